@@ -1,0 +1,66 @@
+//! What to do about a step that did not pass.
+
+use super::summary::Figures;
+use super::tally::Tally;
+use crate::plan::{Plan, PlayerSpec};
+use crate::stats::bar::{Finding, Rule};
+use crate::text::number::{chosen_percent, counted, grouped, percent, round_up};
+
+pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> Option<String> {
+    let declared = &plan.declaration;
+    let [upper, lower] = declared.pairings[index].seated(0).map(|at| &declared.players[at]);
+    let (a, b, bar) = (&upper.name, &lower.name, &declared.bar);
+    let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
+    let widen = format!(
+        "Widen the gap: give `{a}` a larger budget, or give `{b}` a smaller one or some \
+         `random_moves`."
+    );
+    Some(match tally.finding? {
+        Finding::Clears => return None,
+        Finding::TooFlat if figures.upper < 0.5 => {
+            format!("{scored}, so it is the weaker of the two. List the rungs weakest first.")
+        }
+        Finding::TooFlat => {
+            format!("{scored}, under the {} bar. {widen}", chosen_percent(bar.score))
+        }
+        Finding::TooSteep => format!(
+            "{scored}, over the {} ceiling. Add a rung between them{}, or move them closer.",
+            chosen_percent(bar.max_score?),
+            halfway(upper, lower)
+                .map_or(String::new(), |n| format!(" (try {})", counted(n, "node"))),
+        ),
+        Finding::Undecided if tally.repeated_games() >= tally.games() => format!(
+            "{scored}, but most pairs only repeated earlier ones, so more games would add little. \
+             Give the run more openings."
+        ),
+        Finding::Undecided => match tally.games_to_come() {
+            Some(more) => {
+                let cap = round_up(2 * tally.played + 2 * more).next_multiple_of(2);
+                let why = match bar.rule {
+                    Rule::Sequential { min_games, .. } if tally.games() < min_games => {
+                        format!("but no step is judged before {}", counted(min_games, "game"))
+                    }
+                    _ => "which is too close to call".to_owned(),
+                };
+                format!(
+                    "{scored}, {why}. About {} more games should decide: set `max_games = {cap}` \
+                     and run again. The games so far are kept.",
+                    grouped(round_up(more)),
+                )
+            }
+            None if figures.score > bar.score.midpoint(bar.max_score.unwrap_or(f64::MAX)) => {
+                format!(
+                    "{scored}, right on the ceiling, where no run can decide. Move them closer."
+                )
+            }
+            None => format!("{scored}, right on the bar, where no run can decide. {widen}"),
+        },
+    })
+}
+
+/// The budget halfway between two of one bot, by ratio.
+fn halfway(upper: &PlayerSpec, lower: &PlayerSpec) -> Option<u64> {
+    let (high, low) = (upper.strength.limits.nodes?, lower.strength.limits.nodes?);
+    let middle = round_up((u128::from(high) * u128::from(low)).isqrt() as u64);
+    (upper.bot == lower.bot && low < middle && middle < high).then_some(middle)
+}

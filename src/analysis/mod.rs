@@ -1,0 +1,11 @@
+//! From records to verdicts, ratings and warnings. All of it is a pure function of the journal.
+
+mod advice;
+mod summary;
+mod tally;
+mod warnings;
+
+pub use summary::{Figures, PairingSummary, PlayerSummary, Summary};
+pub(crate) use tally::Tally;
+pub use warnings::Warning;
+pub(crate) use warnings::before_any_game;

@@ -1,0 +1,107 @@
+//! One pairing's results, folded a pair at a time in index order.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::arena::PairRecord;
+use crate::plan::Plan;
+use crate::seed::fingerprint;
+use crate::stats::bar::{Finding, Test};
+use crate::stats::{self, Pairs};
+
+/// What one side of a pairing spent.
+#[derive(Clone, Debug, Default)]
+pub struct Effort {
+    pub nodes: u64,
+    /// How many searches finished each depth.
+    pub depths: BTreeMap<u32, u64>,
+}
+
+/// Results are from the side of player `a`, and leave out repeated pairs.
+#[derive(Clone, Debug)]
+pub struct Tally {
+    test: Test,
+    /// The most pairs that may be played.
+    pub cap: u64,
+    /// The pairs folded so far, repeated ones included.
+    pub played: u64,
+    pub pairs: Pairs,
+    /// Losses, draws and wins.
+    pub results: [u64; 3],
+    pub endings: BTreeMap<String, u64>,
+    /// Of `a`, then of `b`.
+    pub effort: [Effort; 2],
+    /// Set by the first pair that decides, or by the last that the cap allows.
+    pub finding: Option<Finding>,
+    seen: HashSet<u64>,
+}
+
+impl Tally {
+    /// An empty tally for each pairing.
+    pub fn for_plan(plan: &Plan) -> Vec<Self> {
+        let steps = plan.declaration.pairings.len();
+        let empty = Self {
+            test: Test::new(plan.declaration.bar, steps),
+            cap: plan.max_games / 2,
+            played: 0,
+            pairs: [0; 5],
+            results: [0; 3],
+            endings: BTreeMap::new(),
+            effort: Default::default(),
+            finding: None,
+            seen: HashSet::new(),
+        };
+        vec![empty; steps]
+    }
+
+    /// Folds the next pair, and tells whether it counts. A pair past the end is left out: `None`.
+    pub fn add(&mut self, record: &PairRecord) -> Option<bool> {
+        if self.finding.is_some() {
+            return None;
+        }
+        self.played += 1;
+        let [one, two] = &record.games;
+        let is_new = self.seen.insert(fingerprint([&*record.opening, &one.moves, &two.moves]));
+        if is_new {
+            self.count(record);
+        }
+        self.finding = self.test.judge(&self.pairs, self.played >= self.cap);
+        Some(is_new)
+    }
+
+    fn count(&mut self, record: &PairRecord) {
+        let mut half_points = 0;
+        for (seat_of_a, game) in record.games.iter().enumerate() {
+            let earned = game.winner.half_points(seat_of_a);
+            half_points += earned;
+            self.results[earned] += 1;
+            *self.endings.entry(game.termination.clone()).or_default() += 1;
+            for (effort, seat) in self.effort.iter_mut().zip([seat_of_a, 1 - seat_of_a]) {
+                effort.nodes = effort.nodes.saturating_add(game.nodes_used[seat]);
+                for (&depth, &searches) in &game.depths[seat] {
+                    *effort.depths.entry(depth).or_default() += u64::from(searches);
+                }
+            }
+        }
+        self.pairs[half_points] += 1;
+    }
+
+    /// The games that count.
+    pub fn games(&self) -> u64 {
+        stats::games(&self.pairs)
+    }
+
+    /// The games that only repeated earlier ones.
+    pub fn repeated_games(&self) -> u64 {
+        2 * self.played - self.games()
+    }
+
+    /// How many pairs will be folded whatever their results.
+    pub fn certain_pairs(&self) -> u64 {
+        ((self.test.min_games() + self.repeated_games()) / 2).max(self.played + 1)
+    }
+
+    /// How many more games should decide, if the results go on as they have.
+    pub fn games_to_come(&self) -> Option<u64> {
+        Some(self.test.games_to_decide(&self.pairs)?.saturating_sub(self.games()).max(2))
+    }
+}

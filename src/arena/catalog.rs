@@ -1,0 +1,112 @@
+//! The games and bots that a ladder file may name.
+
+use std::any::Any;
+
+use super::{Arena, Referee};
+use crate::error::Result;
+use crate::game::{Bot, Game, Settings};
+use crate::games;
+use crate::text::unknown;
+
+/// The games and bots that a ladder file may name. The default has the built-in ones.
+///
+/// ```
+/// use rungs::games::xiangqi::{Move, Xiangqi};
+/// use rungs::{Bot, Catalog, Choice, Game, Ladder, Player, Request};
+///
+/// #[derive(Clone)]
+/// struct FirstMove;
+///
+/// impl Player<Xiangqi> for FirstMove {
+///     fn choose(&mut self, game: &Xiangqi, _: &Request) -> Choice<Move> {
+///         Choice::new(game.legal_moves()[0], 0)
+///     }
+/// }
+///
+/// let bot = Bot::new("first-move", 1, |_| Ok(FirstMove)).without_budget();
+/// let catalog = Catalog::default().with_bot(bot);
+/// let text = r#"
+///     game = "xiangqi"
+///     rung = [{ bot = "first-move" }, { nodes = 400 }]
+///     bar = { score = 0.6 }
+/// "#;
+/// Ladder::parse(text, "mine.toml", &catalog)?;
+/// # Ok::<(), rungs::Error>(())
+/// ```
+pub struct Catalog {
+    games: Vec<Box<dyn Entry>>,
+}
+
+/// One game with its bots, whatever its type.
+trait Entry: Any + Send + Sync {
+    fn name(&self) -> &'static str;
+
+    fn arena(&self, rules: &mut Settings) -> Result<Box<dyn Arena>>;
+}
+
+impl<G: Game> Entry for Vec<Bot<G>> {
+    fn name(&self) -> &'static str {
+        G::NAME
+    }
+
+    fn arena(&self, rules: &mut Settings) -> Result<Box<dyn Arena>> {
+        Ok(Box::new(Referee::new(G::rules(rules)?, self.clone())))
+    }
+}
+
+impl Default for Catalog {
+    fn default() -> Self {
+        let mut catalog = Self { games: Vec::new() };
+        games::each(&mut catalog);
+        catalog
+    }
+}
+
+impl games::Visitor for Catalog {
+    fn visit<G: Game>(&mut self) {
+        self.put(G::bots());
+    }
+}
+
+impl Catalog {
+    /// Adds a game with its own bots. It replaces any game of the same name.
+    #[must_use]
+    pub fn with_game<G: Game>(mut self) -> Self {
+        self.put(G::bots());
+        self
+    }
+
+    /// Adds a bot, and its game if that is new. It replaces any bot of the same name.
+    #[must_use]
+    pub fn with_bot<G: Game>(mut self, bot: Bot<G>) -> Self {
+        let known = self.games.iter().find_map(|entry| (&**entry as &dyn Any).downcast_ref());
+        let mut bots: Vec<Bot<G>> = known.cloned().unwrap_or_else(G::bots);
+        match bots.iter_mut().find(|known| known.name == bot.name) {
+            Some(known) => *known = bot,
+            None => bots.push(bot),
+        }
+        self.put(bots);
+        self
+    }
+
+    fn put<G: Game>(&mut self, bots: Vec<Bot<G>>) {
+        self.games.retain(|entry| entry.name() != G::NAME);
+        self.games.push(Box::new(bots));
+    }
+
+    /// The proper name of `game`, which may be in any letter case.
+    pub(crate) fn name_of(&self, game: &str) -> Result<&'static str> {
+        self.find(game).map(Entry::name)
+    }
+
+    /// An arena for `game`, with no players yet.
+    pub(crate) fn arena(&self, game: &str, rules: &mut Settings) -> Result<Box<dyn Arena>> {
+        self.find(game)?.arena(rules)
+    }
+
+    fn find(&self, game: &str) -> Result<&dyn Entry> {
+        let names: Vec<&str> = self.games.iter().map(|entry| entry.name()).collect();
+        let at = names.iter().position(|name| name.eq_ignore_ascii_case(game));
+        at.map(|at| &*self.games[at]).ok_or_else(|| unknown("game", game, &names))
+    }
+}

@@ -1,0 +1,61 @@
+//! What is kept of a game. These are the journal's records, so their fields are a stored format.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::Seat;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Winner {
+    First,
+    Second,
+    Draw,
+}
+
+impl From<Option<Seat>> for Winner {
+    fn from(winner: Option<Seat>) -> Self {
+        match winner {
+            Some(Seat::First) => Self::First,
+            Some(Seat::Second) => Self::Second,
+            None => Self::Draw,
+        }
+    }
+}
+
+impl Winner {
+    /// What the player in the first or the second seat earned: 2 for a win and 1 for a draw.
+    pub fn half_points(self, seat: usize) -> usize {
+        match self {
+            Self::First => [2, 0][seat],
+            Self::Second => [0, 2][seat],
+            Self::Draw => 1,
+        }
+    }
+}
+
+/// Arrays are by seat.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GameRecord {
+    pub winner: Winner,
+    pub termination: String,
+    pub plies: u32,
+    pub nodes_used: [u64; 2],
+    /// How many searches finished each depth.
+    pub depths: [BTreeMap<u32, u32>; 2],
+    /// The moves from the opening on, with spaces between.
+    pub moves: String,
+}
+
+/// One opening played twice. Player `a` of the pairing has seat `n` in game `n`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PairRecord {
+    /// Counted from 0.
+    pub pairing: usize,
+    /// Counted from 0 within the pairing.
+    pub pair: u64,
+    pub seed: u64,
+    pub opening: String,
+    pub games: [GameRecord; 2],
+}

@@ -1,0 +1,113 @@
+//! The command line. It is the only code that prints, shows progress or decides an exit status.
+
+mod console;
+mod position;
+mod progress;
+mod replay;
+mod report;
+mod run;
+mod stats;
+mod status;
+
+use std::num::NonZeroUsize;
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::builder::TypedValueParser;
+use clap::{Args, Parser, Subcommand};
+
+use self::status::Status;
+use crate::arena::Catalog;
+use crate::error::{Error, Result};
+use crate::runner::{MAX_THREADS, Stop};
+use crate::text::number::parse_count;
+
+/// Validates the difficulty levels of a game bot with seeded matches that replay.
+#[derive(Parser)]
+#[command(name = "rungs", version, max_term_width = 100, after_help = status::HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Arguments),
+    Report(report::Arguments),
+    Replay(replay::Arguments),
+    Stats(stats::Arguments),
+    Position(position::Arguments),
+}
+
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "Output")]
+struct Output {
+    /// Print JSON alone on stdout
+    #[arg(long, global = true)]
+    json: bool,
+    /// Show no progress; results, warnings and errors still appear
+    #[arg(long, short, global = true)]
+    quiet: bool,
+}
+
+#[derive(Args)]
+struct Threads {
+    /// How many games to play at once; no result depends on it [default: one a core]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS as i64).map(usize::from))]
+    threads: Option<usize>,
+}
+
+impl Threads {
+    fn count(&self) -> Option<NonZeroUsize> {
+        self.threads.and_then(NonZeroUsize::new)
+    }
+}
+
+/// Runs the `rungs` command line on this process's arguments, for the games in `catalog`.
+///
+/// A program that adds a game or a bot gets every command by returning this from its `main`. It
+/// takes over the process's panic hook and its handling of Ctrl-C.
+pub fn main(catalog: &Catalog) -> ExitCode {
+    let Cli { command, output } = Cli::parse();
+    if std::env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") {
+        panic::set_hook(Box::new(|_| {}));
+    }
+    let execute = || match command {
+        Command::Run(arguments) => run::execute(arguments, catalog, output),
+        Command::Report(arguments) => report::execute(&arguments, output),
+        Command::Replay(arguments) => replay::execute(&arguments, catalog, output),
+        Command::Stats(arguments) => stats::execute(&arguments, output),
+        Command::Position(arguments) => position::execute(arguments, catalog, output),
+    };
+    let result = panic::catch_unwind(AssertUnwindSafe(execute));
+    let result: Result<Status> = result.unwrap_or_else(|panic| Err(Error::panicked(&*panic)));
+    let status = result.unwrap_or_else(|error| {
+        console::error(&error);
+        error.kind().into()
+    });
+    ExitCode::from(status as u8)
+}
+
+/// A switch that Ctrl-C throws. If a long search holds the run up, the process ends without it,
+/// which is safe: the folder is sound at every moment.
+fn stop_on_interrupt() -> Stop {
+    let stop = Stop::default();
+    let switch = stop.clone();
+    // Without a handler, the signal ends the process at once, which loses nothing either.
+    let _ = ctrlc::set_handler(move || {
+        switch.request();
+        std::thread::sleep(Duration::from_millis(500));
+        console::error(&Error::interrupted());
+        std::process::exit(Status::Interrupted as i32);
+    });
+    stop
+}
+
+/// Reads a count for clap, in the forms that a ladder file takes.
+fn count(text: &str) -> Result<u64, &'static str> {
+    parse_count(text).ok_or("give a whole number, such as 6000 or 6k")
+}

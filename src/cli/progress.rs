@@ -1,0 +1,157 @@
+//! Progress on stderr: a bar for each step on a terminal, and a few plain lines anywhere else.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
+
+use super::{Output, console};
+use crate::analysis::{Tally, Warning};
+use crate::commands::Event;
+use crate::plan::Plan;
+use crate::stats;
+use crate::text::number::{counted, percent};
+
+/// How often a bar's figures are worked out again.
+const REDRAW: Duration = Duration::from_millis(100);
+
+/// How long a log waits for a first line on an unfinished step. Each later wait is twice as long.
+const FIRST_LINE: Duration = Duration::from_secs(30);
+
+pub struct Progress {
+    output: Output,
+    bars: MultiProgress,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    checking: Option<ProgressBar>,
+    steps: Vec<Step>,
+    warned: Vec<Warning>,
+}
+
+struct Step {
+    name: String,
+    bar: Option<ProgressBar>,
+    began: Instant,
+    /// The pairs that were stored before this process began.
+    resumed: u64,
+    /// When, from `began`, it is next shown.
+    due: Duration,
+}
+
+impl Progress {
+    pub fn new(output: Output) -> Self {
+        Self { output, bars: MultiProgress::new(), state: Mutex::default() }
+    }
+
+    pub fn observe(&self, event: Event) {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        match event {
+            Event::Warning(warning) if !state.warned.contains(warning) => {
+                self.bars.suspend(|| console::warning(warning));
+                state.warned.push(warning.clone());
+            }
+            _ if self.output.quiet => {}
+            Event::Warning(_) => {}
+            Event::SetAside(path) => {
+                console::say(format!("The old run is now in {}", path.display()))
+            }
+            Event::Checking { pairs, new_build } => {
+                let why = if new_build { "Another build played this run. " } else { "" };
+                let games = counted(2 * pairs, "stored game");
+                console::say(format!("{why}Playing {games} again to confirm them."));
+                state.checking = self.bar("{bar:24} {pos}/{len} games, {eta} left", 2 * pairs);
+            }
+            Event::Confirmed => state.checking.iter().for_each(|bar| bar.inc(2)),
+            Event::Playing { plan, tallies, folder } => {
+                state.clear();
+                let stored: u64 = tallies.iter().map(|tally| 2 * tally.played).sum();
+                console::say(match stored {
+                    0 => format!("Playing in {}", folder.display()),
+                    _ => format!(
+                        "Resuming after {} in {}",
+                        counted(stored, "game"),
+                        folder.display()
+                    ),
+                });
+                state.steps = self.steps(plan, tallies);
+            }
+            Event::Folded { pairing, tally } => state.steps[pairing].update(tally),
+        }
+    }
+
+    /// Takes the bars off the terminal, to make way for the results.
+    pub fn clear(&self) {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
+    fn bar(&self, template: &str, length: u64) -> Option<ProgressBar> {
+        let style =
+            ProgressStyle::with_template(template).ok().filter(|_| !self.bars.is_hidden())?;
+        Some(self.bars.add(ProgressBar::new(length).with_style(style.progress_chars("=> "))))
+    }
+
+    fn steps(&self, plan: &Plan, tallies: &[Tally]) -> Vec<Step> {
+        let names: Vec<String> = (0..tallies.len())
+            .map(|pairing| plan.declaration.names(pairing).join(" vs "))
+            .collect();
+        let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(32);
+        let template = format!("{{prefix:{width}!}} [{{bar:12}}] {{wide_msg}}");
+        let step = |(name, tally): (String, &Tally)| {
+            let bar = self.bar(&template, tally.cap).map(|bar| bar.with_prefix(name.clone()));
+            let due = if bar.is_some() { Duration::ZERO } else { FIRST_LINE };
+            let mut step = Step { name, bar, began: Instant::now(), resumed: tally.played, due };
+            step.update(tally);
+            step
+        };
+        names.into_iter().zip(tallies).map(step).collect()
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+impl State {
+    fn clear(&mut self) {
+        let bars = self.steps.drain(..).filter_map(|step| step.bar).chain(self.checking.take());
+        bars.for_each(|bar| bar.finish_and_clear());
+    }
+}
+
+impl Step {
+    fn update(&mut self, tally: &Tally) {
+        let elapsed = self.began.elapsed();
+        if tally.finding.is_none() && elapsed < self.due {
+            return;
+        }
+        let to_cap = tally.cap - tally.played;
+        let pairs_left = match tally.finding {
+            Some(_) => 0,
+            None => tally.games_to_come().map_or(to_cap, |games| to_cap.min(games / 2)),
+        };
+        let mut text = counted(2 * tally.played, "game");
+        if tally.played > 0 {
+            text += &format!(", score {}", percent(stats::score(&tally.pairs)));
+        }
+        if let Some(finding) = tally.finding {
+            text += &format!(", {}", finding.verdict());
+        } else if tally.played > self.resumed {
+            let left = elapsed.mul_f64(pairs_left as f64 / (tally.played - self.resumed) as f64);
+            text += &format!(", about {:#} left", HumanDuration(left));
+        }
+        if let Some(bar) = &self.bar {
+            bar.set_length(tally.played + pairs_left);
+            bar.set_position(tally.played);
+            bar.set_message(text);
+            self.due = elapsed + REDRAW;
+        } else {
+            console::say(format!("{}: {text}", self.name));
+            self.due = 2 * elapsed;
+        }
+    }
+}

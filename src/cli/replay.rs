@@ -1,0 +1,67 @@
+//! `rungs replay`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::progress::Progress;
+use super::{Output, Status, Threads, stop_on_interrupt};
+use crate::arena::{Catalog, Winner};
+use crate::commands::{self, Shown};
+use crate::error::Result;
+use crate::runner::Workers;
+use crate::text::number::counted;
+use crate::text::wrap;
+
+/// Play a run's games again and confirm them move for move, or show one
+#[derive(Args)]
+#[command(after_help = "The exit status is 1 if a game comes out differently.
+
+Examples:
+  rungs replay results/reference/xiangqi
+  rungs replay results/reference/xiangqi --game 7")]
+pub struct Arguments {
+    /// The run folder
+    dir: PathBuf,
+    /// Show the game with this number in games.csv, from 1
+    #[arg(long, value_name = "N")]
+    game: Option<u64>,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    if let Some(number) = arguments.game {
+        let shown = commands::show(&arguments.dir, catalog, number)?;
+        return output.print(&shown, describe(&shown)).map(|()| Status::Pass);
+    }
+    let workers = Workers::new(arguments.threads.count(), stop_on_interrupt())?;
+    let progress = Progress::new(output);
+    let (games, mismatch) =
+        commands::replay(&arguments.dir, catalog, &workers, &|event| progress.observe(event))?;
+    progress.clear();
+    let mismatch = mismatch.map(|mismatch| mismatch.description);
+    let json = json!({ "games": games, "confirmed": mismatch.is_none(), "mismatch": mismatch });
+    let (status, text) = match mismatch {
+        None => (Status::Pass, format!("All {} replay move for move.", counted(games, "game"))),
+        Some(how) => (Status::Fail, wrap(&format!("FAIL: {how}. A player or the rules changed."))),
+    };
+    output.print(&json, text).map(|()| status)
+}
+
+fn describe(shown: &Shown) -> String {
+    let Shown { game, pairing, pair, first, second, opening, seed, termination, plies, .. } = shown;
+    let result = match shown.winner {
+        Winner::First => format!("{first} wins"),
+        Winner::Second => format!("{second} wins"),
+        Winner::Draw => "Drawn".to_owned(),
+    };
+    format!(
+        "Game {game}: {first} (first seat) against {second}\n\
+         Pair {pair} of pairing {pairing}, seed {seed}\n\
+         Opening: {opening}\n\n{}\n\n{}\n\n{result} by {termination} after {plies} plies.",
+        wrap(&shown.moves),
+        shown.diagram,
+    )
+}

@@ -1,0 +1,156 @@
+//! `rungs stats`.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{ArgGroup, Args};
+use serde::Serialize;
+
+use super::{Output, Status};
+use crate::analysis::Figures;
+use crate::error::{Error, Result};
+use crate::report::terminal::{demand, elo_difference, range};
+use crate::stats::bar::{Bar, Bet, DEFAULT_RISK, Finding, RISKS, Rule, SCORES, Test};
+use crate::stats::sprt::{Model, Sprt};
+use crate::stats::{Pairs, Verdict, elo};
+use crate::text::number::{chosen_percent, grouped, parse_count, percent, round_up};
+
+/// The most pairs of one kind.
+const MAX_PAIRS: u64 = 1_000_000_000_000;
+
+/// Do the maths alone, on the results of pairs of games
+#[derive(Args)]
+#[command(group(ArgGroup::new("test").args(["bar", "elo0"])))]
+#[command(after_help = "With a bar or an SPRT, the exit status is the verdict.
+
+Examples:
+  rungs stats --pairs 5,15,60,70,50 --bar 60%
+  rungs stats --pairs 34,54,63,64,75 --elo0 0 --elo1 5")]
+pub struct Arguments {
+    /// How many pairs were lost twice, lost and drawn, even, won and drawn, and won twice
+    #[arg(long, value_name = "LL,LD,DD,WD,WW", value_parser = pairs, allow_hyphen_values = true)]
+    pairs: Pairs,
+    /// Test whether the true score is at least this
+    #[arg(long, value_name = "SCORE", value_parser = |text: &str| SCORES.parse(text))]
+    bar: Option<f64>,
+    /// And at most this
+    #[arg(long, value_name = "SCORE", value_parser = |text: &str| SCORES.parse(text), requires = "bar")]
+    max_score: Option<f64>,
+    /// The Elo difference that an SPRT fails
+    #[arg(long, value_name = "X", value_parser = hypothesis, allow_negative_numbers = true)]
+    #[arg(requires = "elo1")]
+    elo0: Option<f64>,
+    /// The Elo difference that an SPRT passes
+    #[arg(long, value_name = "Y", value_parser = hypothesis, allow_negative_numbers = true)]
+    #[arg(requires = "elo0")]
+    elo1: Option<f64>,
+    /// The scale of the SPRT's Elo
+    #[arg(long, default_value = "logistic")]
+    #[arg(value_parser = PossibleValuesParser::new(["logistic", "normalized"]).map(model))]
+    model: Model,
+    /// The chance of a false pass
+    #[arg(long, value_parser = |text: &str| RISKS.parse(text), default_value_t = DEFAULT_RISK)]
+    alpha: f64,
+    /// The chance of a false fail
+    #[arg(long, value_parser = |text: &str| RISKS.parse(text), default_value_t = DEFAULT_RISK)]
+    beta: f64,
+}
+
+#[derive(Serialize)]
+struct Answer {
+    #[serde(flatten)]
+    figures: Figures,
+    los: f64,
+    nelo: f64,
+    verdict: Option<Verdict>,
+    #[serde(flatten)]
+    evidence: Option<Evidence>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Evidence {
+    Bar { ln_above: f64, ln_below: f64 },
+    Sprt { llr: f64 },
+}
+
+pub fn execute(arguments: &Arguments, output: Output) -> Result<Status> {
+    let (figures, estimate) =
+        (Figures::new(&arguments.pairs, arguments.alpha), elo::estimate(&arguments.pairs));
+    let sure = chosen_percent(1.0 - arguments.alpha);
+    let mut lines = vec![
+        ("Games", grouped(figures.games)),
+        ("Score", percent(figures.score)),
+        ("True score", format!("{}; each end is a one-sided {sure} bound", range(&figures))),
+        ("Elo", elo_difference(&figures)),
+    ];
+    let judged = match (arguments.bar, arguments.elo0.zip(arguments.elo1)) {
+        (Some(score), _) => Some(judge_bar(arguments, score, &mut lines)?),
+        (_, Some((elo0, elo1))) => Some(judge_sprt(arguments, elo0, elo1, &mut lines)?),
+        _ => None,
+    };
+    let (verdict, evidence) = judged.unzip();
+    lines.extend(verdict.map(|verdict| ("Verdict", verdict.to_string())));
+    let text: Vec<String> = lines.iter().map(|(name, value)| format!("{name:12}{value}")).collect();
+    let answer =
+        Answer { figures, los: estimate.los, nelo: estimate.normalized, verdict, evidence };
+    output.print(&answer, text.join("\n"))?;
+    Ok(verdict.map_or(Status::Pass, Status::from))
+}
+
+type Lines = Vec<(&'static str, String)>;
+
+fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<(Verdict, Evidence)> {
+    let Arguments { ref pairs, max_score, alpha, beta, .. } = *arguments;
+    if max_score.is_some_and(|max| max <= score) {
+        return Err(Error::input("--max-score is not above --bar").help("raise it, or remove it"));
+    }
+    let bar = Bar { score, max_score, alpha, rule: Rule::Sequential { beta, min_games: 0 } };
+    let test = Test::new(bar, 1);
+    let finding = test.judge(pairs, false).unwrap_or(Finding::Undecided);
+    lines.push(("Bar", demand(&bar)));
+    if finding == Finding::Undecided
+        && let Some(games) = test.games_to_decide(pairs)
+    {
+        lines.push(("To decide", format!("about {} games in all", grouped(round_up(games)))));
+    }
+    let [ln_above, ln_below] =
+        [Bet::above(score), Bet::below(score)].map(|bet| bet.ln_wealth(pairs));
+    Ok((finding.verdict(), Evidence::Bar { ln_above, ln_below }))
+}
+
+fn judge_sprt(
+    arguments: &Arguments,
+    elo0: f64,
+    elo1: f64,
+    lines: &mut Lines,
+) -> Result<(Verdict, Evidence)> {
+    let Arguments { ref pairs, model, alpha, beta, .. } = *arguments;
+    if elo0 >= elo1 {
+        return Err(Error::input("--elo1 is not above --elo0").help("try --elo0 -10 --elo1 0"));
+    }
+    let sprt = Sprt { elo0, elo1, model, alpha, beta };
+    let (llr, (lower, upper)) = (sprt.llr(pairs), sprt.bounds());
+    if !llr.is_finite() {
+        return Err(Error::input("no distribution of pairs has such a normalized Elo")
+            .help("move --elo0 and --elo1 nearer to 0"));
+    }
+    lines.push(("LLR", format!("{llr:.2}; it fails at {lower:.2} and passes at {upper:.2}")));
+    Ok((sprt.verdict(llr), Evidence::Sprt { llr }))
+}
+
+fn pairs(text: &str) -> Result<Pairs, &'static str> {
+    let words = text.trim_matches(['[', ']']).split([',', ' ']).filter(|word| !word.is_empty());
+    let counts: Option<Vec<u64>> =
+        words.map(|w| parse_count(w).filter(|&n| n <= MAX_PAIRS)).collect();
+    counts.and_then(|counts| counts.try_into().ok()).ok_or("give five counts, as in 5,15,60,70,50")
+}
+
+fn hypothesis(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|elo: &f64| elo.abs() <= 1000.0)
+        .ok_or("give an Elo from -1000 to 1000")
+}
+
+fn model(name: String) -> Model {
+    if name == "normalized" { Model::Normalized } else { Model::Logistic }
+}

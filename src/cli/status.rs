@@ -1,0 +1,43 @@
+//! The exit statuses.
+
+use crate::error::ErrorKind;
+use crate::stats::Verdict;
+
+pub const HELP: &str = "\
+Exit status:
+  0    pass, or done where there is no bar
+  1    fail
+  2    bad usage or input; nothing was played
+  3    inconclusive
+  4    the run broke, as on a full disk
+  130  interrupted; the same command resumes";
+
+#[derive(Clone, Copy)]
+pub enum Status {
+    Pass = 0,
+    Fail = 1,
+    BadInput = 2,
+    Inconclusive = 3,
+    Broken = 4,
+    Interrupted = 130,
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Pass,
+            Verdict::Fail => Self::Fail,
+            Verdict::Inconclusive => Self::Inconclusive,
+        }
+    }
+}
+
+impl From<ErrorKind> for Status {
+    fn from(kind: ErrorKind) -> Self {
+        match kind {
+            ErrorKind::Input => Self::BadInput,
+            ErrorKind::Broken => Self::Broken,
+            ErrorKind::Interrupted => Self::Interrupted,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What each command does, from a plan or a folder to its results. Nothing here prints.
+
+mod replay;
+mod run;
+
+use std::path::Path;
+
+pub(crate) use replay::{Shown, replay, show};
+pub use run::{Run, RunOptions};
+
+use crate::analysis::{Summary, Tally, Warning};
+use crate::error::Result;
+use crate::plan::Plan;
+use crate::report;
+use crate::store::{Folder, Manifest, journal};
+
+/// What happens along the way, for whoever shows progress.
+pub(crate) enum Event<'a> {
+    /// The run that was in the folder has moved to this one.
+    SetAside(&'a Path),
+    Warning(&'a Warning),
+    /// This many stored pairs are about to be played again.
+    Checking {
+        pairs: u64,
+        new_build: bool,
+    },
+    /// One of them came out the same.
+    Confirmed,
+    /// New games are about to be played.
+    Playing {
+        plan: &'a Plan,
+        tallies: &'a [Tally],
+        folder: &'a Path,
+    },
+    /// A pair was added to a pairing's tally.
+    Folded {
+        pairing: usize,
+        tally: &'a Tally,
+    },
+}
+
+pub(crate) type Observer<'a> = &'a (dyn Fn(Event) + Sync);
+
+/// Rebuilds the outputs of a stored run.
+pub(crate) fn rebuild(path: &Path, observe: Observer) -> Result<Summary> {
+    Manifest::require(path)?;
+    let folder = Folder::lock(path)?;
+    let manifest = Manifest::read(path)?;
+    warn_before_games(&manifest, observe);
+    report::write_all(&folder, &manifest, &fold(path, &manifest)?)
+}
+
+/// The tallies of a stored run.
+fn fold(path: &Path, manifest: &Manifest) -> Result<Vec<Tally>> {
+    let mut tallies = Tally::for_plan(&manifest.plan);
+    for record in journal::Reader::open(path, manifest)? {
+        let record = record?;
+        tallies[record.pairing].add(&record);
+    }
+    Ok(tallies)
+}
+
+/// Says that a bar was set after its games had been seen. That depends on what else is on the disk,
+/// so it stays out of the summary, whose bytes depend on the declaration alone.
+fn late_bar(manifest: &Manifest) -> Option<Warning> {
+    let bars: Vec<String> = manifest.earlier_bars.iter().map(report::terminal::demand).collect();
+    (!bars.is_empty()).then(|| Warning {
+        code: "bar-not-declared-beforehand",
+        message: format!(
+            "This bar was not declared beforehand: a neighbouring run has judged the same games \
+             by another ({}). For a verdict that counts, confirm it on a new seed.",
+            bars.join("; "),
+        ),
+    })
+}
+
+fn warn_before_games(manifest: &Manifest, observe: Observer) {
+    for warning in
+        crate::analysis::before_any_game(&manifest.plan).iter().chain(&late_bar(manifest))
+    {
+        observe(Event::Warning(warning));
+    }
+}

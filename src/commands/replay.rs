@@ -1,0 +1,96 @@
+//! Plays a stored run's games again, or looks one up. Neither writes to the folder.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Event, Observer, fold};
+use crate::arena::{Catalog, PairRecord, Query, Winner};
+use crate::error::{Error, Result};
+use crate::game::with_moves;
+use crate::report::Numbering;
+use crate::runner::{self, Mismatch, Stage, Workers};
+use crate::store::{Manifest, journal};
+
+/// One stored game, under the names of the columns of `games.csv`.
+#[derive(Serialize)]
+pub struct Shown {
+    pub game: u64,
+    pub pairing: usize,
+    pub pair: u64,
+    pub first: String,
+    pub second: String,
+    pub opening: String,
+    pub seed: u64,
+    pub winner: Winner,
+    pub termination: String,
+    pub plies: u32,
+    pub moves: String,
+    /// The position that it ended in.
+    pub position: String,
+    #[serde(skip)]
+    pub diagram: String,
+}
+
+/// Plays every game of the results again. Returns their number, and the first that differs.
+pub fn replay(
+    path: &Path,
+    catalog: &Catalog,
+    workers: &Workers,
+    observe: Observer,
+) -> Result<(u64, Option<Mismatch>)> {
+    let manifest = Manifest::read(path)?;
+    let arena = manifest.plan.arena(catalog).map_err(|error| error.context(path.display()))?;
+    let numbering = numbering(path, &manifest)?;
+    let in_results = |record: &PairRecord| numbering.of(record, 0).is_some();
+    let records = journal::Reader::open(path, &manifest)?
+        .filter(|record| record.as_ref().map_or(true, in_results));
+    observe(Event::Checking { pairs: numbering.total() / 2, new_build: false });
+    let stage = Stage::new(&manifest.plan.declaration, &*arena, None);
+    let mismatch = runner::verify(&stage, workers, records, || observe(Event::Confirmed))?;
+    Ok((numbering.total(), mismatch))
+}
+
+/// Looks up the game that `games.csv` numbers `number`. It needs the rules but not the bots.
+pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
+    let manifest = Manifest::read(path)?;
+    let numbering = numbering(path, &manifest)?;
+    for record in journal::Reader::open(path, &manifest)? {
+        let record = record?;
+        let Some(game) = (0..2).find(|&game| numbering.of(&record, game) == Some(number)) else {
+            continue;
+        };
+        let (declared, played) = (&manifest.plan.declaration, record.games[game].clone());
+        let seated = declared.pairings[record.pairing].seated(game);
+        let [first, second] = seated.map(|player| declared.players[player].name.clone());
+        let line = with_moves(&record.opening, &played.moves);
+        let end = manifest.plan.rules(catalog)?.inspect(&line, &Query::default())?;
+        return Ok(Shown {
+            game: number,
+            pairing: record.pairing + 1,
+            pair: record.pair + 1,
+            first,
+            second,
+            opening: record.opening,
+            seed: record.seed,
+            winner: played.winner,
+            termination: played.termination,
+            plies: played.plies,
+            moves: played.moves,
+            position: end.position,
+            diagram: end.diagram,
+        });
+    }
+    Err(Error::input(format!("{} has no game {number}", path.display()))
+        .help(format!("give a `game` of games.csv, from 1 to {}", numbering.total())))
+}
+
+fn numbering(path: &Path, manifest: &Manifest) -> Result<Numbering> {
+    let numbering = Numbering::new(&fold(path, manifest)?);
+    if numbering.total() == 0 {
+        return Err(
+            Error::input(format!("{} holds no games", path.display())).help("run its ladder first")
+        );
+    }
+    Ok(numbering)
+}

@@ -1,0 +1,218 @@
+//! The crate's one error type: what went wrong, where, and what to do about it.
+
+use std::fmt;
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+
+/// A result whose error is an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Whose fault an [`Error`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Bad usage or input. Nothing was played.
+    Input,
+    /// The run broke, as on a full disk. The games played so far are kept.
+    Broken,
+    /// The run was asked to stop. Running it again resumes it.
+    Interrupted,
+}
+
+/// What went wrong, with the place and the fix where they are known.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    help: Option<String>,
+    /// Bytes of a text that [`Error::within`] has yet to name.
+    span: Option<Range<usize>>,
+    place: Option<Place>,
+}
+
+/// A stretch of one line of a named text.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub name: String,
+    /// Counted from 1.
+    pub line: usize,
+    pub text: String,
+    /// Bytes of `text`.
+    pub span: Range<usize>,
+}
+
+impl Error {
+    /// An error in what the user gave: a setting, a position or a move.
+    pub fn input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, message.into())
+    }
+
+    pub(crate) fn broken(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Broken, message.into())
+    }
+
+    pub(crate) fn interrupted() -> Self {
+        Self::new(ErrorKind::Interrupted, "interrupted".into())
+    }
+
+    /// What a caught panic becomes.
+    pub(crate) fn panicked(payload: &(dyn std::any::Any + Send)) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no reason given");
+        Self::broken(format!("internal error: {text}")).help(
+            "this is a bug in rungs, or in a game or bot added to it; RUST_BACKTRACE=1 shows \
+             where. The games played so far are kept",
+        )
+    }
+
+    pub(crate) fn unreadable(path: &Path, cause: &io::Error) -> Self {
+        Self::input(format!("cannot read {}: {cause}", path.display()))
+            .help("check the path and its permissions")
+    }
+
+    pub(crate) fn unwritable(path: &Path, cause: &io::Error) -> Self {
+        Self::broken(format!("cannot write {}: {cause}", path.display()))
+            .help("check the free space and the permissions; the same command then resumes")
+    }
+
+    /// A path that cannot be written to, found before any game. Only a full disk is not the user's
+    /// mistake.
+    pub(crate) fn unusable(path: &Path, cause: &io::Error) -> Self {
+        let error = Self::unwritable(path, cause);
+        match cause.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => error,
+            _ => error.with_kind(ErrorKind::Input).help("use a folder that you may write to"),
+        }
+    }
+
+    pub(crate) fn newer_format(what: &str, found: u64, known: u64) -> Self {
+        Self::input(format!("this {what} has format {found}, and this release reads up to {known}"))
+            .help("upgrade rungs")
+    }
+
+    /// A fault in the JSON `text`, pointing at its place.
+    pub(crate) fn json(cause: &serde_json::Error, text: &str) -> Self {
+        let before = text.split_inclusive('\n').take(cause.line().saturating_sub(1));
+        let at = before.map(str::len).sum::<usize>() + cause.column().saturating_sub(1);
+        let message = cause.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(start, _)| start);
+        Self::input(message).at(at..at + 1)
+    }
+
+    fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new(Details { kind, message, help: None, span: None, place: None }))
+    }
+
+    /// Adds what the user should do about it.
+    #[must_use]
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Whose fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// Says what was being read or done, ahead of the message.
+    pub(crate) fn context(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+
+    /// Points at bytes of the text being read.
+    pub(crate) fn at(mut self, span: Range<usize>) -> Self {
+        self.0.span = Some(span);
+        self
+    }
+
+    /// Turns an error about `part` of a text into an error about the whole text.
+    pub(crate) fn inside(self, part: Range<usize>) -> Self {
+        match self.0.span.clone() {
+            Some(span) => self.at(part.start + span.start..part.start + span.end),
+            None => self.at(part),
+        }
+    }
+
+    /// Names the text that was being read. An error that has a place already keeps it.
+    pub(crate) fn within(mut self, name: impl fmt::Display, text: &str) -> Self {
+        if self.0.place.is_some() {
+            return self;
+        }
+        let Some(span) = self.0.span.take() else {
+            return self.context(name);
+        };
+        let boundary = |at: usize| {
+            (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)
+        };
+        let (start, end) = (boundary(span.start), boundary(span.end.max(span.start)));
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line = text[line_start..].lines().next().unwrap_or("");
+        let column = |at: usize| (at - line_start).min(line.len());
+        self.0.place = Some(Place {
+            name: name.to_string(),
+            line: text[..start].matches('\n').count() + 1,
+            text: line.to_owned(),
+            span: column(start)..column(end),
+        });
+        self
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub(crate) fn advice(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    pub(crate) fn place(&self) -> Option<&Place> {
+        self.0.place.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(place) = self.place() {
+            let column = place.text[..place.span.start].chars().count() + 1;
+            write!(f, "{}:{}:{column}: ", place.name, place.line)?;
+        }
+        f.write_str(self.message())?;
+        self.advice().map_or(Ok(()), |help| write!(f, " ({help})"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_span_becomes_a_line_and_a_column() {
+        let error = Error::input("bad").at(3..4).inside(4..10).within("a.toml", "one\n象x y\n");
+        assert_eq!(error.help("fix").to_string(), "a.toml:2:2: bad (fix)");
+    }
+
+    #[test]
+    fn any_span_can_be_shown() {
+        let text = "象\r\n棋\r\n";
+        for start in 0..14 {
+            for end in 0..14 {
+                let error = Error::input("bad").at(start..end).within("f", text);
+                let place = error.place().unwrap();
+                assert!(place.text.get(place.span.clone()).is_some(), "{start}..{end}");
+            }
+        }
+    }
+}

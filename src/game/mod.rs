@@ -1,0 +1,209 @@
+//! What a game and its bots must provide. Nothing outside a game's own module knows more about it.
+
+mod player;
+mod settings;
+
+use std::borrow::Cow;
+use std::fmt::Debug;
+
+pub(crate) use player::Factory;
+pub use player::{Bot, Choice, Limits, Player, Request};
+pub use settings::Settings;
+pub(crate) use settings::{Files, Values, read_count, read_text};
+
+use crate::error::{Error, Result};
+use crate::seed::{Purpose, VISIBLE, derive};
+use crate::text::span_of;
+
+/// One of a game's two sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Seat {
+    /// The side that starts under the rules, such as Red in xiangqi.
+    First,
+    /// The other side.
+    Second,
+}
+
+impl Seat {
+    /// The opponent's seat.
+    #[must_use]
+    pub const fn other(self) -> Self {
+        match self {
+            Self::First => Self::Second,
+            Self::Second => Self::First,
+        }
+    }
+
+    /// 0 for the first seat and 1 for the second.
+    pub const fn index(self) -> usize {
+        self as usize
+    }
+}
+
+/// The number that separates a seat's equal moves and places its random ones.
+///
+/// It always differs between the seats, so two bots of one rung are two players.
+///
+/// ```
+/// use rungs::{Seat, tiebreak_seed};
+///
+/// assert_ne!(tiebreak_seed(7, Seat::First), tiebreak_seed(7, Seat::Second));
+/// assert_eq!(tiebreak_seed(7, Seat::First), tiebreak_seed(7, Seat::First));
+/// ```
+pub fn tiebreak_seed(seed: u64, seat: Seat) -> u64 {
+    let index = seat.index() as u64;
+    (derive(seed, Purpose::Seat, index) << 1 | index) & VISIBLE
+}
+
+/// How a game ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// `None` is a draw.
+    pub winner: Option<Seat>,
+    /// The way of ending, such as `checkmate`.
+    pub termination: Cow<'static, str>,
+}
+
+impl Outcome {
+    /// A win for `winner`.
+    pub fn win(winner: Seat, termination: &'static str) -> Self {
+        Self { winner: Some(winner), termination: termination.into() }
+    }
+
+    /// A draw.
+    pub fn draw(termination: &'static str) -> Self {
+        Self { winner: None, termination: termination.into() }
+    }
+}
+
+/// A two-player game in progress, with all that its referee knows.
+///
+/// Every method must be a pure function of its arguments, or games will not replay.
+pub trait Game: Clone + Send + Sync + 'static {
+    /// What `game` is set to in a ladder file.
+    const NAME: &'static str;
+    /// What people call the first and the second seat.
+    const SEAT_NAMES: [&'static str; 2] = ["First", "Second"];
+    /// Raise this when a ruling changes, so that stored runs are not resumed under new rules.
+    const RULES_VERSION: u32 = 1;
+    /// Raise this when [`Game::opening`] changes.
+    const OPENINGS_VERSION: u32 = 1;
+
+    /// The choices made under `[rules]`.
+    type Rules: Clone + Send + Sync;
+    /// One move.
+    type Move: Copy + Eq + Debug;
+    /// What one seat may know. It is `Self` in a game with nothing hidden.
+    type View;
+
+    /// Reads the `[rules]` of a ladder file.
+    fn rules(settings: &mut Settings) -> Result<Self::Rules>;
+
+    /// The game's own bots, the default first. Every game has `random` besides.
+    fn bots() -> Vec<Bot<Self>>;
+
+    /// The game before its first move.
+    fn new(rules: &Self::Rules) -> Self;
+
+    /// A roughly balanced, unfinished position. Different seeds should give different positions.
+    fn opening(rules: &Self::Rules, seed: u64) -> Self;
+
+    /// Reads a position that [`Game::write_position`] wrote.
+    fn read_position(rules: &Self::Rules, text: &str) -> Result<Self>;
+
+    /// The position on one line, such as a FEN.
+    fn write_position(&self) -> String;
+
+    /// Whose move it is.
+    fn turn(&self) -> Seat;
+
+    /// How many moves have been played on this value.
+    fn plies(&self) -> u32;
+
+    /// What `seat` may know.
+    fn view(&self, seat: Seat) -> &Self::View;
+
+    /// The legal moves, in a fixed order. There are none exactly when the game is over.
+    fn legal_moves(&self) -> Vec<Self::Move>;
+
+    /// Plays a legal move, or refuses an illegal one and changes nothing.
+    fn play(&mut self, mv: Self::Move) -> Result<()>;
+
+    /// How the game ended, if it has.
+    fn outcome(&self) -> Option<Outcome>;
+
+    /// A move of this position as one word.
+    fn write_move(&self, mv: Self::Move) -> String;
+
+    /// Reads a move of this position. [`Game::play`] may still refuse it.
+    fn read_move(&self, text: &str) -> Result<Self::Move> {
+        self.legal_moves()
+            .into_iter()
+            .find(|&mv| self.write_move(mv).eq_ignore_ascii_case(text))
+            .ok_or_else(|| Error::input(format!("`{text}` is not a legal move here")))
+    }
+
+    /// The position drawn for a terminal.
+    fn diagram(&self) -> String {
+        self.write_position()
+    }
+
+    /// How many lines of exactly `depth` moves there are: the usual check of a move generator.
+    fn perft(&self, depth: u32) -> u64 {
+        let lines_after = |mv| {
+            let mut next = self.clone();
+            next.play(mv).map_or(0, |()| next.perft(depth - 1))
+        };
+        match depth {
+            0 => 1,
+            1 => self.legal_moves().len() as u64,
+            _ => self.legal_moves().into_iter().map(lines_after).sum(),
+        }
+    }
+}
+
+/// The word for a game's usual start, wherever a position is read.
+pub(crate) const START: &str = "startpos";
+
+/// Sets up `POSITION` or `POSITION moves MOVE...`, where the position may be [`START`].
+pub(crate) fn set_up<G: Game>(rules: &G::Rules, text: &str) -> Result<G> {
+    let keyword = moves_keyword(text).map_or(text.len()..text.len(), |word| span_of(word, text));
+    let (position, moves) = (text[..keyword.start].trim(), &text[keyword.end..]);
+    let mut game = if position.eq_ignore_ascii_case(START) {
+        G::new(rules)
+    } else {
+        G::read_position(rules, position).map_err(|e| e.inside(span_of(position, text)))?
+    };
+    play_line(&mut game, moves).map_err(|error| error.inside(span_of(moves, text)))?;
+    Ok(game)
+}
+
+/// The text that [`set_up`] reads as `position` followed by `moves`.
+pub(crate) fn with_moves(position: &str, moves: &str) -> String {
+    match (moves.trim(), moves_keyword(position)) {
+        ("", _) => position.to_owned(),
+        (moves, Some(_)) => format!("{position} {moves}"),
+        (moves, None) => format!("{position} moves {moves}"),
+    }
+}
+
+fn moves_keyword(text: &str) -> Option<&str> {
+    text.split_whitespace().find(|word| word.eq_ignore_ascii_case("moves"))
+}
+
+/// Plays the moves of `line`, which spaces separate.
+fn play_line<G: Game>(game: &mut G, line: &str) -> Result<()> {
+    for word in line.split_whitespace() {
+        let played = match game.outcome() {
+            Some(outcome) => Err(Error::input(format!(
+                "`{word}` comes after the game ended by {}",
+                outcome.termination
+            ))
+            .help("remove the moves from here on")),
+            None => game.read_move(word).and_then(|mv| game.play(mv)),
+        };
+        played.map_err(|error| error.at(span_of(word, line)))?;
+    }
+    Ok(())
+}

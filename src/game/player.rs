@@ -1,0 +1,140 @@
+//! Players, what they are asked, and the named bots that a ladder file picks from.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Game, Settings};
+use crate::error::Result;
+
+/// How hard a player may think about one move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The most positions that it may visit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nodes: Option<u64>,
+    /// The most plies that it may look ahead, extensions aside.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
+}
+
+impl Limits {
+    /// A budget of `nodes` a move.
+    pub fn nodes(nodes: u64) -> Self {
+        Self { nodes: Some(nodes), depth: None }
+    }
+
+    /// A search of `depth` plies a move.
+    pub fn depth(depth: u32) -> Self {
+        Self { nodes: None, depth: Some(depth) }
+    }
+}
+
+/// What a player is told, besides its view, when it is asked for a move.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The rung's limits.
+    pub limits: Limits,
+    /// The only source of chance for this move. It differs by seat and by ply.
+    pub seed: u64,
+}
+
+impl Request {
+    /// A request within `limits`.
+    pub fn new(limits: Limits, seed: u64) -> Self {
+        Self { limits, seed }
+    }
+}
+
+/// A player's move, with what it cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Choice<M> {
+    /// The move.
+    pub mv: M,
+    /// How many positions the player visited.
+    pub nodes: u64,
+    /// The deepest search that it finished, if it searched by depth.
+    pub depth: Option<u32>,
+}
+
+impl<M> Choice<M> {
+    /// A move that cost `nodes`.
+    pub fn new(mv: M, nodes: u64) -> Self {
+        Self { mv, nodes, depth: None }
+    }
+
+    /// Records the deepest search that was finished.
+    #[must_use]
+    pub fn at_depth(self, depth: u32) -> Self {
+        Self { depth: Some(depth), ..self }
+    }
+
+    pub(crate) fn map<N>(self, convert: impl FnOnce(M) -> N) -> Choice<N> {
+        Choice { mv: convert(self.mv), nodes: self.nodes, depth: self.depth }
+    }
+}
+
+/// Something that picks moves. Each game gets a fresh one, so nothing carries over.
+pub trait Player<G: Game> {
+    /// Picks a legal move from `view` and `request` alone. It is never asked in a finished game.
+    fn choose(&mut self, view: &G::View, request: &Request) -> Choice<G::Move>;
+}
+
+/// Makes a fresh player.
+pub(crate) type Factory<G> = Box<dyn Fn() -> Box<dyn Player<G>> + Send + Sync>;
+
+type Configure<G> = dyn Fn(&mut Settings) -> Result<Factory<G>> + Send + Sync;
+
+/// A kind of player that a ladder file can name with `bot`.
+#[derive(Clone)]
+pub struct Bot<G: Game> {
+    pub(crate) name: &'static str,
+    pub(crate) version: u32,
+    pub(crate) budgeted: bool,
+    pub(crate) configure: Arc<Configure<G>>,
+}
+
+impl<G: Game> Bot<G> {
+    /// A bot whose rungs must set `nodes` or `depth`.
+    ///
+    /// `configure` reads the bot's own keys of a rung and returns the player that each game gets a
+    /// clone of. Raise `version` whenever the bot's moves change.
+    pub fn new<P>(
+        name: &'static str,
+        version: u32,
+        configure: impl Fn(&mut Settings) -> Result<P> + Send + Sync + 'static,
+    ) -> Self
+    where
+        P: Player<G> + Clone + Send + Sync + 'static,
+    {
+        let configure = Arc::new(move |settings: &mut Settings| -> Result<Factory<G>> {
+            let player = configure(settings)?;
+            Ok(Box::new(move || Box::new(player.clone())))
+        });
+        Self { name, version, budgeted: true, configure }
+    }
+
+    /// Marks a bot that ignores its limits, so that its rungs need none.
+    #[must_use]
+    pub fn without_budget(self) -> Self {
+        Self { budgeted: false, ..self }
+    }
+
+    /// The name that a ladder file knows it by.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The version of its moves.
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    /// A fresh player with default settings.
+    pub fn player(&self) -> Result<Box<dyn Player<G>>> {
+        Ok((self.configure)(&mut Settings::default())?())
+    }
+}

@@ -1,0 +1,123 @@
+//! The keys that only a game or a bot understands.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::text::number::{grouped, parse_count};
+use crate::text::{digest, file, unknown};
+
+/// Keys with their values.
+pub(crate) type Values = BTreeMap<String, Value>;
+
+/// The texts of the files that settings name, by digest.
+pub(crate) type Files = BTreeMap<String, String>;
+
+/// The keys under `[rules]`, or a bot's own keys of a rung.
+///
+/// Each reader checks its value and records it, default included, in the run's declaration. A key
+/// that nobody reads is reported to the user as unknown.
+#[derive(Debug, Default)]
+pub struct Settings {
+    given: Values,
+    /// Where file names lead. Without it they are digests, to be found in `files`.
+    folder: Option<PathBuf>,
+    pub(crate) asked: Vec<String>,
+    pub(crate) declared: Values,
+    pub(crate) files: Files,
+}
+
+impl Settings {
+    /// Settings as the user wrote them, with file names relative to `folder`.
+    pub(crate) fn written(given: Values, folder: &Path) -> Self {
+        Self { given, folder: Some(folder.to_owned()), ..Self::default() }
+    }
+
+    /// Settings as a run declared them.
+    pub(crate) fn stored(given: &Values, files: &Files) -> Self {
+        Self { given: given.clone(), files: files.clone(), ..Self::default() }
+    }
+
+    fn ask(&mut self, key: &str) -> Option<Value> {
+        self.asked.push(key.to_owned());
+        self.given.get(key).cloned()
+    }
+
+    /// The meaning of the word that `key` is set to, in any letter case, or else of `default`.
+    pub fn choice<T: Clone>(&mut self, key: &str, default: &str, words: &[(&str, T)]) -> Result<T> {
+        let word = match self.ask(key) {
+            Some(Value::String(word)) => word,
+            Some(other) => other.to_string(),
+            None => default.to_owned(),
+        };
+        let Some((name, meaning)) = words.iter().find(|w| w.0.eq_ignore_ascii_case(word.trim()))
+        else {
+            let names: Vec<&str> = words.iter().map(|(name, _)| *name).collect();
+            let error = unknown(key, &word, &names);
+            let is_number = word.parse::<f64>().is_ok();
+            let listed = format!("use one of {}", names.join(", "));
+            return Err(if is_number { error.help(listed) } else { error });
+        };
+        self.declared.insert(key.to_owned(), (*name).into());
+        Ok(meaning.clone())
+    }
+
+    /// The whole number that `key` is set to, or else `default`.
+    pub fn count(&mut self, key: &str, default: u64, range: RangeInclusive<u64>) -> Result<u64> {
+        let count = self.ask(key).map_or(Ok(default), |value| read_count(key, &value, range))?;
+        self.declared.insert(key.to_owned(), count.into());
+        Ok(count)
+    }
+
+    /// What `parse` makes of the text file that `key` names, if it is set.
+    ///
+    /// The run keeps a copy of the text, so its games replay after the file has changed.
+    pub fn file<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
+        let Some(value) = self.ask(key) else {
+            return Ok(None);
+        };
+        let name = read_text(key, &value)?;
+        let (name, text) = match &self.folder {
+            Some(folder) => {
+                let path = folder.join(name);
+                (path.display().to_string(), file::read(&path, file::SETTINGS_MIB)?)
+            }
+            None => {
+                let lost = || Error::input(format!("the run's copy of `{key}` is damaged"));
+                let text = self.files.get(&name).filter(|text| digest(text) == name);
+                (key.to_owned(), text.ok_or_else(lost)?.clone())
+            }
+        };
+        let parsed = parse(&text).map_err(|error| error.within(name, &text))?;
+        self.declared.insert(key.to_owned(), digest(&text).into());
+        self.files.insert(digest(&text), text);
+        Ok(Some(parsed))
+    }
+}
+
+/// Reads the value of `key` as a whole number in `range`.
+pub(crate) fn read_count(key: &str, value: &Value, range: RangeInclusive<u64>) -> Result<u64> {
+    let count = match value {
+        Value::String(text) => parse_count(text),
+        Value::Number(number) => parse_count(&number.to_string()),
+        _ => None,
+    };
+    count.filter(|count| range.contains(count)).ok_or_else(|| {
+        let (low, high) = (grouped(*range.start()), grouped(*range.end()));
+        Error::input(format!("`{key}` cannot be {value}"))
+            .help(format!("give a whole number from {low} to {high}, written without commas"))
+    })
+}
+
+/// Reads the value of `key` as text that is not blank.
+pub(crate) fn read_text(key: &str, value: &Value) -> Result<String> {
+    match value.as_str().map(str::trim) {
+        Some("") => Err(Error::input(format!("`{key}` is empty")).help("give it a value")),
+        Some(text) => Ok(text.to_owned()),
+        None => Err(Error::input(format!("`{key}` must be text, not {value}"))
+            .help(format!("put it in quotes: {key} = \"...\""))),
+    }
+}

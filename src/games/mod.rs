@@ -1,0 +1,15 @@
+//! The built-in games.
+
+pub mod xiangqi;
+
+use crate::game::Game;
+
+/// Something to do with each built-in game.
+pub(crate) trait Visitor {
+    fn visit<G: Game>(&mut self);
+}
+
+/// The table of built-in games. A new one needs its folder and a row here.
+pub(crate) fn each(visitor: &mut impl Visitor) {
+    visitor.visit::<xiangqi::Xiangqi>();
+}

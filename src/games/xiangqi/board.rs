@@ -1,0 +1,155 @@
+//! Where the pieces stand, and whether a general is in check.
+
+use super::Move;
+use super::geometry::{FILE_SIGHT, HORSE_LEG, OFF, Point, RANK_SIGHT, file, forward, points, rank};
+use super::piece::{Kind, Piece};
+use crate::game::Seat;
+
+/// The pieces and the side to move. It has no history, so it knows no draw and no repetition.
+#[derive(Clone, Debug)]
+pub struct Board {
+    cells: [Piece; 256],
+    /// Where each piece is, by [`Piece::index`].
+    places: [Point; 64],
+    /// The occupied points of each rank, a bit a file.
+    ranks: [u16; 16],
+    /// The occupied points of each file, a bit a rank.
+    files: [u16; 16],
+    pub turn: Seat,
+}
+
+/// What is seen from a point in each of the [`RAYS`].
+pub struct View {
+    /// The nearest piece, or a point on the wall.
+    pub first: [Point; 4],
+    /// The piece behind it, or a point on the wall.
+    pub second: [Point; 4],
+    /// How many empty points come first.
+    pub free: [u8; 4],
+}
+
+/// The steps of a [`View`]: left, right, down and up.
+pub const RAYS: [i8; 4] = [-1, 1, -16, 16];
+
+impl Board {
+    pub fn empty(turn: Seat) -> Self {
+        let mut cells = [Piece::WALL; 256];
+        points().for_each(|point| cells[usize::from(point)] = Piece::NONE);
+        Self { cells, places: [OFF; 64], ranks: [0; 16], files: [0; 16], turn }
+    }
+
+    /// Puts a piece on an empty point, or returns false if its side has all of that kind already.
+    pub fn add(&mut self, seat: Seat, kind: Kind, point: Point) -> bool {
+        let mut pieces = kind.slots().map(|slot| Piece::new(seat, slot));
+        let unused = pieces.find(|&piece| self.place(piece) == OFF);
+        unused.map(|piece| self.set(point, piece)).is_some()
+    }
+
+    #[inline(always)]
+    pub fn at(&self, point: Point) -> Piece {
+        self.cells[usize::from(point)]
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self, point: Point) -> bool {
+        self.at(point) == Piece::NONE
+    }
+
+    #[inline(always)]
+    pub fn place(&self, piece: Piece) -> Point {
+        self.places[piece.index()]
+    }
+
+    /// Where the pieces of one kind and side stand.
+    #[inline(always)]
+    pub fn places(&self, seat: Seat, kind: Kind) -> impl Iterator<Item = Point> {
+        kind.slots().map(move |slot| self.place(Piece::new(seat, slot))).filter(|&at| at != OFF)
+    }
+
+    #[inline(always)]
+    pub fn general(&self, seat: Seat) -> Point {
+        self.place(Piece::new(seat, Kind::General.slots().start))
+    }
+
+    /// Every piece on the board, with its point.
+    pub fn pieces(&self) -> impl Iterator<Item = (Piece, Point)> {
+        [Seat::First, Seat::Second]
+            .into_iter()
+            .flat_map(|seat| (0..16).map(move |slot| Piece::new(seat, slot)))
+            .map(|piece| (piece, self.place(piece)))
+            .filter(|&(_, point)| point != OFF)
+    }
+
+    /// How many pieces, of both sides, could ever give check.
+    pub fn attackers(&self) -> u8 {
+        self.pieces().filter(|(piece, _)| piece.kind().is_attacker()).count() as u8
+    }
+
+    #[inline(always)]
+    fn set(&mut self, point: Point, piece: Piece) {
+        let (file, rank) = (usize::from(file(point)), usize::from(rank(point)));
+        let changed = u16::from(self.is_empty(point) != (piece == Piece::NONE));
+        self.ranks[rank] ^= changed << file;
+        self.files[file] ^= changed << rank;
+        self.cells[usize::from(point)] = piece;
+        self.places[piece.index()] = point;
+    }
+
+    /// Moves a piece, hands the turn over and returns what was captured.
+    #[inline(always)]
+    pub fn make(&mut self, mv: Move) -> Piece {
+        let (piece, captured) = (self.at(mv.source()), self.at(mv.target()));
+        self.set(mv.source(), Piece::NONE);
+        self.set(mv.target(), piece);
+        self.places[captured.index()] = OFF;
+        self.turn = self.turn.other();
+        captured
+    }
+
+    #[inline(always)]
+    pub fn unmake(&mut self, mv: Move, captured: Piece) {
+        self.set(mv.source(), self.at(mv.target()));
+        self.set(mv.target(), captured);
+        self.turn = self.turn.other();
+    }
+
+    #[inline(always)]
+    pub fn view(&self, from: Point) -> View {
+        let (file, rank) = (usize::from(file(from)), usize::from(rank(from)));
+        let across = &RANK_SIGHT[file][usize::from(self.ranks[rank]) % 512];
+        let along = &FILE_SIGHT[rank][usize::from(self.files[file]) % 1024];
+        let (row, column) = (from & 0xf0, from & 0x0f);
+        let join = |x: [u8; 2], y: [u8; 2]| [row | x[0], row | x[1], column | y[0], column | y[1]];
+        View {
+            first: join(across.first, along.first),
+            second: join(across.second, along.second),
+            free: [across.free[0], across.free[1], along.free[0], along.free[1]],
+        }
+    }
+
+    /// The leg of a horse on `from` that jumps to `to`. If it cannot, `from`, which is never empty.
+    #[inline(always)]
+    pub fn horse_leg(from: Point, to: Point) -> Point {
+        from.wrapping_add_signed(HORSE_LEG[usize::from(to.wrapping_sub(from))])
+    }
+
+    /// Whether the general of `seat` is attacked, or faces the other.
+    #[inline(always)]
+    pub fn in_check(&self, seat: Seat) -> bool {
+        let (general, enemy) = (self.general(seat), seat.other());
+        let view = self.view(general);
+        let mut checked = false;
+        for ray in 0..4 {
+            checked |= self.at(view.first[ray]).is(enemy, Kind::Chariot);
+            checked |= self.at(view.second[ray]).is(enemy, Kind::Cannon);
+        }
+        checked |= view.first[3 - seat.index()] == self.general(enemy);
+        for horse in self.places(enemy, Kind::Horse) {
+            checked |= self.is_empty(Self::horse_leg(horse, general));
+        }
+        for step in [forward(seat), 1, -1] {
+            checked |= self.at(general.wrapping_add_signed(step)).is(enemy, Kind::Soldier);
+        }
+        checked
+    }
+}

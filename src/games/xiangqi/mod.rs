@@ -1,0 +1,46 @@
+//! Xiangqi, or Chinese chess.
+//!
+//! ```
+//! use rungs::Game;
+//! use rungs::games::xiangqi::{Rules, Xiangqi};
+//!
+//! let mut game = Xiangqi::new(&Rules::default());
+//! game.play("h2e2".parse()?)?;
+//! assert_eq!(game.legal_moves().len(), 45);
+//! # Ok::<(), rungs::Error>(())
+//! ```
+
+mod board;
+mod bots;
+mod fen;
+mod geometry;
+mod line;
+mod movegen;
+mod notation;
+mod openings;
+mod piece;
+mod points;
+mod repetition;
+mod rules;
+mod zobrist;
+
+pub use notation::Move;
+pub use rules::{Repetition, Rules, Xiangqi};
+
+#[cfg(test)]
+mod tests {
+    use super::{Rules, Xiangqi};
+    use crate::game::Game;
+    use crate::seed::Rng;
+
+    /// Visits every unfinished position of some seeded random games.
+    pub fn random_games(games: u64, mut visit: impl FnMut(&Xiangqi)) {
+        for seed in 0..games {
+            let (mut game, mut rng) = (Xiangqi::new(&Rules::default()), Rng::new(seed));
+            while let Some(&mv) = rng.pick(&game.legal_moves()) {
+                visit(&game);
+                game.play(mv).unwrap();
+            }
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! The referee: which moves are legal, and when and how a game ends.
+
+use std::fmt;
+
+use super::board::Board;
+use super::fen::{self, Fen};
+use super::piece::{Piece, colour};
+use super::{Move, bots, notation, openings, repetition, zobrist};
+use crate::error::{Error, Result};
+use crate::game::{Bot, Game, Outcome, Seat, Settings};
+use crate::search::MoveList;
+
+/// What happens when play goes round in circles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Repetition {
+    /// At a position's third occurrence, perpetual check or chase loses and all else draws.
+    Asian,
+    /// A player may not complete a third run of the same two, three or four own moves.
+    ForbidCycles,
+    /// A position's third occurrence draws.
+    Draw,
+}
+
+/// The rules that federations and programs differ on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rules {
+    /// The default is [`Repetition::Asian`].
+    pub repetition: Repetition,
+    /// This many plies without a capture draw. The default is 120.
+    pub no_capture_plies: u32,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { repetition: Repetition::Asian, no_capture_plies: 120 }
+    }
+}
+
+/// A game of xiangqi. It displays as its FEN.
+#[derive(Clone, Debug)]
+pub struct Xiangqi {
+    pub(super) rules: Rules,
+    pub(super) board: Board,
+    pub(super) moves: Vec<Move>,
+    /// The key of each position since the last capture, the present one last.
+    pub(super) keys: Vec<u128>,
+    pub(super) quiet_plies: u32,
+    move_number: u32,
+    /// Sorted, so that their order does not depend on how the position arose.
+    pub(super) legal: Vec<u16>,
+    outcome: Option<Outcome>,
+}
+
+impl Xiangqi {
+    fn from_fen(rules: &Rules, Fen { board, quiet_plies, move_number }: Fen) -> Self {
+        let mut game = Self {
+            rules: *rules,
+            keys: vec![zobrist::key(&board)],
+            board,
+            moves: Vec::new(),
+            quiet_plies,
+            move_number,
+            legal: Vec::new(),
+            outcome: None,
+        };
+        game.judge();
+        game
+    }
+
+    /// Works out the legal moves and the outcome of a new position.
+    fn judge(&mut self) {
+        let mut list = MoveList::default();
+        self.board.legal_moves(&mut list);
+        if self.rules.repetition == Repetition::ForbidCycles {
+            list.retain(|mv| !repetition::completes_third_run(&self.moves, Move(mv)));
+        }
+        self.legal.clear();
+        self.legal.extend_from_slice(list.as_slice());
+        self.legal.sort_unstable();
+        self.outcome = self.ending();
+        if self.outcome.is_some() {
+            self.legal.clear();
+        }
+    }
+
+    fn ending(&self) -> Option<Outcome> {
+        let turn = self.board.turn;
+        if self.legal.is_empty() {
+            let how = if self.board.in_check(turn) { "checkmate" } else { "stalemate" };
+            Some(Outcome::win(turn.other(), how))
+        } else if let Some(outcome) = self.repetition() {
+            Some(outcome)
+        } else if self.quiet_plies >= self.rules.no_capture_plies {
+            Some(Outcome::draw("no-capture"))
+        } else if self.keys.len() == 1 && self.board.attackers() == 0 {
+            Some(Outcome::draw("insufficient-material"))
+        } else {
+            None
+        }
+    }
+
+    fn repetition(&self) -> Option<Outcome> {
+        let now = self.keys.last()?;
+        let (plies, _) =
+            self.keys.iter().rev().enumerate().filter(|(_, key)| *key == now).nth(2)?;
+        match self.rules.repetition {
+            Repetition::Asian => {
+                Some(repetition::judge(&self.board, &self.moves[self.moves.len() - plies..]))
+            }
+            Repetition::Draw => Some(repetition::drawn()),
+            Repetition::ForbidCycles => None,
+        }
+    }
+
+    fn refusal(&self, mv: Move) -> Error {
+        let side = colour(self.board.turn);
+        let from = notation::point_name(mv.source());
+        let piece = self.board.at(mv.source());
+        let reason = if self.outcome.is_some() {
+            "the game is over".to_owned()
+        } else if !piece.belongs_to(self.board.turn) {
+            format!("{side} is to move and has no piece on {from}")
+        } else if !self.board.is_candidate(mv) {
+            format!("the {} on {from} cannot go there", piece.kind().name())
+        } else if !self.board.clone().is_safe(mv) {
+            format!("it leaves {side}'s general in check or facing the other")
+        } else {
+            format!("it completes a third run of {side}'s moves, which `forbid-cycles` bans")
+        };
+        Error::input(format!("{mv} is illegal: {reason}"))
+            .help("moves are ICCS, with ranks 0 to 9 from Red's side")
+    }
+}
+
+impl fmt::Display for Xiangqi {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&fen::write(&self.board, self.quiet_plies, self.move_number))
+    }
+}
+
+impl Game for Xiangqi {
+    const NAME: &'static str = "xiangqi";
+    const SEAT_NAMES: [&'static str; 2] = [colour(Seat::First), colour(Seat::Second)];
+
+    type Rules = Rules;
+    type Move = Move;
+    type View = Self;
+
+    fn rules(settings: &mut Settings) -> Result<Rules> {
+        let repetitions = [
+            ("asian", Repetition::Asian),
+            ("forbid-cycles", Repetition::ForbidCycles),
+            ("draw", Repetition::Draw),
+        ];
+        let usual_plies = Rules::default().no_capture_plies.into();
+        Ok(Rules {
+            repetition: settings.choice("repetition", "asian", &repetitions)?,
+            no_capture_plies: settings.count("no_capture_plies", usual_plies, 1..=1000)? as u32,
+        })
+    }
+
+    fn bots() -> Vec<Bot<Self>> {
+        bots::all()
+    }
+
+    fn new(rules: &Rules) -> Self {
+        Self::from_fen(rules, fen::read(fen::START).expect("the start position is valid"))
+    }
+
+    fn opening(rules: &Rules, seed: u64) -> Self {
+        let board = openings::generate(&Self::new(rules).board, seed);
+        Self::from_fen(rules, Fen { board, quiet_plies: 0, move_number: 1 })
+    }
+
+    fn read_position(rules: &Rules, text: &str) -> Result<Self> {
+        Ok(Self::from_fen(rules, fen::read(text)?))
+    }
+
+    fn write_position(&self) -> String {
+        self.to_string()
+    }
+
+    fn turn(&self) -> Seat {
+        self.board.turn
+    }
+
+    fn plies(&self) -> u32 {
+        self.moves.len() as u32
+    }
+
+    fn view(&self, _: Seat) -> &Self {
+        self
+    }
+
+    fn legal_moves(&self) -> Vec<Move> {
+        self.legal.iter().copied().map(Move).collect()
+    }
+
+    fn play(&mut self, mv: Move) -> Result<()> {
+        if !self.legal.contains(&mv.0) {
+            return Err(self.refusal(mv));
+        }
+        let piece = self.board.at(mv.source());
+        let captured = self.board.make(mv);
+        let key = self.keys[self.keys.len() - 1] ^ zobrist::change::<u128>(piece, mv, captured);
+        self.quiet_plies += 1;
+        if captured != Piece::NONE {
+            self.quiet_plies = 0;
+            self.keys.clear();
+        }
+        self.keys.push(key);
+        self.moves.push(mv);
+        self.move_number += u32::from(self.board.turn == Seat::First);
+        self.judge();
+        Ok(())
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        self.outcome.clone()
+    }
+
+    fn write_move(&self, mv: Move) -> String {
+        mv.to_string()
+    }
+
+    fn read_move(&self, text: &str) -> Result<Move> {
+        text.parse()
+    }
+
+    fn diagram(&self) -> String {
+        notation::diagram(&self.board)
+    }
+
+    /// Counts by the moves of the pieces alone, as published values do: no draw cuts a line short.
+    fn perft(&self, depth: u32) -> u64 {
+        self.board.clone().perft(depth)
+    }
+}

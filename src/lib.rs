@@ -1,0 +1,50 @@
+//! Validates the difficulty levels of a game bot with seeded matches that replay.
+//!
+//! A **rung** is a budget in nodes. A [`Ladder`] lists rungs from the weakest up, with the bar that
+//! each must clear against the one below.
+//!
+//! - [`Ladder::run`] plays the matches and returns the verdict.
+//! - [`Levels`] plays those same rungs in a game that you ship.
+//! - [`Game`], [`Player`] and [`Catalog`] add a game or a bot of your own, and [`cli::main`] gives
+//!   it the whole command line.
+
+// Each module uses only those in the groups above its own.
+
+mod error;
+mod seed;
+mod stats;
+mod text;
+
+mod game;
+
+mod search;
+
+pub mod games;
+
+mod arena;
+
+mod plan;
+
+mod analysis;
+mod levels;
+mod store;
+
+mod report;
+mod runner;
+
+mod commands;
+
+pub mod cli;
+
+pub use analysis::{Figures, PairingSummary, PlayerSummary, Summary, Warning};
+pub use arena::Catalog;
+pub use commands::{Run, RunOptions};
+pub use error::{Error, ErrorKind, Result};
+pub use game::{
+    Bot, Choice, Game, Limits, Outcome, Player, Request, Seat, Settings, tiebreak_seed,
+};
+pub use levels::{Level, Levels, Seeded};
+pub use plan::Ladder;
+pub use runner::Stop;
+pub use seed::Rng;
+pub use stats::Verdict;

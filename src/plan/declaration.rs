@@ -1,0 +1,121 @@
+//! Everything that decides a run's games and its verdict, fixed before the first game.
+//!
+//! A run's identity is the digest of this as JSON. A field added later must therefore be left out
+//! when it has its default, or stored runs would lose their identity.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::arena::{Strength, Versions};
+use crate::game::Values;
+use crate::stats::bar::Bar;
+use crate::text::digest;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Declaration {
+    pub game: String,
+    pub versions: Versions,
+    pub rules: Values,
+    pub seed: u64,
+    pub openings: Openings,
+    pub players: Vec<PlayerSpec>,
+    pub pairings: Vec<Pairing>,
+    pub bar: Bar,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "from", rename_all = "lowercase")]
+pub enum Openings {
+    Seed,
+    Book { digest: String, count: u64, order: Order },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Order {
+    Random,
+    Sequential,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlayerSpec {
+    pub name: String,
+    pub bot: String,
+    pub version: u32,
+    #[serde(flatten)]
+    pub strength: Strength,
+    pub settings: Values,
+}
+
+/// Two players, by index. Results are from the side of `a`, which should be the stronger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pairing {
+    pub a: usize,
+    pub b: usize,
+}
+
+impl Pairing {
+    /// The players in the first and the second seat, in game 0 or 1 of a pair.
+    pub fn seated(self, game: usize) -> [usize; 2] {
+        [[self.a, self.b], [self.b, self.a]][game]
+    }
+}
+
+impl Declaration {
+    /// The run's identity.
+    pub fn id(&self) -> String {
+        digest(self.to_json().to_string())
+    }
+
+    fn to_json(&self) -> Value {
+        let mut json = json!(self);
+        json.sort_all_objects();
+        json
+    }
+
+    /// The names of players `a` and `b` of a pairing.
+    pub fn names(&self, pairing: usize) -> [&str; 2] {
+        self.pairings[pairing].seated(0).map(|player| self.players[player].name.as_str())
+    }
+
+    /// Whether some pairing plays the very same games under both declarations.
+    pub fn shares_games_with(&self, other: &Self) -> bool {
+        let sides = |of: &Self| -> Vec<[PlayerSpec; 2]> {
+            let players = |pairing: &Pairing| pairing.seated(0).map(|at| of.players[at].clone());
+            of.pairings.iter().map(players).collect()
+        };
+        let theirs = sides(other);
+        (&self.game, self.versions, &self.rules, self.seed, &self.openings)
+            == (&other.game, other.versions, &other.rules, other.seed, &other.openings)
+            && sides(self).iter().any(|ours| theirs.contains(ours))
+    }
+
+    /// How this differs from `stored`, a line a value.
+    pub fn differences(&self, stored: &Self) -> Vec<String> {
+        let mut lines = Vec::new();
+        compare("", &stored.to_json(), &self.to_json(), &mut lines);
+        lines
+    }
+}
+
+fn compare(path: &str, was: &Value, now: &Value, lines: &mut Vec<String>) {
+    let show = |value: &Value| if value.is_null() { "unset".into() } else { value.to_string() };
+    match (was, now) {
+        _ if was == now => {}
+        (Value::Object(old), Value::Object(new)) => {
+            for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
+                let path = format!("{path}.{key}");
+                compare(path.trim_start_matches('.'), &was[key], &now[key], lines);
+            }
+        }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            for (at, (was, now)) in old.iter().zip(new).enumerate() {
+                compare(&format!("{path}[{at}]"), was, now, lines);
+            }
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            lines.push(format!("the number of {path} was {}, now {}", old.len(), new.len()));
+        }
+        _ => lines.push(format!("{path} was {}, now {}", show(was), show(now))),
+    }
+}

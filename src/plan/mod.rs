@@ -1,0 +1,58 @@
+//! From files and flags to a validated plan. Every error in the user's input is raised here.
+
+mod bar;
+mod book;
+mod declaration;
+mod ladder;
+mod players;
+mod position;
+mod section;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use book::Book;
+pub(crate) use declaration::{Declaration, Openings, Order, Pairing, PlayerSpec};
+pub use ladder::Ladder;
+pub(crate) use position::{Question, inspect};
+
+use crate::arena::{Arena, Catalog};
+use crate::error::{Error, Result};
+use crate::game::{Files, Settings};
+
+/// All that a run is asked to do. It is stored whole, so a run folder needs no ladder file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Plan {
+    pub name: String,
+    /// The most games of one pairing. It is no part of the declaration, so a run can be extended.
+    pub max_games: u64,
+    pub declaration: Declaration,
+    #[serde(default, skip_serializing_if = "Files::is_empty")]
+    pub files: Files,
+}
+
+impl Plan {
+    /// The rules alone of a stored plan, which is enough to show its games.
+    pub fn rules(&self, catalog: &Catalog) -> Result<Box<dyn Arena>> {
+        let declared = &self.declaration;
+        catalog.arena(&declared.game, &mut Settings::stored(&declared.rules, &self.files))
+    }
+
+    /// The arena that played a stored plan. Refused if its rules or bots have changed since.
+    pub fn arena(&self, catalog: &Catalog) -> Result<Box<dyn Arena>> {
+        let changed = |what: String| {
+            Error::input(format!("this run was played with another version of {what}"))
+                .help("replay it with the release named in its manifest.json")
+        };
+        let mut arena = self.rules(catalog)?;
+        if arena.versions() != self.declaration.versions {
+            return Err(changed(format!("the rules or openings of {}", self.declaration.game)));
+        }
+        for player in &self.declaration.players {
+            let mut settings = Settings::stored(&player.settings, &self.files);
+            if arena.enter(&player.bot, &mut settings, player.strength)?.version != player.version {
+                return Err(changed(format!("the bot `{}`", player.bot)));
+            }
+        }
+        Ok(arena)
+    }
+}

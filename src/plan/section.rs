@@ -1,0 +1,200 @@
+//! A table of keys and values that remembers where each was written.
+
+use std::ops::Range;
+use std::path::Path;
+
+use serde_json::Value;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::error::{Error, Result};
+use crate::game::{Settings, read_count, read_text};
+use crate::text::number::Shares;
+use crate::text::{span_of, unknown};
+
+#[derive(Clone, Default)]
+pub struct Section {
+    /// Where its heading is.
+    pub span: Range<usize>,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    key: String,
+    key_span: Range<usize>,
+    value: Value,
+    span: Range<usize>,
+    /// The value, if it is a table or a list of them.
+    sections: Vec<Section>,
+}
+
+impl Section {
+    pub fn from_toml(text: &str) -> Result<Self> {
+        let table = DeTable::parse(text).map_err(|cause| {
+            Error::input(format!("this is not valid TOML: {}", cause.message()))
+                .help("write one `key = value` a line; text and percentages go in quotes")
+                .at(cause.span().unwrap_or_default())
+        })?;
+        Ok(Self::from_table(table.get_ref(), 0..0))
+    }
+
+    fn from_table(table: &DeTable, span: Range<usize>) -> Self {
+        let section = |value: &Spanned<DeValue>| {
+            value.get_ref().as_table().map(|table| Self::from_table(table, value.span()))
+        };
+        let entries = table.iter().map(|(key, value)| Entry {
+            key: key.get_ref().to_string(),
+            key_span: key.span(),
+            value: to_json(value.get_ref()),
+            span: value.span(),
+            sections: match value.get_ref() {
+                DeValue::Array(items) => items.iter().filter_map(section).collect(),
+                _ => section(value).into_iter().collect(),
+            },
+        });
+        Self { span, entries: entries.collect() }
+    }
+
+    /// Reads `KEY=VALUE` words, one a line. Of two with one key, the later counts.
+    pub fn from_words(text: &str) -> Result<Self> {
+        let mut section = Self::default();
+        for word in text.lines() {
+            let Some((key, value)) = word.split_once('=') else {
+                let error = Error::input(format!("`{word}` has no value"));
+                return Err(error.help("write KEY=VALUE").at(span_of(word, text)));
+            };
+            section.entries.retain(|entry| entry.key != key);
+            section.entries.push(Entry {
+                key: key.to_owned(),
+                key_span: span_of(key, text),
+                value: value.into(),
+                span: span_of(value, text),
+                sections: Vec::new(),
+            });
+        }
+        Ok(section)
+    }
+
+    /// This section, with the entries of `defaults` that it does not override.
+    pub fn over(&self, defaults: &Self) -> Self {
+        let inherited = defaults.entries.iter().filter(|entry| !self.has(&entry.key));
+        let entries = self.entries.iter().chain(inherited).cloned().collect();
+        Self { span: self.span.clone(), entries }
+    }
+
+    fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.key == key)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.entry(key).is_some()
+    }
+
+    /// Points `error` at the value of `key`, or at the heading if it is not set.
+    pub fn blame(&self, key: &str, error: Error) -> Error {
+        error.at(self.entry(key).map_or(&self.span, |entry| &entry.span).clone())
+    }
+
+    /// Refuses any key but the `known` ones.
+    pub fn allow(&self, known: &[impl AsRef<str>]) -> Result<()> {
+        let is_known = |entry: &&Entry| known.iter().any(|key| key.as_ref() == entry.key);
+        match self.entries.iter().find(|entry| !is_known(entry)) {
+            Some(entry) => Err(unknown("key", &entry.key, known).at(entry.key_span.clone())),
+            None => Ok(()),
+        }
+    }
+
+    fn read<T>(&self, key: &str, read: impl FnOnce(&Value) -> Result<T>) -> Result<Option<T>> {
+        let value = self.entry(key).map(|entry| read(&entry.value));
+        value.transpose().map_err(|error| self.blame(key, error))
+    }
+
+    pub fn text(&self, key: &str) -> Result<Option<String>> {
+        self.read(key, |value| read_text(key, value))
+    }
+
+    /// Text that is shown to people, and so is short and on one line.
+    pub fn name(&self, key: &str) -> Result<Option<String>> {
+        self.read(key, |value| match read_text(key, value)? {
+            name if name.chars().count() > 100 || name.contains(char::is_control) => {
+                Err(Error::input(format!("`{key}` is too long, or holds a control character"))
+                    .help("use up to 100 printable characters"))
+            }
+            name => Ok(name),
+        })
+    }
+
+    pub fn count(&self, key: &str, range: std::ops::RangeInclusive<u64>) -> Result<Option<u64>> {
+        self.read(key, |value| read_count(key, value, range))
+    }
+
+    pub fn share(&self, key: &str, range: Shares) -> Result<Option<f64>> {
+        self.read(key, |value| {
+            let text = value.as_str().map_or_else(|| value.to_string(), String::from);
+            let refuse = |help| Error::input(format!("`{key}` cannot be {value}")).help(help);
+            range.parse(&text).map_err(refuse)
+        })
+    }
+
+    /// The table `[key]`, which is empty if it is not there.
+    pub fn table(&self, key: &str) -> Result<Self> {
+        match self.entry(key) {
+            None => Ok(Self::default()),
+            Some(entry) if entry.value.is_object() => Ok(entry.sections[0].clone()),
+            Some(entry) => Err(Error::input(format!("`{key}` must be one table"))
+                .help(format!("write [{key}] on a line of its own, with its keys below"))
+                .at(entry.key_span.clone())),
+        }
+    }
+
+    /// The tables `[[key]]`.
+    pub fn tables(&self, key: &str) -> Result<&[Self]> {
+        let Some(entry) = self.entry(key) else {
+            return Ok(&[]);
+        };
+        if entry.value.as_array().is_some_and(|items| items.len() == entry.sections.len()) {
+            return Ok(&entry.sections);
+        }
+        Err(Error::input(format!("`{key}` must be a list of tables"))
+            .help(format!("write [[{key}]], with double brackets, above the keys of each"))
+            .at(entry.key_span.clone()))
+    }
+
+    /// Lets a game or a bot `read` its own keys, and returns what it asked for and found. An error
+    /// points at the key that it asked for last, or else at `fallback`.
+    pub fn lend<T>(
+        &self,
+        folder: &Path,
+        fallback: &str,
+        read: impl FnOnce(&mut Settings) -> Result<T>,
+    ) -> Result<(T, Settings)> {
+        let given = self.entries.iter().map(|entry| (entry.key.clone(), entry.value.clone()));
+        let mut settings = Settings::written(given.collect(), folder);
+        match read(&mut settings) {
+            Ok(value) => Ok((value, settings)),
+            Err(error) => Err(self.blame(settings.asked.last().map_or(fallback, |key| key), error)),
+        }
+    }
+}
+
+/// Numbers that JSON cannot hold, and dates, become text, which the readers then refuse by name.
+fn to_json(value: &DeValue) -> Value {
+    match value {
+        DeValue::String(text) => text.as_ref().into(),
+        DeValue::Boolean(flag) => (*flag).into(),
+        DeValue::Integer(digits) => i128::from_str_radix(digits.as_str(), digits.radix())
+            .ok()
+            .and_then(serde_json::Number::from_i128)
+            .map_or_else(|| digits.to_string().into(), Value::Number),
+        DeValue::Float(digits) => (digits.as_str().parse().ok())
+            .and_then(serde_json::Number::from_f64)
+            .map_or_else(|| digits.to_string().into(), Value::Number),
+        DeValue::Datetime(date) => date.to_string().into(),
+        DeValue::Array(items) => items.iter().map(|item| to_json(item.get_ref())).collect(),
+        DeValue::Table(table) => table
+            .iter()
+            .map(|(key, item)| (key.get_ref().as_ref(), to_json(item.get_ref())))
+            .collect(),
+    }
+}

@@ -1,0 +1,31 @@
+//! The outputs, a file for each format. Each is a pure function of the manifest and the journal.
+
+mod games_csv;
+mod pairings_csv;
+mod spool;
+pub mod terminal;
+
+use std::borrow::Cow;
+
+pub use games_csv::Numbering;
+
+use crate::analysis::{Summary, Tally};
+use crate::error::Result;
+use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
+
+/// Writes every output of a run whose journal folds into `tallies`. The summary goes last.
+pub fn write_all(folder: &Folder, manifest: &Manifest, tallies: &[Tally]) -> Result<Summary> {
+    let summary = Summary::new(&manifest.plan, tallies);
+    games_csv::write(folder, manifest, &Numbering::new(tallies))?;
+    folder.replace(PAIRINGS_CSV, |out| pairings_csv::write(out, &summary))?;
+    folder.replace(SUMMARY_JSON, |out| {
+        serde_json::to_writer_pretty(&mut *out, &summary)?;
+        writeln!(out)
+    })?;
+    Ok(summary)
+}
+
+/// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula.
+fn cell(text: &str) -> Cow<'_, str> {
+    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}").into() } else { text.into() }
+}

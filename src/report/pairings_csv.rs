@@ -1,0 +1,57 @@
+//! `pairings.csv`: a row a pairing.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::cell;
+use crate::analysis::Summary;
+use crate::stats::Verdict;
+
+#[derive(Serialize)]
+struct Row<'a> {
+    pairing: usize,
+    a: Cow<'a, str>,
+    b: Cow<'a, str>,
+    games: u64,
+    wins: u64,
+    losses: u64,
+    draws: u64,
+    forfeits: u64,
+    pairs: String,
+    score: f64,
+    lower: f64,
+    upper: f64,
+    elo: f64,
+    elo_error: f64,
+    verdict: Option<Verdict>,
+    repeated_games: u64,
+}
+
+pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    for (step, pairing) in summary.pairings.iter().zip(1..) {
+        let figures = &step.figures;
+        writer.serialize(Row {
+            pairing,
+            a: cell(&step.a),
+            b: cell(&step.b),
+            games: figures.games,
+            wins: step.wins,
+            losses: step.losses,
+            draws: step.draws,
+            forfeits: step.forfeits,
+            // With commas, a spreadsheet could take the five counts for one large number.
+            pairs: figures.pairs.map(|count| count.to_string()).join(" "),
+            score: figures.score,
+            lower: figures.lower,
+            upper: figures.upper,
+            elo: figures.elo,
+            elo_error: figures.elo_error,
+            verdict: step.verdict,
+            repeated_games: step.repeated_games,
+        })?;
+    }
+    writer.flush()
+}

@@ -1,0 +1,67 @@
+//! Plays any pair of a plan, as a pure function of its pairing and its index.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::arena::{Arena, Fixture, PairRecord};
+use crate::error::{Error, ErrorKind, Result};
+use crate::plan::{Book, Declaration, Openings, Order};
+use crate::seed::{Purpose, Rng, derive, pair_seed};
+
+pub struct Stage<'a> {
+    pub declared: &'a Declaration,
+    arena: &'a dyn Arena,
+    /// The book, with the order that its openings are played in.
+    book: Option<(&'a Book, Vec<u32>)>,
+}
+
+impl<'a> Stage<'a> {
+    /// A stage without the plan's `book` can only play stored pairs again.
+    pub fn new(declared: &'a Declaration, arena: &'a dyn Arena, book: Option<&'a Book>) -> Self {
+        let book = book.map(|book| {
+            let mut order: Vec<u32> = (0..book.len() as u32).collect();
+            if let Openings::Book { order: Order::Random, .. } = declared.openings {
+                Rng::new(derive(declared.seed, Purpose::Book, 0)).shuffle(&mut order);
+            }
+            (book, order)
+        });
+        Self { declared, arena, book }
+    }
+
+    pub fn play(&self, pairing: usize, pair: u64, wanted: &dyn Fn() -> bool) -> Result<PairRecord> {
+        let from_book = |(book, order): &(&'a Book, Vec<u32>)| {
+            book.get(order[(pair % order.len() as u64) as usize] as usize)
+        };
+        self.play_from(self.book.as_ref().map(from_book), pairing, pair, wanted)
+    }
+
+    pub fn play_again(&self, stored: &PairRecord, wanted: &dyn Fn() -> bool) -> Result<PairRecord> {
+        let from_book = (self.declared.openings != Openings::Seed).then_some(&*stored.opening);
+        self.play_from(from_book, stored.pairing, stored.pair, wanted)
+    }
+
+    fn play_from(
+        &self,
+        from_book: Option<&str>,
+        pairing: usize,
+        pair: u64,
+        wanted: &dyn Fn() -> bool,
+    ) -> Result<PairRecord> {
+        let [a, b] = self.declared.names(pairing);
+        let seed = pair_seed(self.declared.seed, [a, b], pair);
+        let play_both = || {
+            let opening = from_book.map_or_else(|| self.arena.opening(seed), String::from);
+            let game = |game| {
+                let players = self.declared.pairings[pairing].seated(game);
+                self.arena.play(&Fixture { opening: &opening, players, seed }, wanted)
+            };
+            Ok(PairRecord { pairing, pair, seed, games: [game(0)?, game(1)?], opening })
+        };
+        // A game or a bot may be the caller's own code.
+        let played = catch_unwind(AssertUnwindSafe(play_both));
+        let played = played.unwrap_or_else(|panic| Err(Error::panicked(&*panic)));
+        played.map_err(|error| match error.kind() {
+            ErrorKind::Interrupted => error,
+            _ => error.context(format!("pair {} of `{a}` against `{b}`", pair + 1)),
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! Minimax to a fixed depth: alpha-beta pruning and the evaluation, nothing else.
+
+use super::root::{self, INFINITY, Search, Walk};
+use super::{MAX_DEPTH, Move, MoveList, Position};
+use crate::game::{Choice, Request};
+
+/// One search.
+pub struct Minimax<'a, P>(Walk<'a, P>);
+
+impl<'a, P: Position> Minimax<'a, P> {
+    /// Picks one of the `legal` moves. Under a node budget it deepens a ply at a time, so that it
+    /// has a sound answer when the budget runs out.
+    pub fn choose(position: &'a mut P, legal: &[Move], request: &Request) -> Choice<Move> {
+        let first_depth = match (request.limits.nodes, request.limits.depth) {
+            (None, Some(depth)) => depth.clamp(1, MAX_DEPTH),
+            _ => 1,
+        };
+        root::choose(&mut Self(Walk::new(position, request)), legal, request, first_depth)
+    }
+
+    fn score(&mut self, depth: u32, ply: usize, alpha: i32, beta: i32) -> Option<i32> {
+        if let Some(score) = self.0.position.ruling(ply) {
+            return Some(score);
+        }
+        if depth == 0 {
+            return Some(self.0.position.evaluate());
+        }
+        let mut best = -INFINITY;
+        let mut list = MoveList::default();
+        for generate in [P::forcing_moves, P::quiet_moves] {
+            list.clear();
+            generate(self.0.position, &mut list);
+            for &mv in list.as_slice() {
+                if self.0.make(mv)? {
+                    best = best.max(-self.score(depth - 1, ply + 1, -beta, -alpha.max(best))?);
+                    self.0.position.unmake();
+                    if best >= beta {
+                        return Some(best);
+                    }
+                }
+            }
+        }
+        Some(if best == -INFINITY { self.0.position.score_without_moves(ply) } else { best })
+    }
+}
+
+impl<'a, P: Position> Search<'a, P> for Minimax<'a, P> {
+    fn walk(&mut self) -> &mut Walk<'a, P> {
+        &mut self.0
+    }
+
+    fn reply(&mut self, depth: u32, beta: i32) -> Option<i32> {
+        self.score(depth, 1, -INFINITY, beta)
+    }
+}

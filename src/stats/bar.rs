@@ -1,0 +1,255 @@
+//! Whether a step's score clears a bar.
+
+use libm::{exp, log};
+use serde::{Deserialize, Serialize};
+
+use super::{PAIR_SCORES, Pairs, Verdict, Weights, bisect, games, score, weights};
+use crate::text::number::Shares;
+
+/// The default chance of a false pass, and of a false fail.
+pub const DEFAULT_RISK: f64 = 0.05;
+
+/// The scores that a bar may ask for.
+pub const SCORES: Shares = Shares(0.001, 0.999);
+
+/// The values of alpha and beta.
+pub const RISKS: Shares = Shares(0.000_001, 0.5);
+
+/// What each step must score, and how that is judged.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bar {
+    pub score: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_score: Option<f64>,
+    pub alpha: f64,
+    #[serde(flatten)]
+    pub rule: Rule,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "rule", rename_all = "lowercase")]
+pub enum Rule {
+    /// A betting test that may be read after every pair.
+    Sequential { beta: f64, min_games: u64 },
+    /// The score seen in a fixed number of games.
+    Observed { games: u64 },
+}
+
+/// What a test found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finding {
+    Clears,
+    TooFlat,
+    TooSteep,
+    Undecided,
+}
+
+impl Finding {
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Clears => Verdict::Pass,
+            Self::TooFlat | Self::TooSteep => Verdict::Fail,
+            Self::Undecided => Verdict::Inconclusive,
+        }
+    }
+}
+
+const STAKES: usize = 16;
+
+/// A bet, spread over sixteen stakes, that the true score lies to one side of a mark.
+///
+/// If it does not, the wealth ever reaches `1/p` with probability at most `p` (Ville's inequality).
+#[derive(Clone, Debug)]
+pub struct Bet([[f64; 5]; STAKES]);
+
+impl Bet {
+    pub fn above(mark: f64) -> Self {
+        Self::paying(|score| score / mark)
+    }
+
+    pub fn below(mark: f64) -> Self {
+        Self::paying(|score| (1.0 - score) / (1.0 - mark))
+    }
+
+    fn paying(payout: impl Fn(f64) -> f64) -> Self {
+        Self(std::array::from_fn(|index| {
+            let stake = (index as f64 + 0.5) / STAKES as f64;
+            PAIR_SCORES.map(|score| log(1.0 - stake + stake * payout(score)))
+        }))
+    }
+
+    /// The logarithm of what a wealth of 1 has become.
+    pub fn ln_wealth(&self, pairs: &Pairs) -> f64 {
+        self.ln_wealth_after(&weights(pairs))
+    }
+
+    fn ln_wealth_after(&self, weights: &Weights) -> f64 {
+        let logs = self.0.map(|gains| gains.iter().zip(weights).map(|(g, n)| g * n).sum::<f64>());
+        let top = logs.into_iter().fold(f64::MIN, f64::max);
+        top + log(logs.iter().map(|ln| exp(ln - top)).sum::<f64>() / STAKES as f64)
+    }
+}
+
+/// A lower and an upper bound on the true score. Each is wrong with probability at most `alpha`.
+pub fn bounds(pairs: &Pairs, alpha: f64) -> (f64, f64) {
+    let lower =
+        |pairs: &Pairs| bisect(0.0, 1.0, |mark| Bet::above(mark).ln_wealth(pairs) >= -log(alpha));
+    let mut mirrored = *pairs;
+    mirrored.reverse();
+    (lower(pairs), 1.0 - lower(&mirrored))
+}
+
+/// A bar, ready to judge one step of a ladder.
+#[derive(Clone, Debug)]
+pub struct Test {
+    bar: Bar,
+    /// For each limit, the bet that the step is within it, the bet that it is not, and what that
+    /// would mean.
+    limits: Vec<(Bet, Bet, Finding)>,
+    ln_to_pass: f64,
+    ln_to_fail: f64,
+}
+
+impl Test {
+    /// The test of one of `steps`. Any one limit of any step can fail the ladder, so they share beta.
+    pub fn new(bar: Bar, steps: usize) -> Self {
+        let floor = (Bet::above(bar.score), Bet::below(bar.score), Finding::TooFlat);
+        let ceiling =
+            bar.max_score.map(|max| (Bet::below(max), Bet::above(max), Finding::TooSteep));
+        let limits: Vec<_> = [floor].into_iter().chain(ceiling).collect();
+        let ln_to_fail = match bar.rule {
+            Rule::Sequential { beta, .. } => log((steps * limits.len()) as f64 / beta),
+            Rule::Observed { .. } => f64::INFINITY,
+        };
+        Self { bar, limits, ln_to_pass: -log(bar.alpha), ln_to_fail }
+    }
+
+    /// The fewest games after which the test can stop.
+    pub fn min_games(&self) -> u64 {
+        match self.bar.rule {
+            Rule::Sequential { min_games, .. } => min_games,
+            Rule::Observed { games } => games,
+        }
+    }
+
+    /// The finding, or `None` to play on. There is always one when the games are `exhausted`.
+    pub fn judge(&self, pairs: &Pairs, exhausted: bool) -> Option<Finding> {
+        match self.bar.rule {
+            Rule::Sequential { min_games, .. } => (games(pairs) >= min_games)
+                .then(|| self.decide(&weights(pairs)))
+                .flatten()
+                .or(exhausted.then_some(Finding::Undecided)),
+            Rule::Observed { .. } => exhausted.then(|| match score(pairs) {
+                score if score < self.bar.score => Finding::TooFlat,
+                score if self.bar.max_score.is_some_and(|max| score > max) => Finding::TooSteep,
+                _ => Finding::Clears,
+            }),
+        }
+    }
+
+    fn decide(&self, weights: &Weights) -> Option<Finding> {
+        let mut clears = true;
+        for (within, beyond, finding) in &self.limits {
+            if beyond.ln_wealth_after(weights) >= self.ln_to_fail {
+                return Some(*finding);
+            }
+            clears = clears && within.ln_wealth_after(weights) >= self.ln_to_pass;
+        }
+        clears.then_some(Finding::Clears)
+    }
+
+    /// How many games in all would decide if results went on in the same proportions. `None` if
+    /// there are no results yet, or if a hundred million games would not do.
+    pub fn games_to_decide(&self, pairs: &Pairs) -> Option<u64> {
+        const TOO_MANY: f64 = 1e8;
+        let so_far = games(pairs) as f64;
+        let undecided =
+            |total: f64| self.decide(&weights(pairs).map(|n| n * total / so_far)).is_none();
+        match self.bar.rule {
+            Rule::Observed { games } => Some(games),
+            Rule::Sequential { .. } if so_far == 0.0 || undecided(TOO_MANY.max(so_far)) => None,
+            Rule::Sequential { min_games, .. } => {
+                let total = bisect(so_far, TOO_MANY.max(so_far), undecided);
+                Some((total.ceil() as u64).next_multiple_of(2).max(min_games))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::seed::Rng;
+
+    fn test(score: f64, max_score: Option<f64>, steps: usize) -> Test {
+        let rule = Rule::Sequential { beta: 0.05, min_games: 0 };
+        Test::new(Bar { score, max_score, alpha: 0.05, rule }, steps)
+    }
+
+    /// The share of 2,000 runs, of up to 1,000 pairs each, that end in `finding`. Each pair is drawn
+    /// by `chances`, in hundredths.
+    fn rate(test: &Test, chances: [u64; 5], finding: Finding) -> f64 {
+        let outcomes: Vec<usize> =
+            (0..5).flat_map(|cell| std::iter::repeat_n(cell, chances[cell] as usize)).collect();
+        assert_eq!(outcomes.len(), 100);
+        let run = |seed| {
+            let (mut rng, mut pairs) = (Rng::new(seed), [0; 5]);
+            (1..).find_map(|played| {
+                pairs[*rng.pick(&outcomes).unwrap()] += 1;
+                test.judge(&pairs, played == 1000)
+            })
+        };
+        (0..2000).filter(|&seed| run(seed) == Some(finding)).count() as f64 / 2000.0
+    }
+
+    /// Steps whose true score is exactly 60%: no draws, drawish, and rare sweeps among even pairs.
+    const ON_THE_BAR: [[u64; 5]; 3] = [[16, 0, 48, 0, 36], [2, 14, 40, 30, 14], [0, 0, 80, 0, 20]];
+
+    #[test]
+    fn a_step_on_its_bar_passes_at_most_alpha_of_the_time() {
+        for chances in ON_THE_BAR {
+            assert_eq!(score(&chances), 0.6);
+            let passes = rate(&test(0.6, None, 1), chances, Finding::Clears);
+            println!("{chances:?} passes {passes}");
+            assert!((0.005..=0.05).contains(&passes), "{chances:?} passes {passes}");
+        }
+    }
+
+    #[test]
+    fn a_step_on_its_ceiling_passes_at_most_alpha_of_the_time() {
+        let passes = rate(&test(0.4, Some(0.6), 1), ON_THE_BAR[0], Finding::Clears);
+        assert!((0.005..=0.05).contains(&passes), "{passes}");
+    }
+
+    #[test]
+    fn the_steps_of_a_ladder_share_beta() {
+        let fails = rate(&test(0.6, None, 4), ON_THE_BAR[0], Finding::TooFlat);
+        assert!(fails > 0.0 && fails <= 0.05 / 4.0, "{fails}");
+    }
+
+    #[test]
+    fn a_clear_step_is_found_to_be_what_it_is() {
+        let seventy = [9, 0, 42, 0, 49];
+        assert!(rate(&test(0.6, None, 1), seventy, Finding::Clears) > 0.99);
+        assert!(rate(&test(0.8, None, 1), seventy, Finding::TooFlat) > 0.99);
+        assert!(rate(&test(0.5, Some(0.6), 1), seventy, Finding::TooSteep) > 0.95);
+    }
+
+    #[test]
+    fn the_estimate_is_where_the_same_results_decide() {
+        assert_eq!(test(0.6, None, 1).games_to_decide(&[0, 0, 0, 0, 2]), Some(18));
+        assert_eq!(test(0.6, None, 1).games_to_decide(&ON_THE_BAR[0]), None);
+        assert_eq!(test(0.6, None, 1).games_to_decide(&[0; 5]), None);
+    }
+
+    #[test]
+    fn the_observed_rule_waits_for_its_games_and_passes_a_score_on_the_bar() {
+        let rule = Rule::Observed { games: 60 };
+        let test = Test::new(Bar { score: 0.6, max_score: Some(0.9), alpha: 0.05, rule }, 1);
+        assert_eq!(test.judge(&[0, 0, 0, 0, 29], false), None);
+        assert_eq!(test.judge(&[12, 0, 0, 0, 18], true), Some(Finding::Clears));
+        assert_eq!(test.judge(&[12, 0, 0, 1, 17], true), Some(Finding::TooFlat));
+        assert_eq!(test.judge(&[3, 0, 0, 0, 27], true), Some(Finding::Clears));
+        assert_eq!(test.judge(&[2, 1, 0, 0, 27], true), Some(Finding::TooSteep));
+    }
+}

@@ -1,0 +1,89 @@
+//! Pure maths on pairs of games. It knows no game.
+//!
+//! Logarithms and exponentials come from `libm`, so a test stops at the same pair on any platform.
+
+pub mod bar;
+pub mod elo;
+pub mod ratings;
+pub mod sprt;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// What a pair scores when it is lost twice, lost and drawn, even, won and drawn, or won twice.
+pub const PAIR_SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+
+/// How many pairs had each of the [`PAIR_SCORES`].
+pub type Pairs = [u64; 5];
+
+/// [`Pairs`] that may be fractional.
+type Weights = [f64; 5];
+
+/// The judgement of a step or of a whole ladder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// The bar is cleared.
+    Pass,
+    /// The bar is missed.
+    Fail,
+    /// The games ran out before the evidence decided.
+    Inconclusive,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Inconclusive => "inconclusive",
+        })
+    }
+}
+
+/// The number of games.
+pub fn games(pairs: &Pairs) -> u64 {
+    2 * pairs.iter().sum::<u64>()
+}
+
+/// The share of the points, or a half before any game.
+pub fn score(pairs: &Pairs) -> f64 {
+    if games(pairs) == 0 { 0.5 } else { mean(&weights(pairs), |score| score) }
+}
+
+fn weights(pairs: &Pairs) -> Weights {
+    pairs.map(|count| count as f64)
+}
+
+/// Fishtest's remedy for small samples: an empty cell counts as a thousandth of a pair.
+fn padded(pairs: &Pairs) -> Weights {
+    weights(pairs).map(|count| count.max(0.001))
+}
+
+/// The sum of `value` over the pairs' scores.
+fn sum(weights: &Weights, value: impl Fn(f64) -> f64) -> f64 {
+    weights.iter().zip(PAIR_SCORES).map(|(weight, score)| weight * value(score)).sum()
+}
+
+fn mean(weights: &Weights, value: impl Fn(f64) -> f64) -> f64 {
+    sum(weights, value) / sum(weights, |_| 1.0)
+}
+
+/// The mean and the variance of a pair's score.
+fn moments(weights: &Weights) -> (f64, f64) {
+    let centre = mean(weights, |score| score);
+    (centre, mean(weights, |score| (score - centre) * (score - centre)))
+}
+
+/// The last point of `low..high` where `holds`, if it holds up to some point and not beyond.
+fn bisect(mut low: f64, mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..100 {
+        let middle = low.midpoint(high);
+        if middle == low || middle == high {
+            break;
+        }
+        *(if holds(middle) { &mut low } else { &mut high }) = middle;
+    }
+    low
+}

@@ -1,0 +1,81 @@
+//! The generalised sequential probability ratio test on the five pair counts.
+
+use std::f64::consts::SQRT_2;
+
+use libm::{log, log1p};
+
+use super::{PAIR_SCORES, Pairs, Verdict, Weights, bisect, elo, moments, padded};
+
+/// The scale that the hypotheses are on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Model {
+    Logistic,
+    Normalized,
+}
+
+/// A test of "the difference is `elo1`" against "it is `elo0`".
+#[derive(Clone, Copy, Debug)]
+pub struct Sprt {
+    pub elo0: f64,
+    pub elo1: f64,
+    pub model: Model,
+    pub alpha: f64,
+    pub beta: f64,
+}
+
+impl Sprt {
+    /// The log-likelihood ratio.
+    pub fn llr(&self, pairs: &Pairs) -> f64 {
+        let weights = padded(pairs);
+        self.divergence(&weights, self.elo0) - self.divergence(&weights, self.elo1)
+    }
+
+    /// The ratios at which the test fails and passes.
+    pub fn bounds(&self) -> (f64, f64) {
+        (log(self.beta / (1.0 - self.alpha)), log((1.0 - self.beta) / self.alpha))
+    }
+
+    pub fn verdict(&self, llr: f64) -> Verdict {
+        match self.bounds() {
+            (lower, _) if llr <= lower => Verdict::Fail,
+            (_, upper) if llr >= upper => Verdict::Pass,
+            _ => Verdict::Inconclusive,
+        }
+    }
+
+    /// How much less likely the counts are under the best distribution that has this Elo.
+    fn divergence(&self, weights: &Weights, elo: f64) -> f64 {
+        let tilts = match self.model {
+            Model::Logistic => tilts(weights, PAIR_SCORES.map(|score| score - elo::to_score(elo))),
+            Model::Normalized => normalized_tilts(weights, SQRT_2 * elo / (2.0 * elo::SCALE)),
+        };
+        weights.iter().zip(tilts).map(|(weight, tilt)| weight * log1p(tilt)).sum()
+    }
+}
+
+/// The likeliest distribution under which `constraint` averages zero divides each count by 1 plus
+/// its tilt.
+fn tilts(weights: &Weights, constraint: [f64; 5]) -> [f64; 5] {
+    let highest = constraint.into_iter().fold(f64::MIN, f64::max);
+    let lowest = constraint.into_iter().fold(f64::MAX, f64::min);
+    let slope = |x: f64| -> f64 {
+        weights.iter().zip(constraint).map(|(weight, c)| weight * c / (1.0 + x * c)).sum()
+    };
+    let root = bisect(-1.0 / highest, -1.0 / lowest, |x| slope(x) > 0.0);
+    constraint.map(|c| root * c)
+}
+
+/// The constraint on the ratio of lead to deviation is not linear, so it is met by iteration.
+fn normalized_tilts(weights: &Weights, ratio: f64) -> [f64; 5] {
+    let (mut fitted, mut found) = ([1.0; 5], [0.0; 5]);
+    for _ in 0..10 {
+        let (mean, variance) = moments(&fitted);
+        let constraint = PAIR_SCORES.map(|score| {
+            let spread = 1.0 + (score - mean) * (score - mean) / variance;
+            score - 0.5 - ratio * variance.sqrt() * spread / 2.0
+        });
+        found = tilts(weights, constraint);
+        fitted = std::array::from_fn(|cell| weights[cell] / (1.0 + found[cell]));
+    }
+    found
+}

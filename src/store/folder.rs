@@ -1,0 +1,169 @@
+//! A run folder that this process alone may write to.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Manifest, journal, manifest};
+use crate::error::{Error, Result};
+use crate::plan::{Declaration, Plan};
+use crate::stats::bar::Bar;
+
+pub const GAMES_CSV: &str = "games.csv";
+pub const PAIRINGS_CSV: &str = "pairings.csv";
+pub const SUMMARY_JSON: &str = "summary.json";
+
+/// The files that the manifest and the journal can rebuild.
+const OUTPUTS: [&str; 3] = [SUMMARY_JSON, PAIRINGS_CSV, GAMES_CSV];
+
+/// Where runs that were set aside go, inside the folder.
+const EARLIER: &str = "earlier";
+
+/// Every file of a run. Taking them away in this order leaves a sound run at each moment.
+fn run_files() -> impl Iterator<Item = &'static str> {
+    OUTPUTS.into_iter().chain([journal::NAME, manifest::NAME])
+}
+
+/// `results/NAME/HASH`, with anything in the name that is not plain turned into `-`.
+pub fn default_path(plan: &Plan) -> PathBuf {
+    let plain = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
+    let name: String = plan.name.chars().take(60).map(plain).collect();
+    Path::new("results").join(name).join(&plan.declaration.id()[..12])
+}
+
+pub struct Folder {
+    path: PathBuf,
+    /// The system releases the lock when the process ends, however it ends.
+    _lock: File,
+}
+
+impl Folder {
+    /// Locks the folder at `path`, and makes it if need be.
+    pub fn lock(path: &Path) -> Result<Self> {
+        let lock = fs::create_dir_all(path)
+            .and_then(|()| File::create(path.join(".lock")))
+            .map_err(|cause| Error::unusable(path, &cause))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock }),
+            Err(TryLockError::WouldBlock) => {
+                Err(Error::input(format!("{} is in use by another run", path.display()))
+                    .help("wait for it to end, or choose another folder with --out"))
+            }
+            Err(TryLockError::Error(cause)) => Err(Error::unusable(path, &cause)),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The manifest of the run that is here, if one is. Refuses files that a run would overwrite.
+    pub fn stored_run(&self) -> Result<Option<Manifest>> {
+        if Manifest::exists(&self.path) {
+            return Manifest::read(&self.path).map(Some);
+        }
+        match run_files().find(|name| self.path.join(name).exists()) {
+            None => Ok(None),
+            Some(name) => Err(Error::input(format!(
+                "{} holds a {name} but no {}",
+                self.path.display(),
+                manifest::NAME
+            ))
+            .help("choose another folder with --out, or run with --fresh to set it aside")),
+        }
+    }
+
+    pub fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
+        let written = self.try_replace(manifest::NAME, |out| {
+            serde_json::to_writer_pretty(&mut *out, manifest)?;
+            writeln!(out)
+        });
+        written.map_err(|cause| Error::unusable(&self.path.join(manifest::NAME), &cause))
+    }
+
+    /// Replaces a file whole, or leaves it as it was.
+    pub fn replace(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        self.try_replace(name, write)
+            .map_err(|cause| Error::unwritable(&self.path.join(name), &cause))
+    }
+
+    fn try_replace(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
+        // The lock makes a fixed name safe, and the next run clears what a killed one left.
+        let draft = self.path.join(format!(".{name}.draft"));
+        let mut out = BufWriter::with_capacity(1 << 16, File::create(&draft)?);
+        let written = write(&mut out)
+            .and_then(|()| out.into_inner()?.sync_data())
+            .and_then(|()| fs::rename(&draft, self.path.join(name)));
+        written.inspect_err(|_| drop(fs::remove_file(&draft)))
+    }
+
+    /// Removes the outputs, which more games are about to outdate.
+    pub fn remove_outputs(&self) -> Result<()> {
+        for path in OUTPUTS.map(|name| self.path.join(name)) {
+            if path.exists() {
+                fs::remove_file(&path).map_err(|cause| Error::unusable(&path, &cause))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the run that is here, if any, to `earlier/N`, and returns that path.
+    pub fn set_aside(&self) -> Result<Option<PathBuf>> {
+        let present: Vec<&str> = run_files().filter(|name| self.path.join(name).exists()).collect();
+        let mut places = (1u64..).map(|number| self.path.join(EARLIER).join(number.to_string()));
+        let Some(aside) = places.find(|path| !path.exists()).filter(|_| !present.is_empty()) else {
+            return Ok(None);
+        };
+        let moved = fs::create_dir_all(&aside).and_then(|()| {
+            // The copy goes first, so that the journal is never without its manifest.
+            if present.contains(&manifest::NAME) {
+                fs::copy(self.path.join(manifest::NAME), aside.join(manifest::NAME))?;
+            }
+            present.iter().try_for_each(|name| fs::rename(self.path.join(name), aside.join(name)))
+        });
+        moved.map_err(|cause| Error::unusable(&aside, &cause))?;
+        Ok(Some(aside))
+    }
+
+    /// The other bars that neighbouring runs judged some of the same games by, before `declared`
+    /// was first declared.
+    pub fn earlier_bars(&self, declared: &Declaration) -> Vec<Bar> {
+        let mut bars = Vec::new();
+        let siblings = folders_in(&self.path.join(".."));
+        let set_aside = siblings.iter().flat_map(|path| folders_in(&path.join(EARLIER)));
+        for path in set_aside.collect::<Vec<_>>().iter().chain(&siblings) {
+            let Ok(other) = Manifest::read(path) else { continue };
+            let theirs = &other.plan.declaration;
+            let has_games =
+                || journal::Reader::open(path, &other).is_ok_and(|mut j| j.next().is_some());
+            if theirs == declared {
+                return other.earlier_bars;
+            } else if theirs.bar != declared.bar
+                && !bars.contains(&theirs.bar)
+                && theirs.shares_games_with(declared)
+                && has_games()
+            {
+                bars.push(theirs.bar);
+            }
+        }
+        bars
+    }
+}
+
+/// The run folders directly in `path`, and those that hold only runs that were set aside.
+fn folders_in(path: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
+    let holds_runs =
+        |path: &PathBuf| path.join(manifest::NAME).is_file() || path.join(EARLIER).is_dir();
+    let mut folders: Vec<PathBuf> = entries.filter(holds_runs).collect();
+    folders.sort();
+    folders
+}

@@ -1,0 +1,185 @@
+//! The journal: a header line, then a line for each pair, only ever appended to.
+//!
+//! A line is eight hexadecimal digits of CRC-32, a space, and the JSON that they cover. The pairs of
+//! one pairing are in index order with no gap; pairings interleave as their games happened to end.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{FORMAT, Folder, Format, Manifest};
+use crate::arena::PairRecord;
+use crate::error::{Error, Result};
+
+pub const NAME: &str = "journal.log";
+
+/// The checksum and its space.
+const PREFIX: usize = 9;
+
+/// Far above the longest pair of games.
+const MAX_LINE: u64 = 64 << 20;
+
+/// A killed process loses nothing that was appended. A power cut loses at most this much.
+const SYNC_INTERVAL: Duration = Duration::from_secs(5);
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    format: u64,
+    /// Ties the journal to its manifest.
+    id: String,
+}
+
+/// Yields the stored pairs. It drops a torn last line, and names any other damage.
+pub struct Reader {
+    path: PathBuf,
+    input: Option<BufReader<File>>,
+    line: Vec<u8>,
+    lines_read: u64,
+    /// The index that each pairing's next pair must have.
+    next_pairs: Vec<u64>,
+    /// The bytes of the whole, sound lines read so far.
+    sound_bytes: u64,
+}
+
+impl Reader {
+    /// A folder with no journal has no pairs yet.
+    pub fn open(folder: &Path, manifest: &Manifest) -> Result<Self> {
+        let path = folder.join(NAME);
+        let input = match File::open(&path) {
+            Ok(file) => Some(BufReader::with_capacity(1 << 16, file)),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
+            Err(cause) => return Err(Error::unreadable(&path, &cause)),
+        };
+        let next_pairs = vec![0; manifest.plan.declaration.pairings.len()];
+        let mut reader =
+            Self { path, input, line: Vec::new(), lines_read: 0, next_pairs, sound_bytes: 0 };
+        if reader.advance()? {
+            reader
+                .parse::<Format>()?
+                .check("journal")
+                .map_err(|e| e.context(reader.path.display()))?;
+            if reader.parse::<Header>()?.id != manifest.id {
+                return Err(Error::input(format!("{} is another run's", reader.path.display()))
+                    .help("put this run's journal back, or run with --fresh to play again"));
+            }
+        }
+        Ok(reader)
+    }
+
+    /// Reads the next sound line, if there is one.
+    fn advance(&mut self) -> Result<bool> {
+        let Some(input) = &mut self.input else {
+            return Ok(false);
+        };
+        let unreadable = |cause| Error::unreadable(&self.path, &cause);
+        self.line.clear();
+        input.by_ref().take(MAX_LINE).read_until(b'\n', &mut self.line).map_err(unreadable)?;
+        self.lines_read += 1;
+        if is_sound(&self.line) {
+            self.sound_bytes += self.line.len() as u64;
+            return Ok(true);
+        }
+        // A line with no end was the last when it was read, though a live run may add to it.
+        let unfinished = !self.line.ends_with(b"\n") && (self.line.len() as u64) < MAX_LINE;
+        if !unfinished && !input.fill_buf().map_err(unreadable)?.is_empty() {
+            return Err(self.damage("its checksum does not match"));
+        }
+        self.input = None;
+        Ok(false)
+    }
+
+    fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_slice(&self.line[PREFIX..])
+            .map_err(|cause| self.damage(&cause.to_string()))
+    }
+
+    fn damage(&self, how: &str) -> Error {
+        let (path, line) = (self.path.display(), self.lines_read);
+        Error::input(format!("{path} is damaged at line {line}: {how}")).help(format!(
+            "delete line {line} and all after it to keep the games before, and run again; \
+             or run with --fresh"
+        ))
+    }
+
+    fn next_pair(&mut self) -> Result<Option<PairRecord>> {
+        if !self.advance()? {
+            return Ok(None);
+        }
+        let record: PairRecord = self.parse()?;
+        match self.next_pairs.get_mut(record.pairing) {
+            Some(next) if *next == record.pair => *next += 1,
+            _ => return Err(self.damage("a pair is missing, repeated or out of order")),
+        }
+        Ok(Some(record))
+    }
+
+    /// Goes on from the end of a journal that has been read through, cutting off a torn last line.
+    pub fn into_writer(mut self, _lock: &Folder, manifest: &Manifest) -> Result<Writer> {
+        while self.next_pair()?.is_some() {}
+        let file = OpenOptions::new().create(true).write(true).truncate(false).open(&self.path);
+        let file = file.and_then(|mut file| {
+            file.set_len(self.sound_bytes)?;
+            io::Seek::seek(&mut file, io::SeekFrom::End(0))?;
+            Ok(file)
+        });
+        let file = file.map_err(|cause| Error::unusable(&self.path, &cause))?;
+        let mut writer = Writer { path: self.path, file, line: self.line, synced: Instant::now() };
+        if self.sound_bytes == 0 {
+            writer.write(&Header { format: FORMAT, id: manifest.id.clone() })?;
+        }
+        Ok(writer)
+    }
+}
+
+impl Iterator for Reader {
+    type Item = Result<PairRecord>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_pair().inspect_err(|_| self.input = None).transpose()
+    }
+}
+
+fn prefix_of(json: &[u8]) -> String {
+    format!("{:08x} ", crc32fast::hash(json))
+}
+
+/// A journal that went through a change of line endings is still sound.
+fn is_sound(line: &[u8]) -> bool {
+    let parts = line.strip_suffix(b"\n").and_then(|line| line.split_at_checked(PREFIX));
+    parts.is_some_and(|(prefix, json)| prefix == prefix_of(json.trim_ascii_end()).as_bytes())
+}
+
+pub struct Writer {
+    path: PathBuf,
+    file: File,
+    line: Vec<u8>,
+    synced: Instant,
+}
+
+impl Writer {
+    pub fn append(&mut self, record: &PairRecord) -> Result<()> {
+        self.write(record)?;
+        if self.synced.elapsed() >= SYNC_INTERVAL { self.sync() } else { Ok(()) }
+    }
+
+    pub fn sync(&mut self) -> Result<()> {
+        self.synced = Instant::now();
+        self.file.sync_data().map_err(|cause| Error::unwritable(&self.path, &cause))
+    }
+
+    fn write(&mut self, value: &impl Serialize) -> Result<()> {
+        self.line.clear();
+        self.line.resize(PREFIX, 0);
+        let written = serde_json::to_writer(&mut self.line, value).map_err(io::Error::from);
+        let prefix = prefix_of(&self.line[PREFIX..]);
+        self.line[..PREFIX].copy_from_slice(prefix.as_bytes());
+        self.line.push(b'\n');
+        written
+            .and_then(|()| self.file.write_all(&self.line))
+            .map_err(|cause| Error::unwritable(&self.path, &cause))
+    }
+}

@@ -1,0 +1,60 @@
+//! Text as people write and read it: files, numbers and misspelt words.
+
+pub mod file;
+pub mod number;
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use sha2::{Digest, Sha256};
+
+use crate::error::Error;
+
+/// The SHA-256 of `bytes`, in hexadecimal.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes).iter().fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
+
+/// The bytes that `part`, a slice of `whole`, takes up in it.
+pub fn span_of(part: &str, whole: &str) -> Range<usize> {
+    let start = (part.as_ptr() as usize).saturating_sub(whole.as_ptr() as usize);
+    start..start + part.len()
+}
+
+/// Breaks prose into lines that fit a terminal.
+pub fn wrap(prose: &str) -> String {
+    textwrap::fill(prose, textwrap::Options::new(80).break_words(false))
+}
+
+/// The error for a word that is none of `known`. It suggests the nearest, or lists them all.
+pub fn unknown(what: &str, word: &str, known: &[impl AsRef<str>]) -> Error {
+    let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+    let lower = word.to_lowercase();
+    let nearest = known
+        .iter()
+        .map(|name| (strsim::damerau_levenshtein(&lower, &name.to_lowercase()), name))
+        .filter(|(distance, name)| *distance <= name.len().div_ceil(3))
+        .min();
+    let help = match nearest {
+        Some((_, name)) => format!("did you mean `{name}`?"),
+        None if known.is_empty() => "there are none to choose from, so remove it".into(),
+        None => format!("use one of `{}`", known.join("`, `")),
+    };
+    Error::input(format!("unknown {what} `{word}`")).help(help)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_near_miss_is_suggested_and_a_far_one_gets_the_list() {
+        let help = |word| unknown("key", word, &["nodes", "name"]).advice().unwrap().to_owned();
+        assert_eq!(help("ndoes"), "did you mean `nodes`?");
+        assert_eq!(help("NAME"), "did you mean `name`?");
+        assert_eq!(help("colour"), "use one of `nodes`, `name`");
+    }
+}

@@ -1,0 +1,101 @@
+//! Numbers as people type and read them.
+
+/// Reads a whole number such as `6000`, `6_000`, `6k`, `1.5M` or `6e3`.
+pub fn parse_count(text: &str) -> Option<u64> {
+    let text = text.trim().replace('_', "").to_ascii_lowercase();
+    if let Ok(count) = text.parse() {
+        return Some(count);
+    }
+    let scaled = [('k', "e3"), ('m', "e6")]
+        .iter()
+        .find_map(|(suffix, power)| Some(format!("{}{power}", text.strip_suffix(*suffix)?.trim())));
+    let value: f64 = scaled.unwrap_or(text).parse().ok()?;
+    let exact = 0.0..=(1u64 << 53) as f64;
+    (exact.contains(&value) && value.fract() == 0.0).then_some(value as u64)
+}
+
+/// Reads a share such as `0.6` or `60%`. The two forms give the very same number.
+fn parse_share(text: &str) -> Option<f64> {
+    let text = text.trim();
+    let value: f64 = match text.strip_suffix('%') {
+        Some(percent) => format!("{}e-2", percent.trim()).parse().ok()?,
+        None => text.parse().ok()?,
+    };
+    value.is_finite().then_some(value)
+}
+
+/// The shares from one to another, both included.
+#[derive(Clone, Copy)]
+pub struct Shares(pub f64, pub f64);
+
+impl Shares {
+    /// Reads one of these shares, or says what is wanted.
+    pub fn parse(self, text: &str) -> Result<f64, String> {
+        let Self(low, high) = self;
+        // Adding zero turns -0 into 0, which would otherwise be another declaration.
+        let share = parse_share(text).filter(|share| (low..=high).contains(share)).map(|s| s + 0.0);
+        share.ok_or_else(|| {
+            format!("give a share from {low} to {high}; 0.25 and \"25%\" are the same")
+        })
+    }
+}
+
+/// Writes `60000` as `60,000`.
+pub fn grouped(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+/// Writes a count with its noun: `1 game`, `2,000 games`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// Writes a measured share to one decimal: `61.7%`.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", share * 100.0)
+}
+
+/// Writes a share that the user chose, with no trailing zeros: `60%`, `52.25%`.
+pub fn chosen_percent(share: f64) -> String {
+    format!("{}%", (share * 1e10).round() / 1e8)
+}
+
+/// Rounds an estimate up to two significant digits.
+pub fn round_up(count: u64) -> u64 {
+    let unit = 10u64.pow(count.max(10).ilog10() - 1);
+    count.div_ceil(unit) * unit
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_read_in_every_usual_form() {
+        for text in ["6000", "6_000", "6k", " 6 K ", "6e3", "0.006M", "6000.0"] {
+            assert_eq!(parse_count(text), Some(6000), "{text}");
+        }
+        for text in ["", "-1", "1.5", "k", "inf", "nan", "1e30", "6,000"] {
+            assert_eq!(parse_count(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_percentage_equals_its_decimal() {
+        for tenths in 0..1000 {
+            let percentage = format!("{}.{}%", tenths / 10, tenths % 10);
+            assert_eq!(parse_share(&percentage), parse_share(&format!("0.{tenths:03}")));
+        }
+        assert_eq!(parse_share("nan"), None);
+    }
+
+    #[test]
+    fn numbers_are_written_for_reading() {
+        assert_eq!(counted(1_002_003, "game"), "1,002,003 games");
+        assert_eq!(chosen_percent(0.57), "57%");
+        assert_eq!([0, 7, 101, 2_340].map(round_up), [0, 7, 110, 2_400]);
+    }
+}
