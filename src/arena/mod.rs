@@ -61,6 +61,7 @@ pub(crate) struct Snapshot {
     pub position: String,
     pub diagram: String,
     pub seat_names: [&'static str; 2],
+    pub probability_map: Option<Vec<Vec<u64>>>,
     pub turn: Seat,
     pub legal_moves: Vec<String>,
     pub outcome: Option<Outcome>,
@@ -81,8 +82,8 @@ pub(crate) trait Arena: Any + Send + Sync {
     /// The generated opening of `seed`.
     fn opening(&self, seed: u64) -> String;
 
-    /// Refuses an opening that cannot be played from.
-    fn check_opening(&self, opening: &str) -> Result<()>;
+    /// Hands each opening of a book to `add`, and refuses any that cannot be played from.
+    fn read_book(&self, text: &str, add: &mut dyn FnMut(&str)) -> Result<()>;
 
     fn inspect(&self, position: &str, query: &Query) -> Result<Snapshot>;
 

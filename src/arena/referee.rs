@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::contestant::Contestant;
 use super::{Arena, BotInfo, Fixture, GameRecord, Query, Snapshot, Strength, Versions};
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::{Bot, Choice, Game, Settings, set_up};
+use crate::game::{Bot, Choice, Game, Outcome, Settings, set_up};
 use crate::text::number::grouped;
 use crate::text::unknown;
 
@@ -58,14 +58,16 @@ impl<G: Game> Arena for Referee<G> {
         G::opening(&self.rules, seed).write_position()
     }
 
-    fn check_opening(&self, opening: &str) -> Result<()> {
-        match set_up::<G>(&self.rules, opening)?.outcome() {
-            None => Ok(()),
-            Some(outcome) => {
-                Err(Error::input(format!("this game is over already, by {}", outcome.termination))
-                    .help("an opening must leave moves to play"))
+    fn read_book(&self, text: &str, add: &mut dyn FnMut(&str)) -> Result<()> {
+        G::read_book(&self.rules, text, &mut |opening| {
+            if let Some(Outcome { termination, .. }) = set_up::<G>(&self.rules, opening)?.outcome()
+            {
+                return Err(Error::input(format!("this game is over already, by {termination}"))
+                    .help("an opening must leave moves to play"));
             }
-        }
+            add(opening);
+            Ok(())
+        })
     }
 
     fn inspect(&self, position: &str, query: &Query) -> Result<Snapshot> {
@@ -75,6 +77,7 @@ impl<G: Game> Arena for Referee<G> {
             position: game.write_position(),
             diagram: game.diagram(),
             seat_names: G::SEAT_NAMES,
+            probability_map: game.probability_map(),
             turn: game.turn(),
             legal_moves: game.legal_moves().into_iter().map(|mv| game.write_move(mv)).collect(),
             outcome: game.outcome(),

@@ -65,6 +65,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         "legal_moves": snapshot.legal_moves,
         "winner": outcome.map(|outcome| Winner::from(outcome.winner)),
         "termination": outcome.map(|outcome| &outcome.termination),
+        "probability_map": snapshot.probability_map,
         "perft": snapshot.perft,
         "move": choice.map(|choice| &choice.mv),
         "nodes_used": choice.map(|choice| choice.nodes),
@@ -88,6 +89,7 @@ fn describe(snapshot: &Snapshot) -> String {
             None => format!("Drawn by {}.", outcome.termination),
         },
     });
+    lines.extend(snapshot.probability_map.as_deref().map(draw_map));
     lines.extend(snapshot.perft.map(|count| format!("Perft: {}", grouped(count))));
     lines.extend(snapshot.choice.as_ref().map(|choice| {
         let depth =
@@ -95,4 +97,11 @@ fn describe(snapshot: &Snapshot) -> String {
         format!("The bot plays {} after {}{depth}.", choice.mv, counted(choice.nodes, "node"))
     }));
     lines.join("\n")
+}
+
+fn draw_map(rows: &[Vec<u64>]) -> String {
+    let width = rows.iter().flatten().max().map_or(0, |most| most.to_string().len()) + 1;
+    let draw_row = |row: &Vec<u64>| row.iter().map(|weight| format!("{weight:width$}")).collect();
+    let rows: Vec<String> = rows.iter().map(draw_row).collect();
+    format!("Probability map, as weights:\n{}", rows.join("\n"))
 }

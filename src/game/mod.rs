@@ -112,6 +112,17 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// Reads a position that [`Game::write_position`] wrote.
     fn read_position(rules: &Self::Rules, text: &str) -> Result<Self>;
 
+    /// Hands each opening of a book to `add`, as `POSITION` or `POSITION moves MOVE...`.
+    ///
+    /// The default takes an opening a line, and leaves out blank lines and anything from a `#` on.
+    fn read_book(
+        _: &Self::Rules,
+        text: &str,
+        add: &mut dyn FnMut(&str) -> Result<()>,
+    ) -> Result<()> {
+        book_lines(text).try_for_each(|line| add(line).map_err(|e| e.inside(span_of(line, text))))
+    }
+
     /// The position on one line, such as a FEN.
     fn write_position(&self) -> String;
 
@@ -149,6 +160,12 @@ pub trait Game: Clone + Send + Sync + 'static {
         self.write_position()
     }
 
+    /// In a game of hidden information, how likely each cell is to hold what the side to move is
+    /// after, as rows of weights. `rungs position` shows it.
+    fn probability_map(&self) -> Option<Vec<Vec<u64>>> {
+        None
+    }
+
     /// How many lines of exactly `depth` moves there are: the usual check of a move generator.
     fn perft(&self, depth: u32) -> u64 {
         let lines_after = |mv| {
@@ -161,6 +178,12 @@ pub trait Game: Clone + Send + Sync + 'static {
             _ => self.legal_moves().into_iter().map(lines_after).sum(),
         }
     }
+}
+
+/// The lines of a book, without comments or blanks.
+pub(crate) fn book_lines(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
+    lines.filter(|line| !line.is_empty())
 }
 
 /// The word for a game's usual start, wherever a position is read.

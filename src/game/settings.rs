@@ -72,6 +72,26 @@ impl Settings {
         Ok(count)
     }
 
+    /// The list of whole numbers that `key` is set to, or else `default`. On the command line,
+    /// commas separate them.
+    pub fn counts(
+        &mut self,
+        key: &str,
+        default: &[u64],
+        range: RangeInclusive<u64>,
+    ) -> Result<Vec<u64>> {
+        let items: Vec<Value> = match self.ask(key) {
+            None => default.iter().map(|&count| count.into()).collect(),
+            Some(Value::Array(items)) => items,
+            Some(Value::String(text)) => text.split(',').map(Value::from).collect(),
+            Some(one) => vec![one],
+        };
+        let counts: Vec<u64> =
+            items.iter().map(|item| read_count(key, item, range.clone())).collect::<Result<_>>()?;
+        self.declared.insert(key.to_owned(), counts.clone().into());
+        Ok(counts)
+    }
+
     /// What `parse` makes of the text file that `key` names, if it is set.
     ///
     /// The run keeps a copy of the text, so its games replay after the file has changed.

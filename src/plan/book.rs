@@ -6,7 +6,7 @@ use super::section::Section;
 use super::{Openings, Order};
 use crate::arena::Arena;
 use crate::error::{Error, Result};
-use crate::text::{digest, file, span_of};
+use crate::text::{digest, file};
 
 /// The most that a book may hold, in MiB.
 const BOOK_MIB: u64 = 1024;
@@ -39,16 +39,9 @@ impl Book {
         self.text.push('\n');
     }
 
-    /// Reads an opening a line. Blank lines, and anything from a `#` on, are left out.
     fn parse(text: &str, arena: &dyn Arena) -> Result<Self> {
         let mut book = Self::default();
-        for line in text.lines() {
-            let opening = line.split('#').next().unwrap_or(line).trim();
-            if !opening.is_empty() {
-                arena.check_opening(opening).map_err(|e| e.inside(span_of(opening, text)))?;
-                book.push(opening);
-            }
-        }
+        arena.read_book(text, &mut |opening| book.push(opening))?;
         if book.ends.is_empty() {
             return Err(Error::input("the book holds no opening")
                 .help("write a position a line, or remove [openings] to have them generated"));

@@ -37,11 +37,22 @@ impl MoveList {
 
     /// Keeps the moves that `keep` accepts, in order.
     #[inline(always)]
-    pub fn retain(&mut self, mut keep: impl FnMut(Move) -> bool) {
-        for at in 0..usize::from(std::mem::take(&mut self.len)) {
-            let mv = self.moves[at];
+    pub fn retain(&mut self, keep: impl FnMut(Move) -> bool) {
+        self.retain_from(0, keep);
+    }
+
+    /// As [`MoveList::retain`], but the moves before `start` all stay.
+    #[inline(always)]
+    pub fn retain_from(&mut self, start: u8, mut keep: impl FnMut(Move) -> bool) {
+        for at in start..std::mem::replace(&mut self.len, start) {
+            let mv = self.moves[usize::from(at)];
             self.push_if(mv, keep(mv));
         }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> u8 {
+        self.len
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ pub struct Board {
     pub turn: Seat,
 }
 
-/// What is seen from a point in each of the [`RAYS`].
+/// What is seen from a point along four rays: left, right, down and up.
 pub struct View {
     /// The nearest piece, or a point on the wall.
     pub first: [Point; 4],
@@ -28,8 +28,16 @@ pub struct View {
     pub free: [u8; 4],
 }
 
-/// The steps of a [`View`]: left, right, down and up.
-pub const RAYS: [i8; 4] = [-1, 1, -16, 16];
+/// How far away the nearest points are along each ray of a [`View`].
+pub const SLIDES: [[i16; 9]; 4] = {
+    let mut slides = [[0; 9]; 4];
+    let mut at = 0;
+    while at < 4 * 9 {
+        slides[at / 9][at % 9] = [-1, 1, -16, 16][at / 9] * (at as i16 % 9 + 1);
+        at += 1;
+    }
+    slides
+};
 
 impl Board {
     pub fn empty(turn: Seat) -> Self {

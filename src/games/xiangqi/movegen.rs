@@ -1,7 +1,7 @@
 //! Move generation. A candidate move obeys its piece's rules; a legal one leaves no check either.
 
 use super::Move;
-use super::board::{Board, RAYS};
+use super::board::{Board, SLIDES};
 use super::geometry::{
     ADVISOR_STEPS, ELEPHANT_STEPS, GENERAL_STEPS, HORSE_JUMPS, OFF, Point, across_river, file,
     forward, rank,
@@ -9,60 +9,66 @@ use super::geometry::{
 use super::piece::{Kind, Piece};
 use crate::search::MoveList;
 
-/// Points as a set of files and a set of ranks, each reaching out from one general.
-#[derive(Default)]
-struct Danger {
-    on_rank: u16,
-    on_file: u16,
-    legs: [Point; 2],
+/// Runs `$body` for each piece of the side to move. Each kind's loop is spelt out, so that it is
+/// compiled apart with no dispatch inside it.
+macro_rules! for_each_piece {
+    ($board:expr, |$kind:ident, $from:ident| $body:expr) => {
+        for_each_piece!($board, $kind, $from, $body, Chariot Horse Cannon Soldier Elephant Advisor General)
+    };
+    ($board:expr, $kind:ident, $from:ident, $body:expr, $($name:ident)*) => {$(
+        let $kind = Kind::$name;
+        for slot in $kind.slots() {
+            let $from = $board.place(Piece::new($board.turn, slot));
+            if $from != OFF {
+                $body
+            }
+        }
+    )*};
 }
 
 impl Board {
     /// Appends the candidate moves that capture.
     #[inline]
     pub fn captures(&self, list: &mut MoveList) {
-        self.candidates::<true>(list);
+        for_each_piece!(self, |kind, from| self.candidates::<true, false>(kind, from, list));
     }
 
     /// Appends the candidate moves that do not capture.
     #[inline]
     pub fn quiet_moves(&self, list: &mut MoveList) {
-        self.candidates::<false>(list);
+        for_each_piece!(self, |kind, from| self.candidates::<false, true>(kind, from, list));
     }
 
     #[inline(always)]
-    fn candidates<const CAPTURES: bool>(&self, list: &mut MoveList) {
-        macro_rules! each {
-            ($($kind:ident),*) => {$(
-                for from in self.places(self.turn, Kind::$kind) {
-                    self.candidates_of::<CAPTURES>(Kind::$kind, from, list);
-                }
-            )*};
-        }
-        // Spelt out so that each kind's loop is compiled apart, with no dispatch inside it.
-        each!(Chariot, Horse, Cannon, Soldier, Elephant, Advisor, General);
-    }
-
-    #[inline(always)]
-    fn candidates_of<const CAPTURES: bool>(&self, kind: Kind, from: Point, list: &mut MoveList) {
+    fn candidates<const CAPTURES: bool, const QUIET: bool>(
+        &self,
+        kind: Kind,
+        from: Point,
+        list: &mut MoveList,
+    ) {
         let enemy = self.turn.other();
         let mut offer = |to: Point, unblocked: bool| {
-            let suits = if CAPTURES { self.at(to).belongs_to(enemy) } else { self.is_empty(to) };
+            let suits = match (CAPTURES, QUIET) {
+                (true, true) => self.at(to).admits(self.turn),
+                (true, false) => self.at(to).belongs_to(enemy),
+                (false, _) => self.is_empty(to),
+            };
             list.push_if(Move::new(from, to).0, suits & unblocked);
         };
         let step = |by: i8| from.wrapping_add_signed(by);
         match kind {
-            Kind::Chariot if CAPTURES => {
-                self.view(from).first.iter().for_each(|&to| offer(to, true))
-            }
-            Kind::Cannon if CAPTURES => {
-                self.view(from).second.iter().for_each(|&to| offer(to, true))
-            }
             Kind::Chariot | Kind::Cannon => {
-                let stay = Move::new(from, from).0;
-                for (ray, free) in RAYS.into_iter().zip(self.view(from).free) {
-                    let slide = |n| stay.wrapping_add_signed(i16::from(ray) * (n as i16 + 1));
-                    list.push_some::<9>(std::array::from_fn(slide), free);
+                let view = self.view(from);
+                if CAPTURES {
+                    for to in if kind == Kind::Chariot { view.first } else { view.second } {
+                        offer(to, true);
+                    }
+                }
+                if QUIET {
+                    let stay = Move::new(from, from).0;
+                    for (slides, free) in SLIDES.iter().zip(view.free) {
+                        list.push_some(slides.map(|by| stay.wrapping_add_signed(by)), free);
+                    }
                 }
             }
             Kind::Horse => {
@@ -84,11 +90,11 @@ impl Board {
                     offer(to, self.is_empty(from.midpoint(to)));
                 }
             }
-            Kind::Advisor => {
-                ADVISOR_STEPS[usize::from(from)].iter().for_each(|&to| offer(to, true))
-            }
-            Kind::General => {
-                GENERAL_STEPS[usize::from(from)].iter().for_each(|&to| offer(to, true))
+            Kind::Advisor | Kind::General => {
+                let steps = if kind == Kind::Advisor { &ADVISOR_STEPS } else { &GENERAL_STEPS };
+                for to in steps[usize::from(from)] {
+                    offer(to, true);
+                }
             }
         }
     }
@@ -141,64 +147,61 @@ impl Board {
     /// Replaces `list` with the legal moves.
     pub fn legal_moves(&mut self, list: &mut MoveList) {
         list.clear();
-        self.captures(list);
-        self.quiet_moves(list);
-        if self.in_check(self.turn) {
-            return list.retain(|mv| self.is_safe(Move(mv)));
+        let suspects = self.suspects();
+        if suspects == 0 {
+            for_each_piece!(self, |kind, from| {
+                let start = list.len();
+                self.candidates::<true, true>(kind, from, list);
+                if kind == Kind::General {
+                    self.keep_safe(list, start, u16::MAX);
+                }
+            });
+        } else {
+            self.captures(list);
+            self.quiet_moves(list);
+            self.keep_safe(list, 0, suspects | 1 << Kind::General.slots().start);
         }
-        let (general, danger) = (self.general(self.turn), self.danger());
-        if danger.on_rank == 0 && danger.on_file == 0 && danger.legs == [OFF; 2] {
-            return list.retain(|mv| Move(mv).source() != general || self.is_safe(Move(mv)));
-        }
-        let matters = |at: Point| {
-            (rank(at) == rank(general)) & (danger.on_rank >> file(at) & 1 == 1)
-                | (file(at) == file(general)) & (danger.on_file >> rank(at) & 1 == 1)
-        };
-        list.retain(|mv| {
-            let (from, to) = (Move(mv).source(), Move(mv).target());
-            let doubtful =
-                (from == general) | matters(from) | matters(to) | danger.legs.contains(&from);
-            !doubtful || self.is_safe(Move(mv))
+    }
+
+    /// Drops the illegal moves from `start` on, trying only those of the slots in `suspects`.
+    #[inline(never)]
+    fn keep_safe(&mut self, list: &mut MoveList, start: u8, suspects: u16) {
+        list.retain_from(start, |mv| {
+            suspects >> self.at(Move(mv).source()).slot() & 1 == 0 || self.is_safe(Move(mv))
         });
     }
 
-    /// The points where a piece that leaves or arrives could expose its own general.
+    /// The slots of the pieces, the general aside, that may have an illegal candidate move.
     #[inline(always)]
-    fn danger(&self) -> Danger {
+    fn suspects(&self) -> u16 {
         let (general, enemy) = (self.general(self.turn), self.turn.other());
-        let mut danger = Danger { legs: [OFF; 2], ..Danger::default() };
         let view = self.view(general);
-        for ray in 0..4 {
-            let (first, second) = (view.first[ray], view.second[ray]);
-            let end = if self.at(first).is(enemy, Kind::Cannon) { first } else { general };
+        // Any piece could step between the general and a bare cannon, and become its screen.
+        let bare_cannon = view.first.iter().any(|&at| self.at(at).is(enemy, Kind::Cannon));
+        if bare_cannon || self.in_check(self.turn) {
+            return u16::MAX;
+        }
+        let own = |at: Point| u16::from(self.at(at).belongs_to(self.turn)) << self.at(at).slot();
+        let mut suspects = 0;
+        for (ray, (first, second)) in view.first.into_iter().zip(view.second).enumerate() {
             let behind = self.at(second);
-            let end = if behind == Piece::WALL {
-                end
-            } else {
-                let third = self.view(first).second[ray];
-                if self.at(third).is(enemy, Kind::Cannon) {
-                    third
-                } else if behind.is(enemy, Kind::Chariot) || behind.is(enemy, Kind::General) {
-                    second
-                } else {
-                    end
-                }
-            };
-            let span = |a: u8, b: u8| (1u16 << a).abs_diff(1 << b);
-            danger.on_rank |= span(file(general), file(end));
-            danger.on_file |= span(rank(general), rank(end));
+            if behind.is(enemy, Kind::Chariot) | behind.is(enemy, Kind::General) {
+                suspects |= own(first);
+            }
+            if behind != Piece::WALL
+                && self.at(self.view(first).second[ray]).is(enemy, Kind::Cannon)
+            {
+                suspects |= own(first) | own(second);
+            }
         }
-        for (leg, horse) in danger.legs.iter_mut().zip(self.places(enemy, Kind::Horse)) {
-            let at = Self::horse_leg(horse, general);
-            *leg = if at == horse { OFF } else { at };
-        }
-        danger
+        self.places(enemy, Kind::Horse)
+            .fold(suspects, |suspects, horse| suspects | own(Self::horse_leg(horse, general)))
     }
 
     pub fn has_legal_move(&mut self) -> bool {
         let mut list = MoveList::default();
         self.legal_moves(&mut list);
-        !list.as_slice().is_empty()
+        list.len() > 0
     }
 
     /// How many lines of `depth` legal moves there are.
@@ -212,7 +215,7 @@ impl Board {
         };
         self.legal_moves(list);
         if deeper.is_empty() {
-            return list.as_slice().len() as u64;
+            return list.len().into();
         }
         let mut lines = 0;
         for &mv in list.as_slice() {
@@ -226,6 +229,8 @@ impl Board {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
     use crate::games::xiangqi::tests::random_games;
 
@@ -246,7 +251,12 @@ mod tests {
             }
             candidates.retain(|mv| board.is_safe(Move(mv)));
             board.legal_moves(&mut legal);
-            assert_eq!(legal.as_slice(), candidates.as_slice(), "{game}");
+            let sorted = |list: &MoveList| BTreeSet::from_iter(list.as_slice().to_vec());
+            assert_eq!(
+                (legal.len(), sorted(&legal)),
+                (candidates.len(), sorted(&candidates)),
+                "{game}"
+            );
         });
         assert!(positions > 5_000);
     }

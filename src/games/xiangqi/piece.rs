@@ -130,6 +130,12 @@ impl Piece {
         self.0 & Self::new(seat, 0).0 != 0
     }
 
+    /// Whether a piece of `seat` may land here.
+    #[inline(always)]
+    pub const fn admits(self, seat: Seat) -> bool {
+        self.0 & (Self::WALL.0 | Self::new(seat, 0).0) == 0
+    }
+
     #[inline(always)]
     pub const fn is(self, seat: Seat, kind: Kind) -> bool {
         let slots = kind.slots();

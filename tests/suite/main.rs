@@ -1,0 +1,13 @@
+//! Tests from outside the crate, through its public API and its command line. They are one program,
+//! to be linked once.
+
+mod bad_input;
+mod conformance;
+mod folder;
+mod interruption;
+mod library;
+mod oracle;
+mod run;
+mod stats;
+mod support;
+mod xiangqi;

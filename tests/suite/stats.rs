@@ -1,0 +1,65 @@
+//! `rungs stats` against values from other implementations.
+
+use serde_json::Value;
+
+use crate::support::{Row, Sandbox, read_csv, source};
+
+/// Compares the `fields` of each row's answer with its `columns`, and returns how many rows there are.
+fn compare(
+    file: &str,
+    flags: impl Fn(&Row) -> String,
+    columns: &[(&str, &str)],
+    within: f64,
+) -> usize {
+    let (sandbox, rows) = (Sandbox::new(), read_csv(&source(&format!("tests/data/{file}"))));
+    for row in &rows {
+        let pairs = ["ll", "ld", "dd_wl", "wd", "ww"].map(|cell| row[cell].as_str()).join(",");
+        let answer: Value =
+            sandbox.rungs(&format!("stats --json --pairs {pairs} {}", flags(row))).json();
+        for (column, field) in columns {
+            let (expected, got) =
+                (row[*column].parse::<f64>().unwrap(), answer[field].as_f64().unwrap());
+            assert!(
+                (got - expected).abs() <= within * expected.abs().max(1.0),
+                "{field} {got}: {row:?}"
+            );
+        }
+    }
+    rows.len()
+}
+
+#[test]
+fn the_bar_test_matches() {
+    let columns = ["ln_above", "ln_below", "lower", "upper"].map(|name| (name, name));
+    assert_eq!(compare("bar.csv", |row| format!("--bar {}", row["bar"]), &columns, 1e-9), 17);
+}
+
+#[test]
+fn elo_matches_fishtest() {
+    let columns = [("elo", "elo"), ("elo95", "elo_error"), ("los", "los"), ("nelo", "nelo")];
+    assert_eq!(compare("elo.csv", |_| String::new(), &columns, 1e-6), 31);
+}
+
+#[test]
+fn the_sprt_matches_fishtest() {
+    let flags = |row: &Row| {
+        format!("--elo0 {} --elo1 {} --model {}", row["elo0"], row["elo1"], row["model"])
+    };
+    assert_eq!(compare("sprt.csv", flags, &[("llr", "llr")], 1e-6), 45);
+}
+
+#[test]
+fn the_exit_status_is_the_verdict() {
+    let sandbox = Sandbox::new();
+    let stats = |flags: &str| sandbox.rungs(&format!("stats --pairs {flags}"));
+    stats("0,0,0,0,9").exits(0).says("Elo > +83");
+    stats("0,0,0,0,9 --bar 60%").exits(0);
+    stats("0,0,0,0,8 --bar 0.6").exits(3).says("about 18 games in all");
+    stats("5,0,0,0,0 --bar 0.6").exits(1);
+    stats("0,0,0,0,200 --bar 0.6 --max-score 0.9").exits(1);
+    stats("0,0,102,0,0 --elo0 -10 --elo1 0").exits(0);
+    stats("0,0,101,0,0 --elo0 -10 --elo1 0").exits(3);
+    for bad in ["1,2,3", "1,2,3,4,-5", "1,2,3,4,5 --bar 1.5", "1,2,3,4,5 --elo0 5 --elo1 0"] {
+        stats(bad).exits(2);
+    }
+}

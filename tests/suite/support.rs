@@ -1,0 +1,133 @@
+//! Runs `rungs` in a folder of its own, as a user would.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub const OUTPUTS: [&str; 3] = ["games.csv", "pairings.csv", "summary.json"];
+
+/// A path in the repository.
+pub fn source(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub type Row = BTreeMap<String, String>;
+
+pub fn read_csv(path: &Path) -> Vec<Row> {
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+/// A xiangqi ladder of these budgets, with `bar` as the lines of its `[bar]`.
+pub fn ladder(budgets: &[u64], bar: &str) -> String {
+    let rungs: String =
+        budgets.iter().map(|nodes| format!("[[rung]]\nnodes = {nodes}\n")).collect();
+    format!("game = \"xiangqi\"\n{rungs}[bar]\n{bar}\n")
+}
+
+pub struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::Builder::new().prefix("rungs test ").tempdir().unwrap())
+    }
+
+    /// A sandbox that holds `text` as `ladder.toml`.
+    pub fn with_ladder(text: &str) -> Self {
+        let sandbox = Self::new();
+        sandbox.write("ladder.toml", text);
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Replaces `old`, which must be there, in a file.
+    #[track_caller]
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = self.read(name);
+        assert!(text.contains(old), "{name} has no {old}");
+        self.write(name, text.replace(old, new));
+    }
+
+    /// Copies the files of a folder into the folder `name`.
+    pub fn copy(&self, from: &Path, name: &str) {
+        for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+            if entry.path().is_file() {
+                let file = format!("{name}/{}", entry.file_name().display());
+                self.write(&file, fs::read(entry.path()).unwrap());
+            }
+        }
+    }
+
+    pub fn rows(&self, name: &str) -> Vec<Row> {
+        read_csv(&self.path(name))
+    }
+
+    /// The three outputs of a run folder.
+    pub fn outputs(&self, folder: &str) -> [String; 3] {
+        OUTPUTS.map(|name| self.read(&format!("{folder}/{name}")))
+    }
+
+    /// The command of `line`, which splits on spaces outside single quotes.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
+        for (at, part) in line.split('\'').enumerate() {
+            command.args(if at % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
+        }
+        command.current_dir(&self.0).env("NO_COLOR", "1").env_remove("RUST_BACKTRACE");
+        command
+    }
+
+    pub fn rungs(&self, line: &str) -> Ran {
+        let output = self.command(line).output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
+        assert!(!stderr.contains("internal error") && !stderr.contains("panicked"), "{stderr}");
+        Ran { status: output.status.code(), stdout, stderr }
+    }
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Whether either stream has `phrase`, however its lines are broken.
+    pub fn mentions(&self, phrase: &str) -> bool {
+        let words = self.stdout.split_whitespace().chain(self.stderr.split_whitespace());
+        words.collect::<Vec<_>>().join(" ").contains(phrase)
+    }
+
+    #[track_caller]
+    pub fn says(self, phrase: &str) -> Self {
+        assert!(self.mentions(phrase), "no `{phrase}` in\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
+    }
+}

@@ -1,0 +1,125 @@
+use std::collections::BTreeSet;
+
+use rungs::games::xiangqi::{Move, Rules, Xiangqi};
+use rungs::{Choice, Game, Limits, Request};
+use serde_json::{Value, json};
+
+use crate::conformance::{play, random_game};
+use crate::support::{Sandbox, ladder};
+
+fn choose(bot: &str, game: &Xiangqi, limits: Limits, seed: u64) -> Choice<Move> {
+    let bots = Xiangqi::bots();
+    let mut player = bots.iter().find(|known| known.name() == bot).unwrap().player().unwrap();
+    player.choose(game, &Request::new(limits, seed))
+}
+
+/// The moves that a bot makes under twenty seeds.
+fn choices(bot: &str, game: &Xiangqi, limits: Limits) -> BTreeSet<String> {
+    (0..20).map(|seed| choose(bot, game, limits, seed).mv.to_string()).collect()
+}
+
+#[test]
+fn the_seed_separates_exactly_equal_moves_and_no_others() {
+    // Either chariot wins the soldier, to the same score. Every other move is worse.
+    let mirrored: Xiangqi = play(&Rules::default(), "4k4/9/4b4/9/9/R3p3R/9/9/4A4/4K4 w", "");
+    assert_eq!(
+        choices("minimax", &mirrored, Limits::depth(1)),
+        ["a4e4", "i4e4"].map(String::from).into()
+    );
+    // Only one move wins the chariot, though a shallow bound on many others equals its score.
+    let hanging: Xiangqi = play(&Rules::default(), "3aka3/9/9/r8/9/9/9/9/R8/3AKA3 w", "");
+    for bot in ["minimax", "alphabeta"] {
+        assert_eq!(choices(bot, &hanging, Limits::depth(2)), ["a1a6".to_owned()].into());
+        // The start is symmetrical, so a best move has an equal twin.
+        let best = choices(bot, &Xiangqi::new(&Rules::default()), Limits::depth(1));
+        let mirror = |mv: &String| -> String {
+            mv.bytes().map(|c| char::from(if c >= b'a' { b'a' + (b'i' - c) } else { c })).collect()
+        };
+        assert_eq!(best, best.iter().map(mirror).collect());
+    }
+}
+
+#[test]
+fn both_bots_find_a_win_in_one_wherever_there_is_one() {
+    let mut found = 0;
+    for seed in 0..60 {
+        random_game(Xiangqi::new(&Rules::default()), seed, |game| {
+            let wins = |mv| {
+                let mut next = game.clone();
+                next.play(mv).unwrap();
+                next.outcome().is_some_and(|outcome| outcome.termination.ends_with("mate"))
+            };
+            if game.legal_moves().into_iter().any(wins) {
+                found += 1;
+                for bot in ["minimax", "alphabeta"] {
+                    assert!(wins(choose(bot, game, Limits::depth(2), seed).mv), "{bot} in {game}");
+                }
+            }
+        });
+    }
+    assert!(found > 30);
+}
+
+#[test]
+fn an_unfinished_iteration_improves_on_the_last_finished_one() {
+    let improves = |seed| {
+        let game = Xiangqi::opening(&Rules::default(), seed);
+        let [shallow, deep] =
+            [2, 3].map(|depth| choose("alphabeta", &game, Limits::depth(depth), 1));
+        let mut limits = Limits::depth(3);
+        limits.nodes = Some(deep.nodes - 1);
+        let cut = choose("alphabeta", &game, limits, 1);
+        assert_eq!(cut.depth, Some(2));
+        cut.mv == deep.mv && cut.mv != shallow.mv
+    };
+    assert!((0..40).filter(|&seed| improves(seed)).count() >= 5);
+}
+
+#[test]
+fn a_bot_breaks_off_a_chase_that_would_lose() {
+    let cycle = "b1a1 a7b7 a1b1 b7a7 b1a1 a7b7";
+    let game: Xiangqi = play(&Rules::default(), "3k5/4a4/c8/9/9/9/9/9/1R7/5K3 w", cycle);
+    assert!(!choices("alphabeta", &game, Limits::depth(2)).contains("a1b1"));
+    // And the side that is chased completes the repetition, to win.
+    let game: Xiangqi =
+        play(&Rules::default(), "3k5/4a4/c8/9/9/9/9/9/1R7/5K3 w", &format!("{cycle} a1b1"));
+    assert_eq!(choices("alphabeta", &game, Limits::depth(2)), ["b7a7".to_owned()].into());
+}
+
+#[test]
+fn piece_points_from_a_file_steer_the_bot_in_either_layout() {
+    let pieces =
+        ["general", "advisor", "elephant", "horse", "chariot", "cannon", "soldier", "null"];
+    let each =
+        |value: Value| -> Value { pieces.map(|name| (name, value.clone())).into_iter().collect() };
+    let (flat, zero) = (each(json!(vec![[0; 9]; 10])), each(json!(0)));
+    let prize = |row: usize| {
+        let mut tables = flat.clone();
+        tables["chariot"][row][8] = json!(500);
+        tables
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("totals.json", json!({ "black": flat, "red": prize(7) }).to_string());
+    let offsets = json!({
+        "black_base": zero, "black_position": flat,
+        "red_base_offsets": zero, "red_position_offsets": prize(2),
+    });
+    sandbox.write("offsets.json", offsets.to_string());
+    for file in ["totals.json", "offsets.json"] {
+        let line = format!("position --game xiangqi --depth 1 --set piece_points={file} --json");
+        assert_eq!(sandbox.rungs(&line).exits(0).json()["move"], "i0i2");
+    }
+}
+
+#[test]
+fn every_key_width_plays_the_same_games_while_nothing_collides() {
+    let sandbox = Sandbox::new();
+    let [narrow, usual, wide] = [32, 64, 128].map(|bits| {
+        let text = ladder(&[200, 2000], "score = 0.6\nrule = 'observed'\ngames = 6");
+        sandbox.write("ladder.toml", format!("{text}[player]\nhash_bits = {bits}"));
+        sandbox.rungs(&format!("run ladder.toml --out {bits}")).exits(0);
+        assert!(sandbox.read(&format!("{bits}/manifest.json")).contains(&format!("\"{bits}\"")));
+        sandbox.outputs(&bits.to_string())
+    });
+    assert!(narrow == usual && usual == wide);
+}

@@ -1,0 +1,35 @@
+mod bots;
+mod pyffish;
+mod rules;
+
+use rungs::games::xiangqi::{Repetition, Rules, Xiangqi};
+
+use crate::conformance;
+
+fn under(repetition: Repetition) -> Rules {
+    let mut rules = Rules::default();
+    rules.repetition = repetition;
+    rules
+}
+
+#[test]
+fn conforms_under_every_repetition_rule() {
+    for repetition in [Repetition::Asian, Repetition::ForbidCycles, Repetition::Draw] {
+        conformance::check::<Xiangqi>(&under(repetition));
+    }
+}
+
+#[test]
+fn bench_signatures() {
+    conformance::check_signatures::<Xiangqi>(&Rules::default(), &["SIG"]);
+}
+
+#[test]
+fn openings_are_frozen() {
+    conformance::check_openings_are_frozen::<Xiangqi>(&Rules::default(), "OPEN");
+}
+
+#[test]
+fn golden_game() {
+    conformance::check_golden_game::<Xiangqi>(&Rules::default());
+}
