@@ -115,11 +115,16 @@ mod tests {
     #[test]
     fn draws_never_change() {
         let mut rng = Rng::new(1);
-        assert_eq!([6, 1000, u64::MAX].map(|bound| rng.below(bound)), [0, 0, 0]);
+        assert_eq!(
+            [6, 1000, u64::MAX].map(|bound| rng.below(bound)),
+            [2, 294, 14_725_191_807_199_933_457]
+        );
         let mut items = [0, 1, 2, 3, 4, 5, 6, 7];
         rng.shuffle(&mut items);
-        assert_eq!(items, [0; 8]);
-        assert_eq!(pair_seed(1, ["b", "a"], 0), 0);
+        assert_eq!(
+            (items, pair_seed(1, ["b", "a"], 0)),
+            ([2, 6, 1, 4, 3, 0, 5, 7], 139_954_221_703_091)
+        );
     }
 
     #[test]

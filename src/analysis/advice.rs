@@ -40,7 +40,7 @@ pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> 
                     Rule::Sequential { min_games, .. } if tally.games() < min_games => {
                         format!("but no step is judged before {}", counted(min_games, "game"))
                     }
-                    _ => "which is too close to call".to_owned(),
+                    _ => "but that is not yet proof either way".to_owned(),
                 };
                 format!(
                     "{scored}, {why}. About {} more games should decide: set `max_games = {cap}` \

@@ -20,6 +20,9 @@ impl fmt::Display for Summary {
         writeln!(f, "{}\n", table(header, self.pairings.iter().map(step_row)))?;
         let header = ["Rung", "Nodes", "Median depth", "Elo"];
         writeln!(f, "{}\n", table(header, self.players.iter().map(rung_row)))?;
+        if self.players.iter().any(|rung| rung.elo_is_bound) {
+            writeln!(f, "* rests on a clean sweep, so the true gap may be far wider.")?;
+        }
         writeln!(f, "{}\n", wrap(&legend(&self.bar)))?;
         for advice in self.pairings.iter().filter_map(|step| step.advice.as_deref()) {
             writeln!(f, "{}\n", wrap(advice))?;
@@ -101,7 +104,9 @@ fn rung_row(rung: &PlayerSummary) -> [String; 4] {
     let or_dash = |count: Option<u64>| count.map_or("-".to_owned(), grouped);
     let elo = match rung {
         PlayerSummary { elo_error: 0.0, .. } => signed(rung.elo),
-        PlayerSummary { elo_is_bound: true, .. } => format!("{} or beyond", signed(rung.elo)),
+        PlayerSummary { elo_is_bound: true, .. } => {
+            format!("{} ± {:.0} *", signed(rung.elo), rung.elo_error)
+        }
         _ => format!("{} ± {:.0}", signed(rung.elo), rung.elo_error),
     };
     [rung.name.clone(), or_dash(rung.nodes), or_dash(rung.median_depth.map(u64::from)), elo]

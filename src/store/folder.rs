@@ -34,7 +34,14 @@ pub fn default_path(plan: &Plan) -> PathBuf {
 pub struct Folder {
     path: PathBuf,
     /// The system releases the lock when the process ends, however it ends.
-    _lock: File,
+    lock: File,
+}
+
+impl Drop for Folder {
+    /// Closing the file is not enough while a child, forked by any thread, still shares it.
+    fn drop(&mut self) {
+        let _ = self.lock.unlock();
+    }
 }
 
 impl Folder {
@@ -44,7 +51,7 @@ impl Folder {
             .and_then(|()| File::create(path.join(".lock")))
             .map_err(|cause| Error::unusable(path, &cause))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock }),
+            Ok(()) => Ok(Self { path: path.to_owned(), lock }),
             Err(TryLockError::WouldBlock) => {
                 Err(Error::input(format!("{} is in use by another run", path.display()))
                     .help("wait for it to end, or choose another folder with --out"))

@@ -134,10 +134,10 @@ fn after_a_new_build_a_change_in_any_one_game_is_found() {
 #[test]
 fn a_bar_set_after_the_games_is_pointed_out_until_the_seed_changes() {
     let warning = "not declared beforehand";
-    let sandbox = Sandbox::with_ladder(&ladder(&[10, 100], "score = 0.99"));
+    let sandbox = Sandbox::with_ladder(&ladder(&[60, 100], "score = 0.99"));
     sandbox.write("first.toml", format!("name = 'ladder'\n{}", sandbox.read("ladder.toml")));
     assert!(!sandbox.rungs("run ladder.toml").exits(1).mentions(warning));
-    sandbox.edit("ladder.toml", "0.99", "0.6");
+    sandbox.edit("ladder.toml", "0.99", "0.4");
     for flags in ["", "", "--fresh"] {
         sandbox
             .rungs(&format!("run ladder.toml {flags}"))
@@ -206,7 +206,9 @@ fn assert_keeps(stored: &serde_json::Value, now: &serde_json::Value) {
     use serde_json::Value::{Array, Object};
     match (stored, now) {
         (Object(old), Object(_)) => {
-            old.iter().for_each(|(key, value)| assert_keeps(value, &now[key]))
+            let is_prose = |key: &str| key == "advice" || key == "message";
+            let kept = old.iter().filter(|(key, _)| !is_prose(key));
+            kept.for_each(|(key, value)| assert_keeps(value, &now[key]));
         }
         (Array(old), Array(new)) if old.len() == new.len() => {
             old.iter().zip(new).for_each(|(old, new)| assert_keeps(old, new));

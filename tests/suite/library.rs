@@ -39,8 +39,11 @@ fn rungs_are_drawn_by_weight_and_the_draw_never_changes() {
     let drawn: Vec<usize> = (0..4000).map(|seed| levels.level_for(seed).index).collect();
     let count = |index| drawn.iter().filter(|&&drawn| drawn == index).count();
     assert!((900..1100).contains(&count(0)) && count(1) == 0);
-    assert_eq!(drawn[..12], [0; 12]);
-    assert_eq!([Seat::First, Seat::Second].map(|seat| tiebreak_seed(1, seat)), [0, 0]);
+    assert_eq!(drawn[..12], [2, 2, 0, 2, 0, 0, 2, 2, 2, 0, 2, 2]);
+    assert_eq!(
+        [Seat::First, Seat::Second].map(|seat| tiebreak_seed(1, seat)),
+        [245_741_853_411_008, 80_120_517_319_621]
+    );
     assert!(levels.pin("4 nodes").is_err());
 }
 
@@ -61,8 +64,10 @@ fn random_moves_replaces_its_share_of_the_moves() {
     assert!((0.275..0.325).contains(&(replaced / moves)), "{replaced} of {moves}");
 }
 
+type Script = fn(&Xiangqi) -> Move;
+
 #[derive(Clone)]
-struct Scripted(fn(&Xiangqi) -> Move);
+struct Scripted(Script);
 
 impl Player<Xiangqi> for Scripted {
     fn choose(&mut self, game: &Xiangqi, _: &Request) -> Choice<Move> {
@@ -71,7 +76,7 @@ impl Player<Xiangqi> for Scripted {
 }
 
 /// Runs a ladder whose bottom rung plays by `script`.
-fn run_scripted(sandbox: &Sandbox, script: fn(&Xiangqi) -> Move) -> rungs::Result<Run> {
+fn run_scripted(sandbox: &Sandbox, script: Script) -> rungs::Result<Run> {
     let bot = Bot::new("mine", 1, move |_| Ok(Scripted(script))).without_budget();
     let text = "game = 'xiangqi'\nrung = [{ bot = 'mine' }, { nodes = 400 }]\nbar.score = 0.6";
     let mut options = RunOptions::default();
@@ -90,7 +95,7 @@ fn an_edited_bot_never_gets_its_old_pass_back() {
 
 #[test]
 fn a_bot_that_panics_or_cheats_breaks_the_run_and_gets_no_verdict() {
-    let scripts: [(fn(&Xiangqi) -> Move, _); 2] = [
+    let scripts: [(Script, _); 2] = [
         (|_| panic!("out of ideas"), "out of ideas"),
         (|_| "a0a9".parse().unwrap(), "a0a9 is illegal"),
     ];

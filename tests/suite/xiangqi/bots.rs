@@ -27,7 +27,7 @@ fn the_seed_separates_exactly_equal_moves_and_no_others() {
         ["a4e4", "i4e4"].map(String::from).into()
     );
     // Only one move wins the chariot, though a shallow bound on many others equals its score.
-    let hanging: Xiangqi = play(&Rules::default(), "3aka3/9/9/r8/9/9/9/9/R8/3AKA3 w", "");
+    let hanging: Xiangqi = play(&Rules::default(), "3aka3/9/9/r8/9/9/9/9/R3A4/3AK4 w", "");
     for bot in ["minimax", "alphabeta"] {
         assert_eq!(choices(bot, &hanging, Limits::depth(2)), ["a1a6".to_owned()].into());
         // The start is symmetrical, so a best move has an equal twin.

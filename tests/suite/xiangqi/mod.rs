@@ -21,12 +21,15 @@ fn conforms_under_every_repetition_rule() {
 
 #[test]
 fn bench_signatures() {
-    conformance::check_signatures::<Xiangqi>(&Rules::default(), &["SIG"]);
+    conformance::check_signatures::<Xiangqi>(
+        &Rules::default(),
+        &["alphabeta v1: 9811720 nodes, 1f190178", "minimax v1: 1780245 nodes, d075d8ad"],
+    );
 }
 
 #[test]
 fn openings_are_frozen() {
-    conformance::check_openings_are_frozen::<Xiangqi>(&Rules::default(), "OPEN");
+    conformance::check_openings_are_frozen::<Xiangqi>(&Rules::default(), "v1: 5e7100e7");
 }
 
 #[test]

@@ -93,5 +93,13 @@ fn repetition_rulings_agree_on_generated_cycles() {
             println!("{fen} moves {}: we say {ours}, pyffish {theirs}", moves[..4].join(" "));
         }
     }
-    assert_eq!(Vec::from_iter(counts), []);
+    // By our ruling, and whether pyffish agrees. docs/xiangqi.md explains the differences.
+    let expected = [
+        (("perpetual-chase", false), 15),
+        (("perpetual-chase", true), 328),
+        (("perpetual-check", true), 775),
+        (("repetition", false), 74),
+        (("repetition", true), 8962),
+    ];
+    assert_eq!(Vec::from_iter(counts), expected);
 }
