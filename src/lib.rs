@@ -14,9 +14,11 @@ mod error;
 mod seed;
 mod stats;
 mod text;
+mod watch;
 
 mod game;
 
+mod engine;
 mod search;
 
 pub mod games;
@@ -45,6 +47,6 @@ pub use game::{
 };
 pub use levels::{Level, Levels, Seeded};
 pub use plan::Ladder;
-pub use runner::Stop;
 pub use seed::Rng;
 pub use stats::Verdict;
+pub use watch::Stop;

@@ -8,10 +8,14 @@ use crate::seed::fingerprint;
 use crate::stats::bar::{Finding, Test};
 use crate::stats::{self, Pairs};
 
+/// A driver may word each ending anew. Past this many kinds, the rest are counted together.
+const MAX_ENDINGS: usize = 64;
+
 /// What one side of a pairing spent.
 #[derive(Clone, Debug, Default)]
 pub struct Effort {
-    pub nodes: u64,
+    /// `None` if no game has said.
+    pub nodes: Option<u64>,
     /// How many searches finished each depth.
     pub depths: BTreeMap<u32, u64>,
 }
@@ -24,6 +28,8 @@ pub struct Tally {
     pub cap: u64,
     /// The pairs folded so far, repeated ones included.
     pub played: u64,
+    /// Those whose moves are not known, and which count though they may be repeats.
+    pub unchecked: u64,
     pub pairs: Pairs,
     /// Losses, draws and wins.
     pub results: [u64; 3],
@@ -43,6 +49,7 @@ impl Tally {
             test: Test::new(plan.declaration.bar, steps),
             cap: plan.max_games / 2,
             played: 0,
+            unchecked: 0,
             pairs: [0; 5],
             results: [0; 3],
             endings: BTreeMap::new(),
@@ -60,7 +67,10 @@ impl Tally {
         }
         self.played += 1;
         let [one, two] = &record.games;
-        let is_new = self.seen.insert(fingerprint([&*record.opening, &one.moves, &two.moves]));
+        let has_moves = !one.moves.is_empty() && !two.moves.is_empty();
+        self.unchecked += u64::from(!has_moves);
+        let is_new =
+            !has_moves || self.seen.insert(fingerprint([&*record.opening, &one.moves, &two.moves]));
         if is_new {
             self.count(record);
         }
@@ -74,15 +84,27 @@ impl Tally {
             let earned = game.winner.half_points(seat_of_a);
             half_points += earned;
             self.results[earned] += 1;
-            *self.endings.entry(game.termination.clone()).or_default() += 1;
+            self.count_ending(&game.termination);
             for (effort, seat) in self.effort.iter_mut().zip([seat_of_a, 1 - seat_of_a]) {
-                effort.nodes = effort.nodes.saturating_add(game.nodes_used[seat]);
+                if let Some(used) = game.nodes_used[seat] {
+                    effort.nodes = Some(used.saturating_add(effort.nodes.unwrap_or(0)));
+                }
                 for (&depth, &searches) in &game.depths[seat] {
                     *effort.depths.entry(depth).or_default() += u64::from(searches);
                 }
             }
         }
         self.pairs[half_points] += 1;
+    }
+
+    fn count_ending(&mut self, termination: &str) {
+        let known = if termination.is_empty() { "unknown" } else { termination };
+        if let Some(count) = self.endings.get_mut(known) {
+            *count += 1;
+        } else {
+            let name = if self.endings.len() < MAX_ENDINGS { known } else { "other" };
+            *self.endings.entry(name.to_owned()).or_default() += 1;
+        }
     }
 
     /// The games that count.

@@ -32,6 +32,11 @@ pub fn before_any_game(plan: &Plan) -> Vec<Warning> {
         );
         warnings.push(Warning { code: "small-book", message });
     }
+    if !plan.declaration.is_replayable() {
+        let message = "The driver is declared not replayable, so another run may end otherwise, and \
+                       stored games are resumed unchecked.";
+        warnings.push(Warning { code: "not-replayable", message: message.to_owned() });
+    }
     if let Rule::Sequential { min_games, .. } = plan.declaration.bar.rule
         && plan.max_games < min_games
     {
@@ -51,6 +56,12 @@ pub fn all(plan: &Plan, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warn
         warnings.extend([repeated_games(step), within_noise(plan, step)].into_iter().flatten());
     }
     warnings.extend((0..plan.declaration.players.len()).filter_map(|at| idle(plan, tallies, at)));
+    if tallies.iter().any(|tally| tally.unchecked > 0) {
+        let message = "The driver gave no `moves` for some games, so repeats cannot be told from new \
+                       evidence. Report the moves, or make sure that each `opening_seed` gives \
+                       another game.";
+        warnings.push(Warning { code: "repeats-unchecked", message: message.to_owned() });
+    }
     if steps.iter().any(|step| step.verdict.is_none()) {
         let message = "The run is not finished. The command that began it resumes it.".to_owned();
         warnings.push(Warning { code: "unfinished", message });
@@ -98,7 +109,8 @@ fn idle(plan: &Plan, tallies: &[Tally], index: usize) -> Option<Warning> {
         plan.declaration.pairings.iter().zip(tallies).filter(|(_, tally)| tally.played > 0);
     let efforts =
         played.flat_map(|(pairing, tally)| pairing.seated(0).into_iter().zip(&tally.effort));
-    let used = efforts.filter(|(at, _)| *at == index).map(|(_, effort)| effort.nodes).max()?;
+    let used =
+        efforts.filter(|(at, _)| *at == index).filter_map(|(_, effort)| effort.nodes).max()?;
     (used == 0).then(|| Warning {
         code: "budget-ignored",
         message: format!(

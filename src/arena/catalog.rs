@@ -2,8 +2,8 @@
 
 use std::any::Any;
 
-use super::{Arena, Referee};
-use crate::error::Result;
+use super::{Arena, DRIVER, Referee};
+use crate::error::{Error, Result};
 use crate::game::{Bot, Game, Settings};
 use crate::games;
 use crate::text::unknown;
@@ -96,7 +96,11 @@ impl Catalog {
 
     /// The proper name of `game`, which may be in any letter case.
     pub(crate) fn name_of(&self, game: &str) -> Result<&'static str> {
-        self.find(game).map(Entry::name)
+        if game.eq_ignore_ascii_case(DRIVER) {
+            Ok(DRIVER)
+        } else {
+            self.find(game).map(Entry::name)
+        }
     }
 
     /// An arena for `game`, with no players yet.
@@ -105,8 +109,14 @@ impl Catalog {
     }
 
     fn find(&self, game: &str) -> Result<&dyn Entry> {
-        let names: Vec<&str> = self.games.iter().map(|entry| entry.name()).collect();
-        let at = names.iter().position(|name| name.eq_ignore_ascii_case(game));
-        at.map(|at| &*self.games[at]).ok_or_else(|| unknown("game", game, &names))
+        let found = self.games.iter().find(|entry| entry.name().eq_ignore_ascii_case(game));
+        found.map(|entry| &**entry).ok_or_else(|| {
+            if game == DRIVER {
+                return Error::input("a driver's rules are known to the driver alone")
+                    .help("name a game that has a referee here");
+            }
+            let names = self.games.iter().map(|entry| entry.name()).chain([DRIVER]);
+            unknown("game", game, &names.collect::<Vec<_>>())
+        })
     }
 }

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod contestant;
+mod driver;
 mod record;
 mod referee;
 
@@ -10,11 +11,13 @@ use std::any::Any;
 use serde::{Deserialize, Serialize};
 
 pub use catalog::Catalog;
+pub(crate) use driver::{DRIVER, Driver};
 pub(crate) use record::{GameRecord, PairRecord, Winner};
 pub(crate) use referee::Referee;
 
 use crate::error::Result;
 use crate::game::{Limits, Outcome, Seat, Settings};
+use crate::watch::Watch;
 
 /// How strongly a player plays, whatever its bot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,9 +45,12 @@ pub(crate) struct Versions {
 
 /// One game to play.
 pub(crate) struct Fixture<'a> {
+    /// A number that no other game of the run has.
+    pub id: u64,
     pub opening: &'a str,
     /// The players in the first and the second seat, in the order that they entered.
     pub players: [usize; 2],
+    pub names: [&'a str; 2],
     pub seed: u64,
 }
 
@@ -87,6 +93,12 @@ pub(crate) trait Arena: Any + Send + Sync {
 
     fn inspect(&self, position: &str, query: &Query) -> Result<Snapshot>;
 
-    /// Plays a game to its end, or gives it up as interrupted once it is no longer `wanted`.
-    fn play(&self, fixture: &Fixture, wanted: &dyn Fn() -> bool) -> Result<GameRecord>;
+    /// Plays a game to its end, or gives it up as interrupted once `watch` calls it off.
+    fn play(&self, fixture: &Fixture, watch: &Watch) -> Result<GameRecord>;
+
+    /// Ends the programs that games have started. If some games were played only after a program
+    /// failed and was restarted, returns how many, and an account of the last failure.
+    fn dismiss(&self) -> Option<(u64, String)> {
+        None
+    }
 }

@@ -35,13 +35,13 @@ impl Winner {
     }
 }
 
-/// Arrays are by seat.
+/// Arrays are by seat. What a driver leaves unsaid is `None` or empty.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GameRecord {
     pub winner: Winner,
     pub termination: String,
-    pub plies: u32,
-    pub nodes_used: [u64; 2],
+    pub plies: Option<u32>,
+    pub nodes_used: [Option<u64>; 2],
     /// How many searches finished each depth.
     pub depths: [BTreeMap<u32, u32>; 2],
     /// The moves from the opening on, with spaces between.

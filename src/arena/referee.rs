@@ -8,6 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Bot, Choice, Game, Outcome, Settings, set_up};
 use crate::text::number::grouped;
 use crate::text::unknown;
+use crate::watch::Watch;
 
 /// The bot that every game has, which plays any legal move.
 const RANDOM: BotInfo = BotInfo { name: "random", version: 1, budgeted: false };
@@ -86,7 +87,7 @@ impl<G: Game> Arena for Referee<G> {
         })
     }
 
-    fn play(&self, fixture: &Fixture, wanted: &dyn Fn() -> bool) -> Result<GameRecord> {
+    fn play(&self, fixture: &Fixture, watch: &Watch) -> Result<GameRecord> {
         let broken = |error: Error| error.with_kind(ErrorKind::Broken);
         let mut game: G = set_up(&self.rules, fixture.opening).map_err(broken)?;
         let mut seats = fixture.players.map(|player| self.contestants[player].sit(fixture.seed));
@@ -96,9 +97,10 @@ impl<G: Game> Arena for Referee<G> {
             if let Some(outcome) = game.outcome() {
                 moves.pop();
                 let (winner, termination) = (outcome.winner.into(), outcome.termination.into());
+                let (plies, nodes_used) = (Some(plies), nodes_used.map(Some));
                 return Ok(GameRecord { winner, termination, plies, nodes_used, depths, moves });
             }
-            if !wanted() {
+            if watch.is_called_off() {
                 return Err(Error::interrupted());
             }
             let seat = game.turn().index();

@@ -20,8 +20,9 @@ use clap::{Args, Parser, Subcommand};
 use self::status::Status;
 use crate::arena::Catalog;
 use crate::error::{Error, Result};
-use crate::runner::{MAX_THREADS, Stop};
+use crate::runner::MAX_THREADS;
 use crate::text::number::parse_count;
+use crate::watch::Stop;
 
 /// Validates the difficulty levels of a game bot with seeded matches that replay.
 #[derive(Parser)]
@@ -54,15 +55,18 @@ struct Output {
 }
 
 #[derive(Args)]
-struct Threads {
+struct Playing {
     /// How many games to play at once; no result depends on it [default: one a core]
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS as i64).map(usize::from))]
     threads: Option<usize>,
+    /// How long a driver may take over one game before it is restarted [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    move_timeout: Option<Duration>,
 }
 
-impl Threads {
-    fn count(&self) -> Option<NonZeroUsize> {
+impl Playing {
+    fn threads(&self) -> Option<NonZeroUsize> {
         self.threads.and_then(NonZeroUsize::new)
     }
 }
@@ -110,4 +114,9 @@ fn stop_on_interrupt() -> Stop {
 /// Reads a count for clap, in the forms that a ladder file takes.
 fn count(text: &str) -> Result<u64, &'static str> {
     parse_count(text).ok_or("give a whole number, such as 6000 or 6k")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=1e9).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds above 0")
 }

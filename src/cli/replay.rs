@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::progress::Progress;
-use super::{Output, Status, Threads, stop_on_interrupt};
+use super::{Output, Playing, Status, stop_on_interrupt};
 use crate::arena::{Catalog, Winner};
 use crate::commands::{self, Shown};
 use crate::error::Result;
@@ -28,7 +28,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     game: Option<u64>,
     #[command(flatten)]
-    threads: Threads,
+    playing: Playing,
 }
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
@@ -36,7 +36,8 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
         let shown = commands::show(&arguments.dir, catalog, number)?;
         return output.print(&shown, describe(&shown)).map(|()| Status::Pass);
     }
-    let workers = Workers::new(arguments.threads.count(), stop_on_interrupt())?;
+    let playing = &arguments.playing;
+    let workers = Workers::new(playing.threads(), playing.move_timeout, stop_on_interrupt())?;
     let progress = Progress::new(output);
     let (games, mismatch) =
         commands::replay(&arguments.dir, catalog, &workers, &|event| progress.observe(event))?;
@@ -51,17 +52,23 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
 }
 
 fn describe(shown: &Shown) -> String {
-    let Shown { game, pairing, pair, first, second, opening, seed, termination, plies, .. } = shown;
-    let result = match shown.winner {
+    let Shown { game, pairing, pair, first, second, opening, seed, termination, .. } = shown;
+    let mut heading = format!(
+        "Game {game}: {first} (first seat) against {second}\nPair {pair} of pairing {pairing}, seed {seed}"
+    );
+    if !opening.is_empty() {
+        heading += &format!("\nOpening: {opening}");
+    }
+    let mut result = match shown.winner {
         Winner::First => format!("{first} wins"),
         Winner::Second => format!("{second} wins"),
         Winner::Draw => "Drawn".to_owned(),
     };
-    format!(
-        "Game {game}: {first} (first seat) against {second}\n\
-         Pair {pair} of pairing {pairing}, seed {seed}\n\
-         Opening: {opening}\n\n{}\n\n{}\n\n{result} by {termination} after {plies} plies.",
-        wrap(&shown.moves),
-        shown.diagram,
-    )
+    if !termination.is_empty() {
+        result += &format!(" by {termination}");
+    }
+    result.extend(shown.plies.map(|plies| format!(" after {plies} plies")));
+    let parts =
+        [heading, wrap(&shown.moves), shown.diagram.clone().unwrap_or_default(), result + "."];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::progress::Progress;
-use super::{Output, Status, Threads, count, report, stop_on_interrupt};
+use super::{Output, Playing, Status, count, report, stop_on_interrupt};
 use crate::arena::Catalog;
 use crate::commands::RunOptions;
 use crate::error::Result;
@@ -23,7 +23,7 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
-    threads: Threads,
+    playing: Playing,
     /// Use this seed instead of the file's
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -44,8 +44,14 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
     if let Some(games) = arguments.max_games {
         ladder = ladder.with_max_games(games)?;
     }
-    let Arguments { out, threads, fresh, .. } = arguments;
-    let options = RunOptions { out, threads: threads.count(), fresh, stop };
+    let Arguments { out, playing, fresh, .. } = arguments;
+    let options = RunOptions {
+        out,
+        threads: playing.threads(),
+        move_timeout: playing.move_timeout,
+        fresh,
+        stop,
+    };
     let progress = Progress::new(output);
     let run = ladder.run_observed(&options, &|event| progress.observe(event))?;
     progress.clear();

@@ -9,10 +9,12 @@ pub(crate) use replay::{Shown, replay, show};
 pub use run::{Run, RunOptions};
 
 use crate::analysis::{Summary, Tally, Warning};
+use crate::arena::Arena;
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::report;
 use crate::store::{Folder, Manifest, journal};
+use crate::text::number::counted;
 
 /// What happens along the way, for whoever shows progress.
 pub(crate) enum Event<'a> {
@@ -48,6 +50,17 @@ pub(crate) fn rebuild(path: &Path, observe: Observer) -> Result<Summary> {
     let manifest = Manifest::read(path)?;
     warn_before_games(&manifest, observe);
     report::write_all(&folder, &manifest, &fold(path, &manifest)?)
+}
+
+/// Ends the programs that the games started, and says if any had to be restarted.
+fn dismiss(arena: &dyn Arena, observe: Observer) {
+    if let Some((games, account)) = arena.dismiss() {
+        let message = format!(
+            "The driver failed in {}, each then played after a restart. The last time, {account}",
+            counted(games, "game"),
+        );
+        observe(Event::Warning(&Warning { code: "driver-restarted", message }));
+    }
 }
 
 /// The tallies of a stored run.

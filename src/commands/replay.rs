@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Event, Observer, fold};
+use super::{Event, Observer, dismiss, fold};
 use crate::arena::{Catalog, PairRecord, Query, Winner};
 use crate::error::{Error, Result};
 use crate::game::with_moves;
@@ -24,12 +24,12 @@ pub struct Shown {
     pub seed: u64,
     pub winner: Winner,
     pub termination: String,
-    pub plies: u32,
+    pub plies: Option<u32>,
     pub moves: String,
-    /// The position that it ended in.
-    pub position: String,
+    /// The position that it ended in, unless only a driver knows it.
+    pub position: Option<String>,
     #[serde(skip)]
-    pub diagram: String,
+    pub diagram: Option<String>,
 }
 
 /// Plays every game of the results again. Returns their number, and the first that differs.
@@ -40,15 +40,22 @@ pub fn replay(
     observe: Observer,
 ) -> Result<(u64, Option<Mismatch>)> {
     let manifest = Manifest::read(path)?;
-    let arena = manifest.plan.arena(catalog).map_err(|error| error.context(path.display()))?;
+    if !manifest.plan.declaration.is_replayable() {
+        return Err(Error::input(format!("{} was declared not replayable", path.display()))
+            .help("--game N still shows a game"));
+    }
+    let ladder_folder = path.join(manifest.ladder_folder.as_deref().unwrap_or_default());
+    let arena = manifest.plan.arena(catalog, &ladder_folder);
+    let arena = arena.map_err(|error| error.context(path.display()))?;
     let numbering = numbering(path, &manifest)?;
     let in_results = |record: &PairRecord| numbering.of(record, 0).is_some();
     let records = journal::Reader::open(path, &manifest)?
         .filter(|record| record.as_ref().map_or(true, in_results));
     observe(Event::Checking { pairs: numbering.total() / 2, new_build: false });
     let stage = Stage::new(&manifest.plan.declaration, &*arena, None);
-    let mismatch = runner::verify(&stage, workers, records, || observe(Event::Confirmed))?;
-    Ok((numbering.total(), mismatch))
+    let mismatch = runner::verify(&stage, workers, records, || observe(Event::Confirmed));
+    dismiss(&*arena, observe);
+    Ok((numbering.total(), mismatch?))
 }
 
 /// Looks up the game that `games.csv` numbers `number`. It needs the rules but not the bots.
@@ -64,7 +71,9 @@ pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
         let seated = declared.pairings[record.pairing].seated(game);
         let [first, second] = seated.map(|player| declared.players[player].name.clone());
         let line = with_moves(&record.opening, &played.moves);
-        let end = manifest.plan.rules(catalog)?.inspect(&line, &Query::default())?;
+        let inspect = || manifest.plan.rules(catalog)?.inspect(&line, &Query::default());
+        let end = declared.driver.is_none().then(inspect).transpose()?;
+        let (position, diagram) = end.map(|end| (end.position, end.diagram)).unzip();
         return Ok(Shown {
             game: number,
             pairing: record.pairing + 1,
@@ -77,8 +86,8 @@ pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
             termination: played.termination,
             plies: played.plies,
             moves: played.moves,
-            position: end.position,
-            diagram: end.diagram,
+            position,
+            diagram,
         });
     }
     Err(Error::input(format!("{} has no game {number}", path.display()))

@@ -2,15 +2,17 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use super::{Event, Observer, warn_before_games};
+use super::{Event, Observer, dismiss, warn_before_games};
 use crate::analysis::{Summary, Tally};
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 use crate::plan::{Ladder, Plan};
 use crate::report;
-use crate::runner::{self, Stage, Stop, Workers};
+use crate::runner::{self, Stage, Workers};
 use crate::store::{self, Folder, Manifest, journal};
+use crate::watch::Stop;
 
 /// How to run a ladder. None of it changes a result.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +22,8 @@ pub struct RunOptions {
     pub out: Option<PathBuf>,
     /// How many games to play at once. The default is one for each core.
     pub threads: Option<NonZeroUsize>,
+    /// How long a driver may take over one game. The default is a minute.
+    pub move_timeout: Option<Duration>,
     /// Whether to set a stored run aside and play again.
     pub fresh: bool,
     /// Keep a clone of this to interrupt the run.
@@ -63,6 +67,13 @@ impl Ladder {
     }
 
     pub(crate) fn run_observed(&self, options: &RunOptions, observe: Observer) -> Result<Run> {
+        let workers = Workers::new(options.threads, options.move_timeout, options.stop.clone())?;
+        let run = self.run_on(&workers, options, observe);
+        dismiss(&*self.arena, observe);
+        run
+    }
+
+    fn run_on(&self, workers: &Workers, options: &RunOptions, observe: Observer) -> Result<Run> {
         let plan = &self.plan;
         let path = options.out.clone().unwrap_or_else(|| store::default_path(plan));
         let folder = Folder::lock(&path)?;
@@ -73,17 +84,16 @@ impl Ladder {
         }
         let stored = folder.stored_run()?;
         let manifest = match &stored {
-            Some(stored) => resumed(&folder, stored, plan)?,
-            None => Manifest::new(plan, folder.earlier_bars(&plan.declaration)),
+            Some(stored) => resumed(&folder, stored, self)?,
+            None => Manifest::new(self, &path, folder.earlier_bars(&plan.declaration)),
         };
         warn_before_games(&manifest, observe);
 
         let stage = Stage::new(&plan.declaration, &*self.arena, self.book.as_deref());
-        let workers = Workers::new(options.threads, options.stop.clone())?;
         let mut reader = journal::Reader::open(&path, &manifest)?;
         let mut past = Past::read(plan, &mut reader)?;
         if let Some(stored) = &stored {
-            past.confirm(&stage, &workers, &folder, stored, observe)?;
+            past.confirm(&stage, workers, &folder, stored, observe)?;
         }
         let mut tallies = past.tallies;
         let unfinished = tallies.iter().any(|tally| tally.finding.is_none());
@@ -98,7 +108,7 @@ impl Ladder {
         if unfinished {
             let mut journal = reader.into_writer(&folder, &manifest)?;
             observe(Event::Playing { plan, tallies: &tallies, folder: &path });
-            let played = runner::play(&stage, &workers, &mut tallies, |record, tally| {
+            let played = runner::play(&stage, workers, &mut tallies, |record, tally| {
                 journal.append(record)?;
                 new_games += 2;
                 observe(Event::Folded { pairing: record.pairing, tally });
@@ -112,13 +122,13 @@ impl Ladder {
     }
 }
 
-/// The manifest of a stored run that goes on under `plan`, which must declare the same.
-fn resumed(folder: &Folder, stored: &Manifest, plan: &Plan) -> Result<Manifest> {
-    let manifest = Manifest::new(plan, stored.earlier_bars.clone());
+/// The manifest of a stored run that goes on under `ladder`, which must declare the same.
+fn resumed(folder: &Folder, stored: &Manifest, ladder: &Ladder) -> Result<Manifest> {
+    let manifest = Manifest::new(ladder, folder.path(), stored.earlier_bars.clone());
     if manifest.id == stored.id {
         return Ok(manifest);
     }
-    let differences = plan.declaration.differences(&stored.plan.declaration);
+    let differences = ladder.plan.declaration.differences(&stored.plan.declaration);
     Err(Error::input(format!(
         "{} holds a run that was declared otherwise:\n{}",
         folder.path().display(),
@@ -151,7 +161,7 @@ impl Past {
 
     /// Refuses stored games that today's players would not play.
     ///
-    /// One pair of each pairing shows most changes. But the bots are part of the executable, and an
+    /// One pair of each pairing shows most changes. But built-in bots are part of the executable, and an
     /// edit to one may show in any game, so after a new build every pair is played again.
     fn confirm(
         &mut self,
@@ -161,10 +171,11 @@ impl Past {
         stored: &Manifest,
         observe: Observer,
     ) -> Result<()> {
-        if self.pairs == 0 {
+        if self.pairs == 0 || !stage.declared.is_replayable() {
             return Ok(());
         }
-        let new_build = stored.build.is_none() || stored.build != store::this_build();
+        let same_build = stored.build.is_some() && stored.build == store::this_build();
+        let new_build = !same_build && stage.declared.driver.is_none();
         let latest: Vec<PairRecord> = self.latest.drain(..).flatten().collect();
         let pairs = if new_build { self.pairs } else { latest.len() as u64 };
         observe(Event::Checking { pairs, new_build });
@@ -176,9 +187,14 @@ impl Past {
         };
         mismatch?.map_or(Ok(()), |mismatch| {
             let folder = folder.path().display();
+            let mut help = "run with --fresh to set those games aside and play again".to_owned();
+            if stage.declared.driver.is_some() {
+                help += "; if the driver is unchanged, it draws on something besides its seeds: \
+                         fix that, or declare `replayable = false` under [driver]";
+            }
             Err(Error::input(mismatch.description)
                 .context(format!("a player has changed since the games in {folder}"))
-                .help("run with --fresh to set those games aside and play again"))
+                .help(help))
         })
     }
 }

@@ -9,7 +9,7 @@ use std::fmt::Debug;
 pub(crate) use player::Factory;
 pub use player::{Bot, Choice, Limits, Player, Request};
 pub use settings::Settings;
-pub(crate) use settings::{Files, Values, read_count, read_text};
+pub(crate) use settings::{Files, OPTIONS, Values, read_count, read_text};
 
 use crate::error::{Error, Result};
 use crate::seed::{Purpose, VISIBLE, derive};

@@ -16,6 +16,9 @@ pub(crate) type Values = BTreeMap<String, Value>;
 /// The texts of the files that settings name, by digest.
 pub(crate) type Files = BTreeMap<String, String>;
 
+/// The key of a rung whose table is passed on to a program.
+pub(crate) const OPTIONS: &str = "options";
+
 /// The keys under `[rules]`, or a bot's own keys of a rung.
 ///
 /// Each reader checks its value and records it, default included, in the run's declaration. A key
@@ -90,6 +93,20 @@ impl Settings {
             items.iter().map(|item| read_count(key, item, range.clone())).collect::<Result<_>>()?;
         self.declared.insert(key.to_owned(), counts.clone().into());
         Ok(counts)
+    }
+
+    /// The table [`OPTIONS`], whose keys mean nothing to us.
+    pub(crate) fn options(&mut self) -> Result<Values> {
+        let table = match self.ask(OPTIONS) {
+            None => serde_json::Map::new(),
+            Some(Value::Object(table)) => table,
+            Some(_) => {
+                return Err(Error::input("`options` must be a table")
+                    .help("write it as in options = { style = \"bold\", width = 3 }"));
+            }
+        };
+        self.declared.insert(OPTIONS.to_owned(), table.clone().into());
+        Ok(table.into_iter().collect())
     }
 
     /// What `parse` makes of the text file that `key` names, if it is set.

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::driver::DriverSpec;
 use crate::arena::{Strength, Versions};
 use crate::game::Values;
 use crate::stats::bar::Bar;
@@ -14,6 +15,8 @@ use crate::text::digest;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Declaration {
     pub game: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub driver: Option<DriverSpec>,
     pub versions: Versions,
     pub rules: Values,
     pub seed: u64,
@@ -73,6 +76,11 @@ impl Declaration {
         json
     }
 
+    /// Whether the same seeds always give the same games.
+    pub fn is_replayable(&self) -> bool {
+        self.driver.as_ref().is_none_or(|driver| driver.replayable)
+    }
+
     /// The names of players `a` and `b` of a pairing.
     pub fn names(&self, pairing: usize) -> [&str; 2] {
         self.pairings[pairing].seated(0).map(|player| self.players[player].name.as_str())
@@ -87,6 +95,7 @@ impl Declaration {
         let theirs = sides(other);
         (&self.game, self.versions, &self.rules, self.seed, &self.openings)
             == (&other.game, other.versions, &other.rules, other.seed, &other.openings)
+            && self.driver == other.driver
             && sides(self).iter().any(|ours| theirs.contains(ours))
     }
 

@@ -1,13 +1,14 @@
 //! The ladder file.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
+use super::driver::DriverSpec;
 use super::players::Field;
 use super::section::Section;
 use super::{Book, Declaration, Pairing, Plan, bar, book};
-use crate::arena::{Arena, Catalog};
+use crate::arena::{Arena, Catalog, DRIVER, Driver};
 use crate::error::{Error, Result};
 use crate::stats::bar::Rule;
 use crate::text::file;
@@ -17,8 +18,10 @@ const FORMAT: u64 = 1;
 
 const MAX_RUNGS: usize = 200;
 
-const KEYS: [&str; 9] =
-    ["format", "name", "game", "seed", "rules", "player", "rung", "bar", "openings"];
+const KEYS: [&str; 11] = [
+    "format", "name", "game", "seed", "rules", "player", "rung", "bar", "openings", "driver",
+    "inputs",
+];
 
 /// A ladder file that has been read and checked, with every file that it names.
 ///
@@ -32,6 +35,8 @@ pub struct Ladder {
     pub(crate) plan: Plan,
     pub(crate) arena: Arc<dyn Arena>,
     pub(crate) book: Option<Arc<Book>>,
+    /// The folder of its file.
+    pub(crate) folder: PathBuf,
     /// How often each rung is drawn for a person's game. They have no bearing on a run.
     pub(crate) weights: Vec<u64>,
 }
@@ -99,12 +104,35 @@ fn read(text: &str, path: &Path, catalog: &Catalog) -> Result<Ladder> {
     })?;
     let game = catalog.name_of(&game).map_err(|error| top.blame("game", error))?;
 
-    let mut field = Field::new(catalog, game, &top.table("rules")?, folder)?;
-    let weights = read_rungs(&top, &mut field)?;
+    let (field, weights, driver) = if game == DRIVER {
+        top.refuse(
+            "rules",
+            "a driver has its own rules",
+            "pass them in its `args`, or in `options`",
+        )?;
+        let (mut driver, program) = DriverSpec::read(&top.table("driver")?, folder)?;
+        let mut field = Field::new(Box::new(Driver::new(program.clone())), folder);
+        let weights = read_rungs(&top, &mut field)?;
+        driver.add_inputs(&top, folder)?;
+        driver.add_options(&field.players, &program.dir)?;
+        (field, weights, Some(driver))
+    } else {
+        for key in ["driver", "inputs"] {
+            top.refuse(
+                key,
+                &format!("`{key}` is for a driver"),
+                "remove it, or set `game = \"driver\"`",
+            )?;
+        }
+        let mut field = Field::refereed(catalog, game, &top.table("rules")?, folder)?;
+        let weights = read_rungs(&top, &mut field)?;
+        (field, weights, None)
+    };
     let (bar, max_games) = bar::read(&top.table("bar")?)?;
     let (openings, book) = book::read(&top.table("openings")?, folder, &*field.arena)?;
     let declaration = Declaration {
         game: game.to_owned(),
+        driver,
         versions: field.arena.versions(),
         rules: field.rules,
         seed,
@@ -114,7 +142,8 @@ fn read(text: &str, path: &Path, catalog: &Catalog) -> Result<Ladder> {
         bar,
     };
     let plan = Plan { name, max_games, declaration, files: field.files };
-    Ok(Ladder { plan, arena: field.arena.into(), book: book.map(Arc::new), weights })
+    let folder = path::absolute(Path::new(".").join(folder)).unwrap_or_default();
+    Ok(Ladder { plan, arena: field.arena.into(), book: book.map(Arc::new), folder, weights })
 }
 
 /// Enters the rungs, and returns their weights.

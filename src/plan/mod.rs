@@ -3,10 +3,13 @@
 mod bar;
 mod book;
 mod declaration;
+mod driver;
 mod ladder;
 mod players;
 mod position;
 mod section;
+
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +18,7 @@ pub(crate) use declaration::{Declaration, Openings, Order, Pairing, PlayerSpec};
 pub use ladder::Ladder;
 pub(crate) use position::{Question, inspect};
 
-use crate::arena::{Arena, Catalog};
+use crate::arena::{Arena, Catalog, Driver};
 use crate::error::{Error, Result};
 use crate::game::{Files, Settings};
 
@@ -38,12 +41,16 @@ impl Plan {
     }
 
     /// The arena that played a stored plan. Refused if its rules or bots have changed since.
-    pub fn arena(&self, catalog: &Catalog) -> Result<Box<dyn Arena>> {
+    /// A driver is found from `folder`.
+    pub fn arena(&self, catalog: &Catalog, folder: &Path) -> Result<Box<dyn Arena>> {
         let changed = |what: String| {
             Error::input(format!("this run was played with another version of {what}"))
                 .help("replay it with the release named in its manifest.json")
         };
-        let mut arena = self.rules(catalog)?;
+        let mut arena = match &self.declaration.driver {
+            Some(driver) => Box::new(Driver::new(driver.locate(folder, |_, error| error)?)),
+            None => self.rules(catalog)?,
+        };
         if arena.versions() != self.declaration.versions {
             return Err(changed(format!("the rules or openings of {}", self.declaration.game)));
         }

@@ -6,7 +6,7 @@ use super::PlayerSpec;
 use super::section::Section;
 use crate::arena::{Arena, Catalog, Strength};
 use crate::error::{Error, Result};
-use crate::game::{Files, Limits, Values};
+use crate::game::{Files, Limits, OPTIONS, Values};
 use crate::search::MAX_DEPTH;
 use crate::text::number::{Shares, chosen_percent, counted};
 
@@ -28,13 +28,22 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    /// Files that settings name are found from `folder`.
-    pub fn new(catalog: &Catalog, game: &str, rules: &Section, folder: &'a Path) -> Result<Self> {
+    /// A field of a game whose rules are not ours. Files that settings name are found from `folder`.
+    pub fn new(arena: Box<dyn Arena>, folder: &'a Path) -> Self {
+        let (rules, files, keys) = (Values::new(), Files::new(), KEYS.map(String::from).into());
+        Self { arena, rules, players: Vec::new(), files, keys, folder }
+    }
+
+    /// A field of a game in `catalog`, under `rules`.
+    pub fn refereed(
+        catalog: &Catalog,
+        game: &str,
+        rules: &Section,
+        folder: &'a Path,
+    ) -> Result<Self> {
         let (arena, read) = rules.lend(folder, "", |rules| catalog.arena(game, rules))?;
         rules.allow(&read.asked)?;
-        let keys = KEYS.map(String::from).into();
-        let (rules, files) = (read.declared, read.files);
-        Ok(Self { arena, rules, players: Vec::new(), files, keys, folder })
+        Ok(Self { rules: read.declared, files: read.files, ..Self::new(arena, folder) })
     }
 
     /// Adds the player that `own` describes. It may have `other_keys` too, which are left unread.
@@ -61,8 +70,8 @@ impl<'a> Field<'a> {
                 .help("give it `nodes`, `depth` or both")
                 .at(own.span.clone()));
         }
-        let label = (bot.name != default_bot || !bot.budgeted).then_some(bot.name);
-        let name = own.name("name")?.unwrap_or_else(|| describe(label, strength));
+        let describe = || describe(bot.name, default_bot, strength, &read.declared);
+        let name = own.name("name")?.unwrap_or_else(describe);
         if self.players.iter().any(|player| player.name == name) {
             let error = Error::input(format!("two rungs are named `{name}`"));
             return Err(own.blame("name", error.help("give each rung a `name` of its own")));
@@ -80,12 +89,21 @@ impl<'a> Field<'a> {
 }
 
 /// The name of a player that was given none. Seeds derive from names, so this wording is fixed.
-fn describe(bot: Option<&str>, Strength { limits, random_moves }: Strength) -> String {
+fn describe(bot: &str, default_bot: &str, strength: Strength, settings: &Values) -> String {
+    let Strength { limits, random_moves } = strength;
     let parts = [
-        bot.map(String::from),
+        (bot != default_bot).then(|| bot.to_owned()),
         limits.nodes.map(|nodes| counted(nodes, "node").replace(',', "")),
         limits.depth.map(|depth| format!("depth {depth}")),
         (random_moves > 0.0).then(|| format!("{} random", chosen_percent(random_moves))),
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    let mut parts: Vec<String> = parts.into_iter().flatten().collect();
+    if parts.is_empty() {
+        let options = settings.get(OPTIONS).and_then(|options| options.as_object()).into_iter();
+        let word = |(key, value)| {
+            format!("{key}={value}").replace(|c: char| c == '"' || c.is_control(), "")
+        };
+        parts.extend(options.flatten().map(word));
+    }
+    if parts.is_empty() { bot.to_owned() } else { parts.join(" ") }
 }

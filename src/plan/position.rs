@@ -23,7 +23,7 @@ pub struct Question<'a> {
 pub fn inspect(catalog: &Catalog, question: &Question) -> Result<Snapshot> {
     let game = catalog.name_of(question.game)?;
     let mut field = read_words("--rules", question.rules, |rules| {
-        Field::new(catalog, game, rules, Path::new(""))
+        Field::refereed(catalog, game, rules, Path::new(""))
     })?;
     let asks_player = !question.player.is_empty();
     if asks_player {

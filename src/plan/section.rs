@@ -76,19 +76,32 @@ impl Section {
         Ok(section)
     }
 
-    /// This section, with the entries of `defaults` that it does not override.
+    /// This section, with the entries of `defaults` that it does not override. Two tables under one
+    /// key are merged in the same way.
     pub fn over(&self, defaults: &Self) -> Self {
-        let inherited = defaults.entries.iter().filter(|entry| !self.has(&entry.key));
-        let entries = self.entries.iter().chain(inherited).cloned().collect();
-        Self { span: self.span.clone(), entries }
+        let mut merged = self.clone();
+        for default in &defaults.entries {
+            let Some(own) = merged.entries.iter_mut().find(|entry| entry.key == default.key) else {
+                merged.entries.push(default.clone());
+                continue;
+            };
+            if let (Value::Object(own), Value::Object(default)) = (&mut own.value, &default.value) {
+                for (key, value) in default {
+                    own.entry(key).or_insert_with(|| value.clone());
+                }
+            }
+        }
+        merged
     }
 
     fn entry(&self, key: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.key == key)
     }
 
-    pub fn has(&self, key: &str) -> bool {
-        self.entry(key).is_some()
+    /// Refuses `key`, which is known but out of place.
+    pub fn refuse(&self, key: &str, message: &str, help: &str) -> Result<()> {
+        let error = |entry: &Entry| Error::input(message).help(help).at(entry.key_span.clone());
+        self.entry(key).map(error).map_or(Ok(()), Err)
     }
 
     /// Points `error` at the value of `key`, or at the heading if it is not set.
@@ -122,6 +135,29 @@ impl Section {
                     .help("use up to 100 printable characters"))
             }
             name => Ok(name),
+        })
+    }
+
+    /// A list of texts, which is empty if `key` is not set.
+    pub fn texts(&self, key: &str) -> Result<Vec<String>> {
+        let texts = self.read(key, |value| {
+            let text = |item: &Value| match item {
+                Value::Number(number) => Some(number.to_string()),
+                _ => item.as_str().filter(|text| !text.contains('\0')).map(String::from),
+            };
+            value.as_array().and_then(|items| items.iter().map(text).collect()).ok_or_else(|| {
+                Error::input(format!("`{key}` must be a list of texts"))
+                    .help(format!("write it as in {key} = [\"one\", \"two\"]"))
+            })
+        });
+        Ok(texts?.unwrap_or_default())
+    }
+
+    pub fn flag(&self, key: &str) -> Result<Option<bool>> {
+        self.read(key, |value| {
+            let refuse =
+                || Error::input(format!("`{key}` cannot be {value}")).help("use true or false");
+            value.as_bool().ok_or_else(refuse)
         })
     }
 

@@ -27,5 +27,9 @@ pub fn write_all(folder: &Folder, manifest: &Manifest, tallies: &[Tally]) -> Res
 
 /// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula.
 fn cell(text: &str) -> Cow<'_, str> {
-    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}").into() } else { text.into() }
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
 }

@@ -5,42 +5,33 @@ mod stage;
 mod verify;
 
 use std::num::NonZeroUsize;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 pub(crate) use schedule::play;
 pub(crate) use stage::Stage;
 pub(crate) use verify::{Mismatch, verify};
 
 use crate::error::{Error, Result};
+use crate::watch::{DEFAULT_TIMEOUT, Stop, Watch};
 
 /// The most threads of one run.
 pub(crate) const MAX_THREADS: usize = 1024;
-
-/// Stops a run from another thread. Its clones share one switch.
-#[derive(Clone, Debug, Default)]
-pub struct Stop(Arc<AtomicBool>);
-
-impl Stop {
-    /// Makes the run return as interrupted once the moves being searched are made.
-    pub fn request(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    pub(crate) fn is_requested(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
 
 /// The threads of a run.
 pub(crate) struct Workers {
     pool: rayon::ThreadPool,
     stop: Stop,
+    timeout: Duration,
 }
 
 impl Workers {
     /// Without a count, there is a thread for each core.
-    pub fn new(threads: Option<NonZeroUsize>, stop: Stop) -> Result<Self> {
+    pub fn new(
+        threads: Option<NonZeroUsize>,
+        timeout: Option<Duration>,
+        stop: Stop,
+    ) -> Result<Self> {
         let cores = || std::thread::available_parallelism().ok();
         let threads = threads.or_else(cores).map_or(1, NonZeroUsize::get).min(MAX_THREADS);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
@@ -48,7 +39,12 @@ impl Workers {
             Error::broken(format!("cannot start {threads} threads: {cause}"))
                 .help("lower --threads")
         })?;
-        Ok(Self { pool, stop })
+        Ok(Self { pool, stop, timeout: timeout.unwrap_or(DEFAULT_TIMEOUT) })
+    }
+
+    /// A watch for games that become unneeded together.
+    fn watch(&self) -> Watch {
+        Watch { run: self.stop.clone(), unneeded: Stop::default(), timeout: self.timeout }
     }
 
     fn count(&self) -> usize {

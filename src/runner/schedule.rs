@@ -4,7 +4,6 @@
 //! become next in order, and picks its own next pair.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::{Stage, Workers, lock};
@@ -35,11 +34,10 @@ pub fn play<F>(stage: &Stage, workers: &Workers, tallies: &mut [Tally], keep: F)
 where
     F: FnMut(&PairRecord, &Tally) -> Result<()> + Send,
 {
-    let open: Vec<AtomicBool> =
-        tallies.iter().map(|tally| tally.finding.is_none().into()).collect();
-    let lane = |tally| Lane { started: 0, ended: BTreeMap::new(), tally };
-    let mut lanes: Vec<Lane> = tallies.iter_mut().map(lane).collect();
-    lanes.iter_mut().for_each(|lane| lane.started = lane.tally.played);
+    let watches: Vec<_> = tallies.iter().map(|_| workers.watch()).collect();
+    let lanes = tallies.iter_mut();
+    let lanes =
+        lanes.map(|tally| Lane { started: tally.played, ended: BTreeMap::new(), tally }).collect();
     let state = Mutex::new(State { lanes, keep, error: None, sleepers: 0 });
     let changed = Condvar::new();
     let lead = LEAD_PER_THREAD * workers.count() as u64;
@@ -54,17 +52,16 @@ where
                 continue;
             };
             drop(guard);
-            let wanted = || open[pairing].load(Ordering::Relaxed) && !workers.stop.is_requested();
-            let result = stage.play(pairing, pair, &wanted);
+            let result = stage.play(pairing, pair, &watches[pairing]);
             guard = lock(&state);
             guard.lanes[pairing].ended.insert(pair, result);
             if guard.error.is_none() {
                 guard.error = guard.fold(pairing).err();
             }
             if guard.error.is_some() {
-                open.iter().for_each(|lane| lane.store(false, Ordering::Relaxed));
+                watches.iter().for_each(|watch| watch.unneeded.request());
             } else if guard.lanes[pairing].tally.finding.is_some() {
-                open[pairing].store(false, Ordering::Relaxed);
+                watches[pairing].unneeded.request();
             }
             if guard.sleepers > 0 {
                 changed.notify_all();

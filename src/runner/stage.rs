@@ -6,6 +6,7 @@ use crate::arena::{Arena, Fixture, PairRecord};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Book, Declaration, Openings, Order};
 use crate::seed::{Purpose, Rng, derive, pair_seed};
+use crate::watch::Watch;
 
 pub struct Stage<'a> {
     pub declared: &'a Declaration,
@@ -27,16 +28,16 @@ impl<'a> Stage<'a> {
         Self { declared, arena, book }
     }
 
-    pub fn play(&self, pairing: usize, pair: u64, wanted: &dyn Fn() -> bool) -> Result<PairRecord> {
+    pub fn play(&self, pairing: usize, pair: u64, watch: &Watch) -> Result<PairRecord> {
         let from_book = |(book, order): &(&'a Book, Vec<u32>)| {
             book.get(order[(pair % order.len() as u64) as usize] as usize)
         };
-        self.play_from(self.book.as_ref().map(from_book), pairing, pair, wanted)
+        self.play_from(self.book.as_ref().map(from_book), pairing, pair, watch)
     }
 
-    pub fn play_again(&self, stored: &PairRecord, wanted: &dyn Fn() -> bool) -> Result<PairRecord> {
+    pub fn play_again(&self, stored: &PairRecord, watch: &Watch) -> Result<PairRecord> {
         let from_book = (self.declared.openings != Openings::Seed).then_some(&*stored.opening);
-        self.play_from(from_book, stored.pairing, stored.pair, wanted)
+        self.play_from(from_book, stored.pairing, stored.pair, watch)
     }
 
     fn play_from(
@@ -44,15 +45,18 @@ impl<'a> Stage<'a> {
         from_book: Option<&str>,
         pairing: usize,
         pair: u64,
-        wanted: &dyn Fn() -> bool,
+        watch: &Watch,
     ) -> Result<PairRecord> {
         let [a, b] = self.declared.names(pairing);
         let seed = pair_seed(self.declared.seed, [a, b], pair);
         let play_both = || {
             let opening = from_book.map_or_else(|| self.arena.opening(seed), String::from);
-            let game = |game| {
+            let game = |game: usize| {
                 let players = self.declared.pairings[pairing].seated(game);
-                self.arena.play(&Fixture { opening: &opening, players, seed }, wanted)
+                let names = players.map(|player| self.declared.players[player].name.as_str());
+                let id =
+                    (2 * pair + game as u64) * self.declared.pairings.len() as u64 + pairing as u64;
+                self.arena.play(&Fixture { id, opening: &opening, players, names, seed }, watch)
             };
             Ok(PairRecord { pairing, pair, seed, games: [game(0)?, game(1)?], opening })
         };

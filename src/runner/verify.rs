@@ -21,8 +21,9 @@ pub fn verify(
 ) -> Result<Option<Mismatch>> {
     let records = Mutex::new(records.enumerate());
     let faults: Mutex<Vec<(usize, Result<Mismatch>)>> = Mutex::default();
+    let watch = workers.watch();
     let check = |stored: PairRecord| {
-        let replayed = stage.play_again(&stored, &|| !workers.stop.is_requested())?;
+        let replayed = stage.play_again(&stored, &watch)?;
         Ok((replayed != stored).then(|| describe(stage, &stored, &replayed)))
     };
     workers.each(|| {
@@ -58,7 +59,7 @@ fn difference(stored: &GameRecord, replayed: &GameRecord) -> String {
         None if (stored.winner, &stored.termination, stored.plies)
             != (replayed.winner, &replayed.termination, replayed.plies) =>
         {
-            "the moves are the same but the ending is not".to_owned()
+            "the ending is another".to_owned()
         }
         None => "the moves are the same but the searches behind them are not".to_owned(),
     }

@@ -1,7 +1,6 @@
 //! `manifest.json`: what a run declared before its first game.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
+use std::fs;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -9,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, Format};
 use crate::error::{Error, Result};
-use crate::plan::Plan;
+use crate::plan::{Ladder, Plan};
 use crate::stats::bar::Bar;
 use crate::text::file;
 
@@ -29,18 +28,28 @@ pub struct Manifest {
     pub build: Option<String>,
     /// The bars that some of these very games had been judged by before this one was declared.
     pub earlier_bars: Vec<Bar>,
+    /// The way from the run folder to the ladder file's, which a driver is found from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ladder_folder: Option<String>,
     #[serde(flatten)]
     pub plan: Plan,
 }
 
 impl Manifest {
-    pub fn new(plan: &Plan, earlier_bars: Vec<Bar>) -> Self {
+    /// The manifest of a run of `ladder` in `folder`.
+    pub fn new(ladder: &Ladder, folder: &Path, earlier_bars: Vec<Bar>) -> Self {
+        let plan = &ladder.plan;
+        let way_to_ladder = || {
+            let [from, to] = [folder, &ladder.folder].map(|path| path.canonicalize().ok());
+            Some(pathdiff::diff_paths(to?, from?)?.to_string_lossy().into_owned())
+        };
         Self {
             format: FORMAT,
             rungs: env!("CARGO_PKG_VERSION").to_owned(),
             id: plan.declaration.id(),
             build: this_build(),
             earlier_bars,
+            ladder_folder: plan.declaration.driver.as_ref().and_then(|_| way_to_ladder()),
             plan: plan.clone(),
         }
     }
@@ -80,24 +89,12 @@ impl Manifest {
     }
 }
 
-/// A checksum of the running executable, which holds the code of the bots.
+/// The digest of the running executable, which holds the code of the bots.
 pub fn this_build() -> Option<String> {
     static BUILD: OnceLock<Option<String>> = OnceLock::new();
-    BUILD.get_or_init(|| checksum_executable().ok()).clone()
-}
-
-fn checksum_executable() -> io::Result<String> {
-    // On Linux this is the running code even if a newer build has taken its path.
-    let file = File::open("/proc/self/exe").or_else(|_| File::open(std::env::current_exe()?))?;
-    let (mut reader, mut hasher, mut size) = (BufReader::new(file), crc32fast::Hasher::new(), 0);
-    loop {
-        let bytes = reader.fill_buf()?;
-        let count = bytes.len();
-        if count == 0 {
-            return Ok(format!("{size}-{:08x}", hasher.finalize()));
-        }
-        hasher.update(bytes);
-        size += count;
-        reader.consume(count);
-    }
+    // On Linux the first is the running code, even if a newer build has taken its path.
+    let digest = || {
+        file::digest("/proc/self/exe".as_ref()).or_else(|_| file::digest(&std::env::current_exe()?))
+    };
+    BUILD.get_or_init(|| digest().ok()).clone()
 }

@@ -1,10 +1,11 @@
-//! The one place where users' text files are read.
+//! The one place where users' files are read.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
+use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 
@@ -33,4 +34,19 @@ pub fn read(path: &Path, limit_mib: u64) -> Result<String> {
             .at(at..at)
             .within(path.display(), &text)),
     }
+}
+
+/// The SHA-256 of a file of any size, in hexadecimal.
+pub fn digest(path: &Path) -> io::Result<String> {
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    let mut reader = BufReader::with_capacity(1 << 16, File::open(path)?);
+    let mut hasher = Sha256::new();
+    while let bytes @ [_, ..] = reader.fill_buf()? {
+        let count = bytes.len();
+        hasher.update(bytes);
+        reader.consume(count);
+    }
+    Ok(super::hex(&hasher.finalize()))
 }

@@ -57,8 +57,7 @@ fn a_second_writer_is_kept_out_and_ctrl_c_ends_even_an_endless_search() {
     wait_for_journal(&sandbox, &mut child, 0);
     let refusals =
         [RUN, "run ladder.toml --out out --fresh", "report out"].map(|line| sandbox.rungs(line));
-    let signal = format!("kill -INT {}", child.id());
-    assert!(std::process::Command::new("sh").args(["-c", &signal]).status().unwrap().success());
+    crate::support::signal(&child, "INT");
     assert_eq!(child.wait().unwrap().code(), Some(130));
     for refusal in refusals {
         refusal.exits(2).says("out is in use by another run");

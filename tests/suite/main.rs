@@ -3,10 +3,14 @@
 
 mod bad_input;
 mod conformance;
+#[cfg(unix)]
+mod driver;
 mod folder;
 mod interruption;
 mod library;
 mod oracle;
+mod outside_game;
+mod references;
 mod run;
 mod stats;
 mod support;

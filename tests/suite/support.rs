@@ -27,6 +27,13 @@ pub fn ladder(budgets: &[u64], bar: &str) -> String {
     format!("game = \"xiangqi\"\n{rungs}[bar]\n{bar}\n")
 }
 
+/// Sends a signal, such as `INT`, to a child.
+#[cfg(unix)]
+pub fn signal(child: &std::process::Child, name: &str) {
+    let line = format!("kill -{name} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
+}
+
 pub struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {

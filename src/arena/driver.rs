@@ -1,0 +1,246 @@
+//! The arena of a game that the user's own program plays whole, for one JSON line a game.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Arena, BotInfo, Fixture, GameRecord, Query, Snapshot, Strength, Versions, Winner};
+use crate::engine::{Fault, Process, Program};
+use crate::error::{Error, Result};
+use crate::game::{Seat, Settings, Values, tiebreak_seed};
+use crate::watch::Watch;
+
+/// What `game` is set to.
+pub const DRIVER: &str = "driver";
+
+/// How often one game is asked for before the run breaks.
+const ATTEMPTS: u32 = 3;
+
+/// The one kind of player that a driver has. What a rung's limits mean is the driver's affair.
+const PLAYER: BotInfo = BotInfo { name: DRIVER, version: 1, budgeted: false };
+
+pub struct Driver {
+    program: Program,
+    players: Vec<(Strength, Values)>,
+    pool: Mutex<Pool>,
+}
+
+#[derive(Default)]
+struct Pool {
+    /// A worker takes one for a game and puts it back, so there are never more than workers.
+    idle: Vec<Process>,
+    /// How many games were played only after a restart, and the last such failure.
+    recovered: Option<(u64, String)>,
+}
+
+#[derive(Serialize)]
+struct Request<'a> {
+    id: u64,
+    opening_seed: u64,
+    first: Side<'a>,
+    second: Side<'a>,
+}
+
+#[derive(Serialize)]
+struct Side<'a> {
+    name: &'a str,
+    nodes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    random_moves: Option<f64>,
+    seed: u64,
+    options: &'a Values,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    id: u64,
+    winner: Winner,
+    plies: Option<u32>,
+    moves: Option<String>,
+    termination: Option<String>,
+    first_nodes_used: Option<u64>,
+    second_nodes_used: Option<u64>,
+}
+
+/// A game that was not played, and what to do about it.
+struct Failure {
+    account: String,
+    help: &'static str,
+}
+
+impl Driver {
+    pub fn new(program: Program) -> Self {
+        Self { program, players: Vec::new(), pool: Mutex::default() }
+    }
+
+    fn pool(&self) -> MutexGuard<'_, Pool> {
+        self.pool.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn request(&self, fixture: &Fixture) -> String {
+        let [first, second] = [Seat::First, Seat::Second].map(|seat| {
+            let (strength, options) = &self.players[fixture.players[seat.index()]];
+            Side {
+                name: fixture.names[seat.index()],
+                nodes: strength.limits.nodes,
+                depth: strength.limits.depth,
+                random_moves: Some(strength.random_moves).filter(|&share| share > 0.0),
+                seed: tiebreak_seed(fixture.seed, seat),
+                options,
+            }
+        });
+        let request = Request { id: fixture.id, opening_seed: fixture.seed, first, second };
+        serde_json::to_string(&request).unwrap_or_default() + "\n"
+    }
+
+    /// Asks `process`, or else a new one. `None` means that the game was called off.
+    fn attempt(
+        &self,
+        process: Option<Process>,
+        fixture: &Fixture,
+        request: &str,
+        watch: &Watch,
+    ) -> Result<Option<Reply>, Failure> {
+        let started = process.map_or_else(|| Process::start(&self.program), Ok);
+        let mut process = started.map_err(|cause| Failure {
+            account: format!("it could not be started: {cause}."),
+            help: "check that `cmd` runs by hand; a script needs a #! line",
+        })?;
+        let (problem, help) = match process.ask(request.as_bytes(), watch).map(read_reply) {
+            Ok(Ok(reply)) if reply.id == fixture.id => {
+                self.pool().idle.push(process);
+                return Ok(Some(reply));
+            }
+            Ok(Ok(Reply { id, .. })) => (
+                format!("it answered with id {id} to id {}", fixture.id),
+                "answer each request once, with the request's `id`",
+            ),
+            Ok(Err(cause)) => (
+                format!("its answer is not a reply: {cause}"),
+                "write only replies to stdout, such as {\"id\":0,\"winner\":\"draw\"}, and logs to stderr",
+            ),
+            Err(Fault::CalledOff) => return Ok(None),
+            Err(fault @ Fault::TimedOut(_)) => (
+                fault.to_string(),
+                "flush stdout after each reply; if a game really takes this long, raise --move-timeout",
+            ),
+            Err(fault) => (fault.to_string(), "send it that request by hand to see the fault"),
+        };
+        Err(Failure { account: format!("{problem}. {}", process.last_output()), help })
+    }
+}
+
+fn read_reply(line: &[u8]) -> Result<Reply, String> {
+    // Some runtimes put a byte order mark before their first output.
+    match line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line) {
+        json @ [b'{', ..] => serde_json::from_slice(json)
+            .map_err(|cause| cause.to_string().chars().take(200).collect()),
+        _ => Err("it is not a JSON object".to_owned()),
+    }
+}
+
+impl From<Reply> for GameRecord {
+    fn from(reply: Reply) -> Self {
+        Self {
+            winner: reply.winner,
+            termination: reply.termination.unwrap_or_default(),
+            plies: reply.plies,
+            nodes_used: [reply.first_nodes_used, reply.second_nodes_used],
+            depths: Default::default(),
+            moves: reply.moves.unwrap_or_default(),
+        }
+    }
+}
+
+impl Arena for Driver {
+    fn versions(&self) -> Versions {
+        Versions { rules: 1, openings: 1 }
+    }
+
+    fn bots(&self) -> Vec<BotInfo> {
+        vec![PLAYER]
+    }
+
+    fn enter(&mut self, bot: &str, settings: &mut Settings, strength: Strength) -> Result<BotInfo> {
+        if bot != PLAYER.name {
+            return Err(Error::input("a driver's rungs take no `bot`")
+                .help(format!("pass it on instead: options = {{ bot = \"{bot}\" }}")));
+        }
+        self.players.push((strength, settings.options()?));
+        Ok(PLAYER)
+    }
+
+    /// The driver makes its own, from the seed.
+    fn opening(&self, _: u64) -> String {
+        String::new()
+    }
+
+    fn read_book(&self, _: &str, _: &mut dyn FnMut(&str)) -> Result<()> {
+        Err(Error::input("a driver takes no book")
+            .help("remove [openings]; the driver picks each opening by its `opening_seed`"))
+    }
+
+    fn inspect(&self, _: &str, _: &Query) -> Result<Snapshot> {
+        Err(Error::input("a driver's positions are known to the driver alone"))
+    }
+
+    fn play(&self, fixture: &Fixture, watch: &Watch) -> Result<GameRecord> {
+        let (request, mut process) = (self.request(fixture), self.pool().idle.pop());
+        let mut earlier: Option<Failure> = None;
+        for attempt in 1.. {
+            if watch.is_called_off() {
+                self.pool().idle.extend(process);
+                break;
+            }
+            match self.attempt(process.take(), fixture, &request, watch) {
+                Ok(None) => break,
+                Ok(Some(reply)) => {
+                    if let Some(Failure { account, .. }) = earlier {
+                        let recovered = &mut self.pool().recovered;
+                        *recovered =
+                            Some((recovered.take().map_or(1, |(count, _)| count + 1), account));
+                    }
+                    return Ok(reply.into());
+                }
+                Err(Failure { account, help }) if attempt == ATTEMPTS => {
+                    return Err(Error::broken(format!(
+                        "the driver {} failed {ATTEMPTS} times: {account}\nThe request: {}",
+                        self.program.path.display(),
+                        request.trim_end(),
+                    ))
+                    .help(format!("{help}. The games so far are kept")));
+                }
+                Err(failure) => earlier = Some(failure),
+            }
+        }
+        Err(Error::interrupted())
+    }
+
+    fn dismiss(&self) -> Option<(u64, String)> {
+        let Pool { idle, recovered } = std::mem::take(&mut *self.pool());
+        Process::dismiss(idle);
+        recovered
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::seed::Rng;
+
+    #[test]
+    fn only_a_whole_reply_is_read() {
+        let good = r#"{"id":3,"winner":"draw","plies":null,"moves":"a b","later":[1]}"#;
+        assert_eq!(read_reply(format!("\u{feff}{good}").as_bytes()).unwrap().winner, Winner::Draw);
+        let mut rng = Rng::new(1);
+        for _ in 0..200 {
+            let cut = rng.below(good.len() as u64) as usize;
+            assert!(read_reply(&good.as_bytes()[..cut]).is_err());
+        }
+        for bad in [r#"[3,"draw",1,"","",1,1]"#, r#"{"id":3}"#, r#"{"id":3,"winner":null}"#] {
+            assert!(read_reply(bad.as_bytes()).is_err(), "{bad}");
+        }
+    }
+}

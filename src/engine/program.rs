@@ -1,0 +1,54 @@
+//! A program to start. No shell is involved.
+
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+
+use crate::error::{Error, Result};
+
+/// Its paths are absolute, so exactly the program that was found is the one that runs.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub path: PathBuf,
+    pub args: Vec<String>,
+    pub dir: PathBuf,
+}
+
+impl Program {
+    /// The working folder `dir`, which is found from `folder`.
+    pub fn working_dir(dir: &str, folder: &Path) -> Result<PathBuf> {
+        let dir = folder.join(dir);
+        path::absolute(&dir).ok().filter(|dir| dir.is_dir()).ok_or_else(|| {
+            Error::input(format!("there is no folder {}", dir.display()))
+                .help("`dir` is found from the ladder file's folder")
+        })
+    }
+
+    /// Finds `cmd` from `folder`, or on `PATH` if it has no slash.
+    pub fn find(cmd: &str, folder: &Path) -> Result<PathBuf> {
+        let (beside, bare) = (folder.join(cmd), !cmd.contains(path::is_separator));
+        let found = which::which(if bare { Path::new(cmd) } else { &beside });
+        found.ok().and_then(|path| path::absolute(path).ok()).ok_or_else(|| {
+            let (problem, help) = match (bare, beside.is_file()) {
+                (false, true) => ("is not executable", "run `chmod +x` on it".to_owned()),
+                (true, true) => {
+                    ("is not on PATH", format!("write ./{cmd} for the file beside this one"))
+                }
+                _ if cmd.contains(' ') => (
+                    "was not found",
+                    "`cmd` is the program alone; list the rest in `args`".to_owned(),
+                ),
+                (true, false) => ("is not on PATH", "install it, or give its path".to_owned()),
+                (false, false) => {
+                    ("was not found", "paths start at the ladder file's folder".to_owned())
+                }
+            };
+            Error::input(format!("the program `{cmd}` {problem}")).help(help)
+        })
+    }
+
+    pub(super) fn command(&self) -> Command {
+        let mut command = Command::new(&self.path);
+        command.args(&self.args).current_dir(&self.dir);
+        command
+    }
+}

@@ -1,0 +1,225 @@
+//! The driver protocol, against shell scripts that keep it and break it.
+
+use std::process::Stdio;
+use std::thread::sleep;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+const RUN: &str = "run in/ladder.toml --out out";
+
+const LADDER: &str = r#"game = "driver"
+[driver]
+cmd = "sh"
+args = ["my driver.sh"]
+[[rung]]
+name = "low"
+nodes = 10
+[[rung]]
+name = "high"
+nodes = 20
+[bar]
+score = 0.6
+"#;
+
+/// A sandbox whose driver lets `high` win. It runs `before` ahead of each reply, with `$id` set.
+fn scripted(before: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/ladder.toml", LADDER);
+    let script = format!(
+        r#"echo $$ >> pids
+while read -r line; do
+  id=${{line#*:}}; id=${{id%%,*}}; moves="m$id"
+  case $line in *'"first":{{"name":"high"'*) winner=first;; *) winner=second;; esac
+  {before}
+  printf '{{"id":%s,"winner":"%s","moves":"%s"}}\r\n\n' "$id" "$winner" "$moves"
+done
+"#
+    );
+    sandbox.write("in/my driver.sh", script);
+    sandbox
+}
+
+/// Waits for the end of every process whose id the driver has noted.
+fn assert_all_end(sandbox: &Sandbox) {
+    let is_running = |pid: &str| {
+        let state =
+            std::process::Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap();
+        !matches!(state.stdout.trim_ascii(), [] | [b'Z', ..])
+    };
+    for pid in sandbox.read("in/pids").lines() {
+        let mut waits = (0..500).map(|_| sleep(Duration::from_millis(20)));
+        while is_running(pid) {
+            assert!(waits.next().is_some(), "process {pid} was left behind");
+        }
+    }
+}
+
+#[test]
+fn requests_carry_the_seats_and_one_process_serves_a_worker() {
+    let sandbox = scripted(r#"printf '%s\n' "$line" >> requests"#);
+    let extras = "nodes = 10\ndepth = 2\nrandom_moves = 0.25\noptions = { style = 'a\"b' }";
+    sandbox.edit("in/ladder.toml", "nodes = 10", extras);
+    sandbox.edit("in/ladder.toml", "[bar]", "[player]\noptions = { style = 'x', size = 3 }\n[bar]");
+    sandbox.rungs(&format!("{RUN} --threads 1")).exits(0);
+    assert_eq!(sandbox.read("in/pids").lines().count(), 1);
+    assert_all_end(&sandbox);
+
+    let requests: Vec<Value> = sandbox
+        .read("in/requests")
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let seed = requests[0]["opening_seed"].as_u64().unwrap();
+    let [first, second] =
+        [rungs::Seat::First, rungs::Seat::Second].map(|s| rungs::tiebreak_seed(seed, s));
+    let high = |seed| json!({"name": "high", "nodes": 20, "seed": seed, "options": {"style": "x", "size": 3}});
+    let low = |seed| {
+        let options = json!({"style": "a\"b", "size": 3});
+        json!({"name": "low", "nodes": 10, "depth": 2, "random_moves": 0.25, "seed": seed, "options": options})
+    };
+    assert_eq!(
+        requests[0],
+        json!({"id": 0, "opening_seed": seed, "first": high(first), "second": low(second)})
+    );
+    assert_eq!(
+        requests[1],
+        json!({"id": 1, "opening_seed": seed, "first": low(first), "second": high(second)})
+    );
+    assert!(requests[2]["opening_seed"] != seed && seed.max(first).max(second) < 1 << 53);
+
+    let game = &sandbox.rows("out/games.csv")[1];
+    let cells =
+        ["winner", "moves", "plies", "first_nodes_used", "seed"].map(|column| &game[column]);
+    assert_eq!(cells, ["second", "m1", "", "", &seed.to_string()]);
+    sandbox.rungs("replay out").exits(0);
+    sandbox.rungs("replay out --game 2").exits(0).says("m1 high wins.");
+}
+
+#[test]
+fn a_failing_driver_is_named_with_its_last_output_and_the_games_are_kept() {
+    let faults = [
+        (
+            "echo 'out of cheese' >&2; exit 7",
+            "exit status: 7). Its last output: stderr: out of cheese",
+        ),
+        (
+            "echo stuck >&2; sleep 600 & echo $! >> pids; wait",
+            "no answer in 0.5 s. Its last output: stderr: stuck",
+        ),
+        ("printf 'hello \\377\\n'", "not a JSON object. Its last output: stdout: hello"),
+        ("winner=me", "unknown variant `me`"),
+        ("id=99", "answered with id 99 to id 20"),
+        ("yes | tr -d '\\n'", "a line of over 1 MiB"),
+        ("yes ''", "no answer in 0.5 s"),
+    ];
+    let whole = scripted("");
+    whole.rungs(RUN).exits(0);
+    for (fault, message) in faults {
+        let sandbox = scripted(&format!("if [ $id = 20 ] && [ ! -e mended ]; then {fault}; fi"));
+        let ran = sandbox.rungs(&format!("{RUN} --move-timeout 0.5")).exits(4);
+        ran.says("pair 11 of `high` against `low`").says(message).says("The request: {\"id\":20,");
+        assert!(!sandbox.path("out/summary.json").exists());
+        assert_all_end(&sandbox);
+        sandbox.write("in/mended", "");
+        sandbox.rungs(RUN).exits(0).says("Resuming after 20 games");
+        assert!(sandbox.outputs("out") == whole.outputs("out"));
+    }
+}
+
+#[test]
+fn a_passing_fault_a_flood_of_logs_and_a_fault_past_the_verdict_change_no_result() {
+    let whole = scripted("");
+    whole.rungs(RUN).exits(0);
+    let cases = [
+        ("if [ $id = 5 ] && mkdir once; then exit 1; fi", true),
+        ("head -c 100000 /dev/zero >&2", false),
+        ("if [ $id = 58 ]; then sleep 0.3; elif [ $id -ge 60 ]; then exit 1; fi", false),
+        ("if [ $id = 58 ]; then sleep 0.3; elif [ $id -ge 60 ]; then sleep 600; fi", false),
+        ("trap 'sleep 600' EXIT", false),
+    ];
+    for (before, warns) in cases {
+        let sandbox = scripted(before);
+        let ran = sandbox.rungs(&format!("{RUN} --threads 2 --move-timeout 900")).exits(0);
+        assert_eq!(ran.mentions("The driver failed in 1 game"), warns, "{ran:?}");
+        assert!(sandbox.outputs("out") == whole.outputs("out"));
+        assert_all_end(&sandbox);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_busy_driver_does_not_outlive_a_run_that_is_interrupted_or_killed() {
+    for (signal, status) in [("INT", Some(130)), ("KILL", None)] {
+        let sandbox = scripted(": > busy; exec sleep 600");
+        let mut child = sandbox.command(RUN).stderr(Stdio::null()).spawn().unwrap();
+        while !sandbox.path("in/busy").exists() && child.try_wait().unwrap().is_none() {
+            sleep(Duration::from_millis(5));
+        }
+        crate::support::signal(&child, signal);
+        assert_eq!(child.wait().unwrap().code(), status);
+        assert_all_end(&sandbox);
+    }
+}
+
+#[test]
+fn a_driver_that_ignores_its_seeds_gets_no_pass() {
+    let ran = scripted("moves=same").rungs(&format!("{RUN} --max-games 100"));
+    ran.exits(3).says("98 games of `high` against `low` repeated");
+    scripted("moves=").rungs(RUN).exits(0).says("repeats-unchecked");
+}
+
+#[test]
+fn a_changed_driver_never_gets_its_old_pass_back() {
+    let sandbox = scripted("moves=$moves$(cat unlisted)");
+    sandbox.edit("in/ladder.toml", "sh\"]", "sh\", \"--net=flag.bin\"]\ninputs = ['lib']");
+    sandbox.edit("in/ladder.toml", "nodes = 20", "nodes = 20\noptions = { nets = ['option.bin'] }");
+    let files = ["flag.bin", "lib/deep/module.py", "option.bin"];
+    files.iter().chain(&["unlisted"]).for_each(|file| sandbox.write(&format!("in/{file}"), "one"));
+    sandbox.rungs(RUN).exits(0);
+    sandbox.write("in/lib/__pycache__/module.pyc", "cache");
+    sandbox.rungs(RUN).exits(0).says("Nothing new was played");
+
+    sandbox.write("in/unlisted", "two");
+    sandbox.rungs(RUN).exits(2).says("a player has changed");
+    sandbox.rungs("replay out").exits(1);
+    for file in files.iter().chain(&["my driver.sh"]) {
+        sandbox.write(&format!("in/{file}"), "two");
+        sandbox.rungs(RUN).exits(2).says(&format!("driver.digests.{file} was"));
+    }
+}
+
+#[test]
+fn a_driver_that_is_declared_not_replayable_resumes_unchecked() {
+    let sandbox = scripted("moves=$moves-$$");
+    sandbox.edit("in/ladder.toml", "[driver]", "[driver]\nreplayable = false");
+    sandbox.rungs(&format!("{RUN} --max-games 10")).exits(3);
+    sandbox.rungs(RUN).exits(0).says("Resuming after 10 games").says("not-replayable");
+    sandbox.rungs("replay out").exits(2);
+}
+
+#[test]
+fn a_driver_that_cannot_be_right_is_refused_before_any_game() {
+    let cases = [
+        ("\"sh\"", "\"no-such-program\"", ":3:7", "is not on PATH"),
+        ("\"sh\"", "\"sh x.sh\"", ":3:7", "list the rest in `args`"),
+        ("\"sh\"", "\"my driver.sh\"", ":3:7", "write ./my driver.sh"),
+        ("\"sh\"", "\"./my driver.sh\"", ":3:7", "is not executable"),
+        ("cmd = \"sh\"", "", ":2:1", "names no driver"),
+        ("[\"my driver.sh\"]", "\"my driver.sh\"", ":4:8", "a list of texts"),
+        ("[driver]", "[driver]\ndir = 'none'", ":3:7", "there is no folder"),
+        ("[driver]", "inputs = ['none']\n[driver]", ":2:10", "cannot read in/none"),
+        ("nodes = 10", "bot = 'mcts'", ":7:7", "options = { bot = \"mcts\" }"),
+        ("nodes = 10", "options = 3", ":7:11", "must be a table"),
+        ("[bar]", "[rules]\n[bar]", ":11:2", "has its own rules"),
+        ("\"driver\"", "\"xiangqi\"", ":2:2", "is for a driver"),
+    ];
+    for (old, new, place, phrase) in cases {
+        let sandbox = scripted("");
+        sandbox.edit("in/ladder.toml", old, new);
+        sandbox.rungs(RUN).exits(2).says(&format!("ladder.toml{place}")).says(phrase);
+        assert!(!sandbox.path("out").exists() && !sandbox.path("in/pids").exists());
+    }
+}
