@@ -37,6 +37,7 @@ struct Details {
 /// A stretch of one line of a named text.
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
+    /// Empty for the command line.
     pub name: String,
     /// Counted from 1.
     pub line: usize,
@@ -130,6 +131,15 @@ impl Error {
         self
     }
 
+    /// Names the player that it concerns.
+    pub(crate) fn about(self, player: &str) -> Self {
+        if self.kind() == ErrorKind::Interrupted {
+            self
+        } else {
+            self.context(format!("`{player}`"))
+        }
+    }
+
     /// Points at bytes of the text being read.
     pub(crate) fn at(mut self, span: Range<usize>) -> Self {
         self.0.span = Some(span);
@@ -168,6 +178,13 @@ impl Error {
         self
     }
 
+    /// As [`Error::within`], for flags that `text` holds one a line.
+    pub(crate) fn within_flags(self, text: &str) -> Self {
+        let is_placed =
+            self.0.place.is_some() || self.0.span.as_ref().is_none_or(|span| span.end == 0);
+        if is_placed { self } else { self.within("", text) }
+    }
+
     pub(crate) fn message(&self) -> &str {
         &self.0.message
     }
@@ -183,7 +200,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(place) = self.place() {
+        if let Some(place) = self.place().filter(|place| !place.name.is_empty()) {
             let column = place.text[..place.span.start].chars().count() + 1;
             write!(f, "{}:{}:{column}: ", place.name, place.line)?;
         }

@@ -56,8 +56,12 @@ pub struct Levels<G: Game> {
 impl<G: Game> Levels<G> {
     /// The rungs of `ladder`, which must be a ladder of `G`.
     pub fn new(ladder: &Ladder) -> Result<Self> {
-        let declared = &ladder.plan.declaration;
-        let arena: Arc<dyn Any + Send + Sync> = ladder.arena.clone();
+        let declared = &ladder.contest.plan.declaration;
+        if let Some(rung) = declared.players.iter().find(|player| player.engine.is_some()) {
+            return Err(Error::input(format!("the rung `{}` is an engine", rung.name))
+                .help("`Levels` plays bots; start the engine from your own program"));
+        }
+        let arena: Arc<dyn Any + Send + Sync> = ladder.contest.arena.clone();
         let referee = arena.downcast().map_err(|_| {
             Error::input(format!(
                 "`{}` is a ladder of {}, not of {}",
@@ -155,6 +159,6 @@ impl<G: Game> Levels<G> {
         if game.state.turn() != seat {
             return None;
         }
-        self.referee.choose(level, &game.state, game.seed).map(|choice| choice.mv)
+        self.referee.choose(level, &game.state, game.seed)
     }
 }

@@ -29,6 +29,7 @@ mod plan;
 
 mod analysis;
 mod levels;
+mod serve;
 mod store;
 
 mod report;

@@ -1,11 +1,8 @@
 //! The reasons to give up a game that is under way.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-
-/// How long a program may take over one answer, unless the user says otherwise.
-pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Stops a run from another thread. Its clones share one switch.
 #[derive(Clone, Debug, Default)]
@@ -22,19 +19,38 @@ impl Stop {
     }
 }
 
+/// How long a program may take. Built-in bots have no clock.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Timeouts {
+    /// To get ready for a game.
+    pub start: Duration,
+    /// Over one answer, unless it is on a clock.
+    pub answer: Duration,
+}
+
+impl Default for Timeouts {
+    fn default() -> Self {
+        Self { start: Duration::from_secs(10), answer: Duration::from_secs(60) }
+    }
+}
+
 /// What a game is played under.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Watch {
     /// The user's switch, for the whole run.
     pub run: Stop,
     /// The runner's switch, for games whose results are no longer needed.
     pub unneeded: Stop,
-    /// How long a program may take over one answer. Built-in bots have no clock.
-    pub timeout: Duration,
+    pub timeouts: Timeouts,
 }
 
 impl Watch {
     pub fn is_called_off(&self) -> bool {
         self.run.is_requested() || self.unneeded.is_requested()
     }
+}
+
+/// Locks a mutex. A panic under it is reported where it happened, and must not spread from here.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -45,8 +45,8 @@ class Position(NamedTuple):
         """Score for the side to move: cells that would make four, then the centre."""
         empty = CELLS & ~(self.own | self.other)
         own, other = (
-            4 * bin(fourth_cells(stones) & empty).count("1")
-            + bin(stones & CENTRE).count("1")
+            4 * (fourth_cells(stones) & empty).bit_count()
+            + (stones & CENTRE).bit_count()
             for stones in self
         )
         return own - other

@@ -9,13 +9,13 @@ use crate::text::number::{chosen_percent, counted, grouped, percent, round_up};
 pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> Option<String> {
     let declared = &plan.declaration;
     let [upper, lower] = declared.pairings[index].seated(0).map(|at| &declared.players[at]);
-    let (a, b, bar) = (&upper.name, &lower.name, &declared.bar);
+    let (a, b, bar) = (&upper.name, &lower.name, declared.bar?);
     let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
     let widen = format!(
         "Widen the gap: give `{a}` a larger budget, or give `{b}` a smaller one or some \
          `random_moves`."
     );
-    Some(match tally.finding? {
+    Some(match tally.finding()? {
         Finding::Clears => return None,
         Finding::TooFlat if figures.upper < 0.5 => {
             format!("{scored}, so it is the weaker of the two. List the rungs weakest first.")

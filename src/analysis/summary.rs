@@ -23,8 +23,10 @@ pub struct Summary {
     pub(crate) name: String,
     pub(crate) game: String,
     pub(crate) seed: u64,
-    pub(crate) bar: Bar,
-    /// The ladder's verdict, or `None` while a step is unfinished.
+    pub(crate) bar: Option<Bar>,
+    /// Whether every pairing has been played to its end.
+    pub finished: bool,
+    /// The ladder's verdict, or `None` if a step has none.
     pub verdict: Option<Verdict>,
     /// The rungs, weakest first.
     pub players: Vec<PlayerSummary>,
@@ -73,7 +75,7 @@ pub struct PairingSummary {
     /// The score and what follows from it.
     #[serde(flatten)]
     pub figures: Figures,
-    /// The step's verdict, or `None` while it is unfinished.
+    /// The step's verdict, or `None` if it is unfinished, has no bar or had too many forfeits.
     pub verdict: Option<Verdict>,
     /// What to do next about a step that did not pass.
     pub advice: Option<String>,
@@ -132,27 +134,34 @@ impl Summary {
             game: declared.game.clone(),
             seed: declared.seed,
             bar: declared.bar,
+            finished: tallies.iter().all(|tally| tally.end.is_some()),
             verdict: verdicts.map(worst),
             players: players(plan, tallies),
             warnings: warnings::all(plan, tallies, &pairings),
             pairings,
         }
     }
+
+    /// Whether forfeits have kept a step from its verdict.
+    pub(crate) fn is_broken(&self) -> bool {
+        self.warnings.iter().any(|warning| warning.code == warnings::TOO_MANY_FORFEITS)
+    }
 }
 
 fn pairing(plan: &Plan, index: usize, tally: &Tally) -> PairingSummary {
     let [a, b] = plan.declaration.names(index).map(String::from);
     let [losses, draws, wins] = tally.results;
-    let figures = Figures::new(&tally.pairs, plan.declaration.bar.alpha);
+    let figures =
+        Figures::new(&tally.pairs, plan.declaration.bar.map_or(bar::DEFAULT_RISK, |bar| bar.alpha));
     PairingSummary {
         a,
         b,
         wins,
         losses,
         draws,
-        forfeits: 0,
+        forfeits: tally.forfeits,
         repeated_games: tally.repeated_games(),
-        verdict: tally.finding.map(Finding::verdict),
+        verdict: tally.finding().map(Finding::verdict),
         advice: advice::for_step(plan, index, tally, &figures),
         figures,
         endings: tally.endings.clone(),

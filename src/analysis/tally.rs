@@ -11,11 +11,23 @@ use crate::stats::{self, Pairs};
 /// A driver may word each ending anew. Past this many kinds, the rest are counted together.
 const MAX_ENDINGS: usize = 64;
 
+/// Why a pairing stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Judged(Finding),
+    /// It has no bar, and its games are played.
+    Played,
+    /// Its results would say more of crashes than of strength.
+    TooManyForfeits,
+}
+
 /// What one side of a pairing spent.
 #[derive(Clone, Debug, Default)]
 pub struct Effort {
     /// `None` if no game has said.
     pub nodes: Option<u64>,
+    /// The plies, by both sides, of the games that have said.
+    pub plies: u64,
     /// How many searches finished each depth.
     pub depths: BTreeMap<u32, u64>,
 }
@@ -23,13 +35,18 @@ pub struct Effort {
 /// Results are from the side of player `a`, and leave out repeated pairs.
 #[derive(Clone, Debug)]
 pub struct Tally {
-    test: Test,
+    /// The test, and the share of forfeits that it bears. A match has neither.
+    test: Option<(Test, f64)>,
     /// The most pairs that may be played.
     pub cap: u64,
     /// The pairs folded so far, repeated ones included.
     pub played: u64,
     /// Those whose moves are not known, and which count though they may be repeats.
     pub unchecked: u64,
+    /// Those in which the two players made the very same moves.
+    pub mirrored: u64,
+    /// The games that a fault ended, in repeated pairs too.
+    pub forfeits: u64,
     pub pairs: Pairs,
     /// Losses, draws and wins.
     pub results: [u64; 3],
@@ -37,7 +54,7 @@ pub struct Tally {
     /// Of `a`, then of `b`.
     pub effort: [Effort; 2],
     /// Set by the first pair that decides, or by the last that the cap allows.
-    pub finding: Option<Finding>,
+    pub end: Option<End>,
     seen: HashSet<u64>,
 }
 
@@ -46,15 +63,17 @@ impl Tally {
     pub fn for_plan(plan: &Plan) -> Vec<Self> {
         let steps = plan.declaration.pairings.len();
         let empty = Self {
-            test: Test::new(plan.declaration.bar, steps),
+            test: plan.declaration.bar.map(|bar| (Test::new(bar, steps), bar.forfeit_limit())),
             cap: plan.max_games / 2,
             played: 0,
             unchecked: 0,
+            mirrored: 0,
+            forfeits: 0,
             pairs: [0; 5],
             results: [0; 3],
             endings: BTreeMap::new(),
             effort: Default::default(),
-            finding: None,
+            end: None,
             seen: HashSet::new(),
         };
         vec![empty; steps]
@@ -62,20 +81,40 @@ impl Tally {
 
     /// Folds the next pair, and tells whether it counts. A pair past the end is left out: `None`.
     pub fn add(&mut self, record: &PairRecord) -> Option<bool> {
-        if self.finding.is_some() {
+        if self.end.is_some() {
             return None;
         }
         self.played += 1;
         let [one, two] = &record.games;
         let has_moves = !one.moves.is_empty() && !two.moves.is_empty();
         self.unchecked += u64::from(!has_moves);
+        self.mirrored += u64::from(has_moves && one.moves == two.moves && one.winner == two.winner);
+        self.forfeits += u64::from(one.forfeit) + u64::from(two.forfeit);
         let is_new =
             !has_moves || self.seen.insert(fingerprint([&*record.opening, &one.moves, &two.moves]));
         if is_new {
             self.count(record);
         }
-        self.finding = self.test.judge(&self.pairs, self.played >= self.cap);
+        self.end = self.judge();
         Some(is_new)
+    }
+
+    fn judge(&self) -> Option<End> {
+        let exhausted = self.played >= self.cap;
+        let Some((test, forfeit_limit)) = &self.test else {
+            return exhausted.then_some(End::Played);
+        };
+        let finding = test.judge(&self.pairs, exhausted);
+        let pairs = if finding.is_some() { self.played } else { self.cap };
+        if self.forfeits as f64 / (2 * pairs) as f64 > *forfeit_limit {
+            return Some(End::TooManyForfeits);
+        }
+        finding.map(End::Judged)
+    }
+
+    /// What the test found, once it has.
+    pub fn finding(&self) -> Option<Finding> {
+        if let Some(End::Judged(finding)) = self.end { Some(finding) } else { None }
     }
 
     fn count(&mut self, record: &PairRecord) {
@@ -87,6 +126,7 @@ impl Tally {
             self.count_ending(&game.termination);
             for (effort, seat) in self.effort.iter_mut().zip([seat_of_a, 1 - seat_of_a]) {
                 if let Some(used) = game.nodes_used[seat] {
+                    effort.plies += u64::from(game.plies.unwrap_or(u32::MAX));
                     effort.nodes = Some(used.saturating_add(effort.nodes.unwrap_or(0)));
                 }
                 for (&depth, &searches) in &game.depths[seat] {
@@ -119,11 +159,14 @@ impl Tally {
 
     /// How many pairs will be folded whatever their results.
     pub fn certain_pairs(&self) -> u64 {
-        ((self.test.min_games() + self.repeated_games()) / 2).max(self.played + 1)
+        let Some((test, _)) = &self.test else { return self.cap };
+        ((test.min_games() + self.repeated_games()) / 2).max(self.played + 1)
     }
 
     /// How many more games should decide, if the results go on as they have.
     pub fn games_to_come(&self) -> Option<u64> {
-        Some(self.test.games_to_decide(&self.pairs)?.saturating_sub(self.games()).max(2))
+        Some(
+            self.test.as_ref()?.0.games_to_decide(&self.pairs)?.saturating_sub(self.games()).max(2),
+        )
     }
 }

@@ -3,10 +3,12 @@
 use serde::Serialize;
 
 use super::summary::PairingSummary;
-use super::tally::Tally;
+use super::tally::{End, Tally};
 use crate::plan::{Openings, Plan};
 use crate::stats::bar::Rule;
-use crate::text::number::{chosen_percent, counted, percent};
+use crate::text::number::{chosen_percent, counted, grouped, percent};
+
+pub const TOO_MANY_FORFEITS: &str = "too-many-forfeits";
 
 /// A reason to doubt a figure.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -25,19 +27,25 @@ pub fn before_any_game(plan: &Plan) -> Vec<Warning> {
         && count < plan.max_games / 2
     {
         let message = format!(
-            "The book has {} and a step may need {}. Openings will then be reused, and a pair \
+            "The book has {} and a pairing may need {}. Openings will then be reused, and a pair \
              that repeats an earlier one does not count. Add openings, or remove [openings].",
             counted(count, "opening"),
             plan.max_games / 2,
         );
         warnings.push(Warning { code: "small-book", message });
     }
-    if !plan.declaration.is_replayable() {
-        let message = "The driver is declared not replayable, so another run may end otherwise, and \
-                       stored games are resumed unchecked.";
-        warnings.push(Warning { code: "not-replayable", message: message.to_owned() });
+    let mut players = plan.declaration.players.iter().enumerate();
+    if let Some((player, why)) =
+        players.find_map(|(at, p)| Some((p, plan.declaration.source_of_chance(at)?)))
+    {
+        let message = format!(
+            "This run is not replayable, since `{}` {why}. Another run may end otherwise, and such a \
+             player's stored games are resumed unchecked.",
+            player.name,
+        );
+        warnings.push(Warning { code: "not-replayable", message });
     }
-    if let Rule::Sequential { min_games, .. } = plan.declaration.bar.rule
+    if let Some(Rule::Sequential { min_games, .. }) = plan.declaration.bar.map(|bar| bar.rule)
         && plan.max_games < min_games
     {
         let message = format!(
@@ -52,17 +60,24 @@ pub fn before_any_game(plan: &Plan) -> Vec<Warning> {
 
 pub fn all(plan: &Plan, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warning> {
     let mut warnings = before_any_game(plan);
-    for step in steps {
-        warnings.extend([repeated_games(step), within_noise(plan, step)].into_iter().flatten());
+    for (index, (step, tally)) in steps.iter().zip(tallies).enumerate() {
+        let found = [
+            forfeits(plan, step, tally),
+            repeated_games(step),
+            one_player(plan, index, tally),
+            within_noise(plan, step),
+        ];
+        warnings.extend(found.into_iter().flatten());
     }
-    warnings.extend((0..plan.declaration.players.len()).filter_map(|at| idle(plan, tallies, at)));
+    warnings
+        .extend((0..plan.declaration.players.len()).filter_map(|at| off_budget(plan, tallies, at)));
     if tallies.iter().any(|tally| tally.unchecked > 0) {
         let message = "The driver gave no `moves` for some games, so repeats cannot be told from new \
                        evidence. Report the moves, or make sure that each `opening_seed` gives \
                        another game.";
         warnings.push(Warning { code: "repeats-unchecked", message: message.to_owned() });
     }
-    if steps.iter().any(|step| step.verdict.is_none()) {
+    if tallies.iter().any(|tally| tally.end.is_none()) {
         let message = "The run is not finished. The command that began it resumes it.".to_owned();
         warnings.push(Warning { code: "unfinished", message });
     }
@@ -84,8 +99,7 @@ fn repeated_games(step: &PairingSummary) -> Option<Warning> {
 
 /// An observed verdict that another seed could well reverse.
 fn within_noise(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
-    let (bar, figures) = (&plan.declaration.bar, &step.figures);
-    let Rule::Observed { .. } = bar.rule else { return None };
+    let (bar, figures) = (plan.declaration.bar.filter(|bar| bar.is_observed())?, &step.figures);
     let verdict = step.verdict?;
     let mut limits = [bar.score].into_iter().chain(bar.max_score);
     let limit = limits.find(|&limit| figures.lower < limit && limit < figures.upper)?;
@@ -101,23 +115,71 @@ fn within_noise(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
     Some(Warning { code: "bounds-straddle-bar", message })
 }
 
-/// A player that has a budget and has never used a node of it.
-fn idle(plan: &Plan, tallies: &[Tally], index: usize) -> Option<Warning> {
+fn forfeits(plan: &Plan, step: &PairingSummary, tally: &Tally) -> Option<Warning> {
+    let (code, upshot) = match (tally.end, plan.declaration.bar) {
+        (Some(End::TooManyForfeits), Some(bar)) => {
+            let limit = chosen_percent(bar.forfeit_limit());
+            (
+                TOO_MANY_FORFEITS,
+                format!("That is over the limit of {limit}, so the step gets no verdict."),
+            )
+        }
+        _ if tally.forfeits > 0 => ("forfeits", "Each counts as a loss.".to_owned()),
+        _ => return None,
+    };
+    let message = format!(
+        "`{}` against `{}` had {} in {}. {upshot} The transcripts are in the run's folder `forfeits`. \
+         If the cause has passed, --retry-forfeits plays them again.",
+        step.a,
+        step.b,
+        counted(tally.forfeits, "forfeit"),
+        counted(2 * tally.played, "game"),
+    );
+    Some(Warning { code, message })
+}
+
+/// Two players that have never made different moves.
+fn one_player(plan: &Plan, index: usize, tally: &Tally) -> Option<Warning> {
+    let declared = &plan.declaration;
+    let [a, b] = declared.pairings[index].seated(0).map(|at| &declared.players[at]);
+    let (code, advice) = if a.strength.limits == b.strength.limits {
+        ("identical-players", "If they should differ, check their settings.")
+    } else {
+        (
+            "budget-ignored",
+            "Their limits make no difference; `rungs doctor` finds the least that does.",
+        )
+    };
+    let message =
+        format!("`{}` and `{}` played identically in every pair. {advice}", a.name, b.name);
+    let has_variety = tally.games() >= 4 && tally.forfeits == 0;
+    (tally.mirrored == tally.played && has_variety).then_some(Warning { code, message })
+}
+
+/// A player that uses none of its budget, or more than twice of it.
+fn off_budget(plan: &Plan, tallies: &[Tally], index: usize) -> Option<Warning> {
     let player = &plan.declaration.players[index];
     let budget = player.strength.limits.nodes.filter(|_| player.strength.random_moves < 1.0)?;
-    let played =
-        plan.declaration.pairings.iter().zip(tallies).filter(|(_, tally)| tally.played > 0);
+    let pairings = plan.declaration.pairings.iter().zip(tallies);
     let efforts =
-        played.flat_map(|(pairing, tally)| pairing.seated(0).into_iter().zip(&tally.effort));
-    let used =
-        efforts.filter(|(at, _)| *at == index).filter_map(|(_, effort)| effort.nodes).max()?;
-    (used == 0).then(|| Warning {
-        code: "budget-ignored",
-        message: format!(
-            "`{}` has a budget of {} and used none, so the budget does not set its strength. \
-             Remove `nodes`, or use a bot that searches.",
-            player.name,
-            counted(budget, "node"),
+        pairings.flat_map(|(pairing, tally)| pairing.seated(0).into_iter().zip(&tally.effort));
+    let (used, plies) = efforts
+        .filter(|(at, _)| *at == index)
+        .filter_map(|(_, effort)| Some((u128::from(effort.nodes?), u128::from(effort.plies))))
+        .reduce(|sum, next| (sum.0 + next.0, sum.1 + next.1))?;
+    // A player makes about half of the plies.
+    let (spent, advice) = match 2 * used / plies.max(1) {
+        _ if used == 0 => ("none".to_owned(), "Remove `nodes`, or use a player that searches."),
+        mean if mean > 2 * u128::from(budget) => (
+            format!("about {} a move", grouped(mean.try_into().unwrap_or(u64::MAX))),
+            "`rungs doctor` shows which budgets it honours; `random_moves` goes below them.",
         ),
-    })
+        _ => return None,
+    };
+    let message = format!(
+        "`{}` has a budget of {} and used {spent}, so the budget does not set its strength. {advice}",
+        player.name,
+        counted(budget, "node"),
+    );
+    Some(Warning { code: "budget-ignored", message })
 }

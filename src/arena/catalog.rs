@@ -103,6 +103,15 @@ impl Catalog {
         }
     }
 
+    /// Refuses a game whose rules are not in this process.
+    pub(crate) fn check_refereed(&self, game: &str) -> Result<()> {
+        if self.name_of(game)? == DRIVER {
+            return Err(Error::input("a driver's rules are known to the driver alone")
+                .help("name a game that has a referee here"));
+        }
+        Ok(())
+    }
+
     /// An arena for `game`, with no players yet.
     pub(crate) fn arena(&self, game: &str, rules: &mut Settings) -> Result<Box<dyn Arena>> {
         self.find(game)?.arena(rules)
@@ -111,10 +120,6 @@ impl Catalog {
     fn find(&self, game: &str) -> Result<&dyn Entry> {
         let found = self.games.iter().find(|entry| entry.name().eq_ignore_ascii_case(game));
         found.map(|entry| &**entry).ok_or_else(|| {
-            if game == DRIVER {
-                return Error::input("a driver's rules are known to the driver alone")
-                    .help("name a game that has a referee here");
-            }
             let names = self.games.iter().map(|entry| entry.name()).chain([DRIVER]);
             unknown("game", game, &names.collect::<Vec<_>>())
         })

@@ -1,14 +1,14 @@
 //! The arena of a game that the user's own program plays whole, for one JSON line a game.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Arena, BotInfo, Fixture, GameRecord, Query, Snapshot, Strength, Versions, Winner};
+use super::{Arena, BotInfo, Fixture, GameRecord, Recoveries, Strength, Versions, Winner};
 use crate::engine::{Fault, Process, Program};
 use crate::error::{Error, Result};
 use crate::game::{Seat, Settings, Values, tiebreak_seed};
-use crate::watch::Watch;
+use crate::watch::{Watch, lock};
 
 /// What `game` is set to.
 pub const DRIVER: &str = "driver";
@@ -22,15 +22,9 @@ const PLAYER: BotInfo = BotInfo { name: DRIVER, version: 1, budgeted: false };
 pub struct Driver {
     program: Program,
     players: Vec<(Strength, Values)>,
-    pool: Mutex<Pool>,
-}
-
-#[derive(Default)]
-struct Pool {
     /// A worker takes one for a game and puts it back, so there are never more than workers.
-    idle: Vec<Process>,
-    /// How many games were played only after a restart, and the last such failure.
-    recovered: Option<(u64, String)>,
+    idle: Mutex<Vec<Process>>,
+    recoveries: Recoveries,
 }
 
 #[derive(Serialize)]
@@ -72,11 +66,12 @@ struct Failure {
 
 impl Driver {
     pub fn new(program: Program) -> Self {
-        Self { program, players: Vec::new(), pool: Mutex::default() }
-    }
-
-    fn pool(&self) -> MutexGuard<'_, Pool> {
-        self.pool.lock().unwrap_or_else(PoisonError::into_inner)
+        Self {
+            program,
+            players: Vec::new(),
+            idle: Mutex::default(),
+            recoveries: Recoveries::default(),
+        }
     }
 
     fn request(&self, fixture: &Fixture) -> String {
@@ -108,9 +103,9 @@ impl Driver {
             account: format!("it could not be started: {cause}."),
             help: "check that `cmd` runs by hand; a script needs a #! line",
         })?;
-        let (problem, help) = match process.ask(request.as_bytes(), watch).map(read_reply) {
+        let (problem, help) = match process.ask(request, watch, read_reply) {
             Ok(Ok(reply)) if reply.id == fixture.id => {
-                self.pool().idle.push(process);
+                lock(&self.idle).push(process);
                 return Ok(Some(reply));
             }
             Ok(Ok(Reply { id, .. })) => (
@@ -122,7 +117,7 @@ impl Driver {
                 "write only replies to stdout, such as {\"id\":0,\"winner\":\"draw\"}, and logs to stderr",
             ),
             Err(Fault::CalledOff) => return Ok(None),
-            Err(fault @ Fault::TimedOut(_)) => (
+            Err(fault @ Fault::Silent(_)) => (
                 fault.to_string(),
                 "flush stdout after each reply; if a game really takes this long, raise --move-timeout",
             ),
@@ -132,13 +127,13 @@ impl Driver {
     }
 }
 
-fn read_reply(line: &[u8]) -> Result<Reply, String> {
+fn read_reply(line: &str) -> Result<Reply, String> {
     // Some runtimes put a byte order mark before their first output.
-    match line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line) {
-        json @ [b'{', ..] => serde_json::from_slice(json)
-            .map_err(|cause| cause.to_string().chars().take(200).collect()),
-        _ => Err("it is not a JSON object".to_owned()),
+    let json = line.trim_start_matches('\u{feff}');
+    if !json.starts_with('{') {
+        return Err("it is not a JSON object".to_owned());
     }
+    serde_json::from_str(json).map_err(|cause| format!("{:.200}", cause.to_string()))
 }
 
 impl From<Reply> for GameRecord {
@@ -146,6 +141,8 @@ impl From<Reply> for GameRecord {
         Self {
             winner: reply.winner,
             termination: reply.termination.unwrap_or_default(),
+            forfeit: false,
+            transcript: Default::default(),
             plies: reply.plies,
             nodes_used: [reply.first_nodes_used, reply.second_nodes_used],
             depths: Default::default(),
@@ -182,25 +179,19 @@ impl Arena for Driver {
             .help("remove [openings]; the driver picks each opening by its `opening_seed`"))
     }
 
-    fn inspect(&self, _: &str, _: &Query) -> Result<Snapshot> {
-        Err(Error::input("a driver's positions are known to the driver alone"))
-    }
-
     fn play(&self, fixture: &Fixture, watch: &Watch) -> Result<GameRecord> {
-        let (request, mut process) = (self.request(fixture), self.pool().idle.pop());
+        let (request, mut process) = (self.request(fixture), lock(&self.idle).pop());
         let mut earlier: Option<Failure> = None;
         for attempt in 1.. {
             if watch.is_called_off() {
-                self.pool().idle.extend(process);
+                lock(&self.idle).extend(process);
                 break;
             }
             match self.attempt(process.take(), fixture, &request, watch) {
                 Ok(None) => break,
                 Ok(Some(reply)) => {
                     if let Some(Failure { account, .. }) = earlier {
-                        let recovered = &mut self.pool().recovered;
-                        *recovered =
-                            Some((recovered.take().map_or(1, |(count, _)| count + 1), account));
+                        self.recoveries.add(format!("the driver: {account}"));
                     }
                     return Ok(reply.into());
                 }
@@ -219,9 +210,9 @@ impl Arena for Driver {
     }
 
     fn dismiss(&self) -> Option<(u64, String)> {
-        let Pool { idle, recovered } = std::mem::take(&mut *self.pool());
+        let idle = std::mem::take(&mut *lock(&self.idle));
         Process::dismiss(idle);
-        recovered
+        self.recoveries.take()
     }
 }
 
@@ -233,14 +224,14 @@ mod tests {
     #[test]
     fn only_a_whole_reply_is_read() {
         let good = r#"{"id":3,"winner":"draw","plies":null,"moves":"a b","later":[1]}"#;
-        assert_eq!(read_reply(format!("\u{feff}{good}").as_bytes()).unwrap().winner, Winner::Draw);
+        assert_eq!(read_reply(&format!("\u{feff}{good}")).unwrap().winner, Winner::Draw);
         let mut rng = Rng::new(1);
         for _ in 0..200 {
             let cut = rng.below(good.len() as u64) as usize;
-            assert!(read_reply(&good.as_bytes()[..cut]).is_err());
+            assert!(read_reply(&good[..cut]).is_err());
         }
         for bad in [r#"[3,"draw",1,"","",1,1]"#, r#"{"id":3}"#, r#"{"id":3,"winner":null}"#] {
-            assert!(read_reply(bad.as_bytes()).is_err(), "{bad}");
+            assert!(read_reply(bad).is_err(), "{bad}");
         }
     }
 }

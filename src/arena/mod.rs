@@ -1,23 +1,31 @@
 //! Plays one game and returns its record. From here on, no code knows which game it is.
 
+mod adjudication;
+mod bout;
 mod catalog;
 mod contestant;
 mod driver;
 mod record;
 mod referee;
+mod sheet;
 
 use std::any::Any;
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use adjudication::{Adjudication, Draw, Resign};
 pub use catalog::Catalog;
+pub(crate) use contestant::Played;
 pub(crate) use driver::{DRIVER, Driver};
 pub(crate) use record::{GameRecord, PairRecord, Winner};
 pub(crate) use referee::Referee;
+pub(crate) use sheet::Sheet;
 
-use crate::error::Result;
-use crate::game::{Limits, Outcome, Seat, Settings};
-use crate::watch::Watch;
+use crate::engine::{Manner, Program, Timing};
+use crate::error::{Error, Result};
+use crate::game::{Family, Limits, Outcome, Seat, Settings};
+use crate::watch::{Watch, lock};
 
 /// How strongly a player plays, whatever its bot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -52,14 +60,40 @@ pub(crate) struct Fixture<'a> {
     pub players: [usize; 2],
     pub names: [&'a str; 2],
     pub seed: u64,
+    pub adjudication: &'a Adjudication,
+    /// Whether a game that an engine crashes or hangs in is played once more.
+    pub second_chance: bool,
+}
+
+/// One move to ask a player for, as the first of a new game.
+pub(crate) struct Consultation<'a> {
+    pub player: usize,
+    pub position: &'a str,
+    /// The seed of the game.
+    pub seed: u64,
+    /// Limits to use in place of the player's own.
+    pub limits: Option<Limits>,
+}
+
+/// The games that were played only after a program failed and was restarted.
+#[derive(Default)]
+struct Recoveries(Mutex<Option<(u64, String)>>);
+
+impl Recoveries {
+    fn add(&self, account: String) {
+        let mut known = lock(&self.0);
+        *known = Some((known.take().map_or(1, |(count, _)| count + 1), account));
+    }
+
+    fn take(&self) -> Option<(u64, String)> {
+        lock(&self.0).take()
+    }
 }
 
 /// What to work out about a position, beyond its state.
 #[derive(Default)]
 pub(crate) struct Query {
     pub perft: Option<u32>,
-    /// The seed of a game in which the first player to enter is to move here.
-    pub move_with_seed: Option<u64>,
 }
 
 /// A position, in words that suit any game.
@@ -72,12 +106,22 @@ pub(crate) struct Snapshot {
     pub legal_moves: Vec<String>,
     pub outcome: Option<Outcome>,
     pub perft: Option<u64>,
-    pub choice: Option<crate::game::Choice<String>>,
 }
 
 /// One game's rules, with the players that have entered.
 pub(crate) trait Arena: Any + Send + Sync {
     fn versions(&self) -> Versions;
+
+    fn family(&self) -> Option<Family> {
+        None
+    }
+
+    fn family_for_engines(&self) -> Result<Family> {
+        self.family().ok_or_else(|| {
+            Error::input("no engine protocol exists for this game")
+                .help("use a `bot`, or let your program play whole games as a driver")
+        })
+    }
 
     /// The bots that may enter, the default first.
     fn bots(&self) -> Vec<BotInfo>;
@@ -85,20 +129,51 @@ pub(crate) trait Arena: Any + Send + Sync {
     /// Adds a player, whose bot reads its own `settings`.
     fn enter(&mut self, bot: &str, settings: &mut Settings, strength: Strength) -> Result<BotInfo>;
 
+    /// Adds a player that is a program of its own.
+    fn enter_engine(
+        &mut self,
+        _: Program,
+        _: Manner,
+        _: Option<Timing>,
+        _: Strength,
+    ) -> Result<()> {
+        self.family_for_engines().map(drop)
+    }
+
+    /// Starts a player's engine and checks its options and limits. Returns what it calls itself.
+    fn greet(&self, _player: usize, _: &Watch) -> Result<String> {
+        Ok(String::new())
+    }
+
     /// The generated opening of `seed`.
     fn opening(&self, seed: u64) -> String;
 
     /// Hands each opening of a book to `add`, and refuses any that cannot be played from.
     fn read_book(&self, text: &str, add: &mut dyn FnMut(&str)) -> Result<()>;
 
-    fn inspect(&self, position: &str, query: &Query) -> Result<Snapshot>;
+    fn inspect(&self, _position: &str, _: &Query) -> Result<Snapshot> {
+        Err(Error::input("a driver's positions are known to the driver alone"))
+    }
+
+    /// A legal move, or `None` if the game is over or the player resigns. A fault is an error here.
+    fn consult(&self, question: &Consultation, _: &Watch) -> Result<Option<Played<String>>> {
+        self.inspect(question.position, &Query::default()).map(|_| None)
+    }
+
+    /// The extension of the game's usual record format, if it has one.
+    fn sheet_extension(&self) -> Option<&'static str> {
+        self.family().map(sheet::extension)
+    }
+
+    /// Appends a game in that format.
+    fn write_sheet(&self, _: &Sheet, _out: &mut String) -> Result<()> {
+        Ok(())
+    }
 
     /// Plays a game to its end, or gives it up as interrupted once `watch` calls it off.
     fn play(&self, fixture: &Fixture, watch: &Watch) -> Result<GameRecord>;
 
     /// Ends the programs that games have started. If some games were played only after a program
     /// failed and was restarted, returns how many, and an account of the last failure.
-    fn dismiss(&self) -> Option<(u64, String)> {
-        None
-    }
+    fn dismiss(&self) -> Option<(u64, String)>;
 }

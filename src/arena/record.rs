@@ -40,12 +40,30 @@ impl Winner {
 pub struct GameRecord {
     pub winner: Winner,
     pub termination: String,
+    /// Whether the loser's fault ended it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub forfeit: bool,
     pub plies: Option<u32>,
     pub nodes_used: [Option<u64>; 2],
-    /// How many searches finished each depth.
-    pub depths: [BTreeMap<u32, u32>; 2],
+    pub depths: [Depths; 2],
     /// The moves from the opening on, with spaces between.
     pub moves: String,
+    #[serde(skip)]
+    pub transcript: Transcript,
+}
+
+/// How many searches finished each depth.
+pub type Depths = BTreeMap<u32, u32>;
+
+/// What passed between us and an engine that has just forfeited. It goes to a file of its own, and
+/// has no part in whether two games are the same.
+#[derive(Clone, Debug, Default, Eq)]
+pub struct Transcript(pub Option<String>);
+
+impl PartialEq for Transcript {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// One opening played twice. Player `a` of the pairing has seat `n` in game `n`.
@@ -58,4 +76,10 @@ pub struct PairRecord {
     pub seed: u64,
     pub opening: String,
     pub games: [GameRecord; 2],
+}
+
+impl PairRecord {
+    pub fn has_forfeit(&self) -> bool {
+        self.games.iter().any(|game| game.forfeit)
+    }
 }

@@ -1,41 +1,71 @@
 //! The arena of a game whose rules are in this process.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::contestant::Contestant;
-use super::{Arena, BotInfo, Fixture, GameRecord, Query, Snapshot, Strength, Versions};
+use super::contestant::{Contestant, Forfeit, Kind, Mishap, Played};
+use super::{Arena, BotInfo, Fixture, GameRecord, Query, Recoveries, Sheet, Snapshot};
+use super::{Consultation, Strength, Versions, bout, sheet};
+use crate::engine::{Manner, Pool, Program, Setup, Timing};
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::{Bot, Choice, Game, Outcome, Settings, set_up};
-use crate::text::number::grouped;
+use crate::game::{Bot, Family, Game, Outcome, START, Settings, set_up};
 use crate::text::unknown;
 use crate::watch::Watch;
 
 /// The bot that every game has, which plays any legal move.
 const RANDOM: BotInfo = BotInfo { name: "random", version: 1, budgeted: false };
 
-/// No game is this long unless its rules never end it.
-const MAX_PLIES: u32 = 100_000;
-
 pub struct Referee<G: Game> {
     pub rules: G::Rules,
     bots: Vec<Bot<G>>,
     contestants: Vec<Contestant<G>>,
+    pool: Pool,
+    recoveries: Recoveries,
 }
 
 impl<G: Game> Referee<G> {
     pub fn new(rules: G::Rules, bots: Vec<Bot<G>>) -> Self {
-        Self { rules, bots, contestants: Vec::new() }
+        Self {
+            rules,
+            bots,
+            contestants: Vec::new(),
+            pool: Pool::default(),
+            recoveries: Recoveries::default(),
+        }
     }
 
-    /// The move that `player` makes here in the game of `seed`, unless the game is over.
-    pub fn choose(&self, player: usize, game: &G, seed: u64) -> Option<Choice<G::Move>> {
-        game.outcome().is_none().then(|| self.contestants[player].sit(seed).choose(game))?
+    /// The move that a bot makes here in the game of `seed`, unless the game is over.
+    pub fn choose(&self, bot: usize, game: &G, seed: u64) -> Option<G::Move> {
+        // A bot looks at neither.
+        let (history, watch) = (crate::engine::History::default(), Watch::default());
+        let mut seated = self.contestants[bot].sit(&self.pool, &history, seed, &watch).ok()?;
+        let played =
+            game.outcome().is_none().then(|| seated.choose(game, &history, None, &watch))?;
+        played.ok().map(|played| played.mv)
+    }
+
+    fn play_once(&self, fixture: &Fixture, watch: &Watch) -> Result<(GameRecord, Option<Forfeit>)> {
+        let (game, history) = bout::begin::<G>(&self.rules, fixture.opening)?;
+        let sit = |seat: usize| {
+            let seated = self.contestants[fixture.players[seat]].sit(
+                &self.pool,
+                &history,
+                fixture.seed,
+                watch,
+            );
+            seated.map_err(|error| error.about(fixture.names[seat]))
+        };
+        let seats = [sit(0)?, sit(1)?];
+        bout::play(game, history, seats, fixture, watch)
     }
 }
 
 impl<G: Game> Arena for Referee<G> {
     fn versions(&self) -> Versions {
         Versions { rules: G::RULES_VERSION, openings: G::OPENINGS_VERSION }
+    }
+
+    fn family(&self) -> Option<Family> {
+        G::family(&self.rules)
     }
 
     fn bots(&self) -> Vec<BotInfo> {
@@ -51,8 +81,26 @@ impl<G: Game> Arena for Referee<G> {
             return Err(unknown(&format!("{} bot", G::NAME), bot, &names));
         };
         let factory = self.bots.get(at).map(|bot| (bot.configure)(settings)).transpose()?;
-        self.contestants.push(Contestant { factory, strength });
+        self.contestants
+            .push(Contestant { kind: factory.map_or(Kind::Random, Kind::Bot), strength });
         Ok(infos[at])
+    }
+
+    fn enter_engine(
+        &mut self,
+        program: Program,
+        manner: Manner,
+        timing: Option<Timing>,
+        strength: Strength,
+    ) -> Result<()> {
+        let setup = Arc::new(Setup { program, manner, family: self.family_for_engines()? });
+        self.contestants.push(Contestant { kind: Kind::Engine(setup, timing), strength });
+        Ok(())
+    }
+
+    fn greet(&self, player: usize, watch: &Watch) -> Result<String> {
+        let (_, history) = bout::begin::<G>(&self.rules, START)?;
+        Ok(self.contestants[player].sit(&self.pool, &history, 0, watch)?.name().to_owned())
     }
 
     fn opening(&self, seed: u64) -> String {
@@ -73,7 +121,6 @@ impl<G: Game> Arena for Referee<G> {
 
     fn inspect(&self, position: &str, query: &Query) -> Result<Snapshot> {
         let game: G = set_up(&self.rules, position)?;
-        let choice = query.move_with_seed.and_then(|seed| self.choose(0, &game, seed));
         Ok(Snapshot {
             position: game.write_position(),
             diagram: game.diagram(),
@@ -83,46 +130,56 @@ impl<G: Game> Arena for Referee<G> {
             legal_moves: game.legal_moves().into_iter().map(|mv| game.write_move(mv)).collect(),
             outcome: game.outcome(),
             perft: query.perft.map(|depth| game.perft(depth)),
-            choice: choice.map(|choice| choice.map(|mv| game.write_move(mv))),
         })
     }
 
-    fn play(&self, fixture: &Fixture, watch: &Watch) -> Result<GameRecord> {
-        let broken = |error: Error| error.with_kind(ErrorKind::Broken);
-        let mut game: G = set_up(&self.rules, fixture.opening).map_err(broken)?;
-        let mut seats = fixture.players.map(|player| self.contestants[player].sit(fixture.seed));
-        let (mut nodes_used, mut depths) = ([0u64; 2], [BTreeMap::new(), BTreeMap::new()]);
-        let mut moves = String::new();
-        for plies in 0..MAX_PLIES {
-            if let Some(outcome) = game.outcome() {
-                moves.pop();
-                let (winner, termination) = (outcome.winner.into(), outcome.termination.into());
-                let (plies, nodes_used) = (Some(plies), nodes_used.map(Some));
-                return Ok(GameRecord { winner, termination, plies, nodes_used, depths, moves });
-            }
-            if watch.is_called_off() {
-                return Err(Error::interrupted());
-            }
-            let seat = game.turn().index();
-            let stuck = || Error::broken("the game has neither a legal move nor an outcome");
-            let choice = seats[seat].choose(&game).ok_or_else(stuck)?;
-            nodes_used[seat] = nodes_used[seat].saturating_add(choice.nodes);
-            if let Some(depth) = choice.depth {
-                *depths[seat].entry(depth).or_default() += 1;
-            }
-            moves.push_str(&game.write_move(choice.mv));
-            moves.push(' ');
-            game.play(choice.mv).map_err(|error| {
-                let side = ["first", "second"][seat];
-                broken(
-                    error.context(format!("the {side} seat's move in {}", game.write_position())),
-                )
-            })?;
+    fn consult(&self, question: &Consultation, watch: &Watch) -> Result<Option<Played<String>>> {
+        let (mut game, history) = bout::begin::<G>(&self.rules, question.position)?;
+        if game.outcome().is_some() {
+            return Ok(None);
         }
-        Err(Error::broken(format!(
-            "the game is not over after {} plies",
-            grouped(MAX_PLIES.into())
-        ))
-        .help("its rules need a way to end every game"))
+        let mut seated =
+            self.contestants[question.player].sit(&self.pool, &history, question.seed, watch)?;
+        question.limits.map_or(Ok(()), |limits| seated.limit(limits))?;
+        let played = seated.choose(&game, &history, None, watch).and_then(|played| {
+            let Played { mv, nodes, depth, score } = played;
+            let word = game.write_move(mv);
+            game.play(mv).map_err(|error| seated.illegal(&game, &error))?;
+            Ok(Played { mv: word, nodes, depth, score })
+        });
+        match played {
+            Ok(played) => Ok(Some(played)),
+            Err(Mishap::Resigns) => Ok(None),
+            Err(Mishap::Forfeits(forfeit)) => Err(Error::broken(forfeit.account)),
+            Err(Mishap::Error(error)) => Err(error),
+        }
+    }
+
+    fn play(&self, fixture: &Fixture, watch: &Watch) -> Result<GameRecord> {
+        let play = || {
+            self.play_once(fixture, watch).map_err(|error| match error.kind() {
+                ErrorKind::Input => error.with_kind(ErrorKind::Broken),
+                _ => error,
+            })
+        };
+        let (record, forfeit) = play()?;
+        let Some(fault) = forfeit.filter(|fault| fixture.second_chance && fault.may_pass()) else {
+            return Ok(record);
+        };
+        let (again, forfeit) = play()?;
+        if forfeit.is_none() {
+            let culprit = fixture.names[usize::from(record.winner == super::Winner::First)];
+            self.recoveries.add(format!("`{culprit}`: {}.", fault.account));
+        }
+        Ok(again)
+    }
+
+    fn write_sheet(&self, sheet: &Sheet, out: &mut String) -> Result<()> {
+        sheet::write::<G>(&self.rules, sheet, out)
+    }
+
+    fn dismiss(&self) -> Option<(u64, String)> {
+        self.pool.dismiss();
+        self.recoveries.take()
     }
 }

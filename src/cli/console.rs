@@ -53,7 +53,12 @@ pub fn error(error: &Error) {
     }
     let mut group = Group::with_title(Level::ERROR.primary_title(error.message()));
     if let Some(place) = error.place() {
-        let snippet = Snippet::source(&place.text).path(&place.name).line_start(place.line);
+        let snippet = Snippet::source(&place.text);
+        let snippet = if place.name.is_empty() {
+            snippet
+        } else {
+            snippet.path(&place.name).line_start(place.line)
+        };
         group = group.element(snippet.annotation(AnnotationKind::Primary.span(place.span.clone())));
     }
     if let Some(help) = error.advice() {

@@ -1,6 +1,9 @@
 //! The command line. It is the only code that prints, shows progress or decides an exit status.
 
 mod console;
+mod doctor;
+mod engine;
+mod players;
 mod position;
 mod progress;
 mod replay;
@@ -8,6 +11,7 @@ mod report;
 mod run;
 mod stats;
 mod status;
+mod tournament;
 
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
@@ -19,6 +23,7 @@ use clap::{Args, Parser, Subcommand};
 
 use self::status::Status;
 use crate::arena::Catalog;
+use crate::commands::RunOptions;
 use crate::error::{Error, Result};
 use crate::runner::MAX_THREADS;
 use crate::text::number::parse_count;
@@ -37,6 +42,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Arguments),
+    Match(tournament::Arguments),
+    Doctor(doctor::Arguments),
+    Engine(engine::Arguments),
     Report(report::Arguments),
     Replay(replay::Arguments),
     Stats(stats::Arguments),
@@ -60,14 +68,26 @@ struct Playing {
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS as i64).map(usize::from))]
     threads: Option<usize>,
-    /// How long a driver may take over one game before it is restarted [default: 60]
+    #[command(flatten)]
+    patience: Patience,
+}
+
+#[derive(Args)]
+struct Patience {
+    /// How long an engine without a clock may take over a move, or a driver over a game [default: 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     move_timeout: Option<Duration>,
+    /// How long an engine may take to get ready [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    start_timeout: Option<Duration>,
 }
 
 impl Playing {
-    fn threads(&self) -> Option<NonZeroUsize> {
-        self.threads.and_then(NonZeroUsize::new)
+    /// From here on, Ctrl-C stops the games.
+    fn options(&self) -> RunOptions {
+        let Patience { move_timeout, start_timeout } = self.patience;
+        let (threads, stop) = (self.threads.and_then(NonZeroUsize::new), stop_on_interrupt());
+        RunOptions { threads, move_timeout, start_timeout, stop, ..RunOptions::default() }
     }
 }
 
@@ -82,10 +102,13 @@ pub fn main(catalog: &Catalog) -> ExitCode {
     }
     let execute = || match command {
         Command::Run(arguments) => run::execute(arguments, catalog, output),
-        Command::Report(arguments) => report::execute(&arguments, output),
+        Command::Match(arguments) => tournament::execute(arguments, catalog, output),
+        Command::Doctor(arguments) => doctor::execute(arguments, catalog, output),
+        Command::Engine(arguments) => engine::execute(arguments, catalog),
+        Command::Report(arguments) => report::execute(&arguments, catalog, output),
         Command::Replay(arguments) => replay::execute(&arguments, catalog, output),
         Command::Stats(arguments) => stats::execute(&arguments, output),
-        Command::Position(arguments) => position::execute(arguments, catalog, output),
+        Command::Position(arguments) => position::execute(&arguments, catalog, output),
     };
     let result = panic::catch_unwind(AssertUnwindSafe(execute));
     let result: Result<Status> = result.unwrap_or_else(|panic| Err(Error::panicked(&*panic)));

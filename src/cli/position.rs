@@ -3,62 +3,54 @@
 use clap::Args;
 use serde_json::json;
 
+use super::players::BotFlags;
 use super::{Output, Status};
-use crate::arena::{Catalog, Snapshot, Winner};
+use crate::arena::{Catalog, Consultation, Played, Query, Snapshot, Winner};
 use crate::error::Result;
-use crate::game::START;
-use crate::plan::{self, Question};
+use crate::game::{START, with_moves};
+use crate::plan::Flags;
 use crate::text::number::{counted, grouped};
 use crate::text::wrap;
+use crate::watch::Watch;
 
 /// Ask the referee about a position: its board, legal moves and result, or a bot's move
 #[derive(Args)]
-#[command(after_help = "Examples:
+#[command(after_help = "Any flag of the bot asks it for its move.
+
+Examples:
   rungs position --game xiangqi --moves \"h2e2 h9g7\"
   rungs position --game xiangqi --perft 4
   rungs position --game xiangqi --bot minimax --depth 3")]
 pub struct Arguments {
-    /// The game, such as xiangqi
-    #[arg(long)]
-    game: String,
+    #[command(flatten)]
+    bot: BotFlags,
     /// The position to start from, such as a FEN
     #[arg(long, value_name = "TEXT", default_value = START)]
     start: String,
     /// Moves to play from there, with spaces between
     #[arg(long, num_args = 1..)]
     moves: Vec<String>,
-    /// Rule choices, such as repetition=draw
-    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
-    rules: Vec<String>,
     /// Count the lines of N moves
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=32))]
     perft: Option<u32>,
-    /// Ask this bot for its move; a limit alone asks the game's default bot
-    #[arg(long, value_name = "NAME")]
-    bot: Option<String>,
-    /// The bot's budget
-    #[arg(long, value_name = "N")]
-    nodes: Option<String>,
-    /// The bot's depth limit
-    #[arg(long, value_name = "N")]
-    depth: Option<String>,
-    /// Other keys of a rung, such as piece_points=FILE
-    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
-    set: Vec<String>,
-    /// The game's seed, which separates equal moves
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
 }
 
-pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { game, start, moves, rules, perft, bot, nodes, depth, set, seed } = arguments;
-    let flags = [("bot", bot), ("nodes", nodes), ("depth", depth)];
-    let flags = flags.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?)));
-    let (player, moves) = (&flags.chain(set).collect::<Vec<_>>(), &moves.join(" "));
-    let question =
-        Question { game: &game, rules: &rules, start: &start, moves, perft, player, seed };
-    let snapshot = plan::inspect(catalog, &question)?;
-    let (outcome, choice) = (snapshot.outcome.as_ref(), snapshot.choice.as_ref());
+pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    let Arguments { bot, start, moves, perft } = arguments;
+    let (mut flags, player) = (Flags::default(), bot.player());
+    flags.value("--game", &["game"], Some(&bot.game));
+    flags.table("--rules", &["rules"], &bot.rules);
+    if !player.is_empty() {
+        flags.engine("--set", &player);
+    }
+    let (arena, players) = flags.arena(catalog)?;
+    let position = &with_moves(start, &moves.join(" "));
+    let snapshot = arena.inspect(position, &Query { perft: *perft });
+    let snapshot = snapshot.map_err(|error| error.within_flags(position))?;
+    let question = Consultation { player: 0, position, seed: bot.seed, limits: None };
+    let choice =
+        players.first().map(|_| arena.consult(&question, &Watch::default())).transpose()?.flatten();
+    let (outcome, choice) = (snapshot.outcome.as_ref(), choice.as_ref());
     let json = json!({
         "position": snapshot.position,
         "turn": Winner::from(Some(snapshot.turn)),
@@ -68,13 +60,13 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         "probability_map": snapshot.probability_map,
         "perft": snapshot.perft,
         "move": choice.map(|choice| &choice.mv),
-        "nodes_used": choice.map(|choice| choice.nodes),
+        "nodes_used": choice.and_then(|choice| choice.nodes),
         "depth": choice.and_then(|choice| choice.depth),
     });
-    output.print(&json, describe(&snapshot)).map(|()| Status::Pass)
+    output.print(&json, describe(&snapshot, choice)).map(|()| Status::Pass)
 }
 
-fn describe(snapshot: &Snapshot) -> String {
+fn describe(snapshot: &Snapshot, choice: Option<&Played<String>>) -> String {
     let seat = |seat: crate::game::Seat| snapshot.seat_names[seat.index()];
     let mut lines = vec![format!("{}\n\n{}", snapshot.diagram, snapshot.position)];
     lines.push(match &snapshot.outcome {
@@ -91,10 +83,14 @@ fn describe(snapshot: &Snapshot) -> String {
     });
     lines.extend(snapshot.probability_map.as_deref().map(draw_map));
     lines.extend(snapshot.perft.map(|count| format!("Perft: {}", grouped(count))));
-    lines.extend(snapshot.choice.as_ref().map(|choice| {
+    lines.extend(choice.map(|choice| {
         let depth =
             choice.depth.map_or(String::new(), |depth| format!(", finishing depth {depth}"));
-        format!("The bot plays {} after {}{depth}.", choice.mv, counted(choice.nodes, "node"))
+        format!(
+            "The bot plays {} after {}{depth}.",
+            choice.mv,
+            counted(choice.nodes.unwrap_or(0), "node")
+        )
     }));
     lines.join("\n")
 }

@@ -1,6 +1,6 @@
 //! Progress on stderr: a bar for each step on a terminal, and a few plain lines anywhere else.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
@@ -11,6 +11,7 @@ use crate::commands::Event;
 use crate::plan::Plan;
 use crate::stats;
 use crate::text::number::{counted, percent};
+use crate::watch::lock;
 
 /// How often a bar's figures are worked out again.
 const REDRAW: Duration = Duration::from_millis(100);
@@ -47,7 +48,7 @@ impl Progress {
     }
 
     pub fn observe(&self, event: Event) {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = lock(&self.state);
         match event {
             Event::Warning(warning) if !state.warned.contains(warning) => {
                 self.bars.suspend(|| console::warning(warning));
@@ -64,6 +65,7 @@ impl Progress {
                 console::say(format!("{why}Playing {games} again to confirm them."));
                 state.checking = self.bar("{bar:24} {pos}/{len} games, {eta} left", 2 * pairs);
             }
+            Event::Retrying => console::say("Playing the pairs that had a forfeit again."),
             Event::Confirmed => state.checking.iter().for_each(|bar| bar.inc(2)),
             Event::Playing { plan, tallies, folder } => {
                 state.clear();
@@ -84,7 +86,7 @@ impl Progress {
 
     /// Takes the bars off the terminal, to make way for the results.
     pub fn clear(&self) {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        lock(&self.state).clear();
     }
 
     fn bar(&self, template: &str, length: u64) -> Option<ProgressBar> {
@@ -126,11 +128,11 @@ impl State {
 impl Step {
     fn update(&mut self, tally: &Tally) {
         let elapsed = self.began.elapsed();
-        if tally.finding.is_none() && elapsed < self.due {
+        if tally.end.is_none() && elapsed < self.due {
             return;
         }
         let to_cap = tally.cap - tally.played;
-        let pairs_left = match tally.finding {
+        let pairs_left = match tally.end {
             Some(_) => 0,
             None => tally.games_to_come().map_or(to_cap, |games| to_cap.min(games / 2)),
         };
@@ -138,9 +140,9 @@ impl Step {
         if tally.played > 0 {
             text += &format!(", score {}", percent(stats::score(&tally.pairs)));
         }
-        if let Some(finding) = tally.finding {
+        if let Some(finding) = tally.finding() {
             text += &format!(", {}", finding.verdict());
-        } else if tally.played > self.resumed {
+        } else if tally.end.is_none() && tally.played > self.resumed {
             let left = elapsed.mul_f64(pairs_left as f64 / (tally.played - self.resumed) as f64);
             text += &format!(", about {:#} left", HumanDuration(left));
         }

@@ -3,14 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
 
 use super::progress::Progress;
-use super::{Output, Playing, Status, stop_on_interrupt};
+use super::{Output, Playing, Status};
 use crate::arena::{Catalog, Winner};
-use crate::commands::{self, Shown};
+use crate::commands::{self, Replayed, Shown};
 use crate::error::Result;
-use crate::runner::Workers;
 use crate::text::number::counted;
 use crate::text::wrap;
 
@@ -36,19 +34,21 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
         let shown = commands::show(&arguments.dir, catalog, number)?;
         return output.print(&shown, describe(&shown)).map(|()| Status::Pass);
     }
-    let playing = &arguments.playing;
-    let workers = Workers::new(playing.threads(), playing.move_timeout, stop_on_interrupt())?;
-    let progress = Progress::new(output);
-    let (games, mismatch) =
+    let (workers, progress) = (arguments.playing.options().workers()?, Progress::new(output));
+    let replayed =
         commands::replay(&arguments.dir, catalog, &workers, &|event| progress.observe(event))?;
     progress.clear();
-    let mismatch = mismatch.map(|mismatch| mismatch.description);
-    let json = json!({ "games": games, "confirmed": mismatch.is_none(), "mismatch": mismatch });
+    let Replayed { games, skipped, mismatch, .. } = &replayed;
+    let games = counted(*games, "game");
     let (status, text) = match mismatch {
-        None => (Status::Pass, format!("All {} replay move for move.", counted(games, "game"))),
-        Some(how) => (Status::Fail, wrap(&format!("FAIL: {how}. A player or the rules changed."))),
+        Some(how) => (Status::Fail, format!("FAIL: {how}. A player or the rules changed.")),
+        None if *skipped == 0 => (Status::Pass, format!("All {games} replay move for move.")),
+        None => (
+            Status::Pass,
+            format!("{games} replay move for move. The other {skipped} are not replayable."),
+        ),
     };
-    output.print(&json, text).map(|()| status)
+    output.print(&replayed, wrap(&text)).map(|()| status)
 }
 
 fn describe(shown: &Shown) -> String {

@@ -7,6 +7,7 @@ use clap::Args;
 use super::progress::Progress;
 use super::{Output, Status};
 use crate::analysis::Summary;
+use crate::arena::Catalog;
 use crate::commands::{self, Event};
 use crate::error::Result;
 
@@ -18,9 +19,9 @@ pub struct Arguments {
     dir: PathBuf,
 }
 
-pub fn execute(arguments: &Arguments, output: Output) -> Result<Status> {
+pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let progress = Progress::new(output);
-    let summary = commands::rebuild(&arguments.dir, &|event| progress.observe(event))?;
+    let summary = commands::rebuild(&arguments.dir, catalog, &|event| progress.observe(event))?;
     present(&summary, &arguments.dir, &progress, output)
 }
 
@@ -35,5 +36,10 @@ pub fn present(
     output.print(summary, summary)?;
     summary.warnings.iter().for_each(|warning| progress.observe(Event::Warning(warning)));
     output.note(format!("games.csv, pairings.csv and summary.json are in {}", folder.display()));
-    Ok(summary.verdict.map_or(Status::Inconclusive, Status::from))
+    Ok(match summary.verdict {
+        Some(verdict) => verdict.into(),
+        None if summary.is_broken() => Status::Broken,
+        None if summary.finished => Status::Pass,
+        None => Status::Inconclusive,
+    })
 }

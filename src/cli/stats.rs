@@ -103,7 +103,13 @@ fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<(Ve
     if max_score.is_some_and(|max| max <= score) {
         return Err(Error::input("--max-score is not above --bar").help("raise it, or remove it"));
     }
-    let bar = Bar { score, max_score, alpha, rule: Rule::Sequential { beta, min_games: 0 } };
+    let bar = Bar {
+        score,
+        max_score,
+        alpha,
+        rule: Rule::Sequential { beta, min_games: 0 },
+        max_forfeits: None,
+    };
     let test = Test::new(bar, 1);
     let finding = test.judge(pairs, false).unwrap_or(Finding::Undecided);
     lines.push(("Bar", demand(&bar)));

@@ -9,7 +9,7 @@ Exit status:
   1    fail
   2    bad usage or input; nothing was played
   3    inconclusive
-  4    the run broke, as on a full disk
+  4    the run broke: an engine would not start, too many forfeits, a full disk
   130  interrupted; the same command resumes";
 
 #[derive(Clone, Copy)]

@@ -1,15 +1,18 @@
 //! What each command does, from a plan or a folder to its results. Nothing here prints.
 
+mod doctor;
+mod past;
 mod replay;
 mod run;
 
 use std::path::Path;
 
-pub(crate) use replay::{Shown, replay, show};
+pub(crate) use doctor::{Diagnosis, examine};
+pub(crate) use replay::{Replayed, Shown, replay, show};
 pub use run::{Run, RunOptions};
 
 use crate::analysis::{Summary, Tally, Warning};
-use crate::arena::Arena;
+use crate::arena::{Arena, Catalog};
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::report;
@@ -28,6 +31,8 @@ pub(crate) enum Event<'a> {
     },
     /// One of them came out the same.
     Confirmed,
+    /// The stored pairs that have a forfeit are about to be played again.
+    Retrying,
     /// New games are about to be played.
     Playing {
         plan: &'a Plan,
@@ -44,22 +49,24 @@ pub(crate) enum Event<'a> {
 pub(crate) type Observer<'a> = &'a (dyn Fn(Event) + Sync);
 
 /// Rebuilds the outputs of a stored run.
-pub(crate) fn rebuild(path: &Path, observe: Observer) -> Result<Summary> {
+pub(crate) fn rebuild(path: &Path, catalog: &Catalog, observe: Observer) -> Result<Summary> {
     Manifest::require(path)?;
     let folder = Folder::lock(path)?;
     let manifest = Manifest::read(path)?;
     warn_before_games(&manifest, observe);
-    report::write_all(&folder, &manifest, &fold(path, &manifest)?)
+    // A driver's game, or another program's, has no rules here, and so no record format.
+    let rules = manifest.plan.rules(catalog).ok();
+    report::write_all(&folder, &manifest, &fold(path, &manifest)?, rules.as_deref())
 }
 
 /// Ends the programs that the games started, and says if any had to be restarted.
 fn dismiss(arena: &dyn Arena, observe: Observer) {
     if let Some((games, account)) = arena.dismiss() {
         let message = format!(
-            "The driver failed in {}, each then played after a restart. The last time, {account}",
+            "A program failed in {}, each then played after a restart. The last was {account}",
             counted(games, "game"),
         );
-        observe(Event::Warning(&Warning { code: "driver-restarted", message }));
+        observe(Event::Warning(&Warning { code: "restarted", message }));
     }
 }
 

@@ -9,7 +9,7 @@ use crate::arena::{Catalog, PairRecord, Query, Winner};
 use crate::error::{Error, Result};
 use crate::game::with_moves;
 use crate::report::Numbering;
-use crate::runner::{self, Mismatch, Stage, Workers};
+use crate::runner::{self, Stage, Workers};
 use crate::store::{Manifest, journal};
 
 /// One stored game, under the names of the columns of `games.csv`.
@@ -32,30 +32,54 @@ pub struct Shown {
     pub diagram: Option<String>,
 }
 
-/// Plays every game of the results again. Returns their number, and the first that differs.
+/// What playing a run again showed.
+#[derive(Serialize)]
+pub struct Replayed {
+    pub games: u64,
+    /// The games that need not replay: those of a pair with a forfeit, or of a player on a clock.
+    pub skipped: u64,
+    pub confirmed: bool,
+    /// The first game that differs.
+    pub mismatch: Option<String>,
+}
+
+/// Plays every game of the results again.
 pub fn replay(
     path: &Path,
     catalog: &Catalog,
     workers: &Workers,
     observe: Observer,
-) -> Result<(u64, Option<Mismatch>)> {
+) -> Result<Replayed> {
     let manifest = Manifest::read(path)?;
-    if !manifest.plan.declaration.is_replayable() {
-        return Err(Error::input(format!("{} was declared not replayable", path.display()))
-            .help("--game N still shows a game"));
+    let (declared, numbering) = (&manifest.plan.declaration, numbering(path, &manifest)?);
+    let is_due =
+        |record: &PairRecord| numbering.of(record, 0).is_some() && declared.should_replay(record);
+    let records = || -> Result<_> {
+        Ok(journal::Reader::open(path, &manifest)?
+            .filter(|record| record.as_ref().map_or(true, is_due)))
+    };
+    let pairs = records()?.count() as u64;
+    if pairs == 0 {
+        return Err(Error::input(format!("no game in {} is replayable", path.display()))
+            .help("its warnings say why; --game N still shows a game"));
     }
     let ladder_folder = path.join(manifest.ladder_folder.as_deref().unwrap_or_default());
     let arena = manifest.plan.arena(catalog, &ladder_folder);
     let arena = arena.map_err(|error| error.context(path.display()))?;
-    let numbering = numbering(path, &manifest)?;
-    let in_results = |record: &PairRecord| numbering.of(record, 0).is_some();
-    let records = journal::Reader::open(path, &manifest)?
-        .filter(|record| record.as_ref().map_or(true, in_results));
-    observe(Event::Checking { pairs: numbering.total() / 2, new_build: false });
-    let stage = Stage::new(&manifest.plan.declaration, &*arena, None);
-    let mismatch = runner::verify(&stage, workers, records, || observe(Event::Confirmed));
+    observe(Event::Checking { pairs, new_build: false });
+    let stage = Stage::new(declared, &*arena, None);
+    let mismatch = runner::play_again(&stage, workers, records()?, |stored, replayed| {
+        observe(Event::Confirmed);
+        Ok(runner::difference(declared, &stored, &replayed))
+    });
     dismiss(&*arena, observe);
-    Ok((numbering.total(), mismatch?))
+    let (games, mismatch) = (2 * pairs, mismatch?);
+    Ok(Replayed {
+        games,
+        skipped: numbering.total() - games,
+        confirmed: mismatch.is_none(),
+        mismatch,
+    })
 }
 
 /// Looks up the game that `games.csv` numbers `number`. It needs the rules but not the bots.

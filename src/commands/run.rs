@@ -1,20 +1,20 @@
-//! Runs a ladder: opens or resumes its folder, plays what is missing, and writes the outputs.
+//! Runs a ladder or a match: opens or resumes its folder, plays what is missing, and writes the outputs.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::past::{self, Past};
 use super::{Event, Observer, dismiss, warn_before_games};
-use crate::analysis::{Summary, Tally};
-use crate::arena::PairRecord;
+use crate::analysis::Summary;
 use crate::error::{Error, Result};
-use crate::plan::{Ladder, Plan};
+use crate::plan::{Contest, Ladder};
 use crate::report;
 use crate::runner::{self, Stage, Workers};
 use crate::store::{self, Folder, Manifest, journal};
-use crate::watch::Stop;
+use crate::watch::{Stop, Timeouts};
 
-/// How to run a ladder. None of it changes a result.
+/// How to run a ladder.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RunOptions {
@@ -22,8 +22,13 @@ pub struct RunOptions {
     pub out: Option<PathBuf>,
     /// How many games to play at once. The default is one for each core.
     pub threads: Option<NonZeroUsize>,
-    /// How long a driver may take over one game. The default is a minute.
+    /// How long an engine without a clock may take over a move, or a driver over a game. The default
+    /// is a minute.
     pub move_timeout: Option<Duration>,
+    /// How long an engine may take to get ready. The default is ten seconds.
+    pub start_timeout: Option<Duration>,
+    /// Whether to play the stored pairs that have a forfeit again.
+    pub retry_forfeits: bool,
     /// Whether to set a stored run aside and play again.
     pub fresh: bool,
     /// Keep a clone of this to interrupt the run.
@@ -63,18 +68,30 @@ impl Ladder {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn run(&self, options: &RunOptions) -> Result<Run> {
-        self.run_observed(options, &|_| {})
+        self.contest.run(options, &|_| {})
     }
+}
 
-    pub(crate) fn run_observed(&self, options: &RunOptions, observe: Observer) -> Result<Run> {
-        let workers = Workers::new(options.threads, options.move_timeout, options.stop.clone())?;
-        let run = self.run_on(&workers, options, observe);
+impl RunOptions {
+    pub(crate) fn workers(&self) -> Result<Workers> {
+        let usual = Timeouts::default();
+        let start = self.start_timeout.unwrap_or(usual.start);
+        let timeouts = Timeouts { start, answer: self.move_timeout.unwrap_or(usual.answer) };
+        Workers::new(self.threads, timeouts, self.stop.clone())
+    }
+}
+
+impl Contest {
+    pub(crate) fn run(&self, options: &RunOptions, observe: Observer) -> Result<Run> {
+        let run = self.run_to_the_end(options, observe);
         dismiss(&*self.arena, observe);
         run
     }
 
-    fn run_on(&self, workers: &Workers, options: &RunOptions, observe: Observer) -> Result<Run> {
-        let plan = &self.plan;
+    fn run_to_the_end(&self, options: &RunOptions, observe: Observer) -> Result<Run> {
+        let (plan, workers) = (&self.plan, &options.workers()?);
+        let stage = &Stage::new(&plan.declaration, &*self.arena, self.book.as_deref());
+        stage.greet_all(&workers.watch())?;
         let path = options.out.clone().unwrap_or_else(|| store::default_path(plan));
         let folder = Folder::lock(&path)?;
         if options.fresh
@@ -84,31 +101,37 @@ impl Ladder {
         }
         let stored = folder.stored_run()?;
         let manifest = match &stored {
-            Some(stored) => resumed(&folder, stored, self)?,
+            Some(stored) => self.resumed(&folder, stored)?,
             None => Manifest::new(self, &path, folder.earlier_bars(&plan.declaration)),
         };
         warn_before_games(&manifest, observe);
 
-        let stage = Stage::new(&plan.declaration, &*self.arena, self.book.as_deref());
-        let mut reader = journal::Reader::open(&path, &manifest)?;
-        let mut past = Past::read(plan, &mut reader)?;
+        let read = || -> Result<_> {
+            let mut reader = journal::Reader::open(&path, &manifest)?;
+            Ok((Past::read(plan, &mut reader)?, reader))
+        };
+        let (mut past, mut reader) = read()?;
         if let Some(stored) = &stored {
-            past.confirm(&stage, workers, &folder, stored, observe)?;
+            past.confirm(stage, workers, &folder, stored, observe)?;
+        }
+        let mut new_games = 0;
+        if options.retry_forfeits && past.has_forfeits {
+            new_games = past::retry_forfeits(stage, workers, &folder, &manifest, observe)?;
+            (past, reader) = read()?;
         }
         let mut tallies = past.tallies;
-        let unfinished = tallies.iter().any(|tally| tally.finding.is_none());
+        let unfinished = tallies.iter().any(|tally| tally.end.is_none());
         if unfinished {
             folder.remove_outputs()?;
         }
         if stored.as_ref() != Some(&manifest) {
             folder.write_manifest(&manifest)?;
         }
-
-        let mut new_games = 0;
         if unfinished {
             let mut journal = reader.into_writer(&folder, &manifest)?;
             observe(Event::Playing { plan, tallies: &tallies, folder: &path });
-            let played = runner::play(&stage, workers, &mut tallies, |record, tally| {
+            let played = runner::play(stage, workers, &mut tallies, |record, tally| {
+                folder.keep_transcripts(record)?;
                 journal.append(record)?;
                 new_games += 2;
                 observe(Event::Folded { pairing: record.pairing, tally });
@@ -116,85 +139,23 @@ impl Ladder {
             });
             played.and(journal.sync())?;
         }
-        let summary = report::write_all(&folder, &manifest, &tallies)?;
+        let summary = report::write_all(&folder, &manifest, &tallies, Some(&*self.arena))?;
         let bar_declared_beforehand = manifest.earlier_bars.is_empty();
         Ok(Run { summary, folder: path, new_games, bar_declared_beforehand })
     }
-}
 
-/// The manifest of a stored run that goes on under `ladder`, which must declare the same.
-fn resumed(folder: &Folder, stored: &Manifest, ladder: &Ladder) -> Result<Manifest> {
-    let manifest = Manifest::new(ladder, folder.path(), stored.earlier_bars.clone());
-    if manifest.id == stored.id {
-        return Ok(manifest);
-    }
-    let differences = ladder.plan.declaration.differences(&stored.plan.declaration);
-    Err(Error::input(format!(
-        "{} holds a run that was declared otherwise:\n{}",
-        folder.path().display(),
-        differences.join("\n"),
-    ))
-    .help("choose another folder with --out, or run with --fresh to set that run aside"))
-}
-
-/// What the journal holds already.
-struct Past {
-    tallies: Vec<Tally>,
-    /// The latest pair of each pairing.
-    latest: Vec<Option<PairRecord>>,
-    pairs: u64,
-}
-
-impl Past {
-    fn read(plan: &Plan, journal: &mut journal::Reader) -> Result<Self> {
-        let tallies = Tally::for_plan(plan);
-        let mut past = Self { latest: vec![None; tallies.len()], tallies, pairs: 0 };
-        for record in journal {
-            let record = record?;
-            let pairing = record.pairing;
-            past.tallies[pairing].add(&record);
-            past.latest[pairing] = Some(record);
-            past.pairs += 1;
+    /// The manifest of a stored run that goes on as this contest, which must declare the same.
+    fn resumed(&self, folder: &Folder, stored: &Manifest) -> Result<Manifest> {
+        let manifest = Manifest::new(self, folder.path(), stored.earlier_bars.clone());
+        if manifest.id == stored.id {
+            return Ok(manifest);
         }
-        Ok(past)
-    }
-
-    /// Refuses stored games that today's players would not play.
-    ///
-    /// One pair of each pairing shows most changes. But built-in bots are part of the executable, and an
-    /// edit to one may show in any game, so after a new build every pair is played again.
-    fn confirm(
-        &mut self,
-        stage: &Stage,
-        workers: &Workers,
-        folder: &Folder,
-        stored: &Manifest,
-        observe: Observer,
-    ) -> Result<()> {
-        if self.pairs == 0 || !stage.declared.is_replayable() {
-            return Ok(());
-        }
-        let same_build = stored.build.is_some() && stored.build == store::this_build();
-        let new_build = !same_build && stage.declared.driver.is_none();
-        let latest: Vec<PairRecord> = self.latest.drain(..).flatten().collect();
-        let pairs = if new_build { self.pairs } else { latest.len() as u64 };
-        observe(Event::Checking { pairs, new_build });
-        let confirmed = || observe(Event::Confirmed);
-        let mismatch = if new_build {
-            runner::verify(stage, workers, journal::Reader::open(folder.path(), stored)?, confirmed)
-        } else {
-            runner::verify(stage, workers, latest.into_iter().map(Ok), confirmed)
-        };
-        mismatch?.map_or(Ok(()), |mismatch| {
-            let folder = folder.path().display();
-            let mut help = "run with --fresh to set those games aside and play again".to_owned();
-            if stage.declared.driver.is_some() {
-                help += "; if the driver is unchanged, it draws on something besides its seeds: \
-                         fix that, or declare `replayable = false` under [driver]";
-            }
-            Err(Error::input(mismatch.description)
-                .context(format!("a player has changed since the games in {folder}"))
-                .help(help))
-        })
+        let differences = self.plan.declaration.differences(&stored.plan.declaration);
+        Err(Error::input(format!(
+            "{} holds a run that was declared otherwise:\n{}",
+            folder.path().display(),
+            differences.join("\n"),
+        ))
+        .help("choose another folder with --out, or run with --fresh to set that run aside"))
     }
 }

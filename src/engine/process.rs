@@ -1,21 +1,19 @@
-//! A child process that is spoken to a line at a time.
+//! A child process that is spoken to a line at a time, under a watchdog.
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{ChildStderr, ChildStdin, ChildStdout, ExitStatus, Stdio};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::io::{self, Read};
+use std::process::{ChildStderr, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use process_wrap::std::CommandWrap;
-
 use super::Program;
+use super::child::Group;
+use super::pipes::{MAX_LINE, Pipes};
 use super::watchdog::{Bite, Watchdog};
-use crate::watch::Watch;
-
-/// The longest line that is read, in MiB.
-const LINE_MIB: u64 = 1;
+use crate::error::Error;
+use crate::watch::{Watch, lock};
 
 /// How many bytes of stderr are kept.
 const KEPT: usize = 2000;
@@ -23,12 +21,17 @@ const KEPT: usize = 2000;
 /// How long a child gets to end by itself.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// Why no answer came. The process is of no further use.
+/// Why no usable answer came. The process is of no further use.
 #[derive(Debug)]
 pub enum Fault {
     Ended(Option<ExitStatus>),
-    TimedOut(Duration),
-    LineTooLong,
+    Silent(Duration),
+    /// It wrote on and on for this long, and never the answer.
+    Endless(Duration),
+    /// It would not do as it was told, in these words.
+    Refused(String),
+    /// It cannot do what the user asks of it.
+    Unfit(Error),
     CalledOff,
 }
 
@@ -37,8 +40,12 @@ impl fmt::Display for Fault {
         match self {
             Self::Ended(Some(status)) => write!(f, "it ended without an answer ({status})"),
             Self::Ended(None) => write!(f, "it ended without an answer"),
-            Self::TimedOut(limit) => write!(f, "it gave no answer in {} s", limit.as_secs_f64()),
-            Self::LineTooLong => write!(f, "it wrote a line of over {LINE_MIB} MiB"),
+            Self::Silent(limit) => write!(f, "it gave no answer in {} s", limit.as_secs_f64()),
+            Self::Endless(limit) => {
+                write!(f, "it wrote for {} s and gave no answer", limit.as_secs_f64())
+            }
+            Self::Refused(words) => f.write_str(words),
+            Self::Unfit(error) => f.write_str(error.message()),
             Self::CalledOff => write!(f, "it was stopped"),
         }
     }
@@ -46,10 +53,7 @@ impl fmt::Display for Fault {
 
 /// Dropping it kills the child and all that the child started.
 pub struct Process {
-    stdin: Option<ChildStdin>,
-    stdout: BufReader<ChildStdout>,
-    /// The last line from stdout.
-    line: Vec<u8>,
+    pub(super) pipes: Pipes,
     /// The last bytes from stderr, which is drained all the time and is never protocol.
     stderr: Arc<Mutex<VecDeque<u8>>>,
     /// Disconnects when stderr closes, as it does when the child ends.
@@ -58,23 +62,13 @@ pub struct Process {
 }
 
 impl Process {
-    /// On Linux the child is killed when the calling thread ends, so that it cannot outlive us.
     pub fn start(program: &Program) -> io::Result<Self> {
         let mut command = program.command();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut command = CommandWrap::from(command);
-        #[cfg(unix)]
-        command.wrap(process_wrap::std::ProcessGroup::leader());
-        #[cfg(target_os = "linux")]
-        {
-            const SIGKILL: i32 = 9;
-            command.wrap(process_wrap::std::PropagateThreadDeath::new(SIGKILL)?);
-        }
-        let mut child = command.spawn()?;
-        let (stdin, stdout, errors) =
-            (child.stdin().take(), child.stdout().take(), child.stderr().take());
-        let watchdog = Watchdog::new(child)?;
-        let (stdout, errors) = stdout.zip(errors).ok_or(io::ErrorKind::BrokenPipe)?;
+        let mut group = Group::spawn(&mut command)?;
+        let child = &mut group.child;
+        let streams = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
+        let ((stdin, stdout), errors) = streams.ok_or(io::ErrorKind::BrokenPipe)?;
         let (stderr, (sender, alive)) = (Arc::default(), mpsc::channel());
         let kept = Arc::clone(&stderr);
         thread::Builder::new().spawn(move || {
@@ -82,54 +76,71 @@ impl Process {
             drop(sender);
         })?;
         Ok(Self {
-            stdin,
-            stdout: BufReader::new(stdout),
-            line: Vec::new(),
+            pipes: Pipes::new(stdin, stdout),
             stderr,
             alive,
-            watchdog,
+            watchdog: Watchdog::new(group)?,
         })
     }
 
-    /// Sends `request`, which ends its own line, and returns the next line that is not blank.
-    pub fn ask(&mut self, request: &[u8], watch: &Watch) -> Result<&[u8], Fault> {
-        let limit = LINE_MIB << 20;
-        self.line.clear();
-        let exchange = || -> io::Result<()> {
-            // A child that has ended may have left its last words, so they are read regardless.
-            let _ = self.stdin.as_mut().map(|stdin| stdin.write_all(request));
-            while self.line.trim_ascii().is_empty() {
-                self.line.clear();
-                if self.stdout.by_ref().take(limit).read_until(b'\n', &mut self.line)? == 0 {
-                    return Err(io::ErrorKind::UnexpectedEof.into());
-                }
-            }
-            Ok(())
-        };
-        match self.watchdog.guard(watch, exchange) {
-            Ok(Ok(())) if self.line.len() as u64 >= limit => Err(Fault::LineTooLong),
-            Ok(Ok(())) => Ok(self.line.trim_ascii()),
-            Ok(Err(_)) => {
+    /// Lets `talk` use the pipes for up to `limit`.
+    pub(super) fn exchange<T>(
+        &mut self,
+        watch: &Watch,
+        limit: Duration,
+        talk: impl FnOnce(&mut Pipes) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        match self.watchdog.guard(watch, limit, || talk(&mut self.pipes)) {
+            Ok(Err(Fault::Ended(_))) => {
                 let _ = self.alive.recv_timeout(GRACE);
                 Err(Fault::Ended(self.watchdog.end()))
             }
-            Err(Bite::TimedOut) => Err(Fault::TimedOut(watch.timeout)),
+            Ok(result) => result,
+            Err(Bite::TimedOut) if self.pipes.received > 1 << 16 => Err(Fault::Endless(limit)),
+            Err(Bite::TimedOut) => Err(Fault::Silent(limit)),
             Err(Bite::CalledOff) => Err(Fault::CalledOff),
         }
     }
 
-    /// Kills the child, and returns its last output for an error message.
-    pub fn last_output(self) -> String {
+    /// Sends `request`, which ends its own line, and returns what `read` makes of the next line.
+    pub fn ask<T>(
+        &mut self,
+        request: &str,
+        watch: &Watch,
+        read: impl FnOnce(&str) -> T,
+    ) -> Result<T, Fault> {
+        self.pipes.transcript.clear();
+        self.exchange(watch, watch.timeouts.answer, |pipes| {
+            pipes.send(request);
+            let answer = read(&pipes.line()?);
+            if pipes.last_line_was_cut() {
+                return Err(Fault::Refused(format!(
+                    "it wrote a line of over {} MiB",
+                    MAX_LINE >> 20
+                )));
+            }
+            Ok(answer)
+        })
+    }
+
+    /// Kills the child, and returns the latest traffic, followed by the last of its stderr.
+    pub fn transcript(&self) -> String {
         self.watchdog.end();
         let _ = self.alive.recv_timeout(GRACE);
-        let mut stderr = self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
-        let stdout = &self.line[..self.line.len().min(KEPT / 4)];
-        let mut text = String::new();
-        for (name, bytes) in [("stdout", stdout), ("stderr", stderr.make_contiguous())] {
-            let output = String::from_utf8_lossy(bytes);
-            let lines: Vec<&str> = output.trim_end().lines().collect();
-            for line in &lines[lines.len().saturating_sub(12)..] {
-                text += &format!("\n{name}: {}", line.replace(char::is_control, " "));
+        let mut text = String::from_utf8_lossy(&self.pipes.transcript).into_owned();
+        let stderr = String::from_utf8_lossy(lock(&self.stderr).make_contiguous()).into_owned();
+        text.extend(stderr.lines().map(|line| format!("! {line}\n")));
+        text.replace(|c: char| c.is_control() && c != '\n', " ")
+    }
+
+    /// Kills the child, and returns its last output for an error message.
+    pub fn last_output(&self) -> String {
+        let (transcript, mut text) = (self.transcript(), String::new());
+        for (mark, stream, most) in [("< ", "stdout", 4), ("! ", "stderr", 12)] {
+            let lines: Vec<&str> =
+                transcript.lines().filter_map(|line| line.strip_prefix(mark)).collect();
+            for line in &lines[lines.len().saturating_sub(most)..] {
+                text += &format!("\n{stream}: {line:.300}");
             }
         }
         if text.is_empty() {
@@ -141,7 +152,7 @@ impl Process {
 
     /// Closes each child's stdin, and kills those that have not ended a moment later.
     pub fn dismiss(mut processes: Vec<Self>) {
-        processes.iter_mut().for_each(|process| process.stdin = None);
+        processes.iter_mut().for_each(|process| process.pipes.close());
         let deadline = Instant::now() + GRACE;
         for process in processes {
             let _ = process.alive.recv_timeout(deadline.saturating_duration_since(Instant::now()));
@@ -157,7 +168,7 @@ fn drain(mut errors: ChildStderr, kept: &Mutex<VecDeque<u8>>) {
             Ok(0) | Err(_) => return,
             Ok(count) => count,
         };
-        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(kept);
         kept.extend(&buffer[..count]);
         let excess = kept.len().saturating_sub(KEPT);
         kept.drain(..excess);

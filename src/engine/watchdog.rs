@@ -5,13 +5,12 @@
 
 use std::io;
 use std::process::ExitStatus;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use process_wrap::std::ChildWrapper;
-
-use crate::watch::Watch;
+use super::child::Group;
+use crate::watch::{Watch, lock};
 
 const TICK: Duration = Duration::from_millis(25);
 
@@ -23,19 +22,18 @@ pub enum Bite {
 }
 
 struct Post {
-    child: Box<dyn ChildWrapper>,
-    /// What is being waited under, and for how long so far.
+    group: Group,
+    /// What is being waited under, and how much longer that may take.
     armed: Option<(Watch, Duration)>,
     bite: Option<Bite>,
-    ended: Option<io::Result<ExitStatus>>,
 }
 
 /// Owns the child. Dropping it kills the child and all that the child started.
 pub struct Watchdog(Arc<Mutex<Post>>);
 
 impl Watchdog {
-    pub fn new(child: Box<dyn ChildWrapper>) -> io::Result<Self> {
-        let dog = Self(Arc::new(Mutex::new(Post { child, armed: None, bite: None, ended: None })));
+    pub fn new(group: Group) -> io::Result<Self> {
+        let dog = Self(Arc::new(Mutex::new(Post { group, armed: None, bite: None })));
         let post = Arc::downgrade(&dog.0);
         thread::Builder::new().spawn(move || {
             loop {
@@ -49,9 +47,15 @@ impl Watchdog {
         Ok(dog)
     }
 
-    /// Runs `wait` under `watch`, and tells whether the child was killed meanwhile.
-    pub fn guard<T>(&self, watch: &Watch, wait: impl FnOnce() -> T) -> Result<T, Bite> {
-        lock(&self.0).armed = Some((watch.clone(), Duration::ZERO));
+    /// Runs `wait` for up to `limit`, and tells whether the child was killed meanwhile.
+    pub fn guard<T>(
+        &self,
+        watch: &Watch,
+        limit: Duration,
+        wait: impl FnOnce() -> T,
+    ) -> Result<T, Bite> {
+        // The first tick may come at once, so it is given back.
+        lock(&self.0).armed = Some((watch.clone(), limit.saturating_add(TICK)));
         let result = wait();
         let mut post = lock(&self.0);
         post.armed = None;
@@ -60,7 +64,7 @@ impl Watchdog {
 
     /// Kills the child, if it is still there, and returns how it ended.
     pub fn end(&self) -> Option<ExitStatus> {
-        lock(&self.0).end()
+        lock(&self.0).group.end()
     }
 }
 
@@ -72,26 +76,12 @@ impl Drop for Watchdog {
 
 impl Post {
     fn tick(&mut self, elapsed: Duration) {
-        let Some((watch, waited)) = &mut self.armed else { return };
-        // The first tick may come at once, so it is not counted before the limit is checked.
-        let timed_out = (*waited >= watch.timeout + TICK).then_some(Bite::TimedOut);
-        *waited += elapsed;
+        let Some((watch, left)) = &mut self.armed else { return };
+        let timed_out = left.is_zero().then_some(Bite::TimedOut);
+        *left = left.saturating_sub(elapsed);
         self.bite = self.bite.or(watch.is_called_off().then_some(Bite::CalledOff)).or(timed_out);
         if self.bite.is_some() {
-            self.end();
+            self.group.end();
         }
     }
-
-    /// The kill comes before the only wait, so it can never reach a process that took over the id.
-    fn end(&mut self) -> Option<ExitStatus> {
-        let ended = self.ended.get_or_insert_with(|| {
-            let _ = self.child.start_kill();
-            self.child.wait()
-        });
-        ended.as_ref().ok().copied()
-    }
-}
-
-fn lock(post: &Mutex<Post>) -> MutexGuard<'_, Post> {
-    post.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,11 +1,13 @@
 //! What a game and its bots must provide. Nothing outside a game's own module knows more about it.
 
+mod family;
 mod player;
 mod settings;
 
 use std::borrow::Cow;
 use std::fmt::Debug;
 
+pub(crate) use family::{Family, gomoku_point_name, gomoku_points};
 pub(crate) use player::Factory;
 pub use player::{Bot, Choice, Limits, Player, Request};
 pub use settings::Settings;
@@ -155,6 +157,17 @@ pub trait Game: Clone + Send + Sync + 'static {
             .ok_or_else(|| Error::input(format!("`{text}` is not a legal move here")))
     }
 
+    /// A move of this position as a printed record of the game has it.
+    fn write_move_for_people(&self, mv: Self::Move) -> String {
+        self.write_move(mv)
+    }
+
+    /// Which engine protocols and record formats suit the game. Only built-in games have any.
+    #[doc(hidden)]
+    fn family(_: &Self::Rules) -> Option<Family> {
+        None
+    }
+
     /// The position drawn for a terminal.
     fn diagram(&self) -> String {
         self.write_position()
@@ -191,6 +204,15 @@ pub(crate) const START: &str = "startpos";
 
 /// Sets up `POSITION` or `POSITION moves MOVE...`, where the position may be [`START`].
 pub(crate) fn set_up<G: Game>(rules: &G::Rules, text: &str) -> Result<G> {
+    walk(rules, text, |_, _| {})
+}
+
+/// As [`set_up`], and shows `visit` each move with the game before it.
+pub(crate) fn walk<G: Game>(
+    rules: &G::Rules,
+    text: &str,
+    visit: impl FnMut(&G, G::Move),
+) -> Result<G> {
     let keyword = moves_keyword(text).map_or(text.len()..text.len(), |word| span_of(word, text));
     let (position, moves) = (text[..keyword.start].trim(), &text[keyword.end..]);
     let mut game = if position.eq_ignore_ascii_case(START) {
@@ -198,7 +220,7 @@ pub(crate) fn set_up<G: Game>(rules: &G::Rules, text: &str) -> Result<G> {
     } else {
         G::read_position(rules, position).map_err(|e| e.inside(span_of(position, text)))?
     };
-    play_line(&mut game, moves).map_err(|error| error.inside(span_of(moves, text)))?;
+    play_line(&mut game, moves, visit).map_err(|error| error.inside(span_of(moves, text)))?;
     Ok(game)
 }
 
@@ -216,7 +238,7 @@ fn moves_keyword(text: &str) -> Option<&str> {
 }
 
 /// Plays the moves of `line`, which spaces separate.
-fn play_line<G: Game>(game: &mut G, line: &str) -> Result<()> {
+fn play_line<G: Game>(game: &mut G, line: &str, mut visit: impl FnMut(&G, G::Move)) -> Result<()> {
     for word in line.split_whitespace() {
         let played = match game.outcome() {
             Some(outcome) => Err(Error::input(format!(
@@ -224,7 +246,9 @@ fn play_line<G: Game>(game: &mut G, line: &str) -> Result<()> {
                 outcome.termination
             ))
             .help("remove the moves from here on")),
-            None => game.read_move(word).and_then(|mv| game.play(mv)),
+            None => {
+                game.read_move(word).inspect(|&mv| visit(game, mv)).and_then(|mv| game.play(mv))
+            }
         };
         played.map_err(|error| error.at(span_of(word, line)))?;
     }

@@ -58,12 +58,20 @@ pub struct Choice<M> {
     pub nodes: u64,
     /// The deepest search that it finished, if it searched by depth.
     pub depth: Option<u32>,
+    /// How good it thinks its position is, in its own points. Adjudication goes by this.
+    pub score: Option<i32>,
 }
 
 impl<M> Choice<M> {
     /// A move that cost `nodes`.
     pub fn new(mv: M, nodes: u64) -> Self {
-        Self { mv, nodes, depth: None }
+        Self { mv, nodes, depth: None, score: None }
+    }
+
+    /// Records the score of the position.
+    #[must_use]
+    pub fn with_score(self, score: i32) -> Self {
+        Self { score: Some(score), ..self }
     }
 
     /// Records the deepest search that was finished.
@@ -73,7 +81,7 @@ impl<M> Choice<M> {
     }
 
     pub(crate) fn map<N>(self, convert: impl FnOnce(M) -> N) -> Choice<N> {
-        Choice { mv: convert(self.mv), nodes: self.nodes, depth: self.depth }
+        Choice { mv: convert(self.mv), nodes: self.nodes, depth: self.depth, score: self.score }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::section::Section;
 use crate::error::{Error, Result};
 use crate::stats::bar::{Bar, DEFAULT_RISK, RISKS, Rule, SCORES};
+use crate::text::number::Shares;
 use crate::text::unknown;
 
 /// The most games of one pairing.
@@ -11,8 +12,17 @@ pub const MAX_GAMES: u64 = 1_000_000_000;
 const DEFAULT_MIN_GAMES: u64 = 60;
 const DEFAULT_MAX_GAMES: u64 = 2000;
 
-const KEYS: [&str; 8] =
-    ["score", "max_score", "rule", "alpha", "beta", "min_games", "max_games", "games"];
+const KEYS: [&str; 9] = [
+    "score",
+    "max_score",
+    "rule",
+    "alpha",
+    "beta",
+    "min_games",
+    "max_games",
+    "games",
+    "max_forfeits",
+];
 
 /// Reads the bar, and the most games that a step may take.
 pub fn read(section: &Section) -> Result<(Bar, u64)> {
@@ -63,7 +73,8 @@ pub fn read(section: &Section) -> Result<(Bar, u64)> {
             return Err(section.blame("rule", unknown("rule", other, &["sequential", "observed"])));
         }
     };
-    Ok((Bar { score, max_score, alpha, rule }, max_games))
+    let max_forfeits = section.share("max_forfeits", Shares(0.0, 1.0))?;
+    Ok((Bar { score, max_score, alpha, rule, max_forfeits }, max_games))
 }
 
 /// Refuses an odd number of games.

@@ -53,13 +53,15 @@ impl Book {
 /// Reads where openings come from. Without a book, they are generated.
 pub fn read(
     section: &Section,
+    usual_order: Order,
     folder: &Path,
     arena: &dyn Arena,
 ) -> Result<(Openings, Option<Book>)> {
     section.allow(&["file", "order"])?;
     let orders = [("random", Order::Random), ("sequential", Order::Sequential)];
-    let (order, _) =
-        section.lend(folder, "order", |keys| keys.choice("order", "random", &orders))?;
+    let (order, _) = section.lend(folder, "order", |keys| {
+        keys.choice("order", orders[usual_order as usize].0, &orders)
+    })?;
     let Some(name) = section.text("file")? else {
         return Ok((Openings::Seed, None));
     };

@@ -6,8 +6,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::driver::DriverSpec;
-use crate::arena::{Strength, Versions};
+use super::engine::EngineSpec;
+use super::program::ProgramSpec;
+use crate::arena::{Adjudication, PairRecord, Strength, Versions};
 use crate::game::Values;
 use crate::stats::bar::Bar;
 use crate::text::digest;
@@ -16,14 +17,17 @@ use crate::text::digest;
 pub struct Declaration {
     pub game: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub driver: Option<DriverSpec>,
+    pub driver: Option<ProgramSpec>,
     pub versions: Versions,
     pub rules: Values,
     pub seed: u64,
     pub openings: Openings,
+    #[serde(default, skip_serializing_if = "Adjudication::is_off")]
+    pub adjudication: Adjudication,
     pub players: Vec<PlayerSpec>,
     pub pairings: Vec<Pairing>,
-    pub bar: Bar,
+    /// A match has none.
+    pub bar: Option<Bar>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +52,8 @@ pub struct PlayerSpec {
     #[serde(flatten)]
     pub strength: Strength,
     pub settings: Values,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub engine: Option<EngineSpec>,
 }
 
 /// Two players, by index. Results are from the side of `a`, which should be the stronger.
@@ -76,9 +82,34 @@ impl Declaration {
         json
     }
 
-    /// Whether the same seeds always give the same games.
-    pub fn is_replayable(&self) -> bool {
-        self.driver.as_ref().is_none_or(|driver| driver.replayable)
+    /// Why a player's games may come out otherwise another time, if they may.
+    pub fn source_of_chance(&self, player: usize) -> Option<String> {
+        if self.driver.as_ref().is_some_and(|driver| !driver.replayable) {
+            return Some("is played by a driver that is declared not replayable".to_owned());
+        }
+        self.players[player].engine.as_ref()?.source_of_chance()
+    }
+
+    /// Whether a stored pair must come out the same again. A fault need not recur.
+    pub fn should_replay(&self, record: &PairRecord) -> bool {
+        let players = self.pairings[record.pairing].seated(0);
+        !record.has_forfeit()
+            && players.iter().all(|&player| self.source_of_chance(player).is_none())
+    }
+
+    /// For each player of a pairing, whether it runs outside this process.
+    fn programs(&self, pairing: usize) -> [bool; 2] {
+        self.pairings[pairing]
+            .seated(0)
+            .map(|at| self.driver.is_some() || self.players[at].engine.is_some())
+    }
+
+    pub fn has_program(&self, pairing: usize) -> bool {
+        self.programs(pairing).contains(&true)
+    }
+
+    pub fn has_bot(&self, pairing: usize) -> bool {
+        self.programs(pairing).contains(&false)
     }
 
     /// The names of players `a` and `b` of a pairing.
@@ -95,7 +126,7 @@ impl Declaration {
         let theirs = sides(other);
         (&self.game, self.versions, &self.rules, self.seed, &self.openings)
             == (&other.game, other.versions, &other.rules, other.seed, &other.openings)
-            && self.driver == other.driver
+            && (&self.driver, self.adjudication) == (&other.driver, other.adjudication)
             && sides(self).iter().any(|ours| theirs.contains(ours))
     }
 

@@ -2,21 +2,25 @@
 
 mod bar;
 mod book;
+mod contest;
 mod declaration;
-mod driver;
+mod engine;
+mod flags;
 mod ladder;
 mod players;
-mod position;
+mod program;
 mod section;
+mod tournament;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use book::Book;
+pub(crate) use contest::Contest;
 pub(crate) use declaration::{Declaration, Openings, Order, Pairing, PlayerSpec};
+pub(crate) use flags::Flags;
 pub use ladder::Ladder;
-pub(crate) use position::{Question, inspect};
 
 use crate::arena::{Arena, Catalog, Driver};
 use crate::error::{Error, Result};
@@ -41,7 +45,7 @@ impl Plan {
     }
 
     /// The arena that played a stored plan. Refused if its rules or bots have changed since.
-    /// A driver is found from `folder`.
+    /// Programs are found from `folder`.
     pub fn arena(&self, catalog: &Catalog, folder: &Path) -> Result<Box<dyn Arena>> {
         let changed = |what: String| {
             Error::input(format!("this run was played with another version of {what}"))
@@ -55,6 +59,16 @@ impl Plan {
             return Err(changed(format!("the rules or openings of {}", self.declaration.game)));
         }
         for player in &self.declaration.players {
+            if let Some(engine) = &player.engine {
+                let program = engine.program.locate(folder, |_, error| error)?;
+                arena.enter_engine(
+                    program,
+                    engine.manner.clone(),
+                    engine.timing,
+                    player.strength,
+                )?;
+                continue;
+            }
             let mut settings = Settings::stored(&player.settings, &self.files);
             if arena.enter(&player.bot, &mut settings, player.strength)?.version != player.version {
                 return Err(changed(format!("the bot `{}`", player.bot)));

@@ -3,8 +3,11 @@
 use std::path::Path;
 
 use super::PlayerSpec;
+use super::engine::{self, EngineSpec};
+use super::program::{self, ProgramSpec, Reader};
 use super::section::Section;
-use crate::arena::{Arena, Catalog, Strength};
+use crate::arena::{Arena, BotInfo, Catalog, DRIVER, Driver, Strength};
+use crate::engine::{Program, Timing};
 use crate::error::{Error, Result};
 use crate::game::{Files, Limits, OPTIONS, Values};
 use crate::search::MAX_DEPTH;
@@ -13,41 +16,83 @@ use crate::text::number::{Shares, chosen_percent, counted};
 /// The largest budget: days for one move.
 const MAX_NODES: u64 = 1_000_000_000_000;
 
-/// The keys of a player that every bot has.
-const KEYS: [&str; 4] = ["bot", "nodes", "depth", "random_moves"];
+/// The keys that every player has.
+const KEYS: [&str; 5] = ["name", "bot", "nodes", "depth", "random_moves"];
+
+/// What stands for the bot of a player that is a program of its own.
+const ENGINE: BotInfo = BotInfo { name: "engine", version: 1, budgeted: true };
+
+/// What the players are to each other, which decides how those without a name are named.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Named by what sets it apart from the defaults. Two of one name are an error.
+    Rung,
+    /// Named by its program or bot too, and numbered if need be.
+    Entrant,
+}
 
 /// An arena that players are being read into.
 pub struct Field<'a> {
+    pub game: &'static str,
     pub arena: Box<dyn Arena>,
     pub rules: Values,
+    pub driver: Option<(ProgramSpec, Program)>,
     pub players: Vec<PlayerSpec>,
     pub files: Files,
     /// Every key that some player could have.
-    pub keys: Vec<String>,
-    folder: &'a Path,
+    keys: Vec<String>,
+    reader: Reader<'a>,
 }
 
 impl<'a> Field<'a> {
-    /// A field of a game whose rules are not ours. Files that settings name are found from `folder`.
-    pub fn new(arena: Box<dyn Arena>, folder: &'a Path) -> Self {
-        let (rules, files, keys) = (Values::new(), Files::new(), KEYS.map(String::from).into());
-        Self { arena, rules, players: Vec::new(), files, keys, folder }
+    /// Reads `game`, and `[rules]` or `[driver]`. The files that they name are found from `folder`.
+    pub fn read(top: &'a Section, folder: &'a Path, catalog: &Catalog) -> Result<Self> {
+        let game = top.text("game")?.ok_or_else(|| {
+            Error::input("the file names no game").help("add `game = \"xiangqi\"` at the top")
+        })?;
+        let game = catalog.name_of(&game).map_err(|error| top.blame("game", error))?;
+        let mut reader = Reader::new(folder, top);
+        let (arena, rules, files, driver): (Box<dyn Arena>, _, _, _) = if game == DRIVER {
+            top.refuse(
+                "rules",
+                "a driver has its own rules",
+                "pass them in its `args`, or in `options`",
+            )?;
+            top.refuse("adjudication", "a driver ends its own games", "remove this")?;
+            let table = top.table("driver")?;
+            table.allow(&program::KEYS)?;
+            let (spec, program) = reader.read(&table)?;
+            (
+                Box::new(Driver::new(program.clone())),
+                Values::new(),
+                Files::new(),
+                Some((spec, program)),
+            )
+        } else {
+            top.refuse(
+                "driver",
+                "`driver` is for a driver",
+                "remove it, or set the game to `driver`",
+            )?;
+            let table = top.table("rules")?;
+            let (arena, read) = table.lend(folder, "", |rules| catalog.arena(game, rules))?;
+            table.allow(&read.asked)?;
+            (arena, read.declared, read.files, None)
+        };
+        Ok(Self {
+            game,
+            arena,
+            rules,
+            driver,
+            players: Vec::new(),
+            files,
+            keys: Vec::new(),
+            reader,
+        })
     }
 
-    /// A field of a game in `catalog`, under `rules`.
-    pub fn refereed(
-        catalog: &Catalog,
-        game: &str,
-        rules: &Section,
-        folder: &'a Path,
-    ) -> Result<Self> {
-        let (arena, read) = rules.lend(folder, "", |rules| catalog.arena(game, rules))?;
-        rules.allow(&read.asked)?;
-        Ok(Self { rules: read.declared, files: read.files, ..Self::new(arena, folder) })
-    }
-
-    /// Adds the player that `own` describes. It may have `other_keys` too, which are left unread.
-    pub fn enter(&mut self, own: &Section, defaults: &Section, other_keys: &[&str]) -> Result<()> {
+    /// Adds the player that `own` describes. A rung may have a `weight` too, which is left unread.
+    pub fn enter(&mut self, own: &Section, defaults: &Section, role: Role) -> Result<()> {
         let section = own.over(defaults);
         let random_moves = section.share("random_moves", Shares(0.0, 1.0))?.unwrap_or(0.0);
         let limits = Limits {
@@ -55,55 +100,141 @@ impl<'a> Field<'a> {
             depth: section.count("depth", 1..=MAX_DEPTH.into())?.map(|depth| depth as u32),
         };
         let strength = Strength { limits, random_moves };
-        let default_bot = self.arena.bots()[0].name;
-        let bot = section.text("bot")?.unwrap_or_else(|| default_bot.to_owned());
-        let (bot, read) = section
-            .lend(self.folder, "bot", |settings| self.arena.enter(&bot, settings, strength))?;
-
-        let mut keys = [&KEYS[..], other_keys].concat();
-        keys.extend(read.asked.iter().map(String::as_str));
+        let mut keys: Vec<String> = KEYS
+            .into_iter()
+            .chain((role == Role::Rung).then_some("weight"))
+            .map(String::from)
+            .collect();
+        let (bot, settings, engine) = if is_engine(own, defaults)? {
+            keys.extend(program::KEYS.into_iter().chain(engine::KEYS).map(String::from));
+            (ENGINE, Values::new(), Some(self.enter_engine(&section, strength)?))
+        } else {
+            let (bot, settings) = self.enter_bot(&section, strength, &mut keys)?;
+            if self.driver.is_none() {
+                for key in ["movetime", "tc"] {
+                    own.refuse(key, "a built-in bot has no clock", "give it `nodes` or `depth`")?;
+                }
+                keys.push("cmd".to_owned());
+            }
+            (bot, settings, None)
+        };
         own.allow(&keys)?;
-        if bot.budgeted && limits == Limits::default() {
+        let timing = engine.as_ref().and_then(|engine| engine.timing);
+        if bot.budgeted && limits == Limits::default() && timing.is_none() {
             // A misspelt default is the likelier cause.
             defaults.allow(&keys)?;
-            return Err(Error::input(format!("the bot `{}` needs a limit", bot.name))
-                .help("give it `nodes`, `depth` or both")
-                .at(own.span.clone()));
+            let (who, limits) = match &engine {
+                Some(engine) => (
+                    format!("engine `{}`", engine.program.cmd),
+                    "`nodes`, `depth`, `movetime` or `tc`",
+                ),
+                None => (format!("bot `{}`", bot.name), "`nodes`, `depth` or both"),
+            };
+            let error =
+                Error::input(format!("the {who} needs a limit")).help(format!("give it {limits}"));
+            return Err(error.at(own.span.clone()));
         }
-        let describe = || describe(bot.name, default_bot, strength, &read.declared);
-        let name = own.name("name")?.unwrap_or_else(describe);
-        if self.players.iter().any(|player| player.name == name) {
-            let error = Error::input(format!("two rungs are named `{name}`"));
-            return Err(own.blame("name", error.help("give each rung a `name` of its own")));
-        }
-        let (bot, version, settings) = (bot.name.to_owned(), bot.version, read.declared);
-        self.players.push(PlayerSpec { name, bot, version, strength, settings });
-        self.files.extend(read.files);
-        for key in read.asked {
-            if !self.keys.contains(&key) {
-                self.keys.push(key);
-            }
-        }
+        let mut player = PlayerSpec {
+            name: String::new(),
+            bot: bot.name.to_owned(),
+            version: bot.version,
+            strength,
+            settings,
+            engine,
+        };
+        player.name = self.name(&player, own, role)?;
+        self.players.push(player);
+        self.keys.extend(keys);
         Ok(())
+    }
+
+    fn enter_engine(&mut self, section: &Section, strength: Strength) -> Result<EngineSpec> {
+        let family =
+            self.arena.family_for_engines().map_err(|error| section.blame("cmd", error))?;
+        let (spec, program) = EngineSpec::read(section, family, &mut self.reader)?;
+        self.arena.enter_engine(program, spec.manner.clone(), spec.timing, strength)?;
+        Ok(spec)
+    }
+
+    /// Adds the bot's own keys to `keys`.
+    fn enter_bot(
+        &mut self,
+        section: &Section,
+        strength: Strength,
+        keys: &mut Vec<String>,
+    ) -> Result<(BotInfo, Values)> {
+        let bot = section.text("bot")?.unwrap_or_else(|| self.arena.bots()[0].name.to_owned());
+        let enter = |settings: &mut _| self.arena.enter(&bot, settings, strength);
+        let (bot, read) = section.lend(self.reader.folder, "bot", enter)?;
+        if let (Some((spec, program)), Some(options)) =
+            (&mut self.driver, read.declared.get(OPTIONS))
+        {
+            self.reader
+                .add_named(spec, options, program)
+                .map_err(|error| section.blame(OPTIONS, error))?;
+        }
+        keys.extend(read.asked);
+        self.files.extend(read.files);
+        Ok((bot, read.declared))
+    }
+
+    /// Refuses a default that no player has a use for.
+    pub fn check_defaults(&mut self, defaults: &Section) -> Result<()> {
+        defaults.refuse("name", "players cannot share a name", "give each its own")?;
+        self.keys.sort();
+        self.keys.dedup();
+        defaults.allow(&self.keys)
+    }
+
+    fn name(&self, player: &PlayerSpec, own: &Section, role: Role) -> Result<String> {
+        let is_free = |name: &String| self.players.iter().all(|player| player.name != *name);
+        let given = own.name("name")?;
+        let may_number = given.is_none() && role == Role::Entrant;
+        let is_usual = match &player.engine {
+            Some(_) => !own.has("cmd"),
+            None => player.bot == self.arena.bots()[0].name,
+        };
+        let labelled = !is_usual || (role == Role::Entrant && self.driver.is_none());
+        let name = given.unwrap_or_else(|| describe(player, own, labelled));
+        let numbered = (2..).map(|number| format!("{name} ({number})")).take_while(|_| may_number);
+        [name.clone()].into_iter().chain(numbered).find(is_free).ok_or_else(|| {
+            let who = if role == Role::Rung { "rungs" } else { "players" };
+            let error = Error::input(format!("two {who} are named `{name}`"));
+            own.blame("name", error.help("give each a `name` of its own"))
+        })
     }
 }
 
+/// A player's own `bot` or `cmd` outranks a default one.
+fn is_engine(own: &Section, defaults: &Section) -> Result<bool> {
+    let Some(section) = [own, defaults].into_iter().find(|keys| keys.has("bot") || keys.has("cmd"))
+    else {
+        return Ok(false);
+    };
+    if section.has("bot") {
+        section.refuse("cmd", "a player is a `bot` or a `cmd`, not both", "remove one")?;
+    }
+    Ok(section.has("cmd"))
+}
+
 /// The name of a player that was given none. Seeds derive from names, so this wording is fixed.
-fn describe(bot: &str, default_bot: &str, strength: Strength, settings: &Values) -> String {
-    let Strength { limits, random_moves } = strength;
+fn describe(player: &PlayerSpec, own: &Section, labelled: bool) -> String {
+    let (Strength { limits, random_moves }, engine) = (player.strength, player.engine.as_ref());
+    let program = engine.and_then(|engine| Path::new(&engine.program.cmd).file_stem());
+    let label = program.map_or(player.bot.clone(), |stem| stem.to_string_lossy().into_owned());
     let parts = [
-        (bot != default_bot).then(|| bot.to_owned()),
+        labelled.then(|| label.clone()),
         limits.nodes.map(|nodes| counted(nodes, "node").replace(',', "")),
         limits.depth.map(|depth| format!("depth {depth}")),
+        engine.and_then(|engine| engine.timing).map(|timing| match timing {
+            Timing::Movetime { time, .. } => format!("{time} ms"),
+            Timing::Clock { control, .. } => format!("tc {control}"),
+        }),
         (random_moves > 0.0).then(|| format!("{} random", chosen_percent(random_moves))),
     ];
-    let mut parts: Vec<String> = parts.into_iter().flatten().collect();
-    if parts.is_empty() {
-        let options = settings.get(OPTIONS).and_then(|options| options.as_object()).into_iter();
-        let word = |(key, value)| {
-            format!("{key}={value}").replace(|c: char| c == '"' || c.is_control(), "")
-        };
-        parts.extend(options.flatten().map(word));
-    }
-    if parts.is_empty() { bot.to_owned() } else { parts.join(" ") }
+    let options = own.table(OPTIONS).and_then(|options| options.as_words()).unwrap_or_default();
+    let options = options.into_iter().map(|(name, value)| format!("{name}={value}"));
+    let parts: Vec<String> = parts.into_iter().flatten().chain(options).collect();
+    let name = if parts.is_empty() { label } else { parts.join(" ") };
+    name.replace(char::is_control, " ")
 }

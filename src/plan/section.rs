@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 use crate::error::{Error, Result};
 use crate::game::{Settings, read_count, read_text};
 use crate::text::number::Shares;
-use crate::text::{span_of, unknown};
+use crate::text::unknown;
 
 #[derive(Clone, Default)]
 pub struct Section {
@@ -27,6 +27,13 @@ struct Entry {
     span: Range<usize>,
     /// The value, if it is a table or a list of them.
     sections: Vec<Section>,
+}
+
+impl Entry {
+    fn table(key: &str, table: Section) -> Self {
+        let (key_span, span) = (table.span.clone(), table.span.clone());
+        Self { key: key.to_owned(), key_span, value: table.to_json(), span, sections: vec![table] }
+    }
 }
 
 impl Section {
@@ -56,42 +63,89 @@ impl Section {
         Self { span, entries: entries.collect() }
     }
 
-    /// Reads `KEY=VALUE` words, one a line. Of two with one key, the later counts.
-    pub fn from_words(text: &str) -> Result<Self> {
-        let mut section = Self::default();
-        for word in text.lines() {
-            let Some((key, value)) = word.split_once('=') else {
-                let error = Error::input(format!("`{word}` has no value"));
-                return Err(error.help("write KEY=VALUE").at(span_of(word, text)));
-            };
-            section.entries.retain(|entry| entry.key != key);
-            section.entries.push(Entry {
-                key: key.to_owned(),
-                key_span: span_of(key, text),
-                value: value.into(),
-                span: span_of(value, text),
-                sections: Vec::new(),
-            });
-        }
-        Ok(section)
+    /// An empty section whose heading is at `span`.
+    pub fn at(span: Range<usize>) -> Self {
+        Self { span, entries: Vec::new() }
     }
 
-    /// This section, with the entries of `defaults` that it does not override. Two tables under one
+    /// Sets the key at the end of `path`, and makes the tables on the way to it.
+    pub fn set(&mut self, path: &[&str], key_span: Range<usize>, value: Value, span: Range<usize>) {
+        let key = path[path.len() - 1].to_owned();
+        self.put(path, Entry { key, key_span, value, span, sections: Vec::new() });
+    }
+
+    pub fn set_table(&mut self, path: &[&str], table: Self) {
+        self.put(path, Entry::table(path[path.len() - 1], table));
+    }
+
+    /// Adds to the tables `[[key]]`.
+    pub fn push_table(&mut self, key: &str, table: Self) {
+        let mut entry = Entry::table(key, table);
+        entry.sections.splice(..0, self.tables(key).unwrap_or_default().to_vec());
+        entry.value = entry.sections.iter().map(Self::to_json).collect();
+        self.put(&[key], entry);
+    }
+
+    fn put(&mut self, path: &[&str], entry: Entry) {
+        let entry = match path {
+            [outer, inner @ ..] if !inner.is_empty() => {
+                let mut table = self.table(outer).unwrap_or_default();
+                table.span = entry.key_span.clone();
+                table.put(inner, entry);
+                Entry::table(outer, table)
+            }
+            _ => entry,
+        };
+        match self.entries.iter_mut().find(|known| known.key == entry.key) {
+            Some(known) => *known = entry,
+            None => self.entries.push(entry),
+        }
+    }
+
+    fn to_json(&self) -> Value {
+        self.entries.iter().map(|entry| (entry.key.as_str(), entry.value.clone())).collect()
+    }
+
+    /// `defaults`, with this section's entries in their place or after them. Two tables under one
     /// key are merged in the same way.
     pub fn over(&self, defaults: &Self) -> Self {
-        let mut merged = self.clone();
-        for default in &defaults.entries {
-            let Some(own) = merged.entries.iter_mut().find(|entry| entry.key == default.key) else {
-                merged.entries.push(default.clone());
-                continue;
-            };
-            if let (Value::Object(own), Value::Object(default)) = (&mut own.value, &default.value) {
-                for (key, value) in default {
-                    own.entry(key).or_insert_with(|| value.clone());
+        let mut merged = Self { span: self.span.clone(), ..defaults.clone() };
+        for own in &self.entries {
+            match defaults.entry(&own.key).filter(|d| d.value.is_object() && own.value.is_object())
+            {
+                Some(default) => {
+                    merged.set_table(&[&own.key], own.sections[0].over(&default.sections[0]))
                 }
+                None => merged.put(&[&own.key], own.clone()),
             }
         }
         merged
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.entry(key).is_some()
+    }
+
+    /// Every key with its value, in order, as words for one line of a protocol.
+    pub fn as_words(&self) -> Result<Vec<(String, String)>> {
+        let pair =
+            |entry: &Entry| Ok((entry.key.clone(), self.word(&entry.key)?.unwrap_or_default()));
+        self.entries.iter().map(pair).collect()
+    }
+
+    /// A number, a truth value or a text, as one line.
+    pub fn word(&self, key: &str) -> Result<Option<String>> {
+        self.read(key, |value| {
+            let word = value.as_str().map_or_else(|| value.to_string(), String::from);
+            if value.is_array()
+                || value.is_object()
+                || [key, &word].iter().any(|t| t.contains(char::is_control))
+            {
+                return Err(Error::input(format!("`{key}` cannot be {value}"))
+                    .help("give a number, true or false, or a text on one line"));
+            }
+            Ok(word)
+        })
     }
 
     fn entry(&self, key: &str) -> Option<&Entry> {

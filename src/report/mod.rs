@@ -2,6 +2,7 @@
 
 mod games_csv;
 mod pairings_csv;
+mod sheets;
 mod spool;
 pub mod terminal;
 
@@ -10,13 +11,22 @@ use std::borrow::Cow;
 pub use games_csv::Numbering;
 
 use crate::analysis::{Summary, Tally};
+use crate::arena::Arena;
 use crate::error::Result;
 use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
 
 /// Writes every output of a run whose journal folds into `tallies`. The summary goes last.
-pub fn write_all(folder: &Folder, manifest: &Manifest, tallies: &[Tally]) -> Result<Summary> {
+/// The game's own record format needs its `rules`.
+pub fn write_all(
+    folder: &Folder,
+    manifest: &Manifest,
+    tallies: &[Tally],
+    rules: Option<&dyn Arena>,
+) -> Result<Summary> {
     let summary = Summary::new(&manifest.plan, tallies);
-    games_csv::write(folder, manifest, &Numbering::new(tallies))?;
+    let numbering = Numbering::new(tallies);
+    games_csv::write(folder, manifest, &numbering)?;
+    rules.map_or(Ok(()), |rules| sheets::write(folder, manifest, &numbering, rules))?;
     folder.replace(PAIRINGS_CSV, |out| pairings_csv::write(out, &summary))?;
     folder.replace(SUMMARY_JSON, |out| {
         serde_json::to_writer_pretty(&mut *out, &summary)?;

@@ -5,8 +5,9 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::Path;
 
-/// How much of a stream is held before it goes to the file.
+/// How much of a stream is held before it goes to the file. Many streams share [`MEMORY`].
 const CHUNK: usize = 1 << 16;
+const MEMORY: usize = 1 << 24;
 
 pub struct Spool {
     file: File,
@@ -28,9 +29,10 @@ impl Spool {
     }
 
     pub fn append(&mut self, stream: usize, bytes: &[u8]) -> io::Result<()> {
+        let chunk = CHUNK.min(MEMORY / self.streams.len());
         let Stream { chunks, tail } = &mut self.streams[stream];
         tail.extend_from_slice(bytes);
-        if tail.len() >= CHUNK {
+        if tail.len() >= chunk {
             self.file.write_all(tail)?;
             let start = self.length;
             self.length += tail.len() as u64;

@@ -1,45 +1,85 @@
 //! The report for people: the bar, a table of steps, a table of rungs, and the verdict.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
 
 use crate::analysis::{Figures, PairingSummary, PlayerSummary, Summary};
-use crate::stats::bar::{Bar, Rule};
+use crate::stats::bar::{Bar, DEFAULT_RISK, Rule};
 use crate::stats::{Verdict, elo};
 use crate::text::number::{chosen_percent, counted, grouped, percent};
 use crate::text::wrap;
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rungs = counted(self.players.len() as u64, "rung");
-        writeln!(f, "Ladder {}: {rungs} of {}, seed {}", self.name, self.game, self.seed)?;
-        writeln!(f, "Each rung must score {} against the one below.\n", demand(&self.bar))?;
+        let (whole, player, step) = if self.bar.is_some() {
+            ("Ladder", "Rung", "Step")
+        } else {
+            ("Match", "Player", "Pairing")
+        };
+        let players = counted(self.players.len() as u64, &player.to_lowercase());
+        writeln!(f, "{whole} `{}`: {}, {players}, seed {}", self.name, self.game, self.seed)?;
+        if let Some(bar) = &self.bar {
+            writeln!(f, "Each rung must score {} against the one below.", demand(bar))?;
+        }
         let header =
-            ["Step", "Games", "Won", "Drawn", "Lost", "Score", "True score", "Elo", "Verdict"];
-        writeln!(f, "{}\n", table(header, self.pairings.iter().map(step_row)))?;
-        let header = ["Rung", "Nodes", "Median depth", "Elo"];
-        writeln!(f, "{}\n", table(header, self.players.iter().map(rung_row)))?;
+            [step, "Games", "Won", "Drawn", "Lost", "Score", "True score", "Elo", "Verdict"];
+        let columns = header.len() - usize::from(self.bar.is_none());
+        writeln!(f, "\n{}\n", table(&header[..columns], self.pairings.iter().map(step_row)))?;
+        let header = [player, "Nodes", "Median depth", "Elo"];
+        writeln!(f, "{}\n", table(&header, self.players.iter().map(rung_row)))?;
         if self.players.iter().any(|rung| rung.elo_is_bound) {
             writeln!(f, "* rests on a clean sweep, so the true gap may be far wider.")?;
         }
-        writeln!(f, "{}\n", wrap(&legend(&self.bar)))?;
+        writeln!(
+            f,
+            "{}\n\n{}\n",
+            wrap(&legend(self.bar.as_ref())),
+            wrap(&endings(&self.pairings))
+        )?;
         for advice in self.pairings.iter().filter_map(|step| step.advice.as_deref()) {
             writeln!(f, "{}\n", wrap(advice))?;
         }
-        let steps = |verdict| {
-            let count = self.pairings.iter().filter(|step| step.verdict == verdict).count();
-            format!("{count} of {}", counted(self.pairings.len() as u64, "step"))
-        };
-        match self.verdict {
-            Some(Verdict::Pass) => write!(f, "PASS: every step clears the bar."),
-            Some(Verdict::Fail) => write!(f, "FAIL: {} missed the bar.", steps(self.verdict)),
-            Some(Verdict::Inconclusive) => {
-                write!(f, "INCONCLUSIVE: {} ran out of games undecided.", steps(self.verdict))
-            }
-            None => write!(f, "NO VERDICT: {} still to finish.", steps(None)),
+        f.write_str(&last_line(self))
+    }
+}
+
+fn last_line(summary: &Summary) -> String {
+    let steps = || {
+        let count = summary.pairings.iter().filter(|step| step.verdict == summary.verdict).count();
+        format!("{count} of {}", counted(summary.pairings.len() as u64, "step"))
+    };
+    let total = |of: fn(&PairingSummary) -> u64| summary.pairings.iter().map(of).sum();
+    match summary.verdict {
+        Some(Verdict::Pass) => "PASS: every step clears the bar.".to_owned(),
+        Some(Verdict::Fail) => format!("FAIL: {} missed the bar.", steps()),
+        Some(Verdict::Inconclusive) => {
+            format!("INCONCLUSIVE: {} ran out of games undecided.", steps())
+        }
+        None if summary.is_broken() => "NO VERDICT: too many games were forfeited.".to_owned(),
+        None if !summary.finished => "NO VERDICT: the run is not finished.".to_owned(),
+        None => {
+            let games = counted(total(|step| step.figures.games + step.repeated_games), "game");
+            format!("DONE: {games}, with {}.", counted(total(|step| step.forfeits), "forfeit"))
         }
     }
+}
+
+/// How many of the games that count ended in each way, the commonest first.
+fn endings(steps: &[PairingSummary]) -> String {
+    let mut counts = BTreeMap::<&str, u64>::new();
+    for (ending, count) in steps.iter().flat_map(|step| &step.endings) {
+        *counts.entry(ending).or_default() += count;
+    }
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    let word = |(ending, count): (&str, u64)| {
+        format!("{} {:.40}", grouped(count), ending.escape_debug().to_string())
+    };
+    let words: Vec<String> = counts.into_iter().map(word).collect();
+    format!("Endings: {}.", if words.is_empty() { "none yet".to_owned() } else { words.join(", ") })
 }
 
 /// What a bar asks for: `at least 60%`.
@@ -54,15 +94,16 @@ pub fn demand(bar: &Bar) -> String {
     }
 }
 
-fn legend(bar: &Bar) -> String {
-    let judged = match bar.rule {
-        Rule::Sequential { .. } => "A step passes only when that whole range clears the bar.",
-        Rule::Observed { .. } => "The observed rule judges by the score alone.",
+fn legend(bar: Option<&Bar>) -> String {
+    let judged = match bar.map(|bar| bar.rule) {
+        Some(Rule::Sequential { .. }) => "A step passes only when that whole range clears the bar.",
+        Some(Rule::Observed { .. }) => "The observed rule judges by the score alone.",
+        None => "Ratings count from the first player.",
     };
     format!(
         "A draw scores half a win. The true score is what endless games would give; each end of \
          its range is a one-sided {} bound. {judged}",
-        chosen_percent(1.0 - bar.alpha),
+        chosen_percent(1.0 - bar.map_or(DEFAULT_RISK, |bar| bar.alpha)),
     )
 }
 
@@ -96,7 +137,7 @@ fn step_row(step: &PairingSummary) -> [String; 9] {
         percent(step.figures.score),
         range(&step.figures),
         elo_difference(&step.figures),
-        step.verdict.map_or("unfinished".to_owned(), |verdict| verdict.to_string()),
+        step.verdict.map_or("none".to_owned(), |verdict| verdict.to_string()),
     ]
 }
 
@@ -112,9 +153,12 @@ fn rung_row(rung: &PlayerSummary) -> [String; 4] {
     [rung.name.clone(), or_dash(rung.nodes), or_dash(rung.median_depth.map(u64::from)), elo]
 }
 
-fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+fn table<const N: usize>(header: &[&str], rows: impl Iterator<Item = [String; N]>) -> String {
     let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_header(header).add_rows(rows);
+    table
+        .load_preset(presets::NOTHING)
+        .set_header(header)
+        .add_rows(rows.map(|row| row.into_iter().take(header.len()).collect::<Vec<_>>()));
     for (at, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
         if at > 0 {

@@ -5,15 +5,13 @@ mod stage;
 mod verify;
 
 use std::num::NonZeroUsize;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 pub(crate) use schedule::play;
 pub(crate) use stage::Stage;
-pub(crate) use verify::{Mismatch, verify};
+pub(crate) use verify::{difference, play_again};
 
 use crate::error::{Error, Result};
-use crate::watch::{DEFAULT_TIMEOUT, Stop, Watch};
+use crate::watch::{Stop, Timeouts, Watch};
 
 /// The most threads of one run.
 pub(crate) const MAX_THREADS: usize = 1024;
@@ -22,16 +20,12 @@ pub(crate) const MAX_THREADS: usize = 1024;
 pub(crate) struct Workers {
     pool: rayon::ThreadPool,
     stop: Stop,
-    timeout: Duration,
+    timeouts: Timeouts,
 }
 
 impl Workers {
     /// Without a count, there is a thread for each core.
-    pub fn new(
-        threads: Option<NonZeroUsize>,
-        timeout: Option<Duration>,
-        stop: Stop,
-    ) -> Result<Self> {
+    pub fn new(threads: Option<NonZeroUsize>, timeouts: Timeouts, stop: Stop) -> Result<Self> {
         let cores = || std::thread::available_parallelism().ok();
         let threads = threads.or_else(cores).map_or(1, NonZeroUsize::get).min(MAX_THREADS);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
@@ -39,12 +33,12 @@ impl Workers {
             Error::broken(format!("cannot start {threads} threads: {cause}"))
                 .help("lower --threads")
         })?;
-        Ok(Self { pool, stop, timeout: timeout.unwrap_or(DEFAULT_TIMEOUT) })
+        Ok(Self { pool, stop, timeouts })
     }
 
     /// A watch for games that become unneeded together.
-    fn watch(&self) -> Watch {
-        Watch { run: self.stop.clone(), unneeded: Stop::default(), timeout: self.timeout }
+    pub fn watch(&self) -> Watch {
+        Watch { run: self.stop.clone(), unneeded: Stop::default(), timeouts: self.timeouts }
     }
 
     fn count(&self) -> usize {
@@ -55,8 +49,4 @@ impl Workers {
     fn each(&self, work: impl Fn() + Sync) {
         self.pool.broadcast(|_| work());
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

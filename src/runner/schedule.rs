@@ -6,10 +6,11 @@
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::{Stage, Workers, lock};
+use super::{Stage, Workers};
 use crate::analysis::Tally;
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
+use crate::watch::lock;
 
 /// How many pairs each thread may run ahead of the fold. It bounds memory behind a slow pair.
 const LEAD_PER_THREAD: u64 = 32;
@@ -29,7 +30,7 @@ struct State<'a, F> {
     sleepers: usize,
 }
 
-/// Plays until every tally has its finding. `keep` gets each pair that is folded, in order.
+/// Plays until every tally has ended. `keep` gets each pair that is folded, in order.
 pub fn play<F>(stage: &Stage, workers: &Workers, tallies: &mut [Tally], keep: F) -> Result<()>
 where
     F: FnMut(&PairRecord, &Tally) -> Result<()> + Send,
@@ -43,15 +44,16 @@ where
     let lead = LEAD_PER_THREAD * workers.count() as u64;
 
     workers.each(|| {
-        let mut guard = lock(&state);
+        let (mut guard, mut last) = (lock(&state), None);
         while !guard.is_over() {
-            let Some((pairing, pair)) = guard.start_next(lead) else {
+            let Some((pairing, pair)) = guard.start_next(lead, last) else {
                 guard.sleepers += 1;
                 guard = changed.wait(guard).unwrap_or_else(PoisonError::into_inner);
                 guard.sleepers -= 1;
                 continue;
             };
             drop(guard);
+            last = Some(pairing);
             let result = stage.play(pairing, pair, &watches[pairing]);
             guard = lock(&state);
             guard.lanes[pairing].ended.insert(pair, result);
@@ -60,7 +62,7 @@ where
             }
             if guard.error.is_some() {
                 watches.iter().for_each(|watch| watch.unneeded.request());
-            } else if guard.lanes[pairing].tally.finding.is_some() {
+            } else if guard.lanes[pairing].tally.end.is_some() {
                 watches[pairing].unneeded.request();
             }
             if guard.sleepers > 0 {
@@ -73,17 +75,23 @@ where
 
 impl<F: FnMut(&PairRecord, &Tally) -> Result<()>> State<'_, F> {
     fn is_over(&self) -> bool {
-        self.error.is_some() || self.lanes.iter().all(|lane| lane.tally.finding.is_some())
+        self.error.is_some() || self.lanes.iter().all(|lane| lane.tally.end.is_some())
     }
 
-    /// Prefers pairs that are sure to be needed, and then the pairing with the fewest under way.
-    fn start_next(&mut self, lead: u64) -> Option<(usize, u64)> {
+    /// Prefers pairs that are sure to be needed, then the worker's `last` pairing, whose engines are
+    /// running, and then the pairing with the fewest under way.
+    fn start_next(&mut self, lead: u64, last: Option<usize>) -> Option<(usize, u64)> {
         let has_room = |Lane { tally, started, .. }: &Lane| {
-            tally.finding.is_none() && *started < tally.cap.min(tally.played + lead)
+            tally.end.is_none() && *started < tally.cap.min(tally.played + lead)
         };
         let lanes = self.lanes.iter_mut().enumerate().filter(|(_, lane)| has_room(lane));
-        let (pairing, lane) = lanes.min_by_key(|(_, Lane { tally, started, .. })| {
-            (*started >= tally.certain_pairs(), started - tally.played, *started)
+        let (pairing, lane) = lanes.min_by_key(|(pairing, Lane { tally, started, .. })| {
+            (
+                *started >= tally.certain_pairs(),
+                last != Some(*pairing),
+                started - tally.played,
+                *started,
+            )
         })?;
         lane.started += 1;
         Some((pairing, lane.started - 1))
@@ -91,7 +99,7 @@ impl<F: FnMut(&PairRecord, &Tally) -> Result<()>> State<'_, F> {
 
     fn fold(&mut self, pairing: usize) -> Result<()> {
         let Lane { tally, ended, .. } = &mut self.lanes[pairing];
-        while tally.finding.is_none()
+        while tally.end.is_none()
             && let Some(result) = ended.remove(&tally.played)
         {
             let record = result?;

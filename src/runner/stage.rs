@@ -40,6 +40,23 @@ impl<'a> Stage<'a> {
         self.play_from(from_book, stored.pairing, stored.pair, watch)
     }
 
+    /// Where a verdict is at stake, a crash forfeits only if it recurs. On a clock it need not.
+    fn has_second_chance(&self, pairing: usize) -> bool {
+        let engines =
+            self.declared.pairings[pairing].seated(0).map(|at| &self.declared.players[at].engine);
+        self.declared.bar.is_some()
+            && engines.into_iter().flatten().all(|engine| engine.timing.is_none())
+    }
+
+    /// Starts each engine once, so that one that cannot play is found before any game.
+    pub fn greet_all(&self, watch: &Watch) -> Result<()> {
+        let mut engines =
+            self.declared.players.iter().enumerate().filter(|(_, p)| p.engine.is_some());
+        engines.try_for_each(|(at, player)| {
+            self.arena.greet(at, watch).map(drop).map_err(|e| e.about(&player.name))
+        })
+    }
+
     fn play_from(
         &self,
         from_book: Option<&str>,
@@ -56,7 +73,13 @@ impl<'a> Stage<'a> {
                 let names = players.map(|player| self.declared.players[player].name.as_str());
                 let id =
                     (2 * pair + game as u64) * self.declared.pairings.len() as u64 + pairing as u64;
-                self.arena.play(&Fixture { id, opening: &opening, players, names, seed }, watch)
+                let (adjudication, second_chance) =
+                    (&self.declared.adjudication, self.has_second_chance(pairing));
+                let opening = &opening;
+                self.arena.play(
+                    &Fixture { id, opening, players, names, seed, adjudication, second_chance },
+                    watch,
+                )
             };
             Ok(PairRecord { pairing, pair, seed, games: [game(0)?, game(1)?], opening })
         };

@@ -1,66 +1,70 @@
-//! Plays stored pairs again, to confirm them move for move.
+//! Plays stored pairs again, and compares them move for move.
 
 use std::sync::Mutex;
 
-use super::{Stage, Workers, lock};
+use super::{Stage, Workers};
 use crate::arena::{GameRecord, PairRecord};
 use crate::error::Result;
+use crate::plan::Declaration;
+use crate::watch::lock;
 
-/// A stored pair that came out differently.
-pub struct Mismatch {
-    /// Which game differs, and where.
-    pub description: String,
-}
-
-/// Returns the first of `records` that differs, if any does. `confirmed` is called for the others.
-pub fn verify(
+/// Hands each of `records` to `judge` with its replay, and returns the first objection.
+pub fn play_again<T: Send>(
     stage: &Stage,
     workers: &Workers,
     records: impl Iterator<Item = Result<PairRecord>> + Send,
-    confirmed: impl Fn() + Sync,
-) -> Result<Option<Mismatch>> {
+    judge: impl Fn(PairRecord, PairRecord) -> Result<Option<T>> + Sync,
+) -> Result<Option<T>> {
     let records = Mutex::new(records.enumerate());
-    let faults: Mutex<Vec<(usize, Result<Mismatch>)>> = Mutex::default();
+    let objections: Mutex<Vec<(usize, Result<T>)>> = Mutex::default();
     let watch = workers.watch();
-    let check = |stored: PairRecord| {
-        let replayed = stage.play_again(&stored, &watch)?;
-        Ok((replayed != stored).then(|| describe(stage, &stored, &replayed)))
-    };
+    let check =
+        |stored| stage.play_again(&stored, &watch).and_then(|replayed| judge(stored, replayed));
     workers.each(|| {
-        while lock(&faults).is_empty() {
+        while lock(&objections).is_empty() {
             let Some((place, record)) = lock(&records).next() else { break };
-            match record.and_then(check).transpose() {
-                Some(fault) => lock(&faults).push((place, fault)),
-                None => confirmed(),
+            if let Some(objection) = record.and_then(check).transpose() {
+                lock(&objections).push((place, objection));
             }
         }
     });
-    let first = lock(&faults).drain(..).min_by_key(|(place, _)| *place);
-    first.map(|(_, fault)| fault).transpose()
+    let first = lock(&objections).drain(..).min_by_key(|(place, _)| *place);
+    first.map(|(_, objection)| objection).transpose()
 }
 
-fn describe(stage: &Stage, stored: &PairRecord, replayed: &PairRecord) -> Mismatch {
-    let [a, b] = stage.declared.names(stored.pairing);
-    let game = usize::from(stored.games[0] == replayed.games[0]);
+/// Which game differs, and where, if one does.
+///
+/// A program is held to its moves and results. What it says of its searches may follow the clock.
+pub fn difference(
+    declared: &Declaration,
+    stored: &PairRecord,
+    replayed: &PairRecord,
+) -> Option<String> {
+    let is_exact = !declared.has_program(stored.pairing);
+    let in_game = |game: usize| {
+        let how = in_game(&stored.games[game], &replayed.games[game], is_exact)?;
+        Some(format!("in its {} game, {how}", ["first", "second"][game]))
+    };
     let how = if (stored.seed, &stored.opening) == (replayed.seed, &replayed.opening) {
-        let which = ["first", "second"][game];
-        format!("in its {which} game, {}", difference(&stored.games[game], &replayed.games[game]))
+        in_game(0).or_else(|| in_game(1))?
     } else {
         "its seed or its opening is another".to_owned()
     };
-    let pair = stored.pair + 1;
-    Mismatch { description: format!("pair {pair} of `{a}` against `{b}` does not replay: {how}") }
+    let [a, b] = declared.names(stored.pairing);
+    Some(format!("pair {} of `{a}` against `{b}` does not replay: {how}", stored.pair + 1))
 }
 
-fn difference(stored: &GameRecord, replayed: &GameRecord) -> String {
+fn in_game(stored: &GameRecord, replayed: &GameRecord, is_exact: bool) -> Option<String> {
     let moves = stored.moves.split(' ').zip(replayed.moves.split(' '));
-    match moves.zip(1..).find(|((was, now), _)| was != now) {
-        Some(((was, now), ply)) => format!("ply {ply} was {was} and is now {now}"),
-        None if (stored.winner, &stored.termination, stored.plies)
-            != (replayed.winner, &replayed.termination, replayed.plies) =>
-        {
-            "the ending is another".to_owned()
-        }
-        None => "the moves are the same but the searches behind them are not".to_owned(),
+    if let Some(((was, now), ply)) = moves.zip(1..).find(|((was, now), _)| was != now) {
+        Some(format!("ply {ply} was {was} and is now {now}"))
+    } else if (stored.winner, &stored.termination, stored.plies, &stored.moves)
+        != (replayed.winner, &replayed.termination, replayed.plies, &replayed.moves)
+    {
+        Some("the ending is another".to_owned())
+    } else {
+        let searches_differ = is_exact && stored != replayed;
+        searches_differ
+            .then(|| "the moves are the same but the searches behind them are not".to_owned())
     }
 }

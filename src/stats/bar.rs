@@ -24,6 +24,19 @@ pub struct Bar {
     pub alpha: f64,
     #[serde(flatten)]
     pub rule: Rule,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_forfeits: Option<f64>,
+}
+
+impl Bar {
+    pub fn is_observed(&self) -> bool {
+        matches!(self.rule, Rule::Observed { .. })
+    }
+
+    /// The largest share of a step's games that may be forfeits.
+    pub fn forfeit_limit(&self) -> f64 {
+        self.max_forfeits.unwrap_or(0.01)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -183,7 +196,7 @@ mod tests {
 
     fn test(score: f64, max_score: Option<f64>, steps: usize) -> Test {
         let rule = Rule::Sequential { beta: 0.05, min_games: 0 };
-        Test::new(Bar { score, max_score, alpha: 0.05, rule }, steps)
+        Test::new(Bar { score, max_score, alpha: 0.05, rule, max_forfeits: None }, steps)
     }
 
     /// The share of 2,000 runs, of up to 1,000 pairs each, that end in `finding`. Each pair is drawn
@@ -245,7 +258,10 @@ mod tests {
     #[test]
     fn the_observed_rule_waits_for_its_games_and_passes_a_score_on_the_bar() {
         let rule = Rule::Observed { games: 60 };
-        let test = Test::new(Bar { score: 0.6, max_score: Some(0.9), alpha: 0.05, rule }, 1);
+        let test = Test::new(
+            Bar { score: 0.6, max_score: Some(0.9), alpha: 0.05, rule, max_forfeits: None },
+            1,
+        );
         assert_eq!(test.judge(&[0, 0, 0, 0, 29], false), None);
         assert_eq!(test.judge(&[12, 0, 0, 0, 18], true), Some(Finding::Clears));
         assert_eq!(test.judge(&[12, 0, 0, 1, 17], true), Some(Finding::TooFlat));

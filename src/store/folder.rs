@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Manifest, journal, manifest};
+use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 use crate::plan::{Declaration, Plan};
 use crate::stats::bar::Bar;
@@ -14,14 +15,17 @@ pub const PAIRINGS_CSV: &str = "pairings.csv";
 pub const SUMMARY_JSON: &str = "summary.json";
 
 /// The files that the manifest and the journal can rebuild.
-const OUTPUTS: [&str; 3] = [SUMMARY_JSON, PAIRINGS_CSV, GAMES_CSV];
+const OUTPUTS: [&str; 5] = [SUMMARY_JSON, PAIRINGS_CSV, GAMES_CSV, "games.pgn", "games.sgf"];
+
+/// Where the transcripts of forfeited games go, inside the folder.
+const FORFEITS: &str = "forfeits";
 
 /// Where runs that were set aside go, inside the folder.
 const EARLIER: &str = "earlier";
 
 /// Every file of a run. Taking them away in this order leaves a sound run at each moment.
 fn run_files() -> impl Iterator<Item = &'static str> {
-    OUTPUTS.into_iter().chain([journal::NAME, manifest::NAME])
+    OUTPUTS.into_iter().chain([FORFEITS, journal::NAME, manifest::NAME])
 }
 
 /// `results/NAME/HASH`, with anything in the name that is not plain turned into `-`.
@@ -112,6 +116,22 @@ impl Folder {
         written.inspect_err(|_| drop(fs::remove_file(&draft)))
     }
 
+    /// Writes the transcript of each game of a pair that was just forfeited.
+    pub fn keep_transcripts(&self, record: &PairRecord) -> Result<()> {
+        for (game, seating) in record.games.iter().zip(["a", "b"]) {
+            let Some(text) = &game.transcript.0 else { continue };
+            let folder = self.path.join(FORFEITS);
+            let path = folder.join(format!(
+                "pairing-{}-pair-{}{seating}.log",
+                record.pairing + 1,
+                record.pair + 1
+            ));
+            let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, text));
+            written.map_err(|cause| Error::unwritable(&path, &cause))?;
+        }
+        Ok(())
+    }
+
     /// Removes the outputs, which more games are about to outdate.
     pub fn remove_outputs(&self) -> Result<()> {
         for path in OUTPUTS.map(|name| self.path.join(name)) {
@@ -153,12 +173,13 @@ impl Folder {
                 || journal::Reader::open(path, &other).is_ok_and(|mut j| j.next().is_some());
             if theirs == declared {
                 return other.earlier_bars;
-            } else if theirs.bar != declared.bar
-                && !bars.contains(&theirs.bar)
+            } else if let Some(bar) = theirs.bar
+                && declared.bar.is_some_and(|ours| ours != bar)
+                && !bars.contains(&bar)
                 && theirs.shares_games_with(declared)
                 && has_games()
             {
-                bars.push(theirs.bar);
+                bars.push(bar);
             }
         }
         bars

@@ -1,4 +1,4 @@
-//! The journal: a header line, then a line for each pair, only ever appended to.
+//! The journal: a header line, then a line for each pair, appended as they are played.
 //!
 //! A line is eight hexadecimal digits of CRC-32, a space, and the JSON that they cover. The pairs of
 //! one pairing are in index order with no gap; pairings interleave as their games happened to end.
@@ -172,14 +172,33 @@ impl Writer {
     }
 
     fn write(&mut self, value: &impl Serialize) -> Result<()> {
-        self.line.clear();
-        self.line.resize(PREFIX, 0);
-        let written = serde_json::to_writer(&mut self.line, value).map_err(io::Error::from);
-        let prefix = prefix_of(&self.line[PREFIX..]);
-        self.line[..PREFIX].copy_from_slice(prefix.as_bytes());
-        self.line.push(b'\n');
-        written
-            .and_then(|()| self.file.write_all(&self.line))
+        write_line(&mut self.file, &mut self.line, value)
             .map_err(|cause| Error::unwritable(&self.path, &cause))
     }
+}
+
+/// Writes one line with one call, by way of `line`.
+fn write_line(out: &mut dyn Write, line: &mut Vec<u8>, value: &impl Serialize) -> io::Result<()> {
+    line.clear();
+    line.resize(PREFIX, 0);
+    serde_json::to_writer(&mut *line, value)?;
+    let prefix = prefix_of(&line[PREFIX..]);
+    line[..PREFIX].copy_from_slice(prefix.as_bytes());
+    line.push(b'\n');
+    out.write_all(line)
+}
+
+/// Replaces the journal whole with what `renew` makes of each pair, or leaves it as it was.
+pub fn rewrite(
+    folder: &Folder,
+    manifest: &Manifest,
+    mut renew: impl FnMut(PairRecord) -> PairRecord,
+) -> Result<()> {
+    let mut records = Reader::open(folder.path(), manifest)?;
+    folder.replace(NAME, |out| {
+        let line = &mut Vec::new();
+        write_line(out, line, &Header { format: FORMAT, id: manifest.id.clone() })?;
+        records
+            .try_for_each(|record| write_line(out, line, &renew(record.map_err(io::Error::other)?)))
+    })
 }

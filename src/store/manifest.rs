@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, Format};
 use crate::error::{Error, Result};
-use crate::plan::{Ladder, Plan};
+use crate::plan::{Contest, Plan};
 use crate::stats::bar::Bar;
 use crate::text::file;
 
@@ -28,7 +28,7 @@ pub struct Manifest {
     pub build: Option<String>,
     /// The bars that some of these very games had been judged by before this one was declared.
     pub earlier_bars: Vec<Bar>,
-    /// The way from the run folder to the ladder file's, which a driver is found from.
+    /// The way from the run folder to the ladder file's, which programs are found from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ladder_folder: Option<String>,
     #[serde(flatten)]
@@ -36,11 +36,13 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    /// The manifest of a run of `ladder` in `folder`.
-    pub fn new(ladder: &Ladder, folder: &Path, earlier_bars: Vec<Bar>) -> Self {
-        let plan = &ladder.plan;
+    /// The manifest of a run of `contest` in `folder`.
+    pub fn new(contest: &Contest, folder: &Path, earlier_bars: Vec<Bar>) -> Self {
+        let plan = &contest.plan;
+        let has_program =
+            (0..plan.declaration.pairings.len()).any(|at| plan.declaration.has_program(at));
         let way_to_ladder = || {
-            let [from, to] = [folder, &ladder.folder].map(|path| path.canonicalize().ok());
+            let [from, to] = [folder, &contest.folder].map(|path| path.canonicalize().ok());
             Some(pathdiff::diff_paths(to?, from?)?.to_string_lossy().into_owned())
         };
         Self {
@@ -49,7 +51,7 @@ impl Manifest {
             id: plan.declaration.id(),
             build: this_build(),
             earlier_bars,
-            ladder_folder: plan.declaration.driver.as_ref().and_then(|_| way_to_ladder()),
+            ladder_folder: has_program.then(way_to_ladder).flatten(),
             plan: plan.clone(),
         }
     }

@@ -9,7 +9,7 @@ import json
 import re
 import sys
 
-import pyffish  # type: ignore[import-not-found]
+import pyffish
 
 
 def shift_ranks(move: str, by: int) -> str:

@@ -7,7 +7,7 @@ use super::fen::{self, Fen};
 use super::piece::{Piece, colour};
 use super::{Move, bots, notation, openings, repetition, zobrist};
 use crate::error::{Error, Result};
-use crate::game::{Bot, Game, Outcome, Seat, Settings};
+use crate::game::{Bot, Family, Game, Outcome, Seat, Settings};
 use crate::search::MoveList;
 
 /// What happens when play goes round in circles.
@@ -227,6 +227,16 @@ impl Game for Xiangqi {
 
     fn read_move(&self, text: &str) -> Result<Move> {
         text.parse()
+    }
+
+    fn write_move_for_people(&self, mv: Move) -> String {
+        let mut text = mv.to_string().to_ascii_uppercase();
+        text.insert(2, '-');
+        text
+    }
+
+    fn family(_: &Rules) -> Option<Family> {
+        Some(Family::Xiangqi)
     }
 
     fn diagram(&self) -> String {

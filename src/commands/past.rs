@@ -1,0 +1,129 @@
+//! The games that a folder holds already: reading them, confirming them, and retrying forfeits.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use super::{Event, Observer};
+use crate::analysis::{Tally, Warning};
+use crate::arena::PairRecord;
+use crate::error::{Error, Result};
+use crate::plan::Plan;
+use crate::runner::{self, Stage, Workers};
+use crate::store::{self, Folder, Manifest, journal};
+use crate::watch::lock;
+
+pub struct Past {
+    pub tallies: Vec<Tally>,
+    /// For each pairing, how many pairs should replay, and the latest of them.
+    replayable: Vec<(u64, Option<PairRecord>)>,
+    pub has_forfeits: bool,
+}
+
+impl Past {
+    pub fn read(plan: &Plan, journal: &mut journal::Reader) -> Result<Self> {
+        let tallies = Tally::for_plan(plan);
+        let mut past =
+            Self { replayable: vec![(0, None); tallies.len()], tallies, has_forfeits: false };
+        for record in journal {
+            let record = record?;
+            past.tallies[record.pairing].add(&record);
+            past.has_forfeits |= record.has_forfeit();
+            if plan.declaration.should_replay(&record) {
+                let known = &mut past.replayable[record.pairing];
+                *known = (known.0 + 1, Some(record));
+            }
+        }
+        Ok(past)
+    }
+
+    /// Refuses stored games that today's players would not play.
+    ///
+    /// One pair of each pairing shows most changes, and a program's files are part of the
+    /// declaration. But built-in bots are part of the executable, and an edit to one may show in any
+    /// game, so after a new build each of their pairs is played again.
+    pub fn confirm(
+        &self,
+        stage: &Stage,
+        workers: &Workers,
+        folder: &Folder,
+        stored: &Manifest,
+        observe: Observer,
+    ) -> Result<()> {
+        let declared = stage.declared;
+        let same_build = stored.build.is_some() && stored.build == store::this_build();
+        let in_full = |pairing| !same_build && declared.has_bot(pairing);
+        let samples = self.replayable.iter().filter_map(|(_, latest)| latest.as_ref());
+        let new_build = samples.clone().any(|record| in_full(record.pairing));
+        let count = |record: &PairRecord| {
+            if in_full(record.pairing) { self.replayable[record.pairing].0 } else { 1 }
+        };
+        let pairs = samples.clone().map(count).sum();
+        if pairs == 0 {
+            return Ok(());
+        }
+        observe(Event::Checking { pairs, new_build });
+        let whole = new_build.then(|| journal::Reader::open(folder.path(), stored)).transpose()?;
+        let whole = whole.into_iter().flatten().filter(|record| {
+            record
+                .as_ref()
+                .map_or(true, |record| in_full(record.pairing) && declared.should_replay(record))
+        });
+        let records =
+            samples.filter(|record| !in_full(record.pairing)).cloned().map(Ok).chain(whole);
+        let mismatch = runner::play_again(stage, workers, records, |stored, replayed| {
+            observe(Event::Confirmed);
+            let Some(mismatch) = runner::difference(declared, &stored, &replayed) else {
+                return Ok(None);
+            };
+            if !declared.has_program(stored.pairing) {
+                return Ok(Some(mismatch));
+            }
+            // A program that differs even from itself has not been shown to have changed.
+            let again = stage.play_again(&stored, &workers.watch())?;
+            if again != replayed && again != stored {
+                observe(Event::Warning(&unrepeatable(declared.names(stored.pairing))));
+            }
+            Ok((again == replayed).then_some(mismatch))
+        })?;
+        mismatch.map_or(Ok(()), |mismatch| {
+            Err(Error::input(mismatch)
+                .context(format!(
+                    "a player has changed since the games in {}",
+                    folder.path().display()
+                ))
+                .help("run with --fresh to set those games aside and play again"))
+        })
+    }
+}
+
+fn unrepeatable([a, b]: [&str; 2]) -> Warning {
+    let message = format!(
+        "The same pair of `{a}` against `{b}` comes out otherwise each time, so the stored games are \
+         kept unchecked. `rungs doctor` helps to find the cause; `replayable = false` declares it."
+    );
+    Warning { code: "not-replayable", message }
+}
+
+/// Plays each stored pair that has a forfeit again, and puts the new pair in its place.
+pub fn retry_forfeits(
+    stage: &Stage,
+    workers: &Workers,
+    folder: &Folder,
+    manifest: &Manifest,
+    observe: Observer,
+) -> Result<u64> {
+    let open = || journal::Reader::open(folder.path(), manifest);
+    let forfeited = open()?.filter(|record| record.as_ref().map_or(true, PairRecord::has_forfeit));
+    observe(Event::Retrying);
+    let retried = Mutex::new(BTreeMap::new());
+    runner::play_again(stage, workers, forfeited, |_, record| {
+        folder.keep_transcripts(&record)?;
+        lock(&retried).insert((record.pairing, record.pair), record);
+        Ok(None::<()>)
+    })?;
+    let mut retried = std::mem::take(&mut *lock(&retried));
+    let games = 2 * retried.len() as u64;
+    folder.remove_outputs()?;
+    let renew = |old: PairRecord| retried.remove(&(old.pairing, old.pair)).unwrap_or(old);
+    journal::rewrite(folder, manifest, renew).map(|()| games)
+}

@@ -1,0 +1,170 @@
+//! A child's stdin and stdout as lines, in bounded memory, with a transcript.
+
+use std::borrow::Cow;
+use std::io::{self, BufRead, BufReader, Write};
+use std::process::{ChildStdin, ChildStdout};
+use std::time::{Duration, Instant};
+
+use super::Fault;
+
+/// The longest line that is read, in bytes. The rest of a longer one is dropped.
+pub const MAX_LINE: usize = 1 << 20;
+
+/// A transcript is halved when it grows past this, and none of its lines is longer than a tenth.
+const MAX_TRANSCRIPT: usize = 1 << 17;
+
+pub struct Pipes {
+    stdin: Option<ChildStdin>,
+    stdout: BufReader<ChildStdout>,
+    /// The line being read, or else the last one.
+    line: Vec<u8>,
+    /// Whether the rest of the present line is to be dropped.
+    skipping: bool,
+    /// How many bytes have been read since the last command.
+    pub received: usize,
+    /// The latest traffic: `>` before what we sent, and `<` before each line that came back.
+    pub transcript: Vec<u8>,
+}
+
+impl Pipes {
+    pub fn new(stdin: ChildStdin, stdout: ChildStdout) -> Self {
+        Self {
+            stdin: Some(stdin),
+            stdout: BufReader::with_capacity(1 << 14, stdout),
+            line: Vec::new(),
+            skipping: false,
+            received: 0,
+            transcript: Vec::new(),
+        }
+    }
+
+    /// Sends whole lines with one write. If the child has gone, the next read will say so, after
+    /// any last words that it left.
+    pub fn send(&mut self, lines: &str) {
+        self.received = 0;
+        log(&mut self.transcript, b"> ", lines.trim_end().as_bytes());
+        let _ = self.stdin.as_mut().map(|stdin| stdin.write_all(lines.as_bytes()));
+    }
+
+    /// As [`Pipes::send`], but never waits for a child that has stopped reading.
+    pub fn send_if_room(&mut self, lines: &str) {
+        #[cfg(unix)]
+        let _ = self.stdin.as_ref().map(|stdin| rustix::io::ioctl_fionbio(stdin, true));
+        self.send(lines);
+    }
+
+    pub fn close(&mut self) {
+        self.stdin = None;
+    }
+
+    /// The next line that is not blank, trimmed. LF, CR and CRLF all end a line.
+    pub fn line(&mut self) -> Result<Cow<'_, str>, Fault> {
+        self.line.clear();
+        while !self.read_some()? {}
+        Ok(self.last_line())
+    }
+
+    /// As [`Pipes::line`], but gives up if the child is silent until `deadline`.
+    pub fn line_before(&mut self, deadline: Instant) -> Result<Option<Cow<'_, str>>, Fault> {
+        self.line.clear();
+        loop {
+            let left = deadline.saturating_duration_since(Instant::now());
+            if self.stdout.buffer().is_empty() && !is_readable(self.stdout.get_ref(), left) {
+                self.skipping |= !self.line.is_empty();
+                return Ok(None);
+            } else if self.read_some()? {
+                return Ok(Some(self.last_line()));
+            }
+        }
+    }
+
+    /// Reads on through the line `word`.
+    pub fn wait_for(&mut self, word: &str) -> Result<(), Fault> {
+        while self.line()? != word {}
+        Ok(())
+    }
+
+    /// Drops the output that is waiting, so that it is not taken for the next answer.
+    pub fn discard(&mut self) -> Result<(), Fault> {
+        let mut waiting = self.stdout.buffer().len() + unread_bytes(self.stdout.get_ref());
+        self.line.clear();
+        while waiting > 0 {
+            let before = self.received;
+            if self.read_some()? {
+                self.line.clear();
+            }
+            waiting = waiting.saturating_sub(self.received - before);
+        }
+        self.skipping |= !self.line.is_empty();
+        Ok(())
+    }
+
+    pub fn last_line(&self) -> Cow<'_, str> {
+        let line = self.line.trim_ascii();
+        str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+    }
+
+    pub fn last_line_was_cut(&self) -> bool {
+        self.line.len() >= MAX_LINE
+    }
+
+    /// Reads at most once, and tells whether `line` is now whole.
+    fn read_some(&mut self) -> Result<bool, Fault> {
+        let bytes = match self.stdout.fill_buf() {
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => return Ok(false),
+            Ok([]) | Err(_) if self.line.trim_ascii().is_empty() => return Err(Fault::Ended(None)),
+            Ok([]) | Err(_) => &[],
+            Ok(bytes) => bytes,
+        };
+        let end = memchr::memchr2(b'\n', b'\r', bytes);
+        let (used, at_end) =
+            (end.map_or(bytes.len(), |end| end + 1), end.is_some() || bytes.is_empty());
+        if !self.skipping {
+            self.line.extend_from_slice(&bytes[..end.unwrap_or(used)]);
+        }
+        self.stdout.consume(used);
+        self.received += used;
+        self.skipping = !at_end && (self.skipping || self.last_line_was_cut());
+        if !at_end && !self.last_line_was_cut() {
+            return Ok(false);
+        } else if self.line.trim_ascii().is_empty() {
+            self.line.clear();
+            return Ok(false);
+        }
+        log(&mut self.transcript, b"< ", &self.line);
+        Ok(true)
+    }
+}
+
+fn log(transcript: &mut Vec<u8>, mark: &[u8], text: &[u8]) {
+    if transcript.len() > MAX_TRANSCRIPT {
+        let half = transcript.len() / 2;
+        let cut = memchr::memchr(b'\n', &transcript[half..]).map_or(half, |at| half + at);
+        transcript.splice(..cut, *b"[earlier lines are left out]");
+    }
+    transcript.extend_from_slice(mark);
+    transcript.extend_from_slice(&text[..text.len().min(MAX_TRANSCRIPT / 10)]);
+    transcript.push(b'\n');
+}
+
+#[cfg(unix)]
+fn is_readable(pipe: &ChildStdout, within: Duration) -> bool {
+    use rustix::event::{PollFd, PollFlags, poll};
+    poll(&mut [PollFd::new(pipe, PollFlags::IN)], within.try_into().ok().as_ref()) != Ok(0)
+}
+
+#[cfg(unix)]
+fn unread_bytes(pipe: &ChildStdout) -> usize {
+    rustix::io::ioctl_fionread(pipe).unwrap_or(0) as usize
+}
+
+/// Here a pipe cannot be asked, so a read blocks, and the watchdog ends a silence.
+#[cfg(not(unix))]
+fn is_readable(_: &ChildStdout, _: Duration) -> bool {
+    true
+}
+
+#[cfg(not(unix))]
+fn unread_bytes(_: &ChildStdout) -> usize {
+    0
+}

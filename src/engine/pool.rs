@@ -1,0 +1,201 @@
+//! The engines that are alive, lent out a game at a time.
+
+use std::sync::{Arc, Mutex};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+use super::protocol::Dialogue;
+use super::{Answer, Fault, Go, History, Manner, Process, Program, Timing};
+use crate::error::{Error, Result};
+use crate::game::{Family, Limits};
+use crate::watch::{Watch, lock};
+
+/// How many engines may idle, beyond the most that games have had in use at once.
+const SPARE: usize = 2;
+
+/// All that it takes to start an engine.
+#[derive(Debug, PartialEq)]
+pub struct Setup {
+    pub program: Program,
+    pub manner: Manner,
+    pub family: Family,
+}
+
+struct Engine {
+    setup: Arc<Setup>,
+    process: Process,
+    dialogue: Box<dyn Dialogue>,
+    /// The thread that used it last, whose core it is likely to be warm on.
+    user: ThreadId,
+}
+
+#[derive(Default)]
+pub struct Pool(Mutex<Stock>);
+
+#[derive(Default)]
+struct Stock {
+    /// The longest idle first.
+    idle: Vec<Engine>,
+    lent: usize,
+    most_lent: usize,
+}
+
+/// An engine in one game. It goes back to its pool unless it has failed.
+pub struct Lease<'a> {
+    pool: &'a Pool,
+    engine: Option<Engine>,
+    last_reply: String,
+}
+
+impl Pool {
+    /// An engine that is ready to play from `history`. Failing that is an error, never a forfeit.
+    pub fn lease(&self, setup: &Arc<Setup>, history: &History, watch: &Watch) -> Result<Lease<'_>> {
+        let mut lease = Lease { pool: self, engine: self.take(setup), last_reply: String::new() };
+        // One that has died since its last game has done nothing wrong in this one.
+        if let Some(engine) = &mut lease.engine
+            && engine.new_game(history, watch).is_ok()
+        {
+            return Ok(lease);
+        }
+        lease.engine = None;
+        let mut engine = Engine::start(setup, watch)?;
+        engine.new_game(history, watch).map_err(|fault| failure(&engine.process, setup, fault))?;
+        lease.engine = Some(engine);
+        Ok(lease)
+    }
+
+    /// Takes an idle engine, or else makes room for a new one.
+    fn take(&self, setup: &Arc<Setup>) -> Option<Engine> {
+        let mut stock = lock(&self.0);
+        stock.lent += 1;
+        stock.most_lent = stock.most_lent.max(stock.lent);
+        let fitting = stock.idle.iter().enumerate().filter(|(_, engine)| engine.setup == *setup);
+        let thread = thread::current().id();
+        if let Some((at, _)) = fitting.max_by_key(|(_, engine)| engine.user == thread) {
+            return Some(stock.idle.remove(at));
+        }
+        let excess = (stock.idle.len() + stock.lent).saturating_sub(stock.most_lent + SPARE);
+        let evicted = stock.idle.drain(..excess).collect();
+        drop(stock);
+        dismiss(evicted);
+        None
+    }
+
+    pub fn dismiss(&self) {
+        let idle = std::mem::take(&mut lock(&self.0).idle);
+        dismiss(idle);
+    }
+}
+
+fn dismiss(engines: Vec<Engine>) {
+    let bid_farewell = |mut engine: Engine| {
+        engine.process.pipes.send_if_room(engine.setup.manner.protocol.farewell());
+        engine.process
+    };
+    Process::dismiss(engines.into_iter().map(bid_farewell).collect());
+}
+
+impl Engine {
+    fn start(setup: &Arc<Setup>, watch: &Watch) -> Result<Self> {
+        let mut process = Process::start(&setup.program).map_err(|cause| {
+            Error::broken(format!("cannot start {}: {cause}", setup.program.path.display())).help(
+                "check that it runs by hand; if the system is short of files or memory, lower --threads",
+            )
+        })?;
+        let Setup { manner, family, .. } = &**setup;
+        let greet = |pipes: &mut _| manner.protocol.greet(pipes, manner, *family);
+        let dialogue = process.exchange(watch, watch.timeouts.start, greet);
+        let dialogue = dialogue.map_err(|fault| failure(&process, setup, fault))?;
+        Ok(Self { setup: Arc::clone(setup), process, dialogue, user: thread::current().id() })
+    }
+
+    fn new_game(&mut self, history: &History, watch: &Watch) -> Result<(), Fault> {
+        self.user = thread::current().id();
+        self.process.pipes.transcript.clear();
+        let begin = |pipes: &mut _| self.dialogue.new_game(pipes, history);
+        self.process.exchange(watch, watch.timeouts.start, begin)
+    }
+}
+
+/// The error of an engine that did not get as far as a game.
+fn failure(process: &Process, setup: &Setup, fault: Fault) -> Error {
+    let help = match fault {
+        Fault::CalledOff => return Error::interrupted(),
+        Fault::Unfit(error) => return error,
+        Fault::Silent(_) => "check `protocol`; if it is only slow to start, raise --start-timeout",
+        _ => "check that it runs by hand, speaks this `protocol`, and plays this game",
+    };
+    let path = setup.program.path.display();
+    Error::broken(format!("{path} did not get ready: {fault}. {}", process.last_output()))
+        .help(help)
+}
+
+impl Lease<'_> {
+    /// What the engine calls itself.
+    pub fn name(&self) -> &str {
+        self.engine.as_ref().map_or("", |engine| engine.dialogue.name())
+    }
+
+    /// Refuses limits that the engine cannot be given.
+    pub fn check(&self, limits: Limits, timing: Option<Timing>) -> Result<()> {
+        self.engine.as_ref().map_or(Ok(()), |engine| engine.dialogue.check(limits, timing))
+    }
+
+    /// The engine's answer, and the time that it took if it is on a clock.
+    pub fn think(
+        &mut self,
+        history: &History,
+        go: &Go,
+        watch: &Watch,
+    ) -> Result<(Answer, Duration), Fault> {
+        let Engine { process, dialogue, .. } = self.engine.as_mut().ok_or(Fault::Ended(None))?;
+        let limit = go.clock.map_or(watch.timeouts.answer, |clock| clock.allowance());
+        let mut repeated = None;
+        let answered = process.exchange(watch, limit, |pipes| {
+            pipes.discard()?;
+            let began = go.clock.map(|_| Instant::now());
+            dialogue.go(pipes, history, go)?;
+            let mut answer = Answer::default();
+            loop {
+                if !dialogue.hear(&pipes.line()?, &mut answer)? {
+                    continue;
+                }
+                // No move is legal twice running, so this is an echo that came too late to discard.
+                if answer.mv.is_empty() || answer.mv != self.last_reply {
+                    return Ok((answer, began.map_or(Duration::ZERO, |began| began.elapsed())));
+                }
+                repeated = Some(std::mem::take(&mut answer));
+            }
+        });
+        match (answered, repeated) {
+            (Ok((answer, spent)), _) => {
+                self.last_reply.clone_from(&answer.mv);
+                Ok((answer, spent))
+            }
+            // Nothing else came, so the engine meant it.
+            (Err(Fault::Silent(_)), Some(answer)) if go.clock.is_none() => Ok((answer, limit)),
+            (Err(fault), _) => Err(fault),
+        }
+    }
+
+    /// A move was made for the engine, so its last reply may be legal again.
+    pub fn skip_turn(&mut self) {
+        self.last_reply.clear();
+    }
+
+    /// Kills the engine, which has failed, and returns its transcript.
+    pub fn condemn(&mut self) -> String {
+        self.engine.take().map(|engine| engine.process.transcript()).unwrap_or_default()
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        let (kept, spent): (Vec<_>, Vec<_>) =
+            self.engine.take().into_iter().partition(|engine| engine.dialogue.is_reusable());
+        dismiss(spent);
+        let mut stock = lock(&self.pool.0);
+        stock.lent -= 1;
+        stock.idle.extend(kept);
+    }
+}

@@ -1,0 +1,81 @@
+//! UCCI, the xiangqi protocol that grew out of UCI.
+
+use std::fmt::Write;
+
+use super::pipes::Pipes;
+use super::protocol::{Dialogue, Greeted};
+use super::uci::{self, Position};
+use super::{Answer, Fault, Go, History, Manner, Timing};
+use crate::error::Error;
+use crate::game::Limits;
+
+struct Ucci {
+    name: String,
+    position: Position,
+    /// The milliseconds in the engine's unit of time.
+    unit: u64,
+    new_game: String,
+}
+
+pub fn greet(pipes: &mut Pipes, manner: &Manner) -> Greeted {
+    let (name, declared) = uci::introduce(pipes, "ucci", "option ")?;
+    let ours = [("usebook", "false"), ("usemillisec", "true")];
+    let mut in_milliseconds = name.starts_with("Fairy-Stockfish");
+    let mut commands = String::new();
+    for (name, value) in declared.settings(&ours, &manner.options)? {
+        if name.eq_ignore_ascii_case("usemillisec") {
+            in_milliseconds = value.as_deref() == Some("true");
+        }
+        let value = value.map_or(String::new(), |value| format!(" {value}"));
+        let _ = writeln!(commands, "setoption {name}{value}");
+    }
+    pipes.send(&(commands + "isready\n"));
+    pipes.wait_for("readyok")?;
+    // Some engines keep their table through `newgame`, or do not know the word.
+    let mut new_game = "setoption newgame\n".to_owned();
+    for button in ["clearhash", "Clear_Hash"].into_iter().filter(|button| declared.has(button)) {
+        let _ = writeln!(new_game, "setoption {button}");
+    }
+    new_game.push_str("isready\n");
+    let unit = if in_milliseconds { 1 } else { 1000 };
+    Ok(Box::new(Ucci { name, position: Position::default(), unit, new_game }))
+}
+
+impl Dialogue for Ucci {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn check(&self, _: Limits, timing: Option<Timing>) -> Result<(), Error> {
+        if timing.is_some_and(|timing| super::Clock::new(timing).left() < self.unit) {
+            return Err(
+                Error::input("it counts time in whole seconds").help("give it a second or more")
+            );
+        }
+        Ok(())
+    }
+
+    fn new_game(&mut self, pipes: &mut Pipes, history: &History) -> Result<(), Fault> {
+        self.position.reset(history);
+        pipes.send(&self.new_game);
+        pipes.wait_for("readyok")
+    }
+
+    fn go(&mut self, pipes: &mut Pipes, history: &History, go: &Go) -> Result<(), Fault> {
+        self.position.go(pipes, history, go, |command| {
+            let Some(own) = go.clock else { return };
+            let _ = write!(command, " time {}", (own.left() / self.unit).max(1));
+            let _ = match (own.control(), own.moves_to_go()) {
+                (Some(control), None) => {
+                    write!(command, " increment {}", control.increment / self.unit)
+                }
+                (_, moves) => write!(command, " movestogo {}", moves.unwrap_or(1)),
+            };
+        });
+        Ok(())
+    }
+
+    fn hear(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
+        Ok(uci::hear(line, answer))
+    }
+}

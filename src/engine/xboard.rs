@@ -1,0 +1,321 @@
+//! The XBoard protocol, for chess and xiangqi.
+//!
+//! The engine is kept in force mode and told `go` for each move, so it never moves unasked.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::time::{Duration, Instant};
+
+use super::options::{Declared, Kind};
+use super::pipes::Pipes;
+use super::protocol::{Dialogue, Greeted, unfit};
+use super::{Answer, Fault, Go, History, Manner, Timing};
+use crate::error::Error;
+use crate::game::{Family, Limits, Seat};
+
+/// How long an engine has to declare its features, unless it asks for more with `done=0`.
+const FEATURE_WAIT: Duration = Duration::from_secs(2);
+
+/// The features that we honour, or that ask nothing of us. Any other is rejected.
+const ACCEPTED: [&str; 16] = [
+    "done", "myname", "variants", "usermove", "setboard", "ping", "reuse", "nps", "time", "option",
+    "memory", "smp", "sigint", "sigterm", "colors", "debug",
+];
+
+/// A xiangqi position that has horses and elephants, in the letters that our FEN uses.
+const LETTER_PROBE: &str = "1nbk5/9/9/9/9/9/9/9/9/1NB1K4 w - - 0 1";
+
+struct Xboard {
+    features: BTreeMap<String, String>,
+    family: Family,
+    /// Whether the engine writes xiangqi's horse and elephant as H and E, as XBoard itself does.
+    wants_h_and_e: bool,
+    pings: u32,
+    known: usize,
+    /// Whether the next move of the history is the engine's own, which it knows.
+    has_moved: bool,
+    limits_sent: bool,
+}
+
+pub fn greet(pipes: &mut Pipes, manner: &Manner, family: Family) -> Greeted {
+    let (features, declared) = negotiate(pipes)?;
+    let mut engine = Xboard {
+        features,
+        family,
+        wants_h_and_e: true,
+        pings: 0,
+        known: 0,
+        has_moved: false,
+        limits_sent: false,
+    };
+    let variants = engine.features.get("variants");
+    let offers = |name: &str| variants.is_none_or(|list| list.split(',').any(|v| v.trim() == name));
+    if family == Family::Xiangqi && !offers("xiangqi") {
+        return Err(unfit("it does not list xiangqi among its variants", "use another engine"));
+    }
+    let mut commands = String::new();
+    for (name, value) in declared.settings(&[], &manner.options)? {
+        let _ = match (name.as_str(), value.as_deref()) {
+            ("memory" | "cores", Some(value)) => writeln!(commands, "{name} {value}"),
+            (_, Some("true")) => writeln!(commands, "option {name}=1"),
+            (_, Some("false")) => writeln!(commands, "option {name}=0"),
+            (_, Some(value)) => writeln!(commands, "option {name}={value}"),
+            (_, None) => writeln!(commands, "option {name}"),
+        };
+    }
+    pipes.send(&commands);
+    if family == Family::Xiangqi && engine.has("setboard") && engine.has("ping") {
+        let probe = format!("new\nvariant xiangqi\nforce\nsetboard {LETTER_PROBE}\n");
+        engine.wants_h_and_e = engine.send_and_sync(pipes, probe)?.is_some();
+    }
+    Ok(Box::new(engine))
+}
+
+fn negotiate(pipes: &mut Pipes) -> Result<(BTreeMap<String, String>, Declared), Fault> {
+    let (mut features, mut declared) = (BTreeMap::<String, String>::new(), Declared::default());
+    pipes.send("xboard\nprotover 2\n");
+    let deadline = Instant::now() + FEATURE_WAIT;
+    loop {
+        let line = match features.get("done").map(String::as_str) {
+            Some("1") => break,
+            Some(_) => pipes.line()?,
+            None if Instant::now() > deadline => break,
+            None => match pipes.line_before(deadline)? {
+                Some(line) => line,
+                None => break,
+            },
+        };
+        let mut replies = String::new();
+        for (key, value) in line.strip_prefix("feature ").map(read_features).unwrap_or_default() {
+            let accepted = ACCEPTED.contains(&key);
+            let _ =
+                writeln!(replies, "{} {key:.40}", if accepted { "accepted" } else { "rejected" });
+            match (key, value) {
+                ("option", _) => declare(&mut declared, value),
+                ("memory", "1") => declared.add("memory", Kind::Spin(1, 1 << 20)),
+                ("smp", "1") => declared.add("cores", Kind::Spin(1, 1024)),
+                _ if accepted => drop(features.insert(key.to_owned(), value.to_owned())),
+                _ => {}
+            }
+        }
+        if !replies.is_empty() {
+            pipes.send(&replies);
+        }
+    }
+    Ok((features, declared))
+}
+
+/// Reads `KEY=VALUE KEY="SOME VALUE" ...`.
+fn read_features(mut text: &str) -> Vec<(&str, &str)> {
+    let mut features = Vec::new();
+    while let Some((key, rest)) = text.split_once('=').filter(|_| features.len() < 100) {
+        let (value, rest) = match rest.strip_prefix('"') {
+            Some(quoted) => quoted.split_once('"').unwrap_or((quoted, "")),
+            None => rest.split_once(' ').unwrap_or((rest, "")),
+        };
+        features.push((key.trim(), value));
+        text = rest;
+    }
+    features
+}
+
+/// Adds `NAME -KIND ...`.
+fn declare(declared: &mut Declared, text: &str) {
+    let Some((name, rest)) = text.split_once(" -") else { return };
+    let (kind, rest) = rest.split_once(' ').unwrap_or((rest, ""));
+    let numbers: Vec<i64> = rest.split_whitespace().map_while(|word| word.parse().ok()).collect();
+    let kind = match (kind, &numbers[..]) {
+        ("check", _) => Kind::Check,
+        ("spin" | "slider", &[_, low, high]) => Kind::Spin(low, high),
+        ("combo", _) => Kind::Combo(
+            rest.split("///").map(|c| c.trim().trim_start_matches('*').to_owned()).collect(),
+        ),
+        ("button" | "save" | "reset", _) => Kind::Button,
+        _ => Kind::Text,
+    };
+    declared.add(name, kind);
+}
+
+/// Whether the engine is turning down a move or a position. Other errors are about commands that it
+/// can do without.
+fn is_refusal(line: &str) -> bool {
+    let lower = format!("{line:.40}").to_ascii_lowercase();
+    ["illegal", "error (illegal", "tellusererror"].iter().any(|start| lower.starts_with(start))
+}
+
+impl Xboard {
+    fn has(&self, feature: &str) -> bool {
+        self.features.get(feature).is_some_and(|value| value == "1")
+    }
+
+    fn lacks(&self, feature: &str) -> bool {
+        self.features.get(feature).is_some_and(|value| value == "0")
+    }
+
+    /// Sends `commands`, waits until the engine has dealt with them, and returns any refusal.
+    fn send_and_sync(
+        &mut self,
+        pipes: &mut Pipes,
+        commands: String,
+    ) -> Result<Option<String>, Fault> {
+        if !self.has("ping") {
+            pipes.send(&commands);
+            return Ok(None);
+        }
+        self.pings += 1;
+        pipes.send(&format!("{commands}ping {}\n", self.pings));
+        let (pong, mut refusal) = (format!("pong {}", self.pings), None);
+        loop {
+            match pipes.line()? {
+                line if line == pong => return Ok(refusal),
+                line if is_refusal(&line) => refusal = Some(format!("{line:.200}")),
+                _ => {}
+            }
+        }
+    }
+
+    fn write_move(&self, commands: &mut String, mv: &str) {
+        let _ = writeln!(commands, "{}{mv}", if self.has("usermove") { "usermove " } else { "" });
+    }
+
+    fn write_position(&self, commands: &mut String, history: &History) {
+        let xiangqi = self.family == Family::Xiangqi;
+        let (placement, rest) = history.start.split_once(' ').unwrap_or((&history.start, ""));
+        let relettered = |c| match "NBnb".find(c) {
+            Some(at) if xiangqi && self.wants_h_and_e => char::from(b"HEhe"[at]),
+            _ => c,
+        };
+        let placement: String = placement.chars().map(relettered).collect();
+        if self.has("setboard") {
+            let _ = writeln!(commands, "setboard {placement} {rest}");
+            return;
+        }
+        // `edit` keeps the side to move, so any move hands the turn over first.
+        if history.opener == Seat::Second {
+            self.write_move(commands, if xiangqi { "a3a4" } else { "a2a3" });
+        }
+        let mut sides = [String::new(), String::new()];
+        for (row, rank) in placement.rsplit('/').zip(u8::from(!xiangqi)..) {
+            let mut file = b'a';
+            for c in row.chars() {
+                if c.is_ascii_alphabetic() {
+                    let side = &mut sides[usize::from(c.is_ascii_lowercase())];
+                    let _ = writeln!(side, "{}{}{rank}", c.to_ascii_uppercase(), char::from(file));
+                }
+                file += c.to_digit(10).unwrap_or(1) as u8;
+            }
+        }
+        let _ = write!(commands, "edit\n#\n{}c\n{}.\n", sides[0], sides[1]);
+    }
+}
+
+/// The commands that set a game's limits, which `new` clears.
+fn write_limits(commands: &mut String, go: &Go) {
+    let _ = go.limits.depth.map(|depth| writeln!(commands, "sd {depth}"));
+    let _ = match (go.limits.nodes, go.clock.map(|clock| (clock.left(), clock.control()))) {
+        // The protocol has no budget in nodes, but it can define a second as so many.
+        (Some(nodes), _) => writeln!(commands, "nps {nodes}\nst 1"),
+        (None, None) => writeln!(commands, "st 3600"),
+        (None, Some((time, None))) if time % 1000 == 0 => writeln!(commands, "st {}", time / 1000),
+        // `st` takes whole seconds, so a shorter time is a session of one move.
+        (None, Some((time, None))) => writeln!(commands, "level 1 0:{:02} 0", time.div_ceil(1000)),
+        (None, Some((_, Some(control)))) => {
+            let (seconds, increment) =
+                (control.base.div_ceil(1000), control.increment as f64 / 1e3);
+            let moves = control.moves.unwrap_or(0);
+            writeln!(commands, "level {moves} {}:{:02} {increment}", seconds / 60, seconds % 60)
+        }
+    };
+}
+
+impl Dialogue for Xboard {
+    fn name(&self) -> &str {
+        self.features.get("myname").map_or("", String::as_str)
+    }
+
+    fn check(&self, limits: Limits, timing: Option<Timing>) -> Result<(), Error> {
+        match limits.nodes {
+            Some(_) if !self.has("nps") => Err(Error::input("it takes no budget in nodes").help(
+                "an XBoard engine needs the feature nps=1 for that; give it `depth` or a time",
+            )),
+            Some(_) if timing.is_some() => {
+                Err(Error::input("XBoard cannot limit both nodes and time")
+                    .help("remove one of the two"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Without `ping`, one game's output could not be told from the next one's.
+    fn is_reusable(&self) -> bool {
+        self.has("ping") && !self.lacks("reuse")
+    }
+
+    fn new_game(&mut self, pipes: &mut Pipes, history: &History) -> Result<(), Fault> {
+        (self.known, self.has_moved, self.limits_sent) = (0, false, false);
+        let variant = if self.family == Family::Xiangqi { "variant xiangqi\n" } else { "" };
+        let mut commands = format!("new\n{variant}force\neasy\npost\n");
+        if !history.is_usual_start {
+            self.write_position(&mut commands, history);
+        }
+        let refused = |words| Err(Fault::Refused(format!("it refused the opening: {words}")));
+        self.send_and_sync(pipes, commands)?.map_or(Ok(()), refused)
+    }
+
+    fn go(&mut self, pipes: &mut Pipes, history: &History, go: &Go) -> Result<(), Fault> {
+        let mut commands = "force\n".to_owned();
+        let own = usize::from(std::mem::take(&mut self.has_moved));
+        for mv in history.since(&mut self.known).skip(own) {
+            self.write_move(&mut commands, mv);
+        }
+        if let Some(words) = self.send_and_sync(pipes, commands)? {
+            return Err(Fault::Refused(format!("it refused a legal move: {words}")));
+        }
+        let mut commands = String::new();
+        if !std::mem::replace(&mut self.limits_sent, true) {
+            write_limits(&mut commands, go);
+        }
+        let by_st = |clock: &super::Clock| clock.control().is_none() && clock.left() % 1000 == 0;
+        if let Some(own) = go.clock.filter(|clock| !by_st(clock) && !self.lacks("time")) {
+            let [own, other] = [own, go.opponent_or(own)].map(|clock| (clock.left() / 10).max(1));
+            let _ = write!(commands, "time {own}\notim {other}\n");
+        }
+        pipes.send(&(commands + "go\n"));
+        Ok(())
+    }
+
+    fn hear(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
+        let words: Vec<&str> = line.split_ascii_whitespace().take(4).collect();
+        match words[..] {
+            ["move", mv, ..] | [_, "...", mv] => {
+                (answer.mv, self.has_moved) = (mv.to_owned(), true)
+            }
+            ["resign", ..] => answer.resigns = true,
+            ["1-0" | "0-1", ..] if line.to_ascii_lowercase().contains("resign") => {
+                answer.resigns = true
+            }
+            ["1-0" | "0-1" | "1/2-1/2", ..] => {
+                return Err(Fault::Refused(format!(
+                    "it claims a result that the rules do not give: {line:.200}"
+                )));
+            }
+            _ if is_refusal(line) => {
+                return Err(Fault::Refused(format!("it refused a legal move: {line:.200}")));
+            }
+            [depth, score, _, nodes] => {
+                if let (Ok(depth), Ok(score), Ok(nodes)) =
+                    (depth.parse::<u8>(), score.parse(), nodes.parse())
+                {
+                    answer.nodes = Some(nodes);
+                    // A mark after the line of play says that the score is only a bound.
+                    if !line.ends_with(['!', '?']) {
+                        (answer.depth, answer.score) = (Some(depth.into()), Some(score));
+                    }
+                }
+                return Ok(false);
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,134 @@
+//! A program that plays, and the digests of the files that decide how it plays.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::section::Section;
+use crate::engine::Program;
+use crate::error::{Error, Result};
+use crate::text::file;
+
+/// The keys that describe a program.
+pub const KEYS: [&str; 5] = ["cmd", "args", "dir", "inputs", "replayable"];
+
+/// How deep a folder in `inputs` is followed. Only a loop of links goes deeper.
+const MAX_NESTING: usize = 32;
+
+/// A program as the user gave it. Paths stay as written, so a run may move with its files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProgramSpec {
+    pub cmd: String,
+    pub args: Vec<String>,
+    pub dir: String,
+    /// False if the same question may get another answer.
+    pub replayable: bool,
+    /// The SHA-256 of the program and of each file that it is known to read.
+    pub digests: BTreeMap<String, String>,
+}
+
+impl ProgramSpec {
+    /// The program, found from `folder`. `blame` gets each error with the key at fault.
+    pub fn locate(&self, folder: &Path, blame: impl Fn(&str, Error) -> Error) -> Result<Program> {
+        let folder = Path::new(".").join(folder);
+        let dir = Program::working_dir(&self.dir, &folder).map_err(|error| blame("dir", error))?;
+        let path = Program::find(&self.cmd, &folder, &dir).map_err(|error| blame("cmd", error))?;
+        Ok(Program { path, args: self.args.clone(), dir })
+    }
+}
+
+/// Reads the programs of one file, and each file that they use only once.
+pub struct Reader<'a> {
+    pub folder: &'a Path,
+    /// The file's top level, whose `inputs` count for every program.
+    top: &'a Section,
+    digests: BTreeMap<PathBuf, String>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(folder: &'a Path, top: &'a Section) -> Self {
+        Self { folder, top, digests: BTreeMap::new() }
+    }
+
+    pub fn read(&mut self, section: &Section) -> Result<(ProgramSpec, Program)> {
+        let missing = || {
+            let error = Error::input("no `cmd` names the program").help(
+                "add `cmd = \"python3\"` and `args = [\"game.py\"]` under [driver], for example",
+            );
+            section.blame("cmd", error)
+        };
+        let mut spec = ProgramSpec {
+            cmd: section.text("cmd")?.ok_or_else(missing)?,
+            args: section.texts("args")?,
+            dir: section.text("dir")?.unwrap_or_else(|| ".".to_owned()),
+            replayable: section.flag("replayable")?.unwrap_or(true),
+            digests: BTreeMap::new(),
+        };
+        let program = spec.locate(self.folder, |key, error| section.blame(key, error))?;
+        let cmd = spec.cmd.clone();
+        self.add(&mut spec, &cmd, &program.path, 0).map_err(|error| section.blame("cmd", error))?;
+        let after_flags = program.args.iter().filter_map(|arg| Some(arg.split_once('=')?.1));
+        let args: Value = program.args.iter().map(String::as_str).chain(after_flags).collect();
+        self.add_named(&mut spec, &args, &program).map_err(|error| section.blame("args", error))?;
+        for section in [self.top, section] {
+            for name in section.texts("inputs")? {
+                let added = self.add(&mut spec, &name, &self.folder.join(&name), MAX_NESTING);
+                added.map_err(|error| section.blame("inputs", error))?;
+            }
+        }
+        Ok((spec, program))
+    }
+
+    /// Adds the files that any text in `value` names, from the program's working folder.
+    pub fn add_named(
+        &mut self,
+        spec: &mut ProgramSpec,
+        value: &Value,
+        program: &Program,
+    ) -> Result<()> {
+        match value {
+            Value::Array(items) => {
+                items.iter().try_for_each(|item| self.add_named(spec, item, program))
+            }
+            Value::Object(table) => {
+                table.values().try_for_each(|item| self.add_named(spec, item, program))
+            }
+            Value::String(name) if program.dir.join(name).is_file() => {
+                self.add(spec, name, &program.dir.join(name), 0)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Adds a file, or the files of a folder, leaving out hidden ones and Python's caches.
+    fn add(
+        &mut self,
+        spec: &mut ProgramSpec,
+        name: &str,
+        path: &Path,
+        nesting: usize,
+    ) -> Result<()> {
+        let unreadable = |cause| Error::unreadable(path, &cause);
+        if nesting > 0 && path.is_dir() {
+            for entry in path.read_dir().map_err(unreadable)? {
+                let path = entry.map_err(unreadable)?.path();
+                let inner = path.file_name().unwrap_or_default().to_string_lossy();
+                if !inner.starts_with('.') && inner != "__pycache__" {
+                    self.add(spec, &format!("{name}/{inner}"), &path, nesting - 1)?;
+                }
+            }
+            return Ok(());
+        }
+        if !self.digests.contains_key(path) {
+            self.digests.insert(path.to_owned(), file::digest(path).map_err(unreadable)?);
+        }
+        // One name can stand for two files, found from two folders. Both count.
+        let known = spec.digests.entry(name.to_owned()).or_default();
+        if !known.contains(&self.digests[path]) {
+            known.push_str(&self.digests[path]);
+        }
+        Ok(())
+    }
+}
