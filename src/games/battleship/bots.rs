@@ -1,0 +1,47 @@
+//! The table of bots, and the two that need no map.
+
+use super::bits::Bits;
+use super::dice::Dice;
+use super::sampler::Sampler;
+use super::{Battleship, Cell, View, density};
+use crate::game::{Bot, Choice, Player, Request};
+
+pub fn all() -> Vec<Bot<Battleship>> {
+    vec![
+        Bot::new("sampler", 1, |_| Ok(Sampler)),
+        Bot::new("hunt", 1, |_| Ok(Strategy(hunt))).without_budget(),
+        Bot::new("parity", 1, |_| Ok(Strategy(parity))).without_budget(),
+        Bot::new("density", 1, |_| Ok(Strategy(density::shot))).without_budget(),
+    ]
+}
+
+/// A bot that follows a rule and searches nothing.
+#[derive(Clone)]
+struct Strategy(fn(&View, &mut Dice) -> Cell);
+
+impl Player<Battleship> for Strategy {
+    fn choose(&mut self, view: &View, request: &Request) -> Choice<Cell> {
+        Choice::new(self.0(view, &mut Dice::new(request.seed)), 0)
+    }
+}
+
+fn hunt(view: &View, dice: &mut Dice) -> Cell {
+    dice.shot(view, beside_hits(view).or_else(view.targets()))
+}
+
+/// Hunts on the diagonals that even the shortest ship afloat must cross.
+fn parity(view: &View, dice: &mut Dice) -> Cell {
+    let (rules, targets) = (view.rules(), view.targets());
+    let spacing = view.afloat().last().copied().unwrap_or(1);
+    let in_row = |row: usize| {
+        let columns = (row % spacing..rules.width()).step_by(spacing);
+        columns.map(move |column| row * rules.width() + column)
+    };
+    let lattice: Bits = (0..rules.height()).flat_map(in_row).collect();
+    dice.shot(view, beside_hits(view).or_else(lattice & targets).or_else(targets))
+}
+
+/// The targets next to a hit, even one on a ship that has sunk since.
+fn beside_hits(view: &View) -> Bits {
+    view.rules().grid().with_neighbours(view.struck) & view.targets()
+}

@@ -1,0 +1,231 @@
+//! The board, the fleet and the rules that countries differ on.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::cell::MAX_SIDE;
+use super::fleets;
+use super::grid::{Berths, Grid};
+use crate::error::{Error, Result};
+use crate::game::Settings;
+use crate::text::number::grouped;
+
+/// The most ships of a fleet.
+pub const MAX_SHIPS: usize = 40;
+
+/// The most cells of a fleet.
+pub const MAX_FLEET_CELLS: usize = 250;
+
+const MAKE_ROOM: &str = "use a larger `width` or `height`, or fewer or shorter ships in `fleet`";
+
+/// Whether two ships of a fleet may lie next to each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Touching {
+    /// They may.
+    Allowed,
+    /// They may not, even at a corner.
+    Forbidden,
+}
+
+/// Who shoots after a hit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AfterHit {
+    /// The opponent, as after a miss.
+    Pass,
+    /// The same player, whether or not the ship sank.
+    ShootAgain,
+}
+
+/// What a preset sets. Both have a board of [`USUAL_SIDE`] each way.
+type Preset = (&'static [usize], Touching, AfterHit);
+
+const USUAL_SIDE: usize = 10;
+const CLASSIC: Preset = (&[5, 4, 3, 3, 2], Touching::Allowed, AfterHit::Pass);
+const RUSSIAN: Preset =
+    (&[4, 3, 3, 2, 2, 2, 1, 1, 1, 1], Touching::Forbidden, AfterHit::ShootAgain);
+
+/// A board, a fleet that is known to fit on it, and how turns pass. Clones are cheap.
+#[derive(Clone)]
+pub struct Rules(Arc<Details>);
+
+struct Details {
+    grid: Grid,
+    fleet: Vec<usize>,
+    after_hit: AfterHit,
+    berths: Berths,
+}
+
+impl Rules {
+    /// The default: 10 by 10, with ships of 5, 4, 3, 3 and 2 cells that may touch.
+    pub fn classic() -> Self {
+        Self::preset(CLASSIC)
+    }
+
+    /// 10 by 10, with ships of 4, 3, 3, 2, 2, 2, 1, 1, 1 and 1 cells that may not touch. A hit
+    /// shoots again.
+    pub fn russian() -> Self {
+        Self::preset(RUSSIAN)
+    }
+
+    /// Rules of your own, where `fleet` has the length of each ship.
+    ///
+    /// It refuses a side outside 1 to 26, a fleet of over 40 ships or 250 cells, and one that does
+    /// not fit or fits so tightly that drawing it uniformly would be slow.
+    pub fn new(
+        width: usize,
+        height: usize,
+        fleet: &[usize],
+        touching: Touching,
+        after_hit: AfterHit,
+    ) -> Result<Self> {
+        if [width, height].iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
+            return Err(Error::input(format!("the board cannot be {width} by {height}"))
+                .help(format!("give each side from 1 to {MAX_SIDE} cells")));
+        }
+        let grid = Grid::new(width, height, touching);
+        check_fleet(&grid, fleet)?;
+        let rules = Self::assemble(grid, fleet, after_hit);
+        if !fleets::can_be_drawn(&rules) {
+            let attempts = grouped(fleets::MAX_MEAN_ATTEMPTS as u64);
+            return Err(Error::input(format!(
+                "the fleet is too tight for a board of {width} by {height}: fewer than one random \
+                 layout in {attempts} is legal"
+            ))
+            .help(MAKE_ROOM));
+        }
+        Ok(rules)
+    }
+
+    fn preset((fleet, touching, after_hit): Preset) -> Self {
+        Self::assemble(Grid::new(USUAL_SIDE, USUAL_SIDE, touching), fleet, after_hit)
+    }
+
+    fn assemble(grid: Grid, fleet: &[usize], after_hit: AfterHit) -> Self {
+        let mut fleet = fleet.to_vec();
+        fleet.sort_unstable_by(|a, b| b.cmp(a));
+        Self(Arc::new(Details { berths: grid.berths(&fleet), grid, fleet, after_hit }))
+    }
+
+    pub(super) fn read(settings: &mut Settings) -> Result<Self> {
+        let presets = [("classic", CLASSIC), ("russian", RUSSIAN)];
+        let (fleet, touching, after_hit) = settings.choice("preset", "classic", &presets)?;
+        let lengths = 1..=MAX_SIDE as u64;
+        let width = settings.count("width", USUAL_SIDE as u64, lengths.clone())? as usize;
+        let height = settings.count("height", USUAL_SIDE as u64, lengths.clone())? as usize;
+        let touching =
+            switch(settings, "touching", touching, [Touching::Allowed, Touching::Forbidden])?;
+        let after_hit = switch(
+            settings,
+            "hit_shoots_again",
+            after_hit,
+            [AfterHit::ShootAgain, AfterHit::Pass],
+        )?;
+        // It is read last, so that an error about the fit points at it.
+        let fleet: Vec<u64> = fleet.iter().map(|&length| length as u64).collect();
+        let fleet = settings.counts("fleet", &fleet, lengths)?;
+        let fleet: Vec<usize> = fleet.iter().map(|&length| length as usize).collect();
+        Self::new(width, height, &fleet, touching, after_hit)
+    }
+
+    /// How many columns the board has.
+    pub fn width(&self) -> usize {
+        self.0.grid.width
+    }
+
+    /// How many rows the board has.
+    pub fn height(&self) -> usize {
+        self.0.grid.height
+    }
+
+    /// The length of each ship, longest first.
+    pub fn fleet(&self) -> &[usize] {
+        &self.0.fleet
+    }
+
+    /// Whether ships may touch.
+    pub fn touching(&self) -> Touching {
+        self.0.grid.touching
+    }
+
+    /// Who shoots after a hit.
+    pub fn after_hit(&self) -> AfterHit {
+        self.0.after_hit
+    }
+
+    pub(super) fn grid(&self) -> &Grid {
+        &self.0.grid
+    }
+
+    pub(super) fn berths(&self) -> &Berths {
+        &self.0.berths
+    }
+}
+
+/// Reads a key that is `true` or `false`.
+fn switch<T: Copy + PartialEq>(
+    settings: &mut Settings,
+    key: &str,
+    default: T,
+    [on, off]: [T; 2],
+) -> Result<T> {
+    settings.choice(key, &(default == on).to_string(), &[("true", on), ("false", off)])
+}
+
+/// Refuses a fleet that is beyond the limits, or that plainly cannot fit.
+fn check_fleet(grid: &Grid, fleet: &[usize]) -> Result<()> {
+    let Grid { width, height, .. } = *grid;
+    let misfit = |why: String| {
+        let message = format!("the fleet does not fit on a board of {width} by {height}: {why}");
+        Err(Error::input(message).help(MAKE_ROOM))
+    };
+    if fleet.is_empty() || fleet.contains(&0) {
+        return Err(Error::input("the fleet needs a ship, and each ship a cell")
+            .help("list the ships' lengths, as in `fleet = [5, 4, 3, 3, 2]`"));
+    }
+    if let Some(length) = fleet.iter().find(|&&length| length > width.max(height)) {
+        return misfit(format!("a ship of {length} cells is longer than either side"));
+    }
+    let cells: usize = fleet.iter().sum();
+    if cells > width * height {
+        return misfit(format!("it has {cells} cells"));
+    }
+    // Ships that are apart stay apart when each, and the board, grows by a row and a column.
+    let grown = 2 * (cells + fleet.len());
+    if grid.touching == Touching::Forbidden && grown > (width + 1) * (height + 1) {
+        return misfit("its ships may not touch".into());
+    }
+    if fleet.len() > MAX_SHIPS || cells > MAX_FLEET_CELLS {
+        return Err(Error::input(format!("the fleet has {} ships and {cells} cells", fleet.len()))
+            .help(format!("use at most {MAX_SHIPS} ships and {MAX_FLEET_CELLS} cells")));
+    }
+    Ok(())
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self::classic()
+    }
+}
+
+impl PartialEq for Rules {
+    fn eq(&self, other: &Self) -> bool {
+        (self.grid(), self.fleet(), self.after_hit())
+            == (other.grid(), other.fleet(), other.after_hit())
+    }
+}
+
+impl Eq for Rules {}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rules")
+            .field("width", &self.width())
+            .field("height", &self.height())
+            .field("fleet", &self.fleet())
+            .field("touching", &self.touching())
+            .field("after_hit", &self.after_hit())
+            .finish()
+    }
+}

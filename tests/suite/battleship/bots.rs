@@ -1,0 +1,123 @@
+use std::collections::BTreeSet;
+
+use rungs::games::battleship::{Answer, Battleship, Cell, Rules, Ship, Touching, View};
+use rungs::{Game, Limits, Request, Rng};
+
+use super::fleets::every_layout;
+use super::{board, bot, cell, shoot};
+use crate::conformance::random_game;
+
+/// The shots that a bot takes under many seeds.
+fn shots(name: &str, view: &View, nodes: u64, seeds: u64) -> BTreeSet<Cell> {
+    let mut player = bot(name);
+    (0..seeds).map(|seed| shoot(&mut *player, view, nodes, seed)).collect()
+}
+
+#[test]
+fn hunt_and_parity_shoot_beside_a_hit_and_not_round_the_edge() {
+    let mut view = View::new(&Rules::classic());
+    view.record(cell("j5"), Answer::Hit).unwrap();
+    view.record(cell("a1"), Answer::Hit).unwrap();
+    view.record(cell("j6"), Answer::Miss).unwrap();
+    for name in ["hunt", "parity"] {
+        assert_eq!(shots(name, &view, 1, 60), ["j4", "i5", "b1", "a2"].map(cell).into());
+    }
+}
+
+#[test]
+fn parity_spaces_its_lattice_by_the_shortest_ship_afloat() {
+    let view = View::new(&board(4, 4, &[4, 3], Touching::Allowed));
+    let lattice = ["a1", "d1", "b2", "c3", "a4", "d4"].map(cell);
+    assert_eq!(shots("parity", &view, 1, 100), lattice.into());
+    assert_eq!(shots("hunt", &view, 1, 300).len(), 16);
+}
+
+#[test]
+fn no_bot_shoots_around_a_sunk_ship_that_none_may_touch() {
+    let mut view = View::new(&board(4, 3, &[2, 1], Touching::Forbidden));
+    view.record(cell("b2"), Answer::Sunk("b2".parse().unwrap())).unwrap();
+    for name in Battleship::bots().iter().map(|bot| bot.name()) {
+        assert!(shots(name, &view, 5, 50).iter().all(|shot| shot.column() == 3), "{name}");
+    }
+}
+
+/// Whether `layout` would have given the answers of `view`.
+fn agrees(layout: &BTreeSet<Ship>, view: &View, cells: &[Cell]) -> bool {
+    let answer = |cell| match layout.iter().find(|ship| ship.covers(cell)) {
+        None => Answer::Miss,
+        Some(&ship) if ship.cells().all(|cell| view.answer(cell).is_some()) => Answer::Sunk(ship),
+        Some(_) => Answer::Hit,
+    };
+    cells.iter().all(|&cell| view.answer(cell).is_none_or(|given| given == answer(cell)))
+}
+
+#[test]
+fn sampler_comes_close_to_the_likeliest_cell_of_all_layouts() {
+    for touching in [Touching::Allowed, Touching::Forbidden] {
+        let rules = board(5, 4, &[3, 2, 2], touching);
+        let (layouts, cells) = (every_layout(&rules), View::new(&rules).legal_shots());
+        // The chance of a hit that each bot gives away, summed over the positions.
+        let (mut lost, mut positions) = ([0.0; 2], 0.0);
+        for seed in 0..25 {
+            random_game(Battleship::opening(&rules, seed), !seed, |game| {
+                if game.plies() > 24 || game.plies() % 3 != 2 || game.outcome().is_some() {
+                    return;
+                }
+                let view = game.view(game.turn());
+                let left: Vec<_> = layouts.iter().filter(|l| agrees(l, view, &cells)).collect();
+                let chance = |cell| {
+                    let hits = left.iter().filter(|l| l.iter().any(|ship| ship.covers(cell)));
+                    hits.count() as f64 / left.len() as f64
+                };
+                let best = view.legal_shots().into_iter().map(chance).fold(0.0, f64::max);
+                for (lost, name) in lost.iter_mut().zip(["sampler", "density"]) {
+                    *lost += best - chance(shoot(&mut *bot(name), view, 50_000, seed));
+                }
+                positions += 1.0;
+            });
+        }
+        let [sampler, density] = lost.map(|lost| lost / positions);
+        println!("{touching:?}: sampler loses {sampler:.4} a shot, and density {density:.4}");
+        assert!(sampler < density / 3.0);
+        // Trying again after a clash biases the layouts, and ships that may not touch clash often.
+        assert!(sampler < 0.01 || touching == Touching::Forbidden);
+    }
+}
+
+#[test]
+fn sampler_keeps_to_any_limits() {
+    let mut player = bot("sampler");
+    random_game(Battleship::new(&Rules::russian()), 1, |game| {
+        if game.outcome().is_some() {
+            return;
+        }
+        let mut nodes = |limits| {
+            let choice = player.choose(game.view(game.turn()), &Request::new(limits, 1));
+            assert!(game.legal_moves().contains(&choice.mv));
+            choice.nodes
+        };
+        assert_eq!([0, 1, 77].map(|budget| nodes(Limits::nodes(budget))), [0, 1, 77]);
+        assert_eq!(nodes(Limits::default()), 10_000);
+        let mut both = Limits::depth(5);
+        both.nodes = Some(u64::MAX);
+        assert!(nodes(Limits::depth(1)) < nodes(Limits::depth(5)));
+        assert_eq!(nodes(both), nodes(Limits::depth(5)));
+    });
+}
+
+#[test]
+fn answers_that_no_fleet_could_give_still_get_a_legal_shot() {
+    for seed in 0..20 {
+        let mut rng = Rng::new(seed);
+        let mut view = View::new(&board(5, 4, &[3, 1, 1], Touching::Forbidden));
+        while let Some(&shot) = rng.pick(&view.legal_shots()) {
+            for name in Battleship::bots().iter().map(|bot| bot.name()) {
+                assert!(view.legal_shots().contains(&shoot(&mut *bot(name), &view, 300, seed)));
+            }
+            let sunk = Answer::Sunk(shot.to_string().parse().unwrap());
+            let answers = [Answer::Miss, Answer::Hit, sunk];
+            let possible = if view.afloat().contains(&1) { 3 } else { 2 };
+            view.record(shot, *rng.pick(&answers[..possible]).unwrap()).unwrap();
+        }
+    }
+}
