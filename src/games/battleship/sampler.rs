@@ -14,7 +14,7 @@ use crate::game::{Choice, Limits, Player, Request};
 /// The budget of a request that sets no limit at all.
 const USUAL_NODES: u64 = 10_000;
 
-/// A layout is given up when one search has taken this many tries for each berth that it draws from.
+/// A search gives up its layout after this many tries for each berth that it draws from.
 const PATIENCE: u64 = 2;
 
 /// The vote of a whole layout when there is no hit, and the bounds on any whole layout's vote. An
