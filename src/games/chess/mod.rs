@@ -1,0 +1,47 @@
+//! Chess, standard and 960.
+//!
+//! ```
+//! use rungs::Game;
+//! use rungs::games::chess::{Chess, Rules};
+//!
+//! let mut game = Chess::new(&Rules::default());
+//! game.play("e2e4".parse()?)?;
+//! let reply = game.read_move("Nf6")?;
+//! assert_eq!(game.write_move(reply), "g8f6");
+//! # Ok::<(), rungs::Error>(())
+//! ```
+
+mod board;
+mod book;
+mod bots;
+mod epd;
+mod evaluation;
+mod exchange;
+mod fen;
+mod line;
+mod notation;
+mod openings;
+mod rules;
+mod san;
+
+pub use notation::Move;
+pub use rules::{Chess, Rules, Variant};
+
+#[cfg(test)]
+mod tests {
+    use super::{Chess, Rules, Variant};
+    use crate::game::Game;
+    use crate::seed::Rng;
+
+    /// Visits every unfinished position of some seeded random games, in both variants.
+    pub fn random_games(games: u64, mut visit: impl FnMut(&Chess)) {
+        for seed in 0..games {
+            let variant = [Variant::Standard, Variant::Chess960][seed as usize % 2];
+            let (mut game, mut rng) = (Chess::opening(&Rules { variant }, seed), Rng::new(seed));
+            while let Some(&mv) = rng.pick(&game.legal_moves()) {
+                visit(&game);
+                game.play(mv).unwrap();
+            }
+        }
+    }
+}

@@ -1,0 +1,320 @@
+//! PGN, as far as it is the same for every game: tags, and the words of the main line.
+//!
+//! All that is read is a slice of the text, so [`span_of`] gives its place. Errors point into the
+//! text, and reading takes one pass.
+
+use std::ops::Range;
+
+use crate::error::{Error, Result};
+use crate::text::span_of;
+
+/// No real game has this many. The limit keeps looking a tag up cheap.
+const MAX_TAGS: usize = 256;
+
+const RESULTS: [&str; 6] = ["1-0", "0-1", "1/2-1/2", "½-½", "1/2", "*"];
+
+/// Whether a text starts as PGN does: with a tag, a comment or a move number.
+pub fn is_pgn(text: &str) -> bool {
+    let mut reader = games(text);
+    reader.skip_blanks();
+    let after_digits = reader.rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    reader.rest.starts_with(['[', '{'])
+        || (after_digits.len() < reader.rest.len() && after_digits.starts_with('.'))
+}
+
+/// The games of a text, up to and including the first error.
+pub fn games(text: &str) -> Games<'_> {
+    Games { text, rest: text }
+}
+
+/// One game, without its comments, variations and annotations.
+pub struct Record<'a> {
+    text: &'a str,
+    /// From its first tag or move to its last.
+    span: Option<Range<usize>>,
+    /// Names and values. A value keeps its backslashes.
+    tags: Vec<(&'a str, &'a str)>,
+    /// The main line.
+    pub moves: Vec<Move<'a>>,
+}
+
+/// A word of the main line. Whether it is a move is for the game to say.
+pub struct Move<'a> {
+    /// The move number just before it.
+    pub number: Option<u32>,
+    pub word: &'a str,
+}
+
+impl<'a> Record<'a> {
+    /// The value of a tag, whose name may be in any letter case. Two values are an error.
+    pub fn tag(&self, name: &str) -> Result<Option<&'a str>> {
+        let mut values = self.values(name);
+        let first = values.next();
+        match values.find(|&value| Some(value) != first) {
+            None => Ok(first),
+            Some(other) => Err(Error::input(format!("this game has two `{name}` tags"))
+                .help("remove one, or end the game before with `*`")
+                .at(span_of(other, self.text))),
+        }
+    }
+
+    /// The bytes of the text from the game's first tag or move to its last.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone().unwrap_or_default()
+    }
+
+    fn values(&self, name: &str) -> impl Iterator<Item = &'a str> {
+        self.tags.iter().filter(move |tag| tag.0.eq_ignore_ascii_case(name)).map(|tag| tag.1)
+    }
+
+    fn cover(&mut self, part: &str) {
+        let part = span_of(part, self.text);
+        self.span.get_or_insert(part.clone()).end = part.end;
+    }
+}
+
+/// The reader that [`games`] returns.
+pub struct Games<'a> {
+    text: &'a str,
+    rest: &'a str,
+}
+
+enum Token<'a> {
+    Tag {
+        name: &'a str,
+        value: &'a str,
+    },
+    /// `12.`, or `12...` if it `resumes` a move that the first side has made.
+    Number {
+        number: u32,
+        resumes: bool,
+    },
+    Word(&'a str),
+    Result,
+    Open,
+    Close,
+    /// A comment or an annotation.
+    Remark,
+}
+
+impl<'a> Iterator for Games<'a> {
+    type Item = Result<Record<'a>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read_game().inspect_err(|_| self.rest = "").transpose()
+    }
+}
+
+impl<'a> Games<'a> {
+    /// A game ends at its result. Without one, it ends where another plainly starts.
+    fn read_game(&mut self) -> Result<Option<Record<'a>>> {
+        let mut game = Record { text: self.text, span: None, tags: Vec::new(), moves: Vec::new() };
+        let mut number = None;
+        loop {
+            let before = self.rest;
+            let line_ends = self.skip_blanks();
+            let Some((token, source)) = self.token()? else { break };
+            let starts_another = match token {
+                Token::Tag { name, .. } => {
+                    !game.moves.is_empty() || (line_ends > 1 && game.values(name).next().is_some())
+                }
+                Token::Number { number: 1, resumes: false } => {
+                    line_ends > 0 && !game.moves.is_empty()
+                }
+                _ => false,
+            };
+            if starts_another {
+                self.rest = before;
+                break;
+            }
+            match token {
+                Token::Tag { .. } if game.tags.len() == MAX_TAGS => {
+                    let message = format!("this game has over {MAX_TAGS} tags");
+                    return Err(self.refuse(source, &message, "end each game with its result"));
+                }
+                Token::Tag { name, value } => {
+                    game.tags.push((name, value));
+                    game.cover(source);
+                }
+                Token::Number { number: given, .. } => number = Some(given),
+                Token::Word(word) => {
+                    game.moves.push(Move { number: number.take(), word });
+                    game.cover(source);
+                }
+                Token::Result if game.span.is_none() => {
+                    return Err(self.refuse(source, "this result ends no game", "remove it"));
+                }
+                Token::Result => break,
+                Token::Open => self.skip_variation(source)?,
+                Token::Close => {
+                    return Err(self.refuse(source, "this `)` closes no variation", "remove it"));
+                }
+                Token::Remark => {}
+            }
+        }
+        Ok(game.span.is_some().then_some(game))
+    }
+
+    fn skip_variation(&mut self, opening: &str) -> Result<()> {
+        let mut depth = 1usize;
+        while depth > 0 {
+            self.skip_blanks();
+            match self.token()? {
+                Some((Token::Open, _)) => depth += 1,
+                Some((Token::Close, _)) => depth -= 1,
+                Some((Token::Tag { .. }, _)) | None => {
+                    let help = "close it with `)`";
+                    return Err(self.refuse(opening, "this variation never ends", help));
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Skips spaces, comments from `;`, and lines that start with `%` or `#`. Returns how many
+    /// line ends it passed.
+    fn skip_blanks(&mut self) -> usize {
+        let (mut line_ends, mut at_start) = (0, self.rest.len() == self.text.len());
+        loop {
+            let blank = self.take_while(|c| c.is_whitespace() || c == '\u{feff}');
+            line_ends += blank.bytes().filter(|&byte| byte == b'\n').count();
+            at_start |= line_ends > 0;
+            if !(self.rest.starts_with(';') || (at_start && self.rest.starts_with(['%', '#']))) {
+                return line_ends;
+            }
+            self.take_while(|c| c != '\n');
+        }
+    }
+
+    /// The token that the rest starts with, and its text.
+    fn token(&mut self) -> Result<Option<(Token<'a>, &'a str)>> {
+        let start = self.rest;
+        let Some(first) = start.chars().next() else { return Ok(None) };
+        let (sign, after) = start.split_at(first.len_utf8());
+        let token = if is_sign(first) {
+            self.rest = after;
+            self.signed(sign)?
+        } else {
+            self.word()
+        };
+        Ok(Some((token, &start[..start.len() - self.rest.len()])))
+    }
+
+    /// The token that `sign`, just passed, starts.
+    fn signed(&mut self, sign: &'a str) -> Result<Token<'a>> {
+        Ok(match sign {
+            "(" => Token::Open,
+            ")" => Token::Close,
+            "*" => Token::Result,
+            "[" => {
+                let help = "write a tag on one line, as in [Event \"Final\"]";
+                let malformed = || self.refuse(sign, "this tag is malformed", help);
+                let (name, value, rest) = split_tag(self.rest).ok_or_else(malformed)?;
+                self.rest = rest;
+                Token::Tag { name, value }
+            }
+            "{" => {
+                // A comment that runs over a tag has lost its `}`, and would swallow games.
+                let is_tag = |line: &str| line.strip_prefix('[').and_then(split_tag).is_some();
+                let comment = self.rest.split_once('}');
+                let comment = comment.filter(|(comment, _)| !comment.lines().skip(1).any(is_tag));
+                let endless = || self.refuse(sign, "this comment never ends", "close it with `}`");
+                self.rest = comment.ok_or_else(endless)?.1;
+                Token::Remark
+            }
+            "$" if !self.take_while(|c| c.is_ascii_digit()).is_empty() => Token::Remark,
+            _ => return Err(self.refuse(sign, &format!("this `{sign}` is stray"), "remove it")),
+        })
+    }
+
+    fn word(&mut self) -> Token<'a> {
+        let start = self.rest;
+        let is_dot = |c| matches!(c, '.' | '…');
+        let digits = self.take_while(|c| c.is_ascii_digit());
+        if let Ok(number) = digits.parse()
+            && self.rest.chars().next().is_none_or(|c| is_dot(c) || c.is_whitespace())
+        {
+            let dots = self.take_while(|c| is_dot(c) || c == ' ');
+            return Token::Number { number, resumes: dots.contains('…') || dots.contains("..") };
+        }
+        self.rest = start;
+        if !self.take_while(is_dot).is_empty() {
+            return Token::Remark;
+        }
+        let word = self.take_while(|c| !c.is_whitespace() && !is_sign(c) && c != ';');
+        if RESULTS.contains(&word) {
+            Token::Result
+        } else if word != "--" && word.chars().all(|c| "!?+-=/~±∓∞⩲⩱□".contains(c)) {
+            // `--` is a pass, which must not vanish as an annotation would.
+            Token::Remark
+        } else {
+            Token::Word(word.trim_end_matches(['!', '?']))
+        }
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let taken;
+        (taken, self.rest) =
+            self.rest.split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
+        taken
+    }
+
+    fn refuse(&self, part: &str, message: &str, help: &str) -> Error {
+        Error::input(message).help(help).at(span_of(part, self.text))
+    }
+}
+
+fn is_sign(c: char) -> bool {
+    matches!(c, '[' | ']' | '{' | '}' | '(' | ')' | '$' | '*')
+}
+
+/// Splits what follows a `[` into the tag's name, its value and the text after its `]`. Programs
+/// leave quotes in a value unescaped, so only one that `]` follows ends it.
+fn split_tag(text: &str) -> Option<(&str, &str, &str)> {
+    let spaces = [' ', '\t'];
+    let text = text.trim_start_matches(spaces);
+    let (name, rest) = text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_')?);
+    let rest = rest.trim_start_matches(spaces).strip_prefix('"').filter(|_| !name.is_empty())?;
+    let mut escaped = false;
+    for (at, c) in rest.char_indices().take_while(|&(_, c)| c != '\n') {
+        if c == '"' && !escaped {
+            let after = rest[at + 1..].trim_start_matches(spaces);
+            if after.starts_with(['[', ']']) {
+                return Some((name, &rest[..at], after.strip_prefix(']')?));
+            }
+        }
+        escaped = c == '\\' && !escaped;
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn main_lines(text: &str) -> Vec<String> {
+        let words =
+            |game: Record| game.moves.iter().map(|mv| mv.word).collect::<Vec<_>>().join(" ");
+        games(text).map(|game| words(game.unwrap())).collect()
+    }
+
+    #[test]
+    fn the_words_of_any_game_are_read() {
+        let text = "[Game \"Chinese Chess\"]\n1. H2-E2 {炮} H9-G7!? (1... 马８进７) 2.炮五进四 0-1";
+        assert_eq!(main_lines(text), ["H2-E2 H9-G7 炮五进四"]);
+    }
+
+    #[test]
+    fn a_game_without_a_result_ends_where_another_starts() {
+        assert_eq!(main_lines("1. a b\n1. c\n1. ... d\n[A \"\"] e"), ["a b", "c d", "e"]);
+        assert_eq!(main_lines("[A \"1\"]\n\n[B \"1\"]\n\n[A \"2\"]\n1. a"), ["", "a"]);
+    }
+
+    #[test]
+    fn a_tag_may_hold_quotes_and_brackets() {
+        let game = games(r#"[A "x \"] y"] [b "the "big" one"]"#).next().unwrap().unwrap();
+        assert_eq!(game.tag("A").unwrap(), Some(r#"x \"] y"#));
+        assert_eq!(game.tag("B").unwrap(), Some(r#"the "big" one"#));
+    }
+}
