@@ -1,0 +1,53 @@
+mod books;
+mod bots;
+mod notation;
+mod python_chess;
+mod rules;
+
+use rungs::games::chess::{Chess, Rules, Variant};
+
+use crate::conformance;
+
+const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+
+fn under(variant: Variant) -> Rules {
+    let mut rules = Rules::default();
+    rules.variant = variant;
+    rules
+}
+
+/// A game of standard chess.
+#[track_caller]
+fn play(fen: &str, moves: &str) -> Chess {
+    conformance::play(&Rules::default(), fen, moves)
+}
+
+#[test]
+fn conforms_in_both_variants() {
+    for variant in [Variant::Standard, Variant::Chess960] {
+        conformance::check::<Chess>(&under(variant));
+    }
+}
+
+#[test]
+fn bench_signatures() {
+    conformance::check_signatures::<Chess>(
+        &Rules::default(),
+        &["alphabeta v1: 2194280 nodes, c2776664"],
+    );
+}
+
+#[test]
+fn openings_are_frozen() {
+    conformance::check_openings_are_frozen::<Chess>(&Rules::default(), "v1: c2a900f8");
+}
+
+#[test]
+fn openings_of_960_are_frozen() {
+    conformance::check_openings_are_frozen::<Chess>(&under(Variant::Chess960), "v1: 4723115f");
+}
+
+#[test]
+fn golden_game() {
+    conformance::check_golden_game::<Chess>(&Rules::default());
+}
