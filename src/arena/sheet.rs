@@ -109,9 +109,9 @@ fn sgf<G: Game>(
     };
     let [event, black, white] =
         [sheet.event, sheet.names[0], sheet.names[1]].map(|text| escaped(text, ']'));
-    let _ = write!(
+    let _ = writeln!(
         out,
-        "(;FF[4]GM[4]CA[UTF-8]SZ[{size}]RU[{rule}]EV[{event}]RO[{}]PB[{black}]PW[{white}]RE[{result}]C[{}]\n",
+        "(;FF[4]GM[4]CA[UTF-8]SZ[{size}]RU[{rule}]EV[{event}]RO[{}]PB[{black}]PW[{white}]RE[{result}]C[{}]",
         sheet.round, game.termination,
     );
     let stones = [&history.start, &history.moves, &game.moves]

@@ -275,7 +275,8 @@ impl Dialogue for Xboard {
         if !std::mem::replace(&mut self.limits_sent, true) {
             write_limits(&mut commands, go);
         }
-        let by_st = |clock: &super::Clock| clock.control().is_none() && clock.left() % 1000 == 0;
+        let by_st =
+            |clock: &super::Clock| clock.control().is_none() && clock.left().is_multiple_of(1000);
         if let Some(own) = go.clock.filter(|clock| !by_st(clock) && !self.lacks("time")) {
             let [own, other] = [own, go.opponent_or(own)].map(|clock| (clock.left() / 10).max(1));
             let _ = write!(commands, "time {own}\notim {other}\n");

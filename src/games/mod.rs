@@ -1,5 +1,8 @@
 //! The built-in games.
 
+pub mod battleship;
+pub mod chess;
+mod pgn;
 pub mod xiangqi;
 
 use crate::game::Game;
@@ -12,4 +15,6 @@ pub(crate) trait Visitor {
 /// The table of built-in games. A new one needs its folder and a row here.
 pub(crate) fn each(visitor: &mut impl Visitor) {
     visitor.visit::<xiangqi::Xiangqi>();
+    visitor.visit::<chess::Chess>();
+    visitor.visit::<battleship::Battleship>();
 }

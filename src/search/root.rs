@@ -9,6 +9,9 @@ use crate::seed::Rng;
 /// Above every score.
 pub const INFINITY: i32 = WIN + 1000;
 
+/// The score that is reported for a game that is as good as won. It fits any protocol.
+const DECIDED: i32 = 30_000;
+
 /// A position that is moved through only as far as a budget allows.
 pub struct Walk<'a, P> {
     pub position: &'a mut P,
@@ -70,15 +73,15 @@ pub fn choose<'a, P: Position + 'a>(
         return Choice::new(only.mv, 0);
     }
     moves.sort_by_key(|root| Reverse(search.walk().position.urgency(root.mv)));
-    let mut finished = 0;
+    let (mut finished, mut last_score) = (0, None);
     for depth in first_depth..=request.limits.depth.unwrap_or(MAX_DEPTH).min(MAX_DEPTH) {
         let Some(score) = iterate(search, &mut moves, depth) else { break };
-        finished = depth;
+        (finished, last_score) = (depth, Some(score.clamp(-DECIDED, DECIDED)));
         if score.abs() > PROVEN && WIN - score.abs() <= depth as i32 {
             break;
         }
     }
-    Choice::new(moves[0].mv, search.walk().nodes).at_depth(finished)
+    Choice { score: last_score, ..Choice::new(moves[0].mv, search.walk().nodes).at_depth(finished) }
 }
 
 #[derive(Clone, Copy)]

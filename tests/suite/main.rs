@@ -2,6 +2,8 @@
 //! to be linked once.
 
 mod bad_input;
+mod battleship;
+mod chess;
 mod conformance;
 #[cfg(unix)]
 mod driver;

@@ -8,7 +8,7 @@ use super::board::{self, Step, colour, piece_name};
 use super::fen::{self, FIFTY_MOVES, Fen};
 use super::{Move, book, bots, notation, openings, san};
 use crate::error::{Error, Result};
-use crate::game::{Bot, Game, Outcome, Seat, Settings};
+use crate::game::{Bot, Family, Game, Outcome, Seat, Settings};
 
 /// Which chess is played.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -178,6 +178,14 @@ impl Game for Chess {
 
     fn write_position(&self) -> String {
         self.to_string()
+    }
+
+    fn write_move_for_people(&self, mv: Move) -> String {
+        self.write_san(mv).unwrap_or_else(|_| mv.to_string())
+    }
+
+    fn family(rules: &Rules) -> Option<Family> {
+        Some(if rules.variant == Variant::Chess960 { Family::Chess960 } else { Family::Chess })
     }
 
     fn turn(&self) -> Seat {
