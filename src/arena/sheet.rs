@@ -74,13 +74,13 @@ fn pgn<G: Game>(rules: &G::Rules, family: Family, sheet: &Sheet, out: &mut Strin
         put(&format!("{number}..."));
     }
     walk(rules, &with_moves(sheet.opening, &game.moves), |game: &G, mv| {
+        numbered.clear();
         if game.turn() == Seat::First {
-            numbered.clear();
-            let _ = write!(numbered, "{number}.");
-            put(&numbered);
+            let _ = write!(numbered, "{number}. ");
         }
         number += u32::from(game.turn() == Seat::Second);
-        put(&game.write_move_for_people(mv));
+        numbered.push_str(&game.write_move_for_people(mv));
+        put(&numbered);
     })?;
     put(&format!("{{{}}}", game.termination));
     put(result);

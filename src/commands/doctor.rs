@@ -11,6 +11,9 @@ use crate::watch::Watch;
 /// The budgets that are tried.
 const BUDGETS: [u64; 6] = [1, 10, 100, 1_000, 10_000, 100_000];
 
+/// How many nodes an engine may use whatever its budget.
+const FLOOR: u64 = 5_000;
+
 const GAMES: u64 = 4;
 
 #[derive(Serialize)]
@@ -146,15 +149,19 @@ impl Examination<'_> {
             let mut used: Vec<u64> =
                 answers.iter().flatten().filter_map(|played| played.nodes).collect();
             used.sort_unstable();
-            self.diagnosis.budgets.push(Usage { asked, used: used.get(used.len() / 2).copied() });
+            let used = used.get(used.len() / 2).copied();
+            self.diagnosis.budgets.push(Usage { asked, used });
+            // Any engine needs some nodes to make a move at all, so small budgets may be overshot.
+            let fair = asked / 4..=(2 * asked).max(FLOOR);
+            if let Some(used) = used.filter(|used| !fair.contains(used)) {
+                let message =
+                    format!("Asked for {}, it used {}.", counted(asked, "node"), grouped(used));
+                return Ok(self.find("budgets", false, &message, Some(advice)));
+            }
             results.push(answers);
         }
         let top = BUDGETS[BUDGETS.len() - 1];
         let used = self.diagnosis.budgets.last().and_then(|usage| usage.used);
-        if let Some(used) = used.filter(|used| !(top / 4..=2 * top).contains(used)) {
-            let message = format!("Asked for {}, it used {}.", counted(top, "node"), grouped(used));
-            return Ok(self.find("budgets", false, &message, Some(advice)));
-        }
         let Some(first) = results.iter().position(|answers| *answers != results[0]) else {
             let message = format!("It plays the same at every budget from 1 to {}.", grouped(top));
             return Ok(self.find("budgets", false, &message, Some(advice)));

@@ -25,6 +25,9 @@ const ACCEPTED: [&str; 16] = [
 /// A xiangqi position that has horses and elephants, in the letters that our FEN uses.
 const LETTER_PROBE: &str = "1nbk5/9/9/9/9/9/9/9/9/1NB1K4 w - - 0 1";
 
+/// MaxQi's `edit` clears every file but the first, so these moves clear that one beforehand.
+const EMPTY_FILE_A: [&str; 8] = ["a3a4", "a6a5", "a4a5", "a9a5", "a0a1", "a5b5", "a1b1", "i9i8"];
+
 struct Xboard {
     features: BTreeMap<String, String>,
     family: Family,
@@ -190,10 +193,14 @@ impl Xboard {
             let _ = writeln!(commands, "setboard {placement} {rest}");
             return;
         }
-        // `edit` keeps the side to move, so any move hands the turn over first.
-        if history.opener == Seat::Second {
-            self.write_move(commands, if xiangqi { "a3a4" } else { "a2a3" });
-        }
+        // `edit` keeps the side to move, so the moves before it must leave the right side to move.
+        let prelude: &[&str] = match (xiangqi, history.opener) {
+            (true, Seat::First) => &EMPTY_FILE_A,
+            (true, Seat::Second) => &EMPTY_FILE_A[..7],
+            (false, Seat::First) => &[],
+            (false, Seat::Second) => &["a2a3"],
+        };
+        prelude.iter().for_each(|mv| self.write_move(commands, mv));
         let mut sides = [String::new(), String::new()];
         for (row, rank) in placement.rsplit('/').zip(u8::from(!xiangqi)..) {
             let mut file = b'a';

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, assert_all_end};
 
 const RUN: &str = "run in/ladder.toml --out out";
 
@@ -42,21 +42,6 @@ done
     sandbox
 }
 
-/// Waits for the end of every process whose id the driver has noted.
-fn assert_all_end(sandbox: &Sandbox) {
-    let is_running = |pid: &str| {
-        let state =
-            std::process::Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap();
-        !matches!(state.stdout.trim_ascii(), [] | [b'Z', ..])
-    };
-    for pid in sandbox.read("in/pids").lines() {
-        let mut waits = (0..500).map(|_| sleep(Duration::from_millis(20)));
-        while is_running(pid) {
-            assert!(waits.next().is_some(), "process {pid} was left behind");
-        }
-    }
-}
-
 #[test]
 fn requests_carry_the_seats_and_one_process_serves_a_worker() {
     let sandbox = scripted(r#"printf '%s\n' "$line" >> requests"#);
@@ -65,7 +50,7 @@ fn requests_carry_the_seats_and_one_process_serves_a_worker() {
     sandbox.edit("in/ladder.toml", "[bar]", "[player]\noptions = { style = 'x', size = 3 }\n[bar]");
     sandbox.rungs(&format!("{RUN} --threads 1")).exits(0);
     assert_eq!(sandbox.read("in/pids").lines().count(), 1);
-    assert_all_end(&sandbox);
+    assert_all_end(&sandbox, "in/pids");
 
     let requests: Vec<Value> = sandbox
         .read("in/requests")
@@ -122,7 +107,7 @@ fn a_failing_driver_is_named_with_its_last_output_and_the_games_are_kept() {
         let ran = sandbox.rungs(&format!("{RUN} --move-timeout 0.5")).exits(4);
         ran.says("pair 11 of `high` against `low`").says(message).says("The request: {\"id\":20,");
         assert!(!sandbox.path("out/summary.json").exists());
-        assert_all_end(&sandbox);
+        assert_all_end(&sandbox, "in/pids");
         sandbox.write("in/mended", "");
         sandbox.rungs(RUN).exits(0).says("Resuming after 20 games");
         assert!(sandbox.outputs("out") == whole.outputs("out"));
@@ -143,9 +128,9 @@ fn a_passing_fault_a_flood_of_logs_and_a_fault_past_the_verdict_change_no_result
     for (before, warns) in cases {
         let sandbox = scripted(before);
         let ran = sandbox.rungs(&format!("{RUN} --threads 2 --move-timeout 900")).exits(0);
-        assert_eq!(ran.mentions("The driver failed in 1 game"), warns, "{ran:?}");
+        assert_eq!(ran.mentions("A program failed in 1 game"), warns, "{ran:?}");
         assert!(sandbox.outputs("out") == whole.outputs("out"));
-        assert_all_end(&sandbox);
+        assert_all_end(&sandbox, "in/pids");
     }
 }
 
@@ -160,7 +145,7 @@ fn a_busy_driver_does_not_outlive_a_run_that_is_interrupted_or_killed() {
         }
         crate::support::signal(&child, signal);
         assert_eq!(child.wait().unwrap().code(), status);
-        assert_all_end(&sandbox);
+        assert_all_end(&sandbox, "in/pids");
     }
 }
 
@@ -207,7 +192,7 @@ fn a_driver_that_cannot_be_right_is_refused_before_any_game() {
         ("\"sh\"", "\"sh x.sh\"", ":3:7", "list the rest in `args`"),
         ("\"sh\"", "\"my driver.sh\"", ":3:7", "write ./my driver.sh"),
         ("\"sh\"", "\"./my driver.sh\"", ":3:7", "is not executable"),
-        ("cmd = \"sh\"", "", ":2:1", "names no driver"),
+        ("cmd = \"sh\"", "", ":2:1", "no `cmd` names the program"),
         ("[\"my driver.sh\"]", "\"my driver.sh\"", ":4:8", "a list of texts"),
         ("[driver]", "[driver]\ndir = 'none'", ":3:7", "there is no folder"),
         ("[driver]", "inputs = ['none']\n[driver]", ":2:10", "cannot read in/none"),

@@ -7,6 +7,8 @@ mod chess;
 mod conformance;
 #[cfg(unix)]
 mod driver;
+#[cfg(unix)]
+mod engines;
 mod folder;
 mod interruption;
 mod library;
@@ -16,4 +18,5 @@ mod references;
 mod run;
 mod stats;
 mod support;
+mod tournament;
 mod xiangqi;

@@ -32,9 +32,25 @@ fn every_ladder_gives_its_reference_again() {
     let sandbox = Sandbox::new();
     for name in stems("ladders") {
         let ladder = source(&format!("ladders/{name}.toml"));
-        let ran = sandbox.rungs(&format!("run '{}' --out {name}", ladder.display()));
-        assert!(matches!(ran.status, Some(0 | 1 | 3)), "{name}: {ran:?}");
+        let command = if fs::read_to_string(&ladder).unwrap().contains("[[engine]]") {
+            "match"
+        } else {
+            "run"
+        };
+        let ran = sandbox.rungs(&format!("{command} '{}' --out {name}", ladder.display()));
+        assert!(
+            matches!(ran.status, Some(0 | 1 | 3)) && !ran.mentions("forfeits]"),
+            "{name}: {ran:?}"
+        );
         sandbox.copy(&source(&format!("results/reference/{name}")), "reference");
-        assert!(sandbox.outputs(&name) == sandbox.outputs("reference"), "{name} has changed");
+        if !ran.mentions("not-replayable") {
+            assert!(sandbox.outputs(&name) == sandbox.outputs("reference"), "{name} has changed");
+        }
+        sandbox
+            .rungs(&format!(
+                "replay '{}' --game 1",
+                source("results/reference").join(&name).display()
+            ))
+            .exits(0);
     }
 }

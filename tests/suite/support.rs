@@ -138,3 +138,17 @@ impl Ran {
         serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
     }
 }
+
+/// Waits for the end of every process whose id is noted in `file`.
+pub fn assert_all_end(sandbox: &Sandbox, file: &str) {
+    let is_running = |pid: &str| {
+        let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap();
+        !matches!(state.stdout.trim_ascii(), [] | [b'Z', ..])
+    };
+    for pid in sandbox.read(file).lines() {
+        let mut waits = (0..500).map(|_| std::thread::sleep(std::time::Duration::from_millis(20)));
+        while is_running(pid) {
+            assert!(waits.next().is_some(), "process {pid} was left behind");
+        }
+    }
+}

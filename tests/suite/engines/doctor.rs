@@ -1,0 +1,51 @@
+//! `rungs doctor`.
+
+use serde_json::Value;
+
+use super::{hooked, script};
+use crate::support::Sandbox;
+
+const DOCTOR: &str = "doctor --game chess --engine cmd=./engine --json";
+
+/// The checks that found a problem. Each must come with advice.
+fn problems(diagnosis: &Value) -> Vec<&str> {
+    let failed =
+        diagnosis["findings"].as_array().unwrap().iter().filter(|finding| finding["ok"] == false);
+    failed
+        .inspect(|finding| assert!(finding["advice"].is_string()))
+        .map(|f| f["check"].as_str().unwrap())
+        .collect()
+}
+
+/// A sandbox whose engine has each command rewritten by `hook`, which may change `$line`.
+fn misheard(hook: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let filter = format!("while read -r line; do set -- $line; {hook}; echo \"$line\"; done");
+    script(&sandbox, "engine", &format!("{filter} | \"$rungs\" engine --game chess"));
+    sandbox
+}
+
+#[test]
+fn a_sound_engine_passes_and_its_smallest_useful_budget_is_found() {
+    let floored = misheard("if [ $1 = go ] && [ $3 -lt 132 ]; then line='go nodes 132'; fi");
+    let diagnosis = floored.rungs(DOCTOR).exits(0).json();
+    assert!((133..=142).contains(&diagnosis["smallest_budget"].as_u64().unwrap()), "{diagnosis}");
+    assert_eq!(diagnosis["budgets"][1], serde_json::json!({ "asked": 10, "used": 132 }));
+    assert_eq!(diagnosis["findings"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn each_kind_of_problem_is_found_and_says_what_to_do() {
+    let cases = [
+        (hooked("[ $move != 5 ] || line='bestmove a1a1'"), "legal"),
+        (misheard("[ $1 != go ] || line='go depth 1'"), "budgets"),
+        (misheard("[ $1 != go ] || line=\"go nodes ${3}0\""), "budgets"),
+        (misheard("[ $1 != go ] || line=\"go nodes $(($3 + (n = (n + 1) % 7)))\""), "repeatable"),
+    ];
+    for (sandbox, check) in cases {
+        assert_eq!(problems(&sandbox.rungs(DOCTOR).exits(1).json()), [check]);
+    }
+    let silent = Sandbox::new();
+    script(&silent, "engine", "exit 1");
+    silent.rungs(DOCTOR).exits(4).says("did not get ready");
+}

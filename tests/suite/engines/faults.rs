@@ -1,0 +1,316 @@
+//! What goes wrong with engines, and what must come of it.
+
+use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::Duration;
+
+use super::{RUNGS, column, hooked, script, short_match};
+use crate::support::{Sandbox, assert_all_end, signal};
+
+const RUN: &str = "run ladder.toml --out out";
+
+/// A ladder whose weak rung is `./engine`.
+fn add_ladder(sandbox: &Sandbox, bar: &str) {
+    let rungs = "rung = [{ name = 'e', cmd = './engine', nodes = 1 }, { name = 'b', nodes = 500 }]";
+    sandbox.write("ladder.toml", format!("game = 'chess'\n{rungs}\n[bar]\nscore = 0.6\n{bar}"));
+}
+
+#[test]
+fn an_engine_that_does_not_start_is_named_and_gives_no_result() {
+    let cases = [
+        (
+            "echo 'no licence file' >&2; exit 3",
+            "exit status: 3). Its last output: stderr: no licence file",
+        ),
+        ("echo 'Hello!'; sleep 600", "no answer in 0.3 s. Its last output: stdout: Hello!"),
+        ("yes 'option name X type check'", "it wrote for 0.3 s and gave no answer"),
+    ];
+    for (body, message) in cases {
+        let sandbox = Sandbox::new();
+        script(&sandbox, "engine", body);
+        sandbox
+            .rungs(&format!("{} --start-timeout 0.3", short_match("")))
+            .exits(4)
+            .says("`e`:")
+            .says(message);
+        assert_eq!(
+            (sandbox.read("pids").lines().count(), sandbox.path("out").exists()),
+            (1, false)
+        );
+        assert_all_end(&sandbox, "pids");
+    }
+    let sandbox = Sandbox::new();
+    sandbox.rungs(&short_match("")).exits(2).says("`./engine` was not found");
+    sandbox.write("engine", "");
+    sandbox.rungs(&short_match("")).exits(2).says("is not executable");
+}
+
+#[test]
+fn an_engine_that_refuses_the_game_or_an_option_gives_no_result() {
+    let sandbox = hooked("");
+    let refused = |words| sandbox.rungs(&short_match(words)).exits(2);
+    refused("option.Sede=1").says("unknown option `Sede`").says("did you mean `Seed`?");
+    refused("option.seed=-1").says("from 0 to 2147483647");
+    refused("proto=gomocup").says("unknown protocol");
+    refused("tc=fast").says("not a time control");
+    sandbox
+        .rungs(&short_match("").replace("chess", "xiangqi"))
+        .exits(4)
+        .says("does not seem to play xiangqi");
+    script(&sandbox, "picky", "read -r start; echo 'ERROR only 20x20'");
+    let line =
+        "match --game gomoku --games 2 --each nodes=9 --engine cmd=./picky --engine bot=random";
+    sandbox.rungs(line).exits(4).says("refused a board of 15: ERROR only 20x20");
+    assert!(!sandbox.path("out").exists() && !sandbox.path("results").exists());
+}
+
+#[test]
+fn each_fault_in_a_game_is_one_forfeit_with_its_own_ending_and_transcript() {
+    let faults = [
+        ("echo 'core dumped' >&2; kill -9 0", "", "crash", "! core dumped"),
+        ("sleep 600", "", "hang", "no answer in 1 s"),
+        ("yes 'info depth 1'", "", "endless-output", "earlier lines are left out"),
+        ("line='bestmove e1e8'", "", "illegal-move", "< bestmove e1e8"),
+        ("line='bestmove banana'", "", "illegal-move", "banana"),
+        ("line='bestmove 0000'", "", "null-move", "gave none"),
+        ("line='bestmove (none)'", "", "null-move", "gave none"),
+        ("sleep 600", "st=0.5 timemargin=500", "time-forfeit", "movetime 500"),
+        ("sleep 1.2", "tc=1+0.01", "time-forfeit", "winc 10 binc 10"),
+    ];
+    for (fault, words, termination, evidence) in faults {
+        let sandbox =
+            hooked(&format!("if [ $move = 2 ] && mkdir once 2>/dev/null; then {fault}; fi"));
+        let line = format!("{} --threads 1 --move-timeout 1 --json", short_match(words));
+        let summary = sandbox.rungs(&line).exits(0).says("had 1 forfeit in 4 games").json();
+        assert_eq!(
+            (&summary["pairings"][0]["forfeits"], &summary["pairings"][0]["losses"]),
+            (&1.into(), &1.into())
+        );
+        let played_on = "adjudicated-move-cap";
+        assert_eq!(
+            column(&sandbox, "out", "termination"),
+            [termination, played_on, played_on, played_on]
+        );
+        assert_eq!(column(&sandbox, "out", "winner")[0], "second");
+        let transcript = sandbox.read("out/forfeits/pairing-1-pair-1a.log");
+        assert!(transcript.contains(evidence) && transcript.len() < 300_000, "{transcript:.2000}");
+        assert_eq!(sandbox.read("pids").lines().count(), 2, "the engine is restarted once");
+        assert_all_end(&sandbox, "pids");
+    }
+}
+
+#[test]
+fn a_crashing_weak_rung_cannot_make_a_ladder_pass_and_its_forfeits_can_be_retried() {
+    let sandbox = hooked("if [ $move = 2 ] && [ ! -e mended ]; then kill -9 0; fi");
+    add_ladder(&sandbox, "max_games = 200");
+    let summary =
+        sandbox.rungs(&format!("{RUN} --json")).exits(4).says("over the limit of 1%").json();
+    assert!(summary["verdict"].is_null() && summary["pairings"][0]["verdict"].is_null());
+    assert_eq!(summary["pairings"][0]["forfeits"], 4, "it stops once 1% of the cap is passed");
+    sandbox.write("mended", "");
+    for line in [RUN, "report out"] {
+        sandbox.rungs(line).exits(4).says("NO VERDICT");
+    }
+    sandbox.rungs(&format!("{RUN} --retry-forfeits")).exits(0);
+    sandbox.rungs("run ladder.toml --out whole").exits(0);
+    assert!(sandbox.outputs("out") == sandbox.outputs("whole"));
+}
+
+#[test]
+fn forfeits_are_also_held_to_the_games_at_the_verdict_and_the_limit_is_a_setting() {
+    for (bar, status) in [("", 4), ("max_forfeits = '2%'", 0)] {
+        let sandbox =
+            hooked("if [ $move = 2 ] && mkdir once 2>/dev/null; then line='bestmove a1a1'; fi");
+        add_ladder(&sandbox, bar);
+        sandbox.rungs(&format!("{RUN} --threads 1")).exits(status).says("1 forfeit in 60 games");
+    }
+}
+
+#[test]
+fn in_a_ladder_a_crash_or_a_hang_that_does_not_recur_is_no_forfeit() {
+    let whole = hooked("");
+    add_ladder(&whole, "min_games = 2");
+    whole.rungs(RUN).exits(0);
+    for fault in ["kill -9 0", "sleep 600"] {
+        let sandbox =
+            hooked(&format!("if [ $move = 2 ] && mkdir once 2>/dev/null; then {fault}; fi"));
+        add_ladder(&sandbox, "min_games = 2");
+        sandbox
+            .rungs(&format!("{RUN} --move-timeout 2 --threads 1"))
+            .exits(0)
+            .says("A program failed in 1 game");
+        assert!(sandbox.outputs("out") == whole.outputs("out"));
+    }
+}
+
+#[test]
+fn noise_changes_no_game() {
+    let whole = hooked("");
+    whole.rungs(&short_match("")).exits(0);
+    let noises = [
+        // A reply twice, a repeat that comes only with the next search, and a stray reply.
+        r#"[ $move = 0 ] || line=$(printf '%s\n%s' "$line" "$line")"#,
+        r#"[ $move -lt 2 ] || echo "$last"; [ $move = 0 ] || last=$line"#,
+        r#"[ $move = 0 ] || line=$(printf '%s\nbestmove a1a1' "$line")"#,
+        r#"[ "$line" != readyok ] || echo 'bestmove h1h8'"#,
+        // Floods, bytes that are no text, a huge line, and a reply on stderr.
+        "[ $move != 2 ] || yes 'info string chatter' | head -n 50000",
+        "[ $move != 2 ] || head -c 3000000 /dev/urandom >&2",
+        r"printf '\377\376\000 \r\n\n'",
+        r"[ $move != 2 ] || { head -c 5000000 /dev/zero | tr '\0' x; echo ' bestmove a1a1'; }",
+        "echo 'bestmove a1a1' >&2",
+        r#"line=$(printf '  %s \r' "$line")"#,
+        // A slow start, and an engine that dies between games.
+        r#"[ "$line" != uciok ] || sleep 1"#,
+        r#"[ $move != 6 ] || { echo "$line"; kill -9 0; }"#,
+    ];
+    for noise in noises {
+        let sandbox = hooked(noise);
+        sandbox.rungs(&short_match("")).exits(0);
+        assert!(sandbox.outputs("out") == whole.outputs("out"), "{noise}");
+    }
+}
+
+#[test]
+fn an_engine_that_stops_reading_forfeits_and_blocks_nothing() {
+    let deaf = Sandbox::new();
+    script(
+        &deaf,
+        "engine",
+        r#"while read -r line; do case $line in uci) echo uciok;; isready) echo readyok;; position*) exec sleep 600;; esac; done"#,
+    );
+    deaf.rungs(&format!("{} --move-timeout 0.2", short_match(""))).exits(0);
+    assert_eq!(column(&deaf, "out", "termination"), ["hang"; 4]);
+    assert_all_end(&deaf, "pids");
+}
+
+#[test]
+fn no_process_is_left_behind() {
+    // A wrapper whose child ignores `quit`, the end of its input and polite signals.
+    let stubborn =
+        "trap '' INT TERM HUP; sleep 600 & echo $! >> pids; \"$rungs\" engine --game chess; wait";
+    for (name, status) in [("", Some(0)), ("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
+        let sandbox = Sandbox::new();
+        script(&sandbox, "engine", stubborn);
+        let line = short_match(if name.is_empty() { "" } else { "nodes=1e12" });
+        let mut child =
+            sandbox.command(&line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        while !sandbox.path("out/journal.log").exists() && child.try_wait().unwrap().is_none() {
+            sleep(Duration::from_millis(5));
+        }
+        if !name.is_empty() {
+            signal(&child, name);
+        }
+        assert_eq!(child.wait().unwrap().code(), status);
+        assert_all_end(&sandbox, "pids");
+    }
+}
+
+#[test]
+fn exactly_the_program_that_was_named_runs() {
+    let sandbox = Sandbox::new();
+    for folder in ["one dir", "two dir", "work dir"] {
+        let body = format!(
+            "echo \"{folder}:$(basename \"$PWD\"):$1:$2\" >> ../ran; exec \"$rungs\" engine --game chess"
+        );
+        script(&sandbox, &format!("{folder}/engine"), &body);
+    }
+    let engines =
+        r#"--engine 'cmd=one dir/engine' 'args="a b" $c' --engine 'cmd=./two dir/engine'"#;
+    let line = format!(
+        "match --game chess --games 2 --max-moves 2 --threads 1 {engines} --each nodes=9 'dir=work dir'"
+    );
+    sandbox.rungs(&line).exits(0).says("engine 9 nodes vs engine 9 nodes (2)");
+    assert_eq!(sandbox.read("ran"), "one dir:work dir:a b:$c\ntwo dir:work dir::\n");
+}
+
+#[test]
+fn a_shortage_of_files_or_of_disk_is_an_error_and_never_a_loss() {
+    let whole = hooked("");
+    whole.rungs(&short_match("")).exits(0);
+    let limits =
+        (5..24).map(|files| format!("ulimit -n {files}")).chain(["ulimit -f 3".to_owned()]);
+    let mut failures = 0;
+    for limit in limits {
+        let sandbox = hooked("");
+        let line = format!("trap '' XFSZ; {limit}; exec \"$0\" {}", short_match(""));
+        let output = Command::new("sh")
+            .args(["-c", &line, RUNGS])
+            .current_dir(sandbox.path(""))
+            .output()
+            .unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.success()
+                || (output.status.code() == Some(4) && stderr.contains("help:")),
+            "{limit}: {stderr}"
+        );
+        failures += usize::from(!output.status.success());
+        sandbox.rungs(&short_match("")).exits(0);
+        assert!(sandbox.outputs("out") == whole.outputs("out"), "{limit}");
+    }
+    assert!(failures >= 5);
+}
+
+#[test]
+fn an_engine_that_ignores_its_budget_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    script(
+        &sandbox,
+        "engine",
+        "sed -u 's/^go .*/go nodes 900/' 2>/dev/null | \"$rungs\" engine --game chess",
+    );
+    let line = "match --game chess --games 6 --max-moves 9 --each cmd=./engine --engine nodes=20 --engine nodes=900";
+    let ran = sandbox.rungs(line).exits(0).says("warning[budget-ignored]");
+    ran.says("has a budget of 20 nodes and used about 900 a move")
+        .says("played identically in every pair");
+}
+
+#[test]
+fn few_engines_are_alive_at_once_and_each_plays_many_games() {
+    let sandbox = Sandbox::new();
+    let body = "for pid in $(cat pids); do kill -0 $pid 2>/dev/null && echo; done | wc -l >> alive\nexec \"$rungs\" engine --game chess";
+    script(&sandbox, "engine", body);
+    let rungs: String = (1..=10).map(|seed| format!("[[rung]]\noptions.Seed = {seed}\n")).collect();
+    let top =
+        "game = 'chess'\nplayer = { cmd = './engine', nodes = 9 }\nadjudication.max_moves = 2";
+    sandbox.write(
+        "ladder.toml",
+        format!("{top}\nbar = {{ score = 0.5, rule = 'observed', games = 20 }}\n{rungs}"),
+    );
+    sandbox.rungs(&format!("{RUN} --threads 2")).exits(0);
+    let alive: Vec<u32> =
+        sandbox.read("alive").lines().map(|count| count.trim().parse().unwrap()).collect();
+    assert!(alive.len() < 40 && alive.iter().all(|&count| count <= 7), "{alive:?}");
+}
+
+#[test]
+fn a_changed_engine_is_refused_and_an_unrepeatable_one_is_resumed_with_a_warning() {
+    let sandbox = Sandbox::new();
+    script(
+        &sandbox,
+        "engine",
+        "exec \"$rungs\" engine --game chess --set random_moves=0.5 --seed $(eval \"$(cat seed)\")",
+    );
+    sandbox.write("seed", "echo 1");
+    let line = format!("{} --threads 1", short_match(""));
+    sandbox.rungs(&line).exits(0);
+    sandbox.rungs("replay out").exits(0);
+    sandbox.write("seed", "echo 2");
+    sandbox.rungs(&line).exits(2).says("a player has changed");
+    script(&sandbox, "engine", "exit");
+    sandbox.rungs(&line).exits(4);
+
+    let drifting = r#"while read -r line; do
+  echo "$line"
+  [ "$line" != ucinewgame ] || echo "setoption name Seed value $$$((n = n + 1))"
+done"#;
+    script(
+        &sandbox,
+        "engine",
+        &format!("{drifting} | \"$rungs\" engine --game chess --set random_moves=0.5"),
+    );
+    sandbox.rungs(&line).exits(2).says("digests../engine was");
+    sandbox.rungs(&format!("{line} --fresh")).exits(0);
+    sandbox.rungs(&line).exits(0).says("comes out otherwise each time");
+}

@@ -1,0 +1,59 @@
+//! Engines as players: our own bots served over each protocol, scripted faults, and real engines.
+
+mod doctor;
+mod faults;
+mod protocols;
+mod real;
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::Sandbox;
+
+const RUNGS: &str = env!("CARGO_BIN_EXE_rungs");
+
+/// Writes an executable shell script, in which `$rungs` is our program. It notes its id in `pids`.
+fn script(sandbox: &Sandbox, name: &str, body: &str) {
+    // A file that this process writes cannot be run while a child of another thread shares it.
+    sandbox.write(
+        &format!("{name}.txt"),
+        format!("#!/bin/sh\necho $$ >> pids\nrungs='{RUNGS}'\n{body}\n"),
+    );
+    let mut copy = std::process::Command::new("cp");
+    assert!(
+        copy.args([format!("{name}.txt"), name.to_owned()].map(|n| sandbox.path(&n)))
+            .status()
+            .unwrap()
+            .success()
+    );
+    fs::set_permissions(sandbox.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+/// A sandbox with `./engine`: our chess bot over UCI, with `hook` run before each line of its output
+/// is passed on. The hook has the `$line`, and `$move`, which counts a game's replies from 1 and is
+/// 0 on other lines.
+fn hooked(hook: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let body = format!(
+        r#""$rungs" engine --game chess | while read -r line; do
+  move=0
+  case $line in readyok) n=0;; bestmove*) n=$((n + 1)); move=$n;; esac
+  {hook}
+  printf '%s\n' "$line"
+done"#
+    );
+    script(&sandbox, "engine", &body);
+    sandbox
+}
+
+/// A short chess match of `./engine`, with `words` of its own, against a built-in bot.
+fn short_match(words: &str) -> String {
+    format!(
+        "match --game chess --games 4 --max-moves 6 --out out \
+         --engine name=e cmd=./engine nodes=50 {words} --engine name=b nodes=60"
+    )
+}
+
+fn column(sandbox: &Sandbox, folder: &str, name: &str) -> Vec<String> {
+    sandbox.rows(&format!("{folder}/games.csv")).iter().map(|game| game[name].clone()).collect()
+}

@@ -1,0 +1,211 @@
+//! Each protocol: what we say to an engine, and what our own engine answers.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use super::{RUNGS, column, hooked, script, short_match};
+use crate::support::Sandbox;
+
+/// What `rungs engine FLAGS` answers to `input`.
+fn served(flags: &str, input: &str) -> String {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&format!("engine {flags}"));
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success(), "{input}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// A sandbox with `./engine`: our bot for `game`, whose input is copied to the file `heard`.
+fn overheard(game: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    script(&sandbox, "engine", &format!("tee -a heard | \"$rungs\" engine --game {game}"));
+    sandbox
+}
+
+#[test]
+fn a_served_bot_plays_the_same_games_over_every_protocol_of_its_game() {
+    let games: [(&str, &[&str]); 5] = [
+        ("chess", &["proto=uci", "proto=xboard"]),
+        ("chess --rules variant=960", &["proto=uci"]),
+        ("xiangqi", &["proto=uci", "option.FirstRank=1", "proto=ucci", "proto=xboard"]),
+        ("gomoku", &["proto=gomocup"]),
+        ("gomoku --rules rule=renju size=11", &["proto=gomocup"]),
+    ];
+    for (game, ways) in games {
+        let (sandbox, name) = (Sandbox::new(), game.split(' ').next().unwrap());
+        let play = |(at, way): (usize, &&str)| {
+            let engine = format!(
+                "name=e 'cmd={RUNGS}' 'args=engine --game {name}' nodes=900 random_moves=0.05 {way}"
+            );
+            let line = format!(
+                "match --game {game} --games 8 --out {at} --engine {engine} --engine bot=random"
+            );
+            sandbox.rungs(&line).exits(0).says("8 games, with 0 forfeits");
+            assert!(
+                sandbox.rows(&format!("{at}/pairings.csv"))[0]["wins"].parse::<u32>().unwrap() >= 6
+            );
+            sandbox.rungs(&format!("replay {at}")).exits(0);
+            sandbox.outputs(&at.to_string())
+        };
+        let outputs: Vec<_> = ways.iter().enumerate().map(play).collect();
+        assert!(outputs.iter().all(|output| *output == outputs[0]), "{game}");
+    }
+}
+
+#[test]
+fn uci_gets_its_options_in_order_and_every_move_and_no_needless_line() {
+    let sandbox = overheard("chess");
+    sandbox.write("book.pgn", "1. e4 c5 *");
+    let words = "option.uci_chess960=false option.seed=5 depth=2";
+    sandbox.rungs(&format!("{} --openings book.pgn --threads 1", short_match(words))).exits(0);
+    let (heard, moves) = (sandbox.read("heard"), &column(&sandbox, "out", "moves")[0]);
+    let go = "go nodes 50 depth 2";
+    let expected = format!(
+        "uci\nsetoption name UCI_Chess960 value false\nsetoption name Seed value 5\nisready\n\
+         ucinewgame\nisready\nucinewgame\nisready\nposition startpos moves e2e4 c7c5\n{go}\n\
+         position startpos moves e2e4 c7c5 {}\n{go}\n",
+        &moves[..9],
+    );
+    assert!(heard.starts_with(&expected) && heard.ends_with("quit\n"), "{heard}");
+}
+
+#[test]
+fn limits_in_time_are_put_in_each_protocols_words() {
+    let cases = [
+        ("chess", "tc=40/60+1", "go wtime 60000 btime 60000 winc 1000 binc 1000 movestogo 40\n"),
+        ("chess", "st=2", "go movetime 2000\n"),
+        ("xiangqi", "proto=ucci tc=5+0.1", "go time 5000 increment 100\n"),
+        ("xiangqi", "proto=xboard tc=40/90+1", "level 40 1:30 1\ntime 9000\notim 9000\ngo\n"),
+        ("xiangqi", "proto=xboard st=2 depth=3", "sd 3\nst 2\ngo\n"),
+        ("gomoku", "tc=5", "INFO timeout_turn 5000\r\nINFO time_left 5000\r\nBOARD\r\n"),
+    ];
+    for (game, limit, words) in cases {
+        let sandbox = overheard(&format!("{game} --nodes 30"));
+        let line = format!(
+            "match --game {game} --games 2 --max-moves 3 --out out --engine cmd=./engine {limit} --engine bot=random"
+        );
+        sandbox.rungs(&line).exits(0).says("with 0 forfeits").says("plays on a clock");
+        assert!(sandbox.read("heard").contains(words), "{}", sandbox.read("heard"));
+        sandbox.rungs("replay out").exits(2).says("is replayable");
+    }
+}
+
+#[test]
+fn an_old_xboard_engine_gets_edit_bare_moves_and_a_new_process_each_game() {
+    let sandbox = Sandbox::new();
+    let body = r#"while read -r line; do
+  echo "$line" >> heard
+  case $line in
+    protover*) echo 'feature myname="old one" san=1 option="Style -combo *Calm /// Very Bold" done=1';;
+    go) echo '1. ... Kd7'; exec cat >> heard;;
+  esac
+done"#;
+    script(&sandbox, "engine", body);
+    sandbox.write("book.epd", "4k3/8/8/8/8/8/P7/4K3 b - -");
+    let line = |limit| {
+        let engine = format!("cmd=./engine proto=xboard 'option.style=very bold' {limit}");
+        format!(
+            "match --game chess --games 2 --max-moves 1 --openings book.epd --threads 1 --out out --engine bot=random --engine {engine}"
+        )
+    };
+    sandbox.rungs(&line("nodes=100")).exits(2).says("takes no budget in nodes");
+    sandbox.rungs(&line("depth=2")).exits(0);
+    assert!(column(&sandbox, "out", "moves")[0].starts_with("e8d7 "));
+    let expected = "rejected san\naccepted option\naccepted done\noption Style=Very Bold\nnew\nforce\neasy\npost\n\
+                    a2a3\nedit\n#\nKe1\nPa2\nc\nKe8\n.\nforce\nsd 2\nst 3600\ngo\nquit\n";
+    assert!(sandbox.read("heard").contains(expected), "{}", sandbox.read("heard"));
+}
+
+#[test]
+fn a_resignation_is_a_loss_but_no_forfeit_and_a_false_claim_is_one() {
+    for (reply, termination, forfeits) in
+        [("resign", "resignation", 0), ("1/2-1/2 {bored}", "refusal", 2)]
+    {
+        let sandbox = Sandbox::new();
+        script(
+            &sandbox,
+            "engine",
+            &format!(
+                "while read -r line; do case $line in protover*) echo feature done=1;; go) echo '{reply}';; esac; done"
+            ),
+        );
+        let line = "match --game chess --games 2 --out out --engine cmd=./engine proto=xboard depth=1 --engine bot=random";
+        sandbox.rungs(line).exits(0).says(&format!("with {forfeits} forfeits"));
+        assert_eq!(column(&sandbox, "out", "termination"), [termination; 2]);
+        assert_eq!(column(&sandbox, "out", "winner"), ["second", "first"]);
+    }
+}
+
+#[test]
+fn a_gomocup_engine_may_end_lines_with_a_bare_cr_chatter_and_ignore_restart() {
+    let line = "match --game gomoku --games 2 --threads 1 --out out --engine cmd=./engine nodes=200 --engine bot=random";
+    let (plain, sandbox) = (overheard("gomoku"), Sandbox::new());
+    plain.rungs(line).exits(0);
+    let body = r#"while read -r line; do case $line in RESTART*|ABOUT*) ;; *) echo "$line";; esac; done |
+"$rungs" engine --game gomoku | while read -r line; do printf 'DEBUG 1,1\r%s' "$line"; done"#;
+    script(&sandbox, "engine", body);
+    sandbox.rungs(line).exits(0).says("with 0 forfeits");
+    assert!(sandbox.outputs("out") == plain.outputs("out"));
+    assert!(plain.read("heard").contains("\r\nTURN ") && plain.read("pids").lines().count() == 1);
+}
+
+#[test]
+fn a_wrong_first_rank_can_be_forced_and_an_option_stays_on_its_line() {
+    let sandbox = overheard("xiangqi");
+    let line = short_match("first_rank=1").replace("chess", "xiangqi");
+    sandbox.rungs(&line).exits(0).says("with 4 forfeits");
+    let sandbox = hooked("");
+    sandbox.rungs(&short_match("'option.Seed=1\nquit'")).exits(2).says("on one line");
+}
+
+#[test]
+fn our_engine_answers_a_gui() {
+    let mate = "position fen 6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1";
+    let answer = served(
+        "--game chess",
+        &format!("uci\n{mate}\ngo infinite\nisready\nstop\n{mate} moves a1a8\ngo\nquit\n"),
+    );
+    assert!(answer.ends_with("readyok\nbestmove a1a8\nbestmove (none)\n"), "{answer}");
+    assert!(served("--game chess --nodes 7", "uci\ngo nodes 500\n").contains(" nodes 7 "));
+    assert!(served("--game xiangqi", "ucci\ngo time 1 increment 0\nquit\n").ends_with("bye\n"));
+    let answer =
+        served("--game xiangqi --nodes 50", "xboard\nnew\nusermove h2h3\nusermove a0a9\nping 4\n");
+    assert!(
+        answer.contains("\nmove ") && answer.ends_with("Illegal move: a0a9\npong 4\n"),
+        "{answer}"
+    );
+    let board = "BOARD\n0,0,1\n1,0,1\n2,0,1\n3,0,1\n0,5,2\n2,5,2\n4,5,2\n6,5,2\nDONE";
+    let answer =
+        served("--game gomoku --nodes 500", &format!("START 99\nSTART 9\n{board}\nHELLO\nEND\n"));
+    assert!(
+        answer.starts_with("ERROR") && answer.ends_with("\r\n4,0\r\nUNKNOWN command\r\n"),
+        "{answer}"
+    );
+    Sandbox::new().rungs("engine --game battleship").exits(2).says("no engine protocol");
+}
+
+#[test]
+fn no_command_breaks_our_engine() {
+    let words = "go position fen startpos moves setoption name value nodes depth wtime time -1 0 9 \
+                 99999999999999999999 象 usermove setboard level st sd nps undo remove new e2e4 h2e2 \
+                 START BOARD DONE TURN BEGIN INFO rule TAKEBACK 1,1 1,1,1 255,255 , movestogo";
+    let (words, mut rng) = (words.split_whitespace().collect::<Vec<_>>(), rungs::Rng::new(1));
+    for (game, first, last, answer) in [
+        ("chess", "uci", "isready", "readyok"),
+        ("xiangqi", "ucci", "isready", "readyok"),
+        ("xiangqi", "xboard", "ping 1", "pong 1"),
+        ("gomoku", "START 9", "DONE\nRESTART", "OK"),
+    ] {
+        let mut line = |_| {
+            (0..=rng.below(3)).map(|_| *rng.pick(&words).unwrap()).collect::<Vec<_>>().join(" ")
+        };
+        let lines: Vec<String> = (0..1000).map(&mut line).collect();
+        let output = served(
+            &format!("--game {game} --nodes 20"),
+            &format!("{first}\n{}\n{last}\n", lines.join("\n")),
+        );
+        assert_eq!(output.lines().last(), Some(answer));
+    }
+}
