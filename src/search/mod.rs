@@ -100,6 +100,11 @@ pub trait Position {
     /// 0 for a quiet move. For a forcing one, from 1 to 30,000: the higher, the sooner it is tried.
     fn urgency(&self, mv: Move) -> i32;
 
+    /// Orders the root's equally urgent moves: the higher, the sooner it is tried.
+    fn promise(&self, _: Move) -> i32 {
+        0
+    }
+
     /// A number under [`HISTORY_SLOTS`] that like quiet moves share across positions.
     fn history_slot(&self, mv: Move) -> usize;
 

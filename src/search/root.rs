@@ -72,7 +72,9 @@ pub fn choose<'a, P: Position + 'a>(
     if let [only] = moves[..] {
         return Choice::new(only.mv, 0);
     }
-    moves.sort_by_key(|root| Reverse(search.walk().position.urgency(root.mv)));
+    let position = &*search.walk().position;
+    moves
+        .sort_by_cached_key(|root| Reverse((position.urgency(root.mv), position.promise(root.mv))));
     let (mut finished, mut last_score) = (0, None);
     for depth in first_depth..=request.limits.depth.unwrap_or(MAX_DEPTH).min(MAX_DEPTH) {
         let Some(score) = iterate(search, &mut moves, depth) else { break };
