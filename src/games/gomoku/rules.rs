@@ -1,0 +1,202 @@
+//! The referee: which moves are legal, and when and how a game ends.
+
+use std::fmt;
+
+use super::board::{Board, MAX_SIZE, MIN_SIZE, Point, places};
+use super::renju::{self, Foul};
+use super::{Move, bots, notation, openings};
+use crate::error::{Error, Result};
+use crate::game::{Bot, Game, Outcome, START, Seat, Settings};
+
+/// What wins, and what Black may not play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rule {
+    /// Five or more in a row win.
+    Freestyle,
+    /// Exactly five in a row win. A longer row is legal and does nothing.
+    Standard,
+    /// White wins with five or more, and Black with exactly five. Unless it makes that five, Black
+    /// may not make an overline, a double four or a double three.
+    Renju,
+}
+
+impl Rule {
+    /// Whether a row longer than five wins for `seat`.
+    pub(super) fn overline_wins(self, seat: Seat) -> bool {
+        self == Self::Freestyle || (self == Self::Renju && seat == Seat::Second)
+    }
+
+    /// Why `seat` may not play on an empty point.
+    #[inline(always)]
+    pub(super) fn foul(self, board: &Board, seat: Seat, point: Point) -> Option<Foul> {
+        if self == Self::Renju && seat == Seat::First { renju::foul(board, point) } else { None }
+    }
+}
+
+/// The rule and the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rules {
+    /// The default is [`Rule::Freestyle`].
+    pub rule: Rule,
+    /// The side of the board, from 5 to 22; any other counts as the nearest of those. The default
+    /// is 15.
+    pub size: u8,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { rule: Rule::Freestyle, size: 15 }
+    }
+}
+
+/// A game of gomoku. It displays as its stones in the order of play, such as `h8i9h10`, or as
+/// `startpos` while it has none.
+#[derive(Clone, Debug)]
+pub struct Gomoku {
+    pub(super) rule: Rule,
+    pub(super) board: Board,
+    stones: Vec<Move>,
+    /// How many of the stones came with the position.
+    given: usize,
+    outcome: Option<Outcome>,
+}
+
+impl Gomoku {
+    /// The points that the side to move may play on, unless the game is over.
+    pub(super) fn playable(&self) -> impl Iterator<Item = Point> {
+        let turn = self.turn();
+        self.board.empty_points().filter(move |&at| self.rule.foul(&self.board, turn, at).is_none())
+    }
+
+    /// Plays a legal move.
+    fn put(&mut self, mv: Move) {
+        let mover = self.turn();
+        self.board.toggle(mover, mv.0);
+        self.stones.push(mv);
+        let wins = |length| length == 5 || (length > 5 && self.rule.overline_wins(mover));
+        self.outcome = if places(mv.0).iter().any(|&at| wins(self.board.run(mover, at).length)) {
+            Some(Outcome::win(mover, "five"))
+        } else if self.playable().next().is_some() {
+            None
+        } else if self.board.empty_points().next().is_some() {
+            Some(Outcome::win(mover, "no-legal-move"))
+        } else {
+            Some(Outcome::draw("full-board"))
+        };
+    }
+
+    fn refusal(&self, mv: Move) -> Option<Error> {
+        let illegal = |reason: &str| Error::input(format!("{mv} is illegal: {reason}"));
+        if self.outcome.is_some() {
+            Some(illegal("the game is over").help("remove the moves from here on"))
+        } else if let Some(seat) = self.board.at(mv.0) {
+            let reason = format!("{} has a stone there", Self::SEAT_NAMES[seat.index()]);
+            Some(illegal(&reason).help("choose an empty point"))
+        } else if !self.board.is_empty(mv.0) {
+            Some(notation::off_board(&mv.to_string(), self.board.size()))
+        } else {
+            let foul = self.rule.foul(&self.board, self.turn(), mv.0)?;
+            let reason = format!("it makes {}, which renju forbids to Black", foul.name());
+            Some(illegal(&reason).help("choose another point, or change the rules' `rule`"))
+        }
+    }
+}
+
+impl fmt::Display for Gomoku {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.stones.is_empty() {
+            return f.write_str(START);
+        }
+        self.stones.iter().try_for_each(|stone| write!(f, "{stone}"))
+    }
+}
+
+impl Game for Gomoku {
+    const NAME: &'static str = "gomoku";
+    const SEAT_NAMES: [&'static str; 2] = ["Black", "White"];
+
+    type Rules = Rules;
+    type Move = Move;
+    type View = Self;
+
+    fn rules(settings: &mut Settings) -> Result<Rules> {
+        let rules =
+            [("freestyle", Rule::Freestyle), ("standard", Rule::Standard), ("renju", Rule::Renju)];
+        let sizes = MIN_SIZE.into()..=MAX_SIZE.into();
+        Ok(Rules {
+            rule: settings.choice("rule", "freestyle", &rules)?,
+            size: settings.count("size", Rules::default().size.into(), sizes)? as u8,
+        })
+    }
+
+    fn bots() -> Vec<Bot<Self>> {
+        bots::all()
+    }
+
+    fn new(rules: &Rules) -> Self {
+        let board = Board::new(rules.size);
+        Self { rule: rules.rule, board, stones: Vec::new(), given: 0, outcome: None }
+    }
+
+    fn opening(rules: &Rules, seed: u64) -> Self {
+        let mut game = Self::new(rules);
+        for point in openings::generate(rules.rule, game.board.size(), seed) {
+            game.put(Move(point));
+        }
+        Self { given: game.stones.len(), ..game }
+    }
+
+    fn read_position(rules: &Rules, text: &str) -> Result<Self> {
+        let mut game = Self::new(rules);
+        for (stone, span) in notation::read_stones(text, game.board.size())? {
+            game.play(stone).map_err(|error| error.at(span))?;
+        }
+        Ok(Self { given: game.stones.len(), ..game })
+    }
+
+    fn write_position(&self) -> String {
+        self.to_string()
+    }
+
+    fn turn(&self) -> Seat {
+        [Seat::First, Seat::Second][self.stones.len() % 2]
+    }
+
+    fn plies(&self) -> u32 {
+        (self.stones.len() - self.given) as u32
+    }
+
+    fn view(&self, _: Seat) -> &Self {
+        self
+    }
+
+    fn legal_moves(&self) -> Vec<Move> {
+        if self.outcome.is_some() { Vec::new() } else { self.playable().map(Move).collect() }
+    }
+
+    fn play(&mut self, mv: Move) -> Result<()> {
+        if let Some(error) = self.refusal(mv) {
+            return Err(error);
+        }
+        self.put(mv);
+        Ok(())
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        self.outcome.clone()
+    }
+
+    fn write_move(&self, mv: Move) -> String {
+        mv.to_string()
+    }
+
+    fn read_move(&self, text: &str) -> Result<Move> {
+        notation::read_move(text, self.board.size())
+    }
+
+    fn diagram(&self) -> String {
+        notation::diagram(&self.board)
+    }
+}

@@ -1,0 +1,71 @@
+//! What one side has on one line, found for the whole line at once.
+//!
+//! A **window** is five points in a row that could still become the side's five. It is named by
+//! its lowest bit. An **open** window is six points: both ends are empty, and filling the four
+//! between them would threaten a five at each end.
+
+/// A line's windows, by how many of the side's stones they hold.
+#[derive(Clone, Copy)]
+pub struct Windows {
+    pub ones: u32,
+    pub twos: u32,
+    pub threes: u32,
+    pub fours: u32,
+    pub open_twos: u32,
+    pub open_threes: u32,
+}
+
+impl Windows {
+    /// `spoilers` are the stones that must not adjoin a five: the side's own where six in a row do
+    /// not win, and otherwise none.
+    #[inline(always)]
+    pub fn new(own: u32, empty: u32, spoilers: u32) -> Self {
+        let free = own | empty;
+        let pairs = free & free >> 1;
+        let live = pairs & pairs >> 2 & free >> 4 & !(spoilers << 1 | spoilers >> 5);
+        // Two adders count the stones of every window, giving a word for each binary digit.
+        let (partial, carry) = add(own, own >> 1, own >> 2);
+        let (odd, second_carry) = add(partial, own >> 3, own >> 4);
+        let (two, four) = (live & (carry ^ second_carry), live & carry & second_carry);
+        let (twos, threes, ends) = (two & !odd, two & odd, empty & empty >> 5);
+        Self {
+            ones: live & odd & !(carry | second_carry),
+            twos,
+            threes,
+            fours: four & !odd,
+            open_twos: twos & twos >> 1 & ends,
+            open_threes: threes & threes >> 1 & ends,
+        }
+    }
+}
+
+/// The sum and the carry of three bits, for every bit of a word.
+#[inline(always)]
+fn add(a: u32, b: u32, c: u32) -> (u32, u32) {
+    (a ^ b ^ c, a & b | c & (a ^ b))
+}
+
+/// The points of some windows.
+#[inline(always)]
+pub fn span(windows: u32) -> u32 {
+    windows | inside(windows)
+}
+
+/// The points between the ends of some open windows.
+#[inline(always)]
+pub fn inside(open_windows: u32) -> u32 {
+    let pairs = open_windows << 1 | open_windows << 2;
+    pairs | pairs << 2
+}
+
+/// The windows that hold the point at `bit`.
+#[inline(always)]
+pub fn holding(bit: u32) -> u32 {
+    0b11111 << (bit - 4)
+}
+
+/// The open windows that have the point at `bit` between their ends.
+#[inline(always)]
+pub fn enclosing(bit: u32) -> u32 {
+    0b1111 << (bit - 4)
+}

@@ -1,0 +1,77 @@
+mod bots;
+mod notation;
+mod renju;
+mod rules;
+
+use rungs::games::gomoku::{Gomoku, Rule, Rules};
+
+use crate::conformance;
+
+const RULES: [Rule; 3] = [Rule::Freestyle, Rule::Standard, Rule::Renju];
+
+fn under(rule: Rule, size: u8) -> Rules {
+    let mut rules = Rules::default();
+    (rules.rule, rules.size) = (rule, size);
+    rules
+}
+
+/// A 15x15 game with these stones and `mover` to move. Stones that are far apart, on the first and
+/// the last row, make up the numbers.
+#[track_caller]
+fn arrange(rule: Rule, black: &str, white: &str, mover: &str) -> Gomoku {
+    let mut stones = [black, white].map(|side| side.split_whitespace().collect::<Vec<_>>());
+    let ahead = usize::from(mover == "White");
+    let mut spare = "a1 o15 o1 a15 f1 j15 j1 f15 c1 m15 m1 c15".split(' ');
+    while stones[0].len() != stones[1].len() + ahead {
+        let short = usize::from(stones[0].len() > stones[1].len() + ahead);
+        stones[short].push(spare.next().unwrap());
+    }
+    let plies = 0..stones[0].len() + stones[1].len();
+    let moves: Vec<&str> = plies.map(|ply| stones[ply % 2][ply / 2]).collect();
+    conformance::play(&under(rule, 15), "startpos", &moves.join(" "))
+}
+
+#[test]
+fn conforms_under_every_rule() {
+    for rule in RULES {
+        conformance::check::<Gomoku>(&under(rule, 15));
+    }
+}
+
+#[test]
+fn conforms_on_the_smallest_and_the_largest_board() {
+    for (rule, size) in RULES.into_iter().flat_map(|rule| [(rule, 5), (rule, 22)]) {
+        conformance::check::<Gomoku>(&under(rule, size));
+    }
+}
+
+#[test]
+fn bench_signatures() {
+    conformance::check_signatures::<Gomoku>(
+        &Rules::default(),
+        &["alphabeta v1: 286917 nodes, 8273dc2d", "valuation v1: 0 nodes, e5a015a9"],
+    );
+}
+
+#[test]
+fn bench_signatures_under_renju() {
+    conformance::check_signatures::<Gomoku>(
+        &under(Rule::Renju, 15),
+        &["alphabeta v1: 347257 nodes, c63b5bb0", "valuation v1: 0 nodes, 1021c6ab"],
+    );
+}
+
+#[test]
+fn openings_are_frozen() {
+    conformance::check_openings_are_frozen::<Gomoku>(&Rules::default(), "v1: 27f72830");
+}
+
+#[test]
+fn openings_are_frozen_under_renju_on_a_small_board() {
+    conformance::check_openings_are_frozen::<Gomoku>(&under(Rule::Renju, 8), "v1: f87f714d");
+}
+
+#[test]
+fn golden_game() {
+    conformance::check_golden_game::<Gomoku>(&Rules::default());
+}
