@@ -48,7 +48,8 @@ pub struct Line<'a> {
     /// How promising each point is before the line's first move.
     pub root_weights: Weights,
     rule: Rule,
-    /// Covers only the line's own moves, since no table outlives a search.
+    /// Covers only the line's own moves, since no table outlives a search. It starts from a number
+    /// other than 0, which is the key of an unused table entry.
     key: u64,
     steps: Vec<Step>,
 }

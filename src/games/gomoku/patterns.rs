@@ -190,3 +190,41 @@ fn worth(windows: &Windows) -> u32 {
         .wrapping_add(any(windows.threes, 36))
         .wrapping_add(any(windows.open_threes, 60))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::seed::Rng;
+
+    fn summary(patterns: &Patterns, seat: Seat) -> (i32, [u128; 5], Vec<[u32; 3]>) {
+        let kinds = [Kind::One, Kind::Two, Kind::Three, Kind::OpenThree, Kind::Four];
+        let windows = (0..LINES).map(|line| patterns.windows(seat, line));
+        (
+            patterns.worth(seat),
+            kinds.map(|kind| patterns.lines_with(seat, kind).0),
+            windows.map(|found| [found.open_twos, found.threes, found.fours]).collect(),
+        )
+    }
+
+    #[test]
+    fn putting_and_taking_back_match_a_fresh_start() {
+        for (rule, size) in [(Rule::Freestyle, 22), (Rule::Standard, 9), (Rule::Renju, 15)] {
+            let (mut layers, mut spare, mut rng) = (Vec::new(), Vec::new(), Rng::new(1));
+            let mut patterns = Patterns::new(&Board::new(size), rule, &mut layers);
+            let mut played = Vec::new();
+            for _ in 0..1000 {
+                let empty: Vec<Point> = patterns.board.empty_points().collect();
+                if let Some(&point) = rng.pick(&empty).filter(|_| rng.below(3) > 0) {
+                    patterns.put(SEATS[played.len() % 2], point);
+                    played.push(point);
+                } else if let Some(point) = played.pop() {
+                    patterns.take_back(SEATS[played.len() % 2], point);
+                }
+                let fresh = Patterns::new(&patterns.board, rule, &mut spare);
+                for seat in SEATS {
+                    assert_eq!(summary(&patterns, seat), summary(&fresh, seat));
+                }
+            }
+        }
+    }
+}
