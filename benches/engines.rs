@@ -35,8 +35,8 @@ fn act_as_engine() {
             go if go.starts_with("go") => {
                 let mut moves = Vec::with_capacity(64);
                 board.generate_moves(|some| (moves.extend(some), false).1);
-                let mv =
-                    moves[(board.hash() ^ known.len() as u64 * 0x9e37_79b9) as usize % moves.len()];
+                let mv = moves
+                    [(board.hash() ^ (known.len() as u64 * 0x9e37_79b9)) as usize % moves.len()];
                 format!(
                     "info depth 1 score cp 0 nodes 1\nbestmove {}\n",
                     display_uci_move(&board, mv)
@@ -99,9 +99,9 @@ fn bare_loop(path: &Path, nodes: [u64; 2], games: &[(String, usize)]) {
         while let number = next.fetch_add(1, Ordering::Relaxed)
             && let Some((opening, plies)) = games.get(number)
         {
-            engines
-                .iter_mut()
-                .for_each(|engine| drop(engine.ask("ucinewgame\nisready\n", "readyok").len()));
+            for engine in &mut engines {
+                engine.ask("ucinewgame\nisready\n", "readyok");
+            }
             let mut command = format!("position fen {opening}");
             for ply in 0..*plies {
                 let (side, length) = ((number + ply) % 2, command.len());

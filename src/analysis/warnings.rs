@@ -152,7 +152,7 @@ fn one_player(plan: &Plan, index: usize, tally: &Tally) -> Option<Warning> {
     };
     let message =
         format!("`{}` and `{}` played identically in every pair. {advice}", a.name, b.name);
-    let has_variety = tally.games() >= 4 && tally.forfeits == 0;
+    let has_variety = tally.games() >= tally.repeated_games().max(4) && tally.forfeits == 0;
     (tally.mirrored == tally.played && has_variety).then_some(Warning { code, message })
 }
 

@@ -117,7 +117,7 @@ impl Driver {
                 "write only replies to stdout, such as {\"id\":0,\"winner\":\"draw\"}, and logs to stderr",
             ),
             Err(Fault::CalledOff) => return Ok(None),
-            Err(fault @ Fault::Silent(_)) => (
+            Err(fault @ (Fault::Silent(_) | Fault::Endless(_))) => (
                 fault.to_string(),
                 "flush stdout after each reply; if a game really takes this long, raise --move-timeout",
             ),

@@ -164,7 +164,8 @@ impl Lease<'_> {
                 if answer.mv.is_empty() || answer.mv != self.last_reply {
                     return Ok((answer, began.map_or(Duration::ZERO, |began| began.elapsed())));
                 }
-                repeated = Some(std::mem::take(&mut answer));
+                repeated = Some(answer.clone());
+                answer.mv.clear();
             }
         });
         match (answered, repeated) {

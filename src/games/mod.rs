@@ -2,6 +2,7 @@
 
 pub mod battleship;
 pub mod chess;
+pub mod gomoku;
 mod pgn;
 pub mod xiangqi;
 
@@ -16,5 +17,6 @@ pub(crate) trait Visitor {
 pub(crate) fn each(visitor: &mut impl Visitor) {
     visitor.visit::<xiangqi::Xiangqi>();
     visitor.visit::<chess::Chess>();
+    visitor.visit::<gomoku::Gomoku>();
     visitor.visit::<battleship::Battleship>();
 }

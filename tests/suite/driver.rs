@@ -98,7 +98,7 @@ fn a_failing_driver_is_named_with_its_last_output_and_the_games_are_kept() {
         ("winner=me", "unknown variant `me`"),
         ("id=99", "answered with id 99 to id 20"),
         ("yes | tr -d '\\n'", "a line of over 1 MiB"),
-        ("yes ''", "no answer in 0.5 s"),
+        ("yes ''", "for 0.5 s and gave no answer"),
     ];
     let whole = scripted("");
     whole.rungs(RUN).exits(0);

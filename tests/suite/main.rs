@@ -10,6 +10,7 @@ mod driver;
 #[cfg(unix)]
 mod engines;
 mod folder;
+mod gomoku;
 mod interruption;
 mod library;
 mod oracle;

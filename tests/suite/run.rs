@@ -168,7 +168,7 @@ fn a_budget_that_does_nothing_is_pointed_out() {
     let sandbox = Sandbox::with_ladder(&format!("{text}[player]\nbot = 'random'"));
     assert_eq!(
         codes(&sandbox.rungs(&format!("{RUN} --json")).exits(1).json()),
-        ["budget-ignored"; 2]
+        ["budget-ignored"; 3]
     );
 }
 

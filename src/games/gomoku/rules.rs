@@ -6,7 +6,7 @@ use super::board::{Board, MAX_SIZE, MIN_SIZE, Point, places};
 use super::renju::{self, Foul};
 use super::{Move, bots, notation, openings};
 use crate::error::{Error, Result};
-use crate::game::{Bot, Game, Outcome, START, Seat, Settings};
+use crate::game::{Bot, Family, Game, Outcome, START, Seat, Settings};
 
 /// What wins, and what Black may not play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -158,6 +158,15 @@ impl Game for Gomoku {
 
     fn write_position(&self) -> String {
         self.to_string()
+    }
+
+    fn family(rules: &Rules) -> Option<Family> {
+        let rule = match rules.rule {
+            Rule::Freestyle => 0,
+            Rule::Standard => 1,
+            Rule::Renju => 4,
+        };
+        Some(Family::Gomoku { size: rules.size, rule })
     }
 
     fn turn(&self) -> Seat {

@@ -13,7 +13,7 @@ fn served(flags: &str, input: &str) -> String {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert!(output.status.success(), "{input}");
+    assert!(output.status.success(), "{flags}");
     String::from_utf8(output.stdout).unwrap()
 }
 
