@@ -46,7 +46,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     let (arena, players) = flags.arena(catalog)?;
     let position = &with_moves(start, &moves.join(" "));
     let snapshot = arena.inspect(position, &Query { perft: *perft });
-    let snapshot = snapshot.map_err(|error| error.within_flags(position))?;
+    let snapshot = snapshot.map_err(|error| error.within("the position", position))?;
     let question = Consultation { player: 0, position, seed: bot.seed, limits: None };
     let choice =
         players.first().map(|_| arena.consult(&question, &Watch::default())).transpose()?.flatten();
