@@ -228,10 +228,10 @@ fn main() {
     }
 
     let stockfish = env::var("STOCKFISH").unwrap_or("/usr/games/stockfish".into());
-    let real = Match::new(Path::new(&stockfish), [1000, 500], 100);
+    let real = Match::new(Path::new(&stockfish), [1000, 500], 200);
     let [ours, bare] = medians(3, || [real.ours()[1], real.bare()[1]]);
     compare(
-        "100 Stockfish games, wall: rungs / the bare loop",
+        "200 Stockfish games, wall: rungs / the bare loop",
         ours,
         bare,
         "s",

@@ -6,6 +6,6 @@ mod tally;
 mod warnings;
 
 pub use summary::{Figures, PairingSummary, PlayerSummary, Summary};
-pub(crate) use tally::Tally;
+pub(crate) use tally::{Seen, Tally};
 pub use warnings::Warning;
 pub(crate) use warnings::before_any_game;

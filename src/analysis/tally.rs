@@ -32,6 +32,19 @@ pub struct Effort {
     pub depths: BTreeMap<u32, u64>,
 }
 
+/// A digest of each pair of a pairing, which is all that grows with the games.
+#[derive(Clone, Debug, Default)]
+pub struct Seen(HashSet<u64>);
+
+impl Seen {
+    /// Whether the next pair is new evidence. One whose moves are not known is taken to be.
+    pub fn is_new(&mut self, record: &PairRecord) -> bool {
+        let [one, two] = &record.games;
+        !record.has_moves()
+            || self.0.insert(fingerprint([&*record.opening, &one.moves, &two.moves]))
+    }
+}
+
 /// Results are from the side of player `a`, and leave out repeated pairs.
 #[derive(Clone, Debug)]
 pub struct Tally {
@@ -55,7 +68,7 @@ pub struct Tally {
     pub effort: [Effort; 2],
     /// Set by the first pair that decides, or by the last that the cap allows.
     pub end: Option<End>,
-    seen: HashSet<u64>,
+    seen: Seen,
 }
 
 impl Tally {
@@ -74,29 +87,26 @@ impl Tally {
             endings: BTreeMap::new(),
             effort: Default::default(),
             end: None,
-            seen: HashSet::new(),
+            seen: Seen::default(),
         };
         vec![empty; steps]
     }
 
-    /// Folds the next pair, and tells whether it counts. A pair past the end is left out: `None`.
-    pub fn add(&mut self, record: &PairRecord) -> Option<bool> {
+    /// Folds the next pair. One past the end is left out.
+    pub fn add(&mut self, record: &PairRecord) {
         if self.end.is_some() {
-            return None;
+            return;
         }
         self.played += 1;
         let [one, two] = &record.games;
-        let has_moves = !one.moves.is_empty() && !two.moves.is_empty();
+        let has_moves = record.has_moves();
         self.unchecked += u64::from(!has_moves);
         self.mirrored += u64::from(has_moves && one.moves == two.moves && one.winner == two.winner);
         self.forfeits += u64::from(one.forfeit) + u64::from(two.forfeit);
-        let is_new =
-            !has_moves || self.seen.insert(fingerprint([&*record.opening, &one.moves, &two.moves]));
-        if is_new {
+        if self.seen.is_new(record) {
             self.count(record);
         }
         self.end = self.judge();
-        Some(is_new)
     }
 
     fn judge(&self) -> Option<End> {

@@ -79,6 +79,11 @@ pub struct PairRecord {
 }
 
 impl PairRecord {
+    /// A driver need not give the moves.
+    pub fn has_moves(&self) -> bool {
+        self.games.iter().all(|game| !game.moves.is_empty() || game.plies == Some(0))
+    }
+
     pub fn has_forfeit(&self) -> bool {
         self.games.iter().any(|game| game.forfeit)
     }

@@ -91,7 +91,7 @@ impl Contest {
     fn run_to_the_end(&self, options: &RunOptions, observe: Observer) -> Result<Run> {
         let (plan, workers) = (&self.plan, &options.workers()?);
         let stage = &Stage::new(&plan.declaration, &*self.arena, self.book.as_deref());
-        stage.greet_all(&workers.watch())?;
+        stage.greet_all(workers)?;
         let path = options.out.clone().unwrap_or_else(|| store::default_path(plan));
         let folder = Folder::lock(&path)?;
         if options.fresh

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::cell;
 use super::spool::Spool;
-use crate::analysis::Tally;
+use crate::analysis::{Seen, Tally};
 use crate::arena::{PairRecord, Winner};
 use crate::error::{Error, Result};
 use crate::plan::Declaration;
@@ -76,12 +76,15 @@ impl Write for Switch<'_> {
 
 pub fn write(folder: &Folder, manifest: &Manifest, numbering: &Numbering) -> Result<()> {
     let unwritable = |cause| Error::unwritable(&folder.path().join(GAMES_CSV), &cause);
-    let mut tallies = Tally::for_plan(&manifest.plan);
-    let target = RefCell::new((Spool::new(folder.path(), tallies.len()).map_err(unwritable)?, 0));
+    let mut seen = vec![Seen::default(); manifest.plan.declaration.pairings.len()];
+    let target = RefCell::new((Spool::new(folder.path(), seen.len()).map_err(unwritable)?, 0));
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Switch(&target));
     for record in journal::Reader::open(folder.path(), manifest)? {
         let record = record?;
-        let Some(counted) = tallies[record.pairing].add(&record) else { continue };
+        if numbering.of(&record, 0).is_none() {
+            continue;
+        }
+        let counted = seen[record.pairing].is_new(&record);
         target.borrow_mut().1 = record.pairing;
         for game in 0..2 {
             let row = row(&manifest.plan.declaration, numbering, &record, game, counted);

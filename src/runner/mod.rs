@@ -4,14 +4,16 @@ mod schedule;
 mod stage;
 mod verify;
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
+use std::sync::Mutex;
 
 pub(crate) use schedule::play;
 pub(crate) use stage::Stage;
 pub(crate) use verify::{difference, play_again};
 
 use crate::error::{Error, Result};
-use crate::watch::{Stop, Timeouts, Watch};
+use crate::watch::{Stop, Timeouts, Watch, lock};
 
 /// The most threads of one run.
 pub(crate) const MAX_THREADS: usize = 1024;
@@ -43,6 +45,24 @@ impl Workers {
 
     fn count(&self) -> usize {
         self.pool.current_num_threads()
+    }
+
+    /// Shares out `items` until `find` has something for one, and returns that of the earliest.
+    fn find_first<I, T: Send>(
+        &self,
+        items: impl Iterator<Item = I> + Send,
+        find: impl Fn(I) -> Option<T> + Sync,
+    ) -> Option<T> {
+        let (items, found) = (Mutex::new(items.enumerate()), Mutex::new(BTreeMap::new()));
+        self.each(|| {
+            while lock(&found).is_empty() {
+                let Some((place, item)) = lock(&items).next() else { break };
+                if let Some(value) = find(item) {
+                    lock(&found).insert(place, value);
+                }
+            }
+        });
+        lock(&found).pop_first().map(|(_, value)| value)
     }
 
     /// Runs `work` once on each thread, and waits for them all.

@@ -2,9 +2,10 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use super::Workers;
 use crate::arena::{Arena, Fixture, PairRecord};
 use crate::error::{Error, ErrorKind, Result};
-use crate::plan::{Book, Declaration, Openings, Order};
+use crate::plan::{Book, Declaration, Openings, Order, PlayerSpec};
 use crate::seed::{Purpose, Rng, derive, pair_seed};
 use crate::watch::Watch;
 
@@ -49,12 +50,13 @@ impl<'a> Stage<'a> {
     }
 
     /// Starts each engine once, so that one that cannot play is found before any game.
-    pub fn greet_all(&self, watch: &Watch) -> Result<()> {
-        let mut engines =
-            self.declared.players.iter().enumerate().filter(|(_, p)| p.engine.is_some());
-        engines.try_for_each(|(at, player)| {
-            self.arena.greet(at, watch).map(drop).map_err(|e| e.about(&player.name))
-        })
+    pub fn greet_all(&self, workers: &Workers) -> Result<()> {
+        let engines = self.declared.players.iter().enumerate().filter(|(_, p)| p.engine.is_some());
+        let watch = workers.watch();
+        let greet = |(at, player): (usize, &PlayerSpec)| {
+            self.arena.greet(at, &watch).err().map(|error| error.about(&player.name))
+        };
+        workers.find_first(engines, greet).map_or(Ok(()), Err)
     }
 
     fn play_from(

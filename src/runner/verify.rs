@@ -1,12 +1,9 @@
 //! Plays stored pairs again, and compares them move for move.
 
-use std::sync::Mutex;
-
 use super::{Stage, Workers};
 use crate::arena::{GameRecord, PairRecord};
 use crate::error::Result;
 use crate::plan::Declaration;
-use crate::watch::lock;
 
 /// Hands each of `records` to `judge` with its replay, and returns the first objection.
 pub fn play_again<T: Send>(
@@ -15,21 +12,10 @@ pub fn play_again<T: Send>(
     records: impl Iterator<Item = Result<PairRecord>> + Send,
     judge: impl Fn(PairRecord, PairRecord) -> Result<Option<T>> + Sync,
 ) -> Result<Option<T>> {
-    let records = Mutex::new(records.enumerate());
-    let objections: Mutex<Vec<(usize, Result<T>)>> = Mutex::default();
     let watch = workers.watch();
     let check =
         |stored| stage.play_again(&stored, &watch).and_then(|replayed| judge(stored, replayed));
-    workers.each(|| {
-        while lock(&objections).is_empty() {
-            let Some((place, record)) = lock(&records).next() else { break };
-            if let Some(objection) = record.and_then(check).transpose() {
-                lock(&objections).push((place, objection));
-            }
-        }
-    });
-    let first = lock(&objections).drain(..).min_by_key(|(place, _)| *place);
-    first.map(|(_, objection)| objection).transpose()
+    workers.find_first(records, |record| record.and_then(check).transpose()).transpose()
 }
 
 /// Which game differs, and where, if one does.

@@ -93,14 +93,23 @@ impl Bet {
 
     /// The logarithm of what a wealth of 1 has become.
     pub fn ln_wealth(&self, pairs: &Pairs) -> f64 {
-        self.ln_wealth_after(&weights(pairs))
+        ln_mean(&self.ln_wealths(&weights(pairs)))
     }
 
-    fn ln_wealth_after(&self, weights: &Weights) -> f64 {
-        let logs = self.0.map(|gains| gains.iter().zip(weights).map(|(g, n)| g * n).sum::<f64>());
-        let top = logs.into_iter().fold(f64::MIN, f64::max);
-        top + log(logs.iter().map(|ln| exp(ln - top)).sum::<f64>() / STAKES as f64)
+    /// No mean is above the best stake, which settles most calls without an exponential.
+    fn reaches(&self, ln_goal: f64, weights: &Weights) -> bool {
+        let logs = self.ln_wealths(weights);
+        logs.iter().any(|&ln| ln >= ln_goal) && ln_mean(&logs) >= ln_goal
     }
+
+    fn ln_wealths(&self, weights: &Weights) -> [f64; STAKES] {
+        self.0.map(|gains| gains.iter().zip(weights).map(|(gain, count)| gain * count).sum())
+    }
+}
+
+fn ln_mean(logs: &[f64; STAKES]) -> f64 {
+    let top = logs.iter().copied().fold(f64::MIN, f64::max);
+    top + log(logs.iter().map(|ln| exp(ln - top)).sum::<f64>() / STAKES as f64)
 }
 
 /// A lower and an upper bound on the true score. Each is wrong with probability at most `alpha`.
@@ -163,10 +172,10 @@ impl Test {
     fn decide(&self, weights: &Weights) -> Option<Finding> {
         let mut clears = true;
         for (within, beyond, finding) in &self.limits {
-            if beyond.ln_wealth_after(weights) >= self.ln_to_fail {
+            if beyond.reaches(self.ln_to_fail, weights) {
                 return Some(*finding);
             }
-            clears = clears && within.ln_wealth_after(weights) >= self.ln_to_pass;
+            clears = clears && within.reaches(self.ln_to_pass, weights);
         }
         clears.then_some(Finding::Clears)
     }
