@@ -136,9 +136,6 @@ impl<G: Game> Seated<'_, G> {
                 watch,
             ),
             mind => {
-                if let Mind::Engine(lease) = mind {
-                    lease.skip_turn();
-                }
                 let nodes = (!matches!(mind, Mind::Engine(_))).then_some(0);
                 let stuck = || Error::broken("the game has neither a legal move nor an outcome");
                 let mv = Rng::new(seed).pick(&game.legal_moves()).copied();
@@ -160,7 +157,9 @@ impl<G: Game> Seated<'_, G> {
         watch: &Watch,
     ) -> Result<Played<G::Move>, Mishap> {
         let Mind::Engine(lease) = &mut self.mind else { return Err(Mishap::Resigns) };
-        let (answer, spent) = match lease.think(history, go, watch) {
+        let is_legal =
+            |word: &str| game.read_move(word).is_ok_and(|mv| game.legal_moves().contains(&mv));
+        let (answer, spent) = match lease.think(history, go, watch, is_legal) {
             Ok(answered) => answered,
             Err(fault) => return Err(self.failed(&fault)),
         };

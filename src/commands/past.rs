@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use super::{Event, Observer};
-use crate::analysis::{Tally, Warning};
+use crate::analysis::Tally;
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 use crate::runner::{self, Stage, Workers};
 use crate::store::{self, Folder, Manifest, journal};
 use crate::watch::lock;
+
+const FRESH: &str = "run with --fresh to set those games aside and play again";
 
 pub struct Past {
     pub tallies: Vec<Tally>,
@@ -52,6 +54,14 @@ impl Past {
         let declared = stage.declared;
         let same_build = stored.build.is_some() && stored.build == store::this_build();
         let in_full = |pairing| !same_build && declared.has_bot(pairing);
+        let is_unchecked = |&at: &usize| self.tallies[at].played > 0 && !declared.is_replayable(at);
+        if declared.bar.is_some() && (0..self.tallies.len()).filter(is_unchecked).any(in_full) {
+            return Err(Error::input(format!(
+                "another build's bot played the games in {}, against an engine that is not replayable",
+                folder.path().display(),
+            ))
+            .help(format!("resume with that build, since nothing shows that the bot is the same; or {FRESH}")));
+        }
         let samples = self.replayable.iter().filter_map(|(_, latest)| latest.as_ref());
         let new_build = samples.clone().any(|record| in_full(record.pairing));
         let count = |record: &PairRecord| {
@@ -78,30 +88,20 @@ impl Past {
             if !declared.has_program(stored.pairing) {
                 return Ok(Some(mismatch));
             }
-            // A program that differs even from itself has not been shown to have changed.
+            // A program may have had a passing fault, which says nothing of its play.
             let again = stage.play_again(&stored, &workers.watch())?;
-            if again != replayed && again != stored {
-                observe(Event::Warning(&unrepeatable(declared.names(stored.pairing))));
-            }
-            Ok((again == replayed).then_some(mismatch))
+            Ok(runner::difference(declared, &stored, &again).map(|_| mismatch))
         })?;
-        mismatch.map_or(Ok(()), |mismatch| {
-            Err(Error::input(mismatch)
-                .context(format!(
-                    "a player has changed since the games in {}",
-                    folder.path().display()
-                ))
-                .help("run with --fresh to set those games aside and play again"))
-        })
+        let Some(mismatch) = mismatch else { return Ok(()) };
+        let mut help = FRESH.to_owned();
+        if (0..declared.pairings.len()).any(|pairing| declared.has_program(pairing)) {
+            help += "; or, if a program is unchanged but varies by itself, set `replayable = false` \
+                     on it to keep them";
+        }
+        let changed =
+            format!("a player has changed since the games in {}", folder.path().display());
+        Err(Error::input(mismatch).context(changed).help(help))
     }
-}
-
-fn unrepeatable([a, b]: [&str; 2]) -> Warning {
-    let message = format!(
-        "The same pair of `{a}` against `{b}` comes out otherwise each time, so the stored games are \
-         kept unchecked. `rungs doctor` helps to find the cause; `replayable = false` declares it."
-    );
-    Warning { code: "not-replayable", message }
 }
 
 /// Plays each stored pair that has a forfeit again, and puts the new pair in its place.

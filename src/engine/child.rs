@@ -43,7 +43,11 @@ impl Group {
         *self.ended.get_or_insert_with(|| {
             #[cfg(unix)]
             {
-                use rustix::process::{Pid, Signal, kill_process_group};
+                use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+                for descendant in descendants(self.child.id()).into_iter().filter_map(Pid::from_raw)
+                {
+                    let _ = kill_process(descendant, Signal::KILL);
+                }
                 let leader = Pid::from_child(self.keeper.as_ref().unwrap_or(&self.child));
                 let _ = kill_process_group(leader, Signal::KILL);
             }
@@ -52,6 +56,18 @@ impl Group {
             self.child.wait().ok()
         })
     }
+}
+
+/// The processes under `pid`, where the system lists them. A wrapper such as `timeout` takes them
+/// out of the group.
+#[cfg(unix)]
+fn descendants(pid: u32) -> Vec<i32> {
+    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let lists: String = threads
+        .flat_map(|thread| std::fs::read_to_string(thread.path().join("children")))
+        .collect();
+    let children = lists.split_whitespace().flat_map(str::parse::<u32>);
+    children.flat_map(|child| [child as i32].into_iter().chain(descendants(child))).collect()
 }
 
 impl Drop for Group {

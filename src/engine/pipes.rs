@@ -6,6 +6,7 @@ use std::process::{ChildStdin, ChildStdout};
 use std::time::{Duration, Instant};
 
 use super::Fault;
+use crate::watch::Stop;
 
 /// The longest line that is read, in bytes. The rest of a longer one is dropped.
 pub const MAX_LINE: usize = 1 << 20;
@@ -20,6 +21,7 @@ pub struct Pipes {
     line: Vec<u8>,
     /// Whether the rest of the present line is to be dropped.
     skipping: bool,
+    cut: Stop,
     /// How many bytes have been read since the last command.
     pub received: usize,
     /// The latest traffic: `>` before what we sent, and `<` before each line that came back.
@@ -33,8 +35,29 @@ impl Pipes {
             stdout: BufReader::with_capacity(1 << 14, stdout),
             line: Vec::new(),
             skipping: false,
+            cut: Stop::default(),
             received: 0,
             transcript: Vec::new(),
+        }
+    }
+
+    /// What ends a read from another thread, even if some process that we cannot kill holds the pipe.
+    /// It must not be called once these pipes are dropped.
+    pub fn cutter(&self) -> impl Fn() + Send + 'static {
+        let cut = self.cut.clone();
+        // Linux lets a pipe be opened again by its other end.
+        #[cfg(target_os = "linux")]
+        let pipe =
+            format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(self.stdout.get_ref()));
+        move || {
+            cut.request();
+            #[cfg(target_os = "linux")]
+            {
+                use rustix::fs::{Mode, OFlags, open};
+                let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+                let _ = open(&*pipe, flags, Mode::empty())
+                    .and_then(|end| rustix::io::write(end, b"\n"));
+            }
         }
     }
 
@@ -110,6 +133,9 @@ impl Pipes {
 
     /// Reads at most once, and tells whether `line` is now whole.
     fn read_some(&mut self) -> Result<bool, Fault> {
+        if self.cut.is_requested() {
+            return Err(Fault::Ended(None));
+        }
         let bytes = match self.stdout.fill_buf() {
             Err(cause) if cause.kind() == io::ErrorKind::Interrupted => return Ok(false),
             Ok([]) | Err(_) if self.line.trim_ascii().is_empty() => return Err(Fault::Ended(None)),

@@ -147,6 +147,7 @@ impl Lease<'_> {
         history: &History,
         go: &Go,
         watch: &Watch,
+        is_legal: impl Fn(&str) -> bool,
     ) -> Result<(Answer, Duration), Fault> {
         let Engine { process, dialogue, .. } = self.engine.as_mut().ok_or(Fault::Ended(None))?;
         let limit = go.clock.map_or(watch.timeouts.answer, |clock| clock.allowance());
@@ -160,8 +161,8 @@ impl Lease<'_> {
                 if !dialogue.hear(&pipes.line()?, &mut answer)? {
                     continue;
                 }
-                // No move is legal twice running, so this is an echo that came too late to discard.
-                if answer.mv.is_empty() || answer.mv != self.last_reply {
+                // The last reply again is an echo that came too late to discard, unless it is legal.
+                if answer.mv.is_empty() || answer.mv != self.last_reply || is_legal(&answer.mv) {
                     return Ok((answer, began.map_or(Duration::ZERO, |began| began.elapsed())));
                 }
                 repeated = Some(answer.clone());
@@ -177,11 +178,6 @@ impl Lease<'_> {
             (Err(Fault::Silent(_)), Some(answer)) if go.clock.is_none() => Ok((answer, limit)),
             (Err(fault), _) => Err(fault),
         }
-    }
-
-    /// A move was made for the engine, so its last reply may be legal again.
-    pub fn skip_turn(&mut self) {
-        self.last_reply.clear();
     }
 
     /// Kills the engine, which has failed, and returns its transcript.

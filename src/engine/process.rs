@@ -63,7 +63,7 @@ pub struct Process {
 
 impl Process {
     pub fn start(program: &Program) -> io::Result<Self> {
-        let mut command = program.command();
+        let mut command = program.command()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut group = Group::spawn(&mut command)?;
         let child = &mut group.child;
@@ -75,12 +75,9 @@ impl Process {
             drain(errors, &kept);
             drop(sender);
         })?;
-        Ok(Self {
-            pipes: Pipes::new(stdin, stdout),
-            stderr,
-            alive,
-            watchdog: Watchdog::new(group)?,
-        })
+        let pipes = Pipes::new(stdin, stdout);
+        let watchdog = Watchdog::new(group, pipes.cutter())?;
+        Ok(Self { pipes, stderr, alive, watchdog })
     }
 
     /// Lets `talk` use the pipes for up to `limit`.

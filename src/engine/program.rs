@@ -1,7 +1,9 @@
 //! A program to start. No shell is involved.
 
+use std::io;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 
 use crate::error::{Error, Result};
 
@@ -11,9 +13,19 @@ pub struct Program {
     pub path: PathBuf,
     pub args: Vec<String>,
     pub dir: PathBuf,
+    /// The size and the date of the file when it was found.
+    stamp: Option<(u64, SystemTime)>,
+}
+
+fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
+    path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)))
 }
 
 impl Program {
+    pub fn new(path: PathBuf, args: Vec<String>, dir: PathBuf) -> Self {
+        Self { stamp: stamp(&path), path, args, dir }
+    }
+
     /// The working folder `dir`, which is found from `folder`.
     pub fn working_dir(dir: &str, folder: &Path) -> Result<PathBuf> {
         let dir = folder.join(dir);
@@ -53,9 +65,13 @@ impl Program {
         })
     }
 
-    pub(super) fn command(&self) -> Command {
+    /// Refuses a file that has been replaced, which would play under the old one's digest.
+    pub(super) fn command(&self) -> io::Result<Command> {
+        if stamp(&self.path) != self.stamp {
+            return Err(io::Error::other("its file has changed since the run began"));
+        }
         let mut command = Command::new(&self.path);
         command.args(&self.args).current_dir(&self.dir);
-        command
+        Ok(command)
     }
 }

@@ -26,14 +26,17 @@ struct Post {
     /// What is being waited under, and how much longer that may take.
     armed: Option<(Watch, Duration)>,
     bite: Option<Bite>,
+    /// Ends the wait. It is called only while armed, when the pipes are sure to be open.
+    cut: Box<dyn Fn() + Send>,
 }
 
 /// Owns the child. Dropping it kills the child and all that the child started.
 pub struct Watchdog(Arc<Mutex<Post>>);
 
 impl Watchdog {
-    pub fn new(group: Group) -> io::Result<Self> {
-        let dog = Self(Arc::new(Mutex::new(Post { group, armed: None, bite: None })));
+    pub fn new(group: Group, cut: impl Fn() + Send + 'static) -> io::Result<Self> {
+        let dog =
+            Self(Arc::new(Mutex::new(Post { group, armed: None, bite: None, cut: Box::new(cut) })));
         let post = Arc::downgrade(&dog.0);
         thread::Builder::new().spawn(move || {
             loop {
@@ -82,6 +85,7 @@ impl Post {
         self.bite = self.bite.or(watch.is_called_off().then_some(Bite::CalledOff)).or(timed_out);
         if self.bite.is_some() {
             self.group.end();
+            (self.cut)();
         }
     }
 }

@@ -41,7 +41,7 @@ struct Xboard {
 }
 
 pub fn greet(pipes: &mut Pipes, manner: &Manner, family: Family) -> Greeted {
-    let (features, declared) = negotiate(pipes)?;
+    let (features, declared) = negotiate(pipes, family)?;
     let mut engine = Xboard {
         features,
         family,
@@ -74,20 +74,48 @@ pub fn greet(pipes: &mut Pipes, manner: &Manner, family: Family) -> Greeted {
     Ok(Box::new(engine))
 }
 
-fn negotiate(pipes: &mut Pipes) -> Result<(BTreeMap<String, String>, Declared), Fault> {
+fn variant_command(family: Family) -> &'static str {
+    if family == Family::Xiangqi { "variant xiangqi\n" } else { "" }
+}
+
+/// The move that `line` announces, in the present form or in the old one.
+fn move_in(line: &str) -> Option<&str> {
+    match line.split_ascii_whitespace().take(4).collect::<Vec<_>>()[..] {
+        ["move", mv, ..] | [_, "...", mv] => Some(mv),
+        _ => None,
+    }
+}
+
+fn negotiate(
+    pipes: &mut Pipes,
+    family: Family,
+) -> Result<(BTreeMap<String, String>, Declared), Fault> {
     let (mut features, mut declared) = (BTreeMap::<String, String>::new(), Declared::default());
     pipes.send("xboard\nprotover 2\n");
     let deadline = Instant::now() + FEATURE_WAIT;
+    // Once a move has been asked for, whether it has come.
+    let mut probe: Option<bool> = None;
     loop {
-        let line = match features.get("done").map(String::as_str) {
-            Some("1") => break,
-            Some(_) => pipes.line()?,
-            None if Instant::now() > deadline => break,
-            None => match pipes.line_before(deadline)? {
-                Some(line) => line,
-                None => break,
-            },
+        let done = features.get("done").map(String::as_str);
+        let line = if probe == Some(false) || done.is_some_and(|done| done != "1") {
+            pipes.line()?
+        } else if done.is_some() || probe.is_some() {
+            break;
+        } else if let Some(line) =
+            pipes.line_before(deadline)?.filter(|_| Instant::now() < deadline)
+        {
+            line
+        } else if features.is_empty() {
+            // It may be old, slow to start, or no engine at all. Asking for a move tells which.
+            pipes.send(&format!("new\n{}sd 1\nst 1\ngo\n", variant_command(family)));
+            probe = Some(false);
+            continue;
+        } else {
+            break;
         };
+        if probe.is_some() && move_in(&line).is_some() {
+            probe = Some(true);
+        }
         let mut replies = String::new();
         for (key, value) in line.strip_prefix("feature ").map(read_features).unwrap_or_default() {
             let accepted = ACCEPTED.contains(&key);
@@ -260,8 +288,7 @@ impl Dialogue for Xboard {
 
     fn new_game(&mut self, pipes: &mut Pipes, history: &History) -> Result<(), Fault> {
         (self.known, self.has_moved, self.limits_sent) = (0, false, false);
-        let variant = if self.family == Family::Xiangqi { "variant xiangqi\n" } else { "" };
-        let mut commands = format!("new\n{variant}force\neasy\npost\n");
+        let mut commands = format!("new\n{}force\neasy\npost\n", variant_command(self.family));
         if !history.is_usual_start {
             self.write_position(&mut commands, history);
         }
@@ -293,11 +320,11 @@ impl Dialogue for Xboard {
     }
 
     fn hear(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
-        let words: Vec<&str> = line.split_ascii_whitespace().take(4).collect();
-        match words[..] {
-            ["move", mv, ..] | [_, "...", mv] => {
-                (answer.mv, self.has_moved) = (mv.to_owned(), true)
-            }
+        if let Some(mv) = move_in(line) {
+            (answer.mv, self.has_moved) = (mv.to_owned(), true);
+            return Ok(true);
+        }
+        match line.split_ascii_whitespace().take(4).collect::<Vec<_>>()[..] {
             ["resign", ..] => answer.resigns = true,
             ["1-0" | "0-1", ..] if line.to_ascii_lowercase().contains("resign") => {
                 answer.resigns = true

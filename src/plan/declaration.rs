@@ -76,8 +76,18 @@ impl Declaration {
         digest(self.to_json().to_string())
     }
 
+    /// Without `replayable`, which decides no game, and which a user may learn of only on a resume.
+    fn essence(&self) -> Self {
+        let mut essence = self.clone();
+        let engines = essence.players.iter_mut().filter_map(|player| player.engine.as_mut());
+        for program in engines.map(|engine| &mut engine.program).chain(&mut essence.driver) {
+            program.replayable = true;
+        }
+        essence
+    }
+
     fn to_json(&self) -> Value {
-        let mut json = json!(self);
+        let mut json = json!(self.essence());
         json.sort_all_objects();
         json
     }
@@ -90,11 +100,16 @@ impl Declaration {
         self.players[player].engine.as_ref()?.source_of_chance()
     }
 
+    pub fn is_replayable(&self, pairing: usize) -> bool {
+        self.pairings[pairing]
+            .seated(0)
+            .iter()
+            .all(|&player| self.source_of_chance(player).is_none())
+    }
+
     /// Whether a stored pair must come out the same again. A fault need not recur.
     pub fn should_replay(&self, record: &PairRecord) -> bool {
-        let players = self.pairings[record.pairing].seated(0);
-        !record.has_forfeit()
-            && players.iter().all(|&player| self.source_of_chance(player).is_none())
+        !record.has_forfeit() && self.is_replayable(record.pairing)
     }
 
     /// For each player of a pairing, whether it runs outside this process.
@@ -119,15 +134,16 @@ impl Declaration {
 
     /// Whether some pairing plays the very same games under both declarations.
     pub fn shares_games_with(&self, other: &Self) -> bool {
+        let (this, other) = (&self.essence(), &other.essence());
         let sides = |of: &Self| -> Vec<[PlayerSpec; 2]> {
             let players = |pairing: &Pairing| pairing.seated(0).map(|at| of.players[at].clone());
             of.pairings.iter().map(players).collect()
         };
         let theirs = sides(other);
-        (&self.game, self.versions, &self.rules, self.seed, &self.openings)
+        (&this.game, this.versions, &this.rules, this.seed, &this.openings)
             == (&other.game, other.versions, &other.rules, other.seed, &other.openings)
-            && (&self.driver, self.adjudication) == (&other.driver, other.adjudication)
-            && sides(self).iter().any(|ours| theirs.contains(ours))
+            && (&this.driver, this.adjudication) == (&other.driver, other.adjudication)
+            && sides(this).iter().any(|ours| theirs.contains(ours))
     }
 
     /// How this differs from `stored`, a line a value.

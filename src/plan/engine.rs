@@ -35,7 +35,8 @@ impl EngineSpec {
             keys.choice("protocol", protocols[0].0, protocols)
         })?;
         let options = section.table(OPTIONS)?.as_words()?;
-        let values = options.iter().map(|(_, value)| value.as_str()).collect();
+        let inputs = options.iter().filter(|(name, _)| !name.to_lowercase().contains("log"));
+        let values = inputs.map(|(_, value)| value.as_str()).collect();
         reader
             .add_named(&mut spec, &values, &program)
             .map_err(|error| section.blame(OPTIONS, error))?;

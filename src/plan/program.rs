@@ -35,7 +35,7 @@ impl ProgramSpec {
         let folder = Path::new(".").join(folder);
         let dir = Program::working_dir(&self.dir, &folder).map_err(|error| blame("dir", error))?;
         let path = Program::find(&self.cmd, &folder, &dir).map_err(|error| blame("cmd", error))?;
-        Ok(Program { path, args: self.args.clone(), dir })
+        Ok(Program::new(path, self.args.clone(), dir))
     }
 }
 
@@ -81,7 +81,8 @@ impl<'a> Reader<'a> {
         Ok((spec, program))
     }
 
-    /// Adds the files that any text in `value` names, from the program's working folder.
+    /// Adds the files that any text in `value` names, from the program's working folder. A log is
+    /// left out: it is an output, and would make every resume another run.
     pub fn add_named(
         &mut self,
         spec: &mut ProgramSpec,
@@ -95,14 +96,15 @@ impl<'a> Reader<'a> {
             Value::Object(table) => {
                 table.values().try_for_each(|item| self.add_named(spec, item, program))
             }
-            Value::String(name) if program.dir.join(name).is_file() => {
+            Value::String(name) if !name.ends_with(".log") && program.dir.join(name).is_file() => {
                 self.add(spec, name, &program.dir.join(name), 0)
             }
             _ => Ok(()),
         }
     }
 
-    /// Adds a file, or the files of a folder, leaving out hidden ones and Python's caches.
+    /// Adds a file, or the files of a folder, leaving out hidden ones, Python's caches and run
+    /// folders.
     fn add(
         &mut self,
         spec: &mut ProgramSpec,
@@ -114,8 +116,10 @@ impl<'a> Reader<'a> {
         if nesting > 0 && path.is_dir() {
             for entry in path.read_dir().map_err(unreadable)? {
                 let path = entry.map_err(unreadable)?.path();
+                let is_run =
+                    ["manifest.json", ".lock"].iter().all(|file| path.join(file).is_file());
                 let inner = path.file_name().unwrap_or_default().to_string_lossy();
-                if !inner.starts_with('.') && inner != "__pycache__" {
+                if !inner.starts_with('.') && inner != "__pycache__" && !is_run {
                     self.add(spec, &format!("{name}/{inner}"), &path, nesting - 1)?;
                 }
             }

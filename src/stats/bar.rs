@@ -161,7 +161,9 @@ impl Test {
                 .then(|| self.decide(&weights(pairs)))
                 .flatten()
                 .or(exhausted.then_some(Finding::Undecided)),
-            Rule::Observed { .. } => exhausted.then(|| match score(pairs) {
+            Rule::Observed { games: asked } => exhausted.then(|| match score(pairs) {
+                // The rest were repeats, so this is not the sample that was declared.
+                _ if 2 * games(pairs) <= asked => Finding::Undecided,
                 score if score < self.bar.score => Finding::TooFlat,
                 score if self.bar.max_score.is_some_and(|max| score > max) => Finding::TooSteep,
                 _ => Finding::Clears,
@@ -272,6 +274,7 @@ mod tests {
             1,
         );
         assert_eq!(test.judge(&[0, 0, 0, 0, 29], false), None);
+        assert_eq!(test.judge(&[0, 0, 0, 0, 15], true), Some(Finding::Undecided));
         assert_eq!(test.judge(&[12, 0, 0, 0, 18], true), Some(Finding::Clears));
         assert_eq!(test.judge(&[12, 0, 0, 1, 17], true), Some(Finding::TooFlat));
         assert_eq!(test.judge(&[3, 0, 0, 0, 27], true), Some(Finding::Clears));

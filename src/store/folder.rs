@@ -71,7 +71,9 @@ impl Folder {
     /// The manifest of the run that is here, if one is. Refuses files that a run would overwrite.
     pub fn stored_run(&self) -> Result<Option<Manifest>> {
         if Manifest::exists(&self.path) {
-            return Manifest::read(&self.path).map(Some);
+            return self
+                .check_journal_is_here()
+                .and_then(|()| Manifest::read(&self.path).map(Some));
         }
         match run_files().find(|name| self.path.join(name).exists()) {
             None => Ok(None),
@@ -132,6 +134,19 @@ impl Folder {
         Ok(())
     }
 
+    /// Refuses outputs that could not be rebuilt, because the journal that gave them is gone.
+    pub fn check_journal_is_here(&self) -> Result<()> {
+        if self.path.join(journal::NAME).exists()
+            || !OUTPUTS.iter().any(|name| self.path.join(name).exists())
+        {
+            return Ok(());
+        }
+        Err(Error::input(format!("{} has results but no {}", self.path.display(), journal::NAME))
+            .help(
+                "put the journal back, or run with --fresh to set the results aside and play again",
+            ))
+    }
+
     /// Removes the outputs, which more games are about to outdate.
     pub fn remove_outputs(&self) -> Result<()> {
         for path in OUTPUTS.map(|name| self.path.join(name)) {
@@ -163,7 +178,7 @@ impl Folder {
     /// The other bars that neighbouring runs judged some of the same games by, before `declared`
     /// was first declared.
     pub fn earlier_bars(&self, declared: &Declaration) -> Vec<Bar> {
-        let mut bars = Vec::new();
+        let (id, mut bars) = (declared.id(), Vec::new());
         let siblings = folders_in(&self.path.join(".."));
         let set_aside = siblings.iter().flat_map(|path| folders_in(&path.join(EARLIER)));
         for path in set_aside.collect::<Vec<_>>().iter().chain(&siblings) {
@@ -171,7 +186,7 @@ impl Folder {
             let theirs = &other.plan.declaration;
             let has_games =
                 || journal::Reader::open(path, &other).is_ok_and(|mut j| j.next().is_some());
-            if theirs == declared {
+            if other.id == id {
                 return other.earlier_bars;
             } else if let Some(bar) = theirs.bar
                 && declared.bar.is_some_and(|ours| ours != bar)

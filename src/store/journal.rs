@@ -15,7 +15,7 @@ use super::{FORMAT, Folder, Format, Manifest};
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 
-pub const NAME: &str = "journal.log";
+pub const NAME: &str = "journal.txt";
 
 /// The checksum and its space.
 const PREFIX: usize = 9;

@@ -17,20 +17,20 @@ fn passed() -> Sandbox {
 
 /// Changes one line of the journal, and gives it the right checksum.
 fn forge(sandbox: &Sandbox, line: usize, old: &str, new: &str) {
-    let journal = sandbox.read("out/journal.log");
+    let journal = sandbox.read("out/journal.txt");
     let sound = journal.lines().nth(line).unwrap();
     let json = sound[9..].replacen(old, new, 1);
     assert_ne!(json, sound[9..]);
     let forged = format!("{:08x} {json}", crc32fast::hash(json.as_bytes()));
-    sandbox.edit("out/journal.log", sound, &forged);
+    sandbox.edit("out/journal.txt", sound, &forged);
 }
 
 #[test]
 fn the_same_command_again_plays_nothing_and_says_so() {
     let sandbox = passed();
-    let before = (sandbox.outputs("out"), sandbox.read("out/journal.log"));
+    let before = (sandbox.outputs("out"), sandbox.read("out/journal.txt"));
     sandbox.rungs(RUN).exits(0).says("Nothing new was played");
-    assert!(before == (sandbox.outputs("out"), sandbox.read("out/journal.log")));
+    assert!(before == (sandbox.outputs("out"), sandbox.read("out/journal.txt")));
 }
 
 #[test]
@@ -57,34 +57,34 @@ fn a_journal_cut_at_any_byte_resumes() {
     let mut options = RunOptions::default();
     (options.out, options.threads) = (Some(sandbox.path("out")), Some(1.try_into().unwrap()));
     ladder.run(&options).unwrap();
-    let (outputs, journal) = (sandbox.outputs("out"), sandbox.read("out/journal.log"));
+    let (outputs, journal) = (sandbox.outputs("out"), sandbox.read("out/journal.txt"));
     for cut in 0..=journal.len() {
-        sandbox.write("out/journal.log", &journal[..cut]);
+        sandbox.write("out/journal.txt", &journal[..cut]);
         let whole_pairs = journal[..cut].matches('\n').count().saturating_sub(1) as u64;
         assert_eq!(ladder.run(&options).unwrap().new_games, 4 - 2 * whole_pairs, "cut at {cut}");
-        assert!(sandbox.outputs("out") == outputs && sandbox.read("out/journal.log") == journal);
+        assert!(sandbox.outputs("out") == outputs && sandbox.read("out/journal.txt") == journal);
     }
 }
 
 #[test]
 fn damage_before_the_last_line_is_named_and_left_alone() {
     let sandbox = passed();
-    let (outputs, journal) = (sandbox.outputs("out"), sandbox.read("out/journal.log"));
+    let (outputs, journal) = (sandbox.outputs("out"), sandbox.read("out/journal.txt"));
     let lines: Vec<&str> = journal.split_inclusive('\n').collect();
     let flipped = journal.replacen(lines[4], &lines[4].replacen("plies", "plied", 1), 1);
     let repeated = journal.replacen(lines[3], &lines[3].repeat(2), 1);
     for (damaged, how) in [(flipped, "its checksum"), (repeated, "a pair is missing, repeated")] {
-        sandbox.write("out/journal.log", &damaged);
+        sandbox.write("out/journal.txt", &damaged);
         for command in [RUN, "report out", "replay out"] {
             sandbox
                 .rungs(command)
                 .exits(2)
-                .says(&format!("journal.log is damaged at line 5: {how}"));
+                .says(&format!("journal.txt is damaged at line 5: {how}"));
         }
-        assert!(sandbox.read("out/journal.log") == damaged);
+        assert!(sandbox.read("out/journal.txt") == damaged);
     }
     // The fix that the message gives.
-    sandbox.write("out/journal.log", lines[..4].concat());
+    sandbox.write("out/journal.txt", lines[..4].concat());
     sandbox.rungs(RUN).exits(0).says("Resuming after 6 games");
     assert!(sandbox.outputs("out") == outputs);
 }
@@ -157,12 +157,19 @@ fn a_bar_set_after_the_games_is_pointed_out_until_the_seed_changes() {
 #[test]
 fn files_that_are_not_this_runs_are_never_trusted_or_overwritten() {
     let sandbox = passed();
+    sandbox.copy(&sandbox.path("out"), "bare");
+    fs::remove_file(sandbox.path("bare/journal.txt")).unwrap();
+    for line in ["report bare", "run ladder.toml --out bare"] {
+        sandbox.rungs(line).exits(2).says("has results but no journal.txt");
+    }
+    assert!(sandbox.outputs("bare") == sandbox.outputs("out"));
+
     sandbox.write("mine/games.csv", "precious");
     sandbox.rungs("run ladder.toml --out mine").exits(2).says("holds a games.csv but no manifest");
     assert_eq!(sandbox.read("mine/games.csv"), "precious");
 
     sandbox.rungs("run ladder.toml --out other --seed 2").exits(0);
-    sandbox.write("other/journal.log", sandbox.read("out/journal.log"));
+    sandbox.write("other/journal.txt", sandbox.read("out/journal.txt"));
     sandbox.rungs("report other").exits(2).says("is another run's");
 
     forge(&sandbox, 0, "\"format\":1", "\"format\":2");
@@ -176,10 +183,10 @@ fn files_that_are_not_this_runs_are_never_trusted_or_overwritten() {
 #[test]
 fn report_gives_an_unfinished_run_no_verdict() {
     let sandbox = passed();
-    let journal = sandbox.read("out/journal.log");
+    let journal = sandbox.read("out/journal.txt");
     for kept in [0, 10] {
         sandbox
-            .write("out/journal.log", journal.split_inclusive('\n').take(kept).collect::<String>());
+            .write("out/journal.txt", journal.split_inclusive('\n').take(kept).collect::<String>());
         let summary = sandbox.rungs("report out --json").exits(3).says("not finished").json();
         assert!(summary["verdict"].is_null() && summary["players"][2]["elo_error"].is_f64());
         sandbox.rungs("report out").says("NO VERDICT");

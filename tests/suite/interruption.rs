@@ -15,7 +15,7 @@ fn start(sandbox: &Sandbox, line: &str) -> Child {
 }
 
 fn journal_length(sandbox: &Sandbox) -> u64 {
-    sandbox.path("out/journal.log").metadata().map_or(0, |file| file.len())
+    sandbox.path("out/journal.txt").metadata().map_or(0, |file| file.len())
 }
 
 /// Waits until the journal is longer than `length`, or the run has ended.
@@ -74,7 +74,7 @@ fn a_write_that_fails_breaks_the_run_and_loses_nothing() {
     shell.args(["-c", &limited, env!("CARGO_BIN_EXE_rungs")]).current_dir(sandbox.path(""));
     let output = shell.output().unwrap();
     assert_eq!(output.status.code(), Some(4));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write out/journal.log"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write out/journal.txt"));
     sandbox.rungs(RUN).exits(0).says("Resuming after");
     sandbox.rungs("run ladder.toml --out whole").exits(0);
     assert!(sandbox.outputs("out") == sandbox.outputs("whole"));

@@ -13,6 +13,7 @@ mod folder;
 mod gomoku;
 mod interruption;
 mod library;
+mod manual;
 mod oracle;
 mod outside_game;
 mod references;

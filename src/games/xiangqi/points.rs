@@ -49,9 +49,11 @@ impl PiecePoints {
 
     pub fn from_json(text: &str) -> Result<Self> {
         let layout: Layout = serde_json::from_str(text).map_err(|cause| {
-            Error::json(&cause, text).help(
-                "each of the seven pieces needs a base that is a whole number, or 10 rows of 9",
-            )
+            Error::json(&cause, text).help(if cause.is_data() {
+                "each of the seven pieces needs a base that is a whole number, or 10 rows of 9"
+            } else {
+                "write plain JSON, with no comment and no trailing comma"
+            })
         })?;
         match layout {
             Layout {

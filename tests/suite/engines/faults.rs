@@ -195,7 +195,7 @@ fn no_process_is_left_behind() {
         let line = short_match(if name.is_empty() { "" } else { "nodes=1e12" });
         let mut child =
             sandbox.command(&line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        while !sandbox.path("out/journal.log").exists() && child.try_wait().unwrap().is_none() {
+        while !sandbox.path("out/journal.txt").exists() && child.try_wait().unwrap().is_none() {
             sleep(Duration::from_millis(5));
         }
         if !name.is_empty() {
@@ -285,7 +285,7 @@ fn few_engines_are_alive_at_once_and_each_plays_many_games() {
 }
 
 #[test]
-fn a_changed_engine_is_refused_and_an_unrepeatable_one_is_resumed_with_a_warning() {
+fn a_changed_engine_is_refused_and_so_is_an_unrepeatable_one_until_it_is_declared() {
     let sandbox = Sandbox::new();
     script(
         &sandbox,
@@ -312,5 +312,101 @@ done"#;
     );
     sandbox.rungs(&line).exits(2).says("digests../engine was");
     sandbox.rungs(&format!("{line} --fresh")).exits(0);
-    sandbox.rungs(&line).exits(0).says("comes out otherwise each time");
+    sandbox.rungs(&line).exits(2).says("set `replayable = false`");
+    let ran = sandbox.rungs(&short_match("replayable=false")).exits(0);
+    ran.says("Nothing new was played").says("not-replayable");
+}
+
+#[test]
+fn a_new_builds_bot_gets_no_verdict_back_from_games_that_cannot_be_checked() {
+    let sandbox = hooked("");
+    add_ladder(&sandbox, "min_games = 2");
+    sandbox.edit("ladder.toml", "nodes = 1 ", "nodes = 1, replayable = false ");
+    sandbox.rungs(RUN).exits(0);
+    sandbox.rungs(RUN).exits(0);
+    sandbox.edit("out/manifest.json", "\"build\": \"", "\"build\": \"old-");
+    sandbox.rungs(RUN).exits(2).says("resume with that build");
+}
+
+#[test]
+fn an_engine_that_is_replaced_during_a_run_does_not_play_on() {
+    let sandbox = hooked("if [ $move = 2 ]; then echo >> engine; kill -9 0; fi");
+    sandbox
+        .rungs(&format!("{} --threads 1", short_match("")))
+        .exits(4)
+        .says("has changed since the run began");
+}
+
+#[test]
+fn an_engines_log_and_the_runs_own_folder_are_no_inputs() {
+    let sandbox = Sandbox::new();
+    script(&sandbox, "in/engine", "date >> \"$1\"; exec \"$rungs\" engine --game chess");
+    let line = short_match("cmd=in/engine args=engine.log inputs=in")
+        .replace("--out out", "--out in/results/run");
+    sandbox.rungs(&line).exits(0);
+    sandbox.rungs(&line).exits(0).says("Nothing new was played");
+}
+
+#[test]
+fn the_same_reply_twice_is_a_move_where_it_is_legal() {
+    // In Chess960 the king castles from c1 by taking its rook on b1, and can then step there.
+    let sandbox = Sandbox::new();
+    let replies = "uci) echo 'option name UCI_Chess960 type check'; echo uciok;; isready) echo readyok;; \
+                   go*) echo bestmove c1b1;;";
+    script(
+        &sandbox,
+        "engine",
+        &format!("while read -r line; do case $line in {replies} esac; done"),
+    );
+    sandbox.write("book.epd", "7k/7p/8/8/8/8/PPP5/1RK5 w B - 0 1");
+    let line = short_match("").replace("--games 4 --max-moves 6", "--games 2 --max-moves 2");
+    sandbox.rungs(&format!("{line} --rules variant=960 --openings book.epd")).exits(0);
+    assert_eq!(column(&sandbox, "out", "moves")[0].matches("c1b1").count(), 2);
+    assert_eq!(column(&sandbox, "out", "termination")[0], "adjudicated-move-cap");
+}
+
+#[test]
+fn an_engine_that_resigns_at_once_repeats_its_pair_like_any_other() {
+    let sandbox = Sandbox::new();
+    let replies = "uci) echo uciok;; isready) echo readyok;; go*) echo bestmove a1a1 resign;;";
+    script(
+        &sandbox,
+        "engine",
+        &format!("while read -r line; do case $line in {replies} esac; done"),
+    );
+    sandbox.write("book.epd", "4k3/8/8/8/8/8/3q4/4K2R w - -");
+    for bar in ["min_games = 2\nmax_games = 60", "rule = 'observed'\ngames = 60"] {
+        add_ladder(&sandbox, &format!("{bar}\n[openings]\nfile = 'book.epd'"));
+        sandbox.rungs("run ladder.toml").exits(3).says("repeated-games");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hung_engine_outside_its_process_group_holds_nothing_up() {
+    let body = "echo $$ >> pids; while read -r l; do case $l in uci) echo uciok;; isready) echo readyok;; \
+                go*) exec sleep 700;; esac; done";
+    let sandbox = Sandbox::new();
+    sandbox.write("inner", body);
+    script(&sandbox, "engine", "timeout 800 sh inner; exit");
+    sandbox.rungs(&format!("{} --move-timeout 0.2", short_match(""))).exits(0).says("4 hang");
+    assert_all_end(&sandbox, "pids");
+    // An orphan cannot be found, but it is not waited for. It ends when its output is closed.
+    sandbox.write("inner", body.replace("exec sleep 700", "while sleep 3; do echo; done"));
+    script(&sandbox, "engine", "setsid --fork sh inner 2>/dev/null");
+    sandbox
+        .rungs(&format!("{} --move-timeout 0.2 --fresh", short_match("")))
+        .exits(0)
+        .says("4 hang");
+    assert_all_end(&sandbox, "pids");
+}
+
+#[test]
+fn an_xboard_engine_that_declares_nothing_in_time_must_make_a_move_to_be_ready() {
+    let sandbox = Sandbox::new();
+    let line = short_match("proto=xboard --threads 1");
+    script(&sandbox, "engine", "exec sleep 600");
+    sandbox.rungs(&format!("{line} --start-timeout 2.5")).exits(4).says("did not get ready");
+    script(&sandbox, "engine", "sleep 2.3; exec \"$rungs\" engine --game chess");
+    sandbox.rungs(&line).exits(0).says("4 games, with 0 forfeits");
 }
