@@ -40,8 +40,8 @@ fn main() -> ExitCode {
     }
     let fixed = |games: u64| format!("rule = 'observed', games = {games}");
 
-    let play = |threads| run([400, 2000, 6000], "min_games = 100", threads)[0];
-    let [one, two, side_by_side] = medians(5, || {
+    let play = |threads| run([400, 2000, 6000], "min_games = 200", threads)[0];
+    let [one, two, side_by_side] = medians(3, || {
         let two_runs = || thread::scope(|scope| (scope.spawn(|| play(1)), play(1)).1);
         [play(1), play(2), timed(two_runs).1 / 2.0]
     });

@@ -74,7 +74,8 @@ struct Playing {
 
 #[derive(Args)]
 struct Patience {
-    /// How long an engine without a clock may take over a move, or a driver over a game [default: 60]
+    /// How long an engine without a clock may take over a move, or a driver over a game [default:
+    /// 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     move_timeout: Option<Duration>,
     /// How long an engine may take to get ready [default: 10]

@@ -41,8 +41,8 @@ impl Past {
     /// Refuses stored games that today's players would not play.
     ///
     /// One pair of each pairing shows most changes, and a program's files are part of the
-    /// declaration. But built-in bots are part of the executable, and an edit to one may show in any
-    /// game, so after a new build each of their pairs is played again.
+    /// declaration. But built-in bots are part of the executable, and an edit to one may show in
+    /// any game, so after a new build each of their pairs is played again.
     pub fn confirm(
         &self,
         stage: &Stage,

@@ -1,4 +1,5 @@
-//! Runs a ladder or a match: opens or resumes its folder, plays what is missing, and writes the outputs.
+//! Runs a ladder or a match: opens or resumes its folder, plays what is missing, and writes the
+//! outputs.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -22,8 +23,8 @@ pub struct RunOptions {
     pub out: Option<PathBuf>,
     /// How many games to play at once. The default is one for each core.
     pub threads: Option<NonZeroUsize>,
-    /// How long an engine without a clock may take over a move, or a driver over a game. The default
-    /// is a minute.
+    /// How long an engine without a clock may take over a move, or a driver over a game. The
+    /// default is a minute.
     pub move_timeout: Option<Duration>,
     /// How long an engine may take to get ready. The default is ten seconds.
     pub start_timeout: Option<Duration>,

@@ -10,7 +10,7 @@ use super::{Answer, Fault, Go, History, Manner, uci};
 use crate::game::{Family, gomoku_point_name, gomoku_points};
 
 /// How long to wait for an answer to a command that an engine may ignore.
-const OPTIONAL_WAIT: Duration = Duration::from_millis(300);
+const OPTIONAL_WAIT: Duration = Duration::from_secs(1);
 
 /// The times sent where the user sets none. Engines disagree on what 0 means.
 const TURN_TIME: u64 = 30_000;
@@ -52,7 +52,8 @@ pub fn greet(pipes: &mut Pipes, manner: &Manner, family: Family) -> Greeted {
         }
     }
     let can_restart = ask(pipes, "RESTART")?.is_some_and(|line| line.eq_ignore_ascii_case("OK"));
-    let about = ask(pipes, "ABOUT")?.unwrap_or_default();
+    // One that is started for each game is not kept waiting a second time, for a mere name.
+    let about = if can_restart { ask(pipes, "ABOUT")? } else { None }.unwrap_or_default();
     let name = about.split_once("name=\"").and_then(|(_, rest)| rest.split('"').next());
     let name = name.unwrap_or_default().to_owned();
     Ok(Box::new(Gomocup { name, info, can_restart, is_used: false, known: None }))

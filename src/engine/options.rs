@@ -61,8 +61,8 @@ impl Declared {
         self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
     }
 
-    /// The settings to send: those of `ours` that the engine has and the user leaves alone, and then
-    /// the user's.
+    /// The settings to send: those of `ours` that the engine has and the user leaves alone, and
+    /// then the user's.
     pub fn settings(
         &self,
         ours: &[(&str, &str)],

@@ -41,8 +41,8 @@ impl Pipes {
         }
     }
 
-    /// What ends a read from another thread, even if some process that we cannot kill holds the pipe.
-    /// It must not be called once these pipes are dropped.
+    /// What ends a read from another thread, even if some process that we cannot kill holds the
+    /// pipe. It must not be called once these pipes are dropped.
     pub fn cutter(&self) -> impl Fn() + Send + 'static {
         let cut = self.cut.clone();
         // Linux lets a pipe be opened again by its other end.

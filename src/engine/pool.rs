@@ -161,7 +161,8 @@ impl Lease<'_> {
                 if !dialogue.hear(&pipes.line()?, &mut answer)? {
                     continue;
                 }
-                // The last reply again is an echo that came too late to discard, unless it is legal.
+                // The last reply again is an echo that came too late to discard, unless it is
+                // legal.
                 if answer.mv.is_empty() || answer.mv != self.last_reply || is_legal(&answer.mv) {
                     return Ok((answer, began.map_or(Duration::ZERO, |began| began.elapsed())));
                 }

@@ -78,8 +78,8 @@ impl<F: FnMut(&PairRecord, &Tally) -> Result<()>> State<'_, F> {
         self.error.is_some() || self.lanes.iter().all(|lane| lane.tally.end.is_some())
     }
 
-    /// Prefers pairs that are sure to be needed, then the worker's `last` pairing, whose engines are
-    /// running, and then the pairing with the fewest under way.
+    /// Prefers pairs that are sure to be needed, then the worker's `last` pairing, whose engines
+    /// are running, and then the pairing with the fewest under way.
     fn start_next(&mut self, lead: u64, last: Option<usize>) -> Option<(usize, u64)> {
         let has_room = |Lane { tally, started, .. }: &Lane| {
             tally.end.is_none() && *started < tally.cap.min(tally.played + lead)

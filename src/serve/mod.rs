@@ -1,4 +1,5 @@
-//! A built-in bot as an engine, with a file for each protocol. The first command picks the protocol.
+//! A built-in bot as an engine, with a file for each protocol. The first command picks the
+//! protocol.
 
 mod gomocup;
 mod uci;

@@ -133,7 +133,8 @@ pub struct Test {
 }
 
 impl Test {
-    /// The test of one of `steps`. Any one limit of any step can fail the ladder, so they share beta.
+    /// The test of one of `steps`. Any one limit of any step can fail the ladder, so they share
+    /// beta.
     pub fn new(bar: Bar, steps: usize) -> Self {
         let floor = (Bet::above(bar.score), Bet::below(bar.score), Finding::TooFlat);
         let ceiling =
@@ -210,8 +211,8 @@ mod tests {
         Test::new(Bar { score, max_score, alpha: 0.05, rule, max_forfeits: None }, steps)
     }
 
-    /// The share of 2,000 runs, of up to 1,000 pairs each, that end in `finding`. Each pair is drawn
-    /// by `chances`, in hundredths.
+    /// The share of 2,000 runs, of up to 1,000 pairs each, that end in `finding`. Each pair is
+    /// drawn by `chances`, in hundredths.
     fn rate(test: &Test, chances: [u64; 5], finding: Finding) -> f64 {
         let outcomes: Vec<usize> =
             (0..5).flat_map(|cell| std::iter::repeat_n(cell, chances[cell] as usize)).collect();

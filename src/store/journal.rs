@@ -1,10 +1,11 @@
 //! The journal: a header line, then a line for each pair, appended as they are played.
 //!
-//! A line is eight hexadecimal digits of CRC-32, a space, and the JSON that they cover. The pairs of
-//! one pairing are in index order with no gap; pairings interleave as their games happened to end.
+//! A line is eight hexadecimal digits of CRC-32, a space, and the JSON that they cover. The pairs
+//! of one pairing are in index order with no gap; pairings interleave as their games happened to
+//! end.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -23,7 +24,11 @@ const PREFIX: usize = 9;
 /// Far above the longest pair of games.
 const MAX_LINE: u64 = 64 << 20;
 
-/// A killed process loses nothing that was appended. A power cut loses at most this much.
+/// A pair that ends this soon after the last write waits for the next, so that instant games do not
+/// cost a system call each. If the process is killed meanwhile, that pair is played again.
+const WRITE_INTERVAL: Duration = Duration::from_millis(1);
+
+/// A power cut loses about this much.
 const SYNC_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(Serialize, Deserialize)]
@@ -127,11 +132,13 @@ impl Reader {
             Ok(file)
         });
         let file = file.map_err(|cause| Error::unusable(&self.path, &cause))?;
-        let mut writer = Writer { path: self.path, file, line: self.line, synced: Instant::now() };
+        let (file, now) = (BufWriter::with_capacity(1 << 16, file), Instant::now());
+        let mut writer =
+            Writer { path: self.path, file, line: self.line, written: now, synced: now };
         if self.sound_bytes == 0 {
             writer.write(&Header { format: FORMAT, id: manifest.id.clone() })?;
         }
-        Ok(writer)
+        writer.flush().map(|()| writer)
     }
 }
 
@@ -155,20 +162,31 @@ fn is_sound(line: &[u8]) -> bool {
 
 pub struct Writer {
     path: PathBuf,
-    file: File,
+    file: BufWriter<File>,
     line: Vec<u8>,
+    written: Instant,
     synced: Instant,
 }
 
 impl Writer {
     pub fn append(&mut self, record: &PairRecord) -> Result<()> {
         self.write(record)?;
-        if self.synced.elapsed() >= SYNC_INTERVAL { self.sync() } else { Ok(()) }
+        match Instant::now() {
+            now if now - self.synced >= SYNC_INTERVAL => self.sync(),
+            now if now - self.written >= WRITE_INTERVAL => self.flush(),
+            _ => Ok(()),
+        }
     }
 
     pub fn sync(&mut self) -> Result<()> {
-        self.synced = Instant::now();
-        self.file.sync_data().map_err(|cause| Error::unwritable(&self.path, &cause))
+        self.flush()?;
+        self.synced = self.written;
+        self.file.get_ref().sync_data().map_err(|cause| Error::unwritable(&self.path, &cause))
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.written = Instant::now();
+        self.file.flush().map_err(|cause| Error::unwritable(&self.path, &cause))
     }
 
     fn write(&mut self, value: &impl Serialize) -> Result<()> {

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use crate::support::{Row, Sandbox, read_csv, source};
 
-/// Compares the `fields` of each row's answer with its `columns`, and returns how many rows there are.
+/// Compares the `fields` of each row's answer with its `columns`, and returns how many rows there
+/// are.
 fn compare(
     file: &str,
     flags: impl Fn(&Row) -> String,

@@ -87,7 +87,8 @@ impl PiecePoints {
     }
 }
 
-/// A piece's base, plus a part for its rank from its own side and a part for its file from the edge.
+/// A piece's base, plus a part for its rank from its own side and a part for its file from the
+/// edge.
 fn built_in_value(kind: Kind, advance: usize, inward: usize) -> i32 {
     let (base, by_rank, by_file): (i32, [i32; 10], [i32; 5]) = match kind {
         Kind::Chariot => (600, [0, 5, 4, 7, 12, 13, 15, 12, 16, 12], [-6, 4, 2, 8, 6]),

@@ -22,14 +22,14 @@ fn an_engine_that_does_not_start_is_named_and_gives_no_result() {
             "echo 'no licence file' >&2; exit 3",
             "exit status: 3). Its last output: stderr: no licence file",
         ),
-        ("echo 'Hello!'; sleep 600", "no answer in 0.3 s. Its last output: stdout: Hello!"),
-        ("yes 'option name X type check'", "it wrote for 0.3 s and gave no answer"),
+        ("echo 'Hello!'; sleep 600", "no answer in 1 s. Its last output: stdout: Hello!"),
+        ("yes 'option name X type check'", "it wrote for 1 s and gave no answer"),
     ];
     for (body, message) in cases {
         let sandbox = Sandbox::new();
         script(&sandbox, "engine", body);
         sandbox
-            .rungs(&format!("{} --start-timeout 0.3", short_match("")))
+            .rungs(&format!("{} --start-timeout 1", short_match("")))
             .exits(4)
             .says("`e`:")
             .says(message);

@@ -29,9 +29,9 @@ fn script(sandbox: &Sandbox, name: &str, body: &str) {
     fs::set_permissions(sandbox.path(name), fs::Permissions::from_mode(0o755)).unwrap();
 }
 
-/// A sandbox with `./engine`: our chess bot over UCI, with `hook` run before each line of its output
-/// is passed on. The hook has the `$line`, and `$move`, which counts a game's replies from 1 and is
-/// 0 on other lines.
+/// A sandbox with `./engine`: our chess bot over UCI, with `hook` run before each line of its
+/// output is passed on. The hook has the `$line`, and `$move`, which counts a game's replies from 1
+/// and is 0 on other lines.
 fn hooked(hook: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let body = format!(
