@@ -4,6 +4,7 @@ pub mod battleship;
 pub mod chess;
 pub mod gomoku;
 mod pgn;
+mod placement;
 pub mod xiangqi;
 
 use crate::game::Game;

@@ -5,6 +5,7 @@ use cozy_chess::{Board, BoardBuilder, Color, File, Piece, Rank, Square, get_king
 use super::Variant;
 use super::board::{colour, en_passant};
 use crate::error::{Error, Result};
+use crate::games::placement;
 use crate::text::span_of;
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
@@ -41,23 +42,9 @@ fn owner(letter: char) -> Color {
 
 /// Writes X-FEN, which for standard chess is plain FEN.
 pub fn write(board: &Board, quiet_plies: u32, move_number: u32) -> String {
-    let mut text = String::new();
-    for rank in Rank::ALL.into_iter().rev() {
-        let mut gap = 0;
-        for file in File::ALL {
-            match letter(board, Square::new(file, rank)) {
-                Some(letter) => {
-                    text.extend((gap > 0).then(|| char::from(b'0' + gap)));
-                    text.push(letter);
-                    gap = 0;
-                }
-                None => gap += 1,
-            }
-        }
-        text.extend((gap > 0).then(|| char::from(b'0' + gap)));
-        text.push(if rank == Rank::First { ' ' } else { '/' });
-    }
-    text.extend([board.side_to_move().into(), ' ']);
+    let row = |rank| File::ALL.into_iter().map(move |file| letter(board, Square::new(file, rank)));
+    let mut text = placement::write(Rank::ALL.into_iter().rev().map(row));
+    text.extend([' ', board.side_to_move().into(), ' ']);
     for side in Color::ALL {
         let rights = board.castle_rights(side);
         for (wing, rook) in [('k', rights.short), ('q', rights.long)] {

@@ -6,6 +6,7 @@ use super::notation::point_name;
 use super::piece::{Kind, Piece, colour};
 use crate::error::{Error, Result};
 use crate::game::Seat;
+use crate::games::placement;
 use crate::text::span_of;
 
 pub const START: &str = "rnbakabnr/9/1c5c1/p1p1p1p1p/9/9/P1P1P1P1P/1C5C1/9/RNBAKABNR w - - 0 1";
@@ -28,23 +29,9 @@ pub fn letter(piece: Piece) -> Option<char> {
 }
 
 pub fn write(board: &Board, quiet_plies: u32, move_number: u32) -> String {
-    let mut text = String::new();
-    for rank in (0..RANKS).rev() {
-        let mut gap = 0;
-        for file in 0..FILES {
-            match letter(board.at(point(file, rank))) {
-                Some(letter) => {
-                    text.extend((gap > 0).then(|| char::from(b'0' + gap)));
-                    text.push(letter);
-                    gap = 0;
-                }
-                None => gap += 1,
-            }
-        }
-        text.extend((gap > 0).then(|| char::from(b'0' + gap)));
-        text.push(if rank > 0 { '/' } else { ' ' });
-    }
-    format!("{text}{} - - {quiet_plies} {move_number}", ['w', 'b'][board.turn.index()])
+    let row = |rank| (0..FILES).map(move |file| letter(board.at(point(file, rank))));
+    let text = placement::write((0..RANKS).rev().map(row));
+    format!("{text} {} - - {quiet_plies} {move_number}", ['w', 'b'][board.turn.index()])
 }
 
 /// Reads a FEN, and refuses a position that no game could reach by the placing of its pieces.
