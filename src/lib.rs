@@ -35,7 +35,12 @@ mod store;
 mod report;
 mod runner;
 
+mod cluster;
+
 mod commands;
+mod rate;
+
+mod calibrate;
 
 pub mod cli;
 

@@ -1,11 +1,13 @@
 //! From records to verdicts, ratings and warnings. All of it is a pure function of the journal.
 
 mod advice;
+pub(crate) mod standings;
 mod summary;
 mod tally;
 mod warnings;
 
-pub use summary::{Figures, PairingSummary, PlayerSummary, Summary};
+pub use standings::PlayerSummary;
+pub use summary::{Figures, PairingSummary, Summary};
 pub(crate) use tally::{Seen, Tally};
 pub use warnings::Warning;
 pub(crate) use warnings::before_any_game;

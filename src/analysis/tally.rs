@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use crate::arena::PairRecord;
-use crate::plan::Plan;
+use crate::plan::{Pairing, Plan};
 use crate::seed::fingerprint;
 use crate::stats::bar::{Finding, Test};
+use crate::stats::sprt::Sprt;
 use crate::stats::{self, Pairs};
 
 /// A driver may word each ending anew. Past this many kinds, the rest are counted together.
@@ -50,6 +51,7 @@ impl Seen {
 pub struct Tally {
     /// The test, and the share of forfeits that it bears. A match has neither.
     test: Option<(Test, f64)>,
+    sprt: Option<Sprt>,
     /// The most pairs that may be played.
     pub cap: u64,
     /// The pairs folded so far, repeated ones included.
@@ -63,6 +65,8 @@ pub struct Tally {
     pub pairs: Pairs,
     /// Losses, draws and wins.
     pub results: [u64; 3],
+    /// The same, of whoever had the first seat.
+    pub first_seat: [u64; 3],
     pub endings: BTreeMap<String, u64>,
     /// Of `a`, then of `b`.
     pub effort: [Effort; 2],
@@ -77,6 +81,7 @@ impl Tally {
         let steps = plan.declaration.pairings.len();
         let empty = Self {
             test: plan.declaration.bar.map(|bar| (Test::new(bar, steps), bar.forfeit_limit())),
+            sprt: plan.declaration.sprt,
             cap: plan.max_games / 2,
             played: 0,
             unchecked: 0,
@@ -84,12 +89,15 @@ impl Tally {
             forfeits: 0,
             pairs: [0; 5],
             results: [0; 3],
+            first_seat: [0; 3],
             endings: BTreeMap::new(),
             effort: Default::default(),
             end: None,
             seen: Seen::default(),
         };
-        vec![empty; steps]
+        let capped =
+            |pairing: &Pairing| Self { cap: pairing.pairs.unwrap_or(empty.cap), ..empty.clone() };
+        plan.declaration.pairings.iter().map(capped).collect()
     }
 
     /// Folds the next pair. One past the end is left out.
@@ -122,6 +130,11 @@ impl Tally {
         finding.map(End::Judged)
     }
 
+    /// The log-likelihood ratio of a check, with the ratios at which it fails and passes.
+    pub fn llr(&self) -> Option<(f64, (f64, f64))> {
+        self.sprt.map(|sprt| (sprt.llr(&self.pairs), sprt.bounds()))
+    }
+
     /// What the test found, once it has.
     pub fn finding(&self) -> Option<Finding> {
         if let Some(End::Judged(finding)) = self.end { Some(finding) } else { None }
@@ -133,6 +146,7 @@ impl Tally {
             let earned = game.winner.half_points(seat_of_a);
             half_points += earned;
             self.results[earned] += 1;
+            self.first_seat[game.winner.half_points(0)] += 1;
             self.count_ending(&game.termination);
             for (effort, seat) in self.effort.iter_mut().zip([seat_of_a, 1 - seat_of_a]) {
                 if let Some(used) = game.nodes_used[seat] {

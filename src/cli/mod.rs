@@ -1,17 +1,23 @@
 //! The command line. It is the only code that prints, shows progress or decides an exit status.
 
+mod calibrate;
+mod check;
 mod console;
 mod doctor;
 mod engine;
+mod merge;
 mod players;
 mod position;
 mod progress;
+mod rate;
 mod replay;
 mod report;
 mod run;
+mod running;
 mod stats;
 mod status;
 mod tournament;
+mod work;
 
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
@@ -42,7 +48,12 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Arguments),
+    Calibrate(calibrate::Arguments),
+    Check(check::Arguments),
     Match(tournament::Arguments),
+    Rate(rate::Arguments),
+    Merge(merge::Arguments),
+    Work(work::Arguments),
     Doctor(doctor::Arguments),
     Engine(engine::Arguments),
     Report(report::Arguments),
@@ -104,6 +115,11 @@ pub fn main(catalog: &Catalog) -> ExitCode {
     let execute = || match command {
         Command::Run(arguments) => run::execute(arguments, catalog, output),
         Command::Match(arguments) => tournament::execute(arguments, catalog, output),
+        Command::Calibrate(arguments) => calibrate::execute(arguments, catalog, output),
+        Command::Check(arguments) => check::execute(arguments, catalog, output),
+        Command::Rate(arguments) => rate::execute(arguments, catalog, output),
+        Command::Merge(arguments) => merge::execute(arguments, catalog, output),
+        Command::Work(arguments) => work::execute(arguments, catalog, output),
         Command::Doctor(arguments) => doctor::execute(arguments, catalog, output),
         Command::Engine(arguments) => engine::execute(arguments, catalog),
         Command::Report(arguments) => report::execute(&arguments, catalog, output),

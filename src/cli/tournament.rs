@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::players::Engines;
-use super::run::Running;
-use super::{Output, Status, count};
+use super::running::Running;
+use super::{Output, Status, count, report};
 use crate::arena::Catalog;
 use crate::error::Result;
 use crate::plan::{Contest, Flags};
@@ -66,7 +66,9 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
     if let Some(games) = arguments.games {
         contest.set_max_games("--games", games)?;
     }
-    arguments.running.play(contest, output)
+    arguments.running.play(contest, output, |run, progress| {
+        report::present(&run.summary, &run.folder, progress, output)
+    })
 }
 
 fn flags(arguments: &Arguments) -> Flags {

@@ -1,6 +1,7 @@
 //! What each command does, from a plan or a folder to its results. Nothing here prints.
 
 mod doctor;
+pub(crate) mod drift;
 mod past;
 mod replay;
 mod run;
@@ -72,7 +73,7 @@ fn dismiss(arena: &dyn Arena, observe: Observer) {
 }
 
 /// The tallies of a stored run.
-fn fold(path: &Path, manifest: &Manifest) -> Result<Vec<Tally>> {
+pub(crate) fn fold(path: &Path, manifest: &Manifest) -> Result<Vec<Tally>> {
     let mut tallies = Tally::for_plan(&manifest.plan);
     for record in journal::Reader::open(path, manifest)? {
         let record = record?;

@@ -55,7 +55,7 @@ impl Past {
         let same_build = stored.build.is_some() && stored.build == store::this_build();
         let in_full = |pairing| !same_build && declared.has_bot(pairing);
         let is_unchecked = |&at: &usize| self.tallies[at].played > 0 && !declared.is_replayable(at);
-        if declared.bar.is_some() && (0..self.tallies.len()).filter(is_unchecked).any(in_full) {
+        if declared.is_judged() && (0..self.tallies.len()).filter(is_unchecked).any(in_full) {
             return Err(Error::input(format!(
                 "another build's bot played the games in {}, against an engine that is not replayable",
                 folder.path().display(),

@@ -107,9 +107,16 @@ impl Contest {
             players: field.players,
             pairings: terms.pairings,
             bar: terms.bar,
+            sprt: None,
         };
         Ok(Self {
-            plan: Plan { name, max_games: terms.max_games, declaration, files: field.files },
+            plan: Plan {
+                name,
+                max_games: terms.max_games,
+                declaration,
+                files: field.files,
+                anchors: field.anchors,
+            },
             arena: field.arena.into(),
             book: book.map(Arc::new),
             folder: path::absolute(Path::new(".").join(folder_of(path))).unwrap_or_default(),

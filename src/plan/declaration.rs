@@ -11,6 +11,7 @@ use super::program::ProgramSpec;
 use crate::arena::{Adjudication, PairRecord, Strength, Versions};
 use crate::game::Values;
 use crate::stats::bar::Bar;
+use crate::stats::sprt::Sprt;
 use crate::text::digest;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +29,9 @@ pub struct Declaration {
     pub pairings: Vec<Pairing>,
     /// A match has none.
     pub bar: Option<Bar>,
+    /// What a check has in place of a bar.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sprt: Option<Sprt>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,9 +65,16 @@ pub struct PlayerSpec {
 pub struct Pairing {
     pub a: usize,
     pub b: usize,
+    /// How many pairs it plays, where that differs between pairings, as in a round of a search.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pairs: Option<u64>,
 }
 
 impl Pairing {
+    pub fn new(a: usize, b: usize) -> Self {
+        Self { a, b, pairs: None }
+    }
+
     /// The players in the first and the second seat, in game 0 or 1 of a pair.
     pub fn seated(self, game: usize) -> [usize; 2] {
         [[self.a, self.b], [self.b, self.a]][game]
@@ -74,6 +85,11 @@ impl Declaration {
     /// The run's identity.
     pub fn id(&self) -> String {
         digest(self.to_json().to_string())
+    }
+
+    /// Whether its pairings end in verdicts.
+    pub fn is_judged(&self) -> bool {
+        self.bar.is_some() || self.sprt.is_some()
     }
 
     /// Without `replayable`, which decides no game, and which a user may learn of only on a resume.

@@ -48,7 +48,8 @@ impl Ladder {
     /// default name, and the folder that other files are found from.
     pub fn parse(text: &str, path: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
         let path = path.as_ref();
-        read(text, path, catalog).map_err(|error| error.within(path.display(), text))
+        let ladder = Section::from_toml(text).and_then(|top| read(&top, path, catalog));
+        ladder.map_err(|error| error.within(path.display(), text))
     }
 
     /// The ladder's name.
@@ -64,8 +65,7 @@ impl Ladder {
     }
 }
 
-fn read(text: &str, path: &Path, catalog: &Catalog) -> Result<Ladder> {
-    let top = &Section::from_toml(text)?;
+pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladder> {
     top.refuse(
         "engine",
         "this is a match, not a ladder",
@@ -76,7 +76,7 @@ fn read(text: &str, path: &Path, catalog: &Catalog) -> Result<Ladder> {
     contest::enter_all(top, "rung", MAX_RUNGS, Role::Rung, &mut field)?;
     let weights = read_weights(top)?;
     let (bar, max_games) = bar::read(&top.table("bar")?)?;
-    let pairings = (1..weights.len()).map(|a| Pairing { a, b: a - 1 }).collect();
+    let pairings = (1..weights.len()).map(|a| Pairing::new(a, a - 1)).collect();
     let contest = Contest::read(top, path, field, Terms { pairings, bar: Some(bar), max_games })?;
     Ok(Ladder { contest, weights })
 }

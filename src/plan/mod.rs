@@ -2,6 +2,7 @@
 
 mod bar;
 mod book;
+pub(crate) mod calibration;
 mod contest;
 mod declaration;
 mod engine;
@@ -12,6 +13,7 @@ mod program;
 mod section;
 mod tournament;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -35,6 +37,9 @@ pub(crate) struct Plan {
     pub declaration: Declaration,
     #[serde(default, skip_serializing_if = "Files::is_empty")]
     pub files: Files,
+    /// The stated ratings of players, by name. They decide no game and no verdict.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub anchors: BTreeMap<String, f64>,
 }
 
 impl Plan {

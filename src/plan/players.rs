@@ -1,5 +1,6 @@
 //! A game's rules and its players, from the tables that describe them.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::PlayerSpec;
@@ -11,13 +12,14 @@ use crate::engine::{Program, Timing};
 use crate::error::{Error, Result};
 use crate::game::{Files, Limits, OPTIONS, Values};
 use crate::search::MAX_DEPTH;
+use crate::stats::elo::RATINGS;
 use crate::text::number::{Shares, chosen_percent, counted};
 
 /// The largest budget: days for one move.
 const MAX_NODES: u64 = 1_000_000_000_000;
 
 /// The keys that every player has.
-const KEYS: [&str; 5] = ["name", "bot", "nodes", "depth", "random_moves"];
+const KEYS: [&str; 6] = ["name", "bot", "nodes", "depth", "random_moves", "anchor"];
 
 /// What stands for the bot of a player that is a program of its own.
 const ENGINE: BotInfo = BotInfo { name: "engine", version: 1, budgeted: true };
@@ -39,6 +41,7 @@ pub struct Field<'a> {
     pub driver: Option<(ProgramSpec, Program)>,
     pub players: Vec<PlayerSpec>,
     pub files: Files,
+    pub anchors: BTreeMap<String, f64>,
     /// Every key that some player could have.
     keys: Vec<String>,
     reader: Reader<'a>,
@@ -86,6 +89,7 @@ impl<'a> Field<'a> {
             driver,
             players: Vec::new(),
             files,
+            anchors: BTreeMap::new(),
             keys: Vec::new(),
             reader,
         })
@@ -143,6 +147,7 @@ impl<'a> Field<'a> {
             engine,
         };
         player.name = self.name(&player, own, role)?;
+        self.anchors.extend(own.number("anchor", RATINGS)?.map(|elo| (player.name.clone(), elo)));
         self.players.push(player);
         self.keys.extend(keys);
         Ok(())
@@ -181,6 +186,7 @@ impl<'a> Field<'a> {
     /// Refuses a default that no player has a use for.
     pub fn check_defaults(&mut self, defaults: &Section) -> Result<()> {
         defaults.refuse("name", "players cannot share a name", "give each its own")?;
+        defaults.refuse("anchor", "players cannot share a rating", "give it to one player")?;
         self.keys.sort();
         self.keys.dedup();
         defaults.allow(&self.keys)

@@ -219,6 +219,22 @@ impl Section {
         self.read(key, |value| read_count(key, value, range))
     }
 
+    /// A number that may have a sign or a fraction.
+    pub fn number(&self, key: &str, range: std::ops::RangeInclusive<f64>) -> Result<Option<f64>> {
+        self.read(key, |value| {
+            let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+            number.filter(|number| range.contains(number)).map(|number| number + 0.0).ok_or_else(
+                || {
+                    Error::input(format!("`{key}` cannot be {value}")).help(format!(
+                        "give a number from {} to {}",
+                        range.start(),
+                        range.end()
+                    ))
+                },
+            )
+        })
+    }
+
     pub fn share(&self, key: &str, range: Shares) -> Result<Option<f64>> {
         self.read(key, |value| {
             let text = value.as_str().map_or_else(|| value.to_string(), String::from);

@@ -47,7 +47,7 @@ fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Contest> {
     let (hosts, _) =
         top.lend(folder, "tournament", |keys| keys.choice("tournament", "round-robin", &kinds))?;
     let pairings =
-        (0..hosts).flat_map(|a| (a + 1..players).map(move |b| Pairing { a, b })).collect();
+        (0..hosts).flat_map(|a| (a + 1..players).map(move |b| Pairing::new(a, b))).collect();
     let games = top.count("games", 2..=bar::MAX_GAMES)?.ok_or_else(|| {
         Error::input("the match has no number of games")
             .help("add `games = 100`, which is for each pairing")

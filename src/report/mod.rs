@@ -1,9 +1,12 @@
 //! The outputs, a file for each format. Each is a pure function of the manifest and the journal.
 
+pub mod ci;
 mod games_csv;
+pub mod html;
 mod pairings_csv;
 mod sheets;
 mod spool;
+pub mod standings;
 pub mod terminal;
 
 use std::borrow::Cow;
@@ -36,7 +39,7 @@ pub fn write_all(
 }
 
 /// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula.
-fn cell(text: &str) -> Cow<'_, str> {
+pub fn cell(text: &str) -> Cow<'_, str> {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
         format!("'{text}").into()
     } else {

@@ -6,7 +6,7 @@ use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
 
-use crate::analysis::{Figures, PairingSummary, PlayerSummary, Summary};
+use crate::analysis::{Figures, PairingSummary, Summary};
 use crate::stats::bar::{Bar, DEFAULT_RISK, Rule};
 use crate::stats::{Verdict, elo};
 use crate::text::number::{chosen_percent, counted, grouped, percent};
@@ -28,11 +28,7 @@ impl fmt::Display for Summary {
             [step, "Games", "Won", "Drawn", "Lost", "Score", "True score", "Elo", "Verdict"];
         let columns = header.len() - usize::from(self.bar.is_none());
         writeln!(f, "\n{}\n", table(&header[..columns], self.pairings.iter().map(step_row)))?;
-        let header = [player, "Nodes", "Median depth", "Elo"];
-        writeln!(f, "{}\n", table(&header, self.players.iter().map(rung_row)))?;
-        if self.players.iter().any(|rung| rung.elo_is_bound) {
-            writeln!(f, "* rests on a clean sweep, so the true gap may be far wider.")?;
-        }
+        super::standings::write(f, player, self)?;
         writeln!(
             f,
             "{}\n\n{}\n",
@@ -46,7 +42,7 @@ impl fmt::Display for Summary {
     }
 }
 
-fn last_line(summary: &Summary) -> String {
+pub fn last_line(summary: &Summary) -> String {
     let steps = || {
         let count = summary.pairings.iter().filter(|step| step.verdict == summary.verdict).count();
         format!("{count} of {}", counted(summary.pairings.len() as u64, "step"))
@@ -123,7 +119,7 @@ pub fn elo_difference(figures: &Figures) -> String {
     }
 }
 
-fn signed(elo: f64) -> String {
+pub fn signed(elo: f64) -> String {
     if elo.round() == 0.0 { "0".to_owned() } else { format!("{elo:+.0}") }
 }
 
@@ -141,19 +137,7 @@ fn step_row(step: &PairingSummary) -> [String; 9] {
     ]
 }
 
-fn rung_row(rung: &PlayerSummary) -> [String; 4] {
-    let or_dash = |count: Option<u64>| count.map_or("-".to_owned(), grouped);
-    let elo = match rung {
-        PlayerSummary { elo_error: 0.0, .. } => signed(rung.elo),
-        PlayerSummary { elo_is_bound: true, .. } => {
-            format!("{} ± {:.0} *", signed(rung.elo), rung.elo_error)
-        }
-        _ => format!("{} ± {:.0}", signed(rung.elo), rung.elo_error),
-    };
-    [rung.name.clone(), or_dash(rung.nodes), or_dash(rung.median_depth.map(u64::from)), elo]
-}
-
-fn table<const N: usize>(header: &[&str], rows: impl Iterator<Item = [String; N]>) -> String {
+pub fn table<const N: usize>(header: &[&str], rows: impl Iterator<Item = [String; N]>) -> String {
     let mut table = Table::new();
     table
         .load_preset(presets::NOTHING)

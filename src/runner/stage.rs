@@ -45,7 +45,7 @@ impl<'a> Stage<'a> {
     fn has_second_chance(&self, pairing: usize) -> bool {
         let engines =
             self.declared.pairings[pairing].seated(0).map(|at| &self.declared.players[at].engine);
-        self.declared.bar.is_some()
+        self.declared.is_judged()
             && engines.into_iter().flatten().all(|engine| engine.timing.is_none())
     }
 

@@ -9,6 +9,9 @@ use super::{Pairs, moments, padded, sum};
 /// Elo per unit of log-odds.
 pub const SCALE: f64 = 400.0 / LN_10;
 
+/// The ratings that a user may state.
+pub const RATINGS: std::ops::RangeInclusive<f64> = -100_000.0..=100_000.0;
+
 /// The half-width of a 95% interval, in standard errors.
 pub const Z95: f64 = 1.959_963_984_540_054;
 

@@ -3,18 +3,20 @@
 use std::f64::consts::SQRT_2;
 
 use libm::{log, log1p};
+use serde::{Deserialize, Serialize};
 
 use super::{PAIR_SCORES, Pairs, Verdict, Weights, bisect, elo, moments, padded};
 
 /// The scale that the hypotheses are on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Model {
     Logistic,
     Normalized,
 }
 
 /// A test of "the difference is `elo1`" against "it is `elo0`".
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sprt {
     pub elo0: f64,
     pub elo1: f64,

@@ -12,10 +12,12 @@ use crate::stats::bar::Bar;
 
 pub const GAMES_CSV: &str = "games.csv";
 pub const PAIRINGS_CSV: &str = "pairings.csv";
+pub const REPORT_HTML: &str = "report.html";
 pub const SUMMARY_JSON: &str = "summary.json";
 
 /// The files that the manifest and the journal can rebuild.
-const OUTPUTS: [&str; 5] = [SUMMARY_JSON, PAIRINGS_CSV, GAMES_CSV, "games.pgn", "games.sgf"];
+const OUTPUTS: [&str; 6] =
+    [SUMMARY_JSON, PAIRINGS_CSV, GAMES_CSV, REPORT_HTML, "games.pgn", "games.sgf"];
 
 /// Where the transcripts of forfeited games go, inside the folder.
 const FORFEITS: &str = "forfeits";

@@ -4,7 +4,7 @@ mod folder;
 pub mod journal;
 mod manifest;
 
-pub use folder::{Folder, GAMES_CSV, PAIRINGS_CSV, SUMMARY_JSON, default_path};
+pub use folder::{Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, SUMMARY_JSON, default_path};
 pub use manifest::{Manifest, this_build};
 
 /// The format of the run folder's files.

@@ -3,19 +3,25 @@
 
 mod bad_input;
 mod battleship;
+mod calibrate;
 mod chess;
+mod cluster;
 mod conformance;
 #[cfg(unix)]
 mod driver;
 #[cfg(unix)]
 mod engines;
 mod folder;
+mod gate;
 mod gomoku;
+mod html;
 mod interruption;
 mod library;
 mod manual;
 mod oracle;
 mod outside_game;
+mod rate;
+mod readers;
 mod references;
 mod run;
 mod stats;

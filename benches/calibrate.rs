@@ -1,0 +1,3 @@
+//! calibrate
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! cluster
+
+fn main() {}

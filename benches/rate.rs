@@ -1,0 +1,3 @@
+//! rate
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Finds the budgets that make an even ladder.
