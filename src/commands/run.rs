@@ -34,6 +34,8 @@ pub struct RunOptions {
     pub fresh: bool,
     /// Keep a clone of this to interrupt the run.
     pub stop: Stop,
+    /// Whether to leave the folder with its manifest and its journal alone.
+    pub(crate) without_outputs: bool,
 }
 
 /// A finished run.
@@ -140,7 +142,11 @@ impl Contest {
             });
             played.and(journal.sync())?;
         }
-        let summary = report::write_all(&folder, &manifest, &tallies, Some(&*self.arena))?;
+        let summary = if options.without_outputs {
+            Summary::new(plan, &tallies)
+        } else {
+            report::write_all(&folder, &manifest, &tallies, Some(&*self.arena))?
+        };
         let bar_declared_beforehand = manifest.earlier_bars.is_empty();
         Ok(Run { summary, folder: path, new_games, bar_declared_beforehand })
     }

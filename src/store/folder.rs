@@ -161,7 +161,13 @@ impl Folder {
 
     /// Moves the run that is here, if any, to `earlier/N`, and returns that path.
     pub fn set_aside(&self) -> Result<Option<PathBuf>> {
-        let present: Vec<&str> = run_files().filter(|name| self.path.join(name).exists()).collect();
+        self.set_aside_these(&run_files().collect::<Vec<_>>())
+    }
+
+    /// Moves those of `names` that are here, in order, to `earlier/N`, and returns that path.
+    pub fn set_aside_these(&self, names: &[&str]) -> Result<Option<PathBuf>> {
+        let is_here = |name: &&str| self.path.join(name).exists();
+        let present: Vec<&str> = names.iter().copied().filter(is_here).collect();
         let mut places = (1u64..).map(|number| self.path.join(EARLIER).join(number.to_string()));
         let Some(aside) = places.find(|path| !path.exists()).filter(|_| !present.is_empty()) else {
             return Ok(None);
