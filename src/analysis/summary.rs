@@ -10,6 +10,8 @@ use super::tally::Tally;
 use super::warnings::{self, Warning};
 use crate::plan::Plan;
 use crate::stats::bar::{self, Bar, Finding};
+use crate::stats::sprt::Sprt;
+use crate::stats::standard::Standard;
 use crate::stats::{self, Pairs, Verdict, elo};
 
 /// The format of `summary.json`.
@@ -24,6 +26,8 @@ pub struct Summary {
     pub(crate) game: String,
     pub(crate) seed: u64,
     pub(crate) bar: Option<Bar>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) sprt: Option<Sprt>,
     /// Whether every pairing has been played to its end.
     pub finished: bool,
     /// The ladder's verdict, or `None` if a step has none.
@@ -59,6 +63,15 @@ pub struct PairingSummary {
     /// The score and what follows from it.
     #[serde(flatten)]
     pub figures: Figures,
+    /// The log-likelihood ratio of a check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub llr: Option<f64>,
+    /// The ratios at which a check fails and passes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub llr_bounds: Option<(f64, f64)>,
+    /// Whether the two sides of a check made the very same moves in every pair.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub identical: Option<bool>,
     /// The step's verdict, or `None` if it is unfinished, has no bar or had too many forfeits.
     pub verdict: Option<Verdict>,
     /// What to do next about a step that did not pass.
@@ -118,6 +131,7 @@ impl Summary {
             game: declared.game.clone(),
             seed: declared.seed,
             bar: declared.bar,
+            sprt: declared.sprt,
             finished: tallies.iter().all(|tally| tally.end.is_some()),
             verdict: verdicts.map(worst),
             players: players(plan, tallies),
@@ -125,6 +139,11 @@ impl Summary {
             warnings: warnings::all(plan, tallies, &pairings),
             pairings,
         }
+    }
+
+    /// What the pairings were judged by. A match has nothing.
+    pub(crate) fn standard(&self) -> Option<Standard> {
+        self.bar.map(Standard::Bar).or(self.sprt.map(Standard::Sprt))
     }
 
     /// Whether forfeits have kept a step from its verdict.
@@ -136,8 +155,9 @@ impl Summary {
 fn pairing(plan: &Plan, index: usize, tally: &Tally) -> PairingSummary {
     let [a, b] = plan.declaration.names(index).map(String::from);
     let [losses, draws, wins] = tally.results;
-    let figures =
-        Figures::new(&tally.pairs, plan.declaration.bar.map_or(bar::DEFAULT_RISK, |bar| bar.alpha));
+    let alpha = plan.declaration.standard().map_or(bar::DEFAULT_RISK, Standard::alpha);
+    let figures = Figures::new(&tally.pairs, alpha);
+    let (llr, llr_bounds) = tally.llr().unzip();
     PairingSummary {
         a,
         b,
@@ -146,6 +166,9 @@ fn pairing(plan: &Plan, index: usize, tally: &Tally) -> PairingSummary {
         draws,
         forfeits: tally.forfeits,
         repeated_games: tally.repeated_games(),
+        llr,
+        llr_bounds,
+        identical: llr.map(|_| tally.is_mirrored()),
         verdict: tally.finding().map(Finding::verdict),
         advice: advice::for_step(plan, index, tally, &figures),
         figures,

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::judge::{Judge, MAX_REPEATS};
 use crate::arena::PairRecord;
 use crate::plan::{Pairing, Plan};
 use crate::seed::fingerprint;
-use crate::stats::bar::{Finding, Test};
-use crate::stats::sprt::Sprt;
+use crate::stats::bar::Finding;
 use crate::stats::{self, Pairs};
 
 /// A driver may word each ending anew. Past this many kinds, the rest are counted together.
@@ -49,9 +49,8 @@ impl Seen {
 /// Results are from the side of player `a`, and leave out repeated pairs.
 #[derive(Clone, Debug)]
 pub struct Tally {
-    /// The test, and the share of forfeits that it bears. A match has neither.
-    test: Option<(Test, f64)>,
-    sprt: Option<Sprt>,
+    /// A match has none.
+    judge: Option<Judge>,
     /// The most pairs that may be played.
     pub cap: u64,
     /// The pairs folded so far, repeated ones included.
@@ -63,6 +62,8 @@ pub struct Tally {
     /// The games that a fault ended, in repeated pairs too.
     pub forfeits: u64,
     pub pairs: Pairs,
+    /// Those of `pairs` in which `b` forfeited a game.
+    pub gifts: Pairs,
     /// Losses, draws and wins.
     pub results: [u64; 3],
     /// The same, of whoever had the first seat.
@@ -73,27 +74,29 @@ pub struct Tally {
     /// Set by the first pair that decides, or by the last that the cap allows.
     pub end: Option<End>,
     seen: Seen,
+    /// How many of the latest pairs were repeats.
+    repeats_running: u64,
 }
 
 impl Tally {
     /// An empty tally for each pairing.
     pub fn for_plan(plan: &Plan) -> Vec<Self> {
-        let steps = plan.declaration.pairings.len();
         let empty = Self {
-            test: plan.declaration.bar.map(|bar| (Test::new(bar, steps), bar.forfeit_limit())),
-            sprt: plan.declaration.sprt,
+            judge: Judge::of(&plan.declaration),
             cap: plan.max_games / 2,
             played: 0,
             unchecked: 0,
             mirrored: 0,
             forfeits: 0,
             pairs: [0; 5],
+            gifts: [0; 5],
             results: [0; 3],
             first_seat: [0; 3],
             endings: BTreeMap::new(),
             effort: Default::default(),
             end: None,
             seen: Seen::default(),
+            repeats_running: 0,
         };
         let capped =
             |pairing: &Pairing| Self { cap: pairing.pairs.unwrap_or(empty.cap), ..empty.clone() };
@@ -111,28 +114,30 @@ impl Tally {
         self.unchecked += u64::from(!has_moves);
         self.mirrored += u64::from(has_moves && one.moves == two.moves && one.winner == two.winner);
         self.forfeits += u64::from(one.forfeit) + u64::from(two.forfeit);
+        self.repeats_running += 1;
         if self.seen.is_new(record) {
+            self.repeats_running = 0;
             self.count(record);
         }
-        self.end = self.judge();
-    }
-
-    fn judge(&self) -> Option<End> {
-        let exhausted = self.played >= self.cap;
-        let Some((test, forfeit_limit)) = &self.test else {
-            return exhausted.then_some(End::Played);
+        self.end = match &self.judge {
+            Some(judge) => judge.end(self),
+            None => (self.played >= self.cap).then_some(End::Played),
         };
-        let finding = test.judge(&self.pairs, exhausted);
-        let pairs = if finding.is_some() { self.played } else { self.cap };
-        if self.forfeits as f64 / (2 * pairs) as f64 > *forfeit_limit {
-            return Some(End::TooManyForfeits);
-        }
-        finding.map(End::Judged)
     }
 
     /// The log-likelihood ratio of a check, with the ratios at which it fails and passes.
     pub fn llr(&self) -> Option<(f64, (f64, f64))> {
-        self.sprt.map(|sprt| (sprt.llr(&self.pairs), sprt.bounds()))
+        self.judge.as_ref()?.sprt().map(|sprt| (sprt.llr(&self.pairs), sprt.bounds()))
+    }
+
+    /// Whether nothing but repeats has come for a long while.
+    pub fn is_out_of_openings(&self) -> bool {
+        self.repeats_running >= MAX_REPEATS
+    }
+
+    /// Whether the two players have made the very same moves in every pair.
+    pub fn is_mirrored(&self) -> bool {
+        self.played > 0 && self.mirrored == self.played
     }
 
     /// What the test found, once it has.
@@ -141,10 +146,11 @@ impl Tally {
     }
 
     fn count(&mut self, record: &PairRecord) {
-        let mut half_points = 0;
+        let (mut half_points, mut is_gift) = (0, false);
         for (seat_of_a, game) in record.games.iter().enumerate() {
             let earned = game.winner.half_points(seat_of_a);
             half_points += earned;
+            is_gift |= game.forfeit && earned == 2;
             self.results[earned] += 1;
             self.first_seat[game.winner.half_points(0)] += 1;
             self.count_ending(&game.termination);
@@ -159,6 +165,7 @@ impl Tally {
             }
         }
         self.pairs[half_points] += 1;
+        self.gifts[half_points] += u64::from(is_gift);
     }
 
     fn count_ending(&mut self, termination: &str) {
@@ -183,14 +190,12 @@ impl Tally {
 
     /// How many pairs will be folded whatever their results.
     pub fn certain_pairs(&self) -> u64 {
-        let Some((test, _)) = &self.test else { return self.cap };
-        ((test.min_games() + self.repeated_games()) / 2).max(self.played + 1)
+        let Some(judge) = &self.judge else { return self.cap };
+        ((judge.min_games() + self.repeated_games()) / 2).max(self.played + 1)
     }
 
     /// How many more games should decide, if the results go on as they have.
     pub fn games_to_come(&self) -> Option<u64> {
-        Some(
-            self.test.as_ref()?.0.games_to_decide(&self.pairs)?.saturating_sub(self.games()).max(2),
-        )
+        Some(self.judge.as_ref()?.games_to_decide(self)?.saturating_sub(self.games()).max(2))
     }
 }

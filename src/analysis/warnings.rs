@@ -116,9 +116,9 @@ fn within_noise(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
 }
 
 fn forfeits(plan: &Plan, step: &PairingSummary, tally: &Tally) -> Option<Warning> {
-    let (code, upshot) = match (tally.end, plan.declaration.bar) {
-        (Some(End::TooManyForfeits), Some(bar)) => {
-            let limit = chosen_percent(bar.forfeit_limit());
+    let (code, upshot) = match (tally.end, plan.declaration.standard()) {
+        (Some(End::TooManyForfeits), Some(standard)) => {
+            let limit = chosen_percent(standard.forfeit_limit());
             (
                 TOO_MANY_FORFEITS,
                 format!("That is over the limit of {limit}, so the step gets no verdict."),

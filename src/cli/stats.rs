@@ -133,7 +133,7 @@ fn judge_sprt(
     if elo0 >= elo1 {
         return Err(Error::input("--elo1 is not above --elo0").help("try --elo0 -10 --elo1 0"));
     }
-    let sprt = Sprt { elo0, elo1, model, alpha, beta };
+    let sprt = Sprt { elo0, elo1, model, alpha, beta, max_forfeits: None };
     let (llr, (lower, upper)) = (sprt.llr(pairs), sprt.bounds());
     if !llr.is_finite() {
         return Err(Error::input("no distribution of pairs has such a normalized Elo")

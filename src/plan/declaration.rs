@@ -12,6 +12,7 @@ use crate::arena::{Adjudication, PairRecord, Strength, Versions};
 use crate::game::Values;
 use crate::stats::bar::Bar;
 use crate::stats::sprt::Sprt;
+use crate::stats::standard::Standard;
 use crate::text::digest;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,9 +88,14 @@ impl Declaration {
         digest(self.to_json().to_string())
     }
 
+    /// What its pairings are judged by. A match has nothing.
+    pub fn standard(&self) -> Option<Standard> {
+        self.bar.map(Standard::Bar).or(self.sprt.map(Standard::Sprt))
+    }
+
     /// Whether its pairings end in verdicts.
     pub fn is_judged(&self) -> bool {
-        self.bar.is_some() || self.sprt.is_some()
+        self.standard().is_some()
     }
 
     /// Without `replayable`, which decides no game, and which a user may learn of only on a resume.

@@ -27,6 +27,9 @@ struct Row<'a> {
     elo_error: f64,
     verdict: Option<Verdict>,
     repeated_games: u64,
+    /// Only a check has this column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    llr: Option<f64>,
 }
 
 pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
@@ -51,6 +54,7 @@ pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
             elo_error: figures.elo_error,
             verdict: step.verdict,
             repeated_games: step.repeated_games,
+            llr: step.llr,
         })?;
     }
     writer.flush()

@@ -7,7 +7,9 @@ use std::fmt;
 use comfy_table::{CellAlignment, Table, presets};
 
 use crate::analysis::{Figures, PairingSummary, Summary};
-use crate::stats::bar::{Bar, DEFAULT_RISK, Rule};
+use crate::stats::bar::{DEFAULT_RISK, Rule};
+use crate::stats::sprt::Sprt;
+use crate::stats::standard::Standard;
 use crate::stats::{Verdict, elo};
 use crate::text::number::{chosen_percent, counted, grouped, percent};
 use crate::text::wrap;
@@ -29,12 +31,7 @@ impl fmt::Display for Summary {
         let columns = header.len() - usize::from(self.bar.is_none());
         writeln!(f, "\n{}\n", table(&header[..columns], self.pairings.iter().map(step_row)))?;
         super::standings::write(f, player, self)?;
-        writeln!(
-            f,
-            "{}\n\n{}\n",
-            wrap(&legend(self.bar.as_ref())),
-            wrap(&endings(&self.pairings))
-        )?;
+        writeln!(f, "{}\n\n{}\n", wrap(&legend(self.standard())), wrap(&endings(&self.pairings)))?;
         for advice in self.pairings.iter().filter_map(|step| step.advice.as_deref()) {
             writeln!(f, "{}\n", wrap(advice))?;
         }
@@ -78,8 +75,14 @@ fn endings(steps: &[PairingSummary]) -> String {
     format!("Endings: {}.", if words.is_empty() { "none yet".to_owned() } else { words.join(", ") })
 }
 
-/// What a bar asks for: `at least 60%`.
-pub fn demand(bar: &Bar) -> String {
+/// What a standard asks for: `at least 60%`, `SPRT [-10, 0] logistic Elo`.
+pub fn demand(standard: impl Into<Standard>) -> String {
+    let bar = match standard.into() {
+        Standard::Bar(bar) => bar,
+        Standard::Sprt(Sprt { elo0, elo1, model, .. }) => {
+            return format!("SPRT [{elo0}, {elo1}] {} Elo", model.name());
+        }
+    };
     let range = match bar.max_score {
         None => format!("at least {}", chosen_percent(bar.score)),
         Some(max) => format!("from {} to {}", chosen_percent(bar.score), chosen_percent(max)),
@@ -90,16 +93,19 @@ pub fn demand(bar: &Bar) -> String {
     }
 }
 
-fn legend(bar: Option<&Bar>) -> String {
-    let judged = match bar.map(|bar| bar.rule) {
-        Some(Rule::Sequential { .. }) => "A step passes only when that whole range clears the bar.",
-        Some(Rule::Observed { .. }) => "The observed rule judges by the score alone.",
+fn legend(standard: Option<Standard>) -> String {
+    let judged = match standard {
+        Some(Standard::Bar(bar)) if bar.is_observed() => {
+            "The observed rule judges by the score alone."
+        }
+        Some(Standard::Bar(_)) => "A step passes only when that whole range clears the bar.",
+        Some(Standard::Sprt(_)) => "The log-likelihood ratio, LLR, decides.",
         None => "Ratings count from the first player.",
     };
     format!(
         "A draw scores half a win. The true score is what endless games would give; each end of \
          its range is a one-sided {} bound. {judged}",
-        chosen_percent(1.0 - bar.map_or(DEFAULT_RISK, |bar| bar.alpha)),
+        chosen_percent(1.0 - standard.map_or(DEFAULT_RISK, Standard::alpha)),
     )
 }
 

@@ -32,11 +32,6 @@ impl Bar {
     pub fn is_observed(&self) -> bool {
         matches!(self.rule, Rule::Observed { .. })
     }
-
-    /// The largest share of a step's games that may be forfeits.
-    pub fn forfeit_limit(&self) -> f64 {
-        self.max_forfeits.unwrap_or(0.01)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ pub mod bar;
 pub mod elo;
 pub mod ratings;
 pub mod sprt;
+pub mod standard;
 
 use std::fmt;
 

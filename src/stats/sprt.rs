@@ -5,7 +5,8 @@ use std::f64::consts::SQRT_2;
 use libm::{log, log1p};
 use serde::{Deserialize, Serialize};
 
-use super::{PAIR_SCORES, Pairs, Verdict, Weights, bisect, elo, moments, padded};
+use super::bar::DEFAULT_RISK;
+use super::{PAIR_SCORES, Pairs, Verdict, Weights, bisect, elo, games, moments, padded};
 
 /// The scale that the hypotheses are on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +14,15 @@ use super::{PAIR_SCORES, Pairs, Verdict, Weights, bisect, elo, moments, padded};
 pub enum Model {
     Logistic,
     Normalized,
+}
+
+impl Model {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Logistic => "logistic",
+            Self::Normalized => "normalized",
+        }
+    }
 }
 
 /// A test of "the difference is `elo1`" against "it is `elo0`".
@@ -23,9 +33,25 @@ pub struct Sprt {
     pub model: Model,
     pub alpha: f64,
     pub beta: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_forfeits: Option<f64>,
+}
+
+impl Default for Sprt {
+    /// A gate against regressions: a loss of 10 Elo fails, and no loss passes.
+    fn default() -> Self {
+        let (alpha, beta) = (DEFAULT_RISK, DEFAULT_RISK);
+        Self { elo0: -10.0, elo1: 0.0, model: Model::Logistic, alpha, beta, max_forfeits: None }
+    }
 }
 
 impl Sprt {
+    /// The test of one of `pairings`, all of which must pass. Any of them can fail the whole, so
+    /// they share beta. A weakened one has only to be caught once, so each keeps all of alpha.
+    pub fn for_one_of(self, pairings: usize) -> Self {
+        Self { beta: self.beta / pairings as f64, ..self }
+    }
+
     /// The log-likelihood ratio.
     pub fn llr(&self, pairs: &Pairs) -> f64 {
         let weights = padded(pairs);
@@ -43,6 +69,24 @@ impl Sprt {
             (_, upper) if llr >= upper => Verdict::Pass,
             _ => Verdict::Inconclusive,
         }
+    }
+
+    /// About how many games in all would decide. The ratio gets to a bound by its trend so far, or
+    /// else by wandering.
+    pub fn games_to_decide(&self, pairs: &Pairs) -> Option<u64> {
+        let (llr, (lower, upper), so_far) = (self.llr(pairs), self.bounds(), games(pairs) as f64);
+        let by_trend = so_far * if llr < 0.0 { lower / llr } else { upper / llr.abs() };
+        // The first few pairs may show no spread at all.
+        let variance = moments(&padded(pairs)).1.max(0.02);
+        let pair_variance = match self.model {
+            Model::Logistic => {
+                (elo::to_score(self.elo1) - elo::to_score(self.elo0)).powi(2) / variance
+            }
+            Model::Normalized => ((self.elo1 - self.elo0) / elo::SCALE).powi(2) / 2.0,
+        };
+        let by_wandering = so_far + 2.0 * (upper - llr) * (llr - lower) / pair_variance;
+        let total = by_trend.min(by_wandering).max(so_far);
+        (so_far > 0.0 && total < 1e9).then(|| (total.ceil() as u64).next_multiple_of(2))
     }
 
     /// How much less likely the counts are under the best distribution that has this Elo.
