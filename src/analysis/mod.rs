@@ -1,6 +1,7 @@
 //! From records to verdicts, ratings and warnings. All of it is a pure function of the journal.
 
 mod advice;
+pub(crate) mod calibration;
 mod judge;
 pub(crate) mod standings;
 mod summary;
