@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::tally::Tally;
 use crate::plan::Plan;
-use crate::stats::ratings::{self, Meeting};
+use crate::stats::ratings::{self, Meeting, Rating, Zero};
 
 /// One rung.
 #[derive(Clone, Debug, Serialize)]
@@ -16,14 +16,25 @@ pub struct PlayerSummary {
     pub name: String,
     /// Its budget.
     pub nodes: Option<u64>,
-    /// Its rating, the lowest rung's being 0.
+    /// Its rating. The lowest rung's is 0, unless some rung has an `anchor`.
     pub elo: f64,
     /// Half of the rating's 95% interval.
     pub elo_error: f64,
     /// Whether the rating hangs on a clean sweep, so that the true gap may be any amount wider.
     pub elo_is_bound: bool,
+    /// Whether the rating was stated by an `anchor`, not fitted.
+    pub anchored: bool,
+    /// Only the ratings of one group can be compared. All are in group 1 once games connect them.
+    pub group: usize,
     /// The median of the depths that its searches finished.
     pub median_depth: Option<u32>,
+}
+
+impl PlayerSummary {
+    pub(crate) fn rating(&self) -> Rating {
+        let Self { elo, elo_error, elo_is_bound, anchored, group, .. } = *self;
+        Rating { elo, elo_error, elo_is_bound, anchored, group }
+    }
 }
 
 /// The share of the points that went to the first seat, unless no game counts.
@@ -39,29 +50,27 @@ pub fn players(plan: &Plan, tallies: &[Tally]) -> Vec<PlayerSummary> {
     let mut depths = vec![BTreeMap::<u32, u64>::new(); declared.players.len()];
     let mut meetings = Vec::new();
     for (pairing, tally) in declared.pairings.iter().zip(tallies) {
-        meetings.push(Meeting { a: pairing.a, b: pairing.b, pairs: tally.pairs });
+        meetings.push(Meeting { a: pairing.a, b: pairing.b, pairs: tally.pairs, singles: [0; 3] });
         for (player, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
             for (&depth, searches) in &effort.depths {
                 *depths[player].entry(depth).or_default() += searches;
             }
         }
     }
-    let ratings = ratings::fit(declared.players.len(), &meetings);
+    let anchors = declared.players.iter().map(|player| plan.anchors.get(&player.name).copied());
+    let ratings = ratings::fit(&anchors.collect::<Vec<_>>(), &meetings, Zero::First);
     let rows = declared.players.iter().zip(ratings).zip(depths);
     rows.map(|((player, rating), depths)| PlayerSummary {
         name: player.name.clone(),
         nodes: player.strength.limits.nodes,
-        elo: to_hundredths(rating.elo),
-        elo_error: to_hundredths(rating.error),
-        elo_is_bound: rating.is_bound,
+        elo: rating.elo,
+        elo_error: rating.elo_error,
+        elo_is_bound: rating.elo_is_bound,
+        anchored: rating.anchored,
+        group: rating.group,
         median_depth: median(&depths),
     })
     .collect()
-}
-
-/// The fit's last digits depend on the processor's matrix instructions; the outputs must not.
-fn to_hundredths(elo: f64) -> f64 {
-    (elo * 100.0).round() / 100.0 + 0.0
 }
 
 fn median(counts: &BTreeMap<u32, u64>) -> Option<u32> {

@@ -1,0 +1,114 @@
+//! Ratings fitted jointly to every pairing: Bradley-Terry, with errors that respect the pairs.
+
+mod graph;
+mod newton;
+#[cfg(test)]
+mod tests;
+
+use serde::Serialize;
+
+use self::graph::Graph;
+use self::newton::Model;
+use super::elo::{SCALE, Z95};
+use super::{Pairs, games, sum, weights};
+
+/// The results of player `a` against player `b`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Meeting {
+    pub a: usize,
+    pub b: usize,
+    pub pairs: Pairs,
+    /// The losses, draws and wins that are part of no pair.
+    pub singles: [u64; 3],
+}
+
+impl Meeting {
+    fn games(&self) -> u64 {
+        games(&self.pairs) + self.singles.iter().sum::<u64>()
+    }
+
+    fn points(&self) -> f64 {
+        let [_, draws, wins] = self.singles.map(|count| count as f64);
+        2.0 * sum(&weights(&self.pairs), |score| score) + draws / 2.0 + wins
+    }
+
+    /// The squared misses of an `expected` score, in points, over the independent pairs and games.
+    fn scatter(&self, expected: f64) -> f64 {
+        let square = |score: f64| (score - expected) * (score - expected);
+        let singles = self.singles.iter().zip([0.0, 0.5, 1.0]);
+        4.0 * sum(&weights(&self.pairs), square)
+            + singles.map(|(&count, score)| count as f64 * square(score)).sum::<f64>()
+    }
+}
+
+/// Who is 0 in a group that has no anchor.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Zero {
+    First,
+    /// But not one with so few games that every error would be wide.
+    Weakest,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Rating {
+    pub elo: f64,
+    /// Half of the 95% interval. It is 0 for the players that the others are measured from.
+    pub elo_error: f64,
+    /// Whether it hangs on a perfect score, so that the true gap may be any amount wider.
+    pub elo_is_bound: bool,
+    /// Whether it was stated, not fitted.
+    pub anchored: bool,
+    /// Only the ratings of one group can be compared. Groups count from 1.
+    pub group: usize,
+}
+
+/// Rates as many players as there are `anchors`, which hold the ratings that are stated. Two
+/// players have at most one of the `meetings`.
+pub fn fit(anchors: &[Option<f64>], meetings: &[Meeting], zero: Zero) -> Vec<Rating> {
+    let graph = Graph::new(anchors.len(), meetings);
+    let anchored: Vec<usize> = (0..anchors.len()).filter(|&at| anchors[at].is_some()).collect();
+    let mut ratings = vec![Rating::default(); anchors.len()];
+    let mut strengths: Vec<f64> = anchors.iter().map(|elo| elo.unwrap_or(0.0) / SCALE).collect();
+    let mut group = 0;
+    while let Some(first) = ratings.iter().position(|rating| rating.group == 0) {
+        group += 1;
+        // Anchors are on one scale, so they join what no games do.
+        let is_anchored = graph.reach(&[first], |_| true).iter().any(|at| anchors[at.0].is_some());
+        let mut fixed = if is_anchored { anchored.clone() } else { vec![first] };
+        let routes = graph.reach(&fixed, |_| true);
+        routes.iter().for_each(|&(player, from)| strengths[player] = strengths[from]);
+        let members: Vec<usize> = routes.into_iter().map(|(player, _)| player).collect();
+
+        Model::new(&graph, &members, &fixed).settle(&mut strengths);
+        if !is_anchored && zero == Zero::Weakest {
+            fixed = vec![weakest(&graph, &members, &strengths)];
+        }
+        let origin = if is_anchored { 0.0 } else { strengths[fixed[0]] };
+        let variances = Model::new(&graph, &members, &fixed).variances(&strengths);
+        let is_held = graph.held_both_ways(&fixed);
+        for (&player, variance) in members.iter().zip(variances) {
+            ratings[player] = Rating {
+                elo: anchors[player].unwrap_or(to_hundredths(SCALE * (strengths[player] - origin))),
+                elo_error: to_hundredths(Z95 * SCALE * variance.sqrt()),
+                elo_is_bound: !is_held[player],
+                anchored: anchors[player].is_some(),
+                group,
+            };
+        }
+    }
+    ratings
+}
+
+fn weakest(graph: &Graph, members: &[usize], strengths: &[f64]) -> usize {
+    let mut games: Vec<u64> = members.iter().map(|&player| graph.games(player)).collect();
+    games.sort_unstable();
+    let enough = (games[games.len() / 2] / 2).min(20);
+    let known = members.iter().copied().filter(|&player| graph.games(player) >= enough);
+    let rank = |&player: &usize| ((100.0 * SCALE * strengths[player]).round() as i64, player);
+    known.min_by_key(rank).unwrap_or(members[0])
+}
+
+/// The fit's last digits depend on the processor's matrix instructions; the outputs must not.
+fn to_hundredths(elo: f64) -> f64 {
+    (elo * 100.0).round() / 100.0 + 0.0
+}
