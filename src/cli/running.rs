@@ -14,7 +14,7 @@ use crate::plan::Contest;
 pub struct Running {
     /// The run folder; the same command again resumes it [default: results/NAME/HASH]
     #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
     /// The seed, in place of the file's or of 1
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,

@@ -8,7 +8,7 @@ use super::{Manifest, journal, manifest};
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 use crate::plan::{Declaration, Plan};
-use crate::stats::bar::Bar;
+use crate::stats::standard::Standard;
 
 pub const GAMES_CSV: &str = "games.csv";
 pub const PAIRINGS_CSV: &str = "pairings.csv";
@@ -183,9 +183,9 @@ impl Folder {
         Ok(Some(aside))
     }
 
-    /// The other bars that neighbouring runs judged some of the same games by, before `declared`
-    /// was first declared.
-    pub fn earlier_bars(&self, declared: &Declaration) -> Vec<Bar> {
+    /// The other bars or SPRTs that neighbouring runs judged some of the same games by, before
+    /// `declared` was first declared.
+    pub fn earlier_bars(&self, declared: &Declaration) -> Vec<Standard> {
         let (id, mut bars) = (declared.id(), Vec::new());
         let siblings = folders_in(&self.path.join(".."));
         let set_aside = siblings.iter().flat_map(|path| folders_in(&path.join(EARLIER)));
@@ -196,8 +196,8 @@ impl Folder {
                 || journal::Reader::open(path, &other).is_ok_and(|mut j| j.next().is_some());
             if other.id == id {
                 return other.earlier_bars;
-            } else if let Some(bar) = theirs.bar
-                && declared.bar.is_some_and(|ours| ours != bar)
+            } else if let Some(bar) = theirs.standard()
+                && declared.standard().is_some_and(|ours| ours != bar)
                 && !bars.contains(&bar)
                 && theirs.shares_games_with(declared)
                 && has_games()

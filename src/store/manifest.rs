@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{FORMAT, Format};
 use crate::error::{Error, Result};
 use crate::plan::{Contest, Plan};
-use crate::stats::bar::Bar;
+use crate::stats::standard::Standard;
 use crate::text::file;
 
 pub const NAME: &str = "manifest.json";
@@ -26,8 +26,8 @@ pub struct Manifest {
     pub id: String,
     /// The executable that has played or confirmed every stored game.
     pub build: Option<String>,
-    /// The bars that some of these very games had been judged by before this one was declared.
-    pub earlier_bars: Vec<Bar>,
+    /// The bars or SPRTs that had judged some of these very games before this one was declared.
+    pub earlier_bars: Vec<Standard>,
     /// The way from the run folder to the ladder file's, which programs are found from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ladder_folder: Option<String>,
@@ -37,7 +37,7 @@ pub struct Manifest {
 
 impl Manifest {
     /// The manifest of a run of `contest` in `folder`.
-    pub fn new(contest: &Contest, folder: &Path, earlier_bars: Vec<Bar>) -> Self {
+    pub fn new(contest: &Contest, folder: &Path, earlier_bars: Vec<Standard>) -> Self {
         let plan = &contest.plan;
         let has_program =
             (0..plan.declaration.pairings.len()).any(|at| plan.declaration.has_program(at));
