@@ -1,5 +1,6 @@
 //! What to do about a step that did not pass.
 
+use super::check;
 use super::summary::Figures;
 use super::tally::Tally;
 use crate::plan::{Plan, PlayerSpec};
@@ -8,6 +9,9 @@ use crate::text::number::{chosen_percent, counted, grouped, percent, round_up};
 
 pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> Option<String> {
     let declared = &plan.declaration;
+    if declared.sprt.is_some() {
+        return check::advice(declared.names(index), tally, figures);
+    }
     let [upper, lower] = declared.pairings[index].seated(0).map(|at| &declared.players[at]);
     let (a, b, bar) = (&upper.name, &lower.name, declared.bar?);
     let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));

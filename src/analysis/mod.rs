@@ -2,6 +2,8 @@
 
 mod advice;
 pub(crate) mod calibration;
+mod check;
+pub(crate) mod drift;
 mod judge;
 pub(crate) mod standings;
 mod summary;

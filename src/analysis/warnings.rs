@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::check;
 use super::summary::PairingSummary;
 use super::tally::{End, Tally};
 use crate::plan::{Openings, Plan};
@@ -23,6 +24,9 @@ pub struct Warning {
 /// What the plan alone shows.
 pub fn before_any_game(plan: &Plan) -> Vec<Warning> {
     let mut warnings = Vec::new();
+    if plan.declaration.sprt.is_some() {
+        warnings = check::before_any_game(&plan.declaration);
+    }
     if let Openings::Book { count, .. } = plan.declaration.openings
         && count < plan.max_games / 2
     {
@@ -64,11 +68,12 @@ pub fn all(plan: &Plan, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warn
         let found = [
             forfeits(plan, step, tally),
             repeated_games(step),
-            one_player(plan, index, tally),
+            one_player(plan, index, tally).filter(|_| step.identical.is_none()),
             within_noise(plan, step),
         ];
         warnings.extend(found.into_iter().flatten());
     }
+    warnings.extend(check::identical(steps));
     warnings
         .extend((0..plan.declaration.players.len()).filter_map(|at| off_budget(plan, tallies, at)));
     if tallies.iter().any(|tally| tally.unchecked > 0) {
@@ -153,7 +158,7 @@ fn one_player(plan: &Plan, index: usize, tally: &Tally) -> Option<Warning> {
     let message =
         format!("`{}` and `{}` played identically in every pair. {advice}", a.name, b.name);
     let has_variety = tally.games() >= tally.repeated_games().max(4) && tally.forfeits == 0;
-    (tally.mirrored == tally.played && has_variety).then_some(Warning { code, message })
+    (tally.is_mirrored() && has_variety).then_some(Warning { code, message })
 }
 
 /// A player that uses none of its budget, or more than twice of it.

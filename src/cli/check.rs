@@ -2,14 +2,82 @@
 
 use clap::Args;
 
-use super::{Output, Status};
+use super::players::Setup;
+use super::report::CiFiles;
+use super::running::Running;
+use super::stats::{hypothesis, model};
+use super::{Output, Status, count};
 use crate::arena::Catalog;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::plan::Contest;
+use crate::stats::bar::RISKS;
+use crate::stats::sprt::{Model, Sprt};
 
+/// Gate a change: test a candidate against a baseline by SPRT, and exit with the verdict
 #[derive(Args)]
-#[command(hide = true)]
-pub struct Arguments {}
+#[command(after_help = "The first --engine is the candidate, and the second is the baseline.
 
-pub fn execute(_: Arguments, _: &Catalog, _: Output) -> Result<Status> {
-    Err(Error::input("this command is not built yet"))
+Examples:
+  rungs check --game chess --each nodes=5k --engine cmd=./new --engine cmd=./old
+  rungs check --game gomoku --engine nodes=200 --engine nodes=400 --elo0 -30 --elo1 0
+  rungs check ladder.toml --baseline cmd=./old --junit check.xml
+  rungs check driver-ladder.toml --baseline option.build=old")]
+pub struct Arguments {
+    #[command(flatten)]
+    setup: Setup,
+    /// Test each rung of the ladder in FILE against itself with these keys changed; paths start at
+    /// the current folder
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., requires = "file")]
+    #[arg(conflicts_with_all = ["game", "engine"])]
+    baseline: Vec<String>,
+    /// The Elo difference that should fail [default: -10]
+    #[arg(long, value_name = "X", value_parser = hypothesis, allow_negative_numbers = true)]
+    elo0: Option<f64>,
+    /// The Elo difference that should pass [default: 0]
+    #[arg(long, value_name = "Y", value_parser = hypothesis, allow_negative_numbers = true)]
+    elo1: Option<f64>,
+    /// The scale of that Elo [default: logistic]
+    #[arg(long, value_parser = model())]
+    model: Option<Model>,
+    /// The chance that a candidate at elo0 passes [default: 0.05]
+    #[arg(long, value_parser = |text: &str| RISKS.parse(text))]
+    alpha: Option<f64>,
+    /// The chance that a candidate at elo1 fails, or any rung of a ladder [default: 0.05]
+    #[arg(long, value_parser = |text: &str| RISKS.parse(text))]
+    beta: Option<f64>,
+    /// The cap on the games of each candidate; a larger one extends the run [default: 20000]
+    #[arg(long, value_name = "N", value_parser = count)]
+    max_games: Option<u64>,
+    #[command(flatten)]
+    running: Running,
+    #[command(flatten)]
+    ci: CiFiles,
+}
+
+pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    let Arguments { setup, baseline, elo0, elo1, model, alpha, beta, max_games, running, ci } =
+        arguments;
+    ci.around(|| {
+        let mut contest = match &setup.file {
+            Some(file) if baseline.is_empty() => Contest::load_check(file, catalog)?,
+            Some(file) => Contest::load_ladder_check(file, &baseline, catalog)?,
+            None => Contest::check_from(&setup.flags(), catalog)?,
+        };
+        let read = contest.plan.declaration.sprt.unwrap_or_default();
+        let sprt = Sprt {
+            elo0: elo0.unwrap_or(read.elo0),
+            elo1: elo1.unwrap_or(read.elo1),
+            model: model.unwrap_or(read.model),
+            alpha: alpha.unwrap_or(read.alpha),
+            beta: beta.unwrap_or(read.beta),
+            ..read
+        };
+        contest.plan.declaration.sprt = Some(sprt.checked()?);
+        if let Some(games) = max_games {
+            contest.set_max_games("--max-games", games)?;
+        }
+        running.play(contest, output, |run, progress| {
+            ci.present(&run.summary, None, &run.folder, progress, output)
+        })
+    })
 }

@@ -1,6 +1,10 @@
 //! The flags that describe players.
 
+use std::path::PathBuf;
+
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+
+use crate::plan::Flags;
 
 /// The words of each `--engine`. The derive macro cannot keep a flag's occurrences apart.
 pub struct Engines(pub Vec<Vec<String>>);
@@ -26,6 +30,62 @@ impl FromArgMatches for Engines {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         Self::from_arg_matches(matches).map(|engines| *self = engines)
+    }
+}
+
+/// A game and its players, from a file or from flags.
+#[derive(Args)]
+pub struct Setup {
+    /// A file, in place of the flags that describe the game and the players
+    #[arg(conflicts_with_all = ["game", "engine", "each", "rules", "driver", "openings"])]
+    #[arg(conflicts_with_all = ["resign", "draw", "max_moves"])]
+    pub file: Option<PathBuf>,
+    /// The game: xiangqi, chess, gomoku, battleship or driver
+    #[arg(long, required_unless_present = "file")]
+    game: Option<String>,
+    #[command(flatten)]
+    engines: Engines,
+    /// Defaults for every player
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
+    each: Vec<String>,
+    /// A book, then optionally order=random or order=sequential; a match reads it in order, and a
+    /// check shuffles it [default: generated from the seed]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    openings: Vec<String>,
+    /// Rule choices, such as variant=960
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
+    rules: Vec<String>,
+    /// The program that plays whole games: cmd= args= dir=
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
+    driver: Vec<String>,
+    /// Adjudicate losses: score=N movecount=N, and optionally twosided=true
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
+    resign: Vec<String>,
+    /// Adjudicate draws: score=N movecount=N, and optionally movenumber=N
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
+    draw: Vec<String>,
+    /// Adjudicate a draw after this many moves by each side
+    #[arg(long, value_name = "N")]
+    max_moves: Option<String>,
+}
+
+impl Setup {
+    pub fn flags(&self) -> Flags {
+        let mut flags = Flags::default();
+        flags.value("--game", &["game"], self.game.as_ref());
+        flags.value("--max-moves", &["adjudication", "max_moves"], self.max_moves.as_ref());
+        flags.table("--resign", &["adjudication", "resign"], &self.resign);
+        flags.table("--draw", &["adjudication", "draw"], &self.draw);
+        flags.table("--rules", &["rules"], &self.rules);
+        flags.table("--driver", &["driver"], &self.driver);
+        flags.table("--each", &["player"], &self.each);
+        let mut openings = self.openings.clone();
+        if let Some(file) = openings.first_mut().filter(|word| !word.starts_with("file=")) {
+            file.insert_str(0, "file=");
+        }
+        flags.table("--openings", &["openings"], &openings);
+        self.engines.0.iter().for_each(|words| flags.engine("--engine", words));
+        flags
     }
 }
 

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::report::CiFiles;
 use super::running::Running;
-use super::{Output, Status, count, report};
+use super::{Output, Status, count};
 use crate::arena::Catalog;
+use crate::commands::drift::Reference;
 use crate::error::Result;
 use crate::plan::Ladder;
 
@@ -14,23 +16,37 @@ use crate::plan::Ladder;
 #[derive(Args)]
 #[command(after_help = "Examples:
   rungs run ladders/xiangqi.toml
-  rungs run ladders/xiangqi.toml --seed 2 --json > summary.json")]
+  rungs run ladders/xiangqi.toml --seed 2 --json > summary.json
+  rungs run ladders/xiangqi.toml --against results/reference/xiangqi --junit rungs.xml")]
 pub struct Arguments {
     /// The ladder file
     file: PathBuf,
     /// Use this cap on a step's games instead of the file's; a larger one extends the run
     #[arg(long, value_name = "N", value_parser = count)]
     max_games: Option<u64>,
+    /// Compare with the run stored in DIR, and fail if a step has moved by more than noise
+    #[arg(long, value_name = "DIR")]
+    against: Option<PathBuf>,
     #[command(flatten)]
     running: Running,
+    #[command(flatten)]
+    ci: CiFiles,
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let mut contest = Ladder::load_with(&arguments.file, catalog)?.contest;
-    if let Some(games) = arguments.max_games {
-        contest.set_max_games("--max-games", games)?;
-    }
-    arguments.running.play(contest, output, |run, progress| {
-        report::present(&run.summary, &run.folder, progress, output)
+    let Arguments { file, max_games, against, running, ci } = arguments;
+    ci.around(|| {
+        let mut contest = Ladder::load_with(&file, catalog)?.contest;
+        if let Some(games) = max_games {
+            contest.set_max_games("--max-games", games)?;
+        }
+        // The seed is part of the usual folder's name, which the stored run's must not be.
+        contest.plan.declaration.seed = running.seed.unwrap_or(contest.plan.declaration.seed);
+        let read = |path: PathBuf| Reference::read(&path, &contest.plan, running.out.as_deref());
+        let reference = against.map(read).transpose()?;
+        running.play(contest, output, |run, progress| {
+            let drift = reference.map(|reference| reference.compare(&run.folder)).transpose()?;
+            ci.present(&run.summary, drift.as_ref(), &run.folder, progress, output)
+        })
     })
 }

@@ -9,7 +9,7 @@ use crate::analysis::Figures;
 use crate::error::{Error, Result};
 use crate::report::terminal::{demand, elo_difference, range};
 use crate::stats::bar::{Bar, Bet, DEFAULT_RISK, Finding, RISKS, Rule, SCORES, Test};
-use crate::stats::sprt::{Model, Sprt};
+use crate::stats::sprt::{HYPOTHESES, Model, Sprt};
 use crate::stats::{Pairs, Verdict, elo};
 use crate::text::number::{chosen_percent, grouped, parse_count, percent, round_up};
 
@@ -44,7 +44,7 @@ pub struct Arguments {
     elo1: Option<f64>,
     /// The scale of the SPRT's Elo
     #[arg(long, default_value = "logistic")]
-    #[arg(value_parser = PossibleValuesParser::new(["logistic", "normalized"]).map(model))]
+    #[arg(value_parser = model())]
     model: Model,
     /// The chance of a false pass
     #[arg(long, value_parser = |text: &str| RISKS.parse(text), default_value_t = DEFAULT_RISK)]
@@ -130,15 +130,8 @@ fn judge_sprt(
     lines: &mut Lines,
 ) -> Result<(Verdict, Evidence)> {
     let Arguments { ref pairs, model, alpha, beta, .. } = *arguments;
-    if elo0 >= elo1 {
-        return Err(Error::input("--elo1 is not above --elo0").help("try --elo0 -10 --elo1 0"));
-    }
-    let sprt = Sprt { elo0, elo1, model, alpha, beta, max_forfeits: None };
+    let sprt = Sprt { elo0, elo1, model, alpha, beta, max_forfeits: None }.checked()?;
     let (llr, (lower, upper)) = (sprt.llr(pairs), sprt.bounds());
-    if !llr.is_finite() {
-        return Err(Error::input("no distribution of pairs has such a normalized Elo")
-            .help("move --elo0 and --elo1 nearer to 0"));
-    }
     lines.push(("LLR", format!("{llr:.2}; it fails at {lower:.2} and passes at {upper:.2}")));
     Ok((sprt.verdict(llr), Evidence::Sprt { llr }))
 }
@@ -150,13 +143,12 @@ fn pairs(text: &str) -> Result<Pairs, &'static str> {
     counts.and_then(|counts| counts.try_into().ok()).ok_or("give five counts, as in 5,15,60,70,50")
 }
 
-fn hypothesis(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|elo: &f64| elo.abs() <= 1000.0)
-        .ok_or("give an Elo from -1000 to 1000")
+pub fn hypothesis(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|elo| HYPOTHESES.contains(elo)).ok_or("give an Elo from -1000 to 1000")
 }
 
-fn model(name: String) -> Model {
-    if name == "normalized" { Model::Normalized } else { Model::Logistic }
+pub fn model() -> impl TypedValueParser<Value = Model> {
+    PossibleValuesParser::new(Model::ALL.map(Model::name)).map(|name| {
+        if name == Model::Normalized.name() { Model::Normalized } else { Model::Logistic }
+    })
 }

@@ -9,6 +9,7 @@ use super::{Book, Declaration, Order, Pairing, Plan, book};
 use crate::arena::{Adjudication, Arena, Draw, Resign};
 use crate::error::{Error, Result};
 use crate::stats::bar::Bar;
+use crate::stats::sprt::Sprt;
 
 /// The newest format of ladder and match files that this release reads.
 const FORMAT: u64 = 1;
@@ -90,10 +91,22 @@ pub(super) fn folder_of(path: &Path) -> &Path {
 impl Contest {
     /// Reads the rest of the file at `path`, once its players are in `field`.
     pub(super) fn read(top: &Section, path: &Path, field: Field, terms: Terms) -> Result<Self> {
+        Self::read_with(top, path, field, terms, None)
+    }
+
+    /// The same, with the `sprt` that a check has in place of a bar.
+    pub(super) fn read_with(
+        top: &Section,
+        path: &Path,
+        field: Field,
+        terms: Terms,
+        sprt: Option<Sprt>,
+    ) -> Result<Self> {
         let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let name = top.name("name")?.unwrap_or_else(stem);
         // Books are often sorted, which would mislead a test that may stop early.
-        let order = if terms.bar.is_some() { Order::Random } else { Order::Sequential };
+        let order =
+            if terms.bar.is_some() || sprt.is_some() { Order::Random } else { Order::Sequential };
         let (openings, book) =
             book::read(&top.table("openings")?, order, folder_of(path), &*field.arena)?;
         let declaration = Declaration {
@@ -107,7 +120,7 @@ impl Contest {
             players: field.players,
             pairings: terms.pairings,
             bar: terms.bar,
-            sprt: None,
+            sprt,
         };
         Ok(Self {
             plan: Plan {

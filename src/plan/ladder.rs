@@ -6,7 +6,7 @@ use std::path::Path;
 use super::contest::{self, Contest, Terms};
 use super::players::{Field, Role};
 use super::section::Section;
-use super::{Pairing, bar};
+use super::{Pairing, bar, sprt};
 use crate::arena::Catalog;
 use crate::error::{Error, Result};
 use crate::text::file;
@@ -66,19 +66,30 @@ impl Ladder {
 }
 
 pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladder> {
-    top.refuse(
-        "engine",
-        "this is a match, not a ladder",
-        "play it with `rungs match`, or write [[rung]]",
-    )?;
-    contest::check_top(top, &["rung", "bar"])?;
-    let mut field = Field::read(top, contest::folder_of(path), catalog)?;
-    contest::enter_all(top, "rung", MAX_RUNGS, Role::Rung, &mut field)?;
+    let field = read_rungs(top, path, catalog)?;
     let weights = read_weights(top)?;
     let (bar, max_games) = bar::read(&top.table("bar")?)?;
     let pairings = (1..weights.len()).map(|a| Pairing::new(a, a - 1)).collect();
     let contest = Contest::read(top, path, field, Terms { pairings, bar: Some(bar), max_games })?;
     Ok(Ladder { contest, weights })
+}
+
+/// Reads the game and the rungs. `[sprt]` is for a check of the ladder, but a run finds its faults too.
+pub(super) fn read_rungs<'a>(
+    top: &'a Section,
+    path: &'a Path,
+    catalog: &Catalog,
+) -> Result<Field<'a>> {
+    top.refuse(
+        "engine",
+        "this is a match, not a ladder",
+        "play it with `rungs match`, or write [[rung]]",
+    )?;
+    contest::check_top(top, &["rung", "bar", "sprt"])?;
+    let mut field = Field::read(top, contest::folder_of(path), catalog)?;
+    contest::enter_all(top, "rung", MAX_RUNGS, Role::Rung, &mut field)?;
+    sprt::read(&top.table("sprt")?)?;
+    Ok(field)
 }
 
 fn read_weights(top: &Section) -> Result<Vec<u64>> {

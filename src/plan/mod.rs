@@ -1,8 +1,10 @@
 //! From files and flags to a validated plan. Every error in the user's input is raised here.
 
 mod bar;
+mod baseline;
 mod book;
 pub(crate) mod calibration;
+mod check;
 mod contest;
 mod declaration;
 mod engine;
@@ -11,6 +13,7 @@ mod ladder;
 mod players;
 mod program;
 mod section;
+mod sprt;
 mod tournament;
 
 use std::collections::BTreeMap;

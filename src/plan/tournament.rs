@@ -37,6 +37,7 @@ impl Contest {
 
 fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Contest> {
     top.refuse("rung", "this is a ladder, not a match", "play it with `rungs run`")?;
+    top.refuse("sprt", "this is a check, not a match", "play it with `rungs check`")?;
     contest::check_top(top, &["engine", "games", "tournament"])?;
     let folder = contest::folder_of(path);
     let mut field = Field::read(top, folder, catalog)?;

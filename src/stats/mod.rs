@@ -3,6 +3,7 @@
 //! Logarithms and exponentials come from `libm`, so a test stops at the same pair on any platform.
 
 pub mod bar;
+pub mod drift;
 pub mod elo;
 pub mod ratings;
 pub mod sprt;

@@ -1,1 +1,38 @@
-//! Reports for CI systems.
+//! A run's results for CI systems, with its comparison to a stored run if there is one.
+
+mod drift;
+pub mod junit;
+pub mod markdown;
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::analysis::drift::Drift;
+use crate::analysis::{Summary, Warning};
+
+/// All that a command found. It serializes as `--json`, and displays as the terminal's report.
+#[derive(Serialize)]
+pub struct Results<'a> {
+    #[serde(flatten)]
+    pub summary: &'a Summary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub drift: Option<&'a Drift>,
+    /// The warning that the bar was not declared beforehand, which no summary holds.
+    #[serde(skip)]
+    pub late_bar: Option<Warning>,
+}
+
+impl Results<'_> {
+    pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
+        let of_drift = self.drift.iter().flat_map(|drift| &drift.warnings);
+        self.late_bar.iter().chain(&self.summary.warnings).chain(of_drift)
+    }
+}
+
+impl fmt::Display for Results<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.summary)?;
+        self.drift.map_or(Ok(()), |drift| write!(f, "\n\n{drift}"))
+    }
+}

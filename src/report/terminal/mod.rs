@@ -1,5 +1,7 @@
 //! The report for people: the bar, a table of steps, a table of rungs, and the verdict.
 
+mod check;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,22 +18,14 @@ use crate::text::wrap;
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (whole, player, step) = if self.bar.is_some() {
-            ("Ladder", "Rung", "Step")
-        } else {
-            ("Match", "Player", "Pairing")
-        };
-        let players = counted(self.players.len() as u64, &player.to_lowercase());
-        writeln!(f, "{whole} `{}`: {}, {players}, seed {}", self.name, self.game, self.seed)?;
-        if let Some(bar) = &self.bar {
-            writeln!(f, "Each rung must score {} against the one below.", demand(bar))?;
+        let (header, rows) = steps(self);
+        let heading: Vec<String> = heading(self).iter().map(|line| wrap(line)).collect();
+        writeln!(f, "{}\n\n{}\n", heading.join("\n"), table(&header, rows.into_iter()))?;
+        // A check's ratings would only repeat its table.
+        if self.sprt.is_none() {
+            super::standings::write(f, if self.bar.is_some() { "Rung" } else { "Player" }, self)?;
         }
-        let header =
-            [step, "Games", "Won", "Drawn", "Lost", "Score", "True score", "Elo", "Verdict"];
-        let columns = header.len() - usize::from(self.bar.is_none());
-        writeln!(f, "\n{}\n", table(&header[..columns], self.pairings.iter().map(step_row)))?;
-        super::standings::write(f, player, self)?;
-        writeln!(f, "{}\n\n{}\n", wrap(&legend(self.standard())), wrap(&endings(&self.pairings)))?;
+        writeln!(f, "{}\n\n{}\n", wrap(&legend(self)), wrap(&endings(&self.pairings)))?;
         for advice in self.pairings.iter().filter_map(|step| step.advice.as_deref()) {
             writeln!(f, "{}\n", wrap(advice))?;
         }
@@ -39,7 +33,42 @@ impl fmt::Display for Summary {
     }
 }
 
+/// What was played, and what was asked of it.
+pub fn heading(summary: &Summary) -> Vec<String> {
+    let Summary { name, game, seed, .. } = summary;
+    let players = |noun| counted(summary.players.len() as u64, noun);
+    match summary.standard() {
+        None => vec![format!("Match `{name}`: {game}, {}, seed {seed}", players("player"))],
+        Some(Standard::Bar(bar)) => vec![
+            format!("Ladder `{name}`: {game}, {}, seed {seed}", players("rung")),
+            format!("Each rung must score {} against the one below.", demand(&bar)),
+        ],
+        Some(Standard::Sprt(sprt)) => {
+            vec![format!("Check `{name}`: {game}, seed {seed}"), check::terms(&sprt, summary)]
+        }
+    }
+}
+
+/// The header and the rows of the table of pairings.
+pub fn steps(summary: &Summary) -> (Vec<&'static str>, Vec<Vec<String>>) {
+    let mut header = vec!["Step", "Games", "Won", "Drawn", "Lost", "Score", "True score", "Elo"];
+    match summary.standard() {
+        None => header[0] = "Pairing",
+        Some(Standard::Bar(_)) => header.push("Verdict"),
+        Some(Standard::Sprt(_)) => {
+            header[0] = "Candidate vs baseline";
+            header.splice(6.., ["Elo", "LLR", "Verdict"]);
+        }
+    }
+    let row = |step| step_row(step).into_iter().take(header.len()).collect();
+    let rows = summary.pairings.iter().map(row).collect();
+    (header, rows)
+}
+
 pub fn last_line(summary: &Summary) -> String {
+    if let Some((sprt, verdict)) = summary.sprt.zip(summary.verdict) {
+        return check::last_line(&sprt, verdict, summary);
+    }
     let steps = || {
         let count = summary.pairings.iter().filter(|step| step.verdict == summary.verdict).count();
         format!("{count} of {}", counted(summary.pairings.len() as u64, "step"))
@@ -93,13 +122,14 @@ pub fn demand(standard: impl Into<Standard>) -> String {
     }
 }
 
-fn legend(standard: Option<Standard>) -> String {
+pub fn legend(summary: &Summary) -> String {
+    let standard = summary.standard();
     let judged = match standard {
         Some(Standard::Bar(bar)) if bar.is_observed() => {
             "The observed rule judges by the score alone."
         }
         Some(Standard::Bar(_)) => "A step passes only when that whole range clears the bar.",
-        Some(Standard::Sprt(_)) => "The log-likelihood ratio, LLR, decides.",
+        Some(Standard::Sprt(_)) => return check::legend(summary),
         None => "Ratings count from the first player.",
     };
     format!(
@@ -130,6 +160,11 @@ pub fn signed(elo: f64) -> String {
 }
 
 fn step_row(step: &PairingSummary) -> [String; 9] {
+    let elo = elo_difference(&step.figures);
+    let [one, two] = match step.llr {
+        None => [range(&step.figures), elo],
+        Some(llr) => [elo, format!("{llr:.2}")],
+    };
     [
         format!("{} vs {}", step.a, step.b),
         grouped(step.figures.games),
@@ -137,13 +172,16 @@ fn step_row(step: &PairingSummary) -> [String; 9] {
         grouped(step.draws),
         grouped(step.losses),
         percent(step.figures.score),
-        range(&step.figures),
-        elo_difference(&step.figures),
+        one,
+        two,
         step.verdict.map_or("none".to_owned(), |verdict| verdict.to_string()),
     ]
 }
 
-pub fn table<const N: usize>(header: &[&str], rows: impl Iterator<Item = [String; N]>) -> String {
+pub fn table(
+    header: &[&str],
+    rows: impl Iterator<Item = impl IntoIterator<Item = String>>,
+) -> String {
     let mut table = Table::new();
     table
         .load_preset(presets::NOTHING)

@@ -1,12 +1,20 @@
 //! The generalised sequential probability ratio test on the five pair counts.
 
 use std::f64::consts::SQRT_2;
+use std::ops::RangeInclusive;
 
 use libm::{log, log1p};
 use serde::{Deserialize, Serialize};
 
 use super::bar::DEFAULT_RISK;
-use super::{PAIR_SCORES, Pairs, Verdict, Weights, bisect, elo, games, moments, padded};
+use super::{PAIR_SCORES, Pairs, Verdict, Weights, elo, games, moments, padded};
+use crate::error::{Error, Result};
+
+/// The Elo differences that may be tested.
+pub const HYPOTHESES: RangeInclusive<f64> = -1000.0..=1000.0;
+
+/// Further from 0 than this, the fit of a normalized Elo may find no distribution that has it.
+const MAX_NORMALIZED: f64 = 200.0;
 
 /// The scale that the hypotheses are on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +25,8 @@ pub enum Model {
 }
 
 impl Model {
+    pub const ALL: [Self; 2] = [Self::Logistic, Self::Normalized];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Logistic => "logistic",
@@ -46,6 +56,26 @@ impl Default for Sprt {
 }
 
 impl Sprt {
+    /// Refuses a test that could not decide, or that would without evidence.
+    pub fn checked(self) -> Result<Self> {
+        let Self { elo0, elo1, .. } = self;
+        if elo0 >= elo1 {
+            return Err(Error::input(format!("elo1, {elo1}, is not above elo0, {elo0}"))
+                .help("elo0 should fail and elo1 should pass, as with -10 and 0"));
+        }
+        if self.model == Model::Normalized && elo0.abs().max(elo1.abs()) > MAX_NORMALIZED {
+            return Err(Error::input("that normalized Elo is too far from 0 to be tested").help(
+                format!("keep elo0 and elo1 within {MAX_NORMALIZED}, or use the logistic model"),
+            ));
+        }
+        if self.alpha + self.beta >= 1.0 {
+            return Err(Error::input("with such an alpha and beta, the test is a toss of a coin")
+                .help("lower them; 0.05 is usual"));
+        }
+        // Adding zero turns -0 into 0, which would otherwise be another declaration.
+        Ok(Self { elo0: elo0 + 0.0, elo1: elo1 + 0.0, ..self })
+    }
+
     /// The test of one of `pairings`, all of which must pass. Any of them can fail the whole, so
     /// they share beta. A weakened one has only to be caught once, so each keeps all of alpha.
     pub fn for_one_of(self, pairings: usize) -> Self {
@@ -104,11 +134,25 @@ impl Sprt {
 fn tilts(weights: &Weights, constraint: [f64; 5]) -> [f64; 5] {
     let highest = constraint.into_iter().fold(f64::MIN, f64::max);
     let lowest = constraint.into_iter().fold(f64::MAX, f64::min);
-    let slope = |x: f64| -> f64 {
-        weights.iter().zip(constraint).map(|(weight, c)| weight * c / (1.0 + x * c)).sum()
-    };
-    let root = bisect(-1.0 / highest, -1.0 / lowest, |x| slope(x) > 0.0);
-    constraint.map(|c| root * c)
+    let (mut low, mut high, mut x) = (-1.0 / highest, -1.0 / lowest, 0.0);
+    // Newton's method, on the slope with its two poles multiplied out, and kept between them.
+    for _ in 0..100 {
+        let shares = constraint.map(|c| c / (1.0 + x * c));
+        let slope: f64 = weights.iter().zip(shares).map(|(weight, s)| weight * s).sum();
+        let fall: f64 = weights.iter().zip(shares).map(|(weight, s)| weight * s * s).sum();
+        *(if slope > 0.0 { &mut low } else { &mut high }) = x;
+        let [up, down] = [highest, lowest].map(|c| c / (1.0 + x * c));
+        let next = x + slope / (fall - slope * (up + down));
+        if (slope / fall).abs() * (up - down) < 1e-12 || next == x {
+            break;
+        }
+        let next = if low < next && next < high { next } else { low.midpoint(high) };
+        if next == low || next == high {
+            break;
+        }
+        x = next;
+    }
+    constraint.map(|c| x * c)
 }
 
 /// The constraint on the ratio of lead to deviation is not linear, so it is met by iteration.
@@ -125,3 +169,6 @@ fn normalized_tilts(weights: &Weights, ratio: f64) -> [f64; 5] {
     }
     found
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,242 @@
+//! How the steps of a run compare with those of a stored one.
+
+use serde::Serialize;
+
+use super::tally::{End, Tally};
+use super::warnings::Warning;
+use crate::arena::PairRecord;
+use crate::plan::{Declaration, Plan, PlayerSpec};
+use crate::seed::fingerprint;
+use crate::stats::drift::{Shift, Table};
+use crate::stats::standard::Standard;
+use crate::stats::{self, bar};
+
+/// What a comparison needs of a run.
+pub struct Trace {
+    pub declared: Declaration,
+    tallies: Vec<Tally>,
+    /// How many pairs each pairing plays whatever their results.
+    certain: u64,
+    /// Each pairing's pairs, in index order.
+    pairs: Vec<Vec<Mark>>,
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    digest: u64,
+    /// The half points of `a`, unless the pair was a repeat.
+    earned: Option<u8>,
+}
+
+/// A comparison of two runs. It is the field `drift` of `run --against --json`.
+#[derive(Serialize)]
+pub struct Drift {
+    /// Whether any step moved by more than noise.
+    pub moved: bool,
+    /// Whether both runs have the same steps, with the same games.
+    pub identical: bool,
+    /// The chance that some step is found to have moved when none has.
+    pub alpha: f64,
+    pub steps: Vec<Step>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Serialize)]
+pub struct Step {
+    pub a: String,
+    pub b: String,
+    pub before: Option<Sample>,
+    pub now: Option<Sample>,
+    pub change: Change,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Sample {
+    pub games: u64,
+    pub score: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    /// Every pair that both runs played is the same, move for move.
+    Identical,
+    WithinNoise,
+    Up,
+    Down,
+    /// Only this run has the step.
+    Added,
+    /// Only the stored run has it.
+    Removed,
+    /// One run has no games of it, or too many forfeits.
+    NotCompared,
+}
+
+impl Change {
+    pub fn is_move(self) -> bool {
+        matches!(self, Self::Up | Self::Down)
+    }
+
+    pub fn is_compared(self) -> bool {
+        !matches!(self, Self::Added | Self::Removed | Self::NotCompared)
+    }
+}
+
+impl Trace {
+    pub fn new(plan: &Plan) -> Self {
+        let tallies = Tally::for_plan(plan);
+        let certain = tallies.iter().map(Tally::certain_pairs).min().unwrap_or(0);
+        Self {
+            certain,
+            declared: plan.declaration.clone(),
+            pairs: vec![Vec::new(); tallies.len()],
+            tallies,
+        }
+    }
+
+    /// Adds a pairing's next pair. One past its end is left out.
+    pub fn add(&mut self, record: &PairRecord) {
+        let tally = &mut self.tallies[record.pairing];
+        if tally.end.is_some() || record.pair != tally.played {
+            return;
+        }
+        let counted = tally.games();
+        tally.add(record);
+        let [one, two] = &record.games;
+        let points = [one.winner.half_points(0), two.winner.half_points(1)];
+        let results = format!("{points:?}");
+        self.pairs[record.pairing].push(Mark {
+            digest: fingerprint([&*record.opening, &one.moves, &two.moves, &results]),
+            earned: (tally.games() > counted).then_some((points[0] + points[1]) as u8),
+        });
+    }
+
+    /// The pairing of these two players, and whether it has them the other way round.
+    fn find(&self, [a, b]: [&str; 2]) -> Option<(usize, bool)> {
+        (0..self.tallies.len()).find_map(|at| {
+            let names = self.declared.names(at);
+            (names == [a, b] || names == [b, a]).then_some((at, names[0] != a))
+        })
+    }
+
+    fn has_evidence(&self, pairing: usize) -> bool {
+        let tally = &self.tallies[pairing];
+        tally.games() > 0 && tally.end != Some(End::TooManyForfeits)
+    }
+
+    /// How many of the steps of `declared` this run has evidence of.
+    pub fn comparable(&self, declared: &Declaration) -> usize {
+        let found = (0..declared.pairings.len()).filter_map(|at| self.find(declared.names(at)));
+        found.filter(|&(at, _)| self.has_evidence(at)).count()
+    }
+
+    fn sample(&self, pairing: usize, is_reversed: bool) -> Option<Sample> {
+        let mut pairs = self.tallies[pairing].pairs;
+        if is_reversed {
+            pairs.reverse();
+        }
+        let games = stats::games(&pairs);
+        (games > 0).then(|| Sample { games, score: stats::score(&pairs) })
+    }
+}
+
+impl Drift {
+    pub fn new(before: &Trace, now: &Trace) -> Self {
+        let alpha = now.declared.standard().map_or(bar::DEFAULT_RISK, Standard::alpha);
+        let compared = before.comparable(&now.declared);
+        let step = |names: [&str; 2], before, now, change| {
+            let [a, b] = names.map(String::from);
+            Step { a, b, before, now, change }
+        };
+        let mut steps = Vec::new();
+        for at in 0..now.tallies.len() {
+            let names = now.declared.names(at);
+            let stored = before.find(names);
+            let change = match stored {
+                None => Change::Added,
+                Some((was, _)) if !before.has_evidence(was) || !now.has_evidence(at) => {
+                    Change::NotCompared
+                }
+                Some((was, is_reversed)) => {
+                    let (old, new) = (&before.pairs[was], &now.pairs[at]);
+                    let has_moves = before.tallies[was].unchecked + now.tallies[at].unchecked == 0;
+                    let is_same = old.iter().zip(new).all(|(old, new)| old.digest == new.digest);
+                    let certain = before.certain.min(now.certain);
+                    match table(old, new, certain, is_reversed).shift(alpha, compared) {
+                        _ if is_same && has_moves && !is_reversed => Change::Identical,
+                        Some(Shift::Up) => Change::Up,
+                        Some(Shift::Down) => Change::Down,
+                        None => Change::WithinNoise,
+                    }
+                }
+            };
+            let was = stored.and_then(|(was, is_reversed)| before.sample(was, is_reversed));
+            steps.push(step(names, was, now.sample(at, false), change));
+        }
+        for was in 0..before.tallies.len() {
+            let names = before.declared.names(was);
+            if now.find(names).is_none() {
+                steps.push(step(names, before.sample(was, false), None, Change::Removed));
+            }
+        }
+        Self {
+            moved: steps.iter().any(|step| step.change.is_move()),
+            identical: steps.iter().all(|step| step.change == Change::Identical),
+            alpha,
+            warnings: warnings(before, &now.declared, &steps),
+            steps,
+        }
+    }
+}
+
+fn table(before: &[Mark], now: &[Mark], certain: u64, is_reversed: bool) -> Table {
+    let earned = |marks: &[Mark], at: usize| marks.get(at)?.earned.map(usize::from);
+    let mut table = Table::new(certain);
+    for at in 0..before.len().max(now.len()) {
+        let was = earned(before, at).map(|points| if is_reversed { 4 - points } else { points });
+        table.add(was, earned(now, at));
+    }
+    table
+}
+
+fn warnings(before: &Trace, now: &Declaration, steps: &[Step]) -> Vec<Warning> {
+    let (was, mut warnings) = (&before.declared, Vec::new());
+    let mut warn = |code, message| warnings.push(Warning { code, message });
+    let aspects = [
+        ("the seed", was.seed != now.seed),
+        ("the rules", was.rules != now.rules),
+        ("the version of the rules or openings", was.versions != now.versions),
+        ("the openings", was.openings != now.openings),
+        ("the adjudication", was.adjudication != now.adjudication),
+    ];
+    let mut other: Vec<String> = aspects.iter().filter(|a| a.1).map(|a| a.0.to_owned()).collect();
+    let is_reset = |new: &&PlayerSpec| {
+        was.players.iter().any(|old| old.name == new.name && old.strength != new.strength)
+    };
+    other
+        .extend(now.players.iter().filter(is_reset).map(|p| format!("the limits of `{}`", p.name)));
+    if !other.is_empty() {
+        let message = format!(
+            "The stored run differs in {}, so other games need not mean that a player has changed.",
+            other.join(", "),
+        );
+        warn("reference-differs", message);
+    }
+    if before.tallies.iter().any(|tally| tally.end.is_none()) {
+        let message = "The stored run is not finished, and a large move can hide in few games. \
+                       Finish it, and compare again.";
+        warn("reference-unfinished", message.to_owned());
+    }
+    let left_out = steps.iter().filter(|step| !step.change.is_compared());
+    let left_out: Vec<_> =
+        left_out.map(|step| format!("`{}` against `{}`", step.a, step.b)).collect();
+    if !left_out.is_empty() {
+        let message = format!(
+            "Not compared, for want of sound games in one of the two runs: {}. Steps are matched \
+             by the names of their rungs.",
+            left_out.join(", "),
+        );
+        warn("steps-not-compared", message);
+    }
+    warnings
+}

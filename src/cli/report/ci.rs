@@ -1,0 +1,132 @@
+//! The flags that write a run's results for a CI system.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{self, Path, PathBuf};
+
+use clap::Args;
+
+use crate::analysis::Summary;
+use crate::analysis::drift::Drift;
+use crate::cli::progress::Progress;
+use crate::cli::{Output, Status};
+use crate::commands::drift::late_bar_of;
+use crate::error::{Error, Result};
+use crate::report::ci::{Results, junit, markdown};
+
+/// The endings of ladder files and of a run's own files, which a slip must not overwrite.
+const PRECIOUS: [&str; 5] = [".toml", "manifest.json", "journal.txt", "summary.json", ".csv"];
+
+const UNFINISHED: &str = "The run did not get to its results.";
+
+/// Wrap a command in [`CiFiles::around`], and end it with [`CiFiles::present`].
+#[derive(Args)]
+pub struct CiFiles {
+    /// Write the results as JUnit XML too
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    junit: Option<PathBuf>,
+    /// Write a summary in Markdown too; $GITHUB_STEP_SUMMARY is added to, not replaced
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    markdown: Option<PathBuf>,
+}
+
+impl CiFiles {
+    /// Runs a `command` once the files are known to be writable. If it fails or is killed, they say
+    /// so, and never hold an earlier run's pass.
+    pub fn around(&self, command: impl FnOnce() -> Result<Status>) -> Result<Status> {
+        self.check_names()?;
+        self.write(Error::unusable, |path, format| {
+            // What is added to a log or a pipe cannot be taken back.
+            let is_file = !path.exists() || path.is_file() && !is_log(path);
+            if is_file { (format.unfinished)(UNFINISHED) } else { String::new() }
+        })?;
+        command().inspect_err(|error| {
+            // The first error is the one to report.
+            let _ =
+                self.write(Error::unwritable, |_, format| (format.unfinished)(&error.to_string()));
+        })
+    }
+
+    /// Shows a run's results as [`super::present`] does, and writes the files.
+    pub fn present(
+        &self,
+        summary: &Summary,
+        drift: Option<&Drift>,
+        folder: &Path,
+        progress: &Progress,
+        output: Output,
+    ) -> Result<Status> {
+        let results = Results { summary, drift, late_bar: late_bar_of(folder) };
+        let status = super::show(&results, folder, progress, output)?;
+        self.write_results(&results).map(|()| status)
+    }
+
+    pub fn write_results(&self, results: &Results) -> Result<()> {
+        self.write(Error::unwritable, |_, format| (format.results)(results))
+    }
+
+    fn files(&self) -> impl Iterator<Item = (&Path, Format)> {
+        let junit =
+            Format { flag: "--junit", results: junit::render, unfinished: junit::unfinished };
+        let markdown = Format {
+            flag: "--markdown",
+            results: markdown::render,
+            unfinished: markdown::unfinished,
+        };
+        let files = [(&self.junit, junit), (&self.markdown, markdown)];
+        files.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
+    }
+
+    fn check_names(&self) -> Result<()> {
+        let help = "name a file of its own, such as rungs.xml or rungs.md";
+        for (path, Format { flag, .. }) in self.files() {
+            if PRECIOUS.iter().any(|ending| path.to_string_lossy().ends_with(ending)) {
+                let message =
+                    format!("{flag} {} could overwrite a ladder or a run", path.display());
+                return Err(Error::input(message).help(help));
+            }
+        }
+        let paths: Vec<_> = self.files().map(|(path, _)| path::absolute(path).ok()).collect();
+        if matches!(&paths[..], [one, two] if one == two) {
+            return Err(Error::input("--junit and --markdown name the same file").help(help));
+        }
+        Ok(())
+    }
+
+    fn write(
+        &self,
+        blame: fn(&Path, &io::Error) -> Error,
+        text: impl Fn(&Path, Format) -> String,
+    ) -> Result<()> {
+        self.files().try_for_each(|(path, format)| {
+            put(path, &text(path, format)).map_err(|cause| blame(path, &cause))
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Format {
+    flag: &'static str,
+    results: fn(&Results) -> String,
+    unfinished: fn(&str) -> String,
+}
+
+/// Whether others write there too: GitHub's summary of a step, or this process's own output.
+fn is_log(path: &Path) -> bool {
+    let summary = std::env::var_os("GITHUB_STEP_SUMMARY");
+    summary.is_some_and(|summary| path == summary)
+        || path.starts_with("/dev/fd")
+        || path == "/dev/stdout"
+        || path == "/dev/stderr"
+}
+
+/// Writes in place, since the path may be a device, or a file that a CI runner has mounted.
+fn put(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    if !is_log(path) {
+        return fs::write(path, text);
+    }
+    let mut log = File::options().create(true).append(true).open(path)?;
+    let gap = if text.is_empty() || log.metadata()?.len() == 0 { "" } else { "\n" };
+    write!(log, "{gap}{text}")
+}

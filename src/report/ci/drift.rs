@@ -1,0 +1,52 @@
+//! The comparison with a stored run, in words.
+
+use std::fmt;
+
+use crate::analysis::drift::{Change, Drift, Sample, Step};
+use crate::report::terminal::table;
+use crate::text::number::{counted, grouped, percent};
+
+pub const HEADER: [&str; 6] = ["Step", "Games before", "Score before", "Games", "Score", "Change"];
+
+impl fmt::Display for Drift {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let steps = table(&HEADER, self.steps.iter().map(row));
+        write!(f, "Against the stored run:\n\n{steps}\n\n{}", last_line(self))
+    }
+}
+
+pub fn row(step: &Step) -> [String; 6] {
+    let games = |sample: Option<Sample>| sample.map_or("-".to_owned(), |s| grouped(s.games));
+    let score = |sample: Option<Sample>| sample.map_or("-".to_owned(), |s| percent(s.score));
+    let Step { before, now, .. } = *step;
+    let name = format!("{} vs {}", step.a, step.b);
+    [name, games(before), score(before), games(now), score(now), words(step.change).to_owned()]
+}
+
+pub fn words(change: Change) -> &'static str {
+    match change {
+        Change::Identical => "identical games",
+        Change::WithinNoise => "within noise",
+        Change::Up => "moved up",
+        Change::Down => "moved down",
+        Change::Added => "only in this run",
+        Change::Removed => "only in the stored run",
+        Change::NotCompared => "not compared",
+    }
+}
+
+pub fn last_line(drift: &Drift) -> String {
+    let count = |is: fn(Change) -> bool| drift.steps.iter().filter(|s| is(s.change)).count() as u64;
+    let compared = count(Change::is_compared);
+    let steps = counted(compared, "step");
+    match count(Change::is_move) {
+        0 if compared == 0 => "NOT COMPARED: no step has sound games in both runs.".to_owned(),
+        0 if count(|change| change == Change::Identical) == compared => {
+            format!("NO DRIFT: the games are identical in the {steps} compared.")
+        }
+        0 => format!("NO DRIFT: of the {steps} compared, none moved by more than noise."),
+        moved => {
+            format!("DRIFT: {moved} of {steps} moved by more than noise, which fails the run.")
+        }
+    }
+}

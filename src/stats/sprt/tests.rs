@@ -1,0 +1,169 @@
+//! The SPRT's error rates, on synthetic pairs.
+
+use rayon::prelude::*;
+
+use super::*;
+use crate::seed::Rng;
+use crate::stats::bisect;
+
+/// The chances of the five pair scores between equals.
+const DRAWISH: Weights = [0.05, 0.24, 0.42, 0.24, 0.05];
+const NO_DRAWS: Weights = [0.25, 0.0, 0.5, 0.0, 0.25];
+/// A small change, which leaves nine pairs in ten mirrored.
+const MOSTLY_MIRRORED: Weights = [0.05, 0.0, 0.9, 0.0, 0.05];
+
+const KINDS: [(&str, Weights); 3] =
+    [("drawish", DRAWISH), ("no draws", NO_DRAWS), ("mostly mirrored", MOSTLY_MIRRORED)];
+
+/// `even`, tilted until it has this Elo.
+fn chances(even: Weights, model: Model, elo: f64) -> Weights {
+    let tilted = |by: f64| std::array::from_fn(|at| even[at] * libm::exp(by * PAIR_SCORES[at]));
+    let elo_of = |weights: Weights| {
+        let (score, variance) = moments(&weights);
+        match model {
+            Model::Logistic => elo::from_score(score),
+            Model::Normalized => 2.0 * elo::SCALE * (score - 0.5) / (2.0 * variance).sqrt(),
+        }
+    };
+    let weights: Weights = tilted(bisect(-8.0, 8.0, |by| elo_of(tilted(by)) < elo));
+    assert!((elo_of(weights) - elo).abs() < 1e-6);
+    weights.map(|weight| weight / weights.iter().sum::<f64>())
+}
+
+/// The verdict of one pairing under the usual cap, and its games.
+fn play(sprt: &Sprt, chances: &Weights, rng: &mut Rng) -> (Verdict, u64) {
+    let mut pairs = [0; 5];
+    for _ in 0..10_000 {
+        let mut luck = rng.below(1 << 40) as f64 / (1u64 << 40) as f64;
+        let is_drawn = |chance: &f64| {
+            luck -= chance;
+            luck < 0.0
+        };
+        pairs[chances.iter().position(is_drawn).unwrap_or(2)] += 1;
+        match sprt.verdict(sprt.llr(&pairs)) {
+            Verdict::Inconclusive => {}
+            verdict => return (verdict, games(&pairs)),
+        }
+    }
+    (Verdict::Inconclusive, games(&pairs))
+}
+
+#[derive(Debug)]
+struct Rates {
+    pass: f64,
+    fail: f64,
+    median_games: u64,
+}
+
+/// Checks of a ladder whose rungs have changed by `elos`.
+fn simulate(sprt: Sprt, even: Weights, elos: &[f64], runs: u64) -> Rates {
+    let rungs: Vec<Weights> = elos.iter().map(|&elo| chances(even, sprt.model, elo)).collect();
+    let sprt = sprt.for_one_of(rungs.len());
+    let check = |seed| {
+        let mut rng = Rng::new(seed);
+        rungs.iter().map(|chances| play(&sprt, chances, &mut rng)).unzip()
+    };
+    let checks: Vec<(Vec<Verdict>, Vec<u64>)> = (0..runs).into_par_iter().map(check).collect();
+    let rate = |is: fn(&[Verdict]) -> bool| {
+        checks.iter().filter(|(verdicts, _)| is(verdicts)).count() as f64 / runs as f64
+    };
+    let mut games: Vec<u64> = checks.iter().map(|(_, games)| games.iter().sum()).collect();
+    games.sort_unstable();
+    Rates {
+        pass: rate(|verdicts| verdicts.iter().all(|&verdict| verdict == Verdict::Pass)),
+        fail: rate(|verdicts| verdicts.contains(&Verdict::Fail)),
+        median_games: games[games.len() / 2],
+    }
+}
+
+/// The most that `runs` may show of a true rate of 5%: three standard errors more.
+fn allowed(runs: u64) -> f64 {
+    0.05 + 3.0 * (0.05 * 0.95 / runs as f64).sqrt()
+}
+
+fn assert_holds(sprt: Sprt, even: Weights, rungs: usize, runs: u64) {
+    let mut elos = vec![sprt.elo1; rungs];
+    let sound = simulate(sprt, even, &elos, runs);
+    elos[0] = sprt.elo0;
+    let weakened = simulate(sprt, even, &elos, runs);
+    let games = sound.median_games;
+    println!(
+        "{rungs} rungs of {even:?}: {} fail in {games} games, {} pass",
+        sound.fail, weakened.pass
+    );
+    assert!(sound.fail <= allowed(runs) && sound.pass >= 1.0 - allowed(runs), "{sound:?}");
+    assert!(weakened.pass <= allowed(runs), "{weakened:?}");
+}
+
+/// Wide bounds keep these quick, and try the test on the small samples where it is least exact.
+fn wide(model: Model, elo0: f64) -> Sprt {
+    Sprt { elo0, model, ..Sprt::default() }
+}
+
+#[test]
+fn alpha_and_beta_hold() {
+    for (_, even) in KINDS {
+        assert_holds(wide(Model::Logistic, -60.0), even, 1, 1000);
+    }
+    assert_holds(wide(Model::Normalized, -120.0), DRAWISH, 1, 500);
+}
+
+#[test]
+fn alpha_and_beta_hold_over_a_whole_ladder() {
+    assert_holds(wide(Model::Logistic, -80.0), DRAWISH, 4, 600);
+}
+
+/// Prints the table of docs/ci.md.
+#[test]
+#[ignore = "needs a few minutes"]
+fn the_default_check_holds_its_rates() {
+    const RUNS: u64 = 1000;
+    for (kind, even) in KINDS {
+        for elo in [5.0, 0.0, -5.0, -10.0, -30.0] {
+            let rates = simulate(Sprt::default(), even, &[elo], RUNS);
+            println!("{kind}, {elo} Elo: {rates:?}");
+            assert!(elo < 0.0 || rates.fail <= allowed(RUNS));
+            assert!(elo > -10.0 || rates.pass <= allowed(RUNS));
+        }
+    }
+}
+
+#[test]
+fn the_ratio_is_finite_for_any_counts_and_bounds() {
+    let mut rng = Rng::new(1);
+    for model in Model::ALL {
+        let most = if model == Model::Logistic { *HYPOTHESES.end() } else { MAX_NORMALIZED };
+        for _ in 0..3000 {
+            let pairs = [0; 5].map(|_| rng.below(2) * 10u64.pow(rng.below(13) as u32));
+            let mut elo = || most * rng.pick(&[0.0, 1e-9, 0.01, 0.3, 0.7, 1.0]).unwrap();
+            let sprt = Sprt { elo0: -elo(), elo1: elo(), model, ..Sprt::default() };
+            assert!(sprt.llr(&pairs).is_finite(), "{sprt:?} on {pairs:?}");
+        }
+    }
+}
+
+#[test]
+fn sweeps_and_draws_end_as_they_should() {
+    for (model, most) in [(Model::Logistic, *HYPOTHESES.end()), (Model::Normalized, MAX_NORMALIZED)]
+    {
+        for (elo0, elo1) in [(-10.0, 0.0), (-most, 0.0), (0.0, most), (-most, most)] {
+            let sprt = Sprt { elo0, elo1, model, ..Sprt::default() };
+            let verdict = |cell: usize| {
+                let chances = std::array::from_fn(|at| f64::from(at == cell));
+                play(&sprt, &chances, &mut Rng::new(1)).0
+            };
+            assert_eq!([0, 4].map(verdict), [Verdict::Fail, Verdict::Pass], "{sprt:?}");
+            if elo0 != -elo1 {
+                let of_equals = if elo1 == 0.0 { Verdict::Pass } else { Verdict::Fail };
+                assert_eq!(verdict(2), of_equals, "{sprt:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_estimate_for_equals_is_where_they_pass() {
+    let games = Sprt::default().games_to_decide(&[0, 0, 30, 0, 0]).unwrap();
+    assert!((200..=210).contains(&games), "{games}");
+    assert_eq!(Sprt::default().games_to_decide(&[0; 5]), None);
+}
