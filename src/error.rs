@@ -90,6 +90,11 @@ impl Error {
         }
     }
 
+    pub(crate) fn no_memory() -> Self {
+        Self::input("there is not enough memory to read this")
+            .help("use a smaller file, or allow the process more memory")
+    }
+
     pub(crate) fn newer_format(what: &str, found: u64, known: u64) -> Self {
         Self::input(format!("this {what} has format {found}, and this release reads up to {known}"))
             .help("upgrade rungs")
@@ -175,6 +180,12 @@ impl Error {
             text: line.to_owned(),
             span: column(start)..column(end),
         });
+        self
+    }
+
+    /// Corrects the place, if the text that it was found in came after `lines` others.
+    pub(crate) fn lines_down(mut self, lines: usize) -> Self {
+        self.0.place.iter_mut().for_each(|place| place.line += lines);
         self
     }
 

@@ -3,7 +3,7 @@
 pub mod battleship;
 pub mod chess;
 pub mod gomoku;
-mod pgn;
+pub(crate) mod pgn;
 mod placement;
 pub mod xiangqi;
 

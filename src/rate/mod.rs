@@ -1,1 +1,65 @@
-//! Ratings from files of games.
+//! Ratings from files of games: our own `games.csv`, any CSV of two names and a result, and PGN.
+
+mod columns;
+mod csv;
+mod ledger;
+mod pgn;
+mod ranking;
+mod result;
+mod terminal;
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use self::ledger::Ledger;
+pub use self::ranking::Ranking;
+use crate::error::{Error, Result};
+use crate::store::GAMES_CSV;
+use crate::text::stream::Stream;
+
+/// What to rate.
+pub struct Request<'a> {
+    /// Files, run folders, or `-` for the standard input.
+    pub files: &'a [PathBuf],
+    /// Names with their stated ratings.
+    pub anchors: &'a [(String, f64)],
+    /// The CSV columns of the first player, the second and the result, by name or number.
+    pub columns: Option<&'a [String; 3]>,
+}
+
+pub fn rate(request: &Request) -> Result<Ranking> {
+    let (mut ledger, mut seen) = (Ledger::default(), HashSet::new());
+    for path in request.files {
+        let path = if path.is_dir() { path.join(GAMES_CSV) } else { path.clone() };
+        if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+            return Err(Error::input(format!("{} is given twice", path.display()))
+                .help("give it once: the same games again are no new evidence"));
+        }
+        let stream = if path == Path::new("-") {
+            Stream::new("stdin".to_owned(), Box::new(io::stdin()))
+        } else {
+            Stream::open(&path)?
+        };
+        read(stream, request, &mut ledger)?;
+    }
+    Ranking::new(ledger, request.anchors)
+}
+
+fn read(stream: Stream, request: &Request, ledger: &mut Ledger) -> Result<()> {
+    let (name, before) = (stream.name().to_owned(), ledger.entries());
+    let (mut is_pgn, mut table) = (None, csv::Reader::new(&name, request.columns));
+    stream.scan(|text, more| {
+        if *is_pgn.get_or_insert_with(|| pgn::is_pgn(text)) {
+            pgn::read(text, more, ledger)
+        } else {
+            table.read(text, more, ledger)
+        }
+    })?;
+    table.finish(ledger);
+    if ledger.entries() == before {
+        return Err(Error::input(format!("{name} holds no games"))
+            .help("give PGN, or CSV with two names and a result on each line"));
+    }
+    Ok(())
+}

@@ -5,13 +5,30 @@
 
 use std::ops::Range;
 
+use memchr::memmem::Finder;
+use memchr::{memchr_iter, memchr3, memrchr};
+
 use crate::error::{Error, Result};
 use crate::text::span_of;
 
 /// No real game has this many. The limit keeps looking a tag up cheap.
 const MAX_TAGS: usize = 256;
 
-const RESULTS: [&str; 6] = ["1-0", "0-1", "1/2-1/2", "½-½", "1/2", "*"];
+const RESULTS: [&str; 13] = [
+    "1-0",
+    "0-1",
+    "1/2-1/2",
+    "*",
+    "½-½",
+    "1/2",
+    "½",
+    "0.5-0.5",
+    "0.5",
+    "1–0",
+    "0–1",
+    "½–½",
+    "1/2–1/2",
+];
 
 /// Whether a text starts as PGN does: with a tag, a comment or a move number.
 pub fn is_pgn(text: &str) -> bool {
@@ -24,7 +41,7 @@ pub fn is_pgn(text: &str) -> bool {
 
 /// The games of a text, up to and including the first error.
 pub fn games(text: &str) -> Games<'_> {
-    Games { text, rest: text }
+    Games { text, rest: text, paragraph: None }
 }
 
 /// One game, without its comments, variations and annotations.
@@ -36,6 +53,8 @@ pub struct Record<'a> {
     tags: Vec<(&'a str, &'a str)>,
     /// The main line.
     pub moves: Vec<Move<'a>>,
+    /// The result after the moves.
+    pub ending: Option<&'a str>,
 }
 
 /// A word of the main line. Whether it is a move is for the game to say.
@@ -58,6 +77,13 @@ impl<'a> Record<'a> {
         }
     }
 
+    /// Whether this is only words between games, such as a title.
+    pub fn is_prose(&self) -> bool {
+        self.tags.is_empty()
+            && self.ending.is_none()
+            && self.moves.iter().all(|mv| mv.number != Some(1))
+    }
+
     /// The bytes of the text from the game's first tag or move to its last.
     pub fn span(&self) -> Range<usize> {
         self.span.clone().unwrap_or_default()
@@ -77,6 +103,8 @@ impl<'a> Record<'a> {
 pub struct Games<'a> {
     text: &'a str,
     rest: &'a str,
+    /// Finds an empty line. It is there if the moves are not wanted.
+    paragraph: Option<Finder<'static>>,
 }
 
 enum Token<'a> {
@@ -106,13 +134,55 @@ impl<'a> Iterator for Games<'a> {
 }
 
 impl<'a> Games<'a> {
+    /// The same games, many times faster, but most without their moves.
+    pub fn skimming(self) -> Self {
+        Self { paragraph: Some(Finder::new("\n\n")), ..self }
+    }
+
+    /// How much of the text has been read.
+    pub fn offset(&self) -> usize {
+        self.text.len() - self.rest.len()
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.rest.is_empty()
+    }
+
+    /// Passes the moves unread, if all before the next tag is one paragraph that ends in a result.
+    fn skim(&mut self) -> Option<&'a str> {
+        let empty_line = self.paragraph.as_ref()?;
+        let mut brackets = memchr_iter(b'[', self.rest.as_bytes());
+        let next_tag = brackets.find(|&at| split_tag(&self.rest[at + 1..]).is_some())?;
+        let moves = self.rest[..next_tag].trim_ascii_end();
+        let last_line = &moves[memrchr(b'\n', moves.as_bytes()).map_or(0, |at| at + 1)..];
+        let ending = last_line.rsplit([' ', '}']).next().filter(|word| RESULTS.contains(word))?;
+        let may_be_comment = last_line.starts_with(['#', '%']) || last_line.contains(';');
+        if may_be_comment || empty_line.find(moves.as_bytes()).is_some() {
+            return None;
+        }
+        self.rest = &self.rest[moves.len()..];
+        Some(ending)
+    }
+
     /// A game ends at its result. Without one, it ends where another plainly starts.
     fn read_game(&mut self) -> Result<Option<Record<'a>>> {
-        let mut game = Record { text: self.text, span: None, tags: Vec::new(), moves: Vec::new() };
-        let mut number = None;
+        let mut game = Record {
+            text: self.text,
+            span: None,
+            tags: Vec::with_capacity(16),
+            moves: Vec::new(),
+            ending: None,
+        };
+        let (mut number, mut may_skim) = (None, true);
         loop {
             let before = self.rest;
             let line_ends = self.skip_blanks();
+            if may_skim && !game.tags.is_empty() && !self.rest.starts_with('[') {
+                (game.ending, may_skim) = (self.skim(), false);
+                if game.ending.is_some() {
+                    break;
+                }
+            }
             let Some((token, source)) = self.token()? else { break };
             let starts_another = match token {
                 Token::Tag { name, .. } => {
@@ -144,7 +214,10 @@ impl<'a> Games<'a> {
                 Token::Result if game.span.is_none() => {
                     return Err(self.refuse(source, "this result ends no game", "remove it"));
                 }
-                Token::Result => break,
+                Token::Result => {
+                    game.ending = Some(source);
+                    break;
+                }
                 Token::Open => self.skip_variation(source)?,
                 Token::Close => {
                     return Err(self.refuse(source, "this `)` closes no variation", "remove it"));
@@ -175,6 +248,10 @@ impl<'a> Games<'a> {
     /// Skips spaces, comments from `;`, and lines that start with `%` or `#`. Returns how many
     /// line ends it passed.
     fn skip_blanks(&mut self) -> usize {
+        if self.rest.starts_with("\n[") {
+            self.rest = &self.rest[1..];
+            return 1;
+        }
         let (mut line_ends, mut at_start) = (0, self.rest.len() == self.text.len());
         loop {
             let blank = self.take_while(|c| c.is_whitespace() || c == '\u{feff}');
@@ -216,9 +293,9 @@ impl<'a> Games<'a> {
             }
             "{" => {
                 // A comment that runs over a tag has lost its `}`, and would swallow games.
-                let is_tag = |line: &str| line.strip_prefix('[').and_then(split_tag).is_some();
                 let comment = self.rest.split_once('}');
-                let comment = comment.filter(|(comment, _)| !comment.lines().skip(1).any(is_tag));
+                let comment =
+                    comment.filter(|(comment, _)| !comment.lines().skip(1).any(starts_with_tag));
                 let endless = || self.refuse(sign, "this comment never ends", "close it with `}`");
                 self.rest = comment.ok_or_else(endless)?.1;
                 Token::Remark
@@ -232,7 +309,8 @@ impl<'a> Games<'a> {
         let start = self.rest;
         let is_dot = |c| matches!(c, '.' | '…');
         let digits = self.take_while(|c| c.is_ascii_digit());
-        if let Ok(number) = digits.parse()
+        if digits != "0"
+            && let Ok(number) = digits.parse()
             && self.rest.chars().next().is_none_or(|c| is_dot(c) || c.is_whitespace())
         {
             let dots = self.take_while(|c| is_dot(c) || c == ' ');
@@ -272,21 +350,32 @@ fn is_sign(c: char) -> bool {
 /// Splits what follows a `[` into the tag's name, its value and the text after its `]`. Programs
 /// leave quotes in a value unescaped, so only one that `]` follows ends it.
 fn split_tag(text: &str) -> Option<(&str, &str, &str)> {
-    let spaces = [' ', '\t'];
-    let text = text.trim_start_matches(spaces);
-    let (name, rest) = text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_')?);
-    let rest = rest.trim_start_matches(spaces).strip_prefix('"').filter(|_| !name.is_empty())?;
-    let mut escaped = false;
-    for (at, c) in rest.char_indices().take_while(|&(_, c)| c != '\n') {
-        if c == '"' && !escaped {
-            let after = rest[at + 1..].trim_start_matches(spaces);
-            if after.starts_with(['[', ']']) {
-                return Some((name, &rest[..at], after.strip_prefix(']')?));
+    fn unspaced(text: &str) -> &str {
+        &text[text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()..]
+    }
+    let text = unspaced(text);
+    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
+    let (name, rest) = text.split_at(text.bytes().position(|byte| !in_name(byte))?);
+    let rest = unspaced(rest).strip_prefix('"').filter(|_| !name.is_empty())?;
+    let (bytes, mut at) = (rest.as_bytes(), 0);
+    loop {
+        at += memchr3(b'"', b'\\', b'\n', &bytes[at..])?;
+        match bytes[at] {
+            b'\n' => return None,
+            b'\\' => at += usize::from(matches!(bytes.get(at + 1), Some(b'"' | b'\\'))),
+            _ => {
+                let after = unspaced(&rest[at + 1..]);
+                if after.starts_with(['[', ']']) {
+                    return Some((name, &rest[..at], after.strip_prefix(']')?));
+                }
             }
         }
-        escaped = c == '\\' && !escaped;
+        at += 1;
     }
-    None
+}
+
+pub fn starts_with_tag(line: &str) -> bool {
+    line.trim_start().strip_prefix('[').and_then(split_tag).is_some()
 }
 
 #[cfg(test)]

@@ -1,0 +1,181 @@
+//! The players in order of strength. These types are the output of `rate --json`.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::ledger::{Ledger, LeftOut};
+use crate::analysis::Warning;
+use crate::error::{Error, Result};
+use crate::stats::ratings::{self, Meeting, Rating, Zero};
+use crate::text::number::counted;
+use crate::text::unknown;
+
+const FORMAT: u64 = 1;
+
+#[derive(Serialize)]
+pub struct Ranking {
+    format: u64,
+    /// The games that were rated.
+    pub games: u64,
+    /// The games that were read and not rated. A warning says why.
+    pub left_out: u64,
+    pub first_seat_score: f64,
+    /// By group, the strongest first.
+    pub players: Vec<Player>,
+    /// The cross table, in the order of the players.
+    pub pairings: Vec<Pairing>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Serialize)]
+pub struct Player {
+    pub name: String,
+    #[serde(flatten)]
+    pub rating: Rating,
+    #[serde(flatten)]
+    pub results: Results,
+}
+
+/// From the side of `a`, who is the higher rated.
+#[derive(Serialize)]
+pub struct Pairing {
+    pub a: String,
+    pub b: String,
+    #[serde(flatten)]
+    pub results: Results,
+}
+
+#[derive(Serialize)]
+pub struct Results {
+    pub games: u64,
+    pub wins: u64,
+    pub draws: u64,
+    pub losses: u64,
+    pub score: f64,
+}
+
+impl From<[u64; 3]> for Results {
+    fn from([losses, draws, wins]: [u64; 3]) -> Self {
+        let games = losses + draws + wins;
+        let score = (wins as f64 + draws as f64 / 2.0) / games as f64;
+        Self { games, wins, draws, losses, score }
+    }
+}
+
+impl Ranking {
+    pub(super) fn new(mut ledger: Ledger, anchors: &[(String, f64)]) -> Result<Self> {
+        let mut warnings = std::mem::take(&mut ledger.warnings);
+        warnings.extend(left_out(&ledger));
+        if ledger.accounts.is_empty() {
+            let reasons: Vec<&str> = warnings.iter().map(|warning| &*warning.message).collect();
+            return Err(Error::input("no game can be rated").help(reasons.join(" ")));
+        }
+        let mut names = vec![""; ledger.numbers.len()];
+        ledger.numbers.iter().for_each(|(name, &number)| names[number] = name);
+        let meetings: Vec<Meeting> =
+            ledger.accounts.iter().map(|account| account.meeting).collect();
+        let mut ratings = ratings::fit(&stated(anchors, &names)?, &meetings, Zero::Weakest);
+        let order = rank(&names, &mut ratings);
+        warnings.extend(disconnected(&ratings).into_iter().chain(alike(&names, &order)));
+
+        let mut places = vec![0; names.len()];
+        order.iter().enumerate().for_each(|(place, &player)| places[player] = place);
+        let (mut totals, mut pairings) = (vec![[0; 3]; names.len()], Vec::new());
+        for account in &ledger.accounts {
+            let (Meeting { a, b, .. }, [losses, draws, wins]) = (account.meeting, account.results);
+            for (a, b, results) in [(a, b, account.results), (b, a, [wins, draws, losses])] {
+                totals[a].iter_mut().zip(results).for_each(|(total, count)| *total += count);
+                pairings.extend((places[a] < places[b]).then_some((places[a], places[b], results)));
+            }
+        }
+        pairings.sort_unstable();
+        let name = |place: usize| names[order[place]].to_owned();
+        let player = |(place, &at): (usize, &usize)| Player {
+            name: name(place),
+            rating: ratings[at],
+            results: totals[at].into(),
+        };
+        let pairing = |(a, b, results): (_, _, [u64; 3])| Pairing {
+            a: name(a),
+            b: name(b),
+            results: results.into(),
+        };
+        let first_seat = Results::from(ledger.first_seat);
+        Ok(Self {
+            format: FORMAT,
+            games: first_seat.games,
+            left_out: ledger.left_out.iter().sum(),
+            first_seat_score: first_seat.score,
+            players: order.iter().enumerate().map(player).collect(),
+            pairings: pairings.into_iter().map(pairing).collect(),
+            warnings,
+        })
+    }
+}
+
+/// Each player's stated rating, if it has one.
+fn stated(anchors: &[(String, f64)], names: &[&str]) -> Result<Vec<Option<f64>>> {
+    let mut stated = vec![None; names.len()];
+    for (name, elo) in anchors {
+        let at = names.iter().position(|known| known == name);
+        let at = at.ok_or_else(|| unknown("player", name, names).context("--anchor"))?;
+        if stated[at].replace(*elo).is_some_and(|earlier| earlier != *elo) {
+            return Err(Error::input(format!("`{name}` has two anchors")).help("keep one"));
+        }
+    }
+    Ok(stated)
+}
+
+/// The players by group and then by rating. Groups are numbered anew from the largest, so that
+/// nothing depends on the order of the games.
+fn rank(names: &[&str], ratings: &mut [Rating]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    order.sort_by(|&a, &b| {
+        let (one, other) = (ratings[a], ratings[b]);
+        one.group.cmp(&other.group).then(other.elo.total_cmp(&one.elo)).then(names[a].cmp(names[b]))
+    });
+    let mut groups: Vec<&[usize]> =
+        order.chunk_by(|&a, &b| ratings[a].group == ratings[b].group).collect();
+    groups.sort_by_key(|group| (usize::MAX - group.len(), names[group[0]]));
+    for (group, number) in groups.iter().zip(1..) {
+        group.iter().for_each(|&player| ratings[player].group = number);
+    }
+    groups.concat()
+}
+
+fn left_out(ledger: &Ledger) -> impl Iterator<Item = Warning> {
+    let reasons = [
+        (LeftOut::Repeated, "repeated-games", "with `counted` false, as no new evidence"),
+        (LeftOut::Unfinished, "unfinished-games", "without a result"),
+        (LeftOut::Unnamed, "unnamed-players", "with a player whose name is empty or `?`"),
+        (LeftOut::AgainstItself, "self-play", "with the same name on both sides"),
+    ];
+    reasons.into_iter().filter_map(|(why, code, reason)| {
+        let games = ledger.left_out[why as usize];
+        let message = format!("Left out {} {reason}.", counted(games, "game"));
+        (games > 0).then_some(Warning { code, message })
+    })
+}
+
+fn disconnected(ratings: &[Rating]) -> Option<Warning> {
+    let groups = ratings.iter().map(|rating| rating.group).max().filter(|&groups| groups > 1)?;
+    let message = format!(
+        "The players fall into {groups} groups that no games connect, so each is rated apart. Add \
+         games between the groups, or an --anchor in each."
+    );
+    Some(Warning { code: "disconnected", message })
+}
+
+/// The first two names that may be one player.
+fn alike(names: &[&str], order: &[usize]) -> Option<Warning> {
+    let mut seen = HashMap::new();
+    order.iter().map(|&player| names[player]).find_map(|name| {
+        let other = seen.insert(name.to_lowercase().replace(char::is_whitespace, ""), name)?;
+        let message = format!(
+            "`{other}` and `{name}` differ only in letter case or spaces, and are rated as two \
+             players. If they are one, spell them alike."
+        );
+        Some(Warning { code: "similar-names", message })
+    })
+}

@@ -1,0 +1,25 @@
+//! Text in a CSV cell, where a spreadsheet would run some of it as a formula.
+
+use std::borrow::Cow;
+
+/// Whether the text needs a leading apostrophe. One that has apostrophes before such a sign gets
+/// another, so that [`unguarded`] always gives back what was written.
+fn needs_guard(text: &str) -> bool {
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+}
+
+/// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula.
+pub fn cell(text: &str) -> Cow<'_, str> {
+    if needs_guard(text) { format!("'{text}").into() } else { text.into() }
+}
+
+/// The text that [`cell`] was given.
+pub fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
+}
+
+/// What a CSV file of these players starts with. Without a byte order mark, Excel garbles all that
+/// is not ASCII; where all is, the mark would only trouble scripts.
+pub fn file_start<'a>(mut names: impl Iterator<Item = &'a str>) -> &'static [u8] {
+    if names.all(str::is_ascii) { b"" } else { "\u{feff}".as_bytes() }
+}
