@@ -6,6 +6,7 @@ mod catalog;
 mod contestant;
 mod driver;
 mod record;
+mod reel;
 mod referee;
 mod sheet;
 
@@ -19,6 +20,7 @@ pub use catalog::Catalog;
 pub(crate) use contestant::Played;
 pub(crate) use driver::{DRIVER, Driver};
 pub(crate) use record::{GameRecord, PairRecord, Winner};
+pub(crate) use reel::Reel;
 pub(crate) use referee::Referee;
 pub(crate) use sheet::Sheet;
 
@@ -168,6 +170,11 @@ pub(crate) trait Arena: Any + Send + Sync {
     /// Appends a game in that format.
     fn write_sheet(&self, _: &Sheet, _out: &mut String) -> Result<()> {
         Ok(())
+    }
+
+    /// The pictures of a stored game, unless these rules cannot follow it.
+    fn reel(&self, _opening: &str, _moves: &str) -> Option<Reel> {
+        None
     }
 
     /// Plays a game to its end, or gives it up as interrupted once `watch` calls it off.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::contestant::{Contestant, Forfeit, Kind, Mishap, Played};
 use super::{Arena, BotInfo, Fixture, GameRecord, Query, Recoveries, Sheet, Snapshot};
-use super::{Consultation, Strength, Versions, bout, sheet};
+use super::{Consultation, Reel, Strength, Versions, bout, sheet};
 use crate::engine::{Manner, Pool, Program, Setup, Timing};
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Bot, Family, Game, Outcome, START, Settings, set_up};
@@ -176,6 +176,10 @@ impl<G: Game> Arena for Referee<G> {
 
     fn write_sheet(&self, sheet: &Sheet, out: &mut String) -> Result<()> {
         sheet::write::<G>(&self.rules, sheet, out)
+    }
+
+    fn reel(&self, opening: &str, moves: &str) -> Option<Reel> {
+        Reel::new::<G>(&self.rules, opening, moves).ok()
     }
 
     fn dismiss(&self) -> Option<(u64, String)> {

@@ -238,7 +238,11 @@ fn moves_keyword(text: &str) -> Option<&str> {
 }
 
 /// Plays the moves of `line`, which spaces separate.
-fn play_line<G: Game>(game: &mut G, line: &str, mut visit: impl FnMut(&G, G::Move)) -> Result<()> {
+pub(crate) fn play_line<G: Game>(
+    game: &mut G,
+    line: &str,
+    mut visit: impl FnMut(&G, G::Move),
+) -> Result<()> {
     for word in line.split_whitespace() {
         let played = match game.outcome() {
             Some(outcome) => Err(Error::input(format!(

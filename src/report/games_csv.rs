@@ -1,18 +1,18 @@
 //! `games.csv`: a row a game, by pairing and then by pair.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::io::{self, Write};
 
 use serde::Serialize;
 
 use super::cell;
+use super::entries::Entry;
 use super::spool::Spool;
-use crate::analysis::{Seen, Tally};
-use crate::arena::{PairRecord, Winner};
+use crate::arena::Winner;
 use crate::error::{Error, Result};
 use crate::plan::Declaration;
-use crate::store::{Folder, GAMES_CSV, Manifest, journal};
+use crate::store::{Folder, GAMES_CSV};
 
 const HEADER: &str = "pairing,pair,game,first,second,first_nodes,second_nodes,first_nodes_used,\
                       second_nodes_used,opening,seed,winner,termination,plies,counted,moves\n";
@@ -34,39 +34,15 @@ struct Row<'a> {
     moves: Cow<'a, str>,
 }
 
-/// The numbers of a run's games, which are their rows, from 1.
-pub struct Numbering {
-    /// How many games come before each pairing's, and then how many there are.
-    before: Vec<u64>,
-}
-
-impl Numbering {
-    pub fn new(tallies: &[Tally]) -> Self {
-        let mut before = vec![0];
-        for (pairing, tally) in tallies.iter().enumerate() {
-            before.push(before[pairing] + 2 * tally.played);
-        }
-        Self { before }
-    }
-
-    pub fn total(&self) -> u64 {
-        self.before[self.before.len() - 1]
-    }
-
-    /// The number of game 0 or 1 of a pair, unless the pair is past its pairing's end.
-    pub fn of(&self, record: &PairRecord, game: usize) -> Option<u64> {
-        let number = self.before[record.pairing] + 2 * record.pair + game as u64 + 1;
-        (number <= self.before[record.pairing + 1]).then_some(number)
-    }
-}
-
 /// Sends one CSV writer's rows to whichever stream of a spool is current.
-struct Switch<'a>(&'a RefCell<(Spool, usize)>);
+struct Switch {
+    spool: Spool,
+    stream: Cell<usize>,
+}
 
-impl Write for Switch<'_> {
+impl Write for Switch {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let (spool, stream) = &mut *self.0.borrow_mut();
-        spool.append(*stream, bytes).map(|()| bytes.len())
+        self.spool.append(self.stream.get(), bytes).map(|()| bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -74,44 +50,49 @@ impl Write for Switch<'_> {
     }
 }
 
-pub fn write(folder: &Folder, manifest: &Manifest, numbering: &Numbering) -> Result<()> {
-    let unwritable = |cause| Error::unwritable(&folder.path().join(GAMES_CSV), &cause);
-    let mut seen = vec![Seen::default(); manifest.plan.declaration.pairings.len()];
-    let target = RefCell::new((Spool::new(folder.path(), seen.len()).map_err(unwritable)?, 0));
-    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Switch(&target));
-    for record in journal::Reader::open(folder.path(), manifest)? {
-        let record = record?;
-        if numbering.of(&record, 0).is_none() {
-            continue;
-        }
-        let counted = seen[record.pairing].is_new(&record);
-        target.borrow_mut().1 = record.pairing;
-        for game in 0..2 {
-            let row = row(&manifest.plan.declaration, numbering, &record, game, counted);
-            writer.serialize(row).map_err(|cause| unwritable(cause.into()))?;
-        }
-        writer.flush().map_err(unwritable)?;
-    }
-    drop(writer);
-    folder.replace(GAMES_CSV, |out| {
-        out.write_all(HEADER.as_bytes())?;
-        target.into_inner().0.drain(out)
-    })
+pub struct GamesCsv<'a> {
+    folder: &'a Folder,
+    declared: &'a Declaration,
+    writer: csv::Writer<Switch>,
 }
 
-fn row<'a>(
-    declared: &'a Declaration,
-    numbering: &Numbering,
-    record: &'a PairRecord,
-    game: usize,
-    counted: bool,
-) -> Row<'a> {
+impl<'a> GamesCsv<'a> {
+    pub fn new(folder: &'a Folder, declared: &'a Declaration) -> Result<Self> {
+        let spool = Spool::new(folder.path(), declared.pairings.len());
+        let spool = spool.map_err(|cause| unwritable(folder, &cause))?;
+        let switch = Switch { spool, stream: Cell::new(0) };
+        let writer = csv::WriterBuilder::new().has_headers(false).from_writer(switch);
+        Ok(Self { folder, declared, writer })
+    }
+
+    pub fn add(&mut self, entry: &Entry) -> Result<()> {
+        self.writer.get_ref().stream.set(entry.record.pairing);
+        let rows =
+            (0..2).try_for_each(|game| self.writer.serialize(row(self.declared, entry, game)));
+        let written = rows.map_err(io::Error::from).and_then(|()| self.writer.flush());
+        written.map_err(|cause| unwritable(self.folder, &cause))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.folder.replace(GAMES_CSV, |out| {
+            out.write_all(HEADER.as_bytes())?;
+            self.writer.into_inner().map_err(|error| error.into_error())?.spool.drain(out)
+        })
+    }
+}
+
+fn unwritable(folder: &Folder, cause: &io::Error) -> Error {
+    Error::unwritable(&folder.path().join(GAMES_CSV), cause)
+}
+
+fn row<'a>(declared: &'a Declaration, entry: &'a Entry, game: usize) -> Row<'a> {
+    let record = &entry.record;
     let players = declared.pairings[record.pairing].seated(game).map(|at| &declared.players[at]);
     let played = &record.games[game];
     Row {
         pairing: record.pairing + 1,
         pair: record.pair + 1,
-        game: numbering.of(record, game).unwrap_or_default(),
+        game: entry.numbers[game],
         names: players.map(|player| cell(&player.name)),
         nodes: players.map(|player| player.strength.limits.nodes),
         nodes_used: played.nodes_used,
@@ -120,7 +101,7 @@ fn row<'a>(
         winner: played.winner,
         termination: cell(&played.termination),
         plies: played.plies,
-        counted,
+        counted: entry.counted,
         moves: cell(&played.moves),
     }
 }

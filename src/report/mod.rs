@@ -1,6 +1,7 @@
 //! The outputs, a file for each format. Each is a pure function of the manifest and the journal.
 
 pub mod ci;
+mod entries;
 mod games_csv;
 pub mod html;
 mod pairings_csv;
@@ -11,15 +12,21 @@ pub mod terminal;
 
 use std::borrow::Cow;
 
-pub use games_csv::Numbering;
+pub use entries::Numbering;
+use games_csv::GamesCsv;
+use sheets::Sheets;
 
-use crate::analysis::{Summary, Tally};
+use crate::analysis::calibration::Calibration;
+use crate::analysis::{Summary, Tally, Warning};
 use crate::arena::Arena;
 use crate::error::Result;
 use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
+use crate::text::file;
+
+pub const CALIBRATION_JSON: &str = "calibration.json";
 
 /// Writes every output of a run whose journal folds into `tallies`. The summary goes last.
-/// The game's own record format needs its `rules`.
+/// The game's own record format and the pictures of its positions need its `rules`.
 pub fn write_all(
     folder: &Folder,
     manifest: &Manifest,
@@ -27,15 +34,45 @@ pub fn write_all(
     rules: Option<&dyn Arena>,
 ) -> Result<Summary> {
     let summary = Summary::new(&manifest.plan, tallies);
-    let numbering = Numbering::new(tallies);
-    games_csv::write(folder, manifest, &numbering)?;
-    rules.map_or(Ok(()), |rules| sheets::write(folder, manifest, &numbering, rules))?;
+    let mut games = GamesCsv::new(folder, &manifest.plan.declaration)?;
+    let mut sheets = Sheets::new(folder, &manifest.plan, rules)?;
+    let mut notes = html::Notes::new(&summary);
+    entries::each(folder.path(), manifest, tallies, |entry| {
+        notes.add(entry);
+        games.add(entry)?;
+        sheets.as_mut().map_or(Ok(()), |sheets| sheets.add(entry))
+    })?;
+    games.finish()?;
+    sheets.map_or(Ok(()), Sheets::finish)?;
+    let run = html::Run { manifest, tallies, summary: &summary, notes: &notes, rules };
+    html::write(folder, &run, calibration_behind(folder, manifest).as_ref())?;
     folder.replace(PAIRINGS_CSV, |out| pairings_csv::write(out, &summary))?;
     folder.replace(SUMMARY_JSON, |out| {
         serde_json::to_writer_pretty(&mut *out, &summary)?;
         writeln!(out)
     })?;
     Ok(summary)
+}
+
+/// The calibration whose rungs this run confirms, if the folder holds one.
+fn calibration_behind(folder: &Folder, manifest: &Manifest) -> Option<Calibration> {
+    let text = file::read(&folder.path().join(CALIBRATION_JSON), file::SETTINGS_MIB).ok()?;
+    let calibration: Calibration = serde_json::from_str(&text).ok()?;
+    (calibration.confirmation_id.as_ref() == Some(&manifest.id)).then_some(calibration)
+}
+
+/// Says that a bar was set after its games had been seen. That depends on what else is on the disk,
+/// so it stays out of the summary, whose bytes depend on the declaration alone.
+pub fn late_bar(manifest: &Manifest) -> Option<Warning> {
+    let bars: Vec<String> = manifest.earlier_bars.iter().map(terminal::demand).collect();
+    (!bars.is_empty()).then(|| Warning {
+        code: "bar-not-declared-beforehand",
+        message: format!(
+            "This bar was not declared beforehand: a neighbouring run has judged the same games \
+             by another ({}). For a verdict that counts, confirm it on a new seed.",
+            bars.join("; "),
+        ),
+    })
 }
 
 /// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula.

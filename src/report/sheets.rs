@@ -1,37 +1,56 @@
 //! `games.pgn` or `games.sgf`: the games in their own record format, in the order of `games.csv`.
 
-use super::Numbering;
+use super::entries::Entry;
 use super::spool::Spool;
 use crate::arena::{Arena, Sheet};
 use crate::error::{Error, Result};
-use crate::store::{Folder, Manifest, journal};
+use crate::plan::Plan;
+use crate::store::Folder;
 
-pub fn write(
-    folder: &Folder,
-    manifest: &Manifest,
-    numbering: &Numbering,
-    arena: &dyn Arena,
-) -> Result<()> {
-    let Some(extension) = arena.sheet_extension() else { return Ok(()) };
-    let (name, declared) = (format!("games.{extension}"), &manifest.plan.declaration);
-    let unwritable = |cause| Error::unwritable(&folder.path().join(&name), &cause);
-    let mut spool = Spool::new(folder.path(), declared.pairings.len()).map_err(unwritable)?;
-    let mut text = String::new();
-    for record in journal::Reader::open(folder.path(), manifest)? {
-        let record = record?;
-        text.clear();
-        for (at, game) in record.games.iter().enumerate() {
-            let Some(round) = numbering.of(&record, at) else { continue };
+pub struct Sheets<'a> {
+    folder: &'a Folder,
+    plan: &'a Plan,
+    arena: &'a dyn Arena,
+    name: String,
+    spool: Spool,
+    text: String,
+}
+
+impl<'a> Sheets<'a> {
+    /// `None` if the game has no record format, or its rules are not here.
+    pub fn new(
+        folder: &'a Folder,
+        plan: &'a Plan,
+        rules: Option<&'a dyn Arena>,
+    ) -> Result<Option<Self>> {
+        let Some((arena, extension)) = rules.zip(rules.and_then(Arena::sheet_extension)) else {
+            return Ok(None);
+        };
+        let name = format!("games.{extension}");
+        let spool = Spool::new(folder.path(), plan.declaration.pairings.len())
+            .map_err(|cause| Error::unwritable(&folder.path().join(&name), &cause))?;
+        Ok(Some(Self { folder, plan, arena, name, spool, text: String::new() }))
+    }
+
+    pub fn add(&mut self, Entry { record, numbers, .. }: &Entry) -> Result<()> {
+        let declared = &self.plan.declaration;
+        self.text.clear();
+        for (at, (game, &round)) in record.games.iter().zip(numbers).enumerate() {
             let names = declared.pairings[record.pairing]
                 .seated(at)
                 .map(|player| &*declared.players[player].name);
             let sheet =
-                Sheet { event: &manifest.plan.name, round, names, opening: &record.opening, game };
-            arena
-                .write_sheet(&sheet, &mut text)
+                Sheet { event: &self.plan.name, round, names, opening: &record.opening, game };
+            self.arena
+                .write_sheet(&sheet, &mut self.text)
                 .map_err(|error| error.context(format!("game {round}")))?;
         }
-        spool.append(record.pairing, text.as_bytes()).map_err(unwritable)?;
+        self.spool
+            .append(record.pairing, self.text.as_bytes())
+            .map_err(|cause| Error::unwritable(&self.folder.path().join(&self.name), &cause))
     }
-    folder.replace(&name, |out| spool.drain(out))
+
+    pub fn finish(self) -> Result<()> {
+        self.folder.replace(&self.name, |out| self.spool.drain(out))
+    }
 }

@@ -1,1 +1,93 @@
-//! `report.html`.
+//! `report.html`: one page that needs no other file and no network.
+//!
+//! Each section is a type with a template of the same name in `templates/`. Every list has a limit,
+//! so the page stays small on any run.
+
+mod axis;
+mod calibration;
+mod chart;
+mod declared;
+mod evidence;
+mod notes;
+mod page;
+mod play;
+mod ratings;
+mod steps;
+mod verdict;
+mod viewer;
+mod words;
+
+use declared::Declared;
+use evidence::Evidence;
+pub(super) use notes::Notes;
+use page::Page;
+use play::Play;
+use ratings::Ratings;
+use steps::Steps;
+use verdict::Banner;
+use viewer::Viewer;
+
+use crate::analysis::calibration::Calibration;
+use crate::analysis::{Summary, Tally};
+use crate::arena::Arena;
+use crate::error::Result;
+use crate::stats::standard::Standard;
+use crate::store::{Folder, Manifest};
+use crate::text::number::counted;
+
+/// All that is known of a run.
+pub(super) struct Run<'a> {
+    pub manifest: &'a Manifest,
+    pub tallies: &'a [Tally],
+    pub summary: &'a Summary,
+    pub notes: &'a Notes,
+    pub rules: Option<&'a dyn Arena>,
+}
+
+/// The page of a run, and of the calibration that it confirms, if it confirms one.
+pub(super) fn write(folder: &Folder, run: &Run, confirmed: Option<&Calibration>) -> Result<()> {
+    confirmed.map_or_else(|| run.page(), |it| calibration::confirmed(it, run)).write(folder)
+}
+
+/// The page of a calibration that ended without a confirmation.
+pub fn write_unconfirmed(folder: &Folder, calibration: &Calibration) -> Result<()> {
+    calibration::alone(calibration).write(folder)
+}
+
+impl<'a> Run<'a> {
+    fn page(&self) -> Page<'a> {
+        let (plan, viewer) = (&self.manifest.plan, Viewer::new(self));
+        let (kind, player) = match self.summary.standard() {
+            Some(Standard::Bar(_)) => ("Ladder", "rung"),
+            Some(Standard::Sprt(_)) => ("Check", "player"),
+            None => ("Match", "player"),
+        };
+        let sections = [
+            Some(Steps::new(self).to_string()),
+            Ratings::new(self).map(|ratings| ratings.to_string()),
+            Some(Evidence::new(self).to_string()),
+            Some(viewer.to_string()),
+            Play::new(self).map(|play| play.to_string()),
+            Some(Declared::new(self).to_string()),
+        ];
+        Page {
+            kind,
+            name: &plan.name,
+            facts: vec![
+                plan.declaration.game.clone(),
+                counted(plan.declaration.players.len() as u64, player),
+                counted(self.games(), "game"),
+                format!("seed {}", plan.declaration.seed),
+            ],
+            banner: Banner::of_run(self),
+            sections: sections.into_iter().flatten().collect(),
+            needs_script: viewer.needs_script(),
+            release: &self.manifest.rungs,
+        }
+    }
+
+    /// The games that count.
+    fn games(&self) -> u64 {
+        self.tallies.iter().map(Tally::games).sum()
+    }
+}

@@ -1,0 +1,62 @@
+//! The pairs that make up a run's results, read once for all of its outputs.
+
+use std::path::Path;
+
+use crate::analysis::{Seen, Tally};
+use crate::arena::PairRecord;
+use crate::error::Result;
+use crate::store::{Manifest, journal};
+
+/// The numbers of a run's games, which are their rows, from 1.
+pub struct Numbering {
+    /// How many games come before each pairing's, and then how many there are.
+    before: Vec<u64>,
+}
+
+impl Numbering {
+    pub fn new(tallies: &[Tally]) -> Self {
+        let mut before = vec![0];
+        for (pairing, tally) in tallies.iter().enumerate() {
+            before.push(before[pairing] + 2 * tally.played);
+        }
+        Self { before }
+    }
+
+    pub fn total(&self) -> u64 {
+        self.before[self.before.len() - 1]
+    }
+
+    /// The number of game 0 or 1 of a pair, unless the pair is past its pairing's end.
+    pub fn of(&self, record: &PairRecord, game: usize) -> Option<u64> {
+        let number = self.before[record.pairing] + 2 * record.pair + game as u64 + 1;
+        (number <= self.before[record.pairing + 1]).then_some(number)
+    }
+}
+
+pub struct Entry {
+    pub record: PairRecord,
+    /// The numbers of its two games.
+    pub numbers: [u64; 2],
+    /// False if it repeats an earlier pair.
+    pub counted: bool,
+}
+
+/// Shows `visit` each pair of the journal that `tallies` folded. Pairings may interleave.
+pub fn each(
+    folder: &Path,
+    manifest: &Manifest,
+    tallies: &[Tally],
+    mut visit: impl FnMut(&Entry) -> Result<()>,
+) -> Result<()> {
+    let numbering = Numbering::new(tallies);
+    // Repeats need only be looked for where the tally has found some.
+    let mut seen: Vec<Option<Seen>> =
+        tallies.iter().map(|tally| (tally.repeated_games() > 0).then(Seen::default)).collect();
+    for record in journal::Reader::open(folder, manifest)? {
+        let record = record?;
+        let Some(first) = numbering.of(&record, 0) else { continue };
+        let counted = seen[record.pairing].as_mut().is_none_or(|seen| seen.is_new(&record));
+        visit(&Entry { record, numbers: [first, first + 1], counted })?;
+    }
+    Ok(())
+}

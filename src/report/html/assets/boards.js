@@ -1,0 +1,178 @@
+// Draws the pictures of src/arena/reel.rs. It knows no rules. A cell is 100 units wide.
+
+/**
+ * @typedef {{kind: "chess" | "xiangqi" | "text"} | {kind: "gomoku", size: number}
+ *   | {kind: "battleship", width: number, height: number, ships: number[][]}} Board
+ * @typedef {{cells: string[], changed: number[]}} Picture
+ * @typedef {(tag: string, attributes: Record<string, string | number>, text?: string) => void} Pen
+ */
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {string} [text]
+ */
+function shape(tag, attributes, text = "") {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
+  element.textContent = text;
+  return element;
+}
+
+/**
+ * An empty grid with its coordinates.
+ * @param {number} width
+ * @param {number} height
+ * @param {(row: number) => number} rank The number of a row, given its place from the top.
+ * @param {string} [title]
+ */
+function grid(width, height, rank, title = "") {
+  const size = Math.max(width, height) * (title ? 4.8 : 3.1);
+  const [margin, top] = [size * 1.7, title ? size * 2 : 0];
+  const viewBox = [-margin, -top, width * 100 + margin, height * 100 + margin + top].join(" ");
+  const svg = shape("svg", {
+    class: "drawing",
+    viewBox,
+    role: "img",
+    "aria-label": title || "The board",
+  });
+  /** @type {Pen} */
+  const draw = (tag, attributes, text) => svg.append(shape(tag, attributes, text));
+  /** @type {(x: number, y: number, text: string) => void} */
+  const label = (x, y, text) =>
+    draw("text", { class: "coordinate", "font-size": size, x, y }, text);
+  for (let column = 0; column < width; column++) {
+    label(column * 100 + 50, height * 100 + margin / 2, String.fromCharCode(97 + column));
+  }
+  for (let row = 0; row < height; row++) label(-margin / 2, row * 100 + 50, `${rank(row)}`);
+  label(width * 50, -top / 2, title);
+  /** @type {(cell: number) => {x: number, y: number}} */
+  const corner = (cell) => ({ x: (cell % width) * 100, y: Math.floor(cell / width) * 100 });
+  /** @type {(cell: number) => {cx: number, cy: number}} */
+  const centre = (cell) => ({ cx: corner(cell).x + 50, cy: corner(cell).y + 50 });
+  /** @type {(cell: number) => void} */
+  const frame = (cell) => {
+    const { x, y } = corner(cell);
+    draw("rect", { class: "changed", x: x + 2, y: y + 2, width: 96, height: 96, rx: 10 });
+  };
+  /** @type {(name: string, lines: string) => void} */
+  const ground = (name, lines) => {
+    draw("rect", { class: name, width: width * 100, height: height * 100, rx: 12 });
+    draw("path", { class: "lines", d: lines });
+  };
+  return { svg, draw, corner, centre, frame, ground };
+}
+
+/** @type {(count: number, line: (at: number) => string) => string} */
+const repeated = (count, line) => Array.from({ length: count }, (_, at) => line(at * 100)).join("");
+
+/** @param {Picture} picture */
+function chess({ cells, changed }) {
+  const { svg, draw, corner, frame } = grid(8, 8, (row) => 8 - row);
+  cells.forEach((letter, cell) => {
+    const shade = (cell + (cell >> 3)) % 2 ? "dark-square" : "light-square";
+    draw("rect", { class: shade, ...corner(cell), width: 100, height: 100 });
+    if (changed.includes(cell)) frame(cell);
+    if (letter === ".") return;
+    const side = letter < "a" ? "white-piece" : "black-piece";
+    draw("use", { class: side, href: `#chess-${letter.toLowerCase()}`, ...corner(cell) });
+  });
+  return [svg];
+}
+
+/** @param {Picture} picture */
+function xiangqi({ cells, changed }) {
+  const { svg, draw, corner, centre, frame, ground } = grid(9, 10, (row) => 9 - row);
+  const ranks = repeated(10, (y) => `M50 ${y + 50}h800`);
+  const files = repeated(9, (x) => `M${x + 50} 50v400m0 100v400`);
+  const palaces = "M350 50l200 200m0-200L350 250M350 750l200 200m0-200L350 950";
+  ground("wood", `${ranks}${files}M50 450v100M850 450v100${palaces}`);
+  changed.forEach(frame);
+  cells.forEach((letter, cell) => {
+    if (letter === ".") return;
+    draw("circle", { class: letter < "a" ? "red-disc" : "black-disc", ...centre(cell), r: 43 });
+    // The two sides share the characters of the chariot, the horse and the cannon.
+    const character = "RNC".includes(letter) ? letter.toLowerCase() : letter;
+    const { x, y } = corner(cell);
+    const transform = `translate(${x + 22} ${y + 22}) scale(0.56)`;
+    draw("use", { href: `#xiangqi-${character}`, transform });
+  });
+  return [svg];
+}
+
+/**
+ * @param {Picture} picture
+ * @param {number} size
+ */
+function gomoku({ cells, changed }, size) {
+  const { svg, draw, centre, frame, ground } = grid(size, size, (row) => size - row);
+  const length = (size - 1) * 100;
+  ground(
+    "wood",
+    repeated(size, (at) => `M50 ${at + 50}h${length}M${at + 50} 50v${length}`),
+  );
+  if (size % 2) draw("circle", { class: "star", cx: size * 50, cy: size * 50, r: 12 });
+  changed.forEach(frame);
+  cells.forEach((stone, cell) => {
+    if (stone === ".") return;
+    draw("circle", {
+      class: stone === "b" ? "black-piece" : "white-piece",
+      ...centre(cell),
+      r: 43,
+    });
+  });
+  return [svg];
+}
+
+/**
+ * @param {Picture} picture
+ * @param {{width: number, height: number, ships: number[][]}} board
+ * @param {string[]} names
+ */
+function battleship({ cells, changed }, { width, height, ships }, names) {
+  return names.map((name, seat) => {
+    const title = `${[...name].slice(0, 24).join("")}'s fleet`;
+    const { svg, draw, centre, frame, ground } = grid(width, height, (row) => row + 1, title);
+    const rows = repeated(height - 1, (y) => `M0 ${y + 100}h${width * 100}`);
+    ground("sea", rows + repeated(width - 1, (x) => `M${x + 100} 0v${height * 100}`));
+    const first = seat * width * height;
+    /** @type {(cell: number) => boolean} */
+    const isHere = (cell) => cell >= first && cell < first + width * height;
+    for (const ship of ships.filter((ship) => isHere(ship[0]))) {
+      const [bow, stern] = [ship[0], ship[ship.length - 1]].map((cell) => centre(cell - first));
+      const d = `M${bow.cx} ${bow.cy}L${stern.cx} ${stern.cy}`;
+      draw("path", { class: cells[ship[0]] === "#" ? "sunk" : "ship", d });
+    }
+    for (const cell of changed.filter(isHere)) frame(cell - first);
+    cells.slice(first, first + width * height).forEach((sign, cell) => {
+      const { cx, cy } = centre(cell);
+      const cross = `M${cx - 18} ${cy - 18}l36 36m0-36l-36 36`;
+      if (sign === "o") draw("circle", { class: "miss", cx, cy, r: 12 });
+      else if (sign !== ".") draw("path", { class: sign === "x" ? "hit" : "wreck", d: cross });
+    });
+    return svg;
+  });
+}
+
+/** @param {Picture} picture */
+function diagram({ cells, changed }) {
+  const [text, marked] = [document.createElement("pre"), new Set(changed)];
+  cells.forEach((letter, at) => {
+    const holder = marked.has(at) ? text.appendChild(document.createElement("mark")) : text;
+    holder.append(letter);
+  });
+  return [text];
+}
+
+/**
+ * @param {Board} board
+ * @param {Picture} picture
+ * @param {string[]} names The players, by seat.
+ * @returns {Element[]}
+ */
+// biome-ignore lint/correctness/noUnusedVariables: viewer.js follows this in the same script.
+function drawBoard(board, picture, names) {
+  if (board.kind === "gomoku") return gomoku(picture, board.size);
+  if (board.kind === "battleship") return battleship(picture, board, names);
+  return { chess, xiangqi, text: diagram }[board.kind](picture);
+}

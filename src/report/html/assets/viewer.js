@@ -1,0 +1,127 @@
+// Steps through the sample games.
+
+/**
+ * A move, its seat, the length of the picture after it, and the runs of cells that it changed.
+ * @typedef {[string, number, number, [number, string][]]} Frame
+ * @typedef {object} Game
+ * @property {Board} board
+ * @property {string[]} seats What the game calls its seats.
+ * @property {string[]} names The players, by seat.
+ * @property {string} result
+ * @property {string} start The cells of the opening.
+ * @property {Frame[]} frames
+ */
+
+/**
+ * @template {HTMLElement} T
+ * @param {string} id
+ * @param {new () => T} type
+ * @returns {T}
+ */
+function part(id, type) {
+  const element = document.getElementById(id);
+  if (element instanceof type) return element;
+  throw new Error(`the page has no #${id}`);
+}
+
+/** @type {(tag: string, text: string) => HTMLElement} */
+const holding = (tag, text) => Object.assign(document.createElement(tag), { textContent: text });
+
+/**
+ * @param {Game} game
+ * @param {number} ply
+ * @returns {Picture}
+ */
+function pictureAt(game, ply) {
+  const cells = [...game.start];
+  /** @type {number[]} */
+  let changed = [];
+  for (const [, , length, runs] of game.frames.slice(0, ply)) {
+    cells.length = length;
+    changed = [];
+    for (const [start, run] of runs) {
+      [...run].forEach((cell, along) => {
+        cells[start + along] = cell;
+        changed.push(start + along);
+      });
+    }
+  }
+  return { cells, changed };
+}
+
+/**
+ * @param {Game} game
+ * @param {number} ply
+ */
+function statusAt({ frames, seats, result }, ply) {
+  const last = frames[ply - 1];
+  const move = last
+    ? `Ply ${ply} of ${frames.length}: ${seats[last[1]]} plays ${last[0]}.`
+    : "The opening.";
+  return ply === frames.length ? `${move} Result: ${result}.` : move;
+}
+
+function startViewer() {
+  const [viewer, board, moves] = ["viewer", "board", "moves"].map((id) => part(id, HTMLElement));
+  const choice = part("choice", HTMLSelectElement);
+  const slider = part("ply", HTMLInputElement);
+  /** @type {Game[]} */
+  const games = [...document.querySelectorAll("script.game")].map((data) =>
+    JSON.parse(data.textContent ?? ""),
+  );
+
+  /** @param {number} wanted */
+  function show(wanted) {
+    const game = games[choice.selectedIndex];
+    const ply = Math.max(0, Math.min(wanted, game.frames.length));
+    slider.valueAsNumber = ply;
+    board.replaceChildren(...drawBoard(game.board, pictureAt(game, ply), game.names));
+    part("status", HTMLElement).textContent = statusAt(game, ply);
+    const buttons = [...moves.querySelectorAll("button")];
+    for (const [at, button] of buttons.entries())
+      button.setAttribute("aria-current", `${at + 1 === ply}`);
+    moves.scrollTop = (buttons[ply - 1]?.offsetTop ?? 0) - moves.clientHeight / 2;
+  }
+
+  function open() {
+    const { frames, seats, names } = games[choice.selectedIndex];
+    const seated = seats.flatMap((seat, at) => [holding("dt", seat), holding("dd", names[at])]);
+    part("seated", HTMLElement).replaceChildren(...seated);
+    const buttons = frames.map(([move], at) => {
+      const button = holding("button", move);
+      button.prepend(holding("small", `${at + 1}`));
+      button.tabIndex = -1;
+      button.addEventListener("click", () => show(at + 1));
+      return button;
+    });
+    moves.replaceChildren(...buttons);
+    slider.max = `${frames.length}`;
+    show(0);
+  }
+
+  /** @type {[string, string, number][]} Each button, its key, and how far it goes. */
+  const jumps = [
+    ["to-start", "Home", -Infinity],
+    ["back", "ArrowLeft", -1],
+    ["forward", "ArrowRight", 1],
+    ["to-end", "End", Infinity],
+  ];
+  for (const [id, , by] of jumps) {
+    part(id, HTMLElement).addEventListener("click", () => show(slider.valueAsNumber + by));
+  }
+  document.addEventListener("keydown", (event) => {
+    const by = jumps.find(([, key]) => key === event.key)?.[2];
+    if (!by || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    // Outside the viewer, Home and End still scroll the page, and arrows a table that has the focus.
+    const isInside = viewer.contains(document.activeElement);
+    if (!isInside && (Math.abs(by) > 1 || document.activeElement !== document.body)) return;
+    event.preventDefault();
+    show(slider.valueAsNumber + by);
+  });
+  slider.addEventListener("input", () => show(slider.valueAsNumber));
+  choice.addEventListener("change", open);
+  viewer.hidden = false;
+  open();
+}
+
+startViewer();

@@ -1,0 +1,85 @@
+//! What the page needs from the journal beyond the tallies. Its size does not grow with the games.
+
+use std::collections::BTreeMap;
+
+use crate::analysis::{PairingSummary, Summary};
+use crate::arena::GameRecord;
+use crate::report::entries::Entry;
+use crate::stats::{self, Pairs, Verdict};
+
+/// How many pairings have their evidence drawn and their games sampled.
+const MAX_PAIRINGS: usize = 12;
+
+/// About how many points a line of evidence has.
+const MAX_POINTS: u64 = 240;
+
+/// A game whose opening and moves take more bytes than this is no sample.
+const MAX_GAME: usize = 20_000;
+
+/// By the index of the pairing.
+pub struct Notes(pub(super) BTreeMap<usize, Noted>);
+
+pub struct Noted {
+    /// The counts as they grew, from before the first pair to after the last.
+    pub trail: Vec<Pairs>,
+    /// The first game that `a` won, lost and drew, and the first forfeit.
+    pub samples: [Option<Sample>; 4],
+    pairs: Pairs,
+    games: u64,
+}
+
+pub struct Sample {
+    pub number: u64,
+    /// Game 0 or 1 of its pair.
+    pub seating: usize,
+    pub opening: String,
+    pub game: GameRecord,
+}
+
+impl Notes {
+    pub fn new(summary: &Summary) -> Self {
+        let blank = |at: usize| Noted {
+            trail: vec![[0; 5]],
+            samples: Default::default(),
+            pairs: [0; 5],
+            games: summary.pairings[at].figures.games,
+        };
+        let noted = featured(summary, MAX_PAIRINGS).into_iter().map(|at| (at, blank(at)));
+        Self(noted.filter(|(_, noted)| noted.games > 0).collect())
+    }
+
+    pub(in crate::report) fn add(&mut self, Entry { record, numbers, counted }: &Entry) {
+        let Some(noted) = self.0.get_mut(&record.pairing).filter(|_| *counted) else { return };
+        let mut half_points = 0;
+        for (seating, game) in record.games.iter().enumerate() {
+            let earned = game.winner.half_points(seating);
+            half_points += earned;
+            let sample = &mut noted.samples[if game.forfeit { 3 } else { [1, 2, 0][earned] }];
+            if sample.is_none() && record.opening.len() + game.moves.len() <= MAX_GAME {
+                let (number, opening) = (numbers[seating], record.opening.clone());
+                *sample = Some(Sample { number, seating, opening, game: game.clone() });
+            }
+        }
+        noted.pairs[half_points] += 1;
+        let (games, stride) = (stats::games(&noted.pairs), noted.games.div_ceil(2 * MAX_POINTS));
+        if games == noted.games || games.is_multiple_of(2 * stride) {
+            noted.trail.push(noted.pairs);
+        }
+    }
+}
+
+/// The indices, in order, of the `most` pairings that a reader will want first.
+pub fn featured(summary: &Summary, most: usize) -> Vec<usize> {
+    let calm = |step: &PairingSummary| match step.verdict {
+        Some(Verdict::Fail) => 0,
+        _ if step.forfeits > 0 => 1,
+        Some(Verdict::Inconclusive) => 2,
+        _ if step.figures.games > 0 => 3,
+        _ => 4,
+    };
+    let mut indices = Vec::from_iter(0..summary.pairings.len());
+    indices.sort_by_key(|&at| calm(&summary.pairings[at]));
+    indices.truncate(most);
+    indices.sort_unstable();
+    indices
+}

@@ -1,0 +1,152 @@
+//! The ratings: against the budget, as a list, and as a cross table.
+
+use askama::Template;
+
+use super::Run;
+use super::axis::Axis;
+use super::chart::{Chart, Interval, Measured};
+use super::words::left_out;
+use crate::analysis::PlayerSummary;
+use crate::plan::PlayerSpec;
+use crate::report::terminal::signed;
+use crate::stats::standard::Standard;
+use crate::text::number::{counted, grouped};
+
+/// The most players of a cross table.
+const MAX_CROSSED: usize = 24;
+
+#[derive(Template)]
+#[template(path = "ratings.html")]
+pub struct Ratings<'a> {
+    legend: &'static str,
+    curve: Option<Chart>,
+    /// The strongest first.
+    rows: Vec<Row<'a>>,
+    crossed: usize,
+    left_out: String,
+}
+
+struct Row<'a> {
+    player: &'a PlayerSummary,
+    elo: String,
+    interval: Interval,
+    /// Against each player of the cross table, if this is one.
+    cells: Vec<Option<Cell>>,
+}
+
+#[derive(Clone)]
+struct Cell {
+    score: f64,
+    tip: String,
+}
+
+impl Cell {
+    /// How strongly it is tinted, in hundredths.
+    fn tint(&self) -> f64 {
+        ((self.score - 0.5).abs() * 70.0).round()
+    }
+}
+
+impl<'a> Ratings<'a> {
+    /// A check has none: it measures each difference alone.
+    pub fn new(run: &Run<'a>) -> Option<Self> {
+        if matches!(run.summary.standard(), Some(Standard::Sprt(_))) || run.games() == 0 {
+            return None;
+        }
+        let (players, declared) = (&run.summary.players, &run.manifest.plan.declaration);
+        let mut has_played = vec![false; players.len()];
+        let played = || {
+            declared
+                .pairings
+                .iter()
+                .zip(&run.summary.pairings)
+                .filter(|(_, step)| step.figures.games > 0)
+        };
+        played().flat_map(|(pairing, _)| pairing.seated(0)).for_each(|at| has_played[at] = true);
+        let mut order = Vec::from_iter((0..players.len()).filter(|&at| has_played[at]));
+        order.sort_by(|&one, &other| players[other].elo.total_cmp(&players[one].elo));
+
+        let crossed = if order.len() > 2 { order.len().min(MAX_CROSSED) } else { 0 };
+        let mut cells = vec![vec![None; crossed]; crossed];
+        for (pairing, step) in played() {
+            let rank = |player| order[..crossed].iter().position(|&at| at == player);
+            let Some((a, b)) = rank(pairing.a).zip(rank(pairing.b)) else { continue };
+            let cell = |score, wins, losses| {
+                let [wins, draws, losses] = [wins, step.draws, losses].map(grouped);
+                Some(Cell { score, tip: format!("{wins} won, {draws} drawn, {losses} lost") })
+            };
+            cells[a][b] = cell(step.figures.score, step.wins, step.losses);
+            cells[b][a] = cell(1.0 - step.figures.score, step.losses, step.wins);
+        }
+
+        let ends = |player: &PlayerSummary| {
+            [-1.0, 0.0, 1.0].map(|side| player.elo + side * player.elo_error)
+        };
+        let axis = Axis::roomy("", order.iter().flat_map(|&at| ends(&players[at])), 1.0, signed);
+        let mut cells = cells.into_iter();
+        let row = |&at: &usize| Row {
+            player: &players[at],
+            elo: rating(&players[at]),
+            interval: Interval::new(&axis, ends(&players[at]), &[]),
+            cells: cells.next().unwrap_or_default(),
+        };
+        Some(Self {
+            legend: if run.manifest.plan.anchors.is_empty() {
+                "One fit to all the games, with 95% intervals. The first player is held at 0."
+            } else {
+                "One fit to all the games, with 95% intervals. The stated ratings set the scale."
+            },
+            curve: curve(order.iter().map(|&at| (&declared.players[at], &players[at]))),
+            rows: order.iter().map(row).collect(),
+            left_out: left_out(MAX_CROSSED, order.len(), "player", "pairings.csv"),
+            crossed,
+        })
+    }
+
+    fn has_sweep(&self) -> bool {
+        self.rows.iter().any(|row| row.player.elo_is_bound)
+    }
+}
+
+fn rating(player: &PlayerSummary) -> String {
+    let star = if player.elo_is_bound { " *" } else { "" };
+    match player.elo_error {
+        0.0 => signed(player.elo),
+        error => format!("{} ± {error:.0}{star}", signed(player.elo)),
+    }
+}
+
+/// Elo against the budget. A line joins only players that differ in nothing else.
+fn curve<'a>(players: impl Iterator<Item = (&'a PlayerSpec, &'a PlayerSummary)>) -> Option<Chart> {
+    let measured = |(spec, player): (&'a PlayerSpec, &'a PlayerSummary)| {
+        let x = player.nodes?.max(1) as f64;
+        Some((spec, player, Measured { x, y: player.elo, error: player.elo_error }))
+    };
+    let mut points: Vec<_> = players.filter_map(measured).collect();
+    points.sort_by(|one, other| one.2.x.total_cmp(&other.2.x));
+    if points.first()?.2.x == points.last()?.2.x {
+        return None;
+    }
+    let mut chart = Chart::new(
+        "Elo against the budget in nodes. The list that follows has the figures.".to_owned(),
+        Axis::logarithmic("Nodes a move (log scale)", points.iter().map(|point| point.2.x)),
+        Axis::roomy("Elo", points.iter().flat_map(|point| point.2.ends()), 1.0, signed),
+    );
+    let mut lines = Vec::<(PlayerSpec, Vec<Measured>)>::new();
+    for &(spec, player, point) in &points {
+        let mut kin = PlayerSpec { name: String::new(), ..spec.clone() };
+        kin.strength.limits.nodes = None;
+        match lines.iter_mut().find(|(known, _)| *known == kin) {
+            Some((_, line)) => line.push(point),
+            None => lines.push((kin, vec![point])),
+        }
+        let budget = counted(player.nodes.unwrap_or_default(), "node");
+        chart.dot(
+            point,
+            &player.name,
+            format!("{}: {budget}, {} Elo", player.name, rating(player)),
+        );
+    }
+    lines.iter().filter(|(_, line)| line.len() > 1).for_each(|(_, line)| chart.curve(line));
+    Some(chart)
+}

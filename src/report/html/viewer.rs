@@ -1,0 +1,81 @@
+//! Sample games. A script steps through those that have pictures; the others are listed as moves.
+
+use askama::Template;
+use serde::Serialize;
+
+use super::Run;
+use super::notes::Sample;
+use super::words::clipped;
+use crate::arena::{Reel, Winner};
+
+/// The bytes that the samples may take together.
+const ROOM: usize = 300_000;
+
+#[derive(Template)]
+#[template(path = "viewer.html")]
+pub struct Viewer {
+    /// The title and the JSON of each game that has pictures.
+    drawn: Vec<(String, String)>,
+    /// The title and the moves of each other.
+    listed: Vec<(String, String)>,
+}
+
+/// The script's `Game`.
+#[derive(Serialize)]
+struct Game<'a> {
+    names: [&'a str; 2],
+    result: &'a str,
+    #[serde(flatten)]
+    reel: Reel,
+}
+
+impl Viewer {
+    pub fn new(run: &Run) -> Self {
+        let declared = &run.manifest.plan.declaration;
+        // Every pairing gets its first sample before any gets a second.
+        let of_kind = |kind: usize| {
+            run.notes
+                .0
+                .iter()
+                .filter_map(move |(&at, noted)| Some((at, noted.samples[kind].as_ref()?)))
+        };
+        let (mut room, mut drawn, mut listed) = (ROOM, Vec::new(), Vec::new());
+        for (pairing, Sample { number, seating, opening, game }) in
+            [3, 0, 1, 2].into_iter().flat_map(of_kind)
+        {
+            let names =
+                declared.pairings[pairing].seated(*seating).map(|at| &*declared.players[at].name);
+            let mut result = match game.winner {
+                Winner::First => format!("{} wins", names[0]),
+                Winner::Second => format!("{} wins", names[1]),
+                Winner::Draw => "drawn".to_owned(),
+            };
+            if !game.termination.is_empty() {
+                result += &format!(" by {}", clipped(&game.termination, 60));
+            }
+            let reel = run.rules.and_then(|rules| rules.reel(opening, &game.moves));
+            let json = reel.and_then(|reel| {
+                serde_json::to_string(&Game { names, result: &result, reel }).ok()
+            });
+            // With no `<`, no text can end the element that holds it.
+            let (list, text) = match json.map(|json| json.replace('<', "\\u003c")) {
+                Some(json) if json.len() <= room => (&mut drawn, json),
+                _ => (&mut listed, clipped(&game.moves, 2000)),
+            };
+            if !text.is_empty() {
+                room = room.saturating_sub(text.len());
+                let title = format!("Game {number}: {} vs {}, {result}", names[0], names[1]);
+                list.push((*number, (title, text)));
+            }
+        }
+        let [drawn, listed] = [drawn, listed].map(|mut games| {
+            games.sort();
+            games.into_iter().map(|(_, game)| game).collect()
+        });
+        Self { drawn, listed }
+    }
+
+    pub fn needs_script(&self) -> bool {
+        !self.drawn.is_empty()
+    }
+}
