@@ -1,7 +1,7 @@
 //! The game in `examples/`, which uses the public API alone.
 
 #[path = "../../examples/breakthrough/game.rs"]
-mod game;
+pub mod game;
 
 use game::Breakthrough;
 use rungs::{Catalog, Ladder, Levels, RunOptions, Seat, Verdict};
