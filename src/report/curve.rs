@@ -1,0 +1,128 @@
+//! A calibration's curve: `curve.csv`, and the report for the terminal.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::Number;
+
+use super::terminal::{signed, table};
+use crate::analysis::calibration::{Calibration, Cost, Point};
+use crate::stats::elo::to_score;
+use crate::text::number::{counted, grouped, percent};
+use crate::text::wrap;
+
+/// The size of the plot, in characters.
+const COLUMNS: usize = 64;
+const ROWS: usize = 14;
+
+#[derive(Serialize)]
+struct Row<'a> {
+    budget: &'a Number,
+    elo: f64,
+    error: f64,
+    random_moves: f64,
+    games: u64,
+    rung: Option<usize>,
+}
+
+pub fn write_csv(out: &mut dyn Write, calibration: &Calibration) -> io::Result<()> {
+    let mut writer = csv::Writer::from_writer(out);
+    for Point { budget, elo, error, random_moves, games, label, .. } in &calibration.curve {
+        let rung = calibration.rungs.iter().position(|rung| rung.label == *label).map(|at| at + 1);
+        writer.serialize(Row {
+            budget,
+            elo: *elo,
+            error: *error,
+            random_moves: *random_moves,
+            games: *games,
+            rung,
+        })?;
+    }
+    writer.flush()
+}
+
+impl fmt::Display for Calibration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "Calibration of `{}`: {}, {}, seed {}\n",
+            self.name, self.game, self.goal, self.seed
+        )?;
+        writeln!(f, "{}\n", plot(self))?;
+        let row = |at: usize| {
+            let rung = &self.rungs[at];
+            let step = at.checked_sub(1).map(|below| rung.elo - self.rungs[below].elo);
+            let or_dash = |word: fn(f64) -> String| step.map_or("-".to_owned(), word);
+            let error =
+                if rung.error > 0.0 { format!(" ± {:.0}", rung.error) } else { String::new() };
+            [
+                format!("{:>2}  {}", at + 1, rung.label),
+                format!("{:.0}{error}", rung.elo.round() + 0.0),
+                or_dash(signed),
+                or_dash(|step| percent(to_score(step))),
+            ]
+        };
+        writeln!(
+            f,
+            "{}\n",
+            table(&["Rung", "Elo", "Step", "Should score"], (0..self.rungs.len()).map(row))
+        )?;
+        writeln!(f, "Search: {}, in {}.", self.search, counted(self.rounds.len() as u64, "round"))?;
+        if let Some(cost) = self.confirmation {
+            writeln!(f, "Confirmation: {cost}.")?;
+        }
+        write!(f, "\n{}", wrap(&self.explanation))?;
+        self.notes.iter().try_for_each(|note| write!(f, "\n\n{}", wrap(&note.message)))
+    }
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&counted(self.games, "game"))?;
+        match self.nodes {
+            0 => Ok(()),
+            ..10_000_000 => write!(f, " and {}", counted(self.nodes, "node")),
+            _ => write!(f, " and {} million nodes", grouped(self.nodes / 1_000_000)),
+        }
+    }
+}
+
+/// Elo against the dial. Stars are the curve, dots its 95% band, and numbers the rungs.
+fn plot(calibration: &Calibration) -> String {
+    let curve = &calibration.curve;
+    let low = curve.iter().map(|point| point.elo - point.error).fold(f64::MAX, f64::min);
+    let high = curve.iter().map(|point| point.elo + point.error).fold(f64::MIN, f64::max);
+    let pitch = ((high - low) / (ROWS - 1) as f64 / 10.0).ceil().max(2.0) * 10.0;
+    let bottom = (low / pitch).round();
+    let row = |elo: f64| ((elo / pitch).round() - bottom) as usize;
+    let column = |point: &Point| (point.position * (COLUMNS - 1) as f64).round() as usize;
+    let mut grid = vec![[' '; COLUMNS + 2]; row(high) + 1];
+    for point in curve {
+        (row(point.elo - point.error)..=row(point.elo + point.error))
+            .for_each(|at| grid[at][column(point)] = '.');
+    }
+    curve.iter().for_each(|point| grid[row(point.elo)][column(point)] = '*');
+    for (rung, number) in calibration.rungs.iter().zip(1..) {
+        grid[row(rung.elo)][column(rung)..]
+            .iter_mut()
+            .zip(format!("{number}").chars())
+            .for_each(|(cell, digit)| *cell = digit);
+    }
+    let line = |(at, cells): (usize, &[char; COLUMNS + 2])| {
+        let label = if at % 2 == row(curve[0].elo) % 2 {
+            format!("{:.0}", (at as f64 + bottom) * pitch + 0.0)
+        } else {
+            String::new()
+        };
+        format!("{label:>7} |{}", String::from_iter(cells).trim_end())
+    };
+    let lines: Vec<String> = grid.iter().enumerate().rev().map(line).collect();
+    let [first, last] = [0, curve.len() - 1].map(|at| &curve[at].label);
+    let room = COLUMNS.saturating_sub(first.chars().count() + 1);
+    format!(
+        "    Elo\n{}\n        +{}\n         {first} {last:>room$}",
+        lines.join("\n"),
+        "-".repeat(COLUMNS)
+    )
+}
