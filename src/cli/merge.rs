@@ -1,15 +1,45 @@
 //! `rungs merge`.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
-use super::{Output, Status};
+use super::progress::Progress;
+use super::{Output, Status, report, stop_on_interrupt};
 use crate::arena::Catalog;
+use crate::commands;
 use crate::error::{Error, Result};
 
+/// Fold the shards of a run into one run folder, and exit with its verdict
 #[derive(Args)]
-#[command(hide = true)]
-pub struct Arguments {}
+#[command(after_help = "Examples:
+  rungs merge results/xiangqi/0123456789ab
+  rungs merge shard-1 shard-2 shard-3 --out merged")]
+pub struct Arguments {
+    /// The folders that --shard played into, or any folder above them
+    #[arg(required = true, value_name = "DIR")]
+    folders: Vec<PathBuf>,
+    /// The run folder; what it holds of the run is kept [default: the only DIR]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Set the run folder's own games aside first
+    #[arg(long)]
+    fresh: bool,
+}
 
-pub fn execute(_: Arguments, _: &Catalog, _: Output) -> Result<Status> {
-    Err(Error::input("this command is not built yet"))
+pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    let Arguments { folders, out, fresh } = arguments;
+    let out = match (out, &folders[..]) {
+        (Some(out), _) => out,
+        (None, [only]) => only.clone(),
+        (None, _) => {
+            return Err(
+                Error::input("several folders need one to be merged into").help("add --out DIR")
+            );
+        }
+    };
+    let (progress, stop) = (Progress::new(output), stop_on_interrupt());
+    let run =
+        commands::merge(&folders, &out, fresh, catalog, &stop, &|event| progress.observe(event))?;
+    report::present(&run.summary, &run.folder, &progress, output)
 }

@@ -29,6 +29,10 @@ pub struct Progress {
 struct State {
     checking: Option<ProgressBar>,
     steps: Vec<Step>,
+    /// The line that says how a cluster's queue stands.
+    queue: Option<ProgressBar>,
+    /// Without a terminal: when the queue was first heard of, and when from then it is next shown.
+    queue_due: Option<(Instant, Duration)>,
     warned: Vec<Warning>,
 }
 
@@ -65,6 +69,8 @@ impl Progress {
                 console::say(format!("{why}Playing {games} again to confirm them."));
                 state.checking = self.bar("{bar:24} {pos}/{len} games, {eta} left", 2 * pairs);
             }
+            Event::Note(text) => self.bars.suspend(|| console::say(text)),
+            Event::Queue(text) => self.show_queue(&mut state, text),
             Event::Retrying => console::say("Playing the pairs that had a forfeit again."),
             Event::Confirmed => state.checking.iter().for_each(|bar| bar.inc(2)),
             Event::Playing { plan, tallies, folder } => {
@@ -87,6 +93,17 @@ impl Progress {
     /// Takes the bars off the terminal, to make way for the results.
     pub fn clear(&self) {
         lock(&self.state).clear();
+    }
+
+    fn show_queue(&self, state: &mut State, text: &str) {
+        state.queue = state.queue.take().or_else(|| self.bar("{wide_msg}", 0));
+        let (began, due) = state.queue_due.get_or_insert_with(|| (Instant::now(), FIRST_LINE));
+        if let Some(line) = &state.queue {
+            line.set_message(text.to_owned());
+        } else if began.elapsed() >= *due {
+            console::say(text);
+            *due = 2 * began.elapsed();
+        }
     }
 
     fn bar(&self, template: &str, length: u64) -> Option<ProgressBar> {
@@ -121,7 +138,7 @@ impl Drop for Progress {
 impl State {
     fn clear(&mut self) {
         let bars = self.steps.drain(..).filter_map(|step| step.bar).chain(self.checking.take());
-        bars.for_each(|bar| bar.finish_and_clear());
+        bars.chain(self.queue.take()).for_each(|bar| bar.finish_and_clear());
     }
 }
 
@@ -131,7 +148,7 @@ impl Step {
         if tally.end.is_none() && elapsed < self.due {
             return;
         }
-        let to_cap = tally.cap - tally.played;
+        let to_cap = tally.cap.saturating_sub(tally.played);
         let pairs_left = match tally.end {
             Some(_) => 0,
             None => tally.games_to_come().map_or(to_cap, |games| to_cap.min(games / 2)),
@@ -139,6 +156,9 @@ impl Step {
         let mut text = counted(2 * tally.played, "game");
         if tally.played > 0 {
             text += &format!(", score {}", percent(stats::score(&tally.pairs)));
+        }
+        if let Some((llr, (fail, pass))) = tally.llr() {
+            text += &format!(", LLR {llr:.2} ({fail:.2}, {pass:.2})");
         }
         if let Some(finding) = tally.finding() {
             text += &format!(", {}", finding.verdict());

@@ -1,15 +1,37 @@
 //! `rungs work`.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
-use super::{Output, Status};
+use super::progress::Progress;
+use super::{Output, Status, stop_on_interrupt};
 use crate::arena::Catalog;
-use crate::error::{Error, Result};
+use crate::commands;
+use crate::error::{ErrorKind, Result};
+use crate::text::number::counted;
 
+/// Play one task of a job that --slurm submitted
 #[derive(Args)]
 #[command(hide = true)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// The job's folder
+    job: PathBuf,
+    /// The task's place in the array
+    task: usize,
+}
 
-pub fn execute(_: Arguments, _: &Catalog, _: Output) -> Result<Status> {
-    Err(Error::input("this command is not built yet"))
+pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    let (progress, stop) = (Progress::new(output), stop_on_interrupt());
+    let Arguments { job, task } = arguments;
+    match commands::work(&job, task, catalog, stop, &|event| progress.observe(event)) {
+        Ok(games) => output.note(format!("Played {}.", counted(games, "game"))),
+        // The usual advice on resuming is not for a task's log.
+        Err(error) if error.kind() == ErrorKind::Interrupted => {
+            output.note("The task was told to stop.");
+            return Ok(Status::Interrupted);
+        }
+        Err(error) => return Err(error),
+    }
+    Ok(Status::Pass)
 }

@@ -2,15 +2,20 @@
 
 mod doctor;
 pub(crate) mod drift;
+mod fill;
+mod merge;
 mod past;
 mod replay;
 mod run;
+mod work;
 
 use std::path::Path;
 
 pub(crate) use doctor::{Diagnosis, examine};
+pub(crate) use merge::merge;
 pub(crate) use replay::{Replayed, Shown, replay, show};
 pub use run::{Run, RunOptions};
+pub(crate) use work::work;
 
 use crate::analysis::{Summary, Tally, Warning};
 use crate::arena::{Arena, Catalog};
@@ -25,6 +30,10 @@ pub(crate) enum Event<'a> {
     /// The run that was in the folder has moved to this one.
     SetAside(&'a Path),
     Warning(&'a Warning),
+    /// A line on what is being done.
+    Note(&'a str),
+    /// How a cluster's queue stands, which the next such event replaces.
+    Queue(&'a str),
     /// This many stored pairs are about to be played again.
     Checking {
         pairs: u64,

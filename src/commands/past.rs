@@ -6,29 +6,36 @@ use std::sync::Mutex;
 use super::{Event, Observer};
 use crate::analysis::Tally;
 use crate::arena::PairRecord;
+use crate::cluster;
 use crate::error::{Error, Result};
-use crate::plan::Plan;
 use crate::runner::{self, Stage, Workers};
 use crate::store::{self, Folder, Manifest, journal};
+use crate::text::number::counted;
 use crate::watch::lock;
 
 const FRESH: &str = "run with --fresh to set those games aside and play again";
+
+/// The most stored pairs that `--slurm` plays again where it runs, which is a login node.
+const MAX_PAIRS_ON_SUBMITTER: u64 = 100;
 
 pub struct Past {
     pub tallies: Vec<Tally>,
     /// For each pairing, how many pairs should replay, and the latest of them.
     replayable: Vec<(u64, Option<PairRecord>)>,
+    /// For each pairing, whether any pair is stored.
+    has_pairs: Vec<bool>,
     pub has_forfeits: bool,
 }
 
 impl Past {
-    pub fn read(plan: &Plan, journal: &mut journal::Reader) -> Result<Self> {
-        let tallies = Tally::for_plan(plan);
-        let mut past =
-            Self { replayable: vec![(0, None); tallies.len()], tallies, has_forfeits: false };
+    pub fn read(manifest: &Manifest, journal: &mut journal::Reader) -> Result<Self> {
+        let (plan, tallies) = (&manifest.plan, cluster::tallies(manifest));
+        let (replayable, has_pairs) = (vec![(0, None); tallies.len()], vec![false; tallies.len()]);
+        let mut past = Self { tallies, replayable, has_pairs, has_forfeits: false };
         for record in journal {
             let record = record?;
             past.tallies[record.pairing].add(&record);
+            past.has_pairs[record.pairing] = true;
             past.has_forfeits |= record.has_forfeit();
             if plan.declaration.should_replay(&record) {
                 let known = &mut past.replayable[record.pairing];
@@ -36,6 +43,29 @@ impl Past {
             }
         }
         Ok(past)
+    }
+
+    /// Refuses to play a cluster's worth of games again on the machine that only submits jobs.
+    pub fn check_is_light(&self, folder: &Folder, stored: &Manifest) -> Result<()> {
+        let declared = &stored.plan.declaration;
+        let of_bots = self.replayable.iter().enumerate().filter(|(at, _)| declared.has_bot(*at));
+        let pairs: u64 = of_bots.map(|(_, (pairs, _))| pairs).sum();
+        if stored.build == store::this_build() || pairs <= MAX_PAIRS_ON_SUBMITTER {
+            return Ok(());
+        }
+        let games = counted(2 * pairs, "game");
+        let path = folder.path();
+        let copy = cluster::slurm::kept_build(path, stored.build.as_deref().unwrap_or_default());
+        let build =
+            if copy.exists() { copy.display().to_string() } else { "that build".to_owned() };
+        Err(Error::input(format!(
+            "another build's bots played the {games} in {}, and confirming them means playing them all again",
+            path.display(),
+        ))
+        .help(format!(
+            "resume with {build}; or add --fresh to play them again on the cluster, which costs \
+             the same; or leave out --slurm to confirm them on this machine"
+        )))
     }
 
     /// Refuses stored games that today's players would not play.
@@ -54,7 +84,7 @@ impl Past {
         let declared = stage.declared;
         let same_build = stored.build.is_some() && stored.build == store::this_build();
         let in_full = |pairing| !same_build && declared.has_bot(pairing);
-        let is_unchecked = |&at: &usize| self.tallies[at].played > 0 && !declared.is_replayable(at);
+        let is_unchecked = |&at: &usize| self.has_pairs[at] && !declared.is_replayable(at);
         if declared.is_judged() && (0..self.tallies.len()).filter(is_unchecked).any(in_full) {
             return Err(Error::input(format!(
                 "another build's bot played the games in {}, against an engine that is not replayable",

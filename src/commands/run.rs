@@ -5,14 +5,16 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::past::{self, Past};
-use super::{Event, Observer, dismiss, warn_before_games};
+use super::Observer;
+use super::fill::Filled;
 use crate::analysis::Summary;
-use crate::error::{Error, Result};
+use crate::cluster::Sharding;
+use crate::cluster::slurm::Slurm;
+use crate::error::Result;
 use crate::plan::{Contest, Ladder};
 use crate::report;
-use crate::runner::{self, Stage, Workers};
-use crate::store::{self, Folder, Manifest, journal};
+use crate::runner::Workers;
+use crate::store::{self, Folder, Manifest};
 use crate::watch::{Stop, Timeouts};
 
 /// How to run a ladder.
@@ -36,6 +38,8 @@ pub struct RunOptions {
     pub stop: Stop,
     /// Whether to leave the folder with its manifest and its journal alone.
     pub(crate) without_outputs: bool,
+    /// The cluster that plays the new games, if this machine does not.
+    pub(crate) slurm: Option<Slurm>,
 }
 
 /// A finished run.
@@ -50,6 +54,26 @@ pub struct Run {
     pub new_games: u64,
     /// False if a neighbouring run had judged the same games by another bar first.
     pub bar_declared_beforehand: bool,
+}
+
+impl Run {
+    pub(super) fn new(
+        summary: Summary,
+        folder: &Folder,
+        manifest: &Manifest,
+        new_games: u64,
+    ) -> Self {
+        let bar_declared_beforehand = manifest.earlier_bars.is_empty();
+        Self { summary, folder: folder.path().to_owned(), new_games, bar_declared_beforehand }
+    }
+}
+
+/// A shard that has played its share.
+pub struct PlayedShard {
+    /// The run folder that its own is in.
+    pub out: PathBuf,
+    pub games: u64,
+    pub new_games: u64,
 }
 
 impl Ladder {
@@ -86,83 +110,33 @@ impl RunOptions {
 
 impl Contest {
     pub(crate) fn run(&self, options: &RunOptions, observe: Observer) -> Result<Run> {
-        let run = self.run_to_the_end(options, observe);
-        dismiss(&*self.arena, observe);
-        run
-    }
-
-    fn run_to_the_end(&self, options: &RunOptions, observe: Observer) -> Result<Run> {
-        let (plan, workers) = (&self.plan, &options.workers()?);
-        let stage = &Stage::new(&plan.declaration, &*self.arena, self.book.as_deref());
-        stage.greet_all(workers)?;
-        let path = options.out.clone().unwrap_or_else(|| store::default_path(plan));
-        let folder = Folder::lock(&path)?;
-        if options.fresh
-            && let Some(aside) = folder.set_aside()?
-        {
-            observe(Event::SetAside(&aside));
-        }
-        let stored = folder.stored_run()?;
-        let manifest = match &stored {
-            Some(stored) => self.resumed(&folder, stored)?,
-            None => Manifest::new(self, &path, folder.earlier_bars(&plan.declaration)),
-        };
-        warn_before_games(&manifest, observe);
-
-        let read = || -> Result<_> {
-            let mut reader = journal::Reader::open(&path, &manifest)?;
-            Ok((Past::read(plan, &mut reader)?, reader))
-        };
-        let (mut past, mut reader) = read()?;
-        if let Some(stored) = &stored {
-            past.confirm(stage, workers, &folder, stored, observe)?;
-        }
-        let mut new_games = 0;
-        if options.retry_forfeits && past.has_forfeits {
-            new_games = past::retry_forfeits(stage, workers, &folder, &manifest, observe)?;
-            (past, reader) = read()?;
-        }
-        let mut tallies = past.tallies;
-        let unfinished = tallies.iter().any(|tally| tally.end.is_none());
-        if unfinished {
-            folder.remove_outputs()?;
-        }
-        if stored.as_ref() != Some(&manifest) {
-            folder.write_manifest(&manifest)?;
-        }
-        if unfinished {
-            let mut journal = reader.into_writer(&folder, &manifest)?;
-            observe(Event::Playing { plan, tallies: &tallies, folder: &path });
-            let played = runner::play(stage, workers, &mut tallies, |record, tally| {
-                folder.keep_transcripts(record)?;
-                journal.append(record)?;
-                new_games += 2;
-                observe(Event::Folded { pairing: record.pairing, tally });
-                Ok(())
-            });
-            played.and(journal.sync())?;
-        }
+        let Filled { folder, manifest, tallies, new_games } =
+            self.fill(&self.out(options), None, options, observe)?;
         let summary = if options.without_outputs {
-            Summary::new(plan, &tallies)
+            Summary::new(&self.plan, &tallies)
         } else {
             report::write_all(&folder, &manifest, &tallies, Some(&*self.arena))?
         };
-        let bar_declared_beforehand = manifest.earlier_bars.is_empty();
-        Ok(Run { summary, folder: path, new_games, bar_declared_beforehand })
+        Ok(Run::new(summary, &folder, &manifest, new_games))
     }
 
-    /// The manifest of a stored run that goes on as this contest, which must declare the same.
-    fn resumed(&self, folder: &Folder, stored: &Manifest) -> Result<Manifest> {
-        let manifest = Manifest::new(self, folder.path(), stored.earlier_bars.clone());
-        if manifest.id == stored.id {
-            return Ok(manifest);
-        }
-        let differences = self.plan.declaration.differences(&stored.plan.declaration);
-        Err(Error::input(format!(
-            "{} holds a run that was declared otherwise:\n{}",
-            folder.path().display(),
-            differences.join("\n"),
-        ))
-        .help("choose another folder with --out, or run with --fresh to set that run aside"))
+    pub(crate) fn run_shard(
+        &self,
+        sharding: &Sharding,
+        options: &RunOptions,
+        observe: Observer,
+    ) -> Result<PlayedShard> {
+        let out = self.out(options);
+        let Filled { tallies, new_games, .. } =
+            self.fill(&out, Some(sharding), options, observe)?;
+        Ok(PlayedShard {
+            out,
+            games: tallies.iter().map(|tally| 2 * tally.played).sum(),
+            new_games,
+        })
+    }
+
+    fn out(&self, options: &RunOptions) -> PathBuf {
+        options.out.clone().unwrap_or_else(|| store::default_path(&self.plan))
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::section::Section;
+use super::{Declaration, Plan};
 use crate::engine::Program;
 use crate::error::{Error, Result};
 use crate::text::file;
@@ -36,6 +37,45 @@ impl ProgramSpec {
         let dir = Program::working_dir(&self.dir, &folder).map_err(|error| blame("dir", error))?;
         let path = Program::find(&self.cmd, &folder, &dir).map_err(|error| blame("cmd", error))?;
         Ok(Program::new(path, self.args.clone(), dir))
+    }
+}
+
+impl Declaration {
+    /// Whether any games are played by code in the executable.
+    pub fn has_any_bot(&self) -> bool {
+        (0..self.pairings.len()).any(|pairing| self.has_bot(pairing))
+    }
+}
+
+impl Plan {
+    /// Refuses programs, found from `folder`, whose files are not the ones that were declared.
+    pub fn check_programs(&self, folder: &Path) -> Result<()> {
+        let declared = &self.declaration;
+        let engines = declared.players.iter().filter_map(|player| player.engine.as_ref());
+        let mut found: BTreeMap<PathBuf, String> = BTreeMap::new();
+        let mut digest = |path: PathBuf| {
+            found
+                .entry(path)
+                .or_insert_with_key(|path| file::digest(path).unwrap_or_default())
+                .clone()
+        };
+        for spec in engines.map(|engine| &engine.program).chain(&declared.driver) {
+            let program = spec.locate(folder, |_, error| error)?;
+            for (name, known) in &spec.digests {
+                // A name stands for the program, then for files found from either folder.
+                let own =
+                    if *name == spec.cmd { digest(program.path.clone()) } else { String::new() };
+                let [near, far] = [&*program.dir, folder].map(|from| digest(from.join(name)));
+                let ways = ["", &near, &far, &format!("{near}{far}"), &format!("{far}{near}")];
+                if !ways.iter().any(|rest| known.strip_prefix(&own) == Some(rest)) {
+                    return Err(Error::input(format!(
+                        "`{name}` is not the file that the run declared"
+                    ))
+                    .help("every machine needs the same programs and inputs, at the same paths"));
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -116,8 +156,8 @@ impl<'a> Reader<'a> {
         if nesting > 0 && path.is_dir() {
             for entry in path.read_dir().map_err(unreadable)? {
                 let path = entry.map_err(unreadable)?.path();
-                let is_run =
-                    ["manifest.json", ".lock"].iter().all(|file| path.join(file).is_file());
+                let has = |file: &str| path.join(file).is_file();
+                let is_run = has("shard.json") || (has("manifest.json") && has(".lock"));
                 let inner = path.file_name().unwrap_or_default().to_string_lossy();
                 if !inner.starts_with('.') && inner != "__pycache__" && !is_run {
                     self.add(spec, &format!("{name}/{inner}"), &path, nesting - 1)?;

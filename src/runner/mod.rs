@@ -1,5 +1,6 @@
 //! Plays pairs on every thread, and hands them over in index order.
 
+mod keeper;
 mod schedule;
 mod stage;
 mod verify;
@@ -8,6 +9,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
 
+pub(crate) use keeper::Keeper;
 pub(crate) use schedule::play;
 pub(crate) use stage::Stage;
 pub(crate) use verify::{difference, play_again};

@@ -75,7 +75,9 @@ where
 
 impl<F: FnMut(&PairRecord, &Tally) -> Result<()>> State<'_, F> {
     fn is_over(&self) -> bool {
-        self.error.is_some() || self.lanes.iter().all(|lane| lane.tally.end.is_some())
+        // A shard may have no pair of some pairing.
+        let is_done = |Lane { tally, .. }: &Lane| tally.end.is_some() || tally.cap == 0;
+        self.error.is_some() || self.lanes.iter().all(is_done)
     }
 
     /// Prefers pairs that are sure to be needed, then the worker's `last` pairing, whose engines

@@ -1,19 +1,29 @@
 //! Plays any pair of a plan, as a pure function of its pairing and its index.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use super::Workers;
 use crate::arena::{Arena, Fixture, PairRecord};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Book, Declaration, Openings, Order, PlayerSpec};
 use crate::seed::{Purpose, Rng, derive, pair_seed};
+use crate::store::Share;
 use crate::watch::Watch;
+
+/// How much later than its engines this process may get the same signal.
+const SIGNAL_DELAY: Duration = Duration::from_millis(300);
 
 pub struct Stage<'a> {
     pub declared: &'a Declaration,
     arena: &'a dyn Arena,
     /// The book, with the order that its openings are played in.
     book: Option<(&'a Book, Vec<u32>)>,
+    /// In place of the book, its openings of the pairs that are to be played.
+    openings: BTreeMap<u64, String>,
+    /// The pairs that are to be played, if not all.
+    share: Option<Share>,
 }
 
 impl<'a> Stage<'a> {
@@ -26,14 +36,44 @@ impl<'a> Stage<'a> {
             }
             (book, order)
         });
-        Self { declared, arena, book }
+        Self { declared, arena, book, openings: BTreeMap::new(), share: None }
     }
 
-    pub fn play(&self, pairing: usize, pair: u64, watch: &Watch) -> Result<PairRecord> {
+    pub fn sharing(self, share: Share) -> Self {
+        Self { share: Some(share), ..self }
+    }
+
+    pub fn with_openings(self, openings: BTreeMap<u64, String>) -> Self {
+        Self { openings, ..self }
+    }
+
+    /// The book's opening of a pair, in any pairing.
+    pub fn opening(&self, pair: u64) -> Option<&str> {
         let from_book = |(book, order): &(&'a Book, Vec<u32>)| {
             book.get(order[(pair % order.len() as u64) as usize] as usize)
         };
-        self.play_from(self.book.as_ref().map(from_book), pairing, pair, watch)
+        self.book.as_ref().map(from_book).or_else(|| self.openings.get(&pair).map(String::as_str))
+    }
+
+    /// Plays the `nth` of the pairs that it has of a pairing.
+    pub fn play(&self, pairing: usize, nth: u64, watch: &Watch) -> Result<PairRecord> {
+        let pair = self.share.as_ref().map_or(nth, |share| share.pair(pairing, nth));
+        let opening = self.opening(pair);
+        if opening.is_none() && self.declared.openings != Openings::Seed {
+            return Err(Error::broken(format!(
+                "the book's opening of pair {} is missing",
+                pair + 1
+            )));
+        }
+        let record = self.play_from(opening, pairing, pair, watch)?;
+        // A scheduler ends a job by signalling all its processes, and an engine may hear first.
+        if self.share.is_some() && record.has_forfeit() {
+            std::thread::sleep(SIGNAL_DELAY);
+            if watch.run.is_requested() {
+                return Err(Error::interrupted());
+            }
+        }
+        Ok(record)
     }
 
     pub fn play_again(&self, stored: &PairRecord, watch: &Watch) -> Result<PairRecord> {

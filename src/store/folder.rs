@@ -23,11 +23,20 @@ const OUTPUTS: [&str; 6] =
 const FORFEITS: &str = "forfeits";
 
 /// Where runs that were set aside go, inside the folder.
-const EARLIER: &str = "earlier";
+pub const EARLIER: &str = "earlier";
+
+/// Where the jobs of `--slurm` go, inside the folder.
+pub const SLURM_WORK: &str = "slurm-work";
 
 /// Every file of a run. Taking them away in this order leaves a sound run at each moment.
 fn run_files() -> impl Iterator<Item = &'static str> {
-    OUTPUTS.into_iter().chain([FORFEITS, journal::NAME, manifest::NAME])
+    OUTPUTS.into_iter().chain([
+        FORFEITS,
+        SLURM_WORK,
+        journal::NAME,
+        manifest::NAME,
+        manifest::SHARD_NAME,
+    ])
 }
 
 /// `results/NAME/HASH`, with anything in the name that is not plain turned into `-`.
@@ -40,14 +49,23 @@ pub fn default_path(plan: &Plan) -> PathBuf {
 pub struct Folder {
     path: PathBuf,
     /// The system releases the lock when the process ends, however it ends.
-    lock: File,
+    lock: Option<File>,
 }
 
 impl Drop for Folder {
     /// Closing the file is not enough while a child, forked by any thread, still shares it.
     fn drop(&mut self) {
-        let _ = self.lock.unlock();
+        let _ = self.lock.as_ref().map(File::unlock);
     }
+}
+
+/// Whether the file system has no locks at all, as is so of some that clusters share.
+fn has_no_locks(cause: &io::Error) -> bool {
+    #[cfg(unix)]
+    if cause.raw_os_error() == Some(rustix::io::Errno::NOLCK.raw_os_error()) {
+        return true;
+    }
+    cause.kind() == io::ErrorKind::Unsupported
 }
 
 impl Folder {
@@ -57,13 +75,22 @@ impl Folder {
             .and_then(|()| File::create(path.join(".lock")))
             .map_err(|cause| Error::unusable(path, &cause))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_owned(), lock }),
+            Ok(()) => Ok(Self { path: path.to_owned(), lock: Some(lock) }),
             Err(TryLockError::WouldBlock) => {
                 Err(Error::input(format!("{} is in use by another run", path.display()))
                     .help("wait for it to end, or choose another folder with --out"))
             }
+            Err(TryLockError::Error(cause)) if has_no_locks(&cause) => {
+                Ok(Self { path: path.to_owned(), lock: None })
+            }
             Err(TryLockError::Error(cause)) => Err(Error::unusable(path, &cause)),
         }
+    }
+
+    /// Makes a folder that was not there, and so needs no lock.
+    pub fn private(path: &Path) -> Result<Self> {
+        fs::create_dir(path).map_err(|cause| Error::unwritable(path, &cause))?;
+        Ok(Self { path: path.to_owned(), lock: None })
     }
 
     pub fn path(&self) -> &Path {
@@ -76,9 +103,24 @@ impl Folder {
             return self
                 .check_journal_is_here()
                 .and_then(|()| Manifest::read(&self.path).map(Some));
+        } else if Manifest::is_shard(&self.path) {
+            return Err(Error::input(format!("{} is one shard's own folder", self.path.display()))
+                .help("choose another folder with --out"));
         }
+        self.check_is_empty().map(|()| None)
+    }
+
+    /// The same, of a shard.
+    pub fn stored_shard(&self) -> Result<Option<Manifest>> {
+        if Manifest::is_shard(&self.path) {
+            return Manifest::read_shard(&self.path).map(Some);
+        }
+        self.check_is_empty().map(|()| None)
+    }
+
+    fn check_is_empty(&self) -> Result<()> {
         match run_files().find(|name| self.path.join(name).exists()) {
-            None => Ok(None),
+            None => Ok(()),
             Some(name) => Err(Error::input(format!(
                 "{} holds a {name} but no {}",
                 self.path.display(),
@@ -89,11 +131,12 @@ impl Folder {
     }
 
     pub fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
-        let written = self.try_replace(manifest::NAME, |out| {
+        let name = manifest.file_name();
+        let written = replace(&self.path, name, |out| {
             serde_json::to_writer_pretty(&mut *out, manifest)?;
             writeln!(out)
         });
-        written.map_err(|cause| Error::unusable(&self.path.join(manifest::NAME), &cause))
+        written.map_err(|cause| Error::unusable(&self.path.join(name), &cause))
     }
 
     /// Replaces a file whole, or leaves it as it was.
@@ -102,34 +145,16 @@ impl Folder {
         name: &str,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        self.try_replace(name, write)
+        replace(&self.path, name, write)
             .map_err(|cause| Error::unwritable(&self.path.join(name), &cause))
-    }
-
-    fn try_replace(
-        &self,
-        name: &str,
-        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> io::Result<()> {
-        // The lock makes a fixed name safe, and the next run clears what a killed one left.
-        let draft = self.path.join(format!(".{name}.draft"));
-        let mut out = BufWriter::with_capacity(1 << 16, File::create(&draft)?);
-        let written = write(&mut out)
-            .and_then(|()| out.into_inner()?.sync_data())
-            .and_then(|()| fs::rename(&draft, self.path.join(name)));
-        written.inspect_err(|_| drop(fs::remove_file(&draft)))
     }
 
     /// Writes the transcript of each game of a pair that was just forfeited.
     pub fn keep_transcripts(&self, record: &PairRecord) -> Result<()> {
-        for (game, seating) in record.games.iter().zip(["a", "b"]) {
+        for (at, game) in record.games.iter().enumerate() {
             let Some(text) = &game.transcript.0 else { continue };
             let folder = self.path.join(FORFEITS);
-            let path = folder.join(format!(
-                "pairing-{}-pair-{}{seating}.log",
-                record.pairing + 1,
-                record.pair + 1
-            ));
+            let path = folder.join(transcript_name(record, at));
             let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, text));
             written.map_err(|cause| Error::unwritable(&path, &cause))?;
         }
@@ -186,27 +211,61 @@ impl Folder {
     /// The other bars or SPRTs that neighbouring runs judged some of the same games by, before
     /// `declared` was first declared.
     pub fn earlier_bars(&self, declared: &Declaration) -> Vec<Standard> {
-        let (id, mut bars) = (declared.id(), Vec::new());
-        let siblings = folders_in(&self.path.join(".."));
-        let set_aside = siblings.iter().flat_map(|path| folders_in(&path.join(EARLIER)));
-        for path in set_aside.collect::<Vec<_>>().iter().chain(&siblings) {
-            let Ok(other) = Manifest::read(path) else { continue };
-            let theirs = &other.plan.declaration;
-            let has_games =
-                || journal::Reader::open(path, &other).is_ok_and(|mut j| j.next().is_some());
-            if other.id == id {
-                return other.earlier_bars;
-            } else if let Some(bar) = theirs.standard()
-                && declared.standard().is_some_and(|ours| ours != bar)
-                && !bars.contains(&bar)
-                && theirs.shares_games_with(declared)
-                && has_games()
-            {
-                bars.push(bar);
-            }
-        }
-        bars
+        earlier_bars(&self.path, declared)
     }
+}
+
+/// Replaces a file whole, or leaves it as it was. No other process may write to `folder`.
+pub fn replace(
+    folder: &Path,
+    name: &str,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    // A single writer makes a fixed name safe, and the next run clears what a killed one left.
+    let draft = folder.join(format!(".{name}.draft"));
+    let mut out = BufWriter::with_capacity(1 << 16, File::create(&draft)?);
+    let written = write(&mut out)
+        .and_then(|()| out.into_inner()?.sync_data())
+        .and_then(|()| fs::rename(&draft, folder.join(name)));
+    written.inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+fn transcript_name(record: &PairRecord, game: usize) -> String {
+    format!("pairing-{}-pair-{}{}.log", record.pairing + 1, record.pair + 1, ["a", "b"][game])
+}
+
+/// Gives a stored pair the transcripts that `folder` has of its forfeits.
+pub fn read_transcripts(folder: &Path, record: &mut PairRecord) {
+    for game in 0..2 {
+        if record.games[game].forfeit {
+            let path = folder.join(FORFEITS).join(transcript_name(record, game));
+            record.games[game].transcript.0 = fs::read_to_string(path).ok();
+        }
+    }
+}
+
+/// As [`Folder::earlier_bars`], for the run folder `out`.
+pub fn earlier_bars(out: &Path, declared: &Declaration) -> Vec<Standard> {
+    let (id, mut bars) = (declared.id(), Vec::new());
+    let siblings = folders_in(&out.join(".."));
+    let set_aside = siblings.iter().flat_map(|path| folders_in(&path.join(EARLIER)));
+    for path in set_aside.collect::<Vec<_>>().iter().chain(&siblings) {
+        let Ok(other) = Manifest::read(path) else { continue };
+        let theirs = &other.plan.declaration;
+        let has_games =
+            || journal::Reader::open(path, &other).is_ok_and(|mut j| j.next().is_some());
+        if other.id == id {
+            return other.earlier_bars;
+        } else if let Some(bar) = theirs.standard()
+            && declared.standard().is_some_and(|ours| ours != bar)
+            && !bars.contains(&bar)
+            && theirs.shares_games_with(declared)
+            && has_games()
+        {
+            bars.push(bar);
+        }
+    }
+    bars
 }
 
 /// The run folders directly in `path`, and those that hold only runs that were set aside.

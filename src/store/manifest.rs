@@ -6,16 +6,14 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, Format};
+use super::{FORMAT, SHARDS, Shard, read_json};
 use crate::error::{Error, Result};
 use crate::plan::{Contest, Plan};
 use crate::stats::standard::Standard;
 use crate::text::file;
 
 pub const NAME: &str = "manifest.json";
-
-/// Far above what the most rungs, each with a file of its own, can fill.
-const MANIFEST_MIB: u64 = 512;
+pub const SHARD_NAME: &str = "shard.json";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -31,6 +29,9 @@ pub struct Manifest {
     /// The way from the run folder to the ladder file's, which programs are found from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ladder_folder: Option<String>,
+    /// Set if the folder holds only a share of the pairs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     #[serde(flatten)]
     pub plan: Plan,
 }
@@ -41,17 +42,14 @@ impl Manifest {
         let plan = &contest.plan;
         let has_program =
             (0..plan.declaration.pairings.len()).any(|at| plan.declaration.has_program(at));
-        let way_to_ladder = || {
-            let [from, to] = [folder, &contest.folder].map(|path| path.canonicalize().ok());
-            Some(pathdiff::diff_paths(to?, from?)?.to_string_lossy().into_owned())
-        };
         Self {
             format: FORMAT,
             rungs: env!("CARGO_PKG_VERSION").to_owned(),
             id: plan.declaration.id(),
             build: this_build(),
             earlier_bars,
-            ladder_folder: has_program.then(way_to_ladder).flatten(),
+            ladder_folder: has_program.then(|| way_between(folder, &contest.folder)).flatten(),
+            shard: None,
             plan: plan.clone(),
         }
     }
@@ -64,6 +62,12 @@ impl Manifest {
     pub fn require(folder: &Path) -> Result<()> {
         if Self::exists(folder) {
             return Ok(());
+        } else if Self::is_shard(folder) || folder.join(SHARDS).is_dir() {
+            return Err(Error::input(format!(
+                "{} holds shards, which are no run yet",
+                folder.display()
+            ))
+            .help("`rungs merge DIR... --out DIR` folds them into one"));
         }
         Err(Error::input(format!("{} is not a run folder: it has no {NAME}", folder.display()))
             .help("give the folder that `rungs run` named, such as results/NAME/HASH"))
@@ -71,24 +75,59 @@ impl Manifest {
 
     pub fn read(folder: &Path) -> Result<Self> {
         Self::require(folder)?;
-        let path = folder.join(NAME);
-        let text = file::read(&path, MANIFEST_MIB)?;
-        Self::parse(&text).map_err(|error| error.within(path.display(), &text))
+        Self::read_file(folder, NAME)
     }
 
-    fn parse(text: &str) -> Result<Self> {
-        let help = "restore the file, or run with --fresh to set the run aside and play again";
-        let damaged =
-            |cause| Error::json(&cause, text).context("the manifest is damaged").help(help);
-        serde_json::from_str::<Format>(text).map_err(damaged)?.check("run folder")?;
-        let manifest: Self = serde_json::from_str(text).map_err(damaged)?;
-        let declared = &manifest.plan.declaration;
-        let in_range = declared.pairings.iter().all(|p| p.a.max(p.b) < declared.players.len());
-        if declared.id() != manifest.id || !in_range || manifest.plan.max_games < 2 {
-            return Err(Error::input("the declaration was edited after the run began").help(help));
-        }
-        Ok(manifest)
+    pub fn is_shard(folder: &Path) -> bool {
+        folder.join(SHARD_NAME).exists()
     }
+
+    pub fn read_shard(folder: &Path) -> Result<Self> {
+        Self::read_file(folder, SHARD_NAME)
+    }
+
+    fn read_file(folder: &Path, name: &str) -> Result<Self> {
+        let help = "restore the file, or run with --fresh to set the run aside and play again";
+        let path = folder.join(name);
+        let manifest: Self = read_json(&path, "manifest", help)?;
+        let problem = if !manifest.is_intact() {
+            "the declaration was edited after the run began"
+        } else if manifest.file_name() != name {
+            "a shard's manifest and a run's cannot stand in for each other"
+        } else {
+            return Ok(manifest);
+        };
+        Err(Error::input(problem).context(path.display()).help(help))
+    }
+
+    /// Whether it can be as it was written.
+    pub fn is_intact(&self) -> bool {
+        let declared = &self.plan.declaration;
+        declared.id() == self.id
+            && declared.pairings.iter().all(|p| p.a.max(p.b) < declared.players.len())
+            && self.plan.max_games >= 2
+            && self.shard.as_ref().is_none_or(|shard| shard.share.fits(declared.pairings.len()))
+    }
+
+    /// A shard's has a name of its own, so that nothing takes its folder for a run's.
+    pub(super) fn file_name(&self) -> &'static str {
+        if self.shard.is_some() { SHARD_NAME } else { NAME }
+    }
+
+    /// What the header of its journal says.
+    pub fn journal_id(&self) -> String {
+        if self.shard.is_some() { self.shard_journal_id() } else { self.id.clone() }
+    }
+
+    pub fn shard_journal_id(&self) -> String {
+        format!("shard of {}", self.id)
+    }
+}
+
+/// The relative path from one folder to another.
+pub fn way_between(from: &Path, to: &Path) -> Option<String> {
+    let [from, to] = [from, to].map(|path| path.canonicalize().ok());
+    Some(pathdiff::diff_paths(to?, from?)?.to_string_lossy().into_owned())
 }
 
 /// The digest of the running executable, which holds the code of the bots.

@@ -3,12 +3,25 @@
 mod folder;
 pub mod journal;
 mod manifest;
+mod shard;
 
-pub use folder::{Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, SUMMARY_JSON, default_path};
-pub use manifest::{Manifest, this_build};
+use std::path::Path;
+
+pub use folder::{
+    EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, SLURM_WORK, SUMMARY_JSON, default_path,
+    earlier_bars, read_transcripts, replace,
+};
+pub use manifest::{Manifest, this_build, way_between};
+pub use shard::{SHARDS, Shard, Share};
+
+use crate::error::{Error, Result};
+use crate::text::file;
 
 /// The format of the run folder's files.
 pub const FORMAT: u64 = 1;
+
+/// Far above what the most rungs, each with a file of its own, can fill.
+const JSON_MIB: u64 = 512;
 
 /// What every stored file says first, whatever its format.
 #[derive(serde::Deserialize)]
@@ -17,10 +30,22 @@ struct Format {
 }
 
 impl Format {
-    fn check(&self, what: &str) -> crate::error::Result<()> {
+    fn check(&self, what: &str) -> Result<()> {
         if self.format > FORMAT {
-            return Err(crate::error::Error::newer_format(what, self.format, FORMAT));
+            return Err(Error::newer_format(what, self.format, FORMAT));
         }
         Ok(())
     }
+}
+
+/// Reads a stored file, which errors call `what`. Refuses a newer format.
+pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path, what: &str, help: &str) -> Result<T> {
+    let text = &file::read(path, JSON_MIB)?;
+    let damaged =
+        |cause| Error::json(&cause, text).context(format!("the {what} is damaged")).help(help);
+    let parse = || {
+        serde_json::from_str::<Format>(text).map_err(damaged)?.check("run folder")?;
+        serde_json::from_str(text).map_err(damaged)
+    };
+    parse().map_err(|error| error.within(path.display(), text))
 }

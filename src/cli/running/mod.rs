@@ -1,13 +1,16 @@
 //! The flags of every command that fills a run folder.
 
+mod spread;
+
 use std::path::PathBuf;
 
 use clap::Args;
 
+use self::spread::Spread;
 use super::progress::Progress;
 use super::{Output, Playing, Status};
 use crate::commands::{Run, RunOptions};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::Contest;
 
 #[derive(Args)]
@@ -26,16 +29,29 @@ pub struct Running {
     retry_forfeits: bool,
     #[command(flatten)]
     playing: Playing,
+    #[command(flatten)]
+    spread: Spread,
 }
 
 impl Running {
-    /// From here on, Ctrl-C stops the games.
+    /// The options of a command that cannot be sharded. From here on, Ctrl-C stops the games.
     pub fn options(&self) -> Result<RunOptions> {
-        let Self { fresh, retry_forfeits, .. } = *self;
-        Ok(RunOptions { out: self.out.clone(), fresh, retry_forfeits, ..self.playing.options() })
+        if self.spread.sharding().is_some() {
+            return Err(Error::input("this command cannot be played in shards").help(
+                "each of its rounds needs the results of the last; --slurm N can play them",
+            ));
+        }
+        self.any_options()
     }
 
-    /// Plays a contest, and lets `present` show the finished run and decide the status.
+    fn any_options(&self) -> Result<RunOptions> {
+        let Self { fresh, retry_forfeits, .. } = *self;
+        let (out, slurm) = (self.out.clone(), self.spread.slurm(self.playing.threads)?);
+        Ok(RunOptions { out, fresh, retry_forfeits, slurm, ..self.playing.options() })
+    }
+
+    /// Plays a contest, and lets `present` show the finished run and decide the status. A shard
+    /// finishes no run.
     pub fn play(
         self,
         mut contest: Contest,
@@ -43,6 +59,9 @@ impl Running {
         present: impl FnOnce(&Run, &Progress) -> Result<Status>,
     ) -> Result<Status> {
         contest.plan.declaration.seed = self.seed.unwrap_or(contest.plan.declaration.seed);
+        if let Some(sharding) = self.spread.sharding() {
+            return spread::play_shard(&contest, &sharding, &self.any_options()?, output);
+        }
         let progress = Progress::new(output);
         let run = contest.run(&self.options()?, &|event| progress.observe(event))?;
         progress.clear();

@@ -1,18 +1,22 @@
 //! The journal: a header line, then a line for each pair, appended as they are played.
 //!
 //! A line is eight hexadecimal digits of CRC-32, a space, and the JSON that they cover. The pairs
-//! of one pairing are in index order with no gap; pairings interleave as their games happened to
-//! end.
+//! of one pairing are in index order with no gap, or in a shard with even gaps; pairings interleave
+//! as their games happened to end.
+
+mod scan;
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, Folder, Format, Manifest};
+pub use scan::{Scanner, Spot};
+
+use super::{FORMAT, Folder, Format, Manifest, Shard};
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 
@@ -38,41 +42,45 @@ struct Header {
     id: String,
 }
 
-/// Yields the stored pairs. It drops a torn last line, and names any other damage.
-pub struct Reader {
+/// The end of a line.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    bytes: u64,
+    lines: u64,
+}
+
+/// The lines after a journal's header. It drops a torn last line, and names any other damage.
+struct Lines {
     path: PathBuf,
     input: Option<BufReader<File>>,
     line: Vec<u8>,
     lines_read: u64,
-    /// The index that each pairing's next pair must have.
-    next_pairs: Vec<u64>,
-    /// The bytes of the whole, sound lines read so far.
-    sound_bytes: u64,
+    /// The end of the whole, sound lines read so far.
+    sound: Position,
 }
 
-impl Reader {
-    /// A folder with no journal has no pairs yet.
-    pub fn open(folder: &Path, manifest: &Manifest) -> Result<Self> {
+impl Lines {
+    /// Reads on `from` there. A folder with no journal has no lines yet.
+    fn open(folder: &Path, id: &str, from: Position) -> Result<Self> {
         let path = folder.join(NAME);
-        let input = match File::open(&path) {
+        let seek = |mut file: File| file.seek(SeekFrom::Start(from.bytes)).map(|_| file);
+        let input = match File::open(&path).and_then(seek) {
             Ok(file) => Some(BufReader::with_capacity(1 << 16, file)),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             Err(cause) => return Err(Error::unreadable(&path, &cause)),
         };
-        let next_pairs = vec![0; manifest.plan.declaration.pairings.len()];
-        let mut reader =
-            Self { path, input, line: Vec::new(), lines_read: 0, next_pairs, sound_bytes: 0 };
-        if reader.advance()? {
-            reader
+        let mut lines = Self { path, input, line: Vec::new(), lines_read: from.lines, sound: from };
+        if from.lines == 0 && lines.advance()? {
+            lines
                 .parse::<Format>()?
                 .check("journal")
-                .map_err(|e| e.context(reader.path.display()))?;
-            if reader.parse::<Header>()?.id != manifest.id {
-                return Err(Error::input(format!("{} is another run's", reader.path.display()))
+                .map_err(|e| e.context(lines.path.display()))?;
+            if lines.parse::<Header>()?.id != id {
+                return Err(Error::input(format!("{} is another run's", lines.path.display()))
                     .help("put this run's journal back, or run with --fresh to play again"));
             }
         }
-        Ok(reader)
+        Ok(lines)
     }
 
     /// Reads the next sound line, if there is one.
@@ -85,7 +93,10 @@ impl Reader {
         input.by_ref().take(MAX_LINE).read_until(b'\n', &mut self.line).map_err(unreadable)?;
         self.lines_read += 1;
         if is_sound(&self.line) {
-            self.sound_bytes += self.line.len() as u64;
+            self.sound = Position {
+                bytes: self.sound.bytes + self.line.len() as u64,
+                lines: self.lines_read,
+            };
             return Ok(true);
         }
         // A line with no end was the last when it was read, though a live run may add to it.
@@ -109,15 +120,37 @@ impl Reader {
              or run with --fresh"
         ))
     }
+}
+
+/// Yields the stored pairs, of a run or of a shard.
+pub struct Reader {
+    lines: Lines,
+    /// The index that each pairing's next pair must have, and how much more the one after.
+    next_pairs: Vec<u64>,
+    stride: u64,
+}
+
+impl Reader {
+    /// A folder with no journal has no pairs yet.
+    pub fn open(folder: &Path, manifest: &Manifest) -> Result<Self> {
+        let lines = Lines::open(folder, &manifest.journal_id(), Position::default())?;
+        let (next_pairs, stride) = match &manifest.shard {
+            Some(Shard { share, .. }) => {
+                (share.pairs.iter().map(|it| it.start).collect(), share.stride)
+            }
+            None => (vec![0; manifest.plan.declaration.pairings.len()], 1),
+        };
+        Ok(Self { lines, next_pairs, stride })
+    }
 
     fn next_pair(&mut self) -> Result<Option<PairRecord>> {
-        if !self.advance()? {
+        if !self.lines.advance()? {
             return Ok(None);
         }
-        let record: PairRecord = self.parse()?;
+        let record: PairRecord = self.lines.parse()?;
         match self.next_pairs.get_mut(record.pairing) {
-            Some(next) if *next == record.pair => *next += 1,
-            _ => return Err(self.damage("a pair is missing, repeated or out of order")),
+            Some(next) if *next == record.pair => *next += self.stride,
+            _ => return Err(self.lines.damage("a pair is missing, repeated or out of order")),
         }
         Ok(Some(record))
     }
@@ -125,18 +158,18 @@ impl Reader {
     /// Goes on from the end of a journal that has been read through, cutting off a torn last line.
     pub fn into_writer(mut self, _lock: &Folder, manifest: &Manifest) -> Result<Writer> {
         while self.next_pair()?.is_some() {}
-        let file = OpenOptions::new().create(true).write(true).truncate(false).open(&self.path);
+        let Lines { path, line, sound, .. } = self.lines;
+        let file = OpenOptions::new().create(true).write(true).truncate(false).open(&path);
         let file = file.and_then(|mut file| {
-            file.set_len(self.sound_bytes)?;
-            io::Seek::seek(&mut file, io::SeekFrom::End(0))?;
+            file.set_len(sound.bytes)?;
+            file.seek(SeekFrom::End(0))?;
             Ok(file)
         });
-        let file = file.map_err(|cause| Error::unusable(&self.path, &cause))?;
+        let file = file.map_err(|cause| Error::unusable(&path, &cause))?;
         let (file, now) = (BufWriter::with_capacity(1 << 16, file), Instant::now());
-        let mut writer =
-            Writer { path: self.path, file, line: self.line, written: now, synced: now };
-        if self.sound_bytes == 0 {
-            writer.write(&Header { format: FORMAT, id: manifest.id.clone() })?;
+        let mut writer = Writer { path, file, line, written: now, synced: now };
+        if sound.bytes == 0 {
+            writer.write(&Header { format: FORMAT, id: manifest.journal_id() })?;
         }
         writer.flush().map(|()| writer)
     }
@@ -146,7 +179,7 @@ impl Iterator for Reader {
     type Item = Result<PairRecord>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_pair().inspect_err(|_| self.input = None).transpose()
+        self.next_pair().inspect_err(|_| self.lines.input = None).transpose()
     }
 }
 
@@ -215,7 +248,7 @@ pub fn rewrite(
     let mut records = Reader::open(folder.path(), manifest)?;
     folder.replace(NAME, |out| {
         let line = &mut Vec::new();
-        write_line(out, line, &Header { format: FORMAT, id: manifest.id.clone() })?;
+        write_line(out, line, &Header { format: FORMAT, id: manifest.journal_id() })?;
         records
             .try_for_each(|record| write_line(out, line, &renew(record.map_err(io::Error::other)?)))
     })

@@ -1,0 +1,110 @@
+//! The flags that spread a run over many machines.
+
+use clap::Args;
+use serde_json::json;
+
+use crate::cli::progress::Progress;
+use crate::cli::{Output, Status, count};
+use crate::cluster::Sharding;
+use crate::cluster::slurm::Slurm;
+use crate::commands::RunOptions;
+use crate::error::Result;
+use crate::plan::Contest;
+use crate::text::number::counted;
+
+const HEADING: &str = "Many machines";
+
+const MAX_SHARDS: u64 = 1_000_000;
+const MAX_TASKS: u64 = 100_000;
+
+/// The flags that are one shard's own, and whether each takes a value.
+const OWN_FLAGS: [(&str, bool); 5] = [
+    ("--shard", true),
+    ("--until", true),
+    ("--out", true),
+    ("--fresh", false),
+    ("--retry-forfeits", false),
+];
+
+#[derive(Args)]
+pub struct Spread {
+    /// Play only every Nth pair, from the Ith, with no verdict; `rungs merge` folds the shards
+    #[arg(long, value_name = "I/N", value_parser = shard, help_heading = HEADING)]
+    shard: Option<(u64, u64)>,
+    /// End the shards together at this many games of each pairing, short of the cap
+    #[arg(long, value_name = "GAMES", value_parser = games, requires = "shard", help_heading = HEADING)]
+    until: Option<u64>,
+    /// Play on Slurm, in waves of up to N tasks with --threads cores each
+    #[arg(long, value_name = "N", conflicts_with = "shard", help_heading = HEADING)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=MAX_TASKS))]
+    slurm: Option<u64>,
+    /// Options for sbatch, as in --sbatch='--partition=short --time=30'
+    #[arg(long, value_name = "OPTIONS", requires = "slurm", help_heading = HEADING)]
+    #[arg(allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+}
+
+impl Spread {
+    pub fn slurm(&self, threads: Option<usize>) -> Result<Option<Slurm>> {
+        self.slurm.map(|tasks| Slurm::new(tasks, threads, &self.sbatch)).transpose()
+    }
+
+    pub fn sharding(&self) -> Option<Sharding> {
+        let (number, of) = self.shard?;
+        let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+        Some(Sharding { number, of, until: self.until, command: common_words(words) })
+    }
+}
+
+/// Plays a shard. It has no verdict, so it passes once its games are played.
+pub fn play_shard(
+    contest: &Contest,
+    sharding: &Sharding,
+    options: &RunOptions,
+    output: Output,
+) -> Result<Status> {
+    let progress = Progress::new(output);
+    let played = contest.run_shard(sharding, options, &|event| progress.observe(event))?;
+    progress.clear();
+    let (Sharding { number, of, .. }, out) = (sharding, played.out.to_string_lossy());
+    let json = json!({
+        "shard": number, "of": of, "games": played.games, "new_games": played.new_games,
+        "out": out, "verdict": null,
+    });
+    let games = counted(played.games, "game");
+    output.print(&json, format!("Shard {number} of {of} is done, with {games} and no verdict."))?;
+    let out = shlex::try_quote(&out).unwrap_or_default();
+    output.note(format!("Once all are done: rungs merge {out}"));
+    Ok(Status::Pass)
+}
+
+/// The words of a command line that every shard of the run has.
+fn common_words(mut words: impl Iterator<Item = String>) -> Vec<String> {
+    let mut common = Vec::new();
+    while let Some(word) = words.next() {
+        match OWN_FLAGS.iter().find(|(flag, _)| word.split('=').next() == Some(flag)) {
+            Some((flag, true)) if word == *flag => drop(words.next()),
+            Some(_) => {}
+            None => common.push(word),
+        }
+    }
+    common
+}
+
+fn shard(text: &str) -> Result<(u64, u64), String> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(i, n)| Some((i.trim().parse().ok()?, n.trim().parse().ok()?)));
+    match numbers {
+        Some((_, of)) if of > MAX_SHARDS => Err(format!("a run has at most {MAX_SHARDS} shards")),
+        Some((number, of)) if (1..=of).contains(&number) => Ok((number, of)),
+        _ => Err("give I/N, with I from 1 to N, such as 2/8".to_owned()),
+    }
+}
+
+fn games(text: &str) -> Result<u64, &'static str> {
+    match count(text)? {
+        games @ 2.. if games % 2 == 0 => Ok(games),
+        _ => Err("games are played in pairs, so give an even number from 2"),
+    }
+}

@@ -1,0 +1,160 @@
+//! Folds the pairs of many journals in index order.
+//!
+//! It first notes where each pair lies, and then fetches them a few megabytes at a time. So it has
+//! one file open, whatever the number of journals and the order within each.
+
+use std::path::Path;
+
+use crate::analysis::Tally;
+use crate::arena::PairRecord;
+use crate::error::{Error, Result};
+use crate::plan::Declaration;
+use crate::runner::{self, Keeper};
+use crate::store::journal::{Scanner, Spot};
+use crate::store::read_transcripts;
+use crate::watch::Stop;
+
+/// How many bytes of pairs are fetched at once.
+const LOAD: usize = 16 << 20;
+
+/// A pair's line, and which journal has it.
+#[derive(Clone, Copy)]
+struct Place {
+    source: usize,
+    spot: Spot,
+}
+
+impl Place {
+    fn key(&self) -> (usize, u64) {
+        (self.spot.pairing as usize, self.spot.pair)
+    }
+}
+
+pub struct Gatherer<'a> {
+    declared: &'a Declaration,
+    sources: Vec<Scanner>,
+    /// The pairs that are not yet folded. [`Self::settle`] leaves one copy of each, in order.
+    held: Vec<Place>,
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(declared: &'a Declaration) -> Self {
+        Self { declared, sources: Vec::new(), held: Vec::new() }
+    }
+
+    /// Adds the journal in `folder`, whose header says `id`, and returns its number.
+    pub fn add(&mut self, folder: &Path, id: String) -> usize {
+        self.sources.push(Scanner::new(folder, id, self.declared.pairings.len()));
+        self.sources.len() - 1
+    }
+
+    /// Notes the pairs that a journal has gained.
+    pub fn scan(&mut self, source: usize) -> Result<()> {
+        self.sources[source].scan(|spot| self.held.push(Place { source, spot }))
+    }
+
+    /// Keeps of each pair the copy in the journal that was added first, whatever its result. Refuses
+    /// copies that should be alike and are not, and returns how many others differed.
+    pub fn settle(&mut self) -> Result<u64> {
+        self.held.sort_unstable_by_key(|place| (place.key(), place.source, place.spot.offset));
+        let mut differing = 0;
+        for copies in self.held.chunk_by(|one, two| one.key() == two.key()) {
+            let look = |place: &Place| (place.spot.length, place.spot.checksum);
+            let mut differs = false;
+            for other in copies.iter().filter(|other| look(other) != look(&copies[0])) {
+                differs |= self.compare(copies[0], *other)?;
+            }
+            differing += u64::from(differs);
+        }
+        self.held.dedup_by_key(|place| place.key());
+        Ok(differing)
+    }
+
+    /// Whether two copies of a pair have other games, where they may.
+    fn compare(&self, one: Place, two: Place) -> Result<bool> {
+        let read = |place: Place| self.decode(place, &self.fetch(&[place])?);
+        let records = [read(one)?, read(two)?];
+        let Some(how) = runner::difference(self.declared, &records[0], &records[1]) else {
+            return Ok(false);
+        };
+        if !records.iter().all(|record| self.declared.should_replay(record)) {
+            return Ok(true);
+        }
+        let [one, two] = [one, two].map(|place| self.sources[place.source].folder().display());
+        Err(Error::input(how).context(format!("{one} and {two} disagree")).help(
+            "a player has changed, or plays otherwise on another machine. If a program varies by \
+             itself, set `replayable = false` on it and play on; otherwise remove the folder that \
+             you do not trust",
+        ))
+    }
+
+    /// Whether a settled pair is waiting for its turn.
+    pub fn holds(&self, pairing: usize, pair: u64) -> bool {
+        self.held.binary_search_by_key(&(pairing, pair), Place::key).is_ok()
+    }
+
+    /// Folds the settled pairs, until each pairing ends or lacks its next.
+    pub fn fold(&mut self, tallies: &mut [Tally], keeper: &mut Keeper, stop: &Stop) -> Result<()> {
+        let mut rest = self.held.iter();
+        while let load @ [_, ..] = &next_load(&mut rest, tallies)[..] {
+            if stop.is_requested() {
+                return Err(Error::interrupted());
+            }
+            let mut lines = &self.fetch(load)?[..];
+            for &place in load {
+                let line;
+                (line, lines) = lines.split_at(place.spot.length as usize);
+                let tally = &mut tallies[place.key().0];
+                if tally.end.is_none() {
+                    let mut record = self.decode(place, line)?;
+                    read_transcripts(self.sources[place.source].folder(), &mut record);
+                    tally.add(&record);
+                    keeper.keep(&record, tally)?;
+                }
+            }
+        }
+        self.held.retain(|place| {
+            let tally = &tallies[place.key().0];
+            tally.end.is_none() && place.spot.pair >= tally.played
+        });
+        Ok(())
+    }
+
+    /// The lines of `places`, one after the other.
+    fn fetch(&self, places: &[Place]) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; places.iter().map(|place| place.spot.length as usize).sum()];
+        let (mut free, mut wanted) = (&mut bytes[..], Vec::with_capacity(places.len()));
+        for place in places {
+            let line;
+            (line, free) = free.split_at_mut(place.spot.length as usize);
+            wanted.push((place.source, place.spot.offset, line));
+        }
+        wanted.sort_unstable_by_key(|&(source, offset, _)| (source, offset));
+        for lines in wanted.chunk_by_mut(|one, two| one.0 == two.0) {
+            let source = &self.sources[lines[0].0];
+            source.fetch(lines.iter_mut().map(|(_, offset, line)| (*offset, &mut **line)))?;
+        }
+        Ok(bytes)
+    }
+
+    fn decode(&self, place: Place, line: &[u8]) -> Result<PairRecord> {
+        self.sources[place.source].decode(place.spot, line)
+    }
+}
+
+/// Takes from `places` those that continue the tallies without a gap, up to [`LOAD`] bytes.
+fn next_load<'a>(places: &mut impl Iterator<Item = &'a Place>, tallies: &[Tally]) -> Vec<Place> {
+    let mut next: Vec<u64> = tallies.iter().map(|tally| tally.played).collect();
+    let (mut load, mut bytes) = (Vec::new(), 0);
+    while bytes < LOAD
+        && let Some(place) = places.next()
+    {
+        let (pairing, pair) = place.key();
+        if tallies[pairing].end.is_none() && pair == next[pairing] {
+            next[pairing] += 1;
+            bytes += place.spot.length as usize;
+            load.push(*place);
+        }
+    }
+    load
+}

@@ -1,0 +1,159 @@
+//! The folders that a merge reads: finding them, and checking that they are of one run.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::stats::standard::Standard;
+use crate::store::{self, Manifest, SHARDS, Shard};
+
+/// How far below a given folder shards are looked for. Downloaded artifacts add a level or two.
+const MAX_DEPTH: usize = 5;
+
+/// A shard, or a run folder with some of the pairs.
+pub struct Part {
+    pub folder: PathBuf,
+    pub journal_id: String,
+    pub(super) shard: Option<Shard>,
+}
+
+pub struct Parts {
+    /// In the order that they began, which no order of arguments changes.
+    pub all: Vec<Part>,
+    /// The part whose plan the merged run takes, and its folder.
+    pub(super) lead: (Manifest, PathBuf),
+    earlier_bars: Vec<Standard>,
+    /// Whether some shard has a lower cap than the lead.
+    pub caps_differ: bool,
+}
+
+impl Parts {
+    /// Finds the parts in `folders`, and the shards in `out`. The run in `out` is none of them.
+    pub fn find(folders: &[PathBuf], out: &Path) -> Result<Self> {
+        let mut found = Vec::new();
+        for folder in folders {
+            let before = found.len();
+            fs::read_dir(folder).map_err(|cause| Error::unreadable(folder, &cause))?;
+            if Manifest::exists(folder) {
+                found.push(folder.clone());
+            }
+            find_shards(folder, MAX_DEPTH, &mut found);
+            if found.len() == before {
+                return Err(no_shards(folder));
+            }
+        }
+        find_shards(&out.join(SHARDS), 1, &mut found);
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let mut seen = BTreeSet::new();
+        found.retain(|path| {
+            (real(path) != real(out) || Manifest::is_shard(path)) && seen.insert(real(path))
+        });
+        found.sort_by_cached_key(|path| real(path));
+        let mut found = found.into_iter();
+        let first = found.next().ok_or_else(|| no_shards(out))?;
+        let lead = (read(&first)?, first);
+        let mut parts = Self {
+            all: Vec::new(),
+            lead: lead.clone(),
+            earlier_bars: Vec::new(),
+            caps_differ: false,
+        };
+        parts.add(lead.0, lead.1);
+        for folder in found {
+            let manifest = read(&folder)?;
+            parts.check(&manifest, &folder, "move it away, or play it again with --fresh")?;
+            parts.add(manifest, folder);
+        }
+        parts.all.sort_by_key(|part| part.shard.as_ref().map(|shard| shard.began));
+        Ok(parts)
+    }
+
+    /// The largest cap leads, as it would extend a run. A shard goes before a run folder, since it
+    /// knows the command that plays what is missing.
+    fn add(&mut self, manifest: Manifest, folder: PathBuf) {
+        let rank = |Manifest { plan, shard, .. }: &Manifest| {
+            let declared = &plan.declaration;
+            let chancy = (0..declared.pairings.len()).filter(|&at| !declared.is_replayable(at));
+            let shard = shard.as_ref().map(|shard| (shard.until.unwrap_or(u64::MAX), shard.began));
+            (shard.is_some(), plan.max_games, chancy.count(), shard)
+        };
+        for bar in &manifest.earlier_bars {
+            if !self.earlier_bars.contains(bar) {
+                self.earlier_bars.push(*bar);
+            }
+        }
+        self.caps_differ |= manifest.plan.max_games != self.lead.0.plan.max_games;
+        let (journal_id, shard) = (manifest.journal_id(), manifest.shard.clone());
+        self.all.push(Part { folder: folder.clone(), journal_id, shard });
+        if rank(&manifest) > rank(&self.lead.0) {
+            self.lead = (manifest, folder);
+        }
+    }
+
+    /// Refuses the games of another declaration, or of other bots.
+    pub fn check(&self, other: &Manifest, folder: &Path, help: &str) -> Result<()> {
+        let (lead, declared) = (&self.lead.0, &self.lead.0.plan.declaration);
+        let (ours, theirs) = (self.lead.1.display(), folder.display());
+        let problem = if other.id != lead.id {
+            let differences = other.plan.declaration.differences(declared).join("\n");
+            let what = match differences.contains(".digests.") {
+                true => "was played with another binary or input file than",
+                false => "was declared otherwise than",
+            };
+            format!("{theirs} {what} {ours}:\n{differences}")
+        } else if declared.has_any_bot() && (other.build != lead.build || lead.build.is_none()) {
+            format!(
+                "{theirs} was played by another build of rungs than {ours}, so its bots may differ"
+            )
+        } else {
+            return Ok(());
+        };
+        Err(Error::input(problem).help(help))
+    }
+
+    /// The manifest of the merged run in `out`, whose bar was preceded by `earlier_bars` at least.
+    /// It names the build that played, whichever merges.
+    pub fn manifest(&self, out: &Path, mut earlier_bars: Vec<Standard>) -> Manifest {
+        let (lead, folder) = &self.lead;
+        let more: Vec<_> =
+            self.earlier_bars.iter().filter(|bar| !earlier_bars.contains(bar)).collect();
+        earlier_bars.extend(more);
+        // A shard may have moved with its programs, or without them, or to another machine.
+        let beside = lead.ladder_folder.iter().map(|way| folder.join(way));
+        let home = lead.shard.iter().map(|shard| PathBuf::from(&shard.home));
+        let homes: Vec<PathBuf> = beside.chain(home).chain([".".into()]).collect();
+        let has_programs = |home: &&PathBuf| lead.plan.check_programs(home).is_ok();
+        let ladder_folder = lead.ladder_folder.as_ref().and_then(|_| {
+            store::way_between(out, homes.iter().find(has_programs).unwrap_or(&homes[0]))
+        });
+        Manifest { shard: None, earlier_bars, ladder_folder, ..lead.clone() }
+    }
+
+    pub fn declaration(&self) -> &crate::plan::Declaration {
+        &self.lead.0.plan.declaration
+    }
+}
+
+fn read(folder: &Path) -> Result<Manifest> {
+    if Manifest::is_shard(folder) { Manifest::read_shard(folder) } else { Manifest::read(folder) }
+}
+
+fn no_shards(folder: &Path) -> Error {
+    Error::input(format!("{} holds no shard", folder.display()))
+        .help("give the folders that --shard played into, such as results/NAME/HASH")
+}
+
+/// Leaves out hidden folders, and shards that were set aside.
+fn find_shards(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) {
+    if Manifest::is_shard(folder) {
+        found.push(folder.to_owned());
+    } else if depth > 0 {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            if name != store::EARLIER && !name.to_string_lossy().starts_with('.') {
+                find_shards(&entry.path(), depth - 1, found);
+            }
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Slurm's own programs. Jobs are known by their names, which are fixed before they are submitted,
+//! so no job is lost with its id, and no id can come to mean someone else's job.
+
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use crate::error::{Error, Result};
+
+/// The most tasks of one array. Each reads the order of them all.
+const MAX_TASKS: usize = 1000;
+
+/// Refuses a machine that cannot submit jobs.
+pub fn require() -> Result<()> {
+    match ["sbatch", "squeue", "scancel"].into_iter().find(|name| which::which(name).is_err()) {
+        None => Ok(()),
+        Some(name) => Err(Error::input(format!("--slurm needs `{name}`, which is not on PATH"))
+            .help("run this on a cluster's login node, or use --shard")),
+    }
+}
+
+fn command(program: &str) -> Command {
+    let mut command = Command::new(program);
+    // These would hide jobs from us, hold `sbatch` up, or leak from a job that we run in.
+    let prefixes = ["SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_ARRAY_INX", "SLURM_ARRAY_"];
+    for (name, _) in std::env::vars_os() {
+        if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            command.env_remove(name);
+        }
+    }
+    command.env_remove("SLURM_CPUS_PER_TASK").stdin(Stdio::null());
+    command
+}
+
+/// A command that Ctrl-C does not reach, since it must not be left half done.
+fn sheltered(program: &str) -> Command {
+    let mut command = command(program);
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    command
+}
+
+/// What a program printed, or else what it complained of.
+fn output(command: &mut Command) -> Result<String, String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().map_err(|cause| format!("cannot start {program}: {cause}"))?;
+    match String::from_utf8_lossy(&output.stderr).trim() {
+        _ if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        "" => Err(format!("{program} ended with {}", output.status)),
+        complaint => Err(complaint.to_owned()),
+    }
+}
+
+/// The most tasks that one job may have.
+pub fn array_limit() -> usize {
+    limit_in(&output(command("scontrol").args(["show", "config"])).unwrap_or_default())
+}
+
+fn limit_in(config: &str) -> usize {
+    let limit = |key: &str| {
+        let value = config.split_once(key)?.1.trim_start_matches([' ', '=']);
+        value.split(|c: char| !c.is_ascii_digit()).next()?.parse::<usize>().ok()
+    };
+    ["MaxArraySize", "max_array_tasks"]
+        .into_iter()
+        .filter_map(limit)
+        .fold(MAX_TASKS, usize::min)
+        .max(1)
+}
+
+/// Submits `script` as so many `tasks`, each logging to `logs/TASK.log`, and returns the job's id.
+/// A single task is a plain job, which a cluster without arrays takes too.
+pub fn submit(
+    name: &str,
+    script: &Path,
+    tasks: usize,
+    logs: &Path,
+    options: &[impl AsRef<OsStr>],
+) -> Result<String, String> {
+    let mut sbatch = sheltered("sbatch");
+    // A lost task is ours to submit again, for just the pairs that it still owes.
+    sbatch.args(["--parsable", "--no-requeue", "--open-mode=append"]);
+    let logs = logs.to_string_lossy().replace('%', "%%");
+    sbatch.arg(match tasks {
+        // Slurm cannot spell a backslash. The script still logs what rungs says.
+        _ if logs.contains('\\') => "--output=/dev/null".to_owned(),
+        1 => format!("--output={logs}/0.log"),
+        _ => format!("--output={logs}/%a.log"),
+    });
+    sbatch.args(options).arg(format!("--job-name={name}"));
+    sbatch.args((tasks > 1).then(|| format!("--array=0-{}", tasks - 1)));
+    let printed = output(sbatch.arg(script))?;
+    Ok(printed.lines().last().and_then(|line| line.split(';').next()).unwrap_or("").to_owned())
+}
+
+/// Whether `sbatch` failed for want of an answer, which says nothing of the job that it was given.
+pub fn is_passing(complaint: &str) -> bool {
+    ["timed out", "Unable to contact", "temporarily"].iter().any(|sign| complaint.contains(sign))
+}
+
+/// The tasks of ours that have not ended.
+#[derive(Default)]
+pub struct Queue {
+    tasks: BTreeSet<(String, usize)>,
+    pub running: u64,
+    pub waiting: u64,
+    /// Why the first that waits does.
+    pub reason: Option<String>,
+}
+
+impl Queue {
+    pub fn read(names: &[&str]) -> Result<Self, String> {
+        let mut squeue = command("squeue");
+        squeue.args(["--noheader", "--all", "--array", "--me", "--format=%j|%K|%T|%r"]);
+        Ok(Self::parse(&output(squeue.arg(format!("--name={}", names.join(","))))?))
+    }
+
+    fn parse(listing: &str) -> Self {
+        let mut queue = Self::default();
+        for line in listing.lines() {
+            let fields: Vec<&str> = line.splitn(4, '|').map(str::trim).collect();
+            let [name, task, state, reason] = fields[..] else { continue };
+            queue.tasks.insert((name.to_owned(), task.parse().unwrap_or(0)));
+            if state == "PENDING" {
+                queue.waiting += 1;
+                queue.reason = queue.reason.or((reason != "None").then(|| reason.to_owned()));
+            } else {
+                queue.running += 1;
+            }
+        }
+        queue
+    }
+
+    pub fn has(&self, name: &str, task: usize) -> bool {
+        self.tasks.contains(&(name.to_owned(), task))
+    }
+}
+
+pub fn cancel(name: &str) -> Result<(), String> {
+    output(sheltered("scancel").arg(format!("--name={name}"))).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lower_of_the_two_limits_on_an_array_holds() {
+        assert_eq!(limit_in("MaxArraySize            = 7\nMaxJobCount = 3"), 7);
+        assert_eq!(
+            limit_in("MaxArraySize = 4000\nSchedulerParameters = a,max_array_tasks=50,b"),
+            50
+        );
+        assert_eq!(limit_in("MaxArraySize = 0"), 1);
+        assert_eq!(limit_in("MaxArraySize = 4000001"), MAX_TASKS);
+        assert_eq!(limit_in(""), MAX_TASKS);
+    }
+
+    #[test]
+    fn a_plain_job_is_task_0() {
+        let queue = Queue::parse("CLUSTER: x\na|N/A|RUNNING|None\nb|3|PENDING|Priority\n");
+        assert!(queue.has("a", 0) && queue.has("b", 3) && !queue.has("b", 0));
+        assert_eq!(
+            (queue.running, queue.waiting, queue.reason.as_deref()),
+            (1, 1, Some("Priority"))
+        );
+    }
+}

@@ -1,0 +1,71 @@
+//! How far the next wave goes, and which task plays what.
+
+use std::ops::Range;
+
+use crate::analysis::Tally;
+use crate::store::Share;
+
+/// The fewest pairs of a pairing that are worth a wait in the queue.
+const MIN_PAIRS: u64 = 30;
+
+/// The most pairs of a pairing for each core. It bounds what is held behind a lost task.
+const MAX_PAIRS_PER_CORE: u64 = 1000;
+
+/// The pairs of each pairing that the next wave plays, on so many `cores`.
+///
+/// The first has what is sure to be needed, or a pair for each core. A later one doubles what has
+/// not decided, so no pairing plays over twice the pairs that it needed.
+pub fn next(tallies: &[Tally], cores: u64) -> Vec<Range<u64>> {
+    let first = MIN_PAIRS.max(cores.div_ceil(tallies.len() as u64));
+    let range = |tally: &Tally| {
+        let wanted = first.max(tally.certain_pairs()).max(2 * tally.played);
+        let end = wanted.min(tally.cap).min(tally.played + MAX_PAIRS_PER_CORE * cores);
+        tally.played..if tally.end.is_some() { tally.played } else { end }
+    };
+    tallies.iter().map(range).collect()
+}
+
+/// Deals the pairs out like cards, to at most `tasks`, so that each has its part of every pairing.
+pub fn deal(wave: &[Range<u64>], tasks: u64) -> Vec<Share> {
+    let stride = tasks.min(wave.iter().map(|range| range.end - range.start).sum());
+    let share = |task: u64| {
+        let mut dealt = 0;
+        let own = |range: &Range<u64>| {
+            let first = range.start + (task + stride - dealt) % stride;
+            dealt = (dealt + range.end - range.start) % stride;
+            first..range.end
+        };
+        Share { stride, pairs: wave.iter().map(own).collect() }
+    };
+    (0..stride).map(share).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::seed::Rng;
+
+    #[test]
+    fn every_pair_is_dealt_once_and_evenly() {
+        let mut rng = Rng::new(1);
+        for _ in 0..300 {
+            let mut below = |limit| u64::from(rng.below(limit) as u32);
+            let mut wave = vec![3..4];
+            for _ in 0..below(5) {
+                let start = below(50);
+                wave.push(start..start + below(40));
+            }
+            let shares = deal(&wave, 1 + below(60));
+            for (pairing, range) in wave.iter().enumerate() {
+                let of = |share: &Share| -> Vec<u64> {
+                    (0..share.count(pairing)).map(|nth| share.pair(pairing, nth)).collect()
+                };
+                let mut pairs: Vec<u64> = shares.iter().flat_map(of).collect();
+                pairs.sort_unstable();
+                assert_eq!(pairs, range.clone().collect::<Vec<_>>());
+            }
+            let totals = || shares.iter().map(Share::total);
+            assert!(totals().min() >= Some(1) && totals().max() <= totals().min().map(|n| n + 1));
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Opens or resumes the folder of a run or of a shard, and has the pairs that it lacks played.
+
+use std::path::Path;
+
+use super::past::{self, Past};
+use super::{Event, Observer, RunOptions, dismiss, warn_before_games};
+use crate::analysis::Tally;
+use crate::cluster::Sharding;
+use crate::cluster::slurm::{Desk, News, Submitter};
+use crate::error::{Error, Result};
+use crate::plan::Contest;
+use crate::runner::{self, Keeper, Stage};
+use crate::store::{self, Folder, Manifest, SLURM_WORK, journal};
+
+/// A folder whose journal has every pair that it is to have.
+pub struct Filled {
+    pub folder: Folder,
+    pub manifest: Manifest,
+    pub tallies: Vec<Tally>,
+    pub new_games: u64,
+}
+
+impl Contest {
+    /// Fills the run folder `out`, or the folder that a shard has in it.
+    pub(super) fn fill(
+        &self,
+        out: &Path,
+        sharding: Option<&Sharding>,
+        options: &RunOptions,
+        observe: Observer,
+    ) -> Result<Filled> {
+        let filled = self.play_what_is_missing(out, sharding, options, observe);
+        dismiss(&*self.arena, observe);
+        filled
+    }
+
+    fn play_what_is_missing(
+        &self,
+        out: &Path,
+        sharding: Option<&Sharding>,
+        options: &RunOptions,
+        observe: Observer,
+    ) -> Result<Filled> {
+        let (plan, workers) = (&self.plan, &options.workers()?);
+        let mut stage = Stage::new(&plan.declaration, &*self.arena, self.book.as_deref());
+        stage.greet_all(workers)?;
+        let (folder, stored, manifest) = self.open(out, sharding, options, observe)?;
+        if let Some(shard) = &manifest.shard {
+            stage = stage.sharing(shard.share.clone());
+        }
+        let (stage, path) = (&stage, folder.path());
+        warn_before_games(&manifest, observe);
+
+        // A submitter on another host must step back before its journal is read.
+        let desk = earlier_desk(path, options)?;
+        let read = || -> Result<_> {
+            let mut reader = journal::Reader::open(path, &manifest)?;
+            Ok((Past::read(&manifest, &mut reader)?, reader))
+        };
+        let (mut past, mut reader) = read()?;
+        if let Some(stored) = &stored {
+            if options.slurm.is_some() {
+                past.check_is_light(&folder, stored)?;
+            }
+            past.confirm(stage, workers, &folder, stored, observe)?;
+        }
+        let mut new_games = 0;
+        if options.retry_forfeits && past.has_forfeits {
+            new_games = past::retry_forfeits(stage, workers, &folder, &manifest, observe)?;
+            (past, reader) = read()?;
+        }
+        let mut tallies = past.tallies;
+        let unfinished = tallies.iter().any(|tally| tally.end.is_none());
+        if unfinished {
+            folder.remove_outputs()?;
+        }
+        if stored.as_ref() != Some(&manifest) {
+            folder.write_manifest(&manifest)?;
+        }
+        if unfinished {
+            let folded = |pairing, tally: &Tally| observe(Event::Folded { pairing, tally });
+            let mut keeper = Keeper::new(&folder, reader.into_writer(&folder, &manifest)?, &folded);
+            observe(Event::Playing { plan, tallies: &tallies, folder: path });
+            let played = if let Some(slurm) = &options.slurm {
+                let desk = &desk.map_or_else(|| Desk::claim(path), Ok)?;
+                let (home, watch) = (&*self.folder, workers.watch());
+                let tell = &|news: News| observe(news.into());
+                Submitter { slurm, desk, manifest: &manifest, home, stage, watch, tell }
+                    .play(&mut tallies, &mut keeper)
+            } else {
+                runner::play(stage, workers, &mut tallies, |pair, tally| keeper.keep(pair, tally))
+            };
+            played.and(keeper.sync())?;
+            new_games += keeper.games;
+        } else if let Some(desk) = desk.filter(|desk| desk.cancel_all().is_empty()) {
+            desk.remove();
+        }
+        Ok(Filled { folder, manifest, tallies, new_games })
+    }
+
+    /// The locked folder, the manifest that it holds, and the one that it is to hold.
+    fn open(
+        &self,
+        out: &Path,
+        sharding: Option<&Sharding>,
+        options: &RunOptions,
+        observe: Observer,
+    ) -> Result<(Folder, Option<Manifest>, Manifest)> {
+        if sharding.is_some() && !options.fresh && Manifest::exists(out) {
+            self.check_is_same(out, &Manifest::read(out)?)?;
+        }
+        let path = sharding.map_or_else(|| out.to_owned(), |sharding| sharding.folder(out));
+        let folder = Folder::lock(&path)?;
+        if options.fresh {
+            earlier_desk(&path, options)?.as_ref().map(Desk::cancel_all);
+            if let Some(aside) = folder.set_aside()? {
+                observe(Event::SetAside(&aside));
+            }
+        }
+        let stored = if sharding.is_some() { folder.stored_shard() } else { folder.stored_run() }?;
+        let earlier_bars = match &stored {
+            Some(stored) => {
+                self.check_is_same(&path, stored).map(|()| stored.earlier_bars.clone())?
+            }
+            None => store::earlier_bars(out, &self.plan.declaration),
+        };
+        let mut manifest = Manifest::new(self, &path, earlier_bars);
+        manifest.shard = sharding.map(|sharding| sharding.describe(self, stored.as_ref()));
+        Ok((folder, stored, manifest))
+    }
+
+    /// Refuses to go on with a stored run that declared something else.
+    fn check_is_same(&self, folder: &Path, stored: &Manifest) -> Result<()> {
+        if self.plan.declaration.id() == stored.id {
+            return Ok(());
+        }
+        let differences = self.plan.declaration.differences(&stored.plan.declaration);
+        Err(Error::input(format!(
+            "{} holds a run that was declared otherwise:\n{}",
+            folder.display(),
+            differences.join("\n"),
+        ))
+        .help("choose another folder with --out, or run with --fresh to set that run aside"))
+    }
+}
+
+/// Takes charge of the jobs that an earlier `--slurm` left in `folder`, if this is one too.
+fn earlier_desk(folder: &Path, options: &RunOptions) -> Result<Option<Desk>> {
+    let is_due = options.slurm.is_some() && folder.join(SLURM_WORK).is_dir();
+    is_due.then(|| Desk::claim(folder)).transpose()
+}
+
+impl<'a> From<News<'a>> for Event<'a> {
+    fn from(news: News<'a>) -> Self {
+        match news {
+            News::Note(text) => Self::Note(text),
+            News::Queue(text) => Self::Queue(text),
+            News::Warning(warning) => Self::Warning(warning),
+        }
+    }
+}

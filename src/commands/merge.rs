@@ -1,0 +1,82 @@
+//! Folds shards into a run folder, which is then like one that a single process played.
+
+use std::path::{Path, PathBuf};
+
+use super::{Event, Observer, Run, warn_before_games};
+use crate::analysis::{Tally, Warning};
+use crate::arena::Catalog;
+use crate::cluster::{Gatherer, Parts};
+use crate::error::Result;
+use crate::report;
+use crate::runner::Keeper;
+use crate::store::{Folder, journal};
+use crate::text::number::{counted, grouped};
+use crate::watch::Stop;
+
+/// Merges the shards and runs in `folders` with what `out` holds, unless that is to be set aside.
+/// If a pair is missing, those before it are kept, as an unfinished run.
+pub fn merge(
+    folders: &[PathBuf],
+    out: &Path,
+    fresh: bool,
+    catalog: &Catalog,
+    stop: &Stop,
+    observe: Observer,
+) -> Result<Run> {
+    let parts = Parts::find(folders, out)?;
+    let folder = Folder::lock(out)?;
+    if fresh && let Some(aside) = folder.set_aside()? {
+        observe(Event::SetAside(&aside));
+    }
+    let stored = folder.stored_run()?;
+    let mut gatherer = Gatherer::new(parts.declaration());
+    let manifest = match &stored {
+        Some(stored) => {
+            let help = "choose another folder with --out, or add --fresh to set that run aside";
+            parts.check(stored, out, help)?;
+            let source = gatherer.add(out, stored.journal_id());
+            gatherer.scan(source)?;
+            parts.manifest(out, stored.earlier_bars.clone())
+        }
+        None => parts.manifest(out, folder.earlier_bars(parts.declaration())),
+    };
+    let count = counted(parts.all.len() as u64, "shard");
+    observe(Event::Note(&format!("Merging {count} into {}", out.display())));
+    if parts.caps_differ {
+        let cap = grouped(manifest.plan.max_games);
+        observe(Event::Note(&format!("Their caps differ. That of {cap} games holds.")));
+    }
+    for part in &parts.all {
+        let source = gatherer.add(&part.folder, part.journal_id.clone());
+        gatherer.scan(source)?;
+    }
+    let differing = gatherer.settle()?;
+    warn_before_games(&manifest, observe);
+    if differing > 0 {
+        let message = format!(
+            "The games of {} were played more than once and came out otherwise, by a forfeit or by \
+             chance. The earliest copy counts, whatever its result.",
+            counted(differing, "pair"),
+        );
+        observe(Event::Warning(&Warning { code: "copies-differ", message }));
+    }
+
+    let mut tallies = Tally::for_plan(&manifest.plan);
+    let mut reader = journal::Reader::open(out, &manifest)?;
+    for record in &mut reader {
+        let record = record?;
+        tallies[record.pairing].add(&record);
+    }
+    if tallies.iter().any(|tally| tally.end.is_none()) {
+        folder.remove_outputs()?;
+    }
+    folder.write_manifest(&manifest)?;
+    let mut keeper = Keeper::new(&folder, reader.into_writer(&folder, &manifest)?, &|_, _| {});
+    gatherer.fold(&mut tallies, &mut keeper, stop).and(keeper.sync())?;
+    parts.check_whole(&tallies, &gatherer, out)?;
+    drop(gatherer);
+
+    let rules = manifest.plan.rules(catalog).ok();
+    let summary = report::write_all(&folder, &manifest, &tallies, rules.as_deref())?;
+    Ok(Run::new(summary, &folder, &manifest, keeper.games))
+}

@@ -1,0 +1,101 @@
+//! Finds where each pair of a journal lies, to fetch it later in another order.
+
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use super::{Lines, NAME, PREFIX, Position, is_sound};
+use crate::arena::PairRecord;
+use crate::error::{Error, Result};
+
+/// The line of one pair.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub pairing: u32,
+    pub pair: u64,
+    pub offset: u64,
+    pub length: u32,
+    pub checksum: u32,
+}
+
+/// A journal that another process may still add to. It holds no file open between calls.
+pub struct Scanner {
+    folder: PathBuf,
+    id: String,
+    pairings: usize,
+    scanned: Position,
+}
+
+impl Scanner {
+    /// `id` is what the journal's header must say.
+    pub fn new(folder: &Path, id: String, pairings: usize) -> Self {
+        Self { folder: folder.to_owned(), id, pairings, scanned: Position::default() }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Hands over the pairs that were added since the last call, as far as they are sound.
+    pub fn scan(&mut self, mut found: impl FnMut(Spot)) -> Result<()> {
+        let mut lines = Lines::open(&self.folder, &self.id, self.scanned)?;
+        self.scanned = lines.sound;
+        while lines.advance()? {
+            let whole = || lines.parse().map(|record: PairRecord| (record.pairing, record.pair));
+            let (pairing, pair) = leading_indices(&lines.line[PREFIX..]).map_or_else(whole, Ok)?;
+            if pairing >= self.pairings {
+                return Err(lines.damage("the run has no such pairing"));
+            }
+            let prefix = str::from_utf8(&lines.line[..PREFIX - 1]).unwrap_or_default();
+            found(Spot {
+                pairing: pairing as u32,
+                pair,
+                offset: self.scanned.bytes,
+                length: lines.line.len() as u32,
+                checksum: u32::from_str_radix(prefix, 16).unwrap_or_default(),
+            });
+            self.scanned = lines.sound;
+        }
+        Ok(())
+    }
+
+    /// Fills each buffer with the line at its offset. Rising offsets are the quickest.
+    pub fn fetch<'a>(&self, wanted: impl Iterator<Item = (u64, &'a mut [u8])>) -> Result<()> {
+        let path = self.folder.join(NAME);
+        let unreadable = |cause| Error::unreadable(&path, &cause);
+        let mut input = BufReader::new(File::open(&path).map_err(unreadable)?);
+        let mut at = None;
+        for (offset, line) in wanted {
+            match at {
+                Some(at) => input.seek_relative(offset as i64 - at as i64),
+                None => input.seek(SeekFrom::Start(offset)).map(drop),
+            }
+            .and_then(|()| input.read_exact(line))
+            .map_err(unreadable)?;
+            at = Some(offset + line.len() as u64);
+        }
+        Ok(())
+    }
+
+    /// The pair that a fetched line holds.
+    pub fn decode(&self, spot: Spot, line: &[u8]) -> Result<PairRecord> {
+        let record = is_sound(line).then(|| serde_json::from_slice(&line[PREFIX..]).ok()).flatten();
+        let is_same = |it: &PairRecord| (it.pairing, it.pair) == (spot.pairing as usize, spot.pair);
+        record.filter(is_same).ok_or_else(|| {
+            let path = self.folder.join(NAME);
+            Error::input(format!("{} has no sound pair at byte {}", path.display(), spot.offset))
+                .help("if it was changed while it was being read, give the same command again")
+        })
+    }
+}
+
+/// The pairing and the pair of a line as we write it, without the cost of parsing its games.
+fn leading_indices(json: &[u8]) -> Option<(usize, u64)> {
+    fn number_after<'a>(key: &str, json: &'a [u8]) -> Option<(u64, &'a [u8])> {
+        let rest = json.strip_prefix(key.as_bytes())?;
+        let (digits, rest) = rest.split_at(rest.iter().position(|&byte| byte == b',')?);
+        Some((str::from_utf8(digits).ok()?.parse().ok()?, rest))
+    }
+    let (pairing, rest) = number_after(r#"{"pairing":"#, json)?;
+    Some((pairing.try_into().ok()?, number_after(r#","pair":"#, rest)?.0))
+}
