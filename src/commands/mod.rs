@@ -21,7 +21,7 @@ use crate::analysis::{Summary, Tally, Warning};
 use crate::arena::{Arena, Catalog};
 use crate::error::Result;
 use crate::plan::Plan;
-use crate::report;
+use crate::report::{self, late_bar};
 use crate::store::{Folder, Manifest, journal};
 use crate::text::number::counted;
 
@@ -89,20 +89,6 @@ pub(crate) fn fold(path: &Path, manifest: &Manifest) -> Result<Vec<Tally>> {
         tallies[record.pairing].add(&record);
     }
     Ok(tallies)
-}
-
-/// Says that a bar was set after its games had been seen. That depends on what else is on the disk,
-/// so it stays out of the summary, whose bytes depend on the declaration alone.
-fn late_bar(manifest: &Manifest) -> Option<Warning> {
-    let bars: Vec<String> = manifest.earlier_bars.iter().map(report::terminal::demand).collect();
-    (!bars.is_empty()).then(|| Warning {
-        code: "bar-not-declared-beforehand",
-        message: format!(
-            "This bar was not declared beforehand: a neighbouring run has judged the same games \
-             by another ({}). For a verdict that counts, confirm it on a new seed.",
-            bars.join("; "),
-        ),
-    })
 }
 
 fn warn_before_games(manifest: &Manifest, observe: Observer) {

@@ -186,13 +186,14 @@ impl Folder {
 
     /// Moves the run that is here, if any, to `earlier/N`, and returns that path.
     pub fn set_aside(&self) -> Result<Option<PathBuf>> {
-        self.set_aside_these(&run_files().collect::<Vec<_>>())
+        self.set_aside_with(&[])
     }
 
-    /// Moves those of `names` that are here, in order, to `earlier/N`, and returns that path.
-    pub fn set_aside_these(&self, names: &[&str]) -> Result<Option<PathBuf>> {
+    /// Likewise, with the `others` after it.
+    pub fn set_aside_with(&self, others: &[&str]) -> Result<Option<PathBuf>> {
         let is_here = |name: &&str| self.path.join(name).exists();
-        let present: Vec<&str> = names.iter().copied().filter(is_here).collect();
+        let present: Vec<&str> =
+            run_files().collect::<Vec<_>>().iter().chain(others).copied().filter(is_here).collect();
         let mut places = (1u64..).map(|number| self.path.join(EARLIER).join(number.to_string()));
         let Some(aside) = places.find(|path| !path.exists()).filter(|_| !present.is_empty()) else {
             return Ok(None);
