@@ -13,6 +13,7 @@ use crate::arena::Winner;
 use crate::error::{Error, Result};
 use crate::plan::Declaration;
 use crate::store::{Folder, GAMES_CSV};
+use crate::text::cell::file_start;
 
 const HEADER: &str = "pairing,pair,game,first,second,first_nodes,second_nodes,first_nodes_used,\
                       second_nodes_used,opening,seed,winner,termination,plies,counted,moves\n";
@@ -75,6 +76,7 @@ impl<'a> GamesCsv<'a> {
 
     pub fn finish(self) -> Result<()> {
         self.folder.replace(GAMES_CSV, |out| {
+            out.write_all(file_start(self.declared.players.iter().map(|player| &*player.name)))?;
             out.write_all(HEADER.as_bytes())?;
             self.writer.into_inner().map_err(|error| error.into_error())?.spool.drain(out)
         })

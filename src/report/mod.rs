@@ -10,8 +10,6 @@ mod spool;
 pub mod standings;
 pub mod terminal;
 
-use std::borrow::Cow;
-
 pub use entries::Numbering;
 use games_csv::GamesCsv;
 use sheets::Sheets;
@@ -21,6 +19,7 @@ use crate::analysis::{Summary, Tally, Warning};
 use crate::arena::Arena;
 use crate::error::Result;
 use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
+pub use crate::text::cell::cell;
 use crate::text::file;
 
 pub const CALIBRATION_JSON: &str = "calibration.json";
@@ -73,13 +72,4 @@ pub fn late_bar(manifest: &Manifest) -> Option<Warning> {
             bars.join("; "),
         ),
     })
-}
-
-/// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula.
-pub fn cell(text: &str) -> Cow<'_, str> {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use libm::{exp10, log10};
 
 /// About how many marks fit along a phone's width.
-const TICKS: f64 = 5.0;
+const TICKS: f64 = 6.0;
 
 /// A place, in hundredths of the way along.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

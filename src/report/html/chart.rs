@@ -4,7 +4,6 @@
 use askama::Template;
 
 use super::axis::{Axis, Place};
-use super::words::clipped;
 
 #[derive(Template)]
 #[template(path = "chart.html")]
@@ -32,8 +31,41 @@ struct Dot {
     x: Place,
     y: Place,
     whisker: Option<(Place, Place)>,
-    label: String,
+    label: Option<Label>,
     tip: String,
+}
+
+/// A dot's name, above it to the left or below it to the right, clear of a rising line.
+struct Label {
+    text: String,
+    is_left: bool,
+    /// The room that it takes on a phone: across, and the height of its middle.
+    span: (f64, f64),
+    height: f64,
+}
+
+impl Label {
+    fn spots(text: String, x: Place, y: Place) -> [Self; 2] {
+        let width = 4.0 + 2.7 * text.chars().count() as f64;
+        [
+            Self { text: text.clone(), is_left: true, span: (x.0 - width, x.0), height: y.0 - 4.0 },
+            Self { text, is_left: false, span: (x.0, x.0 + width), height: y.0 + 4.0 },
+        ]
+    }
+
+    fn meets(&self, other: &Self) -> bool {
+        let is_level = (self.height - other.height).abs() < 5.5;
+        is_level && self.span.0 < other.span.1 && other.span.0 < self.span.1
+    }
+}
+
+/// Long names tend to differ at their ends, so the middle goes.
+fn shortened(name: &str) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    match letters.len() {
+        ..=18 => name.to_owned(),
+        length => letters[..7].iter().chain(&['…']).chain(&letters[length - 10..]).collect(),
+    }
 }
 
 /// A rating, with half of its interval.
@@ -98,9 +130,11 @@ impl Chart {
     pub fn dot(&mut self, point: Measured, label: &str, tip: String) {
         let height = |y| self.y.place(y).flipped();
         let (x, y, [low, high]) = (self.x.place(point.x), height(point.y), point.ends());
-        let is_near = |dot: &Dot| (dot.x.0 - x.0).abs() < 70.0 && (dot.y.0 - y.0).abs() < 5.5;
-        let is_clear = !self.dots.iter().any(|dot| !dot.label.is_empty() && is_near(dot));
-        let label = if is_clear { clipped(label, 18) } else { String::new() };
+        let label = Label::spots(shortened(label), x, y).into_iter().find(|label| {
+            let is_inside = label.span.0 > -5.0 && label.span.1 < 105.0;
+            is_inside
+                && !self.dots.iter().flat_map(|dot| &dot.label).any(|other| label.meets(other))
+        });
         let whisker = (point.error > 0.0).then(|| (height(low), height(high)));
         self.dots.push(Dot { x, y, whisker, label, tip });
     }

@@ -86,7 +86,7 @@ impl Gauge {
         let point = |pairs: &Pairs| (stats::games(pairs) as f64, (self.read)(pairs));
         let points: Vec<(f64, f64)> = trail.iter().skip(self.first).map(point).collect();
         let (x, y) = point(&step.figures.pairs);
-        let end = format!("{} after {}", (self.tell)(y), counted(step.figures.games, "game"));
+        let end = format!("{}, after {}", (self.tell)(y), counted(step.figures.games, "game"));
         let heights =
             points.iter().map(|point| point.1).chain(self.rules.iter().map(|rule| rule.0));
         let mut chart = Chart::new(
@@ -113,7 +113,7 @@ fn wealth(bar: Bar, beta: f64, min_games: u64) -> Gauge {
         legend: "The test bets on each pair of games, both that the step clears the bar and that it \
                  misses. The line shows how many times over the leading bet has won its stake. \
                  Nothing is judged in the grey part, before the least number of games.",
-        title: "Evidence for (up) and against (down)",
+        title: "Evidence in favour (up) and against (down)",
         read: Box::new(move |pairs| {
             let wealths = |side: usize| limits.iter().map(move |bets| bets[side].ln_wealth(pairs));
             let within = wealths(0).fold(f64::MAX, f64::min);
@@ -122,7 +122,7 @@ fn wealth(bar: Bar, beta: f64, min_games: u64) -> Gauge {
         ticks: (1.0, times),
         tell: |power| match power {
             0.0 => "no evidence either way".to_owned(),
-            _ => format!("{} {}", times(power), if power > 0.0 { "for" } else { "against" }),
+            _ => format!("{} {}", times(power), if power > 0.0 { "in favour" } else { "against" }),
         },
         rules: vec![
             (pass, format!("passes at {}", times(pass)), "pass"),

@@ -62,7 +62,7 @@ impl<'a> Run<'a> {
             Some(Standard::Sprt(_)) => ("Check", "player"),
             None => ("Match", "player"),
         };
-        let sections = [
+        let mut sections = [
             Some(Steps::new(self).to_string()),
             Ratings::new(self).map(|ratings| ratings.to_string()),
             Some(Evidence::new(self).to_string()),
@@ -70,13 +70,23 @@ impl<'a> Run<'a> {
             Play::new(self).map(|play| play.to_string()),
             Some(Declared::new(self).to_string()),
         ];
+        if self.summary.standard().is_none() && self.tallies.len() > 1 {
+            // The ratings are what a tournament is played for.
+            sections.swap(0, 1);
+        }
+        let has_repeats = self.tallies.iter().any(|tally| tally.repeated_games() > 0);
         Page {
             kind,
-            name: &plan.name,
+            // A run from flags is named after its command.
+            name: if plan.name.eq_ignore_ascii_case(kind) {
+                &plan.declaration.game
+            } else {
+                &plan.name
+            },
             facts: vec![
                 plan.declaration.game.clone(),
                 counted(plan.declaration.players.len() as u64, player),
-                counted(self.games(), "game"),
+                counted(self.games(), if has_repeats { "distinct game" } else { "game" }),
                 format!("seed {}", plan.declaration.seed),
             ],
             banner: Banner::of_run(self),

@@ -5,9 +5,10 @@ use askama::Template;
 use super::Run;
 use super::axis::Axis;
 use super::chart::{Chart, Interval, Measured};
-use super::words::left_out;
+use super::words::{Prose, left_out};
 use crate::analysis::PlayerSummary;
 use crate::plan::PlayerSpec;
+use crate::report::standings::Scale;
 use crate::report::terminal::signed;
 use crate::stats::standard::Standard;
 use crate::text::number::{counted, grouped};
@@ -18,9 +19,10 @@ const MAX_CROSSED: usize = 24;
 #[derive(Template)]
 #[template(path = "ratings.html")]
 pub struct Ratings<'a> {
-    legend: &'static str,
+    legend: Prose,
+    is_split: bool,
     curve: Option<Chart>,
-    /// The strongest first.
+    /// By group, the strongest first.
     rows: Vec<Row<'a>>,
     crossed: usize,
     left_out: String,
@@ -65,6 +67,10 @@ impl<'a> Ratings<'a> {
         played().flat_map(|(pairing, _)| pairing.seated(0)).for_each(|at| has_played[at] = true);
         let mut order = Vec::from_iter((0..players.len()).filter(|&at| has_played[at]));
         order.sort_by(|&one, &other| players[other].elo.total_cmp(&players[one].elo));
+        order.sort_by_key(|&at| players[at].group);
+        let rated: Vec<_> =
+            order.iter().map(|&at| (&*players[at].name, players[at].rating())).collect();
+        let scale = Scale(&rated);
 
         let crossed = if order.len() > 2 { order.len().min(MAX_CROSSED) } else { 0 };
         let mut cells = vec![vec![None; crossed]; crossed];
@@ -86,45 +92,33 @@ impl<'a> Ratings<'a> {
         let mut cells = cells.into_iter();
         let row = |&at: &usize| Row {
             player: &players[at],
-            elo: rating(&players[at]),
+            elo: scale.elo(&players[at].rating()),
             interval: Interval::new(&axis, ends(&players[at]), &[]),
             cells: cells.next().unwrap_or_default(),
         };
         Some(Self {
-            legend: if run.manifest.plan.anchors.is_empty() {
-                "One fit to all the games, with 95% intervals. The first player is held at 0."
-            } else {
-                "One fit to all the games, with 95% intervals. The stated ratings set the scale."
-            },
-            curve: curve(order.iter().map(|&at| (&declared.players[at], &players[at]))),
+            legend: Prose(scale.notes(None)),
+            is_split: scale.is_split(),
+            curve: curve(order.iter().map(|&at| (&declared.players[at], &players[at])), &scale),
             rows: order.iter().map(row).collect(),
             left_out: left_out(MAX_CROSSED, order.len(), "player", "pairings.csv"),
             crossed,
         })
     }
-
-    fn has_sweep(&self) -> bool {
-        self.rows.iter().any(|row| row.player.elo_is_bound)
-    }
-}
-
-fn rating(player: &PlayerSummary) -> String {
-    let star = if player.elo_is_bound { " *" } else { "" };
-    match player.elo_error {
-        0.0 => signed(player.elo),
-        error => format!("{} ± {error:.0}{star}", signed(player.elo)),
-    }
 }
 
 /// Elo against the budget. A line joins only players that differ in nothing else.
-fn curve<'a>(players: impl Iterator<Item = (&'a PlayerSpec, &'a PlayerSummary)>) -> Option<Chart> {
+fn curve<'a>(
+    players: impl Iterator<Item = (&'a PlayerSpec, &'a PlayerSummary)>,
+    scale: &Scale,
+) -> Option<Chart> {
     let measured = |(spec, player): (&'a PlayerSpec, &'a PlayerSummary)| {
         let x = player.nodes?.max(1) as f64;
         Some((spec, player, Measured { x, y: player.elo, error: player.elo_error }))
     };
     let mut points: Vec<_> = players.filter_map(measured).collect();
     points.sort_by(|one, other| one.2.x.total_cmp(&other.2.x));
-    if points.first()?.2.x == points.last()?.2.x {
+    if scale.is_split() || points.first()?.2.x == points.last()?.2.x {
         return None;
     }
     let mut chart = Chart::new(
@@ -144,7 +138,7 @@ fn curve<'a>(players: impl Iterator<Item = (&'a PlayerSpec, &'a PlayerSummary)>)
         chart.dot(
             point,
             &player.name,
-            format!("{}: {budget}, {} Elo", player.name, rating(player)),
+            format!("{}: {budget}, {} Elo", player.name, scale.elo(&player.rating())),
         );
     }
     lines.iter().filter(|(_, line)| line.len() > 1).for_each(|(_, line)| chart.curve(line));

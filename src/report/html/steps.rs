@@ -34,7 +34,7 @@ struct Row<'a> {
     tone: &'static str,
     /// `None` before the first game.
     interval: Option<Interval>,
-    figures: [String; 2],
+    figures: Vec<String>,
 }
 
 impl<'a> Steps<'a> {
@@ -93,8 +93,8 @@ fn marks(standard: Option<Standard>) -> Vec<(f64, String)> {
         }
         Some(Standard::Sprt(sprt)) if sprt.model == Model::Logistic => {
             vec![
-                (sprt.elo0, format!("elo0 {}", sprt.elo0)),
-                (sprt.elo1, format!("elo1 {}", sprt.elo1)),
+                (sprt.elo0, format!("elo0 = {}", sprt.elo0)),
+                (sprt.elo1, format!("elo1 = {}", sprt.elo1)),
             ]
         }
         Some(Standard::Sprt(_)) => vec![(0.0, "even".to_owned())],
@@ -112,6 +112,9 @@ fn legend(standard: Option<Standard>) -> String {
         Some(Standard::Bar(bar)) if bar.is_observed() => {
             (bar.alpha, " The observed rule judges by the dot alone.")
         }
+        Some(Standard::Bar(bar)) if bar.max_score.is_some() => {
+            (bar.alpha, " A step passes only when the whole stripe is between the two lines.")
+        }
         Some(Standard::Bar(bar)) => {
             (bar.alpha, " A step passes only when the whole stripe clears the bar.")
         }
@@ -124,21 +127,15 @@ fn legend(standard: Option<Standard>) -> String {
     )
 }
 
-/// The figure that is drawn, and the rest.
-fn figures(step: &PairingSummary, in_elo: bool) -> [String; 2] {
-    let (score, elo) = (percent(step.figures.score), elo_difference(&step.figures));
+/// The figure that is drawn, and then the rest.
+fn figures(step: &PairingSummary, in_elo: bool) -> Vec<String> {
+    let (score, elo) = (percent(step.figures.score), elo_difference(&step.figures) + " Elo");
+    let mut figures =
+        if in_elo { vec![elo, score] } else { vec![score, range(&step.figures), elo] };
     let [wins, draws, losses] = [step.wins, step.draws, step.losses].map(grouped);
     let games = counted(step.figures.games, "game");
-    let mut record = format!("{games}: {wins} won, {draws} drawn, {losses} lost");
-    if step.forfeits > 0 {
-        record += &format!(" · {}", counted(step.forfeits, "forfeit"));
-    }
-    if step.identical == Some(true) {
-        record += " · played identically";
-    }
-    if in_elo {
-        [format!("{elo} Elo"), format!("score {score} · {record}")]
-    } else {
-        [score, format!("({}) · {elo} Elo · {record}", range(&step.figures))]
-    }
+    figures.push(format!("{games}: {wins} won, {draws} drawn, {losses} lost"));
+    figures.extend((step.forfeits > 0).then(|| counted(step.forfeits, "forfeit")));
+    figures.extend((step.identical == Some(true)).then(|| "played identically".to_owned()));
+    figures
 }

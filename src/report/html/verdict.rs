@@ -1,15 +1,14 @@
 //! The top of the page: the verdict, what was asked, what to do next, and reasons for doubt.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 
 use super::Run;
 use super::words::{Prose, clipped, left_out, tone};
 use crate::analysis::Warning;
 use crate::report::late_bar;
-use crate::report::terminal::{demand, last_line};
-use crate::stats::sprt::Model;
-use crate::stats::standard::Standard;
-use crate::text::number::chosen_percent;
+use crate::report::terminal::{heading, last_line};
 
 const MAX_ADVICE: usize = 6;
 const MAX_WARNINGS: usize = 20;
@@ -30,22 +29,17 @@ impl Banner {
     pub fn new(tone: &'static str, line: &str, warnings: &[Warning]) -> Self {
         let (word, sentence) = line.split_once(": ").unwrap_or((line, ""));
         // One of each kind comes before the second of any.
-        let mut ranked: Vec<(bool, &Warning)> = Vec::new();
-        let mut codes = Vec::new();
-        for warning in warnings {
-            let is_known = codes.contains(&warning.code);
-            codes.extend((!is_known).then_some(warning.code));
-            ranked.push((is_known, warning));
-        }
-        ranked.sort_by_key(|(is_known, _)| *is_known);
-        let shown = ranked.into_iter().take(MAX_WARNINGS);
+        let mut codes = BTreeSet::new();
+        let (firsts, others): (Vec<_>, Vec<_>) =
+            warnings.iter().partition(|w| codes.insert(w.code));
+        let shown = firsts.into_iter().chain(others).take(MAX_WARNINGS);
         Self {
             tone,
             word: word.to_owned(),
             sentence: Prose(sentence.to_owned()),
             details: Vec::new(),
             warnings: shown
-                .map(|(_, w)| (w.code.to_owned(), Prose(clipped(&w.message, 2000))))
+                .map(|w| (w.code.to_owned(), Prose(clipped(&w.message, 2000))))
                 .collect(),
             left_out: left_out(MAX_WARNINGS, warnings.len(), "warning", "summary.json"),
         }
@@ -63,26 +57,8 @@ impl Banner {
             summary.pairings.iter().filter_map(|step| step.advice.clone()).collect();
         let more = left_out(MAX_ADVICE, advice.len(), "remark", "summary.json");
         let details =
-            question(run.summary.standard()).into_iter().chain(advice.into_iter().take(MAX_ADVICE));
+            heading(summary).into_iter().skip(1).chain(advice.into_iter().take(MAX_ADVICE));
         let details = details.chain([more]).filter(|text| !text.is_empty()).map(Prose).collect();
         Self { details, ..Self::new(tone, &last_line(summary), &warnings) }
-    }
-}
-
-fn question(standard: Option<Standard>) -> Option<String> {
-    match standard {
-        Some(Standard::Bar(bar)) => {
-            Some(format!("Each rung must score {} against the one below.", demand(&bar)))
-        }
-        Some(Standard::Sprt(sprt)) => Some(format!(
-            "A sequential test of a difference of {} (elo1) against {} (elo0), in {}Elo, with \
-             alpha {} and beta {}.",
-            sprt.elo1,
-            sprt.elo0,
-            if sprt.model == Model::Normalized { "normalized " } else { "" },
-            chosen_percent(sprt.alpha),
-            chosen_percent(sprt.beta),
-        )),
-        None => None,
     }
 }
