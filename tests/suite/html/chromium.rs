@@ -1,0 +1,142 @@
+//! Drives headless Chromium over its DevTools pipe, on files only.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+const FLAGS: [&str; 9] = [
+    "--headless",
+    "--remote-debugging-pipe",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+];
+
+pub struct Chromium {
+    child: Child,
+    messages: Receiver<Value>,
+    session: Option<Value>,
+    calls: u64,
+    /// What the browser has announced since the page was opened.
+    events: Vec<Value>,
+    _profile: tempfile::TempDir,
+}
+
+impl Chromium {
+    pub fn start() -> Self {
+        let program = ["chromium", "chromium-browser", "google-chrome"].map(which::which);
+        let program = program.into_iter().flatten().next().expect("Chromium is not on PATH");
+        let profile = tempfile::tempdir().unwrap();
+        // The pipe is the descriptors 3 and 4, which a shell can make of its stdin and stdout.
+        let mut command = Command::new("sh");
+        command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#]).arg(program);
+        command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
+        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (output, (sender, messages)) =
+            (BufReader::new(child.stdout.take().unwrap()), channel());
+        std::thread::spawn(move || {
+            let mut texts = output.split(0).map_while(Result::ok);
+            texts.try_for_each(|text| sender.send(serde_json::from_slice(&text).unwrap()))
+        });
+        let mut browser =
+            Self { child, messages, session: None, calls: 0, events: vec![], _profile: profile };
+        let tab = browser.call("Target.createTarget", json!({ "url": "about:blank" }));
+        let attach = json!({ "targetId": tab["targetId"], "flatten": true });
+        browser.session = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
+        for domain in ["Page", "Runtime", "Log", "Network"] {
+            browser.call(&format!("{domain}.enable"), json!({}));
+        }
+        browser
+    }
+
+    fn receive(&mut self) -> Value {
+        self.messages.recv_timeout(Duration::from_secs(120)).expect("Chromium does not answer")
+    }
+
+    fn call(&mut self, method: &str, params: Value) -> Value {
+        self.calls += 1;
+        let mut request = json!({ "id": self.calls, "method": method, "params": params });
+        if let Some(session) = &self.session {
+            request["sessionId"] = session.clone();
+        }
+        self.child.stdin.as_ref().unwrap().write_all(format!("{request}\0").as_bytes()).unwrap();
+        loop {
+            let mut message = self.receive();
+            if message["id"] == self.calls {
+                assert!(message["error"].is_null(), "{method}: {message}");
+                return message["result"].take();
+            }
+            self.events.push(message);
+        }
+    }
+
+    /// Opens a file in a window of this width, and waits until it has loaded.
+    pub fn open(&mut self, file: &Path, width: u32) {
+        let size =
+            json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
+        self.call("Emulation.setDeviceMetricsOverride", size);
+        self.events.clear();
+        self.call("Page.navigate", json!({ "url": format!("file://{}", file.display()) }));
+        while !self.events.iter().any(|event| event["method"] == "Page.loadEventFired") {
+            let event = self.receive();
+            self.events.push(event);
+        }
+    }
+
+    #[track_caller]
+    pub fn value(&mut self, expression: &str) -> Value {
+        let params = json!({ "expression": expression, "returnByValue": true });
+        let mut answer = self.call("Runtime.evaluate", params);
+        assert!(answer["exceptionDetails"].is_null(), "{answer}");
+        answer["result"]["value"].take()
+    }
+
+    pub fn press(&mut self, key: &str) {
+        for kind in ["keyDown", "keyUp"] {
+            self.call("Input.dispatchKeyEvent", json!({ "type": kind, "key": key }));
+        }
+    }
+
+    /// Clicks with the mouse on the middle of an element.
+    pub fn click(&mut self, selector: &str) {
+        let element = format!("document.querySelector('{selector}')");
+        self.value(&format!("{element}.scrollIntoView({{block: 'center'}})"));
+        let area = self.value(&format!("{element}.getBoundingClientRect().toJSON()"));
+        let [x, y] = [["left", "right"], ["top", "bottom"]]
+            .map(|sides| sides.iter().map(|side| area[side].as_f64().unwrap() / 2.0).sum::<f64>());
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event = json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 });
+            self.call("Input.dispatchMouseEvent", event);
+        }
+    }
+
+    /// Whatever the page has put on the console, and any request but the one for the page itself.
+    pub fn complaints(&mut self) -> Vec<Value> {
+        self.value("0");
+        let is_complaint = |event: &&Value| match event["method"].as_str().unwrap_or_default() {
+            "Runtime.exceptionThrown" | "Runtime.consoleAPICalled" | "Log.entryAdded" => true,
+            "Network.requestWillBeSent" => event["params"]["type"] != "Document",
+            _ => false,
+        };
+        self.events.iter().filter(is_complaint).cloned().collect()
+    }
+}
+
+impl Drop for Chromium {
+    /// It ends by itself once its pipe is closed.
+    fn drop(&mut self) {
+        drop(self.child.stdin.take());
+        while self.messages.recv_timeout(Duration::from_secs(10)).is_ok() {}
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,170 @@
+//! Every kind of run has a page that leads with its verdict.
+
+use serde_json::{Value, json};
+
+use super::{AWKWARD, TINY, all_between, assert_says, games, page, reference, section_ids};
+use crate::support::{Sandbox, ladder};
+
+#[track_caller]
+fn assert_leads_with(page: &str, verdict: &str) {
+    assert_eq!(section_ids(page)[0], "verdict");
+    assert_says(page, "verdict", verdict);
+    for word in ["NaN", "inf%", "inf,", ">inf", "http://", "https://"] {
+        let markup = page.split("<script>").next().unwrap();
+        assert!(!markup.contains(word), "the page has `{word}`");
+    }
+}
+
+#[test]
+fn a_ladder_has_every_section_and_its_commands_give_the_run_again() {
+    let sandbox = Sandbox::with_ladder(&ladder(&[1, 40, 400], "score = 0.3\nmin_games = 8"));
+    sandbox.rungs("run ladder.toml --out one --threads 1").exits(0);
+    let page = page(&sandbox, "one");
+    assert_leads_with(&page, "PASS every step clears the bar. Each rung must score at least 30%");
+    let ids = "verdict steps ratings cross evidence games endings seats nodes declared reproduce";
+    assert_eq!(section_ids(&page).join(" "), ids);
+    assert_says(&page, "declared", "min_games=8");
+
+    sandbox.rungs("run ladder.toml --out two --threads 3").exits(0);
+    assert!(page == super::page(&sandbox, "two"));
+
+    std::fs::remove_file(sandbox.path("one/report.html")).unwrap();
+    let commands = all_between(&page, "class=\"command\">rungs ", "<");
+    for (line, says) in commands.iter().zip(["replay move for move", "PASS"]) {
+        let ran = sandbox.command(line).current_dir(sandbox.path("one")).output().unwrap();
+        assert!(ran.status.success() && String::from_utf8_lossy(&ran.stdout).contains(says));
+    }
+    assert!(page == super::page(&sandbox, "one"));
+}
+
+#[test]
+fn a_failing_ladder_says_what_to_do_and_a_bar_set_afterwards_is_named() {
+    let sandbox = Sandbox::with_ladder(&ladder(&[400, 1], "score = 0.6\nmin_games = 8"));
+    sandbox.rungs("run ladder.toml --out runs/first").exits(1);
+    let first = page(&sandbox, "runs/first");
+    assert_leads_with(&first, "FAIL 1 of 1 step missed the bar.");
+    assert_says(&first, "verdict", "under the 60% bar. Widen the gap");
+    assert!(!first.contains("not declared beforehand"));
+
+    sandbox.edit("ladder.toml", "score = 0.6", "score = 0.01\nmax_games = 8");
+    sandbox.rungs("run ladder.toml --out runs/second").exits(3);
+    let second = page(&sandbox, "runs/second");
+    assert_leads_with(&second, "INCONCLUSIVE");
+    assert_says(&second, "warnings", "not declared beforehand");
+    assert_says(&second, "warnings", "(at least 60%)");
+}
+
+#[test]
+fn an_unfinished_run_has_no_verdict_however_few_its_games() {
+    let sandbox = Sandbox::new();
+    reference(&sandbox, "gomoku");
+    let journal = sandbox.read("gomoku/journal.txt");
+    for lines in [1, 2, 20] {
+        sandbox.write(
+            "gomoku/journal.txt",
+            journal.split_inclusive('\n').take(lines).collect::<String>(),
+        );
+        sandbox.rungs("report gomoku").exits(3);
+        let page = page(&sandbox, "gomoku");
+        assert_leads_with(&page, "NO VERDICT the run is not finished.");
+        assert_eq!(games(&page).is_empty(), lines == 1);
+        assert_eq!(page.contains("rungs replay .<"), lines > 1);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_run_that_forfeits_broke_shows_a_forfeit() {
+    let sandbox = Sandbox::with_ladder(
+        "game = 'chess'\nbar = { score = 0.6, max_games = 4, min_games = 0 }\n\
+         rung = [{ nodes = 1 }, { name = 'bad', cmd = 'sh', args = ['bad.sh'], nodes = 9 }]",
+    );
+    let script = "while read -r line; do case $line in uci) echo uciok;; isready) echo readyok;; \
+                  go*) echo bestmove a1a1;; quit) exit;; esac; done";
+    sandbox.write("bad.sh", script);
+    sandbox.rungs("run ladder.toml --out out").exits(4);
+    let page = page(&sandbox, "out");
+    assert_leads_with(&page, "NO VERDICT too many games were forfeited.");
+    assert_says(&page, "warnings", "too-many-forfeits");
+    assert!(games(&page)[0]["result"].as_str().unwrap().starts_with("1 node"));
+    assert!(!page.contains("rungs replay .<"));
+}
+
+#[test]
+fn a_drivers_games_are_listed_as_moves_with_no_script() {
+    let page = reference(&Sandbox::new(), "connect4");
+    assert_leads_with(&page, "PASS");
+    assert_says(&page, "games", "Game 1: medium vs easy, medium wins by four 2 2 2 7 4 4 3 3 5");
+    assert!(!page.contains("<script") && page.contains("script-src 'none'"));
+}
+
+#[test]
+fn a_name_stays_text() {
+    let sandbox = Sandbox::new();
+    let players = format!("--engine 'name={AWKWARD}' nodes=2 --engine nodes=1 --engine nodes=9");
+    sandbox.rungs(&format!("match {TINY} {players} --games 4 --out out")).exits(0);
+    let page = page(&sandbox, "out");
+    assert_leads_with(&page, "DONE 12 games");
+    assert!(!page.contains("<img") && !page.contains("<!--") && !page.contains(">\"&"));
+    assert_eq!(games(&page)[0]["names"][0], AWKWARD);
+    let escaped = "&#60;/script&#62;&#60;img src=x&#62;&#34;&#38;{{象}}&#60;!--";
+    for id in ["steps", "ratings", "cross", "evidence", "games", "nodes", "declared"] {
+        assert_says(&page, id, escaped);
+    }
+}
+
+#[test]
+fn a_hundred_players_fit_on_a_small_page() {
+    let sandbox = Sandbox::new();
+    let players: String = (1..=100).map(|n| format!(" --engine name=p{n} bot=random")).collect();
+    sandbox.rungs(&format!("match {TINY}{players} --games 2 --out out")).exits(0);
+    let page = page(&sandbox, "out");
+    assert_leads_with(&page, "DONE 9,900 games");
+    assert_says(&page, "steps", "This shows 60 of 4,950 pairings.");
+    assert_says(&page, "cross", "This shows 24 of 100 players.");
+    assert!(page.len() < 300_000, "{}", page.len());
+}
+
+#[test]
+fn the_page_does_not_grow_with_the_games() {
+    let sandbox = Sandbox::new();
+    let [few, many] = [1000, 20_000].map(|games| {
+        let players = "--engine name=a bot=random --engine name=b bot=random random_moves=1";
+        sandbox.rungs(&format!("match {TINY} {players} --games {games} --out out")).exits(0);
+        page(&sandbox, "out").len()
+    });
+    assert!(many < few + 2000, "{few} bytes became {many}");
+}
+
+#[test]
+fn a_calibration_leads_the_page_of_its_own_confirmation_only() {
+    let sandbox = Sandbox::new();
+    let plain = reference(&sandbox, "xiangqi");
+    let manifest: Value = serde_json::from_str(&sandbox.read("xiangqi/manifest.json")).unwrap();
+    let point = |nodes: u64, position: f64, elo: f64| {
+        json!({ "budget": nodes, "random_moves": 0.0, "label": format!("{nodes} nodes"),
+                "position": position, "elo": elo, "error": 40.0, "games": 8 })
+    };
+    let with = |id: &Value, top: f64| {
+        let points = [point(400, 0.0, 0.0), point(60_000, 1.0, top)];
+        let calibration = json!({
+            "format": 1, "name": "mine", "game": "xiangqi", "seed": 1, "dial": "nodes",
+            "bar": manifest["declaration"]["bar"], "goal": "2 rungs", "outcome": "placed",
+            "explanation": "Both <rungs> stand.", "notes": [{ "code": "a-note", "message": "Mind." }],
+            "capacity": 4, "predicted_error": 12.0, "rungs": points, "curve": points,
+            "rounds": [{ "games": 8, "nodes": 90, "predicted_error": 80.0 },
+                       { "games": 16, "nodes": 200, "predicted_error": 12.0 }],
+            "search": { "games": 16, "nodes": 200 }, "confirmation_id": id,
+        });
+        sandbox.write("xiangqi/calibration.json", calibration.to_string());
+        sandbox.rungs("report xiangqi").exits(0);
+        page(&sandbox, "xiangqi")
+    };
+    assert!(with(&json!("another run's"), 400.0) == plain);
+    let page = with(&manifest["id"], 400.0);
+    assert_leads_with(&page, "PASS every step clears the bar. Both &#60;rungs&#62; stand.");
+    assert_eq!(section_ids(&page)[..5], ["verdict", "warnings", "curve", "search", "steps"]);
+    assert_says(&page, "curve", "2 60000 nodes +400 ± 40 +400 90.9%");
+    assert_says(&page, "search", "Search 16 200 Confirmation 120");
+    assert_leads_with(&with(&manifest["id"], f64::MAX), "PASS");
+}

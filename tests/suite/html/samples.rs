@@ -1,0 +1,66 @@
+//! The viewer's pictures end as the terminal's diagrams do.
+
+use serde_json::Value;
+
+use super::{all_between, assert_says, games, page, play_outside_game, reference};
+use crate::support::Sandbox;
+
+/// The picture after a game's last move.
+pub fn last_picture(game: &Value) -> String {
+    let mut cells: Vec<char> = game["start"].as_str().unwrap().chars().collect();
+    type Frame = (String, usize, usize, Vec<(usize, String)>);
+    for (_, _, length, runs) in
+        serde_json::from_value::<Vec<Frame>>(game["frames"].clone()).unwrap()
+    {
+        cells.resize(length, '?');
+        for (start, run) in runs {
+            cells[start..].iter_mut().zip(run.chars()).for_each(|(cell, new)| *cell = new);
+        }
+    }
+    cells.into_iter().collect()
+}
+
+/// The cells of a diagram, row by row: the one-letter words after each row's number.
+fn rows_of(shown: &str) -> Vec<String> {
+    let lines = shown.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
+    let rows = lines.filter(|words| words.len() > 8 && words[0].parse::<u8>().is_ok());
+    rows.map(|words| words.concat().replace(|c: char| c.is_ascii_digit(), "")).collect()
+}
+
+#[test]
+fn every_sample_is_the_game_of_its_number() {
+    let sandbox = Sandbox::new();
+    for name in ["xiangqi", "chess", "gomoku", "battleship"] {
+        let (page, rows) = (reference(&sandbox, name), sandbox.rows(&format!("{name}/games.csv")));
+        let numbers = all_between(&page, "<option>Game ", ":");
+        assert!(numbers.len() >= 2 && numbers.len() == games(&page).len());
+        for (number, game) in numbers.into_iter().zip(games(&page)) {
+            let row = &rows[number.parse::<usize>().unwrap() - 1];
+            assert_eq!(game["names"], serde_json::json!([row["first"], row["second"]]));
+            assert_eq!(game["frames"].as_array().unwrap().len().to_string(), row["plies"]);
+            let rows = rows_of(&sandbox.rungs(&format!("replay {name} --game {number}")).stdout);
+            let sea = |left| rows.iter().map(|row| &row[left..left + 10]).collect::<String>();
+            let expected = match name {
+                "battleship" => (sea(0) + &sea(10)).replace('S', "."),
+                "gomoku" => rows.concat().replace('X', "b").replace('O', "w"),
+                _ => rows.concat(),
+            };
+            assert_eq!(last_picture(&game), expected, "{name} {number}");
+        }
+    }
+}
+
+#[test]
+fn an_outside_game_is_shown_by_its_diagram_or_without_its_rules_by_its_moves() {
+    use rungs::Game;
+    let sandbox = Sandbox::new();
+    play_outside_game(&sandbox);
+    let row = &sandbox.rows("out/games.csv")[0];
+    let mut game =
+        crate::outside_game::game::Breakthrough::read_position(&(), &row["opening"]).unwrap();
+    row["moves"].split(' ').for_each(|word| game.play(game.read_move(word).unwrap()).unwrap());
+    assert_eq!(last_picture(&games(&page(&sandbox, "out"))[0]), game.diagram());
+
+    sandbox.rungs("report out").exits(0);
+    assert_says(&page(&sandbox, "out"), "games", &row["moves"]);
+}
