@@ -21,8 +21,8 @@ pub struct Calibration {
     pub explanation: String,
     /// What else there is to know of the curve.
     pub notes: Vec<Note>,
-    /// How many rungs should clear the bar between the two ends.
-    pub capacity: usize,
+    /// Where the goal cannot be met, how many rungs should clear the bar between the two ends.
+    pub capacity: Option<usize>,
     /// The root mean square of how far the rungs are expected to be from the goal, in Elo.
     pub predicted_error: f64,
     /// The settings that were placed, weakest first.

@@ -1,6 +1,7 @@
 //! The outputs, a file for each format. Each is a pure function of the manifest and the journal.
 
 pub mod ci;
+pub mod curve;
 mod entries;
 mod games_csv;
 pub mod html;

@@ -91,11 +91,11 @@ impl<'a> Search<'a> {
         Self {
             curve: curve(calibration),
             rungs: rungs.iter().enumerate().map(row).collect(),
-            capacity: format!(
+            capacity: calibration.capacity.map_or(String::new(), |capacity| format!(
                 "Between its ends there is room for about {}, each scoring {} against the one below.",
-                counted(calibration.capacity as u64, "rung"),
+                counted(capacity as u64, "rung"),
                 demand(bar),
-            ),
+            )),
             rounds: format!(
                 "After {}, the rungs were expected to be {:.0} Elo from the goal, as a root mean square.",
                 counted(rounds.len() as u64, "round"),
