@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::cell;
 use crate::analysis::Summary;
 use crate::stats::Verdict;
+use crate::text::cell::file_start;
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -33,6 +34,7 @@ struct Row<'a> {
 }
 
 pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
+    out.write_all(file_start(summary.players.iter().map(|player| &*player.name)))?;
     let mut writer = csv::Writer::from_writer(out);
     for (step, pairing) in summary.pairings.iter().zip(1..) {
         let figures = &step.figures;

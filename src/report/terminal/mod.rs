@@ -126,15 +126,15 @@ pub fn legend(summary: &Summary) -> String {
     let standard = summary.standard();
     let judged = match standard {
         Some(Standard::Bar(bar)) if bar.is_observed() => {
-            "The observed rule judges by the score alone."
+            " The observed rule judges by the score alone."
         }
-        Some(Standard::Bar(_)) => "A step passes only when that whole range clears the bar.",
+        Some(Standard::Bar(_)) => " A step passes only when that whole range clears the bar.",
         Some(Standard::Sprt(_)) => return check::legend(summary),
-        None => "Ratings count from the first player.",
+        None => "",
     };
     format!(
         "A draw scores half a win. The true score is what endless games would give; each end of \
-         its range is a one-sided {} bound. {judged}",
+         its range is a one-sided {} bound.{judged}",
         chosen_percent(1.0 - standard.map_or(DEFAULT_RISK, Standard::alpha)),
     )
 }

@@ -117,7 +117,7 @@ fn alpha_and_beta_hold_over_a_whole_ladder() {
 #[test]
 #[ignore = "needs a few minutes"]
 fn the_default_check_holds_its_rates() {
-    const RUNS: u64 = 1000;
+    const RUNS: u64 = 4000;
     for (kind, even) in KINDS {
         for elo in [5.0, 0.0, -5.0, -10.0, -30.0] {
             let rates = simulate(Sprt::default(), even, &[elo], RUNS);

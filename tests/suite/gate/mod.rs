@@ -1,1 +1,51 @@
-//! gate
+//! `rungs check`, `run --against`, and the files for CI systems.
+
+mod baseline;
+mod check;
+mod ci;
+mod drift;
+
+use serde_json::Value;
+
+use crate::support::Sandbox;
+
+/// A driver whose larger budget wins, and whose first seat wins between equals. A seat with the
+/// option `build = "weak"` loses. It runs `$1` ahead of each reply.
+const DRIVER: &str = r#"while read -r line; do
+  id=${line#*:}; id=${id%%,*}
+  moves=${line#*opening_seed\":}; moves=${moves%%,*}
+  first=${line%%\"second\":*}; second=${line#*\"second\":}
+  one=${first#*\"nodes\":}; one=${one%%,*}; two=${second#*\"nodes\":}; two=${two%%,*}
+  case $first in *'"build":"weak"'*) one=0;; esac
+  case $second in *'"build":"weak"'*) two=0;; esac
+  if [ "$one" -ge "$two" ]; then winner=first; else winner=second; fi
+  eval "$1"
+  printf '{"id":%s,"winner":"%s","moves":"%s"}\n' "$id" "$winner" "$moves"
+done
+"#;
+
+const LADDER: &str = r#"game = "driver"
+driver = { cmd = "sh", args = ["driver.sh", ":"] }
+[[rung]]
+name = "low"
+nodes = 10
+[[rung]]
+name = "mid"
+nodes = 20
+[[rung]]
+name = "top"
+nodes = 30
+[bar]
+score = 0.6
+"#;
+
+fn scripted() -> Sandbox {
+    let sandbox = Sandbox::with_ladder(LADDER);
+    sandbox.write("driver.sh", DRIVER);
+    sandbox
+}
+
+/// One field of each item of a list.
+fn column(list: &Value, field: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}

@@ -1,0 +1,100 @@
+//! JUnit XML and the Markdown summary.
+
+use std::process::Command;
+
+use super::scripted;
+use crate::support::{Sandbox, source};
+
+const FILES: &str = "--junit ci/out.xml --markdown ci/out.md";
+
+/// A name with what XML, Markdown and a table would each take for their own.
+const NAME: &str = "<b>&\"|*x*`象棋\u{ffff}";
+
+fn with_odd_name() -> Sandbox {
+    let sandbox = scripted();
+    sandbox.edit("ladder.toml", "\"top\"", &format!("'{NAME}'"));
+    sandbox
+}
+
+#[test]
+fn every_command_writes_both_files_and_only_a_pass_is_green() {
+    let sandbox = scripted();
+    let players = "--game driver --driver cmd=sh args=driver.sh --engine nodes=1 --engine nodes=2";
+    for (line, status, counts, headline) in [
+        ("run ladder.toml --out out".to_owned(), 0, [2, 0, 0], "PASS"),
+        ("report out".to_owned(), 0, [2, 0, 0], "PASS"),
+        ("run ladder.toml --against out".to_owned(), 0, [4, 0, 0], "PASS"),
+        ("run ladder.toml --seed 2 --max-games 4".to_owned(), 3, [2, 0, 2], "INCONCLUSIVE"),
+        (format!("match {players} --games 2"), 0, [1, 0, 0], "DONE"),
+        (format!("check {players}"), 1, [1, 1, 0], "FAIL"),
+        ("run missing.toml".to_owned(), 2, [1, 0, 1], "NO VERDICT"),
+    ] {
+        sandbox.rungs(&format!("{line} {FILES}")).exits(status);
+        let (xml, markdown) = (sandbox.read("ci/out.xml"), sandbox.read("ci/out.md"));
+        let top = xml.lines().find(|line| line.starts_with("<testsuites")).unwrap();
+        for (what, count) in ["tests", "failures", "errors"].into_iter().zip(counts) {
+            assert!(top.contains(&format!("{what}=\"{count}\"")), "{line}: {xml}");
+        }
+        assert!(markdown.starts_with(&format!("### {headline}")), "{line}: {markdown}");
+    }
+}
+
+#[test]
+fn a_run_that_is_killed_leaves_no_earlier_pass() {
+    let sandbox = scripted();
+    sandbox.rungs(&format!("run ladder.toml {FILES}")).exits(0);
+    sandbox.edit("ladder.toml", "\":\"", "\"kill -9 $PPID; exit\"");
+    assert_eq!(sandbox.rungs(&format!("run ladder.toml --threads 1 {FILES}")).status, None);
+    assert!(sandbox.read("ci/out.xml").contains("<error"));
+    assert!(sandbox.read("ci/out.md").starts_with("### NO VERDICT"));
+}
+
+#[test]
+fn githubs_summary_is_added_to() {
+    let sandbox = scripted();
+    sandbox.write("summary", "Built.\n");
+    let mut command = sandbox.command("run ladder.toml --markdown summary");
+    assert!(command.env("GITHUB_STEP_SUMMARY", "summary").output().unwrap().status.success());
+    assert!(sandbox.read("summary").starts_with("Built.\n\n### PASS"));
+}
+
+#[test]
+fn a_path_that_should_not_or_cannot_be_written_is_found_before_any_game() {
+    let sandbox = scripted();
+    for (flags, phrase) in [
+        ("--junit driver.sh/out.xml", "cannot write"),
+        ("--markdown .", "cannot write"),
+        ("--junit ladder.toml", "could overwrite"),
+        ("--junit out --markdown ./out", "the same file"),
+    ] {
+        sandbox.rungs(&format!("run ladder.toml {flags}")).exits(2).says(phrase);
+    }
+    assert!(!sandbox.path("results").exists());
+    assert_eq!(sandbox.read("ladder.toml"), super::LADDER);
+}
+
+#[test]
+fn a_name_stays_text_in_markdown() {
+    let sandbox = with_odd_name();
+    sandbox.rungs(&format!("run ladder.toml {FILES}")).exits(0);
+    assert!(sandbox.read("ci/out.md").contains(r#"| &lt;b&gt;&amp;"\|\*x\*\`象棋"#));
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn another_parser_reads_the_xml_and_gets_the_name_back() {
+    let sandbox = with_odd_name();
+    sandbox.rungs(&format!("run ladder.toml --max-games 4 {FILES}")).exits(3);
+    let script = "import sys, xml.etree.ElementTree as tree\n\
+                  print(tree.parse(sys.argv[1]).findall('*/testcase')[1].get('name'))";
+    let mut python = Command::new("python3");
+    let read = python.args(["-X", "utf8", "-c", script]).arg(sandbox.path("ci/out.xml")).output();
+    let expected = format!("{} vs mid\n", NAME.replace('\u{ffff}', "\u{fffd}"));
+    assert_eq!(String::from_utf8(read.unwrap().stdout).unwrap(), expected);
+}
+
+#[test]
+fn the_manual_shows_the_workflow_that_is_linted() {
+    let read = |path| std::fs::read_to_string(source(path)).unwrap();
+    assert!(read("docs/ci.md").contains(&read("examples/github/strength.yml")));
+}
