@@ -40,11 +40,13 @@ impl CiFiles {
             let is_file = !path.exists() || path.is_file() && !is_log(path);
             if is_file { (format.unfinished)(UNFINISHED) } else { String::new() }
         })?;
-        command().inspect_err(|error| {
-            // The first error is the one to report.
-            let _ =
-                self.write(Error::unwritable, |_, format| (format.unfinished)(&error.to_string()));
-        })
+        // The first error is the one to report.
+        command().inspect_err(|error| drop(self.write_no_results(&error.to_string())))
+    }
+
+    /// Writes `why` there are no results.
+    pub fn write_no_results(&self, why: &str) -> Result<()> {
+        self.write(Error::unwritable, |_, format| (format.unfinished)(why))
     }
 
     /// Shows a run's results as [`super::present`] does, and writes the files.

@@ -45,7 +45,6 @@ pub fn present(
     show(&Results { summary, drift: None, late_bar: None }, folder, progress, output)
 }
 
-/// An unfinished run is inconclusive, so that no script takes it for a pass.
 fn show(results: &Results, folder: &Path, progress: &Progress, output: Output) -> Result<Status> {
     output.note("");
     output.print(results, results)?;
@@ -54,12 +53,16 @@ fn show(results: &Results, folder: &Path, progress: &Progress, output: Output) -
         "report.html, games.csv, pairings.csv and summary.json are in {}",
         folder.display()
     ));
-    let summary = results.summary;
-    Ok(match summary.verdict {
-        _ if results.drift.is_some_and(|drift| drift.moved) => Status::Fail,
+    let has_moved = results.drift.is_some_and(|drift| drift.moved);
+    Ok(if has_moved { Status::Fail } else { status(results.summary) })
+}
+
+/// An unfinished run is inconclusive, so that no script takes it for a pass.
+pub fn status(summary: &Summary) -> Status {
+    match summary.verdict {
         Some(verdict) => verdict.into(),
         None if summary.is_broken() => Status::Broken,
         None if summary.finished => Status::Pass,
         None => Status::Inconclusive,
-    })
+    }
 }
