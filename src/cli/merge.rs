@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::progress::Progress;
-use super::{Output, Status, report, stop_on_interrupt};
+use super::report::CiFiles;
+use super::{Output, Status, stop_on_interrupt};
 use crate::arena::Catalog;
-use crate::commands;
+use crate::commands::{self, drift::Reference};
 use crate::error::{Error, Result};
+use crate::store::Manifest;
 
 /// Fold the shards of a run into one run folder, and exit with its verdict
 #[derive(Args)]
@@ -25,21 +27,31 @@ pub struct Arguments {
     /// Set the run folder's own games aside first
     #[arg(long)]
     fresh: bool,
+    /// Compare with the run stored in DIR, and fail if a step has moved by more than noise
+    #[arg(long, value_name = "DIR")]
+    against: Option<PathBuf>,
+    #[command(flatten)]
+    ci: CiFiles,
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { folders, out, fresh } = arguments;
-    let out = match (out, &folders[..]) {
-        (Some(out), _) => out,
-        (None, [only]) => only.clone(),
-        (None, _) => {
-            return Err(
-                Error::input("several folders need one to be merged into").help("add --out DIR")
-            );
-        }
-    };
+    let Arguments { folders, out, fresh, against, ci } = arguments;
     let (progress, stop) = (Progress::new(output), stop_on_interrupt());
-    let run =
-        commands::merge(&folders, &out, fresh, catalog, &stop, &|event| progress.observe(event))?;
-    report::present(&run.summary, &run.folder, &progress, output)
+    ci.around(|| {
+        let out = match (&out, &folders[..]) {
+            (Some(out), _) | (None, [out]) => out,
+            (None, _) => {
+                return Err(Error::input("several folders need one to be merged into")
+                    .help("add --out DIR"));
+            }
+        };
+        let run = commands::merge(&folders, out, fresh, catalog, &stop, &|event| {
+            progress.observe(event)
+        })?;
+        let compare = |path: PathBuf| {
+            Reference::read(&path, &Manifest::read(out)?.plan, Some(out))?.compare(out)
+        };
+        let drift = against.map(compare).transpose()?;
+        ci.present(&run.summary, drift.as_ref(), out, &progress, output)
+    })
 }

@@ -36,10 +36,11 @@ impl Parts {
         let mut numbers = BTreeSet::new();
         for (pairing, tally) in open() {
             let end = tally.cap.min(until.map_or(u64::MAX, |games| games.div_ceil(2)));
-            let next = tally.played..end.min(tally.played.saturating_add(of));
-            numbers.extend(
-                next.filter(|&pair| !gatherer.holds(pairing, pair)).map(|pair| pair % of + 1),
-            );
+            let has_gap = |first: &u64| {
+                (*first..end).step_by(of as usize).any(|pair| !gatherer.holds(pairing, pair))
+            };
+            let firsts = tally.played..end.min(tally.played.saturating_add(of));
+            numbers.extend(firsts.filter(has_gap).map(|pair| pair % of + 1));
         }
         let begun = self.begun(of);
         let mut by_out: BTreeMap<&Path, Vec<u64>> = BTreeMap::new();
