@@ -1,0 +1,88 @@
+//! A Slurm of shell scripts: see `tests/slurm/mock`.
+
+use std::fs;
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+
+use super::{finish, wait_until};
+use crate::support::{Ran, Sandbox, source};
+
+pub struct Mock(pub Sandbox);
+
+impl std::ops::Deref for Mock {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.0
+    }
+}
+
+impl Mock {
+    pub fn new(sandbox: Sandbox) -> Self {
+        for name in ["calls", "orders", "bin/.keep", "queue/.keep"] {
+            sandbox.write(&format!("mock/{name}"), "");
+        }
+        for name in ["sbatch", "squeue", "scancel", "scontrol"] {
+            let link = sandbox.path(&format!("mock/bin/{name}"));
+            std::os::unix::fs::symlink(source("tests/slurm/mock"), link).unwrap();
+        }
+        Self(sandbox)
+    }
+
+    pub fn hook(&self, name: &str, lines: &str) {
+        self.write(&format!("mock/hooks/{name}"), lines);
+    }
+
+    /// Keeps every task in the queue, without playing, until the file `go` is there.
+    pub fn hold_tasks(&self) {
+        self.hook("before-task", r#"until [ -e go ] || [ ! -d "$MOCK" ]; do sleep 0.02; done"#);
+    }
+
+    pub fn equip<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        let path =
+            format!("{}:{}", self.path("mock/bin").display(), std::env::var("PATH").unwrap());
+        command.env("PATH", path).env("MOCK", self.path("mock")).env("RUNGS_SLURM_POLL", "0.01");
+        command.current_dir(self.path(""))
+    }
+
+    pub fn submit(&self, line: &str) -> Ran {
+        finish(self.equip(&mut self.command(line)))
+    }
+
+    pub fn start(&self, line: &str) -> Child {
+        let mut command = self.command(line);
+        self.equip(&mut command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    }
+
+    /// The calls of one program so far.
+    pub fn calls(&self, program: &str) -> Vec<String> {
+        let calls = self.read("mock/calls");
+        calls.lines().filter(|call| call.starts_with(program)).map(String::from).collect()
+    }
+
+    pub fn queued(&self) -> usize {
+        fs::read_dir(self.path("mock/queue")).unwrap().count() - 1
+    }
+
+    /// Waits until the submitter has looked at the queue a few more times.
+    pub fn wait_for_polls(&self) {
+        let enough = self.calls("squeue").len() + 3;
+        wait_until(|| self.calls("squeue").len() >= enough);
+    }
+
+    /// How many pairs of a pairing each job was ordered to play.
+    pub fn ordered(&self, pairing: usize) -> Vec<usize> {
+        let of_task = |task: &Value| {
+            let range = &task["pairs"][pairing];
+            let [start, end, stride] =
+                [&range["start"], &range["end"], &task["stride"]].map(|n| n.as_u64().unwrap());
+            (start..end).step_by(stride as usize).count()
+        };
+        let of_job = |line: &str| {
+            let order: Value = serde_json::from_str(line).unwrap();
+            order["tasks"].as_array().unwrap().iter().map(of_task).sum()
+        };
+        self.read("mock/orders").lines().map(of_job).collect()
+    }
+}
