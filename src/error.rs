@@ -5,6 +5,9 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
+/// How many bytes of a faulty line or word are shown, which may be a whole file.
+const MAX_SHOWN: usize = 1000;
+
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -49,7 +52,7 @@ pub(crate) struct Place {
 impl Error {
     /// An error in what the user gave: a setting, a position or a move.
     pub fn input(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Input, message.into())
+        Self::new(ErrorKind::Input, abridged(message.into()))
     }
 
     pub(crate) fn broken(message: impl Into<String>) -> Self {
@@ -172,7 +175,8 @@ impl Error {
         };
         let (start, end) = (boundary(span.start), boundary(span.end.max(span.start)));
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let line = text[line_start..].lines().next().unwrap_or("");
+        let shown = &text[line_start..boundary(start + MAX_SHOWN)];
+        let line = shown.lines().next().unwrap_or("");
         let column = |at: usize| (at - line_start).min(line.len());
         self.0.place = Some(Place {
             name: name.to_string(),
@@ -207,6 +211,18 @@ impl Error {
     pub(crate) fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
     }
+}
+
+/// Cuts each overlong line of a message, which quotes something of the user's, in the middle.
+fn abridged(message: String) -> String {
+    if message.len() <= MAX_SHOWN {
+        return message;
+    }
+    let cut = |line: &str| match line.char_indices().nth_back(150) {
+        Some((end, _)) if line.len() > MAX_SHOWN => format!("{line:.80}…{}", &line[end..]),
+        _ => line.to_owned(),
+    };
+    message.split_inclusive('\n').map(cut).collect()
 }
 
 impl fmt::Display for Error {

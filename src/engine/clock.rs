@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::number::parse_decimal;
+
 /// A clock's setting: `base` for every `moves` moves, or for the game, plus `increment` a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TimeControl {
@@ -17,7 +19,7 @@ impl TimeControl {
     /// Reads `[MOVES/][MINUTES:]SECONDS[+SECONDS]`.
     pub fn parse(text: &str) -> Option<Self> {
         let seconds = |text: &str| {
-            let seconds = text.trim().parse::<f64>().ok().filter(|s| (0.0..=1e7).contains(s))?;
+            let seconds = parse_decimal(text).filter(|s| (0.0..=1e7).contains(s))?;
             Some((seconds * 1e3).round() as u64)
         };
         let (moves, text) = match text.split_once('/') {

@@ -2,6 +2,8 @@
 
 mod child;
 mod clock;
+#[cfg(all(test, unix))]
+mod fuzz;
 mod gomocup;
 mod options;
 mod pipes;

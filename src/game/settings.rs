@@ -21,7 +21,7 @@ pub(crate) const OPTIONS: &str = "options";
 
 /// The keys under `[rules]`, or a bot's own keys of a rung.
 ///
-/// Each reader checks its value and records it, default included, in the run's declaration. A key
+/// Keys match in any letter case. Each reader checks its value and records it, default included, in the run's declaration. A key
 /// that nobody reads is reported to the user as unknown.
 #[derive(Debug, Default)]
 pub struct Settings {
@@ -46,7 +46,7 @@ impl Settings {
 
     fn ask(&mut self, key: &str) -> Option<Value> {
         self.asked.push(key.to_owned());
-        self.given.get(key).cloned()
+        self.given.get(&key.to_ascii_lowercase()).or(self.given.get(key)).cloned()
     }
 
     /// The meaning of the word that `key` is set to, in any letter case, or else of `default`.
@@ -86,7 +86,7 @@ impl Settings {
         let items: Vec<Value> = match self.ask(key) {
             None => default.iter().map(|&count| count.into()).collect(),
             Some(Value::Array(items)) => items,
-            Some(Value::String(text)) => text.split(',').map(Value::from).collect(),
+            Some(Value::String(text)) => text.split([',', ';']).map(Value::from).collect(),
             Some(one) => vec![one],
         };
         let counts: Vec<u64> =
@@ -144,8 +144,9 @@ pub(crate) fn read_count(key: &str, value: &Value, range: RangeInclusive<u64>) -
     };
     count.filter(|count| range.contains(count)).ok_or_else(|| {
         let (low, high) = (grouped(*range.start()), grouped(*range.end()));
-        Error::input(format!("`{key}` cannot be {value}"))
-            .help(format!("give a whole number from {low} to {high}, written without commas"))
+        Error::input(format!("`{key}` cannot be {value}")).help(format!(
+            "give a whole number from {low} to {high}, with no comma or point for thousands"
+        ))
     })
 }
 

@@ -2,6 +2,7 @@
 
 pub mod battleship;
 pub mod chess;
+mod epd;
 pub mod gomoku;
 pub(crate) mod pgn;
 mod placement;

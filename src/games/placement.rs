@@ -1,4 +1,6 @@
-//! The first field of a FEN, which chess and xiangqi write alike.
+//! The fields of a FEN that chess and xiangqi have alike: the placement and the counters.
+
+use crate::error::{Error, Result};
 
 /// Writes rows of piece letters, with a digit for each run of empty points and `/` between rows.
 pub fn write(rows: impl Iterator<Item = impl Iterator<Item = Option<char>>>) -> String {
@@ -20,4 +22,11 @@ pub fn write(rows: impl Iterator<Item = impl Iterator<Item = Option<char>>>) -> 
     }
     text.pop();
     text
+}
+
+pub fn read_counter(text: &str) -> Result<u32> {
+    text.parse().ok().filter(|&count| count <= 1_000_000).ok_or_else(|| {
+        Error::input(format!("`{text}` is not a move counter"))
+            .help("give a whole number from 0 to 1000000")
+    })
 }

@@ -1,11 +1,13 @@
 //! The `[openings]` table, and the book that it names.
 
+use std::collections::TryReserveError;
 use std::path::Path;
 
 use super::section::Section;
 use super::{Openings, Order};
 use crate::arena::Arena;
 use crate::error::{Error, Result};
+use crate::game::{START, book_lines};
 use crate::text::{digest, file};
 
 /// The most that a book may hold, in MiB.
@@ -29,24 +31,54 @@ impl Book {
         &self.text[start..self.ends[index]]
     }
 
-    fn push(&mut self, opening: &str) {
+    /// Adds an opening in its plainest spelling, which is what the run's hash covers.
+    fn push(&mut self, opening: &str) -> Result<(), TryReserveError> {
+        self.text.try_reserve(opening.len() + 1)?;
+        self.ends.try_reserve(1)?;
         for word in opening.split_whitespace() {
-            self.text.push_str(word);
+            let keyword = [START, "moves"].into_iter().find(|key| key.eq_ignore_ascii_case(word));
+            self.text.push_str(keyword.unwrap_or(word));
             self.text.push(' ');
         }
         self.text.pop();
         self.ends.push(self.text.len());
         self.text.push('\n');
+        Ok(())
     }
 
     fn parse(text: &str, arena: &dyn Arena) -> Result<Self> {
-        let mut book = Self::default();
-        arena.read_book(text, &mut |opening| book.push(opening))?;
-        if book.ends.is_empty() {
-            return Err(Error::input("the book holds no opening")
-                .help("write a position a line, or remove [openings] to have them generated"));
+        let mut book = Some(Self::default());
+        let read = arena
+            .read_book(text, &mut |opening| drop(book.take_if(|book| book.push(opening).is_err())));
+        let book = book.ok_or_else(Error::no_memory)?;
+        match read {
+            Err(error) if book.ends.is_empty() && starts_with_title(text) => {
+                Err(error.help("if this line is a title or a header, put `#` before it"))
+            }
+            Ok(()) if book.ends.is_empty() => Err(Error::input("the book holds no opening")
+                .help("write a position a line, or remove [openings] to have them generated")),
+            read => read.map(|()| book),
         }
-        Ok(book)
+    }
+}
+
+fn starts_with_title(text: &str) -> bool {
+    let first = book_lines(text).next().and_then(|line| line.split_whitespace().next());
+    first.is_some_and(|word| {
+        word.chars().all(char::is_alphabetic) && !word.eq_ignore_ascii_case(START)
+    })
+}
+
+/// Turns lines that start with `;` or `//` into the comments that every game knows.
+fn unify_comments(text: &mut String) {
+    let mut start = 0;
+    while let Some(line) = text[start..].split_inclusive('\n').next() {
+        let (words, end) = (line.trim_start(), start + line.len());
+        if words.starts_with(';') || words.starts_with("//") {
+            let at = end - words.len();
+            text.replace_range(at..=at, "#");
+        }
+        start = end;
     }
 }
 
@@ -66,7 +98,8 @@ pub fn read(
         return Ok((Openings::Seed, None));
     };
     let path = folder.join(name);
-    let text = file::read(&path, BOOK_MIB).map_err(|error| section.blame("file", error))?;
+    let mut text = file::read(&path, BOOK_MIB).map_err(|error| section.blame("file", error))?;
+    unify_comments(&mut text);
     let book = Book::parse(&text, arena)
         .map_err(|error| section.blame("file", error.within(path.display(), &text)))?;
     let openings = Openings::Book { digest: digest(&book.text), count: book.len() as u64, order };

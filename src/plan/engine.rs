@@ -67,14 +67,15 @@ fn read_timing(section: &Section) -> Result<Option<Timing>> {
     let margin = section.count("timemargin", 0..=MAX_MILLISECONDS)?.unwrap_or(DEFAULT_MARGIN);
     let time = section.count("movetime", 1..=MAX_MILLISECONDS);
     let time = time.map_err(|error| error.help("give whole milliseconds, such as 100"))?;
-    let control = section.word("tc")?.filter(|text| text != "inf").map(|text| {
-        TimeControl::parse(&text).ok_or_else(|| {
-            let error = Error::input(format!("`{text}` is not a time control")).help(
-                "write seconds plus an increment, as in \"10+0.1\", or \"40/60\" for 40 moves",
-            );
-            section.blame("tc", error)
-        })
-    });
+    let control =
+        section.word("tc")?.filter(|text| !text.eq_ignore_ascii_case("inf")).map(|text| {
+            TimeControl::parse(&text).ok_or_else(|| {
+                let error = Error::input(format!("`{text}` is not a time control")).help(
+                    "write seconds plus an increment, as in \"10+0.1\", or \"40/60\" for 40 moves",
+                );
+                section.blame("tc", error)
+            })
+        });
     match (time, control.transpose()?) {
         (Some(_), Some(_)) => {
             let error = Error::input("a time a move and a clock are both set").help("keep one");

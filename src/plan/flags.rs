@@ -10,6 +10,7 @@ use super::section::Section;
 use crate::arena::{Arena, Catalog};
 use crate::error::{Error, Result};
 use crate::game::OPTIONS;
+use crate::text::number::parse_decimal;
 
 /// The keys that limit a player, under every name that they have.
 const LIMITS: [&str; 5] = ["nodes", "depth", "st", "movetime", "tc"];
@@ -48,7 +49,8 @@ impl Flags {
 
     /// Whether some word limits a player.
     pub fn has_limit(words: &[String]) -> bool {
-        words.iter().any(|word| word.split_once('=').is_some_and(|(key, _)| LIMITS.contains(&key)))
+        let mut keys = words.iter().filter_map(|word| word.split_once('='));
+        keys.any(|(key, _)| LIMITS.contains(&&*key.to_ascii_lowercase()))
     }
 
     fn show(&mut self, word: &str, separator: char) -> std::ops::Range<usize> {
@@ -69,14 +71,14 @@ impl Flags {
                 refuse(format!("`{word}` has no value"), "write KEY=VALUE, and quote any spaces");
                 continue;
             };
-            let (path, value): (&[&str], Option<Value>) = match (key, key.strip_prefix("option.")) {
+            let folded = key.to_ascii_lowercase();
+            let option = folded.starts_with("option.").then(|| &key["option.".len()..]);
+            let key = folded.as_str();
+            let (path, value): (&[&str], Option<Value>) = match (key, option) {
                 (_, Some(name)) => (&[OPTIONS, name], Some(typed(text))),
                 ("proto", _) => (&["protocol"], Some(text.into())),
-                ("st", _) => {
-                    (&["movetime"], text.parse().ok().map(|s: f64| (s * 1e3).round().into()))
-                }
+                ("st", _) => (&["movetime"], parse_decimal(text).map(|s| (s * 1e3).round().into())),
                 ("args" | "inputs", _) => (&[key], shlex::split(text).map(Value::from)),
-                ("replayable" | "twosided", _) => (&[key], Some(typed(text))),
                 _ => (&[key], Some(text.into())),
             };
             let (key_span, span) =

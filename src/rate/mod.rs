@@ -2,6 +2,8 @@
 
 mod columns;
 mod csv;
+#[cfg(test)]
+mod fuzz;
 mod ledger;
 mod pgn;
 mod ranking;
@@ -15,6 +17,7 @@ use std::path::{Path, PathBuf};
 use self::ledger::Ledger;
 pub use self::ranking::Ranking;
 use crate::error::{Error, Result};
+use crate::games::pgn::has_tags;
 use crate::store::GAMES_CSV;
 use crate::text::stream::Stream;
 
@@ -50,7 +53,7 @@ fn read(stream: Stream, request: &Request, ledger: &mut Ledger) -> Result<()> {
     let (name, before) = (stream.name().to_owned(), ledger.entries());
     let (mut is_pgn, mut table) = (None, csv::Reader::new(&name, request.columns));
     stream.scan(|text, more| {
-        if *is_pgn.get_or_insert_with(|| pgn::is_pgn(text)) {
+        if *is_pgn.get_or_insert_with(|| has_tags(text)) {
             pgn::read(text, more, ledger)
         } else {
             table.read(text, more, ledger)

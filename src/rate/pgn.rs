@@ -8,11 +8,6 @@ use crate::error::{Error, Result};
 use crate::games::pgn::{self, Record};
 use crate::text::span_of;
 
-/// Whether a line near the start opens with a tag, as every game that can be rated does.
-pub fn is_pgn(text: &str) -> bool {
-    text.lines().take(1000).any(pgn::starts_with_tag)
-}
-
 /// Enters the games of `text`, and returns how much of it they took. If `more` follows, the last
 /// game and any fault wait for it.
 pub fn read(text: &str, more: bool, ledger: &mut Ledger) -> Result<usize> {

@@ -1,6 +1,8 @@
 //! A built-in bot as an engine, with a file for each protocol. The first command picks the
 //! protocol.
 
+#[cfg(test)]
+mod fuzz;
 mod gomocup;
 mod uci;
 mod xboard;

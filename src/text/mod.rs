@@ -3,6 +3,9 @@
 pub mod cell;
 pub mod encoding;
 pub mod file;
+pub mod json;
+#[cfg(test)]
+pub mod mutate;
 pub mod number;
 pub mod stream;
 
@@ -12,6 +15,8 @@ use std::ops::Range;
 use sha2::{Digest, Sha256};
 
 use crate::error::Error;
+#[cfg(test)]
+use crate::seed::Rng;
 
 /// The SHA-256 of `bytes`, in hexadecimal.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
@@ -39,7 +44,7 @@ pub fn wrap(prose: &str) -> String {
 /// The error for a word that is none of `known`. It suggests the nearest, or lists them all.
 pub fn unknown(what: &str, word: &str, known: &[impl AsRef<str>]) -> Error {
     let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
-    let lower = word.to_lowercase();
+    let lower = format!("{word:.300}").to_lowercase();
     let nearest = known
         .iter()
         .map(|name| (strsim::damerau_levenshtein(&lower, &name.to_lowercase()), name))

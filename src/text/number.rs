@@ -1,15 +1,37 @@
 //! Numbers as people type and read them.
 
+/// Whether `text` is like `6.000` or `1,500`, which is a fraction in one country and thousands in
+/// the next.
+pub fn has_thousands_mark(text: &str, mark: char) -> bool {
+    text.trim_start_matches(['+', '-']).split_once(mark).is_some_and(|(high, low)| {
+        let are_digits = high.bytes().chain(low.bytes()).all(|byte| byte.is_ascii_digit());
+        are_digits && (1..=3).contains(&high.len()) && !high.starts_with('0') && low.len() == 3
+    })
+}
+
+/// Reads a finite number with a decimal point, or with a comma that cannot mark thousands.
+pub fn parse_decimal(text: &str) -> Option<f64> {
+    let text = Some(text.trim()).filter(|text| !has_thousands_mark(text, ','))?;
+    text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
 /// Reads a whole number such as `6000`, `6_000`, `6k`, `1.5M` or `6e3`.
 pub fn parse_count(text: &str) -> Option<u64> {
-    let text = text.trim().replace('_', "").to_ascii_lowercase();
     if let Ok(count) = text.parse() {
+        return Some(count);
+    }
+    let text = text.trim().replace('_', "").to_ascii_lowercase();
+    if has_thousands_mark(&text, '.')
+        || has_thousands_mark(text.trim_end_matches(['k', 'm', ' ']), ',')
+    {
+        return None;
+    } else if let Ok(count) = text.parse() {
         return Some(count);
     }
     let scaled = [('k', "e3"), ('m', "e6")]
         .iter()
         .find_map(|(suffix, power)| Some(format!("{}{power}", text.strip_suffix(*suffix)?.trim())));
-    let value: f64 = scaled.unwrap_or(text).parse().ok()?;
+    let value = scaled.map_or_else(|| text.parse().ok(), |text| parse_decimal(&text))?;
     let exact = 0.0..=(1u64 << 53) as f64;
     (exact.contains(&value) && value.fract() == 0.0).then_some(value as u64)
 }
@@ -17,11 +39,10 @@ pub fn parse_count(text: &str) -> Option<u64> {
 /// Reads a share such as `0.6` or `60%`. The two forms give the very same number.
 fn parse_share(text: &str) -> Option<f64> {
     let text = text.trim();
-    let value: f64 = match text.strip_suffix('%') {
-        Some(percent) => format!("{}e-2", percent.trim()).parse().ok()?,
-        None => text.parse().ok()?,
-    };
-    value.is_finite().then_some(value)
+    match text.strip_suffix('%') {
+        Some(percent) => parse_decimal(&format!("{}e-2", percent.trim())),
+        None => parse_decimal(text),
+    }
 }
 
 /// The shares from one to another, both included.
@@ -75,10 +96,12 @@ mod tests {
 
     #[test]
     fn counts_are_read_in_every_usual_form() {
-        for text in ["6000", "6_000", "6k", " 6 K ", "6e3", "0.006M", "6000.0"] {
+        for text in ["6000", "6_000", "6k", " 6 K ", "6e3", "0.006M", "6000.0", "6,0k"] {
             assert_eq!(parse_count(text), Some(6000), "{text}");
         }
-        for text in ["", "-1", "1.5", "k", "inf", "nan", "1e30", "6,000"] {
+        for text in
+            ["", "-1", "1.5", "k", "inf", "nan", "1e30", "6,000", "6.000", "6000,000", "1,500k"]
+        {
             assert_eq!(parse_count(text), None, "{text}");
         }
     }
@@ -89,7 +112,7 @@ mod tests {
             let percentage = format!("{}.{}%", tenths / 10, tenths % 10);
             assert_eq!(parse_share(&percentage), parse_share(&format!("0.{tenths:03}")));
         }
-        assert_eq!(parse_share("nan"), None);
+        assert_eq!(["0,605", "60,5 %", "nan"].map(parse_share), [Some(0.605), Some(0.605), None]);
     }
 
     #[test]

@@ -107,21 +107,3 @@ fn a_missing_file_and_an_unwritable_folder_are_named() {
     }
     assert!(!sandbox.path("none").exists() && !sandbox.path("results").exists());
 }
-
-#[test]
-fn no_edit_of_a_ladder_makes_its_reader_panic() {
-    let (mut rng, catalog) = (rungs::Rng::new(1), rungs::Catalog::default());
-    let bits =
-        ["[", "]", "=", "\"", "\n", ".", "{}", "[]", "-", "9e99", "象", "true", "0x", "#", ""];
-    let mut refused = 0;
-    for _ in 0..3000 {
-        let mut text = GOOD.to_owned();
-        let at = rng.below(text.len() as u64 - 8) as usize;
-        text.replace_range(at..at + rng.below(8) as usize, rng.pick(&bits).unwrap());
-        if let Err(error) = rungs::Ladder::parse(&text, "ladder.toml", &catalog) {
-            assert!(error.to_string().starts_with("ladder.toml:"), "{error}");
-            refused += 1;
-        }
-    }
-    assert!(refused > 2000);
-}

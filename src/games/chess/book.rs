@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use super::{Chess, Rules, Variant, epd};
+use super::{Chess, Rules, Variant};
 use crate::error::{Error, Result};
 use crate::game::{Game, START};
-use crate::games::pgn;
+use crate::games::{epd, pgn};
 use crate::text::span_of;
 
 /// Hands each opening to `add`. Errors point into `text`.
@@ -13,17 +13,17 @@ pub fn read(rules: &Rules, text: &str, add: &mut dyn FnMut(&str) -> Result<()>) 
     let start = Chess::new(rules);
     let book = Book { rules, text, start };
     if pgn::is_pgn(text) {
-        pgn::games(text).try_for_each(|record| {
+        pgn::games(text).enumerate().try_for_each(|(at, record)| {
             let record = record?;
+            if at == 0 && record.is_prose() && book.start.read_move(record.moves[0].word).is_err() {
+                return Ok(());
+            }
             add(&book.read_game(&record)?.text).map_err(|error| error.at(book.last_word(&record)))
         })
     } else {
-        text.lines().try_for_each(|line| {
-            let place = span_of(line, text);
-            match epd::read(line).map_err(|error| error.inside(place.clone()))? {
-                Some(record) => add(&book.read_line(&record)?.text).map_err(|e| e.at(place)),
-                None => Ok(()),
-            }
+        epd::each(text, |record| {
+            add(&book.read_line(record)?.text)
+                .map_err(|error| error.at(span_of(record.opening, text)))
         })
     }
 }
@@ -44,14 +44,7 @@ struct Opening {
 impl Book<'_> {
     fn read_line(&self, record: &epd::Record) -> Result<Opening> {
         let mut opening = self.set_up(record.position)?;
-        if record.counters != [None; 2] {
-            let fen = opening.game.to_string();
-            let mut fields: Vec<String> = fen.split(' ').map(String::from).collect();
-            for (field, counter) in fields[4..].iter_mut().zip(record.counters) {
-                *field = counter.map_or(field.clone(), |count| count.to_string());
-            }
-            opening.text = fields.join(" ");
-        }
+        opening.text = record.with_counters(&opening.game).unwrap_or(opening.text);
         record.moves.iter().try_for_each(|word| self.play(&mut opening, word))?;
         Ok(opening)
     }

@@ -5,7 +5,7 @@ use cozy_chess::{Board, BoardBuilder, Color, File, Piece, Rank, Square, get_king
 use super::Variant;
 use super::board::{colour, en_passant};
 use crate::error::{Error, Result};
-use crate::games::placement;
+use crate::games::placement::{self, read_counter};
 use crate::text::span_of;
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
@@ -120,13 +120,6 @@ pub fn read(text: &str, variant: Variant) -> Result<Fen> {
         Some(extra) => Err(wrong(extra, format!("`{extra}` comes after the FEN's last field"))),
         None => Ok(Fen { board, quiet_plies, move_number }),
     }
-}
-
-pub fn read_counter(text: &str) -> Result<u32> {
-    text.parse().ok().filter(|&count| count <= 1_000_000).ok_or_else(|| {
-        Error::input(format!("`{text}` is not a move counter"))
-            .help("give a whole number from 0 to 1000000")
-    })
 }
 
 fn read_rank(builder: &mut BoardBuilder, row: &str, rank: Rank) -> Result<()> {

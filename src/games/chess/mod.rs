@@ -14,7 +14,6 @@
 mod board;
 mod book;
 mod bots;
-mod epd;
 mod evaluation;
 mod exchange;
 mod fen;

@@ -151,7 +151,12 @@ impl Game for Chess {
             ("960", Variant::Chess960),
             ("chess960", Variant::Chess960),
         ];
-        Ok(Rules { variant: settings.choice("variant", "standard", &variants)? })
+        let variant = settings.choice("variant", "standard", &variants)?;
+        if variant == Variant::Chess960 {
+            // Both of its names are one declaration.
+            settings.declared.insert("variant".to_owned(), "960".into());
+        }
+        Ok(Rules { variant })
     }
 
     fn bots() -> Vec<Bot<Self>> {

@@ -3,11 +3,15 @@
 //! All that is read is a slice of the text, so [`span_of`] gives its place. Errors point into the
 //! text, and reading takes one pass.
 
-use std::ops::Range;
+mod record;
+mod tag;
 
 use memchr::memmem::Finder;
-use memchr::{memchr_iter, memchr3, memrchr};
+use memchr::{memchr_iter, memrchr};
 
+use self::record::Move;
+pub use self::record::Record;
+use self::tag::{split_tag, starts_with_tag};
 use crate::error::{Error, Result};
 use crate::text::span_of;
 
@@ -30,73 +34,24 @@ const RESULTS: [&str; 13] = [
     "1/2–1/2",
 ];
 
-/// Whether a text starts as PGN does: with a tag, a comment or a move number.
+/// Whether a line near the start opens with a tag.
+pub fn has_tags(text: &str) -> bool {
+    text.lines().take(1000).any(starts_with_tag)
+}
+
+/// Whether a text has tags, or starts as PGN does: with a tag, a comment or a move number.
 pub fn is_pgn(text: &str) -> bool {
     let mut reader = games(text);
     reader.skip_blanks();
     let after_digits = reader.rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    reader.rest.starts_with(['[', '{'])
+    has_tags(text)
+        || reader.rest.starts_with(['[', '{'])
         || (after_digits.len() < reader.rest.len() && after_digits.starts_with('.'))
 }
 
 /// The games of a text, up to and including the first error.
 pub fn games(text: &str) -> Games<'_> {
     Games { text, rest: text, paragraph: None }
-}
-
-/// One game, without its comments, variations and annotations.
-pub struct Record<'a> {
-    text: &'a str,
-    /// From its first tag or move to its last.
-    span: Option<Range<usize>>,
-    /// Names and values. A value keeps its backslashes.
-    tags: Vec<(&'a str, &'a str)>,
-    /// The main line.
-    pub moves: Vec<Move<'a>>,
-    /// The result after the moves.
-    pub ending: Option<&'a str>,
-}
-
-/// A word of the main line. Whether it is a move is for the game to say.
-pub struct Move<'a> {
-    /// The move number just before it.
-    pub number: Option<u32>,
-    pub word: &'a str,
-}
-
-impl<'a> Record<'a> {
-    /// The value of a tag, whose name may be in any letter case. Two values are an error.
-    pub fn tag(&self, name: &str) -> Result<Option<&'a str>> {
-        let mut values = self.values(name);
-        let first = values.next();
-        match values.find(|&value| Some(value) != first) {
-            None => Ok(first),
-            Some(other) => Err(Error::input(format!("this game has two `{name}` tags"))
-                .help("remove one, or end the game before with `*`")
-                .at(span_of(other, self.text))),
-        }
-    }
-
-    /// Whether this is only words between games, such as a title.
-    pub fn is_prose(&self) -> bool {
-        self.tags.is_empty()
-            && self.ending.is_none()
-            && self.moves.iter().all(|mv| mv.number != Some(1))
-    }
-
-    /// The bytes of the text from the game's first tag or move to its last.
-    pub fn span(&self) -> Range<usize> {
-        self.span.clone().unwrap_or_default()
-    }
-
-    fn values(&self, name: &str) -> impl Iterator<Item = &'a str> {
-        self.tags.iter().filter(move |tag| tag.0.eq_ignore_ascii_case(name)).map(|tag| tag.1)
-    }
-
-    fn cover(&mut self, part: &str) {
-        let part = span_of(part, self.text);
-        self.span.get_or_insert(part.clone()).end = part.end;
-    }
 }
 
 /// The reader that [`games`] returns.
@@ -203,8 +158,9 @@ impl<'a> Games<'a> {
                     return Err(self.refuse(source, &message, "end each game with its result"));
                 }
                 Token::Tag { name, value } => {
-                    game.tags.push((name, value));
                     game.cover(source);
+                    game.tags.push((name, value));
+                    self.read_plain_tags(&mut game);
                 }
                 Token::Number { number: given, .. } => number = Some(given),
                 Token::Word(word) => {
@@ -228,6 +184,18 @@ impl<'a> Games<'a> {
         Ok(game.span.is_some().then_some(game))
     }
 
+    /// A short cut through the tags that follow, one a line, which are most of a large file's tokens.
+    fn read_plain_tags(&mut self, game: &mut Record<'a>) {
+        while let [b'\n', b'[', ..] = self.rest.as_bytes()
+            && let Some((name, value, rest)) = split_tag(&self.rest[2..])
+            && game.tags.len() < MAX_TAGS
+        {
+            game.tags.push((name, value));
+            self.rest = rest;
+        }
+        game.cover(&self.rest[..0]);
+    }
+
     fn skip_variation(&mut self, opening: &str) -> Result<()> {
         let mut depth = 1usize;
         while depth > 0 {
@@ -248,10 +216,6 @@ impl<'a> Games<'a> {
     /// Skips spaces, comments from `;`, and lines that start with `%` or `#`. Returns how many
     /// line ends it passed.
     fn skip_blanks(&mut self) -> usize {
-        if self.rest.starts_with("\n[") {
-            self.rest = &self.rest[1..];
-            return 1;
-        }
         let (mut line_ends, mut at_start) = (0, self.rest.len() == self.text.len());
         loop {
             let blank = self.take_while(|c| c.is_whitespace() || c == '\u{feff}');
@@ -345,37 +309,6 @@ impl<'a> Games<'a> {
 
 fn is_sign(c: char) -> bool {
     matches!(c, '[' | ']' | '{' | '}' | '(' | ')' | '$' | '*')
-}
-
-/// Splits what follows a `[` into the tag's name, its value and the text after its `]`. Programs
-/// leave quotes in a value unescaped, so only one that `]` follows ends it.
-fn split_tag(text: &str) -> Option<(&str, &str, &str)> {
-    fn unspaced(text: &str) -> &str {
-        &text[text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()..]
-    }
-    let text = unspaced(text);
-    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
-    let (name, rest) = text.split_at(text.bytes().position(|byte| !in_name(byte))?);
-    let rest = unspaced(rest).strip_prefix('"').filter(|_| !name.is_empty())?;
-    let (bytes, mut at) = (rest.as_bytes(), 0);
-    loop {
-        at += memchr3(b'"', b'\\', b'\n', &bytes[at..])?;
-        match bytes[at] {
-            b'\n' => return None,
-            b'\\' => at += usize::from(matches!(bytes.get(at + 1), Some(b'"' | b'\\'))),
-            _ => {
-                let after = unspaced(&rest[at + 1..]);
-                if after.starts_with(['[', ']']) {
-                    return Some((name, &rest[..at], after.strip_prefix(']')?));
-                }
-            }
-        }
-        at += 1;
-    }
-}
-
-pub fn starts_with_tag(line: &str) -> bool {
-    line.trim_start().strip_prefix('[').and_then(split_tag).is_some()
 }
 
 #[cfg(test)]

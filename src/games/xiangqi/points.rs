@@ -8,6 +8,7 @@ use super::line::Evaluation;
 use super::piece::{CLASSES, Kind, Piece};
 use crate::error::{Error, Result};
 use crate::game::Seat;
+use crate::text::{json, unknown};
 
 /// The largest size of a number in a file. It keeps any sum far from the scores of won games.
 const LIMIT: i32 = 100_000;
@@ -48,12 +49,23 @@ impl PiecePoints {
     }
 
     pub fn from_json(text: &str) -> Result<Self> {
-        let layout: Layout = serde_json::from_str(text).map_err(|cause| {
-            Error::json(&cause, text).help(if cause.is_data() {
-                "each of the seven pieces needs a base that is a whole number, or 10 rows of 9"
-            } else {
-                "write plain JSON, with no comment and no trailing comma"
-            })
+        let layout: Layout = serde_json::from_str(&json::tidy(text)).map_err(|cause| {
+            let error = Error::json(&cause, text);
+            // The words that serde quotes are the unknown one, and then those that it knows.
+            let words: Vec<&str> = error.message().split('`').skip(1).step_by(2).collect();
+            let help = match &words[..] {
+                [word, known @ ..] if error.message().starts_with("unknown field") => {
+                    unknown("field", word, known).advice().unwrap_or_default().to_owned()
+                }
+                _ if cause.is_data() => {
+                    "each of the seven pieces needs a base that is a whole number, or 10 rows of 9"
+                        .into()
+                }
+                _ => {
+                    "write JSON, with each key in double quotes and commas between the items".into()
+                }
+            };
+            error.help(help)
         })?;
         match layout {
             Layout {

@@ -1,15 +1,15 @@
 //! A table of keys and values that remembers where each was written.
 
+mod parse;
+
 use std::ops::Range;
 use std::path::Path;
 
 use serde_json::Value;
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
 
 use crate::error::{Error, Result};
 use crate::game::{Settings, read_count, read_text};
-use crate::text::number::Shares;
+use crate::text::number::{Shares, parse_decimal};
 use crate::text::unknown;
 
 #[derive(Clone, Default)]
@@ -27,42 +27,25 @@ struct Entry {
     span: Range<usize>,
     /// The value, if it is a table or a list of them.
     sections: Vec<Section>,
+    /// A number as written, if its point may mark thousands.
+    dotted: Option<String>,
 }
 
 impl Entry {
     fn table(key: &str, table: Section) -> Self {
         let (key_span, span) = (table.span.clone(), table.span.clone());
-        Self { key: key.to_owned(), key_span, value: table.to_json(), span, sections: vec![table] }
+        Self {
+            key: key.to_owned(),
+            key_span,
+            value: table.to_json(),
+            span,
+            sections: vec![table],
+            dotted: None,
+        }
     }
 }
 
 impl Section {
-    pub fn from_toml(text: &str) -> Result<Self> {
-        let table = DeTable::parse(text).map_err(|cause| {
-            Error::input(format!("this is not valid TOML: {}", cause.message()))
-                .help("write one `key = value` a line; text and percentages go in quotes")
-                .at(cause.span().unwrap_or_default())
-        })?;
-        Ok(Self::from_table(table.get_ref(), 0..0))
-    }
-
-    fn from_table(table: &DeTable, span: Range<usize>) -> Self {
-        let section = |value: &Spanned<DeValue>| {
-            value.get_ref().as_table().map(|table| Self::from_table(table, value.span()))
-        };
-        let entries = table.iter().map(|(key, value)| Entry {
-            key: key.get_ref().to_string(),
-            key_span: key.span(),
-            value: to_json(value.get_ref()),
-            span: value.span(),
-            sections: match value.get_ref() {
-                DeValue::Array(items) => items.iter().filter_map(section).collect(),
-                _ => section(value).into_iter().collect(),
-            },
-        });
-        Self { span, entries: entries.collect() }
-    }
-
     /// An empty section whose heading is at `span`.
     pub fn at(span: Range<usize>) -> Self {
         Self { span, entries: Vec::new() }
@@ -71,7 +54,7 @@ impl Section {
     /// Sets the key at the end of `path`, and makes the tables on the way to it.
     pub fn set(&mut self, path: &[&str], key_span: Range<usize>, value: Value, span: Range<usize>) {
         let key = path[path.len() - 1].to_owned();
-        self.put(path, Entry { key, key_span, value, span, sections: Vec::new() });
+        self.put(path, Entry { key, key_span, value, span, sections: Vec::new(), dotted: None });
     }
 
     pub fn set_table(&mut self, path: &[&str], table: Self) {
@@ -165,7 +148,8 @@ impl Section {
 
     /// Refuses any key but the `known` ones.
     pub fn allow(&self, known: &[impl AsRef<str>]) -> Result<()> {
-        let is_known = |entry: &&Entry| known.iter().any(|key| key.as_ref() == entry.key);
+        let is_known =
+            |entry: &&Entry| known.iter().any(|key| key.as_ref().eq_ignore_ascii_case(&entry.key));
         match self.entries.iter().find(|entry| !is_known(entry)) {
             Some(entry) => Err(unknown("key", &entry.key, known).at(entry.key_span.clone())),
             None => Ok(()),
@@ -211,18 +195,20 @@ impl Section {
         self.read(key, |value| {
             let refuse =
                 || Error::input(format!("`{key}` cannot be {value}")).help("use true or false");
-            value.as_bool().ok_or_else(refuse)
+            let word = || value.as_str()?.trim().to_ascii_lowercase().parse().ok();
+            value.as_bool().or_else(word).ok_or_else(refuse)
         })
     }
 
     pub fn count(&self, key: &str, range: std::ops::RangeInclusive<u64>) -> Result<Option<u64>> {
-        self.read(key, |value| read_count(key, value, range))
+        let dotted = self.entry(key).and_then(|entry| entry.dotted.as_deref()).map(Value::from);
+        self.read(key, |value| read_count(key, dotted.as_ref().unwrap_or(value), range))
     }
 
     /// A number that may have a sign or a fraction.
     pub fn number(&self, key: &str, range: std::ops::RangeInclusive<f64>) -> Result<Option<f64>> {
         self.read(key, |value| {
-            let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+            let number = value.as_f64().or_else(|| parse_decimal(value.as_str()?));
             number.filter(|number| range.contains(number)).map(|number| number + 0.0).ok_or_else(
                 || {
                     Error::input(format!("`{key}` cannot be {value}")).help(format!(
@@ -281,26 +267,5 @@ impl Section {
             Ok(value) => Ok((value, settings)),
             Err(error) => Err(self.blame(settings.asked.last().map_or(fallback, |key| key), error)),
         }
-    }
-}
-
-/// Numbers that JSON cannot hold, and dates, become text, which the readers then refuse by name.
-fn to_json(value: &DeValue) -> Value {
-    match value {
-        DeValue::String(text) => text.as_ref().into(),
-        DeValue::Boolean(flag) => (*flag).into(),
-        DeValue::Integer(digits) => i128::from_str_radix(digits.as_str(), digits.radix())
-            .ok()
-            .and_then(serde_json::Number::from_i128)
-            .map_or_else(|| digits.to_string().into(), Value::Number),
-        DeValue::Float(digits) => (digits.as_str().parse().ok())
-            .and_then(serde_json::Number::from_f64)
-            .map_or_else(|| digits.to_string().into(), Value::Number),
-        DeValue::Datetime(date) => date.to_string().into(),
-        DeValue::Array(items) => items.iter().map(|item| to_json(item.get_ref())).collect(),
-        DeValue::Table(table) => table
-            .iter()
-            .map(|(key, item)| (key.get_ref().as_ref(), to_json(item.get_ref())))
-            .collect(),
     }
 }

@@ -1,8 +1,8 @@
 //! One line of a book that is not PGN: a position, then EPD operations or `moves`.
 
-use super::fen::read_counter;
+use super::placement::read_counter;
 use crate::error::{Error, Result};
-use crate::game::START;
+use crate::game::{Game, START};
 use crate::text::span_of;
 
 /// The parts of a line that make its opening. Each is a slice of the line.
@@ -12,11 +12,33 @@ pub struct Record<'a> {
     /// The values of the operations `hmvc` and `fmvn`, which stand for the FEN's counters.
     pub counters: [Option<u32>; 2],
     pub moves: Vec<&'a str>,
+    /// From the position to the last move.
+    pub opening: &'a str,
+}
+
+impl Record<'_> {
+    /// The FEN of `game`, which is the position, if operations set its counters.
+    pub fn with_counters(&self, game: &impl Game) -> Option<String> {
+        let fen = (self.counters != [None; 2]).then(|| game.write_position())?;
+        let mut fields: Vec<String> = fen.split(' ').map(String::from).collect();
+        for (field, counter) in fields[4..].iter_mut().zip(self.counters) {
+            *field = counter.map_or(field.clone(), |count| count.to_string());
+        }
+        Some(fields.join(" "))
+    }
+}
+
+/// Shows `visit` each record of a book.
+pub fn each(text: &str, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+    text.lines().try_for_each(|line| {
+        let record = read(line).map_err(|error| error.inside(span_of(line, text)))?;
+        record.as_ref().map_or(Ok(()), &mut visit)
+    })
 }
 
 /// Takes a line apart, unless it is blank or a comment. Outside an operation, a word that starts
 /// with `#` starts a comment.
-pub fn read(line: &str) -> Result<Option<Record<'_>>> {
+fn read(line: &str) -> Result<Option<Record<'_>>> {
     let mut words = words(line).peekable();
     let Some(first) = words.next().filter(|word| !word.starts_with('#')) else {
         return Ok(None);
@@ -34,9 +56,11 @@ pub fn read(line: &str) -> Result<Option<Record<'_>>> {
         }
     }
     let position = &line[span_of(first, line).start..span_of(last, line).end];
-    let mut record = Record { position, counters: [None; 2], moves: Vec::new() };
+    let mut record = Record { position, counters: [None; 2], moves: Vec::new(), opening: position };
     if words.next_if(|word| is_keyword(word)).is_some() {
-        record.moves.extend(words.take_while(|word| !word.starts_with('#')));
+        record.moves.extend(words.take_while(|word| !word.starts_with(['#', ';'])));
+        let end = span_of(record.moves.last().unwrap_or(&position), line).end;
+        record.opening = &line[span_of(first, line).start..end];
         return Ok(Some(record));
     }
     let mut follows_semicolon = false;
@@ -66,7 +90,9 @@ pub fn read(line: &str) -> Result<Option<Record<'_>>> {
         if words.peek().is_none() && !follows_semicolon && !is_quoted {
             return refuse(opcode, format!("`{opcode}` starts an operation that never ends"), help);
         }
-        if let Some(index) = ["hmvc", "fmvn"].iter().position(|&name| name == opcode) {
+        if let Some(index) =
+            ["hmvc", "fmvn"].iter().position(|&name| name.eq_ignore_ascii_case(opcode))
+        {
             let place = span_of(operand.unwrap_or(opcode), line);
             let count = read_counter(operand.unwrap_or_default()).map_err(|e| e.at(place))?;
             record.counters[index] = Some(count);

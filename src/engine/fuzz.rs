@@ -1,0 +1,55 @@
+//! No greeting and no line from an engine makes a protocol panic or hang.
+
+use super::{Answer, Manner, Process, Program, Protocol};
+use crate::game::Family;
+use crate::text::mutate::mutants;
+
+const UCI: &str = "id name A 1\noption name Hash type spin default 1 min 1 max 99\n\
+    option name UCI_Variant type combo default chess var chess var xiangqi\nuciok\nreadyok\n\
+    info depth 4 multipv 1 score mate -3 lowerbound nodes 90 pv e1e2\nbestmove e1e2 ponder a10a9\n";
+
+const UCCI: &str = "id name B\noption Hash type spin min 1 max 99 default 1\n\
+    option usemillisec type check default false\nucciok\nreadyok\n\
+    info depth 3 score 12 nodes 7\nbestmove h2e2 resign\nnobestmove\n";
+
+const XBOARD: &str = "feature myname=\"C 1\" ping=1 setboard=1 variants=\"normal,xiangqi\"\n\
+    feature option=\"Hash -spin 1 1 99\" option=\"S -combo *a /// b\" done=1\npong 1\n\
+    3 -12 0 456 h2e2!\n1. ... h9g7\nmove h2e2\n0-1 {resigns}\nIllegal move: a0\n";
+
+const GOMOCUP: &str =
+    "MESSAGE hi\nOK\nOK\nname=\"D\", version=\"1\"\nMESSAGE depth 2 nodes 5\n7,14\n-1,3\nERROR x\n";
+
+/// Greets a program that writes `text` and ends, and lets it hear the lines of other such texts.
+fn converse(protocol: Protocol, family: Family, good: &str) {
+    let options = match protocol {
+        Protocol::Gomocup => Vec::new(),
+        _ => vec![("hash".to_owned(), "16".to_owned())],
+    };
+    let manner = Manner { protocol, options, first_rank: None };
+    let greet = |text: String| {
+        let args = ["-c", "printf %s \"$0\"", &text].map(String::from).to_vec();
+        let mut process =
+            Process::start(&Program::new("/bin/sh".into(), args, ".".into())).unwrap();
+        protocol.greet(&mut process.pipes, &manner, family)
+    };
+    let mut dialogue = greet(good.to_owned()).unwrap();
+    let greeted = mutants(&[good], 40).filter(|text| greet(text.clone()).is_ok()).count();
+    let mut replies = 0;
+    for text in mutants(&[good], 3000) {
+        let mut answer = Answer::default();
+        replies += text
+            .lines()
+            .filter(|line| matches!(dialogue.hear(line, &mut answer), Ok(true)))
+            .count();
+        assert!(answer.depth.is_none_or(|depth| depth < 256), "{text}");
+    }
+    assert!(greeted > 5 && replies > 1000, "{greeted} greeted, and {replies} replies");
+}
+
+#[test]
+fn any_output_of_an_engine_is_understood_or_is_a_fault() {
+    converse(Protocol::Uci, Family::Xiangqi, UCI);
+    converse(Protocol::Ucci, Family::Xiangqi, UCCI);
+    converse(Protocol::Xboard, Family::Xiangqi, XBOARD);
+    converse(Protocol::Gomocup, Family::Gomoku { size: 15, rule: 0 }, GOMOCUP);
+}

@@ -1,0 +1,55 @@
+//! Damaged files of games are rated or refused, and alike however they are read.
+
+use super::*;
+use crate::games::pgn::games;
+use crate::text::mutate::mutants;
+
+const PGN: [&str; 2] = [
+    "[Event \"A \\\"b\\\"\"]\n[White \"a\"]\n[Black \"b\"]\n[Result \"1-0\"]\n\n1. e4 {x\n[%clk 1]} e5 \
+     (1... c5 $1)\n2. Nf3 1-0\n\n[White \"b\"]\n[Black \"象\"]\n[Result \"*\"]\n\n1. d4 ; c\n*\n",
+    "Title\n[Red \"a\"][Black \"c\"] 1/2-1/2\n\n[White \"c\"]\n[Black \"a\"]\n[Result \"0-1\"]\n\n0-1\n",
+];
+
+const CSV: [&str; 3] = [
+    "pairing,pair,first,second,winner,counted\n1,1,a,'=b,first,true\n1,1,'=b,a,draw,true\n",
+    "Title;;\n# note\nWhite;Black;Result\n\"a;\"\"b\";象;0,5\n;;\n象;c;1-0\n",
+    "a\tb\t1\nb\tc\t½-½\nc\ta\t*\n",
+];
+
+#[test]
+fn damaged_games_are_rated_or_refused() {
+    let chosen = ["1", "2", "3"].map(String::from);
+    let mut outcomes = [0; 2];
+    for (round, text) in mutants(&[&PGN[..], &CSV].concat(), 10_000).enumerate() {
+        let request =
+            Request { files: &[], anchors: &[], columns: (round % 7 == 0).then_some(&chosen) };
+        let (mut ledger, bytes) = (Ledger::default(), io::Cursor::new(text.clone()));
+        let entered = read(Stream::new("f".into(), Box::new(bytes)), &request, &mut ledger);
+        let ranking = entered.and_then(|()| Ranking::new(ledger, &[]));
+        outcomes[usize::from(ranking.is_ok())] += 1;
+        let Ok(ranking) = ranking else { continue };
+        let played: u64 = ranking.players.iter().map(|player| player.results.games).sum();
+        assert_eq!(played, 2 * ranking.games, "{text}");
+        assert!(!ranking.to_string().contains("NaN"), "{text}");
+    }
+    assert!(outcomes.iter().all(|&count| count > 2000), "{outcomes:?}");
+}
+
+#[test]
+fn skimming_finds_the_games_that_reading_does() {
+    let heading = |game: crate::games::pgn::Record| {
+        format!("{:?}", (game.tag("White").ok(), game.tag("Black").ok(), game.ending))
+    };
+    for text in mutants(&PGN, 20_000) {
+        let named = |games: crate::games::pgn::Games| -> Result<Vec<String>> {
+            let all: Vec<_> = games.collect::<Result<_>>()?;
+            Ok(all.into_iter().filter(|game| !game.is_prose()).map(heading).collect())
+        };
+        // Skimming checks no moves, so it sees no game that lacks its tags and its empty line.
+        if let Ok(read) = named(games(&text))
+            && !read.iter().any(|game| game.starts_with("(Some(None), Some(None)"))
+        {
+            assert_eq!(named(games(&text).skimming()).unwrap(), read, "{text}");
+        }
+    }
+}
