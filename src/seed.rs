@@ -66,6 +66,7 @@ pub(crate) enum Purpose {
     Level = 5,
     Book = 6,
     Zobrist = 7,
+    Search = 8,
 }
 
 /// Seeds that users see have 48 bits, which JSON readers and spreadsheets hold exactly.

@@ -84,6 +84,8 @@ pub struct Round {
     /// Of this round and all before it.
     #[serde(flatten)]
     pub cost: Cost,
+    /// The dial's value at each rung.
+    pub budgets: Vec<Number>,
     pub predicted_error: f64,
 }
 

@@ -1,15 +1,230 @@
 //! `rungs calibrate`.
 
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
 use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
 
-use super::{Output, Status};
+use super::progress::Progress;
+use super::report::CiFiles;
+use super::running::Running;
+use super::{Output, Status, count, report};
+use crate::analysis::calibration::{Calibration, Ending, Point};
 use crate::arena::Catalog;
+use crate::calibrate::{Allowance, Calibrated, Goal, Order, Stage, TOLERANCE};
+use crate::commands::Event;
 use crate::error::{Error, Result};
+use crate::plan::calibration::{Choices, Source};
+use crate::report::ci::Results;
+use crate::stats::Verdict;
+use crate::stats::elo::RATINGS;
+use crate::text::number::{Shares, counted};
+use crate::watch::lock;
 
+/// The most rungs that a calibration places.
+const MAX_RUNGS: usize = 100;
+
+/// Find the budgets that make an even ladder, write it, and confirm it on fresh seeds
 #[derive(Args)]
-#[command(hide = true)]
-pub struct Arguments {}
+#[command(after_help = "Examples:
+  rungs calibrate ladders/xiangqi.toml --rungs 6 --write six.toml
+  rungs calibrate ladders/xiangqi.toml --random-moves 0.5 --write as-many-as-fit.toml
+  rungs calibrate ladders/stockfish.toml --elo 0,200,450,700 --write targets.toml")]
+#[command(mut_arg("shard", |flag| flag.hide(true)), mut_arg("until", |flag| flag.hide(true)))]
+pub struct Arguments {
+    /// A ladder file; its lowest and its highest rung are the range to search
+    file: PathBuf,
+    /// The ladder file to write
+    #[arg(long, value_name = "NEW")]
+    write: PathBuf,
+    /// Replace that file if it exists
+    #[arg(long)]
+    force: bool,
+    /// How many evenly spaced rungs to place [default: as many as clear the bar]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(2..=MAX_RUNGS as i64))]
+    rungs: Option<u8>,
+    /// Place rungs at these ratings instead, the lowest rung's being 0 unless a rung has an `anchor`
+    #[arg(long, value_name = "A,B,...", conflicts_with = "rungs", value_delimiter = ',')]
+    #[arg(allow_hyphen_values = true, value_parser = rating)]
+    elo: Vec<f64>,
+    /// What to turn: nodes, depth, movetime or option.NAME [default: what the two ends differ in]
+    #[arg(long, value_name = "KEY")]
+    dial: Option<String>,
+    /// Reach below the lowest rung, by making up to this share of its moves random
+    #[arg(long, value_name = "SHARE", value_parser = |text: &str| Shares(0.0, 1.0).parse(text))]
+    random_moves: Option<f64>,
+    /// Search until the predicted error is this small; half of it costs four times the games
+    #[arg(long, value_name = "ELO", default_value_t = TOLERANCE, value_parser = tolerance)]
+    tolerance: f64,
+    /// The search's allowance in games; a larger one goes on from where this ran out
+    #[arg(long, value_name = "N", value_parser = count)]
+    max_games: Option<u64>,
+    /// The search's allowance in nodes
+    #[arg(long, value_name = "N", value_parser = count)]
+    max_nodes: Option<u64>,
+    #[command(flatten)]
+    running: Running,
+    #[command(flatten)]
+    ci: CiFiles,
+}
 
-pub fn execute(_: Arguments, _: &Catalog, _: Output) -> Result<Status> {
-    Err(Error::input("this command is not built yet"))
+pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    arguments.ci.around(|| {
+        let order = order(&arguments, catalog)?;
+        let watcher = Watcher {
+            output,
+            progress: Progress::new(output),
+            round: Mutex::default(),
+            warned: Mutex::default(),
+        };
+        let calibrated = order
+            .carry_out(&arguments.running.options()?, catalog, &|stage| watcher.observe(stage))?;
+        watcher.progress.clear();
+        let status = present(&calibrated, &order, &watcher.progress, output)?;
+        match &calibrated.confirmation {
+            Some(run) => arguments.ci.write_results(&Results {
+                summary: &run.summary,
+                drift: None,
+                late_bar: None,
+            })?,
+            None => arguments.ci.write_no_results(&calibrated.calibration.explanation)?,
+        }
+        Ok(status)
+    })
+}
+
+fn order(arguments: &Arguments, catalog: &Catalog) -> Result<Order> {
+    let Arguments { rungs, random_moves, tolerance, force, .. } = *arguments;
+    let goal = match arguments.elo.len() {
+        0 => rungs.map_or(Goal::Most, |rungs| Goal::Even(rungs.into())),
+        2..=MAX_RUNGS => Goal::Targets(arguments.elo.clone()),
+        _ => {
+            let error = Error::input(format!(
+                "--elo takes from 2 to {MAX_RUNGS} ratings, one for each rung"
+            ));
+            return Err(error.help("write them with commas and no spaces, as in --elo 0,200,450"));
+        }
+    };
+    let (seed, has_targets) = (arguments.running.seed, matches!(goal, Goal::Targets(_)));
+    let choices = Choices { dial: arguments.dial.clone(), random_moves, seed, has_targets };
+    let source = Source::load(&arguments.file, &choices, catalog)?;
+    let allowance = Allowance { games: arguments.max_games, nodes: arguments.max_nodes };
+    Ok(Order { source, goal, tolerance, allowance, write: arguments.write.clone(), force })
+}
+
+fn present(
+    calibrated: &Calibrated,
+    order: &Order,
+    progress: &Progress,
+    output: Output,
+) -> Result<Status> {
+    let Calibrated { calibration, confirmation, folder, is_written } = calibrated;
+    let new = order.write.display();
+    let unconfirmed = match calibration.outcome {
+        Ending::AllowanceSpent | Ending::OpeningsSpent => Verdict::Inconclusive,
+        _ => Verdict::Fail,
+    };
+    let (mut json, last) = match confirmation {
+        Some(run) => (
+            json!(run.summary),
+            format!("Confirmation of {new}, on fresh seeds\n\n{}", run.summary),
+        ),
+        None => (
+            json!({ "format": 1, "verdict": unconfirmed, "players": [], "pairings": [], "warnings": [] }),
+            if *is_written {
+                format!("INCONCLUSIVE: {new} is not calibrated yet.")
+            } else {
+                format!("FAIL: the goal cannot be met, so {new} was not written.")
+            },
+        ),
+    };
+    json["calibration"] = json!(calibration);
+    output.note("");
+    output.print(&json, format_args!("{calibration}\n\n{last}"))?;
+    let warnings = confirmation.iter().flat_map(|run| &run.summary.warnings);
+    warnings.for_each(|warning| progress.observe(Event::Warning(warning)));
+    output.note(format!("curve.csv, calibration.json and report.html are in {}", folder.display()));
+    Ok(confirmation.as_ref().map_or(unconfirmed.into(), |run| report::status(&run.summary)))
+}
+
+/// Shows a bar for the round under way, and a line for each that has ended.
+struct Watcher {
+    output: Output,
+    progress: Progress,
+    round: Mutex<Option<ProgressBar>>,
+    /// Every round would raise the same warnings, of other players.
+    warned: Mutex<HashSet<&'static str>>,
+}
+
+impl Watcher {
+    fn observe(&self, stage: Stage) {
+        let mut round = lock(&self.round);
+        match stage {
+            Stage::Searching(folder) => {
+                self.output.note(format!("Searching in {}", folder.display()))
+            }
+            Stage::Round { number, games } if !self.output.quiet => {
+                let template = format!("Round {number} [{{bar:24}}] {{pos}}/{{len}} games");
+                let style = ProgressStyle::with_template(&template)
+                    .map(|style| style.progress_chars("=> "));
+                let bar = ProgressBar::new(games).with_finish(indicatif::ProgressFinish::AndClear);
+                *round = style.ok().map(|style| bar.with_style(style));
+            }
+            Stage::InRound(Event::Playing { tallies, .. }) => {
+                round.iter().for_each(|bar| {
+                    bar.set_position(tallies.iter().map(|tally| 2 * tally.played).sum())
+                });
+            }
+            Stage::InRound(Event::Folded { .. }) => round.iter().for_each(|bar| bar.inc(2)),
+            Stage::InRound(Event::Warning(warning)) if !lock(&self.warned).insert(warning.code) => {
+            }
+            Stage::Round { .. }
+            | Stage::InRound(Event::Checking { new_build: false, .. } | Event::Confirmed) => {}
+            Stage::InRound(event) | Stage::InRun(event) => match &*round {
+                Some(bar) => bar.suspend(|| self.progress.observe(event)),
+                None => self.progress.observe(event),
+            },
+            Stage::Assessed(calibration) => {
+                *round = None;
+                self.progress.clear();
+                self.output.note(standing(calibration));
+            }
+            Stage::Confirming => self.output.note("Confirming on fresh seeds"),
+        }
+    }
+}
+
+/// A round's line: the predicted error, and the curve at the rungs that it gives.
+fn standing(calibration: &Calibration) -> String {
+    let rung = |rung: &Point| {
+        let share = (rung.random_moves > 0.0 && calibration.dial != "random_moves")
+            .then(|| format!("~{}", rung.random_moves));
+        format!("{}{}={:.0}", rung.budget, share.unwrap_or_default(), rung.elo.round() + 0.0)
+    };
+    format!(
+        "Round {}: {}, predicted error {:.0} Elo; {}=Elo: {}",
+        calibration.rounds.len(),
+        counted(calibration.search.games, "game"),
+        calibration.predicted_error,
+        calibration.dial,
+        calibration.rungs.iter().map(rung).collect::<Vec<_>>().join(" "),
+    )
+}
+
+fn rating(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|elo| RATINGS.contains(elo))
+        .ok_or("give ratings with commas between, as in 0,200,450")
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|elo| (1.0..=1000.0).contains(elo))
+        .ok_or("give a number of Elo from 1 to 1000")
 }

@@ -112,6 +112,9 @@ pub fn main(catalog: &Catalog) -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") {
         panic::set_hook(Box::new(|_| {}));
     }
+    crate::text::encoding::on_guess(|message| {
+        console::warning(&crate::Warning { code: "guessed-encoding", message });
+    });
     let execute = || match command {
         Command::Run(arguments) => run::execute(arguments, catalog, output),
         Command::Match(arguments) => tournament::execute(arguments, catalog, output),
@@ -144,7 +147,13 @@ fn stop_on_interrupt() -> Stop {
     // Without a handler, the signal ends the process at once, which loses nothing either.
     let _ = ctrlc::set_handler(move || {
         switch.request();
-        std::thread::sleep(Duration::from_millis(500));
+        // Jobs on a cluster get up to a minute to be cancelled.
+        for _ in 0..120 {
+            std::thread::sleep(Duration::from_millis(500));
+            if !crate::cluster::slurm::has_jobs() {
+                break;
+            }
+        }
         console::error(&Error::interrupted());
         std::process::exit(Status::Interrupted as i32);
     });

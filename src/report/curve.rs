@@ -98,11 +98,18 @@ fn plot(calibration: &Calibration) -> String {
     let row = |elo: f64| ((elo / pitch).round() - bottom) as usize;
     let column = |point: &Point| (point.position * (COLUMNS - 1) as f64).round() as usize;
     let mut grid = vec![[' '; COLUMNS + 2]; row(high) + 1];
-    for point in curve {
+    for at in 0..COLUMNS {
+        // Where the settings are few, as depths are, the columns between them stay empty.
+        let nearest = curve.iter().min_by_key(|point| column(point).abs_diff(at));
+        let Some(point) =
+            nearest.filter(|point| column(point).abs_diff(at) <= usize::from(curve.len() > 40))
+        else {
+            continue;
+        };
         (row(point.elo - point.error)..=row(point.elo + point.error))
-            .for_each(|at| grid[at][column(point)] = '.');
+            .for_each(|row| grid[row][at] = '.');
+        grid[row(point.elo)][at] = '*';
     }
-    curve.iter().for_each(|point| grid[row(point.elo)][column(point)] = '*');
     for (rung, number) in calibration.rungs.iter().zip(1..) {
         grid[row(rung.elo)][column(rung)..]
             .iter_mut()

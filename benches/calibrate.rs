@@ -1,3 +1,0 @@
-//! calibrate
-
-fn main() {}

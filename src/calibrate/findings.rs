@@ -1,0 +1,66 @@
+//! Where a search stands, in the user's terms.
+
+use super::search::{Search, Standing};
+use super::{Order, explain};
+use crate::analysis::calibration::{Calibration, Ending, Point, Round};
+use crate::stats::elo::Z95;
+
+/// The format of `calibration.json`.
+const FORMAT: u64 = 1;
+
+/// Without an `ending`, this is the best answer so far.
+pub fn gather(
+    order: &Order,
+    search: &Search,
+    standing: &Standing,
+    ending: Option<Ending>,
+    rounds: &[Round],
+) -> Calibration {
+    let (source, Standing { curve, placement, .. }) = (&order.source, standing);
+    let (plan, origin) = (&source.contest.plan, search.origin());
+    let base = source.anchor.as_ref().map_or(0.0, |anchor| anchor.elo);
+    let point = |at: usize| {
+        let setting = &source.settings[at];
+        Point {
+            budget: setting.value.clone(),
+            random_moves: setting.random_moves,
+            label: setting.describe(&source.dial),
+            position: (setting.x / search.x[search.x.len() - 1] * 1e4).round() / 1e4,
+            elo: to_tenths(base + curve.gap(at, origin)),
+            error: to_tenths(Z95 * curve.gap_error(at, origin)),
+            games: search.record.games(at),
+        }
+    };
+    let outcome = ending.unwrap_or(Ending::AllowanceSpent);
+    let is_unmet =
+        !matches!(outcome, Ending::Placed | Ending::AllowanceSpent | Ending::OpeningsSpent);
+    let mut calibration = Calibration {
+        format: FORMAT,
+        name: plan.name.clone(),
+        game: plan.declaration.game.clone(),
+        seed: plan.declaration.seed,
+        bar: source.bar,
+        dial: source.dial.to_string(),
+        goal: explain::goal(order),
+        outcome,
+        explanation: String::new(),
+        notes: Vec::new(),
+        capacity: is_unmet.then_some(if outcome == Ending::Flat { 1 } else { standing.capacity }),
+        predicted_error: to_tenths(placement.error()),
+        rungs: placement.rungs.iter().map(|&at| point(at)).collect(),
+        curve: (0..search.x.len()).map(point).collect(),
+        rounds: rounds.to_vec(),
+        search: rounds.last().map(|round| round.cost).unwrap_or_default(),
+        confirmation_id: None,
+        confirmation: None,
+    };
+    if ending.is_some() {
+        calibration.explanation = explain::ending(order, search, &calibration);
+        calibration.notes = explain::notes(search, standing, &calibration);
+    }
+    calibration
+}
+
+pub fn to_tenths(elo: f64) -> f64 {
+    (elo * 10.0).round() / 10.0 + 0.0
+}

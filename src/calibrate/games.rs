@@ -1,0 +1,257 @@
+//! Plays the rounds of a search, and keeps count of what they cost.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::search::{OVERHEAD, Record, Schedule};
+use super::{Observer, Stage};
+use crate::analysis::Seen;
+use crate::analysis::calibration::Cost;
+use crate::arena::{Catalog, GameRecord, PairRecord};
+use crate::commands::{self, RunOptions};
+use crate::error::{Error, ErrorKind, Result};
+use crate::plan::calibration::{Dial, Source};
+use crate::plan::{Openings, PlayerSpec};
+use crate::seed::{Purpose, VISIBLE, derive};
+use crate::stats::standard::Standard;
+use crate::store::{Manifest, journal};
+use crate::text::number::{chosen_percent, counted};
+
+/// The plies of a game, until one says.
+const USUAL_PLIES: u32 = 100;
+
+/// The fewest games that a share of forfeits is taken of, so that one early crash ends no search.
+const FORFEIT_BASE: u64 = 200;
+
+/// What a search may spend.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub games: Option<u64>,
+    pub nodes: Option<u64>,
+}
+
+impl Allowance {
+    /// As [`Allowance::trim`], before any game has shown what one costs.
+    pub(super) fn trim_first(self, schedule: &mut Schedule) -> Result<bool> {
+        let (least, wanted) = (2 * schedule.len() as u64, games(schedule));
+        let Some(allowed) = self.games.filter(|&allowed| allowed < wanted) else {
+            return Ok(false);
+        };
+        if allowed < least {
+            return Err(Error::input(format!(
+                "an allowance of {} is too small for a first round",
+                counted(allowed, "game")
+            ))
+            .help(format!("allow at least {least}; most searches take a few thousand")));
+        }
+        schedule
+            .values_mut()
+            .for_each(|pairs| *pairs = 1 + (*pairs - 1) * (allowed - least) / (wanted - least));
+        Ok(true)
+    }
+
+    /// Cuts a round down to what is left, and says whether it had to.
+    pub(super) fn trim(
+        self,
+        schedule: &mut Schedule,
+        spent: Cost,
+        record: &Record,
+    ) -> Result<bool> {
+        if self.nodes.is_some() && spent.nodes == 0 {
+            return Err(Error::input("the players have no budget in nodes and report none, so --max-nodes cannot be kept to")
+                .help("use --max-games instead; the games so far are kept"));
+        }
+        let costs = record.costs();
+        let nodes: f64 = schedule
+            .iter()
+            .map(|(&[a, b], &pairs)| 2.0 * pairs as f64 * (costs[a] + costs[b] - OVERHEAD))
+            .sum();
+        let share = |allowed: Option<u64>, spent, wanted: f64| {
+            allowed.map_or(1.0, |allowed| allowed.saturating_sub(spent) as f64 / wanted.max(1.0))
+        };
+        let share = share(self.games, spent.games, games(schedule) as f64).min(share(
+            self.nodes,
+            spent.nodes,
+            nodes,
+        ));
+        if share < 1.0 {
+            schedule.values_mut().for_each(|pairs| *pairs = (*pairs as f64 * share) as u64);
+            schedule.retain(|_, pairs| *pairs > 0);
+        }
+        Ok(share < 1.0)
+    }
+}
+
+fn games(schedule: &Schedule) -> u64 {
+    2 * schedule.values().sum::<u64>()
+}
+
+pub fn empty_record(source: &Source) -> Record {
+    Record::new((0..source.players()).map(|at| guess(source, at)).collect())
+}
+
+/// The nodes that a game should cost a player. Where it has no budget, only the ratios matter.
+fn guess(source: &Source, player: usize) -> f64 {
+    let doublings = match (&source.dial, source.settings.get(player)) {
+        (Dial::Depth | Dial::Movetime, Some(setting)) => setting.x.min(40.0),
+        _ => 0.0,
+    };
+    let budget = source.player(player).strength.limits.nodes;
+    f64::from(USUAL_PLIES / 2) * budget.map_or(1000.0 * libm::exp2(doublings), |nodes| nodes as f64)
+}
+
+/// The nodes that the player in a seat used, or was allowed if it does not say.
+fn nodes(game: &GameRecord, seat: usize, player: &PlayerSpec) -> Option<u64> {
+    let moves = u64::from(game.plies.unwrap_or(USUAL_PLIES) / 2);
+    game.nodes_used[seat].or(player
+        .strength
+        .limits
+        .nodes
+        .map(|budget| budget.saturating_mul(moves)))
+}
+
+pub struct Games<'a> {
+    source: &'a Source,
+    catalog: &'a Catalog,
+    options: &'a RunOptions,
+    folder: PathBuf,
+    observe: Observer<'a>,
+    /// A pair that repeats one of an earlier round is no new evidence either.
+    seen: BTreeMap<[usize; 2], Seen>,
+    forfeits: u64,
+    pub cost: Cost,
+}
+
+impl<'a> Games<'a> {
+    pub fn new(
+        source: &'a Source,
+        catalog: &'a Catalog,
+        options: &'a RunOptions,
+        folder: PathBuf,
+        observe: Observer<'a>,
+    ) -> Self {
+        Self {
+            source,
+            catalog,
+            options,
+            folder,
+            observe,
+            seen: BTreeMap::new(),
+            forfeits: 0,
+            cost: Cost::default(),
+        }
+    }
+
+    /// Plays a round, or finds it played, and adds it to the record. Returns whether it mostly
+    /// repeated earlier games.
+    pub fn play(
+        &mut self,
+        number: usize,
+        schedule: &Schedule,
+        record: &mut Record,
+    ) -> Result<bool> {
+        let (observe, matches) = (self.observe, Vec::from_iter(schedule.clone()));
+        let seed =
+            derive(self.source.contest.plan.declaration.seed, Purpose::Search, number as u64)
+                & VISIBLE;
+        let contest = self.source.round(&matches, seed, self.catalog)?;
+        // Another allowance or tolerance may make another round of this number.
+        let path =
+            self.folder.join(format!("round-{number:02}-{}", &contest.plan.declaration.id()[..8]));
+        let options = RunOptions {
+            out: Some(path.clone()),
+            fresh: false,
+            without_outputs: true,
+            ..self.options.clone()
+        };
+        observe(Stage::Round { number, games: games(schedule) });
+        contest.run(&options, &|event| observe(Stage::InRound(event))).map_err(
+            |error| match error.kind() {
+                ErrorKind::Interrupted => error,
+                _ => error.context(format!("round {number}")),
+            },
+        )?;
+
+        // Pairings interleave in the journal as their games ended, so only whole numbers are summed.
+        let manifest = Manifest::read(&path)?;
+        let mut repeats = 0;
+        for pair in journal::Reader::open(&path, &manifest)? {
+            let pair = pair?;
+            let players = matches[pair.pairing].0;
+            for (side, used) in charge(&mut self.cost, &manifest, &pair) {
+                record.charge(
+                    players[side],
+                    used.unwrap_or_else(|| guess(self.source, players[side]) as u64),
+                );
+            }
+            self.forfeits += pair.games.iter().filter(|game| game.forfeit).count() as u64;
+            if !self.seen.entry(players).or_default().is_new(&pair) {
+                repeats += 2;
+            } else if !pair.has_forfeit() {
+                record.add(
+                    players,
+                    (0..2).map(|game| pair.games[game].winner.half_points(game)).sum(),
+                );
+                if players[0] < self.source.settings.len() {
+                    record.compare(
+                        pair.has_moves()
+                            && pair.games[0].moves == pair.games[1].moves
+                            && pair.games[0].winner == pair.games[1].winner,
+                    );
+                }
+            }
+        }
+        self.check_forfeits()?;
+        Ok(4 * repeats >= 3 * games(schedule))
+    }
+
+    fn check_forfeits(&self) -> Result<()> {
+        // A forfeit is no evidence here, so a search of nothing else would never end.
+        let limit = Standard::Bar(self.source.bar).forfeit_limit().min(0.25);
+        if self.forfeits as f64 <= limit * self.cost.games.max(FORFEIT_BASE) as f64
+            && 2 * self.forfeits < self.cost.games
+        {
+            return Ok(());
+        }
+        Err(Error::broken(format!(
+            "the search had {} in {}, which is over the limit of {}",
+            counted(self.forfeits, "forfeit"),
+            counted(self.cost.games, "game"),
+            chosen_percent(limit),
+        ))
+        .help(format!(
+            "the transcripts are in each round's folder `forfeits`, under {}. If the cause has passed, --retry-forfeits plays them again",
+            self.folder.display(),
+        )))
+    }
+
+    /// What the confirmation of these `rungs` cost, and how many of its games the search had played.
+    pub fn audit(&self, folder: &Path, rungs: &[usize]) -> Result<(Cost, u64)> {
+        let manifest = Manifest::read(folder)?;
+        let (tallies, mut cost, mut repeats) =
+            (commands::fold(folder, &manifest)?, Cost::default(), 0);
+        let mut seen = self.seen.clone();
+        for pair in journal::Reader::open(folder, &manifest)? {
+            let pair = pair?;
+            if pair.pair < tallies[pair.pairing].played {
+                charge(&mut cost, &manifest, &pair);
+                let players = [rungs[pair.pairing + 1], rungs[pair.pairing]];
+                repeats += 2 * u64::from(!seen.entry(players).or_default().is_new(&pair));
+            }
+        }
+        let own: u64 = tallies.iter().map(|tally| tally.repeated_games()).sum();
+        let has_book = manifest.plan.declaration.openings != Openings::Seed;
+        Ok((cost, if has_book { repeats.saturating_sub(own) } else { 0 }))
+    }
+}
+
+/// Adds a pair to `cost`. Returns the nodes of each player in each game, with 0 for `a` and 1 for `b`.
+fn charge(cost: &mut Cost, manifest: &Manifest, pair: &PairRecord) -> [(usize, Option<u64>); 4] {
+    let declared = &manifest.plan.declaration;
+    let players = declared.pairings[pair.pairing].seated(0).map(|at| &declared.players[at]);
+    let used = [(0, 0), (0, 1), (1, 0), (1, 1)]
+        .map(|(game, side)| (side, nodes(&pair.games[game], game ^ side, players[side])));
+    cost.games += 2;
+    cost.nodes = used.iter().filter_map(|(_, nodes)| *nodes).fold(cost.nodes, u64::saturating_add);
+    used
+}

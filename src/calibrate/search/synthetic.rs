@@ -1,0 +1,59 @@
+//! Searches that play no real games.
+
+use super::shapes::{self, DOUBLINGS, LOWEST, MOVES, Shape};
+use super::{Goal, Record, Schedule, Search, Standing, Steps, TOLERANCE};
+use crate::seed::Rng;
+
+/// As many as a real lattice has over such a range.
+const SETTINGS: usize = 121;
+
+pub struct Players {
+    pub x: Vec<f64>,
+    pub elo: Vec<f64>,
+}
+
+impl Players {
+    /// A lattice whose ends are `span` Elo apart.
+    pub fn new(shape: Shape, span: f64) -> Self {
+        let x: Vec<f64> =
+            (0..SETTINGS).map(|at| DOUBLINGS * at as f64 / (SETTINGS - 1) as f64).collect();
+        Self { elo: x.iter().map(|&x| shapes::elo(shape, span, x)).collect(), x }
+    }
+
+    /// A search for `goal` under a bar of 60%, to its end.
+    pub fn search(&self, goal: Goal, seed: u64) -> Standing {
+        let record = Record::new((0..self.elo.len()).map(|player| self.nodes(player)).collect());
+        let mut search =
+            Search::new(self.x.clone(), goal, Steps::new(0.6, None), TOLERANCE, record);
+        let (mut schedule, mut rng) = (search.first_round(), Rng::new(seed));
+        loop {
+            self.play(&schedule, &mut search.record, &mut rng);
+            match search.assess() {
+                Standing { next: Ok(next), .. } => schedule = next,
+                standing => return standing,
+            }
+        }
+    }
+
+    fn nodes(&self, player: usize) -> f64 {
+        LOWEST * MOVES * libm::exp2(*self.x.get(player).unwrap_or(&0.0))
+    }
+
+    fn play(&self, schedule: &Schedule, record: &mut Record, rng: &mut Rng) {
+        for (&[a, b], &pairs) in schedule {
+            for _ in 0..pairs {
+                let mut game = || {
+                    [a, b]
+                        .into_iter()
+                        .for_each(|player| record.charge(player, self.nodes(player) as u64));
+                    shapes::half_points(
+                        self.elo[a] - self.elo[b],
+                        rng.below(1 << 30) as f64 / f64::from(1 << 30),
+                    )
+                };
+                let half_points = game() + game();
+                record.add([a, b], half_points);
+            }
+        }
+    }
+}

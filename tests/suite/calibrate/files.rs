@@ -1,0 +1,130 @@
+//! The file that is read, and the file that is written.
+
+use super::{CALIBRATE, smooth};
+use crate::support::{Sandbox, ladder, source};
+
+/// A search that stops after one round, which is enough to get a file.
+const BRIEF: &str = "--max-games 12";
+
+#[test]
+fn the_new_file_keeps_comments_and_settings_and_works_from_its_own_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "mine/points.json",
+        std::fs::read(source("tests/data/format-1/points.json")).unwrap(),
+    );
+    let book =
+        ["h2e2", "b2e2", "c3c4", "g3g4", "b0c2", "h0g2"].map(|mv| format!("startpos moves {mv}\n"));
+    sandbox.write("mine/book.txt", book.concat());
+    let text = r#"# Our levels, 象棋
+name = "app"
+game = "xiangqi"
+
+[player]
+piece_points = "points.json" # tuned by the designer
+
+# For children
+[[rung]]
+name = "easy"
+nodes = 20 # keep this low
+weight = 3
+
+# Nobody picks this one
+[[rung]]
+name = "100 nodes only"
+nodes = 100
+
+[[rung]]
+name = "hard"
+nodes = "0.4k"
+
+[openings]
+file = "book.txt"
+
+[bar]
+score = "60%" # as agreed
+"#;
+    sandbox.write("mine/ladder.toml", text);
+    for rungs in [2, 3, 4] {
+        let new = format!("else where/deep/{rungs}.toml");
+        let ran = sandbox.rungs(&format!(
+            "calibrate mine/ladder.toml --write '{new}' --rungs {rungs} --seed 9 {BRIEF}"
+        ));
+        assert!(matches!(ran.status, Some(0 | 3)), "{ran:?}");
+        let written = sandbox.read(&new);
+        let gone = ["100", "points.json", "book.txt"];
+        let kept = text.lines().filter(|line| !gone.iter().any(|part| line.contains(part)));
+        kept.chain(["# tuned by the designer", "seed = 9"])
+            .for_each(|line| assert!(written.contains(line), "{line} in\n{written}"));
+        assert_eq!(written.matches("[[rung]]").count(), rungs);
+        let json = sandbox.rungs(&format!("run '{new}' --max-games 2 --json")).exits(3).json();
+        assert_eq!(
+            (&json["players"][0]["name"], &json["players"][rungs - 1]["name"]),
+            (&"easy".into(), &"hard".into())
+        );
+    }
+}
+
+#[test]
+fn a_driver_and_a_list_of_rungs_on_one_line_move_too() {
+    let sandbox = smooth();
+    sandbox.edit("ladder.toml", "[[rung]]\nnodes = 100\n[[rung]]\nnodes = 10_000\n", "");
+    sandbox.edit(
+        "ladder.toml",
+        "[driver]",
+        "rung = [\n{ nodes = 100 }, # the least\n{ nodes = 1e4 }]\n[driver]",
+    );
+    sandbox.rungs("calibrate ladder.toml --write a/b/new.toml --rungs 3 --tolerance 80").exits(0);
+    assert!(sandbox.read("a/b/new.toml").contains("# the least"));
+    sandbox.rungs("calibrate a/b/new.toml --write again.toml --rungs 3 --tolerance 80").exits(0);
+    assert_eq!(sandbox.read("again.toml").matches("Written by").count(), 1);
+}
+
+#[test]
+fn a_file_of_the_users_is_replaced_only_when_asked() {
+    let (sandbox, line) = (smooth(), format!("{CALIBRATE} --rungs 3 --tolerance 80"));
+    sandbox.write("new.toml", "precious");
+    sandbox.rungs(&line).exits(2).says("new.toml exists already").says("--force");
+    assert!(sandbox.read("new.toml") == "precious" && !sandbox.path("out").exists());
+    sandbox.rungs(&format!("{line} --force")).exits(0);
+    sandbox.edit("new.toml", "[bar]", "# mine\n[bar]");
+    sandbox.rungs(&line).exits(2).says("exists already");
+    sandbox.rungs("calibrate ladder.toml --write ladder.toml").exits(2).says("exists already");
+    sandbox
+        .rungs("calibrate ladder.toml --write ladder.toml/new.toml")
+        .exits(2)
+        .says("cannot write");
+}
+
+#[test]
+fn a_ladder_without_one_dial_is_refused_before_any_game() {
+    let plain = ladder(&[100, 400, 900], "score = 0.6");
+    let cases = [
+        (plain.replace("nodes = 100", "bot = \"random\""), "", "`random_moves = 1`"),
+        (
+            plain.replace("nodes = 400", "nodes = 400\ndepth = 2"),
+            "",
+            "differs from `900 nodes` in more than `nodes`",
+        ),
+        (plain.replace("100", "1000"), "", "weakest first"),
+        (
+            plain.replace("nodes = 100", "nodes = 900\nname = \"twin\""),
+            "",
+            "no number that differs",
+        ),
+        (plain.clone(), "--dial depth", "a dial is a number that"),
+        (plain.clone(), "--dial ndoes", "did you mean `nodes`"),
+        (plain.clone(), "--elo 0,30", "cannot be shown to clear the bar"),
+        (plain.clone(), "--elo 300", "from 2 to 100 ratings"),
+        (plain.clone(), "--rungs 1", "2..=100"),
+        (plain.clone(), "--max-games 5", "too small for a first round"),
+    ];
+    for (text, flags, complaint) in cases {
+        let sandbox = Sandbox::with_ladder(&text);
+        sandbox.rungs(&format!("{CALIBRATE} {flags}")).exits(2).says(complaint);
+        assert!(
+            !sandbox.path("out/search").exists() && !sandbox.path("new.toml").exists(),
+            "{complaint}"
+        );
+    }
+}

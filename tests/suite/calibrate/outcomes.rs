@@ -1,0 +1,138 @@
+//! The three goals, every kind of dial, and what is said when a goal cannot be met.
+
+use super::{CALIBRATE, assert_rated, budgets, smooth, synthetic};
+use crate::support::{Sandbox, ladder};
+
+#[test]
+fn even_rungs_are_placed_and_confirmed_as_a_plain_run_would() {
+    let sandbox = smooth();
+    let json =
+        sandbox.rungs(&format!("{CALIBRATE} --rungs 5 --json")).exits(0).says("Round 2:").json();
+    assert_rated(&budgets(&json), 100.0, &[0.0, 200.0, 400.0, 600.0, 800.0]);
+    assert_eq!(
+        (&json["verdict"], &json["calibration"]["outcome"]),
+        (&"pass".into(), &"placed".into())
+    );
+    sandbox.rungs("run new.toml --out plain").exits(0);
+    assert_eq!(sandbox.outputs("out"), sandbox.outputs("plain"));
+
+    let games = sandbox.rows("out/games.csv");
+    assert_eq!(json["calibration"]["confirmation"]["games"], games.len());
+    let curve = sandbox.rows("out/curve.csv");
+    let searched: u64 = curve.iter().map(|row| row["games"].parse::<u64>().unwrap()).sum();
+    assert_eq!(json["calibration"]["search"]["games"], searched / 2);
+    for row in &curve {
+        let [budget, elo, error] =
+            ["budget", "elo", "error"].map(|name| row[name].parse::<f64>().unwrap());
+        assert!((400.0 * (budget / 100.0).log10() - elo).abs() <= 1.5 * error, "{row:?}");
+    }
+    for round in sandbox.path("out/search").read_dir().unwrap() {
+        let journal = std::fs::read_to_string(round.unwrap().path().join("journal.txt")).unwrap();
+        assert!(games.iter().all(|game| !journal.contains(&game["seed"])));
+    }
+    assert!(sandbox.read("out/report.html").contains("5 evenly spaced rungs"));
+}
+
+#[test]
+fn without_a_count_there_are_as_many_rungs_as_clear_the_bar() {
+    let json = smooth().rungs(&format!("{CALIBRATE} --json")).exits(0).json();
+    // 800 Elo holds five or six steps of about 70%.
+    assert!((6..=7).contains(&budgets(&json).len()), "{json}");
+}
+
+#[test]
+fn targets_count_from_the_lowest_rung_or_from_an_anchor() {
+    let json = smooth().rungs(&format!("{CALIBRATE} --elo 0,250,450 --json")).exits(0).json();
+    assert_rated(&budgets(&json), 100.0, &[0.0, 250.0, 450.0]);
+
+    let other = "[[rung]]\nname = \"club player\"\noptions = { o = 1000 }\nanchor = 1500\n[bar]";
+    let sandbox = synthetic("n + o", ["nodes = 100", "nodes = 10_000"]);
+    sandbox.edit("ladder.toml", "[bar]", other);
+    sandbox.rungs(CALIBRATE).exits(2).says("the anchor `club player` is another player");
+    let json = sandbox.rungs(&format!("{CALIBRATE} --elo 1250,1500,1750 --json")).exits(0).json();
+    assert_rated(&budgets(&json), 1000.0, &[-250.0, 0.0, 250.0]);
+    assert!((json["players"][0]["elo"].as_f64().unwrap() - 1250.0).abs() < 20.0, "{json}");
+    assert!(!sandbox.read("new.toml").contains("club player"));
+}
+
+#[test]
+fn an_option_is_a_dial_even_where_less_is_stronger() {
+    let sandbox = synthetic("100000 / o", ["options = { o = 1000 }", "options = { o = 10 }"]);
+    let json =
+        sandbox.rungs(&format!("{CALIBRATE} --rungs 4 --dial option.o --json")).exits(0).json();
+    let strengths: Vec<f64> = budgets(&json).iter().map(|noise| 1.0 / noise).collect();
+    assert_rated(&strengths, 0.001, &[0.0, 267.0, 533.0, 800.0]);
+}
+
+#[test]
+fn depth_is_a_dial_that_has_only_so_many_rungs() {
+    let sandbox = synthetic("1 << 2 * d", ["depth = 1", "depth = 5"]);
+    let ran = sandbox.rungs(&format!("{CALIBRATE} --rungs 7")).exits(1);
+    ran.says("whole plies").says("Only 5 rungs can clear the 60% bar");
+    let json = sandbox.rungs("calibrate ladder.toml --write new.toml --json").exits(0).json();
+    assert_eq!(budgets(&json), [1.0, 2.0, 3.0, 4.0, 5.0]);
+}
+
+#[test]
+fn random_moves_reach_below_the_weakest_budget() {
+    let sandbox = Sandbox::with_ladder(&ladder(&[30, 200], "score = 0.6"));
+    let line = format!("{CALIBRATE} --rungs 4 --random-moves 1 --tolerance 60 --json");
+    let json = sandbox.rungs(&line).exits(0).json();
+    let share = |rung: usize| json["calibration"]["rungs"][rung]["random_moves"].as_f64().unwrap();
+    assert_eq!((share(0), share(3), budgets(&json)[1]), (1.0, 0.0, 30.0));
+    assert!(
+        0.0 < share(1)
+            && sandbox.read("new.toml").contains(&format!("random_moves = {}", share(1)))
+    );
+}
+
+#[test]
+fn a_goal_that_cannot_be_met_is_explained_and_gets_no_file() {
+    let staircase = "n < 300 ? 1 : n < 1000 ? 8 : n < 4000 ? 64 : 512";
+    let cases = [
+        ("1", "--rungs 4", "ignores its `nodes`", "only 1 rung"),
+        ("100000 + n / 100", "", "The curve is flat", "only 1 rung"),
+        ("1000000 / n", "--rungs 3", "strength falls", "weakest first"),
+        (staircase, "--rungs 7", "Strength comes in jumps", "Only 4 rungs can"),
+        ("n < 600 ? n : 600", "--rungs 9", "The curve saturates", "only 3 rungs can"),
+        ("n", "--elo 0,400,1400", "a target lies outside", "raise the highest rung"),
+    ];
+    for (formula, goal, cause, count) in cases {
+        let sandbox = synthetic(formula, ["nodes = 100", "nodes = 10_000"]);
+        if formula == "1" {
+            // Equals make the same moves, whichever of them sits first.
+            sandbox.edit("game.sh", "24 * (first > s)", "0");
+        }
+        sandbox.rungs(&format!("{CALIBRATE} {goal}")).exits(1).says(cause).says(count).says("FAIL");
+        assert!(!sandbox.path("new.toml").exists() && !sandbox.path("out/summary.json").exists());
+        assert!(sandbox.path("out/curve.csv").exists() && sandbox.path("out/report.html").exists());
+    }
+}
+
+#[test]
+fn steps_over_the_ceiling_call_for_more_rungs() {
+    let sandbox = smooth();
+    sandbox.edit("ladder.toml", "score = 0.6", "score = 0.6\nmax_score = 0.85");
+    sandbox
+        .rungs(&format!("{CALIBRATE} --rungs 2"))
+        .exits(1)
+        .says("85% ceiling")
+        .says("ask for more");
+}
+
+#[test]
+fn games_that_repeat_end_the_search_without_a_verdict() {
+    let sandbox = smooth();
+    sandbox.edit("ladder.toml", "\"n\"]", "\"n\", \"always the same\"]");
+    sandbox.rungs(&format!("{CALIBRATE} --rungs 4")).exits(3).says("more openings");
+}
+
+#[test]
+fn the_status_is_the_confirmations() {
+    let sandbox = smooth();
+    sandbox.edit("ladder.toml", "score = 0.6", "score = 0.6\nmin_games = 2\nmax_games = 4");
+    sandbox
+        .rungs(&format!("{CALIBRATE} --rungs 3 --tolerance 60"))
+        .exits(3)
+        .says("ran out of games");
+}
