@@ -25,7 +25,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", value_parser = count)]
     max_games: Option<u64>,
     /// Compare with the run stored in DIR, and fail if a step has moved by more than noise
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with = "shard")]
     against: Option<PathBuf>,
     #[command(flatten)]
     running: Running,

@@ -33,6 +33,18 @@ fn one_weakened_rung_fails_the_ladder() {
 }
 
 #[test]
+fn a_check_in_shards_merges_into_the_same_bytes() {
+    let sandbox = scripted();
+    let line = "check ladder.toml --baseline nodes=20 --elo0 -100 --max-games 40";
+    sandbox.rungs(&format!("{line} --out whole")).exits(1);
+    for shard in 1..=2 {
+        sandbox.rungs(&format!("{line} --out parts --shard {shard}/2")).exits(0);
+    }
+    sandbox.rungs("merge parts").exits(1);
+    assert_eq!(sandbox.outputs("parts"), sandbox.outputs("whole"));
+}
+
+#[test]
 fn a_mistyped_baseline_is_refused_or_called_out() {
     let sandbox = scripted();
     let check = |words| sandbox.rungs(&format!("check ladder.toml --elo0 -200 --baseline {words}"));

@@ -108,6 +108,7 @@ fn comparing_nothing_is_an_error_before_any_game() {
     for flags in ["--out old", "--out ./old/../old/ --fresh"] {
         against(&sandbox, flags).exits(2).says("compared with itself");
     }
+    against(&sandbox, "--shard 1/2").exits(2).says("cannot be used with");
     sandbox.rungs("run ladder.toml --against nowhere").exits(2).says("not a run folder");
     sandbox.write("other.toml", crate::support::ladder(&[10, 20], "score = 0.6"));
     sandbox.rungs("run other.toml --against old").exits(2).says("a run of driver, not of xiangqi");
