@@ -49,7 +49,7 @@ impl CiFiles {
         self.write(Error::unwritable, |_, format| (format.unfinished)(why))
     }
 
-    /// Shows a run's results as [`super::present`] does, and writes the files.
+    /// Shows a run's results, writes the files, and gives the status.
     pub fn present(
         &self,
         summary: &Summary,

@@ -36,15 +36,6 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
 }
 
 /// Shows a run's results, and gives its status.
-pub fn present(
-    summary: &Summary,
-    folder: &Path,
-    progress: &Progress,
-    output: Output,
-) -> Result<Status> {
-    show(&Results { summary, drift: None, late_bar: None }, folder, progress, output)
-}
-
 fn show(results: &Results, folder: &Path, progress: &Progress, output: Output) -> Result<Status> {
     output.note("");
     output.print(results, results)?;
