@@ -120,10 +120,15 @@ fn measured(point: &Point) -> Measured {
     Measured { x: point.position, y: sane(point.elo), error: sane(point.error) }
 }
 
+/// With no plus sign, since an anchor may make a rating more than a difference.
+fn plain(elo: f64) -> String {
+    signed(elo).replace('+', "")
+}
+
 fn rating(point: &Point) -> String {
     match measured(point) {
-        Measured { y, error: ..0.5, .. } => signed(y),
-        Measured { y, error, .. } => format!("{} ± {error:.0}", signed(y)),
+        Measured { y, error: ..0.5, .. } => plain(y),
+        Measured { y, error, .. } => format!("{} ± {error:.0}", plain(y)),
     }
 }
 
@@ -147,7 +152,7 @@ fn curve(Calibration { curve, rungs, dial, .. }: &Calibration) -> Option<Chart> 
             "Elo against {dial}, with the rungs marked. The list that follows has the figures."
         ),
         Axis::labelled(&title, marks),
-        Axis::roomy("Elo", points.iter().flat_map(|point| point.ends()), 1.0, signed),
+        Axis::roomy("Elo", points.iter().flat_map(|point| point.ends()), 1.0, plain),
     );
     chart.curve(&points);
     let tip = |point: &Point| {

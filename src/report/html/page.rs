@@ -9,6 +9,7 @@ use crate::store::{Folder, REPORT_HTML};
 
 const STYLE: &str = concat!(
     include_str!("assets/page.css"),
+    include_str!("assets/tables.css"),
     include_str!("assets/charts.css"),
     include_str!("assets/viewer.css"),
 );

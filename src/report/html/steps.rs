@@ -106,7 +106,7 @@ fn legend(standard: Option<Standard>) -> String {
     let (alpha, judged) = match standard {
         Some(Standard::Sprt(_)) => {
             return "The dot is the Elo difference, and the stripe is its 95% interval. They \
-                    describe; the test below decides."
+                    only describe, and an early stop exaggerates them. The test below decides."
                 .to_owned();
         }
         Some(Standard::Bar(bar)) if bar.is_observed() => {
@@ -130,8 +130,11 @@ fn legend(standard: Option<Standard>) -> String {
 /// The figure that is drawn, and then the rest.
 fn figures(step: &PairingSummary, in_elo: bool) -> Vec<String> {
     let (score, elo) = (percent(step.figures.score), elo_difference(&step.figures) + " Elo");
-    let mut figures =
-        if in_elo { vec![elo, score] } else { vec![score, range(&step.figures), elo] };
+    let mut figures = if in_elo {
+        vec![elo, format!("score {score}")]
+    } else {
+        vec![score, range(&step.figures), elo]
+    };
     let [wins, draws, losses] = [step.wins, step.draws, step.losses].map(grouped);
     let games = counted(step.figures.games, "game");
     figures.push(format!("{games}: {wins} won, {draws} drawn, {losses} lost"));

@@ -164,7 +164,7 @@ fn a_calibration_leads_the_page_of_its_own_confirmation_only() {
     let page = with(&manifest["id"], 400.0);
     assert_leads_with(&page, "PASS every step clears the bar. Both &#60;rungs&#62; stand.");
     assert_eq!(section_ids(&page)[..5], ["verdict", "warnings", "curve", "search", "steps"]);
-    assert_says(&page, "curve", "2 60000 nodes +400 ± 40 +400 90.9%");
+    assert_says(&page, "curve", "2 60000 nodes 400 ± 40 +400 90.9%");
     assert_says(&page, "search", "Search 16 200 Confirmation 120");
     assert_leads_with(&with(&manifest["id"], f64::MAX), "PASS");
 }
