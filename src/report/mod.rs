@@ -15,13 +15,11 @@ pub use entries::Numbering;
 use games_csv::GamesCsv;
 use sheets::Sheets;
 
-use crate::analysis::calibration::Calibration;
 use crate::analysis::{Summary, Tally, Warning};
 use crate::arena::Arena;
 use crate::error::Result;
 use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
 pub use crate::text::cell::cell;
-use crate::text::file;
 
 pub const CALIBRATION_JSON: &str = "calibration.json";
 
@@ -45,20 +43,13 @@ pub fn write_all(
     games.finish()?;
     sheets.map_or(Ok(()), Sheets::finish)?;
     let run = html::Run { manifest, tallies, summary: &summary, notes: &notes, rules };
-    html::write(folder, &run, calibration_behind(folder, manifest).as_ref())?;
+    html::write(folder, &run)?;
     folder.replace(PAIRINGS_CSV, |out| pairings_csv::write(out, &summary))?;
     folder.replace(SUMMARY_JSON, |out| {
         serde_json::to_writer_pretty(&mut *out, &summary)?;
         writeln!(out)
     })?;
     Ok(summary)
-}
-
-/// The calibration whose rungs this run confirms, if the folder holds one.
-fn calibration_behind(folder: &Folder, manifest: &Manifest) -> Option<Calibration> {
-    let text = file::read(&folder.path().join(CALIBRATION_JSON), file::SETTINGS_MIB).ok()?;
-    let calibration: Calibration = serde_json::from_str(&text).ok()?;
-    (calibration.confirmation_id.as_ref() == Some(&manifest.id)).then_some(calibration)
 }
 
 /// Says that a bar was set after its games had been seen. That depends on what else is on the disk,

@@ -7,10 +7,13 @@ use super::axis::{Axis, short};
 use super::chart::{Chart, Measured};
 use super::page::Page;
 use super::verdict::Banner;
-use super::words::Prose;
+use super::words::{Prose, clipped};
 use crate::analysis::calibration::{Calibration, Cost, Ending, Point};
+use crate::report::CALIBRATION_JSON;
 use crate::report::terminal::{demand, signed};
 use crate::stats::elo::{self, RATINGS};
+use crate::store::Folder;
+use crate::text::file;
 use crate::text::number::{counted, grouped, percent};
 
 const KIND: &str = "Calibration";
@@ -26,6 +29,24 @@ struct Search<'a> {
     progress: Option<Chart>,
     costs: Vec<(&'static str, [String; 2])>,
     is_confirmed: bool,
+}
+
+/// The folder's calibration, if it has one. Damage to it is only a warning, as the run's own results
+/// do not depend on it.
+pub fn stored(folder: &Folder) -> Result<Option<Calibration>, (String, Prose)> {
+    let path = folder.path().join(CALIBRATION_JSON);
+    let read = || {
+        let text =
+            file::read(&path, file::SETTINGS_MIB).map_err(|_| "it cannot be read".to_owned())?;
+        serde_json::from_str(&text).map_err(|cause| clipped(&cause.to_string(), 200))
+    };
+    path.exists().then(read).transpose().map_err(|why| {
+        let message = format!(
+            "The search is not shown, because {CALIBRATION_JSON} is damaged: {why}. The same \
+             `rungs calibrate` command writes it again."
+        );
+        ("calibration-damaged".to_owned(), Prose(message))
+    })
 }
 
 /// The page of a search whose rungs were not worth confirming.

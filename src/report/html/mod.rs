@@ -45,8 +45,17 @@ pub(super) struct Run<'a> {
 }
 
 /// The page of a run, and of the calibration that it confirms, if it confirms one.
-pub(super) fn write(folder: &Folder, run: &Run, confirmed: Option<&Calibration>) -> Result<()> {
-    confirmed.map_or_else(|| run.page(), |it| calibration::confirmed(it, run)).write(folder)
+pub(super) fn write(folder: &Folder, run: &Run) -> Result<()> {
+    match calibration::stored(folder) {
+        Ok(Some(search)) if search.confirmation_id.as_ref() == Some(&run.manifest.id) => {
+            calibration::confirmed(&search, run).write(folder)
+        }
+        other => {
+            let mut page = run.page();
+            page.banner.warnings.extend(other.err());
+            page.write(folder)
+        }
+    }
 }
 
 /// The page of a calibration that ended without a confirmation.

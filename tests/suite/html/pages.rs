@@ -167,4 +167,8 @@ fn a_calibration_leads_the_page_of_its_own_confirmation_only() {
     assert_says(&page, "curve", "2 60000 nodes 400 ± 40 +400 90.9%");
     assert_says(&page, "search", "Search 16 200 Confirmation 120");
     assert_leads_with(&with(&manifest["id"], f64::MAX), "PASS");
+
+    sandbox.edit("xiangqi/calibration.json", "\"goal\"", "\"gone\"");
+    sandbox.rungs("report xiangqi").exits(0);
+    assert_says(&super::page(&sandbox, "xiangqi"), "warnings", "damaged: missing field goal");
 }
