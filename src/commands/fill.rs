@@ -20,31 +20,29 @@ pub struct Filled {
     pub new_games: u64,
 }
 
-impl Contest {
-    /// Fills the run folder `out`, or the folder that a shard has in it.
-    pub(super) fn fill(
-        &self,
-        out: &Path,
-        sharding: Option<&Sharding>,
-        options: &RunOptions,
-        observe: Observer,
-    ) -> Result<Filled> {
-        let filled = self.play_what_is_missing(out, sharding, options, observe);
-        dismiss(&*self.arena, observe);
+/// The filling of the run folder `out`, or of the folder that a shard has in it.
+#[derive(Clone, Copy)]
+pub struct Filling<'a> {
+    pub contest: &'a Contest,
+    pub out: &'a Path,
+    pub sharding: Option<&'a Sharding>,
+    pub options: &'a RunOptions,
+    pub observe: Observer<'a>,
+}
+
+impl Filling<'_> {
+    pub fn finish(self) -> Result<Filled> {
+        let filled = self.play_what_is_missing();
+        dismiss(&*self.contest.arena, self.observe);
         filled
     }
 
-    fn play_what_is_missing(
-        &self,
-        out: &Path,
-        sharding: Option<&Sharding>,
-        options: &RunOptions,
-        observe: Observer,
-    ) -> Result<Filled> {
-        let (plan, workers) = (&self.plan, &options.workers()?);
-        let mut stage = Stage::new(&plan.declaration, &*self.arena, self.book.as_deref());
+    fn play_what_is_missing(self) -> Result<Filled> {
+        let Self { contest, options, observe, .. } = self;
+        let (plan, workers) = (&contest.plan, &options.workers()?);
+        let mut stage = Stage::new(&plan.declaration, &*contest.arena, contest.book.as_deref());
         stage.greet_all(workers)?;
-        let (folder, stored, manifest) = self.open(out, sharding, options, observe)?;
+        let (folder, stored, manifest) = self.open()?;
         if let Some(shard) = &manifest.shard {
             stage = stage.sharing(shard.share.clone());
         }
@@ -83,7 +81,7 @@ impl Contest {
             observe(Event::Playing { plan, tallies: &tallies, folder: path });
             let played = if let Some(slurm) = &options.slurm {
                 let desk = &desk.map_or_else(|| Desk::claim(path), Ok)?;
-                let (home, watch) = (&*self.folder, workers.watch());
+                let (home, watch) = (&*contest.folder, workers.watch());
                 let tell = &|news: News| observe(news.into());
                 Submitter { slurm, desk, manifest: &manifest, home, stage, watch, tell }
                     .play(&mut tallies, &mut keeper)
@@ -99,13 +97,8 @@ impl Contest {
     }
 
     /// The locked folder, the manifest that it holds, and the one that it is to hold.
-    fn open(
-        &self,
-        out: &Path,
-        sharding: Option<&Sharding>,
-        options: &RunOptions,
-        observe: Observer,
-    ) -> Result<(Folder, Option<Manifest>, Manifest)> {
+    fn open(self) -> Result<(Folder, Option<Manifest>, Manifest)> {
+        let Self { contest, out, sharding, options, observe } = self;
         if sharding.is_some() && !options.fresh && Manifest::exists(out) {
             self.check_is_same(out, &Manifest::read(out)?)?;
         }
@@ -122,19 +115,19 @@ impl Contest {
             Some(stored) => {
                 self.check_is_same(&path, stored).map(|()| stored.earlier_bars.clone())?
             }
-            None => store::earlier_bars(out, &self.plan.declaration),
+            None => store::earlier_bars(out, &contest.plan.declaration),
         };
-        let mut manifest = Manifest::new(self, &path, earlier_bars);
-        manifest.shard = sharding.map(|sharding| sharding.describe(self, stored.as_ref()));
+        let mut manifest = Manifest::new(contest, &path, earlier_bars);
+        manifest.shard = sharding.map(|sharding| sharding.describe(contest, stored.as_ref()));
         Ok((folder, stored, manifest))
     }
 
     /// Refuses to go on with a stored run that declared something else.
-    fn check_is_same(&self, folder: &Path, stored: &Manifest) -> Result<()> {
-        if self.plan.declaration.id() == stored.id {
+    fn check_is_same(self, folder: &Path, stored: &Manifest) -> Result<()> {
+        if self.contest.plan.declaration.id() == stored.id {
             return Ok(());
         }
-        let differences = self.plan.declaration.differences(&stored.plan.declaration);
+        let differences = self.contest.plan.declaration.differences(&stored.plan.declaration);
         Err(Error::input(format!(
             "{} holds a run that was declared otherwise:\n{}",
             folder.display(),

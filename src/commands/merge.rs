@@ -9,7 +9,7 @@ use crate::cluster::{Gatherer, Parts};
 use crate::error::Result;
 use crate::report;
 use crate::runner::Keeper;
-use crate::store::{Folder, journal};
+use crate::store::{self, Folder, journal};
 use crate::text::number::{counted, grouped};
 use crate::watch::Stop;
 
@@ -38,7 +38,7 @@ pub fn merge(
             gatherer.scan(source)?;
             parts.manifest(out, stored.earlier_bars.clone())
         }
-        None => parts.manifest(out, folder.earlier_bars(parts.declaration())),
+        None => parts.manifest(out, store::earlier_bars(out, parts.declaration())),
     };
     let count = counted(parts.all.len() as u64, "shard");
     observe(Event::Note(&format!("Merging {count} into {}", out.display())));

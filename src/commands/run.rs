@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Observer;
-use super::fill::Filled;
+use super::fill::{Filled, Filling};
 use crate::analysis::Summary;
 use crate::cluster::Sharding;
 use crate::cluster::slurm::Slurm;
@@ -111,7 +111,8 @@ impl RunOptions {
 impl Contest {
     pub(crate) fn run(&self, options: &RunOptions, observe: Observer) -> Result<Run> {
         let Filled { folder, manifest, tallies, new_games } =
-            self.fill(&self.out(options), None, options, observe)?;
+            Filling { contest: self, out: &self.out(options), sharding: None, options, observe }
+                .finish()?;
         let summary = if options.without_outputs {
             Summary::new(&self.plan, &tallies)
         } else {
@@ -128,7 +129,8 @@ impl Contest {
     ) -> Result<PlayedShard> {
         let out = self.out(options);
         let Filled { tallies, new_games, .. } =
-            self.fill(&out, Some(sharding), options, observe)?;
+            Filling { contest: self, out: &out, sharding: Some(sharding), options, observe }
+                .finish()?;
         Ok(PlayedShard {
             out,
             games: tallies.iter().map(|tally| 2 * tally.played).sum(),

@@ -3,15 +3,17 @@
 mod folder;
 pub mod journal;
 mod manifest;
+mod neighbours;
 mod shard;
 
 use std::path::Path;
 
 pub use folder::{
     EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, SLURM_WORK, SUMMARY_JSON, default_path,
-    earlier_bars, read_transcripts, replace,
+    read_transcripts, replace,
 };
 pub use manifest::{Manifest, this_build, way_between};
+pub use neighbours::earlier_bars;
 pub use shard::{SHARDS, Shard, Share};
 
 use crate::error::{Error, Result};
