@@ -12,11 +12,12 @@
 
 mod error;
 mod seed;
-mod stats;
-mod text;
 mod watch;
 
+mod text;
+
 mod game;
+mod stats;
 
 mod engine;
 mod search;
@@ -36,9 +37,9 @@ mod report;
 mod runner;
 
 mod cluster;
+mod rate;
 
 mod commands;
-mod rate;
 
 mod calibrate;
 

@@ -94,6 +94,11 @@ impl Catalog {
         self.games.push(Box::new(bots));
     }
 
+    /// The games that have a referee here.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.games.iter().map(|entry| entry.name())
+    }
+
     /// The proper name of `game`, which may be in any letter case.
     pub(crate) fn name_of(&self, game: &str) -> Result<&'static str> {
         if game.eq_ignore_ascii_case(DRIVER) {
@@ -119,9 +124,8 @@ impl Catalog {
 
     fn find(&self, game: &str) -> Result<&dyn Entry> {
         let found = self.games.iter().find(|entry| entry.name().eq_ignore_ascii_case(game));
-        found.map(|entry| &**entry).ok_or_else(|| {
-            let names = self.games.iter().map(|entry| entry.name()).chain([DRIVER]);
-            unknown("game", game, &names.collect::<Vec<_>>())
-        })
+        found
+            .map(|entry| &**entry)
+            .ok_or_else(|| unknown("game", game, &Vec::from_iter(self.names().chain([DRIVER]))))
     }
 }

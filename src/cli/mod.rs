@@ -4,7 +4,9 @@ mod calibrate;
 mod check;
 mod console;
 mod doctor;
+mod editors;
 mod engine;
+mod init;
 mod merge;
 mod players;
 mod position;
@@ -35,9 +37,16 @@ use crate::runner::MAX_THREADS;
 use crate::text::number::parse_count;
 use crate::watch::Stop;
 
-/// Validates the difficulty levels of a game bot with seeded matches that replay.
+const EXAMPLES: &str = "Examples:
+  rungs init --engine cmd=stockfish
+  rungs run ladder.toml
+  rungs calibrate ladder.toml --rungs 5 --write even.toml
+  rungs check --game chess --each nodes=5000 --engine cmd=./new --engine cmd=./old";
+
+/// Validates and calibrates the difficulty levels of a game bot, with seeded matches that replay.
 #[derive(Parser)]
-#[command(name = "rungs", version, max_term_width = 100, after_help = status::HELP)]
+#[command(name = "rungs", version, max_term_width = 100)]
+#[command(after_help = format!("{EXAMPLES}\n\n{}", status::HELP))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -47,6 +56,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Arguments),
     Run(run::Arguments),
     Calibrate(calibrate::Arguments),
     Check(check::Arguments),
@@ -60,6 +70,8 @@ enum Command {
     Replay(replay::Arguments),
     Stats(stats::Arguments),
     Position(position::Arguments),
+    Completions(editors::Completions),
+    Schema(editors::Schema),
 }
 
 #[derive(Args, Clone, Copy)]
@@ -113,7 +125,7 @@ pub fn main(catalog: &Catalog) -> ExitCode {
         panic::set_hook(Box::new(|_| {}));
     }
     crate::text::encoding::on_guess(|message| {
-        console::warning(&crate::Warning { code: "guessed-encoding", message });
+        console::warning(&crate::analysis::Warning { code: "guessed-encoding", message });
     });
     let execute = || match command {
         Command::Run(arguments) => run::execute(arguments, catalog, output),
@@ -123,6 +135,9 @@ pub fn main(catalog: &Catalog) -> ExitCode {
         Command::Rate(arguments) => rate::execute(arguments, catalog, output),
         Command::Merge(arguments) => merge::execute(arguments, catalog, output),
         Command::Work(arguments) => work::execute(arguments, catalog, output),
+        Command::Init(arguments) => init::execute(&arguments, catalog, output),
+        Command::Completions(arguments) => editors::completions(&arguments, output),
+        Command::Schema(_) => editors::schema(catalog, output),
         Command::Doctor(arguments) => doctor::execute(arguments, catalog, output),
         Command::Engine(arguments) => engine::execute(arguments, catalog),
         Command::Report(arguments) => report::execute(&arguments, catalog, output),

@@ -12,8 +12,10 @@ mod flags;
 mod ladder;
 mod players;
 mod program;
+mod schema;
 mod section;
 mod sprt;
+mod starter;
 mod tournament;
 
 use std::collections::BTreeMap;
@@ -26,6 +28,8 @@ pub(crate) use contest::Contest;
 pub(crate) use declaration::{Declaration, Openings, Order, Pairing, PlayerSpec};
 pub(crate) use flags::Flags;
 pub use ladder::Ladder;
+pub(crate) use schema::schema;
+pub(crate) use starter::starter;
 
 use crate::arena::{Arena, Catalog, Driver};
 use crate::error::{Error, Result};

@@ -101,7 +101,7 @@ impl Session for Uci {
     fn command(&mut self, brain: &mut Brain, line: &str, out: &mut String) -> bool {
         let (word, rest) =
             line.split_once(' ').map_or((line, ""), |(word, rest)| (word, rest.trim()));
-        let complain = |error: crate::Error| format!("info string {}\n", error.message());
+        let complain = |error: crate::error::Error| format!("info string {}\n", error.message());
         match word {
             "uci" | "ucci" => self.introduce(brain, out),
             "isready" => out.push_str("readyok\n"),

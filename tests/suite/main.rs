@@ -11,11 +11,13 @@ mod conformance;
 mod driver;
 #[cfg(unix)]
 mod engines;
+mod first_use;
 mod folder;
 mod gate;
 mod gomoku;
 mod html;
 mod interruption;
+mod layers;
 mod library;
 mod manual;
 mod oracle;

@@ -85,7 +85,7 @@ impl Section {
         }
     }
 
-    fn to_json(&self) -> Value {
+    pub fn to_json(&self) -> Value {
         self.entries.iter().map(|entry| (entry.key.as_str(), entry.value.clone())).collect()
     }
 

@@ -1,0 +1,39 @@
+//! `rungs completions` and `rungs schema`: what a shell and an editor need to know.
+
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
+
+use super::{Cli, Output, Status};
+use crate::arena::Catalog;
+use crate::error::Result;
+use crate::plan;
+
+/// Print completions for a shell
+#[derive(Args)]
+#[command(after_help = "Examples:
+  rungs completions bash > ~/.local/share/bash-completion/completions/rungs
+  rungs completions fish > ~/.config/fish/completions/rungs.fish")]
+pub struct Completions {
+    /// The shell
+    shell: Shell,
+}
+
+/// Print a JSON Schema of ladder files, for an editor
+#[derive(Args)]
+#[command(after_help = "Example:
+  rungs schema > ladder.schema.json
+
+An editor that uses Taplo finds it from a first line of `#:schema ./ladder.schema.json`.")]
+pub struct Schema {}
+
+pub fn completions(arguments: &Completions, output: Output) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut Cli::command(), "rungs", &mut script);
+    let script = String::from_utf8_lossy(&script);
+    output.print(&script, script.trim_end()).map(|()| Status::Pass)
+}
+
+pub fn schema(catalog: &Catalog, output: Output) -> Result<Status> {
+    let schema = plan::schema(catalog);
+    output.print(&schema, format_args!("{schema:#}")).map(|()| Status::Pass)
+}

@@ -1,0 +1,100 @@
+//! `rungs init`.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde_json::json;
+
+use super::{Output, Status};
+use crate::arena::{Catalog, DRIVER};
+use crate::error::{Error, Result};
+use crate::plan::{Flags, Ladder, starter};
+
+/// The driver that a user without one starts from.
+const SAMPLE: (&str, &str) = ("driver.py", include_str!("../../examples/race/driver.py"));
+
+/// Write a commented ladder file that works, for a built-in bot, an engine or a driver
+#[derive(Args)]
+#[command(after_help = "Examples:
+  rungs init --game gomoku
+  rungs init levels.toml --game chess --engine cmd=stockfish option.Hash=16
+  rungs init mine/race.toml --game driver")]
+pub struct Arguments {
+    /// The file to write; it must not exist
+    #[arg(default_value = "ladder.toml")]
+    file: PathBuf,
+    /// The game: xiangqi, chess, gomoku, battleship or driver [default: xiangqi, or chess for an engine]
+    #[arg(long)]
+    game: Option<String>,
+    /// The player of every rung: cmd= or bot=, and any of args= dir= proto= option.NAME=
+    /// [default: the game's searching bot]
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
+    engine: Vec<String>,
+    /// The program that plays whole games: cmd= args= dir= [default: a sample in Python, written
+    /// beside the file]
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
+    driver: Vec<String>,
+    /// Rule choices, such as rule=renju
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
+    rules: Vec<String>,
+}
+
+pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    let Arguments { file, game, engine, driver, rules } = arguments;
+    let has_program = engine.iter().any(|word| word.starts_with("cmd="));
+    let usual = if !driver.is_empty() {
+        DRIVER
+    } else if has_program {
+        "chess"
+    } else {
+        "xiangqi"
+    };
+    let game = game.as_deref().unwrap_or(usual);
+    let needs_sample = game.eq_ignore_ascii_case(DRIVER) && driver.is_empty();
+    let python = if cfg!(windows) { "cmd=python" } else { "cmd=python3" };
+    let sample_words = [python.to_owned(), format!("args={}", SAMPLE.0)];
+    let mut flags = Flags::default();
+    flags.value("--game", &["game"], Some(game));
+    flags.table("--engine", &["player"], engine);
+    flags.table("--driver", &["driver"], if needs_sample { &sample_words } else { driver });
+    flags.table("--rules", &["rules"], rules);
+    let text = starter(&flags, &file.to_string_lossy(), catalog)?;
+
+    let folder = file.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(folder).map_err(|cause| Error::unusable(folder, &cause))?;
+    Ladder::parse(&text, file, catalog)
+        .map_err(|error| error.context("the ladder would not work"))?;
+    let sample = needs_sample.then(|| (folder.join(SAMPLE.0), SAMPLE.1));
+    let files: Vec<(PathBuf, &str)> = [(file.clone(), &*text)].into_iter().chain(sample).collect();
+    if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+        return Err(exists(path));
+    }
+    files.iter().try_for_each(|(path, text)| create(path, text))?;
+
+    let names: Vec<String> = files.iter().map(|(path, _)| path.display().to_string()).collect();
+    let quoted = shlex::try_quote(&names[0]).unwrap_or_default();
+    output.print(
+        &json!({ "written": names }),
+        format_args!("Wrote {}. Next: rungs run {quoted}", names.join(" and ")),
+    )?;
+    Ok(Status::Pass)
+}
+
+fn create(path: &Path, text: &str) -> Result<()> {
+    let mut file = File::create_new(path).map_err(|cause| match cause.kind() {
+        ErrorKind::AlreadyExists => exists(path),
+        _ => Error::unusable(path, &cause),
+    })?;
+    file.write_all(text.as_bytes()).map_err(|cause| {
+        // Half a file would stand in the way of the next try.
+        let _ = fs::remove_file(path);
+        Error::unwritable(path, &cause)
+    })
+}
+
+fn exists(path: &Path) -> Error {
+    Error::input(format!("{} exists already", path.display()))
+        .help("give another file or folder, as in `rungs init new/ladder.toml`")
+}
