@@ -105,7 +105,7 @@ fn the_schema_has_the_keys_that_the_reader_has() {
         keys(&schema["allOf"][0]["then"]["properties"]["rules"])
     );
     let engine = format!("cmd = {:?}", env!("CARGO_BIN_EXE_rungs"));
-    let of_players = [("xiangqi", ""), ("gomoku", ""), ("chess", &engine)].into_iter().flat_map(
+    let of_players = [("xiangqi", ""), ("gomoku", "bot = \"pattern\""), ("chess", &engine)].into_iter().flat_map(
         |(game, player)| {
             allowed(
                 plain

@@ -1,5 +1,6 @@
 //! Makes the paths of a ladder file lead to the same files from another folder.
 
+use std::collections::BTreeSet;
 use std::path::{self, Path};
 
 use toml_edit::{Item, Table, TableLike, Value};
@@ -14,7 +15,7 @@ struct Move<'a> {
     from: &'a Path,
     way: &'a Path,
     /// The keys of rules and bots that name files.
-    file_keys: Vec<&'a str>,
+    file_keys: BTreeSet<&'a str>,
 }
 
 pub fn rebase(top: &mut Table, source: &Source, new_file: &Path) -> Result<()> {
