@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{AWKWARD, TINY, all_between, assert_says, games, page, reference, section_ids};
-use crate::support::{Sandbox, ladder};
+use crate::support::{Sandbox, ladder, source};
 
 #[track_caller]
 fn assert_leads_with(page: &str, verdict: &str) {
@@ -139,36 +139,42 @@ fn the_page_does_not_grow_with_the_games() {
 #[test]
 fn a_calibration_leads_the_page_of_its_own_confirmation_only() {
     let sandbox = Sandbox::new();
-    let plain = reference(&sandbox, "xiangqi");
-    let manifest: Value = serde_json::from_str(&sandbox.read("xiangqi/manifest.json")).unwrap();
-    let point = |nodes: u64, position: f64, elo: f64| {
-        json!({ "budget": nodes, "random_moves": 0.0, "label": format!("{nodes} nodes"),
-                "position": position, "elo": elo, "error": 40.0, "games": 8 })
+    sandbox.copy(&source("tests/data/calibration-1/out"), "out");
+    let stored: Value = serde_json::from_str(&sandbox.read("out/calibration.json")).unwrap();
+    let with = |pointer: &str, value: Value| {
+        let mut calibration = stored.clone();
+        *calibration.pointer_mut(pointer).unwrap() = value;
+        sandbox.write("out/calibration.json", calibration.to_string());
+        sandbox.rungs("report out").exits(0);
+        page(&sandbox, "out")
     };
-    let with = |id: &Value, top: f64| {
-        let points = [point(400, 0.0, 0.0), point(60_000, 1.0, top)];
-        let calibration = json!({
-            "format": 1, "name": "mine", "game": "xiangqi", "seed": 1, "dial": "nodes",
-            "bar": manifest["declaration"]["bar"], "goal": "2 rungs", "outcome": "placed",
-            "explanation": "Both <rungs> stand.", "notes": [{ "code": "a-note", "message": "Mind." }],
-            "capacity": 4, "predicted_error": 12.0, "rungs": points, "curve": points,
-            "rounds": [{ "games": 8, "nodes": 90, "predicted_error": 80.0 },
-                       { "games": 16, "nodes": 200, "predicted_error": 12.0 }],
-            "search": { "games": 16, "nodes": 200 }, "confirmation_id": id,
-        });
-        sandbox.write("xiangqi/calibration.json", calibration.to_string());
-        sandbox.rungs("report xiangqi").exits(0);
-        page(&sandbox, "xiangqi")
-    };
-    assert!(with(&json!("another run's"), 400.0) == plain);
-    let page = with(&manifest["id"], 400.0);
-    assert_leads_with(&page, "PASS every step clears the bar. Both &#60;rungs&#62; stand.");
-    assert_eq!(section_ids(&page)[..5], ["verdict", "warnings", "curve", "search", "steps"]);
-    assert_says(&page, "curve", "2 60000 nodes 400 ± 40 +400 90.9%");
-    assert_says(&page, "search", "Search 16 200 Confirmation 120");
-    assert_leads_with(&with(&manifest["id"], f64::MAX), "PASS");
+    let page = with("/explanation", json!("All <rungs> stand."));
+    assert_leads_with(&page, "PASS every step clears the bar. All &#60;rungs&#62; stand.");
+    assert!(section_ids(&page).join(" ").contains("curve search steps ratings"));
+    let (rung, games) = (&stored["rungs"][1], |part: &str| &stored[part]["games"]);
+    let [elo, error] = ["elo", "error"].map(|field| rung[field].as_f64().unwrap());
+    let label = rung["label"].as_str().unwrap();
+    assert_says(&page, "curve", &format!("2 {label} {elo:.0} ± {error:.0} +{elo:.0} "));
+    assert_says(&page, "search", &format!("Search {} ", games("search")));
+    assert_says(&page, "search", &format!("Confirmation {} ", games("confirmation")));
 
-    sandbox.edit("xiangqi/calibration.json", "\"goal\"", "\"gone\"");
-    sandbox.rungs("report xiangqi").exits(0);
-    assert_says(&super::page(&sandbox, "xiangqi"), "warnings", "damaged: missing field goal");
+    assert!(!section_ids(&with("/confirmation_id", json!("another run's"))).contains(&"curve"));
+    assert_leads_with(&with("/curve/1/elo", json!(f64::MAX)), "PASS");
+    assert_says(&with("/goal", Value::Null), "warnings", "calibration.json is damaged");
+}
+
+#[test]
+fn a_calibration_with_no_confirmation_says_why() {
+    let sandbox = Sandbox::with_ladder(&ladder(&[1, 30], "score = 0.6"));
+    let cases = [
+        ("--elo 0,5000", 1, "FAIL the goal cannot be met."),
+        ("--rungs 3 --max-games 40", 3, "INCONCLUSIVE the search spent its allowance."),
+    ];
+    for (goal, status, verdict) in cases {
+        let line = format!("calibrate ladder.toml {goal} --write {status}.toml --out {status}");
+        sandbox.rungs(&line).exits(status);
+        let page = page(&sandbox, &status.to_string());
+        assert_leads_with(&page, verdict);
+        assert!(section_ids(&page).ends_with(&["curve", "search"]));
+    }
 }
