@@ -58,6 +58,12 @@ pub fn ending(order: &Order, search: &Search, found: &Calibration) -> String {
     let best = format!(
         "The new file has the best rungs so far, unconfirmed, with a predicted error of {error:.0} Elo."
     );
+    let best = match found.rungs.len() {
+        placed if placed < rungs => {
+            format!("So far, only {placed} rungs seem to clear the bar. {best}")
+        }
+        _ => best,
+    };
     match found.outcome {
         Ending::Placed if matches!(order.goal, Goal::Targets(_)) => {
             format!("The rungs should be within {error:.0} Elo of their targets.")

@@ -82,7 +82,7 @@ impl fmt::Display for Cost {
         f.write_str(&counted(self.games, "game"))?;
         match self.nodes {
             0 => Ok(()),
-            ..10_000_000 => write!(f, " and {}", counted(self.nodes, "node")),
+            1..10_000_000 => write!(f, " and {}", counted(self.nodes, "node")),
             _ => write!(f, " and {} million nodes", grouped(self.nodes / 1_000_000)),
         }
     }

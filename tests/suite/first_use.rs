@@ -105,15 +105,15 @@ fn the_schema_has_the_keys_that_the_reader_has() {
         keys(&schema["allOf"][0]["then"]["properties"]["rules"])
     );
     let engine = format!("cmd = {:?}", env!("CARGO_BIN_EXE_rungs"));
-    let of_players = [("xiangqi", ""), ("gomoku", "bot = \"pattern\""), ("chess", &engine)].into_iter().flat_map(
-        |(game, player)| {
+    let of_players = [("xiangqi", ""), ("gomoku", "bot = \"valuation\""), ("chess", &engine)]
+        .into_iter()
+        .flat_map(|(game, player)| {
             allowed(
                 plain
                     .replace("xiangqi", game)
                     .replace("nodes = 1", &format!("nodes = 1\n{player}\n{odd}")),
             )
-        },
-    );
+        });
     assert_eq!(BTreeSet::from_iter(of_players), keys(&schema["definitions"]["player"]));
 }
 
