@@ -36,9 +36,10 @@ pub fn span_of(part: &str, whole: &str) -> Range<usize> {
     start..start + part.len()
 }
 
-/// Breaks prose into lines that fit a terminal.
+/// Breaks prose into lines that fit a terminal, at spaces only, so that a flag can be copied whole.
 pub fn wrap(prose: &str) -> String {
-    textwrap::fill(prose, textwrap::Options::new(80).break_words(false))
+    let options = textwrap::Options::new(80).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(prose, options.break_words(false))
 }
 
 /// The error for a word that is none of `known`. It suggests the nearest, or lists them all.
