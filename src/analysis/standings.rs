@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::tally::Tally;
 use crate::plan::Plan;
+use crate::stats::elo::RATINGS;
 use crate::stats::ratings::{self, Meeting, Rating, Zero};
 
 /// One rung.
@@ -57,7 +58,10 @@ pub fn players(plan: &Plan, tallies: &[Tally]) -> Vec<PlayerSummary> {
             }
         }
     }
-    let anchors = declared.players.iter().map(|player| plan.anchors.get(&player.name).copied());
+    // A manifest's hash does not cover its anchors, so an edited one may hold any number.
+    let anchors = declared.players.iter().map(|player| {
+        plan.anchors.get(&player.name).map(|elo| elo.clamp(*RATINGS.start(), *RATINGS.end()))
+    });
     let ratings = ratings::fit(&anchors.collect::<Vec<_>>(), &meetings, Zero::First);
     let rows = declared.players.iter().zip(ratings).zip(depths);
     rows.map(|((player, rating), depths)| PlayerSummary {

@@ -107,6 +107,24 @@ impl Columns {
         }
     }
 
+    /// What is uncertain about the players' columns, as the end of a sentence.
+    pub fn doubt(&self) -> Option<String> {
+        let pair = self.players.map(|at| &*self.headings[at]);
+        let ([first, second], result) = (pair, &self.headings[self.result]);
+        if !PLAYERS.contains(&pair) {
+            return Some(format!(
+                "`{first}` and `{second}` were taken for the players, and each result as that of \
+                 `{first}`. If that is wrong, use --columns."
+            ));
+        }
+        (pair == ["white", "black"] && self.players[1] < self.players[0]).then(|| {
+            format!(
+                "1-0 was read as a win for `white`, though `black` comes first. If Black has the \
+                 first seat, add --columns black,white,{result}."
+            )
+        })
+    }
+
     /// What `word`, in the result's column, gave the first of `names`.
     pub fn read_result(&self, word: &str, names: [&str; 2]) -> Result<HalfPoints> {
         let of_winner = self.headings[self.result] == "winner";

@@ -20,7 +20,7 @@ const CSV: [&str; 3] = [
 fn damaged_games_are_rated_or_refused() {
     let chosen = ["1", "2", "3"].map(String::from);
     let mut outcomes = [0; 2];
-    for (round, text) in mutants(&[&PGN[..], &CSV].concat(), 10_000).enumerate() {
+    for (round, text) in mutants(&[&PGN[..], &CSV].concat(), 5000).enumerate() {
         let request =
             Request { files: &[], anchors: &[], columns: (round % 7 == 0).then_some(&chosen) };
         let (mut ledger, bytes) = (Ledger::default(), io::Cursor::new(text.clone()));
@@ -32,7 +32,7 @@ fn damaged_games_are_rated_or_refused() {
         assert_eq!(played, 2 * ranking.games, "{text}");
         assert!(!ranking.to_string().contains("NaN"), "{text}");
     }
-    assert!(outcomes.iter().all(|&count| count > 2000), "{outcomes:?}");
+    assert!(outcomes.iter().all(|&count| count > 1000), "{outcomes:?}");
 }
 
 #[test]

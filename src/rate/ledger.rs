@@ -20,6 +20,7 @@ pub enum LeftOut {
     Unfinished,
     Unnamed,
     AgainstItself,
+    Commented,
 }
 
 /// A game between two players of the ledger.
@@ -55,7 +56,7 @@ pub struct Ledger {
     /// The losses, draws and wins of whoever had the first seat.
     pub first_seat: [u64; 3],
     /// By [`LeftOut`].
-    pub left_out: [u64; 4],
+    pub left_out: [u64; 5],
     pub warnings: Vec<Warning>,
 }
 

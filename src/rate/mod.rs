@@ -4,6 +4,7 @@ mod columns;
 mod csv;
 #[cfg(test)]
 mod fuzz;
+mod layout;
 mod ledger;
 mod pgn;
 mod ranking;

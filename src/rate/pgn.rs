@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::ledger::Ledger;
+use super::ledger::{Game, Ledger};
 use super::result::{self, HalfPoints};
 use crate::error::{Error, Result};
 use crate::games::pgn::{self, Record};
@@ -11,20 +11,22 @@ use crate::text::span_of;
 /// Enters the games of `text`, and returns how much of it they took. If `more` follows, the last
 /// game and any fault wait for it.
 pub fn read(text: &str, more: bool, ledger: &mut Ledger) -> Result<usize> {
-    let (mut games, mut done) = (pgn::games(text).skimming(), 0);
+    let (mut games, mut done, mut admitted) = (pgn::games(text).skimming(), 0, Vec::new());
     while let Some(record) = games.next() {
         if more && (record.is_err() || games.is_exhausted()) {
             break;
         }
-        enter(&record?, text, ledger)?;
+        admitted.extend(admit(&record?, text, ledger)?);
         done = games.offset();
     }
+    // Each is a cache miss, and in a loop of their own the misses overlap.
+    admitted.into_iter().for_each(|game| ledger.add_single(game));
     Ok(done)
 }
 
-fn enter(record: &Record, text: &str, ledger: &mut Ledger) -> Result<()> {
+fn admit(record: &Record, text: &str, ledger: &mut Ledger) -> Result<Option<Game>> {
     if record.is_prose() {
-        return Ok(());
+        return Ok(None);
     }
     let missing = |tag: &str| {
         Error::input(format!("this game has no `{tag}` tag"))
@@ -37,16 +39,12 @@ fn enter(record: &Record, text: &str, ledger: &mut Ledger) -> Result<()> {
     };
     let second = record.tag("Black")?.ok_or_else(|| missing("Black"))?;
     let (names, result) = ([first, second].map(name), outcome(record, text)?);
-    let game = ledger.admit([&names[0], &names[1]], result);
-    if let Some(game) = game.map_err(|error| error.at(span_of(first, text)))? {
-        ledger.add_single(game);
-    }
-    Ok(())
+    ledger.admit([&names[0], &names[1]], result).map_err(|error| error.at(span_of(first, text)))
 }
 
 fn name(value: &str) -> Cow<'_, str> {
     let value = value.trim();
-    if !value.contains('\\') {
+    if !value.bytes().any(|byte| byte == b'\\') {
         return value.into();
     }
     // Any other backslash stays, since programs leave those of Windows paths unescaped.

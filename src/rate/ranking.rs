@@ -71,6 +71,7 @@ impl Ranking {
             let reasons: Vec<&str> = warnings.iter().map(|warning| &*warning.message).collect();
             return Err(Error::input("no game can be rated").help(reasons.join(" ")));
         }
+        check_memory(ledger.numbers.len())?;
         let mut names = vec![""; ledger.numbers.len()];
         ledger.numbers.iter().for_each(|(name, &number)| names[number] = name);
         let meetings: Vec<Meeting> =
@@ -114,6 +115,18 @@ impl Ranking {
     }
 }
 
+/// Asks for what the fit's matrices will take, since running out in the fit would abort.
+fn check_memory(players: usize) -> Result<()> {
+    let mut room = Vec::<f64>::new();
+    room.try_reserve_exact(5 * players * players).map_err(|_| {
+        let players = counted(players as u64, "player");
+        Error::input(format!("there is not enough memory to rate {players}"))
+            .help("rate fewer at once, or allow the process more memory")
+    })?;
+    std::hint::black_box(room);
+    Ok(())
+}
+
 /// Each player's stated rating, if it has one.
 fn stated(anchors: &[(String, f64)], names: &[&str]) -> Result<Vec<Option<f64>>> {
     let mut stated = vec![None; names.len()];
@@ -150,6 +163,11 @@ fn left_out(ledger: &Ledger) -> impl Iterator<Item = Warning> {
         (LeftOut::Unfinished, "unfinished-games", "without a result"),
         (LeftOut::Unnamed, "unnamed-players", "with a player whose name is empty or `?`"),
         (LeftOut::AgainstItself, "self-play", "with the same name on both sides"),
+        (
+            LeftOut::Commented,
+            "commented-games",
+            "after a `#`; put a name that starts with one in quotes",
+        ),
     ];
     reasons.into_iter().filter_map(|(why, code, reason)| {
         let games = ledger.left_out[why as usize];
@@ -171,11 +189,20 @@ fn disconnected(ratings: &[Rating]) -> Option<Warning> {
 fn alike(names: &[&str], order: &[usize]) -> Option<Warning> {
     let mut seen = HashMap::new();
     order.iter().map(|&player| names[player]).find_map(|name| {
-        let other = seen.insert(name.to_lowercase().replace(char::is_whitespace, ""), name)?;
+        let other = seen.insert(skeleton(name), name)?;
         let message = format!(
-            "`{other}` and `{name}` differ only in letter case or spaces, and are rated as two \
-             players. If they are one, spell them alike."
+            "`{other}` and `{name}` differ only in case, width, spaces or a last full stop, and \
+             are rated as two players. If they are one, spell them alike."
         );
         Some(Warning { code: "similar-names", message })
     })
+}
+
+fn skeleton(name: &str) -> String {
+    let narrow = |c| match c {
+        '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8),
+        _ => c,
+    };
+    let letters = name.trim_end_matches('.').chars().filter(|c| !c.is_whitespace());
+    letters.map(narrow).flat_map(char::to_lowercase).collect()
 }

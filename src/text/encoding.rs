@@ -86,7 +86,7 @@ mod tests {
 
     #[test]
     fn short_names_are_told_apart() {
-        let chinese = ["初级", "一级", "易", "level 二", "車馬炮", "象棋大師", "Elo一千"];
+        let chinese = ["初级", "一级", "易", "level 二", "車馬炮", "象棋大師", "Elo三千"];
         let western = ["Müller", "débutant", "Conceição", "Größe", "½-½", "é", "it’s", "Ångström"];
         for (encoding, names) in [(GBK, &chinese[..]), (WINDOWS_1252, &western)] {
             for line in names.iter().map(|name| format!("name = \"{name}\"\n")) {

@@ -10,8 +10,8 @@ pub fn tidy(text: &str) -> String {
         rest = &rest[at..];
         let comment = if rest.starts_with('#') || rest.starts_with("//") {
             rest.find('\n').unwrap_or(rest.len())
-        } else if rest.starts_with("/*") {
-            let Some(end) = rest[2..].find("*/") else { break };
+        } else if let Some(inside) = rest.strip_prefix("/*") {
+            let Some(end) = inside.find("*/") else { break };
             end + 4
         } else {
             0

@@ -11,7 +11,7 @@ fn every_usual_layout_gives_the_same_games() {
         "sep=;\r\nClub night, May;;\r\n\r\nPlayer 1;Player 2;Score\r\nAnn;Bo;1,0\r\n;;\r\nBo;Ann;0\r\nAnn;Bo;0,5\r\n",
         "# made by a script\n RESULT , White , Black \n 1 - 0 , \"Ann\" , Bo\n# half time, 1-0\n0-1,Bo,Ann\n=,Ann,Bo\n",
         "date,p1,p2,winner,note\n1,Ann,Bo,Ann,\"two\nlines\"\n2,Bo,Ann,P2,\n3,Ann,Bo,Draw\n",
-        ",host,guest,outcome\n0,Ann,Bo,win\n1,Bo,Ann,LOSS\n2,Ann,Bo,tie\n",
+        ",home,away,outcome\n0,Ann,Bo,win\n1,Bo,Ann,LOSS\n2,Ann,Bo,tie\n",
         "a|b|result\nAnn|Bo|+/-\n\u{feff}a|b|result\nBo|Ann|second\nAnn|Bo|½\n",
         "红方,黑方,结果\nAnn,Bo,红胜\nBo,Ann,黑胜\nAnn,Bo,和\n",
     ] {
@@ -27,6 +27,11 @@ fn every_usual_layout_gives_the_same_games() {
 #[test]
 fn a_guess_at_the_columns_is_named() {
     rate("x,y,z\nAnn,Bo,1\n", "").exits(0).says("`x,y,z` was taken for a header");
+    rate("date,white,result\n5 May,Ann,1-0\n", "")
+        .says("`date` and `white` were taken for the players");
+    let commented = "a,b,result\n#1,Bo,1-0\n\"#1\",Bo,0-1\n";
+    rate(commented, "").says("Left out 1 game after a `#`");
+    assert_eq!(records(commented, ""), ["Bo 1-0-0", "#1 0-0-1"]);
     let gomoku = "black,white,result\nAnn,Bo,1-0\n";
     rate(gomoku, "").exits(0).says("1-0 was read as a win for `white`");
     assert_eq!(records(gomoku, "--columns black,white,result")[0], "Ann 1-0-0");

@@ -72,7 +72,7 @@ fn files_of_both_kinds_and_stdin_add_up() {
     let sandbox = Sandbox::new();
     sandbox.write("one.csv", "a,b,1-0\n");
     sandbox.write("two.pgn", "[White \"b\"]\n[Black \"a\"]\n\n0-1\n");
-    sandbox.write("piped", "A,b,1-0\n");
+    sandbox.write("piped", "Ａ.,b,1-0\n");
     let stdin = std::fs::File::open(sandbox.path("piped")).unwrap();
     let output = sandbox.command("rate one.csv two.pgn - --json").stdin(stdin).output().unwrap();
     let ranking: Value = serde_json::from_slice(&output.stdout).unwrap();

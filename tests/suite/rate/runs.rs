@@ -66,4 +66,7 @@ fn an_anchor_shifts_the_ratings_of_a_stored_run() {
     assert!((elo(&after, "20 nodes") + elo(&before, "60 nodes") - 1500.0).abs() < 0.011);
     assert_eq!(player(&after, "20 nodes")["elo_error"], player(&before, "60 nodes")["elo_error"]);
     assert_eq!(player(&after, "60 nodes")["anchored"], true);
+
+    sandbox.edit("out/manifest.json", "1500.0", "1e308");
+    assert!(elo(&sandbox.rungs("report out --json").json(), "20 nodes").abs() < 1e6);
 }

@@ -1,0 +1,139 @@
+//! The tokens of PGN.
+
+use super::Games;
+use super::tag::{split_tag, starts_with_tag};
+use crate::error::{Error, Result};
+use crate::text::span_of;
+
+pub const RESULTS: [&str; 13] = [
+    "1-0",
+    "0-1",
+    "1/2-1/2",
+    "*",
+    "½-½",
+    "1/2",
+    "½",
+    "0.5-0.5",
+    "0.5",
+    "1–0",
+    "0–1",
+    "½–½",
+    "1/2–1/2",
+];
+
+pub enum Token<'a> {
+    Tag {
+        name: &'a str,
+        value: &'a str,
+    },
+    /// `12.`, or `12...` if it `resumes` a move that the first side has made.
+    Number {
+        number: u32,
+        resumes: bool,
+    },
+    Word(&'a str),
+    Result,
+    Open,
+    Close,
+    /// A comment or an annotation.
+    Remark,
+}
+
+impl<'a> Games<'a> {
+    /// Skips spaces, comments from `;`, and lines that start with `%` or `#`. Returns how many
+    /// line ends it passed.
+    pub(super) fn skip_blanks(&mut self) -> usize {
+        let (mut line_ends, mut at_start) = (0, self.rest.len() == self.text.len());
+        loop {
+            let blank = self.take_while(|c| c.is_whitespace() || c == '\u{feff}');
+            line_ends += blank.bytes().filter(|&byte| byte == b'\n').count();
+            at_start |= line_ends > 0;
+            if !(self.rest.starts_with(';') || (at_start && self.rest.starts_with(['%', '#']))) {
+                return line_ends;
+            }
+            self.take_while(|c| c != '\n');
+        }
+    }
+
+    /// The token that the rest starts with, and its text.
+    pub(super) fn token(&mut self) -> Result<Option<(Token<'a>, &'a str)>> {
+        let start = self.rest;
+        let Some(first) = start.chars().next() else { return Ok(None) };
+        let (sign, after) = start.split_at(first.len_utf8());
+        let token = if is_sign(first) {
+            self.rest = after;
+            self.signed(sign)?
+        } else {
+            self.word()
+        };
+        Ok(Some((token, &start[..start.len() - self.rest.len()])))
+    }
+
+    /// The token that `sign`, just passed, starts.
+    fn signed(&mut self, sign: &'a str) -> Result<Token<'a>> {
+        Ok(match sign {
+            "(" => Token::Open,
+            ")" => Token::Close,
+            "*" => Token::Result,
+            "[" => {
+                let help = "write a tag on one line, as in [Event \"Final\"]";
+                let malformed = || self.refuse(sign, "this tag is malformed", help);
+                let (name, value, rest) = split_tag(self.rest).ok_or_else(malformed)?;
+                self.rest = rest;
+                Token::Tag { name, value }
+            }
+            "{" => {
+                // A comment that runs over a tag has lost its `}`, and would swallow games.
+                let comment = self.rest.split_once('}');
+                let comment =
+                    comment.filter(|(comment, _)| !comment.lines().skip(1).any(starts_with_tag));
+                let endless = || self.refuse(sign, "this comment never ends", "close it with `}`");
+                self.rest = comment.ok_or_else(endless)?.1;
+                Token::Remark
+            }
+            "$" if !self.take_while(|c| c.is_ascii_digit()).is_empty() => Token::Remark,
+            _ => return Err(self.refuse(sign, &format!("this `{sign}` is stray"), "remove it")),
+        })
+    }
+
+    fn word(&mut self) -> Token<'a> {
+        let start = self.rest;
+        let is_dot = |c| matches!(c, '.' | '…');
+        let digits = self.take_while(|c| c.is_ascii_digit());
+        if digits != "0"
+            && let Ok(number) = digits.parse()
+            && self.rest.chars().next().is_none_or(|c| is_dot(c) || c.is_whitespace())
+        {
+            let dots = self.take_while(|c| is_dot(c) || c == ' ');
+            return Token::Number { number, resumes: dots.contains('…') || dots.contains("..") };
+        }
+        self.rest = start;
+        if !self.take_while(is_dot).is_empty() {
+            return Token::Remark;
+        }
+        let word = self.take_while(|c| !c.is_whitespace() && !is_sign(c) && c != ';');
+        if RESULTS.contains(&word) {
+            Token::Result
+        } else if word != "--" && word.chars().all(|c| "!?+-=/~±∓∞⩲⩱□".contains(c)) {
+            // `--` is a pass, which must not vanish as an annotation would.
+            Token::Remark
+        } else {
+            Token::Word(word.trim_end_matches(['!', '?']))
+        }
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
+        let taken;
+        (taken, self.rest) =
+            self.rest.split_at(self.rest.find(|c| !wanted(c)).unwrap_or(self.rest.len()));
+        taken
+    }
+
+    pub(super) fn refuse(&self, part: &str, message: &str, help: &str) -> Error {
+        Error::input(message).help(help).at(span_of(part, self.text))
+    }
+}
+
+fn is_sign(c: char) -> bool {
+    matches!(c, '[' | ']' | '{' | '}' | '(' | ')' | '$' | '*')
+}

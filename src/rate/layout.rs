@@ -1,0 +1,97 @@
+//! How a CSV file is laid out: its delimiter, its columns and where its games start.
+
+use ::csv::{Reader, ReaderBuilder, StringRecord};
+
+use super::columns::{self, Columns};
+use crate::error::{Error, Result};
+use crate::text::span_of;
+
+/// How many lines of titles and notes may come before the header.
+const MAX_PRELUDE: usize = 100;
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+
+type Chosen<'a> = Option<&'a [String; 3]>;
+
+pub struct Layout {
+    pub delimiter: u8,
+    pub columns: Columns,
+    /// The bytes before the first game.
+    pub start: usize,
+    /// What was guessed, as the end of a sentence.
+    pub doubt: Option<String>,
+}
+
+impl Layout {
+    /// Goes by the first line that is a header or plainly a game.
+    pub fn find(text: &str, chosen: Chosen) -> Result<Self> {
+        let lines = text.lines().filter(|line| !line.trim().is_empty()).take(MAX_PRELUDE);
+        for line in lines.clone() {
+            let place = span_of(line, text);
+            for delimiter in DELIMITERS.into_iter().filter(|&at| line.contains(char::from(at))) {
+                let record = split(line, delimiter);
+                if let Some(columns) = Columns::named(&cells(&record), chosen) {
+                    columns.check().map_err(|error| error.at(place.clone()))?;
+                    let doubt = columns.doubt().filter(|_| chosen.is_none());
+                    return Ok(Self { delimiter, columns, start: place.end, doubt });
+                }
+                let columns = Columns::unnamed(&cells(&record), chosen);
+                if let Some(columns) = columns.filter(|_| !is_comment(line)) {
+                    return Ok(Self::after(&text[..place.start], delimiter, columns));
+                }
+            }
+        }
+        let message = match chosen {
+            Some(chosen) => format!("no line has the columns `{}`", chosen.join("`, `")),
+            None => "cannot tell which columns hold the two names and the result".to_owned(),
+        };
+        let width = |line: &str| line.bytes().filter(|byte| DELIMITERS.contains(byte)).count();
+        let widest = lines.take(10).min_by_key(|line| usize::MAX - width(line));
+        let place = widest.map_or(0..0, |line| span_of(line, text));
+        Err(Error::input(message).help(columns::HELP).at(place))
+    }
+
+    /// The layout of games that follow a `prelude` with no header that we know.
+    fn after(prelude: &str, delimiter: u8, mut columns: Columns) -> Self {
+        let above = prelude.lines().rfind(|line| !is_comment(line));
+        let header = split(above.unwrap_or_default(), delimiter);
+        if header.len() >= columns.headings.len() {
+            columns = Columns::under(&cells(&header), columns.players, columns.result);
+        }
+        let doubt = above.map(|above| {
+            format!(
+                "`{:.60}` was taken for a header, and each result as that of the player in column \
+                 {}. If that is wrong, correct the line or use --columns.",
+                above.replace(char::is_control, " "),
+                columns.players[0] + 1,
+            )
+        });
+        Self { delimiter, columns, start: prelude.len(), doubt }
+    }
+}
+
+pub fn rows(text: &str, delimiter: u8) -> Reader<&[u8]> {
+    let mut builder = ReaderBuilder::new();
+    builder.has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes())
+}
+
+fn split(line: &str, delimiter: u8) -> StringRecord {
+    rows(line, delimiter).into_records().flatten().next().unwrap_or_default()
+}
+
+/// A row's cells without stray spaces.
+pub fn cells(record: &StringRecord) -> Vec<&str> {
+    fn tidy(cell: &str) -> &str {
+        let text = cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        // After a space, the parser leaves the quotes on.
+        let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+        quoted.filter(|_| !cell.starts_with('"')).map_or(text, str::trim)
+    }
+    record.iter().map(tidy).collect()
+}
+
+/// Whether a line is blank, a comment, or Excel's note of the delimiter.
+pub fn is_comment(line: &str) -> bool {
+    let line = line.trim_start();
+    line.is_empty() || line.starts_with('#') || line.starts_with("sep=")
+}
