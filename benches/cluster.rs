@@ -155,7 +155,6 @@ fn main() -> ExitCode {
     } else if env::var_os(AS_RUNGS).is_some() {
         return act_as_rungs();
     }
-    merging();
     #[cfg(unix)]
     {
         let steps: Vec<[f64; 2]> =
@@ -173,5 +172,6 @@ fn main() -> ExitCode {
             [0, 1].map(|at| steps.iter().map(|step| step[at]).sum::<f64>() / 24.0);
         compare("  their mean", played, needed, "pairs", Target::None);
     }
+    merging();
     ExitCode::SUCCESS
 }

@@ -109,7 +109,7 @@ impl<'a> Gatherer<'a> {
                     let mut record = self.decode(place, line)?;
                     read_transcripts(self.sources[place.source].folder(), &mut record);
                     tally.add(&record);
-                    keeper.keep(&record, tally)?;
+                    keeper.keep_as(Some(line), &record, tally)?;
                 }
             }
         }

@@ -24,8 +24,21 @@ impl<'a> Keeper<'a> {
     }
 
     pub fn keep(&mut self, record: &PairRecord, tally: &Tally) -> Result<()> {
+        self.keep_as(None, record, tally)
+    }
+
+    /// Likewise, and quicker if the pair's `line` in another journal is at hand.
+    pub fn keep_as(
+        &mut self,
+        line: Option<&[u8]>,
+        record: &PairRecord,
+        tally: &Tally,
+    ) -> Result<()> {
         self.folder.keep_transcripts(record)?;
-        self.journal.append(record)?;
+        match line {
+            Some(line) => self.journal.append_line(line)?,
+            None => self.journal.append(record)?,
+        }
         self.games += 2;
         (self.folded)(record.pairing, tally);
         Ok(())

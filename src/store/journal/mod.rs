@@ -204,6 +204,16 @@ pub struct Writer {
 impl Writer {
     pub fn append(&mut self, record: &PairRecord) -> Result<()> {
         self.write(record)?;
+        self.flush_if_due()
+    }
+
+    /// Appends a sound line of another journal as it is.
+    pub fn append_line(&mut self, line: &[u8]) -> Result<()> {
+        self.file.write_all(line).map_err(|cause| Error::unwritable(&self.path, &cause))?;
+        self.flush_if_due()
+    }
+
+    fn flush_if_due(&mut self) -> Result<()> {
         match Instant::now() {
             now if now - self.synced >= SYNC_INTERVAL => self.sync(),
             now if now - self.written >= WRITE_INTERVAL => self.flush(),

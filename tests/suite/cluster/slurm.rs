@@ -5,7 +5,7 @@ use std::process::Command;
 
 use super::mock::Mock;
 use super::{another_build, assert_is_local, driven, finish, shell, wait_until, with_bots};
-use crate::support::{Sandbox, signal, source};
+use crate::support::{Sandbox, ladder, signal, source};
 
 const RUN: &str = "run ladder.toml --out out --slurm 3";
 
@@ -53,6 +53,20 @@ fn a_check_is_the_same_locally_in_shards_and_on_slurm() {
     }
     mock.rungs("merge shards").exits(0);
     assert_is_local(&mock, "shards");
+}
+
+#[test]
+fn a_calibration_on_slurm_is_the_local_one_and_has_no_shards() {
+    let mock = Mock::new(Sandbox::with_ladder(&ladder(&[20, 300], "score = 0.55\nmax_games = 60")));
+    let calibrate = |name: &str, more: &str| {
+        let line = "calibrate ladder.toml --rungs 3 --tolerance 100 --max-games 400";
+        mock.submit(&format!("{line} --write {name}/new.toml --out {name}/run {more}"))
+    };
+    ["here", "there"].iter().for_each(|name| mock.write(&format!("{name}/.keep"), ""));
+    let (here, there) = (calibrate("here", "--json"), calibrate("there", "--json --slurm 2"));
+    assert_eq!((here.status, here.json()), (there.status, there.json()));
+    assert!(mock.calls("sbatch").len() >= 2, "{there:?}");
+    calibrate("here", "--force --shard 1/2").exits(2).says("cannot be played in shards");
 }
 
 #[test]
