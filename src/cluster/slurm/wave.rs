@@ -50,7 +50,7 @@ mod tests {
         let mut rng = Rng::new(1);
         for _ in 0..300 {
             let mut below = |limit| u64::from(rng.below(limit) as u32);
-            let mut wave = vec![3..4];
+            let mut wave = vec![3..4, 9..9];
             for _ in 0..below(5) {
                 let start = below(50);
                 wave.push(start..start + below(40));
