@@ -2,6 +2,7 @@
 
 /// Splits what follows a `[` into the tag's name, its value and the text after its `]`. Programs
 /// leave quotes in a value unescaped, so only one that `]` follows ends it.
+#[inline(always)] // A fifth of the time of rating a large file is spent here.
 pub fn split_tag(text: &str) -> Option<(&str, &str, &str)> {
     fn unspaced(text: &str) -> &str {
         &text[text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()..]
