@@ -2,22 +2,15 @@
 //!
 //! Each run is a process of its own: this program again, acting as `rungs`.
 
+#[path = "support/child.rs"]
+mod child;
 mod support;
 
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs, thread};
 
+use child::{AS_RUNGS, act_as_rungs};
 use support::{Target, compare, medians, timed};
-
-const AS_RUNGS: &str = "RUNGS_BENCH_CHILD";
-
-/// The command line, followed by the process's peak memory on stderr.
-fn act_as_rungs() -> ExitCode {
-    let code = rungs::cli::main(&rungs::Catalog::default());
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    eprint!("{}", status.lines().find(|line| line.starts_with("VmHWM")).unwrap_or("VmHWM: NaN kB"));
-    code
-}
 
 /// The seconds and the peak megabytes of one run of a ladder.
 fn run(budgets: [u64; 3], bar: &str, threads: usize) -> [f64; 2] {

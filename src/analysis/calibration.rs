@@ -78,6 +78,14 @@ pub struct Point {
     pub games: u64,
 }
 
+impl Point {
+    /// The rating with its error: `440 ± 36`.
+    pub fn rating(&self) -> String {
+        let error = (self.error > 0.0).then(|| format!(" ± {:.0}", self.error));
+        format!("{:.0}{}", self.elo.round() + 0.0, error.unwrap_or_default())
+    }
+}
+
 /// Where the search stood after a round.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Round {

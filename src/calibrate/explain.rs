@@ -35,7 +35,8 @@ pub fn remark(found: &Calibration) -> String {
     format!("{}{state}. Predicted error: {:.0} Elo.", found.goal, found.predicted_error)
 }
 
-pub fn ending(order: &Order, search: &Search, found: &Calibration) -> String {
+/// `span_error` is half of the 95% interval of the gap between the ends.
+pub fn ending(order: &Order, search: &Search, found: &Calibration, span_error: f64) -> String {
     let [low, high] = ends(&found.curve);
     let (dial, span, error) = (&found.dial, high.elo - low.elo, found.predicted_error);
     let rungs = match &order.goal {
@@ -43,82 +44,121 @@ pub fn ending(order: &Order, search: &Search, found: &Calibration) -> String {
         Goal::Targets(targets) => targets.len(),
         Goal::Most => found.rungs.len(),
     };
-    let step = span / (rungs - 1) as f64;
+    let (step, bar) = (span / (rungs - 1) as f64, chosen_percent(found.bar.score));
     let range = format!("From {} to {}", low.label, high.label);
+    let there_are = format!("{range} there are {span:.0} ± {span_error:.0} Elo");
     let would_be = format!(
-        "{range} there are {span:.0} Elo, so {rungs} rungs would be {step:.0} apart, and each would score {} against the one below.",
+        "{there_are}, so {rungs} rungs would be {step:.0} apart, and each would score {} against \
+         the one below.",
         percent(to_score(step)),
     );
-    let bar = chosen_percent(found.bar.score);
-    let can = format!(
-        "{} can clear the {bar} bar here",
-        counted(found.capacity.unwrap_or(1) as u64, "rung")
-    );
-    let widen = "raise the highest rung, or reach below the lowest with --random-moves 0.5";
-    let best = format!(
-        "The new file has the best rungs so far, unconfirmed, with a predicted error of {error:.0} Elo."
-    );
-    let best = match found.rungs.len() {
-        placed if placed < rungs => {
-            format!("So far, only {placed} rungs seem to clear the bar. {best}")
-        }
-        _ => best,
+    let can = found.capacity.map_or(String::new(), |rungs| {
+        format!(
+            " There is room for {} to clear the {bar} bar safely.",
+            counted(rungs as u64, "rung")
+        )
+    });
+    let widen = match low.random_moves {
+        0.0 => "raise the highest rung, or reach below the lowest with --random-moves 0.5",
+        1.0 => "raise the highest rung",
+        _ => "raise the highest rung or --random-moves",
     };
     match found.outcome {
         Ending::Placed if matches!(order.goal, Goal::Targets(_)) => {
             format!("The rungs should be within {error:.0} Elo of their targets.")
         }
-        Ending::Placed if rungs == 2 => format!("{range} there are {span:.0} Elo, for one step."),
-        Ending::Placed => format!(
-            "{range} there are {span:.0} Elo. The {rungs} rungs are {step:.0} apart, give or take {error:.0}."
-        ),
+        Ending::Placed if rungs == 2 => format!("{there_are}, for one step."),
+        Ending::Placed => {
+            format!("{there_are}. The {rungs} rungs are {step:.0} apart, give or take {error:.0}.")
+        }
         Ending::AllowanceSpent => format!(
-            "The allowance ran out. {best} With a larger allowance, the same command goes on from here."
+            "The allowance ran out. {} With a larger allowance, the same command goes on from here.",
+            best_so_far(found, rungs),
         ),
         Ending::OpeningsSpent => format!(
-            "The last round mostly repeated earlier games move for move, so more would add nothing. {best} Give the players more openings."
+            "The last round mostly repeated earlier games move for move, so more would add \
+             nothing. {} Give the players more openings.",
+            best_so_far(found, rungs),
         ),
         Ending::Flat if search.record.is_all_one_player() => format!(
-            "The player ignores its `{dial}`. {range} it made the very same moves in every game, so there is only 1 rung. \
-             Turn another --dial; for an engine, `rungs doctor` shows which limits it honours."
+            "The player ignores its `{dial}`. {range} it made the very same moves in every game, \
+             so there is only 1 rung. Turn another --dial; for an engine, `rungs doctor` shows \
+             which limits it honours."
         ),
-        Ending::Flat if span < -(high.error + low.error).max(search.steps.least) => format!(
-            "{range} strength falls, by {:.0} Elo, so there is only 1 rung. List the rungs weakest first.",
+        Ending::Flat if span < -span_error.max(search.steps.least) => format!(
+            "{range} strength falls, by {:.0} ± {span_error:.0} Elo, so there is only 1 rung. List \
+             the rungs weakest first.",
             -span,
         ),
         Ending::Flat => format!(
-            "The curve is flat. {range} strength changes by {span:+.0} ± {:.0} Elo, and one step needs {:.0} to clear the {bar} bar, so there is only 1 rung. \
+            "The curve is flat. {range} strength changes by {span:+.0} ± {span_error:.0} Elo, and \
+             a step needs {:.0} to be confirmed against the {bar} bar, so there is only 1 rung. \
              Check that the player does not ignore its `{dial}`; or {widen}.",
-            high.error, search.steps.least,
+            search.steps.least,
         ),
         Ending::TooManyRungs => format!(
-            "{would_be} That is too little to clear the bar: only {can}. Ask for fewer, or {widen}."
+            "{would_be} That is {}.{can} At most {} could be confirmed. Ask for fewer, or {widen}.",
+            if to_score(step) > found.bar.score {
+                "too close to the bar to confirm"
+            } else {
+                "under the bar"
+            },
+            ((span / search.steps.least) as usize + 1).clamp(1, search.x.len()),
         ),
         Ending::TooFewRungs => format!(
-            "{would_be} That is too much to stay under the {} ceiling. About {can}: ask for more, or narrow the range.",
+            "{would_be} That is too much to stay under the {} ceiling.{can} Ask for more, or \
+             narrow the range.",
             chosen_percent(found.bar.max_score.unwrap_or(1.0)),
         ),
         Ending::OutOfRange => format!(
-            "{range} the ratings go from {:.0} to {:.0} ± {:.0}, and a target lies outside that. In all, {can}. Change the targets, {widen}.",
-            low.elo, high.elo, high.error,
+            "{range} the ratings go from {} to {}, and a target lies outside that.{can} Change the \
+             targets, or {widen}.",
+            low.rating(),
+            high.rating(),
         ),
-        Ending::Stepped => {
-            let (from, to) = biggest_jump(search, &found.curve);
-            let finer = if dial == "depth" {
-                "A budget in `nodes` may reach between the plies"
-            } else {
-                "--random-moves adds rungs below the lowest"
-            };
-            format!(
-                "Strength comes in jumps, as with whole plies: from {} to {} alone it rises by {:.0} Elo. No rung can stand inside a jump, \
-                 so there are no {}. Only {can}, which a calibration without --rungs or --elo finds. {finer}.",
-                from.label,
-                to.label,
-                to.elo - from.elo,
-                found.goal.trim_start_matches("as many "),
-            )
-        }
+        Ending::Stepped => stepped(order, search, found, &can),
     }
+}
+
+fn best_so_far(found: &Calibration, asked: usize) -> String {
+    let fewer = (found.rungs.len() < asked)
+        .then(|| format!("So far, only {} rungs seem to clear the bar. ", found.rungs.len()));
+    format!(
+        "{}The new file has the best rungs so far, unconfirmed, with a predicted error of {:.0} Elo.",
+        fewer.unwrap_or_default(),
+        found.predicted_error,
+    )
+}
+
+fn stepped(order: &Order, search: &Search, found: &Calibration, can: &str) -> String {
+    let (from, to) = biggest_jump(search, &found.curve);
+    let upshot =
+        match (found.bar.max_score.filter(|_| to.elo - from.elo >= search.steps.most), &order.goal)
+        {
+            (Some(max), _) => {
+                format!("so no ladder here stays under the {} ceiling.", chosen_percent(max))
+            }
+            (None, Goal::Most) => format!("so no even ladder here suits the bar.{can}"),
+            (None, _) => format!(
+                "so there are no {}.{can} Without --rungs or --elo, it looks for those.",
+                found.goal
+            ),
+        };
+    let finer = if found.dial == "depth" {
+        " A budget in `nodes` may reach between the plies."
+    } else {
+        ""
+    };
+    format!("{} No rung can stand inside a jump, {upshot}{finer}", jump(from, to))
+}
+
+fn jump(from: &Point, to: &Point) -> String {
+    format!(
+        "Strength comes in jumps, as with whole plies: from {} to {} alone it rises by {:.0} Elo.",
+        from.label,
+        to.label,
+        to.elo - from.elo,
+    )
 }
 
 pub fn notes(search: &Search, standing: &Standing, found: &Calibration) -> Vec<Note> {
@@ -158,15 +198,7 @@ pub fn notes(search: &Search, standing: &Standing, found: &Calibration) -> Vec<N
     let (from, to) = biggest_jump(search, &found.curve);
     if found.outcome != Ending::Stepped && to.elo - from.elo > (1.5 * search.steps.safe).max(200.0)
     {
-        note(
-            "jumps",
-            format!(
-                "Strength comes in jumps, as with whole plies: from {} to {} alone it rises by {:.0} Elo.",
-                from.label,
-                to.label,
-                to.elo - from.elo
-            ),
-        );
+        note("jumps", jump(from, to));
     }
     let smallest =
         standing.placement.steps().map(|(a, b)| curve.gap(a, b)).fold(f64::INFINITY, f64::min);

@@ -17,7 +17,7 @@ pub fn gather(
     rounds: &[Round],
 ) -> Calibration {
     let (source, Standing { curve, placement, .. }) = (&order.source, standing);
-    let (plan, origin) = (&source.contest.plan, search.origin());
+    let (plan, origin) = (&source.contest.plan, search.origin);
     let base = source.anchor.as_ref().map_or(0.0, |anchor| anchor.elo);
     let point = |at: usize| {
         let setting = &source.settings[at];
@@ -25,7 +25,8 @@ pub fn gather(
             budget: setting.value.clone(),
             random_moves: setting.random_moves,
             label: setting.describe(&source.dial),
-            position: (setting.x / search.x[search.x.len() - 1] * 1e4).round() / 1e4,
+            position: (setting.x / source.settings[source.settings.len() - 1].x * 1e4).round()
+                / 1e4,
             elo: to_tenths(base + curve.gap(at, origin)),
             error: to_tenths(Z95 * curve.gap_error(at, origin)),
             games: search.record.games(at),
@@ -34,6 +35,9 @@ pub fn gather(
     let outcome = ending.unwrap_or(Ending::AllowanceSpent);
     let is_unmet =
         !matches!(outcome, Ending::Placed | Ending::AllowanceSpent | Ending::OpeningsSpent);
+    let last = search.x.len() - 1;
+    let span_error = Z95 * curve.gap_error(last, 0);
+    let is_span_known = span_error < (curve.gap(last, 0) / 3.0).max(search.steps.safe);
     let mut calibration = Calibration {
         format: FORMAT,
         name: plan.name.clone(),
@@ -45,7 +49,10 @@ pub fn gather(
         outcome,
         explanation: String::new(),
         notes: Vec::new(),
-        capacity: is_unmet.then_some(if outcome == Ending::Flat { 1 } else { standing.capacity }),
+        capacity: match outcome {
+            Ending::Flat => Some(1),
+            _ => (is_unmet && is_span_known).then_some(standing.capacity),
+        },
         predicted_error: to_tenths(placement.error()),
         rungs: placement.rungs.iter().map(|&at| point(at)).collect(),
         curve: (0..search.x.len()).map(point).collect(),
@@ -55,7 +62,7 @@ pub fn gather(
         confirmation: None,
     };
     if ending.is_some() {
-        calibration.explanation = explain::ending(order, search, &calibration);
+        calibration.explanation = explain::ending(order, search, &calibration, span_error);
         calibration.notes = explain::notes(search, standing, &calibration);
     }
     calibration

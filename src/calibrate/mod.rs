@@ -137,7 +137,14 @@ impl Order {
                 .for_each(|target| *target -= anchor.as_ref().map_or(0.0, |anchor| anchor.elo));
         }
         let x = settings.iter().map(|setting| setting.x).collect();
-        Ok(Search::new(x, goal, steps, self.tolerance, games::empty_record(&self.source)))
+        Ok(Search::new(
+            x,
+            self.source.origin,
+            goal,
+            steps,
+            self.tolerance,
+            games::empty_record(&self.source),
+        ))
     }
 
     fn play_rounds(

@@ -90,7 +90,10 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
                 drift: None,
                 late_bar: None,
             })?,
-            None => arguments.ci.write_no_results(&calibrated.calibration.explanation)?,
+            None if calibrated.is_written => {
+                arguments.ci.write_no_results(&calibrated.calibration.explanation)?
+            }
+            None => arguments.ci.write_failure(&calibrated.calibration.explanation)?,
         }
         Ok(status)
     })
@@ -136,6 +139,8 @@ fn present(
             json!({ "format": 1, "verdict": unconfirmed, "players": [], "pairings": [], "warnings": [] }),
             if *is_written {
                 format!("INCONCLUSIVE: {new} is not calibrated yet.")
+            } else if order.write.exists() {
+                format!("FAIL: the goal cannot be met. {new} is left as it was before.")
             } else {
                 format!("FAIL: the goal cannot be met, so {new} was not written.")
             },
@@ -146,6 +151,12 @@ fn present(
     output.print(&json, format_args!("{calibration}\n\n{last}"))?;
     let warnings = confirmation.iter().flat_map(|run| &run.summary.warnings);
     warnings.for_each(|warning| progress.observe(Event::Warning(warning)));
+    if confirmation.as_ref().is_some_and(|run| run.summary.verdict == Some(Verdict::Inconclusive)) {
+        let old = order.source.path.display();
+        output.note(format!(
+            "The confirmation's `max_games` comes from the bar in {old}: raise it there."
+        ));
+    }
     output.note(format!("curve.csv, calibration.json and report.html are in {}", folder.display()));
     Ok(confirmation.as_ref().map_or(unconfirmed.into(), |run| report::status(&run.summary)))
 }

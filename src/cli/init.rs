@@ -10,6 +10,7 @@ use serde_json::json;
 use super::{Output, Status};
 use crate::arena::{Catalog, DRIVER};
 use crate::error::{Error, Result};
+use crate::plan::typed::Paths;
 use crate::plan::{Flags, Ladder, starter};
 
 /// The driver that a user without one starts from.
@@ -42,7 +43,28 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    let folder = arguments.file.parent().unwrap_or(Path::new(""));
+    let is_new = !Path::new(".").join(folder).exists();
+    fs::create_dir_all(folder).map_err(|cause| Error::unusable(folder, &cause))?;
+    let names = write(arguments, folder, catalog)
+        .inspect_err(|_| drop(is_new.then(|| fs::remove_dir(folder))))?;
+    let quoted = shlex::try_quote(&names[0]).unwrap_or_default();
+    output.print(
+        &json!({ "written": names }),
+        format_args!("Wrote {}. Next: rungs run {quoted}", names.join(" and ")),
+    )?;
+    Ok(Status::Pass)
+}
+
+/// Returns the names of the files.
+fn write(arguments: &Arguments, folder: &Path, catalog: &Catalog) -> Result<Vec<String>> {
     let Arguments { file, game, engine, driver, rules } = arguments;
+    let moved = |words: &[String]| -> Result<Vec<String>> {
+        let dir = words.iter().find_map(|word| word.strip_prefix("dir=")).map(String::from);
+        let paths = Paths { folder, working: folder, dir };
+        words.iter().map(|word| paths.word(word)).collect()
+    };
+    let (engine, driver) = (&moved(engine)?, &moved(driver)?);
     let has_program = engine.iter().any(|word| word.starts_with("cmd="));
     let usual = if !driver.is_empty() {
         DRIVER
@@ -62,8 +84,6 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     flags.table("--rules", &["rules"], rules);
     let text = starter(&flags, &file.to_string_lossy(), catalog)?;
 
-    let folder = file.parent().unwrap_or(Path::new(""));
-    fs::create_dir_all(folder).map_err(|cause| Error::unusable(folder, &cause))?;
     Ladder::parse(&text, file, catalog)
         .map_err(|error| error.context("the ladder would not work"))?;
     let sample = needs_sample.then(|| (folder.join(SAMPLE.0), SAMPLE.1));
@@ -73,13 +93,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     }
     files.iter().try_for_each(|(path, text)| create(path, text))?;
 
-    let names: Vec<String> = files.iter().map(|(path, _)| path.display().to_string()).collect();
-    let quoted = shlex::try_quote(&names[0]).unwrap_or_default();
-    output.print(
-        &json!({ "written": names }),
-        format_args!("Wrote {}. Next: rungs run {quoted}", names.join(" and ")),
-    )?;
-    Ok(Status::Pass)
+    Ok(files.iter().map(|(path, _)| path.display().to_string()).collect())
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {

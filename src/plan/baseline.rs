@@ -1,12 +1,12 @@
 //! `--baseline`: the older self of each rung of a ladder.
 
-use std::path::{self, Path, PathBuf};
+use std::path::Path;
 
 use super::Flags;
 use super::players::{Field, Role};
 use super::section::Section;
-use crate::error::{Error, Result};
-use crate::text::number::parse_count;
+use super::typed::Paths;
+use crate::error::Result;
 
 const FLAG: &str = "--baseline";
 
@@ -31,8 +31,10 @@ pub fn enter_all(top: &Section, folder: &Path, words: &[String], field: &mut Fie
         let driver = field.driver.as_ref().map(|(driver, _)| driver.dir.clone());
         let working = folder.join(driver.or(rung.text("dir")?).unwrap_or_default());
         let paths = Paths { folder, working: &working, dir: typed.text("dir")? };
-        let moved: Vec<String> =
-            words.iter().map(|word| paths.word(word)).collect::<Result<_>>()?;
+        let moved: Vec<String> = words
+            .iter()
+            .map(|word| paths.word(word).map_err(|error| error.context(FLAG)))
+            .collect::<Result<_>>()?;
         let keys = read(&moved, |moved| Ok(moved.over(&rung)))?;
 
         // Among engines and bots, a `cmd` replaces only the engines and a `bot` only the bots.
@@ -59,67 +61,4 @@ fn read<T>(words: &[String], reader: impl FnOnce(&Section) -> Result<T>) -> Resu
     let mut flags = Flags::default();
     flags.table(FLAG, &["baseline"], words);
     flags.read(|top| reader(&top.table("baseline")?))
-}
-
-/// Rewrites paths that start at the current folder, as typed ones do, into those that the ladder
-/// file would hold. Left alone, `./engine` could name the candidate beside the ladder.
-struct Paths<'a> {
-    /// The ladder's folder.
-    folder: &'a Path,
-    /// The rung's working folder.
-    working: &'a Path,
-    /// The working folder that was typed in its place.
-    dir: Option<String>,
-}
-
-impl Paths<'_> {
-    fn word(&self, word: &str) -> Result<String> {
-        let Some((key, value)) = word.split_once('=') else { return Ok(word.to_owned()) };
-        let each = |change: &dyn Fn(&str) -> String| {
-            let words: Vec<String> = shlex::split(value)?.iter().map(|word| change(word)).collect();
-            shlex::try_join(words.iter().map(String::as_str)).ok()
-        };
-        let is_file = || Path::new(value).is_file() || self.folder.join(value).is_file();
-        let moved = match key {
-            "cmd" if value.contains(path::is_separator) => Some(self.program(value)?),
-            "cmd" | "bot" | "proto" | "protocol" => None,
-            "dir" => Some(from(self.folder, value)),
-            "inputs" => each(&|name| from(self.folder, name)),
-            "args" => each(&|arg| match arg.split_once('=') {
-                Some((flag, name)) => format!("{flag}={}", self.passed_on(name)),
-                None => self.passed_on(arg),
-            }),
-            _ if key.starts_with("option.") => Some(self.passed_on(value)),
-            _ => (is_file() && parse_count(value).is_none()).then(|| from(self.folder, value)),
-        };
-        Ok(format!("{key}={}", moved.as_deref().unwrap_or(value)))
-    }
-
-    fn program(&self, cmd: &str) -> Result<String> {
-        let places = ["", self.dir.as_deref().unwrap_or("")].map(|dir| Path::new(dir).join(cmd));
-        let found = places.iter().find(|path| path.exists()).ok_or_else(|| {
-            Error::input(format!("{FLAG}: the program `{cmd}` was not found"))
-                .help("its path starts at the current folder")
-        })?;
-        Ok(from(self.folder, found))
-    }
-
-    /// A word for the program to read. Only one that is plainly a file's path is rewritten: `old`
-    /// may be a build's name though a file has it too.
-    fn passed_on(&self, word: &str) -> String {
-        let is_path = word.contains(|c| c == '.' || path::is_separator(c));
-        if is_path && self.dir.is_none() && Path::new(word).is_file() {
-            return from(self.working, word);
-        }
-        word.to_owned()
-    }
-}
-
-/// The way from `start` to `path`, which both start at the current folder.
-fn from(start: &Path, path: impl AsRef<Path>) -> String {
-    let [here, start] =
-        [Path::new(""), start].map(|to| Path::new(".").join(to).canonicalize().ok());
-    let back = here.zip(start).and_then(|(here, start)| pathdiff::diff_paths(here, start));
-    let way: PathBuf = back.unwrap_or_default().join(path).components().collect();
-    way.to_string_lossy().into_owned()
 }

@@ -17,6 +17,7 @@ mod section;
 mod sprt;
 mod starter;
 mod tournament;
+pub(crate) mod typed;
 
 use std::collections::BTreeMap;
 use std::path::Path;

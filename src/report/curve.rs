@@ -54,11 +54,9 @@ impl fmt::Display for Calibration {
             let rung = &self.rungs[at];
             let step = at.checked_sub(1).map(|below| rung.elo - self.rungs[below].elo);
             let or_dash = |word: fn(f64) -> String| step.map_or("-".to_owned(), word);
-            let error =
-                if rung.error > 0.0 { format!(" ± {:.0}", rung.error) } else { String::new() };
             [
                 format!("{:>2}  {}", at + 1, rung.label),
-                format!("{:.0}{error}", rung.elo.round() + 0.0),
+                rung.rating(),
                 or_dash(signed),
                 or_dash(|step| percent(to_score(step))),
             ]

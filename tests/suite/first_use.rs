@@ -27,6 +27,9 @@ fn a_new_ladder_takes_an_engine_and_is_not_written_if_it_would_not_work() {
         .rungs(&format!("init 'a b/it.toml' --engine 'cmd={own}' 'args=engine --game chess'"))
         .exits(0);
     sandbox.rungs("run 'a b/it.toml' --max-games 2").exits(3);
+    std::fs::copy(own, sandbox.path("engine.exe")).unwrap();
+    sandbox.rungs("init sub/it.toml --engine cmd=./engine.exe 'args=engine --game chess'").exits(0);
+    sandbox.rungs("run sub/it.toml --max-games 2").exits(3);
     sandbox.rungs("init --engine cmd=no-such-engine").exits(2).says("is not on PATH");
     sandbox.rungs("init --engine nodes=5").exits(2).says("each rung has its own `nodes`");
     sandbox.rungs("init --game chses").exits(2).says("did you mean `chess`");

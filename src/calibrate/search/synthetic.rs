@@ -23,8 +23,9 @@ impl Players {
     /// A search for `goal` under a bar of 60%, to its end.
     pub fn search(&self, goal: Goal, seed: u64) -> Standing {
         let record = Record::new((0..self.elo.len()).map(|player| self.nodes(player)).collect());
+        let origin = if self.elo.len() > SETTINGS { SETTINGS } else { 0 };
         let mut search =
-            Search::new(self.x.clone(), goal, Steps::new(0.6, None), TOLERANCE, record);
+            Search::new(self.x.clone(), origin, goal, Steps::new(0.6, None), TOLERANCE, record);
         let (mut schedule, mut rng) = (search.first_round(), Rng::new(seed));
         loop {
             self.play(&schedule, &mut search.record, &mut rng);

@@ -67,6 +67,13 @@ fn a_goal_out_of_reach_ends_with_its_cause_and_with_how_many_rungs_there_are() {
 }
 
 #[test]
+fn a_step_that_clears_the_bar_by_a_little_is_left_to_the_confirmation() {
+    // 120 Elo is a score of 66.6%.
+    let players = Players::new(SHAPES[0].1, 120.0);
+    assert!((0..20).all(|seed| players.search(Goal::Even(2), seed).next == Err(Ending::Placed)));
+}
+
+#[test]
 fn as_many_rungs_as_fit_all_clear_the_bar() {
     let players = Players::new(SHAPES[0].1, 1200.0);
     for seed in 0..8 {

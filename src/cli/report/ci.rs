@@ -44,6 +44,11 @@ impl CiFiles {
         command().inspect_err(|error| drop(self.write_no_results(&error.to_string())))
     }
 
+    /// Writes `why` a command failed before it had a run to show.
+    pub fn write_failure(&self, why: &str) -> Result<()> {
+        self.write(Error::unwritable, |_, format| (format.failed)(why))
+    }
+
     /// Writes `why` there are no results.
     pub fn write_no_results(&self, why: &str) -> Result<()> {
         self.write(Error::unwritable, |_, format| (format.unfinished)(why))
@@ -68,11 +73,16 @@ impl CiFiles {
     }
 
     fn files(&self) -> impl Iterator<Item = (&Path, Format)> {
-        let junit =
-            Format { flag: "--junit", results: junit::render, unfinished: junit::unfinished };
+        let junit = Format {
+            flag: "--junit",
+            results: junit::render,
+            failed: junit::failed,
+            unfinished: junit::unfinished,
+        };
         let markdown = Format {
             flag: "--markdown",
             results: markdown::render,
+            failed: markdown::failed,
             unfinished: markdown::unfinished,
         };
         let files = [(&self.junit, junit), (&self.markdown, markdown)];
@@ -110,6 +120,7 @@ impl CiFiles {
 struct Format {
     flag: &'static str,
     results: fn(&Results) -> String,
+    failed: fn(&str) -> String,
     unfinished: fn(&str) -> String,
 }
 

@@ -32,7 +32,7 @@ pub struct Choices {
 /// A player of stated rating.
 pub struct Anchor {
     pub elo: f64,
-    /// It is `None` if it is the weakest setting.
+    /// It is `None` if it is the file's lowest rung.
     pub player: Option<PlayerSpec>,
 }
 
@@ -45,6 +45,8 @@ pub struct Source {
     /// Weakest first.
     pub settings: Vec<Setting>,
     pub anchor: Option<Anchor>,
+    /// The player that ratings count from.
+    pub origin: usize,
     /// The file's rungs that are settings of the dial.
     rungs: Vec<usize>,
 }
@@ -101,7 +103,8 @@ impl Source {
 
         let (first, last) = (rungs[0], rungs[rungs.len() - 1]);
         let (mut low, high) = (players[first].clone(), &players[last]);
-        low.strength.random_moves = choices.random_moves.unwrap_or(low.strength.random_moves);
+        low.strength.random_moves =
+            choices.random_moves.unwrap_or(0.0).max(low.strength.random_moves);
         if low.bot != high.bot {
             let message = format!(
                 "`{}` and `{}` are different players, so no dial leads from one to the other",
@@ -140,14 +143,23 @@ impl Source {
                 "list the rungs weakest first",
             ));
         }
-        let is_first = |at: usize| at == first && low == players[first];
-        let anchor =
-            anchored.first().filter(|&&at| choices.has_targets || is_first(at)).map(|&at| Anchor {
-                elo: anchors[&players[at].name],
-                player: (!is_first(at)).then(|| players[at].clone()),
-            });
         let bar = declaration.bar.ok_or_else(|| Error::input("the ladder declares no bar"))?;
         let settings = lattice::between(&dial, values, shares);
+        // --random-moves adds settings below the file's lowest rung, and leaves the scale alone.
+        let miss =
+            |at: &usize| (settings[*at].random_moves - players[first].strength.random_moves).abs();
+        let lowest =
+            (0..settings.len()).min_by(|one, two| miss(one).total_cmp(&miss(two))).unwrap_or(0);
+        let anchored = anchored.first().copied().filter(|&at| choices.has_targets || at == first);
+        let anchor = anchored.map(|at| Anchor {
+            elo: anchors[&players[at].name],
+            player: (at != first).then(|| players[at].clone()),
+        });
+        let origin = match &anchor {
+            Some(Anchor { player: Some(_), .. }) => settings.len(),
+            None if !choices.has_targets => 0,
+            _ => lowest,
+        };
         Ok(Self {
             path: path.to_owned(),
             text: text.to_owned(),
@@ -156,6 +168,7 @@ impl Source {
             dial,
             settings,
             anchor,
+            origin,
             rungs,
         })
     }

@@ -11,7 +11,7 @@ use crate::arena::Catalog;
 use crate::error::{Error, Result};
 use crate::game::OPTIONS;
 use crate::plan::{Contest, Ladder, PlayerSpec};
-use crate::text::number::grouped;
+use crate::text::number::{grouped, parse_count};
 
 /// How the first line of a calibrated file begins. A new such line replaces it.
 const HEADING: &str = "# Written by `rungs calibrate`";
@@ -90,13 +90,7 @@ impl Source {
             });
             if has_moved {
                 self.turn(&mut table, setting, usual_share);
-                // A name such as "6000 nodes" would now be false.
-                let is_stale = |was: &PlayerSpec| {
-                    self.dial.get(was).is_some_and(|value| {
-                        value.to_string().len() > 1 && was.name.contains(&value.to_string())
-                    })
-                };
-                if was.is_some_and(is_stale) {
+                if heir.zip(was).is_some_and(|(at, was)| states_value(was, at, &self.dial)) {
                     remove(&mut table, "name");
                 }
             }
@@ -148,6 +142,19 @@ fn heir(rung: usize, new: usize, old: usize) -> Option<usize> {
     } else {
         (0..old).find(|&at| scale(at, old, new) == rung)
     }
+}
+
+/// Whether the name of the rung at `place` has the value of its dial in it, as "5k" or "depth 3"
+/// has, and so would be false of any other. "Level 3" only counts, if that is its place.
+fn states_value(rung: &PlayerSpec, place: usize, dial: &Dial) -> bool {
+    let Some(value) = dial.get(rung).and_then(|value| value.as_f64()) else { return false };
+    let name = rung.name.to_lowercase().replace([',', '_'], "");
+    let is_value = |word: &str| {
+        word.parse().ok().or(parse_count(word).map(|count| count as f64)) == Some(value)
+    };
+    let numbers = name.split(|c: char| !c.is_ascii_digit() && c != '.');
+    let only_counts = value == (place + 1) as f64 && !name.contains(&dial.key().to_lowercase());
+    !only_counts && name.split([' ', '-', '=']).chain(numbers).any(is_value)
 }
 
 /// The settings of a rung, without what is its alone.

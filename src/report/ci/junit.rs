@@ -44,6 +44,13 @@ pub fn unfinished(why: &str) -> String {
     document([suite])
 }
 
+/// A failure that has no pairings to show.
+pub fn failed(why: &str) -> String {
+    let mut suite = TestSuite::new("rungs");
+    suite.add_test_case(TestCase::new("run", problem(NonSuccessKind::Failure, "fail", why)));
+    document([suite])
+}
+
 fn document(suites: impl IntoIterator<Item = TestSuite>) -> String {
     let mut report = Report::new("rungs");
     report.add_test_suites(suites);

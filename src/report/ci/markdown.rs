@@ -34,6 +34,11 @@ pub fn unfinished(why: &str) -> String {
     format!("### NO VERDICT\n\n{}\n", text(why))
 }
 
+/// A failure that has no pairings to show.
+pub fn failed(why: &str) -> String {
+    format!("### FAIL\n\n{}\n", text(why))
+}
+
 fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
     let rule = (0..header.len()).map(|at| if at == 0 { ":--" } else { "--:" }.to_owned());

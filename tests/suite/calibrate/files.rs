@@ -1,6 +1,6 @@
 //! The file that is read, and the file that is written.
 
-use super::{CALIBRATE, smooth};
+use super::{CALIBRATE, smooth, synthetic};
 use crate::support::{Sandbox, ladder, source};
 
 /// A search that stops after one round, which is enough to get a file.
@@ -78,6 +78,24 @@ fn a_driver_and_a_list_of_rungs_on_one_line_move_too() {
     assert!(sandbox.read("a/b/new.toml").contains("# the least"));
     sandbox.rungs("calibrate a/b/new.toml --write again.toml --rungs 3 --tolerance 80").exits(0);
     assert_eq!(sandbox.read("again.toml").matches("Written by").count(), 1);
+}
+
+#[test]
+fn a_name_that_states_the_old_value_goes_with_it() {
+    let cases = [
+        ("depth", "depth 2", false),
+        ("depth", "Level 2", true),
+        ("nodes", "0.2k", false),
+        ("nodes", "2nd", true),
+    ];
+    for (dial, name, is_kept) in cases {
+        let scale = if dial == "nodes" { 100 } else { 1 };
+        let [low, middle, high] = [1, 2, 9].map(|value| format!("{dial} = {}", value * scale));
+        let middle = format!("{middle}\nname = \"{name}\"\n[[rung]]\n{high}");
+        let sandbox = synthetic("n * n + (1 << d)", [&low, &middle]);
+        sandbox.rungs(&format!("{CALIBRATE} --rungs 3 --tolerance 40")).exits(0);
+        assert_eq!(sandbox.read("new.toml").contains(name), is_kept, "{name}");
+    }
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn an_option_is_a_dial_even_where_less_is_stronger() {
 fn depth_is_a_dial_that_has_only_so_many_rungs() {
     let sandbox = synthetic("1 << 2 * d", ["depth = 1", "depth = 5"]);
     let ran = sandbox.rungs(&format!("{CALIBRATE} --rungs 7")).exits(1);
-    ran.says("whole plies").says("Only 5 rungs can clear the 60% bar");
+    ran.says("whole plies").says("room for 5 rungs to clear the 60% bar");
     let json = sandbox.rungs("calibrate ladder.toml --write new.toml --json").exits(0).json();
     assert_eq!(budgets(&json), [1.0, 2.0, 3.0, 4.0, 5.0]);
 }
@@ -87,14 +87,30 @@ fn random_moves_reach_below_the_weakest_budget() {
 }
 
 #[test]
+fn targets_below_zero_are_reached_by_random_moves() {
+    let sandbox = Sandbox::with_ladder(&ladder(&[30, 60], "score = 0.6"));
+    let line = format!("{CALIBRATE} --elo=-300,0 --random-moves 0.6 --tolerance 50 --json");
+    let rungs = &sandbox.rungs(&line).exits(0).json()["calibration"]["rungs"];
+    assert_eq!((&rungs[1]["label"], &rungs[1]["elo"]), (&"30 nodes".into(), &0.0.into()));
+    assert!(rungs[0]["random_moves"].as_f64().unwrap() > 0.05);
+}
+
+#[test]
+fn a_jump_over_the_ceiling_is_named() {
+    let sandbox = synthetic("d * d * d * d * d", ["depth = 1", "depth = 3"]);
+    sandbox.edit("ladder.toml", "score = 0.6", "score = 0.6\nmax_score = 0.8");
+    sandbox.rungs(CALIBRATE).exits(1).says("no ladder here stays under the 80% ceiling");
+}
+
+#[test]
 fn a_goal_that_cannot_be_met_is_explained_and_gets_no_file() {
     let staircase = "n < 300 ? 1 : n < 1000 ? 8 : n < 4000 ? 64 : 512";
     let cases = [
         ("1", "--rungs 4", "ignores its `nodes`", "only 1 rung"),
         ("100000 + n / 100", "", "The curve is flat", "only 1 rung"),
         ("1000000 / n", "--rungs 3", "strength falls", "weakest first"),
-        (staircase, "--rungs 7", "Strength comes in jumps", "Only 4 rungs can"),
-        ("n < 600 ? n : 600", "--rungs 9", "The curve saturates", "only 3 rungs can"),
+        (staircase, "--rungs 7", "Strength comes in jumps", "room for 4 rungs"),
+        ("n < 600 ? n : 600", "--rungs 9", "The curve saturates", "room for 3 rungs"),
         ("n", "--elo 0,400,1400", "a target lies outside", "raise the highest rung"),
     ];
     for (formula, goal, cause, count) in cases {
@@ -103,7 +119,13 @@ fn a_goal_that_cannot_be_met_is_explained_and_gets_no_file() {
             // Equals make the same moves, whichever of them sits first.
             sandbox.edit("game.sh", "24 * (first > s)", "0");
         }
-        sandbox.rungs(&format!("{CALIBRATE} {goal}")).exits(1).says(cause).says(count).says("FAIL");
+        sandbox
+            .rungs(&format!("{CALIBRATE} {goal} --junit out.xml"))
+            .exits(1)
+            .says(cause)
+            .says(count)
+            .says("FAIL");
+        assert!(sandbox.read("out.xml").contains("<failure"));
         assert!(!sandbox.path("new.toml").exists() && !sandbox.path("out/summary.json").exists());
         assert!(sandbox.path("out/curve.csv").exists() && sandbox.path("out/report.html").exists());
     }
@@ -117,7 +139,7 @@ fn steps_over_the_ceiling_call_for_more_rungs() {
         .rungs(&format!("{CALIBRATE} --rungs 2"))
         .exits(1)
         .says("85% ceiling")
-        .says("ask for more");
+        .says("Ask for more");
 }
 
 #[test]
