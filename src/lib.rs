@@ -1,4 +1,4 @@
-//! Validates the difficulty levels of a game bot with seeded matches that replay.
+//! Validates and calibrates the difficulty levels of a game bot with seeded matches that replay.
 //!
 //! A **rung** is a budget in nodes. A [`Ladder`] lists rungs from the weakest up, with the bar that
 //! each must clear against the one below.

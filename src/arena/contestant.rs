@@ -1,9 +1,10 @@
 //! A bot or an engine at a set strength, and how one of its moves comes about.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Strength;
-use crate::engine::{Clock, Fault, Go, History, Lease, Pool, Setup, Timing};
+use crate::engine::{Answer, Clock, Fault, Go, History, Lease, Pool, Setup, Timing};
 use crate::error::{Error, Result};
 use crate::game::{Factory, Game, Player, Request, tiebreak_seed};
 use crate::seed::{Purpose, Rng, derive};
@@ -129,12 +130,16 @@ impl<G: Game> Seated<'_, G> {
                     score: choice.score,
                 })
             }
-            Mind::Engine(_) if !slips => self.ask_engine(
-                game,
-                history,
-                &Go { seat, limits, clock: self.clock, opponent },
-                watch,
-            ),
+            Mind::Engine(lease) if !slips => {
+                let is_legal = |word: &str| {
+                    game.read_move(word).is_ok_and(|mv| game.legal_moves().contains(&mv))
+                };
+                let go = Go { seat, limits, clock: self.clock, opponent };
+                match lease.think(history, &go, watch, is_legal) {
+                    Ok((answer, spent)) => self.accept(game, &answer, spent),
+                    Err(fault) => Err(self.failed(&fault)),
+                }
+            }
             mind => {
                 let nodes = (!matches!(mind, Mind::Engine(_))).then_some(0);
                 let stuck = || Error::broken("the game has neither a legal move nor an outcome");
@@ -149,20 +154,13 @@ impl<G: Game> Seated<'_, G> {
         }
     }
 
-    fn ask_engine(
+    /// The move in an answer that an engine `spent` so long on.
+    fn accept(
         &mut self,
         game: &G,
-        history: &History,
-        go: &Go,
-        watch: &Watch,
+        answer: &Answer,
+        spent: Duration,
     ) -> Result<Played<G::Move>, Mishap> {
-        let Mind::Engine(lease) = &mut self.mind else { return Err(Mishap::Resigns) };
-        let is_legal =
-            |word: &str| game.read_move(word).is_ok_and(|mv| game.legal_moves().contains(&mv));
-        let (answer, spent) = match lease.think(history, go, watch, is_legal) {
-            Ok(answered) => answered,
-            Err(fault) => return Err(self.failed(&fault)),
-        };
         if self.clock.as_mut().is_some_and(|clock| !clock.charge(spent)) {
             let account = format!("it took {} ms, which is more than it had", spent.as_millis());
             Err(self.forfeit("time-forfeit", account))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::search::{OVERHEAD, Record, Schedule};
+use super::search::{self, Record, Schedule};
 use super::{Observer, Stage};
 use crate::analysis::Seen;
 use crate::analysis::calibration::Cost;
@@ -22,69 +22,6 @@ const USUAL_PLIES: u32 = 100;
 
 /// The fewest games that a share of forfeits is taken of, so that one early crash ends no search.
 const FORFEIT_BASE: u64 = 200;
-
-/// What a search may spend.
-#[derive(Clone, Copy)]
-pub struct Allowance {
-    pub games: Option<u64>,
-    pub nodes: Option<u64>,
-}
-
-impl Allowance {
-    /// As [`Allowance::trim`], before any game has shown what one costs.
-    pub(super) fn trim_first(self, schedule: &mut Schedule) -> Result<bool> {
-        let (least, wanted) = (2 * schedule.len() as u64, games(schedule));
-        let Some(allowed) = self.games.filter(|&allowed| allowed < wanted) else {
-            return Ok(false);
-        };
-        if allowed < least {
-            return Err(Error::input(format!(
-                "an allowance of {} is too small for a first round",
-                counted(allowed, "game")
-            ))
-            .help(format!("allow at least {least}; most searches take a few thousand")));
-        }
-        schedule
-            .values_mut()
-            .for_each(|pairs| *pairs = 1 + (*pairs - 1) * (allowed - least) / (wanted - least));
-        Ok(true)
-    }
-
-    /// Cuts a round down to what is left, and says whether it had to.
-    pub(super) fn trim(
-        self,
-        schedule: &mut Schedule,
-        spent: Cost,
-        record: &Record,
-    ) -> Result<bool> {
-        if self.nodes.is_some() && spent.nodes == 0 {
-            return Err(Error::input("the players have no budget in nodes and report none, so --max-nodes cannot be kept to")
-                .help("use --max-games instead; the games so far are kept"));
-        }
-        let costs = record.costs();
-        let nodes: f64 = schedule
-            .iter()
-            .map(|(&[a, b], &pairs)| 2.0 * pairs as f64 * (costs[a] + costs[b] - OVERHEAD))
-            .sum();
-        let share = |allowed: Option<u64>, spent, wanted: f64| {
-            allowed.map_or(1.0, |allowed| allowed.saturating_sub(spent) as f64 / wanted.max(1.0))
-        };
-        let share = share(self.games, spent.games, games(schedule) as f64).min(share(
-            self.nodes,
-            spent.nodes,
-            nodes,
-        ));
-        if share < 1.0 {
-            schedule.values_mut().for_each(|pairs| *pairs = (*pairs as f64 * share) as u64);
-            schedule.retain(|_, pairs| *pairs > 0);
-        }
-        Ok(share < 1.0)
-    }
-}
-
-fn games(schedule: &Schedule) -> u64 {
-    2 * schedule.values().sum::<u64>()
-}
 
 pub fn empty_record(source: &Source) -> Record {
     Record::new((0..source.players()).map(|at| guess(source, at)).collect())
@@ -164,7 +101,7 @@ impl<'a> Games<'a> {
             without_outputs: true,
             ..self.options.clone()
         };
-        observe(Stage::Round { number, games: games(schedule) });
+        observe(Stage::Round { number, games: search::games(schedule) });
         contest.run(&options, &|event| observe(Stage::InRound(event))).map_err(
             |error| match error.kind() {
                 ErrorKind::Interrupted => error,
@@ -202,7 +139,7 @@ impl<'a> Games<'a> {
             }
         }
         self.check_forfeits()?;
-        Ok(4 * repeats >= 3 * games(schedule))
+        Ok(4 * repeats >= 3 * search::games(schedule))
     }
 
     fn check_forfeits(&self) -> Result<()> {

@@ -3,6 +3,7 @@
 //! Each round of the search is an ordinary match in a folder of its own, and follows from the games
 //! before it alone. So a search resumes, and gives the same bytes, as any run does.
 
+mod allowance;
 mod explain;
 mod findings;
 mod games;
@@ -11,7 +12,7 @@ mod site;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use games::Allowance;
+pub(crate) use allowance::Allowance;
 pub(crate) use search::{Goal, TOLERANCE};
 
 use self::games::Games;

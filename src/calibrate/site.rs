@@ -47,23 +47,8 @@ impl Charter {
 
     fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(SEARCH_JSON);
-        if !path.exists() {
-            return Ok(None);
-        }
-        let text = file::read(&path, 64)?;
-        let damaged = |cause| {
-            Error::json(&cause, &text)
-                .help("restore the file, or run with --fresh to set the calibration aside")
-                .within(path.display(), &text)
-        };
-        let format =
-            serde_json::from_str::<serde_json::Value>(&text).map_err(damaged)?["format"].as_u64();
-        if let Some(format) = format.filter(|&format| format > store::FORMAT) {
-            return Err(
-                Error::newer_format("calibration", format, store::FORMAT).context(path.display())
-            );
-        }
-        serde_json::from_str(&text).map_err(damaged)
+        let help = "restore the file, or run with --fresh to set the calibration aside";
+        path.exists().then(|| store::read_json(&path, "record of the search", help)).transpose()
     }
 
     fn differences(&self, stored: &Self) -> Vec<String> {
@@ -142,7 +127,7 @@ impl Site {
             ))
             .help(otherwise));
         }
-        write_json(&folder, SEARCH_JSON, &charter)?;
+        folder.write_json(SEARCH_JSON, &charter)?;
         Ok(Self { folder, charter })
     }
 
@@ -158,7 +143,7 @@ impl Site {
         // The digest is noted first, so that the file is known as ours whenever we are stopped.
         if !self.charter.written.contains(&digest(text)) {
             self.charter.written.push(digest(text));
-            write_json(&self.folder, SEARCH_JSON, &self.charter)?;
+            self.folder.write_json(SEARCH_JSON, &self.charter)?;
         }
         self.charter.check_may_write(order)?;
         let mut draft = draft_beside(&order.write)?;
@@ -180,7 +165,7 @@ impl Site {
             observe(Stage::InRun(Event::SetAside(&aside)));
         }
         folder.replace(CURVE_CSV, |out| report::curve::write_csv(out, calibration))?;
-        write_json(folder, CALIBRATION_JSON, calibration)?;
+        folder.write_json(CALIBRATION_JSON, calibration)?;
         if calibration.confirmation_id.is_none() {
             report::html::write_unconfirmed(folder, calibration)?;
         }
@@ -190,14 +175,7 @@ impl Site {
 
 /// Writes the results again, now that the confirmation has ended.
 pub fn update(path: &Path, calibration: &Calibration) -> Result<()> {
-    write_json(&Folder::lock(path)?, CALIBRATION_JSON, calibration)
-}
-
-fn write_json(folder: &Folder, name: &str, value: &impl Serialize) -> Result<()> {
-    folder.replace(name, |out| {
-        serde_json::to_writer_pretty(&mut *out, value)?;
-        writeln!(out)
-    })
+    Folder::lock(path)?.write_json(CALIBRATION_JSON, calibration)
 }
 
 /// A temporary file that can take the place of `path`, whose folder is made if need be.

@@ -45,10 +45,7 @@ pub fn write_all(
     let run = html::Run { manifest, tallies, summary: &summary, notes: &notes, rules };
     html::write(folder, &run)?;
     folder.replace(PAIRINGS_CSV, |out| pairings_csv::write(out, &summary))?;
-    folder.replace(SUMMARY_JSON, |out| {
-        serde_json::to_writer_pretty(&mut *out, &summary)?;
-        writeln!(out)
-    })?;
+    folder.write_json(SUMMARY_JSON, &summary)?;
     Ok(summary)
 }
 

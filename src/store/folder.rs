@@ -4,6 +4,8 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
 use super::{Manifest, journal, manifest};
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
@@ -131,11 +133,12 @@ impl Folder {
 
     pub fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
         let name = manifest.file_name();
-        let written = replace(&self.path, name, |out| {
-            serde_json::to_writer_pretty(&mut *out, manifest)?;
-            writeln!(out)
-        });
+        let written = replace(&self.path, name, |out| pretty(out, manifest));
         written.map_err(|cause| Error::unusable(&self.path.join(name), &cause))
+    }
+
+    pub fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.replace(name, |out| pretty(out, value))
     }
 
     /// Replaces a file whole, or leaves it as it was.
@@ -236,4 +239,9 @@ pub fn read_transcripts(folder: &Path, record: &mut PairRecord) {
             record.games[game].transcript.0 = fs::read_to_string(path).ok();
         }
     }
+}
+
+fn pretty(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
 }

@@ -91,7 +91,7 @@ fn a_failing_driver_is_named_with_its_last_output_and_the_games_are_kept() {
             "exit status: 7). Its last output: stderr: out of cheese",
         ),
         (
-            "echo stuck >&2; sleep 600 & echo $! >> pids; wait",
+            "echo stuck >&2; sleep 600 & echo $! >> pids; wait; exit",
             "no answer in 0.5 s. Its last output: stderr: stuck",
         ),
         ("printf 'hello \\377\\n'", "not a JSON object. Its last output: stdout: hello"),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use serde_json::Value;
 
@@ -99,11 +99,7 @@ impl Sandbox {
     }
 
     pub fn rungs(&self, line: &str) -> Ran {
-        let output = self.command(line).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
-        assert!(!stderr.contains("internal error") && !stderr.contains("panicked"), "{stderr}");
-        Ran { status: output.status.code(), stdout, stderr }
+        self.command(line).output().unwrap().into()
     }
 }
 
@@ -112,6 +108,15 @@ pub struct Ran {
     pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
+        assert!(!stderr.contains("internal error") && !stderr.contains("panicked"), "{stderr}");
+        Self { status: output.status.code(), stdout, stderr }
+    }
 }
 
 impl Ran {

@@ -12,6 +12,10 @@ use crate::stats::elo::{SCALE, to_score};
 /// How many pairs each two players should play. The first of the two has the higher number.
 pub type Schedule = BTreeMap<[usize; 2], u64>;
 
+pub fn games(schedule: &Schedule) -> u64 {
+    2 * schedule.values().sum::<u64>()
+}
+
 /// A wider gap between rungs is measured in parts, since a lopsided match says little.
 const WIDEST: f64 = 300.0;
 

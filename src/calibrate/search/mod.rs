@@ -17,7 +17,7 @@ mod synthetic;
 mod tests;
 
 pub use curve::Curve;
-pub use design::Schedule;
+pub use design::{Schedule, games};
 pub use placement::{Aim, Placement};
 pub use record::{OVERHEAD, Record};
 

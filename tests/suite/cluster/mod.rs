@@ -63,9 +63,7 @@ fn assert_is_local(sandbox: &Sandbox, folder: &str) {
 }
 
 fn finish(command: &mut Command) -> Ran {
-    let output = command.output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
-    Ran { status: output.status.code(), stdout, stderr }
+    command.output().unwrap().into()
 }
 
 /// Runs a line of shell in a folder of the sandbox. `$rungs` is our program.

@@ -2,25 +2,16 @@
 //!
 //! The engine is kept in force mode and told `go` for each move, so it never moves unasked.
 
+mod features;
+
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::time::{Duration, Instant};
 
-use super::options::{Declared, Kind};
 use super::pipes::Pipes;
 use super::protocol::{Dialogue, Greeted, unfit};
 use super::{Answer, Fault, Go, History, Manner, Timing};
 use crate::error::Error;
 use crate::game::{Family, Limits, Seat};
-
-/// How long an engine has to declare its features, unless it asks for more with `done=0`.
-const FEATURE_WAIT: Duration = Duration::from_secs(2);
-
-/// The features that we honour, or that ask nothing of us. Any other is rejected.
-const ACCEPTED: [&str; 16] = [
-    "done", "myname", "variants", "usermove", "setboard", "ping", "reuse", "nps", "time", "option",
-    "memory", "smp", "sigint", "sigterm", "colors", "debug",
-];
 
 /// A xiangqi position that has horses and elephants, in the letters that our FEN uses.
 const LETTER_PROBE: &str = "1nbk5/9/9/9/9/9/9/9/9/1NB1K4 w - - 0 1";
@@ -41,7 +32,7 @@ struct Xboard {
 }
 
 pub fn greet(pipes: &mut Pipes, manner: &Manner, family: Family) -> Greeted {
-    let (features, declared) = negotiate(pipes, family)?;
+    let (features, declared) = features::negotiate(pipes, family)?;
     let mut engine = Xboard {
         features,
         family,
@@ -84,87 +75,6 @@ fn move_in(line: &str) -> Option<&str> {
         ["move", mv, ..] | [_, "...", mv] => Some(mv),
         _ => None,
     }
-}
-
-fn negotiate(
-    pipes: &mut Pipes,
-    family: Family,
-) -> Result<(BTreeMap<String, String>, Declared), Fault> {
-    let (mut features, mut declared) = (BTreeMap::<String, String>::new(), Declared::default());
-    pipes.send("xboard\nprotover 2\n");
-    let deadline = Instant::now() + FEATURE_WAIT;
-    // Once a move has been asked for, whether it has come.
-    let mut probe: Option<bool> = None;
-    loop {
-        let done = features.get("done").map(String::as_str);
-        let line = if probe == Some(false) || done.is_some_and(|done| done != "1") {
-            pipes.line()?
-        } else if done.is_some() || probe.is_some() {
-            break;
-        } else if let Some(line) =
-            pipes.line_before(deadline)?.filter(|_| Instant::now() < deadline)
-        {
-            line
-        } else if features.is_empty() {
-            // It may be old, slow to start, or no engine at all. Asking for a move tells which.
-            pipes.send(&format!("new\n{}sd 1\nst 1\ngo\n", variant_command(family)));
-            probe = Some(false);
-            continue;
-        } else {
-            break;
-        };
-        if probe.is_some() && move_in(&line).is_some() {
-            probe = Some(true);
-        }
-        let mut replies = String::new();
-        for (key, value) in line.strip_prefix("feature ").map(read_features).unwrap_or_default() {
-            let accepted = ACCEPTED.contains(&key);
-            let _ =
-                writeln!(replies, "{} {key:.40}", if accepted { "accepted" } else { "rejected" });
-            match (key, value) {
-                ("option", _) => declare(&mut declared, value),
-                ("memory", "1") => declared.add("memory", Kind::Spin(1, 1 << 20)),
-                ("smp", "1") => declared.add("cores", Kind::Spin(1, 1024)),
-                _ if accepted => drop(features.insert(key.to_owned(), value.to_owned())),
-                _ => {}
-            }
-        }
-        if !replies.is_empty() {
-            pipes.send(&replies);
-        }
-    }
-    Ok((features, declared))
-}
-
-/// Reads `KEY=VALUE KEY="SOME VALUE" ...`.
-fn read_features(mut text: &str) -> Vec<(&str, &str)> {
-    let mut features = Vec::new();
-    while let Some((key, rest)) = text.split_once('=').filter(|_| features.len() < 100) {
-        let (value, rest) = match rest.strip_prefix('"') {
-            Some(quoted) => quoted.split_once('"').unwrap_or((quoted, "")),
-            None => rest.split_once(' ').unwrap_or((rest, "")),
-        };
-        features.push((key.trim(), value));
-        text = rest;
-    }
-    features
-}
-
-/// Adds `NAME -KIND ...`.
-fn declare(declared: &mut Declared, text: &str) {
-    let Some((name, rest)) = text.split_once(" -") else { return };
-    let (kind, rest) = rest.split_once(' ').unwrap_or((rest, ""));
-    let numbers: Vec<i64> = rest.split_whitespace().map_while(|word| word.parse().ok()).collect();
-    let kind = match (kind, &numbers[..]) {
-        ("check", _) => Kind::Check,
-        ("spin" | "slider", &[_, low, high]) => Kind::Spin(low, high),
-        ("combo", _) => Kind::Combo(
-            rest.split("///").map(|c| c.trim().trim_start_matches('*').to_owned()).collect(),
-        ),
-        ("button" | "save" | "reset", _) => Kind::Button,
-        _ => Kind::Text,
-    };
-    declared.add(name, kind);
 }
 
 /// Whether the engine is turning down a move or a position. Other errors are about commands that it
