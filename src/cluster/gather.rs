@@ -3,8 +3,10 @@
 //! It first notes where each pair lies, and then fetches them a few megabytes at a time. So it has
 //! one file open, whatever the number of journals and the order within each.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::origin::{self, Origin};
 use crate::analysis::Tally;
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
@@ -25,6 +27,11 @@ struct Place {
 }
 
 impl Place {
+    /// Lines that look alike are alike.
+    fn look(&self) -> (u32, u32) {
+        (self.spot.length, self.spot.checksum)
+    }
+
     fn key(&self) -> (usize, u64) {
         (self.spot.pairing as usize, self.spot.pair)
     }
@@ -33,17 +40,19 @@ impl Place {
 pub struct Gatherer<'a> {
     declared: &'a Declaration,
     sources: Vec<Scanner>,
+    origins: Vec<Origin>,
     /// The pairs that are not yet folded. [`Self::settle`] leaves one copy of each, in order.
     held: Vec<Place>,
 }
 
 impl<'a> Gatherer<'a> {
     pub fn new(declared: &'a Declaration) -> Self {
-        Self { declared, sources: Vec::new(), held: Vec::new() }
+        Self { declared, sources: Vec::new(), origins: Vec::new(), held: Vec::new() }
     }
 
     /// Adds the journal in `folder`, whose header says `id`, and returns its number.
-    pub fn add(&mut self, folder: &Path, id: String) -> usize {
+    pub fn add(&mut self, folder: &Path, id: String, origin: Origin) -> usize {
+        self.origins.push(origin);
         self.sources.push(Scanner::new(folder, id, self.declared.pairings.len()));
         self.sources.len() - 1
     }
@@ -57,12 +66,17 @@ impl<'a> Gatherer<'a> {
     /// copies that should be alike and are not, and returns how many others differed.
     pub fn settle(&mut self) -> Result<u64> {
         self.held.sort_unstable_by_key(|place| (place.key(), place.source, place.spot.offset));
+        self.check_none_is_outdated()?;
         let mut differing = 0;
-        for copies in self.held.chunk_by(|one, two| one.key() == two.key()) {
-            let look = |place: &Place| (place.spot.length, place.spot.checksum);
+        for copies in self.copies() {
             let mut differs = false;
-            for other in copies.iter().filter(|other| look(other) != look(&copies[0])) {
-                differs |= self.compare(copies[0], *other)?;
+            for &other in &copies[1..] {
+                let Some((how, may_differ)) = self.compare(copies[0], other)? else { continue };
+                if !may_differ {
+                    let both = [copies[0], other].map(|place| self.source(place.source));
+                    return Err(origin::disagreement(how, both));
+                }
+                differs = true;
             }
             differing += u64::from(differs);
         }
@@ -70,22 +84,59 @@ impl<'a> Gatherer<'a> {
         Ok(differing)
     }
 
-    /// Whether two copies of a pair have other games, where they may.
-    fn compare(&self, one: Place, two: Place) -> Result<bool> {
-        let read = |place: Place| self.decode(place, &self.fetch(&[place])?);
-        let records = [read(one)?, read(two)?];
-        let Some(how) = runner::difference(self.declared, &records[0], &records[1]) else {
-            return Ok(false);
-        };
-        if !records.iter().all(|record| self.declared.should_replay(record)) {
-            return Ok(true);
+    /// The copies of each pair, once they are sorted.
+    fn copies(&self) -> impl Iterator<Item = &[Place]> {
+        self.held.chunk_by(|one, two| one.key() == two.key())
+    }
+
+    /// Refuses every journal that has other games than a later shard that began with `--fresh`.
+    fn check_none_is_outdated(&self) -> Result<()> {
+        let is_fresh = |place: &Place| self.origins[place.source] == Origin::Fresh;
+        let mut outdated_by = BTreeMap::new();
+        for copies in self.copies() {
+            let Some(fresh) = copies.iter().rposition(is_fresh) else { continue };
+            for &older in &copies[..fresh] {
+                if !outdated_by.contains_key(&older.source)
+                    && self.compare(older, copies[fresh])?.is_some()
+                {
+                    outdated_by.insert(older.source, copies[fresh].source);
+                }
+            }
         }
-        let [one, two] = [one, two].map(|place| self.sources[place.source].folder().display());
-        Err(Error::input(how).context(format!("{one} and {two} disagree")).help(
-            "a player has changed, or plays otherwise on another machine. If a program varies by \
-             itself, set `replayable = false` on it and play on; otherwise remove the folder that \
-             you do not trust",
-        ))
+        let Some(&fresh) = outdated_by.values().max() else { return Ok(()) };
+        let older: Vec<_> = outdated_by.keys().map(|&source| self.source(source)).collect();
+        Err(origin::outdated(self.sources[fresh].folder(), &older))
+    }
+
+    /// How two copies of a pair differ, if they do, and whether a forfeit or chance may be why.
+    fn compare(&self, one: Place, two: Place) -> Result<Option<(String, bool)>> {
+        if one.look() == two.look() {
+            return Ok(None);
+        }
+        let records = [self.read(one)?, self.read(two)?];
+        let may_differ = !records.iter().all(|record| self.declared.should_replay(record));
+        Ok(runner::difference(self.declared, &records[0], &records[1]).map(|how| (how, may_differ)))
+    }
+
+    fn source(&self, source: usize) -> (Origin, &Path) {
+        (self.origins[source], self.sources[source].folder())
+    }
+
+    /// A settled pair of `pairing`, from index `first` on, that should replay and is in one of the
+    /// journals whose folders are `wanted`.
+    pub fn sample(
+        &self,
+        pairing: usize,
+        first: u64,
+        wanted: impl Fn(&Path) -> bool,
+    ) -> Result<Option<PairRecord>> {
+        let rest = &self.held[self.held.partition_point(|place| place.key() < (pairing, first))..];
+        rest.iter()
+            .take_while(|place| place.key().0 == pairing)
+            .filter(|place| wanted(self.sources[place.source].folder()))
+            .map(|&place| self.read(place))
+            .find(|record| record.as_ref().map_or(true, |it| self.declared.should_replay(it)))
+            .transpose()
     }
 
     /// Whether a settled pair is waiting for its turn.
@@ -135,6 +186,10 @@ impl<'a> Gatherer<'a> {
             source.fetch(lines.iter_mut().map(|(_, offset, line)| (*offset, &mut **line)))?;
         }
         Ok(bytes)
+    }
+
+    fn read(&self, place: Place) -> Result<PairRecord> {
+        self.decode(place, &self.fetch(&[place])?)
     }
 
     fn decode(&self, place: Place, line: &[u8]) -> Result<PairRecord> {

@@ -8,6 +8,10 @@ use super::{Gatherer, Parts};
 use crate::analysis::Tally;
 use crate::error::{Error, Result};
 use crate::store::Shard;
+use crate::text::number::grouped;
+
+const ELSEWHERE: &str =
+    "if other folders have the rest, give them all: `rungs merge DIR... --out DIR`";
 
 /// More shards than this are played by a loop, in place of a command each.
 const MAX_COMMANDS: usize = 8;
@@ -22,12 +26,16 @@ impl Parts {
             "pair {} of `{a}` against `{b}` is missing, and the results need it",
             tally.played + 1,
         ));
-        let Some(shard) = self.lead.0.shard.as_ref().filter(|shard| !shard.command.is_empty())
+        // The command of a shard with a lower cap would never play the rest.
+        let reaches_cap = self.lead.0.plan.max_games == self.cap();
+        let Some(shard) =
+            self.lead.0.shard.as_ref().filter(|it| reaches_cap && !it.command.is_empty())
         else {
-            let out = out.display();
-            return Err(
-                error.help(format!("give the run's command with --out {out} to play the rest"))
-            );
+            let (out, cap) = (out.display(), grouped(self.cap()));
+            return Err(error.help(format!(
+                "{ELSEWHERE}\nor give the run's command, with its cap of {cap} games and --out {out}, \
+                 to play the rest"
+            )));
         };
         // Once a wave is played to its end, the next is twice as long.
         let furthest = open().map(|(_, tally)| 2 * tally.played).max().unwrap_or_default();
@@ -47,7 +55,8 @@ impl Parts {
         for &number in &numbers {
             by_out.entry(begun.get(&number).map_or(out, |out| out)).or_default().push(number);
         }
-        let mut lines = vec!["play what is missing, and then merge again:".to_owned()];
+        let mut lines =
+            vec![format!("{ELSEWHERE}\nor play what is missing, and then merge again:")];
         for (out, group) in by_out {
             let play = |number: &str| command(shard, &format!("{number}/{of}"), until, out);
             let words = group.iter().map(u64::to_string);

@@ -3,10 +3,12 @@
 
 mod gather;
 mod missing;
+mod origin;
 mod parts;
 mod sharding;
 pub mod slurm;
 
 pub use gather::Gatherer;
+pub use origin::Origin;
 pub use parts::Parts;
 pub use sharding::{Sharding, tallies};

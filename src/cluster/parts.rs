@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::Origin;
+use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::stats::standard::Standard;
 use crate::store::{self, Manifest, SHARDS, Shard};
@@ -18,14 +20,25 @@ pub struct Part {
     pub(super) shard: Option<Shard>,
 }
 
+impl Part {
+    pub fn origin(&self) -> Origin {
+        match &self.shard {
+            None => Origin::Run,
+            Some(shard) if shard.fresh => Origin::Fresh,
+            Some(_) => Origin::Share,
+        }
+    }
+}
+
 pub struct Parts {
     /// In the order that they began, which no order of arguments changes.
     pub all: Vec<Part>,
     /// The part whose plan the merged run takes, and its folder.
     pub(super) lead: (Manifest, PathBuf),
     earlier_bars: Vec<Standard>,
-    /// Whether some shard has a lower cap than the lead.
-    pub caps_differ: bool,
+    /// The caps of the parts, and of the run that they join. The largest holds, as it would extend
+    /// a run.
+    pub caps: BTreeSet<u64>,
 }
 
 impl Parts {
@@ -57,7 +70,7 @@ impl Parts {
             all: Vec::new(),
             lead: lead.clone(),
             earlier_bars: Vec::new(),
-            caps_differ: false,
+            caps: BTreeSet::new(),
         };
         parts.add(lead.0, lead.1);
         for folder in found {
@@ -69,8 +82,7 @@ impl Parts {
         Ok(parts)
     }
 
-    /// The largest cap leads, as it would extend a run. A shard goes before a run folder, since it
-    /// knows the command that plays what is missing.
+    /// The shard of the largest cap leads, since it knows the command that plays what is missing.
     fn add(&mut self, manifest: Manifest, folder: PathBuf) {
         let rank = |Manifest { plan, shard, .. }: &Manifest| {
             let declared = &plan.declaration;
@@ -83,7 +95,7 @@ impl Parts {
                 self.earlier_bars.push(*bar);
             }
         }
-        self.caps_differ |= manifest.plan.max_games != self.lead.0.plan.max_games;
+        self.caps.insert(manifest.plan.max_games);
         let (journal_id, shard) = (manifest.journal_id(), manifest.shard.clone());
         self.all.push(Part { folder: folder.clone(), journal_id, shard });
         if rank(&manifest) > rank(&self.lead.0) {
@@ -115,19 +127,51 @@ impl Parts {
     /// The manifest of the merged run in `out`, whose bar was preceded by `earlier_bars` at least.
     /// It names the build that played, whichever merges.
     pub fn manifest(&self, out: &Path, mut earlier_bars: Vec<Standard>) -> Manifest {
-        let (lead, folder) = &self.lead;
+        let lead = &self.lead.0;
         let more: Vec<_> =
             self.earlier_bars.iter().filter(|bar| !earlier_bars.contains(bar)).collect();
         earlier_bars.extend(more);
-        // A shard may have moved with its programs, or without them, or to another machine.
-        let beside = lead.ladder_folder.iter().map(|way| folder.join(way));
-        let home = lead.shard.iter().map(|shard| PathBuf::from(&shard.home));
-        let homes: Vec<PathBuf> = beside.chain(home).chain([".".into()]).collect();
-        let has_programs = |home: &&PathBuf| lead.plan.check_programs(home).is_ok();
         let ladder_folder = lead.ladder_folder.as_ref().and_then(|_| {
+            let homes = self.homes();
+            let has_programs = |home: &&PathBuf| lead.plan.check_programs(home).is_ok();
             store::way_between(out, homes.iter().find(has_programs).unwrap_or(&homes[0]))
         });
-        Manifest { shard: None, earlier_bars, ladder_folder, ..lead.clone() }
+        let mut manifest = Manifest { shard: None, earlier_bars, ladder_folder, ..lead.clone() };
+        manifest.plan.max_games = self.cap();
+        manifest
+    }
+
+    pub(super) fn cap(&self) -> u64 {
+        self.caps.last().copied().unwrap_or(self.lead.0.plan.max_games)
+    }
+
+    /// Where the programs may be. A shard may have moved with them, or without them, or to another
+    /// machine.
+    fn homes(&self) -> Vec<PathBuf> {
+        let (lead, folder) = &self.lead;
+        let beside = lead.ladder_folder.iter().map(|way| folder.join(way));
+        let home = lead.shard.iter().map(|shard| PathBuf::from(&shard.home));
+        beside.chain(home).chain([".".into()]).collect()
+    }
+
+    /// A warning if the programs are here, and are not those that played. It is no refusal, since
+    /// old shards may be merged on purpose, and this machine may have another `python3`.
+    pub fn changed_programs(&self) -> Option<Warning> {
+        let mut changed = BTreeSet::new();
+        for home in self.homes() {
+            let Ok(unlike) = self.lead.0.plan.unlike_files(&home) else { continue };
+            if unlike.is_empty() {
+                return None;
+            }
+            changed.extend(unlike.iter().filter(|(_, is_here)| **is_here).map(|(name, _)| *name));
+        }
+        let names: Vec<String> = changed.iter().map(|name| format!("`{name}`")).collect();
+        let message = format!(
+            "These results are not of the programs that are here now: the games were played with \
+             another {}. To judge today's, play every shard again with --fresh.",
+            names.join(", "),
+        );
+        (!names.is_empty()).then_some(Warning { code: "programs-changed", message })
     }
 
     pub fn declaration(&self) -> &crate::plan::Declaration {

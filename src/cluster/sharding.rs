@@ -30,14 +30,16 @@ impl Sharding {
     }
 
     /// What its manifest says of it, given the one that its folder holds already.
-    pub fn describe(&self, contest: &Contest, stored: Option<&Manifest>) -> Shard {
+    pub fn describe(&self, contest: &Contest, stored: Option<&Manifest>, fresh: bool) -> Shard {
+        let stored = stored.and_then(|stored| stored.shard.as_ref());
         let end = self.until.map_or(u64::MAX, |games| games.div_ceil(2));
         let range = |tally: &Tally| self.number - 1..tally.cap.min(end);
         let pairs = Tally::for_plan(&contest.plan).iter().map(range).collect();
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
         Shard {
             share: Share { stride: self.of, pairs },
-            began: stored.and_then(|stored| stored.shard.as_ref()).map_or(now, |shard| shard.began),
+            began: stored.map_or(now, |shard| shard.began),
+            fresh: stored.map_or(fresh, |shard| shard.fresh),
             until: self.until,
             command: self.command.clone(),
             cwd: std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned(),

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use super::past::{self, Past};
 use super::{Event, Observer, RunOptions, dismiss, warn_before_games};
-use crate::analysis::Tally;
+use crate::analysis::{Tally, Warning};
+use crate::arena::PairRecord;
 use crate::cluster::Sharding;
 use crate::cluster::slurm::{Desk, News, Submitter};
 use crate::error::{Error, Result};
 use crate::plan::Contest;
 use crate::runner::{self, Keeper, Stage};
-use crate::store::{self, Folder, Manifest, SLURM_WORK, journal};
+use crate::store::{self, Folder, Manifest, SHARDS, SLURM_WORK, journal};
 
 /// A folder whose journal has every pair that it is to have.
 pub struct Filled {
@@ -83,7 +84,10 @@ impl Filling<'_> {
                 let desk = &desk.map_or_else(|| Desk::claim(path), Ok)?;
                 let (home, watch) = (&*contest.folder, workers.watch());
                 let tell = &|news: News| observe(news.into());
-                Submitter { slurm, desk, manifest: &manifest, home, stage, watch, tell }
+                let confirm = &|pairs: Vec<PairRecord>| {
+                    past::confirm_pairs(stage, workers, pairs.into_iter().map(Ok), &folder, observe)
+                };
+                Submitter { slurm, desk, manifest: &manifest, home, stage, watch, tell, confirm }
                     .play(&mut tallies, &mut keeper)
             } else {
                 runner::play(stage, workers, &mut tallies, |pair, tally| keeper.keep(pair, tally))
@@ -99,14 +103,18 @@ impl Filling<'_> {
     /// The locked folder, the manifest that it holds, and the one that it is to hold.
     fn open(self) -> Result<(Folder, Option<Manifest>, Manifest)> {
         let Self { contest, out, sharding, options, observe } = self;
-        if sharding.is_some() && !options.fresh && Manifest::exists(out) {
-            self.check_is_same(out, &Manifest::read(out)?)?;
-        }
         let path = sharding.map_or_else(|| out.to_owned(), |sharding| sharding.folder(out));
+        let is_inside_a_run = sharding.is_some() && Manifest::exists(out);
+        if is_inside_a_run && !options.fresh && !Manifest::is_shard(&path) {
+            self.check_is_same(out, &Manifest::read(out)?).map_err(|error| {
+                error.help("choose another folder with --out, or add --fresh here and to the merge")
+            })?;
+        }
         let folder = Folder::lock(&path)?;
         if options.fresh {
             earlier_desk(&path, options)?.as_ref().map(Desk::cancel_all);
-            if let Some(aside) = folder.set_aside()? {
+            // Shards that stayed would bring the old games back at the next merge.
+            if let Some(aside) = folder.set_aside_with(&[SHARDS])? {
                 observe(Event::SetAside(&aside));
             }
         }
@@ -118,7 +126,17 @@ impl Filling<'_> {
             None => store::earlier_bars(out, &contest.plan.declaration),
         };
         let mut manifest = Manifest::new(contest, &path, earlier_bars);
-        manifest.shard = sharding.map(|sharding| sharding.describe(contest, stored.as_ref()));
+        manifest.shard = sharding.map(|it| it.describe(contest, stored.as_ref(), options.fresh));
+        if is_inside_a_run
+            && (options.fresh || !Manifest::read(out).is_ok_and(|run| run.id == manifest.id))
+        {
+            let message = format!(
+                "{} still holds another run, whose results are not this shard's. \
+                 `rungs merge --fresh` sets that run aside.",
+                out.display(),
+            );
+            observe(Event::Warning(&Warning { code: "another-run", message }));
+        }
         Ok((folder, stored, manifest))
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Event, Observer, Run, warn_before_games};
 use crate::analysis::{Tally, Warning};
 use crate::arena::Catalog;
-use crate::cluster::{Gatherer, Parts};
+use crate::cluster::{Gatherer, Origin, Parts};
 use crate::error::Result;
 use crate::report;
 use crate::runner::Keeper;
@@ -23,18 +23,19 @@ pub fn merge(
     stop: &Stop,
     observe: Observer,
 ) -> Result<Run> {
-    let parts = Parts::find(folders, out)?;
+    let mut parts = Parts::find(folders, out)?;
     let folder = Folder::lock(out)?;
     if fresh && let Some(aside) = folder.set_aside()? {
         observe(Event::SetAside(&aside));
     }
     let stored = folder.stored_run()?;
+    parts.caps.extend(stored.iter().map(|stored| stored.plan.max_games));
     let mut gatherer = Gatherer::new(parts.declaration());
     let manifest = match &stored {
         Some(stored) => {
             let help = "choose another folder with --out, or add --fresh to set that run aside";
             parts.check(stored, out, help)?;
-            let source = gatherer.add(out, stored.journal_id());
+            let source = gatherer.add(out, stored.journal_id(), Origin::Out);
             gatherer.scan(source)?;
             parts.manifest(out, stored.earlier_bars.clone())
         }
@@ -42,16 +43,17 @@ pub fn merge(
     };
     let count = counted(parts.all.len() as u64, "shard");
     observe(Event::Note(&format!("Merging {count} into {}", out.display())));
-    if parts.caps_differ {
+    if parts.caps.len() > 1 {
         let cap = grouped(manifest.plan.max_games);
         observe(Event::Note(&format!("Their caps differ. That of {cap} games holds.")));
     }
     for part in &parts.all {
-        let source = gatherer.add(&part.folder, part.journal_id.clone());
+        let source = gatherer.add(&part.folder, part.journal_id.clone(), part.origin());
         gatherer.scan(source)?;
     }
     let differing = gatherer.settle()?;
     warn_before_games(&manifest, observe);
+    parts.changed_programs().iter().for_each(|warning| observe(Event::Warning(warning)));
     if differing > 0 {
         let message = format!(
             "The games of {} were played more than once and came out otherwise, by a forfeit or by \

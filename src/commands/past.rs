@@ -110,28 +110,39 @@ impl Past {
         });
         let records =
             samples.filter(|record| !in_full(record.pairing)).cloned().map(Ok).chain(whole);
-        let mismatch = runner::play_again(stage, workers, records, |stored, replayed| {
-            observe(Event::Confirmed);
-            let Some(mismatch) = runner::difference(declared, &stored, &replayed) else {
-                return Ok(None);
-            };
-            if !declared.has_program(stored.pairing) {
-                return Ok(Some(mismatch));
-            }
-            // A program may have had a passing fault, which says nothing of its play.
-            let again = stage.play_again(&stored, &workers.watch())?;
-            Ok(runner::difference(declared, &stored, &again).map(|_| mismatch))
-        })?;
-        let Some(mismatch) = mismatch else { return Ok(()) };
-        let mut help = FRESH.to_owned();
-        if (0..declared.pairings.len()).any(|pairing| declared.has_program(pairing)) {
-            help += "; or, if a program is unchanged but varies by itself, set `replayable = false` \
-                     on it to keep them";
-        }
-        let changed =
-            format!("a player has changed since the games in {}", folder.path().display());
-        Err(Error::input(mismatch).context(changed).help(help))
+        confirm_pairs(stage, workers, records, folder, observe)
     }
+}
+
+/// Plays `records` of the run in `folder` again, and refuses them if one comes out otherwise.
+pub fn confirm_pairs(
+    stage: &Stage,
+    workers: &Workers,
+    records: impl Iterator<Item = Result<PairRecord>> + Send,
+    folder: &Folder,
+    observe: Observer,
+) -> Result<()> {
+    let declared = stage.declared;
+    let mismatch = runner::play_again(stage, workers, records, |stored, replayed| {
+        observe(Event::Confirmed);
+        let Some(mismatch) = runner::difference(declared, &stored, &replayed) else {
+            return Ok(None);
+        };
+        if !declared.has_program(stored.pairing) {
+            return Ok(Some(mismatch));
+        }
+        // A program may have had a passing fault, which says nothing of its play.
+        let again = stage.play_again(&stored, &workers.watch())?;
+        Ok(runner::difference(declared, &stored, &again).map(|_| mismatch))
+    })?;
+    let Some(mismatch) = mismatch else { return Ok(()) };
+    let mut help = FRESH.to_owned();
+    if (0..declared.pairings.len()).any(|pairing| declared.has_program(pairing)) {
+        help += "; or, if a program is unchanged but varies by itself, set `replayable = false` \
+                     on it to keep them";
+    }
+    let changed = format!("a player has changed since the games in {}", folder.path().display());
+    Err(Error::input(mismatch).context(changed).help(help))
 }
 
 /// Plays each stored pair that has a forfeit again, and puts the new pair in its place.

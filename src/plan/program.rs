@@ -50,7 +50,15 @@ impl Declaration {
 impl Plan {
     /// Refuses programs, found from `folder`, whose files are not the ones that were declared.
     pub fn check_programs(&self, folder: &Path) -> Result<()> {
-        let declared = &self.declaration;
+        let Some((name, _)) = self.unlike_files(folder)?.pop_first() else { return Ok(()) };
+        Err(Error::input(format!("`{name}` is not the file that the run declared"))
+            .help("every machine needs the same programs and inputs, at the same paths"))
+    }
+
+    /// The files of the programs, found from `folder`, that are not as they were declared, and
+    /// whether each is there at all.
+    pub(crate) fn unlike_files(&self, folder: &Path) -> Result<BTreeMap<&str, bool>> {
+        let (declared, mut unlike) = (&self.declaration, BTreeMap::new());
         let engines = declared.players.iter().filter_map(|player| player.engine.as_ref());
         let mut found: BTreeMap<PathBuf, String> = BTreeMap::new();
         let mut digest = |path: PathBuf| {
@@ -68,14 +76,12 @@ impl Plan {
                 let [near, far] = [&*program.dir, folder].map(|from| digest(from.join(name)));
                 let ways = ["", &near, &far, &format!("{near}{far}"), &format!("{far}{near}")];
                 if !ways.iter().any(|rest| known.strip_prefix(&own) == Some(rest)) {
-                    return Err(Error::input(format!(
-                        "`{name}` is not the file that the run declared"
-                    ))
-                    .help("every machine needs the same programs and inputs, at the same paths"));
+                    unlike
+                        .insert(name.as_str(), [&own, &near, &far].iter().any(|it| !it.is_empty()));
                 }
             }
         }
-        Ok(())
+        Ok(unlike)
     }
 }
 

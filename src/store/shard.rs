@@ -43,6 +43,9 @@ pub struct Shard {
     pub share: Share,
     /// When it first ran, in milliseconds since 1970. Of two copies of a pair, the earlier counts.
     pub began: u64,
+    /// Whether it began with `--fresh`. Then no earlier copy may count in place of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fresh: bool,
     /// The games of each pairing that it stops at, short of the cap.
     pub until: Option<u64>,
     /// The command line, less the flags that tell one shard from another.

@@ -30,6 +30,7 @@ const OWN_FLAGS: [(&str, bool); 5] = [
 pub struct Spread {
     /// Play only every Nth pair, from the Ith, with no verdict; `rungs merge` folds the shards
     #[arg(long, value_name = "I/N", value_parser = shard, help_heading = HEADING)]
+    #[arg(conflicts_with_all = ["junit", "markdown"])]
     shard: Option<(u64, u64)>,
     /// End the shards together at this many games of each pairing, short of the cap
     #[arg(long, value_name = "GAMES", value_parser = games, requires = "shard", help_heading = HEADING)]
@@ -75,6 +76,9 @@ pub fn play_shard(
     output.print(&json, format!("Shard {number} of {of} is done, with {games} and no verdict."))?;
     let out = shlex::try_quote(&out).unwrap_or_default();
     output.note(format!("Once all are done: rungs merge {out}"));
+    if *of > 1 {
+        output.note("Or, if they have different folders: rungs merge DIR... --out DIR");
+    }
     Ok(Status::Pass)
 }
 

@@ -8,7 +8,9 @@ use std::time::Instant;
 use super::desk;
 use super::order::Order;
 use crate::analysis::Tally;
-use crate::cluster::Gatherer;
+use crate::arena::PairRecord;
+use crate::cluster::{Gatherer, Origin};
+use crate::error::Result;
 use crate::store::{Manifest, Share};
 
 pub struct Job {
@@ -43,16 +45,25 @@ pub struct Roster<'a> {
     /// The gatherer's number for each journal that has appeared.
     journals: HashMap<PathBuf, usize>,
     journal_id: String,
+    /// How many of the jobs an earlier submitter left.
+    pub picked_up: usize,
+    /// The replayable pairings that [`Self::samples`] has yet to give a pair of.
+    unsampled: Vec<usize>,
 }
 
 impl<'a> Roster<'a> {
     pub fn new(manifest: &'a Manifest) -> Self {
+        let declared = &manifest.plan.declaration;
         Self {
             jobs: Vec::new(),
             tasks: BTreeMap::new(),
-            gatherer: Gatherer::new(&manifest.plan.declaration),
+            gatherer: Gatherer::new(declared),
             journals: HashMap::new(),
             journal_id: manifest.shard_journal_id(),
+            picked_up: 0,
+            unsampled: (0..declared.pairings.len())
+                .filter(|&at| declared.is_replayable(at))
+                .collect(),
         }
     }
 
@@ -78,7 +89,9 @@ impl<'a> Roster<'a> {
         for job in &self.jobs {
             for (place, folder) in desk::numbered(&job.folder) {
                 if job.numbers.get(place).is_some_and(|number| self.tasks.contains_key(number)) {
-                    let add = |folder: &PathBuf| self.gatherer.add(folder, self.journal_id.clone());
+                    let add = |folder: &PathBuf| {
+                        self.gatherer.add(folder, self.journal_id.clone(), Origin::Share)
+                    };
                     let source = *self.journals.entry(folder).or_insert_with_key(add);
                     // A file that another host is writing may have holes for a while. If they
                     // stay, the task still owes the pairs from there on, and they are played again.
@@ -86,6 +99,18 @@ impl<'a> Roster<'a> {
                 }
             }
         }
+    }
+
+    /// One settled pair of each pairing from the jobs that were picked up, as soon as there is one
+    /// to fold. A task that had written nothing by then may still have the old player loaded.
+    pub fn samples(&mut self, tallies: &[Tally]) -> Result<Vec<PairRecord>> {
+        let (jobs, mut samples) = (&self.jobs[..self.picked_up], Vec::new());
+        let is_picked_up = |journal: &Path| jobs.iter().any(|job| journal.starts_with(&job.folder));
+        for &pairing in self.unsampled.iter().filter(|&&at| tallies[at].end.is_none()) {
+            samples.extend(self.gatherer.sample(pairing, tallies[pairing].played, is_picked_up)?);
+        }
+        self.unsampled.retain(|&pairing| samples.iter().all(|it| it.pairing != pairing));
+        Ok(samples)
     }
 
     /// Strikes off the pairs that have arrived or are not needed, and the tasks that owe no more.

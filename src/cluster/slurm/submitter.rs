@@ -13,6 +13,7 @@ use super::roster::{Job, Roster};
 use super::tools::{self, Queue};
 use super::{HAS_JOBS, Slurm, wave};
 use crate::analysis::{Tally, Warning};
+use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 use crate::runner::{Keeper, Stage};
 use crate::store::{FORMAT, Manifest, Share};
@@ -47,6 +48,8 @@ pub struct Submitter<'a> {
     pub stage: &'a Stage<'a>,
     pub watch: Watch,
     pub tell: &'a dyn Fn(News),
+    /// Refuses pairs that today's players would not play.
+    pub confirm: &'a dyn Fn(Vec<PairRecord>) -> Result<()>,
 }
 
 impl<'a> Submitter<'a> {
@@ -77,6 +80,12 @@ impl<'a> Submitter<'a> {
             answered = if queue.is_ok() { Instant::now() } else { answered };
             roster.scan();
             roster.gatherer.settle()?;
+            let samples = roster.samples(tallies)?;
+            if !samples.is_empty() {
+                let games = counted(2 * samples.len() as u64, "picked-up game");
+                self.note(format!("Playing {games} again to confirm them."));
+                (self.confirm)(samples)?;
+            }
             self.check_in_charge()?;
             roster.gatherer.fold(tallies, keeper, &self.watch.run)?;
             keeper.sync()?;
@@ -125,6 +134,7 @@ impl<'a> Submitter<'a> {
                 None => discard(&job),
             }
         }
+        roster.picked_up = roster.jobs.len();
         if !roster.jobs.is_empty() {
             self.note(format!("Picking up {}.", counted(roster.jobs.len() as u64, "earlier job")));
         }

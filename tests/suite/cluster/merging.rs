@@ -79,10 +79,37 @@ fn any_cover_of_the_pairs_merges_whatever_its_counts_caps_and_order() {
     sandbox.rungs("run ladder.toml --out begun --max-games 70").exits(3);
     for (folders, out) in [("twice c b a", "new"), ("a a b c", "begun"), ("begun", "copy")] {
         let merged = sandbox.rungs(&format!("merge {folders} --out {out}")).exits(0);
-        assert_eq!(merged.mentions("That of 1,000 games holds"), out == "new");
+        assert_eq!(merged.mentions("That of 1,000 games holds"), out != "copy");
         assert!(!merged.mentions("warning"), "{merged:?}");
         assert_is_local(&sandbox, out);
     }
+}
+
+#[test]
+fn a_shard_of_a_lower_cap_cuts_no_run_short() {
+    let sandbox = driven();
+    shard(&sandbox, "1/1", "--out short --max-games 60");
+    for (folders, out) in [("short local", "new"), ("short", "new")] {
+        let merged = sandbox.rungs(&format!("merge {folders} --out {out}"));
+        merged.exits(0).says("That of 1,000 games holds");
+        assert_is_local(&sandbox, out);
+    }
+    sandbox.rungs("run ladder.toml --out begun --max-games 70").exits(3);
+    shard(&sandbox, "1/2", "--out half --until 80");
+    sandbox.rungs("merge half --out begun").exits(2);
+    let refusal = sandbox.rungs("merge short --out begun").exits(2).says("cap of 1,000 games");
+    assert!(!refusal.mentions("--max-games 60"), "that command would play nothing");
+}
+
+#[test]
+fn shards_in_folders_of_their_own_are_told_how_to_merge() {
+    let sandbox = driven();
+    let hint = "rungs merge DIR... --out DIR";
+    sandbox.rungs("run ladder.toml --shard 1/2 --out a").exits(0).says(hint);
+    shard(&sandbox, "2/2", "--out b");
+    sandbox.rungs("merge a").exits(2).says(hint);
+    sandbox.rungs("merge a b --out out").exits(0);
+    assert_is_local(&sandbox, "out");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Runs that are played in shards or on Slurm give the bytes of a local one.
 #![cfg(unix)]
 
+mod edits;
 mod merging;
 mod mock;
 mod real;

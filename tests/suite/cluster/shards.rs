@@ -99,6 +99,32 @@ fn shards_within_a_folder_of_inputs_are_no_input() {
 }
 
 #[test]
+fn a_shard_resumes_inside_another_run_and_says_that_it_is_there() {
+    let sandbox = driven();
+    let run = |more: &str| {
+        sandbox.rungs(&format!("run ladder.toml --seed 3 --shard 1/1 --out local --json {more}"))
+    };
+    run("--until 20").exits(2).says("add --fresh here and to the merge");
+    run("--until 20 --fresh").exits(0).says("local still holds another run");
+    let resumed = run("--until 30").exits(0).says("local still holds another run");
+    assert_eq!(resumed.json()["new_games"], 20);
+    sandbox.rungs("merge local --fresh").exits(2).says("is missing");
+    assert!(!run("--until 40").exits(0).mentions("another run"));
+}
+
+#[test]
+fn a_shard_takes_no_flag_that_needs_a_verdict() {
+    let sandbox = Sandbox::new();
+    for command in ["run", "match", "check"] {
+        for flag in ["--junit", "--markdown"] {
+            let line = format!("{command} ladder.toml --shard 1/2 {flag} file");
+            sandbox.rungs(&line).exits(2).says("cannot be used with").says(flag);
+        }
+    }
+    assert!(!sandbox.path("file").exists());
+}
+
+#[test]
 fn a_bad_shard_is_refused() {
     let sandbox = Sandbox::new();
     for shard in ["0/3", "4/3", "1/0", "3", "a/b", "1/2/3"] {
