@@ -133,14 +133,14 @@ impl Columns {
         let by_name = names.iter().position(|&name| name == word && !name.is_empty());
         let by_name = by_name.map(|seat| Some(2 - 2 * seat));
         let by_word = result::both_sides(word).or_else(|| self.seat(word).map(|s| Some(2 - 2 * s)));
-        if !of_winner && let Some(result) = by_word.or_else(|| own_result(word)).or(by_name) {
-            return Ok(result);
-        }
+        let by_word = by_word.or_else(|| own_result(word).filter(|_| !of_winner));
+        // Under `score`, a 1 is a point even if a player is called so.
+        let is_plain = is_ours || self.headings[self.result] == "score";
         let help = match (by_word, by_name) {
-            (Some(result), _) if is_ours => return Ok(result),
+            (Some(result), _) if is_plain => return Ok(result),
             (Some(one), Some(other)) if one != other => {
                 return Err(Error::input(format!("`{word}` is both a player and a result"))
-                    .help("write the result as 1-0, 0-1 or 1/2-1/2"));
+                    .help("write the result as 1-0, 0-1 or 1/2-1/2, or head the column `score` if it has the first player's points"));
             }
             (Some(result), _) | (_, Some(result)) => return Ok(result),
             _ if of_winner => {

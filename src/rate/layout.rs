@@ -37,7 +37,9 @@ impl Layout {
                 }
                 let columns = Columns::unnamed(&cells(&record), chosen);
                 if let Some(columns) = columns.filter(|_| !is_comment(line)) {
-                    return Ok(Self::after(&text[..place.start], delimiter, columns));
+                    let prelude = &text[..place.start];
+                    check_prelude(prelude, delimiter)?;
+                    return Ok(Self::after(prelude, delimiter, columns));
                 }
             }
         }
@@ -67,6 +69,22 @@ impl Layout {
             )
         });
         Self { delimiter, columns, start: prelude.len(), doubt }
+    }
+}
+
+/// One row above the first game may be a header that we do not know. Several are likelier games.
+fn check_prelude(prelude: &str, delimiter: u8) -> Result<()> {
+    let is_row = |line: &&str| {
+        !is_comment(line)
+            && cells(&split(line, delimiter)).iter().filter(|cell| !cell.is_empty()).count() >= 3
+    };
+    match prelude.lines().filter(is_row).collect::<Vec<_>>()[..] {
+        [first, _, ..] => {
+            Err(Error::input("this row is neither a known header nor a game like those below")
+                .help(format!("correct it, put `#` before it, or {}", columns::HELP))
+                .at(span_of(first, prelude)))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -96,16 +96,14 @@ fn plot(calibration: &Calibration) -> String {
     let row = |elo: f64| ((elo / pitch).round() - bottom) as usize;
     let column = |point: &Point| (point.position * (COLUMNS - 1) as f64).round() as usize;
     let mut grid = vec![[' '; COLUMNS + 2]; row(high) + 1];
-    for at in 0..COLUMNS {
-        // Where the settings are few, as depths are, the columns between them stay empty.
-        let nearest = curve.iter().min_by_key(|point| column(point).abs_diff(at));
-        let Some(point) =
-            nearest.filter(|point| column(point).abs_diff(at) <= usize::from(curve.len() > 40))
-        else {
-            continue;
-        };
-        (row(point.elo - point.error)..=row(point.elo + point.error))
-            .for_each(|row| grid[row][at] = '.');
+    // Where the settings are few, as depths are, the columns between them stay empty.
+    let shown_in = |at: usize| {
+        let nearest = curve.iter().min_by_key(|point| column(point).abs_diff(at))?;
+        (column(nearest).abs_diff(at) <= usize::from(curve.len() > 40)).then_some((at, nearest))
+    };
+    for (at, point) in (0..COLUMNS).filter_map(shown_in) {
+        let band = row(point.elo - point.error)..=row(point.elo + point.error);
+        grid[band].iter_mut().for_each(|cells| cells[at] = '.');
         grid[row(point.elo)][at] = '*';
     }
     for (rung, number) in calibration.rungs.iter().zip(1..) {

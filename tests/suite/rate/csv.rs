@@ -50,10 +50,17 @@ fn a_doubtful_row_is_refused_at_its_line() {
         ("white,black,winner", "Ann,Bo,1", "`1` is not a result"),
         ("white,black,winner", "Ann,Bo,", "an empty cell is not a result"),
         ("white,black,winner", "Ann,white,white", "both a player and a result"),
+        ("player1,player2,result", "blue,red,red", "both a player and a result"),
+        ("player1,player2,result", "2,1,1", "both a player and a result"),
         ("white,black,result,counted", "Ann,Bo,1-0,maybe", "`counted` cannot be"),
     ] {
         rate(format!("{header}\n\n{row}\n"), "").exits(2).says(phrase).says("games:3:1");
     }
+    rate("A,B,1-O\nA,C,1-O\nA,B,1-0\n", "")
+        .exits(2)
+        .says("neither a known header nor a game")
+        .says("games:1:1");
+    assert_eq!(records("a,b,score\n2,1,1\n", ""), ["2 1-0-0", "1 0-0-1"]);
     rate("a,b,games,wins,score\nx,y,60,60,1.0\n", "").exits(2).says("a table of totals");
     rate("a,b,result,result\nx,y,1,0\n", "").exits(2).says("two columns are headed `result`");
 }
