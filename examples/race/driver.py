@@ -1,9 +1,10 @@
 """A whole driver for rungs: it reads one JSON line, plays one game, and writes one line.
 
-The game is a race to 21 by steps of 1, 2 or 3. Put your own in `play`, and keep three rules:
+The game is a race to 21 by steps of 1, 2 or 3. Put your own in `play`, and keep these rules:
 
 - Take all chance from the seeds.
 - Count nodes, never seconds.
+- Apply a seat's `random_moves`, if it has any.
 - Write only replies to stdout, and flush each. Logs go to stderr.
 """
 

@@ -22,7 +22,9 @@ pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> 
     Some(match tally.finding()? {
         Finding::Clears => return None,
         Finding::TooFlat if figures.upper < 0.5 => {
-            format!("{scored}, so it is the weaker of the two. List the rungs weakest first.")
+            let or =
+                if declared.driver.is_some() { ", or check the driver's `winner`" } else { "" };
+            format!("{scored}, so it is the weaker of the two. List the rungs weakest first{or}.")
         }
         Finding::TooFlat => {
             format!("{scored}, under the {} bar. {widen}", chosen_percent(bar.score))
@@ -35,7 +37,8 @@ pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> 
         ),
         Finding::Undecided if tally.repeated_games() >= tally.games() => format!(
             "{scored}, but most pairs only repeated earlier ones, so more games would add little. \
-             Give the run more openings."
+             {}",
+            more_openings(plan)
         ),
         Finding::Undecided => match tally.games_to_come() {
             Some(more) => {
@@ -60,6 +63,14 @@ pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> 
             None => format!("{scored}, right on the bar, where no run can decide. {widen}"),
         },
     })
+}
+
+/// What to do about pairs that repeat.
+pub fn more_openings(plan: &Plan) -> &'static str {
+    match plan.declaration.driver {
+        Some(_) => "Have the driver take more openings from `opening_seed`.",
+        None => "Give the run more openings.",
+    }
 }
 
 /// The budget halfway between two of one bot, by ratio.

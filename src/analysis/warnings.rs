@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::advice;
 use super::check;
 use super::summary::PairingSummary;
 use super::tally::{End, Tally};
@@ -67,7 +68,7 @@ pub fn all(plan: &Plan, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warn
     for (index, (step, tally)) in steps.iter().zip(tallies).enumerate() {
         let found = [
             forfeits(plan, step, tally),
-            repeated_games(step),
+            repeated_games(plan, step),
             one_player(plan, index, tally).filter(|_| step.identical.is_none()),
             within_noise(plan, step),
         ];
@@ -89,15 +90,15 @@ pub fn all(plan: &Plan, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warn
     warnings
 }
 
-fn repeated_games(step: &PairingSummary) -> Option<Warning> {
+fn repeated_games(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
     (step.repeated_games > 0).then(|| Warning {
         code: "repeated-games",
         message: format!(
-            "{} of `{}` against `{}` repeated earlier ones move for move, and do not count. Give \
-             the run more openings.",
+            "{} of `{}` against `{}` repeated earlier ones move for move, and do not count. {}",
             counted(step.repeated_games, "game"),
             step.a,
             step.b,
+            advice::more_openings(plan),
         ),
     })
 }
@@ -182,7 +183,8 @@ fn off_budget(plan: &Plan, tallies: &[Tally], index: usize) -> Option<Warning> {
         _ => return None,
     };
     let message = format!(
-        "`{}` has a budget of {} and used {spent}, so the budget does not set its strength. {advice}",
+        "`{}` has a budget of {} and used {spent}, so the budget does not set its strength. \
+         {advice}",
         player.name,
         counted(budget, "node"),
     );

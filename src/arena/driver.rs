@@ -114,12 +114,14 @@ impl Driver {
             ),
             Ok(Err(cause)) => (
                 format!("its answer is not a reply: {cause}"),
-                "write only replies to stdout, such as {\"id\":0,\"winner\":\"draw\"}, and logs to stderr",
+                "write only replies to stdout, such as {\"id\":0,\"winner\":\"draw\"}, and logs to \
+                 stderr. `winner` is \"first\", \"second\" or \"draw\", and `moves` is one text",
             ),
             Err(Fault::CalledOff) => return Ok(None),
             Err(fault @ (Fault::Silent(_) | Fault::Endless(_))) => (
                 fault.to_string(),
-                "flush stdout after each reply; if a game really takes this long, raise --move-timeout",
+                "flush stdout after each reply; if a game really takes this long, raise \
+                 --move-timeout",
             ),
             Err(fault) => (fault.to_string(), "send it that request by hand to see the fault"),
         };

@@ -39,8 +39,11 @@ impl Allowance {
         record: &Record,
     ) -> Result<bool> {
         if self.nodes.is_some() && spent.nodes == 0 {
-            return Err(Error::input("the players have no budget in nodes and report none, so --max-nodes cannot be kept to")
-                .help("use --max-games instead; the games so far are kept"));
+            return Err(Error::input(
+                "the players have no budget in nodes and report none, so --max-nodes cannot be \
+                 kept to",
+            )
+            .help("use --max-games instead; the games so far are kept"));
         }
         let costs = record.costs();
         let nodes: f64 = schedule

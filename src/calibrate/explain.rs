@@ -72,7 +72,8 @@ pub fn ending(order: &Order, search: &Search, found: &Calibration, span_error: f
             format!("{there_are}. The {rungs} rungs are {step:.0} apart, give or take {error:.0}.")
         }
         Ending::AllowanceSpent => format!(
-            "The allowance ran out. {} With a larger allowance, the same command goes on from here.",
+            "The allowance ran out. {} With a larger allowance, the same command goes on from \
+             here.",
             best_so_far(found, rungs),
         ),
         Ending::OpeningsSpent => format!(
@@ -124,7 +125,8 @@ fn best_so_far(found: &Calibration, asked: usize) -> String {
     let fewer = (found.rungs.len() < asked)
         .then(|| format!("So far, only {} rungs seem to clear the bar. ", found.rungs.len()));
     format!(
-        "{}The new file has the best rungs so far, unconfirmed, with a predicted error of {:.0} Elo.",
+        "{}The new file has the best rungs so far, unconfirmed, with a predicted error of {:.0} \
+         Elo.",
         fewer.unwrap_or_default(),
         found.predicted_error,
     )
@@ -179,17 +181,23 @@ pub fn notes(search: &Search, standing: &Standing, found: &Calibration) -> Vec<N
         note(
             "saturates",
             format!(
-                "The curve saturates: {} is about as strong as {}, so the highest rung could be cheaper.",
+                "The curve saturates: {} is about as strong as {}, so the highest rung could be \
+                 cheaper.",
                 label(knee),
                 label(last)
             ),
         );
     }
+    let cure = if found.curve[0].random_moves > 0.0 {
+        "It is close to random already, or it is a driver that does not apply `random_moves`."
+    } else {
+        "For easier rungs, use --random-moves."
+    };
     if let Some(foot) = (1..=last).rfind(|&at| is_flat(at, 0)) {
         note(
             "floor",
             format!(
-                "The player has a floor: {} is hardly weaker than {}. For easier rungs, use --random-moves.",
+                "The player has a floor: {} is hardly weaker than {}. {cure}",
                 label(0),
                 label(foot)
             ),
@@ -207,7 +215,8 @@ pub fn notes(search: &Search, standing: &Standing, found: &Calibration) -> Vec<N
         note(
             "thin-margin",
             format!(
-                "A step should score only {}, so confirming it may take more than `max_games`. Fewer rungs would be surer.",
+                "A step should score only {}, so confirming it may take more than `max_games`. \
+                 Fewer rungs would be surer.",
                 percent(to_score(smallest)),
             ),
         );
@@ -220,7 +229,8 @@ pub fn shared_games(games: u64) -> Option<Note> {
     (games > 0).then(|| Note {
         code: "shared-games".to_owned(),
         message: format!(
-            "{} of the confirmation had been played in the search, from the same openings of the book, and so are not fresh evidence. Use a larger book, or none.",
+            "{} of the confirmation had been played in the search, from the same openings of the \
+             book, and so are not fresh evidence. Use a larger book, or none.",
             counted(games, "game"),
         ),
     })

@@ -2,7 +2,8 @@
 
 use super::search::{Search, Standing};
 use super::{Order, explain};
-use crate::analysis::calibration::{Calibration, Ending, Point, Round};
+use crate::analysis::calibration::{Calibration, Cost, Ending, Point, Round};
+use crate::plan::calibration::Source;
 use crate::stats::elo::Z95;
 
 /// The format of `calibration.json`.
@@ -68,6 +69,11 @@ pub fn gather(
     calibration
 }
 
-pub fn to_tenths(elo: f64) -> f64 {
+pub fn round(source: &Source, Standing { placement, .. }: &Standing, cost: Cost) -> Round {
+    let budgets = placement.rungs.iter().map(|&at| source.settings[at].value.clone()).collect();
+    Round { cost, budgets, predicted_error: to_tenths(placement.error()) }
+}
+
+fn to_tenths(elo: f64) -> f64 {
     (elo * 10.0).round() / 10.0 + 0.0
 }

@@ -11,7 +11,7 @@ use crate::arena::{Catalog, GameRecord, PairRecord};
 use crate::commands::{self, RunOptions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::calibration::{Dial, Source};
-use crate::plan::{Openings, PlayerSpec};
+use crate::plan::{Contest, Openings, PlayerSpec};
 use crate::seed::{Purpose, VISIBLE, derive};
 use crate::stats::standard::Standard;
 use crate::store::{Manifest, journal};
@@ -79,6 +79,24 @@ impl<'a> Games<'a> {
         }
     }
 
+    /// A round with its folder. Another allowance may make another round of this number.
+    fn round(&self, number: usize, schedule: &Schedule) -> Result<(Contest, PathBuf)> {
+        let seed =
+            derive(self.source.contest.plan.declaration.seed, Purpose::Search, number as u64);
+        let contest =
+            self.source.round(&Vec::from_iter(schedule.clone()), seed & VISIBLE, self.catalog)?;
+        let name = format!("round-{number:02}-{}", &contest.plan.declaration.id()[..8]);
+        Ok((contest, self.folder.join(name)))
+    }
+
+    /// Whether a round has been played to its end already.
+    pub fn has(&self, number: usize, schedule: &Schedule) -> bool {
+        let stored = self
+            .round(number, schedule)
+            .and_then(|(_, path)| commands::fold(&path, &Manifest::read(&path)?));
+        stored.is_ok_and(|tallies| tallies.iter().all(|tally| tally.end.is_some()))
+    }
+
     /// Plays a round, or finds it played, and adds it to the record. Returns whether it mostly
     /// repeated earlier games.
     pub fn play(
@@ -88,13 +106,7 @@ impl<'a> Games<'a> {
         record: &mut Record,
     ) -> Result<bool> {
         let (observe, matches) = (self.observe, Vec::from_iter(schedule.clone()));
-        let seed =
-            derive(self.source.contest.plan.declaration.seed, Purpose::Search, number as u64)
-                & VISIBLE;
-        let contest = self.source.round(&matches, seed, self.catalog)?;
-        // Another allowance or tolerance may make another round of this number.
-        let path =
-            self.folder.join(format!("round-{number:02}-{}", &contest.plan.declaration.id()[..8]));
+        let (contest, path) = self.round(number, schedule)?;
         let options = RunOptions {
             out: Some(path.clone()),
             fresh: false,
@@ -109,7 +121,8 @@ impl<'a> Games<'a> {
             },
         )?;
 
-        // Pairings interleave in the journal as their games ended, so only whole numbers are summed.
+        // Pairings interleave in the journal as their games ended, so only whole numbers are
+        // summed.
         let manifest = Manifest::read(&path)?;
         let mut repeats = 0;
         for pair in journal::Reader::open(&path, &manifest)? {
@@ -157,12 +170,14 @@ impl<'a> Games<'a> {
             chosen_percent(limit),
         ))
         .help(format!(
-            "the transcripts are in each round's folder `forfeits`, under {}. If the cause has passed, --retry-forfeits plays them again",
+            "the transcripts are in each round's folder `forfeits`, under {}. If the cause has \
+             passed, --retry-forfeits plays them again",
             self.folder.display(),
         )))
     }
 
-    /// What the confirmation of these `rungs` cost, and how many of its games the search had played.
+    /// What the confirmation of these `rungs` cost, and how many of its games the search had
+    /// played.
     pub fn audit(&self, folder: &Path, rungs: &[usize]) -> Result<(Cost, u64)> {
         let manifest = Manifest::read(folder)?;
         let (tallies, mut cost, mut repeats) =
@@ -182,7 +197,8 @@ impl<'a> Games<'a> {
     }
 }
 
-/// Adds a pair to `cost`. Returns the nodes of each player in each game, with 0 for `a` and 1 for `b`.
+/// Adds a pair to `cost`. Returns the nodes of each player in each game, with 0 for `a` and 1 for
+/// `b`.
 fn charge(cost: &mut Cost, manifest: &Manifest, pair: &PairRecord) -> [(usize, Option<u64>); 4] {
     let declared = &manifest.plan.declaration;
     let players = declared.pairings[pair.pairing].seated(0).map(|at| &declared.players[at]);

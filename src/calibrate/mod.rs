@@ -18,7 +18,7 @@ pub(crate) use search::{Goal, TOLERANCE};
 use self::games::Games;
 use self::search::{Search, Standing, Steps};
 use self::site::Site;
-use crate::analysis::calibration::{Calibration, Ending, Round};
+use crate::analysis::calibration::{Calibration, Ending};
 use crate::arena::Catalog;
 use crate::commands::{Event, Run, RunOptions};
 use crate::error::{Error, Result};
@@ -130,8 +130,13 @@ impl Order {
                     ),
                 };
                 let score = percent(to_score(high - low));
-                return Err(Error::input(format!("a rung at {high} Elo would score {score} against one at {low}, which cannot be shown to clear the {limit}"))
-                    .help(format!("list the targets from the lowest up, {advice} apart, or change the bar")));
+                return Err(Error::input(format!(
+                    "a rung at {high} Elo would score {score} against one at {low}, which cannot \
+                     be shown to clear the {limit}"
+                ))
+                .help(format!(
+                    "list the targets from the lowest up, {advice} apart, or change the bar"
+                )));
             }
             targets
                 .iter_mut()
@@ -159,28 +164,21 @@ impl Order {
         loop {
             let is_stale = games.play(rounds.len() + 1, &schedule, &mut search.record)?;
             let standing = search.assess();
-            let budgets = standing
-                .placement
-                .rungs
-                .iter()
-                .map(|&at| self.source.settings[at].value.clone())
-                .collect();
-            rounds.push(Round {
-                budgets,
-                cost: games.cost,
-                predicted_error: findings::to_tenths(standing.placement.error()),
-            });
-            let ending = match &standing.next {
-                Err(ending) if !is_stale || search.record.is_all_one_player() => Some(*ending),
-                _ if is_stale => Some(Ending::OpeningsSpent),
-                next => {
-                    schedule = next.clone().unwrap_or_default();
-                    let was_last = std::mem::replace(
-                        &mut is_last,
-                        self.allowance.trim(&mut schedule, games.cost, &search.record)?,
-                    );
-                    (was_last || schedule.is_empty()).then_some(Ending::AllowanceSpent)
-                }
+            rounds.push(findings::round(&self.source, &standing, games.cost));
+            schedule = standing.next.clone();
+            let was_last = is_last;
+            // Games that a tighter tolerance has played cost nothing more.
+            let may_stop =
+                standing.ending.filter(|_| is_stale || !games.has(rounds.len() + 1, &schedule));
+            let ending = if is_stale && !search.record.is_all_one_player() {
+                Some(Ending::OpeningsSpent)
+            } else if may_stop.is_some() {
+                may_stop
+            } else {
+                is_last = self.allowance.trim(&mut schedule, games.cost, &search.record)?;
+                let is_spent =
+                    was_last || schedule.is_empty() || is_last && standing.ending.is_some();
+                is_spent.then_some(standing.ending.unwrap_or(Ending::AllowanceSpent))
             };
             let calibration = findings::gather(self, search, &standing, ending, &rounds);
             observe(Stage::Assessed(&calibration));

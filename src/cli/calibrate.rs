@@ -21,7 +21,7 @@ use crate::plan::calibration::{Choices, Source};
 use crate::report::ci::Results;
 use crate::stats::Verdict;
 use crate::stats::elo::RATINGS;
-use crate::text::number::{Shares, counted};
+use crate::text::number::{Shares, counted, grouped, round_up};
 use crate::watch::lock;
 
 /// The most rungs that a calibration places.
@@ -31,7 +31,7 @@ const MAX_RUNGS: usize = 100;
 #[derive(Args)]
 #[command(after_help = "Examples:
   rungs calibrate ladders/xiangqi.toml --rungs 6 --write six.toml
-  rungs calibrate ladders/xiangqi.toml --random-moves 0.5 --write as-many-as-fit.toml
+  rungs calibrate ladders/xiangqi.toml --random-moves 0.5 --tolerance 40 --write as-many-as-fit.toml
   rungs calibrate ladders/stockfish.toml --elo 0,200,450,700 --write targets.toml")]
 #[command(mut_arg("shard", |flag| flag.hide(true)), mut_arg("until", |flag| flag.hide(true)))]
 pub struct Arguments {
@@ -46,7 +46,8 @@ pub struct Arguments {
     /// How many evenly spaced rungs to place [default: as many as clear the bar]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(2..=MAX_RUNGS as i64))]
     rungs: Option<u8>,
-    /// Place rungs at these ratings instead, the lowest rung's being 0 unless a rung has an `anchor`
+    /// Place rungs at these ratings instead, the lowest rung's being 0 unless a rung has an
+    /// `anchor`
     #[arg(long, value_name = "A,B,...", conflicts_with = "rungs", value_delimiter = ',')]
     #[arg(allow_hyphen_values = true, value_parser = rating)]
     elo: Vec<f64>,
@@ -76,6 +77,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         let order = order(&arguments, catalog)?;
         let watcher = Watcher {
             output,
+            tolerance: order.tolerance,
             progress: Progress::new(output),
             round: Mutex::default(),
             warned: Mutex::default(),
@@ -133,7 +135,11 @@ fn present(
     let (mut json, last) = match confirmation {
         Some(run) => (
             json!(run.summary),
-            format!("Confirmation of {new}, on fresh seeds\n\n{}", run.summary),
+            format!(
+                "Confirmation of {new}, on fresh seeds. It tests the bar alone,\nand stops too \
+                 early to measure the spacing.\n\n{}",
+                run.summary
+            ),
         ),
         None => (
             json!({ "format": 1, "verdict": unconfirmed, "players": [], "pairings": [], "warnings": [] }),
@@ -164,6 +170,7 @@ fn present(
 /// Shows a bar for the round under way, and a line for each that has ended.
 struct Watcher {
     output: Output,
+    tolerance: f64,
     progress: Progress,
     round: Mutex<Option<ProgressBar>>,
     /// Every round would raise the same warnings, of other players.
@@ -201,27 +208,35 @@ impl Watcher {
             Stage::Assessed(calibration) => {
                 *round = None;
                 self.progress.clear();
-                self.output.note(standing(calibration));
+                self.output.note(standing(calibration, self.tolerance));
             }
             Stage::Confirming => self.output.note("Confirming on fresh seeds"),
         }
     }
 }
 
-/// A round's line: the predicted error, and the curve at the rungs that it gives.
-fn standing(calibration: &Calibration) -> String {
-    let rung = |rung: &Point| {
-        let share = (rung.random_moves > 0.0 && calibration.dial != "random_moves")
-            .then(|| format!("~{}", rung.random_moves));
-        format!("{}{}={:.0}", rung.budget, share.unwrap_or_default(), rung.elo.round() + 0.0)
-    };
-    format!(
-        "Round {}: {}, predicted error {:.0} Elo; {}=Elo: {}",
+/// A round's lines: how far the search has to go, and the curve at the rungs that it gives.
+fn standing(calibration: &Calibration, tolerance: f64) -> String {
+    let (games, error) = (calibration.search.games, calibration.predicted_error);
+    let mut text = format!(
+        "Round {}: {}, predicted error {error:.0} Elo",
         calibration.rounds.len(),
-        counted(calibration.search.games, "game"),
-        calibration.predicted_error,
-        calibration.dial,
-        calibration.rungs.iter().map(rung).collect::<Vec<_>>().join(" "),
+        counted(games, "game")
+    );
+    // Only a search that goes on has no explanation. The first errors are mostly the prior's.
+    if calibration.explanation.is_empty() && error > tolerance {
+        let more = games as f64 * ((error / tolerance).powi(2) - 1.0);
+        text += &format!("; --tolerance {tolerance} needs");
+        text += &if games < 300 {
+            " more".to_owned()
+        } else {
+            format!(" roughly {} more", grouped(round_up(more as u64 + 1)))
+        };
+    }
+    let rung = |rung: &Point| format!("{}: {:.0}", rung.label, rung.elo.round() + 0.0);
+    format!(
+        "{text}\n  Elo at {}",
+        calibration.rungs.iter().map(rung).collect::<Vec<_>>().join("; ")
     )
 }
 

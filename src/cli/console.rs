@@ -50,7 +50,8 @@ pub fn warning(warning: &Warning) {
 pub fn error(error: &Error) {
     if error.kind() == ErrorKind::Interrupted {
         return say(
-            "Interrupted. The games so far are kept, and the same command, less any --fresh, resumes.",
+            "Interrupted. The games so far are kept, and the same command, less any --fresh, \
+             resumes.",
         );
     }
     let mut group = Group::with_title(Level::ERROR.primary_title(error.message()));

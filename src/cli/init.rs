@@ -26,7 +26,8 @@ pub struct Arguments {
     /// The file to write; it must not exist
     #[arg(default_value = "ladder.toml")]
     file: PathBuf,
-    /// The game: xiangqi, chess, gomoku, battleship or driver [default: xiangqi, or chess for an engine]
+    /// The game: xiangqi, chess, gomoku, battleship or driver [default: xiangqi, or chess for an
+    /// engine]
     #[arg(long)]
     game: Option<String>,
     /// The player of every rung: cmd= or bot=, and any of args= dir= proto= option.NAME=
@@ -82,7 +83,7 @@ fn write(arguments: &Arguments, folder: &Path, catalog: &Catalog) -> Result<Vec<
     flags.table("--engine", &["player"], engine);
     flags.table("--driver", &["driver"], if needs_sample { &sample_words } else { driver });
     flags.table("--rules", &["rules"], rules);
-    let text = starter(&flags, &file.to_string_lossy(), catalog)?;
+    let text = starter(&flags, catalog)?;
 
     Ladder::parse(&text, file, catalog)
         .map_err(|error| error.context("the ladder would not work"))?;

@@ -19,6 +19,9 @@ const REDRAW: Duration = Duration::from_millis(100);
 /// How long a log waits for a first line on an unfinished step. Each later wait is twice as long.
 const FIRST_LINE: Duration = Duration::from_secs(30);
 
+/// The first pairs are slow to end, and say little of how many will be needed.
+const FEWEST_PAIRS: u64 = 5;
+
 pub struct Progress {
     output: Output,
     bars: MultiProgress,
@@ -162,7 +165,7 @@ impl Step {
         }
         if let Some(finding) = tally.finding() {
             text += &format!(", {}", finding.verdict());
-        } else if tally.end.is_none() && tally.played > self.resumed {
+        } else if tally.end.is_none() && tally.played >= self.resumed + FEWEST_PAIRS {
             let left = elapsed.mul_f64(pairs_left as f64 / (tally.played - self.resumed) as f64);
             text += &format!(", about {:#} left", HumanDuration(left));
         }

@@ -41,7 +41,13 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     let Replayed { games, skipped, mismatch, .. } = &replayed;
     let games = counted(*games, "game");
     let (status, text) = match mismatch {
-        Some(how) => (Status::Fail, format!("FAIL: {how}. A player or the rules changed.")),
+        Some(how) => (
+            Status::Fail,
+            format!(
+                "FAIL: {how}. A player or the rules changed, or a program has chance that the \
+                 seeds do not set."
+            ),
+        ),
         None if *skipped == 0 => (Status::Pass, format!("All {games} replay move for move.")),
         None => (
             Status::Pass,
@@ -54,7 +60,8 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
 fn describe(shown: &Shown) -> String {
     let Shown { game, pairing, pair, first, second, opening, seed, termination, .. } = shown;
     let mut heading = format!(
-        "Game {game}: {first} (first seat) against {second}\nPair {pair} of pairing {pairing}, seed {seed}"
+        "Game {game}: {first} (first seat) against {second}\nPair {pair} of pairing {pairing}, \
+         seed {seed}"
     );
     if !opening.is_empty() {
         heading += &format!("\nOpening: {opening}");

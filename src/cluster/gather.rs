@@ -62,8 +62,8 @@ impl<'a> Gatherer<'a> {
         self.sources[source].scan(|spot| self.held.push(Place { source, spot }))
     }
 
-    /// Keeps of each pair the copy in the journal that was added first, whatever its result. Refuses
-    /// copies that should be alike and are not, and returns how many others differed.
+    /// Keeps of each pair the copy in the journal that was added first, whatever its result.
+    /// Refuses copies that should be alike and are not, and returns how many others differed.
     pub fn settle(&mut self) -> Result<u64> {
         self.held.sort_unstable_by_key(|place| (place.key(), place.source, place.spot.offset));
         self.check_none_is_outdated()?;

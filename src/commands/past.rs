@@ -59,7 +59,8 @@ impl Past {
         let build =
             if copy.exists() { copy.display().to_string() } else { "that build".to_owned() };
         Err(Error::input(format!(
-            "another build's bots played the {games} in {}, and confirming them means playing them all again",
+            "another build's bots played the {games} in {}, and confirming them means playing \
+             them all again",
             path.display(),
         ))
         .help(format!(
@@ -87,10 +88,14 @@ impl Past {
         let is_unchecked = |&at: &usize| self.has_pairs[at] && !declared.is_replayable(at);
         if declared.is_judged() && (0..self.tallies.len()).filter(is_unchecked).any(in_full) {
             return Err(Error::input(format!(
-                "another build's bot played the games in {}, against an engine that is not replayable",
+                "another build's bot played the games in {}, against an engine that is not \
+                 replayable",
                 folder.path().display(),
             ))
-            .help(format!("resume with that build, since nothing shows that the bot is the same; or {FRESH}")));
+            .help(format!(
+                "resume with that build, since nothing shows that the \
+                 bot is the same; or {FRESH}"
+            )));
         }
         let samples = self.replayable.iter().filter_map(|(_, latest)| latest.as_ref());
         let new_build = samples.clone().any(|record| in_full(record.pairing));
@@ -139,7 +144,8 @@ pub fn confirm_pairs(
     let mut help = FRESH.to_owned();
     if (0..declared.pairings.len()).any(|pairing| declared.has_program(pairing)) {
         help += "; or, if a program is unchanged but varies by itself, set `replayable = false` \
-                     on it to keep them";
+                 on it to keep them. List the files behind a script in its `inputs`, and a \
+                 change to one makes a new run by itself";
     }
     let changed = format!("a player has changed since the games in {}", folder.path().display());
     Err(Error::input(mismatch).context(changed).help(help))

@@ -99,7 +99,8 @@ impl Engine {
     fn start(setup: &Arc<Setup>, watch: &Watch) -> Result<Self> {
         let mut process = Process::start(&setup.program).map_err(|cause| {
             Error::broken(format!("cannot start {}: {cause}", setup.program.path.display())).help(
-                "check that it runs by hand; if the system is short of files or memory, lower --threads",
+                "check that it runs by hand; if the system is short of files or memory, lower \
+                 --threads",
             )
         })?;
         let Setup { manner, family, .. } = &**setup;

@@ -21,8 +21,8 @@ pub(crate) const OPTIONS: &str = "options";
 
 /// The keys under `[rules]`, or a bot's own keys of a rung.
 ///
-/// Keys match in any letter case. Each reader checks its value and records it, default included, in the run's declaration. A key
-/// that nobody reads is reported to the user as unknown.
+/// Keys match in any letter case. Each reader checks its value and records it, default included, in
+/// the run's declaration. A key that nobody reads is reported to the user as unknown.
 #[derive(Debug, Default)]
 pub struct Settings {
     given: Values,

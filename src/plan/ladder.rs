@@ -74,7 +74,8 @@ pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladd
     Ok(Ladder { contest, weights })
 }
 
-/// Reads the game and the rungs. `[sprt]` is for a check of the ladder, but a run finds its faults too.
+/// Reads the game and the rungs. `[sprt]` is for a check of the ladder, but a run finds its faults
+/// too.
 pub(super) fn read_rungs<'a>(
     top: &'a Section,
     path: &'a Path,

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::Flags;
 use crate::arena::{Catalog, DRIVER};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// Budgets that make a ladder of a game's default bot pass, where the usual ones would not.
 const BUDGETS: [(&str, [u64; 3]); 3] =
@@ -12,7 +12,7 @@ const BUDGETS: [(&str, [u64; 3]); 3] =
 const USUAL_BUDGETS: [u64; 3] = [200, 1_000, 5_000];
 
 /// A commented ladder of the `game`, `rules`, `driver` and `player` that the flags set.
-pub fn starter(flags: &Flags, file: &str, catalog: &Catalog) -> Result<String> {
+pub fn starter(flags: &Flags, catalog: &Catalog) -> Result<String> {
     let (game, given) = flags.read(|top| {
         let game = catalog.name_of(&top.text("game")?.unwrap_or_default());
         for key in ["nodes", "name"] {
@@ -29,10 +29,6 @@ pub fn starter(flags: &Flags, file: &str, catalog: &Catalog) -> Result<String> {
             format!("\n# {comment}\n[{name}]\n{}", String::from_iter(keys))
         })
     };
-    let file = shlex::try_quote(file).ok().filter(|name| !name.contains(char::is_control));
-    let file = file.ok_or_else(|| {
-        Error::input("the file's name holds a control character").help("choose another")
-    })?;
     let [rules, driver, player] = [
         table("rules", "The game's rule choices."),
         table("driver", "The program that plays whole games. Paths start at this file's folder."),
@@ -44,8 +40,8 @@ pub fn starter(flags: &Flags, file: &str, catalog: &Catalog) -> Result<String> {
         |(name, nodes): (&str, u64)| format!("[[rung]]\nname = \"{name}\"\nnodes = {nodes}\n\n");
     let rungs = String::from_iter(["easy", "medium", "hard"].into_iter().zip(budgets).map(rung));
     Ok(format!(
-        "# Check that each level beats the one below:  rungs run {file}
-# Or find five even levels in this range:     rungs calibrate {file} --rungs 5 --write even.toml
+        "# `rungs run FILE` checks that each level beats the one below.
+# `rungs calibrate FILE --rungs 5 --write NEW` finds five even levels from the lowest to the highest.
 game = \"{game}\"
 seed = 1 # every opening and tie-break follows from it
 {rules}{driver}{player}

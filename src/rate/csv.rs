@@ -30,8 +30,8 @@ impl<'a> Reader<'a> {
         Self { name, chosen, layout: None, waiting: HashMap::new() }
     }
 
-    /// Enters the games of `text`, and returns how much of it they took. If `more` follows, the last
-    /// row waits for it.
+    /// Enters the games of `text`, and returns how much of it they took. If `more` follows, the
+    /// last row waits for it.
     pub fn read(&mut self, text: &str, more: bool, ledger: &mut Ledger) -> Result<usize> {
         let mut done = 0;
         if self.layout.is_none() && !text.trim().is_empty() {

@@ -92,7 +92,8 @@ impl Scale<'_> {
         let fixed = self.0.iter().filter(|(_, rating)| rating.anchored || rating.elo_error == 0.0);
         let mut notes = vec![match &fixed.collect::<Vec<_>>()[..] {
             _ if self.is_split() => {
-                "No games connect the groups, so each is rated apart: compare no ratings across them."
+                "No games connect the groups, so each is rated apart: compare no ratings across \
+                 them."
                     .to_owned()
             }
             [(name, rating)] => format!("Ratings count from `{name}` at {}.", rating.elo),

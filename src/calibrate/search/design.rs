@@ -22,7 +22,8 @@ const WIDEST: f64 = 300.0;
 /// How many lots a round's cost is handed out in.
 const LOTS: f64 = 40.0;
 
-/// The survey's steps: how long each is in doublings, how many there are, and the most pairs of one.
+/// The survey's steps: how long each is in doublings, how many there are, and the most pairs of
+/// one.
 const SURVEY_STEP: f64 = 0.59;
 const SURVEY_STEPS: usize = 8;
 const SURVEY_PAIRS: u64 = 200;
@@ -78,7 +79,8 @@ pub fn next_round(
             let gain = sums.iter().map(|sum| shift(sum) * shift(sum)).sum::<f64>() / spread;
             Offer { places: (i, j), pairs, cost: pairs * each, spread, gain }
         };
-        // Ratings add up only roughly, so players meet their near neighbours. An anchor meets anyone.
+        // Ratings add up only roughly, so players meet their near neighbours. An anchor meets
+        // anyone.
         let opponents = |i: usize| {
             (if players[i] < settings { i.saturating_sub(2) } else { 0 }..i).map(move |j| (i, j))
         };

@@ -1,4 +1,5 @@
-//! The search for rungs: fit a curve, place the rungs, choose the next games, and know when to stop.
+//! The search for rungs: fit a curve, place the rungs, choose the next games, and know when to
+//! stop.
 //!
 //! It knows no game and no dial. Settings are numbered from the weakest up, and stand at so many
 //! doublings of the budget from the first.
@@ -68,8 +69,10 @@ pub struct Standing {
     pub placement: Placement,
     /// How many rungs should clear the bar.
     pub capacity: usize,
-    /// The games to play next, or why there are none.
-    pub next: Result<Schedule, Ending>,
+    /// What has come of the search, if it may stop.
+    pub ending: Option<Ending>,
+    /// The games that would help most.
+    pub next: Schedule,
 }
 
 impl Search {
@@ -107,11 +110,15 @@ impl Search {
         };
         // The games go where the rungs might be, which is bolder than where they are safe to put.
         let [placement, probe] = [1.0, 0.5].map(|caution| aim.place(&curve, settings, caution));
-        let mut demands = aim.demands(&probe.rungs, settings);
-        let span_is_in_doubt = matches!(aim, Aim::Even(_))
-            && may_fit(2)
-            && self.needs_span(span, span_error, placement.rungs.len());
-        demands.extend(span_is_in_doubt.then(|| Demand::gap(last, 0, span)));
+        let span_is_in_doubt = |tolerance| {
+            matches!(aim, Aim::Even(_))
+                && may_fit(2)
+                && self.needs_span(span, span_error, placement.rungs.len(), tolerance)
+        };
+        // Every looser tolerance plays the usual rounds, so that changing it wastes no games.
+        let planned = self.tolerance.min(TOLERANCE);
+        let (lacks_span, wants_span) =
+            (span_is_in_doubt(self.tolerance), span_is_in_doubt(planned));
         self.history.push((self.record.cost(), placement.error()));
 
         // Between two settings that have played, the fit draws a slope where there may be a jump.
@@ -119,32 +126,29 @@ impl Search {
             <= (probe.miss / 4.0).clamp(self.tolerance / 2.0, 1.5 * self.tolerance)
             && placement.rungs.iter().chain(&probe.rungs).all(|&rung| self.is_tried(rung));
         let is_settled = placement.error() <= self.tolerance || is_uneven || self.is_stuck();
-        let next = if self.record.is_all_one_player() {
-            Err(Ending::Flat)
-        } else if is_settled && !span_is_in_doubt {
-            Err(self.ending(&curve, &placement))
+        let ending = if self.record.is_all_one_player() {
+            Some(Ending::Flat)
         } else {
-            let spare = 0.7 * self.tolerance * self.tolerance - probe.miss * probe.miss;
-            let enough = if span_is_in_doubt { 0.0 } else { spare.max(0.0).sqrt() };
-            let steps = probe.steps().chain(placement.steps());
-            Ok(self.next_round(
-                &curve,
-                &demands,
-                enough,
-                steps.filter(|_| probe.miss > self.tolerance),
-            ))
+            (is_settled && !lacks_span).then(|| self.ending(&curve, &placement))
         };
-        let capacity = match next {
-            Err(Ending::Stepped) => self.capacity(&curve, |at| self.is_tried(at)),
+
+        let mut demands = aim.demands(&probe.rungs, settings);
+        demands.extend(wants_span.then(|| Demand::gap(last, 0, span)));
+        let spare =
+            if wants_span { 0.0 } else { 0.7 * planned * planned - probe.miss * probe.miss };
+        let steps = probe.steps().chain(placement.steps()).filter(|_| probe.miss > planned);
+        let next = self.next_round(&curve, &demands, spare.max(0.0).sqrt(), steps);
+        let capacity = match ending {
+            Some(Ending::Stepped) => self.capacity(&curve, |at| self.is_tried(at)),
             _ => capacity,
         };
         self.curve = Some(curve.clone());
-        Standing { curve, placement, capacity, next }
+        Standing { curve, placement, capacity, ending, next }
     }
 
     /// Even steps say nothing of their size. Whether the `span` of so many `rungs` must be known
     /// better, to tell how many there are or whether they suit the bar.
-    fn needs_span(&self, span: f64, error: f64, rungs: usize) -> bool {
+    fn needs_span(&self, span: f64, error: f64, rungs: usize, tolerance: f64) -> bool {
         let (steps, Steps { least, most, .. }) = ((rungs - 1) as f64, self.steps);
         let is_near = |limit: f64| (span - steps * limit).abs() < SURE * error;
         let is_close_miss = span < steps * least && span + room::CLEARLY * error > steps * least;
@@ -152,12 +156,11 @@ impl Search {
             is_near(least) || span + SURE * error > steps * most || self.goal != Goal::Even(rungs);
         // Far over the ceiling, the span is only needed to say how many rungs there should be.
         let is_far_over = span > steps * most && !is_near(most) && error < 0.1 * span;
-        matters
-            && !is_far_over
-            && error > steps * self.tolerance / if is_close_miss { 2.0 } else { 1.0 }
+        matters && !is_far_over && error > steps * tolerance / if is_close_miss { 2.0 } else { 1.0 }
     }
 
-    /// The games for the `demands`, for those `steps` that have an untried rung, and for the survey.
+    /// The games for the `demands`, for those `steps` that have an untried rung, and for the
+    /// survey.
     fn next_round(
         &self,
         curve: &Curve,

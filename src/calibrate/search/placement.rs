@@ -2,7 +2,8 @@
 
 use super::curve::Curve;
 
-/// The rungs are the settings that look best, so their errors are somewhat larger than the fit says.
+/// The rungs are the settings that look best, so their errors are somewhat larger than the fit
+/// says.
 const SELECTION: f64 = 1.1;
 
 /// Where rungs should stand.

@@ -30,7 +30,7 @@ impl Players {
         loop {
             self.play(&schedule, &mut search.record, &mut rng);
             match search.assess() {
-                Standing { next: Ok(next), .. } => schedule = next,
+                Standing { ending: None, next, .. } => schedule = next,
                 standing => return standing,
             }
         }

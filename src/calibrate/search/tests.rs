@@ -10,8 +10,12 @@ const STAIRCASE: Shape = |x| ((x + 1.3) / 3.0).floor();
 fn assert_even_and_honest((name, shape): (&str, Shape)) {
     let players = Players::new(shape, 1200.0);
     let search = |seed| {
-        let Standing { placement, next, .. } = players.search(Goal::Even(8), seed);
-        assert_eq!((next, placement.rungs.len()), (Err(Ending::Placed), 8), "{name}, seed {seed}");
+        let Standing { placement, ending, .. } = players.search(Goal::Even(8), seed);
+        assert_eq!(
+            (ending, placement.rungs.len()),
+            (Some(Ending::Placed), 8),
+            "{name}, seed {seed}"
+        );
         let ratings: Vec<f64> = placement.rungs.iter().map(|&rung| players.elo[rung]).collect();
         (spacing_error(&ratings), placement.error())
     };
@@ -56,7 +60,7 @@ fn a_goal_out_of_reach_ends_with_its_cause_and_with_how_many_rungs_there_are() {
     for (shape, span, goal, ending, capacity) in cases {
         for seed in 0..4 {
             let standing = Players::new(shape, span).search(goal.clone(), seed);
-            assert_eq!(standing.next, Err(ending), "{goal:?} over {span}, seed {seed}");
+            assert_eq!(standing.ending, Some(ending), "{goal:?} over {span}, seed {seed}");
             assert!(
                 capacity.contains(&standing.capacity),
                 "{goal:?}, seed {seed}: {}",
@@ -70,7 +74,7 @@ fn a_goal_out_of_reach_ends_with_its_cause_and_with_how_many_rungs_there_are() {
 fn a_step_that_clears_the_bar_by_a_little_is_left_to_the_confirmation() {
     // 120 Elo is a score of 66.6%.
     let players = Players::new(SHAPES[0].1, 120.0);
-    assert!((0..20).all(|seed| players.search(Goal::Even(2), seed).next == Err(Ending::Placed)));
+    assert!((0..20).all(|seed| players.search(Goal::Even(2), seed).ending == Some(Ending::Placed)));
 }
 
 #[test]

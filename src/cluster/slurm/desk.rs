@@ -150,8 +150,8 @@ fn write_openings(job: &Path, order: &mut Order, stage: &Stage) -> io::Result<()
     out.into_inner()?.sync_data()
 }
 
-/// Cancels a job that is of no more use, and removes its folder. The order goes first, so that a job
-/// that cannot be cancelled now is never picked up, and is cancelled with the rest in the end.
+/// Cancels a job that is of no more use, and removes its folder. The order goes first, so that a
+/// job that cannot be cancelled now is never picked up, and is cancelled with the rest in the end.
 pub fn discard(job: &Path) {
     let _ = fs::remove_file(job.join(order::NAME));
     if tools::cancel(&job_name(job)).is_ok() {

@@ -159,8 +159,8 @@ impl<'a> Submitter<'a> {
         (1..).zip(shares).collect()
     }
 
-    /// What the tasks that have left the queue still owe. One that keeps failing breaks the run, but
-    /// only once no other can bring the verdict without it.
+    /// What the tasks that have left the queue still owe. One that keeps failing breaks the run,
+    /// but only once no other can bring the verdict without it.
     fn lost_tasks(&self, roster: &mut Roster, queue: &Queue) -> Result<Vec<(usize, Share)>> {
         let (mut lost, mut hopeless) = (Vec::new(), Vec::new());
         for (&number, task) in &mut roster.tasks {

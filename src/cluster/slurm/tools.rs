@@ -35,6 +35,7 @@ fn command(program: &str) -> Command {
 
 /// A command that Ctrl-C does not reach, since it must not be left half done.
 fn sheltered(program: &str) -> Command {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut command = command(program);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);

@@ -154,7 +154,8 @@ impl<'a> Games<'a> {
         Ok(game.span.is_some().then_some(game))
     }
 
-    /// A short cut through the tags that follow, one a line, which are most of a large file's tokens.
+    /// A short cut through the tags that follow, one a line, which are most of a large file's
+    /// tokens.
     fn read_plain_tags(&mut self, game: &mut Record<'a>) {
         while let [b'\n', b'[', ..] = self.rest.as_bytes()
             && let Some((name, value, rest)) = split_tag(&self.rest[2..])

@@ -114,7 +114,8 @@ impl Source {
                 first,
                 "bot",
                 message,
-                "give all rungs one bot or engine; `random_moves = 1` makes any of them a random mover",
+                "give all rungs one bot or engine; `random_moves = 1` makes any of them a random \
+                 mover",
             ));
         }
         let dial = Dial::choose(choices.dial.as_deref(), [&low, high])?;

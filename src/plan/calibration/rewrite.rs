@@ -62,8 +62,14 @@ impl Source {
         let contest = Ladder::parse(&text, path, catalog)?.contest;
         let players = contest.plan.declaration.players.iter().map(essence);
         if !players.eq(draft.rungs.iter().map(|&at| essence(&self.player(at)))) {
-            return Err(Error::input(format!("{} would not have the players that were measured", path.display()))
-                .help("write it beside the old file, and leave the players' files alone while calibrating"));
+            return Err(Error::input(format!(
+                "{} would not have the players that were measured",
+                path.display()
+            ))
+            .help(
+                "write it beside the old file, and leave the players' files alone while \
+                     calibrating",
+            ));
         }
         Ok((text, contest))
     }

@@ -48,7 +48,8 @@ fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String
     lines.join("\n")
 }
 
-/// Text that shows as it is. A name may hold a backtick, so ours are not let through as code either.
+/// Text that shows as it is. A name may hold a backtick, so ours are not let through as code
+/// either.
 fn text(plain: &str) -> String {
     let mut escaped = String::new();
     for c in plain.chars() {

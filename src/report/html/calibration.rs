@@ -31,8 +31,8 @@ struct Search<'a> {
     is_confirmed: bool,
 }
 
-/// The folder's calibration, if it has one. Damage to it is only a warning, as the run's own results
-/// do not depend on it.
+/// The folder's calibration, if it has one. Damage to it is only a warning, as the run's own
+/// results do not depend on it.
 pub fn stored(folder: &Folder) -> Result<Option<Calibration>, (String, Prose)> {
     let path = folder.path().join(CALIBRATION_JSON);
     let read = || {
@@ -112,13 +112,17 @@ impl<'a> Search<'a> {
         Self {
             curve: curve(calibration),
             rungs: rungs.iter().enumerate().map(row).collect(),
-            capacity: calibration.capacity.map_or(String::new(), |capacity| format!(
-                "Between its ends there is room for about {}, each scoring {} against the one below.",
-                counted(capacity as u64, "rung"),
-                demand(bar),
-            )),
+            capacity: calibration.capacity.map_or(String::new(), |capacity| {
+                format!(
+                    "Between its ends there is room for about {}, each scoring {} against the one \
+                 below.",
+                    counted(capacity as u64, "rung"),
+                    demand(bar),
+                )
+            }),
             rounds: format!(
-                "After {}, the rungs were expected to be {:.0} Elo from the goal, as a root mean square.",
+                "After {}, the rungs were expected to be {:.0} Elo from the goal, as a root mean \
+                 square.",
                 counted(rounds.len() as u64, "round"),
                 sane(calibration.predicted_error),
             ),

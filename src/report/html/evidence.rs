@@ -102,8 +102,9 @@ impl Gauge {
     }
 }
 
-/// The bets of the bar's test, in powers of ten: upwards the bet that the step is within its limits,
-/// and downwards the bet that it is not. Only one of them can be ahead, so one line shows both.
+/// The bets of the bar's test, in powers of ten: upwards the bet that the step is within its
+/// limits, and downwards the bet that it is not. Only one of them can be ahead, so one line shows
+/// both.
 fn wealth(bar: Bar, beta: f64, min_games: u64) -> Gauge {
     let floor = [Bet::above(bar.score), Bet::below(bar.score)];
     let ceiling = bar.max_score.map(|max| [Bet::below(max), Bet::above(max)]);

@@ -24,7 +24,8 @@ pub fn legend(summary: &Summary) -> String {
     )
 }
 
-/// A pass rules out `elo0` and a fail rules out `elo1`. Neither proves the other, so neither says so.
+/// A pass rules out `elo0` and a fail rules out `elo1`. Neither proves the other, so neither says
+/// so.
 pub fn last_line(sprt: &Sprt, verdict: Verdict, summary: &Summary) -> String {
     let steps = &summary.pairings;
     let count = steps.iter().filter(|step| step.verdict == Some(verdict)).count();

@@ -25,7 +25,16 @@ impl fmt::Display for Summary {
         if self.sprt.is_none() {
             super::standings::write(f, if self.bar.is_some() { "Rung" } else { "Player" }, self)?;
         }
-        writeln!(f, "{}\n\n{}\n", wrap(&legend(self)), wrap(&endings(&self.pairings)))?;
+        writeln!(f, "{}\n", wrap(&legend(self)))?;
+        // A driver need not say how its games end.
+        if self
+            .pairings
+            .iter()
+            .flat_map(|step| step.endings.keys())
+            .any(|ending| ending != "unknown")
+        {
+            writeln!(f, "{}\n", wrap(&endings(&self.pairings)))?;
+        }
         for advice in self.pairings.iter().filter_map(|step| step.advice.as_deref()) {
             writeln!(f, "{}\n", wrap(advice))?;
         }
@@ -101,7 +110,7 @@ fn endings(steps: &[PairingSummary]) -> String {
         format!("{} {:.40}", grouped(count), ending.escape_debug().to_string())
     };
     let words: Vec<String> = counts.into_iter().map(word).collect();
-    format!("Endings: {}.", if words.is_empty() { "none yet".to_owned() } else { words.join(", ") })
+    format!("Endings: {}.", words.join(", "))
 }
 
 /// What a standard asks for: `at least 60%`, `SPRT [-10, 0] logistic Elo`.

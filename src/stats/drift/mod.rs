@@ -23,7 +23,8 @@ const PARTS: usize = 16;
 /// Stands for a pair that a run did not play, or that does not count.
 const ABSENT: usize = PAIR_SCORES.len();
 
-/// The work of counting swaps grows with the square of the pairs, and beyond this the bet is enough.
+/// The work of counting swaps grows with the square of the pairs, and beyond this the bet is
+/// enough.
 const MAX_SWAPS: u64 = 2000;
 
 /// The results of one step in two runs.

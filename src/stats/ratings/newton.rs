@@ -88,8 +88,9 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// The variance of each member's strength, from how the results really scatter. Lopsided results
-    /// hardly scatter, so with any of those it is at least what independent wins and losses give.
+    /// The variance of each member's strength, from how the results really scatter. Lopsided
+    /// results hardly scatter, so with any of those it is at least what independent wins and losses
+    /// give.
     pub fn variances(&self, strengths: &[f64]) -> Vec<f64> {
         let inverse = self.inverse_curvature(strengths);
         let scatter =

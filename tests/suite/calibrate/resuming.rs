@@ -48,6 +48,18 @@ fn a_search_that_ran_out_goes_on_to_the_bytes_of_one_that_did_not() {
 }
 
 #[test]
+fn a_looser_tolerance_uses_every_round_that_a_tighter_one_has_played() {
+    let (sandbox, line) = (smooth(), format!("{CALIBRATE} --rungs 4 --json --tolerance"));
+    let games = |tolerance| {
+        sandbox.rungs(&format!("{line} {tolerance}")).exits(0).json()["calibration"]["search"]["games"].as_u64().unwrap()
+    };
+    let (loose, tight) = (games(70), games(30));
+    let rounds = sandbox.path("out/search").read_dir().unwrap().count();
+    assert!(loose < tight / 2 && games(70) == tight, "{loose} and {tight}");
+    assert_eq!(sandbox.path("out/search").read_dir().unwrap().count(), rounds);
+}
+
+#[test]
 fn an_earlier_pass_never_stands_for_a_later_search() {
     let (sandbox, line) = (smooth(), format!("{CALIBRATE} --rungs 4"));
     sandbox.rungs(&format!("{line} --tolerance 60")).exits(0);
