@@ -87,7 +87,9 @@ impl Columns {
             let names = [*row.get(first)?, *row.get(second)?];
             // A header may hold `black`, which is a result too.
             let is_heading = |cell: &&str| RESULTS.contains(&&*plain(cell));
-            let is_game = columns.read_result(word, names).is_ok() && !names.iter().any(is_heading);
+            // A row whose result is ambiguous is a game too, and is refused as one.
+            let has_result = names.contains(word) || columns.read_result(word, names).is_ok();
+            let is_game = has_result && !names.iter().any(is_heading);
             is_game.then_some(columns)
         })
     }

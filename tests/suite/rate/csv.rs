@@ -60,6 +60,7 @@ fn a_doubtful_row_is_refused_at_its_line() {
         .exits(2)
         .says("neither a known header nor a game")
         .says("games:1:1");
+    rate("2,1,1\n3,2,0\n", "").exits(2).says("both a player and a result").says("games:1:1");
     assert_eq!(records("a,b,score\n2,1,1\n", ""), ["2 1-0-0", "1 0-0-1"]);
     rate("a,b,games,wins,score\nx,y,60,60,1.0\n", "").exits(2).says("a table of totals");
     rate("a,b,result,result\nx,y,1,0\n", "").exits(2).says("two columns are headed `result`");
