@@ -2,9 +2,9 @@
 
 import json
 import sys
+import tomllib
 from pathlib import Path
 
-import tomllib
 from jsonschema import Draft7Validator
 
 schema = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
