@@ -55,6 +55,13 @@ pub enum Ending {
     OutOfRange,
 }
 
+impl Ending {
+    /// Whether the goal cannot be met, so that no ladder file is written.
+    pub fn is_unmet(self) -> bool {
+        !matches!(self, Self::Placed | Self::AllowanceSpent | Self::OpeningsSpent)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Note {
     pub code: String,

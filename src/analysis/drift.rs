@@ -103,7 +103,7 @@ impl Trace {
         let counted = tally.games();
         tally.add(record);
         let [one, two] = &record.games;
-        let points = [one.winner.half_points(0), two.winner.half_points(1)];
+        let points = record.half_points();
         let results = format!("{points:?}");
         self.pairs[record.pairing].push(Mark {
             digest: fingerprint([&*record.opening, &one.moves, &two.moves, &results]),

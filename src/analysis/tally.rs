@@ -110,9 +110,8 @@ impl Tally {
         }
         self.played += 1;
         let [one, two] = &record.games;
-        let has_moves = record.has_moves();
-        self.unchecked += u64::from(!has_moves);
-        self.mirrored += u64::from(has_moves && one.moves == two.moves && one.winner == two.winner);
+        self.unchecked += u64::from(!record.has_moves());
+        self.mirrored += u64::from(record.is_mirrored());
         self.forfeits += u64::from(one.forfeit) + u64::from(two.forfeit);
         self.repeats_running += 1;
         if self.seen.is_new(record) {

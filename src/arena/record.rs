@@ -84,6 +84,17 @@ impl PairRecord {
         self.games.iter().all(|game| !game.moves.is_empty() || game.plies == Some(0))
     }
 
+    /// Whether the two players made the very same moves, each in the other's seat.
+    pub fn is_mirrored(&self) -> bool {
+        let [one, two] = &self.games;
+        self.has_moves() && one.moves == two.moves && one.winner == two.winner
+    }
+
+    /// What player `a` earned in each game.
+    pub fn half_points(&self) -> [usize; 2] {
+        [0, 1].map(|game| self.games[game].winner.half_points(game))
+    }
+
     pub fn has_forfeit(&self) -> bool {
         self.games.iter().any(|game| game.forfeit)
     }

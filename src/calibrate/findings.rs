@@ -34,8 +34,6 @@ pub fn gather(
         }
     };
     let outcome = ending.unwrap_or(Ending::AllowanceSpent);
-    let is_unmet =
-        !matches!(outcome, Ending::Placed | Ending::AllowanceSpent | Ending::OpeningsSpent);
     let last = search.x.len() - 1;
     let span_error = Z95 * curve.gap_error(last, 0);
     let is_span_known = span_error < (curve.gap(last, 0) / 3.0).max(search.steps.safe);
@@ -52,7 +50,7 @@ pub fn gather(
         notes: Vec::new(),
         capacity: match outcome {
             Ending::Flat => Some(1),
-            _ => (is_unmet && is_span_known).then_some(standing.capacity),
+            _ => (outcome.is_unmet() && is_span_known).then_some(standing.capacity),
         },
         predicted_error: to_tenths(placement.error()),
         rungs: placement.rungs.iter().map(|&at| point(at)).collect(),

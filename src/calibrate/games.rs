@@ -138,16 +138,9 @@ impl<'a> Games<'a> {
             if !self.seen.entry(players).or_default().is_new(&pair) {
                 repeats += 2;
             } else if !pair.has_forfeit() {
-                record.add(
-                    players,
-                    (0..2).map(|game| pair.games[game].winner.half_points(game)).sum(),
-                );
+                record.add(players, pair.half_points().iter().sum());
                 if players[0] < self.source.settings.len() {
-                    record.compare(
-                        pair.has_moves()
-                            && pair.games[0].moves == pair.games[1].moves
-                            && pair.games[0].winner == pair.games[1].winner,
-                    );
+                    record.compare(pair.is_mirrored());
                 }
             }
         }

@@ -62,8 +62,6 @@ pub(crate) struct Calibrated {
     pub calibration: Calibration,
     pub confirmation: Option<Run>,
     pub folder: PathBuf,
-    /// Whether the new ladder file was written.
-    pub is_written: bool,
 }
 
 impl Order {
@@ -80,12 +78,8 @@ impl Order {
         let mut games = Games::new(&self.source, catalog, options, site.search_path(), observe);
         let (standing, mut calibration) = self.play_rounds(&mut search, &mut games, observe)?;
 
-        let is_written = matches!(
-            calibration.outcome,
-            Ending::Placed | Ending::AllowanceSpent | Ending::OpeningsSpent
-        );
         let mut contest = None;
-        if is_written {
+        if !calibration.outcome.is_unmet() {
             let remark = explain::remark(&calibration);
             let anchor = self.source.anchor.as_ref().map(|_| calibration.rungs[0].elo);
             let draft = Draft { rungs: &standing.placement.rungs, anchor, remark: &remark };
@@ -96,7 +90,7 @@ impl Order {
         calibration.confirmation_id = contest.as_ref().map(|contest| contest.plan.declaration.id());
         site.close(&calibration, observe)?;
         let Some(contest) = contest else {
-            return Ok(Calibrated { calibration, confirmation: None, folder, is_written });
+            return Ok(Calibrated { calibration, confirmation: None, folder });
         };
 
         observe(Stage::Confirming);
@@ -106,7 +100,7 @@ impl Order {
         calibration.confirmation = Some(cost);
         calibration.notes.extend(explain::shared_games(repeats));
         site::update(&folder, &calibration)?;
-        Ok(Calibrated { calibration, confirmation: Some(run), folder, is_written })
+        Ok(Calibrated { calibration, confirmation: Some(run), folder })
     }
 
     /// A search with no games yet. Targets that the bar rules out are refused.

@@ -12,7 +12,7 @@ use super::progress::Progress;
 use super::report::CiFiles;
 use super::running::Running;
 use super::{Output, Status, count, report};
-use crate::analysis::calibration::{Calibration, Ending, Point};
+use crate::analysis::calibration::{Calibration, Point};
 use crate::arena::Catalog;
 use crate::calibrate::{Allowance, Calibrated, Goal, Order, Stage, TOLERANCE};
 use crate::commands::Event;
@@ -92,7 +92,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
                 drift: None,
                 late_bar: None,
             })?,
-            None if calibrated.is_written => {
+            None if !calibrated.calibration.outcome.is_unmet() => {
                 arguments.ci.write_no_results(&calibrated.calibration.explanation)?
             }
             None => arguments.ci.write_failure(&calibrated.calibration.explanation)?,
@@ -126,12 +126,10 @@ fn present(
     progress: &Progress,
     output: Output,
 ) -> Result<Status> {
-    let Calibrated { calibration, confirmation, folder, is_written } = calibrated;
+    let Calibrated { calibration, confirmation, folder } = calibrated;
     let new = order.write.display();
-    let unconfirmed = match calibration.outcome {
-        Ending::AllowanceSpent | Ending::OpeningsSpent => Verdict::Inconclusive,
-        _ => Verdict::Fail,
-    };
+    let is_unmet = calibration.outcome.is_unmet();
+    let unconfirmed = if is_unmet { Verdict::Fail } else { Verdict::Inconclusive };
     let (mut json, last) = match confirmation {
         Some(run) => (
             json!(run.summary),
@@ -143,7 +141,7 @@ fn present(
         ),
         None => (
             json!({ "format": 1, "verdict": unconfirmed, "players": [], "pairings": [], "warnings": [] }),
-            if *is_written {
+            if !is_unmet {
                 format!("INCONCLUSIVE: {new} is not calibrated yet.")
             } else if order.write.exists() {
                 format!("FAIL: the goal cannot be met. {new} is left as it was before.")
