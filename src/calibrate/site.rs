@@ -31,7 +31,8 @@ struct Charter {
     declaration: Declaration,
     dial: String,
     goal: String,
-    /// The digests of the ladder files that this calibration has written, and so may replace.
+    /// The digests of the ladder files that this calibration has written or adopted, and so may
+    /// replace.
     written: Vec<String>,
 }
 
@@ -58,6 +59,18 @@ impl Charter {
             .filter(|(_, was, now)| was != now)
             .map(|(what, was, now)| format!("{what} was {was}, now {now}"));
         own.chain(self.declaration.differences(&stored.declaration)).collect()
+    }
+
+    /// Takes the `ladder` file for its own, if it is just as a calibration beside `folder` wrote it.
+    fn adopt(&mut self, ladder: &Path, folder: &Path) {
+        let Ok(digest) = file::digest(ladder) else { return };
+        let siblings = folder.parent().and_then(|parent| parent.read_dir().ok());
+        let mut charters = (siblings.into_iter().flatten().flatten())
+            .filter_map(|entry| Self::read(&entry.path()).ok().flatten());
+        if !self.written.contains(&digest) && charters.any(|other| other.written.contains(&digest))
+        {
+            self.written.push(digest);
+        }
     }
 
     /// Refuses to overwrite a file of the user's.
@@ -95,6 +108,9 @@ impl Site {
         let stored = Charter::read(&path)
             .or_else(|error| if options.fresh { Ok(None) } else { Err(error) })?;
         charter.written = stored.iter().flat_map(|stored| stored.written.clone()).collect();
+        if options.out.is_none() {
+            charter.adopt(&order.write, &path);
+        }
         charter.check_may_write(order)?;
         draft_beside(&order.write)?;
         let ends = Draft { rungs: &[0, source.settings.len() - 1], anchor: None, remark: "" };

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use super::contest::{self, Contest, Terms};
 use super::players::{Field, Role};
-use super::section::Section;
+use super::section::{self, Section};
 use super::{Flags, Pairing, bar, baseline, ladder, sprt};
 use crate::arena::Catalog;
 use crate::error::{Error, Result};
-use crate::text::file;
+use crate::stats::standard::Standard;
 
 impl Contest {
     pub fn check_from(flags: &Flags, catalog: &Catalog) -> Result<Self> {
@@ -16,14 +16,12 @@ impl Contest {
     }
 
     pub fn load_check(path: &Path, catalog: &Catalog) -> Result<Self> {
-        let text = file::read(path, file::SETTINGS_MIB)?;
-        let contest = Section::from_toml(&text).and_then(|top| read(&top, path, catalog));
-        contest.map_err(|error| error.within(path.display(), &text))
+        section::read(&section::load(path)?, path, |top| read(top, path, catalog))
     }
 
     /// The ladder at `path`, with each rung against itself as the `KEY=VALUE` words change it.
     pub fn load_ladder_check(path: &Path, words: &[String], catalog: &Catalog) -> Result<Self> {
-        let text = file::read(path, file::SETTINGS_MIB)?;
+        let text = section::load(path)?;
         let in_file = |error: Error| error.within(path.display(), &text);
         let top = &Section::from_toml(&text).map_err(in_file)?;
         let help = "leave --baseline out: the second [[engine]] is the baseline";
@@ -62,5 +60,6 @@ fn pair_off(top: &Section, path: &Path, field: Field) -> Result<Contest> {
     }
     let half = field.players.len() / 2;
     let pairings = (0..half).map(|a| Pairing::new(a, half + a)).collect();
-    Contest::read_with(top, path, field, Terms { pairings, bar: None, max_games }, Some(sprt))
+    let terms = Terms { pairings, standard: Some(Standard::Sprt(sprt)), max_games };
+    Contest::read(top, path, field, terms)
 }

@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use super::players::{Field, Role};
 use super::section::Section;
-use super::{Book, Declaration, Order, Pairing, Plan, book};
-use crate::arena::{Adjudication, Arena, Draw, Resign};
+use super::{Book, Declaration, Order, Pairing, Plan, adjudication, bar, book};
+use crate::arena::Arena;
 use crate::error::{Error, Result};
-use crate::stats::bar::Bar;
-use crate::stats::sprt::Sprt;
+use crate::stats::standard::Standard;
 
 /// The newest format of ladder and match files that this release reads.
 const FORMAT: u64 = 1;
@@ -40,7 +39,8 @@ pub struct Contest {
 /// What sets a ladder or a match apart.
 pub(super) struct Terms {
     pub pairings: Vec<Pairing>,
-    pub bar: Option<Bar>,
+    /// A match has none.
+    pub standard: Option<Standard>,
     pub max_games: u64,
 }
 
@@ -91,24 +91,17 @@ pub(super) fn folder_of(path: &Path) -> &Path {
 impl Contest {
     /// Reads the rest of the file at `path`, once its players are in `field`.
     pub(super) fn read(top: &Section, path: &Path, field: Field, terms: Terms) -> Result<Self> {
-        Self::read_with(top, path, field, terms, None)
-    }
-
-    /// The same, with the `sprt` that a check has in place of a bar.
-    pub(super) fn read_with(
-        top: &Section,
-        path: &Path,
-        field: Field,
-        terms: Terms,
-        sprt: Option<Sprt>,
-    ) -> Result<Self> {
         let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let name = top.name("name")?.unwrap_or_else(stem);
         // Books are often sorted, which would mislead a test that may stop early.
-        let order =
-            if terms.bar.is_some() || sprt.is_some() { Order::Random } else { Order::Sequential };
+        let order = if terms.standard.is_some() { Order::Random } else { Order::Sequential };
         let (openings, book) =
             book::read(&top.table("openings")?, order, folder_of(path), &*field.arena)?;
+        let (bar, sprt) = match terms.standard {
+            Some(Standard::Bar(bar)) => (Some(bar), None),
+            Some(Standard::Sprt(sprt)) => (None, Some(sprt)),
+            None => (None, None),
+        };
         let declaration = Declaration {
             game: field.game.to_owned(),
             driver: field.driver.map(|(spec, _)| spec),
@@ -116,10 +109,10 @@ impl Contest {
             rules: field.rules,
             seed: top.count("seed", 0..=u64::MAX)?.unwrap_or(1),
             openings,
-            adjudication: read_adjudication(&top.table("adjudication")?)?,
+            adjudication: adjudication::read(&top.table("adjudication")?)?,
             players: field.players,
             pairings: terms.pairings,
-            bar: terms.bar,
+            bar,
             sprt,
         };
         Ok(Self {
@@ -135,37 +128,15 @@ impl Contest {
             folder: path::absolute(Path::new(".").join(folder_of(path))).unwrap_or_default(),
         })
     }
-}
 
-fn read_adjudication(section: &Section) -> Result<Adjudication> {
-    section.allow(&["resign", "draw", "max_moves"])?;
-    let moves = |table: &Section, key, least| -> Result<Option<u32>> {
-        Ok(table.count(key, least..=50_000)?.map(|moves| moves as u32))
-    };
-    let rule = |key, keys: &[&str], least_score| -> Result<Option<(Section, i32, u32)>> {
-        let table = section.table(key)?;
-        table.allow(keys)?;
-        match table.count("score", least_score..=1_000_000)?.zip(moves(&table, "movecount", 1)?) {
-            Some((score, movecount)) => Ok(Some((table, score as i32, movecount))),
-            None if section.has(key) => {
-                let error = Error::input(format!("`{key}` needs a `score` and a `movecount`"));
-                Err(section
-                    .blame(key, error.help("the score must hold for that many moves running")))
-            }
-            None => Ok(None),
+    /// Changes the cap on the games of a pairing to the one that `flag` gave.
+    pub fn set_max_games(&mut self, flag: &str, games: u64) -> Result<()> {
+        if self.plan.declaration.bar.is_some_and(|bar| bar.is_observed()) {
+            return Err(Error::input(format!("{flag} does not apply to the observed rule"))
+                .help("its number of games is part of the bar: change `games` in the file"));
         }
-    };
-    let mut adjudication =
-        Adjudication { max_moves: moves(section, "max_moves", 1)?, ..Default::default() };
-    if let Some((table, score, movecount)) = rule("resign", &["score", "movecount", "twosided"], 1)?
-    {
-        let twosided = table.flag("twosided")?.unwrap_or(false);
-        adjudication.resign = Some(Resign { score, movecount, twosided });
+        let games = crate::game::read_count(flag, &games.into(), 2..=bar::MAX_GAMES)?;
+        self.plan.max_games = bar::whole_pairs(flag, games)?;
+        Ok(())
     }
-    if let Some((table, score, movecount)) = rule("draw", &["score", "movecount", "movenumber"], 0)?
-    {
-        let movenumber = moves(&table, "movenumber", 0)?.unwrap_or(0);
-        adjudication.draw = Some(Draw { score, movecount, movenumber });
-    }
-    Ok(adjudication)
 }

@@ -149,6 +149,11 @@ impl Declaration {
         self.programs(pairing).contains(&false)
     }
 
+    /// Whether any games are played by code in the executable.
+    pub fn has_any_bot(&self) -> bool {
+        (0..self.pairings.len()).any(|pairing| self.has_bot(pairing))
+    }
+
     /// The names of players `a` and `b` of a pairing.
     pub fn names(&self, pairing: usize) -> [&str; 2] {
         self.pairings[pairing].seated(0).map(|player| self.players[player].name.as_str())

@@ -31,9 +31,7 @@ impl EngineSpec {
     ) -> Result<(Self, Program)> {
         let (mut spec, program) = reader.read(section)?;
         let protocols = Protocol::of(family);
-        let (protocol, _) = section.lend(reader.folder, "protocol", |keys| {
-            keys.choice("protocol", protocols[0].0, protocols)
-        })?;
+        let protocol = section.choice("protocol", protocols[0].0, protocols)?;
         let options = section.table(OPTIONS)?.as_words()?;
         let inputs = options.iter().filter(|(name, _)| !name.to_lowercase().contains("log"));
         let values = inputs.map(|(_, value)| value.as_str()).collect();

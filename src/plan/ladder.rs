@@ -5,11 +5,11 @@ use std::path::Path;
 
 use super::contest::{self, Contest, Terms};
 use super::players::{Field, Role};
-use super::section::Section;
+use super::section::{self, Section};
 use super::{Pairing, bar, sprt};
 use crate::arena::Catalog;
 use crate::error::{Error, Result};
-use crate::text::file;
+use crate::stats::standard::Standard;
 
 const MAX_RUNGS: usize = 200;
 
@@ -41,15 +41,14 @@ impl Ladder {
 
     /// Reads a ladder of a game in `catalog`.
     pub fn load_with(path: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
-        Self::parse(&file::read(path.as_ref(), file::SETTINGS_MIB)?, path, catalog)
+        Self::parse(&section::load(path.as_ref())?, path, catalog)
     }
 
     /// Reads `text` as if it were the file at `path`, which need not exist. The path gives the
     /// default name, and the folder that other files are found from.
     pub fn parse(text: &str, path: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
         let path = path.as_ref();
-        let ladder = Section::from_toml(text).and_then(|top| read(&top, path, catalog));
-        ladder.map_err(|error| error.within(path.display(), text))
+        section::read(text, path, |top| read(top, path, catalog))
     }
 
     /// The ladder's name.
@@ -70,7 +69,8 @@ pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladd
     let weights = read_weights(top)?;
     let (bar, max_games) = bar::read(&top.table("bar")?)?;
     let pairings = (1..weights.len()).map(|a| Pairing::new(a, a - 1)).collect();
-    let contest = Contest::read(top, path, field, Terms { pairings, bar: Some(bar), max_games })?;
+    let terms = Terms { pairings, standard: Some(Standard::Bar(bar)), max_games };
+    let contest = Contest::read(top, path, field, terms)?;
     Ok(Ladder { contest, weights })
 }
 

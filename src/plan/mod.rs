@@ -1,5 +1,6 @@
 //! From files and flags to a validated plan. Every error in the user's input is raised here.
 
+mod adjudication;
 mod bar;
 mod baseline;
 mod book;
@@ -10,6 +11,7 @@ mod declaration;
 mod engine;
 mod flags;
 mod ladder;
+mod naming;
 mod players;
 mod program;
 mod schema;
@@ -18,6 +20,7 @@ mod sprt;
 mod starter;
 mod tournament;
 pub(crate) mod typed;
+mod way;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -31,6 +34,7 @@ pub(crate) use flags::Flags;
 pub use ladder::Ladder;
 pub(crate) use schema::schema;
 pub(crate) use starter::starter;
+pub(crate) use way::Way;
 
 use crate::arena::{Arena, Catalog, Driver};
 use crate::error::{Error, Result};

@@ -8,12 +8,12 @@ use super::engine::{self, EngineSpec};
 use super::program::{self, ProgramSpec, Reader};
 use super::section::Section;
 use crate::arena::{Arena, BotInfo, Catalog, DRIVER, Driver, Strength};
-use crate::engine::{Program, Timing};
+use crate::engine::Program;
 use crate::error::{Error, Result};
 use crate::game::{Files, Limits, OPTIONS, Values};
 use crate::search::MAX_DEPTH;
 use crate::stats::elo::RATINGS;
-use crate::text::number::{Shares, chosen_percent, counted};
+use crate::text::number::Shares;
 
 /// The largest budget: days for one move.
 const MAX_NODES: u64 = 1_000_000_000_000;
@@ -191,24 +191,6 @@ impl<'a> Field<'a> {
         self.keys.dedup();
         defaults.allow(&self.keys)
     }
-
-    fn name(&self, player: &PlayerSpec, own: &Section, role: Role) -> Result<String> {
-        let is_free = |name: &String| self.players.iter().all(|player| player.name != *name);
-        let given = own.name("name")?;
-        let may_number = given.is_none() && role == Role::Entrant;
-        let is_usual = match &player.engine {
-            Some(_) => !own.has("cmd"),
-            None => player.bot == self.arena.bots()[0].name,
-        };
-        let labelled = !is_usual || (role == Role::Entrant && self.driver.is_none());
-        let name = given.unwrap_or_else(|| describe(player, own, labelled));
-        let numbered = (2..).map(|number| format!("{name} ({number})")).take_while(|_| may_number);
-        [name.clone()].into_iter().chain(numbered).find(is_free).ok_or_else(|| {
-            let who = if role == Role::Rung { "rungs" } else { "players" };
-            let error = Error::input(format!("two {who} are named `{name}`"));
-            own.blame("name", error.help("give each a `name` of its own"))
-        })
-    }
 }
 
 /// A player's own `bot` or `cmd` outranks a default one.
@@ -221,26 +203,4 @@ fn is_engine(own: &Section, defaults: &Section) -> Result<bool> {
         section.refuse("cmd", "a player is a `bot` or a `cmd`, not both", "remove one")?;
     }
     Ok(section.has("cmd"))
-}
-
-/// The name of a player that was given none. Seeds derive from names, so this wording is fixed.
-fn describe(player: &PlayerSpec, own: &Section, labelled: bool) -> String {
-    let (Strength { limits, random_moves }, engine) = (player.strength, player.engine.as_ref());
-    let program = engine.and_then(|engine| Path::new(&engine.program.cmd).file_stem());
-    let label = program.map_or(player.bot.clone(), |stem| stem.to_string_lossy().into_owned());
-    let parts = [
-        labelled.then(|| label.clone()),
-        limits.nodes.map(|nodes| counted(nodes, "node").replace(',', "")),
-        limits.depth.map(|depth| format!("depth {depth}")),
-        engine.and_then(|engine| engine.timing).map(|timing| match timing {
-            Timing::Movetime { time, .. } => format!("{time} ms"),
-            Timing::Clock { control, .. } => format!("tc {control}"),
-        }),
-        (random_moves > 0.0).then(|| format!("{} random", chosen_percent(random_moves))),
-    ];
-    let options = own.table(OPTIONS).and_then(|options| options.as_words()).unwrap_or_default();
-    let options = options.into_iter().map(|(name, value)| format!("{name}={value}"));
-    let parts: Vec<String> = parts.into_iter().flatten().chain(options).collect();
-    let name = if parts.is_empty() { label } else { parts.join(" ") };
-    name.replace(char::is_control, " ")
 }

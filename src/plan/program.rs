@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Plan;
 use super::section::Section;
-use super::{Declaration, Plan};
 use crate::engine::Program;
 use crate::error::{Error, Result};
 use crate::text::file;
@@ -37,13 +37,6 @@ impl ProgramSpec {
         let dir = Program::working_dir(&self.dir, &folder).map_err(|error| blame("dir", error))?;
         let path = Program::find(&self.cmd, &folder, &dir).map_err(|error| blame("cmd", error))?;
         Ok(Program::new(path, self.args.clone(), dir))
-    }
-}
-
-impl Declaration {
-    /// Whether any games are played by code in the executable.
-    pub fn has_any_bot(&self) -> bool {
-        (0..self.pairings.len()).any(|pairing| self.has_bot(pairing))
     }
 }
 

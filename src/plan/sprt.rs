@@ -14,8 +14,7 @@ pub fn read(section: &Section) -> Result<(Sprt, u64)> {
     section.allow(&["elo0", "elo1", "model", "alpha", "beta", "max_games", "max_forfeits"])?;
     let usual = Sprt::default();
     let models = Model::ALL.map(|model| (model.name(), model));
-    let (model, _) = section
-        .lend("".as_ref(), "model", |keys| keys.choice("model", usual.model.name(), &models))?;
+    let model = section.choice("model", usual.model.name(), &models)?;
     let sprt = Sprt {
         elo0: section.number("elo0", HYPOTHESES)?.unwrap_or(usual.elo0),
         elo1: section.number("elo1", HYPOTHESES)?.unwrap_or(usual.elo1),

@@ -1,7 +1,8 @@
 //! Paths on the command line, made ready to stand in a ladder file.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 
+use super::Way;
 use crate::error::{Error, Result};
 use crate::text::number::parse_count;
 
@@ -63,9 +64,5 @@ impl Paths<'_> {
 
 /// The way from `start` to `path`, which both start at the current folder.
 fn from(start: &Path, path: impl AsRef<Path>) -> String {
-    let [here, start] =
-        [Path::new(""), start].map(|to| Path::new(".").join(to).canonicalize().ok());
-    let back = here.zip(start).and_then(|(here, start)| pathdiff::diff_paths(here, start));
-    let way: PathBuf = back.unwrap_or_default().join(path).components().collect();
-    way.to_string_lossy().into_owned()
+    Way::between(start, Path::new("")).unwrap_or_default().lead_to(path)
 }

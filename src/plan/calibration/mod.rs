@@ -1,7 +1,10 @@
 //! A ladder file as the start of a calibration: its two ends, and the settings between them.
 
 mod dial;
+mod ends;
+mod keys;
 mod lattice;
+mod names;
 mod paths;
 mod rewrite;
 
@@ -11,12 +14,12 @@ pub use dial::Dial;
 pub use lattice::Setting;
 pub use rewrite::Draft;
 
-use super::section::Section;
+use self::ends::Rungs;
+use super::section::{self, Section};
 use super::{Contest, Declaration, Ladder, Openings, Order, Pairing, Plan, PlayerSpec};
 use crate::arena::Catalog;
 use crate::error::{Error, Result};
 use crate::stats::bar::Bar;
-use crate::text::file;
 
 /// What the command line adds to the file.
 #[derive(Default)]
@@ -53,105 +56,34 @@ pub struct Source {
 
 impl Source {
     pub fn load(path: &Path, choices: &Choices, catalog: &Catalog) -> Result<Self> {
-        let text = file::read(path, file::SETTINGS_MIB)?;
+        let text = section::load(path)?;
         let mut ladder = Ladder::parse(&text, path, catalog)?;
         if let Some(seed) = choices.seed {
             ladder = ladder.with_seed(seed);
         }
-        Self::read(path, &text, ladder.contest, choices)
-            .map_err(|error| error.within(path.display(), &text))
+        section::read(&text, path, |top| Self::read(top, path, &text, ladder.contest, choices))
     }
 
-    fn read(path: &Path, text: &str, contest: Contest, choices: &Choices) -> Result<Self> {
-        let top = Section::from_toml(text)?;
-        let (tables, Plan { declaration, anchors, .. }) = (top.tables("rung")?, &contest.plan);
-        let players = &declaration.players;
-        let blame = |at: usize, key, message: String, help: &str| {
-            tables[at].blame(key, Error::input(message).help(help))
-        };
-        let (anchored, mut rungs): (Vec<usize>, Vec<usize>) =
-            (0..players.len()).partition(|&at| anchors.contains_key(&players[at].name));
-        if let Some(&second) = anchored.get(1) {
-            return Err(blame(
-                second,
-                "anchor",
-                "a calibration takes one anchor".to_owned(),
-                "remove this one",
-            ));
-        }
-        // An anchor is a rung like the others if it is the same player, and else a yardstick.
-        let is_like = |one: usize, other: usize| {
-            let dial = Dial::choose(choices.dial.as_deref(), [&players[one], &players[other]]);
-            dial.is_ok_and(|dial| are_one_player(&dial, &players[one], &players[other]))
-        };
-        let yardstick = anchored
-            .first()
-            .copied()
-            .filter(|&at| rungs.len() > 1 && !rungs.iter().any(|&rung| is_like(at, rung)));
-        if let Some(at) = yardstick.filter(|_| !choices.has_targets) {
-            let message =
-                format!("the anchor `{}` is another player than the rungs", players[at].name);
-            return Err(blame(
-                at,
-                "anchor",
-                message,
-                "give the ratings that you want with --elo, or remove this rung",
-            ));
-        }
-        rungs.extend(anchored.iter().filter(|_| yardstick.is_none()));
-        rungs.sort_unstable();
-
-        let (first, last) = (rungs[0], rungs[rungs.len() - 1]);
-        let (mut low, high) = (players[first].clone(), &players[last]);
-        low.strength.random_moves =
-            choices.random_moves.unwrap_or(0.0).max(low.strength.random_moves);
-        if low.bot != high.bot {
-            let message = format!(
-                "`{}` and `{}` are different players, so no dial leads from one to the other",
-                low.name, high.name
-            );
-            return Err(blame(
-                first,
-                "bot",
-                message,
-                "give all rungs one bot or engine; `random_moves = 1` makes any of them a random \
-                 mover",
-            ));
-        }
-        let dial = Dial::choose(choices.dial.as_deref(), [&low, high])?;
-        if let Some(&odd) = rungs.iter().find(|&&at| !are_one_player(&dial, &players[at], high)) {
-            let message = format!(
-                "`{}` differs from `{}` in more than `{dial}`",
-                players[odd].name, high.name
-            );
-            return Err(blame(
-                odd,
-                "",
-                message,
-                "a calibration turns one dial: set everything else under [player], for all rungs",
-            ));
-        }
-        let shares = [&low, high].map(|player| player.strength.random_moves);
-        let values = [&low, high].map(|player| dial.get(player).unwrap_or_else(|| 0.into()));
-        let falls = matches!(dial, Dial::Nodes | Dial::Depth | Dial::Movetime)
-            && values[0].as_u64() > values[1].as_u64();
-        if falls || shares[0] < shares[1] {
-            let key = if falls { dial.key() } else { "random_moves" };
-            return Err(blame(
-                last,
-                key,
-                format!("by its `{key}`, the last rung is weaker than the first"),
-                "list the rungs weakest first",
-            ));
-        }
-        let bar = declaration.bar.ok_or_else(|| Error::input("the ladder declares no bar"))?;
-        let settings = lattice::between(&dial, values, shares);
+    fn read(
+        top: &Section,
+        path: &Path,
+        text: &str,
+        contest: Contest,
+        choices: &Choices,
+    ) -> Result<Self> {
+        let plan @ Plan { declaration: Declaration { players, bar, .. }, anchors, .. } =
+            &contest.plan;
+        let bar = bar.ok_or_else(|| Error::input("the ladder declares no bar"))?;
+        let file = Rungs { plan, tables: top.tables("rung")?, choices };
+        let anchored = file.anchored()?;
+        let rungs = file.on_the_dial(anchored)?;
+        let ((dial, settings), first) = (file.dial(&rungs)?, rungs[0]);
         // --random-moves adds settings below the file's lowest rung, and leaves the scale alone.
         let miss =
             |at: &usize| (settings[*at].random_moves - players[first].strength.random_moves).abs();
         let lowest =
             (0..settings.len()).min_by(|one, two| miss(one).total_cmp(&miss(two))).unwrap_or(0);
-        let anchored = anchored.first().copied().filter(|&at| choices.has_targets || at == first);
+        let anchored = anchored.filter(|&at| choices.has_targets || at == first);
         let anchor = anchored.map(|at| Anchor {
             elo: anchors[&players[at].name],
             player: (at != first).then(|| players[at].clone()),
@@ -237,14 +169,4 @@ impl Source {
         let arena = plan.arena(catalog, &self.contest.folder)?.into();
         Ok(Contest { plan, arena, ..self.contest.clone() })
     }
-}
-
-/// Whether two players differ in nothing but the dial, their random moves and their names.
-fn are_one_player(dial: &Dial, one: &PlayerSpec, other: &PlayerSpec) -> bool {
-    let mut turned = PlayerSpec { name: other.name.clone(), ..one.clone() };
-    turned.strength.random_moves = other.strength.random_moves;
-    dial.get(other).filter(|_| dial.get(one).is_some()).is_some_and(|value| {
-        dial.set(&mut turned, &value);
-        turned == *other
-    })
 }

@@ -6,28 +6,25 @@ use std::path::{self, Path};
 use toml_edit::{Item, Table, TableLike, Value};
 
 use super::Source;
-use super::rewrite::{get_mut, put};
-use crate::error::{Error, Result};
+use super::keys::{get_mut, put};
+use crate::error::Result;
+use crate::plan::Way;
 use crate::plan::contest::folder_of;
 
 struct Move<'a> {
     /// The old folder, and the way to it from the new one.
     from: &'a Path,
-    way: &'a Path,
+    way: Way,
     /// The keys of rules and bots that name files.
     file_keys: BTreeSet<&'a str>,
 }
 
 pub fn rebase(top: &mut Table, source: &Source, new_file: &Path) -> Result<()> {
-    let real = |folder: &Path| {
-        Path::new(".").join(folder).canonicalize().map_err(|cause| Error::unusable(folder, &cause))
-    };
-    let (from, to) = (real(&source.contest.folder)?, real(folder_of(new_file))?);
-    if from == to {
+    let (plan, from) = (&source.contest.plan, &source.contest.folder);
+    let way = Way::between(folder_of(new_file), from)?;
+    if way.is_empty() {
         return Ok(());
     }
-    let (plan, way) =
-        (&source.contest.plan, pathdiff::diff_paths(&from, to).unwrap_or_else(|| from.clone()));
     let settings = plan
         .declaration
         .players
@@ -36,8 +33,7 @@ pub fn rebase(top: &mut Table, source: &Source, new_file: &Path) -> Result<()> {
         .chain(&plan.declaration.rules);
     let files = settings
         .filter(|(_, value)| value.as_str().is_some_and(|text| plan.files.contains_key(text)));
-    let moved =
-        Move { from: &from, way: &way, file_keys: files.map(|(key, _)| key.as_str()).collect() };
+    let moved = Move { from, way, file_keys: files.map(|(key, _)| key.as_str()).collect() };
 
     moved.mend(top, "inputs");
     if let Some(openings) = get_mut(top, "openings").and_then(Item::as_table_like_mut) {
@@ -67,14 +63,14 @@ impl Move<'_> {
             self.mend(table, "cmd");
         }
         if !has_usual_dir && get_mut(table, "dir").is_none() {
-            put(table, "dir", self.lead_to(".").into());
+            put(table, "dir", self.way.lead_to(".").into());
         }
     }
 
     /// Mends a path, or a list of them.
     fn mend(&self, table: &mut dyn TableLike, key: &str) {
         let mend = |value: &mut Value| {
-            if let Some(path) = value.as_str().map(|path| self.lead_to(path.trim())) {
+            if let Some(path) = value.as_str().map(|path| self.way.lead_to(path.trim())) {
                 let decor = value.decor().clone();
                 *value = path.into();
                 *value.decor_mut() = decor;
@@ -84,10 +80,5 @@ impl Move<'_> {
             Some(Value::Array(paths)) => paths.iter_mut().for_each(mend),
             path => path.into_iter().for_each(mend),
         }
-    }
-
-    fn lead_to(&self, path: &str) -> String {
-        let whole: path::PathBuf = self.way.join(path).components().collect();
-        whole.to_string_lossy().replace(path::MAIN_SEPARATOR, "/")
     }
 }

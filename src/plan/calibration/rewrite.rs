@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use serde_json::Number;
-use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, Value};
+use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Key, Table, Value};
 use toml_parser::lexer::TokenKind;
 
+use super::keys::{get, put, readable, remove, spelling};
+use super::names::{self, Forebear};
 use super::{Dial, Setting, Source, paths};
 use crate::arena::Catalog;
 use crate::error::{Error, Result};
 use crate::game::OPTIONS;
 use crate::plan::{Contest, Ladder, PlayerSpec};
-use crate::text::number::{grouped, parse_count};
 
 /// How the first line of a calibrated file begins. A new such line replaces it.
 const HEADING: &str = "# Written by `rungs calibrate`";
@@ -84,22 +84,24 @@ impl Source {
         let usual_share = get(top, "player")
             .and_then(Item::as_table_like)
             .is_some_and(|defaults| get(defaults, "random_moves").is_some());
+        let forebear = |(rung, &setting): (usize, &usize)| {
+            let place = names::heir(rung, draft.rungs.len(), old.len())?;
+            let player = &self.contest.plan.declaration.players[self.rungs[place]];
+            let Setting { value, random_moves, .. } = &self.settings[setting];
+            let has_moved = self.dial.get(player).as_ref() != Some(value)
+                || player.strength.random_moves != *random_moves;
+            Some(Forebear { player, place, is_named: get(old[place], "name").is_some(), has_moved })
+        };
+        let forebears: Vec<_> = draft.rungs.iter().enumerate().map(forebear).collect();
         let mut new = ArrayOfTables::new();
-        for (rung, &setting) in draft.rungs.iter().enumerate() {
-            let setting = &self.settings[setting];
-            let heir = heir(rung, draft.rungs.len(), old.len());
-            let mut table = heir.map_or_else(|| blank(strongest), |at| old[at].clone());
-            let was = heir.map(|at| &self.contest.plan.declaration.players[self.rungs[at]]);
-            let has_moved = was.is_none_or(|was| {
-                self.dial.get(was).as_ref() != Some(&setting.value)
-                    || was.strength.random_moves != setting.random_moves
-            });
+        for (rung, name) in names::choose(&forebears, &self.dial).into_iter().enumerate() {
+            let was = forebears[rung].as_ref();
+            let mut table = was.map_or_else(|| blank(strongest), |was| old[was.place].clone());
+            let has_moved = was.is_none_or(|was| was.has_moved);
             if has_moved {
-                self.turn(&mut table, setting, usual_share);
-                if heir.zip(was).is_some_and(|(at, was)| states_value(was, at, &self.dial)) {
-                    remove(&mut table, "name");
-                }
+                self.turn(&mut table, &self.settings[draft.rungs[rung]], usual_share);
             }
+            rename(&mut table, name);
             match draft.anchor {
                 Some(elo) if rung == 0 => put(&mut table, "anchor", (elo.round() as i64).into()),
                 _ if has_moved || draft.anchor.is_some() => remove(&mut table, "anchor"),
@@ -138,29 +140,17 @@ impl Source {
     }
 }
 
-/// Which of the `old` rungs gives its name, weight and comments to one of the `new`. They keep
-/// their order, and the ends stay the ends.
-fn heir(rung: usize, new: usize, old: usize) -> Option<usize> {
-    let scale =
-        |at: usize, from: usize, to: usize| (2 * at * (to - 1) + from - 1) / (2 * (from - 1));
-    if new <= old {
-        Some(scale(rung, new, old))
-    } else {
-        (0..old).find(|&at| scale(at, old, new) == rung)
+/// A new name goes first, where people put it.
+fn rename(rung: &mut Table, name: Option<String>) {
+    match (name, get(rung, "name").and_then(Item::as_str)) {
+        (None, _) => remove(rung, "name"),
+        (Some(name), Some(old)) if name == old => {}
+        (Some(name), _) => {
+            put(rung, "name", name.into());
+            let is_other = |key: &Key| !key.eq_ignore_ascii_case("name");
+            rung.sort_values_by(|one, _, other, _| is_other(one).cmp(&is_other(other)));
+        }
     }
-}
-
-/// Whether the name of the rung at `place` has the value of its dial in it, as "5k" or "depth 3"
-/// has, and so would be false of any other. "Level 3" only counts, if that is its place.
-fn states_value(rung: &PlayerSpec, place: usize, dial: &Dial) -> bool {
-    let Some(value) = dial.get(rung).and_then(|value| value.as_f64()) else { return false };
-    let name = rung.name.to_lowercase().replace([',', '_'], "");
-    let is_value = |word: &str| {
-        word.parse().ok().or(parse_count(word).map(|count| count as f64)) == Some(value)
-    };
-    let numbers = name.split(|c: char| !c.is_ascii_digit() && c != '.');
-    let only_counts = value == (place + 1) as f64 && !name.contains(&dial.key().to_lowercase());
-    !only_counts && name.split([' ', '-', '=']).chain(numbers).any(is_value)
 }
 
 /// The settings of a rung, without what is its alone.
@@ -192,14 +182,6 @@ fn essence(player: &PlayerSpec) -> (PlayerSpec, Vec<String>) {
     (player, digests)
 }
 
-/// A number for TOML. A long whole one gets an underscore before each three digits.
-fn readable(number: &Number) -> Value {
-    let text = number
-        .as_u64()
-        .map_or_else(|| number.to_string(), |count| grouped(count).replace(',', "_"));
-    text.parse().unwrap_or_else(|_| text.into())
-}
-
 /// The comments of `old` that `new` lacks.
 fn lost_comments<'a>(old: &'a str, new: &'a str) -> Vec<&'a str> {
     let comments = |text: &'a str| {
@@ -209,33 +191,4 @@ fn lost_comments<'a>(old: &'a str, new: &'a str) -> Vec<&'a str> {
     };
     let kept = comments(new);
     comments(old).into_iter().filter(|comment| !kept.contains(comment)).collect()
-}
-
-/// How the user spelt `key`, if it is there.
-fn spelling(table: &dyn TableLike, key: &str) -> Option<String> {
-    let spellings = table.iter().map(|(own, _)| own).filter(|own| own.eq_ignore_ascii_case(key));
-    spellings.min_by_key(|own| *own != key).map(String::from)
-}
-
-fn get<'a>(table: &'a dyn TableLike, key: &str) -> Option<&'a Item> {
-    table.get(&spelling(table, key)?)
-}
-
-pub(super) fn get_mut<'a>(table: &'a mut dyn TableLike, key: &str) -> Option<&'a mut Item> {
-    table.get_mut(&spelling(table, key)?)
-}
-
-fn remove(table: &mut Table, key: &str) {
-    spelling(table, key).and_then(|key| table.remove(&key));
-}
-
-/// Sets a key, and keeps any comment beside it.
-pub(super) fn put(table: &mut dyn TableLike, key: &str, mut value: Value) {
-    match get_mut(table, key).and_then(Item::as_value_mut) {
-        Some(old) => {
-            *value.decor_mut() = old.decor().clone();
-            *old = value;
-        }
-        None => drop(table.insert(key, value.into())),
-    }
 }

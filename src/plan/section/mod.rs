@@ -1,11 +1,14 @@
 //! A table of keys and values that remembers where each was written.
 
+mod file;
 mod parse;
 
 use std::ops::Range;
 use std::path::Path;
 
 use serde_json::Value;
+
+pub use file::{load, read};
 
 use crate::error::{Error, Result};
 use crate::game::{Settings, read_count, read_text};
@@ -227,6 +230,11 @@ impl Section {
             let refuse = |help| Error::input(format!("`{key}` cannot be {value}")).help(help);
             range.parse(&text).map_err(refuse)
         })
+    }
+
+    /// The meaning of the word that `key` has, or else of the `usual` one.
+    pub fn choice<T: Copy>(&self, key: &str, usual: &str, words: &[(&str, T)]) -> Result<T> {
+        Ok(self.lend("".as_ref(), key, |keys| keys.choice(key, usual, words))?.0)
     }
 
     /// The table `[key]`, which is empty if it is not there.

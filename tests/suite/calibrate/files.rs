@@ -99,6 +99,43 @@ fn a_name_that_states_the_old_value_goes_with_it() {
 }
 
 #[test]
+fn added_rungs_are_named_as_the_old_ones_are() {
+    let cases = [
+        (["easy", "medium", "hard"], "easy|level 2|medium|level 4|hard"),
+        (["Tier 1", "Tier 2", "Tier 3"], "Tier 1|Tier 2|Tier 3|Tier 4|Tier 5"),
+        (["easy", "level 2", "hard"], "easy|level 2|level 3|level 4|hard"),
+        (["easy", "", "level 4"], "easy|level 2|level 3|N nodes|level 4"),
+        (["100 nodes", "", ""], "N nodes|N nodes|N nodes|N nodes|N nodes"),
+    ];
+    for (names, expected) in cases {
+        let sandbox = smooth();
+        let rung = |(name, nodes): (&str, u32)| match name {
+            "" => format!("[[rung]]\nnodes = {nodes}\n"),
+            _ => format!("[[rung]]\nname = \"{name}\"\nnodes = {nodes}\n"),
+        };
+        let rungs = String::from_iter(names.into_iter().zip([100, 1000, 10_000]).map(rung));
+        sandbox.edit("ladder.toml", "[[rung]]\nnodes = 100\n[[rung]]\nnodes = 10_000\n", &rungs);
+        let ran = sandbox.rungs(&format!("{CALIBRATE} --rungs 5 --tolerance 80 --json")).exits(0);
+        let players = ran.json()["players"].as_array().unwrap().clone();
+        let name = |player: &serde_json::Value| {
+            player["name"].as_str().unwrap().replace(&format!("{} n", player["nodes"]), "N n")
+        };
+        assert_eq!(players.iter().map(name).collect::<Vec<_>>().join("|"), expected);
+        assert!(!sandbox.read("new.toml").contains("0\nname"), "a name comes first");
+    }
+}
+
+#[test]
+fn another_goal_replaces_a_calibrated_file_unless_it_was_edited() {
+    let (sandbox, line) = (smooth(), "calibrate ladder.toml --write new.toml --tolerance 80");
+    sandbox.rungs(&format!("{line} --rungs 3")).exits(0);
+    sandbox.rungs(&format!("{line} --rungs 2")).exits(0);
+    assert_eq!(sandbox.read("new.toml").matches("[[rung]]").count(), 2);
+    sandbox.edit("new.toml", "[bar]", "# mine\n[bar]");
+    sandbox.rungs(&format!("{line} --rungs 4")).exits(2).says("exists already");
+}
+
+#[test]
 fn a_file_of_the_users_is_replaced_only_when_asked() {
     let (sandbox, line) = (smooth(), format!("{CALIBRATE} --rungs 3 --tolerance 80"));
     sandbox.write("new.toml", "precious");
