@@ -11,12 +11,19 @@ pub struct Allowance {
     pub nodes: Option<u64>,
 }
 
+/// A round that the allowance has room for.
+pub struct Allotted {
+    pub schedule: Schedule,
+    /// Whether it has fewer games than the search wanted, and so is the last.
+    pub is_cut: bool,
+}
+
 impl Allowance {
-    /// As [`Allowance::trim`], before any game has shown what one costs.
-    pub(super) fn trim_first(self, schedule: &mut Schedule) -> Result<bool> {
-        let (least, wanted) = (2 * schedule.len() as u64, games(schedule));
+    /// As [`Allowance::next`], before any game has shown what one costs.
+    pub(super) fn first(self, mut schedule: Schedule) -> Result<Allotted> {
+        let (least, wanted) = (2 * schedule.len() as u64, games(&schedule));
         let Some(allowed) = self.games.filter(|&allowed| allowed < wanted) else {
-            return Ok(false);
+            return Ok(Allotted { schedule, is_cut: false });
         };
         if allowed < least {
             return Err(Error::input(format!(
@@ -28,16 +35,16 @@ impl Allowance {
         schedule
             .values_mut()
             .for_each(|pairs| *pairs = 1 + (*pairs - 1) * (allowed - least) / (wanted - least));
-        Ok(true)
+        Ok(Allotted { schedule, is_cut: true })
     }
 
-    /// Cuts a round down to what is left, and says whether it had to.
-    pub(super) fn trim(
+    /// Cuts a round down to what is left.
+    pub(super) fn next(
         self,
-        schedule: &mut Schedule,
+        mut schedule: Schedule,
         spent: Cost,
         record: &Record,
-    ) -> Result<bool> {
+    ) -> Result<Allotted> {
         if self.nodes.is_some() && spent.nodes == 0 {
             return Err(Error::input(
                 "the players have no budget in nodes and report none, so --max-nodes cannot be \
@@ -53,7 +60,7 @@ impl Allowance {
         let share = |allowed: Option<u64>, spent, wanted: f64| {
             allowed.map_or(1.0, |allowed| allowed.saturating_sub(spent) as f64 / wanted.max(1.0))
         };
-        let share = share(self.games, spent.games, games(schedule) as f64).min(share(
+        let share = share(self.games, spent.games, games(&schedule) as f64).min(share(
             self.nodes,
             spent.nodes,
             nodes,
@@ -62,6 +69,6 @@ impl Allowance {
             schedule.values_mut().for_each(|pairs| *pairs = (*pairs as f64 * share) as u64);
             schedule.retain(|_, pairs| *pairs > 0);
         }
-        Ok(share < 1.0)
+        Ok(Allotted { schedule, is_cut: share < 1.0 })
     }
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::search::{self, Record, Schedule};
 use super::{Observer, Stage};
-use crate::analysis::Seen;
 use crate::analysis::calibration::Cost;
+use crate::analysis::{Seen, Tally};
 use crate::arena::{Catalog, GameRecord, PairRecord};
 use crate::commands::{self, RunOptions};
 use crate::error::{Error, ErrorKind, Result};
@@ -45,6 +45,12 @@ fn nodes(game: &GameRecord, seat: usize, player: &PlayerSpec) -> Option<u64> {
         .limits
         .nodes
         .map(|budget| budget.saturating_mul(moves)))
+}
+
+pub enum Novelty {
+    Fresh,
+    /// The round mostly repeated earlier games.
+    Stale,
 }
 
 pub struct Games<'a> {
@@ -97,14 +103,13 @@ impl<'a> Games<'a> {
         stored.is_ok_and(|tallies| tallies.iter().all(|tally| tally.end.is_some()))
     }
 
-    /// Plays a round, or finds it played, and adds it to the record. Returns whether it mostly
-    /// repeated earlier games.
+    /// Plays a round, or finds it played, and adds it to the record.
     pub fn play(
         &mut self,
         number: usize,
         schedule: &Schedule,
         record: &mut Record,
-    ) -> Result<bool> {
+    ) -> Result<Novelty> {
         let (observe, matches) = (self.observe, Vec::from_iter(schedule.clone()));
         let (contest, path) = self.round(number, schedule)?;
         let options = RunOptions {
@@ -145,7 +150,7 @@ impl<'a> Games<'a> {
             }
         }
         self.check_forfeits()?;
-        Ok(4 * repeats >= 3 * search::games(schedule))
+        Ok(if 4 * repeats >= 3 * search::games(schedule) { Novelty::Stale } else { Novelty::Fresh })
     }
 
     fn check_forfeits(&self) -> Result<()> {
@@ -173,12 +178,14 @@ impl<'a> Games<'a> {
     /// played.
     pub fn audit(&self, folder: &Path, rungs: &[usize]) -> Result<(Cost, u64)> {
         let manifest = Manifest::read(folder)?;
-        let (tallies, mut cost, mut repeats) =
-            (commands::fold(folder, &manifest)?, Cost::default(), 0);
+        let (mut tallies, mut cost, mut repeats) =
+            (Tally::for_plan(&manifest.plan), Cost::default(), 0);
         let mut seen = self.seen.clone();
         for pair in journal::Reader::open(folder, &manifest)? {
             let pair = pair?;
-            if pair.pair < tallies[pair.pairing].played {
+            let tally = &mut tallies[pair.pairing];
+            tally.add(&pair);
+            if pair.pair < tally.played {
                 charge(&mut cost, &manifest, &pair);
                 let players = [rungs[pair.pairing + 1], rungs[pair.pairing]];
                 repeats += 2 * u64::from(!seen.entry(players).or_default().is_new(&pair));

@@ -15,7 +15,8 @@ use std::path::{Path, PathBuf};
 pub(crate) use allowance::Allowance;
 pub(crate) use search::{Goal, TOLERANCE};
 
-use self::games::Games;
+use self::allowance::Allotted;
+use self::games::{Games, Novelty};
 use self::search::{Search, Standing, Steps};
 use self::site::Site;
 use crate::analysis::calibration::{Calibration, Ending};
@@ -23,6 +24,7 @@ use crate::arena::Catalog;
 use crate::commands::{Event, Run, RunOptions};
 use crate::error::{Error, Result};
 use crate::plan::calibration::{Draft, Source};
+use crate::stats::bar::Bar;
 use crate::stats::elo::to_score;
 use crate::text::number::{chosen_percent, percent};
 
@@ -62,6 +64,11 @@ pub(crate) struct Calibrated {
     pub calibration: Calibration,
     pub confirmation: Option<Run>,
     pub folder: PathBuf,
+}
+
+enum Next {
+    Play(Allotted),
+    End(Ending),
 }
 
 impl Order {
@@ -108,30 +115,7 @@ impl Order {
         let Source { bar, settings, anchor, .. } = &self.source;
         let (steps, mut goal) = (Steps::new(bar.score, bar.max_score), self.goal.clone());
         if let Goal::Targets(targets) = &mut goal {
-            if let Some(step) = targets
-                .windows(2)
-                .find(|step| !(steps.least..steps.most).contains(&(step[1] - step[0])))
-            {
-                let (low, high) = (step[0], step[1]);
-                let (limit, advice) = match bar.max_score.filter(|_| high - low >= steps.most) {
-                    Some(max) => (
-                        format!("ceiling of {}", chosen_percent(max)),
-                        format!("at most {:.0}", steps.most.floor()),
-                    ),
-                    None => (
-                        format!("bar of {}", chosen_percent(bar.score)),
-                        format!("about {:.0} or more", steps.safe),
-                    ),
-                };
-                let score = percent(to_score(high - low));
-                return Err(Error::input(format!(
-                    "a rung at {high} Elo would score {score} against one at {low}, which cannot \
-                     be shown to clear the {limit}"
-                ))
-                .help(format!(
-                    "list the targets from the lowest up, {advice} apart, or change the bar"
-                )));
-            }
+            check_targets(targets, bar, steps)?;
             targets
                 .iter_mut()
                 .for_each(|target| *target -= anchor.as_ref().map_or(0.0, |anchor| anchor.elo));
@@ -153,32 +137,61 @@ impl Order {
         games: &mut Games,
         observe: Observer,
     ) -> Result<(Standing, Calibration)> {
-        let (mut rounds, mut schedule) = (Vec::new(), search.first_round());
-        let mut is_last = self.allowance.trim_first(&mut schedule)?;
+        let (mut rounds, mut round) = (Vec::new(), self.allowance.first(search.first_round())?);
         loop {
-            let is_stale = games.play(rounds.len() + 1, &schedule, &mut search.record)?;
+            let novelty = games.play(rounds.len() + 1, &round.schedule, &mut search.record)?;
             let standing = search.assess();
             rounds.push(findings::round(&self.source, &standing, games.cost));
-            schedule = standing.next.clone();
-            let was_last = is_last;
-            // Games that a tighter tolerance has played cost nothing more.
-            let may_stop =
-                standing.ending.filter(|_| is_stale || !games.has(rounds.len() + 1, &schedule));
-            let ending = if is_stale && !search.record.is_all_one_player() {
-                Some(Ending::OpeningsSpent)
-            } else if may_stop.is_some() {
-                may_stop
-            } else {
-                is_last = self.allowance.trim(&mut schedule, games.cost, &search.record)?;
-                let is_spent =
-                    was_last || schedule.is_empty() || is_last && standing.ending.is_some();
-                is_spent.then_some(standing.ending.unwrap_or(Ending::AllowanceSpent))
+            let next = match novelty {
+                Novelty::Stale if search.record.is_all_one_player() => Next::End(Ending::Flat),
+                Novelty::Stale => Next::End(Ending::OpeningsSpent),
+                Novelty::Fresh => self.next(&round, &standing, rounds.len() + 1, search, games)?,
             };
+            let ending = if let Next::End(ending) = next { Some(ending) } else { None };
             let calibration = findings::gather(self, search, &standing, ending, &rounds);
             observe(Stage::Assessed(&calibration));
-            if ending.is_some() {
-                return Ok((standing, calibration));
+            match next {
+                Next::Play(following) => round = following,
+                Next::End(_) => return Ok((standing, calibration)),
             }
         }
     }
+
+    /// Whether the round of this `number` is to follow the `last`.
+    fn next(
+        &self,
+        last: &Allotted,
+        standing: &Standing,
+        number: usize,
+        search: &Search,
+        games: &Games,
+    ) -> Result<Next> {
+        // A search that may stop goes on through the rounds that a tighter tolerance has played.
+        if let Some(ending) = standing.ending.filter(|_| !games.has(number, &standing.next)) {
+            return Ok(Next::End(ending));
+        }
+        let round = self.allowance.next(standing.next.clone(), games.cost, &search.record)?;
+        let is_spent = last.is_cut || round.schedule.is_empty();
+        Ok(match standing.ending {
+            Some(ending) if is_spent || round.is_cut => Next::End(ending),
+            None if is_spent => Next::End(Ending::AllowanceSpent),
+            _ => Next::Play(round),
+        })
+    }
+}
+
+fn check_targets(targets: &[f64], bar: &Bar, steps: Steps) -> Result<()> {
+    let is_ruled_out = |step: &&[f64]| !(steps.least..steps.most).contains(&(step[1] - step[0]));
+    let Some(&[low, high]) = targets.windows(2).find(is_ruled_out) else { return Ok(()) };
+    let (limit, share, apart) = match bar.max_score.filter(|_| high - low >= steps.most) {
+        Some(max) => ("ceiling", max, format!("at most {:.0}", steps.most.floor())),
+        None => ("bar", bar.score, format!("about {:.0} or more", steps.safe)),
+    };
+    Err(Error::input(format!(
+        "a rung at {high} Elo would score {} against one at {low}, which cannot be shown to clear \
+         the {limit} of {}",
+        percent(to_score(high - low)),
+        chosen_percent(share),
+    ))
+    .help(format!("list the targets from the lowest up, {apart} apart, or change the bar")))
 }
