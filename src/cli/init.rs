@@ -52,7 +52,12 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     let quoted = shlex::try_quote(&names[0]).unwrap_or_default();
     output.print(
         &json!({ "written": names }),
-        format_args!("Wrote {}. Next: rungs run {quoted}", names.join(" and ")),
+        format_args!(
+            "Wrote {}. Edit the rungs to suit, and then:\n  \
+             to check them:       rungs run {quoted}\n  \
+             to space them anew:  rungs calibrate {quoted} --rungs 5 --write NEW.toml",
+            names.join(" and ")
+        ),
     )?;
     Ok(Status::Pass)
 }

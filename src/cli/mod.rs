@@ -9,6 +9,7 @@ mod engine;
 mod init;
 mod merge;
 mod players;
+mod playing;
 mod position;
 mod progress;
 mod rate;
@@ -21,21 +22,16 @@ mod status;
 mod tournament;
 mod work;
 
-use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
-use std::time::Duration;
 
-use clap::builder::TypedValueParser;
 use clap::{Args, Parser, Subcommand};
 
+use self::playing::{Patience, Playing, stop_on_interrupt};
 use self::status::Status;
 use crate::arena::Catalog;
-use crate::commands::RunOptions;
 use crate::error::{Error, Result};
-use crate::runner::MAX_THREADS;
 use crate::text::number::parse_count;
-use crate::watch::Stop;
 
 const EXAMPLES: &str = "Examples:
   rungs init --engine cmd=stockfish
@@ -85,36 +81,6 @@ struct Output {
     quiet: bool,
 }
 
-#[derive(Args)]
-struct Playing {
-    /// How many games to play at once; no result depends on it [default: one a core]
-    #[arg(long, value_name = "N")]
-    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS as i64).map(usize::from))]
-    threads: Option<usize>,
-    #[command(flatten)]
-    patience: Patience,
-}
-
-#[derive(Args)]
-struct Patience {
-    /// How long an engine without a clock may take over a move, or a driver over a game [default:
-    /// 60]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    move_timeout: Option<Duration>,
-    /// How long an engine may take to get ready [default: 10]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    start_timeout: Option<Duration>,
-}
-
-impl Playing {
-    /// From here on, Ctrl-C stops the games.
-    fn options(&self) -> RunOptions {
-        let Patience { move_timeout, start_timeout } = self.patience;
-        let (threads, stop) = (self.threads.and_then(NonZeroUsize::new), stop_on_interrupt());
-        RunOptions { threads, move_timeout, start_timeout, stop, ..RunOptions::default() }
-    }
-}
-
 /// Runs the `rungs` command line on this process's arguments, for the games in `catalog`.
 ///
 /// A program that adds a game or a bot gets every command by returning this from its `main`. It
@@ -154,33 +120,7 @@ pub fn main(catalog: &Catalog) -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-/// A switch that Ctrl-C throws. If a long search holds the run up, the process ends without it,
-/// which is safe: the folder is sound at every moment.
-fn stop_on_interrupt() -> Stop {
-    let stop = Stop::default();
-    let switch = stop.clone();
-    // Without a handler, the signal ends the process at once, which loses nothing either.
-    let _ = ctrlc::set_handler(move || {
-        switch.request();
-        // Jobs on a cluster get up to a minute to be cancelled.
-        for _ in 0..120 {
-            std::thread::sleep(Duration::from_millis(500));
-            if !crate::cluster::slurm::has_jobs() {
-                break;
-            }
-        }
-        console::error(&Error::interrupted());
-        std::process::exit(Status::Interrupted as i32);
-    });
-    stop
-}
-
 /// Reads a count for clap, in the forms that a ladder file takes.
 fn count(text: &str) -> Result<u64, &'static str> {
     parse_count(text).ok_or("give a whole number, such as 6000 or 6k")
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.001..=1e9).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds above 0")
 }

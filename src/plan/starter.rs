@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::Flags;
 use crate::arena::{Catalog, DRIVER};
 use crate::error::Result;
+use crate::text::number::grouped;
 
 /// Budgets that make a ladder of a game's default bot pass, where the usual ones would not.
 const BUDGETS: [(&str, [u64; 3]); 3] =
@@ -36,8 +37,9 @@ pub fn starter(flags: &Flags, catalog: &Catalog) -> Result<String> {
     ];
     let budgets =
         BUDGETS.iter().find(|(name, _)| *name == game).map_or(USUAL_BUDGETS, |known| known.1);
-    let rung =
-        |(name, nodes): (&str, u64)| format!("[[rung]]\nname = \"{name}\"\nnodes = {nodes}\n\n");
+    let rung = |(name, nodes): (&str, u64)| {
+        format!("[[rung]]\nname = \"{name}\"\nnodes = {}\n\n", grouped(nodes).replace(',', "_"))
+    };
     let rungs = String::from_iter(["easy", "medium", "hard"].into_iter().zip(budgets).map(rung));
     Ok(format!(
         "# `rungs run FILE` checks that each level beats the one below.

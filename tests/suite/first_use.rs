@@ -11,7 +11,7 @@ use crate::support::{Sandbox, ladder, source};
 fn a_new_ladder_of_each_game_plays_and_is_never_overwritten() {
     for game in ["xiangqi", "chess", "gomoku", "battleship"] {
         let sandbox = Sandbox::new();
-        sandbox.rungs(&format!("init --game {game}")).exits(0).says("Next: rungs run ladder.toml");
+        sandbox.rungs(&format!("init --game {game}")).exits(0).says("rungs run ladder.toml");
         let json = sandbox.rungs("run ladder.toml --max-games 2 --json").exits(3).json();
         assert_eq!((&json["game"], &json["players"][2]["name"]), (&game.into(), &"hard".into()));
         sandbox.write("ladder.toml", "mine");

@@ -1,28 +1,28 @@
 //! `rungs calibrate`.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
-use std::sync::Mutex;
+mod watcher;
+
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
+use self::watcher::Watcher;
 use super::progress::Progress;
 use super::report::CiFiles;
 use super::running::Running;
 use super::{Output, Status, count, report};
-use crate::analysis::calibration::{Calibration, Point};
+use crate::analysis::Summary;
 use crate::arena::Catalog;
-use crate::calibrate::{Allowance, Calibrated, Goal, Order, Stage, TOLERANCE};
+use crate::calibrate::{Allowance, Calibrated, Goal, Order, TOLERANCE};
 use crate::commands::Event;
 use crate::error::{Error, Result};
 use crate::plan::calibration::{Choices, Source};
 use crate::report::ci::Results;
 use crate::stats::Verdict;
 use crate::stats::elo::RATINGS;
-use crate::text::number::{Shares, counted, grouped, round_up};
-use crate::watch::lock;
+use crate::text::number::Shares;
+use crate::text::wrap;
 
 /// The most rungs that a calibration places.
 const MAX_RUNGS: usize = 100;
@@ -75,13 +75,7 @@ pub struct Arguments {
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     arguments.ci.around(|| {
         let order = order(&arguments, catalog)?;
-        let watcher = Watcher {
-            output,
-            tolerance: order.tolerance,
-            progress: Progress::new(output),
-            round: Mutex::default(),
-            warned: Mutex::default(),
-        };
+        let watcher = Watcher::new(output, order.tolerance);
         let calibrated = order
             .carry_out(&arguments.running.options()?, catalog, &|stage| watcher.observe(stage))?;
         watcher.progress.clear();
@@ -133,11 +127,7 @@ fn present(
     let (mut json, last) = match confirmation {
         Some(run) => (
             json!(run.summary),
-            format!(
-                "Confirmation of {new}, on fresh seeds. It tests the bar alone,\nand stops too \
-                 early to measure the spacing.\n\n{}",
-                run.summary
-            ),
+            format!("{}\n\n{}", introduce(&run.summary, &order.write), run.summary),
         ),
         None => (
             json!({ "format": 1, "verdict": unconfirmed, "players": [], "pairings": [], "warnings": [] }),
@@ -165,77 +155,16 @@ fn present(
     Ok(confirmation.as_ref().map_or(unconfirmed.into(), |run| report::status(&run.summary)))
 }
 
-/// Shows a bar for the round under way, and a line for each that has ended.
-struct Watcher {
-    output: Output,
-    tolerance: f64,
-    progress: Progress,
-    round: Mutex<Option<ProgressBar>>,
-    /// Every round would raise the same warnings, of other players.
-    warned: Mutex<HashSet<&'static str>>,
-}
-
-impl Watcher {
-    fn observe(&self, stage: Stage) {
-        let mut round = lock(&self.round);
-        match stage {
-            Stage::Searching(folder) => {
-                self.output.note(format!("Searching in {}", folder.display()))
-            }
-            Stage::Round { number, games } if !self.output.quiet => {
-                let template = format!("Round {number} [{{bar:24}}] {{pos}}/{{len}} games");
-                let style = ProgressStyle::with_template(&template)
-                    .map(|style| style.progress_chars("=> "));
-                let bar = ProgressBar::new(games).with_finish(indicatif::ProgressFinish::AndClear);
-                *round = style.ok().map(|style| bar.with_style(style));
-            }
-            Stage::InRound(Event::Playing { tallies, .. }) => {
-                round.iter().for_each(|bar| {
-                    bar.set_position(tallies.iter().map(|tally| 2 * tally.played).sum())
-                });
-            }
-            Stage::InRound(Event::Folded { .. }) => round.iter().for_each(|bar| bar.inc(2)),
-            Stage::InRound(Event::Warning(warning)) if !lock(&self.warned).insert(warning.code) => {
-            }
-            Stage::Round { .. }
-            | Stage::InRound(Event::Checking { new_build: false, .. } | Event::Confirmed) => {}
-            Stage::InRound(event) | Stage::InRun(event) => match &*round {
-                Some(bar) => bar.suspend(|| self.progress.observe(event)),
-                None => self.progress.observe(event),
-            },
-            Stage::Assessed(calibration) => {
-                *round = None;
-                self.progress.clear();
-                self.output.note(standing(calibration, self.tolerance));
-            }
-            Stage::Confirming => self.output.note("Confirming on fresh seeds"),
-        }
-    }
-}
-
-/// A round's lines: how far the search has to go, and the curve at the rungs that it gives.
-fn standing(calibration: &Calibration, tolerance: f64) -> String {
-    let (games, error) = (calibration.search.games, calibration.predicted_error);
-    let mut text = format!(
-        "Round {}: {}, predicted error {error:.0} Elo",
-        calibration.rounds.len(),
-        counted(games, "game")
-    );
-    // Only a search that goes on has no explanation. The first errors are mostly the prior's.
-    if calibration.explanation.is_empty() && error > tolerance {
-        let more = games as f64 * ((error / tolerance).powi(2) - 1.0);
-        text += &format!("; --tolerance {tolerance} needs");
-        text += &if games < 300 {
-            " more".to_owned()
-        } else {
-            format!(" roughly {} more", grouped(round_up(more as u64 + 1)))
-        };
-    }
-    let rung = |rung: &Point| format!("{}: {:.0}", rung.label, rung.elo.round() + 0.0);
-    format!(
-        "{text}\n  Elo at {}",
-        calibration.rungs.iter().map(rung).collect::<Vec<_>>().join("; ")
-    )
+/// What leads from the numbered rungs to the confirmation, which calls them by name.
+fn introduce(confirmation: &Summary, ladder: &Path) -> String {
+    let names: Vec<String> =
+        confirmation.players.iter().map(|rung| format!("`{}`", rung.name)).collect();
+    wrap(&format!(
+        "{} calls the rungs {}. Its confirmation, on fresh seeds, tests the bar alone, and stops \
+         too early to measure the spacing.",
+        ladder.display(),
+        names.join(", "),
+    ))
 }
 
 fn rating(text: &str) -> Result<f64, &'static str> {

@@ -1,0 +1,69 @@
+//! The flags of every command that plays, and what Ctrl-C does to it.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use clap::Args;
+use clap::builder::TypedValueParser;
+
+use super::{Status, console};
+use crate::commands::RunOptions;
+use crate::error::Error;
+use crate::runner::MAX_THREADS;
+use crate::watch::Stop;
+
+#[derive(Args)]
+pub struct Playing {
+    /// How many games to play at once; no result depends on it [default: one a core]
+    #[arg(long, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS as i64).map(usize::from))]
+    pub threads: Option<usize>,
+    #[command(flatten)]
+    pub patience: Patience,
+}
+
+#[derive(Args)]
+pub struct Patience {
+    /// How long an engine without a clock may take over a move, or a driver over a game [default:
+    /// 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub move_timeout: Option<Duration>,
+    /// How long an engine may take to get ready [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub start_timeout: Option<Duration>,
+}
+
+impl Playing {
+    /// From here on, Ctrl-C stops the games.
+    pub fn options(&self) -> RunOptions {
+        let Patience { move_timeout, start_timeout } = self.patience;
+        let (threads, stop) = (self.threads.and_then(NonZeroUsize::new), stop_on_interrupt());
+        RunOptions { threads, move_timeout, start_timeout, stop, ..RunOptions::default() }
+    }
+}
+
+/// A switch that Ctrl-C throws. If a long search holds the run up, the process ends without it,
+/// which is safe: the folder is sound at every moment.
+pub fn stop_on_interrupt() -> Stop {
+    let stop = Stop::default();
+    let switch = stop.clone();
+    // Without a handler, the signal ends the process at once, which loses nothing either.
+    let _ = ctrlc::set_handler(move || {
+        switch.request();
+        // Jobs on a cluster get up to a minute to be cancelled.
+        for _ in 0..120 {
+            std::thread::sleep(Duration::from_millis(500));
+            if !crate::cluster::slurm::has_jobs() {
+                break;
+            }
+        }
+        console::error(&Error::interrupted());
+        std::process::exit(Status::Interrupted as i32);
+    });
+    stop
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=1e9).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds above 0")
+}
