@@ -1,28 +1,10 @@
-//! Which encoding a file is in, and telling the user when that is a guess.
-
-use std::collections::BTreeSet;
-use std::sync::{Mutex, OnceLock, PoisonError};
+//! Which encoding a file is in.
 
 use encoding_rs::{DecoderResult, Encoding, GBK, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-static LISTENER: OnceLock<fn(String)> = OnceLock::new();
-
-/// From now on, `listener` gets a sentence on each file whose encoding has to be guessed. A guess
-/// is about how a file was saved, not about the run, so it is in no output.
+/// Gives way to [`super::notice::listen`].
 pub fn on_guess(listener: fn(String)) {
-    LISTENER.get_or_init(|| listener);
-}
-
-pub(super) fn announce(file: &str, encoding: &'static Encoding) {
-    static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    if let Some(listener) = LISTENER.get()
-        && TOLD.lock().unwrap_or_else(PoisonError::into_inner).insert(file.to_owned())
-    {
-        listener(format!(
-            "{file} is not UTF-8, and was read as {}. If a name looks wrong, save it as UTF-8.",
-            name(encoding),
-        ));
-    }
+    super::notice::listen(move |_, message| listener(message));
 }
 
 pub(super) fn name(encoding: &'static Encoding) -> &'static str {

@@ -6,6 +6,7 @@ pub mod file;
 pub mod json;
 #[cfg(test)]
 pub mod mutate;
+pub mod notice;
 pub mod number;
 pub mod stream;
 

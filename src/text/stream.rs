@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::encoding;
+use super::{encoding, notice};
 use crate::error::{Error, Result};
 
 const BLOCK: u64 = 128 << 10;
@@ -142,7 +142,7 @@ impl Stream {
         if self.decoder.is_none() && (wide.is_some() || !bytes.is_ascii()) {
             let guess = wide.unwrap_or_else(|| encoding::guess(bytes, !more));
             if guess != UTF_8 {
-                encoding::announce(&self.name, guess);
+                notice::guessed_encoding(&self.name, encoding::name(guess));
             }
             self.decoder = Some(guess.new_decoder_without_bom_handling());
         }

@@ -1,0 +1,37 @@
+//! Telling the user what a reader guessed or passed over. A notice is about how a file was saved,
+//! not about the run, so it is in no output.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+type Listener = Box<dyn Fn(&'static str, String) + Send + Sync>;
+
+static LISTENER: OnceLock<Listener> = OnceLock::new();
+
+/// From now on, `listener` gets the code and the sentence of each notice, once.
+pub fn listen(listener: impl Fn(&'static str, String) + Send + Sync + 'static) {
+    LISTENER.get_or_init(|| Box::new(listener));
+}
+
+pub(super) fn guessed_encoding(file: &str, encoding: &str) {
+    let advice = "If a name looks wrong, save it as UTF-8.";
+    tell("guessed-encoding", format!("{file} is not UTF-8, and was read as {encoding}. {advice}"));
+}
+
+/// Says that a `line` at the top of `file` was taken for a title, and not read.
+pub fn skipped_title(file: impl Display, line: &str) {
+    let line = line.trim().replace(char::is_control, " ");
+    let more = if line.chars().nth(60).is_some() { "…" } else { "" };
+    let what = format!("In {file}, `{line:.60}{more}` was taken for a title and passed over.");
+    tell("skipped-title", format!("{what} If it is one, put `#` before it."));
+}
+
+fn tell(code: &'static str, message: String) {
+    static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if let Some(listener) = LISTENER.get()
+        && TOLD.lock().unwrap_or_else(PoisonError::into_inner).insert(message.clone())
+    {
+        listener(code, message);
+    }
+}
