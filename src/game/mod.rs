@@ -1,6 +1,7 @@
 //! What a game and its bots must provide. Nothing outside a game's own module knows more about it.
 
 mod family;
+mod notation;
 mod player;
 mod settings;
 
@@ -8,6 +9,7 @@ use std::borrow::Cow;
 use std::fmt::Debug;
 
 pub(crate) use family::{Family, gomoku_point_name, gomoku_points};
+pub(crate) use notation::{START, book_lines, play_line, play_word, set_up, walk, with_moves};
 pub(crate) use player::Factory;
 pub use player::{Bot, Choice, Limits, Player, Request};
 pub use settings::Settings;
@@ -116,7 +118,8 @@ pub trait Game: Clone + Send + Sync + 'static {
 
     /// Hands each opening of a book to `add`, as `POSITION` or `POSITION moves MOVE...`.
     ///
-    /// The default takes an opening a line, and leaves out blank lines and anything from a `#` on.
+    /// `add` checks the opening, and may refuse it. The default takes an opening a line, and leaves
+    /// out blank lines and anything from a `#` on.
     fn read_book(
         _: &Self::Rules,
         text: &str,
@@ -191,70 +194,4 @@ pub trait Game: Clone + Send + Sync + 'static {
             _ => self.legal_moves().into_iter().map(lines_after).sum(),
         }
     }
-}
-
-/// The lines of a book, without comments or blanks.
-pub(crate) fn book_lines(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
-    lines.filter(|line| !line.is_empty())
-}
-
-/// The word for a game's usual start, wherever a position is read.
-pub(crate) const START: &str = "startpos";
-
-/// Sets up `POSITION` or `POSITION moves MOVE...`, where the position may be [`START`].
-pub(crate) fn set_up<G: Game>(rules: &G::Rules, text: &str) -> Result<G> {
-    walk(rules, text, |_, _| {})
-}
-
-/// As [`set_up`], and shows `visit` each move with the game before it.
-pub(crate) fn walk<G: Game>(
-    rules: &G::Rules,
-    text: &str,
-    visit: impl FnMut(&G, G::Move),
-) -> Result<G> {
-    let keyword = moves_keyword(text).map_or(text.len()..text.len(), |word| span_of(word, text));
-    let (position, moves) = (text[..keyword.start].trim(), &text[keyword.end..]);
-    let mut game = if position.eq_ignore_ascii_case(START) {
-        G::new(rules)
-    } else {
-        G::read_position(rules, position).map_err(|e| e.inside(span_of(position, text)))?
-    };
-    play_line(&mut game, moves, visit).map_err(|error| error.inside(span_of(moves, text)))?;
-    Ok(game)
-}
-
-/// The text that [`set_up`] reads as `position` followed by `moves`.
-pub(crate) fn with_moves(position: &str, moves: &str) -> String {
-    match (moves.trim(), moves_keyword(position)) {
-        ("", _) => position.to_owned(),
-        (moves, Some(_)) => format!("{position} {moves}"),
-        (moves, None) => format!("{position} moves {moves}"),
-    }
-}
-
-fn moves_keyword(text: &str) -> Option<&str> {
-    text.split_whitespace().find(|word| word.eq_ignore_ascii_case("moves"))
-}
-
-/// Plays the moves of `line`, which spaces separate.
-pub(crate) fn play_line<G: Game>(
-    game: &mut G,
-    line: &str,
-    mut visit: impl FnMut(&G, G::Move),
-) -> Result<()> {
-    for word in line.split_whitespace() {
-        let played = match game.outcome() {
-            Some(outcome) => Err(Error::input(format!(
-                "`{word}` comes after the game ended by {}",
-                outcome.termination
-            ))
-            .help("remove the moves from here on")),
-            None => {
-                game.read_move(word).inspect(|&mv| visit(game, mv)).and_then(|mv| game.play(mv))
-            }
-        };
-        played.map_err(|error| error.at(span_of(word, line)))?;
-    }
-    Ok(())
 }

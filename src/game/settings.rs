@@ -113,6 +113,16 @@ impl Settings {
     ///
     /// The run keeps a copy of the text, so its games replay after the file has changed.
     pub fn file<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
+        self.restated_file(key, |_, text| Ok((parse(text)?, text.to_owned())))
+    }
+
+    /// As [`Settings::file`], but `parse` gets the file's name too, and returns the text to keep
+    /// beside its value. Files that it restates alike declare the same run.
+    pub(crate) fn restated_file<T>(
+        &mut self,
+        key: &str,
+        parse: impl Fn(&str, &str) -> Result<(T, String)>,
+    ) -> Result<Option<T>> {
         let Some(value) = self.ask(key) else {
             return Ok(None);
         };
@@ -128,7 +138,7 @@ impl Settings {
                 (key.to_owned(), text.ok_or_else(lost)?.clone())
             }
         };
-        let parsed = parse(&text).map_err(|error| error.within(name, &text))?;
+        let (parsed, text) = parse(&name, &text).map_err(|error| error.within(&name, &text))?;
         self.declared.insert(key.to_owned(), digest(&text).into());
         self.files.insert(digest(&text), text);
         Ok(Some(parsed))

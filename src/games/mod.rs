@@ -1,6 +1,7 @@
 //! The built-in games.
 
 pub mod battleship;
+mod book;
 pub mod chess;
 mod epd;
 pub mod gomoku;
@@ -8,7 +9,7 @@ pub(crate) mod pgn;
 mod placement;
 pub mod xiangqi;
 
-use crate::game::Game;
+use crate::game::{Family, Game};
 
 /// Something to do with each built-in game.
 pub(crate) trait Visitor {
@@ -21,4 +22,9 @@ pub(crate) fn each(visitor: &mut impl Visitor) {
     visitor.visit::<chess::Chess>();
     visitor.visit::<gomoku::Gomoku>();
     visitor.visit::<battleship::Battleship>();
+}
+
+/// Which engine protocols and record formats suit a game. Only built-in games have any.
+pub(crate) fn family<G: Game>(rules: &G::Rules) -> Option<Family> {
+    G::family(rules)
 }

@@ -8,10 +8,14 @@ use super::{Openings, Order};
 use crate::arena::Arena;
 use crate::error::{Error, Result};
 use crate::game::{START, book_lines};
-use crate::text::{digest, file};
+use crate::text::title::is_title;
+use crate::text::{digest, file, notice, span_of};
 
 /// The most that a book may hold, in MiB.
 const BOOK_MIB: u64 = 1024;
+
+/// How many lines above the first opening may be passed over.
+const MAX_TITLES: usize = 10;
 
 /// Openings that have all been checked.
 #[derive(Default)]
@@ -46,25 +50,43 @@ impl Book {
         Ok(())
     }
 
-    fn parse(text: &str, arena: &dyn Arena) -> Result<Self> {
-        let mut book = Some(Self::default());
-        let read = arena
-            .read_book(text, &mut |opening| drop(book.take_if(|book| book.push(opening).is_err())));
-        let book = book.ok_or_else(Error::no_memory)?;
-        match read {
-            Err(error) if book.ends.is_empty() && starts_with_title(text) => {
-                Err(error.help("if this line is a title or a header, put `#` before it"))
+    /// Adds the openings of `text`, up to its first fault.
+    fn add(&mut self, text: &str, arena: &dyn Arena) -> Result<()> {
+        let mut room = Ok(());
+        let read = arena.read_book(text, &mut |opening| {
+            if room.is_ok() {
+                room = self.push(opening);
             }
-            Ok(()) if book.ends.is_empty() => Err(Error::input("the book holds no opening")
-                .help("write a position a line, or remove [openings] to have them generated")),
-            read => read.map(|()| book),
+        });
+        room.map_err(|_| Error::no_memory()).and(read)
+    }
+
+    /// Reads the text of the file `name`. A title that the game refuses is blanked out.
+    fn parse(text: &mut String, name: &Path, arena: &dyn Arena) -> Result<Self> {
+        let (mut book, mut titles) = (Self::default(), 0);
+        while let Err(error) = book.add(text, arena) {
+            let Some(first) = book_lines(text).next().filter(|_| book.ends.is_empty()) else {
+                return Err(error);
+            };
+            if titles == MAX_TITLES || !is_title(first) {
+                let help = "if this line is a title or a header, put `#` before it";
+                return Err(if starts_as_prose(first) { error.help(help) } else { error });
+            }
+            notice::skipped_title(name.display(), first);
+            let place = span_of(first, text);
+            text.replace_range(place.clone(), &" ".repeat(place.len()));
+            titles += 1;
         }
+        if book.ends.is_empty() {
+            return Err(Error::input("the book holds no opening")
+                .help("write a position a line, or remove [openings] to have them generated"));
+        }
+        Ok(book)
     }
 }
 
-fn starts_with_title(text: &str) -> bool {
-    let first = book_lines(text).next().and_then(|line| line.split_whitespace().next());
-    first.is_some_and(|word| {
+fn starts_as_prose(line: &str) -> bool {
+    line.split_whitespace().next().is_some_and(|word| {
         word.chars().all(char::is_alphabetic) && !word.eq_ignore_ascii_case(START)
     })
 }
@@ -91,16 +113,14 @@ pub fn read(
 ) -> Result<(Openings, Option<Book>)> {
     section.allow(&["file", "order"])?;
     let orders = [("random", Order::Random), ("sequential", Order::Sequential)];
-    let (order, _) = section.lend(folder, "order", |keys| {
-        keys.choice("order", orders[usual_order as usize].0, &orders)
-    })?;
+    let order = section.choice("order", orders[usual_order as usize].0, &orders)?;
     let Some(name) = section.text("file")? else {
         return Ok((Openings::Seed, None));
     };
     let path = folder.join(name);
     let mut text = file::read(&path, BOOK_MIB).map_err(|error| section.blame("file", error))?;
     unify_comments(&mut text);
-    let book = Book::parse(&text, arena)
+    let book = Book::parse(&mut text, &path, arena)
         .map_err(|error| section.blame("file", error.within(path.display(), &text)))?;
     let openings = Openings::Book { digest: digest(&book.text), count: book.len() as u64, order };
     Ok((openings, Some(book)))

@@ -1,9 +1,26 @@
 //! JSON as people edit it.
 
-/// The text in lower case, with spaces in place of comments and trailing commas. Every byte keeps
-/// its place, so an error in the result points into the original too. It is for files whose only
-/// strings are plain keys.
-pub fn tidy(text: &str) -> String {
+use super::span_of;
+
+/// The text of an object in lower case, with spaces in place of comments, trailing commas and the
+/// titles above it, and those titles. Every byte keeps its place, so an error in the result points
+/// into the original too. It is for files whose only strings are plain keys.
+pub fn tidy(text: &str) -> (String, Vec<&str>) {
+    let mut tidy = without_comments(text).to_ascii_lowercase();
+    let above = tidy.find(['{', '[']).and_then(|at| tidy[..at].rfind('\n')).unwrap_or(0);
+    let lines = tidy[..above].lines().map(str::trim).filter(|line| !line.is_empty());
+    let titles = lines.map(|line| &text[span_of(line, &tidy)]).collect();
+    let blank: String = tidy[..above].bytes().map(blanked).collect();
+    tidy.replace_range(..above, &blank);
+    (tidy, titles)
+}
+
+fn blanked(byte: u8) -> char {
+    if byte == b'\n' { '\n' } else { ' ' }
+}
+
+/// Also without trailing commas.
+fn without_comments(text: &str) -> String {
     let (mut tidy, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(at) = rest.find(['#', '/', ']', '}']) {
         tidy.push_str(&rest[..at]);
@@ -16,7 +33,7 @@ pub fn tidy(text: &str) -> String {
         } else {
             0
         };
-        tidy.extend(rest[..comment].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        tidy.extend(rest[..comment].bytes().map(blanked));
         if comment == 0 {
             if let Some(comma) = tidy.trim_end().strip_suffix(',').map(str::len) {
                 tidy.replace_range(comma..=comma, " ");
@@ -25,5 +42,5 @@ pub fn tidy(text: &str) -> String {
         }
         rest = &rest[comment.max(1)..];
     }
-    (tidy + rest).to_ascii_lowercase()
+    tidy + rest
 }

@@ -9,6 +9,7 @@ pub mod mutate;
 pub mod notice;
 pub mod number;
 pub mod stream;
+pub mod title;
 
 use std::fmt::Write;
 use std::ops::Range;

@@ -12,7 +12,6 @@
 //! ```
 
 mod board;
-mod book;
 mod bots;
 mod evaluation;
 mod exchange;

@@ -6,9 +6,10 @@ use cozy_chess::{Board, Color, Piece};
 
 use super::board::{self, Step, colour, piece_name};
 use super::fen::{self, FIFTY_MOVES, Fen};
-use super::{Move, book, bots, notation, openings, san};
+use super::{Move, bots, notation, openings, san};
 use crate::error::{Error, Result};
 use crate::game::{Bot, Family, Game, Outcome, Seat, Settings};
+use crate::games::book;
 
 /// Which chess is played.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,6 +30,20 @@ pub struct Rules {
     pub variant: Variant,
 }
 
+impl Rules {
+    /// Refuses a game of a book whose `Variant` is not one that these rules can play.
+    fn check_variant(self, name: &str) -> Result<()> {
+        let is_960 = matches!(name, "960" | "chess960" | "fischerandom" | "fischerrandom" | "frc");
+        match name {
+            "" | "standard" | "normal" | "chess" | "fromposition" => Ok(()),
+            _ if is_960 && self.variant == Variant::Chess960 => Ok(()),
+            _ if is_960 => Err(Error::input("this game is chess 960, but the rules are standard")
+                .help("set `variant = \"960\"` in the rules, or remove the game")),
+            _ => Err(Error::input("this game is not standard chess or 960").help("remove it")),
+        }
+    }
+}
+
 /// A game of chess. It displays as its FEN.
 #[derive(Clone, Debug)]
 pub struct Chess {
@@ -37,7 +52,7 @@ pub struct Chess {
     /// The key of each position since the last capture or pawn move, the present one last.
     pub(super) keys: Vec<u64>,
     quiet_plies: u32,
-    pub(super) move_number: u32,
+    move_number: u32,
     plies: u32,
     outcome: Option<Outcome>,
 }
@@ -178,7 +193,7 @@ impl Game for Chess {
 
     /// Reads EPD or PGN, whichever the text is.
     fn read_book(rules: &Rules, text: &str, add: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
-        book::read(rules, text, add)
+        book::read::<Self>(rules, text, |name| rules.check_variant(name), add)
     }
 
     fn write_position(&self) -> String {

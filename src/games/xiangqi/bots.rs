@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::line::Line;
 use super::points::PiecePoints;
-use super::{Move, Xiangqi};
+use super::{Move, Xiangqi, points_file};
 use crate::error::Result;
 use crate::game::{Bot, Choice, Player, Request, Settings};
 use crate::search::{AlphaBeta, Key, Minimax};
@@ -45,7 +45,7 @@ impl Searcher {
             ("128", Memory::Bits128(AlphaBeta::default())),
         ];
         let memory = settings.choice("hash_bits", "64", &widths)?;
-        let points = settings.file("piece_points", PiecePoints::from_json)?;
+        let points = settings.restated_file("piece_points", points_file::read)?;
         Ok(Self { method, points: Arc::new(points.unwrap_or_else(PiecePoints::built_in)), memory })
     }
 }

@@ -20,6 +20,7 @@ mod notation;
 mod openings;
 mod piece;
 mod points;
+mod points_file;
 mod repetition;
 mod rules;
 mod zobrist;

@@ -65,11 +65,21 @@ impl FromStr for Move {
             [a, b, c, d] | [a, b, b'-', c, d] => read(a, b).zip(read(c, d)),
             _ => None,
         };
-        points.map(|(from, to)| Self::new(from, to)).ok_or_else(|| {
-            Error::input(format!("`{text}` is not an ICCS move"))
-                .help("write two points, as in h2e2: files a to i, ranks 0 to 9 from Red's side")
-        })
+        points.map(|(from, to)| Self::new(from, to)).ok_or_else(|| refusal(text))
     }
+}
+
+/// Why a word is no move. Many files are in a notation that names a piece, a file and a direction.
+fn refusal(text: &str) -> Error {
+    let is_chinese = text.contains(['进', '進', '退', '平']);
+    let is_wxf = matches!(text.as_bytes(), [_, _, b'+' | b'-' | b'.' | b'=', b'1'..=b'9']);
+    if is_chinese || is_wxf {
+        let notation = if is_chinese { "Chinese" } else { "WXF" };
+        return Error::input(format!("`{text}` is in {notation} notation, and only ICCS is read"))
+            .help("export the games with ICCS moves, such as h2e2 or H2-E2");
+    }
+    Error::input(format!("`{text}` is not an ICCS move"))
+        .help("write two points, as in h2e2: files a to i, ranks 0 to 9 from Red's side")
 }
 
 /// The board from Red's side, with Red's pieces in capitals.

@@ -7,10 +7,9 @@ use super::fen::{self, Fen};
 use super::piece::{Piece, colour};
 use super::{Move, bots, notation, openings, repetition, zobrist};
 use crate::error::{Error, Result};
-use crate::game::{Bot, Family, Game, Outcome, Seat, Settings, set_up};
-use crate::games::epd;
+use crate::game::{Bot, Family, Game, Outcome, Seat, Settings};
+use crate::games::book;
 use crate::search::MoveList;
-use crate::text::span_of;
 
 /// What happens when play goes round in circles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -180,19 +179,13 @@ impl Game for Xiangqi {
         Ok(Self::from_fen(rules, fen::read(text)?))
     }
 
+    /// Reads EPD or PGN, whichever the text is.
     fn read_book(rules: &Rules, text: &str, add: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
-        epd::each(text, |record| {
-            let place = span_of(record.opening, text);
-            let game =
-                (record.counters != [None; 2]).then(|| set_up::<Self>(rules, record.position));
-            let added = game.transpose().and_then(|game| {
-                add(game
-                    .and_then(|game| record.with_counters(&game))
-                    .as_deref()
-                    .unwrap_or(record.opening))
-            });
-            added.map_err(|error| error.inside(place))
-        })
+        let check_variant = |name: &str| match name {
+            "" | "standard" | "normal" | "xiangqi" | "chinesechess" | "fromposition" => Ok(()),
+            _ => Err(Error::input("this game is not xiangqi").help("remove it")),
+        };
+        book::read::<Self>(rules, text, check_variant, add)
     }
 
     fn write_position(&self) -> String {

@@ -34,6 +34,10 @@ const PGN: &str = r#"% An escaped line.
 fn openings(rules: &Rules, book: &str) -> rungs::Result<Vec<String>> {
     let mut openings = Vec::new();
     let mut add = |opening: &str| {
+        // As the referee does, which is the one to check a bare position.
+        if !opening.starts_with("startpos") && !opening.contains(" moves ") {
+            Chess::read_position(rules, opening)?;
+        }
         openings.push(opening.to_owned());
         Ok(())
     };
@@ -126,7 +130,7 @@ fn a_bad_book_is_refused_at_its_place() {
         (pgn("[SetUp \"1\"] 1. d4"), 9, "has no `FEN` tag"),
         (pgn("[FEN \"a\"] [FEN \"b\"]"), 17, "two `FEN` tags"),
         (pgn("[FEN \"8/8/8/8/8/8/8/4K3 w - -\"] *"), 7, "Black has no king"),
-        (pgn("[Variant \"Atomic\"] 1. d4"), 11, "`Atomic` is not standard chess or 960"),
+        (pgn("[Variant \"Atomic\"] 1. d4"), 11, "is not standard chess or 960"),
     ];
     for (book, column, expected) in cases {
         let (sandbox, ran) = run(&book, 1);

@@ -75,14 +75,15 @@ fn books<G: Game<Rules: Default>>(own: &[&str]) {
 fn damaged_books_and_piece_points() {
     let epd = "FEN_ id \"a;b\"; hmvc 3; fmvn 9;\n";
     let pgn = "Title\n[Event \"x\"]\n\n1. e4 {c} e5 (1... c5 $1) 2. Nf3!? *\n\n[FEN \"FEN_\"]\n*\n";
-    books::<Xiangqi>(&[epd]);
+    let iccs = "[Format \"ICCS\"]\n1. H2-E2 {炮} h9g7 2. H0-G2 *\n\n[FEN \"FEN_\"]\n*\n";
+    books::<Xiangqi>(&[epd, iccs]);
     books::<Chess>(&[epd, pgn]);
     books::<Gomoku>(&[]);
     books::<Battleship>(&[]);
     let points = fs::read_to_string(source("tests/data/format-1/points.json")).unwrap();
     let ladder = "game = 'xiangqi'\nbar.score = 0.6\n\
                   rung = [{ nodes = 1 }, { nodes = 2, piece_points = 'points' }]";
-    beside_a_ladder(ladder, "points", &[format!("// Mine\n/* 象 */ {points}")], 400);
+    beside_a_ladder(ladder, "points", &[format!("象 Title\n// Mine\n/* 象 */ {points}")], 400);
 }
 
 #[test]

@@ -134,21 +134,59 @@ fn books_and_piece_points_may_be_untidy() {
     let points = std::fs::read_to_string(source("tests/data/format-1/points.json")).unwrap();
     sandbox.write("points", &points);
     sandbox.write("book", format!("startpos moves h2e2\n{fen} 1 5\n"));
-    let (expected, games) = (played(&sandbox).0, sandbox.read("out/games.csv"));
+    let expected = played(&sandbox).0;
 
     let book = format!(
-        "\u{feff}; Mine\r\n\r\n STARTPOS\tMoves  h2e2 ;\r\n// Next\r\n{fen} id \"x\"; hmvc 1; fmvn 5;"
+        "\u{feff}; Mine\r\n\r\n STARTPOS\tMoves  H2-E2 ;\r\n// Next\r\n{fen} id \"x\"; hmvc 1; fmvn 5;"
     );
     sandbox.write("book", utf16(&book, u16::to_le_bytes));
     assert_eq!(played(&sandbox).0, expected);
 
     let untidy = points.to_uppercase().replace("0}", "0, /* 卒 */ } // end\n").replace("0]", "0,]");
-    sandbox.write("points", GBK.encode(&format!("# 我的分值\n{untidy}")).0);
-    played(&sandbox).1.says("points is not UTF-8");
-    assert_eq!(sandbox.read("out/games.csv"), games);
+    sandbox.write("points", GBK.encode(&format!("我的分值\n# Tuned\n{untidy}")).0);
+    let (found, ran) = played(&sandbox);
+    ran.says("points is not UTF-8").says("In points, `我的分值` was taken for a title");
+    assert_eq!(found, expected);
 
-    sandbox.write("book", format!("My openings\n{fen}\n"));
-    sandbox.rungs("run ladder.toml").exits(2).says("book:1:1").says("put `#` before it");
     sandbox.write("points", points.replace("\"horse\": 270", "\"hrose\": 270"));
     sandbox.rungs("run ladder.toml").exits(2).says("did you mean `horse`?");
+}
+
+#[test]
+fn piece_points_keep_the_hash_of_their_stored_run() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&source("tests/data/format-1"), ".");
+    let sorted: Value = serde_json::from_str(&sandbox.read("points.json")).unwrap();
+    sandbox.write("points.json", format!("{sorted:#}"));
+    sandbox.rungs("run ladder.toml --out out");
+    let stored = std::fs::read_to_string(source("tests/data/format-1/run/manifest.json")).unwrap();
+    let id = |manifest: &str| serde_json::from_str::<Value>(manifest).unwrap()["id"].clone();
+    assert_eq!(id(&sandbox.read("out/manifest.json")), id(&stored));
+}
+
+#[test]
+fn a_title_above_a_book_is_passed_over_unless_it_may_be_an_opening() {
+    for (game, book, mistyped) in [
+        ("chess", "[Event \"a\"]\n1. e4 *", "Sicilian e4 c5"),
+        ("chess", "1. e4", "e9 e5"),
+        ("xiangqi", "startpos moves h2e2", "stratpos"),
+        ("gomoku", "0,0, 1,1", "h8 i9 oops"),
+        ("battleship", "startpos", "fleet a1-e1"),
+    ] {
+        let sandbox = Sandbox::with_ladder(&format!(
+            "game = '{game}'\nopenings.file = 'book'\nadjudication.max_moves = 2\n\
+             rung = [{{ nodes = 1 }}, {{ nodes = 2 }}]\n\
+             bar = {{ score = 0.6, rule = 'observed', games = 2 }}"
+        ));
+        sandbox.write("book", book);
+        let (expected, ran) = played(&sandbox);
+        assert!(!ran.mentions("title"));
+        sandbox.write("book", format!("开局 2024\n# note\n\n My book, v2\n=====\n{book}"));
+        let (found, ran) = played(&sandbox);
+        assert_eq!(found, expected, "{game}");
+        assert_eq!(ran.stderr.matches("warning[skipped-title]").count(), 3, "{}", ran.stderr);
+        ran.says("In book, `My book, v2` was taken for a title");
+        sandbox.write("book", format!("Title\n{mistyped}\n{book}"));
+        sandbox.rungs("run ladder.toml").exits(2).says("book:2:");
+    }
 }

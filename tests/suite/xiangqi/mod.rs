@@ -1,3 +1,4 @@
+mod books;
 mod bots;
 mod pyffish;
 mod rules;

@@ -1,0 +1,67 @@
+//! What is written alike in every game: `POSITION moves MOVE...`, and a book of such lines.
+
+use super::{Game, Outcome};
+use crate::error::{Error, Result};
+use crate::text::span_of;
+
+/// The lines of a book, without comments or blanks.
+pub fn book_lines(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
+    lines.filter(|line| !line.is_empty())
+}
+
+/// The word for a game's usual start, wherever a position is read.
+pub const START: &str = "startpos";
+
+/// Sets up `POSITION` or `POSITION moves MOVE...`, where the position may be [`START`].
+pub fn set_up<G: Game>(rules: &G::Rules, text: &str) -> Result<G> {
+    walk(rules, text, |_, _| {})
+}
+
+/// As [`set_up`], and shows `visit` each move with the game before it.
+pub fn walk<G: Game>(rules: &G::Rules, text: &str, visit: impl FnMut(&G, G::Move)) -> Result<G> {
+    let keyword = moves_keyword(text).map_or(text.len()..text.len(), |word| span_of(word, text));
+    let (position, moves) = (text[..keyword.start].trim(), &text[keyword.end..]);
+    let mut game = if position.eq_ignore_ascii_case(START) {
+        G::new(rules)
+    } else {
+        G::read_position(rules, position).map_err(|e| e.inside(span_of(position, text)))?
+    };
+    play_line(&mut game, moves, visit).map_err(|error| error.inside(span_of(moves, text)))?;
+    Ok(game)
+}
+
+/// The text that [`set_up`] reads as `position` followed by `moves`.
+pub fn with_moves(position: &str, moves: &str) -> String {
+    match (moves.trim(), moves_keyword(position)) {
+        ("", _) => position.to_owned(),
+        (moves, Some(_)) => format!("{position} {moves}"),
+        (moves, None) => format!("{position} moves {moves}"),
+    }
+}
+
+fn moves_keyword(text: &str) -> Option<&str> {
+    text.split_whitespace().find(|word| word.eq_ignore_ascii_case("moves"))
+}
+
+/// Plays the moves of `line`, which spaces separate.
+pub fn play_line<G: Game>(
+    game: &mut G,
+    line: &str,
+    mut visit: impl FnMut(&G, G::Move),
+) -> Result<()> {
+    line.split_whitespace().try_for_each(|word| {
+        play_word(game, word, &mut visit).map_err(|error| error.at(span_of(word, line)))
+    })
+}
+
+/// Plays the move that `word` names, after showing it to `visit`.
+pub fn play_word<G: Game>(game: &mut G, word: &str, visit: impl FnOnce(&G, G::Move)) -> Result<()> {
+    if let Some(Outcome { termination, .. }) = game.outcome() {
+        return Err(Error::input(format!("`{word}` comes after the game ended by {termination}"))
+            .help("remove the moves from here on"));
+    }
+    let mv = game.read_move(word)?;
+    visit(game, mv);
+    game.play(mv)
+}

@@ -1,0 +1,112 @@
+//! Books of chess or xiangqi in EPD or PGN, turned into positions with moves as we write them.
+
+use std::ops::Range;
+
+use super::{epd, pgn};
+use crate::error::{Error, Result};
+use crate::game::{Game, START, Seat, play_word};
+use crate::text::span_of;
+
+/// Hands each opening to `add`. Errors point into `text`.
+///
+/// `check_variant` gets the value of a game's `Variant` tag, in lower case and without its spaces
+/// and punctuation, and refuses another game.
+pub fn read<G: Game>(
+    rules: &G::Rules,
+    text: &str,
+    check_variant: impl Fn(&str) -> Result<()>,
+    add: &mut dyn FnMut(&str) -> Result<()>,
+) -> Result<()> {
+    let book = Book { rules, text, start: G::new(rules) };
+    if !pgn::is_pgn(text) {
+        return epd::each(text, |record| {
+            let place = span_of(record.opening, text);
+            // Most lines are a bare position, which need not be read twice.
+            if record.moves.is_empty() && record.counters == [None; 2] {
+                return add(record.position).map_err(|error| error.inside(place));
+            }
+            add(&book.read_line(record)?.text).map_err(|error| error.at(place))
+        });
+    }
+    pgn::games(text).try_for_each(|record| {
+        let record = record?;
+        if let Some(name) = record.tag("Variant")? {
+            let plain = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+            check_variant(&plain).map_err(|error| error.at(span_of(name, text)))?;
+        }
+        add(&book.read_game(&record)?.text).map_err(|error| error.at(book.last_word(&record)))
+    })
+}
+
+/// A book being read. Every word that its methods take is a slice of `text`.
+struct Book<'a, G: Game> {
+    rules: &'a G::Rules,
+    text: &'a str,
+    start: G,
+}
+
+/// An opening so far, as a game and in words.
+struct Opening<G> {
+    game: G,
+    text: String,
+}
+
+impl<G: Game> Book<'_, G> {
+    fn read_line(&self, record: &epd::Record) -> Result<Opening<G>> {
+        let mut opening = self.set_up(record.position)?;
+        opening.text = record.with_counters(&opening.game).unwrap_or(opening.text);
+        record.moves.iter().try_for_each(|word| self.play(&mut opening, word))?;
+        Ok(opening)
+    }
+
+    fn read_game(&self, record: &pgn::Record) -> Result<Opening<G>> {
+        let mut opening = match (record.tag("SetUp")?, record.tag("FEN")?) {
+            (Some(flag @ "1"), None) => {
+                let message = "`SetUp` promises a position, but the game has no `FEN` tag";
+                return Err(self.refuse(flag, message.into(), "add the FEN, or remove `SetUp`"));
+            }
+            (_, fen) => self.set_up(fen.unwrap_or(START))?,
+        };
+        // A game may count from any number, as from its FEN's, but must keep count.
+        let mut due: Option<u64> = None;
+        for mv in record.moves.iter().filter(|mv| mv.word != "e.p.") {
+            if let Some(number) = mv.number.map(u64::from)
+                && let due = *due.get_or_insert(number)
+                && number != due
+            {
+                let message = format!("`{}` is numbered {number}, but move {due} is due", mv.word);
+                let help = "look for a missing move, or end the game before it with `*`";
+                return Err(self.refuse(mv.word, message, help));
+            }
+            self.play(&mut opening, mv.word)?;
+            due = due.map(|due| due + u64::from(opening.game.turn() == Seat::First));
+        }
+        Ok(opening)
+    }
+
+    /// Where to point when a whole game is no opening.
+    fn last_word(&self, record: &pgn::Record) -> Range<usize> {
+        let last = record.moves.last().map(|mv| mv.word).or(record.tag("FEN").ok().flatten());
+        last.map_or(record.span(), |word| span_of(word, self.text))
+    }
+
+    fn set_up(&self, position: &str) -> Result<Opening<G>> {
+        let game = if position.eq_ignore_ascii_case(START) {
+            self.start.clone()
+        } else {
+            G::read_position(self.rules, position)
+                .map_err(|error| error.inside(span_of(position, self.text)))?
+        };
+        Ok(Opening { game, text: position.trim().to_owned() })
+    }
+
+    fn play(&self, Opening { game, text }: &mut Opening<G>, word: &str) -> Result<()> {
+        text.push_str(if game.plies() == 0 { " moves " } else { " " });
+        play_word(game, word, |game, mv| text.push_str(&game.write_move(mv)))
+            .map_err(|error| error.at(span_of(word, self.text)))
+    }
+
+    fn refuse(&self, word: &str, message: String, help: &str) -> Error {
+        Error::input(message).help(help).at(span_of(word, self.text))
+    }
+}

@@ -1,0 +1,234 @@
+//! Piece points in JSON, in either of its layouts.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::piece::Kind;
+use super::points::PiecePoints;
+use crate::error::{Error, Result};
+use crate::game::Seat;
+use crate::text::{json, notice, unknown};
+
+/// The largest size of a number in a file. It keeps any sum far from the scores of won games.
+const LIMIT: i32 = 100_000;
+
+/// Ten rows of nine, from Black's back rank and from file a.
+type Grid = [[i32; 9]; 10];
+
+/// The points in the `text` of the file `name`, and the file restated from its numbers alone.
+pub fn read(name: &str, text: &str) -> Result<(PiecePoints, String)> {
+    let (tidy, titles) = json::tidy(text);
+    let layout: Layout = serde_json::from_str(&tidy).map_err(|cause| refusal(&cause, text))?;
+    let points = layout.points()?;
+    titles.into_iter().for_each(|title| notice::skipped_title(name, title));
+    Ok((points, layout.restate()))
+}
+
+fn refusal(cause: &serde_json::Error, text: &str) -> Error {
+    let error = Error::json(cause, text);
+    // The words that serde quotes are the unknown one, and then those that it knows.
+    let words: Vec<&str> = error.message().split('`').skip(1).step_by(2).collect();
+    let help = match &words[..] {
+        [word, known @ ..] if error.message().starts_with("unknown field") => {
+            unknown("field", word, known).advice().unwrap_or_default().to_owned()
+        }
+        _ if cause.is_data() => {
+            "each of the seven pieces needs a base that is a whole number, or 10 rows of 9".into()
+        }
+        _ => "write JSON, with each key in double quotes and commas between the items".into(),
+    };
+    error.help(help)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object of piece points")]
+struct Layout {
+    black: Option<PerKind<Table>>,
+    red: Option<PerKind<Table>>,
+    black_base: Option<PerKind<Points>>,
+    black_position: Option<PerKind<Table>>,
+    red_base_offsets: Option<PerKind<Points>>,
+    red_position_offsets: Option<PerKind<Table>>,
+}
+
+impl Layout {
+    fn points(&self) -> Result<PiecePoints> {
+        match self {
+            Self {
+                black: Some(black),
+                red: Some(red),
+                black_base: None,
+                black_position: None,
+                red_base_offsets: None,
+                red_position_offsets: None,
+            } => Ok(PiecePoints::tabulate(|seat, kind, row, file| {
+                [red, black][seat.index()].of(kind).0[row][file]
+            })),
+            Self {
+                black: None,
+                red: None,
+                black_base: Some(base),
+                black_position: Some(position),
+                red_base_offsets: Some(base_offsets),
+                red_position_offsets: Some(position_offsets),
+            } => Ok(PiecePoints::tabulate(|seat, kind, row, file| {
+                let black = |row: usize| base.of(kind).0 + position.of(kind).0[row][file];
+                let offset =
+                    |row: usize| base_offsets.of(kind).0 + position_offsets.of(kind).0[row][file];
+                if seat == Seat::Second { black(row) } else { black(9 - row) + offset(9 - row) }
+            })),
+            _ => Err(Error::input("the piece points are in neither layout").help(
+                "give `black` and `red`, or else all of `black_base`, `black_position`, \
+                 `red_base_offsets` and `red_position_offsets`",
+            )),
+        }
+    }
+
+    /// The file in one spelling, which the hashes of runs cover. It must never change.
+    fn restate(&self) -> String {
+        let bases = |of: &PerKind<Points>| {
+            format!("{{{}}}", of.entries(&Points(0), |base| base.0.to_string()).join(", "))
+        };
+        let tables = |of: &PerKind<Table>| {
+            let write = |table: &Table| serde_json::json!(table.0).to_string();
+            format!("{{\n    {}\n  }}", of.entries(&Table([[0; 9]; 10]), write).join(",\n    "))
+        };
+        let parts = [
+            ("black", self.black.as_ref().map(tables)),
+            ("red", self.red.as_ref().map(tables)),
+            ("black_base", self.black_base.as_ref().map(bases)),
+            ("black_position", self.black_position.as_ref().map(tables)),
+            ("red_base_offsets", self.red_base_offsets.as_ref().map(bases)),
+            ("red_position_offsets", self.red_position_offsets.as_ref().map(tables)),
+        ];
+        let parts =
+            parts.into_iter().filter_map(|(key, part)| Some(format!("\"{key}\": {}", part?)));
+        format!("{{\n  {}\n}}\n", parts.collect::<Vec<_>>().join(",\n  "))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with an entry for each piece")]
+struct PerKind<T> {
+    chariot: T,
+    cannon: T,
+    horse: T,
+    elephant: T,
+    advisor: T,
+    general: T,
+    soldier: T,
+    #[serde(default, rename = "null")]
+    _null: IgnoredAny,
+}
+
+impl<T> PerKind<T> {
+    fn of(&self, kind: Kind) -> &T {
+        let Self { chariot, cannon, horse, elephant, advisor, general, soldier, .. } = self;
+        [chariot, cannon, horse, elephant, advisor, general, soldier][kind as usize]
+    }
+
+    /// Each piece as `"name": value`, and `zero` for no piece.
+    fn entries(&self, zero: &T, write: impl Fn(&T) -> String) -> Vec<String> {
+        use Kind::{Advisor, Cannon, Chariot, Elephant, General, Horse, Soldier};
+        let kinds = [General, Advisor, Elephant, Horse, Chariot, Cannon, Soldier];
+        let named =
+            kinds.map(|kind| (kind.name(), self.of(kind))).into_iter().chain([("null", zero)]);
+        named.map(|(name, value)| format!("\"{name}\": {}", write(value))).collect()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "f64")]
+struct Points(i32);
+
+impl TryFrom<f64> for Points {
+    type Error = String;
+
+    fn try_from(value: f64) -> Result<Self, String> {
+        if value.fract() == 0.0 && value.abs() <= LIMIT.into() {
+            Ok(Self(value as i32))
+        } else {
+            Err(format!("{value} is not a whole number from -{LIMIT} to {LIMIT}"))
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "Vec<Vec<Points>>")]
+struct Table(Grid);
+
+impl TryFrom<Vec<Vec<Points>>> for Table {
+    type Error = String;
+
+    fn try_from(rows: Vec<Vec<Points>>) -> Result<Self, String> {
+        if rows.len() != 10 {
+            Err(format!("the table that ends here needs 10 rows and has {}", rows.len()))
+        } else if let Some(row) = rows.iter().position(|row| row.len() != 9) {
+            let length = rows[row].len();
+            Err(format!("row {row} of the table that ends here needs 9 numbers and has {length}"))
+        } else {
+            Ok(Self(std::array::from_fn(|row| std::array::from_fn(|file| rows[row][file].0))))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::games::xiangqi::geometry::point;
+    use crate::games::xiangqi::line::Evaluation;
+    use crate::games::xiangqi::piece::Piece;
+
+    fn per_kind(value: Value) -> Value {
+        let names = Kind::ALL.map(Kind::name).into_iter().chain(["null"]);
+        names.map(|name| (name, value.clone())).collect()
+    }
+
+    /// A table whose entries spell their row and file, times `scale`.
+    fn tables(scale: i32) -> Value {
+        let grid: Grid =
+            std::array::from_fn(|row| std::array::from_fn(|file| scale * (10 * row + file) as i32));
+        per_kind(json!(grid))
+    }
+
+    /// What Red's and Black's chariots are worth on b0, which is row 9, file 1.
+    fn on_b0(file: &Value) -> [i32; 2] {
+        let restated = read("f", &file.to_string()).unwrap().1;
+        let (points, again) = read("f", &restated).unwrap();
+        assert_eq!(again, restated);
+        [Seat::First, Seat::Second].map(|seat| points.worth(Piece::new(seat, 0), point(1, 0)))
+    }
+
+    #[test]
+    fn totals_start_at_blacks_back_rank_for_both_sides() {
+        assert_eq!(on_b0(&json!({"black": tables(1), "red": tables(2)})), [182, -91]);
+    }
+
+    #[test]
+    fn red_is_black_plus_the_offsets_turned_top_to_bottom() {
+        let file = json!({
+            "black_base": per_kind(json!(600)),
+            "black_position": tables(1),
+            "red_base_offsets": per_kind(json!(5000)),
+            "red_position_offsets": tables(20),
+        });
+        assert_eq!(on_b0(&file), [600 + 1 + 5000 + 20, -691]);
+    }
+
+    #[test]
+    fn a_faulty_file_is_refused_by_name() {
+        let faults = [
+            (json!({"black": tables(1)}), "neither layout"),
+            (json!({"black": tables(1), "red": per_kind(json!([[1]]))}), "needs 10 rows"),
+            (json!({"black": tables(1), "red": tables(2000)}), "not a whole number"),
+            (json!({"black": {"chariot": tables(1)["horse"]}}), "missing field `cannon`"),
+            (json!({"blak": 1}), "unknown field `blak`"),
+        ];
+        for (file, expected) in faults {
+            let error = read("f", &file.to_string()).err().unwrap();
+            assert!(error.message().contains(expected), "{error}");
+        }
+    }
+}
