@@ -5,7 +5,7 @@ use cozy_chess::{Board, BoardBuilder, Color, File, Piece, Rank, Square, get_king
 use super::Variant;
 use super::board::{colour, en_passant};
 use crate::error::{Error, Result};
-use crate::games::placement::{self, read_counter};
+use crate::games::placement::{self, impossible, read_counters};
 use crate::text::span_of;
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
@@ -112,14 +112,9 @@ pub fn read(text: &str, variant: Variant) -> Result<Fen> {
         let message = "the last move cannot have been a double step, as the check is not its doing";
         impossible(message.into(), "write - for the en passant square").at(span_of(passed, text))
     })?;
-    let mut counter =
-        |default| fields.next().map_or(Ok(default), |f| read_counter(f).map_err(blame(f)));
-    let (quiet_plies, move_number) = (counter(0)?, counter(1)?.max(1));
+    let [quiet_plies, move_number] = read_counters(fields, text)?;
     board.set_halfmove_clock(quiet_plies.min(FIFTY_MOVES.into()) as u8);
-    match fields.next() {
-        Some(extra) => Err(wrong(extra, format!("`{extra}` comes after the FEN's last field"))),
-        None => Ok(Fen { board, quiet_plies, move_number }),
-    }
+    Ok(Fen { board, quiet_plies, move_number })
 }
 
 fn read_rank(builder: &mut BoardBuilder, row: &str, rank: Rank) -> Result<()> {
@@ -245,8 +240,4 @@ fn read_en_passant(board: &Board, field: &str) -> Result<Option<Square>> {
         return Err(impossible(message, help));
     }
     Ok(Some(square))
-}
-
-fn impossible(message: String, help: &str) -> Error {
-    Error::input(message).context("impossible position").help(help)
 }

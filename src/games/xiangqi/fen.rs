@@ -6,7 +6,7 @@ use super::notation::point_name;
 use super::piece::{Kind, Piece, colour};
 use crate::error::{Error, Result};
 use crate::game::Seat;
-use crate::games::placement;
+use crate::games::placement::{self, impossible, read_counters};
 use crate::text::span_of;
 
 pub const START: &str = "rnbakabnr/9/1c5c1/p1p1p1p1p/9/9/P1P1P1P1P/1C5C1/9/RNBAKABNR w - - 0 1";
@@ -36,9 +36,9 @@ pub fn write(board: &Board, quiet_plies: u32, move_number: u32) -> String {
 
 /// Reads a FEN, and refuses a position that no game could reach by the placing of its pieces.
 pub fn read(text: &str) -> Result<Fen> {
-    let example = || format!("a xiangqi FEN looks like {START}");
     let wrong = |field: &str, message: String| {
-        Error::input(message).help(example()).at(span_of(field, text))
+        let example = format!("a xiangqi FEN looks like {START}");
+        Error::input(message).help(example).at(span_of(field, text))
     };
     let mut fields = text.split_whitespace().peekable();
     let placement = fields.next().ok_or_else(|| wrong(text, "the FEN is empty".into()))?;
@@ -60,17 +60,8 @@ pub fn read(text: &str) -> Result<Fen> {
     for _ in 0..2 {
         fields.next_if_eq(&"-");
     }
-    let mut counter = |default| match fields.next() {
-        Some(field) => field.parse().ok().filter(|&count| count <= 1_000_000).ok_or_else(|| {
-            wrong(field, format!("`{field}` is not a move counter from 0 to 1000000"))
-        }),
-        None => Ok(default),
-    };
-    let (quiet_plies, move_number) = (counter(0)?, counter(1)?.max(1));
-    match fields.next() {
-        Some(extra) => Err(wrong(extra, format!("`{extra}` comes after the FEN's last field"))),
-        None => Ok(Fen { board, quiet_plies, move_number }),
-    }
+    let [quiet_plies, move_number] = read_counters(fields, text)?;
+    Ok(Fen { board, quiet_plies, move_number })
 }
 
 fn read_rank(board: &mut Board, row: &str, rank: u8) -> Result<()> {
@@ -145,8 +136,4 @@ fn check_generals(board: &Board) -> Result<()> {
     } else {
         Ok(())
     }
-}
-
-fn impossible(message: String, help: &str) -> Error {
-    Error::input(message).context("impossible position").help(help)
 }

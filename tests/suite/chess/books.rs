@@ -35,7 +35,7 @@ fn openings(rules: &Rules, book: &str) -> rungs::Result<Vec<String>> {
     let mut openings = Vec::new();
     let mut add = |opening: &str| {
         // As the referee does, which is the one to check a bare position.
-        if !opening.starts_with("startpos") && !opening.contains(" moves ") {
+        if opening != "startpos" && !opening.contains(" moves ") {
             Chess::read_position(rules, opening)?;
         }
         openings.push(opening.to_owned());

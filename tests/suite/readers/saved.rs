@@ -94,7 +94,7 @@ fn what_is_ambiguous_or_not_toml_is_named() {
         ("0.6", "0.6 // the bar", "a comment starts with `#`"),
         ("\"Top\"", "“Top”", "(U+201C)"),
         ("\"Top\"", "\"C:\\Users\"", "single quotes"),
-        ("game =", "My ladder\ngame =", "`#` before a title"),
+        ("[rules]", "My rules\n[rules]", "`#` before a title"),
         ("nodes = 10", "nodes = 10\nNodes = 20", "`nodes` is here twice"),
     ] {
         let sandbox = Sandbox::with_ladder(&LADDER.replace(old, new));
