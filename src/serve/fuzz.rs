@@ -46,3 +46,25 @@ fn any_commands_are_answered_or_refused() {
         assert!(moved > 50, "{moved} moves for {commands}");
     }
 }
+
+#[test]
+fn tabs_and_a_rule_in_capitals_change_no_answer() {
+    for (game, rule, commands) in [
+        (
+            "xiangqi",
+            "repetition=draw",
+            "setoption name FirstRank value 1\nposition startpos moves h3e3\ngo nodes 9",
+        ),
+        ("gomoku", "size=15", "START 9\nINFO max_node 9\nTURN 4,4"),
+    ] {
+        let answer = |rule: &str, commands: &str| {
+            let (game, rules, mut out) = (game.to_owned(), vec![rule.to_owned()], Vec::new());
+            let service = Service { game, rules, player: Vec::new(), seed: 1 };
+            serve(&Catalog::default(), service, commands.as_bytes(), &mut out).unwrap();
+            String::from_utf8(out).unwrap()
+        };
+        let plain = answer(rule, commands);
+        assert!(plain.contains(" nodes "), "{plain}");
+        assert_eq!(answer(&rule.to_uppercase(), &commands.replace(' ', "\t")), plain);
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Brain, Session, share_of_clock};
+use super::{Brain, Session, share_of_clock, split};
 use crate::error::{Error, Result};
 use crate::game::{Limits, START, gomoku_point_name, gomoku_points, with_moves};
 
@@ -35,8 +35,8 @@ impl Gomocup {
     }
 
     fn info(&mut self, brain: &mut Brain, text: &str) -> Result<()> {
-        let (key, value) = text.split_once(' ').unwrap_or((text, ""));
-        let Ok(value) = value.trim().parse::<u64>() else { return Ok(()) };
+        let (key, value) = split(text);
+        let Ok(value) = value.parse::<u64>() else { return Ok(()) };
         match key.to_ascii_lowercase().as_str() {
             "rule" if value & 4 != 0 => brain.set_rule("rule", "renju")?,
             "rule" => {
@@ -108,11 +108,11 @@ impl Gomocup {
 
 impl Session for Gomocup {
     fn command(&mut self, brain: &mut Brain, line: &str, out: &mut String) -> bool {
-        let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
+        let (word, rest) = split(line);
         let word = word.to_ascii_uppercase();
         let done = match self.board.take().filter(|_| word != "END") {
             Some(stones) => self.stone(brain, line, stones, out),
-            None => self.obey(brain, &word, rest.trim(), out),
+            None => self.obey(brain, &word, rest, out),
         };
         out.extend(done.err().map(|error| format!("ERROR {}\r\n", error.message())));
         word != "END"

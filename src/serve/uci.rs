@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{Brain, Session, share_of_clock};
+use super::{Brain, Session, share_of_clock, split};
 use crate::engine::{Protocol, shift_ranks};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game::{Family, Limits, START, Seat};
 
 pub struct Uci {
@@ -58,7 +58,8 @@ impl Uci {
     }
 
     fn set_position(&mut self, text: &str) {
-        let text = text.strip_prefix("fen ").unwrap_or(text);
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = text.strip_prefix("fen ").unwrap_or(&text);
         self.position = match text.split_once(" moves ") {
             Some((start, moves)) => {
                 format!("{start} moves {}", shift_ranks(moves, -self.first_rank))
@@ -99,9 +100,8 @@ impl Uci {
 
 impl Session for Uci {
     fn command(&mut self, brain: &mut Brain, line: &str, out: &mut String) -> bool {
-        let (word, rest) =
-            line.split_once(' ').map_or((line, ""), |(word, rest)| (word, rest.trim()));
-        let complain = |error: crate::error::Error| format!("info string {}\n", error.message());
+        let (word, rest) = split(line);
+        let complain = |error: Error| format!("info string {}\n", error.message());
         match word {
             "uci" | "ucci" => self.introduce(brain, out),
             "isready" => out.push_str("readyok\n"),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Brain, Session, share_of_clock};
+use super::{Brain, Session, share_of_clock, split};
 use crate::game::{Family, Limits, START, with_moves};
 
 #[derive(Default)]
@@ -69,8 +69,7 @@ impl Xboard {
 
 impl Session for Xboard {
     fn command(&mut self, brain: &mut Brain, line: &str, out: &mut String) -> bool {
-        let (word, rest) =
-            line.split_once(' ').map_or((line, ""), |(word, rest)| (word, rest.trim()));
+        let (word, rest) = split(line);
         let scaled =
             |text: &str, by: f64| text.parse::<f64>().ok().map(|value| (value * by) as u64);
         match word {
