@@ -7,7 +7,7 @@ use super::players::BotFlags;
 use super::{Output, Status};
 use crate::arena::{Catalog, Consultation, Played, Query, Snapshot, Winner};
 use crate::error::Result;
-use crate::game::{START, with_moves};
+use crate::game::{START, Seat, with_moves};
 use crate::plan::Flags;
 use crate::text::number::{counted, grouped};
 use crate::text::wrap;
@@ -67,7 +67,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
 }
 
 fn describe(snapshot: &Snapshot, choice: Option<&Played<String>>) -> String {
-    let seat = |seat: crate::game::Seat| snapshot.seat_names[seat.index()];
+    let seat = |seat: Seat| snapshot.seat_names[seat.index()];
     let mut lines = vec![format!("{}\n\n{}", snapshot.diagram, snapshot.position)];
     lines.push(match &snapshot.outcome {
         None => wrap(&format!(

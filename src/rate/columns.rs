@@ -143,7 +143,7 @@ impl Columns {
             (Some(one), Some(other)) if one != other => {
                 return Err(Error::input(format!("`{word}` is both a player and a result")).help(
                     "write the result as 1-0, 0-1 or 1/2-1/2, or head the column `score` if \
-                         it has the first player's points",
+                     it has the first player's points",
                 ));
             }
             (Some(result), _) | (_, Some(result)) => return Ok(result),

@@ -1,12 +1,11 @@
 //! The rows of a CSV file, as programs, people and spreadsheets write them.
 
-use std::collections::HashMap;
-
 use ::csv::StringRecord;
 
 use super::columns::{Columns, plain};
 use super::layout::{Layout, cells, is_comment, rows};
-use super::ledger::{Game, Ledger, LeftOut};
+use super::ledger::{Ledger, LeftOut};
+use super::pairs::Pairs;
 use super::result::is_any;
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
@@ -14,20 +13,16 @@ use crate::text::cell::unguarded;
 use crate::text::number::parse_count;
 use crate::text::span_of;
 
-/// How many games may wait for the other of their pair. Past this, they count alone.
-const MAX_WAITING: usize = 1 << 19;
-
 pub struct Reader<'a> {
     name: &'a str,
     chosen: Option<&'a [String; 3]>,
     layout: Option<Layout>,
-    /// By `pairing` and `pair`. It holds one game, unless the rows were sorted or filtered.
-    waiting: HashMap<[u64; 2], Game>,
+    pairs: Pairs,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(name: &'a str, chosen: Option<&'a [String; 3]>) -> Self {
-        Self { name, chosen, layout: None, waiting: HashMap::new() }
+        Self { name, chosen, layout: None, pairs: Pairs::default() }
     }
 
     /// Enters the games of `text`, and returns how much of it they took. If `more` follows, the
@@ -55,7 +50,7 @@ impl<'a> Reader<'a> {
             check_quotes(source).map_err(place)?;
             if is_comment(source) && !source.contains('\n') {
                 pass_comment(&row, columns, ledger);
-            } else if let Err(error) = enter(&row, columns, &mut self.waiting, ledger)
+            } else if let Err(error) = enter(&row, columns, &mut self.pairs, ledger)
                 && !is_header(&row, columns)
             {
                 return Err(place(error));
@@ -65,9 +60,8 @@ impl<'a> Reader<'a> {
         Ok(done)
     }
 
-    /// Counts the games whose pair never came whole.
     pub fn finish(self, ledger: &mut Ledger) {
-        self.waiting.into_values().for_each(|game| ledger.add_single(game));
+        self.pairs.finish(ledger);
     }
 }
 
@@ -97,12 +91,7 @@ fn pass_comment(row: &[&str], columns: &Columns, ledger: &mut Ledger) {
     }
 }
 
-fn enter(
-    row: &[&str],
-    columns: &Columns,
-    waiting: &mut HashMap<[u64; 2], Game>,
-    ledger: &mut Ledger,
-) -> Result<()> {
+fn enter(row: &[&str], columns: &Columns, pairs: &mut Pairs, ledger: &mut Ledger) -> Result<()> {
     let cell = |at: usize| row.get(at).map_or("", |cell| unguarded(cell));
     let names = columns.players.map(cell);
     let Some(last) = row.iter().rposition(|cell| !cell.is_empty()) else { return Ok(()) };
@@ -130,24 +119,9 @@ fn enter(
     }
     let Some(game) = ledger.admit(names, result)? else { return Ok(()) };
     let number = |at: usize| parse_count(cell(at));
-    let Some(key) =
-        columns.pair.and_then(|[pairing, pair]| Some([number(pairing)?, number(pair)?]))
-    else {
-        ledger.add_single(game);
-        return Ok(());
-    };
-    match waiting.remove(&key) {
-        Some(other) if other.players == [game.players[1], game.players[0]] => {
-            ledger.add_pair(other, game);
-        }
-        other => {
-            other.into_iter().for_each(|other| ledger.add_single(other));
-            if waiting.len() < MAX_WAITING {
-                waiting.insert(key, game);
-            } else {
-                ledger.add_single(game);
-            }
-        }
+    match columns.pair.and_then(|[pairing, pair]| Some([number(pairing)?, number(pair)?])) {
+        Some(key) => pairs.add(key, game, ledger),
+        None => ledger.add_single(game),
     }
     Ok(())
 }

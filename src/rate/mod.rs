@@ -6,10 +6,12 @@ mod csv;
 mod fuzz;
 mod layout;
 mod ledger;
+mod pairs;
 mod pgn;
 mod ranking;
 mod result;
 mod terminal;
+mod warnings;
 
 use std::collections::HashSet;
 use std::io;

@@ -1,10 +1,9 @@
 //! The players in order of strength. These types are the output of `rate --json`.
 
-use std::collections::HashMap;
-
 use serde::Serialize;
 
-use super::ledger::{Ledger, LeftOut};
+use super::ledger::Ledger;
+use super::warnings::{alike, disconnected, left_out};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::stats::ratings::{self, Meeting, Rating, Zero};
@@ -155,54 +154,4 @@ fn rank(names: &[&str], ratings: &mut [Rating]) -> Vec<usize> {
         group.iter().for_each(|&player| ratings[player].group = number);
     }
     groups.concat()
-}
-
-fn left_out(ledger: &Ledger) -> impl Iterator<Item = Warning> {
-    let reasons = [
-        (LeftOut::Repeated, "repeated-games", "with `counted` false, as no new evidence"),
-        (LeftOut::Unfinished, "unfinished-games", "without a result"),
-        (LeftOut::Unnamed, "unnamed-players", "with a player whose name is empty or `?`"),
-        (LeftOut::AgainstItself, "self-play", "with the same name on both sides"),
-        (
-            LeftOut::Commented,
-            "commented-games",
-            "after a `#`; put a name that starts with one in quotes",
-        ),
-    ];
-    reasons.into_iter().filter_map(|(why, code, reason)| {
-        let games = ledger.left_out[why as usize];
-        let message = format!("Left out {} {reason}.", counted(games, "game"));
-        (games > 0).then_some(Warning { code, message })
-    })
-}
-
-fn disconnected(ratings: &[Rating]) -> Option<Warning> {
-    let groups = ratings.iter().map(|rating| rating.group).max().filter(|&groups| groups > 1)?;
-    let message = format!(
-        "The players fall into {groups} groups that no games connect, so each is rated apart. Add \
-         games between the groups, or an --anchor in each."
-    );
-    Some(Warning { code: "disconnected", message })
-}
-
-/// The first two names that may be one player.
-fn alike(names: &[&str], order: &[usize]) -> Option<Warning> {
-    let mut seen = HashMap::new();
-    order.iter().map(|&player| names[player]).find_map(|name| {
-        let other = seen.insert(skeleton(name), name)?;
-        let message = format!(
-            "`{other}` and `{name}` differ only in case, width, spaces or a last full stop, and \
-             are rated as two players. If they are one, spell them alike."
-        );
-        Some(Warning { code: "similar-names", message })
-    })
-}
-
-fn skeleton(name: &str) -> String {
-    let narrow = |c| match c {
-        '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8),
-        _ => c,
-    };
-    let letters = name.trim_end_matches('.').chars().filter(|c| !c.is_whitespace());
-    letters.map(narrow).flat_map(char::to_lowercase).collect()
 }

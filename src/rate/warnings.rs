@@ -1,0 +1,58 @@
+//! What makes a ranking doubtful.
+
+use std::collections::HashMap;
+
+use super::ledger::{Ledger, LeftOut};
+use crate::analysis::Warning;
+use crate::stats::ratings::Rating;
+use crate::text::number::counted;
+
+pub fn left_out(ledger: &Ledger) -> impl Iterator<Item = Warning> {
+    let reasons = [
+        (LeftOut::Repeated, "repeated-games", "with `counted` false, as no new evidence"),
+        (LeftOut::Unfinished, "unfinished-games", "without a result"),
+        (LeftOut::Unnamed, "unnamed-players", "with a player whose name is empty or `?`"),
+        (LeftOut::AgainstItself, "self-play", "with the same name on both sides"),
+        (
+            LeftOut::Commented,
+            "commented-games",
+            "after a `#`; put a name that starts with one in quotes",
+        ),
+    ];
+    reasons.into_iter().filter_map(|(why, code, reason)| {
+        let games = ledger.left_out[why as usize];
+        let message = format!("Left out {} {reason}.", counted(games, "game"));
+        (games > 0).then_some(Warning { code, message })
+    })
+}
+
+pub fn disconnected(ratings: &[Rating]) -> Option<Warning> {
+    let groups = ratings.iter().map(|rating| rating.group).max().filter(|&groups| groups > 1)?;
+    let message = format!(
+        "The players fall into {groups} groups that no games connect, so each is rated apart. Add \
+         games between the groups, or an --anchor in each."
+    );
+    Some(Warning { code: "disconnected", message })
+}
+
+/// The first two names that may be one player.
+pub fn alike(names: &[&str], order: &[usize]) -> Option<Warning> {
+    let mut seen = HashMap::new();
+    order.iter().map(|&player| names[player]).find_map(|name| {
+        let other = seen.insert(skeleton(name), name)?;
+        let message = format!(
+            "`{other}` and `{name}` differ only in case, width, spaces or a last full stop, and \
+             are rated as two players. If they are one, spell them alike."
+        );
+        Some(Warning { code: "similar-names", message })
+    })
+}
+
+fn skeleton(name: &str) -> String {
+    let narrow = |c| match c {
+        '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8),
+        _ => c,
+    };
+    let letters = name.trim_end_matches('.').chars().filter(|c| !c.is_whitespace());
+    letters.map(narrow).flat_map(char::to_lowercase).collect()
+}
