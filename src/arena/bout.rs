@@ -7,6 +7,7 @@ use super::{Fixture, GameRecord};
 use crate::engine::History;
 use crate::error::{Error, Result};
 use crate::game::{Game, Outcome, walk};
+use crate::games;
 use crate::text::number::grouped;
 use crate::watch::Watch;
 
@@ -21,7 +22,8 @@ pub fn begin<G: Game>(rules: &G::Rules, position: &str) -> Result<(G, History)> 
         moves.extend([" ", &game.write_move(mv)]);
     })?;
     let (start, opener) = start.unwrap_or_else(|| (game.write_position(), game.turn()));
-    let is_usual_start = G::family(rules).is_some() && start == G::new(rules).write_position();
+    let is_usual_start =
+        games::family::<G>(rules).is_some() && start == G::new(rules).write_position();
     Ok((game, History { start, is_usual_start, opener, moves }))
 }
 

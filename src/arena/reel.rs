@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::game::{Family, Game, Seat, gomoku_points, play_line, set_up};
+use crate::games;
 use crate::games::battleship::{Answer, Battleship, Cell};
 
 const SEATS: [Seat; 2] = [Seat::First, Seat::Second];
@@ -81,7 +82,7 @@ impl Board {
                 ships: SEATS.into_iter().flat_map(fleet).collect(),
             };
         }
-        match G::family(rules) {
+        match games::family::<G>(rules) {
             Some(Family::Chess | Family::Chess960) => Self::Chess,
             Some(Family::Xiangqi) => Self::Xiangqi,
             Some(Family::Gomoku { size, .. }) => Self::Gomoku { size: size.into() },

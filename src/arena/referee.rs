@@ -8,6 +8,7 @@ use super::{Consultation, Reel, Strength, Versions, bout, sheet};
 use crate::engine::{Manner, Pool, Program, Setup, Timing};
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Bot, Family, Game, Outcome, START, Settings, set_up};
+use crate::games;
 use crate::text::unknown;
 use crate::watch::Watch;
 
@@ -65,7 +66,7 @@ impl<G: Game> Arena for Referee<G> {
     }
 
     fn family(&self) -> Option<Family> {
-        G::family(&self.rules)
+        games::family::<G>(&self.rules)
     }
 
     fn bots(&self) -> Vec<BotInfo> {

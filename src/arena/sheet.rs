@@ -6,6 +6,7 @@ use super::bout::begin;
 use super::{GameRecord, Winner};
 use crate::error::Result;
 use crate::game::{Family, Game, Seat, gomoku_points, walk, with_moves};
+use crate::games;
 
 /// One game, with what its heading says.
 pub struct Sheet<'a> {
@@ -22,7 +23,7 @@ pub fn extension(family: Family) -> &'static str {
 }
 
 pub fn write<G: Game>(rules: &G::Rules, sheet: &Sheet, out: &mut String) -> Result<()> {
-    match G::family(rules) {
+    match games::family::<G>(rules) {
         Some(Family::Gomoku { size, rule }) => sgf::<G>(rules, size, rule, sheet, out),
         Some(family) => pgn::<G>(rules, family, sheet, out),
         None => Ok(()),

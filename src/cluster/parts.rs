@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::Origin;
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
+use crate::plan::{Declaration, Way};
 use crate::stats::standard::Standard;
 use crate::store::{self, Manifest, SHARDS, Shard};
 
@@ -134,7 +135,8 @@ impl Parts {
         let ladder_folder = lead.ladder_folder.as_ref().and_then(|_| {
             let homes = self.homes();
             let has_programs = |home: &&PathBuf| lead.plan.check_programs(home).is_ok();
-            store::way_between(out, homes.iter().find(has_programs).unwrap_or(&homes[0]))
+            let home = homes.iter().find(has_programs).unwrap_or(&homes[0]);
+            Way::between(out, home).ok().map(|way| way.lead_to(""))
         });
         let mut manifest = Manifest { shard: None, earlier_bars, ladder_folder, ..lead.clone() };
         manifest.plan.max_games = self.cap();
@@ -174,7 +176,7 @@ impl Parts {
         (!names.is_empty()).then_some(Warning { code: "programs-changed", message })
     }
 
-    pub fn declaration(&self) -> &crate::plan::Declaration {
+    pub fn declaration(&self) -> &Declaration {
         &self.lead.0.plan.declaration
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, SHARDS, Shard, read_json};
 use crate::error::{Error, Result};
-use crate::plan::{Contest, Plan};
+use crate::plan::{Contest, Plan, Way};
 use crate::stats::standard::Standard;
 use crate::text::file;
 
@@ -42,13 +42,14 @@ impl Manifest {
         let plan = &contest.plan;
         let has_program =
             (0..plan.declaration.pairings.len()).any(|at| plan.declaration.has_program(at));
+        let way = has_program.then(|| Way::between(folder, &contest.folder).ok()).flatten();
         Self {
             format: FORMAT,
             rungs: env!("CARGO_PKG_VERSION").to_owned(),
             id: plan.declaration.id(),
             build: this_build(),
             earlier_bars,
-            ladder_folder: has_program.then(|| way_between(folder, &contest.folder)).flatten(),
+            ladder_folder: way.map(|way| way.lead_to("")),
             shard: None,
             plan: plan.clone(),
         }
@@ -122,12 +123,6 @@ impl Manifest {
     pub fn shard_journal_id(&self) -> String {
         format!("shard of {}", self.id)
     }
-}
-
-/// The relative path from one folder to another.
-pub fn way_between(from: &Path, to: &Path) -> Option<String> {
-    let [from, to] = [from, to].map(|path| path.canonicalize().ok());
-    Some(pathdiff::diff_paths(to?, from?)?.to_string_lossy().into_owned())
 }
 
 /// The digest of the running executable, which holds the code of the bots.

@@ -12,7 +12,7 @@ pub use folder::{
     EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, SLURM_WORK, SUMMARY_JSON, default_path,
     read_transcripts, replace,
 };
-pub use manifest::{Manifest, this_build, way_between};
+pub use manifest::{Manifest, this_build};
 pub use neighbours::earlier_bars;
 pub use shard::{SHARDS, Shard, Share};
 
