@@ -165,12 +165,6 @@ pub trait Game: Clone + Send + Sync + 'static {
         self.write_move(mv)
     }
 
-    /// Which engine protocols and record formats suit the game. Only built-in games have any.
-    #[doc(hidden)]
-    fn family(_: &Self::Rules) -> Option<Family> {
-        None
-    }
-
     /// The position drawn for a terminal.
     fn diagram(&self) -> String {
         self.write_position()

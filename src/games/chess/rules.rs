@@ -31,6 +31,10 @@ pub struct Rules {
 }
 
 impl Rules {
+    pub(crate) fn family(&self) -> Family {
+        if self.variant == Variant::Chess960 { Family::Chess960 } else { Family::Chess }
+    }
+
     /// Refuses a game of a book whose `Variant` is not one that these rules can play.
     fn check_variant(self, name: &str) -> Result<()> {
         let is_960 = matches!(name, "960" | "chess960" | "fischerandom" | "fischerrandom" | "frc");
@@ -202,10 +206,6 @@ impl Game for Chess {
 
     fn write_move_for_people(&self, mv: Move) -> String {
         self.write_san(mv).unwrap_or_else(|_| mv.to_string())
-    }
-
-    fn family(rules: &Rules) -> Option<Family> {
-        Some(if rules.variant == Variant::Chess960 { Family::Chess960 } else { Family::Chess })
     }
 
     fn turn(&self) -> Seat {

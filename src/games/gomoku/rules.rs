@@ -45,6 +45,17 @@ pub struct Rules {
     pub size: u8,
 }
 
+impl Rules {
+    pub(crate) fn family(&self) -> Family {
+        let rule = match self.rule {
+            Rule::Freestyle => 0,
+            Rule::Standard => 1,
+            Rule::Renju => 4,
+        };
+        Family::Gomoku { size: self.size, rule }
+    }
+}
+
 impl Default for Rules {
     fn default() -> Self {
         Self { rule: Rule::Freestyle, size: 15 }
@@ -158,15 +169,6 @@ impl Game for Gomoku {
 
     fn write_position(&self) -> String {
         self.to_string()
-    }
-
-    fn family(rules: &Rules) -> Option<Family> {
-        let rule = match rules.rule {
-            Rule::Freestyle => 0,
-            Rule::Standard => 1,
-            Rule::Renju => 4,
-        };
-        Some(Family::Gomoku { size: rules.size, rule })
     }
 
     fn turn(&self) -> Seat {

@@ -7,7 +7,7 @@ use super::fen::{self, Fen};
 use super::piece::{Piece, colour};
 use super::{Move, bots, notation, openings, repetition, zobrist};
 use crate::error::{Error, Result};
-use crate::game::{Bot, Family, Game, Outcome, Seat, Settings};
+use crate::game::{Bot, Game, Outcome, Seat, Settings};
 use crate::games::book;
 use crate::search::MoveList;
 
@@ -243,10 +243,6 @@ impl Game for Xiangqi {
         let mut text = mv.to_string().to_ascii_uppercase();
         text.insert(2, '-');
         text
-    }
-
-    fn family(_: &Rules) -> Option<Family> {
-        Some(Family::Xiangqi)
     }
 
     fn diagram(&self) -> String {
