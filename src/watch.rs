@@ -48,6 +48,10 @@ impl Watch {
     pub fn is_called_off(&self) -> bool {
         self.run.is_requested() || self.unneeded.is_requested()
     }
+
+    pub fn has_switches_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.run.0, &other.run.0) && Arc::ptr_eq(&self.unneeded.0, &other.unneeded.0)
+    }
 }
 
 /// Locks a mutex. A panic under it is reported where it happened, and must not spread from here.

@@ -2,7 +2,7 @@
 
 use super::adjudication::Adjudicator;
 use super::contestant::{Forfeit, Mishap, Seated};
-use super::record::Transcript;
+use super::record::{Depths, Transcript};
 use super::{Fixture, GameRecord};
 use crate::engine::History;
 use crate::error::{Error, Result};
@@ -36,7 +36,7 @@ pub fn play<G: Game>(
     watch: &Watch,
 ) -> Result<(GameRecord, Option<Forfeit>)> {
     let (opening_length, mut judge) = (history.moves.len(), Adjudicator::default());
-    let (mut nodes_used, mut depths) = ([None; 2], <[super::record::Depths; 2]>::default());
+    let (mut nodes_used, mut depths) = ([None; 2], <[Depths; 2]>::default());
     let (mut plies, mut adjudicated, mut forfeit) = (0, None, None);
     let outcome = loop {
         if let Some(outcome) = game.outcome().or(adjudicated.take()) {
@@ -49,13 +49,7 @@ pub fn play<G: Game>(
         }
         let (seat, side) = (game.turn(), game.turn().index());
         let opponent = seats[1 - side].clock;
-        let played = seats[side].choose(&game, &history, opponent, watch).and_then(|played| {
-            let word = game.write_move(played.mv);
-            game.play(played.mv).map_err(|error| seats[side].illegal(&game, &error))?;
-            history.moves.extend([" ", &word]);
-            Ok(played)
-        });
-        let played = match played {
+        let played = match seats[side].play(&mut game, &history, opponent, watch) {
             Ok(played) => played,
             Err(Mishap::Error(error)) => return Err(error.about(fixture.names[side])),
             Err(Mishap::Resigns) => break Outcome::win(seat.other(), "resignation"),
@@ -64,6 +58,7 @@ pub fn play<G: Game>(
             }
         };
         plies += 1;
+        history.moves.extend([" ", &played.mv]);
         if let Some(nodes) = played.nodes {
             nodes_used[side] = Some(nodes.saturating_add(nodes_used[side].unwrap_or(0)));
         }

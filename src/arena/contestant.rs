@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Strength;
 use crate::engine::{Answer, Clock, Fault, Go, History, Lease, Pool, Setup, Timing};
 use crate::error::{Error, Result};
-use crate::game::{Factory, Game, Player, Request, tiebreak_seed};
+use crate::game::{Factory, Game, Limits, Player, Request, tiebreak_seed};
 use crate::seed::{Purpose, Rng, derive};
 use crate::watch::Watch;
 
@@ -95,7 +95,7 @@ impl<G: Game> Seated<'_, G> {
     }
 
     /// Replaces every limit, the clock included.
-    pub fn limit(&mut self, limits: crate::game::Limits) -> Result<()> {
+    pub fn limit(&mut self, limits: Limits) -> Result<()> {
         (self.strength.limits, self.clock) = (limits, None);
         self.check()
     }
@@ -154,6 +154,20 @@ impl<G: Game> Seated<'_, G> {
         }
     }
 
+    /// Chooses a move and makes it.
+    pub fn play(
+        &mut self,
+        game: &mut G,
+        history: &History,
+        opponent: Option<Clock>,
+        watch: &Watch,
+    ) -> Result<Played<String>, Mishap> {
+        let Played { mv, nodes, depth, score } = self.choose(game, history, opponent, watch)?;
+        let word = game.write_move(mv);
+        game.play(mv).map_err(|error| self.illegal(game, &error))?;
+        Ok(Played { mv: word, nodes, depth, score })
+    }
+
     /// The move in an answer that an engine `spent` so long on.
     fn accept(
         &mut self,
@@ -182,12 +196,13 @@ impl<G: Game> Seated<'_, G> {
             Fault::Refused(_) | Fault::Unfit(_) => "refusal",
             Fault::Ended(_) | Fault::CalledOff => "crash",
         };
+        // One that was called off has been killed too, so it must not go back to its pool either.
         let forfeit = self.forfeit(termination, fault.to_string());
         if let Fault::CalledOff = fault { Mishap::Error(Error::interrupted()) } else { forfeit }
     }
 
     /// What becomes of a move that the referee refuses. In a bot, it is a bug that ends the run.
-    pub fn illegal(&mut self, game: &G, error: &Error) -> Mishap {
+    fn illegal(&mut self, game: &G, error: &Error) -> Mishap {
         self.forfeit(
             "illegal-move",
             format!("{:.300}, in {}", error.message(), game.write_position()),

@@ -87,7 +87,10 @@ impl Driver {
             }
         });
         let request = Request { id: fixture.id, opening_seed: fixture.seed, first, second };
-        serde_json::to_string(&request).unwrap_or_default() + "\n"
+        let mut line = Vec::with_capacity(512);
+        let _ = serde_json::to_writer(&mut line, &request);
+        line.push(b'\n');
+        String::from_utf8(line).unwrap_or_default()
     }
 
     /// Asks `process`, or else a new one. `None` means that the game was called off.
@@ -203,7 +206,7 @@ impl Arena for Driver {
                         self.program.path.display(),
                         request.trim_end(),
                     ))
-                    .help(format!("{help}. The games so far are kept")));
+                    .help(help));
                 }
                 Err(failure) => earlier = Some(failure),
             }

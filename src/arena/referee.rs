@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::contestant::{Contestant, Forfeit, Kind, Mishap, Played};
 use super::{Arena, BotInfo, Fixture, GameRecord, Query, Recoveries, Sheet, Snapshot};
 use super::{Consultation, Reel, Strength, Versions, bout, sheet};
-use crate::engine::{Manner, Pool, Program, Setup, Timing};
+use crate::engine::{History, Manner, Pool, Program, Setup, Timing};
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{Bot, Family, Game, Outcome, START, Settings, set_up};
 use crate::games;
@@ -37,7 +37,7 @@ impl<G: Game> Referee<G> {
     /// The move that a bot makes here in the game of `seed`, unless the game is over.
     pub fn choose(&self, bot: usize, game: &G, seed: u64) -> Option<G::Move> {
         // A bot looks at neither.
-        let (history, watch) = (crate::engine::History::default(), Watch::default());
+        let (history, watch) = (History::default(), Watch::default());
         let mut seated = self.contestants[bot].sit(&self.pool, &history, seed, &watch).ok()?;
         let played =
             game.outcome().is_none().then(|| seated.choose(game, &history, None, &watch))?;
@@ -45,7 +45,12 @@ impl<G: Game> Referee<G> {
     }
 
     fn play_once(&self, fixture: &Fixture, watch: &Watch) -> Result<(GameRecord, Option<Forfeit>)> {
-        let (game, history) = bout::begin::<G>(&self.rules, fixture.opening)?;
+        let is_engine = |&player: &usize| matches!(self.contestants[player].kind, Kind::Engine(..));
+        let (game, history) = if fixture.players.iter().any(is_engine) {
+            bout::begin::<G>(&self.rules, fixture.opening)?
+        } else {
+            (set_up(&self.rules, fixture.opening)?, History::default())
+        };
         let sit = |seat: usize| {
             let seated = self.contestants[fixture.players[seat]].sit(
                 &self.pool,
@@ -142,13 +147,7 @@ impl<G: Game> Arena for Referee<G> {
         let mut seated =
             self.contestants[question.player].sit(&self.pool, &history, question.seed, watch)?;
         question.limits.map_or(Ok(()), |limits| seated.limit(limits))?;
-        let played = seated.choose(&game, &history, None, watch).and_then(|played| {
-            let Played { mv, nodes, depth, score } = played;
-            let word = game.write_move(mv);
-            game.play(mv).map_err(|error| seated.illegal(&game, &error))?;
-            Ok(Played { mv: word, nodes, depth, score })
-        });
-        match played {
+        match seated.play(&mut game, &history, None, watch) {
             Ok(played) => Ok(Some(played)),
             Err(Mishap::Resigns) => Ok(None),
             Err(Mishap::Forfeits(forfeit)) => Err(Error::broken(forfeit.account)),

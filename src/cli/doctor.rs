@@ -1,87 +1,160 @@
 //! `rungs doctor`.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 
 use super::{Output, Patience, Status, stop_on_interrupt};
-use crate::arena::Catalog;
-use crate::commands::{Diagnosis, examine};
-use crate::error::Result;
-use crate::plan::Flags;
+use crate::arena::{Catalog, DRIVER};
+use crate::commands::{Diagnosis, Patient, examine_driver};
+use crate::error::{Error, Result};
+use crate::plan::{Contest, Flags, Ladder};
 use crate::text::number::grouped;
 use crate::text::wrap;
-use crate::watch::Watch;
+use crate::watch::{Timeouts, Watch};
 
 /// The searches are all small, so an engine that takes longer is ignoring its limit.
 const MOVE_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Check an engine: does it start, play legally, honour node budgets and repeat itself?
+/// Check an engine or a driver: does it start, play soundly and repeat itself?
 #[derive(Args)]
 #[command(
-    after_help = "The exit status is 1 if a check finds a problem, and 4 if the engine does not start.
+    after_help = "The exit status is 1 if a check finds a problem, and 4 if a program does not start.
+An engine gets 10 seconds a move here, unless --move-timeout says otherwise.
 
 Examples:
+  rungs doctor ladder.toml
   rungs doctor --game chess --engine cmd=stockfish
-  rungs doctor --game xiangqi --engine cmd=sjaakii proto=xboard"
+  rungs doctor --game xiangqi --engine cmd=sjaakii proto=xboard
+  rungs doctor --driver cmd=python3 args=driver.py"
 )]
+#[command(group = ArgGroup::new("patient").required(true).multiple(true))]
 pub struct Arguments {
-    /// The game: xiangqi, chess or gomoku
+    /// A ladder file, whose driver or engines are checked
+    #[arg(group = "patient", conflicts_with_all = ["game", "engine", "rules", "driver"])]
+    file: Option<PathBuf>,
+    /// The engine's game: xiangqi, chess or gomoku
     #[arg(long)]
-    game: String,
-    /// The engine, in the words of `rungs match`: cmd= args= dir= proto= option.NAME=
-    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., required = true)]
+    game: Option<String>,
+    /// The engine, in the words of `rungs match`: cmd= args= dir= proto= option.NAME=. With
+    /// --driver, what its seats get [default there: nodes=1000]
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., group = "patient")]
     engine: Vec<String>,
     /// Rule choices, such as variant=960
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     rules: Vec<String>,
+    /// The program that plays whole games: cmd= args= dir=
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., group = "patient")]
+    driver: Vec<String>,
     #[command(flatten)]
     patience: Patience,
 }
 
+struct Doctor<'a> {
+    catalog: &'a Catalog,
+    output: Output,
+    patience: &'a Patience,
+    watch: Watch,
+}
+
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { game, mut engine, rules, patience } = arguments;
-    if !Flags::has_limit(&engine) {
-        // Any engine can play these games within a limit that its protocol is sure to have.
-        let says =
-            |words: [&str; 2]| engine.iter().any(|word| words.contains(&&*word.to_lowercase()));
-        let limit = match () {
-            () if says(["proto=xboard", "protocol=xboard"]) => "depth=3",
-            () if game.eq_ignore_ascii_case("gomoku")
-                && engine.iter().any(|w| w.starts_with("cmd=")) =>
-            {
-                "st=0.2"
-            }
-            () => "nodes=1000",
-        };
-        engine.extend([limit.to_owned()]);
-    }
-    let mut flags = Flags::default();
-    flags.value("--game", &["game"], Some(game));
-    flags.table("--rules", &["rules"], &rules);
-    flags.engine("--engine", &engine);
-    flags.engine("--engine", &["bot=random".to_owned()]);
-    let (arena, players) = flags.arena(catalog)?;
-    let mut watch = Watch { run: stop_on_interrupt(), ..Watch::default() };
-    watch.timeouts.start = patience.start_timeout.unwrap_or(watch.timeouts.start);
-    watch.timeouts.answer = patience.move_timeout.unwrap_or(MOVE_TIMEOUT);
-    output.note(format!("Examining {}", players[0].name));
-    let diagnosis = examine(&*arena, &players[0].name, &watch);
-    arena.dismiss();
-    let diagnosis = diagnosis?;
-    output.print(&diagnosis, describe(&diagnosis))?;
-    Ok(if diagnosis.findings.iter().all(|finding| finding.ok) {
-        Status::Pass
+    let watch = Watch { run: stop_on_interrupt(), ..Watch::default() };
+    let doctor = Doctor { catalog, output, patience: &arguments.patience, watch };
+    let is_sound = if let Some(file) = &arguments.file {
+        let all = doctor.ladder(file)?;
+        output.print(&all, Vec::from_iter(all.iter().map(describe)).join("\n\n\n"))?;
+        all.iter().all(Diagnosis::is_sound)
     } else {
-        Status::Fail
-    })
+        let diagnosis = doctor.flags(&arguments)?;
+        output.print(&diagnosis, describe(&diagnosis))?;
+        diagnosis.is_sound()
+    };
+    Ok(if is_sound { Status::Pass } else { Status::Fail })
+}
+
+impl Doctor<'_> {
+    fn ladder(&self, file: &Path) -> Result<Vec<Diagnosis>> {
+        let contest = Ladder::load_with(file, self.catalog)?.contest;
+        if contest.plan.declaration.driver.is_some() {
+            return Ok(vec![self.driver(&contest)?]);
+        }
+        let patients = Patient::all_in(&contest, self.catalog)?;
+        if patients.is_empty() {
+            return Err(Error::input(format!("{} has no engine and no driver", file.display()))
+                .help("built-in bots need no check: play them with `rungs run`"));
+        }
+        let examine = |patient: &Patient| {
+            let mut diagnosis = self.engine(patient)?;
+            if diagnosis.name != patient.name {
+                diagnosis.name += &format!(", as `{}`", patient.name);
+            }
+            Ok(diagnosis)
+        };
+        patients.iter().map(examine).collect()
+    }
+
+    fn flags(&self, arguments: &Arguments) -> Result<Diagnosis> {
+        let Arguments { game, engine, rules, driver, .. } = arguments;
+        let game = game.as_deref().or((!driver.is_empty()).then_some(DRIVER)).ok_or_else(|| {
+            Error::input("the engine has no game").help("add --game, as in --game chess")
+        })?;
+        let limit = (!Flags::has_limit(engine)).then(|| usual_limit(game, engine).to_owned());
+        let mut player = Vec::from_iter(engine.iter().cloned().chain(limit));
+        let mut flags = Flags::default();
+        flags.value("--game", &["game"], Some(game));
+        flags.table("--rules", &["rules"], rules);
+        flags.table("--driver", &["driver"], driver);
+        flags.engine("--engine", &player);
+        if !driver.is_empty() {
+            // It plays itself, under another name.
+            player.retain(|word| !word.to_lowercase().starts_with("name="));
+            flags.engine("--engine", &player);
+            flags.value("--games", &["games"], Some(2));
+            return self.driver(&Contest::match_from(&flags, self.catalog)?);
+        }
+        flags.engine("--engine", &["bot=random".to_owned()]);
+        let (arena, players) = flags.arena(self.catalog)?;
+        self.engine(&Patient::new(players[0].name.clone(), arena))
+    }
+
+    fn engine(&self, patient: &Patient) -> Result<Diagnosis> {
+        patient.examine(&self.begin(&patient.name, MOVE_TIMEOUT))
+    }
+
+    fn driver(&self, contest: &Contest) -> Result<Diagnosis> {
+        let programs = contest.plan.declaration.driver.iter();
+        let words = programs.flat_map(|it| [&it.cmd].into_iter().chain(&it.args));
+        let name = Vec::from_iter(words.map(String::as_str)).join(" ");
+        examine_driver(contest, &name, &self.begin(&name, Timeouts::default().answer))
+    }
+
+    /// The watch for a program that usually gets so long for an `answer`.
+    fn begin(&self, name: &str, answer: Duration) -> Watch {
+        self.output.note(format!("Examining {name}"));
+        let start = self.patience.start_timeout.unwrap_or(self.watch.timeouts.start);
+        let timeouts = Timeouts { start, answer: self.patience.move_timeout.unwrap_or(answer) };
+        Watch { timeouts, ..self.watch.clone() }
+    }
+}
+
+/// A limit that the protocol of the engine in `words` is sure to have.
+fn usual_limit(game: &str, words: &[String]) -> &'static str {
+    let says = |start: &str| words.iter().any(|word| word.to_lowercase().starts_with(start));
+    if says("proto=xboard") || says("protocol=xboard") {
+        "depth=3"
+    } else if game.eq_ignore_ascii_case("gomoku") && says("cmd=") {
+        "st=0.2"
+    } else {
+        "nodes=1000"
+    }
 }
 
 fn describe(diagnosis: &Diagnosis) -> String {
     let mut parts = vec![diagnosis.name.clone()];
     for finding in &diagnosis.findings {
         let mark = if finding.ok { "ok" } else { "PROBLEM" };
-        let advice = finding.advice.as_deref().unwrap_or_default();
+        let advice = finding.advice.unwrap_or_default();
         parts.push(wrap(
             format!("{}: {mark}. {} {advice}", finding.check, finding.message).trim_end(),
         ));

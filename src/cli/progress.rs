@@ -10,7 +10,8 @@ use crate::analysis::{Tally, Warning};
 use crate::commands::Event;
 use crate::plan::Plan;
 use crate::stats;
-use crate::text::number::{counted, percent};
+use crate::text::number::{counted, grouped, percent};
+use crate::text::wrap;
 use crate::watch::lock;
 
 /// How often a bar's figures are worked out again.
@@ -21,6 +22,9 @@ const FIRST_LINE: Duration = Duration::from_secs(30);
 
 /// The first pairs are slow to end, and say little of how many will be needed.
 const FEWEST_PAIRS: u64 = 5;
+
+/// So many repeated games, if they are most of a step's, are worth a word before the step ends.
+const MANY_REPEATS: u64 = 16;
 
 pub struct Progress {
     output: Output,
@@ -37,6 +41,7 @@ struct State {
     /// Without a terminal: when the queue was first heard of, and when from then it is next shown.
     queue_due: Option<(Instant, Duration)>,
     warned: Vec<Warning>,
+    told_of_repeats: bool,
 }
 
 struct Step {
@@ -89,13 +94,31 @@ impl Progress {
                 });
                 state.steps = self.steps(plan, tallies);
             }
-            Event::Folded { pairing, tally } => state.steps[pairing].update(tally),
+            Event::Folded { pairing, tally } => {
+                state.steps[pairing].update(tally);
+                self.tell_of_repeats(&mut state, pairing, tally);
+            }
         }
     }
 
     /// Takes the bars off the terminal, to make way for the results.
     pub fn clear(&self) {
         lock(&self.state).clear();
+    }
+
+    /// Repeats use up the cap, which may be hours away.
+    fn tell_of_repeats(&self, state: &mut State, pairing: usize, tally: &Tally) {
+        let are_many = tally.repeated_games() >= MANY_REPEATS.max(tally.games());
+        if are_many && tally.end.is_none() && !std::mem::replace(&mut state.told_of_repeats, true) {
+            let text = format!(
+                "{}: {} of {} so far repeated earlier ones, and do not count. The openings are too \
+                 few, or a driver ignores its seeds. Play goes on; Ctrl-C stops it.",
+                state.steps[pairing].name,
+                grouped(tally.repeated_games()),
+                counted(2 * tally.played, "game"),
+            );
+            self.bars.suspend(|| console::say(wrap(&text)));
+        }
     }
 
     fn show_queue(&self, state: &mut State, text: &str) {
@@ -157,6 +180,9 @@ impl Step {
             None => tally.games_to_come().map_or(to_cap, |games| to_cap.min(games / 2)),
         };
         let mut text = counted(2 * tally.played, "game");
+        if tally.repeated_games() > 0 {
+            text += &format!(" ({} repeated)", grouped(tally.repeated_games()));
+        }
         if tally.played > 0 {
             text += &format!(", score {}", percent(stats::score(&tally.pairs)));
         }

@@ -170,7 +170,7 @@ impl Parts {
         let names: Vec<String> = changed.iter().map(|name| format!("`{name}`")).collect();
         let message = format!(
             "These results are not of the programs that are here now: the games were played with \
-             another {}. To judge today's, play every shard again with --fresh.",
+             another {}. To judge today's, give --fresh to every shard and to the merge.",
             names.join(", "),
         );
         (!names.is_empty()).then_some(Warning { code: "programs-changed", message })

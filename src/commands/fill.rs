@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::past::{self, Past};
+use super::local::Local;
+use super::past::Past;
 use super::{Event, Observer, RunOptions, dismiss, warn_before_games};
 use crate::analysis::{Tally, Warning};
 use crate::arena::PairRecord;
@@ -10,7 +11,7 @@ use crate::cluster::Sharding;
 use crate::cluster::slurm::{Desk, News, Submitter};
 use crate::error::{Error, Result};
 use crate::plan::Contest;
-use crate::runner::{self, Keeper, Stage};
+use crate::runner::{Keeper, Stage};
 use crate::store::{self, Folder, Manifest, SHARDS, SLURM_WORK, journal};
 
 /// A folder whose journal has every pair that it is to have.
@@ -47,13 +48,13 @@ impl Filling<'_> {
         if let Some(shard) = &manifest.shard {
             stage = stage.sharing(shard.share.clone());
         }
-        let (stage, path) = (&stage, folder.path());
         warn_before_games(&manifest, observe);
-
         // A submitter on another host must step back before its journal is read.
-        let desk = earlier_desk(path, options)?;
+        let desk = earlier_desk(folder.path(), options)?;
+        let local = Local { stage: &stage, workers, folder: &folder, observe };
+
         let read = || -> Result<_> {
-            let mut reader = journal::Reader::open(path, &manifest)?;
+            let mut reader = journal::Reader::open(folder.path(), &manifest)?;
             Ok((Past::read(&manifest, &mut reader)?, reader))
         };
         let (mut past, mut reader) = read()?;
@@ -61,13 +62,14 @@ impl Filling<'_> {
             if options.slurm.is_some() {
                 past.check_is_light(&folder, stored)?;
             }
-            past.confirm(stage, workers, &folder, stored, observe)?;
+            past.confirm(local, stored)?;
         }
         let mut new_games = 0;
         if options.retry_forfeits && past.has_forfeits {
-            new_games = past::retry_forfeits(stage, workers, &folder, &manifest, observe)?;
+            new_games = local.retry_forfeits(&manifest)?;
             (past, reader) = read()?;
         }
+
         let mut tallies = past.tallies;
         let unfinished = tallies.iter().any(|tally| tally.end.is_none());
         if unfinished {
@@ -79,20 +81,18 @@ impl Filling<'_> {
         if unfinished {
             let folded = |pairing, tally: &Tally| observe(Event::Folded { pairing, tally });
             let mut keeper = Keeper::new(&folder, reader.into_writer(&folder, &manifest)?, &folded);
-            observe(Event::Playing { plan, tallies: &tallies, folder: path });
-            let played = if let Some(slurm) = &options.slurm {
-                let desk = &desk.map_or_else(|| Desk::claim(path), Ok)?;
-                let (home, watch) = (&*contest.folder, workers.watch());
+            observe(Event::Playing { plan, tallies: &tallies, folder: folder.path() });
+            if let Some(slurm) = &options.slurm {
+                let desk = &desk.map_or_else(|| Desk::claim(folder.path()), Ok)?;
+                let (stage, home, watch) = (&stage, &*contest.folder, workers.watch());
                 let tell = &|news: News| observe(news.into());
-                let confirm = &|pairs: Vec<PairRecord>| {
-                    past::confirm_pairs(stage, workers, pairs.into_iter().map(Ok), &folder, observe)
-                };
+                let confirm = &|pairs: Vec<PairRecord>| local.confirm(pairs.into_iter().map(Ok));
                 Submitter { slurm, desk, manifest: &manifest, home, stage, watch, tell, confirm }
                     .play(&mut tallies, &mut keeper)
+                    .and(keeper.sync())?;
             } else {
-                runner::play(stage, workers, &mut tallies, |pair, tally| keeper.keep(pair, tally))
-            };
-            played.and(keeper.sync())?;
+                local.play(&mut tallies, &mut keeper)?;
+            }
             new_games += keeper.games;
         } else if let Some(desk) = desk.filter(|desk| desk.cancel_all().is_empty()) {
             desk.remove();

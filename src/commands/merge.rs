@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Event, Observer, Run, warn_before_games};
-use crate::analysis::{Tally, Warning};
+use super::{Event, Observer, Run, fold_journal, warn_before_games};
+use crate::analysis::Warning;
 use crate::arena::Catalog;
 use crate::cluster::{Gatherer, Origin, Parts};
 use crate::error::Result;
@@ -63,12 +63,8 @@ pub fn merge(
         observe(Event::Warning(&Warning { code: "copies-differ", message }));
     }
 
-    let mut tallies = Tally::for_plan(&manifest.plan);
     let mut reader = journal::Reader::open(out, &manifest)?;
-    for record in &mut reader {
-        let record = record?;
-        tallies[record.pairing].add(&record);
-    }
+    let mut tallies = fold_journal(&mut reader, &manifest, |_| {})?;
     if tallies.iter().any(|tally| tally.end.is_none()) {
         folder.remove_outputs()?;
     }
@@ -77,6 +73,9 @@ pub fn merge(
     gatherer.fold(&mut tallies, &mut keeper, stop).and(keeper.sync())?;
     parts.check_whole(&tallies, &gatherer, out)?;
     drop(gatherer);
+    observe(Event::Note(
+        "Nothing was played: these are the stored games. `rungs replay` confirms them here.",
+    ));
 
     let rules = manifest.plan.rules(catalog).ok();
     let summary = report::write_all(&folder, &manifest, &tallies, rules.as_deref())?;

@@ -3,6 +3,7 @@
 mod doctor;
 pub(crate) mod drift;
 mod fill;
+mod local;
 mod merge;
 mod past;
 mod replay;
@@ -11,14 +12,14 @@ mod work;
 
 use std::path::Path;
 
-pub(crate) use doctor::{Diagnosis, examine};
+pub(crate) use doctor::{Diagnosis, Patient, examine_driver};
 pub(crate) use merge::merge;
 pub(crate) use replay::{Replayed, Shown, replay, show};
 pub use run::{Run, RunOptions};
 pub(crate) use work::work;
 
 use crate::analysis::{Summary, Tally, Warning};
-use crate::arena::{Arena, Catalog};
+use crate::arena::{Arena, Catalog, PairRecord};
 use crate::error::Result;
 use crate::plan::Plan;
 use crate::report::{self, late_bar};
@@ -83,10 +84,22 @@ fn dismiss(arena: &dyn Arena, observe: Observer) {
 
 /// The tallies of a stored run.
 pub(crate) fn fold(path: &Path, manifest: &Manifest) -> Result<Vec<Tally>> {
+    fold_journal(&mut journal::Reader::open(path, manifest)?, manifest, |_| {})
+}
+
+/// Likewise, and shows `visit` each pair that is not past its pairing's end.
+fn fold_journal(
+    journal: &mut journal::Reader,
+    manifest: &Manifest,
+    mut visit: impl FnMut(&PairRecord),
+) -> Result<Vec<Tally>> {
     let mut tallies = Tally::for_plan(&manifest.plan);
-    for record in journal::Reader::open(path, manifest)? {
+    for record in journal {
         let record = record?;
-        tallies[record.pairing].add(&record);
+        if tallies[record.pairing].end.is_none() {
+            visit(&record);
+            tallies[record.pairing].add(&record);
+        }
     }
     Ok(tallies)
 }

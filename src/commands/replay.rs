@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Event, Observer, dismiss, fold};
+use super::{Event, Observer, dismiss, fold_journal};
 use crate::arena::{Catalog, PairRecord, Query, Winner};
 use crate::error::{Error, Result};
 use crate::game::with_moves;
@@ -51,14 +51,9 @@ pub fn replay(
     observe: Observer,
 ) -> Result<Replayed> {
     let manifest = Manifest::read(path)?;
-    let (declared, numbering) = (&manifest.plan.declaration, numbering(path, &manifest)?);
-    let is_due =
-        |record: &PairRecord| numbering.of(record, 0).is_some() && declared.should_replay(record);
-    let records = || -> Result<_> {
-        Ok(journal::Reader::open(path, &manifest)?
-            .filter(|record| record.as_ref().map_or(true, is_due)))
-    };
-    let pairs = records()?.count() as u64;
+    let (declared, mut pairs) = (&manifest.plan.declaration, 0);
+    let numbering =
+        numbering(path, &manifest, |record| pairs += u64::from(declared.should_replay(record)))?;
     if pairs == 0 {
         return Err(Error::input(format!("no game in {} is replayable", path.display()))
             .help("its warnings say why; --game N still shows a game"));
@@ -68,7 +63,9 @@ pub fn replay(
     let arena = arena.map_err(|error| error.context(path.display()))?;
     observe(Event::Checking { pairs, new_build: false });
     let stage = Stage::new(declared, &*arena, None);
-    let mismatch = runner::play_again(&stage, workers, records()?, |stored, replayed| {
+    let records = journal::Reader::open(path, &manifest)?
+        .only(|record| numbering.of(record, 0).is_some() && declared.should_replay(record));
+    let mismatch = runner::play_again(&stage, workers, records, |stored, replayed| {
         observe(Event::Confirmed);
         Ok(runner::difference(declared, &stored, &replayed))
     });
@@ -85,7 +82,7 @@ pub fn replay(
 /// Looks up the game that `games.csv` numbers `number`. It needs the rules but not the bots.
 pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
     let manifest = Manifest::read(path)?;
-    let numbering = numbering(path, &manifest)?;
+    let numbering = numbering(path, &manifest, |_| {})?;
     for record in journal::Reader::open(path, &manifest)? {
         let record = record?;
         let Some(game) = (0..2).find(|&game| numbering.of(&record, game) == Some(number)) else {
@@ -118,8 +115,14 @@ pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
         .help(format!("give a `game` of games.csv, from 1 to {}", numbering.total())))
 }
 
-fn numbering(path: &Path, manifest: &Manifest) -> Result<Numbering> {
-    let numbering = Numbering::new(&fold(path, manifest)?);
+/// Numbers the games of the results, and shows `visit` each of their pairs.
+fn numbering(
+    path: &Path,
+    manifest: &Manifest,
+    visit: impl FnMut(&PairRecord),
+) -> Result<Numbering> {
+    let mut journal = journal::Reader::open(path, manifest)?;
+    let numbering = Numbering::new(&fold_journal(&mut journal, manifest, visit)?);
     if numbering.total() == 0 {
         return Err(
             Error::input(format!("{} holds no games", path.display())).help("run its ladder first")

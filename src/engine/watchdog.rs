@@ -23,8 +23,10 @@ pub enum Bite {
 
 struct Post {
     group: Group,
-    /// What is being waited under, and how much longer that may take.
-    armed: Option<(Watch, Duration)>,
+    /// What the latest wait was under. It is kept, since every thread would contend for a clone.
+    watch: Watch,
+    /// How much longer the present wait may take.
+    armed: Option<Duration>,
     bite: Option<Bite>,
     /// Ends the wait. It is called only while armed, when the pipes are sure to be open.
     cut: Box<dyn Fn() + Send>,
@@ -35,8 +37,8 @@ pub struct Watchdog(Arc<Mutex<Post>>);
 
 impl Watchdog {
     pub fn new(group: Group, cut: impl Fn() + Send + 'static) -> io::Result<Self> {
-        let dog =
-            Self(Arc::new(Mutex::new(Post { group, armed: None, bite: None, cut: Box::new(cut) })));
+        let (watch, cut) = (Watch::default(), Box::new(cut));
+        let dog = Self(Arc::new(Mutex::new(Post { group, watch, armed: None, bite: None, cut })));
         let post = Arc::downgrade(&dog.0);
         thread::Builder::new().spawn(move || {
             loop {
@@ -57,8 +59,7 @@ impl Watchdog {
         limit: Duration,
         wait: impl FnOnce() -> T,
     ) -> Result<T, Bite> {
-        // The first tick may come at once, so it is given back.
-        lock(&self.0).armed = Some((watch.clone(), limit.saturating_add(TICK)));
+        lock(&self.0).arm(watch, limit);
         let result = wait();
         let mut post = lock(&self.0);
         post.armed = None;
@@ -78,11 +79,20 @@ impl Drop for Watchdog {
 }
 
 impl Post {
+    fn arm(&mut self, watch: &Watch, limit: Duration) {
+        if !self.watch.has_switches_of(watch) {
+            self.watch = watch.clone();
+        }
+        // The first tick may come at once, so it is given back.
+        self.armed = Some(limit.saturating_add(TICK));
+    }
+
     fn tick(&mut self, elapsed: Duration) {
-        let Some((watch, left)) = &mut self.armed else { return };
+        let Some(left) = &mut self.armed else { return };
         let timed_out = left.is_zero().then_some(Bite::TimedOut);
         *left = left.saturating_sub(elapsed);
-        self.bite = self.bite.or(watch.is_called_off().then_some(Bite::CalledOff)).or(timed_out);
+        let called_off = self.watch.is_called_off().then_some(Bite::CalledOff);
+        self.bite = self.bite.or(called_off).or(timed_out);
         if self.bite.is_some() {
             self.group.end();
             (self.cut)();

@@ -110,6 +110,11 @@ impl Manifest {
             && self.shard.as_ref().is_none_or(|shard| shard.share.fits(declared.pairings.len()))
     }
 
+    /// Whether the running executable is known to be the one that played its games.
+    pub fn is_of_this_build(&self) -> bool {
+        self.build.is_some() && self.build == this_build()
+    }
+
     /// A shard's has a name of its own, so that nothing takes its folder for a run's.
     pub(super) fn file_name(&self) -> &'static str {
         if self.shard.is_some() { SHARD_NAME } else { NAME }

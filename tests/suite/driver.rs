@@ -105,6 +105,7 @@ fn a_failing_driver_is_named_with_its_last_output_and_the_games_are_kept() {
     for (fault, message) in faults {
         let sandbox = scripted(&format!("if [ $id = 20 ] && [ ! -e mended ]; then {fault}; fi"));
         let ran = sandbox.rungs(&format!("{RUN} --move-timeout 0.5")).exits(4);
+        let ran = ran.says("The games so far are kept");
         ran.says("pair 11 of `high` against `low`").says(message).says("The request: {\"id\":20,");
         assert!(!sandbox.path("out/summary.json").exists());
         assert_all_end(&sandbox, "in/pids");
@@ -152,8 +153,52 @@ fn a_busy_driver_does_not_outlive_a_run_that_is_interrupted_or_killed() {
 #[test]
 fn a_driver_that_ignores_its_seeds_gets_no_pass() {
     let ran = scripted("moves=same").rungs(&format!("{RUN} --max-games 100"));
-    ran.exits(3).says("98 games of `high` against `low` repeated");
+    let ran = ran.exits(3).says("98 games of `high` against `low` repeated");
+    assert_eq!(ran.stderr.matches("so far repeated").count(), 1);
+    ran.says("high vs low: 16 of 18 games so far repeated");
     scripted("moves=").rungs(RUN).exits(0).says("repeats-unchecked");
+}
+
+/// Has the driver run `action` on a request that it has had before.
+fn on_repeat(action: &str) -> String {
+    format!("if [ -e seen$id ]; then {action}; fi; : > seen$id")
+}
+
+#[test]
+fn a_driver_that_does_not_repeat_a_pair_gets_a_warning_and_the_same_results() {
+    let whole = scripted("");
+    let expected = whole.rungs(RUN).exits(0);
+    assert!(!expected.mentions("warning"));
+    for (action, code) in [("moves=other", "driver-varies"), ("exit 1", "driver-unchecked")] {
+        let sandbox = scripted(&on_repeat(action));
+        let ran = sandbox.rungs(&format!("{RUN} --quiet")).exits(0).says(code);
+        assert!(ran.stdout == expected.stdout && sandbox.outputs("out") == whole.outputs("out"));
+        assert_all_end(&sandbox, "in/pids");
+    }
+}
+
+#[test]
+fn the_doctor_finds_each_fault_of_a_driver() {
+    let cases: [(&str, &[&str]); 7] = [
+        ("", &[]),
+        ("moves=", &["moves"]),
+        ("moves=same", &["seeds"]),
+        ("moves=$((id % 4))", &["seeds"]),
+        ("moves=$$-$id", &["repeatable"]),
+        ("moves=$((n += 1))", &["repeatable"]),
+        ("if [ $id = 3 ] && mkdir once; then exit 1; fi", &["answers"]),
+    ];
+    for (before, expected) in cases {
+        let sandbox = scripted(before);
+        let ran = sandbox.rungs("doctor in/ladder.toml --json").exits(expected.len() as i32);
+        let findings = ran.json()[0]["findings"].as_array().unwrap().clone();
+        let problems = findings.iter().filter(|finding| finding["ok"] == false);
+        assert_eq!(Vec::from_iter(problems.map(|it| it["check"].as_str().unwrap())), expected);
+    }
+    let flags = r#"doctor --driver cmd=sh dir=in 'args="my driver.sh"'"#;
+    scripted("").rungs(flags).exits(0).says("seeds: ok");
+    let ran = scripted("exit 1").rungs(flags).exits(4).says(r#""nodes":1000"#);
+    assert!(!ran.mentions("are kept"));
 }
 
 #[test]
@@ -180,7 +225,8 @@ fn a_changed_driver_never_gets_its_old_pass_back() {
 fn a_driver_that_is_declared_not_replayable_resumes_unchecked() {
     let sandbox = scripted("moves=$moves-$$");
     sandbox.edit("in/ladder.toml", "[driver]", "[driver]\nreplayable = false");
-    sandbox.rungs(&format!("{RUN} --max-games 10")).exits(3);
+    assert!(!sandbox.rungs(&format!("{RUN} --max-games 10")).exits(3).mentions("driver-varies"));
+    sandbox.rungs("doctor in/ladder.toml").exits(0);
     sandbox.rungs(RUN).exits(0).says("Resuming after 10 games").says("not-replayable");
     sandbox.rungs("replay out").exits(2);
 }

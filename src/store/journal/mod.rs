@@ -143,6 +143,14 @@ impl Reader {
         Ok(Self { lines, next_pairs, stride })
     }
 
+    /// The pairs that are `wanted`, and any damage.
+    pub fn only(
+        self,
+        wanted: impl Fn(&PairRecord) -> bool,
+    ) -> impl Iterator<Item = Result<PairRecord>> {
+        self.filter(move |record| record.as_ref().map_or(true, &wanted))
+    }
+
     fn next_pair(&mut self) -> Result<Option<PairRecord>> {
         if !self.lines.advance()? {
             return Ok(None);
@@ -183,14 +191,18 @@ impl Iterator for Reader {
     }
 }
 
-fn prefix_of(json: &[u8]) -> String {
-    format!("{:08x} ", crc32fast::hash(json))
+fn prefix_of(json: &[u8]) -> [u8; PREFIX] {
+    let (checksum, mut prefix) = (crc32fast::hash(json), [b' '; PREFIX]);
+    for (at, digit) in prefix[..8].iter_mut().rev().enumerate() {
+        *digit = b"0123456789abcdef"[(checksum >> (4 * at)) as usize % 16];
+    }
+    prefix
 }
 
 /// A journal that went through a change of line endings is still sound.
 fn is_sound(line: &[u8]) -> bool {
     let parts = line.strip_suffix(b"\n").and_then(|line| line.split_at_checked(PREFIX));
-    parts.is_some_and(|(prefix, json)| prefix == prefix_of(json.trim_ascii_end()).as_bytes())
+    parts.is_some_and(|(prefix, json)| prefix == prefix_of(json.trim_ascii_end()))
 }
 
 pub struct Writer {
@@ -244,7 +256,7 @@ fn write_line(out: &mut dyn Write, line: &mut Vec<u8>, value: &impl Serialize) -
     line.resize(PREFIX, 0);
     serde_json::to_writer(&mut *line, value)?;
     let prefix = prefix_of(&line[PREFIX..]);
-    line[..PREFIX].copy_from_slice(prefix.as_bytes());
+    line[..PREFIX].copy_from_slice(&prefix);
     line.push(b'\n');
     out.write_all(line)
 }

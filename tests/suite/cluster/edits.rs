@@ -112,7 +112,7 @@ fn a_run_that_disagrees_with_its_shards_can_go_without_them() {
 #[test]
 fn a_merge_warns_of_programs_that_have_changed_and_not_of_those_that_are_gone() {
     let sandbox = merged(true);
-    assert!(!sandbox.rungs("merge out").exits(0).mentions("warning"));
+    assert!(!sandbox.rungs("merge out").exits(0).says("Nothing was played").mentions("warning"));
     sandbox.edit("driver.sh", "-lt 7", "-lt 1");
     sandbox.rungs("merge out --quiet").exits(0).says("programs-changed").says("`driver.sh`");
     fs::remove_file(sandbox.path("driver.sh")).unwrap();

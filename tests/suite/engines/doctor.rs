@@ -49,3 +49,22 @@ fn each_kind_of_problem_is_found_and_says_what_to_do() {
     script(&silent, "engine", "exit 1");
     silent.rungs(DOCTOR).exits(4).says("did not get ready");
 }
+
+#[test]
+fn each_engine_of_a_ladder_is_examined_once_for_what_its_rungs_rely_on() {
+    let sandbox = misheard("[ $1 != go ] || line='go depth 1'");
+    let rungs = "{ bot = 'random' }, \
+        { name = 'a', cmd = './engine', depth = 1, random_moves = 0.9 }, \
+        { name = 'b', cmd = './engine', depth = 2 }, \
+        { name = 'c', cmd = './engine', args = ['other'], nodes = 9, replayable = false }";
+    sandbox.write("l.toml", format!("game = 'chess'\nrung = [{rungs}]\nbar = {{ score = 0.6 }}"));
+    let all = sandbox.rungs("doctor l.toml --json").exits(1).json();
+    let [a, c] = &all.as_array().unwrap()[..] else { panic!("{all}") };
+    let last_check = |diagnosis: &Value| diagnosis["findings"][2]["check"].clone();
+    assert!(a["name"].as_str().unwrap().ends_with("`a`") && problems(a).is_empty(), "{a}");
+    assert_eq!([last_check(a), last_check(c)], ["repeatable", "budgets"]);
+    assert_eq!(problems(c), ["budgets"]);
+
+    let bots = Sandbox::with_ladder(&crate::support::ladder(&[1, 2], "score = 0.6"));
+    bots.rungs("doctor ladder.toml").exits(2).says("has no engine and no driver");
+}

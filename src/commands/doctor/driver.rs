@@ -1,0 +1,83 @@
+//! The checks of a driver, which plays the first pairs of a run and then plays them again.
+
+use super::{Diagnosis, Finding};
+use crate::analysis::Seen;
+use crate::arena::PairRecord;
+use crate::error::Result;
+use crate::plan::Contest;
+use crate::runner::{self, Stage};
+use crate::watch::Watch;
+
+const PAIRS: u64 = 5;
+
+/// A driver that fails a game for good is an error, not a finding.
+pub fn examine_driver(contest: &Contest, name: &str, watch: &Watch) -> Result<Diagnosis> {
+    let stage = Stage::new(&contest.plan.declaration, &*contest.arena, None);
+    let pairs: Result<Vec<_>> = (0..PAIRS).map(|pair| stage.play(0, pair, watch)).collect();
+    let (restarts, pairs) = (contest.arena.dismiss(), pairs?);
+    let mut diagnosis = Diagnosis::new(name.to_owned());
+    diagnosis.add(answers(restarts));
+    let has_moves = diagnosis.add(moves(&pairs));
+    if stage.declared.is_replayable(0) {
+        let finding = repeatable(&stage, &pairs, watch);
+        contest.arena.dismiss();
+        // Otherwise nothing shows what the seeds do.
+        if diagnosis.add(finding?) && has_moves {
+            diagnosis.add(seeds(&pairs));
+        }
+    }
+    Ok(diagnosis)
+}
+
+fn answers(restarts: Option<(u64, String)>) -> Finding {
+    let games = 2 * PAIRS;
+    let Some((failed, account)) = restarts else {
+        return Finding::ok("answers", format!("It answered all {games} requests."));
+    };
+    Finding::problem(
+        "answers",
+        format!("It needed a restart for {failed} of {games} requests. The last was {account}"),
+        "Have it answer every line, until its stdin closes.",
+    )
+}
+
+fn moves(pairs: &[PairRecord]) -> Finding {
+    if pairs.iter().all(PairRecord::has_moves) {
+        return Finding::ok("moves", "It reports its moves.");
+    }
+    Finding::problem(
+        "moves",
+        "A reply has no `moves`, so a repeated game would count as a new one.",
+        "Put the opening and every move in `moves`.",
+    )
+}
+
+/// A new process gets the pairs in reverse, which shows chance that is seeded once, at its start.
+fn repeatable(stage: &Stage, pairs: &[PairRecord], watch: &Watch) -> Result<Finding> {
+    for pair in pairs.iter().rev() {
+        let again = stage.play_again(pair, watch)?;
+        if let Some(how) = runner::difference(stage.declared, pair, &again) {
+            return Ok(Finding::problem(
+                "repeatable",
+                format!("Given the same seeds, {how}."),
+                "Take all chance from `opening_seed` and each seat's `seed`, and keep nothing \
+                 between games. If it must vary, set `replayable = false`.",
+            ));
+        }
+    }
+    Ok(Finding::ok("repeatable", "Given the same seeds, it plays the same games."))
+}
+
+fn seeds(pairs: &[PairRecord]) -> Finding {
+    let advice = "Repeated pairs do not count. Choose among thousands of openings by \
+                  `opening_seed`, and break each bot's ties by its seat's `seed`.";
+    let mut seen = Seen::default();
+    match pairs.iter().filter(|pair| seen.is_new(pair)).count() as u64 {
+        PAIRS => Finding::ok("seeds", "Given other seeds, it plays other games."),
+        1 => Finding::problem("seeds", "Given other seeds, it plays the same games.", advice),
+        distinct => {
+            let message = format!("Given other seeds, only {distinct} of {PAIRS} pairs differed.");
+            Finding::problem("seeds", message, advice)
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! The checks of an engine, which plays a few games and is then asked about their positions.
+
+use super::{Diagnosis, Finding, Usage};
+use crate::arena::{Adjudication, Arena, Catalog, Consultation, Fixture, Played, Strength};
+use crate::error::{ErrorKind, Result};
+use crate::game::{Limits, Settings, Values, with_moves};
+use crate::plan::{Contest, PlayerSpec};
+use crate::text::number::{counted, grouped};
+use crate::watch::Watch;
+
+/// The budgets that are tried.
+const BUDGETS: [u64; 6] = [1, 10, 100, 1_000, 10_000, 100_000];
+
+/// How many nodes an engine may use whatever its budget.
+const FLOOR: u64 = 5_000;
+
+const GAMES: u64 = 4;
+
+type Answers = Vec<Option<Played<String>>>;
+
+/// An engine that is player 0 of its arena, where a random mover is player 1.
+pub struct Patient {
+    pub name: String,
+    arena: Box<dyn Arena>,
+    /// What it is relied on for, and so examined for.
+    has_budgets: bool,
+    is_replayable: bool,
+}
+
+struct Examination<'a> {
+    patient: &'a Patient,
+    watch: &'a Watch,
+    positions: Vec<String>,
+    diagnosis: Diagnosis,
+}
+
+impl Patient {
+    /// One that gets every check.
+    pub fn new(name: String, arena: Box<dyn Arena>) -> Self {
+        Self { name, arena, has_budgets: true, is_replayable: true }
+    }
+
+    /// Each distinct engine of a ladder, at the limits of its lowest rung. Rungs share an engine if
+    /// they have the same program, protocol and options.
+    pub fn all_in(contest: &Contest, catalog: &Catalog) -> Result<Vec<Self>> {
+        let (declared, mut patients) = (&contest.plan.declaration, Vec::new());
+        for (at, rung) in declared.players.iter().enumerate() {
+            let Some(engine) = &rung.engine else { continue };
+            let shares_it = |&other: &usize| {
+                let other = declared.players[other].engine.as_ref();
+                other.is_some_and(|it| it.program == engine.program && it.manner == engine.manner)
+            };
+            let rungs: Vec<usize> = (0..declared.players.len()).filter(shares_it).collect();
+            if rungs[0] != at {
+                continue;
+            }
+            let mut plan = contest.plan.clone();
+            let strength = Strength { random_moves: 0.0, ..rung.strength };
+            plan.declaration.players = vec![PlayerSpec { strength, ..rung.clone() }];
+            let mut arena = plan.arena(catalog, &contest.folder)?;
+            let none = Values::new();
+            arena.enter(
+                "random",
+                &mut Settings::stored(&none, &plan.files),
+                Strength::default(),
+            )?;
+            let has_nodes = |&at: &usize| declared.players[at].strength.limits.nodes.is_some();
+            patients.push(Self {
+                name: rung.name.clone(),
+                arena,
+                has_budgets: rungs.iter().any(has_nodes),
+                is_replayable: rungs.iter().any(|&at| declared.source_of_chance(at).is_none()),
+            });
+        }
+        Ok(patients)
+    }
+
+    /// An engine that does not get as far as a game is an error, not a finding.
+    pub fn examine(&self, watch: &Watch) -> Result<Diagnosis> {
+        let diagnosis = self.run_checks(watch);
+        self.arena.dismiss();
+        diagnosis
+    }
+
+    fn run_checks(&self, watch: &Watch) -> Result<Diagnosis> {
+        let name = self.arena.greet(0, watch).map_err(|error| error.about(&self.name))?;
+        let mut diagnosis = Diagnosis::new(if name.is_empty() { self.name.clone() } else { name });
+        diagnosis
+            .add(Finding::ok("handshake", "It starts, and has every option that it was given."));
+        let mut exam = Examination { patient: self, watch, positions: Vec::new(), diagnosis };
+        let legal = exam.legal_play()?;
+        if exam.diagnosis.add(legal) {
+            let advice = "Limit its rungs by `depth` or `movetime` instead of `nodes`.";
+            let honours_nodes =
+                self.has_budgets && exam.attempt("budgets", advice, Examination::budgets)?;
+            if self.is_replayable {
+                let advice = "Fix the engine, which would forfeit games.";
+                exam.attempt("repeatable", advice, |exam| exam.repeatable(honours_nodes))?;
+            }
+        }
+        Ok(exam.diagnosis)
+    }
+}
+
+impl Examination<'_> {
+    /// Runs a check. If the engine fails in it, that is the check's finding, with this `advice`.
+    fn attempt(
+        &mut self,
+        check: &'static str,
+        advice: &'static str,
+        run: impl FnOnce(&mut Self) -> Result<Finding>,
+    ) -> Result<bool> {
+        let finding = match run(self) {
+            Ok(finding) => finding,
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
+            Err(error) => {
+                Finding::problem(check, format!("The test broke off: {}.", error.message()), advice)
+            }
+        };
+        Ok(self.diagnosis.add(finding))
+    }
+
+    /// Plays a few short games, and keeps positions from them for the other checks.
+    fn legal_play(&mut self) -> Result<Finding> {
+        let adjudication = &Adjudication { max_moves: Some(30), ..Adjudication::default() };
+        for seed in 0..GAMES {
+            let opening = &self.patient.arena.opening(seed);
+            let players = if seed % 2 == 0 { [0, 1] } else { [1, 0] };
+            let names = players.map(|player| [self.diagnosis.name.as_str(), "random"][player]);
+            let fixture = Fixture {
+                id: seed,
+                opening,
+                players,
+                names,
+                seed,
+                adjudication,
+                second_chance: false,
+            };
+            let game = self.patient.arena.play(&fixture, self.watch)?;
+            if let Some(transcript) = game.transcript.0 {
+                let advice = "Fix the engine, or check `protocol`, `first_rank` and its limits. \
+                              `rungs match` keeps the transcript of such a game.";
+                let account = transcript.lines().next().unwrap_or_default();
+                return Ok(Finding::problem("legal", account, advice));
+            }
+            let early: Vec<&str> =
+                game.moves.split(' ').take(game.plies.unwrap_or(0).min(6) as usize / 3).collect();
+            self.positions.extend([opening.clone(), with_moves(opening, &early.join(" "))]);
+        }
+        Ok(Finding::ok("legal", format!("Every move of {GAMES} short games was legal.")))
+    }
+
+    /// The engine's move in each position, each the first of a new game.
+    fn answers(&self, limits: Option<Limits>) -> Result<Answers> {
+        let ask = |position: &String| {
+            let question = Consultation { player: 0, position, seed: 1, limits };
+            self.patient.arena.consult(&question, self.watch)
+        };
+        self.positions.iter().map(ask).collect()
+    }
+
+    fn at(&self, nodes: u64) -> Result<Answers> {
+        let answers = self.answers(Some(Limits::nodes(nodes)));
+        answers
+            .map_err(|error| error.context(format!("with a budget of {}", counted(nodes, "node"))))
+    }
+
+    fn budgets(&mut self) -> Result<Finding> {
+        let advice = "Limit its rungs by `depth`, `movetime` or an option instead of `nodes`.";
+        let mut results = Vec::new();
+        for asked in BUDGETS {
+            let answers = self.at(asked)?;
+            let mut used: Vec<u64> =
+                answers.iter().flatten().filter_map(|played| played.nodes).collect();
+            used.sort_unstable();
+            let used = used.get(used.len() / 2).copied();
+            self.diagnosis.budgets.push(Usage { asked, used });
+            // Any engine needs some nodes to make a move at all, so small budgets may be overshot.
+            let fair = asked / 4..=(2 * asked).max(FLOOR);
+            if let Some(used) = used.filter(|used| !fair.contains(used)) {
+                let message =
+                    format!("Asked for {}, it used {}.", counted(asked, "node"), grouped(used));
+                return Ok(Finding::problem("budgets", message, advice));
+            }
+            results.push(answers);
+        }
+        let top = BUDGETS[BUDGETS.len() - 1];
+        let used = self.diagnosis.budgets.last().and_then(|usage| usage.used);
+        let Some(first) = results.iter().position(|answers| *answers != results[0]) else {
+            let message = format!("It plays the same at every budget from 1 to {}.", grouped(top));
+            return Ok(Finding::problem("budgets", message, advice));
+        };
+        let (mut same, mut differs) = (BUDGETS[first - 1], BUDGETS[first]);
+        while differs - same > differs / 20 + 1 {
+            let middle = same.midpoint(differs);
+            *(if self.at(middle)? == results[0] { &mut same } else { &mut differs }) = middle;
+        }
+        self.diagnosis.smallest_budget = Some(differs);
+        let keeps = if used.is_some() {
+            "It keeps to its budgets"
+        } else {
+            "It reports no nodes, but budgets change its moves"
+        };
+        let message =
+            format!("{keeps}. The smallest that makes a difference is about {}.", grouped(differs));
+        let advice = "Rungs with less are one player; go lower with `random_moves`.";
+        Ok(Finding { advice: (differs > 10).then_some(advice), ..Finding::ok("budgets", message) })
+    }
+
+    fn repeatable(&self, honours_nodes: bool) -> Result<Finding> {
+        let limits = honours_nodes.then(|| Limits::nodes(5_000));
+        let [one, two] = [self.answers(limits)?, self.answers(limits)?];
+        let differing = one.iter().zip(&two).filter(|(one, two)| one != two).count();
+        if differing == 0 {
+            return Ok(Finding::ok(
+                "repeatable",
+                "After a new game, it repeats its searches exactly.",
+            ));
+        }
+        let message =
+            format!("After a new game, {differing} of {} searches came out otherwise.", one.len());
+        let advice = "Use one thread, no clock, no book and no skill option, and have the engine clear its \
+                      tables for a new game. If it must vary, set `replayable = false`.";
+        Ok(Finding::problem("repeatable", message, advice))
+    }
+}
