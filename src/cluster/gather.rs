@@ -40,6 +40,7 @@ impl Place {
 pub struct Gatherer<'a> {
     declared: &'a Declaration,
     sources: Vec<Scanner>,
+    /// Where each of `sources` comes from.
     origins: Vec<Origin>,
     /// The pairs that are not yet folded. [`Self::settle`] leaves one copy of each, in order.
     held: Vec<Place>,

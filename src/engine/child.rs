@@ -26,8 +26,11 @@ impl Group {
         let group = keeper.as_ref().map_or(0, |keeper| keeper.id() as i32);
         match command.process_group(group).spawn() {
             Ok(child) => Ok(Self { child, keeper, ended: None }),
-            // Waiting closes the keeper's stdin, which ends it.
-            Err(cause) => Err((keeper.as_mut().map(Child::wait), cause).1),
+            Err(cause) => {
+                // Waiting closes the keeper's stdin, which ends it.
+                let _ = keeper.as_mut().map(Child::wait);
+                Err(cause)
+            }
         }
     }
 

@@ -27,9 +27,8 @@ struct Gomocup {
 }
 
 pub fn greet(pipes: &mut Pipes, manner: &Manner, family: Family) -> Greeted {
-    let (size, rule) = match family {
-        Family::Gomoku { size, rule } => (size, rule),
-        _ => return Err(Fault::Refused("Gomocup is for gomoku".to_owned())),
+    let Family::Gomoku { size, rule } = family else {
+        return Err(Fault::Refused("Gomocup is for gomoku".to_owned()));
     };
     // Nothing is declared or acknowledged, so these are the keys that the protocol has.
     let mut declared = Declared::default();

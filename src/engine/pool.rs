@@ -190,11 +190,9 @@ impl Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        let (kept, spent): (Vec<_>, Vec<_>) =
-            self.engine.take().into_iter().partition(|engine| engine.dialogue.is_reusable());
-        dismiss(spent);
+        dismiss(Vec::from_iter(self.engine.take_if(|engine| !engine.dialogue.is_reusable())));
         let mut stock = lock(&self.pool.0);
         stock.lent -= 1;
-        stock.idle.extend(kept);
+        stock.idle.extend(self.engine.take());
     }
 }

@@ -194,8 +194,9 @@ impl Folder {
     /// Likewise, with the `others` after it.
     pub fn set_aside_with(&self, others: &[&str]) -> Result<Option<PathBuf>> {
         let is_here = |name: &&str| self.path.join(name).exists();
-        let present: Vec<&str> =
-            run_files().collect::<Vec<_>>().iter().chain(others).copied().filter(is_here).collect();
+        let mut present: Vec<&str> = run_files().collect();
+        present.extend(others);
+        present.retain(is_here);
         let mut places = (1u64..).map(|number| self.path.join(EARLIER).join(number.to_string()));
         let Some(aside) = places.find(|path| !path.exists()).filter(|_| !present.is_empty()) else {
             return Ok(None);

@@ -63,7 +63,7 @@ impl Running {
             return spread::play_shard(&contest, &sharding, &self.any_options()?, output);
         }
         let progress = Progress::new(output);
-        let run = contest.run(&self.options()?, &|event| progress.observe(event))?;
+        let run = contest.run(&self.any_options()?, &|event| progress.observe(event))?;
         progress.clear();
         if run.new_games == 0 {
             output.note("Nothing new was played: these are the stored games. --fresh plays again.");

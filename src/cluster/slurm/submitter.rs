@@ -78,17 +78,7 @@ impl<'a> Submitter<'a> {
             let names: Vec<&str> = roster.jobs.iter().map(|job| job.name.as_str()).collect();
             let queue = if names.is_empty() { Ok(Queue::default()) } else { Queue::read(&names) };
             answered = if queue.is_ok() { Instant::now() } else { answered };
-            roster.scan();
-            roster.gatherer.settle()?;
-            let samples = roster.samples(tallies)?;
-            if !samples.is_empty() {
-                let games = counted(2 * samples.len() as u64, "picked-up game");
-                self.note(format!("Playing {games} again to confirm them."));
-                (self.confirm)(samples)?;
-            }
-            self.check_in_charge()?;
-            roster.gatherer.fold(tallies, keeper, &self.watch.run)?;
-            keeper.sync()?;
+            self.collect(&mut roster, tallies, keeper)?;
             if tallies.iter().all(|tally| tally.end.is_some()) {
                 return Ok(());
             }
@@ -118,6 +108,26 @@ impl<'a> Submitter<'a> {
             self.submit(&mut roster.jobs[earlier..], &mut is_proven)?;
             self.pause((began.elapsed() / 20).clamp(self.slurm.poll, self.slurm.poll * MAX_PAUSE));
         }
+    }
+
+    /// Folds what the tasks have written since the last look.
+    fn collect(
+        &self,
+        roster: &mut Roster,
+        tallies: &mut [Tally],
+        keeper: &mut Keeper,
+    ) -> Result<()> {
+        roster.scan();
+        roster.gatherer.settle()?;
+        let samples = roster.samples(tallies)?;
+        if !samples.is_empty() {
+            let games = counted(2 * samples.len() as u64, "picked-up game");
+            self.note(format!("Playing {games} again to confirm them."));
+            (self.confirm)(samples)?;
+        }
+        self.check_in_charge()?;
+        roster.gatherer.fold(tallies, keeper, &self.watch.run)?;
+        keeper.sync()
     }
 
     /// The jobs that an earlier submitter left, less those whose bots another build plays.

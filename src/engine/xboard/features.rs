@@ -19,6 +19,14 @@ const ACCEPTED: [&str; 16] = [
     "memory", "smp", "sigint", "sigterm", "colors", "debug",
 ];
 
+/// The move that an engine is asked for if it declares no feature.
+#[derive(PartialEq)]
+enum Probe {
+    Unsent,
+    Awaited,
+    Answered,
+}
+
 pub fn negotiate(
     pipes: &mut Pipes,
     family: Family,
@@ -26,13 +34,12 @@ pub fn negotiate(
     let (mut features, mut declared) = (BTreeMap::<String, String>::new(), Declared::default());
     pipes.send("xboard\nprotover 2\n");
     let deadline = Instant::now() + FEATURE_WAIT;
-    // Once a move has been asked for, whether it has come.
-    let mut probe: Option<bool> = None;
+    let mut probe = Probe::Unsent;
     loop {
         let done = features.get("done").map(String::as_str);
-        let line = if probe == Some(false) || done.is_some_and(|done| done != "1") {
+        let line = if probe == Probe::Awaited || done.is_some_and(|done| done != "1") {
             pipes.line()?
-        } else if done.is_some() || probe.is_some() {
+        } else if done.is_some() || probe == Probe::Answered {
             break;
         } else if let Some(line) =
             pipes.line_before(deadline)?.filter(|_| Instant::now() < deadline)
@@ -41,13 +48,13 @@ pub fn negotiate(
         } else if features.is_empty() {
             // It may be old, slow to start, or no engine at all. Asking for a move tells which.
             pipes.send(&format!("new\n{}sd 1\nst 1\ngo\n", variant_command(family)));
-            probe = Some(false);
+            probe = Probe::Awaited;
             continue;
         } else {
             break;
         };
-        if probe.is_some() && move_in(&line).is_some() {
-            probe = Some(true);
+        if probe == Probe::Awaited && move_in(&line).is_some() {
+            probe = Probe::Answered;
         }
         let mut replies = String::new();
         for (key, value) in line.strip_prefix("feature ").map(read_features).unwrap_or_default() {
