@@ -10,8 +10,7 @@ use crate::text::number::{counted, grouped, percent, round_up};
 
 /// The signs that a check does not compare what its user meant it to.
 pub fn before_any_game(declared: &Declaration) -> Vec<Warning> {
-    let sides = || declared.pairings.iter().map(|p| p.seated(0).map(|at| &declared.players[at]));
-    let same = listed(sides().filter(|[a, b]| is_same(a, b)).map(|[a, _]| &a.name));
+    let same = listed(sides(declared).filter(|[a, b]| is_same(a, b)).map(|[a, _]| &a.name));
     let same = same.map(|names| Warning {
         code: "same-player",
         message: format!(
@@ -29,7 +28,7 @@ pub fn before_any_game(declared: &Declaration) -> Vec<Warning> {
             (["base", "baseline", "old", "main", "master"], ["candidate", "new", "dev"]);
         is_one_of(a, &old) && !is_one_of(b, &old) || is_one_of(b, &new) && !is_one_of(a, &new)
     };
-    let swapped = sides().find(is_swapped).map(|[a, b]| Warning {
+    let swapped = sides(declared).find(is_swapped).map(|[a, b]| Warning {
         code: "sides-swapped",
         message: format!(
             "The first engine, `{}`, is the candidate, and the second, `{}`, is the baseline. \
@@ -38,6 +37,11 @@ pub fn before_any_game(declared: &Declaration) -> Vec<Warning> {
         ),
     });
     same.into_iter().chain(swapped).collect()
+}
+
+/// Each candidate with its baseline.
+fn sides(declared: &Declaration) -> impl Iterator<Item = [&PlayerSpec; 2]> {
+    declared.pairings.iter().map(|pairing| pairing.seated(0).map(|at| &declared.players[at]))
 }
 
 /// Whether two players differ at most in their names, and in those of their programs' files.
@@ -55,8 +59,10 @@ fn is_same(a: &PlayerSpec, b: &PlayerSpec) -> bool {
     a == b
 }
 
-pub fn identical(steps: &[PairingSummary]) -> Option<Warning> {
-    let names = listed(steps.iter().filter(|s| s.identical == Some(true)).map(|step| &step.a))?;
+/// Candidates that differ from their baselines, to no effect. `same-player` names those that do not.
+pub fn identical(declared: &Declaration, steps: &[PairingSummary]) -> Option<Warning> {
+    let differing = steps.iter().zip(sides(declared)).filter(|(_, [a, b])| !is_same(a, b));
+    let names = listed(differing.filter(|(s, _)| s.identical == Some(true)).map(|(s, _)| &s.a))?;
     let message = format!(
         "The candidate and the baseline played identically in every pair: {names}. If the change \
          should alter a move, check that the baseline's program, options and limits take effect."

@@ -12,6 +12,6 @@ mod warnings;
 
 pub use standings::PlayerSummary;
 pub use summary::{Figures, PairingSummary, Summary};
-pub(crate) use tally::{Seen, Tally};
+pub(crate) use tally::{Seen, Tally, UNKNOWN_ENDING};
 pub use warnings::Warning;
 pub(crate) use warnings::before_any_game;

@@ -12,6 +12,9 @@ use crate::stats::{self, Pairs};
 /// A driver may word each ending anew. Past this many kinds, the rest are counted together.
 const MAX_ENDINGS: usize = 64;
 
+/// The ending of a game whose driver gave none.
+pub const UNKNOWN_ENDING: &str = "unknown";
+
 /// Why a pairing stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
@@ -168,7 +171,7 @@ impl Tally {
     }
 
     fn count_ending(&mut self, termination: &str) {
-        let known = if termination.is_empty() { "unknown" } else { termination };
+        let known = if termination.is_empty() { UNKNOWN_ENDING } else { termination };
         if let Some(count) = self.endings.get_mut(known) {
             *count += 1;
         } else {

@@ -74,7 +74,7 @@ pub fn all(plan: &Plan, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warn
         ];
         warnings.extend(found.into_iter().flatten());
     }
-    warnings.extend(check::identical(steps));
+    warnings.extend(check::identical(&plan.declaration, steps));
     warnings
         .extend((0..plan.declaration.players.len()).filter_map(|at| off_budget(plan, tallies, at)));
     if tallies.iter().any(|tally| tally.unchecked > 0) {

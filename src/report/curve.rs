@@ -6,7 +6,9 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Number;
 
-use super::terminal::{signed, table};
+use super::table::{Table, or_blank};
+use super::terminal::signed;
+use super::title::own_name;
 use crate::analysis::calibration::{Calibration, Cost, Point};
 use crate::stats::elo::to_score;
 use crate::text::number::{counted, grouped, percent};
@@ -44,28 +46,12 @@ pub fn write_csv(out: &mut dyn Write, calibration: &Calibration) -> io::Result<(
 
 impl fmt::Display for Calibration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "Calibration of `{}`: {}, {}, seed {}\n",
-            self.name, self.game, self.goal, self.seed
-        )?;
+        let of = own_name(&self.name).map_or(String::new(), |name| format!(" of `{name}`"));
+        writeln!(f, "Calibration{of}: {}, {}, seed {}\n", self.game, self.goal, self.seed)?;
         writeln!(f, "{}\n", plot(self))?;
-        let row = |at: usize| {
-            let rung = &self.rungs[at];
-            let step = at.checked_sub(1).map(|below| rung.elo - self.rungs[below].elo);
-            let or_dash = |word: fn(f64) -> String| step.map_or("-".to_owned(), word);
-            [
-                format!("{:>2}  {}", at + 1, rung.label),
-                rung.rating(),
-                or_dash(signed),
-                or_dash(|step| percent(to_score(step))),
-            ]
-        };
-        writeln!(
-            f,
-            "{}\n",
-            table(&["Rung", "Elo", "Step", "Should score"], (0..self.rungs.len()).map(row))
-        )?;
+        if !self.rungs.is_empty() {
+            writeln!(f, "{}\n", rung_table(&self.rungs))?;
+        }
         writeln!(f, "Search: {}, in {}.", self.search, counted(self.rounds.len() as u64, "round"))?;
         if let Some(cost) = self.confirmation {
             writeln!(f, "Confirmation: {cost}.")?;
@@ -73,6 +59,17 @@ impl fmt::Display for Calibration {
         write!(f, "\n{}", wrap(&self.explanation))?;
         self.notes.iter().try_for_each(|note| write!(f, "\n\n{}", wrap(&note.message)))
     }
+}
+
+/// Each rung's setting, its rating, and its step and its score over the one below.
+pub(super) fn rung_table(rungs: &[Point]) -> Table {
+    let row = |(at, rung): (usize, &Point)| {
+        let step = at.checked_sub(1).map(|below| rung.elo - rungs[below].elo);
+        let score = step.map(to_score).map(percent);
+        [rung.label.clone(), rung.rating(), or_blank(step.map(signed)), or_blank(score)]
+    };
+    let header = ["Rung", "Elo", "Step", "Should score"];
+    Table { is_numbered: true, ..Table::new(&header, rungs.iter().enumerate().map(row)) }
 }
 
 impl fmt::Display for Cost {

@@ -6,14 +6,13 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::cell;
 use super::entries::Entry;
 use super::spool::Spool;
 use crate::arena::Winner;
 use crate::error::{Error, Result};
 use crate::plan::Declaration;
 use crate::store::{Folder, GAMES_CSV};
-use crate::text::cell::file_start;
+use crate::text::cell::{cell, file_start};
 
 const HEADER: &str = "pairing,pair,game,first,second,first_nodes,second_nodes,first_nodes_used,\
                       second_nodes_used,opening,seed,winner,termination,plies,counted,moves\n";

@@ -6,10 +6,13 @@ mod entries;
 mod games_csv;
 pub mod html;
 mod pairings_csv;
+mod prose;
 mod sheets;
 mod spool;
 pub mod standings;
+mod table;
 pub mod terminal;
+mod title;
 
 pub use entries::Numbering;
 use games_csv::GamesCsv;
@@ -19,7 +22,6 @@ use crate::analysis::{Summary, Tally, Warning};
 use crate::arena::Arena;
 use crate::error::Result;
 use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
-pub use crate::text::cell::cell;
 
 pub const CALIBRATION_JSON: &str = "calibration.json";
 

@@ -5,10 +5,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::cell;
 use crate::analysis::Summary;
 use crate::stats::Verdict;
-use crate::text::cell::file_start;
+use crate::text::cell::{cell, file_start};
 
 #[derive(Serialize)]
 struct Row<'a> {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::terminal::{signed, table};
+use super::table::{BLANK, Table, or_blank};
+use super::terminal::signed;
 use crate::analysis::{PlayerSummary, Summary};
 use crate::stats::ratings::Rating;
 use crate::text::number::{grouped, percent};
@@ -17,9 +18,7 @@ pub fn write(f: &mut fmt::Formatter<'_>, noun: &str, summary: &Summary) -> fmt::
     let rated: Vec<_> = players.iter().map(|player| (&*player.name, player.rating())).collect();
     let scale = Scale(&rated);
     let header = [noun, "Nodes", "Median depth", "Elo", "Group"];
-    let columns = header.len() - usize::from(!scale.is_split());
-    let rows = players.iter().map(|player| row(player, &scale));
-    writeln!(f, "{}\n", table(&header[..columns], rows))?;
+    writeln!(f, "{}\n", Table::new(&header, players.iter().map(|player| row(player, &scale))))?;
     // The table of pairings says all that there is of a chain or a gauntlet.
     if summary.pairings.len() >= players.len() {
         let played = summary.pairings.iter().filter(|step| step.figures.games > 0);
@@ -29,13 +28,12 @@ pub fn write(f: &mut fmt::Formatter<'_>, noun: &str, summary: &Summary) -> fmt::
 }
 
 fn row(player: &PlayerSummary, scale: &Scale) -> [String; 5] {
-    let or_dash = |count: Option<u64>| count.map_or("-".to_owned(), grouped);
     [
         player.name.clone(),
-        or_dash(player.nodes),
-        or_dash(player.median_depth.map(u64::from)),
+        or_blank(player.nodes.map(grouped)),
+        or_blank(player.median_depth.map(|depth| grouped(depth.into()))),
         scale.elo(&player.rating()),
-        player.group.to_string(),
+        or_blank(scale.is_split().then(|| player.group.to_string())),
     ]
 }
 
@@ -73,7 +71,7 @@ impl Scale<'_> {
         let mut rows: Vec<[String; MAX_CROSSED + 1]> = Vec::new();
         for ((name, _), number) in self.0.iter().zip(1..) {
             let label = format!("{number:<width$} {name}", width = 1 + self.0.len() / 10);
-            rows.push(std::array::from_fn(|at| if at == 0 { &label } else { "-" }.to_owned()));
+            rows.push(std::array::from_fn(|at| if at == 0 { &label } else { BLANK }.to_owned()));
         }
         let place = |name| self.0.iter().position(|(known, _)| *known == name);
         for (a, b, score) in scores {
@@ -84,7 +82,7 @@ impl Scale<'_> {
         }
         let numbers: Vec<String> = (1..=self.0.len()).map(|number| number.to_string()).collect();
         let header = ["Score against"].into_iter().chain(numbers.iter().map(String::as_str));
-        writeln!(f, "{}\n", table(&header.collect::<Vec<_>>(), rows.into_iter()))
+        writeln!(f, "{}\n", Table::new(&header.collect::<Vec<_>>(), rows))
     }
 
     /// How to read the ratings.

@@ -1,10 +1,10 @@
-//! The Elo of one match, as Fishtest reports it. These figures describe; they never decide.
+//! The Elo of one match. These figures describe; they never decide.
 
 use std::f64::consts::LN_10;
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::{Pairs, moments, padded, sum};
+use super::{Pairs, games, moments, padded, score, sum};
 
 /// Elo per unit of log-odds.
 pub const SCALE: f64 = 400.0 / LN_10;
@@ -26,6 +26,14 @@ pub fn to_score(elo: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-elo / SCALE))
 }
 
+/// An Elo to so many decimal `places`. A fit's last digits depend on the processor's matrix
+/// instructions; the outputs must not.
+pub fn rounded(elo: f64, places: u32) -> f64 {
+    let scale = f64::from(10u32.pow(places));
+    (elo * scale).round() / scale + 0.0
+}
+
+/// As Fishtest reports it.
 pub struct Estimate {
     pub elo: f64,
     /// Half of the 95% interval.
@@ -45,5 +53,47 @@ pub fn estimate(pairs: &Pairs) -> Estimate {
         error: (from_score(mean + Z95 * error) - from_score(mean - Z95 * error)) / 2.0,
         los: Normal::standard().cdf((mean - 0.5) / error),
         normalized: 2.0 * SCALE * (mean - 0.5) / (2.0 * variance).sqrt(),
+    }
+}
+
+/// The error to show to people. Fishtest's comes from the scatter of the pairs, so it is near zero
+/// when a few of them happen to agree.
+pub fn cautious_error(pairs: &Pairs) -> f64 {
+    estimate(pairs).error.max(least_error(score(pairs), games(pairs) / 2))
+}
+
+/// The least error that so many independent `results` allow. One time in twenty they all miss an
+/// outcome of a certain chance, about 3 in `results`, and that outcome may be the worst or the best.
+pub fn least_error(score: f64, results: u64) -> f64 {
+    let seen = libm::pow(0.05, 1.0 / results.max(1) as f64);
+    let leading = score.max(1.0 - score);
+    from_score(leading) - from_score(leading * seen)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Exact coverage, where a pair is either even or won twice.
+    #[test]
+    fn the_cautious_error_covers_the_truth_where_fishtests_does_not() {
+        let coverage = |count: u64, chance: f64, error: fn(&Pairs) -> f64| -> f64 {
+            let law = statrs::distribution::Binomial::new(chance, count).unwrap();
+            let covers = |&won: &u64| {
+                let pairs = [0, 0, count - won, 0, won];
+                (estimate(&pairs).elo - from_score(0.5 + chance / 2.0)).abs() <= error(&pairs)
+            };
+            (0..=count)
+                .filter(covers)
+                .map(|won| statrs::distribution::Discrete::pmf(&law, won))
+                .sum()
+        };
+        for count in [1, 2, 5, 10, 30, 100] {
+            for chance in [0.01, 0.03, 0.1, 0.2, 0.5] {
+                let covered = coverage(count, chance, cautious_error);
+                assert!(covered > 0.92, "{count} pairs, {chance}: {covered}");
+            }
+        }
+        assert!(coverage(10, 0.1, |pairs| estimate(pairs).error) < 0.7);
     }
 }

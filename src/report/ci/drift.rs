@@ -3,27 +3,29 @@
 use std::fmt;
 
 use crate::analysis::drift::{Change, Drift, Sample, Step};
-use crate::report::terminal::table;
+use crate::report::table::{Table, or_blank};
 use crate::text::number::{counted, grouped, percent};
-
-pub const HEADER: [&str; 6] = ["Step", "Games before", "Score before", "Games", "Score", "Change"];
 
 impl fmt::Display for Drift {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let steps = table(&HEADER, self.steps.iter().map(row));
-        write!(f, "Against the stored run:\n\n{steps}\n\n{}", last_line(self))
+        write!(f, "Against the stored run:\n\n{}\n\n{}", table(self), last_line(self))
     }
 }
 
+pub fn table(drift: &Drift) -> Table {
+    let header = ["Step", "Games before", "Score before", "Games", "Score", "Change"];
+    Table::new(&header, drift.steps.iter().map(row))
+}
+
 pub fn row(step: &Step) -> [String; 6] {
-    let games = |sample: Option<Sample>| sample.map_or("-".to_owned(), |s| grouped(s.games));
-    let score = |sample: Option<Sample>| sample.map_or("-".to_owned(), |s| percent(s.score));
+    let games = |sample: Option<Sample>| or_blank(sample.map(|s| grouped(s.games)));
+    let score = |sample: Option<Sample>| or_blank(sample.map(|s| percent(s.score)));
     let Step { before, now, .. } = *step;
     let name = format!("{} vs {}", step.a, step.b);
     [name, games(before), score(before), games(now), score(now), words(step.change).to_owned()]
 }
 
-pub fn words(change: Change) -> &'static str {
+fn words(change: Change) -> &'static str {
     match change {
         Change::Identical => "identical games",
         Change::WithinNoise => "within noise",

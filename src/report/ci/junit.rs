@@ -8,46 +8,43 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::{Results, drift};
 use crate::analysis::drift::Step;
 use crate::analysis::{PairingSummary, Summary};
+use crate::report::table::{BLANK, Table};
 use crate::report::terminal;
+use crate::report::title::Title;
 use crate::stats::Verdict;
 
 pub fn render(results: &Results) -> String {
     let summary = results.summary;
-    let (header, rows) = terminal::steps(summary);
-    let mut suite = TestSuite::new(&summary.name);
+    let Title { kind, subject } = Title::new(summary, "");
+    let name = format!("{kind} {subject}");
+    let statuses = summary.pairings.iter().map(|step| status(summary, step));
+    let mut suite = suite_of(&name, &terminal::steps(summary), statuses);
     suite.add_properties([("game", &*summary.game), ("seed", &summary.seed.to_string())]);
     suite.add_properties(summary.standard().map(terminal::demand).as_deref().map(|s| ("bar", s)));
-    for (step, row) in summary.pairings.iter().zip(rows) {
-        let name = format!("{} vs {}", step.a, step.b);
-        suite.add_test_case(case(&summary.name, &name, status(summary, step), &header, &row));
-    }
     let warnings = results.warnings().map(|w| format!("warning[{}]: {}\n", w.code, w.message));
     if let Some(warnings) = warnings.reduce(|all, next| all + &next) {
         suite.set_system_err(warnings);
     }
     let comparison = results.drift.map(|comparison| {
-        let name = format!("{} drift", summary.name);
-        let mut suite = TestSuite::new(&name);
-        for step in &comparison.steps {
-            let row = drift::row(step);
-            suite.add_test_case(case(&name, &row[0], drift_status(step), &drift::HEADER, &row));
-        }
-        suite
+        let statuses = comparison.steps.iter().map(drift_status);
+        suite_of(&format!("{name}, against the stored run"), &drift::table(comparison), statuses)
     });
     document([suite].into_iter().chain(comparison))
 }
 
 /// What stands in the file until a run has its results.
 pub fn unfinished(why: &str) -> String {
-    let mut suite = TestSuite::new("rungs");
-    suite.add_test_case(TestCase::new("run", problem(NonSuccessKind::Error, "unfinished", why)));
-    document([suite])
+    without_pairings(problem(NonSuccessKind::Error, "unfinished", why))
 }
 
 /// A failure that has no pairings to show.
 pub fn failed(why: &str) -> String {
+    without_pairings(problem(NonSuccessKind::Failure, "fail", why))
+}
+
+fn without_pairings(status: TestCaseStatus) -> String {
     let mut suite = TestSuite::new("rungs");
-    suite.add_test_case(TestCase::new("run", problem(NonSuccessKind::Failure, "fail", why)));
+    suite.add_test_case(TestCase::new("run", status));
     document([suite])
 }
 
@@ -58,17 +55,21 @@ fn document(suites: impl IntoIterator<Item = TestSuite>) -> String {
     report.to_string().unwrap_or_default().replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
-fn case(
-    suite: &str,
+/// A test case for each row of the `table`.
+fn suite_of(
     name: &str,
-    status: TestCaseStatus,
-    header: &[&str],
-    row: &[String],
-) -> TestCase {
-    let figures = header.iter().zip(row).map(|(column, cell)| format!("{column}: {cell}\n"));
-    let mut case = TestCase::new(name, status);
-    case.set_classname(suite).set_system_out(figures.collect::<Vec<_>>().concat());
-    case
+    table: &Table,
+    statuses: impl Iterator<Item = TestCaseStatus>,
+) -> TestSuite {
+    let mut suite = TestSuite::new(name);
+    for (row, status) in table.rows.iter().zip(statuses) {
+        let cells = table.header.iter().zip(row).filter(|(_, cell)| *cell != BLANK);
+        let figures: Vec<_> = cells.map(|(column, cell)| format!("{column}: {cell}\n")).collect();
+        let mut case = TestCase::new(&row[0], status);
+        case.set_classname(name).set_system_out(figures.concat());
+        suite.add_test_case(case);
+    }
+    suite
 }
 
 fn status(summary: &Summary, step: &PairingSummary) -> TestCaseStatus {

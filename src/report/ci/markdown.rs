@@ -1,10 +1,14 @@
 //! A summary in GitHub's Markdown, for a job's page or a comment on a pull request.
 
 use super::{Results, drift};
+use crate::report::prose::{Names, Span};
+use crate::report::table::Table;
 use crate::report::terminal;
 
 pub fn render(results: &Results) -> String {
     let summary = results.summary;
+    let names = Names::of(summary);
+    let prose = |sentence: &str| prose(&names, sentence);
     let verdict = terminal::last_line(summary);
     // A move fails the run whatever the ladder's verdict, so it comes first.
     let (headline, own_verdict) = match results.drift.filter(|drift| drift.moved) {
@@ -12,17 +16,16 @@ pub fn render(results: &Results) -> String {
         None => (verdict, None),
     };
     let mut blocks = vec![format!("### {}", text(&headline))];
-    blocks.extend(terminal::heading(summary).iter().map(|line| text(line)));
-    let (header, rows) = terminal::steps(summary);
-    blocks.push(table(&header, rows));
+    blocks.extend(terminal::heading(summary).iter().map(|line| prose(line)));
+    blocks.push(table(&terminal::steps(summary)));
     blocks.extend(own_verdict.as_deref().map(text));
-    blocks.extend(summary.pairings.iter().filter_map(|step| step.advice.as_deref()).map(text));
+    blocks.extend(summary.pairings.iter().filter_map(|step| step.advice.as_deref()).map(prose));
     if let Some(comparison) = results.drift {
         blocks.push("#### Against the stored run".to_owned());
-        blocks.push(table(&drift::HEADER, comparison.steps.iter().map(|s| drift::row(s).to_vec())));
+        blocks.push(table(&drift::table(comparison)));
         blocks.push(text(&drift::last_line(comparison)));
     }
-    let warnings = results.warnings().map(|w| format!("- **{}**: {}", w.code, text(&w.message)));
+    let warnings = results.warnings().map(|w| format!("- **{}**: {}", w.code, prose(&w.message)));
     let warnings = warnings.reduce(|all, next| all + "\n" + &next);
     blocks.extend(warnings.map(|list| format!("#### Warnings\n\n{list}")));
     blocks.push(format!("<sub>{}</sub>", text(&terminal::legend(summary))));
@@ -31,36 +34,79 @@ pub fn render(results: &Results) -> String {
 
 /// What stands in the file until a run has its results.
 pub fn unfinished(why: &str) -> String {
-    format!("### NO VERDICT\n\n{}\n", text(why))
+    format!("### NO VERDICT\n\n{}\n", prose(&Names::default(), why))
 }
 
 /// A failure that has no pairings to show.
 pub fn failed(why: &str) -> String {
-    format!("### FAIL\n\n{}\n", text(why))
+    format!("### FAIL\n\n{}\n", prose(&Names::default(), why))
 }
 
-fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-    let rule = (0..header.len()).map(|at| if at == 0 { ":--" } else { "--:" }.to_owned());
-    let mut lines =
-        vec![line(header.iter().map(|name| text(name)).collect()), line(rule.collect())];
-    lines.extend(rows.into_iter().map(|row| line(row.iter().map(|cell| text(cell)).collect())));
-    lines.join("\n")
+fn table(Table { header, rows, .. }: &Table) -> String {
+    let line = |cells: &Vec<String>| {
+        format!("| {} |", cells.iter().map(|cell| text(cell)).collect::<Vec<_>>().join(" | "))
+    };
+    let rule = format!("| :-- |{}", " --: |".repeat(header.len() - 1));
+    [line(header), rule].into_iter().chain(rows.iter().map(line)).collect::<Vec<_>>().join("\n")
 }
 
-/// Text that shows as it is. A name may hold a backtick, so ours are not let through as code
-/// either.
+/// One of our sentences, outside a table.
+fn prose(names: &Names, sentence: &str) -> String {
+    let mut marked = String::new();
+    for span in names.split(sentence) {
+        match span {
+            Span::Text(plain) => marked += &text(&plain),
+            // Two fences that touch would read as one.
+            Span::Code(plain) if marked.ends_with('`') => marked += &format!(" {}", code(&plain)),
+            Span::Code(plain) => marked += &code(&plain),
+        }
+    }
+    marked
+}
+
+/// A code span, with a fence longer than any run of backticks in it.
+fn code(plain: &str) -> String {
+    let longest = plain.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    format!("{fence}{pad}{}{pad}{fence}", plain.replace(char::is_control, " "))
+}
+
+/// Text that shows as it is, and links to nothing.
 fn text(plain: &str) -> String {
     let mut escaped = String::new();
-    for c in plain.chars() {
+    for (at, c) in plain.char_indices() {
         match c {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' => escaped.extend(['\\', c]),
+            // GitHub finds people and issues after it has undone escapes. A space of no width
+            // hides them.
+            '@' => escaped.push_str("@&#8203;"),
+            '#' => escaped.push_str("\\#&#8203;"),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
+            ':' if plain[at..].starts_with("://") => escaped.push_str("\\:"),
+            '.' if plain[..at].ends_with("www") => escaped.push_str("\\."),
             _ if c.is_control() => escaped.push(' '),
             _ => escaped.push(c),
         }
     }
     escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_keeps_its_code_and_gains_no_markup() {
+        for (message, marked) in [
+            ("set `max_games = 8` now", "set `max_games = 8` now"),
+            ("`a\n# <b>` and `open <b>", "`a # <b>` and \\`open &lt;b&gt;"),
+            ("`a``b`", "`a` `b`"),
+            ("`` [a](b)", "\\`\\` \\[a\\](b)"),
+            ("@all #1 http://a www.a.b", r"@&#8203;all \#&#8203;1 http\://a www\.a.b"),
+        ] {
+            assert_eq!(prose(&Names::default(), message), marked);
+        }
+    }
 }

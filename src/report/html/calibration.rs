@@ -7,27 +7,27 @@ use super::axis::{Axis, short};
 use super::chart::{Chart, Measured};
 use super::page::Page;
 use super::verdict::Banner;
-use super::words::{Prose, clipped};
+use super::words::{Grid, Prose, clipped};
 use crate::analysis::calibration::{Calibration, Cost, Ending, Point};
 use crate::report::CALIBRATION_JSON;
+use crate::report::curve::rung_table;
+use crate::report::prose::Names;
+use crate::report::table::{Table, or_blank};
 use crate::report::terminal::{demand, signed};
-use crate::stats::elo::{self, RATINGS};
-use crate::store::Folder;
-use crate::text::file;
-use crate::text::number::{counted, grouped, percent};
-
-const KIND: &str = "Calibration";
+use crate::report::title::{Title, own_name};
+use crate::stats::elo::RATINGS;
+use crate::store::{self, Folder};
+use crate::text::number::{counted, grouped};
 
 #[derive(Template)]
 #[template(path = "calibration.html")]
-struct Search<'a> {
+struct Search {
     curve: Option<Chart>,
-    /// Each rung's setting, its rating, and its step and its score over the one below.
-    rungs: Vec<(&'a str, [String; 3])>,
+    rungs: Grid,
     capacity: String,
     rounds: String,
     progress: Option<Chart>,
-    costs: Vec<(&'static str, [String; 2])>,
+    costs: Grid,
     is_confirmed: bool,
 }
 
@@ -35,18 +35,25 @@ struct Search<'a> {
 /// results do not depend on it.
 pub fn stored(folder: &Folder) -> Result<Option<Calibration>, (String, Prose)> {
     let path = folder.path().join(CALIBRATION_JSON);
-    let read = || {
-        let text =
-            file::read(&path, file::SETTINGS_MIB).map_err(|_| "it cannot be read".to_owned())?;
-        serde_json::from_str(&text).map_err(|cause| clipped(&cause.to_string(), 200))
-    };
-    path.exists().then(read).transpose().map_err(|why| {
-        let message = format!(
-            "The search is not shown, because {CALIBRATION_JSON} is damaged: {why}. The same \
-             `rungs calibrate` command writes it again."
-        );
-        ("calibration-damaged".to_owned(), Prose(message))
-    })
+    if !path.exists() {
+        return Ok(None);
+    }
+    let help = "the same `rungs calibrate` command writes it again";
+    let mut calibration: Calibration =
+        store::read_json(&path, "calibration", help).map_err(|error| {
+            let why = clipped(error.message(), 200);
+            let advice = error.advice().map_or(String::new(), |advice| format!("; {advice}"));
+            let message = format!("{CALIBRATION_JSON} is not shown, because {why}{advice}.");
+            ("calibration-damaged".to_owned(), Prose::new(&Names::default(), &message))
+        })?;
+    // A file may hold any number.
+    let Calibration { curve, rungs, rounds, predicted_error, .. } = &mut calibration;
+    let points = curve.iter_mut().chain(rungs).flat_map(|point| [&mut point.elo, &mut point.error]);
+    let errors = rounds.iter_mut().map(|round| &mut round.predicted_error);
+    for elo in points.chain(errors).chain([predicted_error]) {
+        *elo = elo.clamp(*RATINGS.start(), *RATINGS.end());
+    }
+    Ok(Some(calibration))
 }
 
 /// The page of a search whose rungs were not worth confirming.
@@ -57,11 +64,10 @@ pub fn alone(calibration: &Calibration) -> Page<'_> {
         Ending::OpeningsSpent => ("inconclusive", "INCONCLUSIVE: the search ran out of openings."),
         _ => ("fail", "FAIL: the goal cannot be met."),
     };
-    let mut banner = Banner::new(tone, line, &[]);
+    let mut banner = Banner::new(tone, line);
     explain(&mut banner, calibration);
     Page {
-        kind: KIND,
-        name: &calibration.name,
+        title: title(calibration),
         facts: facts(calibration),
         banner,
         sections: vec![Search::new(calibration, None).to_string()],
@@ -71,7 +77,7 @@ pub fn alone(calibration: &Calibration) -> Page<'_> {
 }
 
 /// The page of the run that confirms a search, with the search ahead of the run's own sections.
-pub fn confirmed<'a>(calibration: &'a Calibration, run: &Run<'a>) -> Page<'a> {
+pub fn confirmed<'a>(calibration: &Calibration, run: &Run<'a>) -> Page<'a> {
     let efforts = run.tallies.iter().flat_map(|tally| &tally.effort);
     let cost = Cost {
         games: run.tallies.iter().map(|tally| 2 * tally.played).sum(),
@@ -80,42 +86,39 @@ pub fn confirmed<'a>(calibration: &'a Calibration, run: &Run<'a>) -> Page<'a> {
     let mut page = run.page();
     explain(&mut page.banner, calibration);
     page.sections.insert(0, Search::new(calibration, Some(cost)).to_string());
-    Page { kind: KIND, facts: facts(calibration), ..page }
+    Page { title: title(calibration), facts: facts(calibration), ..page }
 }
 
 fn explain(banner: &mut Banner, calibration: &Calibration) {
-    banner.details.insert(0, Prose(calibration.explanation.clone()));
-    let notes =
-        calibration.notes.iter().map(|note| (note.code.clone(), Prose(note.message.clone())));
+    let prose = |message| Prose::new(&Names::default(), message);
+    banner.details.insert(0, prose(&calibration.explanation));
+    let notes = calibration.notes.iter().map(|note| (note.code.clone(), prose(&note.message)));
     banner.warnings.extend(notes);
+}
+
+fn title(Calibration { name, game, .. }: &Calibration) -> Title {
+    Title { kind: "Calibration", subject: own_name(name).unwrap_or(game).to_owned() }
 }
 
 fn facts(Calibration { game, goal, dial, seed, .. }: &Calibration) -> Vec<String> {
     vec![game.clone(), goal.clone(), format!("by {dial}"), format!("seed {seed}")]
 }
 
-impl<'a> Search<'a> {
-    fn new(calibration: &'a Calibration, confirmation: Option<Cost>) -> Self {
+impl Search {
+    fn new(calibration: &Calibration, confirmation: Option<Cost>) -> Self {
         let Calibration { rungs, rounds, bar, .. } = calibration;
-        let row = |(at, rung): (usize, &'a Point)| {
-            let step = at.checked_sub(1).map(|below| measured(rung).y - measured(&rungs[below]).y);
-            let [step, score] = step.map_or_else(
-                || ["–", "–"].map(String::from),
-                |step| [signed(step), percent(elo::to_score(step))],
-            );
-            (rung.label.as_str(), [rating(rung), step, score])
-        };
-        let cost = |cost: Cost| {
-            [grouped(cost.games), if cost.nodes > 0 { grouped(cost.nodes) } else { "–".to_owned() }]
+        let cost = |(name, cost): (&str, Option<Cost>)| {
+            let Cost { games, nodes } = cost?;
+            Some([name.to_owned(), grouped(games), or_blank((nodes > 0).then(|| grouped(nodes)))])
         };
         let costs = [("Search", Some(calibration.search)), ("Confirmation", confirmation)];
         Self {
             curve: curve(calibration),
-            rungs: rungs.iter().enumerate().map(row).collect(),
+            rungs: Grid(rung_table(rungs)),
             capacity: calibration.capacity.map_or(String::new(), |capacity| {
                 format!(
                     "Between its ends there is room for about {}, each scoring {} against the one \
-                 below.",
+                     below.",
                     counted(capacity as u64, "rung"),
                     demand(bar),
                 )
@@ -124,37 +127,25 @@ impl<'a> Search<'a> {
                 "After {}, the rungs were expected to be {:.0} Elo from the goal, as a root mean \
                  square.",
                 counted(rounds.len() as u64, "round"),
-                sane(calibration.predicted_error),
+                calibration.predicted_error,
             ),
             progress: progress(calibration),
-            costs: costs
-                .into_iter()
-                .filter_map(|(name, spent)| Some((name, cost(spent?))))
-                .collect(),
+            costs: Grid(Table::new(
+                &["Cost", "Games", "Nodes"],
+                costs.into_iter().filter_map(cost),
+            )),
             is_confirmed: confirmation.is_some(),
         }
     }
 }
 
-/// The figures come from a file, which may hold any number.
-fn sane(elo: f64) -> f64 {
-    elo.clamp(*RATINGS.start(), *RATINGS.end())
-}
-
 fn measured(point: &Point) -> Measured {
-    Measured { x: point.position, y: sane(point.elo), error: sane(point.error) }
+    Measured { x: point.position, y: point.elo, error: point.error }
 }
 
 /// With no plus sign, since an anchor may make a rating more than a difference.
 fn plain(elo: f64) -> String {
     signed(elo).replace('+', "")
-}
-
-fn rating(point: &Point) -> String {
-    match measured(point) {
-        Measured { y, error: ..0.5, .. } => plain(y),
-        Measured { y, error, .. } => format!("{} ± {error:.0}", plain(y)),
-    }
 }
 
 fn curve(Calibration { curve, rungs, dial, .. }: &Calibration) -> Option<Chart> {
@@ -181,7 +172,7 @@ fn curve(Calibration { curve, rungs, dial, .. }: &Calibration) -> Option<Chart> 
     );
     chart.curve(&points);
     let tip = |point: &Point| {
-        format!("{}: {} Elo, {}", point.label, rating(point), counted(point.games, "game"))
+        format!("{}: {} Elo, {}", point.label, point.rating(), counted(point.games, "game"))
     };
     for point in curve.iter().filter(|point| point.games > 0) {
         chart.speck(measured(point), tip(point));
@@ -193,8 +184,7 @@ fn curve(Calibration { curve, rungs, dial, .. }: &Calibration) -> Option<Chart> 
 }
 
 fn progress(Calibration { rounds, .. }: &Calibration) -> Option<Chart> {
-    let points =
-        || rounds.iter().map(|round| (round.cost.games as f64, sane(round.predicted_error)));
+    let points = || rounds.iter().map(|round| (round.cost.games as f64, round.predicted_error));
     if rounds.len() < 2 {
         return None;
     }

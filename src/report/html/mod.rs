@@ -31,7 +31,7 @@ use crate::analysis::calibration::Calibration;
 use crate::analysis::{Summary, Tally};
 use crate::arena::Arena;
 use crate::error::Result;
-use crate::stats::standard::Standard;
+use crate::report::title::Title;
 use crate::store::{Folder, Manifest};
 use crate::text::number::counted;
 
@@ -66,11 +66,7 @@ pub fn write_unconfirmed(folder: &Folder, calibration: &Calibration) -> Result<(
 impl<'a> Run<'a> {
     fn page(&self) -> Page<'a> {
         let (plan, viewer) = (&self.manifest.plan, Viewer::new(self));
-        let (kind, player) = match self.summary.standard() {
-            Some(Standard::Bar(_)) => ("Ladder", "rung"),
-            Some(Standard::Sprt(_)) => ("Check", "player"),
-            None => ("Match", "player"),
-        };
+        let player = if self.summary.bar.is_some() { "rung" } else { "player" };
         let mut sections = [
             Some(Steps::new(self).to_string()),
             Ratings::new(self).map(|ratings| ratings.to_string()),
@@ -85,13 +81,7 @@ impl<'a> Run<'a> {
         }
         let has_repeats = self.tallies.iter().any(|tally| tally.repeated_games() > 0);
         Page {
-            kind,
-            // A run from flags is named after its command.
-            name: if plan.name.eq_ignore_ascii_case(kind) {
-                &plan.declaration.game
-            } else {
-                &plan.name
-            },
+            title: Title::new(self.summary, ""),
             facts: vec![
                 plan.declaration.game.clone(),
                 counted(plan.declaration.players.len() as u64, player),

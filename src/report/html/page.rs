@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::verdict::Banner;
 use crate::error::Result;
+use crate::report::title::Title;
 use crate::store::{Folder, REPORT_HTML};
 
 const STYLE: &str = concat!(
@@ -18,9 +19,7 @@ const SCRIPT: &str = concat!(include_str!("assets/boards.js"), include_str!("ass
 #[derive(Template)]
 #[template(path = "page.html")]
 pub struct Page<'a> {
-    /// Such as `Ladder`.
-    pub kind: &'static str,
-    pub name: &'a str,
+    pub title: Title,
     pub facts: Vec<String>,
     pub banner: Banner,
     /// Each is HTML already.

@@ -1,25 +1,24 @@
 //! How the games went: their endings, the first seat's share, and the nodes that were spent.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use askama::Template;
 
 use super::Run;
 use super::axis::Place;
-use super::words::{clipped, left_out};
+use super::words::{Grid, clipped, left_out};
+use crate::report::table::{Table, or_blank};
+use crate::report::terminal::endings;
 use crate::text::number::{grouped, percent};
 
 const MAX_ENDINGS: usize = 16;
 
 #[derive(Template)]
 #[template(path = "play.html")]
-pub struct Play<'a> {
+pub struct Play {
     endings: Vec<Share>,
     left_out: String,
     seats: Vec<Share>,
     first_seat_score: String,
-    efforts: Vec<Effort<'a>>,
+    efforts: Option<Grid>,
 }
 
 struct Share {
@@ -29,14 +28,8 @@ struct Share {
     width: Place,
 }
 
-struct Effort<'a> {
-    name: &'a str,
-    /// The budget, the nodes used a move, their ratio and the median depth.
-    figures: [String; 4],
-}
-
-impl<'a> Play<'a> {
-    pub fn new(run: &Run<'a>) -> Option<Self> {
+impl Play {
+    pub fn new(run: &Run) -> Option<Self> {
         let first_seat_score = percent(run.summary.first_seat_score?);
         let games = run.games();
         let share = |(name, count): (&str, u64)| {
@@ -44,12 +37,7 @@ impl<'a> Play<'a> {
             let (name, width) = (clipped(name, 60), Place(100.0 * share));
             Share { name, count: grouped(count), percent: percent(share), width }
         };
-        let mut endings = BTreeMap::<&str, u64>::new();
-        for (ending, count) in run.tallies.iter().flat_map(|tally| &tally.endings) {
-            *endings.entry(ending).or_default() += count;
-        }
-        let mut endings = Vec::from_iter(endings);
-        endings.sort_by_key(|&(_, count)| Reverse(count));
+        let endings = endings(run.summary);
         let total = |result: usize| run.tallies.iter().map(|tally| tally.first_seat[result]).sum();
         let seats =
             [("first seat won", total(2)), ("drawn", total(1)), ("second seat won", total(0))];
@@ -63,8 +51,8 @@ impl<'a> Play<'a> {
     }
 }
 
-/// Empty if no player has a budget or has said what it spent.
-fn efforts<'a>(run: &Run<'a>) -> Vec<Effort<'a>> {
+/// `None` if no player has said what it spent.
+fn efforts(run: &Run) -> Option<Grid> {
     let players = &run.summary.players;
     // The nodes and the moves of each player, where both are known.
     let mut spent = vec![(0.0, 0.0); players.len()];
@@ -78,21 +66,19 @@ fn efforts<'a>(run: &Run<'a>) -> Vec<Effort<'a>> {
             spent[at] = (spent[at].0 + nodes as f64, spent[at].1 + moves);
         }
     }
+    let has_said = spent.iter().any(|&(_, moves)| moves > 0.0)
+        || players.iter().any(|player| player.median_depth.is_some());
     let rows = players.iter().zip(spent).map(|(player, (nodes, moves))| {
         let used = (moves > 0.0).then(|| nodes / moves);
         let ratio = used.zip(player.nodes).map(|(used, asked)| used / asked.max(1) as f64);
-        let figures = [
+        let cells = [
+            Some(player.name.clone()),
             player.nodes.map(grouped),
             used.map(|used| grouped(used.round() as u64)),
             ratio.map(|ratio| grouped((100.0 * ratio).round() as u64) + "%"),
             player.median_depth.map(|depth| depth.to_string()),
         ];
-        (&player.name, figures)
+        cells.map(or_blank)
     });
-    let rows: Vec<_> = rows.collect();
-    if rows.iter().all(|(_, figures)| figures.iter().all(Option::is_none)) {
-        return Vec::new();
-    }
-    let or_dash = |figure: Option<String>| figure.unwrap_or_else(|| "–".to_owned());
-    rows.into_iter().map(|(name, figures)| Effort { name, figures: figures.map(or_dash) }).collect()
+    has_said.then(|| Grid(Table::new(&["Player", "Asked", "Used", "Share", "Median depth"], rows)))
 }

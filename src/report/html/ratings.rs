@@ -8,6 +8,7 @@ use super::chart::{Chart, Interval, Measured};
 use super::words::{Prose, left_out};
 use crate::analysis::PlayerSummary;
 use crate::plan::PlayerSpec;
+use crate::report::prose::Names;
 use crate::report::standings::Scale;
 use crate::report::terminal::signed;
 use crate::stats::standard::Standard;
@@ -97,7 +98,7 @@ impl<'a> Ratings<'a> {
             cells: cells.next().unwrap_or_default(),
         };
         Some(Self {
-            legend: Prose(scale.notes(None)),
+            legend: Prose::new(&Names::of(run.summary), &scale.notes(None)),
             is_split: scale.is_split(),
             curve: curve(order.iter().map(|&at| (&declared.players[at], &players[at])), &scale),
             rows: order.iter().map(row).collect(),

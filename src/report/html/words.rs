@@ -2,24 +2,29 @@
 
 use askama::Template;
 
+use crate::report::prose::{Names, Span};
+use crate::report::table::Table;
 use crate::stats::Verdict;
 use crate::text::number::{counted, grouped};
 
-/// A message whose backticks mark names and keys.
+/// A message, with its names and keys as code.
 #[derive(Template)]
 #[template(
     ext = "html",
-    source = "{% for part in parts() %}{% if loop.index0 % 2 == 1 %}<code>{{ part }}</code>\
-              {% else %}{{ part }}{% endif %}{% endfor %}"
+    source = "{% for span in self.0 %}{% match span %}{% when Span::Text(text) %}{{ text }}\
+              {% when Span::Code(code) %}<code>{{ code }}</code>{% endmatch %}{% endfor %}"
 )]
-pub struct Prose(pub String);
+pub struct Prose(Vec<Span>);
 
 impl Prose {
-    fn parts(&self) -> Vec<&str> {
-        let parts: Vec<&str> = self.0.split('`').collect();
-        if parts.len() % 2 == 1 { parts } else { vec![&self.0] }
+    pub fn new(names: &Names, message: &str) -> Self {
+        Self(names.split(message))
     }
 }
+
+#[derive(Template)]
+#[template(path = "table.html")]
+pub struct Grid(pub Table);
 
 /// The class that gives a verdict its colour and its sign.
 pub fn tone(verdict: Option<Verdict>) -> &'static str {

@@ -6,9 +6,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use comfy_table::{CellAlignment, Table, presets};
-
-use crate::analysis::{Figures, PairingSummary, Summary};
+use super::table::{BLANK, Table, or_blank};
+use super::title::Title;
+use crate::analysis::{Figures, PairingSummary, Summary, UNKNOWN_ENDING};
 use crate::stats::bar::{DEFAULT_RISK, Rule};
 use crate::stats::sprt::Sprt;
 use crate::stats::standard::Standard;
@@ -18,22 +18,19 @@ use crate::text::wrap;
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (header, rows) = steps(self);
         let heading: Vec<String> = heading(self).iter().map(|line| wrap(line)).collect();
-        writeln!(f, "{}\n\n{}\n", heading.join("\n"), table(&header, rows.into_iter()))?;
+        writeln!(f, "{}\n\n{}\n", heading.join("\n"), steps(self))?;
         // A check's ratings would only repeat its table.
-        if self.sprt.is_none() {
+        if self.sprt.is_none() && self.pairings.iter().any(|step| step.figures.games > 0) {
             super::standings::write(f, if self.bar.is_some() { "Rung" } else { "Player" }, self)?;
         }
         writeln!(f, "{}\n", wrap(&legend(self)))?;
-        // A driver need not say how its games end.
-        if self
-            .pairings
-            .iter()
-            .flat_map(|step| step.endings.keys())
-            .any(|ending| ending != "unknown")
-        {
-            writeln!(f, "{}\n", wrap(&endings(&self.pairings)))?;
+        let word = |(ending, count): (&str, u64)| {
+            format!("{} {:.40}", grouped(count), ending.escape_debug().to_string())
+        };
+        let endings: Vec<String> = endings(self).into_iter().map(word).collect();
+        if !endings.is_empty() {
+            writeln!(f, "{}\n", wrap(&format!("Endings: {}.", endings.join(", "))))?;
         }
         for advice in self.pairings.iter().filter_map(|step| step.advice.as_deref()) {
             writeln!(f, "{}\n", wrap(advice))?;
@@ -44,34 +41,32 @@ impl fmt::Display for Summary {
 
 /// What was played, and what was asked of it.
 pub fn heading(summary: &Summary) -> Vec<String> {
-    let Summary { name, game, seed, .. } = summary;
-    let players = |noun| counted(summary.players.len() as u64, noun);
-    match summary.standard() {
-        None => vec![format!("Match `{name}`: {game}, {}, seed {seed}", players("player"))],
-        Some(Standard::Bar(bar)) => vec![
-            format!("Ladder `{name}`: {game}, {}, seed {seed}", players("rung")),
-            format!("Each rung must score {} against the one below.", demand(&bar)),
-        ],
-        Some(Standard::Sprt(sprt)) => {
-            vec![format!("Check `{name}`: {game}, seed {seed}"), check::terms(&sprt, summary)]
-        }
-    }
+    let (Title { kind, subject }, Summary { game, seed, .. }) = (Title::new(summary, "`"), summary);
+    let rungs = summary.bar.map(|_| format!(", {}", counted(summary.players.len() as u64, "rung")));
+    let title = format!("{kind} {subject}: {game}{}, seed {seed}", rungs.unwrap_or_default());
+    [title].into_iter().chain(terms(summary)).collect()
 }
 
-/// The header and the rows of the table of pairings.
-pub fn steps(summary: &Summary) -> (Vec<&'static str>, Vec<Vec<String>>) {
-    let mut header = vec!["Step", "Games", "Won", "Drawn", "Lost", "Score", "True score", "Elo"];
-    match summary.standard() {
-        None => header[0] = "Pairing",
-        Some(Standard::Bar(_)) => header.push("Verdict"),
-        Some(Standard::Sprt(_)) => {
-            header[0] = "Candidate vs baseline";
-            header.splice(6.., ["Elo", "LLR", "Verdict"]);
+/// What was asked. Nothing is of a match.
+pub fn terms(summary: &Summary) -> Option<String> {
+    Some(match summary.standard()? {
+        Standard::Bar(bar) => {
+            format!("Each rung must score {} against the one below.", demand(&bar))
         }
-    }
-    let row = |step| step_row(step).into_iter().take(header.len()).collect();
-    let rows = summary.pairings.iter().map(row).collect();
-    (header, rows)
+        Standard::Sprt(sprt) => check::terms(&sprt, summary),
+    })
+}
+
+/// The table of pairings.
+pub fn steps(summary: &Summary) -> Table {
+    let who = match summary.standard() {
+        Some(Standard::Bar(_)) => "Step",
+        Some(Standard::Sprt(_)) => "Candidate vs baseline",
+        None => "Pairing",
+    };
+    let header =
+        [who, "Games", "Won", "Drawn", "Lost", "Score", "True score", "Elo", "LLR", "Verdict"];
+    Table::new(&header, summary.pairings.iter().map(step_row))
 }
 
 pub fn last_line(summary: &Summary) -> String {
@@ -98,19 +93,19 @@ pub fn last_line(summary: &Summary) -> String {
     }
 }
 
-/// How many of the games that count ended in each way, the commonest first.
-fn endings(steps: &[PairingSummary]) -> String {
+/// How many of the games that count ended in each way, the commonest first. It is empty if a driver
+/// has never said.
+pub fn endings(summary: &Summary) -> Vec<(&str, u64)> {
     let mut counts = BTreeMap::<&str, u64>::new();
-    for (ending, count) in steps.iter().flat_map(|step| &step.endings) {
+    for (ending, count) in summary.pairings.iter().flat_map(|step| &step.endings) {
         *counts.entry(ending).or_default() += count;
+    }
+    if counts.keys().all(|&ending| ending == UNKNOWN_ENDING) {
+        return Vec::new();
     }
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|&(_, count)| Reverse(count));
-    let word = |(ending, count): (&str, u64)| {
-        format!("{} {:.40}", grouped(count), ending.escape_debug().to_string())
-    };
-    let words: Vec<String> = counts.into_iter().map(word).collect();
-    format!("Endings: {}.", words.join(", "))
+    counts
 }
 
 /// What a standard asks for: `at least 60%`, `SPRT [-10, 0] logistic Elo`.
@@ -157,10 +152,10 @@ pub fn range(figures: &Figures) -> String {
 /// The Elo difference with its error. A clean sweep gives only a bound.
 pub fn elo_difference(figures: &Figures) -> String {
     match figures.score {
-        _ if figures.games == 0 => "-".to_owned(),
+        _ if figures.games == 0 => BLANK.to_owned(),
         1.0 => format!("> {}", signed(elo::from_score(figures.lower))),
         0.0 => format!("< {}", signed(elo::from_score(figures.upper))),
-        _ => format!("{} ± {:.0}", signed(figures.elo), figures.elo_error),
+        _ => format!("{} ± {:.0}", signed(figures.elo), elo::cautious_error(&figures.pairs)),
     }
 }
 
@@ -168,22 +163,19 @@ pub fn signed(elo: f64) -> String {
     if elo.round() == 0.0 { "0".to_owned() } else { format!("{elo:+.0}") }
 }
 
-fn step_row(step: &PairingSummary) -> [String; 9] {
-    let elo = elo_difference(&step.figures);
-    let [one, two] = match step.llr {
-        None => [range(&step.figures), elo],
-        Some(llr) => [elo, format!("{llr:.2}")],
-    };
+fn step_row(step: &PairingSummary) -> [String; 10] {
+    let has_games = step.figures.games > 0;
     [
         format!("{} vs {}", step.a, step.b),
         grouped(step.figures.games),
         grouped(step.wins),
         grouped(step.draws),
         grouped(step.losses),
-        percent(step.figures.score),
-        one,
-        two,
-        step.verdict.map_or("none".to_owned(), |verdict| verdict.to_string()),
+        or_blank(has_games.then(|| percent(step.figures.score))),
+        or_blank((has_games && step.llr.is_none()).then(|| range(&step.figures))),
+        elo_difference(&step.figures),
+        or_blank(step.llr.map(|llr| format!("{llr:.2}"))),
+        or_blank(step.verdict.map(|verdict| verdict.to_string())),
     ]
 }
 
@@ -191,16 +183,5 @@ pub fn table(
     header: &[&str],
     rows: impl Iterator<Item = impl IntoIterator<Item = String>>,
 ) -> String {
-    let mut table = Table::new();
-    table
-        .load_preset(presets::NOTHING)
-        .set_header(header)
-        .add_rows(rows.map(|row| row.into_iter().take(header.len()).collect::<Vec<_>>()));
-    for (at, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        if at > 0 {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt()
+    Table::new(header, rows).to_string()
 }

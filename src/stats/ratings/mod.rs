@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use self::graph::Graph;
 use self::newton::Model;
-use super::elo::{SCALE, Z95};
+use super::elo::{SCALE, Z95, least_error, rounded};
 use super::{Pairs, games, sum, weights};
 
 /// The results of player `a` against player `b`.
@@ -25,6 +25,11 @@ pub struct Meeting {
 impl Meeting {
     fn games(&self) -> u64 {
         games(&self.pairs) + self.singles.iter().sum::<u64>()
+    }
+
+    /// The pairs and the single games, which are independent of each other.
+    fn results(&self) -> u64 {
+        self.pairs.iter().chain(&self.singles).sum()
     }
 
     fn points(&self) -> f64 {
@@ -86,10 +91,15 @@ pub fn fit(anchors: &[Option<f64>], meetings: &[Meeting], zero: Zero) -> Vec<Rat
         let origin = if is_anchored { 0.0 } else { strengths[fixed[0]] };
         let variances = Model::new(&graph, &members, &fixed).variances(&strengths);
         let is_held = graph.held_both_ways(&fixed);
+        let results = |player| graph.meetings(player).iter().map(|m| m.results()).sum::<u64>();
+        let of_fixed = fixed.iter().map(|&player| results(player)).sum();
         for (&player, variance) in members.iter().zip(variances) {
+            // A gap is known no better than the results at either end of it allow.
+            let least = least_error(0.5, results(player).min(of_fixed));
+            let error = if variance > 0.0 { least.max(Z95 * SCALE * variance.sqrt()) } else { 0.0 };
             ratings[player] = Rating {
-                elo: anchors[player].unwrap_or(to_hundredths(SCALE * (strengths[player] - origin))),
-                elo_error: to_hundredths(Z95 * SCALE * variance.sqrt()),
+                elo: anchors[player].unwrap_or(rounded(SCALE * (strengths[player] - origin), 2)),
+                elo_error: rounded(error, 2),
                 elo_is_bound: !is_held[player],
                 anchored: anchors[player].is_some(),
                 group,
@@ -106,9 +116,4 @@ fn weakest(graph: &Graph, members: &[usize], strengths: &[f64]) -> usize {
     let known = members.iter().copied().filter(|&player| graph.games(player) >= enough);
     let rank = |&player: &usize| ((100.0 * SCALE * strengths[player]).round() as i64, player);
     known.min_by_key(rank).unwrap_or(members[0])
-}
-
-/// The fit's last digits depend on the processor's matrix instructions; the outputs must not.
-fn to_hundredths(elo: f64) -> f64 {
-    (elo * 100.0).round() / 100.0 + 0.0
 }

@@ -38,6 +38,15 @@ fn sweeps_are_finite_bounds_and_an_idle_player_stays_apart() {
 }
 
 #[test]
+fn pairs_that_all_agree_prove_no_more_than_their_number_allows() {
+    let error =
+        |even| fit(&[None; 2], &[meeting(1, 0, [0, 0, even, 0, 0])], Zero::First)[1].elo_error;
+    // A player that wins 19 pairs in 20 and splits the rest scores 39 to 1.
+    assert_near(error(1), 400.0 * 39f64.log10(), 0.01);
+    assert_near(error(100), 10.25, 0.01);
+}
+
+#[test]
 fn a_sweep_inside_a_cycle_is_no_bound() {
     let cycle = [meeting(1, 0, SWEEP), meeting(2, 1, SWEEP), meeting(2, 0, STEP)];
     assert!(fit(&[None; 3], &cycle, Zero::First).iter().all(|rating| !rating.elo_is_bound));

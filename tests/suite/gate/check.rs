@@ -35,8 +35,15 @@ fn an_unchanged_bot_passes_quickly_and_the_report_says_why() {
     assert!(ran.stdout.contains("played identically"), "{ran:?}");
     let summary = sandbox.rungs("report out --json").exits(0).json();
     assert_eq!(summary["pairings"][0]["pairs"], json!([0, 0, 102, 0, 0]));
-    assert_eq!(column(&summary["warnings"], "code"), json!(["same-player", "identical-players"]));
+    assert_eq!(column(&summary["warnings"], "code"), json!(["same-player"]));
     assert!(sandbox.read("out/manifest.json").contains("\"max_games\": 20000"));
+}
+
+#[test]
+fn a_change_that_alters_no_move_is_named() {
+    let line = format!("{DRIVEN} args=driver.sh --engine option.build=new --engine name=b --json");
+    let summary = scripted().rungs(&line).exits(0).json();
+    assert_eq!(column(&summary["warnings"], "code"), json!(["identical-players"]));
 }
 
 #[test]
@@ -53,7 +60,7 @@ fn identical_play_from_too_few_openings_is_no_pass_and_does_not_wait_for_the_cap
     let sandbox = scripted();
     let line = format!("{DRIVEN} 'args=driver.sh \"moves=$((moves % 9))\"' --out out");
     let ran = sandbox.rungs(&format!("{line} --engine name=a --engine name=b"));
-    ran.exits(3).says("in 9 distinct pairs").says("more openings").says("played identically");
+    ran.exits(3).says("in 9 distinct pairs").says("more openings").says("0 ± 101");
     assert!(sandbox.rows("out/games.csv").len() < 400);
 }
 

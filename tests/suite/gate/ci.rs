@@ -81,6 +81,54 @@ fn a_name_stays_text_in_markdown() {
 }
 
 #[test]
+fn our_code_spans_are_code_whatever_name_they_hold() {
+    let sandbox = with_odd_name();
+    sandbox.rungs(&format!("run ladder.toml --max-games 4 --out out {FILES}")).exits(3);
+    let (markdown, page) = (sandbox.read("ci/out.md"), sandbox.read("out/report.html"));
+    assert!(
+        markdown.contains(&format!("\n`` {NAME} `` scored 100.0% against `mid`, ")),
+        "{markdown}"
+    );
+    assert!(markdown.contains("`max_games` is 4"), "{markdown}");
+    assert!(page.contains("*x*`象棋\u{ffff}</code> scored 100.0% against <code>mid</code>"));
+}
+
+#[test]
+fn every_report_says_who_played_and_has_no_empty_column() {
+    let sandbox = scripted();
+    sandbox.write("levels.toml", super::LADDER);
+    let two = "--game driver --driver cmd=sh args=driver.sh --engine name=a --engine name=b";
+    for (line, kind, subject) in [
+        ("run ladder.toml --max-games 2", "Ladder", "from `low` to `top`"),
+        ("run levels.toml --max-games 2", "Ladder", "`levels`"),
+        (&format!("check {two} --each nodes=1 --max-games 2"), "Check", "`a` against `b`"),
+        (&format!("match {two} --each nodes=1 --games 2"), "Match", "`a` against `b`"),
+        (
+            &format!("match {two} --engine name=c --each nodes=1 --games 2"),
+            "Match",
+            "among 3 players",
+        ),
+        (
+            "check levels.toml --baseline option.build=old --max-games 2",
+            "Check",
+            "`levels` (3 rungs against their baselines)",
+        ),
+    ] {
+        let ran = sandbox.rungs(&format!("{line} {FILES} --out out"));
+        let (title, plain) = (format!("{kind} {subject}: driver"), subject.replace('`', ""));
+        assert!(ran.stdout.starts_with(&title), "{ran:?}");
+        assert!(sandbox.read("ci/out.md").contains(&title), "{line}");
+        assert!(sandbox.read("ci/out.xml").contains(&format!("name=\"{kind} {plain}\"")), "{line}");
+        let page = sandbox.read("out/report.html");
+        assert!(page.contains(&format!("{kind}</span> <bdi>{plain}</bdi>")), "{line}");
+        for empty in ["Median depth", "Endings", "Nodes asked"] {
+            assert!(!page.contains(empty) && !ran.stdout.contains(empty), "{line}: {empty}");
+        }
+        std::fs::remove_dir_all(sandbox.path("out")).unwrap();
+    }
+}
+
+#[test]
 #[ignore = "needs Python"]
 fn another_parser_reads_the_xml_and_gets_the_name_back() {
     let sandbox = with_odd_name();

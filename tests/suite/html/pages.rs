@@ -160,7 +160,8 @@ fn a_calibration_leads_the_page_of_its_own_confirmation_only() {
 
     assert!(!section_ids(&with("/confirmation_id", json!("another run's"))).contains(&"curve"));
     assert_leads_with(&with("/curve/1/elo", json!(f64::MAX)), "PASS");
-    assert_says(&with("/goal", Value::Null), "warnings", "calibration.json is damaged");
+    assert_says(&with("/goal", Value::Null), "warnings", "the calibration is damaged");
+    assert_says(&with("/format", json!(2)), "warnings", "format 2");
 }
 
 #[test]

@@ -1,0 +1,45 @@
+//! What a run is called at the head of its reports.
+
+use crate::analysis::Summary;
+use crate::stats::standard::Standard;
+use crate::text::number::counted;
+
+pub struct Title {
+    /// Such as `Check`.
+    pub kind: &'static str,
+    /// What follows the kind: the run's name, who played, or both.
+    pub subject: String,
+}
+
+impl Title {
+    /// Each name stands between two of `quote`.
+    pub fn new(summary: &Summary, quote: &str) -> Self {
+        let quoted = |name: &str| format!("{quote}{name}{quote}");
+        let (standard, players) = (summary.standard(), &summary.players);
+        let kind = match standard {
+            Some(Standard::Bar(_)) => "Ladder",
+            Some(Standard::Sprt(_)) => "Check",
+            None => "Match",
+        };
+        let who = match (standard, &summary.pairings[..], &players[..]) {
+            (Some(Standard::Bar(_)), _, [low, .., top]) => {
+                format!("from {} to {}", quoted(&low.name), quoted(&top.name))
+            }
+            (_, [only], _) => format!("{} against {}", quoted(&only.a), quoted(&only.b)),
+            (Some(_), rungs, _) => format!("{} rungs against their baselines", rungs.len()),
+            (None, ..) => format!("among {}", counted(players.len() as u64, "player")),
+        };
+        let subject = match own_name(&summary.name) {
+            Some(name) if summary.bar.is_some() => quoted(name),
+            Some(name) => format!("{} ({who})", quoted(name)),
+            None => who,
+        };
+        Self { kind, subject }
+    }
+}
+
+/// A run is named after its command or its file, which often says only what kind of run it is.
+pub fn own_name(name: &str) -> Option<&str> {
+    let kinds = ["ladder", "check", "match", "tournament", "calibration"];
+    (!kinds.iter().any(|kind| name.eq_ignore_ascii_case(kind))).then_some(name)
+}
