@@ -130,6 +130,30 @@ impl Trace {
         found.filter(|&(at, _)| self.has_evidence(at)).count()
     }
 
+    /// How a pairing differs from the `stored` run's, when so many `steps` share `alpha`.
+    fn change(
+        &self,
+        at: usize,
+        stored: &Self,
+        (was, is_reversed): (usize, bool),
+        (alpha, steps): (f64, usize),
+    ) -> Change {
+        if !stored.has_evidence(was) || !self.has_evidence(at) {
+            return Change::NotCompared;
+        }
+        let (old, new) = (&stored.pairs[was], &self.pairs[at]);
+        let has_moves = stored.tallies[was].unchecked + self.tallies[at].unchecked == 0;
+        let is_same = old.iter().zip(new).all(|(old, new)| old.digest == new.digest);
+        if is_same && has_moves && !is_reversed {
+            return Change::Identical;
+        }
+        match table(old, new, stored.certain.min(self.certain), is_reversed).shift(alpha, steps) {
+            Some(Shift::Up) => Change::Up,
+            Some(Shift::Down) => Change::Down,
+            None => Change::WithinNoise,
+        }
+    }
+
     fn sample(&self, pairing: usize, is_reversed: bool) -> Option<Sample> {
         let mut pairs = self.tallies[pairing].pairs;
         if is_reversed {
@@ -152,24 +176,8 @@ impl Drift {
         for at in 0..now.tallies.len() {
             let names = now.declared.names(at);
             let stored = before.find(names);
-            let change = match stored {
-                None => Change::Added,
-                Some((was, _)) if !before.has_evidence(was) || !now.has_evidence(at) => {
-                    Change::NotCompared
-                }
-                Some((was, is_reversed)) => {
-                    let (old, new) = (&before.pairs[was], &now.pairs[at]);
-                    let has_moves = before.tallies[was].unchecked + now.tallies[at].unchecked == 0;
-                    let is_same = old.iter().zip(new).all(|(old, new)| old.digest == new.digest);
-                    let certain = before.certain.min(now.certain);
-                    match table(old, new, certain, is_reversed).shift(alpha, compared) {
-                        _ if is_same && has_moves && !is_reversed => Change::Identical,
-                        Some(Shift::Up) => Change::Up,
-                        Some(Shift::Down) => Change::Down,
-                        None => Change::WithinNoise,
-                    }
-                }
-            };
+            let change = stored
+                .map_or(Change::Added, |stored| now.change(at, before, stored, (alpha, compared)));
             let was = stored.and_then(|(was, is_reversed)| before.sample(was, is_reversed));
             steps.push(step(names, was, now.sample(at, false), change));
         }

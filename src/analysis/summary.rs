@@ -13,6 +13,7 @@ use crate::stats::bar::{self, Bar, Finding};
 use crate::stats::sprt::Sprt;
 use crate::stats::standard::Standard;
 use crate::stats::{self, Pairs, Verdict, elo};
+use crate::text::number::percent;
 
 /// The format of `summary.json`.
 const FORMAT: u64 = 1;
@@ -96,7 +97,8 @@ pub struct Figures {
     pub upper: f64,
     /// The Elo difference. It stops at about 1,200 either way, which is what a clean sweep shows.
     pub elo: f64,
-    /// Half of the Elo difference's 95% interval.
+    /// Half of the Elo difference's 95% interval, as Fishtest has it. That is too small when a few
+    /// pairs happen to agree; `lower` and `upper` hold at any size.
     pub elo_error: f64,
 }
 
@@ -112,6 +114,13 @@ impl Figures {
             elo: estimate.elo,
             elo_error: estimate.error,
         }
+    }
+
+    /// The bounds on the true score: `61.2% to 75.0%`. They are rounded outwards, so they stay
+    /// bounds.
+    pub(crate) fn range(&self) -> String {
+        let (lower, upper) = ((self.lower * 1e3).floor() / 1e3, (self.upper * 1e3).ceil() / 1e3);
+        format!("{} to {}", percent(lower), percent(upper))
     }
 }
 

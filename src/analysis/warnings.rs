@@ -8,7 +8,7 @@ use super::summary::PairingSummary;
 use super::tally::{End, Tally};
 use crate::plan::{Openings, Plan};
 use crate::stats::bar::Rule;
-use crate::text::number::{chosen_percent, counted, grouped, percent};
+use crate::text::number::{chosen_percent, counted, grouped};
 
 pub const TOO_MANY_FORFEITS: &str = "too-many-forfeits";
 
@@ -110,12 +110,11 @@ fn within_noise(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
     let mut limits = [bar.score].into_iter().chain(bar.max_score);
     let limit = limits.find(|&limit| figures.lower < limit && limit < figures.upper)?;
     let message = format!(
-        "The true score of `{}` against `{}` may be anywhere from {} to {}, on either side of {}, \
+        "The true score of `{}` against `{}` may be anywhere from {}, on either side of {}, \
          so its {verdict} may be luck. Play more games, or use the sequential rule.",
         step.a,
         step.b,
-        percent(figures.lower),
-        percent(figures.upper),
+        figures.range(),
         chosen_percent(limit),
     );
     Some(Warning { code: "bounds-straddle-bar", message })

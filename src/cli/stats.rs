@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Output, Status};
 use crate::analysis::Figures;
 use crate::error::{Error, Result};
-use crate::report::terminal::{demand, elo_difference, range};
+use crate::report::terminal::{demand, elo_difference};
 use crate::stats::bar::{Bar, Bet, DEFAULT_RISK, Finding, RISKS, Rule, SCORES, Test};
 use crate::stats::sprt::{HYPOTHESES, Model, Sprt};
 use crate::stats::{Pairs, Verdict, elo};
@@ -79,7 +79,7 @@ pub fn execute(arguments: &Arguments, output: Output) -> Result<Status> {
     let mut lines = vec![
         ("Games", grouped(figures.games)),
         ("Score", percent(figures.score)),
-        ("True score", format!("{}; each end is a one-sided {sure} bound", range(&figures))),
+        ("True score", format!("{}; each end is a one-sided {sure} bound", figures.range())),
         ("Elo", elo_difference(&figures)),
     ];
     let judged = match (arguments.bar, arguments.elo0.zip(arguments.elo1)) {

@@ -8,7 +8,7 @@ use super::chart::Interval;
 use super::notes::featured;
 use super::words::{left_out, tone};
 use crate::analysis::{Figures, PairingSummary};
-use crate::report::terminal::{elo_difference, range};
+use crate::report::terminal::elo_difference;
 use crate::stats::bar::DEFAULT_RISK;
 use crate::stats::elo;
 use crate::stats::sprt::Model;
@@ -133,7 +133,7 @@ fn figures(step: &PairingSummary, in_elo: bool) -> Vec<String> {
     let mut figures = if in_elo {
         vec![elo, format!("score {score}")]
     } else {
-        vec![score, range(&step.figures), elo]
+        vec![score, step.figures.range(), elo]
     };
     let [wins, draws, losses] = [step.wins, step.draws, step.losses].map(grouped);
     let games = counted(step.figures.games, "game");

@@ -1,7 +1,7 @@
 //! The sentences of a check's report.
 
 use super::demand;
-use crate::analysis::{PairingSummary, Summary};
+use crate::analysis::Summary;
 use crate::stats::Verdict;
 use crate::stats::sprt::{Model, Sprt};
 use crate::text::number::counted;
@@ -35,7 +35,7 @@ pub fn last_line(sprt: &Sprt, verdict: Verdict, summary: &Summary) -> String {
         (rungs, _) => (format!("{count} of {}", counted(rungs as u64, "rung")), "the"),
     };
     let scale = if sprt.model == Model::Normalized { "normalized Elo" } else { "Elo" };
-    let is_identical = steps.iter().all(|step: &PairingSummary| step.identical == Some(true));
+    let is_identical = steps.iter().all(|step| step.identical == Some(true));
     let finding = match (verdict, sprt.elo0, sprt.elo1) {
         (Verdict::Pass, ..) if is_identical => format!("and {whose} baseline played identically"),
         (Verdict::Pass, 0.0, _) => format!("is stronger than {whose} baseline"),

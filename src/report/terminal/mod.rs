@@ -143,12 +143,6 @@ pub fn legend(summary: &Summary) -> String {
     )
 }
 
-/// The bounds on the true score: `61.2% to 75.0%`. They are rounded outwards, so they stay bounds.
-pub fn range(figures: &Figures) -> String {
-    let (lower, upper) = ((figures.lower * 1e3).floor() / 1e3, (figures.upper * 1e3).ceil() / 1e3);
-    format!("{} to {}", percent(lower), percent(upper))
-}
-
 /// The Elo difference with its error. A clean sweep gives only a bound.
 pub fn elo_difference(figures: &Figures) -> String {
     match figures.score {
@@ -172,7 +166,7 @@ fn step_row(step: &PairingSummary) -> [String; 10] {
         grouped(step.draws),
         grouped(step.losses),
         or_blank(has_games.then(|| percent(step.figures.score))),
-        or_blank((has_games && step.llr.is_none()).then(|| range(&step.figures))),
+        or_blank((has_games && step.llr.is_none()).then(|| step.figures.range())),
         elo_difference(&step.figures),
         or_blank(step.llr.map(|llr| format!("{llr:.2}"))),
         or_blank(step.verdict.map(|verdict| verdict.to_string())),
