@@ -90,8 +90,8 @@ pub fn main(catalog: &Catalog) -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") {
         panic::set_hook(Box::new(|_| {}));
     }
-    crate::text::encoding::on_guess(|message| {
-        console::warning(&crate::analysis::Warning { code: "guessed-encoding", message });
+    crate::text::notice::listen(|code, message| {
+        console::warning(&crate::analysis::Warning { code, message });
     });
     let execute = || match command {
         Command::Run(arguments) => run::execute(arguments, catalog, output),

@@ -1,6 +1,9 @@
 //! The results so far, by pairing. Its size follows the players, not the games.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::result::HalfPoints;
 use crate::analysis::Warning;
@@ -12,6 +15,12 @@ use crate::text::number::grouped;
 const MAX_PLAYERS: usize = 5000;
 
 const MAX_NAME: usize = 200;
+
+/// A name with each accent joined to its letter. The two ways to store `é` look the same.
+#[inline]
+pub fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() || is_nfc(name) { name.into() } else { name.nfc().collect() }
+}
 
 /// Why a game is not rated.
 #[derive(Clone, Copy)]
@@ -72,12 +81,13 @@ impl Ledger {
 
     /// Counts a game, and returns it if it can be rated, for the caller to add alone or in a pair.
     pub fn admit(&mut self, names: [&str; 2], result: HalfPoints) -> Result<Option<Game>> {
+        let names = names.map(composed);
         let why = match result {
             None => LeftOut::Unfinished,
-            _ if names.iter().any(|name| matches!(*name, "" | "?")) => LeftOut::Unnamed,
+            _ if names.iter().any(|name| matches!(&**name, "" | "?")) => LeftOut::Unnamed,
             _ if names[0] == names[1] => LeftOut::AgainstItself,
             Some(half_points) => {
-                let players = [self.number(names[0])?, self.number(names[1])?];
+                let players = [self.number(&names[0])?, self.number(&names[1])?];
                 self.first_seat[half_points] += 1;
                 return Ok(Some(Game { players, half_points }));
             }

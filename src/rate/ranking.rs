@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::ledger::Ledger;
+use super::ledger::{Ledger, composed};
 use super::warnings::{alike, disconnected, left_out};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
@@ -130,7 +130,7 @@ fn check_memory(players: usize) -> Result<()> {
 fn stated(anchors: &[(String, f64)], names: &[&str]) -> Result<Vec<Option<f64>>> {
     let mut stated = vec![None; names.len()];
     for (name, elo) in anchors {
-        let at = names.iter().position(|known| known == name);
+        let at = names.iter().position(|known| *known == composed(name));
         let at = at.ok_or_else(|| unknown("player", name, names).context("--anchor"))?;
         if stated[at].replace(*elo).is_some_and(|earlier| earlier != *elo) {
             return Err(Error::input(format!("`{name}` has two anchors")).help("keep one"));

@@ -2,11 +2,6 @@
 
 use encoding_rs::{DecoderResult, Encoding, GBK, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-/// Gives way to [`super::notice::listen`].
-pub fn on_guess(listener: fn(String)) {
-    super::notice::listen(move |_, message| listener(message));
-}
-
 pub(super) fn name(encoding: &'static Encoding) -> &'static str {
     if encoding == WINDOWS_1252 { "Latin-1" } else { encoding.name() }
 }

@@ -79,3 +79,10 @@ fn files_of_both_kinds_and_stdin_add_up() {
     assert!(ranking["games"] == 3 && player(&ranking, "a")["wins"] == 2, "{ranking}");
     assert_eq!(ranking["warnings"][0]["code"], "similar-names");
 }
+
+#[test]
+fn an_accent_is_the_same_however_it_is_stored() {
+    let games = "Rene\u{301},b,1-0\nb,Ren\u{e9},1/2-1/2\nRen\u{e9},Rene\u{301},1-0\n";
+    assert_eq!(records(games, "--anchor Rene\u{301}=5"), ["Ren\u{e9} 1-1-0", "b 0-1-1"]);
+    rate(games, "").says("1 game with the same name on both sides");
+}

@@ -184,7 +184,7 @@ fn a_title_above_a_book_is_passed_over_unless_it_may_be_an_opening() {
         sandbox.write("book", format!("开局 2024\n# note\n\n My book, v2\n=====\n{book}"));
         let (found, ran) = played(&sandbox);
         assert_eq!(found, expected, "{game}");
-        ran.says("In book, `开局 2024` was taken")
+        ran.says("warning[skipped-title]: In book, `开局 2024`")
             .says("In book, `My book, v2` was taken for a title");
         sandbox.write("book", format!("Title\n{mistyped}\n{book}"));
         sandbox.rungs("run ladder.toml").exits(2).says("book:2:");
