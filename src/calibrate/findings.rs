@@ -4,7 +4,7 @@ use super::search::{Search, Standing};
 use super::{Order, explain};
 use crate::analysis::calibration::{Calibration, Cost, Ending, Point, Round};
 use crate::plan::calibration::Source;
-use crate::stats::elo::Z95;
+use crate::stats::elo::{Z95, rounded};
 
 /// The format of `calibration.json`.
 const FORMAT: u64 = 1;
@@ -28,8 +28,8 @@ pub fn gather(
             label: setting.describe(&source.dial),
             position: (setting.x / source.settings[source.settings.len() - 1].x * 1e4).round()
                 / 1e4,
-            elo: to_tenths(base + curve.gap(at, origin)),
-            error: to_tenths(Z95 * curve.gap_error(at, origin)),
+            elo: rounded(base + curve.gap(at, origin), 1),
+            error: rounded(Z95 * curve.gap_error(at, origin), 1),
             games: search.record.games(at),
         }
     };
@@ -52,7 +52,7 @@ pub fn gather(
             Ending::Flat => Some(1),
             _ => (outcome.is_unmet() && is_span_known).then_some(standing.capacity),
         },
-        predicted_error: to_tenths(placement.error()),
+        predicted_error: rounded(placement.error(), 1),
         rungs: placement.rungs.iter().map(|&at| point(at)).collect(),
         curve: (0..search.x.len()).map(point).collect(),
         rounds: rounds.to_vec(),
@@ -69,9 +69,5 @@ pub fn gather(
 
 pub fn round(source: &Source, Standing { placement, .. }: &Standing, cost: Cost) -> Round {
     let budgets = placement.rungs.iter().map(|&at| source.settings[at].value.clone()).collect();
-    Round { cost, budgets, predicted_error: to_tenths(placement.error()) }
-}
-
-fn to_tenths(elo: f64) -> f64 {
-    (elo * 10.0).round() / 10.0 + 0.0
+    Round { cost, budgets, predicted_error: rounded(placement.error(), 1) }
 }

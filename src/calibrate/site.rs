@@ -15,8 +15,8 @@ use crate::commands::{Event, RunOptions};
 use crate::error::{Error, Result};
 use crate::plan::Declaration;
 use crate::plan::calibration::Draft;
-use crate::report::{self, CALIBRATION_JSON};
-use crate::store::{self, Folder, Manifest};
+use crate::report;
+use crate::store::{self, CALIBRATION_JSON, Folder, Manifest};
 use crate::text::{digest, file};
 
 const SEARCH: &str = "search";

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::ranking::{Player, Ranking};
 use crate::report::standings::{MAX_CROSSED, Scale};
-use crate::report::terminal::table;
+use crate::report::table::Table;
 use crate::text::number::{counted, grouped, percent};
 
 impl fmt::Display for Ranking {
@@ -16,7 +16,7 @@ impl fmt::Display for Ranking {
         let header = ["Player", "Elo", "Games", "Won", "Drawn", "Lost", "Score", "Group"];
         let columns = header.len() - usize::from(!scale.is_split());
         let rows = self.players.iter().map(|player| row(player, &scale));
-        writeln!(f, "{}\n", table(&header[..columns], rows))?;
+        writeln!(f, "{}\n", Table::new(&header[..columns], rows))?;
         if rated.len() > 2 {
             let scores = self.pairings.iter().map(|p| (&*p.a, &*p.b, p.results.score));
             scale.write_cross_table(f, scores)?;

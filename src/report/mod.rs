@@ -10,7 +10,7 @@ mod prose;
 mod sheets;
 mod spool;
 pub mod standings;
-mod table;
+pub mod table;
 pub mod terminal;
 mod title;
 
@@ -22,8 +22,6 @@ use crate::analysis::{Summary, Tally, Warning};
 use crate::arena::Arena;
 use crate::error::Result;
 use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
-
-pub const CALIBRATION_JSON: &str = "calibration.json";
 
 /// Writes every output of a run whose journal folds into `tallies`. The summary goes last.
 /// The game's own record format and the pictures of its positions need its `rules`.

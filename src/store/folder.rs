@@ -14,6 +14,7 @@ use crate::plan::Plan;
 pub const GAMES_CSV: &str = "games.csv";
 pub const PAIRINGS_CSV: &str = "pairings.csv";
 pub const REPORT_HTML: &str = "report.html";
+pub const CALIBRATION_JSON: &str = "calibration.json";
 pub const SUMMARY_JSON: &str = "summary.json";
 
 /// The files that the manifest and the journal can rebuild.

@@ -9,8 +9,8 @@ mod shard;
 use std::path::Path;
 
 pub use folder::{
-    EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, SLURM_WORK, SUMMARY_JSON, default_path,
-    read_transcripts, replace,
+    CALIBRATION_JSON, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, SLURM_WORK,
+    SUMMARY_JSON, default_path, read_transcripts, replace,
 };
 pub use manifest::{Manifest, this_build};
 pub use neighbours::earlier_bars;

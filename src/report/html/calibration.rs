@@ -9,14 +9,13 @@ use super::page::Page;
 use super::verdict::Banner;
 use super::words::{Grid, Prose, clipped};
 use crate::analysis::calibration::{Calibration, Cost, Ending, Point};
-use crate::report::CALIBRATION_JSON;
 use crate::report::curve::rung_table;
 use crate::report::prose::Names;
 use crate::report::table::{Table, or_blank};
 use crate::report::terminal::{demand, signed};
 use crate::report::title::{Title, own_name};
 use crate::stats::elo::RATINGS;
-use crate::store::{self, Folder};
+use crate::store::{self, CALIBRATION_JSON, Folder};
 use crate::text::number::{counted, grouped};
 
 #[derive(Template)]

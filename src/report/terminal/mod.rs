@@ -172,10 +172,3 @@ fn step_row(step: &PairingSummary) -> [String; 10] {
         or_blank(step.verdict.map(|verdict| verdict.to_string())),
     ]
 }
-
-pub fn table(
-    header: &[&str],
-    rows: impl Iterator<Item = impl IntoIterator<Item = String>>,
-) -> String {
-    Table::new(header, rows).to_string()
-}

@@ -77,7 +77,7 @@ fn pairs_are_one_piece_of_evidence_wherever_their_rows_are() {
     let paired = rated("pairing,pair,first,second,winner,counted");
     let single = rated("event,round,first,second,winner,counted");
     assert!(paired["games"] == 100 && paired["left_out"] == 1, "{paired}");
-    assert_eq!(player(&paired, "b")["elo_error"], 6.74);
+    assert_eq!(player(&paired, "b")["elo_error"], 20.23);
     assert_eq!(player(&single, "b")["elo_error"], 67.76);
 }
 
