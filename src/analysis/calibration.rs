@@ -88,7 +88,7 @@ pub struct Point {
 impl Point {
     /// The rating with its error: `440 ± 36`.
     pub fn rating(&self) -> String {
-        let error = (self.error > 0.0).then(|| format!(" ± {:.0}", self.error));
+        let error = (self.error >= 0.5).then(|| format!(" ± {:.0}", self.error));
         format!("{:.0}{}", self.elo.round() + 0.0, error.unwrap_or_default())
     }
 }

@@ -55,13 +55,15 @@ pub fn rate(request: &Request) -> Result<Ranking> {
 fn read(stream: Stream, request: &Request, ledger: &mut Ledger) -> Result<()> {
     let (name, before) = (stream.name().to_owned(), ledger.entries());
     let (mut is_pgn, mut table) = (None, csv::Reader::new(&name, request.columns));
+    let mut games = pgn::Reader::default();
     stream.scan(|text, more| {
         if *is_pgn.get_or_insert_with(|| has_tags(text)) {
-            pgn::read(text, more, ledger)
+            games.read(text, more, ledger)
         } else {
             table.read(text, more, ledger)
         }
     })?;
+    games.finish(&name, ledger);
     table.finish(ledger);
     if ledger.entries() == before {
         return Err(Error::input(format!("{name} holds no games"))

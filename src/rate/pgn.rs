@@ -4,30 +4,53 @@ use std::borrow::Cow;
 
 use super::ledger::{Game, Ledger};
 use super::result::{self, HalfPoints};
+use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::games::pgn::{self, Record};
 use crate::text::span_of;
 
-/// Enters the games of `text`, and returns how much of it they took. If `more` follows, the last
-/// game and any fault wait for it.
-pub fn read(text: &str, more: bool, ledger: &mut Ledger) -> Result<usize> {
-    let (mut games, mut done, mut admitted) = (pgn::games(text).skimming(), 0, Vec::new());
-    while let Some(record) = games.next() {
-        if more && (record.is_err() || games.is_exhausted()) {
-            break;
+#[derive(Default)]
+pub struct Reader {
+    has_games: bool,
+    /// The start of the first words between games, which may be what is left of one.
+    stray: Option<String>,
+}
+
+impl Reader {
+    /// Enters the games of `text`, and returns how much of it they took. If `more` follows, the
+    /// last game and any fault wait for it.
+    pub fn read(&mut self, text: &str, more: bool, ledger: &mut Ledger) -> Result<usize> {
+        let (mut games, mut done, mut admitted) = (pgn::games(text).skimming(), 0, Vec::new());
+        while let Some(record) = games.next() {
+            if more && (record.is_err() || games.is_exhausted()) {
+                break;
+            }
+            let record = record?;
+            if !record.is_prose() {
+                self.has_games = true;
+                admitted.extend(admit(&record, text, ledger)?);
+            } else if self.has_games && self.stray.is_none() {
+                let words = format!("{:.40}", &text[record.span()]);
+                self.stray = Some(words.replace(char::is_control, " "));
+            }
+            done = games.offset();
         }
-        admitted.extend(admit(&record?, text, ledger)?);
-        done = games.offset();
+        // Each is a cache miss, and in a loop of their own the misses overlap.
+        admitted.into_iter().for_each(|game| ledger.add_single(game));
+        Ok(done)
     }
-    // Each is a cache miss, and in a loop of their own the misses overlap.
-    admitted.into_iter().for_each(|game| ledger.add_single(game));
-    Ok(done)
+
+    pub fn finish(self, name: &str, ledger: &mut Ledger) {
+        ledger.warnings.extend(self.stray.map(|words| Warning {
+            code: "stray-text",
+            message: format!(
+                "In {name}, text that belongs to no game was passed over, first at `{words}`."
+            ),
+        }));
+    }
 }
 
 fn admit(record: &Record, text: &str, ledger: &mut Ledger) -> Result<Option<Game>> {
-    if record.is_prose() {
-        return Ok(None);
-    }
     let missing = |tag: &str| {
         Error::input(format!("this game has no `{tag}` tag"))
             .help(format!("name its player, as in [{tag} \"Name\"]"))

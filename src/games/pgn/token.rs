@@ -102,7 +102,11 @@ impl<'a> Games<'a> {
         let digits = self.take_while(|c| c.is_ascii_digit());
         if digits != "0"
             && let Ok(number) = digits.parse()
-            && self.rest.chars().next().is_none_or(|c| is_dot(c) || c.is_whitespace())
+            && match self.rest.chars().next() {
+                Some(c) if is_dot(c) => true,
+                // Four bare digits are a xiangqi move, which must not vanish as a number would.
+                next => digits.len() < 4 && next.is_none_or(char::is_whitespace),
+            }
         {
             let dots = self.take_while(|c| is_dot(c) || c == ' ');
             return Token::Number { number, resumes: dots.contains('…') || dots.contains("..") };

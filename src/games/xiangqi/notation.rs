@@ -72,7 +72,8 @@ impl FromStr for Move {
 /// Why a word is no move. Many files are in a notation that names a piece, a file and a direction.
 fn refusal(text: &str) -> Error {
     let is_chinese = text.contains(['进', '進', '退', '平']);
-    let is_wxf = matches!(text.as_bytes(), [_, _, b'+' | b'-' | b'.' | b'=', b'1'..=b'9']);
+    let is_wxf = matches!(text.as_bytes(), [_, _, b'+' | b'-' | b'.' | b'=', b'1'..=b'9'])
+        || (text.len() == 4 && text.bytes().all(|byte| byte.is_ascii_digit()));
     if is_chinese || is_wxf {
         let notation = if is_chinese { "Chinese" } else { "WXF" };
         return Error::input(format!("`{text}` is in {notation} notation, and only ICCS is read"))

@@ -45,10 +45,8 @@ pub fn choose(forebears: &[Option<Forebear>], dial: &Dial) -> Vec<Option<String>
     let mut by_word = named().filter(|old| !is_by_value(old)).peekable();
     let has_words = by_word.peek().is_some();
     let stem = by_word.find_map(Forebear::stem).unwrap_or(LEVEL);
-    for place in 0..names.len() {
-        if has_words && names[place].is_none() {
-            names[place] = Some(format!("{stem}{}", place + 1));
-        }
+    for (name, number) in names.iter_mut().zip(1..).filter(|_| has_words) {
+        name.get_or_insert_with(|| format!("{stem}{number}"));
     }
     // A name that we made gives way to one of the user's.
     for (place, old) in forebears.iter().enumerate() {

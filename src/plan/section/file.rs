@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Section;
 use crate::error::Result;
-use crate::text::{file, span_of};
+use crate::text::{file, notice, span_of};
 
 /// The keys that stand above every table. A line that begins much like one has lost its `=`.
 const PLAIN_KEYS: [&str; 7] = ["format", "name", "game", "seed", "inputs", "games", "tournament"];
@@ -21,7 +21,7 @@ pub fn load(path: &Path) -> Result<String> {
     if !Section::from_toml(&mended).is_ok_and(|top| top.has("game")) {
         return Ok(text);
     }
-    // TITLE
+    notice::skipped_title(path.display(), title);
     Ok(mended)
 }
 

@@ -25,6 +25,13 @@ fn only_the_names_and_the_result_matter() {
 }
 
 #[test]
+fn words_between_games_are_named_and_a_title_is_not() {
+    let good = game("Ann", "Bo", "1-0", "1. e4 1-0");
+    assert!(!rate(format!("Club games\n{good}{good}"), "").exits(0).mentions("stray-text"));
+    rate(format!("{good}Bo beat Ann\n{good}"), "").exits(0).says("stray-text").says("Bo beat");
+}
+
+#[test]
 fn a_doubtful_game_is_refused_at_its_line() {
     let good = game("Ann", "Bo", "1-0", "1. e4 1-0");
     for (bad, line, phrase) in [

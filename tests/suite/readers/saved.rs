@@ -85,6 +85,22 @@ fn every_spelling_is_the_same_run() {
 }
 
 #[test]
+fn a_title_above_a_ladder_is_passed_over_unless_it_may_be_a_key() {
+    let sandbox = Sandbox::with_ladder(LADDER);
+    let (expected, _) = played(&sandbox);
+    for title in ["Our levels: v2 (2024)", "象棋 难度"] {
+        sandbox.write("ladder.toml", format!("\n# note\n {title}\n{LADDER}"));
+        let (found, ran) = played(&sandbox);
+        assert_eq!(found, expected);
+        ran.says(&format!("warning[skipped-title]: In ladder.toml, `{title}`"));
+    }
+    for top in ["seed 3", "Sede: 3", "name: mine", "Title\nSubtitle"] {
+        sandbox.write("ladder.toml", format!("{top}\n{LADDER}"));
+        sandbox.rungs("run ladder.toml").exits(2).says("ladder.toml:1:");
+    }
+}
+
+#[test]
 fn what_is_ambiguous_or_not_toml_is_named() {
     for (old, new, phrase) in [
         ("6000", "6.000", "no comma or point for thousands"),

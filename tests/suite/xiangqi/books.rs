@@ -43,6 +43,7 @@ fn another_notation_or_game_is_refused_by_name() {
         ("[Format \"Chinese\"]\n1. 炮二平五 马８进７", "2:4", "`炮二平五` is in Chinese notation"),
         ("1. h2e2 H8+7", "1:9", "`H8+7` is in WXF notation"),
         ("1. C2.5", "1:4", "is in WXF notation"),
+        ("1. 2825 8979 *", "1:4", "`2825` is in WXF notation"),
         ("1. h2e2 h9g7 3. h0g2", "1:17", "numbered 3, but move 2 is due"),
         ("[Variant \"janggi\"] *", "1:11", "this game is not xiangqi"),
     ] {
