@@ -22,7 +22,6 @@ use crate::report::ci::Results;
 use crate::stats::Verdict;
 use crate::stats::elo::RATINGS;
 use crate::text::number::Shares;
-use crate::text::wrap;
 
 /// The most rungs that a calibration places.
 const MAX_RUNGS: usize = 100;
@@ -157,14 +156,13 @@ fn present(
 
 /// What leads from the numbered rungs to the confirmation, which calls them by name.
 fn introduce(confirmation: &Summary, ladder: &Path) -> String {
-    let names: Vec<String> =
-        confirmation.players.iter().map(|rung| format!("`{}`", rung.name)).collect();
-    wrap(&format!(
-        "{} calls the rungs {}. Its confirmation, on fresh seeds, tests the bar alone, and stops \
-         too early to measure the spacing.",
+    let names: Vec<&str> = confirmation.players.iter().map(|rung| rung.name.as_str()).collect();
+    format!(
+        "In {}, the rungs are called: {}.\nIts confirmation, on fresh seeds, tests the bar alone, \
+         and stops too early to\nmeasure the spacing.",
         ladder.display(),
         names.join(", "),
-    ))
+    )
 }
 
 fn rating(text: &str) -> Result<f64, &'static str> {
