@@ -61,16 +61,23 @@ impl Charter {
         own.chain(self.declaration.differences(&stored.declaration)).collect()
     }
 
-    /// Takes the `ladder` file for its own, if it is just as a calibration beside `folder` wrote it.
+    /// Takes the `ladder` file for its own, if it is just as a calibration of the same game and top
+    /// rung, beside `folder`, wrote it. Ladders that share a name share that place too.
     fn adopt(&mut self, ladder: &Path, folder: &Path) {
         let Ok(digest) = file::digest(ladder) else { return };
         let siblings = folder.parent().and_then(|parent| parent.read_dir().ok());
         let mut charters = (siblings.into_iter().flatten().flatten())
             .filter_map(|entry| Self::read(&entry.path()).ok().flatten());
-        if !self.written.contains(&digest) && charters.any(|other| other.written.contains(&digest))
-        {
+        let is_author = |other: Self| other.written.contains(&digest) && self.is_kin(&other);
+        if !self.written.contains(&digest) && charters.any(is_author) {
             self.written.push(digest);
         }
+    }
+
+    fn is_kin(&self, other: &Self) -> bool {
+        let [one, two] = [&self.declaration, &other.declaration];
+        (&one.game, &one.rules, &one.driver, one.players.get(1))
+            == (&two.game, &two.rules, &two.driver, two.players.get(1))
     }
 
     /// Refuses to overwrite a file of the user's.

@@ -6,7 +6,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Key, Table, Value
 use toml_parser::lexer::TokenKind;
 
 use super::keys::{get, put, readable, remove, spelling};
-use super::names::{self, Forebear};
+use super::names::{self, Forebear, Old};
 use super::{Dial, Setting, Source, paths};
 use crate::arena::Catalog;
 use crate::error::{Error, Result};
@@ -84,18 +84,9 @@ impl Source {
         let usual_share = get(top, "player")
             .and_then(Item::as_table_like)
             .is_some_and(|defaults| get(defaults, "random_moves").is_some());
-        let forebear = |(rung, &setting): (usize, &usize)| {
-            let place = names::heir(rung, draft.rungs.len(), old.len())?;
-            let player = &self.contest.plan.declaration.players[self.rungs[place]];
-            let Setting { value, random_moves, .. } = &self.settings[setting];
-            let has_moved = self.dial.get(player).as_ref() != Some(value)
-                || player.strength.random_moves != *random_moves;
-            Some(Forebear { player, place, is_named: get(old[place], "name").is_some(), has_moved })
-        };
-        let forebears: Vec<_> = draft.rungs.iter().enumerate().map(forebear).collect();
+        let (forebears, names) = self.inheritance(&old, draft.rungs);
         let mut new = ArrayOfTables::new();
-        for (rung, name) in names::choose(&forebears, &self.dial).into_iter().enumerate() {
-            let was = forebears[rung].as_ref();
+        for (rung, (was, name)) in forebears.into_iter().zip(names).enumerate() {
             let mut table = was.map_or_else(|| blank(strongest), |was| old[was.place].clone());
             let has_moved = was.is_none_or(|was| was.has_moved);
             if has_moved {
@@ -117,6 +108,30 @@ impl Source {
             new.push(table);
         }
         top.insert(&key, new.into());
+    }
+
+    /// For each of the new `rungs`, the `old` one that it takes after, and its name.
+    fn inheritance(
+        &self,
+        old: &[&Table],
+        rungs: &[usize],
+    ) -> (Vec<Option<Forebear>>, Vec<Option<String>>) {
+        let player = |place: usize| &self.contest.plan.declaration.players[self.rungs[place]];
+        let forebear = |(rung, &setting): (usize, &usize)| {
+            let place = names::heir(rung, rungs.len(), old.len())?;
+            let Setting { value, random_moves, .. } = &self.settings[setting];
+            let has_moved = self.dial.get(player(place)).as_ref() != Some(value)
+                || player(place).strength.random_moves != *random_moves;
+            Some(Forebear { place, has_moved })
+        };
+        let describe = |(place, table): (usize, &&Table)| {
+            let name = get(*table, "name").map(|_| player(place).name.as_str());
+            Old::new(player(place), name, place, &self.dial)
+        };
+        let forebears = Vec::from_iter(rungs.iter().enumerate().map(forebear));
+        let names =
+            names::choose(&Vec::from_iter(old.iter().enumerate().map(describe)), &forebears);
+        (forebears, names)
     }
 
     fn turn(&self, rung: &mut Table, setting: &Setting, usual_share: bool) {

@@ -104,7 +104,9 @@ fn added_rungs_are_named_as_the_old_ones_are() {
         (["easy", "medium", "hard"], "easy|level 2|medium|level 4|hard"),
         (["Tier 1", "Tier 2", "Tier 3"], "Tier 1|Tier 2|Tier 3|Tier 4|Tier 5"),
         (["easy", "level 2", "hard"], "easy|level 2|level 3|level 4|hard"),
-        (["easy", "", "level 4"], "easy|level 2|level 3|N nodes|level 4"),
+        (["easy", "", "level 4"], "easy|rung 2|rung 3|rung 4|level 4"),
+        (["level 0", "level 1", "level 2"], "level 0|level 1|level 2|level 3|level 4"),
+        (["Rookie", "R2-D2", "SF 16.3"], "Rookie|level 2|R2-D2|level 4|SF 16.3"),
         (["100 nodes", "", ""], "N nodes|N nodes|N nodes|N nodes|N nodes"),
     ];
     for (names, expected) in cases {
@@ -126,11 +128,23 @@ fn added_rungs_are_named_as_the_old_ones_are() {
 }
 
 #[test]
+fn a_name_never_states_a_false_depth() {
+    let ends =
+        ["depth = 1\nname = 'd1'", "depth = 2\nname = 'd2'\n[[rung]]\ndepth = 9\nname = 'd9'"];
+    let sandbox = synthetic("1 << d", ends);
+    let ran = sandbox.rungs(&format!("{CALIBRATE} --rungs 3 --tolerance 40 --json")).exits(0);
+    let name = |at: usize| ran.json()["players"][at]["name"].as_str().unwrap().to_owned();
+    assert_eq!([0, 1, 2].map(name), ["d1", "depth 5", "d9"]);
+}
+
+#[test]
 fn another_goal_replaces_a_calibrated_file_unless_it_was_edited() {
     let (sandbox, line) = (smooth(), "calibrate ladder.toml --write new.toml --tolerance 80");
     sandbox.rungs(&format!("{line} --rungs 3")).exits(0);
     sandbox.rungs(&format!("{line} --rungs 2")).exits(0);
     assert_eq!(sandbox.read("new.toml").matches("[[rung]]").count(), 2);
+    sandbox.write("other/ladder.toml", ladder(&[10, 20], "score = 0.6"));
+    sandbox.rungs("calibrate other/ladder.toml --write new.toml").exits(2).says("exists already");
     sandbox.edit("new.toml", "[bar]", "# mine\n[bar]");
     sandbox.rungs(&format!("{line} --rungs 4")).exits(2).says("exists already");
 }
