@@ -8,14 +8,11 @@ use super::{Openings, Order};
 use crate::arena::Arena;
 use crate::error::{Error, Result};
 use crate::game::{START, book_lines};
-use crate::text::title::is_title;
+use crate::text::title::{MAX_TITLES, is_title};
 use crate::text::{digest, file, notice, span_of};
 
 /// The most that a book may hold, in MiB.
 const BOOK_MIB: u64 = 1024;
-
-/// How many lines above the first opening may be passed over.
-const MAX_TITLES: usize = 10;
 
 /// Openings that have all been checked.
 #[derive(Default)]

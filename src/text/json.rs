@@ -1,15 +1,20 @@
 //! JSON as people edit it.
 
 use super::span_of;
+use super::title::MAX_TITLES;
 
 /// The text of an object in lower case, with spaces in place of comments, trailing commas and the
 /// titles above it, and those titles. Every byte keeps its place, so an error in the result points
 /// into the original too. It is for files whose only strings are plain keys.
 pub fn tidy(text: &str) -> (String, Vec<&str>) {
     let mut tidy = without_comments(text).to_ascii_lowercase();
-    let above = tidy.find(['{', '[']).and_then(|at| tidy[..at].rfind('\n')).unwrap_or(0);
-    let lines = tidy[..above].lines().map(str::trim).filter(|line| !line.is_empty());
-    let titles = lines.map(|line| &text[span_of(line, &tidy)]).collect();
+    let lines = || tidy.lines().map(str::trim).filter(|line| !line.is_empty());
+    // A line with a quote or a brace may be a part of the object that has strayed.
+    let count = lines().take(MAX_TITLES).take_while(|line| !line.contains(['"', '{'])).count();
+    let object = lines().nth(count).filter(|line| line.starts_with('{'));
+    let above = object.map_or(0, |line| span_of(line, &tidy).start);
+    let titles = lines().map(|line| span_of(line, &tidy)).take_while(|span| span.start < above);
+    let titles = titles.map(|span| &text[span]).collect();
     let blank: String = tidy[..above].bytes().map(blanked).collect();
     tidy.replace_range(..above, &blank);
     (tidy, titles)

@@ -1,5 +1,8 @@
 //! Telling a title above a book from an opening that was mistyped.
 
+/// The most lines above a file's content that are taken for titles.
+pub const MAX_TITLES: usize = 10;
+
 /// Whether a line is words alone, or a rule drawn under them, with nothing that looks like a
 /// position or a move of any game. In doubt, it is no title.
 pub fn is_title(line: &str) -> bool {

@@ -6,8 +6,9 @@ use super::Section;
 use crate::error::Result;
 use crate::text::{file, notice, span_of};
 
-/// The keys that stand above every table. A line that begins much like one has lost its `=`.
-const PLAIN_KEYS: [&str; 7] = ["format", "name", "game", "seed", "inputs", "games", "tournament"];
+/// The keys that may stand on a file's first line.
+const KEYS: &str = "format name game seed inputs games tournament rules driver player openings \
+                    adjudication bar sprt";
 
 /// The text of a file. A title above its first key becomes a comment, with a warning.
 pub fn load(path: &Path) -> Result<String> {
@@ -25,10 +26,13 @@ pub fn load(path: &Path) -> Result<String> {
     Ok(mended)
 }
 
+/// Whether a line cannot be a heading, or a key that has lost its `=`.
 fn is_title(line: &str) -> bool {
-    let word = line.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default().to_lowercase();
-    let is_near = |key: &&str| word.len() < 20 && strsim::damerau_levenshtein(&word, key) <= 1;
-    !line.contains(['=', '＝']) && !line.starts_with(['[', '［']) && !PLAIN_KEYS.iter().any(is_near)
+    let mut words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let word = format!("{:.20}", words.next().unwrap_or_default()).to_lowercase();
+    let has_value = line.contains(|c: char| c.is_ascii_digit() || "\"'".contains(c));
+    let is_key = |key| strsim::damerau_levenshtein(&word, key) <= usize::from(has_value);
+    !line.contains(['=', '＝']) && !line.starts_with(['[', '［']) && !KEYS.split(' ').any(is_key)
 }
 
 /// Hands the `text` of the file at `path` to `reader`, and points its errors into the file.

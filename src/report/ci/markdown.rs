@@ -85,6 +85,13 @@ fn text(plain: &str) -> String {
             '#' => escaped.push_str("\\#&#8203;"),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
             ':' if plain[at..].starts_with("://") => escaped.push_str("\\:"),
+            '-' if plain.as_bytes()[at.saturating_sub(2)..at].eq_ignore_ascii_case(b"gh") => {
+                escaped.push_str("-&#8203;")
+            }
+            // Between two of them, a word would be an emoji.
+            ':' if plain[at + 1..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '+') => {
+                escaped.push_str(":&#8203;")
+            }
             '.' if plain[..at].ends_with("www") => escaped.push_str("\\."),
             _ if c.is_control() => escaped.push(' '),
             _ => escaped.push(c),
@@ -104,6 +111,7 @@ mod tests {
             ("`a\n# <b>` and `open <b>", "`a # <b>` and \\`open &lt;b&gt;"),
             ("`a``b`", "`a` `b`"),
             ("`` [a](b)", "\\`\\` \\[a\\](b)"),
+            ("GH-1 :tada: a", "GH-&#8203;1 :&#8203;tada: a"),
             ("@all #1 http://a www.a.b", r"@&#8203;all \#&#8203;1 http\://a www\.a.b"),
         ] {
             assert_eq!(prose(&Names::default(), message), marked);

@@ -40,9 +40,10 @@ pub fn stored(folder: &Folder) -> Result<Option<Calibration>, (String, Prose)> {
     let help = "the same `rungs calibrate` command writes it again";
     let mut calibration: Calibration =
         store::read_json(&path, "calibration", help).map_err(|error| {
-            let why = clipped(error.message(), 200);
+            let why = error.message().replace(&path.display().to_string(), CALIBRATION_JSON);
+            let why = clipped(&why, 200);
             let advice = error.advice().map_or(String::new(), |advice| format!("; {advice}"));
-            let message = format!("{CALIBRATION_JSON} is not shown, because {why}{advice}.");
+            let message = format!("The calibration is not shown: {why}{advice}.");
             ("calibration-damaged".to_owned(), Prose::new(&Names::default(), &message))
         })?;
     // A file may hold any number.

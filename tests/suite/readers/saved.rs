@@ -88,13 +88,13 @@ fn every_spelling_is_the_same_run() {
 fn a_title_above_a_ladder_is_passed_over_unless_it_may_be_a_key() {
     let sandbox = Sandbox::with_ladder(LADDER);
     let (expected, _) = played(&sandbox);
-    for title in ["Our levels: v2 (2024)", "象棋 难度"] {
+    for title in ["Our levels: v2 (2024)", "象棋 难度", "Speed ladder"] {
         sandbox.write("ladder.toml", format!("\n# note\n {title}\n{LADDER}"));
         let (found, ran) = played(&sandbox);
         assert_eq!(found, expected);
         ran.says(&format!("warning[skipped-title]: In ladder.toml, `{title}`"));
     }
-    for top in ["seed 3", "Sede: 3", "name: mine", "Title\nSubtitle"] {
+    for top in ["seed 3", "Sede: 3", "name: mine", "--seed 3", "bar.score 0.9", "Title\nSubtitle"] {
         sandbox.write("ladder.toml", format!("{top}\n{LADDER}"));
         sandbox.rungs("run ladder.toml").exits(2).says("ladder.toml:1:");
     }
@@ -163,6 +163,13 @@ fn books_and_piece_points_may_be_untidy() {
     let (found, ran) = played(&sandbox);
     ran.says("points is not UTF-8").says("In points, `我的分值` was taken for a title");
     assert_eq!(found, expected);
+    sandbox.write("points", format!("Points [v2]\n{points}"));
+    assert_eq!(played(&sandbox).0, expected);
+    for above in ["\"red_base_offsets\": 5,\n".to_owned(), "Title\n".repeat(11)] {
+        sandbox.write("points", above + &points);
+        sandbox.rungs("run ladder.toml").exits(2).says("points:1:");
+    }
+    sandbox.write("points", &points);
 
     sandbox.write("points", points.replace("\"horse\": 270", "\"hrose\": 270"));
     sandbox.rungs("run ladder.toml").exits(2).says("did you mean `horse`?");
