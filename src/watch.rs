@@ -1,8 +1,13 @@
 //! The reasons to give up a game that is under way.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::Duration;
+
+/// How long a person waits for a first sign of life.
+const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Stops a run from another thread. Its clones share one switch.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +52,21 @@ pub(crate) struct Watch {
 impl Watch {
     pub fn is_called_off(&self) -> bool {
         self.run.is_requested() || self.unneeded.is_requested()
+    }
+
+    /// Does `work`, and calls `late` meanwhile if it takes long enough for a person to wonder.
+    pub fn if_slow<T>(&self, late: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {
+        let wait = PATIENCE.min(self.timeouts.answer / 2);
+        thread::scope(|scope| {
+            let (_working, done) = mpsc::channel::<()>();
+            // Without a thread to spare, nothing is said.
+            let _ = thread::Builder::new().spawn_scoped(scope, move || {
+                if done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+                    late();
+                }
+            });
+            work()
+        })
     }
 
     pub fn has_switches_of(&self, other: &Self) -> bool {

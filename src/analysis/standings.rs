@@ -17,6 +17,9 @@ pub struct PlayerSummary {
     pub name: String,
     /// Its budget.
     pub nodes: Option<u64>,
+    /// The share of its moves that are random, if any are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub random_moves: Option<f64>,
     /// Its rating. The lowest rung's is 0, unless some rung has an `anchor`.
     pub elo: f64,
     /// Half of the rating's 95% interval.
@@ -67,6 +70,7 @@ pub fn players(plan: &Plan, tallies: &[Tally]) -> Vec<PlayerSummary> {
     rows.map(|((player, rating), depths)| PlayerSummary {
         name: player.name.clone(),
         nodes: player.strength.limits.nodes,
+        random_moves: Some(player.strength.random_moves).filter(|&share| share > 0.0),
         elo: rating.elo,
         elo_error: rating.elo_error,
         elo_is_bound: rating.elo_is_bound,

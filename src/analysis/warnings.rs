@@ -50,6 +50,13 @@ pub fn before_any_game(plan: &Plan) -> Vec<Warning> {
         );
         warnings.push(Warning { code: "not-replayable", message });
     }
+    if plan.driver_varies && plan.declaration.is_replayable(0) {
+        let message = "Given the same seeds again, the driver played other games. So the same \
+             command may end otherwise another time, and this run will not resume or replay. Take \
+             all chance from `opening_seed` and each seat's `seed`, or set `replayable = false` on \
+             the driver. `rungs doctor` shows where the games differ.";
+        warnings.push(Warning { code: "driver-varies", message: message.to_owned() });
+    }
     if let Some(Rule::Sequential { min_games, .. }) = plan.declaration.bar.map(|bar| bar.rule)
         && plan.max_games < min_games
     {

@@ -3,7 +3,7 @@
 use super::Order;
 use super::search::{Goal, Search, Standing};
 use crate::analysis::calibration::{Calibration, Ending, Note, Point};
-use crate::stats::elo::to_score;
+use crate::stats::elo::{from_score, to_score};
 use crate::text::number::{chosen_percent, counted, percent};
 
 /// The widest stretch, in doublings, whose rise can be called a jump.
@@ -12,6 +12,10 @@ const JUMP_WIDTH: f64 = 0.35;
 /// The narrowest stretch at an end that can be called flat, and the rise that it may have.
 const FLAT_WIDTH: f64 = 2.0;
 const FLAT_RISE: f64 = 35.0;
+
+/// The score above which a step is called steep, and one to suggest in its place.
+const STEEP: f64 = 0.9;
+const GENTLE: f64 = 0.8;
 
 pub fn goal(order: &Order) -> String {
     match &order.goal {
@@ -218,6 +222,21 @@ pub fn notes(search: &Search, standing: &Standing, found: &Calibration) -> Vec<N
                 "A step should score only {}, so confirming it may take more than `max_games`. \
                  Fewer rungs would be surer.",
                 percent(to_score(smallest)),
+            ),
+        );
+    }
+    let mean = curve.gap(last, 0) / (found.rungs.len() - 1) as f64;
+    let is_unbounded = matches!(search.goal, Goal::Even(_)) && found.bar.max_score.is_none();
+    if found.outcome == Ending::Placed && is_unbounded && to_score(mean) > STEEP {
+        note(
+            "steep",
+            format!(
+                "The steps are steep: each should score {}, so whoever just beats one level has \
+                 hardly a chance against the next. For steps of {}, ask for about {} rungs, or \
+                 narrow the range. `max_score` under [bar] refuses such a ladder.",
+                percent(to_score(mean)),
+                chosen_percent(GENTLE),
+                1.0 + (curve.gap(last, 0) / from_score(GENTLE)).round(),
             ),
         );
     }

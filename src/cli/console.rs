@@ -50,8 +50,8 @@ pub fn warning(warning: &Warning) {
 pub fn error(error: &Error) {
     if error.kind() == ErrorKind::Interrupted {
         return say(
-            "Interrupted. The games so far are kept, and the same command, less any --fresh, \
-             resumes.",
+            "Interrupted. A run keeps its games so far, and the same command, less any --fresh, \
+             resumes it.",
         );
     }
     let mut group = Group::with_title(Level::ERROR.primary_title(error.message()));

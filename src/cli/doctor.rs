@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 
+use super::progress::Progress;
 use super::{Output, Patience, Status, stop_on_interrupt};
 use crate::arena::{Catalog, DRIVER};
 use crate::commands::{Diagnosis, Patient, examine_driver};
@@ -126,7 +127,9 @@ impl Doctor<'_> {
         let programs = contest.plan.declaration.driver.iter();
         let words = programs.flat_map(|it| [&it.cmd].into_iter().chain(&it.args));
         let name = Vec::from_iter(words.map(String::as_str)).join(" ");
-        examine_driver(contest, &name, &self.begin(&name, Timeouts::default().answer))
+        let watch = self.begin(&name, Timeouts::default().answer);
+        let progress = Progress::new(self.output);
+        examine_driver(contest, &name, self.catalog, &watch, &|event| progress.observe(event))
     }
 
     /// The watch for a program that usually gets so long for an `answer`.

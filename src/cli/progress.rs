@@ -26,6 +26,9 @@ const FEWEST_PAIRS: u64 = 5;
 /// So many repeated games, if they are most of a step's, are worth a word before the step ends.
 const MANY_REPEATS: u64 = 16;
 
+const SLOW_DRIVER: &str = "Still waiting for the driver's first games. If they should be quick, \
+                           check that it ends each reply with a line feed and flushes stdout.";
+
 pub struct Progress {
     output: Output,
     bars: MultiProgress,
@@ -42,6 +45,7 @@ struct State {
     queue_due: Option<(Instant, Duration)>,
     warned: Vec<Warning>,
     told_of_repeats: bool,
+    told_of_slowness: bool,
 }
 
 struct Step {
@@ -78,6 +82,8 @@ impl Progress {
                 state.checking = self.bar("{bar:24} {pos}/{len} games, {eta} left", 2 * pairs);
             }
             Event::Note(text) => self.bars.suspend(|| console::say(text)),
+            Event::DriverIsSlow if std::mem::replace(&mut state.told_of_slowness, true) => {}
+            Event::DriverIsSlow => self.bars.suspend(|| console::say(wrap(SLOW_DRIVER))),
             Event::Queue(text) => self.show_queue(&mut state, text),
             Event::Retrying => console::say("Playing the pairs that had a forfeit again."),
             Event::Confirmed => state.checking.iter().for_each(|bar| bar.inc(2)),

@@ -37,6 +37,7 @@ pub struct Parts {
     /// The part whose plan the merged run takes, and its folder.
     pub(super) lead: (Manifest, PathBuf),
     earlier_bars: Vec<Standard>,
+    driver_varies: bool,
     /// The caps of the parts, and of the run that they join. The largest holds, as it would extend
     /// a run.
     pub caps: BTreeSet<u64>,
@@ -71,6 +72,7 @@ impl Parts {
             all: Vec::new(),
             lead: lead.clone(),
             earlier_bars: Vec::new(),
+            driver_varies: false,
             caps: BTreeSet::new(),
         };
         parts.add(lead.0, lead.1);
@@ -85,6 +87,7 @@ impl Parts {
 
     /// The shard of the largest cap leads, since it knows the command that plays what is missing.
     fn add(&mut self, manifest: Manifest, folder: PathBuf) {
+        self.driver_varies |= manifest.plan.driver_varies;
         let rank = |Manifest { plan, shard, .. }: &Manifest| {
             let declared = &plan.declaration;
             let chancy = (0..declared.pairings.len()).filter(|&at| !declared.is_replayable(at));
@@ -140,6 +143,7 @@ impl Parts {
         });
         let mut manifest = Manifest { shard: None, earlier_bars, ladder_folder, ..lead.clone() };
         manifest.plan.max_games = self.cap();
+        manifest.plan.driver_varies = self.driver_varies;
         manifest
     }
 

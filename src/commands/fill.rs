@@ -44,7 +44,7 @@ impl Filling<'_> {
         let (plan, workers) = (&contest.plan, &options.workers()?);
         let mut stage = Stage::new(&plan.declaration, &*contest.arena, contest.book.as_deref());
         stage.greet_all(workers)?;
-        let (folder, stored, manifest) = self.open()?;
+        let (folder, stored, mut manifest) = self.open()?;
         if let Some(shard) = &manifest.shard {
             stage = stage.sharing(shard.share.clone());
         }
@@ -90,8 +90,13 @@ impl Filling<'_> {
                 Submitter { slurm, desk, manifest: &manifest, home, stage, watch, tell, confirm }
                     .play(&mut tallies, &mut keeper)
                     .and(keeper.sync())?;
-            } else {
-                local.play(&mut tallies, &mut keeper)?;
+            } else if local
+                .play(&mut tallies, &mut keeper)?
+                .is_some_and(|pair| local.driver_varies(&pair))
+            {
+                manifest.plan.driver_varies = true;
+                folder.write_manifest(&manifest)?;
+                warn_before_games(&manifest, observe);
             }
             new_games += keeper.games;
         } else if let Some(desk) = desk.filter(|desk| desk.cancel_all().is_empty()) {
@@ -126,6 +131,7 @@ impl Filling<'_> {
             None => store::earlier_bars(out, &contest.plan.declaration),
         };
         let mut manifest = Manifest::new(contest, &path, earlier_bars);
+        manifest.plan.driver_varies = stored.as_ref().is_some_and(|it| it.plan.driver_varies);
         manifest.shard = sharding.map(|it| it.describe(contest, stored.as_ref(), options.fresh));
         if is_inside_a_run
             && (options.fresh || !Manifest::read(out).is_ok_and(|run| run.id == manifest.id))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Event, Observer};
 use crate::analysis::{Tally, Warning};
@@ -22,15 +23,23 @@ pub struct Local<'a> {
 }
 
 impl Local<'_> {
-    /// Plays until every tally has ended.
-    pub fn play(self, tallies: &mut [Tally], keeper: &mut Keeper) -> Result<()> {
-        let mut sample = None;
-        let played = runner::play(self.stage, self.workers, tallies, |pair, tally| {
+    /// Plays until every tally has ended. Returns the last pair of the first to end.
+    pub fn play(self, tallies: &mut [Tally], keeper: &mut Keeper) -> Result<Option<PairRecord>> {
+        let (mut sample, has_played) = (None, AtomicBool::new(false));
+        let keep = |pair: &PairRecord, tally: &Tally| {
+            has_played.store(true, Ordering::Relaxed);
             if tally.end.is_some() {
                 sample.get_or_insert_with(|| pair.clone());
             }
             keeper.keep(pair, tally)
-        });
+        };
+        let nudge = || {
+            if self.stage.declared.driver.is_some() && !has_played.load(Ordering::Relaxed) {
+                (self.observe)(Event::DriverIsSlow);
+            }
+        };
+        let played = (self.workers.watch())
+            .if_slow(nudge, || runner::play(self.stage, self.workers, tallies, keep));
         played.and(keeper.sync()).map_err(|error| match (error.kind(), error.advice()) {
             (ErrorKind::Broken, Some(help)) if self.stage.declared.driver.is_some() => {
                 let help = format!("{help}. The games so far are kept");
@@ -38,37 +47,24 @@ impl Local<'_> {
             }
             _ => error,
         })?;
-        if let Some(warning) = sample.and_then(|pair| self.doubt_of_driver(&pair)) {
-            (self.observe)(Event::Warning(&warning));
-        }
-        Ok(())
+        Ok(sample)
     }
 
     /// Asks a driver for a stored pair again, since nothing else shows that it ignores its seeds.
-    /// The run is whole by now, so whatever comes of this is only a warning.
-    fn doubt_of_driver(self, stored: &PairRecord) -> Option<Warning> {
+    /// The run is whole by now, so a failure here is only a warning.
+    pub fn driver_varies(self, stored: &PairRecord) -> bool {
         let declared = self.stage.declared;
         if declared.driver.is_none() || !declared.should_replay(stored) {
-            return None;
+            return false;
         }
-        // Neither names the pair, so that the rounds of a calibration give one warning.
-        let (code, message) = match self.stage.play_again(stored, &self.workers.watch()) {
-            Ok(again) if runner::difference(declared, stored, &again).is_none() => return None,
-            Err(error) if error.kind() == ErrorKind::Interrupted => return None,
-            Ok(_) => (
-                "driver-varies",
-                "Given the same seeds again, the driver played other games. So the same command \
-                 may end otherwise another time, and this run will not resume or replay. Take all \
-                 chance from `opening_seed` and each seat's `seed`, or set `replayable = false` on \
-                 the driver. `rungs doctor` shows where the games differ.",
-            ),
-            Err(_) => (
-                "driver-unchecked",
-                "The driver failed when it was asked for a stored pair again, so this run may not \
-                 resume or replay. Its games are kept. `rungs replay` shows the fault.",
-            ),
-        };
-        Some(Warning { code, message: message.to_owned() })
+        let again = self.stage.play_again(stored, &self.workers.watch());
+        if again.as_ref().is_err_and(|error| error.kind() != ErrorKind::Interrupted) {
+            let message = "The driver failed when it was asked for a stored pair again, so this \
+                 run may not resume or replay. Its games are kept. `rungs replay` shows the fault.";
+            let warning = Warning { code: "driver-unchecked", message: message.to_owned() };
+            (self.observe)(Event::Warning(&warning));
+        }
+        again.is_ok_and(|again| runner::difference(declared, stored, &again).is_some())
     }
 
     /// Plays `records` again, and refuses them if one comes out otherwise.

@@ -50,6 +50,8 @@ pub(crate) enum Event<'a> {
         tallies: &'a [Tally],
         folder: &'a Path,
     },
+    /// A driver has been playing for some seconds, and no pair has ended.
+    DriverIsSlow,
     /// A pair was added to a pairing's tally.
     Folded {
         pairing: usize,

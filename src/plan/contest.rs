@@ -122,6 +122,7 @@ impl Contest {
                 declaration,
                 files: field.files,
                 anchors: field.anchors,
+                driver_varies: false,
             },
             arena: field.arena.into(),
             book: book.map(Arc::new),

@@ -52,6 +52,9 @@ pub(crate) struct Plan {
     /// The stated ratings of players, by name. They decide no game and no verdict.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub anchors: BTreeMap<String, f64>,
+    /// Whether the driver, asked for a stored pair again, has played another. Only a run finds that.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub driver_varies: bool,
 }
 
 impl Plan {

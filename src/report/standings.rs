@@ -6,7 +6,7 @@ use super::table::{BLANK, Table, or_blank};
 use super::terminal::signed;
 use crate::analysis::{PlayerSummary, Summary};
 use crate::stats::ratings::Rating;
-use crate::text::number::{grouped, percent};
+use crate::text::number::{chosen_percent, grouped, percent};
 use crate::text::wrap;
 
 /// A cross table of more players would not fit a terminal.
@@ -17,7 +17,7 @@ pub fn write(f: &mut fmt::Formatter<'_>, noun: &str, summary: &Summary) -> fmt::
     let players = &summary.players;
     let rated: Vec<_> = players.iter().map(|player| (&*player.name, player.rating())).collect();
     let scale = Scale(&rated);
-    let header = [noun, "Nodes", "Median depth", "Elo", "Group"];
+    let header = [noun, "Nodes", "Random moves", "Median depth", "Elo", "Group"];
     writeln!(f, "{}\n", Table::new(&header, players.iter().map(|player| row(player, &scale))))?;
     // The table of pairings says all that there is of a chain or a gauntlet.
     if summary.pairings.len() >= players.len() {
@@ -27,10 +27,11 @@ pub fn write(f: &mut fmt::Formatter<'_>, noun: &str, summary: &Summary) -> fmt::
     writeln!(f, "{}\n", scale.notes(summary.first_seat_score))
 }
 
-fn row(player: &PlayerSummary, scale: &Scale) -> [String; 5] {
+fn row(player: &PlayerSummary, scale: &Scale) -> [String; 6] {
     [
         player.name.clone(),
         or_blank(player.nodes.map(grouped)),
+        or_blank(player.random_moves.map(chosen_percent)),
         or_blank(player.median_depth.map(|depth| grouped(depth.into()))),
         scale.elo(&player.rating()),
         or_blank(scale.is_split().then(|| player.group.to_string())),

@@ -172,8 +172,45 @@ fn a_driver_that_does_not_repeat_a_pair_gets_a_warning_and_the_same_results() {
     for (action, code) in [("moves=other", "driver-varies"), ("exit 1", "driver-unchecked")] {
         let sandbox = scripted(&on_repeat(action));
         let ran = sandbox.rungs(&format!("{RUN} --quiet")).exits(0).says(code);
-        assert!(ran.stdout == expected.stdout && sandbox.outputs("out") == whole.outputs("out"));
+        assert_eq!(ran.stdout, expected.stdout);
+        assert_eq!(sandbox.read("out/games.csv"), whole.read("out/games.csv"));
         assert_all_end(&sandbox, "in/pids");
+        sandbox.rungs("report out").exits(0);
+        let varies = code == "driver-varies";
+        assert_eq!(sandbox.read("out/summary.json").contains(code), varies);
+        assert_eq!(sandbox.read("out/report.html").contains("rungs replay ."), !varies);
+    }
+}
+
+#[test]
+fn a_merge_keeps_what_a_shard_found_of_its_driver() {
+    let sandbox = scripted(&on_repeat("moves=other"));
+    sandbox.edit("in/my driver.sh", "[ -e seen$id ]", "[ -e seen$id ] && [ $((id / 2 % 2)) = 1 ]");
+    let shard = |at| sandbox.rungs(&format!("{RUN} --max-games 80 --shard {at}/2")).exits(0);
+    assert!(!shard(1).mentions("driver-varies") && shard(2).mentions("driver-varies"));
+    sandbox.rungs("merge out --out out").exits(0);
+    assert!(sandbox.read("out/summary.json").contains("driver-varies"));
+}
+
+#[test]
+fn a_silent_driver_is_asked_about_before_its_time_is_up() {
+    for command in [RUN, "doctor in/ladder.toml"] {
+        let sandbox = scripted("if mkdir once; then sleep 0.7; fi");
+        let threads = if command == RUN { "--threads 1" } else { "" };
+        let ran = sandbox.rungs(&format!("{command} {threads} --move-timeout 0.6")).says("flushes");
+        assert_eq!(ran.stderr.matches("Still waiting").count(), 1);
+    }
+    assert!(!scripted("").rungs(RUN).mentions("Still waiting"));
+}
+
+#[test]
+fn the_doctor_tells_whether_a_driver_applies_random_moves() {
+    for (before, status) in [("", 1), ("case $line in *random_moves*) moves=r$id;; esac", 0)] {
+        let sandbox = scripted(before);
+        sandbox.edit("in/ladder.toml", "nodes = 10", "nodes = 10\nrandom_moves = 0.5");
+        let mark = ["ok", "PROBLEM"][status as usize];
+        sandbox.rungs("doctor in/ladder.toml").exits(status).says(&format!("random_moves: {mark}"));
+        sandbox.rungs(RUN).exits(0).says("Random moves").says("50%");
     }
 }
 

@@ -83,6 +83,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
             Some(run) => arguments.ci.write_results(&Results {
                 summary: &run.summary,
                 drift: None,
+                folder: &run.folder,
                 late_bar: None,
             })?,
             None if !calibrated.calibration.outcome.is_unmet() => {

@@ -63,7 +63,7 @@ impl CiFiles {
         progress: &Progress,
         output: Output,
     ) -> Result<Status> {
-        let results = Results { summary, drift, late_bar: late_bar_of(folder) };
+        let results = Results { summary, drift, folder, late_bar: late_bar_of(folder) };
         let status = super::show(&results, folder, progress, output)?;
         self.write_results(&results).map(|()| status)
     }

@@ -2,7 +2,8 @@
 
 use super::{Diagnosis, Finding};
 use crate::analysis::Seen;
-use crate::arena::PairRecord;
+use crate::arena::{Catalog, PairRecord};
+use crate::commands::{Event, Observer};
 use crate::error::Result;
 use crate::plan::Contest;
 use crate::runner::{self, Stage};
@@ -11,9 +12,17 @@ use crate::watch::Watch;
 const PAIRS: u64 = 5;
 
 /// A driver that fails a game for good is an error, not a finding.
-pub fn examine_driver(contest: &Contest, name: &str, watch: &Watch) -> Result<Diagnosis> {
+pub fn examine_driver(
+    contest: &Contest,
+    name: &str,
+    catalog: &Catalog,
+    watch: &Watch,
+    observe: Observer,
+) -> Result<Diagnosis> {
     let stage = Stage::new(&contest.plan.declaration, &*contest.arena, None);
-    let pairs: Result<Vec<_>> = (0..PAIRS).map(|pair| stage.play(0, pair, watch)).collect();
+    let play = |pair| stage.play(0, pair, watch);
+    let first = watch.if_slow(|| observe(Event::DriverIsSlow), || play(0));
+    let pairs: Result<Vec<_>> = [first].into_iter().chain((1..PAIRS).map(play)).collect();
     let (restarts, pairs) = (contest.arena.dismiss(), pairs?);
     let mut diagnosis = Diagnosis::new(name.to_owned());
     diagnosis.add(answers(restarts));
@@ -24,6 +33,9 @@ pub fn examine_driver(contest: &Contest, name: &str, watch: &Watch) -> Result<Di
         // Otherwise nothing shows what the seeds do.
         if diagnosis.add(finding?) && has_moves {
             diagnosis.add(seeds(&pairs));
+            if stage.declared.players.iter().any(|rung| rung.strength.random_moves > 0.0) {
+                diagnosis.add(random_moves(contest, catalog, watch)?);
+            }
         }
     }
     Ok(diagnosis)
@@ -80,4 +92,24 @@ fn seeds(pairs: &[PairRecord]) -> Finding {
             Finding::problem("seeds", message, advice)
         }
     }
+}
+
+/// The first pair is played with no random move, and with nothing else.
+fn random_moves(contest: &Contest, catalog: &Catalog, watch: &Watch) -> Result<Finding> {
+    let moves = |share: f64| -> Result<[String; 2]> {
+        let mut plan = contest.plan.clone();
+        plan.declaration.players.iter_mut().for_each(|rung| rung.strength.random_moves = share);
+        let arena = plan.arena(catalog, &contest.folder)?;
+        let pair = Stage::new(&plan.declaration, &*arena, None).play(0, 0, watch);
+        arena.dismiss();
+        Ok(pair?.games.map(|game| game.moves))
+    };
+    if moves(0.0)? != moves(1.0)? {
+        return Ok(Finding::ok("random_moves", "It changes the games."));
+    }
+    Ok(Finding::problem(
+        "random_moves",
+        "A rung sets it, but the driver plays the same games without it.",
+        "Replace that share of the seat's moves by a legal move drawn from its `seed`.",
+    ))
 }

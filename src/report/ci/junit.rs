@@ -20,6 +20,7 @@ pub fn render(results: &Results) -> String {
     let statuses = summary.pairings.iter().map(|step| status(summary, step));
     let mut suite = suite_of(&name, &terminal::steps(summary), statuses);
     suite.add_properties([("game", &*summary.game), ("seed", &summary.seed.to_string())]);
+    suite.add_property(("folder", &*results.folder.to_string_lossy()));
     suite.add_properties(summary.standard().map(terminal::demand).as_deref().map(|s| ("bar", s)));
     let warnings = results.warnings().map(|w| format!("warning[{}]: {}\n", w.code, w.message));
     if let Some(warnings) = warnings.reduce(|all, next| all + &next) {
@@ -77,7 +78,10 @@ fn status(summary: &Summary, step: &PairingSummary) -> TestCaseStatus {
     let error = |kind| problem(NonSuccessKind::Error, kind, &terminal::last_line(summary));
     match step.verdict {
         Some(Verdict::Pass) => TestCaseStatus::success(),
-        Some(Verdict::Fail) => problem(NonSuccessKind::Failure, "fail", advice),
+        Some(Verdict::Fail) => {
+            let message = format!("{} {advice}", terminal::last_line(summary));
+            problem(NonSuccessKind::Failure, "fail", &message)
+        }
         Some(Verdict::Inconclusive) => problem(NonSuccessKind::Error, "inconclusive", advice),
         None if summary.is_broken() => error("broken"),
         None if !summary.finished => error("unfinished"),

@@ -28,6 +28,7 @@ pub fn render(results: &Results) -> String {
     let warnings = results.warnings().map(|w| format!("- **{}**: {}", w.code, prose(&w.message)));
     let warnings = warnings.reduce(|all, next| all + "\n" + &next);
     blocks.extend(warnings.map(|list| format!("#### Warnings\n\n{list}")));
+    blocks.push(format!("The run's folder is {}.", code(&results.folder.display().to_string())));
     blocks.push(format!("<sub>{}</sub>", text(&terminal::legend(summary))));
     blocks.join("\n\n") + "\n"
 }

@@ -5,6 +5,7 @@ pub mod junit;
 pub mod markdown;
 
 use std::fmt;
+use std::path::Path;
 
 use serde::Serialize;
 
@@ -18,6 +19,8 @@ pub struct Results<'a> {
     pub summary: &'a Summary,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub drift: Option<&'a Drift>,
+    #[serde(skip)]
+    pub folder: &'a Path,
     /// The warning that the bar was not declared beforehand, which no summary holds.
     #[serde(skip)]
     pub late_bar: Option<Warning>,

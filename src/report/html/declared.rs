@@ -44,8 +44,9 @@ impl<'a> Declared<'a> {
             id: &run.manifest.id,
             terms,
             players,
-            some_replay: tallies()
-                .any(|(at, tally)| declared.is_replayable(at) && tally.played > tally.forfeits),
+            some_replay: !plan.driver_varies
+                && tallies()
+                    .any(|(at, tally)| declared.is_replayable(at) && tally.played > tally.forfeits),
             all_replay: tallies()
                 .all(|(at, tally)| declared.is_replayable(at) && tally.forfeits == 0),
             has_program: tallies().any(|(at, _)| declared.has_program(at)),

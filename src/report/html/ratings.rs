@@ -12,7 +12,7 @@ use crate::report::prose::Names;
 use crate::report::standings::Scale;
 use crate::report::terminal::signed;
 use crate::stats::standard::Standard;
-use crate::text::number::{counted, grouped};
+use crate::text::number::{chosen_percent, counted, grouped};
 
 /// The most players of a cross table.
 const MAX_CROSSED: usize = 24;
@@ -135,7 +135,9 @@ fn curve<'a>(
             Some((_, line)) => line.push(point),
             None => lines.push((kin, vec![point])),
         }
-        let budget = counted(player.nodes.unwrap_or_default(), "node");
+        let mut budget = counted(player.nodes.unwrap_or_default(), "node");
+        budget
+            .extend(player.random_moves.map(|share| format!(", {} random", chosen_percent(share))));
         chart.dot(
             point,
             &player.name,

@@ -158,3 +158,12 @@ fn the_status_is_the_confirmations() {
         .exits(3)
         .says("ran out of games");
 }
+
+#[test]
+fn steps_that_are_all_cliffs_get_a_note() {
+    // 800 Elo is one step of 99%, or four of 76%.
+    for (rungs, is_steep) in [(2, true), (5, false)] {
+        let ran = smooth().rungs(&format!("{CALIBRATE} --rungs {rungs} --tolerance 80")).exits(0);
+        assert_eq!(ran.mentions("The steps are steep"), is_steep);
+    }
+}

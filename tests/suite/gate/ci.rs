@@ -36,6 +36,9 @@ fn every_command_writes_both_files_and_only_a_pass_is_green() {
             assert!(top.contains(&format!("{what}=\"{count}\"")), "{line}: {xml}");
         }
         assert!(markdown.starts_with(&format!("### {headline}")), "{line}: {markdown}");
+        assert_eq!(xml.contains("<failure message=\"FAIL"), status == 1, "{line}: {xml}");
+        let names_folder = [markdown.contains("folder is `out`"), xml.contains("value=\"out\"")];
+        assert_eq!(names_folder, [line.ends_with("--out out") || line == "report out"; 2]);
     }
 }
 
