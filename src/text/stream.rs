@@ -101,20 +101,11 @@ impl Stream {
         let mark = self.choose_decoder(more);
         self.bytes_read += self.bytes.len() as u64;
 
-        let (start, bytes) = (self.text.len(), &self.bytes[mark..]);
-        let mut ascii = UTF_8.new_decoder_without_bom_handling();
-        let decoder = self.decoder.as_mut().unwrap_or(&mut ascii);
-        let encoding = encoding::name(decoder.encoding());
-        let mut block = std::mem::take(&mut self.block);
-        block.clear();
-        block.reserve(3 * bytes.len() + 8);
-        let result = decoder.decode_to_string_without_replacement(bytes, &mut block, !more).0;
-        self.reserve(block.len())?;
-        self.append(&block);
-        self.block = block;
+        let start = self.text.len();
+        let (encoding, is_whole) = self.decode(mark, more)?;
 
         let added = &self.text.as_bytes()[start..];
-        let malformed = (result != DecoderResult::InputEmpty).then_some(added.len());
+        let malformed = (!is_whole).then_some(added.len());
         if let Some(at) = memchr(0, added).or(malformed) {
             let error = Error::input(format!("this is not {encoding} text"))
                 .help("check that this is the right file, unpacked, and save all of it as UTF-8");
@@ -129,6 +120,27 @@ impl Stream {
         self.open_line =
             memrchr(b'\n', added).map_or(self.open_line + added.len(), |at| added.len() - at - 1);
         Ok(more)
+    }
+
+    /// Adds the block to the text, from byte `from` on. Returns the name of its encoding, and whether
+    /// all of it was sound.
+    fn decode(&mut self, from: usize, more: bool) -> Result<(&'static str, bool)> {
+        let (bytes, mut block) = (std::mem::take(&mut self.bytes), std::mem::take(&mut self.block));
+        let (text, encoding, is_whole) = match &mut self.decoder {
+            // ASCII needs no copy.
+            None => str::from_utf8(&bytes).map_or(("", UTF_8, false), |text| (text, UTF_8, true)),
+            Some(decoder) => {
+                block.clear();
+                block.reserve(3 * bytes.len() + 8);
+                let (result, _) =
+                    decoder.decode_to_string_without_replacement(&bytes[from..], &mut block, !more);
+                (block.as_str(), decoder.encoding(), result == DecoderResult::InputEmpty)
+            }
+        };
+        self.reserve(text.len())?;
+        self.append(text);
+        (self.bytes, self.block) = (bytes, block);
+        Ok((encoding::name(encoding), is_whole))
     }
 
     /// Settles the encoding, if this block shows it. Returns the length of its byte order mark.

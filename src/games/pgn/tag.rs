@@ -1,5 +1,18 @@
 //! One tag, such as `[Event "Final"]`.
 
+/// For each byte: whether it ends a tag's name, and whether it needs a look inside a value. One
+/// look-up is quicker than the comparisons.
+const STOPS: [[bool; 2]; 256] = {
+    let (mut stops, mut at) = ([[false; 2]; 256], 0);
+    while at < 128 {
+        let byte = at as u8;
+        stops[at] =
+            [!byte.is_ascii_alphanumeric() && byte != b'_', matches!(byte, b'"' | b'\\' | b'\n')];
+        at += 1;
+    }
+    stops
+};
+
 /// Splits what follows a `[` into the tag's name, its value and the text after its `]`. Programs
 /// leave quotes in a value unescaped, so only one that `]` follows ends it.
 #[inline(always)] // A fifth of the time of rating a large file is spent here.
@@ -8,12 +21,11 @@ pub fn split_tag(text: &str) -> Option<(&str, &str, &str)> {
         &text[text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()..]
     }
     let text = unspaced(text);
-    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
-    let (name, rest) = text.split_at(text.bytes().position(|byte| !in_name(byte))?);
+    let (name, rest) = text.split_at(text.bytes().position(|byte| STOPS[usize::from(byte)][0])?);
     let rest = unspaced(rest).strip_prefix('"').filter(|_| !name.is_empty())?;
     let (bytes, mut at) = (rest.as_bytes(), 0);
     loop {
-        at += bytes[at..].iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'))?;
+        at += bytes[at..].iter().position(|&byte| STOPS[usize::from(byte)][1])?;
         match bytes[at] {
             b'\n' => return None,
             b'\\' => at += usize::from(matches!(bytes.get(at + 1), Some(b'"' | b'\\'))),
