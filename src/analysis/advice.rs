@@ -7,6 +7,9 @@ use crate::plan::{Plan, PlayerSpec};
 use crate::stats::bar::{Finding, Rule};
 use crate::text::number::{chosen_percent, counted, grouped, percent, round_up};
 
+/// A budget this many times another that hardly beats it may be past the bot's best.
+const WIDE_RATIO: u64 = 8;
+
 pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> Option<String> {
     let declared = &plan.declaration;
     if declared.sprt.is_some() {
@@ -15,10 +18,7 @@ pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> 
     let [upper, lower] = declared.pairings[index].seated(0).map(|at| &declared.players[at]);
     let (a, b, bar) = (&upper.name, &lower.name, declared.bar?);
     let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
-    let widen = format!(
-        "Widen the gap: give `{a}` a larger budget, or give `{b}` a smaller one or some \
-         `random_moves`."
-    );
+    let widen = widen(plan, upper, lower, tally);
     Some(match tally.finding()? {
         Finding::Clears => return None,
         Finding::TooFlat if figures.upper < 0.5 => {
@@ -63,6 +63,30 @@ pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> 
             None => format!("{scored}, right on the bar, where no run can decide. {widen}"),
         },
     })
+}
+
+/// What to do about two rungs that are too much alike.
+fn widen(plan: &Plan, upper: &PlayerSpec, lower: &PlayerSpec, tally: &Tally) -> String {
+    let (a, b) = (&upper.name, &lower.name);
+    if plan.declaration.driver.is_some() && tally.is_mirrored() && upper.strength != lower.strength
+    {
+        return "They made the very same moves, so check that the driver applies each seat's \
+                `nodes`, `depth` and `random_moves`."
+            .to_owned();
+    }
+    let more = if lower.strength.random_moves > 0.0 { "more" } else { "some" };
+    let budgets = upper.strength.limits.nodes.zip(lower.strength.limits.nodes);
+    let is_wide = budgets.is_some_and(|(high, low)| high / WIDE_RATIO >= low);
+    if is_wide && (&upper.bot, &upper.settings) == (&lower.bot, &lower.settings) {
+        return format!(
+            "Their budgets are far apart already, so more nodes may not make this player stronger. \
+             `rungs calibrate` shows where they do. Or give `{b}` {more} `random_moves`."
+        );
+    }
+    format!(
+        "Widen the gap: give `{a}` a larger budget, or give `{b}` a smaller one or {more} \
+         `random_moves`."
+    )
 }
 
 /// What to do about pairs that repeat.

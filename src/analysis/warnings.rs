@@ -154,13 +154,16 @@ fn forfeits(plan: &Plan, step: &PairingSummary, tally: &Tally) -> Option<Warning
 fn one_player(plan: &Plan, index: usize, tally: &Tally) -> Option<Warning> {
     let declared = &plan.declaration;
     let [a, b] = declared.pairings[index].seated(0).map(|at| &declared.players[at]);
-    let (code, advice) = if a.strength.limits == b.strength.limits {
-        ("identical-players", "If they should differ, check their settings.")
+    let has_one_budget = a.strength.limits == b.strength.limits;
+    let code = if has_one_budget { "identical-players" } else { "budget-ignored" };
+    let advice = if declared.driver.is_some() && a.strength != b.strength {
+        "`rungs doctor` tests whether the driver applies `nodes`, `depth` and `random_moves`."
+    } else if has_one_budget {
+        "If they should differ, check their settings."
+    } else if a.engine.is_some() {
+        "Their limits make no difference; `rungs doctor` finds the least that does."
     } else {
-        (
-            "budget-ignored",
-            "Their limits make no difference; `rungs doctor` finds the least that does.",
-        )
+        "Their limits make no difference; try some that are further apart."
     };
     let message =
         format!("`{}` and `{}` played identically in every pair. {advice}", a.name, b.name);
@@ -184,7 +187,12 @@ fn off_budget(plan: &Plan, tallies: &[Tally], index: usize) -> Option<Warning> {
         _ if used == 0 => ("none".to_owned(), "Remove `nodes`, or use a player that searches."),
         mean if mean > 2 * u128::from(budget) => (
             format!("about {} a move", grouped(mean.try_into().unwrap_or(u64::MAX))),
-            "`rungs doctor` shows which budgets it honours; `random_moves` goes below them.",
+            match player.engine {
+                Some(_) => {
+                    "`rungs doctor` shows which budgets it honours; `random_moves` goes below them."
+                }
+                None => "Have its search stop at the seat's `nodes`.",
+            },
         ),
         _ => return None,
     };

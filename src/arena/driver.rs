@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use super::{Arena, BotInfo, Fixture, GameRecord, Recoveries, Strength, Versions, Winner};
 use crate::engine::{Fault, Process, Program};
@@ -138,7 +139,24 @@ fn read_reply(line: &str) -> Result<Reply, String> {
     if !json.starts_with('{') {
         return Err("it is not a JSON object".to_owned());
     }
-    serde_json::from_str(json).map_err(|cause| format!("{:.200}", cause.to_string()))
+    serde_json::from_str(json).map_err(|cause| format!("{:.200}", fault_in(json, &cause)))
+}
+
+/// Names the field that is wrong, which the parser's own account does not.
+fn fault_in(json: &str, cause: &serde_json::Error) -> String {
+    let Ok(fields) = serde_json::from_str::<Map<String, Value>>(json) else {
+        let hint = if json.contains('\'') { "; JSON's quotes are double" } else { "" };
+        return format!("it is not valid JSON ({cause}){hint}");
+    };
+    let is_wrong = |(key, value): &(&String, &Value)| {
+        let mut least = json!({ "id": 0, "winner": "draw" });
+        least[key.as_str()] = (*value).clone();
+        Reply::deserialize(least).is_err()
+    };
+    match fields.iter().find(is_wrong) {
+        Some((key, value)) => format!("`{key}` cannot be {value}"),
+        None => cause.to_string(),
+    }
 }
 
 impl From<Reply> for GameRecord {
@@ -235,8 +253,21 @@ mod tests {
             let cut = rng.below(good.len() as u64) as usize;
             assert!(read_reply(&good[..cut]).is_err());
         }
-        for bad in [r#"[3,"draw",1,"","",1,1]"#, r#"{"id":3}"#, r#"{"id":3,"winner":null}"#] {
-            assert!(read_reply(bad).is_err(), "{bad}");
+    }
+
+    #[test]
+    fn a_bad_reply_is_told_its_fault() {
+        let cases = [
+            (r#"[3,"draw",1,"","",1,1]"#, "not a JSON object"),
+            (r#"{"id":3}"#, "missing field `winner`"),
+            (r#"{"id":3,"winner":null}"#, "`winner` cannot be null"),
+            (r#"{"id":"3","winner":"draw"}"#, r#"`id` cannot be "3""#),
+            (r#"{"id":3,"winner":"draw","moves":[1,2]}"#, "`moves` cannot be [1,2]"),
+            ("{'id': 3, 'winner': 'draw'}", "JSON's quotes are double"),
+        ];
+        for (bad, fault) in cases {
+            let said = read_reply(bad).err().unwrap_or_default();
+            assert!(said.contains(fault), "{bad}: {said}");
         }
     }
 }

@@ -216,14 +216,7 @@ pub fn notes(search: &Search, standing: &Standing, found: &Calibration) -> Vec<N
         standing.placement.steps().map(|(a, b)| curve.gap(a, b)).fold(f64::INFINITY, f64::min);
     if found.outcome == Ending::Placed && smallest < search.steps.least.midpoint(search.steps.safe)
     {
-        note(
-            "thin-margin",
-            format!(
-                "A step should score only {}, so confirming it may take more than `max_games`. \
-                 Fewer rungs would be surer.",
-                percent(to_score(smallest)),
-            ),
-        );
+        note("thin-margin", thin_margin(to_score(smallest), found.bar.score));
     }
     let mean = curve.gap(last, 0) / (found.rungs.len() - 1) as f64;
     let is_unbounded = matches!(search.goal, Goal::Even(_)) && found.bar.max_score.is_none();
@@ -241,6 +234,18 @@ pub fn notes(search: &Search, standing: &Standing, found: &Calibration) -> Vec<N
         );
     }
     notes
+}
+
+fn thin_margin(score: f64, bar: f64) -> String {
+    let upshot = if score > bar {
+        "so confirming it may take more than `max_games`".to_owned()
+    } else {
+        format!(
+            "under the {} bar, so it will probably fail. The search was too rough to be sure of that",
+            chosen_percent(bar)
+        )
+    };
+    format!("A step should score only {}, {upshot}. Fewer rungs would be surer.", percent(score))
 }
 
 /// Says that a confirmation played some of the search's games again.
@@ -267,4 +272,15 @@ fn biggest_jump<'a>(search: &Search, curve: &'a [Point]) -> (&'a Point, &'a Poin
     jumps
         .max_by(|one, two| (one.1.elo - one.0.elo).total_cmp(&(two.1.elo - two.0.elo)))
         .unwrap_or((&curve[0], &curve[0]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_step_that_is_forecast_under_the_bar_is_called_so() {
+        assert!(thin_margin(0.572, 0.6).contains("57.2%, under the 60% bar"));
+        assert!(thin_margin(0.63, 0.6).contains("63.0%, so confirming it may take more"));
+    }
 }

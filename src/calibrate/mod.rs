@@ -27,6 +27,7 @@ use crate::plan::calibration::{Draft, Source};
 use crate::stats::bar::Bar;
 use crate::stats::elo::to_score;
 use crate::text::number::{chosen_percent, percent};
+use crate::text::{digest, file};
 
 /// What a user asks of a calibration.
 pub(crate) struct Order {
@@ -53,6 +54,8 @@ pub(crate) enum Stage<'a> {
     InRound(Event<'a>),
     /// Where the search stands after it.
     Assessed(&'a Calibration),
+    /// The new ladder file has taken the place of another.
+    Replaced(&'a Path),
     Confirming,
     InRun(Event<'a>),
 }
@@ -91,7 +94,11 @@ impl Order {
             let anchor = self.source.anchor.as_ref().map(|_| calibration.rungs[0].elo);
             let draft = Draft { rungs: &standing.placement.rungs, anchor, remark: &remark };
             let (text, new) = self.source.rewrite(&draft, &self.write, catalog)?;
+            let replaces = file::digest(&self.write).is_ok_and(|old| old != digest(&text));
             site.write_ladder(self, &text)?;
+            if replaces {
+                observe(Stage::Replaced(&self.write));
+            }
             contest = (calibration.outcome == Ending::Placed).then_some(new);
         }
         calibration.confirmation_id = contest.as_ref().map(|contest| contest.plan.declaration.id());

@@ -68,7 +68,8 @@ impl Flags {
                 self.error.get_or_insert(Error::input(message).help(help).at(whole.clone()));
             };
             let Some((key, text)) = word.split_once('=') else {
-                refuse(format!("`{word}` has no value"), "write KEY=VALUE, and quote any spaces");
+                let help = r#"write KEY=VALUE, and quote any spaces, as in "option.Skill Level=3""#;
+                refuse(format!("`{word}` has no value"), help);
                 continue;
             };
             let folded = key.to_ascii_lowercase();

@@ -95,7 +95,7 @@ fn a_failing_driver_is_named_with_its_last_output_and_the_games_are_kept() {
             "no answer in 0.5 s. Its last output: stderr: stuck",
         ),
         ("printf 'hello \\377\\n'", "not a JSON object. Its last output: stdout: hello"),
-        ("winner=me", "unknown variant `me`"),
+        ("winner=me", r#"`winner` cannot be "me""#),
         ("id=99", "answered with id 99 to id 20"),
         ("yes | tr -d '\\n'", "a line of over 1 MiB"),
         ("yes ''", "for 0.5 s and gave no answer"),
@@ -204,13 +204,40 @@ fn a_silent_driver_is_asked_about_before_its_time_is_up() {
 }
 
 #[test]
-fn the_doctor_tells_whether_a_driver_applies_random_moves() {
-    for (before, status) in [("", 1), ("case $line in *random_moves*) moves=r$id;; esac", 0)] {
-        let sandbox = scripted(before);
-        sandbox.edit("in/ladder.toml", "nodes = 10", "nodes = 10\nrandom_moves = 0.5");
-        let mark = ["ok", "PROBLEM"][status as usize];
-        sandbox.rungs("doctor in/ladder.toml").exits(status).says(&format!("random_moves: {mark}"));
-        sandbox.rungs(RUN).exits(0).says("Random moves").says("50%");
+fn a_key_that_a_driver_does_not_apply_is_found_by_the_run_and_the_doctor() {
+    let cases = [
+        ("nodes", "nodes = 10", "nodes = 20", r#""nodes":20"#),
+        ("depth", "depth = 1", "depth = 2", r#""depth":2"#),
+        ("random_moves", "nodes = 9\nrandom_moves = 0.5", "nodes = 9", "random_moves"),
+    ];
+    for (key, low, high, sign) in cases {
+        let with = |before: &str| {
+            let sandbox = scripted(before);
+            sandbox.write(
+                "in/ladder.toml",
+                LADDER.replace("nodes = 10", low).replace("nodes = 20", high),
+            );
+            sandbox
+        };
+        let deaf = with("moves=$((id / 2)); winner=first");
+        let ran = deaf.rungs(RUN).exits(1).says("check that the driver applies");
+        assert!(!ran.says("`rungs doctor` tests whether").mentions("Widen"));
+        deaf.rungs("doctor in/ladder.toml").exits(1).says(&format!("{key}: PROBLEM"));
+        // It shows only in the third pair.
+        let sound = with(&format!("case $line in '{{\"id\":4,'*'{sign}'*) moves=other;; esac"));
+        sound.rungs("doctor in/ladder.toml").exits(0).says(&format!("{key}: ok"));
+        assert_eq!(sound.rungs(RUN).exits(0).mentions("Random moves"), key == "random_moves");
+    }
+}
+
+#[test]
+fn a_flat_step_between_distant_budgets_is_not_told_to_add_nodes() {
+    for (nodes, advice) in [(79, "give `high` a larger budget"), (80, "`rungs calibrate` shows")] {
+        let sandbox = scripted("winner=draw");
+        sandbox.edit("in/ladder.toml", "nodes = 20", &format!("nodes = {nodes}"));
+        sandbox.rungs(RUN).exits(1).says(advice).says("some `random_moves`");
+        sandbox.edit("in/ladder.toml", "nodes = 10", "nodes = 10\nrandom_moves = 0.1");
+        sandbox.rungs(&format!("{RUN} --fresh")).exits(1).says("more `random_moves`");
     }
 }
 
@@ -227,6 +254,7 @@ fn the_doctor_finds_each_fault_of_a_driver() {
     ];
     for (before, expected) in cases {
         let sandbox = scripted(before);
+        sandbox.edit("in/ladder.toml", "nodes = 20", "nodes = 10");
         let ran = sandbox.rungs("doctor in/ladder.toml --json").exits(expected.len() as i32);
         let findings = ran.json()[0]["findings"].as_array().unwrap().clone();
         let problems = findings.iter().filter(|finding| finding["ok"] == false);

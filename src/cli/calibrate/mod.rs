@@ -39,7 +39,7 @@ pub struct Arguments {
     /// The ladder file to write
     #[arg(long, value_name = "NEW")]
     write: PathBuf,
-    /// Replace that file if it exists
+    /// Replace that file even if it was edited, or no calibration of this ladder wrote it
     #[arg(long)]
     force: bool,
     /// How many evenly spaced rungs to place [default: as many as clear the bar]

@@ -61,6 +61,7 @@ impl Watcher {
                 self.progress.clear();
                 self.output.note(standing(calibration, self.tolerance));
             }
+            Stage::Replaced(file) => self.output.note(format!("Replaced {}", file.display())),
             Stage::Confirming => self.output.note("Confirming on fresh seeds"),
         }
     }

@@ -1,6 +1,6 @@
 //! The checks of a driver, which plays the first pairs of a run and then plays them again.
 
-use super::{Diagnosis, Finding};
+use super::{Diagnosis, Finding, trial};
 use crate::analysis::Seen;
 use crate::arena::{Catalog, PairRecord};
 use crate::commands::{Event, Observer};
@@ -9,7 +9,7 @@ use crate::plan::Contest;
 use crate::runner::{self, Stage};
 use crate::watch::Watch;
 
-const PAIRS: u64 = 5;
+pub const PAIRS: u64 = 5;
 
 /// A driver that fails a game for good is an error, not a finding.
 pub fn examine_driver(
@@ -33,8 +33,8 @@ pub fn examine_driver(
         // Otherwise nothing shows what the seeds do.
         if diagnosis.add(finding?) && has_moves {
             diagnosis.add(seeds(&pairs));
-            if stage.declared.players.iter().any(|rung| rung.strength.random_moves > 0.0) {
-                diagnosis.add(random_moves(contest, catalog, watch)?);
+            for trial in trial::all(&stage.declared.players) {
+                diagnosis.add(trial.play(contest, catalog, watch)?);
             }
         }
     }
@@ -92,24 +92,4 @@ fn seeds(pairs: &[PairRecord]) -> Finding {
             Finding::problem("seeds", message, advice)
         }
     }
-}
-
-/// The first pair is played with no random move, and with nothing else.
-fn random_moves(contest: &Contest, catalog: &Catalog, watch: &Watch) -> Result<Finding> {
-    let moves = |share: f64| -> Result<[String; 2]> {
-        let mut plan = contest.plan.clone();
-        plan.declaration.players.iter_mut().for_each(|rung| rung.strength.random_moves = share);
-        let arena = plan.arena(catalog, &contest.folder)?;
-        let pair = Stage::new(&plan.declaration, &*arena, None).play(0, 0, watch);
-        arena.dismiss();
-        Ok(pair?.games.map(|game| game.moves))
-    };
-    if moves(0.0)? != moves(1.0)? {
-        return Ok(Finding::ok("random_moves", "It changes the games."));
-    }
-    Ok(Finding::problem(
-        "random_moves",
-        "A rung sets it, but the driver plays the same games without it.",
-        "Replace that share of the seat's moves by a legal move drawn from its `seed`.",
-    ))
 }

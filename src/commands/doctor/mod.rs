@@ -2,6 +2,7 @@
 
 mod driver;
 mod engine;
+mod trial;
 
 use serde::Serialize;
 

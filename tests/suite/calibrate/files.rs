@@ -155,7 +155,8 @@ fn a_file_of_the_users_is_replaced_only_when_asked() {
     sandbox.write("new.toml", "precious");
     sandbox.rungs(&line).exits(2).says("new.toml exists already").says("--force");
     assert!(sandbox.read("new.toml") == "precious" && !sandbox.path("out").exists());
-    sandbox.rungs(&format!("{line} --force")).exits(0);
+    sandbox.rungs(&format!("{line} --force")).exits(0).says("Replaced new.toml");
+    assert!(!sandbox.rungs(&line).exits(0).mentions("Replaced"));
     sandbox.edit("new.toml", "[bar]", "# mine\n[bar]");
     sandbox.rungs(&line).exits(2).says("exists already");
     sandbox.rungs("calibrate ladder.toml --write ladder.toml").exits(2).says("exists already");
