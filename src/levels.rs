@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::game::{Game, Limits, Seat};
 use crate::plan::Ladder;
 use crate::seed::{Purpose, Rng, derive};
-use crate::text::unknown;
+use crate::text::{composed, unknown};
 
 /// One rung.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,7 +88,7 @@ impl<G: Game> Levels<G> {
     /// Makes every game use the rung called `name`, as when a person picks a difficulty.
     pub fn pin(mut self, name: &str) -> Result<Self> {
         let names: Vec<&str> = self.levels.iter().map(|level| level.name.as_str()).collect();
-        let index = names.iter().position(|known| *known == name);
+        let index = names.iter().position(|known| *known == composed(name));
         self.pinned = Some(index.ok_or_else(|| unknown("rung", name, &names))?);
         Ok(self)
     }

@@ -45,7 +45,9 @@ mod calibrate;
 
 pub mod cli;
 
-pub use analysis::{Figures, PairingSummary, PlayerSummary, Summary, Warning};
+pub use analysis::{
+    Faults, Figures, PairingFaults, PairingSummary, PlayerSummary, Summary, Warning,
+};
 pub use arena::Catalog;
 pub use commands::{Run, RunOptions};
 pub use error::{Error, ErrorKind, Result};

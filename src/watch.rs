@@ -54,9 +54,26 @@ impl Watch {
         self.run.is_requested() || self.unneeded.is_requested()
     }
 
-    /// Does `work`, and calls `late` meanwhile if it takes long enough for a person to wonder.
+    /// Waits for up to `delay`, and tells whether the game was called off meanwhile.
+    pub fn is_called_off_within(&self, delay: Duration) -> bool {
+        const POLL: Duration = Duration::from_millis(10);
+        for _ in 0..delay.as_millis() / POLL.as_millis() {
+            if self.is_called_off() {
+                break;
+            }
+            thread::sleep(POLL);
+        }
+        self.is_called_off()
+    }
+
+    /// How long a first answer may take before a person would wonder.
+    pub fn patience(&self) -> Duration {
+        PATIENCE.min(self.timeouts.answer / 2)
+    }
+
+    /// Does `work`, and calls `late` meanwhile if it takes longer than [`Self::patience`].
     pub fn if_slow<T>(&self, late: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {
-        let wait = PATIENCE.min(self.timeouts.answer / 2);
+        let wait = self.patience();
         thread::scope(|scope| {
             let (_working, done) = mpsc::channel::<()>();
             // Without a thread to spare, nothing is said.

@@ -2,7 +2,6 @@
 //! rungs read off the line through the ratings.
 
 use nalgebra::{DMatrix, DVector};
-use rayon::prelude::*;
 use rungs::Rng;
 
 use crate::shapes::{self, DOUBLINGS, LOWEST, MOVES, Shape, median, spacing_error};
@@ -53,7 +52,7 @@ pub fn cheapest(shape: Shape, design: Design) -> (usize, f64) {
         let reaches = |base: f64| {
             let matches = with(base);
             let errors: Vec<f64> =
-                (0..SEEDS).into_par_iter().map(|seed| error(shape, &x, &matches, seed)).collect();
+                crate::support::for_each_seed(0..SEEDS, |seed| error(shape, &x, &matches, seed));
             median(errors.into_iter()) <= GOAL
         };
         // Bisects between a base that fails and the one that costs as much as the best so far.

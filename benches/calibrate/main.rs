@@ -13,7 +13,6 @@ mod support;
 use std::io::{BufRead, Write};
 use std::process::Command;
 
-use rayon::prelude::*;
 use rungs::Rng;
 use serde_json::{Value, json};
 use shapes::{DOUBLINGS, LOWEST, MOVES, SHAPES, Shape, median, spacing_error};
@@ -52,7 +51,7 @@ fn main() {
     }
     for (index, &(name, shape)) in shapes.iter().enumerate() {
         let searches: Vec<Vec<Round>> =
-            (1..=SEEDS).into_par_iter().map(|seed| calibrate(index, shape, seed)).collect();
+            support::for_each_seed(1..SEEDS + 1, |seed| calibrate(index, shape, seed));
         let usual = stopped_at(&searches, 0.0);
         let root_mean = |of: fn(&Round) -> f64| {
             (usual.iter().map(|round| of(round).powi(2)).sum::<f64>() / SEEDS as f64).sqrt()

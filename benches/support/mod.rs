@@ -4,6 +4,8 @@
 // Each benchmark is a program of its own, and uses a part of this.
 #![allow(dead_code)]
 
+use std::ops::Range;
+use std::thread;
 use std::time::Instant;
 
 use rungs::{Game, Limits, Player, Request};
@@ -29,6 +31,18 @@ pub fn medians<const N: usize>(rounds: usize, mut round: impl FnMut() -> [f64; N
         let mut values: Vec<f64> = results.iter().map(|result| result[figure]).collect();
         values.sort_by(f64::total_cmp);
         values[rounds / 2]
+    })
+}
+
+/// What `work` gives for each seed, in order, worked out on every core.
+pub fn for_each_seed<T: Send>(seeds: Range<u64>, work: impl Fn(u64) -> T + Sync) -> Vec<T> {
+    let seeds = Vec::from_iter(seeds);
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    thread::scope(|scope| {
+        let chunks = seeds.chunks(seeds.len().div_ceil(cores));
+        let start =
+            |chunk| scope.spawn(|| Vec::from_iter(<[u64]>::iter(chunk).map(|&it| work(it))));
+        Vec::from_iter(chunks.map(start)).into_iter().flat_map(|it| it.join().unwrap()).collect()
     })
 }
 

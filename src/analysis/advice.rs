@@ -1,9 +1,10 @@
 //! What to do about a step that did not pass.
 
 use super::check;
+use super::repeats::MIN_DISTINCT_GAMES;
 use super::summary::Figures;
 use super::tally::Tally;
-use crate::plan::{Plan, PlayerSpec};
+use crate::plan::{Openings, Plan, PlayerSpec};
 use crate::stats::bar::{Finding, Rule};
 use crate::text::number::{chosen_percent, counted, grouped, percent, round_up};
 
@@ -12,6 +13,12 @@ const WIDE_RATIO: u64 = 8;
 
 pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> Option<String> {
     let declared = &plan.declaration;
+    if tally.finding()? == Finding::Undecided
+        && let Some(reason) = why_more_games_would_not_help(plan, index, tally)
+    {
+        let ([a, b], score) = (declared.names(index), percent(figures.score));
+        return Some(format!("`{a}` scored {score} against `{b}`, but {reason}"));
+    }
     if declared.sprt.is_some() {
         return check::advice(declared.names(index), tally, figures);
     }
@@ -35,10 +42,9 @@ pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> 
             halfway(upper, lower)
                 .map_or(String::new(), |n| format!(" (try {})", counted(n, "node"))),
         ),
-        Finding::Undecided if tally.repeated_games() >= tally.games() => format!(
-            "{scored}, but most pairs only repeated earlier ones, so more games would add little. \
-             {}",
-            more_openings(plan)
+        Finding::Undecided if bar.is_too_narrow() => format!(
+            "{scored}, but the bar and the ceiling are too close together for any run to show that \
+             a score is between them. Move them at least two points apart."
         ),
         Finding::Undecided => match tally.games_to_come() {
             Some(more) => {
@@ -62,6 +68,28 @@ pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> 
             }
             None => format!("{scored}, right on the bar, where no run can decide. {widen}"),
         },
+    })
+}
+
+/// The rest of a sentence, if a larger cap would only play the same games again.
+fn why_more_games_would_not_help(plan: &Plan, index: usize, tally: &Tally) -> Option<String> {
+    let (declared, more_openings) = (&plan.declaration, more_openings(plan));
+    if let Some(distinct) = tally.variety.distinct_if_few().filter(|_| tally.variety.is_lacking()) {
+        return Some(format!(
+            "there were only {}, and a verdict needs {MIN_DISTINCT_GAMES}. {more_openings}",
+            counted(distinct, "distinct game"),
+        ));
+    }
+    let Openings::Book { count, .. } = declared.openings else { return None };
+    let unplayed = count.saturating_sub(tally.played);
+    let is_short = unplayed == 0
+        || tally.is_out_of_openings()
+        || tally.games_to_come().is_some_and(|games| games > 2 * unplayed);
+    (declared.opening_is_only_input(index) && is_short).then(|| {
+        format!(
+            "the book has too few openings to decide. Neither player has any chance in its play, \
+             so each opening counts only once. {more_openings}"
+        )
     })
 }
 
@@ -91,9 +119,10 @@ fn widen(plan: &Plan, upper: &PlayerSpec, lower: &PlayerSpec, tally: &Tally) -> 
 
 /// What to do about pairs that repeat.
 pub fn more_openings(plan: &Plan) -> &'static str {
-    match plan.declaration.driver {
-        Some(_) => "Have the driver take more openings from `opening_seed`.",
-        None => "Give the run more openings.",
+    match (&plan.declaration.driver, &plan.declaration.openings) {
+        (Some(_), _) => "Have the driver take more openings from `opening_seed`.",
+        (None, Openings::Book { .. }) => "Use a book with more openings, or none.",
+        (None, Openings::Seed) => "Give the run more openings, from a book.",
     }
 }
 

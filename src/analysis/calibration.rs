@@ -46,6 +46,10 @@ pub enum Ending {
     OpeningsSpent,
     /// The dial makes too little difference for a single step.
     Flat,
+    /// Strength rises and then falls again before the highest rung.
+    Peak,
+    /// Strength falls after the lowest rung, and then rises.
+    Trough,
     /// Strength comes in jumps that no rung can stand between.
     Stepped,
     TooManyRungs,

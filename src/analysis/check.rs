@@ -1,6 +1,5 @@
 //! What is said of a check alone: its warnings, and its advice.
 
-use super::judge::MAX_REPEATS;
 use super::summary::{Figures, PairingSummary};
 use super::tally::Tally;
 use super::warnings::Warning;
@@ -88,14 +87,6 @@ pub fn advice([a, b]: [&str; 2], tally: &Tally, figures: &Figures) -> Option<Str
         Finding::Undecided if llr >= to_pass => format!(
             "{scored}, which passes only with the games that the baseline forfeited. Cure its \
              forfeits, and run again with --retry-forfeits."
-        ),
-        Finding::Undecided if tally.is_out_of_openings() => format!(
-            "{scored} in {}, which is too few to decide, and the last {MAX_REPEATS} pairs only \
-             repeated earlier ones. Give the check more openings.",
-            counted(figures.games / 2, "distinct pair"),
-        ),
-        Finding::Undecided if tally.repeated_games() >= tally.games() => format!(
-            "{scored}, but most pairs only repeated earlier ones. Give the check more openings."
         ),
         Finding::Undecided => match tally.games_to_come() {
             Some(more) => format!(

@@ -10,6 +10,7 @@ use crate::seed::fingerprint;
 use crate::stats::drift::{Shift, Table};
 use crate::stats::standard::Standard;
 use crate::stats::{self, bar};
+use crate::text::composed;
 
 /// What a comparison needs of a run.
 pub struct Trace {
@@ -24,7 +25,7 @@ pub struct Trace {
 #[derive(Clone, Copy)]
 struct Mark {
     digest: u64,
-    /// The half points of `a`, unless the pair was a repeat.
+    /// The half points of `a`, unless the pair does not count.
     earned: Option<u8>,
 }
 
@@ -68,7 +69,7 @@ pub enum Change {
     Added,
     /// Only the stored run has it.
     Removed,
-    /// One run has no games of it, or too many forfeits.
+    /// One run has no games of it, too many forfeits, or too few distinct games.
     NotCompared,
 }
 
@@ -112,10 +113,12 @@ impl Trace {
     }
 
     /// The pairing of these two players, and whether it has them the other way round.
-    fn find(&self, [a, b]: [&str; 2]) -> Option<(usize, bool)> {
+    fn find(&self, names: [&str; 2]) -> Option<(usize, bool)> {
+        let [a, b] = names.map(composed);
         (0..self.tallies.len()).find_map(|at| {
-            let names = self.declared.names(at);
-            (names == [a, b] || names == [b, a]).then_some((at, names[0] != a))
+            let [first, second] = self.declared.names(at).map(composed);
+            let is_it = (first == a && second == b) || (first == b && second == a);
+            is_it.then_some((at, first != a))
         })
     }
 
@@ -142,10 +145,13 @@ impl Trace {
             return Change::NotCompared;
         }
         let (old, new) = (&stored.pairs[was], &self.pairs[at]);
-        let has_moves = stored.tallies[was].unchecked + self.tallies[at].unchecked == 0;
+        let has_moves = stored.tallies[was].without_moves + self.tallies[at].without_moves == 0;
         let is_same = old.iter().zip(new).all(|(old, new)| old.digest == new.digest);
         if is_same && has_moves && !is_reversed {
             return Change::Identical;
+        } else if stored.tallies[was].variety.is_lacking() || self.tallies[at].variety.is_lacking()
+        {
+            return Change::NotCompared;
         }
         match table(old, new, stored.certain.min(self.certain), is_reversed).shift(alpha, steps) {
             Some(Shift::Up) => Change::Up,
@@ -240,8 +246,9 @@ fn warnings(before: &Trace, now: &Declaration, steps: &[Step]) -> Vec<Warning> {
         left_out.map(|step| format!("`{}` against `{}`", step.a, step.b)).collect();
     if !left_out.is_empty() {
         let message = format!(
-            "Not compared, for want of sound games in one of the two runs: {}. Steps are matched \
-             by the names of their rungs.",
+            "These steps were not compared, because one of the two runs lacks them, or has too many \
+             forfeits or too few distinct games in them: {}. Steps are matched by the names of \
+             their rungs.",
             left_out.join(", "),
         );
         warn("steps-not-compared", message);

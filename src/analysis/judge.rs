@@ -43,12 +43,15 @@ impl Judge {
     pub fn end(&self, tally: &Tally) -> Option<End> {
         let exhausted = tally.played >= tally.cap;
         let finding = match &self.rule {
+            // Holding a finding back cannot raise the chance that it is ever made in error.
+            Rule::Bar(_) if tally.variety.is_lacking() => exhausted.then_some(Finding::Undecided),
             Rule::Bar(test) => test.judge(&tally.pairs, exhausted),
             Rule::Sprt(sprt) => check(sprt, tally)
+                .filter(|_| !tally.variety.is_lacking())
                 .or((exhausted || tally.is_out_of_openings()).then_some(Finding::Undecided)),
         };
         let pairs = if finding.is_some() { tally.played } else { tally.cap };
-        if tally.forfeits as f64 / (2 * pairs) as f64 > self.forfeit_limit {
+        if tally.faults.most_failures() as f64 / (2 * pairs) as f64 > self.forfeit_limit {
             return Some(End::TooManyForfeits);
         }
         finding.map(End::Judged)

@@ -4,14 +4,23 @@ mod advice;
 pub(crate) mod calibration;
 mod check;
 pub(crate) mod drift;
+mod faults;
 mod judge;
+mod repeats;
+#[cfg(test)]
+mod simulation_tests;
+mod spot_check;
 pub(crate) mod standings;
 mod summary;
 mod tally;
 mod warnings;
 
+pub(crate) use faults::FaultTotals;
+pub use faults::{Faults, PairingFaults};
+pub(crate) use repeats::{PlayedOpenings, Variety};
+pub(crate) use spot_check::{pairs_to_replay, usual_pairs_to_replay};
 pub use standings::PlayerSummary;
 pub use summary::{Figures, PairingSummary, Summary};
-pub(crate) use tally::{Seen, Tally, UNKNOWN_ENDING};
+pub(crate) use tally::{Tally, UNKNOWN_ENDING};
 pub use warnings::Warning;
-pub(crate) use warnings::before_any_game;
+pub(crate) use warnings::{before_any_game, few_distinct_games, small_book};

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::advice;
+use super::faults::{FaultTotals, PairingFaults};
 use super::standings::{PlayerSummary, first_seat_score, players};
 use super::tally::Tally;
 use super::warnings::{self, Warning};
@@ -59,7 +60,10 @@ pub struct PairingSummary {
     pub draws: u64,
     /// The games that a player's fault ended.
     pub forfeits: u64,
-    /// The games left out because they repeated an earlier pair move for move.
+    /// Whose those forfeits were, with each side's restarts and overruns.
+    #[serde(skip_serializing_if = "PairingFaults::is_empty")]
+    pub faults: PairingFaults,
+    /// The games left out because players without chance had played their opening before.
     pub repeated_games: u64,
     /// The score and what follows from it.
     #[serde(flatten)]
@@ -155,6 +159,11 @@ impl Summary {
         self.bar.map(Standard::Bar).or(self.sprt.map(Standard::Sprt))
     }
 
+    /// Each player's faults, over all of its pairings.
+    pub(crate) fn faults(&self) -> FaultTotals {
+        self.pairings.iter().flat_map(|step| step.faults.by_party([&step.a, &step.b])).collect()
+    }
+
     /// Whether forfeits have kept a step from its verdict.
     pub(crate) fn is_broken(&self) -> bool {
         self.warnings.iter().any(|warning| warning.code == warnings::TOO_MANY_FORFEITS)
@@ -173,7 +182,8 @@ fn pairing(plan: &Plan, index: usize, tally: &Tally) -> PairingSummary {
         wins,
         losses,
         draws,
-        forfeits: tally.forfeits,
+        forfeits: tally.forfeits(),
+        faults: tally.faults,
         repeated_games: tally.repeated_games(),
         llr,
         llr_bounds,

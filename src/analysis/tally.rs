@@ -1,11 +1,12 @@
 //! One pairing's results, folded a pair at a time in index order.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use super::faults::PairingFaults;
 use super::judge::{Judge, MAX_REPEATS};
+use super::repeats::{PlayedOpenings, Variety};
 use crate::arena::PairRecord;
 use crate::plan::{Pairing, Plan};
-use crate::seed::fingerprint;
 use crate::stats::bar::Finding;
 use crate::stats::{self, Pairs};
 
@@ -36,20 +37,7 @@ pub struct Effort {
     pub depths: BTreeMap<u32, u64>,
 }
 
-/// A digest of each pair of a pairing, which is all that grows with the games.
-#[derive(Clone, Debug, Default)]
-pub struct Seen(HashSet<u64>);
-
-impl Seen {
-    /// Whether the next pair is new evidence. One whose moves are not known is taken to be.
-    pub fn is_new(&mut self, record: &PairRecord) -> bool {
-        let [one, two] = &record.games;
-        !record.has_moves()
-            || self.0.insert(fingerprint([&*record.opening, &one.moves, &two.moves]))
-    }
-}
-
-/// Results are from the side of player `a`, and leave out repeated pairs.
+/// Results are from the side of player `a`. They leave out pairs whose inputs repeat.
 #[derive(Clone, Debug)]
 pub struct Tally {
     /// A match has none.
@@ -58,12 +46,12 @@ pub struct Tally {
     pub cap: u64,
     /// The pairs folded so far, repeated ones included.
     pub played: u64,
-    /// Those whose moves are not known, and which count though they may be repeats.
-    pub unchecked: u64,
+    /// Those whose moves are not known.
+    pub without_moves: u64,
     /// Those in which the two players made the very same moves.
     pub mirrored: u64,
-    /// The games that a fault ended, in repeated pairs too.
-    pub forfeits: u64,
+    /// In repeated pairs too.
+    pub faults: PairingFaults,
     pub pairs: Pairs,
     /// Those of `pairs` in which `b` forfeited a game.
     pub gifts: Pairs,
@@ -76,21 +64,24 @@ pub struct Tally {
     pub effort: [Effort; 2],
     /// Set by the first pair that decides, or by the last that the cap allows.
     pub end: Option<End>,
-    seen: Seen,
-    /// How many of the latest pairs were repeats.
+    pub openings: PlayedOpenings,
+    pub variety: Variety,
+    /// How many pairs in a row, up to the latest, brought a verdict no nearer: their inputs
+    /// repeated, or their games did while there were too few distinct ones.
     repeats_running: u64,
 }
 
 impl Tally {
     /// An empty tally for each pairing.
     pub fn for_plan(plan: &Plan) -> Vec<Self> {
-        let empty = Self {
-            judge: Judge::of(&plan.declaration),
-            cap: plan.max_games / 2,
+        let judge = Judge::of(&plan.declaration);
+        let empty = |(index, pairing): (usize, &Pairing)| Self {
+            judge: judge.clone(),
+            cap: pairing.pairs.unwrap_or(plan.max_games / 2),
             played: 0,
-            unchecked: 0,
+            without_moves: 0,
             mirrored: 0,
-            forfeits: 0,
+            faults: PairingFaults::default(),
             pairs: [0; 5],
             gifts: [0; 5],
             results: [0; 3],
@@ -98,12 +89,11 @@ impl Tally {
             endings: BTreeMap::new(),
             effort: Default::default(),
             end: None,
-            seen: Seen::default(),
+            openings: PlayedOpenings::new(&plan.declaration, index),
+            variety: Variety::default(),
             repeats_running: 0,
         };
-        let capped =
-            |pairing: &Pairing| Self { cap: pairing.pairs.unwrap_or(empty.cap), ..empty.clone() };
-        plan.declaration.pairings.iter().map(capped).collect()
+        plan.declaration.pairings.iter().enumerate().map(empty).collect()
     }
 
     /// Folds the next pair. One past the end is left out.
@@ -112,14 +102,15 @@ impl Tally {
             return;
         }
         self.played += 1;
-        let [one, two] = &record.games;
-        self.unchecked += u64::from(!record.has_moves());
+        self.without_moves += u64::from(!record.has_moves());
         self.mirrored += u64::from(record.is_mirrored());
-        self.forfeits += u64::from(one.forfeit) + u64::from(two.forfeit);
+        self.faults.add(record);
         self.repeats_running += 1;
-        if self.seen.is_new(record) {
-            self.repeats_running = 0;
+        if self.openings.admit(&record.opening) {
             self.count(record);
+            if self.variety.add_pair(record) || !self.variety.is_lacking() {
+                self.repeats_running = 0;
+            }
         }
         self.end = match &self.judge {
             Some(judge) => judge.end(self),
@@ -185,7 +176,12 @@ impl Tally {
         stats::games(&self.pairs)
     }
 
-    /// The games that only repeated earlier ones.
+    /// The games that a fault ended.
+    pub fn forfeits(&self) -> u64 {
+        self.faults.total().forfeits
+    }
+
+    /// The games that are left out because their inputs were those of earlier ones.
     pub fn repeated_games(&self) -> u64 {
         2 * self.played - self.games()
     }

@@ -4,10 +4,12 @@ use serde::Serialize;
 
 use super::advice;
 use super::check;
+use super::faults::FaultTotals;
+use super::repeats::Variety;
 use super::summary::PairingSummary;
 use super::tally::{End, Tally};
-use crate::plan::{Openings, Plan};
-use crate::stats::bar::Rule;
+use crate::plan::{Openings, Order, Plan};
+use crate::stats::bar::{RESOLUTION, Rule};
 use crate::text::number::{chosen_percent, counted, grouped};
 
 pub const TOO_MANY_FORFEITS: &str = "too-many-forfeits";
@@ -28,16 +30,13 @@ pub fn before_any_game(plan: &Plan) -> Vec<Warning> {
     if plan.declaration.sprt.is_some() {
         warnings = check::before_any_game(&plan.declaration);
     }
-    if let Openings::Book { count, .. } = plan.declaration.openings
-        && count < plan.max_games / 2
+    warnings.extend(small_book(plan));
+    if let Openings::Book { order: Order::Sequential, .. } = plan.declaration.openings
+        && plan.declaration.is_judged()
     {
-        let message = format!(
-            "The book has {} and a pairing may need {}. Openings will then be reused, and a pair \
-             that repeats an earlier one does not count. Add openings, or remove [openings].",
-            counted(count, "opening"),
-            plan.max_games / 2,
-        );
-        warnings.push(Warning { code: "small-book", message });
+        let message = "The book is read in order, so the verdict is about its first openings. If it \
+                       is sorted, they are no fair sample of it. Use `order = \"random\"`.";
+        warnings.push(Warning { code: "book-in-order", message: message.to_owned() });
     }
     let mut players = plan.declaration.players.iter().enumerate();
     if let Some((player, why)) =
@@ -70,12 +69,42 @@ pub fn before_any_game(plan: &Plan) -> Vec<Warning> {
     warnings
 }
 
+/// A book with fewer lines than a pairing may have pairs.
+pub fn small_book(plan: &Plan) -> Option<Warning> {
+    let Openings::Book { count, .. } = plan.declaration.openings else { return None };
+    (count < plan.max_games / 2).then(|| only_these_openings(count))
+}
+
+/// A book that is long enough, but only because it has the same openings many times.
+fn book_of_duplicates(tallies: &[Tally]) -> Option<Warning> {
+    let if_reused =
+        |tally: &Tally| tally.openings.count().filter(|&n| n > 0 && 2 * n <= tally.played);
+    tallies.iter().filter_map(if_reused).max().map(only_these_openings)
+}
+
+fn only_these_openings(count: u64) -> Warning {
+    let message = format!(
+        "The games start from only {} of a book, so the result is about those openings and not \
+         about the game as a whole. Use a larger book, or none.",
+        counted(count, "opening"),
+    );
+    Warning { code: "small-book", message }
+}
+
 pub fn all(plan: &Plan, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warning> {
     let mut warnings = before_any_game(plan);
+    warnings.extend(book_of_duplicates(tallies).filter(|_| small_book(plan).is_none()));
+    if plan.has_unchecked_games {
+        let message = "This run was resumed, and its stored games are unchecked: they could not be \
+                       replayed to show that the players are still the same. If a player may have \
+                       changed in a file that the run's hash does not cover, play again with --fresh.";
+        warnings.push(Warning { code: "stored-games-unchecked", message: message.to_owned() });
+    }
     for (index, (step, tally)) in steps.iter().zip(tallies).enumerate() {
         let found = [
-            forfeits(plan, step, tally),
+            faults(plan, step, tally),
             repeated_games(plan, step),
+            few_distinct_games([&step.a, &step.b], &tally.variety),
             one_player(plan, index, tally).filter(|_| step.identical.is_none()),
             within_noise(plan, step),
         ];
@@ -84,10 +113,10 @@ pub fn all(plan: &Plan, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warn
     warnings.extend(check::identical(&plan.declaration, steps));
     warnings
         .extend((0..plan.declaration.players.len()).filter_map(|at| off_budget(plan, tallies, at)));
-    if tallies.iter().any(|tally| tally.unchecked > 0) {
-        let message = "The driver gave no `moves` for some games, so repeats cannot be told from new \
-                       evidence. Report the moves, or make sure that each `opening_seed` gives \
-                       another game.";
+    if tallies.iter().any(|tally| tally.without_moves > 0) {
+        let message = "The driver gave no `moves` for some games, so nothing shows that they differ \
+                       from each other. Report the moves, or make sure that each `opening_seed` \
+                       gives another game.";
         warnings.push(Warning { code: "repeats-unchecked", message: message.to_owned() });
     }
     if tallies.iter().any(|tally| tally.end.is_none()) {
@@ -101,7 +130,8 @@ fn repeated_games(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
     (step.repeated_games > 0).then(|| Warning {
         code: "repeated-games",
         message: format!(
-            "{} of `{}` against `{}` repeated earlier ones move for move, and do not count. {}",
+            "{} of `{}` against `{}` repeated the opening of earlier ones. Neither player has any \
+             chance in its play, so they do not count. {}",
             counted(step.repeated_games, "game"),
             step.a,
             step.b,
@@ -110,15 +140,30 @@ fn repeated_games(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
     })
 }
 
+/// Two players whose games are mostly the same few.
+pub fn few_distinct_games([a, b]: [&str; 2], variety: &Variety) -> Option<Warning> {
+    let message = format!(
+        "`{a}` and `{b}` played only {}, over and over. All count, but the result is about those \
+         few games. More openings would test the players more widely.",
+        counted(variety.distinct_if_few()?, "distinct game"),
+    );
+    Some(Warning { code: "few-distinct-games", message })
+}
+
 /// An observed verdict that another seed could well reverse.
 fn within_noise(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
     let (bar, figures) = (plan.declaration.bar.filter(|bar| bar.is_observed())?, &step.figures);
     let verdict = step.verdict?;
     let mut limits = [bar.score].into_iter().chain(bar.max_score);
     let limit = limits.find(|&limit| figures.lower < limit && limit < figures.upper)?;
+    let advice = if (figures.score - limit).abs() <= RESOLUTION {
+        "The score is within half a point of that, where no number of games settles it."
+    } else {
+        "Play more games, or use the sequential rule."
+    };
     let message = format!(
         "The true score of `{}` against `{}` may be anywhere from {}, on either side of {}, \
-         so its {verdict} may be luck. Play more games, or use the sequential rule.",
+         so its {verdict} may be luck. {advice}",
         step.a,
         step.b,
         figures.range(),
@@ -127,26 +172,35 @@ fn within_noise(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
     Some(Warning { code: "bounds-straddle-bar", message })
 }
 
-fn forfeits(plan: &Plan, step: &PairingSummary, tally: &Tally) -> Option<Warning> {
-    let (code, upshot) = match (tally.end, plan.declaration.standard()) {
-        (Some(End::TooManyForfeits), Some(standard)) => {
-            let limit = chosen_percent(standard.forfeit_limit());
-            (
-                TOO_MANY_FORFEITS,
-                format!("That is over the limit of {limit}, so the step gets no verdict."),
-            )
-        }
-        _ if tally.forfeits > 0 => ("forfeits", "Each counts as a loss.".to_owned()),
-        _ => return None,
-    };
-    let message = format!(
-        "`{}` against `{}` had {} in {}. {upshot} The transcripts are in the run's folder `forfeits`. \
-         If the cause has passed, --retry-forfeits plays them again.",
+fn faults(plan: &Plan, step: &PairingSummary, tally: &Tally) -> Option<Warning> {
+    let total = tally.faults.total();
+    let kinds = [
+        (total.forfeits, "forfeits", " A forfeit counts as a loss."),
+        (total.restarts, "restarted", " A restart is a crash or a hang that did not recur."),
+        (total.overruns, "overruns", " An overrun is a move that took more time than was left."),
+    ];
+    let present = kinds.iter().filter(|kind| kind.0 > 0);
+    let mut code = present.clone().next()?.1;
+    let mut message = format!(
+        "In {} of `{}` against `{}`, {}.",
+        counted(2 * tally.played, "game"),
         step.a,
         step.b,
-        counted(tally.forfeits, "forfeit"),
-        counted(2 * tally.played, "game"),
+        FaultTotals::from_iter(tally.faults.by_party([&step.a, &step.b])).in_words(),
     );
+    message.extend(present.map(|kind| kind.2));
+    if let (Some(End::TooManyForfeits), Some(standard)) = (tally.end, plan.declaration.standard()) {
+        code = TOO_MANY_FORFEITS;
+        message += &format!(
+            " That is over the limit of {} that `max_forfeits` sets on each side's forfeits and \
+             restarts together, so there is no verdict.",
+            chosen_percent(standard.forfeit_limit()),
+        );
+    }
+    if total.failures() > 0 {
+        message += " The transcripts are in the run's folder `forfeits`. If the cause has passed, \
+                    --retry-forfeits plays those games again.";
+    }
     Some(Warning { code, message })
 }
 
@@ -167,7 +221,7 @@ fn one_player(plan: &Plan, index: usize, tally: &Tally) -> Option<Warning> {
     };
     let message =
         format!("`{}` and `{}` played identically in every pair. {advice}", a.name, b.name);
-    let has_variety = tally.games() >= tally.repeated_games().max(4) && tally.forfeits == 0;
+    let has_variety = tally.games() >= 4 && !tally.variety.is_lacking() && tally.forfeits() == 0;
     (tally.is_mirrored() && has_variety).then_some(Warning { code, message })
 }
 

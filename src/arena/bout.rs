@@ -27,7 +27,16 @@ pub fn begin<G: Game>(rules: &G::Rules, position: &str) -> Result<(G, History)> 
     Ok((game, History { start, is_usual_start, opener, moves }))
 }
 
-/// Plays the game out. A forfeit comes with the record that it gives.
+/// The restarts that a game has needed so far.
+#[derive(Default)]
+pub struct Restarts {
+    /// By seat.
+    pub counts: [u32; 2],
+    pub transcript: Transcript,
+}
+
+/// Plays the game out. A forfeit comes with the record that it gives, which has no restarts and no
+/// transcript yet.
 pub fn play<G: Game>(
     mut game: G,
     mut history: History,
@@ -67,22 +76,15 @@ pub fn play<G: Game>(
         }
         adjudicated = judge.after(fixture.adjudication, seat, played.score);
     };
-    let culprit = fixture.names[game.turn().index()];
-    let transcript = forfeit.as_ref().map(|Forfeit { termination, account, transcript }| {
-        format!(
-            "`{culprit}` forfeits by {termination}: {account}.\n\
-             Below, > marks what was sent to it, < its stdout, and ! its stderr.\n\n{transcript}"
-        )
-    });
     let record = GameRecord {
-        winner: outcome.winner.into(),
         termination: outcome.termination.into(),
         forfeit: forfeit.is_some(),
+        overruns: seats.each_ref().map(|it| it.clock.map(|it| it.overruns()).unwrap_or_default()),
         plies: Some(plies),
         nodes_used,
         depths,
         moves: history.moves[opening_length..].trim_start().to_owned(),
-        transcript: Transcript(transcript),
+        ..GameRecord::new(outcome.winner.into())
     };
     Ok((record, forfeit))
 }

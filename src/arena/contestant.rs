@@ -94,6 +94,11 @@ impl<G: Game> Seated<'_, G> {
         if let Mind::Engine(lease) = &self.mind { lease.name() } else { "" }
     }
 
+    /// The fault and the transcript of the engine that had to be restarted for this game, if one had.
+    pub fn take_restart(&mut self) -> Option<(Fault, String)> {
+        if let Mind::Engine(lease) = &mut self.mind { lease.replaced.take() } else { None }
+    }
+
     /// Replaces every limit, the clock included.
     pub fn limit(&mut self, limits: Limits) -> Result<()> {
         (self.strength.limits, self.clock) = (limits, None);

@@ -5,7 +5,8 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Arena, BotInfo, Fixture, GameRecord, Recoveries, Strength, Versions, Winner};
+use super::record::Transcript;
+use super::{Arena, BotInfo, Fixture, GameRecord, Strength, Versions, Winner};
 use crate::engine::{Fault, Process, Program};
 use crate::error::{Error, Result};
 use crate::game::{Seat, Settings, Values, tiebreak_seed};
@@ -25,7 +26,6 @@ pub struct Driver {
     players: Vec<(Strength, Values)>,
     /// A worker takes one for a game and puts it back, so there are never more than workers.
     idle: Mutex<Vec<Process>>,
-    recoveries: Recoveries,
 }
 
 #[derive(Serialize)]
@@ -61,18 +61,15 @@ struct Reply {
 
 /// A game that was not played, and what to do about it.
 struct Failure {
-    account: String,
+    problem: String,
+    last_output: String,
+    traffic: String,
     help: &'static str,
 }
 
 impl Driver {
     pub fn new(program: Program) -> Self {
-        Self {
-            program,
-            players: Vec::new(),
-            idle: Mutex::default(),
-            recoveries: Recoveries::default(),
-        }
+        Self { program, players: Vec::new(), idle: Mutex::default() }
     }
 
     fn request(&self, fixture: &Fixture) -> String {
@@ -104,7 +101,9 @@ impl Driver {
     ) -> Result<Option<Reply>, Failure> {
         let started = process.map_or_else(|| Process::start(&self.program), Ok);
         let mut process = started.map_err(|cause| Failure {
-            account: format!("it could not be started: {cause}."),
+            problem: format!("it could not be started: {cause}"),
+            last_output: String::new(),
+            traffic: String::new(),
             help: "check that `cmd` runs by hand; a script needs a #! line",
         })?;
         let (problem, help) = match process.ask(request, watch, read_reply) {
@@ -129,7 +128,8 @@ impl Driver {
             ),
             Err(fault) => (fault.to_string(), "send it that request by hand to see the fault"),
         };
-        Err(Failure { account: format!("{problem}. {}", process.last_output()), help })
+        let (last_output, traffic) = (process.last_output(), process.transcript());
+        Err(Failure { problem, last_output, traffic, help })
     }
 }
 
@@ -162,14 +162,11 @@ fn fault_in(json: &str, cause: &serde_json::Error) -> String {
 impl From<Reply> for GameRecord {
     fn from(reply: Reply) -> Self {
         Self {
-            winner: reply.winner,
             termination: reply.termination.unwrap_or_default(),
-            forfeit: false,
-            transcript: Default::default(),
             plies: reply.plies,
             nodes_used: [reply.first_nodes_used, reply.second_nodes_used],
-            depths: Default::default(),
             moves: reply.moves.unwrap_or_default(),
+            ..Self::new(reply.winner)
         }
     }
 }
@@ -204,7 +201,7 @@ impl Arena for Driver {
 
     fn play(&self, fixture: &Fixture, watch: &Watch) -> Result<GameRecord> {
         let (request, mut process) = (self.request(fixture), lock(&self.idle).pop());
-        let mut earlier: Option<Failure> = None;
+        let mut transcript = Transcript::default();
         for attempt in 1.. {
             if watch.is_called_off() {
                 lock(&self.idle).extend(process);
@@ -213,29 +210,28 @@ impl Arena for Driver {
             match self.attempt(process.take(), fixture, &request, watch) {
                 Ok(None) => break,
                 Ok(Some(reply)) => {
-                    if let Some(Failure { account, .. }) = earlier {
-                        self.recoveries.add(format!("the driver: {account}"));
-                    }
-                    return Ok(reply.into());
+                    let driver_restarts = attempt - 1;
+                    return Ok(GameRecord { driver_restarts, transcript, ..reply.into() });
                 }
-                Err(Failure { account, help }) if attempt == ATTEMPTS => {
+                Err(Failure { problem, last_output, help, .. }) if attempt == ATTEMPTS => {
                     return Err(Error::broken(format!(
-                        "the driver {} failed {ATTEMPTS} times: {account}\nThe request: {}",
+                        "the driver {} failed {ATTEMPTS} times: {problem}. {last_output}\n\
+                         The request: {}",
                         self.program.path.display(),
                         request.trim_end(),
                     ))
                     .help(help));
                 }
-                Err(failure) => earlier = Some(failure),
+                Err(Failure { problem, traffic, .. }) => transcript
+                    .add(&format!("The driver failed, and was restarted: {problem}."), &traffic),
             }
         }
         Err(Error::interrupted())
     }
 
-    fn dismiss(&self) -> Option<(u64, String)> {
+    fn dismiss(&self) {
         let idle = std::mem::take(&mut *lock(&self.idle));
         Process::dismiss(idle);
-        self.recoveries.take()
     }
 }
 

@@ -11,7 +11,6 @@ mod referee;
 mod sheet;
 
 use std::any::Any;
-use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +26,7 @@ pub(crate) use sheet::Sheet;
 use crate::engine::{Manner, Program, Timing};
 use crate::error::{Error, Result};
 use crate::game::{Family, Limits, Outcome, Seat, Settings};
-use crate::watch::{Watch, lock};
+use crate::watch::Watch;
 
 /// How strongly a player plays, whatever its bot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,21 +74,6 @@ pub(crate) struct Consultation<'a> {
     pub seed: u64,
     /// Limits to use in place of the player's own.
     pub limits: Option<Limits>,
-}
-
-/// The games that were played only after a program failed and was restarted.
-#[derive(Default)]
-struct Recoveries(Mutex<Option<(u64, String)>>);
-
-impl Recoveries {
-    fn add(&self, account: String) {
-        let mut known = lock(&self.0);
-        *known = Some((known.take().map_or(1, |(count, _)| count + 1), account));
-    }
-
-    fn take(&self) -> Option<(u64, String)> {
-        lock(&self.0).take()
-    }
 }
 
 /// What to work out about a position, beyond its state.
@@ -180,7 +164,6 @@ pub(crate) trait Arena: Any + Send + Sync {
     /// Plays a game to its end, or gives it up as interrupted once `watch` calls it off.
     fn play(&self, fixture: &Fixture, watch: &Watch) -> Result<GameRecord>;
 
-    /// Ends the programs that games have started. If some games were played only after a program
-    /// failed and was restarted, returns how many, and an account of the last failure.
-    fn dismiss(&self) -> Option<(u64, String)>;
+    /// Ends the programs that games have started.
+    fn dismiss(&self);
 }

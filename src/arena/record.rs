@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Overruns;
 use crate::game::Seat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,6 +44,14 @@ pub struct GameRecord {
     /// Whether the loser's fault ended it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub forfeit: bool,
+    /// How often each engine crashed or hung, and was restarted, before the game was played out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub restarts: [u32; 2],
+    /// The same, of a driver.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub driver_restarts: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub overruns: [Overruns; 2],
     pub plies: Option<u32>,
     pub nodes_used: [Option<u64>; 2],
     pub depths: [Depths; 2],
@@ -52,13 +61,55 @@ pub struct GameRecord {
     pub transcript: Transcript,
 }
 
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl GameRecord {
+    /// A game of which nothing is known but who won.
+    pub fn new(winner: Winner) -> Self {
+        Self {
+            winner,
+            termination: String::new(),
+            forfeit: false,
+            restarts: [0; 2],
+            driver_restarts: 0,
+            overruns: Default::default(),
+            plies: None,
+            nodes_used: [None; 2],
+            depths: Default::default(),
+            moves: String::new(),
+            transcript: Transcript::default(),
+        }
+    }
+
+    pub fn is_forfeited_by(&self, seat: usize) -> bool {
+        self.forfeit && self.winner.half_points(seat) == 0
+    }
+
+    /// Whether a program forfeited it, or had to be restarted for it. It then has a transcript.
+    pub fn has_failure(&self) -> bool {
+        self.forfeit || self.restarts != [0; 2] || self.driver_restarts > 0
+    }
+}
+
 /// How many searches finished each depth.
 pub type Depths = BTreeMap<u32, u32>;
 
-/// What passed between us and an engine that has just forfeited. It goes to a file of its own, and
+/// What passed between us and the programs that failed in a game. It goes to a file of its own, and
 /// has no part in whether two games are the same.
 #[derive(Clone, Debug, Default, Eq)]
 pub struct Transcript(pub Option<String>);
+
+impl Transcript {
+    /// Adds the `traffic` of one failure, under a `heading` that says what happened.
+    pub fn add(&mut self, heading: &str, traffic: &str) {
+        let text = self.0.get_or_insert_default();
+        let gap = if text.is_empty() { "" } else { "\n" };
+        let key = "Below, > marks what was sent to it, < its stdout, and ! its stderr.";
+        *text += &format!("{gap}{heading}\n{key}\n\n{traffic}");
+    }
+}
 
 impl PartialEq for Transcript {
     fn eq(&self, _: &Self) -> bool {
@@ -79,6 +130,11 @@ pub struct PairRecord {
 }
 
 impl PairRecord {
+    /// The pairing and the index, which no other pair of the run has.
+    pub fn key(&self) -> (usize, u64) {
+        (self.pairing, self.pair)
+    }
+
     /// A driver need not give the moves.
     pub fn has_moves(&self) -> bool {
         self.games.iter().all(|game| !game.moves.is_empty() || game.plies == Some(0))
@@ -93,6 +149,10 @@ impl PairRecord {
     /// What player `a` earned in each game.
     pub fn half_points(&self) -> [usize; 2] {
         [0, 1].map(|game| self.games[game].winner.half_points(game))
+    }
+
+    pub fn has_failure(&self) -> bool {
+        self.games.iter().any(GameRecord::has_failure)
     }
 
     pub fn has_forfeit(&self) -> bool {

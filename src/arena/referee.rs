@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::bout::Restarts;
 use super::contestant::{Contestant, Forfeit, Kind, Mishap, Played};
-use super::{Arena, BotInfo, Fixture, GameRecord, Query, Recoveries, Sheet, Snapshot};
+use super::{Arena, BotInfo, Fixture, GameRecord, Query, Sheet, Snapshot};
 use super::{Consultation, Reel, Strength, Versions, bout, sheet};
 use crate::engine::{History, Manner, Pool, Program, Setup, Timing};
 use crate::error::{Error, ErrorKind, Result};
@@ -20,18 +21,11 @@ pub struct Referee<G: Game> {
     bots: Vec<Bot<G>>,
     contestants: Vec<Contestant<G>>,
     pool: Pool,
-    recoveries: Recoveries,
 }
 
 impl<G: Game> Referee<G> {
     pub fn new(rules: G::Rules, bots: Vec<Bot<G>>) -> Self {
-        Self {
-            rules,
-            bots,
-            contestants: Vec::new(),
-            pool: Pool::default(),
-            recoveries: Recoveries::default(),
-        }
+        Self { rules, bots, contestants: Vec::new(), pool: Pool::default() }
     }
 
     /// The move that a bot makes here in the game of `seed`, unless the game is over.
@@ -44,7 +38,12 @@ impl<G: Game> Referee<G> {
         played.ok().map(|played| played.mv)
     }
 
-    fn play_once(&self, fixture: &Fixture, watch: &Watch) -> Result<(GameRecord, Option<Forfeit>)> {
+    fn play_once(
+        &self,
+        fixture: &Fixture,
+        restarts: &mut Restarts,
+        watch: &Watch,
+    ) -> Result<(GameRecord, Option<Forfeit>)> {
         let is_engine = |&player: &usize| matches!(self.contestants[player].kind, Kind::Engine(..));
         let (game, history) = if fixture.players.iter().any(is_engine) {
             bout::begin::<G>(&self.rules, fixture.opening)?
@@ -60,7 +59,16 @@ impl<G: Game> Referee<G> {
             );
             seated.map_err(|error| error.about(fixture.names[seat]))
         };
-        let seats = [sit(0)?, sit(1)?];
+        let mut seats = [sit(0)?, sit(1)?];
+        for (seat, seated) in seats.iter_mut().enumerate() {
+            if let Some((fault, traffic)) = seated.take_restart() {
+                let name = fixture.names[seat];
+                restarts.counts[seat] += 1;
+                let heading =
+                    format!("`{name}` failed before the game, and was restarted: {fault}.");
+                restarts.transcript.add(&heading, &traffic);
+            }
+        }
         bout::play(game, history, seats, fixture, watch)
     }
 }
@@ -156,22 +164,30 @@ impl<G: Game> Arena for Referee<G> {
     }
 
     fn play(&self, fixture: &Fixture, watch: &Watch) -> Result<GameRecord> {
-        let play = || {
-            self.play_once(fixture, watch).map_err(|error| match error.kind() {
+        let play = |restarts: &mut Restarts| {
+            self.play_once(fixture, restarts, watch).map_err(|error| match error.kind() {
                 ErrorKind::Input => error.with_kind(ErrorKind::Broken),
                 _ => error,
             })
         };
-        let (record, forfeit) = play()?;
-        let Some(fault) = forfeit.filter(|fault| fixture.second_chance && fault.may_pass()) else {
-            return Ok(record);
-        };
-        let (again, forfeit) = play()?;
-        if forfeit.is_none() {
-            let culprit = fixture.names[usize::from(record.winner == super::Winner::First)];
-            self.recoveries.add(format!("`{culprit}`: {}.", fault.account));
+        let at_fault = |record: &GameRecord| usize::from(record.is_forfeited_by(1));
+        let mut restarts = Restarts::default();
+        let (mut record, mut forfeit) = play(&mut restarts)?;
+        if let Some(first) = forfeit.take_if(|fault| fixture.second_chance && fault.may_pass()) {
+            let (seat, Forfeit { account, transcript, .. }) = (at_fault(&record), first);
+            let name = fixture.names[seat];
+            let heading = format!("`{name}` failed, so the game was played again: {account}.");
+            restarts.transcript.add(&heading, &transcript);
+            (record, forfeit) = play(&mut restarts)?;
+            // A fault that recurs is one forfeit, and not a restart as well.
+            restarts.counts[seat] += u32::from(!record.is_forfeited_by(seat));
         }
-        Ok(again)
+        let Restarts { counts, mut transcript } = restarts;
+        if let Some(Forfeit { termination, account, transcript: traffic }) = forfeit {
+            let name = fixture.names[at_fault(&record)];
+            transcript.add(&format!("`{name}` forfeits by {termination}: {account}."), &traffic);
+        }
+        Ok(GameRecord { restarts: counts, transcript, ..record })
     }
 
     fn write_sheet(&self, sheet: &Sheet, out: &mut String) -> Result<()> {
@@ -182,8 +198,7 @@ impl<G: Game> Arena for Referee<G> {
         Reel::new::<G>(&self.rules, opening, moves).ok()
     }
 
-    fn dismiss(&self) -> Option<(u64, String)> {
+    fn dismiss(&self) {
         self.pool.dismiss();
-        self.recoveries.take()
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Order;
 use super::search::{Goal, Search, Standing};
+use super::turning_point::TurningPoint;
 use crate::analysis::calibration::{Calibration, Ending, Note, Point};
 use crate::stats::elo::{from_score, to_score};
 use crate::text::number::{chosen_percent, counted, percent};
@@ -40,7 +41,13 @@ pub fn remark(found: &Calibration) -> String {
 }
 
 /// `span_error` is half of the 95% interval of the gap between the ends.
-pub fn ending(order: &Order, search: &Search, found: &Calibration, span_error: f64) -> String {
+pub fn ending(
+    order: &Order,
+    search: &Search,
+    found: &Calibration,
+    span_error: f64,
+    turning_point: Option<&Note>,
+) -> String {
     let [low, high] = ends(&found.curve);
     let (dial, span, error) = (&found.dial, high.elo - low.elo, found.predicted_error);
     let rungs = match &order.goal {
@@ -81,7 +88,7 @@ pub fn ending(order: &Order, search: &Search, found: &Calibration, span_error: f
             best_so_far(found, rungs),
         ),
         Ending::OpeningsSpent => format!(
-            "The last round mostly repeated earlier games move for move, so more would add \
+            "The last round mostly repeated earlier games, so more would add \
              nothing. {} Give the players more openings.",
             best_so_far(found, rungs),
         ),
@@ -122,7 +129,51 @@ pub fn ending(order: &Order, search: &Search, found: &Calibration, span_error: f
             high.rating(),
         ),
         Ending::Stepped => stepped(order, search, found, &can),
+        Ending::Peak | Ending::Trough => {
+            turning_point.map(|note| note.message.clone()).unwrap_or_default()
+        }
     }
+}
+
+/// Says where strength turns, and to end or start the ladder there.
+pub fn turning_point(turn: TurningPoint, found: &Calibration) -> Note {
+    let (TurningPoint::Peak(at) | TurningPoint::Trough(at)) = turn;
+    let (point, [low, high]) = (&found.curve[at], ends(&found.curve));
+    let [before, after] = [low, high].map(|end| (point.elo - end.elo).abs());
+    let (label, low, high) = (&point.label, &low.label, &high.label);
+    let (code, message) = match turn {
+        TurningPoint::Peak(_) => (
+            "peak",
+            format!(
+                "Strength peaks near {label}. It rises by about {before:.0} Elo from {low} to \
+                 there, and then falls by about {after:.0} up to {high}. End the ladder there: \
+                 make {label} the highest rung, and calibrate again."
+            ),
+        ),
+        TurningPoint::Trough(_) => (
+            "trough",
+            format!(
+                "Strength is lowest near {label}. It falls by about {before:.0} Elo from {low} to \
+                 there, and then rises by about {after:.0} up to {high}. Start the ladder there: \
+                 make {label} the lowest rung, and calibrate again."
+            ),
+        ),
+    };
+    Note { code: code.to_owned(), message }
+}
+
+/// Says who had `faults` in the search, and that stored games were taken on trust.
+pub fn doubts(faults: Option<String>, has_unchecked_games: bool) -> impl Iterator<Item = Note> {
+    let faults = faults.map(|faults| ("faults", format!("In the search, {faults}.")));
+    let unchecked = has_unchecked_games.then(|| {
+        let message = "The search was resumed, and its stored games are unchecked: they could not \
+                       be replayed to show that the player is still the same.";
+        ("stored-games-unchecked", message.to_owned())
+    });
+    faults
+        .into_iter()
+        .chain(unchecked)
+        .map(|(code, message)| Note { code: code.to_owned(), message })
 }
 
 fn best_so_far(found: &Calibration, asked: usize) -> String {

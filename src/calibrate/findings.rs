@@ -1,6 +1,7 @@
 //! Where a search stands, in the user's terms.
 
 use super::search::{Search, Standing};
+use super::turning_point::TurningPoint;
 use super::{Order, explain};
 use crate::analysis::calibration::{Calibration, Cost, Ending, Point, Round};
 use crate::plan::calibration::Source;
@@ -33,7 +34,13 @@ pub fn gather(
             games: search.record.games(at),
         }
     };
-    let outcome = ending.unwrap_or(Ending::AllowanceSpent);
+    // Where the goal cannot be met, a turn in the curve is the first thing to put right.
+    let turn = TurningPoint::find(search, curve);
+    let outcome = match (ending.unwrap_or(Ending::AllowanceSpent), turn) {
+        (ending, Some(TurningPoint::Peak(_))) if ending.is_unmet() => Ending::Peak,
+        (ending, Some(TurningPoint::Trough(_))) if ending.is_unmet() => Ending::Trough,
+        (ending, _) => ending,
+    };
     let last = search.x.len() - 1;
     let span_error = Z95 * curve.gap_error(last, 0);
     let is_span_known = span_error < (curve.gap(last, 0) / 3.0).max(search.steps.safe);
@@ -50,6 +57,7 @@ pub fn gather(
         notes: Vec::new(),
         capacity: match outcome {
             Ending::Flat => Some(1),
+            Ending::Peak | Ending::Trough => None,
             _ => (outcome.is_unmet() && is_span_known).then_some(standing.capacity),
         },
         predicted_error: rounded(placement.error(), 1),
@@ -61,8 +69,15 @@ pub fn gather(
         confirmation: None,
     };
     if ending.is_some() {
-        calibration.explanation = explain::ending(order, search, &calibration, span_error);
-        calibration.notes = explain::notes(search, standing, &calibration);
+        let turn = turn.map(|turn| explain::turning_point(turn, &calibration));
+        calibration.explanation =
+            explain::ending(order, search, &calibration, span_error, turn.as_ref());
+        calibration.notes = match turn {
+            Some(_) if outcome.is_unmet() => Vec::new(),
+            turn => {
+                turn.into_iter().chain(explain::notes(search, standing, &calibration)).collect()
+            }
+        };
     }
     calibration
 }

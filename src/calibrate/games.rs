@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::search::{self, Record, Schedule};
 use super::{Observer, Stage};
 use crate::analysis::calibration::Cost;
-use crate::analysis::{Seen, Tally};
+use crate::analysis::{
+    FaultTotals, Faults, PairingFaults, PlayedOpenings, Tally, Variety, usual_pairs_to_replay,
+};
 use crate::arena::{Catalog, GameRecord, PairRecord};
-use crate::commands::{self, RunOptions};
+use crate::commands::{self, Event, RunOptions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::calibration::{Dial, Source};
-use crate::plan::{Contest, Openings, PlayerSpec};
+use crate::plan::{Contest, PlayerSpec};
 use crate::seed::{Purpose, VISIBLE, derive};
 use crate::stats::standard::Standard;
 use crate::store::{Manifest, journal};
@@ -49,7 +52,7 @@ fn nodes(game: &GameRecord, seat: usize, player: &PlayerSpec) -> Option<u64> {
 
 pub enum Novelty {
     Fresh,
-    /// The round mostly repeated earlier games.
+    /// The round's pairs mostly do not count, or are among too few distinct games.
     Stale,
 }
 
@@ -59,9 +62,13 @@ pub struct Games<'a> {
     options: &'a RunOptions,
     folder: PathBuf,
     observe: Observer<'a>,
-    /// A pair that repeats one of an earlier round is no new evidence either.
-    seen: BTreeMap<[usize; 2], Seen>,
-    forfeits: u64,
+    /// What each two players have played, in all rounds so far.
+    seen: BTreeMap<[usize; 2], (PlayedOpenings, Variety)>,
+    faults: FaultTotals,
+    /// How many stored pairs have been replayed, to confirm that the players are the same.
+    replayed: AtomicU64,
+    /// Whether some stored games could not be confirmed in that way.
+    pub has_unchecked_games: bool,
     pub cost: Cost,
 }
 
@@ -80,7 +87,9 @@ impl<'a> Games<'a> {
             folder,
             observe,
             seen: BTreeMap::new(),
-            forfeits: 0,
+            faults: FaultTotals::default(),
+            replayed: AtomicU64::new(0),
+            has_unchecked_games: false,
             cost: Cost::default(),
         }
     }
@@ -116,20 +125,25 @@ impl<'a> Games<'a> {
             out: Some(path.clone()),
             fresh: false,
             without_outputs: true,
+            players_confirmed: *self.replayed.get_mut() >= usual_pairs_to_replay(),
             ..self.options.clone()
         };
         observe(Stage::Round { number, games: search::games(schedule) });
-        contest.run(&options, &|event| observe(Stage::InRound(event))).map_err(
-            |error| match error.kind() {
-                ErrorKind::Interrupted => error,
-                _ => error.context(format!("round {number}")),
-            },
-        )?;
+        let observe_round = |event: Event| {
+            self.replayed.fetch_add(matches!(event, Event::Confirmed).into(), Ordering::Relaxed);
+            observe(Stage::InRound(event));
+        };
+        contest.run(&options, &observe_round).map_err(|error| match error.kind() {
+            ErrorKind::Interrupted => error,
+            _ => error.context(format!("round {number}")),
+        })?;
 
         // Pairings interleave in the journal as their games ended, so only whole numbers are
         // summed.
         let manifest = Manifest::read(&path)?;
-        let mut repeats = 0;
+        let (declared, mut repeats) = (&manifest.plan.declaration, vec![0; matches.len()]);
+        self.has_unchecked_games |= manifest.plan.has_unchecked_games;
+        let mut faults = vec![PairingFaults::default(); matches.len()];
         for pair in journal::Reader::open(&path, &manifest)? {
             let pair = pair?;
             let players = matches[pair.pairing].0;
@@ -139,32 +153,53 @@ impl<'a> Games<'a> {
                     used.unwrap_or_else(|| guess(self.source, players[side]) as u64),
                 );
             }
-            self.forfeits += pair.games.iter().filter(|game| game.forfeit).count() as u64;
-            if !self.seen.entry(players).or_default().is_new(&pair) {
-                repeats += 2;
+            faults[pair.pairing].add(&pair);
+            let (openings, variety) = (self.seen.entry(players)).or_insert_with(|| {
+                (PlayedOpenings::new(declared, pair.pairing), Variety::default())
+            });
+            if !openings.admit(&pair.opening) {
+                repeats[pair.pairing] += 1;
             } else if !pair.has_forfeit() {
+                variety.add_pair(&pair);
                 record.add(players, pair.half_points().iter().sum());
                 if players[0] < self.source.settings.len() {
                     record.compare(pair.is_mirrored());
                 }
             }
         }
+        for (pairing, faults) in faults.iter().enumerate() {
+            self.faults.extend(faults.by_party(declared.names(pairing)));
+        }
         self.check_forfeits()?;
-        Ok(if 4 * repeats >= 3 * search::games(schedule) { Novelty::Stale } else { Novelty::Fresh })
+        let stale = matches.iter().zip(repeats).map(|((players, pairs), repeats)| {
+            let is_lacking =
+                self.seen.get(players).is_some_and(|(_, variety)| variety.is_lacking());
+            2 * if is_lacking { *pairs } else { repeats }
+        });
+        let is_stale = 4 * stale.sum::<u64>() >= 3 * search::games(schedule);
+        Ok(if is_stale { Novelty::Stale } else { Novelty::Fresh })
     }
 
+    /// Whose the forfeits, restarts and overruns of the search were, if there were any.
+    pub fn faults(&self) -> Option<String> {
+        (!self.faults.0.is_empty()).then(|| self.faults.in_words())
+    }
+
+    /// Every setting is the same program, so their failures are held to the limit together.
     fn check_forfeits(&self) -> Result<()> {
         // A forfeit is no evidence here, so a search of nothing else would never end.
-        let limit = Standard::Bar(self.source.bar).forfeit_limit().min(0.25);
-        if self.forfeits as f64 <= limit * self.cost.games.max(FORFEIT_BASE) as f64
-            && 2 * self.forfeits < self.cost.games
-        {
+        let limit = Standard::Bar(self.source.bar).forfeit_limit();
+        let total =
+            |count: fn(Faults) -> u64| self.faults.0.iter().map(|it| count(it.1)).sum::<u64>();
+        let (forfeits, games) = (total(|it| it.forfeits), self.cost.games.max(FORFEIT_BASE) as f64);
+        let limit = if forfeits as f64 > 0.25 * games { limit.min(0.25) } else { limit };
+        if total(Faults::failures) as f64 <= limit * games && 2 * forfeits < self.cost.games {
             return Ok(());
         }
         Err(Error::broken(format!(
-            "the search had {} in {}, which is over the limit of {}",
-            counted(self.forfeits, "forfeit"),
+            "in {} of the search, {}. That is over the limit of {}",
             counted(self.cost.games, "game"),
+            self.faults.in_words(),
             chosen_percent(limit),
         ))
         .help(format!(
@@ -174,8 +209,8 @@ impl<'a> Games<'a> {
         )))
     }
 
-    /// What the confirmation of these `rungs` cost, and how many of its games the search had
-    /// played.
+    /// What the confirmation of these `rungs` cost, and how many of its games had the same inputs as
+    /// games of the search.
     pub fn audit(&self, folder: &Path, rungs: &[usize]) -> Result<(Cost, u64)> {
         let manifest = Manifest::read(folder)?;
         let (mut tallies, mut cost, mut repeats) =
@@ -184,16 +219,17 @@ impl<'a> Games<'a> {
         for pair in journal::Reader::open(folder, &manifest)? {
             let pair = pair?;
             let tally = &mut tallies[pair.pairing];
+            let counted = tally.games();
             tally.add(&pair);
             if pair.pair < tally.played {
                 charge(&mut cost, &manifest, &pair);
-                let players = [rungs[pair.pairing + 1], rungs[pair.pairing]];
-                repeats += 2 * u64::from(!seen.entry(players).or_default().is_new(&pair));
+                let searched = seen.get_mut(&[rungs[pair.pairing + 1], rungs[pair.pairing]]);
+                let is_shared =
+                    searched.is_some_and(|(openings, _)| !openings.admit(&pair.opening));
+                repeats += if is_shared { tally.games() - counted } else { 0 };
             }
         }
-        let own: u64 = tallies.iter().map(|tally| tally.repeated_games()).sum();
-        let has_book = manifest.plan.declaration.openings != Openings::Seed;
-        Ok((cost, if has_book { repeats.saturating_sub(own) } else { 0 }))
+        Ok((cost, repeats))
     }
 }
 

@@ -9,6 +9,7 @@ mod findings;
 mod games;
 mod search;
 mod site;
+mod turning_point;
 
 use std::path::{Path, PathBuf};
 
@@ -87,6 +88,8 @@ impl Order {
         observe(Stage::Searching(&folder));
         let mut games = Games::new(&self.source, catalog, options, site.search_path(), observe);
         let (standing, mut calibration) = self.play_rounds(&mut search, &mut games, observe)?;
+
+        calibration.notes.extend(explain::doubts(games.faults(), games.has_unchecked_games));
 
         let mut contest = None;
         if !calibration.outcome.is_unmet() {

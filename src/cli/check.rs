@@ -6,7 +6,7 @@ use super::players::Setup;
 use super::report::CiFiles;
 use super::running::Running;
 use super::stats::{hypothesis, model};
-use super::{Output, Status, count};
+use super::{ForfeitLimit, Output, Status, count};
 use crate::arena::Catalog;
 use crate::error::Result;
 use crate::plan::Contest;
@@ -49,14 +49,27 @@ pub struct Arguments {
     #[arg(long, value_name = "N", value_parser = count)]
     max_games: Option<u64>,
     #[command(flatten)]
+    forfeits: ForfeitLimit,
+    #[command(flatten)]
     running: Running,
     #[command(flatten)]
     ci: CiFiles,
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { setup, baseline, elo0, elo1, model, alpha, beta, max_games, running, ci } =
-        arguments;
+    let Arguments {
+        setup,
+        baseline,
+        elo0,
+        elo1,
+        model,
+        alpha,
+        beta,
+        max_games,
+        forfeits,
+        running,
+        ci,
+    } = arguments;
     ci.around(|| {
         let mut contest = match &setup.file {
             Some(file) if baseline.is_empty() => Contest::load_check(file, catalog)?,
@@ -70,7 +83,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
             model: model.unwrap_or(read.model),
             alpha: alpha.unwrap_or(read.alpha),
             beta: beta.unwrap_or(read.beta),
-            ..read
+            max_forfeits: forfeits.max_forfeits.or(read.max_forfeits),
         };
         contest.plan.declaration.sprt = Some(sprt.checked()?);
         if let Some(games) = max_games {

@@ -27,7 +27,7 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 
-use self::playing::{Patience, Playing, stop_on_interrupt};
+use self::playing::{ForfeitLimit, Patience, Playing, stop_on_interrupt};
 use self::status::Status;
 use crate::arena::Catalog;
 use crate::error::{Error, Result};

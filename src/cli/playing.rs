@@ -10,6 +10,7 @@ use super::{Status, console};
 use crate::commands::RunOptions;
 use crate::error::Error;
 use crate::runner::MAX_THREADS;
+use crate::text::number::Shares;
 use crate::watch::Stop;
 
 #[derive(Args)]
@@ -33,6 +34,15 @@ pub struct Patience {
     pub start_timeout: Option<Duration>,
 }
 
+/// The flag of every command that gives a verdict.
+#[derive(Args)]
+pub struct ForfeitLimit {
+    /// The share of its games that a player may forfeit or be restarted in; any more, and there is
+    /// no verdict [default: 1%]
+    #[arg(long, value_name = "SHARE", value_parser = |text: &str| Shares(0.0, 1.0).parse(text))]
+    pub max_forfeits: Option<f64>,
+}
+
 impl Playing {
     /// From here on, Ctrl-C stops the games.
     pub fn options(&self) -> RunOptions {
@@ -47,8 +57,7 @@ impl Playing {
 pub fn stop_on_interrupt() -> Stop {
     let stop = Stop::default();
     let switch = stop.clone();
-    // Without a handler, the signal ends the process at once, which loses nothing either.
-    let _ = ctrlc::set_handler(move || {
+    let handler = move || {
         switch.request();
         // Jobs on a cluster get up to a minute to be cancelled.
         for _ in 0..120 {
@@ -59,8 +68,32 @@ pub fn stop_on_interrupt() -> Stop {
         }
         console::error(&Error::interrupted());
         std::process::exit(Status::Interrupted as i32);
-    });
+    };
+    // Without a handler, the signal ends the process at once, which loses nothing either.
+    unless_hangups_are_ignored(|| drop(ctrlc::set_handler(handler)));
     stop
+}
+
+/// Installs signal handlers, but leaves SIGHUP ignored if it was, as it is under `nohup`.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn unless_hangups_are_ignored(install: impl FnOnce()) {
+    // SAFETY: all zeros is a valid `sigaction`. With a null action, the call only fills `old` in.
+    let old = unsafe {
+        let mut old: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut old);
+        old
+    };
+    install();
+    if old.sa_sigaction == libc::SIG_IGN {
+        // SAFETY: ignoring a signal installs no code.
+        unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    }
+}
+
+#[cfg(not(unix))]
+fn unless_hangups_are_ignored(install: impl FnOnce()) {
+    install();
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

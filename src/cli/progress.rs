@@ -85,9 +85,11 @@ impl Progress {
             Event::DriverIsSlow if std::mem::replace(&mut state.told_of_slowness, true) => {}
             Event::DriverIsSlow => self.bars.suspend(|| console::say(wrap(SLOW_DRIVER))),
             Event::Queue(text) => self.show_queue(&mut state, text),
-            Event::Retrying => console::say("Playing the pairs that had a forfeit again."),
+            Event::Retrying => {
+                console::say("Playing the pairs that had a forfeit or a restart again.")
+            }
             Event::Confirmed => state.checking.iter().for_each(|bar| bar.inc(2)),
-            Event::Playing { plan, tallies, folder } => {
+            Event::Playing { plan, tallies, waiting, folder } => {
                 state.clear();
                 let stored: u64 = tallies.iter().map(|tally| 2 * tally.played).sum();
                 console::say(match stored {
@@ -98,6 +100,12 @@ impl Progress {
                         folder.display()
                     ),
                 });
+                if waiting > 0 {
+                    let games = counted(waiting, "later game");
+                    console::say(format!(
+                        "{games} had finished too, and will not be played again."
+                    ));
+                }
                 state.steps = self.steps(plan, tallies);
             }
             Event::Folded { pairing, tally } => {
@@ -114,13 +122,16 @@ impl Progress {
 
     /// Repeats use up the cap, which may be hours away.
     fn tell_of_repeats(&self, state: &mut State, pairing: usize, tally: &Tally) {
-        let are_many = tally.repeated_games() >= MANY_REPEATS.max(tally.games());
-        if are_many && tally.end.is_none() && !std::mem::replace(&mut state.told_of_repeats, true) {
+        let are_left_out = tally.repeated_games() >= MANY_REPEATS.max(tally.games());
+        let are_alike = tally.games() >= MANY_REPEATS && tally.variety.is_lacking();
+        if (are_left_out || are_alike)
+            && tally.end.is_none()
+            && !std::mem::replace(&mut state.told_of_repeats, true)
+        {
             let text = format!(
-                "{}: {} of {} so far repeated earlier ones, and do not count. The openings are too \
-                 few, or a driver ignores its seeds. Play goes on; Ctrl-C stops it.",
+                "{}: most of the {} so far repeated earlier ones. The openings are too few, or a \
+                 driver ignores its seeds. Play goes on; Ctrl-C stops it.",
                 state.steps[pairing].name,
-                grouped(tally.repeated_games()),
                 counted(2 * tally.played, "game"),
             );
             self.bars.suspend(|| console::say(wrap(&text)));

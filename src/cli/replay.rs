@@ -34,7 +34,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
         let shown = commands::show(&arguments.dir, catalog, number)?;
         return output.print(&shown, describe(&shown)).map(|()| Status::Pass);
     }
-    let (workers, progress) = (arguments.playing.options().workers()?, Progress::new(output));
+    let (workers, progress) = (arguments.playing.options().workers(), Progress::new(output));
     let replayed =
         commands::replay(&arguments.dir, catalog, &workers, &|event| progress.observe(event))?;
     progress.clear();

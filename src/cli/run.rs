@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::report::CiFiles;
 use super::running::Running;
-use super::{Output, Status, count};
+use super::{ForfeitLimit, Output, Status, count};
 use crate::arena::Catalog;
 use crate::commands::drift::Reference;
 use crate::error::Result;
@@ -28,18 +28,21 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", conflicts_with = "shard")]
     against: Option<PathBuf>,
     #[command(flatten)]
+    forfeits: ForfeitLimit,
+    #[command(flatten)]
     running: Running,
     #[command(flatten)]
     ci: CiFiles,
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { file, max_games, against, running, ci } = arguments;
+    let Arguments { file, max_games, against, forfeits, running, ci } = arguments;
     ci.around(|| {
         let mut contest = Ladder::load_with(&file, catalog)?.contest;
         if let Some(games) = max_games {
             contest.set_max_games("--max-games", games)?;
         }
+        forfeits.max_forfeits.into_iter().for_each(|share| contest.set_max_forfeits(share));
         // The seed is part of the usual folder's name, which the stored run's must not be.
         contest.plan.declaration.seed = running.seed.unwrap_or(contest.plan.declaration.seed);
         let read = |path: PathBuf| Reference::read(&path, &contest.plan, running.out.as_deref());

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::progress::Progress;
 use super::{Output, Status, stop_on_interrupt};
 use crate::arena::Catalog;
 use crate::commands;
@@ -22,9 +21,8 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let (progress, stop) = (Progress::new(output), stop_on_interrupt());
     let Arguments { job, task } = arguments;
-    match commands::work(&job, task, catalog, stop, &|event| progress.observe(event)) {
+    match commands::work(&job, task, catalog, stop_on_interrupt()) {
         Ok(games) => output.note(format!("Played {}.", counted(games, "game"))),
         // The usual advice on resuming is not for a task's log.
         Err(error) if error.kind() == ErrorKind::Interrupted => {

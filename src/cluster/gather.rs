@@ -12,7 +12,7 @@ use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 use crate::plan::Declaration;
 use crate::runner::{self, Keeper};
-use crate::store::journal::{Scanner, Spot};
+use crate::store::journal::{self, Scanner, Spot};
 use crate::store::read_transcripts;
 use crate::watch::Stop;
 
@@ -123,21 +123,20 @@ impl<'a> Gatherer<'a> {
         (self.origins[source], self.sources[source].folder())
     }
 
-    /// A settled pair of `pairing`, from index `first` on, that should replay and is in one of the
-    /// journals whose folders are `wanted`.
-    pub fn sample(
+    /// The settled pairs of `pairing`, from index `first` on, that should replay and are in one of
+    /// the journals whose folders are `wanted`.
+    pub fn replayable(
         &self,
         pairing: usize,
         first: u64,
         wanted: impl Fn(&Path) -> bool,
-    ) -> Result<Option<PairRecord>> {
+    ) -> impl Iterator<Item = Result<PairRecord>> {
         let rest = &self.held[self.held.partition_point(|place| place.key() < (pairing, first))..];
-        rest.iter()
-            .take_while(|place| place.key().0 == pairing)
-            .filter(|place| wanted(self.sources[place.source].folder()))
-            .map(|&place| self.read(place))
-            .find(|record| record.as_ref().map_or(true, |it| self.declared.should_replay(it)))
-            .transpose()
+        let pairs = (rest.iter())
+            .take_while(move |place| place.key().0 == pairing)
+            .filter(move |place| wanted(self.sources[place.source].folder()))
+            .map(|&place| self.read(place));
+        journal::only(pairs, |record| self.declared.should_replay(record))
     }
 
     /// Whether a settled pair is waiting for its turn.
@@ -157,11 +156,11 @@ impl<'a> Gatherer<'a> {
                 let line;
                 (line, lines) = lines.split_at(place.spot.length as usize);
                 let tally = &mut tallies[place.key().0];
-                if tally.end.is_none() {
+                // The journal may have had this pair already, waiting behind a missing one.
+                if tally.end.is_none() && place.spot.pair == tally.played {
                     let mut record = self.decode(place, line)?;
                     read_transcripts(self.sources[place.source].folder(), &mut record);
-                    tally.add(&record);
-                    keeper.keep_as(Some(line), &record, tally)?;
+                    keeper.keep(record, Some(line), tally)?;
                 }
             }
         }

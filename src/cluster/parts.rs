@@ -1,13 +1,13 @@
 //! The folders that a merge reads: finding them, and checking that they are of one run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Origin;
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
-use crate::plan::{Declaration, Way};
+use crate::plan::{Declaration, Inputs, Way};
 use crate::stats::standard::Standard;
 use crate::store::{self, Manifest, SHARDS, Shard};
 
@@ -38,6 +38,8 @@ pub struct Parts {
     pub(super) lead: (Manifest, PathBuf),
     earlier_bars: Vec<Standard>,
     driver_varies: bool,
+    has_unchecked_games: bool,
+    retried: BTreeMap<String, u64>,
     /// The caps of the parts, and of the run that they join. The largest holds, as it would extend
     /// a run.
     pub caps: BTreeSet<u64>,
@@ -73,6 +75,8 @@ impl Parts {
             lead: lead.clone(),
             earlier_bars: Vec::new(),
             driver_varies: false,
+            has_unchecked_games: false,
+            retried: BTreeMap::new(),
             caps: BTreeSet::new(),
         };
         parts.add(lead.0, lead.1);
@@ -85,9 +89,20 @@ impl Parts {
         Ok(parts)
     }
 
+    /// Takes over the cap and the reasons for doubt of a part, or of the run that the parts join.
+    pub fn inherit(&mut self, manifest: &Manifest) {
+        self.caps.insert(manifest.plan.max_games);
+        self.driver_varies |= manifest.plan.driver_varies;
+        self.has_unchecked_games |= manifest.plan.has_unchecked_games;
+        for (party, &count) in &manifest.retried {
+            let known = self.retried.entry(party.clone()).or_default();
+            *known = count.max(*known);
+        }
+    }
+
     /// The shard of the largest cap leads, since it knows the command that plays what is missing.
     fn add(&mut self, manifest: Manifest, folder: PathBuf) {
-        self.driver_varies |= manifest.plan.driver_varies;
+        self.inherit(&manifest);
         let rank = |Manifest { plan, shard, .. }: &Manifest| {
             let declared = &plan.declaration;
             let chancy = (0..declared.pairings.len()).filter(|&at| !declared.is_replayable(at));
@@ -99,7 +114,6 @@ impl Parts {
                 self.earlier_bars.push(*bar);
             }
         }
-        self.caps.insert(manifest.plan.max_games);
         let (journal_id, shard) = (manifest.journal_id(), manifest.shard.clone());
         self.all.push(Part { folder: folder.clone(), journal_id, shard });
         if rank(&manifest) > rank(&self.lead.0) {
@@ -144,6 +158,8 @@ impl Parts {
         let mut manifest = Manifest { shard: None, earlier_bars, ladder_folder, ..lead.clone() };
         manifest.plan.max_games = self.cap();
         manifest.plan.driver_varies = self.driver_varies;
+        manifest.plan.has_unchecked_games = self.has_unchecked_games;
+        (manifest.format, manifest.retried) = (store::FORMAT, self.retried.clone());
         manifest
     }
 
@@ -165,7 +181,9 @@ impl Parts {
     pub fn changed_programs(&self) -> Option<Warning> {
         let mut changed = BTreeSet::new();
         for home in self.homes() {
-            let Ok(unlike) = self.lead.0.plan.unlike_files(&home) else { continue };
+            let Ok(unlike) = self.lead.0.plan.unlike_files(&home, &Inputs::default()) else {
+                continue;
+            };
             if unlike.is_empty() {
                 return None;
             }

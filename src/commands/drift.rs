@@ -43,9 +43,9 @@ impl Reference {
     }
 }
 
-/// The warning that the run in `folder` had its bar set after its games had been seen.
-pub fn late_bar_of(folder: &Path) -> Option<Warning> {
-    super::late_bar(&Manifest::read(folder).ok()?)
+/// The warnings about what was done in `folder` before its run got its present results.
+pub fn history_warnings_of(folder: &Path) -> Vec<Warning> {
+    Manifest::read(folder).map_or(Vec::new(), |manifest| super::history_warnings(&manifest))
 }
 
 fn trace(path: &Path) -> Result<Trace> {

@@ -1,11 +1,12 @@
 //! Opens or resumes the folder of a run or of a shard, and has the pairs that it lacks played.
 
+use std::cell::RefCell;
 use std::path::Path;
 
 use super::local::Local;
-use super::past::Past;
-use super::{Event, Observer, RunOptions, dismiss, warn_before_games};
-use crate::analysis::{Tally, Warning};
+use super::past::{Confirmed, Past, submitter_quota};
+use super::{Event, Observer, RunOptions, warn_before_games};
+use crate::analysis::{Tally, Warning, pairs_to_replay};
 use crate::arena::PairRecord;
 use crate::cluster::Sharding;
 use crate::cluster::slurm::{Desk, News, Submitter};
@@ -35,13 +36,13 @@ pub struct Filling<'a> {
 impl Filling<'_> {
     pub fn finish(self) -> Result<Filled> {
         let filled = self.play_what_is_missing();
-        dismiss(&*self.contest.arena, self.observe);
-        filled
+        self.contest.arena.dismiss();
+        filled.and_then(|filled| self.contest.inputs.check().map(|()| filled))
     }
 
     fn play_what_is_missing(self) -> Result<Filled> {
         let Self { contest, options, observe, .. } = self;
-        let (plan, workers) = (&contest.plan, &options.workers()?);
+        let (plan, workers) = (&contest.plan, &options.workers());
         let mut stage = Stage::new(&plan.declaration, &*contest.arena, contest.book.as_deref());
         stage.greet_all(workers)?;
         let (folder, stored, mut manifest) = self.open()?;
@@ -53,21 +54,29 @@ impl Filling<'_> {
         let desk = earlier_desk(folder.path(), options)?;
         let local = Local { stage: &stage, workers, folder: &folder, observe };
 
-        let read = || -> Result<_> {
-            let mut reader = journal::Reader::open(folder.path(), &manifest)?;
-            Ok((Past::read(&manifest, &mut reader)?, reader))
+        let read = |manifest: &Manifest| -> Result<_> {
+            let mut reader = journal::Reader::open(folder.path(), manifest)?;
+            Ok((Past::read(manifest, &mut reader)?, reader))
         };
-        let (mut past, mut reader) = read()?;
+        let (mut past, mut reader) = read(&manifest)?;
+        let mut half_pairs = folder.read_half_pairs()?;
         if let Some(stored) = &stored {
-            if options.slurm.is_some() {
-                past.check_is_light(&folder, stored)?;
-            }
-            past.confirm(local, stored)?;
+            let (confirmed, declared) = (past.confirm(local, stored, options)?, &plan.declaration);
+            // Where nothing shows that the players are the same, a half pair is confirmed by
+            // playing it again, unless it would not come out the same anyway.
+            half_pairs.retain(|&(at, _), _| {
+                confirmed.get(at).is_some_and(|&how| {
+                    let has_new_bot = declared.has_bot(at) && !stored.is_of_this_build();
+                    how == Confirmed::Players || !(declared.is_replayable(at) || has_new_bot)
+                })
+            });
+            manifest.plan.has_unchecked_games = confirmed.contains(&Confirmed::Unchecked)
+                || half_pairs.keys().any(|&(at, _)| !declared.is_replayable(at));
         }
         let mut new_games = 0;
-        if options.retry_forfeits && past.has_forfeits {
-            new_games = local.retry_forfeits(&manifest)?;
-            (past, reader) = read()?;
+        if options.retry_forfeits && (past.has_failures || past.waiting > 0) {
+            new_games = local.retry_forfeits(&mut manifest, &contest.inputs)?;
+            (past, reader) = read(&manifest)?;
         }
 
         let mut tallies = past.tallies;
@@ -80,21 +89,46 @@ impl Filling<'_> {
         }
         if unfinished {
             let folded = |pairing, tally: &Tally| observe(Event::Folded { pairing, tally });
-            let mut keeper = Keeper::new(&folder, reader.into_writer(&folder, &manifest)?, &folded);
-            observe(Event::Playing { plan, tallies: &tallies, folder: folder.path() });
+            let journal = reader.into_writer(&folder, &manifest, contest.inputs.clone())?;
+            let mut keeper = Keeper::new(&folder, journal, &folded);
+            let waiting = 2 * past.waiting + half_pairs.len() as u64;
+            observe(Event::Playing { plan, tallies: &tallies, waiting, folder: folder.path() });
+            let before = manifest.clone();
             if let Some(slurm) = &options.slurm {
                 let desk = &desk.map_or_else(|| Desk::claim(folder.path()), Ok)?;
                 let (stage, home, watch) = (&stage, &*contest.folder, workers.watch());
                 let tell = &|news: News| observe(news.into());
-                let confirm = &|pairs: Vec<PairRecord>| local.confirm(pairs.into_iter().map(Ok));
-                Submitter { slurm, desk, manifest: &manifest, home, stage, watch, tell, confirm }
-                    .play(&mut tallies, &mut keeper)
-                    .and(keeper.sync())?;
-            } else if local
-                .play(&mut tallies, &mut keeper)?
-                .is_some_and(|pair| local.driver_varies(&pair))
-            {
-                manifest.plan.driver_varies = true;
+                let (quota, replayed) =
+                    (submitter_quota(tallies.len()), RefCell::new(vec![0; tallies.len()]));
+                let confirm = &|pairs: Vec<PairRecord>| {
+                    pairs.iter().for_each(|pair| replayed.borrow_mut()[pair.pairing] += 1);
+                    local.confirm(pairs.into_iter().map(Ok), true)
+                };
+                Submitter {
+                    slurm,
+                    desk,
+                    manifest: &before,
+                    home,
+                    stage,
+                    watch,
+                    tell,
+                    confirm,
+                    quota,
+                }
+                .play(&mut tallies, &mut keeper)
+                .and(keeper.sync())?;
+                let needed = pairs_to_replay(&plan.declaration, tallies.iter().map(|it| it.pairs));
+                manifest.plan.has_unchecked_games |= (0..tallies.len()).any(|at| {
+                    let was_cut_short = replayed.borrow()[at] == quota && quota < needed[at];
+                    was_cut_short && plan.declaration.has_program(at)
+                });
+            } else {
+                keeper.half_pairs = half_pairs;
+                local.play(&mut tallies, &mut keeper)?;
+                manifest.plan.driver_varies |=
+                    keeper.deciding_pair.as_ref().is_some_and(|pair| local.driver_varies(pair));
+            }
+            if manifest != before {
                 folder.write_manifest(&manifest)?;
                 warn_before_games(&manifest, observe);
             }
@@ -131,7 +165,10 @@ impl Filling<'_> {
             None => store::earlier_bars(out, &contest.plan.declaration),
         };
         let mut manifest = Manifest::new(contest, &path, earlier_bars);
-        manifest.plan.driver_varies = stored.as_ref().is_some_and(|it| it.plan.driver_varies);
+        if let Some(stored) = &stored {
+            manifest.plan.driver_varies = stored.plan.driver_varies;
+            manifest.retried.clone_from(&stored.retried);
+        }
         manifest.shard = sharding.map(|it| it.describe(contest, stored.as_ref(), options.fresh));
         if is_inside_a_run
             && (options.fresh || !Manifest::read(out).is_ok_and(|run| run.id == manifest.id))
@@ -152,12 +189,18 @@ impl Filling<'_> {
             return Ok(());
         }
         let differences = self.contest.plan.declaration.differences(&stored.plan.declaration);
+        let mut help =
+            "choose another folder with --out, or run with --fresh to set that run aside"
+                .to_owned();
+        if differences.iter().all(|line| line.ends_with("margin_per_game was unset, now true")) {
+            help += "; or resume it with `timemargin = 100`, the margin on each move that it had";
+        }
         Err(Error::input(format!(
             "{} holds a run that was declared otherwise:\n{}",
             folder.display(),
             differences.join("\n"),
         ))
-        .help("choose another folder with --out, or run with --fresh to set that run aside"))
+        .help(help))
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Event, Observer};
-use crate::analysis::{Tally, Warning};
+use crate::analysis::{PairingFaults, Tally, Warning};
 use crate::arena::PairRecord;
 use crate::error::{Error, ErrorKind, Result};
+use crate::plan::Inputs;
 use crate::runner::{self, Keeper, Stage, Workers};
 use crate::store::{Folder, Manifest, journal};
 use crate::watch::lock;
@@ -23,31 +24,21 @@ pub struct Local<'a> {
 }
 
 impl Local<'_> {
-    /// Plays until every tally has ended. Returns the last pair of the first to end.
-    pub fn play(self, tallies: &mut [Tally], keeper: &mut Keeper) -> Result<Option<PairRecord>> {
-        let (mut sample, has_played) = (None, AtomicBool::new(false));
-        let keep = |pair: &PairRecord, tally: &Tally| {
-            has_played.store(true, Ordering::Relaxed);
-            if tally.end.is_some() {
-                sample.get_or_insert_with(|| pair.clone());
-            }
-            keeper.keep(pair, tally)
-        };
-        let nudge = || {
-            if self.stage.declared.driver.is_some() && !has_played.load(Ordering::Relaxed) {
+    /// Plays until every tally has ended.
+    pub fn play(self, tallies: &mut [Tally], keeper: &mut Keeper) -> Result<()> {
+        let is_slow = || {
+            if self.stage.declared.driver.is_some() {
                 (self.observe)(Event::DriverIsSlow);
             }
         };
-        let played = (self.workers.watch())
-            .if_slow(nudge, || runner::play(self.stage, self.workers, tallies, keep));
-        played.and(keeper.sync()).map_err(|error| match (error.kind(), error.advice()) {
+        let played = runner::play(self.stage, self.workers, tallies, keeper, is_slow);
+        played.map_err(|error| match (error.kind(), error.advice()) {
             (ErrorKind::Broken, Some(help)) if self.stage.declared.driver.is_some() => {
                 let help = format!("{help}. The games so far are kept");
                 error.help(help)
             }
             _ => error,
-        })?;
-        Ok(sample)
+        })
     }
 
     /// Asks a driver for a stored pair again, since nothing else shows that it ignores its seeds.
@@ -67,21 +58,31 @@ impl Local<'_> {
         again.is_ok_and(|again| runner::difference(declared, stored, &again).is_some())
     }
 
-    /// Plays `records` again, and refuses them if one comes out otherwise.
-    pub fn confirm(self, records: impl Iterator<Item = Result<PairRecord>> + Send) -> Result<()> {
+    /// Plays `records` again, and refuses them if one comes out otherwise. Unless programs
+    /// `may_fail`, as they did in the stored games, a second failure of one is refused too.
+    pub fn confirm(
+        self,
+        records: impl Iterator<Item = Result<PairRecord>> + Send,
+        may_fail: bool,
+    ) -> Result<()> {
         let Self { stage, workers, folder, observe } = self;
-        let declared = stage.declared;
-        let mismatch = runner::play_again(stage, workers, records, |stored, replayed| {
+        let (declared, failures) = (stage.declared, AtomicU64::new(0));
+        let mismatch = runner::play_again(stage, workers, records, |stored, mut replayed| {
             observe(Event::Confirmed);
-            let Some(mismatch) = runner::difference(declared, &stored, &replayed) else {
-                return Ok(None);
-            };
-            if !declared.has_program(stored.pairing) {
-                return Ok(Some(mismatch));
+            if let Some(warning) = failed_in_replay(&replayed) {
+                if failures.fetch_add(1, Ordering::Relaxed) > 0 && !may_fail {
+                    let first_failure = first_failure(&replayed).unwrap_or_default();
+                    return Ok(Some(format!(
+                        "no program failed in them, but now one keeps failing: {first_failure}"
+                    )));
+                }
+                observe(Event::Warning(&warning));
+                // A forfeit that does not recur says nothing of how the program plays.
+                if replayed.has_forfeit() {
+                    replayed = stage.play_again(&stored, &workers.watch())?;
+                }
             }
-            // A program may have had a passing fault, which says nothing of its play.
-            let again = stage.play_again(&stored, &workers.watch())?;
-            Ok(runner::difference(declared, &stored, &again).map(|_| mismatch))
+            Ok(runner::difference(declared, &stored, &replayed))
         })?;
         let Some(mismatch) = mismatch else { return Ok(()) };
         let mut help = FRESH.to_owned();
@@ -95,22 +96,43 @@ impl Local<'_> {
         Err(Error::input(mismatch).context(changed).help(help))
     }
 
-    /// Plays each stored pair that has a forfeit again, and puts the new pair in its place.
-    pub fn retry_forfeits(self, manifest: &Manifest) -> Result<u64> {
+    /// Plays each stored pair that has a forfeit or a restart again, and puts the new pair in its
+    /// place. The manifest goes on counting the failures that were replaced.
+    pub fn retry_forfeits(self, manifest: &mut Manifest, inputs: &Inputs) -> Result<u64> {
         let Self { stage, workers, folder, observe } = self;
-        let forfeited =
-            journal::Reader::open(folder.path(), manifest)?.only(PairRecord::has_forfeit);
+        let failed =
+            journal::only(journal::all_pairs(folder.path(), manifest)?, PairRecord::has_failure);
         observe(Event::Retrying);
-        let retried = Mutex::new(BTreeMap::new());
-        runner::play_again(stage, workers, forfeited, |_, record| {
-            folder.keep_transcripts(&record)?;
-            lock(&retried).insert((record.pairing, record.pair), record);
+        let retried = Mutex::new((BTreeMap::new(), &mut manifest.retried));
+        runner::play_again(stage, workers, failed, |old, new| {
+            folder.keep_transcripts(new.key(), &new.games)?;
+            let mut faults = PairingFaults::default();
+            faults.add(&old);
+            let (pairs, counts) = &mut *lock(&retried);
+            let parties = faults.by_party(stage.declared.names(old.pairing));
+            for (party, faults) in parties.filter(|(_, faults)| faults.failures() > 0) {
+                *counts.entry(party).or_default() += faults.failures();
+            }
+            pairs.insert(new.key(), new);
             Ok(None::<()>)
         })?;
-        let mut retried = std::mem::take(&mut *lock(&retried));
+        inputs.check()?;
+        let mut retried = std::mem::take(&mut lock(&retried).0);
         let games = 2 * retried.len() as u64;
         folder.remove_outputs()?;
-        let renew = |old: PairRecord| retried.remove(&(old.pairing, old.pair)).unwrap_or(old);
+        folder.write_manifest(manifest)?;
+        let renew = |old: PairRecord| retried.remove(&old.key()).unwrap_or(old);
         journal::rewrite(folder, manifest, renew).map(|()| games)
     }
+}
+
+/// The sentence that heads the transcript of a pair's first forfeit or restart.
+pub fn first_failure(pair: &PairRecord) -> Option<&str> {
+    pair.games.iter().find_map(|game| game.transcript.0.as_deref()?.lines().next())
+}
+
+/// Says that a program failed in a pair that was only played to confirm a stored one.
+pub fn failed_in_replay(pair: &PairRecord) -> Option<Warning> {
+    let message = format!("While a stored pair was replayed: {}", first_failure(pair)?);
+    Some(Warning { code: "restarted", message })
 }

@@ -29,7 +29,7 @@ pub fn merge(
         observe(Event::SetAside(&aside));
     }
     let stored = folder.stored_run()?;
-    parts.caps.extend(stored.iter().map(|stored| stored.plan.max_games));
+    stored.iter().for_each(|stored| parts.inherit(stored));
     let mut gatherer = Gatherer::new(parts.declaration());
     let manifest = match &stored {
         Some(stored) => {
@@ -69,7 +69,9 @@ pub fn merge(
         folder.remove_outputs()?;
     }
     folder.write_manifest(&manifest)?;
-    let mut keeper = Keeper::new(&folder, reader.into_writer(&folder, &manifest)?, &|_, _| {});
+    // No game is played here, so there are no input files to watch.
+    let journal = reader.into_writer(&folder, &manifest, Default::default())?;
+    let mut keeper = Keeper::new(&folder, journal, &|_, _| {});
     gatherer.fold(&mut tallies, &mut keeper, stop).and(keeper.sync())?;
     parts.check_whole(&tallies, &gatherer, out)?;
     drop(gatherer);

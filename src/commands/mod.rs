@@ -19,12 +19,11 @@ pub use run::{Run, RunOptions};
 pub(crate) use work::work;
 
 use crate::analysis::{Summary, Tally, Warning};
-use crate::arena::{Arena, Catalog, PairRecord};
+use crate::arena::{Catalog, PairRecord};
 use crate::error::Result;
 use crate::plan::Plan;
-use crate::report::{self, late_bar};
+use crate::report::{self, history_warnings};
 use crate::store::{Folder, Manifest, journal};
-use crate::text::number::counted;
 
 /// What happens along the way, for whoever shows progress.
 pub(crate) enum Event<'a> {
@@ -42,12 +41,14 @@ pub(crate) enum Event<'a> {
     },
     /// One of them came out the same.
     Confirmed,
-    /// The stored pairs that have a forfeit are about to be played again.
+    /// The stored pairs that have a forfeit or a restart are about to be played again.
     Retrying,
     /// New games are about to be played.
     Playing {
         plan: &'a Plan,
         tallies: &'a [Tally],
+        /// The stored games that are in no tally yet, since an earlier one is missing.
+        waiting: u64,
         folder: &'a Path,
     },
     /// A driver has been playing for some seconds, and no pair has ended.
@@ -71,17 +72,6 @@ pub(crate) fn rebuild(path: &Path, catalog: &Catalog, observe: Observer) -> Resu
     // A driver's game, or another program's, has no rules here, and so no record format.
     let rules = manifest.plan.rules(catalog).ok();
     report::write_all(&folder, &manifest, &fold(path, &manifest)?, rules.as_deref())
-}
-
-/// Ends the programs that the games started, and says if any had to be restarted.
-fn dismiss(arena: &dyn Arena, observe: Observer) {
-    if let Some((games, account)) = arena.dismiss() {
-        let message = format!(
-            "A program failed in {}, each then played after a restart. The last was {account}",
-            counted(games, "game"),
-        );
-        observe(Event::Warning(&Warning { code: "restarted", message }));
-    }
 }
 
 /// The tallies of a stored run.
@@ -108,7 +98,7 @@ fn fold_journal(
 
 fn warn_before_games(manifest: &Manifest, observe: Observer) {
     for warning in
-        crate::analysis::before_any_game(&manifest.plan).iter().chain(&late_bar(manifest))
+        crate::analysis::before_any_game(&manifest.plan).iter().chain(&history_warnings(manifest))
     {
         observe(Event::Warning(warning));
     }

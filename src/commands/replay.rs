@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{Event, Observer, dismiss, fold_journal};
+use super::{Event, Observer, fold_journal};
 use crate::arena::{Catalog, PairRecord, Query, Winner};
 use crate::error::{Error, Result};
 use crate::game::with_moves;
@@ -63,13 +63,15 @@ pub fn replay(
     let arena = arena.map_err(|error| error.context(path.display()))?;
     observe(Event::Checking { pairs, new_build: false });
     let stage = Stage::new(declared, &*arena, None);
-    let records = journal::Reader::open(path, &manifest)?
-        .only(|record| numbering.of(record, 0).is_some() && declared.should_replay(record));
+    let records = journal::only(journal::Reader::open(path, &manifest)?, |record| {
+        numbering.of(record, 0).is_some() && declared.should_replay(record)
+    });
     let mismatch = runner::play_again(&stage, workers, records, |stored, replayed| {
         observe(Event::Confirmed);
+        super::local::failed_in_replay(&replayed).iter().for_each(|it| observe(Event::Warning(it)));
         Ok(runner::difference(declared, &stored, &replayed))
     });
-    dismiss(&*arena, observe);
+    arena.dismiss();
     let (games, mismatch) = (2 * pairs, mismatch?);
     Ok(Replayed {
         games,

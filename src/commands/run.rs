@@ -1,6 +1,7 @@
 //! Runs a ladder or a match: opens or resumes its folder, plays what is missing, and writes the
 //! outputs.
 
+use std::borrow::Cow;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -11,10 +12,11 @@ use crate::analysis::Summary;
 use crate::cluster::Sharding;
 use crate::cluster::slurm::Slurm;
 use crate::error::Result;
-use crate::plan::{Contest, Ladder};
+use crate::plan::{Contest, Ladder, Plan};
 use crate::report;
 use crate::runner::Workers;
 use crate::store::{self, Folder, Manifest};
+use crate::text::composed;
 use crate::watch::{Stop, Timeouts};
 
 /// How to run a ladder.
@@ -30,7 +32,7 @@ pub struct RunOptions {
     pub move_timeout: Option<Duration>,
     /// How long an engine may take to get ready. The default is ten seconds.
     pub start_timeout: Option<Duration>,
-    /// Whether to play the stored pairs that have a forfeit again.
+    /// Whether to play the stored pairs that have a forfeit or a restart again.
     pub retry_forfeits: bool,
     /// Whether to set a stored run aside and play again.
     pub fresh: bool,
@@ -38,6 +40,8 @@ pub struct RunOptions {
     pub stop: Stop,
     /// Whether to leave the folder with its manifest and its journal alone.
     pub(crate) without_outputs: bool,
+    /// Whether these players have just been shown to be unchanged, in an earlier round of a search.
+    pub(crate) players_confirmed: bool,
     /// The cluster that plays the new games, if this machine does not.
     pub(crate) slurm: Option<Slurm>,
 }
@@ -50,7 +54,7 @@ pub struct Run {
     pub summary: Summary,
     /// Where the games and the outputs are.
     pub folder: PathBuf,
-    /// How many games this call added to the folder.
+    /// How many games this call added to the results.
     pub new_games: u64,
     /// False if a neighbouring run had judged the same games by another bar first.
     pub bar_declared_beforehand: bool,
@@ -95,12 +99,13 @@ impl Ladder {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn run(&self, options: &RunOptions) -> Result<Run> {
+        self.contest.inputs.forget_stale_loaded_files();
         self.contest.run(options, &|_| {})
     }
 }
 
 impl RunOptions {
-    pub(crate) fn workers(&self) -> Result<Workers> {
+    pub(crate) fn workers(&self) -> Workers {
         let usual = Timeouts::default();
         let start = self.start_timeout.unwrap_or(usual.start);
         let timeouts = Timeouts { start, answer: self.move_timeout.unwrap_or(usual.answer) };
@@ -110,11 +115,12 @@ impl RunOptions {
 
 impl Contest {
     pub(crate) fn run(&self, options: &RunOptions, observe: Observer) -> Result<Run> {
+        let contest = &self.as_stored(options, None);
         let Filled { folder, manifest, tallies, new_games } =
-            Filling { contest: self, out: &self.out(options), sharding: None, options, observe }
+            Filling { contest, out: &contest.out(options), sharding: None, options, observe }
                 .finish()?;
         let summary = if options.without_outputs {
-            Summary::new(&self.plan, &tallies)
+            Summary::new(&manifest.plan, &tallies)
         } else {
             report::write_all(&folder, &manifest, &tallies, Some(&*self.arena))?
         };
@@ -127,15 +133,46 @@ impl Contest {
         options: &RunOptions,
         observe: Observer,
     ) -> Result<PlayedShard> {
-        let out = self.out(options);
+        let contest = &self.as_stored(options, Some(sharding));
+        let out = contest.out(options);
         let Filled { tallies, new_games, .. } =
-            Filling { contest: self, out: &out, sharding: Some(sharding), options, observe }
-                .finish()?;
+            Filling { contest, out: &out, sharding: Some(sharding), options, observe }.finish()?;
         Ok(PlayedShard {
             out,
             games: tallies.iter().map(|tally| 2 * tally.played).sum(),
             new_games,
         })
+    }
+
+    /// This contest, with its players' names spelt as in a stored run of it. Format 1 kept a name
+    /// whose accents were stored apart from their letters, and its seeds derive from that spelling.
+    fn as_stored(&self, options: &RunOptions, sharding: Option<&Sharding>) -> Cow<'_, Self> {
+        let (declared, out) = (&self.plan.declaration, self.out(options));
+        if options.fresh || declared.players.iter().all(|player| player.name.is_ascii()) {
+            return Cow::Borrowed(self);
+        }
+        let siblings = options.out.is_none().then(|| store::folders_in(&out.with_file_name("")));
+        let read = |out: PathBuf| match sharding {
+            Some(sharding) => Manifest::read_shard(&sharding.folder(&out)).ok(),
+            None => Manifest::read(&out).ok(),
+        };
+        let is_same = |stored: &Manifest| {
+            let mut theirs = stored.plan.declaration.clone();
+            theirs.players.iter_mut().for_each(|it| it.name = composed(&it.name).into_owned());
+            theirs.id() == declared.id()
+        };
+        let folders = [out].into_iter().chain(siblings.into_iter().flatten());
+        let Some(stored) = folders.filter_map(read).find(is_same) else {
+            return Cow::Borrowed(self);
+        };
+        let mut contest = self.clone();
+        let Plan { declaration, anchors, .. } = &mut contest.plan;
+        for (ours, theirs) in declaration.players.iter_mut().zip(stored.plan.declaration.players) {
+            let anchor = anchors.remove(&ours.name);
+            anchors.extend(anchor.map(|elo| (theirs.name.clone(), elo)));
+            ours.name = theirs.name;
+        }
+        Cow::Owned(contest)
     }
 
     fn out(&self, options: &RunOptions) -> PathBuf {

@@ -3,7 +3,6 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use super::{Observer, dismiss};
 use crate::arena::Catalog;
 use crate::cluster::{self, slurm};
 use crate::error::{Error, Result};
@@ -12,13 +11,7 @@ use crate::store::{self, journal};
 use crate::watch::{Stop, Timeouts};
 
 /// Plays task `place` of the job in the folder `job`, and returns how many games that was.
-pub fn work(
-    job: &Path,
-    place: usize,
-    catalog: &Catalog,
-    stop: Stop,
-    observe: Observer,
-) -> Result<u64> {
+pub fn work(job: &Path, place: usize, catalog: &Catalog, stop: Stop) -> Result<u64> {
     let order = slurm::Order::read(job)?;
     let task = order.tasks.get(place).ok_or_else(|| {
         Error::input(format!("{} has no task {place}", job.display()))
@@ -32,29 +25,27 @@ pub fn work(
         .help("put rungs, or the run folder, where the nodes can run it from"));
     }
     let arena = manifest.plan.arena(catalog, &order.home)?;
-    manifest.plan.check_programs(&order.home)?;
+    let inputs = manifest.plan.check_programs(&order.home)?.into();
 
     // A node has more cores than are ours, and Slurm need not hide them.
     let count = |name| std::env::var(name).ok()?.parse().ok();
     let granted = || ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"].into_iter().find_map(count);
     let threads = NonZeroUsize::new(order.threads.or_else(granted).unwrap_or(1));
     let timeouts = Timeouts { start: order.start_timeout, answer: order.move_timeout };
-    let workers = Workers::new(threads, timeouts, stop)?;
+    let workers = Workers::new(threads, timeouts, stop);
     let stage = Stage::new(&manifest.plan.declaration, &*arena, None)
         .sharing(task.share.clone())
         .with_openings(task.read_openings(job)?);
     let play = || {
         stage.greet_all(&workers)?;
         let folder = slurm::task_folder(job, place)?;
-        let journal =
-            journal::Reader::open(folder.path(), &manifest)?.into_writer(&folder, &manifest)?;
+        let journal = journal::Reader::open(folder.path(), &manifest)?
+            .into_writer(&folder, &manifest, inputs)?;
         let mut keeper = Keeper::new(&folder, journal, &|_, _| {});
         let tallies = &mut cluster::tallies(&manifest);
-        let played =
-            runner::play(&stage, &workers, tallies, |pair, tally| keeper.keep(pair, tally));
-        played.and(keeper.sync()).map(|()| keeper.games)
+        runner::play(&stage, &workers, tallies, &mut keeper, || {}).map(|()| keeper.games)
     };
     let games = play();
-    dismiss(&*arena, observe);
+    arena.dismiss();
     games
 }

@@ -16,7 +16,7 @@ mod uci;
 mod watchdog;
 mod xboard;
 
-pub use clock::{Clock, TimeControl, Timing};
+pub use clock::{Clock, Overruns, TimeControl, Timing};
 pub use pool::{Lease, Pool, Setup};
 pub use process::{Fault, Process};
 pub use program::Program;

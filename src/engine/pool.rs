@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::protocol::Dialogue;
 use super::{Answer, Fault, Go, History, Manner, Process, Program, Timing};
@@ -45,19 +45,25 @@ pub struct Lease<'a> {
     pool: &'a Pool,
     engine: Option<Engine>,
     last_reply: String,
+    /// The fault and the transcript of an engine that had failed since its last game, and that this
+    /// one replaces.
+    pub replaced: Option<(Fault, String)>,
 }
 
 impl Pool {
     /// An engine that is ready to play from `history`. Failing that is an error, never a forfeit.
     pub fn lease(&self, setup: &Arc<Setup>, history: &History, watch: &Watch) -> Result<Lease<'_>> {
-        let mut lease = Lease { pool: self, engine: self.take(setup), last_reply: String::new() };
-        // One that has died since its last game has done nothing wrong in this one.
-        if let Some(engine) = &mut lease.engine
-            && engine.new_game(history, watch).is_ok()
-        {
-            return Ok(lease);
+        let engine = self.take(setup);
+        let mut lease = Lease { pool: self, engine, last_reply: String::new(), replaced: None };
+        // One that has failed since its last game has not lost this one.
+        if let Some(engine) = &mut lease.engine {
+            let Err(fault) = engine.new_game(history, watch) else { return Ok(lease) };
+            let transcript = lease.condemn();
+            if let Fault::CalledOff = fault {
+                return Err(Error::interrupted());
+            }
+            lease.replaced = Some((fault, transcript));
         }
-        lease.engine = None;
         let mut engine = Engine::start(setup, watch)?;
         engine.new_game(history, watch).map_err(|fault| failure(&engine.process, setup, fault))?;
         lease.engine = Some(engine);
@@ -142,7 +148,7 @@ impl Lease<'_> {
         self.engine.as_ref().map_or(Ok(()), |engine| engine.dialogue.check(limits, timing))
     }
 
-    /// The engine's answer, and the time that it took if it is on a clock.
+    /// The engine's answer, and the time that it took.
     pub fn think(
         &mut self,
         history: &History,
@@ -155,7 +161,6 @@ impl Lease<'_> {
         let mut repeated = None;
         let answered = process.exchange(watch, limit, |pipes| {
             pipes.discard()?;
-            let began = go.clock.map(|_| Instant::now());
             dialogue.go(pipes, history, go)?;
             let mut answer = Answer::default();
             loop {
@@ -165,16 +170,16 @@ impl Lease<'_> {
                 // The last reply again is an echo that came too late to discard, unless it is
                 // legal.
                 if answer.mv.is_empty() || answer.mv != self.last_reply || is_legal(&answer.mv) {
-                    return Ok((answer, began.map_or(Duration::ZERO, |began| began.elapsed())));
+                    return Ok(answer);
                 }
                 repeated = Some(answer.clone());
                 answer.mv.clear();
             }
         });
         match (answered, repeated) {
-            (Ok((answer, spent)), _) => {
+            (Ok(answer), _) => {
                 self.last_reply.clone_from(&answer.mv);
-                Ok((answer, spent))
+                Ok((answer, process.time_taken()))
             }
             // Nothing else came, so the engine meant it.
             (Err(Fault::Silent(_)), Some(answer)) if go.clock.is_none() => Ok((answer, limit)),

@@ -21,6 +21,13 @@ const KEPT: usize = 2000;
 /// How long a child gets to end by itself.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// A scheduler or a shutdown ends a job by signalling all of its processes, and a child may get the
+/// signal before we do. So a child's end is its own fault only if no signal reaches us this soon.
+const SIGNAL_DELAY: Duration = Duration::from_millis(300);
+
+/// The same, for a child that is known to have ended on such a signal.
+const LONG_SIGNAL_DELAY: Duration = Duration::from_secs(3);
+
 /// Why no usable answer came. The process is of no further use.
 #[derive(Debug)]
 pub enum Fault {
@@ -63,7 +70,7 @@ pub struct Process {
 
 impl Process {
     pub fn start(program: &Program) -> io::Result<Self> {
-        let mut command = program.command()?;
+        let mut command = program.command();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut group = Group::spawn(&mut command)?;
         let child = &mut group.child;
@@ -90,13 +97,25 @@ impl Process {
         match self.watchdog.guard(watch, limit, || talk(&mut self.pipes)) {
             Ok(Err(Fault::Ended(_))) => {
                 let _ = self.alive.recv_timeout(GRACE);
-                Err(Fault::Ended(self.watchdog.end()))
+                let status = self.watchdog.end();
+                let was_told_to_stop = status.is_some_and(was_told_to_stop);
+                let delay = if was_told_to_stop { LONG_SIGNAL_DELAY } else { SIGNAL_DELAY };
+                Err(if watch.is_called_off_within(delay) {
+                    Fault::CalledOff
+                } else {
+                    Fault::Ended(status)
+                })
             }
             Ok(result) => result,
             Err(Bite::TimedOut) if self.pipes.received > 1 << 16 => Err(Fault::Endless(limit)),
             Err(Bite::TimedOut) => Err(Fault::Silent(limit)),
             Err(Bite::CalledOff) => Err(Fault::CalledOff),
         }
+    }
+
+    /// How long the latest exchange took, less any time for which this process was suspended.
+    pub(super) fn time_taken(&self) -> Duration {
+        self.watchdog.waited()
     }
 
     /// Sends `request`, which ends its own line, and returns what `read` makes of the next line.
@@ -155,6 +174,15 @@ impl Process {
             let _ = process.alive.recv_timeout(deadline.saturating_duration_since(Instant::now()));
         }
     }
+}
+
+/// Whether SIGHUP, SIGINT or SIGTERM ended a child. A shell reports a signal as 128 plus its number.
+fn was_told_to_stop(status: ExitStatus) -> bool {
+    #[cfg(unix)]
+    let signal = std::os::unix::process::ExitStatusExt::signal(&status);
+    #[cfg(not(unix))]
+    let signal = None;
+    matches!(signal.or(status.code().map(|code| code.wrapping_sub(128))), Some(1 | 2 | 15))
 }
 
 fn drain(mut errors: ChildStderr, kept: &Mutex<VecDeque<u8>>) {

@@ -1,9 +1,7 @@
 //! A program to start. No shell is involved.
 
-use std::io;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
-use std::time::SystemTime;
 
 use crate::error::{Error, Result};
 
@@ -13,17 +11,11 @@ pub struct Program {
     pub path: PathBuf,
     pub args: Vec<String>,
     pub dir: PathBuf,
-    /// The size and the date of the file when it was found.
-    stamp: Option<(u64, SystemTime)>,
-}
-
-fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
-    path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)))
 }
 
 impl Program {
     pub fn new(path: PathBuf, args: Vec<String>, dir: PathBuf) -> Self {
-        Self { stamp: stamp(&path), path, args, dir }
+        Self { path, args, dir }
     }
 
     /// The working folder `dir`, which is found from `folder`.
@@ -35,17 +27,26 @@ impl Program {
         })
     }
 
-    /// Finds `cmd` from `folder` or else from the working folder `dir`, or on `PATH` if it has no
-    /// slash. Debian keeps engines in a folder that is not on every user's `PATH`.
+    /// Finds `cmd` from `folder` or from the working folder `dir`, or on `PATH` if it has no slash.
+    /// Debian keeps engines in a folder that is not on every user's `PATH`.
     pub fn find(cmd: &str, folder: &Path, dir: &Path) -> Result<PathBuf> {
-        let (beside, bare) = (folder.join(cmd), !cmd.contains(path::is_separator));
+        let bare = !cmd.contains(path::is_separator);
+        let nearby = [folder, dir].map(|start| start.join(cmd));
+        let executables = nearby.iter().flat_map(which::which);
         let found = if bare {
-            which::which(cmd).or_else(|_| which::which(Path::new("/usr/games").join(cmd)))
+            let installed = which::which(Path::new("/usr/games").join(cmd));
+            let on_path = which::which(cmd).or(installed).ok();
+            // Other match runners would take the file nearby, so the user may mean that one.
+            on_path
+                .map_or(Ok(None), |it| Self::only_one(cmd, [it].into_iter().chain(executables)))?
         } else {
-            which::which(if beside.exists() { beside.clone() } else { dir.join(cmd) })
+            let files = nearby
+                .iter()
+                .flat_map(|it| which::which(it).ok().or(it.is_file().then(|| it.clone())));
+            Self::only_one(cmd, files)?.and_then(|file| which::which(file).ok())
         };
-        found.ok().and_then(|path| path::absolute(path).ok()).ok_or_else(|| {
-            let (problem, help) = match (bare, beside.is_file()) {
+        found.and_then(|path| path::absolute(path).ok()).ok_or_else(|| {
+            let (problem, help) = match (bare, nearby.iter().any(|path| path.is_file())) {
                 (false, true) => ("is not executable", "run `chmod +x` on it".to_owned()),
                 (true, true) => {
                     ("is not on PATH", format!("write ./{cmd} for the file in this folder"))
@@ -65,13 +66,22 @@ impl Program {
         })
     }
 
-    /// Refuses a file that has been replaced, which would play under the old one's digest.
-    pub(super) fn command(&self) -> io::Result<Command> {
-        if stamp(&self.path) != self.stamp {
-            return Err(io::Error::other("its file has changed since the run began"));
-        }
+    /// The first of the `files` that `cmd` could mean. Refused if another is a different file.
+    pub fn only_one(cmd: &str, files: impl Iterator<Item = PathBuf>) -> Result<Option<PathBuf>> {
+        let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+        let files = Vec::from_iter(files);
+        let Some(first) = files.first() else { return Ok(None) };
+        let Some(other) = files.iter().find(|other| real(other) != real(first)) else {
+            return Ok(Some(first.clone()));
+        };
+        let [one, two] = [first, other].map(|path| real(path).display().to_string());
+        Err(Error::input(format!("`{cmd}` could mean two different programs: {one} and {two}"))
+            .help("give `cmd` the whole path of the one that you mean, or remove the other"))
+    }
+
+    pub(super) fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
         command.args(&self.args).current_dir(&self.dir);
-        Ok(command)
+        command
     }
 }

@@ -14,6 +14,10 @@ use crate::watch::{Watch, lock};
 
 const TICK: Duration = Duration::from_millis(25);
 
+/// A longer gap between two ticks means that this process was not running: it was stopped with
+/// Ctrl-Z, or the machine slept or stalled. That time is not charged to the child.
+const SUSPENDED: Duration = Duration::from_millis(75);
+
 /// Why the watchdog killed its child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bite {
@@ -27,6 +31,10 @@ struct Post {
     watch: Watch,
     /// How much longer the present wait may take.
     armed: Option<Duration>,
+    /// The latest tick, or the start of the present wait if that is later.
+    awake_at: Instant,
+    /// How much of the present wait this process has been running for.
+    waited: Duration,
     bite: Option<Bite>,
     /// Ends the wait. It is called only while armed, when the pipes are sure to be open.
     cut: Box<dyn Fn() + Send>,
@@ -38,15 +46,15 @@ pub struct Watchdog(Arc<Mutex<Post>>);
 impl Watchdog {
     pub fn new(group: Group, cut: impl Fn() + Send + 'static) -> io::Result<Self> {
         let (watch, cut) = (Watch::default(), Box::new(cut));
-        let dog = Self(Arc::new(Mutex::new(Post { group, watch, armed: None, bite: None, cut })));
+        let (awake_at, waited) = (Instant::now(), Duration::ZERO);
+        let post = Post { group, watch, armed: None, awake_at, waited, bite: None, cut };
+        let dog = Self(Arc::new(Mutex::new(post)));
         let post = Arc::downgrade(&dog.0);
         thread::Builder::new().spawn(move || {
             loop {
-                let before = Instant::now();
                 thread::sleep(TICK);
                 let Some(post) = post.upgrade() else { break };
-                // A long gap means that we were suspended, which is not the child's fault.
-                lock(&post).tick(before.elapsed().min(10 * TICK));
+                lock(&post).tick();
             }
         })?;
         Ok(dog)
@@ -63,7 +71,13 @@ impl Watchdog {
         let result = wait();
         let mut post = lock(&self.0);
         post.armed = None;
+        post.note_time();
         post.bite.map_or(Ok(result), Err)
+    }
+
+    /// How long the latest wait took, less any time for which this process was suspended.
+    pub fn waited(&self) -> Duration {
+        lock(&self.0).waited
     }
 
     /// Kills the child, if it is still there, and returns how it ended.
@@ -83,14 +97,23 @@ impl Post {
         if !self.watch.has_switches_of(watch) {
             self.watch = watch.clone();
         }
-        // The first tick may come at once, so it is given back.
-        self.armed = Some(limit.saturating_add(TICK));
+        (self.awake_at, self.waited) = (Instant::now(), Duration::ZERO);
+        self.armed = Some(limit);
     }
 
-    fn tick(&mut self, elapsed: Duration) {
-        let Some(left) = &mut self.armed else { return };
+    /// Adds the time since it was last noted to `waited`, and returns it, unless we were suspended.
+    fn note_time(&mut self) -> Option<Duration> {
+        let now = Instant::now();
+        let elapsed = Some(now - std::mem::replace(&mut self.awake_at, now));
+        elapsed.filter(|&elapsed| elapsed <= SUSPENDED).inspect(|&elapsed| self.waited += elapsed)
+    }
+
+    fn tick(&mut self) {
+        let Some(left) = self.armed else { return };
+        // The kill comes a tick after the time is up, so an answer that is waiting is read first.
+        // A gap still takes a tick off, so that a hang ends even on an overloaded machine.
         let timed_out = left.is_zero().then_some(Bite::TimedOut);
-        *left = left.saturating_sub(elapsed);
+        self.armed = Some(left.saturating_sub(self.note_time().unwrap_or(TICK)));
         let called_off = self.watch.is_called_off().then_some(Bite::CalledOff);
         self.bite = self.bite.or(called_off).or(timed_out);
         if self.bite.is_some() {

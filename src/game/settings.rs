@@ -31,6 +31,8 @@ pub struct Settings {
     pub(crate) asked: Vec<String>,
     pub(crate) declared: Values,
     pub(crate) files: Files,
+    /// Where those files were read from.
+    pub(crate) paths: Vec<PathBuf>,
 }
 
 impl Settings {
@@ -130,6 +132,7 @@ impl Settings {
         let (name, text) = match &self.folder {
             Some(folder) => {
                 let path = folder.join(name);
+                self.paths.push(path.clone());
                 (path.display().to_string(), file::read(&path, file::SETTINGS_MIB)?)
             }
             None => {

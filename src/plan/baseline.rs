@@ -15,7 +15,7 @@ pub fn enter_all(top: &Section, folder: &Path, words: &[String], field: &mut Fie
     let typed = read(words, |typed| {
         if field.driver.is_some() {
             let help = "give it an option that names the build, as in --baseline option.build=old";
-            for key in ["cmd", "args", "dir", "inputs"] {
+            for key in ["cmd", "args", "dir", "inputs", "outputs"] {
                 typed.refuse(key, "one driver plays both sides of a game", help)?;
             }
         }

@@ -4,7 +4,7 @@ use std::collections::TryReserveError;
 use std::path::Path;
 
 use super::section::Section;
-use super::{Openings, Order};
+use super::{Inputs, Openings, Order};
 use crate::arena::Arena;
 use crate::error::{Error, Result};
 use crate::game::{START, book_lines};
@@ -107,6 +107,7 @@ pub fn read(
     usual_order: Order,
     folder: &Path,
     arena: &dyn Arena,
+    inputs: &Inputs,
 ) -> Result<(Openings, Option<Book>)> {
     section.allow(&["file", "order"])?;
     let orders = [("random", Order::Random), ("sequential", Order::Sequential)];
@@ -116,6 +117,7 @@ pub fn read(
     };
     let path = folder.join(name);
     let mut text = file::read(&path, BOOK_MIB).map_err(|error| section.blame("file", error))?;
+    inputs.add_loaded(&path);
     unify_comments(&mut text);
     let book = Book::parse(&mut text, &path, arena)
         .map_err(|error| section.blame("file", error.within(path.display(), &text)))?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::players::{Field, Role};
 use super::section::Section;
-use super::{Book, Declaration, Order, Pairing, Plan, adjudication, bar, book};
+use super::{Book, Declaration, Inputs, Order, Pairing, Plan, adjudication, bar, book};
 use crate::arena::Arena;
 use crate::error::{Error, Result};
 use crate::stats::standard::Standard;
@@ -32,6 +32,7 @@ pub struct Contest {
     pub plan: Plan,
     pub arena: Arc<dyn Arena>,
     pub book: Option<Arc<Book>>,
+    pub inputs: Arc<Inputs>,
     /// The folder that its paths start from.
     pub folder: PathBuf,
 }
@@ -95,8 +96,9 @@ impl Contest {
         let name = top.name("name")?.unwrap_or_else(stem);
         // Books are often sorted, which would mislead a test that may stop early.
         let order = if terms.standard.is_some() { Order::Random } else { Order::Sequential };
+        let inputs = field.reader.inputs;
         let (openings, book) =
-            book::read(&top.table("openings")?, order, folder_of(path), &*field.arena)?;
+            book::read(&top.table("openings")?, order, folder_of(path), &*field.arena, &inputs)?;
         let (bar, sprt) = match terms.standard {
             Some(Standard::Bar(bar)) => (Some(bar), None),
             Some(Standard::Sprt(sprt)) => (None, Some(sprt)),
@@ -123,11 +125,20 @@ impl Contest {
                 files: field.files,
                 anchors: field.anchors,
                 driver_varies: false,
+                has_unchecked_games: false,
             },
             arena: field.arena.into(),
             book: book.map(Arc::new),
+            inputs: Arc::new(inputs),
             folder: path::absolute(Path::new(".").join(folder_of(path))).unwrap_or_default(),
         })
+    }
+
+    /// Changes the share of a pairing's games in which each side may forfeit or be restarted.
+    pub fn set_max_forfeits(&mut self, share: f64) {
+        let Declaration { bar, sprt, .. } = &mut self.plan.declaration;
+        bar.iter_mut().for_each(|bar| bar.max_forfeits = Some(share));
+        sprt.iter_mut().for_each(|sprt| sprt.max_forfeits = Some(share));
     }
 
     /// Changes the cap on the games of a pairing to the one that `flag` gave.

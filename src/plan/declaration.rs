@@ -129,6 +129,19 @@ impl Declaration {
             .all(|&player| self.source_of_chance(player).is_none())
     }
 
+    /// Whether the same opening of the book always gives a pairing the same pair of games.
+    ///
+    /// Bots, drivers and `random_moves` draw on each pair's own seed, and an engine that is not
+    /// replayable has chance of its own. Any other engine is told nothing but the position.
+    pub fn opening_is_only_input(&self, pairing: usize) -> bool {
+        let gets_no_seed = |at: usize| {
+            self.players[at].engine.is_some() && self.players[at].strength.random_moves == 0.0
+        };
+        self.openings != Openings::Seed
+            && self.pairings[pairing].seated(0).into_iter().all(gets_no_seed)
+            && self.is_replayable(pairing)
+    }
+
     /// Whether a stored pair must come out the same again. A fault need not recur.
     pub fn should_replay(&self, record: &PairRecord) -> bool {
         !record.has_forfeit() && self.is_replayable(record.pairing)

@@ -11,7 +11,8 @@ use crate::game::{Family, OPTIONS};
 /// The keys of an engine, besides those of any program.
 pub const KEYS: [&str; 6] = ["protocol", OPTIONS, "movetime", "tc", "timemargin", "first_rank"];
 
-/// How many milliseconds over its time an engine may go, unless the user says otherwise.
+/// How many milliseconds over its time an engine may go in a whole game, unless the user gives a
+/// margin for each move.
 const DEFAULT_MARGIN: u64 = 100;
 
 const MAX_MILLISECONDS: u64 = 1_000_000_000;
@@ -33,8 +34,7 @@ impl EngineSpec {
         let protocols = Protocol::of(family);
         let protocol = section.choice("protocol", protocols[0].0, protocols)?;
         let options = section.table(OPTIONS)?.as_words()?;
-        let inputs = options.iter().filter(|(name, _)| !name.to_lowercase().contains("log"));
-        let values = inputs.map(|(_, value)| value.as_str()).collect();
+        let values = options.iter().map(|(_, value)| value.as_str()).collect();
         reader
             .add_named(&mut spec, &values, &program)
             .map_err(|error| section.blame(OPTIONS, error))?;
@@ -62,7 +62,8 @@ impl EngineSpec {
 }
 
 fn read_timing(section: &Section) -> Result<Option<Timing>> {
-    let margin = section.count("timemargin", 0..=MAX_MILLISECONDS)?.unwrap_or(DEFAULT_MARGIN);
+    let given = section.count("timemargin", 0..=MAX_MILLISECONDS)?;
+    let (margin, margin_per_game) = (given.unwrap_or(DEFAULT_MARGIN), given.is_none());
     let time = section.count("movetime", 1..=MAX_MILLISECONDS);
     let time = time.map_err(|error| error.help("give whole milliseconds, such as 100"))?;
     let control =
@@ -79,7 +80,9 @@ fn read_timing(section: &Section) -> Result<Option<Timing>> {
             let error = Error::input("a time a move and a clock are both set").help("keep one");
             Err(section.blame("tc", error))
         }
-        (Some(time), None) => Ok(Some(Timing::Movetime { time, margin })),
-        (None, control) => Ok(control.map(|control| Timing::Clock { control, margin })),
+        (Some(time), None) => Ok(Some(Timing::Movetime { time, margin, margin_per_game })),
+        (None, control) => {
+            Ok(control.map(|control| Timing::Clock { control, margin, margin_per_game }))
+        }
     }
 }

@@ -79,7 +79,7 @@ impl Flags {
                 (_, Some(name)) => (&[OPTIONS, name], Some(typed(text))),
                 ("proto", _) => (&["protocol"], Some(text.into())),
                 ("st", _) => (&["movetime"], parse_decimal(text).map(|s| (s * 1e3).round().into())),
-                ("args" | "inputs", _) => (&[key], shlex::split(text).map(Value::from)),
+                ("args" | "inputs" | "outputs", _) => (&[key], shlex::split(text).map(Value::from)),
                 _ => (&[key], Some(text.into())),
             };
             let (key_span, span) =

@@ -10,6 +10,7 @@ mod contest;
 mod declaration;
 mod engine;
 mod flags;
+mod inputs;
 mod ladder;
 mod naming;
 mod players;
@@ -31,6 +32,7 @@ pub(crate) use book::Book;
 pub(crate) use contest::Contest;
 pub(crate) use declaration::{Declaration, Openings, Order, Pairing, PlayerSpec};
 pub(crate) use flags::Flags;
+pub(crate) use inputs::Inputs;
 pub use ladder::Ladder;
 pub(crate) use schema::schema;
 pub(crate) use starter::starter;
@@ -55,6 +57,9 @@ pub(crate) struct Plan {
     /// Whether the driver, asked for a stored pair again, has played another. Only a run finds that.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub driver_varies: bool,
+    /// Whether the run was resumed without its stored games being confirmed by replaying them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_unchecked_games: bool,
 }
 
 impl Plan {

@@ -9,6 +9,7 @@ use crate::arena::Strength;
 use crate::engine::Timing;
 use crate::error::{Error, Result};
 use crate::game::OPTIONS;
+use crate::text::composed;
 use crate::text::number::{chosen_percent, counted};
 
 impl Field<'_> {
@@ -23,6 +24,8 @@ impl Field<'_> {
         };
         let labelled = !is_usual || (role == Role::Entrant && self.driver.is_none());
         let name = given.unwrap_or_else(|| describe(player, own, labelled));
+        // Seeds derive from names, and must not depend on how an editor stores an accent.
+        let name = composed(&name).into_owned();
         let numbered = (2..).map(|number| format!("{name} ({number})")).take_while(|_| may_number);
         [name.clone()].into_iter().chain(numbered).find(is_free).ok_or_else(|| {
             let who = if role == Role::Rung { "rungs" } else { "players" };

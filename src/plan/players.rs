@@ -44,7 +44,7 @@ pub struct Field<'a> {
     pub anchors: BTreeMap<String, f64>,
     /// Every key that some player could have.
     keys: Vec<String>,
-    reader: Reader<'a>,
+    pub(super) reader: Reader<'a>,
 }
 
 impl<'a> Field<'a> {
@@ -80,6 +80,7 @@ impl<'a> Field<'a> {
             let table = top.table("rules")?;
             let (arena, read) = table.lend(folder, "", |rules| catalog.arena(game, rules))?;
             table.allow(&read.asked)?;
+            read.paths.iter().for_each(|path| reader.inputs.add_loaded(path));
             (arena, read.declared, read.files, None)
         };
         Ok(Self {
@@ -178,6 +179,7 @@ impl<'a> Field<'a> {
                 .add_named(spec, options, program)
                 .map_err(|error| section.blame(OPTIONS, error))?;
         }
+        read.paths.iter().for_each(|path| self.reader.inputs.add_loaded(path));
         keys.extend(read.asked);
         self.files.extend(read.files);
         Ok((bot, read.declared))

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Plan;
 use super::section::Section;
+use super::{Inputs, Plan};
 use crate::engine::Program;
 use crate::error::{Error, Result};
-use crate::text::file;
 
 /// The keys that describe a program.
-pub const KEYS: [&str; 5] = ["cmd", "args", "dir", "inputs", "replayable"];
+pub const KEYS: [&str; 6] = ["cmd", "args", "dir", "inputs", "outputs", "replayable"];
 
 /// How deep a folder in `inputs` is followed. Only a loop of links goes deeper.
 const MAX_NESTING: usize = 32;
@@ -41,25 +40,27 @@ impl ProgramSpec {
 }
 
 impl Plan {
-    /// Refuses programs, found from `folder`, whose files are not the ones that were declared.
-    pub fn check_programs(&self, folder: &Path) -> Result<()> {
-        let Some((name, _)) = self.unlike_files(folder)?.pop_first() else { return Ok(()) };
+    /// The files of the programs, found from `folder`. Refused if they are not the ones that were
+    /// declared.
+    pub fn check_programs(&self, folder: &Path) -> Result<Inputs> {
+        let inputs = Inputs::default();
+        let Some((name, _)) = self.unlike_files(folder, &inputs)?.pop_first() else {
+            return Ok(inputs);
+        };
         Err(Error::input(format!("`{name}` is not the file that the run declared"))
             .help("every machine needs the same programs and inputs, at the same paths"))
     }
 
     /// The files of the programs, found from `folder`, that are not as they were declared, and
     /// whether each is there at all.
-    pub(crate) fn unlike_files(&self, folder: &Path) -> Result<BTreeMap<&str, bool>> {
+    pub(crate) fn unlike_files(
+        &self,
+        folder: &Path,
+        inputs: &Inputs,
+    ) -> Result<BTreeMap<&str, bool>> {
         let (declared, mut unlike) = (&self.declaration, BTreeMap::new());
         let engines = declared.players.iter().filter_map(|player| player.engine.as_ref());
-        let mut found: BTreeMap<PathBuf, String> = BTreeMap::new();
-        let mut digest = |path: PathBuf| {
-            found
-                .entry(path)
-                .or_insert_with_key(|path| file::digest(path).unwrap_or_default())
-                .clone()
-        };
+        let digest = |path: PathBuf| inputs.digest(&path).unwrap_or_default();
         for spec in engines.map(|engine| &engine.program).chain(&declared.driver) {
             let program = spec.locate(folder, |_, error| error)?;
             for (name, known) in &spec.digests {
@@ -83,12 +84,14 @@ pub struct Reader<'a> {
     pub folder: &'a Path,
     /// The file's top level, whose `inputs` count for every program.
     top: &'a Section,
-    digests: BTreeMap<PathBuf, String>,
+    pub inputs: Inputs,
+    /// The files and folders that the latest program writes, which are no inputs.
+    outputs: Vec<PathBuf>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(folder: &'a Path, top: &'a Section) -> Self {
-        Self { folder, top, digests: BTreeMap::new() }
+        Self { folder, top, inputs: Inputs::default(), outputs: Vec::new() }
     }
 
     pub fn read(&mut self, section: &Section) -> Result<(ProgramSpec, Program)> {
@@ -107,7 +110,10 @@ impl<'a> Reader<'a> {
         };
         let program = spec.locate(self.folder, |key, error| section.blame(key, error))?;
         let cmd = spec.cmd.clone();
+        self.outputs.clear();
         self.add(&mut spec, &cmd, &program.path, 0).map_err(|error| section.blame("cmd", error))?;
+        let outputs = section.texts("outputs")?;
+        self.outputs.extend(outputs.iter().flat_map(|name| program.dir.join(name).canonicalize()));
         let after_flags = program.args.iter().filter_map(|arg| Some(arg.split_once('=')?.1));
         let args: Value = program.args.iter().map(String::as_str).chain(after_flags).collect();
         self.add_named(&mut spec, &args, &program).map_err(|error| section.blame("args", error))?;
@@ -120,8 +126,8 @@ impl<'a> Reader<'a> {
         Ok((spec, program))
     }
 
-    /// Adds the files that any text in `value` names, from the program's working folder. A log is
-    /// left out: it is an output, and would make every resume another run.
+    /// Adds the files that any text in `value` names, from the program's working folder. A name
+    /// that ends in `.log` is an output, as if it were listed in `outputs`.
     pub fn add_named(
         &mut self,
         spec: &mut ProgramSpec,
@@ -142,8 +148,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Adds a file, or the files of a folder, leaving out hidden ones, Python's caches and run
-    /// folders.
+    /// Adds a file, or the files of a folder, leaving out hidden ones, Python's caches, run folders
+    /// and the program's outputs.
     fn add(
         &mut self,
         spec: &mut ProgramSpec,
@@ -152,7 +158,11 @@ impl<'a> Reader<'a> {
         nesting: usize,
     ) -> Result<()> {
         let unreadable = |cause| Error::unreadable(path, &cause);
-        if nesting > 0 && path.is_dir() {
+        let is_output =
+            |output: &PathBuf| path.canonicalize().is_ok_and(|it| it.starts_with(output));
+        if self.outputs.iter().any(is_output) {
+            return Ok(());
+        } else if nesting > 0 && path.is_dir() {
             for entry in path.read_dir().map_err(unreadable)? {
                 let path = entry.map_err(unreadable)?.path();
                 let has = |file: &str| path.join(file).is_file();
@@ -164,13 +174,11 @@ impl<'a> Reader<'a> {
             }
             return Ok(());
         }
-        if !self.digests.contains_key(path) {
-            self.digests.insert(path.to_owned(), file::digest(path).map_err(unreadable)?);
-        }
+        let digest = self.inputs.digest(path).map_err(unreadable)?;
         // One name can stand for two files, found from two folders. Both count.
         let known = spec.digests.entry(name.to_owned()).or_default();
-        if !known.contains(&self.digests[path]) {
-            known.push_str(&self.digests[path]);
+        if !known.contains(&digest) {
+            known.push_str(&digest);
         }
         Ok(())
     }

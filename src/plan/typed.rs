@@ -3,6 +3,7 @@
 use std::path::{self, Path};
 
 use super::Way;
+use crate::engine::Program;
 use crate::error::{Error, Result};
 use crate::text::number::parse_count;
 
@@ -28,6 +29,7 @@ impl Paths<'_> {
         let moved = match key {
             "cmd" if value.contains(path::is_separator) => Some(self.program(value)?),
             "cmd" | "bot" | "proto" | "protocol" => None,
+            "outputs" => each(&|name| self.passed_on(name)),
             "dir" => Some(from(self.folder, value)),
             "inputs" => each(&|name| from(self.folder, name)),
             "args" => each(&|arg| match arg.split_once('=') {
@@ -42,7 +44,8 @@ impl Paths<'_> {
 
     fn program(&self, cmd: &str) -> Result<String> {
         let places = ["", self.dir.as_deref().unwrap_or("")].map(|dir| Path::new(dir).join(cmd));
-        let found = places.iter().find(|path| path.exists()).ok_or_else(|| {
+        let found = Program::only_one(cmd, places.into_iter().filter(|path| path.is_file()))?;
+        let found = found.ok_or_else(|| {
             Error::input(format!("the program `{cmd}` was not found"))
                 .help("its path starts at the current folder")
         })?;

@@ -34,6 +34,8 @@ pub struct Columns {
     /// `pairing` and `pair`, which together tell the two games of a pair.
     pub pair: Option<[usize; 2]>,
     pub counted: Option<usize>,
+    /// `opening` and `moves`, which together tell one game from another.
+    pub play: Option<[usize; 2]>,
     /// Every heading, as [`plain`] leaves it. They are empty if the file has no header.
     pub headings: Vec<String>,
 }
@@ -68,7 +70,8 @@ impl Columns {
         let headings: Vec<String> = header.iter().map(|heading| plain(heading)).collect();
         let find = |name: &str| headings.iter().position(|heading| heading == name);
         let pair = find("pairing").zip(find("pair")).map(<[usize; 2]>::from);
-        Self { players, result, pair, counted: find("counted"), headings }
+        let play = find("opening").zip(find("moves")).map(<[usize; 2]>::from);
+        Self { players, result, pair, counted: find("counted"), play, headings }
     }
 
     /// The columns of a row that is plainly a game: the `chosen` numbers, or else its only three.

@@ -1,5 +1,7 @@
 //! The rows of a CSV file, as programs, people and spreadsheets write them.
 
+use std::collections::BTreeMap;
+
 use ::csv::StringRecord;
 
 use super::columns::{Columns, plain};
@@ -7,8 +9,9 @@ use super::layout::{Layout, cells, is_comment, rows};
 use super::ledger::{Ledger, LeftOut};
 use super::pairs::Pairs;
 use super::result::is_any;
-use crate::analysis::Warning;
+use crate::analysis::{Variety, Warning, few_distinct_games};
 use crate::error::{Error, Result};
+use crate::plan::Declaration;
 use crate::text::cell::unguarded;
 use crate::text::number::parse_count;
 use crate::text::span_of;
@@ -17,12 +20,26 @@ pub struct Reader<'a> {
     name: &'a str,
     chosen: Option<&'a [String; 3]>,
     layout: Option<Layout>,
+    games: Games<'a>,
+}
+
+/// What the rows of one file have in common.
+#[derive(Default)]
+struct Games<'a> {
+    /// The declaration of the run, if the file is its `games.csv`.
+    run: Option<&'a Declaration>,
     pairs: Pairs,
+    /// For each two players, their names and how varied their games are.
+    varieties: BTreeMap<[usize; 2], ([String; 2], Variety)>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(name: &'a str, chosen: Option<&'a [String; 3]>) -> Self {
-        Self { name, chosen, layout: None, pairs: Pairs::default() }
+    pub fn new(
+        name: &'a str,
+        chosen: Option<&'a [String; 3]>,
+        run: Option<&'a Declaration>,
+    ) -> Self {
+        Self { name, chosen, layout: None, games: Games { run, ..Games::default() } }
     }
 
     /// Enters the games of `text`, and returns how much of it they took. If `more` follows, the
@@ -50,7 +67,7 @@ impl<'a> Reader<'a> {
             check_quotes(source).map_err(place)?;
             if is_comment(source) && !source.contains('\n') {
                 pass_comment(&row, columns, ledger);
-            } else if let Err(error) = enter(&row, columns, &mut self.pairs, ledger)
+            } else if let Err(error) = enter(&row, columns, &mut self.games, ledger)
                 && !is_header(&row, columns)
             {
                 return Err(place(error));
@@ -61,7 +78,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn finish(self, ledger: &mut Ledger) {
-        self.pairs.finish(ledger);
+        self.games.pairs.finish(ledger);
+        let varieties = self.games.varieties.values();
+        ledger.warnings.extend(varieties.filter_map(|([a, b], it)| few_distinct_games([a, b], it)));
     }
 }
 
@@ -91,7 +110,7 @@ fn pass_comment(row: &[&str], columns: &Columns, ledger: &mut Ledger) {
     }
 }
 
-fn enter(row: &[&str], columns: &Columns, pairs: &mut Pairs, ledger: &mut Ledger) -> Result<()> {
+fn enter(row: &[&str], columns: &Columns, games: &mut Games, ledger: &mut Ledger) -> Result<()> {
     let cell = |at: usize| row.get(at).map_or("", |cell| unguarded(cell));
     let names = columns.players.map(cell);
     let Some(last) = row.iter().rposition(|cell| !cell.is_empty()) else { return Ok(()) };
@@ -106,10 +125,19 @@ fn enter(row: &[&str], columns: &Columns, pairs: &mut Pairs, ledger: &mut Ledger
         );
     }
     let result = columns.read_result(cell(columns.result), names)?;
+    let number = |at: usize| parse_count(cell(at));
+    let key = columns.pair.and_then(|[pairing, pair]| Some([number(pairing)?, number(pair)?]));
     match columns.counted.map(cell) {
         Some(word) if is_any(word, &["false", "0", "no"]) => {
-            ledger.leave_out(LeftOut::Repeated);
-            return Ok(());
+            // Format 1 also marked pairs with fresh seeds whose moves repeated. Those count.
+            let has_fresh_inputs = games.run.zip(key).is_some_and(|(run, [pairing, _])| {
+                let at = (pairing as usize).wrapping_sub(1);
+                at < run.pairings.len() && !run.opening_is_only_input(at)
+            });
+            if !has_fresh_inputs {
+                ledger.leave_out(LeftOut::Repeated);
+                return Ok(());
+            }
         }
         Some(word) if !is_any(word, &["true", "1", "yes"]) => {
             return Err(Error::input(format!("`counted` cannot be `{word:.40}`"))
@@ -118,9 +146,16 @@ fn enter(row: &[&str], columns: &Columns, pairs: &mut Pairs, ledger: &mut Ledger
         _ => {}
     }
     let Some(game) = ledger.admit(names, result)? else { return Ok(()) };
-    let number = |at: usize| parse_count(cell(at));
-    match columns.pair.and_then(|[pairing, pair]| Some([number(pairing)?, number(pair)?])) {
-        Some(key) => pairs.add(key, game, ledger),
+    if let Some([opening, moves]) =
+        columns.play.map(|it| it.map(cell)).filter(|it| !it[1].is_empty())
+    {
+        let [first, second] = game.players;
+        let known = games.varieties.entry([first.min(second), first.max(second)]);
+        let (_, variety) = known.or_insert_with(|| (names.map(String::from), Variety::default()));
+        variety.add_game([names[0], opening, moves]);
+    }
+    match key {
+        Some(key) => games.pairs.add(key, game, ledger),
         None => ledger.add_single(game),
     }
     Ok(())

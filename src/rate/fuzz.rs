@@ -24,7 +24,7 @@ fn damaged_games_are_rated_or_refused() {
         let request =
             Request { files: &[], anchors: &[], columns: (round % 7 == 0).then_some(&chosen) };
         let (mut ledger, bytes) = (Ledger::default(), io::Cursor::new(text.clone()));
-        let entered = read(Stream::new("f".into(), Box::new(bytes)), &request, &mut ledger);
+        let entered = read(Stream::new("f".into(), Box::new(bytes)), &request, None, &mut ledger);
         let ranking = entered.and_then(|()| Ranking::new(ledger, &[]));
         outcomes[usize::from(ranking.is_ok())] += 1;
         let Ok(ranking) = ranking else { continue };

@@ -1,26 +1,18 @@
 //! The results so far, by pairing. Its size follows the players, not the games.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
-
-use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::result::HalfPoints;
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::stats::ratings::Meeting;
+use crate::text::composed;
 use crate::text::number::grouped;
 
 /// The fit takes memory by the square of the players, and time by the cube.
 const MAX_PLAYERS: usize = 5000;
 
 const MAX_NAME: usize = 200;
-
-/// A name with each accent joined to its letter. The two ways to store `é` look the same.
-#[inline]
-pub fn composed(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() || is_nfc(name) { name.into() } else { name.nfc().collect() }
-}
 
 /// Why a game is not rated.
 #[derive(Clone, Copy)]

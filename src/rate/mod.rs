@@ -19,9 +19,11 @@ use std::path::{Path, PathBuf};
 
 use self::ledger::Ledger;
 pub use self::ranking::Ranking;
+use crate::analysis::small_book;
 use crate::error::{Error, Result};
 use crate::games::pgn::has_tags;
-use crate::store::GAMES_CSV;
+use crate::plan::Declaration;
+use crate::store::{GAMES_CSV, Manifest};
 use crate::text::stream::Stream;
 
 /// What to rate.
@@ -47,14 +49,22 @@ pub fn rate(request: &Request) -> Result<Ranking> {
         } else {
             Stream::open(&path)?
         };
-        read(stream, request, &mut ledger)?;
+        let folder = path.parent().filter(|_| path.ends_with(GAMES_CSV));
+        let run = folder.and_then(|folder| Manifest::read(folder).ok()).map(|it| it.plan);
+        ledger.warnings.extend(run.as_ref().and_then(small_book));
+        read(stream, request, run.as_ref().map(|plan| &plan.declaration), &mut ledger)?;
     }
     Ranking::new(ledger, request.anchors)
 }
 
-fn read(stream: Stream, request: &Request, ledger: &mut Ledger) -> Result<()> {
+fn read(
+    stream: Stream,
+    request: &Request,
+    run: Option<&Declaration>,
+    ledger: &mut Ledger,
+) -> Result<()> {
     let (name, before) = (stream.name().to_owned(), ledger.entries());
-    let (mut is_pgn, mut table) = (None, csv::Reader::new(&name, request.columns));
+    let (mut is_pgn, mut table) = (None, csv::Reader::new(&name, request.columns, run));
     let mut games = pgn::Reader::default();
     stream.scan(|text, more| {
         if *is_pgn.get_or_insert_with(|| has_tags(text)) {

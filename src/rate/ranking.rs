@@ -2,13 +2,13 @@
 
 use serde::Serialize;
 
-use super::ledger::{Ledger, composed};
+use super::ledger::Ledger;
 use super::warnings::{alike, disconnected, left_out};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::stats::ratings::{self, Meeting, Rating, Zero};
 use crate::text::number::counted;
-use crate::text::unknown;
+use crate::text::{composed, unknown};
 
 const FORMAT: u64 = 1;
 

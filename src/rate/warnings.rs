@@ -9,7 +9,12 @@ use crate::text::number::counted;
 
 pub fn left_out(ledger: &Ledger) -> impl Iterator<Item = Warning> {
     let reasons = [
-        (LeftOut::Repeated, "repeated-games", "with `counted` false, as no new evidence"),
+        (
+            LeftOut::Repeated,
+            "repeated-games",
+            "with `counted` false. A run folder of format 1 marks some games that should count, so \
+             rate such a file together with its manifest.json, by giving the folder",
+        ),
         (LeftOut::Unfinished, "unfinished-games", "without a result"),
         (LeftOut::Unnamed, "unnamed-players", "with a player whose name is empty or `?`"),
         (LeftOut::AgainstItself, "self-play", "with the same name on both sides"),

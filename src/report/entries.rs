@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::analysis::{Seen, Tally};
+use crate::analysis::{PlayedOpenings, Tally};
 use crate::arena::PairRecord;
 use crate::error::Result;
 use crate::store::{Manifest, journal};
@@ -37,7 +37,7 @@ pub struct Entry {
     pub record: PairRecord,
     /// The numbers of its two games.
     pub numbers: [u64; 2],
-    /// False if it repeats an earlier pair.
+    /// False if its inputs are those of an earlier pair.
     pub counted: bool,
 }
 
@@ -50,12 +50,15 @@ pub fn each(
 ) -> Result<()> {
     let numbering = Numbering::new(tallies);
     // Repeats need only be looked for where the tally has found some.
-    let mut seen: Vec<Option<Seen>> =
-        tallies.iter().map(|tally| (tally.repeated_games() > 0).then(Seen::default)).collect();
+    let openings = |(pairing, tally): (usize, &Tally)| {
+        (tally.repeated_games() > 0)
+            .then(|| PlayedOpenings::new(&manifest.plan.declaration, pairing))
+    };
+    let mut seen: Vec<_> = tallies.iter().enumerate().map(openings).collect();
     for record in journal::Reader::open(folder, manifest)? {
         let record = record?;
         let Some(first) = numbering.of(&record, 0) else { continue };
-        let counted = seen[record.pairing].as_mut().is_none_or(|seen| seen.is_new(&record));
+        let counted = seen[record.pairing].as_mut().is_none_or(|seen| seen.admit(&record.opening));
         visit(&Entry { record, numbers: [first, first + 1], counted })?;
     }
     Ok(())

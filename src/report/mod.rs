@@ -22,6 +22,7 @@ use crate::analysis::{Summary, Tally, Warning};
 use crate::arena::Arena;
 use crate::error::Result;
 use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
+use crate::text::listed;
 
 /// Writes every output of a run whose journal folds into `tallies`. The summary goes last.
 /// The game's own record format and the pictures of its positions need its `rules`.
@@ -49,9 +50,27 @@ pub fn write_all(
     Ok(summary)
 }
 
-/// Says that a bar was set after its games had been seen. That depends on what else is on the disk,
-/// so it stays out of the summary, whose bytes depend on the declaration alone.
-pub fn late_bar(manifest: &Manifest) -> Option<Warning> {
+/// The warnings about what was done before a run got its present results. They stay out of the
+/// summary, whose bytes depend on the declaration and the games alone.
+pub fn history_warnings(manifest: &Manifest) -> Vec<Warning> {
+    late_bar(manifest).into_iter().chain(retried(manifest)).collect()
+}
+
+/// Retrying often enough would hide any rate of crashes, so the retries stay on record.
+fn retried(manifest: &Manifest) -> Option<Warning> {
+    let counts = manifest.retried.iter().map(|(party, count)| format!("{count} of {party}"));
+    (!manifest.retried.is_empty()).then(|| Warning {
+        code: "forfeits-retried",
+        message: format!(
+            "Games with a forfeit or a restart were played again, so these results leave out \
+             failures: at least {}. That is right only if the cause lay outside the players.",
+            listed(counts),
+        ),
+    })
+}
+
+/// Says that a bar was set after its games had been seen.
+fn late_bar(manifest: &Manifest) -> Option<Warning> {
     let bars: Vec<String> = manifest.earlier_bars.iter().map(terminal::demand).collect();
     (!bars.is_empty()).then(|| Warning {
         code: "bar-not-declared-beforehand",

@@ -30,6 +30,13 @@ struct Row<'a> {
     /// Only a check has this column.
     #[serde(skip_serializing_if = "Option::is_none")]
     llr: Option<f64>,
+    a_forfeits: u64,
+    b_forfeits: u64,
+    a_restarts: u64,
+    b_restarts: u64,
+    driver_restarts: u64,
+    a_overruns: u64,
+    b_overruns: u64,
 }
 
 pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
@@ -56,6 +63,13 @@ pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
             verdict: step.verdict,
             repeated_games: step.repeated_games,
             llr: step.llr,
+            a_forfeits: step.faults.a.forfeits,
+            b_forfeits: step.faults.b.forfeits,
+            a_restarts: step.faults.a.restarts,
+            b_restarts: step.faults.b.restarts,
+            driver_restarts: step.faults.driver.restarts,
+            a_overruns: step.faults.a.overruns,
+            b_overruns: step.faults.b.overruns,
         })?;
     }
     writer.flush()

@@ -1,113 +1,215 @@
-//! Who plays which pair next, and the one fold that reads the results in index order.
+//! Which worker plays which pair next.
 //!
-//! There is no coordinating thread: a worker that ends a pair takes the lock, folds whatever has
-//! become next in order, and picks its own next pair.
+//! There is no coordinating thread: a worker that ends a pair takes the lock, stores the pair, and
+//! picks its own next one.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Instant;
 
-use super::{Stage, Workers};
+use super::stage::Unfinished;
+use super::{Keeper, Stage, Workers};
 use crate::analysis::Tally;
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
-use crate::watch::lock;
+use crate::watch::{Watch, lock};
 
-/// How many pairs each thread may run ahead of the fold. It bounds memory behind a slow pair.
-const LEAD_PER_THREAD: u64 = 32;
+/// How many pairs for each thread a pairing may be ahead of its slowest pair, before its pairs
+/// become a last resort.
+const USUAL_LEAD: u64 = 32;
 
-/// One pairing's pairs that have been started and not yet folded.
-struct Lane<'a> {
-    tally: &'a mut Tally,
-    started: u64,
-    /// An error waits its turn too: in a pair past the stopping point it must change nothing.
-    ended: BTreeMap<u64, Result<PairRecord>>,
+/// How many it may be ahead at the most. Each pair that waits takes about 80 bytes of memory.
+const MAX_LEAD: u64 = 4096;
+
+/// How likely the next pair of a pairing is to be used, the likeliest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Certain,
+    /// The test may stop before it.
+    Likely,
+    /// So many pairs before it are waiting for a slow one that the test has probably stopped.
+    Doubtful,
 }
 
-struct State<'a, F> {
+/// A pairing's place in the queue. The least is played next.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Priority {
+    need: Need,
+    running: u64,
+    next: u64,
+    pairing: usize,
+}
+
+/// The progress of one pairing. Its pairs are counted within the share that this process plays.
+struct Lane<'a> {
+    tally: &'a mut Tally,
+    /// The next pair to start, and how many are being played.
+    next: u64,
+    running: u64,
+    /// The earliest pair that could not be played. Its error waits for its turn, since past the
+    /// stopping point it must change nothing.
+    failure: Option<(u64, Error)>,
+    /// Set while it has a pair to start.
+    priority: Option<Priority>,
+}
+
+struct State<'a, 'k> {
+    stage: &'a Stage<'a>,
+    keeper: &'a mut Keeper<'k>,
+    watches: &'a [Watch],
+    threads: u64,
     lanes: Vec<Lane<'a>>,
-    keep: F,
+    queue: BTreeSet<Priority>,
+    /// How many pairings have not ended.
+    open: usize,
     error: Option<Error>,
     sleepers: usize,
 }
 
-/// Plays until every tally has ended. `keep` gets each pair that is folded, in order.
-pub fn play<F>(stage: &Stage, workers: &Workers, tallies: &mut [Tally], keep: F) -> Result<()>
-where
-    F: FnMut(&PairRecord, &Tally) -> Result<()> + Send,
-{
+/// Plays until every tally has ended. Calls `is_slow` if the first pair takes unusually long.
+pub fn play(
+    stage: &Stage,
+    workers: &Workers,
+    tallies: &mut [Tally],
+    keeper: &mut Keeper,
+    is_slow: impl FnOnce(),
+) -> Result<()> {
     let watches: Vec<_> = tallies.iter().map(|_| workers.watch()).collect();
-    let lanes = tallies.iter_mut();
-    let lanes =
-        lanes.map(|tally| Lane { started: tally.played, ended: BTreeMap::new(), tally }).collect();
-    let state = Mutex::new(State { lanes, keep, error: None, sleepers: 0 });
+    let state = Mutex::new(State::new(stage, keeper, &watches, workers.count() as u64, tallies));
     let changed = Condvar::new();
-    let lead = LEAD_PER_THREAD * workers.count() as u64;
-
-    workers.each(|| {
+    let work = || {
         let (mut guard, mut last) = (lock(&state), None);
-        while !guard.is_over() {
-            let Some((pairing, pair)) = guard.start_next(lead, last) else {
+        while guard.error.is_none() && guard.open > 0 {
+            let Some((pairing, nth)) = guard.start_next(last) else {
                 guard.sleepers += 1;
                 guard = changed.wait(guard).unwrap_or_else(PoisonError::into_inner);
                 guard.sleepers -= 1;
                 continue;
             };
+            let pair = stage.index(pairing, nth);
+            let first_game = guard.keeper.half_pairs.get(&(pairing, pair)).cloned();
             drop(guard);
             last = Some(pairing);
-            let result = stage.play(pairing, pair, &watches[pairing]);
+            let result = stage.play_rest(pairing, pair, first_game, &watches[pairing]);
             guard = lock(&state);
-            guard.lanes[pairing].ended.insert(pair, result);
-            if guard.error.is_none() {
-                guard.error = guard.fold(pairing).err();
-            }
-            if guard.error.is_some() {
-                watches.iter().for_each(|watch| watch.unneeded.request());
-            } else if guard.lanes[pairing].tally.end.is_some() {
-                watches[pairing].unneeded.request();
-            }
+            guard.finish(pairing, nth, result);
             if guard.sleepers > 0 {
                 changed.notify_all();
             }
         }
-    });
-    lock(&state).error.take().map_or(Ok(()), Err)
+    };
+    let (began, patience, mut is_slow) =
+        (Instant::now(), workers.watch().patience(), Some(is_slow));
+    let tick = || {
+        let mut guard = lock(&state);
+        if let Err(error) = guard.keeper.flush_if_due() {
+            guard.fail(error);
+            changed.notify_all();
+        } else if guard.keeper.games == 0 && began.elapsed() >= patience {
+            is_slow.take().into_iter().for_each(|is_slow| is_slow());
+        }
+    };
+    let started = workers.each(work, tick);
+    let State { error, keeper, .. } = state.into_inner().unwrap_or_else(PoisonError::into_inner);
+    if error.is_none() && started.is_ok() {
+        keeper.half_pairs.clear();
+    }
+    // A changed file comes first, since it may be why a program failed.
+    keeper.sync().and(started).and(error.map_or(Ok(()), Err))
 }
 
-impl<F: FnMut(&PairRecord, &Tally) -> Result<()>> State<'_, F> {
-    fn is_over(&self) -> bool {
+impl<'a, 'k> State<'a, 'k> {
+    fn new(
+        stage: &'a Stage<'a>,
+        keeper: &'a mut Keeper<'k>,
+        watches: &'a [Watch],
+        threads: u64,
+        tallies: &'a mut [Tally],
+    ) -> Self {
         // A shard may have no pair of some pairing.
-        let is_done = |Lane { tally, .. }: &Lane| tally.end.is_some() || tally.cap == 0;
-        self.error.is_some() || self.lanes.iter().all(is_done)
-    }
-
-    /// Prefers pairs that are sure to be needed, then the worker's `last` pairing, whose engines
-    /// are running, and then the pairing with the fewest under way.
-    fn start_next(&mut self, lead: u64, last: Option<usize>) -> Option<(usize, u64)> {
-        let has_room = |Lane { tally, started, .. }: &Lane| {
-            tally.end.is_none() && *started < tally.cap.min(tally.played + lead)
+        let open = tallies.iter().filter(|tally| tally.end.is_none() && tally.cap > 0).count();
+        let lane = |tally: &'a mut Tally| Lane {
+            next: tally.played,
+            tally,
+            running: 0,
+            failure: None,
+            priority: None,
         };
-        let lanes = self.lanes.iter_mut().enumerate().filter(|(_, lane)| has_room(lane));
-        let (pairing, lane) = lanes.min_by_key(|(pairing, Lane { tally, started, .. })| {
-            (
-                *started >= tally.certain_pairs(),
-                last != Some(*pairing),
-                started - tally.played,
-                *started,
-            )
-        })?;
-        lane.started += 1;
-        Some((pairing, lane.started - 1))
+        let (lanes, queue) = (tallies.iter_mut().map(lane).collect(), BTreeSet::new());
+        let mut state =
+            Self { stage, keeper, watches, threads, lanes, queue, open, error: None, sleepers: 0 };
+        (0..state.lanes.len()).for_each(|pairing| state.requeue(pairing));
+        state
     }
 
-    fn fold(&mut self, pairing: usize) -> Result<()> {
-        let Lane { tally, ended, .. } = &mut self.lanes[pairing];
-        while tally.end.is_none()
-            && let Some(result) = ended.remove(&tally.played)
-        {
-            let record = result?;
-            tally.add(&record);
-            (self.keep)(&record, tally)?;
+    /// Puts a pairing at its place in the queue, or takes it out if it has no pair to start.
+    fn requeue(&mut self, pairing: usize) {
+        let Lane { tally, next, running, failure, priority } = &mut self.lanes[pairing];
+        if let Some(old) = priority.take() {
+            self.queue.remove(&old);
         }
-        Ok(())
+        while self.keeper.holds(pairing, self.stage.index(pairing, *next)) {
+            *next += 1;
+        }
+        let lead = next.saturating_sub(tally.played);
+        if tally.end.is_some() || failure.is_some() || *next >= tally.cap {
+            return;
+        }
+        let need = match lead / self.threads {
+            MAX_LEAD.. => return,
+            _ if *next < tally.certain_pairs() => Need::Certain,
+            USUAL_LEAD.. => Need::Doubtful,
+            _ => Need::Likely,
+        };
+        let new = Priority { need, running: *running, next: *next, pairing };
+        self.queue.insert(*priority.insert(new));
+    }
+
+    /// Takes the first pairing of the queue, or the worker's `last` one if that is needed as much,
+    /// since its engines are running.
+    fn start_next(&mut self, last: Option<usize>) -> Option<(usize, u64)> {
+        let first = *self.queue.first()?;
+        let last = last.and_then(|pairing| self.lanes[pairing].priority);
+        let Priority { pairing, next, .. } =
+            last.filter(|it| it.need == first.need).unwrap_or(first);
+        self.lanes[pairing].next += 1;
+        self.lanes[pairing].running += 1;
+        self.requeue(pairing);
+        Some((pairing, next))
+    }
+
+    /// Takes in the `nth` pair of a pairing. Even after an error, what was finished is stored.
+    fn finish(&mut self, pairing: usize, nth: u64, result: Result<PairRecord, Box<Unfinished>>) {
+        let Lane { tally, running, failure, .. } = &mut self.lanes[pairing];
+        *running -= 1;
+        if tally.end.is_some() {
+            return;
+        }
+        let stored = match result.map_err(|unfinished| *unfinished) {
+            Ok(record) => self.keeper.keep(record, None, tally),
+            Err(Unfinished { error, first_game }) => {
+                if failure.as_ref().is_none_or(|(earlier, _)| nth < *earlier) {
+                    *failure = Some((nth, error));
+                }
+                let pair = (pairing, self.stage.index(pairing, nth));
+                first_game.map_or(Ok(()), |game| self.keeper.keep_half(pair, game))
+            }
+        };
+        let due = failure.as_ref().filter(|(nth, _)| *nth == tally.played && tally.end.is_none());
+        let error = stored.err().or(due.map(|(_, error)| error.clone()));
+        if tally.end.is_some() {
+            self.open -= 1;
+            self.watches[pairing].unneeded.request();
+        }
+        error.into_iter().for_each(|error| self.fail(error));
+        self.requeue(pairing);
+    }
+
+    /// Ends the run with its first error.
+    fn fail(&mut self, error: Error) {
+        if self.error.is_none() {
+            self.error = Some(error);
+            self.watches.iter().for_each(|watch| watch.unneeded.request());
+        }
     }
 }

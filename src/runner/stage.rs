@@ -2,18 +2,26 @@
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Duration;
 
 use super::Workers;
-use crate::arena::{Arena, Fixture, PairRecord};
+use crate::arena::{Arena, Fixture, GameRecord, PairRecord};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::{Book, Declaration, Openings, Order, PlayerSpec};
 use crate::seed::{Purpose, Rng, derive, pair_seed};
 use crate::store::Share;
 use crate::watch::Watch;
 
-/// How much later than its engines this process may get the same signal.
-const SIGNAL_DELAY: Duration = Duration::from_millis(300);
+/// Why a pair was not played out, with its first game if that was.
+pub struct Unfinished {
+    pub error: Error,
+    pub first_game: Option<GameRecord>,
+}
+
+impl From<Box<Unfinished>> for Error {
+    fn from(unfinished: Box<Unfinished>) -> Self {
+        unfinished.error
+    }
+}
 
 pub struct Stage<'a> {
     pub declared: &'a Declaration,
@@ -55,30 +63,35 @@ impl<'a> Stage<'a> {
         self.book.as_ref().map(from_book).or_else(|| self.openings.get(&pair).map(String::as_str))
     }
 
-    /// Plays the `nth` of the pairs that it has of a pairing.
-    pub fn play(&self, pairing: usize, nth: u64, watch: &Watch) -> Result<PairRecord> {
-        let pair = self.share.as_ref().map_or(nth, |share| share.pair(pairing, nth));
+    /// The index of the `nth` of the pairs that it has of a pairing.
+    pub fn index(&self, pairing: usize, nth: u64) -> u64 {
+        self.share.as_ref().map_or(nth, |share| share.pair(pairing, nth))
+    }
+
+    pub fn play(&self, pairing: usize, pair: u64, watch: &Watch) -> Result<PairRecord> {
+        Ok(self.play_rest(pairing, pair, None, watch)?)
+    }
+
+    /// Plays a pair, or only its second game if the first is given.
+    pub fn play_rest(
+        &self,
+        pairing: usize,
+        pair: u64,
+        first_game: Option<GameRecord>,
+        watch: &Watch,
+    ) -> Result<PairRecord, Box<Unfinished>> {
         let opening = self.opening(pair);
         if opening.is_none() && self.declared.openings != Openings::Seed {
-            return Err(Error::broken(format!(
-                "the book's opening of pair {} is missing",
-                pair + 1
-            )));
+            let error =
+                Error::broken(format!("the book's opening of pair {} is missing", pair + 1));
+            return Err(Box::new(Unfinished { error, first_game }));
         }
-        let record = self.play_from(opening, pairing, pair, watch)?;
-        // A scheduler ends a job by signalling all its processes, and an engine may hear first.
-        if self.share.is_some() && record.has_forfeit() {
-            std::thread::sleep(SIGNAL_DELAY);
-            if watch.run.is_requested() {
-                return Err(Error::interrupted());
-            }
-        }
-        Ok(record)
+        self.play_from(opening, (pairing, pair), first_game, watch)
     }
 
     pub fn play_again(&self, stored: &PairRecord, watch: &Watch) -> Result<PairRecord> {
         let from_book = (self.declared.openings != Openings::Seed).then_some(&*stored.opening);
-        self.play_from(from_book, stored.pairing, stored.pair, watch)
+        Ok(self.play_from(from_book, stored.key(), None, watch)?)
     }
 
     /// Where a verdict is at stake, a crash forfeits only if it recurs. On a clock it need not.
@@ -96,16 +109,16 @@ impl<'a> Stage<'a> {
         let greet = |(at, player): (usize, &PlayerSpec)| {
             self.arena.greet(at, &watch).err().map(|error| error.about(&player.name))
         };
-        workers.find_first(engines, greet).map_or(Ok(()), Err)
+        workers.find_first(engines, greet)?.map_or(Ok(()), Err)
     }
 
     fn play_from(
         &self,
         from_book: Option<&str>,
-        pairing: usize,
-        pair: u64,
+        (pairing, pair): (usize, u64),
+        mut first_game: Option<GameRecord>,
         watch: &Watch,
-    ) -> Result<PairRecord> {
+    ) -> Result<PairRecord, Box<Unfinished>> {
         let [a, b] = self.declared.names(pairing);
         let seed = pair_seed(self.declared.seed, [a, b], pair);
         let play_both = || {
@@ -123,14 +136,26 @@ impl<'a> Stage<'a> {
                     watch,
                 )
             };
-            Ok(PairRecord { pairing, pair, seed, games: [game(0)?, game(1)?], opening })
+            let first = first_game.take().map_or_else(|| game(0), Ok)?;
+            match game(1) {
+                Ok(second) => {
+                    Ok(PairRecord { pairing, pair, seed, games: [first, second], opening })
+                }
+                Err(error) => {
+                    first_game = Some(first);
+                    Err(error)
+                }
+            }
         };
         // A game or a bot may be the caller's own code.
         let played = catch_unwind(AssertUnwindSafe(play_both));
         let played = played.unwrap_or_else(|panic| Err(Error::panicked(&*panic)));
-        played.map_err(|error| match error.kind() {
-            ErrorKind::Interrupted => error,
-            _ => error.context(format!("pair {} of `{a}` against `{b}`", pair + 1)),
+        played.map_err(|error| {
+            let error = match error.kind() {
+                ErrorKind::Interrupted => error,
+                _ => error.context(format!("pair {} of `{a}` against `{b}`", pair + 1)),
+            };
+            Box::new(Unfinished { error, first_game })
         })
     }
 }

@@ -15,7 +15,7 @@ pub fn play_again<T: Send>(
     let watch = workers.watch();
     let check =
         |stored| stage.play_again(&stored, &watch).and_then(|replayed| judge(stored, replayed));
-    workers.find_first(records, |record| record.and_then(check).transpose()).transpose()
+    workers.find_first(records, |record| record.and_then(check).transpose())?.transpose()
 }
 
 /// Which game differs, and where, if one does.

@@ -28,7 +28,16 @@ pub struct Bar {
     pub max_forfeits: Option<f64>,
 }
 
+/// About how close to the score the bounds get. The smallest stake of a [`Bet`] sets this.
+pub const RESOLUTION: f64 = 0.005;
+
 impl Bar {
+    /// Whether the sequential rule cannot show any score to be between the bar and the ceiling.
+    pub fn is_too_narrow(&self) -> bool {
+        !self.is_observed()
+            && self.max_score.is_some_and(|max| max - self.score <= 2.0 * RESOLUTION)
+    }
+
     pub fn is_observed(&self) -> bool {
         matches!(self.rule, Rule::Observed { .. })
     }

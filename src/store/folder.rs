@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Manifest, journal, manifest};
-use crate::arena::PairRecord;
+use super::{Manifest, folders_in, half_pairs, journal, manifest};
+use crate::arena::{GameRecord, PairRecord};
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 
@@ -21,7 +21,10 @@ pub const SUMMARY_JSON: &str = "summary.json";
 const OUTPUTS: [&str; 6] =
     [SUMMARY_JSON, PAIRINGS_CSV, GAMES_CSV, REPORT_HTML, "games.pgn", "games.sgf"];
 
-/// Where the transcripts of forfeited games go, inside the folder.
+/// The file that is locked.
+const LOCK: &str = ".lock";
+
+/// Where the transcripts of forfeits and restarts go, inside the folder.
 const FORFEITS: &str = "forfeits";
 
 /// Where runs that were set aside go, inside the folder.
@@ -35,6 +38,7 @@ fn run_files() -> impl Iterator<Item = &'static str> {
     OUTPUTS.into_iter().chain([
         FORFEITS,
         SLURM_WORK,
+        half_pairs::NAME,
         journal::NAME,
         manifest::NAME,
         manifest::SHARD_NAME,
@@ -74,7 +78,7 @@ impl Folder {
     /// Locks the folder at `path`, and makes it if need be.
     pub fn lock(path: &Path) -> Result<Self> {
         let lock = fs::create_dir_all(path)
-            .and_then(|()| File::create(path.join(".lock")))
+            .and_then(|()| File::create(path.join(LOCK)))
             .map_err(|cause| Error::unusable(path, &cause))?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { path: path.to_owned(), lock: Some(lock) }),
@@ -152,12 +156,13 @@ impl Folder {
             .map_err(|cause| Error::unwritable(&self.path.join(name), &cause))
     }
 
-    /// Writes the transcript of each game of a pair that was just forfeited.
-    pub fn keep_transcripts(&self, record: &PairRecord) -> Result<()> {
-        for (at, game) in record.games.iter().enumerate() {
+    /// Writes the transcript of each of `games` in which a program has just failed. They are the
+    /// first games of the pair that has this pairing and index.
+    pub fn keep_transcripts(&self, pair: (usize, u64), games: &[GameRecord]) -> Result<()> {
+        for (at, game) in games.iter().enumerate() {
             let Some(text) = &game.transcript.0 else { continue };
             let folder = self.path.join(FORFEITS);
-            let path = folder.join(transcript_name(record, at));
+            let path = folder.join(transcript_name(pair, at));
             let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, text));
             written.map_err(|cause| Error::unwritable(&path, &cause))?;
         }
@@ -179,10 +184,14 @@ impl Folder {
 
     /// Removes the outputs, which more games are about to outdate.
     pub fn remove_outputs(&self) -> Result<()> {
-        for path in OUTPUTS.map(|name| self.path.join(name)) {
-            if path.exists() {
-                fs::remove_file(&path).map_err(|cause| Error::unusable(&path, &cause))?;
-            }
+        OUTPUTS.into_iter().try_for_each(|name| self.remove(name))
+    }
+
+    /// Removes a file, if it is there.
+    pub fn remove(&self, name: &str) -> Result<()> {
+        let path = self.path.join(name);
+        if path.exists() {
+            fs::remove_file(&path).map_err(|cause| Error::unusable(&path, &cause))?;
         }
         Ok(())
     }
@@ -192,12 +201,17 @@ impl Folder {
         self.set_aside_with(&[])
     }
 
-    /// Likewise, with the `others` after it.
+    /// Likewise, with the `others` after it. Refused while a shard or a round in those is playing.
     pub fn set_aside_with(&self, others: &[&str]) -> Result<Option<PathBuf>> {
         let is_here = |name: &&str| self.path.join(name).exists();
         let mut present: Vec<&str> = run_files().collect();
         present.extend(others);
         present.retain(is_here);
+        for inner in others.iter().flat_map(|name| folders_in(&self.path.join(name))) {
+            if inner.join(LOCK).exists() {
+                Self::lock(&inner)?;
+            }
+        }
         let mut places = (1u64..).map(|number| self.path.join(EARLIER).join(number.to_string()));
         let Some(aside) = places.find(|path| !path.exists()).filter(|_| !present.is_empty()) else {
             return Ok(None);
@@ -229,15 +243,15 @@ pub fn replace(
     written.inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
-fn transcript_name(record: &PairRecord, game: usize) -> String {
-    format!("pairing-{}-pair-{}{}.log", record.pairing + 1, record.pair + 1, ["a", "b"][game])
+fn transcript_name((pairing, pair): (usize, u64), game: usize) -> String {
+    format!("pairing-{}-pair-{}{}.log", pairing + 1, pair + 1, ["a", "b"][game])
 }
 
-/// Gives a stored pair the transcripts that `folder` has of its forfeits.
+/// Gives a stored pair the transcripts that `folder` has of its forfeits and restarts.
 pub fn read_transcripts(folder: &Path, record: &mut PairRecord) {
     for game in 0..2 {
-        if record.games[game].forfeit {
-            let path = folder.join(FORFEITS).join(transcript_name(record, game));
+        if record.games[game].has_failure() {
+            let path = folder.join(FORFEITS).join(transcript_name(record.key(), game));
             record.games[game].transcript.0 = fs::read_to_string(path).ok();
         }
     }

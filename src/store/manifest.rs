@@ -1,5 +1,6 @@
 //! `manifest.json`: what a run declared before its first game.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 use std::sync::OnceLock;
@@ -26,6 +27,10 @@ pub struct Manifest {
     pub build: Option<String>,
     /// The bars or SPRTs that had judged some of these very games before this one was declared.
     pub earlier_bars: Vec<Standard>,
+    /// For each player, or the driver, the forfeits and restarts in games that were then played
+    /// again and replaced.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub retried: BTreeMap<String, u64>,
     /// The way from the run folder to the ladder file's, which programs are found from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ladder_folder: Option<String>,
@@ -49,6 +54,7 @@ impl Manifest {
             id: plan.declaration.id(),
             build: this_build(),
             earlier_bars,
+            retried: BTreeMap::new(),
             ladder_folder: way.map(|way| way.lead_to("")),
             shard: None,
             plan: plan.clone(),

@@ -1,6 +1,7 @@
 //! The run folder: its manifest, its journal and the lock on both.
 
 mod folder;
+mod half_pairs;
 pub mod journal;
 mod manifest;
 mod neighbours;
@@ -12,15 +13,16 @@ pub use folder::{
     CALIBRATION_JSON, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, SLURM_WORK,
     SUMMARY_JSON, default_path, read_transcripts, replace,
 };
+pub use half_pairs::HalfPairs;
 pub use manifest::{Manifest, this_build};
-pub use neighbours::earlier_bars;
+pub use neighbours::{earlier_bars, folders_in};
 pub use shard::{SHARDS, Shard, Share};
 
 use crate::error::{Error, Result};
 use crate::text::file;
 
 /// The format of the run folder's files.
-pub const FORMAT: u64 = 1;
+pub const FORMAT: u64 = 2;
 
 /// Far above what the most rungs, each with a file of its own, can fill.
 const JSON_MIB: u64 = 512;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{EARLIER, Manifest, journal, manifest};
+use super::{EARLIER, Manifest, journal};
 use crate::plan::Declaration;
 use crate::stats::standard::Standard;
 
@@ -16,8 +16,7 @@ pub fn earlier_bars(out: &Path, declared: &Declaration) -> Vec<Standard> {
     for path in set_aside.collect::<Vec<_>>().iter().chain(&siblings) {
         let Ok(other) = Manifest::read(path) else { continue };
         let theirs = &other.plan.declaration;
-        let has_games =
-            || journal::Reader::open(path, &other).is_ok_and(|mut j| j.next().is_some());
+        let has_games = || journal::all_pairs(path, &other).is_ok_and(|mut j| j.next().is_some());
         if other.id == id {
             return other.earlier_bars;
         } else if let Some(bar) = theirs.standard()
@@ -32,12 +31,10 @@ pub fn earlier_bars(out: &Path, declared: &Declaration) -> Vec<Standard> {
     bars
 }
 
-/// The run folders directly in `path`, and those that hold only runs that were set aside.
-fn folders_in(path: &Path) -> Vec<PathBuf> {
+/// The folders directly in `path`, in order.
+pub fn folders_in(path: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-    let holds_runs =
-        |path: &PathBuf| path.join(manifest::NAME).is_file() || path.join(EARLIER).is_dir();
-    let mut folders: Vec<PathBuf> = entries.filter(holds_runs).collect();
+    let mut folders: Vec<PathBuf> = entries.filter(|path| path.is_dir()).collect();
     folders.sort();
     folders
 }

@@ -8,8 +8,15 @@ fn needs_guard(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
 }
 
-/// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula.
+/// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula. Control
+/// characters other than white space are replaced, since a NUL makes readers refuse the file.
 pub fn cell(text: &str) -> Cow<'_, str> {
+    let is_unprintable = |byte: u8| (byte < b' ') & !matches!(byte, b'\t' | b'\n' | b'\r');
+    // Without an early exit, this loop is vectorised.
+    if text.bytes().fold(false, |found, byte| found | is_unprintable(byte)) {
+        let printable = text.replace(|c| u8::try_from(c).is_ok_and(is_unprintable), "\u{fffd}");
+        return cell(&printable).into_owned().into();
+    }
     if needs_guard(text) { format!("'{text}").into() } else { text.into() }
 }
 

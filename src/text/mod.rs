@@ -11,10 +11,12 @@ pub mod number;
 pub mod stream;
 pub mod title;
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
 use sha2::{Digest, Sha256};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::error::Error;
 #[cfg(test)]
@@ -42,6 +44,20 @@ pub fn span_of(part: &str, whole: &str) -> Range<usize> {
 pub fn wrap(prose: &str) -> String {
     let options = textwrap::Options::new(80).word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(prose, options.break_words(false))
+}
+
+/// Joins items as a sentence does: `a, b and c`.
+pub fn listed(items: impl IntoIterator<Item = String>) -> String {
+    match &Vec::from_iter(items)[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        one => one.concat(),
+    }
+}
+
+/// A name in Unicode's form NFC. The two ways to store `é` look the same, so they are one name.
+#[inline]
+pub fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() || is_nfc(name) { name.into() } else { name.nfc().collect() }
 }
 
 /// The error for a word that is none of `known`. It suggests the nearest, or lists them all.

@@ -128,9 +128,10 @@ fn a_passing_fault_a_flood_of_logs_and_a_fault_past_the_verdict_change_no_result
     ];
     for (before, warns) in cases {
         let sandbox = scripted(before);
-        let ran = sandbox.rungs(&format!("{RUN} --threads 2 --move-timeout 900")).exits(0);
-        assert_eq!(ran.mentions("A program failed in 1 game"), warns, "{ran:?}");
-        assert!(sandbox.outputs("out") == whole.outputs("out"));
+        let line = format!("{RUN} --threads 2 --move-timeout 900 --max-forfeits 2%");
+        let ran = sandbox.rungs(&line).exits(0);
+        assert_eq!(ran.mentions("the driver had 1 restart"), warns, "{ran:?}");
+        assert!(sandbox.read("out/games.csv") == whole.read("out/games.csv"));
         assert_all_end(&sandbox, "in/pids");
     }
 }
@@ -153,9 +154,9 @@ fn a_busy_driver_does_not_outlive_a_run_that_is_interrupted_or_killed() {
 #[test]
 fn a_driver_that_ignores_its_seeds_gets_no_pass() {
     let ran = scripted("moves=same").rungs(&format!("{RUN} --max-games 100"));
-    let ran = ran.exits(3).says("98 games of `high` against `low` repeated");
+    let ran = ran.exits(3).says("`high` and `low` played only 2 distinct games");
     assert_eq!(ran.stderr.matches("so far repeated").count(), 1);
-    ran.says("high vs low: 16 of 18 games so far repeated");
+    ran.says("high vs low: most of the 16 games so far repeated");
     scripted("moves=").rungs(RUN).exits(0).says("repeats-unchecked");
 }
 

@@ -73,7 +73,7 @@ fn damage_before_the_last_line_is_named_and_left_alone() {
     let lines: Vec<&str> = journal.split_inclusive('\n').collect();
     let flipped = journal.replacen(lines[4], &lines[4].replacen("plies", "plied", 1), 1);
     let repeated = journal.replacen(lines[3], &lines[3].repeat(2), 1);
-    for (damaged, how) in [(flipped, "its checksum"), (repeated, "a pair is missing, repeated")] {
+    for (damaged, how) in [(flipped, "its checksum"), (repeated, "a pair is repeated")] {
         sandbox.write("out/journal.txt", &damaged);
         for command in [RUN, "report out", "replay out"] {
             sandbox
@@ -172,12 +172,12 @@ fn files_that_are_not_this_runs_are_never_trusted_or_overwritten() {
     sandbox.write("other/journal.txt", sandbox.read("out/journal.txt"));
     sandbox.rungs("report other").exits(2).says("is another run's");
 
-    forge(&sandbox, 0, "\"format\":1", "\"format\":2");
-    sandbox.rungs("report out").exits(2).says("this journal has format 2");
+    forge(&sandbox, 0, "\"format\":2", "\"format\":9");
+    sandbox.rungs("report out").exits(2).says("this journal has format 9");
     sandbox.edit("out/manifest.json", "\"score\": 0.6", "\"score\": 0.5");
     sandbox.rungs("report out").exits(2).says("edited after the run began");
-    sandbox.edit("out/manifest.json", "\"format\": 1", "\"format\": 2");
-    sandbox.rungs(RUN).exits(2).says("this run folder has format 2").says("upgrade rungs");
+    sandbox.edit("out/manifest.json", "\"format\": 2", "\"format\": 9");
+    sandbox.rungs(RUN).exits(2).says("this run folder has format 9").says("upgrade rungs");
 }
 
 #[test]
@@ -231,7 +231,9 @@ fn format_1_opens_whole() {
     sandbox.copy(&source("tests/data/format-1/run"), "stored");
     sandbox.copy(&sandbox.path("stored"), "out");
     OUTPUTS.iter().for_each(|name| fs::remove_file(sandbox.path("out").join(name)).unwrap());
-    let summary = sandbox.rungs("report out --json").json();
+    let mut summary = sandbox.rungs("report out --json").json();
+    let new_warning = summary["warnings"].as_array_mut().unwrap().remove(0);
+    assert_eq!(new_warning["code"], "book-in-order");
     assert_keeps(&serde_json::from_str(&sandbox.read("stored/summary.json")).unwrap(), &summary);
     for file in ["games.csv", "pairings.csv"] {
         let [stored, now] = ["stored", "out"].map(|dir| sandbox.rows(&format!("{dir}/{file}")));

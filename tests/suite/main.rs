@@ -29,4 +29,6 @@ mod run;
 mod stats;
 mod support;
 mod tournament;
+#[cfg(unix)]
+mod verdicts;
 mod xiangqi;

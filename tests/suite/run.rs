@@ -116,17 +116,17 @@ fn adding_a_rung_changes_no_other_steps_games_but_a_seed_does() {
 }
 
 #[test]
-fn repeated_pairs_use_up_the_cap_and_are_no_evidence() {
+fn pairs_with_fresh_seeds_all_count_but_too_few_distinct_games_give_no_verdict() {
     // Red wins at once whoever plays it, and in one way only.
     let text = ladder(&[1000, 2000], "score = 0.3\nmin_games = 2\nmax_games = 100");
     let sandbox = Sandbox::with_ladder(&format!("{text}[openings]\nfile = 'book.epd'"));
     sandbox.write("book.epd", "# one opening\n\n3k5/9/2P6/9/9/9/9/9/9/4K4 w\n");
     let summary = sandbox.rungs(&format!("{RUN} --json")).exits(3).json();
-    assert_eq!(codes(&summary), ["small-book", "repeated-games"]);
+    assert_eq!(codes(&summary), ["small-book", "few-distinct-games"]);
     let games = sandbox.rows("out/games.csv");
     let counted = games.iter().filter(|game| game["counted"] == "true").count();
     assert_eq!((games.len(), &summary["pairings"][0]["games"]), (100, &json!(counted)));
-    assert!(counted <= 8);
+    assert_eq!(counted, 100);
 }
 
 #[test]

@@ -11,11 +11,12 @@ use self::watcher::Watcher;
 use super::progress::Progress;
 use super::report::CiFiles;
 use super::running::Running;
-use super::{Output, Status, count, report};
+use super::{ForfeitLimit, Output, Status, count, report};
 use crate::analysis::Summary;
 use crate::arena::Catalog;
 use crate::calibrate::{Allowance, Calibrated, Goal, Order, TOLERANCE};
 use crate::commands::Event;
+use crate::commands::drift::history_warnings_of;
 use crate::error::{Error, Result};
 use crate::plan::calibration::{Choices, Source};
 use crate::report::ci::Results;
@@ -66,6 +67,8 @@ pub struct Arguments {
     #[arg(long, value_name = "N", value_parser = count)]
     max_nodes: Option<u64>,
     #[command(flatten)]
+    forfeits: ForfeitLimit,
+    #[command(flatten)]
     running: Running,
     #[command(flatten)]
     ci: CiFiles,
@@ -84,7 +87,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
                 summary: &run.summary,
                 drift: None,
                 folder: &run.folder,
-                late_bar: None,
+                history: history_warnings_of(&run.folder),
             })?,
             None if !calibrated.calibration.outcome.is_unmet() => {
                 arguments.ci.write_no_results(&calibrated.calibration.explanation)?
@@ -108,7 +111,8 @@ fn order(arguments: &Arguments, catalog: &Catalog) -> Result<Order> {
         }
     };
     let (seed, has_targets) = (arguments.running.seed, matches!(goal, Goal::Targets(_)));
-    let choices = Choices { dial: arguments.dial.clone(), random_moves, seed, has_targets };
+    let (dial, max_forfeits) = (arguments.dial.clone(), arguments.forfeits.max_forfeits);
+    let choices = Choices { dial, random_moves, seed, max_forfeits, has_targets };
     let source = Source::load(&arguments.file, &choices, catalog)?;
     let allowance = Allowance { games: arguments.max_games, nodes: arguments.max_nodes };
     Ok(Order { source, goal, tolerance, allowance, write: arguments.write.clone(), force })

@@ -10,7 +10,7 @@ use crate::analysis::Summary;
 use crate::analysis::drift::Drift;
 use crate::cli::progress::Progress;
 use crate::cli::{Output, Status};
-use crate::commands::drift::late_bar_of;
+use crate::commands::drift::history_warnings_of;
 use crate::error::{Error, Result};
 use crate::report::ci::{Results, junit, markdown};
 
@@ -63,7 +63,7 @@ impl CiFiles {
         progress: &Progress,
         output: Output,
     ) -> Result<Status> {
-        let results = Results { summary, drift, folder, late_bar: late_bar_of(folder) };
+        let results = Results { summary, drift, folder, history: history_warnings_of(folder) };
         let status = super::show(&results, folder, progress, output)?;
         self.write_results(&results).map(|()| status)
     }

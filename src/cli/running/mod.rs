@@ -24,7 +24,7 @@ pub struct Running {
     /// Set the folder's run aside and play again
     #[arg(long)]
     fresh: bool,
-    /// Play the stored pairs that have a forfeit again
+    /// Play the stored pairs that have a forfeit or a restart again
     #[arg(long)]
     retry_forfeits: bool,
     #[command(flatten)]

@@ -47,8 +47,8 @@ pub struct Roster<'a> {
     journal_id: String,
     /// How many of the jobs an earlier submitter left.
     pub picked_up: usize,
-    /// The replayable pairings that [`Self::samples`] has yet to give a pair of.
-    unsampled: Vec<usize>,
+    /// For each pairing, how many pairs [`Self::samples`] has given, and the index after the last.
+    sampled: Vec<(u64, u64)>,
 }
 
 impl<'a> Roster<'a> {
@@ -61,9 +61,7 @@ impl<'a> Roster<'a> {
             journals: HashMap::new(),
             journal_id: manifest.shard_journal_id(),
             picked_up: 0,
-            unsampled: (0..declared.pairings.len())
-                .filter(|&at| declared.is_replayable(at))
-                .collect(),
+            sampled: vec![(0, 0); declared.pairings.len()],
         }
     }
 
@@ -101,15 +99,20 @@ impl<'a> Roster<'a> {
         }
     }
 
-    /// One settled pair of each pairing from the jobs that were picked up, as soon as there is one
-    /// to fold. A task that had written nothing by then may still have the old player loaded.
-    pub fn samples(&mut self, tallies: &[Tally]) -> Result<Vec<PairRecord>> {
+    /// Settled pairs from the jobs that were picked up, until each pairing has given its `quota`.
+    /// A task that has written nothing so far may still have the old player loaded.
+    pub fn samples(&mut self, tallies: &[Tally], quota: u64) -> Result<Vec<PairRecord>> {
         let (jobs, mut samples) = (&self.jobs[..self.picked_up], Vec::new());
         let is_picked_up = |journal: &Path| jobs.iter().any(|job| journal.starts_with(&job.folder));
-        for &pairing in self.unsampled.iter().filter(|&&at| tallies[at].end.is_none()) {
-            samples.extend(self.gatherer.sample(pairing, tallies[pairing].played, is_picked_up)?);
+        for (pairing, tally) in tallies.iter().enumerate().filter(|(_, it)| it.end.is_none()) {
+            let (count, next) = &mut self.sampled[pairing];
+            let pairs = self.gatherer.replayable(pairing, tally.played.max(*next), is_picked_up);
+            for record in pairs.take((quota - *count) as usize) {
+                let record = record?;
+                (*count, *next) = (*count + 1, record.pair + 1);
+                samples.push(record);
+            }
         }
-        self.unsampled.retain(|&pairing| samples.iter().all(|it| it.pairing != pairing));
         Ok(samples)
     }
 

@@ -50,6 +50,8 @@ pub struct Submitter<'a> {
     pub tell: &'a dyn Fn(News),
     /// Refuses pairs that today's players would not play.
     pub confirm: &'a dyn Fn(Vec<PairRecord>) -> Result<()>,
+    /// The most pairs of each pairing, from an earlier submitter's jobs, that `confirm` is given.
+    pub quota: u64,
 }
 
 impl<'a> Submitter<'a> {
@@ -119,7 +121,7 @@ impl<'a> Submitter<'a> {
     ) -> Result<()> {
         roster.scan();
         roster.gatherer.settle()?;
-        let samples = roster.samples(tallies)?;
+        let samples = roster.samples(tallies, self.quota)?;
         if !samples.is_empty() {
             let games = counted(2 * samples.len() as u64, "picked-up game");
             self.note(format!("Playing {games} again to confirm them."));

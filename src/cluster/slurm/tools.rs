@@ -29,7 +29,10 @@ fn command(program: &str) -> Command {
             command.env_remove(name);
         }
     }
-    command.env_remove("SLURM_CPUS_PER_TASK").stdin(Stdio::null());
+    // Only `sbatch` reads SBATCH_CLUSTERS, and the others must look at the same cluster.
+    let clusters = ["SLURM_CLUSTERS", "SBATCH_CLUSTERS"].into_iter().filter_map(std::env::var_os);
+    command.envs(clusters.take(1).map(|clusters| ("SLURM_CLUSTERS", clusters)));
+    command.env_remove("SBATCH_CLUSTERS").env_remove("SLURM_CPUS_PER_TASK").stdin(Stdio::null());
     command
 }
 

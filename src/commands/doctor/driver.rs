@@ -1,8 +1,10 @@
 //! The checks of a driver, which plays the first pairs of a run and then plays them again.
 
+use std::collections::HashSet;
+
 use super::{Diagnosis, Finding, trial};
-use crate::analysis::Seen;
 use crate::arena::{Catalog, PairRecord};
+use crate::commands::local::first_failure;
 use crate::commands::{Event, Observer};
 use crate::error::Result;
 use crate::plan::Contest;
@@ -23,9 +25,10 @@ pub fn examine_driver(
     let play = |pair| stage.play(0, pair, watch);
     let first = watch.if_slow(|| observe(Event::DriverIsSlow), || play(0));
     let pairs: Result<Vec<_>> = [first].into_iter().chain((1..PAIRS).map(play)).collect();
-    let (restarts, pairs) = (contest.arena.dismiss(), pairs?);
+    contest.arena.dismiss();
+    let pairs = pairs?;
     let mut diagnosis = Diagnosis::new(name.to_owned());
-    diagnosis.add(answers(restarts));
+    diagnosis.add(answers(&pairs));
     let has_moves = diagnosis.add(moves(&pairs));
     if stage.declared.is_replayable(0) {
         let finding = repeatable(&stage, &pairs, watch);
@@ -41,14 +44,15 @@ pub fn examine_driver(
     Ok(diagnosis)
 }
 
-fn answers(restarts: Option<(u64, String)>) -> Finding {
+fn answers(pairs: &[PairRecord]) -> Finding {
     let games = 2 * PAIRS;
-    let Some((failed, account)) = restarts else {
+    let failed = pairs.iter().flat_map(|pair| &pair.games).filter(|it| it.has_failure()).count();
+    let Some(account) = pairs.iter().find_map(first_failure) else {
         return Finding::ok("answers", format!("It answered all {games} requests."));
     };
     Finding::problem(
         "answers",
-        format!("It needed a restart for {failed} of {games} requests. The last was {account}"),
+        format!("It needed a restart for {failed} of {games} requests. {account}"),
         "Have it answer every line, until its stdin closes.",
     )
 }
@@ -59,7 +63,7 @@ fn moves(pairs: &[PairRecord]) -> Finding {
     }
     Finding::problem(
         "moves",
-        "A reply has no `moves`, so a repeated game would count as a new one.",
+        "A reply has no `moves`, so nothing shows whether the games differ.",
         "Put the opening and every move in `moves`.",
     )
 }
@@ -81,10 +85,10 @@ fn repeatable(stage: &Stage, pairs: &[PairRecord], watch: &Watch) -> Result<Find
 }
 
 fn seeds(pairs: &[PairRecord]) -> Finding {
-    let advice = "Repeated pairs do not count. Choose among thousands of openings by \
+    let advice = "A verdict needs varied games. Choose among thousands of openings by \
                   `opening_seed`, and break each bot's ties by its seat's `seed`.";
-    let mut seen = Seen::default();
-    match pairs.iter().filter(|pair| seen.is_new(pair)).count() as u64 {
+    let moves = pairs.iter().map(|pair| pair.games.each_ref().map(|game| &game.moves));
+    match moves.collect::<HashSet<_>>().len() as u64 {
         PAIRS => Finding::ok("seeds", "Given other seeds, it plays other games."),
         1 => Finding::problem("seeds", "Given other seeds, it plays the same games.", advice),
         distinct => {

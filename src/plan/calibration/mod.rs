@@ -28,6 +28,7 @@ pub struct Choices {
     /// The share of random moves of the weakest setting.
     pub random_moves: Option<f64>,
     pub seed: Option<u64>,
+    pub max_forfeits: Option<f64>,
     /// Whether rungs are to stand at ratings, so that an anchor is of use.
     pub has_targets: bool,
 }
@@ -52,6 +53,8 @@ pub struct Source {
     pub origin: usize,
     /// The file's rungs that are settings of the dial.
     rungs: Vec<usize>,
+    /// The limit that replaces the file's, in the new file too.
+    max_forfeits: Option<f64>,
 }
 
 impl Source {
@@ -61,6 +64,7 @@ impl Source {
         if let Some(seed) = choices.seed {
             ladder = ladder.with_seed(seed);
         }
+        choices.max_forfeits.into_iter().for_each(|share| ladder.contest.set_max_forfeits(share));
         section::read(&text, path, |top| Self::read(top, path, &text, ladder.contest, choices))
     }
 
@@ -103,6 +107,7 @@ impl Source {
             anchor,
             origin,
             rungs,
+            max_forfeits: choices.max_forfeits,
         })
     }
 

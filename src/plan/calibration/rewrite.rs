@@ -5,7 +5,7 @@ use std::path::Path;
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Key, Table, Value};
 use toml_parser::lexer::TokenKind;
 
-use super::keys::{get, put, readable, remove, spelling};
+use super::keys::{get, get_mut, put, readable, remove, spelling};
 use super::names::{self, Forebear, Old};
 use super::{Dial, Setting, Source, paths};
 use crate::arena::Catalog;
@@ -51,6 +51,10 @@ impl Source {
                 i64::try_from(seed).map_or_else(|_| seed.to_string().into(), Value::from),
             );
         }
+        let bar = get_mut(file.as_table_mut(), "bar").and_then(Item::as_table_like_mut);
+        if let Some((bar, share)) = bar.zip(self.max_forfeits) {
+            put(bar, "max_forfeits", share.into());
+        }
         self.replace_rungs(file.as_table_mut(), draft);
         paths::rebase(file.as_table_mut(), self, path)?;
         let mut text = format!("{HEADING}: {}\n{file}", draft.remark);
@@ -60,16 +64,15 @@ impl Source {
         }
 
         let contest = Ladder::parse(&text, path, catalog)?.contest;
+        // The new contest has just read the files again, and they must be those of the search.
+        self.contest.inputs.check()?;
         let players = contest.plan.declaration.players.iter().map(essence);
         if !players.eq(draft.rungs.iter().map(|&at| essence(&self.player(at)))) {
             return Err(Error::input(format!(
                 "{} would not have the players that were measured",
                 path.display()
             ))
-            .help(
-                "write it beside the old file, and leave the players' files alone while \
-                     calibrating",
-            ));
+            .help("write it beside the old file"));
         }
         Ok((text, contest))
     }

@@ -75,7 +75,10 @@ fn suite_of(
 
 fn status(summary: &Summary, step: &PairingSummary) -> TestCaseStatus {
     let advice = step.advice.as_deref().unwrap_or_default();
-    let error = |kind| problem(NonSuccessKind::Error, kind, &terminal::last_line(summary));
+    let error = |kind| {
+        let sentences = [terminal::last_line(summary)].into_iter().chain(terminal::faults(summary));
+        problem(NonSuccessKind::Error, kind, &Vec::from_iter(sentences).join(" "))
+    };
     match step.verdict {
         Some(Verdict::Pass) => TestCaseStatus::success(),
         Some(Verdict::Fail) => {

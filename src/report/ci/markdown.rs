@@ -18,6 +18,7 @@ pub fn render(results: &Results) -> String {
     let mut blocks = vec![format!("### {}", text(&headline))];
     blocks.extend(terminal::heading(summary).iter().map(|line| prose(line)));
     blocks.push(table(&terminal::steps(summary)));
+    blocks.extend(terminal::faults(summary).as_deref().map(prose));
     blocks.extend(own_verdict.as_deref().map(text));
     blocks.extend(summary.pairings.iter().filter_map(|step| step.advice.as_deref()).map(prose));
     if let Some(comparison) = results.drift {

@@ -21,15 +21,15 @@ pub struct Results<'a> {
     pub drift: Option<&'a Drift>,
     #[serde(skip)]
     pub folder: &'a Path,
-    /// The warning that the bar was not declared beforehand, which no summary holds.
+    /// The warnings about the run folder's history, which no summary holds.
     #[serde(skip)]
-    pub late_bar: Option<Warning>,
+    pub history: Vec<Warning>,
 }
 
 impl Results<'_> {
     pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
         let of_drift = self.drift.iter().flat_map(|drift| &drift.warnings);
-        self.late_bar.iter().chain(&self.summary.warnings).chain(of_drift)
+        self.history.iter().chain(&self.summary.warnings).chain(of_drift)
     }
 }
 

@@ -45,10 +45,11 @@ impl<'a> Declared<'a> {
             terms,
             players,
             some_replay: !plan.driver_varies
-                && tallies()
-                    .any(|(at, tally)| declared.is_replayable(at) && tally.played > tally.forfeits),
+                && tallies().any(|(at, tally)| {
+                    declared.is_replayable(at) && tally.played > tally.forfeits()
+                }),
             all_replay: tallies()
-                .all(|(at, tally)| declared.is_replayable(at) && tally.forfeits == 0),
+                .all(|(at, tally)| declared.is_replayable(at) && tally.forfeits() == 0),
             has_program: tallies().any(|(at, _)| declared.has_program(at)),
         }
     }

@@ -85,7 +85,7 @@ impl<'a> Run<'a> {
             facts: vec![
                 plan.declaration.game.clone(),
                 counted(plan.declaration.players.len() as u64, player),
-                counted(self.games(), if has_repeats { "distinct game" } else { "game" }),
+                counted(self.games(), if has_repeats { "counted game" } else { "game" }),
                 format!("seed {}", plan.declaration.seed),
             ],
             banner: Banner::of_run(self),

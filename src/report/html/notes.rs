@@ -72,7 +72,7 @@ impl Notes {
 pub fn featured(summary: &Summary, most: usize) -> Vec<usize> {
     let calm = |step: &PairingSummary| match step.verdict {
         Some(Verdict::Fail) => 0,
-        _ if step.forfeits > 0 => 1,
+        _ if !step.faults.is_empty() => 1,
         Some(Verdict::Inconclusive) => 2,
         _ if step.figures.games > 0 => 3,
         _ => 4,

@@ -7,7 +7,7 @@ use super::axis::{Axis, Place, short};
 use super::chart::Interval;
 use super::notes::featured;
 use super::words::{left_out, tone};
-use crate::analysis::{Figures, PairingSummary};
+use crate::analysis::{Faults, Figures, PairingSummary};
 use crate::report::terminal::elo_difference;
 use crate::stats::bar::DEFAULT_RISK;
 use crate::stats::elo;
@@ -138,7 +138,10 @@ fn figures(step: &PairingSummary, in_elo: bool) -> Vec<String> {
     let [wins, draws, losses] = [step.wins, step.draws, step.losses].map(grouped);
     let games = counted(step.figures.games, "game");
     figures.push(format!("{games}: {wins} won, {draws} drawn, {losses} lost"));
-    figures.extend((step.forfeits > 0).then(|| counted(step.forfeits, "forfeit")));
+    let faults =
+        [(&*step.a, step.faults.a), (&step.b, step.faults.b), ("driver", step.faults.driver)];
+    let at_fault = faults.into_iter().filter(|(_, faults)| *faults != Faults::default());
+    figures.extend(at_fault.map(|(name, faults)| format!("{name}: {}", faults.in_words())));
     figures.extend((step.identical == Some(true)).then(|| "played identically".to_owned()));
     figures
 }

@@ -6,9 +6,9 @@ use askama::Template;
 
 use super::Run;
 use super::words::{Prose, clipped, left_out, tone};
-use crate::report::late_bar;
+use crate::report::history_warnings;
 use crate::report::prose::Names;
-use crate::report::terminal::{last_line, terms};
+use crate::report::terminal::{faults, last_line, terms};
 
 const MAX_ADVICE: usize = 6;
 const MAX_WARNINGS: usize = 20;
@@ -39,17 +39,19 @@ impl Banner {
             None if !summary.finished => "inconclusive",
             verdict => tone(verdict),
         };
-        let (names, late_bar) = (Names::of(summary), late_bar(run.manifest));
+        let (names, history) = (Names::of(summary), history_warnings(run.manifest));
         // One of each kind comes before the second of any.
         let mut codes = BTreeSet::new();
         let (mut warnings, others): (Vec<_>, Vec<_>) =
-            late_bar.iter().chain(&summary.warnings).partition(|w| codes.insert(w.code));
+            history.iter().chain(&summary.warnings).partition(|w| codes.insert(w.code));
         warnings.extend(others);
         let shown = warnings.iter().take(MAX_WARNINGS);
         let advice: Vec<String> =
             summary.pairings.iter().filter_map(|step| step.advice.clone()).collect();
         let more = left_out(MAX_ADVICE, advice.len(), "remark", "summary.json");
-        let details = terms(summary).into_iter().chain(advice.into_iter().take(MAX_ADVICE));
+        let details =
+            terms(summary).into_iter().chain(faults(summary).map(|it| clipped(&it, 2000)));
+        let details = details.chain(advice.into_iter().take(MAX_ADVICE));
         let details = details.chain([more]).filter(|text| !text.is_empty());
         Self {
             details: details.map(|text| Prose::new(&names, &text)).collect(),

@@ -14,7 +14,7 @@ use crate::stats::sprt::Sprt;
 use crate::stats::standard::Standard;
 use crate::stats::{Verdict, elo};
 use crate::text::number::{chosen_percent, counted, grouped, percent};
-use crate::text::wrap;
+use crate::text::{listed, wrap};
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -31,6 +31,9 @@ impl fmt::Display for Summary {
         let endings: Vec<String> = endings(self).into_iter().map(word).collect();
         if !endings.is_empty() {
             writeln!(f, "{}\n", wrap(&format!("Endings: {}.", endings.join(", "))))?;
+        }
+        if let Some(faults) = faults(self) {
+            writeln!(f, "{}\n", wrap(&faults))?;
         }
         for advice in self.pairings.iter().filter_map(|step| step.advice.as_deref()) {
             writeln!(f, "{}\n", wrap(advice))?;
@@ -69,6 +72,12 @@ pub fn steps(summary: &Summary) -> Table {
     Table::new(&header, summary.pairings.iter().map(step_row))
 }
 
+/// Whose the forfeits, restarts and overruns were, if there were any.
+pub fn faults(summary: &Summary) -> Option<String> {
+    let totals = summary.faults();
+    (!totals.0.is_empty()).then(|| format!("Faults: {}.", totals.in_words()))
+}
+
 pub fn last_line(summary: &Summary) -> String {
     if let Some((sprt, verdict)) = summary.sprt.zip(summary.verdict) {
         return check::last_line(&sprt, verdict, summary);
@@ -84,11 +93,19 @@ pub fn last_line(summary: &Summary) -> String {
         Some(Verdict::Inconclusive) => {
             format!("INCONCLUSIVE: {} ran out of games undecided.", steps())
         }
-        None if summary.is_broken() => "NO VERDICT: too many games were forfeited.".to_owned(),
+        None if summary.is_broken() => {
+            "NO VERDICT: too many games were forfeited, or needed a restart.".to_owned()
+        }
         None if !summary.finished => "NO VERDICT: the run is not finished.".to_owned(),
         None => {
             let games = counted(total(|step| step.figures.games + step.repeated_games), "game");
-            format!("DONE: {games}, with {}.", counted(total(|step| step.forfeits), "forfeit"))
+            let at_fault = summary.faults().0.into_iter().filter(|(_, it)| it.forfeits > 0);
+            let whose = listed(at_fault.map(|(party, it)| format!("{} by {party}", it.forfeits)));
+            let whose = if whose.is_empty() { whose } else { format!(": {whose}") };
+            format!(
+                "DONE: {games}, with {}{whose}.",
+                counted(total(|step| step.forfeits), "forfeit")
+            )
         }
     }
 }

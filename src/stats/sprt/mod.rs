@@ -88,6 +88,15 @@ impl Sprt {
         self.divergence(&weights, self.elo0) - self.divergence(&weights, self.elo1)
     }
 
+    /// The scores that `elo0` and `elo1` stand for, among results that scatter as `pairs` do.
+    pub fn scores(&self, pairs: &Pairs) -> [f64; 2] {
+        let deviation = (2.0 * moments(&padded(pairs)).1).sqrt();
+        [self.elo0, self.elo1].map(|elo| match self.model {
+            Model::Logistic => elo::to_score(elo),
+            Model::Normalized => 0.5 + deviation * elo / (2.0 * elo::SCALE),
+        })
+    }
+
     /// The ratios at which the test fails and passes.
     pub fn bounds(&self) -> (f64, f64) {
         (log(self.beta / (1.0 - self.alpha)), log((1.0 - self.beta) / self.alpha))

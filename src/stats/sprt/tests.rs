@@ -1,7 +1,5 @@
 //! The SPRT's error rates, on synthetic pairs.
 
-use rayon::prelude::*;
-
 use super::*;
 use crate::seed::Rng;
 use crate::stats::bisect;
@@ -63,7 +61,7 @@ fn simulate(sprt: Sprt, even: Weights, elos: &[f64], runs: u64) -> Rates {
         let mut rng = Rng::new(seed);
         rungs.iter().map(|chances| play(&sprt, chances, &mut rng)).unzip()
     };
-    let checks: Vec<(Vec<Verdict>, Vec<u64>)> = (0..runs).into_par_iter().map(check).collect();
+    let checks: Vec<(Vec<Verdict>, Vec<u64>)> = (0..runs).map(check).collect();
     let rate = |is: fn(&[Verdict]) -> bool| {
         checks.iter().filter(|(verdicts, _)| is(verdicts)).count() as f64 / runs as f64
     };

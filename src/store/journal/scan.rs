@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::{Lines, NAME, PREFIX, Position, is_sound};
+use super::NAME;
+use super::lines::{Lines, PREFIX, Position, decode};
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 
@@ -79,9 +80,8 @@ impl Scanner {
 
     /// The pair that a fetched line holds.
     pub fn decode(&self, spot: Spot, line: &[u8]) -> Result<PairRecord> {
-        let record = is_sound(line).then(|| serde_json::from_slice(&line[PREFIX..]).ok()).flatten();
         let is_same = |it: &PairRecord| (it.pairing, it.pair) == (spot.pairing as usize, spot.pair);
-        record.filter(is_same).ok_or_else(|| {
+        decode(line).filter(is_same).ok_or_else(|| {
             let path = self.folder.join(NAME);
             Error::input(format!("{} has no sound pair at byte {}", path.display(), spot.offset))
                 .help("if it was changed while it was being read, give the same command again")

@@ -167,3 +167,32 @@ fn steps_that_are_all_cliffs_get_a_note() {
         assert_eq!(ran.mentions("The steps are steep"), is_steep);
     }
 }
+
+#[test]
+fn a_curve_that_turns_is_not_called_flat_and_the_turn_is_named() {
+    // Strength is 20 times as high, or as low, at 1,000 nodes as at either end.
+    let hump = "(n < 1000 ? n : 1000000 / n)";
+    let cases = [
+        (hump.to_owned(), "peak", "End the ladder there"),
+        (format!("1000000 / {hump}"), "trough", "Start the ladder there"),
+    ];
+    for (formula, outcome, advice) in cases {
+        let sandbox = synthetic(&formula, ["nodes = 50", "nodes = 20_000"]);
+        let json = sandbox.rungs(&format!("{CALIBRATE} --rungs 3 --json")).exits(1).json();
+        let explanation = json["calibration"]["explanation"].as_str().unwrap();
+        assert_eq!(json["calibration"]["outcome"], outcome, "{explanation}");
+        let near = explanation.split_once("near ").unwrap().1.split(' ').next().unwrap();
+        assert!(
+            (500..2000).contains(&near.replace(',', "").parse::<u64>().unwrap()),
+            "{explanation}"
+        );
+        assert!(explanation.contains(advice));
+    }
+}
+
+#[test]
+fn a_limit_on_forfeits_from_the_command_line_is_in_the_new_file() {
+    let sandbox = smooth();
+    sandbox.rungs(&format!("{CALIBRATE} --rungs 2 --max-forfeits 5%")).exits(0);
+    assert!(sandbox.read("new.toml").contains("max_forfeits = 0.05"));
+}

@@ -93,6 +93,6 @@ fn a_stored_calibration_of_format_1_opens() {
     sandbox.rungs("report out").exits(0);
     assert!(sandbox.read("out/report.html").contains("3 evenly spaced rungs"));
     sandbox.rungs(&format!("{CALIBRATE} --rungs 4")).exits(2).says("the goal was 3");
-    sandbox.edit("out/search.json", "\"format\": 1", "\"format\": 2");
+    sandbox.edit("out/search.json", "\"format\": 1", "\"format\": 9");
     sandbox.rungs(&format!("{CALIBRATE} --rungs 3")).exits(2).says("upgrade rungs");
 }

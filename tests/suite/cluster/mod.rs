@@ -10,9 +10,8 @@ mod slurm;
 
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, Instant};
 
-use crate::support::{Ran, Sandbox};
+use crate::support::{Ran, Sandbox, wait_until};
 
 const RUNGS: &str = env!("CARGO_BIN_EXE_rungs");
 
@@ -77,13 +76,4 @@ fn shell(sandbox: &Sandbox, folder: &str, line: &str) -> Ran {
 fn another_build(sandbox: &Sandbox) -> PathBuf {
     shell(sandbox, "", r#"cp "$rungs" other && echo >> other"#).exits(0);
     sandbox.path("other")
-}
-
-#[track_caller]
-fn wait_until(mut condition: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !condition() {
-        assert!(began.elapsed() < Duration::from_secs(120), "it never happened");
-        std::thread::sleep(Duration::from_millis(5));
-    }
 }

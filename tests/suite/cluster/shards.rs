@@ -54,7 +54,7 @@ fn a_shard_has_no_verdict_and_is_never_taken_for_a_run() {
 }
 
 #[test]
-fn a_shard_resumes_past_a_torn_line_and_a_wave_and_refuses_a_gap() {
+fn a_shard_resumes_past_a_torn_line_a_wave_and_a_gap() {
     let sandbox = driven();
     let run = |more: &str| sandbox.rungs(&format!("run ladder.toml --shard 2/3 --out out {more}"));
     let journal = "out/shards/2-of-3/journal.txt";
@@ -68,7 +68,7 @@ fn a_shard_resumes_past_a_torn_line_and_a_wave_and_refuses_a_gap() {
     let text = sandbox.read(journal);
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     sandbox.write(journal, [&lines[..1], &lines[2..]].concat().concat());
-    run("").exits(2).says("a pair is missing");
+    assert_eq!(run("--until 40 --json").exits(0).json()["new_games"], 2);
     run("--seed 2").exits(2).says("seed was 1, now 2");
     run("--until 20 --fresh").exits(0).says("earlier");
     sandbox.rungs("run ladder.toml --shard 1/2 --seed 2 --out local").exits(2).says("seed was 1");

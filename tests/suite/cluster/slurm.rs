@@ -82,10 +82,12 @@ fn a_task_that_dies_midway_is_submitted_again_for_what_it_owes() {
 #[test]
 fn a_task_that_keeps_failing_breaks_the_run_with_its_reason_and_loses_nothing() {
     let mock = Mock::new(driven());
-    mock.hook("before-sbatch", "grep -q edited driver.sh || echo '# edited' >> driver.sh");
+    // The nodes have another driver than the machine that submits.
+    mock.write("node/driver.sh", mock.read("driver.sh") + "# edited\n");
+    let move_home = r#"sed -i 's|\("home": *"[^"]*\)"|\1/node"|' "${script%/*}/order.json""#;
+    mock.hook("before-sbatch", move_home);
     let broken = mock.submit(RUN).exits(4).says("a task failed 4 times");
     broken.says("`driver.sh` is not the file that the run declared");
-    mock.edit("driver.sh", "# edited\n", "");
     mock.hook("before-sbatch", "");
     mock.submit(RUN).exits(0);
     assert_is_local(&mock, "out");
@@ -224,4 +226,18 @@ fn jobs_of_format_1_are_picked_up() {
     finish(Command::new("cp").arg("-R").arg(fixture).arg(mock.path(""))).exits(0);
     mock.submit("run ladder.toml --out slurm --slurm 2").exits(0).says("Picking up 1 earlier job");
     assert!(mock.calls("sbatch").is_empty());
+}
+
+#[test]
+fn every_slurm_command_looks_at_the_cluster_that_sbatch_is_told_of() {
+    let mock = Mock::new(driven());
+    for program in ["sbatch", "squeue", "scancel"] {
+        let note = format!("echo {program} $SLURM_CLUSTERS >> clusters");
+        mock.hook(&format!("before-{program}"), &note);
+    }
+    let mut command = mock.command("run ladder.toml --out out --slurm 2");
+    super::finish(mock.equip(&mut command).env("SBATCH_CLUSTERS", "other")).exits(0);
+    let noted = mock.read("clusters");
+    let noted = std::collections::BTreeSet::from_iter(noted.lines());
+    assert_eq!(Vec::from_iter(noted), ["sbatch other", "scancel other", "squeue other"]);
 }

@@ -81,7 +81,7 @@ fn each_fault_in_a_game_is_one_forfeit_with_its_own_ending_and_transcript() {
         let sandbox =
             hooked(&format!("if [ $move = 2 ] && mkdir once 2>/dev/null; then {fault}; fi"));
         let line = format!("{} --threads 1 --move-timeout 1 --json", short_match(words));
-        let summary = sandbox.rungs(&line).exits(0).says("had 1 forfeit in 4 games").json();
+        let summary = sandbox.rungs(&line).exits(0).says("`e` had 1 forfeit").json();
         assert_eq!(
             (&summary["pairings"][0]["forfeits"], &summary["pairings"][0]["losses"]),
             (&1.into(), &1.into())
@@ -122,24 +122,22 @@ fn forfeits_are_also_held_to_the_games_at_the_verdict_and_the_limit_is_a_setting
         let sandbox =
             hooked("if [ $move = 2 ] && mkdir once 2>/dev/null; then line='bestmove a1a1'; fi");
         add_ladder(&sandbox, bar);
-        sandbox.rungs(&format!("{RUN} --threads 1")).exits(status).says("1 forfeit in 60 games");
+        sandbox.rungs(&format!("{RUN} --threads 1")).exits(status).says("`e` had 1 forfeit");
     }
 }
 
 #[test]
-fn in_a_ladder_a_crash_or_a_hang_that_does_not_recur_is_no_forfeit() {
+fn in_a_ladder_a_crash_or_a_hang_that_does_not_recur_is_a_restart_and_no_forfeit() {
     let whole = hooked("");
     add_ladder(&whole, "min_games = 2");
     whole.rungs(RUN).exits(0);
     for fault in ["kill -9 0", "sleep 600"] {
         let sandbox =
             hooked(&format!("if [ $move = 2 ] && mkdir once 2>/dev/null; then {fault}; fi"));
-        add_ladder(&sandbox, "min_games = 2");
-        sandbox
-            .rungs(&format!("{RUN} --move-timeout 2 --threads 1"))
-            .exits(0)
-            .says("A program failed in 1 game");
-        assert!(sandbox.outputs("out") == whole.outputs("out"));
+        add_ladder(&sandbox, "min_games = 2\nmax_forfeits = '10%'");
+        let ran = sandbox.rungs(&format!("{RUN} --move-timeout 2 --threads 1")).exits(0);
+        ran.says("Faults: `e` had 1 restart.");
+        assert!(sandbox.read("out/games.csv") == whole.read("out/games.csv"));
     }
 }
 
@@ -160,15 +158,18 @@ fn noise_changes_no_game() {
         r"[ $move != 2 ] || { head -c 5000000 /dev/zero | tr '\0' x; echo ' bestmove a1a1'; }",
         "echo 'bestmove a1a1' >&2",
         r#"line=$(printf '  %s \r' "$line")"#,
-        // A slow start, and an engine that dies between games.
+        // A slow start.
         r#"[ "$line" != uciok ] || sleep 1"#,
-        r#"[ $move != 6 ] || { echo "$line"; kill -9 0; }"#,
     ];
     for noise in noises {
         let sandbox = hooked(noise);
         sandbox.rungs(&short_match("")).exits(0);
         assert!(sandbox.outputs("out") == whole.outputs("out"), "{noise}");
     }
+    // An engine that dies between games plays the same games, and its restarts are reported.
+    let sandbox = hooked(r#"[ $move != 6 ] || { echo "$line"; kill -9 0; }"#);
+    sandbox.rungs(&format!("{} --threads 1", short_match(""))).exits(0).says("`e` had 3 restarts");
+    assert!(sandbox.read("out/games.csv") == whole.read("out/games.csv"));
 }
 
 #[test]
@@ -377,7 +378,7 @@ fn an_engine_that_resigns_at_once_repeats_its_pair_like_any_other() {
     sandbox.write("book.epd", "4k3/8/8/8/8/8/3q4/4K2R w - -");
     for bar in ["min_games = 2\nmax_games = 60", "rule = 'observed'\ngames = 60"] {
         add_ladder(&sandbox, &format!("{bar}\n[openings]\nfile = 'book.epd'"));
-        sandbox.rungs("run ladder.toml").exits(3).says("repeated-games");
+        sandbox.rungs("run ladder.toml").exits(3).says("few-distinct-games");
     }
 }
 

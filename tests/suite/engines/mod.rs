@@ -10,10 +10,10 @@ use std::os::unix::fs::PermissionsExt;
 
 use crate::support::Sandbox;
 
-const RUNGS: &str = env!("CARGO_BIN_EXE_rungs");
+pub const RUNGS: &str = env!("CARGO_BIN_EXE_rungs");
 
 /// Writes an executable shell script, in which `$rungs` is our program. It notes its id in `pids`.
-fn script(sandbox: &Sandbox, name: &str, body: &str) {
+pub fn script(sandbox: &Sandbox, name: &str, body: &str) {
     // A file that this process writes cannot be run while a child of another thread shares it.
     sandbox.write(
         &format!("{name}.txt"),
@@ -32,7 +32,7 @@ fn script(sandbox: &Sandbox, name: &str, body: &str) {
 /// A sandbox with `./engine`: our chess bot over UCI, with `hook` run before each line of its
 /// output is passed on. The hook has the `$line`, and `$move`, which counts a game's replies from 1
 /// and is 0 on other lines.
-fn hooked(hook: &str) -> Sandbox {
+pub fn hooked(hook: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let body = format!(
         r#""$rungs" engine --game chess | while read -r line; do
@@ -47,13 +47,13 @@ done"#
 }
 
 /// A short chess match of `./engine`, with `words` of its own, against a built-in bot.
-fn short_match(words: &str) -> String {
+pub fn short_match(words: &str) -> String {
     format!(
         "match --game chess --games 4 --max-moves 6 --out out \
          --engine name=e cmd=./engine nodes=50 {words} --engine name=b nodes=60"
     )
 }
 
-fn column(sandbox: &Sandbox, folder: &str, name: &str) -> Vec<String> {
+pub fn column(sandbox: &Sandbox, folder: &str, name: &str) -> Vec<String> {
     sandbox.rows(&format!("{folder}/games.csv")).iter().map(|game| game[name].clone()).collect()
 }

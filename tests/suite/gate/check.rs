@@ -60,7 +60,7 @@ fn identical_play_from_too_few_openings_is_no_pass_and_does_not_wait_for_the_cap
     let sandbox = scripted();
     let line = format!("{DRIVEN} 'args=driver.sh \"moves=$((moves % 9))\"' --out out");
     let ran = sandbox.rungs(&format!("{line} --engine name=a --engine name=b"));
-    ran.exits(3).says("in 9 distinct pairs").says("more openings").says("0 ± 101");
+    ran.exits(3).says("only 18 distinct games").says("More openings");
     assert!(sandbox.rows("out/games.csv").len() < 400);
 }
 

@@ -84,7 +84,7 @@ fn a_run_that_forfeits_broke_shows_a_forfeit() {
     sandbox.write("bad.sh", script);
     sandbox.rungs("run ladder.toml --out out").exits(4);
     let page = page(&sandbox, "out");
-    assert_leads_with(&page, "NO VERDICT too many games were forfeited.");
+    assert_leads_with(&page, "NO VERDICT too many games were forfeited, or needed a restart.");
     assert_says(&page, "warnings", "too-many-forfeits");
     assert!(games(&page)[0]["result"].as_str().unwrap().starts_with("1 node"));
     assert!(!page.contains("rungs replay .<"));
@@ -161,7 +161,7 @@ fn a_calibration_leads_the_page_of_its_own_confirmation_only() {
     assert!(!section_ids(&with("/confirmation_id", json!("another run's"))).contains(&"curve"));
     assert_leads_with(&with("/curve/1/elo", json!(f64::MAX)), "PASS");
     assert_says(&with("/goal", Value::Null), "warnings", "the calibration is damaged");
-    assert_says(&with("/format", json!(2)), "warnings", "format 2");
+    assert_says(&with("/format", json!(9)), "warnings", "format 9");
 }
 
 #[test]

@@ -1,0 +1,131 @@
+//! Each player's faults: forfeits, restarts and overruns of its time.
+
+use serde::Serialize;
+
+use crate::arena::PairRecord;
+use crate::text::listed;
+use crate::text::number::{counted, grouped};
+
+/// What went wrong for one player, or for a driver.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Faults {
+    /// The games that it lost by a fault.
+    pub forfeits: u64,
+    /// Its crashes and hangs that a restart cured. They count towards `max_forfeits` too.
+    pub restarts: u64,
+    /// The moves on which it took more time than it had.
+    pub overruns: u64,
+    /// The milliseconds by which those moves were late, in all.
+    pub overrun_ms: u64,
+}
+
+/// The faults of the players of a pairing, and of its driver.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct PairingFaults {
+    /// Those of player `a`.
+    pub a: Faults,
+    /// Those of player `b`.
+    pub b: Faults,
+    /// Those of a driver, which plays both sides. It can only have restarts.
+    pub driver: Faults,
+}
+
+impl Faults {
+    /// The faults that count towards `max_forfeits`.
+    pub(crate) fn failures(self) -> u64 {
+        self.forfeits + self.restarts
+    }
+
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            forfeits: self.forfeits + other.forfeits,
+            restarts: self.restarts + other.restarts,
+            overruns: self.overruns + other.overruns,
+            overrun_ms: self.overrun_ms.saturating_add(other.overrun_ms),
+        }
+    }
+
+    /// Such as `2 forfeits and 1 restart`. It is empty if there are no faults.
+    pub(crate) fn in_words(self) -> String {
+        let late = format!(" ({} ms in all)", grouped(self.overrun_ms));
+        let kinds = [
+            (self.forfeits, "forfeit", ""),
+            (self.restarts, "restart", ""),
+            (self.overruns, "time overrun", late.as_str()),
+        ];
+        let present = kinds.into_iter().filter(|kind| kind.0 > 0);
+        listed(present.map(|(count, noun, more)| counted(count, noun) + more))
+    }
+}
+
+impl PairingFaults {
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub(crate) fn add(&mut self, record: &PairRecord) {
+        for (seat_of_a, game) in record.games.iter().enumerate() {
+            for (faults, seat) in [(&mut self.a, seat_of_a), (&mut self.b, 1 - seat_of_a)] {
+                *faults = faults.plus(Faults {
+                    forfeits: u64::from(game.is_forfeited_by(seat)),
+                    restarts: game.restarts[seat].into(),
+                    overruns: game.overruns[seat].moves.into(),
+                    overrun_ms: game.overruns[seat].ms,
+                });
+            }
+            self.driver.restarts += u64::from(game.driver_restarts);
+        }
+    }
+
+    pub(crate) fn total(&self) -> Faults {
+        self.a.plus(self.b).plus(self.driver)
+    }
+
+    /// The most faults of any one party that count towards `max_forfeits`.
+    pub(crate) fn most_failures(&self) -> u64 {
+        self.a.failures().max(self.b.failures()).max(self.driver.failures())
+    }
+
+    /// Each party that has any faults, as a sentence calls it, given the names of `a` and `b`.
+    pub(crate) fn by_party(&self, [a, b]: [&str; 2]) -> impl Iterator<Item = (String, Faults)> {
+        let parties = [(Some(a), self.a), (Some(b), self.b), (None, self.driver)];
+        let at_fault = parties.into_iter().filter(|(_, faults)| *faults != Faults::default());
+        at_fault.map(|(name, faults)| {
+            (name.map_or_else(|| "the driver".to_owned(), |name| format!("`{name}`")), faults)
+        })
+    }
+}
+
+/// Faults added up by whose they were, in the order that each party first appeared.
+#[derive(Clone, Debug, Default)]
+pub struct FaultTotals(pub Vec<(String, Faults)>);
+
+impl Extend<(String, Faults)> for FaultTotals {
+    fn extend<I: IntoIterator<Item = (String, Faults)>>(&mut self, parties: I) {
+        for (party, faults) in parties {
+            match self.0.iter_mut().find(|(known, _)| *known == party) {
+                Some((_, total)) => *total = total.plus(faults),
+                None => self.0.push((party, faults)),
+            }
+        }
+    }
+}
+
+impl FromIterator<(String, Faults)> for FaultTotals {
+    fn from_iter<I: IntoIterator<Item = (String, Faults)>>(parties: I) -> Self {
+        let mut totals = Self::default();
+        totals.extend(parties);
+        totals
+    }
+}
+
+impl FaultTotals {
+    /// Such as `` `new` had 2 forfeits; `old` had 1 restart ``.
+    pub fn in_words(&self) -> String {
+        let each =
+            self.0.iter().map(|(party, faults)| format!("{party} had {}", faults.in_words()));
+        each.collect::<Vec<_>>().join("; ")
+    }
+}

@@ -1,0 +1,83 @@
+//! Which pairs count, and whether the games that count are varied enough for a verdict.
+//!
+//! Whether a pair counts depends on its inputs alone. Leaving out a pair because its moves repeat
+//! would under-weight the likeliest games, and so bias the score.
+
+use std::collections::HashSet;
+
+use crate::arena::PairRecord;
+use crate::plan::{Declaration, Openings};
+use crate::seed::fingerprint;
+
+/// A verdict needs this many distinct games, unless most of the games are distinct.
+pub const MIN_DISTINCT_GAMES: u64 = 20;
+
+/// Distinct games are counted up to here, which bounds the memory that they take.
+const MAX_DISTINCT_GAMES: usize = 1000;
+
+/// The book's openings that two players have played from.
+#[derive(Clone, Debug)]
+pub struct PlayedOpenings {
+    /// `None` without a book: generated openings come from fresh seeds.
+    digests: Option<HashSet<u64>>,
+    is_only_input: bool,
+}
+
+impl PlayedOpenings {
+    pub fn new(declared: &Declaration, pairing: usize) -> Self {
+        Self {
+            digests: (declared.openings != Openings::Seed).then(HashSet::new),
+            is_only_input: declared.opening_is_only_input(pairing),
+        }
+    }
+
+    /// Notes the next pair's opening, and returns whether the pair counts. It does unless all of
+    /// its inputs are those of an earlier pair.
+    pub fn admit(&mut self, opening: &str) -> bool {
+        let is_new = self.digests.as_mut().is_none_or(|seen| seen.insert(fingerprint([opening])));
+        is_new || !self.is_only_input
+    }
+
+    /// How many different openings of the book were played, if there is a book.
+    pub fn count(&self) -> Option<u64> {
+        self.digests.as_ref().map(|seen| seen.len() as u64)
+    }
+}
+
+/// How many of the games between two players differ from each other.
+#[derive(Clone, Debug, Default)]
+pub struct Variety {
+    digests: HashSet<u64>,
+    /// The games whose moves are known.
+    games: u64,
+}
+
+impl Variety {
+    /// Notes the games of a pair, and returns whether either may be new.
+    pub fn add_pair(&mut self, record: &PairRecord) -> bool {
+        if !record.has_moves() {
+            return true;
+        }
+        let [one, two] = &record.games;
+        self.add_game(["a", &record.opening, &one.moves])
+            | self.add_game(["b", &record.opening, &two.moves])
+    }
+
+    /// Notes a game by who starts, its opening and its moves, and returns whether it may be new.
+    pub fn add_game(&mut self, game: [&str; 3]) -> bool {
+        self.games += 1;
+        self.digests.len() >= MAX_DISTINCT_GAMES || self.digests.insert(fingerprint(game))
+    }
+
+    /// The number of distinct games, if at least half of the games only repeat those.
+    pub fn distinct_if_few(&self) -> Option<u64> {
+        let distinct = self.digests.len() as u64;
+        let are_few = self.digests.len() < MAX_DISTINCT_GAMES && 2 * distinct <= self.games;
+        (are_few && distinct > 0).then_some(distinct)
+    }
+
+    /// Whether there are too few distinct games for a verdict.
+    pub fn is_lacking(&self) -> bool {
+        self.distinct_if_few().is_some_and(|distinct| distinct < MIN_DISTINCT_GAMES)
+    }
+}

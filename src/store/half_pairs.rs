@@ -1,0 +1,39 @@
+//! `half-pairs.json`: the first games of the pairs whose second game a stop cut short.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{FORMAT, Folder, read_json};
+use crate::arena::GameRecord;
+use crate::error::Result;
+
+pub const NAME: &str = "half-pairs.json";
+
+/// By the pairing and the index of the pair.
+pub type HalfPairs = BTreeMap<(usize, u64), GameRecord>;
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: u64,
+    games: Vec<((usize, u64), GameRecord)>,
+}
+
+impl Folder {
+    pub fn read_half_pairs(&self) -> Result<HalfPairs> {
+        let path = self.path().join(NAME);
+        if !path.exists() {
+            return Ok(HalfPairs::new());
+        }
+        let help = "remove the file, and its few games are played again";
+        Ok(read_json::<Stored>(&path, "list of half pairs", help)?.games.into_iter().collect())
+    }
+
+    /// Replaces the file, or removes it if there are no half pairs.
+    pub fn write_half_pairs(&self, half_pairs: &HalfPairs) -> Result<()> {
+        if half_pairs.is_empty() {
+            return self.remove(NAME);
+        }
+        self.write_json(NAME, &Stored { format: FORMAT, games: Vec::from_iter(half_pairs.clone()) })
+    }
+}
