@@ -1,4 +1,4 @@
-//! Breakthrough on six by six, and a bot that plays random games to their end.
+//! Breakthrough on a six by six board, and a bot that chooses its moves by random playouts.
 //!
 //! A pawn steps one rank forward, straight or diagonally, and captures only diagonally. Reaching
 //! the far rank wins, and so does leaving the opponent without a pawn.
@@ -138,7 +138,8 @@ impl Game for Breakthrough {
     }
 }
 
-/// Tries each move in turn, plays on at random, and picks the move that won most often.
+/// Flat Monte Carlo search: tries each move in turn, finishes the game with random moves, and picks
+/// the move with the most wins minus losses.
 #[derive(Clone)]
 struct Playouts;
 

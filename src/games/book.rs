@@ -1,4 +1,5 @@
-//! Books of chess or xiangqi in EPD or PGN, turned into positions with moves as we write them.
+//! Reads chess and xiangqi opening books in EPD or PGN. Each opening becomes `POSITION` or
+//! `POSITION moves MOVE...`.
 
 use std::ops::Range;
 
@@ -9,8 +10,8 @@ use crate::text::span_of;
 
 /// Hands each opening to `add`. Errors point into `text`.
 ///
-/// `check_variant` gets the value of a game's `Variant` tag, in lower case and without its spaces
-/// and punctuation, and refuses another game.
+/// `check_variant` gets the value of a game's `Variant` tag, in lower case and without spaces or
+/// punctuation. It returns an error if the rules cannot play that variant.
 pub fn read<G: Game>(
     rules: &G::Rules,
     text: &str,
@@ -19,7 +20,7 @@ pub fn read<G: Game>(
 ) -> Result<()> {
     let book = Book { rules, text, start: G::new(rules) };
     if !pgn::is_pgn(text) {
-        return epd::each(text, |record| {
+        return epd::for_each_record(text, |record| {
             let place = span_of(record.opening, text);
             // Most lines are a bare position, which need not be read twice.
             if record.moves.is_empty() && record.counters == [None; 2] {
@@ -34,7 +35,7 @@ pub fn read<G: Game>(
             let plain = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
             check_variant(&plain).map_err(|error| error.at(span_of(name, text)))?;
         }
-        add(&book.read_game(&record)?.text).map_err(|error| error.at(book.last_word(&record)))
+        add(&book.read_game(&record)?.text).map_err(|error| error.at(book.error_span(&record)))
     })
 }
 
@@ -45,7 +46,7 @@ struct Book<'a, G: Game> {
     start: G,
 }
 
-/// An opening so far, as a game and in words.
+/// The part of an opening read so far: the game after its moves, and its text.
 struct Opening<G> {
     game: G,
     text: String,
@@ -62,30 +63,34 @@ impl<G: Game> Book<'_, G> {
     fn read_game(&self, record: &pgn::Record) -> Result<Opening<G>> {
         let mut opening = match (record.tag("SetUp")?, record.tag("FEN")?) {
             (Some(flag @ "1"), None) => {
-                let message = "`SetUp` promises a position, but the game has no `FEN` tag";
-                return Err(self.refuse(flag, message.into(), "add the FEN, or remove `SetUp`"));
+                let message = "the game has a `SetUp` tag of 1, but has no `FEN` tag";
+                return Err(self.error_at(flag, message.into(), "add the FEN, or remove `SetUp`"));
             }
             (_, fen) => self.set_up(fen.unwrap_or(START))?,
         };
-        // A game may count from any number, as from its FEN's, but must keep count.
-        let mut due: Option<u64> = None;
+        // The first move number may be anything, as after a FEN, but the later ones must follow
+        // from it.
+        let mut expected: Option<u64> = None;
         for mv in record.moves.iter().filter(|mv| mv.word != "e.p.") {
             if let Some(number) = mv.number.map(u64::from)
-                && let due = *due.get_or_insert(number)
-                && number != due
+                && let expected = *expected.get_or_insert(number)
+                && number != expected
             {
-                let message = format!("`{}` is numbered {number}, but move {due} is due", mv.word);
-                let help = "look for a missing move, or end the game before it with `*`";
-                return Err(self.refuse(mv.word, message, help));
+                let message =
+                    format!("`{}` is numbered {number}, but move {expected} was expected", mv.word);
+                let help = "look for a missing move, or end the previous game with `*`";
+                return Err(self.error_at(mv.word, message, help));
             }
             self.play(&mut opening, mv.word)?;
-            due = due.map(|due| due + u64::from(opening.game.turn() == Seat::First));
+            expected =
+                expected.map(|expected| expected + u64::from(opening.game.turn() == Seat::First));
         }
         Ok(opening)
     }
 
-    /// Where to point when a whole game is no opening.
-    fn last_word(&self, record: &pgn::Record) -> Range<usize> {
+    /// Where an error points if the whole game is refused as an opening: at its last move, or else
+    /// at its FEN.
+    fn error_span(&self, record: &pgn::Record) -> Range<usize> {
         let last = record.moves.last().map(|mv| mv.word).or(record.tag("FEN").ok().flatten());
         last.map_or(record.span(), |word| span_of(word, self.text))
     }
@@ -106,7 +111,7 @@ impl<G: Game> Book<'_, G> {
             .map_err(|error| error.at(span_of(word, self.text)))
     }
 
-    fn refuse(&self, word: &str, message: String, help: &str) -> Error {
+    fn error_at(&self, word: &str, message: String, help: &str) -> Error {
         Error::input(message).help(help).at(span_of(word, self.text))
     }
 }

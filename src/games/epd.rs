@@ -17,7 +17,8 @@ pub struct Record<'a> {
 }
 
 impl Record<'_> {
-    /// The FEN of `game`, which is the position, if operations set its counters.
+    /// The FEN with the counters from `hmvc` and `fmvn`, or `None` if the line has neither. `game`
+    /// must be this record's position.
     pub fn with_counters(&self, game: &impl Game) -> Option<String> {
         let fen = (self.counters != [None; 2]).then(|| game.write_position())?;
         let mut fields: Vec<String> = fen.split(' ').map(String::from).collect();
@@ -28,16 +29,16 @@ impl Record<'_> {
     }
 }
 
-/// Shows `visit` each record of a book.
-pub fn each(text: &str, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
+/// Calls `visit` with each record of a book.
+pub fn for_each_record(text: &str, mut visit: impl FnMut(&Record) -> Result<()>) -> Result<()> {
     text.lines().try_for_each(|line| {
         let record = read(line).map_err(|error| error.inside(span_of(line, text)))?;
         record.as_ref().map_or(Ok(()), &mut visit)
     })
 }
 
-/// Takes a line apart, unless it is blank or a comment. Outside an operation, a word that starts
-/// with `#` starts a comment.
+/// Parses a line, or returns `None` if it is blank or a comment. Outside an operation, a word that
+/// starts with `#` starts a comment.
 fn read(line: &str) -> Result<Option<Record<'_>>> {
     let mut words = words(line).peekable();
     let Some(first) = words.next().filter(|word| !word.starts_with('#')) else {
@@ -65,7 +66,7 @@ fn read(line: &str) -> Result<Option<Record<'_>>> {
     }
     let mut follows_semicolon = false;
     while let Some(opcode) = words.next().filter(|word| !word.starts_with('#')) {
-        let refuse = |word: &str, message: String, help: &str| {
+        let error_at = |word: &str, message: String, help: &str| {
             Err(Error::input(message).help(help).at(span_of(word, line)))
         };
         if opcode == ";" {
@@ -76,19 +77,24 @@ fn read(line: &str) -> Result<Option<Record<'_>>> {
         let is_name = opcode.starts_with(|c: char| c.is_ascii_alphabetic())
             && opcode.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if !is_name || is_keyword(opcode) {
-            return refuse(opcode, format!("`{opcode}` is not an EPD operation"), help);
+            return error_at(opcode, format!("`{opcode}` is not an EPD operation"), help);
         }
         let mut operand = None;
         while let Some(word) = words.next_if(|&word| word != ";") {
             if word.strip_prefix('"').is_some_and(|rest| !rest.ends_with('"')) {
-                return refuse(word, "this quotation never ends".into(), "close it with `\"`");
+                return error_at(word, "this quotation never ends".into(), "close it with `\"`");
             }
             operand = Some(word);
         }
-        // Books often leave out their last `;`. Without any, the words may as well be moves.
+        // Books often leave out the last `;`, so allow that. But on a line with no `;` and no
+        // quoted operand, the words could be moves that lack the `moves` keyword.
         let is_quoted = operand.is_some_and(|word| word.starts_with('"'));
         if words.peek().is_none() && !follows_semicolon && !is_quoted {
-            return refuse(opcode, format!("`{opcode}` starts an operation that never ends"), help);
+            return error_at(
+                opcode,
+                format!("`{opcode}` starts an operation that never ends"),
+                help,
+            );
         }
         if let Some(index) =
             ["hmvc", "fmvn"].iter().position(|&name| name.eq_ignore_ascii_case(opcode))

@@ -13,7 +13,7 @@ use std::any::{Any, TypeId};
 
 use crate::game::{Family, Game};
 
-/// Something to do with each built-in game.
+/// An operation that [`each`] applies to every built-in game.
 pub(crate) trait Visitor {
     fn visit<G: Game>(&mut self);
 }

@@ -1,4 +1,5 @@
-//! What the FENs of chess and xiangqi have alike: the placement, the counters and their faults.
+//! The parts of FEN that chess and xiangqi share: the piece placement, the counters and their
+//! errors.
 
 use crate::error::{Error, Result};
 use crate::text::span_of;
@@ -25,7 +26,7 @@ pub fn write(rows: impl Iterator<Item = impl Iterator<Item = Option<char>>>) -> 
     text
 }
 
-/// Reads the last `fields` of `fen`: the plies without progress and the move number, if given.
+/// Reads the last `fields` of `fen`: the halfmove clock and the move number. Both are optional.
 pub fn read_counters<'a>(mut fields: impl Iterator<Item = &'a str>, fen: &str) -> Result<[u32; 2]> {
     let read = |field| read_counter(field).map_err(|error| error.at(span_of(field, fen)));
     let mut counter = |default| fields.next().map_or(Ok(default), read);

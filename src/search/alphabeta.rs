@@ -1,20 +1,25 @@
-//! Principal-variation search with a table, quiescence, passes and late-move reductions.
+//! Principal variation search with a transposition table, quiescence search, null move pruning,
+//! check extensions and late move reductions.
 //!
-//! It prunes by no margin in points, so it suits an evaluation on any scale.
+//! No pruning depends on a score margin, as futility pruning would, so the evaluation may use any
+//! scale.
 
-use super::moves::Picker;
-use super::root::{self, INFINITY, Search, Walk};
-use super::table::{Bound, Entry, Table};
-use super::{EVALUATION_LIMIT, HISTORY_SLOTS, Key, MAX_PLY, Move, MoveList, NO_MOVE, Position};
+use super::moves::MovePicker;
+use super::root::{self, BudgetedPosition, INFINITY, Search};
+use super::table::{Bound, Entry, TranspositionTable};
+use super::{EVALUATION_LIMIT, HISTORY_SIZE, Key, MAX_PLY, Move, MoveList, NO_MOVE, Position};
 use crate::game::{Choice, Request};
 
-/// The searcher's memory. It is wiped for each move, and kept only to save allocating it again.
+/// The search's tables. They are cleared before each move, and kept only to reuse their
+/// allocations.
 #[derive(Clone, Default)]
 pub struct AlphaBeta<K> {
-    table: Table<K>,
+    table: TranspositionTable<K>,
+    /// The history heuristic's score for each [`Position::history_index`].
     history: Vec<i16>,
+    /// The two killer moves of each ply.
     killers: Vec<[Move; 2]>,
-    pickers: Vec<Picker>,
+    pickers: Vec<MovePicker>,
 }
 
 impl<K: Key> AlphaBeta<K> {
@@ -27,22 +32,27 @@ impl<K: Key> AlphaBeta<K> {
     ) -> Choice<Move> {
         self.table.reset(request.limits);
         self.history.clear();
-        self.history.resize(HISTORY_SLOTS, 0);
+        self.history.resize(HISTORY_SIZE, 0);
         self.killers.clear();
         self.killers.resize(MAX_PLY, [NO_MOVE; 2]);
-        let mut tree = Tree { walk: Walk::new(position, request), memory: self, horizon: 0 };
-        root::choose(&mut tree, legal, request, 1)
+        let mut search = AlphaBetaSearch {
+            budgeted: BudgetedPosition::new(position, request),
+            tables: self,
+            extension_limit: 0,
+        };
+        root::choose(&mut search, legal, request, 1)
     }
 }
 
-struct Tree<'a, P: Position> {
-    walk: Walk<'a, P>,
-    memory: &'a mut AlphaBeta<P::Key>,
-    /// Threats extend a line up to this ply.
-    horizon: usize,
+/// One search, for one move of the game.
+struct AlphaBetaSearch<'a, P: Position> {
+    budgeted: BudgetedPosition<'a, P>,
+    tables: &'a mut AlphaBeta<P::Key>,
+    /// Check extensions apply only before this ply.
+    extension_limit: usize,
 }
 
-/// The search of one position's moves.
+/// The state of one node while its moves are searched.
 struct Node {
     depth: i32,
     ply: usize,
@@ -53,13 +63,13 @@ struct Node {
     searched: i32,
 }
 
-impl<'a, P: Position> Search<'a, P> for Tree<'a, P> {
-    fn walk(&mut self) -> &mut Walk<'a, P> {
-        &mut self.walk
+impl<'a, P: Position> Search<'a, P> for AlphaBetaSearch<'a, P> {
+    fn budgeted(&mut self) -> &mut BudgetedPosition<'a, P> {
+        &mut self.budgeted
     }
 
-    fn reply(&mut self, depth: u32, beta: i32) -> Option<i32> {
-        self.horizon = 2 * (depth as usize + 1);
+    fn search_reply(&mut self, depth: u32, beta: i32) -> Option<i32> {
+        self.extension_limit = 2 * (depth as usize + 1);
         if beta < INFINITY {
             let bound = self.search(depth as i32, 1, beta - 1, beta)?;
             if bound >= beta {
@@ -70,114 +80,120 @@ impl<'a, P: Position> Search<'a, P> for Tree<'a, P> {
     }
 }
 
-impl<P: Position> Tree<'_, P> {
+impl<P: Position> AlphaBetaSearch<'_, P> {
     #[inline(always)]
     fn search(&mut self, depth: i32, ply: usize, alpha: i32, beta: i32) -> Option<i32> {
-        if let Some(score) = self.walk.position.ruling(ply) {
+        if let Some(score) = self.budgeted.position.terminal_score(ply) {
             return Some(score);
         }
-        let depth = depth + i32::from(self.walk.position.threatened() && ply < self.horizon);
+        let depth =
+            depth + i32::from(self.budgeted.position.in_check() && ply < self.extension_limit);
         if depth <= 0 || ply >= MAX_PLY {
             self.quiesce(ply, alpha, beta)
         } else {
-            self.branch(depth, ply, alpha, beta)
+            self.search_interior(depth, ply, alpha, beta)
         }
     }
 
-    fn branch(&mut self, depth: i32, ply: usize, alpha: i32, beta: i32) -> Option<i32> {
-        let key = self.walk.position.key();
-        let stored = self.memory.table.get(key, ply);
+    /// Searches a node that has depth left. With a null window, it first tries for a cutoff from
+    /// the transposition table or from a null move.
+    fn search_interior(&mut self, depth: i32, ply: usize, alpha: i32, beta: i32) -> Option<i32> {
+        let key = self.budgeted.position.key();
+        let tt_entry = self.tables.table.probe(key, ply);
         if beta - alpha == 1 {
-            if let Some(entry) = stored.filter(|entry| i32::from(entry.depth) >= depth) {
-                let useless = if entry.score >= beta { Bound::AtMost } else { Bound::AtLeast };
+            if let Some(entry) = tt_entry.filter(|entry| i32::from(entry.depth) >= depth) {
+                let useless = if entry.score >= beta { Bound::Upper } else { Bound::Lower };
                 if entry.bound != useless {
                     return Some(entry.score);
                 }
             }
-            if self.wins_without_moving(depth, ply, beta)? {
+            if self.null_move_cutoff(depth, ply, beta)? {
                 return Some(beta);
             }
         }
         let mut node =
             Node { depth, ply, alpha, beta, best: -INFINITY, best_move: NO_MOVE, searched: 0 };
-        self.try_moves(&mut node, stored.map_or(NO_MOVE, |entry| entry.mv))?;
+        self.try_moves(&mut node, tt_entry.map_or(NO_MOVE, |entry| entry.mv))?;
         if node.searched == 0 {
-            return Some(self.walk.position.score_without_moves(ply));
+            return Some(self.budgeted.position.score_without_moves(ply));
         }
         let bound = match node.best {
-            best if best >= beta => Bound::AtLeast,
+            best if best >= beta => Bound::Lower,
             best if best > alpha => Bound::Exact,
-            _ => Bound::AtMost,
+            _ => Bound::Upper,
         };
         let entry = Entry { key, score: node.best, mv: node.best_move, depth: depth as u8, bound };
-        self.memory.table.put(entry, ply);
+        self.tables.table.store(entry, ply);
         Some(node.best)
     }
 
-    /// Whether the score stays at `beta` or above even if the opponent moves twice.
-    fn wins_without_moving(&mut self, depth: i32, ply: usize, beta: i32) -> Option<bool> {
-        let position = &*self.walk.position;
-        let promising = depth >= 2
+    /// Null move pruning: whether the score stays at `beta` or above even if the opponent moves
+    /// twice.
+    fn null_move_cutoff(&mut self, depth: i32, ply: usize, beta: i32) -> Option<bool> {
+        let position = &*self.budgeted.position;
+        let worth_trying = depth >= 2
             && beta.abs() < EVALUATION_LIMIT
-            && !position.threatened()
+            && !position.in_check()
             && position.evaluate() >= beta;
-        if !promising || !self.walk.pass()? {
+        if !worth_trying || !self.budgeted.make_null_move()? {
             return Some(false);
         }
         let score = -self.search(depth - 3 - depth / 6, ply + 1, -beta, 1 - beta)?;
-        self.walk.position.unpass();
+        self.budgeted.position.unmake_null_move();
         Some(score >= beta)
     }
 
-    /// Tries moves, likeliest first, until one refutes the opponent's last.
+    /// Searches moves until one causes a beta cutoff: the transposition table's move, the forcing
+    /// moves, the killer moves, and then the other quiet moves by their history scores.
     #[inline(always)]
-    fn try_moves(&mut self, node: &mut Node, stored: Move) -> Option<()> {
+    fn try_moves(&mut self, node: &mut Node, tt_move: Move) -> Option<()> {
         let ply = node.ply;
-        // A key collision can bring a move from any position, hence `offers`.
-        if stored != NO_MOVE
-            && self.walk.position.offers(stored)
-            && self.refutes(node, stored, 0)?
+        // After a key collision the table's move belongs to another position, so check it first.
+        if tt_move != NO_MOVE
+            && self.budgeted.position.is_pseudo_legal(tt_move)
+            && self.causes_cutoff(node, tt_move, 0)?
         {
             return Some(());
         }
         self.list_forcing_moves(ply);
-        while let Some(mv) = self.memory.pickers[ply].next() {
-            if mv != stored && self.refutes(node, mv, 0)? {
+        while let Some(mv) = self.tables.pickers[ply].next() {
+            if mv != tt_move && self.causes_cutoff(node, mv, 0)? {
                 return Some(());
             }
         }
-        let killers = self.memory.killers[ply];
+        let killers = self.tables.killers[ply];
         for mv in killers {
-            let position = &*self.walk.position;
-            let fresh = mv != NO_MOVE && mv != stored;
-            if fresh
-                && position.offers(mv)
-                && position.urgency(mv) == 0
-                && self.refutes(node, mv, 0)?
+            let position = &*self.budgeted.position;
+            let untried = mv != NO_MOVE && mv != tt_move;
+            if untried
+                && position.is_pseudo_legal(mv)
+                && position.ordering_score(mv) == 0
+                && self.causes_cutoff(node, mv, 0)?
             {
                 return Some(());
             }
         }
         self.list_quiet_moves(ply);
-        let may_reduce = node.depth >= 3 && !self.walk.position.threatened();
-        while let Some(mv) = self.memory.pickers[ply].next() {
-            let lateness = i32::from(node.searched >= 4) + i32::from(node.searched >= 16);
-            let reduction = if may_reduce { lateness.min(node.depth - 2) } else { 0 };
-            if mv != stored && !killers.contains(&mv) && self.refutes(node, mv, reduction)? {
+        let may_reduce = node.depth >= 3 && !self.budgeted.position.in_check();
+        while let Some(mv) = self.tables.pickers[ply].next() {
+            let late_move_reduction =
+                i32::from(node.searched >= 4) + i32::from(node.searched >= 16);
+            let reduction = if may_reduce { late_move_reduction.min(node.depth - 2) } else { 0 };
+            if mv != tt_move && !killers.contains(&mv) && self.causes_cutoff(node, mv, reduction)? {
                 break;
             }
         }
         Some(())
     }
 
-    /// Searches one move, and tells whether it reaches beta.
+    /// Searches one move, and returns whether it causes a beta cutoff.
     #[inline(always)]
-    fn refutes(&mut self, node: &mut Node, mv: Move, reduction: i32) -> Option<bool> {
-        if !self.walk.make(mv)? {
+    fn causes_cutoff(&mut self, node: &mut Node, mv: Move, reduction: i32) -> Option<bool> {
+        if !self.budgeted.make(mv)? {
             return Some(false);
         }
-        // Start with the cheapest search that could show the move to be no better, and widen it
-        // until one does or none is left.
+        // Every move but the first gets a null window, and perhaps a reduced depth. If it beats
+        // alpha, search it again at full depth, and then with the full window.
         let (mut reduction, mut beta) =
             if node.searched == 0 { (0, node.beta) } else { (reduction, node.alpha + 1) };
         let score = loop {
@@ -193,78 +209,83 @@ impl<P: Position> Tree<'_, P> {
                 break score;
             }
         };
-        self.walk.position.unmake();
+        self.budgeted.position.unmake();
         node.searched += 1;
         node.best = node.best.max(score);
         if score > node.alpha {
             (node.alpha, node.best_move) = (score, mv);
             if score >= node.beta {
-                self.remember_refutation(node, mv);
+                self.update_killers_and_history(node, mv);
             }
         }
         Some(score >= node.beta)
     }
 
-    fn remember_refutation(&mut self, node: &Node, mv: Move) {
-        if self.walk.position.urgency(mv) > 0 {
+    fn update_killers_and_history(&mut self, node: &Node, mv: Move) {
+        if self.budgeted.position.ordering_score(mv) > 0 {
             return;
         }
-        let killers = &mut self.memory.killers[node.ply];
+        let killers = &mut self.tables.killers[node.ply];
         if killers[0] != mv {
             *killers = [mv, killers[0]];
         }
-        let merit = &mut self.memory.history[self.walk.position.history_slot(mv)];
-        *merit = merit.saturating_add((node.depth * node.depth) as i16);
+        let history = &mut self.tables.history[self.budgeted.position.history_index(mv)];
+        *history = history.saturating_add((node.depth * node.depth) as i16);
     }
 
-    /// The score once the forcing moves have been played out.
+    /// Quiescence search: the score once the forcing moves have been played out.
     #[inline(always)]
     fn quiesce(&mut self, ply: usize, alpha: i32, beta: i32) -> Option<i32> {
-        let standing = self.walk.position.evaluate();
-        let threatened = self.walk.position.threatened();
-        if ply >= MAX_PLY || (standing >= beta && !threatened) {
-            return Some(standing);
+        let stand_pat = self.budgeted.position.evaluate();
+        let in_check = self.budgeted.position.in_check();
+        if ply >= MAX_PLY || (stand_pat >= beta && !in_check) {
+            return Some(stand_pat);
         }
-        self.play_out(ply, alpha, beta, if threatened { -INFINITY } else { standing })
+        self.quiesce_moves(ply, alpha, beta, if in_check { -INFINITY } else { stand_pat })
     }
 
-    /// Tries to improve on `best` by forcing moves, or by any move if standing still is no option.
-    fn play_out(&mut self, ply: usize, alpha: i32, beta: i32, mut best: i32) -> Option<i32> {
-        let mut quiet_moves_due = best == -INFINITY;
+    /// Tries to improve on the stand-pat score `best` with forcing moves. A side in check cannot
+    /// stand pat, so its `best` is `-INFINITY` and its quiet moves are searched too.
+    fn quiesce_moves(&mut self, ply: usize, alpha: i32, beta: i32, mut best: i32) -> Option<i32> {
+        let mut needs_quiet_moves = best == -INFINITY;
         self.list_forcing_moves(ply);
         while best < beta {
-            if let Some(mv) = self.memory.pickers[ply].next() {
-                if self.walk.make(mv)? {
+            if let Some(mv) = self.tables.pickers[ply].next() {
+                if self.budgeted.make(mv)? {
                     best = best.max(-self.quiesce(ply + 1, -beta, -alpha.max(best))?);
-                    self.walk.position.unmake();
+                    self.budgeted.position.unmake();
                 }
-            } else if std::mem::take(&mut quiet_moves_due) {
+            } else if std::mem::take(&mut needs_quiet_moves) {
                 self.list_quiet_moves(ply);
             } else {
                 break;
             }
         }
-        Some(if best == -INFINITY { self.walk.position.score_without_moves(ply) } else { best })
+        Some(if best == -INFINITY { self.budgeted.position.score_without_moves(ply) } else { best })
     }
 
     #[inline(always)]
     fn list_forcing_moves(&mut self, ply: usize) {
-        let position = &*self.walk.position;
-        let picker = refill(&mut self.memory.pickers, ply, |list| position.forcing_moves(list));
-        picker.rank(|mv| position.urgency(mv));
+        let position = &*self.budgeted.position;
+        let picker = refill(&mut self.tables.pickers, ply, |list| position.forcing_moves(list));
+        picker.score_moves(|mv| position.ordering_score(mv));
     }
 
     fn list_quiet_moves(&mut self, ply: usize) {
-        let position = &*self.walk.position;
-        let picker = refill(&mut self.memory.pickers, ply, |list| position.quiet_moves(list));
-        picker.rank(|mv| self.memory.history[position.history_slot(mv)].into());
+        let position = &*self.budgeted.position;
+        let picker = refill(&mut self.tables.pickers, ply, |list| position.quiet_moves(list));
+        picker.score_moves(|mv| self.tables.history[position.history_index(mv)].into());
     }
 }
 
 #[inline(always)]
-fn refill(pickers: &mut Vec<Picker>, ply: usize, fill: impl Fn(&mut MoveList)) -> &mut Picker {
+fn refill(
+    pickers: &mut Vec<MovePicker>,
+    ply: usize,
+    fill: impl Fn(&mut MoveList),
+) -> &mut MovePicker {
     if ply >= pickers.len() {
-        pickers.resize_with(ply + 8, Picker::default);
+        pickers.resize_with(ply + 8, MovePicker::default);
     }
     let picker = &mut pickers[ply];
     picker.list.clear();

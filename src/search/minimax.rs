@@ -1,25 +1,30 @@
 //! Minimax to a fixed depth: alpha-beta pruning and the evaluation, nothing else.
 
-use super::root::{self, INFINITY, Search, Walk};
+use super::root::{self, BudgetedPosition, INFINITY, Search};
 use super::{MAX_DEPTH, Move, MoveList, Position};
 use crate::game::{Choice, Request};
 
-/// One search.
-pub struct Minimax<'a, P>(Walk<'a, P>);
+/// One search, for one move of the game.
+pub struct Minimax<'a, P>(BudgetedPosition<'a, P>);
 
 impl<'a, P: Position> Minimax<'a, P> {
-    /// Picks one of the `legal` moves. Under a node budget it deepens a ply at a time, so that it
-    /// has a sound answer when the budget runs out.
+    /// Picks one of the `legal` moves. Under a node budget it uses iterative deepening, so that it
+    /// has a searched move when the budget runs out.
     pub fn choose(position: &'a mut P, legal: &[Move], request: &Request) -> Choice<Move> {
         let first_depth = match (request.limits.nodes, request.limits.depth) {
             (None, Some(depth)) => depth.clamp(1, MAX_DEPTH),
             _ => 1,
         };
-        root::choose(&mut Self(Walk::new(position, request)), legal, request, first_depth)
+        root::choose(
+            &mut Self(BudgetedPosition::new(position, request)),
+            legal,
+            request,
+            first_depth,
+        )
     }
 
     fn score(&mut self, depth: u32, ply: usize, alpha: i32, beta: i32) -> Option<i32> {
-        if let Some(score) = self.0.position.ruling(ply) {
+        if let Some(score) = self.0.position.terminal_score(ply) {
             return Some(score);
         }
         if depth == 0 {
@@ -45,11 +50,11 @@ impl<'a, P: Position> Minimax<'a, P> {
 }
 
 impl<'a, P: Position> Search<'a, P> for Minimax<'a, P> {
-    fn walk(&mut self) -> &mut Walk<'a, P> {
+    fn budgeted(&mut self) -> &mut BudgetedPosition<'a, P> {
         &mut self.0
     }
 
-    fn reply(&mut self, depth: u32, beta: i32) -> Option<i32> {
+    fn search_reply(&mut self, depth: u32, beta: i32) -> Option<i32> {
         self.score(depth, 1, -INFINITY, beta)
     }
 }

@@ -2,19 +2,19 @@
 
 use super::Move;
 
-/// Room past the last move, for writes that are never counted.
-const SLACK: usize = 16;
+/// Spare entries at the end of a list, so that a push can write more moves than it keeps.
+const PADDING: usize = 16;
 
 /// Up to 255 moves.
 #[derive(Clone)]
 pub struct MoveList {
-    moves: [Move; 256 + SLACK],
+    moves: [Move; 256 + PADDING],
     len: u8,
 }
 
 impl Default for MoveList {
     fn default() -> Self {
-        Self { moves: [0; 256 + SLACK], len: 0 }
+        Self { moves: [0; 256 + PADDING], len: 0 }
     }
 }
 
@@ -28,8 +28,8 @@ impl MoveList {
 
     /// Appends the first `count` of `moves`.
     #[inline(always)]
-    pub fn push_some<const N: usize>(&mut self, moves: [Move; N], count: u8) {
-        const { assert!(N <= SLACK) };
+    pub fn push_first<const N: usize>(&mut self, moves: [Move; N], count: u8) {
+        const { assert!(N <= PADDING) };
         let at = usize::from(self.len);
         self.moves[at..at + N].copy_from_slice(&moves);
         self.len += count;
@@ -66,39 +66,42 @@ impl MoveList {
     }
 }
 
-/// A list that hands out its moves by falling priority. Most nodes want only the first few.
+/// Yields a list's moves from the highest priority down. It picks them one at a time instead of
+/// sorting, because most nodes need only the first few.
 #[derive(Clone)]
-pub(super) struct Picker {
+pub(super) struct MovePicker {
     pub list: MoveList,
-    /// A priority above the low byte, which holds the move's index, inverted so the earliest wins.
-    ranks: [i32; 256],
-    left: usize,
+    /// `priority << 8 | (255 - index)` for each move, so that the earlier move wins a tie.
+    sort_keys: [i32; 256],
+    remaining: usize,
 }
 
-impl Default for Picker {
+impl Default for MovePicker {
     fn default() -> Self {
-        Self { list: MoveList::default(), ranks: [0; 256], left: 0 }
+        Self { list: MoveList::default(), sort_keys: [0; 256], remaining: 0 }
     }
 }
 
-impl Picker {
-    /// Starts handing out the moves in `list`.
+impl MovePicker {
+    /// Gives each move in `list` its priority. Call this before `next`.
     #[inline(always)]
-    pub fn rank(&mut self, priority: impl Fn(Move) -> i32) {
+    pub fn score_moves(&mut self, priority: impl Fn(Move) -> i32) {
         let moves = self.list.as_slice();
-        self.left = moves.len();
-        for (index, (rank, &mv)) in self.ranks.iter_mut().zip(moves).enumerate() {
-            *rank = priority(mv) << 8 | (255 - index as i32);
+        self.remaining = moves.len();
+        for (index, (sort_key, &mv)) in self.sort_keys.iter_mut().zip(moves).enumerate() {
+            *sort_key = priority(mv) << 8 | (255 - index as i32);
         }
     }
 
     #[inline(always)]
     pub fn next(&mut self) -> Option<Move> {
-        self.left = self.left.checked_sub(1)?;
+        self.remaining = self.remaining.checked_sub(1)?;
         let moves = self.list.as_slice();
-        let best = self.ranks[..moves.len()].iter().fold(i32::MIN, |best, &rank| best.max(rank));
+        let best = self.sort_keys[..moves.len()]
+            .iter()
+            .fold(i32::MIN, |best, &sort_key| best.max(sort_key));
         let index = usize::from(!(best as u8));
-        self.ranks[index] = i32::MIN;
+        self.sort_keys[index] = i32::MIN;
         Some(self.list.moves[index])
     }
 }

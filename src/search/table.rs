@@ -1,14 +1,14 @@
 //! The transposition table.
 
-use super::{Key, Move, NO_MOVE, PROVEN};
+use super::{Key, Move, NO_MOVE, WIN_THRESHOLD};
 use crate::game::Limits;
 
-/// What a stored score says of the true one.
+/// Whether a stored score is exact, a lower bound or an upper bound.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Bound {
     Exact,
-    AtLeast,
-    AtMost,
+    Lower,
+    Upper,
 }
 
 #[derive(Clone, Copy)]
@@ -21,9 +21,9 @@ pub struct Entry<K> {
 }
 
 #[derive(Clone, Default)]
-pub struct Table<K>(Vec<Entry<K>>);
+pub struct TranspositionTable<K>(Vec<Entry<K>>);
 
-impl<K: Key> Table<K> {
+impl<K: Key> TranspositionTable<K> {
     /// Empties the table and sizes it to the limits, so a small search clears a small table.
     pub fn reset(&mut self, limits: Limits) {
         let by_nodes = limits.nodes.map_or(u64::MAX, |nodes| nodes / 4);
@@ -33,25 +33,26 @@ impl<K: Key> Table<K> {
         self.0.clear();
         self.0.resize(
             slots as usize,
-            Entry { key, score: 0, mv: NO_MOVE, depth: 0, bound: Bound::AtMost },
+            Entry { key, score: 0, mv: NO_MOVE, depth: 0, bound: Bound::Upper },
         );
     }
 
     #[inline]
-    pub fn get(&self, key: K, ply: usize) -> Option<Entry<K>> {
+    pub fn probe(&self, key: K, ply: usize) -> Option<Entry<K>> {
         let entry = self.0[key.low_bits() & (self.0.len() - 1)];
-        (entry.key == key).then(|| Entry { score: shift(entry.score, -(ply as i32)), ..entry })
+        (entry.key == key)
+            .then(|| Entry { score: shift_win_score(entry.score, -(ply as i32)), ..entry })
     }
 
     #[inline]
-    pub fn put(&mut self, entry: Entry<K>, ply: usize) {
+    pub fn store(&mut self, entry: Entry<K>, ply: usize) {
         let slot = entry.key.low_bits() & (self.0.len() - 1);
-        self.0[slot] = Entry { score: shift(entry.score, ply as i32), ..entry };
+        self.0[slot] = Entry { score: shift_win_score(entry.score, ply as i32), ..entry };
     }
 }
 
 /// Wins are stored by their distance from the entry's position, not from the root.
 #[inline]
-fn shift(score: i32, plies: i32) -> i32 {
-    if score.abs() > PROVEN { score + plies * score.signum() } else { score }
+fn shift_win_score(score: i32, plies: i32) -> i32 {
+    if score.abs() > WIN_THRESHOLD { score + plies * score.signum() } else { score }
 }

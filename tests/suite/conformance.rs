@@ -16,7 +16,7 @@ pub fn random_game<G: Game>(mut game: G, seed: u64, mut visit: impl FnMut(&G)) -
     }
 }
 
-/// Plays `moves`, which spaces separate, from `position`.
+/// Plays the space-separated `moves` from `position`.
 #[track_caller]
 pub fn play<G: Game>(rules: &G::Rules, position: &str, moves: &str) -> G {
     let mut game = G::read_position(rules, position).unwrap();
@@ -30,7 +30,7 @@ pub fn play<G: Game>(rules: &G::Rules, position: &str, moves: &str) -> G {
 pub fn check<G: Game>(rules: &G::Rules) {
     openings_are_seeded_distinct_and_unfinished::<G>(rules);
     notation_round_trips_and_games_end::<G>(rules);
-    no_text_makes_a_reader_panic::<G>(rules);
+    malformed_text_never_panics::<G>(rules);
     for bot in G::bots() {
         bot_is_legal_seeded_and_within_budget(rules, &bot);
     }
@@ -73,7 +73,7 @@ fn notation_round_trips_and_games_end<G: Game>(rules: &G::Rules) {
     }
 }
 
-fn no_text_makes_a_reader_panic<G: Game>(rules: &G::Rules) {
+fn malformed_text_never_panics<G: Game>(rules: &G::Rules) {
     let mut rng = Rng::new(1);
     let game = G::opening(rules, 1);
     let texts = [game.write_position(), game.write_move(game.legal_moves()[0])];
@@ -84,8 +84,9 @@ fn no_text_makes_a_reader_panic<G: Game>(rules: &G::Rules) {
         for _ in 0..=rng.below(3) {
             let at = rng.below(text.len() as u64) as usize;
             let cut = at..(at + rng.below(2) as usize).min(text.len());
-            let put = (0..rng.below(3)).map(|_| *rng.pick(&alphabet).unwrap()).collect::<Vec<_>>();
-            text.splice(cut, put);
+            let inserted =
+                (0..rng.below(3)).map(|_| *rng.pick(&alphabet).unwrap()).collect::<Vec<_>>();
+            text.splice(cut, inserted);
         }
         let text: String = text.into_iter().collect();
         match G::read_position(rules, &text) {
@@ -97,7 +98,7 @@ fn no_text_makes_a_reader_panic<G: Game>(rules: &G::Rules) {
     assert!(refused > 2000);
 }
 
-/// A game of `bot` against itself: its moves, and the nodes that they cost.
+/// Plays `bot` against itself, and returns the finished game, its moves and the nodes used.
 fn self_play<G: Game>(
     rules: &G::Rules,
     bot: &Bot<G>,
@@ -133,8 +134,9 @@ fn bot_is_legal_seeded_and_within_budget<G: Game>(rules: &G::Rules, bot: &Bot<G>
 /// Checks each bot's bench signature: its name, its version, and the nodes and a checksum of the
 /// moves of four games against itself.
 ///
-/// A signature changes whenever a bot's play does. If that was meant, raise the bot's version, so
-/// that stored runs are not mistaken for its own, and renew the reference results.
+/// A signature changes whenever a bot's play does. If the change is intended, raise the bot's
+/// version, so that stored runs of the old version are not taken for the new one's, and regenerate
+/// the reference results.
 #[track_caller]
 pub fn check_signatures<G: Game>(rules: &G::Rules, expected: &[&str]) {
     let signature = |bot: &Bot<G>| {

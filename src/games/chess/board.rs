@@ -1,12 +1,13 @@
-//! What the referee and the bot ask of a board, beyond what cozy-chess answers.
+//! Queries on a cozy-chess board that the referee and the bot need and the crate does not provide.
 //!
-//! A [`Step`] is a move as the board takes it, where castling is the king taking its own rook.
+//! A [`BoardMove`] is a move in cozy-chess's encoding, where castling is the king taking its own
+//! rook.
 
 use cozy_chess::{BitBoard, Board, Color, Piece, Rank, Square, get_pawn_attacks};
 
-pub use cozy_chess::Move as Step;
+pub use cozy_chess::Move as BoardMove;
 
-pub const fn colour(side: Color) -> &'static str {
+pub const fn colour_name(side: Color) -> &'static str {
     ["White", "Black"][side as usize]
 }
 
@@ -14,33 +15,34 @@ pub const fn piece_name(piece: Piece) -> &'static str {
     ["pawn", "knight", "bishop", "rook", "queen", "king"][piece as usize]
 }
 
-/// A step in 15 bits. Steps sort by their promotion, then source, then target.
+/// Packs a move into 15 bits. Packed moves sort by promotion, then source, then target.
 #[inline(always)]
-pub fn pack(step: Step) -> u16 {
-    let promotion = step.promotion.map_or(0, |piece| piece as u16);
-    promotion << 12 | (step.from as u16) << 6 | step.to as u16
+pub fn pack(mv: BoardMove) -> u16 {
+    let promotion = mv.promotion.map_or(0, |piece| piece as u16);
+    promotion << 12 | (mv.from as u16) << 6 | mv.to as u16
 }
 
 #[inline(always)]
-pub fn unpack(bits: u16) -> Step {
+pub fn unpack(bits: u16) -> BoardMove {
     let square = |bits: u16| Square::index_const(usize::from(bits & 63));
     let promotion = Piece::try_index(usize::from(bits >> 12)).filter(|&p| p != Piece::Pawn);
-    Step { from: square(bits >> 6), to: square(bits), promotion }
+    BoardMove { from: square(bits >> 6), to: square(bits), promotion }
 }
 
-/// The legal steps, packed and sorted, so that their order is not the generator's.
-pub fn legal_steps(board: &Board) -> Vec<u16> {
-    let mut steps = Vec::with_capacity(64);
+/// The legal moves, packed and sorted so that their order does not depend on cozy-chess's move
+/// generator.
+pub fn legal_moves(board: &Board) -> Vec<u16> {
+    let mut legal = Vec::with_capacity(64);
     board.generate_moves(|moves| {
-        steps.extend(moves.into_iter().map(pack));
+        legal.extend(moves.into_iter().map(pack));
         false
     });
-    steps.sort_unstable();
-    steps
+    legal.sort_unstable();
+    legal
 }
 
 #[inline]
-pub fn can_move(board: &Board) -> bool {
+pub fn has_legal_move(board: &Board) -> bool {
     board.generate_moves(|_| true)
 }
 
@@ -49,48 +51,48 @@ pub fn in_check(board: &Board) -> bool {
     !board.checkers().is_empty()
 }
 
-/// The board after a legal step.
+/// The board after a legal move.
 #[inline(always)]
-pub fn after(board: &Board, step: Step) -> Board {
+pub fn after(board: &Board, mv: BoardMove) -> Board {
     let mut next = board.clone();
-    next.play_unchecked(step);
+    next.play_unchecked(mv);
     next
 }
 
 /// The piece on `square` as an index of [`Piece::ALL`], found without a branch. An empty square
 /// gives the pawn's.
 #[inline(always)]
-pub fn kind_on(board: &Board, square: Square) -> usize {
+pub fn piece_index_on(board: &Board, square: Square) -> usize {
     let [_, knights, bishops, rooks, queens, kings] = Piece::ALL.map(|piece| board.pieces(piece));
     let bit = |pieces: BitBoard| (pieces.0 >> square as u32 & 1) as usize;
     bit(knights | rooks | kings) | bit(bishops | rooks) << 1 | bit(queens | kings) << 2
 }
 
 #[inline(always)]
-pub fn castles(board: &Board, step: Step) -> bool {
-    board.colors(board.side_to_move()).has(step.to)
+pub fn is_castling(board: &Board, mv: BoardMove) -> bool {
+    board.colors(board.side_to_move()).has(mv.to)
 }
 
-/// Whether a legal step captures, en passant included.
+/// Whether a legal move captures, en passant included.
 #[inline(always)]
-pub fn captures(board: &Board, step: Step) -> bool {
-    board.colors(!board.side_to_move()).has(step.to)
-        | (board.pieces(Piece::Pawn).has(step.from) & (step.from.file() != step.to.file()))
+pub fn is_capture(board: &Board, mv: BoardMove) -> bool {
+    board.colors(!board.side_to_move()).has(mv.to)
+        | (board.pieces(Piece::Pawn).has(mv.from) & (mv.from.file() != mv.to.file()))
 }
 
-/// The square that a pawn has just passed, if the capture there is legal.
+/// The en passant square, if a capture there is legal.
 #[inline]
 pub fn en_passant(board: &Board) -> Option<Square> {
     let side = board.side_to_move();
     let to = Square::new(board.en_passant()?, Rank::Sixth.relative_to(side));
     let pawns = get_pawn_attacks(to, !side) & board.colored_pieces(side, Piece::Pawn);
-    pawns.iter().any(|from| board.is_legal(Step { from, to, promotion: None })).then_some(to)
+    pawns.iter().any(|from| board.is_legal(BoardMove { from, to, promotion: None })).then_some(to)
 }
 
-/// Identifies a position as the repetition rule does: a double step that nothing can answer en
-/// passant makes no difference.
+/// The Zobrist key. As in the repetition rule, the en passant square counts only if a capture there
+/// is legal.
 #[inline(always)]
-pub fn key(board: &Board) -> u64 {
+pub fn zobrist_key(board: &Board) -> u64 {
     if board.en_passant().is_none() || en_passant(board).is_some() {
         board.hash()
     } else {
@@ -98,10 +100,10 @@ pub fn key(board: &Board) -> u64 {
     }
 }
 
-/// Whether no series of moves could mate: the kings have one knight for company, or only bishops
-/// that all run on one colour.
+/// Whether neither side can ever mate: besides the kings there is only one knight, or only bishops
+/// on squares of one colour.
 #[inline(always)]
-pub fn is_dead(board: &Board) -> bool {
+pub fn is_insufficient_material(board: &Board) -> bool {
     let others = board.occupied() ^ board.pieces(Piece::King);
     let bishops = board.pieces(Piece::Bishop);
     others == bishops & BitBoard::DARK_SQUARES
@@ -113,13 +115,13 @@ pub fn perft(board: &Board, depth: u32) -> u64 {
     if depth == 0 {
         return 1;
     }
-    let mut lines = 0;
+    let mut leaves = 0;
     board.generate_moves(|moves| {
-        lines += match depth {
+        leaves += match depth {
             1 => moves.len() as u64,
-            _ => moves.into_iter().map(|step| perft(&after(board, step), depth - 1)).sum(),
+            _ => moves.into_iter().map(|mv| perft(&after(board, mv), depth - 1)).sum(),
         };
         false
     });
-    lines
+    leaves
 }

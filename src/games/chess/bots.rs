@@ -1,21 +1,22 @@
-//! The searching bot: the shared search, on a line of play scored by piece and square.
+//! The `alphabeta` bot: the shared search, with a piece-square evaluation.
 
-use super::board::{legal_steps, unpack};
-use super::line::Line;
+use super::board::{legal_moves, unpack};
+use super::position::SearchPosition;
 use super::{Chess, Move};
 use crate::game::{Bot, Choice, Player, Request};
 use crate::search::AlphaBeta;
 
 pub fn all() -> Vec<Bot<Chess>> {
-    vec![Bot::new("alphabeta", 1, |_| Ok(Searcher::default()))]
+    vec![Bot::new("alphabeta", 1, |_| Ok(SearchBot::default()))]
 }
 
 #[derive(Clone, Default)]
-struct Searcher(AlphaBeta<u64>);
+struct SearchBot(AlphaBeta<u64>);
 
-impl Player<Chess> for Searcher {
+impl Player<Chess> for SearchBot {
     fn choose(&mut self, game: &Chess, request: &Request) -> Choice<Move> {
-        let choice = self.0.choose(&mut Line::new(game), &legal_steps(&game.board), request);
-        choice.map(|step| game.move_of(unpack(step)))
+        let choice =
+            self.0.choose(&mut SearchPosition::new(game), &legal_moves(&game.board), request);
+        choice.map(|packed| game.move_from_board(unpack(packed)))
     }
 }

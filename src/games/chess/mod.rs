@@ -14,13 +14,13 @@
 mod board;
 mod bots;
 mod evaluation;
-mod exchange;
 mod fen;
-mod line;
 mod notation;
 mod openings;
+mod position;
 mod rules;
 mod san;
+mod see;
 
 pub use notation::Move;
 pub use rules::{Chess, Rules, Variant};

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use cozy_chess::{Board, File, Piece, Rank, Square};
 
 use super::Variant;
-use super::board::{Step, castles, pack, unpack};
+use super::board::{BoardMove, is_castling, pack, unpack};
 use super::fen::letter;
 use crate::error::Error;
 
@@ -19,34 +19,34 @@ use crate::error::Error;
 pub struct Move(u16);
 
 impl Move {
-    /// A legal step as `variant` writes it.
-    pub(super) fn new(board: &Board, variant: Variant, mut step: Step) -> Self {
-        if variant == Variant::Standard && castles(board, step) {
-            let file = if step.to > step.from { File::G } else { File::C };
-            step.to = Square::new(file, step.to.rank());
+    /// Converts a legal board move to the way that `variant` writes it.
+    pub(super) fn new(board: &Board, variant: Variant, mut mv: BoardMove) -> Self {
+        if variant == Variant::Standard && is_castling(board, mv) {
+            let file = if mv.to > mv.from { File::G } else { File::C };
+            mv.to = Square::new(file, mv.to.rank());
         }
-        Self(pack(step))
+        Self(pack(mv))
     }
 
     /// The squares and the promotion, as they are written.
-    pub(super) fn written(self) -> Step {
+    pub(super) fn as_written(self) -> BoardMove {
         unpack(self.0)
     }
 
-    /// The step that this move stands for, which may be illegal.
-    pub(super) fn step(self, board: &Board, variant: Variant) -> Step {
-        let (mut step, side) = (self.written(), board.side_to_move());
+    /// Converts this move to cozy-chess's encoding. The result may be illegal.
+    pub(super) fn to_board_move(self, board: &Board, variant: Variant) -> BoardMove {
+        let (mut mv, side) = (self.as_written(), board.side_to_move());
         let home = |file| Square::new(file, Rank::First.relative_to(side));
-        let by_king = step.from == home(File::E) && step.from == board.king(side);
+        let by_king = mv.from == home(File::E) && mv.from == board.king(side);
         if variant == Variant::Standard && by_king {
             let rights = board.castle_rights(side);
-            for (lands, rook) in [(File::G, rights.short), (File::C, rights.long)] {
-                if let Some(rook) = rook.filter(|_| step.to == home(lands)) {
-                    step.to = home(rook);
+            for (king_file, rook) in [(File::G, rights.short), (File::C, rights.long)] {
+                if let Some(rook) = rook.filter(|_| mv.to == home(king_file)) {
+                    mv.to = home(rook);
                 }
             }
         }
-        step
+        mv
     }
 
     /// Reads `e2e4`, `e2-e4` or `E2E4`. Mixed case is left to SAN, where `B1c3` moves a bishop.
@@ -63,7 +63,7 @@ impl Move {
             let file = File::try_index(file.wrapping_sub(first).into())?;
             Some(Square::new(file, Rank::try_index(rank.wrapping_sub(b'1').into())?))
         };
-        Some(Self(pack(Step { from: square(*from)?, to: square(*to)?, promotion })))
+        Some(Self(pack(BoardMove { from: square(*from)?, to: square(*to)?, promotion })))
     }
 }
 
@@ -75,7 +75,7 @@ pub fn promotion(letter: u8) -> Option<Piece> {
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Step { from, to, promotion } = self.written();
+        let BoardMove { from, to, promotion } = self.as_written();
         let letters: [char; 4] =
             [from.file().into(), from.rank().into(), to.file().into(), to.rank().into()];
         let mut letters = letters.into_iter().chain(promotion.map(char::from));

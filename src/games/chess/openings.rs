@@ -1,15 +1,15 @@
 //! The opening generator.
 //!
-//! It is frozen: it uses nothing of the bots, and any change to its output needs a new
-//! `OPENINGS_VERSION`.
+//! Its output must stay the same, so it does not depend on the bots. Any change to its output needs
+//! a new `OPENINGS_VERSION`.
 
 use cozy_chess::{BitBoard, Board, File, Piece, Square, get_pawn_attacks};
 
 use super::Variant;
-use super::board::{Step, after, can_move, castles, in_check};
+use super::board::{BoardMove, after, has_legal_move, in_check, is_castling};
 use crate::seed::Rng;
 
-/// Enough for a repeat to be rare among a million openings.
+/// Long enough that duplicates are rare among a million openings.
 const PLIES: usize = 16;
 
 /// Plays developing moves at random until it has a position where neither side can win material.
@@ -27,61 +27,62 @@ pub fn generate(variant: Variant, seed: u64) -> Board {
 }
 
 fn attempt(mut board: Board, rng: &mut Rng) -> Option<Board> {
-    let mut steps = Vec::with_capacity(32);
+    let mut candidates = Vec::with_capacity(32);
     for _ in 0..PLIES {
-        steps.clear();
+        candidates.clear();
         board.generate_moves(|moves| {
-            // Pieces get two lots a move, or the pawns would make most of the opening.
-            let lots = if moves.piece == Piece::Pawn { 1 } else { 2 };
-            for step in moves.into_iter().filter(|&step| develops(&board, moves.piece, step)) {
-                steps.extend(std::iter::repeat_n(step, lots));
+            // A piece's move is listed twice, or else pawn moves would make up most of the opening.
+            let copies = if moves.piece == Piece::Pawn { 1 } else { 2 };
+            for mv in moves.into_iter().filter(|&mv| is_developing(&board, moves.piece, mv)) {
+                candidates.extend(std::iter::repeat_n(mv, copies));
             }
             false
         });
-        steps.sort_unstable_by_key(|step| (step.from, step.to));
-        board.play_unchecked(*rng.pick(&steps)?);
+        candidates.sort_unstable_by_key(|mv| (mv.from, mv.to));
+        board.play_unchecked(*rng.pick(&candidates)?);
     }
-    let waiting = board.null_move()?;
-    let threatens = |board: &Board| gains_over(board, 0, 4) || mates(board);
-    (!threatens(&board) && !threatens(&waiting)).then_some(board)
+    let after_null_move = board.null_move()?;
+    let threatens = |board: &Board| gains_more_than(board, 0, 4) || has_mate_in_one(board);
+    (!threatens(&board) && !threatens(&after_null_move)).then_some(board)
 }
 
-/// Castling, or a piece's first move if it is quiet, in its own half and no plain mistake.
-fn develops(board: &Board, piece: Piece, step: Step) -> bool {
+/// Whether a move castles, or is a quiet move from the piece's starting rank that stays in its own
+/// half and is not an obvious mistake.
+fn is_developing(board: &Board, piece: Piece, mv: BoardMove) -> bool {
     let side = board.side_to_move();
-    let advance = |square: Square| square.rank().relative_to(side) as usize;
-    let (from, to, file) = (advance(step.from), advance(step.to), step.to.file());
+    let relative_rank = |square: Square| square.rank().relative_to(side) as usize;
+    let (from, to, file) = (relative_rank(mv.from), relative_rank(mv.to), mv.to.file());
     let sensible = match piece {
-        Piece::King => return castles(board, step),
+        Piece::King => return is_castling(board, mv),
         Piece::Pawn => from == 1 && (to == 2 || !matches!(file, File::F | File::G)),
         Piece::Knight => from == 0 && !matches!(file, File::A | File::H),
         Piece::Bishop => from == 0 && to <= 3,
         Piece::Queen => from == 0 && to == 1,
         Piece::Rook => false,
     };
-    let hit_by = get_pawn_attacks(step.to, side) & board.colored_pieces(!side, Piece::Pawn);
-    sensible && !board.occupied().has(step.to) && (piece == Piece::Pawn || hit_by.is_empty())
+    let pawn_attackers = get_pawn_attacks(mv.to, side) & board.colored_pieces(!side, Piece::Pawn);
+    sensible && !board.occupied().has(mv.to) && (piece == Piece::Pawn || pawn_attackers.is_empty())
 }
 
 /// Whether the side to move gains more than `margin` pawns by a short run of captures.
-fn gains_over(board: &Board, margin: i32, plies: u32) -> bool {
+fn gains_more_than(board: &Board, margin: i32, plies: u32) -> bool {
     if margin < 0 || plies == 0 {
         return margin < 0;
     }
-    any_step(board, board.colors(!board.side_to_move()), |step| {
-        let value = board.piece_on(step.to).map_or(0, |piece| [1, 3, 3, 5, 9, 0][piece as usize]);
-        !gains_over(&after(board, step), value - margin - 1, plies - 1)
+    any_move(board, board.colors(!board.side_to_move()), |mv| {
+        let value = board.piece_on(mv.to).map_or(0, |piece| [1, 3, 3, 5, 9, 0][piece as usize]);
+        !gains_more_than(&after(board, mv), value - margin - 1, plies - 1)
     })
 }
 
-fn mates(board: &Board) -> bool {
-    any_step(board, BitBoard::FULL, |step| {
-        let next = after(board, step);
-        in_check(&next) && !can_move(&next)
+fn has_mate_in_one(board: &Board) -> bool {
+    any_move(board, BitBoard::FULL, |mv| {
+        let next = after(board, mv);
+        in_check(&next) && !has_legal_move(&next)
     })
 }
 
-fn any_step(board: &Board, targets: BitBoard, test: impl Fn(Step) -> bool) -> bool {
+fn any_move(board: &Board, targets: BitBoard, test: impl Fn(BoardMove) -> bool) -> bool {
     board.generate_moves(|mut moves| {
         moves.to &= targets;
         moves.into_iter().any(&test)

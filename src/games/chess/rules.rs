@@ -4,8 +4,8 @@ use std::fmt;
 
 use cozy_chess::{Board, Color, Piece};
 
-use super::board::{self, Step, colour, piece_name};
-use super::fen::{self, FIFTY_MOVES, Fen};
+use super::board::{self, BoardMove, colour_name, piece_name};
+use super::fen::{self, FIFTY_MOVE_PLIES, Fen};
 use super::{Move, bots, notation, openings, san};
 use crate::error::{Error, Result};
 use crate::game::{Bot, Family, Game, Outcome, Seat, Settings};
@@ -35,7 +35,7 @@ impl Rules {
         if self.variant == Variant::Chess960 { Family::Chess960 } else { Family::Chess }
     }
 
-    /// Refuses a game of a book whose `Variant` is not one that these rules can play.
+    /// Refuses a PGN game whose `Variant` tag these rules cannot play.
     fn check_variant(self, name: &str) -> Result<()> {
         let is_960 = matches!(name, "960" | "chess960" | "fischerandom" | "fischerrandom" | "frc");
         match name {
@@ -53,16 +53,16 @@ impl Rules {
 pub struct Chess {
     variant: Variant,
     pub(super) board: Board,
-    /// The key of each position since the last capture or pawn move, the present one last.
+    /// The Zobrist key of each position since the last capture or pawn move, the current one last.
     pub(super) keys: Vec<u64>,
-    quiet_plies: u32,
+    halfmove_clock: u32,
     move_number: u32,
     plies: u32,
     outcome: Option<Outcome>,
 }
 
 impl Chess {
-    /// A legal move in standard algebraic notation. An illegal one is refused.
+    /// Writes a move in standard algebraic notation (SAN). An illegal move is an error.
     ///
     /// ```
     /// use rungs::Game;
@@ -73,70 +73,71 @@ impl Chess {
     /// # Ok::<(), rungs::Error>(())
     /// ```
     pub fn write_san(&self, mv: Move) -> Result<String> {
-        Ok(san::write(&self.board, self.legal_step(mv)?))
+        Ok(san::write(&self.board, self.legal_board_move(mv)?))
     }
 
-    pub(super) fn from_fen(rules: &Rules, Fen { board, quiet_plies, move_number }: Fen) -> Self {
+    pub(super) fn from_fen(rules: &Rules, Fen { board, halfmove_clock, move_number }: Fen) -> Self {
         let mut game = Self {
             variant: rules.variant,
-            keys: vec![board::key(&board)],
+            keys: vec![board::zobrist_key(&board)],
             board,
-            quiet_plies,
+            halfmove_clock,
             move_number,
             plies: 0,
             outcome: None,
         };
-        game.outcome = game.ending();
+        game.outcome = game.find_outcome();
         game
     }
 
-    /// The move of a legal step.
-    pub(super) fn move_of(&self, step: Step) -> Move {
-        Move::new(&self.board, self.variant, step)
+    /// Converts a legal board move to the way that this game's variant writes it.
+    pub(super) fn move_from_board(&self, board_move: BoardMove) -> Move {
+        Move::new(&self.board, self.variant, board_move)
     }
 
-    fn ending(&self) -> Option<Outcome> {
-        let now = self.keys.last();
-        if !board::can_move(&self.board) {
+    fn find_outcome(&self) -> Option<Outcome> {
+        let current = self.keys.last();
+        if !board::has_legal_move(&self.board) {
             Some(if board::in_check(&self.board) {
                 Outcome::win(self.turn().other(), "checkmate")
             } else {
                 Outcome::draw("stalemate")
             })
-        } else if self.keys.iter().filter(|&key| Some(key) == now).count() >= 3 {
+        } else if self.keys.iter().filter(|&key| Some(key) == current).count() >= 3 {
             Some(Outcome::draw("repetition"))
-        } else if self.quiet_plies >= FIFTY_MOVES.into() {
+        } else if self.halfmove_clock >= FIFTY_MOVE_PLIES.into() {
             Some(Outcome::draw("fifty-moves"))
-        } else if board::is_dead(&self.board) {
+        } else if board::is_insufficient_material(&self.board) {
             Some(Outcome::draw("insufficient-material"))
         } else {
             None
         }
     }
 
-    fn legal_step(&self, mv: Move) -> Result<Step> {
-        let step = mv.step(&self.board, self.variant);
-        if self.outcome.is_none() && self.board.is_legal(step) {
-            return Ok(step);
+    fn legal_board_move(&self, mv: Move) -> Result<BoardMove> {
+        let board_move = mv.to_board_move(&self.board, self.variant);
+        if self.outcome.is_none() && self.board.is_legal(board_move) {
+            return Ok(board_move);
         }
         let castling = match self.variant {
             Variant::Standard => "moves are UCI or SAN, and castling is e1g1 or O-O",
             Variant::Chess960 => "moves are UCI or SAN; to castle, the king takes its rook, or O-O",
         };
-        Err(Error::input(format!("{mv} is illegal: {}", self.objection(step))).help(castling))
+        Err(Error::input(format!("{mv} is illegal: {}", self.why_illegal(board_move)))
+            .help(castling))
     }
 
-    fn objection(&self, step: Step) -> String {
-        let (board, Step { from, to, .. }) = (&self.board, step);
-        let side = colour(board.side_to_move());
+    fn why_illegal(&self, board_move: BoardMove) -> String {
+        let (board, BoardMove { from, to, .. }) = (&self.board, board_move);
+        let side = colour_name(board.side_to_move());
         let own = board.piece_on(from).filter(|_| board.colors(board.side_to_move()).has(from));
-        let allows = |promotion| board.is_legal(Step { promotion, ..step });
+        let allows = |promotion| board.is_legal(BoardMove { promotion, ..board_move });
         match own {
             _ if self.outcome.is_some() => "the game is over".to_owned(),
             None => format!("{side} is to move and has no piece on {from}"),
             _ if allows(Some(Piece::Queen)) => format!("the pawn must promote, as in {from}{to}q"),
             _ if allows(None) => "only a pawn on the last rank promotes".to_owned(),
-            _ if board::in_check(board) => format!("it is no answer to the check on {side}'s king"),
+            _ if board::in_check(board) => format!("it leaves {side}'s king in check"),
             Some(Piece::King)
                 if board.colored_pieces(board.side_to_move(), Piece::Rook).has(to) =>
             {
@@ -152,13 +153,13 @@ impl Chess {
 
 impl fmt::Display for Chess {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&fen::write(&self.board, self.quiet_plies, self.move_number))
+        f.write_str(&fen::write(&self.board, self.halfmove_clock, self.move_number))
     }
 }
 
 impl Game for Chess {
     const NAME: &'static str = "chess";
-    const SEAT_NAMES: [&'static str; 2] = [colour(Color::White), colour(Color::Black)];
+    const SEAT_NAMES: [&'static str; 2] = [colour_name(Color::White), colour_name(Color::Black)];
 
     type Rules = Rules;
     type Move = Move;
@@ -172,7 +173,7 @@ impl Game for Chess {
         ];
         let variant = settings.choice("variant", "standard", &variants)?;
         if variant == Variant::Chess960 {
-            // Both of its names are one declaration.
+            // Record both spellings as "960", so that they describe the same run.
             settings.declared.insert("variant".to_owned(), "960".into());
         }
         Ok(Rules { variant })
@@ -224,20 +225,23 @@ impl Game for Chess {
         if self.outcome.is_some() {
             return Vec::new();
         }
-        let steps = board::legal_steps(&self.board);
-        steps.into_iter().map(|step| self.move_of(board::unpack(step))).collect()
+        let steps = board::legal_moves(&self.board);
+        steps
+            .into_iter()
+            .map(|board_move| self.move_from_board(board::unpack(board_move)))
+            .collect()
     }
 
     fn play(&mut self, mv: Move) -> Result<()> {
-        self.board.play_unchecked(self.legal_step(mv)?);
-        self.quiet_plies = self.board.halfmove_clock().into();
-        if self.quiet_plies == 0 {
+        self.board.play_unchecked(self.legal_board_move(mv)?);
+        self.halfmove_clock = self.board.halfmove_clock().into();
+        if self.halfmove_clock == 0 {
             self.keys.clear();
         }
-        self.keys.push(board::key(&self.board));
+        self.keys.push(board::zobrist_key(&self.board));
         self.move_number += u32::from(self.turn() == Seat::First);
         self.plies += 1;
-        self.outcome = self.ending();
+        self.outcome = self.find_outcome();
         Ok(())
     }
 
@@ -251,10 +255,12 @@ impl Game for Chess {
 
     /// Reads UCI or SAN. The king taking its rook is castling in standard chess too.
     fn read_move(&self, text: &str) -> Result<Move> {
-        match Move::parse(san::bare(text)) {
-            Some(mv) if self.board.is_legal(mv.written()) => Ok(self.move_of(mv.written())),
+        match Move::parse(san::strip_suffixes(text)) {
+            Some(mv) if self.board.is_legal(mv.as_written()) => {
+                Ok(self.move_from_board(mv.as_written()))
+            }
             Some(mv) => Ok(mv),
-            None => Ok(self.move_of(san::read(&self.board, text)?)),
+            None => Ok(self.move_from_board(san::read(&self.board, text)?)),
         }
     }
 
@@ -262,7 +268,7 @@ impl Game for Chess {
         notation::diagram(&self.board)
     }
 
-    /// Counts by the moves of the pieces alone, as published values do: no draw cuts a line short.
+    /// Ignores the draw rules, as published perft values do.
     fn perft(&self, depth: u32) -> u64 {
         board::perft(&self.board, depth)
     }

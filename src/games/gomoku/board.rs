@@ -1,4 +1,4 @@
-//! The stones, kept as a word of bits for each row, column and diagonal.
+//! The stones, kept as a bitboard for each row, column and diagonal.
 
 use crate::game::Seat;
 
@@ -11,14 +11,15 @@ pub const MAX_SIZE: u8 = 22;
 /// `32 * y + x`, counted from `a1`.
 pub type Point = u16;
 
-/// Above every [`Point`].
+/// The size of a table that is indexed by [`Point`].
 pub const POINTS: usize = 1024;
 
-/// Each of the four directions has 32 words. Diagonals that lie 32 apart share one, with ten bits
-/// that are off the board between them.
+/// The number of line bitboards: 32 for each of the four directions. Two diagonals that lie 32
+/// apart share a bitboard, with ten off-board bits between them.
 pub const LINES: usize = 128;
 
-/// Spare bits at the low end of a word, so that a look five points back needs no check.
+/// Unused bits at the low end of each bitboard, so that looking five points back needs no bounds
+/// check.
 const MARGIN: u32 = 5;
 
 pub const fn point(x: u8, y: u8) -> Point {
@@ -30,14 +31,14 @@ pub const fn coordinates(point: Point) -> (u8, u8) {
     ((point % 32) as u8, (point / 32 % 32) as u8)
 }
 
-/// Where a point lies on one of its lines.
+/// A point, given as one of its four lines and its bit in that line's bitboard.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct LinePoint {
     pub line: usize,
     pub bit: u32,
 }
 
-impl Place {
+impl LinePoint {
     #[inline(always)]
     pub fn point(self) -> Point {
         const ACROSS: [i32; 4] = [32, 1, -32, 32];
@@ -48,16 +49,16 @@ impl Place {
     }
 }
 
-/// A point's places on its row, its column and its two diagonals.
+/// The point on each of its lines: its row, its column and its two diagonals.
 #[inline(always)]
-pub const fn places(point: Point) -> [Place; 4] {
+pub const fn line_points(point: Point) -> [LinePoint; 4] {
     let (x, y) = (point as usize % 32, point as usize / 32 % 32);
     let bit = x as u32 + MARGIN;
     [
-        Place { line: y, bit },
-        Place { line: 32 + x, bit: y as u32 + MARGIN },
-        Place { line: 64 + (32 + x - y) % 32, bit },
-        Place { line: 96 + (x + y) % 32, bit },
+        LinePoint { line: y, bit },
+        LinePoint { line: 32 + x, bit: y as u32 + MARGIN },
+        LinePoint { line: 64 + (32 + x - y) % 32, bit },
+        LinePoint { line: 96 + (x + y) % 32, bit },
     ]
 }
 
@@ -74,24 +75,24 @@ pub fn bits(mut word: u32) -> impl Iterator<Item = u32> {
 /// The points that `word` marks on `line`.
 #[inline(always)]
 pub fn points_of(line: usize, word: u32) -> impl Iterator<Item = Point> {
-    bits(word).map(move |bit| Place { line, bit }.point())
+    bits(word).map(move |bit| LinePoint { line, bit }.point())
 }
 
 /// The bits of each line that are on the board, by the board's size.
-static EXTENTS: [[u32; LINES]; MAX_SIZE as usize + 1] = {
-    let mut extents = [[0; LINES]; MAX_SIZE as usize + 1];
+static ON_BOARD: [[u32; LINES]; MAX_SIZE as usize + 1] = {
+    let mut on_board_bits = [[0; LINES]; MAX_SIZE as usize + 1];
     let mut size = MIN_SIZE as usize;
     while size <= MAX_SIZE as usize {
         let mut index = 0;
         while index < 4 * size * size {
             let (x, y) = (index / 4 % size, index / 4 / size);
-            let place = places(point(x as u8, y as u8))[index % 4];
-            extents[size][place.line] |= 1 << place.bit;
+            let line_point = line_points(point(x as u8, y as u8))[index % 4];
+            on_board_bits[size][line_point.line] |= 1 << line_point.bit;
             index += 1;
         }
         size += 1;
     }
-    extents
+    on_board_bits
 };
 
 /// An unbroken row of one side's stones.
@@ -112,7 +113,7 @@ impl Board {
     /// An empty board, of the allowed size that is nearest to `size`.
     pub fn new(size: u8) -> Self {
         let size = size.clamp(MIN_SIZE, MAX_SIZE);
-        Self { size, stones: [[0; LINES]; 2], empty: EXTENTS[usize::from(size)] }
+        Self { size, stones: [[0; LINES]; 2], empty: ON_BOARD[usize::from(size)] }
     }
 
     pub fn size(&self) -> u8 {
@@ -132,12 +133,12 @@ impl Board {
     /// Whether `point` is on the board and has no stone.
     #[inline(always)]
     pub fn is_empty(&self, point: Point) -> bool {
-        let [row, ..] = places(point);
+        let [row, ..] = line_points(point);
         self.empty(row.line) >> row.bit & 1 == 1
     }
 
     pub fn at(&self, point: Point) -> Option<Seat> {
-        let [row, ..] = places(point);
+        let [row, ..] = line_points(point);
         let holds = |&seat: &Seat| self.stones(seat, row.line) >> row.bit & 1 == 1;
         [Seat::First, Seat::Second].into_iter().find(holds)
     }
@@ -150,15 +151,15 @@ impl Board {
     /// Puts a stone on an empty point, or takes it off again.
     #[inline(always)]
     pub fn toggle(&mut self, seat: Seat, point: Point) {
-        for Place { line, bit } in places(point) {
+        for LinePoint { line, bit } in line_points(point) {
             self.stones[seat.index()][line] ^= 1 << bit;
             self.empty[line] ^= 1 << bit;
         }
     }
 
-    /// The run that a stone of `seat` at `place` is in, or would be in.
+    /// The run that a stone of `seat` at this point is in, or would be in.
     #[inline]
-    pub fn run(&self, seat: Seat, Place { line, bit }: Place) -> Run {
+    pub fn run(&self, seat: Seat, LinePoint { line, bit }: LinePoint) -> Run {
         let own = self.stones(seat, line);
         let after = (own >> (bit + 1)).trailing_ones();
         let before = (own << (32 - bit)).leading_ones();
@@ -177,15 +178,15 @@ mod tests {
         assert_eq!(board.empty_points().count(), 22 * 22);
         for point in board.empty_points() {
             let (x, y) = coordinates(point);
-            for (place, (dx, dy)) in
-                places(point).into_iter().zip([(1, 0), (0, 1), (1, 1), (1, -1)])
+            for (line_point, (dx, dy)) in
+                line_points(point).into_iter().zip([(1, 0), (0, 1), (1, 1), (1, -1)])
             {
-                assert_eq!(place.point(), point);
+                assert_eq!(line_point.point(), point);
                 for step in 1..=5 {
                     let there = [(x, dx), (y, dy)].map(|(at, by)| i32::from(at) + by * step);
                     let on_board = there.iter().all(|at| (0..22).contains(at));
-                    let bit = place.bit + step as u32;
-                    assert_eq!(board.empty(place.line) >> bit & 1 == 1, on_board);
+                    let bit = line_point.bit + step as u32;
+                    assert_eq!(board.empty(line_point.line) >> bit & 1 == 1, on_board);
                 }
             }
         }

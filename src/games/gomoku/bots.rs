@@ -1,7 +1,7 @@
-//! The game's bots, and the shared search at work on a line of play.
+//! The list of gomoku bots, and the `alphabeta` bot, which uses the shared search.
 
-use super::line::Line;
 use super::patterns::Layer;
+use super::position::SearchPosition;
 use super::valuation::Valuation;
 use super::{Gomoku, Move, candidates};
 use crate::game::{Bot, Choice, Player, Request};
@@ -9,22 +9,22 @@ use crate::search::AlphaBeta;
 
 pub fn all() -> Vec<Bot<Gomoku>> {
     vec![
-        Bot::new("alphabeta", 1, |_| Ok(Searcher::default())),
+        Bot::new("alphabeta", 1, |_| Ok(SearchBot::default())),
         Bot::new("valuation", 1, Valuation::read).without_budget(),
     ]
 }
 
-/// Both parts are wiped for each move, and kept only to save allocating them again.
+/// Both fields are cleared before each move, and kept only to reuse their allocations.
 #[derive(Clone, Default)]
-struct Searcher {
-    memory: AlphaBeta<u64>,
+struct SearchBot {
+    search: AlphaBeta<u64>,
     layers: Vec<Layer>,
 }
 
-impl Player<Gomoku> for Searcher {
+impl Player<Gomoku> for SearchBot {
     fn choose(&mut self, game: &Gomoku, request: &Request) -> Choice<Move> {
-        let mut line = Line::new(game, &mut self.layers);
-        let moves = candidates::at_root(game, &line, request.seed);
-        self.memory.choose(&mut line, &moves, request).map(Move)
+        let mut position = SearchPosition::new(game, &mut self.layers);
+        let moves = candidates::root_moves(game, &position, request.seed);
+        self.search.choose(&mut position, &moves, request).map(Move)
     }
 }

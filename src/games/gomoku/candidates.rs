@@ -1,10 +1,11 @@
-//! The few points, of a board's hundreds, that are worth searching.
+//! Move generation for the search, which tries only the most promising of a board's hundreds of
+//! points.
 
 use super::Gomoku;
-use super::board::{POINTS, Place, Point, bits, coordinates, places, points_of};
-use super::line::{Line, Threat};
-use super::patterns::{Kind, Patterns};
-use super::windows::{holding, inside, span};
+use super::board::{LinePoint, POINTS, Point, bits, coordinates, line_points, points_of};
+use super::patterns::{Patterns, WindowKind};
+use super::position::{SearchPosition, Threat};
+use super::windows::{inner_points, window_points, windows_containing};
 use crate::game::Seat;
 use crate::search::{MoveList, Position};
 use crate::seed::Rng;
@@ -13,22 +14,25 @@ use crate::seed::Rng;
 const ROOT_WIDTH: usize = 20;
 const WIDTH: usize = 12;
 
-/// With fewer points than this that make or stop a three or a four, twos are looked at too.
-const FEW: usize = 14;
+/// If fewer points than this make or block a three or a four, points that make or block a two are
+/// added.
+const MIN_CANDIDATES: usize = 14;
 
-/// The weight of a point that makes at least a three, and what an open three and a four add.
-const OWN: [u32; 3] = [3, 8, 6];
-const OPPONENTS: [u32; 3] = [2, 7, 4];
+/// The base weight of a point that makes at least a three, the bonus if it makes an open three, and
+/// the bonus if it makes a four.
+const OWN_WEIGHTS: [u32; 3] = [3, 8, 6];
+const OPPONENT_WEIGHTS: [u32; 3] = [2, 7, 4];
 
-/// How much a stone on each point would do for the side to move and against the other.
-pub struct Weights {
+/// A move ordering weight for each point: how much a stone there would help the side to move and
+/// hinder the opponent.
+pub struct PointWeights {
     weights: [u8; POINTS],
     /// The points that have a weight. The largest board has 484.
     points: [Point; 512],
     count: usize,
 }
 
-impl Weights {
+impl PointWeights {
     #[inline(always)]
     pub fn new() -> Self {
         Self { weights: [0; POINTS], points: [0; 512], count: 0 }
@@ -54,14 +58,16 @@ impl Weights {
     /// Weighs the points where either side would make a three or a four.
     #[inline(always)]
     pub fn add_threes_and_fours(&mut self, patterns: &Patterns, turn: Seat) {
-        for (seat, [three, open, four]) in [(turn, OWN), (turn.other(), OPPONENTS)] {
-            let lines = patterns.lines_with(seat, Kind::Two);
-            for line in lines.union(patterns.lines_with(seat, Kind::Three)) {
+        for (seat, [three, open, four]) in [(turn, OWN_WEIGHTS), (turn.other(), OPPONENT_WEIGHTS)] {
+            let lines = patterns.lines_with(seat, WindowKind::Two);
+            for line in lines.union(patterns.lines_with(seat, WindowKind::Three)) {
                 let windows = patterns.windows(seat, line);
-                let (opens, fours) = (inside(windows.open_twos), span(windows.threes));
-                for bit in bits((span(windows.twos) | fours) & patterns.board.empty(line)) {
+                let (opens, fours) =
+                    (inner_points(windows.open_twos), window_points(windows.threes));
+                for bit in bits((window_points(windows.twos) | fours) & patterns.board.empty(line))
+                {
                     let weight = three + open * (opens >> bit & 1) + four * (fours >> bit & 1);
-                    self.add(Place { line, bit }.point(), weight as u8);
+                    self.add(LinePoint { line, bit }.point(), weight as u8);
                 }
             }
         }
@@ -70,9 +76,10 @@ impl Weights {
     /// Weighs the points where either side would make a two, with at most one point between.
     pub fn add_twos(&mut self, patterns: &Patterns, turn: Seat) {
         for (seat, weight) in [(turn, 2), (turn.other(), 1)] {
-            for line in patterns.lines_with(seat, Kind::One) {
-                let near = span(patterns.board.stones(seat, line) >> 2);
-                let points = span(patterns.windows(seat, line).ones) & patterns.board.empty(line);
+            for line in patterns.lines_with(seat, WindowKind::One) {
+                let near = window_points(patterns.board.stones(seat, line) >> 2);
+                let points =
+                    window_points(patterns.windows(seat, line).ones) & patterns.board.empty(line);
                 points_of(line, points & near).for_each(|point| self.add(point, weight));
             }
         }
@@ -81,11 +88,11 @@ impl Weights {
 
 /// Visits each point where the side to move makes a four, once.
 #[inline(always)]
-pub fn fours(play: &Line, mut visit: impl FnMut(Point)) {
+pub fn for_each_four(position: &SearchPosition, mut visit: impl FnMut(Point)) {
     let mut seen = [0u32; 32];
-    for line in play.patterns.lines_with(play.turn, Kind::Three) {
-        let points = span(play.patterns.windows(play.turn, line).threes);
-        for point in points_of(line, points & play.patterns.board.empty(line)) {
+    for line in position.patterns.lines_with(position.turn, WindowKind::Three) {
+        let points = window_points(position.patterns.windows(position.turn, line).threes);
+        for point in points_of(line, points & position.patterns.board.empty(line)) {
             let (x, y) = coordinates(point);
             if seen[usize::from(y)] >> x & 1 == 0 {
                 seen[usize::from(y)] |= 1 << x;
@@ -96,16 +103,20 @@ pub fn fours(play: &Line, mut visit: impl FnMut(Point)) {
 }
 
 #[inline(always)]
-fn makes_four(play: &Line, point: Point) -> bool {
-    let on = |at: &Place| play.patterns.windows(play.turn, at.line).threes & holding(at.bit) != 0;
-    places(point).iter().any(on)
+fn makes_four(position: &SearchPosition, point: Point) -> bool {
+    let on = |at: &LinePoint| {
+        position.patterns.windows(position.turn, at.line).threes & windows_containing(at.bit) != 0
+    };
+    line_points(point).iter().any(on)
 }
 
-/// The points of `line` that stop the opponent's first open three there, however it is extended.
+/// The points of `line` that block the opponent's open three there. If the three can become a
+/// straight four in several ways, a point must block them all. Of two separate threes, only the
+/// first counts.
 #[inline(always)]
-fn defences(play: &Line, line: usize) -> u32 {
-    let threes = play.patterns.windows(play.turn.other(), line).open_threes;
-    bits(threes).fold(play.patterns.board.empty(line), |points, start| {
+fn defences(position: &SearchPosition, line: usize) -> u32 {
+    let threes = position.patterns.windows(position.turn.other(), line).open_threes;
+    bits(threes).fold(position.patterns.board.empty(line), |points, start| {
         let common = points & 0b111111 << start;
         if common == 0 { points } else { common }
     })
@@ -113,84 +124,87 @@ fn defences(play: &Line, line: usize) -> u32 {
 
 /// Whether a stone on an empty point stops or delays what the opponent threatens.
 #[inline(always)]
-pub fn meets_threat(play: &Line, point: Point) -> bool {
-    match play.threat {
-        Threat::Four(block) => point == block,
-        Threat::Three(line) => {
-            let place = places(point)[usize::from(line) / 32 % 4];
-            let blocks =
-                place.line == usize::from(line) && defences(play, place.line) >> place.bit & 1 == 1;
-            blocks || makes_four(play, point)
+pub fn answers_threat(position: &SearchPosition, point: Point) -> bool {
+    match position.threat {
+        Threat::OpponentFour(block) => point == block,
+        Threat::OpponentThree(line) => {
+            let line_point = line_points(point)[usize::from(line) / 32 % 4];
+            let blocks = line_point.line == usize::from(line)
+                && defences(position, line_point.line) >> line_point.bit & 1 == 1;
+            blocks || makes_four(position, point)
         }
         _ => true,
     }
 }
 
 /// Appends the most promising moves that are not forcing, best first.
-pub fn quiet(play: &Line, list: &mut MoveList) {
-    match play.threat {
-        Threat::Three(line) => {
-            for point in points_of(line.into(), defences(play, line.into())) {
-                list.push_if(point, !makes_four(play, point));
+pub fn quiet_moves(position: &SearchPosition, list: &mut MoveList) {
+    match position.threat {
+        Threat::OpponentThree(line) => {
+            for point in points_of(line.into(), defences(position, line.into())) {
+                list.push_if(point, !makes_four(position, point));
             }
-            fours(play, |point| {
-                list.push_if(point, play.urgency(point) == 0 && list.len() < u8::MAX);
+            for_each_four(position, |point| {
+                list.push_if(point, position.ordering_score(point) == 0 && list.len() < u8::MAX);
             });
         }
-        Threat::None => developing(play, list),
+        Threat::None => best_weighted_moves(position, list),
         _ => {}
     }
 }
 
-fn developing(play: &Line, list: &mut MoveList) {
-    let mut weights = Weights::new();
-    weights.add_threes_and_fours(&play.patterns, play.turn);
-    if weights.count < FEW {
-        weights.add_twos(&play.patterns, play.turn);
+fn best_weighted_moves(position: &SearchPosition, list: &mut MoveList) {
+    let mut weights = PointWeights::new();
+    weights.add_threes_and_fours(&position.patterns, position.turn);
+    if weights.count < MIN_CANDIDATES {
+        weights.add_twos(&position.patterns, position.turn);
     }
-    let mut ranked = [0u32; 512];
-    let ranked = &mut ranked[..weights.count];
-    for (rank, &point) in ranked.iter_mut().zip(weights.points()) {
-        *rank = u32::from(!weights.of(point)) << 16 | u32::from(point);
+    let mut sort_keys = [0u32; 512];
+    let sort_keys = &mut sort_keys[..weights.count];
+    for (sort_key, &point) in sort_keys.iter_mut().zip(weights.points()) {
+        *sort_key = u32::from(!weights.of(point)) << 16 | u32::from(point);
     }
-    ranked.sort_unstable();
-    for &rank in ranked.iter().take(WIDTH) {
-        let point = rank as Point;
-        list.push_if(point, play.urgency(point) == 0);
+    sort_keys.sort_unstable();
+    for &sort_key in sort_keys.iter().take(WIDTH) {
+        let point = sort_key as Point;
+        list.push_if(point, position.ordering_score(point) == 0);
     }
 }
 
 /// The legal moves to choose among. There is at least one in a game that is not over.
-pub fn at_root(game: &Gomoku, play: &Line, seed: u64) -> Vec<Point> {
-    if let Threat::OwnFour(point) = play.threat {
+pub fn root_moves(game: &Gomoku, position: &SearchPosition, seed: u64) -> Vec<Point> {
+    if let Threat::OwnFour(point) = position.threat {
         return vec![point];
     }
-    let weights = &play.root_weights;
-    let mut points = match play.threat {
-        Threat::Four(block) => vec![block],
+    let weights = &position.root_weights;
+    let mut points = match position.threat {
+        Threat::OpponentFour(block) => vec![block],
         _ => weights.points().to_vec(),
     };
-    points.retain(|&point| meets_threat(play, point) && play.allows(play.turn, point));
+    points.retain(|&point| {
+        answers_threat(position, point) && position.is_legal(position.turn, point)
+    });
     if points.is_empty() {
-        return central(game, seed).into_iter().collect();
+        return central_point(game, seed).into_iter().collect();
     }
-    // Points as heavy as the last that fits stay too, so that only the seed separates equals.
+    // Keep every point that ties with the last one to fit, so that only the seed breaks ties.
     if points.len() > ROOT_WIDTH {
         let (_, &mut last, _) =
             points.select_nth_unstable_by_key(ROOT_WIDTH - 1, |&at| !weights.of(at));
-        points.retain(|&at| weights.of(at) >= weights.of(last) || play.urgency(at) > 0);
+        points.retain(|&at| weights.of(at) >= weights.of(last) || position.ordering_score(at) > 0);
     }
     points.sort_unstable();
     points
 }
 
-/// One of the legal points nearest the centre, for when the board is empty, drawn or lost.
-fn central(game: &Gomoku, seed: u64) -> Option<Point> {
+/// One of the legal points nearest the centre. It is the fallback when there is no candidate,
+/// because the board is empty or the game is as good as drawn or lost.
+fn central_point(game: &Gomoku, seed: u64) -> Option<Point> {
     let distance = |&point: &Point| {
         let (x, y) = coordinates(point);
         [x, y].map(|at| (2 * at).abs_diff(game.board.size() - 1)).into_iter().max()
     };
-    let mut points: Vec<Point> = game.playable().collect();
+    let mut points: Vec<Point> = game.legal_points().collect();
     let least = points.iter().map(distance).min()?;
     points.retain(|point| distance(point) == least);
     Rng::new(seed).pick(&points).copied()

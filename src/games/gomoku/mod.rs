@@ -13,10 +13,10 @@
 mod board;
 mod bots;
 mod candidates;
-mod line;
 mod notation;
 mod openings;
 mod patterns;
+mod position;
 mod renju;
 mod rules;
 mod valuation;

@@ -53,20 +53,20 @@ pub fn read_move(text: &str, size: u8) -> Result<Move> {
             Ok(Move(point(x, y)))
         }
         _ => Err(Error::input(format!("`{text}` is not a point"))
-            .help(format!("write a column and a row, as in c3: {}", extent(size)))),
+            .help(format!("write a column and a row, as in c3: {}", valid_range(size)))),
     }
 }
 
 pub fn off_board(text: &str, size: u8) -> Error {
     Error::input(format!("`{text}` is off the {size}x{size} board"))
-        .help(format!("use {}, or change the rules' `size`", extent(size)))
+        .help(format!("use {}, or change the rules' `size`", valid_range(size)))
 }
 
-fn extent(size: u8) -> String {
+fn valid_range(size: u8) -> String {
     format!("columns a to {} and rows 1 to {size}", letter(size - 1))
 }
 
-/// A stone of a position, with the bytes that name it.
+/// A stone of a position, with its span in the text.
 pub type Stone = (Move, Range<usize>);
 
 /// Reads a position in `pos` form (`b7d6e6`) or `offset` form (`8,-3, 6,-4`).
@@ -101,25 +101,27 @@ fn read_pos(text: &str, size: u8) -> Result<Vec<Stone>> {
 }
 
 fn read_offsets(text: &str, size: u8) -> Result<Vec<Stone>> {
-    const FORM: &str = "write each stone as x,y from the centre, as in `0,0, 1,-2`";
+    const FORMAT_HELP: &str = "write each stone as x,y from the centre, as in `0,0, 1,-2`";
     let centre = i64::from(size / 2);
     let coordinate = |word: &str| {
-        let refusal = match word.parse::<i64>().map(|by| u8::try_from(by.saturating_add(centre))) {
+        let error = match word.parse::<i64>().map(|by| u8::try_from(by.saturating_add(centre))) {
             Ok(Ok(at)) if at < size => return Ok(at),
             Ok(_) => Error::input(format!("the offset {word} is off the {size}x{size} board"))
                 .help(format!(
                     "use -{centre} to {}, or change the rules' `size`",
                     i64::from(size) - 1 - centre
                 )),
-            Err(_) => Error::input(format!("`{word}` is not an offset")).help(FORM),
+            Err(_) => Error::input(format!("`{word}` is not an offset")).help(FORMAT_HELP),
         };
-        Err(refusal.at(span_of(word, text)))
+        Err(error.at(span_of(word, text)))
     };
     let (mut words, mut stones) = (words(text), Vec::new());
     while let Some(first) = words.next() {
         let (x, span) = (coordinate(first)?, span_of(first, text));
         let Some(second) = words.next() else {
-            return Err(Error::input("the last stone has an x and no y").help(FORM).at(span));
+            return Err(Error::input("the last stone has an x and no y")
+                .help(FORMAT_HELP)
+                .at(span));
         };
         stones.push((Move(point(x, coordinate(second)?)), span.start..span_of(second, text).end));
     }

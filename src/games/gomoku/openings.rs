@@ -1,48 +1,49 @@
 //! The opening generator.
 //!
-//! It is frozen: it uses nothing of the bots, and any change to its output needs a new
-//! `OPENINGS_VERSION`.
+//! Its output must stay the same, so it does not depend on the bots. Any change to its output needs
+//! a new `OPENINGS_VERSION`.
 
 use super::Rule;
-use super::board::{Board, Place, Point, places, point};
+use super::board::{Board, LinePoint, Point, line_points, point};
 use crate::game::Seat;
 use crate::seed::Rng;
 
-/// Three a side, so Black is to move and no stone can be a five or a foul.
+/// Three stones a side, so Black is to move and no stone can make a five or a foul.
 const STONES: usize = 6;
 
 /// The side of the central square that the stones are drawn in.
-const SQUARE: u8 = 9;
+const CENTRE_SIZE: u8 = 9;
 
-/// How many layouts the most even one is chosen from.
+/// How many layouts are tried. The most balanced one is used.
 const LAYOUTS: usize = 16;
 
-/// What a row of five points is worth to a side that has it alone, by its stones there.
-const PROSPECT: [i32; 3] = [0, 1, 5];
+/// The score of five points in a row that hold stones of only one side, by the number of stones.
+const WINDOW_SCORES: [i32; 3] = [0, 1, 5];
 
-/// What the move is worth to Black in prospects, as measured in games between equal bots.
+/// The value to Black of having the move, in the units of [`WINDOW_SCORES`]. It was measured in
+/// games between equal bots.
 const TEMPO: i32 = 15;
 const RENJU_TEMPO: i32 = 10;
 
-/// Stones in the order of play. White's are the better placed, by about what Black's move is worth.
+/// The stones in the order of play. White's are better placed, by about the value of Black's tempo.
 pub fn generate(rule: Rule, size: u8, seed: u64) -> [Point; STONES] {
     let tempo = if rule == Rule::Renju { RENJU_TEMPO } else { TEMPO };
     let (mut rng, mut board) = (Rng::new(seed), Board::new(size));
-    let (mut best, mut least, mut tried) = ([0; STONES], i32::MAX, 0);
+    let (mut best, mut least_imbalance, mut tried) = ([0; STONES], i32::MAX, 0);
     while tried < LAYOUTS {
-        let stones = draw(size, &mut rng);
+        let stones = random_stones(size, &mut rng);
         let Some(lead) = white_lead(&mut board, &stones) else { continue };
         tried += 1;
-        if (lead - tempo).abs() < least {
-            (best, least) = (stones, (lead - tempo).abs());
+        if (lead - tempo).abs() < least_imbalance {
+            (best, least_imbalance) = (stones, (lead - tempo).abs());
         }
     }
     best
 }
 
-/// Distinct points, with each side's in order, so that a position is written in one way.
-fn draw(size: u8, rng: &mut Rng) -> [Point; STONES] {
-    let side = SQUARE.min(size);
+/// Distinct random points. Each side's are sorted, so that a position has only one spelling.
+fn random_stones(size: u8, rng: &mut Rng) -> [Point; STONES] {
+    let side = CENTRE_SIZE.min(size);
     let corner = (size - side) / 2;
     let (mut points, mut drawn) = ([0; STONES], 0);
     while drawn < STONES {
@@ -54,8 +55,8 @@ fn draw(size: u8, rng: &mut Rng) -> [Point; STONES] {
     std::array::from_fn(|ply| points[ply % 2 * STONES / 2 + ply / 2])
 }
 
-/// White's prospects less Black's, unless a side has three stones of a five already. The board is
-/// left empty, as it came.
+/// White's score minus Black's, or `None` if a side already has three stones of a possible five.
+/// `board` must be empty, and is left empty.
 fn white_lead(board: &mut Board, stones: &[Point; STONES]) -> Option<i32> {
     let plies = || [Seat::First, Seat::Second].into_iter().cycle().zip(*stones);
     let mut lead = Some(0);
@@ -68,16 +69,17 @@ fn white_lead(board: &mut Board, stones: &[Point; STONES]) -> Option<i32> {
     lead
 }
 
-/// The prospects that a stone adds to its side's and takes from the other's.
+/// What a stone adds to its own side's score plus what it takes from the opponent's, or `None` if
+/// it makes three stones of a possible five.
 fn gain(board: &Board, seat: Seat, point: Point) -> Option<i32> {
     let mut gain = 0;
-    for Place { line, bit } in places(point) {
+    for LinePoint { line, bit } in line_points(point) {
         let [own, other] = [seat, seat.other()].map(|seat| board.stones(seat, line));
-        for row in (bit - 4..=bit).map(|start| 0b11111 << start) {
-            if row & !(own | other | board.empty(line)) == 0 {
-                gain += match [own, other].map(|stones| (stones & row).count_ones() as usize) {
-                    [own, 0] => PROSPECT.get(own + 1)? - PROSPECT[own],
-                    [0, other] => PROSPECT[other],
+        for window in (bit - 4..=bit).map(|start| 0b11111 << start) {
+            if window & !(own | other | board.empty(line)) == 0 {
+                gain += match [own, other].map(|stones| (stones & window).count_ones() as usize) {
+                    [own, 0] => WINDOW_SCORES.get(own + 1)? - WINDOW_SCORES[own],
+                    [0, other] => WINDOW_SCORES[other],
                     _ => 0,
                 };
             }

@@ -1,21 +1,22 @@
-//! Both sides' windows on every line, kept up to date stone by stone.
+//! Both sides' [windows](super::windows) on every line, updated incrementally.
 //!
-//! A stone changes four lines, for two sides. Those eight are worked out side by side, in a loop
-//! that compiles to vector instructions, and pushed as one layer. Taking the stone back pops it.
+//! A stone changes four lines for each of the two sides. Those eight results are computed together,
+//! in a loop that compiles to SIMD instructions, and pushed onto a stack as one layer. Taking the
+//! stone back pops the layer.
 
 use super::Rule;
-use super::board::{Board, LINES, Point, places};
+use super::board::{Board, LINES, Point, line_points};
 use super::windows::Windows;
 use crate::game::Seat;
 
-/// A value for each direction of Black's, and then of White's.
+/// Eight SIMD lanes: Black's four directions, and then White's.
 type Lanes = [u32; 8];
 
 const SEATS: [Seat; 2] = [Seat::First, Seat::Second];
 
-/// The windows that lines can be listed by.
+/// The kinds of window that [`Patterns::lines_with`] can look up.
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum WindowKind {
     One,
     Two,
     Three,
@@ -23,25 +24,26 @@ pub enum Kind {
     Four,
 }
 
-/// Four lines as a stone left them, and the whole board's totals at that time.
+/// The four lines through a stone just after it was played, and the whole board's totals at that
+/// time.
 #[derive(Clone, Default)]
 pub struct Layer {
-    /// By [`Kind`].
+    /// By [`WindowKind`].
     windows: [Lanes; 5],
     open_twos: Lanes,
-    worth: Lanes,
-    /// By [`Kind`], a bit for each line of the lane's direction that has such a window.
+    score: Lanes,
+    /// By [`WindowKind`], a bit for each line of the lane's direction that has such a window.
     lines_with: [Lanes; 5],
-    total_worth: Lanes,
+    total_score: Lanes,
     /// The layers that held these four lines before.
-    covered: [u16; 4],
+    previous_layers: [u16; 4],
 }
 
 pub struct Patterns<'a> {
     pub board: Board,
     /// All ones for a side that cannot win by an overline.
-    exact: Lanes,
-    /// Those above `top` are spare.
+    exact_five: Lanes,
+    /// The stack of layers. Those above `top` are unused.
     layers: &'a mut Vec<Layer>,
     top: usize,
     /// The layer that holds each line.
@@ -49,13 +51,14 @@ pub struct Patterns<'a> {
 }
 
 impl<'a> Patterns<'a> {
-    /// What `layers` holds is never read.
+    /// `layers` is scratch space. Its old contents are ignored.
     pub fn new(board: &Board, rule: Rule, layers: &'a mut Vec<Layer>) -> Self {
-        let exact =
+        let exact_five =
             std::array::from_fn(|lane| if rule.overline_wins(SEATS[lane / 4]) { 0 } else { !0 });
         layers.resize_with(layers.len().max(1), Layer::default);
         layers[0] = Layer::default();
-        let mut patterns = Self { board: board.clone(), exact, layers, top: 0, newest: [0; LINES] };
+        let mut patterns =
+            Self { board: board.clone(), exact_five, layers, top: 0, newest: [0; LINES] };
         for number in 0..32 {
             let lines = [0, 32, 64, 96].map(|first| first + number);
             if lines.iter().any(|&line| SEATS.iter().any(|&seat| board.stones(seat, line) != 0)) {
@@ -68,20 +71,22 @@ impl<'a> Patterns<'a> {
     #[inline(always)]
     pub fn put(&mut self, seat: Seat, point: Point) {
         self.board.toggle(seat, point);
-        self.push(places(point).map(|place| place.line));
+        self.push(line_points(point).map(|line_point| line_point.line));
     }
 
     /// Takes back the last stone that was put.
     #[inline(always)]
     pub fn take_back(&mut self, seat: Seat, point: Point) {
         self.board.toggle(seat, point);
-        for (place, layer) in places(point).into_iter().zip(self.layers[self.top].covered) {
-            self.newest[place.line] = layer;
+        for (line_point, layer) in
+            line_points(point).into_iter().zip(self.layers[self.top].previous_layers)
+        {
+            self.newest[line_point.line] = layer;
         }
         self.top -= 1;
     }
 
-    /// Works out a line of each direction afresh.
+    /// Recomputes one line in each direction, and pushes them as a new layer.
     #[inline(always)]
     fn push(&mut self, lines: [usize; 4]) {
         self.top += 1;
@@ -91,17 +96,17 @@ impl<'a> Patterns<'a> {
         let (below, above) = self.layers.split_at_mut(self.top);
         let mut input = Input::default();
         for (direction, line) in lines.into_iter().enumerate() {
-            let covered = std::mem::replace(&mut self.newest[line % LINES], self.top as u16);
-            above[0].covered[direction] = covered;
+            let previous = std::mem::replace(&mut self.newest[line % LINES], self.top as u16);
+            above[0].previous_layers[direction] = previous;
             for seat in SEATS {
                 let lane = 4 * seat.index() + direction;
                 input.own[lane] = self.board.stones(seat, line);
                 input.empty[lane] = self.board.empty(line);
                 input.line_bit[lane] = 1 << (line % 32);
-                input.old_worth[lane] = below[usize::from(covered)].worth[lane];
+                input.old_score[lane] = below[usize::from(previous)].score[lane];
             }
         }
-        above[0].fill(&below[self.top - 1], &input, &self.exact);
+        above[0].fill(&below[self.top - 1], &input, &self.exact_five);
     }
 
     #[inline(always)]
@@ -114,15 +119,15 @@ impl<'a> Patterns<'a> {
 
     /// A bit for each line where `seat` has a window of `kind`.
     #[inline(always)]
-    pub fn lines_with(&self, seat: Seat, kind: Kind) -> Lines {
+    pub fn lines_with(&self, seat: Seat, kind: WindowKind) -> Lines {
         let lanes = &self.layers[self.top].lines_with[kind as usize][4 * seat.index()..][..4];
         Lines(lanes.iter().rev().fold(0, |lines, &lane| lines << 32 | u128::from(lane)))
     }
 
-    /// What all of a side's windows are worth.
+    /// The total score of a side's windows.
     #[inline(always)]
-    pub fn worth(&self, seat: Seat) -> i32 {
-        self.layers[self.top].total_worth[4 * seat.index()..][..4].iter().sum::<u32>() as i32
+    pub fn score(&self, seat: Seat) -> i32 {
+        self.layers[self.top].total_score[4 * seat.index()..][..4].iter().sum::<u32>() as i32
     }
 }
 
@@ -153,15 +158,16 @@ struct Input {
     own: Lanes,
     empty: Lanes,
     line_bit: Lanes,
-    old_worth: Lanes,
+    old_score: Lanes,
 }
 
 impl Layer {
-    // As a function of its own, its arguments are known not to overlap, so the loop vectorises.
+    // Not inlined, so that the compiler knows that the arguments do not alias and vectorises the
+    // loop.
     #[inline(never)]
-    fn fill(&mut self, before: &Self, input: &Input, exact: &Lanes) {
+    fn fill(&mut self, before: &Self, input: &Input, exact_five: &Lanes) {
         for (lane, &own) in input.own.iter().enumerate() {
-            let found = Windows::new(own, input.empty[lane], own & exact[lane]);
+            let found = Windows::new(own, input.empty[lane], own & exact_five[lane]);
             let bit = input.line_bit[lane];
             let kinds = [found.ones, found.twos, found.threes, found.open_threes, found.fours];
             for (kind, windows) in kinds.into_iter().enumerate() {
@@ -170,18 +176,18 @@ impl Layer {
                 self.lines_with[kind][lane] = (before.lines_with[kind][lane] | bit) ^ absent;
             }
             self.open_twos[lane] = found.open_twos;
-            self.worth[lane] = worth(&found);
-            let others = before.total_worth[lane].wrapping_sub(input.old_worth[lane]);
-            self.total_worth[lane] = others.wrapping_add(self.worth[lane]);
+            self.score[lane] = score(&found);
+            let others = before.total_score[lane].wrapping_sub(input.old_score[lane]);
+            self.total_score[lane] = others.wrapping_add(self.score[lane]);
         }
     }
 }
 
 /// The arithmetic wraps because an overflow check would keep `fill` from vectorising.
 ///
-/// A four counts for nothing, since the search never stops before it is answered.
+/// A four scores nothing, since quiescence search never stands pat until it is blocked.
 #[inline(always)]
-fn worth(windows: &Windows) -> u32 {
+fn score(windows: &Windows) -> u32 {
     let term = |windows: u32, weight: u32| windows.count_ones().wrapping_mul(weight);
     let any = |windows: u32, weight: u32| if windows == 0 { 0 } else { weight };
     term(windows.ones, 1)
@@ -197,17 +203,23 @@ mod tests {
     use crate::seed::Rng;
 
     fn summary(patterns: &Patterns, seat: Seat) -> (i32, [u128; 5], Vec<[u32; 3]>) {
-        let kinds = [Kind::One, Kind::Two, Kind::Three, Kind::OpenThree, Kind::Four];
+        let kinds = [
+            WindowKind::One,
+            WindowKind::Two,
+            WindowKind::Three,
+            WindowKind::OpenThree,
+            WindowKind::Four,
+        ];
         let windows = (0..LINES).map(|line| patterns.windows(seat, line));
         (
-            patterns.worth(seat),
+            patterns.score(seat),
             kinds.map(|kind| patterns.lines_with(seat, kind).0),
             windows.map(|found| [found.open_twos, found.threes, found.fours]).collect(),
         )
     }
 
     #[test]
-    fn putting_and_taking_back_match_a_fresh_start() {
+    fn incremental_updates_match_a_full_recomputation() {
         for (rule, size) in [(Rule::Freestyle, 22), (Rule::Standard, 9), (Rule::Renju, 15)] {
             let (mut layers, mut spare, mut rng) = (Vec::new(), Vec::new(), Rng::new(1));
             let mut patterns = Patterns::new(&Board::new(size), rule, &mut layers);

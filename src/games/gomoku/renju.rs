@@ -1,7 +1,7 @@
 //! The points that renju forbids to Black.
 
-use super::board::{Board, Place, Point, places, points_of};
-use super::windows::{Windows, enclosing, holding, inside};
+use super::board::{Board, LinePoint, Point, line_points, points_of};
+use super::windows::{Windows, inner_points, open_windows_containing, windows_containing};
 use crate::game::Seat;
 
 const BLACK: Seat = Seat::First;
@@ -24,33 +24,39 @@ impl Foul {
     }
 }
 
-/// The foul that a black stone on an empty point would be.
+/// The foul, if any, that Black would commit by playing on an empty point.
 #[inline]
 pub fn foul(board: &Board, point: Point) -> Option<Foul> {
-    // Every foul takes four more black stones within four points.
-    let near = places(point).iter().fold(0, |near, &Place { line, bit }| {
+    // Every foul needs at least four other black stones within four points along the lines.
+    let near = line_points(point).iter().fold(0, |near, &LinePoint { line, bit }| {
         near << 9 | u64::from(board.stones(BLACK, line) >> (bit - 4) & 0x1ff)
     });
-    if near.count_ones() < 4 || makes_five(board, point) { None } else { shape(board, point) }
+    if near.count_ones() < 4 || makes_five(board, point) {
+        None
+    } else {
+        foul_without_five(board, point)
+    }
 }
 
 fn makes_five(board: &Board, point: Point) -> bool {
-    places(point).iter().any(|&place| board.run(BLACK, place).length == 5)
+    line_points(point).iter().any(|&line_point| board.run(BLACK, line_point).length == 5)
 }
 
 /// The foul at a point that makes no five.
-fn shape(board: &Board, point: Point) -> Option<Foul> {
+fn foul_without_five(board: &Board, point: Point) -> Option<Foul> {
     let (mut fours, mut threes) = (0, [(0, 0); 4]);
-    for (place @ Place { line, bit }, three) in places(point).into_iter().zip(&mut threes) {
-        if board.run(BLACK, place).length > 5 {
+    for (line_point @ LinePoint { line, bit }, three) in
+        line_points(point).into_iter().zip(&mut threes)
+    {
+        if board.run(BLACK, line_point).length > 5 {
             return Some(Foul::Overline);
         }
         let (own, empty) = (board.stones(BLACK, line) | 1 << bit, board.empty(line) & !(1 << bit));
         let windows = Windows::new(own, empty, own);
         // A straight four fills two neighbouring windows, and is one four.
-        let made = windows.fours & holding(bit);
+        let made = windows.fours & windows_containing(bit);
         fours += (made & !(made >> 1)).count_ones();
-        *three = (line, inside(windows.open_threes & enclosing(bit)) & empty);
+        *three = (line, inner_points(windows.open_threes & open_windows_containing(bit)) & empty);
     }
     if fours >= 2 {
         return Some(Foul::DoubleFour);
@@ -61,7 +67,7 @@ fn shape(board: &Board, point: Point) -> Option<Foul> {
     let mut after = board.clone();
     after.toggle(BLACK, point);
     // A three counts only if Black may make it a straight four, and the game would go on.
-    let playable = |next| !makes_five(&after, next) && shape(&after, next).is_none();
-    let mut real = threes.iter().filter(|&&(line, word)| points_of(line, word).any(playable));
+    let is_allowed = |next| !makes_five(&after, next) && foul_without_five(&after, next).is_none();
+    let mut real = threes.iter().filter(|&&(line, word)| points_of(line, word).any(is_allowed));
     real.nth(1).map(|_| Foul::DoubleThree)
 }

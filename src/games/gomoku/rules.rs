@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::board::{Board, MAX_SIZE, MIN_SIZE, Point, places};
+use super::board::{Board, MAX_SIZE, MIN_SIZE, Point, line_points};
 use super::renju::{self, Foul};
 use super::{Move, bots, notation, openings};
 use crate::error::{Error, Result};
@@ -40,8 +40,8 @@ impl Rule {
 pub struct Rules {
     /// The default is [`Rule::Freestyle`].
     pub rule: Rule,
-    /// The side of the board, from 5 to 22; any other counts as the nearest of those. The default
-    /// is 15.
+    /// The side of the board, from 5 to 22. Other values are clamped to that range. The default is
+    /// 15.
     pub size: u8,
 }
 
@@ -69,14 +69,14 @@ pub struct Gomoku {
     pub(super) rule: Rule,
     pub(super) board: Board,
     stones: Vec<Move>,
-    /// How many of the stones came with the position.
-    given: usize,
+    /// How many of the stones were in the starting position. `plies` does not count them.
+    initial_stones: usize,
     outcome: Option<Outcome>,
 }
 
 impl Gomoku {
-    /// The points that the side to move may play on, unless the game is over.
-    pub(super) fn playable(&self) -> impl Iterator<Item = Point> {
+    /// The points that the side to move may play on. It does not check whether the game is over.
+    pub(super) fn legal_points(&self) -> impl Iterator<Item = Point> {
         let turn = self.turn();
         self.board.empty_points().filter(move |&at| self.rule.foul(&self.board, turn, at).is_none())
     }
@@ -87,9 +87,10 @@ impl Gomoku {
         self.board.toggle(mover, mv.0);
         self.stones.push(mv);
         let wins = |length| length == 5 || (length > 5 && self.rule.overline_wins(mover));
-        self.outcome = if places(mv.0).iter().any(|&at| wins(self.board.run(mover, at).length)) {
+        self.outcome = if line_points(mv.0).iter().any(|&at| wins(self.board.run(mover, at).length))
+        {
             Some(Outcome::win(mover, "five"))
-        } else if self.playable().next().is_some() {
+        } else if self.legal_points().next().is_some() {
             None
         } else if self.board.empty_points().next().is_some() {
             Some(Outcome::win(mover, "no-legal-move"))
@@ -98,7 +99,7 @@ impl Gomoku {
         };
     }
 
-    fn refusal(&self, mv: Move) -> Option<Error> {
+    fn illegal_move_error(&self, mv: Move) -> Option<Error> {
         let illegal = |reason: &str| Error::input(format!("{mv} is illegal: {reason}"));
         if self.outcome.is_some() {
             Some(illegal("the game is over").help("remove the moves from here on"))
@@ -148,7 +149,7 @@ impl Game for Gomoku {
 
     fn new(rules: &Rules) -> Self {
         let board = Board::new(rules.size);
-        Self { rule: rules.rule, board, stones: Vec::new(), given: 0, outcome: None }
+        Self { rule: rules.rule, board, stones: Vec::new(), initial_stones: 0, outcome: None }
     }
 
     fn opening(rules: &Rules, seed: u64) -> Self {
@@ -156,7 +157,7 @@ impl Game for Gomoku {
         for point in openings::generate(rules.rule, game.board.size(), seed) {
             game.put(Move(point));
         }
-        Self { given: game.stones.len(), ..game }
+        Self { initial_stones: game.stones.len(), ..game }
     }
 
     fn read_position(rules: &Rules, text: &str) -> Result<Self> {
@@ -164,7 +165,7 @@ impl Game for Gomoku {
         for (stone, span) in notation::read_stones(text, game.board.size())? {
             game.play(stone).map_err(|error| error.at(span))?;
         }
-        Ok(Self { given: game.stones.len(), ..game })
+        Ok(Self { initial_stones: game.stones.len(), ..game })
     }
 
     fn write_position(&self) -> String {
@@ -176,7 +177,7 @@ impl Game for Gomoku {
     }
 
     fn plies(&self) -> u32 {
-        (self.stones.len() - self.given) as u32
+        (self.stones.len() - self.initial_stones) as u32
     }
 
     fn view(&self, _: Seat) -> &Self {
@@ -184,11 +185,11 @@ impl Game for Gomoku {
     }
 
     fn legal_moves(&self) -> Vec<Move> {
-        if self.outcome.is_some() { Vec::new() } else { self.playable().map(Move).collect() }
+        if self.outcome.is_some() { Vec::new() } else { self.legal_points().map(Move).collect() }
     }
 
     fn play(&mut self, mv: Move) -> Result<()> {
-        if let Some(error) = self.refusal(mv) {
+        if let Some(error) = self.illegal_move_error(mv) {
             return Err(error);
         }
         self.put(mv);

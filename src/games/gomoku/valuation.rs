@@ -1,6 +1,6 @@
-//! A bot that looks no move ahead: it plays the point with the best run to make or to stop.
+//! The `valuation` bot. It does not search, and plays the point that makes or blocks the best run.
 
-use super::board::{Point, Run, places};
+use super::board::{Point, Run, line_points};
 use super::{Gomoku, Move};
 use crate::error::Result;
 use crate::game::{Choice, Game, Player, Request, Settings};
@@ -32,8 +32,8 @@ impl Valuation {
     fn score(&self, game: &Gomoku, point: Point) -> u8 {
         let mut best = 0;
         for (whose, seat) in [game.turn(), game.turn().other()].into_iter().enumerate() {
-            for place in places(point) {
-                let Run { length, open } = game.board.run(seat, place);
+            for line_point in line_points(point) {
+                let Run { length, open } = game.board.run(seat, line_point);
                 if length <= 5 || game.rule.overline_wins(seat) {
                     let scores = if open { &self.open } else { &self.blocked };
                     best = best.max(scores[length.min(5) as usize - 1][whose]);
@@ -46,7 +46,7 @@ impl Valuation {
 
 impl Player<Gomoku> for Valuation {
     fn choose(&mut self, game: &Gomoku, request: &Request) -> Choice<Move> {
-        let mut scored: Vec<_> = game.playable().map(|at| (self.score(game, at), at)).collect();
+        let mut scored: Vec<_> = game.legal_points().map(|at| (self.score(game, at), at)).collect();
         let best = scored.iter().map(|&(score, _)| score).max();
         scored.retain(|&(score, _)| Some(score) == best);
         let &(_, point) = Rng::new(request.seed).pick(&scored).expect("the game is not over");

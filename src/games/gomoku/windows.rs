@@ -1,8 +1,8 @@
-//! What one side has on one line, found for the whole line at once.
+//! One side's patterns on one line, found for the whole line at once with bit operations.
 //!
-//! A **window** is five points in a row that could still become the side's five. It is named by
-//! its lowest bit. An **open** window is six points: both ends are empty, and filling the four
-//! between them would threaten a five at each end.
+//! A **window** is five points in a row that could still become the side's five. A set of windows
+//! is a bitboard with the lowest bit of each. An **open** window is six points: both ends are
+//! empty, and filling the four between them would threaten a five at each end.
 
 /// A line's windows, by how many of the side's stones they hold.
 #[derive(Clone, Copy)]
@@ -16,16 +16,16 @@ pub struct Windows {
 }
 
 impl Windows {
-    /// `spoilers` are the stones that must not adjoin a five: the side's own where six in a row do
-    /// not win, and otherwise none.
+    /// `overline_stones` are the stones that must not be next to a five: the side's own if an
+    /// overline does not win, and otherwise none.
     #[inline(always)]
-    pub fn new(own: u32, empty: u32, spoilers: u32) -> Self {
+    pub fn new(own: u32, empty: u32, overline_stones: u32) -> Self {
         let free = own | empty;
         let pairs = free & free >> 1;
-        let live = pairs & pairs >> 2 & free >> 4 & !(spoilers << 1 | spoilers >> 5);
+        let live = pairs & pairs >> 2 & free >> 4 & !(overline_stones << 1 | overline_stones >> 5);
         // Two adders count the stones of every window, giving a word for each binary digit.
-        let (partial, carry) = add(own, own >> 1, own >> 2);
-        let (odd, second_carry) = add(partial, own >> 3, own >> 4);
+        let (partial, carry) = full_adder(own, own >> 1, own >> 2);
+        let (odd, second_carry) = full_adder(partial, own >> 3, own >> 4);
         let (two, four) = (live & (carry ^ second_carry), live & carry & second_carry);
         let (twos, threes, ends) = (two & !odd, two & odd, empty & empty >> 5);
         Self {
@@ -41,31 +41,31 @@ impl Windows {
 
 /// The sum and the carry of three bits, for every bit of a word.
 #[inline(always)]
-fn add(a: u32, b: u32, c: u32) -> (u32, u32) {
+fn full_adder(a: u32, b: u32, c: u32) -> (u32, u32) {
     (a ^ b ^ c, a & b | c & (a ^ b))
 }
 
-/// The points of some windows.
+/// All the points that `windows` cover.
 #[inline(always)]
-pub fn span(windows: u32) -> u32 {
-    windows | inside(windows)
+pub fn window_points(windows: u32) -> u32 {
+    windows | inner_points(windows)
 }
 
-/// The points between the ends of some open windows.
+/// The four inner points of each of `open_windows`.
 #[inline(always)]
-pub fn inside(open_windows: u32) -> u32 {
+pub fn inner_points(open_windows: u32) -> u32 {
     let pairs = open_windows << 1 | open_windows << 2;
     pairs | pairs << 2
 }
 
 /// The windows that hold the point at `bit`.
 #[inline(always)]
-pub fn holding(bit: u32) -> u32 {
+pub fn windows_containing(bit: u32) -> u32 {
     0b11111 << (bit - 4)
 }
 
 /// The open windows that have the point at `bit` between their ends.
 #[inline(always)]
-pub fn enclosing(bit: u32) -> u32 {
+pub fn open_windows_containing(bit: u32) -> u32 {
     0b1111 << (bit - 4)
 }

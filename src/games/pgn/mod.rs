@@ -1,7 +1,7 @@
-//! PGN, as far as it is the same for every game: tags, and the words of the main line.
+//! The part of PGN that is the same for every game: tags, and the words of the main line.
 //!
-//! All that is read is a slice of the text, so `span_of` gives its place. Errors point into the
-//! text, and reading takes one pass.
+//! The reader makes one pass. Everything that it returns is a slice of the text, so `span_of` gives
+//! its location. Errors point into the text.
 
 mod record;
 mod tag;
@@ -36,15 +36,15 @@ pub fn is_pgn(text: &str) -> bool {
 
 /// The games of a text, up to and including the first error.
 pub fn games(text: &str) -> Games<'_> {
-    Games { text, rest: text, paragraph: None }
+    Games { text, rest: text, blank_line_finder: None }
 }
 
 /// The reader that [`games`] returns.
 pub struct Games<'a> {
     text: &'a str,
     rest: &'a str,
-    /// Finds an empty line. It is there if the moves are not wanted.
-    paragraph: Option<Finder<'static>>,
+    /// Set only by [`Games::skimming`].
+    blank_line_finder: Option<Finder<'static>>,
 }
 
 impl<'a> Iterator for Games<'a> {
@@ -56,9 +56,10 @@ impl<'a> Iterator for Games<'a> {
 }
 
 impl<'a> Games<'a> {
-    /// The same games, many times faster, but most without their moves.
+    /// Makes the reader skip a game's moves wherever it safely can, which is many times faster.
+    /// Most records then have tags and a result, but no moves.
     pub fn skimming(self) -> Self {
-        Self { paragraph: Some(Finder::new("\n\n")), ..self }
+        Self { blank_line_finder: Some(Finder::new("\n\n")), ..self }
     }
 
     /// How much of the text has been read.
@@ -70,9 +71,10 @@ impl<'a> Games<'a> {
         self.rest.is_empty()
     }
 
-    /// Passes the moves unread, if all before the next tag is one paragraph that ends in a result.
+    /// Skips the moves and returns the result, if the text before the next tag is one paragraph
+    /// that ends in a result.
     fn skim(&mut self) -> Option<&'a str> {
-        let empty_line = self.paragraph.as_ref()?;
+        let empty_line = self.blank_line_finder.as_ref()?;
         let mut brackets = memchr_iter(b'[', self.rest.as_bytes());
         let next_tag = brackets.find(|&at| split_tag(&self.rest[at + 1..]).is_some())?;
         let moves = self.rest[..next_tag].trim_ascii_end();
@@ -89,7 +91,8 @@ impl<'a> Games<'a> {
         Some(ending)
     }
 
-    /// A game ends at its result. Without one, it ends where another plainly starts.
+    /// Reads one game. It ends at its result or, if it has none, where the next game clearly
+    /// starts.
     fn read_game(&mut self) -> Result<Option<Record<'a>>> {
         let mut game = Record {
             text: self.text,
@@ -113,7 +116,7 @@ impl<'a> Games<'a> {
                 Token::Tag { name, .. } => {
                     !game.moves.is_empty() || (line_ends > 1 && game.values(name).next().is_some())
                 }
-                Token::Number { number: 1, resumes: false } => {
+                Token::Number { number: 1, has_ellipsis: false } => {
                     line_ends > 0 && !game.moves.is_empty()
                 }
                 _ => false,
@@ -125,38 +128,42 @@ impl<'a> Games<'a> {
             match token {
                 Token::Tag { .. } if game.tags.len() == MAX_TAGS => {
                     let message = format!("this game has over {MAX_TAGS} tags");
-                    return Err(self.refuse(source, &message, "end each game with its result"));
+                    return Err(self.error_at(source, &message, "end each game with its result"));
                 }
                 Token::Tag { name, value } => {
-                    game.cover(source);
+                    game.extend_span(source);
                     game.tags.push((name, value));
-                    self.read_plain_tags(&mut game);
+                    self.read_following_tags(&mut game);
                 }
                 Token::Number { number: given, .. } => number = Some(given),
                 Token::Word(word) => {
                     game.moves.push(Move { number: number.take(), word });
-                    game.cover(source);
+                    game.extend_span(source);
                 }
                 Token::Result if game.span.is_none() => {
-                    return Err(self.refuse(source, "this result ends no game", "remove it"));
+                    return Err(self.error_at(
+                        source,
+                        "this result has no game before it",
+                        "remove it",
+                    ));
                 }
                 Token::Result => {
                     game.ending = Some(source);
                     break;
                 }
-                Token::Open => self.skip_variation(source)?,
-                Token::Close => {
-                    return Err(self.refuse(source, "this `)` closes no variation", "remove it"));
+                Token::OpenVariation => self.skip_variation(source)?,
+                Token::CloseVariation => {
+                    return Err(self.error_at(source, "this `)` has no matching `(`", "remove it"));
                 }
-                Token::Remark => {}
+                Token::Annotation => {}
             }
         }
         Ok(game.span.is_some().then_some(game))
     }
 
-    /// A short cut through the tags that follow, one a line, which are most of a large file's
-    /// tokens.
-    fn read_plain_tags(&mut self, game: &mut Record<'a>) {
+    /// A fast path for the following tags, if each starts a line. Tags are most of the tokens in a
+    /// large file.
+    fn read_following_tags(&mut self, game: &mut Record<'a>) {
         while let [b'\n', b'[', ..] = self.rest.as_bytes()
             && let Some((name, value, rest)) = split_tag(&self.rest[2..])
             && game.tags.len() < MAX_TAGS
@@ -164,7 +171,7 @@ impl<'a> Games<'a> {
             game.tags.push((name, value));
             self.rest = rest;
         }
-        game.cover(&self.rest[..0]);
+        game.extend_span(&self.rest[..0]);
     }
 
     fn skip_variation(&mut self, opening: &str) -> Result<()> {
@@ -172,11 +179,11 @@ impl<'a> Games<'a> {
         while depth > 0 {
             self.skip_blanks();
             match self.token()? {
-                Some((Token::Open, _)) => depth += 1,
-                Some((Token::Close, _)) => depth -= 1,
+                Some((Token::OpenVariation, _)) => depth += 1,
+                Some((Token::CloseVariation, _)) => depth -= 1,
                 Some((Token::Tag { .. }, _)) | None => {
                     let help = "close it with `)`";
-                    return Err(self.refuse(opening, "this variation never ends", help));
+                    return Err(self.error_at(opening, "this variation never ends", help));
                 }
                 Some(_) => {}
             }

@@ -18,7 +18,7 @@ pub struct Record<'a> {
     pub ending: Option<&'a str>,
 }
 
-/// A word of the main line. Whether it is a move is for the game to say.
+/// A word of the main line. The game's own notation decides whether it is a valid move.
 pub struct Move<'a> {
     /// The move number just before it.
     pub number: Option<u32>,
@@ -33,7 +33,7 @@ impl<'a> Record<'a> {
         match values.find(|&value| Some(value) != first) {
             None => Ok(first),
             Some(other) => Err(Error::input(format!("this game has two `{name}` tags"))
-                .help("remove one, or end the game before with `*`")
+                .help("remove one, or end the previous game with `*`")
                 .at(span_of(other, self.text))),
         }
     }
@@ -54,7 +54,8 @@ impl<'a> Record<'a> {
         self.tags.iter().filter(move |tag| tag.0.eq_ignore_ascii_case(name)).map(|tag| tag.1)
     }
 
-    pub(super) fn cover(&mut self, part: &str) {
+    /// Extends the game's span to the end of `part`.
+    pub(super) fn extend_span(&mut self, part: &str) {
         let part = span_of(part, self.text);
         self.span.get_or_insert(part.clone()).end = part.end;
     }

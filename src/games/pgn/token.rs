@@ -26,17 +26,17 @@ pub enum Token<'a> {
         name: &'a str,
         value: &'a str,
     },
-    /// `12.`, or `12...` if it `resumes` a move that the first side has made.
+    /// A move number: `12.`, or `12...` before a move by the second player.
     Number {
         number: u32,
-        resumes: bool,
+        has_ellipsis: bool,
     },
     Word(&'a str),
     Result,
-    Open,
-    Close,
+    OpenVariation,
+    CloseVariation,
     /// A comment or an annotation.
-    Remark,
+    Annotation,
 }
 
 impl<'a> Games<'a> {
@@ -55,44 +55,52 @@ impl<'a> Games<'a> {
         }
     }
 
-    /// The token that the rest starts with, and its text.
+    /// Reads the next token, and returns it with its text.
     pub(super) fn token(&mut self) -> Result<Option<(Token<'a>, &'a str)>> {
         let start = self.rest;
         let Some(first) = start.chars().next() else { return Ok(None) };
-        let (sign, after) = start.split_at(first.len_utf8());
-        let token = if is_sign(first) {
+        let (delimiter, after) = start.split_at(first.len_utf8());
+        let token = if is_delimiter(first) {
             self.rest = after;
-            self.signed(sign)?
+            self.after_delimiter(delimiter)?
         } else {
             self.word()
         };
         Ok(Some((token, &start[..start.len() - self.rest.len()])))
     }
 
-    /// The token that `sign`, just passed, starts.
-    fn signed(&mut self, sign: &'a str) -> Result<Token<'a>> {
-        Ok(match sign {
-            "(" => Token::Open,
-            ")" => Token::Close,
+    /// Reads the rest of the token that starts with `delimiter`, which has been consumed.
+    fn after_delimiter(&mut self, delimiter: &'a str) -> Result<Token<'a>> {
+        Ok(match delimiter {
+            "(" => Token::OpenVariation,
+            ")" => Token::CloseVariation,
             "*" => Token::Result,
             "[" => {
                 let help = "write a tag on one line, as in [Event \"Final\"]";
-                let malformed = || self.refuse(sign, "this tag is malformed", help);
+                let malformed = || self.error_at(delimiter, "this tag is malformed", help);
                 let (name, value, rest) = split_tag(self.rest).ok_or_else(malformed)?;
                 self.rest = rest;
                 Token::Tag { name, value }
             }
             "{" => {
-                // A comment that runs over a tag has lost its `}`, and would swallow games.
+                // A comment that contains a tag line has lost its `}`, and would hide the games
+                // that follow.
                 let comment = self.rest.split_once('}');
                 let comment =
                     comment.filter(|(comment, _)| !comment.lines().skip(1).any(starts_with_tag));
-                let endless = || self.refuse(sign, "this comment never ends", "close it with `}`");
-                self.rest = comment.ok_or_else(endless)?.1;
-                Token::Remark
+                let unclosed =
+                    || self.error_at(delimiter, "this comment never ends", "close it with `}`");
+                self.rest = comment.ok_or_else(unclosed)?.1;
+                Token::Annotation
             }
-            "$" if !self.take_while(|c| c.is_ascii_digit()).is_empty() => Token::Remark,
-            _ => return Err(self.refuse(sign, &format!("this `{sign}` is stray"), "remove it")),
+            "$" if !self.take_while(|c| c.is_ascii_digit()).is_empty() => Token::Annotation,
+            _ => {
+                return Err(self.error_at(
+                    delimiter,
+                    &format!("unexpected `{delimiter}`"),
+                    "remove it",
+                ));
+            }
         })
     }
 
@@ -104,23 +112,27 @@ impl<'a> Games<'a> {
             && let Ok(number) = digits.parse()
             && match self.rest.chars().next() {
                 Some(c) if is_dot(c) => true,
-                // Four bare digits are a xiangqi move, which must not vanish as a number would.
+                // Four digits without a dot are a xiangqi move in WXF. Keep them as a word, so that
+                // they are reported and not skipped.
                 next => digits.len() < 4 && next.is_none_or(char::is_whitespace),
             }
         {
             let dots = self.take_while(|c| is_dot(c) || c == ' ');
-            return Token::Number { number, resumes: dots.contains('…') || dots.contains("..") };
+            return Token::Number {
+                number,
+                has_ellipsis: dots.contains('…') || dots.contains(".."),
+            };
         }
         self.rest = start;
         if !self.take_while(is_dot).is_empty() {
-            return Token::Remark;
+            return Token::Annotation;
         }
-        let word = self.take_while(|c| !c.is_whitespace() && !is_sign(c) && c != ';');
+        let word = self.take_while(|c| !c.is_whitespace() && !is_delimiter(c) && c != ';');
         if RESULTS.contains(&word) {
             Token::Result
         } else if word != "--" && word.chars().all(|c| "!?+-=/~±∓∞⩲⩱□".contains(c)) {
-            // `--` is a pass, which must not vanish as an annotation would.
-            Token::Remark
+            // `--` is a null move. Keep it as a word, so that it is reported and not skipped.
+            Token::Annotation
         } else {
             Token::Word(word.trim_end_matches(['!', '?']))
         }
@@ -133,11 +145,11 @@ impl<'a> Games<'a> {
         taken
     }
 
-    pub(super) fn refuse(&self, part: &str, message: &str, help: &str) -> Error {
+    pub(super) fn error_at(&self, part: &str, message: &str, help: &str) -> Error {
         Error::input(message).help(help).at(span_of(part, self.text))
     }
 }
 
-fn is_sign(c: char) -> bool {
+fn is_delimiter(c: char) -> bool {
     matches!(c, '[' | ']' | '{' | '}' | '(' | ')' | '$' | '*')
 }

@@ -1,9 +1,10 @@
-//! The searching bots: the shared search, on a line of play scored by piece points.
+//! The `alphabeta` and `minimax` bots: the shared search, with piece-square tables as the
+//! evaluation.
 
 use std::sync::Arc;
 
-use super::line::Line;
 use super::points::PiecePoints;
+use super::position::SearchPosition;
 use super::{Move, Xiangqi, points_file};
 use crate::error::Result;
 use crate::game::{Bot, Choice, Player, Request, Settings};
@@ -11,66 +12,70 @@ use crate::search::{AlphaBeta, Key, Minimax};
 
 pub fn all() -> Vec<Bot<Xiangqi>> {
     vec![
-        Bot::new("alphabeta", 1, |settings| Searcher::read(settings, Method::AlphaBeta)),
-        Bot::new("minimax", 1, |settings| Searcher::read(settings, Method::Minimax)),
+        Bot::new("alphabeta", 1, |settings| SearchBot::read(settings, Algorithm::AlphaBeta)),
+        Bot::new("minimax", 1, |settings| SearchBot::read(settings, Algorithm::Minimax)),
     ]
 }
 
 #[derive(Clone, Copy)]
-enum Method {
+enum Algorithm {
     AlphaBeta,
     Minimax,
 }
 
-/// The search's memory, for keys of the chosen width.
+/// The search's tables, for Zobrist keys of the width that `hash_bits` sets.
 #[derive(Clone)]
-enum Memory {
+enum Tables {
     Bits32(AlphaBeta<u32>),
     Bits64(AlphaBeta<u64>),
     Bits128(AlphaBeta<u128>),
 }
 
 #[derive(Clone)]
-struct Searcher {
-    method: Method,
+struct SearchBot {
+    algorithm: Algorithm,
     points: Arc<PiecePoints>,
-    memory: Memory,
+    tables: Tables,
 }
 
-impl Searcher {
-    fn read(settings: &mut Settings, method: Method) -> Result<Self> {
+impl SearchBot {
+    fn read(settings: &mut Settings, algorithm: Algorithm) -> Result<Self> {
         let widths = [
-            ("32", Memory::Bits32(AlphaBeta::default())),
-            ("64", Memory::Bits64(AlphaBeta::default())),
-            ("128", Memory::Bits128(AlphaBeta::default())),
+            ("32", Tables::Bits32(AlphaBeta::default())),
+            ("64", Tables::Bits64(AlphaBeta::default())),
+            ("128", Tables::Bits128(AlphaBeta::default())),
         ];
-        let memory = settings.choice("hash_bits", "64", &widths)?;
+        let tables = settings.choice("hash_bits", "64", &widths)?;
         let points = settings.restated_file("piece_points", points_file::read)?;
-        Ok(Self { method, points: Arc::new(points.unwrap_or_else(PiecePoints::built_in)), memory })
+        Ok(Self {
+            algorithm,
+            points: Arc::new(points.unwrap_or_else(PiecePoints::built_in)),
+            tables,
+        })
     }
 }
 
-impl Player<Xiangqi> for Searcher {
+impl Player<Xiangqi> for SearchBot {
     fn choose(&mut self, game: &Xiangqi, request: &Request) -> Choice<Move> {
-        match &mut self.memory {
-            Memory::Bits32(memory) => search(self.method, memory, &self.points, game, request),
-            Memory::Bits64(memory) => search(self.method, memory, &self.points, game, request),
-            Memory::Bits128(memory) => search(self.method, memory, &self.points, game, request),
+        match &mut self.tables {
+            Tables::Bits32(tables) => search(self.algorithm, tables, &self.points, game, request),
+            Tables::Bits64(tables) => search(self.algorithm, tables, &self.points, game, request),
+            Tables::Bits128(tables) => search(self.algorithm, tables, &self.points, game, request),
         }
     }
 }
 
 fn search<K: Key>(
-    method: Method,
-    memory: &mut AlphaBeta<K>,
+    algorithm: Algorithm,
+    tables: &mut AlphaBeta<K>,
     points: &PiecePoints,
     game: &Xiangqi,
     request: &Request,
 ) -> Choice<Move> {
-    let line = &mut Line::<K, _>::new(game, points);
-    let choice = match method {
-        Method::AlphaBeta => memory.choose(line, &game.legal, request),
-        Method::Minimax => Minimax::choose(line, &game.legal, request),
+    let position = &mut SearchPosition::<K, _>::new(game, points);
+    let choice = match algorithm {
+        Algorithm::AlphaBeta => tables.choose(position, &game.legal, request),
+        Algorithm::Minimax => Minimax::choose(position, &game.legal, request),
     };
     choice.map(Move)
 }

@@ -1,10 +1,11 @@
-//! Move generation. A candidate move obeys its piece's rules; a legal one leaves no check either.
+//! Move generation. A pseudo-legal move obeys its piece's rules, and a legal one also leaves its
+//! own general out of check.
 
 use super::Move;
 use super::board::{Board, SLIDES};
 use super::geometry::{
-    ADVISOR_STEPS, ELEPHANT_STEPS, GENERAL_STEPS, HORSE_JUMPS, OFF, Point, across_river, file,
-    forward, rank,
+    ADVISOR_STEPS, ELEPHANT_STEPS, GENERAL_STEPS, HORSE_JUMPS, OFF_BOARD, Point, across_river,
+    file, forward, rank,
 };
 use super::piece::{Kind, Piece};
 use crate::search::MoveList;
@@ -18,8 +19,8 @@ macro_rules! for_each_piece {
     ($board:expr, $kind:ident, $from:ident, $body:expr, $($name:ident)*) => {$(
         let $kind = Kind::$name;
         for slot in $kind.slots() {
-            let $from = $board.place(Piece::new($board.turn, slot));
-            if $from != OFF {
+            let $from = $board.point_of(Piece::new($board.turn, slot));
+            if $from != OFF_BOARD {
                 $body
             }
         }
@@ -27,81 +28,81 @@ macro_rules! for_each_piece {
 }
 
 impl Board {
-    /// Appends the candidate moves that capture.
+    /// Appends the pseudo-legal captures.
     #[inline]
     pub fn captures(&self, list: &mut MoveList) {
-        for_each_piece!(self, |kind, from| self.candidates::<true, false>(kind, from, list));
+        for_each_piece!(self, |kind, from| self.piece_moves::<true, false>(kind, from, list));
     }
 
-    /// Appends the candidate moves that do not capture.
+    /// Appends the pseudo-legal moves that do not capture.
     #[inline]
     pub fn quiet_moves(&self, list: &mut MoveList) {
-        for_each_piece!(self, |kind, from| self.candidates::<false, true>(kind, from, list));
+        for_each_piece!(self, |kind, from| self.piece_moves::<false, true>(kind, from, list));
     }
 
     #[inline(always)]
-    fn candidates<const CAPTURES: bool, const QUIET: bool>(
+    fn piece_moves<const CAPTURES: bool, const QUIET: bool>(
         &self,
         kind: Kind,
         from: Point,
         list: &mut MoveList,
     ) {
         let enemy = self.turn.other();
-        let mut offer = |to: Point, unblocked: bool| {
-            let suits = match (CAPTURES, QUIET) {
-                (true, true) => self.at(to).admits(self.turn),
+        let mut add = |to: Point, unblocked: bool| {
+            let wanted = match (CAPTURES, QUIET) {
+                (true, true) => self.at(to).is_empty_or_enemy(self.turn),
                 (true, false) => self.at(to).belongs_to(enemy),
                 (false, _) => self.is_empty(to),
             };
-            list.push_if(Move::new(from, to).0, suits & unblocked);
+            list.push_if(Move::new(from, to).0, wanted & unblocked);
         };
         let step = |by: i8| from.wrapping_add_signed(by);
         match kind {
             Kind::Chariot | Kind::Cannon => {
-                let view = self.view(from);
+                let rays = self.rays(from);
                 if CAPTURES {
-                    for to in if kind == Kind::Chariot { view.first } else { view.second } {
-                        offer(to, true);
+                    for to in if kind == Kind::Chariot { rays.first } else { rays.second } {
+                        add(to, true);
                     }
                 }
                 if QUIET {
                     let stay = Move::new(from, from).0;
-                    for (slides, free) in SLIDES.iter().zip(view.free) {
-                        list.push_some(slides.map(|by| stay.wrapping_add_signed(by)), free);
+                    for (slides, free) in SLIDES.iter().zip(rays.free) {
+                        list.push_first(slides.map(|by| stay.wrapping_add_signed(by)), free);
                     }
                 }
             }
             Kind::Horse => {
                 for (leg, jumps) in HORSE_JUMPS {
                     let unblocked = self.is_empty(step(leg));
-                    offer(step(jumps[0]), unblocked);
-                    offer(step(jumps[1]), unblocked);
+                    add(step(jumps[0]), unblocked);
+                    add(step(jumps[1]), unblocked);
                 }
             }
             Kind::Soldier => {
-                offer(step(forward(self.turn)), true);
+                add(step(forward(self.turn)), true);
                 if across_river(self.turn, from) {
-                    offer(step(1), true);
-                    offer(step(-1), true);
+                    add(step(1), true);
+                    add(step(-1), true);
                 }
             }
             Kind::Elephant => {
                 for to in ELEPHANT_STEPS[usize::from(from)] {
-                    offer(to, self.is_empty(from.midpoint(to)));
+                    add(to, self.is_empty(from.midpoint(to)));
                 }
             }
             Kind::Advisor | Kind::General => {
                 let steps = if kind == Kind::Advisor { &ADVISOR_STEPS } else { &GENERAL_STEPS };
                 for to in steps[usize::from(from)] {
-                    offer(to, true);
+                    add(to, true);
                 }
             }
         }
     }
 
-    /// Whether `mv`, which may be any 16 bits, is a candidate move.
+    /// Whether `mv`, which may be any 16 bits, is pseudo-legal.
     #[inline]
-    pub fn is_candidate(&self, mv: Move) -> bool {
+    pub fn is_pseudo_legal(&self, mv: Move) -> bool {
         let (from, to) = (mv.source(), mv.target());
         let (piece, capture) = (self.at(from), self.at(to).belongs_to(self.turn.other()));
         if !piece.belongs_to(self.turn) || !(capture || self.is_empty(to)) {
@@ -109,8 +110,8 @@ impl Board {
         }
         let step = to.wrapping_sub(from) as i8;
         match piece.kind() {
-            Kind::Chariot if capture => self.view(from).first.contains(&to),
-            Kind::Cannon if capture => self.view(from).second.contains(&to),
+            Kind::Chariot if capture => self.rays(from).first.contains(&to),
+            Kind::Cannon if capture => self.rays(from).second.contains(&to),
             Kind::Chariot | Kind::Cannon => {
                 let (ray, distance) = if rank(from) == rank(to) {
                     (0, from.abs_diff(to))
@@ -119,7 +120,7 @@ impl Board {
                 } else {
                     return false;
                 };
-                distance <= self.view(from).free[ray + usize::from(to > from)]
+                distance <= self.rays(from).free[ray + usize::from(to > from)]
             }
             Kind::Horse => self.is_empty(Self::horse_leg(from, to)),
             Kind::Soldier => {
@@ -134,9 +135,9 @@ impl Board {
         }
     }
 
-    /// Whether a candidate move is legal.
+    /// Whether a pseudo-legal move is legal.
     #[inline]
-    pub fn is_safe(&mut self, mv: Move) -> bool {
+    pub fn leaves_general_safe(&mut self, mv: Move) -> bool {
         let mover = self.turn;
         let captured = self.make(mv);
         let safe = !self.in_check(mover);
@@ -147,55 +148,60 @@ impl Board {
     /// Replaces `list` with the legal moves.
     pub fn legal_moves(&mut self, list: &mut MoveList) {
         list.clear();
-        let suspects = self.suspects();
-        if suspects == 0 {
+        let slots_to_verify = self.slots_to_verify();
+        if slots_to_verify == 0 {
             for_each_piece!(self, |kind, from| {
                 let start = list.len();
-                self.candidates::<true, true>(kind, from, list);
+                self.piece_moves::<true, true>(kind, from, list);
                 if kind == Kind::General {
-                    self.keep_safe(list, start, u16::MAX);
+                    self.retain_legal(list, start, u16::MAX);
                 }
             });
         } else {
             self.captures(list);
             self.quiet_moves(list);
-            self.keep_safe(list, 0, suspects | 1 << Kind::General.slots().start);
+            self.retain_legal(list, 0, slots_to_verify | 1 << Kind::General.slots().start);
         }
     }
 
-    /// Drops the illegal moves from `start` on, trying only those of the slots in `suspects`.
+    /// Removes the illegal moves from index `start` on. Only moves by the pieces in
+    /// `slots_to_verify` are tested.
     #[inline(never)]
-    fn keep_safe(&mut self, list: &mut MoveList, start: u8, suspects: u16) {
+    fn retain_legal(&mut self, list: &mut MoveList, start: u8, slots_to_verify: u16) {
         list.retain_from(start, |mv| {
-            suspects >> self.at(Move(mv).source()).slot() & 1 == 0 || self.is_safe(Move(mv))
+            slots_to_verify >> self.at(Move(mv).source()).slot() & 1 == 0
+                || self.leaves_general_safe(Move(mv))
         });
     }
 
-    /// The slots of the pieces, the general aside, that may have an illegal candidate move.
+    /// A bit for each piece, other than the general, whose pseudo-legal moves may be illegal, as
+    /// when it is pinned.
     #[inline(always)]
-    fn suspects(&self) -> u16 {
+    fn slots_to_verify(&self) -> u16 {
         let (general, enemy) = (self.general(self.turn), self.turn.other());
-        let view = self.view(general);
-        // Any piece could step between the general and a bare cannon, and become its screen.
-        let bare_cannon = view.first.iter().any(|&at| self.at(at).is(enemy, Kind::Cannon));
-        if bare_cannon || self.in_check(self.turn) {
+        let rays = self.rays(general);
+        // Any piece could move between the general and a cannon with no screen, and become the
+        // screen.
+        let unscreened_cannon = rays.first.iter().any(|&at| self.at(at).is(enemy, Kind::Cannon));
+        if unscreened_cannon || self.in_check(self.turn) {
             return u16::MAX;
         }
         let own = |at: Point| u16::from(self.at(at).belongs_to(self.turn)) << self.at(at).slot();
-        let mut suspects = 0;
-        for (ray, (first, second)) in view.first.into_iter().zip(view.second).enumerate() {
+        let mut slots_to_verify = 0;
+        for (ray, (first, second)) in rays.first.into_iter().zip(rays.second).enumerate() {
             let behind = self.at(second);
             if behind.is(enemy, Kind::Chariot) | behind.is(enemy, Kind::General) {
-                suspects |= own(first);
+                slots_to_verify |= own(first);
             }
-            if behind != Piece::WALL
-                && self.at(self.view(first).second[ray]).is(enemy, Kind::Cannon)
+            if behind != Piece::BORDER
+                && self.at(self.rays(first).second[ray]).is(enemy, Kind::Cannon)
             {
-                suspects |= own(first) | own(second);
+                slots_to_verify |= own(first) | own(second);
             }
         }
-        self.places(enemy, Kind::Horse)
-            .fold(suspects, |suspects, horse| suspects | own(Self::horse_leg(horse, general)))
+        self.points_of(enemy, Kind::Horse).fold(slots_to_verify, |slots_to_verify, horse| {
+            slots_to_verify | own(Self::horse_leg(horse, general))
+        })
     }
 
     pub fn has_legal_move(&mut self) -> bool {
@@ -204,12 +210,12 @@ impl Board {
         list.len() > 0
     }
 
-    /// How many lines of `depth` legal moves there are.
+    /// The number of sequences of `depth` legal moves.
     pub fn perft(&mut self, depth: u32) -> u64 {
-        self.count_lines(&mut vec![MoveList::default(); depth as usize])
+        self.count_leaves(&mut vec![MoveList::default(); depth as usize])
     }
 
-    fn count_lines(&mut self, lists: &mut [MoveList]) -> u64 {
+    fn count_leaves(&mut self, lists: &mut [MoveList]) -> u64 {
         let Some((list, deeper)) = lists.split_first_mut() else {
             return 1;
         };
@@ -217,13 +223,13 @@ impl Board {
         if deeper.is_empty() {
             return list.len().into();
         }
-        let mut lines = 0;
+        let mut leaves = 0;
         for &mv in list.as_slice() {
             let captured = self.make(Move(mv));
-            lines += self.count_lines(deeper);
+            leaves += self.count_leaves(deeper);
             self.unmake(Move(mv), captured);
         }
-        lines
+        leaves
     }
 }
 
@@ -235,26 +241,26 @@ mod tests {
     use crate::games::xiangqi::tests::random_games;
 
     #[test]
-    fn the_shortcuts_agree_with_trying_every_move() {
+    fn fast_legality_checks_agree_with_making_every_move() {
         let mut positions = 0;
         random_games(60, |game| {
             let mut board = game.board.clone();
-            let (mut candidates, mut legal) = (MoveList::default(), MoveList::default());
-            board.captures(&mut candidates);
-            board.quiet_moves(&mut candidates);
+            let (mut pseudo_legal, mut legal) = (MoveList::default(), MoveList::default());
+            board.captures(&mut pseudo_legal);
+            board.quiet_moves(&mut pseudo_legal);
             positions += 1;
             if positions % 20 == 0 {
-                let mut listed = candidates.as_slice().to_vec();
+                let mut listed = pseudo_legal.as_slice().to_vec();
                 listed.sort_unstable();
-                let accepted = (0..=u16::MAX).filter(|&mv| board.is_candidate(Move(mv)));
+                let accepted = (0..=u16::MAX).filter(|&mv| board.is_pseudo_legal(Move(mv)));
                 assert_eq!(accepted.collect::<Vec<_>>(), listed, "{game}");
             }
-            candidates.retain(|mv| board.is_safe(Move(mv)));
+            pseudo_legal.retain(|mv| board.leaves_general_safe(Move(mv)));
             board.legal_moves(&mut legal);
             let sorted = |list: &MoveList| BTreeSet::from_iter(list.as_slice().to_vec());
             assert_eq!(
                 (legal.len(), sorted(&legal)),
-                (candidates.len(), sorted(&candidates)),
+                (pseudo_legal.len(), sorted(&pseudo_legal)),
                 "{game}"
             );
         });

@@ -65,12 +65,13 @@ impl FromStr for Move {
             [a, b, c, d] | [a, b, b'-', c, d] => read(a, b).zip(read(c, d)),
             _ => None,
         };
-        points.map(|(from, to)| Self::new(from, to)).ok_or_else(|| refusal(text))
+        points.map(|(from, to)| Self::new(from, to)).ok_or_else(|| parse_error(text))
     }
 }
 
-/// Why a word is no move. Many files are in a notation that names a piece, a file and a direction.
-fn refusal(text: &str) -> Error {
+/// The error for a word that is not an ICCS move. Chinese notation and WXF are common in files, so
+/// it names them.
+fn parse_error(text: &str) -> Error {
     let is_chinese = text.contains(['进', '進', '退', '平']);
     let is_wxf = matches!(text.as_bytes(), [_, _, b'+' | b'-' | b'.' | b'=', b'1'..=b'9'])
         || (text.len() == 4 && text.bytes().all(|byte| byte.is_ascii_digit()));

@@ -1,16 +1,16 @@
 //! The opening generator.
 //!
-//! It is frozen: it uses nothing of the bots, and any change to its output needs a new
-//! `OPENINGS_VERSION`.
+//! Its output must stay the same, so it does not depend on the bots. Any change to its output needs
+//! a new `OPENINGS_VERSION`.
 
 use super::Move;
 use super::board::Board;
-use super::geometry::{across_river, advance, file};
+use super::geometry::{across_river, file, relative_rank};
 use super::piece::Kind;
 use crate::search::MoveList;
 use crate::seed::Rng;
 
-/// Enough for a repeat to be rare among a million openings.
+/// Long enough that duplicates are rare among a million openings.
 const PLIES: usize = 12;
 
 /// Plays developing moves at random until it has a position where neither side can win material.
@@ -27,25 +27,29 @@ fn attempt(mut board: Board, rng: &mut Rng) -> Option<Board> {
     let mut list = MoveList::default();
     for _ in 0..PLIES {
         board.legal_moves(&mut list);
-        list.retain(|mv| develops(&board, Move(mv)));
+        list.retain(|mv| is_developing(&board, Move(mv)));
         let mut moves = list.as_slice().to_vec();
         moves.sort_unstable();
-        // The piece is drawn first, or the long-ranged cannons would make half of the moves.
+        // Pick the piece first, or else the cannons, which have many moves, would make half of
+        // them.
         let by_piece: Vec<&[u16]> =
             moves.chunk_by(|&a, &b| Move(a).source() == Move(b).source()).collect();
         let piece_moves = *rng.pick(&by_piece)?;
         board.make(Move(*rng.pick(piece_moves)?));
     }
-    let mut waiting = board.clone();
-    waiting.turn = board.turn.other();
-    let calm =
-        !board.in_check(board.turn) && !wins_material(&mut board) && !wins_material(&mut waiting);
-    calm.then_some(board)
+    let mut after_null_move = board.clone();
+    after_null_move.turn = board.turn.other();
+    let is_quiet = !board.in_check(board.turn)
+        && !wins_material(&mut board)
+        && !wins_material(&mut after_null_move);
+    is_quiet.then_some(board)
 }
 
-/// A quiet move in the mover's own half that is no retreat and no plain mistake.
-fn develops(board: &Board, mv: Move) -> bool {
-    let (from, to) = (advance(board.turn, mv.source()), advance(board.turn, mv.target()));
+/// Whether a move is quiet, stays in the mover's own half, and is neither a retreat nor an obvious
+/// mistake.
+fn is_developing(board: &Board, mv: Move) -> bool {
+    let (from, to) =
+        (relative_rank(board.turn, mv.source()), relative_rank(board.turn, mv.target()));
     let sensible = match board.at(mv.source()).kind() {
         Kind::General => false,
         Kind::Advisor => to == 1,
@@ -59,10 +63,10 @@ fn develops(board: &Board, mv: Move) -> bool {
 
 /// Whether the side to move gains more than a soldier by a short run of captures.
 fn wins_material(board: &mut Board) -> bool {
-    gains_over(board, value(Kind::Soldier), 4)
+    gains_more_than(board, value(Kind::Soldier), 4)
 }
 
-fn gains_over(board: &mut Board, margin: i32, plies: u32) -> bool {
+fn gains_more_than(board: &mut Board, margin: i32, plies: u32) -> bool {
     if margin < 0 || plies == 0 {
         return margin < 0;
     }
@@ -72,7 +76,7 @@ fn gains_over(board: &mut Board, margin: i32, plies: u32) -> bool {
         let mover = board.turn;
         let victim = board.make(mv);
         let gains = !board.in_check(mover)
-            && !gains_over(board, value(victim.kind()) - margin - 1, plies - 1);
+            && !gains_more_than(board, value(victim.kind()) - margin - 1, plies - 1);
         board.unmake(mv, victim);
         gains
     })

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::game::Seat;
 
-/// What a piece moves like.
+/// A piece's type, without its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Chariot,
@@ -27,7 +27,8 @@ impl Kind {
         Self::Soldier,
     ];
 
-    /// The slots, of a side's sixteen, that hold this kind.
+    /// Each of a side's sixteen pieces has a fixed slot in the piece list. These are the slots of
+    /// this kind.
     #[inline(always)]
     pub const fn slots(self) -> Range<u8> {
         match self {
@@ -60,11 +61,11 @@ impl Kind {
 pub const CLASSES: usize = 16;
 
 /// The colour of `seat`.
-pub const fn colour(seat: Seat) -> &'static str {
+pub const fn colour_name(seat: Seat) -> &'static str {
     ["Red", "Black"][seat.index()]
 }
 
-/// What a point of the board holds: nothing, the wall round the board, or one of the 32 pieces.
+/// What a point of the mailbox holds: nothing, the border round the board, or one of the 32 pieces.
 ///
 /// A piece is its side's bit plus its slot, so it keeps its identity as it moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,7 +94,7 @@ const CLASS_OF_PIECE: [u8; 64] = {
 
 impl Piece {
     pub const NONE: Self = Self(0);
-    pub const WALL: Self = Self(64);
+    pub const BORDER: Self = Self(64);
 
     #[inline(always)]
     pub const fn new(seat: Seat, slot: u8) -> Self {
@@ -132,8 +133,8 @@ impl Piece {
 
     /// Whether a piece of `seat` may land here.
     #[inline(always)]
-    pub const fn admits(self, seat: Seat) -> bool {
-        self.0 & (Self::WALL.0 | Self::new(seat, 0).0) == 0
+    pub const fn is_empty_or_enemy(self, seat: Seat) -> bool {
+        self.0 & (Self::BORDER.0 | Self::new(seat, 0).0) == 0
     }
 
     #[inline(always)]

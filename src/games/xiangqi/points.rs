@@ -1,8 +1,9 @@
-//! Piece points: a value for each piece on each point.
+//! Piece-square tables, which a ladder file calls `piece_points`: a value for each piece on each
+//! point.
 
 use super::geometry::{self, RANKS, file, rank};
-use super::line::Evaluation;
 use super::piece::{CLASSES, Kind, Piece};
+use super::position::Evaluation;
 use crate::game::Seat;
 
 /// Values by class and point, with Black's negated.
@@ -10,14 +11,14 @@ pub struct PiecePoints(Box<[[i32; 256]; CLASSES]>);
 
 impl Evaluation for PiecePoints {
     #[inline(always)]
-    fn worth(&self, piece: Piece, point: u8) -> i32 {
+    fn value_on(&self, piece: Piece, point: u8) -> i32 {
         self.0[piece.class()][usize::from(point)]
     }
 }
 
 impl PiecePoints {
-    /// `value` takes the row from Black's back rank, then the file.
-    pub fn tabulate(value: impl Fn(Seat, Kind, usize, usize) -> i32) -> Self {
+    /// Builds the tables from `value(seat, kind, row, file)`, where row 0 is Black's back rank.
+    pub fn from_fn(value: impl Fn(Seat, Kind, usize, usize) -> i32) -> Self {
         let mut table = Box::new([[0; 256]; CLASSES]);
         for (seat, sign) in [(Seat::First, 1), (Seat::Second, -1)] {
             for kind in Kind::ALL {
@@ -31,16 +32,16 @@ impl PiecePoints {
     }
 
     pub fn built_in() -> Self {
-        Self::tabulate(|seat, kind, row, file| {
-            let advance = if seat == Seat::Second { row } else { 9 - row };
-            built_in_value(kind, advance, 4 - file.abs_diff(4))
+        Self::from_fn(|seat, kind, row, file| {
+            let relative_rank = if seat == Seat::Second { row } else { 9 - row };
+            built_in_value(kind, relative_rank, 4 - file.abs_diff(4))
         })
     }
 }
 
-/// A piece's base, plus a part for its rank from its own side and a part for its file from the
+/// A piece's base value, plus a bonus for its rank and a bonus for its file's distance from the
 /// edge.
-fn built_in_value(kind: Kind, advance: usize, inward: usize) -> i32 {
+fn built_in_value(kind: Kind, relative_rank: usize, edge_distance: usize) -> i32 {
     let (base, by_rank, by_file): (i32, [i32; 10], [i32; 5]) = match kind {
         Kind::Chariot => (600, [0, 5, 4, 7, 12, 13, 15, 12, 16, 12], [-6, 4, 2, 8, 6]),
         Kind::Cannon => (285, [0, 1, 3, 0, 1, 1, 2, 1, 2, 4], [0, 1, 1, 3, 8]),
@@ -48,8 +49,10 @@ fn built_in_value(kind: Kind, advance: usize, inward: usize) -> i32 {
         Kind::Elephant => (120, [0, 0, 1, 0, -2, 0, 0, 0, 0, 0], [-4, 0, 0, 0, 4]),
         Kind::Advisor => (120, [0, 3, -3, 0, 0, 0, 0, 0, 0, 0], [0; 5]),
         Kind::General => (6000, [0, -14, -24, 0, 0, 0, 0, 0, 0, 0], [0, 0, 0, -5, 0]),
-        Kind::Soldier if advance < 5 => (30, [0, 0, 0, 0, 3, 0, 0, 0, 0, 0], [-2, 0, 1, 0, 8]),
+        Kind::Soldier if relative_rank < 5 => {
+            (30, [0, 0, 0, 0, 3, 0, 0, 0, 0, 0], [-2, 0, 1, 0, 8])
+        }
         Kind::Soldier => (30, [0, 0, 0, 0, 0, 22, 34, 42, 46, 2], [0, 6, 16, 26, 30]),
     };
-    base + by_rank[advance] + by_file[inward]
+    base + by_rank[relative_rank] + by_file[edge_distance]
 }

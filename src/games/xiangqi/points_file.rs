@@ -9,24 +9,25 @@ use crate::error::{Error, Result};
 use crate::game::Seat;
 use crate::text::{json, notice, unknown};
 
-/// The largest size of a number in a file. It keeps any sum far from the scores of won games.
-const LIMIT: i32 = 100_000;
+/// The largest absolute value in a file. It keeps any sum far from the scores of won games.
+const MAX_VALUE: i32 = 100_000;
 
 /// Ten rows of nine, from Black's back rank and from file a.
 type Grid = [[i32; 9]; 10];
 
-/// The points in the `text` of the file `name`, and the file restated from its numbers alone.
+/// Parses `text`, the contents of the file `name`. Returns the tables, and the file as canonical
+/// JSON.
 pub fn read(name: &str, text: &str) -> Result<(PiecePoints, String)> {
     let (tidy, titles) = json::tidy(text);
-    let layout: Layout = serde_json::from_str(&tidy).map_err(|cause| refusal(&cause, text))?;
+    let layout: Layout = serde_json::from_str(&tidy).map_err(|cause| json_error(&cause, text))?;
     let points = layout.points()?;
     titles.into_iter().for_each(|title| notice::skipped_title(name, title));
-    Ok((points, layout.restate()))
+    Ok((points, layout.canonical_json()))
 }
 
-fn refusal(cause: &serde_json::Error, text: &str) -> Error {
+fn json_error(cause: &serde_json::Error, text: &str) -> Error {
     let error = Error::json(cause, text);
-    // The words that serde quotes are the unknown one, and then those that it knows.
+    // In an "unknown field" message, serde quotes the unknown field first and then the known ones.
     let words: Vec<&str> = error.message().split('`').skip(1).step_by(2).collect();
     let help = match &words[..] {
         [word, known @ ..] if error.message().starts_with("unknown field") => {
@@ -61,7 +62,7 @@ impl Layout {
                 black_position: None,
                 red_base_offsets: None,
                 red_position_offsets: None,
-            } => Ok(PiecePoints::tabulate(|seat, kind, row, file| {
+            } => Ok(PiecePoints::from_fn(|seat, kind, row, file| {
                 [red, black][seat.index()].of(kind).0[row][file]
             })),
             Self {
@@ -71,7 +72,7 @@ impl Layout {
                 black_position: Some(position),
                 red_base_offsets: Some(base_offsets),
                 red_position_offsets: Some(position_offsets),
-            } => Ok(PiecePoints::tabulate(|seat, kind, row, file| {
+            } => Ok(PiecePoints::from_fn(|seat, kind, row, file| {
                 let black = |row: usize| base.of(kind).0 + position.of(kind).0[row][file];
                 let offset =
                     |row: usize| base_offsets.of(kind).0 + position_offsets.of(kind).0[row][file];
@@ -84,8 +85,9 @@ impl Layout {
         }
     }
 
-    /// The file in one spelling, which the hashes of runs cover. It must never change.
-    fn restate(&self) -> String {
+    /// The file in a canonical form. A run's hash covers this text, so its format must never
+    /// change.
+    fn canonical_json(&self) -> String {
         let bases = |of: &PerKind<Points>| {
             format!("{{{}}}", of.entries(&Points(0), |base| base.0.to_string()).join(", "))
         };
@@ -127,7 +129,7 @@ impl<T> PerKind<T> {
         [chariot, cannon, horse, elephant, advisor, general, soldier][kind as usize]
     }
 
-    /// Each piece as `"name": value`, and `zero` for no piece.
+    /// Each piece as `"name": value`, followed by `"null"` with the value `zero`.
     fn entries(&self, zero: &T, write: impl Fn(&T) -> String) -> Vec<String> {
         use Kind::{Advisor, Cannon, Chariot, Elephant, General, Horse, Soldier};
         let kinds = [General, Advisor, Elephant, Horse, Chariot, Cannon, Soldier];
@@ -145,10 +147,10 @@ impl TryFrom<f64> for Points {
     type Error = String;
 
     fn try_from(value: f64) -> Result<Self, String> {
-        if value.fract() == 0.0 && value.abs() <= LIMIT.into() {
+        if value.fract() == 0.0 && value.abs() <= MAX_VALUE.into() {
             Ok(Self(value as i32))
         } else {
-            Err(format!("{value} is not a whole number from -{LIMIT} to {LIMIT}"))
+            Err(format!("{value} is not a whole number from -{MAX_VALUE} to {MAX_VALUE}"))
         }
     }
 }
@@ -178,15 +180,15 @@ mod tests {
 
     use super::*;
     use crate::games::xiangqi::geometry::point;
-    use crate::games::xiangqi::line::Evaluation;
     use crate::games::xiangqi::piece::Piece;
+    use crate::games::xiangqi::position::Evaluation;
 
     fn per_kind(value: Value) -> Value {
         let names = Kind::ALL.map(Kind::name).into_iter().chain(["null"]);
         names.map(|name| (name, value.clone())).collect()
     }
 
-    /// A table whose entries spell their row and file, times `scale`.
+    /// Tables in which each entry is `scale * (10 * row + file)`.
     fn tables(scale: i32) -> Value {
         let grid: Grid =
             std::array::from_fn(|row| std::array::from_fn(|file| scale * (10 * row + file) as i32));
@@ -195,10 +197,10 @@ mod tests {
 
     /// What Red's and Black's chariots are worth on b0, which is row 9, file 1.
     fn on_b0(file: &Value) -> [i32; 2] {
-        let restated = read("f", &file.to_string()).unwrap().1;
-        let (points, again) = read("f", &restated).unwrap();
-        assert_eq!(again, restated);
-        [Seat::First, Seat::Second].map(|seat| points.worth(Piece::new(seat, 0), point(1, 0)))
+        let canonical = read("f", &file.to_string()).unwrap().1;
+        let (points, again) = read("f", &canonical).unwrap();
+        assert_eq!(again, canonical);
+        [Seat::First, Seat::Second].map(|seat| points.value_on(Piece::new(seat, 0), point(1, 0)))
     }
 
     #[test]
@@ -207,7 +209,7 @@ mod tests {
     }
 
     #[test]
-    fn red_is_black_plus_the_offsets_turned_top_to_bottom() {
+    fn red_is_black_plus_the_offsets_flipped_vertically() {
         let file = json!({
             "black_base": per_kind(json!(600)),
             "black_position": tables(1),
@@ -218,7 +220,7 @@ mod tests {
     }
 
     #[test]
-    fn a_faulty_file_is_refused_by_name() {
+    fn a_faulty_file_is_refused_with_the_reason() {
         let faults = [
             (json!({"black": tables(1)}), "neither layout"),
             (json!({"black": tables(1), "red": per_kind(json!([[1]]))}), "needs 10 rows"),

@@ -7,18 +7,19 @@ use super::piece::{Kind, Piece};
 use crate::game::{Outcome, Seat};
 use crate::search::MoveList;
 
-/// A repetition that is nobody's fault, or both sides'.
+/// The outcome of a repetition in which neither side offends, or both do.
 pub fn drawn() -> Outcome {
     Outcome::draw("repetition")
 }
 
-/// The Asian ruling on `span`, the moves without a capture that brought `board` back.
-pub fn judge(board: &Board, span: &[Move]) -> Outcome {
+/// Judges a repetition under the Asian rule. `cycle` holds the moves, none a capture, that led from
+/// an earlier occurrence of `board` back to it.
+pub fn judge(board: &Board, cycle: &[Move]) -> Outcome {
     let mut board = board.clone();
     let mut always_checks = [true; 2];
     // For each side, the slots of the enemy pieces that every one of its moves has chased.
     let mut always_chased = [u16::MAX; 2];
-    for &mv in span.iter().rev() {
+    for &mv in cycle.iter().rev() {
         let mover = board.turn.other();
         let side = mover.index();
         always_checks[side] &= board.in_check(board.turn);
@@ -43,11 +44,13 @@ pub fn judge(board: &Board, span: &[Move]) -> Outcome {
     }
 }
 
-/// For each slot of `seat`, the slots of the enemy pieces that it threatens as a chase does.
+/// For each piece of `seat`, by slot, a bit for each enemy piece that it threatens in a way that
+/// could count as a chase.
 fn threats(board: &Board, seat: Seat) -> [u16; 16] {
     let mut board = board.clone();
     board.turn = seat;
-    // A check only postpones a threat, which is not new once the check has been answered.
+    // A check only postpones a threat. Count the threat anyway, so that it does not look new once
+    // the check has been answered.
     let postponed = board.in_check(seat);
     let mut captures = MoveList::default();
     board.captures(&mut captures);
@@ -55,8 +58,8 @@ fn threats(board: &Board, seat: Seat) -> [u16; 16] {
     for mv in captures.as_slice().iter().copied().map(Move) {
         let (attacker, victim) = (board.at(mv.source()), board.at(mv.target()));
         if may_be_chase(attacker, victim, mv)
-            && (postponed || board.is_safe(mv))
-            && gains(&mut board, mv)
+            && (postponed || board.leaves_general_safe(mv))
+            && wins_material(&mut board, mv)
         {
             threats[attacker.slot()] |= 1 << victim.slot();
         }
@@ -64,7 +67,8 @@ fn threats(board: &Board, seat: Seat) -> [u16; 16] {
     threats
 }
 
-/// Generals and soldiers chase freely. Generals and soldiers at home are never victims.
+/// Generals and soldiers are allowed to chase. An attack on a general, or on a soldier that has not
+/// crossed the river, is never a chase.
 fn may_be_chase(attacker: Piece, victim: Piece, mv: Move) -> bool {
     match (attacker.kind(), victim.kind()) {
         (Kind::General | Kind::Soldier, _) | (_, Kind::General) => false,
@@ -74,7 +78,7 @@ fn may_be_chase(attacker: Piece, victim: Piece, mv: Move) -> bool {
 }
 
 /// Whether a capture wins something, and is neither a sacrifice nor an offer to exchange.
-fn gains(board: &mut Board, capture: Move) -> bool {
+fn wins_material(board: &mut Board, capture: Move) -> bool {
     let (from, to) = (capture.source(), capture.target());
     match (board.at(from).kind(), board.at(to).kind()) {
         (Kind::Horse | Kind::Cannon, Kind::Chariot)
@@ -93,24 +97,27 @@ fn gains(board: &mut Board, capture: Move) -> bool {
     let victim = board.make(capture);
     let mut replies = MoveList::default();
     board.captures(&mut replies);
-    let recaptured =
-        replies.as_slice().iter().any(|&mv| Move(mv).target() == to && board.is_safe(Move(mv)));
+    let recaptured = replies
+        .as_slice()
+        .iter()
+        .any(|&mv| Move(mv).target() == to && board.leaves_general_safe(Move(mv)));
     board.unmake(capture, victim);
     !recaptured
 }
 
 fn is_legal(board: &mut Board, mv: Move) -> bool {
-    board.is_candidate(mv) && board.is_safe(mv)
+    board.is_pseudo_legal(mv) && board.leaves_general_safe(mv)
 }
 
-/// Whether `mv`, after the moves `played`, ends a third run of the same 2, 3 or 4 own moves.
-pub fn completes_third_run(played: &[Move], mv: Move) -> bool {
+/// Whether `mv`, after the moves `played`, completes the same sequence of 2, 3 or 4 own moves for
+/// the third time in a row.
+pub fn completes_third_cycle(played: &[Move], mv: Move) -> bool {
     let own_move_ago = |ago: usize| match ago {
         0 => Some(mv),
         _ => played.len().checked_sub(2 * ago).map(|at| played[at]),
     };
-    (2..=4).any(|run| {
-        (0..2 * run)
-            .all(|ago| own_move_ago(ago + run).is_some_and(|mv| own_move_ago(ago) == Some(mv)))
+    (2..=4).any(|length| {
+        (0..2 * length)
+            .all(|ago| own_move_ago(ago + length).is_some_and(|mv| own_move_ago(ago) == Some(mv)))
     })
 }

@@ -4,20 +4,21 @@ use std::fmt;
 
 use super::board::Board;
 use super::fen::{self, Fen};
-use super::piece::{Piece, colour};
+use super::piece::{Piece, colour_name};
 use super::{Move, bots, notation, openings, repetition, zobrist};
 use crate::error::{Error, Result};
 use crate::game::{Bot, Game, Outcome, Seat, Settings};
 use crate::games::book;
 use crate::search::MoveList;
 
-/// What happens when play goes round in circles.
+/// How repetitions are judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Repetition {
-    /// At a position's third occurrence, perpetual check or chase loses and all else draws.
+    /// At a position's third occurrence, perpetual check or chase loses, and any other repetition
+    /// draws.
     Asian,
-    /// A player may not complete a third run of the same two, three or four own moves.
+    /// A player may not play the same sequence of two, three or four moves three times in a row.
     ForbidCycles,
     /// A position's third occurrence draws.
     Draw,
@@ -29,7 +30,7 @@ pub enum Repetition {
 pub struct Rules {
     /// The default is [`Repetition::Asian`].
     pub repetition: Repetition,
-    /// This many plies without a capture draw. The default is 120.
+    /// The game is drawn after this many plies without a capture. The default is 120.
     pub no_capture_plies: u32,
 }
 
@@ -45,57 +46,57 @@ pub struct Xiangqi {
     pub(super) rules: Rules,
     pub(super) board: Board,
     pub(super) moves: Vec<Move>,
-    /// The key of each position since the last capture, the present one last.
+    /// The Zobrist key of each position since the last capture, the current one last.
     pub(super) keys: Vec<u128>,
-    pub(super) quiet_plies: u32,
+    pub(super) halfmove_clock: u32,
     move_number: u32,
-    /// Sorted, so that their order does not depend on how the position arose.
+    /// The legal moves, sorted so that their order does not depend on how the position arose.
     pub(super) legal: Vec<u16>,
     outcome: Option<Outcome>,
 }
 
 impl Xiangqi {
-    fn from_fen(rules: &Rules, Fen { board, quiet_plies, move_number }: Fen) -> Self {
+    fn from_fen(rules: &Rules, Fen { board, halfmove_clock, move_number }: Fen) -> Self {
         let mut game = Self {
             rules: *rules,
             keys: vec![zobrist::key(&board)],
             board,
             moves: Vec::new(),
-            quiet_plies,
+            halfmove_clock,
             move_number,
             legal: Vec::new(),
             outcome: None,
         };
-        game.judge();
+        game.update_status();
         game
     }
 
     /// Works out the legal moves and the outcome of a new position.
-    fn judge(&mut self) {
+    fn update_status(&mut self) {
         let mut list = MoveList::default();
         self.board.legal_moves(&mut list);
         if self.rules.repetition == Repetition::ForbidCycles {
-            list.retain(|mv| !repetition::completes_third_run(&self.moves, Move(mv)));
+            list.retain(|mv| !repetition::completes_third_cycle(&self.moves, Move(mv)));
         }
         self.legal.clear();
         self.legal.extend_from_slice(list.as_slice());
         self.legal.sort_unstable();
-        self.outcome = self.ending();
+        self.outcome = self.find_outcome();
         if self.outcome.is_some() {
             self.legal.clear();
         }
     }
 
-    fn ending(&self) -> Option<Outcome> {
+    fn find_outcome(&self) -> Option<Outcome> {
         let turn = self.board.turn;
         if self.legal.is_empty() {
             let how = if self.board.in_check(turn) { "checkmate" } else { "stalemate" };
             Some(Outcome::win(turn.other(), how))
         } else if let Some(outcome) = self.repetition() {
             Some(outcome)
-        } else if self.quiet_plies >= self.rules.no_capture_plies {
+        } else if self.halfmove_clock >= self.rules.no_capture_plies {
             Some(Outcome::draw("no-capture"))
-        } else if self.keys.len() == 1 && self.board.attackers() == 0 {
+        } else if self.keys.len() == 1 && self.board.attacker_count() == 0 {
             Some(Outcome::draw("insufficient-material"))
         } else {
             None
@@ -103,9 +104,9 @@ impl Xiangqi {
     }
 
     fn repetition(&self) -> Option<Outcome> {
-        let now = self.keys.last()?;
+        let current = self.keys.last()?;
         let (plies, _) =
-            self.keys.iter().rev().enumerate().filter(|(_, key)| *key == now).nth(2)?;
+            self.keys.iter().rev().enumerate().filter(|(_, key)| *key == current).nth(2)?;
         match self.rules.repetition {
             Repetition::Asian => {
                 Some(repetition::judge(&self.board, &self.moves[self.moves.len() - plies..]))
@@ -115,20 +116,20 @@ impl Xiangqi {
         }
     }
 
-    fn refusal(&self, mv: Move) -> Error {
-        let side = colour(self.board.turn);
+    fn illegal_move_error(&self, mv: Move) -> Error {
+        let side = colour_name(self.board.turn);
         let from = notation::point_name(mv.source());
         let piece = self.board.at(mv.source());
         let reason = if self.outcome.is_some() {
             "the game is over".to_owned()
         } else if !piece.belongs_to(self.board.turn) {
             format!("{side} is to move and has no piece on {from}")
-        } else if !self.board.is_candidate(mv) {
+        } else if !self.board.is_pseudo_legal(mv) {
             format!("the {} on {from} cannot go there", piece.kind().name())
-        } else if !self.board.clone().is_safe(mv) {
+        } else if !self.board.clone().leaves_general_safe(mv) {
             format!("it leaves {side}'s general in check or facing the other")
         } else {
-            format!("it completes a third run of {side}'s moves, which `forbid-cycles` bans")
+            format!("{side} would play the same moves a third time, which `forbid-cycles` bans")
         };
         Error::input(format!("{mv} is illegal: {reason}"))
             .help("moves are ICCS, with ranks 0 to 9 from Red's side")
@@ -137,13 +138,13 @@ impl Xiangqi {
 
 impl fmt::Display for Xiangqi {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&fen::write(&self.board, self.quiet_plies, self.move_number))
+        f.write_str(&fen::write(&self.board, self.halfmove_clock, self.move_number))
     }
 }
 
 impl Game for Xiangqi {
     const NAME: &'static str = "xiangqi";
-    const SEAT_NAMES: [&'static str; 2] = [colour(Seat::First), colour(Seat::Second)];
+    const SEAT_NAMES: [&'static str; 2] = [colour_name(Seat::First), colour_name(Seat::Second)];
 
     type Rules = Rules;
     type Move = Move;
@@ -155,10 +156,10 @@ impl Game for Xiangqi {
             ("forbid-cycles", Repetition::ForbidCycles),
             ("draw", Repetition::Draw),
         ];
-        let usual_plies = Rules::default().no_capture_plies.into();
+        let default_plies = Rules::default().no_capture_plies.into();
         Ok(Rules {
             repetition: settings.choice("repetition", "asian", &repetitions)?,
-            no_capture_plies: settings.count("no_capture_plies", usual_plies, 1..=1000)? as u32,
+            no_capture_plies: settings.count("no_capture_plies", default_plies, 1..=1000)? as u32,
         })
     }
 
@@ -172,7 +173,7 @@ impl Game for Xiangqi {
 
     fn opening(rules: &Rules, seed: u64) -> Self {
         let board = openings::generate(&Self::new(rules).board, seed);
-        Self::from_fen(rules, Fen { board, quiet_plies: 0, move_number: 1 })
+        Self::from_fen(rules, Fen { board, halfmove_clock: 0, move_number: 1 })
     }
 
     fn read_position(rules: &Rules, text: &str) -> Result<Self> {
@@ -210,20 +211,20 @@ impl Game for Xiangqi {
 
     fn play(&mut self, mv: Move) -> Result<()> {
         if !self.legal.contains(&mv.0) {
-            return Err(self.refusal(mv));
+            return Err(self.illegal_move_error(mv));
         }
         let piece = self.board.at(mv.source());
         let captured = self.board.make(mv);
         let key = self.keys[self.keys.len() - 1] ^ zobrist::change::<u128>(piece, mv, captured);
-        self.quiet_plies += 1;
+        self.halfmove_clock += 1;
         if captured != Piece::NONE {
-            self.quiet_plies = 0;
+            self.halfmove_clock = 0;
             self.keys.clear();
         }
         self.keys.push(key);
         self.moves.push(mv);
         self.move_number += u32::from(self.board.turn == Seat::First);
-        self.judge();
+        self.update_status();
         Ok(())
     }
 
@@ -249,7 +250,7 @@ impl Game for Xiangqi {
         notation::diagram(&self.board)
     }
 
-    /// Counts by the moves of the pieces alone, as published values do: no draw cuts a line short.
+    /// Ignores the draw and repetition rules, as published perft values do.
     fn perft(&self, depth: u32) -> u64 {
         self.board.clone().perft(depth)
     }

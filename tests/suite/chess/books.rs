@@ -1,7 +1,7 @@
 use rungs::games::chess::{Chess, Rules, Variant};
 use rungs::{Game, Rng};
 
-use super::{START, under};
+use super::{START, rules_with};
 use crate::support::{Ran, Sandbox};
 
 const ENDING: &str = "4k3/8/8/8/8/8/4P3/R3K3";
@@ -34,7 +34,7 @@ const PGN: &str = r#"% An escaped line.
 fn openings(rules: &Rules, book: &str) -> rungs::Result<Vec<String>> {
     let mut openings = Vec::new();
     let mut add = |opening: &str| {
-        // As the referee does, which is the one to check a bare position.
+        // `read_book` leaves it to `add` to check a position without moves, as the referee does.
         if opening != "startpos" && !opening.contains(" moves ") {
             Chess::read_position(rules, opening)?;
         }
@@ -98,13 +98,13 @@ fn an_epd_book_is_played() {
 fn a_960_game_castles_onto_its_rook() {
     let fen = "rk5r/8/8/8/8/8/8/RK5R w HAha - 0 1";
     let book = format!("[Variant \"Chess960\"]\n[FEN \"{fen}\"]\n1. O-O O-O-O *");
-    let read = openings(&under(Variant::Chess960), &book).unwrap();
+    let read = openings(&rules_with(Variant::Chess960), &book).unwrap();
     assert_eq!(read, [format!("{fen} moves b1h1 b8a8")]);
     run(&book, 1).1.exits(2).says("book.txt:1:11").says("set `variant = \"960\"`");
 }
 
 #[test]
-fn a_bad_book_is_refused_at_its_place() {
+fn a_bad_book_is_refused_with_its_line_and_column() {
     let epd = |tail: &str| format!("{START}\n{ENDING} {tail}");
     let pgn = |game: &str| format!("1. e4 *\n{game}");
     let cases = [
@@ -118,14 +118,14 @@ fn a_bad_book_is_refused_at_its_place() {
         (epd("w - - moves e4 e5"), 39, "e5 is illegal"),
         (pgn("1. e4 e5 2. Ke3 *"), 13, "Ke3 is illegal"),
         (pgn("1. e4 -- 2. d4 *"), 7, "`--` is not a chess move"),
-        (pgn("1. e4 e5 3. Nf3 *"), 13, "numbered 3, but move 2 is due"),
+        (pgn("1. e4 e5 3. Nf3 *"), 13, "numbered 3, but move 2 was expected"),
         (pgn("1. f3 e5 2. g4 Qh4# 0-1"), 16, "over already, by checkmate"),
         (pgn("1. f3 e5 2. g4 Qh4# 3. a3"), 24, "after the game ended by checkmate"),
         (pgn("1. d4 {open\n[Event \"b\"]\n1. c4 {shut} *"), 7, "this comment never ends"),
         (pgn("1. d4 (1. c4\n[Event \"b\"]\n1. c4 ) *"), 7, "this variation never ends"),
-        (pgn("1. d4 ) d5 *"), 7, "closes no variation"),
-        (pgn("1. d4 } d5 *"), 7, "this `}` is stray"),
-        (pgn("1-0"), 1, "this result ends no game"),
+        (pgn("1. d4 ) d5 *"), 7, "has no matching `(`"),
+        (pgn("1. d4 } d5 *"), 7, "unexpected `}`"),
+        (pgn("1-0"), 1, "this result has no game before it"),
         (pgn("[Event \"a\" [Site \"b\"]"), 1, "this tag is malformed"),
         (pgn("[SetUp \"1\"] 1. d4"), 9, "has no `FEN` tag"),
         (pgn("[FEN \"a\"] [FEN \"b\"]"), 17, "two `FEN` tags"),
@@ -166,7 +166,7 @@ fn a_damaged_book_is_refused_or_read_as_legal_openings() {
 }
 
 #[test]
-fn a_large_book_is_read_whether_or_not_it_has_lines() {
+fn a_large_book_is_read_with_or_without_line_breaks() {
     for separator in ["\n", " "] {
         let book = format!("[Event \"a\"]{separator}1. e4 {{b}} (1. d4) *{separator}");
         assert_eq!(openings(&Rules::default(), &book.repeat(100_000)).unwrap().len(), 100_000);

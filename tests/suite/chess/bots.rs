@@ -22,7 +22,7 @@ fn only<const N: usize>(moves: [&str; N]) -> BTreeSet<String> {
 }
 
 #[test]
-fn the_seed_separates_exactly_equal_moves() {
+fn the_seed_breaks_exact_ties() {
     assert_eq!(choices(&play("k7/8/1K6/8/8/8/6RR/8 w - -", ""), 2), only(["Rg8#", "Rh8#"]));
 }
 

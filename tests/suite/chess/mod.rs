@@ -10,7 +10,7 @@ use crate::conformance;
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
-fn under(variant: Variant) -> Rules {
+fn rules_with(variant: Variant) -> Rules {
     let mut rules = Rules::default();
     rules.variant = variant;
     rules
@@ -25,7 +25,7 @@ fn play(fen: &str, moves: &str) -> Chess {
 #[test]
 fn conforms_in_both_variants() {
     for variant in [Variant::Standard, Variant::Chess960] {
-        conformance::check::<Chess>(&under(variant));
+        conformance::check::<Chess>(&rules_with(variant));
     }
 }
 
@@ -44,7 +44,7 @@ fn openings_are_frozen() {
 
 #[test]
 fn openings_of_960_are_frozen() {
-    conformance::check_openings_are_frozen::<Chess>(&under(Variant::Chess960), "v1: 4723115f");
+    conformance::check_openings_are_frozen::<Chess>(&rules_with(Variant::Chess960), "v1: 4723115f");
 }
 
 #[test]

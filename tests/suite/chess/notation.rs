@@ -1,11 +1,11 @@
 use rungs::Game;
 use rungs::games::chess::{Chess, Variant};
 
-use super::{START, play, under};
+use super::{START, play, rules_with};
 use crate::conformance::{self, random_game};
 
 #[test]
-fn other_spellings_of_a_position_are_read_and_one_is_written() {
+fn fen_variants_are_read_and_written_in_canonical_form() {
     let placement = START.split(' ').next().unwrap();
     for tail in ["w KQkq -", "w HAha - 0 1", "w qkQK - 0 0", " W\tKQkq  - 0"] {
         assert_eq!(play(&format!("{placement} {tail}"), "").to_string(), START);
@@ -16,7 +16,7 @@ fn other_spellings_of_a_position_are_read_and_one_is_written() {
     // In X-FEN, K and Q mean the outermost rooks, and an inner rook goes by its file.
     for (given, written) in [("GBg", "GQk"), ("KQk", "KQk"), ("HB", "KQ")] {
         let fen = |rights| format!("3k2r1/8/8/8/8/8/8/1R1K2RR w {rights} - 0 1");
-        let game = Chess::read_position(&under(Variant::Chess960), &fen(given)).unwrap();
+        let game = Chess::read_position(&rules_with(Variant::Chess960), &fen(given)).unwrap();
         assert_eq!(game.to_string(), fen(written));
     }
 }
@@ -28,7 +28,7 @@ fn castling_is_written_as_each_variant_does() {
     for moves in ["e1g1 e8c8", "e1h1 e8a8", "O-O 0-0-0", "E1G1 e8-c8"] {
         assert_eq!(play(fen, moves).to_string(), castled);
     }
-    let shuffled = |fen| conformance::play::<Chess>(&under(Variant::Chess960), fen, "");
+    let shuffled = |fen| conformance::play::<Chess>(&rules_with(Variant::Chess960), fen, "");
     let uci = |game: Chess, word| game.write_move(game.read_move(word).unwrap());
     assert_eq!([uci(play(fen, ""), "O-O"), uci(play(fen, ""), "e1h1")], ["e1g1", "e1g1"]);
     assert_eq!(uci(shuffled(fen), "O-O"), "e1h1");
@@ -39,7 +39,7 @@ fn castling_is_written_as_each_variant_does() {
 }
 
 #[test]
-fn san_says_as_little_as_identifies_the_move() {
+fn san_disambiguates_only_as_much_as_needed() {
     let queens = "1k6/8/8/8/4Q2Q/8/K7/7Q w - -";
     let cases = [
         (START, "e2e4", "e4"),
@@ -71,14 +71,14 @@ fn loose_san_is_read() {
     let strict = play(START, "e4 Nf6 e5 d5 exd6 Nc6 dxc7 e5 cxd8=Q+");
     let loose = play(START, "e2-e4! Ng8-f6 Pe5 d5?! exd6e.p. Nbc6 dc7 e5 c:d8Q");
     assert_eq!(loose.to_string(), strict.to_string());
-    // A pawn's capture names its file.
+    // A pawn capture must name the pawn's file.
     assert!(play(START, "e4 d5").read_move("d5").is_err());
 }
 
 #[test]
 fn san_round_trips_in_random_games() {
     for (seed, variant) in (0..20).zip([Variant::Standard, Variant::Chess960].iter().cycle()) {
-        random_game(Chess::opening(&under(*variant), seed), seed, |game| {
+        random_game(Chess::opening(&rules_with(*variant), seed), seed, |game| {
             for mv in game.legal_moves() {
                 assert_eq!(game.read_move(&game.write_san(mv).unwrap()).unwrap(), mv, "{game}");
             }

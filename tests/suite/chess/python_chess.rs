@@ -1,4 +1,4 @@
-//! The referee against python-chess.
+//! Compares the referee with python-chess.
 
 use std::collections::BTreeMap;
 
@@ -6,18 +6,19 @@ use rungs::Game;
 use rungs::games::chess::{Chess, Variant};
 use serde_json::{Value, json};
 
-use super::under;
+use super::rules_with;
 use crate::conformance::random_game;
 use crate::oracle;
 
-/// The question about one seeded random game, and our answer. Every third game is of chess 960,
-/// and one in 40 has all the legal moves of all its positions written in UCI and SAN.
+/// The query for python-chess about one seeded random game, and our own answer to it. Every third
+/// game is chess 960. For one game in 40, the answer lists every position's legal moves in UCI and
+/// SAN.
 fn game(seed: u64) -> (Value, Value) {
     let (chess960, notate) = (seed.is_multiple_of(3), seed.is_multiple_of(40));
     let start = if chess960 {
-        Chess::opening(&under(Variant::Chess960), seed)
+        Chess::opening(&rules_with(Variant::Chess960), seed)
     } else {
-        Chess::new(&under(Variant::Standard))
+        Chess::new(&rules_with(Variant::Standard))
     };
     let (fen, mut legal, mut answer) = (start.to_string(), Vec::<Value>::new(), Value::Null);
     let moves = random_game(start, seed, |game| match game.outcome() {

@@ -2,7 +2,7 @@ use rungs::Seat::{First, Second};
 use rungs::games::chess::{Chess, Rules, Variant};
 use rungs::{Game, Outcome};
 
-use super::{START, play, under};
+use super::{START, play, rules_with};
 use crate::support::{Row, Sandbox, source};
 
 #[track_caller]
@@ -18,7 +18,7 @@ fn perft_matches_the_published_values() {
     assert_eq!(rows.len(), 10);
     for row in rows {
         let variant = if row["variant"] == "960" { Variant::Chess960 } else { Variant::Standard };
-        let game = Chess::read_position(&under(variant), &row["fen"]).unwrap();
+        let game = Chess::read_position(&rules_with(variant), &row["fen"]).unwrap();
         for depth in 1..=5 {
             let count = game.perft(depth).to_string();
             assert_eq!(count, row[&format!("depth{depth}")], "{}", row["fen"]);
@@ -27,7 +27,7 @@ fn perft_matches_the_published_values() {
 }
 
 #[test]
-fn no_legal_move_ends_the_game_and_outranks_the_draws() {
+fn checkmate_and_stalemate_take_precedence_over_the_fifty_move_rule() {
     assert_eq!(outcome(START, "f3 e5 g4 Qh4#"), Some(Outcome::win(Second, "checkmate")));
     let last_chance = "k7/8/1K6/8/8/8/7Q/8 w - - 99 80";
     assert_eq!(outcome(last_chance, "Qh8"), Some(Outcome::win(First, "checkmate")));
@@ -56,9 +56,10 @@ fn the_third_occurrence_draws() {
 }
 
 #[test]
-fn only_rights_that_differ_make_a_position_new() {
-    // After the first move the kings go to and fro. If that move left a right that they then lose,
-    // its position is not the first of three.
+fn repetition_counts_castling_rights_and_legal_en_passant_captures() {
+    // After the first move the kings shuffle back and forth. If the position after that move has a
+    // castling or en passant right that is then lost, it does not recur, and the draw comes one ply
+    // later.
     let plies_to_draw = |fen: &str, first: &str| {
         let mut game = play(fen, first);
         for word in ["Kd8", "Kd1", "Ke8", "Ke1"].iter().cycle() {
@@ -72,7 +73,7 @@ fn only_rights_that_differ_make_a_position_new() {
     };
     assert_eq!(plies_to_draw("4k3/8/8/8/8/8/P7/4K3 w - -", "a4"), 8);
     assert_eq!(plies_to_draw("4k3/8/8/8/1p6/8/P7/4K3 w - -", "a4"), 9);
-    // A bishop can go to the square passed, but captures nothing there.
+    // A bishop can move to the en passant square, but captures nothing there.
     assert_eq!(plies_to_draw("4k3/8/8/8/2b5/8/1P6/4K3 w - -", "b4"), 8);
     // The pawn that could capture is pinned.
     assert_eq!(plies_to_draw("4k3/8/8/8/4p3/8/4RP2/4K3 w - -", "f4"), 8);
@@ -100,14 +101,14 @@ fn material_that_cannot_mate_draws() {
 }
 
 #[test]
-fn impossible_positions_are_refused_by_name() {
+fn impossible_positions_are_refused_with_the_reason() {
     let cases = [
         ("", "the FEN is empty"),
         ("4k3/8/8/8/8/8/4K3 w - -", "needs 8 ranks and has 7"),
         ("4k4/8/8/8/8/8/8/4K3 w - -", "rank 8 needs 8 squares and has 9"),
         ("4k3/8/8/c7/8/8/8/4K3 w - -", "`c` is not a chess piece"),
         ("4k3/8/8/8/8/8/8/4K3", "no side to move"),
-        ("4k3/8/8/8/8/8/8/4K3 r - -", "`r` is no side to move"),
+        ("4k3/8/8/8/8/8/8/4K3 r - -", "`r` is not a side to move"),
         ("4k3/8/8/8/8/8/8/4K3 w", "no castling rights"),
         ("4k3/8/8/8/8/8/8/4K3 w - - x 1", "`x` is not a move counter"),
         ("4k3/8/8/8/8/8/8/4K3 w - - 0 1 2", "`2` comes after the FEN's last field"),
@@ -125,8 +126,8 @@ fn impossible_positions_are_refused_by_name() {
         ("4k3/8/8/8/8/8/8/4K2R w KH -", "and another on the same side"),
         ("4k3/8/8/8/8/8/8/4K1R1 w K -", "set `variant = \"960\"`"),
         ("4k3/8/8/8/P7/8/8/4K3 b - a33", "`a33` is not an en passant square"),
-        ("4k3/8/8/8/P7/8/8/4K3 b - b3", "no pawn of White's can have just passed b3"),
-        ("4k3/8/8/8/P7/8/8/4K3 w - a3", "no pawn of Black's can have just passed a3"),
+        ("4k3/8/8/8/P7/8/8/4K3 b - b3", "no White pawn can have just passed b3"),
+        ("4k3/8/8/8/P7/8/8/4K3 w - a3", "no Black pawn can have just passed a3"),
         ("4k3/8/3N4/8/P7/8/8/4K3 b - a3", "cannot have been a double step"),
     ];
     for (fen, expected) in cases {
@@ -159,7 +160,7 @@ fn an_illegal_move_is_refused_with_its_reason() {
 }
 
 #[test]
-fn position_exposes_the_referee() {
+fn the_position_command_applies_the_rules() {
     let sandbox = Sandbox::new();
     let position = |flags: &str| sandbox.rungs(&format!("position --game chess {flags}"));
     let start = position("--perft 3 --json").exits(0).json();

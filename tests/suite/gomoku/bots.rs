@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use rungs::games::gomoku::{Gomoku, Rule, Rules};
 use rungs::{Game, Limits, Request};
 
-use super::{RULES, arrange, under};
+use super::{RULES, arrange, rules_with};
 use crate::conformance::random_game;
 use crate::support::Sandbox;
 
@@ -22,7 +22,7 @@ fn choices(bot: usize, game: &Gomoku, nodes: u64) -> String {
 fn alphabeta_is_legal_on_crowded_boards_and_makes_every_five() {
     let (mut fives, mut player) = (0, Gomoku::bots()[ALPHABETA].player().unwrap());
     for seed in 0..90 {
-        let rules = under(RULES[seed as usize % 3], [7, 10, 13][seed as usize / 30]);
+        let rules = rules_with(RULES[seed as usize % 3], [7, 10, 13][seed as usize / 30]);
         random_game(Gomoku::new(&rules), seed, |game| {
             let wins = |mv| {
                 let mut next = game.clone();
@@ -59,7 +59,7 @@ fn alphabeta_wins_on_a_point_that_black_may_not_block() {
 }
 
 #[test]
-fn the_seed_separates_equal_moves() {
+fn the_seed_breaks_ties() {
     let game = Gomoku::read_position(&Rules::default(), "h8").unwrap();
     assert_eq!(choices(VALUATION, &game, 1), "g7 g8 g9 h7 h9 i7 i8 i9");
     assert!(choices(ALPHABETA, &game, 1000).split(' ').count() >= 4);
@@ -90,7 +90,7 @@ fn generated_openings_favour_neither_seat() {
     for rule in RULES {
         let mut player = Gomoku::bots()[ALPHABETA].player().unwrap();
         let half_points = (0..200).map(|seed| {
-            let mut game = Gomoku::opening(&under(rule, 15), seed);
+            let mut game = Gomoku::opening(&rules_with(rule, 15), seed);
             while game.outcome().is_none() {
                 game.play(player.choose(&game, &Request::new(Limits::nodes(300), seed)).mv)
                     .unwrap();

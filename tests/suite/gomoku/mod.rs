@@ -9,14 +9,14 @@ use crate::conformance;
 
 const RULES: [Rule; 3] = [Rule::Freestyle, Rule::Standard, Rule::Renju];
 
-fn under(rule: Rule, size: u8) -> Rules {
+fn rules_with(rule: Rule, size: u8) -> Rules {
     let mut rules = Rules::default();
     (rules.rule, rules.size) = (rule, size);
     rules
 }
 
-/// A 15x15 game with these stones and `mover` to move. Stones that are far apart, on the first and
-/// the last row, make up the numbers.
+/// A 15x15 game with these stones and `mover` to move. If a side has too few stones for that, it
+/// gets extra ones, far apart on the first and the last row.
 #[track_caller]
 fn arrange(rule: Rule, black: &str, white: &str, mover: &str) -> Gomoku {
     let mut stones = [black, white].map(|side| side.split_whitespace().collect::<Vec<_>>());
@@ -28,20 +28,20 @@ fn arrange(rule: Rule, black: &str, white: &str, mover: &str) -> Gomoku {
     }
     let plies = 0..stones[0].len() + stones[1].len();
     let moves: Vec<&str> = plies.map(|ply| stones[ply % 2][ply / 2]).collect();
-    conformance::play(&under(rule, 15), "startpos", &moves.join(" "))
+    conformance::play(&rules_with(rule, 15), "startpos", &moves.join(" "))
 }
 
 #[test]
 fn conforms_under_every_rule() {
     for rule in RULES {
-        conformance::check::<Gomoku>(&under(rule, 15));
+        conformance::check::<Gomoku>(&rules_with(rule, 15));
     }
 }
 
 #[test]
 fn conforms_on_the_smallest_and_the_largest_board() {
     for (rule, size) in RULES.into_iter().flat_map(|rule| [(rule, 5), (rule, 22)]) {
-        conformance::check::<Gomoku>(&under(rule, size));
+        conformance::check::<Gomoku>(&rules_with(rule, size));
     }
 }
 
@@ -56,7 +56,7 @@ fn bench_signatures() {
 #[test]
 fn bench_signatures_under_renju() {
     conformance::check_signatures::<Gomoku>(
-        &under(Rule::Renju, 15),
+        &rules_with(Rule::Renju, 15),
         &["alphabeta v1: 347257 nodes, c63b5bb0", "valuation v1: 0 nodes, 1021c6ab"],
     );
 }
@@ -68,7 +68,7 @@ fn openings_are_frozen() {
 
 #[test]
 fn openings_are_frozen_under_renju_on_a_small_board() {
-    conformance::check_openings_are_frozen::<Gomoku>(&under(Rule::Renju, 8), "v1: f87f714d");
+    conformance::check_openings_are_frozen::<Gomoku>(&rules_with(Rule::Renju, 8), "v1: f87f714d");
 }
 
 #[test]

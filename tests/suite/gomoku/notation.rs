@@ -1,11 +1,11 @@
 use rungs::Game;
 use rungs::games::gomoku::{Gomoku, Rule, Rules};
 
-use super::under;
+use super::rules_with;
 use crate::support::Sandbox;
 
 #[test]
-fn both_forms_are_read_and_one_is_written() {
+fn both_forms_are_read_and_pos_is_written() {
     let cases = [
         (15, "b7d6e6", "b7d6e6"),
         (15, " H8 i9, O15 ", "h8i9o15"),
@@ -15,13 +15,13 @@ fn both_forms_are_read_and_one_is_written() {
         (5, "startpos", "startpos"),
     ];
     for (size, text, written) in cases {
-        let game = Gomoku::read_position(&under(Rule::Freestyle, size), text).unwrap();
+        let game = Gomoku::read_position(&rules_with(Rule::Freestyle, size), text).unwrap();
         assert_eq!(game.write_position(), written);
     }
 }
 
 #[test]
-fn impossible_positions_are_refused_by_name() {
+fn impossible_positions_are_refused_with_the_reason() {
     let cases = [
         ("", "write `startpos`"),
         ("h8p1", "`p1` is off the 15x15 board (use columns a to o and rows 1 to 15"),
@@ -66,7 +66,7 @@ fn either_form_of_opening_file_gives_the_same_games() {
 }
 
 #[test]
-fn position_exposes_the_referee() {
+fn the_position_command_applies_the_rules() {
     let sandbox = Sandbox::new();
     let position = |flags: &str| sandbox.rungs(&format!("position --game gomoku {flags}"));
     assert_eq!(position("--rules size=5 --perft 3 --json").json()["perft"], 25 * 24 * 23);

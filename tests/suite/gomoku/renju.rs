@@ -1,4 +1,4 @@
-//! Forbidden points against the Python package renju, a port of Piskvork's judge.
+//! Compares forbidden points with the Python package renju, a port of Piskvork's judge.
 
 use std::collections::BTreeMap;
 
@@ -6,12 +6,12 @@ use rungs::games::gomoku::{Gomoku, Move, Rule};
 use rungs::{Game, Rng, Seat};
 use serde_json::{Value, json};
 
-use super::under;
+use super::rules_with;
 use crate::oracle;
 
 const FOULS: [&str; 3] = ["a double three", "a double four", "an overline"];
 
-/// Our ruling on each forbidden point.
+/// The foul that our referee names for each forbidden point.
 fn fouls(game: &Gomoku, size: u8) -> BTreeMap<String, &'static str> {
     let points =
         (0..size).flat_map(|x| (1..=size).map(move |y| format!("{}{y}", char::from(b'a' + x))));
@@ -23,8 +23,8 @@ fn fouls(game: &Gomoku, size: u8) -> BTreeMap<String, &'static str> {
 }
 
 /// Black crowds round one point and White mostly keeps away, so threes and fours abound.
-fn crowd(size: u8, rng: &mut Rng) -> Option<(Gomoku, Vec<String>)> {
-    let (mut game, mut stones) = (Gomoku::new(&under(Rule::Renju, size)), Vec::new());
+fn crowded_position(size: u8, rng: &mut Rng) -> Option<(Gomoku, Vec<String>)> {
+    let (mut game, mut stones) = (Gomoku::new(&rules_with(Rule::Renju, size)), Vec::new());
     let centre = [0; 2].map(|_| 2 + rng.below(u64::from(size) - 4) as u8);
     let distance = |mv: &&Move| {
         let name = mv.to_string();
@@ -51,7 +51,7 @@ fn forbidden_points_agree_over_10_000_dense_positions() {
     while questions.len() < 10_000 {
         let size =
             if questions.len() % 100 == 0 { 22 } else { [8, 9, 10, 11, 15][questions.len() % 5] };
-        if let Some((game, stones)) = crowd(size, &mut rng) {
+        if let Some((game, stones)) = crowded_position(size, &mut rng) {
             questions.push(json!({ "size": size, "stones": stones }));
             ours.push(fouls(&game, size));
         }

@@ -2,7 +2,7 @@ use rungs::Seat::{First, Second};
 use rungs::games::gomoku::{Gomoku, Rule};
 use rungs::{Game, Outcome, Rng};
 
-use super::{RULES, arrange, under};
+use super::{RULES, arrange, rules_with};
 use crate::conformance::play;
 use crate::support::source;
 
@@ -34,7 +34,7 @@ fn rulings() {
 
 #[test]
 fn a_full_board_draws_unless_its_last_stone_makes_five() {
-    let outcome = |stones| play::<Gomoku>(&under(Rule::Freestyle, 5), stones, "").outcome();
+    let outcome = |stones| play::<Gomoku>(&rules_with(Rule::Freestyle, 5), stones, "").outcome();
     let drawn = "a1c1b1d1e1a2c2b2d2e2a3c3b3d3e3a4c4b4d4e4a5c5b5d5e5";
     assert_eq!(outcome(drawn), Some(Outcome::draw("full-board")));
     let won = "a1c1b1d1e1a2c2b2d2e2a3c3b3d3a5a4c5b4d5e4b5e3c4d4e5";
@@ -45,7 +45,7 @@ fn a_full_board_draws_unless_its_last_stone_makes_five() {
 fn black_loses_when_only_forbidden_points_are_left() {
     // Neither side makes a five while it has a choice, so the board fills up.
     let fill = |seed| {
-        let (mut game, mut rng) = (Gomoku::new(&under(Rule::Renju, 7)), Rng::new(seed));
+        let (mut game, mut rng) = (Gomoku::new(&rules_with(Rule::Renju, 7)), Rng::new(seed));
         while game.outcome().is_none() {
             let mut moves = game.legal_moves();
             rng.shuffle(&mut moves);
@@ -62,15 +62,15 @@ fn black_loses_when_only_forbidden_points_are_left() {
     let lost = Some(Outcome::win(Second, "no-legal-move"));
     let stuck = (0..5000).map(fill).find(|game| game.outcome() == lost).unwrap();
     assert!(stuck.legal_moves().is_empty());
-    let unrestricted: Gomoku = play(&under(Rule::Standard, 7), &stuck.to_string(), "");
+    let unrestricted: Gomoku = play(&rules_with(Rule::Standard, 7), &stuck.to_string(), "");
     assert_eq!(unrestricted.legal_moves().len(), 49 - stuck.plies() as usize);
     assert_eq!(unrestricted.outcome(), None);
 }
 
 #[test]
-fn every_size_has_openings_and_any_other_counts_as_the_nearest() {
+fn every_size_has_openings_and_sizes_out_of_range_are_clamped() {
     for (rule, size) in RULES.into_iter().flat_map(|rule| (0..=30).map(move |size| (rule, size))) {
-        let opening = Gomoku::opening(&under(rule, size), size.into());
+        let opening = Gomoku::opening(&rules_with(rule, size), size.into());
         assert_eq!(opening.legal_moves().len(), usize::from(size.clamp(5, 22)).pow(2) - 6);
     }
 }

@@ -19,7 +19,7 @@ fn play(sandbox: &Sandbox, book: &[u8]) -> (Ran, Vec<[String; 2]>) {
 }
 
 #[test]
-fn a_pgn_book_is_played_and_so_is_the_pgn_of_its_games() {
+fn a_pgn_book_is_played_and_the_output_pgn_is_a_valid_book() {
     let book = format!(
         "[Game \"Chinese Chess\"]\n[Red \"许银川\"]\n[Format \"ICCS\"]\n\
          1. H2-E2 {{中炮对屏风马}} H9-G7 (1... 炮８平５)\n2. h0g2\n1-0\n\n\
@@ -38,13 +38,13 @@ fn a_pgn_book_is_played_and_so_is_the_pgn_of_its_games() {
 }
 
 #[test]
-fn another_notation_or_game_is_refused_by_name() {
+fn the_error_names_an_unsupported_notation_or_game() {
     for (book, place, phrase) in [
         ("[Format \"Chinese\"]\n1. 炮二平五 马８进７", "2:4", "`炮二平五` is in Chinese notation"),
         ("1. h2e2 H8+7", "1:9", "`H8+7` is in WXF notation"),
         ("1. C2.5", "1:4", "is in WXF notation"),
         ("1. 2825 8979 *", "1:4", "`2825` is in WXF notation"),
-        ("1. h2e2 h9g7 3. h0g2", "1:17", "numbered 3, but move 2 is due"),
+        ("1. h2e2 h9g7 3. h0g2", "1:17", "numbered 3, but move 2 was expected"),
         ("[Variant \"janggi\"] *", "1:11", "this game is not xiangqi"),
     ] {
         let (ran, _) = play(&Sandbox::new(), book.as_bytes());

@@ -19,7 +19,7 @@ fn choices(bot: &str, game: &Xiangqi, limits: Limits) -> BTreeSet<String> {
 }
 
 #[test]
-fn the_seed_separates_exactly_equal_moves_and_no_others() {
+fn the_seed_breaks_only_exact_ties() {
     // Either chariot wins the soldier, to the same score. Every other move is worse.
     let mirrored: Xiangqi = play(&Rules::default(), "4k4/9/4b4/9/9/R3p3R/9/9/4A4/4K4 w", "");
     assert_eq!(
@@ -30,7 +30,7 @@ fn the_seed_separates_exactly_equal_moves_and_no_others() {
     let hanging: Xiangqi = play(&Rules::default(), "3aka3/9/9/r8/9/9/9/9/R3A4/3AK4 w", "");
     for bot in ["minimax", "alphabeta"] {
         assert_eq!(choices(bot, &hanging, Limits::depth(2)), ["a1a6".to_owned()].into());
-        // The start is symmetrical, so a best move has an equal twin.
+        // The start position is symmetrical, so the mirror image of a best move is also best.
         let best = choices(bot, &Xiangqi::new(&Rules::default()), Limits::depth(1));
         let mirror = |mv: &String| -> String {
             mv.bytes().map(|c| char::from(if c >= b'a' { b'a' + (b'i' - c) } else { c })).collect()

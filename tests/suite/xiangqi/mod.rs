@@ -7,7 +7,7 @@ use rungs::games::xiangqi::{Repetition, Rules, Xiangqi};
 
 use crate::conformance;
 
-fn under(repetition: Repetition) -> Rules {
+fn rules_with(repetition: Repetition) -> Rules {
     let mut rules = Rules::default();
     rules.repetition = repetition;
     rules
@@ -16,7 +16,7 @@ fn under(repetition: Repetition) -> Rules {
 #[test]
 fn conforms_under_every_repetition_rule() {
     for repetition in [Repetition::Asian, Repetition::ForbidCycles, Repetition::Draw] {
-        conformance::check::<Xiangqi>(&under(repetition));
+        conformance::check::<Xiangqi>(&rules_with(repetition));
     }
 }
 

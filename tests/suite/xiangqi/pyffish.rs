@@ -1,4 +1,4 @@
-//! The referee against pyffish, the Python binding of Fairy-Stockfish.
+//! Compares the referee with pyffish, the Python binding of Fairy-Stockfish.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +12,7 @@ use crate::oracle;
 const SCRIPT: &str = "xiangqi_pyffish.py";
 
 /// The position with no history, and with the other side to move if `flipped`.
-fn bare(game: &Xiangqi, flipped: bool) -> Option<Xiangqi> {
+fn without_history(game: &Xiangqi, flipped: bool) -> Option<Xiangqi> {
     let fen = game.to_string();
     let side = ["w", "b"][game.turn().index() ^ usize::from(flipped)];
     let fen = format!("{} {side}", fen.split(' ').next().unwrap());
@@ -25,12 +25,13 @@ fn legal_moves_agree_over_100_000_positions() {
     let mut ours = BTreeMap::new();
     for seed in 0.. {
         random_game(Xiangqi::new(&Rules::default()), seed, |game| {
-            // Mates are compared too; only a drawn game has moves that the referee withholds.
+            // Mates are compared too. Drawn games are not, because the referee lists no moves for
+            // them.
             if game.outcome().is_none_or(|outcome| outcome.termination.ends_with("mate")) {
                 let mut moves: Vec<String> =
                     game.legal_moves().iter().map(Move::to_string).collect();
                 moves.sort();
-                ours.insert(bare(game, false).unwrap().to_string(), moves);
+                ours.insert(without_history(game, false).unwrap().to_string(), moves);
             }
         });
         if ours.len() >= 100_000 {
@@ -44,13 +45,14 @@ fn legal_moves_agree_over_100_000_positions() {
 }
 
 /// Whether the move just made gives check or attacks the piece that `reply` moves.
-fn provokes(game: &Xiangqi, reply: &str) -> bool {
-    bare(game, true)
+fn checks_or_attacks(game: &Xiangqi, reply: &str) -> bool {
+    without_history(game, true)
         .is_none_or(|again| again.legal_moves().iter().any(|mv| mv.to_string()[2..] == reply[..2]))
 }
 
-/// Tries to shuttle two pieces to and fro until the position occurs a third time. Unless `any` will
-/// do, each of the first side's moves must provoke the reply. No ruling of ours picks the cycles.
+/// Tries to move two pieces back and forth until the position occurs a third time. Unless `any` is
+/// set, each move of the first side must give check or attack the piece that replies. The choice of
+/// cycles does not depend on our repetition rulings.
 fn cycle(start: &Xiangqi, rng: &mut Rng, any: bool) -> Option<(Vec<String>, Xiangqi)> {
     let (mut game, mut moves) = (start.clone(), Vec::<String>::new());
     for ply in 0..8 {
@@ -58,7 +60,7 @@ fn cycle(start: &Xiangqi, rng: &mut Rng, any: bool) -> Option<(Vec<String>, Xian
             0 | 1 => rng.pick(&game.legal_moves())?.to_string(),
             _ => format!("{}{}", &moves[ply - 2][2..], &moves[ply - 2][..2]),
         };
-        if !any && ply % 2 == 1 && !provokes(&game, &word) {
+        if !any && ply % 2 == 1 && !checks_or_attacks(&game, &word) {
             return None;
         }
         game.play(word.parse().ok()?).ok()?;
@@ -73,7 +75,7 @@ fn repetition_rulings_agree_on_generated_cycles() {
     let (mut rng, mut cycles) = (Rng::new(1), BTreeMap::new());
     for seed in 0.. {
         random_game(Xiangqi::new(&Rules::default()), seed, |game| {
-            let start = bare(game, false).unwrap();
+            let start = without_history(game, false).unwrap();
             let any = rng.below(40) == 0;
             if let Some((moves, end)) = (0..40).find_map(|_| cycle(&start, &mut rng, any)) {
                 cycles.insert((start.to_string(), moves), end.outcome().unwrap());

@@ -2,7 +2,7 @@ use rungs::Seat::{First, Second};
 use rungs::games::xiangqi::{Repetition, Rules, Xiangqi};
 use rungs::{Game, Outcome};
 
-use super::under;
+use super::rules_with;
 use crate::conformance::play;
 use crate::support::{Sandbox, read_csv, source};
 
@@ -31,7 +31,7 @@ fn perft_matches_the_reference_values() {
 }
 
 #[test]
-fn other_spellings_are_read_and_one_is_written() {
+fn other_spellings_are_read_and_written_in_canonical_form() {
     let other = "rheakaehr/9/1c5c1/p1p1p1p1p/9/9/P1P1P1P1P/1C5C1/9/RHEAKAEHR";
     for tail in ["r", "w - -", "r - - 0", "w 0 1"] {
         assert_eq!(read(&format!("{other} {tail}")).unwrap().to_string(), START);
@@ -43,7 +43,7 @@ fn other_spellings_are_read_and_one_is_written() {
 }
 
 #[test]
-fn impossible_positions_are_refused_by_name() {
+fn impossible_positions_are_refused_with_the_reason() {
     let cases = [
         ("3k5/9/9/9/9/9/9/9/4K4 w", "needs 10 ranks and has 9"),
         ("3k6/9/9/9/9/9/9/9/9/4K4 w", "rank 9 needs 9 points and has 10"),
@@ -69,7 +69,7 @@ fn impossible_positions_are_refused_by_name() {
 }
 
 #[test]
-fn no_legal_move_loses_and_outranks_the_capture_count() {
+fn having_no_legal_move_loses_even_at_the_no_capture_limit() {
     let mate = Some(Outcome::win(First, "checkmate"));
     assert_eq!(outcome("3k5/9/9/9/9/9/9/9/R8/4K4 w - - 119 80", "a1d1"), mate);
     assert_eq!(
@@ -111,14 +111,14 @@ fn asian_rulings() {
         assert_eq!(outcome(fen, cycle), None, "{}", case[0]);
         let twice = format!("{cycle} {cycle}");
         assert_eq!(outcome(fen, &twice), Some(expected), "{}", case[0]);
-        let plainly: Xiangqi = play(&under(Repetition::Draw), fen, &twice);
+        let plainly: Xiangqi = play(&rules_with(Repetition::Draw), fen, &twice);
         assert_eq!(plainly.outcome(), Some(Outcome::draw("repetition")), "{}", case[0]);
     }
 }
 
 #[test]
-fn forbid_cycles_bans_the_third_run_of_up_to_four_moves() {
-    let rules = under(Repetition::ForbidCycles);
+fn forbid_cycles_bans_the_third_cycle_of_up_to_four_moves() {
+    let rules = rules_with(Repetition::ForbidCycles);
     // Black's cycle of five moves is allowed throughout.
     let black = "i9i8 i8i7 i7i6 i6i5 i5i9".split(' ').cycle();
     let runs = ["a0a1 a1a0", "a0a1 a1a2 a2a0", "a0a1 a1a2 a2a3 a3a0", "a0a1 a1a2 a2a3 a3a4 a4a0"];
@@ -135,7 +135,7 @@ fn forbid_cycles_bans_the_third_run_of_up_to_four_moves() {
 }
 
 #[test]
-fn position_exposes_the_referee() {
+fn the_position_command_applies_the_rules() {
     let sandbox = Sandbox::new();
     let position = |flags: &str| sandbox.rungs(&format!("position --game xiangqi {flags}"));
     let start = position("--perft 3 --json").exits(0).json();

@@ -1,11 +1,12 @@
-//! Whether a capture survives the recaptures on its square.
+//! Static exchange evaluation (SEE): whether a capture loses material after the recaptures on its
+//! square.
 
 use cozy_chess::{
     BitBoard, Board, Color, Piece, Square, get_bishop_moves, get_king_moves, get_knight_moves,
     get_pawn_attacks, get_rook_moves,
 };
 
-use super::board::Step;
+use super::board::BoardMove;
 
 /// In pawns, by [`Piece::ALL`].
 const VALUES: [i32; 8] = [1, 3, 3, 5, 9, 100, 0, 0];
@@ -14,31 +15,40 @@ const VALUES: [i32; 8] = [1, 3, 3, 5, 9, 100, 0, 0];
 /// material when each side recaptures with its cheapest piece for as long as that pays. Pins are
 /// ignored.
 #[inline(always)]
-pub fn loses(board: &Board, step: Step, attacker: usize, victim: usize) -> bool {
-    let (stake, gain) = (VALUES[attacker], VALUES[victim]);
-    stake > gain && attacker != Piece::King as usize && ends_behind(board, step, stake, gain)
+pub fn loses_material(board: &Board, mv: BoardMove, attacker: usize, victim: usize) -> bool {
+    let (at_risk, gain) = (VALUES[attacker], VALUES[victim]);
+    at_risk > gain && attacker != Piece::King as usize && exchange_loses(board, mv, at_risk, gain)
 }
 
-fn ends_behind(board: &Board, step: Step, mut stake: i32, gain: i32) -> bool {
-    let (mover, mut occupied) = (board.side_to_move(), board.occupied() ^ step.from.bitboard());
+fn exchange_loses(board: &Board, mv: BoardMove, mut at_risk: i32, gain: i32) -> bool {
+    let (mover, mut occupied) = (board.side_to_move(), board.occupied() ^ mv.from.bitboard());
     let mut balance = gain;
     loop {
-        let Some(next) = recapture(board, !mover, step.to, &mut occupied) else { return false };
-        balance -= stake;
+        let Some(next) = take_cheapest_attacker(board, !mover, mv.to, &mut occupied) else {
+            return false;
+        };
+        balance -= at_risk;
         if balance >= 0 || balance + next < 0 {
             return balance < 0;
         }
-        let Some(ours) = recapture(board, mover, step.to, &mut occupied) else { return true };
-        (balance, stake) = (balance + next, ours);
+        let Some(ours) = take_cheapest_attacker(board, mover, mv.to, &mut occupied) else {
+            return true;
+        };
+        (balance, at_risk) = (balance + next, ours);
     }
 }
 
-/// Lifts `side`'s cheapest piece that attacks `target`, and returns its value.
+/// Removes `side`'s cheapest attacker of `target` from `occupied`, and returns its value.
 #[inline(always)]
-fn recapture(board: &Board, side: Color, target: Square, occupied: &mut BitBoard) -> Option<i32> {
+fn take_cheapest_attacker(
+    board: &Board,
+    side: Color,
+    target: Square,
+    occupied: &mut BitBoard,
+) -> Option<i32> {
     let (diagonal, straight) =
         (get_bishop_moves(target, *occupied), get_rook_moves(target, *occupied));
-    let reaches = [
+    let attacks = [
         get_pawn_attacks(target, !side),
         get_knight_moves(target),
         diagonal,
@@ -48,7 +58,7 @@ fn recapture(board: &Board, side: Color, target: Square, occupied: &mut BitBoard
     ];
     let own = board.colors(side) & *occupied;
     for piece in Piece::ALL {
-        let attackers = reaches[piece as usize] & board.pieces(piece) & own;
+        let attackers = attacks[piece as usize] & board.pieces(piece) & own;
         if let Some(square) = attackers.next_square() {
             *occupied ^= square.bitboard();
             return Some(VALUES[piece as usize]);
@@ -60,10 +70,10 @@ fn recapture(board: &Board, side: Color, target: Square, occupied: &mut BitBoard
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::chess::board::kind_on;
+    use crate::games::chess::board::piece_index_on;
 
     #[test]
-    fn recaptures_are_counted_through_the_pieces_in_front() {
+    fn x_ray_attackers_recapture() {
         let cases = [
             ("k7/8/8/3p4/8/8/3R4/K7", false),
             ("k2r4/8/8/3p4/8/8/3R4/K7", true),
@@ -75,9 +85,9 @@ mod tests {
         ];
         for (placement, expected) in cases {
             let board: Board = format!("{placement} w - - 0 1").parse().unwrap();
-            let step: Step = "d2d5".parse().unwrap();
-            let [attacker, victim] = [step.from, step.to].map(|square| kind_on(&board, square));
-            assert_eq!(loses(&board, step, attacker, victim), expected, "{placement}");
+            let mv: BoardMove = "d2d5".parse().unwrap();
+            let [attacker, victim] = [mv.from, mv.to].map(|square| piece_index_on(&board, square));
+            assert_eq!(loses_material(&board, mv, attacker, victim), expected, "{placement}");
         }
     }
 }
