@@ -1,7 +1,7 @@
-//! The table of bots, and the two that need no map.
+//! The list of battleship bots, and the two simplest: `hunt` and `parity`.
 
-use super::bits::Bits;
-use super::dice::Dice;
+use super::bitboard::Bitboard;
+use super::rng::FastRng;
 use super::sampler::Sampler;
 use super::{Battleship, Cell, View, density};
 use crate::game::{Bot, Choice, Player, Request};
@@ -17,31 +17,32 @@ pub fn all() -> Vec<Bot<Battleship>> {
 
 /// A bot that follows a rule and searches nothing.
 #[derive(Clone)]
-struct Strategy(fn(&View, &mut Dice) -> Cell);
+struct Strategy(fn(&View, &mut FastRng) -> Cell);
 
 impl Player<Battleship> for Strategy {
     fn choose(&mut self, view: &View, request: &Request) -> Choice<Cell> {
-        Choice::new(self.0(view, &mut Dice::new(request.seed)), 0)
+        Choice::new(self.0(view, &mut FastRng::new(request.seed)), 0)
     }
 }
 
-fn hunt(view: &View, dice: &mut Dice) -> Cell {
-    dice.shot(view, beside_hits(view).or_else(view.targets()))
+fn hunt(view: &View, rng: &mut FastRng) -> Cell {
+    rng.pick_cell(view, beside_hits(view).or_else(view.targets()))
 }
 
-/// Hunts on the diagonals that even the shortest ship afloat must cross.
-fn parity(view: &View, dice: &mut Dice) -> Cell {
+/// Like `hunt`, but its random shots stay on diagonals that even the shortest ship afloat must
+/// cross.
+fn parity(view: &View, rng: &mut FastRng) -> Cell {
     let (rules, targets) = (view.rules(), view.targets());
     let spacing = view.afloat().last().copied().unwrap_or(1);
     let in_row = |row: usize| {
         let columns = (row % spacing..rules.width()).step_by(spacing);
         columns.map(move |column| row * rules.width() + column)
     };
-    let lattice: Bits = (0..rules.height()).flat_map(in_row).collect();
-    dice.shot(view, beside_hits(view).or_else(lattice & targets).or_else(targets))
+    let diagonals: Bitboard = (0..rules.height()).flat_map(in_row).collect();
+    rng.pick_cell(view, beside_hits(view).or_else(diagonals & targets).or_else(targets))
 }
 
 /// The targets next to a hit, even one on a ship that has sunk since.
-fn beside_hits(view: &View) -> Bits {
-    view.rules().grid().with_neighbours(view.struck) & view.targets()
+fn beside_hits(view: &View) -> Bitboard {
+    view.rules().grid().with_neighbours(view.all_hits) & view.targets()
 }

@@ -17,7 +17,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// The cell of a column and a row, both counted from 0, unless no board is that large.
+    /// The cell at a column and a row, both counted from 0. Returns `None` if either is 26 or more.
     pub fn new(column: usize, row: usize) -> Option<Self> {
         (column < MAX_SIDE && row < MAX_SIDE).then(|| Self::at(column, row))
     }

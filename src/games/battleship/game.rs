@@ -17,19 +17,19 @@ pub struct Battleship {
     fleets: [Vec<Ship>; 2],
     views: [View; 2],
     pub(super) shots: Vec<Cell>,
-    /// How many of the shots came with the position.
-    given_shots: usize,
+    /// How many of the shots were in the starting position. `plies` does not count them.
+    initial_shots: usize,
     turn: Seat,
 }
 
 impl Battleship {
     /// A game between two legal fleets.
-    pub(super) fn between(rules: &Rules, mut fleets: [Vec<Ship>; 2]) -> Self {
+    pub(super) fn with_fleets(rules: &Rules, mut fleets: [Vec<Ship>; 2]) -> Self {
         for fleet in &mut fleets {
             fleet.sort_unstable_by_key(|&ship| (Reverse(ship.length()), ship));
         }
         let views = [View::new(rules), View::new(rules)];
-        Self { fleets, views, shots: Vec::new(), given_shots: 0, turn: Seat::First }
+        Self { fleets, views, shots: Vec::new(), initial_shots: 0, turn: Seat::First }
     }
 
     /// The ships of `seat`, longest first, whether sunk or not.
@@ -79,12 +79,12 @@ impl Game for Battleship {
 
     fn opening(rules: &Rules, seed: u64) -> Self {
         let rng = &mut Rng::new(seed);
-        Self::between(rules, [fleets::draw(rules, rng), fleets::draw(rules, rng)])
+        Self::with_fleets(rules, [fleets::generate(rules, rng), fleets::generate(rules, rng)])
     }
 
     fn read_position(rules: &Rules, text: &str) -> Result<Self> {
         let game = notation::read(rules, text)?;
-        Ok(Self { given_shots: game.shots.len(), ..game })
+        Ok(Self { initial_shots: game.shots.len(), ..game })
     }
 
     fn write_position(&self) -> String {
@@ -96,7 +96,7 @@ impl Game for Battleship {
     }
 
     fn plies(&self) -> u32 {
-        (self.shots.len() - self.given_shots) as u32
+        (self.shots.len() - self.initial_shots) as u32
     }
 
     fn view(&self, seat: Seat) -> &View {

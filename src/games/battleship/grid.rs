@@ -1,23 +1,23 @@
 //! The geometry of a board: its cells as bits, and every place where a ship can lie.
 
-use super::bits::{Bits, NARROW, WIDE};
+use super::bitboard::{Bitboard, MAX_WORDS, SMALL_WORDS};
 use super::{Cell, Ship, Touching};
 use crate::error::{Error, Result};
 
-/// A place for a ship.
-pub struct Berth<const W: usize> {
-    pub body: Bits<W>,
-    /// Where it leaves no room for another ship.
-    pub zone: Bits<W>,
+/// One way to place a ship on the board.
+pub struct Placement<const W: usize> {
+    pub body: Bitboard<W>,
+    /// The cells that no other ship may use: its own, and those around it if ships may not touch.
+    pub exclusion_zone: Bitboard<W>,
     pub ship: Ship,
 }
 
-/// Indexed by length: the berths of that length, or none if the fleet has no such ship.
+/// Every placement, indexed by the ship's length. A length that is not in the fleet has none.
 ///
-/// Their order is frozen, because the generator draws from them.
-pub enum Berths {
-    Narrow(Vec<Vec<Berth<NARROW>>>),
-    Wide(Vec<Vec<Berth<WIDE>>>),
+/// Their order must not change, because the opening generator picks from them by index.
+pub enum Placements {
+    Small(Vec<Vec<Placement<SMALL_WORDS>>>),
+    Large(Vec<Vec<Placement<MAX_WORDS>>>),
 }
 
 #[derive(PartialEq, Eq)]
@@ -25,9 +25,9 @@ pub struct Grid {
     pub width: usize,
     pub height: usize,
     pub touching: Touching,
-    pub all: Bits,
+    pub all: Bitboard,
     /// The cells that have a neighbour to their right.
-    pub has_right: Bits,
+    pub has_right: Bitboard,
 }
 
 impl Grid {
@@ -37,8 +37,8 @@ impl Grid {
         Self { width, height, touching, all, has_right }
     }
 
-    pub fn is_narrow(&self) -> bool {
-        self.width * self.height <= NARROW * 64
+    pub fn is_small(&self) -> bool {
+        self.width * self.height <= SMALL_WORDS * 64
     }
 
     pub fn contains(&self, cell: Cell) -> bool {
@@ -64,59 +64,64 @@ impl Grid {
         Cell::at((index % width) as usize, (index / width) as usize)
     }
 
-    pub fn body(&self, ship: Ship) -> Bits {
+    pub fn body(&self, ship: Ship) -> Bitboard {
         ship.cells().map(|cell| self.index(cell)).collect()
     }
 
     /// `cells`, and the cells around them if ships may not touch.
-    pub fn zone(&self, cells: Bits) -> Bits {
+    pub fn exclusion_zone(&self, cells: Bitboard) -> Bitboard {
         match self.touching {
             Touching::Allowed => cells,
-            Touching::Forbidden => self.lengthen(self.widen(cells)),
+            Touching::Forbidden => self.dilate_vertically(self.dilate_horizontally(cells)),
         }
     }
 
     /// `cells`, and the cells that share a side with them.
-    pub fn with_neighbours(&self, cells: Bits) -> Bits {
-        self.widen(cells) | self.lengthen(cells)
+    pub fn with_neighbours(&self, cells: Bitboard) -> Bitboard {
+        self.dilate_horizontally(cells) | self.dilate_vertically(cells)
     }
 
-    fn widen(&self, cells: Bits) -> Bits {
-        cells | (cells & self.has_right).forward(1) | (cells.back(1) & self.has_right)
+    fn dilate_horizontally(&self, cells: Bitboard) -> Bitboard {
+        cells | (cells & self.has_right).shift_up(1) | (cells.shift_down(1) & self.has_right)
     }
 
-    fn lengthen(&self, cells: Bits) -> Bits {
-        (cells | cells.forward(self.width) | cells.back(self.width)) & self.all
+    fn dilate_vertically(&self, cells: Bitboard) -> Bitboard {
+        (cells | cells.shift_up(self.width) | cells.shift_down(self.width)) & self.all
     }
 
-    pub fn berths(&self, fleet: &[usize]) -> Berths {
-        if self.is_narrow() {
-            Berths::Narrow(self.berths_by_length(fleet))
+    pub fn placements(&self, fleet: &[usize]) -> Placements {
+        if self.is_small() {
+            Placements::Small(self.placements_by_length(fleet))
         } else {
-            Berths::Wide(self.berths_by_length(fleet))
+            Placements::Large(self.placements_by_length(fleet))
         }
     }
 
-    fn berths_by_length<const W: usize>(&self, fleet: &[usize]) -> Vec<Vec<Berth<W>>> {
+    fn placements_by_length<const W: usize>(&self, fleet: &[usize]) -> Vec<Vec<Placement<W>>> {
         let longest = fleet.iter().copied().max().unwrap_or(0);
-        let berths = |length| if fleet.contains(&length) { self.berths_of(length) } else { vec![] };
-        (0..=longest).map(berths).collect()
+        let placements =
+            |length| if fleet.contains(&length) { self.placements_of(length) } else { vec![] };
+        (0..=longest).map(placements).collect()
     }
 
-    fn berths_of<const W: usize>(&self, length: usize) -> Vec<Berth<W>> {
-        let mut berths = Vec::new();
+    fn placements_of<const W: usize>(&self, length: usize) -> Vec<Placement<W>> {
+        let mut placements = Vec::new();
         // A ship of one cell lies the same either way.
-        let reaches = [(length - 1, 0), (0, length - 1)];
-        for &(right, down) in &reaches[..length.min(2)] {
+        let stern_offsets = [(length - 1, 0), (0, length - 1)];
+        for &(right, down) in &stern_offsets[..length.min(2)] {
             for bow in self.all.indices().map(|index| self.cell(index)) {
                 let stern = Cell::at(bow.column() + right, bow.row() + down);
                 if self.contains(stern) {
                     let ship = Ship { bow, stern };
                     let body = self.body(ship);
-                    berths.push(Berth { body: body.cut(), zone: self.zone(body).cut(), ship });
+                    placements.push(Placement {
+                        body: body.truncate(),
+                        exclusion_zone: self.exclusion_zone(body).truncate(),
+                        ship,
+                    });
                 }
             }
         }
-        berths
+        placements
     }
 }

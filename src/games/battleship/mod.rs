@@ -11,15 +11,15 @@
 //! # Ok::<(), rungs::Error>(())
 //! ```
 
-mod bits;
+mod bitboard;
 mod bots;
 mod cell;
 mod density;
-mod dice;
 mod fleets;
 mod game;
 mod grid;
 mod notation;
+mod rng;
 mod rules;
 mod sampler;
 mod ship;

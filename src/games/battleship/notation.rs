@@ -11,8 +11,8 @@ use crate::text::span_of;
 
 const SEATS: [Seat; 2] = [Seat::First, Seat::Second];
 
-const FORM: &str = "write SHIPS / SHIPS / SHOTS, as in `a1-c1 e4-e5 / b2-b4 d1-e1 / c3 a1`; the \
-                    shots are optional";
+const FORMAT_HELP: &str = "write SHIPS / SHIPS / SHOTS, as in `a1-c1 e4-e5 / b2-b4 d1-e1 / c3 a1`; \
+                           the shots are optional";
 
 pub fn write(game: &Battleship, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     game.fleet(Seat::First).iter().try_for_each(|ship| write!(f, "{ship} "))?;
@@ -31,16 +31,18 @@ pub fn read(rules: &Rules, text: &str) -> Result<Battleship> {
         [_, _, _, extra] => {
             let span = span_of(extra, text);
             let error = Error::input("the position has more than three parts");
-            return Err(error.help(FORM).at(span.start - 1..span.end));
+            return Err(error.help(FORMAT_HELP).at(span.start - 1..span.end));
         }
         _ => {
-            return Err(Error::input("the position needs two fleets").help(FORM).at(0..text.len()));
+            return Err(Error::input("the position needs two fleets")
+                .help(FORMAT_HELP)
+                .at(0..text.len()));
         }
     };
     let fleet = |part: &str| {
         read_fleet(rules, part.trim()).map_err(|error| error.inside(span_of(part.trim(), text)))
     };
-    let mut game = Battleship::between(rules, [fleet(first)?, fleet(second)?]);
+    let mut game = Battleship::with_fleets(rules, [fleet(first)?, fleet(second)?]);
     for word in shots.split_whitespace() {
         word.parse().and_then(|shot| game.play(shot)).map_err(|e| e.at(span_of(word, text)))?;
     }
@@ -53,23 +55,23 @@ fn read_fleet(rules: &Rules, text: &str) -> Result<Vec<Ship>> {
         let ship = read_ship(rules, word, &ships).map_err(|e| e.at(span_of(word, text)))?;
         ships.push(ship);
     }
-    match rules.fleet().iter().find(|&&length| is_wanted(rules, &ships, length)) {
-        Some(&length) => Err(wrong_fleet(rules, "this fleet lacks a ship", length)),
+    match rules.fleet().iter().find(|&&length| is_missing(rules, &ships, length)) {
+        Some(&length) => Err(fleet_error(rules, "this fleet lacks a ship", length)),
         None => Ok(ships),
     }
 }
 
-/// Reads a ship that may join `others`.
+/// Reads a ship, and checks that it can be added to a fleet that already has `others`.
 fn read_ship(rules: &Rules, word: &str, others: &[Ship]) -> Result<Ship> {
     let (grid, ship) = (rules.grid(), word.parse::<Ship>()?);
     grid.check(ship.stern)?;
-    if !is_wanted(rules, others, ship.length()) {
-        return Err(wrong_fleet(rules, &format!("{ship} is one ship too many"), ship.length()));
+    if !is_missing(rules, others, ship.length()) {
+        return Err(fleet_error(rules, &format!("{ship} is an extra ship"), ship.length()));
     }
     let body = grid.body(ship);
-    let zone = grid.zone(body);
-    match others.iter().find(|&&other| grid.body(other).meets(zone)) {
-        Some(&other) if grid.body(other).meets(body) => {
+    let exclusion_zone = grid.exclusion_zone(body);
+    match others.iter().find(|&&other| grid.body(other).intersects(exclusion_zone)) {
+        Some(&other) if grid.body(other).intersects(body) => {
             Err(Error::input(format!("{ship} overlaps {other}")).help("move one of them"))
         }
         Some(other) => Err(Error::input(format!("{ship} touches {other}"))
@@ -79,18 +81,18 @@ fn read_ship(rules: &Rules, word: &str, others: &[Ship]) -> Result<Ship> {
 }
 
 /// Whether the rules have more ships of `length` than `ships` has.
-fn is_wanted(rules: &Rules, ships: &[Ship], length: usize) -> bool {
+fn is_missing(rules: &Rules, ships: &[Ship], length: usize) -> bool {
     ships.iter().filter(|ship| ship.length() == length).count()
         < rules.fleet().iter().filter(|&&other| other == length).count()
 }
 
-fn wrong_fleet(rules: &Rules, fault: &str, length: usize) -> Error {
+fn fleet_error(rules: &Rules, problem: &str, length: usize) -> Error {
     let lengths: Vec<String> = rules.fleet().iter().map(usize::to_string).collect();
-    Error::input(format!("{fault} of {}", counted(length as u64, "cell")))
+    Error::input(format!("{problem} of {}", counted(length as u64, "cell")))
         .help(format!("give each side ships of these lengths: {}", lengths.join(", ")))
 }
 
-/// Both fleets side by side, each with the shots that it has taken.
+/// Both fleets side by side, each with the shots fired at it.
 pub fn diagram(game: &Battleship) -> String {
     let [left, right] = SEATS.map(|seat| draw_fleet(game, seat));
     let width = left.iter().map(String::len).max().unwrap_or(0);
@@ -100,18 +102,18 @@ pub fn diagram(game: &Battleship) -> String {
 
 fn draw_fleet(game: &Battleship, seat: Seat) -> Vec<String> {
     let shots = game.view(seat.other());
-    let sign = |cell| match shots.answer(cell) {
+    let symbol = |cell| match shots.answer(cell) {
         Some(Answer::Miss) => 'o',
         Some(Answer::Hit) => 'x',
         Some(Answer::Sunk(_)) => '#',
         None if game.fleet(seat).iter().any(|ship| ship.covers(cell)) => 'S',
         None => '.',
     };
-    let across = |sign: &dyn Fn(usize) -> char| -> String {
-        (0..shots.rules().width()).flat_map(|column| [' ', sign(column)]).collect()
+    let across = |symbol: &dyn Fn(usize) -> char| -> String {
+        (0..shots.rules().width()).flat_map(|column| [' ', symbol(column)]).collect()
     };
     let title = format!("   {}'s fleet", Battleship::SEAT_NAMES[seat.index()]);
     let rows = (0..shots.rules().height())
-        .map(|row| format!("{:2}{}", row + 1, across(&|column| sign(Cell::at(column, row)))));
+        .map(|row| format!("{:2}{}", row + 1, across(&|column| symbol(Cell::at(column, row)))));
     [title, format!("  {}", across(&letter))].into_iter().chain(rows).collect()
 }

@@ -5,18 +5,18 @@ use std::sync::Arc;
 
 use super::cell::MAX_SIDE;
 use super::fleets;
-use super::grid::{Berths, Grid};
+use super::grid::{Grid, Placements};
 use crate::error::{Error, Result};
 use crate::game::Settings;
 use crate::text::number::grouped;
 
-/// The most ships of a fleet.
+/// The greatest number of ships in a fleet.
 pub const MAX_SHIPS: usize = 40;
 
-/// The most cells of a fleet.
+/// The greatest number of cells in a fleet.
 pub const MAX_FLEET_CELLS: usize = 250;
 
-const MAKE_ROOM: &str = "use a larger `width` or `height`, or fewer or shorter ships in `fleet`";
+const FIT_HELP: &str = "use a larger `width` or `height`, or fewer or shorter ships in `fleet`";
 
 /// Whether two ships of a fleet may lie next to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,23 +38,23 @@ pub enum AfterHit {
     ShootAgain,
 }
 
-/// What a preset sets. Both have a board of [`USUAL_SIDE`] each way.
+/// A preset's fleet and rules. Both presets have a square board of [`DEFAULT_SIDE`].
 type Preset = (&'static [usize], Touching, AfterHit);
 
-const USUAL_SIDE: usize = 10;
+const DEFAULT_SIDE: usize = 10;
 const CLASSIC: Preset = (&[5, 4, 3, 3, 2], Touching::Allowed, AfterHit::Pass);
 const RUSSIAN: Preset =
     (&[4, 3, 3, 2, 2, 2, 1, 1, 1, 1], Touching::Forbidden, AfterHit::ShootAgain);
 
 /// A board, a fleet that is known to fit on it, and how turns pass. Clones are cheap.
 #[derive(Clone)]
-pub struct Rules(Arc<Details>);
+pub struct Rules(Arc<RulesData>);
 
-struct Details {
+struct RulesData {
     grid: Grid,
     fleet: Vec<usize>,
     after_hit: AfterHit,
-    berths: Berths,
+    placements: Placements,
 }
 
 impl Rules {
@@ -87,42 +87,42 @@ impl Rules {
         let grid = Grid::new(width, height, touching);
         check_fleet(&grid, fleet)?;
         let rules = Self::assemble(grid, fleet, after_hit);
-        if !fleets::can_be_drawn(&rules) {
+        if !fleets::can_be_generated(&rules) {
             let attempts = grouped(fleets::MAX_MEAN_ATTEMPTS as u64);
             return Err(Error::input(format!(
                 "the fleet is too tight for a board of {width} by {height}: fewer than one random \
                  layout in {attempts} is legal"
             ))
-            .help(MAKE_ROOM));
+            .help(FIT_HELP));
         }
         Ok(rules)
     }
 
     fn preset((fleet, touching, after_hit): Preset) -> Self {
-        Self::assemble(Grid::new(USUAL_SIDE, USUAL_SIDE, touching), fleet, after_hit)
+        Self::assemble(Grid::new(DEFAULT_SIDE, DEFAULT_SIDE, touching), fleet, after_hit)
     }
 
     fn assemble(grid: Grid, fleet: &[usize], after_hit: AfterHit) -> Self {
         let mut fleet = fleet.to_vec();
         fleet.sort_unstable_by(|a, b| b.cmp(a));
-        Self(Arc::new(Details { berths: grid.berths(&fleet), grid, fleet, after_hit }))
+        Self(Arc::new(RulesData { placements: grid.placements(&fleet), grid, fleet, after_hit }))
     }
 
     pub(super) fn read(settings: &mut Settings) -> Result<Self> {
         let presets = [("classic", CLASSIC), ("russian", RUSSIAN)];
         let (fleet, touching, after_hit) = settings.choice("preset", "classic", &presets)?;
         let lengths = 1..=MAX_SIDE as u64;
-        let width = settings.count("width", USUAL_SIDE as u64, lengths.clone())? as usize;
-        let height = settings.count("height", USUAL_SIDE as u64, lengths.clone())? as usize;
+        let width = settings.count("width", DEFAULT_SIDE as u64, lengths.clone())? as usize;
+        let height = settings.count("height", DEFAULT_SIDE as u64, lengths.clone())? as usize;
         let touching =
-            switch(settings, "touching", touching, [Touching::Allowed, Touching::Forbidden])?;
-        let after_hit = switch(
+            read_bool(settings, "touching", touching, [Touching::Allowed, Touching::Forbidden])?;
+        let after_hit = read_bool(
             settings,
             "hit_shoots_again",
             after_hit,
             [AfterHit::ShootAgain, AfterHit::Pass],
         )?;
-        // It is read last, so that an error about the fit points at it.
+        // Read the fleet last, so that an error about its fit points at the `fleet` key.
         let fleet: Vec<u64> = fleet.iter().map(|&length| length as u64).collect();
         let fleet = settings.counts("fleet", &fleet, lengths)?;
         let fleet: Vec<usize> = fleet.iter().map(|&length| length as usize).collect();
@@ -158,13 +158,13 @@ impl Rules {
         &self.0.grid
     }
 
-    pub(super) fn berths(&self) -> &Berths {
-        &self.0.berths
+    pub(super) fn placements(&self) -> &Placements {
+        &self.0.placements
     }
 }
 
 /// Reads a key that is `true` or `false`.
-fn switch<T: Copy + PartialEq>(
+fn read_bool<T: Copy + PartialEq>(
     settings: &mut Settings,
     key: &str,
     default: T,
@@ -176,25 +176,26 @@ fn switch<T: Copy + PartialEq>(
 /// Refuses a fleet that is beyond the limits, or that plainly cannot fit.
 fn check_fleet(grid: &Grid, fleet: &[usize]) -> Result<()> {
     let Grid { width, height, .. } = *grid;
-    let misfit = |why: String| {
+    let does_not_fit = |why: String| {
         let message = format!("the fleet does not fit on a board of {width} by {height}: {why}");
-        Err(Error::input(message).help(MAKE_ROOM))
+        Err(Error::input(message).help(FIT_HELP))
     };
     if fleet.is_empty() || fleet.contains(&0) {
-        return Err(Error::input("the fleet needs a ship, and each ship a cell")
+        return Err(Error::input("the fleet needs a ship, and each ship needs at least one cell")
             .help("list the ships' lengths, as in `fleet = [5, 4, 3, 3, 2]`"));
     }
     if let Some(length) = fleet.iter().find(|&&length| length > width.max(height)) {
-        return misfit(format!("a ship of {length} cells is longer than either side"));
+        return does_not_fit(format!("a ship of {length} cells is longer than either side"));
     }
     let cells: usize = fleet.iter().sum();
     if cells > width * height {
-        return misfit(format!("it has {cells} cells"));
+        return does_not_fit(format!("it has {cells} cells"));
     }
-    // Ships that are apart stay apart when each, and the board, grows by a row and a column.
+    // Grow each ship and the board by one row and one column. Ships that did not touch still do not
+    // overlap, so their grown area must fit on the grown board.
     let grown = 2 * (cells + fleet.len());
     if grid.touching == Touching::Forbidden && grown > (width + 1) * (height + 1) {
-        return misfit("its ships may not touch".into());
+        return does_not_fit("its ships may not touch".into());
     }
     if fleet.len() > MAX_SHIPS || cells > MAX_FLEET_CELLS {
         return Err(Error::input(format!("the fleet has {} ships and {cells} cells", fleet.len()))

@@ -1,4 +1,4 @@
-//! A ship, where it lies.
+//! A ship and its location.
 
 use std::fmt;
 use std::str::FromStr;
@@ -31,7 +31,7 @@ impl Ship {
 
     /// Its cells, from the top or the left.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
-        let (column, row, down) = (self.bow.column(), self.bow.row(), self.is_upright());
+        let (column, row, down) = (self.bow.column(), self.bow.row(), self.is_vertical());
         (0..self.length()).map(move |along| {
             if down { Cell::at(column, row + along) } else { Cell::at(column + along, row) }
         })
@@ -43,7 +43,7 @@ impl Ship {
             && (self.bow.column()..=self.stern.column()).contains(&cell.column())
     }
 
-    pub(super) fn is_upright(self) -> bool {
+    pub(super) fn is_vertical(self) -> bool {
         self.bow.row() != self.stern.row()
     }
 }

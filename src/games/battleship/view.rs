@@ -1,10 +1,10 @@
 //! What one seat knows.
 
-use super::bits::Bits;
+use super::bitboard::Bitboard;
 use super::{Cell, Rules, Ship, density};
 use crate::error::{Error, Result};
 
-/// What a shot is told.
+/// The answer to a shot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Answer {
@@ -31,7 +31,8 @@ pub enum Answer {
 /// }
 /// ```
 ///
-/// It holds no fleet and does not lead to the game, so a bot that peeks does not compile:
+/// It holds no fleet and no reference to the game, so a bot that tries to look at the ships does
+/// not compile:
 ///
 /// ```compile_fail,E0599
 /// use rungs::games::battleship::{Battleship, Cell, View};
@@ -49,27 +50,28 @@ pub enum Answer {
 pub struct View {
     rules: Rules,
     /// The cells that have not been shot at.
-    pub(super) unshot: Bits,
+    pub(super) unshot: Bitboard,
     /// The hits on ships that are afloat.
-    pub(super) hits: Bits,
-    /// Where a ship that is afloat can lie: not on a miss, nor in the zone of a sunk ship.
-    pub(super) room: Bits,
+    pub(super) hits: Bitboard,
+    /// The cells where a ship that is afloat can lie: all but the misses and the exclusion zones of
+    /// sunk ships.
+    pub(super) possible: Bitboard,
     /// The hits, those on sunk ships included.
-    pub(super) struck: Bits,
+    pub(super) all_hits: Bitboard,
     sunk: Vec<Ship>,
     afloat: Vec<usize>,
 }
 
 impl View {
-    /// The view before any shot. With [`View::record`], it follows a game whose other fleet is not
-    /// in this program.
+    /// The view before any shot. Use it with [`View::record`] to follow a game that is refereed
+    /// outside this program.
     pub fn new(rules: &Rules) -> Self {
         Self {
             rules: rules.clone(),
             unshot: rules.grid().all,
-            hits: Bits::EMPTY,
-            room: rules.grid().all,
-            struck: Bits::EMPTY,
+            hits: Bitboard::EMPTY,
+            possible: rules.grid().all,
+            all_hits: Bitboard::EMPTY,
             sunk: Vec::new(),
             afloat: rules.fleet().to_vec(),
         }
@@ -77,20 +79,21 @@ impl View {
 
     /// Adds a shot and its answer, or refuses them and changes nothing.
     ///
-    /// The cell must be new, and a sunk ship must be of a length that is afloat and have been hit
-    /// on its other cells. Whether some fleet could give all the answers is not checked.
+    /// The cell must not have been shot at. A sunk ship must have the length of a ship that is
+    /// afloat, and its other cells must have been hit. It does not check that some fleet could give
+    /// all the answers.
     pub fn record(&mut self, shot: Cell, answer: Answer) -> Result<()> {
         let grid = self.rules.grid();
         grid.check(shot)?;
-        let mut cell = Bits::EMPTY;
+        let mut cell = Bitboard::EMPTY;
         cell.insert(grid.index(shot));
-        if !self.unshot.meets(cell) {
+        if !self.unshot.intersects(cell) {
             return Err(Error::input(format!("this player has shot at {shot} already"))
                 .help("shoot at another cell"));
         }
         match answer {
-            Answer::Miss => self.room = self.room - cell,
-            Answer::Hit => (self.hits, self.struck) = (self.hits | cell, self.struck | cell),
+            Answer::Miss => self.possible = self.possible - cell,
+            Answer::Hit => (self.hits, self.all_hits) = (self.hits | cell, self.all_hits | cell),
             Answer::Sunk(ship) => {
                 grid.check(ship.stern)?;
                 let body = grid.body(ship);
@@ -101,8 +104,8 @@ impl View {
                 };
                 self.afloat.remove(slot);
                 self.sunk.push(ship);
-                (self.hits, self.struck) = (self.hits - body, self.struck | cell);
-                self.room = self.room - grid.zone(body);
+                (self.hits, self.all_hits) = (self.hits - body, self.all_hits | cell);
+                self.possible = self.possible - grid.exclusion_zone(body);
             }
         }
         self.unshot = self.unshot - cell;
@@ -118,9 +121,9 @@ impl View {
     /// [`Answer::Sunk`].
     pub fn answer(&self, cell: Cell) -> Option<Answer> {
         let (grid, index) = (self.rules.grid(), self.rules.grid().index(cell));
-        if !grid.contains(cell) || self.unshot.has(index) {
+        if !grid.contains(cell) || self.unshot.contains(index) {
             None
-        } else if self.struck.has(index) {
+        } else if self.all_hits.contains(index) {
             let sunk = self.sunk.iter().find(|ship| ship.covers(cell));
             Some(sunk.map_or(Answer::Hit, |&ship| Answer::Sunk(ship)))
         } else {
@@ -140,10 +143,10 @@ impl View {
 
     /// The probability map: a weight for each cell, in rows from the top.
     ///
-    /// A window of each unsunk ship's length slides along every row and column. One that holds no
-    /// miss, no sunk ship and, where ships may not touch, no cell around a sunk ship adds to each
-    /// of its cells: 1, and 1,000 times the cube of the number of hits that it holds. A cell that
-    /// has been shot at weighs 0.
+    /// A window of each unsunk ship's length slides along every row and column. It is skipped if it
+    /// holds a miss, a sunk ship or, where ships may not touch, a cell around a sunk ship.
+    /// Otherwise it adds `1 + 1000 * h³` to each of its cells, where `h` is the number of hits that
+    /// it holds. A cell that has been shot at weighs 0.
     ///
     /// ```
     /// use rungs::games::battleship::{AfterHit, Rules, Touching, View};
@@ -156,9 +159,10 @@ impl View {
         density::map(self)
     }
 
-    /// The cells worth a shot. Only answers that no fleet could give leave none with room.
+    /// The unshot cells where a ship can lie. If contradictory answers leave none, all the unshot
+    /// cells.
     #[inline(always)]
-    pub(super) fn targets<const W: usize>(&self) -> Bits<W> {
-        (self.unshot.cut() & self.room.cut()).or_else(self.unshot.cut())
+    pub(super) fn targets<const W: usize>(&self) -> Bitboard<W> {
+        (self.unshot.truncate() & self.possible.truncate()).or_else(self.unshot.truncate())
     }
 }

@@ -14,7 +14,7 @@ fn shots(name: &str, view: &View, nodes: u64, seeds: u64) -> BTreeSet<Cell> {
 }
 
 #[test]
-fn hunt_and_parity_shoot_beside_a_hit_and_not_round_the_edge() {
+fn hunt_and_parity_shoot_beside_a_hit_without_wrapping_at_the_edge() {
     let mut view = View::new(&Rules::classic());
     view.record(cell("j5"), Answer::Hit).unwrap();
     view.record(cell("a1"), Answer::Hit).unwrap();
@@ -25,15 +25,15 @@ fn hunt_and_parity_shoot_beside_a_hit_and_not_round_the_edge() {
 }
 
 #[test]
-fn parity_spaces_its_lattice_by_the_shortest_ship_afloat() {
+fn parity_spaces_its_diagonals_by_the_shortest_ship_afloat() {
     let view = View::new(&board(4, 4, &[4, 3], Touching::Allowed));
-    let lattice = ["a1", "d1", "b2", "c3", "a4", "d4"].map(cell);
-    assert_eq!(shots("parity", &view, 1, 100), lattice.into());
+    let diagonals = ["a1", "d1", "b2", "c3", "a4", "d4"].map(cell);
+    assert_eq!(shots("parity", &view, 1, 100), diagonals.into());
     assert_eq!(shots("hunt", &view, 1, 300).len(), 16);
 }
 
 #[test]
-fn no_bot_shoots_around_a_sunk_ship_that_none_may_touch() {
+fn no_bot_shoots_beside_a_sunk_ship_if_ships_may_not_touch() {
     let mut view = View::new(&board(4, 3, &[2, 1], Touching::Forbidden));
     view.record(cell("b2"), Answer::Sunk("b2".parse().unwrap())).unwrap();
     for name in Battleship::bots().iter().map(|bot| bot.name()) {
@@ -56,7 +56,7 @@ fn sampler_comes_close_to_the_likeliest_cell_of_all_layouts() {
     for touching in [Touching::Allowed, Touching::Forbidden] {
         let rules = board(5, 4, &[3, 2, 2], touching);
         let (layouts, cells) = (every_layout(&rules), View::new(&rules).legal_shots());
-        // The chance of a hit that each bot gives away, summed over the positions.
+        // How far each bot's chance of a hit is below the best cell's, summed over the positions.
         let (mut lost, mut positions) = ([0.0; 2], 0.0);
         for seed in 0..25 {
             random_game(Battleship::opening(&rules, seed), !seed, |game| {
@@ -79,7 +79,8 @@ fn sampler_comes_close_to_the_likeliest_cell_of_all_layouts() {
         let [sampler, density] = lost.map(|lost| lost / positions);
         println!("{touching:?}: sampler loses {sampler:.4} a shot, and density {density:.4}");
         assert!(sampler < density / 3.0);
-        // Trying again after a clash biases the layouts, and ships that may not touch clash often.
+        // Retrying a ship after a collision biases the layouts, and ships that may not touch
+        // collide often.
         assert!(sampler < 0.01 || touching == Touching::Forbidden);
     }
 }

@@ -8,7 +8,7 @@ use super::{board, bot, cell, large, plain, shoot};
 use crate::support::Sandbox;
 
 #[test]
-fn one_row_of_ten() {
+fn weights_on_a_board_of_one_row() {
     let sunk = |fleet: &[usize], touching| {
         let mut view = View::new(&board(10, 1, fleet, touching));
         view.record(cell("c1"), Answer::Hit).unwrap();
@@ -24,7 +24,7 @@ fn one_row_of_ten() {
 }
 
 #[test]
-fn the_map_and_the_shot_are_those_of_the_plain_version() {
+fn the_map_and_the_shot_match_the_plain_implementation() {
     let crowded = board(16, 8, &[9, 8, 7, 6, 5], Touching::Allowed);
     let largest = board(26, 26, &[26, 20, 9, 9, 1], Touching::Allowed);
     let column = board(1, 12, &[3, 2, 1], Touching::Allowed);
@@ -47,8 +47,8 @@ fn the_map_and_the_shot_are_those_of_the_plain_version() {
                 assert!(plain.peak().contains(&shot), "{shot} in {game}");
                 checked += 1;
                 // Random shots leave several ships hit at once.
-                let stray = *rng.pick(&game.legal_moves()).unwrap();
-                game.play(if rng.below(2) < seed % 3 { stray } else { shot }).unwrap();
+                let random_shot = *rng.pick(&game.legal_moves()).unwrap();
+                game.play(if rng.below(2) < seed % 3 { random_shot } else { shot }).unwrap();
             }
         }
     }
@@ -56,7 +56,7 @@ fn the_map_and_the_shot_are_those_of_the_plain_version() {
 }
 
 #[test]
-fn the_seed_separates_equal_cells_and_no_others() {
+fn the_seed_breaks_only_exact_ties() {
     let (view, mut player) = (View::new(&Rules::classic()), bot("density"));
     let shots: BTreeSet<_> = (0..40).map(|seed| shoot(&mut *player, &view, 1, seed)).collect();
     assert_eq!(shots, ["e5", "f5", "e6", "f6"].map(cell).into());

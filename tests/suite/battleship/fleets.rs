@@ -5,7 +5,7 @@ use rungs::{Game, Seat};
 
 use super::board;
 
-fn clash(rules: &Rules, one: Ship, other: Ship) -> bool {
+fn collide(rules: &Rules, one: Ship, other: Ship) -> bool {
     let reach = usize::from(rules.touching() == Touching::Forbidden);
     let near = |a: Cell, b: Cell| {
         a.row().abs_diff(b.row()) <= reach && a.column().abs_diff(b.column()) <= reach
@@ -22,7 +22,7 @@ pub fn every_layout(rules: &Rules) -> BTreeSet<BTreeSet<Ship>> {
         let mut longer = BTreeSet::new();
         for layout in layouts {
             for &ship in ships.iter().filter(|ship| ship.length() == length) {
-                if layout.iter().all(|&other| !clash(rules, ship, other)) {
+                if layout.iter().all(|&other| !collide(rules, ship, other)) {
                     longer.insert(layout.iter().copied().chain([ship]).collect());
                 }
             }
@@ -64,7 +64,10 @@ fn full_size_fleets_are_legal() {
             for ships in [Seat::First, Seat::Second].map(|seat| game.fleet(seat)) {
                 assert!(ships.iter().map(|ship| ship.length()).eq(rules.fleet().iter().copied()));
                 for (at, &ship) in ships.iter().enumerate() {
-                    assert!(ships[..at].iter().all(|&other| !clash(&rules, ship, other)), "{game}");
+                    assert!(
+                        ships[..at].iter().all(|&other| !collide(&rules, ship, other)),
+                        "{game}"
+                    );
                 }
             }
         }

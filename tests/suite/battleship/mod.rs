@@ -15,7 +15,7 @@ fn board(width: usize, height: usize, fleet: &[usize], touching: Touching) -> Ru
     Rules::new(width, height, fleet, touching, AfterHit::Pass).unwrap()
 }
 
-/// A board of more than 128 cells, which the bots keep in wider sets.
+/// A board of more than 128 cells, for which the bots use their larger bitboards.
 fn large() -> Rules {
     board(14, 11, &[7, 5, 4, 2, 2, 1], Touching::Forbidden)
 }

@@ -1,5 +1,5 @@
-//! The probability map as one would first write it, cell by cell, from a view's public methods.
-//! The tests hold `density` to its results, and the benchmark to its speed.
+//! A plain implementation of the probability map, cell by cell, from a view's public methods. The
+//! tests compare the results of `density` with it, and the benchmark compares their speed.
 
 use rungs::games::battleship::{Answer, Cell, Touching, View};
 
@@ -8,9 +8,9 @@ enum Mark {
     Unknown,
     Hit,
     /// A miss or a sunk ship.
-    Spent,
+    Blocked,
     /// Not shot at, but next to a sunk ship that no other may touch.
-    Shunned,
+    BesideSunk,
 }
 
 pub struct Board {
@@ -33,8 +33,8 @@ impl Board {
         let apart = view.rules().touching() == Touching::Forbidden;
         let mark = |column, row| match answer(column, row) {
             Some(Answer::Hit) => Mark::Hit,
-            Some(_) => Mark::Spent,
-            None if apart && beside_sunk(column, row) => Mark::Shunned,
+            Some(_) => Mark::Blocked,
+            None if apart && beside_sunk(column, row) => Mark::BesideSunk,
             None => Mark::Unknown,
         };
         let marks = (0..width * height).map(|at| mark(at % width, at / width)).collect();
@@ -66,7 +66,7 @@ impl Board {
             match self.marks[start + along * step] {
                 Mark::Unknown => {}
                 Mark::Hit => hits += 1,
-                Mark::Spent | Mark::Shunned => return,
+                Mark::Blocked | Mark::BesideSunk => return,
             }
         }
         for along in 0..length {

@@ -55,7 +55,7 @@ fn different_fleets_with_the_same_answers_give_equal_views() {
 }
 
 #[test]
-fn a_view_refuses_what_contradicts_it_and_stays_as_it_was() {
+fn a_view_refuses_a_contradictory_answer_and_is_unchanged() {
     let mut view = View::new(&small(AfterHit::Pass));
     view.record(cell("a1"), Answer::Hit).unwrap();
     let (before, sunk) = (view.clone(), |ship: &str| Answer::Sunk(ship.parse().unwrap()));
@@ -74,14 +74,14 @@ fn a_view_refuses_what_contradicts_it_and_stays_as_it_was() {
 }
 
 #[test]
-fn other_spellings_are_read_and_one_is_written() {
+fn other_spellings_are_read_and_written_in_canonical_form() {
     let read = |text| Battleship::read_position(&small(AfterHit::Pass), text).unwrap().to_string();
     assert_eq!(read("E4-E3  c1-a1/d1-e1 b4-b2 /"), FLEETS);
     assert_eq!(read("a1-c1 e3-e4/b2-b4 d1-e1/C3 a1"), format!("{FLEETS} / c3 a1"));
 }
 
 #[test]
-fn a_bad_position_is_refused_at_its_place() {
+fn a_bad_position_is_refused_with_its_column() {
     let sandbox = Sandbox::new();
     for (position, column, expected) in [
         ("a1-c1 e3-e4", 1, "needs two fleets"),
@@ -89,7 +89,7 @@ fn a_bad_position_is_refused_at_its_place() {
         ("a1-c1 e3-e4 / b2-b4 d1,e1", 21, "`d1,e1` is not a ship"),
         ("a1-c2 e3-e4 / b2-b4 d1-e1", 1, "a1-c2 is not straight"),
         ("a1-c1 e4-e5 / b2-b4 d1-e1", 7, "e5 is off the board"),
-        ("a1-c1 e2-e4 / b2-b4 d1-e1", 7, "e2-e4 is one ship too many of 3 cells"),
+        ("a1-c1 e2-e4 / b2-b4 d1-e1", 7, "e2-e4 is an extra ship of 3 cells"),
         ("a1-c1 e3-e4 / b2-b4", 15, "lacks a ship of 2 cells"),
         ("a1-c1 c1-c2 / b2-b4 d1-e1", 7, "c1-c2 overlaps a1-c1"),
         ("a1-c1 d2-d3 / b2-b4 d1-e1", 7, "d2-d3 touches a1-c1"),

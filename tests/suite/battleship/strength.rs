@@ -70,7 +70,7 @@ fn the_strategies_are_closer_under_the_russian_rules() {
     let [random, hunt, parity, density] = ["random", "hunt", "parity", "density"]
         .map(|name| measure("russian", name, 0, &openings).mean);
     assert!(random > hunt + 25.0 && hunt > density + 4.0);
-    // A ship of one cell is afloat for most of the game, and its lattice is the whole board.
+    // A ship of one cell is afloat for most of the game, and then `parity` shoots anywhere.
     assert!((hunt - parity).abs() < 1.0);
 }
 

@@ -1,22 +1,22 @@
-//! The bots' source of chance.
+//! The bots' random number generator.
 
-use super::bits::Bits;
+use super::bitboard::Bitboard;
 use super::{Cell, View};
 use crate::seed::{Purpose, derive};
 
-/// Draws from a request's seed. Starting an [`Rng`](crate::Rng) would cost as much as a whole move
-/// of `density`, and a bot can bear a bias of one part in 2^50.
-pub struct Dice {
+/// Random numbers from a request's seed. Seeding an [`Rng`](crate::Rng) would cost as much as a
+/// whole move of `density`, and this generator's bias of one part in 2^50 does not matter to a bot.
+pub struct FastRng {
     seed: u64,
     draws: u64,
 }
 
-impl Dice {
+impl FastRng {
     pub fn new(seed: u64) -> Self {
         Self { seed, draws: 0 }
     }
 
-    /// A draw from `0..bound`, or 0 if that range is empty.
+    /// A random number in `0..bound`, or 0 if that range is empty.
     #[inline(always)]
     pub fn below(&mut self, bound: usize) -> usize {
         self.draws += 1;
@@ -29,9 +29,10 @@ impl Dice {
         &items[self.below(items.len())]
     }
 
-    /// One of `cells`. They are none only when no shot is legal, and then it is a1.
+    /// A random one of `cells`. Returns a1 if the set is empty, which happens only when no shot is
+    /// legal.
     #[inline(always)]
-    pub fn shot<const W: usize>(&mut self, view: &View, cells: Bits<W>) -> Cell {
+    pub fn pick_cell<const W: usize>(&mut self, view: &View, cells: Bitboard<W>) -> Cell {
         view.rules().grid().cell(cells.indices().nth(self.below(cells.count())).unwrap_or(0))
     }
 }

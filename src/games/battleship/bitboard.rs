@@ -1,30 +1,31 @@
-//! Sets of cells, a bit to a cell, row after row.
+//! Bitboards: sets of cells with one bit for each cell, in row-major order.
 
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Sub};
 
 use super::cell::MAX_SIDE;
 
-/// The words of a board of up to 128 cells. The hot loops are compiled for this size too.
-pub const NARROW: usize = 2;
+/// The number of words for a board of up to 128 cells. The hot loops are also compiled for this
+/// smaller size.
+pub const SMALL_WORDS: usize = 2;
 
-/// The words of any board.
-pub const WIDE: usize = (MAX_SIDE * MAX_SIDE).div_ceil(64);
+/// The number of words for the largest board.
+pub const MAX_WORDS: usize = (MAX_SIDE * MAX_SIDE).div_ceil(64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bits<const W: usize = WIDE>([u64; W]);
+pub struct Bitboard<const W: usize = MAX_WORDS>([u64; W]);
 
-impl<const W: usize> Bits<W> {
+impl<const W: usize> Bitboard<W> {
     pub const EMPTY: Self = Self([0; W]);
 
     /// The part of the set that fits in `N` words.
     #[inline(always)]
-    pub fn cut<const N: usize>(&self) -> Bits<N> {
-        Bits(from_fn(|word| self.0[word]))
+    pub fn truncate<const N: usize>(&self) -> Bitboard<N> {
+        Bitboard(from_fn(|word| self.0[word]))
     }
 
     #[inline(always)]
-    pub fn has(&self, index: usize) -> bool {
+    pub fn contains(&self, index: usize) -> bool {
         self.0[index / 64] >> (index % 64) & 1 == 1
     }
 
@@ -39,7 +40,7 @@ impl<const W: usize> Bits<W> {
     }
 
     #[inline(always)]
-    pub fn meets(self, other: Self) -> bool {
+    pub fn intersects(self, other: Self) -> bool {
         !(self & other).is_empty()
     }
 
@@ -56,14 +57,14 @@ impl<const W: usize> Bits<W> {
 
     /// Every index raised by `step`, which is from 1 to 63.
     #[inline(always)]
-    pub fn forward(self, step: usize) -> Self {
+    pub fn shift_up(self, step: usize) -> Self {
         let carry = |word: usize| if word > 0 { self.0[word - 1] >> (64 - step) } else { 0 };
         Self(from_fn(|word| self.0[word] << step | carry(word)))
     }
 
     /// Every index lowered by `step`, which is from 1 to 63.
     #[inline(always)]
-    pub fn back(self, step: usize) -> Self {
+    pub fn shift_down(self, step: usize) -> Self {
         let carry = |word: usize| if word + 1 < W { self.0[word + 1] << (64 - step) } else { 0 };
         Self(from_fn(|word| self.0[word] >> step | carry(word)))
     }
@@ -85,7 +86,7 @@ impl<const W: usize> Bits<W> {
 
     /// The members whose `score` is the highest.
     #[inline(always)]
-    pub fn highest(self, score: impl Fn(usize) -> u64) -> Self {
+    pub fn max_by_score(self, score: impl Fn(usize) -> u64) -> Self {
         let top = self.indices().map(&score).max().unwrap_or(0);
         let mut best = Self::EMPTY;
         for index in self.indices() {
@@ -95,7 +96,7 @@ impl<const W: usize> Bits<W> {
     }
 }
 
-impl<const W: usize> FromIterator<usize> for Bits<W> {
+impl<const W: usize> FromIterator<usize> for Bitboard<W> {
     fn from_iter<I: IntoIterator<Item = usize>>(indices: I) -> Self {
         let mut set = Self::EMPTY;
         indices.into_iter().for_each(|index| set.insert(index));
@@ -105,7 +106,7 @@ impl<const W: usize> FromIterator<usize> for Bits<W> {
 
 macro_rules! word_by_word {
     ($operator:ident, $method:ident, |$a:ident, $b:ident| $word:expr) => {
-        impl<const W: usize> $operator for Bits<W> {
+        impl<const W: usize> $operator for Bitboard<W> {
             type Output = Self;
 
             #[inline(always)]
