@@ -26,12 +26,14 @@ use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
+use encoding_rs::Encoding;
 
 use self::playing::{ForfeitLimit, Patience, Playing, stop_on_interrupt};
 use self::status::Status;
 use crate::arena::Catalog;
 use crate::error::{Error, Result};
 use crate::text::number::parse_count;
+use crate::text::{notice, stream};
 
 const EXAMPLES: &str = "Examples:
   rungs init --engine cmd=stockfish
@@ -48,6 +50,11 @@ struct Cli {
     command: Command,
     #[command(flatten)]
     output: Output,
+    /// Read input files that are not UTF-8 in this encoding, such as gbk, big5 or latin1 [default:
+    /// a guess]
+    #[arg(long, global = true, value_name = "LABEL", value_parser = encoding)]
+    #[arg(help_heading = "Input")]
+    encoding: Option<&'static Encoding>,
 }
 
 #[derive(Subcommand)]
@@ -86,11 +93,17 @@ struct Output {
 /// A program that adds a game or a bot gets every command by returning this from its `main`. It
 /// takes over the process's panic hook and its handling of Ctrl-C.
 pub fn main(catalog: &Catalog) -> ExitCode {
-    let Cli { command, output } = Cli::parse();
+    let Cli { command, output, encoding } = Cli::parse();
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") {
         panic::set_hook(Box::new(|_| {}));
     }
-    crate::text::notice::listen(|code, message| {
+    if let Some(encoding) = encoding {
+        stream::override_guess(encoding);
+    }
+    notice::listen(|code, mut message| {
+        if code == notice::GUESSED_ENCODING {
+            message.push_str(" Or name its encoding with --encoding, as in `--encoding gbk`.");
+        }
         console::warning(&crate::analysis::Warning { code, message });
     });
     let execute = || match command {
@@ -118,6 +131,14 @@ pub fn main(catalog: &Catalog) -> ExitCode {
         error.kind().into()
     });
     ExitCode::from(status as u8)
+}
+
+/// Reads an encoding's label for clap.
+fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or(
+        "unknown encoding; give a label such as gbk, big5, shift_jis, euc-kr, windows-1251, latin1 \
+         or utf-16le",
+    )
 }
 
 /// Reads a count for clap, in the forms that a ladder file takes.

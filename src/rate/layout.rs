@@ -100,7 +100,7 @@ fn split(line: &str, delimiter: u8) -> StringRecord {
 /// A row's cells without stray spaces.
 pub fn cells(record: &StringRecord) -> Vec<&str> {
     fn tidy(cell: &str) -> &str {
-        let text = cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let text = cell.trim();
         // After a space, the parser leaves the quotes on.
         let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
         quoted.filter(|_| !cell.starts_with('"')).map_or(text, str::trim)

@@ -44,7 +44,7 @@ impl Format {
 
 /// Reads a stored file, which errors call `what`. Refuses a newer format.
 pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path, what: &str, help: &str) -> Result<T> {
-    let text = &file::read(path, JSON_MIB)?;
+    let text = &file::read_stored(path, JSON_MIB)?;
     let damaged =
         |cause| Error::json(&cause, text).context(format!("the {what} is damaged")).help(help);
     let parse = || {

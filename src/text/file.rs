@@ -14,7 +14,18 @@ pub const SETTINGS_MIB: u64 = 1;
 
 /// The whole text of a file of up to `limit_mib`, as [`Stream`] decodes it.
 pub fn read(path: &Path, limit_mib: u64) -> Result<String> {
-    let (mut stream, limit) = (Stream::open(path)?, limit_mib << 20);
+    read_to_end(Stream::open(path)?, path, limit_mib)
+}
+
+/// As [`read`], for a file that rungs stored, which is always UTF-8.
+pub fn read_stored(path: &Path, limit_mib: u64) -> Result<String> {
+    let mut stream = Stream::open(path)?;
+    stream.is_stored = true;
+    read_to_end(stream, path, limit_mib)
+}
+
+fn read_to_end(mut stream: Stream, path: &Path, limit_mib: u64) -> Result<String> {
+    let limit = limit_mib << 20;
     let size = path.metadata().map_or(0, |metadata| metadata.len());
     if size <= limit {
         stream.reserve(size as usize)?;

@@ -1,7 +1,6 @@
 //! Text as people write and read it: files, numbers and misspelt words.
 
 pub mod cell;
-pub mod encoding;
 pub mod file;
 pub mod json;
 #[cfg(test)]

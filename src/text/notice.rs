@@ -7,6 +7,9 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 type Listener = Box<dyn Fn(&'static str, String) + Send + Sync>;
 
+/// The code of the notice that a file's encoding was guessed.
+pub const GUESSED_ENCODING: &str = "guessed-encoding";
+
 static LISTENER: OnceLock<Listener> = OnceLock::new();
 
 /// From now on, `listener` gets the code and the sentence of each notice, once.
@@ -16,7 +19,7 @@ pub fn listen(listener: impl Fn(&'static str, String) + Send + Sync + 'static) {
 
 pub(super) fn guessed_encoding(file: &str, encoding: &str) {
     let advice = "If a name looks wrong, save it as UTF-8.";
-    tell("guessed-encoding", format!("{file} is not UTF-8, and was read as {encoding}. {advice}"));
+    tell(GUESSED_ENCODING, format!("{file} is not UTF-8, and was read as {encoding}. {advice}"));
 }
 
 /// Says that a `line` at the top of `file` was taken for a title, and not read.

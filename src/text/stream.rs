@@ -3,11 +3,13 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
+use std::sync::OnceLock;
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr, memchr_iter, memmem, memrchr};
 
-use super::{encoding, notice};
+use super::notice;
 use crate::error::{Error, Result};
 
 const BLOCK: u64 = 128 << 10;
@@ -15,8 +17,19 @@ const BLOCK: u64 = 128 << 10;
 /// The most that a line may hold, or a record of several lines such as a game.
 const RECORD_MIB: usize = 16;
 
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+static ENCODING_OVERRIDE: OnceLock<&'static Encoding> = OnceLock::new();
+
+/// Makes this process use `encoding` wherever it would guess one. Only the first call counts.
+pub fn override_guess(encoding: &'static Encoding) {
+    ENCODING_OVERRIDE.get_or_init(|| encoding);
+}
+
 pub struct Stream {
     name: String,
+    /// Whether this is a file that rungs stored. Its encoding is never guessed or overridden.
+    pub(super) is_stored: bool,
     source: BufReader<Box<dyn Read>>,
     /// `None` while all has been ASCII.
     decoder: Option<Decoder>,
@@ -40,6 +53,7 @@ impl Stream {
     pub fn new(name: String, source: Box<dyn Read>) -> Self {
         Self {
             name,
+            is_stored: false,
             source: BufReader::new(source),
             decoder: None,
             bytes: Vec::new(),
@@ -98,18 +112,27 @@ impl Stream {
             .and_then(|_| source.take(BLOCK).read_until(b'\n', &mut self.bytes))
             .and_then(|_| source.fill_buf().map(|next| !next.is_empty()))
             .map_err(|cause| Error::unreadable(self.name.as_ref(), &cause))?;
-        let mark = self.choose_decoder(more);
+        let is_guess = self.choose_decoder(more);
         self.bytes_read += self.bytes.len() as u64;
 
         let start = self.text.len();
-        let (encoding, is_whole) = self.decode(mark, more)?;
+        let (encoding, is_valid) = self.decode(more)?;
 
         let added = &self.text.as_bytes()[start..];
-        let malformed = (!is_whole).then_some(added.len());
-        if let Some(at) = memchr(0, added).or(malformed) {
-            let error = Error::input(format!("this is not {encoding} text"))
+        if let Some(at) = memchr(0, added).map(|at| start + at) {
+            let error = Error::input(
+                "this file has a zero byte: it is not text, or is UTF-16 with no byte order mark",
+            );
+            let help = "check that this is the right file, unpacked, and save it as UTF-8";
+            return Err(self.place(error.help(help).at(at..at)));
+        }
+        if !is_valid {
+            let error = Error::input(format!("this is not {} text", encoding.name()))
                 .help("check that this is the right file, unpacked, and save all of it as UTF-8");
-            return Err(self.place(error.at(start + at..start + at)));
+            return Err(self.place(error.at(self.text.len()..self.text.len())));
+        }
+        if is_guess {
+            notice::guessed_encoding(&self.name, encoding.name());
         }
         let first_end = memchr(b'\n', added).unwrap_or(added.len());
         if self.open_line + first_end > RECORD_MIB << 20 {
@@ -122,43 +145,57 @@ impl Stream {
         Ok(more)
     }
 
-    /// Adds the block to the text, from byte `from` on. Returns the name of its encoding, and whether
-    /// all of it was sound.
-    fn decode(&mut self, from: usize, more: bool) -> Result<(&'static str, bool)> {
+    /// Decodes the latest block and appends it to the text, up to any malformed byte. Returns the
+    /// encoding, and whether the whole block was valid in it.
+    fn decode(&mut self, more: bool) -> Result<(&'static Encoding, bool)> {
         let (bytes, mut block) = (std::mem::take(&mut self.bytes), std::mem::take(&mut self.block));
-        let (text, encoding, is_whole) = match &mut self.decoder {
+        let (text, encoding, is_valid) = match &mut self.decoder {
             // ASCII needs no copy.
             None => str::from_utf8(&bytes).map_or(("", UTF_8, false), |text| (text, UTF_8, true)),
             Some(decoder) => {
                 block.clear();
                 block.reserve(3 * bytes.len() + 8);
                 let (result, _) =
-                    decoder.decode_to_string_without_replacement(&bytes[from..], &mut block, !more);
+                    decoder.decode_to_string_without_replacement(&bytes, &mut block, !more);
+                // The decoder removes the first mark. Files joined with `cat` have further ones.
+                if !self.is_stored
+                    && memmem::find(block.as_bytes(), BYTE_ORDER_MARK.as_bytes()).is_some()
+                {
+                    block = block.replace(BYTE_ORDER_MARK, "");
+                }
                 (block.as_str(), decoder.encoding(), result == DecoderResult::InputEmpty)
             }
         };
         self.reserve(text.len())?;
         self.append(text);
         (self.bytes, self.block) = (bytes, block);
-        Ok((encoding::name(encoding), is_whole))
+        Ok((encoding, is_valid))
     }
 
-    /// Settles the encoding, if this block shows it. Returns the length of its byte order mark.
-    fn choose_decoder(&mut self, more: bool) -> usize {
+    /// Chooses the decoder at the first block that is not ASCII text. Returns whether this call
+    /// guessed the encoding.
+    fn choose_decoder(&mut self, more: bool) -> bool {
         let (bytes, is_first) = (&self.bytes, self.bytes_read == 0);
-        if is_first && let Some((encoding, mark)) = Encoding::for_bom(bytes) {
-            self.decoder = Some(encoding.new_decoder_without_bom_handling());
-            return mark;
+        // UTF-16 can be valid ASCII or UTF-8 but for its zeros, and the override must apply to it.
+        let has_zero = is_first && memchr(0, bytes).is_some();
+        if self.decoder.is_some() || (bytes.is_ascii() && !has_zero) {
+            return false;
         }
-        let wide = if is_first { encoding::unmarked_utf16(bytes) } else { None };
-        if self.decoder.is_none() && (wide.is_some() || !bytes.is_ascii()) {
-            let guess = wide.unwrap_or_else(|| encoding::guess(bytes, !more));
-            if guess != UTF_8 {
-                notice::guessed_encoding(&self.name, encoding::name(guess));
-            }
-            self.decoder = Some(guess.new_decoder_without_bom_handling());
-        }
-        0
+        // A block may end within a character.
+        let is_utf8 =
+            str::from_utf8(bytes).err().is_none_or(|cause| more && cause.error_len().is_none());
+        let known = match Encoding::for_bom(bytes) {
+            Some((encoding, _)) if is_first => Some(encoding),
+            _ if self.is_stored || (is_utf8 && !has_zero) => Some(UTF_8),
+            _ => ENCODING_OVERRIDE.get().copied(),
+        };
+        let encoding = known.unwrap_or_else(|| {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, !more);
+            detector.guess(None, Utf8Detection::Deny)
+        });
+        self.decoder = Some(encoding.new_decoder_with_bom_removal());
+        known.is_none()
     }
 
     fn append(&mut self, block: &str) {

@@ -81,7 +81,7 @@ fn a_fault_in_a_book_or_in_piece_points_is_pointed_at() {
         (b"\n\n3k5/9/9/9/9/9/9/9/3R5/4K4 b", "book.epd:3:1", "over already, by checkmate"),
         (b"startpos moves h2e2 h2e2", "book.epd:1:21", "h2e2 is illegal"),
         (b"# nothing\n", "book.epd", "holds no opening"),
-        (b"startpos\n\x00\x01\xff", "book.epd:2:1", "not UTF-8 text"),
+        (b"startpos\n\x00\x01\xff", "book.epd:2:1", "has a zero byte"),
     ];
     for (book, place, phrase) in books {
         sandbox.write("book.epd", book);

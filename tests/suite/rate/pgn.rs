@@ -53,7 +53,8 @@ fn no_game_is_lost_between_blocks() {
     let moves = |length| format!("1. e4 {{{}}} 1-0", "象\n".repeat(length));
     let games = (0..2000).map(|at| game("Ann", "Bo", "1-0", &moves(at % 301)));
     let text: String = games.chain([game("Bo", "Ann", "1-0", &moves(200_000))]).collect();
-    let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let marked = format!("\u{feff}{text}");
+    let wide: Vec<u8> = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
     for bytes in [text.replace('\n', "\r").into_bytes(), wide, text.into_bytes()] {
         assert_eq!(records(bytes, "")[0], "Ann 2000-0-1");
     }

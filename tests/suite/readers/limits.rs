@@ -28,7 +28,7 @@ fn a_ladder_past_a_limit_is_refused() {
         capped(&Sandbox::with_ladder(&text), "\"$0\" run ladder.toml").exits(2).says(phrase);
     }
     let sandbox = Sandbox::with_ladder(&good);
-    capped(&sandbox, "\"$0\" run /dev/zero").exits(2).says("not UTF-8 text");
+    capped(&sandbox, "\"$0\" run /dev/zero").exits(2).says("has a zero byte");
     capped(&sandbox, "yes '#' | \"$0\" run /dev/stdin").exits(2).says("over the limit of 1 MiB");
     capped(&sandbox, "\"$0\" run ladder.toml --threads 1025").exits(2).says("1..=1024");
 }

@@ -1,6 +1,6 @@
 //! However a file was saved or spelt, it declares the same run.
 
-use encoding_rs::{GBK, WINDOWS_1252};
+use encoding_rs::{BIG5, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 use serde_json::Value;
 
 use crate::support::{Ran, Sandbox, source};
@@ -25,8 +25,13 @@ games = 2
 /// Plays `ladder.toml` afresh, and returns the hash of its run and its summary.
 #[track_caller]
 fn played(sandbox: &Sandbox) -> ((Value, String), Ran) {
+    played_with(sandbox, "")
+}
+
+#[track_caller]
+fn played_with(sandbox: &Sandbox, flags: &str) -> ((Value, String), Ran) {
     let _ = std::fs::remove_dir_all(sandbox.path("out"));
-    let ran = sandbox.rungs("run ladder.toml --out out");
+    let ran = sandbox.rungs(&format!("run ladder.toml --out out {flags}"));
     assert!(matches!(ran.status, Some(0 | 1)), "{}", ran.stderr);
     let manifest: Value = serde_json::from_str(&sandbox.read("out/manifest.json")).unwrap();
     ((manifest["id"].clone(), sandbox.read("out/summary.json")), ran)
@@ -38,7 +43,13 @@ fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 #[test]
 fn every_encoding_is_the_same_run_and_a_guess_is_named() {
-    for (name, legacy, label) in [("初级", GBK, "GBK"), ("Müller", WINDOWS_1252, "Latin-1")] {
+    for (name, legacy) in [
+        ("象棋大师", GBK),
+        ("象棋大師", BIG5),
+        ("はじめて", SHIFT_JIS),
+        ("Новичок", WINDOWS_1251),
+        ("Müller", WINDOWS_1252),
+    ] {
         let text = LADDER.replace("NAME", name);
         let (sandbox, marked) = (Sandbox::with_ladder(&text), format!("\u{feff}{text}"));
         let (expected, _) = played(&sandbox);
@@ -48,8 +59,7 @@ fn every_encoding_is_the_same_run_and_a_guess_is_named() {
             (text.replace('\n', "\r").into_bytes(), None),
             (utf16(&marked, u16::to_le_bytes), None),
             (utf16(&marked, u16::to_be_bytes), None),
-            (utf16(&text, u16::to_le_bytes), Some("UTF-16LE")),
-            (legacy.encode(&text).0.into_owned(), Some(label)),
+            (legacy.encode(&text).0.into_owned(), Some(legacy.name())),
         ] {
             sandbox.write("ladder.toml", bytes);
             let (found, ran) = played(&sandbox);
@@ -59,11 +69,88 @@ fn every_encoding_is_the_same_run_and_a_guess_is_named() {
                 usize::from(guess.is_some())
             );
             assert!(guess.is_none_or(|guess| ran.mentions(&format!("was read as {guess}."))));
+            assert_eq!(ran.mentions("--encoding"), guess.is_some());
         }
     }
-    let sandbox = Sandbox::with_ladder("");
+}
+
+#[test]
+fn the_encoding_flag_replaces_the_guess_but_not_utf8_or_a_mark() {
+    let text = LADDER.replace("NAME", "入門");
+    let sandbox = Sandbox::with_ladder(&text);
+    let (expected, _) = played(&sandbox);
+    for (bytes, label) in [
+        (GBK.encode(&text).0.into_owned(), "GB2312"),
+        (BIG5.encode(&text).0.into_owned(), "big5"),
+        (utf16(&text, u16::to_le_bytes), "utf-16le"),
+        (utf16(&format!("\u{feff}{text}"), u16::to_be_bytes), "gbk"),
+        (text.clone().into_bytes(), "latin1"),
+        (text.clone().into_bytes(), "utf-16le"),
+    ] {
+        sandbox.write("ladder.toml", bytes);
+        let (found, ran) = played_with(&sandbox, &format!("--encoding {label}"));
+        assert_eq!(found, expected, "{label}");
+        assert!(!ran.mentions("guessed-encoding"), "{label}");
+    }
+    sandbox.write("ladder.toml", utf16(LADDER, u16::to_be_bytes));
+    played_with(&sandbox, "--encoding utf-16be");
+    sandbox.rungs("--encoding gkb run ladder.toml").exits(2).says("gkb").says("unknown encoding");
+}
+
+#[test]
+fn bytes_that_cannot_be_decoded_are_refused_with_the_cause() {
+    let sandbox = Sandbox::new();
+    for name in ["Low", "初级"] {
+        sandbox.write("ladder.toml", utf16(&LADDER.replace("NAME", name), u16::to_le_bytes));
+        let ran = sandbox.rungs("run ladder.toml").exits(2);
+        assert!(!ran.mentions("guessed-encoding"));
+        ran.says("UTF-16 with no byte order mark").says("save it as UTF-8");
+    }
     sandbox.write("ladder.toml", ["# 象棋大师\nname = \"".as_bytes(), b"\xe9\""].concat());
-    sandbox.rungs("run ladder.toml").exits(2).says("not UTF-8 text").says("ladder.toml:2:9");
+    let ran = sandbox.rungs("run ladder.toml --encoding utf-8").exits(2);
+    ran.says("not UTF-8 text").says("ladder.toml:2:9");
+    sandbox.write("games", ["象,b,1\n".repeat(40_000).as_bytes(), b"\xe9,b,0\n"].concat());
+    sandbox.rungs("rate games").exits(2).says("not UTF-8 text").says("games:40001:1");
+}
+
+#[test]
+fn utf8_is_not_guessed_at_where_a_block_ends_within_a_character() {
+    for padding in ["", " ", "  "] {
+        let sandbox = Sandbox::new();
+        sandbox.write("games", format!("象,b,1\n#{padding}{}\n", "象".repeat(100_000)));
+        assert!(!sandbox.rungs("rate games").exits(0).says("象").mentions("guessed-encoding"));
+    }
+}
+
+#[test]
+fn stored_json_is_utf8_whatever_the_flag_says() {
+    let sandbox = Sandbox::with_ladder(&LADDER.replace("NAME", "é\\uFEFFa"));
+    played(&sandbox);
+    let expected = sandbox.rungs("report out --json").json();
+    assert_eq!(sandbox.rungs("report out --json --encoding utf-16le").json(), expected);
+    let manifest = sandbox.read("out/manifest.json");
+    sandbox.write("out/manifest.json", WINDOWS_1252.encode(&manifest).0);
+    for flags in ["", "--encoding latin1"] {
+        sandbox.rungs(&format!("report out {flags}")).exits(2).says("not UTF-8 text");
+    }
+}
+
+#[test]
+fn text_from_a_library_user_may_start_with_a_byte_order_mark() {
+    let text = format!("\u{feff}{LADDER}");
+    assert!(rungs::Ladder::parse(&text, "ladder.toml", &rungs::Catalog::default()).is_ok());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_driver_may_print_a_byte_order_mark_first() {
+    let sandbox = Sandbox::with_ladder(
+        "game = 'driver'\ndriver = { cmd = 'sh', args = ['driver.sh'] }\ngames = 2\n\
+         engine = [{ nodes = 1 }, { nodes = 2 }]",
+    );
+    let replies = r#"while read -r line; do echo "${line%%,*},\"winner\":\"draw\"}"; done"#;
+    sandbox.write("driver.sh", format!("printf '\u{feff}'\n{replies}"));
+    assert!(!sandbox.rungs("match ladder.toml").exits(0).mentions("restarted"));
 }
 
 #[test]
@@ -163,7 +250,7 @@ fn books_and_piece_points_may_be_untidy() {
     let (found, ran) = played(&sandbox);
     ran.says("points is not UTF-8").says("In points, `我的分值` was taken for a title");
     assert_eq!(found, expected);
-    sandbox.write("points", format!("Points [v2]\n{points}"));
+    sandbox.write("points", format!("Points [v2] of 12/05\n{points}"));
     assert_eq!(played(&sandbox).0, expected);
     for above in ["\"red_base_offsets\": 5,\n".to_owned(), "Title\n".repeat(11)] {
         sandbox.write("points", above + &points);
@@ -173,6 +260,8 @@ fn books_and_piece_points_may_be_untidy() {
 
     sandbox.write("points", points.replace("\"horse\": 270", "\"hrose\": 270"));
     sandbox.rungs("run ladder.toml").exits(2).says("did you mean `horse`?");
+    sandbox.write("points", "/* One\n象 */\n{ \"red\" 1 }");
+    sandbox.rungs("run ladder.toml").exits(2).says("points:3:9");
 }
 
 #[test]
