@@ -133,9 +133,7 @@ impl Driver {
     }
 }
 
-fn read_reply(line: &str) -> Result<Reply, String> {
-    // Some runtimes put a byte order mark before their first output.
-    let json = line.trim_start_matches('\u{feff}');
+fn read_reply(json: &str) -> Result<Reply, String> {
     if !json.starts_with('{') {
         return Err("it is not a JSON object".to_owned());
     }
@@ -243,7 +241,7 @@ mod tests {
     #[test]
     fn only_a_whole_reply_is_read() {
         let good = r#"{"id":3,"winner":"draw","plies":null,"moves":"a b","later":[1]}"#;
-        assert_eq!(read_reply(&format!("\u{feff}{good}")).unwrap().winner, Winner::Draw);
+        assert_eq!(read_reply(good).unwrap().winner, Winner::Draw);
         let mut rng = Rng::new(1);
         for _ in 0..200 {
             let cut = rng.below(good.len() as u64) as usize;

@@ -122,9 +122,9 @@ impl Pipes {
         Ok(())
     }
 
+    /// The line, decoded lossily and without the byte order mark that some runtimes print first.
     pub fn last_line(&self) -> Cow<'_, str> {
-        let line = self.line.trim_ascii();
-        str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed)
+        encoding_rs::UTF_8.decode_with_bom_removal(self.line.trim_ascii()).0
     }
 
     pub fn last_line_was_cut(&self) -> bool {
