@@ -24,28 +24,43 @@ fn blanked(byte: u8) -> char {
     if byte == b'\n' { '\n' } else { ' ' }
 }
 
-/// Also without trailing commas.
+/// Replaces comments and trailing commas with spaces. Line ends stay, so line numbers do too.
 fn without_comments(text: &str) -> String {
-    let (mut tidy, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(at) = rest.find(['#', '/', ']', '}']) {
-        tidy.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let comment = if rest.starts_with('#') || rest.starts_with("//") {
-            rest.find('\n').unwrap_or(rest.len())
-        } else if let Some(inside) = rest.strip_prefix("/*") {
-            let Some(end) = inside.find("*/") else { break };
-            end + 4
-        } else {
-            0
-        };
-        tidy.extend(rest[..comment].bytes().map(blanked));
-        if comment == 0 {
-            if let Some(comma) = tidy.trim_end().strip_suffix(',').map(str::len) {
-                tidy.replace_range(comma..=comma, " ");
-            }
-            tidy.push_str(&rest[..1]);
+    // The stripper stops at a slash that opens no comment, as in a title with a date, so such
+    // slashes are hidden from it. No UTF-8 text has this byte.
+    const HIDDEN: u8 = 0xff;
+    let (original, mut bytes) = (text.as_bytes(), text.as_bytes().to_vec());
+    for (at, _) in text.match_indices('/') {
+        if !text[..at].ends_with(['/', '*']) && !text[at + 1..].starts_with(['/', '*']) {
+            bytes[at] = HIDDEN;
         }
-        rest = &rest[comment.max(1)..];
     }
-    tidy + rest
+    // If it stops all the same, the rest is left as it is for the JSON parser to judge.
+    let _ = json_strip_comments::strip_slice(&mut bytes);
+    for (byte, &was) in bytes.iter_mut().zip(original) {
+        if *byte == HIDDEN || was == b'\n' {
+            *byte = was;
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_commas_and_titles_become_spaces_in_place() {
+        let text = "Tuned 12/05/ # \"a\"\n/* {象\n*/ {\"A\": [1, // b/c\n2,], /* c */ } # d";
+        let (tidy, titles) = tidy(text);
+        assert_eq!(titles, ["Tuned 12/05/"]);
+        assert_eq!(tidy.split_whitespace().collect::<String>(), r#"{"a":[1,2]}"#);
+        assert_eq!(tidy.find('['), text.find('['));
+        assert!(tidy.match_indices('\n').eq(text.match_indices('\n')));
+    }
+
+    #[test]
+    fn a_stray_slash_is_left_for_the_parser_to_refuse() {
+        assert_eq!(tidy("{\"a\": /2} # b").0, "{\"a\": /2}    ");
+    }
 }
