@@ -1,6 +1,7 @@
 //! The frame of every page: its head, its policy, its style and its script.
 
 use askama::Template;
+use base64ct::{Base64, Encoding};
 use sha2::{Digest, Sha256};
 
 use super::verdict::Banner;
@@ -39,26 +40,6 @@ impl Page<'_> {
         if !self.needs_script {
             return "'none'".to_owned();
         }
-        format!("'sha256-{}'", base64(&Sha256::digest(SCRIPT.replace('\r', ""))))
-    }
-}
-
-fn base64(bytes: &[u8]) -> String {
-    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let group = |chunk: &[u8]| {
-        let bits = (0..3).fold(0, |bits, at| bits << 8 | usize::from(*chunk.get(at).unwrap_or(&0)));
-        let digit =
-            |at: usize| if at > chunk.len() { b'=' } else { DIGITS[bits >> (18 - 6 * at) & 63] };
-        [0, 1, 2, 3].map(digit).map(char::from)
-    };
-    bytes.chunks(3).flat_map(group).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn base64_matches_rfc_4648() {
-        let encoded = ["foob", "fooba", "foobar"].map(|text| super::base64(text.as_bytes()));
-        assert_eq!(encoded, ["Zm9vYg==", "Zm9vYmE=", "Zm9vYmFy"]);
+        format!("'sha256-{}'", Base64::encode_string(&Sha256::digest(SCRIPT.replace('\r', ""))))
     }
 }
