@@ -1,49 +1,107 @@
-//! No command makes a served bot panic or hang.
+//! No command makes a served bot panic, hang, answer with a malformed move or stop answering.
 
 use super::*;
 use crate::text::mutate::mutants;
 
+/// Damaged commands of one protocol, and how to tell that the server has survived them.
+struct Case {
+    game: &'static str,
+    commands: &'static str,
+    /// Starts a new game from any state, and asks for a move.
+    recovery: &'static str,
+    /// The move in a line of output, if the line announces one.
+    announced: fn(&str) -> Option<&str>,
+    is_well_formed: fn(&str) -> bool,
+}
+
+const CASES: [Case; 5] = [
+    Case {
+        game: "chess",
+        commands: "uci\nsetoption name UCI_Chess960 value true\n\
+                   position fen 4k3/8/8/8/8/8/8/R3K2R w HA - 3 9 moves e1h1\n\
+                   go wtime 100 btime 100 winc 1 movestogo 2\n",
+        recovery: "stop\nsetoption name UCI_Chess960 value false\nposition startpos\ngo nodes 9",
+        announced: best_move,
+        is_well_formed: is_chess_move,
+    },
+    Case {
+        game: "xiangqi",
+        commands: "uci\nsetoption name FirstRank value 1\nposition startpos moves h3e3 h10g8\n\
+                   go infinite depth 2\nstop\n",
+        recovery: "stop\nposition startpos\ngo nodes 9",
+        announced: best_move,
+        is_well_formed: is_xiangqi_move,
+    },
+    Case {
+        game: "xiangqi",
+        commands: "ucci\nsetoption usemillisec true\nposition startpos moves h2e2\n\
+                   go time 10 increment 1 nodes 9\n",
+        recovery: "stop\nposition startpos\ngo nodes 9",
+        announced: best_move,
+        is_well_formed: is_xiangqi_move,
+    },
+    Case {
+        game: "chess",
+        commands: "xboard\nprotover 2\nnew\nlevel 40 1 0.5\ntime 100\nsd 2\nnps 9\nusermove e2e4\n\
+                   undo\nsetboard 4k3/8/8/8/8/8/8/R3K3 w Q - 0 1\ngo\n",
+        // Damage to the first command can select UCI, where `go` asks for a move too.
+        recovery: "new\nsd 1\ngo",
+        announced: |line| line.strip_prefix("move ").or(best_move(line)),
+        is_well_formed: is_chess_move,
+    },
+    Case {
+        game: "gomoku",
+        commands: "START 15\nINFO rule 4\nINFO max_depth 2\nINFO time_left 90\nBOARD\n7,7,2\n\
+                   7,8,1\n8,8,2\nDONE\nTAKEBACK 7,7\nTURN 0,14\nRESTART\nBEGIN\n",
+        recovery: "DONE\nSTART 15\nBEGIN",
+        // Every other answer starts with a word in capitals.
+        announced: |line| Some(line).filter(|_| !line.starts_with(char::is_uppercase)),
+        is_well_formed: is_gomoku_point,
+    },
+];
+
+fn best_move(line: &str) -> Option<&str> {
+    line.strip_prefix("bestmove ").filter(|&mv| mv != "(none)")
+}
+
+fn is_chess_move(mv: &str) -> bool {
+    let squares = mv.strip_suffix(['q', 'r', 'b', 'n']).unwrap_or(mv);
+    matches!(squares.as_bytes(), [b'a'..=b'h', b'1'..=b'8', b'a'..=b'h', b'1'..=b'8'])
+}
+
+/// Ranks count from 0 to 9, or from 1 to 10.
+fn is_xiangqi_move(mv: &str) -> bool {
+    let squares = mv.replace("10", "9");
+    matches!(squares.as_bytes(), [b'a'..=b'i', b'0'..=b'9', b'a'..=b'i', b'0'..=b'9'])
+}
+
+fn is_gomoku_point(mv: &str) -> bool {
+    let is_coordinate = |text: &str| text.parse::<u8>().is_ok_and(|number| number < 26);
+    mv.split_once(',').is_some_and(|(x, y)| is_coordinate(x) && is_coordinate(y))
+}
+
 #[test]
-fn any_commands_are_answered_or_refused() {
-    let sessions = [
-        (
-            "chess",
-            "bestmove",
-            "uci\nsetoption name UCI_Chess960 value true\nposition fen 4k3/8/8/8/8/8/8/R3K2R w HA - 3 9 moves e1h1\ngo wtime 100 btime 100 winc 1 movestogo 2\n",
-        ),
-        (
-            "xiangqi",
-            "bestmove",
-            "uci\nsetoption name FirstRank value 1\nposition startpos moves h3e3 h10g8\ngo infinite depth 2\nstop\n",
-        ),
-        (
-            "xiangqi",
-            "bestmove",
-            "ucci\nsetoption usemillisec true\nposition startpos moves h2e2\ngo time 10 increment 1 nodes 9\nquit\n",
-        ),
-        (
-            "chess",
-            "move ",
-            "xboard\nprotover 2\nnew\nlevel 40 1 0.5\ntime 100\nsd 2\nnps 9\nusermove e2e4\nundo\nsetboard 4k3/8/8/8/8/8/8/R3K3 w Q - 0 1\ngo\n",
-        ),
-        (
-            "gomoku",
-            "nodes",
-            "START 15\nINFO rule 4\nINFO max_depth 2\nINFO time_left 90\nBOARD\n7,7,2\n7,8,1\n8,8,2\nDONE\nTAKEBACK 7,7\nTURN 0,14\nRESTART\nBEGIN\nEND\n",
-        ),
-    ];
+fn damaged_commands_get_well_formed_moves_and_leave_the_server_working() {
     let catalog = Catalog::default();
-    for (game, reply, commands) in sessions {
-        let mut moved = 0;
-        for text in mutants(&[commands], 100) {
+    for Case { game, commands, recovery, announced, is_well_formed } in CASES {
+        let answer = |input: &str| {
             let (player, mut out) = (vec!["nodes=20".to_owned()], Vec::new());
             let service = Service { game: game.to_owned(), rules: Vec::new(), player, seed: 1 };
-            serve(&catalog, service, text.as_bytes(), &mut out).unwrap();
+            serve(&catalog, service, input.as_bytes(), &mut out).unwrap();
             let out = String::from_utf8(out).unwrap();
-            assert!(!out.contains("internal error"), "{text}\n{out}");
-            moved += usize::from(out.contains(reply));
+            assert!(out.lines().filter_map(announced).all(is_well_formed), "{input}\n{out}");
+            out
+        };
+        let moves = |out: &str| out.lines().filter_map(announced).count();
+        let mut moved = 0;
+        for text in mutants(&[commands], 100) {
+            let (before, after) = (answer(&text), answer(&format!("{text}\n{recovery}\n")));
+            let ends_with_move = after.lines().last().and_then(announced).is_some();
+            assert!(ends_with_move && moves(&after) > moves(&before), "{text}\n{after}");
+            moved += usize::from(moves(&before) > 0);
         }
-        assert!(moved > 50, "{moved} moves for {commands}");
+        // Enough of the damaged commands must get as far as a search for the checks to matter.
+        assert!(moved > 20, "{moved} moves for {commands}");
     }
 }
 
