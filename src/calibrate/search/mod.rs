@@ -1,15 +1,16 @@
-//! The search for rungs: fit a curve, place the rungs, choose the next games, and know when to
-//! stop.
+//! The search for rungs, as a sequential experimental design: fit a curve of strength, place the
+//! rungs on it, choose the next games, and decide when to stop.
 //!
-//! It knows no game and no dial. Settings are numbered from the weakest up, and stand at so many
-//! doublings of the budget from the first.
+//! It does not depend on the game or on which budget is varied. A setting is one value on the grid
+//! of budgets, and settings are numbered from the weakest up. The span is the Elo difference
+//! between the first setting and the last.
 
 mod curve;
 mod design;
+mod feasibility;
 mod placement;
 mod prior;
 mod record;
-mod room;
 #[cfg(test)]
 mod shapes;
 #[cfg(test)]
@@ -19,42 +20,47 @@ mod tests;
 
 pub use curve::Curve;
 pub use design::{Schedule, games};
-pub use placement::{Aim, Placement};
+pub use placement::{Objective, Placement};
 pub use record::{OVERHEAD, Record};
 
-pub use room::Steps;
+pub use feasibility::Steps;
 
-use self::placement::Demand;
+use self::placement::Contrast;
 use crate::analysis::calibration::Ending;
 
 /// The predicted error, in Elo, that is small enough unless the user says otherwise.
 pub const TOLERANCE: f64 = 20.0;
 
-/// How many standard errors make a thing certain.
-const SURE: f64 = 3.0;
+/// A difference of this many standard errors is treated as certain.
+const CERTAIN_SIGMAS: f64 = 3.0;
 
-/// After this many games of its own, a setting cannot be on the wrong side of a jump.
-const TRIED: u64 = 24;
+/// A setting counts as tried after this many games, which are enough to tell on which side of a
+/// jump in strength it lies.
+const MIN_GAMES_TRIED: u64 = 24;
 
-/// The share of the cost so far that a round adds: for the rungs, and for the survey.
-const GROWTH: (f64, f64) = (0.3, 0.1);
+/// The budget of a round, as shares of the cost so far: one for the games that place the rungs, and
+/// one for [`design::survey`].
+const COST_GROWTH: (f64, f64) = (0.3, 0.1);
 
+/// The ladder that the user asked for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Goal {
+    /// This many rungs, evenly spaced in Elo.
     Even(usize),
     /// As many even rungs as will clear the bar.
     Most,
-    /// Each this far above the origin.
+    /// One rung at each of these Elo differences from the origin.
     Targets(Vec<f64>),
 }
 
 pub struct Search {
+    /// The position of each setting, in doublings of the budget from the first.
     pub x: Vec<f64>,
     /// The player that ratings count from.
     pub origin: usize,
     pub goal: Goal,
     pub steps: Steps,
-    /// The predicted error that is small enough.
+    /// The search may stop once the predicted error is at most this many Elo.
     pub tolerance: f64,
     pub record: Record,
     /// The cost and the predicted error after each round.
@@ -62,14 +68,14 @@ pub struct Search {
     curve: Option<Curve>,
 }
 
-/// Where a search stands after a round.
+/// The state of a search after a round.
 pub struct Standing {
     pub curve: Curve,
-    /// The goal's rungs or, where it is out of reach, the most that can be had.
+    /// The rungs for the goal or, if the goal is infeasible, as many even rungs as are feasible.
     pub placement: Placement,
     /// How many rungs should clear the bar.
     pub capacity: usize,
-    /// What has come of the search, if it may stop.
+    /// The outcome, if the search may stop now.
     pub ending: Option<Ending>,
     /// The games that would help most.
     pub next: Schedule,
@@ -91,7 +97,7 @@ impl Search {
         design::first_round(&self.record, self.x.len())
     }
 
-    /// Takes in the games that the record has gained.
+    /// Refits the curve to all games in the record, places the rungs and plans the next round.
     pub fn assess(&mut self) -> Standing {
         let (settings, last) = (self.x.len(), self.x.len() - 1);
         let priors = prior::priors(&self.x, self.record.players(), self.curve.as_ref());
@@ -99,45 +105,59 @@ impl Search {
         let (span, span_error) = (curve.gap(last, 0), curve.gap_error(last, 0));
         let capacity = self.capacity(&curve, |_| true);
         let may_fit = |rungs: usize| {
-            rungs <= settings && span + SURE * span_error > (rungs - 1) as f64 * self.steps.least
+            rungs <= settings
+                && span + CERTAIN_SIGMAS * span_error > (rungs - 1) as f64 * self.steps.least
         };
-        let aim = match &self.goal {
-            Goal::Even(rungs) if may_fit(*rungs) => Aim::Even(*rungs),
+        let objective = match &self.goal {
+            Goal::Even(rungs) if may_fit(*rungs) => Objective::Even(*rungs),
             Goal::Targets(gaps) if may_fit(gaps.len()) => {
-                Aim::Targets { gaps, origin: self.origin }
+                Objective::Targets { gaps, origin: self.origin }
             }
-            _ => Aim::Even(self.most_rungs(&curve, capacity)),
+            _ => Objective::Even(self.most_rungs(&curve, capacity)),
         };
-        // The games go where the rungs might be, which is bolder than where they are safe to put.
-        let [placement, probe] = [1.0, 0.5].map(|caution| aim.place(&curve, settings, caution));
-        let span_is_in_doubt = |tolerance| {
-            matches!(aim, Aim::Even(_))
+        // The reported placement avoids settings whose ratings are uncertain. The exploratory one,
+        // which decides where games are played, penalises their variance half as much.
+        let [placement, exploratory] =
+            [1.0, 0.5].map(|variance_weight| objective.place(&curve, settings, variance_weight));
+        let span_is_too_uncertain = |tolerance| {
+            matches!(objective, Objective::Even(_))
                 && may_fit(2)
                 && self.needs_span(span, span_error, placement.rungs.len(), tolerance)
         };
-        // Every looser tolerance plays the usual rounds, so that changing it wastes no games.
-        let planned = self.tolerance.min(TOLERANCE);
-        let (lacks_span, wants_span) =
-            (span_is_in_doubt(self.tolerance), span_is_in_doubt(planned));
+        // Any tolerance above the default plans the same rounds as the default, so a search that is
+        // repeated with another tolerance can reuse its games.
+        let planning_tolerance = self.tolerance.min(TOLERANCE);
+        let (span_blocks_stopping, span_needs_games) =
+            (span_is_too_uncertain(self.tolerance), span_is_too_uncertain(planning_tolerance));
         self.history.push((self.record.cost(), placement.error()));
 
-        // Between two settings that have played, the fit draws a slope where there may be a jump.
-        let is_uneven = probe.doubt
-            <= (probe.miss / 4.0).clamp(self.tolerance / 2.0, 1.5 * self.tolerance)
-            && placement.rungs.iter().chain(&probe.rungs).all(|&rung| self.is_tried(rung));
-        let is_settled = placement.error() <= self.tolerance || is_uneven || self.is_stuck();
+        // More games cannot help once the standard error is small beside the residual. Every rung
+        // must have been tried, because the fit interpolates smoothly between tried settings even
+        // where the true curve jumps.
+        let is_limited_by_residual = exploratory.standard_error
+            <= (exploratory.residual / 4.0).clamp(self.tolerance / 2.0, 1.5 * self.tolerance)
+            && placement.rungs.iter().chain(&exploratory.rungs).all(|&rung| self.is_tried(rung));
+        let has_converged =
+            placement.error() <= self.tolerance || is_limited_by_residual || self.has_stalled();
         let ending = if self.record.is_all_one_player() {
             Some(Ending::Flat)
         } else {
-            (is_settled && !lacks_span).then(|| self.ending(&curve, &placement))
+            (has_converged && !span_blocks_stopping).then(|| self.ending(&curve, &placement))
         };
 
-        let mut demands = aim.demands(&probe.rungs, settings);
-        demands.extend(wants_span.then(|| Demand::gap(last, 0, span)));
-        let spare =
-            if wants_span { 0.0 } else { 0.7 * planned * planned - probe.miss * probe.miss };
-        let steps = probe.steps().chain(placement.steps()).filter(|_| probe.miss > planned);
-        let next = self.next_round(&curve, &demands, spare.max(0.0).sqrt(), steps);
+        let mut contrasts = objective.contrasts(&exploratory.rungs, settings);
+        contrasts.extend(span_needs_games.then(|| Contrast::gap(last, 0, span)));
+        let allowed_variance = if span_needs_games {
+            0.0
+        } else {
+            0.7 * planning_tolerance * planning_tolerance
+                - exploratory.residual * exploratory.residual
+        };
+        let steps = exploratory
+            .steps()
+            .chain(placement.steps())
+            .filter(|_| exploratory.residual > planning_tolerance);
+        let next = self.next_round(&curve, &contrasts, allowed_variance.max(0.0).sqrt(), steps);
         let capacity = match ending {
             Some(Ending::Stepped) => self.capacity(&curve, |at| self.is_tried(at)),
             _ => capacity,
@@ -146,47 +166,59 @@ impl Search {
         Standing { curve, placement, capacity, ending, next }
     }
 
-    /// Even steps say nothing of their size. Whether the `span` of so many `rungs` must be known
-    /// better, to tell how many there are or whether they suit the bar.
+    /// Whether the `span`, whose standard error is `error`, must be measured more precisely.
+    /// Knowing that steps are even does not tell their size, which decides how many rungs fit and
+    /// whether their steps suit the bar.
     fn needs_span(&self, span: f64, error: f64, rungs: usize, tolerance: f64) -> bool {
         let (steps, Steps { least, most, .. }) = ((rungs - 1) as f64, self.steps);
-        let is_near = |limit: f64| (span - steps * limit).abs() < SURE * error;
-        let is_close_miss = span < steps * least && span + room::CLEARLY * error > steps * least;
-        let matters =
-            is_near(least) || span + SURE * error > steps * most || self.goal != Goal::Even(rungs);
-        // Far over the ceiling, the span is only needed to say how many rungs there should be.
+        let is_near = |limit: f64| (span - steps * limit).abs() < CERTAIN_SIGMAS * error;
+        let is_barely_too_small =
+            span < steps * least && span + feasibility::INFEASIBLE_SIGMAS * error > steps * least;
+        let matters = is_near(least)
+            || span + CERTAIN_SIGMAS * error > steps * most
+            || self.goal != Goal::Even(rungs);
+        // If the steps are far above the largest allowed, the span is needed only to suggest a
+        // number of rungs, so a rough value will do.
         let is_far_over = span > steps * most && !is_near(most) && error < 0.1 * span;
-        matters && !is_far_over && error > steps * tolerance / if is_close_miss { 2.0 } else { 1.0 }
+        matters
+            && !is_far_over
+            && error > steps * tolerance / if is_barely_too_small { 2.0 } else { 1.0 }
     }
 
-    /// The games for the `demands`, for those `steps` that have an untried rung, and for the
-    /// survey.
+    /// Schedules games that reduce the variance of the `contrasts`, games for each of the `steps`
+    /// that has an untried rung, and the survey.
     fn next_round(
         &self,
         curve: &Curve,
-        demands: &[Demand],
-        enough: f64,
+        contrasts: &[Contrast],
+        target_error: f64,
         steps: impl Iterator<Item = (usize, usize)>,
     ) -> Schedule {
         let (record, cost) = (&self.record, self.record.cost());
-        let mut schedule =
-            design::next_round(curve, record, self.x.len(), demands, GROWTH.0 * cost, enough);
+        let mut schedule = design::next_round(
+            curve,
+            record,
+            self.x.len(),
+            contrasts,
+            COST_GROWTH.0 * cost,
+            target_error,
+        );
         for (a, b) in steps.filter(|&(a, b)| !(self.is_tried(a) && self.is_tried(b))) {
             let pairs = schedule.entry([a, b]).or_default();
-            *pairs = (TRIED / 4).max(*pairs);
+            *pairs = (MIN_GAMES_TRIED / 4).max(*pairs);
         }
-        for (players, pairs) in design::survey(&self.x, record, GROWTH.1 * cost) {
+        for (players, pairs) in design::survey(&self.x, record, COST_GROWTH.1 * cost) {
             *schedule.entry(players).or_default() += pairs;
         }
         schedule
     }
 
     fn is_tried(&self, setting: usize) -> bool {
-        self.record.games(setting) >= TRIED
+        self.record.games(setting) >= MIN_GAMES_TRIED
     }
 
     /// Whether the error has hardly fallen while the cost grew eightfold.
-    fn is_stuck(&self) -> bool {
+    fn has_stalled(&self) -> bool {
         let [.., (cost, error)] = self.history[..] else { return false };
         // The first errors are the prior's, and may well rise.
         let mut earlier = self.history.iter().skip(4).rev();

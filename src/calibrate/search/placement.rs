@@ -2,32 +2,33 @@
 
 use super::curve::Curve;
 
-/// The rungs are the settings that look best, so their errors are somewhat larger than the fit
-/// says.
-const SELECTION: f64 = 1.1;
+/// Inflates the standard error for selection bias: the rungs are chosen because their estimates
+/// look best, so their true errors are somewhat larger than the posterior says.
+const SELECTION_BIAS_FACTOR: f64 = 1.1;
 
-/// Where rungs should stand.
+/// The ratings that the rungs should have.
 #[derive(Clone, Copy)]
-pub enum Aim<'a> {
+pub enum Objective<'a> {
     /// This many, at even steps from the first setting to the last.
     Even(usize),
-    /// Each this far above the player `origin`.
+    /// One rung at each of these Elo differences from the player `origin`.
     Targets { gaps: &'a [f64], origin: usize },
 }
 
-/// A weighted sum of ratings, and what it should come to.
-pub struct Demand {
+/// A linear contrast of ratings, and the value that it should have.
+pub struct Contrast {
+    /// Each is a player and its coefficient. Unused terms have a coefficient of 0.
     pub terms: [(usize, f64); 4],
-    wanted: f64,
+    target: f64,
 }
 
-impl Demand {
-    pub fn gap(a: usize, b: usize, wanted: f64) -> Self {
-        Self { terms: [(a, 1.0), (b, -1.0), (0, 0.0), (0, 0.0)], wanted }
+impl Contrast {
+    pub fn gap(a: usize, b: usize, target: f64) -> Self {
+        Self { terms: [(a, 1.0), (b, -1.0), (0, 0.0), (0, 0.0)], target }
     }
 
-    fn miss(&self, curve: &Curve) -> f64 {
-        self.terms.iter().map(|&(at, weight)| weight * curve.elo[at]).sum::<f64>() - self.wanted
+    fn residual(&self, curve: &Curve) -> f64 {
+        self.terms.iter().map(|&(at, weight)| weight * curve.elo[at]).sum::<f64>() - self.target
     }
 }
 
@@ -35,16 +36,18 @@ impl Demand {
 pub struct Placement {
     /// Settings, weakest first.
     pub rungs: Vec<usize>,
-    /// The root mean square of how far the fitted ratings miss the aim.
-    pub miss: f64,
-    /// The like for how far the true ratings may be from the fitted ones.
-    pub doubt: f64,
+    /// The root mean square of the contrasts' residuals: how far the fitted ratings are from the
+    /// objective.
+    pub residual: f64,
+    /// The root mean square of the contrasts' standard errors: how far the true ratings may be from
+    /// the fitted ones.
+    pub standard_error: f64,
 }
 
 impl Placement {
-    /// The root mean square of how far the true ratings are expected to miss the aim.
+    /// The predicted root mean square distance of the true ratings from the objective.
     pub fn error(&self) -> f64 {
-        (self.miss * self.miss + self.doubt * self.doubt).sqrt()
+        (self.residual * self.residual + self.standard_error * self.standard_error).sqrt()
     }
 
     /// The upper and the lower rung of each step.
@@ -53,7 +56,7 @@ impl Placement {
     }
 }
 
-impl Aim<'_> {
+impl Objective<'_> {
     fn rungs(self) -> usize {
         match self {
             Self::Even(rungs) => rungs,
@@ -61,77 +64,89 @@ impl Aim<'_> {
         }
     }
 
-    /// What is asked of the `rung`-th rung, if it stands `at` a setting and the one before `below`.
-    fn demand(self, rung: usize, at: usize, below: usize, last: usize) -> Option<Demand> {
+    /// The contrast for rung number `rung`, if it is at setting `at` and the rung before it is at
+    /// setting `below`. It is `None` if the rung meets the objective by definition.
+    fn contrast(self, rung: usize, at: usize, below: usize, last: usize) -> Option<Contrast> {
         match self {
             Self::Even(rungs) => (rung > 0).then(|| {
                 let share = 1.0 / (rungs - 1) as f64;
-                Demand {
+                Contrast {
                     terms: [(at, 1.0), (below, -1.0), (last, -share), (0, share)],
-                    wanted: 0.0,
+                    target: 0.0,
                 }
             }),
             Self::Targets { gaps, origin } => {
-                (at != origin || gaps[rung] != 0.0).then(|| Demand::gap(at, origin, gaps[rung]))
+                (at != origin || gaps[rung] != 0.0).then(|| Contrast::gap(at, origin, gaps[rung]))
             }
         }
     }
 
-    pub fn demands(self, rungs: &[usize], settings: usize) -> Vec<Demand> {
-        let demand = |rung: usize| {
-            self.demand(rung, rungs[rung], rungs[rung.saturating_sub(1)], settings - 1)
+    pub fn contrasts(self, rungs: &[usize], settings: usize) -> Vec<Contrast> {
+        let contrast = |rung: usize| {
+            self.contrast(rung, rungs[rung], rungs[rung.saturating_sub(1)], settings - 1)
         };
-        (0..rungs.len()).filter_map(demand).collect()
+        (0..rungs.len()).filter_map(contrast).collect()
     }
 
-    /// The rungs with the least expected squared error, among the first `settings` players, of whom
-    /// there must be enough. Doubt counts by `caution`: at 0 the fitted ratings alone decide.
-    pub fn place(self, curve: &Curve, settings: usize, caution: f64) -> Placement {
-        let (count, last, has_ends) = (self.rungs(), settings - 1, matches!(self, Self::Even(_)));
+    /// Finds the rungs with the least expected squared error, by dynamic programming over the first
+    /// `settings` players. There must be at least as many settings as rungs.
+    ///
+    /// The loss of a contrast is its squared residual plus `variance_weight` times its variance, so
+    /// at 0 the fitted ratings alone decide.
+    pub fn place(self, curve: &Curve, settings: usize, variance_weight: f64) -> Placement {
+        let (count, last, has_fixed_ends) =
+            (self.rungs(), settings - 1, matches!(self, Self::Even(_)));
         let loss = |rung, at, below| {
-            self.demand(rung, at, below, last).map_or(0.0, |demand| {
-                demand.miss(curve) * demand.miss(curve) + caution * curve.variance(&demand.terms)
+            self.contrast(rung, at, below, last).map_or(0.0, |contrast| {
+                contrast.residual(curve) * contrast.residual(curve)
+                    + variance_weight * curve.variance(&contrast.terms)
             })
         };
-        // Even steps ask the same of every rung, and a target does not mind the rung below.
-        let steps: Vec<Vec<f64>> = (0..settings)
+        // With even steps, the loss depends on a step's two settings and not on the rung's number.
+        // With targets, it depends on the rung's number and setting and not on the rung below.
+        let step_losses: Vec<Vec<f64>> = (0..settings)
             .map(|at| {
-                (0..at).map(|below| if has_ends { loss(1, at, below) } else { 0.0 }).collect()
+                (0..at).map(|below| if has_fixed_ends { loss(1, at, below) } else { 0.0 }).collect()
             })
             .collect();
-        let own = |rung, at| if has_ends { 0.0 } else { loss(rung, at, 0) };
+        let rung_loss = |rung, at| if has_fixed_ends { 0.0 } else { loss(rung, at, 0) };
         // For each rung and setting: the least loss up to there, and the setting of the rung below.
-        let start = |at| (if has_ends && at > 0 { f64::INFINITY } else { own(0, at) }, 0);
+        let start =
+            |at| (if has_fixed_ends && at > 0 { f64::INFINITY } else { rung_loss(0, at) }, 0);
         let mut best: Vec<Vec<(f64, usize)>> = vec![(0..settings).map(start).collect()];
         for rung in 1..count {
-            let reach = |at: usize| {
+            let best_ending_at = |at: usize| {
                 let (loss, below) =
-                    least((0..at).map(|below| best[rung - 1][below].0 + steps[at][below]));
-                (loss + own(rung, at), below)
+                    argmin((0..at).map(|below| best[rung - 1][below].0 + step_losses[at][below]));
+                (loss + rung_loss(rung, at), below)
             };
-            best.push((0..settings).map(reach).collect());
+            best.push((0..settings).map(best_ending_at).collect());
         }
-        let mut rungs =
-            vec![
-                if has_ends { last } else { least(best[count - 1].iter().map(|way| way.0)).1 };
-                count
-            ];
+        let mut rungs = vec![
+            if has_fixed_ends {
+                last
+            } else {
+                argmin(best[count - 1].iter().map(|entry| entry.0)).1
+            };
+            count
+        ];
         (1..count).rev().for_each(|rung| rungs[rung - 1] = best[rung][rungs[rung]].1);
 
-        let demands = self.demands(&rungs, settings);
-        let root_mean = |of: &dyn Fn(&Demand) -> f64| {
-            (demands.iter().map(of).sum::<f64>() / demands.len() as f64).sqrt()
+        let contrasts = self.contrasts(&rungs, settings);
+        let root_of_mean = |of: &dyn Fn(&Contrast) -> f64| {
+            (contrasts.iter().map(of).sum::<f64>() / contrasts.len() as f64).sqrt()
         };
         Placement {
-            miss: root_mean(&|demand| demand.miss(curve) * demand.miss(curve)),
-            doubt: SELECTION * root_mean(&|demand| curve.variance(&demand.terms)),
+            residual: root_of_mean(&|contrast| contrast.residual(curve) * contrast.residual(curve)),
+            standard_error: SELECTION_BIAS_FACTOR
+                * root_of_mean(&|contrast| curve.variance(&contrast.terms)),
             rungs,
         }
     }
 }
 
-/// The least value and its place, the first of equals.
-fn least(values: impl Iterator<Item = f64>) -> (f64, usize) {
+/// The least value and its index. A tie goes to the first.
+fn argmin(values: impl Iterator<Item = f64>) -> (f64, usize) {
     values
         .zip(0..)
         .fold((f64::INFINITY, 0), |least, next| if next.0 < least.0 { next } else { least })

@@ -1,6 +1,7 @@
-//! What a curve of strength may look like before any game.
+//! The priors of the curve of strength.
 //!
-//! Its slope is a Gaussian process: a mean, a slow drift, and one of several kinds of ripple.
+//! The slope of the curve is a Gaussian process. Its kernel is the sum of a constant, a slowly
+//! varying trend, and one of several kernels for local variation.
 
 use std::f64::consts::TAU;
 
@@ -9,118 +10,133 @@ use nalgebra::{DMatrix, DVector};
 
 use super::curve::Curve;
 
-/// The mean slope that is expected, in Elo a doubling. It may be off by as much again.
+/// The prior mean of the slope, in Elo per doubling. It is also the standard deviation of the
+/// constant term.
 const SLOPE: f64 = 100.0;
 
-/// The drift that every curve has.
-const DRIFT: Ripple = Ripple::plain(50.0, 4.0);
+/// The slowly varying kernel that every prior includes.
+const TREND: Kernel = Kernel::matern(50.0, 4.0);
 
-/// How far a player that is not on the dial may be from the middle of the curve.
-const OUTSIDER: f64 = 1000.0;
+/// The prior standard deviation of the rating of an anchor, which is not one of the settings. Its
+/// prior mean is the middle of the curve.
+const ANCHOR_DEVIATION: f64 = 1000.0;
 
-/// How the slope strays.
+/// A covariance function of the slope.
 #[derive(Clone, Copy)]
-struct Ripple {
-    /// By how much, in Elo a doubling.
-    deviation: f64,
-    /// Over how many doublings it forgets itself.
-    length: f64,
+struct Kernel {
+    /// The standard deviation of the slope, in Elo per doubling.
+    amplitude: f64,
+    /// The distance, in doublings, over which the correlation decays.
+    length_scale: f64,
     kind: Kind,
 }
 
 #[derive(Clone, Copy)]
 enum Kind {
-    Plain,
-    /// It sets in about halfway up, so cheap games cannot vouch for the dear end.
-    Late,
-    /// It gathers where the curve is steep already, until one stretch has all of a rise.
+    /// A Matérn kernel of order 3/2.
+    Matern,
+    /// Matérn, with no amplitude until about halfway up the grid. It allows for a curve that is
+    /// smooth at cheap settings and rough at expensive ones.
+    LateOnset,
+    /// Matérn, with its amplitude concentrated where the previous fit is steep. Over several
+    /// rounds, this narrows a jump down to one interval of the grid.
     Jumps,
-    /// It recurs after this many doublings, as when each further ply costs a like multiple.
-    Plies(f64),
+    /// A damped cosine with this period in doublings, as when each further ply of search multiplies
+    /// the cost by about the same factor.
+    Periodic(f64),
 }
 
-const RIPPLES: [Ripple; 10] = [
-    Ripple::plain(0.0, 4.0),
-    Ripple::plain(80.0, 4.0),
-    Ripple::plain(130.0, 0.25),
-    Ripple { kind: Kind::Jumps, ..Ripple::plain(600.0, 0.02) },
-    Ripple { kind: Kind::Late, ..Ripple::plain(130.0, 0.25) },
-    Ripple::plies(1.7),
-    Ripple::plies(2.0),
-    Ripple::plies(2.4),
-    Ripple::plies(2.9),
-    Ripple::plies(3.5),
+const KERNELS: [Kernel; 10] = [
+    Kernel::matern(0.0, 4.0),
+    Kernel::matern(80.0, 4.0),
+    Kernel::matern(130.0, 0.25),
+    Kernel { kind: Kind::Jumps, ..Kernel::matern(600.0, 0.02) },
+    Kernel { kind: Kind::LateOnset, ..Kernel::matern(130.0, 0.25) },
+    Kernel::periodic(1.7),
+    Kernel::periodic(2.0),
+    Kernel::periodic(2.4),
+    Kernel::periodic(2.9),
+    Kernel::periodic(3.5),
 ];
 
-impl Ripple {
-    const fn plain(deviation: f64, length: f64) -> Self {
-        Self { deviation, length, kind: Kind::Plain }
+impl Kernel {
+    const fn matern(amplitude: f64, length_scale: f64) -> Self {
+        Self { amplitude, length_scale, kind: Kind::Matern }
     }
 
-    const fn plies(period: f64) -> Self {
-        Self { deviation: 90.0, length: 12.0, kind: Kind::Plies(period) }
+    const fn periodic(period: f64) -> Self {
+        Self { amplitude: 90.0, length_scale: 12.0, kind: Kind::Periodic(period) }
     }
 
-    /// Adds to the covariance of the rises over each two stretches between the settings at `x`.
-    fn add_to(self, rises: &mut DMatrix<f64>, x: &[f64], freedom: &[f64]) {
+    /// Adds this kernel to the lower triangle of `increments`, the covariance matrix of the Elo
+    /// gained over each interval between neighbouring settings of `x`.
+    fn add_to(self, increments: &mut DMatrix<f64>, x: &[f64], local_scale: &[f64]) {
         let middles: Vec<f64> = x.windows(2).map(|ends| ends[0].midpoint(ends[1])).collect();
-        let stray = |at: usize| {
+        let amplitude_at = |at: usize| {
             let width = x[at + 1] - x[at];
             let share = match self.kind {
-                Kind::Late => ((x[at + 1] / x[x.len() - 1] - 0.4) * 8.0).clamp(0.0, 1.0),
-                Kind::Jumps => freedom[at] * freedom[at] * freedom[at],
+                Kind::LateOnset => ((x[at + 1] / x[x.len() - 1] - 0.4) * 8.0).clamp(0.0, 1.0),
+                Kind::Jumps => local_scale[at] * local_scale[at] * local_scale[at],
                 _ => 1.0,
             };
-            // Along a stretch that is long for it, a ripple averages out.
-            share * self.deviation * freedom[at] * width / (1.0 + width / self.length / 2.0).sqrt()
+            // Over an interval that is much longer than the length scale, the variation of the
+            // slope partly averages out.
+            share * self.amplitude * local_scale[at] * width
+                / (1.0 + width / self.length_scale / 2.0).sqrt()
         };
-        let strays: Vec<f64> = (0..middles.len()).map(stray).collect();
-        let fades: Vec<f64> =
-            middles.windows(2).map(|pair| exp((pair[0] - pair[1]) / self.length)).collect();
-        let turn = if let Kind::Plies(period) = self.kind { TAU / period } else { 0.0 };
-        let phases: Vec<[f64; 2]> =
-            middles.iter().map(|x| [cos(turn * x), libm::sin(turn * x)]).collect();
+        let amplitudes: Vec<f64> = (0..middles.len()).map(amplitude_at).collect();
+        let decays: Vec<f64> =
+            middles.windows(2).map(|pair| exp((pair[0] - pair[1]) / self.length_scale)).collect();
+        let angular_frequency =
+            if let Kind::Periodic(period) = self.kind { TAU / period } else { 0.0 };
+        let phases: Vec<[f64; 2]> = middles
+            .iter()
+            .map(|x| [cos(angular_frequency * x), libm::sin(angular_frequency * x)])
+            .collect();
         for j in 0..middles.len() {
-            let mut fade = 1.0;
+            let mut decay = 1.0;
             for i in j..middles.len() {
                 let shape = match self.kind {
-                    Kind::Plies(_) => phases[i][0] * phases[j][0] + phases[i][1] * phases[j][1],
+                    Kind::Periodic(_) => phases[i][0] * phases[j][0] + phases[i][1] * phases[j][1],
                     // Matérn's kernel of order 3/2.
-                    _ => 1.0 + (middles[i] - middles[j]) / self.length,
+                    _ => 1.0 + (middles[i] - middles[j]) / self.length_scale,
                 };
-                rises[(i, j)] += strays[i] * strays[j] * shape * fade;
-                fade *= fades.get(i).unwrap_or(&0.0);
+                increments[(i, j)] += amplitudes[i] * amplitudes[j] * shape * decay;
+                decay *= decays.get(i).unwrap_or(&0.0);
             }
         }
     }
 }
 
-/// A prior for each ripple, over the settings at `x` and any further of the `players`.
+/// One prior for each of the [`KERNELS`], over the settings at `x` and the anchors, which are the
+/// rest of the `players`.
 ///
-/// A ripple has more room where the `earlier` curve is steep. Strength seldom falls, so a flat
-/// stretch has little, and a jump gets more each time that the games bear it out.
-pub fn priors(x: &[f64], players: usize, earlier: Option<&Curve>) -> Vec<Curve> {
+/// Amplitudes are scaled up where the `previous` fit is steep. Strength seldom falls as the budget
+/// grows, so a flat interval can hide little variation, while a jump gets a larger amplitude in
+/// each round whose games confirm it.
+pub fn priors(x: &[f64], players: usize, previous: Option<&Curve>) -> Vec<Curve> {
     let (count, width) = (x.len(), |at: usize| x[at + 1] - x[at]);
-    let slope = |at| earlier.map_or(SLOPE, |curve| curve.gap(at + 1, at).abs() / width(at));
-    let freedom: Vec<f64> =
+    let slope = |at| previous.map_or(SLOPE, |curve| curve.gap(at + 1, at).abs() / width(at));
+    let local_scale: Vec<f64> =
         (0..count - 1).map(|at| ((slope(at) + 30.0) / (SLOPE + 30.0)).sqrt().sqrt()).collect();
     let mut shared =
         DMatrix::from_fn(count - 1, count - 1, |i, j| SLOPE * SLOPE * width(i) * width(j));
-    DRIFT.add_to(&mut shared, x, &vec![1.0; count]);
+    TREND.add_to(&mut shared, x, &vec![1.0; count]);
     let middle = x[0].midpoint(x[count - 1]);
     let elo = DVector::from_fn(players, |at, _| SLOPE * (x.get(at).unwrap_or(&middle) - x[0]));
-    let prior = |ripple: &Ripple| {
-        let (mut rises, mut sums) = (shared.clone(), DMatrix::zeros(players, players));
-        ripple.add_to(&mut rises, x, &freedom);
+    let prior = |kernel: &Kernel| {
+        let (mut increments, mut covariance) = (shared.clone(), DMatrix::zeros(players, players));
+        kernel.add_to(&mut increments, x, &local_scale);
         for j in 1..count {
             for i in j..count {
-                let sum = rises[(i - 1, j - 1)] + sums[(i - 1, j)] + sums[(i, j - 1)]
-                    - sums[(i - 1, j - 1)];
-                (sums[(i, j)], sums[(j, i)]) = (sum, sum);
+                let sum =
+                    increments[(i - 1, j - 1)] + covariance[(i - 1, j)] + covariance[(i, j - 1)]
+                        - covariance[(i - 1, j - 1)];
+                (covariance[(i, j)], covariance[(j, i)]) = (sum, sum);
             }
         }
-        (count..players).for_each(|at| sums[(at, at)] = OUTSIDER * OUTSIDER);
-        Curve { elo: elo.clone(), covariance: sums }
+        (count..players).for_each(|at| covariance[(at, at)] = ANCHOR_DEVIATION * ANCHOR_DEVIATION);
+        Curve { elo: elo.clone(), covariance: covariance }
     };
-    RIPPLES.iter().map(prior).collect()
+    KERNELS.iter().map(prior).collect()
 }

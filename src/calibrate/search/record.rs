@@ -1,4 +1,4 @@
-//! The search's games so far: their results, and what each player's cost.
+//! The search's games so far: their results, and the nodes that each player used.
 
 use std::collections::BTreeMap;
 
@@ -12,28 +12,29 @@ pub const OVERHEAD: f64 = 10_000.0;
 /// Players are numbered: the settings from the weakest up, and then any anchor.
 #[derive(Clone)]
 pub struct Record {
-    /// From the side of the first of the two.
+    /// The pentanomial counts of each match, from the point of view of its first player.
     results: BTreeMap<[usize; 2], Pairs>,
-    /// For each player, the nodes that a game should cost it.
-    guesses: Vec<f64>,
+    /// For each player, an estimate made before any game of the nodes that it uses in one.
+    estimated_nodes: Vec<f64>,
     /// For each player, the nodes that it has used, and in how many games.
-    spent: Vec<(u64, u64)>,
-    /// How many pairs between two settings had the same game twice, and how many had not.
+    nodes_and_games: Vec<(u64, u64)>,
+    /// Of the pairs between two settings, how many had the same moves in both games, and how many
+    /// did not.
     mirrored: [u64; 2],
 }
 
 impl Record {
-    pub fn new(guesses: Vec<f64>) -> Self {
+    pub fn new(estimated_nodes: Vec<f64>) -> Self {
         Self {
             results: BTreeMap::new(),
-            spent: vec![(0, 0); guesses.len()],
-            guesses,
+            nodes_and_games: vec![(0, 0); estimated_nodes.len()],
+            estimated_nodes,
             mirrored: [0; 2],
         }
     }
 
     pub fn players(&self) -> usize {
-        self.guesses.len()
+        self.estimated_nodes.len()
     }
 
     /// Adds a pair in which the first of `players` earned this many of four half points.
@@ -46,23 +47,24 @@ impl Record {
         self.mirrored[usize::from(!is_mirrored)] += 1;
     }
 
-    /// Whether the settings have never made different moves, in enough pairs to tell.
+    /// Whether all settings seem to play identically: there are enough pairs to tell, and in each
+    /// of them both games had the same moves.
     pub fn is_all_one_player(&self) -> bool {
         self.mirrored[0] >= 12 && self.mirrored[1] == 0
     }
 
     /// Notes the nodes that a player used in one game.
     pub fn charge(&mut self, player: usize, nodes: u64) {
-        let (total, games) = self.spent[player];
-        self.spent[player] = (total.saturating_add(nodes), games + 1);
+        let (total, games) = self.nodes_and_games[player];
+        self.nodes_and_games[player] = (total.saturating_add(nodes), games + 1);
     }
 
-    /// The pairs between two players that count.
+    /// The number of pairs between two players that were added to the results.
     pub fn pairs(&self, players: [usize; 2]) -> u64 {
         self.results.get(&players).map_or(0, |pairs| pairs.iter().sum())
     }
 
-    /// The games of one player that count.
+    /// The number of one player's games that were added to the results.
     pub fn games(&self, player: usize) -> u64 {
         let own = self.results.iter().filter(|(players, _)| players.contains(&player));
         own.map(|(_, pairs)| stats::games(pairs)).sum()
@@ -75,32 +77,35 @@ impl Record {
             .map(|(&players, pairs)| (players, stats::score(pairs), stats::games(pairs) as f64))
     }
 
-    /// The variance of a pair's score, as a multiple of that of two independent games without
-    /// draws. A few imagined pairs keep it near 1 at first.
+    /// The dispersion factor: the observed variance of a pair's score, divided by that of two
+    /// independent games without draws. Pseudo-counts keep it near 1 while there are few pairs.
     pub fn dispersion(&self) -> f64 {
-        let (mut seen, mut plain) = (2.0, 2.0);
+        let (mut observed, mut binomial) = (2.0, 2.0);
         for pairs in self.results.values() {
             let mean = stats::score(pairs);
             let squares = pairs
                 .iter()
                 .zip(PAIR_SCORES)
                 .map(|(&count, score)| count as f64 * (score - mean) * (score - mean));
-            // Two settings that are one player split every pair, which says nothing of the others.
+            // A match in which every pair was even is left out. Its settings probably play
+            // identically, which says nothing about the variance of other matches.
             if 2 * pairs[2] < stats::games(pairs) {
-                seen += squares.sum::<f64>();
-                plain += (stats::games(pairs) as f64 - 1.0) * mean * (1.0 - mean) / 4.0;
+                observed += squares.sum::<f64>();
+                binomial += (stats::games(pairs) as f64 - 1.0) * mean * (1.0 - mean) / 4.0;
             }
         }
-        seen / plain
+        observed / binomial
     }
 
-    /// What a game costs each player, its half of the overhead included. For one that has not
-    /// played, the guess is corrected as those of its neighbours were.
+    /// The cost of one game to each player, in nodes, with half of the overhead. For a player that
+    /// has no games yet, the estimate is scaled by the ratio of actual to estimated nodes,
+    /// interpolated from its nearest neighbours that have.
     pub fn costs(&self) -> Vec<f64> {
         let ln_ratio = |at: usize| {
-            let (nodes, games) = self.spent[at];
-            (games > 0)
-                .then(|| (at as f64, log((nodes as f64 / games as f64 + 1.0) / self.guesses[at])))
+            let (nodes, games) = self.nodes_and_games[at];
+            (games > 0).then(|| {
+                (at as f64, log((nodes as f64 / games as f64 + 1.0) / self.estimated_nodes[at]))
+            })
         };
         let cost = |at: usize| {
             let (below, above) =
@@ -111,13 +116,16 @@ impl Record {
                 }
                 _ => below.or(above).map_or(0.0, |(_, ln_ratio)| ln_ratio),
             };
-            self.guesses[at] * exp(ln_ratio) + OVERHEAD / 2.0
+            self.estimated_nodes[at] * exp(ln_ratio) + OVERHEAD / 2.0
         };
         (0..self.players()).map(cost).collect()
     }
 
     /// What all the games have cost.
     pub fn cost(&self) -> f64 {
-        self.spent.iter().map(|&(nodes, games)| nodes as f64 + games as f64 * OVERHEAD / 2.0).sum()
+        self.nodes_and_games
+            .iter()
+            .map(|&(nodes, games)| nodes as f64 + games as f64 * OVERHEAD / 2.0)
+            .sum()
     }
 }

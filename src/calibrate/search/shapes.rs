@@ -1,4 +1,4 @@
-//! Players of known strength, for the tests here and for `benches/calibrate`.
+//! Synthetic curves of strength, for the tests here and for `benches/calibrate`.
 
 use libm::{exp, tanh};
 
@@ -12,13 +12,13 @@ pub const MOVES: f64 = 40.0;
 /// The share of draws between equals.
 const DRAWS: f64 = 0.2;
 
-/// Strength against doublings of the budget, up to scale.
+/// Strength as a function of doublings of the budget, in arbitrary units.
 pub type Shape = fn(f64) -> f64;
 
 pub const SHAPES: [(&str, Shape); 3] = [
     ("concave", |x| 1.0 - exp(-x / 8.0)),
     ("saturating", |x| tanh(x / 4.0)),
-    // A ply for every 2.4 doublings, each of which comes in over about one.
+    // One smoothed jump, about a doubling wide, every 2.4 doublings, as for each further ply.
     ("soft-stepped", |x| (0..5).map(|ply| tanh((x - 1.2 - 2.4 * f64::from(ply)) / 0.5)).sum()),
 ];
 
@@ -27,7 +27,8 @@ pub fn elo(shape: Shape, span: f64, x: f64) -> f64 {
     span * (shape(x) - shape(0.0)) / (shape(DOUBLINGS) - shape(0.0))
 }
 
-/// The half points of a player that is `lead` Elo ahead, for a `roll` from 0 to 1.
+/// The result of one game, in half points, for a player that is `lead` Elo ahead. `roll` is a
+/// uniform random number from 0 to 1.
 pub fn half_points(lead: f64, roll: f64) -> usize {
     let score = 1.0 / (1.0 + libm::exp10(-lead / 400.0));
     let draws = DRAWS * 4.0 * score * (1.0 - score);

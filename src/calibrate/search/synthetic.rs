@@ -1,10 +1,10 @@
-//! Searches that play no real games.
+//! Searches whose games are simulated from known ratings.
 
 use super::shapes::{self, DOUBLINGS, LOWEST, MOVES, Shape};
 use super::{Goal, Record, Schedule, Search, Standing, Steps, TOLERANCE};
 use crate::seed::Rng;
 
-/// As many as a real lattice has over such a range.
+/// As many settings as a real grid has over this range of budgets.
 const SETTINGS: usize = 121;
 
 pub struct Players {
@@ -13,14 +13,14 @@ pub struct Players {
 }
 
 impl Players {
-    /// A lattice whose ends are `span` Elo apart.
+    /// A grid of settings whose ends are `span` Elo apart.
     pub fn new(shape: Shape, span: f64) -> Self {
         let x: Vec<f64> =
             (0..SETTINGS).map(|at| DOUBLINGS * at as f64 / (SETTINGS - 1) as f64).collect();
         Self { elo: x.iter().map(|&x| shapes::elo(shape, span, x)).collect(), x }
     }
 
-    /// A search for `goal` under a bar of 60%, to its end.
+    /// Runs a search for `goal` under a bar of 60% until it ends.
     pub fn search(&self, goal: Goal, seed: u64) -> Standing {
         let record = Record::new((0..self.elo.len()).map(|player| self.nodes(player)).collect());
         let origin = if self.elo.len() > SETTINGS { SETTINGS } else { 0 };

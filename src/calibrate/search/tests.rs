@@ -7,7 +7,7 @@ use super::{Ending, Goal, Standing, TOLERANCE};
 /// Four jumps of 300 Elo.
 const STAIRCASE: Shape = |x| ((x + 1.3) / 3.0).floor();
 
-fn assert_even_and_honest((name, shape): (&str, Shape)) {
+fn assert_even_within_predicted_error((name, shape): (&str, Shape)) {
     let players = Players::new(shape, 1200.0);
     let search = |seed| {
         let Standing { placement, ending, .. } = players.search(Goal::Even(8), seed);
@@ -34,17 +34,17 @@ fn assert_even_and_honest((name, shape): (&str, Shape)) {
 
 #[test]
 fn a_concave_curve_gets_even_rungs() {
-    assert_even_and_honest(SHAPES[0]);
+    assert_even_within_predicted_error(SHAPES[0]);
 }
 
 #[test]
 fn a_saturating_curve_gets_even_rungs() {
-    assert_even_and_honest(SHAPES[1]);
+    assert_even_within_predicted_error(SHAPES[1]);
 }
 
 #[test]
 fn a_soft_stepped_curve_gets_even_rungs() {
-    assert_even_and_honest(SHAPES[2]);
+    assert_even_within_predicted_error(SHAPES[2]);
 }
 
 #[test]
@@ -100,11 +100,11 @@ fn targets_are_met_from_the_lowest_rung_or_from_an_anchor() {
         players.elo.extend(anchor);
         let error = |seed| {
             let rungs = players.search(Goal::Targets(gaps.to_vec()), seed).placement.rungs;
-            let misses = rungs
+            let residuals = rungs
                 .iter()
                 .zip(gaps)
                 .map(|(&rung, gap)| players.elo[rung] - anchor.unwrap_or(0.0) - gap);
-            (misses.map(|miss| miss * miss).sum::<f64>() / 4.0).sqrt()
+            (residuals.map(|residual| residual * residual).sum::<f64>() / 4.0).sqrt()
         };
         let typical = median((0..15).map(error));
         assert!(typical <= TOLERANCE, "{anchor:?}: {typical}");
