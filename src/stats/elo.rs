@@ -1,4 +1,4 @@
-//! The Elo of one match. These figures describe; they never decide.
+//! The Elo difference of one match. These figures are only reported: no verdict depends on them.
 
 use std::f64::consts::LN_10;
 
@@ -15,7 +15,7 @@ pub const RATINGS: std::ops::RangeInclusive<f64> = -100_000.0..=100_000.0;
 /// The half-width of a 95% interval, in standard errors.
 pub const Z95: f64 = 1.959_963_984_540_054;
 
-/// The Elo difference that gives `score`, held within about 1,200 either way.
+/// The Elo difference that gives `score`, clamped to about ±1,200.
 pub fn from_score(score: f64) -> f64 {
     let score = score.clamp(0.001, 0.999);
     SCALE * libm::log(score / (1.0 - score))
@@ -26,14 +26,14 @@ pub fn to_score(elo: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-elo / SCALE))
 }
 
-/// An Elo to so many decimal `places`. A fit's last digits depend on the processor's matrix
-/// instructions; the outputs must not.
+/// Rounds an Elo to `places` decimal places. The last digits of a fit depend on the processor's
+/// matrix instructions, and outputs must be the same on every machine.
 pub fn rounded(elo: f64, places: u32) -> f64 {
     let scale = f64::from(10u32.pow(places));
     (elo * scale).round() / scale + 0.0
 }
 
-/// As Fishtest reports it.
+/// The statistics of a match, computed as Fishtest computes them.
 pub struct Estimate {
     pub elo: f64,
     /// Half of the 95% interval.
@@ -56,18 +56,20 @@ pub fn estimate(pairs: &Pairs) -> Estimate {
     }
 }
 
-/// The error to show to people. Fishtest's comes from the scatter of the pairs, so it is near zero
-/// when a few of them happen to agree.
+/// The half-width of the 95% interval that reports show: Fishtest's, but at least [`least_error`].
+/// Fishtest's comes from the sample variance of the pairs, which is near zero when a few pairs
+/// happen to agree.
 pub fn cautious_error(pairs: &Pairs) -> f64 {
     estimate(pairs).error.max(least_error(score(pairs), games(pairs) / 2))
 }
 
-/// The least error that so many independent `results` allow. One time in twenty they all miss an
-/// outcome of a certain chance, about 3 in `results`, and that outcome may be the worst or the best.
+/// A lower bound on the half-width of a 95% interval from this many independent `results`, by the
+/// rule of three. An outcome with a probability of about `3 / results` goes unseen in one sample of
+/// twenty, and that outcome could be the worst or the best.
 pub fn least_error(score: f64, results: u64) -> f64 {
-    let seen = libm::pow(0.05, 1.0 / results.max(1) as f64);
+    let seen_probability = libm::pow(0.05, 1.0 / results.max(1) as f64);
     let leading = score.max(1.0 - score);
-    from_score(leading) - from_score(leading * seen)
+    from_score(leading) - from_score(leading * seen_probability)
 }
 
 #[cfg(test)]
@@ -78,14 +80,14 @@ mod tests {
     #[test]
     fn the_cautious_error_covers_the_truth_where_fishtests_does_not() {
         let coverage = |count: u64, chance: f64, error: fn(&Pairs) -> f64| -> f64 {
-            let law = statrs::distribution::Binomial::new(chance, count).unwrap();
+            let binomial = statrs::distribution::Binomial::new(chance, count).unwrap();
             let covers = |&won: &u64| {
                 let pairs = [0, 0, count - won, 0, won];
                 (estimate(&pairs).elo - from_score(0.5 + chance / 2.0)).abs() <= error(&pairs)
             };
             (0..=count)
                 .filter(covers)
-                .map(|won| statrs::distribution::Discrete::pmf(&law, won))
+                .map(|won| statrs::distribution::Discrete::pmf(&binomial, won))
                 .sum()
         };
         for count in [1, 2, 5, 10, 30, 100] {

@@ -1,41 +1,43 @@
-//! Whether a step's true score differs between two runs.
+//! Tests whether a step's true score differs between two runs.
 //!
-//! Both runs stopped when their results said so, and under one seed their n-th pairs are alike, so
-//! a test for two independent samples of fixed sizes would not hold its alpha. Two tests that read
-//! the n-th pairs of both runs together have half of it each.
+//! A test for two independent samples of fixed size would not hold its alpha here: each run stopped
+//! at a time that depended on its results, and under one seed the n-th pairs of the two runs are
+//! correlated. So two tests match up the n-th pairs of both runs, and each gets half of alpha.
 //!
-//! The first reads the pairs that both runs had to play whatever their results. That sample has a
-//! fixed size, so it asks how often swapping pairs between the runs would give as large a lead.
+//! The first is an exact paired permutation test. It uses only the pairs that both runs had to play
+//! whatever their results, because that sample has a fixed size.
 //!
-//! The second reads every pair. For a supposed common score it splits a wealth three ways: a bet
-//! that one run is above that score, a bet that the other is below it, and cash. If the score is
-//! right, the wealth is a fair game however the two pairs depend on each other and wherever each
-//! run stops, so it ever reaches `1/p` with probability at most `p`. The evidence is the wealth at
-//! the score that fits best.
+//! The second is a test by betting, and uses every pair. For a supposed common score, a wealth of 1
+//! is split between a bet that one run scores above it, a bet that the other scores below it, and
+//! cash. If that score is the true one, the wealth is a nonnegative martingale, however the two
+//! runs' pairs depend on each other and wherever each run stops. By Ville's inequality, it then
+//! reaches `1/p` with probability at most `p`. The e-value is the least wealth over all common
+//! scores.
 
 use libm::{exp, log};
 
 use super::{PAIR_SCORES, bisect, score};
 
-/// A wealth is split in sixteenths.
-const PARTS: usize = 16;
+/// Stakes lie on a grid that divides the wealth into this many parts.
+const STAKE_GRID: usize = 16;
 
 /// Stands for a pair that a run did not play, or that does not count.
 const ABSENT: usize = PAIR_SCORES.len();
 
-/// The work of counting swaps grows with the square of the pairs, and beyond this the bet is
-/// enough.
-const MAX_SWAPS: u64 = 2000;
+/// The most pairs that the permutation test uses. Its time is quadratic in their number, and with
+/// more pairs the e-value has enough power alone.
+const MAX_PERMUTED_PAIRS: u64 = 2000;
 
 /// The results of one step in two runs.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
-    /// How many indices had each result in the earlier run and in the later one.
+    /// A contingency table of pair indices, by the result in the earlier run and then by the result
+    /// in the later one.
     counts: [[u64; ABSENT + 1]; ABSENT + 1],
-    /// How many more indices both runs had to play.
-    certain: u64,
-    /// By how many half points the later run did better in each of those so far.
-    leads: Vec<i64>,
+    /// How many of the pairs still to be added belong to the sample of fixed size.
+    fixed_pairs: u64,
+    /// For each index in that sample so far, the later run's half points minus the earlier run's.
+    differences: Vec<i64>,
 }
 
 /// Which way a true score has moved.
@@ -46,65 +48,72 @@ pub enum Shift {
 }
 
 impl Table {
-    /// Both runs play `certain` pairs whatever their results.
-    pub fn new(certain: u64) -> Self {
-        Self { certain: certain.min(MAX_SWAPS), ..Self::default() }
+    /// `fixed_pairs` is the number of pairs that both runs play whatever their results.
+    pub fn new(fixed_pairs: u64) -> Self {
+        Self { fixed_pairs: fixed_pairs.min(MAX_PERMUTED_PAIRS), ..Self::default() }
     }
 
-    /// Adds the two runs' pairs of the next index, each as a place in [`PAIR_SCORES`].
+    /// Adds the next pair of both runs, each as an index into [`PAIR_SCORES`].
     pub fn add(&mut self, before: Option<usize>, now: Option<usize>) {
         self.counts[before.unwrap_or(ABSENT)][now.unwrap_or(ABSENT)] += 1;
-        if self.certain > 0 {
-            self.certain -= 1;
-            self.leads.extend(before.zip(now).map(|(before, now)| now as i64 - before as i64));
+        if self.fixed_pairs > 0 {
+            self.fixed_pairs -= 1;
+            self.differences
+                .extend(before.zip(now).map(|(before, now)| now as i64 - before as i64));
         }
     }
 
-    /// The shift of one of `steps`. If none has moved, any shows one with probability at most
-    /// `alpha`, which the steps, the two directions and the two tests share.
+    /// The direction of a significant shift, for one step in a ladder of `steps`. A Bonferroni
+    /// correction over the steps, the two directions and the two tests keeps the family-wise error
+    /// rate at most `alpha`.
     pub fn shift(&self, alpha: f64, steps: usize) -> Option<Shift> {
-        let risk = alpha / (4 * steps) as f64;
-        let is_shown = |&shift: &Shift| {
-            self.chance_of_lead(shift) <= risk || self.bet_reaches(shift, -log(risk))
+        let level = alpha / (4 * steps) as f64;
+        let is_significant = |&shift: &Shift| {
+            self.permutation_p_value(shift) <= level || self.e_value_reaches(shift, -log(level))
         };
-        [Shift::Up, Shift::Down].into_iter().find(is_shown)
+        [Shift::Up, Shift::Down].into_iter().find(is_significant)
     }
 
-    /// The chance of at least this lead, if each index's two pairs went to the runs by a coin.
-    fn chance_of_lead(&self, shift: Shift) -> f64 {
-        let (mut chances, mut won) = (vec![1.0], 0);
-        for &lead in self.leads.iter().filter(|&&lead| lead != 0) {
-            let size = lead.unsigned_abs() as usize;
-            won += if (lead > 0) == (shift == Shift::Up) { size } else { 0 };
-            chances.resize(chances.len() + size, 0.0);
-            for at in (0..chances.len()).rev() {
-                let if_won = at.checked_sub(size).map_or(0.0, |rest| chances[rest]);
-                chances[at] = f64::midpoint(chances[at], if_won);
+    /// The exact one-sided p-value: the probability of a sum of differences at least this far in
+    /// the direction of `shift`, if each difference had a random sign.
+    fn permutation_p_value(&self, shift: Shift) -> f64 {
+        let (mut distribution, mut observed) = (vec![1.0], 0);
+        for &difference in self.differences.iter().filter(|&&difference| difference != 0) {
+            let size = difference.unsigned_abs() as usize;
+            observed += if (difference > 0) == (shift == Shift::Up) { size } else { 0 };
+            distribution.resize(distribution.len() + size, 0.0);
+            for at in (0..distribution.len()).rev() {
+                let if_positive = at.checked_sub(size).map_or(0.0, |rest| distribution[rest]);
+                distribution[at] = f64::midpoint(distribution[at], if_positive);
             }
         }
-        chances[won..].iter().sum()
+        distribution[observed..].iter().sum()
     }
 
-    /// The wealth at the mean of all the pairs is near the least, which settles most calls.
-    fn bet_reaches(&self, shift: Shift, ln_goal: f64) -> bool {
+    /// Whether the e-value reaches the threshold. The wealth at the pooled score is a cheap and
+    /// close upper bound on it, so most calls need no minimisation.
+    fn e_value_reaches(&self, shift: Shift, ln_threshold: f64) -> bool {
         let pooled = std::array::from_fn(|cell| {
             (0..=ABSENT).map(|other| self.counts[cell][other] + self.counts[other][cell]).sum()
         });
-        self.ln_wealth(shift, score(&pooled).clamp(0.001, 0.999)) >= ln_goal
-            && self.ln_evidence(shift) >= ln_goal
+        self.ln_wealth(shift, score(&pooled).clamp(0.001, 0.999)) >= ln_threshold
+            && self.ln_e_value(shift) >= ln_threshold
     }
 
-    /// The logarithm of the wealth is convex in the common score, so its slope leads to the least.
-    fn ln_evidence(&self, shift: Shift) -> f64 {
+    /// The logarithm of the e-value. The log wealth is convex in the common score, so bisection on
+    /// the sign of its slope finds the minimum.
+    fn ln_e_value(&self, shift: Shift) -> f64 {
         const STEP: f64 = 1e-9;
         let at = |score| self.ln_wealth(shift, score);
         at(bisect(STEP, 1.0 - 2.0 * STEP, |score| at(score + STEP) < at(score)))
     }
 
-    fn ln_wealth(&self, shift: Shift, common: f64) -> f64 {
-        let above = |cell: usize| PAIR_SCORES.get(cell).map_or(0.0, |s| s / common - 1.0);
-        let below =
-            |cell: usize| PAIR_SCORES.get(cell).map_or(0.0, |s| (common - s) / (1.0 - common));
+    /// The logarithm of the wealth if both runs have `null_score`, averaged over the [`stakes`].
+    fn ln_wealth(&self, shift: Shift, null_score: f64) -> f64 {
+        let above = |cell: usize| PAIR_SCORES.get(cell).map_or(0.0, |s| s / null_score - 1.0);
+        let below = |cell: usize| {
+            PAIR_SCORES.get(cell).map_or(0.0, |s| (null_score - s) / (1.0 - null_score))
+        };
         let cells = || (0..=ABSENT).flat_map(|low| (0..=ABSENT).map(move |high| (low, high)));
         let count = |low: usize, high: usize| match shift {
             Shift::Up => self.counts[low][high],
@@ -120,18 +129,19 @@ impl Table {
             logs.push((ln, weight));
             weights += weight;
         }
-        let top = logs.iter().map(|(ln, _)| *ln).fold(f64::MIN, f64::max);
-        top + log(logs.iter().map(|(ln, weight)| weight * exp(ln - top)).sum::<f64>() / weights)
+        let max_ln = logs.iter().map(|(ln, _)| *ln).fold(f64::MIN, f64::max);
+        max_ln
+            + log(logs.iter().map(|(ln, weight)| weight * exp(ln - max_ln)).sum::<f64>() / weights)
     }
 }
 
-/// The stakes on the two bets, and the weight of each such split. Every total has the same weight,
-/// but for the boldest, which has that of all the others: most steps are short, and only bold bets
-/// win much in a few pairs.
+/// The mixture of betting strategies: the stake on each of the two bets, and the strategy's weight.
+/// Every total stake has the same weight, except that the largest has as much as all the others
+/// together. Most steps have few pairs, and only large stakes can win much in a few pairs.
 fn stakes() -> impl Iterator<Item = (f64, f64, f64)> {
-    let share = |parts: usize| (parts as f64 + 1.0 / 3.0) / PARTS as f64;
-    (0..PARTS).flat_map(move |total| {
-        let weight = if total == PARTS - 1 { total as f64 } else { 1.0 } / (total + 1) as f64;
+    let share = |parts: usize| (parts as f64 + 1.0 / 3.0) / STAKE_GRID as f64;
+    (0..STAKE_GRID).flat_map(move |total| {
+        let weight = if total == STAKE_GRID - 1 { total as f64 } else { 1.0 } / (total + 1) as f64;
         (0..=total).map(move |up| (share(up), share(total - up), weight))
     })
 }

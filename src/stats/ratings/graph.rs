@@ -1,4 +1,4 @@
-//! Who has met whom.
+//! The comparison graph: players are its vertices, and meetings that have games are its edges.
 
 use super::Meeting;
 
@@ -29,34 +29,39 @@ impl<'a> Graph<'a> {
         self.meetings[player].iter().map(|meeting| meeting.games()).sum()
     }
 
-    /// Who is reached from `starts`, nearest first, and from whom. A step goes from a player to an
-    /// opponent, if the player's score against it `passes`.
-    pub fn reach(&self, starts: &[usize], passes: fn(f64) -> bool) -> Vec<(usize, usize)> {
+    /// A breadth-first search from `starts`, which returns each player reached and its predecessor.
+    /// It goes from a player to an opponent only if `follows` accepts the player's score against
+    /// that opponent.
+    pub fn breadth_first(&self, starts: &[usize], follows: fn(f64) -> bool) -> Vec<(usize, usize)> {
         let mut reached = vec![false; self.players()];
         starts.iter().for_each(|&start| reached[start] = true);
-        let mut routes: Vec<_> = starts.iter().map(|&start| (start, start)).collect();
-        let mut done = 0;
-        while let Some(&(player, _)) = routes.get(done) {
-            done += 1;
+        let mut visited: Vec<_> = starts.iter().map(|&start| (start, start)).collect();
+        let mut head = 0;
+        while let Some(&(player, _)) = visited.get(head) {
+            head += 1;
             for meeting in &self.meetings[player] {
                 let next = meeting.a + meeting.b - player;
                 let score = || meeting.points() / meeting.games() as f64;
-                if !reached[next] && passes(if next == meeting.b { score() } else { 1.0 - score() })
+                if !reached[next]
+                    && follows(if next == meeting.b { score() } else { 1.0 - score() })
                 {
                     reached[next] = true;
-                    routes.push((next, player));
+                    visited.push((next, player));
                 }
             }
         }
-        routes
+        visited
     }
 
-    /// Whose rating the games limit both from above and from below, once some are `fixed`.
-    pub fn held_both_ways(&self, fixed: &[usize]) -> Vec<bool> {
-        let mut ways = vec![0; self.players()];
-        for passes in [|score| score > 0.0, |score| score < 1.0] {
-            self.reach(fixed, passes).into_iter().for_each(|(player, _)| ways[player] += 1);
+    /// For each player, whether the results bound its rating both above and below, relative to the
+    /// `fixed` players. If not, its maximum likelihood estimate is infinite.
+    pub fn bounded_both_ways(&self, fixed: &[usize]) -> Vec<bool> {
+        let mut bounds = vec![0; self.players()];
+        for follows in [|score| score > 0.0, |score| score < 1.0] {
+            self.breadth_first(fixed, follows)
+                .into_iter()
+                .for_each(|(player, _)| bounds[player] += 1);
         }
-        ways.into_iter().map(|ways| ways == 2).collect()
+        bounds.into_iter().map(|bounds| bounds == 2).collect()
     }
 }

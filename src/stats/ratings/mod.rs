@@ -1,4 +1,5 @@
-//! Ratings fitted jointly to every pairing: Bradley-Terry, with errors that respect the pairs.
+//! Ratings fitted jointly to all pairings by the Bradley-Terry model. Standard errors come from a
+//! sandwich estimator that treats each pair of games as a cluster.
 
 mod graph;
 mod newton;
@@ -27,7 +28,7 @@ impl Meeting {
         games(&self.pairs) + self.singles.iter().sum::<u64>()
     }
 
-    /// The pairs and the single games, which are independent of each other.
+    /// The number of independent observations: pairs plus single games.
     fn results(&self) -> u64 {
         self.pairs.iter().chain(&self.singles).sum()
     }
@@ -37,8 +38,9 @@ impl Meeting {
         2.0 * sum(&weights(&self.pairs), |score| score) + draws / 2.0 + wins
     }
 
-    /// The squared misses of an `expected` score, in points, over the independent pairs and games.
-    fn scatter(&self, expected: f64) -> f64 {
+    /// The sum of squared residuals, in points, if each game has the `expected` score. A pair is
+    /// one observation, and so is a single game.
+    fn squared_residuals(&self, expected: f64) -> f64 {
         let square = |score: f64| (score - expected) * (score - expected);
         let singles = self.singles.iter().zip([0.0, 0.5, 1.0]);
         4.0 * sum(&weights(&self.pairs), square)
@@ -46,11 +48,12 @@ impl Meeting {
     }
 }
 
-/// Who is 0 in a group that has no anchor.
+/// Which player is rated 0 in a group that has no anchor.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Zero {
     First,
-    /// But not one with so few games that every error would be wide.
+    /// The weakest player that has enough games. Measuring from one with very few would widen every
+    /// interval.
     Weakest,
 }
 
@@ -59,7 +62,8 @@ pub struct Rating {
     pub elo: f64,
     /// Half of the 95% interval. It is 0 for the players that the others are measured from.
     pub elo_error: f64,
-    /// Whether it hangs on a perfect score, so that the true gap may be any amount wider.
+    /// Whether the rating depends on a perfect score, so that the true gap may be wider by any
+    /// amount.
     pub elo_is_bound: bool,
     /// Whether it was stated, not fitted.
     pub anchored: bool,
@@ -67,8 +71,8 @@ pub struct Rating {
     pub group: usize,
 }
 
-/// Rates as many players as there are `anchors`, which hold the ratings that are stated. Two
-/// players have at most one of the `meetings`.
+/// Rates the players. `anchors` has an entry for each, which holds its rating if that is fixed. No
+/// two `meetings` may be between the same two players.
 pub fn fit(anchors: &[Option<f64>], meetings: &[Meeting], zero: Zero) -> Vec<Rating> {
     let graph = Graph::new(anchors.len(), meetings);
     let anchored: Vec<usize> = (0..anchors.len()).filter(|&at| anchors[at].is_some()).collect();
@@ -77,30 +81,33 @@ pub fn fit(anchors: &[Option<f64>], meetings: &[Meeting], zero: Zero) -> Vec<Rat
     let mut group = 0;
     while let Some(first) = ratings.iter().position(|rating| rating.group == 0) {
         group += 1;
-        // Anchors are on one scale, so they join what no games do.
-        let is_anchored = graph.reach(&[first], |_| true).iter().any(|at| anchors[at.0].is_some());
+        // All anchors are on one scale, so components of the graph that have an anchor form one
+        // group even if no games connect them.
+        let is_anchored =
+            graph.breadth_first(&[first], |_| true).iter().any(|at| anchors[at.0].is_some());
         let mut fixed = if is_anchored { anchored.clone() } else { vec![first] };
-        let routes = graph.reach(&fixed, |_| true);
-        routes.iter().for_each(|&(player, from)| strengths[player] = strengths[from]);
-        let members: Vec<usize> = routes.into_iter().map(|(player, _)| player).collect();
+        let visited = graph.breadth_first(&fixed, |_| true);
+        visited.iter().for_each(|&(player, from)| strengths[player] = strengths[from]);
+        let members: Vec<usize> = visited.into_iter().map(|(player, _)| player).collect();
 
-        Model::new(&graph, &members, &fixed).settle(&mut strengths);
+        Model::new(&graph, &members, &fixed).maximise_likelihood(&mut strengths);
         if !is_anchored && zero == Zero::Weakest {
             fixed = vec![weakest(&graph, &members, &strengths)];
         }
         let origin = if is_anchored { 0.0 } else { strengths[fixed[0]] };
         let variances = Model::new(&graph, &members, &fixed).variances(&strengths);
-        let is_held = graph.held_both_ways(&fixed);
+        let is_bounded = graph.bounded_both_ways(&fixed);
         let results = |player| graph.meetings(player).iter().map(|m| m.results()).sum::<u64>();
-        let of_fixed = fixed.iter().map(|&player| results(player)).sum();
+        let results_of_fixed = fixed.iter().map(|&player| results(player)).sum();
         for (&player, variance) in members.iter().zip(variances) {
-            // A gap is known no better than the results at either end of it allow.
-            let least = least_error(0.5, results(player).min(of_fixed));
+            // The error of a difference is bounded below by the smaller sample: that of this
+            // player, or that of the fixed players.
+            let least = least_error(0.5, results(player).min(results_of_fixed));
             let error = if variance > 0.0 { least.max(Z95 * SCALE * variance.sqrt()) } else { 0.0 };
             ratings[player] = Rating {
                 elo: anchors[player].unwrap_or(rounded(SCALE * (strengths[player] - origin), 2)),
                 elo_error: rounded(error, 2),
-                elo_is_bound: !is_held[player],
+                elo_is_bound: !is_bounded[player],
                 anchored: anchors[player].is_some(),
                 group,
             };
@@ -112,8 +119,8 @@ pub fn fit(anchors: &[Option<f64>], meetings: &[Meeting], zero: Zero) -> Vec<Rat
 fn weakest(graph: &Graph, members: &[usize], strengths: &[f64]) -> usize {
     let mut games: Vec<u64> = members.iter().map(|&player| graph.games(player)).collect();
     games.sort_unstable();
-    let enough = (games[games.len() / 2] / 2).min(20);
-    let known = members.iter().copied().filter(|&player| graph.games(player) >= enough);
+    let min_games = (games[games.len() / 2] / 2).min(20);
+    let candidates = members.iter().copied().filter(|&player| graph.games(player) >= min_games);
     let rank = |&player: &usize| ((100.0 * SCALE * strengths[player]).round() as i64, player);
-    known.min_by_key(rank).unwrap_or(members[0])
+    candidates.min_by_key(rank).unwrap_or(members[0])
 }

@@ -1,4 +1,4 @@
-//! The likelihood of one group's games: its peak, by Newton's method, and how sharp that is.
+//! The maximum likelihood fit of one group by Newton's method, and the variances of its estimates.
 //! Strengths are in log-odds.
 
 use nalgebra::{DMatrix, DMatrixView, DVector};
@@ -7,22 +7,26 @@ use super::Meeting;
 use super::graph::Graph;
 use crate::stats::elo::{SCALE, to_score};
 
-/// Keeps the matrix invertible where anchors force two opponents absurdly far apart.
-const LEAST_CURVATURE: f64 = 1e-6;
+/// A floor on a meeting's Fisher information. It keeps the matrix invertible when anchors force two
+/// opponents extremely far apart.
+const MIN_INFORMATION: f64 = 1e-6;
 
 pub struct Model<'a> {
     members: &'a [usize],
-    /// Each player's row in the matrices, if its strength is to be found.
+    /// Each player's row in the matrices, or `None` if its strength is fixed or it is in another
+    /// group.
     rows: Vec<Option<usize>>,
     size: usize,
     terms: Vec<Term<'a>>,
 }
 
-/// A meeting, with the drawn game that is added to keep a sweep finite.
+/// One meeting's term of the log-likelihood. It includes a virtual draw, which keeps the estimate
+/// finite after a perfect score.
 struct Term<'a> {
     meeting: &'a Meeting,
-    /// Less than one game between players who both have over two opponents. Whole games would
-    /// shrink the ratings of a large field, by a third at two games a pairing.
+    /// The weight of the virtual draw: 1, or less if both players have more than two opponents. A
+    /// whole game for every meeting would shrink the ratings of a large field, by a third if each
+    /// pairing has two games.
     virtual_games: f64,
     games: f64,
     points: f64,
@@ -33,8 +37,8 @@ impl Term<'_> {
         to_score(SCALE * (strengths[self.meeting.a] - strengths[self.meeting.b]))
     }
 
-    fn curvature(&self, expected: f64) -> f64 {
-        (self.games * expected * (1.0 - expected)).max(LEAST_CURVATURE)
+    fn information(&self, expected: f64) -> f64 {
+        (self.games * expected * (1.0 - expected)).max(MIN_INFORMATION)
     }
 }
 
@@ -58,60 +62,67 @@ impl<'a> Model<'a> {
         Self { members, rows, size, terms }
     }
 
-    /// Moves `strengths` to where the games are likeliest.
-    pub fn settle(&self, strengths: &mut [f64]) {
-        let (mut inverse, mut drift) = (None, f64::INFINITY);
+    /// Moves `strengths` to the maximum likelihood estimate, by damped Newton steps.
+    pub fn maximise_likelihood(&self, strengths: &mut [f64]) {
+        let (mut inverse, mut moved_since_inversion) = (None, f64::INFINITY);
         for _ in 0..500 {
-            // The inverse is the costly part, and serves until some gap has moved far.
-            if drift > 0.3 {
+            // Inverting is the costly part, so the inverse is reused until some gap has changed
+            // much.
+            if moved_since_inversion > 0.3 {
                 drop(inverse);
-                (inverse, drift) = (self.inverse_curvature(strengths), 0.0);
+                (inverse, moved_since_inversion) = (self.inverse_information(strengths), 0.0);
             }
             let Some(inverse) = &inverse else { return };
             let mut gradient = DVector::zeros(self.size);
             for term in &self.terms {
-                let surplus = term.points - term.games * term.expected(strengths);
-                self.sides(term).for_each(|(row, sign)| gradient[row] += sign * surplus);
+                let residual = term.points - term.games * term.expected(strengths);
+                self.design_row(term).for_each(|(row, sign)| gradient[row] += sign * residual);
             }
             let step = inverse * gradient;
-            let widest = self.terms.iter().map(|term| self.gap(term, step.as_slice()).abs());
-            let widest = widest.fold(0.0, f64::max);
-            if widest < 1e-11 {
+            let largest_change =
+                self.terms.iter().map(|term| self.gap(term, step.as_slice()).abs());
+            let largest_change = largest_change.fold(0.0, f64::max);
+            if largest_change < 1e-11 {
                 return;
             }
-            // A logistic curvature changes by at most e^gap, so a step this long cannot overshoot.
-            let length = libm::log1p(widest);
-            drift += length;
+            // When a gap changes by d, its logistic information changes by a factor of at most e^d,
+            // so a step damped to this length cannot overshoot.
+            let length = libm::log1p(largest_change);
+            moved_since_inversion += length;
             for &player in self.members {
-                strengths[player] += self.rows[player].map_or(0.0, |at| step[at]) * length / widest;
+                strengths[player] +=
+                    self.rows[player].map_or(0.0, |at| step[at]) * length / largest_change;
             }
         }
     }
 
-    /// The variance of each member's strength, from how the results really scatter. Lopsided
-    /// results hardly scatter, so with any of those it is at least what independent wins and losses
-    /// give.
+    /// The variance of each member's strength, by the sandwich estimator. That is too small when
+    /// results are lopsided, because their residuals are nearly zero. So if any meeting is
+    /// lopsided, each variance is at least the model-based one, from the inverse Fisher
+    /// information.
     pub fn variances(&self, strengths: &[f64]) -> Vec<f64> {
-        let inverse = self.inverse_curvature(strengths);
-        let scatter =
-            |term: &Term| term.meeting.scatter(term.expected(strengths)) + term.virtual_games / 4.0;
-        let scatters: Vec<f64> = self.terms.iter().map(scatter).collect();
+        let inverse = self.inverse_information(strengths);
+        let squared_residuals = |term: &Term| {
+            term.meeting.squared_residuals(term.expected(strengths)) + term.virtual_games / 4.0
+        };
+        let squares: Vec<f64> = self.terms.iter().map(squared_residuals).collect();
         let is_lopsided = |m: &Meeting| (m.points() / m.games() as f64 - 0.5).abs() > 0.4;
         let lopsided = self.terms.iter().any(|term| is_lopsided(term.meeting));
         let variance = |row: usize| {
-            let Some(inverse) = &inverse else { return 1.0 / LEAST_CURVATURE };
+            let Some(inverse) = &inverse else { return 1.0 / MIN_INFORMATION };
             let column = &inverse.as_slice()[row * self.size..][..self.size];
-            let parts = self.terms.iter().zip(&scatters);
-            let observed: f64 = parts.map(|(term, s)| s * self.gap(term, column).powi(2)).sum();
-            if lopsided { observed.max(column[row]) } else { observed }
+            let parts = self.terms.iter().zip(&squares);
+            let sandwich: f64 = parts.map(|(term, s)| s * self.gap(term, column).powi(2)).sum();
+            if lopsided { sandwich.max(column[row]) } else { sandwich }
         };
         self.members.iter().map(|&player| self.rows[player].map_or(0.0, variance)).collect()
     }
 
-    /// The rows of a term's free players, with the sign of each one's part in their gap.
-    fn sides(&self, term: &Term) -> impl Iterator<Item = (usize, f64)> {
-        let sides = [(self.rows[term.meeting.a], 1.0), (self.rows[term.meeting.b], -1.0)];
-        sides.into_iter().filter_map(|(row, sign)| Some((row?, sign)))
+    /// A term's entries in the design matrix: the matrix row of each player that is not fixed, and
+    /// its sign in their gap.
+    fn design_row(&self, term: &Term) -> impl Iterator<Item = (usize, f64)> {
+        let design_row = [(self.rows[term.meeting.a], 1.0), (self.rows[term.meeting.b], -1.0)];
+        design_row.into_iter().filter_map(|(row, sign)| Some((row?, sign)))
     }
 
     fn gap(&self, term: &Term, by_row: &[f64]) -> f64 {
@@ -119,13 +130,13 @@ impl<'a> Model<'a> {
         of(term.meeting.a) - of(term.meeting.b)
     }
 
-    fn inverse_curvature(&self, strengths: &[f64]) -> Option<DMatrix<f64>> {
+    fn inverse_information(&self, strengths: &[f64]) -> Option<DMatrix<f64>> {
         let mut matrix = DMatrix::zeros(self.size, self.size);
         for term in &self.terms {
-            let curvature = term.curvature(term.expected(strengths));
-            for (row, sign) in self.sides(term) {
-                for (column, other) in self.sides(term) {
-                    matrix[(row, column)] += sign * other * curvature;
+            let information = term.information(term.expected(strengths));
+            for (row, sign) in self.design_row(term) {
+                for (column, other) in self.design_row(term) {
+                    matrix[(row, column)] += sign * other * information;
                 }
             }
         }
@@ -133,8 +144,9 @@ impl<'a> Model<'a> {
     }
 }
 
-/// Inverts a positive definite matrix by halves, which turns the work into matrix products. For
-/// thousands of players, those are many times faster than nalgebra's unblocked factorization.
+/// Inverts a positive definite matrix blockwise, by Schur complements, which turns the work into
+/// matrix products. For thousands of players, those are many times faster than nalgebra's unblocked
+/// factorization.
 fn invert(matrix: DMatrixView<f64>) -> Option<DMatrix<f64>> {
     let size = matrix.nrows();
     if size <= 32 {

@@ -110,29 +110,30 @@ fn round_robin(players: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..players).flat_map(|a| (0..a).map(move |b| (a, b)))
 }
 
-/// How the games of a simulation come about.
+/// How games are simulated.
 #[derive(Clone, Copy, Debug)]
 enum Play {
     /// Single games, of which this share is drawn between equals.
     Singles(f64),
-    /// Pairs whose second game has the same winner as the first this often.
+    /// Pairs whose second game repeats the result of the first with this probability.
     Pairs(f64),
 }
 
 fn simulate(rng: &mut Rng, (a, b): (usize, usize), gap: f64, games: u64, play: Play) -> Meeting {
     let (mut meeting, score) = (meeting(a, b, [0; 5]), elo::to_score(gap));
     let mut chance = || rng.below(1 << 30) as f64 / f64::from(1 << 30);
-    let result = |draws: f64, luck: f64| {
+    let result = |draws: f64, uniform: f64| {
         let half_draws = draws * score.min(1.0 - score);
-        usize::from(luck < score + half_draws) + usize::from(luck < score - half_draws)
+        usize::from(uniform < score + half_draws) + usize::from(uniform < score - half_draws)
     };
     match play {
         Play::Singles(draws) => {
             (0..games).for_each(|_| meeting.singles[result(draws, chance())] += 1);
         }
-        Play::Pairs(alike) => (0..games / 2).for_each(|_| {
+        Play::Pairs(repeat_rate) => (0..games / 2).for_each(|_| {
             let one = result(0.2, chance());
-            meeting.pairs[one + if chance() < alike { one } else { result(0.2, chance()) }] += 1;
+            meeting.pairs
+                [one + if chance() < repeat_rate { one } else { result(0.2, chance()) }] += 1;
         }),
     }
     meeting

@@ -1,4 +1,5 @@
-//! The generalised sequential probability ratio test on the five pair counts.
+//! The generalised sequential probability ratio test (GSPRT) on pentanomial counts, which are the
+//! numbers of pairs with each of the five scores.
 
 use std::f64::consts::SQRT_2;
 use std::ops::RangeInclusive;
@@ -13,7 +14,8 @@ use crate::error::{Error, Result};
 /// The Elo differences that may be tested.
 pub const HYPOTHESES: RangeInclusive<f64> = -1000.0..=1000.0;
 
-/// Further from 0 than this, the fit of a normalized Elo may find no distribution that has it.
+/// The largest normalized Elo, in absolute value, that may be tested. Beyond it, the constrained
+/// fit may find no distribution with that Elo.
 const MAX_NORMALIZED: f64 = 200.0;
 
 /// The scale that the hypotheses are on.
@@ -56,7 +58,7 @@ impl Default for Sprt {
 }
 
 impl Sprt {
-    /// Refuses a test that could not decide, or that would without evidence.
+    /// Refuses parameters with which the test could never decide, or would decide without evidence.
     pub fn checked(self) -> Result<Self> {
         let Self { elo0, elo1, .. } = self;
         if elo0 >= elo1 {
@@ -72,12 +74,13 @@ impl Sprt {
             return Err(Error::input("with such an alpha and beta, the test is a toss of a coin")
                 .help("lower them; 0.05 is usual"));
         }
-        // Adding zero turns -0 into 0, which would otherwise be another declaration.
+        // Adding zero turns -0 into 0. Otherwise the two would give a run different hashes.
         Ok(Self { elo0: elo0 + 0.0, elo1: elo1 + 0.0, ..self })
     }
 
-    /// The test of one of `pairings`, all of which must pass. Any of them can fail the whole, so
-    /// they share beta. A weakened one has only to be caught once, so each keeps all of alpha.
+    /// The test for one of several `pairings` that must all pass. A false failure of any one fails
+    /// the whole, so beta is divided among them (Bonferroni). A false pass of the whole needs the
+    /// weakened pairing itself to pass, so each keeps all of alpha.
     pub fn for_one_of(self, pairings: usize) -> Self {
         Self { beta: self.beta / pairings as f64, ..self }
     }
@@ -97,7 +100,7 @@ impl Sprt {
         })
     }
 
-    /// The ratios at which the test fails and passes.
+    /// Wald's bounds: the log-likelihood ratios at which the test fails and passes.
     pub fn bounds(&self) -> (f64, f64) {
         (log(self.beta / (1.0 - self.alpha)), log((1.0 - self.beta) / self.alpha))
     }
@@ -110,25 +113,27 @@ impl Sprt {
         }
     }
 
-    /// About how many games in all would decide. The ratio gets to a bound by its trend so far, or
-    /// else by wandering.
+    /// Estimates the total games needed for a verdict. The log-likelihood ratio is treated as a
+    /// random walk, which reaches a bound by its drift so far or by diffusion, whichever is sooner.
     pub fn games_to_decide(&self, pairs: &Pairs) -> Option<u64> {
         let (llr, (lower, upper), so_far) = (self.llr(pairs), self.bounds(), games(pairs) as f64);
-        let by_trend = so_far * if llr < 0.0 { lower / llr } else { upper / llr.abs() };
-        // The first few pairs may show no spread at all.
+        let by_drift = so_far * if llr < 0.0 { lower / llr } else { upper / llr.abs() };
+        // The floor is for the first few pairs, whose sample variance may be zero.
         let variance = moments(&padded(pairs)).1.max(0.02);
-        let pair_variance = match self.model {
+        let llr_variance_per_pair = match self.model {
             Model::Logistic => {
                 (elo::to_score(self.elo1) - elo::to_score(self.elo0)).powi(2) / variance
             }
             Model::Normalized => ((self.elo1 - self.elo0) / elo::SCALE).powi(2) / 2.0,
         };
-        let by_wandering = so_far + 2.0 * (upper - llr) * (llr - lower) / pair_variance;
-        let total = by_trend.min(by_wandering).max(so_far);
+        let by_diffusion = so_far + 2.0 * (upper - llr) * (llr - lower) / llr_variance_per_pair;
+        let total = by_drift.min(by_diffusion).max(so_far);
         (so_far > 0.0 && total < 1e9).then(|| (total.ceil() as u64).next_multiple_of(2))
     }
 
-    /// How much less likely the counts are under the best distribution that has this Elo.
+    /// The log-likelihood that is lost by constraining the distribution to have this Elo. It is the
+    /// number of pairs times the Kullback-Leibler divergence of the constrained fit from the
+    /// observed frequencies.
     fn divergence(&self, weights: &Weights, elo: f64) -> f64 {
         let tilts = match self.model {
             Model::Logistic => tilts(weights, PAIR_SCORES.map(|score| score - elo::to_score(elo))),
@@ -138,33 +143,38 @@ impl Sprt {
     }
 }
 
-/// The likeliest distribution under which `constraint` averages zero divides each count by 1 plus
-/// its tilt.
+/// Fits the maximum likelihood distribution under which `constraint` has mean zero, as in empirical
+/// likelihood. That distribution divides each count by 1 plus its tilt, which is the Lagrange
+/// multiplier times its value of `constraint`.
 fn tilts(weights: &Weights, constraint: [f64; 5]) -> [f64; 5] {
     let highest = constraint.into_iter().fold(f64::MIN, f64::max);
     let lowest = constraint.into_iter().fold(f64::MAX, f64::min);
-    let (mut low, mut high, mut x) = (-1.0 / highest, -1.0 / lowest, 0.0);
-    // Newton's method, on the slope with its two poles multiplied out, and kept between them.
+    let (mut low, mut high, mut multiplier) = (-1.0 / highest, -1.0 / lowest, 0.0);
+    // Newton's method finds the multiplier at which the slope is zero. The slope has a pole at each
+    // end of the bracket, so the step is computed with both poles multiplied out. A step that would
+    // leave the bracket is replaced by bisection.
     for _ in 0..100 {
-        let shares = constraint.map(|c| c / (1.0 + x * c));
-        let slope: f64 = weights.iter().zip(shares).map(|(weight, s)| weight * s).sum();
-        let fall: f64 = weights.iter().zip(shares).map(|(weight, s)| weight * s * s).sum();
-        *(if slope > 0.0 { &mut low } else { &mut high }) = x;
-        let [up, down] = [highest, lowest].map(|c| c / (1.0 + x * c));
-        let next = x + slope / (fall - slope * (up + down));
-        if (slope / fall).abs() * (up - down) < 1e-12 || next == x {
+        let ratios = constraint.map(|c| c / (1.0 + multiplier * c));
+        let slope: f64 = weights.iter().zip(ratios).map(|(weight, s)| weight * s).sum();
+        let curvature: f64 = weights.iter().zip(ratios).map(|(weight, s)| weight * s * s).sum();
+        *(if slope > 0.0 { &mut low } else { &mut high }) = multiplier;
+        let [up, down] = [highest, lowest].map(|c| c / (1.0 + multiplier * c));
+        let next = multiplier + slope / (curvature - slope * (up + down));
+        if (slope / curvature).abs() * (up - down) < 1e-12 || next == multiplier {
             break;
         }
         let next = if low < next && next < high { next } else { low.midpoint(high) };
         if next == low || next == high {
             break;
         }
-        x = next;
+        multiplier = next;
     }
-    constraint.map(|c| x * c)
+    constraint.map(|c| multiplier * c)
 }
 
-/// The constraint on the ratio of lead to deviation is not linear, so it is met by iteration.
+/// The tilts for a normalized Elo, which fixes the `ratio` of the mean score minus a half to the
+/// standard deviation. That constraint is not linear, so it is linearised at the latest fit and
+/// solved again, ten times.
 fn normalized_tilts(weights: &Weights, ratio: f64) -> [f64; 5] {
     let (mut fitted, mut found) = ([1.0; 5], [0.0; 5]);
     for _ in 0..10 {

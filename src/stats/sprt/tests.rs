@@ -13,7 +13,7 @@ const MOSTLY_MIRRORED: Weights = [0.05, 0.0, 0.9, 0.0, 0.05];
 const KINDS: [(&str, Weights); 3] =
     [("drawish", DRAWISH), ("no draws", NO_DRAWS), ("mostly mirrored", MOSTLY_MIRRORED)];
 
-/// `even`, tilted until it has this Elo.
+/// The distribution `even`, exponentially tilted so that it has this Elo.
 fn chances(even: Weights, model: Model, elo: f64) -> Weights {
     let tilted = |by: f64| std::array::from_fn(|at| even[at] * libm::exp(by * PAIR_SCORES[at]));
     let elo_of = |weights: Weights| {
@@ -32,10 +32,10 @@ fn chances(even: Weights, model: Model, elo: f64) -> Weights {
 fn play(sprt: &Sprt, chances: &Weights, rng: &mut Rng) -> (Verdict, u64) {
     let mut pairs = [0; 5];
     for _ in 0..10_000 {
-        let mut luck = rng.below(1 << 40) as f64 / (1u64 << 40) as f64;
+        let mut uniform = rng.below(1 << 40) as f64 / (1u64 << 40) as f64;
         let is_drawn = |chance: &f64| {
-            luck -= chance;
-            luck < 0.0
+            uniform -= chance;
+            uniform < 0.0
         };
         pairs[chances.iter().position(is_drawn).unwrap_or(2)] += 1;
         match sprt.verdict(sprt.llr(&pairs)) {
@@ -53,7 +53,7 @@ struct Rates {
     median_games: u64,
 }
 
-/// Checks of a ladder whose rungs have changed by `elos`.
+/// Simulates `runs` checks of a ladder whose rungs have changed by `elos`.
 fn simulate(sprt: Sprt, even: Weights, elos: &[f64], runs: u64) -> Rates {
     let rungs: Vec<Weights> = elos.iter().map(|&elo| chances(even, sprt.model, elo)).collect();
     let sprt = sprt.for_one_of(rungs.len());
@@ -74,26 +74,31 @@ fn simulate(sprt: Sprt, even: Weights, elos: &[f64], runs: u64) -> Rates {
     }
 }
 
-/// The most that `runs` may show of a true rate of 5%: three standard errors more.
+/// The highest rate to accept from `runs` simulations if the true rate is 5%: three standard errors
+/// above it.
 fn allowed(runs: u64) -> f64 {
     0.05 + 3.0 * (0.05 * 0.95 / runs as f64).sqrt()
 }
 
 fn assert_holds(sprt: Sprt, even: Weights, rungs: usize, runs: u64) {
     let mut elos = vec![sprt.elo1; rungs];
-    let sound = simulate(sprt, even, &elos, runs);
+    let unchanged = simulate(sprt, even, &elos, runs);
     elos[0] = sprt.elo0;
     let weakened = simulate(sprt, even, &elos, runs);
-    let games = sound.median_games;
+    let games = unchanged.median_games;
     println!(
         "{rungs} rungs of {even:?}: {} fail in {games} games, {} pass",
-        sound.fail, weakened.pass
+        unchanged.fail, weakened.pass
     );
-    assert!(sound.fail <= allowed(runs) && sound.pass >= 1.0 - allowed(runs), "{sound:?}");
+    assert!(
+        unchanged.fail <= allowed(runs) && unchanged.pass >= 1.0 - allowed(runs),
+        "{unchanged:?}"
+    );
     assert!(weakened.pass <= allowed(runs), "{weakened:?}");
 }
 
-/// Wide bounds keep these quick, and try the test on the small samples where it is least exact.
+/// Hypotheses that are far apart keep these tests quick, and exercise small samples, where the
+/// GSPRT is least exact.
 fn wide(model: Model, elo0: f64) -> Sprt {
     Sprt { elo0, model, ..Sprt::default() }
 }
