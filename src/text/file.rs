@@ -31,7 +31,7 @@ fn read_to_end(mut stream: Stream, path: &Path, limit_mib: u64) -> Result<String
         stream.reserve(size as usize)?;
         while stream.read_block()? && stream.bytes_read <= limit {}
     }
-    // A pipe has no size to go by.
+    // A pipe reports no size, so the bytes read are checked too.
     if size.max(stream.bytes_read) > limit {
         let message = format!("{} is over the limit of {limit_mib} MiB", path.display());
         return Err(Error::input(message).help("check that this is the right file"));

@@ -1,26 +1,29 @@
-//! JSON as people edit it.
+//! JSON that was edited by hand, and may have comments, trailing commas and title lines.
 
 use super::span_of;
 use super::title::MAX_TITLES;
 
-/// The text of an object in lower case, with spaces in place of comments, trailing commas and the
-/// titles above it, and those titles. Every byte keeps its place, so an error in the result points
-/// into the original too. It is for files whose only strings are plain keys.
+/// Returns `text` as strict JSON in lower case, and the title lines found above its object.
+///
+/// Comments, trailing commas and titles become spaces. Every byte keeps its offset, so the position
+/// of an error in the result is also its position in `text`. Strings are put in lower case too, so
+/// this suits only files whose strings are all keys.
 pub fn tidy(text: &str) -> (String, Vec<&str>) {
     let mut tidy = without_comments(text).to_ascii_lowercase();
     let lines = || tidy.lines().map(str::trim).filter(|line| !line.is_empty());
-    // A line with a quote or a brace may be a part of the object that has strayed.
+    // A line with a quote or a brace may be a misplaced part of the object, so it is never a title.
     let count = lines().take(MAX_TITLES).take_while(|line| !line.contains(['"', '{'])).count();
     let object = lines().nth(count).filter(|line| line.starts_with('{'));
-    let above = object.map_or(0, |line| span_of(line, &tidy).start);
-    let titles = lines().map(|line| span_of(line, &tidy)).take_while(|span| span.start < above);
+    let object_start = object.map_or(0, |line| span_of(line, &tidy).start);
+    let titles =
+        lines().map(|line| span_of(line, &tidy)).take_while(|span| span.start < object_start);
     let titles = titles.map(|span| &text[span]).collect();
-    let blank: String = tidy[..above].bytes().map(blanked).collect();
-    tidy.replace_range(..above, &blank);
+    let blank: String = tidy[..object_start].bytes().map(to_blank).collect();
+    tidy.replace_range(..object_start, &blank);
     (tidy, titles)
 }
 
-fn blanked(byte: u8) -> char {
+fn to_blank(byte: u8) -> char {
     if byte == b'\n' { '\n' } else { ' ' }
 }
 

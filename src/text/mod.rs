@@ -33,7 +33,7 @@ fn hex(bytes: &[u8]) -> String {
     })
 }
 
-/// The bytes that `part`, a slice of `whole`, takes up in it.
+/// The byte range of `part` within `whole`, of which it must be a subslice.
 pub fn span_of(part: &str, whole: &str) -> Range<usize> {
     let start = (part.as_ptr() as usize).saturating_sub(whole.as_ptr() as usize);
     start..start + part.len()

@@ -1,10 +1,10 @@
-//! Seeded damage to good texts, for the tests of every parser. The integration tests use it too.
+//! Seeded mutations of valid texts, for fuzzing every parser. The integration tests use it too.
 
 use super::Rng;
 
-/// What parsers tend to trip over.
+/// Tokens that often expose bugs in parsers.
 #[rustfmt::skip]
-const PIECES: [&str; 48] = [
+const TOKENS: [&str; 48] = [
     "", " ", "\n", "\n\n", "\r", "\t", "\"", "'", "\\", ",", ";", ":", ".", "-", "+", "=", "#", "%",
     "*", "/", "[", "]", "{", "}", "(", ")", "$", "0", "1", "9", "-1", "255", "256", "65536",
     "2147483647", "-2147483648", "4294967295", "18446744073709551615", "1e308", "nan", "null",
@@ -20,17 +20,18 @@ pub fn mutants<T: AsRef<str>>(texts: &[T], rounds: usize) -> impl Iterator<Item 
         for _ in 0..*rng.pick(&[1, 1, 1, 2, 2, 5]).unwrap() {
             let donor = rng.pick(texts).unwrap().as_ref();
             let piece = match rng.below(3) {
-                0 => donor[stretch(donor, &mut rng)].repeat(1 + rng.below(2) as usize),
-                _ => (*rng.pick(&PIECES).unwrap()).to_owned(),
+                0 => donor[random_range(donor, &mut rng)].repeat(1 + rng.below(2) as usize),
+                _ => (*rng.pick(&TOKENS).unwrap()).to_owned(),
             };
-            text.replace_range(stretch(&text, &mut rng), &piece);
+            text.replace_range(random_range(&text, &mut rng), &piece);
         }
         text
     })
 }
 
-/// A gap, a few characters, a whole word, a whole number or the rest of a line.
-fn stretch(text: &str, rng: &mut Rng) -> std::ops::Range<usize> {
+/// A random range of `text`: an empty one, a few characters, a word, a number or the rest of a
+/// line.
+fn random_range(text: &str, rng: &mut Rng) -> std::ops::Range<usize> {
     let at = rng.below(text.len() as u64 + 1) as usize;
     let at = (0..=at).rfind(|&at| text.is_char_boundary(at)).unwrap();
     let around = |at: usize, is_part: fn(char) -> bool| {

@@ -1,5 +1,5 @@
-//! Telling the user what a reader guessed or passed over. A notice is about how a file was saved,
-//! not about the run, so it is in no output.
+//! Warnings about what a reader guessed or skipped. A notice concerns how a file was saved, not the
+//! run, so it is written to no output file.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -12,14 +12,15 @@ pub const GUESSED_ENCODING: &str = "guessed-encoding";
 
 static LISTENER: OnceLock<Listener> = OnceLock::new();
 
-/// From now on, `listener` gets the code and the sentence of each notice, once.
+/// Registers `listener`, which gets the code and the message of each distinct notice once. Only the
+/// first call counts.
 pub fn listen(listener: impl Fn(&'static str, String) + Send + Sync + 'static) {
     LISTENER.get_or_init(|| Box::new(listener));
 }
 
 pub(super) fn guessed_encoding(file: &str, encoding: &str) {
     let advice = "If a name looks wrong, save it as UTF-8.";
-    tell(GUESSED_ENCODING, format!("{file} is not UTF-8, and was read as {encoding}. {advice}"));
+    emit(GUESSED_ENCODING, format!("{file} is not UTF-8, and was read as {encoding}. {advice}"));
 }
 
 /// Says that a `line` at the top of `file` was taken for a title, and not read.
@@ -27,13 +28,13 @@ pub fn skipped_title(file: impl Display, line: &str) {
     let line = line.trim().replace(char::is_control, " ");
     let more = if line.chars().nth(60).is_some() { "…" } else { "" };
     let what = format!("In {file}, `{line:.60}{more}` was taken for a title and passed over.");
-    tell("skipped-title", format!("{what} If it is one, put `#` before it."));
+    emit("skipped-title", format!("{what} If it is one, put `#` before it."));
 }
 
-fn tell(code: &'static str, message: String) {
-    static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+fn emit(code: &'static str, message: String) {
+    static EMITTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if let Some(listener) = LISTENER.get()
-        && TOLD.lock().unwrap_or_else(PoisonError::into_inner).insert(message.clone())
+        && EMITTED.lock().unwrap_or_else(PoisonError::into_inner).insert(message.clone())
     {
         listener(code, message);
     }

@@ -1,7 +1,7 @@
 //! Numbers as people type and read them.
 
-/// Whether `text` is like `6.000` or `1,500`, which is a fraction in one country and thousands in
-/// the next.
+/// Whether `mark` may be a thousands separator in `text`, as in `6.000` or `1,500`. Such a number
+/// is a fraction in some locales and thousands in others.
 pub fn has_thousands_mark(text: &str, mark: char) -> bool {
     text.trim_start_matches(['+', '-']).split_once(mark).is_some_and(|(high, low)| {
         let are_digits = high.bytes().chain(low.bytes()).all(|byte| byte.is_ascii_digit());
@@ -36,7 +36,7 @@ pub fn parse_count(text: &str) -> Option<u64> {
     (exact.contains(&value) && value.fract() == 0.0).then_some(value as u64)
 }
 
-/// Reads a share such as `0.6` or `60%`. The two forms give the very same number.
+/// Reads a share such as `0.6` or `60%`. Both forms give exactly the same `f64`.
 fn parse_share(text: &str) -> Option<f64> {
     let text = text.trim();
     match text.strip_suffix('%') {
@@ -45,15 +45,15 @@ fn parse_share(text: &str) -> Option<f64> {
     }
 }
 
-/// The shares from one to another, both included.
+/// An inclusive range of allowed shares.
 #[derive(Clone, Copy)]
 pub struct Shares(pub f64, pub f64);
 
 impl Shares {
-    /// Reads one of these shares, or says what is wanted.
+    /// Reads a share within this range. The error is a message that states the range.
     pub fn parse(self, text: &str) -> Result<f64, String> {
         let Self(low, high) = self;
-        // Adding zero turns -0 into 0, which would otherwise be another declaration.
+        // Adding zero turns -0 into 0. Otherwise the two would give a run different hashes.
         let share = parse_share(text).filter(|share| (low..=high).contains(share)).map(|s| s + 0.0);
         share.ok_or_else(|| {
             format!("give a share from {low} to {high}; 0.25 and \"25%\" are the same")

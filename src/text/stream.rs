@@ -1,4 +1,5 @@
-//! A file as text, a block at a time, in any encoding that we read and with LF ending every line.
+//! Reads a file as text, a block at a time. It is the one place that chooses an encoding and
+//! decodes, and it turns CRLF and CR into LF.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -12,9 +13,9 @@ use memchr::{memchr, memchr_iter, memmem, memrchr};
 use super::notice;
 use crate::error::{Error, Result};
 
-const BLOCK: u64 = 128 << 10;
+const BLOCK_BYTES: u64 = 128 << 10;
 
-/// The most that a line may hold, or a record of several lines such as a game.
+/// The size limit, in MiB, of a line or of a record of several lines, such as a game.
 const RECORD_MIB: usize = 16;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
@@ -31,17 +32,19 @@ pub struct Stream {
     /// Whether this is a file that rungs stored. Its encoding is never guessed or overridden.
     pub(super) is_stored: bool,
     source: BufReader<Box<dyn Read>>,
-    /// `None` while all has been ASCII.
+    /// `None` as long as every byte so far has been ASCII.
     decoder: Option<Decoder>,
     /// The latest block, as read and as decoded.
     bytes: Vec<u8>,
     block: String,
-    /// What has been read and not yet let go.
+    /// The decoded text that has not been consumed yet.
     pub(super) text: String,
     pub(super) bytes_read: u64,
-    lines_let_go: usize,
-    open_line: usize,
-    after_return: bool,
+    lines_consumed: usize,
+    /// The length so far of the last line, whose end has not been read.
+    partial_line_bytes: usize,
+    /// Whether the previous block ended in CR, so that an LF may follow as part of that line end.
+    ends_with_cr: bool,
 }
 
 impl Stream {
@@ -60,9 +63,9 @@ impl Stream {
             block: String::new(),
             text: String::new(),
             bytes_read: 0,
-            lines_let_go: 0,
-            open_line: 0,
-            after_return: false,
+            lines_consumed: 0,
+            partial_line_bytes: 0,
+            ends_with_cr: false,
         }
     }
 
@@ -70,29 +73,30 @@ impl Stream {
         &self.name
     }
 
-    /// Shows the whole text to `read`, a window at a time, in flat memory.
+    /// Passes the whole text to `read`, one window at a time, in bounded memory.
     ///
-    /// `read` is told whether more follows, and returns how many bytes it is done with; the rest
-    /// starts the next window. Once it is done with none of a full window, it is told that no more
-    /// follows, so that it names what never ends. Its errors point into the window.
+    /// `read` gets the window and whether more text follows, and returns how many bytes it
+    /// consumed. The rest starts the next window. If it consumes nothing of a window that is over
+    /// the size limit, it is called once more as if the file ended there, so that its own error can
+    /// name what is unterminated. The spans of its errors are relative to the window.
     pub fn scan(mut self, mut read: impl FnMut(&str, bool) -> Result<usize>) -> Result<()> {
         loop {
             let (wanted, mut more) = (2 * self.text.len(), true);
             while more && self.text.len() <= wanted {
                 more = self.read_block()?;
             }
-            let done = read(&self.text, more).map_err(|error| self.place(error))?;
+            let consumed = read(&self.text, more).map_err(|error| self.locate(error))?;
             if !more {
                 return Ok(());
             }
-            if done == 0 && self.text.len() > RECORD_MIB << 20 {
+            if consumed == 0 && self.text.len() > RECORD_MIB << 20 {
                 let long =
                     Error::input(format!("this record is over the limit of {RECORD_MIB} MiB"));
                 let long = long.help("check that this is the right file").at(0..1);
-                return Err(self.place(read(&self.text, false).err().unwrap_or(long)));
+                return Err(self.locate(read(&self.text, false).err().unwrap_or(long)));
             }
-            self.lines_let_go += memchr_iter(b'\n', &self.text.as_bytes()[..done]).count();
-            self.text.drain(..done);
+            self.lines_consumed += memchr_iter(b'\n', &self.text.as_bytes()[..consumed]).count();
+            self.text.drain(..consumed);
         }
     }
 
@@ -100,16 +104,17 @@ impl Stream {
         self.text.try_reserve(bytes).map_err(|_| Error::no_memory().context(&self.name))
     }
 
-    fn place(&self, error: Error) -> Error {
-        error.within(&self.name, &self.text).lines_down(self.lines_let_go)
+    fn locate(&self, error: Error) -> Error {
+        error.within(&self.name, &self.text).lines_down(self.lines_consumed)
     }
 
-    /// Adds to the text, up to the end of a line if one is near. Returns whether more follows.
+    /// Appends one block to the text, extended to the end of a line if that is within another
+    /// block. Returns whether more follows.
     pub(super) fn read_block(&mut self) -> Result<bool> {
         self.bytes.clear();
         let source = &mut self.source;
-        let more = (source.take(BLOCK).read_to_end(&mut self.bytes))
-            .and_then(|_| source.take(BLOCK).read_until(b'\n', &mut self.bytes))
+        let more = (source.take(BLOCK_BYTES).read_to_end(&mut self.bytes))
+            .and_then(|_| source.take(BLOCK_BYTES).read_until(b'\n', &mut self.bytes))
             .and_then(|_| source.fill_buf().map(|next| !next.is_empty()))
             .map_err(|cause| Error::unreadable(self.name.as_ref(), &cause))?;
         let is_guess = self.choose_decoder(more);
@@ -124,24 +129,24 @@ impl Stream {
                 "this file has a zero byte: it is not text, or is UTF-16 with no byte order mark",
             );
             let help = "check that this is the right file, unpacked, and save it as UTF-8";
-            return Err(self.place(error.help(help).at(at..at)));
+            return Err(self.locate(error.help(help).at(at..at)));
         }
         if !is_valid {
             let error = Error::input(format!("this is not {} text", encoding.name()))
                 .help("check that this is the right file, unpacked, and save all of it as UTF-8");
-            return Err(self.place(error.at(self.text.len()..self.text.len())));
+            return Err(self.locate(error.at(self.text.len()..self.text.len())));
         }
         if is_guess {
             notice::guessed_encoding(&self.name, encoding.name());
         }
         let first_end = memchr(b'\n', added).unwrap_or(added.len());
-        if self.open_line + first_end > RECORD_MIB << 20 {
-            let at = start.saturating_sub(self.open_line);
+        if self.partial_line_bytes + first_end > RECORD_MIB << 20 {
+            let at = start.saturating_sub(self.partial_line_bytes);
             let error = Error::input(format!("this line is over the limit of {RECORD_MIB} MiB"));
-            return Err(self.place(error.help("check that this is the right file").at(at..at + 1)));
+            return Err(self.locate(error.help("check that this is the right file").at(at..at + 1)));
         }
-        self.open_line =
-            memrchr(b'\n', added).map_or(self.open_line + added.len(), |at| added.len() - at - 1);
+        self.partial_line_bytes = memrchr(b'\n', added)
+            .map_or(self.partial_line_bytes + added.len(), |at| added.len() - at - 1);
         Ok(more)
     }
 
@@ -198,14 +203,15 @@ impl Stream {
         known.is_none()
     }
 
+    /// Appends `block` to the text, with every line end as LF.
     fn append(&mut self, block: &str) {
-        let mut from = usize::from(self.after_return && block.starts_with('\n'));
+        let mut from = usize::from(self.ends_with_cr && block.starts_with('\n'));
         for at in memchr_iter(b'\r', block.as_bytes()) {
             self.text.push_str(&block[from..at]);
             self.text.push('\n');
             from = at + 1 + usize::from(block[at + 1..].starts_with('\n'));
         }
         self.text.push_str(&block[from..]);
-        self.after_return = block.ends_with('\r');
+        self.ends_with_cr = block.ends_with('\r');
     }
 }
