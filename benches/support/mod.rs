@@ -40,9 +40,11 @@ pub fn for_each_seed<T: Send>(seeds: Range<u64>, work: impl Fn(u64) -> T + Sync)
     let cores = thread::available_parallelism().map_or(1, usize::from);
     thread::scope(|scope| {
         let chunks = seeds.chunks(seeds.len().div_ceil(cores));
-        let start =
-            |chunk| scope.spawn(|| Vec::from_iter(<[u64]>::iter(chunk).map(|&it| work(it))));
-        Vec::from_iter(chunks.map(start)).into_iter().flat_map(|it| it.join().unwrap()).collect()
+        let work = &work;
+        let workers = Vec::from_iter(chunks.map(|chunk| {
+            scope.spawn(move || Vec::from_iter(chunk.iter().map(|&seed| work(seed))))
+        }));
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
     })
 }
 
