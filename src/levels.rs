@@ -3,11 +3,11 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::arena::Referee;
 use crate::error::{Error, Result};
 use crate::game::{Game, Limits, Seat};
-use crate::plan::Ladder;
+use crate::play::Referee;
 use crate::seed::{Purpose, Rng, derive};
+use crate::spec::Ladder;
 use crate::text::{composed, unknown};
 
 /// One rung.
@@ -56,8 +56,8 @@ pub struct Levels<G: Game> {
 impl<G: Game> Levels<G> {
     /// The rungs of `ladder`, which must be a ladder of `G`.
     pub fn new(ladder: &Ladder) -> Result<Self> {
-        let declared = &ladder.contest.plan.declaration;
-        if let Some(rung) = declared.players.iter().find(|player| player.engine.is_some()) {
+        let declared = &ladder.contest.spec;
+        if let Some(rung) = declared.players.iter().find(|player| player.engine().is_some()) {
             return Err(Error::input(format!("the rung `{}` is an engine", rung.name))
                 .help("`Levels` plays bots; start the engine from your own program"));
         }

@@ -10,9 +10,9 @@
 
 // Each module uses only those in the groups above its own.
 
+mod cancel;
 mod error;
 mod seed;
-mod watch;
 
 mod text;
 
@@ -24,9 +24,9 @@ mod search;
 
 pub mod games;
 
-mod arena;
+mod play;
 
-mod plan;
+mod spec;
 
 mod analysis;
 mod levels;
@@ -48,14 +48,14 @@ pub mod cli;
 pub use analysis::{
     Faults, Figures, PairingFaults, PairingSummary, PlayerSummary, Summary, Warning,
 };
-pub use arena::Catalog;
+pub use cancel::Stop;
 pub use commands::{Run, RunOptions};
 pub use error::{Error, ErrorKind, Result};
 pub use game::{
     Bot, Choice, Game, Limits, Outcome, Player, Request, Seat, Settings, tiebreak_seed,
 };
 pub use levels::{Level, Levels, Seeded};
-pub use plan::Ladder;
+pub use play::Catalog;
 pub use seed::Rng;
+pub use spec::Ladder;
 pub use stats::Verdict;
-pub use watch::Stop;

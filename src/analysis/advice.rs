@@ -4,28 +4,28 @@ use super::check;
 use super::repeats::MIN_DISTINCT_GAMES;
 use super::summary::Figures;
 use super::tally::Tally;
-use crate::plan::{Openings, Plan, PlayerSpec};
+use crate::spec::{Openings, PlayerSpec, RunSpec};
 use crate::stats::bar::{Finding, Rule};
 use crate::text::number::{chosen_percent, counted, grouped, percent, round_up};
 
 /// A budget this many times another that hardly beats it may be past the bot's best.
 const WIDE_RATIO: u64 = 8;
 
-pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> Option<String> {
-    let declared = &plan.declaration;
+pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) -> Option<String> {
+    let declared = &spec;
     if tally.finding()? == Finding::Undecided
-        && let Some(reason) = why_more_games_would_not_help(plan, index, tally)
+        && let Some(reason) = why_more_games_would_not_help(spec, index, tally)
     {
         let ([a, b], score) = (declared.names(index), percent(figures.score));
         return Some(format!("`{a}` scored {score} against `{b}`, but {reason}"));
     }
-    if declared.sprt.is_some() {
+    if declared.sprt().is_some() {
         return check::advice(declared.names(index), tally, figures);
     }
     let [upper, lower] = declared.pairings[index].seated(0).map(|at| &declared.players[at]);
-    let (a, b, bar) = (&upper.name, &lower.name, declared.bar?);
+    let (a, b, bar) = (&upper.name, &lower.name, declared.bar()?);
     let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
-    let widen = widen(plan, upper, lower, tally);
+    let widen = widen(spec, upper, lower, tally);
     Some(match tally.finding()? {
         Finding::Clears => return None,
         Finding::TooFlat if figures.upper < 0.5 => {
@@ -72,8 +72,8 @@ pub fn for_step(plan: &Plan, index: usize, tally: &Tally, figures: &Figures) -> 
 }
 
 /// The rest of a sentence, if a larger cap would only play the same games again.
-fn why_more_games_would_not_help(plan: &Plan, index: usize, tally: &Tally) -> Option<String> {
-    let (declared, more_openings) = (&plan.declaration, more_openings(plan));
+fn why_more_games_would_not_help(spec: &RunSpec, index: usize, tally: &Tally) -> Option<String> {
+    let (declared, more_openings) = (&spec, more_openings(spec));
     if let Some(distinct) = tally.variety.distinct_if_few().filter(|_| tally.variety.is_lacking()) {
         return Some(format!(
             "there were only {}, and a verdict needs {MIN_DISTINCT_GAMES}. {more_openings}",
@@ -94,10 +94,9 @@ fn why_more_games_would_not_help(plan: &Plan, index: usize, tally: &Tally) -> Op
 }
 
 /// What to do about two rungs that are too much alike.
-fn widen(plan: &Plan, upper: &PlayerSpec, lower: &PlayerSpec, tally: &Tally) -> String {
+fn widen(spec: &RunSpec, upper: &PlayerSpec, lower: &PlayerSpec, tally: &Tally) -> String {
     let (a, b) = (&upper.name, &lower.name);
-    if plan.declaration.driver.is_some() && tally.is_mirrored() && upper.strength != lower.strength
-    {
+    if spec.driver.is_some() && tally.is_mirrored() && upper.strength != lower.strength {
         return "They made the very same moves, so check that the driver applies each seat's \
                 `nodes`, `depth` and `random_moves`."
             .to_owned();
@@ -105,7 +104,7 @@ fn widen(plan: &Plan, upper: &PlayerSpec, lower: &PlayerSpec, tally: &Tally) -> 
     let more = if lower.strength.random_moves > 0.0 { "more" } else { "some" };
     let budgets = upper.strength.limits.nodes.zip(lower.strength.limits.nodes);
     let is_wide = budgets.is_some_and(|(high, low)| high / WIDE_RATIO >= low);
-    if is_wide && (&upper.bot, &upper.settings) == (&lower.bot, &lower.settings) {
+    if is_wide && (upper.bot(), upper.settings()) == (lower.bot(), lower.settings()) {
         return format!(
             "Their budgets are far apart already, so more nodes may not make this player stronger. \
              `rungs calibrate` shows where they do. Or give `{b}` {more} `random_moves`."
@@ -118,8 +117,8 @@ fn widen(plan: &Plan, upper: &PlayerSpec, lower: &PlayerSpec, tally: &Tally) -> 
 }
 
 /// What to do about pairs that repeat.
-pub fn more_openings(plan: &Plan) -> &'static str {
-    match (&plan.declaration.driver, &plan.declaration.openings) {
+pub fn more_openings(spec: &RunSpec) -> &'static str {
+    match (&spec.driver, &spec.openings) {
         (Some(_), _) => "Have the driver take more openings from `opening_seed`.",
         (None, Openings::Book { .. }) => "Use a book with more openings, or none.",
         (None, Openings::Seed) => "Give the run more openings, from a book.",
@@ -130,5 +129,5 @@ pub fn more_openings(plan: &Plan) -> &'static str {
 fn halfway(upper: &PlayerSpec, lower: &PlayerSpec) -> Option<u64> {
     let (high, low) = (upper.strength.limits.nodes?, lower.strength.limits.nodes?);
     let middle = round_up((u128::from(high) * u128::from(low)).isqrt() as u64);
-    (upper.bot == lower.bot && low < middle && middle < high).then_some(middle)
+    (upper.bot() == lower.bot() && low < middle && middle < high).then_some(middle)
 }

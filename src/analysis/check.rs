@@ -3,12 +3,12 @@
 use super::summary::{Figures, PairingSummary};
 use super::tally::Tally;
 use super::warnings::Warning;
-use crate::plan::{Declaration, PlayerSpec};
+use crate::spec::{PlayerSpec, RunSpec};
 use crate::stats::bar::Finding;
 use crate::text::number::{counted, grouped, percent, round_up};
 
 /// The signs that a check does not compare what its user meant it to.
-pub fn before_any_game(declared: &Declaration) -> Vec<Warning> {
+pub fn before_any_game(declared: &RunSpec) -> Vec<Warning> {
     let same = listed(sides(declared).filter(|[a, b]| is_same(a, b)).map(|[a, _]| &a.name));
     let same = same.map(|names| Warning {
         code: "same-player",
@@ -39,7 +39,7 @@ pub fn before_any_game(declared: &Declaration) -> Vec<Warning> {
 }
 
 /// Each candidate with its baseline.
-fn sides(declared: &Declaration) -> impl Iterator<Item = [&PlayerSpec; 2]> {
+fn sides(declared: &RunSpec) -> impl Iterator<Item = [&PlayerSpec; 2]> {
     declared.pairings.iter().map(|pairing| pairing.seated(0).map(|at| &declared.players[at]))
 }
 
@@ -47,7 +47,7 @@ fn sides(declared: &Declaration) -> impl Iterator<Item = [&PlayerSpec; 2]> {
 fn is_same(a: &PlayerSpec, b: &PlayerSpec) -> bool {
     let [a, b] = [a, b].map(|player| {
         let mut player = PlayerSpec { name: String::new(), ..player.clone() };
-        if let Some(program) = player.engine.as_mut().map(|engine| &mut engine.program) {
+        if let Some(program) = player.engine_mut().map(|engine| &mut engine.program) {
             let digests = std::mem::take(&mut program.digests);
             let content = |name: &mut String| *name = digests.get(name).unwrap_or(name).clone();
             program.args.iter_mut().chain([&mut program.cmd]).for_each(content);
@@ -59,7 +59,7 @@ fn is_same(a: &PlayerSpec, b: &PlayerSpec) -> bool {
 }
 
 /// Candidates that differ from their baselines, to no effect. `same-player` names those that do not.
-pub fn identical(declared: &Declaration, steps: &[PairingSummary]) -> Option<Warning> {
+pub fn identical(declared: &RunSpec, steps: &[PairingSummary]) -> Option<Warning> {
     let differing = steps.iter().zip(sides(declared)).filter(|(_, [a, b])| !is_same(a, b));
     let names = listed(differing.filter(|(s, _)| s.identical == Some(true)).map(|(s, _)| &s.a))?;
     let message = format!(

@@ -4,17 +4,17 @@ use serde::Serialize;
 
 use super::tally::{End, Tally};
 use super::warnings::Warning;
-use crate::arena::PairRecord;
-use crate::plan::{Declaration, Plan, PlayerSpec};
+use crate::play::PairRecord;
 use crate::seed::fingerprint;
+use crate::spec::{PlayerSpec, RunSpec};
 use crate::stats::drift::{Shift, Table};
-use crate::stats::standard::Standard;
+use crate::stats::stopping_rule::StoppingRule;
 use crate::stats::{self, bar};
 use crate::text::composed;
 
 /// What a comparison needs of a run.
 pub struct Trace {
-    pub declared: Declaration,
+    pub declared: RunSpec,
     tallies: Vec<Tally>,
     /// How many pairs each pairing plays whatever their results.
     certain: u64,
@@ -84,15 +84,10 @@ impl Change {
 }
 
 impl Trace {
-    pub fn new(plan: &Plan) -> Self {
-        let tallies = Tally::for_plan(plan);
+    pub fn new(spec: &RunSpec) -> Self {
+        let tallies = Tally::for_spec(spec);
         let certain = tallies.iter().map(Tally::certain_pairs).min().unwrap_or(0);
-        Self {
-            certain,
-            declared: plan.declaration.clone(),
-            pairs: vec![Vec::new(); tallies.len()],
-            tallies,
-        }
+        Self { certain, declared: spec.clone(), pairs: vec![Vec::new(); tallies.len()], tallies }
     }
 
     /// Adds a pairing's next pair. One past its end is left out.
@@ -128,7 +123,7 @@ impl Trace {
     }
 
     /// How many of the steps of `declared` this run has evidence of.
-    pub fn comparable(&self, declared: &Declaration) -> usize {
+    pub fn comparable(&self, declared: &RunSpec) -> usize {
         let found = (0..declared.pairings.len()).filter_map(|at| self.find(declared.names(at)));
         found.filter(|&(at, _)| self.has_evidence(at)).count()
     }
@@ -172,7 +167,7 @@ impl Trace {
 
 impl Drift {
     pub fn new(before: &Trace, now: &Trace) -> Self {
-        let alpha = now.declared.standard().map_or(bar::DEFAULT_RISK, Standard::alpha);
+        let alpha = now.declared.stopping_rule.map_or(bar::DEFAULT_RISK, StoppingRule::alpha);
         let compared = before.comparable(&now.declared);
         let step = |names: [&str; 2], before, now, change| {
             let [a, b] = names.map(String::from);
@@ -213,7 +208,7 @@ fn table(before: &[Mark], now: &[Mark], certain: u64, is_reversed: bool) -> Tabl
     table
 }
 
-fn warnings(before: &Trace, now: &Declaration, steps: &[Step]) -> Vec<Warning> {
+fn warnings(before: &Trace, now: &RunSpec, steps: &[Step]) -> Vec<Warning> {
     let (was, mut warnings) = (&before.declared, Vec::new());
     let mut warn = |code, message| warnings.push(Warning { code, message });
     let aspects = [

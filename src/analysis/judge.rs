@@ -1,11 +1,11 @@
 //! When a pairing stops, under a bar or an SPRT.
 
 use super::tally::{End, Tally};
-use crate::plan::Declaration;
+use crate::spec::RunSpec;
 use crate::stats::Verdict;
 use crate::stats::bar::{Finding, Test};
 use crate::stats::sprt::Sprt;
-use crate::stats::standard::Standard;
+use crate::stats::stopping_rule::StoppingRule;
 
 /// A check gives up after this many repeated pairs in a row. Its openings have run out, and its cap
 /// is too far away to wait for.
@@ -26,13 +26,13 @@ enum Rule {
 
 impl Judge {
     /// A match has none.
-    pub fn of(declared: &Declaration) -> Option<Self> {
-        let (standard, pairings) = (declared.standard()?, declared.pairings.len());
-        let rule = match standard {
-            Standard::Bar(bar) => Rule::Bar(Test::new(bar, pairings)),
-            Standard::Sprt(sprt) => Rule::Sprt(sprt.for_one_of(pairings)),
+    pub fn of(declared: &RunSpec) -> Option<Self> {
+        let (stopping_rule, pairings) = (declared.stopping_rule?, declared.pairings.len());
+        let rule = match stopping_rule {
+            StoppingRule::Bar(bar) => Rule::Bar(Test::new(bar, pairings)),
+            StoppingRule::Sprt(sprt) => Rule::Sprt(sprt.for_one_of(pairings)),
         };
-        Some(Self { rule, forfeit_limit: standard.forfeit_limit() })
+        Some(Self { rule, forfeit_limit: stopping_rule.forfeit_limit() })
     }
 
     pub fn sprt(&self) -> Option<&Sprt> {
@@ -75,7 +75,7 @@ impl Judge {
 /// given away, would hide a third of the ten Elo that a check looks for.
 fn check(sprt: &Sprt, tally: &Tally) -> Option<Finding> {
     let verdict = |pairs| sprt.verdict(sprt.llr(pairs));
-    let earned = std::array::from_fn(|cell| tally.pairs[cell] - tally.gifts[cell]);
+    let earned = std::array::from_fn(|cell| tally.pairs[cell] - tally.forfeit_wins[cell]);
     match verdict(&tally.pairs) {
         Verdict::Fail => Some(Finding::TooFlat),
         Verdict::Pass if verdict(&earned) == Verdict::Pass => Some(Finding::Clears),

@@ -5,9 +5,9 @@
 
 use std::collections::HashSet;
 
-use crate::arena::PairRecord;
-use crate::plan::{Declaration, Openings};
+use crate::play::PairRecord;
 use crate::seed::fingerprint;
+use crate::spec::{Openings, RunSpec};
 
 /// A verdict needs this many distinct games, unless most of the games are distinct.
 pub const MIN_DISTINCT_GAMES: u64 = 20;
@@ -24,7 +24,7 @@ pub struct PlayedOpenings {
 }
 
 impl PlayedOpenings {
-    pub fn new(declared: &Declaration, pairing: usize) -> Self {
+    pub fn new(declared: &RunSpec, pairing: usize) -> Self {
         Self {
             digests: (declared.openings != Openings::Seed).then(HashSet::new),
             is_only_input: declared.opening_is_only_input(pairing),

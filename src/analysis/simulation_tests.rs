@@ -1,9 +1,9 @@
 //! Whole steps between players of known strength, whose games often repeat each other.
 
 use super::{Figures, Tally};
-use crate::arena::{Catalog, GameRecord, PairRecord, Winner};
-use crate::plan::{Ladder, Openings, Order, Plan};
+use crate::play::{Catalog, GameRecord, PairRecord, Winner};
 use crate::seed::Rng;
+use crate::spec::{Ladder, Openings, Order, RunSpec};
 use crate::stats::bar::{DEFAULT_RISK, Finding};
 
 const RUNS: u64 = 400;
@@ -32,7 +32,7 @@ impl Model {
     }
 
     /// A ladder of bots, or of engines without chance, with this `bar`.
-    fn plan(self, bar: f64) -> Plan {
+    fn spec(self, bar: f64) -> RunSpec {
         let exe = std::env::current_exe().unwrap();
         let player = (self.chance == 0.0).then(|| format!("player.cmd = '{}'", exe.display()));
         let text = format!(
@@ -40,16 +40,16 @@ impl Model {
              bar = {{ score = {bar}, max_games = 1000 }}",
             player.unwrap_or_default(),
         );
-        let mut plan = Ladder::parse(&text, "a.toml", &Catalog::default()).unwrap().contest.plan;
+        let mut spec = Ladder::parse(&text, "a.toml", &Catalog::default()).unwrap().contest.spec;
         if let Some(count) = self.openings.filter(|_| self.has_book) {
             let order = Order::Random;
-            plan.declaration.openings = Openings::Book { digest: String::new(), count, order };
+            spec.openings = Openings::Book { digest: String::new(), count, order };
         }
-        plan
+        spec
     }
 
-    fn play(self, plan: &Plan, seed: u64) -> Tally {
-        let (mut rng, mut tally) = (Rng::new(seed), Tally::for_plan(plan).remove(0));
+    fn play(self, spec: &RunSpec, seed: u64) -> Tally {
+        let (mut rng, mut tally) = (Rng::new(seed), Tally::for_spec(spec).remove(0));
         let mut book = Vec::from_iter(0..self.openings.unwrap_or(1));
         rng.shuffle(&mut book);
         while tally.end.is_none() {
@@ -74,9 +74,9 @@ impl Model {
 
     /// The shares of runs that pass this `bar`, and whose lower and upper bounds miss the truth.
     fn rates(self, bar: f64, runs: u64) -> [f64; 3] {
-        let (plan, truth, mut counts) = (self.plan(bar), self.true_score(), [0; 3]);
+        let (spec, truth, mut counts) = (self.spec(bar), self.true_score(), [0; 3]);
         for seed in 0..runs {
-            let tally = self.play(&plan, seed);
+            let tally = self.play(&spec, seed);
             let Figures { lower, upper, .. } = Figures::new(&tally.pairs, DEFAULT_RISK);
             let events = [tally.finding() == Some(Finding::Clears), lower > truth, upper < truth];
             counts.iter_mut().zip(events).for_each(|(count, event)| *count += u64::from(event));
@@ -129,6 +129,6 @@ fn verdicts_and_bounds_hold_for_players_without_chance_who_come_round_a_book_aga
         let model =
             Model { openings: Some(openings), has_book: true, chance: 0.0, wins_by_chance: 0.0 };
         assert_valid(model);
-        assert_eq!(model.play(&model.plan(model.true_score()), 1).games(), 2 * openings);
+        assert_eq!(model.play(&model.spec(model.true_score()), 1).games(), 2 * openings);
     }
 }

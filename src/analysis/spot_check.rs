@@ -6,9 +6,9 @@
 
 use libm::{log, log1p};
 
-use crate::plan::Declaration;
-use crate::stats::standard::Standard;
-use crate::stats::{self, Pairs};
+use crate::spec::RunSpec;
+use crate::stats::stopping_rule::StoppingRule;
+use crate::stats::{self, Pentanomial};
 
 /// The chance that the replayed pairs miss a change that would make the verdict wrong.
 const MISS: f64 = 0.001;
@@ -20,12 +20,12 @@ const LEAST_CHANGE: f64 = 0.005;
 const USUAL_CHANGE: f64 = 0.05;
 
 /// The pairs to replay of each pairing, given their stored `results`. There may be fewer stored.
-pub fn pairs_to_replay(declared: &Declaration, results: impl Iterator<Item = Pairs>) -> Vec<u64> {
+pub fn pairs_to_replay(declared: &RunSpec, results: impl Iterator<Item = Pentanomial>) -> Vec<u64> {
     let mut opponents = vec![0; declared.players.len()];
     declared.pairings.iter().flat_map(|it| it.seated(0)).for_each(|at| opponents[at] += 1);
     let pairings = declared.pairings.iter().zip(results);
-    let count = pairings.map(|(pairing, pairs)| match declared.standard() {
-        Some(standard) => pairs_to_find(change_that_matters(standard, &pairs)),
+    let count = pairings.map(|(pairing, pairs)| match declared.stopping_rule {
+        Some(stopping_rule) => pairs_to_find(change_that_matters(stopping_rule, &pairs)),
         // Each player is replayed often enough over all of its pairings together.
         None => usual_pairs_to_replay().div_ceil(opponents[pairing.a].min(opponents[pairing.b])),
     });
@@ -38,15 +38,15 @@ pub fn usual_pairs_to_replay() -> u64 {
 }
 
 /// How far the score would have to move for the verdict that it points to to be wrong.
-fn change_that_matters(standard: Standard, pairs: &Pairs) -> f64 {
+fn change_that_matters(stopping_rule: StoppingRule, pairs: &Pentanomial) -> f64 {
     let score = stats::score(pairs);
-    match standard {
-        Standard::Bar(bar) => {
+    match stopping_rule {
+        StoppingRule::Bar(bar) => {
             let limits = [bar.score].into_iter().chain(bar.max_score);
             limits.map(|limit| (score - limit).abs()).fold(1.0, f64::min)
         }
         // A pass is wrong at `elo0`, and a fail is wrong at `elo1`.
-        Standard::Sprt(sprt) => {
+        StoppingRule::Sprt(sprt) => {
             let [low, high] = sprt.scores(pairs);
             (score - low).max(high - score)
         }
@@ -63,20 +63,21 @@ mod tests {
     use crate::stats::bar::{Bar, Rule};
     use crate::stats::sprt::Sprt;
 
-    fn bar(score: f64, max_score: Option<f64>) -> Standard {
+    fn bar(score: f64, max_score: Option<f64>) -> StoppingRule {
         let rule = Rule::Observed { games: 2 };
-        Standard::Bar(Bar { score, max_score, alpha: 0.05, rule, max_forfeits: None })
+        StoppingRule::Bar(Bar { score, max_score, alpha: 0.05, rule, max_forfeits: None })
     }
 
     #[test]
     fn the_closer_the_verdict_the_more_pairs_are_replayed() {
-        let count = |standard, pairs| pairs_to_find(change_that_matters(standard, &pairs));
+        let count =
+            |stopping_rule, pairs| pairs_to_find(change_that_matters(stopping_rule, &pairs));
         let seventy = [9, 0, 42, 0, 49];
         assert_eq!(count(bar(0.6, None), [0, 0, 0, 0, 30]), 14);
         assert_eq!(count(bar(0.6, None), seventy), 66);
         assert_eq!(count(bar(0.8, None), seventy), 66);
         assert_eq!(count(bar(0.6, Some(0.75)), seventy), 135);
         assert_eq!(count(bar(0.7, None), seventy), 1379);
-        assert_eq!(count(Standard::Sprt(Sprt::default()), [0, 0, 102, 0, 0]), 477);
+        assert_eq!(count(StoppingRule::Sprt(Sprt::default()), [0, 0, 102, 0, 0]), 477);
     }
 }

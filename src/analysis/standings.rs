@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::tally::Tally;
-use crate::plan::Plan;
+use crate::spec::RunSpec;
 use crate::stats::elo::RATINGS;
 use crate::stats::ratings::{self, Meeting, Rating, Zero};
 
@@ -49,8 +49,8 @@ pub fn first_seat_score(tallies: &[Tally]) -> Option<f64> {
     (games > 0.0).then(|| (total(2) + total(1) / 2.0) / games)
 }
 
-pub fn players(plan: &Plan, tallies: &[Tally]) -> Vec<PlayerSummary> {
-    let declared = &plan.declaration;
+pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
+    let declared = &spec;
     let mut depths = vec![BTreeMap::<u32, u64>::new(); declared.players.len()];
     let mut meetings = Vec::new();
     for (pairing, tally) in declared.pairings.iter().zip(tallies) {
@@ -63,7 +63,7 @@ pub fn players(plan: &Plan, tallies: &[Tally]) -> Vec<PlayerSummary> {
     }
     // A manifest's hash does not cover its anchors, so an edited one may hold any number.
     let anchors = declared.players.iter().map(|player| {
-        plan.anchors.get(&player.name).map(|elo| elo.clamp(*RATINGS.start(), *RATINGS.end()))
+        spec.anchors.get(&player.name).map(|elo| elo.clamp(*RATINGS.start(), *RATINGS.end()))
     });
     let ratings = ratings::fit(&anchors.collect::<Vec<_>>(), &meetings, Zero::First);
     let rows = declared.players.iter().zip(ratings).zip(depths);

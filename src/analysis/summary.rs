@@ -9,11 +9,11 @@ use super::faults::{FaultTotals, PairingFaults};
 use super::standings::{PlayerSummary, first_seat_score, players};
 use super::tally::Tally;
 use super::warnings::{self, Warning};
-use crate::plan::Plan;
+use crate::spec::RunSpec;
 use crate::stats::bar::{self, Bar, Finding};
 use crate::stats::sprt::Sprt;
-use crate::stats::standard::Standard;
-use crate::stats::{self, Pairs, Verdict, elo};
+use crate::stats::stopping_rule::StoppingRule;
+use crate::stats::{self, Pentanomial, Verdict, elo};
 use crate::text::number::percent;
 
 /// The format of `summary.json`.
@@ -107,7 +107,7 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub(crate) fn new(pairs: &Pairs, alpha: f64) -> Self {
+    pub(crate) fn new(pairs: &Pentanomial, alpha: f64) -> Self {
         let ((lower, upper), estimate) = (bar::bounds(pairs, alpha), elo::estimate(pairs));
         Self {
             games: stats::games(pairs),
@@ -129,10 +129,10 @@ impl Figures {
 }
 
 impl Summary {
-    pub(crate) fn new(plan: &Plan, tallies: &[Tally]) -> Self {
-        let declared = &plan.declaration;
+    pub(crate) fn new(spec: &RunSpec, tallies: &[Tally]) -> Self {
+        let declared = &spec;
         let pairings: Vec<PairingSummary> =
-            tallies.iter().enumerate().map(|(index, tally)| pairing(plan, index, tally)).collect();
+            tallies.iter().enumerate().map(|(index, tally)| pairing(spec, index, tally)).collect();
         let verdicts: Option<Vec<Verdict>> = pairings.iter().map(|step| step.verdict).collect();
         let worst = |verdicts: Vec<Verdict>| {
             let worse = [Verdict::Fail, Verdict::Inconclusive];
@@ -140,23 +140,23 @@ impl Summary {
         };
         Self {
             format: FORMAT,
-            name: plan.name.clone(),
+            name: spec.name.clone(),
             game: declared.game.clone(),
             seed: declared.seed,
-            bar: declared.bar,
-            sprt: declared.sprt,
+            bar: declared.bar(),
+            sprt: declared.sprt(),
             finished: tallies.iter().all(|tally| tally.end.is_some()),
             verdict: verdicts.map(worst),
-            players: players(plan, tallies),
+            players: players(spec, tallies),
             first_seat_score: first_seat_score(tallies),
-            warnings: warnings::all(plan, tallies, &pairings),
+            warnings: warnings::all(spec, tallies, &pairings),
             pairings,
         }
     }
 
     /// What the pairings were judged by. A match has nothing.
-    pub(crate) fn standard(&self) -> Option<Standard> {
-        self.bar.map(Standard::Bar).or(self.sprt.map(Standard::Sprt))
+    pub(crate) fn stopping_rule(&self) -> Option<StoppingRule> {
+        self.bar.map(StoppingRule::Bar).or(self.sprt.map(StoppingRule::Sprt))
     }
 
     /// Each player's faults, over all of its pairings.
@@ -170,10 +170,10 @@ impl Summary {
     }
 }
 
-fn pairing(plan: &Plan, index: usize, tally: &Tally) -> PairingSummary {
-    let [a, b] = plan.declaration.names(index).map(String::from);
+fn pairing(spec: &RunSpec, index: usize, tally: &Tally) -> PairingSummary {
+    let [a, b] = spec.names(index).map(String::from);
     let [losses, draws, wins] = tally.results;
-    let alpha = plan.declaration.standard().map_or(bar::DEFAULT_RISK, Standard::alpha);
+    let alpha = spec.stopping_rule.map_or(bar::DEFAULT_RISK, StoppingRule::alpha);
     let figures = Figures::new(&tally.pairs, alpha);
     let (llr, llr_bounds) = tally.llr().unzip();
     PairingSummary {
@@ -189,7 +189,7 @@ fn pairing(plan: &Plan, index: usize, tally: &Tally) -> PairingSummary {
         llr_bounds,
         identical: llr.map(|_| tally.is_mirrored()),
         verdict: tally.finding().map(Finding::verdict),
-        advice: advice::for_step(plan, index, tally, &figures),
+        advice: advice::for_step(spec, index, tally, &figures),
         figures,
         endings: tally.endings.clone(),
     }

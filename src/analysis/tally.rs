@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::faults::PairingFaults;
 use super::judge::{Judge, MAX_REPEATS};
 use super::repeats::{PlayedOpenings, Variety};
-use crate::arena::PairRecord;
-use crate::plan::{Pairing, Plan};
+use crate::play::PairRecord;
+use crate::spec::{Pairing, RunSpec};
 use crate::stats::bar::Finding;
-use crate::stats::{self, Pairs};
+use crate::stats::{self, Pentanomial};
 
 /// A driver may word each ending anew. Past this many kinds, the rest are counted together.
 const MAX_ENDINGS: usize = 64;
@@ -52,9 +52,9 @@ pub struct Tally {
     pub mirrored: u64,
     /// In repeated pairs too.
     pub faults: PairingFaults,
-    pub pairs: Pairs,
+    pub pairs: Pentanomial,
     /// Those of `pairs` in which `b` forfeited a game.
-    pub gifts: Pairs,
+    pub forfeit_wins: Pentanomial,
     /// Losses, draws and wins.
     pub results: [u64; 3],
     /// The same, of whoever had the first seat.
@@ -73,27 +73,27 @@ pub struct Tally {
 
 impl Tally {
     /// An empty tally for each pairing.
-    pub fn for_plan(plan: &Plan) -> Vec<Self> {
-        let judge = Judge::of(&plan.declaration);
+    pub fn for_spec(spec: &RunSpec) -> Vec<Self> {
+        let judge = Judge::of(&spec);
         let empty = |(index, pairing): (usize, &Pairing)| Self {
             judge: judge.clone(),
-            cap: pairing.pairs.unwrap_or(plan.max_games / 2),
+            cap: pairing.pairs.unwrap_or(spec.max_games / 2),
             played: 0,
             without_moves: 0,
             mirrored: 0,
             faults: PairingFaults::default(),
             pairs: [0; 5],
-            gifts: [0; 5],
+            forfeit_wins: [0; 5],
             results: [0; 3],
             first_seat: [0; 3],
             endings: BTreeMap::new(),
             effort: Default::default(),
             end: None,
-            openings: PlayedOpenings::new(&plan.declaration, index),
+            openings: PlayedOpenings::new(&spec, index),
             variety: Variety::default(),
             repeats_running: 0,
         };
-        plan.declaration.pairings.iter().enumerate().map(empty).collect()
+        spec.pairings.iter().enumerate().map(empty).collect()
     }
 
     /// Folds the next pair. One past the end is left out.
@@ -158,7 +158,7 @@ impl Tally {
             }
         }
         self.pairs[half_points] += 1;
-        self.gifts[half_points] += u64::from(is_gift);
+        self.forfeit_wins[half_points] += u64::from(is_gift);
     }
 
     fn count_ending(&mut self, termination: &str) {

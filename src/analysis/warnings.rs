@@ -8,7 +8,7 @@ use super::faults::FaultTotals;
 use super::repeats::Variety;
 use super::summary::PairingSummary;
 use super::tally::{End, Tally};
-use crate::plan::{Openings, Order, Plan};
+use crate::spec::{Openings, Order, RunSpec};
 use crate::stats::bar::{RESOLUTION, Rule};
 use crate::text::number::{chosen_percent, counted, grouped};
 
@@ -25,23 +25,21 @@ pub struct Warning {
 }
 
 /// What the plan alone shows.
-pub fn before_any_game(plan: &Plan) -> Vec<Warning> {
+pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
     let mut warnings = Vec::new();
-    if plan.declaration.sprt.is_some() {
-        warnings = check::before_any_game(&plan.declaration);
+    if spec.sprt().is_some() {
+        warnings = check::before_any_game(&spec);
     }
-    warnings.extend(small_book(plan));
-    if let Openings::Book { order: Order::Sequential, .. } = plan.declaration.openings
-        && plan.declaration.is_judged()
+    warnings.extend(small_book(spec));
+    if let Openings::Book { order: Order::Sequential, .. } = spec.openings
+        && spec.is_judged()
     {
         let message = "The book is read in order, so the verdict is about its first openings. If it \
                        is sorted, they are no fair sample of it. Use `order = \"random\"`.";
         warnings.push(Warning { code: "book-in-order", message: message.to_owned() });
     }
-    let mut players = plan.declaration.players.iter().enumerate();
-    if let Some((player, why)) =
-        players.find_map(|(at, p)| Some((p, plan.declaration.source_of_chance(at)?)))
-    {
+    let mut players = spec.players.iter().enumerate();
+    if let Some((player, why)) = players.find_map(|(at, p)| Some((p, spec.source_of_chance(at)?))) {
         let message = format!(
             "This run is not replayable, since `{}` {why}. Another run may end otherwise, and such a \
              player's stored games are resumed unchecked.",
@@ -49,20 +47,20 @@ pub fn before_any_game(plan: &Plan) -> Vec<Warning> {
         );
         warnings.push(Warning { code: "not-replayable", message });
     }
-    if plan.driver_varies && plan.declaration.is_replayable(0) {
+    if spec.driver_varies && spec.is_replayable(0) {
         let message = "Given the same seeds again, the driver played other games. So the same \
              command may end otherwise another time, and this run will not resume or replay. Take \
              all chance from `opening_seed` and each seat's `seed`, or set `replayable = false` on \
              the driver. `rungs doctor` shows where the games differ.";
         warnings.push(Warning { code: "driver-varies", message: message.to_owned() });
     }
-    if let Some(Rule::Sequential { min_games, .. }) = plan.declaration.bar.map(|bar| bar.rule)
-        && plan.max_games < min_games
+    if let Some(Rule::Sequential { min_games, .. }) = spec.bar().map(|bar| bar.rule)
+        && spec.max_games < min_games
     {
         let message = format!(
             "`max_games` is {} and `min_games` is {min_games}, so no step can be judged. Raise \
              `max_games`.",
-            plan.max_games,
+            spec.max_games,
         );
         warnings.push(Warning { code: "cap-below-minimum", message });
     }
@@ -70,9 +68,9 @@ pub fn before_any_game(plan: &Plan) -> Vec<Warning> {
 }
 
 /// A book with fewer lines than a pairing may have pairs.
-pub fn small_book(plan: &Plan) -> Option<Warning> {
-    let Openings::Book { count, .. } = plan.declaration.openings else { return None };
-    (count < plan.max_games / 2).then(|| only_these_openings(count))
+pub fn small_book(spec: &RunSpec) -> Option<Warning> {
+    let Openings::Book { count, .. } = spec.openings else { return None };
+    (count < spec.max_games / 2).then(|| only_these_openings(count))
 }
 
 /// A book that is long enough, but only because it has the same openings many times.
@@ -91,10 +89,10 @@ fn only_these_openings(count: u64) -> Warning {
     Warning { code: "small-book", message }
 }
 
-pub fn all(plan: &Plan, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warning> {
-    let mut warnings = before_any_game(plan);
-    warnings.extend(book_of_duplicates(tallies).filter(|_| small_book(plan).is_none()));
-    if plan.has_unchecked_games {
+pub fn all(spec: &RunSpec, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warning> {
+    let mut warnings = before_any_game(spec);
+    warnings.extend(book_of_duplicates(tallies).filter(|_| small_book(spec).is_none()));
+    if spec.has_unchecked_games {
         let message = "This run was resumed, and its stored games are unchecked: they could not be \
                        replayed to show that the players are still the same. If a player may have \
                        changed in a file that the run's hash does not cover, play again with --fresh.";
@@ -102,17 +100,16 @@ pub fn all(plan: &Plan, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warn
     }
     for (index, (step, tally)) in steps.iter().zip(tallies).enumerate() {
         let found = [
-            faults(plan, step, tally),
-            repeated_games(plan, step),
+            faults(spec, step, tally),
+            repeated_games(spec, step),
             few_distinct_games([&step.a, &step.b], &tally.variety),
-            one_player(plan, index, tally).filter(|_| step.identical.is_none()),
-            within_noise(plan, step),
+            one_player(spec, index, tally).filter(|_| step.identical.is_none()),
+            within_noise(spec, step),
         ];
         warnings.extend(found.into_iter().flatten());
     }
-    warnings.extend(check::identical(&plan.declaration, steps));
-    warnings
-        .extend((0..plan.declaration.players.len()).filter_map(|at| off_budget(plan, tallies, at)));
+    warnings.extend(check::identical(&spec, steps));
+    warnings.extend((0..spec.players.len()).filter_map(|at| off_budget(spec, tallies, at)));
     if tallies.iter().any(|tally| tally.without_moves > 0) {
         let message = "The driver gave no `moves` for some games, so nothing shows that they differ \
                        from each other. Report the moves, or make sure that each `opening_seed` \
@@ -126,7 +123,7 @@ pub fn all(plan: &Plan, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warn
     warnings
 }
 
-fn repeated_games(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
+fn repeated_games(spec: &RunSpec, step: &PairingSummary) -> Option<Warning> {
     (step.repeated_games > 0).then(|| Warning {
         code: "repeated-games",
         message: format!(
@@ -135,7 +132,7 @@ fn repeated_games(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
             counted(step.repeated_games, "game"),
             step.a,
             step.b,
-            advice::more_openings(plan),
+            advice::more_openings(spec),
         ),
     })
 }
@@ -151,8 +148,8 @@ pub fn few_distinct_games([a, b]: [&str; 2], variety: &Variety) -> Option<Warnin
 }
 
 /// An observed verdict that another seed could well reverse.
-fn within_noise(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
-    let (bar, figures) = (plan.declaration.bar.filter(|bar| bar.is_observed())?, &step.figures);
+fn within_noise(spec: &RunSpec, step: &PairingSummary) -> Option<Warning> {
+    let (bar, figures) = (spec.bar().filter(|bar| bar.is_observed())?, &step.figures);
     let verdict = step.verdict?;
     let mut limits = [bar.score].into_iter().chain(bar.max_score);
     let limit = limits.find(|&limit| figures.lower < limit && limit < figures.upper)?;
@@ -172,7 +169,7 @@ fn within_noise(plan: &Plan, step: &PairingSummary) -> Option<Warning> {
     Some(Warning { code: "bounds-straddle-bar", message })
 }
 
-fn faults(plan: &Plan, step: &PairingSummary, tally: &Tally) -> Option<Warning> {
+fn faults(spec: &RunSpec, step: &PairingSummary, tally: &Tally) -> Option<Warning> {
     let total = tally.faults.total();
     let kinds = [
         (total.forfeits, "forfeits", " A forfeit counts as a loss."),
@@ -189,12 +186,12 @@ fn faults(plan: &Plan, step: &PairingSummary, tally: &Tally) -> Option<Warning> 
         FaultTotals::from_iter(tally.faults.by_party([&step.a, &step.b])).in_words(),
     );
     message.extend(present.map(|kind| kind.2));
-    if let (Some(End::TooManyForfeits), Some(standard)) = (tally.end, plan.declaration.standard()) {
+    if let (Some(End::TooManyForfeits), Some(stopping_rule)) = (tally.end, spec.stopping_rule) {
         code = TOO_MANY_FORFEITS;
         message += &format!(
             " That is over the limit of {} that `max_forfeits` sets on each side's forfeits and \
              restarts together, so there is no verdict.",
-            chosen_percent(standard.forfeit_limit()),
+            chosen_percent(stopping_rule.forfeit_limit()),
         );
     }
     if total.failures() > 0 {
@@ -205,8 +202,8 @@ fn faults(plan: &Plan, step: &PairingSummary, tally: &Tally) -> Option<Warning> 
 }
 
 /// Two players that have never made different moves.
-fn one_player(plan: &Plan, index: usize, tally: &Tally) -> Option<Warning> {
-    let declared = &plan.declaration;
+fn one_player(spec: &RunSpec, index: usize, tally: &Tally) -> Option<Warning> {
+    let declared = &spec;
     let [a, b] = declared.pairings[index].seated(0).map(|at| &declared.players[at]);
     let has_one_budget = a.strength.limits == b.strength.limits;
     let code = if has_one_budget { "identical-players" } else { "budget-ignored" };
@@ -214,7 +211,7 @@ fn one_player(plan: &Plan, index: usize, tally: &Tally) -> Option<Warning> {
         "`rungs doctor` tests whether the driver applies `nodes`, `depth` and `random_moves`."
     } else if has_one_budget {
         "If they should differ, check their settings."
-    } else if a.engine.is_some() {
+    } else if a.engine().is_some() {
         "Their limits make no difference; `rungs doctor` finds the least that does."
     } else {
         "Their limits make no difference; try some that are further apart."
@@ -226,10 +223,10 @@ fn one_player(plan: &Plan, index: usize, tally: &Tally) -> Option<Warning> {
 }
 
 /// A player that uses none of its budget, or more than twice of it.
-fn off_budget(plan: &Plan, tallies: &[Tally], index: usize) -> Option<Warning> {
-    let player = &plan.declaration.players[index];
+fn off_budget(spec: &RunSpec, tallies: &[Tally], index: usize) -> Option<Warning> {
+    let player = &spec.players[index];
     let budget = player.strength.limits.nodes.filter(|_| player.strength.random_moves < 1.0)?;
-    let pairings = plan.declaration.pairings.iter().zip(tallies);
+    let pairings = spec.pairings.iter().zip(tallies);
     let efforts =
         pairings.flat_map(|(pairing, tally)| pairing.seated(0).into_iter().zip(&tally.effort));
     let (used, plies) = efforts
@@ -241,7 +238,7 @@ fn off_budget(plan: &Plan, tallies: &[Tally], index: usize) -> Option<Warning> {
         _ if used == 0 => ("none".to_owned(), "Remove `nodes`, or use a player that searches."),
         mean if mean > 2 * u128::from(budget) => (
             format!("about {} a move", grouped(mean.try_into().unwrap_or(u64::MAX))),
-            match player.engine {
+            match player.engine() {
                 Some(_) => {
                     "`rungs doctor` shows which budgets it honours; `random_moves` goes below them."
                 }

@@ -4,7 +4,7 @@ use super::search::{Search, Standing};
 use super::turning_point::TurningPoint;
 use super::{Order, explain};
 use crate::analysis::calibration::{Calibration, Cost, Ending, Point, Round};
-use crate::plan::calibration::Source;
+use crate::spec::calibration::Source;
 use crate::stats::elo::{Z95, rounded};
 
 /// The format of `calibration.json`.
@@ -19,7 +19,7 @@ pub fn gather(
     rounds: &[Round],
 ) -> Calibration {
     let (source, Standing { curve, placement, .. }) = (&order.source, standing);
-    let (plan, origin) = (&source.contest.plan, search.origin);
+    let (spec, origin) = (&source.contest.spec, search.origin);
     let base = source.anchor.as_ref().map_or(0.0, |anchor| anchor.elo);
     let point = |at: usize| {
         let setting = &source.settings[at];
@@ -46,9 +46,9 @@ pub fn gather(
     let is_span_known = span_error < (curve.gap(last, 0) / 3.0).max(search.steps.safe);
     let mut calibration = Calibration {
         format: FORMAT,
-        name: plan.name.clone(),
-        game: plan.declaration.game.clone(),
-        seed: plan.declaration.seed,
+        name: spec.name.clone(),
+        game: spec.game.clone(),
+        seed: spec.seed,
         bar: source.bar,
         dial: source.dial.to_string(),
         goal: explain::goal(order),

@@ -10,13 +10,13 @@ use crate::analysis::calibration::Cost;
 use crate::analysis::{
     FaultTotals, Faults, PairingFaults, PlayedOpenings, Tally, Variety, usual_pairs_to_replay,
 };
-use crate::arena::{Catalog, GameRecord, PairRecord};
 use crate::commands::{self, Event, RunOptions};
 use crate::error::{Error, ErrorKind, Result};
-use crate::plan::calibration::{Dial, Source};
-use crate::plan::{Contest, PlayerSpec};
+use crate::play::{Catalog, GameRecord, PairRecord};
 use crate::seed::{Purpose, VISIBLE, derive};
-use crate::stats::standard::Standard;
+use crate::spec::calibration::{Dial, Source};
+use crate::spec::{Contest, PlayerSpec};
+use crate::stats::stopping_rule::StoppingRule;
 use crate::store::{Manifest, journal};
 use crate::text::number::{chosen_percent, counted};
 
@@ -96,11 +96,10 @@ impl<'a> Games<'a> {
 
     /// A round with its folder. Another allowance may make another round of this number.
     fn round(&self, number: usize, schedule: &Schedule) -> Result<(Contest, PathBuf)> {
-        let seed =
-            derive(self.source.contest.plan.declaration.seed, Purpose::Search, number as u64);
+        let seed = derive(self.source.contest.spec.seed, Purpose::Search, number as u64);
         let contest =
             self.source.round(&Vec::from_iter(schedule.clone()), seed & VISIBLE, self.catalog)?;
-        let name = format!("round-{number:02}-{}", &contest.plan.declaration.id()[..8]);
+        let name = format!("round-{number:02}-{}", &contest.spec.id()[..8]);
         Ok((contest, self.folder.join(name)))
     }
 
@@ -141,8 +140,8 @@ impl<'a> Games<'a> {
         // Pairings interleave in the journal as their games ended, so only whole numbers are
         // summed.
         let manifest = Manifest::read(&path)?;
-        let (declared, mut repeats) = (&manifest.plan.declaration, vec![0; matches.len()]);
-        self.has_unchecked_games |= manifest.plan.has_unchecked_games;
+        let (declared, mut repeats) = (&manifest.spec, vec![0; matches.len()]);
+        self.has_unchecked_games |= manifest.spec.has_unchecked_games;
         let mut faults = vec![PairingFaults::default(); matches.len()];
         for pair in journal::Reader::open(&path, &manifest)? {
             let pair = pair?;
@@ -188,7 +187,7 @@ impl<'a> Games<'a> {
     /// Every setting is the same program, so their failures are held to the limit together.
     fn check_forfeits(&self) -> Result<()> {
         // A forfeit is no evidence here, so a search of nothing else would never end.
-        let limit = Standard::Bar(self.source.bar).forfeit_limit();
+        let limit = StoppingRule::Bar(self.source.bar).forfeit_limit();
         let total =
             |count: fn(Faults) -> u64| self.faults.0.iter().map(|it| count(it.1)).sum::<u64>();
         let (forfeits, games) = (total(|it| it.forfeits), self.cost.games.max(FORFEIT_BASE) as f64);
@@ -214,7 +213,7 @@ impl<'a> Games<'a> {
     pub fn audit(&self, folder: &Path, rungs: &[usize]) -> Result<(Cost, u64)> {
         let manifest = Manifest::read(folder)?;
         let (mut tallies, mut cost, mut repeats) =
-            (Tally::for_plan(&manifest.plan), Cost::default(), 0);
+            (Tally::for_spec(&manifest.spec), Cost::default(), 0);
         let mut seen = self.seen.clone();
         for pair in journal::Reader::open(folder, &manifest)? {
             let pair = pair?;
@@ -236,7 +235,7 @@ impl<'a> Games<'a> {
 /// Adds a pair to `cost`. Returns the nodes of each player in each game, with 0 for `a` and 1 for
 /// `b`.
 fn charge(cost: &mut Cost, manifest: &Manifest, pair: &PairRecord) -> [(usize, Option<u64>); 4] {
-    let declared = &manifest.plan.declaration;
+    let declared = &manifest.spec;
     let players = declared.pairings[pair.pairing].seated(0).map(|at| &declared.players[at]);
     let used = [(0, 0), (0, 1), (1, 0), (1, 1)]
         .map(|(game, side)| (side, nodes(&pair.games[game], game ^ side, players[side])));

@@ -21,10 +21,10 @@ use self::games::{Games, Novelty};
 use self::search::{Search, Standing, Steps};
 use self::site::Site;
 use crate::analysis::calibration::{Calibration, Ending};
-use crate::arena::Catalog;
 use crate::commands::{Event, Run, RunOptions};
 use crate::error::{Error, Result};
-use crate::plan::calibration::{Draft, Source};
+use crate::play::Catalog;
+use crate::spec::calibration::{Draft, Source};
 use crate::stats::bar::Bar;
 use crate::stats::elo::to_score;
 use crate::text::number::{chosen_percent, percent};
@@ -104,7 +104,7 @@ impl Order {
             }
             contest = (calibration.outcome == Ending::Placed).then_some(new);
         }
-        calibration.confirmation_id = contest.as_ref().map(|contest| contest.plan.declaration.id());
+        calibration.confirmation_id = contest.as_ref().map(|contest| contest.spec.id());
         site.close(&calibration, observe)?;
         let Some(contest) = contest else {
             return Ok(Calibrated { calibration, confirmation: None, folder });

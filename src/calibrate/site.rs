@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Observer, Order, Stage, explain};
 use crate::analysis::calibration::Calibration;
-use crate::arena::Catalog;
 use crate::commands::{Event, RunOptions};
 use crate::error::{Error, Result};
-use crate::plan::Declaration;
-use crate::plan::calibration::Draft;
+use crate::play::Catalog;
 use crate::report;
+use crate::spec::RunSpec;
+use crate::spec::calibration::Draft;
 use crate::store::{self, CALIBRATION_JSON, Folder, Manifest};
 use crate::text::{digest, file};
 
@@ -28,7 +28,8 @@ const CURVE_CSV: &str = "curve.csv";
 struct Charter {
     format: u64,
     /// Its players are the two ends and any anchor.
-    declaration: Declaration,
+    #[serde(with = "crate::spec::stored::hashed_part")]
+    declaration: RunSpec,
     dial: String,
     goal: String,
     /// The digests of the ladder files that this calibration has written or adopted, and so may
@@ -110,7 +111,7 @@ impl Site {
         let mut charter =
             Charter { format: store::FORMAT, declaration, dial, goal, written: Vec::new() };
         let usual =
-            || store::default_path(&source.contest.plan).with_file_name(&charter.id()[..12]);
+            || store::default_path(&source.contest.spec).with_file_name(&charter.id()[..12]);
         let path = options.out.clone().unwrap_or_else(usual);
         let stored = Charter::read(&path)
             .or_else(|error| if options.fresh { Ok(None) } else { Err(error) })?;

@@ -7,11 +7,12 @@ use super::report::CiFiles;
 use super::running::Running;
 use super::stats::{hypothesis, model};
 use super::{ForfeitLimit, Output, Status, count};
-use crate::arena::Catalog;
 use crate::error::Result;
-use crate::plan::Contest;
+use crate::play::Catalog;
+use crate::spec::Contest;
 use crate::stats::bar::RISKS;
 use crate::stats::sprt::{Model, Sprt};
+use crate::stats::stopping_rule::StoppingRule;
 
 /// Gate a change: test a candidate against a baseline by SPRT, and exit with the verdict
 #[derive(Args)]
@@ -76,7 +77,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
             Some(file) => Contest::load_ladder_check(file, &baseline, catalog)?,
             None => Contest::check_from(&setup.flags(), catalog)?,
         };
-        let read = contest.plan.declaration.sprt.unwrap_or_default();
+        let read = contest.spec.sprt().unwrap_or_default();
         let sprt = Sprt {
             elo0: elo0.unwrap_or(read.elo0),
             elo1: elo1.unwrap_or(read.elo1),
@@ -85,7 +86,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
             beta: beta.unwrap_or(read.beta),
             max_forfeits: forfeits.max_forfeits.or(read.max_forfeits),
         };
-        contest.plan.declaration.sprt = Some(sprt.checked()?);
+        contest.spec.stopping_rule = Some(StoppingRule::Sprt(sprt.checked()?));
         if let Some(games) = max_games {
             contest.set_max_games("--max-games", games)?;
         }

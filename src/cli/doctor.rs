@@ -7,13 +7,13 @@ use clap::{ArgGroup, Args};
 
 use super::progress::Progress;
 use super::{Output, Patience, Status, stop_on_interrupt};
-use crate::arena::{Catalog, DRIVER};
+use crate::cancel::{Cancellation, Timeouts};
 use crate::commands::{Diagnosis, Patient, examine_driver};
 use crate::error::{Error, Result};
-use crate::plan::{Contest, Flags, Ladder};
+use crate::play::{Catalog, DRIVER};
+use crate::spec::{Contest, Flags, Ladder};
 use crate::text::number::grouped;
 use crate::text::wrap;
-use crate::watch::{Timeouts, Watch};
 
 /// The searches are all small, so an engine that takes longer is ignoring its limit.
 const MOVE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -56,12 +56,12 @@ struct Doctor<'a> {
     catalog: &'a Catalog,
     output: Output,
     patience: &'a Patience,
-    watch: Watch,
+    cancel: Cancellation,
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let watch = Watch { run: stop_on_interrupt(), ..Watch::default() };
-    let doctor = Doctor { catalog, output, patience: &arguments.patience, watch };
+    let cancel = Cancellation { run: stop_on_interrupt(), ..Cancellation::default() };
+    let doctor = Doctor { catalog, output, patience: &arguments.patience, cancel };
     let is_sound = if let Some(file) = &arguments.file {
         let all = doctor.ladder(file)?;
         output.print(&all, Vec::from_iter(all.iter().map(describe)).join("\n\n\n"))?;
@@ -77,7 +77,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
 impl Doctor<'_> {
     fn ladder(&self, file: &Path) -> Result<Vec<Diagnosis>> {
         let contest = Ladder::load_with(file, self.catalog)?.contest;
-        if contest.plan.declaration.driver.is_some() {
+        if contest.spec.driver.is_some() {
             return Ok(vec![self.driver(&contest)?]);
         }
         let patients = Patient::all_in(&contest, self.catalog)?;
@@ -124,20 +124,20 @@ impl Doctor<'_> {
     }
 
     fn driver(&self, contest: &Contest) -> Result<Diagnosis> {
-        let programs = contest.plan.declaration.driver.iter();
+        let programs = contest.spec.driver.iter();
         let words = programs.flat_map(|it| [&it.cmd].into_iter().chain(&it.args));
         let name = Vec::from_iter(words.map(String::as_str)).join(" ");
-        let watch = self.begin(&name, Timeouts::default().answer);
+        let cancel = self.begin(&name, Timeouts::default().answer);
         let progress = Progress::new(self.output);
-        examine_driver(contest, &name, self.catalog, &watch, &|event| progress.observe(event))
+        examine_driver(contest, &name, self.catalog, &cancel, &|event| progress.observe(event))
     }
 
     /// The watch for a program that usually gets so long for an `answer`.
-    fn begin(&self, name: &str, answer: Duration) -> Watch {
+    fn begin(&self, name: &str, answer: Duration) -> Cancellation {
         self.output.note(format!("Examining {name}"));
-        let start = self.patience.start_timeout.unwrap_or(self.watch.timeouts.start);
+        let start = self.patience.start_timeout.unwrap_or(self.cancel.timeouts.start);
         let timeouts = Timeouts { start, answer: self.patience.move_timeout.unwrap_or(answer) };
-        Watch { timeouts, ..self.watch.clone() }
+        Cancellation { timeouts, ..self.cancel.clone() }
     }
 }
 

@@ -4,9 +4,9 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::{Cli, Output, Status};
-use crate::arena::Catalog;
 use crate::error::Result;
-use crate::plan;
+use crate::play::Catalog;
+use crate::spec;
 
 /// Print completions for a shell
 #[derive(Args)]
@@ -34,6 +34,6 @@ pub fn completions(arguments: &Completions, output: Output) -> Result<Status> {
 }
 
 pub fn schema(catalog: &Catalog, output: Output) -> Result<Status> {
-    let schema = plan::schema(catalog);
+    let schema = spec::schema(catalog);
     output.print(&schema, format_args!("{schema:#}")).map(|()| Status::Pass)
 }

@@ -6,8 +6,8 @@ use clap::Args;
 
 use super::Status;
 use super::players::BotFlags;
-use crate::arena::Catalog;
 use crate::error::Result;
+use crate::play::Catalog;
 use crate::serve::{Service, serve};
 
 /// Be an engine: serve a built-in bot over UCI, UCCI, XBoard or Gomocup

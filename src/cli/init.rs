@@ -8,10 +8,10 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Output, Status};
-use crate::arena::{Catalog, DRIVER};
 use crate::error::{Error, Result};
-use crate::plan::typed::Paths;
-use crate::plan::{Flags, Ladder, starter};
+use crate::play::{Catalog, DRIVER};
+use crate::spec::typed::Paths;
+use crate::spec::{Flags, Ladder, starter};
 
 /// The driver that a user without one starts from.
 const SAMPLE: (&str, &str) = ("driver.py", include_str!("../../examples/race/driver.py"));

@@ -7,9 +7,9 @@ use clap::Args;
 use super::progress::Progress;
 use super::report::CiFiles;
 use super::{Output, Status, stop_on_interrupt};
-use crate::arena::Catalog;
 use crate::commands::{self, drift::Reference};
 use crate::error::{Error, Result};
+use crate::play::Catalog;
 use crate::store::Manifest;
 
 /// Fold the shards of a run into one run folder, and exit with its verdict
@@ -49,7 +49,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
             progress.observe(event)
         })?;
         let compare = |path: PathBuf| {
-            Reference::read(&path, &Manifest::read(out)?.plan, Some(out))?.compare(out)
+            Reference::read(&path, &Manifest::read(out)?.spec, Some(out))?.compare(out)
         };
         let drift = against.map(compare).transpose()?;
         ci.present(&run.summary, drift.as_ref(), out, &progress, output)

@@ -30,8 +30,8 @@ use encoding_rs::Encoding;
 
 use self::playing::{ForfeitLimit, Patience, Playing, stop_on_interrupt};
 use self::status::Status;
-use crate::arena::Catalog;
 use crate::error::{Error, Result};
+use crate::play::Catalog;
 use crate::text::number::parse_count;
 use crate::text::{notice, stream};
 

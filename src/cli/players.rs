@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use crate::plan::Flags;
+use crate::spec::Flags;
 
 /// The words of each `--engine`. The derive macro cannot keep a flag's occurrences apart.
 pub struct Engines(pub Vec<Vec<String>>);

@@ -7,11 +7,11 @@ use clap::Args;
 use clap::builder::TypedValueParser;
 
 use super::{Status, console};
+use crate::cancel::Stop;
 use crate::commands::RunOptions;
 use crate::error::Error;
 use crate::runner::MAX_THREADS;
-use crate::text::number::Shares;
-use crate::watch::Stop;
+use crate::text::number::ShareRange;
 
 #[derive(Args)]
 pub struct Playing {
@@ -39,7 +39,7 @@ pub struct Patience {
 pub struct ForfeitLimit {
     /// The share of its games that a player may forfeit or be restarted in; any more, and there is
     /// no verdict [default: 1%]
-    #[arg(long, value_name = "SHARE", value_parser = |text: &str| Shares(0.0, 1.0).parse(text))]
+    #[arg(long, value_name = "SHARE", value_parser = |text: &str| ShareRange(0.0, 1.0).parse(text))]
     pub max_forfeits: Option<f64>,
 }
 

@@ -5,13 +5,13 @@ use serde_json::json;
 
 use super::players::BotFlags;
 use super::{Output, Status};
-use crate::arena::{Catalog, Consultation, Played, Query, Snapshot, Winner};
+use crate::cancel::Cancellation;
 use crate::error::Result;
 use crate::game::{START, Seat, with_moves};
-use crate::plan::Flags;
+use crate::play::{Catalog, Consultation, Played, Query, Snapshot, Winner};
+use crate::spec::Flags;
 use crate::text::number::{counted, grouped};
 use crate::text::wrap;
-use crate::watch::Watch;
 
 /// Ask the referee about a position: its board, legal moves and result, or a bot's move
 #[derive(Args)]
@@ -48,8 +48,11 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     let snapshot = arena.inspect(position, &Query { perft: *perft });
     let snapshot = snapshot.map_err(|error| error.within("the position", position))?;
     let question = Consultation { player: 0, position, seed: bot.seed, limits: None };
-    let choice =
-        players.first().map(|_| arena.consult(&question, &Watch::default())).transpose()?.flatten();
+    let choice = players
+        .first()
+        .map(|_| arena.consult(&question, &Cancellation::default()))
+        .transpose()?
+        .flatten();
     let (outcome, choice) = (snapshot.outcome.as_ref(), choice.as_ref());
     let json = json!({
         "position": snapshot.position,

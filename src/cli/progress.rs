@@ -7,12 +7,12 @@ use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 
 use super::{Output, console};
 use crate::analysis::{Tally, Warning};
+use crate::cancel::lock;
 use crate::commands::Event;
-use crate::plan::Plan;
+use crate::spec::RunSpec;
 use crate::stats;
 use crate::text::number::{counted, grouped, percent};
 use crate::text::wrap;
-use crate::watch::lock;
 
 /// How often a bar's figures are worked out again.
 const REDRAW: Duration = Duration::from_millis(100);
@@ -89,7 +89,7 @@ impl Progress {
                 console::say("Playing the pairs that had a forfeit or a restart again.")
             }
             Event::Confirmed => state.checking.iter().for_each(|bar| bar.inc(2)),
-            Event::Playing { plan, tallies, waiting, folder } => {
+            Event::Playing { spec, tallies, waiting, folder } => {
                 state.clear();
                 let stored: u64 = tallies.iter().map(|tally| 2 * tally.played).sum();
                 console::say(match stored {
@@ -106,7 +106,7 @@ impl Progress {
                         "{games} had finished too, and will not be played again."
                     ));
                 }
-                state.steps = self.steps(plan, tallies);
+                state.steps = self.steps(spec, tallies);
             }
             Event::Folded { pairing, tally } => {
                 state.steps[pairing].update(tally);
@@ -155,10 +155,9 @@ impl Progress {
         Some(self.bars.add(ProgressBar::new(length).with_style(style.progress_chars("=> "))))
     }
 
-    fn steps(&self, plan: &Plan, tallies: &[Tally]) -> Vec<Step> {
-        let names: Vec<String> = (0..tallies.len())
-            .map(|pairing| plan.declaration.names(pairing).join(" vs "))
-            .collect();
+    fn steps(&self, spec: &RunSpec, tallies: &[Tally]) -> Vec<Step> {
+        let names: Vec<String> =
+            (0..tallies.len()).map(|pairing| spec.names(pairing).join(" vs ")).collect();
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(32);
         let template = format!("{{prefix:{width}!}} [{{bar:12}}] {{wide_msg}}");
         let step = |(name, tally): (String, &Tally)| {

@@ -6,9 +6,9 @@ use clap::Args;
 
 use super::progress::Progress;
 use super::{Output, Playing, Status};
-use crate::arena::{Catalog, Winner};
 use crate::commands::{self, Replayed, Shown};
 use crate::error::Result;
+use crate::play::{Catalog, Winner};
 use crate::text::number::counted;
 use crate::text::wrap;
 

@@ -7,10 +7,10 @@ use clap::Args;
 use super::report::CiFiles;
 use super::running::Running;
 use super::{ForfeitLimit, Output, Status, count};
-use crate::arena::Catalog;
 use crate::commands::drift::Reference;
 use crate::error::Result;
-use crate::plan::Ladder;
+use crate::play::Catalog;
+use crate::spec::Ladder;
 
 /// Validate a ladder: play each rung against the one below, and exit with the verdict
 #[derive(Args)]
@@ -44,8 +44,8 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         }
         forfeits.max_forfeits.into_iter().for_each(|share| contest.set_max_forfeits(share));
         // The seed is part of the usual folder's name, which the stored run's must not be.
-        contest.plan.declaration.seed = running.seed.unwrap_or(contest.plan.declaration.seed);
-        let read = |path: PathBuf| Reference::read(&path, &contest.plan, running.out.as_deref());
+        contest.spec.seed = running.seed.unwrap_or(contest.spec.seed);
+        let read = |path: PathBuf| Reference::read(&path, &contest.spec, running.out.as_deref());
         let reference = against.map(read).transpose()?;
         running.play(contest, output, |run, progress| {
             let drift = reference.map(|reference| reference.compare(&run.folder)).transpose()?;

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::report::terminal::{demand, elo_difference};
 use crate::stats::bar::{Bar, Bet, DEFAULT_RISK, Finding, RISKS, Rule, SCORES, Test};
 use crate::stats::sprt::{HYPOTHESES, Model, Sprt};
-use crate::stats::{Pairs, Verdict, elo};
+use crate::stats::{Pentanomial, Verdict, elo};
 use crate::text::number::{chosen_percent, grouped, parse_count, percent, round_up};
 
 /// The most pairs of one kind.
@@ -27,7 +27,7 @@ Examples:
 pub struct Arguments {
     /// How many pairs were lost twice, lost and drawn, even, won and drawn, and won twice
     #[arg(long, value_name = "LL,LD,DD,WD,WW", value_parser = pairs, allow_hyphen_values = true)]
-    pairs: Pairs,
+    pairs: Pentanomial,
     /// Test whether the true score is at least this
     #[arg(long, value_name = "SCORE", value_parser = |text: &str| SCORES.parse(text))]
     bar: Option<f64>,
@@ -136,7 +136,7 @@ fn judge_sprt(
     Ok((sprt.verdict(llr), Evidence::Sprt { llr }))
 }
 
-fn pairs(text: &str) -> Result<Pairs, &'static str> {
+fn pairs(text: &str) -> Result<Pentanomial, &'static str> {
     let words = text.trim_matches(['[', ']']).split([',', ' ']).filter(|word| !word.is_empty());
     let counts: Option<Vec<u64>> =
         words.map(|w| parse_count(w).filter(|&n| n <= MAX_PAIRS)).collect();

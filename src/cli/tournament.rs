@@ -6,9 +6,9 @@ use super::players::Setup;
 use super::report::CiFiles;
 use super::running::Running;
 use super::{Output, Status, count};
-use crate::arena::Catalog;
 use crate::error::Result;
-use crate::plan::Contest;
+use crate::play::Catalog;
+use crate::spec::Contest;
 
 /// Play a match or a tournament, between engines, built-in bots or both
 #[derive(Args)]

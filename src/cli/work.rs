@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Output, Status, stop_on_interrupt};
-use crate::arena::Catalog;
 use crate::commands;
 use crate::error::{ErrorKind, Result};
+use crate::play::Catalog;
 use crate::text::number::counted;
 
 /// Play one task of a job that --slurm submitted

@@ -8,13 +8,13 @@ use std::path::Path;
 
 use super::origin::{self, Origin};
 use crate::analysis::Tally;
-use crate::arena::PairRecord;
+use crate::cancel::Stop;
 use crate::error::{Error, Result};
-use crate::plan::Declaration;
+use crate::play::PairRecord;
 use crate::runner::{self, Keeper};
+use crate::spec::RunSpec;
 use crate::store::journal::{self, Scanner, Spot};
 use crate::store::read_transcripts;
-use crate::watch::Stop;
 
 /// How many bytes of pairs are fetched at once.
 const LOAD: usize = 16 << 20;
@@ -38,7 +38,7 @@ impl Place {
 }
 
 pub struct Gatherer<'a> {
-    declared: &'a Declaration,
+    declared: &'a RunSpec,
     sources: Vec<Scanner>,
     /// Where each of `sources` comes from.
     origins: Vec<Origin>,
@@ -47,7 +47,7 @@ pub struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    pub fn new(declared: &'a Declaration) -> Self {
+    pub fn new(declared: &'a RunSpec) -> Self {
         Self { declared, sources: Vec::new(), origins: Vec::new(), held: Vec::new() }
     }
 

@@ -27,7 +27,7 @@ impl Parts {
             tally.played + 1,
         ));
         // The command of a shard with a lower cap would never play the rest.
-        let reaches_cap = self.lead.0.plan.max_games == self.cap();
+        let reaches_cap = self.lead.0.spec.max_games == self.cap();
         let Some(shard) =
             self.lead.0.shard.as_ref().filter(|it| reaches_cap && !it.command.is_empty())
         else {

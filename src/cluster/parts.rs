@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::Origin;
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
-use crate::plan::{Declaration, Inputs, Way};
-use crate::stats::standard::Standard;
+use crate::spec::{Inputs, RelativePath, RunSpec};
+use crate::stats::stopping_rule::StoppingRule;
 use crate::store::{self, Manifest, SHARDS, Shard};
 
 /// How far below a given folder shards are looked for. Downloaded artifacts add a level or two.
@@ -36,7 +36,7 @@ pub struct Parts {
     pub all: Vec<Part>,
     /// The part whose plan the merged run takes, and its folder.
     pub(super) lead: (Manifest, PathBuf),
-    earlier_bars: Vec<Standard>,
+    earlier_bars: Vec<StoppingRule>,
     driver_varies: bool,
     has_unchecked_games: bool,
     retried: BTreeMap<String, u64>,
@@ -91,9 +91,9 @@ impl Parts {
 
     /// Takes over the cap and the reasons for doubt of a part, or of the run that the parts join.
     pub fn inherit(&mut self, manifest: &Manifest) {
-        self.caps.insert(manifest.plan.max_games);
-        self.driver_varies |= manifest.plan.driver_varies;
-        self.has_unchecked_games |= manifest.plan.has_unchecked_games;
+        self.caps.insert(manifest.spec.max_games);
+        self.driver_varies |= manifest.spec.driver_varies;
+        self.has_unchecked_games |= manifest.spec.has_unchecked_games;
         for (party, &count) in &manifest.retried {
             let known = self.retried.entry(party.clone()).or_default();
             *known = count.max(*known);
@@ -103,11 +103,11 @@ impl Parts {
     /// The shard of the largest cap leads, since it knows the command that plays what is missing.
     fn add(&mut self, manifest: Manifest, folder: PathBuf) {
         self.inherit(&manifest);
-        let rank = |Manifest { plan, shard, .. }: &Manifest| {
-            let declared = &plan.declaration;
+        let rank = |Manifest { spec, shard, .. }: &Manifest| {
+            let declared = &spec;
             let chancy = (0..declared.pairings.len()).filter(|&at| !declared.is_replayable(at));
             let shard = shard.as_ref().map(|shard| (shard.until.unwrap_or(u64::MAX), shard.began));
-            (shard.is_some(), plan.max_games, chancy.count(), shard)
+            (shard.is_some(), spec.max_games, chancy.count(), shard)
         };
         for bar in &manifest.earlier_bars {
             if !self.earlier_bars.contains(bar) {
@@ -123,10 +123,10 @@ impl Parts {
 
     /// Refuses the games of another declaration, or of other bots.
     pub fn check(&self, other: &Manifest, folder: &Path, help: &str) -> Result<()> {
-        let (lead, declared) = (&self.lead.0, &self.lead.0.plan.declaration);
+        let (lead, declared) = (&self.lead.0, &self.lead.0.spec);
         let (ours, theirs) = (self.lead.1.display(), folder.display());
         let problem = if other.id != lead.id {
-            let differences = other.plan.declaration.differences(declared).join("\n");
+            let differences = other.spec.differences(declared).join("\n");
             let what = match differences.contains(".digests.") {
                 true => "was played with another binary or input file than",
                 false => "was declared otherwise than",
@@ -144,27 +144,27 @@ impl Parts {
 
     /// The manifest of the merged run in `out`, whose bar was preceded by `earlier_bars` at least.
     /// It names the build that played, whichever merges.
-    pub fn manifest(&self, out: &Path, mut earlier_bars: Vec<Standard>) -> Manifest {
+    pub fn manifest(&self, out: &Path, mut earlier_bars: Vec<StoppingRule>) -> Manifest {
         let lead = &self.lead.0;
         let more: Vec<_> =
             self.earlier_bars.iter().filter(|bar| !earlier_bars.contains(bar)).collect();
         earlier_bars.extend(more);
         let ladder_folder = lead.ladder_folder.as_ref().and_then(|_| {
             let homes = self.homes();
-            let has_programs = |home: &&PathBuf| lead.plan.check_programs(home).is_ok();
+            let has_programs = |home: &&PathBuf| lead.spec.check_programs(home).is_ok();
             let home = homes.iter().find(has_programs).unwrap_or(&homes[0]);
-            Way::between(out, home).ok().map(|way| way.lead_to(""))
+            RelativePath::between(out, home).ok().map(|way| way.join(""))
         });
         let mut manifest = Manifest { shard: None, earlier_bars, ladder_folder, ..lead.clone() };
-        manifest.plan.max_games = self.cap();
-        manifest.plan.driver_varies = self.driver_varies;
-        manifest.plan.has_unchecked_games = self.has_unchecked_games;
+        manifest.spec.max_games = self.cap();
+        manifest.spec.driver_varies = self.driver_varies;
+        manifest.spec.has_unchecked_games = self.has_unchecked_games;
         (manifest.format, manifest.retried) = (store::FORMAT, self.retried.clone());
         manifest
     }
 
     pub(super) fn cap(&self) -> u64 {
-        self.caps.last().copied().unwrap_or(self.lead.0.plan.max_games)
+        self.caps.last().copied().unwrap_or(self.lead.0.spec.max_games)
     }
 
     /// Where the programs may be. A shard may have moved with them, or without them, or to another
@@ -181,7 +181,7 @@ impl Parts {
     pub fn changed_programs(&self) -> Option<Warning> {
         let mut changed = BTreeSet::new();
         for home in self.homes() {
-            let Ok(unlike) = self.lead.0.plan.unlike_files(&home, &Inputs::default()) else {
+            let Ok(unlike) = self.lead.0.spec.unlike_files(&home, &Inputs::default()) else {
                 continue;
             };
             if unlike.is_empty() {
@@ -198,8 +198,8 @@ impl Parts {
         (!names.is_empty()).then_some(Warning { code: "programs-changed", message })
     }
 
-    pub fn declaration(&self) -> &Declaration {
-        &self.lead.0.plan.declaration
+    pub fn declaration(&self) -> &RunSpec {
+        &self.lead.0.spec
     }
 }
 

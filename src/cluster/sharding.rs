@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::analysis::Tally;
-use crate::plan::Contest;
+use crate::spec::Contest;
 use crate::store::{Manifest, SHARDS, Shard, Share};
 
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ impl Sharding {
         let stored = stored.and_then(|stored| stored.shard.as_ref());
         let end = self.until.map_or(u64::MAX, |games| games.div_ceil(2));
         let range = |tally: &Tally| self.number - 1..tally.cap.min(end);
-        let pairs = Tally::for_plan(&contest.plan).iter().map(range).collect();
+        let pairs = Tally::for_spec(&contest.spec).iter().map(range).collect();
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
         Shard {
             share: Share { stride: self.of, pairs },
@@ -50,10 +50,10 @@ impl Sharding {
 
 /// An empty tally for each pairing. Those of a shard judge nothing: they end with its share.
 pub fn tallies(manifest: &Manifest) -> Vec<Tally> {
-    let Some(Shard { share, .. }) = &manifest.shard else { return Tally::for_plan(&manifest.plan) };
-    let mut plan = manifest.plan.clone();
-    (plan.declaration.bar, plan.declaration.sprt) = (None, None);
-    let mut tallies = Tally::for_plan(&plan);
+    let Some(Shard { share, .. }) = &manifest.shard else { return Tally::for_spec(&manifest.spec) };
+    let mut spec = manifest.spec.clone();
+    spec.stopping_rule = None;
+    let mut tallies = Tally::for_spec(&spec);
     for (pairing, tally) in tallies.iter_mut().enumerate() {
         tally.cap = share.count(pairing);
     }

@@ -5,22 +5,22 @@ use std::path::Path;
 use crate::analysis::Warning;
 use crate::analysis::drift::{Drift, Trace};
 use crate::error::{Error, Result};
-use crate::plan::Plan;
+use crate::spec::RunSpec;
 use crate::store::{self, Manifest, journal};
 
 /// A stored run that has something to compare.
 pub struct Reference(Trace);
 
 impl Reference {
-    /// Reads the run at `path`, before `plan` is played in `out` or else in its usual folder.
-    pub fn read(path: &Path, plan: &Plan, out: Option<&Path>) -> Result<Self> {
+    /// Reads the run at `path`, before `spec` is played in `out` or else in its usual folder.
+    pub fn read(path: &Path, spec: &RunSpec, out: Option<&Path>) -> Result<Self> {
         let (trace, shown) = (trace(path)?, path.display());
-        let out = out.map_or_else(|| store::default_path(plan), Path::to_owned);
+        let out = out.map_or_else(|| store::default_path(spec), Path::to_owned);
         if out.canonicalize().is_ok_and(|out| path.canonicalize().is_ok_and(|path| path == out)) {
             return Err(Error::input(format!("{shown} would be compared with itself"))
                 .help("it is this run's own folder: play in another with --out"));
         }
-        let (stored, declared) = (&trace.declared, &plan.declaration);
+        let (stored, declared) = (&trace.declared, &spec);
         if stored.game != declared.game {
             let message = format!("{shown} is a run of {}, not of {}", stored.game, declared.game);
             return Err(Error::input(message).help("give --against a run of this ladder"));
@@ -50,7 +50,7 @@ pub fn history_warnings_of(folder: &Path) -> Vec<Warning> {
 
 fn trace(path: &Path) -> Result<Trace> {
     let manifest = Manifest::read(path)?;
-    let mut trace = Trace::new(&manifest.plan);
+    let mut trace = Trace::new(&manifest.spec);
     for record in journal::Reader::open(path, &manifest)? {
         trace.add(&record?);
     }

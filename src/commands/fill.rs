@@ -7,12 +7,12 @@ use super::local::Local;
 use super::past::{Confirmed, Past, submitter_quota};
 use super::{Event, Observer, RunOptions, warn_before_games};
 use crate::analysis::{Tally, Warning, pairs_to_replay};
-use crate::arena::PairRecord;
 use crate::cluster::Sharding;
 use crate::cluster::slurm::{Desk, News, Submitter};
 use crate::error::{Error, Result};
-use crate::plan::Contest;
+use crate::play::PairRecord;
 use crate::runner::{Keeper, Stage};
+use crate::spec::Contest;
 use crate::store::{self, Folder, Manifest, SHARDS, SLURM_WORK, journal};
 
 /// A folder whose journal has every pair that it is to have.
@@ -36,14 +36,14 @@ pub struct Filling<'a> {
 impl Filling<'_> {
     pub fn finish(self) -> Result<Filled> {
         let filled = self.play_what_is_missing();
-        self.contest.arena.dismiss();
+        self.contest.arena.shut_down();
         filled.and_then(|filled| self.contest.inputs.check().map(|()| filled))
     }
 
     fn play_what_is_missing(self) -> Result<Filled> {
         let Self { contest, options, observe, .. } = self;
-        let (plan, workers) = (&contest.plan, &options.workers());
-        let mut stage = Stage::new(&plan.declaration, &*contest.arena, contest.book.as_deref());
+        let (spec, workers) = (&contest.spec, &options.workers());
+        let mut stage = Stage::new(&spec, &*contest.arena, contest.book.as_deref());
         stage.greet_all(workers)?;
         let (folder, stored, mut manifest) = self.open()?;
         if let Some(shard) = &manifest.shard {
@@ -61,7 +61,7 @@ impl Filling<'_> {
         let (mut past, mut reader) = read(&manifest)?;
         let mut half_pairs = folder.read_half_pairs()?;
         if let Some(stored) = &stored {
-            let (confirmed, declared) = (past.confirm(local, stored, options)?, &plan.declaration);
+            let (confirmed, declared) = (past.confirm(local, stored, options)?, &spec);
             // Where nothing shows that the players are the same, a half pair is confirmed by
             // playing it again, unless it would not come out the same anyway.
             half_pairs.retain(|&(at, _), _| {
@@ -70,7 +70,7 @@ impl Filling<'_> {
                     how == Confirmed::Players || !(declared.is_replayable(at) || has_new_bot)
                 })
             });
-            manifest.plan.has_unchecked_games = confirmed.contains(&Confirmed::Unchecked)
+            manifest.spec.has_unchecked_games = confirmed.contains(&Confirmed::Unchecked)
                 || half_pairs.keys().any(|&(at, _)| !declared.is_replayable(at));
         }
         let mut new_games = 0;
@@ -92,11 +92,11 @@ impl Filling<'_> {
             let journal = reader.into_writer(&folder, &manifest, contest.inputs.clone())?;
             let mut keeper = Keeper::new(&folder, journal, &folded);
             let waiting = 2 * past.waiting + half_pairs.len() as u64;
-            observe(Event::Playing { plan, tallies: &tallies, waiting, folder: folder.path() });
+            observe(Event::Playing { spec, tallies: &tallies, waiting, folder: folder.path() });
             let before = manifest.clone();
             if let Some(slurm) = &options.slurm {
                 let desk = &desk.map_or_else(|| Desk::claim(folder.path()), Ok)?;
-                let (stage, home, watch) = (&stage, &*contest.folder, workers.watch());
+                let (stage, home, cancel) = (&stage, &*contest.folder, workers.cancel());
                 let tell = &|news: News| observe(news.into());
                 let (quota, replayed) =
                     (submitter_quota(tallies.len()), RefCell::new(vec![0; tallies.len()]));
@@ -110,22 +110,22 @@ impl Filling<'_> {
                     manifest: &before,
                     home,
                     stage,
-                    watch,
+                    cancel,
                     tell,
                     confirm,
                     quota,
                 }
                 .play(&mut tallies, &mut keeper)
                 .and(keeper.sync())?;
-                let needed = pairs_to_replay(&plan.declaration, tallies.iter().map(|it| it.pairs));
-                manifest.plan.has_unchecked_games |= (0..tallies.len()).any(|at| {
+                let needed = pairs_to_replay(&spec, tallies.iter().map(|it| it.pairs));
+                manifest.spec.has_unchecked_games |= (0..tallies.len()).any(|at| {
                     let was_cut_short = replayed.borrow()[at] == quota && quota < needed[at];
-                    was_cut_short && plan.declaration.has_program(at)
+                    was_cut_short && spec.has_program(at)
                 });
             } else {
                 keeper.half_pairs = half_pairs;
                 local.play(&mut tallies, &mut keeper)?;
-                manifest.plan.driver_varies |=
+                manifest.spec.driver_varies |=
                     keeper.deciding_pair.as_ref().is_some_and(|pair| local.driver_varies(pair));
             }
             if manifest != before {
@@ -162,11 +162,11 @@ impl Filling<'_> {
             Some(stored) => {
                 self.check_is_same(&path, stored).map(|()| stored.earlier_bars.clone())?
             }
-            None => store::earlier_bars(out, &contest.plan.declaration),
+            None => store::earlier_bars(out, &contest.spec),
         };
         let mut manifest = Manifest::new(contest, &path, earlier_bars);
         if let Some(stored) = &stored {
-            manifest.plan.driver_varies = stored.plan.driver_varies;
+            manifest.spec.driver_varies = stored.spec.driver_varies;
             manifest.retried.clone_from(&stored.retried);
         }
         manifest.shard = sharding.map(|it| it.describe(contest, stored.as_ref(), options.fresh));
@@ -185,10 +185,10 @@ impl Filling<'_> {
 
     /// Refuses to go on with a stored run that declared something else.
     fn check_is_same(self, folder: &Path, stored: &Manifest) -> Result<()> {
-        if self.contest.plan.declaration.id() == stored.id {
+        if self.contest.spec.id() == stored.id {
             return Ok(());
         }
-        let differences = self.contest.plan.declaration.differences(&stored.plan.declaration);
+        let differences = self.contest.spec.differences(&stored.spec);
         let mut help =
             "choose another folder with --out, or run with --fresh to set that run aside"
                 .to_owned();

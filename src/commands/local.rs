@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Event, Observer};
 use crate::analysis::{PairingFaults, Tally, Warning};
-use crate::arena::PairRecord;
+use crate::cancel::lock;
 use crate::error::{Error, ErrorKind, Result};
-use crate::plan::Inputs;
+use crate::play::PairRecord;
 use crate::runner::{self, Keeper, Stage, Workers};
+use crate::spec::Inputs;
 use crate::store::{Folder, Manifest, journal};
-use crate::watch::lock;
 
 pub const FRESH: &str = "run with --fresh to set those games aside and play again";
 
@@ -48,7 +48,7 @@ impl Local<'_> {
         if declared.driver.is_none() || !declared.should_replay(stored) {
             return false;
         }
-        let again = self.stage.play_again(stored, &self.workers.watch());
+        let again = self.stage.play_again(stored, &self.workers.cancel());
         if again.as_ref().is_err_and(|error| error.kind() != ErrorKind::Interrupted) {
             let message = "The driver failed when it was asked for a stored pair again, so this \
                  run may not resume or replay. Its games are kept. `rungs replay` shows the fault.";
@@ -79,7 +79,7 @@ impl Local<'_> {
                 observe(Event::Warning(&warning));
                 // A forfeit that does not recur says nothing of how the program plays.
                 if replayed.has_forfeit() {
-                    replayed = stage.play_again(&stored, &workers.watch())?;
+                    replayed = stage.play_again(&stored, &workers.cancel())?;
                 }
             }
             Ok(runner::difference(declared, &stored, &replayed))

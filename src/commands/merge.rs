@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::{Event, Observer, Run, fold_journal, warn_before_games};
 use crate::analysis::Warning;
-use crate::arena::Catalog;
+use crate::cancel::Stop;
 use crate::cluster::{Gatherer, Origin, Parts};
 use crate::error::Result;
+use crate::play::Catalog;
 use crate::report;
 use crate::runner::Keeper;
 use crate::store::{self, Folder, journal};
 use crate::text::number::{counted, grouped};
-use crate::watch::Stop;
 
 /// Merges the shards and runs in `folders` with what `out` holds, unless that is to be set aside.
 /// If a pair is missing, those before it are kept, as an unfinished run.
@@ -44,7 +44,7 @@ pub fn merge(
     let count = counted(parts.all.len() as u64, "shard");
     observe(Event::Note(&format!("Merging {count} into {}", out.display())));
     if parts.caps.len() > 1 {
-        let cap = grouped(manifest.plan.max_games);
+        let cap = grouped(manifest.spec.max_games);
         observe(Event::Note(&format!("Their caps differ. That of {cap} games holds.")));
     }
     for part in &parts.all {
@@ -79,7 +79,7 @@ pub fn merge(
         "Nothing was played: these are the stored games. `rungs replay` confirms them here.",
     ));
 
-    let rules = manifest.plan.rules(catalog).ok();
+    let rules = manifest.spec.rules(catalog).ok();
     let summary = report::write_all(&folder, &manifest, &tallies, rules.as_deref())?;
     Ok(Run::new(summary, &folder, &manifest, keeper.games))
 }

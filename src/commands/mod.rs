@@ -19,10 +19,10 @@ pub use run::{Run, RunOptions};
 pub(crate) use work::work;
 
 use crate::analysis::{Summary, Tally, Warning};
-use crate::arena::{Catalog, PairRecord};
 use crate::error::Result;
-use crate::plan::Plan;
+use crate::play::{Catalog, PairRecord};
 use crate::report::{self, history_warnings};
+use crate::spec::RunSpec;
 use crate::store::{Folder, Manifest, journal};
 
 /// What happens along the way, for whoever shows progress.
@@ -45,7 +45,7 @@ pub(crate) enum Event<'a> {
     Retrying,
     /// New games are about to be played.
     Playing {
-        plan: &'a Plan,
+        spec: &'a RunSpec,
         tallies: &'a [Tally],
         /// The stored games that are in no tally yet, since an earlier one is missing.
         waiting: u64,
@@ -70,7 +70,7 @@ pub(crate) fn rebuild(path: &Path, catalog: &Catalog, observe: Observer) -> Resu
     let manifest = Manifest::read(path)?;
     warn_before_games(&manifest, observe);
     // A driver's game, or another program's, has no rules here, and so no record format.
-    let rules = manifest.plan.rules(catalog).ok();
+    let rules = manifest.spec.rules(catalog).ok();
     report::write_all(&folder, &manifest, &fold(path, &manifest)?, rules.as_deref())
 }
 
@@ -85,7 +85,7 @@ fn fold_journal(
     manifest: &Manifest,
     mut visit: impl FnMut(&PairRecord),
 ) -> Result<Vec<Tally>> {
-    let mut tallies = Tally::for_plan(&manifest.plan);
+    let mut tallies = Tally::for_spec(&manifest.spec);
     for record in journal {
         let record = record?;
         if tallies[record.pairing].end.is_none() {
@@ -98,7 +98,7 @@ fn fold_journal(
 
 fn warn_before_games(manifest: &Manifest, observe: Observer) {
     for warning in
-        crate::analysis::before_any_game(&manifest.plan).iter().chain(&history_warnings(manifest))
+        crate::analysis::before_any_game(&manifest.spec).iter().chain(&history_warnings(manifest))
     {
         observe(Event::Warning(warning));
     }

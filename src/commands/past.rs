@@ -3,9 +3,9 @@
 use super::local::{FRESH, Local};
 use super::{Event, RunOptions};
 use crate::analysis::{Tally, pairs_to_replay};
-use crate::arena::PairRecord;
 use crate::cluster;
 use crate::error::{Error, Result};
+use crate::play::PairRecord;
 use crate::store::{Folder, Manifest, journal};
 use crate::text::number::counted;
 
@@ -40,7 +40,7 @@ pub enum Confirmed {
 
 impl Past {
     pub fn read(manifest: &Manifest, journal: &mut journal::Reader) -> Result<Self> {
-        let (declared, tallies) = (&manifest.plan.declaration, cluster::tallies(manifest));
+        let (declared, tallies) = (&manifest.spec, cluster::tallies(manifest));
         let (stored, replayable) = (vec![0; tallies.len()], vec![0; tallies.len()]);
         let mut past = Self { tallies, stored, replayable, waiting: 0, has_failures: false };
         for record in &mut *journal {
@@ -61,7 +61,7 @@ impl Past {
 
     /// Refuses to play a cluster's worth of games again on the machine that only submits jobs.
     fn check_is_light(&self, folder: &Folder, stored: &Manifest) -> Result<()> {
-        let declared = &stored.plan.declaration;
+        let declared = &stored.spec;
         let of_bots = self.replayable.iter().enumerate().filter(|(at, _)| declared.has_bot(*at));
         let pairs: u64 = of_bots.map(|(_, pairs)| pairs).sum();
         if stored.is_of_this_build() || pairs <= MAX_PAIRS_ON_SUBMITTER {

@@ -5,9 +5,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Event, Observer, fold_journal};
-use crate::arena::{Catalog, PairRecord, Query, Winner};
 use crate::error::{Error, Result};
 use crate::game::with_moves;
+use crate::play::{Catalog, PairRecord, Query, Winner};
 use crate::report::Numbering;
 use crate::runner::{self, Stage, Workers};
 use crate::store::{Manifest, journal};
@@ -51,7 +51,7 @@ pub fn replay(
     observe: Observer,
 ) -> Result<Replayed> {
     let manifest = Manifest::read(path)?;
-    let (declared, mut pairs) = (&manifest.plan.declaration, 0);
+    let (declared, mut pairs) = (&manifest.spec, 0);
     let numbering =
         numbering(path, &manifest, |record| pairs += u64::from(declared.should_replay(record)))?;
     if pairs == 0 {
@@ -59,7 +59,7 @@ pub fn replay(
             .help("its warnings say why; --game N still shows a game"));
     }
     let ladder_folder = path.join(manifest.ladder_folder.as_deref().unwrap_or_default());
-    let arena = manifest.plan.arena(catalog, &ladder_folder);
+    let arena = manifest.spec.arena(catalog, &ladder_folder);
     let arena = arena.map_err(|error| error.context(path.display()))?;
     observe(Event::Checking { pairs, new_build: false });
     let stage = Stage::new(declared, &*arena, None);
@@ -71,7 +71,7 @@ pub fn replay(
         super::local::failed_in_replay(&replayed).iter().for_each(|it| observe(Event::Warning(it)));
         Ok(runner::difference(declared, &stored, &replayed))
     });
-    arena.dismiss();
+    arena.shut_down();
     let (games, mismatch) = (2 * pairs, mismatch?);
     Ok(Replayed {
         games,
@@ -90,11 +90,11 @@ pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
         let Some(game) = (0..2).find(|&game| numbering.of(&record, game) == Some(number)) else {
             continue;
         };
-        let (declared, played) = (&manifest.plan.declaration, record.games[game].clone());
+        let (declared, played) = (&manifest.spec, record.games[game].clone());
         let seated = declared.pairings[record.pairing].seated(game);
         let [first, second] = seated.map(|player| declared.players[player].name.clone());
         let line = with_moves(&record.opening, &played.moves);
-        let inspect = || manifest.plan.rules(catalog)?.inspect(&line, &Query::default());
+        let inspect = || manifest.spec.rules(catalog)?.inspect(&line, &Query::default());
         let end = declared.driver.is_none().then(inspect).transpose()?;
         let (position, diagram) = end.map(|end| (end.position, end.diagram)).unzip();
         return Ok(Shown {

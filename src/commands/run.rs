@@ -9,15 +9,15 @@ use std::time::Duration;
 use super::Observer;
 use super::fill::{Filled, Filling};
 use crate::analysis::Summary;
+use crate::cancel::{Stop, Timeouts};
 use crate::cluster::Sharding;
 use crate::cluster::slurm::Slurm;
 use crate::error::Result;
-use crate::plan::{Contest, Ladder, Plan};
 use crate::report;
 use crate::runner::Workers;
+use crate::spec::{Contest, Ladder, RunSpec};
 use crate::store::{self, Folder, Manifest};
 use crate::text::composed;
-use crate::watch::{Stop, Timeouts};
 
 /// How to run a ladder.
 #[derive(Clone, Debug, Default)]
@@ -120,7 +120,7 @@ impl Contest {
             Filling { contest, out: &contest.out(options), sharding: None, options, observe }
                 .finish()?;
         let summary = if options.without_outputs {
-            Summary::new(&manifest.plan, &tallies)
+            Summary::new(&manifest.spec, &tallies)
         } else {
             report::write_all(&folder, &manifest, &tallies, Some(&*self.arena))?
         };
@@ -147,7 +147,7 @@ impl Contest {
     /// This contest, with its players' names spelt as in a stored run of it. Format 1 kept a name
     /// whose accents were stored apart from their letters, and its seeds derive from that spelling.
     fn as_stored(&self, options: &RunOptions, sharding: Option<&Sharding>) -> Cow<'_, Self> {
-        let (declared, out) = (&self.plan.declaration, self.out(options));
+        let (declared, out) = (&self.spec, self.out(options));
         if options.fresh || declared.players.iter().all(|player| player.name.is_ascii()) {
             return Cow::Borrowed(self);
         }
@@ -157,7 +157,7 @@ impl Contest {
             None => Manifest::read(&out).ok(),
         };
         let is_same = |stored: &Manifest| {
-            let mut theirs = stored.plan.declaration.clone();
+            let mut theirs = stored.spec.clone();
             theirs.players.iter_mut().for_each(|it| it.name = composed(&it.name).into_owned());
             theirs.id() == declared.id()
         };
@@ -166,8 +166,8 @@ impl Contest {
             return Cow::Borrowed(self);
         };
         let mut contest = self.clone();
-        let Plan { declaration, anchors, .. } = &mut contest.plan;
-        for (ours, theirs) in declaration.players.iter_mut().zip(stored.plan.declaration.players) {
+        let RunSpec { players, anchors, .. } = &mut contest.spec;
+        for (ours, theirs) in players.iter_mut().zip(stored.spec.players) {
             let anchor = anchors.remove(&ours.name);
             anchors.extend(anchor.map(|elo| (theirs.name.clone(), elo)));
             ours.name = theirs.name;
@@ -176,6 +176,6 @@ impl Contest {
     }
 
     fn out(&self, options: &RunOptions) -> PathBuf {
-        options.out.clone().unwrap_or_else(|| store::default_path(&self.plan))
+        options.out.clone().unwrap_or_else(|| store::default_path(&self.spec))
     }
 }

@@ -3,12 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use crate::arena::Catalog;
+use crate::cancel::{Stop, Timeouts};
 use crate::cluster::{self, slurm};
 use crate::error::{Error, Result};
+use crate::play::Catalog;
 use crate::runner::{self, Keeper, Stage, Workers};
 use crate::store::{self, journal};
-use crate::watch::{Stop, Timeouts};
 
 /// Plays task `place` of the job in the folder `job`, and returns how many games that was.
 pub fn work(job: &Path, place: usize, catalog: &Catalog, stop: Stop) -> Result<u64> {
@@ -24,8 +24,8 @@ pub fn work(job: &Path, place: usize, catalog: &Catalog, stop: Stop) -> Result<u
         )
         .help("put rungs, or the run folder, where the nodes can run it from"));
     }
-    let arena = manifest.plan.arena(catalog, &order.home)?;
-    let inputs = manifest.plan.check_programs(&order.home)?.into();
+    let arena = manifest.spec.arena(catalog, &order.home)?;
+    let inputs = manifest.spec.check_programs(&order.home)?.into();
 
     // A node has more cores than are ours, and Slurm need not hide them.
     let count = |name| std::env::var(name).ok()?.parse().ok();
@@ -33,7 +33,7 @@ pub fn work(job: &Path, place: usize, catalog: &Catalog, stop: Stop) -> Result<u
     let threads = NonZeroUsize::new(order.threads.or_else(granted).unwrap_or(1));
     let timeouts = Timeouts { start: order.start_timeout, answer: order.move_timeout };
     let workers = Workers::new(threads, timeouts, stop);
-    let stage = Stage::new(&manifest.plan.declaration, &*arena, None)
+    let stage = Stage::new(&manifest.spec, &*arena, None)
         .sharing(task.share.clone())
         .with_openings(task.read_openings(job)?);
     let play = || {
@@ -46,6 +46,6 @@ pub fn work(job: &Path, place: usize, catalog: &Catalog, stop: Stop) -> Result<u
         runner::play(&stage, &workers, tallies, &mut keeper, || {}).map(|()| keeper.games)
     };
     let games = play();
-    arena.dismiss();
+    arena.shut_down();
     games
 }

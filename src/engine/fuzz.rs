@@ -1,6 +1,6 @@
 //! No greeting and no line from an engine makes a protocol panic or hang.
 
-use super::{Answer, Manner, Process, Program, Protocol};
+use super::{Answer, EngineOptions, Process, Program, Protocol};
 use crate::game::Family;
 use crate::text::mutate::mutants;
 
@@ -25,7 +25,7 @@ fn converse(protocol: Protocol, family: Family, good: &str) {
         Protocol::Gomocup => Vec::new(),
         _ => vec![("hash".to_owned(), "16".to_owned())],
     };
-    let manner = Manner { protocol, options, first_rank: None };
+    let manner = EngineOptions { protocol, options, first_rank: None };
     let greet = |text: String| {
         let args = ["-c", "printf %s \"$0\"", &text].map(String::from).to_vec();
         let mut process =

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::options::{Declared, Kind};
 use super::pipes::Pipes;
 use super::protocol::{Dialogue, Greeted};
-use super::{Answer, Fault, Go, History, Manner, uci};
+use super::{Answer, EngineOptions, Fault, Go, History, uci};
 use crate::game::{Family, gomoku_point_name, gomoku_points};
 
 /// How long to wait for an answer to a command that an engine may ignore.
@@ -26,7 +26,7 @@ struct Gomocup {
     known: Option<usize>,
 }
 
-pub fn greet(pipes: &mut Pipes, manner: &Manner, family: Family) -> Greeted {
+pub fn greet(pipes: &mut Pipes, manner: &EngineOptions, family: Family) -> Greeted {
     let Family::Gomoku { size, rule } = family else {
         return Err(Fault::Refused("Gomocup is for gomoku".to_owned()));
     };

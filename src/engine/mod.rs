@@ -20,5 +20,5 @@ pub use clock::{Clock, Overruns, TimeControl, Timing};
 pub use pool::{Lease, Pool, Setup};
 pub use process::{Fault, Process};
 pub use program::Program;
-pub use protocol::{Answer, Go, History, Manner, Protocol};
+pub use protocol::{Answer, EngineOptions, Go, History, Protocol};
 pub use uci::shift_ranks;

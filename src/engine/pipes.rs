@@ -6,7 +6,7 @@ use std::process::{ChildStdin, ChildStdout};
 use std::time::{Duration, Instant};
 
 use super::Fault;
-use crate::watch::Stop;
+use crate::cancel::Stop;
 
 /// The longest line that is read, in bytes. The rest of a longer one is dropped.
 pub const MAX_LINE: usize = 1 << 20;

@@ -5,10 +5,10 @@ use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use super::protocol::Dialogue;
-use super::{Answer, Fault, Go, History, Manner, Process, Program, Timing};
+use super::{Answer, EngineOptions, Fault, Go, History, Process, Program, Timing};
+use crate::cancel::{Cancellation, lock};
 use crate::error::{Error, Result};
 use crate::game::{Family, Limits};
-use crate::watch::{Watch, lock};
 
 /// How many engines may idle, beyond the most that games have had in use at once.
 const SPARE: usize = 2;
@@ -17,7 +17,7 @@ const SPARE: usize = 2;
 #[derive(Debug, PartialEq)]
 pub struct Setup {
     pub program: Program,
-    pub manner: Manner,
+    pub manner: EngineOptions,
     pub family: Family,
 }
 
@@ -52,20 +52,25 @@ pub struct Lease<'a> {
 
 impl Pool {
     /// An engine that is ready to play from `history`. Failing that is an error, never a forfeit.
-    pub fn lease(&self, setup: &Arc<Setup>, history: &History, watch: &Watch) -> Result<Lease<'_>> {
+    pub fn lease(
+        &self,
+        setup: &Arc<Setup>,
+        history: &History,
+        cancel: &Cancellation,
+    ) -> Result<Lease<'_>> {
         let engine = self.take(setup);
         let mut lease = Lease { pool: self, engine, last_reply: String::new(), replaced: None };
         // One that has failed since its last game has not lost this one.
         if let Some(engine) = &mut lease.engine {
-            let Err(fault) = engine.new_game(history, watch) else { return Ok(lease) };
+            let Err(fault) = engine.new_game(history, cancel) else { return Ok(lease) };
             let transcript = lease.condemn();
-            if let Fault::CalledOff = fault {
+            if let Fault::Cancelled = fault {
                 return Err(Error::interrupted());
             }
             lease.replaced = Some((fault, transcript));
         }
-        let mut engine = Engine::start(setup, watch)?;
-        engine.new_game(history, watch).map_err(|fault| failure(&engine.process, setup, fault))?;
+        let mut engine = Engine::start(setup, cancel)?;
+        engine.new_game(history, cancel).map_err(|fault| failure(&engine.process, setup, fault))?;
         lease.engine = Some(engine);
         Ok(lease)
     }
@@ -83,26 +88,26 @@ impl Pool {
         let excess = (stock.idle.len() + stock.lent).saturating_sub(stock.most_lent + SPARE);
         let evicted = stock.idle.drain(..excess).collect();
         drop(stock);
-        dismiss(evicted);
+        shut_down(evicted);
         None
     }
 
-    pub fn dismiss(&self) {
+    pub fn shut_down(&self) {
         let idle = std::mem::take(&mut lock(&self.0).idle);
-        dismiss(idle);
+        shut_down(idle);
     }
 }
 
-fn dismiss(engines: Vec<Engine>) {
+fn shut_down(engines: Vec<Engine>) {
     let bid_farewell = |mut engine: Engine| {
         engine.process.pipes.send_if_room(engine.setup.manner.protocol.farewell());
         engine.process
     };
-    Process::dismiss(engines.into_iter().map(bid_farewell).collect());
+    Process::shut_down(engines.into_iter().map(bid_farewell).collect());
 }
 
 impl Engine {
-    fn start(setup: &Arc<Setup>, watch: &Watch) -> Result<Self> {
+    fn start(setup: &Arc<Setup>, cancel: &Cancellation) -> Result<Self> {
         let mut process = Process::start(&setup.program).map_err(|cause| {
             Error::broken(format!("cannot start {}: {cause}", setup.program.path.display())).help(
                 "check that it runs by hand; if the system is short of files or memory, lower \
@@ -111,23 +116,23 @@ impl Engine {
         })?;
         let Setup { manner, family, .. } = &**setup;
         let greet = |pipes: &mut _| manner.protocol.greet(pipes, manner, *family);
-        let dialogue = process.exchange(watch, watch.timeouts.start, greet);
+        let dialogue = process.exchange(cancel, cancel.timeouts.start, greet);
         let dialogue = dialogue.map_err(|fault| failure(&process, setup, fault))?;
         Ok(Self { setup: Arc::clone(setup), process, dialogue, user: thread::current().id() })
     }
 
-    fn new_game(&mut self, history: &History, watch: &Watch) -> Result<(), Fault> {
+    fn new_game(&mut self, history: &History, cancel: &Cancellation) -> Result<(), Fault> {
         self.user = thread::current().id();
         self.process.pipes.transcript.clear();
         let begin = |pipes: &mut _| self.dialogue.new_game(pipes, history);
-        self.process.exchange(watch, watch.timeouts.start, begin)
+        self.process.exchange(cancel, cancel.timeouts.start, begin)
     }
 }
 
 /// The error of an engine that did not get as far as a game.
 fn failure(process: &Process, setup: &Setup, fault: Fault) -> Error {
     let help = match fault {
-        Fault::CalledOff => return Error::interrupted(),
+        Fault::Cancelled => return Error::interrupted(),
         Fault::Unfit(error) => return error,
         Fault::Silent(_) => "check `protocol`; if it is only slow to start, raise --start-timeout",
         _ => "check that it runs by hand, speaks this `protocol`, and plays this game",
@@ -153,13 +158,13 @@ impl Lease<'_> {
         &mut self,
         history: &History,
         go: &Go,
-        watch: &Watch,
+        cancel: &Cancellation,
         is_legal: impl Fn(&str) -> bool,
     ) -> Result<(Answer, Duration), Fault> {
         let Engine { process, dialogue, .. } = self.engine.as_mut().ok_or(Fault::Ended(None))?;
-        let limit = go.clock.map_or(watch.timeouts.answer, |clock| clock.allowance());
+        let limit = go.clock.map_or(cancel.timeouts.answer, |clock| clock.allowance());
         let mut repeated = None;
-        let answered = process.exchange(watch, limit, |pipes| {
+        let answered = process.exchange(cancel, limit, |pipes| {
             pipes.discard()?;
             dialogue.go(pipes, history, go)?;
             let mut answer = Answer::default();
@@ -195,7 +200,7 @@ impl Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        dismiss(Vec::from_iter(self.engine.take_if(|engine| !engine.dialogue.is_reusable())));
+        shut_down(Vec::from_iter(self.engine.take_if(|engine| !engine.dialogue.is_reusable())));
         let mut stock = lock(&self.pool.0);
         stock.lent -= 1;
         stock.idle.extend(self.engine.take());

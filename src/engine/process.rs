@@ -12,8 +12,8 @@ use super::Program;
 use super::child::Group;
 use super::pipes::{MAX_LINE, Pipes};
 use super::watchdog::{Bite, Watchdog};
+use crate::cancel::{Cancellation, lock};
 use crate::error::Error;
-use crate::watch::{Watch, lock};
 
 /// How many bytes of stderr are kept.
 const KEPT: usize = 2000;
@@ -39,7 +39,7 @@ pub enum Fault {
     Refused(String),
     /// It cannot do what the user asks of it.
     Unfit(Error),
-    CalledOff,
+    Cancelled,
 }
 
 impl fmt::Display for Fault {
@@ -53,7 +53,7 @@ impl fmt::Display for Fault {
             }
             Self::Refused(words) => f.write_str(words),
             Self::Unfit(error) => f.write_str(error.message()),
-            Self::CalledOff => write!(f, "it was stopped"),
+            Self::Cancelled => write!(f, "it was stopped"),
         }
     }
 }
@@ -90,18 +90,18 @@ impl Process {
     /// Lets `talk` use the pipes for up to `limit`.
     pub(super) fn exchange<T>(
         &mut self,
-        watch: &Watch,
+        cancel: &Cancellation,
         limit: Duration,
         talk: impl FnOnce(&mut Pipes) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        match self.watchdog.guard(watch, limit, || talk(&mut self.pipes)) {
+        match self.watchdog.guard(cancel, limit, || talk(&mut self.pipes)) {
             Ok(Err(Fault::Ended(_))) => {
                 let _ = self.alive.recv_timeout(GRACE);
                 let status = self.watchdog.end();
                 let was_told_to_stop = status.is_some_and(was_told_to_stop);
                 let delay = if was_told_to_stop { LONG_SIGNAL_DELAY } else { SIGNAL_DELAY };
-                Err(if watch.is_called_off_within(delay) {
-                    Fault::CalledOff
+                Err(if cancel.is_cancelled_within(delay) {
+                    Fault::Cancelled
                 } else {
                     Fault::Ended(status)
                 })
@@ -109,7 +109,7 @@ impl Process {
             Ok(result) => result,
             Err(Bite::TimedOut) if self.pipes.received > 1 << 16 => Err(Fault::Endless(limit)),
             Err(Bite::TimedOut) => Err(Fault::Silent(limit)),
-            Err(Bite::CalledOff) => Err(Fault::CalledOff),
+            Err(Bite::Cancelled) => Err(Fault::Cancelled),
         }
     }
 
@@ -122,11 +122,11 @@ impl Process {
     pub fn ask<T>(
         &mut self,
         request: &str,
-        watch: &Watch,
+        cancel: &Cancellation,
         read: impl FnOnce(&str) -> T,
     ) -> Result<T, Fault> {
         self.pipes.transcript.clear();
-        self.exchange(watch, watch.timeouts.answer, |pipes| {
+        self.exchange(cancel, cancel.timeouts.answer, |pipes| {
             pipes.send(request);
             let answer = read(&pipes.line()?);
             if pipes.last_line_was_cut() {
@@ -167,7 +167,7 @@ impl Process {
     }
 
     /// Closes each child's stdin, and kills those that have not ended a moment later.
-    pub fn dismiss(mut processes: Vec<Self>) {
+    pub fn shut_down(mut processes: Vec<Self>) {
         processes.iter_mut().for_each(|process| process.pipes.close());
         let deadline = Instant::now() + GRACE;
         for process in processes {

@@ -29,7 +29,12 @@ impl Protocol {
         }
     }
 
-    pub(super) fn greet(self, pipes: &mut Pipes, manner: &Manner, family: Family) -> Greeted {
+    pub(super) fn greet(
+        self,
+        pipes: &mut Pipes,
+        manner: &EngineOptions,
+        family: Family,
+    ) -> Greeted {
         match self {
             Self::Uci => uci::greet(pipes, manner, family),
             Self::Ucci => ucci::greet(pipes, manner),
@@ -45,7 +50,7 @@ impl Protocol {
 
 /// How an engine is spoken to. Players that agree on this and on the program can share processes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Manner {
+pub struct EngineOptions {
     pub protocol: Protocol,
     /// In the order that they are set.
     pub options: Vec<(String, String)>,

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::pipes::Pipes;
 use super::protocol::{Dialogue, Greeted};
 use super::uci::{self, Position};
-use super::{Answer, Fault, Go, History, Manner, Timing};
+use super::{Answer, EngineOptions, Fault, Go, History, Timing};
 use crate::error::Error;
 use crate::game::Limits;
 
@@ -17,7 +17,7 @@ struct Ucci {
     new_game: String,
 }
 
-pub fn greet(pipes: &mut Pipes, manner: &Manner) -> Greeted {
+pub fn greet(pipes: &mut Pipes, manner: &EngineOptions) -> Greeted {
     let (name, declared) = uci::introduce(pipes, "ucci", "option ")?;
     let ours = [("usebook", "false"), ("usemillisec", "true")];
     let mut in_milliseconds = name.starts_with("Fairy-Stockfish");

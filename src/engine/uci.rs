@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::options::Declared;
 use super::pipes::Pipes;
 use super::protocol::{Dialogue, Greeted, MATE, unfit};
-use super::{Answer, Fault, Go, History, Manner};
+use super::{Answer, EngineOptions, Fault, Go, History};
 use crate::game::{Family, Seat};
 
 /// Red has only its general, so any move shows what the engine calls the back rank.
@@ -16,7 +16,7 @@ struct Uci {
     position: Position,
 }
 
-pub fn greet(pipes: &mut Pipes, manner: &Manner, family: Family) -> Greeted {
+pub fn greet(pipes: &mut Pipes, manner: &EngineOptions, family: Family) -> Greeted {
     let (name, declared) = introduce(pipes, "uci", "option name ")?;
     let mut ours = vec![("OwnBook", "false")];
     match family {

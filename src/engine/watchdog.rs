@@ -10,7 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::child::Group;
-use crate::watch::{Watch, lock};
+use crate::cancel::{Cancellation, lock};
 
 const TICK: Duration = Duration::from_millis(25);
 
@@ -22,13 +22,13 @@ const SUSPENDED: Duration = Duration::from_millis(75);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bite {
     TimedOut,
-    CalledOff,
+    Cancelled,
 }
 
 struct Post {
     group: Group,
     /// What the latest wait was under. It is kept, since every thread would contend for a clone.
-    watch: Watch,
+    cancel: Cancellation,
     /// How much longer the present wait may take.
     armed: Option<Duration>,
     /// The latest tick, or the start of the present wait if that is later.
@@ -45,9 +45,9 @@ pub struct Watchdog(Arc<Mutex<Post>>);
 
 impl Watchdog {
     pub fn new(group: Group, cut: impl Fn() + Send + 'static) -> io::Result<Self> {
-        let (watch, cut) = (Watch::default(), Box::new(cut));
+        let (cancel, cut) = (Cancellation::default(), Box::new(cut));
         let (awake_at, waited) = (Instant::now(), Duration::ZERO);
-        let post = Post { group, watch, armed: None, awake_at, waited, bite: None, cut };
+        let post = Post { group, cancel, armed: None, awake_at, waited, bite: None, cut };
         let dog = Self(Arc::new(Mutex::new(post)));
         let post = Arc::downgrade(&dog.0);
         thread::Builder::new().spawn(move || {
@@ -63,11 +63,11 @@ impl Watchdog {
     /// Runs `wait` for up to `limit`, and tells whether the child was killed meanwhile.
     pub fn guard<T>(
         &self,
-        watch: &Watch,
+        cancel: &Cancellation,
         limit: Duration,
         wait: impl FnOnce() -> T,
     ) -> Result<T, Bite> {
-        lock(&self.0).arm(watch, limit);
+        lock(&self.0).arm(cancel, limit);
         let result = wait();
         let mut post = lock(&self.0);
         post.armed = None;
@@ -93,9 +93,9 @@ impl Drop for Watchdog {
 }
 
 impl Post {
-    fn arm(&mut self, watch: &Watch, limit: Duration) {
-        if !self.watch.has_switches_of(watch) {
-            self.watch = watch.clone();
+    fn arm(&mut self, cancel: &Cancellation, limit: Duration) {
+        if !self.cancel.has_switches_of(cancel) {
+            self.cancel = cancel.clone();
         }
         (self.awake_at, self.waited) = (Instant::now(), Duration::ZERO);
         self.armed = Some(limit);
@@ -114,7 +114,7 @@ impl Post {
         // A gap still takes a tick off, so that a hang ends even on an overloaded machine.
         let timed_out = left.is_zero().then_some(Bite::TimedOut);
         self.armed = Some(left.saturating_sub(self.note_time().unwrap_or(TICK)));
-        let called_off = self.watch.is_called_off().then_some(Bite::CalledOff);
+        let called_off = self.cancel.is_cancelled().then_some(Bite::Cancelled);
         self.bite = self.bite.or(called_off).or(timed_out);
         if self.bite.is_some() {
             self.group.end();

@@ -7,11 +7,11 @@ use ::csv::StringRecord;
 use super::columns::{Columns, plain};
 use super::layout::{Layout, cells, is_comment, rows};
 use super::ledger::{Ledger, LeftOut};
-use super::pairs::Pairs;
+use super::pairs::OpenPairs;
 use super::result::is_any;
 use crate::analysis::{Variety, Warning, few_distinct_games};
 use crate::error::{Error, Result};
-use crate::plan::Declaration;
+use crate::spec::RunSpec;
 use crate::text::cell::unguarded;
 use crate::text::number::parse_count;
 use crate::text::span_of;
@@ -27,18 +27,14 @@ pub struct Reader<'a> {
 #[derive(Default)]
 struct Games<'a> {
     /// The declaration of the run, if the file is its `games.csv`.
-    run: Option<&'a Declaration>,
-    pairs: Pairs,
+    run: Option<&'a RunSpec>,
+    pairs: OpenPairs,
     /// For each two players, their names and how varied their games are.
     varieties: BTreeMap<[usize; 2], ([String; 2], Variety)>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(
-        name: &'a str,
-        chosen: Option<&'a [String; 3]>,
-        run: Option<&'a Declaration>,
-    ) -> Self {
+    pub fn new(name: &'a str, chosen: Option<&'a [String; 3]>, run: Option<&'a RunSpec>) -> Self {
         Self { name, chosen, layout: None, games: Games { run, ..Games::default() } }
     }
 

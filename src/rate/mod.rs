@@ -22,7 +22,7 @@ pub use self::ranking::Ranking;
 use crate::analysis::small_book;
 use crate::error::{Error, Result};
 use crate::games::pgn::has_tags;
-use crate::plan::Declaration;
+use crate::spec::RunSpec;
 use crate::store::{GAMES_CSV, Manifest};
 use crate::text::stream::Stream;
 
@@ -50,9 +50,9 @@ pub fn rate(request: &Request) -> Result<Ranking> {
             Stream::open(&path)?
         };
         let folder = path.parent().filter(|_| path.ends_with(GAMES_CSV));
-        let run = folder.and_then(|folder| Manifest::read(folder).ok()).map(|it| it.plan);
+        let run = folder.and_then(|folder| Manifest::read(folder).ok()).map(|it| it.spec);
         ledger.warnings.extend(run.as_ref().and_then(small_book));
-        read(stream, request, run.as_ref().map(|plan| &plan.declaration), &mut ledger)?;
+        read(stream, request, run.as_ref(), &mut ledger)?;
     }
     Ranking::new(ledger, request.anchors)
 }
@@ -60,7 +60,7 @@ pub fn rate(request: &Request) -> Result<Ranking> {
 fn read(
     stream: Stream,
     request: &Request,
-    run: Option<&Declaration>,
+    run: Option<&RunSpec>,
     ledger: &mut Ledger,
 ) -> Result<()> {
     let (name, before) = (stream.name().to_owned(), ledger.entries());

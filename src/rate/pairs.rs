@@ -9,9 +9,9 @@ const MAX_WAITING: usize = 1 << 19;
 
 /// The games that wait, by `pairing` and `pair`: one, unless the rows were sorted or filtered.
 #[derive(Default)]
-pub struct Pairs(BTreeMap<[u64; 2], Game>);
+pub struct OpenPairs(BTreeMap<[u64; 2], Game>);
 
-impl Pairs {
+impl OpenPairs {
     pub fn add(&mut self, key: [u64; 2], game: Game, ledger: &mut Ledger) {
         match self.0.remove(&key) {
             Some(other) if other.players == [game.players[1], game.players[0]] => {

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::analysis::{PlayedOpenings, Tally};
-use crate::arena::PairRecord;
 use crate::error::Result;
+use crate::play::PairRecord;
 use crate::store::{Manifest, journal};
 
 /// The numbers of a run's games, which are their rows, from 1.
@@ -51,8 +51,7 @@ pub fn each(
     let numbering = Numbering::new(tallies);
     // Repeats need only be looked for where the tally has found some.
     let openings = |(pairing, tally): (usize, &Tally)| {
-        (tally.repeated_games() > 0)
-            .then(|| PlayedOpenings::new(&manifest.plan.declaration, pairing))
+        (tally.repeated_games() > 0).then(|| PlayedOpenings::new(&manifest.spec, pairing))
     };
     let mut seen: Vec<_> = tallies.iter().enumerate().map(openings).collect();
     for record in journal::Reader::open(folder, manifest)? {

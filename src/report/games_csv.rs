@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::entries::Entry;
 use super::spool::Spool;
-use crate::arena::Winner;
 use crate::error::{Error, Result};
-use crate::plan::Declaration;
+use crate::play::Winner;
+use crate::spec::RunSpec;
 use crate::store::{Folder, GAMES_CSV};
 use crate::text::cell::{cell, file_start};
 
@@ -52,12 +52,12 @@ impl Write for Switch {
 
 pub struct GamesCsv<'a> {
     folder: &'a Folder,
-    declared: &'a Declaration,
+    declared: &'a RunSpec,
     writer: csv::Writer<Switch>,
 }
 
 impl<'a> GamesCsv<'a> {
-    pub fn new(folder: &'a Folder, declared: &'a Declaration) -> Result<Self> {
+    pub fn new(folder: &'a Folder, declared: &'a RunSpec) -> Result<Self> {
         let spool = Spool::new(folder.path(), declared.pairings.len());
         let spool = spool.map_err(|cause| unwritable(folder, &cause))?;
         let switch = Switch { spool, stream: Cell::new(0) };
@@ -86,7 +86,7 @@ fn unwritable(folder: &Folder, cause: &io::Error) -> Error {
     Error::unwritable(&folder.path().join(GAMES_CSV), cause)
 }
 
-fn row<'a>(declared: &'a Declaration, entry: &'a Entry, game: usize) -> Row<'a> {
+fn row<'a>(declared: &'a RunSpec, entry: &'a Entry, game: usize) -> Row<'a> {
     let record = &entry.record;
     let players = declared.pairings[record.pairing].seated(game).map(|at| &declared.players[at]);
     let played = &record.games[game];

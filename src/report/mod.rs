@@ -19,8 +19,8 @@ use games_csv::GamesCsv;
 use sheets::Sheets;
 
 use crate::analysis::{Summary, Tally, Warning};
-use crate::arena::Arena;
 use crate::error::Result;
+use crate::play::Arena;
 use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
 use crate::text::listed;
 
@@ -32,9 +32,9 @@ pub fn write_all(
     tallies: &[Tally],
     rules: Option<&dyn Arena>,
 ) -> Result<Summary> {
-    let summary = Summary::new(&manifest.plan, tallies);
-    let mut games = GamesCsv::new(folder, &manifest.plan.declaration)?;
-    let mut sheets = Sheets::new(folder, &manifest.plan, rules)?;
+    let summary = Summary::new(&manifest.spec, tallies);
+    let mut games = GamesCsv::new(folder, &manifest.spec)?;
+    let mut sheets = Sheets::new(folder, &manifest.spec, rules)?;
     let mut notes = html::Notes::new(&summary);
     entries::each(folder.path(), manifest, tallies, |entry| {
         notes.add(entry);

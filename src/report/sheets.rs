@@ -2,14 +2,14 @@
 
 use super::entries::Entry;
 use super::spool::Spool;
-use crate::arena::{Arena, Sheet};
 use crate::error::{Error, Result};
-use crate::plan::Plan;
+use crate::play::{Arena, Sheet};
+use crate::spec::RunSpec;
 use crate::store::Folder;
 
 pub struct Sheets<'a> {
     folder: &'a Folder,
-    plan: &'a Plan,
+    spec: &'a RunSpec,
     arena: &'a dyn Arena,
     name: String,
     spool: Spool,
@@ -20,27 +20,27 @@ impl<'a> Sheets<'a> {
     /// `None` if the game has no record format, or its rules are not here.
     pub fn new(
         folder: &'a Folder,
-        plan: &'a Plan,
+        spec: &'a RunSpec,
         rules: Option<&'a dyn Arena>,
     ) -> Result<Option<Self>> {
         let Some((arena, extension)) = rules.zip(rules.and_then(Arena::sheet_extension)) else {
             return Ok(None);
         };
         let name = format!("games.{extension}");
-        let spool = Spool::new(folder.path(), plan.declaration.pairings.len())
+        let spool = Spool::new(folder.path(), spec.pairings.len())
             .map_err(|cause| Error::unwritable(&folder.path().join(&name), &cause))?;
-        Ok(Some(Self { folder, plan, arena, name, spool, text: String::new() }))
+        Ok(Some(Self { folder, spec, arena, name, spool, text: String::new() }))
     }
 
     pub fn add(&mut self, Entry { record, numbers, .. }: &Entry) -> Result<()> {
-        let declared = &self.plan.declaration;
+        let declared = &self.spec;
         self.text.clear();
         for (at, (game, &round)) in record.games.iter().zip(numbers).enumerate() {
             let names = declared.pairings[record.pairing]
                 .seated(at)
                 .map(|player| &*declared.players[player].name);
             let sheet =
-                Sheet { event: &self.plan.name, round, names, opening: &record.opening, game };
+                Sheet { event: &self.spec.name, round, names, opening: &record.opening, game };
             self.arena
                 .write_sheet(&sheet, &mut self.text)
                 .map_err(|error| error.context(format!("game {round}")))?;

@@ -1,7 +1,7 @@
 //! What a run is called at the head of its reports.
 
 use crate::analysis::Summary;
-use crate::stats::standard::Standard;
+use crate::stats::stopping_rule::StoppingRule;
 use crate::text::number::counted;
 
 pub struct Title {
@@ -15,14 +15,14 @@ impl Title {
     /// Each name stands between two of `quote`.
     pub fn new(summary: &Summary, quote: &str) -> Self {
         let quoted = |name: &str| format!("{quote}{name}{quote}");
-        let (standard, players) = (summary.standard(), &summary.players);
-        let kind = match standard {
-            Some(Standard::Bar(_)) => "Ladder",
-            Some(Standard::Sprt(_)) => "Check",
+        let (stopping_rule, players) = (summary.stopping_rule(), &summary.players);
+        let kind = match stopping_rule {
+            Some(StoppingRule::Bar(_)) => "Ladder",
+            Some(StoppingRule::Sprt(_)) => "Check",
             None => "Match",
         };
-        let who = match (standard, &summary.pairings[..], &players[..]) {
-            (Some(Standard::Bar(_)), _, [low, .., top]) => {
+        let who = match (stopping_rule, &summary.pairings[..], &players[..]) {
+            (Some(StoppingRule::Bar(_)), _, [low, .., top]) => {
                 format!("from {} to {}", quoted(&low.name), quoted(&top.name))
             }
             (_, [only], _) => format!("{} against {}", quoted(&only.a), quoted(&only.b)),

@@ -4,8 +4,8 @@
 use std::collections::HashSet;
 
 use crate::analysis::Tally;
-use crate::arena::{GameRecord, PairRecord};
 use crate::error::Result;
+use crate::play::{GameRecord, PairRecord};
 use crate::store::{Folder, HalfPairs, journal};
 
 pub struct Keeper<'a> {

@@ -17,8 +17,8 @@ pub(crate) use schedule::play;
 pub(crate) use stage::Stage;
 pub(crate) use verify::{difference, play_again};
 
+use crate::cancel::{Cancellation, Stop, Timeouts, lock};
 use crate::error::{Error, Result};
-use crate::watch::{Stop, Timeouts, Watch, lock};
 
 /// The most threads of one run.
 pub(crate) const MAX_THREADS: usize = 1024;
@@ -42,8 +42,8 @@ impl Workers {
     }
 
     /// A watch for games that become unneeded together.
-    pub fn watch(&self) -> Watch {
-        Watch { run: self.stop.clone(), unneeded: Stop::default(), timeouts: self.timeouts }
+    pub fn cancel(&self) -> Cancellation {
+        Cancellation { run: self.stop.clone(), unneeded: Stop::default(), timeouts: self.timeouts }
     }
 
     fn count(&self) -> usize {

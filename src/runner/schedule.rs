@@ -10,9 +10,9 @@ use std::time::Instant;
 use super::stage::Unfinished;
 use super::{Keeper, Stage, Workers};
 use crate::analysis::Tally;
-use crate::arena::PairRecord;
+use crate::cancel::{Cancellation, lock};
 use crate::error::{Error, Result};
-use crate::watch::{Watch, lock};
+use crate::play::PairRecord;
 
 /// How many pairs for each thread a pairing may be ahead of its slowest pair, before its pairs
 /// become a last resort.
@@ -56,7 +56,7 @@ struct Lane<'a> {
 struct State<'a, 'k> {
     stage: &'a Stage<'a>,
     keeper: &'a mut Keeper<'k>,
-    watches: &'a [Watch],
+    watches: &'a [Cancellation],
     threads: u64,
     lanes: Vec<Lane<'a>>,
     queue: BTreeSet<Priority>,
@@ -74,7 +74,7 @@ pub fn play(
     keeper: &mut Keeper,
     is_slow: impl FnOnce(),
 ) -> Result<()> {
-    let watches: Vec<_> = tallies.iter().map(|_| workers.watch()).collect();
+    let watches: Vec<_> = tallies.iter().map(|_| workers.cancel()).collect();
     let state = Mutex::new(State::new(stage, keeper, &watches, workers.count() as u64, tallies));
     let changed = Condvar::new();
     let work = || {
@@ -99,7 +99,7 @@ pub fn play(
         }
     };
     let (began, patience, mut is_slow) =
-        (Instant::now(), workers.watch().patience(), Some(is_slow));
+        (Instant::now(), workers.cancel().patience(), Some(is_slow));
     let tick = || {
         let mut guard = lock(&state);
         if let Err(error) = guard.keeper.flush_if_due() {
@@ -122,7 +122,7 @@ impl<'a, 'k> State<'a, 'k> {
     fn new(
         stage: &'a Stage<'a>,
         keeper: &'a mut Keeper<'k>,
-        watches: &'a [Watch],
+        watches: &'a [Cancellation],
         threads: u64,
         tallies: &'a mut [Tally],
     ) -> Self {
@@ -209,7 +209,7 @@ impl<'a, 'k> State<'a, 'k> {
     fn fail(&mut self, error: Error) {
         if self.error.is_none() {
             self.error = Some(error);
-            self.watches.iter().for_each(|watch| watch.unneeded.request());
+            self.watches.iter().for_each(|cancel| cancel.unneeded.request());
         }
     }
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::Workers;
-use crate::arena::{Arena, Fixture, GameRecord, PairRecord};
+use crate::cancel::Cancellation;
 use crate::error::{Error, ErrorKind, Result};
-use crate::plan::{Book, Declaration, Openings, Order, PlayerSpec};
+use crate::play::{Arena, GameRecord, GameSpec, PairRecord};
 use crate::seed::{Purpose, Rng, derive, pair_seed};
+use crate::spec::{Book, Openings, Order, PlayerSpec, RunSpec};
 use crate::store::Share;
-use crate::watch::Watch;
 
 /// Why a pair was not played out, with its first game if that was.
 pub struct Unfinished {
@@ -24,7 +24,7 @@ impl From<Box<Unfinished>> for Error {
 }
 
 pub struct Stage<'a> {
-    pub declared: &'a Declaration,
+    pub declared: &'a RunSpec,
     arena: &'a dyn Arena,
     /// The book, with the order that its openings are played in.
     book: Option<(&'a Book, Vec<u32>)>,
@@ -36,7 +36,7 @@ pub struct Stage<'a> {
 
 impl<'a> Stage<'a> {
     /// A stage without the plan's `book` can only play stored pairs again.
-    pub fn new(declared: &'a Declaration, arena: &'a dyn Arena, book: Option<&'a Book>) -> Self {
+    pub fn new(declared: &'a RunSpec, arena: &'a dyn Arena, book: Option<&'a Book>) -> Self {
         let book = book.map(|book| {
             let mut order: Vec<u32> = (0..book.len() as u32).collect();
             if let Openings::Book { order: Order::Random, .. } = declared.openings {
@@ -68,8 +68,8 @@ impl<'a> Stage<'a> {
         self.share.as_ref().map_or(nth, |share| share.pair(pairing, nth))
     }
 
-    pub fn play(&self, pairing: usize, pair: u64, watch: &Watch) -> Result<PairRecord> {
-        Ok(self.play_rest(pairing, pair, None, watch)?)
+    pub fn play(&self, pairing: usize, pair: u64, cancel: &Cancellation) -> Result<PairRecord> {
+        Ok(self.play_rest(pairing, pair, None, cancel)?)
     }
 
     /// Plays a pair, or only its second game if the first is given.
@@ -78,7 +78,7 @@ impl<'a> Stage<'a> {
         pairing: usize,
         pair: u64,
         first_game: Option<GameRecord>,
-        watch: &Watch,
+        cancel: &Cancellation,
     ) -> Result<PairRecord, Box<Unfinished>> {
         let opening = self.opening(pair);
         if opening.is_none() && self.declared.openings != Openings::Seed {
@@ -86,28 +86,29 @@ impl<'a> Stage<'a> {
                 Error::broken(format!("the book's opening of pair {} is missing", pair + 1));
             return Err(Box::new(Unfinished { error, first_game }));
         }
-        self.play_from(opening, (pairing, pair), first_game, watch)
+        self.play_from(opening, (pairing, pair), first_game, cancel)
     }
 
-    pub fn play_again(&self, stored: &PairRecord, watch: &Watch) -> Result<PairRecord> {
+    pub fn play_again(&self, stored: &PairRecord, cancel: &Cancellation) -> Result<PairRecord> {
         let from_book = (self.declared.openings != Openings::Seed).then_some(&*stored.opening);
-        Ok(self.play_from(from_book, stored.key(), None, watch)?)
+        Ok(self.play_from(from_book, stored.key(), None, cancel)?)
     }
 
     /// Where a verdict is at stake, a crash forfeits only if it recurs. On a clock it need not.
     fn has_second_chance(&self, pairing: usize) -> bool {
         let engines =
-            self.declared.pairings[pairing].seated(0).map(|at| &self.declared.players[at].engine);
+            self.declared.pairings[pairing].seated(0).map(|at| self.declared.players[at].engine());
         self.declared.is_judged()
             && engines.into_iter().flatten().all(|engine| engine.timing.is_none())
     }
 
     /// Starts each engine once, so that one that cannot play is found before any game.
     pub fn greet_all(&self, workers: &Workers) -> Result<()> {
-        let engines = self.declared.players.iter().enumerate().filter(|(_, p)| p.engine.is_some());
-        let watch = workers.watch();
+        let engines =
+            self.declared.players.iter().enumerate().filter(|(_, p)| p.engine().is_some());
+        let cancel = workers.cancel();
         let greet = |(at, player): (usize, &PlayerSpec)| {
-            self.arena.greet(at, &watch).err().map(|error| error.about(&player.name))
+            self.arena.greet(at, &cancel).err().map(|error| error.about(&player.name))
         };
         workers.find_first(engines, greet)?.map_or(Ok(()), Err)
     }
@@ -117,7 +118,7 @@ impl<'a> Stage<'a> {
         from_book: Option<&str>,
         (pairing, pair): (usize, u64),
         mut first_game: Option<GameRecord>,
-        watch: &Watch,
+        cancel: &Cancellation,
     ) -> Result<PairRecord, Box<Unfinished>> {
         let [a, b] = self.declared.names(pairing);
         let seed = pair_seed(self.declared.seed, [a, b], pair);
@@ -132,8 +133,8 @@ impl<'a> Stage<'a> {
                     (&self.declared.adjudication, self.has_second_chance(pairing));
                 let opening = &opening;
                 self.arena.play(
-                    &Fixture { id, opening, players, names, seed, adjudication, second_chance },
-                    watch,
+                    &GameSpec { id, opening, players, names, seed, adjudication, second_chance },
+                    cancel,
                 )
             };
             let first = first_game.take().map_or_else(|| game(0), Ok)?;

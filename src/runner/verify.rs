@@ -1,9 +1,9 @@
 //! Plays stored pairs again, and compares them move for move.
 
 use super::{Stage, Workers};
-use crate::arena::{GameRecord, PairRecord};
 use crate::error::Result;
-use crate::plan::Declaration;
+use crate::play::{GameRecord, PairRecord};
+use crate::spec::RunSpec;
 
 /// Hands each of `records` to `judge` with its replay, and returns the first objection.
 pub fn play_again<T: Send>(
@@ -12,9 +12,9 @@ pub fn play_again<T: Send>(
     records: impl Iterator<Item = Result<PairRecord>> + Send,
     judge: impl Fn(PairRecord, PairRecord) -> Result<Option<T>> + Sync,
 ) -> Result<Option<T>> {
-    let watch = workers.watch();
+    let cancel = workers.cancel();
     let check =
-        |stored| stage.play_again(&stored, &watch).and_then(|replayed| judge(stored, replayed));
+        |stored| stage.play_again(&stored, &cancel).and_then(|replayed| judge(stored, replayed));
     workers.find_first(records, |record| record.and_then(check).transpose())?.transpose()
 }
 
@@ -22,7 +22,7 @@ pub fn play_again<T: Send>(
 ///
 /// A program is held to its moves and results. What it says of its searches may follow the clock.
 pub fn difference(
-    declared: &Declaration,
+    declared: &RunSpec,
     stored: &PairRecord,
     replayed: &PairRecord,
 ) -> Option<String> {

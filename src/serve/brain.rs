@@ -1,11 +1,11 @@
 //! The bot behind every protocol, and how time becomes nodes.
 
 use super::Service;
-use crate::arena::{Arena, Catalog, Consultation, Played, Query, Snapshot};
+use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::game::{Family, Limits};
-use crate::plan::Flags;
-use crate::watch::Watch;
+use crate::play::{Arena, Catalog, Consultation, Played, Query, Snapshot};
+use crate::spec::{Flags, PlayerKind};
 
 /// Bots count nodes, so time is turned into nodes at a rate that any machine keeps up with.
 const NODES_PER_MILLISECOND: u64 = 500;
@@ -35,17 +35,12 @@ impl<'a> Brain<'a> {
         flags.table("--rules", &["rules"], &service.rules);
         flags.engine("--set", &words);
         let (arena, players) = flags.arena(catalog)?;
-        if players[0].engine.is_some() {
+        let PlayerKind::Bot { name, version, .. } = &players[0].kind else {
             return Err(
                 Error::input("only a built-in bot can be served").help("run that program itself")
             );
-        }
-        let name = format!(
-            "rungs {} {} v{}",
-            env!("CARGO_PKG_VERSION"),
-            players[0].bot,
-            players[0].version
-        );
+        };
+        let name = format!("rungs {} {name} v{version}", env!("CARGO_PKG_VERSION"));
         let limits = if is_limited { players[0].strength.limits } else { Limits::default() };
         Ok(Self { catalog, service, family: arena.family_for_engines()?, arena, name, limits })
     }
@@ -81,7 +76,7 @@ impl<'a> Brain<'a> {
         let limits =
             Some(Limits { nodes: nodes.or(depth.is_none().then_some(DEFAULT_NODES)), depth });
         let question = Consultation { player: 0, position, seed: self.service.seed, limits };
-        self.arena.consult(&question, &Watch::default())
+        self.arena.consult(&question, &Cancellation::default())
     }
 }
 

@@ -11,10 +11,10 @@ mod xboard;
 use std::io::{self, BufRead, Read, Write};
 
 use self::brain::{Brain, share_of_clock};
-use crate::arena::Catalog;
 use crate::engine::Protocol;
 use crate::error::{Error, Result};
 use crate::game::Family;
+use crate::play::Catalog;
 
 const MAX_COMMAND: u64 = 1 << 20;
 

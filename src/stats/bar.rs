@@ -3,17 +3,17 @@
 use libm::{exp, log};
 use serde::{Deserialize, Serialize};
 
-use super::{PAIR_SCORES, Pairs, Verdict, Weights, bisect, games, score, weights};
-use crate::text::number::Shares;
+use super::{PAIR_SCORES, Pentanomial, Verdict, Weights, bisect, games, score, weights};
+use crate::text::number::ShareRange;
 
 /// The default chance of a false pass, and of a false fail.
 pub const DEFAULT_RISK: f64 = 0.05;
 
 /// The scores that a bar may ask for.
-pub const SCORES: Shares = Shares(0.001, 0.999);
+pub const SCORES: ShareRange = ShareRange(0.001, 0.999);
 
 /// The values of alpha and beta.
-pub const RISKS: Shares = Shares(0.000_001, 0.5);
+pub const RISKS: ShareRange = ShareRange(0.000_001, 0.5);
 
 /// What each step must score, and how that is judged.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,7 +96,7 @@ impl Bet {
     }
 
     /// The logarithm of what a wealth of 1 has become.
-    pub fn ln_wealth(&self, pairs: &Pairs) -> f64 {
+    pub fn ln_wealth(&self, pairs: &Pentanomial) -> f64 {
         ln_mean(&self.ln_wealths(&weights(pairs)))
     }
 
@@ -117,9 +117,10 @@ fn ln_mean(logs: &[f64; STAKES]) -> f64 {
 }
 
 /// A lower and an upper bound on the true score. Each is wrong with probability at most `alpha`.
-pub fn bounds(pairs: &Pairs, alpha: f64) -> (f64, f64) {
-    let lower =
-        |pairs: &Pairs| bisect(0.0, 1.0, |mark| Bet::above(mark).ln_wealth(pairs) >= -log(alpha));
+pub fn bounds(pairs: &Pentanomial, alpha: f64) -> (f64, f64) {
+    let lower = |pairs: &Pentanomial| {
+        bisect(0.0, 1.0, |mark| Bet::above(mark).ln_wealth(pairs) >= -log(alpha))
+    };
     let mut mirrored = *pairs;
     mirrored.reverse();
     (lower(pairs), 1.0 - lower(&mirrored))
@@ -160,7 +161,7 @@ impl Test {
     }
 
     /// The finding, or `None` to play on. There is always one when the games are `exhausted`.
-    pub fn judge(&self, pairs: &Pairs, exhausted: bool) -> Option<Finding> {
+    pub fn judge(&self, pairs: &Pentanomial, exhausted: bool) -> Option<Finding> {
         match self.bar.rule {
             Rule::Sequential { min_games, .. } => (games(pairs) >= min_games)
                 .then(|| self.decide(&weights(pairs)))
@@ -189,7 +190,7 @@ impl Test {
 
     /// How many games in all would decide if results went on in the same proportions. `None` if
     /// there are no results yet, or if a hundred million games would not do.
-    pub fn games_to_decide(&self, pairs: &Pairs) -> Option<u64> {
+    pub fn games_to_decide(&self, pairs: &Pentanomial) -> Option<u64> {
         const TOO_MANY: f64 = 1e8;
         let so_far = games(pairs) as f64;
         let undecided =

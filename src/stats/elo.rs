@@ -4,7 +4,7 @@ use std::f64::consts::LN_10;
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::{Pairs, games, moments, padded, score, sum};
+use super::{Pentanomial, games, moments, padded, score, sum};
 
 /// Elo per unit of log-odds.
 pub const SCALE: f64 = 400.0 / LN_10;
@@ -44,7 +44,7 @@ pub struct Estimate {
     pub normalized: f64,
 }
 
-pub fn estimate(pairs: &Pairs) -> Estimate {
+pub fn estimate(pairs: &Pentanomial) -> Estimate {
     let weights = padded(pairs);
     let (mean, variance) = moments(&weights);
     let error = (variance / sum(&weights, |_| 1.0)).sqrt();
@@ -59,7 +59,7 @@ pub fn estimate(pairs: &Pairs) -> Estimate {
 /// The half-width of the 95% interval that reports show: Fishtest's, but at least [`least_error`].
 /// Fishtest's comes from the sample variance of the pairs, which is near zero when a few pairs
 /// happen to agree.
-pub fn cautious_error(pairs: &Pairs) -> f64 {
+pub fn cautious_error(pairs: &Pentanomial) -> f64 {
     estimate(pairs).error.max(least_error(score(pairs), games(pairs) / 2))
 }
 
@@ -79,7 +79,7 @@ mod tests {
     /// Exact coverage, where a pair is either even or won twice.
     #[test]
     fn the_cautious_error_covers_the_truth_where_fishtests_does_not() {
-        let coverage = |count: u64, chance: f64, error: fn(&Pairs) -> f64| -> f64 {
+        let coverage = |count: u64, chance: f64, error: fn(&Pentanomial) -> f64| -> f64 {
             let binomial = statrs::distribution::Binomial::new(chance, count).unwrap();
             let covers = |&won: &u64| {
                 let pairs = [0, 0, count - won, 0, won];

@@ -7,7 +7,7 @@ pub mod drift;
 pub mod elo;
 pub mod ratings;
 pub mod sprt;
-pub mod standard;
+pub mod stopping_rule;
 
 use std::fmt;
 
@@ -17,9 +17,9 @@ use serde::{Deserialize, Serialize};
 pub const PAIR_SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
 /// How many pairs had each of the [`PAIR_SCORES`].
-pub type Pairs = [u64; 5];
+pub type Pentanomial = [u64; 5];
 
-/// [`Pairs`] that may be fractional.
+/// [`Pentanomial`] that may be fractional.
 type Weights = [f64; 5];
 
 /// The judgement of a step or of a whole ladder.
@@ -45,21 +45,21 @@ impl fmt::Display for Verdict {
 }
 
 /// The number of games.
-pub fn games(pairs: &Pairs) -> u64 {
+pub fn games(pairs: &Pentanomial) -> u64 {
     2 * pairs.iter().sum::<u64>()
 }
 
 /// The share of the points, or a half before any game.
-pub fn score(pairs: &Pairs) -> f64 {
+pub fn score(pairs: &Pentanomial) -> f64 {
     if games(pairs) == 0 { 0.5 } else { mean(&weights(pairs), |score| score) }
 }
 
-fn weights(pairs: &Pairs) -> Weights {
+fn weights(pairs: &Pentanomial) -> Weights {
     pairs.map(|count| count as f64)
 }
 
 /// Fishtest's remedy for small samples: an empty cell counts as a thousandth of a pair.
-fn padded(pairs: &Pairs) -> Weights {
+fn padded(pairs: &Pentanomial) -> Weights {
     weights(pairs).map(|count| count.max(0.001))
 }
 

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Manifest, folders_in, half_pairs, journal, manifest};
-use crate::arena::{GameRecord, PairRecord};
 use crate::error::{Error, Result};
-use crate::plan::Plan;
+use crate::play::{GameRecord, PairRecord};
+use crate::spec::RunSpec;
 
 pub const GAMES_CSV: &str = "games.csv";
 pub const PAIRINGS_CSV: &str = "pairings.csv";
@@ -46,10 +46,10 @@ fn run_files() -> impl Iterator<Item = &'static str> {
 }
 
 /// `results/NAME/HASH`, with anything in the name that is not plain turned into `-`.
-pub fn default_path(plan: &Plan) -> PathBuf {
+pub fn default_path(spec: &RunSpec) -> PathBuf {
     let plain = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
-    let name: String = plan.name.chars().take(60).map(plain).collect();
-    Path::new("results").join(name).join(&plan.declaration.id()[..12])
+    let name: String = spec.name.chars().take(60).map(plain).collect();
+    Path::new("results").join(name).join(&spec.id()[..12])
 }
 
 pub struct Folder {

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, SHARDS, Shard, read_json};
 use crate::error::{Error, Result};
-use crate::plan::{Contest, Plan, Way};
-use crate::stats::standard::Standard;
+use crate::spec::{Contest, RelativePath, RunSpec};
+use crate::stats::stopping_rule::StoppingRule;
 use crate::text::file;
 
 pub const NAME: &str = "manifest.json";
@@ -26,7 +26,7 @@ pub struct Manifest {
     /// The executable that has played or confirmed every stored game.
     pub build: Option<String>,
     /// The bars or SPRTs that had judged some of these very games before this one was declared.
-    pub earlier_bars: Vec<Standard>,
+    pub earlier_bars: Vec<StoppingRule>,
     /// For each player, or the driver, the forfeits and restarts in games that were then played
     /// again and replaced.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -38,26 +38,26 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
     #[serde(flatten)]
-    pub plan: Plan,
+    pub spec: RunSpec,
 }
 
 impl Manifest {
     /// The manifest of a run of `contest` in `folder`.
-    pub fn new(contest: &Contest, folder: &Path, earlier_bars: Vec<Standard>) -> Self {
-        let plan = &contest.plan;
-        let has_program =
-            (0..plan.declaration.pairings.len()).any(|at| plan.declaration.has_program(at));
-        let way = has_program.then(|| Way::between(folder, &contest.folder).ok()).flatten();
+    pub fn new(contest: &Contest, folder: &Path, earlier_bars: Vec<StoppingRule>) -> Self {
+        let spec = &contest.spec;
+        let has_program = (0..spec.pairings.len()).any(|at| spec.has_program(at));
+        let way =
+            has_program.then(|| RelativePath::between(folder, &contest.folder).ok()).flatten();
         Self {
             format: FORMAT,
             rungs: env!("CARGO_PKG_VERSION").to_owned(),
-            id: plan.declaration.id(),
+            id: spec.id(),
             build: this_build(),
             earlier_bars,
             retried: BTreeMap::new(),
-            ladder_folder: way.map(|way| way.lead_to("")),
+            ladder_folder: way.map(|way| way.join("")),
             shard: None,
-            plan: plan.clone(),
+            spec: spec.clone(),
         }
     }
 
@@ -109,10 +109,10 @@ impl Manifest {
 
     /// Whether it can be as it was written.
     pub fn is_intact(&self) -> bool {
-        let declared = &self.plan.declaration;
+        let declared = &self.spec;
         declared.id() == self.id
             && declared.pairings.iter().all(|p| p.a.max(p.b) < declared.players.len())
-            && self.plan.max_games >= 2
+            && self.spec.max_games >= 2
             && self.shard.as_ref().is_none_or(|shard| shard.share.fits(declared.pairings.len()))
     }
 

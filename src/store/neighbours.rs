@@ -4,23 +4,23 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{EARLIER, Manifest, journal};
-use crate::plan::Declaration;
-use crate::stats::standard::Standard;
+use crate::spec::RunSpec;
+use crate::stats::stopping_rule::StoppingRule;
 
 /// The other bars or SPRTs that the runs beside `out` judged some of the same games by, before
 /// `declared` was first declared.
-pub fn earlier_bars(out: &Path, declared: &Declaration) -> Vec<Standard> {
+pub fn earlier_bars(out: &Path, declared: &RunSpec) -> Vec<StoppingRule> {
     let (id, mut bars) = (declared.id(), Vec::new());
     let siblings = folders_in(&out.join(".."));
     let set_aside = siblings.iter().flat_map(|path| folders_in(&path.join(EARLIER)));
     for path in set_aside.collect::<Vec<_>>().iter().chain(&siblings) {
         let Ok(other) = Manifest::read(path) else { continue };
-        let theirs = &other.plan.declaration;
+        let theirs = &other.spec;
         let has_games = || journal::all_pairs(path, &other).is_ok_and(|mut j| j.next().is_some());
         if other.id == id {
             return other.earlier_bars;
-        } else if let Some(bar) = theirs.standard()
-            && declared.standard().is_some_and(|ours| ours != bar)
+        } else if let Some(bar) = theirs.stopping_rule
+            && declared.stopping_rule.is_some_and(|ours| ours != bar)
             && !bars.contains(&bar)
             && theirs.shares_games_with(declared)
             && has_games()

@@ -47,9 +47,9 @@ fn parse_share(text: &str) -> Option<f64> {
 
 /// An inclusive range of allowed shares.
 #[derive(Clone, Copy)]
-pub struct Shares(pub f64, pub f64);
+pub struct ShareRange(pub f64, pub f64);
 
-impl Shares {
+impl ShareRange {
     /// Reads a share within this range. The error is a message that states the range.
     pub fn parse(self, text: &str) -> Result<f64, String> {
         let Self(low, high) = self;

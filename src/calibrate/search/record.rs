@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use libm::{exp, log};
 
-use crate::stats::{self, PAIR_SCORES, Pairs};
+use crate::stats::{self, PAIR_SCORES, Pentanomial};
 
 /// What a game costs besides its nodes, in nodes.
 pub const OVERHEAD: f64 = 10_000.0;
@@ -13,7 +13,7 @@ pub const OVERHEAD: f64 = 10_000.0;
 #[derive(Clone)]
 pub struct Record {
     /// The pentanomial counts of each match, from the point of view of its first player.
-    results: BTreeMap<[usize; 2], Pairs>,
+    results: BTreeMap<[usize; 2], Pentanomial>,
     /// For each player, an estimate made before any game of the nodes that it uses in one.
     estimated_nodes: Vec<f64>,
     /// For each player, the nodes that it has used, and in how many games.

@@ -13,16 +13,16 @@ use super::report::CiFiles;
 use super::running::Running;
 use super::{ForfeitLimit, Output, Status, count, report};
 use crate::analysis::Summary;
-use crate::arena::Catalog;
 use crate::calibrate::{Allowance, Calibrated, Goal, Order, TOLERANCE};
 use crate::commands::Event;
 use crate::commands::drift::history_warnings_of;
 use crate::error::{Error, Result};
-use crate::plan::calibration::{Choices, Source};
+use crate::play::Catalog;
 use crate::report::ci::Results;
+use crate::spec::calibration::{Choices, Source};
 use crate::stats::Verdict;
 use crate::stats::elo::RATINGS;
-use crate::text::number::Shares;
+use crate::text::number::ShareRange;
 
 /// The most rungs that a calibration places.
 const MAX_RUNGS: usize = 100;
@@ -55,7 +55,7 @@ pub struct Arguments {
     #[arg(long, value_name = "KEY")]
     dial: Option<String>,
     /// Reach below the lowest rung, by making up to this share of its moves random
-    #[arg(long, value_name = "SHARE", value_parser = |text: &str| Shares(0.0, 1.0).parse(text))]
+    #[arg(long, value_name = "SHARE", value_parser = |text: &str| ShareRange(0.0, 1.0).parse(text))]
     random_moves: Option<f64>,
     /// Search until the predicted error is this small; half of it costs four times the games
     #[arg(long, value_name = "ELO", default_value_t = TOLERANCE, value_parser = tolerance)]

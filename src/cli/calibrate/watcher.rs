@@ -7,11 +7,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::analysis::calibration::{Calibration, Point};
 use crate::calibrate::Stage;
+use crate::cancel::lock;
 use crate::cli::Output;
 use crate::cli::progress::Progress;
 use crate::commands::Event;
 use crate::text::number::{counted, grouped, round_up};
-use crate::watch::lock;
 
 /// Shows a bar for the round under way, and a line for each that has ended.
 pub struct Watcher {

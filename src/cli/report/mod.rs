@@ -10,9 +10,9 @@ pub use self::ci::CiFiles;
 use super::progress::Progress;
 use super::{Output, Status};
 use crate::analysis::Summary;
-use crate::arena::Catalog;
 use crate::commands::{self, Event};
 use crate::error::Result;
+use crate::play::Catalog;
 use crate::report::ci::Results;
 
 /// Rebuild a run's outputs from its journal, and exit with its verdict

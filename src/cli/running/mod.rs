@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::{Output, Playing, Status};
 use crate::commands::{Run, RunOptions};
 use crate::error::{Error, Result};
-use crate::plan::Contest;
+use crate::spec::Contest;
 
 #[derive(Args)]
 pub struct Running {
@@ -58,7 +58,7 @@ impl Running {
         output: Output,
         present: impl FnOnce(&Run, &Progress) -> Result<Status>,
     ) -> Result<Status> {
-        contest.plan.declaration.seed = self.seed.unwrap_or(contest.plan.declaration.seed);
+        contest.spec.seed = self.seed.unwrap_or(contest.spec.seed);
         if let Some(sharding) = self.spread.sharding() {
             return spread::play_shard(&contest, &sharding, &self.any_options()?, output);
         }

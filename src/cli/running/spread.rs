@@ -9,7 +9,7 @@ use crate::cluster::Sharding;
 use crate::cluster::slurm::Slurm;
 use crate::commands::RunOptions;
 use crate::error::Result;
-use crate::plan::Contest;
+use crate::spec::Contest;
 use crate::text::number::counted;
 
 const HEADING: &str = "Many machines";

@@ -46,7 +46,7 @@ impl Order {
     pub fn read(job: &Path) -> Result<Self> {
         let help = "run with --fresh, or remove its folder once its job has ended";
         let order: Self = store::read_json(&job.join(NAME), "order", help)?;
-        let pairings = order.manifest.plan.declaration.pairings.len();
+        let pairings = order.manifest.spec.pairings.len();
         if order.manifest.is_intact() && order.tasks.iter().all(|task| task.share.fits(pairings)) {
             return Ok(order);
         }

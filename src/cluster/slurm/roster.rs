@@ -8,9 +8,9 @@ use std::time::Instant;
 use super::desk;
 use super::order::Order;
 use crate::analysis::Tally;
-use crate::arena::PairRecord;
 use crate::cluster::{Gatherer, Origin};
 use crate::error::Result;
+use crate::play::PairRecord;
 use crate::store::{Manifest, Share};
 
 pub struct Job {
@@ -53,7 +53,7 @@ pub struct Roster<'a> {
 
 impl<'a> Roster<'a> {
     pub fn new(manifest: &'a Manifest) -> Self {
-        let declared = &manifest.plan.declaration;
+        let declared = &manifest.spec;
         Self {
             jobs: Vec::new(),
             tasks: BTreeMap::new(),

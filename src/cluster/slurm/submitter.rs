@@ -13,12 +13,12 @@ use super::roster::{Job, Roster};
 use super::tools::{self, Queue};
 use super::{HAS_JOBS, Slurm, wave};
 use crate::analysis::{Tally, Warning};
-use crate::arena::PairRecord;
+use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
+use crate::play::PairRecord;
 use crate::runner::{Keeper, Stage};
 use crate::store::{FORMAT, Manifest, Share};
 use crate::text::number::counted;
-use crate::watch::Watch;
 
 /// How often a task is submitted again: in all, and running without a pair to show for it.
 const MAX_RETRIES: u32 = 20;
@@ -46,7 +46,7 @@ pub struct Submitter<'a> {
     /// The folder that programs are found from.
     pub home: &'a Path,
     pub stage: &'a Stage<'a>,
-    pub watch: Watch,
+    pub cancel: Cancellation,
     pub tell: &'a dyn Fn(News),
     /// Refuses pairs that today's players would not play.
     pub confirm: &'a dyn Fn(Vec<PairRecord>) -> Result<()>,
@@ -128,7 +128,7 @@ impl<'a> Submitter<'a> {
             (self.confirm)(samples)?;
         }
         self.check_in_charge()?;
-        roster.gatherer.fold(tallies, keeper, &self.watch.run)?;
+        roster.gatherer.fold(tallies, keeper, &self.cancel.run)?;
         keeper.sync()
     }
 
@@ -138,8 +138,7 @@ impl<'a> Submitter<'a> {
         for (_, job) in desk::numbered(&self.desk.path) {
             let order = job.join(order::NAME).exists().then(|| Order::read(&job)).transpose()?;
             let is_usable = |Order { manifest, .. }: &Order| {
-                manifest.id == ours.id
-                    && (manifest.build == ours.build || !ours.plan.declaration.has_any_bot())
+                manifest.id == ours.id && (manifest.build == ours.build || !ours.spec.has_any_bot())
             };
             match order.filter(is_usable) {
                 Some(order) => roster.enter(&job, order),
@@ -154,7 +153,7 @@ impl<'a> Submitter<'a> {
     }
 
     fn check_in_charge(&self) -> Result<()> {
-        if self.watch.run.is_requested() {
+        if self.cancel.run.is_requested() {
             return Err(Error::interrupted());
         } else if self.desk.is_ours() {
             return Ok(());
@@ -216,8 +215,8 @@ impl<'a> Submitter<'a> {
             manifest: self.manifest.clone(),
             home: self.home.to_owned(),
             threads: self.slurm.threads,
-            move_timeout: self.watch.timeouts.answer,
-            start_timeout: self.watch.timeouts.start,
+            move_timeout: self.cancel.timeouts.answer,
+            start_timeout: self.cancel.timeouts.start,
             tasks: tasks.iter().map(task).collect(),
         };
         let folder = self.desk.write_job(&mut order, self.stage)?;
@@ -264,7 +263,7 @@ impl<'a> Submitter<'a> {
 
     fn pause(&self, length: Duration) {
         let began = Instant::now();
-        while began.elapsed() < length && !self.watch.run.is_requested() {
+        while began.elapsed() < length && !self.cancel.run.is_requested() {
             std::thread::sleep(length.min(Duration::from_millis(20)));
         }
     }

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use super::{Diagnosis, Finding, trial};
-use crate::arena::{Catalog, PairRecord};
+use crate::cancel::Cancellation;
 use crate::commands::local::first_failure;
 use crate::commands::{Event, Observer};
 use crate::error::Result;
-use crate::plan::Contest;
+use crate::play::{Catalog, PairRecord};
 use crate::runner::{self, Stage};
-use crate::watch::Watch;
+use crate::spec::Contest;
 
 pub const PAIRS: u64 = 5;
 
@@ -18,26 +18,26 @@ pub fn examine_driver(
     contest: &Contest,
     name: &str,
     catalog: &Catalog,
-    watch: &Watch,
+    cancel: &Cancellation,
     observe: Observer,
 ) -> Result<Diagnosis> {
-    let stage = Stage::new(&contest.plan.declaration, &*contest.arena, None);
-    let play = |pair| stage.play(0, pair, watch);
-    let first = watch.if_slow(|| observe(Event::DriverIsSlow), || play(0));
+    let stage = Stage::new(&contest.spec, &*contest.arena, None);
+    let play = |pair| stage.play(0, pair, cancel);
+    let first = cancel.if_slow(|| observe(Event::DriverIsSlow), || play(0));
     let pairs: Result<Vec<_>> = [first].into_iter().chain((1..PAIRS).map(play)).collect();
-    contest.arena.dismiss();
+    contest.arena.shut_down();
     let pairs = pairs?;
     let mut diagnosis = Diagnosis::new(name.to_owned());
     diagnosis.add(answers(&pairs));
     let has_moves = diagnosis.add(moves(&pairs));
     if stage.declared.is_replayable(0) {
-        let finding = repeatable(&stage, &pairs, watch);
-        contest.arena.dismiss();
+        let finding = repeatable(&stage, &pairs, cancel);
+        contest.arena.shut_down();
         // Otherwise nothing shows what the seeds do.
         if diagnosis.add(finding?) && has_moves {
             diagnosis.add(seeds(&pairs));
             for trial in trial::all(&stage.declared.players) {
-                diagnosis.add(trial.play(contest, catalog, watch)?);
+                diagnosis.add(trial.play(contest, catalog, cancel)?);
             }
         }
     }
@@ -69,9 +69,9 @@ fn moves(pairs: &[PairRecord]) -> Finding {
 }
 
 /// A new process gets the pairs in reverse, which shows chance that is seeded once, at its start.
-fn repeatable(stage: &Stage, pairs: &[PairRecord], watch: &Watch) -> Result<Finding> {
+fn repeatable(stage: &Stage, pairs: &[PairRecord], cancel: &Cancellation) -> Result<Finding> {
     for pair in pairs.iter().rev() {
-        let again = stage.play_again(pair, watch)?;
+        let again = stage.play_again(pair, cancel)?;
         if let Some(how) = runner::difference(stage.declared, pair, &again) {
             return Ok(Finding::problem(
                 "repeatable",

@@ -1,12 +1,12 @@
 //! The checks of an engine, which plays a few games and is then asked about their positions.
 
 use super::{Diagnosis, Finding, Usage};
-use crate::arena::{Adjudication, Arena, Catalog, Consultation, Fixture, Played, Strength};
+use crate::cancel::Cancellation;
 use crate::error::{ErrorKind, Result};
 use crate::game::{Limits, Settings, Values, with_moves};
-use crate::plan::{Contest, PlayerSpec};
+use crate::play::{Adjudication, Arena, Catalog, Consultation, GameSpec, Played, Strength};
+use crate::spec::{Contest, PlayerSpec};
 use crate::text::number::{counted, grouped};
-use crate::watch::Watch;
 
 /// The budgets that are tried.
 const BUDGETS: [u64; 6] = [1, 10, 100, 1_000, 10_000, 100_000];
@@ -29,7 +29,7 @@ pub struct Patient {
 
 struct Examination<'a> {
     patient: &'a Patient,
-    watch: &'a Watch,
+    cancel: &'a Cancellation,
     positions: Vec<String>,
     diagnosis: Diagnosis,
 }
@@ -43,25 +43,25 @@ impl Patient {
     /// Each distinct engine of a ladder, at the limits of its lowest rung. Rungs share an engine if
     /// they have the same program, protocol and options.
     pub fn all_in(contest: &Contest, catalog: &Catalog) -> Result<Vec<Self>> {
-        let (declared, mut patients) = (&contest.plan.declaration, Vec::new());
+        let (declared, mut patients) = (&contest.spec, Vec::new());
         for (at, rung) in declared.players.iter().enumerate() {
-            let Some(engine) = &rung.engine else { continue };
+            let Some(engine) = rung.engine() else { continue };
             let shares_it = |&other: &usize| {
-                let other = declared.players[other].engine.as_ref();
+                let other = declared.players[other].engine();
                 other.is_some_and(|it| it.program == engine.program && it.manner == engine.manner)
             };
             let rungs: Vec<usize> = (0..declared.players.len()).filter(shares_it).collect();
             if rungs[0] != at {
                 continue;
             }
-            let mut plan = contest.plan.clone();
+            let mut spec = contest.spec.clone();
             let strength = Strength { random_moves: 0.0, ..rung.strength };
-            plan.declaration.players = vec![PlayerSpec { strength, ..rung.clone() }];
-            let mut arena = plan.arena(catalog, &contest.folder)?;
+            spec.players = vec![PlayerSpec { strength, ..rung.clone() }];
+            let mut arena = spec.arena(catalog, &contest.folder)?;
             let none = Values::new();
             arena.enter(
                 "random",
-                &mut Settings::stored(&none, &plan.files),
+                &mut Settings::stored(&none, &spec.files),
                 Strength::default(),
             )?;
             let has_nodes = |&at: &usize| declared.players[at].strength.limits.nodes.is_some();
@@ -76,18 +76,18 @@ impl Patient {
     }
 
     /// An engine that does not get as far as a game is an error, not a finding.
-    pub fn examine(&self, watch: &Watch) -> Result<Diagnosis> {
-        let diagnosis = self.run_checks(watch);
-        self.arena.dismiss();
+    pub fn examine(&self, cancel: &Cancellation) -> Result<Diagnosis> {
+        let diagnosis = self.run_checks(cancel);
+        self.arena.shut_down();
         diagnosis
     }
 
-    fn run_checks(&self, watch: &Watch) -> Result<Diagnosis> {
-        let name = self.arena.greet(0, watch).map_err(|error| error.about(&self.name))?;
+    fn run_checks(&self, cancel: &Cancellation) -> Result<Diagnosis> {
+        let name = self.arena.greet(0, cancel).map_err(|error| error.about(&self.name))?;
         let mut diagnosis = Diagnosis::new(if name.is_empty() { self.name.clone() } else { name });
         diagnosis
             .add(Finding::ok("handshake", "It starts, and has every option that it was given."));
-        let mut exam = Examination { patient: self, watch, positions: Vec::new(), diagnosis };
+        let mut exam = Examination { patient: self, cancel, positions: Vec::new(), diagnosis };
         let legal = exam.legal_play()?;
         if exam.diagnosis.add(legal) {
             let advice = "Limit its rungs by `depth` or `movetime` instead of `nodes`.";
@@ -127,7 +127,7 @@ impl Examination<'_> {
             let opening = &self.patient.arena.opening(seed);
             let players = if seed % 2 == 0 { [0, 1] } else { [1, 0] };
             let names = players.map(|player| [self.diagnosis.name.as_str(), "random"][player]);
-            let fixture = Fixture {
+            let game_spec = GameSpec {
                 id: seed,
                 opening,
                 players,
@@ -136,7 +136,7 @@ impl Examination<'_> {
                 adjudication,
                 second_chance: false,
             };
-            let game = self.patient.arena.play(&fixture, self.watch)?;
+            let game = self.patient.arena.play(&game_spec, self.cancel)?;
             if let Some(transcript) = game.transcript.0 {
                 let advice = "Fix the engine, or check `protocol`, `first_rank` and its limits. \
                               `rungs match` keeps the transcript of such a game.";
@@ -154,7 +154,7 @@ impl Examination<'_> {
     fn answers(&self, limits: Option<Limits>) -> Result<Answers> {
         let ask = |position: &String| {
             let question = Consultation { player: 0, position, seed: 1, limits };
-            self.patient.arena.consult(&question, self.watch)
+            self.patient.arena.consult(&question, self.cancel)
         };
         self.positions.iter().map(ask).collect()
     }

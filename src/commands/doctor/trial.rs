@@ -2,11 +2,11 @@
 
 use super::Finding;
 use super::driver::PAIRS;
-use crate::arena::{Catalog, Strength};
+use crate::cancel::Cancellation;
 use crate::error::Result;
-use crate::plan::{Contest, Pairing, PlayerSpec};
+use crate::play::{Catalog, Strength};
 use crate::runner::Stage;
-use crate::watch::Watch;
+use crate::spec::{Contest, Pairing, PlayerSpec};
 
 /// A key of a rung that the driver has to apply, and two strengths that differ in it alone.
 pub struct Trial {
@@ -61,14 +61,19 @@ impl Trial {
     }
 
     /// Plays pairs at both strengths, until one pair differs.
-    pub fn play(&self, contest: &Contest, catalog: &Catalog, watch: &Watch) -> Result<Finding> {
+    pub fn play(
+        &self,
+        contest: &Contest,
+        catalog: &Catalog,
+        cancel: &Cancellation,
+    ) -> Result<Finding> {
         let moves = |strength: Strength, pair: u64| -> Result<[String; 2]> {
-            let mut plan = contest.plan.clone();
-            plan.declaration.players[self.player].strength = strength;
-            plan.declaration.pairings[0] = Pairing::new(self.player, usize::from(self.player == 0));
-            let arena = plan.arena(catalog, &contest.folder)?;
-            let pair = Stage::new(&plan.declaration, &*arena, None).play(0, pair, watch);
-            arena.dismiss();
+            let mut spec = contest.spec.clone();
+            spec.players[self.player].strength = strength;
+            spec.pairings[0] = Pairing::new(self.player, usize::from(self.player == 0));
+            let arena = spec.arena(catalog, &contest.folder)?;
+            let pair = Stage::new(&spec, &*arena, None).play(0, pair, cancel);
+            arena.shut_down();
             Ok(pair?.games.map(|game| game.moves))
         };
         for pair in 0..PAIRS {

@@ -9,7 +9,7 @@ use std::fmt::Write;
 
 use super::pipes::Pipes;
 use super::protocol::{Dialogue, Greeted, unfit};
-use super::{Answer, Fault, Go, History, Manner, Timing};
+use super::{Answer, EngineOptions, Fault, Go, History, Timing};
 use crate::error::Error;
 use crate::game::{Family, Limits, Seat};
 
@@ -31,7 +31,7 @@ struct Xboard {
     limits_sent: bool,
 }
 
-pub fn greet(pipes: &mut Pipes, manner: &Manner, family: Family) -> Greeted {
+pub fn greet(pipes: &mut Pipes, manner: &EngineOptions, family: Family) -> Greeted {
     let (features, declared) = features::negotiate(pipes, family)?;
     let mut engine = Xboard {
         features,

@@ -21,7 +21,9 @@ pub fn render(results: &Results) -> String {
     let mut suite = suite_of(&name, &terminal::steps(summary), statuses);
     suite.add_properties([("game", &*summary.game), ("seed", &summary.seed.to_string())]);
     suite.add_property(("folder", &*results.folder.to_string_lossy()));
-    suite.add_properties(summary.standard().map(terminal::demand).as_deref().map(|s| ("bar", s)));
+    suite.add_properties(
+        summary.stopping_rule().map(terminal::demand).as_deref().map(|s| ("bar", s)),
+    );
     let warnings = results.warnings().map(|w| format!("warning[{}]: {}\n", w.code, w.message));
     if let Some(warnings) = warnings.reduce(|all, next| all + &next) {
         suite.set_system_err(warnings);

@@ -24,7 +24,7 @@ pub struct Declared<'a> {
 
 impl<'a> Declared<'a> {
     pub fn new(run: &Run<'a>) -> Self {
-        let (plan, declared) = (&run.manifest.plan, &run.manifest.plan.declaration);
+        let (spec, declared) = (&run.manifest.spec, &run.manifest.spec);
         let mut json = json!(declared);
         let players = declared.players.iter().enumerate().map(|(at, player)| {
             json["players"][at]["name"].take();
@@ -34,8 +34,8 @@ impl<'a> Declared<'a> {
         let terms = json.as_object().into_iter().flatten();
         let terms = terms.filter(|(key, _)| !["players", "pairings"].contains(&key.as_str()));
         let mut terms: Vec<_> = terms.map(|(key, value)| (key.clone(), words(value))).collect();
-        terms.push(("anchors".to_owned(), words(&json!(plan.anchors))));
-        terms.push(("max_games".to_owned(), grouped(plan.max_games)));
+        terms.push(("anchors".to_owned(), words(&json!(spec.anchors))));
+        terms.push(("max_games".to_owned(), grouped(spec.max_games)));
         terms.retain(|(_, words)| !words.is_empty());
         terms.sort_by_key(|(key, _)| !["game", "seed"].contains(&key.as_str()));
 
@@ -44,7 +44,7 @@ impl<'a> Declared<'a> {
             id: &run.manifest.id,
             terms,
             players,
-            some_replay: !plan.driver_varies
+            some_replay: !spec.driver_varies
                 && tallies().any(|(at, tally)| {
                     declared.is_replayable(at) && tally.played > tally.forfeits()
                 }),

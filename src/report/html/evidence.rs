@@ -11,8 +11,8 @@ use super::chart::{Chart, Measured};
 use super::words::left_out;
 use crate::analysis::PairingSummary;
 use crate::stats::bar::{Bar, Bet, Rule};
-use crate::stats::standard::Standard;
-use crate::stats::{self, Pairs};
+use crate::stats::stopping_rule::StoppingRule;
+use crate::stats::{self, Pentanomial};
 use crate::text::number::{chosen_percent, counted, percent};
 
 #[derive(Template)]
@@ -34,7 +34,7 @@ struct Panel<'a> {
 struct Gauge {
     legend: &'static str,
     title: &'static str,
-    read: Box<dyn Fn(&Pairs) -> f64>,
+    read: Box<dyn Fn(&Pentanomial) -> f64>,
     /// How near its marks may be, and how they are written.
     ticks: (f64, fn(f64) -> String),
     tell: fn(f64) -> String,
@@ -49,13 +49,13 @@ struct Gauge {
 impl<'a> Evidence<'a> {
     pub fn new(run: &Run<'a>) -> Self {
         let steps = &run.summary.pairings;
-        let gauge = match run.summary.standard() {
-            Some(Standard::Bar(bar @ Bar { rule: Rule::Sequential { beta, min_games }, .. })) => {
-                wealth(bar, beta / steps.len() as f64, min_games)
-            }
-            Some(Standard::Bar(bar)) => score(Some(bar)),
+        let gauge = match run.summary.stopping_rule() {
+            Some(StoppingRule::Bar(
+                bar @ Bar { rule: Rule::Sequential { beta, min_games }, .. },
+            )) => wealth(bar, beta / steps.len() as f64, min_games),
+            Some(StoppingRule::Bar(bar)) => score(Some(bar)),
             None => score(None),
-            Some(Standard::Sprt(sprt)) => {
+            Some(StoppingRule::Sprt(sprt)) => {
                 let (fail, pass) = sprt.for_one_of(steps.len()).bounds();
                 Gauge {
                     legend: "The log-likelihood ratio rises with results that favour elo1, and \
@@ -82,8 +82,8 @@ impl<'a> Evidence<'a> {
 }
 
 impl Gauge {
-    fn panel<'a>(&self, step: &'a PairingSummary, trail: &[Pairs]) -> Panel<'a> {
-        let point = |pairs: &Pairs| (stats::games(pairs) as f64, (self.read)(pairs));
+    fn panel<'a>(&self, step: &'a PairingSummary, trail: &[Pentanomial]) -> Panel<'a> {
+        let point = |pairs: &Pentanomial| (stats::games(pairs) as f64, (self.read)(pairs));
         let points: Vec<(f64, f64)> = trail.iter().skip(self.first).map(point).collect();
         let (x, y) = point(&step.figures.pairs);
         let end = format!("{}, after {}", (self.tell)(y), counted(step.figures.games, "game"));

@@ -29,8 +29,8 @@ use viewer::Viewer;
 
 use crate::analysis::calibration::Calibration;
 use crate::analysis::{Summary, Tally};
-use crate::arena::Arena;
 use crate::error::Result;
+use crate::play::Arena;
 use crate::report::title::Title;
 use crate::store::{Folder, Manifest};
 use crate::text::number::counted;
@@ -65,7 +65,7 @@ pub fn write_unconfirmed(folder: &Folder, calibration: &Calibration) -> Result<(
 
 impl<'a> Run<'a> {
     fn page(&self) -> Page<'a> {
-        let (plan, viewer) = (&self.manifest.plan, Viewer::new(self));
+        let (spec, viewer) = (&self.manifest.spec, Viewer::new(self));
         let player = if self.summary.bar.is_some() { "rung" } else { "player" };
         let mut sections = [
             Some(Steps::new(self).to_string()),
@@ -75,7 +75,7 @@ impl<'a> Run<'a> {
             Play::new(self).map(|play| play.to_string()),
             Some(Declared::new(self).to_string()),
         ];
-        if self.summary.standard().is_none() && self.tallies.len() > 1 {
+        if self.summary.stopping_rule().is_none() && self.tallies.len() > 1 {
             // The ratings are what a tournament is played for.
             sections.swap(0, 1);
         }
@@ -83,10 +83,10 @@ impl<'a> Run<'a> {
         Page {
             title: Title::new(self.summary, ""),
             facts: vec![
-                plan.declaration.game.clone(),
-                counted(plan.declaration.players.len() as u64, player),
+                spec.game.clone(),
+                counted(spec.players.len() as u64, player),
                 counted(self.games(), if has_repeats { "counted game" } else { "game" }),
-                format!("seed {}", plan.declaration.seed),
+                format!("seed {}", spec.seed),
             ],
             banner: Banner::of_run(self),
             sections: sections.into_iter().flatten().collect(),

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::{PairingSummary, Summary};
-use crate::arena::GameRecord;
+use crate::play::GameRecord;
 use crate::report::entries::Entry;
-use crate::stats::{self, Pairs, Verdict};
+use crate::stats::{self, Pentanomial, Verdict};
 
 /// How many pairings have their evidence drawn and their games sampled.
 const MAX_PAIRINGS: usize = 12;
@@ -21,10 +21,10 @@ pub struct Notes(pub(super) BTreeMap<usize, Noted>);
 
 pub struct Noted {
     /// The counts as they grew, from before the first pair to after the last.
-    pub trail: Vec<Pairs>,
+    pub trail: Vec<Pentanomial>,
     /// The first game that `a` won, lost and drew, and the first forfeit.
     pub samples: [Option<Sample>; 4],
-    pairs: Pairs,
+    pairs: Pentanomial,
     games: u64,
 }
 

@@ -56,7 +56,7 @@ fn efforts(run: &Run) -> Option<Grid> {
     let players = &run.summary.players;
     // The nodes and the moves of each player, where both are known.
     let mut spent = vec![(0.0, 0.0); players.len()];
-    for (pairing, tally) in run.manifest.plan.declaration.pairings.iter().zip(run.tallies) {
+    for (pairing, tally) in run.manifest.spec.pairings.iter().zip(run.tallies) {
         for (at, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
             let Some(nodes) = effort.nodes.filter(|_| effort.plies < u32::MAX.into()) else {
                 continue;

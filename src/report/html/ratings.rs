@@ -7,11 +7,11 @@ use super::axis::Axis;
 use super::chart::{Chart, Interval, Measured};
 use super::words::{Prose, left_out};
 use crate::analysis::PlayerSummary;
-use crate::plan::PlayerSpec;
 use crate::report::prose::Names;
 use crate::report::standings::Scale;
 use crate::report::terminal::signed;
-use crate::stats::standard::Standard;
+use crate::spec::PlayerSpec;
+use crate::stats::stopping_rule::StoppingRule;
 use crate::text::number::{chosen_percent, counted, grouped};
 
 /// The most players of a cross table.
@@ -53,10 +53,10 @@ impl Cell {
 impl<'a> Ratings<'a> {
     /// A check has none: it measures each difference alone.
     pub fn new(run: &Run<'a>) -> Option<Self> {
-        if matches!(run.summary.standard(), Some(Standard::Sprt(_))) || run.games() == 0 {
+        if matches!(run.summary.stopping_rule(), Some(StoppingRule::Sprt(_))) || run.games() == 0 {
             return None;
         }
-        let (players, declared) = (&run.summary.players, &run.manifest.plan.declaration);
+        let (players, declared) = (&run.summary.players, &run.manifest.spec);
         let mut has_played = vec![false; players.len()];
         let played = || {
             declared

@@ -12,7 +12,7 @@ use crate::report::terminal::elo_difference;
 use crate::stats::bar::DEFAULT_RISK;
 use crate::stats::elo;
 use crate::stats::sprt::Model;
-use crate::stats::standard::Standard;
+use crate::stats::stopping_rule::StoppingRule;
 use crate::text::number::{chosen_percent, counted, grouped, percent};
 
 const MAX_ROWS: usize = 60;
@@ -39,15 +39,15 @@ struct Row<'a> {
 
 impl<'a> Steps<'a> {
     pub fn new(run: &Run<'a>) -> Self {
-        let (all, standard) = (&run.summary.pairings, run.summary.standard());
+        let (all, stopping_rule) = (&run.summary.pairings, run.summary.stopping_rule());
         let shown: Vec<_> =
             featured(run.summary, MAX_ROWS).into_iter().map(|at| &all[at]).collect();
-        let in_elo = matches!(standard, Some(Standard::Sprt(_)));
+        let in_elo = matches!(stopping_rule, Some(StoppingRule::Sprt(_)));
         let bounds = |step: &PairingSummary| match &step.figures {
             figures if in_elo => elo_bounds(figures),
             figures => [figures.lower, figures.score, figures.upper],
         };
-        let (levels, labels): (Vec<f64>, Vec<String>) = marks(standard).into_iter().unzip();
+        let (levels, labels): (Vec<f64>, Vec<String>) = marks(stopping_rule).into_iter().unzip();
         let axis = if in_elo {
             let played = shown.iter().filter(|step| step.figures.games > 0);
             Axis::roomy("", played.flat_map(|step| bounds(step)).chain(levels.clone()), 1.0, short)
@@ -61,12 +61,12 @@ impl<'a> Steps<'a> {
             figures: figures(step, in_elo),
         };
         Self {
-            title: match standard {
-                Some(Standard::Bar(_)) => "Each step against its bar",
-                Some(Standard::Sprt(_)) => "The candidate against its baseline",
+            title: match stopping_rule {
+                Some(StoppingRule::Bar(_)) => "Each step against its bar",
+                Some(StoppingRule::Sprt(_)) => "The candidate against its baseline",
                 None => "Pairings",
             },
-            legend: legend(standard),
+            legend: legend(stopping_rule),
             marks: levels.iter().map(|&level| axis.place(level)).zip(labels).collect(),
             left_out: left_out(shown.len(), all.len(), "pairing", "pairings.csv"),
             rows: shown.into_iter().map(row).collect(),
@@ -83,39 +83,39 @@ fn elo_bounds(figures: &Figures) -> [f64; 3] {
     }
 }
 
-fn marks(standard: Option<Standard>) -> Vec<(f64, String)> {
-    match standard {
-        Some(Standard::Bar(bar)) => {
+fn marks(stopping_rule: Option<StoppingRule>) -> Vec<(f64, String)> {
+    match stopping_rule {
+        Some(StoppingRule::Bar(bar)) => {
             let limits = [(Some(bar.score), "bar"), (bar.max_score, "ceiling")].into_iter();
             limits
                 .filter_map(|(at, name)| Some((at?, format!("{name} {}", chosen_percent(at?)))))
                 .collect()
         }
-        Some(Standard::Sprt(sprt)) if sprt.model == Model::Logistic => {
+        Some(StoppingRule::Sprt(sprt)) if sprt.model == Model::Logistic => {
             vec![
                 (sprt.elo0, format!("elo0 = {}", sprt.elo0)),
                 (sprt.elo1, format!("elo1 = {}", sprt.elo1)),
             ]
         }
-        Some(Standard::Sprt(_)) => vec![(0.0, "even".to_owned())],
+        Some(StoppingRule::Sprt(_)) => vec![(0.0, "even".to_owned())],
         None => vec![(0.5, "even".to_owned())],
     }
 }
 
-fn legend(standard: Option<Standard>) -> String {
-    let (alpha, judged) = match standard {
-        Some(Standard::Sprt(_)) => {
+fn legend(stopping_rule: Option<StoppingRule>) -> String {
+    let (alpha, judged) = match stopping_rule {
+        Some(StoppingRule::Sprt(_)) => {
             return "The dot is the Elo difference, and the stripe is its 95% interval. They \
                     only describe, and an early stop exaggerates them. The test below decides."
                 .to_owned();
         }
-        Some(Standard::Bar(bar)) if bar.is_observed() => {
+        Some(StoppingRule::Bar(bar)) if bar.is_observed() => {
             (bar.alpha, " The observed rule judges by the dot alone.")
         }
-        Some(Standard::Bar(bar)) if bar.max_score.is_some() => {
+        Some(StoppingRule::Bar(bar)) if bar.max_score.is_some() => {
             (bar.alpha, " A step passes only when the whole stripe is between the two lines.")
         }
-        Some(Standard::Bar(bar)) => {
+        Some(StoppingRule::Bar(bar)) => {
             (bar.alpha, " A step passes only when the whole stripe clears the bar.")
         }
         None => (DEFAULT_RISK, ""),

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Run;
 use super::notes::Sample;
 use super::words::clipped;
-use crate::arena::{Reel, Winner};
+use crate::play::{Frames, Winner};
 
 /// The bytes that the samples may take together.
 const ROOM: usize = 300_000;
@@ -26,12 +26,12 @@ struct Game<'a> {
     names: [&'a str; 2],
     result: &'a str,
     #[serde(flatten)]
-    reel: Reel,
+    frames: Frames,
 }
 
 impl Viewer {
     pub fn new(run: &Run) -> Self {
-        let declared = &run.manifest.plan.declaration;
+        let declared = &run.manifest.spec;
         // Every pairing gets its first sample before any gets a second.
         let of_kind = |kind: usize| {
             run.notes
@@ -53,9 +53,9 @@ impl Viewer {
             if !game.termination.is_empty() {
                 result += &format!(" by {}", clipped(&game.termination, 60));
             }
-            let reel = run.rules.and_then(|rules| rules.reel(opening, &game.moves));
-            let json = reel.and_then(|reel| {
-                serde_json::to_string(&Game { names, result: &result, reel }).ok()
+            let frames = run.rules.and_then(|rules| rules.frames(opening, &game.moves));
+            let json = frames.and_then(|frames| {
+                serde_json::to_string(&Game { names, result: &result, frames }).ok()
             });
             // With no `<`, no text can end the element that holds it.
             let (list, text) = match json.map(|json| json.replace('<', "\\u003c")) {

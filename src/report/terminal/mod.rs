@@ -11,7 +11,7 @@ use super::title::Title;
 use crate::analysis::{Figures, PairingSummary, Summary, UNKNOWN_ENDING};
 use crate::stats::bar::{DEFAULT_RISK, Rule};
 use crate::stats::sprt::Sprt;
-use crate::stats::standard::Standard;
+use crate::stats::stopping_rule::StoppingRule;
 use crate::stats::{Verdict, elo};
 use crate::text::number::{chosen_percent, counted, grouped, percent};
 use crate::text::{listed, wrap};
@@ -52,19 +52,19 @@ pub fn heading(summary: &Summary) -> Vec<String> {
 
 /// What was asked. Nothing is of a match.
 pub fn terms(summary: &Summary) -> Option<String> {
-    Some(match summary.standard()? {
-        Standard::Bar(bar) => {
+    Some(match summary.stopping_rule()? {
+        StoppingRule::Bar(bar) => {
             format!("Each rung must score {} against the one below.", demand(&bar))
         }
-        Standard::Sprt(sprt) => check::terms(&sprt, summary),
+        StoppingRule::Sprt(sprt) => check::terms(&sprt, summary),
     })
 }
 
 /// The table of pairings.
 pub fn steps(summary: &Summary) -> Table {
-    let who = match summary.standard() {
-        Some(Standard::Bar(_)) => "Step",
-        Some(Standard::Sprt(_)) => "Candidate vs baseline",
+    let who = match summary.stopping_rule() {
+        Some(StoppingRule::Bar(_)) => "Step",
+        Some(StoppingRule::Sprt(_)) => "Candidate vs baseline",
         None => "Pairing",
     };
     let header =
@@ -126,10 +126,10 @@ pub fn endings(summary: &Summary) -> Vec<(&str, u64)> {
 }
 
 /// What a standard asks for: `at least 60%`, `SPRT [-10, 0] logistic Elo`.
-pub fn demand(standard: impl Into<Standard>) -> String {
-    let bar = match standard.into() {
-        Standard::Bar(bar) => bar,
-        Standard::Sprt(Sprt { elo0, elo1, model, .. }) => {
+pub fn demand(stopping_rule: impl Into<StoppingRule>) -> String {
+    let bar = match stopping_rule.into() {
+        StoppingRule::Bar(bar) => bar,
+        StoppingRule::Sprt(Sprt { elo0, elo1, model, .. }) => {
             return format!("SPRT [{elo0}, {elo1}] {} Elo", model.name());
         }
     };
@@ -144,19 +144,19 @@ pub fn demand(standard: impl Into<Standard>) -> String {
 }
 
 pub fn legend(summary: &Summary) -> String {
-    let standard = summary.standard();
-    let judged = match standard {
-        Some(Standard::Bar(bar)) if bar.is_observed() => {
+    let stopping_rule = summary.stopping_rule();
+    let judged = match stopping_rule {
+        Some(StoppingRule::Bar(bar)) if bar.is_observed() => {
             " The observed rule judges by the score alone."
         }
-        Some(Standard::Bar(_)) => " A step passes only when that whole range clears the bar.",
-        Some(Standard::Sprt(_)) => return check::legend(summary),
+        Some(StoppingRule::Bar(_)) => " A step passes only when that whole range clears the bar.",
+        Some(StoppingRule::Sprt(_)) => return check::legend(summary),
         None => "",
     };
     format!(
         "A draw scores half a win. The true score is what endless games would give; each end of \
          its range is a one-sided {} bound.{judged}",
-        chosen_percent(1.0 - standard.map_or(DEFAULT_RISK, Standard::alpha)),
+        chosen_percent(1.0 - stopping_rule.map_or(DEFAULT_RISK, StoppingRule::alpha)),
     )
 }
 

@@ -11,14 +11,14 @@ use serde::Serialize;
 use self::graph::Graph;
 use self::newton::Model;
 use super::elo::{SCALE, Z95, least_error, rounded};
-use super::{Pairs, games, sum, weights};
+use super::{Pentanomial, games, sum, weights};
 
 /// The results of player `a` against player `b`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Meeting {
     pub a: usize,
     pub b: usize,
-    pub pairs: Pairs,
+    pub pairs: Pentanomial,
     /// The losses, draws and wins that are part of no pair.
     pub singles: [u64; 3],
 }

@@ -2,10 +2,10 @@ use super::*;
 use crate::seed::Rng;
 use crate::stats::elo;
 
-const STEP: Pairs = [160, 0, 480, 0, 360];
-const SWEEP: Pairs = [0, 0, 0, 0, 30];
+const STEP: Pentanomial = [160, 0, 480, 0, 360];
+const SWEEP: Pentanomial = [0, 0, 0, 0, 30];
 
-fn meeting(a: usize, b: usize, pairs: Pairs) -> Meeting {
+fn meeting(a: usize, b: usize, pairs: Pentanomial) -> Meeting {
     Meeting { a, b, pairs, singles: [0; 3] }
 }
 
@@ -116,7 +116,7 @@ enum Play {
     /// Single games, of which this share is drawn between equals.
     Singles(f64),
     /// Pairs whose second game repeats the result of the first with this probability.
-    Pairs(f64),
+    Pentanomial(f64),
 }
 
 fn simulate(rng: &mut Rng, (a, b): (usize, usize), gap: f64, games: u64, play: Play) -> Meeting {
@@ -130,7 +130,7 @@ fn simulate(rng: &mut Rng, (a, b): (usize, usize), gap: f64, games: u64, play: P
         Play::Singles(draws) => {
             (0..games).for_each(|_| meeting.singles[result(draws, chance())] += 1);
         }
-        Play::Pairs(repeat_rate) => (0..games / 2).for_each(|_| {
+        Play::Pentanomial(repeat_rate) => (0..games / 2).for_each(|_| {
             let one = result(0.2, chance());
             meeting.pairs
                 [one + if chance() < repeat_rate { one } else { result(0.2, chance()) }] += 1;
@@ -160,7 +160,9 @@ fn intervals_cover_the_truth_on_even_and_uneven_schedules() {
     let mut lowest: f64 = 1.0;
     for (name, spacing, schedule) in &cases {
         let players = 1 + schedule.iter().map(|((a, _), _)| *a).max().unwrap();
-        for play in [Play::Singles(0.0), Play::Singles(0.6), Play::Pairs(0.0), Play::Pairs(0.6)] {
+        for play in
+            [Play::Singles(0.0), Play::Singles(0.6), Play::Pentanomial(0.0), Play::Pentanomial(0.6)]
+        {
             let (mut covered, mut total) = (0, 0);
             for _ in 0..if players > 10 { 500 } else { 2000 } {
                 let played = schedule.iter().map(|&((a, b), games)| {

@@ -8,7 +8,7 @@ use libm::{log, log1p};
 use serde::{Deserialize, Serialize};
 
 use super::bar::DEFAULT_RISK;
-use super::{PAIR_SCORES, Pairs, Verdict, Weights, elo, games, moments, padded};
+use super::{PAIR_SCORES, Pentanomial, Verdict, Weights, elo, games, moments, padded};
 use crate::error::{Error, Result};
 
 /// The Elo differences that may be tested.
@@ -86,13 +86,13 @@ impl Sprt {
     }
 
     /// The log-likelihood ratio.
-    pub fn llr(&self, pairs: &Pairs) -> f64 {
+    pub fn llr(&self, pairs: &Pentanomial) -> f64 {
         let weights = padded(pairs);
         self.divergence(&weights, self.elo0) - self.divergence(&weights, self.elo1)
     }
 
     /// The scores that `elo0` and `elo1` stand for, among results that scatter as `pairs` do.
-    pub fn scores(&self, pairs: &Pairs) -> [f64; 2] {
+    pub fn scores(&self, pairs: &Pentanomial) -> [f64; 2] {
         let deviation = (2.0 * moments(&padded(pairs)).1).sqrt();
         [self.elo0, self.elo1].map(|elo| match self.model {
             Model::Logistic => elo::to_score(elo),
@@ -115,7 +115,7 @@ impl Sprt {
 
     /// Estimates the total games needed for a verdict. The log-likelihood ratio is treated as a
     /// random walk, which reaches a bound by its drift so far or by diffusion, whichever is sooner.
-    pub fn games_to_decide(&self, pairs: &Pairs) -> Option<u64> {
+    pub fn games_to_decide(&self, pairs: &Pentanomial) -> Option<u64> {
         let (llr, (lower, upper), so_far) = (self.llr(pairs), self.bounds(), games(pairs) as f64);
         let by_drift = so_far * if llr < 0.0 { lower / llr } else { upper / llr.abs() };
         // The floor is for the first few pairs, whose sample variance may be zero.

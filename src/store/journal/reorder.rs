@@ -7,8 +7,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::lines::decode;
-use crate::arena::PairRecord;
 use crate::error::{Error, Result};
+use crate::play::PairRecord;
 use crate::store::{Manifest, Shard};
 
 /// Waiting pairs stay in memory until their lines add up to this many bytes.
@@ -38,7 +38,7 @@ impl Reorderer {
             Some(Shard { share, .. }) => {
                 (share.pairs.iter().map(|it| it.start).collect(), share.stride)
             }
-            None => (vec![0; manifest.plan.declaration.pairings.len()], 1),
+            None => (vec![0; manifest.spec.pairings.len()], 1),
         };
         let (path, waiting) = (path.to_owned(), BTreeMap::new());
         Self { path, file: None, next, stride, waiting, bytes_in_memory: 0 }

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use super::Reader;
 use super::lines::{Header, encode};
 use super::reorder::{Location, Reorderer};
-use crate::arena::PairRecord;
 use crate::error::{Error, Result};
-use crate::plan::Inputs;
+use crate::play::PairRecord;
+use crate::spec::Inputs;
 use crate::store::{FORMAT, Folder, Manifest};
 
 /// A pair that ends this soon after the last write waits for the next, so that instant games do not

@@ -1,0 +1,97 @@
+//! The reasons to give up a game that is under way.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+/// How long a person waits for a first sign of life.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Stops a run from another thread. Its clones share one switch.
+#[derive(Clone, Debug, Default)]
+pub struct Stop(Arc<AtomicBool>);
+
+impl Stop {
+    /// Makes the run return as interrupted once the moves being searched are made.
+    pub fn request(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// How long a program may take. Built-in bots have no clock.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Timeouts {
+    /// To get ready for a game.
+    pub start: Duration,
+    /// Over one answer, unless it is on a clock.
+    pub answer: Duration,
+}
+
+impl Default for Timeouts {
+    fn default() -> Self {
+        Self { start: Duration::from_secs(10), answer: Duration::from_secs(60) }
+    }
+}
+
+/// What a game is played under.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cancellation {
+    /// The user's switch, for the whole run.
+    pub run: Stop,
+    /// The runner's switch, for games whose results are no longer needed.
+    pub unneeded: Stop,
+    pub timeouts: Timeouts,
+}
+
+impl Cancellation {
+    pub fn is_cancelled(&self) -> bool {
+        self.run.is_requested() || self.unneeded.is_requested()
+    }
+
+    /// Waits for up to `delay`, and tells whether the game was called off meanwhile.
+    pub fn is_cancelled_within(&self, delay: Duration) -> bool {
+        const POLL: Duration = Duration::from_millis(10);
+        for _ in 0..delay.as_millis() / POLL.as_millis() {
+            if self.is_cancelled() {
+                break;
+            }
+            thread::sleep(POLL);
+        }
+        self.is_cancelled()
+    }
+
+    /// How long a first answer may take before a person would wonder.
+    pub fn patience(&self) -> Duration {
+        PATIENCE.min(self.timeouts.answer / 2)
+    }
+
+    /// Does `work`, and calls `late` meanwhile if it takes longer than [`Self::patience`].
+    pub fn if_slow<T>(&self, late: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {
+        let wait = self.patience();
+        thread::scope(|scope| {
+            let (_working, done) = mpsc::channel::<()>();
+            // Without a thread to spare, nothing is said.
+            let _ = thread::Builder::new().spawn_scoped(scope, move || {
+                if done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+                    late();
+                }
+            });
+            work()
+        })
+    }
+
+    pub fn has_switches_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.run.0, &other.run.0) && Arc::ptr_eq(&self.unneeded.0, &other.unneeded.0)
+    }
+}
+
+/// Locks a mutex. A panic under it is reported where it happened, and must not spread from here.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

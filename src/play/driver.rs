@@ -1,0 +1,267 @@
+//! The arena of a game that the user's own program plays whole, for one JSON line a game.
+
+use std::sync::Mutex;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::record::Transcript;
+use super::{Arena, BotInfo, GameRecord, GameSpec, Strength, Versions, Winner};
+use crate::cancel::{Cancellation, lock};
+use crate::engine::{Fault, Process, Program};
+use crate::error::{Error, Result};
+use crate::game::{Seat, Settings, Values, tiebreak_seed};
+
+/// What `game` is set to.
+pub const DRIVER: &str = "driver";
+
+/// How often one game is asked for before the run breaks.
+const ATTEMPTS: u32 = 3;
+
+/// The one kind of player that a driver has. What a rung's limits mean is the driver's affair.
+const PLAYER: BotInfo = BotInfo { name: DRIVER, version: 1, budgeted: false };
+
+pub struct Driver {
+    program: Program,
+    players: Vec<(Strength, Values)>,
+    /// A worker takes one for a game and puts it back, so there are never more than workers.
+    idle: Mutex<Vec<Process>>,
+}
+
+#[derive(Serialize)]
+struct Request<'a> {
+    id: u64,
+    opening_seed: u64,
+    first: Side<'a>,
+    second: Side<'a>,
+}
+
+#[derive(Serialize)]
+struct Side<'a> {
+    name: &'a str,
+    nodes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    random_moves: Option<f64>,
+    seed: u64,
+    options: &'a Values,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    id: u64,
+    winner: Winner,
+    plies: Option<u32>,
+    moves: Option<String>,
+    termination: Option<String>,
+    first_nodes_used: Option<u64>,
+    second_nodes_used: Option<u64>,
+}
+
+/// A game that was not played, and what to do about it.
+struct Failure {
+    problem: String,
+    last_output: String,
+    traffic: String,
+    help: &'static str,
+}
+
+impl Driver {
+    pub fn new(program: Program) -> Self {
+        Self { program, players: Vec::new(), idle: Mutex::default() }
+    }
+
+    fn request(&self, game_spec: &GameSpec) -> String {
+        let [first, second] = [Seat::First, Seat::Second].map(|seat| {
+            let (strength, options) = &self.players[game_spec.players[seat.index()]];
+            Side {
+                name: game_spec.names[seat.index()],
+                nodes: strength.limits.nodes,
+                depth: strength.limits.depth,
+                random_moves: Some(strength.random_moves).filter(|&share| share > 0.0),
+                seed: tiebreak_seed(game_spec.seed, seat),
+                options,
+            }
+        });
+        let request = Request { id: game_spec.id, opening_seed: game_spec.seed, first, second };
+        let mut line = Vec::with_capacity(512);
+        let _ = serde_json::to_writer(&mut line, &request);
+        line.push(b'\n');
+        String::from_utf8(line).unwrap_or_default()
+    }
+
+    /// Asks `process`, or else a new one. `None` means that the game was called off.
+    fn attempt(
+        &self,
+        process: Option<Process>,
+        game_spec: &GameSpec,
+        request: &str,
+        cancel: &Cancellation,
+    ) -> Result<Option<Reply>, Failure> {
+        let started = process.map_or_else(|| Process::start(&self.program), Ok);
+        let mut process = started.map_err(|cause| Failure {
+            problem: format!("it could not be started: {cause}"),
+            last_output: String::new(),
+            traffic: String::new(),
+            help: "check that `cmd` runs by hand; a script needs a #! line",
+        })?;
+        let (problem, help) = match process.ask(request, cancel, read_reply) {
+            Ok(Ok(reply)) if reply.id == game_spec.id => {
+                lock(&self.idle).push(process);
+                return Ok(Some(reply));
+            }
+            Ok(Ok(Reply { id, .. })) => (
+                format!("it answered with id {id} to id {}", game_spec.id),
+                "answer each request once, with the request's `id`",
+            ),
+            Ok(Err(cause)) => (
+                format!("its answer is not a reply: {cause}"),
+                "write only replies to stdout, such as {\"id\":0,\"winner\":\"draw\"}, and logs to \
+                 stderr. `winner` is \"first\", \"second\" or \"draw\", and `moves` is one text",
+            ),
+            Err(Fault::Cancelled) => return Ok(None),
+            Err(fault @ (Fault::Silent(_) | Fault::Endless(_))) => (
+                fault.to_string(),
+                "flush stdout after each reply; if a game really takes this long, raise \
+                 --move-timeout",
+            ),
+            Err(fault) => (fault.to_string(), "send it that request by hand to see the fault"),
+        };
+        let (last_output, traffic) = (process.last_output(), process.transcript());
+        Err(Failure { problem, last_output, traffic, help })
+    }
+}
+
+fn read_reply(json: &str) -> Result<Reply, String> {
+    if !json.starts_with('{') {
+        return Err("it is not a JSON object".to_owned());
+    }
+    serde_json::from_str(json).map_err(|cause| format!("{:.200}", fault_in(json, &cause)))
+}
+
+/// Names the field that is wrong, which the parser's own account does not.
+fn fault_in(json: &str, cause: &serde_json::Error) -> String {
+    let Ok(fields) = serde_json::from_str::<Map<String, Value>>(json) else {
+        let hint = if json.contains('\'') { "; JSON's quotes are double" } else { "" };
+        return format!("it is not valid JSON ({cause}){hint}");
+    };
+    let is_wrong = |(key, value): &(&String, &Value)| {
+        let mut least = json!({ "id": 0, "winner": "draw" });
+        least[key.as_str()] = (*value).clone();
+        Reply::deserialize(least).is_err()
+    };
+    match fields.iter().find(is_wrong) {
+        Some((key, value)) => format!("`{key}` cannot be {value}"),
+        None => cause.to_string(),
+    }
+}
+
+impl From<Reply> for GameRecord {
+    fn from(reply: Reply) -> Self {
+        Self {
+            termination: reply.termination.unwrap_or_default(),
+            plies: reply.plies,
+            nodes_used: [reply.first_nodes_used, reply.second_nodes_used],
+            moves: reply.moves.unwrap_or_default(),
+            ..Self::new(reply.winner)
+        }
+    }
+}
+
+impl Arena for Driver {
+    fn versions(&self) -> Versions {
+        Versions { rules: 1, openings: 1 }
+    }
+
+    fn bots(&self) -> Vec<BotInfo> {
+        vec![PLAYER]
+    }
+
+    fn enter(&mut self, bot: &str, settings: &mut Settings, strength: Strength) -> Result<BotInfo> {
+        if bot != PLAYER.name {
+            return Err(Error::input("a driver's rungs take no `bot`")
+                .help(format!("pass it on instead: options = {{ bot = \"{bot}\" }}")));
+        }
+        self.players.push((strength, settings.options()?));
+        Ok(PLAYER)
+    }
+
+    /// The driver makes its own, from the seed.
+    fn opening(&self, _: u64) -> String {
+        String::new()
+    }
+
+    fn read_book(&self, _: &str, _: &mut dyn FnMut(&str)) -> Result<()> {
+        Err(Error::input("a driver takes no book")
+            .help("remove [openings]; the driver picks each opening by its `opening_seed`"))
+    }
+
+    fn play(&self, game_spec: &GameSpec, cancel: &Cancellation) -> Result<GameRecord> {
+        let (request, mut process) = (self.request(game_spec), lock(&self.idle).pop());
+        let mut transcript = Transcript::default();
+        for attempt in 1.. {
+            if cancel.is_cancelled() {
+                lock(&self.idle).extend(process);
+                break;
+            }
+            match self.attempt(process.take(), game_spec, &request, cancel) {
+                Ok(None) => break,
+                Ok(Some(reply)) => {
+                    let driver_restarts = attempt - 1;
+                    return Ok(GameRecord { driver_restarts, transcript, ..reply.into() });
+                }
+                Err(Failure { problem, last_output, help, .. }) if attempt == ATTEMPTS => {
+                    return Err(Error::broken(format!(
+                        "the driver {} failed {ATTEMPTS} times: {problem}. {last_output}\n\
+                         The request: {}",
+                        self.program.path.display(),
+                        request.trim_end(),
+                    ))
+                    .help(help));
+                }
+                Err(Failure { problem, traffic, .. }) => transcript
+                    .add(&format!("The driver failed, and was restarted: {problem}."), &traffic),
+            }
+        }
+        Err(Error::interrupted())
+    }
+
+    fn shut_down(&self) {
+        let idle = std::mem::take(&mut *lock(&self.idle));
+        Process::shut_down(idle);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::seed::Rng;
+
+    #[test]
+    fn only_a_whole_reply_is_read() {
+        let good = r#"{"id":3,"winner":"draw","plies":null,"moves":"a b","later":[1]}"#;
+        assert_eq!(read_reply(good).unwrap().winner, Winner::Draw);
+        let mut rng = Rng::new(1);
+        for _ in 0..200 {
+            let cut = rng.below(good.len() as u64) as usize;
+            assert!(read_reply(&good[..cut]).is_err());
+        }
+    }
+
+    #[test]
+    fn a_bad_reply_is_told_its_fault() {
+        let cases = [
+            (r#"[3,"draw",1,"","",1,1]"#, "not a JSON object"),
+            (r#"{"id":3}"#, "missing field `winner`"),
+            (r#"{"id":3,"winner":null}"#, "`winner` cannot be null"),
+            (r#"{"id":"3","winner":"draw"}"#, r#"`id` cannot be "3""#),
+            (r#"{"id":3,"winner":"draw","moves":[1,2]}"#, "`moves` cannot be [1,2]"),
+            ("{'id': 3, 'winner': 'draw'}", "JSON's quotes are double"),
+        ];
+        for (bad, fault) in cases {
+            let said = read_reply(bad).err().unwrap_or_default();
+            assert!(said.contains(fault), "{bad}: {said}");
+        }
+    }
+}

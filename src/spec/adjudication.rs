@@ -1,0 +1,38 @@
+//! The `[adjudication]` table.
+
+use super::section::Section;
+use crate::error::{Error, Result};
+use crate::play::{Adjudication, Draw, Resign};
+
+pub fn read(section: &Section) -> Result<Adjudication> {
+    section.allow(&["resign", "draw", "max_moves"])?;
+    let moves = |table: &Section, key, least| -> Result<Option<u32>> {
+        Ok(table.count(key, least..=50_000)?.map(|moves| moves as u32))
+    };
+    let rule = |key, keys: &[&str], least_score| -> Result<Option<(Section, i32, u32)>> {
+        let table = section.table(key)?;
+        table.allow(keys)?;
+        match table.count("score", least_score..=1_000_000)?.zip(moves(&table, "movecount", 1)?) {
+            Some((score, movecount)) => Ok(Some((table, score as i32, movecount))),
+            None if section.has(key) => {
+                let error = Error::input(format!("`{key}` needs a `score` and a `movecount`"));
+                Err(section
+                    .blame(key, error.help("the score must hold for that many moves running")))
+            }
+            None => Ok(None),
+        }
+    };
+    let mut adjudication =
+        Adjudication { max_moves: moves(section, "max_moves", 1)?, ..Default::default() };
+    if let Some((table, score, movecount)) = rule("resign", &["score", "movecount", "twosided"], 1)?
+    {
+        let twosided = table.flag("twosided")?.unwrap_or(false);
+        adjudication.resign = Some(Resign { score, movecount, twosided });
+    }
+    if let Some((table, score, movecount)) = rule("draw", &["score", "movecount", "movenumber"], 0)?
+    {
+        let movenumber = moves(&table, "movenumber", 0)?.unwrap_or(0);
+        adjudication.draw = Some(Draw { score, movecount, movenumber });
+    }
+    Ok(adjudication)
+}

@@ -1,0 +1,126 @@
+//! The `[openings]` table, and the book that it names.
+
+use std::collections::TryReserveError;
+use std::path::Path;
+
+use super::section::Section;
+use super::{Inputs, Openings, Order};
+use crate::error::{Error, Result};
+use crate::game::{START, book_lines};
+use crate::play::Arena;
+use crate::text::title::{MAX_TITLES, is_title};
+use crate::text::{digest, file, notice, span_of};
+
+/// The most that a book may hold, in MiB.
+const BOOK_MIB: u64 = 1024;
+
+/// Openings that have all been checked.
+#[derive(Default)]
+pub struct Book {
+    /// The openings, each ending in a line feed.
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Book {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn get(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before] + 1);
+        &self.text[start..self.ends[index]]
+    }
+
+    /// Adds an opening in its plainest spelling, which is what the run's hash covers.
+    fn push(&mut self, opening: &str) -> Result<(), TryReserveError> {
+        self.text.try_reserve(opening.len() + 1)?;
+        self.ends.try_reserve(1)?;
+        for word in opening.split_whitespace() {
+            let keyword = [START, "moves"].into_iter().find(|key| key.eq_ignore_ascii_case(word));
+            self.text.push_str(keyword.unwrap_or(word));
+            self.text.push(' ');
+        }
+        self.text.pop();
+        self.ends.push(self.text.len());
+        self.text.push('\n');
+        Ok(())
+    }
+
+    /// Adds the openings of `text`, up to its first fault.
+    fn add(&mut self, text: &str, arena: &dyn Arena) -> Result<()> {
+        let mut room = Ok(());
+        let read = arena.read_book(text, &mut |opening| {
+            if room.is_ok() {
+                room = self.push(opening);
+            }
+        });
+        room.map_err(|_| Error::no_memory()).and(read)
+    }
+
+    /// Reads the text of the file `name`. A title that the game refuses is blanked out.
+    fn parse(text: &mut String, name: &Path, arena: &dyn Arena) -> Result<Self> {
+        let (mut book, mut titles) = (Self::default(), 0);
+        while let Err(error) = book.add(text, arena) {
+            let Some(first) = book_lines(text).next().filter(|_| book.ends.is_empty()) else {
+                return Err(error);
+            };
+            if titles == MAX_TITLES || !is_title(first) {
+                let help = "if this line is a title or a header, put `#` before it";
+                return Err(if starts_as_prose(first) { error.help(help) } else { error });
+            }
+            notice::skipped_title(name.display(), first);
+            let place = span_of(first, text);
+            text.replace_range(place.clone(), &" ".repeat(place.len()));
+            titles += 1;
+        }
+        if book.ends.is_empty() {
+            return Err(Error::input("the book holds no opening")
+                .help("write a position a line, or remove [openings] to have them generated"));
+        }
+        Ok(book)
+    }
+}
+
+fn starts_as_prose(line: &str) -> bool {
+    line.split_whitespace().next().is_some_and(|word| {
+        word.chars().all(char::is_alphabetic) && !word.eq_ignore_ascii_case(START)
+    })
+}
+
+/// Turns lines that start with `;` or `//` into the comments that every game knows.
+fn unify_comments(text: &mut String) {
+    let mut start = 0;
+    while let Some(line) = text[start..].split_inclusive('\n').next() {
+        let (words, end) = (line.trim_start(), start + line.len());
+        if words.starts_with(';') || words.starts_with("//") {
+            let at = end - words.len();
+            text.replace_range(at..=at, "#");
+        }
+        start = end;
+    }
+}
+
+/// Reads where openings come from. Without a book, they are generated.
+pub fn read(
+    section: &Section,
+    usual_order: Order,
+    folder: &Path,
+    arena: &dyn Arena,
+    inputs: &Inputs,
+) -> Result<(Openings, Option<Book>)> {
+    section.allow(&["file", "order"])?;
+    let orders = [("random", Order::Random), ("sequential", Order::Sequential)];
+    let order = section.choice("order", orders[usual_order as usize].0, &orders)?;
+    let Some(name) = section.text("file")? else {
+        return Ok((Openings::Seed, None));
+    };
+    let path = folder.join(name);
+    let mut text = file::read(&path, BOOK_MIB).map_err(|error| section.blame("file", error))?;
+    inputs.add_loaded(&path);
+    unify_comments(&mut text);
+    let book = Book::parse(&mut text, &path, arena)
+        .map_err(|error| section.blame("file", error.within(path.display(), &text)))?;
+    let openings = Openings::Book { digest: digest(&book.text), count: book.len() as u64, order };
+    Ok((openings, Some(book)))
+}

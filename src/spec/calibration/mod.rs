@@ -1,0 +1,170 @@
+//! A ladder file as the start of a calibration: its two ends, and the settings between them.
+
+mod dial;
+mod ends;
+mod keys;
+mod lattice;
+mod names;
+mod paths;
+mod rewrite;
+
+use std::path::{Path, PathBuf};
+
+pub use dial::Dial;
+pub use lattice::Setting;
+pub use rewrite::Draft;
+
+use self::ends::Rungs;
+use super::section::{self, Section};
+use super::{Contest, Ladder, Openings, Order, Pairing, PlayerSpec, RunSpec};
+use crate::error::{Error, Result};
+use crate::play::Catalog;
+use crate::stats::bar::Bar;
+
+/// What the command line adds to the file.
+#[derive(Default)]
+pub struct Choices {
+    pub dial: Option<String>,
+    /// The share of random moves of the weakest setting.
+    pub random_moves: Option<f64>,
+    pub seed: Option<u64>,
+    pub max_forfeits: Option<f64>,
+    /// Whether rungs are to stand at ratings, so that an anchor is of use.
+    pub has_targets: bool,
+}
+
+/// A player of stated rating.
+pub struct Anchor {
+    pub elo: f64,
+    /// It is `None` if it is the file's lowest rung.
+    pub player: Option<PlayerSpec>,
+}
+
+pub struct Source {
+    pub path: PathBuf,
+    text: String,
+    pub contest: Contest,
+    pub bar: Bar,
+    pub dial: Dial,
+    /// Weakest first.
+    pub settings: Vec<Setting>,
+    pub anchor: Option<Anchor>,
+    /// The player that ratings count from.
+    pub origin: usize,
+    /// The file's rungs that are settings of the dial.
+    rungs: Vec<usize>,
+    /// The limit that replaces the file's, in the new file too.
+    max_forfeits: Option<f64>,
+}
+
+impl Source {
+    pub fn load(path: &Path, choices: &Choices, catalog: &Catalog) -> Result<Self> {
+        let text = section::load(path)?;
+        let mut ladder = Ladder::parse(&text, path, catalog)?;
+        if let Some(seed) = choices.seed {
+            ladder = ladder.with_seed(seed);
+        }
+        choices.max_forfeits.into_iter().for_each(|share| ladder.contest.set_max_forfeits(share));
+        section::read(&text, path, |top| Self::read(top, path, &text, ladder.contest, choices))
+    }
+
+    fn read(
+        top: &Section,
+        path: &Path,
+        text: &str,
+        contest: Contest,
+        choices: &Choices,
+    ) -> Result<Self> {
+        let spec @ RunSpec { players, anchors, .. } = &contest.spec;
+        let bar = spec.bar().ok_or_else(|| Error::input("the ladder declares no bar"))?;
+        let file = Rungs { spec, tables: top.tables("rung")?, choices };
+        let anchored = file.anchored()?;
+        let rungs = file.on_the_dial(anchored)?;
+        let ((dial, settings), first) = (file.dial(&rungs)?, rungs[0]);
+        // --random-moves adds settings below the file's lowest rung, and leaves the scale alone.
+        let miss =
+            |at: &usize| (settings[*at].random_moves - players[first].strength.random_moves).abs();
+        let lowest =
+            (0..settings.len()).min_by(|one, two| miss(one).total_cmp(&miss(two))).unwrap_or(0);
+        let anchored = anchored.filter(|&at| choices.has_targets || at == first);
+        let anchor = anchored.map(|at| Anchor {
+            elo: anchors[&players[at].name],
+            player: (at != first).then(|| players[at].clone()),
+        });
+        let origin = match &anchor {
+            Some(Anchor { player: Some(_), .. }) => settings.len(),
+            None if !choices.has_targets => 0,
+            _ => lowest,
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            text: text.to_owned(),
+            contest,
+            bar,
+            dial,
+            settings,
+            anchor,
+            origin,
+            rungs,
+            max_forfeits: choices.max_forfeits,
+        })
+    }
+
+    /// How many players a search has: the settings, and then any anchor that is not the first.
+    pub fn players(&self) -> usize {
+        self.settings.len() + self.anchor.iter().filter(|anchor| anchor.player.is_some()).count()
+    }
+
+    pub fn player(&self, at: usize) -> PlayerSpec {
+        let mut player = self.contest.spec.players[self.rungs[self.rungs.len() - 1]].clone();
+        if let Some(setting) = self.settings.get(at) {
+            self.dial.set(&mut player, &setting.value);
+            player.strength.random_moves = setting.random_moves;
+            player.name = setting.describe(&self.dial);
+        } else if let Some(anchor) = self.anchor.as_ref().and_then(|anchor| anchor.player.as_ref())
+        {
+            player = PlayerSpec { name: format!("anchor {}", anchor.name), ..anchor.clone() };
+        }
+        player
+    }
+
+    /// All that decides a search's games, but for its goal.
+    pub fn declaration(&self) -> RunSpec {
+        let named = [0].into_iter().chain(self.settings.len() - 1..self.players());
+        let players = named.map(|at| self.player(at)).collect();
+        RunSpec { players, pairings: Vec::new(), ..self.contest.spec.clone() }
+    }
+
+    /// A match of so many pairs between each two players. It has no bar.
+    pub fn round(
+        &self,
+        matches: &[([usize; 2], u64)],
+        seed: u64,
+        catalog: &Catalog,
+    ) -> Result<Contest> {
+        let mut entrants: Vec<usize> = matches.iter().flat_map(|(players, _)| *players).collect();
+        entrants.sort_unstable();
+        entrants.dedup();
+        let place = |player| entrants.partition_point(|&other| other < player);
+        let pairing = |&([a, b], pairs): &([usize; 2], u64)| Pairing {
+            a: place(a),
+            b: place(b),
+            pairs: Some(pairs),
+        };
+        let mut spec = RunSpec {
+            seed,
+            players: entrants.iter().map(|&at| self.player(at)).collect(),
+            pairings: matches.iter().map(pairing).collect(),
+            stopping_rule: None,
+            max_games: 2 * matches.iter().map(|(_, pairs)| *pairs).max().unwrap_or(1),
+            anchors: Default::default(),
+            ..self.contest.spec.clone()
+        };
+        // In the book's own order, every round would begin with the same openings.
+        if let Openings::Book { order, .. } = &mut spec.openings {
+            *order = Order::Random;
+        }
+        let arena = spec.arena(catalog, &self.contest.folder)?.into();
+        Ok(Contest { spec, arena, ..self.contest.clone() })
+    }
+}

@@ -1,0 +1,88 @@
+//! A player that is a program of its own.
+
+use serde::{Deserialize, Serialize};
+
+use super::program::{ProgramSpec, Reader};
+use super::section::Section;
+use crate::engine::{EngineOptions, Program, Protocol, TimeControl, Timing};
+use crate::error::{Error, Result};
+use crate::game::{Family, OPTIONS};
+
+/// The keys of an engine, besides those of any program.
+pub const KEYS: [&str; 6] = ["protocol", OPTIONS, "movetime", "tc", "timemargin", "first_rank"];
+
+/// How many milliseconds over its time an engine may go in a whole game, unless the user gives a
+/// margin for each move.
+const DEFAULT_MARGIN: u64 = 100;
+
+const MAX_MILLISECONDS: u64 = 1_000_000_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EngineSpec {
+    pub program: ProgramSpec,
+    pub manner: EngineOptions,
+    pub timing: Option<Timing>,
+}
+
+impl EngineSpec {
+    pub(super) fn read(
+        section: &Section,
+        family: Family,
+        reader: &mut Reader,
+    ) -> Result<(Self, Program)> {
+        let (mut spec, program) = reader.read(section)?;
+        let protocols = Protocol::of(family);
+        let protocol = section.choice("protocol", protocols[0].0, protocols)?;
+        let options = section.table(OPTIONS)?.as_words()?;
+        let values = options.iter().map(|(_, value)| value.as_str()).collect();
+        reader
+            .add_named(&mut spec, &values, &program)
+            .map_err(|error| section.blame(OPTIONS, error))?;
+        let first_rank = section.count("first_rank", 0..=1)?.map(|rank| rank as u8);
+        let manner = EngineOptions { protocol, options, first_rank };
+        Ok((Self { program: spec, manner, timing: read_timing(section)? }, program))
+    }
+
+    /// Why its games may come out otherwise another time, if they may.
+    pub fn source_of_chance(&self) -> Option<String> {
+        let is_chancy = |(name, value): &&(String, String)| {
+            let number = value.parse::<i64>().ok();
+            match name.to_lowercase().replace('_', " ").as_str() {
+                "skill level" => number != Some(20),
+                "uci limitstrength" | "ownbook" | "usebook" => value.eq_ignore_ascii_case("true"),
+                "threads" | "cores" | "thread num" => number != Some(1),
+                _ => false,
+            }
+        };
+        let option = self.manner.options.iter().find(is_chancy);
+        (self.timing.map(|_| "plays on a clock".to_owned()))
+            .or(option.map(|(name, value)| format!("has `{name}` set to {value}")))
+            .or((!self.program.replayable).then(|| "is declared not replayable".to_owned()))
+    }
+}
+
+fn read_timing(section: &Section) -> Result<Option<Timing>> {
+    let given = section.count("timemargin", 0..=MAX_MILLISECONDS)?;
+    let (margin, margin_per_game) = (given.unwrap_or(DEFAULT_MARGIN), given.is_none());
+    let time = section.count("movetime", 1..=MAX_MILLISECONDS);
+    let time = time.map_err(|error| error.help("give whole milliseconds, such as 100"))?;
+    let control =
+        section.word("tc")?.filter(|text| !text.eq_ignore_ascii_case("inf")).map(|text| {
+            TimeControl::parse(&text).ok_or_else(|| {
+                let error = Error::input(format!("`{text}` is not a time control")).help(
+                    "write seconds plus an increment, as in \"10+0.1\", or \"40/60\" for 40 moves",
+                );
+                section.blame("tc", error)
+            })
+        });
+    match (time, control.transpose()?) {
+        (Some(_), Some(_)) => {
+            let error = Error::input("a time a move and a clock are both set").help("keep one");
+            Err(section.blame("tc", error))
+        }
+        (Some(time), None) => Ok(Some(Timing::Movetime { time, margin, margin_per_game })),
+        (None, control) => {
+            Ok(control.map(|control| Timing::Clock { control, margin, margin_per_game }))
+        }
+    }
+}

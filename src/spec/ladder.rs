@@ -1,0 +1,106 @@
+//! The ladder file.
+
+use std::fmt;
+use std::path::Path;
+
+use super::contest::{self, Contest, Terms};
+use super::players::{Field, Role};
+use super::section::{self, Section};
+use super::{Pairing, bar, sprt};
+use crate::error::{Error, Result};
+use crate::play::Catalog;
+use crate::stats::stopping_rule::StoppingRule;
+
+const MAX_RUNGS: usize = 200;
+
+/// A ladder file that has been read and checked, with every file that it names.
+///
+/// ```
+/// let ladder = rungs::Ladder::load("ladders/xiangqi.toml")?;
+/// assert_eq!(ladder.name(), "xiangqi");
+/// # Ok::<(), rungs::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Ladder {
+    pub(crate) contest: Contest,
+    /// How often each rung is drawn for a person's game. They have no bearing on a run.
+    pub(crate) weights: Vec<u64>,
+}
+
+impl fmt::Debug for Ladder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ladder").field("plan", &self.contest.spec).finish_non_exhaustive()
+    }
+}
+
+impl Ladder {
+    /// Reads a ladder of a built-in game.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(path, &Catalog::default())
+    }
+
+    /// Reads a ladder of a game in `catalog`.
+    pub fn load_with(path: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
+        Self::parse(&section::load(path.as_ref())?, path, catalog)
+    }
+
+    /// Reads `text` as if it were the file at `path`, which need not exist. The path gives the
+    /// default name, and the folder that other files are found from.
+    pub fn parse(text: &str, path: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
+        let path = path.as_ref();
+        section::read(text, path, |top| read(top, path, catalog))
+    }
+
+    /// The ladder's name.
+    pub fn name(&self) -> &str {
+        &self.contest.spec.name
+    }
+
+    /// The same ladder under another seed, which is another run.
+    #[must_use]
+    pub fn with_seed(mut self, seed: u64) -> Self {
+        self.contest.spec.seed = seed;
+        self
+    }
+}
+
+pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladder> {
+    let field = read_rungs(top, path, catalog)?;
+    let weights = read_weights(top)?;
+    let (bar, max_games) = bar::read(&top.table("bar")?)?;
+    let pairings = (1..weights.len()).map(|a| Pairing::new(a, a - 1)).collect();
+    let terms = Terms { pairings, stopping_rule: Some(StoppingRule::Bar(bar)), max_games };
+    let contest = Contest::read(top, path, field, terms)?;
+    Ok(Ladder { contest, weights })
+}
+
+/// Reads the game and the rungs. `[sprt]` is for a check of the ladder, but a run finds its faults
+/// too.
+pub(super) fn read_rungs<'a>(
+    top: &'a Section,
+    path: &'a Path,
+    catalog: &Catalog,
+) -> Result<Field<'a>> {
+    top.refuse(
+        "engine",
+        "this is a match, not a ladder",
+        "play it with `rungs match`, or write [[rung]]",
+    )?;
+    contest::check_top(top, &["rung", "bar", "sprt"])?;
+    let mut field = Field::read(top, contest::folder_of(path), catalog)?;
+    contest::enter_all(top, "rung", MAX_RUNGS, Role::Rung, &mut field)?;
+    sprt::read(&top.table("sprt")?)?;
+    Ok(field)
+}
+
+fn read_weights(top: &Section) -> Result<Vec<u64>> {
+    let defaults = top.table("player")?;
+    let rungs: Vec<Section> = top.tables("rung")?.iter().map(|rung| rung.over(&defaults)).collect();
+    let weight = |rung: &Section| Ok(rung.count("weight", 0..=1_000_000)?.unwrap_or(1));
+    let weights: Vec<u64> = rungs.iter().map(weight).collect::<Result<_>>()?;
+    if weights.iter().all(|&weight| weight == 0) {
+        let error = Error::input("every rung has weight 0").help("give one a weight above 0");
+        return Err(rungs[0].blame("weight", error));
+    }
+    Ok(weights)
+}

@@ -1,0 +1,58 @@
+//! The name of each player, which no two share.
+
+use std::path::Path;
+
+use super::PlayerSpec;
+use super::players::{Field, Role};
+use super::section::Section;
+use crate::engine::Timing;
+use crate::error::{Error, Result};
+use crate::game::OPTIONS;
+use crate::play::Strength;
+use crate::text::composed;
+use crate::text::number::{chosen_percent, counted};
+
+impl Field<'_> {
+    /// The name of a `player` that is about to be entered, from its `own` table.
+    pub(super) fn name(&self, player: &PlayerSpec, own: &Section, role: Role) -> Result<String> {
+        let is_free = |name: &String| self.players.iter().all(|player| player.name != *name);
+        let given = own.name("name")?;
+        let may_number = given.is_none() && role == Role::Entrant;
+        let is_usual = match player.engine() {
+            Some(_) => !own.has("cmd"),
+            None => player.bot() == self.arena.bots()[0].name,
+        };
+        let labelled = !is_usual || (role == Role::Entrant && self.driver.is_none());
+        let name = given.unwrap_or_else(|| describe(player, own, labelled));
+        // Seeds derive from names, and must not depend on how an editor stores an accent.
+        let name = composed(&name).into_owned();
+        let numbered = (2..).map(|number| format!("{name} ({number})")).take_while(|_| may_number);
+        [name.clone()].into_iter().chain(numbered).find(is_free).ok_or_else(|| {
+            let who = if role == Role::Rung { "rungs" } else { "players" };
+            let error = Error::input(format!("two {who} are named `{name}`"));
+            own.blame("name", error.help("give each a `name` of its own"))
+        })
+    }
+}
+
+/// The name of a player that was given none. Seeds derive from names, so this wording is fixed.
+fn describe(player: &PlayerSpec, own: &Section, labelled: bool) -> String {
+    let (Strength { limits, random_moves }, engine) = (player.strength, player.engine());
+    let program = engine.and_then(|engine| Path::new(&engine.program.cmd).file_stem());
+    let label = program.map_or(player.bot().to_owned(), |stem| stem.to_string_lossy().into_owned());
+    let parts = [
+        labelled.then(|| label.clone()),
+        limits.nodes.map(|nodes| counted(nodes, "node").replace(',', "")),
+        limits.depth.map(|depth| format!("depth {depth}")),
+        engine.and_then(|engine| engine.timing).map(|timing| match timing {
+            Timing::Movetime { time, .. } => format!("{time} ms"),
+            Timing::Clock { control, .. } => format!("tc {control}"),
+        }),
+        (random_moves > 0.0).then(|| format!("{} random", chosen_percent(random_moves))),
+    ];
+    let options = own.table(OPTIONS).and_then(|options| options.as_words()).unwrap_or_default();
+    let options = options.into_iter().map(|(name, value)| format!("{name}={value}"));
+    let parts: Vec<String> = parts.into_iter().flatten().chain(options).collect();
+    let name = if parts.is_empty() { label } else { parts.join(" ") };
+    name.replace(char::is_control, " ")
+}

@@ -1,0 +1,270 @@
+//! [`RunSpec`]: all that a run is asked to do.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::engine::EngineSpec;
+use super::program::ProgramSpec;
+use super::stored::{StoredSpec, hashed_json};
+use crate::game::{Files, Values};
+use crate::play::{Adjudication, PairRecord, Strength, Versions};
+use crate::stats::bar::Bar;
+use crate::stats::sprt::Sprt;
+use crate::stats::stopping_rule::StoppingRule;
+use crate::text::digest;
+
+/// All that a run is asked to do. It is stored whole, so a run folder needs no ladder file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredSpec", into = "StoredSpec")]
+pub struct RunSpec {
+    // These decide the games and the verdict, and the run's hash covers them.
+    pub(crate) game: String,
+    pub(crate) driver: Option<ProgramSpec>,
+    pub(crate) versions: Versions,
+    pub(crate) rules: Values,
+    pub(crate) seed: u64,
+    pub(crate) openings: Openings,
+    pub(crate) adjudication: Adjudication,
+    pub(crate) players: Vec<PlayerSpec>,
+    pub(crate) pairings: Vec<Pairing>,
+    /// A match has none, and plays all its games.
+    pub(crate) stopping_rule: Option<StoppingRule>,
+
+    // The hash leaves these out.
+    pub(crate) name: String,
+    /// The most games of one pairing. A stored run can be extended by raising it.
+    pub(crate) max_games: u64,
+    pub(crate) files: Files,
+    /// The stated ratings of players, by name.
+    pub(crate) anchors: BTreeMap<String, f64>,
+    /// Whether the driver played a stored pair differently when it was asked for it again.
+    pub(crate) driver_varies: bool,
+    /// Whether the run was resumed without its stored games being confirmed by replaying them.
+    pub(crate) has_unchecked_games: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "from", rename_all = "lowercase")]
+pub enum Openings {
+    Seed,
+    Book { digest: String, count: u64, order: Order },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Order {
+    Random,
+    Sequential,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlayerSpec {
+    pub name: String,
+    pub strength: Strength,
+    pub kind: PlayerKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PlayerKind {
+    /// A bot that is compiled into this program, with the keys that it read.
+    Bot { name: String, version: u32, settings: Values },
+    /// A program that is asked for each move over an engine protocol.
+    Engine(EngineSpec),
+    /// One side of the games that the run's driver plays. Its one setting is `options`.
+    Driver { settings: Values },
+}
+
+impl PlayerSpec {
+    /// The name of its bot, or else `engine` or `driver`.
+    pub fn bot(&self) -> &str {
+        match &self.kind {
+            PlayerKind::Bot { name, .. } => name,
+            PlayerKind::Engine(_) => "engine",
+            PlayerKind::Driver { .. } => "driver",
+        }
+    }
+
+    pub fn engine(&self) -> Option<&EngineSpec> {
+        if let PlayerKind::Engine(engine) = &self.kind { Some(engine) } else { None }
+    }
+
+    pub fn engine_mut(&mut self) -> Option<&mut EngineSpec> {
+        if let PlayerKind::Engine(engine) = &mut self.kind { Some(engine) } else { None }
+    }
+
+    /// An engine has none: its options are in its [`EngineSpec`].
+    pub fn settings(&self) -> &Values {
+        static NONE: Values = Values::new();
+        match &self.kind {
+            PlayerKind::Bot { settings, .. } | PlayerKind::Driver { settings } => settings,
+            PlayerKind::Engine(_) => &NONE,
+        }
+    }
+
+    pub fn settings_mut(&mut self) -> Option<&mut Values> {
+        match &mut self.kind {
+            PlayerKind::Bot { settings, .. } | PlayerKind::Driver { settings } => Some(settings),
+            PlayerKind::Engine(_) => None,
+        }
+    }
+}
+
+/// Two players, by index. Results are from the side of `a`, which should be the stronger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pairing {
+    pub a: usize,
+    pub b: usize,
+    /// How many pairs it plays, where that differs between pairings, as in a round of a search.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pairs: Option<u64>,
+}
+
+impl Pairing {
+    pub fn new(a: usize, b: usize) -> Self {
+        Self { a, b, pairs: None }
+    }
+
+    /// The players in the first and the second seat, in game 0 or 1 of a pair.
+    pub fn seated(self, game: usize) -> [usize; 2] {
+        [[self.a, self.b], [self.b, self.a]][game]
+    }
+}
+
+impl RunSpec {
+    /// The run's identity.
+    pub fn id(&self) -> String {
+        digest(self.to_json().to_string())
+    }
+
+    /// The bar of a ladder.
+    pub fn bar(&self) -> Option<Bar> {
+        self.stopping_rule?.bar()
+    }
+
+    /// The SPRT of a check.
+    pub fn sprt(&self) -> Option<Sprt> {
+        self.stopping_rule?.sprt()
+    }
+
+    /// Whether its pairings end in verdicts.
+    pub fn is_judged(&self) -> bool {
+        self.stopping_rule.is_some()
+    }
+
+    /// Without `replayable`, which decides no game, and which a user may learn of only on a resume.
+    fn essence(&self) -> Self {
+        let mut essence = self.clone();
+        let engines = essence.players.iter_mut().filter_map(|player| player.engine_mut());
+        for program in engines.map(|engine| &mut engine.program).chain(&mut essence.driver) {
+            program.replayable = true;
+        }
+        essence
+    }
+
+    fn to_json(&self) -> Value {
+        hashed_json(self.essence())
+    }
+
+    /// Why a player's games may come out otherwise another time, if they may.
+    pub fn source_of_chance(&self, player: usize) -> Option<String> {
+        if self.driver.as_ref().is_some_and(|driver| !driver.replayable) {
+            return Some("is played by a driver that is declared not replayable".to_owned());
+        }
+        self.players[player].engine()?.source_of_chance()
+    }
+
+    pub fn is_replayable(&self, pairing: usize) -> bool {
+        self.pairings[pairing]
+            .seated(0)
+            .iter()
+            .all(|&player| self.source_of_chance(player).is_none())
+    }
+
+    /// Whether the same opening of the book always gives a pairing the same pair of games.
+    ///
+    /// Bots, drivers and `random_moves` draw on each pair's own seed, and an engine that is not
+    /// replayable has chance of its own. Any other engine is told nothing but the position.
+    pub fn opening_is_only_input(&self, pairing: usize) -> bool {
+        let gets_no_seed = |at: usize| {
+            self.players[at].engine().is_some() && self.players[at].strength.random_moves == 0.0
+        };
+        self.openings != Openings::Seed
+            && self.pairings[pairing].seated(0).into_iter().all(gets_no_seed)
+            && self.is_replayable(pairing)
+    }
+
+    /// Whether a stored pair must come out the same again. A fault need not recur.
+    pub fn should_replay(&self, record: &PairRecord) -> bool {
+        !record.has_forfeit() && self.is_replayable(record.pairing)
+    }
+
+    /// For each player of a pairing, whether it runs outside this process.
+    fn programs(&self, pairing: usize) -> [bool; 2] {
+        self.pairings[pairing]
+            .seated(0)
+            .map(|at| self.driver.is_some() || self.players[at].engine().is_some())
+    }
+
+    pub fn has_program(&self, pairing: usize) -> bool {
+        self.programs(pairing).contains(&true)
+    }
+
+    pub fn has_bot(&self, pairing: usize) -> bool {
+        self.programs(pairing).contains(&false)
+    }
+
+    /// Whether any games are played by code in the executable.
+    pub fn has_any_bot(&self) -> bool {
+        (0..self.pairings.len()).any(|pairing| self.has_bot(pairing))
+    }
+
+    /// The names of players `a` and `b` of a pairing.
+    pub fn names(&self, pairing: usize) -> [&str; 2] {
+        self.pairings[pairing].seated(0).map(|player| self.players[player].name.as_str())
+    }
+
+    /// Whether some pairing plays the very same games under both declarations.
+    pub fn shares_games_with(&self, other: &Self) -> bool {
+        let (this, other) = (&self.essence(), &other.essence());
+        let sides = |of: &Self| -> Vec<[PlayerSpec; 2]> {
+            let players = |pairing: &Pairing| pairing.seated(0).map(|at| of.players[at].clone());
+            of.pairings.iter().map(players).collect()
+        };
+        let theirs = sides(other);
+        (&this.game, this.versions, &this.rules, this.seed, &this.openings)
+            == (&other.game, other.versions, &other.rules, other.seed, &other.openings)
+            && (&this.driver, this.adjudication) == (&other.driver, other.adjudication)
+            && sides(this).iter().any(|ours| theirs.contains(ours))
+    }
+
+    /// How this differs from `stored`, a line a value.
+    pub fn differences(&self, stored: &Self) -> Vec<String> {
+        let mut lines = Vec::new();
+        compare("", &stored.to_json(), &self.to_json(), &mut lines);
+        lines
+    }
+}
+
+fn compare(path: &str, was: &Value, now: &Value, lines: &mut Vec<String>) {
+    let show = |value: &Value| if value.is_null() { "unset".into() } else { value.to_string() };
+    match (was, now) {
+        _ if was == now => {}
+        (Value::Object(old), Value::Object(new)) => {
+            for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
+                let path = format!("{path}.{key}");
+                compare(path.trim_start_matches('.'), &was[key], &now[key], lines);
+            }
+        }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
+            for (at, (was, now)) in old.iter().zip(new).enumerate() {
+                compare(&format!("{path}[{at}]"), was, now, lines);
+            }
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            lines.push(format!("the number of {path} was {}, now {}", old.len(), new.len()));
+        }
+        _ => lines.push(format!("{path} was {}, now {}", show(was), show(now))),
+    }
+}

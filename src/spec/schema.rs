@@ -1,0 +1,50 @@
+//! A JSON Schema of ladder files, for editors. The readers check more than it can.
+
+use serde_json::{Value, json};
+
+use crate::game::Settings;
+use crate::play::{Catalog, DRIVER, Strength};
+
+/// All that is the same whatever the game.
+const COMMON: &str = include_str!("schema.json");
+
+/// The schema, with the rules and the bots of each game of `catalog`.
+pub fn schema(catalog: &Catalog) -> Value {
+    let mut schema: Value = serde_json::from_str(COMMON).unwrap_or_default();
+    let (mut bots, mut cases) = (Vec::new(), Vec::new());
+    for game in catalog.names() {
+        // A game or a bot shows its keys by asking for them.
+        let mut rules = Settings::default();
+        let Ok(mut arena) = catalog.arena(game, &mut rules) else { continue };
+        let keys: Value = described(&rules, &format!("A rule of {game}")).collect();
+        cases.push(json!({
+            "if": { "properties": { "game": { "const": game } } },
+            "then": { "properties": { "rules": { "properties": keys, "additionalProperties": false } } },
+        }));
+        for bot in arena.bots() {
+            let mut settings = Settings::default();
+            // One that needs a key has still named it.
+            let _ = arena.enter(bot.name, &mut settings, Strength::default());
+            for (key, about) in described(&settings, &format!("A setting of the {game} bots")) {
+                schema["definitions"]["player"]["properties"][key] = about;
+            }
+            bots.push(bot.name);
+        }
+    }
+    bots.sort_unstable();
+    bots.dedup();
+    schema["definitions"]["player"]["properties"]["bot"]["enum"] = json!(bots);
+    schema["properties"]["game"]["enum"] = catalog.names().chain([DRIVER]).collect();
+    schema["allOf"] = cases.into();
+    schema
+}
+
+fn described(settings: &Settings, description: &str) -> impl Iterator<Item = (String, Value)> {
+    settings.asked.iter().map(move |key| {
+        let mut about = json!({ "description": description });
+        if let Some(default) = settings.declared.get(key) {
+            about["default"] = default.clone();
+        }
+        (key.clone(), about)
+    })
+}

@@ -1,0 +1,175 @@
+//! A [`RunSpec`] as JSON, in a manifest.
+//!
+//! A run's identity is the digest of the `declaration` object. A field that is added to it must
+//! therefore be left out when it has its default, or stored runs would lose their identity.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::engine::EngineSpec;
+use super::program::ProgramSpec;
+use super::{Openings, Pairing, PlayerKind, PlayerSpec, RunSpec};
+use crate::game::{Files, Values};
+use crate::play::{Adjudication, Strength, Versions};
+use crate::stats::bar::Bar;
+use crate::stats::sprt::Sprt;
+use crate::stats::stopping_rule::StoppingRule;
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredSpec {
+    name: String,
+    max_games: u64,
+    declaration: Hashed,
+    #[serde(default, skip_serializing_if = "Files::is_empty")]
+    files: Files,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    anchors: BTreeMap<String, f64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    driver_varies: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_unchecked_games: bool,
+}
+
+/// The part that the run's hash covers.
+#[derive(Serialize, Deserialize)]
+struct Hashed {
+    game: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    driver: Option<ProgramSpec>,
+    versions: Versions,
+    rules: Values,
+    seed: u64,
+    openings: Openings,
+    #[serde(default, skip_serializing_if = "Adjudication::is_off")]
+    adjudication: Adjudication,
+    players: Vec<StoredPlayer>,
+    pairings: Vec<Pairing>,
+    bar: Option<Bar>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    sprt: Option<Sprt>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredPlayer {
+    name: String,
+    bot: String,
+    version: u32,
+    #[serde(flatten)]
+    strength: Strength,
+    settings: Values,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    engine: Option<EngineSpec>,
+}
+
+impl From<PlayerSpec> for StoredPlayer {
+    fn from(player: PlayerSpec) -> Self {
+        let bot = player.bot().to_owned();
+        let (version, settings, engine) = match player.kind {
+            PlayerKind::Bot { version, settings, .. } => (version, settings, None),
+            PlayerKind::Engine(engine) => (1, Values::new(), Some(engine)),
+            PlayerKind::Driver { settings } => (1, settings, None),
+        };
+        Self { name: player.name, bot, version, strength: player.strength, settings, engine }
+    }
+}
+
+impl StoredPlayer {
+    fn into_spec(self, has_driver: bool) -> PlayerSpec {
+        let Self { name, bot, version, strength, settings, engine } = self;
+        let kind = match engine {
+            Some(engine) => PlayerKind::Engine(engine),
+            None if has_driver => PlayerKind::Driver { settings },
+            None => PlayerKind::Bot { name: bot, version, settings },
+        };
+        PlayerSpec { name, strength, kind }
+    }
+}
+
+impl From<RunSpec> for StoredSpec {
+    fn from(spec: RunSpec) -> Self {
+        Self {
+            declaration: Hashed {
+                bar: spec.bar(),
+                sprt: spec.sprt(),
+                game: spec.game,
+                driver: spec.driver,
+                versions: spec.versions,
+                rules: spec.rules,
+                seed: spec.seed,
+                openings: spec.openings,
+                adjudication: spec.adjudication,
+                players: spec.players.into_iter().map(StoredPlayer::from).collect(),
+                pairings: spec.pairings,
+            },
+            name: spec.name,
+            max_games: spec.max_games,
+            files: spec.files,
+            anchors: spec.anchors,
+            driver_varies: spec.driver_varies,
+            has_unchecked_games: spec.has_unchecked_games,
+        }
+    }
+}
+
+impl From<StoredSpec> for RunSpec {
+    fn from(stored: StoredSpec) -> Self {
+        Self {
+            name: stored.name,
+            max_games: stored.max_games,
+            files: stored.files,
+            anchors: stored.anchors,
+            driver_varies: stored.driver_varies,
+            has_unchecked_games: stored.has_unchecked_games,
+            ..stored.declaration.into()
+        }
+    }
+}
+
+impl From<Hashed> for RunSpec {
+    fn from(hashed: Hashed) -> Self {
+        let (Hashed { bar, sprt, .. }, has_driver) = (&hashed, hashed.driver.is_some());
+        let stopping_rule = bar.map(StoppingRule::Bar).or(sprt.map(StoppingRule::Sprt));
+        Self {
+            game: hashed.game,
+            driver: hashed.driver,
+            versions: hashed.versions,
+            rules: hashed.rules,
+            seed: hashed.seed,
+            openings: hashed.openings,
+            adjudication: hashed.adjudication,
+            players: hashed.players.into_iter().map(|it| it.into_spec(has_driver)).collect(),
+            pairings: hashed.pairings,
+            stopping_rule,
+            name: String::new(),
+            max_games: 0,
+            files: Files::new(),
+            anchors: BTreeMap::new(),
+            driver_varies: false,
+            has_unchecked_games: false,
+        }
+    }
+}
+
+/// The part of `spec` that its hash covers, with the keys in order.
+pub(super) fn hashed_json(spec: RunSpec) -> Value {
+    let mut json = json!(StoredSpec::from(spec).declaration);
+    json.sort_all_objects();
+    json
+}
+
+/// For `#[serde(with)]`: stores only the part of a spec that its hash covers.
+pub mod hashed_part {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Hashed, RunSpec, StoredSpec};
+
+    pub fn serialize<S: Serializer>(spec: &RunSpec, to: S) -> Result<S::Ok, S::Error> {
+        StoredSpec::from(spec.clone()).declaration.serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<RunSpec, D::Error> {
+        Hashed::deserialize(from).map(RunSpec::from)
+    }
+}
