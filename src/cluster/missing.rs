@@ -1,10 +1,10 @@
-//! What a merge says when it lacks a pair: the commands that play it.
+//! The error for a merge that is missing a pair. It lists the commands that play the missing pairs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path, PathBuf};
 
 use super::sharding::folder_of;
-use super::{Gatherer, Parts};
+use super::{JournalMerger, MergeInputs};
 use crate::analysis::Tally;
 use crate::error::{Error, Result};
 use crate::store::Shard;
@@ -13,23 +13,29 @@ use crate::text::number::grouped;
 const ELSEWHERE: &str =
     "if other folders have the rest, give them all: `rungs merge DIR... --out DIR`";
 
-/// More shards than this are played by a loop, in place of a command each.
+/// For more shards than this, the error shows one shell loop instead of a command for each.
 const MAX_COMMANDS: usize = 8;
 
-impl Parts {
-    /// Refuses tallies that stop short of their ends, once all that `gatherer` had is folded.
-    pub fn check_whole(&self, tallies: &[Tally], gatherer: &Gatherer, out: &Path) -> Result<()> {
+impl MergeInputs {
+    /// Fails if any tally is unfinished after every pair in `merger` has been added.
+    pub fn check_complete(
+        &self,
+        tallies: &[Tally],
+        merger: &JournalMerger,
+        out: &Path,
+    ) -> Result<()> {
         let open = || tallies.iter().enumerate().filter(|(_, tally)| tally.end.is_none());
         let Some((pairing, tally)) = open().next() else { return Ok(()) };
-        let [a, b] = self.declaration().names(pairing);
+        let [a, b] = self.spec().names(pairing);
         let error = Error::input(format!(
             "pair {} of `{a}` against `{b}` is missing, and the results need it",
             tally.played + 1,
         ));
-        // The command of a shard with a lower cap would never play the rest.
-        let reaches_cap = self.lead.0.spec.max_games == self.cap();
+        // If the shard has a lower cap than the run, its command would never play the missing
+        // pairs.
+        let reaches_cap = self.primary.0.spec.max_games == self.cap();
         let Some(shard) =
-            self.lead.0.shard.as_ref().filter(|it| reaches_cap && !it.command.is_empty())
+            self.primary.0.shard.as_ref().filter(|it| reaches_cap && !it.command.is_empty())
         else {
             let (out, cap) = (out.display(), grouped(self.cap()));
             return Err(error.help(format!(
@@ -37,7 +43,7 @@ impl Parts {
                  to play the rest"
             )));
         };
-        // Once a wave is played to its end, the next is twice as long.
+        // If every game up to `--until` has been played, suggest twice as many.
         let furthest = open().map(|(_, tally)| 2 * tally.played).max().unwrap_or_default();
         let until = shard.until.map(|games| if furthest < games { games } else { 2 * furthest });
         let of = shard.share.stride;
@@ -45,15 +51,18 @@ impl Parts {
         for (pairing, tally) in open() {
             let end = tally.cap.min(until.map_or(u64::MAX, |games| games.div_ceil(2)));
             let has_gap = |first: &u64| {
-                (*first..end).step_by(of as usize).any(|pair| !gatherer.holds(pairing, pair))
+                (*first..end).step_by(of as usize).any(|pair| !merger.holds(pairing, pair))
             };
             let firsts = tally.played..end.min(tally.played.saturating_add(of));
             numbers.extend(firsts.filter(has_gap).map(|pair| pair % of + 1));
         }
-        let begun = self.begun(of);
+        let started_shards = self.started_shards(of);
         let mut by_out: BTreeMap<&Path, Vec<u64>> = BTreeMap::new();
         for &number in &numbers {
-            by_out.entry(begun.get(&number).map_or(out, |out| out)).or_default().push(number);
+            by_out
+                .entry(started_shards.get(&number).map_or(out, |out| out))
+                .or_default()
+                .push(number);
         }
         let mut lines =
             vec![format!("{ELSEWHERE}\nor play what is missing, and then merge again:")];
@@ -75,13 +84,13 @@ impl Parts {
         Err(error.help(lines.join("\n")))
     }
 
-    /// The `--out` that resumes each shard of `of` that has begun. The others go to the merge's
-    /// own, where it always looks.
-    fn begun(&self, of: u64) -> BTreeMap<u64, PathBuf> {
-        let resumable = self.all.iter().filter_map(|part| {
-            let number = part.shard.as_ref()?.share.pairs.first()?.start.checked_add(1)?;
-            let out = part.folder.parent()?.parent()?;
-            let is_in_place = folder_of(out, number, of) == part.folder;
+    /// For each of the `of` shards that has been started, the `--out` that resumes it. The others
+    /// are given the merge's own `--out`, which a merge always searches.
+    fn started_shards(&self, of: u64) -> BTreeMap<u64, PathBuf> {
+        let resumable = self.all.iter().filter_map(|input| {
+            let number = input.shard.as_ref()?.share.pairs.first()?.start.checked_add(1)?;
+            let out = input.folder.parent()?.parent()?;
+            let is_in_place = folder_of(out, number, of) == input.folder;
             is_in_place
                 .then(|| (number, if out.as_os_str().is_empty() { ".".into() } else { out.into() }))
         });
@@ -89,8 +98,8 @@ impl Parts {
     }
 }
 
-/// The line for a shell that plays `which` shard into `out`, from where the others were played if
-/// that is on this machine.
+/// The shell command that plays shard `which` into `out`. It first changes to the folder that
+/// `shard` was run from, if that exists on this machine and is not the current one.
 fn command(shard: &Shard, which: &str, until: Option<u64>, out: &Path) -> String {
     let quote = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
     let cwd = Path::new(&shard.cwd);

@@ -1,14 +1,15 @@
-//! Runs that are played on many machines. Each plays a share of the pairs into a journal of its
-//! own, and one fold reads them all in index order, so no result depends on who played what.
+//! Runs that are played on many machines. Each machine plays a share of the pairs into its own
+//! journal. The journals are merged in index order, so no result depends on which machine played
+//! which pair.
 
-mod gather;
+mod journal_kind;
+mod merge_inputs;
+mod merger;
 mod missing;
-mod origin;
-mod parts;
 mod sharding;
 pub mod slurm;
 
-pub use gather::Gatherer;
-pub use origin::Origin;
-pub use parts::Parts;
+pub use journal_kind::JournalKind;
+pub use merge_inputs::MergeInputs;
+pub use merger::JournalMerger;
 pub use sharding::{Sharding, tallies};

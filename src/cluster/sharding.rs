@@ -1,4 +1,4 @@
-//! `--shard I/N`: which pairs it plays, and where it keeps them.
+//! `--shard I/N`: which pairs a shard plays, and where it stores them.
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -12,9 +12,10 @@ pub struct Sharding {
     /// Counted from 1.
     pub number: u64,
     pub of: u64,
-    /// The games of each pairing to stop at, short of the cap.
+    /// The value of `--until`: play only this many games into each pairing, even if the cap is
+    /// higher.
     pub until: Option<u64>,
-    /// The command line, less the flags that tell one shard from another.
+    /// The command line, without the flags that differ between shards.
     pub command: Vec<String>,
 }
 
@@ -29,7 +30,8 @@ impl Sharding {
         folder_of(out, self.number, self.of)
     }
 
-    /// What its manifest says of it, given the one that its folder holds already.
+    /// The shard's part of its manifest. If the folder has a `stored` manifest, the start time and
+    /// the `--fresh` flag are kept from that.
     pub fn describe(&self, contest: &Contest, stored: Option<&Manifest>, fresh: bool) -> Shard {
         let stored = stored.and_then(|stored| stored.shard.as_ref());
         let end = self.until.map_or(u64::MAX, |games| games.div_ceil(2));
@@ -48,7 +50,8 @@ impl Sharding {
     }
 }
 
-/// An empty tally for each pairing. Those of a shard judge nothing: they end with its share.
+/// An empty tally for each pairing. A shard's tallies have no stopping rule, and end once its share
+/// has been played.
 pub fn tallies(manifest: &Manifest) -> Vec<Tally> {
     let Some(Shard { share, .. }) = &manifest.shard else { return Tally::for_spec(&manifest.spec) };
     let mut spec = manifest.spec.clone();

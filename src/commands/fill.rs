@@ -8,7 +8,7 @@ use super::past::{Confirmed, Past, submitter_quota};
 use super::{Event, Observer, RunOptions, warn_before_games};
 use crate::analysis::{Tally, Warning, pairs_to_replay};
 use crate::cluster::Sharding;
-use crate::cluster::slurm::{Desk, News, Submitter};
+use crate::cluster::slurm::{SlurmEvent, Submitter, WorkFolder};
 use crate::error::{Error, Result};
 use crate::play::PairRecord;
 use crate::runner::{Keeper, Stage};
@@ -51,7 +51,7 @@ impl Filling<'_> {
         }
         warn_before_games(&manifest, observe);
         // A submitter on another host must step back before its journal is read.
-        let desk = earlier_desk(folder.path(), options)?;
+        let work_folder = earlier_work_folder(folder.path(), options)?;
         let local = Local { stage: &stage, workers, folder: &folder, observe };
 
         let read = |manifest: &Manifest| -> Result<_> {
@@ -95,9 +95,10 @@ impl Filling<'_> {
             observe(Event::Playing { spec, tallies: &tallies, waiting, folder: folder.path() });
             let before = manifest.clone();
             if let Some(slurm) = &options.slurm {
-                let desk = &desk.map_or_else(|| Desk::claim(folder.path()), Ok)?;
+                let work_folder =
+                    &work_folder.map_or_else(|| WorkFolder::claim(folder.path()), Ok)?;
                 let (stage, home, cancel) = (&stage, &*contest.folder, workers.cancel());
-                let tell = &|news: News| observe(news.into());
+                let tell = &|event: SlurmEvent| observe(event.into());
                 let (quota, replayed) =
                     (submitter_quota(tallies.len()), RefCell::new(vec![0; tallies.len()]));
                 let confirm = &|pairs: Vec<PairRecord>| {
@@ -106,12 +107,12 @@ impl Filling<'_> {
                 };
                 Submitter {
                     slurm,
-                    desk,
+                    work_folder,
                     manifest: &before,
                     home,
                     stage,
                     cancel,
-                    tell,
+                    on_event: tell,
                     confirm,
                     quota,
                 }
@@ -133,8 +134,10 @@ impl Filling<'_> {
                 warn_before_games(&manifest, observe);
             }
             new_games += keeper.games;
-        } else if let Some(desk) = desk.filter(|desk| desk.cancel_all().is_empty()) {
-            desk.remove();
+        } else if let Some(work_folder) =
+            work_folder.filter(|work_folder| work_folder.cancel_all().is_empty())
+        {
+            work_folder.remove();
         }
         Ok(Filled { folder, manifest, tallies, new_games })
     }
@@ -151,7 +154,7 @@ impl Filling<'_> {
         }
         let folder = Folder::lock(&path)?;
         if options.fresh {
-            earlier_desk(&path, options)?.as_ref().map(Desk::cancel_all);
+            earlier_work_folder(&path, options)?.as_ref().map(WorkFolder::cancel_all);
             // Shards that stayed would bring the old games back at the next merge.
             if let Some(aside) = folder.set_aside_with(&[SHARDS])? {
                 observe(Event::SetAside(&aside));
@@ -205,17 +208,17 @@ impl Filling<'_> {
 }
 
 /// Takes charge of the jobs that an earlier `--slurm` left in `folder`, if this is one too.
-fn earlier_desk(folder: &Path, options: &RunOptions) -> Result<Option<Desk>> {
+fn earlier_work_folder(folder: &Path, options: &RunOptions) -> Result<Option<WorkFolder>> {
     let is_due = options.slurm.is_some() && folder.join(SLURM_WORK).is_dir();
-    is_due.then(|| Desk::claim(folder)).transpose()
+    is_due.then(|| WorkFolder::claim(folder)).transpose()
 }
 
-impl<'a> From<News<'a>> for Event<'a> {
-    fn from(news: News<'a>) -> Self {
-        match news {
-            News::Note(text) => Self::Note(text),
-            News::Queue(text) => Self::Queue(text),
-            News::Warning(warning) => Self::Warning(warning),
+impl<'a> From<SlurmEvent<'a>> for Event<'a> {
+    fn from(event: SlurmEvent<'a>) -> Self {
+        match event {
+            SlurmEvent::Note(text) => Self::Note(text),
+            SlurmEvent::Queue(text) => Self::Queue(text),
+            SlurmEvent::Warning(warning) => Self::Warning(warning),
         }
     }
 }

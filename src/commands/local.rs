@@ -100,12 +100,14 @@ impl Local<'_> {
     /// place. The manifest goes on counting the failures that were replaced.
     pub fn retry_forfeits(self, manifest: &mut Manifest, inputs: &Inputs) -> Result<u64> {
         let Self { stage, workers, folder, observe } = self;
-        let failed =
-            journal::only(journal::all_pairs(folder.path(), manifest)?, PairRecord::has_failure);
+        let failed = journal::filter_ok(
+            journal::all_pairs(folder.path(), manifest)?,
+            PairRecord::has_failure,
+        );
         observe(Event::Retrying);
         let retried = Mutex::new((BTreeMap::new(), &mut manifest.retried));
         runner::play_again(stage, workers, failed, |old, new| {
-            folder.keep_transcripts(new.key(), &new.games)?;
+            folder.write_transcripts(new.key(), &new.games)?;
             let mut faults = PairingFaults::default();
             faults.add(&old);
             let (pairs, counts) = &mut *lock(&retried);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Event, Observer, Run, fold_journal, warn_before_games};
 use crate::analysis::Warning;
 use crate::cancel::Stop;
-use crate::cluster::{Gatherer, Origin, Parts};
+use crate::cluster::{JournalKind, JournalMerger, MergeInputs};
 use crate::error::Result;
 use crate::play::Catalog;
 use crate::report;
@@ -23,37 +23,37 @@ pub fn merge(
     stop: &Stop,
     observe: Observer,
 ) -> Result<Run> {
-    let mut parts = Parts::find(folders, out)?;
+    let mut inputs = MergeInputs::find(folders, out)?;
     let folder = Folder::lock(out)?;
     if fresh && let Some(aside) = folder.set_aside()? {
         observe(Event::SetAside(&aside));
     }
     let stored = folder.stored_run()?;
-    stored.iter().for_each(|stored| parts.inherit(stored));
-    let mut gatherer = Gatherer::new(parts.declaration());
+    stored.iter().for_each(|stored| inputs.inherit(stored));
+    let mut merger = JournalMerger::new(inputs.spec());
     let manifest = match &stored {
         Some(stored) => {
             let help = "choose another folder with --out, or add --fresh to set that run aside";
-            parts.check(stored, out, help)?;
-            let source = gatherer.add(out, stored.journal_id(), Origin::Out);
-            gatherer.scan(source)?;
-            parts.manifest(out, stored.earlier_bars.clone())
+            inputs.check(stored, out, help)?;
+            let source = merger.add(out, stored.journal_id(), JournalKind::Destination);
+            merger.scan(source)?;
+            inputs.manifest(out, stored.earlier_bars.clone())
         }
-        None => parts.manifest(out, store::earlier_bars(out, parts.declaration())),
+        None => inputs.manifest(out, store::earlier_bars(out, inputs.spec())),
     };
-    let count = counted(parts.all.len() as u64, "shard");
+    let count = counted(inputs.all.len() as u64, "shard");
     observe(Event::Note(&format!("Merging {count} into {}", out.display())));
-    if parts.caps.len() > 1 {
+    if inputs.caps.len() > 1 {
         let cap = grouped(manifest.spec.max_games);
         observe(Event::Note(&format!("Their caps differ. That of {cap} games holds.")));
     }
-    for part in &parts.all {
-        let source = gatherer.add(&part.folder, part.journal_id.clone(), part.origin());
-        gatherer.scan(source)?;
+    for input in &inputs.all {
+        let source = merger.add(&input.folder, input.journal_id.clone(), input.kind());
+        merger.scan(source)?;
     }
-    let differing = gatherer.settle()?;
+    let differing = merger.deduplicate()?;
     warn_before_games(&manifest, observe);
-    parts.changed_programs().iter().for_each(|warning| observe(Event::Warning(warning)));
+    inputs.changed_programs().iter().for_each(|warning| observe(Event::Warning(warning)));
     if differing > 0 {
         let message = format!(
             "The games of {} were played more than once and came out otherwise, by a forfeit or by \
@@ -72,9 +72,9 @@ pub fn merge(
     // No game is played here, so there are no input files to watch.
     let journal = reader.into_writer(&folder, &manifest, Default::default())?;
     let mut keeper = Keeper::new(&folder, journal, &|_, _| {});
-    gatherer.fold(&mut tallies, &mut keeper, stop).and(keeper.sync())?;
-    parts.check_whole(&tallies, &gatherer, out)?;
-    drop(gatherer);
+    merger.fold(&mut tallies, &mut keeper, stop).and(keeper.sync())?;
+    inputs.check_complete(&tallies, &merger, out)?;
+    drop(merger);
     observe(Event::Note(
         "Nothing was played: these are the stored games. `rungs replay` confirms them here.",
     ));

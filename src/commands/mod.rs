@@ -66,7 +66,7 @@ pub(crate) type Observer<'a> = &'a (dyn Fn(Event) + Sync);
 pub(crate) fn rebuild(path: &Path, catalog: &Catalog, observe: Observer) -> Result<Summary> {
     Manifest::require(path)?;
     let folder = Folder::lock(path)?;
-    folder.check_journal_is_here()?;
+    folder.check_journal_exists()?;
     let manifest = Manifest::read(path)?;
     warn_before_games(&manifest, observe);
     // A driver's game, or another program's, has no rules here, and so no record format.

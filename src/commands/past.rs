@@ -69,7 +69,8 @@ impl Past {
         }
         let games = counted(2 * pairs, "game");
         let path = folder.path();
-        let copy = cluster::slurm::kept_build(path, stored.build.as_deref().unwrap_or_default());
+        let copy =
+            cluster::slurm::executable_copy(path, stored.build.as_deref().unwrap_or_default());
         let build =
             if copy.exists() { copy.display().to_string() } else { "that build".to_owned() };
         Err(Error::input(format!(
@@ -141,7 +142,7 @@ impl Past {
                 seen[at] += u64::from(is_due);
                 is_due && seen[at] * counts[at] % self.replayable[at] < counts[at]
             };
-            local.confirm(journal::only(all, is_sampled), self.has_failures)?;
+            local.confirm(journal::filter_ok(all, is_sampled), self.has_failures)?;
         }
         Ok(confirmed)
     }

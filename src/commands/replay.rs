@@ -63,7 +63,7 @@ pub fn replay(
     let arena = arena.map_err(|error| error.context(path.display()))?;
     observe(Event::Checking { pairs, new_build: false });
     let stage = Stage::new(declared, &*arena, None);
-    let records = journal::only(journal::Reader::open(path, &manifest)?, |record| {
+    let records = journal::filter_ok(journal::Reader::open(path, &manifest)?, |record| {
         numbering.of(record, 0).is_some() && declared.should_replay(record)
     });
     let mismatch = runner::play_again(&stage, workers, records, |stored, replayed| {

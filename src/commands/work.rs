@@ -12,7 +12,7 @@ use crate::store::{self, journal};
 
 /// Plays task `place` of the job in the folder `job`, and returns how many games that was.
 pub fn work(job: &Path, place: usize, catalog: &Catalog, stop: Stop) -> Result<u64> {
-    let order = slurm::Order::read(job)?;
+    let order = slurm::JobRequest::read(job)?;
     let task = order.tasks.get(place).ok_or_else(|| {
         Error::input(format!("{} has no task {place}", job.display()))
             .help("`--slurm` gives this command itself")

@@ -1,18 +1,19 @@
-//! One line of a book that is not PGN: a position, then EPD operations or `moves`.
+//! Parses a line of an opening book that is not PGN: a position, followed by EPD operations or by
+//! the word `moves` and a list of moves.
 
 use super::placement::read_counter;
 use crate::error::{Error, Result};
 use crate::game::{Game, START};
 use crate::text::span_of;
 
-/// The parts of a line that make its opening. Each is a slice of the line.
+/// The parts of a line that define its opening. Each string is a slice of the line.
 pub struct Record<'a> {
     /// `startpos`, or the FEN with whichever counters follow it.
     pub position: &'a str,
-    /// The values of the operations `hmvc` and `fmvn`, which stand for the FEN's counters.
+    /// The operands of `hmvc` and `fmvn`, which replace the FEN's halfmove and fullmove counters.
     pub counters: [Option<u32>; 2],
     pub moves: Vec<&'a str>,
-    /// From the position to the last move.
+    /// The text from the start of the position to the end of the last move.
     pub opening: &'a str,
 }
 
@@ -107,10 +108,10 @@ fn read(line: &str) -> Result<Option<Record<'_>>> {
     Ok(Some(record))
 }
 
-/// The words of a line, where a quotation is one word and so is each `;`.
+/// Splits a line into words. A quoted string counts as one word, and so does each `;`.
 fn words(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        rest = rest.trim_start();
         let length = match rest.chars().next()? {
             ';' => Some(1),
             '"' => {

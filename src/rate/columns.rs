@@ -1,9 +1,10 @@
-//! Which columns of a CSV file hold the names and the result, and what a result there means.
+//! Finds the CSV columns that hold the players' names and the result, and interprets a result cell.
 
-use super::result::{self, HalfPoints, is_any};
+use super::result::{self, HalfPoints, is_one_of};
 use crate::error::{Error, Result};
 
-/// The headings of the first and the second player, as [`plain`] leaves them.
+/// The known headings of the first and the second player's columns, in the form that [`normalize`]
+/// gives.
 const PLAYERS: [[&str; 2]; 16] = [
     ["first", "second"],
     ["white", "black"],
@@ -25,34 +26,35 @@ const PLAYERS: [[&str; 2]; 16] = [
 
 const RESULTS: [&str; 5] = ["result", "winner", "outcome", "score", "结果"];
 
-pub const HELP: &str = "head the columns `first`, `second` and `result`, or name them with \
-                        --columns FIRST,SECOND,RESULT";
+pub const HELP: &str = "use the headings `first`, `second` and `result`, or choose the columns \
+                        with --columns FIRST,SECOND,RESULT";
 
 pub struct Columns {
     pub players: [usize; 2],
     pub result: usize,
-    /// `pairing` and `pair`, which together tell the two games of a pair.
+    /// The columns `pairing` and `pair`. The two games of a pair have the same values in both.
     pub pair: Option<[usize; 2]>,
     pub counted: Option<usize>,
-    /// `opening` and `moves`, which together tell one game from another.
-    pub play: Option<[usize; 2]>,
-    /// Every heading, as [`plain`] leaves it. They are empty if the file has no header.
+    /// The columns `opening` and `moves`, which are used to detect duplicate games.
+    pub game_text: Option<[usize; 2]>,
+    /// Every heading, after [`normalize`]. All are empty strings if the file has no header.
     pub headings: Vec<String>,
 }
 
-/// A heading without its letter case, spaces and punctuation.
-pub fn plain(heading: &str) -> String {
+/// Lowercases a heading and removes its spaces and punctuation.
+pub fn normalize(heading: &str) -> String {
     heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Columns {
-    /// The columns that a header names: the `chosen` ones, or else ones that we know.
-    pub fn named(row: &[&str], chosen: Option<&[String; 3]>) -> Option<Self> {
-        let headings: Vec<String> = row.iter().map(|heading| plain(heading)).collect();
+    /// Treats `row` as a header, and looks in it for the headings `chosen` with `--columns`, or
+    /// else for known headings.
+    pub fn from_header(row: &[&str], chosen: Option<&[String; 3]>) -> Option<Self> {
+        let headings: Vec<String> = row.iter().map(|heading| normalize(heading)).collect();
         let find = |name: &str| headings.iter().position(|heading| heading == name);
         let (players, result) = match chosen {
             Some(chosen) => {
-                let [first, second, result] = chosen.each_ref().map(|name| find(&plain(name)));
+                let [first, second, result] = chosen.each_ref().map(|name| find(&normalize(name)));
                 ([first?, second?], result?)
             }
             None => {
@@ -63,19 +65,21 @@ impl Columns {
                 (known.or(others.try_into().ok())?, result)
             }
         };
-        Some(Self::under(row, players, result))
+        Some(Self::new(row, players, result))
     }
 
-    pub fn under(header: &[&str], players: [usize; 2], result: usize) -> Self {
-        let headings: Vec<String> = header.iter().map(|heading| plain(heading)).collect();
+    pub fn new(header: &[&str], players: [usize; 2], result: usize) -> Self {
+        let headings: Vec<String> = header.iter().map(|heading| normalize(heading)).collect();
         let find = |name: &str| headings.iter().position(|heading| heading == name);
         let pair = find("pairing").zip(find("pair")).map(<[usize; 2]>::from);
-        let play = find("opening").zip(find("moves")).map(<[usize; 2]>::from);
-        Self { players, result, pair, counted: find("counted"), play, headings }
+        let game_text = find("opening").zip(find("moves")).map(<[usize; 2]>::from);
+        Self { players, result, pair, counted: find("counted"), game_text, headings }
     }
 
-    /// The columns of a row that is plainly a game: the `chosen` numbers, or else its only three.
-    pub fn unnamed(row: &[&str], chosen: Option<&[String; 3]>) -> Option<Self> {
+    /// Treats `row` as a game, for a file with no known header. Uses the column numbers `chosen`
+    /// with `--columns`, or else requires exactly three cells. Returns `None` if the row does not
+    /// look like a game.
+    pub fn from_game_row(row: &[&str], chosen: Option<&[String; 3]>) -> Option<Self> {
         let number = |word: &String| word.parse::<usize>().ok()?.checked_sub(1);
         let orders = match chosen {
             Some([one, two, three]) => vec![[number(one)?, number(two)?, number(three)?]],
@@ -85,19 +89,21 @@ impl Columns {
             None => return None,
         };
         orders.into_iter().find_map(|[first, second, result]| {
-            let columns = Self::under(&vec![""; row.len()], [first, second], result);
+            let columns = Self::new(&vec![""; row.len()], [first, second], result);
             let word = row.get(result).filter(|word| !word.is_empty())?;
             let names = [*row.get(first)?, *row.get(second)?];
-            // A header may hold `black`, which is a result too.
-            let is_heading = |cell: &&str| RESULTS.contains(&&*plain(cell));
-            // A row whose result is ambiguous is a game too, and is refused as one.
+            // `black` is a valid result as well as a heading, so a header can look like a game. A
+            // header has a result heading where a game has a name.
+            let is_heading = |cell: &&str| RESULTS.contains(&&*normalize(cell));
+            // A result that equals a player's name may be ambiguous. The row is still a game, and
+            // the ambiguity is reported when the game is read.
             let has_result = names.contains(word) || columns.read_result(word, names).is_ok();
             let is_game = has_result && !names.iter().any(is_heading);
             is_game.then_some(columns)
         })
     }
 
-    /// Refuses a header under which a row would be misread.
+    /// Rejects a table of totals, and a header in which a needed heading appears twice.
     pub fn check(&self) -> Result<()> {
         let count = |name: &str| self.headings.iter().filter(|heading| *heading == name).count();
         if count("games") > 0 && count("wins") > 0 {
@@ -112,37 +118,38 @@ impl Columns {
         }
     }
 
-    /// What is uncertain about the players' columns, as the end of a sentence.
-    pub fn doubt(&self) -> Option<String> {
+    /// A warning if the players' columns had to be guessed. It is worded to follow "In FILE, ".
+    pub fn guess_warning(&self) -> Option<String> {
         let pair = self.players.map(|at| &*self.headings[at]);
         let ([first, second], result) = (pair, &self.headings[self.result]);
         if !PLAYERS.contains(&pair) {
             return Some(format!(
-                "`{first}` and `{second}` were taken for the players, and each result as that of \
-                 `{first}`. If that is wrong, use --columns."
+                "`{first}` and `{second}` were taken for the players, and each result was read as \
+                 the score of `{first}`. If that is wrong, use --columns."
             ));
         }
         (pair == ["white", "black"] && self.players[1] < self.players[0]).then(|| {
             format!(
-                "1-0 was read as a win for `white`, though `black` comes first. If Black has the \
-                 first seat, add --columns black,white,{result}."
+                "1-0 was read as a win for `white`, though the `black` column comes first. If \
+                 Black moves first in this game, add --columns black,white,{result}."
             )
         })
     }
 
-    /// What `word`, in the result's column, gave the first of `names`.
+    /// Parses the result cell `word` as the half points of the first player in `names`.
     pub fn read_result(&self, word: &str, names: [&str; 2]) -> Result<HalfPoints> {
-        let of_winner = self.headings[self.result] == "winner";
-        // Our own files never name the winner, and a player there may be called `first`.
-        let is_ours = self.pair.is_some() && self.counted.is_some();
+        let is_winner_column = self.headings[self.result] == "winner";
+        // Files that rungs writes give the winner's seat, never its name, even if a player is named
+        // `first`.
+        let is_rungs_file = self.pair.is_some() && self.counted.is_some();
         let by_name = names.iter().position(|&name| name == word && !name.is_empty());
         let by_name = by_name.map(|seat| Some(2 - 2 * seat));
         let by_word = result::both_sides(word).or_else(|| self.seat(word).map(|s| Some(2 - 2 * s)));
-        let by_word = by_word.or_else(|| own_result(word).filter(|_| !of_winner));
-        // Under `score`, a 1 is a point even if a player is called so.
-        let is_plain = is_ours || self.headings[self.result] == "score";
+        let by_word = by_word.or_else(|| first_player_result(word).filter(|_| !is_winner_column));
+        // In a column headed `score`, `1` means one point even if a player is named `1`.
+        let never_names_winner = is_rungs_file || self.headings[self.result] == "score";
         let help = match (by_word, by_name) {
-            (Some(result), _) if is_plain => return Ok(result),
+            (Some(result), _) if never_names_winner => return Ok(result),
             (Some(one), Some(other)) if one != other => {
                 return Err(Error::input(format!("`{word}` is both a player and a result")).help(
                     "write the result as 1-0, 0-1 or 1/2-1/2, or head the column `score` if \
@@ -150,7 +157,7 @@ impl Columns {
                 ));
             }
             (Some(result), _) | (_, Some(result)) => return Ok(result),
-            _ if of_winner => {
+            _ if is_winner_column => {
                 "write the winner's name, `first`, `second`, `draw`, or * if unfinished"
             }
             _ => {
@@ -163,28 +170,29 @@ impl Columns {
         Err(Error::input(format!("{what} is not a result")).help(help))
     }
 
-    /// The seat that a word such as `first`, `black` or a player's heading stands for.
+    /// The seat that `word` refers to, if it is a word such as `first` or `black`, or the heading
+    /// of a player's column.
     fn seat(&self, word: &str) -> Option<usize> {
         let is_heading = |&at: &usize| {
             let heading = &self.headings[at];
-            !heading.is_empty() && heading.chars().eq(word.chars().filter_map(plain_letter))
+            !heading.is_empty() && heading.chars().eq(word.chars().filter_map(normalize_char))
         };
         let usual = [&["first", "white", "red", "红胜"][..], &["second", "black", "黑胜"]];
         let seat = self.players.iter().position(is_heading);
-        seat.or_else(|| usual.iter().position(|words| is_any(word, words)))
+        seat.or_else(|| usual.iter().position(|words| is_one_of(word, words)))
     }
 }
 
-fn plain_letter(letter: char) -> Option<char> {
+fn normalize_char(letter: char) -> Option<char> {
     letter.is_alphanumeric().then(|| letter.to_ascii_lowercase())
 }
 
-/// A result that speaks of the first player alone.
-fn own_result(word: &str) -> Option<HalfPoints> {
+/// Parses a result that is given from the first player's point of view, such as `win` or `0.5`.
+fn first_player_result(word: &str) -> Option<HalfPoints> {
     match word {
         "" => Some(None),
-        _ if is_any(word, &["win", "won", "w"]) => Some(Some(2)),
-        _ if is_any(word, &["loss", "lost", "lose", "l"]) => Some(Some(0)),
+        _ if is_one_of(word, &["win", "won", "w"]) => Some(Some(2)),
+        _ if is_one_of(word, &["loss", "lost", "lose", "l"]) => Some(Some(0)),
         _ => result::one_side(word).map(Some),
     }
 }

@@ -1,4 +1,5 @@
-//! Damaged files of games are rated or refused, and alike however they are read.
+//! Fuzz tests: a mutated file of games is either rated or rejected, and the fast PGN reader agrees
+//! with the full one.
 
 use super::*;
 use crate::games::pgn::games;
@@ -23,9 +24,9 @@ fn damaged_games_are_rated_or_refused() {
     for (round, text) in mutants(&[&PGN[..], &CSV].concat(), 5000).enumerate() {
         let request =
             Request { files: &[], anchors: &[], columns: (round % 7 == 0).then_some(&chosen) };
-        let (mut ledger, bytes) = (Ledger::default(), io::Cursor::new(text.clone()));
-        let entered = read(Stream::new("f".into(), Box::new(bytes)), &request, None, &mut ledger);
-        let ranking = entered.and_then(|()| Ranking::new(ledger, &[]));
+        let (mut table, bytes) = (ResultsTable::default(), io::Cursor::new(text.clone()));
+        let entered = read(Stream::new("f".into(), Box::new(bytes)), &request, None, &mut table);
+        let ranking = entered.and_then(|()| Ranking::new(table, &[]));
         outcomes[usize::from(ranking.is_ok())] += 1;
         let Ok(ranking) = ranking else { continue };
         let played: u64 = ranking.players.iter().map(|player| player.results.games).sum();
@@ -36,20 +37,21 @@ fn damaged_games_are_rated_or_refused() {
 }
 
 #[test]
-fn skimming_finds_the_games_that_reading_does() {
+fn skipping_moves_finds_the_same_games_as_a_full_read() {
     let heading = |game: crate::games::pgn::Record| {
-        format!("{:?}", (game.tag("White").ok(), game.tag("Black").ok(), game.ending))
+        format!("{:?}", (game.tag("White").ok(), game.tag("Black").ok(), game.termination))
     };
     for text in mutants(&PGN, 20_000) {
         let named = |games: crate::games::pgn::Games| -> Result<Vec<String>> {
             let all: Vec<_> = games.collect::<Result<_>>()?;
-            Ok(all.into_iter().filter(|game| !game.is_prose()).map(heading).collect())
+            Ok(all.into_iter().filter(|game| !game.is_stray_text()).map(heading).collect())
         };
-        // Skimming checks no moves, so it sees no game that lacks its tags and its empty line.
+        // The fast reader does not parse moves, so it misses a game that has no tags and no blank
+        // line before it. Texts with such a game are not compared.
         if let Ok(read) = named(games(&text))
             && !read.iter().any(|game| game.starts_with("(Some(None), Some(None)"))
         {
-            assert_eq!(named(games(&text).skimming()).unwrap(), read, "{text}");
+            assert_eq!(named(games(&text).skipping_moves()).unwrap(), read, "{text}");
         }
     }
 }

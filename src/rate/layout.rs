@@ -16,30 +16,30 @@ type Chosen<'a> = Option<&'a [String; 3]>;
 pub struct Layout {
     pub delimiter: u8,
     pub columns: Columns,
-    /// The bytes before the first game.
+    /// The byte offset at which the games start.
     pub start: usize,
-    /// What was guessed, as the end of a sentence.
-    pub doubt: Option<String>,
+    /// A warning about anything that was guessed. It is worded to follow "In FILE, ".
+    pub guess_warning: Option<String>,
 }
 
 impl Layout {
-    /// Goes by the first line that is a header or plainly a game.
-    pub fn find(text: &str, chosen: Chosen) -> Result<Self> {
+    /// Detects the layout from the first line that is either a known header or clearly a game.
+    pub fn detect(text: &str, chosen: Chosen) -> Result<Self> {
         let lines = text.lines().filter(|line| !line.trim().is_empty()).take(MAX_PRELUDE);
         for line in lines.clone() {
             let place = span_of(line, text);
             for delimiter in DELIMITERS.into_iter().filter(|&at| line.contains(char::from(at))) {
                 let record = split(line, delimiter);
-                if let Some(columns) = Columns::named(&cells(&record), chosen) {
+                if let Some(columns) = Columns::from_header(&cells(&record), chosen) {
                     columns.check().map_err(|error| error.at(place.clone()))?;
-                    let doubt = columns.doubt().filter(|_| chosen.is_none());
-                    return Ok(Self { delimiter, columns, start: place.end, doubt });
+                    let guess_warning = columns.guess_warning().filter(|_| chosen.is_none());
+                    return Ok(Self { delimiter, columns, start: place.end, guess_warning });
                 }
-                let columns = Columns::unnamed(&cells(&record), chosen);
+                let columns = Columns::from_game_row(&cells(&record), chosen);
                 if let Some(columns) = columns.filter(|_| !is_comment(line)) {
                     let prelude = &text[..place.start];
                     check_prelude(prelude, delimiter)?;
-                    return Ok(Self::after(prelude, delimiter, columns));
+                    return Ok(Self::without_known_header(prelude, delimiter, columns));
                 }
             }
         }
@@ -53,26 +53,28 @@ impl Layout {
         Err(Error::input(message).help(columns::HELP).at(place))
     }
 
-    /// The layout of games that follow a `prelude` with no header that we know.
-    fn after(prelude: &str, delimiter: u8, mut columns: Columns) -> Self {
+    /// The layout of a file with no known header. The last line of `prelude`, the text above the
+    /// first game, is assumed to be an unknown header.
+    fn without_known_header(prelude: &str, delimiter: u8, mut columns: Columns) -> Self {
         let above = prelude.lines().rfind(|line| !is_comment(line));
         let header = split(above.unwrap_or_default(), delimiter);
         if header.len() >= columns.headings.len() {
-            columns = Columns::under(&cells(&header), columns.players, columns.result);
+            columns = Columns::new(&cells(&header), columns.players, columns.result);
         }
-        let doubt = above.map(|above| {
+        let guess_warning = above.map(|above| {
             format!(
-                "`{:.60}` was taken for a header, and each result as that of the player in column \
-                 {}. If that is wrong, correct the line or use --columns.",
+                "`{:.60}` was taken for a header, and each result was read as the score of the \
+                 player in column {}. If that is wrong, correct the line or use --columns.",
                 above.replace(char::is_control, " "),
                 columns.players[0] + 1,
             )
         });
-        Self { delimiter, columns, start: prelude.len(), doubt }
+        Self { delimiter, columns, start: prelude.len(), guess_warning }
     }
 }
 
-/// One row above the first game may be a header that we do not know. Several are likelier games.
+/// Rejects a prelude with several rows of cells. One such row may be an unknown header, but several
+/// are more likely to be malformed games.
 fn check_prelude(prelude: &str, delimiter: u8) -> Result<()> {
     let is_row = |line: &&str| {
         !is_comment(line)
@@ -97,18 +99,18 @@ fn split(line: &str, delimiter: u8) -> StringRecord {
     rows(line, delimiter).into_records().flatten().next().unwrap_or_default()
 }
 
-/// A row's cells without stray spaces.
+/// A row's cells, with surrounding whitespace trimmed.
 pub fn cells(record: &StringRecord) -> Vec<&str> {
-    fn tidy(cell: &str) -> &str {
+    fn trim_cell(cell: &str) -> &str {
         let text = cell.trim();
-        // After a space, the parser leaves the quotes on.
+        // The CSV parser does not remove quotes if a space comes before the opening one.
         let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
         quoted.filter(|_| !cell.starts_with('"')).map_or(text, str::trim)
     }
-    record.iter().map(tidy).collect()
+    record.iter().map(trim_cell).collect()
 }
 
-/// Whether a line is blank, a comment, or Excel's note of the delimiter.
+/// Whether a line is blank, a `#` comment, or Excel's `sep=` line.
 pub fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
     line.is_empty() || line.starts_with('#') || line.starts_with("sep=")

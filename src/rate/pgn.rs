@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::ledger::{Game, Ledger};
 use super::result::{self, HalfPoints};
+use super::results_table::{Game, ResultsTable};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::games::pgn::{self, Record};
@@ -12,45 +12,48 @@ use crate::text::span_of;
 #[derive(Default)]
 pub struct Reader {
     has_games: bool,
-    /// The start of the first words between games, which may be what is left of one.
-    stray: Option<String>,
+    /// The start of the first stray text between games. It may be the remains of a damaged game.
+    stray_text: Option<String>,
 }
 
 impl Reader {
-    /// Enters the games of `text`, and returns how much of it they took. If `more` follows, the
-    /// last game and any fault wait for it.
-    pub fn read(&mut self, text: &str, more: bool, ledger: &mut Ledger) -> Result<usize> {
-        let (mut games, mut done, mut admitted) = (pgn::games(text).skimming(), 0, Vec::new());
+    /// Adds the games in `text` to `table`, and returns how many bytes it consumed. If `more` text
+    /// follows, the last game may be incomplete, so it and any syntax error are left for the next
+    /// call.
+    pub fn read(&mut self, text: &str, more: bool, table: &mut ResultsTable) -> Result<usize> {
+        let (mut games, mut consumed, mut rateable) =
+            (pgn::games(text).skipping_moves(), 0, Vec::new());
         while let Some(record) = games.next() {
-            if more && (record.is_err() || games.is_exhausted()) {
+            if more && (record.is_err() || games.is_at_end()) {
                 break;
             }
             let record = record?;
-            if !record.is_prose() {
+            if !record.is_stray_text() {
                 self.has_games = true;
-                admitted.extend(admit(&record, text, ledger)?);
-            } else if self.has_games && self.stray.is_none() {
+                rateable.extend(register_game(&record, text, table)?);
+            } else if self.has_games && self.stray_text.is_none() {
                 let words = format!("{:.40}", &text[record.span()]);
-                self.stray = Some(words.replace(char::is_control, " "));
+                self.stray_text = Some(words.replace(char::is_control, " "));
             }
-            done = games.offset();
+            consumed = games.offset();
         }
-        // Each is a cache miss, and in a loop of their own the misses overlap.
-        admitted.into_iter().for_each(|game| ledger.add_single(game));
-        Ok(done)
+        // Adding a game usually causes a cache miss. In a separate tight loop, the processor can
+        // overlap those misses.
+        rateable.into_iter().for_each(|game| table.add_single(game));
+        Ok(consumed)
     }
 
-    pub fn finish(self, name: &str, ledger: &mut Ledger) {
-        ledger.warnings.extend(self.stray.map(|words| Warning {
+    pub fn finish(self, name: &str, table: &mut ResultsTable) {
+        table.warnings.extend(self.stray_text.map(|words| Warning {
             code: "stray-text",
             message: format!(
-                "In {name}, text that belongs to no game was passed over, first at `{words}`."
+                "In {name}, text that belongs to no game was skipped, starting at `{words}`."
             ),
         }));
     }
 }
 
-fn admit(record: &Record, text: &str, ledger: &mut Ledger) -> Result<Option<Game>> {
+fn register_game(record: &Record, text: &str, table: &mut ResultsTable) -> Result<Option<Game>> {
     let missing = |tag: &str| {
         Error::input(format!("this game has no `{tag}` tag"))
             .help(format!("name its player, as in [{tag} \"Name\"]"))
@@ -62,7 +65,9 @@ fn admit(record: &Record, text: &str, ledger: &mut Ledger) -> Result<Option<Game
     };
     let second = record.tag("Black")?.ok_or_else(|| missing("Black"))?;
     let (names, result) = ([first, second].map(name), outcome(record, text)?);
-    ledger.admit([&names[0], &names[1]], result).map_err(|error| error.at(span_of(first, text)))
+    table
+        .register_game([&names[0], &names[1]], result)
+        .map_err(|error| error.at(span_of(first, text)))
 }
 
 fn name(value: &str) -> Cow<'_, str> {
@@ -70,11 +75,12 @@ fn name(value: &str) -> Cow<'_, str> {
     if !value.bytes().any(|byte| byte == b'\\') {
         return value.into();
     }
-    // Any other backslash stays, since programs leave those of Windows paths unescaped.
+    // Only `\\` and `\"` are unescaped. Other backslashes are kept, because programs write Windows
+    // paths without escaping them.
     value.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\").into()
 }
 
-/// The result in the tag, or else the one after the moves.
+/// The result from the `Result` tag, or else from the termination marker after the moves.
 fn outcome(record: &Record, text: &str) -> Result<HalfPoints> {
     let read = |word: Option<&str>| {
         let Some(word) = word.map(str::trim).filter(|word| !word.is_empty()) else {
@@ -87,12 +93,12 @@ fn outcome(record: &Record, text: &str) -> Result<HalfPoints> {
                 .at(span_of(word, text))
         })
     };
-    match (read(record.tag("Result")?)?, read(record.ending)?, record.ending) {
-        (Some(tagged), Some(ended), Some(ending)) if tagged != ended => {
-            Err(Error::input(format!("this game ends in `{ending}`, but its `Result` tag differs"))
-                .help("correct the one that is wrong")
-                .at(span_of(ending, text)))
-        }
+    match (read(record.tag("Result")?)?, read(record.termination)?, record.termination) {
+        (Some(tagged), Some(ended), Some(termination)) if tagged != ended => Err(Error::input(
+            format!("this game ends in `{termination}`, but its `Result` tag differs"),
+        )
+        .help("correct the one that is wrong")
+        .at(span_of(termination, text))),
         (tagged, ended, _) => Ok(tagged.or(ended)),
     }
 }

@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::ledger::Ledger;
-use super::warnings::{alike, disconnected, left_out};
+use super::results_table::ResultsTable;
+use super::warnings::{disconnected, left_out, similar_names};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
-use crate::stats::ratings::{self, Meeting, Rating, Zero};
+use crate::stats::ratings::{self, HeadToHead, Origin, Rating};
 use crate::text::number::counted;
 use crate::text::{composed, unknown};
 
@@ -20,7 +20,7 @@ pub struct Ranking {
     /// The games that were read and not rated. A warning says why.
     pub left_out: u64,
     pub first_seat_score: f64,
-    /// By group, the strongest first.
+    /// Sorted by group, and within a group from the strongest down.
     pub players: Vec<Player>,
     /// The cross table, in the order of the players.
     pub pairings: Vec<Pairing>,
@@ -36,7 +36,7 @@ pub struct Player {
     pub results: Results,
 }
 
-/// From the side of `a`, who is the higher rated.
+/// The results between two players, from the point of view of `a`, the higher rated.
 #[derive(Serialize)]
 pub struct Pairing {
     pub a: String,
@@ -63,28 +63,30 @@ impl From<[u64; 3]> for Results {
 }
 
 impl Ranking {
-    pub(super) fn new(mut ledger: Ledger, anchors: &[(String, f64)]) -> Result<Self> {
-        let mut warnings = std::mem::take(&mut ledger.warnings);
-        warnings.extend(left_out(&ledger));
-        if ledger.accounts.is_empty() {
+    pub(super) fn new(mut table: ResultsTable, anchors: &[(String, f64)]) -> Result<Self> {
+        let mut warnings = std::mem::take(&mut table.warnings);
+        warnings.extend(left_out(&table));
+        if table.pairings.is_empty() {
             let reasons: Vec<&str> = warnings.iter().map(|warning| &*warning.message).collect();
             return Err(Error::input("no game can be rated").help(reasons.join(" ")));
         }
-        check_memory(ledger.numbers.len())?;
-        let mut names = vec![""; ledger.numbers.len()];
-        ledger.numbers.iter().for_each(|(name, &number)| names[number] = name);
-        let meetings: Vec<Meeting> =
-            ledger.accounts.iter().map(|account| account.meeting).collect();
-        let mut ratings = ratings::fit(&stated(anchors, &names)?, &meetings, Zero::Weakest);
+        check_memory(table.player_indices.len())?;
+        let mut names = vec![""; table.player_indices.len()];
+        table.player_indices.iter().for_each(|(name, &number)| names[number] = name);
+        let head_to_heads: Vec<HeadToHead> =
+            table.pairings.iter().map(|entry| entry.head_to_head).collect();
+        let mut ratings =
+            ratings::fit(&anchor_ratings(anchors, &names)?, &head_to_heads, Origin::Weakest);
         let order = rank(&names, &mut ratings);
-        warnings.extend(disconnected(&ratings).into_iter().chain(alike(&names, &order)));
+        warnings.extend(disconnected(&ratings).into_iter().chain(similar_names(&names, &order)));
 
         let mut places = vec![0; names.len()];
         order.iter().enumerate().for_each(|(place, &player)| places[player] = place);
         let (mut totals, mut pairings) = (vec![[0; 3]; names.len()], Vec::new());
-        for account in &ledger.accounts {
-            let (Meeting { a, b, .. }, [losses, draws, wins]) = (account.meeting, account.results);
-            for (a, b, results) in [(a, b, account.results), (b, a, [wins, draws, losses])] {
+        for entry in &table.pairings {
+            let (HeadToHead { a, b, .. }, [losses, draws, wins]) =
+                (entry.head_to_head, entry.results);
+            for (a, b, results) in [(a, b, entry.results), (b, a, [wins, draws, losses])] {
                 totals[a].iter_mut().zip(results).for_each(|(total, count)| *total += count);
                 pairings.extend((places[a] < places[b]).then_some((places[a], places[b], results)));
             }
@@ -101,11 +103,11 @@ impl Ranking {
             b: name(b),
             results: results.into(),
         };
-        let first_seat = Results::from(ledger.first_seat);
+        let first_seat = Results::from(table.first_seat);
         Ok(Self {
             format: FORMAT,
             games: first_seat.games,
-            left_out: ledger.left_out.iter().sum(),
+            left_out: table.left_out.iter().sum(),
             first_seat_score: first_seat.score,
             players: order.iter().enumerate().map(player).collect(),
             pairings: pairings.into_iter().map(pairing).collect(),
@@ -114,33 +116,34 @@ impl Ranking {
     }
 }
 
-/// Asks for what the fit's matrices will take, since running out in the fit would abort.
+/// Checks that the fit's matrices can be allocated, because a failed allocation during the fit
+/// would abort the process.
 fn check_memory(players: usize) -> Result<()> {
-    let mut room = Vec::<f64>::new();
-    room.try_reserve_exact(5 * players * players).map_err(|_| {
+    let mut probe = Vec::<f64>::new();
+    probe.try_reserve_exact(5 * players * players).map_err(|_| {
         let players = counted(players as u64, "player");
         Error::input(format!("there is not enough memory to rate {players}"))
             .help("rate fewer at once, or allow the process more memory")
     })?;
-    std::hint::black_box(room);
+    std::hint::black_box(probe);
     Ok(())
 }
 
-/// Each player's stated rating, if it has one.
-fn stated(anchors: &[(String, f64)], names: &[&str]) -> Result<Vec<Option<f64>>> {
-    let mut stated = vec![None; names.len()];
+/// For each player, its rating from `--anchor`, if it has one.
+fn anchor_ratings(anchors: &[(String, f64)], names: &[&str]) -> Result<Vec<Option<f64>>> {
+    let mut anchor_ratings = vec![None; names.len()];
     for (name, elo) in anchors {
         let at = names.iter().position(|known| *known == composed(name));
         let at = at.ok_or_else(|| unknown("player", name, names).context("--anchor"))?;
-        if stated[at].replace(*elo).is_some_and(|earlier| earlier != *elo) {
+        if anchor_ratings[at].replace(*elo).is_some_and(|earlier| earlier != *elo) {
             return Err(Error::input(format!("`{name}` has two anchors")).help("keep one"));
         }
     }
-    Ok(stated)
+    Ok(anchor_ratings)
 }
 
-/// The players by group and then by rating. Groups are numbered anew from the largest, so that
-/// nothing depends on the order of the games.
+/// Returns the players' indices, sorted by group and then by rating. Also renumbers the groups from
+/// the largest down, so that the output does not depend on the order of the games.
 fn rank(names: &[&str], ratings: &mut [Rating]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..names.len()).collect();
     order.sort_by(|&a, &b| {

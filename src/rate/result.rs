@@ -1,6 +1,6 @@
 //! The ways that people write a game's result.
 
-/// What a game gave its first player: 0, 1 or 2 half points. `None` if it was not played out.
+/// The first player's score in a game: 0, 1 or 2 half points, or `None` if the game is unfinished.
 pub type HalfPoints = Option<usize>;
 
 /// Reads both sides' points, such as `1-0`, `½:½` or `0,5 - 0,5`, a word for a draw, or `*`.
@@ -10,7 +10,7 @@ pub fn both_sides(text: &str) -> Option<HalfPoints> {
         "1/2-1/2" | "=" => Some(1),
         "0-1" | "-/+" | "-:+" | "--+" => Some(0),
         "*" | "?" | "0-0" | "-/-" | "-:-" => None,
-        _ if is_any(text, &["draw", "drawn", "tie", "d", "和", "和棋"]) => Some(1),
+        _ if is_one_of(text, &["draw", "drawn", "tie", "d", "和", "和棋"]) => Some(1),
         _ => {
             let (first, second) = text.split_once(['-', '–', '—', '−', '‑', ':'])?;
             let first = one_side(first.trim())?;
@@ -33,6 +33,6 @@ pub fn one_side(text: &str) -> Option<usize> {
 }
 
 /// Whether `text` is one of `words`, in any letter case.
-pub fn is_any(text: &str, words: &[&str]) -> bool {
+pub fn is_one_of(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }

@@ -1,4 +1,4 @@
-//! The ranking, for people.
+//! Formats a ranking for the terminal.
 
 use std::fmt;
 

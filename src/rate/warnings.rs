@@ -1,13 +1,13 @@
-//! What makes a ranking doubtful.
+//! Warnings about a ranking: games left out, disconnected groups and similar names.
 
 use std::collections::HashMap;
 
-use super::ledger::{Ledger, LeftOut};
+use super::results_table::{LeftOut, ResultsTable};
 use crate::analysis::Warning;
 use crate::stats::ratings::Rating;
 use crate::text::number::counted;
 
-pub fn left_out(ledger: &Ledger) -> impl Iterator<Item = Warning> {
+pub fn left_out(table: &ResultsTable) -> impl Iterator<Item = Warning> {
     let reasons = [
         (
             LeftOut::Repeated,
@@ -21,11 +21,11 @@ pub fn left_out(ledger: &Ledger) -> impl Iterator<Item = Warning> {
         (
             LeftOut::Commented,
             "commented-games",
-            "after a `#`; put a name that starts with one in quotes",
+            "after a `#`; if a name starts with `#`, put it in quotes",
         ),
     ];
     reasons.into_iter().filter_map(|(why, code, reason)| {
-        let games = ledger.left_out[why as usize];
+        let games = table.left_out[why as usize];
         let message = format!("Left out {} {reason}.", counted(games, "game"));
         (games > 0).then_some(Warning { code, message })
     })
@@ -34,26 +34,26 @@ pub fn left_out(ledger: &Ledger) -> impl Iterator<Item = Warning> {
 pub fn disconnected(ratings: &[Rating]) -> Option<Warning> {
     let groups = ratings.iter().map(|rating| rating.group).max().filter(|&groups| groups > 1)?;
     let message = format!(
-        "The players fall into {groups} groups that no games connect, so each is rated apart. Add \
-         games between the groups, or an --anchor in each."
+        "The players fall into {groups} groups that no games connect, so each group is rated \
+         separately. Add games between the groups, or an --anchor in each."
     );
     Some(Warning { code: "disconnected", message })
 }
 
-/// The first two names that may be one player.
-pub fn alike(names: &[&str], order: &[usize]) -> Option<Warning> {
+/// Warns of the first two names that are so similar that they may belong to one player.
+pub fn similar_names(names: &[&str], order: &[usize]) -> Option<Warning> {
     let mut seen = HashMap::new();
     order.iter().map(|&player| names[player]).find_map(|name| {
-        let other = seen.insert(skeleton(name), name)?;
+        let other = seen.insert(comparison_key(name), name)?;
         let message = format!(
-            "`{other}` and `{name}` differ only in case, width, spaces or a last full stop, and \
-             are rated as two players. If they are one, spell them alike."
+            "`{other}` and `{name}` differ only in case, width, spaces or a final full stop, and \
+             are rated as two players. If they are the same player, use one spelling."
         );
         Some(Warning { code: "similar-names", message })
     })
 }
 
-fn skeleton(name: &str) -> String {
+fn comparison_key(name: &str) -> String {
     let narrow = |c| match c {
         '！'..='～' => char::from((u32::from(c) - 0xfee0) as u8),
         _ => c,

@@ -46,7 +46,7 @@ impl<'a> Keeper<'a> {
         line: Option<&[u8]>,
         tally: &mut Tally,
     ) -> Result<()> {
-        self.folder.keep_transcripts(record.key(), &record.games)?;
+        self.folder.write_transcripts(record.key(), &record.games)?;
         self.half_pairs.remove(&record.key());
         self.new_pairs.insert(record.key());
         let mut next = self.journal.append(record, line)?;
@@ -66,7 +66,7 @@ impl<'a> Keeper<'a> {
     /// Stores the first game of a pair whose second was cut short.
     pub fn keep_half(&mut self, pair: (usize, u64), game: GameRecord) -> Result<()> {
         self.journal.flush()?;
-        self.folder.keep_transcripts(pair, std::slice::from_ref(&game))?;
+        self.folder.write_transcripts(pair, std::slice::from_ref(&game))?;
         self.half_pairs.insert(pair, game);
         Ok(())
     }

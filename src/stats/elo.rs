@@ -4,7 +4,7 @@ use std::f64::consts::LN_10;
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::{Pentanomial, games, moments, padded, score, sum};
+use super::{Pentanomial, games, moments, regularized, score, sum};
 
 /// Elo per unit of log-odds.
 pub const SCALE: f64 = 400.0 / LN_10;
@@ -45,7 +45,7 @@ pub struct Estimate {
 }
 
 pub fn estimate(pairs: &Pentanomial) -> Estimate {
-    let weights = padded(pairs);
+    let weights = regularized(pairs);
     let (mean, variance) = moments(&weights);
     let error = (variance / sum(&weights, |_| 1.0)).sqrt();
     Estimate {
@@ -56,17 +56,17 @@ pub fn estimate(pairs: &Pentanomial) -> Estimate {
     }
 }
 
-/// The half-width of the 95% interval that reports show: Fishtest's, but at least [`least_error`].
+/// The half-width of the 95% interval that reports show: Fishtest's, but at least [`min_error`].
 /// Fishtest's comes from the sample variance of the pairs, which is near zero when a few pairs
 /// happen to agree.
-pub fn cautious_error(pairs: &Pentanomial) -> f64 {
-    estimate(pairs).error.max(least_error(score(pairs), games(pairs) / 2))
+pub fn conservative_error(pairs: &Pentanomial) -> f64 {
+    estimate(pairs).error.max(min_error(score(pairs), games(pairs) / 2))
 }
 
 /// A lower bound on the half-width of a 95% interval from this many independent `results`, by the
 /// rule of three. An outcome with a probability of about `3 / results` goes unseen in one sample of
 /// twenty, and that outcome could be the worst or the best.
-pub fn least_error(score: f64, results: u64) -> f64 {
+pub fn min_error(score: f64, results: u64) -> f64 {
     let seen_probability = libm::pow(0.05, 1.0 / results.max(1) as f64);
     let leading = score.max(1.0 - score);
     from_score(leading) - from_score(leading * seen_probability)
@@ -78,7 +78,7 @@ mod tests {
 
     /// Exact coverage, where a pair is either even or won twice.
     #[test]
-    fn the_cautious_error_covers_the_truth_where_fishtests_does_not() {
+    fn the_conservative_interval_keeps_its_coverage_where_fishtests_does_not() {
         let coverage = |count: u64, chance: f64, error: fn(&Pentanomial) -> f64| -> f64 {
             let binomial = statrs::distribution::Binomial::new(chance, count).unwrap();
             let covers = |&won: &u64| {
@@ -92,7 +92,7 @@ mod tests {
         };
         for count in [1, 2, 5, 10, 30, 100] {
             for chance in [0.01, 0.03, 0.1, 0.2, 0.5] {
-                let covered = coverage(count, chance, cautious_error);
+                let covered = coverage(count, chance, conservative_error);
                 assert!(covered > 0.92, "{count} pairs, {chance}: {covered}");
             }
         }

@@ -1,4 +1,4 @@
-//! Pure maths on pairs of games. It knows no game.
+//! Statistics on pairs of games, independent of any game's rules.
 //!
 //! Logarithms and exponentials come from `libm`, so a test stops at the same pair on any platform.
 
@@ -19,7 +19,7 @@ pub const PAIR_SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 /// How many pairs had each of the [`PAIR_SCORES`].
 pub type Pentanomial = [u64; 5];
 
-/// [`Pentanomial`] that may be fractional.
+/// Pentanomial counts that may be fractional.
 type Weights = [f64; 5];
 
 /// The judgement of a step or of a whole ladder.
@@ -58,8 +58,8 @@ fn weights(pairs: &Pentanomial) -> Weights {
     pairs.map(|count| count as f64)
 }
 
-/// Fishtest's remedy for small samples: an empty cell counts as a thousandth of a pair.
-fn padded(pairs: &Pentanomial) -> Weights {
+/// The counts with each empty cell replaced by 0.001, as Fishtest does for small samples.
+fn regularized(pairs: &Pentanomial) -> Weights {
     weights(pairs).map(|count| count.max(0.001))
 }
 
@@ -78,7 +78,8 @@ fn moments(weights: &Weights) -> (f64, f64) {
     (centre, mean(weights, |score| (score - centre) * (score - centre)))
 }
 
-/// The last point of `low..high` where `holds`, if it holds up to some point and not beyond.
+/// Finds by bisection the largest point in `low..high` at which `holds` is true. `holds` must be
+/// true up to some point and false beyond it.
 fn bisect(mut low: f64, mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..100 {
         let middle = low.midpoint(high);

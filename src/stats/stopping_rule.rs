@@ -8,7 +8,7 @@ use super::sprt::Sprt;
 /// The share of a pairing's games that may be forfeits, unless the user says otherwise.
 const FORFEIT_LIMIT: f64 = 0.01;
 
-/// A ladder's bar or a check's SPRT. It is stored as the one that it holds.
+/// A ladder's bar or a check's SPRT. It is serialized as the inner value, with no tag.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum StoppingRule {
@@ -25,7 +25,7 @@ impl StoppingRule {
         if let Self::Sprt(sprt) = self { Some(sprt) } else { None }
     }
 
-    /// The chance of a false pass.
+    /// The probability of a false pass.
     pub fn alpha(self) -> f64 {
         match self {
             Self::Bar(Bar { alpha, .. }) | Self::Sprt(Sprt { alpha, .. }) => alpha,

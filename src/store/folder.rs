@@ -1,4 +1,4 @@
-//! A run folder that this process alone may write to.
+//! A run folder, locked so that only this process writes to it.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
@@ -17,23 +17,24 @@ pub const REPORT_HTML: &str = "report.html";
 pub const CALIBRATION_JSON: &str = "calibration.json";
 pub const SUMMARY_JSON: &str = "summary.json";
 
-/// The files that the manifest and the journal can rebuild.
+/// The files that can be regenerated from the manifest and the journal.
 const OUTPUTS: [&str; 6] =
     [SUMMARY_JSON, PAIRINGS_CSV, GAMES_CSV, REPORT_HTML, "games.pgn", "games.sgf"];
 
 /// The file that is locked.
 const LOCK: &str = ".lock";
 
-/// Where the transcripts of forfeits and restarts go, inside the folder.
+/// The subfolder for the transcripts of games with a forfeit or a restart.
 const FORFEITS: &str = "forfeits";
 
-/// Where runs that were set aside go, inside the folder.
+/// The subfolder that `--fresh` moves earlier runs into.
 pub const EARLIER: &str = "earlier";
 
-/// Where the jobs of `--slurm` go, inside the folder.
+/// The subfolder for the jobs of `--slurm`.
 pub const SLURM_WORK: &str = "slurm-work";
 
-/// Every file of a run. Taking them away in this order leaves a sound run at each moment.
+/// Every file of a run. If they are removed in this order, the folder holds a valid run after each
+/// removal, so an interruption does no harm.
 fn run_files() -> impl Iterator<Item = &'static str> {
     OUTPUTS.into_iter().chain([
         FORFEITS,
@@ -45,10 +46,10 @@ fn run_files() -> impl Iterator<Item = &'static str> {
     ])
 }
 
-/// `results/NAME/HASH`, with anything in the name that is not plain turned into `-`.
+/// `results/NAME/HASH`. Characters of the name other than letters, digits and `_` become `-`.
 pub fn default_path(spec: &RunSpec) -> PathBuf {
-    let plain = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
-    let name: String = spec.name.chars().take(60).map(plain).collect();
+    let sanitize = |c: char| if c.is_alphanumeric() || c == '_' { c } else { '-' };
+    let name: String = spec.name.chars().take(60).map(sanitize).collect();
     Path::new("results").join(name).join(&spec.id()[..12])
 }
 
@@ -59,14 +60,16 @@ pub struct Folder {
 }
 
 impl Drop for Folder {
-    /// Closing the file is not enough while a child, forked by any thread, still shares it.
+    /// Unlocks explicitly. Closing the file would not release the lock while a child process,
+    /// forked by any thread, still shares the descriptor.
     fn drop(&mut self) {
         let _ = self.lock.as_ref().map(File::unlock);
     }
 }
 
-/// Whether the file system has no locks at all, as is so of some that clusters share.
-fn has_no_locks(cause: &io::Error) -> bool {
+/// Whether the error means that the file system does not support locks, like some that are shared
+/// across a cluster.
+fn is_locking_unsupported(cause: &io::Error) -> bool {
     #[cfg(unix)]
     if cause.raw_os_error() == Some(rustix::io::Errno::NOLCK.raw_os_error()) {
         return true;
@@ -75,7 +78,7 @@ fn has_no_locks(cause: &io::Error) -> bool {
 }
 
 impl Folder {
-    /// Locks the folder at `path`, and makes it if need be.
+    /// Locks the folder at `path`, creating it if necessary.
     pub fn lock(path: &Path) -> Result<Self> {
         let lock = fs::create_dir_all(path)
             .and_then(|()| File::create(path.join(LOCK)))
@@ -86,15 +89,16 @@ impl Folder {
                 Err(Error::input(format!("{} is in use by another run", path.display()))
                     .help("wait for it to end, or choose another folder with --out"))
             }
-            Err(TryLockError::Error(cause)) if has_no_locks(&cause) => {
+            Err(TryLockError::Error(cause)) if is_locking_unsupported(&cause) => {
                 Ok(Self { path: path.to_owned(), lock: None })
             }
             Err(TryLockError::Error(cause)) => Err(Error::unusable(path, &cause)),
         }
     }
 
-    /// Makes a folder that was not there, and so needs no lock.
-    pub fn private(path: &Path) -> Result<Self> {
+    /// Creates a folder that must not exist yet. No other process can be using it, so it is not
+    /// locked.
+    pub fn create_new(path: &Path) -> Result<Self> {
         fs::create_dir(path).map_err(|cause| Error::unwritable(path, &cause))?;
         Ok(Self { path: path.to_owned(), lock: None })
     }
@@ -103,12 +107,11 @@ impl Folder {
         &self.path
     }
 
-    /// The manifest of the run that is here, if one is. Refuses files that a run would overwrite.
+    /// The manifest of the run in this folder, if there is one. Fails if the folder has no manifest
+    /// but has files that a run would overwrite.
     pub fn stored_run(&self) -> Result<Option<Manifest>> {
         if Manifest::exists(&self.path) {
-            return self
-                .check_journal_is_here()
-                .and_then(|()| Manifest::read(&self.path).map(Some));
+            return self.check_journal_exists().and_then(|()| Manifest::read(&self.path).map(Some));
         } else if Manifest::is_shard(&self.path) {
             return Err(Error::input(format!("{} is one shard's own folder", self.path.display()))
                 .help("choose another folder with --out"));
@@ -116,7 +119,7 @@ impl Folder {
         self.check_is_empty().map(|()| None)
     }
 
-    /// The same, of a shard.
+    /// Like [`Self::stored_run`], for a shard's folder.
     pub fn stored_shard(&self) -> Result<Option<Manifest>> {
         if Manifest::is_shard(&self.path) {
             return Manifest::read_shard(&self.path).map(Some);
@@ -138,15 +141,15 @@ impl Folder {
 
     pub fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
         let name = manifest.file_name();
-        let written = replace(&self.path, name, |out| pretty(out, manifest));
+        let written = replace(&self.path, name, |out| write_pretty_json(out, manifest));
         written.map_err(|cause| Error::unusable(&self.path.join(name), &cause))
     }
 
     pub fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.replace(name, |out| pretty(out, value))
+        self.replace(name, |out| write_pretty_json(out, value))
     }
 
-    /// Replaces a file whole, or leaves it as it was.
+    /// Replaces a file atomically: after a failure, the old contents remain.
     pub fn replace(
         &self,
         name: &str,
@@ -156,9 +159,10 @@ impl Folder {
             .map_err(|cause| Error::unwritable(&self.path.join(name), &cause))
     }
 
-    /// Writes the transcript of each of `games` in which a program has just failed. They are the
-    /// first games of the pair that has this pairing and index.
-    pub fn keep_transcripts(&self, pair: (usize, u64), games: &[GameRecord]) -> Result<()> {
+    /// Writes the transcript of each of `games` that has one, which is so after a program failed in
+    /// it. `pair` is the pairing and the pair's index, and `games` starts at that pair's first
+    /// game.
+    pub fn write_transcripts(&self, pair: (usize, u64), games: &[GameRecord]) -> Result<()> {
         for (at, game) in games.iter().enumerate() {
             let Some(text) = &game.transcript.0 else { continue };
             let folder = self.path.join(FORFEITS);
@@ -169,8 +173,8 @@ impl Folder {
         Ok(())
     }
 
-    /// Refuses outputs that could not be rebuilt, because the journal that gave them is gone.
-    pub fn check_journal_is_here(&self) -> Result<()> {
+    /// Fails if the folder has outputs but no journal, because they could not be regenerated.
+    pub fn check_journal_exists(&self) -> Result<()> {
         if self.path.join(journal::NAME).exists()
             || !OUTPUTS.iter().any(|name| self.path.join(name).exists())
         {
@@ -182,7 +186,7 @@ impl Folder {
             ))
     }
 
-    /// Removes the outputs, which more games are about to outdate.
+    /// Removes the outputs, before more games make them out of date.
     pub fn remove_outputs(&self) -> Result<()> {
         OUTPUTS.into_iter().try_for_each(|name| self.remove(name))
     }
@@ -201,7 +205,8 @@ impl Folder {
         self.set_aside_with(&[])
     }
 
-    /// Likewise, with the `others` after it. Refused while a shard or a round in those is playing.
+    /// Like [`Self::set_aside`], but also moves the entries named in `others`. Fails if another
+    /// process has locked a folder inside one of those, such as a shard or a calibration round.
     pub fn set_aside_with(&self, others: &[&str]) -> Result<Option<PathBuf>> {
         let is_here = |name: &&str| self.path.join(name).exists();
         let mut present: Vec<&str> = run_files().collect();
@@ -217,7 +222,7 @@ impl Folder {
             return Ok(None);
         };
         let moved = fs::create_dir_all(&aside).and_then(|()| {
-            // The copy goes first, so that the journal is never without its manifest.
+            // Copy the manifest first, so that the journal has one beside it in either folder.
             if present.contains(&manifest::NAME) {
                 fs::copy(self.path.join(manifest::NAME), aside.join(manifest::NAME))?;
             }
@@ -228,26 +233,28 @@ impl Folder {
     }
 }
 
-/// Replaces a file whole, or leaves it as it was. No other process may write to `folder`.
+/// Replaces a file atomically: after a failure, the old contents remain. No other process may write
+/// to `folder`.
 pub fn replace(
     folder: &Path,
     name: &str,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    // A single writer makes a fixed name safe, and the next run clears what a killed one left.
-    let draft = folder.join(format!(".{name}.draft"));
-    let mut out = BufWriter::with_capacity(1 << 16, File::create(&draft)?);
+    // With a single writer, the temporary file can have a fixed name. One left by a killed run is
+    // then overwritten by the next.
+    let temporary = folder.join(format!(".{name}.draft"));
+    let mut out = BufWriter::with_capacity(1 << 16, File::create(&temporary)?);
     let written = write(&mut out)
         .and_then(|()| out.into_inner()?.sync_data())
-        .and_then(|()| fs::rename(&draft, folder.join(name)));
-    written.inspect_err(|_| drop(fs::remove_file(&draft)))
+        .and_then(|()| fs::rename(&temporary, folder.join(name)));
+    written.inspect_err(|_| drop(fs::remove_file(&temporary)))
 }
 
 fn transcript_name((pairing, pair): (usize, u64), game: usize) -> String {
     format!("pairing-{}-pair-{}{}.log", pairing + 1, pair + 1, ["a", "b"][game])
 }
 
-/// Gives a stored pair the transcripts that `folder` has of its forfeits and restarts.
+/// Loads into `record` the transcripts of its forfeits and restarts, if `folder` has them.
 pub fn read_transcripts(folder: &Path, record: &mut PairRecord) {
     for game in 0..2 {
         if record.games[game].has_failure() {
@@ -257,7 +264,7 @@ pub fn read_transcripts(folder: &Path, record: &mut PairRecord) {
     }
 }
 
-fn pretty(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+fn write_pretty_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut *out, value)?;
     writeln!(out)
 }

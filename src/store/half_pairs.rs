@@ -1,4 +1,4 @@
-//! `half-pairs.json`: the first games of the pairs whose second game a stop cut short.
+//! `half-pairs.json`: the first game of each pair that was interrupted during its second game.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use crate::play::GameRecord;
 
 pub const NAME: &str = "half-pairs.json";
 
-/// By the pairing and the index of the pair.
+/// Keyed by the pairing and the index of the pair.
 pub type HalfPairs = BTreeMap<(usize, u64), GameRecord>;
 
 #[derive(Serialize, Deserialize)]
@@ -25,7 +25,7 @@ impl Folder {
         if !path.exists() {
             return Ok(HalfPairs::new());
         }
-        let help = "remove the file, and its few games are played again";
+        let help = "remove the file; the few games in it will be played again";
         Ok(read_json::<Stored>(&path, "list of half pairs", help)?.games.into_iter().collect())
     }
 

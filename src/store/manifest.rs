@@ -1,4 +1,4 @@
-//! `manifest.json`: what a run declared before its first game.
+//! `manifest.json`: a run's spec, written before its first game, and where its games came from.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -19,19 +19,21 @@ pub const SHARD_NAME: &str = "shard.json";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub format: u64,
-    /// The release that wrote it.
+    /// The version of rungs that wrote it.
     pub rungs: String,
-    /// The declaration's digest.
+    /// The digest of the spec.
     pub id: String,
-    /// The executable that has played or confirmed every stored game.
+    /// The digest of the executable that played every stored game, or confirmed it by replay.
     pub build: Option<String>,
-    /// The bars or SPRTs that had judged some of these very games before this one was declared.
+    /// Other bars or SPRTs that were applied to some of the same games before this run's was
+    /// chosen.
     pub earlier_bars: Vec<StoppingRule>,
-    /// For each player, or the driver, the forfeits and restarts in games that were then played
-    /// again and replaced.
+    /// For each player, and for the driver, the number of forfeits and restarts in games that were
+    /// later replayed and replaced.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub retried: BTreeMap<String, u64>,
-    /// The way from the run folder to the ladder file's, which programs are found from.
+    /// The ladder file's folder, relative to the run folder. Paths of programs are resolved from
+    /// it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ladder_folder: Option<String>,
     /// Set if the folder holds only a share of the pairs.
@@ -46,7 +48,7 @@ impl Manifest {
     pub fn new(contest: &Contest, folder: &Path, earlier_bars: Vec<StoppingRule>) -> Self {
         let spec = &contest.spec;
         let has_program = (0..spec.pairings.len()).any(|at| spec.has_program(at));
-        let way =
+        let relative =
             has_program.then(|| RelativePath::between(folder, &contest.folder).ok()).flatten();
         Self {
             format: FORMAT,
@@ -55,7 +57,7 @@ impl Manifest {
             build: this_build(),
             earlier_bars,
             retried: BTreeMap::new(),
-            ladder_folder: way.map(|way| way.join("")),
+            ladder_folder: relative.map(|relative| relative.join("")),
             shard: None,
             spec: spec.clone(),
         }
@@ -65,16 +67,16 @@ impl Manifest {
         fs::symlink_metadata(folder.join(NAME)).is_ok()
     }
 
-    /// Refuses a folder that holds no run.
+    /// Fails unless the folder holds a run.
     pub fn require(folder: &Path) -> Result<()> {
         if Self::exists(folder) {
             return Ok(());
         } else if Self::is_shard(folder) || folder.join(SHARDS).is_dir() {
             return Err(Error::input(format!(
-                "{} holds shards, which are no run yet",
+                "{} holds shards that have not been merged into a run",
                 folder.display()
             ))
-            .help("`rungs merge DIR... --out DIR` folds them into one"));
+            .help("`rungs merge DIR... --out DIR` merges them"));
         }
         Err(Error::input(format!("{} is not a run folder: it has no {NAME}", folder.display()))
             .help("give the folder that `rungs run` named, such as results/NAME/HASH"))
@@ -98,35 +100,36 @@ impl Manifest {
         let path = folder.join(name);
         let manifest: Self = read_json(&path, "manifest", help)?;
         let problem = if !manifest.is_intact() {
-            "the declaration was edited after the run began"
+            "the settings in this file were edited after the run began"
         } else if manifest.file_name() != name {
-            "a shard's manifest and a run's cannot stand in for each other"
+            "a shard's manifest must be named shard.json, and a run's manifest.json"
         } else {
             return Ok(manifest);
         };
         Err(Error::input(problem).context(path.display()).help(help))
     }
 
-    /// Whether it can be as it was written.
+    /// Whether the manifest is consistent: its spec matches its digest, and its indices are in
+    /// range.
     pub fn is_intact(&self) -> bool {
-        let declared = &self.spec;
-        declared.id() == self.id
-            && declared.pairings.iter().all(|p| p.a.max(p.b) < declared.players.len())
-            && self.spec.max_games >= 2
-            && self.shard.as_ref().is_none_or(|shard| shard.share.fits(declared.pairings.len()))
+        let spec = &self.spec;
+        spec.id() == self.id
+            && spec.pairings.iter().all(|p| p.a.max(p.b) < spec.players.len())
+            && spec.max_games >= 2
+            && self.shard.as_ref().is_none_or(|shard| shard.share.fits(spec.pairings.len()))
     }
 
-    /// Whether the running executable is known to be the one that played its games.
+    /// Whether the running executable is known to be the one that played the run's games.
     pub fn is_of_this_build(&self) -> bool {
         self.build.is_some() && self.build == this_build()
     }
 
-    /// A shard's has a name of its own, so that nothing takes its folder for a run's.
+    /// A shard's manifest has a different name, so that its folder is never mistaken for a run's.
     pub(super) fn file_name(&self) -> &'static str {
         if self.shard.is_some() { SHARD_NAME } else { NAME }
     }
 
-    /// What the header of its journal says.
+    /// The id in the header of its journal.
     pub fn journal_id(&self) -> String {
         if self.shard.is_some() { self.shard_journal_id() } else { self.id.clone() }
     }
@@ -136,10 +139,10 @@ impl Manifest {
     }
 }
 
-/// The digest of the running executable, which holds the code of the bots.
+/// The digest of the running executable. It identifies the code of the built-in bots.
 pub fn this_build() -> Option<String> {
     static BUILD: OnceLock<Option<String>> = OnceLock::new();
-    // On Linux the first is the running code, even if a newer build has taken its path.
+    // On Linux, `/proc/self/exe` is the running code even if a newer build has replaced the file.
     let digest = || {
         file::digest("/proc/self/exe".as_ref()).or_else(|_| file::digest(&std::env::current_exe()?))
     };

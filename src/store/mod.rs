@@ -24,10 +24,12 @@ use crate::text::file;
 /// The format of the run folder's files.
 pub const FORMAT: u64 = 2;
 
-/// Far above what the most rungs, each with a file of its own, can fill.
+/// The size limit of a stored JSON file. It is far above the size of a manifest with the maximum
+/// number of rungs, each with its own input file.
 const JSON_MIB: u64 = 512;
 
-/// What every stored file says first, whatever its format.
+/// The `format` field, which every version of every stored file has. It is checked before the rest
+/// is parsed.
 #[derive(serde::Deserialize)]
 struct Format {
     format: u64,
@@ -42,7 +44,7 @@ impl Format {
     }
 }
 
-/// Reads a stored file, which errors call `what`. Refuses a newer format.
+/// Reads a stored JSON file, and rejects one of a newer format. `what` names the file in errors.
 pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path, what: &str, help: &str) -> Result<T> {
     let text = &file::read_stored(path, JSON_MIB)?;
     let damaged =

@@ -1,4 +1,4 @@
-//! What the runs beside a run folder have seen of its games.
+//! Looks through neighbouring run folders for other stopping rules that judged the same games.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,10 +7,10 @@ use super::{EARLIER, Manifest, journal};
 use crate::spec::RunSpec;
 use crate::stats::stopping_rule::StoppingRule;
 
-/// The other bars or SPRTs that the runs beside `out` judged some of the same games by, before
-/// `declared` was first declared.
-pub fn earlier_bars(out: &Path, declared: &RunSpec) -> Vec<StoppingRule> {
-    let (id, mut bars) = (declared.id(), Vec::new());
+/// The other bars or SPRTs that runs in the folders next to `out` applied to some of the same
+/// games, before `spec` was first run.
+pub fn earlier_bars(out: &Path, spec: &RunSpec) -> Vec<StoppingRule> {
+    let (id, mut bars) = (spec.id(), Vec::new());
     let siblings = folders_in(&out.join(".."));
     let set_aside = siblings.iter().flat_map(|path| folders_in(&path.join(EARLIER)));
     for path in set_aside.collect::<Vec<_>>().iter().chain(&siblings) {
@@ -20,9 +20,9 @@ pub fn earlier_bars(out: &Path, declared: &RunSpec) -> Vec<StoppingRule> {
         if other.id == id {
             return other.earlier_bars;
         } else if let Some(bar) = theirs.stopping_rule
-            && declared.stopping_rule.is_some_and(|ours| ours != bar)
+            && spec.stopping_rule.is_some_and(|ours| ours != bar)
             && !bars.contains(&bar)
-            && theirs.shares_games_with(declared)
+            && theirs.shares_games_with(spec)
             && has_games()
         {
             bars.push(bar);
@@ -31,7 +31,7 @@ pub fn earlier_bars(out: &Path, declared: &RunSpec) -> Vec<StoppingRule> {
     bars
 }
 
-/// The folders directly in `path`, in order.
+/// The direct subfolders of `path`, sorted.
 pub fn folders_in(path: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut folders: Vec<PathBuf> = entries.filter(|path| path.is_dir()).collect();

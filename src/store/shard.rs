@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-/// Where the shards of a run go, inside its folder.
+/// The subfolder of a run folder that holds its shards.
 pub const SHARDS: &str = "shards";
 
-/// Every `stride`-th pair of a range, in each pairing.
+/// The pairs assigned to a shard or a Slurm task: for each pairing, every `stride`-th index of a
+/// range.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Share {
     pub stride: u64,
@@ -15,7 +16,7 @@ pub struct Share {
 }
 
 impl Share {
-    /// How many pairs it has of a pairing.
+    /// How many pairs of a pairing are in this share.
     pub fn count(&self, pairing: usize) -> u64 {
         let Range { start, end } = self.pairs[pairing];
         end.saturating_sub(start).div_ceil(self.stride)
@@ -30,28 +31,31 @@ impl Share {
         self.pairs[pairing].start.saturating_add(nth.saturating_mul(self.stride))
     }
 
-    /// Whether a stored share can be one of a plan with so many pairings.
+    /// Whether a share read from a file is valid for a run with this many pairings.
     pub fn fits(&self, pairings: usize) -> bool {
         self.stride > 0 && self.pairs.len() == pairings
     }
 }
 
-/// What the manifest of a shard has beyond that of a run.
+/// The fields that a shard's manifest has in addition to those of a run's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
     #[serde(flatten)]
     pub share: Share,
-    /// When it first ran, in milliseconds since 1970. Of two copies of a pair, the earlier counts.
+    /// When it first ran, in milliseconds since 1970. If two shards have the same pair, the earlier
+    /// shard's copy is used.
     pub began: u64,
-    /// Whether it began with `--fresh`. Then no earlier copy may count in place of its own.
+    /// Whether it was started with `--fresh`. If so, a merge refuses earlier copies of its pairs
+    /// that differ from its own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub fresh: bool,
-    /// The games of each pairing that it stops at, short of the cap.
+    /// The value of `--until`: it plays only this many games into each pairing, even if the cap is
+    /// higher.
     pub until: Option<u64>,
-    /// The command line, less the flags that tell one shard from another.
+    /// The command line, without the flags that differ between shards.
     pub command: Vec<String>,
     /// The folder that the command ran in.
     pub cwd: String,
-    /// The folder that its programs were found from.
+    /// The folder that the paths of its programs were resolved from.
     pub home: String,
 }

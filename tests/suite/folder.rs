@@ -170,7 +170,7 @@ fn files_that_are_not_this_runs_are_never_trusted_or_overwritten() {
 
     sandbox.rungs("run ladder.toml --out other --seed 2").exits(0);
     sandbox.write("other/journal.txt", sandbox.read("out/journal.txt"));
-    sandbox.rungs("report other").exits(2).says("is another run's");
+    sandbox.rungs("report other").exits(2).says("belongs to another run");
 
     forge(&sandbox, 0, "\"format\":2", "\"format\":9");
     sandbox.rungs("report out").exits(2).says("this journal has format 9");

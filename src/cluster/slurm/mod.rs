@@ -1,24 +1,26 @@
-//! `--slurm N`: plays a run's pairs as job arrays, a wave at a time, over a shared folder.
+//! `--slurm N`: plays a run's pairs as Slurm job arrays, which communicate through a shared folder.
+//! Pairs are submitted in batches called waves, and each wave's results decide what the next plays.
 
-mod desk;
-mod order;
-mod roster;
+mod job_table;
+mod request;
 mod submitter;
 mod tools;
 mod wave;
+mod work_folder;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-pub use desk::{Desk, kept_build};
-pub use order::Order;
-pub use submitter::{News, Submitter};
+pub use request::JobRequest;
+pub use submitter::{SlurmEvent, Submitter};
+pub use work_folder::{WorkFolder, executable_copy};
 
 use crate::error::{Error, Result};
 use crate::store::Folder;
 
-/// The options of `sbatch` that would hide a job from us, or keep it from being one task a share.
+/// The `sbatch` options that users may not give, because rungs could then not track the job, or
+/// could not run one array task for each share.
 const RESERVED: [(&str, Option<&str>); 6] = [
     ("--job-name", Some("-J")),
     ("--array", Some("-a")),
@@ -28,23 +30,24 @@ const RESERVED: [(&str, Option<&str>); 6] = [
     ("--test-only", None),
 ];
 
-/// The seconds between looks at the queue, to begin with. Every other wait is a multiple of it.
+/// The environment variable for the initial interval between polls of the queue, in seconds. Every
+/// other wait is a multiple of it.
 const POLL_VARIABLE: &str = "RUNGS_SLURM_POLL";
 
 static HAS_JOBS: AtomicBool = AtomicBool::new(false);
 
-/// Whether this process has jobs that it would cancel if it were given the time.
+/// Whether this process may have submitted jobs that it needs time to cancel before it exits.
 pub fn has_jobs() -> bool {
     HAS_JOBS.load(Ordering::Relaxed)
 }
 
 #[derive(Clone, Debug)]
 pub struct Slurm {
-    /// The most tasks of one wave.
+    /// The maximum number of tasks in a wave.
     tasks: u64,
-    /// The games that each plays at once, if the user chose.
+    /// How many games each task plays at once, if the user set it.
     threads: Option<usize>,
-    /// The words for `sbatch`.
+    /// Extra arguments for `sbatch`.
     options: Vec<String>,
     poll: Duration,
 }
@@ -84,7 +87,8 @@ impl Slurm {
     }
 }
 
-/// A folder that is this start of a task's alone, even if Slurm runs the task twice at once.
+/// Creates a folder for this attempt at a task. It is unique even if Slurm runs the task twice at
+/// once.
 pub fn task_folder(job: &Path, task: usize) -> Result<Folder> {
-    Folder::private(&job.join(format!("{task}-{}", desk::token())))
+    Folder::create_new(&job.join(format!("{task}-{}", work_folder::token())))
 }

@@ -1,16 +1,16 @@
-//! Submits the waves, folds what the tasks write, and replaces the tasks that are lost.
+//! Submits the waves, merges the pairs that the tasks write, and resubmits tasks that end early.
 //!
-//! The journals say what is done, and the queue only whether more may come. So neither accounting
-//! nor a task's exit status is needed.
+//! Progress is read from the journals. The queue only shows whether a task may still write more. So
+//! neither Slurm's accounting nor a task's exit status is needed.
 
 use std::path::Path;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::desk::{self, Desk, discard};
-use super::order::{self, Order, Task};
-use super::roster::{Job, Roster};
+use super::job_table::{Job, JobTable};
+use super::request::{self, JobRequest, Task};
 use super::tools::{self, Queue};
+use super::work_folder::{self, WorkFolder, discard};
 use super::{HAS_JOBS, Slurm, wave};
 use crate::analysis::{Tally, Warning};
 use crate::cancel::Cancellation;
@@ -20,52 +20,56 @@ use crate::runner::{Keeper, Stage};
 use crate::store::{FORMAT, Manifest, Share};
 use crate::text::number::counted;
 
-/// How often a task is submitted again: in all, and running without a pair to show for it.
+/// How many times a task may be resubmitted: in total, and in a row without delivering a pair.
 const MAX_RETRIES: u32 = 20;
-const MAX_FRUITLESS: u32 = 3;
+const MAX_STALLED_RETRIES: u32 = 3;
 
-// These waits are in polls, which are seconds unless the user says otherwise.
-/// The longest pause between two looks at the queue.
+// These times are multiples of the poll interval, which is one second by default.
+/// The longest pause between two polls of the queue.
 const MAX_PAUSE: u32 = 15;
-/// How long the last pairs of a task may take to show. Each fruitless try doubles it.
-const LAG: u32 = 10;
-/// How long `squeue` may fail.
+/// How long a task's last pairs may take to appear on the shared file system after it leaves the
+/// queue. The wait doubles after each attempt that delivers nothing.
+const WRITE_DELAY: u32 = 10;
+/// How long `squeue` may keep failing before the run is abandoned.
 const MAX_OUTAGE: u32 = 900;
 
-pub enum News<'a> {
+pub enum SlurmEvent<'a> {
     Note(&'a str),
-    /// How the queue stands, which the next such news replaces.
+    /// A status line about the queue, which replaces the previous one.
     Queue(&'a str),
     Warning(&'a Warning),
 }
 
 pub struct Submitter<'a> {
     pub slurm: &'a Slurm,
-    pub desk: &'a Desk,
+    pub work_folder: &'a WorkFolder,
     pub manifest: &'a Manifest,
-    /// The folder that programs are found from.
+    /// The folder that the paths of programs are resolved from.
     pub home: &'a Path,
     pub stage: &'a Stage<'a>,
     pub cancel: Cancellation,
-    pub tell: &'a dyn Fn(News),
-    /// Refuses pairs that today's players would not play.
+    pub on_event: &'a dyn Fn(SlurmEvent),
+    /// Replays pairs locally, and fails if the current players play them differently.
     pub confirm: &'a dyn Fn(Vec<PairRecord>) -> Result<()>,
-    /// The most pairs of each pairing, from an earlier submitter's jobs, that `confirm` is given.
+    /// For each pairing, the maximum number of pairs from adopted jobs that are passed to
+    /// `confirm`.
     pub quota: u64,
 }
 
 impl<'a> Submitter<'a> {
-    /// Has the cluster play until every tally has ended. However it ends, it leaves no job behind.
+    /// Plays on the cluster until every tally has ended. Whether that succeeds or not, it then
+    /// cancels its jobs, unless another submitter has taken them over.
     pub fn play(&self, tallies: &mut [Tally], keeper: &mut Keeper) -> Result<()> {
         HAS_JOBS.store(true, Ordering::Relaxed);
         let played = self.play_waves(tallies, keeper);
-        if self.desk.is_ours() {
-            let failed = self.desk.cancel_all();
+        if self.work_folder.is_ours() {
+            let failed = self.work_folder.cancel_all();
             if !failed.is_empty() {
-                let message = format!("Jobs may be left. To cancel them: {}", failed.join("; "));
-                (self.tell)(News::Warning(&Warning { code: "jobs-left", message }));
+                let message =
+                    format!("Jobs may be left in the queue. To cancel them: {}", failed.join("; "));
+                (self.on_event)(SlurmEvent::Warning(&Warning { code: "jobs-left", message }));
             } else if played.is_ok() {
-                self.desk.remove();
+                self.work_folder.remove();
             }
         }
         HAS_JOBS.store(false, Ordering::Relaxed);
@@ -73,144 +77,162 @@ impl<'a> Submitter<'a> {
     }
 
     fn play_waves(&self, tallies: &mut [Tally], keeper: &mut Keeper) -> Result<()> {
-        let (mut roster, limit) = (self.pick_up()?, tools::array_limit());
-        let (mut began, mut answered, mut is_proven) = (Instant::now(), Instant::now(), false);
+        let (mut table, limit) = (self.adopt_jobs()?, tools::array_limit());
+        let (mut began, mut last_answer, mut any_accepted) =
+            (Instant::now(), Instant::now(), false);
         loop {
-            // The queue comes first: a task that it no longer has, has written all that it will.
-            let names: Vec<&str> = roster.jobs.iter().map(|job| job.name.as_str()).collect();
+            // Read the queue before the journals. A task that has already left the queue will write
+            // nothing more.
+            let names: Vec<&str> = table.jobs.iter().map(|job| job.name.as_str()).collect();
             let queue = if names.is_empty() { Ok(Queue::default()) } else { Queue::read(&names) };
-            answered = if queue.is_ok() { Instant::now() } else { answered };
-            self.collect(&mut roster, tallies, keeper)?;
+            last_answer = if queue.is_ok() { Instant::now() } else { last_answer };
+            self.collect(&mut table, tallies, keeper)?;
             if tallies.iter().all(|tally| tally.end.is_some()) {
                 return Ok(());
             }
-            roster.strike_off(tallies);
-            let orders = match &queue {
-                _ if roster.tasks.is_empty() => {
-                    roster.jobs.iter().for_each(|job| discard(&job.folder));
-                    (roster, began) = (Roster::new(self.manifest), Instant::now());
+            table.remove_finished(tallies);
+            let to_submit = match &queue {
+                _ if table.tasks.is_empty() => {
+                    table.jobs.iter().for_each(|job| discard(&job.folder));
+                    (table, began) = (JobTable::new(self.manifest), Instant::now());
                     self.next_wave(tallies)
                 }
                 Ok(queue) => {
-                    self.tell_of(queue);
-                    self.lost_tasks(&mut roster, queue)?
+                    self.report_queue(queue);
+                    self.lost_tasks(&mut table, queue)?
                 }
-                Err(complaint) if answered.elapsed() > self.slurm.poll * MAX_OUTAGE => {
-                    return Err(Error::broken(format!("squeue keeps failing: {complaint}"))
-                        .help("once Slurm is back, the same command resumes"));
+                Err(message) if last_answer.elapsed() > self.slurm.poll * MAX_OUTAGE => {
+                    return Err(Error::broken(format!("squeue keeps failing: {message}"))
+                        .help("once Slurm is back, run the same command to resume"));
                 }
-                Err(complaint) => {
-                    (self.tell)(News::Queue(&format!("Slurm does not answer: {complaint}")));
+                Err(message) => {
+                    (self.on_event)(SlurmEvent::Queue(&format!(
+                        "Slurm does not answer: {message}"
+                    )));
                     Vec::new()
                 }
             };
-            // Every order is on the disk first, so that whoever picks up knows of the whole wave.
-            let earlier = roster.jobs.len();
-            orders.chunks(limit).try_for_each(|tasks| self.order(&mut roster, tasks))?;
-            self.submit(&mut roster.jobs[earlier..], &mut is_proven)?;
+            // Write every request before submitting any, so that a submitter that takes over after
+            // a crash finds the whole wave.
+            let earlier = table.jobs.len();
+            to_submit.chunks(limit).try_for_each(|tasks| self.create_job(&mut table, tasks))?;
+            self.submit(&mut table.jobs[earlier..], &mut any_accepted)?;
             self.pause((began.elapsed() / 20).clamp(self.slurm.poll, self.slurm.poll * MAX_PAUSE));
         }
     }
 
-    /// Folds what the tasks have written since the last look.
+    /// Merges the pairs that the tasks have written since the last poll.
     fn collect(
         &self,
-        roster: &mut Roster,
+        table: &mut JobTable,
         tallies: &mut [Tally],
         keeper: &mut Keeper,
     ) -> Result<()> {
-        roster.scan();
-        roster.gatherer.settle()?;
-        let samples = roster.samples(tallies, self.quota)?;
+        table.scan();
+        table.merger.deduplicate()?;
+        let samples = table.samples(tallies, self.quota)?;
         if !samples.is_empty() {
             let games = counted(2 * samples.len() as u64, "picked-up game");
             self.note(format!("Playing {games} again to confirm them."));
             (self.confirm)(samples)?;
         }
-        self.check_in_charge()?;
-        roster.gatherer.fold(tallies, keeper, &self.cancel.run)?;
+        self.check_still_owner()?;
+        table.merger.fold(tallies, keeper, &self.cancel.run)?;
         keeper.sync()
     }
 
-    /// The jobs that an earlier submitter left, less those whose bots another build plays.
-    fn pick_up(&self) -> Result<Roster<'a>> {
-        let (ours, mut roster) = (self.manifest, Roster::new(self.manifest));
-        for (_, job) in desk::numbered(&self.desk.path) {
-            let order = job.join(order::NAME).exists().then(|| Order::read(&job)).transpose()?;
-            let is_usable = |Order { manifest, .. }: &Order| {
+    /// Adopts the jobs that an earlier submitter left. Discards those with a different spec, or
+    /// whose bots are played by a different build.
+    fn adopt_jobs(&self) -> Result<JobTable<'a>> {
+        let (ours, mut table) = (self.manifest, JobTable::new(self.manifest));
+        for (_, job) in work_folder::numbered(&self.work_folder.path) {
+            let request =
+                job.join(request::NAME).exists().then(|| JobRequest::read(&job)).transpose()?;
+            let is_usable = |JobRequest { manifest, .. }: &JobRequest| {
                 manifest.id == ours.id && (manifest.build == ours.build || !ours.spec.has_any_bot())
             };
-            match order.filter(is_usable) {
-                Some(order) => roster.enter(&job, order),
+            match request.filter(is_usable) {
+                Some(request) => table.add_job(&job, request),
                 None => discard(&job),
             }
         }
-        roster.picked_up = roster.jobs.len();
-        if !roster.jobs.is_empty() {
-            self.note(format!("Picking up {}.", counted(roster.jobs.len() as u64, "earlier job")));
+        table.adopted = table.jobs.len();
+        if !table.jobs.is_empty() {
+            self.note(format!("Picking up {}.", counted(table.jobs.len() as u64, "earlier job")));
         }
-        Ok(roster)
+        Ok(table)
     }
 
-    fn check_in_charge(&self) -> Result<()> {
+    fn check_still_owner(&self) -> Result<()> {
         if self.cancel.run.is_requested() {
             return Err(Error::interrupted());
-        } else if self.desk.is_ours() {
+        } else if self.work_folder.is_ours() {
             return Ok(());
         }
-        Err(Error::broken(format!("another process has taken over {}", self.desk.path.display()))
-            .help("let that one finish the run"))
+        Err(Error::broken(format!(
+            "another process has taken over {}",
+            self.work_folder.path.display()
+        ))
+        .help("let that one finish the run"))
     }
 
     fn next_wave(&self, tallies: &[Tally]) -> Vec<(usize, Share)> {
         let cores = self.slurm.tasks * self.slurm.threads.unwrap_or(1) as u64;
-        let shares = wave::deal(&wave::next(tallies, cores), self.slurm.tasks);
+        let shares = wave::distribute(&wave::next(tallies, cores), self.slurm.tasks);
         let games = counted(2 * shares.iter().map(Share::total).sum::<u64>(), "game");
         self.note(format!("A wave of {games} in {}.", counted(shares.len() as u64, "task")));
         (1..).zip(shares).collect()
     }
 
-    /// What the tasks that have left the queue still owe. One that keeps failing breaks the run,
-    /// but only once no other can bring the verdict without it.
-    fn lost_tasks(&self, roster: &mut Roster, queue: &Queue) -> Result<Vec<(usize, Share)>> {
-        let (mut lost, mut hopeless) = (Vec::new(), Vec::new());
-        for (&number, task) in &mut roster.tasks {
-            let is_queued = queue.has(&roster.jobs[task.job].name, task.place);
-            task.gone = if is_queued { None } else { task.gone.or(Some(Instant::now())) };
-            let lag = self.slurm.poll * (LAG << task.fruitless);
-            if task.gone.is_none_or(|since| since.elapsed() < lag) {
+    /// The tasks to resubmit, with their remaining pairs: those that left the queue unfinished. A
+    /// task that keeps failing is an error only once no other task is left, because the others may
+    /// still reach a verdict without it.
+    fn lost_tasks(&self, table: &mut JobTable, queue: &Queue) -> Result<Vec<(usize, Share)>> {
+        let (mut lost, mut exhausted) = (Vec::new(), Vec::new());
+        for (&number, task) in &mut table.tasks {
+            let is_queued = queue.has(&table.jobs[task.job].name, task.array_index);
+            task.missing_since =
+                if is_queued { None } else { task.missing_since.or(Some(Instant::now())) };
+            let delay = self.slurm.poll * (WRITE_DELAY << task.stalled_retries);
+            if task.missing_since.is_none_or(|since| since.elapsed() < delay) {
                 continue;
             }
-            let fruitless = if task.owed.total() < task.ordered { 0 } else { task.fruitless + 1 };
-            if fruitless > MAX_FRUITLESS || task.retries >= MAX_RETRIES {
-                hopeless.push(number);
+            let stalled_retries = if task.remaining.total() < task.submitted_pairs {
+                0
             } else {
-                (task.retries, task.fruitless) = (task.retries + 1, fruitless);
-                lost.push((number, task.owed.clone()));
+                task.stalled_retries + 1
+            };
+            if stalled_retries > MAX_STALLED_RETRIES || task.retries >= MAX_RETRIES {
+                exhausted.push(number);
+            } else {
+                (task.retries, task.stalled_retries) = (task.retries + 1, stalled_retries);
+                lost.push((number, task.remaining.clone()));
             }
         }
-        if hopeless.len() == roster.tasks.len() {
-            let task = &roster.tasks[&hopeless[0]];
-            let (tries, account) = (task.retries + 1, roster.account(task));
-            return Err(Error::broken(format!("a task failed {tries} times: {account}"))
-                .help("the games so far are kept; mend the cause, and the same command resumes"));
+        if exhausted.len() == table.tasks.len() {
+            let task = &table.tasks[&exhausted[0]];
+            let (tries, failure_details) = (task.retries + 1, table.failure_details(task));
+            return Err(Error::broken(format!("a task failed {tries} times: {failure_details}"))
+                .help(
+                    "the games so far are kept; fix the cause, and run the same command to resume",
+                ));
         }
         if let Some((number, _)) = lost.first() {
             let tasks = counted(lost.len() as u64, "task");
-            let account = roster.account(&roster.tasks[number]);
-            self.note(format!("Submitting {tasks} again that ended early: {account}"));
+            let failure_details = table.failure_details(&table.tasks[number]);
+            self.note(format!("Resubmitting {tasks} that ended early: {failure_details}"));
         }
         Ok(lost)
     }
 
-    /// Writes the order of a job, and enters it.
-    fn order(&self, roster: &mut Roster, tasks: &[(usize, Share)]) -> Result<()> {
+    /// Writes the request for a job with these `tasks`, and adds the job to `table`.
+    fn create_job(&self, table: &mut JobTable, tasks: &[(usize, Share)]) -> Result<()> {
         let task = |(number, share): &(usize, Share)| Task {
             number: *number,
             share: share.clone(),
             openings: None,
         };
-        let mut order = Order {
+        let mut request = JobRequest {
             format: FORMAT,
             manifest: self.manifest.clone(),
             home: self.home.to_owned(),
@@ -219,28 +241,30 @@ impl<'a> Submitter<'a> {
             start_timeout: self.cancel.timeouts.start,
             tasks: tasks.iter().map(task).collect(),
         };
-        let folder = self.desk.write_job(&mut order, self.stage)?;
-        roster.enter(&folder, order);
+        let folder = self.work_folder.write_job(&mut request, self.stage)?;
+        table.add_job(&folder, request);
         Ok(())
     }
 
-    /// A refusal is the user's to mend until one job has been taken, and a lost job from then on.
-    fn submit(&self, jobs: &mut [Job], is_proven: &mut bool) -> Result<()> {
+    /// Submits `jobs`. Until Slurm has accepted one job, a rejection probably means that the user's
+    /// options are wrong, and is an error. After that, a rejected job is resubmitted like a lost
+    /// one.
+    fn submit(&self, jobs: &mut [Job], any_accepted: &mut bool) -> Result<()> {
         for at in 0..jobs.len() {
-            self.check_in_charge()?;
-            let Job { name, folder, numbers, refusal } = &mut jobs[at];
-            let script = folder.join(desk::SCRIPT);
+            self.check_still_owner()?;
+            let Job { name, folder, numbers, submit_error } = &mut jobs[at];
+            let script = folder.join(work_folder::SCRIPT);
             match tools::submit(name, &script, numbers.len(), folder, &self.slurm.options) {
                 Ok(id) => {
-                    *is_proven = true;
+                    *any_accepted = true;
                     self.note(format!("Submitted job {id}, {name}."));
                 }
-                Err(complaint) if *is_proven || tools::is_passing(&complaint) => {
-                    *refusal = Some(complaint)
+                Err(message) if *any_accepted || tools::is_transient(&message) => {
+                    *submit_error = Some(message)
                 }
-                Err(complaint) => {
+                Err(message) => {
                     jobs.iter().for_each(|job| discard(&job.folder));
-                    return Err(Error::input(format!("Slurm refused the job: {complaint}"))
+                    return Err(Error::input(format!("Slurm refused the job: {message}"))
                         .help("give what your cluster needs, as in --sbatch='--partition=short'"));
                 }
             }
@@ -248,17 +272,17 @@ impl<'a> Submitter<'a> {
         Ok(())
     }
 
-    fn tell_of(&self, queue: &Queue) {
+    fn report_queue(&self, queue: &Queue) {
         let why = queue.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
         let running = counted(queue.running, "task");
-        (self.tell)(News::Queue(&format!(
+        (self.on_event)(SlurmEvent::Queue(&format!(
             "Slurm: {running} running, {} waiting{why}",
             queue.waiting
         )));
     }
 
     fn note(&self, text: String) {
-        (self.tell)(News::Note(&text));
+        (self.on_event)(SlurmEvent::Note(&text));
     }
 
     fn pause(&self, length: Duration) {

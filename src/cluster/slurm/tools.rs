@@ -1,5 +1,5 @@
-//! Slurm's own programs. Jobs are known by their names, which are fixed before they are submitted,
-//! so no job is lost with its id, and no id can come to mean someone else's job.
+//! Runs `sbatch`, `squeue`, `scancel` and `scontrol`. Jobs are identified by names chosen before
+//! submission, not by job ids: an id can be lost in a crash, or be reused for someone else's job.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -8,10 +8,11 @@ use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result};
 
-/// The most tasks of one array. Each reads the order of them all.
+/// The maximum number of tasks in a job array. It is limited because each task reads the request
+/// for all of them.
 const MAX_TASKS: usize = 1000;
 
-/// Refuses a machine that cannot submit jobs.
+/// Fails unless Slurm's commands are on `PATH`.
 pub fn require() -> Result<()> {
     match ["sbatch", "squeue", "scancel"].into_iter().find(|name| which::which(name).is_err()) {
         None => Ok(()),
@@ -22,7 +23,8 @@ pub fn require() -> Result<()> {
 
 fn command(program: &str) -> Command {
     let mut command = Command::new(program);
-    // These would hide jobs from us, hold `sbatch` up, or leak from a job that we run in.
+    // These variables would hide jobs from `squeue` and `scancel`, make `sbatch` block, or be
+    // inherited from a Slurm job that this process runs in.
     let prefixes = ["SQUEUE_", "SCANCEL_", "SBATCH_WAIT", "SBATCH_ARRAY_INX", "SLURM_ARRAY_"];
     for (name, _) in std::env::vars_os() {
         if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
@@ -36,8 +38,8 @@ fn command(program: &str) -> Command {
     command
 }
 
-/// A command that Ctrl-C does not reach, since it must not be left half done.
-fn sheltered(program: &str) -> Command {
+/// A command in its own process group, so that Ctrl-C cannot interrupt it halfway.
+fn uninterruptible(program: &str) -> Command {
     #[cfg_attr(not(unix), expect(unused_mut))]
     let mut command = command(program);
     #[cfg(unix)]
@@ -45,14 +47,14 @@ fn sheltered(program: &str) -> Command {
     command
 }
 
-/// What a program printed, or else what it complained of.
+/// Runs a command. Returns its standard output on success, and an error message otherwise.
 fn output(command: &mut Command) -> Result<String, String> {
     let program = command.get_program().display().to_string();
     let output = command.output().map_err(|cause| format!("cannot start {program}: {cause}"))?;
     match String::from_utf8_lossy(&output.stderr).trim() {
         _ if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
         "" => Err(format!("{program} ended with {}", output.status)),
-        complaint => Err(complaint.to_owned()),
+        message => Err(message.to_owned()),
     }
 }
 
@@ -73,8 +75,8 @@ fn limit_in(config: &str) -> usize {
         .max(1)
 }
 
-/// Submits `script` as so many `tasks`, each logging to `logs/TASK.log`, and returns the job's id.
-/// A single task is a plain job, which a cluster without arrays takes too.
+/// Submits `script` as an array of `tasks` tasks, each logging to `logs/TASK.log`, and returns the
+/// job's id. A single task is submitted as a plain job, which also works where arrays are disabled.
 pub fn submit(
     name: &str,
     script: &Path,
@@ -82,12 +84,14 @@ pub fn submit(
     logs: &Path,
     options: &[impl AsRef<OsStr>],
 ) -> Result<String, String> {
-    let mut sbatch = sheltered("sbatch");
-    // A lost task is ours to submit again, for just the pairs that it still owes.
+    let mut sbatch = uninterruptible("sbatch");
+    // rungs resubmits a lost task itself, with only its remaining pairs, so Slurm must not requeue
+    // it.
     sbatch.args(["--parsable", "--no-requeue", "--open-mode=append"]);
     let logs = logs.to_string_lossy().replace('%', "%%");
     sbatch.arg(match tasks {
-        // Slurm cannot spell a backslash. The script still logs what rungs says.
+        // Slurm's filename patterns cannot contain a literal backslash. The script still redirects
+        // the output of rungs to the log.
         _ if logs.contains('\\') => "--output=/dev/null".to_owned(),
         1 => format!("--output={logs}/0.log"),
         _ => format!("--output={logs}/%a.log"),
@@ -98,18 +102,18 @@ pub fn submit(
     Ok(printed.lines().last().and_then(|line| line.split(';').next()).unwrap_or("").to_owned())
 }
 
-/// Whether `sbatch` failed for want of an answer, which says nothing of the job that it was given.
-pub fn is_passing(complaint: &str) -> bool {
-    ["timed out", "Unable to contact", "temporarily"].iter().any(|sign| complaint.contains(sign))
+/// Whether `sbatch` failed because the controller was unavailable, rather than because of the job.
+pub fn is_transient(message: &str) -> bool {
+    ["timed out", "Unable to contact", "temporarily"].iter().any(|sign| message.contains(sign))
 }
 
-/// The tasks of ours that have not ended.
+/// This run's tasks that are pending or running.
 #[derive(Default)]
 pub struct Queue {
     tasks: BTreeSet<(String, usize)>,
     pub running: u64,
     pub waiting: u64,
-    /// Why the first that waits does.
+    /// Slurm's reason why the first pending task has not started.
     pub reason: Option<String>,
 }
 
@@ -142,7 +146,7 @@ impl Queue {
 }
 
 pub fn cancel(name: &str) -> Result<(), String> {
-    output(sheltered("scancel").arg(format!("--name={name}"))).map(drop)
+    output(uninterruptible("scancel").arg(format!("--name={name}"))).map(drop)
 }
 
 #[cfg(test)]

@@ -1,20 +1,23 @@
-//! How far the next wave goes, and which task plays what.
+//! Chooses the pairs of the next wave, and divides them among its tasks.
 
 use std::ops::Range;
 
 use crate::analysis::Tally;
 use crate::store::Share;
 
-/// The fewest pairs of a pairing that are worth a wait in the queue.
+/// The minimum number of pairs of a pairing in the first wave. Fewer are not worth the wait in the
+/// queue.
 const MIN_PAIRS: u64 = 30;
 
-/// The most pairs of a pairing for each core. It bounds what is held behind a lost task.
+/// The maximum number of pairs of a pairing for each core in one wave. It bounds how many pairs can
+/// be waiting for those of a lost task.
 const MAX_PAIRS_PER_CORE: u64 = 1000;
 
-/// The pairs of each pairing that the next wave plays, on so many `cores`.
+/// The pairs of each pairing that the next wave plays, given the total number of `cores`.
 ///
-/// The first has what is sure to be needed, or a pair for each core. A later one doubles what has
-/// not decided, so no pairing plays over twice the pairs that it needed.
+/// The first wave has the pairs that are certain to be needed, and at least one for each core. Each
+/// later wave doubles the pairs of every undecided pairing, so it plays at most twice as many as
+/// that pairing needs.
 pub fn next(tallies: &[Tally], cores: u64) -> Vec<Range<u64>> {
     let first = MIN_PAIRS.max(cores.div_ceil(tallies.len() as u64));
     let range = |tally: &Tally| {
@@ -25,14 +28,15 @@ pub fn next(tallies: &[Tally], cores: u64) -> Vec<Range<u64>> {
     tallies.iter().map(range).collect()
 }
 
-/// Deals the pairs out like cards, to at most `tasks`, so that each has its part of every pairing.
-pub fn deal(wave: &[Range<u64>], tasks: u64) -> Vec<Share> {
+/// Distributes the pairs round-robin among at most `tasks` tasks, so that each gets an even share
+/// of every pairing.
+pub fn distribute(wave: &[Range<u64>], tasks: u64) -> Vec<Share> {
     let stride = tasks.min(wave.iter().map(|range| range.end - range.start).sum());
     let share = |task: u64| {
-        let mut dealt = 0;
+        let mut assigned = 0;
         let own = |range: &Range<u64>| {
-            let first = range.start + (task + stride - dealt) % stride;
-            dealt = (dealt + range.end - range.start) % stride;
+            let first = range.start + (task + stride - assigned) % stride;
+            assigned = (assigned + range.end - range.start) % stride;
             first..range.end
         };
         Share { stride, pairs: wave.iter().map(own).collect() }
@@ -46,7 +50,7 @@ mod tests {
     use crate::seed::Rng;
 
     #[test]
-    fn every_pair_is_dealt_once_and_evenly() {
+    fn every_pair_is_assigned_once_and_evenly() {
         let mut rng = Rng::new(1);
         for _ in 0..300 {
             let mut below = |limit| u64::from(rng.below(limit) as u32);
@@ -55,7 +59,7 @@ mod tests {
                 let start = below(50);
                 wave.push(start..start + below(40));
             }
-            let shares = deal(&wave, 1 + below(60));
+            let shares = distribute(&wave, 1 + below(60));
             for (pairing, range) in wave.iter().enumerate() {
                 let of = |share: &Share| -> Vec<u64> {
                     (0..share.count(pairing)).map(|nth| share.pair(pairing, nth)).collect()

@@ -1,4 +1,4 @@
-//! The part of PGN that is the same for every game: tags, and the words of the main line.
+//! A PGN reader that knows no game's rules. It reads the tags, and the main line's moves as text.
 //!
 //! The reader makes one pass. Everything that it returns is a slice of the text, so `span_of` gives
 //! its location. Errors point into the text.
@@ -16,10 +16,10 @@ use self::tag::{split_tag, starts_with_tag};
 use self::token::{RESULTS, Token};
 use crate::error::Result;
 
-/// No real game has this many. The limit keeps looking a tag up cheap.
+/// No real game has this many tags. The limit keeps the linear search for a tag cheap.
 const MAX_TAGS: usize = 256;
 
-/// Whether a line near the start opens with a tag.
+/// Whether any of the first 1,000 lines starts with a tag.
 pub fn has_tags(text: &str) -> bool {
     text.lines().take(1000).any(starts_with_tag)
 }
@@ -34,7 +34,7 @@ pub fn is_pgn(text: &str) -> bool {
         || (after_digits.len() < reader.rest.len() && after_digits.starts_with('.'))
 }
 
-/// The games of a text, up to and including the first error.
+/// Iterates over the games in `text`, and stops after the first error.
 pub fn games(text: &str) -> Games<'_> {
     Games { text, rest: text, blank_line_finder: None }
 }
@@ -43,7 +43,7 @@ pub fn games(text: &str) -> Games<'_> {
 pub struct Games<'a> {
     text: &'a str,
     rest: &'a str,
-    /// Set only by [`Games::skimming`].
+    /// Set only by [`Games::skipping_moves`].
     blank_line_finder: Option<Finder<'static>>,
 }
 
@@ -58,29 +58,29 @@ impl<'a> Iterator for Games<'a> {
 impl<'a> Games<'a> {
     /// Makes the reader skip a game's moves wherever it safely can, which is many times faster.
     /// Most records then have tags and a result, but no moves.
-    pub fn skimming(self) -> Self {
+    pub fn skipping_moves(self) -> Self {
         Self { blank_line_finder: Some(Finder::new("\n\n")), ..self }
     }
 
-    /// How much of the text has been read.
+    /// How many bytes of the text have been read.
     pub fn offset(&self) -> usize {
         self.text.len() - self.rest.len()
     }
 
-    pub fn is_exhausted(&self) -> bool {
+    pub fn is_at_end(&self) -> bool {
         self.rest.is_empty()
     }
 
     /// Skips the moves and returns the result, if the text before the next tag is one paragraph
     /// that ends in a result.
-    fn skim(&mut self) -> Option<&'a str> {
+    fn skip_moves(&mut self) -> Option<&'a str> {
         let empty_line = self.blank_line_finder.as_ref()?;
         let mut brackets = memchr_iter(b'[', self.rest.as_bytes());
         let next_tag = brackets.find(|&at| split_tag(&self.rest[at + 1..]).is_some())?;
         let moves = self.rest[..next_tag].trim_ascii_end();
         let last_line = &moves[memrchr(b'\n', moves.as_bytes()).map_or(0, |at| at + 1)..];
         let word = last_line.bytes().rposition(|byte| matches!(byte, b' ' | b'}'));
-        let ending =
+        let termination =
             Some(&last_line[word.map_or(0, |at| at + 1)..]).filter(|w| RESULTS.contains(w))?;
         let may_be_comment =
             last_line.starts_with(['#', '%']) || memchr(b';', last_line.as_bytes()).is_some();
@@ -88,7 +88,7 @@ impl<'a> Games<'a> {
             return None;
         }
         self.rest = &self.rest[moves.len()..];
-        Some(ending)
+        Some(termination)
     }
 
     /// Reads one game. It ends at its result or, if it has none, where the next game clearly
@@ -99,15 +99,15 @@ impl<'a> Games<'a> {
             span: None,
             tags: Vec::with_capacity(16),
             moves: Vec::new(),
-            ending: None,
+            termination: None,
         };
-        let (mut number, mut may_skim) = (None, true);
+        let (mut number, mut may_skip_moves) = (None, true);
         loop {
             let before = self.rest;
             let line_ends = self.skip_blanks();
-            if may_skim && !game.tags.is_empty() && !self.rest.starts_with('[') {
-                (game.ending, may_skim) = (self.skim(), false);
-                if game.ending.is_some() {
+            if may_skip_moves && !game.tags.is_empty() && !self.rest.starts_with('[') {
+                (game.termination, may_skip_moves) = (self.skip_moves(), false);
+                if game.termination.is_some() {
                     break;
                 }
             }
@@ -148,7 +148,7 @@ impl<'a> Games<'a> {
                     ));
                 }
                 Token::Result => {
-                    game.ending = Some(source);
+                    game.termination = Some(source);
                     break;
                 }
                 Token::OpenVariation => self.skip_variation(source)?,
@@ -174,7 +174,7 @@ impl<'a> Games<'a> {
         game.extend_span(&self.rest[..0]);
     }
 
-    fn skip_variation(&mut self, opening: &str) -> Result<()> {
+    fn skip_variation(&mut self, open_paren: &str) -> Result<()> {
         let mut depth = 1usize;
         while depth > 0 {
             self.skip_blanks();
@@ -183,7 +183,7 @@ impl<'a> Games<'a> {
                 Some((Token::CloseVariation, _)) => depth -= 1,
                 Some((Token::Tag { .. }, _)) | None => {
                     let help = "close it with `)`";
-                    return Err(self.error_at(opening, "this variation never ends", help));
+                    return Err(self.error_at(open_paren, "this variation never ends", help));
                 }
                 Some(_) => {}
             }

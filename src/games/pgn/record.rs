@@ -8,25 +8,26 @@ use crate::text::span_of;
 /// One game, without its comments, variations and annotations.
 pub struct Record<'a> {
     pub(super) text: &'a str,
-    /// From its first tag or move to its last.
+    /// The bytes from the game's first tag or move to its last.
     pub(super) span: Option<Range<usize>>,
-    /// Names and values. A value keeps its backslashes.
+    /// Each tag's name and value. Values are not unescaped.
     pub(super) tags: Vec<(&'a str, &'a str)>,
     /// The main line.
     pub moves: Vec<Move<'a>>,
-    /// The result after the moves.
-    pub ending: Option<&'a str>,
+    /// The game termination marker: the result that follows the moves, such as `1-0`.
+    pub termination: Option<&'a str>,
 }
 
 /// A word of the main line. The game's own notation decides whether it is a valid move.
 pub struct Move<'a> {
-    /// The move number just before it.
+    /// The move number written directly before it, if any.
     pub number: Option<u32>,
     pub word: &'a str,
 }
 
 impl<'a> Record<'a> {
-    /// The value of a tag, whose name may be in any letter case. Two values are an error.
+    /// The value of a tag. The name is matched case-insensitively. It is an error if the game has
+    /// the tag twice with different values.
     pub fn tag(&self, name: &str) -> Result<Option<&'a str>> {
         let mut values = self.values(name);
         let first = values.next();
@@ -38,10 +39,10 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Whether this is only words between games, such as a title.
-    pub fn is_prose(&self) -> bool {
+    /// Whether this record is not a game but text between games, such as a title.
+    pub fn is_stray_text(&self) -> bool {
         self.tags.is_empty()
-            && self.ending.is_none()
+            && self.termination.is_none()
             && self.moves.iter().all(|mv| mv.number != Some(1))
     }
 

@@ -40,12 +40,12 @@ pub enum Token<'a> {
 }
 
 impl<'a> Games<'a> {
-    /// Skips spaces, comments from `;`, and lines that start with `%` or `#`. Returns how many
-    /// line ends it passed.
+    /// Skips whitespace, `;` comments, and lines that start with `%` or `#`. Returns how many
+    /// newlines it skipped.
     pub(super) fn skip_blanks(&mut self) -> usize {
         let (mut line_ends, mut at_start) = (0, self.rest.len() == self.text.len());
         loop {
-            let blank = self.take_while(|c| c.is_whitespace() || c == '\u{feff}');
+            let blank = self.take_while(char::is_whitespace);
             line_ends += blank.bytes().filter(|&byte| byte == b'\n').count();
             at_start |= line_ends > 0;
             if !(self.rest.starts_with(';') || (at_start && self.rest.starts_with(['%', '#']))) {

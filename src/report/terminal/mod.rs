@@ -166,7 +166,7 @@ pub fn elo_difference(figures: &Figures) -> String {
         _ if figures.games == 0 => BLANK.to_owned(),
         1.0 => format!("> {}", signed(elo::from_score(figures.lower))),
         0.0 => format!("< {}", signed(elo::from_score(figures.upper))),
-        _ => format!("{} ± {:.0}", signed(figures.elo), elo::cautious_error(&figures.pairs)),
+        _ => format!("{} ± {:.0}", signed(figures.elo), elo::conservative_error(&figures.pairs)),
     }
 }
 

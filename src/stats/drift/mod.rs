@@ -30,7 +30,7 @@ const MAX_PERMUTED_PAIRS: u64 = 2000;
 
 /// The results of one step in two runs.
 #[derive(Clone, Debug, Default)]
-pub struct Table {
+pub struct PairedResults {
     /// A contingency table of pair indices, by the result in the earlier run and then by the result
     /// in the later one.
     counts: [[u64; ABSENT + 1]; ABSENT + 1],
@@ -47,7 +47,7 @@ pub enum Shift {
     Down,
 }
 
-impl Table {
+impl PairedResults {
     /// `fixed_pairs` is the number of pairs that both runs play whatever their results.
     pub fn new(fixed_pairs: u64) -> Self {
         Self { fixed_pairs: fixed_pairs.min(MAX_PERMUTED_PAIRS), ..Self::default() }

@@ -30,7 +30,7 @@ fn shift(rng: &mut Rng, [was, is]: [f64; 2], shared: f64, min_games: u64) -> Opt
     let old: Vec<_> = (0..1000).map(|_| draw()).collect();
     let new: Vec<_> = old.iter().map(|&l| if draw()[0] < shared { l } else { draw() }).collect();
     let (before, now) = (step(was, min_games, &old), step(is, min_games, &new));
-    let mut table = Table::new(min_games / 2);
+    let mut table = PairedResults::new(min_games / 2);
     for at in 0..before.len().max(now.len()) {
         table.add(before.get(at).copied(), now.get(at).copied());
     }
@@ -38,7 +38,7 @@ fn shift(rng: &mut Rng, [was, is]: [f64; 2], shared: f64, min_games: u64) -> Opt
 }
 
 #[test]
-fn a_ladder_that_has_not_moved_shows_a_move_at_most_alpha_of_the_time() {
+fn the_false_positive_rate_is_at_most_alpha() {
     for shared in [0.0, 0.5] {
         let moved = |&seed: &u64| {
             let rng = &mut Rng::new(seed);
@@ -51,7 +51,7 @@ fn a_ladder_that_has_not_moved_shows_a_move_at_most_alpha_of_the_time() {
 }
 
 #[test]
-fn a_step_that_has_moved_is_found_with_its_direction() {
+fn a_shift_is_detected_with_its_direction() {
     let cases = [
         ([0.95, 0.5], 60, 0.95),
         ([0.65, 0.95], 60, 0.6),
@@ -70,7 +70,7 @@ fn a_step_that_has_moved_is_found_with_its_direction() {
 
 #[test]
 fn the_p_value_counts_the_permutations_that_reach_the_observed_sum() {
-    let mut table = Table::new(4);
+    let mut table = PairedResults::new(4);
     [(0, 4), (2, 2), (1, 3), (3, 2), (0, 4)]
         .into_iter()
         .for_each(|(a, b)| table.add(Some(a), Some(b)));
@@ -84,9 +84,9 @@ fn the_p_value_counts_the_permutations_that_reach_the_observed_sum() {
 /// The permutation test assumes that the two runs have the same distribution. Here they have only
 /// the same mean: one is constant, and the other sometimes loses both games.
 #[test]
-fn a_step_that_changes_its_variance_alone_has_not_moved() {
+fn a_change_of_variance_alone_is_not_a_shift() {
     let moved = |&seed: &u64| {
-        let (mut rng, mut table) = (Rng::new(seed), Table::new(30));
+        let (mut rng, mut table) = (Rng::new(seed), PairedResults::new(30));
         (0..30).for_each(|_| table.add(Some(3), Some(if rng.below(4) == 0 { 0 } else { 4 })));
         table.shift(0.05, 1).is_some()
     };
@@ -98,9 +98,9 @@ fn a_step_that_changes_its_variance_alone_has_not_moved() {
 /// the other's.
 #[test]
 fn the_wealth_is_a_martingale_at_the_true_score() {
-    let mut table = Table::default();
+    let mut table = PairedResults::default();
     [(4, 2), (0, 3), (2, 4)].into_iter().for_each(|(a, b)| table.add(Some(a), Some(b)));
-    let wealth = |table: &Table| exp(table.ln_wealth(Shift::Up, 0.75));
+    let wealth = |table: &PairedResults| exp(table.ln_wealth(Shift::Up, 0.75));
     let alike = [(Some(2), Some(2)), (Some(4), Some(4))];
     let opposed = [(Some(2), Some(4)), (Some(4), Some(2))];
     for next in
@@ -118,7 +118,7 @@ fn the_wealth_is_a_martingale_at_the_true_score() {
 #[test]
 fn the_e_value_is_the_least_wealth_at_any_score() {
     for seed in 0..30 {
-        let (mut rng, mut table) = (Rng::new(seed), Table::default());
+        let (mut rng, mut table) = (Rng::new(seed), PairedResults::default());
         for _ in 0..rng.below(6) {
             table.counts[rng.below(6) as usize][rng.below(6) as usize] += 1 << rng.below(20);
         }

@@ -1,32 +1,33 @@
-//! The comparison graph: players are its vertices, and meetings that have games are its edges.
+//! The comparison graph. Its vertices are players, and an edge joins two who have played each
+//! other.
 
-use super::Meeting;
+use super::HeadToHead;
 
 pub struct Graph<'a> {
-    /// For each player, its meetings that have games.
-    meetings: Vec<Vec<&'a Meeting>>,
+    /// For each player, its results against every opponent that it has played.
+    pairings: Vec<Vec<&'a HeadToHead>>,
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(players: usize, all: &'a [Meeting]) -> Self {
-        let mut meetings = vec![Vec::new(); players];
-        for meeting in all.iter().filter(|meeting| meeting.games() > 0) {
-            meetings[meeting.a].push(meeting);
-            meetings[meeting.b].push(meeting);
+    pub fn new(players: usize, all: &'a [HeadToHead]) -> Self {
+        let mut pairings = vec![Vec::new(); players];
+        for pairing in all.iter().filter(|pairing| pairing.games() > 0) {
+            pairings[pairing.a].push(pairing);
+            pairings[pairing.b].push(pairing);
         }
-        Self { meetings }
+        Self { pairings }
     }
 
     pub fn players(&self) -> usize {
-        self.meetings.len()
+        self.pairings.len()
     }
 
-    pub fn meetings(&self, player: usize) -> &[&'a Meeting] {
-        &self.meetings[player]
+    pub fn pairings(&self, player: usize) -> &[&'a HeadToHead] {
+        &self.pairings[player]
     }
 
     pub fn games(&self, player: usize) -> u64 {
-        self.meetings[player].iter().map(|meeting| meeting.games()).sum()
+        self.pairings[player].iter().map(|pairing| pairing.games()).sum()
     }
 
     /// A breadth-first search from `starts`, which returns each player reached and its predecessor.
@@ -39,11 +40,11 @@ impl<'a> Graph<'a> {
         let mut head = 0;
         while let Some(&(player, _)) = visited.get(head) {
             head += 1;
-            for meeting in &self.meetings[player] {
-                let next = meeting.a + meeting.b - player;
-                let score = || meeting.points() / meeting.games() as f64;
+            for pairing in &self.pairings[player] {
+                let next = pairing.a + pairing.b - player;
+                let score = || pairing.points() / pairing.games() as f64;
                 if !reached[next]
-                    && follows(if next == meeting.b { score() } else { 1.0 - score() })
+                    && follows(if next == pairing.b { score() } else { 1.0 - score() })
                 {
                     reached[next] = true;
                     visited.push((next, player));

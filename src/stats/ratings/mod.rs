@@ -10,12 +10,12 @@ use serde::Serialize;
 
 use self::graph::Graph;
 use self::newton::Model;
-use super::elo::{SCALE, Z95, least_error, rounded};
+use super::elo::{SCALE, Z95, min_error, rounded};
 use super::{Pentanomial, games, sum, weights};
 
 /// The results of player `a` against player `b`.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Meeting {
+pub struct HeadToHead {
     pub a: usize,
     pub b: usize,
     pub pairs: Pentanomial,
@@ -23,13 +23,13 @@ pub struct Meeting {
     pub singles: [u64; 3],
 }
 
-impl Meeting {
+impl HeadToHead {
     fn games(&self) -> u64 {
         games(&self.pairs) + self.singles.iter().sum::<u64>()
     }
 
     /// The number of independent observations: pairs plus single games.
-    fn results(&self) -> u64 {
+    fn observations(&self) -> u64 {
         self.pairs.iter().chain(&self.singles).sum()
     }
 
@@ -50,7 +50,7 @@ impl Meeting {
 
 /// Which player is rated 0 in a group that has no anchor.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Zero {
+pub enum Origin {
     First,
     /// The weakest player that has enough games. Measuring from one with very few would widen every
     /// interval.
@@ -65,16 +65,16 @@ pub struct Rating {
     /// Whether the rating depends on a perfect score, so that the true gap may be wider by any
     /// amount.
     pub elo_is_bound: bool,
-    /// Whether it was stated, not fitted.
+    /// Whether the rating was fixed by the user rather than fitted.
     pub anchored: bool,
     /// Only the ratings of one group can be compared. Groups count from 1.
     pub group: usize,
 }
 
-/// Rates the players. `anchors` has an entry for each, which holds its rating if that is fixed. No
-/// two `meetings` may be between the same two players.
-pub fn fit(anchors: &[Option<f64>], meetings: &[Meeting], zero: Zero) -> Vec<Rating> {
-    let graph = Graph::new(anchors.len(), meetings);
+/// Rates the players. `anchors` has an entry for each player, which holds its rating if that is
+/// fixed. `pairings` must have at most one entry for any two players.
+pub fn fit(anchors: &[Option<f64>], pairings: &[HeadToHead], origin: Origin) -> Vec<Rating> {
+    let graph = Graph::new(anchors.len(), pairings);
     let anchored: Vec<usize> = (0..anchors.len()).filter(|&at| anchors[at].is_some()).collect();
     let mut ratings = vec![Rating::default(); anchors.len()];
     let mut strengths: Vec<f64> = anchors.iter().map(|elo| elo.unwrap_or(0.0) / SCALE).collect();
@@ -91,21 +91,23 @@ pub fn fit(anchors: &[Option<f64>], meetings: &[Meeting], zero: Zero) -> Vec<Rat
         let members: Vec<usize> = visited.into_iter().map(|(player, _)| player).collect();
 
         Model::new(&graph, &members, &fixed).maximise_likelihood(&mut strengths);
-        if !is_anchored && zero == Zero::Weakest {
+        if !is_anchored && origin == Origin::Weakest {
             fixed = vec![weakest(&graph, &members, &strengths)];
         }
-        let origin = if is_anchored { 0.0 } else { strengths[fixed[0]] };
+        let origin_strength = if is_anchored { 0.0 } else { strengths[fixed[0]] };
         let variances = Model::new(&graph, &members, &fixed).variances(&strengths);
         let is_bounded = graph.bounded_both_ways(&fixed);
-        let results = |player| graph.meetings(player).iter().map(|m| m.results()).sum::<u64>();
-        let results_of_fixed = fixed.iter().map(|&player| results(player)).sum();
+        let observations =
+            |player| graph.pairings(player).iter().map(|m| m.observations()).sum::<u64>();
+        let observations_of_fixed = fixed.iter().map(|&player| observations(player)).sum();
         for (&player, variance) in members.iter().zip(variances) {
             // The error of a difference is bounded below by the smaller sample: that of this
             // player, or that of the fixed players.
-            let least = least_error(0.5, results(player).min(results_of_fixed));
-            let error = if variance > 0.0 { least.max(Z95 * SCALE * variance.sqrt()) } else { 0.0 };
+            let floor = min_error(0.5, observations(player).min(observations_of_fixed));
+            let error = if variance > 0.0 { floor.max(Z95 * SCALE * variance.sqrt()) } else { 0.0 };
             ratings[player] = Rating {
-                elo: anchors[player].unwrap_or(rounded(SCALE * (strengths[player] - origin), 2)),
+                elo: anchors[player]
+                    .unwrap_or(rounded(SCALE * (strengths[player] - origin_strength), 2)),
                 elo_error: rounded(error, 2),
                 elo_is_bound: !is_bounded[player],
                 anchored: anchors[player].is_some(),

@@ -3,11 +3,11 @@
 
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
-use super::Meeting;
+use super::HeadToHead;
 use super::graph::Graph;
 use crate::stats::elo::{SCALE, to_score};
 
-/// A floor on a meeting's Fisher information. It keeps the matrix invertible when anchors force two
+/// A floor on a pairing's Fisher information. It keeps the matrix invertible when anchors force two
 /// opponents extremely far apart.
 const MIN_INFORMATION: f64 = 1e-6;
 
@@ -20,12 +20,12 @@ pub struct Model<'a> {
     terms: Vec<Term<'a>>,
 }
 
-/// One meeting's term of the log-likelihood. It includes a virtual draw, which keeps the estimate
+/// One pairing's term of the log-likelihood. It includes a virtual draw, which keeps the estimate
 /// finite after a perfect score.
 struct Term<'a> {
-    meeting: &'a Meeting,
+    pairing: &'a HeadToHead,
     /// The weight of the virtual draw: 1, or less if both players have more than two opponents. A
-    /// whole game for every meeting would shrink the ratings of a large field, by a third if each
+    /// whole game for every pairing would shrink the ratings of a large field, by a third if each
     /// pairing has two games.
     virtual_games: f64,
     games: f64,
@@ -34,7 +34,7 @@ struct Term<'a> {
 
 impl Term<'_> {
     fn expected(&self, strengths: &[f64]) -> f64 {
-        to_score(SCALE * (strengths[self.meeting.a] - strengths[self.meeting.b]))
+        to_score(SCALE * (strengths[self.pairing.a] - strengths[self.pairing.b]))
     }
 
     fn information(&self, expected: f64) -> f64 {
@@ -43,7 +43,7 @@ impl Term<'_> {
 }
 
 impl<'a> Model<'a> {
-    /// The `members` of a group, of whom the `fixed` keep their strengths.
+    /// The model for the `members` of one group. The strengths of those in `fixed` are not fitted.
     pub fn new(graph: &Graph<'a>, members: &'a [usize], fixed: &[usize]) -> Self {
         let (mut rows, mut size, mut terms) = (vec![None; graph.players()], 0, Vec::new());
         for &player in members {
@@ -51,12 +51,12 @@ impl<'a> Model<'a> {
                 rows[player] = Some(size);
                 size += 1;
             }
-            for &meeting in graph.meetings(player).iter().filter(|meeting| meeting.a == player) {
-                let opponents = graph.meetings(player).len().min(graph.meetings(meeting.b).len());
+            for &pairing in graph.pairings(player).iter().filter(|pairing| pairing.a == player) {
+                let opponents = graph.pairings(player).len().min(graph.pairings(pairing.b).len());
                 let virtual_games = (2.0 / opponents as f64).min(1.0);
-                let games = meeting.games() as f64 + virtual_games;
-                let points = meeting.points() + virtual_games / 2.0;
-                terms.push(Term { meeting, virtual_games, games, points });
+                let games = pairing.games() as f64 + virtual_games;
+                let points = pairing.points() + virtual_games / 2.0;
+                terms.push(Term { pairing, virtual_games, games, points });
             }
         }
         Self { members, rows, size, terms }
@@ -97,17 +97,17 @@ impl<'a> Model<'a> {
     }
 
     /// The variance of each member's strength, by the sandwich estimator. That is too small when
-    /// results are lopsided, because their residuals are nearly zero. So if any meeting is
+    /// results are lopsided, because their residuals are nearly zero. So if any pairing is
     /// lopsided, each variance is at least the model-based one, from the inverse Fisher
     /// information.
     pub fn variances(&self, strengths: &[f64]) -> Vec<f64> {
         let inverse = self.inverse_information(strengths);
         let squared_residuals = |term: &Term| {
-            term.meeting.squared_residuals(term.expected(strengths)) + term.virtual_games / 4.0
+            term.pairing.squared_residuals(term.expected(strengths)) + term.virtual_games / 4.0
         };
         let squares: Vec<f64> = self.terms.iter().map(squared_residuals).collect();
-        let is_lopsided = |m: &Meeting| (m.points() / m.games() as f64 - 0.5).abs() > 0.4;
-        let lopsided = self.terms.iter().any(|term| is_lopsided(term.meeting));
+        let is_lopsided = |m: &HeadToHead| (m.points() / m.games() as f64 - 0.5).abs() > 0.4;
+        let lopsided = self.terms.iter().any(|term| is_lopsided(term.pairing));
         let variance = |row: usize| {
             let Some(inverse) = &inverse else { return 1.0 / MIN_INFORMATION };
             let column = &inverse.as_slice()[row * self.size..][..self.size];
@@ -121,13 +121,13 @@ impl<'a> Model<'a> {
     /// A term's entries in the design matrix: the matrix row of each player that is not fixed, and
     /// its sign in their gap.
     fn design_row(&self, term: &Term) -> impl Iterator<Item = (usize, f64)> {
-        let design_row = [(self.rows[term.meeting.a], 1.0), (self.rows[term.meeting.b], -1.0)];
+        let design_row = [(self.rows[term.pairing.a], 1.0), (self.rows[term.pairing.b], -1.0)];
         design_row.into_iter().filter_map(|(row, sign)| Some((row?, sign)))
     }
 
     fn gap(&self, term: &Term, by_row: &[f64]) -> f64 {
         let of = |player: usize| self.rows[player].map_or(0.0, |row| by_row[row]);
-        of(term.meeting.a) - of(term.meeting.b)
+        of(term.pairing.a) - of(term.pairing.b)
     }
 
     fn inverse_information(&self, strengths: &[f64]) -> Option<DMatrix<f64>> {

@@ -5,8 +5,8 @@ use crate::stats::elo;
 const STEP: Pentanomial = [160, 0, 480, 0, 360];
 const SWEEP: Pentanomial = [0, 0, 0, 0, 30];
 
-fn meeting(a: usize, b: usize, pairs: Pentanomial) -> Meeting {
-    Meeting { a, b, pairs, singles: [0; 3] }
+fn pairing(a: usize, b: usize, pairs: Pentanomial) -> HeadToHead {
+    HeadToHead { a, b, pairs, singles: [0; 3] }
 }
 
 #[track_caller]
@@ -17,8 +17,8 @@ fn assert_near(found: f64, expected: f64, within: f64) {
 #[test]
 fn a_chain_adds_up_its_steps_and_their_variances() {
     let step = elo::estimate(&STEP);
-    let chain: Vec<Meeting> = (1..100).map(|a| meeting(a, a - 1, STEP)).collect();
-    let ratings = fit(&[None; 100], &chain, Zero::First);
+    let chain: Vec<HeadToHead> = (1..100).map(|a| pairing(a, a - 1, STEP)).collect();
+    let ratings = fit(&[None; 100], &chain, Origin::First);
     assert_eq!(ratings[0], Rating { group: 1, ..Rating::default() });
     for (steps, rating) in ratings.iter().enumerate().skip(1) {
         assert_near(rating.elo / steps as f64, step.elo, 0.05);
@@ -29,56 +29,56 @@ fn a_chain_adds_up_its_steps_and_their_variances() {
 
 #[test]
 fn sweeps_are_finite_bounds_and_an_idle_player_stays_apart() {
-    let mut chain: Vec<Meeting> = (1..199).map(|a| meeting(a, a - 1, SWEEP)).collect();
-    chain.push(meeting(199, 198, [0; 5]));
-    let ratings = fit(&[None; 200], &chain, Zero::First);
+    let mut chain: Vec<HeadToHead> = (1..199).map(|a| pairing(a, a - 1, SWEEP)).collect();
+    chain.push(pairing(199, 198, [0; 5]));
+    let ratings = fit(&[None; 200], &chain, Origin::First);
     assert_near(ratings[198].elo, 198.0 * 400.0 * 121f64.log10(), 0.01);
     assert!(ratings[1].elo_is_bound && ratings[1].elo_error > 100.0);
     assert_eq!(ratings[199], Rating { group: 2, ..Rating::default() });
 }
 
 #[test]
-fn pairs_that_all_agree_prove_no_more_than_their_number_allows() {
+fn identical_pairs_still_have_a_minimum_error() {
     let error =
-        |even| fit(&[None; 2], &[meeting(1, 0, [0, 0, even, 0, 0])], Zero::First)[1].elo_error;
+        |even| fit(&[None; 2], &[pairing(1, 0, [0, 0, even, 0, 0])], Origin::First)[1].elo_error;
     // A player that wins 19 pairs in 20 and splits the rest scores 39 to 1.
     assert_near(error(1), 400.0 * 39f64.log10(), 0.01);
     assert_near(error(100), 10.25, 0.01);
 }
 
 #[test]
-fn a_sweep_inside_a_cycle_is_no_bound() {
-    let cycle = [meeting(1, 0, SWEEP), meeting(2, 1, SWEEP), meeting(2, 0, STEP)];
-    assert!(fit(&[None; 3], &cycle, Zero::First).iter().all(|rating| !rating.elo_is_bound));
+fn a_sweep_inside_a_cycle_has_a_finite_estimate() {
+    let cycle = [pairing(1, 0, SWEEP), pairing(2, 1, SWEEP), pairing(2, 0, STEP)];
+    assert!(fit(&[None; 3], &cycle, Origin::First).iter().all(|rating| !rating.elo_is_bound));
 }
 
 #[test]
 fn an_anchor_moves_the_scale_and_errors_grow_away_from_it() {
     let step = elo::estimate(&STEP);
-    let chain = [meeting(1, 0, STEP), meeting(2, 1, STEP)];
-    let ratings = fit(&[None, None, Some(1500.0)], &chain, Zero::First);
+    let chain = [pairing(1, 0, STEP), pairing(2, 1, STEP)];
+    let ratings = fit(&[None, None, Some(1500.0)], &chain, Origin::First);
     assert_eq!(ratings[2], Rating { elo: 1500.0, anchored: true, group: 1, ..Rating::default() });
     assert_near(ratings[0].elo, 1500.0 - 2.0 * step.elo, 0.1);
     assert_near(ratings[0].elo_error, 2f64.sqrt() * step.error, 0.1);
 
-    let between = fit(&[Some(1000.0), None, Some(1100.0)], &chain, Zero::First)[1];
+    let between = fit(&[Some(1000.0), None, Some(1100.0)], &chain, Origin::First)[1];
     assert_near(between.elo, 1050.0, 0.01);
     assert!(between.elo_error < step.error);
 }
 
 #[test]
 fn anchors_join_groups_that_no_games_do() {
-    let apart = [meeting(1, 0, STEP), meeting(3, 2, STEP), meeting(5, 4, STEP)];
-    let ratings = fit(&[Some(100.0), None, None, None, None, Some(900.0)], &apart, Zero::First);
+    let apart = [pairing(1, 0, STEP), pairing(3, 2, STEP), pairing(5, 4, STEP)];
+    let ratings = fit(&[Some(100.0), None, None, None, None, Some(900.0)], &apart, Origin::First);
     assert_eq!(ratings.iter().map(|r| r.group).collect::<Vec<_>>(), [1, 1, 2, 2, 1, 1]);
     assert_eq!(ratings.iter().map(|r| r.elo.round()).sum::<f64>(), 2000.0 + 70.0);
 }
 
 #[test]
 fn the_weakest_is_zero_unless_it_has_hardly_played() {
-    let mut meetings = vec![meeting(0, 1, STEP), meeting(1, 2, STEP)];
-    meetings.push(Meeting { a: 3, b: 2, singles: [1, 0, 0], ..Meeting::default() });
-    let ratings = fit(&[None; 4], &meetings, Zero::Weakest);
+    let mut pairings = vec![pairing(0, 1, STEP), pairing(1, 2, STEP)];
+    pairings.push(HeadToHead { a: 3, b: 2, singles: [1, 0, 0], ..HeadToHead::default() });
+    let ratings = fit(&[None; 4], &pairings, Origin::Weakest);
     assert_eq!(ratings[2], Rating { group: 1, ..Rating::default() });
     assert_near(ratings[3].elo, -400.0 * 3f64.log10(), 0.01);
     assert!(ratings[3].elo_is_bound && !ratings[0].elo_is_bound);
@@ -92,16 +92,16 @@ fn any_results_and_anchors_give_finite_figures() {
         let elos = [None, None, None, None, Some(-1e5), Some(0.0), Some(1e5)];
         let anchors: Vec<_> = (0..players).map(|_| *rng.pick(&elos).unwrap()).collect();
         let mut count = || *rng.pick(&[0, 0, 0, 0, 0, 0, 0, 1, 7, 1_000_000_000]).unwrap();
-        let meetings: Vec<Meeting> = round_robin(players)
-            .map(|(a, b)| Meeting {
+        let pairings: Vec<HeadToHead> = round_robin(players)
+            .map(|(a, b)| HeadToHead {
                 a,
                 b,
                 pairs: [(); 5].map(|()| count()),
                 singles: [count(), 0, 0],
             })
             .collect();
-        for rating in fit(&anchors, &meetings, Zero::Weakest) {
-            assert!(rating.elo.is_finite() && rating.elo_error.is_finite(), "{meetings:?}");
+        for rating in fit(&anchors, &pairings, Origin::Weakest) {
+            assert!(rating.elo.is_finite() && rating.elo_error.is_finite(), "{pairings:?}");
         }
     }
 }
@@ -116,11 +116,11 @@ enum Play {
     /// Single games, of which this share is drawn between equals.
     Singles(f64),
     /// Pairs whose second game repeats the result of the first with this probability.
-    Pentanomial(f64),
+    Pairs(f64),
 }
 
-fn simulate(rng: &mut Rng, (a, b): (usize, usize), gap: f64, games: u64, play: Play) -> Meeting {
-    let (mut meeting, score) = (meeting(a, b, [0; 5]), elo::to_score(gap));
+fn simulate(rng: &mut Rng, (a, b): (usize, usize), gap: f64, games: u64, play: Play) -> HeadToHead {
+    let (mut pairing, score) = (pairing(a, b, [0; 5]), elo::to_score(gap));
     let mut chance = || rng.below(1 << 30) as f64 / f64::from(1 << 30);
     let result = |draws: f64, uniform: f64| {
         let half_draws = draws * score.min(1.0 - score);
@@ -128,15 +128,15 @@ fn simulate(rng: &mut Rng, (a, b): (usize, usize), gap: f64, games: u64, play: P
     };
     match play {
         Play::Singles(draws) => {
-            (0..games).for_each(|_| meeting.singles[result(draws, chance())] += 1);
+            (0..games).for_each(|_| pairing.singles[result(draws, chance())] += 1);
         }
-        Play::Pentanomial(repeat_rate) => (0..games / 2).for_each(|_| {
+        Play::Pairs(repeat_rate) => (0..games / 2).for_each(|_| {
             let one = result(0.2, chance());
-            meeting.pairs
+            pairing.pairs
                 [one + if chance() < repeat_rate { one } else { result(0.2, chance()) }] += 1;
         }),
     }
-    meeting
+    pairing
 }
 
 #[test]
@@ -160,15 +160,13 @@ fn intervals_cover_the_truth_on_even_and_uneven_schedules() {
     let mut lowest: f64 = 1.0;
     for (name, spacing, schedule) in &cases {
         let players = 1 + schedule.iter().map(|((a, _), _)| *a).max().unwrap();
-        for play in
-            [Play::Singles(0.0), Play::Singles(0.6), Play::Pentanomial(0.0), Play::Pentanomial(0.6)]
-        {
+        for play in [Play::Singles(0.0), Play::Singles(0.6), Play::Pairs(0.0), Play::Pairs(0.6)] {
             let (mut covered, mut total) = (0, 0);
             for _ in 0..if players > 10 { 500 } else { 2000 } {
                 let played = schedule.iter().map(|&((a, b), games)| {
                     simulate(&mut rng, (a, b), spacing * (a - b) as f64, games, play)
                 });
-                let ratings = fit(&vec![None; players], &played.collect::<Vec<_>>(), Zero::First);
+                let ratings = fit(&vec![None; players], &played.collect::<Vec<_>>(), Origin::First);
                 for (at, rating) in ratings.iter().enumerate().skip(1) {
                     covered +=
                         u32::from((rating.elo - spacing * at as f64).abs() <= rating.elo_error);

@@ -8,7 +8,7 @@ use libm::{log, log1p};
 use serde::{Deserialize, Serialize};
 
 use super::bar::DEFAULT_RISK;
-use super::{PAIR_SCORES, Pentanomial, Verdict, Weights, elo, games, moments, padded};
+use super::{PAIR_SCORES, Pentanomial, Verdict, Weights, elo, games, moments, regularized};
 use crate::error::{Error, Result};
 
 /// The Elo differences that may be tested.
@@ -50,7 +50,7 @@ pub struct Sprt {
 }
 
 impl Default for Sprt {
-    /// A gate against regressions: a loss of 10 Elo fails, and no loss passes.
+    /// A non-regression test: a loss of 10 Elo fails, and an unchanged strength passes.
     fn default() -> Self {
         let (alpha, beta) = (DEFAULT_RISK, DEFAULT_RISK);
         Self { elo0: -10.0, elo1: 0.0, model: Model::Logistic, alpha, beta, max_forfeits: None }
@@ -71,8 +71,8 @@ impl Sprt {
             ));
         }
         if self.alpha + self.beta >= 1.0 {
-            return Err(Error::input("with such an alpha and beta, the test is a toss of a coin")
-                .help("lower them; 0.05 is usual"));
+            return Err(Error::input("alpha and beta add up to 1 or more")
+                .help("such a test is no better than chance; lower them, usually to 0.05 each"));
         }
         // Adding zero turns -0 into 0. Otherwise the two would give a run different hashes.
         Ok(Self { elo0: elo0 + 0.0, elo1: elo1 + 0.0, ..self })
@@ -87,13 +87,14 @@ impl Sprt {
 
     /// The log-likelihood ratio.
     pub fn llr(&self, pairs: &Pentanomial) -> f64 {
-        let weights = padded(pairs);
+        let weights = regularized(pairs);
         self.divergence(&weights, self.elo0) - self.divergence(&weights, self.elo1)
     }
 
-    /// The scores that `elo0` and `elo1` stand for, among results that scatter as `pairs` do.
+    /// The scores that correspond to `elo0` and `elo1`. For normalized Elo, they depend on the
+    /// variance of `pairs`.
     pub fn scores(&self, pairs: &Pentanomial) -> [f64; 2] {
-        let deviation = (2.0 * moments(&padded(pairs)).1).sqrt();
+        let deviation = (2.0 * moments(&regularized(pairs)).1).sqrt();
         [self.elo0, self.elo1].map(|elo| match self.model {
             Model::Logistic => elo::to_score(elo),
             Model::Normalized => 0.5 + deviation * elo / (2.0 * elo::SCALE),
@@ -119,7 +120,7 @@ impl Sprt {
         let (llr, (lower, upper), so_far) = (self.llr(pairs), self.bounds(), games(pairs) as f64);
         let by_drift = so_far * if llr < 0.0 { lower / llr } else { upper / llr.abs() };
         // The floor is for the first few pairs, whose sample variance may be zero.
-        let variance = moments(&padded(pairs)).1.max(0.02);
+        let variance = moments(&regularized(pairs)).1.max(0.02);
         let llr_variance_per_pair = match self.model {
             Model::Logistic => {
                 (elo::to_score(self.elo1) - elo::to_score(self.elo0)).powi(2) / variance

@@ -7,14 +7,14 @@ use crate::stats::bisect;
 /// The chances of the five pair scores between equals.
 const DRAWISH: Weights = [0.05, 0.24, 0.42, 0.24, 0.05];
 const NO_DRAWS: Weights = [0.25, 0.0, 0.5, 0.0, 0.25];
-/// A small change, which leaves nine pairs in ten mirrored.
+/// A small change to a bot: in nine pairs of ten, the second game mirrors the first.
 const MOSTLY_MIRRORED: Weights = [0.05, 0.0, 0.9, 0.0, 0.05];
 
 const KINDS: [(&str, Weights); 3] =
     [("drawish", DRAWISH), ("no draws", NO_DRAWS), ("mostly mirrored", MOSTLY_MIRRORED)];
 
 /// The distribution `even`, exponentially tilted so that it has this Elo.
-fn chances(even: Weights, model: Model, elo: f64) -> Weights {
+fn probabilities(even: Weights, model: Model, elo: f64) -> Weights {
     let tilted = |by: f64| std::array::from_fn(|at| even[at] * libm::exp(by * PAIR_SCORES[at]));
     let elo_of = |weights: Weights| {
         let (score, variance) = moments(&weights);
@@ -28,8 +28,8 @@ fn chances(even: Weights, model: Model, elo: f64) -> Weights {
     weights.map(|weight| weight / weights.iter().sum::<f64>())
 }
 
-/// The verdict of one pairing under the usual cap, and its games.
-fn play(sprt: &Sprt, chances: &Weights, rng: &mut Rng) -> (Verdict, u64) {
+/// Simulates one pairing under the default game limit, and returns its verdict and number of games.
+fn play(sprt: &Sprt, probabilities: &Weights, rng: &mut Rng) -> (Verdict, u64) {
     let mut pairs = [0; 5];
     for _ in 0..10_000 {
         let mut uniform = rng.below(1 << 40) as f64 / (1u64 << 40) as f64;
@@ -37,7 +37,7 @@ fn play(sprt: &Sprt, chances: &Weights, rng: &mut Rng) -> (Verdict, u64) {
             uniform -= chance;
             uniform < 0.0
         };
-        pairs[chances.iter().position(is_drawn).unwrap_or(2)] += 1;
+        pairs[probabilities.iter().position(is_drawn).unwrap_or(2)] += 1;
         match sprt.verdict(sprt.llr(&pairs)) {
             Verdict::Inconclusive => {}
             verdict => return (verdict, games(&pairs)),
@@ -55,11 +55,12 @@ struct Rates {
 
 /// Simulates `runs` checks of a ladder whose rungs have changed by `elos`.
 fn simulate(sprt: Sprt, even: Weights, elos: &[f64], runs: u64) -> Rates {
-    let rungs: Vec<Weights> = elos.iter().map(|&elo| chances(even, sprt.model, elo)).collect();
+    let rungs: Vec<Weights> =
+        elos.iter().map(|&elo| probabilities(even, sprt.model, elo)).collect();
     let sprt = sprt.for_one_of(rungs.len());
     let check = |seed| {
         let mut rng = Rng::new(seed);
-        rungs.iter().map(|chances| play(&sprt, chances, &mut rng)).unzip()
+        rungs.iter().map(|probabilities| play(&sprt, probabilities, &mut rng)).unzip()
     };
     let checks: Vec<(Vec<Verdict>, Vec<u64>)> = (0..runs).map(check).collect();
     let rate = |is: fn(&[Verdict]) -> bool| {
@@ -152,8 +153,8 @@ fn sweeps_and_draws_end_as_they_should() {
         for (elo0, elo1) in [(-10.0, 0.0), (-most, 0.0), (0.0, most), (-most, most)] {
             let sprt = Sprt { elo0, elo1, model, ..Sprt::default() };
             let verdict = |cell: usize| {
-                let chances = std::array::from_fn(|at| f64::from(at == cell));
-                play(&sprt, &chances, &mut Rng::new(1)).0
+                let probabilities = std::array::from_fn(|at| f64::from(at == cell));
+                play(&sprt, &probabilities, &mut Rng::new(1)).0
             };
             assert_eq!([0, 4].map(verdict), [Verdict::Fail, Verdict::Pass], "{sprt:?}");
             if elo0 != -elo1 {

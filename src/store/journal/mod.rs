@@ -1,7 +1,7 @@
 //! The journal: a header line, then a line for each pair, appended as soon as the pair ends.
 //!
-//! So the pairs are in no fixed order, and a stopped run may lack some below others that it has.
-//! [`Reader`] and [`Writer`] hand each pairing's pairs on in index order, as far as there is no gap.
+//! The pairs are therefore in no fixed order, and a stopped run may have gaps in their indices.
+//! [`Reader`] and [`Writer`] yield each pairing's pairs in index order, up to the first gap.
 
 mod lines;
 mod reorder;
@@ -11,7 +11,7 @@ mod writer;
 use std::io;
 use std::path::Path;
 
-pub use scan::{Scanner, Spot};
+pub use scan::{IndexEntry, Scanner};
 pub use writer::Writer;
 
 use self::lines::{Header, Lines, Position, encode};
@@ -27,18 +27,19 @@ pub const NAME: &str = "journal.txt";
 pub struct Reader {
     lines: Lines,
     reorderer: Reorderer,
-    /// The pairing of the pair that was yielded last, whose next may be waiting.
+    /// The pairing of the last pair yielded. Its next pair may already be in the reorderer.
     latest: Option<usize>,
 }
 
 impl Reader {
-    /// A folder with no journal has no pairs yet.
+    /// Opens the journal in `folder`. A missing journal is treated as empty.
     pub fn open(folder: &Path, manifest: &Manifest) -> Result<Self> {
         let lines = Lines::open(folder, &manifest.journal_id(), Position::default())?;
         Ok(Self { reorderer: Reorderer::new(&lines.path, manifest), lines, latest: None })
     }
 
-    /// How many pairs of a pairing have been read, but wait behind one that is missing.
+    /// How many pairs of a pairing have been read but not yielded, because an earlier one is
+    /// missing.
     pub fn waiting(&self, pairing: usize) -> u64 {
         self.reorderer.waiting(pairing)
     }
@@ -52,10 +53,12 @@ impl Reader {
         while self.lines.advance()? {
             let record: PairRecord = self.lines.parse()?;
             if !self.reorderer.expects(&record) {
-                return Err(self.lines.damage("a pair is repeated, or is none of this run's"));
+                return Err(self
+                    .lines
+                    .corruption_error("a pair is repeated, or is not part of this run"));
             }
             let length = self.lines.line.len();
-            let location = Location { offset: self.lines.sound.bytes - length as u64, length };
+            let location = Location { offset: self.lines.valid_end.bytes - length as u64, length };
             if let Some(record) = self.reorderer.add(record, location) {
                 self.latest = Some(record.pairing);
                 return Ok(Some(record));
@@ -78,7 +81,7 @@ impl Iterator for Reader {
     }
 }
 
-/// Every stored pair in the order of the file, those behind a missing one included.
+/// Every stored pair in file order, including those after a gap.
 pub fn all_pairs(
     folder: &Path,
     manifest: &Manifest,
@@ -90,19 +93,19 @@ pub fn all_pairs(
     }))
 }
 
-/// The `pairs` that are `wanted`, and any damage.
-pub fn only(
+/// Keeps the `pairs` that are `wanted`, and passes errors through.
+pub fn filter_ok(
     pairs: impl Iterator<Item = Result<PairRecord>>,
     mut wanted: impl FnMut(&PairRecord) -> bool,
 ) -> impl Iterator<Item = Result<PairRecord>> {
     pairs.filter(move |record| record.as_ref().map_or(true, &mut wanted))
 }
 
-/// Replaces the journal whole with what `renew` makes of each pair, or leaves it as it was.
+/// Atomically replaces the journal with one in which each pair has been passed through `update`.
 pub fn rewrite(
     folder: &Folder,
     manifest: &Manifest,
-    mut renew: impl FnMut(PairRecord) -> PairRecord,
+    mut update: impl FnMut(PairRecord) -> PairRecord,
 ) -> Result<()> {
     let records = all_pairs(folder.path(), manifest)?;
     folder.replace(NAME, |out| {
@@ -111,7 +114,7 @@ pub fn rewrite(
         for record in records {
             out.write_all(&line)?;
             line.clear();
-            encode(&mut line, &renew(record.map_err(io::Error::other)?));
+            encode(&mut line, &update(record.map_err(io::Error::other)?));
         }
         out.write_all(&line)
     })

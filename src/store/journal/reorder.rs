@@ -1,5 +1,5 @@
-//! Puts the pairs of a journal into index order. Behind a slow pair, many may have to wait: most of
-//! those are then remembered by their place in the file alone.
+//! Puts the pairs of a journal into index order. Many pairs may have to wait for one slow pair. To
+//! bound memory, most of those are kept only as a location in the file, and read again when needed.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -24,10 +24,10 @@ pub struct Location {
 pub struct Reorderer {
     path: PathBuf,
     file: Option<File>,
-    /// The index of each pairing's next pair, and how much higher the one after it is.
+    /// The index of each pairing's next pair. It advances by `stride`.
     next: Vec<u64>,
     stride: u64,
-    /// By pairing and index.
+    /// The pairs that arrived early, keyed by pairing and index.
     waiting: BTreeMap<(usize, u64), (Location, Option<Box<PairRecord>>)>,
     bytes_in_memory: usize,
 }
@@ -44,14 +44,14 @@ impl Reorderer {
         Self { path, file: None, next, stride, waiting, bytes_in_memory: 0 }
     }
 
-    /// Whether a pair is one of the run's, and has not been added yet.
+    /// Whether a pair belongs to this run or shard, and has not been added yet.
     pub fn expects(&self, record: &PairRecord) -> bool {
         let ahead = self.next.get(record.pairing).and_then(|&next| record.pair.checked_sub(next));
         ahead.is_some_and(|ahead| ahead % self.stride == 0)
             && !self.holds(record.pairing, record.pair)
     }
 
-    /// Whether a pair is waiting for its turn.
+    /// Whether a pair has been added and is waiting for an earlier one.
     pub fn holds(&self, pairing: usize, pair: u64) -> bool {
         self.waiting.contains_key(&(pairing, pair))
     }
@@ -60,7 +60,8 @@ impl Reorderer {
         self.waiting.range((pairing, 0)..(pairing + 1, 0)).count() as u64
     }
 
-    /// Gives an expected pair back if its turn has come, and otherwise keeps it until then.
+    /// Returns the pair if it is the next of its pairing, and otherwise keeps it for
+    /// [`Self::take_next`]. [`Self::expects`] must be true of it.
     pub fn add(&mut self, record: PairRecord, location: Location) -> Option<PairRecord> {
         let key = (record.pairing, record.pair);
         if record.pair == self.next[record.pairing] {

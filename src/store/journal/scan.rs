@@ -1,4 +1,4 @@
-//! Finds where each pair of a journal lies, to fetch it later in another order.
+//! Indexes the pairs of a journal by byte offset, so that they can be read later in another order.
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, SeekFrom};
@@ -9,9 +9,9 @@ use super::lines::{Lines, PREFIX, Position, decode};
 use crate::error::{Error, Result};
 use crate::play::PairRecord;
 
-/// The line of one pair.
+/// Which pair a journal line holds, and where that line is in the file.
 #[derive(Clone, Copy)]
-pub struct Spot {
+pub struct IndexEntry {
     pub pairing: u32,
     pub pair: u64,
     pub offset: u64,
@@ -19,7 +19,8 @@ pub struct Spot {
     pub checksum: u32,
 }
 
-/// A journal that another process may still add to. It holds no file open between calls.
+/// Reads a journal that another process may still be appending to. It keeps no file open between
+/// calls.
 pub struct Scanner {
     folder: PathBuf,
     id: String,
@@ -28,7 +29,7 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    /// `id` is what the journal's header must say.
+    /// `id` is the id that the journal's header must have.
     pub fn new(folder: &Path, id: String, pairings: usize) -> Self {
         Self { folder: folder.to_owned(), id, pairings, scanned: Position::default() }
     }
@@ -37,30 +38,32 @@ impl Scanner {
         &self.folder
     }
 
-    /// Hands over the pairs that were added since the last call, as far as they are sound.
-    pub fn scan(&mut self, mut found: impl FnMut(Spot)) -> Result<()> {
+    /// Calls `found` for each valid line that was appended since the last call.
+    pub fn scan(&mut self, mut found: impl FnMut(IndexEntry)) -> Result<()> {
         let mut lines = Lines::open(&self.folder, &self.id, self.scanned)?;
-        self.scanned = lines.sound;
+        self.scanned = lines.valid_end;
         while lines.advance()? {
-            let whole = || lines.parse().map(|record: PairRecord| (record.pairing, record.pair));
-            let (pairing, pair) = leading_indices(&lines.line[PREFIX..]).map_or_else(whole, Ok)?;
+            let parse_in_full =
+                || lines.parse().map(|record: PairRecord| (record.pairing, record.pair));
+            let (pairing, pair) =
+                leading_indices(&lines.line[PREFIX..]).map_or_else(parse_in_full, Ok)?;
             if pairing >= self.pairings {
-                return Err(lines.damage("the run has no such pairing"));
+                return Err(lines.corruption_error("the run has no such pairing"));
             }
             let prefix = str::from_utf8(&lines.line[..PREFIX - 1]).unwrap_or_default();
-            found(Spot {
+            found(IndexEntry {
                 pairing: pairing as u32,
                 pair,
                 offset: self.scanned.bytes,
                 length: lines.line.len() as u32,
                 checksum: u32::from_str_radix(prefix, 16).unwrap_or_default(),
             });
-            self.scanned = lines.sound;
+            self.scanned = lines.valid_end;
         }
         Ok(())
     }
 
-    /// Fills each buffer with the line at its offset. Rising offsets are the quickest.
+    /// Fills each buffer with the line at its offset. This is fastest if the offsets are ascending.
     pub fn fetch<'a>(&self, wanted: impl Iterator<Item = (u64, &'a mut [u8])>) -> Result<()> {
         let path = self.folder.join(NAME);
         let unreadable = |cause| Error::unreadable(&path, &cause);
@@ -78,18 +81,20 @@ impl Scanner {
         Ok(())
     }
 
-    /// The pair that a fetched line holds.
-    pub fn decode(&self, spot: Spot, line: &[u8]) -> Result<PairRecord> {
-        let is_same = |it: &PairRecord| (it.pairing, it.pair) == (spot.pairing as usize, spot.pair);
+    /// Parses a fetched line, and checks that it holds the pair that `entry` names.
+    pub fn decode(&self, entry: IndexEntry, line: &[u8]) -> Result<PairRecord> {
+        let is_same =
+            |it: &PairRecord| (it.pairing, it.pair) == (entry.pairing as usize, entry.pair);
         decode(line).filter(is_same).ok_or_else(|| {
             let path = self.folder.join(NAME);
-            Error::input(format!("{} has no sound pair at byte {}", path.display(), spot.offset))
+            Error::input(format!("{} has no valid pair at byte {}", path.display(), entry.offset))
                 .help("if it was changed while it was being read, give the same command again")
         })
     }
 }
 
-/// The pairing and the pair of a line as we write it, without the cost of parsing its games.
+/// Reads the pairing and the pair's index from the start of a line, without parsing its games.
+/// Returns `None` if the line is not formatted as rungs writes it.
 fn leading_indices(json: &[u8]) -> Option<(usize, u64)> {
     fn number_after<'a>(key: &str, json: &'a [u8]) -> Option<(u64, &'a [u8])> {
         let rest = json.strip_prefix(key.as_bytes())?;

@@ -1,4 +1,5 @@
-//! Appends pairs to a journal, but only those that were played while the run's files were unchanged.
+//! Appends pairs to a journal. Before each write it checks that the run's input files are
+//! unchanged, so that no pair is stored that may have been played with a modified file.
 
 use std::fs::{File, OpenOptions};
 use std::io::{Seek, SeekFrom, Write};
@@ -14,23 +15,24 @@ use crate::play::PairRecord;
 use crate::spec::Inputs;
 use crate::store::{FORMAT, Folder, Manifest};
 
-/// A pair that ends this soon after the last write waits for the next, so that instant games do not
-/// cost a system call each. If the process is killed meanwhile, that pair is played again.
+/// The minimum time between writes, so that very fast games do not cost a system call each. If the
+/// process is killed, the pairs still in the buffer are played again on resuming.
 const WRITE_INTERVAL: Duration = Duration::from_millis(1);
 
-/// With many input files, writes are this many times as far apart as checking the files takes.
+/// The time between writes is at least this multiple of the time taken to check the input files,
+/// which matters when there are many.
 const CHECK_RATIO: u32 = 20;
 
-/// A slow check, as of a large file that was touched, holds no write up for longer than this.
+/// The maximum time between writes, even after a slow check such as rehashing a large file.
 const MAX_WRITE_INTERVAL: Duration = Duration::from_secs(1);
 
-/// A power cut loses about this much.
+/// How often the file is synced to disk. A power cut loses about this much play.
 const SYNC_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Writer {
     path: PathBuf,
     file: File,
-    /// The bytes in the file, and the lines that are yet to follow them.
+    /// The number of bytes written to the file. The lines in `buffer` will follow them.
     length: u64,
     buffer: Vec<u8>,
     reorderer: Reorderer,
@@ -38,12 +40,14 @@ pub struct Writer {
     next_write: Instant,
     /// When the oldest line that is not yet synced was written.
     unsynced_since: Option<Instant>,
-    /// After a failure nothing more is written, since it would follow a torn line or a changed file.
+    /// The first error. Nothing is written after it, because the file may end in a partial line or
+    /// an input file may have changed.
     failure: Option<Error>,
 }
 
 impl Reader {
-    /// Goes on from the end of the journal, cutting off a torn last line.
+    /// Reads to the end of the journal and opens it for appending. A partly written last line is
+    /// truncated.
     pub fn into_writer(
         mut self,
         _lock: &Folder,
@@ -51,7 +55,7 @@ impl Reader {
         inputs: Arc<Inputs>,
     ) -> Result<Writer> {
         while self.next_pair()?.is_some() {}
-        let (path, length) = (self.lines.path, self.lines.sound.bytes);
+        let (path, length) = (self.lines.path, self.lines.valid_end.bytes);
         let file = OpenOptions::new().create(true).write(true).truncate(false).open(&path);
         let file = file.and_then(|mut file| {
             file.set_len(length)?;
@@ -77,13 +81,14 @@ impl Reader {
 }
 
 impl Writer {
-    /// Whether a pair is stored, and waits for one before it.
+    /// Whether a pair is stored, and is waiting for an earlier pair.
     pub fn holds(&self, pairing: usize, pair: u64) -> bool {
         self.reorderer.holds(pairing, pair)
     }
 
-    /// Stores a pair that the journal lacks, and gives it back if it is the next of its pairing.
-    /// That is quicker if its sound `line` from another journal is at hand.
+    /// Stores a pair that is not in the journal yet, and returns it if it is the next of its
+    /// pairing. If the pair comes from another journal, passing its valid `line` saves encoding it
+    /// again.
     pub fn append(
         &mut self,
         record: PairRecord,
@@ -99,7 +104,7 @@ impl Writer {
         Ok(self.reorderer.add(record, Location { offset, length }))
     }
 
-    /// The next pair of a pairing, if it was stored before its turn.
+    /// The next pair of a pairing, if it was stored out of order and has been waiting.
     pub fn take_next(&mut self, pairing: usize) -> Result<Option<PairRecord>> {
         if self.reorderer.next_on_disk(pairing).is_some_and(|it| it.offset >= self.length) {
             self.flush()?;
@@ -107,7 +112,7 @@ impl Writer {
         self.reorderer.take_next(pairing)
     }
 
-    /// Checks the input files and writes what is waiting, unless that was done a moment ago.
+    /// Flushes or syncs, if enough time has passed since that was last done.
     pub fn flush_if_due(&mut self) -> Result<()> {
         match Instant::now() {
             now if self.unsynced_since.is_some_and(|it| now - it >= SYNC_INTERVAL) => self.sync(),
@@ -122,7 +127,7 @@ impl Writer {
         self.file.sync_data().map_err(|cause| Error::unwritable(&self.path, &cause))
     }
 
-    /// Checks the input files and writes what is waiting.
+    /// Checks that the input files are unchanged, and writes the buffered lines.
     pub fn flush(&mut self) -> Result<()> {
         if self.failure.is_none() {
             self.failure = self.check_and_write().err();

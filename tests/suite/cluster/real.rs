@@ -27,7 +27,7 @@ fn a_ladder_on_slurm_gives_the_local_bytes_though_a_task_is_cancelled() {
         until [ -e stalled ]; do sleep 0.1; done
         scancel "$(cat stalled)"
         wait $ours"#;
-    on_slurm(&sandbox, script).exits(0).says("Submitting 1 task again").says("CANCELLED");
+    on_slurm(&sandbox, script).exits(0).says("Resubmitting 1 task").says("CANCELLED");
     assert_is_local(&sandbox, "a b %j");
 }
 
@@ -73,7 +73,7 @@ fn an_engine_that_slurm_ends_has_not_forfeited() {
         until [ -e stalled ]; do sleep 0.1; done
         scancel --partition=main
         wait $ours"#;
-    on_slurm(&sandbox, script).exits(0).says("Submitting 1 task again");
+    on_slurm(&sandbox, script).exits(0).says("Resubmitting 1 task");
     assert_is_local(&sandbox, "out");
 }
 

@@ -48,9 +48,9 @@ fn a_shard_has_no_verdict_and_is_never_taken_for_a_run() {
     sandbox.rungs(&format!("run ladder.toml --out {own}")).exits(2).says("one shard's own");
     sandbox.rungs(&format!("merge {own}")).exits(2).says("one shard's own");
     sandbox.write("local/journal.txt", sandbox.read(&format!("{own}/journal.txt")));
-    sandbox.rungs("report local").exits(2).says("is another run's");
+    sandbox.rungs("report local").exits(2).says("belongs to another run");
     sandbox.write("local/manifest.json", sandbox.read(&format!("{own}/shard.json")));
-    sandbox.rungs("report local").exits(2).says("cannot stand in");
+    sandbox.rungs("report local").exits(2).says("must be named shard.json");
 }
 
 #[test]

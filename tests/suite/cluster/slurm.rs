@@ -74,7 +74,7 @@ fn a_task_that_dies_midway_is_submitted_again_for_what_it_owes() {
     let mock = Mock::new(driven());
     // The 21st pair of the first step is the last task's, which dies as if its node had.
     mock.write("before-game", "if [ $id = 80 ] && mkdir once; then kill -9 $PPID; fi");
-    mock.submit(RUN).exits(0).says("Submitting 1 task again");
+    mock.submit(RUN).exits(0).says("Resubmitting 1 task");
     assert_is_local(&mock, "out");
     assert!((4..10).contains(&mock.ordered(0)[1]), "{:?}", mock.ordered(0));
 }

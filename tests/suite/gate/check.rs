@@ -98,7 +98,7 @@ fn a_check_that_makes_no_sense_is_refused() {
         (format!("{two} --elo0 0"), "is not above elo0"),
         (format!("{two} --elo1 nan"), "give an Elo"),
         (format!("{two} --elo0 -500 --model normalized"), "too far from 0"),
-        (format!("{two} --alpha 0.5 --beta 0.5"), "toss of a coin"),
+        (format!("{two} --alpha 0.5 --beta 0.5"), "add up to 1 or more"),
         (format!("{two} --max-games 7"), "is odd"),
         (format!("{two} --baseline nodes=5"), "--baseline"),
     ] {

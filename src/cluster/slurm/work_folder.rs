@@ -1,10 +1,10 @@
-//! The folder that a submitter shares with its tasks, inside the run's own.
+//! The work folder, which a submitter shares with its tasks. It is inside the run folder.
 //!
 //! ```text
-//! owner                the submitter in charge
-//! rungs-BUILD          a copy of the executable, which a new build leaves alone
+//! owner                the token of the submitter that owns the jobs
+//! rungs-BUILD          a copy of the executable, so that rebuilding does not affect jobs
 //! N-TOKEN/             one job: order.json, job.sh, openings.txt, TASK.log
-//! N-TOKEN/TASK-TOKEN/  the journal of one start of one task
+//! N-TOKEN/TASK-TOKEN/  the journal of one attempt at one task
 //! ```
 //!
 //! Every file has one writer, so nothing here needs a lock.
@@ -15,7 +15,7 @@ use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::order::{self, Openings, Order};
+use super::request::{self, JobRequest, Openings};
 use super::tools;
 use crate::error::{Error, Result};
 use crate::runner::Stage;
@@ -25,12 +25,13 @@ use crate::text::digest;
 const OWNER: &str = "owner";
 pub const SCRIPT: &str = "job.sh";
 
-/// A word that no other process, on any host, comes up with.
+/// A random string that is unique across processes and hosts.
 pub fn token() -> String {
     format!("{:016x}", RandomState::new().hash_one((SystemTime::now(), std::process::id())))
 }
 
-/// The name of the job in `folder`. A copy of the run folder has other names, and so other jobs.
+/// The Slurm name of the job in `folder`. It is derived from the path, so a copy of the run folder
+/// does not share the original's jobs.
 pub fn job_name(folder: &Path) -> String {
     format!("rungs-{}", &digest(folder.as_os_str().as_encoded_bytes())[..16])
 }
@@ -44,29 +45,30 @@ pub fn numbered(path: &Path) -> Vec<(usize, PathBuf)> {
     found
 }
 
-/// Where the run in `run` keeps its copy of an executable.
-pub fn kept_build(run: &Path, build: &str) -> PathBuf {
+/// The path of the copy of the executable `build` that is kept in the run folder `run`.
+pub fn executable_copy(run: &Path, build: &str) -> PathBuf {
     run.join(SLURM_WORK).join(format!("rungs-{build:.12}"))
 }
 
-pub struct Desk {
+pub struct WorkFolder {
     pub path: PathBuf,
     token: String,
 }
 
-impl Desk {
-    /// Takes charge of the jobs of the run in `run`. A lock may not reach a submitter on another
-    /// host, but that one now finds that it is no longer the owner, and steps back.
+impl WorkFolder {
+    /// Makes this process the owner of the jobs of the run folder `run`. A file lock may not
+    /// exclude a submitter on another host, but such a submitter will see that the owner has
+    /// changed, and stop.
     pub fn claim(run: &Path) -> Result<Self> {
         let path = run.canonicalize().map_err(|cause| Error::unreadable(run, &cause))?;
         if path.to_str().is_none() {
             return Err(Error::input(format!("the path {} is not UTF-8", path.display()))
                 .help("choose another folder with --out"));
         }
-        let desk = Self { path: path.join(SLURM_WORK), token: token() };
-        let claimed = fs::create_dir_all(&desk.path)
-            .and_then(|()| fs::write(desk.path.join(OWNER), &desk.token));
-        claimed.map_err(|cause| Error::unusable(&desk.path, &cause)).map(|()| desk)
+        let work_folder = Self { path: path.join(SLURM_WORK), token: token() };
+        let claimed = fs::create_dir_all(&work_folder.path)
+            .and_then(|()| fs::write(work_folder.path.join(OWNER), &work_folder.token));
+        claimed.map_err(|cause| Error::unusable(&work_folder.path, &cause)).map(|()| work_folder)
     }
 
     pub fn is_ours(&self) -> bool {
@@ -76,29 +78,32 @@ impl Desk {
         }
     }
 
-    /// Cancels every job that has a folder here, and returns the commands that failed to.
+    /// Cancels every job that has a folder here. Returns an `scancel` command for each that could
+    /// not be cancelled.
     pub fn cancel_all(&self) -> Vec<String> {
         let names = numbered(&self.path).into_iter().map(|(_, job)| job_name(&job));
         let failed = names.filter(|name| tools::cancel(name).is_err());
         failed.map(|name| format!("scancel --name={name}")).collect()
     }
 
-    /// A task that is still ending may hold a file. What is left does no harm.
+    /// Removes the folder, ignoring errors: a task that is still exiting may have a file open, and
+    /// leftover files are harmless.
     pub fn remove(&self) {
         let _ = fs::remove_dir_all(&self.path);
     }
 
-    /// Writes the folder of a job. Its order comes last: without one, it was not submitted.
-    pub fn write_job(&self, order: &mut Order, stage: &Stage) -> Result<PathBuf> {
+    /// Creates a job's folder. The request is written last, so a folder without one was never
+    /// submitted.
+    pub fn write_job(&self, request: &mut JobRequest, stage: &Stage) -> Result<PathBuf> {
         let number = numbered(&self.path).last().map_or(1, |(last, _)| last + 1);
         let job = self.path.join(format!("{number}-{}", token()));
         let mut write = || -> io::Result<()> {
             fs::create_dir(&job)?;
             fs::write(job.join(SCRIPT), self.script(&job)?)?;
             if stage.opening(0).is_some() {
-                write_openings(&job, order, stage)?;
+                write_openings(&job, request, stage)?;
             }
-            store::replace(&job, order::NAME, |out| Ok(serde_json::to_writer(out, order)?))
+            store::replace(&job, request::NAME, |out| Ok(serde_json::to_writer(out, request)?))
         };
         write().map_err(|cause| Error::unwritable(&job, &cause))?;
         Ok(job)
@@ -110,11 +115,11 @@ impl Desk {
         };
         let original = std::env::current_exe()?;
         let build = store::this_build().unwrap_or_default();
-        let copy = kept_build(self.path.parent().unwrap_or(&self.path), &build);
+        let copy = executable_copy(self.path.parent().unwrap_or(&self.path), &build);
         if !copy.exists() {
-            let draft = self.path.join(".rungs.draft");
-            fs::copy("/proc/self/exe", &draft).or_else(|_| fs::copy(&original, &draft))?;
-            fs::rename(draft, &copy)?;
+            let temporary = self.path.join(".rungs.draft");
+            fs::copy("/proc/self/exe", &temporary).or_else(|_| fs::copy(&original, &temporary))?;
+            fs::rename(temporary, &copy)?;
         }
         let (job, copy, original) = (quote(job)?, quote(&copy)?, quote(&original)?);
         Ok(format!(
@@ -123,20 +128,20 @@ job={job}
 task=${{SLURM_ARRAY_TASK_ID:-0}}
 # A shared folder may be slow to show a new file, and may forbid running one.
 for pause in 1 2 4 8 15 30; do
-  [ -e "$job/{order}" ] || sleep "$pause"
+  [ -e "$job/{request}" ] || sleep "$pause"
 done
 rungs={copy}
 [ -x "$rungs" ] || rungs={original}
 exec "$rungs" work "$job" "$task" >>"$job/$task.log" 2>&1
 "#,
-            order = order::NAME,
+            request = request::NAME,
         ))
     }
 }
 
-fn write_openings(job: &Path, order: &mut Order, stage: &Stage) -> io::Result<()> {
-    let mut out = BufWriter::new(File::create(job.join(order::OPENINGS))?);
-    for task in &mut order.tasks {
+fn write_openings(job: &Path, request: &mut JobRequest, stage: &Stage) -> io::Result<()> {
+    let mut out = BufWriter::new(File::create(job.join(request::OPENINGS))?);
+    for task in &mut request.tasks {
         let share = &task.share;
         let pairs = (0..share.pairs.len())
             .flat_map(|pairing| (0..share.count(pairing)).map(move |nth| share.pair(pairing, nth)));
@@ -150,10 +155,11 @@ fn write_openings(job: &Path, order: &mut Order, stage: &Stage) -> io::Result<()
     out.into_inner()?.sync_data()
 }
 
-/// Cancels a job that is of no more use, and removes its folder. The order goes first, so that a
-/// job that cannot be cancelled now is never picked up, and is cancelled with the rest in the end.
+/// Cancels a job that is no longer needed, and removes its folder. The request is removed first, so
+/// that if cancelling fails, no later submitter adopts the job. Cancelling is tried again when the
+/// run ends.
 pub fn discard(job: &Path) {
-    let _ = fs::remove_file(job.join(order::NAME));
+    let _ = fs::remove_file(job.join(request::NAME));
     if tools::cancel(&job_name(job)).is_ok() {
         let _ = fs::remove_dir_all(job);
     }

@@ -1,4 +1,5 @@
-//! `order.json`: all that the tasks of one job need to know. They never see the user's command.
+//! A job's request, `order.json`: everything that its tasks need to know. They never see the user's
+//! command line.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -14,17 +15,18 @@ use crate::store::{self, Manifest, Shard, Share};
 
 pub const NAME: &str = "order.json";
 
-/// A line for each task, with the book's openings of its pairs. No task reads the whole book.
+/// The file with a line for each task, holding the book openings of its pairs, so that no task has
+/// to read the whole book.
 pub const OPENINGS: &str = "openings.txt";
 
 /// The openings of a task, by the index of the pair.
 pub type Openings = BTreeMap<u64, String>;
 
 #[derive(Serialize, Deserialize)]
-pub struct Order {
+pub struct JobRequest {
     pub format: u64,
     pub manifest: Manifest,
-    /// The folder that programs are found from.
+    /// The folder that the paths of programs are resolved from.
     pub home: PathBuf,
     pub threads: Option<usize>,
     pub move_timeout: Duration,
@@ -38,17 +40,19 @@ pub struct Task {
     pub number: usize,
     #[serde(flatten)]
     pub share: Share,
-    /// The bytes of its line in [`OPENINGS`].
+    /// The byte range of its line in [`OPENINGS`].
     pub openings: Option<Range<u64>>,
 }
 
-impl Order {
+impl JobRequest {
     pub fn read(job: &Path) -> Result<Self> {
         let help = "run with --fresh, or remove its folder once its job has ended";
-        let order: Self = store::read_json(&job.join(NAME), "order", help)?;
-        let pairings = order.manifest.spec.pairings.len();
-        if order.manifest.is_intact() && order.tasks.iter().all(|task| task.share.fits(pairings)) {
-            return Ok(order);
+        let request: Self = store::read_json(&job.join(NAME), "job request", help)?;
+        let pairings = request.manifest.spec.pairings.len();
+        if request.manifest.is_intact()
+            && request.tasks.iter().all(|task| task.share.fits(pairings))
+        {
+            return Ok(request);
         }
         Err(Error::input(format!("{} was edited", job.join(NAME).display())).help(help))
     }

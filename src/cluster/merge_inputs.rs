@@ -1,52 +1,54 @@
-//! The folders that a merge reads: finding them, and checking that they are of one run.
+//! Finds the folders that a merge reads, and checks that they belong to the same run.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Origin;
+use super::JournalKind;
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::spec::{Inputs, RelativePath, RunSpec};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::store::{self, Manifest, SHARDS, Shard};
 
-/// How far below a given folder shards are looked for. Downloaded artifacts add a level or two.
+/// How many levels below a given folder to search for shards. Downloaded CI artifacts add one or
+/// two.
 const MAX_DEPTH: usize = 5;
 
 /// A shard, or a run folder with some of the pairs.
-pub struct Part {
+pub struct MergeInput {
     pub folder: PathBuf,
     pub journal_id: String,
     pub(super) shard: Option<Shard>,
 }
 
-impl Part {
-    pub fn origin(&self) -> Origin {
+impl MergeInput {
+    pub fn kind(&self) -> JournalKind {
         match &self.shard {
-            None => Origin::Run,
-            Some(shard) if shard.fresh => Origin::Fresh,
-            Some(_) => Origin::Share,
+            None => JournalKind::Run,
+            Some(shard) if shard.fresh => JournalKind::FreshShard,
+            Some(_) => JournalKind::Shard,
         }
     }
 }
 
-pub struct Parts {
-    /// In the order that they began, which no order of arguments changes.
-    pub all: Vec<Part>,
-    /// The part whose plan the merged run takes, and its folder.
-    pub(super) lead: (Manifest, PathBuf),
+pub struct MergeInputs {
+    /// Sorted by start time, so the order of the command's arguments does not matter.
+    pub all: Vec<MergeInput>,
+    /// The manifest that the merged run is based on, and its folder.
+    pub(super) primary: (Manifest, PathBuf),
     earlier_bars: Vec<StoppingRule>,
     driver_varies: bool,
     has_unchecked_games: bool,
     retried: BTreeMap<String, u64>,
-    /// The caps of the parts, and of the run that they join. The largest holds, as it would extend
-    /// a run.
+    /// The `max_games` of the inputs and of the run they are merged into. The largest applies, just
+    /// as a larger cap extends a resumed run.
     pub caps: BTreeSet<u64>,
 }
 
-impl Parts {
-    /// Finds the parts in `folders`, and the shards in `out`. The run in `out` is none of them.
+impl MergeInputs {
+    /// Finds the runs and shards in `folders`, and the shards in `out`. The run in `out` itself is
+    /// not an input.
     pub fn find(folders: &[PathBuf], out: &Path) -> Result<Self> {
         let mut found = Vec::new();
         for folder in folders {
@@ -69,27 +71,28 @@ impl Parts {
         found.sort_by_cached_key(|path| real(path));
         let mut found = found.into_iter();
         let first = found.next().ok_or_else(|| no_shards(out))?;
-        let lead = (read(&first)?, first);
-        let mut parts = Self {
+        let primary = (read(&first)?, first);
+        let mut inputs = Self {
             all: Vec::new(),
-            lead: lead.clone(),
+            primary: primary.clone(),
             earlier_bars: Vec::new(),
             driver_varies: false,
             has_unchecked_games: false,
             retried: BTreeMap::new(),
             caps: BTreeSet::new(),
         };
-        parts.add(lead.0, lead.1);
+        inputs.add(primary.0, primary.1);
         for folder in found {
             let manifest = read(&folder)?;
-            parts.check(&manifest, &folder, "move it away, or play it again with --fresh")?;
-            parts.add(manifest, folder);
+            inputs.check(&manifest, &folder, "move it away, or play it again with --fresh")?;
+            inputs.add(manifest, folder);
         }
-        parts.all.sort_by_key(|part| part.shard.as_ref().map(|shard| shard.began));
-        Ok(parts)
+        inputs.all.sort_by_key(|input| input.shard.as_ref().map(|shard| shard.began));
+        Ok(inputs)
     }
 
-    /// Takes over the cap and the reasons for doubt of a part, or of the run that the parts join.
+    /// Carries over the cap, the warning flags and the retry counts from the manifest of an input,
+    /// or of the run that is being merged into.
     pub fn inherit(&mut self, manifest: &Manifest) {
         self.caps.insert(manifest.spec.max_games);
         self.driver_varies |= manifest.spec.driver_varies;
@@ -100,14 +103,14 @@ impl Parts {
         }
     }
 
-    /// The shard of the largest cap leads, since it knows the command that plays what is missing.
+    /// Adds an input. The shard with the largest cap becomes the primary one, because its command
+    /// can play any pair that is missing.
     fn add(&mut self, manifest: Manifest, folder: PathBuf) {
         self.inherit(&manifest);
         let rank = |Manifest { spec, shard, .. }: &Manifest| {
-            let declared = &spec;
-            let chancy = (0..declared.pairings.len()).filter(|&at| !declared.is_replayable(at));
+            let nondeterministic = (0..spec.pairings.len()).filter(|&at| !spec.is_replayable(at));
             let shard = shard.as_ref().map(|shard| (shard.until.unwrap_or(u64::MAX), shard.began));
-            (shard.is_some(), spec.max_games, chancy.count(), shard)
+            (shard.is_some(), spec.max_games, nondeterministic.count(), shard)
         };
         for bar in &manifest.earlier_bars {
             if !self.earlier_bars.contains(bar) {
@@ -115,24 +118,24 @@ impl Parts {
             }
         }
         let (journal_id, shard) = (manifest.journal_id(), manifest.shard.clone());
-        self.all.push(Part { folder: folder.clone(), journal_id, shard });
-        if rank(&manifest) > rank(&self.lead.0) {
-            self.lead = (manifest, folder);
+        self.all.push(MergeInput { folder: folder.clone(), journal_id, shard });
+        if rank(&manifest) > rank(&self.primary.0) {
+            self.primary = (manifest, folder);
         }
     }
 
-    /// Refuses the games of another declaration, or of other bots.
+    /// Fails if `other` has a different spec, or if its bots were played by a different build.
     pub fn check(&self, other: &Manifest, folder: &Path, help: &str) -> Result<()> {
-        let (lead, declared) = (&self.lead.0, &self.lead.0.spec);
-        let (ours, theirs) = (self.lead.1.display(), folder.display());
-        let problem = if other.id != lead.id {
-            let differences = other.spec.differences(declared).join("\n");
+        let (primary, spec) = (&self.primary.0, &self.primary.0.spec);
+        let (ours, theirs) = (self.primary.1.display(), folder.display());
+        let problem = if other.id != primary.id {
+            let differences = other.spec.differences(spec).join("\n");
             let what = match differences.contains(".digests.") {
                 true => "was played with another binary or input file than",
-                false => "was declared otherwise than",
+                false => "was played with different settings than",
             };
             format!("{theirs} {what} {ours}:\n{differences}")
-        } else if declared.has_any_bot() && (other.build != lead.build || lead.build.is_none()) {
+        } else if spec.has_any_bot() && (other.build != primary.build || primary.build.is_none()) {
             format!(
                 "{theirs} was played by another build of rungs than {ours}, so its bots may differ"
             )
@@ -142,20 +145,20 @@ impl Parts {
         Err(Error::input(problem).help(help))
     }
 
-    /// The manifest of the merged run in `out`, whose bar was preceded by `earlier_bars` at least.
-    /// It names the build that played, whichever merges.
+    /// The manifest of the merged run in `out`. The inputs' earlier bars are added to
+    /// `earlier_bars`. It records the build that played the games, not the one that merges them.
     pub fn manifest(&self, out: &Path, mut earlier_bars: Vec<StoppingRule>) -> Manifest {
-        let lead = &self.lead.0;
+        let primary = &self.primary.0;
         let more: Vec<_> =
             self.earlier_bars.iter().filter(|bar| !earlier_bars.contains(bar)).collect();
         earlier_bars.extend(more);
-        let ladder_folder = lead.ladder_folder.as_ref().and_then(|_| {
-            let homes = self.homes();
-            let has_programs = |home: &&PathBuf| lead.spec.check_programs(home).is_ok();
-            let home = homes.iter().find(has_programs).unwrap_or(&homes[0]);
-            RelativePath::between(out, home).ok().map(|way| way.join(""))
+        let ladder_folder = primary.ladder_folder.as_ref().and_then(|_| {
+            let program_folders = self.program_folders();
+            let has_programs = |home: &&PathBuf| primary.spec.check_programs(home).is_ok();
+            let home = program_folders.iter().find(has_programs).unwrap_or(&program_folders[0]);
+            RelativePath::between(out, home).ok().map(|relative| relative.join(""))
         });
-        let mut manifest = Manifest { shard: None, earlier_bars, ladder_folder, ..lead.clone() };
+        let mut manifest = Manifest { shard: None, earlier_bars, ladder_folder, ..primary.clone() };
         manifest.spec.max_games = self.cap();
         manifest.spec.driver_varies = self.driver_varies;
         manifest.spec.has_unchecked_games = self.has_unchecked_games;
@@ -164,24 +167,25 @@ impl Parts {
     }
 
     pub(super) fn cap(&self) -> u64 {
-        self.caps.last().copied().unwrap_or(self.lead.0.spec.max_games)
+        self.caps.last().copied().unwrap_or(self.primary.0.spec.max_games)
     }
 
-    /// Where the programs may be. A shard may have moved with them, or without them, or to another
-    /// machine.
-    fn homes(&self) -> Vec<PathBuf> {
-        let (lead, folder) = &self.lead;
-        let beside = lead.ladder_folder.iter().map(|way| folder.join(way));
-        let home = lead.shard.iter().map(|shard| PathBuf::from(&shard.home));
+    /// The folders that the programs may be in. There are several candidates, because a shard may
+    /// have been moved with or without its programs, or to another machine.
+    fn program_folders(&self) -> Vec<PathBuf> {
+        let (primary, folder) = &self.primary;
+        let beside = primary.ladder_folder.iter().map(|relative| folder.join(relative));
+        let home = primary.shard.iter().map(|shard| PathBuf::from(&shard.home));
         beside.chain(home).chain([".".into()]).collect()
     }
 
-    /// A warning if the programs are here, and are not those that played. It is no refusal, since
-    /// old shards may be merged on purpose, and this machine may have another `python3`.
+    /// Warns if the programs exist here but differ from those that played. This is not an error,
+    /// because old shards may be merged on purpose, and this machine may have a different
+    /// `python3`.
     pub fn changed_programs(&self) -> Option<Warning> {
         let mut changed = BTreeSet::new();
-        for home in self.homes() {
-            let Ok(unlike) = self.lead.0.spec.unlike_files(&home, &Inputs::default()) else {
+        for home in self.program_folders() {
+            let Ok(unlike) = self.primary.0.spec.unlike_files(&home, &Inputs::default()) else {
                 continue;
             };
             if unlike.is_empty() {
@@ -191,15 +195,15 @@ impl Parts {
         }
         let names: Vec<String> = changed.iter().map(|name| format!("`{name}`")).collect();
         let message = format!(
-            "These results are not of the programs that are here now: the games were played with \
-             another {}. To judge today's, give --fresh to every shard and to the merge.",
+            "These results do not describe the current programs: the games were played with \
+             another {}. To test the current ones, give --fresh to every shard and to the merge.",
             names.join(", "),
         );
         (!names.is_empty()).then_some(Warning { code: "programs-changed", message })
     }
 
-    pub fn declaration(&self) -> &RunSpec {
-        &self.lead.0.spec
+    pub fn spec(&self) -> &RunSpec {
+        &self.primary.0.spec
     }
 }
 
@@ -212,7 +216,8 @@ fn no_shards(folder: &Path) -> Error {
         .help("give the folders that --shard played into, such as results/NAME/HASH")
 }
 
-/// Leaves out hidden folders, and shards that were set aside.
+/// Adds the shards at or below `folder` to `found`. Skips hidden folders, and shards that were set
+/// aside.
 fn find_shards(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) {
     if Manifest::is_shard(folder) {
         found.push(folder.to_owned());
