@@ -1,10 +1,10 @@
-//! Finds where strength stops rising with the dial, or only starts to.
+//! Finds a peak or a trough in the curve of strength.
 
 use super::search::{Curve, Search};
 
-/// By how many standard errors a rise or a fall must show. The highest of a hundred fitted ratings
-/// is partly luck, so two would be too few.
-const SURE: f64 = 3.0;
+/// A rise or a fall must exceed this many standard errors. Two would be too few, because the
+/// maximum of about a hundred fitted ratings is biased upwards.
+const MIN_SIGMAS: f64 = 3.0;
 
 /// A setting where a ladder should end or start, because strength turns there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,11 +16,12 @@ pub enum TurningPoint {
 }
 
 impl TurningPoint {
-    /// Both the rise and the fall must be certain, and each large enough for a step of the ladder.
+    /// Both the rise and the fall must be significant, and each large enough for a step of the
+    /// ladder.
     pub fn find(search: &Search, curve: &Curve) -> Option<Self> {
         let last = search.x.len() - 1;
         let is_above = |a: usize, b: usize| {
-            curve.gap(a, b) > search.steps.least.max(SURE * curve.gap_error(a, b))
+            curve.gap(a, b) > search.limits.min.max(MIN_SIGMAS * curve.gap_error(a, b))
         };
         let by_strength = |a: &usize, b: &usize| curve.gap(*a, *b).total_cmp(&0.0);
         let (peak, trough) = ((0..=last).max_by(by_strength)?, (0..=last).min_by(by_strength)?);

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::players::Setup;
 use super::report::CiFiles;
-use super::running::Running;
+use super::run_args::RunArgs;
 use super::stats::{hypothesis, model};
 use super::{ForfeitLimit, Output, Status, count};
 use crate::error::Result;
@@ -52,7 +52,7 @@ pub struct Arguments {
     #[command(flatten)]
     forfeits: ForfeitLimit,
     #[command(flatten)]
-    running: Running,
+    run_args: RunArgs,
     #[command(flatten)]
     ci: CiFiles,
 }
@@ -68,7 +68,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         beta,
         max_games,
         forfeits,
-        running,
+        run_args,
         ci,
     } = arguments;
     ci.around(|| {
@@ -90,7 +90,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         if let Some(games) = max_games {
             contest.set_max_games("--max-games", games)?;
         }
-        running.play(contest, output, |run, progress| {
+        run_args.play(contest, output, |run, progress| {
             ci.present(&run.summary, None, &run.folder, progress, output)
         })
     })

@@ -1,4 +1,4 @@
-//! Results go to stdout, and all else to stderr.
+//! Results go to stdout, and everything else to stderr.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -6,13 +6,13 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
 
-use super::Output;
+use super::{Output, interruption};
 use crate::analysis::Warning;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::wrap;
 
 impl Output {
-    /// Prints a result as JSON or as text. A reader that has gone away is no error: the exit status
+    /// Prints a result as JSON or as text. A closed pipe is not an error: the exit status
     /// still carries the verdict.
     pub fn print(self, json: &impl Serialize, text: impl Display) -> Result<()> {
         let mut out = io::stdout().lock();
@@ -30,7 +30,7 @@ impl Output {
         }
     }
 
-    /// Says what is going on, unless asked to be quiet.
+    /// Prints a progress message to stderr, unless `--quiet` was given.
     pub fn note(self, text: impl Display) {
         if !self.quiet {
             say(text);
@@ -38,7 +38,7 @@ impl Output {
     }
 }
 
-/// Writes a line to stderr. If that fails, there is nowhere left to say so.
+/// Writes a line to stderr. A failure is ignored, since there is nowhere to report it.
 pub fn say(text: impl Display) {
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }
@@ -49,10 +49,7 @@ pub fn warning(warning: &Warning) {
 
 pub fn error(error: &Error) {
     if error.kind() == ErrorKind::Interrupted {
-        return say(
-            "Interrupted. A run keeps its games so far, and the same command, less any --fresh, \
-             resumes it.",
-        );
+        return say(interruption::message());
     }
     let mut group = Group::with_title(Level::ERROR.primary_title(error.message()));
     if let Some(place) = error.place() {

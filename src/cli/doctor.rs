@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{ArgGroup, Args};
 
 use super::progress::Progress;
-use super::{Output, Patience, Status, stop_on_interrupt};
+use super::{Output, Status, TimeoutArgs, stop_on_interrupt};
 use crate::cancel::{Cancellation, Timeouts};
 use crate::commands::{Diagnosis, Patient, examine_driver};
 use crate::error::{Error, Result};
@@ -49,19 +49,19 @@ pub struct Arguments {
     #[arg(long, value_name = "KEY=VALUE", num_args = 1.., group = "patient")]
     driver: Vec<String>,
     #[command(flatten)]
-    patience: Patience,
+    timeouts: TimeoutArgs,
 }
 
 struct Doctor<'a> {
     catalog: &'a Catalog,
     output: Output,
-    patience: &'a Patience,
+    timeouts: &'a TimeoutArgs,
     cancel: Cancellation,
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let cancel = Cancellation { run: stop_on_interrupt(), ..Cancellation::default() };
-    let doctor = Doctor { catalog, output, patience: &arguments.patience, cancel };
+    let doctor = Doctor { catalog, output, timeouts: &arguments.timeouts, cancel };
     let is_sound = if let Some(file) = &arguments.file {
         let all = doctor.ladder(file)?;
         output.print(&all, Vec::from_iter(all.iter().map(describe)).join("\n\n\n"))?;
@@ -135,8 +135,8 @@ impl Doctor<'_> {
     /// The watch for a program that usually gets so long for an `answer`.
     fn begin(&self, name: &str, answer: Duration) -> Cancellation {
         self.output.note(format!("Examining {name}"));
-        let start = self.patience.start_timeout.unwrap_or(self.cancel.timeouts.start);
-        let timeouts = Timeouts { start, answer: self.patience.move_timeout.unwrap_or(answer) };
+        let start = self.timeouts.start_timeout.unwrap_or(self.cancel.timeouts.start);
+        let timeouts = Timeouts { start, answer: self.timeouts.move_timeout.unwrap_or(answer) };
         Cancellation { timeouts, ..self.cancel.clone() }
     }
 }

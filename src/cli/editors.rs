@@ -1,4 +1,4 @@
-//! `rungs completions` and `rungs schema`: what a shell and an editor need to know.
+//! `rungs completions` and `rungs schema`: support for shells and editors.
 
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
@@ -23,7 +23,7 @@ pub struct Completions {
 #[command(after_help = "Example:
   rungs schema > ladder.schema.json
 
-An editor that uses Taplo finds it from a first line of `#:schema ./ladder.schema.json`.")]
+To use it in an editor with Taplo, start a ladder file with `#:schema ./ladder.schema.json`.")]
 pub struct Schema {}
 
 pub fn completions(arguments: &Completions, output: Output) -> Result<Status> {

@@ -12,19 +12,20 @@ use crate::error::{Error, Result};
 use crate::play::Catalog;
 use crate::store::Manifest;
 
-/// Fold the shards of a run into one run folder, and exit with its verdict
+/// Merge the shards of a run into one run folder, and exit with its verdict
 #[derive(Args)]
 #[command(after_help = "Examples:
   rungs merge results/xiangqi/0123456789ab
   rungs merge shard-1 shard-2 shard-3 --out merged")]
 pub struct Arguments {
-    /// The folders that --shard played into, or any folder above them
+    /// The folders that the shards were written to, or any folder above them
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
-    /// The run folder; what it holds of the run is kept [default: the only DIR]
+    /// The run folder to merge into; games of this run that it already has are kept [default: DIR,
+    /// if only one is given]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Set the run folder's own games aside first
+    /// Set aside the games that the run folder already has before merging
     #[arg(long)]
     fresh: bool,
     /// Compare with the run stored in DIR, and fail if a step has moved by more than noise
@@ -41,7 +42,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         let out = match (&out, &folders[..]) {
             (Some(out), _) | (None, [out]) => out,
             (None, _) => {
-                return Err(Error::input("several folders need one to be merged into")
+                return Err(Error::input("merging several folders needs an output folder")
                     .help("add --out DIR"));
             }
         };

@@ -7,16 +7,17 @@ mod doctor;
 mod editors;
 mod engine;
 mod init;
+mod interruption;
 mod merge;
+mod play_args;
 mod players;
-mod playing;
 mod position;
 mod progress;
 mod rate;
 mod replay;
 mod report;
 mod run;
-mod running;
+mod run_args;
 mod stats;
 mod status;
 mod tournament;
@@ -28,7 +29,7 @@ use std::process::ExitCode;
 use clap::{Args, Parser, Subcommand};
 use encoding_rs::Encoding;
 
-use self::playing::{ForfeitLimit, Patience, Playing, stop_on_interrupt};
+use self::play_args::{ForfeitLimit, PlayArgs, TimeoutArgs, stop_on_interrupt};
 use self::status::Status;
 use crate::error::{Error, Result};
 use crate::play::Catalog;
@@ -51,7 +52,7 @@ struct Cli {
     #[command(flatten)]
     output: Output,
     /// Read input files that are not UTF-8 in this encoding, such as gbk, big5 or latin1 [default:
-    /// a guess]
+    /// detected]
     #[arg(long, global = true, value_name = "LABEL", value_parser = encoding)]
     #[arg(help_heading = "Input")]
     encoding: Option<&'static Encoding>,
@@ -80,7 +81,7 @@ enum Command {
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Output")]
 struct Output {
-    /// Print JSON alone on stdout
+    /// Print only JSON on stdout
     #[arg(long, global = true)]
     json: bool,
     /// Show no progress; results, warnings and errors still appear
@@ -133,7 +134,7 @@ pub fn main(catalog: &Catalog) -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-/// Reads an encoding's label for clap.
+/// Parses an encoding's label for clap.
 fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or(
         "unknown encoding; give a label such as gbk, big5, shift_jis, euc-kr, windows-1251, latin1 \
@@ -141,7 +142,7 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     )
 }
 
-/// Reads a count for clap, in the forms that a ladder file takes.
+/// Parses a count for clap, in any form that a ladder file accepts.
 fn count(text: &str) -> Result<u64, &'static str> {
     parse_count(text).ok_or("give a whole number, such as 6000 or 6k")
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 
-use super::{Output, console};
+use super::{Output, console, interruption};
 use crate::analysis::{Tally, Warning};
 use crate::cancel::lock;
 use crate::commands::Event;
@@ -14,16 +14,18 @@ use crate::stats;
 use crate::text::number::{counted, grouped, percent};
 use crate::text::wrap;
 
-/// How often a bar's figures are worked out again.
-const REDRAW: Duration = Duration::from_millis(100);
+/// How often a progress bar's figures are recomputed.
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
-/// How long a log waits for a first line on an unfinished step. Each later wait is twice as long.
-const FIRST_LINE: Duration = Duration::from_secs(30);
+/// Without a terminal, the delay before an unfinished step's first progress line. Each later line
+/// comes when the elapsed time has doubled.
+const FIRST_LINE_DELAY: Duration = Duration::from_secs(30);
 
-/// The first pairs are slow to end, and say little of how many will be needed.
-const FEWEST_PAIRS: u64 = 5;
+/// The time left is estimated only after this many new pairs. The first pairs are slow to finish,
+/// and say little about how many will be needed.
+const MIN_PAIRS_FOR_ETA: u64 = 5;
 
-/// So many repeated games, if they are most of a step's, are worth a word before the step ends.
+/// Warn during a step once it has this many repeated games, if they are most of its games.
 const MANY_REPEATS: u64 = 16;
 
 const SLOW_DRIVER: &str = "Still waiting for the driver's first games. If they should be quick, \
@@ -39,13 +41,14 @@ pub struct Progress {
 struct State {
     checking: Option<ProgressBar>,
     steps: Vec<Step>,
-    /// The line that says how a cluster's queue stands.
+    /// The status line for a cluster's queue.
     queue: Option<ProgressBar>,
-    /// Without a terminal: when the queue was first heard of, and when from then it is next shown.
+    /// Without a terminal: the time of the first queue event, and how long after it the next line
+    /// is due.
     queue_due: Option<(Instant, Duration)>,
     warned: Vec<Warning>,
-    told_of_repeats: bool,
-    told_of_slowness: bool,
+    warned_of_repeats: bool,
+    warned_of_slow_driver: bool,
 }
 
 struct Step {
@@ -54,7 +57,7 @@ struct Step {
     began: Instant,
     /// The pairs that were stored before this process began.
     resumed: u64,
-    /// When, from `began`, it is next shown.
+    /// How long after `began` the next update is due.
     due: Duration,
 }
 
@@ -64,6 +67,7 @@ impl Progress {
     }
 
     pub fn observe(&self, event: Event) {
+        interruption::count_games(&event);
         let mut state = lock(&self.state);
         match event {
             Event::Warning(warning) if !state.warned.contains(warning) => {
@@ -82,12 +86,10 @@ impl Progress {
                 state.checking = self.bar("{bar:24} {pos}/{len} games, {eta} left", 2 * pairs);
             }
             Event::Note(text) => self.bars.suspend(|| console::say(text)),
-            Event::DriverIsSlow if std::mem::replace(&mut state.told_of_slowness, true) => {}
+            Event::DriverIsSlow if std::mem::replace(&mut state.warned_of_slow_driver, true) => {}
             Event::DriverIsSlow => self.bars.suspend(|| console::say(wrap(SLOW_DRIVER))),
             Event::Queue(text) => self.show_queue(&mut state, text),
-            Event::Retrying => {
-                console::say("Playing the pairs that had a forfeit or a restart again.")
-            }
+            Event::Retrying => console::say("Replaying the pairs that had a forfeit or a restart."),
             Event::Confirmed => state.checking.iter().for_each(|bar| bar.inc(2)),
             Event::Playing { spec, tallies, waiting, folder } => {
                 state.clear();
@@ -110,27 +112,28 @@ impl Progress {
             }
             Event::Folded { pairing, tally } => {
                 state.steps[pairing].update(tally);
-                self.tell_of_repeats(&mut state, pairing, tally);
+                self.warn_of_repeats(&mut state, pairing, tally);
             }
         }
     }
 
-    /// Takes the bars off the terminal, to make way for the results.
+    /// Removes the progress bars from the terminal, before the results are printed.
     pub fn clear(&self) {
         lock(&self.state).clear();
     }
 
-    /// Repeats use up the cap, which may be hours away.
-    fn tell_of_repeats(&self, state: &mut State, pairing: usize, tally: &Tally) {
+    /// Warns about repeated games early, because the step might otherwise play them for hours
+    /// before it reaches its game limit.
+    fn warn_of_repeats(&self, state: &mut State, pairing: usize, tally: &Tally) {
         let are_left_out = tally.repeated_games() >= MANY_REPEATS.max(tally.games());
         let are_alike = tally.games() >= MANY_REPEATS && tally.variety.is_lacking();
         if (are_left_out || are_alike)
             && tally.end.is_none()
-            && !std::mem::replace(&mut state.told_of_repeats, true)
+            && !std::mem::replace(&mut state.warned_of_repeats, true)
         {
             let text = format!(
                 "{}: most of the {} so far repeated earlier ones. The openings are too few, or a \
-                 driver ignores its seeds. Play goes on; Ctrl-C stops it.",
+                 driver ignores its seeds. The run continues; press Ctrl-C to stop it.",
                 state.steps[pairing].name,
                 counted(2 * tally.played, "game"),
             );
@@ -140,7 +143,8 @@ impl Progress {
 
     fn show_queue(&self, state: &mut State, text: &str) {
         state.queue = state.queue.take().or_else(|| self.bar("{wide_msg}", 0));
-        let (began, due) = state.queue_due.get_or_insert_with(|| (Instant::now(), FIRST_LINE));
+        let (began, due) =
+            state.queue_due.get_or_insert_with(|| (Instant::now(), FIRST_LINE_DELAY));
         if let Some(line) = &state.queue {
             line.set_message(text.to_owned());
         } else if began.elapsed() >= *due {
@@ -162,7 +166,7 @@ impl Progress {
         let template = format!("{{prefix:{width}!}} [{{bar:12}}] {{wide_msg}}");
         let step = |(name, tally): (String, &Tally)| {
             let bar = self.bar(&template, tally.cap).map(|bar| bar.with_prefix(name.clone()));
-            let due = if bar.is_some() { Duration::ZERO } else { FIRST_LINE };
+            let due = if bar.is_some() { Duration::ZERO } else { FIRST_LINE_DELAY };
             let mut step = Step { name, bar, began: Instant::now(), resumed: tally.played, due };
             step.update(tally);
             step
@@ -207,7 +211,7 @@ impl Step {
         }
         if let Some(finding) = tally.finding() {
             text += &format!(", {}", finding.verdict());
-        } else if tally.end.is_none() && tally.played >= self.resumed + FEWEST_PAIRS {
+        } else if tally.end.is_none() && tally.played >= self.resumed + MIN_PAIRS_FOR_ETA {
             let left = elapsed.mul_f64(pairs_left as f64 / (tally.played - self.resumed) as f64);
             text += &format!(", about {:#} left", HumanDuration(left));
         }
@@ -215,7 +219,7 @@ impl Step {
             bar.set_length(tally.played + pairs_left);
             bar.set_position(tally.played);
             bar.set_message(text);
-            self.due = elapsed + REDRAW;
+            self.due = elapsed + REDRAW_INTERVAL;
         } else {
             console::say(format!("{}: {text}", self.name));
             self.due = 2 * elapsed;

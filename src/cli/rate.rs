@@ -17,7 +17,8 @@ use crate::stats::elo::RATINGS;
   rungs rate week1.pgn week2.pgn --anchor \"Stockfish 15=3500\"
   rungs rate club.csv --columns host,guest,points")]
 pub struct Arguments {
-    /// PGN, CSV with two names and a result a line, a run folder, or - for stdin
+    /// A PGN file, a CSV file with two names and a result on each line, a run folder, or - for
+    /// stdin
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Fix a player's rating; may be repeated [default: the weakest is 0]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::progress::Progress;
-use super::{Output, Playing, Status};
+use super::{Output, PlayArgs, Status};
 use crate::commands::{self, Replayed, Shown};
 use crate::error::Result;
 use crate::play::{Catalog, Winner};
@@ -26,7 +26,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N")]
     game: Option<u64>,
     #[command(flatten)]
-    playing: Playing,
+    play_args: PlayArgs,
 }
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
@@ -34,7 +34,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
         let shown = commands::show(&arguments.dir, catalog, number)?;
         return output.print(&shown, describe(&shown)).map(|()| Status::Pass);
     }
-    let (workers, progress) = (arguments.playing.options().workers(), Progress::new(output));
+    let (workers, progress) = (arguments.play_args.options().workers(), Progress::new(output));
     let replayed =
         commands::replay(&arguments.dir, catalog, &workers, &|event| progress.observe(event))?;
     progress.clear();

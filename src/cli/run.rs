@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::report::CiFiles;
-use super::running::Running;
+use super::run_args::RunArgs;
 use super::{ForfeitLimit, Output, Status, count};
 use crate::commands::drift::Reference;
 use crate::error::Result;
@@ -30,13 +30,13 @@ pub struct Arguments {
     #[command(flatten)]
     forfeits: ForfeitLimit,
     #[command(flatten)]
-    running: Running,
+    run_args: RunArgs,
     #[command(flatten)]
     ci: CiFiles,
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { file, max_games, against, forfeits, running, ci } = arguments;
+    let Arguments { file, max_games, against, forfeits, run_args, ci } = arguments;
     ci.around(|| {
         let mut contest = Ladder::load_with(&file, catalog)?.contest;
         if let Some(games) = max_games {
@@ -44,10 +44,10 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         }
         forfeits.max_forfeits.into_iter().for_each(|share| contest.set_max_forfeits(share));
         // The seed is part of the usual folder's name, which the stored run's must not be.
-        contest.spec.seed = running.seed.unwrap_or(contest.spec.seed);
-        let read = |path: PathBuf| Reference::read(&path, &contest.spec, running.out.as_deref());
+        contest.spec.seed = run_args.seed.unwrap_or(contest.spec.seed);
+        let read = |path: PathBuf| Reference::read(&path, &contest.spec, run_args.out.as_deref());
         let reference = against.map(read).transpose()?;
-        running.play(contest, output, |run, progress| {
+        run_args.play(contest, output, |run, progress| {
             let drift = reference.map(|reference| reference.compare(&run.folder)).transpose()?;
             ci.present(&run.summary, drift.as_ref(), &run.folder, progress, output)
         })

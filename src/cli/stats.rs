@@ -13,10 +13,10 @@ use crate::stats::sprt::{HYPOTHESES, Model, Sprt};
 use crate::stats::{Pentanomial, Verdict, elo};
 use crate::text::number::{chosen_percent, grouped, parse_count, percent, round_up};
 
-/// The most pairs of one kind.
+/// The largest count accepted for one pentanomial outcome.
 const MAX_PAIRS: u64 = 1_000_000_000_000;
 
-/// Do the maths alone, on the results of pairs of games
+/// Compute the score, Elo and verdict from the results of game pairs, without playing
 #[derive(Args)]
 #[command(group(ArgGroup::new("test").args(["bar", "elo0"])))]
 #[command(after_help = "With a bar or an SPRT, the exit status is the verdict.
@@ -25,24 +25,25 @@ Examples:
   rungs stats --pairs 5,15,60,70,50 --bar 60%
   rungs stats --pairs 34,54,63,64,75 --elo0 0 --elo1 5")]
 pub struct Arguments {
-    /// How many pairs were lost twice, lost and drawn, even, won and drawn, and won twice
+    /// The pentanomial counts: how many pairs were lost twice, lost and drawn, even, won and drawn,
+    /// and won twice
     #[arg(long, value_name = "LL,LD,DD,WD,WW", value_parser = pairs, allow_hyphen_values = true)]
     pairs: Pentanomial,
     /// Test whether the true score is at least this
     #[arg(long, value_name = "SCORE", value_parser = |text: &str| SCORES.parse(text))]
     bar: Option<f64>,
-    /// And at most this
+    /// Also test whether the true score is at most this
     #[arg(long, value_name = "SCORE", value_parser = |text: &str| SCORES.parse(text), requires = "bar")]
     max_score: Option<f64>,
-    /// The Elo difference that an SPRT fails
+    /// The SPRT's null hypothesis: an Elo difference that should fail
     #[arg(long, value_name = "X", value_parser = hypothesis, allow_negative_numbers = true)]
     #[arg(requires = "elo1")]
     elo0: Option<f64>,
-    /// The Elo difference that an SPRT passes
+    /// The SPRT's alternative hypothesis: an Elo difference that should pass
     #[arg(long, value_name = "Y", value_parser = hypothesis, allow_negative_numbers = true)]
     #[arg(requires = "elo0")]
     elo1: Option<f64>,
-    /// The scale of the SPRT's Elo
+    /// The Elo model of --elo0 and --elo1
     #[arg(long, default_value = "logistic")]
     #[arg(value_parser = model())]
     model: Model,

@@ -5,12 +5,12 @@ use crate::stats::Verdict;
 
 pub const HELP: &str = "\
 Exit status:
-  0    pass, or done where there is no bar
+  0    pass, or finished if there is no bar
   1    fail
   2    bad usage or input; nothing was played
   3    inconclusive
   4    the run broke: an engine would not start, too many forfeits, a full disk
-  130  interrupted; the same command resumes";
+  130  interrupted; run the same command to resume";
 
 #[derive(Clone, Copy)]
 pub enum Status {

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::players::Setup;
 use super::report::CiFiles;
-use super::running::Running;
+use super::run_args::RunArgs;
 use super::{Output, Status, count};
 use crate::error::Result;
 use crate::play::Catalog;
@@ -26,13 +26,13 @@ pub struct Arguments {
     #[arg(long, value_name = "KIND", conflicts_with = "file")]
     tournament: Option<String>,
     #[command(flatten)]
-    running: Running,
+    run_args: RunArgs,
     #[command(flatten)]
     ci: CiFiles,
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { setup, games, tournament, running, ci } = arguments;
+    let Arguments { setup, games, tournament, run_args, ci } = arguments;
     ci.around(|| {
         let mut flags = setup.flags();
         flags.value("--games", &["games"], games);
@@ -44,7 +44,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         if let Some(games) = games {
             contest.set_max_games("--games", games)?;
         }
-        running.play(contest, output, |run, progress| {
+        run_args.play(contest, output, |run, progress| {
             ci.present(&run.summary, None, &run.folder, progress, output)
         })
     })

@@ -16,7 +16,7 @@ use crate::text::number::counted;
 pub struct Arguments {
     /// The job's folder
     job: PathBuf,
-    /// The task's place in the array
+    /// The task's index in the job array
     task: usize,
 }
 
@@ -24,7 +24,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
     let Arguments { job, task } = arguments;
     match commands::work(&job, task, catalog, stop_on_interrupt()) {
         Ok(games) => output.note(format!("Played {}.", counted(games, "game"))),
-        // The usual advice on resuming is not for a task's log.
+        // The usual advice on how to resume does not apply to a Slurm task.
         Err(error) if error.kind() == ErrorKind::Interrupted => {
             output.note("The task was told to stop.");
             return Ok(Status::Interrupted);

@@ -10,7 +10,7 @@
 use libm::{exp, log, log1p};
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
-use super::record::Record;
+use super::observations::Observations;
 use crate::stats::elo::{SCALE, to_score};
 
 /// A multivariate normal distribution of the players' ratings, prior or posterior. The first
@@ -46,9 +46,9 @@ struct LaplaceFit<'a> {
 impl Curve {
     /// The average of the posteriors under the `priors`. A prior with under 1% of the best marginal
     /// likelihood is left out.
-    pub fn fit(priors: Vec<Self>, record: &Record) -> Self {
-        let dispersion = record.dispersion();
-        let matches: Vec<Match> = record
+    pub fn fit(priors: Vec<Self>, observations: &Observations) -> Self {
+        let dispersion = observations.dispersion();
+        let matches: Vec<Match> = observations
             .scores()
             .map(|([a, b], score, games)| Match { a, b, score, weight: games / dispersion })
             .collect();

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use nalgebra::{DMatrix, DVector};
 
 use super::curve::Curve;
+use super::observations::Observations;
 use super::placement::Contrast;
-use super::record::Record;
 use crate::stats::elo::{SCALE, to_score};
 
 /// How many pairs of games each two players should play. The player with the higher number comes
@@ -32,8 +32,8 @@ const SURVEY_PAIRS: u64 = 200;
 
 /// Matches between neighbours in a chain of up to seven evenly spread settings, with more pairs
 /// where games are cheap. Each anchor plays every second setting of the chain.
-pub fn first_round(record: &Record, settings: usize) -> Schedule {
-    let (costs, pairings) = (record.costs(), 6.min(settings - 1));
+pub fn first_round(observations: &Observations, settings: usize) -> Schedule {
+    let (costs, pairings) = (observations.costs(), 6.min(settings - 1));
     let chain: Vec<usize> =
         (0..=pairings).map(|setting| setting * (settings - 1) / pairings).collect();
     let highest_cost = chain.iter().map(|&setting| costs[setting]).fold(0.0, f64::max);
@@ -41,7 +41,7 @@ pub fn first_round(record: &Record, settings: usize) -> Schedule {
         let pairs = 2.0 * libm::cbrt(highest_cost / costs[pair[0]].max(costs[pair[1]]));
         ([pair[1], pair[0]], (pairs as u64).clamp(2, 32) * (6 / pairings) as u64)
     };
-    let anchors = (settings..record.players())
+    let anchors = (settings..observations.players())
         .flat_map(|anchor| chain.iter().step_by(2).map(move |&setting| ([anchor, setting], 2)));
     chain.windows(2).map(pairing).chain(anchors).collect()
 }
@@ -50,7 +50,7 @@ pub fn first_round(record: &Record, settings: usize) -> Schedule {
 /// less if their root mean square standard error is predicted to reach `target_error` sooner.
 pub fn next_round(
     curve: &Curve,
-    record: &Record,
+    observations: &Observations,
     settings: usize,
     contrasts: &[Contrast],
     cost: f64,
@@ -69,7 +69,7 @@ pub fn next_round(
         .iter()
         .map(|contrast| curve.variance(&contrast.terms) - target_error * target_error)
         .sum::<f64>();
-    let (costs, dispersion) = (record.costs(), record.dispersion());
+    let (costs, dispersion) = (observations.costs(), observations.dispersion());
     let (mut schedule, mut cost_left) = (Schedule::new(), cost);
     while schedule.is_empty() || (cost_left > 0.0 && excess_variance > 0.0) {
         let candidate = |(i, j): (usize, usize)| {
@@ -158,8 +158,8 @@ fn players(curve: &Curve, settings: usize, contrasts: &[Contrast]) -> Vec<usize>
 /// Spends up to `cost` on matches between nearby settings, in equal shares, so the cheapest matches
 /// get the most games. They estimate the curve's roughness, which decides how far an interpolated
 /// rating can be trusted.
-pub fn survey(x: &[f64], record: &Record, cost: f64) -> Schedule {
-    let (costs, mut chain) = (record.costs(), vec![0]);
+pub fn survey(x: &[f64], observations: &Observations, cost: f64) -> Schedule {
+    let (costs, mut chain) = (observations.costs(), vec![0]);
     for at in 1..x.len() {
         if x[at] - x[chain[chain.len() - 1]] >= SURVEY_STEP {
             chain.push(at);
@@ -171,7 +171,7 @@ pub fn survey(x: &[f64], record: &Record, cost: f64) -> Schedule {
     pairings.truncate(SURVEY_STEPS);
     let pairs = |pairing: &[usize; 2]| {
         let pairs = (cost / pairings.len() as f64 / pair_cost(pairing)) as u64;
-        pairs.min(SURVEY_PAIRS.saturating_sub(record.pairs(*pairing)))
+        pairs.min(SURVEY_PAIRS.saturating_sub(observations.pairs(*pairing)))
     };
     pairings
         .iter()

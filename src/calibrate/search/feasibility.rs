@@ -18,30 +18,29 @@ pub const INFEASIBLE_SIGMAS: f64 = 2.0;
 
 /// The sizes of step that a bar allows, in Elo.
 #[derive(Clone, Copy)]
-pub struct Steps {
+pub struct StepLimits {
     /// The smallest and the largest step that can be confirmed.
-    pub least: f64,
-    pub most: f64,
+    pub min: f64,
+    pub max: f64,
     /// The size to design for, which clears the bar by the whole margin.
     pub safe: f64,
 }
 
-impl Steps {
+impl StepLimits {
     pub fn new(score: f64, max_score: Option<f64>) -> Self {
         // Even under a bar below 50%, the upper rung must be the stronger.
         let floor = score.max(0.5);
         let margin = MARGIN.min((max_score.unwrap_or(1.0) - floor).abs() / 2.0).max(0.005);
         Self {
-            least: from_score(floor + MIN_MARGIN_SHARE * margin),
-            most: max_score
-                .map_or(f64::INFINITY, |max| from_score(max - MIN_MARGIN_SHARE * margin)),
+            min: from_score(floor + MIN_MARGIN_SHARE * margin),
+            max: max_score.map_or(f64::INFINITY, |max| from_score(max - MIN_MARGIN_SHARE * margin)),
             safe: from_score(floor + margin),
         }
     }
 
     /// Whether a step of `gap` Elo is allowed, with both limits widened by `leeway`.
     fn allows(self, gap: f64, leeway: f64) -> bool {
-        (self.least - leeway..self.most + leeway).contains(&gap)
+        (self.min - leeway..self.max + leeway).contains(&gap)
     }
 }
 
@@ -50,14 +49,14 @@ impl Search {
     /// if even the whole span is too small a step.
     pub(super) fn capacity(&self, curve: &Curve, may_be_rung: impl Fn(usize) -> bool) -> usize {
         // Allow 5% less, because the grid seldom has a setting exactly where a step would end.
-        let (step, last) = (0.95 * self.steps.safe, self.x.len() - 1);
+        let (step, last) = (0.95 * self.limits.safe, self.x.len() - 1);
         let mut most: Vec<Option<usize>> = vec![Some(1)];
         for at in 1..=last {
             let lower_rungs = (0..at).filter(|&below| curve.gap(at, below) >= step);
             let best = lower_rungs.filter_map(|below| Some(most[below]? + 1)).max();
             most.push(best.filter(|_| at == last || may_be_rung(at)));
         }
-        most[last].unwrap_or(1 + usize::from(curve.gap(last, 0) > self.steps.least))
+        most[last].unwrap_or(1 + usize::from(curve.gap(last, 0) > self.limits.min))
     }
 
     /// How many evenly spaced rungs suit the bar. It may be one fewer than `capacity`, because the
@@ -65,7 +64,7 @@ impl Search {
     pub(super) fn most_rungs(&self, curve: &Curve, capacity: usize) -> usize {
         let is_clearly_allowed = |(a, b)| {
             let (gap, error) = (curve.gap(a, b), curve.gap_error(a, b));
-            self.steps.allows(gap, 0.0) && gap - 1.5 * error > self.steps.least
+            self.limits.allows(gap, 0.0) && gap - 1.5 * error > self.limits.min
         };
         let suits = |&rungs: &usize| {
             (2..=self.x.len()).contains(&rungs)
@@ -79,7 +78,7 @@ impl Search {
 
     /// The outcome of a search that has converged.
     pub(super) fn ending(&self, curve: &Curve, placement: &Placement) -> Ending {
-        let (last, Steps { least, most, .. }) = (self.x.len() - 1, self.steps);
+        let (last, StepLimits { min, max, .. }) = (self.x.len() - 1, self.limits);
         let (span, span_margin) =
             (curve.gap(last, 0), INFEASIBLE_SIGMAS * curve.gap_error(last, 0));
         let (rungs, max_residual) = match &self.goal {
@@ -93,24 +92,24 @@ impl Search {
         let reachable =
             curve.gap(0, self.origin) - max_residual..=curve.gap(last, self.origin) + max_residual;
         let may_suit =
-            |(a, b)| self.steps.allows(curve.gap(a, b), INFEASIBLE_SIGMAS * curve.gap_error(a, b));
+            |(a, b)| self.limits.allows(curve.gap(a, b), INFEASIBLE_SIGMAS * curve.gap_error(a, b));
         match &self.goal {
-            _ if span + span_margin <= least => Ending::Flat,
+            _ if span + span_margin <= min => Ending::Flat,
             Goal::Targets(gaps)
                 if placement.error() > self.tolerance
                     && !gaps.iter().all(|gap| reachable.contains(gap)) =>
             {
                 Ending::OutOfRange
             }
-            _ if span + span_margin <= steps * least => Ending::TooManyRungs,
-            Goal::Even(_) if span - span_margin >= steps * most => Ending::TooFewRungs,
+            _ if span + span_margin <= steps * min => Ending::TooManyRungs,
+            Goal::Even(_) if span - span_margin >= steps * max => Ending::TooFewRungs,
             _ if rungs == placement.rungs.len()
                 && placement.residual <= max_residual
                 && placement.steps().all(may_suit) =>
             {
                 Ending::Placed
             }
-            _ if span <= steps * least => Ending::TooManyRungs,
+            _ if span <= steps * min => Ending::TooManyRungs,
             _ => Ending::Stepped,
         }
     }

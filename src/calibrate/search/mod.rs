@@ -8,9 +8,9 @@
 mod curve;
 mod design;
 mod feasibility;
+mod observations;
 mod placement;
 mod prior;
-mod record;
 #[cfg(test)]
 mod shapes;
 #[cfg(test)]
@@ -20,10 +20,10 @@ mod tests;
 
 pub use curve::Curve;
 pub use design::{Schedule, games};
+pub use observations::{OVERHEAD, Observations};
 pub use placement::{Objective, Placement};
-pub use record::{OVERHEAD, Record};
 
-pub use feasibility::Steps;
+pub use feasibility::StepLimits;
 
 use self::placement::Contrast;
 use crate::analysis::calibration::Ending;
@@ -59,17 +59,17 @@ pub struct Search {
     /// The player that ratings count from.
     pub origin: usize,
     pub goal: Goal,
-    pub steps: Steps,
+    pub limits: StepLimits,
     /// The search may stop once the predicted error is at most this many Elo.
     pub tolerance: f64,
-    pub record: Record,
+    pub observations: Observations,
     /// The cost and the predicted error after each round.
     history: Vec<(f64, f64)>,
     curve: Option<Curve>,
 }
 
 /// The state of a search after a round.
-pub struct Standing {
+pub struct SearchState {
     pub curve: Curve,
     /// The rungs for the goal or, if the goal is infeasible, as many even rungs as are feasible.
     pub placement: Placement,
@@ -86,27 +86,27 @@ impl Search {
         x: Vec<f64>,
         origin: usize,
         goal: Goal,
-        steps: Steps,
+        limits: StepLimits,
         tolerance: f64,
-        record: Record,
+        observations: Observations,
     ) -> Self {
-        Self { x, origin, goal, steps, tolerance, record, history: Vec::new(), curve: None }
+        Self { x, origin, goal, limits, tolerance, observations, history: Vec::new(), curve: None }
     }
 
     pub fn first_round(&self) -> Schedule {
-        design::first_round(&self.record, self.x.len())
+        design::first_round(&self.observations, self.x.len())
     }
 
-    /// Refits the curve to all games in the record, places the rungs and plans the next round.
-    pub fn assess(&mut self) -> Standing {
+    /// Refits the curve to all games so far, places the rungs and plans the next round.
+    pub fn assess(&mut self) -> SearchState {
         let (settings, last) = (self.x.len(), self.x.len() - 1);
-        let priors = prior::priors(&self.x, self.record.players(), self.curve.as_ref());
-        let curve = Curve::fit(priors, &self.record);
+        let priors = prior::priors(&self.x, self.observations.players(), self.curve.as_ref());
+        let curve = Curve::fit(priors, &self.observations);
         let (span, span_error) = (curve.gap(last, 0), curve.gap_error(last, 0));
         let capacity = self.capacity(&curve, |_| true);
         let may_fit = |rungs: usize| {
             rungs <= settings
-                && span + CERTAIN_SIGMAS * span_error > (rungs - 1) as f64 * self.steps.least
+                && span + CERTAIN_SIGMAS * span_error > (rungs - 1) as f64 * self.limits.min
         };
         let objective = match &self.goal {
             Goal::Even(rungs) if may_fit(*rungs) => Objective::Even(*rungs),
@@ -129,7 +129,7 @@ impl Search {
         let planning_tolerance = self.tolerance.min(TOLERANCE);
         let (span_blocks_stopping, span_needs_games) =
             (span_is_too_uncertain(self.tolerance), span_is_too_uncertain(planning_tolerance));
-        self.history.push((self.record.cost(), placement.error()));
+        self.history.push((self.observations.cost(), placement.error()));
 
         // More games cannot help once the standard error is small beside the residual. Every rung
         // must have been tried, because the fit interpolates smoothly between tried settings even
@@ -139,7 +139,7 @@ impl Search {
             && placement.rungs.iter().chain(&exploratory.rungs).all(|&rung| self.is_tried(rung));
         let has_converged =
             placement.error() <= self.tolerance || is_limited_by_residual || self.has_stalled();
-        let ending = if self.record.is_all_one_player() {
+        let ending = if self.observations.settings_play_identically() {
             Some(Ending::Flat)
         } else {
             (has_converged && !span_blocks_stopping).then(|| self.ending(&curve, &placement))
@@ -163,23 +163,23 @@ impl Search {
             _ => capacity,
         };
         self.curve = Some(curve.clone());
-        Standing { curve, placement, capacity, ending, next }
+        SearchState { curve, placement, capacity, ending, next }
     }
 
     /// Whether the `span`, whose standard error is `error`, must be measured more precisely.
     /// Knowing that steps are even does not tell their size, which decides how many rungs fit and
     /// whether their steps suit the bar.
     fn needs_span(&self, span: f64, error: f64, rungs: usize, tolerance: f64) -> bool {
-        let (steps, Steps { least, most, .. }) = ((rungs - 1) as f64, self.steps);
+        let (steps, StepLimits { min, max, .. }) = ((rungs - 1) as f64, self.limits);
         let is_near = |limit: f64| (span - steps * limit).abs() < CERTAIN_SIGMAS * error;
         let is_barely_too_small =
-            span < steps * least && span + feasibility::INFEASIBLE_SIGMAS * error > steps * least;
-        let matters = is_near(least)
-            || span + CERTAIN_SIGMAS * error > steps * most
+            span < steps * min && span + feasibility::INFEASIBLE_SIGMAS * error > steps * min;
+        let matters = is_near(min)
+            || span + CERTAIN_SIGMAS * error > steps * max
             || self.goal != Goal::Even(rungs);
         // If the steps are far above the largest allowed, the span is needed only to suggest a
         // number of rungs, so a rough value will do.
-        let is_far_over = span > steps * most && !is_near(most) && error < 0.1 * span;
+        let is_far_over = span > steps * max && !is_near(max) && error < 0.1 * span;
         matters
             && !is_far_over
             && error > steps * tolerance / if is_barely_too_small { 2.0 } else { 1.0 }
@@ -194,10 +194,10 @@ impl Search {
         target_error: f64,
         steps: impl Iterator<Item = (usize, usize)>,
     ) -> Schedule {
-        let (record, cost) = (&self.record, self.record.cost());
+        let (observations, cost) = (&self.observations, self.observations.cost());
         let mut schedule = design::next_round(
             curve,
-            record,
+            observations,
             self.x.len(),
             contrasts,
             COST_GROWTH.0 * cost,
@@ -207,14 +207,14 @@ impl Search {
             let pairs = schedule.entry([a, b]).or_default();
             *pairs = (MIN_GAMES_TRIED / 4).max(*pairs);
         }
-        for (players, pairs) in design::survey(&self.x, record, COST_GROWTH.1 * cost) {
+        for (players, pairs) in design::survey(&self.x, observations, COST_GROWTH.1 * cost) {
             *schedule.entry(players).or_default() += pairs;
         }
         schedule
     }
 
     fn is_tried(&self, setting: usize) -> bool {
-        self.record.games(setting) >= MIN_GAMES_TRIED
+        self.observations.games(setting) >= MIN_GAMES_TRIED
     }
 
     /// Whether the error has hardly fallen while the cost grew eightfold.

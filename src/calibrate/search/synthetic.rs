@@ -1,7 +1,7 @@
 //! Searches whose games are simulated from known ratings.
 
 use super::shapes::{self, DOUBLINGS, LOWEST, MOVES, Shape};
-use super::{Goal, Record, Schedule, Search, Standing, Steps, TOLERANCE};
+use super::{Goal, Observations, Schedule, Search, SearchState, StepLimits, TOLERANCE};
 use crate::seed::Rng;
 
 /// As many settings as a real grid has over this range of budgets.
@@ -21,17 +21,24 @@ impl Players {
     }
 
     /// Runs a search for `goal` under a bar of 60% until it ends.
-    pub fn search(&self, goal: Goal, seed: u64) -> Standing {
-        let record = Record::new((0..self.elo.len()).map(|player| self.nodes(player)).collect());
+    pub fn search(&self, goal: Goal, seed: u64) -> SearchState {
+        let observations =
+            Observations::new((0..self.elo.len()).map(|player| self.nodes(player)).collect());
         let origin = if self.elo.len() > SETTINGS { SETTINGS } else { 0 };
-        let mut search =
-            Search::new(self.x.clone(), origin, goal, Steps::new(0.6, None), TOLERANCE, record);
+        let mut search = Search::new(
+            self.x.clone(),
+            origin,
+            goal,
+            StepLimits::new(0.6, None),
+            TOLERANCE,
+            observations,
+        );
         let (mut schedule, mut rng) = (search.first_round(), Rng::new(seed));
         loop {
-            self.play(&schedule, &mut search.record, &mut rng);
+            self.play(&schedule, &mut search.observations, &mut rng);
             match search.assess() {
-                Standing { ending: None, next, .. } => schedule = next,
-                standing => return standing,
+                SearchState { ending: None, next, .. } => schedule = next,
+                state => return state,
             }
         }
     }
@@ -40,20 +47,20 @@ impl Players {
         LOWEST * MOVES * libm::exp2(*self.x.get(player).unwrap_or(&0.0))
     }
 
-    fn play(&self, schedule: &Schedule, record: &mut Record, rng: &mut Rng) {
+    fn play(&self, schedule: &Schedule, observations: &mut Observations, rng: &mut Rng) {
         for (&[a, b], &pairs) in schedule {
             for _ in 0..pairs {
                 let mut game = || {
-                    [a, b]
-                        .into_iter()
-                        .for_each(|player| record.charge(player, self.nodes(player) as u64));
+                    [a, b].into_iter().for_each(|player| {
+                        observations.add_nodes(player, self.nodes(player) as u64)
+                    });
                     shapes::half_points(
                         self.elo[a] - self.elo[b],
                         rng.below(1 << 30) as f64 / f64::from(1 << 30),
                     )
                 };
                 let half_points = game() + game();
-                record.add([a, b], half_points);
+                observations.add([a, b], half_points);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::shapes::{SHAPES, Shape, median, spacing_error};
 use super::synthetic::Players;
-use super::{Ending, Goal, Standing, TOLERANCE};
+use super::{Ending, Goal, SearchState, TOLERANCE};
 
 /// Four jumps of 300 Elo.
 const STAIRCASE: Shape = |x| ((x + 1.3) / 3.0).floor();
@@ -10,7 +10,7 @@ const STAIRCASE: Shape = |x| ((x + 1.3) / 3.0).floor();
 fn assert_even_within_predicted_error((name, shape): (&str, Shape)) {
     let players = Players::new(shape, 1200.0);
     let search = |seed| {
-        let Standing { placement, ending, .. } = players.search(Goal::Even(8), seed);
+        let SearchState { placement, ending, .. } = players.search(Goal::Even(8), seed);
         assert_eq!(
             (ending, placement.rungs.len()),
             (Some(Ending::Placed), 8),
@@ -48,7 +48,7 @@ fn a_soft_stepped_curve_gets_even_rungs() {
 }
 
 #[test]
-fn a_goal_out_of_reach_ends_with_its_cause_and_with_how_many_rungs_there_are() {
+fn an_infeasible_goal_reports_its_cause_and_how_many_rungs_fit() {
     let cases = [
         (SHAPES[0].1, 0.0, Goal::Even(8), Ending::Flat, 1..=1),
         (SHAPES[0].1, -300.0, Goal::Most, Ending::Flat, 1..=1),
@@ -59,12 +59,12 @@ fn a_goal_out_of_reach_ends_with_its_cause_and_with_how_many_rungs_there_are() {
     ];
     for (shape, span, goal, ending, capacity) in cases {
         for seed in 0..4 {
-            let standing = Players::new(shape, span).search(goal.clone(), seed);
-            assert_eq!(standing.ending, Some(ending), "{goal:?} over {span}, seed {seed}");
+            let state = Players::new(shape, span).search(goal.clone(), seed);
+            assert_eq!(state.ending, Some(ending), "{goal:?} over {span}, seed {seed}");
             assert!(
-                capacity.contains(&standing.capacity),
+                capacity.contains(&state.capacity),
                 "{goal:?}, seed {seed}: {}",
-                standing.capacity
+                state.capacity
             );
         }
     }

@@ -14,29 +14,30 @@ use crate::commands::drift::history_warnings_of;
 use crate::error::{Error, Result};
 use crate::report::ci::{Results, junit, markdown};
 
-/// The endings of ladder files and of a run's own files, which a slip must not overwrite.
-const PRECIOUS: [&str; 5] = [".toml", "manifest.json", "journal.txt", "summary.json", ".csv"];
+/// The suffixes of ladder files and of a run's own files, which a mistyped flag must not overwrite.
+const PROTECTED_SUFFIXES: [&str; 5] =
+    [".toml", "manifest.json", "journal.txt", "summary.json", ".csv"];
 
-const UNFINISHED: &str = "The run did not get to its results.";
+const UNFINISHED: &str = "The run stopped before it had results.";
 
 /// Wrap a command in [`CiFiles::around`], and end it with [`CiFiles::present`].
 #[derive(Args)]
 pub struct CiFiles {
-    /// Write the results as JUnit XML too
+    /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     junit: Option<PathBuf>,
-    /// Write a summary in Markdown too; $GITHUB_STEP_SUMMARY is added to, not replaced
+    /// Also write a summary in Markdown; $GITHUB_STEP_SUMMARY is appended to, not replaced
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     markdown: Option<PathBuf>,
 }
 
 impl CiFiles {
-    /// Runs a `command` once the files are known to be writable. If it fails or is killed, they say
-    /// so, and never hold an earlier run's pass.
+    /// Marks the files as unfinished, which checks that they are writable, and then runs `command`.
+    /// If it fails or is killed, the files therefore never show an earlier run's pass.
     pub fn around(&self, command: impl FnOnce() -> Result<Status>) -> Result<Status> {
         self.check_names()?;
         self.write(Error::unusable, |path, format| {
-            // What is added to a log or a pipe cannot be taken back.
+            // Skip logs and pipes, where the placeholder could not be overwritten later.
             let is_file = !path.exists() || path.is_file() && !is_log(path);
             if is_file { (format.unfinished)(UNFINISHED) } else { String::new() }
         })?;
@@ -54,7 +55,7 @@ impl CiFiles {
         self.write(Error::unwritable, |_, format| (format.unfinished)(why))
     }
 
-    /// Shows a run's results, writes the files, and gives the status.
+    /// Shows a run's results, writes the files, and returns the exit status.
     pub fn present(
         &self,
         summary: &Summary,
@@ -90,9 +91,9 @@ impl CiFiles {
     }
 
     fn check_names(&self) -> Result<()> {
-        let help = "name a file of its own, such as rungs.xml or rungs.md";
+        let help = "choose a separate file, such as rungs.xml or rungs.md";
         for (path, Format { flag, .. }) in self.files() {
-            if PRECIOUS.iter().any(|ending| path.to_string_lossy().ends_with(ending)) {
+            if PROTECTED_SUFFIXES.iter().any(|ending| path.to_string_lossy().ends_with(ending)) {
                 let message =
                     format!("{flag} {} could overwrite a ladder or a run", path.display());
                 return Err(Error::input(message).help(help));
@@ -107,11 +108,11 @@ impl CiFiles {
 
     fn write(
         &self,
-        blame: fn(&Path, &io::Error) -> Error,
+        to_error: fn(&Path, &io::Error) -> Error,
         text: impl Fn(&Path, Format) -> String,
     ) -> Result<()> {
         self.files().try_for_each(|(path, format)| {
-            put(path, &text(path, format)).map_err(|cause| blame(path, &cause))
+            put(path, &text(path, format)).map_err(|cause| to_error(path, &cause))
         })
     }
 }
@@ -124,7 +125,8 @@ struct Format {
     unfinished: fn(&str) -> String,
 }
 
-/// Whether others write there too: GitHub's summary of a step, or this process's own output.
+/// Whether `path` has other writers and must be appended to: GitHub's step summary, or this
+/// process's own output.
 fn is_log(path: &Path) -> bool {
     let summary = std::env::var_os("GITHUB_STEP_SUMMARY");
     summary.is_some_and(|summary| path == summary)

@@ -35,7 +35,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     })
 }
 
-/// Shows a run's results, and gives its status.
+/// Shows a run's results, and returns its exit status.
 fn show(results: &Results, folder: &Path, progress: &Progress, output: Output) -> Result<Status> {
     output.note("");
     output.print(results, results)?;

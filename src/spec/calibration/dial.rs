@@ -1,4 +1,4 @@
-//! The one number of a player that a calibration turns.
+//! The dial: the one numeric setting of a player that a calibration varies.
 
 use std::fmt;
 
@@ -18,12 +18,13 @@ pub enum Dial {
     Movetime,
     /// An option of an engine or of a driver's player.
     Option(String),
-    /// A key of a bot's own.
+    /// A setting that is specific to a bot.
     Key(String),
     /// The ends differ in `random_moves` alone.
     RandomMoves,
 }
 
+/// This text is hashed into the search's id, so it must not change.
 impl fmt::Display for Dial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -34,7 +35,8 @@ impl fmt::Display for Dial {
 }
 
 impl Dial {
-    /// The dial of this `name`, or else the first that the two ends of a ladder set differently.
+    /// The dial called `name` or, without a name, the first one whose value differs between the
+    /// lowest and the highest rung.
     pub fn choose(name: Option<&str>, [low, high]: [&PlayerSpec; 2]) -> Result<Self> {
         let has_both = |dial: &Self| dial.get(low).is_some() && dial.get(high).is_some();
         let dials: Vec<Self> = Self::all_of(high).into_iter().filter(has_both).collect();
@@ -42,7 +44,7 @@ impl Dial {
             return dials.into_iter().find(|dial| dial.get(low) != dial.get(high)).ok_or_else(
                 || {
                     Error::input("the lowest and the highest rung have no number that differs")
-                        .help("give both `nodes`: the least and the most that you would ship")
+                        .help("set their `nodes` to the smallest and largest that you would ship")
                 },
             );
         };
@@ -128,7 +130,7 @@ impl Dial {
         }
     }
 
-    /// Turns the dial of a player that has it.
+    /// Sets the dial's value on a player that has this dial.
     pub fn set(&self, player: &mut PlayerSpec, value: &Number) {
         match (self, player.engine_mut()) {
             (Self::Nodes, _) => player.strength.limits.nodes = value.as_u64(),
@@ -164,7 +166,7 @@ impl Dial {
         }
     }
 
-    /// A value in words.
+    /// Formats a value, as in "400 nodes". Player names, and so seeds, are derived from this text.
     pub fn describe(&self, value: &Number) -> String {
         match self {
             Self::Nodes => counted(value.as_u64().unwrap_or_default(), "node"),

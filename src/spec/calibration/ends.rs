@@ -1,15 +1,15 @@
-//! Finds the one dial that leads from a file's lowest rung to its highest, or says why none does.
+//! Finds the one dial in which a ladder file's rungs differ, or explains why there is none.
 
-use super::{Choices, Dial, Setting, lattice};
+use super::{Dial, Setting, SourceOptions, grid};
 use crate::error::{Error, Result};
 use crate::spec::section::Section;
 use crate::spec::{PlayerSpec, RunSpec};
 
-/// A ladder file's rungs, each with the table that errors point into.
+/// A ladder file's rungs, with their TOML tables for locating errors.
 pub struct Rungs<'a> {
     pub spec: &'a RunSpec,
     pub tables: &'a [Section],
-    pub choices: &'a Choices,
+    pub options: &'a SourceOptions,
 }
 
 impl Rungs<'_> {
@@ -27,55 +27,58 @@ impl Rungs<'_> {
         }
     }
 
-    /// The rungs that are settings of the dial. The `anchored` one is among them if it is the same
-    /// player, and is otherwise only measured against.
+    /// The rungs that are settings of the dial. The `anchored` rung is included if it differs from
+    /// another rung only in the dial. Otherwise it is just a reference opponent.
     pub fn on_the_dial(&self, anchored: Option<usize>) -> Result<Vec<usize>> {
         let players = &self.spec.players;
         let all = 0..players.len();
         let Some(at) = anchored else { return Ok(all.collect()) };
         let others: Vec<usize> = all.clone().filter(|&other| other != at).collect();
         let is_like = |&other: &usize| {
-            let dial = Dial::choose(self.choices.dial.as_deref(), [&players[at], &players[other]]);
-            dial.is_ok_and(|dial| are_one_player(&dial, &players[at], &players[other]))
+            let dial = Dial::choose(self.options.dial.as_deref(), [&players[at], &players[other]]);
+            dial.is_ok_and(|dial| differ_only_in_dial(&dial, &players[at], &players[other]))
         };
         if others.len() == 1 || others.iter().any(is_like) {
             Ok(all.collect())
-        } else if self.choices.has_targets {
+        } else if self.options.has_targets {
             Ok(others)
         } else {
             let name = &players[at].name;
-            let error =
-                Error::input(format!("the anchor `{name}` is another player than the rungs"))
-                    .help("give the ratings that you want with --elo, or remove this rung");
+            let error = Error::input(format!(
+                "the anchor `{name}` is a different player from the other rungs"
+            ))
+            .help("give the ratings that you want with --elo, or remove this rung");
             Err(self.tables[at].blame("anchor", error))
         }
     }
 
     /// The dial of these `rungs`, and its settings from the weakest up.
     pub fn dial(&self, rungs: &[usize]) -> Result<(Dial, Vec<Setting>)> {
-        let (players, choices) = (&self.spec.players, self.choices);
+        let (players, options) = (&self.spec.players, self.options);
         let refuse = |at: usize, key, message: String, help: &str| {
             Err(self.tables[at].blame(key, Error::input(message).help(help)))
         };
         let (first, last) = (rungs[0], rungs[rungs.len() - 1]);
         let (mut low, high) = (players[first].clone(), &players[last]);
         low.strength.random_moves =
-            choices.random_moves.unwrap_or(0.0).max(low.strength.random_moves);
+            options.random_moves.unwrap_or(0.0).max(low.strength.random_moves);
         if low.bot() != high.bot() {
             let message = format!(
-                "`{}` and `{}` are different players, so no dial leads from one to the other",
+                "`{}` and `{}` are different players, so there is no range of settings between \
+                 them",
                 low.name, high.name
             );
             let help = "give all rungs one bot or engine; `random_moves = 1` makes any of them a \
                         random mover";
             return refuse(first, "bot", message, help);
         }
-        let dial = Dial::choose(choices.dial.as_deref(), [&low, high])?;
-        if let Some(&odd) = rungs.iter().find(|&&at| !are_one_player(&dial, &players[at], high)) {
+        let dial = Dial::choose(options.dial.as_deref(), [&low, high])?;
+        if let Some(&odd) =
+            rungs.iter().find(|&&at| !differ_only_in_dial(&dial, &players[at], high))
+        {
             let (name, top) = (&players[odd].name, &high.name);
             let message = format!("`{name}` differs from `{top}` in more than `{dial}`");
-            let help =
-                "a calibration turns one dial: set everything else under [player], for all rungs";
+            let help = "a calibration varies one setting: put all the others under [player]";
             return refuse(odd, "", message, help);
         }
         let shares = [&low, high].map(|player| player.strength.random_moves);
@@ -84,20 +87,20 @@ impl Rungs<'_> {
             && values[0].as_u64() > values[1].as_u64();
         if falls || shares[0] < shares[1] {
             let key = if falls { dial.key() } else { "random_moves" };
-            let message = format!("by its `{key}`, the last rung is weaker than the first");
+            let message = format!("the last rung's `{key}` makes it weaker than the first");
             return refuse(last, key, message, "list the rungs weakest first");
         }
-        let settings = lattice::between(&dial, values, shares);
+        let settings = grid::between(&dial, values, shares);
         Ok((dial, settings))
     }
 }
 
 /// Whether two players differ in nothing but the dial, their random moves and their names.
-fn are_one_player(dial: &Dial, one: &PlayerSpec, other: &PlayerSpec) -> bool {
-    let mut turned = PlayerSpec { name: other.name.clone(), ..one.clone() };
-    turned.strength.random_moves = other.strength.random_moves;
+fn differ_only_in_dial(dial: &Dial, one: &PlayerSpec, other: &PlayerSpec) -> bool {
+    let mut adjusted = PlayerSpec { name: other.name.clone(), ..one.clone() };
+    adjusted.strength.random_moves = other.strength.random_moves;
     dial.get(other).filter(|_| dial.get(one).is_some()).is_some_and(|value| {
-        dial.set(&mut turned, &value);
-        turned == *other
+        dial.set(&mut adjusted, &value);
+        adjusted == *other
     })
 }

@@ -34,7 +34,7 @@ pub fn put(table: &mut dyn TableLike, key: &str, mut value: Value) {
     }
 }
 
-/// A number for TOML. A long whole one gets an underscore before each three digits.
+/// Converts a number to TOML, with underscores as thousands separators in an integer.
 pub fn readable(number: &Number) -> Value {
     let text = number
         .as_u64()

@@ -1,9 +1,10 @@
-//! A ladder file as the start of a calibration: its two ends, and the settings between them.
+//! The ladder file that a calibration starts from: its lowest and highest rung, and the grid of
+//! settings between them.
 
 mod dial;
 mod ends;
+mod grid;
 mod keys;
-mod lattice;
 mod names;
 mod paths;
 mod rewrite;
@@ -11,8 +12,8 @@ mod rewrite;
 use std::path::{Path, PathBuf};
 
 pub use dial::Dial;
-pub use lattice::Setting;
-pub use rewrite::Draft;
+pub use grid::Setting;
+pub use rewrite::NewLadder;
 
 use self::ends::Rungs;
 use super::section::{self, Section};
@@ -21,22 +22,22 @@ use crate::error::{Error, Result};
 use crate::play::Catalog;
 use crate::stats::bar::Bar;
 
-/// What the command line adds to the file.
+/// The command-line options that affect how the ladder file is read.
 #[derive(Default)]
-pub struct Choices {
+pub struct SourceOptions {
     pub dial: Option<String>,
     /// The share of random moves of the weakest setting.
     pub random_moves: Option<f64>,
     pub seed: Option<u64>,
     pub max_forfeits: Option<f64>,
-    /// Whether rungs are to stand at ratings, so that an anchor is of use.
+    /// Whether the goal is a list of target ratings, which an anchor gives a scale to.
     pub has_targets: bool,
 }
 
-/// A player of stated rating.
+/// A player whose rating the ladder file states.
 pub struct Anchor {
     pub elo: f64,
-    /// It is `None` if it is the file's lowest rung.
+    /// `None` if the anchor is the file's lowest rung.
     pub player: Option<PlayerSpec>,
 }
 
@@ -53,19 +54,19 @@ pub struct Source {
     pub origin: usize,
     /// The file's rungs that are settings of the dial.
     rungs: Vec<usize>,
-    /// The limit that replaces the file's, in the new file too.
+    /// Overrides the file's forfeit limit, and is written to the new file.
     max_forfeits: Option<f64>,
 }
 
 impl Source {
-    pub fn load(path: &Path, choices: &Choices, catalog: &Catalog) -> Result<Self> {
+    pub fn load(path: &Path, options: &SourceOptions, catalog: &Catalog) -> Result<Self> {
         let text = section::load(path)?;
         let mut ladder = Ladder::parse(&text, path, catalog)?;
-        if let Some(seed) = choices.seed {
+        if let Some(seed) = options.seed {
             ladder = ladder.with_seed(seed);
         }
-        choices.max_forfeits.into_iter().for_each(|share| ladder.contest.set_max_forfeits(share));
-        section::read(&text, path, |top| Self::read(top, path, &text, ladder.contest, choices))
+        options.max_forfeits.into_iter().for_each(|share| ladder.contest.set_max_forfeits(share));
+        section::read(&text, path, |top| Self::read(top, path, &text, ladder.contest, options))
     }
 
     fn read(
@@ -73,27 +74,29 @@ impl Source {
         path: &Path,
         text: &str,
         contest: Contest,
-        choices: &Choices,
+        options: &SourceOptions,
     ) -> Result<Self> {
         let spec @ RunSpec { players, anchors, .. } = &contest.spec;
         let bar = spec.bar().ok_or_else(|| Error::input("the ladder declares no bar"))?;
-        let file = Rungs { spec, tables: top.tables("rung")?, choices };
+        let file = Rungs { spec, tables: top.tables("rung")?, options };
         let anchored = file.anchored()?;
         let rungs = file.on_the_dial(anchored)?;
         let ((dial, settings), first) = (file.dial(&rungs)?, rungs[0]);
-        // --random-moves adds settings below the file's lowest rung, and leaves the scale alone.
-        let miss =
+        // --random-moves adds settings below the file's lowest rung, but ratings still count from
+        // that rung.
+        let distance =
             |at: &usize| (settings[*at].random_moves - players[first].strength.random_moves).abs();
-        let lowest =
-            (0..settings.len()).min_by(|one, two| miss(one).total_cmp(&miss(two))).unwrap_or(0);
-        let anchored = anchored.filter(|&at| choices.has_targets || at == first);
+        let lowest = (0..settings.len())
+            .min_by(|one, two| distance(one).total_cmp(&distance(two)))
+            .unwrap_or(0);
+        let anchored = anchored.filter(|&at| options.has_targets || at == first);
         let anchor = anchored.map(|at| Anchor {
             elo: anchors[&players[at].name],
             player: (at != first).then(|| players[at].clone()),
         });
         let origin = match &anchor {
             Some(Anchor { player: Some(_), .. }) => settings.len(),
-            None if !choices.has_targets => 0,
+            None if !options.has_targets => 0,
             _ => lowest,
         };
         Ok(Self {
@@ -106,11 +109,11 @@ impl Source {
             anchor,
             origin,
             rungs,
-            max_forfeits: choices.max_forfeits,
+            max_forfeits: options.max_forfeits,
         })
     }
 
-    /// How many players a search has: the settings, and then any anchor that is not the first.
+    /// How many players a search has: the settings, and then any anchor other than the lowest rung.
     pub fn players(&self) -> usize {
         self.settings.len() + self.anchor.iter().filter(|anchor| anchor.player.is_some()).count()
     }
@@ -128,14 +131,15 @@ impl Source {
         player
     }
 
-    /// All that decides a search's games, but for its goal.
-    pub fn declaration(&self) -> RunSpec {
+    /// The spec that identifies a search, together with its dial and its goal.
+    pub fn search_spec(&self) -> RunSpec {
         let named = [0].into_iter().chain(self.settings.len() - 1..self.players());
         let players = named.map(|at| self.player(at)).collect();
         RunSpec { players, pairings: Vec::new(), ..self.contest.spec.clone() }
     }
 
-    /// A match of so many pairs between each two players. It has no bar.
+    /// One round of the search, with no stopping rule. Each of `matches` is two players and the
+    /// number of pairs that they play.
     pub fn round(
         &self,
         matches: &[([usize; 2], u64)],

@@ -4,28 +4,29 @@ use super::Dial;
 use crate::spec::PlayerSpec;
 use crate::text::number::parse_count;
 
-/// What an added rung is called, with its number: the first of these that no old name gets in the
-/// way of.
-const STEMS: [&str; 2] = ["level ", "rung "];
+/// Prefixes for the numbered names of added rungs. The first that no inherited name starts with is
+/// used.
+const PREFIXES: [&str; 2] = ["level ", "rung "];
 
 /// A rung of the old ladder.
-pub struct Old {
+pub struct OldRung {
     /// `None` if the user gave it none.
     name: Option<String>,
-    states_value: bool,
+    /// Whether the name includes the dial's value.
+    name_has_value: bool,
 }
 
-/// The old rung that a new one takes after.
+/// The old rung that a new one inherits its name, weight and comments from.
 #[derive(Clone, Copy)]
-pub struct Forebear {
-    pub place: usize,
-    /// Whether the new rung has another setting.
+pub struct SourceRung {
+    pub index: usize,
+    /// Whether the new rung's setting differs from the old one's.
     pub has_moved: bool,
 }
 
-/// Which of the `old` rungs gives its name, weight and comments to one of the `new`. They keep
-/// their order, and the ends stay the ends.
-pub fn heir(rung: usize, new: usize, old: usize) -> Option<usize> {
+/// The index of the old rung that the new `rung` inherits from, given the numbers of `new` and
+/// `old` rungs. The mapping keeps their order, and maps the lowest and the highest to themselves.
+pub fn source_index(rung: usize, new: usize, old: usize) -> Option<usize> {
     let scale =
         |at: usize, from: usize, to: usize| (2 * at * (to - 1) + from - 1) / (2 * (from - 1));
     if new <= old {
@@ -35,54 +36,60 @@ pub fn heir(rung: usize, new: usize, old: usize) -> Option<usize> {
     }
 }
 
-/// The name of each new rung. One that has none is called by its setting.
-pub fn choose(old: &[Old], forebears: &[Option<Forebear>]) -> Vec<Option<String>> {
-    if let Some((stem, first)) = series(old) {
-        return (first..).take(forebears.len()).map(|at| Some(format!("{stem}{at}"))).collect();
+/// The name of each new rung. `None` leaves a rung to be named after its setting.
+pub fn choose(old: &[OldRung], source_rungs: &[Option<SourceRung>]) -> Vec<Option<String>> {
+    if let Some((prefix, first)) = series(old) {
+        return (first..)
+            .take(source_rungs.len())
+            .map(|at| Some(format!("{prefix}{at}")))
+            .collect();
     }
-    let is_made = |place: usize| {
-        old[place].numbered().is_some_and(|(stem, at)| STEMS.contains(&stem) && at == place + 1)
+    let is_generated = |index: usize| {
+        old[index]
+            .numbered()
+            .is_some_and(|(prefix, at)| PREFIXES.contains(&prefix) && at == index + 1)
     };
-    let inherit = |forebear: &Option<Forebear>| {
-        let Forebear { place, has_moved } = (*forebear)?;
-        let is_stale = is_made(place) || (has_moved && old[place].states_value);
-        old[place].name.clone().filter(|_| !is_stale)
+    let inherit = |source_rung: &Option<SourceRung>| {
+        let SourceRung { index, has_moved } = (*source_rung)?;
+        let is_stale = is_generated(index) || (has_moved && old[index].name_has_value);
+        old[index].name.clone().filter(|_| !is_stale)
     };
-    let kept: Vec<Option<String>> = forebears.iter().map(inherit).collect();
-    let has_words =
-        (0..old.len()).any(|at| is_made(at) || (old[at].name.is_some() && !old[at].states_value));
+    let kept: Vec<Option<String>> = source_rungs.iter().map(inherit).collect();
+    let has_words = (0..old.len())
+        .any(|at| is_generated(at) || (old[at].name.is_some() && !old[at].name_has_value));
     let is_free =
-        |stem: &&str| kept.iter().flatten().all(|it| !it.to_lowercase().starts_with(stem));
-    let stem = STEMS.into_iter().find(is_free).filter(|_| has_words);
+        |prefix: &&str| kept.iter().flatten().all(|it| !it.to_lowercase().starts_with(prefix));
+    let prefix = PREFIXES.into_iter().find(is_free).filter(|_| has_words);
     let fill = |(name, at): (&Option<String>, usize)| {
-        name.clone().or_else(|| Some(format!("{}{at}", stem?)))
+        name.clone().or_else(|| Some(format!("{}{at}", prefix?)))
     };
     kept.iter().zip(1..).map(fill).collect()
 }
 
-/// The stem and the first number, if the names all count the rungs, and are not their settings.
-fn series(old: &[Old]) -> Option<(&str, usize)> {
-    let (stem, first) = old.first()?.numbered().filter(|(_, first)| *first <= 1)?;
-    let counts = old.iter().zip(first..).all(|(rung, at)| rung.numbered() == Some((stem, at)));
-    (counts && !old.iter().all(|rung| rung.states_value)).then_some((stem, first))
+/// The prefix and the first number, if the names form a series such as "Tier 1", "Tier 2", and the
+/// numbers are not just the dial's values.
+fn series(old: &[OldRung]) -> Option<(&str, usize)> {
+    let (prefix, first) = old.first()?.numbered().filter(|(_, first)| *first <= 1)?;
+    let counts = old.iter().zip(first..).all(|(rung, at)| rung.numbered() == Some((prefix, at)));
+    (counts && !old.iter().all(|rung| rung.name_has_value)).then_some((prefix, first))
 }
 
-impl Old {
-    pub fn new(rung: &PlayerSpec, name: Option<&str>, place: usize, dial: &Dial) -> Self {
-        Self { name: name.map(String::from), states_value: states_value(rung, place, dial) }
+impl OldRung {
+    pub fn new(rung: &PlayerSpec, name: Option<&str>, index: usize, dial: &Dial) -> Self {
+        Self { name: name.map(String::from), name_has_value: name_has_value(rung, index, dial) }
     }
 
-    /// What stands before the number that ends its name, and that number.
+    /// Splits a name that ends in a number into its prefix and that number.
     fn numbered(&self) -> Option<(&str, usize)> {
         let name = self.name.as_deref()?;
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        Some((stem, name[stem.len()..].parse().ok()?))
+        let prefix = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        Some((prefix, name[prefix.len()..].parse().ok()?))
     }
 }
 
-/// Whether the name of the rung at `place` has the value of its dial in it, as "5k" or "d3" has, and
-/// so would be false of any other. "Level 3" only counts, if that is its place.
-fn states_value(rung: &PlayerSpec, place: usize, dial: &Dial) -> bool {
+/// Whether a rung's name includes its dial's value, as "5k" and "d3" do, and so would be wrong for
+/// another value. "Level 3" on the third rung is read as a position, even if the value is 3 too.
+fn name_has_value(rung: &PlayerSpec, index: usize, dial: &Dial) -> bool {
     let Some(value) = dial.get(rung).and_then(|value| value.as_f64()) else { return false };
     let (name, key) = (rung.name.to_lowercase().replace([',', '_'], ""), dial.key().to_lowercase());
     let is_value = |word: &str| {
@@ -91,6 +98,6 @@ fn states_value(rung: &PlayerSpec, place: usize, dial: &Dial) -> bool {
     let numbers = name.split(|c: char| !c.is_ascii_digit() && c != '.');
     let mut words = name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     let names_dial = name.contains(&key) || words.any(|word| key.starts_with(word));
-    let only_counts = value == (place + 1) as f64 && !names_dial;
+    let only_counts = value == (index + 1) as f64 && !names_dial;
     !only_counts && name.split([' ', '-', '=']).chain(numbers).any(is_value)
 }

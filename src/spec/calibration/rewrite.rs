@@ -1,4 +1,4 @@
-//! The ladder file with other rungs in it. All else stays as the user wrote it.
+//! Replaces the rungs of a ladder file, and keeps everything else as the user wrote it.
 
 use std::path::Path;
 
@@ -6,31 +6,31 @@ use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Key, Table, Value
 use toml_parser::lexer::TokenKind;
 
 use super::keys::{get, get_mut, put, readable, remove, spelling};
-use super::names::{self, Forebear, Old};
+use super::names::{self, OldRung, SourceRung};
 use super::{Dial, Setting, Source, paths};
 use crate::error::{Error, Result};
 use crate::game::OPTIONS;
 use crate::play::Catalog;
 use crate::spec::{Contest, Ladder, PlayerSpec};
 
-/// How the first line of a calibrated file begins. A new such line replaces it.
+/// How the first line of a calibrated file begins. Calibrating again replaces that line.
 const HEADING: &str = "# Written by `rungs calibrate`";
 
-/// What a new file is to hold.
-pub struct Draft<'a> {
+/// The rungs and the heading of the new ladder file.
+pub struct NewLadder<'a> {
     /// Settings, weakest first.
     pub rungs: &'a [usize],
-    /// The rating to state for the first.
+    /// The `anchor` rating to write on the first rung.
     pub anchor: Option<f64>,
-    /// The end of the first line.
+    /// The text that follows `HEADING` on the first line.
     pub remark: &'a str,
 }
 
 impl Source {
-    /// The text of a ladder file that is to be at `path`, and the contest that it gives there.
+    /// The text of the new ladder file, and the contest that it parses to when it is at `path`.
     pub fn rewrite(
         &self,
-        draft: &Draft,
+        ladder: &NewLadder,
         path: &Path,
         catalog: &Catalog,
     ) -> Result<(String, Contest)> {
@@ -55,50 +55,54 @@ impl Source {
         if let Some((bar, share)) = bar.zip(self.max_forfeits) {
             put(bar, "max_forfeits", share.into());
         }
-        self.replace_rungs(file.as_table_mut(), draft);
+        self.replace_rungs(file.as_table_mut(), ladder);
         paths::rebase(file.as_table_mut(), self, path)?;
-        let mut text = format!("{HEADING}: {}\n{file}", draft.remark);
+        let mut text = format!("{HEADING}: {}\n{file}", ladder.remark);
         let lost = lost_comments(&old, &text);
         if !lost.is_empty() {
             text += &format!("\n# The comments of rungs that are gone:\n{}\n", lost.join("\n"));
         }
 
         let contest = Ladder::parse(&text, path, catalog)?.contest;
-        // The new contest has just read the files again, and they must be those of the search.
+        // Parsing read the input files again, so check that they have not changed since the search.
         self.contest.inputs.check()?;
-        let players = contest.spec.players.iter().map(essence);
-        if !players.eq(draft.rungs.iter().map(|&at| essence(&self.player(at)))) {
+        let players = contest.spec.players.iter().map(normalized);
+        if !players.eq(ladder.rungs.iter().map(|&at| normalized(&self.player(at)))) {
             return Err(Error::input(format!(
                 "{} would not have the players that were measured",
                 path.display()
             ))
-            .help("write it beside the old file"));
+            .help("write it in the same folder as the original ladder file"));
         }
         Ok((text, contest))
     }
 
-    fn replace_rungs(&self, top: &mut Table, draft: &Draft) {
+    fn replace_rungs(&self, top: &mut Table, ladder: &NewLadder) {
         let key = spelling(top, "rung").unwrap_or_default();
         let tables =
             top.remove(&key).and_then(|item| item.into_array_of_tables().ok()).unwrap_or_default();
         let position = tables.iter().next().and_then(Table::position);
         let old: Vec<&Table> = self.rungs.iter().filter_map(|&at| tables.get(at)).collect();
         let Some(&strongest) = old.last() else { return };
-        let usual_share = get(top, "player")
+        let has_default_random_moves = get(top, "player")
             .and_then(Item::as_table_like)
             .is_some_and(|defaults| get(defaults, "random_moves").is_some());
-        let (forebears, names) = self.inheritance(&old, draft.rungs);
+        let (source_rungs, names) = self.inheritance(&old, ladder.rungs);
         let mut new = ArrayOfTables::new();
-        for (rung, (was, name)) in forebears.into_iter().zip(names).enumerate() {
-            let mut table = was.map_or_else(|| blank(strongest), |was| old[was.place].clone());
+        for (rung, (was, name)) in source_rungs.into_iter().zip(names).enumerate() {
+            let mut table = was.map_or_else(|| template(strongest), |was| old[was.index].clone());
             let has_moved = was.is_none_or(|was| was.has_moved);
             if has_moved {
-                self.turn(&mut table, &self.settings[draft.rungs[rung]], usual_share);
+                self.apply_setting(
+                    &mut table,
+                    &self.settings[ladder.rungs[rung]],
+                    has_default_random_moves,
+                );
             }
             rename(&mut table, name);
-            match draft.anchor {
+            match ladder.anchor {
                 Some(elo) if rung == 0 => put(&mut table, "anchor", (elo.round() as i64).into()),
-                _ if has_moved || draft.anchor.is_some() => remove(&mut table, "anchor"),
+                _ if has_moved || ladder.anchor.is_some() => remove(&mut table, "anchor"),
                 _ => {}
             }
             let comment =
@@ -106,38 +110,38 @@ impl Source {
             if !comment.contains('#') {
                 table.decor_mut().set_prefix("\n");
             }
-            unpin(&mut table);
+            clear_positions(&mut table);
             table.set_position(position.filter(|_| rung == 0));
             new.push(table);
         }
         top.insert(&key, new.into());
     }
 
-    /// For each of the new `rungs`, the `old` one that it takes after, and its name.
+    /// For each of the new `rungs`, the `old` one that it inherits from, and its name.
     fn inheritance(
         &self,
         old: &[&Table],
         rungs: &[usize],
-    ) -> (Vec<Option<Forebear>>, Vec<Option<String>>) {
-        let player = |place: usize| &self.contest.spec.players[self.rungs[place]];
-        let forebear = |(rung, &setting): (usize, &usize)| {
-            let place = names::heir(rung, rungs.len(), old.len())?;
+    ) -> (Vec<Option<SourceRung>>, Vec<Option<String>>) {
+        let player = |index: usize| &self.contest.spec.players[self.rungs[index]];
+        let source_rung = |(rung, &setting): (usize, &usize)| {
+            let index = names::source_index(rung, rungs.len(), old.len())?;
             let Setting { value, random_moves, .. } = &self.settings[setting];
-            let has_moved = self.dial.get(player(place)).as_ref() != Some(value)
-                || player(place).strength.random_moves != *random_moves;
-            Some(Forebear { place, has_moved })
+            let has_moved = self.dial.get(player(index)).as_ref() != Some(value)
+                || player(index).strength.random_moves != *random_moves;
+            Some(SourceRung { index, has_moved })
         };
-        let describe = |(place, table): (usize, &&Table)| {
-            let name = get(*table, "name").map(|_| player(place).name.as_str());
-            Old::new(player(place), name, place, &self.dial)
+        let describe = |(index, table): (usize, &&Table)| {
+            let name = get(*table, "name").map(|_| player(index).name.as_str());
+            OldRung::new(player(index), name, index, &self.dial)
         };
-        let forebears = Vec::from_iter(rungs.iter().enumerate().map(forebear));
+        let source_rungs = Vec::from_iter(rungs.iter().enumerate().map(source_rung));
         let names =
-            names::choose(&Vec::from_iter(old.iter().enumerate().map(describe)), &forebears);
-        (forebears, names)
+            names::choose(&Vec::from_iter(old.iter().enumerate().map(describe)), &source_rungs);
+        (source_rungs, names)
     }
 
-    fn turn(&self, rung: &mut Table, setting: &Setting, usual_share: bool) {
+    fn apply_setting(&self, rung: &mut Table, setting: &Setting, has_default_random_moves: bool) {
         match &self.dial {
             Dial::RandomMoves => {}
             Dial::Option(name) => {
@@ -150,7 +154,7 @@ impl Source {
             }
             dial => put(rung, dial.key(), readable(&setting.value)),
         }
-        if setting.random_moves > 0.0 || usual_share {
+        if setting.random_moves > 0.0 || has_default_random_moves {
             put(rung, "random_moves", setting.random_moves.into());
         } else {
             remove(rung, "random_moves");
@@ -171,8 +175,8 @@ fn rename(rung: &mut Table, name: Option<String>) {
     }
 }
 
-/// The settings of a rung, without what is its alone.
-fn blank(rung: &Table) -> Table {
+/// A copy of a rung's table without its name, weight, anchor and comments.
+fn template(rung: &Table) -> Table {
     let mut table = rung.clone();
     ["name", "weight", "anchor"].iter().for_each(|key| remove(&mut table, key));
     table.decor_mut().clear();
@@ -180,14 +184,14 @@ fn blank(rung: &Table) -> Table {
     table
 }
 
-/// Lets the tables inside a table follow it, wherever it goes.
-fn unpin(table: &mut Table) {
+/// Clears the document positions of a table and its subtables, so that they are written together.
+fn clear_positions(table: &mut Table) {
     table.set_position(None);
-    table.iter_mut().filter_map(|(_, item)| item.as_table_mut()).for_each(unpin);
+    table.iter_mut().filter_map(|(_, item)| item.as_table_mut()).for_each(clear_positions);
 }
 
-/// A player without its name, or the way that its paths are written.
-fn essence(player: &PlayerSpec) -> (PlayerSpec, Vec<String>) {
+/// A form of a player for comparison, which ignores its name and how its paths are spelt.
+fn normalized(player: &PlayerSpec) -> (PlayerSpec, Vec<String>) {
     let mut player = PlayerSpec { name: String::new(), ..player.clone() };
     let mut digests = Vec::new();
     if let Some(engine) = player.engine_mut() {

@@ -48,7 +48,7 @@ fn targets_count_from_the_lowest_rung_or_from_an_anchor() {
     let other = "[[rung]]\nname = \"club player\"\noptions = { o = 1000 }\nanchor = 1500\n[bar]";
     let sandbox = synthetic("n + o", ["nodes = 100", "nodes = 10_000"]);
     sandbox.edit("ladder.toml", "[bar]", other);
-    sandbox.rungs(CALIBRATE).exits(2).says("the anchor `club player` is another player");
+    sandbox.rungs(CALIBRATE).exits(2).says("the anchor `club player` is a different player");
     let json = sandbox.rungs(&format!("{CALIBRATE} --elo 1250,1500,1750 --json")).exits(0).json();
     assert_rated(&budgets(&json), 1000.0, &[-250.0, 0.0, 250.0]);
     assert!((json["players"][0]["elo"].as_f64().unwrap() - 1250.0).abs() < 20.0, "{json}");

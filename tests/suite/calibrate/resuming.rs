@@ -1,4 +1,4 @@
-//! Allowances, threads, and the folder.
+//! Search budgets, threads, and the folder.
 
 use super::{CALIBRATE, smooth};
 use crate::support::{Sandbox, source};

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::search::{self, Record, Schedule};
-use super::{Observer, Stage};
+use super::search::{self, Observations, Schedule};
+use super::{CalibrationEvent, Observer};
 use crate::analysis::calibration::Cost;
 use crate::analysis::{
     FaultTotals, Faults, PairingFaults, PlayedOpenings, Tally, Variety, usual_pairs_to_replay,
@@ -20,29 +20,32 @@ use crate::stats::stopping_rule::StoppingRule;
 use crate::store::{Manifest, journal};
 use crate::text::number::{chosen_percent, counted};
 
-/// The plies of a game, until one says.
-const USUAL_PLIES: u32 = 100;
+/// The assumed length of a game whose record does not give one.
+const DEFAULT_PLIES: u32 = 100;
 
-/// The fewest games that a share of forfeits is taken of, so that one early crash ends no search.
-const FORFEIT_BASE: u64 = 200;
+/// The forfeit rate is computed over at least this many games, so that one early crash does not end
+/// a search.
+const MIN_GAMES_FOR_FORFEIT_RATE: u64 = 200;
 
-pub fn empty_record(source: &Source) -> Record {
-    Record::new((0..source.players()).map(|at| guess(source, at)).collect())
+pub fn empty_observations(source: &Source) -> Observations {
+    Observations::new((0..source.players()).map(|at| estimate_nodes(source, at)).collect())
 }
 
-/// The nodes that a game should cost a player. Where it has no budget, only the ratios matter.
-fn guess(source: &Source, player: usize) -> f64 {
+/// Estimates the nodes that a player uses in one game. For players without a node limit, only the
+/// ratios between the estimates matter.
+fn estimate_nodes(source: &Source, player: usize) -> f64 {
     let doublings = match (&source.dial, source.settings.get(player)) {
         (Dial::Depth | Dial::Movetime, Some(setting)) => setting.x.min(40.0),
         _ => 0.0,
     };
     let budget = source.player(player).strength.limits.nodes;
-    f64::from(USUAL_PLIES / 2) * budget.map_or(1000.0 * libm::exp2(doublings), |nodes| nodes as f64)
+    f64::from(DEFAULT_PLIES / 2)
+        * budget.map_or(1000.0 * libm::exp2(doublings), |nodes| nodes as f64)
 }
 
-/// The nodes that the player in a seat used, or was allowed if it does not say.
+/// The nodes that the player in `seat` used. If it reported none, its node limit times its moves.
 fn nodes(game: &GameRecord, seat: usize, player: &PlayerSpec) -> Option<u64> {
-    let moves = u64::from(game.plies.unwrap_or(USUAL_PLIES) / 2);
+    let moves = u64::from(game.plies.unwrap_or(DEFAULT_PLIES) / 2);
     game.nodes_used[seat].or(player
         .strength
         .limits
@@ -50,19 +53,21 @@ fn nodes(game: &GameRecord, seat: usize, player: &PlayerSpec) -> Option<u64> {
         .map(|budget| budget.saturating_mul(moves)))
 }
 
-pub enum Novelty {
-    Fresh,
-    /// The round's pairs mostly do not count, or are among too few distinct games.
-    Stale,
+/// Whether a round's games added new evidence.
+pub enum RoundVariety {
+    Varied,
+    /// Most of the round's pairs repeated an opening, or belong to matches with too few distinct
+    /// games.
+    Repetitive,
 }
 
-pub struct Games<'a> {
+pub struct RoundRunner<'a> {
     source: &'a Source,
     catalog: &'a Catalog,
     options: &'a RunOptions,
     folder: PathBuf,
     observe: Observer<'a>,
-    /// What each two players have played, in all rounds so far.
+    /// The openings and the distinct games of each match, over all rounds so far.
     seen: BTreeMap<[usize; 2], (PlayedOpenings, Variety)>,
     faults: FaultTotals,
     /// How many stored pairs have been replayed, to confirm that the players are the same.
@@ -72,7 +77,7 @@ pub struct Games<'a> {
     pub cost: Cost,
 }
 
-impl<'a> Games<'a> {
+impl<'a> RoundRunner<'a> {
     pub fn new(
         source: &'a Source,
         catalog: &'a Catalog,
@@ -94,7 +99,8 @@ impl<'a> Games<'a> {
         }
     }
 
-    /// A round with its folder. Another allowance may make another round of this number.
+    /// A round's contest and folder. The folder's name includes the contest's id, because a
+    /// different search budget can give a different round with the same number.
     fn round(&self, number: usize, schedule: &Schedule) -> Result<(Contest, PathBuf)> {
         let seed = derive(self.source.contest.spec.seed, Purpose::Search, number as u64);
         let contest =
@@ -104,20 +110,20 @@ impl<'a> Games<'a> {
     }
 
     /// Whether a round has been played to its end already.
-    pub fn has(&self, number: usize, schedule: &Schedule) -> bool {
+    pub fn is_stored(&self, number: usize, schedule: &Schedule) -> bool {
         let stored = self
             .round(number, schedule)
             .and_then(|(_, path)| commands::fold(&path, &Manifest::read(&path)?));
         stored.is_ok_and(|tallies| tallies.iter().all(|tally| tally.end.is_some()))
     }
 
-    /// Plays a round, or finds it played, and adds it to the record.
+    /// Plays a round, or reads it back if it is stored, and adds its games to `observations`.
     pub fn play(
         &mut self,
         number: usize,
         schedule: &Schedule,
-        record: &mut Record,
-    ) -> Result<Novelty> {
+        observations: &mut Observations,
+    ) -> Result<RoundVariety> {
         let (observe, matches) = (self.observe, Vec::from_iter(schedule.clone()));
         let (contest, path) = self.round(number, schedule)?;
         let options = RunOptions {
@@ -127,70 +133,70 @@ impl<'a> Games<'a> {
             players_confirmed: *self.replayed.get_mut() >= usual_pairs_to_replay(),
             ..self.options.clone()
         };
-        observe(Stage::Round { number, games: search::games(schedule) });
+        observe(CalibrationEvent::Round { number, games: search::games(schedule) });
         let observe_round = |event: Event| {
             self.replayed.fetch_add(matches!(event, Event::Confirmed).into(), Ordering::Relaxed);
-            observe(Stage::InRound(event));
+            observe(CalibrationEvent::InRound(event));
         };
         contest.run(&options, &observe_round).map_err(|error| match error.kind() {
             ErrorKind::Interrupted => error,
             _ => error.context(format!("round {number}")),
         })?;
 
-        // Pairings interleave in the journal as their games ended, so only whole numbers are
-        // summed.
+        // The order of pairings in the journal depends on timing. Only integers are summed here, so
+        // that the totals do not depend on that order.
         let manifest = Manifest::read(&path)?;
-        let (declared, mut repeats) = (&manifest.spec, vec![0; matches.len()]);
+        let (spec, mut repeats) = (&manifest.spec, vec![0; matches.len()]);
         self.has_unchecked_games |= manifest.spec.has_unchecked_games;
         let mut faults = vec![PairingFaults::default(); matches.len()];
         for pair in journal::Reader::open(&path, &manifest)? {
             let pair = pair?;
             let players = matches[pair.pairing].0;
-            for (side, used) in charge(&mut self.cost, &manifest, &pair) {
-                record.charge(
+            for (side, used) in add_cost(&mut self.cost, &manifest, &pair) {
+                observations.add_nodes(
                     players[side],
-                    used.unwrap_or_else(|| guess(self.source, players[side]) as u64),
+                    used.unwrap_or_else(|| estimate_nodes(self.source, players[side]) as u64),
                 );
             }
             faults[pair.pairing].add(&pair);
-            let (openings, variety) = (self.seen.entry(players)).or_insert_with(|| {
-                (PlayedOpenings::new(declared, pair.pairing), Variety::default())
-            });
+            let (openings, variety) = (self.seen.entry(players))
+                .or_insert_with(|| (PlayedOpenings::new(spec, pair.pairing), Variety::default()));
             if !openings.admit(&pair.opening) {
                 repeats[pair.pairing] += 1;
             } else if !pair.has_forfeit() {
                 variety.add_pair(&pair);
-                record.add(players, pair.half_points().iter().sum());
+                observations.add(players, pair.half_points().iter().sum());
                 if players[0] < self.source.settings.len() {
-                    record.compare(pair.is_mirrored());
+                    observations.add_mirrored(pair.is_mirrored());
                 }
             }
         }
         for (pairing, faults) in faults.iter().enumerate() {
-            self.faults.extend(faults.by_party(declared.names(pairing)));
+            self.faults.extend(faults.by_party(spec.names(pairing)));
         }
         self.check_forfeits()?;
-        let stale = matches.iter().zip(repeats).map(|((players, pairs), repeats)| {
+        let repeated = matches.iter().zip(repeats).map(|((players, pairs), repeats)| {
             let is_lacking =
                 self.seen.get(players).is_some_and(|(_, variety)| variety.is_lacking());
             2 * if is_lacking { *pairs } else { repeats }
         });
-        let is_stale = 4 * stale.sum::<u64>() >= 3 * search::games(schedule);
-        Ok(if is_stale { Novelty::Stale } else { Novelty::Fresh })
+        let is_repetitive = 4 * repeated.sum::<u64>() >= 3 * search::games(schedule);
+        Ok(if is_repetitive { RoundVariety::Repetitive } else { RoundVariety::Varied })
     }
 
-    /// Whose the forfeits, restarts and overruns of the search were, if there were any.
+    /// Describes each player's forfeits, restarts and overruns in the search, if there were any.
     pub fn faults(&self) -> Option<String> {
         (!self.faults.0.is_empty()).then(|| self.faults.in_words())
     }
 
-    /// Every setting is the same program, so their failures are held to the limit together.
+    /// Applies the forfeit limit to all settings together, since they are the same program.
     fn check_forfeits(&self) -> Result<()> {
-        // A forfeit is no evidence here, so a search of nothing else would never end.
+        // Forfeited pairs are left out of the fit, so a search with only forfeits would never end.
         let limit = StoppingRule::Bar(self.source.bar).forfeit_limit();
         let total =
             |count: fn(Faults) -> u64| self.faults.0.iter().map(|it| count(it.1)).sum::<u64>();
-        let (forfeits, games) = (total(|it| it.forfeits), self.cost.games.max(FORFEIT_BASE) as f64);
+        let (forfeits, games) =
+            (total(|it| it.forfeits), self.cost.games.max(MIN_GAMES_FOR_FORFEIT_RATE) as f64);
         let limit = if forfeits as f64 > 0.25 * games { limit.min(0.25) } else { limit };
         if total(Faults::failures) as f64 <= limit * games && 2 * forfeits < self.cost.games {
             return Ok(());
@@ -202,15 +208,15 @@ impl<'a> Games<'a> {
             chosen_percent(limit),
         ))
         .help(format!(
-            "the transcripts are in each round's folder `forfeits`, under {}. If the cause has \
-             passed, --retry-forfeits plays them again",
+            "the transcripts are in each round's folder `forfeits`, under {}. Once the cause is \
+             fixed, --retry-forfeits plays those games again",
             self.folder.display(),
         )))
     }
 
-    /// What the confirmation of these `rungs` cost, and how many of its games had the same inputs as
-    /// games of the search.
-    pub fn audit(&self, folder: &Path, rungs: &[usize]) -> Result<(Cost, u64)> {
+    /// What the confirmation of these `rungs` cost, and how many of its games had the same inputs
+    /// as games of the search.
+    pub fn confirmation_cost(&self, folder: &Path, rungs: &[usize]) -> Result<(Cost, u64)> {
         let manifest = Manifest::read(folder)?;
         let (mut tallies, mut cost, mut repeats) =
             (Tally::for_spec(&manifest.spec), Cost::default(), 0);
@@ -221,7 +227,7 @@ impl<'a> Games<'a> {
             let counted = tally.games();
             tally.add(&pair);
             if pair.pair < tally.played {
-                charge(&mut cost, &manifest, &pair);
+                add_cost(&mut cost, &manifest, &pair);
                 let searched = seen.get_mut(&[rungs[pair.pairing + 1], rungs[pair.pairing]]);
                 let is_shared =
                     searched.is_some_and(|(openings, _)| !openings.admit(&pair.opening));
@@ -232,11 +238,11 @@ impl<'a> Games<'a> {
     }
 }
 
-/// Adds a pair to `cost`. Returns the nodes of each player in each game, with 0 for `a` and 1 for
-/// `b`.
-fn charge(cost: &mut Cost, manifest: &Manifest, pair: &PairRecord) -> [(usize, Option<u64>); 4] {
-    let declared = &manifest.spec;
-    let players = declared.pairings[pair.pairing].seated(0).map(|at| &declared.players[at]);
+/// Adds a pair to `cost`. Returns `(side, nodes)` for each player in each game, where `side` is 0
+/// for the pairing's `a` and 1 for its `b`.
+fn add_cost(cost: &mut Cost, manifest: &Manifest, pair: &PairRecord) -> [(usize, Option<u64>); 4] {
+    let spec = &manifest.spec;
+    let players = spec.pairings[pair.pairing].seated(0).map(|at| &spec.players[at]);
     let used = [(0, 0), (0, 1), (1, 0), (1, 1)]
         .map(|(game, side)| (side, nodes(&pair.games[game], game ^ side, players[side])));
     cost.games += 2;

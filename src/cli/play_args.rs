@@ -1,4 +1,4 @@
-//! The flags of every command that plays, and what Ctrl-C does to it.
+//! The flags shared by every command that plays games, and the Ctrl-C handler.
 
 use std::num::NonZeroUsize;
 use std::time::Duration;
@@ -14,18 +14,18 @@ use crate::runner::MAX_THREADS;
 use crate::text::number::ShareRange;
 
 #[derive(Args)]
-pub struct Playing {
-    /// How many games to play at once; no result depends on it [default: one a core]
+pub struct PlayArgs {
+    /// How many games to play at once; results do not depend on it [default: one per core]
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS as i64).map(usize::from))]
     pub threads: Option<usize>,
     #[command(flatten)]
-    pub patience: Patience,
+    pub timeouts: TimeoutArgs,
 }
 
 #[derive(Args)]
-pub struct Patience {
-    /// How long an engine without a clock may take over a move, or a driver over a game [default:
+pub struct TimeoutArgs {
+    /// How long an engine without a clock may take for a move, or a driver for a game [default:
     /// 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub move_timeout: Option<Duration>,
@@ -34,26 +34,26 @@ pub struct Patience {
     pub start_timeout: Option<Duration>,
 }
 
-/// The flag of every command that gives a verdict.
+/// The flag shared by every command that gives a verdict.
 #[derive(Args)]
 pub struct ForfeitLimit {
-    /// The share of its games that a player may forfeit or be restarted in; any more, and there is
-    /// no verdict [default: 1%]
+    /// The largest share of a player's games that may have a forfeit or a restart; above it, the
+    /// run has no verdict [default: 1%]
     #[arg(long, value_name = "SHARE", value_parser = |text: &str| ShareRange(0.0, 1.0).parse(text))]
     pub max_forfeits: Option<f64>,
 }
 
-impl Playing {
-    /// From here on, Ctrl-C stops the games.
+impl PlayArgs {
+    /// The run options for these flags. Also installs the Ctrl-C handler.
     pub fn options(&self) -> RunOptions {
-        let Patience { move_timeout, start_timeout } = self.patience;
+        let TimeoutArgs { move_timeout, start_timeout } = self.timeouts;
         let (threads, stop) = (self.threads.and_then(NonZeroUsize::new), stop_on_interrupt());
         RunOptions { threads, move_timeout, start_timeout, stop, ..RunOptions::default() }
     }
 }
 
-/// A switch that Ctrl-C throws. If a long search holds the run up, the process ends without it,
-/// which is safe: the folder is sound at every moment.
+/// Installs a Ctrl-C handler that triggers the returned `Stop`. If a long search delays the stop,
+/// the handler exits the process. That is safe, because the run folder is always consistent.
 pub fn stop_on_interrupt() -> Stop {
     let stop = Stop::default();
     let switch = stop.clone();

@@ -17,8 +17,8 @@ const HEADING: &str = "Many machines";
 const MAX_SHARDS: u64 = 1_000_000;
 const MAX_TASKS: u64 = 100_000;
 
-/// The flags that are one shard's own, and whether each takes a value.
-const OWN_FLAGS: [(&str, bool); 5] = [
+/// The flags that may differ between the shards of a run, and whether each takes a value.
+const PER_SHARD_FLAGS: [(&str, bool); 5] = [
     ("--shard", true),
     ("--until", true),
     ("--out", true),
@@ -27,12 +27,13 @@ const OWN_FLAGS: [(&str, bool); 5] = [
 ];
 
 #[derive(Args)]
-pub struct Spread {
-    /// Play only every Nth pair, from the Ith, with no verdict; `rungs merge` folds the shards
+pub struct ClusterArgs {
+    /// Play only every Nth pair, starting at the Ith, with no verdict; `rungs merge` combines the
+    /// shards
     #[arg(long, value_name = "I/N", value_parser = shard, help_heading = HEADING)]
     #[arg(conflicts_with_all = ["junit", "markdown"])]
     shard: Option<(u64, u64)>,
-    /// End the shards together at this many games of each pairing, short of the cap
+    /// Stop before the game limit, when all shards together have this many games of each pairing
     #[arg(long, value_name = "GAMES", value_parser = games, requires = "shard", help_heading = HEADING)]
     until: Option<u64>,
     /// Play on Slurm, in waves of up to N tasks with --threads cores each
@@ -45,7 +46,7 @@ pub struct Spread {
     sbatch: Vec<String>,
 }
 
-impl Spread {
+impl ClusterArgs {
     pub fn slurm(&self, threads: Option<usize>) -> Result<Option<Slurm>> {
         self.slurm.map(|tasks| Slurm::new(tasks, threads, &self.sbatch)).transpose()
     }
@@ -53,11 +54,11 @@ impl Spread {
     pub fn sharding(&self) -> Option<Sharding> {
         let (number, of) = self.shard?;
         let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
-        Some(Sharding { number, of, until: self.until, command: common_words(words) })
+        Some(Sharding { number, of, until: self.until, command: common_args(words) })
     }
 }
 
-/// Plays a shard. It has no verdict, so it passes once its games are played.
+/// Plays a shard. It has no verdict, so it exits with 0 once its games are played.
 pub fn play_shard(
     contest: &Contest,
     sharding: &Sharding,
@@ -75,18 +76,18 @@ pub fn play_shard(
     let games = counted(played.games, "game");
     output.print(&json, format!("Shard {number} of {of} is done, with {games} and no verdict."))?;
     let out = shlex::try_quote(&out).unwrap_or_default();
-    output.note(format!("Once all are done: rungs merge {out}"));
+    output.note(format!("When all shards are done: rungs merge {out}"));
     if *of > 1 {
         output.note("Or, if they have different folders: rungs merge DIR... --out DIR");
     }
     Ok(Status::Pass)
 }
 
-/// The words of a command line that every shard of the run has.
-fn common_words(mut words: impl Iterator<Item = String>) -> Vec<String> {
+/// The command-line arguments that all shards of the run have in common.
+fn common_args(mut words: impl Iterator<Item = String>) -> Vec<String> {
     let mut common = Vec::new();
     while let Some(word) = words.next() {
-        match OWN_FLAGS.iter().find(|(flag, _)| word.split('=').next() == Some(flag)) {
+        match PER_SHARD_FLAGS.iter().find(|(flag, _)| word.split('=').next() == Some(flag)) {
             Some((flag, true)) if word == *flag => drop(words.next()),
             Some(_) => {}
             None => common.push(word),

@@ -1,8 +1,8 @@
-//! Where a search stands, in the user's terms.
+//! Converts the state of a search to the `Calibration` that is stored and reported.
 
-use super::search::{Search, Standing};
+use super::search::{Search, SearchState};
 use super::turning_point::TurningPoint;
-use super::{Order, explain};
+use super::{CalibrationRequest, explain};
 use crate::analysis::calibration::{Calibration, Cost, Ending, Point, Round};
 use crate::spec::calibration::Source;
 use crate::stats::elo::{Z95, rounded};
@@ -10,15 +10,15 @@ use crate::stats::elo::{Z95, rounded};
 /// The format of `calibration.json`.
 const FORMAT: u64 = 1;
 
-/// Without an `ending`, this is the best answer so far.
-pub fn gather(
-    order: &Order,
+/// The results of a search. If `ending` is `None`, they are the best estimate so far.
+pub fn summarize(
+    request: &CalibrationRequest,
     search: &Search,
-    standing: &Standing,
+    state: &SearchState,
     ending: Option<Ending>,
     rounds: &[Round],
 ) -> Calibration {
-    let (source, Standing { curve, placement, .. }) = (&order.source, standing);
+    let (source, SearchState { curve, placement, .. }) = (&request.source, state);
     let (spec, origin) = (&source.contest.spec, search.origin);
     let base = source.anchor.as_ref().map_or(0.0, |anchor| anchor.elo);
     let point = |at: usize| {
@@ -31,10 +31,10 @@ pub fn gather(
                 / 1e4,
             elo: rounded(base + curve.gap(at, origin), 1),
             error: rounded(Z95 * curve.gap_error(at, origin), 1),
-            games: search.record.games(at),
+            games: search.observations.games(at),
         }
     };
-    // Where the goal cannot be met, a turn in the curve is the first thing to put right.
+    // If the goal cannot be met and the curve has a peak or a trough, report that as the cause.
     let turn = TurningPoint::find(search, curve);
     let outcome = match (ending.unwrap_or(Ending::AllowanceSpent), turn) {
         (ending, Some(TurningPoint::Peak(_))) if ending.is_unmet() => Ending::Peak,
@@ -43,7 +43,7 @@ pub fn gather(
     };
     let last = search.x.len() - 1;
     let span_error = Z95 * curve.gap_error(last, 0);
-    let is_span_known = span_error < (curve.gap(last, 0) / 3.0).max(search.steps.safe);
+    let is_span_known = span_error < (curve.gap(last, 0) / 3.0).max(search.limits.safe);
     let mut calibration = Calibration {
         format: FORMAT,
         name: spec.name.clone(),
@@ -51,14 +51,14 @@ pub fn gather(
         seed: spec.seed,
         bar: source.bar,
         dial: source.dial.to_string(),
-        goal: explain::goal(order),
+        goal: explain::goal(request),
         outcome,
         explanation: String::new(),
         notes: Vec::new(),
         capacity: match outcome {
             Ending::Flat => Some(1),
             Ending::Peak | Ending::Trough => None,
-            _ => (outcome.is_unmet() && is_span_known).then_some(standing.capacity),
+            _ => (outcome.is_unmet() && is_span_known).then_some(state.capacity),
         },
         predicted_error: rounded(placement.error(), 1),
         rungs: placement.rungs.iter().map(|&at| point(at)).collect(),
@@ -71,18 +71,16 @@ pub fn gather(
     if ending.is_some() {
         let turn = turn.map(|turn| explain::turning_point(turn, &calibration));
         calibration.explanation =
-            explain::ending(order, search, &calibration, span_error, turn.as_ref());
+            explain::ending(request, search, &calibration, span_error, turn.as_ref());
         calibration.notes = match turn {
             Some(_) if outcome.is_unmet() => Vec::new(),
-            turn => {
-                turn.into_iter().chain(explain::notes(search, standing, &calibration)).collect()
-            }
+            turn => turn.into_iter().chain(explain::notes(search, state, &calibration)).collect(),
         };
     }
     calibration
 }
 
-pub fn round(source: &Source, Standing { placement, .. }: &Standing, cost: Cost) -> Round {
+pub fn round(source: &Source, SearchState { placement, .. }: &SearchState, cost: Cost) -> Round {
     let budgets = placement.rungs.iter().map(|&at| source.settings[at].value.clone()).collect();
     Round { cost, budgets, predicted_error: rounded(placement.error(), 1) }
 }

@@ -1,33 +1,34 @@
-//! Keeps a search within what it may spend.
+//! Limits the games and the nodes that a search may spend.
 
-use super::search::{OVERHEAD, Record, Schedule, games};
+use super::search::{OVERHEAD, Observations, Schedule, games};
 use crate::analysis::calibration::Cost;
 use crate::error::{Error, Result};
 use crate::text::number::counted;
 
 #[derive(Clone, Copy)]
-pub struct Allowance {
+pub struct SearchBudget {
     pub games: Option<u64>,
     pub nodes: Option<u64>,
 }
 
-/// A round that the allowance has room for.
-pub struct Allotted {
+/// A round that fits in the search budget.
+pub struct BudgetedRound {
     pub schedule: Schedule,
-    /// Whether it has fewer games than the search wanted, and so is the last.
-    pub is_cut: bool,
+    /// Whether the round has fewer games than the search asked for, which makes it the last.
+    pub is_truncated: bool,
 }
 
-impl Allowance {
-    /// As [`Allowance::next`], before any game has shown what one costs.
-    pub(super) fn first(self, mut schedule: Schedule) -> Result<Allotted> {
+impl SearchBudget {
+    /// Shrinks the first round to fit the limit on games. The limit on nodes cannot be applied yet,
+    /// because the cost of a game is still unknown.
+    pub(super) fn first(self, mut schedule: Schedule) -> Result<BudgetedRound> {
         let (least, wanted) = (2 * schedule.len() as u64, games(&schedule));
         let Some(allowed) = self.games.filter(|&allowed| allowed < wanted) else {
-            return Ok(Allotted { schedule, is_cut: false });
+            return Ok(BudgetedRound { schedule, is_truncated: false });
         };
         if allowed < least {
             return Err(Error::input(format!(
-                "an allowance of {} is too small for a first round",
+                "a search budget of {} is too small for a first round",
                 counted(allowed, "game")
             ))
             .help(format!("allow at least {least}; most searches take a few thousand")));
@@ -35,24 +36,24 @@ impl Allowance {
         schedule
             .values_mut()
             .for_each(|pairs| *pairs = 1 + (*pairs - 1) * (allowed - least) / (wanted - least));
-        Ok(Allotted { schedule, is_cut: true })
+        Ok(BudgetedRound { schedule, is_truncated: true })
     }
 
-    /// Cuts a round down to what is left.
+    /// Shrinks a later round to fit what remains of the budget.
     pub(super) fn next(
         self,
         mut schedule: Schedule,
         spent: Cost,
-        record: &Record,
-    ) -> Result<Allotted> {
+        observations: &Observations,
+    ) -> Result<BudgetedRound> {
         if self.nodes.is_some() && spent.nodes == 0 {
             return Err(Error::input(
-                "the players have no budget in nodes and report none, so --max-nodes cannot be \
-                 kept to",
+                "--max-nodes cannot be enforced, because the players have no node limit and report \
+                 no node counts",
             )
             .help("use --max-games instead; the games so far are kept"));
         }
-        let costs = record.costs();
+        let costs = observations.costs();
         let nodes: f64 = schedule
             .iter()
             .map(|(&[a, b], &pairs)| 2.0 * pairs as f64 * (costs[a] + costs[b] - OVERHEAD))
@@ -69,6 +70,6 @@ impl Allowance {
             schedule.values_mut().for_each(|pairs| *pairs = (*pairs as f64 * share) as u64);
             schedule.retain(|_, pairs| *pairs > 0);
         }
-        Ok(Allotted { schedule, is_cut: share < 1.0 })
+        Ok(BudgetedRound { schedule, is_truncated: share < 1.0 })
     }
 }

@@ -11,7 +11,7 @@ pub const OVERHEAD: f64 = 10_000.0;
 
 /// Players are numbered: the settings from the weakest up, and then any anchor.
 #[derive(Clone)]
-pub struct Record {
+pub struct Observations {
     /// The pentanomial counts of each match, from the point of view of its first player.
     results: BTreeMap<[usize; 2], Pentanomial>,
     /// For each player, an estimate made before any game of the nodes that it uses in one.
@@ -23,7 +23,7 @@ pub struct Record {
     mirrored: [u64; 2],
 }
 
-impl Record {
+impl Observations {
     pub fn new(estimated_nodes: Vec<f64>) -> Self {
         Self {
             results: BTreeMap::new(),
@@ -43,18 +43,18 @@ impl Record {
     }
 
     /// Notes whether two settings made the very same moves in a pair.
-    pub fn compare(&mut self, is_mirrored: bool) {
+    pub fn add_mirrored(&mut self, is_mirrored: bool) {
         self.mirrored[usize::from(!is_mirrored)] += 1;
     }
 
     /// Whether all settings seem to play identically: there are enough pairs to tell, and in each
     /// of them both games had the same moves.
-    pub fn is_all_one_player(&self) -> bool {
+    pub fn settings_play_identically(&self) -> bool {
         self.mirrored[0] >= 12 && self.mirrored[1] == 0
     }
 
     /// Notes the nodes that a player used in one game.
-    pub fn charge(&mut self, player: usize, nodes: u64) {
+    pub fn add_nodes(&mut self, player: usize, nodes: u64) {
         let (total, games) = self.nodes_and_games[player];
         self.nodes_and_games[player] = (total.saturating_add(nodes), games + 1);
     }

@@ -1,0 +1,52 @@
+//! The message for an interrupted command.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::commands::Event;
+use crate::text::number::counted;
+
+/// The games that the run has so far, stored ones included. It is global because the Ctrl-C handler
+/// may print the message from its own thread.
+static GAMES: AtomicU64 = AtomicU64::new(0);
+
+/// Adds the games that `event` reports to the count.
+pub fn count_games(event: &Event) {
+    let pairs = match event {
+        Event::Playing { tallies, .. } => tallies.iter().map(|tally| tally.played).sum(),
+        Event::Folded { .. } => 1,
+        _ => return,
+    };
+    GAMES.fetch_add(2 * pairs, Ordering::Relaxed);
+}
+
+pub fn set_games(games: u64) {
+    GAMES.store(games, Ordering::Relaxed);
+}
+
+pub fn message() -> String {
+    let has_fresh = std::env::args_os().any(|argument| argument == "--fresh");
+    describe(GAMES.load(Ordering::Relaxed), has_fresh)
+}
+
+fn describe(games: u64, has_fresh: bool) -> String {
+    let after = match games {
+        0 => String::new(),
+        _ => format!(" after {}", counted(games, "game")),
+    };
+    let without = if has_fresh { " without --fresh" } else { "" };
+    format!("Stopped{after}. Run the same command{without} to resume.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_message_counts_games_and_mentions_fresh_only_if_it_was_given() {
+        assert_eq!(
+            describe(412, false),
+            "Stopped after 412 games. Run the same command to resume."
+        );
+        assert_eq!(describe(0, true), "Stopped. Run the same command without --fresh to resume.");
+    }
+}
