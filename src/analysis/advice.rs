@@ -1,36 +1,39 @@
 //! What to do about a step that did not pass.
 
 use super::check;
+use super::judge::Decision;
 use super::repeats::MIN_DISTINCT_GAMES;
 use super::summary::Figures;
 use super::tally::Tally;
 use crate::spec::{Openings, PlayerSpec, RunSpec};
+use crate::stats::Verdict;
 use crate::stats::bar::{Finding, Rule};
 use crate::text::number::{chosen_percent, counted, grouped, percent, round_up};
 
-/// A budget this many times another that hardly beats it may be past the bot's best.
+/// If a budget is this many times another and barely beats it, more nodes may no longer help.
 const WIDE_RATIO: u64 = 8;
 
 pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) -> Option<String> {
-    let declared = &spec;
-    if tally.finding()? == Finding::Undecided
+    if tally.verdict()? == Verdict::Inconclusive
         && let Some(reason) = why_more_games_would_not_help(spec, index, tally)
     {
-        let ([a, b], score) = (declared.names(index), percent(figures.score));
+        let ([a, b], score) = (spec.names(index), percent(figures.score));
         return Some(format!("`{a}` scored {score} against `{b}`, but {reason}"));
     }
-    if declared.sprt().is_some() {
-        return check::advice(declared.names(index), tally, figures);
-    }
-    let [upper, lower] = declared.pairings[index].seated(0).map(|at| &declared.players[at]);
-    let (a, b, bar) = (&upper.name, &lower.name, declared.bar()?);
+    let finding = match tally.decision()? {
+        Decision::Bar(finding) => finding,
+        Decision::Sprt(verdict) => {
+            return check::advice(spec.names(index), verdict, tally, figures);
+        }
+    };
+    let [upper, lower] = spec.pairings[index].seated(0).map(|at| &spec.players[at]);
+    let (a, b, bar) = (&upper.name, &lower.name, spec.bar()?);
     let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
     let widen = widen(spec, upper, lower, tally);
-    Some(match tally.finding()? {
+    Some(match finding {
         Finding::Clears => return None,
         Finding::TooFlat if figures.upper < 0.5 => {
-            let or =
-                if declared.driver.is_some() { ", or check the driver's `winner`" } else { "" };
+            let or = if spec.driver.is_some() { ", or check the driver's `winner`" } else { "" };
             format!("{scored}, so it is the weaker of the two. List the rungs weakest first{or}.")
         }
         Finding::TooFlat => {
@@ -53,7 +56,7 @@ pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) 
                     Rule::Sequential { min_games, .. } if tally.games() < min_games => {
                         format!("but no step is judged before {}", counted(min_games, "game"))
                     }
-                    _ => "but that is not yet proof either way".to_owned(),
+                    _ => "but that is not enough evidence yet".to_owned(),
                 };
                 format!(
                     "{scored}, {why}. About {} more games should decide: set `max_games = {cap}` \
@@ -63,37 +66,43 @@ pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) 
             }
             None if figures.score > bar.score.midpoint(bar.max_score.unwrap_or(f64::MAX)) => {
                 format!(
-                    "{scored}, right on the ceiling, where no run can decide. Move them closer."
+                    "{scored}, too close to the ceiling for any number of games to decide. Move \
+                     the two rungs closer together."
                 )
             }
-            None => format!("{scored}, right on the bar, where no run can decide. {widen}"),
+            None => format!(
+                "{scored}, too close to the bar for any number of games to decide. \
+                             {widen}"
+            ),
         },
     })
 }
 
-/// The rest of a sentence, if a larger cap would only play the same games again.
+/// If more games would only repeat earlier ones, says why, as a clause to follow "but".
 fn why_more_games_would_not_help(spec: &RunSpec, index: usize, tally: &Tally) -> Option<String> {
-    let (declared, more_openings) = (&spec, more_openings(spec));
-    if let Some(distinct) = tally.variety.distinct_if_few().filter(|_| tally.variety.is_lacking()) {
+    let more_openings = more_openings(spec);
+    if let Some(distinct) =
+        tally.variety.distinct_if_few().filter(|_| tally.variety.is_insufficient())
+    {
         return Some(format!(
             "there were only {}, and a verdict needs {MIN_DISTINCT_GAMES}. {more_openings}",
             counted(distinct, "distinct game"),
         ));
     }
-    let Openings::Book { count, .. } = declared.openings else { return None };
+    let Openings::Book { count, .. } = spec.openings else { return None };
     let unplayed = count.saturating_sub(tally.played);
     let is_short = unplayed == 0
         || tally.is_out_of_openings()
         || tally.games_to_come().is_some_and(|games| games > 2 * unplayed);
-    (declared.opening_is_only_input(index) && is_short).then(|| {
+    (spec.opening_is_only_input(index) && is_short).then(|| {
         format!(
-            "the book has too few openings to decide. Neither player has any chance in its play, \
+            "the book has too few openings to decide. Both players are deterministic, \
              so each opening counts only once. {more_openings}"
         )
     })
 }
 
-/// What to do about two rungs that are too much alike.
+/// Advice for two rungs that are too close in strength.
 fn widen(spec: &RunSpec, upper: &PlayerSpec, lower: &PlayerSpec, tally: &Tally) -> String {
     let (a, b) = (&upper.name, &lower.name);
     if spec.driver.is_some() && tally.is_mirrored() && upper.strength != lower.strength {
@@ -107,7 +116,8 @@ fn widen(spec: &RunSpec, upper: &PlayerSpec, lower: &PlayerSpec, tally: &Tally) 
     if is_wide && (upper.bot(), upper.settings()) == (lower.bot(), lower.settings()) {
         return format!(
             "Their budgets are far apart already, so more nodes may not make this player stronger. \
-             `rungs calibrate` shows where they do. Or give `{b}` {more} `random_moves`."
+             `rungs calibrate` shows the range in which they do. Or give `{b}` {more} \
+             `random_moves`."
         );
     }
     format!(
@@ -119,13 +129,13 @@ fn widen(spec: &RunSpec, upper: &PlayerSpec, lower: &PlayerSpec, tally: &Tally) 
 /// What to do about pairs that repeat.
 pub fn more_openings(spec: &RunSpec) -> &'static str {
     match (&spec.driver, &spec.openings) {
-        (Some(_), _) => "Have the driver take more openings from `opening_seed`.",
-        (None, Openings::Book { .. }) => "Use a book with more openings, or none.",
-        (None, Openings::Seed) => "Give the run more openings, from a book.",
+        (Some(_), _) => "Have the driver generate more varied openings from `opening_seed`.",
+        (None, Openings::Book { .. }) => "Use a book with more openings, or no book.",
+        (None, Openings::Seed) => "Use an opening book to get more varied games.",
     }
 }
 
-/// The budget halfway between two of one bot, by ratio.
+/// The geometric mean of the two rungs' node budgets, if they use the same bot.
 fn halfway(upper: &PlayerSpec, lower: &PlayerSpec) -> Option<u64> {
     let (high, low) = (upper.strength.limits.nodes?, lower.strength.limits.nodes?);
     let middle = round_up((u128::from(high) * u128::from(low)).isqrt() as u64);

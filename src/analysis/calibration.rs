@@ -12,22 +12,23 @@ pub struct Calibration {
     pub game: String,
     pub seed: u64,
     pub bar: Bar,
-    /// The key that was turned: `nodes`, `depth` or `option.NAME`, for example.
+    /// The setting that the search varied: `nodes`, `depth` or `option.NAME`, for example.
     pub dial: String,
     /// What was asked for, in words: `6 evenly spaced rungs`.
     pub goal: String,
     pub outcome: Ending,
-    /// What came of the search, and what to do next.
+    /// The result of the search, and what to do next.
     pub explanation: String,
-    /// What else there is to know of the curve.
+    /// Further observations about the curve.
     pub notes: Vec<Note>,
-    /// Where the goal cannot be met, how many rungs should clear the bar between the two ends.
+    /// If the goal cannot be met, how many rungs fit between the weakest and the strongest setting
+    /// with every step expected to clear the bar.
     pub capacity: Option<usize>,
     /// The root mean square of how far the rungs are expected to be from the goal, in Elo.
     pub predicted_error: f64,
-    /// The settings that were placed, weakest first.
+    /// The settings chosen as rungs, weakest first.
     pub rungs: Vec<Point>,
-    /// Every setting that could have been, weakest first.
+    /// Every candidate setting, weakest first.
     pub curve: Vec<Point>,
     pub rounds: Vec<Round>,
     pub search: Cost,
@@ -37,7 +38,7 @@ pub struct Calibration {
     pub confirmation: Option<Cost>,
 }
 
-/// How a search ended. Only after `Placed` is there a confirmation.
+/// How a search ended. A confirmation run follows only `Placed`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ending {
@@ -50,7 +51,7 @@ pub enum Ending {
     Peak,
     /// Strength falls after the lowest rung, and then rises.
     Trough,
-    /// Strength comes in jumps that no rung can stand between.
+    /// Strength rises in jumps, with no setting in between to use as a rung.
     Stepped,
     TooManyRungs,
     /// The steps would be over the bar's ceiling.
@@ -85,7 +86,7 @@ pub struct Point {
     pub elo: f64,
     /// Half of the rating's 95% interval.
     pub error: f64,
-    /// The search's games at this very setting.
+    /// The search's games at exactly this setting.
     pub games: u64,
 }
 
@@ -97,10 +98,10 @@ impl Point {
     }
 }
 
-/// Where the search stood after a round.
+/// The state of the search after a round.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Round {
-    /// Of this round and all before it.
+    /// The total cost of this round and all earlier ones.
     #[serde(flatten)]
     pub cost: Cost,
     /// The dial's value at each rung.
@@ -111,6 +112,6 @@ pub struct Round {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Cost {
     pub games: u64,
-    /// A player that reports none is taken to use its budget.
+    /// A player that reports no node count is assumed to use its whole budget.
     pub nodes: u64,
 }

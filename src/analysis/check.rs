@@ -1,15 +1,16 @@
-//! What is said of a check alone: its warnings, and its advice.
+//! The warnings and advice that apply only to a check, which is an SPRT of a candidate against a
+//! baseline.
 
 use super::summary::{Figures, PairingSummary};
 use super::tally::Tally;
 use super::warnings::Warning;
 use crate::spec::{PlayerSpec, RunSpec};
-use crate::stats::bar::Finding;
+use crate::stats::Verdict;
 use crate::text::number::{counted, grouped, percent, round_up};
 
-/// The signs that a check does not compare what its user meant it to.
-pub fn before_any_game(declared: &RunSpec) -> Vec<Warning> {
-    let same = listed(sides(declared).filter(|[a, b]| is_same(a, b)).map(|[a, _]| &a.name));
+/// Warns if a check seems to compare the wrong players.
+pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
+    let same = listed(sides(spec).filter(|[a, b]| is_same(a, b)).map(|[a, _]| &a.name));
     let same = same.map(|names| Warning {
         code: "same-player",
         message: format!(
@@ -27,11 +28,11 @@ pub fn before_any_game(declared: &RunSpec) -> Vec<Warning> {
             (["base", "baseline", "old", "main", "master"], ["candidate", "new", "dev"]);
         is_one_of(a, &old) && !is_one_of(b, &old) || is_one_of(b, &new) && !is_one_of(a, &new)
     };
-    let swapped = sides(declared).find(is_swapped).map(|[a, b]| Warning {
+    let swapped = sides(spec).find(is_swapped).map(|[a, b]| Warning {
         code: "sides-swapped",
         message: format!(
             "The first engine, `{}`, is the candidate, and the second, `{}`, is the baseline. \
-             Their names suggest the reverse, in which a regression would pass.",
+             Their names suggest that they are swapped. If so, a regression would pass the check.",
             a.name, b.name,
         ),
     });
@@ -39,11 +40,11 @@ pub fn before_any_game(declared: &RunSpec) -> Vec<Warning> {
 }
 
 /// Each candidate with its baseline.
-fn sides(declared: &RunSpec) -> impl Iterator<Item = [&PlayerSpec; 2]> {
-    declared.pairings.iter().map(|pairing| pairing.seated(0).map(|at| &declared.players[at]))
+fn sides(spec: &RunSpec) -> impl Iterator<Item = [&PlayerSpec; 2]> {
+    spec.pairings.iter().map(|pairing| pairing.seated(0).map(|at| &spec.players[at]))
 }
 
-/// Whether two players differ at most in their names, and in those of their programs' files.
+/// Whether two players are the same, ignoring their names and the file names of their programs.
 fn is_same(a: &PlayerSpec, b: &PlayerSpec) -> bool {
     let [a, b] = [a, b].map(|player| {
         let mut player = PlayerSpec { name: String::new(), ..player.clone() };
@@ -58,9 +59,10 @@ fn is_same(a: &PlayerSpec, b: &PlayerSpec) -> bool {
     a == b
 }
 
-/// Candidates that differ from their baselines, to no effect. `same-player` names those that do not.
-pub fn identical(declared: &RunSpec, steps: &[PairingSummary]) -> Option<Warning> {
-    let differing = steps.iter().zip(sides(declared)).filter(|(_, [a, b])| !is_same(a, b));
+/// Warns of candidates that are configured differently from their baselines but played the same
+/// moves. Those with the same configuration get `same-player` instead.
+pub fn identical(spec: &RunSpec, steps: &[PairingSummary]) -> Option<Warning> {
+    let differing = steps.iter().zip(sides(spec)).filter(|(_, [a, b])| !is_same(a, b));
     let names = listed(differing.filter(|(s, _)| s.identical == Some(true)).map(|(s, _)| &s.a))?;
     let message = format!(
         "The candidate and the baseline played identically in every pair: {names}. If the change \
@@ -75,27 +77,35 @@ fn listed<'a>(names: impl Iterator<Item = &'a String>) -> Option<String> {
 }
 
 /// What to do about a check that did not pass.
-pub fn advice([a, b]: [&str; 2], tally: &Tally, figures: &Figures) -> Option<String> {
+pub fn advice(
+    [a, b]: [&str; 2],
+    verdict: Verdict,
+    tally: &Tally,
+    figures: &Figures,
+) -> Option<String> {
     let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
     let (llr, (_, to_pass)) = tally.llr()?;
-    Some(match tally.finding()? {
-        Finding::Clears => return None,
-        Finding::TooFlat | Finding::TooSteep => format!(
-            "{scored} in {}. `rungs replay` on the run's folder shows any of them.",
+    Some(match verdict {
+        Verdict::Pass => return None,
+        Verdict::Fail => format!(
+            "{scored} in {}. To look at a game, use `rungs replay` on the run's folder.",
             counted(figures.games, "game"),
         ),
-        Finding::Undecided if llr >= to_pass => format!(
-            "{scored}, which passes only with the games that the baseline forfeited. Cure its \
-             forfeits, and run again with --retry-forfeits."
+        Verdict::Inconclusive if llr >= to_pass => format!(
+            "{scored}, which passes only with the games that the baseline forfeited. Fix the \
+             cause of those forfeits, and run again with --retry-forfeits."
         ),
-        Finding::Undecided => match tally.games_to_come() {
+        Verdict::Inconclusive => match tally.games_to_come() {
             Some(more) => format!(
-                "{scored}, which is not yet proof either way. About {} more games should decide: \
+                "{scored}, which is not enough evidence yet. About {} more games should decide: \
                  run again with `--max-games {}`. The games so far are kept.",
                 grouped(round_up(more)),
                 round_up(2 * tally.played + 2 * more).next_multiple_of(2),
             ),
-            None => format!("{scored}, and no run can decide. Move elo0 and elo1 further apart."),
+            None => format!(
+                "{scored}, and no number of games would decide. Move elo0 and elo1 \
+                             further apart."
+            ),
         },
     })
 }

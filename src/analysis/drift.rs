@@ -7,23 +7,23 @@ use super::warnings::Warning;
 use crate::play::PairRecord;
 use crate::seed::fingerprint;
 use crate::spec::{PlayerSpec, RunSpec};
-use crate::stats::drift::{PairedResults, Shift};
+use crate::stats::drift::{Shift, Table};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::stats::{self, bar};
 use crate::text::composed;
 
-/// What a comparison needs of a run.
+/// The data of one run that is needed to compare it with another.
 pub struct Trace {
-    pub declared: RunSpec,
+    pub spec: RunSpec,
     tallies: Vec<Tally>,
     /// How many pairs each pairing plays whatever their results.
     certain: u64,
     /// Each pairing's pairs, in index order.
-    pairs: Vec<Vec<Mark>>,
+    pairs: Vec<Vec<PairDigest>>,
 }
 
 #[derive(Clone, Copy)]
-struct Mark {
+struct PairDigest {
     digest: u64,
     /// The half points of `a`, unless the pair does not count.
     earned: Option<u8>,
@@ -87,10 +87,10 @@ impl Trace {
     pub fn new(spec: &RunSpec) -> Self {
         let tallies = Tally::for_spec(spec);
         let certain = tallies.iter().map(Tally::certain_pairs).min().unwrap_or(0);
-        Self { certain, declared: spec.clone(), pairs: vec![Vec::new(); tallies.len()], tallies }
+        Self { certain, spec: spec.clone(), pairs: vec![Vec::new(); tallies.len()], tallies }
     }
 
-    /// Adds a pairing's next pair. One past its end is left out.
+    /// Adds a pairing's next pair. Pairs after the pairing has stopped are ignored.
     pub fn add(&mut self, record: &PairRecord) {
         let tally = &mut self.tallies[record.pairing];
         if tally.end.is_some() || record.pair != tally.played {
@@ -101,17 +101,17 @@ impl Trace {
         let [one, two] = &record.games;
         let points = record.half_points();
         let results = format!("{points:?}");
-        self.pairs[record.pairing].push(Mark {
+        self.pairs[record.pairing].push(PairDigest {
             digest: fingerprint([&*record.opening, &one.moves, &two.moves, &results]),
             earned: (tally.games() > counted).then_some((points[0] + points[1]) as u8),
         });
     }
 
-    /// The pairing of these two players, and whether it has them the other way round.
+    /// The index of the pairing of these two players, and whether it lists them in reverse order.
     fn find(&self, names: [&str; 2]) -> Option<(usize, bool)> {
         let [a, b] = names.map(composed);
         (0..self.tallies.len()).find_map(|at| {
-            let [first, second] = self.declared.names(at).map(composed);
+            let [first, second] = self.spec.names(at).map(composed);
             let is_it = (first == a && second == b) || (first == b && second == a);
             is_it.then_some((at, first != a))
         })
@@ -122,13 +122,14 @@ impl Trace {
         tally.games() > 0 && tally.end != Some(End::TooManyForfeits)
     }
 
-    /// How many of the steps of `declared` this run has evidence of.
-    pub fn comparable(&self, declared: &RunSpec) -> usize {
-        let found = (0..declared.pairings.len()).filter_map(|at| self.find(declared.names(at)));
+    /// How many of the steps in `spec` have usable games in this run.
+    pub fn comparable(&self, spec: &RunSpec) -> usize {
+        let found = (0..spec.pairings.len()).filter_map(|at| self.find(spec.names(at)));
         found.filter(|&(at, _)| self.has_evidence(at)).count()
     }
 
-    /// How a pairing differs from the `stored` run's, when so many `steps` share `alpha`.
+    /// How a pairing differs from the `stored` run's, with `alpha` divided among `steps`
+    /// comparisons.
     fn change(
         &self,
         at: usize,
@@ -144,7 +145,8 @@ impl Trace {
         let is_same = old.iter().zip(new).all(|(old, new)| old.digest == new.digest);
         if is_same && has_moves && !is_reversed {
             return Change::Identical;
-        } else if stored.tallies[was].variety.is_lacking() || self.tallies[at].variety.is_lacking()
+        } else if stored.tallies[was].variety.is_insufficient()
+            || self.tallies[at].variety.is_insufficient()
         {
             return Change::NotCompared;
         }
@@ -167,15 +169,15 @@ impl Trace {
 
 impl Drift {
     pub fn new(before: &Trace, now: &Trace) -> Self {
-        let alpha = now.declared.stopping_rule.map_or(bar::DEFAULT_RISK, StoppingRule::alpha);
-        let compared = before.comparable(&now.declared);
+        let alpha = now.spec.stopping_rule.map_or(bar::DEFAULT_RISK, StoppingRule::alpha);
+        let compared = before.comparable(&now.spec);
         let step = |names: [&str; 2], before, now, change| {
             let [a, b] = names.map(String::from);
             Step { a, b, before, now, change }
         };
         let mut steps = Vec::new();
         for at in 0..now.tallies.len() {
-            let names = now.declared.names(at);
+            let names = now.spec.names(at);
             let stored = before.find(names);
             let change = stored
                 .map_or(Change::Added, |stored| now.change(at, before, stored, (alpha, compared)));
@@ -183,7 +185,7 @@ impl Drift {
             steps.push(step(names, was, now.sample(at, false), change));
         }
         for was in 0..before.tallies.len() {
-            let names = before.declared.names(was);
+            let names = before.spec.names(was);
             if now.find(names).is_none() {
                 steps.push(step(names, before.sample(was, false), None, Change::Removed));
             }
@@ -192,15 +194,15 @@ impl Drift {
             moved: steps.iter().any(|step| step.change.is_move()),
             identical: steps.iter().all(|step| step.change == Change::Identical),
             alpha,
-            warnings: warnings(before, &now.declared, &steps),
+            warnings: warnings(before, &now.spec, &steps),
             steps,
         }
     }
 }
 
-fn table(before: &[Mark], now: &[Mark], certain: u64, is_reversed: bool) -> PairedResults {
-    let earned = |marks: &[Mark], at: usize| marks.get(at)?.earned.map(usize::from);
-    let mut table = PairedResults::new(certain);
+fn table(before: &[PairDigest], now: &[PairDigest], certain: u64, is_reversed: bool) -> Table {
+    let earned = |marks: &[PairDigest], at: usize| marks.get(at)?.earned.map(usize::from);
+    let mut table = Table::new(certain);
     for at in 0..before.len().max(now.len()) {
         let was = earned(before, at).map(|points| if is_reversed { 4 - points } else { points });
         table.add(was, earned(now, at));
@@ -209,7 +211,7 @@ fn table(before: &[Mark], now: &[Mark], certain: u64, is_reversed: bool) -> Pair
 }
 
 fn warnings(before: &Trace, now: &RunSpec, steps: &[Step]) -> Vec<Warning> {
-    let (was, mut warnings) = (&before.declared, Vec::new());
+    let (was, mut warnings) = (&before.spec, Vec::new());
     let mut warn = |code, message| warnings.push(Warning { code, message });
     let aspects = [
         ("the seed", was.seed != now.seed),
@@ -219,20 +221,22 @@ fn warnings(before: &Trace, now: &RunSpec, steps: &[Step]) -> Vec<Warning> {
         ("the adjudication", was.adjudication != now.adjudication),
     ];
     let mut other: Vec<String> = aspects.iter().filter(|a| a.1).map(|a| a.0.to_owned()).collect();
-    let is_reset = |new: &&PlayerSpec| {
+    let has_new_limits = |new: &&PlayerSpec| {
         was.players.iter().any(|old| old.name == new.name && old.strength != new.strength)
     };
-    other
-        .extend(now.players.iter().filter(is_reset).map(|p| format!("the limits of `{}`", p.name)));
+    other.extend(
+        now.players.iter().filter(has_new_limits).map(|p| format!("the limits of `{}`", p.name)),
+    );
     if !other.is_empty() {
         let message = format!(
-            "The stored run differs in {}, so other games need not mean that a player has changed.",
+            "The stored run differs in {}, so the games may differ even if no player has changed.",
             other.join(", "),
         );
         warn("reference-differs", message);
     }
     if before.tallies.iter().any(|tally| tally.end.is_none()) {
-        let message = "The stored run is not finished, and a large move can hide in few games. \
+        let message = "The stored run is not finished, and may have too few games to reveal even \
+                       a large change. \
                        Finish it, and compare again.";
         warn("reference-unfinished", message.to_owned());
     }

@@ -12,11 +12,12 @@ use crate::text::number::{counted, grouped};
 pub struct Faults {
     /// The games that it lost by a fault.
     pub forfeits: u64,
-    /// Its crashes and hangs that a restart cured. They count towards `max_forfeits` too.
+    /// Its crashes and hangs that did not recur after a restart. They count towards `max_forfeits`
+    /// too.
     pub restarts: u64,
     /// The moves on which it took more time than it had.
     pub overruns: u64,
-    /// The milliseconds by which those moves were late, in all.
+    /// The total time by which those moves were late, in milliseconds.
     pub overrun_ms: u64,
 }
 
@@ -83,12 +84,13 @@ impl PairingFaults {
         self.a.plus(self.b).plus(self.driver)
     }
 
-    /// The most faults of any one party that count towards `max_forfeits`.
+    /// The highest count of forfeits plus restarts among `a`, `b` and the driver.
     pub(crate) fn most_failures(&self) -> u64 {
         self.a.failures().max(self.b.failures()).max(self.driver.failures())
     }
 
-    /// Each party that has any faults, as a sentence calls it, given the names of `a` and `b`.
+    /// The faults of `a`, `b` and the driver, each with its name for messages. Those with no faults
+    /// are omitted.
     pub(crate) fn by_party(&self, [a, b]: [&str; 2]) -> impl Iterator<Item = (String, Faults)> {
         let parties = [(Some(a), self.a), (Some(b), self.b), (None, self.driver)];
         let at_fault = parties.into_iter().filter(|(_, faults)| *faults != Faults::default());
@@ -98,7 +100,7 @@ impl PairingFaults {
     }
 }
 
-/// Faults added up by whose they were, in the order that each party first appeared.
+/// Total faults for each player or driver, in order of first appearance.
 #[derive(Clone, Debug, Default)]
 pub struct FaultTotals(pub Vec<(String, Faults)>);
 

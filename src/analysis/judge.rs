@@ -7,11 +7,28 @@ use crate::stats::bar::{Finding, Test};
 use crate::stats::sprt::Sprt;
 use crate::stats::stopping_rule::StoppingRule;
 
-/// A check gives up after this many repeated pairs in a row. Its openings have run out, and its cap
-/// is too far away to wait for.
+/// A check gives up after this many repeated pairs in a row. By then its openings have run out, and
+/// playing on to `max_games` would only waste time.
 pub const MAX_REPEATS: u64 = 100;
 
-/// A standard, ready to judge one pairing of a run.
+/// The result of a pairing's statistical test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// A bar also says which of its limits a failing step missed.
+    Bar(Finding),
+    Sprt(Verdict),
+}
+
+impl Decision {
+    pub fn verdict(self) -> Verdict {
+        match self {
+            Self::Bar(finding) => finding.verdict(),
+            Self::Sprt(verdict) => verdict,
+        }
+    }
+}
+
+/// Applies a run's stopping rule and forfeit limit to one pairing.
 #[derive(Clone, Debug)]
 pub struct Judge {
     rule: Rule,
@@ -25,9 +42,9 @@ enum Rule {
 }
 
 impl Judge {
-    /// A match has none.
-    pub fn of(declared: &RunSpec) -> Option<Self> {
-        let (stopping_rule, pairings) = (declared.stopping_rule?, declared.pairings.len());
+    /// `None` for a match, which has no stopping rule.
+    pub fn of(spec: &RunSpec) -> Option<Self> {
+        let (stopping_rule, pairings) = (spec.stopping_rule?, spec.pairings.len());
         let rule = match stopping_rule {
             StoppingRule::Bar(bar) => Rule::Bar(Test::new(bar, pairings)),
             StoppingRule::Sprt(sprt) => Rule::Sprt(sprt.for_one_of(pairings)),
@@ -42,19 +59,22 @@ impl Judge {
     /// Why the pairing stops here, if it does.
     pub fn end(&self, tally: &Tally) -> Option<End> {
         let exhausted = tally.played >= tally.cap;
-        let finding = match &self.rule {
-            // Holding a finding back cannot raise the chance that it is ever made in error.
-            Rule::Bar(_) if tally.variety.is_lacking() => exhausted.then_some(Finding::Undecided),
-            Rule::Bar(test) => test.judge(&tally.pairs, exhausted),
-            Rule::Sprt(sprt) => check(sprt, tally)
-                .filter(|_| !tally.variety.is_lacking())
-                .or((exhausted || tally.is_out_of_openings()).then_some(Finding::Undecided)),
+        let decision = match &self.rule {
+            // Delaying a decision cannot raise the probability of a wrong one.
+            Rule::Bar(_) if tally.variety.is_insufficient() => {
+                exhausted.then_some(Decision::Bar(Finding::Undecided))
+            }
+            Rule::Bar(test) => test.judge(&tally.pairs, exhausted).map(Decision::Bar),
+            Rule::Sprt(sprt) => sprt_verdict(sprt, tally)
+                .filter(|_| !tally.variety.is_insufficient())
+                .or((exhausted || tally.is_out_of_openings()).then_some(Verdict::Inconclusive))
+                .map(Decision::Sprt),
         };
-        let pairs = if finding.is_some() { tally.played } else { tally.cap };
+        let pairs = if decision.is_some() { tally.played } else { tally.cap };
         if tally.faults.most_failures() as f64 / (2 * pairs) as f64 > self.forfeit_limit {
             return Some(End::TooManyForfeits);
         }
-        finding.map(End::Judged)
+        decision.map(End::Judged)
     }
 
     /// The fewest games after which it can stop.
@@ -71,14 +91,14 @@ impl Judge {
     }
 }
 
-/// A pass must also hold without the pairs that the baseline forfeited in. One game in a hundred,
-/// given away, would hide a third of the ten Elo that a check looks for.
-fn check(sprt: &Sprt, tally: &Tally) -> Option<Finding> {
+/// A pass must also hold without the pairs in which the baseline forfeited. Forfeiting one game in
+/// a hundred would hide a third of the 10 Elo loss that a check looks for.
+fn sprt_verdict(sprt: &Sprt, tally: &Tally) -> Option<Verdict> {
     let verdict = |pairs| sprt.verdict(sprt.llr(pairs));
     let earned = std::array::from_fn(|cell| tally.pairs[cell] - tally.forfeit_wins[cell]);
     match verdict(&tally.pairs) {
-        Verdict::Fail => Some(Finding::TooFlat),
-        Verdict::Pass if verdict(&earned) == Verdict::Pass => Some(Finding::Clears),
+        Verdict::Fail => Some(Verdict::Fail),
+        Verdict::Pass if verdict(&earned) == Verdict::Pass => Some(Verdict::Pass),
         _ => None,
     }
 }

@@ -15,7 +15,7 @@ pub const MIN_DISTINCT_GAMES: u64 = 20;
 /// Distinct games are counted up to here, which bounds the memory that they take.
 const MAX_DISTINCT_GAMES: usize = 1000;
 
-/// The book's openings that two players have played from.
+/// The book openings that a pairing has used.
 #[derive(Clone, Debug)]
 pub struct PlayedOpenings {
     /// `None` without a book: generated openings come from fresh seeds.
@@ -24,15 +24,15 @@ pub struct PlayedOpenings {
 }
 
 impl PlayedOpenings {
-    pub fn new(declared: &RunSpec, pairing: usize) -> Self {
+    pub fn new(spec: &RunSpec, pairing: usize) -> Self {
         Self {
-            digests: (declared.openings != Openings::Seed).then(HashSet::new),
-            is_only_input: declared.opening_is_only_input(pairing),
+            digests: (spec.openings != Openings::Seed).then(HashSet::new),
+            is_only_input: spec.opening_is_only_input(pairing),
         }
     }
 
-    /// Notes the next pair's opening, and returns whether the pair counts. It does unless all of
-    /// its inputs are those of an earlier pair.
+    /// Records the next pair's opening, and returns whether the pair counts. A pair counts unless
+    /// all of its inputs are the same as an earlier pair's.
     pub fn admit(&mut self, opening: &str) -> bool {
         let is_new = self.digests.as_mut().is_none_or(|seen| seen.insert(fingerprint([opening])));
         is_new || !self.is_only_input
@@ -53,7 +53,7 @@ pub struct Variety {
 }
 
 impl Variety {
-    /// Notes the games of a pair, and returns whether either may be new.
+    /// Records the games of a pair, and returns whether either may be new.
     pub fn add_pair(&mut self, record: &PairRecord) -> bool {
         if !record.has_moves() {
             return true;
@@ -63,7 +63,8 @@ impl Variety {
             | self.add_game(["b", &record.opening, &two.moves])
     }
 
-    /// Notes a game by who starts, its opening and its moves, and returns whether it may be new.
+    /// Records a game, identified by who starts, its opening and its moves, and returns whether it
+    /// may be new.
     pub fn add_game(&mut self, game: [&str; 3]) -> bool {
         self.games += 1;
         self.digests.len() >= MAX_DISTINCT_GAMES || self.digests.insert(fingerprint(game))
@@ -77,7 +78,7 @@ impl Variety {
     }
 
     /// Whether there are too few distinct games for a verdict.
-    pub fn is_lacking(&self) -> bool {
+    pub fn is_insufficient(&self) -> bool {
         self.distinct_if_few().is_some_and(|distinct| distinct < MIN_DISTINCT_GAMES)
     }
 }

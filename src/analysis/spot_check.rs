@@ -1,8 +1,8 @@
-//! How many stored pairs must replay before they are taken to be the games of today's players.
+//! How many stored pairs to replay in order to confirm that the players have not changed.
 //!
-//! A pair scores from 0 to 1. So a player whose score has changed by `d` has another result in at
-//! least that share of the pairs, and `k` pairs all miss the change with probability at most
-//! `(1 - d)^k`. That holds even where only results are known, and not moves.
+//! A pair scores from 0 to 1. So a player whose score has changed by `d` gets a different result in
+//! at least that share of the pairs, and `k` pairs all miss the change with probability at most `(1
+//! - d)^k`. That holds even where only results are known, and not moves.
 
 use libm::{log, log1p};
 
@@ -11,33 +11,34 @@ use crate::stats::stopping_rule::StoppingRule;
 use crate::stats::{self, Pentanomial};
 
 /// The chance that the replayed pairs miss a change that would make the verdict wrong.
-const MISS: f64 = 0.001;
+const MISS_PROBABILITY: f64 = 0.001;
 
-/// The least change of score that is looked for. No bar's test can tell scores closer than this.
-const LEAST_CHANGE: f64 = 0.005;
+/// The smallest change of score to detect. The bar's test cannot resolve anything smaller.
+const MIN_CHANGE: f64 = 0.005;
 
-/// The change of score that is looked for where no verdict says which would matter.
-const USUAL_CHANGE: f64 = 0.05;
+/// The change of score to detect when the run has no stopping rule.
+const DEFAULT_CHANGE: f64 = 0.05;
 
-/// The pairs to replay of each pairing, given their stored `results`. There may be fewer stored.
-pub fn pairs_to_replay(declared: &RunSpec, results: impl Iterator<Item = Pentanomial>) -> Vec<u64> {
-    let mut opponents = vec![0; declared.players.len()];
-    declared.pairings.iter().flat_map(|it| it.seated(0)).for_each(|at| opponents[at] += 1);
-    let pairings = declared.pairings.iter().zip(results);
-    let count = pairings.map(|(pairing, pairs)| match declared.stopping_rule {
-        Some(stopping_rule) => pairs_to_find(change_that_matters(stopping_rule, &pairs)),
+/// How many pairs of each pairing to replay, given their stored `results`. This may exceed the
+/// number stored.
+pub fn pairs_to_replay(spec: &RunSpec, results: impl Iterator<Item = Pentanomial>) -> Vec<u64> {
+    let mut opponents = vec![0; spec.players.len()];
+    spec.pairings.iter().flat_map(|it| it.seated(0)).for_each(|at| opponents[at] += 1);
+    let pairings = spec.pairings.iter().zip(results);
+    let count = pairings.map(|(pairing, pairs)| match spec.stopping_rule {
+        Some(stopping_rule) => pairs_to_detect(change_that_matters(stopping_rule, &pairs)),
         // Each player is replayed often enough over all of its pairings together.
         None => usual_pairs_to_replay().div_ceil(opponents[pairing.a].min(opponents[pairing.b])),
     });
     count.collect()
 }
 
-/// The pairs to replay of a player whose games lead to no verdict.
+/// How many pairs to replay for a player in a run with no stopping rule.
 pub fn usual_pairs_to_replay() -> u64 {
-    pairs_to_find(USUAL_CHANGE)
+    pairs_to_detect(DEFAULT_CHANGE)
 }
 
-/// How far the score would have to move for the verdict that it points to to be wrong.
+/// How far the score would have to change to make the current verdict wrong.
 fn change_that_matters(stopping_rule: StoppingRule, pairs: &Pentanomial) -> f64 {
     let score = stats::score(pairs);
     match stopping_rule {
@@ -53,8 +54,8 @@ fn change_that_matters(stopping_rule: StoppingRule, pairs: &Pentanomial) -> f64 
     }
 }
 
-fn pairs_to_find(change: f64) -> u64 {
-    (log(MISS) / log1p(-change.clamp(LEAST_CHANGE, 0.5))).ceil() as u64
+fn pairs_to_detect(change: f64) -> u64 {
+    (log(MISS_PROBABILITY) / log1p(-change.clamp(MIN_CHANGE, 0.5))).ceil() as u64
 }
 
 #[cfg(test)]
@@ -71,7 +72,7 @@ mod tests {
     #[test]
     fn the_closer_the_verdict_the_more_pairs_are_replayed() {
         let count =
-            |stopping_rule, pairs| pairs_to_find(change_that_matters(stopping_rule, &pairs));
+            |stopping_rule, pairs| pairs_to_detect(change_that_matters(stopping_rule, &pairs));
         let seventy = [9, 0, 42, 0, 49];
         assert_eq!(count(bar(0.6, None), [0, 0, 0, 0, 30]), 14);
         assert_eq!(count(bar(0.6, None), seventy), 66);

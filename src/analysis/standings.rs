@@ -1,4 +1,4 @@
-//! Where the players stand against each other.
+//! The players' ratings and search depths.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::tally::Tally;
 use crate::spec::RunSpec;
 use crate::stats::elo::RATINGS;
-use crate::stats::ratings::{self, HeadToHead, Origin, Rating};
+use crate::stats::ratings::{self, Meeting, Rating, Zero};
 
 /// One rung.
 #[derive(Clone, Debug, Serialize)]
@@ -24,7 +24,8 @@ pub struct PlayerSummary {
     pub elo: f64,
     /// Half of the rating's 95% interval.
     pub elo_error: f64,
-    /// Whether the rating hangs on a clean sweep, so that the true gap may be any amount wider.
+    /// Whether the rating depends on a pairing in which one side won every game, so that the true
+    /// gap may be arbitrarily larger.
     pub elo_is_bound: bool,
     /// Whether the rating was stated by an `anchor`, not fitted.
     pub anchored: bool,
@@ -41,7 +42,7 @@ impl PlayerSummary {
     }
 }
 
-/// The share of the points that went to the first seat, unless no game counts.
+/// The share of the points that went to the first seat, or `None` if no game counts.
 pub fn first_seat_score(tallies: &[Tally]) -> Option<f64> {
     let total =
         |result: usize| tallies.iter().map(|tally| tally.first_seat[result]).sum::<u64>() as f64;
@@ -50,16 +51,10 @@ pub fn first_seat_score(tallies: &[Tally]) -> Option<f64> {
 }
 
 pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
-    let declared = &spec;
-    let mut depths = vec![BTreeMap::<u32, u64>::new(); declared.players.len()];
-    let mut head_to_heads = Vec::new();
-    for (pairing, tally) in declared.pairings.iter().zip(tallies) {
-        head_to_heads.push(HeadToHead {
-            a: pairing.a,
-            b: pairing.b,
-            pairs: tally.pairs,
-            singles: [0; 3],
-        });
+    let mut depths = vec![BTreeMap::<u32, u64>::new(); spec.players.len()];
+    let mut meetings = Vec::new();
+    for (pairing, tally) in spec.pairings.iter().zip(tallies) {
+        meetings.push(Meeting { a: pairing.a, b: pairing.b, pairs: tally.pairs, singles: [0; 3] });
         for (player, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
             for (&depth, searches) in &effort.depths {
                 *depths[player].entry(depth).or_default() += searches;
@@ -67,11 +62,11 @@ pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
         }
     }
     // A manifest's hash does not cover its anchors, so an edited one may hold any number.
-    let anchors = declared.players.iter().map(|player| {
+    let anchors = spec.players.iter().map(|player| {
         spec.anchors.get(&player.name).map(|elo| elo.clamp(*RATINGS.start(), *RATINGS.end()))
     });
-    let ratings = ratings::fit(&anchors.collect::<Vec<_>>(), &head_to_heads, Origin::First);
-    let rows = declared.players.iter().zip(ratings).zip(depths);
+    let ratings = ratings::fit(&anchors.collect::<Vec<_>>(), &meetings, Zero::First);
+    let rows = spec.players.iter().zip(ratings).zip(depths);
     rows.map(|((player, rating), depths)| PlayerSummary {
         name: player.name.clone(),
         nodes: player.strength.limits.nodes,

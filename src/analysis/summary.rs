@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
 use super::advice;
 use super::faults::{FaultTotals, PairingFaults};
@@ -10,8 +11,7 @@ use super::standings::{PlayerSummary, first_seat_score, players};
 use super::tally::Tally;
 use super::warnings::{self, Warning};
 use crate::spec::RunSpec;
-use crate::stats::bar::{self, Bar, Finding};
-use crate::stats::sprt::Sprt;
+use crate::stats::bar;
 use crate::stats::stopping_rule::StoppingRule;
 use crate::stats::{self, Pentanomial, Verdict, elo};
 use crate::text::number::percent;
@@ -27,24 +27,37 @@ pub struct Summary {
     pub(crate) name: String,
     pub(crate) game: String,
     pub(crate) seed: u64,
-    pub(crate) bar: Option<Bar>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) sprt: Option<Sprt>,
+    /// `None` for a match, which has no verdict.
+    #[serde(flatten, serialize_with = "serialize_stopping_rule")]
+    pub(crate) stopping_rule: Option<StoppingRule>,
     /// Whether every pairing has been played to its end.
     pub finished: bool,
     /// The ladder's verdict, or `None` if a step has none.
     pub verdict: Option<Verdict>,
     /// The rungs, weakest first.
     pub players: Vec<PlayerSummary>,
-    /// The share of the points that went to the seat that starts, unless no game counts.
+    /// The share of the points that went to the seat that moves first, or `None` if no game counts.
     pub first_seat_score: Option<f64>,
     /// The steps, weakest first.
     pub pairings: Vec<PairingSummary>,
-    /// Why a figure may be doubtful.
+    /// Reasons to doubt the results.
     pub warnings: Vec<Warning>,
 }
 
-/// One step, from the side of `a`.
+/// Writes the field `bar`, which is null unless the run is a ladder, and for a check also `sprt`.
+fn serialize_stopping_rule<S: Serializer>(
+    stopping_rule: &Option<StoppingRule>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let mut fields = serializer.serialize_map(None)?;
+    fields.serialize_entry("bar", &stopping_rule.and_then(StoppingRule::bar))?;
+    if let Some(StoppingRule::Sprt(sprt)) = stopping_rule {
+        fields.serialize_entry("sprt", sprt)?;
+    }
+    fields.end()
+}
+
+/// The results of one step, from the point of view of player `a`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct PairingSummary {
@@ -60,21 +73,21 @@ pub struct PairingSummary {
     pub draws: u64,
     /// The games that a player's fault ended.
     pub forfeits: u64,
-    /// Whose those forfeits were, with each side's restarts and overruns.
+    /// Each side's forfeits, restarts and time overruns.
     #[serde(skip_serializing_if = "PairingFaults::is_empty")]
     pub faults: PairingFaults,
-    /// The games left out because players without chance had played their opening before.
+    /// The games left out because two deterministic players had played their opening before.
     pub repeated_games: u64,
-    /// The score and what follows from it.
+    /// The score, its bounds and the Elo difference.
     #[serde(flatten)]
     pub figures: Figures,
     /// The log-likelihood ratio of a check.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub llr: Option<f64>,
-    /// The ratios at which a check fails and passes.
+    /// The log-likelihood ratios at which a check fails and passes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub llr_bounds: Option<(f64, f64)>,
-    /// Whether the two sides of a check made the very same moves in every pair.
+    /// Whether the two sides of a check made identical moves in every pair.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub identical: Option<bool>,
     /// The step's verdict, or `None` if it is unfinished, has no bar or had too many forfeits.
@@ -85,24 +98,26 @@ pub struct PairingSummary {
     pub endings: BTreeMap<String, u64>,
 }
 
-/// What follows from the counts of pairs alone.
+/// The statistics computed from a pairing's pentanomial counts.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Figures {
     /// The games that count.
     pub games: u64,
-    /// How many pairs scored 0, 1/4, 1/2, 3/4 and 1.
+    /// The pentanomial: how many pairs scored 0, 1/4, 1/2, 3/4 and 1.
     pub pairs: [u64; 5],
     /// The share of the points.
     pub score: f64,
-    /// A one-sided bound: the true score is under it with probability at most alpha.
+    /// A one-sided lower confidence bound: the true score is under it with probability at most
+    /// alpha.
     pub lower: f64,
-    /// The like bound from above.
+    /// The corresponding upper bound.
     pub upper: f64,
-    /// The Elo difference. It stops at about 1,200 either way, which is what a clean sweep shows.
+    /// The Elo difference. It is clamped to about ±1,200, the value given when one side won every
+    /// game.
     pub elo: f64,
-    /// Half of the Elo difference's 95% interval, as Fishtest has it. That is too small when a few
-    /// pairs happen to agree; `lower` and `upper` hold at any size.
+    /// Half of the Elo difference's 95% interval, computed as in Fishtest. It is too small when a
+    /// few pairs happen to agree, whereas `lower` and `upper` are valid for any number of games.
     pub elo_error: f64,
 }
 
@@ -130,9 +145,16 @@ impl Figures {
 
 impl Summary {
     pub(crate) fn new(spec: &RunSpec, tallies: &[Tally]) -> Self {
-        let declared = &spec;
-        let pairings: Vec<PairingSummary> =
-            tallies.iter().enumerate().map(|(index, tally)| pairing(spec, index, tally)).collect();
+        let alpha = spec.stopping_rule.map_or(bar::DEFAULT_RISK, StoppingRule::alpha);
+        // The bounds are slow to compute, and the short pairings of a large tournament have few
+        // distinct pentanomials.
+        let mut cache = BTreeMap::<Pentanomial, Figures>::new();
+        let summarize = |(index, tally): (usize, &Tally)| {
+            let figures =
+                cache.entry(tally.pairs).or_insert_with(|| Figures::new(&tally.pairs, alpha));
+            pairing(spec, index, tally, figures.clone())
+        };
+        let pairings: Vec<PairingSummary> = tallies.iter().enumerate().map(summarize).collect();
         let verdicts: Option<Vec<Verdict>> = pairings.iter().map(|step| step.verdict).collect();
         let worst = |verdicts: Vec<Verdict>| {
             let worse = [Verdict::Fail, Verdict::Inconclusive];
@@ -141,10 +163,9 @@ impl Summary {
         Self {
             format: FORMAT,
             name: spec.name.clone(),
-            game: declared.game.clone(),
-            seed: declared.seed,
-            bar: declared.bar(),
-            sprt: declared.sprt(),
+            game: spec.game.clone(),
+            seed: spec.seed,
+            stopping_rule: spec.stopping_rule,
             finished: tallies.iter().all(|tally| tally.end.is_some()),
             verdict: verdicts.map(worst),
             players: players(spec, tallies),
@@ -154,9 +175,8 @@ impl Summary {
         }
     }
 
-    /// What the pairings were judged by. A match has nothing.
-    pub(crate) fn stopping_rule(&self) -> Option<StoppingRule> {
-        self.bar.map(StoppingRule::Bar).or(self.sprt.map(StoppingRule::Sprt))
+    pub(crate) fn is_ladder(&self) -> bool {
+        matches!(self.stopping_rule, Some(StoppingRule::Bar(_)))
     }
 
     /// Each player's faults, over all of its pairings.
@@ -164,17 +184,15 @@ impl Summary {
         self.pairings.iter().flat_map(|step| step.faults.by_party([&step.a, &step.b])).collect()
     }
 
-    /// Whether forfeits have kept a step from its verdict.
+    /// Whether some step has no verdict because of too many forfeits.
     pub(crate) fn is_broken(&self) -> bool {
         self.warnings.iter().any(|warning| warning.code == warnings::TOO_MANY_FORFEITS)
     }
 }
 
-fn pairing(spec: &RunSpec, index: usize, tally: &Tally) -> PairingSummary {
+fn pairing(spec: &RunSpec, index: usize, tally: &Tally, figures: Figures) -> PairingSummary {
     let [a, b] = spec.names(index).map(String::from);
     let [losses, draws, wins] = tally.results;
-    let alpha = spec.stopping_rule.map_or(bar::DEFAULT_RISK, StoppingRule::alpha);
-    let figures = Figures::new(&tally.pairs, alpha);
     let (llr, llr_bounds) = tally.llr().unzip();
     PairingSummary {
         a,
@@ -188,7 +206,7 @@ fn pairing(spec: &RunSpec, index: usize, tally: &Tally) -> PairingSummary {
         llr,
         llr_bounds,
         identical: llr.map(|_| tally.is_mirrored()),
-        verdict: tally.finding().map(Finding::verdict),
+        verdict: tally.verdict(),
         advice: advice::for_step(spec, index, tally, &figures),
         figures,
         endings: tally.endings.clone(),

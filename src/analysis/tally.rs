@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::faults::PairingFaults;
-use super::judge::{Judge, MAX_REPEATS};
+use super::judge::{Decision, Judge, MAX_REPEATS};
 use super::repeats::{PlayedOpenings, Variety};
 use crate::play::PairRecord;
 use crate::spec::{Pairing, RunSpec};
-use crate::stats::bar::Finding;
-use crate::stats::{self, Pentanomial};
+use crate::stats::{self, Pentanomial, Verdict};
 
-/// A driver may word each ending anew. Past this many kinds, the rest are counted together.
+/// A driver may report any text as an ending. Past this many kinds, the rest count as `other`.
 const MAX_ENDINGS: usize = 64;
 
 /// The ending of a game whose driver gave none.
@@ -19,45 +18,45 @@ pub const UNKNOWN_ENDING: &str = "unknown";
 /// Why a pairing stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
-    Judged(Finding),
-    /// It has no bar, and its games are played.
+    Judged(Decision),
+    /// It has no stopping rule, and all of its games are played.
     Played,
-    /// Its results would say more of crashes than of strength.
+    /// Forfeits and restarts exceeded `max_forfeits`, so the results do not measure strength.
     TooManyForfeits,
 }
 
-/// What one side of a pairing spent.
+/// The search effort of one side of a pairing.
 #[derive(Clone, Debug, Default)]
 pub struct Effort {
-    /// `None` if no game has said.
+    /// The total nodes searched, or `None` if no game reported them.
     pub nodes: Option<u64>,
-    /// The plies, by both sides, of the games that have said.
+    /// The plies, by both sides, of the games that reported nodes.
     pub plies: u64,
     /// How many searches finished each depth.
     pub depths: BTreeMap<u32, u64>,
 }
 
-/// Results are from the side of player `a`. They leave out pairs whose inputs repeat.
+/// Results are from the point of view of player `a`. They leave out pairs whose inputs repeat.
 #[derive(Clone, Debug)]
 pub struct Tally {
-    /// A match has none.
+    /// `None` for a match, which has no stopping rule.
     judge: Option<Judge>,
     /// The most pairs that may be played.
     pub cap: u64,
     /// The pairs folded so far, repeated ones included.
     pub played: u64,
-    /// Those whose moves are not known.
+    /// The pairs whose moves are not known.
     pub without_moves: u64,
-    /// Those in which the two players made the very same moves.
+    /// The pairs in which the two players made identical moves.
     pub mirrored: u64,
-    /// In repeated pairs too.
+    /// Includes the faults in repeated pairs.
     pub faults: PairingFaults,
     pub pairs: Pentanomial,
     /// Those of `pairs` in which `b` forfeited a game.
     pub forfeit_wins: Pentanomial,
     /// Losses, draws and wins.
     pub results: [u64; 3],
-    /// The same, of whoever had the first seat.
+    /// Losses, draws and wins of whichever player had the first seat.
     pub first_seat: [u64; 3],
     pub endings: BTreeMap<String, u64>,
     /// Of `a`, then of `b`.
@@ -66,15 +65,15 @@ pub struct Tally {
     pub end: Option<End>,
     pub openings: PlayedOpenings,
     pub variety: Variety,
-    /// How many pairs in a row, up to the latest, brought a verdict no nearer: their inputs
-    /// repeated, or their games did while there were too few distinct ones.
-    repeats_running: u64,
+    /// How many of the latest pairs in a row were repeats: either their inputs repeated, or their
+    /// games did while there were too few distinct games for a verdict.
+    consecutive_repeats: u64,
 }
 
 impl Tally {
     /// An empty tally for each pairing.
     pub fn for_spec(spec: &RunSpec) -> Vec<Self> {
-        let judge = Judge::of(&spec);
+        let judge = Judge::of(spec);
         let empty = |(index, pairing): (usize, &Pairing)| Self {
             judge: judge.clone(),
             cap: pairing.pairs.unwrap_or(spec.max_games / 2),
@@ -89,14 +88,14 @@ impl Tally {
             endings: BTreeMap::new(),
             effort: Default::default(),
             end: None,
-            openings: PlayedOpenings::new(&spec, index),
+            openings: PlayedOpenings::new(spec, index),
             variety: Variety::default(),
-            repeats_running: 0,
+            consecutive_repeats: 0,
         };
         spec.pairings.iter().enumerate().map(empty).collect()
     }
 
-    /// Folds the next pair. One past the end is left out.
+    /// Adds the next pair. Pairs after the pairing has stopped are ignored.
     pub fn add(&mut self, record: &PairRecord) {
         if self.end.is_some() {
             return;
@@ -105,11 +104,11 @@ impl Tally {
         self.without_moves += u64::from(!record.has_moves());
         self.mirrored += u64::from(record.is_mirrored());
         self.faults.add(record);
-        self.repeats_running += 1;
+        self.consecutive_repeats += 1;
         if self.openings.admit(&record.opening) {
             self.count(record);
-            if self.variety.add_pair(record) || !self.variety.is_lacking() {
-                self.repeats_running = 0;
+            if self.variety.add_pair(record) || !self.variety.is_insufficient() {
+                self.consecutive_repeats = 0;
             }
         }
         self.end = match &self.judge {
@@ -123,27 +122,31 @@ impl Tally {
         self.judge.as_ref()?.sprt().map(|sprt| (sprt.llr(&self.pairs), sprt.bounds()))
     }
 
-    /// Whether nothing but repeats has come for a long while.
+    /// Whether the last [`MAX_REPEATS`] pairs were all repeats.
     pub fn is_out_of_openings(&self) -> bool {
-        self.repeats_running >= MAX_REPEATS
+        self.consecutive_repeats >= MAX_REPEATS
     }
 
-    /// Whether the two players have made the very same moves in every pair.
+    /// Whether the two players have made identical moves in every pair.
     pub fn is_mirrored(&self) -> bool {
         self.played > 0 && self.mirrored == self.played
     }
 
-    /// What the test found, once it has.
-    pub fn finding(&self) -> Option<Finding> {
-        if let Some(End::Judged(finding)) = self.end { Some(finding) } else { None }
+    /// The result of the statistical test, once it has stopped.
+    pub fn decision(&self) -> Option<Decision> {
+        if let Some(End::Judged(decision)) = self.end { Some(decision) } else { None }
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.decision().map(Decision::verdict)
     }
 
     fn count(&mut self, record: &PairRecord) {
-        let (mut half_points, mut is_gift) = (0, false);
+        let (mut half_points, mut is_forfeit_win) = (0, false);
         for (seat_of_a, game) in record.games.iter().enumerate() {
             let earned = game.winner.half_points(seat_of_a);
             half_points += earned;
-            is_gift |= game.forfeit && earned == 2;
+            is_forfeit_win |= game.forfeit && earned == 2;
             self.results[earned] += 1;
             self.first_seat[game.winner.half_points(0)] += 1;
             self.count_ending(&game.termination);
@@ -158,7 +161,7 @@ impl Tally {
             }
         }
         self.pairs[half_points] += 1;
-        self.forfeit_wins[half_points] += u64::from(is_gift);
+        self.forfeit_wins[half_points] += u64::from(is_forfeit_win);
     }
 
     fn count_ending(&mut self, termination: &str) {

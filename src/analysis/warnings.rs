@@ -10,6 +10,7 @@ use super::summary::PairingSummary;
 use super::tally::{End, Tally};
 use crate::spec::{Openings, Order, RunSpec};
 use crate::stats::bar::{RESOLUTION, Rule};
+use crate::stats::stopping_rule::StoppingRule;
 use crate::text::number::{chosen_percent, counted, grouped};
 
 pub const TOO_MANY_FORFEITS: &str = "too-many-forfeits";
@@ -18,43 +19,45 @@ pub const TOO_MANY_FORFEITS: &str = "too-many-forfeits";
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Warning {
-    /// A fixed word for programs, such as `repeated-games`.
+    /// A stable identifier for scripts, such as `repeated-games`.
     pub code: &'static str,
-    /// Why, and what to do.
+    /// The cause, and what to do about it.
     pub message: String,
 }
 
-/// What the plan alone shows.
+/// The warnings that depend only on the run's spec.
 pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
-    let mut warnings = Vec::new();
-    if spec.sprt().is_some() {
-        warnings = check::before_any_game(&spec);
-    }
+    let mut warnings = match spec.stopping_rule {
+        Some(StoppingRule::Sprt(_)) => check::before_any_game(spec),
+        Some(StoppingRule::Bar(_)) | None => Vec::new(),
+    };
     warnings.extend(small_book(spec));
     if let Openings::Book { order: Order::Sequential, .. } = spec.openings
         && spec.is_judged()
     {
         let message = "The book is read in order, so the verdict is about its first openings. If it \
-                       is sorted, they are no fair sample of it. Use `order = \"random\"`.";
+                       is sorted, they are not a representative sample. Use `order = \"random\"`.";
         warnings.push(Warning { code: "book-in-order", message: message.to_owned() });
     }
     let mut players = spec.players.iter().enumerate();
     if let Some((player, why)) = players.find_map(|(at, p)| Some((p, spec.source_of_chance(at)?))) {
         let message = format!(
-            "This run is not replayable, since `{}` {why}. Another run may end otherwise, and such a \
-             player's stored games are resumed unchecked.",
+            "This run is not replayable, since `{}` {why}. Another run may give different \
+             results, and resuming cannot verify this player's stored games.",
             player.name,
         );
         warnings.push(Warning { code: "not-replayable", message });
     }
     if spec.driver_varies && spec.is_replayable(0) {
-        let message = "Given the same seeds again, the driver played other games. So the same \
-             command may end otherwise another time, and this run will not resume or replay. Take \
-             all chance from `opening_seed` and each seat's `seed`, or set `replayable = false` on \
+        let message = "Given the same seeds again, the driver played different games. So the same \
+                       command may give different results next time, and this run will not resume \
+                       or replay. Derive all randomness from `opening_seed` and each seat's \
+                       `seed`, or set `replayable = false` on \
              the driver. `rungs doctor` shows where the games differ.";
         warnings.push(Warning { code: "driver-varies", message: message.to_owned() });
     }
-    if let Some(Rule::Sequential { min_games, .. }) = spec.bar().map(|bar| bar.rule)
+    if let Some(StoppingRule::Bar(bar)) = spec.stopping_rule
+        && let Rule::Sequential { min_games, .. } = bar.rule
         && spec.max_games < min_games
     {
         let message = format!(
@@ -67,23 +70,23 @@ pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
     warnings
 }
 
-/// A book with fewer lines than a pairing may have pairs.
+/// Warns if the book has fewer openings than the most pairs that a pairing may play.
 pub fn small_book(spec: &RunSpec) -> Option<Warning> {
     let Openings::Book { count, .. } = spec.openings else { return None };
-    (count < spec.max_games / 2).then(|| only_these_openings(count))
+    (count < spec.max_games / 2).then(|| few_openings(count))
 }
 
-/// A book that is long enough, but only because it has the same openings many times.
+/// Warns if the book is long enough only because it lists the same openings many times.
 fn book_of_duplicates(tallies: &[Tally]) -> Option<Warning> {
     let if_reused =
         |tally: &Tally| tally.openings.count().filter(|&n| n > 0 && 2 * n <= tally.played);
-    tallies.iter().filter_map(if_reused).max().map(only_these_openings)
+    tallies.iter().filter_map(if_reused).max().map(few_openings)
 }
 
-fn only_these_openings(count: u64) -> Warning {
+fn few_openings(count: u64) -> Warning {
     let message = format!(
         "The games start from only {} of a book, so the result is about those openings and not \
-         about the game as a whole. Use a larger book, or none.",
+         about the game as a whole. Use a larger book, or no book.",
         counted(count, "opening"),
     );
     Warning { code: "small-book", message }
@@ -103,21 +106,23 @@ pub fn all(spec: &RunSpec, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<W
             faults(spec, step, tally),
             repeated_games(spec, step),
             few_distinct_games([&step.a, &step.b], &tally.variety),
-            one_player(spec, index, tally).filter(|_| step.identical.is_none()),
-            within_noise(spec, step),
+            identical_players(spec, index, tally).filter(|_| step.identical.is_none()),
+            bounds_straddle_bar(spec, step),
         ];
         warnings.extend(found.into_iter().flatten());
     }
-    warnings.extend(check::identical(&spec, steps));
+    warnings.extend(check::identical(spec, steps));
     warnings.extend((0..spec.players.len()).filter_map(|at| off_budget(spec, tallies, at)));
     if tallies.iter().any(|tally| tally.without_moves > 0) {
         let message = "The driver gave no `moves` for some games, so nothing shows that they differ \
                        from each other. Report the moves, or make sure that each `opening_seed` \
-                       gives another game.";
+                       gives a different game.";
         warnings.push(Warning { code: "repeats-unchecked", message: message.to_owned() });
     }
     if tallies.iter().any(|tally| tally.end.is_none()) {
-        let message = "The run is not finished. The command that began it resumes it.".to_owned();
+        let message = "The run is not finished. Run the same command again to resume \
+                       it."
+        .to_owned();
         warnings.push(Warning { code: "unfinished", message });
     }
     warnings
@@ -127,8 +132,8 @@ fn repeated_games(spec: &RunSpec, step: &PairingSummary) -> Option<Warning> {
     (step.repeated_games > 0).then(|| Warning {
         code: "repeated-games",
         message: format!(
-            "{} of `{}` against `{}` repeated the opening of earlier ones. Neither player has any \
-             chance in its play, so they do not count. {}",
+            "{} of `{}` against `{}` repeated the opening of earlier ones. Both players are \
+             deterministic, so those games do not count. {}",
             counted(step.repeated_games, "game"),
             step.a,
             step.b,
@@ -137,7 +142,7 @@ fn repeated_games(spec: &RunSpec, step: &PairingSummary) -> Option<Warning> {
     })
 }
 
-/// Two players whose games are mostly the same few.
+/// Warns if most games between two players are repeats of a few.
 pub fn few_distinct_games([a, b]: [&str; 2], variety: &Variety) -> Option<Warning> {
     let message = format!(
         "`{a}` and `{b}` played only {}, over and over. All count, but the result is about those \
@@ -147,14 +152,15 @@ pub fn few_distinct_games([a, b]: [&str; 2], variety: &Variety) -> Option<Warnin
     Some(Warning { code: "few-distinct-games", message })
 }
 
-/// An observed verdict that another seed could well reverse.
-fn within_noise(spec: &RunSpec, step: &PairingSummary) -> Option<Warning> {
-    let (bar, figures) = (spec.bar().filter(|bar| bar.is_observed())?, &step.figures);
-    let verdict = step.verdict?;
+/// Warns if a verdict of the observed rule could easily be reversed by another seed.
+fn bounds_straddle_bar(spec: &RunSpec, step: &PairingSummary) -> Option<Warning> {
+    let Some(StoppingRule::Bar(bar)) = spec.stopping_rule else { return None };
+    let (verdict, figures) = (step.verdict.filter(|_| bar.is_observed())?, &step.figures);
     let mut limits = [bar.score].into_iter().chain(bar.max_score);
     let limit = limits.find(|&limit| figures.lower < limit && limit < figures.upper)?;
     let advice = if (figures.score - limit).abs() <= RESOLUTION {
-        "The score is within half a point of that, where no number of games settles it."
+        "The score is within half a percentage point of that limit, too close for any number of \
+         games to decide."
     } else {
         "Play more games, or use the sequential rule."
     };
@@ -195,34 +201,38 @@ fn faults(spec: &RunSpec, step: &PairingSummary, tally: &Tally) -> Option<Warnin
         );
     }
     if total.failures() > 0 {
-        message += " The transcripts are in the run's folder `forfeits`. If the cause has passed, \
+        message += " The transcripts are in the run's folder `forfeits`. Once the cause is fixed, \
                     --retry-forfeits plays those games again.";
     }
     Some(Warning { code, message })
 }
 
-/// Two players that have never made different moves.
-fn one_player(spec: &RunSpec, index: usize, tally: &Tally) -> Option<Warning> {
-    let declared = &spec;
-    let [a, b] = declared.pairings[index].seated(0).map(|at| &declared.players[at]);
+/// Warns if two players made identical moves in every pair.
+fn identical_players(spec: &RunSpec, index: usize, tally: &Tally) -> Option<Warning> {
+    let has_variety =
+        tally.games() >= 4 && !tally.variety.is_insufficient() && tally.forfeits() == 0;
+    if !tally.is_mirrored() || !has_variety {
+        return None;
+    }
+    let [a, b] = spec.pairings[index].seated(0).map(|at| &spec.players[at]);
     let has_one_budget = a.strength.limits == b.strength.limits;
     let code = if has_one_budget { "identical-players" } else { "budget-ignored" };
-    let advice = if declared.driver.is_some() && a.strength != b.strength {
+    let advice = if spec.driver.is_some() && a.strength != b.strength {
         "`rungs doctor` tests whether the driver applies `nodes`, `depth` and `random_moves`."
     } else if has_one_budget {
         "If they should differ, check their settings."
     } else if a.engine().is_some() {
-        "Their limits make no difference; `rungs doctor` finds the least that does."
+        "Their limits make no difference; `rungs doctor` finds the smallest limit that has an \
+         effect."
     } else {
         "Their limits make no difference; try some that are further apart."
     };
     let message =
         format!("`{}` and `{}` played identically in every pair. {advice}", a.name, b.name);
-    let has_variety = tally.games() >= 4 && !tally.variety.is_lacking() && tally.forfeits() == 0;
-    (tally.is_mirrored() && has_variety).then_some(Warning { code, message })
+    Some(Warning { code, message })
 }
 
-/// A player that uses none of its budget, or more than twice of it.
+/// Warns if a player uses none of its node budget, or more than twice the budget.
 fn off_budget(spec: &RunSpec, tallies: &[Tally], index: usize) -> Option<Warning> {
     let player = &spec.players[index];
     let budget = player.strength.limits.nodes.filter(|_| player.strength.random_moves < 1.0)?;
@@ -240,7 +250,8 @@ fn off_budget(spec: &RunSpec, tallies: &[Tally], index: usize) -> Option<Warning
             format!("about {} a move", grouped(mean.try_into().unwrap_or(u64::MAX))),
             match player.engine() {
                 Some(_) => {
-                    "`rungs doctor` shows which budgets it honours; `random_moves` goes below them."
+                    "`rungs doctor` shows which budgets it honours. For weaker play, use \
+                     `random_moves`."
                 }
                 None => "Have its search stop at the seat's `nodes`.",
             },

@@ -8,7 +8,7 @@ use serde_json::Number;
 
 use super::table::{Table, or_blank};
 use super::terminal::signed;
-use super::title::own_name;
+use super::title::custom_name;
 use crate::analysis::calibration::{Calibration, Cost, Point};
 use crate::stats::elo::to_score;
 use crate::text::number::{counted, grouped, percent};
@@ -46,7 +46,7 @@ pub fn write_csv(out: &mut dyn Write, calibration: &Calibration) -> io::Result<(
 
 impl fmt::Display for Calibration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let of = own_name(&self.name).map_or(String::new(), |name| format!(" of `{name}`"));
+        let of = custom_name(&self.name).map_or(String::new(), |name| format!(" of `{name}`"));
         writeln!(f, "Calibration{of}: {}, {}, seed {}\n", self.game, self.goal, self.seed)?;
         writeln!(f, "{}\n", plot(self))?;
         if !self.rungs.is_empty() {
@@ -61,7 +61,7 @@ impl fmt::Display for Calibration {
     }
 }
 
-/// Each rung's setting, its rating, and its step and its score over the one below.
+/// Each rung's setting and rating, with its Elo gain and expected score against the rung below.
 pub(super) fn rung_table(rungs: &[Point]) -> Table {
     let row = |(at, rung): (usize, &Point)| {
         let step = at.checked_sub(1).map(|below| rung.elo - rungs[below].elo);
@@ -88,12 +88,12 @@ fn plot(calibration: &Calibration) -> String {
     let curve = &calibration.curve;
     let low = curve.iter().map(|point| point.elo - point.error).fold(f64::MAX, f64::min);
     let high = curve.iter().map(|point| point.elo + point.error).fold(f64::MIN, f64::max);
-    let pitch = ((high - low) / (ROWS - 1) as f64 / 10.0).ceil().max(2.0) * 10.0;
-    let bottom = (low / pitch).round();
-    let row = |elo: f64| ((elo / pitch).round() - bottom) as usize;
+    let elo_per_row = ((high - low) / (ROWS - 1) as f64 / 10.0).ceil().max(2.0) * 10.0;
+    let bottom = (low / elo_per_row).round();
+    let row = |elo: f64| ((elo / elo_per_row).round() - bottom) as usize;
     let column = |point: &Point| (point.position * (COLUMNS - 1) as f64).round() as usize;
     let mut grid = vec![[' '; COLUMNS + 2]; row(high) + 1];
-    // Where the settings are few, as depths are, the columns between them stay empty.
+    // If there are few settings, as with depths, the columns between them stay empty.
     let shown_in = |at: usize| {
         let nearest = curve.iter().min_by_key(|point| column(point).abs_diff(at))?;
         (column(nearest).abs_diff(at) <= usize::from(curve.len() > 40)).then_some((at, nearest))
@@ -111,7 +111,7 @@ fn plot(calibration: &Calibration) -> String {
     }
     let line = |(at, cells): (usize, &[char; COLUMNS + 2])| {
         let label = if at % 2 == row(curve[0].elo) % 2 {
-            format!("{:.0}", (at as f64 + bottom) * pitch + 0.0)
+            format!("{:.0}", (at as f64 + bottom) * elo_per_row + 0.0)
         } else {
             String::new()
         };

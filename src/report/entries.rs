@@ -7,9 +7,9 @@ use crate::error::Result;
 use crate::play::PairRecord;
 use crate::store::{Manifest, journal};
 
-/// The numbers of a run's games, which are their rows, from 1.
+/// Numbers a run's games from 1, in the order of the rows of `games.csv`.
 pub struct Numbering {
-    /// How many games come before each pairing's, and then how many there are.
+    /// How many games come before each pairing's, followed by the total.
     before: Vec<u64>,
 }
 
@@ -41,7 +41,7 @@ pub struct Entry {
     pub counted: bool,
 }
 
-/// Shows `visit` each pair of the journal that `tallies` folded. Pairings may interleave.
+/// Calls `visit` with each pair of the journal that `tallies` includes. Pairings may interleave.
 pub fn each(
     folder: &Path,
     manifest: &Manifest,

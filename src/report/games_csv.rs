@@ -35,12 +35,12 @@ struct Row<'a> {
 }
 
 /// Sends one CSV writer's rows to whichever stream of a spool is current.
-struct Switch {
+struct SpoolWriter {
     spool: Spool,
     stream: Cell<usize>,
 }
 
-impl Write for Switch {
+impl Write for SpoolWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.spool.append(self.stream.get(), bytes).map(|()| bytes.len())
     }
@@ -52,30 +52,29 @@ impl Write for Switch {
 
 pub struct GamesCsv<'a> {
     folder: &'a Folder,
-    declared: &'a RunSpec,
-    writer: csv::Writer<Switch>,
+    spec: &'a RunSpec,
+    writer: csv::Writer<SpoolWriter>,
 }
 
 impl<'a> GamesCsv<'a> {
-    pub fn new(folder: &'a Folder, declared: &'a RunSpec) -> Result<Self> {
-        let spool = Spool::new(folder.path(), declared.pairings.len());
+    pub fn new(folder: &'a Folder, spec: &'a RunSpec) -> Result<Self> {
+        let spool = Spool::new(folder.path(), spec.pairings.len());
         let spool = spool.map_err(|cause| unwritable(folder, &cause))?;
-        let switch = Switch { spool, stream: Cell::new(0) };
+        let switch = SpoolWriter { spool, stream: Cell::new(0) };
         let writer = csv::WriterBuilder::new().has_headers(false).from_writer(switch);
-        Ok(Self { folder, declared, writer })
+        Ok(Self { folder, spec, writer })
     }
 
     pub fn add(&mut self, entry: &Entry) -> Result<()> {
         self.writer.get_ref().stream.set(entry.record.pairing);
-        let rows =
-            (0..2).try_for_each(|game| self.writer.serialize(row(self.declared, entry, game)));
+        let rows = (0..2).try_for_each(|game| self.writer.serialize(row(self.spec, entry, game)));
         let written = rows.map_err(io::Error::from).and_then(|()| self.writer.flush());
         written.map_err(|cause| unwritable(self.folder, &cause))
     }
 
     pub fn finish(self) -> Result<()> {
         self.folder.replace(GAMES_CSV, |out| {
-            out.write_all(file_start(self.declared.players.iter().map(|player| &*player.name)))?;
+            out.write_all(file_start(self.spec.players.iter().map(|player| &*player.name)))?;
             out.write_all(HEADER.as_bytes())?;
             self.writer.into_inner().map_err(|error| error.into_error())?.spool.drain(out)
         })
@@ -86,9 +85,9 @@ fn unwritable(folder: &Folder, cause: &io::Error) -> Error {
     Error::unwritable(&folder.path().join(GAMES_CSV), cause)
 }
 
-fn row<'a>(declared: &'a RunSpec, entry: &'a Entry, game: usize) -> Row<'a> {
+fn row<'a>(spec: &'a RunSpec, entry: &'a Entry, game: usize) -> Row<'a> {
     let record = &entry.record;
-    let players = declared.pairings[record.pairing].seated(game).map(|at| &declared.players[at]);
+    let players = spec.pairings[record.pairing].seated(game).map(|at| &spec.players[at]);
     let played = &record.games[game];
     Row {
         pairing: record.pairing + 1,

@@ -3,11 +3,11 @@
 pub mod ci;
 pub mod curve;
 mod entries;
+mod game_records;
 mod games_csv;
 pub mod html;
 mod pairings_csv;
 mod prose;
-mod sheets;
 mod spool;
 pub mod standings;
 pub mod table;
@@ -15,8 +15,8 @@ pub mod terminal;
 mod title;
 
 pub use entries::Numbering;
+use game_records::GameRecordWriter;
 use games_csv::GamesCsv;
-use sheets::Sheets;
 
 use crate::analysis::{Summary, Tally, Warning};
 use crate::error::Result;
@@ -25,7 +25,7 @@ use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
 use crate::text::listed;
 
 /// Writes every output of a run whose journal folds into `tallies`. The summary goes last.
-/// The game's own record format and the pictures of its positions need its `rules`.
+/// The game's own record format and the board diagrams need its `rules`.
 pub fn write_all(
     folder: &Folder,
     manifest: &Manifest,
@@ -34,26 +34,26 @@ pub fn write_all(
 ) -> Result<Summary> {
     let summary = Summary::new(&manifest.spec, tallies);
     let mut games = GamesCsv::new(folder, &manifest.spec)?;
-    let mut sheets = Sheets::new(folder, &manifest.spec, rules)?;
-    let mut notes = html::Notes::new(&summary);
+    let mut records = GameRecordWriter::new(folder, &manifest.spec, rules)?;
+    let mut excerpts = html::Excerpts::new(&summary);
     entries::each(folder.path(), manifest, tallies, |entry| {
-        notes.add(entry);
+        excerpts.add(entry);
         games.add(entry)?;
-        sheets.as_mut().map_or(Ok(()), |sheets| sheets.add(entry))
+        records.as_mut().map_or(Ok(()), |records| records.add(entry))
     })?;
     games.finish()?;
-    sheets.map_or(Ok(()), Sheets::finish)?;
-    let run = html::Run { manifest, tallies, summary: &summary, notes: &notes, rules };
+    records.map_or(Ok(()), GameRecordWriter::finish)?;
+    let run = html::Run { manifest, tallies, summary: &summary, excerpts: &excerpts, rules };
     html::write(folder, &run)?;
     folder.replace(PAIRINGS_CSV, |out| pairings_csv::write(out, &summary))?;
     folder.write_json(SUMMARY_JSON, &summary)?;
     Ok(summary)
 }
 
-/// The warnings about what was done before a run got its present results. They stay out of the
-/// summary, whose bytes depend on the declaration and the games alone.
+/// Warnings about the run folder's history. They are kept out of the summary, which must depend
+/// only on the spec and the games.
 pub fn history_warnings(manifest: &Manifest) -> Vec<Warning> {
-    late_bar(manifest).into_iter().chain(retried(manifest)).collect()
+    bar_set_afterwards(manifest).into_iter().chain(retried(manifest)).collect()
 }
 
 /// Retrying often enough would hide any rate of crashes, so the retries stay on record.
@@ -63,20 +63,20 @@ fn retried(manifest: &Manifest) -> Option<Warning> {
         code: "forfeits-retried",
         message: format!(
             "Games with a forfeit or a restart were played again, so these results leave out \
-             failures: at least {}. That is right only if the cause lay outside the players.",
+             failures: at least {}. That is fair only if the players did not cause the failures.",
             listed(counts),
         ),
     })
 }
 
 /// Says that a bar was set after its games had been seen.
-fn late_bar(manifest: &Manifest) -> Option<Warning> {
-    let bars: Vec<String> = manifest.earlier_bars.iter().map(terminal::demand).collect();
+fn bar_set_afterwards(manifest: &Manifest) -> Option<Warning> {
+    let bars: Vec<String> = manifest.earlier_bars.iter().map(terminal::describe_rule).collect();
     (!bars.is_empty()).then(|| Warning {
         code: "bar-not-declared-beforehand",
         message: format!(
-            "This bar was not declared beforehand: a neighbouring run has judged the same games \
-             by another ({}). For a verdict that counts, confirm it on a new seed.",
+            "This bar was not declared beforehand: a run in a neighbouring folder judged the same \
+             games against a different bar ({}). For a valid verdict, run again with a new seed.",
             bars.join("; "),
         ),
     })

@@ -1,4 +1,4 @@
-//! Our sentences put names, keys and commands between backticks. This finds them again.
+//! Splits a message into plain text and the names, keys and commands that it puts in backticks.
 
 use crate::analysis::Summary;
 
@@ -8,7 +8,7 @@ pub enum Span {
     Code(String),
 }
 
-/// Knows the names that hold backticks of their own, and so would seem to end early.
+/// The names that contain a backtick, which must not be taken for the end of a code span.
 #[derive(Default)]
 pub struct Names<'a>(Vec<&'a str>);
 
@@ -18,7 +18,7 @@ impl<'a> Names<'a> {
         Self(names.filter(|name| name.contains('`')).collect())
     }
 
-    /// A backtick that nothing closes is text.
+    /// An unmatched backtick is treated as plain text.
     pub fn split(&self, mut sentence: &str) -> Vec<Span> {
         let mut spans = Vec::new();
         while let Some((text, rest)) = sentence.split_once('`') {

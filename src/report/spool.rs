@@ -1,4 +1,4 @@
-//! Sorts interleaved streams of bytes by stream, through a temporary file, in flat memory.
+//! Groups interleaved byte streams by stream, using a temporary file to keep memory bounded.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};

@@ -1,4 +1,4 @@
-//! The ratings, for the terminal: of a run, and the parts that `rungs rate` shows too.
+//! The terminal's rating list and cross table, for a run and for `rungs rate`.
 
 use std::fmt;
 
@@ -10,44 +10,44 @@ use crate::text::number::{chosen_percent, grouped, percent};
 use crate::text::wrap;
 
 /// A cross table of more players would not fit a terminal.
-pub const MAX_CROSSED: usize = 12;
+pub const MAX_CROSS_TABLE_PLAYERS: usize = 12;
 
 /// `noun` is what a player is called here.
 pub fn write(f: &mut fmt::Formatter<'_>, noun: &str, summary: &Summary) -> fmt::Result {
     let players = &summary.players;
     let rated: Vec<_> = players.iter().map(|player| (&*player.name, player.rating())).collect();
-    let scale = Scale(&rated);
+    let list = RatingList(&rated);
     let header = [noun, "Nodes", "Random moves", "Median depth", "Elo", "Group"];
-    writeln!(f, "{}\n", Table::new(&header, players.iter().map(|player| row(player, &scale))))?;
-    // The table of pairings says all that there is of a chain or a gauntlet.
+    writeln!(f, "{}\n", Table::new(&header, players.iter().map(|player| row(player, &list))))?;
+    // For a ladder or a gauntlet, a cross table would only repeat the table of pairings.
     if summary.pairings.len() >= players.len() {
         let played = summary.pairings.iter().filter(|step| step.figures.games > 0);
-        scale.write_cross_table(f, played.map(|step| (&*step.a, &*step.b, step.figures.score)))?;
+        list.write_cross_table(f, played.map(|step| (&*step.a, &*step.b, step.figures.score)))?;
     }
-    writeln!(f, "{}\n", scale.notes(summary.first_seat_score))
+    writeln!(f, "{}\n", list.notes(summary.first_seat_score))
 }
 
-fn row(player: &PlayerSummary, scale: &Scale) -> [String; 6] {
+fn row(player: &PlayerSummary, list: &RatingList) -> [String; 6] {
     [
         player.name.clone(),
         or_blank(player.nodes.map(grouped)),
         or_blank(player.random_moves.map(chosen_percent)),
         or_blank(player.median_depth.map(|depth| grouped(depth.into()))),
-        scale.elo(&player.rating()),
-        or_blank(scale.is_split().then(|| player.group.to_string())),
+        list.elo(&player.rating()),
+        or_blank(list.is_split().then(|| player.group.to_string())),
     ]
 }
 
 /// Names with their ratings, in the order that they are shown.
-pub struct Scale<'a>(pub &'a [(&'a str, Rating)]);
+pub struct RatingList<'a>(pub &'a [(&'a str, Rating)]);
 
-impl Scale<'_> {
+impl RatingList<'_> {
     /// Whether there are ratings that cannot be compared.
     pub fn is_split(&self) -> bool {
         self.0.iter().any(|(_, rating)| rating.group > 1)
     }
 
-    /// A rating with its error. It has a plus sign unless anchors make it more than a difference.
+    /// A rating with its error. Relative ratings get a plus sign, and anchored ones do not.
     pub fn elo(&self, rating: &Rating) -> String {
         let mut text = signed(rating.elo);
         if self.0.iter().any(|(_, other)| other.anchored && other.group == rating.group) {
@@ -60,16 +60,17 @@ impl Scale<'_> {
         }
     }
 
-    /// What each row scored against each column, if that fits. A score is its first name's.
+    /// What each row scored against each column, if the table fits. Each item of `scores` is two
+    /// names and the first one's score.
     pub fn write_cross_table<'a>(
         &self,
         f: &mut fmt::Formatter<'_>,
         scores: impl Iterator<Item = (&'a str, &'a str, f64)>,
     ) -> fmt::Result {
-        if self.0.len() > MAX_CROSSED {
+        if self.0.len() > MAX_CROSS_TABLE_PLAYERS {
             return Ok(());
         }
-        let mut rows: Vec<[String; MAX_CROSSED + 1]> = Vec::new();
+        let mut rows: Vec<[String; MAX_CROSS_TABLE_PLAYERS + 1]> = Vec::new();
         for ((name, _), number) in self.0.iter().zip(1..) {
             let label = format!("{number:<width$} {name}", width = 1 + self.0.len() / 10);
             rows.push(std::array::from_fn(|at| if at == 0 { &label } else { BLANK }.to_owned()));
@@ -91,16 +92,21 @@ impl Scale<'_> {
         let fixed = self.0.iter().filter(|(_, rating)| rating.anchored || rating.elo_error == 0.0);
         let mut notes = vec![match &fixed.collect::<Vec<_>>()[..] {
             _ if self.is_split() => {
-                "No games connect the groups, so each is rated apart: compare no ratings across \
-                 them."
+                "No games connect the groups, so ratings from different groups cannot be compared."
                     .to_owned()
             }
-            [(name, rating)] => format!("Ratings count from `{name}` at {}.", rating.elo),
-            anchors => format!("Ratings count from {} anchors, taken as exact.", anchors.len()),
+            [(name, rating)] => format!("Ratings are relative to `{name}` at {}.", rating.elo),
+            anchors => {
+                format!("Ratings are relative to {} anchors, taken as exact.", anchors.len())
+            }
         }];
         notes.push("Each ± is a 95% interval.".to_owned());
         if self.0.iter().any(|(_, rating)| rating.elo_is_bound) {
-            notes.push("A * rests on a clean sweep, so the true gap may be far wider.".to_owned());
+            notes.push(
+                "A * marks a rating based on a clean sweep, so the true gap may be far \
+                        wider."
+                    .to_owned(),
+            );
         }
         notes.extend(first_seat_score.map(|s| format!("The first seat scored {}.", percent(s))));
         wrap(&notes.join(" "))

@@ -11,7 +11,7 @@ pub fn or_blank(cell: Option<String>) -> String {
     cell.unwrap_or_else(|| BLANK.to_owned())
 }
 
-/// The first column names the rows. It displays as the terminal's.
+/// The first column names the rows. `Display` formats the table for the terminal.
 pub struct Table {
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,

@@ -12,10 +12,10 @@ pub struct Title {
 }
 
 impl Title {
-    /// Each name stands between two of `quote`.
+    /// Each name is wrapped in `quote`.
     pub fn new(summary: &Summary, quote: &str) -> Self {
         let quoted = |name: &str| format!("{quote}{name}{quote}");
-        let (stopping_rule, players) = (summary.stopping_rule(), &summary.players);
+        let (stopping_rule, players) = (summary.stopping_rule, &summary.players);
         let kind = match stopping_rule {
             Some(StoppingRule::Bar(_)) => "Ladder",
             Some(StoppingRule::Sprt(_)) => "Check",
@@ -29,8 +29,8 @@ impl Title {
             (Some(_), rungs, _) => format!("{} rungs against their baselines", rungs.len()),
             (None, ..) => format!("among {}", counted(players.len() as u64, "player")),
         };
-        let subject = match own_name(&summary.name) {
-            Some(name) if summary.bar.is_some() => quoted(name),
+        let subject = match custom_name(&summary.name) {
+            Some(name) if summary.is_ladder() => quoted(name),
             Some(name) => format!("{} ({who})", quoted(name)),
             None => who,
         };
@@ -38,8 +38,9 @@ impl Title {
     }
 }
 
-/// A run is named after its command or its file, which often says only what kind of run it is.
-pub fn own_name(name: &str) -> Option<&str> {
+/// The run's name, or `None` if it is a generic default such as `ladder`, taken from the command or
+/// the file name.
+pub fn custom_name(name: &str) -> Option<&str> {
     let kinds = ["ladder", "check", "match", "tournament", "calibration"];
     (!kinds.iter().any(|kind| name.eq_ignore_ascii_case(kind))).then_some(name)
 }

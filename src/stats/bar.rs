@@ -1,4 +1,5 @@
-//! Whether a step's score clears a bar.
+//! Tests whether a step's score clears a bar, using e-values and the confidence sequence that they
+//! give.
 
 use libm::{exp, log};
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ pub const DEFAULT_RISK: f64 = 0.05;
 /// The scores that a bar may ask for.
 pub const SCORES: ShareRange = ShareRange(0.001, 0.999);
 
-/// The values of alpha and beta.
+/// The allowed values of alpha and beta.
 pub const RISKS: ShareRange = ShareRange(0.000_001, 0.5);
 
 /// What each step must score, and how that is judged.
@@ -28,7 +29,8 @@ pub struct Bar {
     pub max_forfeits: Option<f64>,
 }
 
-/// About how close to the score the bounds get. The smallest stake of a [`Bet`] sets this.
+/// Roughly the closest that the confidence bounds get to the observed score. The smallest stake of
+/// a [`Bet`] sets this.
 pub const RESOLUTION: f64 = 0.005;
 
 impl Bar {
@@ -46,13 +48,14 @@ impl Bar {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "rule", rename_all = "lowercase")]
 pub enum Rule {
-    /// A betting test that may be read after every pair.
+    /// An anytime-valid test, which may be checked after every pair without raising its error
+    /// rates.
     Sequential { beta: f64, min_games: u64 },
     /// The score seen in a fixed number of games.
     Observed { games: u64 },
 }
 
-/// What a test found.
+/// The result of testing a step against its bar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Finding {
     Clears,
@@ -73,19 +76,21 @@ impl Finding {
 
 const STAKES: usize = 16;
 
-/// A bet, spread over sixteen stakes, that the true score lies to one side of a mark.
+/// An e-process for the claim that the true score lies above, or below, a threshold. Its e-value is
+/// the wealth of a bettor who starts with 1, averaged over sixteen fixed stakes.
 ///
-/// If it does not, the wealth ever reaches `1/p` with probability at most `p` (Ville's inequality).
+/// If the claim is false, the wealth ever reaches `1/p` with probability at most `p` (Ville's
+/// inequality).
 #[derive(Clone, Debug)]
 pub struct Bet([[f64; 5]; STAKES]);
 
 impl Bet {
-    pub fn above(mark: f64) -> Self {
-        Self::paying(|score| score / mark)
+    pub fn above(threshold: f64) -> Self {
+        Self::paying(|score| score / threshold)
     }
 
-    pub fn below(mark: f64) -> Self {
-        Self::paying(|score| (1.0 - score) / (1.0 - mark))
+    pub fn below(threshold: f64) -> Self {
+        Self::paying(|score| (1.0 - score) / (1.0 - threshold))
     }
 
     fn paying(payout: impl Fn(f64) -> f64) -> Self {
@@ -95,12 +100,13 @@ impl Bet {
         }))
     }
 
-    /// The logarithm of what a wealth of 1 has become.
+    /// The natural logarithm of the e-value after `pairs`.
     pub fn ln_wealth(&self, pairs: &Pentanomial) -> f64 {
         ln_mean(&self.ln_wealths(&weights(pairs)))
     }
 
-    /// No mean is above the best stake, which settles most calls without an exponential.
+    /// Whether the log e-value is at least `ln_goal`. A mean cannot exceed its largest term, so
+    /// most calls need no exponential.
     fn reaches(&self, ln_goal: f64, weights: &Weights) -> bool {
         let logs = self.ln_wealths(weights);
         logs.iter().any(|&ln| ln >= ln_goal) && ln_mean(&logs) >= ln_goal
@@ -116,30 +122,33 @@ fn ln_mean(logs: &[f64; STAKES]) -> f64 {
     top + log(logs.iter().map(|ln| exp(ln - top)).sum::<f64>() / STAKES as f64)
 }
 
-/// A lower and an upper bound on the true score. Each is wrong with probability at most `alpha`.
+/// The confidence sequence for the true score: a lower and an upper bound. Each is ever wrong with
+/// probability at most `alpha`.
 pub fn bounds(pairs: &Pentanomial, alpha: f64) -> (f64, f64) {
+    let ln_goal = -log(alpha);
     let lower = |pairs: &Pentanomial| {
-        bisect(0.0, 1.0, |mark| Bet::above(mark).ln_wealth(pairs) >= -log(alpha))
+        let weights = weights(pairs);
+        bisect(0.0, 1.0, |threshold| Bet::above(threshold).reaches(ln_goal, &weights))
     };
     let mut mirrored = *pairs;
     mirrored.reverse();
     (lower(pairs), 1.0 - lower(&mirrored))
 }
 
-/// A bar, ready to judge one step of a ladder.
+/// The test of one step of a ladder against its bar.
 #[derive(Clone, Debug)]
 pub struct Test {
     bar: Bar,
-    /// For each limit, the bet that the step is within it, the bet that it is not, and what that
-    /// would mean.
+    /// For each limit, the bet that the step is within it, the bet that it is not, and the finding
+    /// if the second bet wins.
     limits: Vec<(Bet, Bet, Finding)>,
     ln_to_pass: f64,
     ln_to_fail: f64,
 }
 
 impl Test {
-    /// The test of one of `steps`. Any one limit of any step can fail the ladder, so they share
-    /// beta.
+    /// The test for one step of a ladder that has `steps` steps. Any limit of any step can fail the
+    /// ladder, so beta is divided among them all (Bonferroni correction).
     pub fn new(bar: Bar, steps: usize) -> Self {
         let floor = (Bet::above(bar.score), Bet::below(bar.score), Finding::TooFlat);
         let ceiling =
@@ -168,7 +177,8 @@ impl Test {
                 .flatten()
                 .or(exhausted.then_some(Finding::Undecided)),
             Rule::Observed { games: asked } => exhausted.then(|| match score(pairs) {
-                // The rest were repeats, so this is not the sample that was declared.
+                // At least half of the games were repeats, so the sample is far smaller than
+                // planned.
                 _ if 2 * games(pairs) <= asked => Finding::Undecided,
                 score if score < self.bar.score => Finding::TooFlat,
                 score if self.bar.max_score.is_some_and(|max| score > max) => Finding::TooSteep,
@@ -258,7 +268,7 @@ mod tests {
     }
 
     #[test]
-    fn a_clear_step_is_found_to_be_what_it_is() {
+    fn a_step_far_from_its_limits_gets_the_right_finding() {
         let seventy = [9, 0, 42, 0, 49];
         assert!(rate(&test(0.6, None, 1), seventy, Finding::Clears) > 0.99);
         assert!(rate(&test(0.8, None, 1), seventy, Finding::TooFlat) > 0.99);

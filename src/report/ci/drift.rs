@@ -42,7 +42,7 @@ pub fn last_line(drift: &Drift) -> String {
     let compared = count(Change::is_compared);
     let steps = counted(compared, "step");
     match count(Change::is_move) {
-        0 if compared == 0 => "NOT COMPARED: no step has sound games in both runs.".to_owned(),
+        0 if compared == 0 => "NOT COMPARED: no step has usable games in both runs.".to_owned(),
         0 if count(|change| change == Change::Identical) == compared => {
             format!("NO DRIFT: the games are identical in the {steps} compared.")
         }

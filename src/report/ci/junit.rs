@@ -1,7 +1,7 @@
 //! JUnit XML: a test case for each pairing, and one for each step of a comparison.
 //!
-//! Whatever keeps the exit status from 0 is a failure or an error here, since CI systems show a
-//! skipped test as green.
+//! Anything that makes the exit status non-zero is a failure or an error here, since CI systems
+//! show a skipped test as green.
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
@@ -22,7 +22,7 @@ pub fn render(results: &Results) -> String {
     suite.add_properties([("game", &*summary.game), ("seed", &summary.seed.to_string())]);
     suite.add_property(("folder", &*results.folder.to_string_lossy()));
     suite.add_properties(
-        summary.stopping_rule().map(terminal::demand).as_deref().map(|s| ("bar", s)),
+        summary.stopping_rule.map(terminal::describe_rule).as_deref().map(|s| ("bar", s)),
     );
     let warnings = results.warnings().map(|w| format!("warning[{}]: {}\n", w.code, w.message));
     if let Some(warnings) = warnings.reduce(|all, next| all + &next) {
@@ -35,7 +35,7 @@ pub fn render(results: &Results) -> String {
     document([suite].into_iter().chain(comparison))
 }
 
-/// What stands in the file until a run has its results.
+/// The file's placeholder content until the run has results.
 pub fn unfinished(why: &str) -> String {
     without_pairings(problem(NonSuccessKind::Error, "unfinished", why))
 }
@@ -54,7 +54,7 @@ fn without_pairings(status: TestCaseStatus) -> String {
 fn document(suites: impl IntoIterator<Item = TestSuite>) -> String {
     let mut report = Report::new("rungs");
     report.add_test_suites(suites);
-    // Writing to memory cannot fail. XML has no way to write these two characters.
+    // Writing to memory cannot fail. XML does not allow these two characters.
     report.to_string().unwrap_or_default().replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 

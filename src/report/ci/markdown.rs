@@ -10,7 +10,7 @@ pub fn render(results: &Results) -> String {
     let names = Names::of(summary);
     let prose = |sentence: &str| prose(&names, sentence);
     let verdict = terminal::last_line(summary);
-    // A move fails the run whatever the ladder's verdict, so it comes first.
+    // Drift fails the run regardless of the ladder's verdict, so it comes first.
     let (headline, own_verdict) = match results.drift.filter(|drift| drift.moved) {
         Some(drift) => (drift::last_line(drift), Some(verdict)),
         None => (verdict, None),
@@ -34,7 +34,7 @@ pub fn render(results: &Results) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-/// What stands in the file until a run has its results.
+/// The file's placeholder content until the run has results.
 pub fn unfinished(why: &str) -> String {
     format!("### NO VERDICT\n\n{}\n", prose(&Names::default(), why))
 }
@@ -52,7 +52,7 @@ fn table(Table { header, rows, .. }: &Table) -> String {
     [line(header), rule].into_iter().chain(rows.iter().map(line)).collect::<Vec<_>>().join("\n")
 }
 
-/// One of our sentences, outside a table.
+/// Converts a message to Markdown, keeping its code spans. Not for table cells.
 fn prose(names: &Names, sentence: &str) -> String {
     let mut marked = String::new();
     for span in names.split(sentence) {
@@ -73,7 +73,7 @@ fn code(plain: &str) -> String {
     format!("{fence}{pad}{}{pad}{fence}", plain.replace(char::is_control, " "))
 }
 
-/// Text that shows as it is, and links to nothing.
+/// Escapes text so that GitHub shows it literally and creates no links from it.
 fn text(plain: &str) -> String {
     let mut escaped = String::new();
     for (at, c) in plain.char_indices() {
@@ -81,8 +81,8 @@ fn text(plain: &str) -> String {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
-            // GitHub finds people and issues after it has undone escapes. A space of no width
-            // hides them.
+            // GitHub links mentions and issue references even when they are escaped. A zero-width
+            // space prevents that.
             '@' => escaped.push_str("@&#8203;"),
             '#' => escaped.push_str("\\#&#8203;"),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
@@ -90,7 +90,7 @@ fn text(plain: &str) -> String {
             '-' if plain.as_bytes()[at.saturating_sub(2)..at].eq_ignore_ascii_case(b"gh") => {
                 escaped.push_str("-&#8203;")
             }
-            // Between two of them, a word would be an emoji.
+            // GitHub would turn `:word:` into an emoji.
             ':' if plain[at + 1..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '+') => {
                 escaped.push_str(":&#8203;")
             }

@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::analysis::drift::Drift;
 use crate::analysis::{Summary, Warning};
 
-/// All that a command found. It serializes as `--json`, and displays as the terminal's report.
+/// A command's results. It serializes as `--json`, and displays as the terminal's report.
 #[derive(Serialize)]
 pub struct Results<'a> {
     #[serde(flatten)]

@@ -1,4 +1,4 @@
-//! Where a value lies along a chart's side, and the round values that are marked there.
+//! Chart axes: the position of a value, and tick marks at round values.
 
 use std::fmt;
 
@@ -7,18 +7,18 @@ use libm::{exp10, log10};
 /// About how many marks fit along a phone's width.
 const TICKS: f64 = 6.0;
 
-/// A place, in hundredths of the way along.
+/// A position along an axis, as a percentage of its length.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub struct Place(pub f64);
+pub struct Position(pub f64);
 
-impl fmt::Display for Place {
+impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", (self.0 * 100.0).round() / 100.0 + 0.0)
     }
 }
 
-impl Place {
-    /// The same place, counted from the other end, as a page counts heights.
+impl Position {
+    /// The same position measured from the other end, since SVG's y axis points down.
     pub fn flipped(self) -> Self {
         Self(100.0 - self.0)
     }
@@ -26,10 +26,10 @@ impl Place {
 
 pub struct Axis {
     pub title: String,
-    pub ticks: Vec<(Place, String)>,
+    pub ticks: Vec<(Position, String)>,
     ends: (f64, f64),
-    /// What is spaced evenly: a value itself, or its logarithm.
-    warp: fn(f64) -> f64,
+    /// The identity for a linear axis, or `log10` for a logarithmic one.
+    transform: fn(f64) -> f64,
 }
 
 impl Axis {
@@ -49,24 +49,24 @@ impl Axis {
         Self::new(title, (low, high), |value| value, marks.map(|n| n as f64 * step), write)
     }
 
-    /// As [`Axis::linear`], with some room at each end.
-    pub fn roomy(
+    /// As [`Axis::linear`], with padding at each end.
+    pub fn padded(
         title: &str,
         values: impl IntoIterator<Item = f64>,
         finest: f64,
         write: impl Fn(f64) -> String,
     ) -> Self {
         let (low, high) = extremes(values);
-        let room = ((high - low) * 0.12).max(finest / 2.0);
-        Self::linear(title, [low - room, high + room], finest, write)
+        let padding = ((high - low) * 0.12).max(finest / 2.0);
+        Self::linear(title, [low - padding, high + padding], finest, write)
     }
 
-    /// An axis of counts from 1 up, on which each doubling is as long as the last.
+    /// A logarithmic axis for counts of 1 or more.
     pub fn logarithmic(title: &str, values: impl IntoIterator<Item = f64>) -> Self {
         let (least, most) = extremes(values);
         let (low, high) = (log10(least), log10(most));
-        let room = ((high - low) * 0.06).max(0.01);
-        let (low, high) = (low - room, high + room);
+        let padding = ((high - low) * 0.06).max(0.01);
+        let (low, high) = (low - padding, high + padding);
         let digits: &[f64] = match high - low {
             ..2.0 => &[1.0, 2.0, 5.0],
             ..3.0 => &[1.0, 3.0],
@@ -93,18 +93,18 @@ impl Axis {
     fn new(
         title: &str,
         ends: (f64, f64),
-        warp: fn(f64) -> f64,
+        transform: fn(f64) -> f64,
         marks: impl Iterator<Item = f64>,
         write: impl Fn(f64) -> String,
     ) -> Self {
-        let mut axis = Self { title: title.to_owned(), ticks: Vec::new(), ends, warp };
+        let mut axis = Self { title: title.to_owned(), ticks: Vec::new(), ends, transform };
         axis.ticks = marks.map(|mark| (axis.place(mark), write(mark))).collect();
         axis
     }
 
-    pub fn place(&self, value: f64) -> Place {
+    pub fn place(&self, value: f64) -> Position {
         let (low, high) = self.ends;
-        Place((100.0 * ((self.warp)(value) - low) / (high - low)).clamp(0.0, 100.0))
+        Position((100.0 * ((self.transform)(value) - low) / (high - low)).clamp(0.0, 100.0))
     }
 }
 
@@ -113,7 +113,7 @@ fn extremes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     both.reduce(|one, next| (one.0.min(next.0), one.1.max(next.1))).unwrap_or((1.0, 1.0))
 }
 
-/// A mark's number to three digits: `0.5`, `400`, `2.5k`, `1M`.
+/// A tick label with three significant digits: `0.5`, `400`, `2.5k`, `1M`.
 pub fn short(value: f64) -> String {
     let units = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
     let (unit, letter) =
@@ -150,7 +150,7 @@ mod tests {
             values.sort_by(f64::total_cmp);
             let axes = [
                 Axis::linear("", values, values[1] / 1e6, short),
-                Axis::roomy("", values, values[1] / 1e6, short),
+                Axis::padded("", values, values[1] / 1e6, short),
                 Axis::logarithmic("", values),
             ];
             for axis in axes {

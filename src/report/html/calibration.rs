@@ -4,16 +4,16 @@ use askama::Template;
 
 use super::Run;
 use super::axis::{Axis, short};
-use super::chart::{Chart, Measured};
+use super::chart::{Chart, Estimate, Legend, Symbol};
+use super::common::{HtmlTable, Prose, truncated};
 use super::page::Page;
 use super::verdict::Banner;
-use super::words::{Grid, Prose, clipped};
 use crate::analysis::calibration::{Calibration, Cost, Ending, Point};
 use crate::report::curve::rung_table;
 use crate::report::prose::Names;
 use crate::report::table::{Table, or_blank};
-use crate::report::terminal::{demand, signed};
-use crate::report::title::{Title, own_name};
+use crate::report::terminal::{describe_rule, signed};
+use crate::report::title::{Title, custom_name};
 use crate::stats::elo::RATINGS;
 use crate::store::{self, CALIBRATION_JSON, Folder};
 use crate::text::number::{counted, grouped};
@@ -22,11 +22,12 @@ use crate::text::number::{counted, grouped};
 #[template(path = "calibration.html")]
 struct Search {
     curve: Option<Chart>,
-    rungs: Grid,
+    legend: Legend,
+    rungs: HtmlTable,
     capacity: String,
     rounds: String,
     progress: Option<Chart>,
-    costs: Grid,
+    costs: HtmlTable,
     is_confirmed: bool,
 }
 
@@ -41,12 +42,12 @@ pub fn stored(folder: &Folder) -> Result<Option<Calibration>, (String, Prose)> {
     let mut calibration: Calibration =
         store::read_json(&path, "calibration", help).map_err(|error| {
             let why = error.message().replace(&path.display().to_string(), CALIBRATION_JSON);
-            let why = clipped(&why, 200);
+            let why = truncated(&why, 200);
             let advice = error.advice().map_or(String::new(), |advice| format!("; {advice}"));
             let message = format!("The calibration is not shown: {why}{advice}.");
             ("calibration-damaged".to_owned(), Prose::new(&Names::default(), &message))
         })?;
-    // A file may hold any number.
+    // An edited file may hold any number, so clamp the ratings before drawing them.
     let Calibration { curve, rungs, rounds, predicted_error, .. } = &mut calibration;
     let points = curve.iter_mut().chain(rungs).flat_map(|point| [&mut point.elo, &mut point.error]);
     let errors = rounds.iter_mut().map(|round| &mut round.predicted_error);
@@ -57,10 +58,14 @@ pub fn stored(folder: &Folder) -> Result<Option<Calibration>, (String, Prose)> {
 }
 
 /// The page of a search whose rungs were not worth confirming.
-pub fn alone(calibration: &Calibration) -> Page<'_> {
+pub fn unconfirmed(calibration: &Calibration) -> Page<'_> {
     let (tone, line) = match calibration.outcome {
         Ending::Placed => ("inconclusive", "NO VERDICT: the rungs are not confirmed yet."),
-        Ending::AllowanceSpent => ("inconclusive", "INCONCLUSIVE: the search spent its allowance."),
+        Ending::AllowanceSpent => (
+            "inconclusive",
+            "INCONCLUSIVE: the search reached its limit on \
+            games or nodes.",
+        ),
         Ending::OpeningsSpent => ("inconclusive", "INCONCLUSIVE: the search ran out of openings."),
         _ => ("fail", "FAIL: the goal cannot be met."),
     };
@@ -97,7 +102,7 @@ fn explain(banner: &mut Banner, calibration: &Calibration) {
 }
 
 fn title(Calibration { name, game, .. }: &Calibration) -> Title {
-    Title { kind: "Calibration", subject: own_name(name).unwrap_or(game).to_owned() }
+    Title { kind: "Calibration", subject: custom_name(name).unwrap_or(game).to_owned() }
 }
 
 fn facts(Calibration { game, goal, dial, seed, .. }: &Calibration) -> Vec<String> {
@@ -114,23 +119,30 @@ impl Search {
         let costs = [("Search", Some(calibration.search)), ("Confirmation", confirmation)];
         Self {
             curve: curve(calibration),
-            rungs: Grid(rung_table(rungs)),
+            legend: Legend::new([
+                (Symbol::Line, "Estimated Elo"),
+                (Symbol::Band, "95% interval"),
+                (Symbol::Ring, "Setting that played games"),
+                (Symbol::Dot, "Chosen rung"),
+            ]),
+            rungs: HtmlTable(rung_table(rungs)),
             capacity: calibration.capacity.map_or(String::new(), |capacity| {
                 format!(
-                    "Between its ends there is room for about {}, each scoring {} against the one \
+                    "Between the weakest and the strongest setting there is room for about {}, \
+                     each scoring {} against the one \
                      below.",
                     counted(capacity as u64, "rung"),
-                    demand(bar),
+                    describe_rule(bar),
                 )
             }),
             rounds: format!(
-                "After {}, the rungs were expected to be {:.0} Elo from the goal, as a root mean \
-                 square.",
+                "After {}, the rungs were expected to miss the goal by {:.0} Elo (root mean \
+                 square).",
                 counted(rounds.len() as u64, "round"),
                 calibration.predicted_error,
             ),
             progress: progress(calibration),
-            costs: Grid(Table::new(
+            costs: HtmlTable(Table::new(
                 &["Cost", "Games", "Nodes"],
                 costs.into_iter().filter_map(cost),
             )),
@@ -139,11 +151,11 @@ impl Search {
     }
 }
 
-fn measured(point: &Point) -> Measured {
-    Measured { x: point.position, y: point.elo, error: point.error }
+fn measured(point: &Point) -> Estimate {
+    Estimate { x: point.position, y: point.elo, error: point.error }
 }
 
-/// With no plus sign, since an anchor may make a rating more than a difference.
+/// Formats a rating without a plus sign, since anchored ratings are absolute.
 fn plain(elo: f64) -> String {
     signed(elo).replace('+', "")
 }
@@ -162,23 +174,27 @@ fn curve(Calibration { curve, rungs, dial, .. }: &Calibration) -> Option<Chart> 
     marks.dedup();
     let is_random = curve.iter().any(|point| point.random_moves > 0.0);
     let title = if is_random { format!("Random moves (%), then {dial}") } else { dial.clone() };
-    let points: Vec<Measured> = curve.iter().map(measured).collect();
+    let points: Vec<Estimate> = curve.iter().map(measured).collect();
     let mut chart = Chart::new(
         format!(
             "Elo against {dial}, with the rungs marked. The list that follows has the figures."
         ),
         Axis::labelled(&title, marks),
-        Axis::roomy("Elo", points.iter().flat_map(|point| point.ends()), 1.0, plain),
+        Axis::padded("Elo", points.iter().flat_map(|point| point.ends()), 1.0, plain),
     );
     chart.curve(&points);
-    let tip = |point: &Point| {
+    let tooltip = |point: &Point| {
         format!("{}: {} Elo, {}", point.label, point.rating(), counted(point.games, "game"))
     };
     for point in curve.iter().filter(|point| point.games > 0) {
-        chart.speck(measured(point), tip(point));
+        chart.ring(measured(point), tooltip(point));
     }
     for (rung, number) in rungs.iter().zip(1..) {
-        chart.dot(Measured { error: 0.0, ..measured(rung) }, &format!("rung {number}"), tip(rung));
+        chart.dot(
+            Estimate { error: 0.0, ..measured(rung) },
+            &format!("rung {number}"),
+            tooltip(rung),
+        );
     }
     Some(chart)
 }
@@ -196,8 +212,9 @@ fn progress(Calibration { rounds, .. }: &Calibration) -> Option<Chart> {
     );
     chart.line(points());
     for (((x, y), round), number) in points().zip(rounds).zip(1..) {
-        let tip = format!("Round {number}: {y:.0} Elo after {}", counted(round.cost.games, "game"));
-        chart.dot(Measured { x, y, error: 0.0 }, "", tip);
+        let tooltip =
+            format!("Round {number}: {y:.0} Elo after {}", counted(round.cost.games, "game"));
+        chart.dot(Estimate { x, y, error: 0.0 }, "", tooltip);
     }
     Some(chart)
 }

@@ -7,8 +7,8 @@ use libm::{exp10, log10};
 
 use super::Run;
 use super::axis::{Axis, short};
-use super::chart::{Chart, Measured};
-use super::words::left_out;
+use super::chart::{Chart, Estimate, Legend, Symbol};
+use super::common::left_out;
 use crate::analysis::PairingSummary;
 use crate::stats::bar::{Bar, Bet, Rule};
 use crate::stats::stopping_rule::StoppingRule;
@@ -18,52 +18,55 @@ use crate::text::number::{chosen_percent, counted, percent};
 #[derive(Template)]
 #[template(path = "evidence.html")]
 pub struct Evidence<'a> {
-    legend: &'static str,
+    caption: &'static str,
+    legend: Legend,
     panels: Vec<Panel<'a>>,
     left_out: String,
 }
 
 struct Panel<'a> {
     step: &'a PairingSummary,
-    /// Where the line ends, in words.
+    /// The final value, in words.
     end: String,
     chart: Chart,
 }
 
-/// What is followed from pair to pair.
-struct Gauge {
-    legend: &'static str,
+/// The statistic that is plotted after each pair.
+struct Statistic {
+    caption: &'static str,
+    legend: Legend,
     title: &'static str,
-    read: Box<dyn Fn(&Pentanomial) -> f64>,
-    /// How near its marks may be, and how they are written.
+    value: Box<dyn Fn(&Pentanomial) -> f64>,
+    /// The smallest spacing of its ticks, and their formatter.
     ticks: (f64, fn(f64) -> String),
-    tell: fn(f64) -> String,
-    /// Each level to reach, with its label and its tone.
+    describe: fn(f64) -> String,
+    /// Each threshold, with its label and its CSS class.
     rules: Vec<(f64, String, &'static str)>,
     /// The games before which nothing is judged.
     min_games: u64,
-    /// 1 if it has no reading before the first pair.
+    /// How many leading points to skip: 1 if the statistic is undefined before the first pair.
     first: usize,
 }
 
 impl<'a> Evidence<'a> {
     pub fn new(run: &Run<'a>) -> Self {
         let steps = &run.summary.pairings;
-        let gauge = match run.summary.stopping_rule() {
+        let statistic = match run.summary.stopping_rule {
             Some(StoppingRule::Bar(
                 bar @ Bar { rule: Rule::Sequential { beta, min_games }, .. },
-            )) => wealth(bar, beta / steps.len() as f64, min_games),
+            )) => e_values(bar, beta / steps.len() as f64, min_games),
             Some(StoppingRule::Bar(bar)) => score(Some(bar)),
             None => score(None),
             Some(StoppingRule::Sprt(sprt)) => {
                 let (fail, pass) = sprt.for_one_of(steps.len()).bounds();
-                Gauge {
-                    legend: "The log-likelihood ratio rises with results that favour elo1, and \
-                             falls with those that favour elo0. The test stops at either line.",
+                Statistic {
+                    caption: "The log-likelihood ratio rises with results that favour elo1, and \
+                              falls with results that favour elo0.",
+                    legend: test_legend("Log-likelihood ratio", 0),
                     title: "Log-likelihood ratio",
-                    read: Box::new(move |pairs| sprt.llr(pairs)),
+                    value: Box::new(move |pairs| sprt.llr(pairs)),
                     ticks: (1.0, short),
-                    tell: |llr| format!("LLR {llr:.2}"),
+                    describe: |llr| format!("LLR {llr:.2}"),
                     rules: vec![
                         (pass, format!("passes at {pass:.2}"), "pass"),
                         (fail, format!("fails at {fail:.2}"), "fail"),
@@ -73,55 +76,71 @@ impl<'a> Evidence<'a> {
                 }
             }
         };
-        let panels: Vec<Panel> =
-            run.notes.0.iter().map(|(&at, noted)| gauge.panel(&steps[at], &noted.trail)).collect();
+        let panels: Vec<Panel> = run
+            .excerpts
+            .0
+            .iter()
+            .map(|(&at, excerpt)| statistic.panel(&steps[at], &excerpt.history))
+            .collect();
         let played = steps.iter().filter(|step| step.figures.games > 0).count();
         let left_out = left_out(panels.len(), played, "pairing", "games.csv");
-        Self { legend: gauge.legend, panels, left_out }
+        Self { caption: statistic.caption, legend: statistic.legend, panels, left_out }
     }
 }
 
-impl Gauge {
-    fn panel<'a>(&self, step: &'a PairingSummary, trail: &[Pentanomial]) -> Panel<'a> {
-        let point = |pairs: &Pentanomial| (stats::games(pairs) as f64, (self.read)(pairs));
-        let points: Vec<(f64, f64)> = trail.iter().skip(self.first).map(point).collect();
+impl Statistic {
+    fn panel<'a>(&self, step: &'a PairingSummary, history: &[Pentanomial]) -> Panel<'a> {
+        let point = |pairs: &Pentanomial| (stats::games(pairs) as f64, (self.value)(pairs));
+        let points: Vec<(f64, f64)> = history.iter().skip(self.first).map(point).collect();
         let (x, y) = point(&step.figures.pairs);
-        let end = format!("{}, after {}", (self.tell)(y), counted(step.figures.games, "game"));
+        let end = format!("{}, after {}", (self.describe)(y), counted(step.figures.games, "game"));
         let heights =
             points.iter().map(|point| point.1).chain(self.rules.iter().map(|rule| rule.0));
         let mut chart = Chart::new(
             format!("{} of {} against {}: {end}", self.title, step.a, step.b),
             Axis::linear("Games", [0.0, x], 2.0, short),
-            Axis::roomy(self.title, heights, self.ticks.0, self.ticks.1),
+            Axis::padded(self.title, heights, self.ticks.0, self.ticks.1),
         );
         chart.shade_until(self.min_games as f64);
         self.rules.iter().for_each(|(y, label, tone)| chart.rule(*y, label.clone(), tone));
         chart.line(points.into_iter());
-        chart.dot(Measured { x, y, error: 0.0 }, "", end.clone());
+        chart.dot(Estimate { x, y, error: 0.0 }, "", end.clone());
         Panel { step, end, chart }
     }
 }
 
-/// The bets of the bar's test, in powers of ten: upwards the bet that the step is within its
-/// limits, and downwards the bet that it is not. Only one of them can be ahead, so one line shows
-/// both.
-fn wealth(bar: Bar, beta: f64, min_games: u64) -> Gauge {
+/// The legend of a sequential test that tracks `statistic`.
+fn test_legend(statistic: &str, min_games: u64) -> Legend {
+    let entries = [
+        (Symbol::Line, statistic),
+        (Symbol::PassThreshold, "Pass threshold"),
+        (Symbol::FailThreshold, "Fail threshold"),
+    ];
+    let shade = (min_games > 0).then_some((Symbol::Shade, "Too few games for a verdict"));
+    Legend::new(entries.into_iter().chain(shade))
+}
+
+/// The e-values of the bar's test, as powers of ten. Evidence that the step is within its limits is
+/// plotted upwards, and evidence that it is not, downwards. At most one of the two exceeds 1, so
+/// one line shows both.
+fn e_values(bar: Bar, beta: f64, min_games: u64) -> Statistic {
     let floor = [Bet::above(bar.score), Bet::below(bar.score)];
     let ceiling = bar.max_score.map(|max| [Bet::below(max), Bet::above(max)]);
     let limits: Vec<[Bet; 2]> = [floor].into_iter().chain(ceiling).collect();
     let (pass, fail) = (-log10(bar.alpha), log10(beta / limits.len() as f64));
-    Gauge {
-        legend: "The test bets on each pair of games, both that the step clears the bar and that it \
-                 misses. The line shows how many times over the leading bet has won its stake. \
-                 Nothing is judged in the grey part, before the least number of games.",
+    Statistic {
+        caption: "Evidence that the step clears the bar, after each pair of games. It is an \
+                  e-value: if the step did not clear the bar, the chance of ever reaching 20× in \
+                  favour would be at most 1 in 20.",
+        legend: test_legend("Evidence", min_games),
         title: "Evidence in favour (up) and against (down)",
-        read: Box::new(move |pairs| {
+        value: Box::new(move |pairs| {
             let wealths = |side: usize| limits.iter().map(move |bets| bets[side].ln_wealth(pairs));
             let within = wealths(0).fold(f64::MAX, f64::min);
             (within.max(0.0) - wealths(1).fold(0.0, f64::max)) / LN_10
         }),
         ticks: (1.0, times),
-        tell: |power| match power {
+        describe: |power| match power {
             0.0 => "no evidence either way".to_owned(),
             _ => format!("{} {}", times(power), if power > 0.0 { "in favour" } else { "against" }),
         },
@@ -146,16 +165,17 @@ fn times(power: f64) -> String {
     }
 }
 
-fn score(bar: Option<Bar>) -> Gauge {
+fn score(bar: Option<Bar>) -> Statistic {
     let level = |at: f64, name: &str| (at, format!("{name} {}", chosen_percent(at)), "none");
     let floor = bar.map_or(level(0.5, "even"), |bar| level(bar.score, "bar"));
     let ceiling = bar.and_then(|bar| Some(level(bar.max_score?, "ceiling")));
-    Gauge {
-        legend: "The score so far, after each pair of games.",
+    Statistic {
+        caption: "The score so far, after each pair of games.",
+        legend: Legend::new([(Symbol::Line, "Score")]),
         title: "Score",
-        read: Box::new(stats::score),
+        value: Box::new(stats::score),
         ticks: (0.01, chosen_percent),
-        tell: percent,
+        describe: percent,
         rules: [floor].into_iter().chain(ceiling).collect(),
         min_games: 0,
         first: 1,

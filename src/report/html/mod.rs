@@ -6,23 +6,23 @@
 mod axis;
 mod calibration;
 mod chart;
-mod declared;
+mod common;
 mod evidence;
-mod notes;
+mod excerpts;
+mod game_stats;
 mod page;
-mod play;
 mod ratings;
+mod settings;
 mod steps;
 mod verdict;
 mod viewer;
-mod words;
 
-use declared::Declared;
 use evidence::Evidence;
-pub(super) use notes::Notes;
+pub(super) use excerpts::Excerpts;
+use game_stats::GameStats;
 use page::Page;
-use play::Play;
 use ratings::Ratings;
+use settings::RunSettings;
 use steps::Steps;
 use verdict::Banner;
 use viewer::Viewer;
@@ -35,12 +35,12 @@ use crate::report::title::Title;
 use crate::store::{Folder, Manifest};
 use crate::text::number::counted;
 
-/// All that is known of a run.
+/// The data that a run's page is built from.
 pub(super) struct Run<'a> {
     pub manifest: &'a Manifest,
     pub tallies: &'a [Tally],
     pub summary: &'a Summary,
-    pub notes: &'a Notes,
+    pub excerpts: &'a Excerpts,
     pub rules: Option<&'a dyn Arena>,
 }
 
@@ -60,22 +60,22 @@ pub(super) fn write(folder: &Folder, run: &Run) -> Result<()> {
 
 /// The page of a calibration that ended without a confirmation.
 pub fn write_unconfirmed(folder: &Folder, calibration: &Calibration) -> Result<()> {
-    calibration::alone(calibration).write(folder)
+    calibration::unconfirmed(calibration).write(folder)
 }
 
 impl<'a> Run<'a> {
     fn page(&self) -> Page<'a> {
         let (spec, viewer) = (&self.manifest.spec, Viewer::new(self));
-        let player = if self.summary.bar.is_some() { "rung" } else { "player" };
+        let player = if self.summary.is_ladder() { "rung" } else { "player" };
         let mut sections = [
             Some(Steps::new(self).to_string()),
             Ratings::new(self).map(|ratings| ratings.to_string()),
             Some(Evidence::new(self).to_string()),
             Some(viewer.to_string()),
-            Play::new(self).map(|play| play.to_string()),
-            Some(Declared::new(self).to_string()),
+            GameStats::new(self).map(|play| play.to_string()),
+            Some(RunSettings::new(self).to_string()),
         ];
-        if self.summary.stopping_rule().is_none() && self.tallies.len() > 1 {
+        if self.summary.stopping_rule.is_none() && self.tallies.len() > 1 {
             // The ratings are what a tournament is played for.
             sections.swap(0, 1);
         }

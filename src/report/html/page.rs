@@ -1,4 +1,4 @@
-//! The frame of every page: its head, its policy, its style and its script.
+//! The frame of every page: its head, its content security policy, its style and its script.
 
 use askama::Template;
 use base64ct::{Base64, Encoding};
@@ -35,7 +35,7 @@ impl Page<'_> {
         folder.replace(REPORT_HTML, |out| Template::write_into(self, out))
     }
 
-    /// The one script that the page's policy lets run. A browser reads CRLF as LF before it checks.
+    /// The policy's `script-src` value. Browsers convert CRLF to LF before hashing a script.
     fn script_source(&self) -> String {
         if !self.needs_script {
             return "'none'".to_owned();

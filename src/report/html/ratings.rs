@@ -4,23 +4,24 @@ use askama::Template;
 
 use super::Run;
 use super::axis::Axis;
-use super::chart::{Chart, Interval, Measured};
-use super::words::{Prose, left_out};
+use super::chart::{Chart, Estimate, Interval, Legend, Symbol};
+use super::common::{Prose, left_out};
 use crate::analysis::PlayerSummary;
 use crate::report::prose::Names;
-use crate::report::standings::Scale;
+use crate::report::standings::RatingList;
 use crate::report::terminal::signed;
 use crate::spec::PlayerSpec;
 use crate::stats::stopping_rule::StoppingRule;
 use crate::text::number::{chosen_percent, counted, grouped};
 
-/// The most players of a cross table.
-const MAX_CROSSED: usize = 24;
+/// The most players that a cross table shows.
+const MAX_CROSS_TABLE_PLAYERS: usize = 24;
 
 #[derive(Template)]
 #[template(path = "ratings.html")]
 pub struct Ratings<'a> {
-    legend: Prose,
+    caption: Prose,
+    legend: Legend,
     is_split: bool,
     curve: Option<Chart>,
     /// By group, the strongest first.
@@ -33,14 +34,14 @@ struct Row<'a> {
     player: &'a PlayerSummary,
     elo: String,
     interval: Interval,
-    /// Against each player of the cross table, if this is one.
+    /// Its row of the cross table, which is empty if the table omits this player.
     cells: Vec<Option<Cell>>,
 }
 
 #[derive(Clone)]
 struct Cell {
     score: f64,
-    tip: String,
+    tooltip: String,
 }
 
 impl Cell {
@@ -51,16 +52,15 @@ impl Cell {
 }
 
 impl<'a> Ratings<'a> {
-    /// A check has none: it measures each difference alone.
+    /// `None` for a check, which measures each Elo difference separately, or if there are no games.
     pub fn new(run: &Run<'a>) -> Option<Self> {
-        if matches!(run.summary.stopping_rule(), Some(StoppingRule::Sprt(_))) || run.games() == 0 {
+        if matches!(run.summary.stopping_rule, Some(StoppingRule::Sprt(_))) || run.games() == 0 {
             return None;
         }
-        let (players, declared) = (&run.summary.players, &run.manifest.spec);
+        let (players, spec) = (&run.summary.players, &run.manifest.spec);
         let mut has_played = vec![false; players.len()];
         let played = || {
-            declared
-                .pairings
+            spec.pairings
                 .iter()
                 .zip(&run.summary.pairings)
                 .filter(|(_, step)| step.figures.games > 0)
@@ -71,16 +71,16 @@ impl<'a> Ratings<'a> {
         order.sort_by_key(|&at| players[at].group);
         let rated: Vec<_> =
             order.iter().map(|&at| (&*players[at].name, players[at].rating())).collect();
-        let scale = Scale(&rated);
+        let list = RatingList(&rated);
 
-        let crossed = if order.len() > 2 { order.len().min(MAX_CROSSED) } else { 0 };
+        let crossed = if order.len() > 2 { order.len().min(MAX_CROSS_TABLE_PLAYERS) } else { 0 };
         let mut cells = vec![vec![None; crossed]; crossed];
         for (pairing, step) in played() {
             let rank = |player| order[..crossed].iter().position(|&at| at == player);
             let Some((a, b)) = rank(pairing.a).zip(rank(pairing.b)) else { continue };
             let cell = |score, wins, losses| {
                 let [wins, draws, losses] = [wins, step.draws, losses].map(grouped);
-                Some(Cell { score, tip: format!("{wins} won, {draws} drawn, {losses} lost") })
+                Some(Cell { score, tooltip: format!("{wins} won, {draws} drawn, {losses} lost") })
             };
             cells[a][b] = cell(step.figures.score, step.wins, step.losses);
             cells[b][a] = cell(1.0 - step.figures.score, step.losses, step.wins);
@@ -89,20 +89,25 @@ impl<'a> Ratings<'a> {
         let ends = |player: &PlayerSummary| {
             [-1.0, 0.0, 1.0].map(|side| player.elo + side * player.elo_error)
         };
-        let axis = Axis::roomy("", order.iter().flat_map(|&at| ends(&players[at])), 1.0, signed);
+        let axis = Axis::padded("", order.iter().flat_map(|&at| ends(&players[at])), 1.0, signed);
         let mut cells = cells.into_iter();
         let row = |&at: &usize| Row {
             player: &players[at],
-            elo: scale.elo(&players[at].rating()),
+            elo: list.elo(&players[at].rating()),
             interval: Interval::new(&axis, ends(&players[at]), &[]),
             cells: cells.next().unwrap_or_default(),
         };
         Some(Self {
-            legend: Prose::new(&Names::of(run.summary), &scale.notes(None)),
-            is_split: scale.is_split(),
-            curve: curve(order.iter().map(|&at| (&declared.players[at], &players[at])), &scale),
+            legend: Legend::new([
+                (Symbol::Dot, "Rating"),
+                (Symbol::Line, "Players that differ only in nodes"),
+                (Symbol::Band, "95% interval"),
+            ]),
+            caption: Prose::new(&Names::of(run.summary), &list.notes(None)),
+            is_split: list.is_split(),
+            curve: curve(order.iter().map(|&at| (&spec.players[at], &players[at])), &list),
             rows: order.iter().map(row).collect(),
-            left_out: left_out(MAX_CROSSED, order.len(), "player", "pairings.csv"),
+            left_out: left_out(MAX_CROSS_TABLE_PLAYERS, order.len(), "player", "pairings.csv"),
             crossed,
         })
     }
@@ -111,29 +116,29 @@ impl<'a> Ratings<'a> {
 /// Elo against the budget. A line joins only players that differ in nothing else.
 fn curve<'a>(
     players: impl Iterator<Item = (&'a PlayerSpec, &'a PlayerSummary)>,
-    scale: &Scale,
+    list: &RatingList,
 ) -> Option<Chart> {
     let measured = |(spec, player): (&'a PlayerSpec, &'a PlayerSummary)| {
         let x = player.nodes?.max(1) as f64;
-        Some((spec, player, Measured { x, y: player.elo, error: player.elo_error }))
+        Some((spec, player, Estimate { x, y: player.elo, error: player.elo_error }))
     };
     let mut points: Vec<_> = players.filter_map(measured).collect();
     points.sort_by(|one, other| one.2.x.total_cmp(&other.2.x));
-    if scale.is_split() || points.first()?.2.x == points.last()?.2.x {
+    if list.is_split() || points.first()?.2.x == points.last()?.2.x {
         return None;
     }
     let mut chart = Chart::new(
         "Elo against the budget in nodes. The list that follows has the figures.".to_owned(),
-        Axis::logarithmic("Nodes a move (log scale)", points.iter().map(|point| point.2.x)),
-        Axis::roomy("Elo", points.iter().flat_map(|point| point.2.ends()), 1.0, signed),
+        Axis::logarithmic("Nodes per move (log scale)", points.iter().map(|point| point.2.x)),
+        Axis::padded("Elo", points.iter().flat_map(|point| point.2.ends()), 1.0, signed),
     );
-    let mut lines = Vec::<(PlayerSpec, Vec<Measured>)>::new();
+    let mut lines = Vec::<(PlayerSpec, Vec<Estimate>)>::new();
     for &(spec, player, point) in &points {
-        let mut kin = PlayerSpec { name: String::new(), ..spec.clone() };
-        kin.strength.limits.nodes = None;
-        match lines.iter_mut().find(|(known, _)| *known == kin) {
+        let mut without_budget = PlayerSpec { name: String::new(), ..spec.clone() };
+        without_budget.strength.limits.nodes = None;
+        match lines.iter_mut().find(|(known, _)| *known == without_budget) {
             Some((_, line)) => line.push(point),
-            None => lines.push((kin, vec![point])),
+            None => lines.push((without_budget, vec![point])),
         }
         let mut budget = counted(player.nodes.unwrap_or_default(), "node");
         budget
@@ -141,7 +146,7 @@ fn curve<'a>(
         chart.dot(
             point,
             &player.name,
-            format!("{}: {budget}, {} Elo", player.name, scale.elo(&player.rating())),
+            format!("{}: {budget}, {} Elo", player.name, list.elo(&player.rating())),
         );
     }
     lines.iter().filter(|(_, line)| line.len() > 1).for_each(|(_, line)| chart.curve(line));

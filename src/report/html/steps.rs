@@ -1,12 +1,12 @@
-//! Each step's bounds, drawn against what it had to reach.
+//! Each step's bounds, drawn against the bar or the SPRT's hypotheses.
 
 use askama::Template;
 
 use super::Run;
-use super::axis::{Axis, Place, short};
-use super::chart::Interval;
-use super::notes::featured;
-use super::words::{left_out, tone};
+use super::axis::{Axis, Position, short};
+use super::chart::{Interval, Legend, Symbol};
+use super::common::{left_out, tone};
+use super::excerpts::featured;
 use crate::analysis::{Faults, Figures, PairingSummary};
 use crate::report::terminal::elo_difference;
 use crate::stats::bar::DEFAULT_RISK;
@@ -21,10 +21,11 @@ const MAX_ROWS: usize = 60;
 #[template(path = "steps.html")]
 pub struct Steps<'a> {
     title: &'static str,
-    legend: String,
+    caption: &'static str,
+    legend: Legend,
     axis: Axis,
-    /// Each upright line's place and label.
-    marks: Vec<(Place, String)>,
+    /// Each vertical line's position and label.
+    marks: Vec<(Position, String)>,
     rows: Vec<Row<'a>>,
     left_out: String,
 }
@@ -39,7 +40,7 @@ struct Row<'a> {
 
 impl<'a> Steps<'a> {
     pub fn new(run: &Run<'a>) -> Self {
-        let (all, stopping_rule) = (&run.summary.pairings, run.summary.stopping_rule());
+        let (all, stopping_rule) = (&run.summary.pairings, run.summary.stopping_rule);
         let shown: Vec<_> =
             featured(run.summary, MAX_ROWS).into_iter().map(|at| &all[at]).collect();
         let in_elo = matches!(stopping_rule, Some(StoppingRule::Sprt(_)));
@@ -50,7 +51,7 @@ impl<'a> Steps<'a> {
         let (levels, labels): (Vec<f64>, Vec<String>) = marks(stopping_rule).into_iter().unzip();
         let axis = if in_elo {
             let played = shown.iter().filter(|step| step.figures.games > 0);
-            Axis::roomy("", played.flat_map(|step| bounds(step)).chain(levels.clone()), 1.0, short)
+            Axis::padded("", played.flat_map(|step| bounds(step)).chain(levels.clone()), 1.0, short)
         } else {
             Axis::linear("", [0.0, 1.0], 0.1, chosen_percent)
         };
@@ -66,6 +67,7 @@ impl<'a> Steps<'a> {
                 Some(StoppingRule::Sprt(_)) => "The candidate against its baseline",
                 None => "Pairings",
             },
+            caption: caption(stopping_rule),
             legend: legend(stopping_rule),
             marks: levels.iter().map(|&level| axis.place(level)).zip(labels).collect(),
             left_out: left_out(shown.len(), all.len(), "pairing", "pairings.csv"),
@@ -75,7 +77,7 @@ impl<'a> Steps<'a> {
     }
 }
 
-/// A clean sweep has no error, only the bound that its score has.
+/// A clean sweep has no standard error, so its bounds come from the bounds on the score.
 fn elo_bounds(figures: &Figures) -> [f64; 3] {
     match figures.score {
         0.0 | 1.0 => [figures.lower, figures.score, figures.upper].map(elo::from_score),
@@ -103,32 +105,49 @@ fn marks(stopping_rule: Option<StoppingRule>) -> Vec<(f64, String)> {
     }
 }
 
-fn legend(stopping_rule: Option<StoppingRule>) -> String {
-    let (alpha, judged) = match stopping_rule {
+fn caption(stopping_rule: Option<StoppingRule>) -> &'static str {
+    match stopping_rule {
         Some(StoppingRule::Sprt(_)) => {
-            return "The dot is the Elo difference, and the stripe is its 95% interval. They \
-                    only describe, and an early stop exaggerates them. The test below decides."
-                .to_owned();
+            "The verdict comes from the SPRT below, not from this Elo estimate. Stopping early \
+             tends to exaggerate the estimate."
         }
         Some(StoppingRule::Bar(bar)) if bar.is_observed() => {
-            (bar.alpha, " The observed rule judges by the dot alone.")
+            "Under the observed rule, the verdict depends only on the score, not on its interval."
         }
         Some(StoppingRule::Bar(bar)) if bar.max_score.is_some() => {
-            (bar.alpha, " A step passes only when the whole stripe is between the two lines.")
+            "A step passes only when its whole interval is between the bar and the ceiling."
         }
-        Some(StoppingRule::Bar(bar)) => {
-            (bar.alpha, " A step passes only when the whole stripe clears the bar.")
+        Some(StoppingRule::Bar(_)) => {
+            "A step passes only when its whole interval is above the bar."
         }
-        None => (DEFAULT_RISK, ""),
-    };
-    format!(
-        "The dot is the score, with a draw as half a win. The stripe is where the true score may \
-         lie: each end is a one-sided {} bound.{judged}",
-        chosen_percent(1.0 - alpha),
-    )
+        None => "Each score is that of the player named first.",
+    }
 }
 
-/// The figure that is drawn, and then the rest.
+fn legend(stopping_rule: Option<StoppingRule>) -> Legend {
+    let (alpha, limit) = match stopping_rule {
+        Some(StoppingRule::Sprt(_)) => {
+            return Legend::new([
+                (Symbol::Dot, "Elo difference"),
+                (Symbol::Interval, "95% confidence interval"),
+            ]);
+        }
+        Some(StoppingRule::Bar(bar)) if bar.max_score.is_some() => (bar.alpha, "Bar and ceiling"),
+        Some(StoppingRule::Bar(bar)) => (bar.alpha, "Bar"),
+        None => (DEFAULT_RISK, "Even score"),
+    };
+    let interval = format!(
+        "Interval for the true score (each end is a one-sided {} bound)",
+        chosen_percent(1.0 - alpha),
+    );
+    Legend::new([
+        (Symbol::Dot, "Score (a draw is half a win)"),
+        (Symbol::Interval, &interval),
+        (Symbol::Limit, limit),
+    ])
+}
+
+/// The text under a row's interval, starting with the value that the interval shows.
 fn figures(step: &PairingSummary, in_elo: bool) -> Vec<String> {
     let (score, elo) = (percent(step.figures.score), elo_difference(&step.figures) + " Elo");
     let mut figures = if in_elo {

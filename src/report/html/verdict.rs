@@ -1,11 +1,11 @@
-//! The top of the page: the verdict, what was asked, what to do next, and reasons for doubt.
+//! The top of the page: the verdict, the pass criterion, advice and warnings.
 
 use std::collections::BTreeSet;
 
 use askama::Template;
 
 use super::Run;
-use super::words::{Prose, clipped, left_out, tone};
+use super::common::{Prose, left_out, tone, truncated};
 use crate::report::history_warnings;
 use crate::report::prose::Names;
 use crate::report::terminal::{faults, last_line, terms};
@@ -40,7 +40,7 @@ impl Banner {
             verdict => tone(verdict),
         };
         let (names, history) = (Names::of(summary), history_warnings(run.manifest));
-        // One of each kind comes before the second of any.
+        // List the first warning of every code first, so that truncation drops only repeats.
         let mut codes = BTreeSet::new();
         let (mut warnings, others): (Vec<_>, Vec<_>) =
             history.iter().chain(&summary.warnings).partition(|w| codes.insert(w.code));
@@ -48,15 +48,15 @@ impl Banner {
         let shown = warnings.iter().take(MAX_WARNINGS);
         let advice: Vec<String> =
             summary.pairings.iter().filter_map(|step| step.advice.clone()).collect();
-        let more = left_out(MAX_ADVICE, advice.len(), "remark", "summary.json");
+        let more = left_out(MAX_ADVICE, advice.len(), "suggestion", "summary.json");
         let details =
-            terms(summary).into_iter().chain(faults(summary).map(|it| clipped(&it, 2000)));
+            terms(summary).into_iter().chain(faults(summary).map(|it| truncated(&it, 2000)));
         let details = details.chain(advice.into_iter().take(MAX_ADVICE));
         let details = details.chain([more]).filter(|text| !text.is_empty());
         Self {
             details: details.map(|text| Prose::new(&names, &text)).collect(),
             warnings: shown
-                .map(|w| (w.code.to_owned(), Prose::new(&names, &clipped(&w.message, 2000))))
+                .map(|w| (w.code.to_owned(), Prose::new(&names, &truncated(&w.message, 2000))))
                 .collect(),
             left_out: left_out(MAX_WARNINGS, warnings.len(), "warning", "summary.json"),
             ..Self::new(tone, &last_line(summary))

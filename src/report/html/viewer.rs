@@ -4,19 +4,19 @@ use askama::Template;
 use serde::Serialize;
 
 use super::Run;
-use super::notes::Sample;
-use super::words::clipped;
+use super::common::truncated;
+use super::excerpts::Sample;
 use crate::play::{Frames, Winner};
 
 /// The bytes that the samples may take together.
-const ROOM: usize = 300_000;
+const MAX_SAMPLE_BYTES: usize = 300_000;
 
 #[derive(Template)]
 #[template(path = "viewer.html")]
 pub struct Viewer {
     /// The title and the JSON of each game that has pictures.
     drawn: Vec<(String, String)>,
-    /// The title and the moves of each other.
+    /// The title and the moves of each remaining game.
     listed: Vec<(String, String)>,
 }
 
@@ -31,39 +31,38 @@ struct Game<'a> {
 
 impl Viewer {
     pub fn new(run: &Run) -> Self {
-        let declared = &run.manifest.spec;
+        let spec = &run.manifest.spec;
         // Every pairing gets its first sample before any gets a second.
         let of_kind = |kind: usize| {
-            run.notes
+            run.excerpts
                 .0
                 .iter()
-                .filter_map(move |(&at, noted)| Some((at, noted.samples[kind].as_ref()?)))
+                .filter_map(move |(&at, excerpt)| Some((at, excerpt.samples[kind].as_ref()?)))
         };
-        let (mut room, mut drawn, mut listed) = (ROOM, Vec::new(), Vec::new());
+        let (mut bytes_left, mut drawn, mut listed) = (MAX_SAMPLE_BYTES, Vec::new(), Vec::new());
         for (pairing, Sample { number, seating, opening, game }) in
             [3, 0, 1, 2].into_iter().flat_map(of_kind)
         {
-            let names =
-                declared.pairings[pairing].seated(*seating).map(|at| &*declared.players[at].name);
+            let names = spec.pairings[pairing].seated(*seating).map(|at| &*spec.players[at].name);
             let mut result = match game.winner {
                 Winner::First => format!("{} wins", names[0]),
                 Winner::Second => format!("{} wins", names[1]),
                 Winner::Draw => "drawn".to_owned(),
             };
             if !game.termination.is_empty() {
-                result += &format!(" by {}", clipped(&game.termination, 60));
+                result += &format!(" by {}", truncated(&game.termination, 60));
             }
             let frames = run.rules.and_then(|rules| rules.frames(opening, &game.moves));
             let json = frames.and_then(|frames| {
                 serde_json::to_string(&Game { names, result: &result, frames }).ok()
             });
-            // With no `<`, no text can end the element that holds it.
+            // Escape `<` so that no text can close the `<script>` element.
             let (list, text) = match json.map(|json| json.replace('<', "\\u003c")) {
-                Some(json) if json.len() <= room => (&mut drawn, json),
-                _ => (&mut listed, clipped(&game.moves, 2000)),
+                Some(json) if json.len() <= bytes_left => (&mut drawn, json),
+                _ => (&mut listed, truncated(&game.moves, 2000)),
             };
             if !text.is_empty() {
-                room = room.saturating_sub(text.len());
+                bytes_left = bytes_left.saturating_sub(text.len());
                 let title = format!("Game {number}: {} vs {}, {result}", names[0], names[1]);
                 list.push((*number, (title, text)));
             }

@@ -1,6 +1,6 @@
 //! The sentences of a check's report.
 
-use super::demand;
+use super::describe_rule;
 use crate::analysis::Summary;
 use crate::stats::Verdict;
 use crate::stats::sprt::{Model, Sprt};
@@ -11,7 +11,7 @@ pub fn terms(sprt: &Sprt, summary: &Summary) -> String {
         1 => String::new(),
         rungs => format!(" shared by {rungs} rungs"),
     };
-    format!("{}, with alpha {} and beta {}{shared}.", demand(sprt), sprt.alpha, sprt.beta)
+    format!("{}, with alpha {} and beta {}{shared}.", describe_rule(sprt), sprt.alpha, sprt.beta)
 }
 
 pub fn legend(summary: &Summary) -> String {
@@ -19,13 +19,13 @@ pub fn legend(summary: &Summary) -> String {
     let (lower, upper) = bounds.unwrap_or_default();
     format!(
         "Results are from the candidate's side, and a draw scores half a win. The log-likelihood \
-         ratio, LLR, decides: it fails at {lower:.2} and passes at {upper:.2}. The Elo only \
-         describes, and an early stop exaggerates it."
+         ratio, LLR, decides: it fails at {lower:.2} and passes at {upper:.2}. The Elo is only an \
+         estimate, which stopping early tends to exaggerate."
     )
 }
 
-/// A pass rules out `elo0` and a fail rules out `elo1`. Neither proves the other, so neither says
-/// so.
+/// A pass rules out `elo0` and a fail rules out `elo1`. Neither proves the other hypothesis, so the
+/// wording claims only what was ruled out.
 pub fn last_line(sprt: &Sprt, verdict: Verdict, summary: &Summary) -> String {
     let steps = &summary.pairings;
     let count = steps.iter().filter(|step| step.verdict == Some(verdict)).count();

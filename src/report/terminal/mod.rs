@@ -21,8 +21,15 @@ impl fmt::Display for Summary {
         let heading: Vec<String> = heading(self).iter().map(|line| wrap(line)).collect();
         writeln!(f, "{}\n\n{}\n", heading.join("\n"), steps(self))?;
         // A check's ratings would only repeat its table.
-        if self.sprt.is_none() && self.pairings.iter().any(|step| step.figures.games > 0) {
-            super::standings::write(f, if self.bar.is_some() { "Rung" } else { "Player" }, self)?;
+        let noun = match self.stopping_rule {
+            Some(StoppingRule::Bar(_)) => Some("Rung"),
+            Some(StoppingRule::Sprt(_)) => None,
+            None => Some("Player"),
+        };
+        if let Some(noun) = noun
+            && self.pairings.iter().any(|step| step.figures.games > 0)
+        {
+            super::standings::write(f, noun, self)?;
         }
         writeln!(f, "{}\n", wrap(&legend(self)))?;
         let word = |(ending, count): (&str, u64)| {
@@ -42,19 +49,20 @@ impl fmt::Display for Summary {
     }
 }
 
-/// What was played, and what was asked of it.
+/// The title line, followed by the pass criterion if there is one.
 pub fn heading(summary: &Summary) -> Vec<String> {
     let (Title { kind, subject }, Summary { game, seed, .. }) = (Title::new(summary, "`"), summary);
-    let rungs = summary.bar.map(|_| format!(", {}", counted(summary.players.len() as u64, "rung")));
+    let rungs =
+        summary.is_ladder().then(|| format!(", {}", counted(summary.players.len() as u64, "rung")));
     let title = format!("{kind} {subject}: {game}{}, seed {seed}", rungs.unwrap_or_default());
     [title].into_iter().chain(terms(summary)).collect()
 }
 
-/// What was asked. Nothing is of a match.
+/// The pass criterion as a sentence, or `None` for a match.
 pub fn terms(summary: &Summary) -> Option<String> {
-    Some(match summary.stopping_rule()? {
+    Some(match summary.stopping_rule? {
         StoppingRule::Bar(bar) => {
-            format!("Each rung must score {} against the one below.", demand(&bar))
+            format!("Each rung must score {} against the one below.", describe_rule(&bar))
         }
         StoppingRule::Sprt(sprt) => check::terms(&sprt, summary),
     })
@@ -62,7 +70,7 @@ pub fn terms(summary: &Summary) -> Option<String> {
 
 /// The table of pairings.
 pub fn steps(summary: &Summary) -> Table {
-    let who = match summary.stopping_rule() {
+    let who = match summary.stopping_rule {
         Some(StoppingRule::Bar(_)) => "Step",
         Some(StoppingRule::Sprt(_)) => "Candidate vs baseline",
         None => "Pairing",
@@ -72,14 +80,16 @@ pub fn steps(summary: &Summary) -> Table {
     Table::new(&header, summary.pairings.iter().map(step_row))
 }
 
-/// Whose the forfeits, restarts and overruns were, if there were any.
+/// Each player's forfeits, restarts and overruns, if there were any.
 pub fn faults(summary: &Summary) -> Option<String> {
     let totals = summary.faults();
     (!totals.0.is_empty()).then(|| format!("Faults: {}.", totals.in_words()))
 }
 
 pub fn last_line(summary: &Summary) -> String {
-    if let Some((sprt, verdict)) = summary.sprt.zip(summary.verdict) {
+    if let (Some(StoppingRule::Sprt(sprt)), Some(verdict)) =
+        (summary.stopping_rule, summary.verdict)
+    {
         return check::last_line(&sprt, verdict, summary);
     }
     let steps = || {
@@ -111,7 +121,7 @@ pub fn last_line(summary: &Summary) -> String {
 }
 
 /// How many of the games that count ended in each way, the commonest first. It is empty if a driver
-/// has never said.
+/// reported no endings.
 pub fn endings(summary: &Summary) -> Vec<(&str, u64)> {
     let mut counts = BTreeMap::<&str, u64>::new();
     for (ending, count) in summary.pairings.iter().flat_map(|step| &step.endings) {
@@ -125,8 +135,8 @@ pub fn endings(summary: &Summary) -> Vec<(&str, u64)> {
     counts
 }
 
-/// What a standard asks for: `at least 60%`, `SPRT [-10, 0] logistic Elo`.
-pub fn demand(stopping_rule: impl Into<StoppingRule>) -> String {
+/// A stopping rule in words: `at least 60%`, `SPRT [-10, 0] logistic Elo`.
+pub fn describe_rule(stopping_rule: impl Into<StoppingRule>) -> String {
     let bar = match stopping_rule.into() {
         StoppingRule::Bar(bar) => bar,
         StoppingRule::Sprt(Sprt { elo0, elo1, model, .. }) => {
@@ -144,17 +154,18 @@ pub fn demand(stopping_rule: impl Into<StoppingRule>) -> String {
 }
 
 pub fn legend(summary: &Summary) -> String {
-    let stopping_rule = summary.stopping_rule();
+    let stopping_rule = summary.stopping_rule;
     let judged = match stopping_rule {
         Some(StoppingRule::Bar(bar)) if bar.is_observed() => {
-            " The observed rule judges by the score alone."
+            " The observed rule uses only the score, not the range."
         }
         Some(StoppingRule::Bar(_)) => " A step passes only when that whole range clears the bar.",
         Some(StoppingRule::Sprt(_)) => return check::legend(summary),
         None => "",
     };
     format!(
-        "A draw scores half a win. The true score is what endless games would give; each end of \
+        "A draw scores half a win. The true score is the score over infinitely many games; each \
+         end of \
          its range is a one-sided {} bound.{judged}",
         chosen_percent(1.0 - stopping_rule.map_or(DEFAULT_RISK, StoppingRule::alpha)),
     )

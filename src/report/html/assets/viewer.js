@@ -18,14 +18,14 @@
  * @param {new () => T} type
  * @returns {T}
  */
-function part(id, type) {
+function byId(id, type) {
   const element = document.getElementById(id);
   if (element instanceof type) return element;
   throw new Error(`the page has no #${id}`);
 }
 
 /** @type {(tag: string, text: string) => HTMLElement} */
-const holding = (tag, text) => Object.assign(document.createElement(tag), { textContent: text });
+const textElement = (tag, text) => Object.assign(document.createElement(tag), { textContent: text });
 
 /**
  * @param {Game} game
@@ -62,9 +62,9 @@ function statusAt({ frames, seats, result }, ply) {
 }
 
 function startViewer() {
-  const [viewer, board, moves] = ["viewer", "board", "moves"].map((id) => part(id, HTMLElement));
-  const choice = part("choice", HTMLSelectElement);
-  const slider = part("ply", HTMLInputElement);
+  const [viewer, board, moves] = ["viewer", "board", "moves"].map((id) => byId(id, HTMLElement));
+  const choice = byId("choice", HTMLSelectElement);
+  const slider = byId("ply", HTMLInputElement);
   /** @type {Game[]} */
   const games = [...document.querySelectorAll("script.game")].map((data) =>
     JSON.parse(data.textContent ?? ""),
@@ -76,7 +76,7 @@ function startViewer() {
     const ply = Math.max(0, Math.min(wanted, game.frames.length));
     slider.valueAsNumber = ply;
     board.replaceChildren(...drawBoard(game.board, pictureAt(game, ply), game.names));
-    part("status", HTMLElement).textContent = statusAt(game, ply);
+    byId("status", HTMLElement).textContent = statusAt(game, ply);
     const buttons = [...moves.querySelectorAll("button")];
     for (const [at, button] of buttons.entries())
       button.setAttribute("aria-current", `${at + 1 === ply}`);
@@ -85,11 +85,11 @@ function startViewer() {
 
   function open() {
     const { frames, seats, names } = games[choice.selectedIndex];
-    const seated = seats.flatMap((seat, at) => [holding("dt", seat), holding("dd", names[at])]);
-    part("seated", HTMLElement).replaceChildren(...seated);
+    const seated = seats.flatMap((seat, at) => [textElement("dt", seat), textElement("dd", names[at])]);
+    byId("seated", HTMLElement).replaceChildren(...seated);
     const buttons = frames.map(([move], at) => {
-      const button = holding("button", move);
-      button.prepend(holding("small", `${at + 1}`));
+      const button = textElement("button", move);
+      button.prepend(textElement("small", `${at + 1}`));
       button.tabIndex = -1;
       button.addEventListener("click", () => show(at + 1));
       return button;
@@ -107,7 +107,7 @@ function startViewer() {
     ["to-end", "End", Infinity],
   ];
   for (const [id, , by] of jumps) {
-    part(id, HTMLElement).addEventListener("click", () => show(slider.valueAsNumber + by));
+    byId(id, HTMLElement).addEventListener("click", () => show(slider.valueAsNumber + by));
   }
   document.addEventListener("keydown", (event) => {
     const by = jumps.find(([, key]) => key === event.key)?.[2];

@@ -1,18 +1,18 @@
-//! The declaration, and the commands that give the run again.
+//! The run's spec, and the commands that reproduce the run.
 
 use askama::Template;
 use serde_json::{Value, json};
 
 use super::Run;
-use super::words::clipped;
+use super::common::truncated;
 use crate::text::number::grouped;
 
 /// How much of one player's or one key's settings is shown.
-const MAX_LETTERS: usize = 600;
+const MAX_CHARS: usize = 600;
 
 #[derive(Template)]
-#[template(path = "declared.html")]
-pub struct Declared<'a> {
+#[template(path = "settings.html")]
+pub struct RunSettings<'a> {
     id: &'a str,
     terms: Vec<(String, String)>,
     players: Vec<(&'a str, String)>,
@@ -22,11 +22,11 @@ pub struct Declared<'a> {
     has_program: bool,
 }
 
-impl<'a> Declared<'a> {
+impl<'a> RunSettings<'a> {
     pub fn new(run: &Run<'a>) -> Self {
-        let (spec, declared) = (&run.manifest.spec, &run.manifest.spec);
-        let mut json = json!(declared);
-        let players = declared.players.iter().enumerate().map(|(at, player)| {
+        let spec = &run.manifest.spec;
+        let mut json = json!(spec);
+        let players = spec.players.iter().enumerate().map(|(at, player)| {
             json["players"][at]["name"].take();
             (player.name.as_str(), words(&json["players"][at]))
         });
@@ -45,21 +45,20 @@ impl<'a> Declared<'a> {
             terms,
             players,
             some_replay: !spec.driver_varies
-                && tallies().any(|(at, tally)| {
-                    declared.is_replayable(at) && tally.played > tally.forfeits()
-                }),
+                && tallies()
+                    .any(|(at, tally)| spec.is_replayable(at) && tally.played > tally.forfeits()),
             all_replay: tallies()
-                .all(|(at, tally)| declared.is_replayable(at) && tally.forfeits() == 0),
-            has_program: tallies().any(|(at, _)| declared.has_program(at)),
+                .all(|(at, tally)| spec.is_replayable(at) && tally.forfeits() == 0),
+            has_program: tallies().any(|(at, _)| spec.has_program(at)),
         }
     }
 }
 
-/// A value as `key=value` words, so that a new field of the declaration shows up by itself.
+/// A value as `key=value` words, so that a new field of the spec is shown automatically.
 fn words(value: &Value) -> String {
     let mut words = Vec::new();
     add_words("", value, &mut words);
-    clipped(&words.join("  "), MAX_LETTERS)
+    truncated(&words.join("  "), MAX_CHARS)
 }
 
 fn add_words(key: &str, value: &Value, words: &mut Vec<String>) {
@@ -78,7 +77,7 @@ fn add_words(key: &str, value: &Value, words: &mut Vec<String>) {
             }
             return;
         }
-        Value::String(digest) if key.starts_with("digest") => clipped(digest, 12),
+        Value::String(digest) if key.starts_with("digest") => truncated(digest, 12),
         Value::String(text) => text.clone(),
         other => other.to_string(),
     };

@@ -1,4 +1,4 @@
-//! The page's small parts of speech. Templates escape every text that they are given.
+//! Small helpers shared by the page's sections. Templates escape every text that they are given.
 
 use askama::Template;
 
@@ -24,7 +24,7 @@ impl Prose {
 
 #[derive(Template)]
 #[template(path = "table.html")]
-pub struct Grid(pub Table);
+pub struct HtmlTable(pub Table);
 
 /// The class that gives a verdict its colour and its sign.
 pub fn tone(verdict: Option<Verdict>) -> &'static str {
@@ -36,8 +36,8 @@ pub fn tone(verdict: Option<Verdict>) -> &'static str {
     }
 }
 
-/// The start of a text that may be of any length, with nothing unprintable.
-pub fn clipped(text: &str, most: usize) -> String {
+/// Truncates `text` to `most` characters, and replaces control characters with spaces.
+pub fn truncated(text: &str, most: usize) -> String {
     let mut letters = text.chars().map(|c| if c.is_control() { ' ' } else { c });
     let start: String = letters.by_ref().take(most).collect();
     if letters.next().is_some() { start + "…" } else { start }

@@ -1,4 +1,5 @@
-//! What the page needs from the journal beyond the tallies. Its size does not grow with the games.
+//! The score histories and sample games that the page takes from the journal. Their size is
+//! bounded, however many games there are.
 
 use std::collections::BTreeMap;
 
@@ -13,15 +14,15 @@ const MAX_PAIRINGS: usize = 12;
 /// About how many points a line of evidence has.
 const MAX_POINTS: u64 = 240;
 
-/// A game whose opening and moves take more bytes than this is no sample.
-const MAX_GAME: usize = 20_000;
+/// A game whose opening and moves take more bytes than this is not used as a sample.
+const MAX_GAME_BYTES: usize = 20_000;
 
 /// By the index of the pairing.
-pub struct Notes(pub(super) BTreeMap<usize, Noted>);
+pub struct Excerpts(pub(super) BTreeMap<usize, PairingExcerpt>);
 
-pub struct Noted {
-    /// The counts as they grew, from before the first pair to after the last.
-    pub trail: Vec<Pentanomial>,
+pub struct PairingExcerpt {
+    /// The pentanomial over time, from before the first pair to after the last.
+    pub history: Vec<Pentanomial>,
     /// The first game that `a` won, lost and drew, and the first forfeit.
     pub samples: [Option<Sample>; 4],
     pairs: Pentanomial,
@@ -36,41 +37,42 @@ pub struct Sample {
     pub game: GameRecord,
 }
 
-impl Notes {
+impl Excerpts {
     pub fn new(summary: &Summary) -> Self {
-        let blank = |at: usize| Noted {
-            trail: vec![[0; 5]],
+        let blank = |at: usize| PairingExcerpt {
+            history: vec![[0; 5]],
             samples: Default::default(),
             pairs: [0; 5],
             games: summary.pairings[at].figures.games,
         };
-        let noted = featured(summary, MAX_PAIRINGS).into_iter().map(|at| (at, blank(at)));
-        Self(noted.filter(|(_, noted)| noted.games > 0).collect())
+        let excerpt = featured(summary, MAX_PAIRINGS).into_iter().map(|at| (at, blank(at)));
+        Self(excerpt.filter(|(_, excerpt)| excerpt.games > 0).collect())
     }
 
     pub(in crate::report) fn add(&mut self, Entry { record, numbers, counted }: &Entry) {
-        let Some(noted) = self.0.get_mut(&record.pairing).filter(|_| *counted) else { return };
+        let Some(excerpt) = self.0.get_mut(&record.pairing).filter(|_| *counted) else { return };
         let mut half_points = 0;
         for (seating, game) in record.games.iter().enumerate() {
             let earned = game.winner.half_points(seating);
             half_points += earned;
-            let sample = &mut noted.samples[if game.forfeit { 3 } else { [1, 2, 0][earned] }];
-            if sample.is_none() && record.opening.len() + game.moves.len() <= MAX_GAME {
+            let sample = &mut excerpt.samples[if game.forfeit { 3 } else { [1, 2, 0][earned] }];
+            if sample.is_none() && record.opening.len() + game.moves.len() <= MAX_GAME_BYTES {
                 let (number, opening) = (numbers[seating], record.opening.clone());
                 *sample = Some(Sample { number, seating, opening, game: game.clone() });
             }
         }
-        noted.pairs[half_points] += 1;
-        let (games, stride) = (stats::games(&noted.pairs), noted.games.div_ceil(2 * MAX_POINTS));
-        if games == noted.games || games.is_multiple_of(2 * stride) {
-            noted.trail.push(noted.pairs);
+        excerpt.pairs[half_points] += 1;
+        let (games, stride) =
+            (stats::games(&excerpt.pairs), excerpt.games.div_ceil(2 * MAX_POINTS));
+        if games == excerpt.games || games.is_multiple_of(2 * stride) {
+            excerpt.history.push(excerpt.pairs);
         }
     }
 }
 
-/// The indices, in order, of the `most` pairings that a reader will want first.
+/// The sorted indices of at most `most` pairings to show, preferring failures and faults.
 pub fn featured(summary: &Summary, most: usize) -> Vec<usize> {
-    let calm = |step: &PairingSummary| match step.verdict {
+    let priority = |step: &PairingSummary| match step.verdict {
         Some(Verdict::Fail) => 0,
         _ if !step.faults.is_empty() => 1,
         Some(Verdict::Inconclusive) => 2,
@@ -78,7 +80,7 @@ pub fn featured(summary: &Summary, most: usize) -> Vec<usize> {
         _ => 4,
     };
     let mut indices = Vec::from_iter(0..summary.pairings.len());
-    indices.sort_by_key(|&at| calm(&summary.pairings[at]));
+    indices.sort_by_key(|&at| priority(&summary.pairings[at]));
     indices.truncate(most);
     indices.sort_unstable();
     indices

@@ -7,7 +7,7 @@ use crate::play::{Arena, Sheet};
 use crate::spec::RunSpec;
 use crate::store::Folder;
 
-pub struct Sheets<'a> {
+pub struct GameRecordWriter<'a> {
     folder: &'a Folder,
     spec: &'a RunSpec,
     arena: &'a dyn Arena,
@@ -16,8 +16,8 @@ pub struct Sheets<'a> {
     text: String,
 }
 
-impl<'a> Sheets<'a> {
-    /// `None` if the game has no record format, or its rules are not here.
+impl<'a> GameRecordWriter<'a> {
+    /// `None` if the game has no record format, or its rules are unavailable.
     pub fn new(
         folder: &'a Folder,
         spec: &'a RunSpec,
@@ -33,12 +33,11 @@ impl<'a> Sheets<'a> {
     }
 
     pub fn add(&mut self, Entry { record, numbers, .. }: &Entry) -> Result<()> {
-        let declared = &self.spec;
+        let spec = self.spec;
         self.text.clear();
         for (at, (game, &round)) in record.games.iter().zip(numbers).enumerate() {
-            let names = declared.pairings[record.pairing]
-                .seated(at)
-                .map(|player| &*declared.players[player].name);
+            let names =
+                spec.pairings[record.pairing].seated(at).map(|player| &*spec.players[player].name);
             let sheet =
                 Sheet { event: &self.spec.name, round, names, opening: &record.opening, game };
             self.arena

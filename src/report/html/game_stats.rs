@@ -3,8 +3,9 @@
 use askama::Template;
 
 use super::Run;
-use super::axis::Place;
-use super::words::{Grid, clipped, left_out};
+use super::axis::Position;
+use super::common::{HtmlTable, left_out, truncated};
+use crate::play::Query;
 use crate::report::table::{Table, or_blank};
 use crate::report::terminal::endings;
 use crate::text::number::{grouped, percent};
@@ -12,47 +13,59 @@ use crate::text::number::{grouped, percent};
 const MAX_ENDINGS: usize = 16;
 
 #[derive(Template)]
-#[template(path = "play.html")]
-pub struct Play {
+#[template(path = "game_stats.html")]
+pub struct GameStats {
     endings: Vec<Share>,
     left_out: String,
     seats: Vec<Share>,
+    first_seat: &'static str,
     first_seat_score: String,
-    efforts: Option<Grid>,
+    efforts: Option<HtmlTable>,
 }
 
 struct Share {
     name: String,
     count: String,
     percent: String,
-    width: Place,
+    width: Position,
 }
 
-impl Play {
+impl GameStats {
     pub fn new(run: &Run) -> Option<Self> {
         let first_seat_score = percent(run.summary.first_seat_score?);
         let games = run.games();
         let share = |(name, count): (&str, u64)| {
             let share = count as f64 / games as f64;
-            let (name, width) = (clipped(name, 60), Place(100.0 * share));
+            let (name, width) = (truncated(name, 60), Position(100.0 * share));
             Share { name, count: grouped(count), percent: percent(share), width }
         };
         let endings = endings(run.summary);
         let total = |result: usize| run.tallies.iter().map(|tally| tally.first_seat[result]).sum();
-        let seats =
-            [("first seat won", total(2)), ("drawn", total(1)), ("second seat won", total(0))];
+        let [first_seat, second_seat] =
+            seat_names(run).unwrap_or(["The first seat", "The second seat"]);
+        let [first_won, second_won] = [first_seat, second_seat].map(|seat| format!("{seat} won"));
+        let seats = [(&*first_won, total(2)), ("Drawn", total(1)), (&*second_won, total(0))];
         Some(Self {
             left_out: left_out(MAX_ENDINGS, endings.len(), "ending", "summary.json"),
             endings: endings.into_iter().take(MAX_ENDINGS).map(share).collect(),
             seats: seats.map(share).into(),
+            first_seat,
             first_seat_score,
             efforts: efforts(run),
         })
     }
 }
 
-/// `None` if no player has said what it spent.
-fn efforts(run: &Run) -> Option<Grid> {
+/// The game's names for its seats, such as White and Black. `None` if its rules are unavailable, or
+/// if it keeps the default names.
+fn seat_names(run: &Run) -> Option<[&'static str; 2]> {
+    let sample = run.excerpts.0.values().flat_map(|excerpt| &excerpt.samples).flatten().next()?;
+    let names = run.rules?.inspect(&sample.opening, &Query::default()).ok()?.seat_names;
+    (names != ["First", "Second"]).then_some(names)
+}
+
+/// The table of nodes and depths, or `None` if no player reported any.
+fn efforts(run: &Run) -> Option<HtmlTable> {
     let players = &run.summary.players;
     // The nodes and the moves of each player, where both are known.
     let mut spent = vec![(0.0, 0.0); players.len()];
@@ -66,7 +79,7 @@ fn efforts(run: &Run) -> Option<Grid> {
             spent[at] = (spent[at].0 + nodes as f64, spent[at].1 + moves);
         }
     }
-    let has_said = spent.iter().any(|&(_, moves)| moves > 0.0)
+    let has_data = spent.iter().any(|&(_, moves)| moves > 0.0)
         || players.iter().any(|player| player.median_depth.is_some());
     let rows = players.iter().zip(spent).map(|(player, (nodes, moves))| {
         let used = (moves > 0.0).then(|| nodes / moves);
@@ -80,5 +93,17 @@ fn efforts(run: &Run) -> Option<Grid> {
         ];
         cells.map(or_blank)
     });
-    has_said.then(|| Grid(Table::new(&["Player", "Asked", "Used", "Share", "Median depth"], rows)))
+    has_data.then(|| {
+        HtmlTable(Table::new(
+            &[
+                "Player",
+                "Budget",
+                "Used",
+                "Share of budget",
+                "Median \
+        depth",
+            ],
+            rows,
+        ))
+    })
 }
