@@ -70,10 +70,9 @@ pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) 
                      the two rungs closer together."
                 )
             }
-            None => format!(
-                "{scored}, too close to the bar for any number of games to decide. \
-                             {widen}"
-            ),
+            None => {
+                format!("{scored}, too close to the bar for any number of games to decide. {widen}")
+            }
         },
     })
 }

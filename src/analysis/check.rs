@@ -103,8 +103,7 @@ pub fn advice(
                 round_up(2 * tally.played + 2 * more).next_multiple_of(2),
             ),
             None => format!(
-                "{scored}, and no number of games would decide. Move elo0 and elo1 \
-                             further apart."
+                "{scored}, and no number of games would decide. Move elo0 and elo1 further apart."
             ),
         },
     })

@@ -7,7 +7,7 @@ use super::warnings::Warning;
 use crate::play::PairRecord;
 use crate::seed::fingerprint;
 use crate::spec::{PlayerSpec, RunSpec};
-use crate::stats::drift::{Shift, Table};
+use crate::stats::drift::{PairedResults, Shift};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::stats::{self, bar};
 use crate::text::composed;
@@ -200,9 +200,14 @@ impl Drift {
     }
 }
 
-fn table(before: &[PairDigest], now: &[PairDigest], certain: u64, is_reversed: bool) -> Table {
+fn table(
+    before: &[PairDigest],
+    now: &[PairDigest],
+    certain: u64,
+    is_reversed: bool,
+) -> PairedResults {
     let earned = |marks: &[PairDigest], at: usize| marks.get(at)?.earned.map(usize::from);
-    let mut table = Table::new(certain);
+    let mut table = PairedResults::new(certain);
     for at in 0..before.len().max(now.len()) {
         let was = earned(before, at).map(|points| if is_reversed { 4 - points } else { points });
         table.add(was, earned(now, at));

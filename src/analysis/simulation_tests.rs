@@ -4,7 +4,8 @@ use super::{Figures, Tally};
 use crate::play::{Catalog, GameRecord, PairRecord, Winner};
 use crate::seed::Rng;
 use crate::spec::{Ladder, Openings, Order, RunSpec};
-use crate::stats::bar::{DEFAULT_RISK, Finding};
+use crate::stats::Verdict;
+use crate::stats::bar::DEFAULT_RISK;
 
 const RUNS: u64 = 400;
 
@@ -78,7 +79,7 @@ impl Model {
         for seed in 0..runs {
             let tally = self.play(&spec, seed);
             let Figures { lower, upper, .. } = Figures::new(&tally.pairs, DEFAULT_RISK);
-            let events = [tally.finding() == Some(Finding::Clears), lower > truth, upper < truth];
+            let events = [tally.verdict() == Some(Verdict::Pass), lower > truth, upper < truth];
             counts.iter_mut().zip(events).for_each(|(count, event)| *count += u64::from(event));
         }
         counts.map(|count| count as f64 / runs as f64)

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::tally::Tally;
 use crate::spec::RunSpec;
 use crate::stats::elo::RATINGS;
-use crate::stats::ratings::{self, Meeting, Rating, Zero};
+use crate::stats::ratings::{self, HeadToHead, Origin, Rating};
 
 /// One rung.
 #[derive(Clone, Debug, Serialize)]
@@ -52,9 +52,14 @@ pub fn first_seat_score(tallies: &[Tally]) -> Option<f64> {
 
 pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
     let mut depths = vec![BTreeMap::<u32, u64>::new(); spec.players.len()];
-    let mut meetings = Vec::new();
+    let mut head_to_heads = Vec::new();
     for (pairing, tally) in spec.pairings.iter().zip(tallies) {
-        meetings.push(Meeting { a: pairing.a, b: pairing.b, pairs: tally.pairs, singles: [0; 3] });
+        head_to_heads.push(HeadToHead {
+            a: pairing.a,
+            b: pairing.b,
+            pairs: tally.pairs,
+            singles: [0; 3],
+        });
         for (player, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
             for (&depth, searches) in &effort.depths {
                 *depths[player].entry(depth).or_default() += searches;
@@ -65,7 +70,7 @@ pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
     let anchors = spec.players.iter().map(|player| {
         spec.anchors.get(&player.name).map(|elo| elo.clamp(*RATINGS.start(), *RATINGS.end()))
     });
-    let ratings = ratings::fit(&anchors.collect::<Vec<_>>(), &meetings, Zero::First);
+    let ratings = ratings::fit(&anchors.collect::<Vec<_>>(), &head_to_heads, Origin::First);
     let rows = spec.players.iter().zip(ratings).zip(depths);
     rows.map(|((player, rating), depths)| PlayerSummary {
         name: player.name.clone(),

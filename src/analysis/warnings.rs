@@ -52,8 +52,8 @@ pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
         let message = "Given the same seeds again, the driver played different games. So the same \
                        command may give different results next time, and this run will not resume \
                        or replay. Derive all randomness from `opening_seed` and each seat's \
-                       `seed`, or set `replayable = false` on \
-             the driver. `rungs doctor` shows where the games differ.";
+                       `seed`, or set `replayable = false` on the driver. `rungs doctor` \
+                       shows where the games differ.";
         warnings.push(Warning { code: "driver-varies", message: message.to_owned() });
     }
     if let Some(StoppingRule::Bar(bar)) = spec.stopping_rule
@@ -120,9 +120,8 @@ pub fn all(spec: &RunSpec, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<W
         warnings.push(Warning { code: "repeats-unchecked", message: message.to_owned() });
     }
     if tallies.iter().any(|tally| tally.end.is_none()) {
-        let message = "The run is not finished. Run the same command again to resume \
-                       it."
-        .to_owned();
+        let message =
+            "The run is not finished. Run the same command again to resume it.".to_owned();
         warnings.push(Warning { code: "unfinished", message });
     }
     warnings

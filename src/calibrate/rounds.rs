@@ -177,7 +177,7 @@ impl<'a> RoundRunner<'a> {
         self.check_forfeits()?;
         let repeated = matches.iter().zip(repeats).map(|((players, pairs), repeats)| {
             let is_lacking =
-                self.seen.get(players).is_some_and(|(_, variety)| variety.is_lacking());
+                self.seen.get(players).is_some_and(|(_, variety)| variety.is_insufficient());
             2 * if is_lacking { *pairs } else { repeats }
         });
         let is_repetitive = 4 * repeated.sum::<u64>() >= 3 * search::games(schedule);

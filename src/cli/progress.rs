@@ -126,7 +126,7 @@ impl Progress {
     /// before it reaches its game limit.
     fn warn_of_repeats(&self, state: &mut State, pairing: usize, tally: &Tally) {
         let are_left_out = tally.repeated_games() >= MANY_REPEATS.max(tally.games());
-        let are_alike = tally.games() >= MANY_REPEATS && tally.variety.is_lacking();
+        let are_alike = tally.games() >= MANY_REPEATS && tally.variety.is_insufficient();
         if (are_left_out || are_alike)
             && tally.end.is_none()
             && !std::mem::replace(&mut state.warned_of_repeats, true)
@@ -209,8 +209,8 @@ impl Step {
         if let Some((llr, (fail, pass))) = tally.llr() {
             text += &format!(", LLR {llr:.2} ({fail:.2}, {pass:.2})");
         }
-        if let Some(finding) = tally.finding() {
-            text += &format!(", {}", finding.verdict());
+        if let Some(verdict) = tally.verdict() {
+            text += &format!(", {verdict}");
         } else if tally.end.is_none() && tally.played >= self.resumed + MIN_PAIRS_FOR_ETA {
             let left = elapsed.mul_f64(pairs_left as f64 / (tally.played - self.resumed) as f64);
             text += &format!(", about {:#} left", HumanDuration(left));

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Output, Status};
 use crate::analysis::Figures;
 use crate::error::{Error, Result};
-use crate::report::terminal::{demand, elo_difference};
+use crate::report::terminal::{describe_rule, elo_difference};
 use crate::stats::bar::{Bar, Bet, DEFAULT_RISK, Finding, RISKS, Rule, SCORES, Test};
 use crate::stats::sprt::{HYPOTHESES, Model, Sprt};
 use crate::stats::{Pentanomial, Verdict, elo};
@@ -113,7 +113,7 @@ fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<(Ve
     };
     let test = Test::new(bar, 1);
     let finding = test.judge(pairs, false).unwrap_or(Finding::Undecided);
-    lines.push(("Bar", demand(&bar)));
+    lines.push(("Bar", describe_rule(&bar)));
     if finding == Finding::Undecided
         && let Some(games) = test.games_to_decide(pairs)
     {

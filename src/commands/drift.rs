@@ -20,7 +20,7 @@ impl Reference {
             return Err(Error::input(format!("{shown} would be compared with itself"))
                 .help("it is this run's own folder: play in another with --out"));
         }
-        let (stored, declared) = (&trace.declared, &spec);
+        let (stored, declared) = (&trace.spec, &spec);
         if stored.game != declared.game {
             let message = format!("{shown} is a run of {}, not of {}", stored.game, declared.game);
             return Err(Error::input(message).help("give --against a run of this ladder"));

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::ranking::{Player, Ranking};
-use crate::report::standings::{MAX_CROSSED, Scale};
+use crate::report::standings::{MAX_CROSS_TABLE_PLAYERS, RatingList};
 use crate::report::table::Table;
 use crate::text::number::{counted, grouped, percent};
 
@@ -12,7 +12,7 @@ impl fmt::Display for Ranking {
         let players = counted(self.players.len() as u64, "player");
         writeln!(f, "{} among {players}\n", counted(self.games, "game"))?;
         let rated: Vec<_> = self.players.iter().map(|p| (&*p.name, p.rating)).collect();
-        let scale = Scale(&rated);
+        let scale = RatingList(&rated);
         let header = ["Player", "Elo", "Games", "Won", "Drawn", "Lost", "Score", "Group"];
         let columns = header.len() - usize::from(!scale.is_split());
         let rows = self.players.iter().map(|player| row(player, &scale));
@@ -22,14 +22,14 @@ impl fmt::Display for Ranking {
             scale.write_cross_table(f, scores)?;
         }
         f.write_str(&scale.notes(Some(self.first_seat_score)))?;
-        if rated.len() > MAX_CROSSED {
+        if rated.len() > MAX_CROSS_TABLE_PLAYERS {
             f.write_str("\nThe cross table is too wide to show; --json has it, as `pairings`.")?;
         }
         Ok(())
     }
 }
 
-fn row(Player { name, rating, results }: &Player, scale: &Scale) -> [String; 8] {
+fn row(Player { name, rating, results }: &Player, scale: &RatingList) -> [String; 8] {
     [
         name.clone(),
         scale.elo(rating),

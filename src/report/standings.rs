@@ -103,8 +103,7 @@ impl RatingList<'_> {
         notes.push("Each ± is a 95% interval.".to_owned());
         if self.0.iter().any(|(_, rating)| rating.elo_is_bound) {
             notes.push(
-                "A * marks a rating based on a clean sweep, so the true gap may be far \
-                        wider."
+                "A * marks a rating based on a clean sweep, so the true gap may be far wider."
                     .to_owned(),
             );
         }

@@ -117,6 +117,10 @@ impl Chart {
         self.line(points.iter().map(|point| (point.x, point.y)));
     }
 
+    pub fn has_lines(&self) -> bool {
+        !self.paths.is_empty()
+    }
+
     fn path(&mut self, class: &'static str, points: impl Iterator<Item = (f64, f64)>) {
         let write = |(x, y)| format!("{},{} ", self.x.place(x), self.y.place(y).flipped());
         self.paths.push((class, points.map(write).collect()));

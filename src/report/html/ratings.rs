@@ -97,15 +97,17 @@ impl<'a> Ratings<'a> {
             interval: Interval::new(&axis, ends(&players[at]), &[]),
             cells: cells.next().unwrap_or_default(),
         };
+        let curve = curve(order.iter().map(|&at| (&spec.players[at], &players[at])), &list);
+        let mut legend = vec![(Symbol::Dot, "Rating, with its 95% interval")];
+        if curve.as_ref().is_some_and(Chart::has_lines) {
+            legend.push((Symbol::Line, "Joins players that differ only in nodes"));
+            legend.push((Symbol::Band, "95% interval"));
+        }
         Some(Self {
-            legend: Legend::new([
-                (Symbol::Dot, "Rating"),
-                (Symbol::Line, "Players that differ only in nodes"),
-                (Symbol::Band, "95% interval"),
-            ]),
+            legend: Legend::new(legend),
             caption: Prose::new(&Names::of(run.summary), &list.notes(None)),
             is_split: list.is_split(),
-            curve: curve(order.iter().map(|&at| (&spec.players[at], &players[at])), &list),
+            curve,
             rows: order.iter().map(row).collect(),
             left_out: left_out(MAX_CROSS_TABLE_PLAYERS, order.len(), "player", "pairings.csv"),
             crossed,

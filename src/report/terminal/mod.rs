@@ -165,8 +165,7 @@ pub fn legend(summary: &Summary) -> String {
     };
     format!(
         "A draw scores half a win. The true score is the score over infinitely many games; each \
-         end of \
-         its range is a one-sided {} bound.{judged}",
+         end of its range is a one-sided {} bound.{judged}",
         chosen_percent(1.0 - stopping_rule.map_or(DEFAULT_RISK, StoppingRule::alpha)),
     )
 }

@@ -124,7 +124,7 @@ fn every_report_says_who_played_and_has_no_empty_column() {
         assert!(sandbox.read("ci/out.xml").contains(&format!("name=\"{kind} {plain}\"")), "{line}");
         let page = sandbox.read("out/report.html");
         assert!(page.contains(&format!("{kind}</span> <bdi>{plain}</bdi>")), "{line}");
-        for empty in ["Median depth", "Endings", "Nodes asked"] {
+        for empty in ["Median depth", "Endings", "Node budgets"] {
             assert!(!page.contains(empty) && !ran.stdout.contains(empty), "{line}: {empty}");
         }
         std::fs::remove_dir_all(sandbox.path("out")).unwrap();

@@ -94,7 +94,7 @@ fn the_tables_follow_from_games_csv() {
     let (page, rows) = (reference(&sandbox, "chess"), sandbox.rows("chess/games.csv"));
     let count = |column: &str, value: &str| rows.iter().filter(|row| row[column] == value).count();
     assert_says(&page, "endings", &format!("checkmate {} ", count("termination", "checkmate")));
-    assert_says(&page, "seats", &format!("second seat won {} ", count("winner", "second")));
+    assert_says(&page, "seats", &format!("Black won {} ", count("winner", "second")));
 
     let seat = |row: &Row| ["first", "second"].into_iter().find(|seat| row[*seat] == "expert");
     let played: Vec<(&Row, &str)> = rows.iter().filter_map(|row| Some((row, seat(row)?))).collect();

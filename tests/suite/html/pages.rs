@@ -169,7 +169,11 @@ fn a_calibration_with_no_confirmation_says_why() {
     let sandbox = Sandbox::with_ladder(&ladder(&[1, 30], "score = 0.6"));
     let cases = [
         ("--elo 0,5000", 1, "FAIL the goal cannot be met."),
-        ("--rungs 3 --max-games 40", 3, "INCONCLUSIVE the search spent its allowance."),
+        (
+            "--rungs 3 --max-games 40",
+            3,
+            "INCONCLUSIVE the search reached its limit on games or nodes.",
+        ),
     ];
     for (goal, status, verdict) in cases {
         let line = format!("calibrate ladder.toml {goal} --write {status}.toml --out {status}");

@@ -34,7 +34,8 @@ fn player<'a>(ranking: &'a Value, name: &str) -> &'a Value {
 fn groups_are_rated_apart_until_anchors_join_them() {
     let games = "a,b,1-0\nb,a,1/2-1/2\nx,y,1-0\ny,z,1-0\n";
     let ran = rate(games, "").exits(0).says("2 groups that no games connect").says("clean sweep");
-    ran.says("compare no ratings across them").says("The first seat scored 87.5%");
+    ran.says("ratings from different groups cannot be compared")
+        .says("The first seat scored 87.5%");
     let apart = rate(games, "--json").json();
     for (name, group, elo, is_bound) in
         [("x", 1, 381.7, true), ("z", 1, 0.0, false), ("a", 2, 120.41, false), ("b", 2, 0.0, false)]

@@ -32,7 +32,7 @@ fn a_run_is_rated_alike_from_its_files_whatever_its_names() {
         assert!(sandbox.read(file).starts_with('\u{feff}'), "Excel needs the mark for Chinese");
         assert!(sandbox.rows(file).iter().all(|row| !row[column].starts_with(['=', '-'])));
     }
-    sandbox.rungs("report out").says("Score against").says("Ratings count from `=1+1` at 0");
+    sandbox.rungs("report out").says("Score against").says("Ratings are relative to `=1+1` at 0");
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn an_anchor_shifts_the_ratings_of_a_stored_run() {
     let sandbox = Sandbox::with_ladder(&crate::support::ladder(&[20, 60], bar));
     let before = sandbox.rungs("run ladder.toml --out out --json").json();
     sandbox.edit("ladder.toml", "nodes = 60", "nodes = 60\nanchor = 1500");
-    sandbox.rungs("run ladder.toml --out out").says("Ratings count from `60 nodes` at 1500");
+    sandbox.rungs("run ladder.toml --out out").says("Ratings are relative to `60 nodes` at 1500");
     let after = sandbox.rungs("report out --json").json();
     let elo = |summary: &Value, name| player(summary, name)["elo"].as_f64().unwrap();
     assert!((elo(&after, "20 nodes") + elo(&before, "60 nodes") - 1500.0).abs() < 0.011);

@@ -1,4 +1,5 @@
-// Draws the board positions that src/play/frames.rs encodes, without any game rules. A cell is 100 units wide.
+// Draws the board positions that src/play/frames.rs encodes, without any game rules.
+// A cell is 100 units wide.
 
 /**
  * @typedef {{kind: "chess" | "xiangqi" | "text"} | {kind: "gomoku", size: number}

@@ -25,7 +25,8 @@ function byId(id, type) {
 }
 
 /** @type {(tag: string, text: string) => HTMLElement} */
-const textElement = (tag, text) => Object.assign(document.createElement(tag), { textContent: text });
+const textElement = (tag, text) =>
+  Object.assign(document.createElement(tag), { textContent: text });
 
 /**
  * @param {Game} game
@@ -85,7 +86,10 @@ function startViewer() {
 
   function open() {
     const { frames, seats, names } = games[choice.selectedIndex];
-    const seated = seats.flatMap((seat, at) => [textElement("dt", seat), textElement("dd", names[at])]);
+    const seated = seats.flatMap((seat, at) => [
+      textElement("dt", seat),
+      textElement("dd", names[at]),
+    ]);
     byId("seated", HTMLElement).replaceChildren(...seated);
     const buttons = frames.map(([move], at) => {
       const button = textElement("button", move);
