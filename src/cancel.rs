@@ -1,4 +1,4 @@
-//! The reasons to give up a game that is under way.
+//! Cancelling the games that are in progress, and the timeouts of programs.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-/// How long a person waits for a first sign of life.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// How long a first answer may take before the user is told that it is slow.
+const SLOW_ANSWER: Duration = Duration::from_secs(5);
 
-/// Stops a run from another thread. Its clones share one switch.
+/// Stops a run from another thread. Its clones share one flag.
 #[derive(Clone, Debug, Default)]
 pub struct Stop(Arc<AtomicBool>);
 
@@ -39,12 +39,12 @@ impl Default for Timeouts {
     }
 }
 
-/// What a game is played under.
+/// What may end a game early: two cancellation flags, and the timeouts.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cancellation {
-    /// The user's switch, for the whole run.
+    /// The user's flag, for the whole run.
     pub run: Stop,
-    /// The runner's switch, for games whose results are no longer needed.
+    /// The runner's flag, for games whose results are no longer needed.
     pub unneeded: Stop,
     pub timeouts: Timeouts,
 }
@@ -54,7 +54,7 @@ impl Cancellation {
         self.run.is_requested() || self.unneeded.is_requested()
     }
 
-    /// Waits for up to `delay`, and tells whether the game was called off meanwhile.
+    /// Waits for up to `delay`, and tells whether the game was cancelled meanwhile.
     pub fn is_cancelled_within(&self, delay: Duration) -> bool {
         const POLL: Duration = Duration::from_millis(10);
         for _ in 0..delay.as_millis() / POLL.as_millis() {
@@ -66,14 +66,14 @@ impl Cancellation {
         self.is_cancelled()
     }
 
-    /// How long a first answer may take before a person would wonder.
-    pub fn patience(&self) -> Duration {
-        PATIENCE.min(self.timeouts.answer / 2)
+    /// How long a first answer may take before the user is told that it is slow.
+    pub fn slow_answer(&self) -> Duration {
+        SLOW_ANSWER.min(self.timeouts.answer / 2)
     }
 
-    /// Does `work`, and calls `late` meanwhile if it takes longer than [`Self::patience`].
+    /// Does `work`, and calls `late` meanwhile if it takes longer than [`Self::slow_answer`].
     pub fn if_slow<T>(&self, late: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {
-        let wait = self.patience();
+        let wait = self.slow_answer();
         thread::scope(|scope| {
             let (_working, done) = mpsc::channel::<()>();
             // Without a thread to spare, nothing is said.
@@ -86,7 +86,7 @@ impl Cancellation {
         })
     }
 
-    pub fn has_switches_of(&self, other: &Self) -> bool {
+    pub fn has_same_flags(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.run.0, &other.run.0) && Arc::ptr_eq(&self.unneeded.0, &other.unneeded.0)
     }
 }

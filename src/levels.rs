@@ -1,17 +1,21 @@
 //! A ladder's rungs as the opponents in a game that you ship.
 
-use std::any::Any;
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
 
+use crate::cancel::lock;
 use crate::error::{Error, Result};
-use crate::game::{Game, Limits, Seat};
-use crate::play::Referee;
+use crate::game::{BotId, BoxedPlayer, Game, Limits, MoveSource, RefereeOf, Seat, Settings};
+use crate::game::{Strength, random_move};
 use crate::seed::{Purpose, Rng, derive};
 use crate::spec::Ladder;
 use crate::text::{composed, unknown};
 
+/// For how many games at once the bots' memories are kept.
+const MAX_REMEMBERED_GAMES: usize = 1024;
+
 /// One rung.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Level {
     /// Its place in the ladder, 0 being the weakest.
@@ -20,20 +24,30 @@ pub struct Level {
     pub name: String,
     /// How hard it thinks.
     pub limits: Limits,
+    /// The share of its moves that a random legal one replaces.
+    pub random_moves: f64,
     /// How often it is drawn, beside the other rungs.
     pub weight: u64,
 }
 
+// `random_moves` is never NaN.
+impl Eq for Level {}
+
 /// A game with its seed. The seed and the moves are all that a saved game needs.
 #[derive(Clone, Debug)]
 pub struct Seeded<G> {
-    /// Draws the rung, and separates the bot's equal moves.
+    /// Draws the rung, and breaks ties between the bot's equal moves.
     pub seed: u64,
     /// The game itself.
     pub state: G,
 }
 
 /// Plays a ladder's rungs, with the very moves that a run of the ladder validates.
+///
+/// As in a run, a bot is kept for a whole game, so it may remember things from move to move. It is
+/// found again by the game's seed, so games that are in progress at the same time need different
+/// seeds. The latest 1,024 games are remembered. After loading a saved game or taking back a move,
+/// [`Levels::resume`] gives such a bot its memory back.
 ///
 /// ```
 /// use rungs::games::xiangqi::Xiangqi;
@@ -48,36 +62,50 @@ pub struct Seeded<G> {
 /// ```
 #[derive(Clone)]
 pub struct Levels<G: Game> {
-    referee: Arc<Referee<G>>,
+    referee: Arc<RefereeOf<G>>,
     levels: Vec<Level>,
+    /// By level.
+    bots: Vec<BotId>,
     pinned: Option<usize>,
+    /// The least recently used first.
+    memories: Arc<Mutex<VecDeque<Memory<G>>>>,
+}
+
+/// One level's bot in one seat of one game, after its latest move.
+struct Memory<G: Game> {
+    key: (usize, u64, Seat),
+    player: Option<BoxedPlayer<G>>,
+    /// The ply and the position of that move, and its index among the legal moves.
+    last: (u32, String, Option<usize>),
 }
 
 impl<G: Game> Levels<G> {
     /// The rungs of `ladder`, which must be a ladder of `G`.
     pub fn new(ladder: &Ladder) -> Result<Self> {
-        let declared = &ladder.contest.spec;
-        if let Some(rung) = declared.players.iter().find(|player| player.engine().is_some()) {
+        let spec = &ladder.spec;
+        if let Some(rung) = spec.players.iter().find(|player| player.engine().is_some()) {
             return Err(Error::input(format!("the rung `{}` is an engine", rung.name))
                 .help("`Levels` plays bots; start the engine from your own program"));
         }
-        let arena: Arc<dyn Any + Send + Sync> = ladder.contest.arena.clone();
-        let referee = arena.downcast().map_err(|_| {
-            Error::input(format!(
-                "`{}` is a ladder of {}, not of {}",
-                ladder.name(),
-                declared.game,
-                G::NAME
-            ))
+        let bots = spec.sources.catalog.bots::<G>().filter(|_| spec.game == G::NAME);
+        let bots = bots.ok_or_else(|| {
+            let (name, game) = (&spec.name, &spec.game);
+            Error::input(format!("`{name}` is a ladder of {game}, not of {}", G::NAME))
         })?;
-        let rungs = declared.players.iter().zip(&ladder.weights).enumerate();
+        let rules = G::rules(&mut Settings::stored(&spec.rules, &spec.files))?;
+        let mut referee = RefereeOf::new(rules, bots);
+        let bots = spec.players.iter().map(|rung| spec.add_bot(rung, &mut referee));
+        let bots = bots.collect::<Result<_>>()?;
+        let rungs = spec.players.iter().zip(&ladder.weights).enumerate();
         let levels = rungs.map(|(index, (player, &weight))| Level {
             index,
             name: player.name.clone(),
             limits: player.strength.limits,
+            random_moves: player.strength.random_moves,
             weight,
         });
-        Ok(Self { referee, levels: levels.collect(), pinned: None })
+        let (referee, levels) = (Arc::new(referee), levels.collect());
+        Ok(Self { referee, levels, bots, pinned: None, memories: Arc::default() })
     }
 
     /// Every rung, weakest first.
@@ -96,6 +124,17 @@ impl<G: Game> Levels<G> {
     /// A game at its start, under the ladder's rules.
     pub fn new_game(&self, seed: u64) -> Seeded<G> {
         Seeded { seed, state: G::new(&self.referee.rules) }
+    }
+
+    /// Plays `moves` on from `game`, and lets the bot in `seat` think at each of its turns, so that
+    /// it remembers what it did when they were first played. A bot without memory does not need it.
+    pub fn resume(&self, mut game: Seeded<G>, seat: Seat, moves: &[G::Move]) -> Result<Seeded<G>> {
+        self.take_memory((self.level_for(game.seed).index, game.seed, seat));
+        for &mv in moves {
+            self.choose(&game, seat);
+            game.state.play(mv)?;
+        }
+        Ok(game)
     }
 
     /// The rung that a game's seed draws, by weight, or the pinned rung if there is one.
@@ -156,9 +195,53 @@ impl<G: Game> Levels<G> {
     }
 
     fn move_of(&self, level: usize, game: &Seeded<G>, seat: Seat) -> Option<G::Move> {
-        if game.state.turn() != seat {
+        let (state, key) = (&game.state, (level, game.seed, seat));
+        if state.turn() != seat || state.outcome().is_some() {
             return None;
         }
-        self.referee.choose(level, &game.state, game.seed)
+        let (ply, position, legal) = (state.plies(), state.write_position(), state.legal_moves());
+        let memory = match self.take_memory(key) {
+            // It is asked for the same move again, and must not think twice.
+            Some(memory) if (memory.last.0, &memory.last.1) == (ply, &position) => memory,
+            earlier => {
+                // If the game has not moved on, it is another game or a move was taken back.
+                let mut player = earlier.filter(|it| it.last.0 < ply).and_then(|it| it.player);
+                let mv = self.search(level, &mut player, game).ok();
+                Memory {
+                    key,
+                    player,
+                    last: (ply, position, legal.iter().position(|&it| Some(it) == mv)),
+                }
+            }
+        };
+        let (mv, mut memories) = (memory.last.2, lock(&self.memories));
+        if memories.len() >= MAX_REMEMBERED_GAMES {
+            memories.pop_front();
+        }
+        memories.push_back(memory);
+        legal.get(mv?).copied()
+    }
+
+    /// The memory is out of the list while its bot searches, so that other games need not wait.
+    fn take_memory(&self, key: (usize, u64, Seat)) -> Option<Memory<G>> {
+        let mut memories = lock(&self.memories);
+        let at = memories.iter().rposition(|memory| memory.key == key)?;
+        memories.remove(at)
+    }
+
+    fn search(
+        &self,
+        level: usize,
+        player: &mut Option<BoxedPlayer<G>>,
+        game: &Seeded<G>,
+    ) -> Result<G::Move> {
+        let (Level { limits, random_moves, .. }, state) = (&self.levels[level], &game.state);
+        let strength = Strength { limits: *limits, random_moves: *random_moves };
+        match strength.move_source(game.seed, state.turn(), state.plies()) {
+            MoveSource::Random(seed) => random_move(state, seed),
+            MoveSource::Search(request) => {
+                Ok(self.referee.choose(self.bots[level], player, state, &request)?.mv)
+            }
+        }
     }
 }

@@ -3,10 +3,23 @@
 //! A **rung** is a budget in nodes. A [`Ladder`] lists rungs from the weakest up, with the bar that
 //! each must clear against the one below.
 //!
-//! - [`Ladder::run`] plays the matches and returns the verdict.
-//! - [`Levels`] plays those same rungs in a game that you ship.
-//! - [`Game`], [`Player`] and [`Catalog`] add a game or a bot of your own, and [`cli::main`] gives
-//!   it the whole command line.
+//! - [`Levels`] plays a ladder's rungs in a game that you ship.
+//! - [`Game`], [`Player`] and [`Catalog`] add a game or a bot of your own, and [`conformance`] tests
+//!   it.
+//! - `Runner` plays a [`RunSpec`]: a ladder, a check or a match, read from a file or built in code.
+//!   It calibrates too.
+//! - `cli::main` gives your own games the whole command line.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | none | The games, the bots, [`Ladder`] and [`Levels`]. This much builds for WebAssembly |
+//! | `harness` | `Runner`, engines and drivers, run folders, reports, calibration and `statistics` |
+//! | `cli`, the default | `cli::main` and the `rungs` program |
+
+// Each feature's code calls helpers in the modules that are always built.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // Each module uses only those in the groups above its own.
 
@@ -16,46 +29,73 @@ mod seed;
 
 mod text;
 
+mod clock;
 mod game;
+mod program;
 mod stats;
 
-mod engine;
 mod search;
 
 pub mod games;
 
-mod play;
+mod catalog;
 
 mod spec;
 
-mod analysis;
+#[cfg(feature = "harness")]
+mod engine;
 mod levels;
+
+#[cfg(feature = "harness")]
+mod play;
+
+#[cfg(feature = "harness")]
+mod analysis;
+#[cfg(feature = "cli")]
 mod serve;
+#[cfg(feature = "harness")]
 mod store;
 
+#[cfg(feature = "harness")]
 mod report;
-mod runner;
+#[cfg(feature = "harness")]
+pub mod statistics;
 
-mod cluster;
+#[cfg(feature = "cli")]
 mod rate;
+#[cfg(feature = "harness")]
+mod run;
 
-mod commands;
-
+#[cfg(feature = "harness")]
 mod calibrate;
+#[cfg(feature = "cli")]
+mod doctor;
 
+#[cfg(feature = "cli")]
 pub mod cli;
 
+#[cfg(feature = "harness")]
 pub use analysis::{
     Faults, Figures, PairingFaults, PairingSummary, PlayerSummary, Summary, Warning,
 };
+#[cfg(feature = "harness")]
+pub use calibrate::{CalibrateOptions, Calibrated, CalibratedRung};
 pub use cancel::Stop;
-pub use commands::{Run, RunOptions};
+pub use catalog::Catalog;
 pub use error::{Error, ErrorKind, Result};
 pub use game::{
-    Bot, Choice, Game, Limits, Outcome, Player, Request, Seat, Settings, tiebreak_seed,
+    Bot, Choice, Game, Limits, Outcome, Player, Protocol, RecordFormat, Request, Score,
 };
+pub use game::{Seat, Settings, conformance, tiebreak_seed};
 pub use levels::{Level, Levels, Seeded};
-pub use play::Catalog;
+#[cfg(feature = "harness")]
+pub use play::MoveData;
+#[cfg(feature = "harness")]
+pub use run::{PlayedGame, Run, RunEvent, RunOptions, Runner};
 pub use seed::Rng;
-pub use spec::Ladder;
+pub use spec::{Keys, Ladder, RunSpec, SpecBuilder};
 pub use stats::Verdict;
+
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../tests/data/release-1/doctests.md")]
+struct ReleasedExamples;

@@ -5,7 +5,7 @@
 //! the driver that `rungs` plays its games through.
 
 mod fixed;
-#[path = "../../src/calibrate/search/shapes.rs"]
+#[path = "../../tests/shared/shapes.rs"]
 mod shapes;
 #[path = "../support/mod.rs"]
 mod support;

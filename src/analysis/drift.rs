@@ -125,7 +125,8 @@ impl Trace {
     /// How many of the steps in `spec` have usable games in this run.
     pub fn comparable(&self, spec: &RunSpec) -> usize {
         let found = (0..spec.pairings.len()).filter_map(|at| self.find(spec.names(at)));
-        found.filter(|&(at, _)| self.has_evidence(at)).count()
+        let is_varied = |at: usize| !self.tallies[at].variety.is_insufficient();
+        found.filter(|&(at, _)| self.has_evidence(at) && is_varied(at)).count()
     }
 
     /// How a pairing differs from the `stored` run's, with `alpha` divided among `steps`

@@ -80,6 +80,11 @@ impl PairingFaults {
         }
     }
 
+    /// Those of `a`, of `b` and of the driver.
+    pub(crate) fn each(&self) -> [Faults; 3] {
+        [self.a, self.b, self.driver]
+    }
+
     pub(crate) fn total(&self) -> Faults {
         self.a.plus(self.b).plus(self.driver)
     }

@@ -18,7 +18,7 @@ mod warnings;
 pub(crate) use faults::FaultTotals;
 pub use faults::{Faults, PairingFaults};
 pub(crate) use repeats::{PlayedOpenings, Variety};
-pub(crate) use spot_check::{pairs_to_replay, usual_pairs_to_replay};
+pub(crate) use spot_check::{is_sample_blind, pairs_to_replay, usual_pairs_to_replay};
 pub use standings::PlayerSummary;
 pub use summary::{Figures, PairingSummary, Summary};
 pub(crate) use tally::{Tally, UNKNOWN_ENDING};

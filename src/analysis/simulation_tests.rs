@@ -1,7 +1,8 @@
 //! Whole steps between players of known strength, whose games often repeat each other.
 
 use super::{Figures, Tally};
-use crate::play::{Catalog, GameRecord, PairRecord, Winner};
+use crate::catalog::Catalog;
+use crate::play::{GameRecord, PairRecord, Winner};
 use crate::seed::Rng;
 use crate::spec::{Ladder, Openings, Order, RunSpec};
 use crate::stats::Verdict;
@@ -41,7 +42,7 @@ impl Model {
              bar = {{ score = {bar}, max_games = 1000 }}",
             player.unwrap_or_default(),
         );
-        let mut spec = Ladder::parse(&text, "a.toml", &Catalog::default()).unwrap().contest.spec;
+        let mut spec = Ladder::parse(&text, "a.toml", &Catalog::default()).unwrap().spec;
         if let Some(count) = self.openings.filter(|_| self.has_book) {
             let order = Order::Random;
             spec.openings = Openings::Book { digest: String::new(), count, order };
@@ -86,17 +87,29 @@ impl Model {
     }
 }
 
-fn assert_valid(model: Model) {
-    let [passes, too_high, too_low] = model.rates(model.true_score(), RUNS);
+/// A rate that is truly `alpha` is measured above it half the time. The quick tests therefore allow
+/// three standard errors, and the long one, whose error is small beside the slack, allows none.
+fn assert_valid(model: Model, runs: u64) {
+    let [passes, too_high, too_low] = model.rates(model.true_score(), runs);
     println!("{model:?}: passes {passes}, lower bound misses {too_high}, upper {too_low}");
-    assert!(passes.max(too_high).max(too_low) <= DEFAULT_RISK, "{model:?}");
+    let error = (DEFAULT_RISK * (1.0 - DEFAULT_RISK) / runs as f64).sqrt();
+    let limit = DEFAULT_RISK + if runs == RUNS { 3.0 * error } else { 0.0 };
+    assert!(passes.max(too_high).max(too_low) <= limit, "{model:?}");
 }
 
-fn assert_valid_and_decisive(openings: Option<u64>) {
+#[test]
+#[ignore = "takes minutes"]
+fn verdicts_and_bounds_hold_over_many_runs() {
+    for openings in [Some(1), Some(4), Some(30), None] {
+        assert_valid_and_decisive(openings, 5000);
+    }
+}
+
+fn assert_valid_and_decisive(openings: Option<u64>, runs: u64) {
     for has_book in [false, true].into_iter().filter(|&has_book| !has_book || openings.is_some()) {
         for (chance, wins_by_chance) in [(0.03, 0.95), (0.03, 0.05), (0.5, 0.95), (0.5, 0.05)] {
             let model = Model { openings, has_book, chance, wins_by_chance };
-            assert_valid(model);
+            assert_valid(model, runs);
             // Withholding every verdict would be valid too.
             let [passes, ..] = model.rates(model.true_score() - 0.1, 40);
             assert!(passes >= 0.9, "{model:?} passes an easy bar {passes}");
@@ -106,22 +119,22 @@ fn assert_valid_and_decisive(openings: Option<u64>) {
 
 #[test]
 fn verdicts_and_bounds_hold_with_one_opening() {
-    assert_valid_and_decisive(Some(1));
+    assert_valid_and_decisive(Some(1), RUNS);
 }
 
 #[test]
 fn verdicts_and_bounds_hold_with_four_openings() {
-    assert_valid_and_decisive(Some(4));
+    assert_valid_and_decisive(Some(4), RUNS);
 }
 
 #[test]
 fn verdicts_and_bounds_hold_with_thirty_openings() {
-    assert_valid_and_decisive(Some(30));
+    assert_valid_and_decisive(Some(30), RUNS);
 }
 
 #[test]
 fn verdicts_and_bounds_hold_with_endless_openings() {
-    assert_valid_and_decisive(None);
+    assert_valid_and_decisive(None, RUNS);
 }
 
 #[test]
@@ -129,7 +142,7 @@ fn verdicts_and_bounds_hold_for_players_without_chance_who_come_round_a_book_aga
     for openings in [1, 4, 30, 200] {
         let model =
             Model { openings: Some(openings), has_book: true, chance: 0.0, wins_by_chance: 0.0 };
-        assert_valid(model);
+        assert_valid(model, RUNS);
         assert_eq!(model.play(&model.spec(model.true_score()), 1).games(), 2 * openings);
     }
 }

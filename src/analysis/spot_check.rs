@@ -1,8 +1,8 @@
 //! How many stored pairs to replay in order to confirm that the players have not changed.
 //!
 //! A pair scores from 0 to 1. So a player whose score has changed by `d` gets a different result in
-//! at least that share of the pairs, and `k` pairs all miss the change with probability at most `(1
-//! - d)^k`. That holds even where only results are known, and not moves.
+//! at least that share of the pairs, and `k` pairs all miss the change with probability at most
+//! `(1 - d)^k`, if they are drawn at random. That holds even where only results are known.
 
 use libm::{log, log1p};
 
@@ -31,6 +31,13 @@ pub fn pairs_to_replay(spec: &RunSpec, results: impl Iterator<Item = Pentanomial
         None => usual_pairs_to_replay().div_ceil(opponents[pairing.a].min(opponents[pairing.b])),
     });
     count.collect()
+}
+
+/// Whether so many of the `stored` pairs `cannot_replay` that a change in those alone could matter.
+/// `needed` is the pairing's result from [`pairs_to_replay`], and sets how large a change that is.
+pub fn is_sample_blind(needed: u64, cannot_replay: u64, stored: u64) -> bool {
+    let change = -libm::expm1(log(MISS_PROBABILITY) / needed as f64);
+    cannot_replay as f64 > change / 2.0 * stored as f64
 }
 
 /// How many pairs to replay for a player in a run with no stopping rule.

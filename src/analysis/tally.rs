@@ -144,12 +144,12 @@ impl Tally {
     fn count(&mut self, record: &PairRecord) {
         let (mut half_points, mut is_forfeit_win) = (0, false);
         for (seat_of_a, game) in record.games.iter().enumerate() {
-            let earned = game.winner.half_points(seat_of_a);
+            let earned = game.winner().half_points(seat_of_a);
             half_points += earned;
             is_forfeit_win |= game.forfeit && earned == 2;
             self.results[earned] += 1;
-            self.first_seat[game.winner.half_points(0)] += 1;
-            self.count_ending(&game.termination);
+            self.first_seat[game.winner().half_points(0)] += 1;
+            self.count_ending(game.termination.as_str());
             for (effort, seat) in self.effort.iter_mut().zip([seat_of_a, 1 - seat_of_a]) {
                 if let Some(used) = game.nodes_used[seat] {
                     effort.plies += u64::from(game.plies.unwrap_or(u32::MAX));

@@ -40,7 +40,7 @@ pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
         warnings.push(Warning { code: "book-in-order", message: message.to_owned() });
     }
     let mut players = spec.players.iter().enumerate();
-    if let Some((player, why)) = players.find_map(|(at, p)| Some((p, spec.source_of_chance(at)?))) {
+    if let Some((player, why)) = players.find_map(|(at, p)| Some((p, spec.nondeterminism(at)?))) {
         let message = format!(
             "This run is not replayable, since `{}` {why}. Another run may give different \
              results, and resuming cannot verify this player's stored games.",
@@ -96,7 +96,7 @@ pub fn all(spec: &RunSpec, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<W
     let mut warnings = before_any_game(spec);
     warnings.extend(book_of_duplicates(tallies).filter(|_| small_book(spec).is_none()));
     if spec.has_unchecked_games {
-        let message = "This run was resumed, and its stored games are unchecked: they could not be \
+        let message = "This run was resumed or merged, and its stored games are unchecked: they could not be \
                        replayed to show that the players are still the same. If a player may have \
                        changed in a file that the run's hash does not cover, play again with --fresh.";
         warnings.push(Warning { code: "stored-games-unchecked", message: message.to_owned() });

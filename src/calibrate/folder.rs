@@ -10,12 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{CalibrationEvent, CalibrationRequest, Observer, explain};
 use crate::analysis::calibration::Calibration;
-use crate::commands::{Event, RunOptions};
+use crate::calibrate::source::NewLadder;
 use crate::error::{Error, Result};
-use crate::play::Catalog;
 use crate::report;
+use crate::run::{Event, RunOptions};
 use crate::spec::RunSpec;
-use crate::spec::calibration::NewLadder;
 use crate::store::{self, CALIBRATION_JSON, Folder, Manifest};
 use crate::text::{digest, file};
 
@@ -105,7 +104,6 @@ impl CalibrationFolder {
     pub fn open(
         request: &CalibrationRequest,
         options: &RunOptions,
-        catalog: &Catalog,
         observe: Observer,
     ) -> Result<Self> {
         let source = &request.source;
@@ -114,7 +112,7 @@ impl CalibrationFolder {
         let mut manifest =
             SearchManifest { format: store::FORMAT, spec, dial, goal, written: Vec::new() };
         let default_path =
-            || store::default_path(&source.contest.spec).with_file_name(&manifest.id()[..12]);
+            || store::default_path(&source.spec).with_file_name(&manifest.id()[..12]);
         let path = options.out.clone().unwrap_or_else(default_path);
         let stored = SearchManifest::read(&path)
             .or_else(|error| if options.fresh { Ok(None) } else { Err(error) })?;
@@ -125,7 +123,7 @@ impl CalibrationFolder {
         manifest.check_may_write(request)?;
         temp_file_beside(&request.write)?;
         let ends = NewLadder { rungs: &[0, source.settings.len() - 1], anchor: None, remark: "" };
-        source.rewrite(&ends, &request.write, catalog)?;
+        source.rewrite(&ends, &request.write)?;
 
         let folder = Folder::lock(&path)?;
         let help = "choose another folder with --out, or run with --fresh to set that one aside";
@@ -201,11 +199,6 @@ impl CalibrationFolder {
         }
         Ok(())
     }
-}
-
-/// Writes the results again, now that the confirmation has ended.
-pub fn update(path: &Path, calibration: &Calibration) -> Result<()> {
-    Folder::lock(path)?.write_json(CALIBRATION_JSON, calibration)
 }
 
 /// Creates a temporary file that can be renamed to `path`, and the parent folder if it is missing.

@@ -1,32 +1,37 @@
 //! Searches for the settings of the requested ladder, writes it, and confirms it on fresh seeds.
 //!
-//! Each round of the search is an ordinary match in a folder of its own, and depends only on the
-//! games before it. A search therefore resumes like any other run, with byte-identical results.
+//! The search is a loop over one [`Runner`], which keeps its engines between rounds. Each round is an
+//! ordinary match with a journal of its own, and depends only on the games before it. A search
+//! therefore resumes like any other run, with byte-identical results.
 
 mod budget;
 mod explain;
 mod folder;
+mod options;
 mod results;
 mod rounds;
 mod search;
+mod source;
 mod turning_point;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use budget::SearchBudget;
-pub(crate) use search::{Goal, TOLERANCE};
+pub(crate) use options::MAX_RUNGS;
+pub use options::{CalibrateOptions, Calibrated, CalibratedRung};
+pub(crate) use search::TOLERANCE;
 
-use self::budget::BudgetedRound;
+use self::budget::{BudgetedRound, SearchBudget};
 use self::folder::CalibrationFolder;
 use self::rounds::{RoundRunner, RoundVariety};
-use self::search::{Search, SearchState, StepLimits};
+use self::search::{Goal, Search, SearchState, StepLimits};
 use crate::analysis::calibration::{Calibration, Ending};
-use crate::commands::{Event, Run, RunOptions};
+use crate::calibrate::source::{NewLadder, Source};
 use crate::error::{Error, Result};
-use crate::play::Catalog;
-use crate::spec::calibration::{NewLadder, Source};
+use crate::run::{Event, FolderOptions, Run, Runner};
+use crate::spec::RunSpec;
 use crate::stats::bar::Bar;
 use crate::stats::elo::to_score;
+use crate::store::CALIBRATION_JSON;
 use crate::text::number::{chosen_percent, percent};
 use crate::text::{digest, file};
 
@@ -76,51 +81,46 @@ enum NextAction {
 }
 
 impl CalibrationRequest {
-    pub fn run(
-        &self,
-        options: &RunOptions,
-        catalog: &Catalog,
-        observe: Observer,
-    ) -> Result<FinishedCalibration> {
+    pub fn run(&self, runner: &Runner, observe: Observer) -> Result<FinishedCalibration> {
         let mut search = self.search()?;
-        let mut folder = CalibrationFolder::open(self, options, catalog, observe)?;
+        let mut folder = CalibrationFolder::open(self, &runner.options, observe)?;
         let path = folder.path().to_owned();
         observe(CalibrationEvent::Searching(&path));
-        let mut rounds =
-            RoundRunner::new(&self.source, catalog, options, folder.search_path(), observe);
+        let mut rounds = RoundRunner::new(&self.source, runner, folder.search_path(), observe);
         let (state, mut calibration) = self.play_rounds(&mut search, &mut rounds, observe)?;
 
         calibration
             .notes
             .extend(explain::reliability_notes(rounds.faults(), rounds.has_unchecked_games));
 
-        let mut contest = None;
+        let mut confirmation = None;
         if !calibration.outcome.is_unmet() {
             let remark = explain::remark(&calibration);
             let anchor = self.source.anchor.as_ref().map(|_| calibration.rungs[0].elo);
             let ladder = NewLadder { rungs: &state.placement.rungs, anchor, remark: &remark };
-            let (text, new) = self.source.rewrite(&ladder, &self.write, catalog)?;
+            let (text, new) = self.source.rewrite(&ladder, &self.write)?;
             let replaces = file::digest(&self.write).is_ok_and(|old| old != digest(&text));
             folder.write_ladder(self, &text)?;
             if replaces {
                 observe(CalibrationEvent::Replaced(&self.write));
             }
-            contest = (calibration.outcome == Ending::Placed).then_some(new);
+            confirmation = (calibration.outcome == Ending::Placed).then_some(new);
         }
-        calibration.confirmation_id = contest.as_ref().map(|contest| contest.spec.id());
+        calibration.confirmation_id = confirmation.as_ref().map(RunSpec::id);
         folder.close(&calibration, observe)?;
-        let Some(contest) = contest else {
+        let Some(confirmation) = confirmation else {
             return Ok(FinishedCalibration { calibration, confirmation: None, folder: path });
         };
 
         observe(CalibrationEvent::Confirming);
-        let options = RunOptions { out: Some(path.clone()), fresh: false, ..options.clone() };
-        let run =
-            contest.run(&options, &|event| observe(CalibrationEvent::InConfirmation(event)))?;
-        let (cost, repeats) = rounds.confirmation_cost(&path, &state.placement.rungs)?;
+        let options = FolderOptions { collect_pairs: true, ..FolderOptions::new(&path) };
+        let observe_run = |event: Event| observe(CalibrationEvent::InConfirmation(event));
+        let finished = runner.play_in(&confirmation, options, &observe_run)?;
+        let run = finished.report()?;
+        let (cost, repeats) = rounds.confirmation_cost(&finished, &state.placement.rungs);
         calibration.confirmation = Some(cost);
         calibration.notes.extend(explain::shared_games(repeats));
-        folder::update(&path, &calibration)?;
+        finished.folder.write_json(CALIBRATION_JSON, &calibration)?;
         Ok(FinishedCalibration { calibration, confirmation: Some(run), folder: path })
     }
 

@@ -4,7 +4,7 @@ use super::search::{Search, SearchState};
 use super::turning_point::TurningPoint;
 use super::{CalibrationRequest, explain};
 use crate::analysis::calibration::{Calibration, Cost, Ending, Point, Round};
-use crate::spec::calibration::Source;
+use crate::calibrate::source::Source;
 use crate::stats::elo::{Z95, rounded};
 
 /// The format of `calibration.json`.
@@ -19,7 +19,7 @@ pub fn summarize(
     rounds: &[Round],
 ) -> Calibration {
     let (source, SearchState { curve, placement, .. }) = (&request.source, state);
-    let (spec, origin) = (&source.contest.spec, search.origin);
+    let (spec, origin) = (&source.spec, search.origin);
     let base = source.anchor.as_ref().map_or(0.0, |anchor| anchor.elo);
     let point = |at: usize| {
         let setting = &source.settings[at];

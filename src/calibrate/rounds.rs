@@ -1,7 +1,7 @@
 //! Plays the rounds of a search, and keeps count of what they cost.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::search::{self, Observations, Schedule};
@@ -10,14 +10,14 @@ use crate::analysis::calibration::Cost;
 use crate::analysis::{
     FaultTotals, Faults, PairingFaults, PlayedOpenings, Tally, Variety, usual_pairs_to_replay,
 };
-use crate::commands::{self, Event, RunOptions};
+use crate::calibrate::source::{Dial, Source};
 use crate::error::{Error, ErrorKind, Result};
-use crate::play::{Catalog, GameRecord, PairRecord};
+use crate::play::{GameRecord, PairRecord};
+use crate::run::{self, Event, Finished, FolderOptions, Runner};
 use crate::seed::{Purpose, VISIBLE, derive};
-use crate::spec::calibration::{Dial, Source};
-use crate::spec::{Contest, PlayerSpec};
+use crate::spec::{PlayerSpec, RunSpec};
 use crate::stats::stopping_rule::StoppingRule;
-use crate::store::{Manifest, journal};
+use crate::store::Manifest;
 use crate::text::number::{chosen_percent, counted};
 
 /// The assumed length of a game whose record does not give one.
@@ -63,8 +63,7 @@ pub enum RoundVariety {
 
 pub struct RoundRunner<'a> {
     source: &'a Source,
-    catalog: &'a Catalog,
-    options: &'a RunOptions,
+    runner: &'a Runner,
     folder: PathBuf,
     observe: Observer<'a>,
     /// The openings and the distinct games of each match, over all rounds so far.
@@ -80,15 +79,13 @@ pub struct RoundRunner<'a> {
 impl<'a> RoundRunner<'a> {
     pub fn new(
         source: &'a Source,
-        catalog: &'a Catalog,
-        options: &'a RunOptions,
+        runner: &'a Runner,
         folder: PathBuf,
         observe: Observer<'a>,
     ) -> Self {
         Self {
             source,
-            catalog,
-            options,
+            runner,
             folder,
             observe,
             seen: BTreeMap::new(),
@@ -99,21 +96,19 @@ impl<'a> RoundRunner<'a> {
         }
     }
 
-    /// A round's contest and folder. The folder's name includes the contest's id, because a
+    /// A round's spec and folder. The folder's name includes the spec's id, because a
     /// different search budget can give a different round with the same number.
-    fn round(&self, number: usize, schedule: &Schedule) -> Result<(Contest, PathBuf)> {
-        let seed = derive(self.source.contest.spec.seed, Purpose::Search, number as u64);
-        let contest =
-            self.source.round(&Vec::from_iter(schedule.clone()), seed & VISIBLE, self.catalog)?;
-        let name = format!("round-{number:02}-{}", &contest.spec.id()[..8]);
-        Ok((contest, self.folder.join(name)))
+    fn round(&self, number: usize, schedule: &Schedule) -> (RunSpec, PathBuf) {
+        let seed = derive(self.source.spec.seed, Purpose::Search, number as u64);
+        let spec = self.source.round(&Vec::from_iter(schedule.clone()), seed & VISIBLE);
+        let name = format!("round-{number:02}-{}", &spec.id()[..8]);
+        (spec, self.folder.join(name))
     }
 
     /// Whether a round has been played to its end already.
     pub fn is_stored(&self, number: usize, schedule: &Schedule) -> bool {
-        let stored = self
-            .round(number, schedule)
-            .and_then(|(_, path)| commands::fold(&path, &Manifest::read(&path)?));
+        let (_, path) = self.round(number, schedule);
+        let stored = Manifest::read(&path).and_then(|manifest| run::fold(&path, &manifest));
         stored.is_ok_and(|tallies| tallies.iter().all(|tally| tally.end.is_some()))
     }
 
@@ -125,32 +120,29 @@ impl<'a> RoundRunner<'a> {
         observations: &mut Observations,
     ) -> Result<RoundVariety> {
         let (observe, matches) = (self.observe, Vec::from_iter(schedule.clone()));
-        let (contest, path) = self.round(number, schedule)?;
-        let options = RunOptions {
-            out: Some(path.clone()),
-            fresh: false,
-            without_outputs: true,
+        let (spec, path) = self.round(number, schedule);
+        let options = FolderOptions {
             players_confirmed: *self.replayed.get_mut() >= usual_pairs_to_replay(),
-            ..self.options.clone()
+            collect_pairs: true,
+            ..FolderOptions::new(&path)
         };
         observe(CalibrationEvent::Round { number, games: search::games(schedule) });
         let observe_round = |event: Event| {
             self.replayed.fetch_add(matches!(event, Event::Confirmed).into(), Ordering::Relaxed);
             observe(CalibrationEvent::InRound(event));
         };
-        contest.run(&options, &observe_round).map_err(|error| match error.kind() {
+        let finished = self.runner.play_in(&spec, options, &observe_round);
+        let Finished { manifest, pairs, .. } = finished.map_err(|error| match error.kind() {
             ErrorKind::Interrupted => error,
             _ => error.context(format!("round {number}")),
         })?;
 
-        // The order of pairings in the journal depends on timing. Only integers are summed here, so
+        // The order of the pairings' pairs depends on timing. Only integers are summed here, so
         // that the totals do not depend on that order.
-        let manifest = Manifest::read(&path)?;
         let (spec, mut repeats) = (&manifest.spec, vec![0; matches.len()]);
         self.has_unchecked_games |= manifest.spec.has_unchecked_games;
         let mut faults = vec![PairingFaults::default(); matches.len()];
-        for pair in journal::Reader::open(&path, &manifest)? {
-            let pair = pair?;
+        for pair in pairs {
             let players = matches[pair.pairing].0;
             for (side, used) in add_cost(&mut self.cost, &manifest, &pair) {
                 observations.add_nodes(
@@ -216,25 +208,19 @@ impl<'a> RoundRunner<'a> {
 
     /// What the confirmation of these `rungs` cost, and how many of its games had the same inputs
     /// as games of the search.
-    pub fn confirmation_cost(&self, folder: &Path, rungs: &[usize]) -> Result<(Cost, u64)> {
-        let manifest = Manifest::read(folder)?;
-        let (mut tallies, mut cost, mut repeats) =
-            (Tally::for_spec(&manifest.spec), Cost::default(), 0);
-        let mut seen = self.seen.clone();
-        for pair in journal::Reader::open(folder, &manifest)? {
-            let pair = pair?;
+    pub fn confirmation_cost(&self, finished: &Finished, rungs: &[usize]) -> (Cost, u64) {
+        let (mut tallies, mut seen) = (Tally::for_spec(&finished.manifest.spec), self.seen.clone());
+        let (mut cost, mut repeats) = (Cost::default(), 0);
+        for pair in &finished.pairs {
             let tally = &mut tallies[pair.pairing];
             let counted = tally.games();
-            tally.add(&pair);
-            if pair.pair < tally.played {
-                add_cost(&mut cost, &manifest, &pair);
-                let searched = seen.get_mut(&[rungs[pair.pairing + 1], rungs[pair.pairing]]);
-                let is_shared =
-                    searched.is_some_and(|(openings, _)| !openings.admit(&pair.opening));
-                repeats += if is_shared { tally.games() - counted } else { 0 };
-            }
+            tally.add(pair);
+            add_cost(&mut cost, &finished.manifest, pair);
+            let searched = seen.get_mut(&[rungs[pair.pairing + 1], rungs[pair.pairing]]);
+            let is_shared = searched.is_some_and(|(openings, _)| !openings.admit(&pair.opening));
+            repeats += if is_shared { tally.games() - counted } else { 0 };
         }
-        Ok((cost, repeats))
+        (cost, repeats)
     }
 }
 

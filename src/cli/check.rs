@@ -2,14 +2,15 @@
 
 use clap::Args;
 
-use super::players::Setup;
+use super::flags::Flags;
+use super::players::PlayersArgs;
 use super::report::CiFiles;
 use super::run_args::RunArgs;
 use super::stats::{hypothesis, model};
 use super::{ForfeitLimit, Output, Status, count};
+use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::play::Catalog;
-use crate::spec::Contest;
+use crate::spec::RunSpec;
 use crate::stats::bar::RISKS;
 use crate::stats::sprt::{Model, Sprt};
 use crate::stats::stopping_rule::StoppingRule;
@@ -25,7 +26,7 @@ Examples:
   rungs check driver-ladder.toml --baseline option.build=old")]
 pub struct Arguments {
     #[command(flatten)]
-    setup: Setup,
+    players: PlayersArgs,
     /// Test each rung of the ladder in FILE against itself with these keys changed; paths start at
     /// the current folder
     #[arg(long, value_name = "KEY=VALUE", num_args = 1.., requires = "file")]
@@ -59,7 +60,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let Arguments {
-        setup,
+        players,
         baseline,
         elo0,
         elo1,
@@ -72,12 +73,20 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         ci,
     } = arguments;
     ci.around(|| {
-        let mut contest = match &setup.file {
-            Some(file) if baseline.is_empty() => Contest::load_check(file, catalog)?,
-            Some(file) => Contest::load_ladder_check(file, &baseline, catalog)?,
-            None => Contest::check_from(&setup.flags(), catalog)?,
+        let mut spec = match &players.file {
+            Some(file) if baseline.is_empty() => RunSpec::load_check(file, catalog)?,
+            Some(file) => {
+                let mut flags = Flags::default();
+                let changes = flags.read_words("--baseline", &baseline);
+                flags.read(|_| {
+                    RunSpec::load_ladder_check(file, &changes, |it| flags.locate(it), catalog)
+                })?
+            }
+            None => {
+                players.flags().read(|top| RunSpec::read_check(top, "check".as_ref(), catalog))?
+            }
         };
-        let read = contest.spec.sprt().unwrap_or_default();
+        let read = spec.sprt().unwrap_or_default();
         let sprt = Sprt {
             elo0: elo0.unwrap_or(read.elo0),
             elo1: elo1.unwrap_or(read.elo1),
@@ -86,11 +95,11 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
             beta: beta.unwrap_or(read.beta),
             max_forfeits: forfeits.max_forfeits.or(read.max_forfeits),
         };
-        contest.spec.stopping_rule = Some(StoppingRule::Sprt(sprt.checked()?));
+        spec.stopping_rule = Some(StoppingRule::Sprt(sprt.checked()?));
         if let Some(games) = max_games {
-            contest.set_max_games("--max-games", games)?;
+            spec.set_max_games("--max-games", games)?;
         }
-        run_args.play(contest, output, |run, progress| {
+        run_args.play(spec, output, |run, progress| {
             ci.present(&run.summary, None, &run.folder, progress, output)
         })
     })

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 
+use super::flags::{Flags, has_limit};
 use super::progress::Progress;
 use super::{Output, Status, TimeoutArgs, stop_on_interrupt};
 use crate::cancel::{Cancellation, Timeouts};
-use crate::commands::{Diagnosis, Patient, examine_driver};
+use crate::catalog::{Catalog, DRIVER};
+use crate::doctor::{Diagnosis, EngineUnderTest, examine_driver};
 use crate::error::{Error, Result};
-use crate::play::{Catalog, DRIVER};
-use crate::spec::{Contest, Flags, Ladder};
+use crate::spec::{Ladder, RunSpec, Section};
 use crate::text::number::grouped;
 use crate::text::wrap;
 
@@ -30,23 +31,23 @@ Examples:
   rungs doctor --game xiangqi --engine cmd=sjaakii proto=xboard
   rungs doctor --driver cmd=python3 args=driver.py"
 )]
-#[command(group = ArgGroup::new("patient").required(true).multiple(true))]
+#[command(group = ArgGroup::new("program").required(true).multiple(true))]
 pub struct Arguments {
     /// A ladder file, whose driver or engines are checked
-    #[arg(group = "patient", conflicts_with_all = ["game", "engine", "rules", "driver"])]
+    #[arg(group = "program", conflicts_with_all = ["game", "engine", "rules", "driver"])]
     file: Option<PathBuf>,
     /// The engine's game: xiangqi, chess or gomoku
     #[arg(long)]
     game: Option<String>,
     /// The engine, in the words of `rungs match`: cmd= args= dir= proto= option.NAME=. With
     /// --driver, what its seats get [default there: nodes=1000]
-    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., group = "patient")]
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., group = "program")]
     engine: Vec<String>,
     /// Rule choices, such as variant=960
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     rules: Vec<String>,
     /// The program that plays whole games: cmd= args= dir=
-    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., group = "patient")]
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., group = "program")]
     driver: Vec<String>,
     #[command(flatten)]
     timeouts: TimeoutArgs,
@@ -76,23 +77,23 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
 
 impl Doctor<'_> {
     fn ladder(&self, file: &Path) -> Result<Vec<Diagnosis>> {
-        let contest = Ladder::load_with(file, self.catalog)?.contest;
-        if contest.spec.driver.is_some() {
-            return Ok(vec![self.driver(&contest)?]);
+        let spec = Ladder::load_with(file, self.catalog)?.spec;
+        if spec.driver.is_some() {
+            return Ok(vec![self.driver(&spec)?]);
         }
-        let patients = Patient::all_in(&contest, self.catalog)?;
-        if patients.is_empty() {
+        let engines = EngineUnderTest::all_in(&spec);
+        if engines.is_empty() {
             return Err(Error::input(format!("{} has no engine and no driver", file.display()))
                 .help("built-in bots need no check: play them with `rungs run`"));
         }
-        let examine = |patient: &Patient| {
-            let mut diagnosis = self.engine(patient)?;
-            if diagnosis.name != patient.name {
-                diagnosis.name += &format!(", as `{}`", patient.name);
+        let examine = |engine: &EngineUnderTest| {
+            let mut diagnosis = self.engine(engine)?;
+            if diagnosis.name != engine.name {
+                diagnosis.name += &format!(", as `{}`", engine.name);
             }
             Ok(diagnosis)
         };
-        patients.iter().map(examine).collect()
+        engines.iter().map(examine).collect()
     }
 
     fn flags(&self, arguments: &Arguments) -> Result<Diagnosis> {
@@ -100,39 +101,42 @@ impl Doctor<'_> {
         let game = game.as_deref().or((!driver.is_empty()).then_some(DRIVER)).ok_or_else(|| {
             Error::input("the engine has no game").help("add --game, as in --game chess")
         })?;
-        let limit = (!Flags::has_limit(engine)).then(|| usual_limit(game, engine).to_owned());
-        let mut player = Vec::from_iter(engine.iter().cloned().chain(limit));
         let mut flags = Flags::default();
         flags.value("--game", &["game"], Some(game));
         flags.table("--rules", &["rules"], rules);
         flags.table("--driver", &["driver"], driver);
-        flags.engine("--engine", &player);
+        let mut player = flags.read_words("--engine", engine);
+        if !has_limit(&player) {
+            let (key, value) = usual_limit(game, &player);
+            player.insert(&[key], value.into());
+        }
+        flags.push_engine(player.clone());
         if !driver.is_empty() {
             // It plays itself, under another name.
-            player.retain(|word| !word.to_lowercase().starts_with("name="));
-            flags.engine("--engine", &player);
-            flags.value("--games", &["games"], Some(2));
-            return self.driver(&Contest::match_from(&flags, self.catalog)?);
+            player.remove("name");
+            flags.push_engine(player);
+            flags.insert(&["games"], 2);
+            let read = |top: &Section| RunSpec::read_match(top, "match".as_ref(), self.catalog);
+            return self.driver(&flags.read(read)?);
         }
-        flags.engine("--engine", &["bot=random".to_owned()]);
-        let (arena, players) = flags.arena(self.catalog)?;
-        self.engine(&Patient::new(players[0].name.clone(), arena))
+        let spec = flags.read(|top| RunSpec::read_players(top, self.catalog))?;
+        self.engine(&EngineUnderTest::new(&spec, spec.players[0].clone()))
     }
 
-    fn engine(&self, patient: &Patient) -> Result<Diagnosis> {
-        patient.examine(&self.begin(&patient.name, MOVE_TIMEOUT))
+    fn engine(&self, engine: &EngineUnderTest) -> Result<Diagnosis> {
+        engine.examine(&self.begin(&engine.name, MOVE_TIMEOUT))
     }
 
-    fn driver(&self, contest: &Contest) -> Result<Diagnosis> {
-        let programs = contest.spec.driver.iter();
+    fn driver(&self, spec: &RunSpec) -> Result<Diagnosis> {
+        let programs = spec.driver.iter();
         let words = programs.flat_map(|it| [&it.cmd].into_iter().chain(&it.args));
         let name = Vec::from_iter(words.map(String::as_str)).join(" ");
         let cancel = self.begin(&name, Timeouts::default().answer);
         let progress = Progress::new(self.output);
-        examine_driver(contest, &name, self.catalog, &cancel, &|event| progress.observe(event))
+        examine_driver(spec, &name, &cancel, &|event| progress.observe(event))
     }
 
-    /// The watch for a program that usually gets so long for an `answer`.
+    /// The timeouts for a program that usually gets so long for an `answer`.
     fn begin(&self, name: &str, answer: Duration) -> Cancellation {
         self.output.note(format!("Examining {name}"));
         let start = self.timeouts.start_timeout.unwrap_or(self.cancel.timeouts.start);
@@ -141,15 +145,15 @@ impl Doctor<'_> {
     }
 }
 
-/// A limit that the protocol of the engine in `words` is sure to have.
-fn usual_limit(game: &str, words: &[String]) -> &'static str {
-    let says = |start: &str| words.iter().any(|word| word.to_lowercase().starts_with(start));
-    if says("proto=xboard") || says("protocol=xboard") {
-        "depth=3"
-    } else if game.eq_ignore_ascii_case("gomoku") && says("cmd=") {
-        "st=0.2"
+/// A limit that the protocol of the engine `player` is sure to have, as a key and its value.
+fn usual_limit(game: &str, player: &Section) -> (&'static str, u64) {
+    let protocol = player.text("protocol").ok().flatten().unwrap_or_default();
+    if protocol.eq_ignore_ascii_case("xboard") {
+        ("depth", 3)
+    } else if game.eq_ignore_ascii_case("gomoku") && player.has("cmd") {
+        ("movetime", 200)
     } else {
-        "nodes=1000"
+        ("nodes", 1000)
     }
 }
 

@@ -4,8 +4,8 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::{Cli, Output, Status};
+use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::play::Catalog;
 use crate::spec;
 
 /// Print completions for a shell

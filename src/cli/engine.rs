@@ -5,10 +5,12 @@ use std::io;
 use clap::Args;
 
 use super::Status;
-use super::players::BotFlags;
+use super::flags::has_limit;
+use super::players::BotArgs;
+use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::play::Catalog;
-use crate::serve::{Service, serve};
+use crate::serve::{DEFAULT_NODES, ServedBot, serve};
+use crate::spec::RunSpec;
 
 /// Be an engine: serve a built-in bot over UCI, UCCI, XBoard or Gomocup
 #[derive(Args)]
@@ -21,11 +23,18 @@ Examples:
 )]
 pub struct Arguments {
     #[command(flatten)]
-    bot: BotFlags,
+    bot: BotArgs,
 }
 
 pub fn execute(Arguments { bot }: Arguments, catalog: &Catalog) -> Result<Status> {
-    let service =
-        Service { player: bot.player(), game: bot.game, rules: bot.rules, seed: bot.seed };
-    serve(catalog, service, io::stdin().lock(), io::stdout().lock()).map(|()| Status::Pass)
+    let (mut flags, player) = bot.flags();
+    let mut player = player.unwrap_or_default();
+    let is_limited = has_limit(&player);
+    if !is_limited {
+        player.insert(&["nodes"], DEFAULT_NODES.into());
+    }
+    flags.push_engine(player);
+    let spec = RunSpec { seed: bot.seed, ..flags.read(|top| RunSpec::read_players(top, catalog))? };
+    let bot = ServedBot::new(spec, is_limited)?;
+    serve(bot, io::stdin().lock(), io::stdout().lock()).map(|()| Status::Pass)
 }

@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::json;
 
+use super::flags::Flags;
+use super::starter::starter;
 use super::{Output, Status};
+use crate::catalog::{Catalog, DRIVER};
 use crate::error::{Error, Result};
-use crate::play::{Catalog, DRIVER};
-use crate::spec::typed::Paths;
-use crate::spec::{Flags, Ladder, starter};
+use crate::spec::{Ladder, PathRewriter};
 
 /// The driver that a user without one starts from.
 const SAMPLE: (&str, &str) = ("driver.py", include_str!("../../examples/race/driver.py"));
@@ -65,12 +66,6 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
 /// Returns the names of the files.
 fn write(arguments: &Arguments, folder: &Path, catalog: &Catalog) -> Result<Vec<String>> {
     let Arguments { file, game, engine, driver, rules } = arguments;
-    let moved = |words: &[String]| -> Result<Vec<String>> {
-        let dir = words.iter().find_map(|word| word.strip_prefix("dir=")).map(String::from);
-        let paths = Paths { folder, working: folder, dir };
-        words.iter().map(|word| paths.word(word)).collect()
-    };
-    let (engine, driver) = (&moved(engine)?, &moved(driver)?);
     let has_program = engine.iter().any(|word| word.starts_with("cmd="));
     let usual = if !driver.is_empty() {
         DRIVER
@@ -81,14 +76,24 @@ fn write(arguments: &Arguments, folder: &Path, catalog: &Catalog) -> Result<Vec<
     };
     let game = game.as_deref().unwrap_or(usual);
     let needs_sample = game.eq_ignore_ascii_case(DRIVER) && driver.is_empty();
-    let python = if cfg!(windows) { "cmd=python" } else { "cmd=python3" };
-    let sample_words = [python.to_owned(), format!("args={}", SAMPLE.0)];
     let mut flags = Flags::default();
     flags.value("--game", &["game"], Some(game));
     flags.table("--engine", &["player"], engine);
-    flags.table("--driver", &["driver"], if needs_sample { &sample_words } else { driver });
+    flags.table("--driver", &["driver"], driver);
     flags.table("--rules", &["rules"], rules);
-    let text = starter(&flags, catalog)?;
+    let text = flags.read(|top| {
+        let (mut top, paths) = (top.clone(), PathRewriter { folder, working: folder });
+        for key in ["player", "driver"] {
+            if top.has(key) {
+                top.set_table(&[key], paths.rewrite(&top.table(key)?)?);
+            }
+        }
+        if needs_sample {
+            top.insert(&["driver", "cmd"], if cfg!(windows) { "python" } else { "python3" }.into());
+            top.insert(&["driver", "args"], json!([SAMPLE.0]));
+        }
+        starter(&top, catalog)
+    })?;
 
     Ladder::parse(&text, file, catalog)
         .map_err(|error| error.context("the ladder would not work"))?;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::commands::Event;
+use crate::run::Event;
 use crate::text::number::counted;
 
 /// The games that the run has so far, stored ones included. It is global because the Ctrl-C handler

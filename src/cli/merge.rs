@@ -7,9 +7,9 @@ use clap::Args;
 use super::progress::Progress;
 use super::report::CiFiles;
 use super::{Output, Status, stop_on_interrupt};
-use crate::commands::{self, drift::Reference};
+use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::play::Catalog;
+use crate::run::{self, RunOptions, Runner, drift::Reference};
 use crate::store::Manifest;
 
 /// Merge the shards of a run into one run folder, and exit with its verdict
@@ -37,7 +37,9 @@ pub struct Arguments {
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let Arguments { folders, out, fresh, against, ci } = arguments;
-    let (progress, stop) = (Progress::new(output), stop_on_interrupt());
+    let progress = Progress::new(output);
+    let runner =
+        Runner::new(RunOptions { fresh, stop: stop_on_interrupt(), ..RunOptions::default() });
     ci.around(|| {
         let out = match (&out, &folders[..]) {
             (Some(out), _) | (None, [out]) => out,
@@ -46,9 +48,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
                     .help("add --out DIR"));
             }
         };
-        let run = commands::merge(&folders, out, fresh, catalog, &stop, &|event| {
-            progress.observe(event)
-        })?;
+        let run = run::merge(&folders, out, catalog, &runner, &|event| progress.observe(event))?;
         let compare = |path: PathBuf| {
             Reference::read(&path, &Manifest::read(out)?.spec, Some(out))?.compare(out)
         };

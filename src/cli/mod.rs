@@ -6,6 +6,7 @@ mod console;
 mod doctor;
 mod editors;
 mod engine;
+mod flags;
 mod init;
 mod interruption;
 mod merge;
@@ -18,6 +19,7 @@ mod replay;
 mod report;
 mod run;
 mod run_args;
+mod starter;
 mod stats;
 mod status;
 mod tournament;
@@ -31,8 +33,8 @@ use encoding_rs::Encoding;
 
 use self::play_args::{ForfeitLimit, PlayArgs, TimeoutArgs, stop_on_interrupt};
 use self::status::Status;
+use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::play::Catalog;
 use crate::text::number::parse_count;
 use crate::text::{notice, stream};
 

@@ -8,9 +8,9 @@ use clap::builder::TypedValueParser;
 
 use super::{Status, console};
 use crate::cancel::Stop;
-use crate::commands::RunOptions;
 use crate::error::Error;
-use crate::runner::MAX_THREADS;
+use crate::run::MAX_THREADS;
+use crate::run::RunOptions;
 use crate::text::number::ShareRange;
 
 #[derive(Args)]
@@ -62,7 +62,7 @@ pub fn stop_on_interrupt() -> Stop {
         // Jobs on a cluster get up to a minute to be cancelled.
         for _ in 0..120 {
             std::thread::sleep(Duration::from_millis(500));
-            if !crate::cluster::slurm::has_jobs() {
+            if !crate::run::executor::slurm::has_jobs() {
                 break;
             }
         }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use crate::spec::Flags;
+use super::flags::Flags;
+use crate::spec::Section;
 
 /// The words of each `--engine`. The derive macro cannot keep a flag's occurrences apart.
 pub struct Engines(pub Vec<Vec<String>>);
@@ -35,7 +36,7 @@ impl FromArgMatches for Engines {
 
 /// A game and its players, from a file or from flags.
 #[derive(Args)]
-pub struct Setup {
+pub struct PlayersArgs {
     /// A file, in place of the flags that describe the game and the players
     #[arg(conflicts_with_all = ["game", "engine", "each", "rules", "driver", "openings"])]
     #[arg(conflicts_with_all = ["resign", "draw", "max_moves"])]
@@ -69,7 +70,7 @@ pub struct Setup {
     max_moves: Option<String>,
 }
 
-impl Setup {
+impl PlayersArgs {
     pub fn flags(&self) -> Flags {
         let mut flags = Flags::default();
         flags.value("--game", &["game"], self.game.as_ref());
@@ -91,7 +92,7 @@ impl Setup {
 
 /// A game and one built-in bot.
 #[derive(Args)]
-pub struct BotFlags {
+pub struct BotArgs {
     /// The game: xiangqi, chess, gomoku or battleship
     #[arg(long)]
     pub game: String,
@@ -115,12 +116,21 @@ pub struct BotFlags {
     pub seed: u64,
 }
 
-impl BotFlags {
-    /// The bot as `KEY=VALUE` words.
-    pub fn player(&self) -> Vec<String> {
-        let flags = [("bot", &self.bot), ("nodes", &self.nodes), ("depth", &self.depth)];
-        let flags =
-            flags.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value.as_ref()?)));
-        flags.chain(self.set.iter().cloned()).collect()
+impl BotArgs {
+    /// The flags of the game, and the bot's table if any flag describes one.
+    pub fn flags(&self) -> (Flags, Option<Section>) {
+        let mut flags = Flags::default();
+        flags.value("--game", &["game"], Some(&self.game));
+        flags.table("--rules", &["rules"], &self.rules);
+        let mut bot = Section::default();
+        let keys = [("bot", &self.bot), ("nodes", &self.nodes), ("depth", &self.depth)];
+        for (key, value) in keys {
+            flags.value_in(&mut bot, &format!("--{key}"), &[key], value.as_ref());
+        }
+        if !self.set.is_empty() {
+            bot = flags.read_words("--set", &self.set).over(&bot);
+        }
+        let is_given = !self.set.is_empty() || keys.iter().any(|(_, value)| value.is_some());
+        (flags, is_given.then_some(bot))
     }
 }

@@ -3,13 +3,14 @@
 use clap::Args;
 use serde_json::json;
 
-use super::players::BotFlags;
+use super::players::BotArgs;
 use super::{Output, Status};
 use crate::cancel::Cancellation;
+use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::game::{START, Seat, with_moves};
-use crate::play::{Catalog, Consultation, Played, Query, Snapshot, Winner};
-use crate::spec::Flags;
+use crate::game::{GameState, START, Seat, with_moves};
+use crate::play::{MoveRequest, PlayedMove, RefereedGames, Winner};
+use crate::spec::RunSpec;
 use crate::text::number::{counted, grouped};
 use crate::text::wrap;
 
@@ -23,7 +24,7 @@ Examples:
   rungs position --game xiangqi --bot minimax --depth 3")]
 pub struct Arguments {
     #[command(flatten)]
-    bot: BotFlags,
+    bot: BotArgs,
     /// The position to start from, such as a FEN
     #[arg(long, value_name = "TEXT", default_value = START)]
     start: String,
@@ -37,62 +38,62 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let Arguments { bot, start, moves, perft } = arguments;
-    let (mut flags, player) = (Flags::default(), bot.player());
-    flags.value("--game", &["game"], Some(&bot.game));
-    flags.table("--rules", &["rules"], &bot.rules);
-    if !player.is_empty() {
-        flags.engine("--set", &player);
-    }
-    let (arena, players) = flags.arena(catalog)?;
+    let (mut flags, player) = bot.flags();
+    player.into_iter().for_each(|player| flags.push_engine(player));
+    let spec = flags.read(|top| RunSpec::read_players(top, catalog))?;
+    let games = RefereedGames::new(&spec, &Default::default())?;
     let position = &with_moves(start, &moves.join(" "));
-    let snapshot = arena.inspect(position, &Query { perft: *perft });
-    let snapshot = snapshot.map_err(|error| error.within("the position", position))?;
-    let question = Consultation { player: 0, position, seed: bot.seed, limits: None };
-    let choice = players
-        .first()
-        .map(|_| arena.consult(&question, &Cancellation::default()))
-        .transpose()?
-        .flatten();
-    let (outcome, choice) = (snapshot.outcome.as_ref(), choice.as_ref());
+    let state = games.referee().set_up(position);
+    let state = state.map_err(|error| error.within("the position", position))?;
+    let request = MoveRequest { player: 0, position, seed: bot.seed, limits: None };
+    let choice = spec.players.first().map(|_| games.ask(&request, &Cancellation::default()));
+    let (choice, outcome) = (choice.transpose()?.flatten(), state.outcome());
+    let (choice, perft) = (choice.as_ref(), perft.map(|depth| state.perft(depth)));
     let json = json!({
-        "position": snapshot.position,
-        "turn": Winner::from(Some(snapshot.turn)),
-        "legal_moves": snapshot.legal_moves,
-        "winner": outcome.map(|outcome| Winner::from(outcome.winner)),
-        "termination": outcome.map(|outcome| &outcome.termination),
-        "probability_map": snapshot.probability_map,
-        "perft": snapshot.perft,
+        "position": state.write_position(),
+        "turn": Winner::from(Some(state.turn())),
+        "legal_moves": state.legal_moves(),
+        "winner": outcome.as_ref().map(|outcome| Winner::from(outcome.winner)),
+        "termination": outcome.as_ref().map(|outcome| &outcome.termination),
+        "probability_map": state.probability_map(),
+        "perft": perft,
         "move": choice.map(|choice| &choice.mv),
-        "nodes_used": choice.and_then(|choice| choice.nodes),
-        "depth": choice.and_then(|choice| choice.depth),
+        "nodes_used": choice.and_then(|choice| choice.data.nodes),
+        "depth": choice.and_then(|choice| choice.data.depth),
     });
-    output.print(&json, describe(&snapshot, choice)).map(|()| Status::Pass)
+    let text = describe(&*state, games.referee().seat_names(), perft, choice);
+    output.print(&json, text).map(|()| Status::Pass)
 }
 
-fn describe(snapshot: &Snapshot, choice: Option<&Played<String>>) -> String {
-    let seat = |seat: Seat| snapshot.seat_names[seat.index()];
-    let mut lines = vec![format!("{}\n\n{}", snapshot.diagram, snapshot.position)];
-    lines.push(match &snapshot.outcome {
+fn describe(
+    state: &dyn GameState,
+    seat_names: [&str; 2],
+    perft: Option<u64>,
+    choice: Option<&PlayedMove>,
+) -> String {
+    let seat = |seat: Seat| seat_names[seat.index()];
+    let mut lines = vec![format!("{}\n\n{}", state.diagram(), state.write_position())];
+    lines.push(match state.outcome() {
         None => wrap(&format!(
             "{} to move, with {}: {}",
-            seat(snapshot.turn),
-            counted(snapshot.legal_moves.len() as u64, "legal move"),
-            snapshot.legal_moves.join(" "),
+            seat(state.turn()),
+            counted(state.legal_moves().len() as u64, "legal move"),
+            state.legal_moves().join(" "),
         )),
         Some(outcome) => match outcome.winner {
             Some(winner) => format!("{} wins by {}.", seat(winner), outcome.termination),
             None => format!("Drawn by {}.", outcome.termination),
         },
     });
-    lines.extend(snapshot.probability_map.as_deref().map(draw_map));
-    lines.extend(snapshot.perft.map(|count| format!("Perft: {}", grouped(count))));
+    lines.extend(state.probability_map().as_deref().map(draw_map));
+    lines.extend(perft.map(|count| format!("Perft: {}", grouped(count))));
     lines.extend(choice.map(|choice| {
         let depth =
-            choice.depth.map_or(String::new(), |depth| format!(", finishing depth {depth}"));
+            choice.data.depth.map_or(String::new(), |depth| format!(", finishing depth {depth}"));
         format!(
             "The bot plays {} after {}{depth}.",
             choice.mv,
-            counted(choice.nodes.unwrap_or(0), "node")
+            counted(choice.data.nodes.unwrap_or(0), "node")
         )
     }));
     lines.join("\n")

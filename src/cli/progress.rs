@@ -8,7 +8,7 @@ use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 use super::{Output, console, interruption};
 use crate::analysis::{Tally, Warning};
 use crate::cancel::lock;
-use crate::commands::Event;
+use crate::run::Event;
 use crate::spec::RunSpec;
 use crate::stats;
 use crate::text::number::{counted, grouped, percent};
@@ -67,6 +67,9 @@ impl Progress {
     }
 
     pub fn observe(&self, event: Event) {
+        if let Event::GameEnded(_) = event {
+            return;
+        }
         interruption::count_games(&event);
         let mut state = lock(&self.state);
         match event {
@@ -75,7 +78,7 @@ impl Progress {
                 state.warned.push(warning.clone());
             }
             _ if self.output.quiet => {}
-            Event::Warning(_) => {}
+            Event::Warning(_) | Event::GameEnded(_) => {}
             Event::SetAside(path) => {
                 console::say(format!("The old run is now in {}", path.display()))
             }

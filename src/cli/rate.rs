@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Output, Status, console};
+use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::play::Catalog;
 use crate::rate::{Request, rate};
 use crate::stats::elo::RATINGS;
 

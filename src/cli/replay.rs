@@ -6,9 +6,10 @@ use clap::Args;
 
 use super::progress::Progress;
 use super::{Output, PlayArgs, Status};
-use crate::commands::{self, Replayed, Shown};
+use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::play::{Catalog, Winner};
+use crate::play::Winner;
+use crate::run::{self, Replayed, Runner, Shown};
 use crate::text::number::counted;
 use crate::text::wrap;
 
@@ -31,12 +32,11 @@ pub struct Arguments {
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     if let Some(number) = arguments.game {
-        let shown = commands::show(&arguments.dir, catalog, number)?;
+        let shown = run::show(&arguments.dir, catalog, number)?;
         return output.print(&shown, describe(&shown)).map(|()| Status::Pass);
     }
-    let (workers, progress) = (arguments.play_args.options().workers(), Progress::new(output));
-    let replayed =
-        commands::replay(&arguments.dir, catalog, &workers, &|event| progress.observe(event))?;
+    let (runner, progress) = (Runner::new(arguments.play_args.options()), Progress::new(output));
+    let replayed = runner.replay(&arguments.dir, catalog, &|event| progress.observe(event))?;
     progress.clear();
     let Replayed { games, skipped, mismatch, .. } = &replayed;
     let games = counted(*games, "game");
@@ -71,7 +71,7 @@ fn describe(shown: &Shown) -> String {
         Winner::Second => format!("{second} wins"),
         Winner::Draw => "Drawn".to_owned(),
     };
-    if !termination.is_empty() {
+    if !termination.as_str().is_empty() {
         result += &format!(" by {termination}");
     }
     result.extend(shown.plies.map(|plies| format!(" after {plies} plies")));

@@ -7,9 +7,9 @@ use clap::Args;
 use super::report::CiFiles;
 use super::run_args::RunArgs;
 use super::{ForfeitLimit, Output, Status, count};
-use crate::commands::drift::Reference;
+use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::play::Catalog;
+use crate::run::drift::Reference;
 use crate::spec::Ladder;
 
 /// Validate a ladder: play each rung against the one below, and exit with the verdict
@@ -38,16 +38,16 @@ pub struct Arguments {
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let Arguments { file, max_games, against, forfeits, run_args, ci } = arguments;
     ci.around(|| {
-        let mut contest = Ladder::load_with(&file, catalog)?.contest;
+        let mut spec = Ladder::load_with(&file, catalog)?.spec;
         if let Some(games) = max_games {
-            contest.set_max_games("--max-games", games)?;
+            spec.set_max_games("--max-games", games)?;
         }
-        forfeits.max_forfeits.into_iter().for_each(|share| contest.set_max_forfeits(share));
+        forfeits.max_forfeits.into_iter().for_each(|share| spec.set_max_forfeits(share));
         // The seed is part of the usual folder's name, which the stored run's must not be.
-        contest.spec.seed = run_args.seed.unwrap_or(contest.spec.seed);
-        let read = |path: PathBuf| Reference::read(&path, &contest.spec, run_args.out.as_deref());
+        spec.seed = run_args.seed.unwrap_or(spec.seed);
+        let read = |path: PathBuf| Reference::read(&path, &spec, run_args.out.as_deref());
         let reference = against.map(read).transpose()?;
-        run_args.play(contest, output, |run, progress| {
+        run_args.play(spec, output, |run, progress| {
             let drift = reference.map(|reference| reference.compare(&run.folder)).transpose()?;
             ci.present(&run.summary, drift.as_ref(), &run.folder, progress, output)
         })

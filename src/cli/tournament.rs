@@ -2,13 +2,13 @@
 
 use clap::Args;
 
-use super::players::Setup;
+use super::players::PlayersArgs;
 use super::report::CiFiles;
 use super::run_args::RunArgs;
 use super::{Output, Status, count};
+use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::play::Catalog;
-use crate::spec::Contest;
+use crate::spec::RunSpec;
 
 /// Play a match or a tournament, between engines, built-in bots or both
 #[derive(Args)]
@@ -18,7 +18,7 @@ use crate::spec::Contest;
   rungs match ladders/xiangqi-engines.toml")]
 pub struct Arguments {
     #[command(flatten)]
-    setup: Setup,
+    players: PlayersArgs,
     /// The games of each pairing; a larger number extends the run
     #[arg(long, value_name = "N", value_parser = count, required_unless_present = "file")]
     games: Option<u64>,
@@ -32,19 +32,19 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { setup, games, tournament, run_args, ci } = arguments;
+    let Arguments { players, games, tournament, run_args, ci } = arguments;
     ci.around(|| {
-        let mut flags = setup.flags();
+        let mut flags = players.flags();
         flags.value("--games", &["games"], games);
         flags.value("--tournament", &["tournament"], tournament);
-        let mut contest = match &setup.file {
-            Some(file) => Contest::load_match(file, catalog)?,
-            None => Contest::match_from(&flags, catalog)?,
+        let mut spec = match &players.file {
+            Some(file) => RunSpec::load_match(file, catalog)?,
+            None => flags.read(|top| RunSpec::read_match(top, "match".as_ref(), catalog))?,
         };
         if let Some(games) = games {
-            contest.set_max_games("--games", games)?;
+            spec.set_max_games("--games", games)?;
         }
-        run_args.play(contest, output, |run, progress| {
+        run_args.play(spec, output, |run, progress| {
             ci.present(&run.summary, None, &run.folder, progress, output)
         })
     })

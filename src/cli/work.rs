@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::{Output, Status, stop_on_interrupt};
-use crate::commands;
+use crate::catalog::Catalog;
 use crate::error::{ErrorKind, Result};
-use crate::play::Catalog;
+use crate::run::executor::slurm::play_task;
 use crate::text::number::counted;
 
 /// Play one task of a job that --slurm submitted
@@ -22,7 +22,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let Arguments { job, task } = arguments;
-    match commands::work(&job, task, catalog, stop_on_interrupt()) {
+    match play_task(&job, task, catalog, stop_on_interrupt()) {
         Ok(games) => output.note(format!("Played {}.", counted(games, "game"))),
         // The usual advice on how to resume does not apply to a Slurm task.
         Err(error) if error.kind() == ErrorKind::Interrupted => {

@@ -1,7 +1,7 @@
 //! No greeting and no line from an engine makes a protocol panic or hang.
 
-use super::{Answer, EngineOptions, Process, Program, Protocol};
-use crate::game::Family;
+use super::{Answer, EngineOptions, Process, Program, protocol};
+use crate::game::Protocol;
 use crate::text::mutate::mutants;
 
 const UCI: &str = "id name A 1\noption name Hash type spin default 1 min 1 max 99\n\
@@ -20,26 +20,27 @@ const GOMOCUP: &str =
     "MESSAGE hi\nOK\nOK\nname=\"D\", version=\"1\"\nMESSAGE depth 2 nodes 5\n7,14\n-1,3\nERROR x\n";
 
 /// Greets a program that writes `text` and ends, and lets it hear the lines of other such texts.
-fn converse(protocol: Protocol, family: Family, good: &str) {
-    let options = match protocol {
-        Protocol::Gomocup => Vec::new(),
+fn converse(protocol: Protocol, good: &str) {
+    let options = match protocol.name {
+        "gomocup" => Vec::new(),
         _ => vec![("hash".to_owned(), "16".to_owned())],
     };
-    let manner = EngineOptions { protocol, options, first_rank: None };
-    let greet = |text: String| {
+    let options =
+        EngineOptions { protocol: protocol.name.to_owned(), values: options, first_rank: None };
+    let handshake = |text: String| {
         let args = ["-c", "printf %s \"$0\"", &text].map(String::from).to_vec();
         let mut process =
             Process::start(&Program::new("/bin/sh".into(), args, ".".into())).unwrap();
-        protocol.greet(&mut process.pipes, &manner, family)
+        protocol::handshake(&mut process.pipes, &options, protocol)
     };
-    let mut dialogue = greet(good.to_owned()).unwrap();
-    let greeted = mutants(&[good], 40).filter(|text| greet(text.clone()).is_ok()).count();
+    let mut client = handshake(good.to_owned()).unwrap();
+    let greeted = mutants(&[good], 40).filter(|text| handshake(text.clone()).is_ok()).count();
     let mut replies = 0;
     for text in mutants(&[good], 3000) {
         let mut answer = Answer::default();
         replies += text
             .lines()
-            .filter(|line| matches!(dialogue.hear(line, &mut answer), Ok(true)))
+            .filter(|line| matches!(client.parse_line(line, &mut answer), Ok(true)))
             .count();
         assert!(answer.depth.is_none_or(|depth| depth < 256), "{text}");
     }
@@ -48,8 +49,9 @@ fn converse(protocol: Protocol, family: Family, good: &str) {
 
 #[test]
 fn any_output_of_an_engine_is_understood_or_is_a_fault() {
-    converse(Protocol::Uci, Family::Xiangqi, UCI);
-    converse(Protocol::Ucci, Family::Xiangqi, UCCI);
-    converse(Protocol::Xboard, Family::Xiangqi, XBOARD);
-    converse(Protocol::Gomocup, Family::Gomoku { size: 15, rule: 0 }, GOMOCUP);
+    let xiangqi = |name| Protocol::new(name).with_variant("xiangqi");
+    converse(xiangqi("uci"), UCI);
+    converse(xiangqi("ucci"), UCCI);
+    converse(xiangqi("xboard"), XBOARD);
+    converse(Protocol::new("gomocup"), GOMOCUP);
 }

@@ -3,11 +3,11 @@
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
-use super::options::{Declared, Kind};
+use super::options::{DeclaredOptions, Kind};
 use super::pipes::Pipes;
-use super::protocol::{Dialogue, Greeted};
-use super::{Answer, EngineOptions, Fault, Go, History, uci};
-use crate::game::{Family, gomoku_point_name, gomoku_points};
+use super::protocol::{Client, Connected};
+use super::{Answer, EngineOptions, Fault, Go, uci};
+use crate::game::{History, Protocol, gomoku_point_name, gomoku_points};
 
 /// How long to wait for an answer to a command that an engine may ignore.
 const OPTIONAL_WAIT: Duration = Duration::from_secs(1);
@@ -15,6 +15,8 @@ const OPTIONAL_WAIT: Duration = Duration::from_secs(1);
 /// The times sent where the user sets none. Engines disagree on what 0 means.
 const TURN_TIME: u64 = 30_000;
 const MATCH_TIME: u64 = 100_000_000;
+
+const DEFAULT_SIZE: u8 = 15;
 
 struct Gomocup {
     name: String,
@@ -26,18 +28,16 @@ struct Gomocup {
     known: Option<usize>,
 }
 
-pub fn greet(pipes: &mut Pipes, manner: &EngineOptions, family: Family) -> Greeted {
-    let Family::Gomoku { size, rule } = family else {
-        return Err(Fault::Refused("Gomocup is for gomoku".to_owned()));
-    };
+pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, protocol: Protocol) -> Connected {
+    let (size, rule) = (protocol.board_size.unwrap_or(DEFAULT_SIZE), protocol.gomocup_rule());
     // Nothing is declared or acknowledged, so these are the keys that the protocol has.
-    let mut declared = Declared::default();
+    let mut declared = DeclaredOptions::default();
     declared.add("max_memory", Kind::Spin(0, i64::MAX));
     declared.add("thread_num", Kind::Spin(1, 1024));
     declared.add("game_type", Kind::Spin(0, 3));
     declared.add("folder", Kind::Text);
     let mut info = format!("INFO rule {rule}\r\n");
-    for (name, value) in declared.settings(&[("thread_num", "1")], &manner.options)? {
+    for (name, value) in declared.settings(&[("thread_num", "1")], &options.values)? {
         let _ = write!(info, "INFO {name} {}\r\n", value.unwrap_or_default());
     }
     pipes.send(&format!("START {size}\r\n"));
@@ -83,13 +83,17 @@ fn ask(pipes: &mut Pipes, command: &str) -> Result<Option<String>, Fault> {
     Ok(None)
 }
 
-impl Dialogue for Gomocup {
+impl Client for Gomocup {
     fn name(&self) -> &str {
         &self.name
     }
 
     fn is_reusable(&self) -> bool {
         self.can_restart
+    }
+
+    fn quit_command(&self) -> &'static str {
+        "END\r\n"
     }
 
     fn new_game(&mut self, pipes: &mut Pipes, _: &History) -> Result<(), Fault> {
@@ -135,7 +139,7 @@ impl Dialogue for Gomocup {
         Ok(())
     }
 
-    fn hear(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
+    fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
         if is_chatter(line) {
             uci::read_info(line.split_ascii_whitespace().skip(1), answer);
         } else if let Some(point) = gomoku_point_name(line) {

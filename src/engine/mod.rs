@@ -1,7 +1,6 @@
-//! Programs that play for us, as child processes, with a file for each protocol.
+//! Engines and drivers as child processes, with a file for each engine protocol.
 
 mod child;
-mod clock;
 #[cfg(all(test, unix))]
 mod fuzz;
 mod gomocup;
@@ -9,16 +8,17 @@ mod options;
 mod pipes;
 mod pool;
 mod process;
-mod program;
 mod protocol;
 mod ucci;
 mod uci;
 mod watchdog;
 mod xboard;
 
-pub use clock::{Clock, Overruns, TimeControl, Timing};
-pub use pool::{Lease, Pool, Setup};
+pub use pool::{EngineSetup, Lease, Pool};
 pub use process::{Fault, Process};
-pub use program::Program;
-pub use protocol::{Answer, EngineOptions, Go, History, Protocol};
+pub use protocol::{Answer, Go};
 pub use uci::shift_ranks;
+
+use crate::clock::{Clock, Timing};
+use crate::program::Program;
+use crate::spec::EngineOptions;

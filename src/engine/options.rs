@@ -1,7 +1,7 @@
 //! The options that an engine declares. An engine shrugs at a wrong name or value, so we may not.
 
 use super::Fault;
-use super::protocol::unfit;
+use super::protocol::unsupported;
 use crate::text::unknown;
 
 /// No real engine has more. It bounds memory against one that never stops declaring.
@@ -17,12 +17,12 @@ pub enum Kind {
 }
 
 #[derive(Default)]
-pub struct Declared(Vec<(String, Kind)>);
+pub struct DeclaredOptions(Vec<(String, Kind)>);
 
 /// An option to set, as the engine spells it. A button has no value.
 pub type Setting = (String, Option<String>);
 
-impl Declared {
+impl DeclaredOptions {
     pub fn add(&mut self, name: &str, kind: Kind) {
         if self.0.len() < MAX_OPTIONS {
             self.0.push((format!("{:.200}", name.trim()), kind));
@@ -77,7 +77,7 @@ impl Declared {
     fn check(&self, name: &str, value: &str) -> Result<Setting, Fault> {
         let Some((name, kind)) = self.find(name) else {
             let names: Vec<&str> = self.0.iter().map(|(name, _)| name.as_str()).collect();
-            return Err(Fault::Unfit(unknown("option", name, &names)));
+            return Err(Fault::Unsupported(unknown("option", name, &names)));
         };
         let among = |choices: &[String]| {
             let choice = choices.iter().find(|choice| choice.eq_ignore_ascii_case(value));
@@ -94,7 +94,7 @@ impl Declared {
             }
             Kind::Text => Ok(value.to_owned()),
         };
-        let refuse = |help| unfit(format!("the option `{name}` cannot be `{value}`"), help);
+        let refuse = |help| unsupported(format!("the option `{name}` cannot be `{value}`"), help);
         Ok((name.clone(), Some(checked.map_err(refuse)?)))
     }
 }
@@ -105,7 +105,7 @@ mod tests {
 
     #[test]
     fn names_and_values_are_held_to_the_declaration() {
-        let mut declared = Declared::default();
+        let mut declared = DeclaredOptions::default();
         declared.add_uci("Skill Level type spin default 20 min -20 max 20");
         declared.add_uci("Style type combo default Very Bold var Very Bold var Calm");
         declared.add_uci("pruning type combo var none var large default large");

@@ -4,36 +4,36 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
-use super::protocol::Dialogue;
-use super::{Answer, EngineOptions, Fault, Go, History, Process, Program, Timing};
+use super::protocol::{Client, handshake};
+use super::{Answer, EngineOptions, Fault, Go, Process, Program, Timing};
 use crate::cancel::{Cancellation, lock};
 use crate::error::{Error, Result};
-use crate::game::{Family, Limits};
+use crate::game::{History, Limits, Protocol};
 
 /// How many engines may idle, beyond the most that games have had in use at once.
 const SPARE: usize = 2;
 
 /// All that it takes to start an engine.
 #[derive(Debug, PartialEq)]
-pub struct Setup {
+pub struct EngineSetup {
     pub program: Program,
-    pub manner: EngineOptions,
-    pub family: Family,
+    pub options: EngineOptions,
+    pub protocol: Protocol,
 }
 
 struct Engine {
-    setup: Arc<Setup>,
+    setup: Arc<EngineSetup>,
     process: Process,
-    dialogue: Box<dyn Dialogue>,
+    client: Box<dyn Client>,
     /// The thread that used it last, whose core it is likely to be warm on.
     user: ThreadId,
 }
 
 #[derive(Default)]
-pub struct Pool(Mutex<Stock>);
+pub struct Pool(Mutex<PoolState>);
 
 #[derive(Default)]
-struct Stock {
+struct PoolState {
     /// The longest idle first.
     idle: Vec<Engine>,
     lent: usize,
@@ -54,7 +54,7 @@ impl Pool {
     /// An engine that is ready to play from `history`. Failing that is an error, never a forfeit.
     pub fn lease(
         &self,
-        setup: &Arc<Setup>,
+        setup: &Arc<EngineSetup>,
         history: &History,
         cancel: &Cancellation,
     ) -> Result<Lease<'_>> {
@@ -63,7 +63,7 @@ impl Pool {
         // One that has failed since its last game has not lost this one.
         if let Some(engine) = &mut lease.engine {
             let Err(fault) = engine.new_game(history, cancel) else { return Ok(lease) };
-            let transcript = lease.condemn();
+            let transcript = lease.kill();
             if let Fault::Cancelled = fault {
                 return Err(Error::interrupted());
             }
@@ -76,18 +76,18 @@ impl Pool {
     }
 
     /// Takes an idle engine, or else makes room for a new one.
-    fn take(&self, setup: &Arc<Setup>) -> Option<Engine> {
-        let mut stock = lock(&self.0);
-        stock.lent += 1;
-        stock.most_lent = stock.most_lent.max(stock.lent);
-        let fitting = stock.idle.iter().enumerate().filter(|(_, engine)| engine.setup == *setup);
+    fn take(&self, setup: &Arc<EngineSetup>) -> Option<Engine> {
+        let mut state = lock(&self.0);
+        state.lent += 1;
+        state.most_lent = state.most_lent.max(state.lent);
+        let fitting = state.idle.iter().enumerate().filter(|(_, engine)| engine.setup == *setup);
         let thread = thread::current().id();
         if let Some((at, _)) = fitting.max_by_key(|(_, engine)| engine.user == thread) {
-            return Some(stock.idle.remove(at));
+            return Some(state.idle.remove(at));
         }
-        let excess = (stock.idle.len() + stock.lent).saturating_sub(stock.most_lent + SPARE);
-        let evicted = stock.idle.drain(..excess).collect();
-        drop(stock);
+        let excess = (state.idle.len() + state.lent).saturating_sub(state.most_lent + SPARE);
+        let evicted = state.idle.drain(..excess).collect();
+        drop(state);
         shut_down(evicted);
         None
     }
@@ -99,41 +99,41 @@ impl Pool {
 }
 
 fn shut_down(engines: Vec<Engine>) {
-    let bid_farewell = |mut engine: Engine| {
-        engine.process.pipes.send_if_room(engine.setup.manner.protocol.farewell());
+    let send_quit = |mut engine: Engine| {
+        engine.process.pipes.send_if_room(engine.client.quit_command());
         engine.process
     };
-    Process::shut_down(engines.into_iter().map(bid_farewell).collect());
+    Process::shut_down(engines.into_iter().map(send_quit).collect());
 }
 
 impl Engine {
-    fn start(setup: &Arc<Setup>, cancel: &Cancellation) -> Result<Self> {
+    fn start(setup: &Arc<EngineSetup>, cancel: &Cancellation) -> Result<Self> {
         let mut process = Process::start(&setup.program).map_err(|cause| {
             Error::broken(format!("cannot start {}: {cause}", setup.program.path.display())).help(
                 "check that it runs by hand; if the system is short of files or memory, lower \
                  --threads",
             )
         })?;
-        let Setup { manner, family, .. } = &**setup;
-        let greet = |pipes: &mut _| manner.protocol.greet(pipes, manner, *family);
-        let dialogue = process.exchange(cancel, cancel.timeouts.start, greet);
-        let dialogue = dialogue.map_err(|fault| failure(&process, setup, fault))?;
-        Ok(Self { setup: Arc::clone(setup), process, dialogue, user: thread::current().id() })
+        let EngineSetup { options, protocol, .. } = &**setup;
+        let connect = |pipes: &mut _| handshake(pipes, options, *protocol);
+        let client = process.exchange(cancel, cancel.timeouts.start, connect);
+        let client = client.map_err(|fault| failure(&process, setup, fault))?;
+        Ok(Self { setup: Arc::clone(setup), process, client, user: thread::current().id() })
     }
 
     fn new_game(&mut self, history: &History, cancel: &Cancellation) -> Result<(), Fault> {
         self.user = thread::current().id();
         self.process.pipes.transcript.clear();
-        let begin = |pipes: &mut _| self.dialogue.new_game(pipes, history);
+        let begin = |pipes: &mut _| self.client.new_game(pipes, history);
         self.process.exchange(cancel, cancel.timeouts.start, begin)
     }
 }
 
 /// The error of an engine that did not get as far as a game.
-fn failure(process: &Process, setup: &Setup, fault: Fault) -> Error {
+fn failure(process: &Process, setup: &EngineSetup, fault: Fault) -> Error {
     let help = match fault {
         Fault::Cancelled => return Error::interrupted(),
-        Fault::Unfit(error) => return error,
+        Fault::Unsupported(error) => return error,
         Fault::Silent(_) => "check `protocol`; if it is only slow to start, raise --start-timeout",
         _ => "check that it runs by hand, speaks this `protocol`, and plays this game",
     };
@@ -145,31 +145,31 @@ fn failure(process: &Process, setup: &Setup, fault: Fault) -> Error {
 impl Lease<'_> {
     /// What the engine calls itself.
     pub fn name(&self) -> &str {
-        self.engine.as_ref().map_or("", |engine| engine.dialogue.name())
+        self.engine.as_ref().map_or("", |engine| engine.client.name())
     }
 
     /// Refuses limits that the engine cannot be given.
     pub fn check(&self, limits: Limits, timing: Option<Timing>) -> Result<()> {
-        self.engine.as_ref().map_or(Ok(()), |engine| engine.dialogue.check(limits, timing))
+        self.engine.as_ref().map_or(Ok(()), |engine| engine.client.check(limits, timing))
     }
 
     /// The engine's answer, and the time that it took.
-    pub fn think(
+    pub fn search(
         &mut self,
         history: &History,
         go: &Go,
         cancel: &Cancellation,
         is_legal: impl Fn(&str) -> bool,
     ) -> Result<(Answer, Duration), Fault> {
-        let Engine { process, dialogue, .. } = self.engine.as_mut().ok_or(Fault::Ended(None))?;
+        let Engine { process, client, .. } = self.engine.as_mut().ok_or(Fault::Ended(None))?;
         let limit = go.clock.map_or(cancel.timeouts.answer, |clock| clock.allowance());
         let mut repeated = None;
         let answered = process.exchange(cancel, limit, |pipes| {
             pipes.discard()?;
-            dialogue.go(pipes, history, go)?;
+            client.go(pipes, history, go)?;
             let mut answer = Answer::default();
             loop {
-                if !dialogue.hear(&pipes.line()?, &mut answer)? {
+                if !client.parse_line(&pipes.line()?, &mut answer)? {
                     continue;
                 }
                 // The last reply again is an echo that came too late to discard, unless it is
@@ -193,16 +193,16 @@ impl Lease<'_> {
     }
 
     /// Kills the engine, which has failed, and returns its transcript.
-    pub fn condemn(&mut self) -> String {
+    pub fn kill(&mut self) -> String {
         self.engine.take().map(|engine| engine.process.transcript()).unwrap_or_default()
     }
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        shut_down(Vec::from_iter(self.engine.take_if(|engine| !engine.dialogue.is_reusable())));
-        let mut stock = lock(&self.pool.0);
-        stock.lent -= 1;
-        stock.idle.extend(self.engine.take());
+        shut_down(Vec::from_iter(self.engine.take_if(|engine| !engine.client.is_reusable())));
+        let mut state = lock(&self.pool.0);
+        state.lent -= 1;
+        state.idle.extend(self.engine.take());
     }
 }

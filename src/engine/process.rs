@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::Program;
 use super::child::Group;
 use super::pipes::{MAX_LINE, Pipes};
-use super::watchdog::{Bite, Watchdog};
+use super::watchdog::{KillReason, Watchdog};
 use crate::cancel::{Cancellation, lock};
 use crate::error::Error;
 
@@ -38,7 +38,7 @@ pub enum Fault {
     /// It would not do as it was told, in these words.
     Refused(String),
     /// It cannot do what the user asks of it.
-    Unfit(Error),
+    Unsupported(Error),
     Cancelled,
 }
 
@@ -47,15 +47,20 @@ impl fmt::Display for Fault {
         match self {
             Self::Ended(Some(status)) => write!(f, "it ended without an answer ({status})"),
             Self::Ended(None) => write!(f, "it ended without an answer"),
-            Self::Silent(limit) => write!(f, "it gave no answer in {} s", limit.as_secs_f64()),
+            Self::Silent(limit) => write!(f, "it gave no answer in {} s", seconds(*limit)),
             Self::Endless(limit) => {
-                write!(f, "it wrote for {} s and gave no answer", limit.as_secs_f64())
+                write!(f, "it wrote for {} s and gave no answer", seconds(*limit))
             }
             Self::Refused(words) => f.write_str(words),
-            Self::Unfit(error) => f.write_str(error.message()),
+            Self::Unsupported(error) => f.write_str(error.message()),
             Self::Cancelled => write!(f, "it was stopped"),
         }
     }
+}
+
+/// To the millisecond.
+fn seconds(time: Duration) -> f64 {
+    time.as_millis() as f64 / 1e3
 }
 
 /// Dropping it kills the child and all that the child started.
@@ -107,9 +112,11 @@ impl Process {
                 })
             }
             Ok(result) => result,
-            Err(Bite::TimedOut) if self.pipes.received > 1 << 16 => Err(Fault::Endless(limit)),
-            Err(Bite::TimedOut) => Err(Fault::Silent(limit)),
-            Err(Bite::Cancelled) => Err(Fault::Cancelled),
+            Err(KillReason::TimedOut) if self.pipes.received > 1 << 16 => {
+                Err(Fault::Endless(limit))
+            }
+            Err(KillReason::TimedOut) => Err(Fault::Silent(limit)),
+            Err(KillReason::Cancelled) => Err(Fault::Cancelled),
         }
     }
 

@@ -1,91 +1,33 @@
-//! What every protocol does, and the table of them.
-
-use serde::{Deserialize, Serialize};
+//! The [`Client`] trait that each protocol implements, and the table of protocols.
 
 use super::pipes::Pipes;
-use super::{Clock, Fault, Timing, gomocup, ucci, uci, xboard};
+use super::{Clock, EngineOptions, Fault, Timing, gomocup, ucci, uci, xboard};
 use crate::error::Error;
-use crate::game::{Family, Limits, Seat};
+use crate::game::{History, Limits, Protocol, Score, Seat};
+use crate::text::unknown;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Protocol {
-    Uci,
-    Ucci,
-    Xboard,
-    Gomocup,
-}
+/// Starts the conversation with a new process: finds out what it is, and sets its options.
+type Handshake = fn(&mut Pipes, &EngineOptions, Protocol) -> Connected;
 
-impl Protocol {
-    /// The protocols of a game with their names, the default first.
-    pub fn of(family: Family) -> &'static [(&'static str, Self)] {
-        match family {
-            Family::Chess => &[("uci", Self::Uci), ("xboard", Self::Xboard)],
-            Family::Chess960 => &[("uci", Self::Uci)],
-            Family::Xiangqi => {
-                &[("uci", Self::Uci), ("ucci", Self::Ucci), ("xboard", Self::Xboard)]
-            }
-            Family::Gomoku { .. } => &[("gomocup", Self::Gomocup)],
-        }
-    }
+/// The protocols. A new one needs a file with its handshake and its [`Client`], and a row here.
+const PROTOCOLS: &[(&str, Handshake)] = &[
+    ("uci", uci::handshake),
+    ("ucci", ucci::handshake),
+    ("xboard", xboard::handshake),
+    ("gomocup", gomocup::handshake),
+];
 
-    pub(super) fn greet(
-        self,
-        pipes: &mut Pipes,
-        manner: &EngineOptions,
-        family: Family,
-    ) -> Greeted {
-        match self {
-            Self::Uci => uci::greet(pipes, manner, family),
-            Self::Ucci => ucci::greet(pipes, manner),
-            Self::Xboard => xboard::greet(pipes, manner, family),
-            Self::Gomocup => gomocup::greet(pipes, manner, family),
-        }
-    }
-
-    pub(super) fn farewell(self) -> &'static str {
-        if self == Self::Gomocup { "END\r\n" } else { "quit\n" }
-    }
-}
-
-/// How an engine is spoken to. Players that agree on this and on the program can share processes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct EngineOptions {
-    pub protocol: Protocol,
-    /// In the order that they are set.
-    pub options: Vec<(String, String)>,
-    /// The number of Red's back rank in UCI xiangqi. Without it, the engine is asked.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub first_rank: Option<u8>,
-}
-
-/// A game so far, in the game's own notation.
-#[derive(Clone, Debug)]
-pub struct History {
-    pub start: String,
-    pub is_usual_start: bool,
-    /// Who moves in `start`.
-    pub opener: Seat,
-    /// Every move since, each after a space. It only ever grows.
-    pub moves: String,
-}
-
-impl Default for History {
-    fn default() -> Self {
-        Self {
-            start: String::new(),
-            is_usual_start: true,
-            opener: Seat::First,
-            moves: String::new(),
-        }
-    }
-}
-
-impl History {
-    /// The moves after the first `known` bytes, which then count as known too.
-    pub(super) fn since(&self, known: &mut usize) -> impl Iterator<Item = &str> + use<'_> {
-        self.moves[std::mem::replace(known, self.moves.len())..].split_ascii_whitespace()
-    }
+/// Makes the handshake of the `protocol` that a game has named.
+pub(super) fn handshake(
+    pipes: &mut Pipes,
+    options: &EngineOptions,
+    protocol: Protocol,
+) -> Connected {
+    let Some((_, handshake)) = PROTOCOLS.iter().find(|(name, _)| *name == protocol.name) else {
+        let names = Vec::from_iter(PROTOCOLS.iter().map(|(name, _)| name));
+        return Err(Fault::Unsupported(unknown("protocol", protocol.name, &names)));
+    };
+    handshake(pipes, options, protocol)
 }
 
 /// The limits of one search.
@@ -111,15 +53,13 @@ pub struct Answer {
     pub resigns: bool,
     pub nodes: Option<u64>,
     pub depth: Option<u32>,
+    pub seldepth: Option<u32>,
     /// The last exact score, for the engine's side.
-    pub score: Option<i32>,
+    pub score: Option<Score>,
 }
 
-/// The score that stands for a forced mate.
-pub const MATE: i32 = 100_000;
-
-/// Our end of a conversation with one process.
-pub(super) trait Dialogue: Send {
+/// Our end of a protocol, for one engine process.
+pub(super) trait Client: Send {
     /// What the engine calls itself.
     fn name(&self) -> &str;
 
@@ -133,6 +73,11 @@ pub(super) trait Dialogue: Send {
         true
     }
 
+    /// The line that tells the engine to exit.
+    fn quit_command(&self) -> &'static str {
+        "quit\n"
+    }
+
     /// Makes the engine forget its last game, and waits until it has.
     fn new_game(&mut self, pipes: &mut Pipes, history: &History) -> Result<(), Fault>;
 
@@ -140,12 +85,12 @@ pub(super) trait Dialogue: Send {
     fn go(&mut self, pipes: &mut Pipes, history: &History, go: &Go) -> Result<(), Fault>;
 
     /// Adds what `line` says to `answer`, and tells whether the line was the reply.
-    fn hear(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault>;
+    fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault>;
 }
 
-pub(super) type Greeted = Result<Box<dyn Dialogue>, Fault>;
+pub(super) type Connected = Result<Box<dyn Client>, Fault>;
 
-/// The fault of an engine that cannot do what the user asks.
-pub(super) fn unfit(message: impl Into<String>, help: impl Into<String>) -> Fault {
-    Fault::Unfit(Error::input(message).help(help))
+/// The fault of an engine that does not support what the user asks of it.
+pub(super) fn unsupported(message: impl Into<String>, help: impl Into<String>) -> Fault {
+    Fault::Unsupported(Error::input(message).help(help))
 }

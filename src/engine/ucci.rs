@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use super::pipes::Pipes;
-use super::protocol::{Dialogue, Greeted};
+use super::protocol::{Client, Connected};
 use super::uci::{self, Position};
-use super::{Answer, EngineOptions, Fault, Go, History, Timing};
+use super::{Answer, EngineOptions, Fault, Go, Timing};
 use crate::error::Error;
-use crate::game::Limits;
+use crate::game::{History, Limits, Protocol};
 
 struct Ucci {
     name: String,
@@ -17,12 +17,12 @@ struct Ucci {
     new_game: String,
 }
 
-pub fn greet(pipes: &mut Pipes, manner: &EngineOptions) -> Greeted {
-    let (name, declared) = uci::introduce(pipes, "ucci", "option ")?;
+pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, _: Protocol) -> Connected {
+    let (name, declared) = uci::identify(pipes, "ucci", "option ")?;
     let ours = [("usebook", "false"), ("usemillisec", "true")];
     let mut in_milliseconds = name.starts_with("Fairy-Stockfish");
     let mut commands = String::new();
-    for (name, value) in declared.settings(&ours, &manner.options)? {
+    for (name, value) in declared.settings(&ours, &options.values)? {
         if name.eq_ignore_ascii_case("usemillisec") {
             in_milliseconds = value.as_deref() == Some("true");
         }
@@ -41,7 +41,7 @@ pub fn greet(pipes: &mut Pipes, manner: &EngineOptions) -> Greeted {
     Ok(Box::new(Ucci { name, position: Position::default(), unit, new_game }))
 }
 
-impl Dialogue for Ucci {
+impl Client for Ucci {
     fn name(&self) -> &str {
         &self.name
     }
@@ -75,7 +75,7 @@ impl Dialogue for Ucci {
         Ok(())
     }
 
-    fn hear(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
-        Ok(uci::hear(line, answer))
+    fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
+        Ok(uci::parse_line(line, answer))
     }
 }

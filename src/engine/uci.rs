@@ -1,12 +1,12 @@
-//! UCI, for chess, Chess960 and xiangqi.
+//! UCI, for chess and its variants, such as Chess960 and xiangqi.
 
 use std::fmt::Write;
 
-use super::options::Declared;
+use super::options::DeclaredOptions;
 use super::pipes::Pipes;
-use super::protocol::{Dialogue, Greeted, MATE, unfit};
-use super::{Answer, EngineOptions, Fault, Go, History};
-use crate::game::{Family, Seat};
+use super::protocol::{Client, Connected, unsupported};
+use super::{Answer, EngineOptions, Fault, Go};
+use crate::game::{History, Protocol, Score, Seat};
 
 /// Red has only its general, so any move shows what the engine calls the back rank.
 const RANK_PROBE: &str = "position fen 3k5/9/9/p8/9/9/9/9/9/4K4 w - - 0 1\ngo depth 1\n";
@@ -16,39 +16,43 @@ struct Uci {
     position: Position,
 }
 
-pub fn greet(pipes: &mut Pipes, manner: &EngineOptions, family: Family) -> Greeted {
-    let (name, declared) = introduce(pipes, "uci", "option name ")?;
+pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, protocol: Protocol) -> Connected {
+    let (name, declared) = identify(pipes, "uci", "option name ")?;
     let mut ours = vec![("OwnBook", "false")];
-    match family {
-        Family::Chess960 if !declared.has("UCI_Chess960") => {
-            return Err(unfit("it has no option UCI_Chess960", "use it for standard chess only"));
+    match protocol.variant {
+        None => {}
+        Some("chess960") if !declared.has("UCI_Chess960") => {
+            return Err(unsupported(
+                "it has no option UCI_Chess960",
+                "use it for standard chess only",
+            ));
         }
-        Family::Chess960 => ours.push(("UCI_Chess960", "true")),
-        Family::Xiangqi => ours.push(("UCI_Variant", "xiangqi")),
-        _ => {}
+        Some("chess960") => ours.push(("UCI_Chess960", "true")),
+        // An engine that plays nothing but this variant need not have the option.
+        Some(variant) => ours.push(("UCI_Variant", variant)),
     }
     let mut commands = String::new();
-    for (name, value) in declared.settings(&ours, &manner.options)? {
+    for (name, value) in declared.settings(&ours, &options.values)? {
         let value = value.map_or(String::new(), |value| format!(" value {value}"));
         let _ = writeln!(commands, "setoption name {name}{value}");
     }
     pipes.send(&(commands + "isready\n"));
     pipes.wait_for("readyok")?;
-    let from_one = match (family, manner.first_rank) {
-        (Family::Xiangqi, Some(first)) => first == 1,
-        (Family::Xiangqi, None) => counts_ranks_from_one(pipes)?,
-        _ => false,
+    let from_one = match options.first_rank {
+        _ if !protocol.is_variant("xiangqi") => false,
+        Some(first) => first == 1,
+        None => counts_ranks_from_one(pipes)?,
     };
     Ok(Box::new(Uci { name, position: Position { from_one, ..Position::default() } }))
 }
 
 /// Sends `greeting`, and returns the name and the options that the engine declares.
-pub(super) fn introduce(
+pub(super) fn identify(
     pipes: &mut Pipes,
     greeting: &str,
     option: &str,
-) -> Result<(String, Declared), Fault> {
-    let (mut name, mut declared) = (String::new(), Declared::default());
+) -> Result<(String, DeclaredOptions), Fault> {
+    let (mut name, mut declared) = (String::new(), DeclaredOptions::default());
     pipes.send(&format!("{greeting}\n"));
     loop {
         let line = pipes.line()?;
@@ -65,7 +69,7 @@ pub(super) fn introduce(
 fn counts_ranks_from_one(pipes: &mut Pipes) -> Result<bool, Fault> {
     pipes.send(RANK_PROBE);
     let mut answer = Answer::default();
-    while !hear(&pipes.line()?, &mut answer) {}
+    while !parse_line(&pipes.line()?, &mut answer) {}
     match answer.mv.as_str() {
         "e0e1" | "e0f0" => Ok(false),
         "e1e2" | "e1f1" => Ok(true),
@@ -138,7 +142,7 @@ pub fn shift_ranks(mv: &str, by: i64) -> String {
 }
 
 /// Reads `info` and `bestmove`, in UCI's form or in UCCI's.
-pub(super) fn hear(line: &str, answer: &mut Answer) -> bool {
+pub(super) fn parse_line(line: &str, answer: &mut Answer) -> bool {
     let mut words = line.split_ascii_whitespace();
     match words.next() {
         Some("bestmove") => {
@@ -157,20 +161,21 @@ pub(super) fn hear(line: &str, answer: &mut Answer) -> bool {
 }
 
 pub(super) fn read_info<'a>(mut words: impl Iterator<Item = &'a str>, answer: &mut Answer) {
-    let (mut depth, mut score, mut is_exact) = (None, None, true);
+    let (mut depth, mut seldepth, mut score, mut is_exact) = (None, None, None, true);
+    let number = |word: Option<&str>| word?.parse().ok();
     while let Some(word) = words.next() {
         match word {
             "pv" | "string" | "message" => break,
             "nodes" => answer.nodes = words.next().and_then(|n| n.parse().ok()).or(answer.nodes),
             "depth" => depth = words.next().and_then(|depth| depth.parse::<u8>().ok()),
+            "seldepth" => seldepth = words.next().and_then(|depth| depth.parse::<u8>().ok()),
             "lowerbound" | "upperbound" => is_exact = false,
             "multipv" => is_exact &= words.next() == Some("1"),
             "score" => {
                 score = match words.next() {
-                    Some("cp") => words.next().and_then(|points| points.parse().ok()),
-                    Some("mate") => (words.next().and_then(|moves| moves.parse::<i32>().ok()))
-                        .map(|moves| if moves > 0 { MATE } else { -MATE }),
-                    points => points.and_then(|points| points.parse().ok()),
+                    Some("cp") => number(words.next()).map(Score::Points),
+                    Some("mate") => number(words.next()).map(Score::Mate),
+                    points => number(points).map(Score::Points),
                 };
             }
             _ => {}
@@ -178,10 +183,11 @@ pub(super) fn read_info<'a>(mut words: impl Iterator<Item = &'a str>, answer: &m
     }
     if is_exact && score.is_some() {
         (answer.score, answer.depth) = (score, depth.map(u32::from).or(answer.depth));
+        answer.seldepth = seldepth.map(u32::from);
     }
 }
 
-impl Dialogue for Uci {
+impl Client for Uci {
     fn name(&self) -> &str {
         &self.name
     }
@@ -210,8 +216,8 @@ impl Dialogue for Uci {
         Ok(())
     }
 
-    fn hear(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
-        let is_reply = hear(line, answer);
+    fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
+        let is_reply = parse_line(line, answer);
         if is_reply && self.position.from_one {
             answer.mv = shift_ranks(&answer.mv, -1);
         }
@@ -227,21 +233,28 @@ mod tests {
     fn only_exact_scores_of_the_first_line_count() {
         let mut answer = Answer::default();
         let lines = [
-            "info depth 4 multipv 1 score cp -31 nodes 90 pv e2e4 nodes 7",
+            "info depth 4 seldepth 6 multipv 1 score cp -31 nodes 90 pv e2e4 nodes 7",
             "info depth 4 multipv 2 score cp -80 nodes 95",
             "info depth 5 score cp 200 lowerbound nodes 120",
             "info string nodes 1 score cp 1 bestmove a1a1",
             "info depth 9 currmove e2e4",
         ];
-        assert!(!lines.iter().any(|line| hear(line, &mut answer)));
-        assert!(hear("bestmove  e2e4 ponder e7e5", &mut answer));
+        assert!(!lines.iter().any(|line| parse_line(line, &mut answer)));
+        assert!(parse_line("bestmove  e2e4 ponder e7e5", &mut answer));
         let mv = "e2e4".to_owned();
         assert_eq!(
             answer,
-            Answer { mv, resigns: false, nodes: Some(120), depth: Some(4), score: Some(-31) }
+            Answer {
+                mv,
+                resigns: false,
+                nodes: Some(120),
+                depth: Some(4),
+                seldepth: Some(6),
+                score: Some(Score::Points(-31))
+            }
         );
-        hear("info depth 6 score mate -2", &mut answer);
-        assert_eq!(answer.score, Some(-MATE));
+        parse_line("info depth 6 score mate -2", &mut answer);
+        assert_eq!(answer.score, Some(Score::Mate(-2)));
     }
 
     #[test]

@@ -20,12 +20,12 @@ const SUSPENDED: Duration = Duration::from_millis(75);
 
 /// Why the watchdog killed its child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bite {
+pub enum KillReason {
     TimedOut,
     Cancelled,
 }
 
-struct Post {
+struct WatchdogState {
     group: Group,
     /// What the latest wait was under. It is kept, since every thread would contend for a clone.
     cancel: Cancellation,
@@ -35,19 +35,19 @@ struct Post {
     awake_at: Instant,
     /// How much of the present wait this process has been running for.
     waited: Duration,
-    bite: Option<Bite>,
+    bite: Option<KillReason>,
     /// Ends the wait. It is called only while armed, when the pipes are sure to be open.
     cut: Box<dyn Fn() + Send>,
 }
 
 /// Owns the child. Dropping it kills the child and all that the child started.
-pub struct Watchdog(Arc<Mutex<Post>>);
+pub struct Watchdog(Arc<Mutex<WatchdogState>>);
 
 impl Watchdog {
     pub fn new(group: Group, cut: impl Fn() + Send + 'static) -> io::Result<Self> {
         let (cancel, cut) = (Cancellation::default(), Box::new(cut));
         let (awake_at, waited) = (Instant::now(), Duration::ZERO);
-        let post = Post { group, cancel, armed: None, awake_at, waited, bite: None, cut };
+        let post = WatchdogState { group, cancel, armed: None, awake_at, waited, bite: None, cut };
         let dog = Self(Arc::new(Mutex::new(post)));
         let post = Arc::downgrade(&dog.0);
         thread::Builder::new().spawn(move || {
@@ -66,7 +66,7 @@ impl Watchdog {
         cancel: &Cancellation,
         limit: Duration,
         wait: impl FnOnce() -> T,
-    ) -> Result<T, Bite> {
+    ) -> Result<T, KillReason> {
         lock(&self.0).arm(cancel, limit);
         let result = wait();
         let mut post = lock(&self.0);
@@ -92,9 +92,9 @@ impl Drop for Watchdog {
     }
 }
 
-impl Post {
+impl WatchdogState {
     fn arm(&mut self, cancel: &Cancellation, limit: Duration) {
-        if !self.cancel.has_switches_of(cancel) {
+        if !self.cancel.has_same_flags(cancel) {
             self.cancel = cancel.clone();
         }
         (self.awake_at, self.waited) = (Instant::now(), Duration::ZERO);
@@ -112,9 +112,9 @@ impl Post {
         let Some(left) = self.armed else { return };
         // The kill comes a tick after the time is up, so an answer that is waiting is read first.
         // A gap still takes a tick off, so that a hang ends even on an overloaded machine.
-        let timed_out = left.is_zero().then_some(Bite::TimedOut);
+        let timed_out = left.is_zero().then_some(KillReason::TimedOut);
         self.armed = Some(left.saturating_sub(self.note_time().unwrap_or(TICK)));
-        let called_off = self.cancel.is_cancelled().then_some(Bite::Cancelled);
+        let called_off = self.cancel.is_cancelled().then_some(KillReason::Cancelled);
         self.bite = self.bite.or(called_off).or(timed_out);
         if self.bite.is_some() {
             self.group.end();

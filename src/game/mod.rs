@@ -1,19 +1,34 @@
 //! What a game and its bots must provide. Nothing outside a game's own module knows more about it.
 
-mod family;
+pub mod conformance;
+mod display;
 mod notation;
 mod player;
+mod points;
+mod protocol;
+mod referee;
 mod settings;
+mod strength;
 
 use std::borrow::Cow;
 use std::fmt::Debug;
 
-pub(crate) use family::{Family, gomoku_point_name, gomoku_points};
-pub(crate) use notation::{START, book_lines, play_line, play_word, set_up, walk, with_moves};
-pub(crate) use player::Factory;
-pub use player::{Bot, Choice, Limits, Player, Request};
+pub use display::RecordFormat;
+pub(crate) use display::{BoardKind, Picture};
+pub(crate) use notation::{START, book_lines, play_word, set_up, walk, with_moves};
+pub(crate) use player::BoxedPlayer;
+pub use player::{Bot, Choice, Limits, Player, Request, Score};
+pub(crate) use points::{gomoku_point_name, gomoku_points};
+pub(crate) use protocol::History;
+pub use protocol::Protocol;
+pub(crate) use referee::{
+    BotId, BotInfo, GameState, RANDOM_BOT, Referee, RefereeOf, Versions, random_move,
+};
 pub use settings::Settings;
-pub(crate) use settings::{Files, OPTIONS, Values, read_count, read_text};
+pub(crate) use settings::{
+    Files, OPTIONS, Values, read_boolean, read_count, read_number, read_text,
+};
+pub(crate) use strength::{MoveSource, Strength};
 
 use crate::error::{Error, Result};
 use crate::seed::{Purpose, VISIBLE, derive};
@@ -44,7 +59,7 @@ impl Seat {
     }
 }
 
-/// The number that separates a seat's equal moves and places its random ones.
+/// The seed that breaks ties between a seat's equal moves, and decides which of its moves are random.
 ///
 /// It always differs between the seats, so two bots of one rung are two players.
 ///
@@ -163,6 +178,26 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// A move of this position as a printed record of the game has it.
     fn write_move_for_people(&self, mv: Self::Move) -> String {
         self.write_move(mv)
+    }
+
+    /// The protocols over which engines can play the game, the default first. With none, which is
+    /// the default, only bots can.
+    ///
+    /// An engine is sent [`Game::write_position`] and [`Game::write_move`], and its
+    /// answers are read by [`Game::read_move`].
+    fn protocols(_: &Self::Rules) -> Vec<Protocol> {
+        Vec::new()
+    }
+
+    /// The format in which a run writes its games, besides `games.csv`.
+    fn record_format(_: &Self::Rules) -> Option<RecordFormat> {
+        None
+    }
+
+    /// The position for the HTML report, which can draw only the built-in games' boards.
+    #[doc(hidden)]
+    fn picture(&self) -> Picture {
+        Picture { board: BoardKind::Text, cells: self.diagram() }
     }
 
     /// The position drawn for a terminal.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Game, Settings};
+use super::{BotInfo, Game, Settings};
 use crate::error::Result;
 
 /// How hard a player may think about one move.
@@ -48,6 +48,27 @@ impl Request {
     }
 }
 
+/// How good a player thinks its position is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Score {
+    /// In its own unit, which for a chess engine is the centipawn.
+    Points(i32),
+    /// It mates in so many moves. Unless the number is positive, it is mated.
+    Mate(i32),
+}
+
+impl Score {
+    /// The score as adjudication compares it, with a mate beyond any usual threshold.
+    pub(crate) fn points(self) -> i32 {
+        const MATE: i32 = 100_000;
+        match self {
+            Self::Points(points) => points,
+            Self::Mate(moves) => [-MATE, MATE][usize::from(moves > 0)],
+        }
+    }
+}
+
 /// A player's move, with what it cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -85,23 +106,24 @@ impl<M> Choice<M> {
     }
 }
 
-/// Something that picks moves. Each game gets a fresh one, so nothing carries over.
+/// Something that picks moves. Each seat of each game gets a fresh one, and keeps it for that game,
+/// so it may remember things from move to move.
 pub trait Player<G: Game> {
     /// Picks a legal move from `view` and `request` alone. It is never asked in a finished game.
     fn choose(&mut self, view: &G::View, request: &Request) -> Choice<G::Move>;
 }
 
+pub(crate) type BoxedPlayer<G> = Box<dyn Player<G> + Send>;
+
 /// Makes a fresh player.
-pub(crate) type Factory<G> = Box<dyn Fn() -> Box<dyn Player<G>> + Send + Sync>;
+pub(crate) type Factory<G> = Box<dyn Fn() -> BoxedPlayer<G> + Send + Sync>;
 
 type Configure<G> = dyn Fn(&mut Settings) -> Result<Factory<G>> + Send + Sync;
 
 /// A kind of player that a ladder file can name with `bot`.
 #[derive(Clone)]
 pub struct Bot<G: Game> {
-    pub(crate) name: &'static str,
-    pub(crate) version: u32,
-    pub(crate) budgeted: bool,
+    pub(crate) info: BotInfo,
     pub(crate) configure: Arc<Configure<G>>,
 }
 
@@ -122,23 +144,23 @@ impl<G: Game> Bot<G> {
             let player = configure(settings)?;
             Ok(Box::new(move || Box::new(player.clone())))
         });
-        Self { name, version, budgeted: true, configure }
+        Self { info: BotInfo { name, version, needs_limit: true }, configure }
     }
 
     /// Marks a bot that ignores its limits, so that its rungs need none.
     #[must_use]
     pub fn without_budget(self) -> Self {
-        Self { budgeted: false, ..self }
+        Self { info: BotInfo { needs_limit: false, ..self.info }, ..self }
     }
 
     /// The name that a ladder file knows it by.
     pub fn name(&self) -> &'static str {
-        self.name
+        self.info.name
     }
 
     /// The version of its moves.
     pub fn version(&self) -> u32 {
-        self.version
+        self.info.version
     }
 
     /// A fresh player with default settings.

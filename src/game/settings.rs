@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::text::number::{grouped, parse_count};
+use crate::text::number::{grouped, parse_count, parse_decimal};
 use crate::text::{digest, file, unknown};
 
 /// Keys with their values.
@@ -75,6 +75,31 @@ impl Settings {
         let count = self.ask(key).map_or(Ok(default), |value| read_count(key, &value, range))?;
         self.declared.insert(key.to_owned(), count.into());
         Ok(count)
+    }
+
+    /// The number that `key` is set to, or else `default`. It may have a sign and a fraction.
+    pub fn number(&mut self, key: &str, default: f64, range: RangeInclusive<f64>) -> Result<f64> {
+        let number = self.ask(key).map_or(Ok(default), |value| read_number(key, &value, range))?;
+        self.declared.insert(key.to_owned(), number.into());
+        Ok(number)
+    }
+
+    /// Whether `key` is set to `true` or to `false`, or else `default`.
+    pub fn boolean(&mut self, key: &str, default: bool) -> Result<bool> {
+        let boolean = self.ask(key).map_or(Ok(default), |value| read_boolean(key, &value))?;
+        self.declared.insert(key.to_owned(), boolean.into());
+        Ok(boolean)
+    }
+
+    /// The text that `key` is set to, or else `default`. It may be empty.
+    pub fn text(&mut self, key: &str, default: &str) -> Result<String> {
+        let text = match self.ask(key) {
+            None => default.to_owned(),
+            Some(Value::String(text)) => text,
+            Some(other) => read_text(key, &other)?,
+        };
+        self.declared.insert(key.to_owned(), text.clone().into());
+        Ok(text)
     }
 
     /// The list of whole numbers that `key` is set to, or else `default`. On the command line,
@@ -161,6 +186,23 @@ pub(crate) fn read_count(key: &str, value: &Value, range: RangeInclusive<u64>) -
             "give a whole number from {low} to {high}, with no comma or point for thousands"
         ))
     })
+}
+
+/// Reads the value of `key` as a number in `range`.
+pub(crate) fn read_number(key: &str, value: &Value, range: RangeInclusive<f64>) -> Result<f64> {
+    let number = value.as_f64().or_else(|| parse_decimal(value.as_str()?));
+    // Adding zero turns -0 into 0, so that the two give one hash.
+    number.filter(|number| range.contains(number)).map(|number| number + 0.0).ok_or_else(|| {
+        let help = format!("give a number from {} to {}", range.start(), range.end());
+        Error::input(format!("`{key}` cannot be {value}")).help(help)
+    })
+}
+
+/// Reads the value of `key` as true or false.
+pub(crate) fn read_boolean(key: &str, value: &Value) -> Result<bool> {
+    let refuse = || Error::input(format!("`{key}` cannot be {value}")).help("use true or false");
+    let word = || value.as_str()?.trim().to_ascii_lowercase().parse().ok();
+    value.as_bool().or_else(word).ok_or_else(refuse)
 }
 
 /// Reads the value of `key` as text that is not blank.

@@ -1,117 +1,134 @@
-//! Ending a game early by the players' scores, or by its length. All of it is off by default.
+//! The adjudicators, which end a game early by the players' scores or by its length.
 
-use serde::{Deserialize, Serialize};
+use super::{MoveData, Termination};
+use crate::game::{GameState, Score, Seat};
+use crate::spec::{Adjudication, Draw, Resign};
 
-use crate::game::{Outcome, Seat};
+/// The winner, or `None` for a draw, and the reason.
+type Ending = (Option<Seat>, Termination);
 
-/// Moves are counted for each side from the end of the opening.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Adjudication {
-    pub resign: Option<Resign>,
-    pub draw: Option<Draw>,
-    pub max_moves: Option<u32>,
+pub struct LastMove<'a> {
+    pub seat: Seat,
+    pub data: &'a MoveData,
+    /// How many moves have been made since the opening, this one included.
+    pub plies: u32,
 }
 
-/// A side loses once its own score has been `-score` or less for `movecount` moves running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Resign {
-    pub score: i32,
-    pub movecount: u32,
-    /// Whether the opponent's scores must agree.
-    pub twosided: bool,
+/// Follows one game, and may end it after any move.
+pub trait Adjudicator {
+    fn after_move(&mut self, state: &dyn GameState, last: &LastMove) -> Option<Ending>;
 }
 
-/// From `movenumber` on, a game is drawn once both sides' scores have been within `score` of zero
-/// for `movecount` moves running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Draw {
-    pub score: i32,
-    pub movecount: u32,
-    pub movenumber: u32,
+/// The adjudicators of a new game, in the order that they are asked.
+pub fn adjudicators(settings: &Adjudication) -> Vec<Box<dyn Adjudicator>> {
+    let (mut all, none) = (Vec::<Box<dyn Adjudicator>>::new(), Streaks::default());
+    if let Some(rule) = settings.resign {
+        all.push(Box::new(ResignByScore { rule, losing: none, winning: none }));
+    }
+    if let Some(rule) = settings.draw {
+        all.push(Box::new(DrawByScore { rule, level: none }));
+    }
+    if let Some(moves) = settings.max_moves {
+        all.push(Box::new(MoveCap(moves)));
+    }
+    all
 }
 
-impl Adjudication {
-    pub fn is_off(&self) -> bool {
-        *self == Self::default()
+/// By seat, for how many moves in a row a score has met a condition.
+#[derive(Clone, Copy, Default)]
+struct Streaks([u32; 2]);
+
+impl Streaks {
+    /// A move without a score breaks the streak.
+    fn update(&mut self, last: &LastMove, condition: impl Fn(i32) -> bool) {
+        let streak = &mut self.0[last.seat.index()];
+        *streak =
+            if last.data.score.map(Score::points).is_some_and(condition) { *streak + 1 } else { 0 };
     }
 }
 
-/// Follows one game. Arrays are by seat, and count moves running.
-#[derive(Default)]
-pub struct Adjudicator {
-    plies: u32,
-    losing: [u32; 2],
-    winning: [u32; 2],
-    level: [u32; 2],
+struct ResignByScore {
+    rule: Resign,
+    losing: Streaks,
+    winning: Streaks,
 }
 
-impl Adjudicator {
-    /// Takes in a move by `seat`. One without a score breaks every run.
-    pub fn after(
-        &mut self,
-        rules: &Adjudication,
-        seat: Seat,
-        score: Option<i32>,
-    ) -> Option<Outcome> {
-        self.plies += 1;
-        let extend = |runs: &mut [u32; 2], holds: &dyn Fn(i32) -> bool| {
-            runs[seat.index()] = if score.is_some_and(holds) { runs[seat.index()] + 1 } else { 0 };
+impl Adjudicator for ResignByScore {
+    fn after_move(&mut self, _: &dyn GameState, last: &LastMove) -> Option<Ending> {
+        let Resign { score, movecount, twosided } = self.rule;
+        self.losing.update(last, |own| own <= -score);
+        self.winning.update(last, |own| own >= score);
+        let resigns = |side: &Seat| {
+            self.losing.0[side.index()] >= movecount
+                && (!twosided || self.winning.0[side.other().index()] >= movecount)
         };
-        if let Some(Resign { score, movecount, twosided }) = rules.resign {
-            extend(&mut self.losing, &|own| own <= -score);
-            extend(&mut self.winning, &|own| own >= score);
-            let resigns = |side: &Seat| {
-                self.losing[side.index()] >= movecount
-                    && (!twosided || self.winning[side.other().index()] >= movecount)
-            };
-            if let Some(loser) = [seat, seat.other()].into_iter().find(resigns) {
-                return Some(Outcome::win(loser.other(), "adjudicated-resign"));
-            }
-        }
-        if let Some(Draw { score, movecount, movenumber }) = rules.draw {
-            extend(&mut self.level, &|own| (-score..=score).contains(&own));
-            if self.plies / 2 >= movenumber && self.level.iter().all(|&run| run >= movecount) {
-                return Some(Outcome::draw("adjudicated-draw"));
-            }
-        }
-        let capped = rules.max_moves.is_some_and(|most| self.plies / 2 >= most);
-        capped.then(|| Outcome::draw("adjudicated-move-cap"))
+        let loser = [last.seat, last.seat.other()].into_iter().find(resigns)?;
+        Some((Some(loser.other()), Termination::AdjudicatedResign))
+    }
+}
+
+struct DrawByScore {
+    rule: Draw,
+    level: Streaks,
+}
+
+impl Adjudicator for DrawByScore {
+    fn after_move(&mut self, _: &dyn GameState, last: &LastMove) -> Option<Ending> {
+        let Draw { score, movecount, movenumber } = self.rule;
+        self.level.update(last, |own| (-score..=score).contains(&own));
+        let is_level = self.level.0.iter().all(|&streak| streak >= movecount);
+        (is_level && last.plies / 2 >= movenumber).then_some((None, Termination::AdjudicatedDraw))
+    }
+}
+
+/// Draws the game after so many moves by each side.
+struct MoveCap(u32);
+
+impl Adjudicator for MoveCap {
+    fn after_move(&mut self, _: &dyn GameState, last: &LastMove) -> Option<Ending> {
+        (last.plies / 2 >= self.0).then_some((None, Termination::MoveCap))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::catalog::Catalog;
+    use crate::game::{START, Settings};
 
     /// The ply, from 1, at which a game with these scores is ended, and how.
-    fn ending(rules: Adjudication, scores: &[Option<i32>]) -> Option<(usize, Outcome)> {
-        let mut judge = Adjudicator::default();
+    fn ending(settings: Adjudication, scores: &[Option<i32>]) -> Option<(u32, Ending)> {
+        let referee = Catalog::default().referee("chess", &mut Settings::default()).unwrap();
+        let (state, mut all) = (referee.set_up(START).unwrap(), adjudicators(&settings));
         let moves = scores.iter().zip([Seat::First, Seat::Second].into_iter().cycle());
-        moves
-            .zip(1..)
-            .find_map(|((&score, seat), ply)| Some((ply, judge.after(&rules, seat, score)?)))
+        moves.zip(1..).find_map(|((score, seat), plies)| {
+            let data = &MoveData { score: score.map(Score::Points), ..MoveData::default() };
+            let last = LastMove { seat, data, plies };
+            Some((plies, all.iter_mut().find_map(|it| it.after_move(&*state, &last))?))
+        })
     }
 
     #[test]
-    fn a_side_resigns_by_an_unbroken_run_of_its_own_scores() {
-        let rules = |twosided| Adjudication {
+    fn a_side_resigns_after_an_unbroken_streak_of_its_own_scores() {
+        let settings = |twosided| Adjudication {
             resign: Some(Resign { score: 500, movecount: 2, twosided }),
             ..Adjudication::default()
         };
         let mut scores = [-500, 0, -499, 0, -500, 0, -900, 600, -900, 600].map(Some);
-        let lost = Outcome::win(Seat::Second, "adjudicated-resign");
-        assert_eq!(ending(rules(false), &scores), Some((7, lost.clone())));
-        assert_eq!(ending(rules(true), &scores), Some((10, lost)));
+        let lost = (Some(Seat::Second), Termination::AdjudicatedResign);
+        assert_eq!(ending(settings(false), &scores), Some((7, lost.clone())));
+        assert_eq!(ending(settings(true), &scores), Some((10, lost)));
         scores[6] = None;
-        assert_eq!(ending(rules(false), &scores), None);
+        assert_eq!(ending(settings(false), &scores), None);
     }
 
     #[test]
     fn a_draw_needs_both_sides_level_and_its_move_number() {
         let draw = Some(Draw { score: 10, movecount: 2, movenumber: 3 });
-        let rules = Adjudication { draw, max_moves: Some(4), resign: None };
-        assert_eq!(ending(rules, &[Some(-10); 9]), Some((6, Outcome::draw("adjudicated-draw"))));
+        let settings = Adjudication { draw, max_moves: Some(4), resign: None };
+        let drawn = (None, Termination::AdjudicatedDraw);
+        assert_eq!(ending(settings, &[Some(-10); 9]), Some((6, drawn)));
         let one_sided = [0, 11].repeat(5).into_iter().map(Some).collect::<Vec<_>>();
-        assert_eq!(ending(rules, &one_sided), Some((8, Outcome::draw("adjudicated-move-cap"))));
+        assert_eq!(ending(settings, &one_sided), Some((8, (None, Termination::MoveCap))));
     }
 }

@@ -1,31 +1,27 @@
-//! The arena of a game that the user's own program plays whole, for one JSON line a game.
+//! A driver: the user's own program, which plays a whole game for each line of JSON that it is sent.
 
-use std::sync::Mutex;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::record::Transcript;
-use super::{Arena, BotInfo, GameRecord, GameSpec, Strength, Versions, Winner};
+use super::{GameRecord, GameSpec, Processes, Winner};
 use crate::cancel::{Cancellation, lock};
-use crate::engine::{Fault, Process, Program};
+use crate::engine::{Fault, Process};
 use crate::error::{Error, Result};
-use crate::game::{Seat, Settings, Values, tiebreak_seed};
+use crate::game::{OPTIONS, Seat, Strength, tiebreak_seed};
+use crate::program::Program;
+use crate::spec::{PlayerSpec, ProgramSpec, RunSpec};
 
-/// What `game` is set to.
-pub const DRIVER: &str = "driver";
-
-/// How often one game is asked for before the run breaks.
+/// How often one game is asked for before the run stops with an error.
 const ATTEMPTS: u32 = 3;
 
-/// The one kind of player that a driver has. What a rung's limits mean is the driver's affair.
-const PLAYER: BotInfo = BotInfo { name: DRIVER, version: 1, budgeted: false };
-
 pub struct Driver {
-    program: Program,
-    players: Vec<(Strength, Values)>,
-    /// A worker takes one for a game and puts it back, so there are never more than workers.
-    idle: Mutex<Vec<Process>>,
+    program: Arc<Program>,
+    /// Each player's strength and its table of options.
+    players: Vec<(Strength, Value)>,
+    processes: Arc<Processes>,
 }
 
 #[derive(Serialize)]
@@ -45,7 +41,7 @@ struct Side<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     random_moves: Option<f64>,
     seed: u64,
-    options: &'a Values,
+    options: &'a Value,
 }
 
 #[derive(Deserialize)]
@@ -68,8 +64,20 @@ struct Failure {
 }
 
 impl Driver {
-    pub fn new(program: Program) -> Self {
-        Self { program, players: Vec::new(), idle: Mutex::default() }
+    pub fn new(driver: &ProgramSpec, spec: &RunSpec, processes: &Arc<Processes>) -> Result<Self> {
+        let options = |it: &PlayerSpec| it.settings().get(OPTIONS).cloned().unwrap_or(json!({}));
+        let players = spec.players.iter().map(|it| (it.strength, options(it))).collect();
+        Ok(Self { program: spec.locate(driver)?.into(), players, processes: Arc::clone(processes) })
+    }
+
+    fn take_idle(&self) -> Option<Process> {
+        let mut idle = lock(&self.processes.idle_drivers);
+        let at = idle.iter().rposition(|(program, _)| *program == self.program)?;
+        Some(idle.remove(at).1)
+    }
+
+    fn put_back(&self, process: Process) {
+        lock(&self.processes.idle_drivers).push((Arc::clone(&self.program), process));
     }
 
     fn request(&self, game_spec: &GameSpec) -> String {
@@ -91,7 +99,7 @@ impl Driver {
         String::from_utf8(line).unwrap_or_default()
     }
 
-    /// Asks `process`, or else a new one. `None` means that the game was called off.
+    /// Asks `process`, or else a new one. `None` means that the game was cancelled.
     fn attempt(
         &self,
         process: Option<Process>,
@@ -108,7 +116,7 @@ impl Driver {
         })?;
         let (problem, help) = match process.ask(request, cancel, read_reply) {
             Ok(Ok(reply)) if reply.id == game_spec.id => {
-                lock(&self.idle).push(process);
+                self.put_back(process);
                 return Ok(Some(reply));
             }
             Ok(Ok(Reply { id, .. })) => (
@@ -140,7 +148,7 @@ fn read_reply(json: &str) -> Result<Reply, String> {
     serde_json::from_str(json).map_err(|cause| format!("{:.200}", fault_in(json, &cause)))
 }
 
-/// Names the field that is wrong, which the parser's own account does not.
+/// Names the field that is wrong, which the parser's own message does not.
 fn fault_in(json: &str, cause: &serde_json::Error) -> String {
     let Ok(fields) = serde_json::from_str::<Map<String, Value>>(json) else {
         let hint = if json.contains('\'') { "; JSON's quotes are double" } else { "" };
@@ -160,7 +168,7 @@ fn fault_in(json: &str, cause: &serde_json::Error) -> String {
 impl From<Reply> for GameRecord {
     fn from(reply: Reply) -> Self {
         Self {
-            termination: reply.termination.unwrap_or_default(),
+            termination: reply.termination.unwrap_or_default().into(),
             plies: reply.plies,
             nodes_used: [reply.first_nodes_used, reply.second_nodes_used],
             moves: reply.moves.unwrap_or_default(),
@@ -169,40 +177,14 @@ impl From<Reply> for GameRecord {
     }
 }
 
-impl Arena for Driver {
-    fn versions(&self) -> Versions {
-        Versions { rules: 1, openings: 1 }
-    }
-
-    fn bots(&self) -> Vec<BotInfo> {
-        vec![PLAYER]
-    }
-
-    fn enter(&mut self, bot: &str, settings: &mut Settings, strength: Strength) -> Result<BotInfo> {
-        if bot != PLAYER.name {
-            return Err(Error::input("a driver's rungs take no `bot`")
-                .help(format!("pass it on instead: options = {{ bot = \"{bot}\" }}")));
-        }
-        self.players.push((strength, settings.options()?));
-        Ok(PLAYER)
-    }
-
-    /// The driver makes its own, from the seed.
-    fn opening(&self, _: u64) -> String {
-        String::new()
-    }
-
-    fn read_book(&self, _: &str, _: &mut dyn FnMut(&str)) -> Result<()> {
-        Err(Error::input("a driver takes no book")
-            .help("remove [openings]; the driver picks each opening by its `opening_seed`"))
-    }
-
-    fn play(&self, game_spec: &GameSpec, cancel: &Cancellation) -> Result<GameRecord> {
-        let (request, mut process) = (self.request(game_spec), lock(&self.idle).pop());
+impl Driver {
+    /// Plays a game to its end, or returns as interrupted once `cancel` says so.
+    pub fn play(&self, game_spec: &GameSpec, cancel: &Cancellation) -> Result<GameRecord> {
+        let (request, mut process) = (self.request(game_spec), self.take_idle());
         let mut transcript = Transcript::default();
         for attempt in 1.. {
             if cancel.is_cancelled() {
-                lock(&self.idle).extend(process);
+                process.into_iter().for_each(|process| self.put_back(process));
                 break;
             }
             match self.attempt(process.take(), game_spec, &request, cancel) {
@@ -225,11 +207,6 @@ impl Arena for Driver {
             }
         }
         Err(Error::interrupted())
-    }
-
-    fn shut_down(&self) {
-        let idle = std::mem::take(&mut *lock(&self.idle));
-        Process::shut_down(idle);
     }
 }
 

@@ -1,46 +1,18 @@
-//! A game as the pictures of its positions, so that a viewer needs none of its rules.
-
-use std::any::Any;
+//! A game as pictures of its positions, so that the report's viewer needs none of its rules.
 
 use serde::Serialize;
 
 use crate::error::Result;
-use crate::game::{Family, Game, Seat, gomoku_points, play_line, set_up};
-use crate::games;
-use crate::games::battleship::{Answer, Battleship, Cell};
-
-const SEATS: [Seat; 2] = [Seat::First, Seat::Second];
-
-/// What a picture shows. Most have a character a cell, by rows from the top, with `.` for none.
-#[derive(Serialize)]
-#[serde(tag = "kind", rename_all = "lowercase")]
-enum Board {
-    /// The letters of a FEN.
-    Chess,
-    Xiangqi,
-    /// `b` and `w`.
-    Gomoku {
-        size: usize,
-    },
-    /// The first seat's sea and then the second's: `o` a miss, `x` a hit and `#` sunk. A ship is
-    /// the indices of its cells.
-    Battleship {
-        width: usize,
-        height: usize,
-        ships: Vec<Vec<usize>>,
-    },
-    /// The game's own diagram.
-    Text,
-}
+use crate::game::{BoardKind, Picture, Referee, with_moves};
 
 /// A move, the seat that made it, the length of the picture after it, and each run of characters
-/// that it changed, with the run's place.
+/// that it changed, with the run's offset.
 #[derive(Serialize)]
 struct Frame(String, usize, usize, Vec<(usize, String)>);
 
 #[derive(Serialize)]
 pub struct Frames {
-    board: Board,
+    board: BoardKind,
     seats: [&'static str; 2],
     /// The picture of the opening.
     start: String,
@@ -48,83 +20,24 @@ pub struct Frames {
 }
 
 impl Frames {
-    pub fn new<G: Game>(rules: &G::Rules, opening: &str, moves: &str) -> Result<Self> {
-        let mut game = set_up::<G>(rules, opening)?;
-        let board = Board::of(rules, &game);
-        let (mut pictures, mut made) = (Vec::new(), Vec::new());
-        play_line(&mut game, moves, |game, mv| {
-            pictures.push(board.picture(game));
-            made.push((game.write_move_for_people(mv), game.turn().index()));
+    pub fn new(referee: &dyn Referee, opening: &str, moves: &str) -> Result<Self> {
+        let mut printed = Vec::new();
+        referee.moves_for_people(&with_moves(opening, moves), &mut |seat, mv| {
+            printed.push((mv.to_owned(), seat.index()));
         })?;
-        pictures.push(board.picture(&game));
-        let frames = made
-            .into_iter()
-            .zip(pictures.windows(2))
-            .map(|((mv, seat), pair)| Frame(mv, seat, pair[1].len(), changes(&pair[0], &pair[1])));
-        let (start, frames) = (pictures[0].iter().collect(), frames.collect());
-        Ok(Self { board, seats: G::SEAT_NAMES, start, frames })
-    }
-}
-
-impl Board {
-    fn of<G: Game>(rules: &G::Rules, game: &G) -> Self {
-        if let Some(game) = (game as &dyn Any).downcast_ref::<Battleship>() {
-            let rules = game.view(Seat::First).rules();
-            let (width, height) = (rules.width(), rules.height());
-            let fleet = |seat: Seat| {
-                let index =
-                    move |cell: Cell| (seat.index() * height + cell.row()) * width + cell.column();
-                game.fleet(seat).iter().map(move |ship| ship.cells().map(index).collect())
-            };
-            return Self::Battleship {
-                width,
-                height,
-                ships: SEATS.into_iter().flat_map(fleet).collect(),
-            };
+        // The opening may have moves of its own.
+        let printed = printed.split_off(printed.len() - moves.split_whitespace().count());
+        let mut state = referee.set_up(opening)?;
+        let Picture { board, cells: start } = state.picture();
+        let (mut before, mut frames) = (Vec::from_iter(start.chars()), Vec::new());
+        for (mv, (name, seat)) in moves.split_whitespace().zip(printed) {
+            state.play(mv)?;
+            let after = Vec::from_iter(state.picture().cells.chars());
+            frames.push(Frame(name, seat, after.len(), changes(&before, &after)));
+            before = after;
         }
-        match games::family::<G>(rules) {
-            Some(Family::Chess | Family::Chess960) => Self::Chess,
-            Some(Family::Xiangqi) => Self::Xiangqi,
-            Some(Family::Gomoku { size, .. }) => Self::Gomoku { size: size.into() },
-            None => Self::Text,
-        }
+        Ok(Self { board, seats: referee.seat_names(), start, frames })
     }
-
-    fn picture<G: Game>(&self, game: &G) -> Vec<char> {
-        match (self, (game as &dyn Any).downcast_ref()) {
-            (&Self::Battleship { width, height, .. }, Some(game)) => seas(game, width, height),
-            (Self::Chess | Self::Xiangqi, _) => pieces(&game.write_position()),
-            (&Self::Gomoku { size }, _) => stones(&game.write_position(), size),
-            _ => game.diagram().chars().collect(),
-        }
-    }
-}
-
-fn pieces(fen: &str) -> Vec<char> {
-    let letters = fen.chars().take_while(|&c| c != ' ').filter(|&c| c != '/');
-    let cells = |c: char| c.to_digit(10).map_or((c, 1), |gap| ('.', gap as usize));
-    letters.map(cells).flat_map(|(cell, times)| std::iter::repeat_n(cell, times)).collect()
-}
-
-fn stones(position: &str, size: usize) -> Vec<char> {
-    let mut cells = vec!['.'; size * size];
-    for ((x, y), stone) in gomoku_points(position).zip(['b', 'w'].into_iter().cycle()) {
-        cells[(size - 1 - usize::from(y)) * size + usize::from(x)] = stone;
-    }
-    cells
-}
-
-fn seas(game: &Battleship, width: usize, height: usize) -> Vec<char> {
-    let sign = |owner: Seat, at: usize| {
-        let cell = Cell::new(at % width, at / width);
-        match cell.and_then(|cell| game.view(owner.other()).answer(cell)) {
-            Some(Answer::Miss) => 'o',
-            Some(Answer::Hit) => 'x',
-            Some(Answer::Sunk(_)) => '#',
-            None => '.',
-        }
-    };
-    SEATS.iter().flat_map(|&owner| (0..width * height).map(move |at| sign(owner, at))).collect()
 }
 
 fn changes(before: &[char], after: &[char]) -> Vec<(usize, String)> {

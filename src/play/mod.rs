@@ -1,169 +1,150 @@
-//! Plays one game and returns its record. From here on, no code knows which game it is.
+//! Plays one game and returns its record, whether this process referees it or a driver plays it.
 
 mod adjudication;
-mod catalog;
-mod contestant;
 mod driver;
 mod frames;
 mod game_loop;
+mod move_data;
+mod pgn;
+mod player;
 mod record;
-mod referee;
-mod sheet;
+mod refereed;
+mod sgf;
+mod termination;
 
-use std::any::Any;
+use std::sync::{Arc, Mutex};
 
-use serde::{Deserialize, Serialize};
-
-pub(crate) use adjudication::{Adjudication, Draw, Resign};
-pub use catalog::Catalog;
-pub(crate) use contestant::Played;
-pub(crate) use driver::{DRIVER, Driver};
+use driver::Driver;
 pub(crate) use frames::Frames;
+pub use move_data::MoveData;
+pub(crate) use player::PlayedMove;
 pub(crate) use record::{GameRecord, PairRecord, Winner};
-pub(crate) use referee::Referee;
-pub(crate) use sheet::Sheet;
+pub(crate) use refereed::{MoveRequest, RefereedGames};
+pub(crate) use termination::Termination;
 
-use crate::cancel::Cancellation;
-use crate::engine::{EngineOptions, Program, Timing};
-use crate::error::{Error, Result};
-use crate::game::{Family, Limits, Outcome, Seat, Settings};
-
-/// How strongly a player plays, whatever its bot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Strength {
-    #[serde(flatten)]
-    pub limits: Limits,
-    /// The share of its moves that a random legal one replaces.
-    pub random_moves: f64,
-}
-
-/// What there is to know of a bot before it is set up.
-#[derive(Clone, Copy)]
-pub(crate) struct BotInfo {
-    pub name: &'static str,
-    pub version: u32,
-    pub budgeted: bool,
-}
-
-/// The versions of a game's own code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Versions {
-    pub rules: u32,
-    pub openings: u32,
-}
+use crate::cancel::{Cancellation, lock};
+use crate::engine::{Pool, Process};
+use crate::error::Result;
+use crate::game::{RecordFormat, Referee};
+use crate::program::Program;
+use crate::spec::{Adjudication, ProgramSpec, RunSpec};
 
 /// One game to play.
 pub(crate) struct GameSpec<'a> {
     /// A number that no other game of the run has.
     pub id: u64,
     pub opening: &'a str,
-    /// The players in the first and the second seat, in the order that they entered.
+    /// The players in the first and the second seat, by their index in the run's spec.
     pub players: [usize; 2],
     pub names: [&'a str; 2],
     pub seed: u64,
     pub adjudication: &'a Adjudication,
-    /// Whether a game that an engine crashes or hangs in is played once more.
-    pub second_chance: bool,
+    /// Whether a game in which an engine crashes or hangs is played once more.
+    pub retry_after_failure: bool,
 }
 
-/// One move to ask a player for, as the first of a new game.
-pub(crate) struct Consultation<'a> {
-    pub player: usize,
-    pub position: &'a str,
-    /// The seed of the game.
-    pub seed: u64,
-    /// Limits to use in place of the player's own.
-    pub limits: Option<Limits>,
-}
-
-/// What to work out about a position, beyond its state.
+/// The engine and driver processes that are alive. They outlive a game, and may outlive a run.
+/// Dropping this shuts them down.
 #[derive(Default)]
-pub(crate) struct Query {
-    pub perft: Option<u32>,
+pub(crate) struct Processes {
+    engines: Pool,
+    /// A worker takes one for a game and puts it back, so there are never more than workers.
+    idle_drivers: Mutex<Vec<(Arc<Program>, Process)>>,
+    /// The programs of the spec that was last given to [`Self::keep_only_if_unchanged`].
+    programs: Mutex<Vec<ProgramSpec>>,
 }
 
-/// A position, in words that suit any game.
-pub(crate) struct Snapshot {
-    pub position: String,
-    pub diagram: String,
-    pub seat_names: [&'static str; 2],
-    pub probability_map: Option<Vec<Vec<u64>>>,
-    pub turn: Seat,
-    pub legal_moves: Vec<String>,
-    pub outcome: Option<Outcome>,
-    pub perft: Option<u64>,
+impl Processes {
+    /// Ends every process, unless the programs of `spec` and their files are among those of the spec
+    /// before it.
+    pub fn keep_only_if_unchanged(&self, spec: &RunSpec) {
+        let programs = Vec::from_iter(spec.programs().cloned());
+        let earlier = std::mem::replace(&mut *lock(&self.programs), programs);
+        if !spec.programs().all(|program| earlier.contains(program)) {
+            self.shut_down();
+        }
+    }
+
+    /// Ends every process that is not in a game. Later games start new ones.
+    pub fn shut_down(&self) {
+        self.engines.shut_down();
+        let drivers = std::mem::take(&mut *lock(&self.idle_drivers));
+        Process::shut_down(drivers.into_iter().map(|(_, process)| process).collect());
+    }
 }
 
-/// One game's rules, with the players that have entered.
-pub(crate) trait Arena: Any + Send + Sync {
-    fn versions(&self) -> Versions;
+impl Drop for Processes {
+    fn drop(&mut self) {
+        self.shut_down();
+    }
+}
 
-    fn family(&self) -> Option<Family> {
-        None
+/// The two ways to get a game's record.
+pub(crate) enum GameSource {
+    Refereed(RefereedGames),
+    Driver(Driver),
+}
+
+impl GameSource {
+    /// Refused if the rules or the bots are not the versions that `spec` names.
+    pub fn new(spec: &RunSpec, processes: &Arc<Processes>) -> Result<Self> {
+        match &spec.driver {
+            Some(driver) => Driver::new(driver, spec, processes).map(Self::Driver),
+            None => RefereedGames::new(spec, processes).map(Self::Refereed),
+        }
     }
 
-    fn family_for_engines(&self) -> Result<Family> {
-        self.family().ok_or_else(|| {
-            Error::input("no engine protocol exists for this game")
-                .help("use a `bot`, or let your program play whole games as a driver")
-        })
+    /// The generated opening of `seed`. A driver makes its own.
+    pub fn opening(&self, seed: u64) -> String {
+        match self {
+            Self::Refereed(games) => games.referee().opening(seed),
+            Self::Driver(_) => String::new(),
+        }
     }
 
-    /// The bots that may enter, the default first.
-    fn bots(&self) -> Vec<BotInfo>;
+    /// Plays a game to its end, or returns as interrupted once `cancel` says so.
+    pub fn play(&self, game: &GameSpec, cancel: &Cancellation) -> Result<GameRecord> {
+        match self {
+            Self::Refereed(games) => games.play(game, cancel),
+            Self::Driver(driver) => driver.play(game, cancel),
+        }
+    }
+}
 
-    /// Adds a player, whose bot reads its own `settings`.
-    fn enter(&mut self, bot: &str, settings: &mut Settings, strength: Strength) -> Result<BotInfo>;
+/// A game to write in a [`RecordFormat`], with what its header says.
+pub(crate) struct GameToWrite<'a> {
+    pub event: &'a str,
+    pub round: u64,
+    /// By seat.
+    pub names: [&'a str; 2],
+    pub opening: &'a str,
+    pub game: &'a GameRecord,
+    /// False if the results leave it out, as a repeat of an earlier pair.
+    pub counted: bool,
+}
 
-    /// Adds a player that is a program of its own.
-    fn enter_engine(
-        &mut self,
-        _: Program,
-        _: EngineOptions,
-        _: Option<Timing>,
-        _: Strength,
+impl RecordFormat {
+    pub(crate) fn extension(self) -> &'static str {
+        if let Self::GomokuSgf { .. } = self { "sgf" } else { "pgn" }
+    }
+
+    /// Appends a game to `out`.
+    pub(crate) fn write(
+        self,
+        referee: &dyn Referee,
+        game: &GameToWrite,
+        out: &mut String,
     ) -> Result<()> {
-        self.family_for_engines().map(drop)
+        match self {
+            Self::GomokuSgf { size, rule } => sgf::write(referee, (size, rule), game, out),
+            _ => pgn::write(referee, self, game, out),
+        }
     }
+}
 
-    /// Starts a player's engine and checks its options and limits. Returns what it calls itself.
-    fn greet(&self, _player: usize, _: &Cancellation) -> Result<String> {
-        Ok(String::new())
-    }
-
-    /// The generated opening of `seed`.
-    fn opening(&self, seed: u64) -> String;
-
-    /// Hands each opening of a book to `add`, and refuses any that cannot be played from.
-    fn read_book(&self, text: &str, add: &mut dyn FnMut(&str)) -> Result<()>;
-
-    fn inspect(&self, _position: &str, _: &Query) -> Result<Snapshot> {
-        Err(Error::input("a driver's positions are known to the driver alone"))
-    }
-
-    /// A legal move, or `None` if the game is over or the player resigns. A fault is an error here.
-    fn consult(&self, question: &Consultation, _: &Cancellation) -> Result<Option<Played<String>>> {
-        self.inspect(question.position, &Query::default()).map(|_| None)
-    }
-
-    /// The extension of the game's usual record format, if it has one.
-    fn sheet_extension(&self) -> Option<&'static str> {
-        self.family().map(sheet::extension)
-    }
-
-    /// Appends a game in that format.
-    fn write_sheet(&self, _: &Sheet, _out: &mut String) -> Result<()> {
-        Ok(())
-    }
-
-    /// The pictures of a stored game, unless these rules cannot follow it.
-    fn frames(&self, _opening: &str, _moves: &str) -> Option<Frames> {
-        None
-    }
-
-    /// Plays a game to its end, or gives it up as interrupted once `cancel` calls it off.
-    fn play(&self, game_spec: &GameSpec, cancel: &Cancellation) -> Result<GameRecord>;
-
-    /// Ends the programs that games have started.
-    fn shut_down(&self);
+/// `text` on one line, with a backslash before each `closer` and each backslash.
+fn escaped(text: &str, closer: char) -> String {
+    text.replace('\\', "\\\\")
+        .replace(closer, &format!("\\{closer}"))
+        .replace(char::is_control, " ")
 }

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Overruns;
+use super::Termination;
+use super::move_data::{MoveData, MoveLog};
+use crate::clock::Overruns;
 use crate::game::Seat;
+use crate::spec::RunSpec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -36,11 +39,40 @@ impl Winner {
     }
 }
 
-/// Arrays are by seat. What a driver leaves unsaid is `None` or empty.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The points of each seat. A win, a draw and a loss are 1, a half and 0.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredScores")]
+pub struct Scores(pub [f64; 2]);
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum StoredScores {
+    BySeat([f64; 2]),
+    /// Format 1.
+    Winner(Winner),
+}
+
+impl From<StoredScores> for Scores {
+    fn from(stored: StoredScores) -> Self {
+        match stored {
+            StoredScores::BySeat(scores) => Self(scores),
+            StoredScores::Winner(winner) => winner.into(),
+        }
+    }
+}
+
+impl From<Winner> for Scores {
+    fn from(winner: Winner) -> Self {
+        Self([0, 1].map(|seat| winner.half_points(seat) as f64 / 2.0))
+    }
+}
+
+/// Arrays are by seat. What a driver does not report is `None` or empty.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GameRecord {
-    pub winner: Winner,
-    pub termination: String,
+    #[serde(alias = "winner")]
+    pub scores: Scores,
+    pub termination: Termination,
     /// Whether the loser's fault ended it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub forfeit: bool,
@@ -57,6 +89,8 @@ pub struct GameRecord {
     pub depths: [Depths; 2],
     /// The moves from the opening on, with spaces between.
     pub moves: String,
+    #[serde(default, skip_serializing_if = "MoveLog::is_empty")]
+    pub move_data: MoveLog,
     #[serde(skip)]
     pub transcript: Transcript,
 }
@@ -69,8 +103,8 @@ impl GameRecord {
     /// A game of which nothing is known but who won.
     pub fn new(winner: Winner) -> Self {
         Self {
-            winner,
-            termination: String::new(),
+            scores: winner.into(),
+            termination: Termination::Rules(String::new()),
             forfeit: false,
             restarts: [0; 2],
             driver_restarts: 0,
@@ -79,12 +113,34 @@ impl GameRecord {
             nodes_used: [None; 2],
             depths: Default::default(),
             moves: String::new(),
+            move_data: MoveLog::default(),
             transcript: Transcript::default(),
         }
     }
 
+    /// The seat with the higher score.
+    pub fn winner(&self) -> Winner {
+        match self.scores.0 {
+            [first, second] if first > second => Winner::First,
+            [first, second] if first < second => Winner::Second,
+            _ => Winner::Draw,
+        }
+    }
+
+    /// Adds what the player in `seat` reported of its move.
+    pub fn add_move_data(&mut self, seat: Seat, data: &MoveData) {
+        self.move_data.push(data);
+        if let Some(nodes) = data.nodes {
+            let total = self.nodes_used[seat.index()].get_or_insert(0);
+            *total = total.saturating_add(nodes);
+        }
+        if let Some(depth) = data.depth {
+            *self.depths[seat.index()].entry(depth).or_default() += 1;
+        }
+    }
+
     pub fn is_forfeited_by(&self, seat: usize) -> bool {
-        self.forfeit && self.winner.half_points(seat) == 0
+        self.forfeit && self.winner().half_points(seat) == 0
     }
 
     /// Whether a program forfeited it, or had to be restarted for it. It then has a transcript.
@@ -118,7 +174,7 @@ impl PartialEq for Transcript {
 }
 
 /// One opening played twice. Player `a` of the pairing has seat `n` in game `n`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PairRecord {
     /// Counted from 0.
     pub pairing: usize,
@@ -127,6 +183,13 @@ pub struct PairRecord {
     pub seed: u64,
     pub opening: String,
     pub games: [GameRecord; 2],
+}
+
+impl RunSpec {
+    /// Whether a stored pair must come out the same again. A forfeit need not recur.
+    pub(crate) fn should_replay(&self, record: &PairRecord) -> bool {
+        !record.has_forfeit() && self.is_replayable(record.pairing)
+    }
 }
 
 impl PairRecord {
@@ -143,12 +206,12 @@ impl PairRecord {
     /// Whether the two players made the very same moves, each in the other's seat.
     pub fn is_mirrored(&self) -> bool {
         let [one, two] = &self.games;
-        self.has_moves() && one.moves == two.moves && one.winner == two.winner
+        self.has_moves() && one.moves == two.moves && one.scores == two.scores
     }
 
     /// What player `a` earned in each game.
     pub fn half_points(&self) -> [usize; 2] {
-        [0, 1].map(|game| self.games[game].winner.half_points(game))
+        [0, 1].map(|game| self.games[game].winner().half_points(game))
     }
 
     pub fn has_failure(&self) -> bool {

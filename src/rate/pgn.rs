@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::result::{self, HalfPoints};
-use super::results_table::{Game, ResultsTable};
+use super::results_table::{Game, LeftOut, ResultsTable};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::games::pgn::{self, Record};
@@ -59,6 +59,11 @@ fn register_game(record: &Record, text: &str, table: &mut ResultsTable) -> Resul
             .help(format!("name its player, as in [{tag} \"Name\"]"))
             .at(record.span())
     };
+    // rungs marks the games of a pair that repeats an earlier one's inputs.
+    if record.tag("Counted")? == Some("false") {
+        table.leave_out(LeftOut::Repeated);
+        return Ok(None);
+    }
     let first = match record.tag("White")? {
         Some(name) => name,
         None => record.tag("Red")?.ok_or_else(|| missing("White"))?,

@@ -3,14 +3,16 @@
 use super::entries::Entry;
 use super::spool::Spool;
 use crate::error::{Error, Result};
-use crate::play::{Arena, Sheet};
+use crate::game::{RecordFormat, Referee};
+use crate::play::GameToWrite;
 use crate::spec::RunSpec;
 use crate::store::Folder;
 
 pub struct GameRecordWriter<'a> {
     folder: &'a Folder,
     spec: &'a RunSpec,
-    arena: &'a dyn Arena,
+    referee: &'a dyn Referee,
+    format: RecordFormat,
     name: String,
     spool: Spool,
     text: String,
@@ -21,27 +23,33 @@ impl<'a> GameRecordWriter<'a> {
     pub fn new(
         folder: &'a Folder,
         spec: &'a RunSpec,
-        rules: Option<&'a dyn Arena>,
+        referee: Option<&'a dyn Referee>,
     ) -> Result<Option<Self>> {
-        let Some((arena, extension)) = rules.zip(rules.and_then(Arena::sheet_extension)) else {
+        let Some((referee, format)) = referee.zip(referee.and_then(Referee::record_format)) else {
             return Ok(None);
         };
-        let name = format!("games.{extension}");
+        let name = format!("games.{}", format.extension());
         let spool = Spool::new(folder.path(), spec.pairings.len())
             .map_err(|cause| Error::unwritable(&folder.path().join(&name), &cause))?;
-        Ok(Some(Self { folder, spec, arena, name, spool, text: String::new() }))
+        Ok(Some(Self { folder, spec, referee, format, name, spool, text: String::new() }))
     }
 
-    pub fn add(&mut self, Entry { record, numbers, .. }: &Entry) -> Result<()> {
+    pub fn add(&mut self, Entry { record, numbers, counted }: &Entry) -> Result<()> {
         let spec = self.spec;
         self.text.clear();
         for (at, (game, &round)) in record.games.iter().zip(numbers).enumerate() {
             let names =
                 spec.pairings[record.pairing].seated(at).map(|player| &*spec.players[player].name);
-            let sheet =
-                Sheet { event: &self.spec.name, round, names, opening: &record.opening, game };
-            self.arena
-                .write_sheet(&sheet, &mut self.text)
+            let entry = GameToWrite {
+                counted: *counted,
+                event: &self.spec.name,
+                round,
+                names,
+                opening: &record.opening,
+                game,
+            };
+            self.format
+                .write(self.referee, &entry, &mut self.text)
                 .map_err(|error| error.context(format!("game {round}")))?;
         }
         self.spool

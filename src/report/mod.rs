@@ -19,22 +19,24 @@ use game_records::GameRecordWriter;
 use games_csv::GamesCsv;
 
 use crate::analysis::{Summary, Tally, Warning};
+use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::play::Arena;
 use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
 use crate::text::listed;
 
 /// Writes every output of a run whose journal folds into `tallies`. The summary goes last.
-/// The game's own record format and the board diagrams need its `rules`.
+/// The game's own record format and the board diagrams need the game to be in `catalog`.
 pub fn write_all(
     folder: &Folder,
     manifest: &Manifest,
     tallies: &[Tally],
-    rules: Option<&dyn Arena>,
+    catalog: &Catalog,
 ) -> Result<Summary> {
+    let referee = manifest.spec.with_sources(catalog, folder.path()).referee().ok();
+    let referee = referee.as_deref();
     let summary = Summary::new(&manifest.spec, tallies);
     let mut games = GamesCsv::new(folder, &manifest.spec)?;
-    let mut records = GameRecordWriter::new(folder, &manifest.spec, rules)?;
+    let mut records = GameRecordWriter::new(folder, &manifest.spec, referee)?;
     let mut excerpts = html::Excerpts::new(&summary);
     entries::each(folder.path(), manifest, tallies, |entry| {
         excerpts.add(entry);
@@ -43,7 +45,7 @@ pub fn write_all(
     })?;
     games.finish()?;
     records.map_or(Ok(()), GameRecordWriter::finish)?;
-    let run = html::Run { manifest, tallies, summary: &summary, excerpts: &excerpts, rules };
+    let run = html::Run { manifest, tallies, summary: &summary, excerpts: &excerpts, referee };
     html::write(folder, &run)?;
     folder.replace(PAIRINGS_CSV, |out| pairings_csv::write(out, &summary))?;
     folder.write_json(SUMMARY_JSON, &summary)?;

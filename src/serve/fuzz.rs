@@ -1,6 +1,8 @@
 //! No command makes a served bot panic, hang, answer with a malformed move or stop answering.
 
 use super::*;
+use crate::catalog::Catalog;
+use crate::spec::{RunSpec, Section};
 use crate::text::mutate::mutants;
 
 /// Damaged commands of one protocol, and how to tell that the server has survived them.
@@ -60,6 +62,15 @@ const CASES: [Case; 5] = [
     },
 ];
 
+/// What a bot of 20 nodes answers to `commands`. `rules` is the inside of a TOML table.
+fn answers(game: &str, rules: &str, commands: &str) -> String {
+    let text = format!("game = '{game}'\nrules = {{ {rules} }}\nengine = [{{ nodes = 20 }}]");
+    let spec = RunSpec::read_players(&Section::from_toml(&text).unwrap(), &Catalog::default());
+    let mut out = Vec::new();
+    serve(ServedBot::new(spec.unwrap(), true).unwrap(), commands.as_bytes(), &mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
 fn best_move(line: &str) -> Option<&str> {
     line.strip_prefix("bestmove ").filter(|&mv| mv != "(none)")
 }
@@ -82,13 +93,9 @@ fn is_gomoku_point(mv: &str) -> bool {
 
 #[test]
 fn damaged_commands_get_well_formed_moves_and_leave_the_server_working() {
-    let catalog = Catalog::default();
     for Case { game, commands, recovery, announced, is_well_formed } in CASES {
         let answer = |input: &str| {
-            let (player, mut out) = (vec!["nodes=20".to_owned()], Vec::new());
-            let service = Service { game: game.to_owned(), rules: Vec::new(), player, seed: 1 };
-            serve(&catalog, service, input.as_bytes(), &mut out).unwrap();
-            let out = String::from_utf8(out).unwrap();
+            let out = answers(game, "", input);
             assert!(out.lines().filter_map(announced).all(is_well_formed), "{input}\n{out}");
             out
         };
@@ -110,17 +117,12 @@ fn tabs_and_a_rule_in_capitals_change_no_answer() {
     for (game, rule, commands) in [
         (
             "xiangqi",
-            "repetition=draw",
+            "repetition='draw'",
             "setoption name FirstRank value 1\nposition startpos moves h3e3\ngo nodes 9",
         ),
         ("gomoku", "size=15", "START 9\nINFO max_node 9\nTURN 4,4"),
     ] {
-        let answer = |rule: &str, commands: &str| {
-            let (game, rules, mut out) = (game.to_owned(), vec![rule.to_owned()], Vec::new());
-            let service = Service { game, rules, player: Vec::new(), seed: 1 };
-            serve(&Catalog::default(), service, commands.as_bytes(), &mut out).unwrap();
-            String::from_utf8(out).unwrap()
-        };
+        let answer = |rule: &str, commands: &str| answers(game, rule, commands);
         let plain = answer(rule, commands);
         assert!(plain.contains(" nodes "), "{plain}");
         assert_eq!(answer(&rule.to_uppercase(), &commands.replace(' ', "\t")), plain);

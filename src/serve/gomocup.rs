@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{Brain, Session, share_of_clock, split};
+use super::{ServedBot, Session, share_of_clock, split};
 use crate::error::{Error, Result};
-use crate::game::{Limits, START, gomoku_point_name, gomoku_points, with_moves};
+use crate::game::{Limits, START, Score, gomoku_point_name, gomoku_points, with_moves};
 
 #[derive(Default)]
 pub struct Gomocup {
@@ -21,26 +21,26 @@ fn point(x_y: &str) -> Result<String> {
 }
 
 impl Gomocup {
-    fn play(&mut self, brain: &Brain, out: &mut String) -> Result<()> {
+    fn play(&mut self, bot: &ServedBot, out: &mut String) -> Result<()> {
         let share = self.time_left.map(|left| share_of_clock(left, 0, None));
         let time = self.turn_time.into_iter().chain(share).min();
-        let played = brain.think(&with_moves(START, &self.moves.join(" ")), self.limits, time)?;
+        let played = bot.search(&with_moves(START, &self.moves.join(" ")), self.limits, time)?;
         let played = played.ok_or_else(|| Error::input("the game is over"))?;
-        let _ = write!(out, "MESSAGE depth {}", played.depth.unwrap_or(0));
-        let _ = played.score.map(|score| write!(out, " score {score}"));
-        let _ = write!(out, " nodes {}\r\n", played.nodes.unwrap_or(0));
+        let _ = write!(out, "MESSAGE depth {}", played.data.depth.unwrap_or(0));
+        let _ = played.data.score.map(Score::points).map(|score| write!(out, " score {score}"));
+        let _ = write!(out, " nodes {}\r\n", played.data.nodes.unwrap_or(0));
         out.extend(gomoku_points(&played.mv).map(|(x, y)| format!("{x},{y}\r\n")));
         self.moves.push(played.mv);
         Ok(())
     }
 
-    fn info(&mut self, brain: &mut Brain, text: &str) -> Result<()> {
+    fn info(&mut self, bot: &mut ServedBot, text: &str) -> Result<()> {
         let (key, value) = split(text);
         let Ok(value) = value.parse::<u64>() else { return Ok(()) };
         match key.to_ascii_lowercase().as_str() {
-            "rule" if value & 4 != 0 => brain.set_rule("rule", "renju")?,
+            "rule" if value & 4 != 0 => bot.set_rule("rule", "renju")?,
             "rule" => {
-                brain.set_rule("rule", if value & 1 == 0 { "freestyle" } else { "standard" })?
+                bot.set_rule("rule", if value & 1 == 0 { "freestyle" } else { "standard" })?
             }
             "max_node" => self.limits.nodes = Some(value),
             "max_depth" => self.limits.depth = (value < 64).then_some(value as u32),
@@ -54,7 +54,7 @@ impl Gomocup {
     /// Takes a line between `BOARD` and `DONE`. The stones need not come in turn.
     fn stone(
         &mut self,
-        brain: &Brain,
+        bot: &ServedBot,
         line: &str,
         mut stones: [Vec<String>; 2],
         out: &mut String,
@@ -74,14 +74,20 @@ impl Gomocup {
         let mut white = white.into_iter();
         self.moves =
             black.into_iter().flat_map(|stone| [Some(stone), white.next()]).flatten().collect();
-        self.play(brain, out)
+        self.play(bot, out)
     }
 
-    fn obey(&mut self, brain: &mut Brain, word: &str, rest: &str, out: &mut String) -> Result<()> {
+    fn execute(
+        &mut self,
+        bot: &mut ServedBot,
+        word: &str,
+        rest: &str,
+        out: &mut String,
+    ) -> Result<()> {
         match word {
             "START" | "RESTART" => {
                 if word == "START" {
-                    brain.set_rule("size", rest)?;
+                    bot.set_rule("size", rest)?;
                 }
                 self.moves.clear();
                 out.push_str("OK\r\n");
@@ -91,13 +97,13 @@ impl Gomocup {
                 self.moves.retain(|stone| *stone != name);
                 out.push_str("OK\r\n");
             }
-            "ABOUT" => drop(write!(out, "name=\"{}\"\r\n", brain.name)),
-            "INFO" => self.info(brain, rest)?,
+            "ABOUT" => drop(write!(out, "name=\"{}\"\r\n", bot.name)),
+            "INFO" => self.info(bot, rest)?,
             "BOARD" => self.board = Some(Default::default()),
-            "BEGIN" => self.play(brain, out)?,
+            "BEGIN" => self.play(bot, out)?,
             "TURN" => {
                 self.moves.push(point(rest)?);
-                self.play(brain, out).inspect_err(|_| drop(self.moves.pop()))?;
+                self.play(bot, out).inspect_err(|_| drop(self.moves.pop()))?;
             }
             "END" => {}
             _ => out.push_str("UNKNOWN command\r\n"),
@@ -107,12 +113,12 @@ impl Gomocup {
 }
 
 impl Session for Gomocup {
-    fn command(&mut self, brain: &mut Brain, line: &str, out: &mut String) -> bool {
+    fn command(&mut self, bot: &mut ServedBot, line: &str, out: &mut String) -> bool {
         let (word, rest) = split(line);
         let word = word.to_ascii_uppercase();
         let done = match self.board.take().filter(|_| word != "END") {
-            Some(stones) => self.stone(brain, line, stones, out),
-            None => self.obey(brain, &word, rest, out),
+            Some(stones) => self.stone(bot, line, stones, out),
+            None => self.execute(bot, &word, rest, out),
         };
         out.extend(done.err().map(|error| format!("ERROR {}\r\n", error.message())));
         word != "END"

@@ -1,7 +1,7 @@
 //! A built-in bot as an engine, with a file for each protocol. The first command picks the
 //! protocol.
 
-mod brain;
+mod bot;
 #[cfg(test)]
 mod fuzz;
 mod gomocup;
@@ -10,42 +10,26 @@ mod xboard;
 
 use std::io::{self, BufRead, Read, Write};
 
-use self::brain::{Brain, share_of_clock};
-use crate::engine::Protocol;
+use self::bot::share_of_clock;
+pub use self::bot::{DEFAULT_NODES, ServedBot};
 use crate::error::{Error, Result};
-use crate::game::Family;
-use crate::play::Catalog;
+use crate::game::Protocol;
 
 const MAX_COMMAND: u64 = 1 << 20;
 
-/// The bot to serve. `rules` and `player` are `KEY=VALUE` words.
-#[derive(Clone)]
-pub struct Service {
-    pub game: String,
-    pub rules: Vec<String>,
-    pub player: Vec<String>,
-    pub seed: u64,
-}
-
-/// One side of a conversation.
+/// The engine's end of a protocol.
 trait Session {
     /// Adds the answer to `line`, if it has one, to `out`. Returns false once it is time to end.
-    fn command(&mut self, brain: &mut Brain, line: &str, out: &mut String) -> bool;
+    fn command(&mut self, bot: &mut ServedBot, line: &str, out: &mut String) -> bool;
 }
 
-/// The first word of a command, and the rest. Any white space may part them.
+/// The first word of a command, and the rest. Any white space may separate them.
 fn split(line: &str) -> (&str, &str) {
     line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim()))
 }
 
 /// Answers the commands of `input` until it ends or says to quit.
-pub fn serve(
-    catalog: &Catalog,
-    service: Service,
-    mut input: impl BufRead,
-    mut output: impl Write,
-) -> Result<()> {
-    let mut brain = Brain::new(catalog, service)?;
+pub fn serve(mut bot: ServedBot, mut input: impl BufRead, mut output: impl Write) -> Result<()> {
     let mut session: Option<Box<dyn Session>> = None;
     let (mut bytes, mut out) = (Vec::new(), String::new());
     loop {
@@ -59,9 +43,9 @@ pub fn serve(
         let session = match &mut session {
             _ if line.is_empty() => continue,
             Some(session) => session,
-            none => none.insert(begin(brain.family, &line)),
+            none => none.insert(begin(&bot.protocols, &line)?),
         };
-        let goes_on = session.command(&mut brain, &line, &mut out);
+        let goes_on = session.command(&mut bot, &line, &mut out);
         match output.write_all(out.as_bytes()).and_then(|()| output.flush()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 return Err(Error::unwritable("stdout".as_ref(), &cause));
@@ -72,12 +56,14 @@ pub fn serve(
     }
 }
 
-fn begin(family: Family, first_command: &str) -> Box<dyn Session> {
-    let protocols = Protocol::of(family);
-    let named = protocols.iter().find(|(name, _)| *name == first_command);
-    match named.unwrap_or(&protocols[0]).1 {
-        protocol @ (Protocol::Uci | Protocol::Ucci) => Box::new(uci::Uci::new(protocol)),
-        Protocol::Xboard => Box::new(xboard::Xboard::default()),
-        Protocol::Gomocup => Box::new(gomocup::Gomocup::default()),
-    }
+/// The session of the protocol that the first command names, or else of the game's default one.
+fn begin(protocols: &[Protocol], first_command: &str) -> Result<Box<dyn Session>> {
+    let named = protocols.iter().find(|protocol| protocol.name == first_command);
+    Ok(match named.unwrap_or(&protocols[0]).name {
+        "uci" => Box::new(uci::Uci::new(false)),
+        "ucci" => Box::new(uci::Uci::new(true)),
+        "xboard" => Box::new(xboard::Xboard::default()),
+        "gomocup" => Box::new(gomocup::Gomocup::default()),
+        other => return Err(Error::input(format!("a bot cannot be served over `{other}`"))),
+    })
 }

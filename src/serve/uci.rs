@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use super::{Brain, Session, share_of_clock, split};
-use crate::engine::{Protocol, shift_ranks};
+use super::{ServedBot, Session, share_of_clock, split};
+use crate::engine::shift_ranks;
 use crate::error::{Error, Result};
-use crate::game::{Family, Limits, START, Seat};
+use crate::game::{Limits, START, Score, Seat};
 
 pub struct Uci {
     is_ucci: bool,
@@ -19,38 +19,39 @@ pub struct Uci {
 }
 
 impl Uci {
-    pub fn new(protocol: Protocol) -> Self {
-        let is_ucci = protocol == Protocol::Ucci;
+    pub fn new(is_ucci: bool) -> Self {
         Self { is_ucci, position: START.to_owned(), first_rank: 0, unit: 1000, held: String::new() }
     }
 
-    fn introduce(&self, brain: &Brain, out: &mut String) {
+    fn introduce(&self, bot: &ServedBot, out: &mut String) {
         let (option, done) =
             if self.is_ucci { ("option", "ucciok") } else { ("option name", "uciok") };
-        let own = match brain.family {
+        let own = match bot.variant() {
             _ if self.is_ucci => "usemillisec type check default false".to_owned(),
-            Family::Xiangqi => "FirstRank type spin default 0 min 0 max 1".to_owned(),
-            family => format!("UCI_Chess960 type check default {}", family == Family::Chess960),
+            Some("xiangqi") => "FirstRank type spin default 0 min 0 max 1".to_owned(),
+            None => "UCI_Chess960 type check default false".to_owned(),
+            Some("chess960") => "UCI_Chess960 type check default true".to_owned(),
+            Some(variant) => format!("UCI_Variant type combo default {variant} var {variant}"),
         };
         let seed = format!(
             "Seed type spin default {} min 0 max {}",
-            brain.service.seed.min(i32::MAX as u64),
+            bot.spec.seed.min(i32::MAX as u64),
             i32::MAX
         );
-        let _ = writeln!(out, "id name {}\nid author the rungs contributors", brain.name);
+        let _ = writeln!(out, "id name {}\nid author the rungs contributors", bot.name);
         let _ = writeln!(out, "{option} {seed}\n{option} {own}\n{done}");
     }
 
-    fn set_option(&mut self, brain: &mut Brain, text: &str) -> Result<()> {
+    fn set_option(&mut self, bot: &mut ServedBot, text: &str) -> Result<()> {
         let words: Vec<&str> =
             text.split_whitespace().filter(|w| !matches!(*w, "name" | "value")).collect();
         let [name, value] = words[..] else { return Ok(()) };
         match name.to_ascii_lowercase().as_str() {
-            "seed" => brain.service.seed = value.parse().unwrap_or(brain.service.seed),
+            "seed" => bot.spec.seed = value.parse().unwrap_or(bot.spec.seed),
             "firstrank" => self.first_rank = i64::from(value == "1"),
             "usemillisec" => self.unit = if matches!(value, "true" | "on") { 1 } else { 1000 },
             "uci_chess960" => {
-                brain.set_rule("variant", if value == "true" { "960" } else { "standard" })?
+                bot.set_rule("variant", if value == "true" { "960" } else { "standard" })?
             }
             _ => {}
         }
@@ -69,15 +70,15 @@ impl Uci {
     }
 
     /// Writes what the search found, and returns its move.
-    fn search(&self, brain: &Brain, words: &[&str], out: &mut String) -> Result<Option<String>> {
+    fn search(&self, bot: &ServedBot, words: &[&str], out: &mut String) -> Result<Option<String>> {
         let number = |key: &str| {
             words.windows(2).find(|pair| pair[0] == key).and_then(|p| p[1].parse::<i64>().ok())
         };
         let number = |key| number(key).map(|value| value.max(0) as u64);
         let (left, increment, unit) =
-            match number("wtime").map(|_| brain.look(&self.position)).transpose()? {
+            match number("wtime").map(|_| bot.set_up(&self.position)).transpose()? {
                 None => ("time", "increment", self.unit),
-                Some(snapshot) if snapshot.turn == Seat::First => ("wtime", "winc", 1),
+                Some(state) if state.turn() == Seat::First => ("wtime", "winc", 1),
                 Some(_) => ("btime", "binc", 1),
             };
         let in_ms = |key| number(key).map(|time| time.saturating_mul(unit));
@@ -87,29 +88,30 @@ impl Uci {
             nodes: number("nodes"),
             depth: number("depth").map(|depth| depth.min(64) as u32),
         };
-        let Some(played) = brain.think(&self.position, limits, time)? else { return Ok(None) };
+        let Some(played) = bot.search(&self.position, limits, time)? else { return Ok(None) };
         let mv = shift_ranks(&played.mv, self.first_rank);
-        let _ = write!(out, "info depth {}", played.depth.unwrap_or(0));
-        let _ = played
-            .score
-            .map(|score| write!(out, " score {}{score}", if self.is_ucci { "" } else { "cp " }));
-        let _ = writeln!(out, " nodes {} pv {mv}", played.nodes.unwrap_or(0));
+        let _ = write!(out, "info depth {}", played.data.depth.unwrap_or(0));
+        let _ =
+            played.data.score.map(Score::points).map(|score| {
+                write!(out, " score {}{score}", if self.is_ucci { "" } else { "cp " })
+            });
+        let _ = writeln!(out, " nodes {} pv {mv}", played.data.nodes.unwrap_or(0));
         Ok(Some(mv))
     }
 }
 
 impl Session for Uci {
-    fn command(&mut self, brain: &mut Brain, line: &str, out: &mut String) -> bool {
+    fn command(&mut self, bot: &mut ServedBot, line: &str, out: &mut String) -> bool {
         let (word, rest) = split(line);
         let complain = |error: Error| format!("info string {}\n", error.message());
         match word {
-            "uci" | "ucci" => self.introduce(brain, out),
+            "uci" | "ucci" => self.introduce(bot, out),
             "isready" => out.push_str("readyok\n"),
-            "setoption" => out.extend(self.set_option(brain, rest).err().map(complain)),
+            "setoption" => out.extend(self.set_option(bot, rest).err().map(complain)),
             "position" => self.set_position(rest),
             "go" => {
                 let words: Vec<&str> = rest.split_whitespace().collect();
-                let found = self.search(brain, &words, out);
+                let found = self.search(bot, &words, out);
                 self.held = match found.map_err(|error| out.push_str(&complain(error))) {
                     Ok(Some(mv)) => format!("bestmove {mv}\n"),
                     _ if self.is_ucci => "nobestmove\n".to_owned(),

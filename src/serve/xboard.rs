@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Brain, Session, share_of_clock, split};
-use crate::game::{Family, Limits, START, with_moves};
+use super::{ServedBot, Session, share_of_clock, split};
+use crate::game::{Limits, START, Score, with_moves};
 
 #[derive(Default)]
 pub struct Xboard {
@@ -26,17 +26,17 @@ impl Xboard {
         with_moves(self.start.as_deref().unwrap_or(START), &self.moves.join(" "))
     }
 
-    fn take_move(&mut self, brain: &Brain, mv: &str, out: &mut String) {
+    fn take_move(&mut self, bot: &ServedBot, mv: &str, out: &mut String) {
         self.moves.push(mv.to_owned());
-        if mv.is_empty() || brain.look(&self.position()).is_err() {
+        if mv.is_empty() || bot.set_up(&self.position()).is_err() {
             self.moves.pop();
             let _ = writeln!(out, "Illegal move: {mv}");
         } else if !self.is_forced {
-            self.play(brain, out);
+            self.play(bot, out);
         }
     }
 
-    fn play(&mut self, brain: &Brain, out: &mut String) {
+    fn play(&mut self, bot: &ServedBot, out: &mut String) {
         let to_go = self.session_moves.map(|moves| moves - self.moves.len() as u64 / 2 % moves);
         let time =
             self.time_a_move.or(self.clock.map(|left| share_of_clock(left, self.increment, to_go)));
@@ -45,41 +45,40 @@ impl Xboard {
             .zip(time)
             .map(|(rate, time)| (rate.saturating_mul(time) / 1000).max(1));
         let limits = Limits { nodes, depth: self.depth };
-        let _ = match brain.think(&self.position(), limits, time.filter(|_| nodes.is_none())) {
+        let _ = match bot.search(&self.position(), limits, time.filter(|_| nodes.is_none())) {
             Ok(Some(played)) => {
-                let (depth, score) = (played.depth.unwrap_or(0), played.score.unwrap_or(0));
-                let (nodes, mv) = (played.nodes.unwrap_or(0), &played.mv);
+                let (depth, score) =
+                    (played.data.depth.unwrap_or(0), played.data.score.map_or(0, Score::points));
+                let (nodes, mv) = (played.data.nodes.unwrap_or(0), &played.mv);
                 self.moves.push(mv.clone());
                 writeln!(out, "{depth} {score} 0 {nodes} {mv}\nmove {mv}")
             }
-            Ok(None) => {
-                match brain.look(&self.position()).ok().and_then(|snapshot| snapshot.outcome) {
-                    Some(outcome) => {
-                        let result =
-                            outcome.winner.map_or("1/2-1/2", |seat| ["1-0", "0-1"][seat.index()]);
-                        writeln!(out, "{result} {{{}}}", outcome.termination)
-                    }
-                    None => writeln!(out, "resign"),
+            Ok(None) => match bot.set_up(&self.position()).ok().and_then(|state| state.outcome()) {
+                Some(outcome) => {
+                    let result =
+                        outcome.winner.map_or("1/2-1/2", |seat| ["1-0", "0-1"][seat.index()]);
+                    writeln!(out, "{result} {{{}}}", outcome.termination)
                 }
-            }
+                None => writeln!(out, "resign"),
+            },
             Err(error) => writeln!(out, "tellusererror {}", error.message()),
         };
     }
 }
 
 impl Session for Xboard {
-    fn command(&mut self, brain: &mut Brain, line: &str, out: &mut String) -> bool {
+    fn command(&mut self, bot: &mut ServedBot, line: &str, out: &mut String) -> bool {
         let (word, rest) = split(line);
         let scaled =
             |text: &str, by: f64| text.parse::<f64>().ok().map(|value| (value * by) as u64);
         match word {
             "protover" => {
-                let variant = if brain.family == Family::Xiangqi { "xiangqi" } else { "normal" };
+                let variant = bot.variant().unwrap_or("normal");
                 let _ = writeln!(
                     out,
                     "feature myname=\"{}\" variants=\"{variant}\" setboard=1 usermove=1 ping=1 nps=1 \
                      colors=0 analyze=0 sigint=0 sigterm=0 done=1",
-                    brain.name,
+                    bot.name,
                 );
             }
             "new" => {
@@ -89,13 +88,13 @@ impl Session for Xboard {
             "force" | "result" => self.is_forced = true,
             "go" => {
                 self.is_forced = false;
-                self.play(brain, out);
+                self.play(bot, out);
             }
-            "usermove" => self.take_move(brain, rest, out),
+            "usermove" => self.take_move(bot, rest, out),
             "setboard" => {
                 (self.start, self.moves) = (Some(rest.to_owned()), Vec::new());
-                let _ = brain
-                    .look(rest)
+                let _ = bot
+                    .set_up(rest)
                     .map_err(|error| writeln!(out, "tellusererror {}", error.message()));
             }
             "undo" => drop(self.moves.pop()),

@@ -1,8 +1,41 @@
-//! The `[adjudication]` table.
+//! The `[adjudication]` table, which ends games early. All of it is off by default.
+
+use serde::{Deserialize, Serialize};
 
 use super::section::Section;
 use crate::error::{Error, Result};
-use crate::play::{Adjudication, Draw, Resign};
+
+/// Moves are counted for each side from the end of the opening.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Adjudication {
+    pub resign: Option<Resign>,
+    pub draw: Option<Draw>,
+    pub max_moves: Option<u32>,
+}
+
+/// A side loses once its own score has been `-score` or less for `movecount` moves in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resign {
+    pub score: i32,
+    pub movecount: u32,
+    /// Whether the opponent's scores must agree.
+    pub twosided: bool,
+}
+
+/// From `movenumber` on, a game is drawn once both sides' scores have been within `score` of zero
+/// for `movecount` moves in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Draw {
+    pub score: i32,
+    pub movecount: u32,
+    pub movenumber: u32,
+}
+
+impl Adjudication {
+    pub fn is_off(&self) -> bool {
+        *self == Self::default()
+    }
+}
 
 pub fn read(section: &Section) -> Result<Adjudication> {
     section.allow(&["resign", "draw", "max_moves"])?;

@@ -6,8 +6,7 @@ use std::path::Path;
 use super::section::Section;
 use super::{Inputs, Openings, Order};
 use crate::error::{Error, Result};
-use crate::game::{START, book_lines};
-use crate::play::Arena;
+use crate::game::{Referee, START, book_lines};
 use crate::text::title::{MAX_TITLES, is_title};
 use crate::text::{digest, file, notice, span_of};
 
@@ -48,20 +47,20 @@ impl Book {
     }
 
     /// Adds the openings of `text`, up to its first fault.
-    fn add(&mut self, text: &str, arena: &dyn Arena) -> Result<()> {
-        let mut room = Ok(());
-        let read = arena.read_book(text, &mut |opening| {
-            if room.is_ok() {
-                room = self.push(opening);
+    fn add(&mut self, text: &str, referee: &dyn Referee) -> Result<()> {
+        let mut reserved = Ok(());
+        let read = referee.read_book(text, &mut |opening| {
+            if reserved.is_ok() {
+                reserved = self.push(opening);
             }
         });
-        room.map_err(|_| Error::no_memory()).and(read)
+        reserved.map_err(|_| Error::no_memory()).and(read)
     }
 
     /// Reads the text of the file `name`. A title that the game refuses is blanked out.
-    fn parse(text: &mut String, name: &Path, arena: &dyn Arena) -> Result<Self> {
+    fn parse(text: &mut String, name: &Path, referee: &dyn Referee) -> Result<Self> {
         let (mut book, mut titles) = (Self::default(), 0);
-        while let Err(error) = book.add(text, arena) {
+        while let Err(error) = book.add(text, referee) {
             let Some(first) = book_lines(text).next().filter(|_| book.ends.is_empty()) else {
                 return Err(error);
             };
@@ -106,7 +105,7 @@ pub fn read(
     section: &Section,
     usual_order: Order,
     folder: &Path,
-    arena: &dyn Arena,
+    referee: Option<&dyn Referee>,
     inputs: &Inputs,
 ) -> Result<(Openings, Option<Book>)> {
     section.allow(&["file", "order"])?;
@@ -115,11 +114,15 @@ pub fn read(
     let Some(name) = section.text("file")? else {
         return Ok((Openings::Seed, None));
     };
+    let referee = referee.ok_or_else(|| {
+        let help = "remove [openings]; the driver picks each opening by its `opening_seed`";
+        section.blame("file", Error::input("a driver takes no book").help(help))
+    })?;
     let path = folder.join(name);
     let mut text = file::read(&path, BOOK_MIB).map_err(|error| section.blame("file", error))?;
     inputs.add_loaded(&path);
     unify_comments(&mut text);
-    let book = Book::parse(&mut text, &path, arena)
+    let book = Book::parse(&mut text, &path, referee)
         .map_err(|error| section.blame("file", error.within(path.display(), &text)))?;
     let openings = Openings::Book { digest: digest(&book.text), count: book.len() as u64, order };
     Ok((openings, Some(book)))

@@ -2,64 +2,68 @@
 
 use std::path::Path;
 
-use super::contest::{self, Contest, Terms};
-use super::players::{Field, Role};
-use super::section::{self, Section};
-use super::{Flags, Pairing, bar, baseline, ladder, sprt};
+use super::reader::{Role, check_top};
+use super::{Pairing, RunSpec, Section, SpecReader, bar, section, sprt};
+use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::play::Catalog;
 use crate::stats::stopping_rule::StoppingRule;
 
-impl Contest {
-    pub fn check_from(flags: &Flags, catalog: &Catalog) -> Result<Self> {
-        flags.read(|top| read(top, Path::new("check"), catalog))
+impl RunSpec {
+    /// Reads a check's file, as `rungs check FILE` does.
+    pub fn load_check(path: impl AsRef<Path>, catalog: &Catalog) -> Result<Self> {
+        let path = path.as_ref();
+        section::read(&section::load(path)?, path, |top| Self::read_check(top, path, catalog))
     }
 
-    pub fn load_check(path: &Path, catalog: &Catalog) -> Result<Self> {
-        section::read(&section::load(path)?, path, |top| read(top, path, catalog))
+    pub(crate) fn read_check(top: &Section, path: &Path, catalog: &Catalog) -> Result<Self> {
+        top.refuse(
+            "rung",
+            "a ladder is checked against a baseline",
+            "say how its older version differs, as in --baseline cmd=./old",
+        )?;
+        let help = "remove this; `max_games` under [sprt] is its cap";
+        top.refuse("games", "a check plays until it decides", help)?;
+        check_top(top, &["engine", "sprt"])?;
+        let mut reader = SpecReader::new(top, path, catalog)?;
+        let players = top.tables("engine")?;
+        if players.len() != 2 {
+            let error = Error::input(format!("a check has two engines, not {}", players.len())).help(
+                "give --engine, or an [[engine]] table, for the candidate and then the baseline",
+            );
+            return Err(error.at(players.last().unwrap_or(top).span.clone()));
+        }
+        reader.add_players("engine", 2, Role::Entrant)?;
+        finish(top, reader)
     }
 
-    /// The ladder at `path`, with each rung against itself as the `KEY=VALUE` words change it.
-    pub fn load_ladder_check(path: &Path, words: &[String], catalog: &Catalog) -> Result<Self> {
+    /// The ladder at `path`, with each rung against itself as `changes` alter it. `in_changes` gets
+    /// each error that is in those, to say where it is.
+    #[cfg(feature = "harness")]
+    pub(crate) fn load_ladder_check(
+        path: &Path,
+        changes: &Section,
+        in_changes: impl Fn(Error) -> Error,
+        catalog: &Catalog,
+    ) -> Result<Self> {
         let text = section::load(path)?;
         let in_file = |error: Error| error.within(path.display(), &text);
         let top = &Section::from_toml(&text).map_err(in_file)?;
         let help = "leave --baseline out: the second [[engine]] is the baseline";
         top.refuse("engine", "--baseline is for a ladder", help).map_err(in_file)?;
-        let mut field = ladder::read_rungs(top, path, catalog).map_err(in_file)?;
-        baseline::enter_all(top, contest::folder_of(path), words, &mut field)?;
-        pair_off(top, path, field).map_err(in_file)
+        let mut reader = super::ladder::read_rungs(top, path, catalog).map_err(in_file)?;
+        super::baseline::add_all(top, super::folder_of(path), changes, &mut reader)
+            .map_err(in_changes)?;
+        finish(top, reader).map_err(in_file)
     }
 }
 
-fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Contest> {
-    top.refuse(
-        "rung",
-        "a ladder is checked against a baseline",
-        "say how its older self differs, as in --baseline cmd=./old",
-    )?;
-    let help = "remove this; `max_games` under [sprt] is its cap";
-    top.refuse("games", "a check plays until it decides", help)?;
-    contest::check_top(top, &["engine", "sprt"])?;
-    let mut field = Field::read(top, contest::folder_of(path), catalog)?;
-    let players = top.tables("engine")?;
-    if players.len() != 2 {
-        let error = Error::input(format!("a check has two engines, not {}", players.len()))
-            .help("give --engine, or an [[engine]] table, for the candidate and then the baseline");
-        return Err(error.at(players.last().unwrap_or(top).span.clone()));
-    }
-    contest::enter_all(top, "engine", 2, Role::Entrant, &mut field)?;
-    pair_off(top, path, field)
-}
-
-/// The first half of the `field` are the candidates, and the second half their baselines.
-fn pair_off(top: &Section, path: &Path, field: Field) -> Result<Contest> {
+/// The first half of the players are the candidates, and the second half their baselines.
+fn finish(top: &Section, reader: SpecReader) -> Result<RunSpec> {
     let (mut sprt, max_games) = sprt::read(&top.table("sprt")?)?;
     if top.has("bar") {
         sprt.max_forfeits = sprt.max_forfeits.or(bar::read(&top.table("bar")?)?.0.max_forfeits);
     }
-    let half = field.players.len() / 2;
+    let half = reader.spec.players.len() / 2;
     let pairings = (0..half).map(|a| Pairing::new(a, half + a)).collect();
-    let terms = Terms { pairings, stopping_rule: Some(StoppingRule::Sprt(sprt)), max_games };
-    Contest::read(top, path, field, terms)
+    reader.finish(pairings, Some(StoppingRule::Sprt(sprt)), max_games)
 }

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::program::{ProgramSpec, Reader};
-use super::section::Section;
-use crate::engine::{EngineOptions, Program, Protocol, TimeControl, Timing};
+use super::Section;
+use super::program::{ProgramReader, ProgramSpec};
+use crate::clock::{TimeControl, Timing};
 use crate::error::{Error, Result};
-use crate::game::{Family, OPTIONS};
+use crate::game::{OPTIONS, Protocol};
 
 /// The keys of an engine, besides those of any program.
 pub const KEYS: [&str; 6] = ["protocol", OPTIONS, "movetime", "tc", "timemargin", "first_rank"];
@@ -20,32 +20,45 @@ const MAX_MILLISECONDS: u64 = 1_000_000_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EngineSpec {
     pub program: ProgramSpec,
-    pub manner: EngineOptions,
+    #[serde(rename = "manner")]
+    pub options: EngineOptions,
     pub timing: Option<Timing>,
 }
 
+/// How an engine is set up. Players that agree on this and on the program can share processes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EngineOptions {
+    /// The name of one of the game's protocols.
+    pub protocol: String,
+    /// The engine's own options by name, in the order that they are set.
+    #[serde(rename = "options")]
+    pub values: Vec<(String, String)>,
+    /// The number of Red's back rank in UCI xiangqi. Without it, the engine is asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_rank: Option<u8>,
+}
+
 impl EngineSpec {
+    /// Reads an engine of a game that has these `protocols`, the default first.
     pub(super) fn read(
         section: &Section,
-        family: Family,
-        reader: &mut Reader,
-    ) -> Result<(Self, Program)> {
+        protocols: &[Protocol],
+        reader: &mut ProgramReader,
+    ) -> Result<Self> {
         let (mut spec, program) = reader.read(section)?;
-        let protocols = Protocol::of(family);
-        let protocol = section.choice("protocol", protocols[0].0, protocols)?;
-        let options = section.table(OPTIONS)?.as_words()?;
-        let values = options.iter().map(|(_, value)| value.as_str()).collect();
-        reader
-            .add_named(&mut spec, &values, &program)
-            .map_err(|error| section.blame(OPTIONS, error))?;
+        let names = Vec::from_iter(protocols.iter().map(|it| (it.name(), it.name())));
+        let protocol = section.choice("protocol", names[0].0, &names)?.to_owned();
+        let values = section.table(OPTIONS)?.as_words()?;
+        let named = values.iter().map(|(_, value)| value.as_str()).collect();
+        reader.add_named(&mut spec, &named, &program).map_err(|it| section.blame(OPTIONS, it))?;
         let first_rank = section.count("first_rank", 0..=1)?.map(|rank| rank as u8);
-        let manner = EngineOptions { protocol, options, first_rank };
-        Ok((Self { program: spec, manner, timing: read_timing(section)? }, program))
+        let options = EngineOptions { protocol, values, first_rank };
+        Ok(Self { program: spec, options, timing: read_timing(section)? })
     }
 
     /// Why its games may come out otherwise another time, if they may.
-    pub fn source_of_chance(&self) -> Option<String> {
-        let is_chancy = |(name, value): &&(String, String)| {
+    pub fn nondeterminism(&self) -> Option<String> {
+        let adds_chance = |(name, value): &&(String, String)| {
             let number = value.parse::<i64>().ok();
             match name.to_lowercase().replace('_', " ").as_str() {
                 "skill level" => number != Some(20),
@@ -54,7 +67,7 @@ impl EngineSpec {
                 _ => false,
             }
         };
-        let option = self.manner.options.iter().find(is_chancy);
+        let option = self.options.values.iter().find(adds_chance);
         (self.timing.map(|_| "plays on a clock".to_owned()))
             .or(option.map(|(name, value)| format!("has `{name}` set to {value}")))
             .or((!self.program.replayable).then(|| "is declared not replayable".to_owned()))

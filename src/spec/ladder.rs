@@ -3,12 +3,10 @@
 use std::fmt;
 use std::path::Path;
 
-use super::contest::{self, Contest, Terms};
-use super::players::{Field, Role};
-use super::section::{self, Section};
-use super::{Pairing, bar, sprt};
+use super::reader::{Role, check_top};
+use super::{Pairing, RunSpec, Section, SpecReader, bar, section, sprt};
+use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::play::Catalog;
 use crate::stats::stopping_rule::StoppingRule;
 
 const MAX_RUNGS: usize = 200;
@@ -22,14 +20,14 @@ const MAX_RUNGS: usize = 200;
 /// ```
 #[derive(Clone)]
 pub struct Ladder {
-    pub(crate) contest: Contest,
+    pub(crate) spec: RunSpec,
     /// How often each rung is drawn for a person's game. They have no bearing on a run.
     pub(crate) weights: Vec<u64>,
 }
 
 impl fmt::Debug for Ladder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Ladder").field("plan", &self.contest.spec).finish_non_exhaustive()
+        f.debug_struct("Ladder").field("spec", &self.spec).finish_non_exhaustive()
     }
 }
 
@@ -53,25 +51,28 @@ impl Ladder {
 
     /// The ladder's name.
     pub fn name(&self) -> &str {
-        &self.contest.spec.name
+        &self.spec.name
+    }
+
+    /// The run that validates it.
+    pub fn spec(&self) -> &RunSpec {
+        &self.spec
     }
 
     /// The same ladder under another seed, which is another run.
     #[must_use]
     pub fn with_seed(mut self, seed: u64) -> Self {
-        self.contest.spec.seed = seed;
+        self.spec.seed = seed;
         self
     }
 }
 
 pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladder> {
-    let field = read_rungs(top, path, catalog)?;
+    let reader = read_rungs(top, path, catalog)?;
     let weights = read_weights(top)?;
     let (bar, max_games) = bar::read(&top.table("bar")?)?;
     let pairings = (1..weights.len()).map(|a| Pairing::new(a, a - 1)).collect();
-    let terms = Terms { pairings, stopping_rule: Some(StoppingRule::Bar(bar)), max_games };
-    let contest = Contest::read(top, path, field, terms)?;
-    Ok(Ladder { contest, weights })
+    Ok(Ladder { spec: reader.finish(pairings, Some(StoppingRule::Bar(bar)), max_games)?, weights })
 }
 
 /// Reads the game and the rungs. `[sprt]` is for a check of the ladder, but a run finds its faults
@@ -80,17 +81,17 @@ pub(super) fn read_rungs<'a>(
     top: &'a Section,
     path: &'a Path,
     catalog: &Catalog,
-) -> Result<Field<'a>> {
+) -> Result<SpecReader<'a>> {
     top.refuse(
         "engine",
         "this is a match, not a ladder",
         "play it with `rungs match`, or write [[rung]]",
     )?;
-    contest::check_top(top, &["rung", "bar", "sprt"])?;
-    let mut field = Field::read(top, contest::folder_of(path), catalog)?;
-    contest::enter_all(top, "rung", MAX_RUNGS, Role::Rung, &mut field)?;
+    check_top(top, &["rung", "bar", "sprt"])?;
+    let mut reader = SpecReader::new(top, path, catalog)?;
+    reader.add_players("rung", MAX_RUNGS, Role::Rung)?;
     sprt::read(&top.table("sprt")?)?;
-    Ok(field)
+    Ok(reader)
 }
 
 fn read_weights(top: &Section) -> Result<Vec<u64>> {

@@ -3,26 +3,26 @@
 use std::path::Path;
 
 use super::PlayerSpec;
-use super::players::{Field, Role};
+use super::reader::{Role, SpecReader};
 use super::section::Section;
-use crate::engine::Timing;
+use crate::clock::Timing;
 use crate::error::{Error, Result};
 use crate::game::OPTIONS;
-use crate::play::Strength;
+use crate::game::Strength;
 use crate::text::composed;
 use crate::text::number::{chosen_percent, counted};
 
-impl Field<'_> {
-    /// The name of a `player` that is about to be entered, from its `own` table.
+impl SpecReader<'_> {
+    /// The name of a `player` that is about to be added, from its `own` table.
     pub(super) fn name(&self, player: &PlayerSpec, own: &Section, role: Role) -> Result<String> {
-        let is_free = |name: &String| self.players.iter().all(|player| player.name != *name);
+        let is_free = |name: &String| self.spec.players.iter().all(|player| player.name != *name);
         let given = own.name("name")?;
         let may_number = given.is_none() && role == Role::Entrant;
         let is_usual = match player.engine() {
             Some(_) => !own.has("cmd"),
-            None => player.bot() == self.arena.bots()[0].name,
+            None => player.bot() == self.default_bot(),
         };
-        let labelled = !is_usual || (role == Role::Entrant && self.driver.is_none());
+        let labelled = !is_usual || (role == Role::Entrant && self.spec.driver.is_none());
         let name = given.unwrap_or_else(|| describe(player, own, labelled));
         // Seeds derive from names, and must not depend on how an editor stores an accent.
         let name = composed(&name).into_owned();

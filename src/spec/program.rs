@@ -2,20 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::inputs::real_path;
 use super::section::Section;
 use super::{Inputs, RunSpec};
-use crate::engine::Program;
 use crate::error::{Error, Result};
+use crate::program::Program;
 
 /// The keys that describe a program.
 pub const KEYS: [&str; 6] = ["cmd", "args", "dir", "inputs", "outputs", "replayable"];
-
-/// How deep a folder in `inputs` is followed. Only a loop of links goes deeper.
-const MAX_NESTING: usize = 32;
 
 /// A program as the user gave it. Paths stay as written, so a run may move with its files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,9 +41,9 @@ impl ProgramSpec {
 impl RunSpec {
     /// The files of the programs, found from `folder`. Refused if they are not the ones that were
     /// declared.
-    pub fn check_programs(&self, folder: &Path) -> Result<Inputs> {
+    pub(crate) fn check_programs(&self, folder: &Path) -> Result<Inputs> {
         let inputs = Inputs::default();
-        let Some((name, _)) = self.unlike_files(folder, &inputs)?.pop_first() else {
+        let Some((name, _)) = self.changed_files(folder, &inputs)?.pop_first() else {
             return Ok(inputs);
         };
         Err(Error::input(format!("`{name}` is not the file that the run declared"))
@@ -53,15 +52,14 @@ impl RunSpec {
 
     /// The files of the programs, found from `folder`, that are not as they were declared, and
     /// whether each is there at all.
-    pub(crate) fn unlike_files(
+    pub(crate) fn changed_files(
         &self,
         folder: &Path,
         inputs: &Inputs,
     ) -> Result<BTreeMap<&str, bool>> {
-        let (declared, mut unlike) = (self, BTreeMap::new());
-        let engines = declared.players.iter().filter_map(|player| player.engine());
+        let mut changed = BTreeMap::new();
         let digest = |path: PathBuf| inputs.digest(&path).unwrap_or_default();
-        for spec in engines.map(|engine| &engine.program).chain(&declared.driver) {
+        for spec in self.programs() {
             let program = spec.locate(folder, |_, error| error)?;
             for (name, known) in &spec.digests {
                 // A name stands for the program, then for files found from either folder.
@@ -70,28 +68,28 @@ impl RunSpec {
                 let [near, far] = [&*program.dir, folder].map(|from| digest(from.join(name)));
                 let ways = ["", &near, &far, &format!("{near}{far}"), &format!("{far}{near}")];
                 if !ways.iter().any(|rest| known.strip_prefix(&own) == Some(rest)) {
-                    unlike
+                    changed
                         .insert(name.as_str(), [&own, &near, &far].iter().any(|it| !it.is_empty()));
                 }
             }
         }
-        Ok(unlike)
+        Ok(changed)
     }
 }
 
-/// Reads the programs of one file, and each file that they use only once.
-pub struct Reader<'a> {
-    pub folder: &'a Path,
+/// Reads the programs of one file, and hashes the files that they use.
+pub struct ProgramReader<'a> {
+    folder: &'a Path,
     /// The file's top level, whose `inputs` count for every program.
     top: &'a Section,
-    pub inputs: Inputs,
-    /// The files and folders that the latest program writes, which are no inputs.
+    inputs: Arc<Inputs>,
+    /// The real paths of the files and folders that the latest program writes.
     outputs: Vec<PathBuf>,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(folder: &'a Path, top: &'a Section) -> Self {
-        Self { folder, top, inputs: Inputs::default(), outputs: Vec::new() }
+impl<'a> ProgramReader<'a> {
+    pub fn new(folder: &'a Path, top: &'a Section, inputs: Arc<Inputs>) -> Self {
+        Self { folder, top, inputs, outputs: Vec::new() }
     }
 
     pub fn read(&mut self, section: &Section) -> Result<(ProgramSpec, Program)> {
@@ -110,16 +108,16 @@ impl<'a> Reader<'a> {
         };
         let program = spec.locate(self.folder, |key, error| section.blame(key, error))?;
         let cmd = spec.cmd.clone();
-        self.outputs.clear();
-        self.add(&mut spec, &cmd, &program.path, 0).map_err(|error| section.blame("cmd", error))?;
+        self.add_file(&mut spec, &cmd, &program.path)
+            .map_err(|error| section.blame("cmd", error))?;
         let outputs = section.texts("outputs")?;
-        self.outputs.extend(outputs.iter().flat_map(|name| program.dir.join(name).canonicalize()));
+        self.outputs = outputs.iter().map(|name| real_path(&program.dir.join(name))).collect();
         let after_flags = program.args.iter().filter_map(|arg| Some(arg.split_once('=')?.1));
         let args: Value = program.args.iter().map(String::as_str).chain(after_flags).collect();
         self.add_named(&mut spec, &args, &program).map_err(|error| section.blame("args", error))?;
         for section in [self.top, section] {
             for name in section.texts("inputs")? {
-                let added = self.add(&mut spec, &name, &self.folder.join(&name), MAX_NESTING);
+                let added = self.add_input(&mut spec, &name);
                 added.map_err(|error| section.blame("inputs", error))?;
             }
         }
@@ -142,39 +140,35 @@ impl<'a> Reader<'a> {
                 table.values().try_for_each(|item| self.add_named(spec, item, program))
             }
             Value::String(name) if !name.ends_with(".log") && program.dir.join(name).is_file() => {
-                self.add(spec, name, &program.dir.join(name), 0)
+                let path = program.dir.join(name);
+                let is_output = self.outputs.iter().any(|it| real_path(&path).starts_with(it));
+                if is_output { Ok(()) } else { self.add_file(spec, name, &path) }
             }
             _ => Ok(()),
         }
     }
 
-    /// Adds a file, or the files of a folder, leaving out hidden ones, Python's caches, run folders
-    /// and the program's outputs.
-    fn add(
-        &mut self,
-        spec: &mut ProgramSpec,
-        name: &str,
-        path: &Path,
-        nesting: usize,
-    ) -> Result<()> {
-        let unreadable = |cause| Error::unreadable(path, &cause);
-        let is_output =
-            |output: &PathBuf| path.canonicalize().is_ok_and(|it| it.starts_with(output));
-        if self.outputs.iter().any(is_output) {
-            return Ok(());
-        } else if nesting > 0 && path.is_dir() {
-            for entry in path.read_dir().map_err(unreadable)? {
-                let path = entry.map_err(unreadable)?.path();
-                let has = |file: &str| path.join(file).is_file();
-                let is_run = has("shard.json") || (has("manifest.json") && has(".lock"));
-                let inner = path.file_name().unwrap_or_default().to_string_lossy();
-                if !inner.starts_with('.') && inner != "__pycache__" && !is_run {
-                    self.add(spec, &format!("{name}/{inner}"), &path, nesting - 1)?;
-                }
-            }
-            return Ok(());
+    /// Adds a file or a folder that is listed in `inputs`. Where it overlaps with `outputs`, the more
+    /// specific path wins.
+    fn add_input(&mut self, spec: &mut ProgramSpec, name: &str) -> Result<()> {
+        let path = self.folder.join(name);
+        let real = real_path(&path);
+        if self.outputs.contains(&real) {
+            return Err(Error::input(format!("`{name}` is both an input and an output"))
+                .help("remove it from one of the two lists"));
+        } else if !path.is_dir() {
+            return self.add_file(spec, name, &path);
         }
-        let digest = self.inputs.digest(path).map_err(unreadable)?;
+        let inside = self.outputs.iter().filter(|output| output.starts_with(&real));
+        for file in self.inputs.watch_folder(&path, inside.cloned().collect())? {
+            let parts = file.iter().map(|part| format!("/{}", part.to_string_lossy()));
+            self.add_file(spec, &format!("{name}{}", String::from_iter(parts)), &path.join(&file))?;
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, spec: &mut ProgramSpec, name: &str, path: &Path) -> Result<()> {
+        let digest = self.inputs.digest(path).map_err(|cause| Error::unreadable(path, &cause))?;
         // One name can stand for two files, found from two folders. Both count.
         let known = spec.digests.entry(name.to_owned()).or_default();
         if !known.contains(&digest) {

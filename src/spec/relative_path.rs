@@ -1,15 +1,15 @@
-//! The way from one folder to another.
+//! The relative path from one folder to another.
 
 use std::path::{self, Path, PathBuf};
 
 use crate::error::{Error, Result};
 
-/// Relative, wherever the two are on one drive.
+/// It is absolute only if the two folders are on different drives.
 #[derive(Default)]
 pub struct RelativePath(PathBuf);
 
 impl RelativePath {
-    /// Both folders must exist, since links decide where `..` leads.
+    /// Both folders must exist, since symbolic links decide where `..` leads.
     pub fn between(from: &Path, to: &Path) -> Result<Self> {
         let real = |folder: &Path| {
             let real = Path::new(".").join(folder).canonicalize();
@@ -24,8 +24,8 @@ impl RelativePath {
         self.0.as_os_str().is_empty()
     }
 
-    /// A path that starts at the way's end, as it is written at its start. It has forward slashes,
-    /// which every system reads. `join("")` is the way itself.
+    /// Rewrites a path that is relative to `to` so that it is relative to `from`. The result has
+    /// forward slashes, which every system reads.
     pub fn join(&self, path: impl AsRef<Path>) -> String {
         let whole: PathBuf = self.0.join(path).components().collect();
         whole.to_string_lossy().replace(path::MAIN_SEPARATOR, "/")

@@ -5,19 +5,25 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Adjudication;
+use super::bar;
 use super::engine::EngineSpec;
 use super::program::ProgramSpec;
-use super::stored::{StoredSpec, hashed_json};
+use super::sources::Sources;
+use super::stored::hashed_json;
+use crate::error::{Error, Result};
 use crate::game::{Files, Values};
-use crate::play::{Adjudication, PairRecord, Strength, Versions};
+use crate::game::{Strength, Versions};
 use crate::stats::bar::Bar;
 use crate::stats::sprt::Sprt;
 use crate::stats::stopping_rule::StoppingRule;
 use crate::text::digest;
 
-/// All that a run is asked to do. It is stored whole, so a run folder needs no ladder file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "StoredSpec", into = "StoredSpec")]
+/// All that a run is asked to do: its game, its players, its openings and its stopping rule.
+///
+/// It comes from a [`Ladder`](super::Ladder), from the file of a check or a match, or from
+/// [`RunSpec::builder`]. A run folder stores it whole, and so needs no ladder file.
+#[derive(Clone, Debug, PartialEq)]
 pub struct RunSpec {
     // These decide the games and the verdict, and the run's hash covers them.
     pub(crate) game: String,
@@ -43,6 +49,7 @@ pub struct RunSpec {
     pub(crate) driver_varies: bool,
     /// Whether the run was resumed without its stored games being confirmed by replaying them.
     pub(crate) has_unchecked_games: bool,
+    pub(crate) sources: Sources,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -133,60 +140,82 @@ impl Pairing {
 }
 
 impl RunSpec {
+    /// The name that its reports and its default folder have.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Changes the share of a pairing's games in which each side may forfeit or be restarted.
+    pub(crate) fn set_max_forfeits(&mut self, share: f64) {
+        match &mut self.stopping_rule {
+            Some(StoppingRule::Bar(bar)) => bar.max_forfeits = Some(share),
+            Some(StoppingRule::Sprt(sprt)) => sprt.max_forfeits = Some(share),
+            None => {}
+        }
+    }
+
+    /// Changes the cap on the games of a pairing. An error calls the new number `label`.
+    pub(crate) fn set_max_games(&mut self, label: &str, games: u64) -> Result<()> {
+        if self.bar().is_some_and(|bar| bar.is_observed()) {
+            return Err(Error::input(format!("{label} does not apply to the observed rule"))
+                .help("its number of games is part of the bar: change `games` in the file"));
+        }
+        let games = crate::game::read_count(label, &games.into(), 2..=bar::MAX_GAMES)?;
+        self.max_games = bar::whole_pairs(label, games)?;
+        Ok(())
+    }
+
     /// The run's identity.
-    pub fn id(&self) -> String {
+    pub(crate) fn id(&self) -> String {
         digest(self.to_json().to_string())
     }
 
     /// The bar of a ladder.
-    pub fn bar(&self) -> Option<Bar> {
+    pub(crate) fn bar(&self) -> Option<Bar> {
         self.stopping_rule?.bar()
     }
 
     /// The SPRT of a check.
-    pub fn sprt(&self) -> Option<Sprt> {
+    pub(crate) fn sprt(&self) -> Option<Sprt> {
         self.stopping_rule?.sprt()
     }
 
     /// Whether its pairings end in verdicts.
-    pub fn is_judged(&self) -> bool {
+    pub(crate) fn is_judged(&self) -> bool {
         self.stopping_rule.is_some()
     }
 
     /// Without `replayable`, which decides no game, and which a user may learn of only on a resume.
-    fn essence(&self) -> Self {
-        let mut essence = self.clone();
-        let engines = essence.players.iter_mut().filter_map(|player| player.engine_mut());
-        for program in engines.map(|engine| &mut engine.program).chain(&mut essence.driver) {
+    fn comparable(&self) -> Self {
+        let mut comparable = self.clone();
+        let engines = comparable.players.iter_mut().filter_map(|player| player.engine_mut());
+        for program in engines.map(|engine| &mut engine.program).chain(&mut comparable.driver) {
             program.replayable = true;
         }
-        essence
+        comparable
     }
 
     fn to_json(&self) -> Value {
-        hashed_json(self.essence())
+        hashed_json(self.comparable())
     }
 
     /// Why a player's games may come out otherwise another time, if they may.
-    pub fn source_of_chance(&self, player: usize) -> Option<String> {
+    pub(crate) fn nondeterminism(&self, player: usize) -> Option<String> {
         if self.driver.as_ref().is_some_and(|driver| !driver.replayable) {
             return Some("is played by a driver that is declared not replayable".to_owned());
         }
-        self.players[player].engine()?.source_of_chance()
+        self.players[player].engine()?.nondeterminism()
     }
 
-    pub fn is_replayable(&self, pairing: usize) -> bool {
-        self.pairings[pairing]
-            .seated(0)
-            .iter()
-            .all(|&player| self.source_of_chance(player).is_none())
+    pub(crate) fn is_replayable(&self, pairing: usize) -> bool {
+        self.pairings[pairing].seated(0).iter().all(|&player| self.nondeterminism(player).is_none())
     }
 
     /// Whether the same opening of the book always gives a pairing the same pair of games.
     ///
     /// Bots, drivers and `random_moves` draw on each pair's own seed, and an engine that is not
     /// replayable has chance of its own. Any other engine is told nothing but the position.
-    pub fn opening_is_only_input(&self, pairing: usize) -> bool {
+    pub(crate) fn opening_is_only_input(&self, pairing: usize) -> bool {
         let gets_no_seed = |at: usize| {
             self.players[at].engine().is_some() && self.players[at].strength.random_moves == 0.0
         };
@@ -195,39 +224,40 @@ impl RunSpec {
             && self.is_replayable(pairing)
     }
 
-    /// Whether a stored pair must come out the same again. A fault need not recur.
-    pub fn should_replay(&self, record: &PairRecord) -> bool {
-        !record.has_forfeit() && self.is_replayable(record.pairing)
-    }
-
     /// For each player of a pairing, whether it runs outside this process.
-    fn programs(&self, pairing: usize) -> [bool; 2] {
+    fn runs_outside(&self, pairing: usize) -> [bool; 2] {
         self.pairings[pairing]
             .seated(0)
             .map(|at| self.driver.is_some() || self.players[at].engine().is_some())
     }
 
-    pub fn has_program(&self, pairing: usize) -> bool {
-        self.programs(pairing).contains(&true)
+    /// Its engines' programs, and its driver.
+    pub(crate) fn programs(&self) -> impl Iterator<Item = &ProgramSpec> {
+        let engines = self.players.iter().filter_map(PlayerSpec::engine);
+        engines.map(|engine| &engine.program).chain(&self.driver)
     }
 
-    pub fn has_bot(&self, pairing: usize) -> bool {
-        self.programs(pairing).contains(&false)
+    pub(crate) fn has_program(&self, pairing: usize) -> bool {
+        self.runs_outside(pairing).contains(&true)
+    }
+
+    pub(crate) fn has_bot(&self, pairing: usize) -> bool {
+        self.runs_outside(pairing).contains(&false)
     }
 
     /// Whether any games are played by code in the executable.
-    pub fn has_any_bot(&self) -> bool {
+    pub(crate) fn has_any_bot(&self) -> bool {
         (0..self.pairings.len()).any(|pairing| self.has_bot(pairing))
     }
 
     /// The names of players `a` and `b` of a pairing.
-    pub fn names(&self, pairing: usize) -> [&str; 2] {
+    pub(crate) fn names(&self, pairing: usize) -> [&str; 2] {
         self.pairings[pairing].seated(0).map(|player| self.players[player].name.as_str())
     }
 
     /// Whether some pairing plays the very same games under both declarations.
-    pub fn shares_games_with(&self, other: &Self) -> bool {
-        let (this, other) = (&self.essence(), &other.essence());
+    pub(crate) fn shares_games_with(&self, other: &Self) -> bool {
+        let (this, other) = (&self.comparable(), &other.comparable());
         let sides = |of: &Self| -> Vec<[PlayerSpec; 2]> {
             let players = |pairing: &Pairing| pairing.seated(0).map(|at| of.players[at].clone());
             of.pairings.iter().map(players).collect()
@@ -240,7 +270,7 @@ impl RunSpec {
     }
 
     /// How this differs from `stored`, a line a value.
-    pub fn differences(&self, stored: &Self) -> Vec<String> {
+    pub(crate) fn differences(&self, stored: &Self) -> Vec<String> {
         let mut lines = Vec::new();
         compare("", &stored.to_json(), &self.to_json(), &mut lines);
         lines

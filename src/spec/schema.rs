@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::catalog::{Catalog, DRIVER};
 use crate::game::Settings;
-use crate::play::{Catalog, DRIVER, Strength};
 
 /// All that is the same whatever the game.
 const COMMON: &str = include_str!("schema.json");
@@ -15,16 +15,16 @@ pub fn schema(catalog: &Catalog) -> Value {
     for game in catalog.names() {
         // A game or a bot shows its keys by asking for them.
         let mut rules = Settings::default();
-        let Ok(mut arena) = catalog.arena(game, &mut rules) else { continue };
+        let Ok(mut referee) = catalog.referee(game, &mut rules) else { continue };
         let keys: Value = described(&rules, &format!("A rule of {game}")).collect();
         cases.push(json!({
             "if": { "properties": { "game": { "const": game } } },
             "then": { "properties": { "rules": { "properties": keys, "additionalProperties": false } } },
         }));
-        for bot in arena.bots() {
+        for bot in referee.bots() {
             let mut settings = Settings::default();
             // One that needs a key has still named it.
-            let _ = arena.enter(bot.name, &mut settings, Strength::default());
+            let _ = referee.add_bot(bot.name, &mut settings);
             for (key, about) in described(&settings, &format!("A setting of the {game} bots")) {
                 schema["definitions"]["player"]["properties"][key] = about;
             }

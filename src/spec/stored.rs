@@ -10,15 +10,16 @@ use serde_json::{Value, json};
 
 use super::engine::EngineSpec;
 use super::program::ProgramSpec;
-use super::{Openings, Pairing, PlayerKind, PlayerSpec, RunSpec};
+use super::sources::Sources;
+use super::{Adjudication, Openings, Pairing, PlayerKind, PlayerSpec, RunSpec};
 use crate::game::{Files, Values};
-use crate::play::{Adjudication, Strength, Versions};
+use crate::game::{Strength, Versions};
 use crate::stats::bar::Bar;
 use crate::stats::sprt::Sprt;
 use crate::stats::stopping_rule::StoppingRule;
 
 #[derive(Serialize, Deserialize)]
-pub struct StoredSpec {
+struct StoredSpec {
     name: String,
     max_games: u64,
     declaration: Hashed,
@@ -148,15 +149,38 @@ impl From<Hashed> for RunSpec {
             anchors: BTreeMap::new(),
             driver_varies: false,
             has_unchecked_games: false,
+            sources: Sources::default(),
         }
+    }
+}
+
+impl RunSpec {
+    /// The `declaration` object of its manifest.
+    pub(crate) fn declaration(&self) -> Value {
+        json!(StoredSpec::from(self.clone()).declaration)
     }
 }
 
 /// The part of `spec` that its hash covers, with the keys in order.
 pub(super) fn hashed_json(spec: RunSpec) -> Value {
-    let mut json = json!(StoredSpec::from(spec).declaration);
+    let mut json = spec.declaration();
     json.sort_all_objects();
     json
+}
+
+/// For `#[serde(with)]`: stores a whole spec.
+pub mod whole {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{RunSpec, StoredSpec};
+
+    pub fn serialize<S: Serializer>(spec: &RunSpec, to: S) -> Result<S::Ok, S::Error> {
+        StoredSpec::from(spec.clone()).serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<RunSpec, D::Error> {
+        StoredSpec::deserialize(from).map(RunSpec::from)
+    }
 }
 
 /// For `#[serde(with)]`: stores only the part of a spec that its hash covers.

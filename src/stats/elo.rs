@@ -2,6 +2,7 @@
 
 use std::f64::consts::LN_10;
 
+#[cfg(feature = "harness")]
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::{Pentanomial, games, moments, regularized, score, sum};
@@ -44,6 +45,7 @@ pub struct Estimate {
     pub normalized: f64,
 }
 
+#[cfg(feature = "harness")]
 pub fn estimate(pairs: &Pentanomial) -> Estimate {
     let weights = regularized(pairs);
     let (mean, variance) = moments(&weights);

@@ -3,8 +3,10 @@
 //! Logarithms and exponentials come from `libm`, so a test stops at the same pair on any platform.
 
 pub mod bar;
+#[cfg(feature = "harness")]
 pub mod drift;
 pub mod elo;
+#[cfg(feature = "harness")]
 pub mod ratings;
 pub mod sprt;
 pub mod stopping_rule;

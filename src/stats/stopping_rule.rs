@@ -6,7 +6,7 @@ use super::bar::Bar;
 use super::sprt::Sprt;
 
 /// The share of a pairing's games that may be forfeits, unless the user says otherwise.
-const FORFEIT_LIMIT: f64 = 0.01;
+pub const FORFEIT_LIMIT: f64 = 0.01;
 
 /// A ladder's bar or a check's SPRT. It is serialized as the inner value, with no tag.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, SHARDS, Shard, read_json};
 use crate::error::{Error, Result};
-use crate::spec::{Contest, RelativePath, RunSpec};
+use crate::spec::{RelativePath, RunSpec};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::text::file;
 
@@ -39,17 +39,16 @@ pub struct Manifest {
     /// Set if the folder holds only a share of the pairs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
-    #[serde(flatten)]
+    #[serde(flatten, with = "crate::spec::stored::whole")]
     pub spec: RunSpec,
 }
 
 impl Manifest {
-    /// The manifest of a run of `contest` in `folder`.
-    pub fn new(contest: &Contest, folder: &Path, earlier_bars: Vec<StoppingRule>) -> Self {
-        let spec = &contest.spec;
+    /// The manifest of a run of `spec` in `folder`.
+    pub fn new(spec: &RunSpec, folder: &Path, earlier_bars: Vec<StoppingRule>) -> Self {
         let has_program = (0..spec.pairings.len()).any(|at| spec.has_program(at));
         let relative =
-            has_program.then(|| RelativePath::between(folder, &contest.folder).ok()).flatten();
+            has_program.then(|| RelativePath::between(folder, &spec.sources.folder).ok()).flatten();
         Self {
             format: FORMAT,
             rungs: env!("CARGO_PKG_VERSION").to_owned(),

@@ -4,6 +4,7 @@ pub mod cell;
 pub mod file;
 pub mod json;
 #[cfg(test)]
+#[path = "../../tests/shared/mutate.rs"]
 pub mod mutate;
 pub mod notice;
 pub mod number;
@@ -40,6 +41,7 @@ pub fn span_of(part: &str, whole: &str) -> Range<usize> {
 }
 
 /// Breaks prose into lines that fit a terminal, at spaces only, so that a flag can be copied whole.
+#[cfg(feature = "harness")]
 pub fn wrap(prose: &str) -> String {
     let options = textwrap::Options::new(80).word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(prose, options.break_words(false))

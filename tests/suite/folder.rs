@@ -111,7 +111,7 @@ fn a_changed_file_is_a_changed_declaration() {
         ("book.txt", "h2e2", "h2d2", "openings.digest"),
     ] {
         sandbox.edit(file, old, new);
-        sandbox.rungs(RUN).exits(2).says("declared otherwise").says(what);
+        sandbox.rungs(RUN).exits(2).says("different settings").says(what);
     }
 }
 

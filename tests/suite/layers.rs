@@ -50,7 +50,7 @@ fn a_module_uses_only_those_in_the_rows_above_its_own_and_only_cli_prints() {
                 .iter()
                 .any(|call| line.contains(call));
             assert!(
-                !prints || module == "cli" || path.ends_with("tests.rs"),
+                !prints || module == "cli" || path.to_string_lossy().ends_with("tests.rs"),
                 "{}: {line}",
                 path.display()
             );

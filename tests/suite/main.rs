@@ -6,18 +6,19 @@ mod battleship;
 mod calibrate;
 mod chess;
 mod cluster;
-mod conformance;
 #[cfg(unix)]
 mod driver;
 #[cfg(unix)]
 mod engines;
 mod first_use;
 mod folder;
+mod game_checks;
 mod gate;
 mod gomoku;
 mod html;
 mod interruption;
 mod layers;
+mod levels;
 mod library;
 mod manual;
 mod oracle;

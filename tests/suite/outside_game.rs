@@ -1,18 +1,45 @@
-//! The game in `examples/`, which uses the public API alone.
+//! The games in `examples/`, which use the public API alone.
 
 #[path = "../../examples/breakthrough/game.rs"]
 pub mod game;
 
-use game::Breakthrough;
-use rungs::{Catalog, Ladder, Levels, RunOptions, Seat, Verdict};
+#[path = "../../examples/clobber/game.rs"]
+mod clobber;
 
-use crate::conformance;
+use clobber::Clobber;
+use game::Breakthrough;
+use rungs::{Catalog, Ladder, Levels, RunOptions, RunSpec, Runner, Seat, Verdict};
+
+use crate::game_checks;
 use crate::support::{Sandbox, source};
 
 #[test]
 fn it_conforms() {
-    conformance::check::<Breakthrough>(&());
-    conformance::check_golden_game::<Breakthrough>(&());
+    rungs::conformance::check::<Breakthrough>(&());
+    game_checks::check_golden_game::<Breakthrough>(&());
+    rungs::conformance::check::<Clobber>(&());
+}
+
+/// It is the example of the first release, so compiling it shows that the API has not broken.
+#[test]
+fn the_breakthrough_example_is_as_it_was_released() {
+    let checksum = |file| crc32fast::hash(&std::fs::read(source(file)).unwrap());
+    let files = ["examples/breakthrough/game.rs", "examples/breakthrough/main.rs"];
+    assert_eq!(files.map(checksum), [0xb96d_ece7, 0xfca6_2ae1]);
+}
+
+#[test]
+#[ignore = "needs Fairy-Stockfish"]
+fn a_game_that_names_a_protocol_plays_a_real_engine() {
+    let catalog = Catalog::default().with_game::<Clobber>();
+    let spec = RunSpec::load_match(source("examples/clobber/match.toml"), &catalog).unwrap();
+    let (sandbox, mut options) = (Sandbox::new(), RunOptions::default());
+    options.out = Some(sandbox.path("out"));
+    let run = Runner::new(options).run(&spec, |_| {}).unwrap();
+    let games = run.games().unwrap();
+    assert!(games.len() == 120 && games.iter().all(|game| game.termination == "no-moves"));
+    assert!(run.summary.pairings[0].figures.score > 0.8, "{}", run.summary);
+    assert_eq!(sandbox.read("out/games.pgn").matches("[Variant \"clobber\"]").count(), 120);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod observations;
 mod placement;
 mod prior;
 #[cfg(test)]
+#[path = "../../../tests/shared/shapes.rs"]
 mod shapes;
 #[cfg(test)]
 mod synthetic;

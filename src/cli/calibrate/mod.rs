@@ -13,19 +13,17 @@ use super::report::CiFiles;
 use super::run_args::RunArgs;
 use super::{ForfeitLimit, Output, Status, count, report};
 use crate::analysis::Summary;
-use crate::calibrate::{CalibrationRequest, FinishedCalibration, Goal, SearchBudget, TOLERANCE};
-use crate::commands::Event;
-use crate::commands::drift::history_warnings_of;
+use crate::calibrate::{
+    CalibrateOptions, CalibrationRequest, FinishedCalibration, MAX_RUNGS, TOLERANCE,
+};
+use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::play::Catalog;
 use crate::report::ci::Results;
-use crate::spec::calibration::{Source, SourceOptions};
+use crate::run::Event;
+use crate::run::drift::history_warnings_of;
 use crate::stats::Verdict;
 use crate::stats::elo::RATINGS;
 use crate::text::number::ShareRange;
-
-/// The most rungs that a calibration places.
-const MAX_RUNGS: usize = 100;
 
 /// Find the budgets that make an even ladder, write it, and confirm it on fresh seeds
 #[derive(Args)]
@@ -80,7 +78,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         let request = request(&arguments, catalog)?;
         let progress = CalibrationProgress::new(output, request.tolerance);
         let finished = request
-            .run(&arguments.run_args.options()?, catalog, &|event| progress.observe(event))?;
+            .run(&arguments.run_args.unsharded_runner()?, &|event| progress.observe(event))?;
         progress.run.clear();
         let status = present(&finished, &request, &progress.run, output)?;
         match &finished.confirmation {
@@ -100,30 +98,25 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
 }
 
 fn request(arguments: &Arguments, catalog: &Catalog) -> Result<CalibrationRequest> {
-    let Arguments { rungs, random_moves, tolerance, force, .. } = *arguments;
-    let goal = match arguments.elo.len() {
-        0 => rungs.map_or(Goal::Most, |rungs| Goal::Even(rungs.into())),
-        2..=MAX_RUNGS => Goal::Targets(arguments.elo.clone()),
-        _ => {
-            let error = Error::input(format!(
-                "--elo takes from 2 to {MAX_RUNGS} ratings, one for each rung"
-            ));
-            return Err(error.help("write them with commas and no spaces, as in --elo 0,200,450"));
-        }
-    };
-    let (seed, has_targets) = (arguments.run_args.seed, matches!(goal, Goal::Targets(_)));
-    let (dial, max_forfeits) = (arguments.dial.clone(), arguments.forfeits.max_forfeits);
-    let options = SourceOptions { dial, random_moves, seed, max_forfeits, has_targets };
-    let source = Source::load(&arguments.file, &options, catalog)?;
-    let budget = SearchBudget { games: arguments.max_games, nodes: arguments.max_nodes };
-    Ok(CalibrationRequest {
-        source,
-        goal,
+    let Arguments { random_moves, tolerance, force, max_games, max_nodes, .. } = *arguments;
+    if arguments.elo.len() == 1 || arguments.elo.len() > MAX_RUNGS {
+        let message = format!("--elo takes from 2 to {MAX_RUNGS} ratings, one for each rung");
+        let help = "write them with commas and no spaces, as in --elo 0,200,450";
+        return Err(Error::input(message).help(help));
+    }
+    let options = CalibrateOptions {
+        rungs: arguments.rungs.map(usize::from),
+        elo: arguments.elo.clone(),
+        dial: arguments.dial.clone(),
+        seed: arguments.run_args.seed,
+        max_forfeits: arguments.forfeits.max_forfeits,
+        random_moves,
         tolerance,
-        budget,
-        write: arguments.write.clone(),
+        max_games,
+        max_nodes,
         force,
-    })
+    };
+    CalibrationRequest::new(&arguments.file, &arguments.write, &options, catalog)
 }
 
 fn present(

@@ -10,7 +10,7 @@ use crate::calibrate::CalibrationEvent;
 use crate::cancel::lock;
 use crate::cli::progress::Progress;
 use crate::cli::{Output, interruption};
-use crate::commands::Event;
+use crate::run::Event;
 use crate::text::number::{counted, grouped, round_up};
 
 /// Shows a bar for the round under way, and a line for each that has ended.
@@ -30,6 +30,9 @@ impl CalibrationProgress {
     }
 
     pub fn observe(&self, event: CalibrationEvent) {
+        if let CalibrationEvent::InRound(Event::GameEnded(_)) = event {
+            return;
+        }
         let mut round = lock(&self.round);
         match event {
             CalibrationEvent::Searching(folder) => {

@@ -10,9 +10,9 @@ use crate::analysis::Summary;
 use crate::analysis::drift::Drift;
 use crate::cli::progress::Progress;
 use crate::cli::{Output, Status};
-use crate::commands::drift::history_warnings_of;
 use crate::error::{Error, Result};
 use crate::report::ci::{Results, junit, markdown};
+use crate::run::drift::history_warnings_of;
 
 /// The suffixes of ladder files and of a run's own files, which a mistyped flag must not overwrite.
 const PROTECTED_SUFFIXES: [&str; 5] =

@@ -10,10 +10,10 @@ pub use self::ci::CiFiles;
 use super::progress::Progress;
 use super::{Output, Status};
 use crate::analysis::Summary;
-use crate::commands::{self, Event};
+use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::play::Catalog;
 use crate::report::ci::Results;
+use crate::run::{self, Event};
 
 /// Rebuild a run's outputs from its journal, and exit with its verdict
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let (Arguments { dir, ci }, progress) = (arguments, Progress::new(output));
     ci.around(|| {
-        let summary = commands::rebuild(dir, catalog, &|event| progress.observe(event))?;
+        let summary = run::rebuild(dir, catalog, &|event| progress.observe(event))?;
         ci.present(&summary, None, dir, &progress, output)
     })
 }

@@ -3,13 +3,12 @@
 use clap::Args;
 use serde_json::json;
 
-use crate::cli::progress::Progress;
 use crate::cli::{Output, Status, count};
-use crate::cluster::Sharding;
-use crate::cluster::slurm::Slurm;
-use crate::commands::RunOptions;
 use crate::error::Result;
-use crate::spec::Contest;
+use crate::run::Finished;
+use crate::run::executor::Executor;
+use crate::run::executor::shard::Sharding;
+use crate::run::executor::slurm::Slurm;
 use crate::text::number::counted;
 
 const HEADING: &str = "Many machines";
@@ -47,33 +46,35 @@ pub struct ClusterArgs {
 }
 
 impl ClusterArgs {
-    pub fn slurm(&self, threads: Option<usize>) -> Result<Option<Slurm>> {
-        self.slurm.map(|tasks| Slurm::new(tasks, threads, &self.sbatch)).transpose()
-    }
-
-    pub fn sharding(&self) -> Option<Sharding> {
-        let (number, of) = self.shard?;
-        let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
-        Some(Sharding { number, of, until: self.until, command: common_args(words) })
+    /// Where the games are played. Each Slurm task gets so many `threads`.
+    pub fn executor(&self, threads: Option<usize>) -> Result<Executor> {
+        Ok(match (self.shard, self.slurm) {
+            (Some((number, of)), _) => {
+                let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+                Executor::Shard(Sharding {
+                    number,
+                    of,
+                    until: self.until,
+                    command: common_args(words),
+                })
+            }
+            (None, Some(tasks)) => Executor::Slurm(Slurm::new(tasks, threads, &self.sbatch)?),
+            (None, None) => Executor::Threads,
+        })
     }
 }
 
-/// Plays a shard. It has no verdict, so it exits with 0 once its games are played.
-pub fn play_shard(
-    contest: &Contest,
-    sharding: &Sharding,
-    options: &RunOptions,
-    output: Output,
-) -> Result<Status> {
-    let progress = Progress::new(output);
-    let played = contest.run_shard(sharding, options, &|event| progress.observe(event))?;
-    progress.clear();
-    let (Sharding { number, of, .. }, out) = (sharding, played.out.to_string_lossy());
+/// Reports a shard that has played its share. It has no verdict, so it exits with 0.
+pub fn present_shard(played: &Finished, sharding: &Sharding, output: Output) -> Result<Status> {
+    // The shard's own folder is two levels inside the run folder.
+    let out = played.folder.path().ancestors().nth(2).unwrap_or(".".as_ref()).to_string_lossy();
+    let (Sharding { number, of, .. }, tallies) = (sharding, played.tallies.iter());
+    let games: u64 = tallies.map(|tally| 2 * tally.played).sum();
     let json = json!({
-        "shard": number, "of": of, "games": played.games, "new_games": played.new_games,
+        "shard": number, "of": of, "games": games, "new_games": played.new_games,
         "out": out, "verdict": null,
     });
-    let games = counted(played.games, "game");
+    let games = counted(games, "game");
     output.print(&json, format!("Shard {number} of {of} is done, with {games} and no verdict."))?;
     let out = shlex::try_quote(&out).unwrap_or_default();
     output.note(format!("When all shards are done: rungs merge {out}"));

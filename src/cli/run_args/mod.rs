@@ -9,9 +9,9 @@ use clap::Args;
 use self::cluster::ClusterArgs;
 use super::progress::Progress;
 use super::{Output, PlayArgs, Status};
-use crate::commands::{Run, RunOptions};
 use crate::error::{Error, Result};
-use crate::spec::Contest;
+use crate::run::{Run, RunOptions, Runner};
+use crate::spec::RunSpec;
 
 #[derive(Args)]
 pub struct RunArgs {
@@ -34,36 +34,46 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
-    /// The options of a command that cannot be sharded. Also installs the Ctrl-C handler.
-    pub fn options(&self) -> Result<RunOptions> {
-        if self.cluster.sharding().is_some() {
+    /// The runner of a command that cannot be sharded. Also installs the Ctrl-C handler.
+    pub fn unsharded_runner(&self) -> Result<Runner> {
+        let runner = self.runner()?;
+        if runner.options.executor.sharding().is_some() {
             return Err(Error::input("this command cannot be played in shards")
                 .help("each round depends on the one before; use --slurm N to play on a cluster"));
         }
-        self.any_options()
+        Ok(runner)
     }
 
-    fn any_options(&self) -> Result<RunOptions> {
+    fn runner(&self) -> Result<Runner> {
         let Self { fresh, retry_forfeits, .. } = *self;
-        let (out, slurm) = (self.out.clone(), self.cluster.slurm(self.play_args.threads)?);
-        Ok(RunOptions { out, fresh, retry_forfeits, slurm, ..self.play_args.options() })
+        let (out, executor) = (self.out.clone(), self.cluster.executor(self.play_args.threads)?);
+        Ok(Runner::new(RunOptions {
+            out,
+            fresh,
+            retry_forfeits,
+            executor,
+            ..self.play_args.options()
+        }))
     }
 
-    /// Plays a contest, and lets `present` show the finished run and decide the status. With
+    /// Plays `spec`, and lets `present` show the finished run and decide the status. With
     /// `--shard` there is no finished run, so `present` is not called.
     pub fn play(
         self,
-        mut contest: Contest,
+        mut spec: RunSpec,
         output: Output,
         present: impl FnOnce(&Run, &Progress) -> Result<Status>,
     ) -> Result<Status> {
-        contest.spec.seed = self.seed.unwrap_or(contest.spec.seed);
-        if let Some(sharding) = self.cluster.sharding() {
-            return cluster::play_shard(&contest, &sharding, &self.any_options()?, output);
-        }
-        let progress = Progress::new(output);
-        let run = contest.run(&self.any_options()?, &|event| progress.observe(event))?;
+        spec.seed = self.seed.unwrap_or(spec.seed);
+        let (runner, progress) = (self.runner()?, Progress::new(output));
+        let finished = runner.play(&spec, &|event| progress.observe(event))?;
         progress.clear();
+        if let Some(sharding) = runner.options.executor.sharding() {
+            return cluster::present_shard(&finished, sharding, output);
+        }
+        drop(runner);
+        let run = finished.report()?;
+        drop(finished);
         if run.new_games == 0 {
             output.note(
                 "Nothing new was played: these are the stored results. Use --fresh to play again.",

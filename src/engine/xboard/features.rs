@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 
 use super::{move_in, variant_command};
 use crate::engine::Fault;
-use crate::engine::options::{Declared, Kind};
+use crate::engine::options::{DeclaredOptions, Kind};
 use crate::engine::pipes::Pipes;
-use crate::game::Family;
+use crate::game::Protocol;
 
 /// How long an engine has to declare its features, unless it asks for more with `done=0`.
 const FEATURE_WAIT: Duration = Duration::from_secs(2);
@@ -29,9 +29,10 @@ enum Probe {
 
 pub fn negotiate(
     pipes: &mut Pipes,
-    family: Family,
-) -> Result<(BTreeMap<String, String>, Declared), Fault> {
-    let (mut features, mut declared) = (BTreeMap::<String, String>::new(), Declared::default());
+    protocol: Protocol,
+) -> Result<(BTreeMap<String, String>, DeclaredOptions), Fault> {
+    let (mut features, mut declared) =
+        (BTreeMap::<String, String>::new(), DeclaredOptions::default());
     pipes.send("xboard\nprotover 2\n");
     let deadline = Instant::now() + FEATURE_WAIT;
     let mut probe = Probe::Unsent;
@@ -47,7 +48,7 @@ pub fn negotiate(
             line
         } else if features.is_empty() {
             // It may be old, slow to start, or no engine at all. Asking for a move tells which.
-            pipes.send(&format!("new\n{}sd 1\nst 1\ngo\n", variant_command(family)));
+            pipes.send(&format!("new\n{}sd 1\nst 1\ngo\n", variant_command(protocol)));
             probe = Probe::Awaited;
             continue;
         } else {
@@ -91,7 +92,7 @@ fn read_features(mut text: &str) -> Vec<(&str, &str)> {
 }
 
 /// Adds `NAME -KIND ...`.
-fn declare(declared: &mut Declared, text: &str) {
+fn declare(declared: &mut DeclaredOptions, text: &str) {
     let Some((name, rest)) = text.split_once(" -") else { return };
     let (kind, rest) = rest.split_once(' ').unwrap_or((rest, ""));
     let numbers: Vec<i64> = rest.split_whitespace().map_while(|word| word.parse().ok()).collect();

@@ -1,4 +1,4 @@
-//! The XBoard protocol, for chess and xiangqi.
+//! The XBoard protocol, for chess and its variants, such as xiangqi.
 //!
 //! The engine is kept in force mode and told `go` for each move, so it never moves unasked.
 
@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::pipes::Pipes;
-use super::protocol::{Dialogue, Greeted, unfit};
-use super::{Answer, EngineOptions, Fault, Go, History, Timing};
+use super::protocol::{Client, Connected, unsupported};
+use super::{Answer, EngineOptions, Fault, Go, Timing};
 use crate::error::Error;
-use crate::game::{Family, Limits, Seat};
+use crate::game::{History, Limits, Protocol, Score, Seat};
 
 /// A xiangqi position that has horses and elephants, in the letters that our FEN uses.
 const LETTER_PROBE: &str = "1nbk5/9/9/9/9/9/9/9/9/1NB1K4 w - - 0 1";
@@ -21,7 +21,7 @@ const EMPTY_FILE_A: [&str; 8] = ["a3a4", "a6a5", "a4a5", "a9a5", "a0a1", "a5b5",
 
 struct Xboard {
     features: BTreeMap<String, String>,
-    family: Family,
+    protocol: Protocol,
     /// Whether the engine writes xiangqi's horse and elephant as H and E, as XBoard itself does.
     wants_h_and_e: bool,
     pings: u32,
@@ -31,11 +31,11 @@ struct Xboard {
     limits_sent: bool,
 }
 
-pub fn greet(pipes: &mut Pipes, manner: &EngineOptions, family: Family) -> Greeted {
-    let (features, declared) = features::negotiate(pipes, family)?;
+pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, protocol: Protocol) -> Connected {
+    let (features, declared) = features::negotiate(pipes, protocol)?;
     let mut engine = Xboard {
         features,
-        family,
+        protocol,
         wants_h_and_e: true,
         pings: 0,
         known: 0,
@@ -44,11 +44,12 @@ pub fn greet(pipes: &mut Pipes, manner: &EngineOptions, family: Family) -> Greet
     };
     let variants = engine.features.get("variants");
     let offers = |name: &str| variants.is_none_or(|list| list.split(',').any(|v| v.trim() == name));
-    if family == Family::Xiangqi && !offers("xiangqi") {
-        return Err(unfit("it does not list xiangqi among its variants", "use another engine"));
+    if let Some(variant) = protocol.variant.filter(|variant| !offers(variant)) {
+        let message = format!("it does not list {variant} among its variants");
+        return Err(unsupported(message, "use another engine"));
     }
     let mut commands = String::new();
-    for (name, value) in declared.settings(&[], &manner.options)? {
+    for (name, value) in declared.settings(&[], &options.values)? {
         let _ = match (name.as_str(), value.as_deref()) {
             ("memory" | "cores", Some(value)) => writeln!(commands, "{name} {value}"),
             (_, Some("true")) => writeln!(commands, "option {name}=1"),
@@ -58,15 +59,15 @@ pub fn greet(pipes: &mut Pipes, manner: &EngineOptions, family: Family) -> Greet
         };
     }
     pipes.send(&commands);
-    if family == Family::Xiangqi && engine.has("setboard") && engine.has("ping") {
+    if protocol.is_variant("xiangqi") && engine.has("setboard") && engine.has("ping") {
         let probe = format!("new\nvariant xiangqi\nforce\nsetboard {LETTER_PROBE}\n");
         engine.wants_h_and_e = engine.send_and_sync(pipes, probe)?.is_some();
     }
     Ok(Box::new(engine))
 }
 
-fn variant_command(family: Family) -> &'static str {
-    if family == Family::Xiangqi { "variant xiangqi\n" } else { "" }
+fn variant_command(protocol: Protocol) -> String {
+    protocol.variant.map_or_else(String::new, |variant| format!("variant {variant}\n"))
 }
 
 /// The move that `line` announces, in the present form or in the old one.
@@ -120,7 +121,7 @@ impl Xboard {
     }
 
     fn write_position(&self, commands: &mut String, history: &History) {
-        let xiangqi = self.family == Family::Xiangqi;
+        let xiangqi = self.protocol.is_variant("xiangqi");
         let (placement, rest) = history.start.split_once(' ').unwrap_or((&history.start, ""));
         let relettered = |c| match "NBnb".find(c) {
             Some(at) if xiangqi && self.wants_h_and_e => char::from(b"HEhe"[at]),
@@ -132,7 +133,7 @@ impl Xboard {
             return;
         }
         // `edit` keeps the side to move, so the moves before it must leave the right side to move.
-        let prelude: &[&str] = match (xiangqi, history.opener) {
+        let prelude: &[&str] = match (xiangqi, history.first_to_move) {
             (true, Seat::First) => &EMPTY_FILE_A,
             (true, Seat::Second) => &EMPTY_FILE_A[..7],
             (false, Seat::First) => &[],
@@ -173,7 +174,7 @@ fn write_limits(commands: &mut String, go: &Go) {
     };
 }
 
-impl Dialogue for Xboard {
+impl Client for Xboard {
     fn name(&self) -> &str {
         self.features.get("myname").map_or("", String::as_str)
     }
@@ -198,7 +199,7 @@ impl Dialogue for Xboard {
 
     fn new_game(&mut self, pipes: &mut Pipes, history: &History) -> Result<(), Fault> {
         (self.known, self.has_moved, self.limits_sent) = (0, false, false);
-        let mut commands = format!("new\n{}force\neasy\npost\n", variant_command(self.family));
+        let mut commands = format!("new\n{}force\neasy\npost\n", variant_command(self.protocol));
         if !history.is_usual_start {
             self.write_position(&mut commands, history);
         }
@@ -229,7 +230,7 @@ impl Dialogue for Xboard {
         Ok(())
     }
 
-    fn hear(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
+    fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
         if let Some(mv) = move_in(line) {
             (answer.mv, self.has_moved) = (mv.to_owned(), true);
             return Ok(true);
@@ -254,7 +255,8 @@ impl Dialogue for Xboard {
                     answer.nodes = Some(nodes);
                     // A mark after the line of play says that the score is only a bound.
                     if !line.ends_with(['!', '?']) {
-                        (answer.depth, answer.score) = (Some(depth.into()), Some(score));
+                        (answer.depth, answer.score) =
+                            (Some(depth.into()), Some(Score::Points(score)));
                     }
                 }
                 return Ok(false);

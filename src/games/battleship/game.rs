@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::{AfterHit, Answer, Cell, Rules, Ship, View, bots, fleets, notation};
 use crate::error::{Error, Result};
-use crate::game::{Bot, Game, Outcome, Seat, Settings};
+use crate::game::{Bot, Game, Outcome, Picture, Seat, Settings};
 use crate::seed::Rng;
 
 /// A game of battleship.
@@ -132,6 +132,10 @@ impl Game for Battleship {
 
     fn read_move(&self, text: &str) -> Result<Cell> {
         text.parse()
+    }
+
+    fn picture(&self) -> Picture {
+        notation::picture(self)
     }
 
     fn diagram(&self) -> String {

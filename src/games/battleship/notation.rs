@@ -5,7 +5,7 @@ use std::fmt;
 use super::cell::letter;
 use super::{Answer, Battleship, Cell, Rules, Ship};
 use crate::error::{Error, Result};
-use crate::game::{Game, Seat};
+use crate::game::{BoardKind, Game, Picture, Seat};
 use crate::text::number::counted;
 use crate::text::span_of;
 
@@ -90,6 +90,31 @@ fn fleet_error(rules: &Rules, problem: &str, length: usize) -> Error {
     let lengths: Vec<String> = rules.fleet().iter().map(usize::to_string).collect();
     Error::input(format!("{problem} of {}", counted(length as u64, "cell")))
         .help(format!("give each side ships of these lengths: {}", lengths.join(", ")))
+}
+
+/// Both grids, each with the shots that it has taken.
+pub fn picture(game: &Battleship) -> Picture {
+    let rules = game.view(Seat::First).rules();
+    let (width, height) = (rules.width(), rules.height());
+    let fleet = |seat: Seat| {
+        let index = move |cell: Cell| (seat.index() * height + cell.row()) * width + cell.column();
+        game.fleet(seat).iter().map(move |ship| ship.cells().map(index).collect())
+    };
+    let sign = |owner: Seat, at: usize| {
+        let cell = Cell::new(at % width, at / width);
+        match cell.and_then(|cell| game.view(owner.other()).answer(cell)) {
+            Some(Answer::Miss) => 'o',
+            Some(Answer::Hit) => 'x',
+            Some(Answer::Sunk(_)) => '#',
+            None => '.',
+        }
+    };
+    let grid = |owner| (0..width * height).map(move |at| sign(owner, at));
+    let ships = SEATS.into_iter().flat_map(fleet).collect();
+    Picture {
+        board: BoardKind::Battleship { width, height, ships },
+        cells: SEATS.into_iter().flat_map(grid).collect(),
+    }
 }
 
 /// Both fleets side by side, each with the shots fired at it.

@@ -8,7 +8,7 @@ use super::board::{self, BoardMove, colour_name, piece_name};
 use super::fen::{self, FIFTY_MOVE_PLIES, Fen};
 use super::{Move, bots, notation, openings, san};
 use crate::error::{Error, Result};
-use crate::game::{Bot, Family, Game, Outcome, Seat, Settings};
+use crate::game::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat, Seat, Settings};
 use crate::games::book;
 
 /// Which chess is played.
@@ -31,10 +31,6 @@ pub struct Rules {
 }
 
 impl Rules {
-    pub(crate) fn family(&self) -> Family {
-        if self.variant == Variant::Chess960 { Family::Chess960 } else { Family::Chess }
-    }
-
     /// Refuses a PGN game whose `Variant` tag these rules cannot play.
     fn check_variant(self, name: &str) -> Result<()> {
         let is_960 = matches!(name, "960" | "chess960" | "fischerandom" | "fischerrandom" | "frc");
@@ -262,6 +258,24 @@ impl Game for Chess {
             Some(mv) => Ok(mv),
             None => Ok(self.move_from_board(san::read(&self.board, text)?)),
         }
+    }
+
+    fn protocols(rules: &Rules) -> Vec<Protocol> {
+        match rules.variant {
+            Variant::Standard => vec![Protocol::new("uci"), Protocol::new("xboard")],
+            Variant::Chess960 => vec![Protocol::new("uci").with_variant("chess960")],
+        }
+    }
+
+    fn record_format(rules: &Rules) -> Option<RecordFormat> {
+        Some(match rules.variant {
+            Variant::Standard => RecordFormat::Pgn,
+            Variant::Chess960 => RecordFormat::PgnVariant("Chess960"),
+        })
+    }
+
+    fn picture(&self) -> Picture {
+        Picture::of_fen(BoardKind::Chess, &self.write_position())
     }
 
     fn diagram(&self) -> String {

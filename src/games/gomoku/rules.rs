@@ -6,7 +6,8 @@ use super::board::{Board, MAX_SIZE, MIN_SIZE, Point, line_points};
 use super::renju::{self, Foul};
 use super::{Move, bots, notation, openings};
 use crate::error::{Error, Result};
-use crate::game::{Bot, Family, Game, Outcome, START, Seat, Settings};
+use crate::game::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat};
+use crate::game::{START, Seat, Settings, gomoku_points};
 
 /// What wins, and what Black may not play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,17 +44,6 @@ pub struct Rules {
     /// The side of the board, from 5 to 22. Other values are clamped to that range. The default is
     /// 15.
     pub size: u8,
-}
-
-impl Rules {
-    pub(crate) fn family(&self) -> Family {
-        let rule = match self.rule {
-            Rule::Freestyle => 0,
-            Rule::Standard => 1,
-            Rule::Renju => 4,
-        };
-        Family::Gomoku { size: self.size, rule }
-    }
 }
 
 impl Default for Rules {
@@ -206,6 +196,29 @@ impl Game for Gomoku {
 
     fn read_move(&self, text: &str) -> Result<Move> {
         notation::read_move(text, self.board.size())
+    }
+
+    fn protocols(rules: &Rules) -> Vec<Protocol> {
+        let variant = match rules.rule {
+            Rule::Freestyle => "freestyle",
+            Rule::Standard => "standard",
+            Rule::Renju => "renju",
+        };
+        vec![Protocol::new("gomocup").with_variant(variant).with_board_size(rules.size)]
+    }
+
+    fn record_format(rules: &Rules) -> Option<RecordFormat> {
+        let rule = Self::protocols(rules)[0].gomocup_rule();
+        Some(RecordFormat::GomokuSgf { size: rules.size, rule })
+    }
+
+    fn picture(&self) -> Picture {
+        let (size, position) = (usize::from(self.board.size()), self.write_position());
+        let mut cells = vec!['.'; size * size];
+        for ((x, y), stone) in gomoku_points(&position).zip(['b', 'w'].into_iter().cycle()) {
+            cells[(size - 1 - usize::from(y)) * size + usize::from(x)] = stone;
+        }
+        Picture { board: BoardKind::Gomoku { size }, cells: cells.into_iter().collect() }
     }
 
     fn diagram(&self) -> String {

@@ -7,7 +7,7 @@ use super::fen::{self, Fen};
 use super::piece::{Piece, colour_name};
 use super::{Move, bots, notation, openings, repetition, zobrist};
 use crate::error::{Error, Result};
-use crate::game::{Bot, Game, Outcome, Seat, Settings};
+use crate::game::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat, Seat, Settings};
 use crate::games::book;
 use crate::search::MoveList;
 
@@ -244,6 +244,18 @@ impl Game for Xiangqi {
         let mut text = mv.to_string().to_ascii_uppercase();
         text.insert(2, '-');
         text
+    }
+
+    fn protocols(_: &Rules) -> Vec<Protocol> {
+        ["uci", "ucci", "xboard"].map(|name| Protocol::new(name).with_variant("xiangqi")).into()
+    }
+
+    fn record_format(_: &Rules) -> Option<RecordFormat> {
+        Some(RecordFormat::XiangqiPgn)
+    }
+
+    fn picture(&self) -> Picture {
+        Picture::of_fen(BoardKind::Xiangqi, &self.write_position())
     }
 
     fn diagram(&self) -> String {

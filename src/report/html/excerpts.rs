@@ -53,7 +53,7 @@ impl Excerpts {
         let Some(excerpt) = self.0.get_mut(&record.pairing).filter(|_| *counted) else { return };
         let mut half_points = 0;
         for (seating, game) in record.games.iter().enumerate() {
-            let earned = game.winner.half_points(seating);
+            let earned = game.winner().half_points(seating);
             half_points += earned;
             let sample = &mut excerpt.samples[if game.forfeit { 3 } else { [1, 2, 0][earned] }];
             if sample.is_none() && record.opening.len() + game.moves.len() <= MAX_GAME_BYTES {

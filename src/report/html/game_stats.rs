@@ -5,7 +5,6 @@ use askama::Template;
 use super::Run;
 use super::axis::Position;
 use super::common::{HtmlTable, left_out, truncated};
-use crate::play::Query;
 use crate::report::table::{Table, or_blank};
 use crate::report::terminal::endings;
 use crate::text::number::{grouped, percent};
@@ -59,8 +58,7 @@ impl GameStats {
 /// The game's names for its seats, such as White and Black. `None` if its rules are unavailable, or
 /// if it keeps the default names.
 fn seat_names(run: &Run) -> Option<[&'static str; 2]> {
-    let sample = run.excerpts.0.values().flat_map(|excerpt| &excerpt.samples).flatten().next()?;
-    let names = run.rules?.inspect(&sample.opening, &Query::default()).ok()?.seat_names;
+    let names = run.referee?.seat_names();
     (names != ["First", "Second"]).then_some(names)
 }
 

@@ -30,7 +30,7 @@ use viewer::Viewer;
 use crate::analysis::calibration::Calibration;
 use crate::analysis::{Summary, Tally};
 use crate::error::Result;
-use crate::play::Arena;
+use crate::game::Referee;
 use crate::report::title::Title;
 use crate::store::{Folder, Manifest};
 use crate::text::number::counted;
@@ -41,7 +41,7 @@ pub(super) struct Run<'a> {
     pub tallies: &'a [Tally],
     pub summary: &'a Summary,
     pub excerpts: &'a Excerpts,
-    pub rules: Option<&'a dyn Arena>,
+    pub referee: Option<&'a dyn Referee>,
 }
 
 /// The page of a run, and of the calibration that it confirms, if it confirms one.

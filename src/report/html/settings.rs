@@ -25,7 +25,7 @@ pub struct RunSettings<'a> {
 impl<'a> RunSettings<'a> {
     pub fn new(run: &Run<'a>) -> Self {
         let spec = &run.manifest.spec;
-        let mut json = json!(spec);
+        let mut json = spec.declaration();
         let players = spec.players.iter().enumerate().map(|(at, player)| {
             json["players"][at]["name"].take();
             (player.name.as_str(), words(&json["players"][at]))

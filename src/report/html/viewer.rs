@@ -44,15 +44,15 @@ impl Viewer {
             [3, 0, 1, 2].into_iter().flat_map(of_kind)
         {
             let names = spec.pairings[pairing].seated(*seating).map(|at| &*spec.players[at].name);
-            let mut result = match game.winner {
+            let mut result = match game.winner() {
                 Winner::First => format!("{} wins", names[0]),
                 Winner::Second => format!("{} wins", names[1]),
                 Winner::Draw => "drawn".to_owned(),
             };
-            if !game.termination.is_empty() {
-                result += &format!(" by {}", truncated(&game.termination, 60));
+            if !game.termination.as_str().is_empty() {
+                result += &format!(" by {}", truncated(game.termination.as_str(), 60));
             }
-            let frames = run.rules.and_then(|rules| rules.frames(opening, &game.moves));
+            let frames = run.referee.and_then(|it| Frames::new(it, opening, &game.moves).ok());
             let json = frames.and_then(|frames| {
                 serde_json::to_string(&Game { names, result: &result, frames }).ok()
             });

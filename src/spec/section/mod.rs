@@ -11,8 +11,8 @@ use serde_json::Value;
 pub use file::{load, read};
 
 use crate::error::{Error, Result};
-use crate::game::{Settings, read_count, read_text};
-use crate::text::number::{ShareRange, parse_decimal};
+use crate::game::{Settings, read_boolean, read_count, read_number, read_text};
+use crate::text::number::ShareRange;
 use crate::text::unknown;
 
 #[derive(Clone, Default)]
@@ -58,6 +58,40 @@ impl Section {
     pub fn set(&mut self, path: &[&str], key_span: Range<usize>, value: Value, span: Range<usize>) {
         let key = path[path.len() - 1].to_owned();
         self.put(path, Entry { key, key_span, value, span, sections: Vec::new(), dotted: None });
+    }
+
+    /// As [`Self::set`], for a key that was not written anywhere.
+    pub fn insert(&mut self, path: &[&str], value: Value) {
+        self.set(path, 0..0, value, 0..0);
+    }
+
+    /// A copy that no longer knows where its keys were written, so that it can be merged with a
+    /// section from another text.
+    pub fn unplaced(&self) -> Self {
+        let unplace = |entry: &Entry| {
+            let sections = entry.sections.iter().map(Self::unplaced).collect();
+            Entry { key_span: 0..0, span: 0..0, sections, ..entry.clone() }
+        };
+        Self { span: 0..0, entries: self.entries.iter().map(unplace).collect() }
+    }
+
+    /// Lets `update` change each value, each item of a list and each value of an inner table. It is
+    /// given the key in this section that the value is under.
+    pub fn update_values(
+        &mut self,
+        update: &mut dyn FnMut(&str, &mut Value) -> Result<()>,
+    ) -> Result<()> {
+        for Entry { key, value, span, sections, .. } in &mut self.entries {
+            let updated = match (&mut *value, &mut sections[..]) {
+                (Value::Object(_), [inner]) => inner
+                    .update_values(&mut |_, value| update(key, value))
+                    .map(|()| *value = inner.to_json()),
+                (Value::Array(items), _) => items.iter_mut().try_for_each(|it| update(key, it)),
+                (plain, _) => update(key, plain),
+            };
+            updated.map_err(|error| error.at(span.clone()))?;
+        }
+        Ok(())
     }
 
     pub fn set_table(&mut self, path: &[&str], table: Self) {
@@ -106,6 +140,10 @@ impl Section {
             }
         }
         merged
+    }
+
+    pub fn remove(&mut self, key: &str) {
+        self.entries.retain(|entry| entry.key != key);
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -195,12 +233,7 @@ impl Section {
     }
 
     pub fn flag(&self, key: &str) -> Result<Option<bool>> {
-        self.read(key, |value| {
-            let refuse =
-                || Error::input(format!("`{key}` cannot be {value}")).help("use true or false");
-            let word = || value.as_str()?.trim().to_ascii_lowercase().parse().ok();
-            value.as_bool().or_else(word).ok_or_else(refuse)
-        })
+        self.read(key, |value| read_boolean(key, value))
     }
 
     pub fn count(&self, key: &str, range: std::ops::RangeInclusive<u64>) -> Result<Option<u64>> {
@@ -210,18 +243,7 @@ impl Section {
 
     /// A number that may have a sign or a fraction.
     pub fn number(&self, key: &str, range: std::ops::RangeInclusive<f64>) -> Result<Option<f64>> {
-        self.read(key, |value| {
-            let number = value.as_f64().or_else(|| parse_decimal(value.as_str()?));
-            number.filter(|number| range.contains(number)).map(|number| number + 0.0).ok_or_else(
-                || {
-                    Error::input(format!("`{key}` cannot be {value}")).help(format!(
-                        "give a number from {} to {}",
-                        range.start(),
-                        range.end()
-                    ))
-                },
-            )
-        })
+        self.read(key, |value| read_number(key, value, range))
     }
 
     pub fn share(&self, key: &str, range: ShareRange) -> Result<Option<f64>> {

@@ -5,7 +5,7 @@ use rungs::{Game, Limits, Request, Rng};
 
 use super::fleets::every_layout;
 use super::{board, bot, cell, shoot};
-use crate::conformance::random_game;
+use crate::game_checks::random_game;
 
 /// The shots that a bot takes under many seeds.
 fn shots(name: &str, view: &View, nodes: u64, seeds: u64) -> BTreeSet<Cell> {

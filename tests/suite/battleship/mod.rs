@@ -8,7 +8,7 @@ mod strength;
 use rungs::games::battleship::{AfterHit, Battleship, Cell, Rules, Touching, View};
 use rungs::{Game, Limits, Player, Request};
 
-use crate::conformance;
+use crate::game_checks;
 
 /// Rules in which the turn always passes.
 fn board(width: usize, height: usize, fleet: &[usize], touching: Touching) -> Rules {
@@ -34,25 +34,25 @@ fn shoot(player: &mut dyn Player<Battleship>, view: &View, nodes: u64, seed: u64
 
 #[test]
 fn conforms_under_the_classic_rules() {
-    conformance::check::<Battleship>(&Rules::classic());
+    rungs::conformance::check::<Battleship>(&Rules::classic());
 }
 
 #[test]
 fn conforms_under_the_russian_rules() {
-    conformance::check::<Battleship>(&Rules::russian());
+    rungs::conformance::check::<Battleship>(&Rules::russian());
 }
 
 #[test]
 fn conforms_on_odd_boards() {
     let small = Rules::new(3, 7, &[1, 4, 2], Touching::Allowed, AfterHit::ShootAgain).unwrap();
-    conformance::check::<Battleship>(&small);
-    conformance::check::<Battleship>(&board(1, 26, &[3, 2, 1], Touching::Forbidden));
-    conformance::check::<Battleship>(&large());
+    rungs::conformance::check::<Battleship>(&small);
+    rungs::conformance::check::<Battleship>(&board(1, 26, &[3, 2, 1], Touching::Forbidden));
+    rungs::conformance::check::<Battleship>(&large());
 }
 
 #[test]
 fn bench_signatures() {
-    conformance::check_signatures::<Battleship>(
+    game_checks::check_signatures::<Battleship>(
         &Rules::classic(),
         &[
             "sampler v1: 2130000 nodes, 9d78fe55",
@@ -65,7 +65,7 @@ fn bench_signatures() {
 
 #[test]
 fn bench_signatures_under_the_russian_rules() {
-    conformance::check_signatures::<Battleship>(
+    game_checks::check_signatures::<Battleship>(
         &Rules::russian(),
         &[
             "sampler v1: 2886900 nodes, b00ade88",
@@ -78,20 +78,20 @@ fn bench_signatures_under_the_russian_rules() {
 
 #[test]
 fn openings_are_frozen() {
-    conformance::check_openings_are_frozen::<Battleship>(&Rules::classic(), "v1: d24ee8e7");
+    game_checks::check_openings_are_frozen::<Battleship>(&Rules::classic(), "v1: d24ee8e7");
 }
 
 #[test]
 fn russian_openings_are_frozen() {
-    conformance::check_openings_are_frozen::<Battleship>(&Rules::russian(), "v1: 18dce783");
+    game_checks::check_openings_are_frozen::<Battleship>(&Rules::russian(), "v1: 18dce783");
 }
 
 #[test]
 fn openings_on_a_large_board_are_frozen() {
-    conformance::check_openings_are_frozen::<Battleship>(&large(), "v1: e0259d74");
+    game_checks::check_openings_are_frozen::<Battleship>(&large(), "v1: e0259d74");
 }
 
 #[test]
 fn golden_game() {
-    conformance::check_golden_game::<Battleship>(&Rules::classic());
+    game_checks::check_golden_game::<Battleship>(&Rules::classic());
 }

@@ -3,7 +3,7 @@ use rungs::games::battleship::{AfterHit, Answer, Battleship, Rules, Touching, Vi
 use rungs::{Game, Outcome};
 
 use super::{board, cell};
-use crate::conformance::play;
+use crate::game_checks::play;
 use crate::support::Sandbox;
 
 const FLEETS: &str = "a1-c1 e3-e4 / b2-b4 d1-e1";

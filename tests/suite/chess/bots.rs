@@ -4,7 +4,7 @@ use rungs::games::chess::{Chess, Move, Rules};
 use rungs::{Choice, Game, Limits, Outcome, Request, Seat};
 
 use super::play;
-use crate::conformance::random_game;
+use crate::game_checks::random_game;
 use crate::support::Sandbox;
 
 fn choose(game: &Chess, limits: Limits, seed: u64) -> Choice<Move> {

@@ -6,7 +6,7 @@ mod rules;
 
 use rungs::games::chess::{Chess, Rules, Variant};
 
-use crate::conformance;
+use crate::game_checks;
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
@@ -19,19 +19,19 @@ fn rules_with(variant: Variant) -> Rules {
 /// A game of standard chess.
 #[track_caller]
 fn play(fen: &str, moves: &str) -> Chess {
-    conformance::play(&Rules::default(), fen, moves)
+    game_checks::play(&Rules::default(), fen, moves)
 }
 
 #[test]
 fn conforms_in_both_variants() {
     for variant in [Variant::Standard, Variant::Chess960] {
-        conformance::check::<Chess>(&rules_with(variant));
+        rungs::conformance::check::<Chess>(&rules_with(variant));
     }
 }
 
 #[test]
 fn bench_signatures() {
-    conformance::check_signatures::<Chess>(
+    game_checks::check_signatures::<Chess>(
         &Rules::default(),
         &["alphabeta v1: 2194280 nodes, c2776664"],
     );
@@ -39,15 +39,15 @@ fn bench_signatures() {
 
 #[test]
 fn openings_are_frozen() {
-    conformance::check_openings_are_frozen::<Chess>(&Rules::default(), "v1: c2a900f8");
+    game_checks::check_openings_are_frozen::<Chess>(&Rules::default(), "v1: c2a900f8");
 }
 
 #[test]
 fn openings_of_960_are_frozen() {
-    conformance::check_openings_are_frozen::<Chess>(&rules_with(Variant::Chess960), "v1: 4723115f");
+    game_checks::check_openings_are_frozen::<Chess>(&rules_with(Variant::Chess960), "v1: 4723115f");
 }
 
 #[test]
 fn golden_game() {
-    conformance::check_golden_game::<Chess>(&Rules::default());
+    game_checks::check_golden_game::<Chess>(&Rules::default());
 }

@@ -2,7 +2,7 @@ use rungs::Game;
 use rungs::games::chess::{Chess, Variant};
 
 use super::{START, play, rules_with};
-use crate::conformance::{self, random_game};
+use crate::game_checks::{self, random_game};
 
 #[test]
 fn fen_variants_are_read_and_written_in_canonical_form() {
@@ -28,7 +28,7 @@ fn castling_is_written_as_each_variant_does() {
     for moves in ["e1g1 e8c8", "e1h1 e8a8", "O-O 0-0-0", "E1G1 e8-c8"] {
         assert_eq!(play(fen, moves).to_string(), castled);
     }
-    let shuffled = |fen| conformance::play::<Chess>(&rules_with(Variant::Chess960), fen, "");
+    let shuffled = |fen| game_checks::play::<Chess>(&rules_with(Variant::Chess960), fen, "");
     let uci = |game: Chess, word| game.write_move(game.read_move(word).unwrap());
     assert_eq!([uci(play(fen, ""), "O-O"), uci(play(fen, ""), "e1h1")], ["e1g1", "e1g1"]);
     assert_eq!(uci(shuffled(fen), "O-O"), "e1h1");

@@ -7,7 +7,7 @@ use rungs::games::chess::{Chess, Variant};
 use serde_json::{Value, json};
 
 use super::rules_with;
-use crate::conformance::random_game;
+use crate::game_checks::random_game;
 use crate::oracle;
 
 /// The query for python-chess about one seeded random game, and our own answer to it. Every third

@@ -4,7 +4,7 @@ use rungs::games::gomoku::{Gomoku, Rule, Rules};
 use rungs::{Game, Limits, Request};
 
 use super::{RULES, arrange, rules_with};
-use crate::conformance::random_game;
+use crate::game_checks::random_game;
 use crate::support::Sandbox;
 
 const ALPHABETA: usize = 0;

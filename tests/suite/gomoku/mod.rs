@@ -5,7 +5,7 @@ mod rules;
 
 use rungs::games::gomoku::{Gomoku, Rule, Rules};
 
-use crate::conformance;
+use crate::game_checks;
 
 const RULES: [Rule; 3] = [Rule::Freestyle, Rule::Standard, Rule::Renju];
 
@@ -28,26 +28,26 @@ fn arrange(rule: Rule, black: &str, white: &str, mover: &str) -> Gomoku {
     }
     let plies = 0..stones[0].len() + stones[1].len();
     let moves: Vec<&str> = plies.map(|ply| stones[ply % 2][ply / 2]).collect();
-    conformance::play(&rules_with(rule, 15), "startpos", &moves.join(" "))
+    game_checks::play(&rules_with(rule, 15), "startpos", &moves.join(" "))
 }
 
 #[test]
 fn conforms_under_every_rule() {
     for rule in RULES {
-        conformance::check::<Gomoku>(&rules_with(rule, 15));
+        rungs::conformance::check::<Gomoku>(&rules_with(rule, 15));
     }
 }
 
 #[test]
 fn conforms_on_the_smallest_and_the_largest_board() {
     for (rule, size) in RULES.into_iter().flat_map(|rule| [(rule, 5), (rule, 22)]) {
-        conformance::check::<Gomoku>(&rules_with(rule, size));
+        rungs::conformance::check::<Gomoku>(&rules_with(rule, size));
     }
 }
 
 #[test]
 fn bench_signatures() {
-    conformance::check_signatures::<Gomoku>(
+    game_checks::check_signatures::<Gomoku>(
         &Rules::default(),
         &["alphabeta v1: 286917 nodes, 8273dc2d", "valuation v1: 0 nodes, e5a015a9"],
     );
@@ -55,7 +55,7 @@ fn bench_signatures() {
 
 #[test]
 fn bench_signatures_under_renju() {
-    conformance::check_signatures::<Gomoku>(
+    game_checks::check_signatures::<Gomoku>(
         &rules_with(Rule::Renju, 15),
         &["alphabeta v1: 347257 nodes, c63b5bb0", "valuation v1: 0 nodes, 1021c6ab"],
     );
@@ -63,15 +63,15 @@ fn bench_signatures_under_renju() {
 
 #[test]
 fn openings_are_frozen() {
-    conformance::check_openings_are_frozen::<Gomoku>(&Rules::default(), "v1: 27f72830");
+    game_checks::check_openings_are_frozen::<Gomoku>(&Rules::default(), "v1: 27f72830");
 }
 
 #[test]
 fn openings_are_frozen_under_renju_on_a_small_board() {
-    conformance::check_openings_are_frozen::<Gomoku>(&rules_with(Rule::Renju, 8), "v1: f87f714d");
+    game_checks::check_openings_are_frozen::<Gomoku>(&rules_with(Rule::Renju, 8), "v1: f87f714d");
 }
 
 #[test]
 fn golden_game() {
-    conformance::check_golden_game::<Gomoku>(&Rules::default());
+    game_checks::check_golden_game::<Gomoku>(&Rules::default());
 }

@@ -3,7 +3,7 @@ use rungs::games::gomoku::{Gomoku, Rule};
 use rungs::{Game, Outcome, Rng};
 
 use super::{RULES, arrange, rules_with};
-use crate::conformance::play;
+use crate::game_checks::play;
 use crate::support::source;
 
 /// A case is a comment, then Black's stones, White's, a move, and the ruling under each rule.

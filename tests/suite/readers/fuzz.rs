@@ -9,7 +9,7 @@ use rungs::games::xiangqi::Xiangqi;
 use rungs::{Catalog, Game, Ladder, Limits, Request};
 
 use super::mutate::mutants;
-use crate::conformance::random_game;
+use crate::game_checks::random_game;
 use crate::support::{Sandbox, source};
 
 /// Whatever is read as a position can be written, read again, searched and played on.

@@ -3,7 +3,7 @@
 mod fuzz;
 #[cfg(unix)]
 mod limits;
-#[path = "../../../src/text/mutate.rs"]
+#[path = "../../shared/mutate.rs"]
 mod mutate;
 mod saved;
 #[cfg(unix)]

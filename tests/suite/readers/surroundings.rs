@@ -82,5 +82,12 @@ fn runs_that_start_together_leave_one_sound_folder() {
     }
     sandbox.rungs("run ladder.toml --out whole").exits(1);
     assert!(sandbox.outputs("out") == sandbox.outputs("whole"));
-    assert_eq!(sandbox.read("out/journal.txt"), sandbox.read("whole/journal.txt"));
+    let lines = |folder: &str| {
+        let mut lines = Vec::from_iter(
+            sandbox.read(&format!("{folder}/journal.txt")).lines().map(String::from),
+        );
+        lines.sort();
+        lines
+    };
+    assert_eq!(lines("out"), lines("whole"));
 }

@@ -1,7 +1,7 @@
 //! Files that are edited during a run, or between a run and its resume.
 
 use super::{RUN, assert_in_every_report, driver, stored_pairs};
-use crate::engines::{script, short_match};
+use crate::engines::{hooked, script, short_match};
 use crate::support::{Sandbox, ladder};
 
 #[test]
@@ -96,4 +96,91 @@ fn stored_games_that_cannot_be_replayed_are_called_unchecked_in_every_report() {
     assert_in_every_report(&sandbox, "stored games are unchecked");
     sandbox.edit("ladder.toml", "replayable = false,", "");
     assert!(!sandbox.rungs(RUN).exits(0).mentions("unchecked"));
+}
+
+#[test]
+fn a_file_that_appears_in_a_folder_of_inputs_stops_the_run_unless_it_is_an_output() {
+    for (outputs, status) in [("[]", 4), ("['nets/new']", 0)] {
+        let sandbox =
+            driver("[ $id != 20 ] || { mkdir -p nets/new; : > nets/new/002; }", "score = 0.6");
+        sandbox.edit(
+            "ladder.toml",
+            "cmd =",
+            &format!("inputs = ['nets'], outputs = {outputs}, cmd ="),
+        );
+        sandbox.write("nets/001", "");
+        let ran = sandbox.rungs(RUN).exits(status);
+        assert_eq!(ran.mentions("002 has been added"), status == 4);
+    }
+}
+
+#[test]
+fn a_run_folder_inside_a_folder_of_inputs_is_no_new_input() {
+    let sandbox = driver("", "score = 0.6");
+    sandbox.edit("ladder.toml", "cmd =", "inputs = ['.'], cmd =");
+    sandbox.rungs("run ladder.toml").exits(0);
+    sandbox.rungs("run ladder.toml").exits(0).says("Nothing new was played");
+}
+
+#[test]
+fn an_input_inside_a_folder_of_outputs_is_in_the_hash() {
+    let sandbox = driver("", "score = 0.6");
+    sandbox.edit("ladder.toml", "cmd =", "inputs = ['work/net'], outputs = ['work'], cmd =");
+    sandbox.write("work/net", "one");
+    sandbox.rungs(RUN).exits(0);
+    sandbox.write("work/net", "two");
+    sandbox.rungs(RUN).exits(2).says("digests.work/net");
+    sandbox.edit("ladder.toml", "['work']", "['work/net']");
+    sandbox.rungs(RUN).exits(2).says("both an input and an output");
+}
+
+#[test]
+fn a_player_that_has_begun_to_crash_does_not_get_its_pass_back() {
+    let sandbox = driver("n=$((n + 1)); [ $n != $(cat dies-at) ] || exit 1", "score = 0.6");
+    let line = format!("{RUN} --threads 1");
+    sandbox.write("dies-at", "0");
+    sandbox.rungs(&line).exits(0);
+    sandbox.write("dies-at", "20");
+    sandbox.rungs(&line).exits(2).says("keeps failing").says("the driver had");
+}
+
+#[test]
+fn the_sample_of_a_resume_is_not_a_fixed_stride() {
+    // With a stride, a change in all but every twentieth pair would never be seen.
+    let before = "[ $((id / 2 % 20)) = 19 ] || victor=$(cat bot)";
+    let sandbox = driver(before, "score = 0.5\nrule = 'observed'\ngames = 400");
+    sandbox.write("bot", "high");
+    sandbox.rungs(RUN).exits(0);
+    sandbox.write("bot", "low");
+    sandbox.rungs(RUN).exits(2).says("a player has changed");
+}
+
+#[test]
+fn many_stored_forfeits_are_called_unchecked_since_no_replay_confirms_them() {
+    let sandbox = hooked("if [ $move = 2 ] && [ ! -e mended ]; then line='bestmove a1a1'; fi");
+    assert!(!sandbox.rungs(&short_match("")).exits(0).mentions("stored-games-unchecked"));
+    sandbox.write("mended", "");
+    sandbox.rungs(&short_match("")).exits(0).says("stored-games-unchecked");
+    let retried = sandbox.rungs(&format!("{} --retry-forfeits", short_match(""))).exits(0);
+    assert!(!retried.mentions("stored-games-unchecked"));
+}
+
+#[test]
+fn a_merge_does_not_credit_one_shards_player_with_anothers_games() {
+    let sandbox = driver("victor=$(cat bot)", "score = 0.6\nmax_games = 200");
+    let shard = |number, victor: &str, out: &str| {
+        sandbox.write("bot", victor);
+        sandbox.rungs(&format!("run ladder.toml --shard {number}/2 --out {out}")).exits(0);
+    };
+    shard(1, "high", "mixed");
+    shard(2, "draw", "mixed");
+    sandbox.rungs("merge mixed").exits(2).says("a player has changed");
+    sandbox.rungs("report mixed").says("stored-games-unchecked");
+
+    sandbox.edit("ladder.toml", "cmd =", "replayable = false, cmd =");
+    for (victor, shards, is_doubted) in [("high", "old", false), ("low", "new", true)] {
+        [1, 2].into_iter().for_each(|number| shard(number, victor, shards));
+        let merged = sandbox.rungs(&format!("merge {shards} --out out"));
+        assert_eq!(merged.mentions("stored-games-unchecked"), is_doubted);
+    }
 }

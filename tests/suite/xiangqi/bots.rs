@@ -4,7 +4,7 @@ use rungs::games::xiangqi::{Move, Rules, Xiangqi};
 use rungs::{Choice, Game, Limits, Request};
 use serde_json::{Value, json};
 
-use crate::conformance::{play, random_game};
+use crate::game_checks::{play, random_game};
 use crate::support::{Sandbox, ladder};
 
 fn choose(bot: &str, game: &Xiangqi, limits: Limits, seed: u64) -> Choice<Move> {

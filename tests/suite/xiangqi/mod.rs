@@ -5,7 +5,7 @@ mod rules;
 
 use rungs::games::xiangqi::{Repetition, Rules, Xiangqi};
 
-use crate::conformance;
+use crate::game_checks;
 
 fn rules_with(repetition: Repetition) -> Rules {
     let mut rules = Rules::default();
@@ -16,13 +16,13 @@ fn rules_with(repetition: Repetition) -> Rules {
 #[test]
 fn conforms_under_every_repetition_rule() {
     for repetition in [Repetition::Asian, Repetition::ForbidCycles, Repetition::Draw] {
-        conformance::check::<Xiangqi>(&rules_with(repetition));
+        rungs::conformance::check::<Xiangqi>(&rules_with(repetition));
     }
 }
 
 #[test]
 fn bench_signatures() {
-    conformance::check_signatures::<Xiangqi>(
+    game_checks::check_signatures::<Xiangqi>(
         &Rules::default(),
         &["alphabeta v1: 9811720 nodes, 1f190178", "minimax v1: 1780245 nodes, d075d8ad"],
     );
@@ -30,10 +30,10 @@ fn bench_signatures() {
 
 #[test]
 fn openings_are_frozen() {
-    conformance::check_openings_are_frozen::<Xiangqi>(&Rules::default(), "v1: 5e7100e7");
+    game_checks::check_openings_are_frozen::<Xiangqi>(&Rules::default(), "v1: 5e7100e7");
 }
 
 #[test]
 fn golden_game() {
-    conformance::check_golden_game::<Xiangqi>(&Rules::default());
+    game_checks::check_golden_game::<Xiangqi>(&Rules::default());
 }

@@ -6,7 +6,7 @@ use rungs::games::xiangqi::{Move, Rules, Xiangqi};
 use rungs::{Game, Rng};
 use serde_json::{Value, json};
 
-use crate::conformance::random_game;
+use crate::game_checks::random_game;
 use crate::oracle;
 
 const SCRIPT: &str = "xiangqi_pyffish.py";

@@ -3,7 +3,7 @@ use rungs::games::xiangqi::{Repetition, Rules, Xiangqi};
 use rungs::{Game, Outcome};
 
 use super::rules_with;
-use crate::conformance::play;
+use crate::game_checks::play;
 use crate::support::{Sandbox, read_csv, source};
 
 const START: &str = "rnbakabnr/9/1c5c1/p1p1p1p1p/9/9/P1P1P1P1P/1C5C1/9/RNBAKABNR w - - 0 1";

@@ -1,0 +1,68 @@
+//! The text of a first ladder file.
+
+use serde_json::{Map, Value};
+
+use crate::catalog::{Catalog, DRIVER};
+use crate::error::Result;
+use crate::spec::Section;
+use crate::text::number::grouped;
+
+/// Budgets that make a ladder of a game's default bot pass, where the usual ones would not.
+const BUDGETS: [(&str, [u64; 3]); 3] =
+    [("gomoku", [100, 2_000, 40_000]), ("battleship", [30, 100, 3_000]), (DRIVER, [1, 30, 300])];
+const USUAL_BUDGETS: [u64; 3] = [200, 1_000, 5_000];
+
+/// A commented ladder of the `game`, `rules`, `driver` and `player` that `top` sets.
+pub fn starter(top: &Section, catalog: &Catalog) -> Result<String> {
+    let game = catalog.name_of(&top.text("game")?.unwrap_or_default());
+    for key in ["nodes", "name"] {
+        let message = format!("each rung has its own `{key}`");
+        top.table("player")?.refuse(key, &message, "leave it out, and edit the file")?;
+    }
+    let (game, given) = (game.map_err(|error| top.blame("game", error))?, top.to_json());
+    let table = |name: &str, comment: &str| {
+        let keys = given[name]
+            .as_object()
+            .map(|keys| keys.iter().map(|(key, value)| format!("{key} = {}\n", toml(value))));
+        keys.map_or(String::new(), |keys| {
+            format!("\n# {comment}\n[{name}]\n{}", String::from_iter(keys))
+        })
+    };
+    let [rules, driver, player] = [
+        table("rules", "The game's rule choices."),
+        table("driver", "The program that plays whole games. Paths start at this file's folder."),
+        table("player", "What every rung shares. Paths start at this file's folder."),
+    ];
+    let budgets =
+        BUDGETS.iter().find(|(name, _)| *name == game).map_or(USUAL_BUDGETS, |known| known.1);
+    let rung = |(name, nodes): (&str, u64)| {
+        format!("[[rung]]\nname = \"{name}\"\nnodes = {}\n\n", grouped(nodes).replace(',', "_"))
+    };
+    let rungs = String::from_iter(["easy", "medium", "hard"].into_iter().zip(budgets).map(rung));
+    Ok(format!(
+        "# `rungs run FILE` checks that each level beats the one below.
+# `rungs calibrate FILE --rungs 5 --write NEW` finds five even levels from the lowest to the highest.
+game = \"{game}\"
+seed = 1 # every opening and tie-break follows from it
+{rules}{driver}{player}
+# The levels, weakest first. `nodes` is how many positions a level may visit for one move.
+# `depth = 3` limits its plies, and `random_moves = 0.2` makes it easier than any budget does.
+{rungs}# Settle on this before you look at any game.
+[bar]
+score = 0.60 # each level must score at least this against the one below
+# max_score = 0.90 # and at most this, so that no step is a cliff
+# max_games = 2000 # a step that is undecided by then is inconclusive
+"
+    ))
+}
+
+fn toml(value: &Value) -> toml_edit::Value {
+    let table =
+        |keys: &Map<String, Value>| keys.iter().map(|(key, value)| (key, toml(value))).collect();
+    match value {
+        Value::Array(items) => items.iter().map(toml).collect(),
+        Value::Object(keys) => table(keys),
+        Value::String(text) => text.into(),
+        plain => plain.to_string().parse().unwrap_or_else(|_| plain.to_string().into()),
+    }
+}

@@ -1,0 +1,97 @@
+//! The checks of a driver, which plays the first pairs of a run and then plays them again.
+
+use std::collections::HashSet;
+
+use super::{Diagnosis, Finding, strength_keys};
+use crate::cancel::Cancellation;
+use crate::error::Result;
+use crate::play::PairRecord;
+use crate::run::{Event, Observer, PairRunner, first_failure};
+use crate::spec::RunSpec;
+
+pub const PAIRS: u64 = 5;
+
+/// A driver that fails a game for good is an error, not a finding.
+pub fn examine_driver(
+    spec: &RunSpec,
+    name: &str,
+    cancel: &Cancellation,
+    observe: Observer,
+) -> Result<Diagnosis> {
+    let processes = Default::default();
+    let runner = PairRunner::new(spec, &processes)?;
+    let play = |pair| runner.play(0, pair, cancel);
+    let first = cancel.if_slow(|| observe(Event::DriverIsSlow), || play(0));
+    let pairs: Result<Vec<_>> = [first].into_iter().chain((1..PAIRS).map(play)).collect();
+    processes.shut_down();
+    let pairs = pairs?;
+    let mut diagnosis = Diagnosis::new(name.to_owned());
+    diagnosis.add(answers(&pairs));
+    let has_moves = diagnosis.add(moves(&pairs));
+    if runner.spec.is_replayable(0) {
+        let finding = repeatable(&runner, &pairs, cancel);
+        processes.shut_down();
+        // Otherwise nothing shows what the seeds do.
+        if diagnosis.add(finding?) && has_moves {
+            diagnosis.add(seeds(&pairs));
+            for test in strength_keys::all(&runner.spec.players) {
+                diagnosis.add(test.play(spec, cancel)?);
+            }
+        }
+    }
+    Ok(diagnosis)
+}
+
+fn answers(pairs: &[PairRecord]) -> Finding {
+    let games = 2 * PAIRS;
+    let failed = pairs.iter().flat_map(|pair| &pair.games).filter(|it| it.has_failure()).count();
+    let Some(reason) = pairs.iter().find_map(first_failure) else {
+        return Finding::ok("answers", format!("It answered all {games} requests."));
+    };
+    Finding::problem(
+        "answers",
+        format!("It needed a restart for {failed} of {games} requests. {reason}"),
+        "Have it answer every line, until its stdin closes.",
+    )
+}
+
+fn moves(pairs: &[PairRecord]) -> Finding {
+    if pairs.iter().all(PairRecord::has_moves) {
+        return Finding::ok("moves", "It reports its moves.");
+    }
+    Finding::problem(
+        "moves",
+        "A reply has no `moves`, so nothing shows whether the games differ.",
+        "Put the opening and every move in `moves`.",
+    )
+}
+
+/// A new process gets the pairs in reverse, which shows chance that is seeded once, at its start.
+fn repeatable(runner: &PairRunner, pairs: &[PairRecord], cancel: &Cancellation) -> Result<Finding> {
+    for pair in pairs.iter().rev() {
+        let again = runner.play_again(pair, cancel)?;
+        if let Some(how) = crate::run::difference(runner.spec, pair, &again) {
+            return Ok(Finding::problem(
+                "repeatable",
+                format!("Given the same seeds, {how}."),
+                "Take all chance from `opening_seed` and each seat's `seed`, and keep nothing \
+                 between games. If it must vary, set `replayable = false`.",
+            ));
+        }
+    }
+    Ok(Finding::ok("repeatable", "Given the same seeds, it plays the same games."))
+}
+
+fn seeds(pairs: &[PairRecord]) -> Finding {
+    let advice = "A verdict needs varied games. Choose among thousands of openings by \
+                  `opening_seed`, and break each bot's ties by its seat's `seed`.";
+    let moves = pairs.iter().map(|pair| pair.games.each_ref().map(|game| &game.moves));
+    match moves.collect::<HashSet<_>>().len() as u64 {
+        PAIRS => Finding::ok("seeds", "Given other seeds, it plays other games."),
+        1 => Finding::problem("seeds", "Given other seeds, it plays the same games.", advice),
+        distinct => {
+            let message = format!("Given other seeds, only {distinct} of {PAIRS} pairs differed.");
+            Finding::problem("seeds", message, advice)
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! How engines play a game: the protocols that it names, and what they are told of it.
+
+use super::Seat;
+
+/// An engine protocol that a game can be played over. See [`Game::protocols`](super::Game::protocols).
+///
+/// ```
+/// let protocol = rungs::Protocol::new("uci").with_variant("breakthrough");
+/// assert_eq!(protocol.name(), "uci");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Protocol {
+    pub(crate) name: &'static str,
+    pub(crate) variant: Option<&'static str>,
+    pub(crate) board_size: Option<u8>,
+}
+
+impl Protocol {
+    /// The protocol `uci`, `ucci`, `xboard` or `gomocup`, for its standard game.
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, variant: None, board_size: None }
+    }
+
+    /// Names the variant that an engine is told to play: the value of UCI's `UCI_Variant`, or of
+    /// XBoard's `variant`. For Gomocup it is `freestyle`, `standard` or `renju`.
+    #[must_use]
+    pub const fn with_variant(self, variant: &'static str) -> Self {
+        Self { variant: Some(variant), ..self }
+    }
+
+    /// Sets the side of the square board, for a protocol that sends it, as Gomocup does.
+    #[must_use]
+    pub const fn with_board_size(self, size: u8) -> Self {
+        Self { board_size: Some(size), ..self }
+    }
+
+    /// What `protocol` is set to in a ladder file.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The number that Gomocup and SGF have for the variant.
+    pub(crate) fn gomocup_rule(&self) -> u8 {
+        match self.variant {
+            Some("standard") => 1,
+            Some("renju") => 4,
+            _ => 0,
+        }
+    }
+
+    pub(crate) fn is_variant(&self, variant: &str) -> bool {
+        self.variant == Some(variant)
+    }
+}
+
+/// A game so far, as an engine is told of it.
+#[derive(Clone, Debug)]
+pub struct History {
+    /// The position before the first of the moves.
+    pub start: String,
+    pub is_usual_start: bool,
+    /// The side to move in `start`.
+    pub first_to_move: Seat,
+    /// Every move since, each after a space. It only ever grows.
+    pub moves: String,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        let (start, moves) = (String::new(), String::new());
+        Self { start, is_usual_start: true, first_to_move: Seat::First, moves }
+    }
+}
+
+impl History {
+    /// The moves after the first `sent` bytes, which then count as sent too.
+    pub fn since(&self, sent: &mut usize) -> impl Iterator<Item = &str> + use<'_> {
+        self.moves[std::mem::replace(sent, self.moves.len())..].split_ascii_whitespace()
+    }
+}

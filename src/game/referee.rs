@@ -1,0 +1,288 @@
+//! Any [`Game`] behind two object-safe traits, so that the rest of the crate is not generic.
+//!
+//! Moves and positions cross these traits as text. A bot is the exception: it is handed the game's
+//! own view through [`GameState::play_bot`], so dispatch stays static inside its search.
+
+use serde::{Deserialize, Serialize};
+
+use super::player::{BoxedPlayer, Factory};
+use super::{Bot, Choice, Game, History, Outcome, Picture, Protocol, RecordFormat, Request, Seat};
+use super::{Settings, set_up, walk};
+use crate::error::{Error, Result};
+use crate::seed::Rng;
+use crate::text::unknown;
+
+/// The bot that every game has, which plays any legal move.
+pub const RANDOM_BOT: BotInfo = BotInfo { name: "random", version: 1, needs_limit: false };
+
+/// What is known of a bot before it reads its settings.
+#[derive(Clone, Copy)]
+pub struct BotInfo {
+    pub name: &'static str,
+    pub version: u32,
+    /// Whether a player of it must set `nodes` or `depth`.
+    pub needs_limit: bool,
+}
+
+/// A bot that has been added to a referee, with its settings.
+#[derive(Clone, Copy)]
+pub struct BotId(usize);
+
+/// The versions of a game's own code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Versions {
+    pub rules: u32,
+    pub openings: u32,
+}
+
+/// One game's rules, under the choices made in `[rules]`.
+pub trait Referee: Send + Sync {
+    fn versions(&self) -> Versions;
+
+    fn seat_names(&self) -> [&'static str; 2];
+
+    /// The engine protocols, the default first.
+    fn protocols(&self) -> Vec<Protocol>;
+
+    fn record_format(&self) -> Option<RecordFormat>;
+
+    /// The bots that may be added, the default first.
+    fn bots(&self) -> Vec<BotInfo>;
+
+    /// Lets the bot called `name` read its settings, and keeps it for [`GameState::play_bot`].
+    fn add_bot(&mut self, name: &str, settings: &mut Settings) -> Result<(BotId, BotInfo)>;
+
+    /// The generated opening of `seed`.
+    fn opening(&self, seed: u64) -> String;
+
+    /// Hands each opening of a book to `add`, and refuses any that cannot be played from.
+    fn read_book(&self, text: &str, add: &mut dyn FnMut(&str)) -> Result<()>;
+
+    /// The game at `position`, which is `POSITION` or `POSITION moves MOVE...`.
+    fn set_up(&self, position: &str) -> Result<Box<dyn GameState + '_>>;
+
+    /// The same text, as an engine is told of it.
+    fn history(&self, position: &str) -> Result<History>;
+
+    /// Hands `visit` each move in `position` as a printed record has it, with the seat that made it.
+    fn moves_for_people(&self, position: &str, visit: &mut dyn FnMut(Seat, &str)) -> Result<()>;
+}
+
+impl dyn Referee + '_ {
+    /// As [`Referee::protocols`], but refuses a game that has none.
+    pub fn required_protocols(&self) -> Result<Vec<Protocol>> {
+        Some(self.protocols()).filter(|protocols| !protocols.is_empty()).ok_or_else(|| {
+            Error::input("no engine protocol exists for this game")
+                .help("use a `bot`, or let your program play whole games as a driver")
+        })
+    }
+}
+
+/// A game in progress. Each `play` method makes a move, and returns it as the game writes it.
+pub trait GameState {
+    fn turn(&self) -> Seat;
+
+    fn plies(&self) -> u32;
+
+    fn outcome(&self) -> Option<Outcome>;
+
+    fn legal_moves(&self) -> Vec<String>;
+
+    fn is_legal(&self, mv: &str) -> bool;
+
+    /// Refuses an illegal move, and then changes nothing.
+    fn play(&mut self, mv: &str) -> Result<String>;
+
+    fn play_random(&mut self, seed: u64) -> Result<String>;
+
+    /// Each seat's bot is made at its first move and kept for the game, so it may remember things.
+    fn play_bot(&mut self, bot: BotId, request: &Request) -> Result<Choice<String>>;
+
+    fn write_position(&self) -> String;
+
+    fn diagram(&self) -> String;
+
+    fn picture(&self) -> Picture;
+
+    fn probability_map(&self) -> Option<Vec<Vec<u64>>>;
+
+    fn perft(&self, depth: u32) -> u64;
+}
+
+/// The [`Referee`] of the game `G`.
+pub struct RefereeOf<G: Game> {
+    pub rules: G::Rules,
+    bots: Vec<Bot<G>>,
+    /// By [`BotId`]. `None` is the random bot.
+    added: Vec<Option<Factory<G>>>,
+}
+
+impl<G: Game> RefereeOf<G> {
+    pub fn new(rules: G::Rules, bots: Vec<Bot<G>>) -> Self {
+        Self { rules, bots, added: Vec::new() }
+    }
+
+    /// The move of `bot` in a game that is not over. `player` holds the bot between its moves of one
+    /// game, and is `None` before the first.
+    pub fn choose(
+        &self,
+        bot: BotId,
+        player: &mut Option<BoxedPlayer<G>>,
+        game: &G,
+        request: &Request,
+    ) -> Result<Choice<G::Move>> {
+        Ok(match &self.added[bot.0] {
+            Some(make) => player.get_or_insert_with(make).choose(game.view(game.turn()), request),
+            None => Choice::new(random_move(game, request.seed)?, 0),
+        })
+    }
+}
+
+pub fn random_move<G: Game>(game: &G, seed: u64) -> Result<G::Move> {
+    let mv = Rng::new(seed).pick(&game.legal_moves()).copied();
+    mv.ok_or_else(|| Error::broken("the game has neither a legal move nor an outcome"))
+}
+
+impl<G: Game> Referee for RefereeOf<G> {
+    fn versions(&self) -> Versions {
+        Versions { rules: G::RULES_VERSION, openings: G::OPENINGS_VERSION }
+    }
+
+    fn seat_names(&self) -> [&'static str; 2] {
+        G::SEAT_NAMES
+    }
+
+    fn protocols(&self) -> Vec<Protocol> {
+        G::protocols(&self.rules)
+    }
+
+    fn record_format(&self) -> Option<RecordFormat> {
+        G::record_format(&self.rules)
+    }
+
+    fn bots(&self) -> Vec<BotInfo> {
+        self.bots.iter().map(|bot| bot.info).chain([RANDOM_BOT]).collect()
+    }
+
+    fn add_bot(&mut self, name: &str, settings: &mut Settings) -> Result<(BotId, BotInfo)> {
+        let infos = self.bots();
+        let Some(at) = infos.iter().position(|info| info.name.eq_ignore_ascii_case(name)) else {
+            let names: Vec<&str> = infos.iter().map(|info| info.name).collect();
+            return Err(unknown(&format!("{} bot", G::NAME), name, &names));
+        };
+        self.added.push(self.bots.get(at).map(|bot| (bot.configure)(settings)).transpose()?);
+        Ok((BotId(self.added.len() - 1), infos[at]))
+    }
+
+    fn opening(&self, seed: u64) -> String {
+        G::opening(&self.rules, seed).write_position()
+    }
+
+    fn read_book(&self, text: &str, add: &mut dyn FnMut(&str)) -> Result<()> {
+        G::read_book(&self.rules, text, &mut |opening| {
+            if let Some(Outcome { termination, .. }) = set_up::<G>(&self.rules, opening)?.outcome()
+            {
+                return Err(Error::input(format!("this game is over already, by {termination}"))
+                    .help("an opening must leave moves to play"));
+            }
+            add(opening);
+            Ok(())
+        })
+    }
+
+    fn set_up(&self, position: &str) -> Result<Box<dyn GameState + '_>> {
+        let game = set_up(&self.rules, position)?;
+        Ok(Box::new(StateOf { referee: self, game, players: [None, None] }))
+    }
+
+    fn history(&self, position: &str) -> Result<History> {
+        let (mut start, mut moves) = (None, String::new());
+        let describe = |game: &G| (game.write_position(), game.turn());
+        let game = walk(&self.rules, position, |game: &G, mv| {
+            start.get_or_insert_with(|| describe(game));
+            moves.extend([" ", &game.write_move(mv)]);
+        })?;
+        let (start, first_to_move) = start.unwrap_or_else(|| describe(&game));
+        let is_usual_start = start == G::new(&self.rules).write_position();
+        Ok(History { start, is_usual_start, first_to_move, moves })
+    }
+
+    fn moves_for_people(&self, position: &str, visit: &mut dyn FnMut(Seat, &str)) -> Result<()> {
+        let visit = |game: &G, mv| visit(game.turn(), &game.write_move_for_people(mv));
+        walk(&self.rules, position, visit).map(drop)
+    }
+}
+
+struct StateOf<'a, G: Game> {
+    referee: &'a RefereeOf<G>,
+    game: G,
+    /// By seat.
+    players: [Option<BoxedPlayer<G>>; 2],
+}
+
+impl<G: Game> StateOf<'_, G> {
+    fn make(&mut self, mv: G::Move) -> Result<String> {
+        let text = self.game.write_move(mv);
+        self.game.play(mv).map(|()| text)
+    }
+}
+
+impl<G: Game> GameState for StateOf<'_, G> {
+    fn turn(&self) -> Seat {
+        self.game.turn()
+    }
+
+    fn plies(&self) -> u32 {
+        self.game.plies()
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        self.game.outcome()
+    }
+
+    fn legal_moves(&self) -> Vec<String> {
+        self.game.legal_moves().into_iter().map(|mv| self.game.write_move(mv)).collect()
+    }
+
+    fn is_legal(&self, mv: &str) -> bool {
+        self.game.read_move(mv).is_ok_and(|mv| self.game.legal_moves().contains(&mv))
+    }
+
+    fn play(&mut self, mv: &str) -> Result<String> {
+        self.make(self.game.read_move(mv)?)
+    }
+
+    fn play_random(&mut self, seed: u64) -> Result<String> {
+        self.make(random_move(&self.game, seed)?)
+    }
+
+    fn play_bot(&mut self, bot: BotId, request: &Request) -> Result<Choice<String>> {
+        let player = &mut self.players[self.game.turn().index()];
+        let choice = self.referee.choose(bot, player, &self.game, request)?;
+        let text = self.make(choice.mv).map_err(|error| {
+            Error::broken(format!("{:.300}, in {}", error.message(), self.game.write_position()))
+                .help("this is a bug in the bot")
+        })?;
+        Ok(choice.map(|_| text))
+    }
+
+    fn write_position(&self) -> String {
+        self.game.write_position()
+    }
+
+    fn diagram(&self) -> String {
+        self.game.diagram()
+    }
+
+    fn picture(&self) -> Picture {
+        self.game.picture()
+    }
+
+    fn probability_map(&self) -> Option<Vec<Vec<u64>>> {
+        self.game.probability_map()
+    }
+
+    fn perft(&self, depth: u32) -> u64 {
+        self.game.perft(depth)
+    }
+}

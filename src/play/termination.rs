@@ -1,0 +1,71 @@
+//! The ways in which a game ends.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+/// How a game ended. It is stored, and shown in `games.csv`, as its name.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(from = "String")]
+pub enum Termination {
+    /// As the game's rules or a driver call it, such as `checkmate`. A driver may leave it empty.
+    Rules(String),
+    Resignation,
+    AdjudicatedResign,
+    AdjudicatedDraw,
+    MoveCap,
+    // An engine's forfeits.
+    TimeForfeit,
+    Crash,
+    Hang,
+    EndlessOutput,
+    Refusal,
+    IllegalMove,
+    NullMove,
+}
+
+use Termination::*;
+
+impl Termination {
+    pub fn as_str(&self) -> &str {
+        match self {
+            Rules(name) => name,
+            Resignation => "resignation",
+            AdjudicatedResign => "adjudicated-resign",
+            AdjudicatedDraw => "adjudicated-draw",
+            MoveCap => "adjudicated-move-cap",
+            TimeForfeit => "time-forfeit",
+            Crash => "crash",
+            Hang => "hang",
+            EndlessOutput => "endless-output",
+            Refusal => "refusal",
+            IllegalMove => "illegal-move",
+            NullMove => "null-move",
+        }
+    }
+
+    /// Whether it is a forfeit that the machine may have caused, so that it need not recur.
+    pub fn may_be_transient(&self) -> bool {
+        matches!(self, Crash | Hang | EndlessOutput)
+    }
+}
+
+impl From<String> for Termination {
+    fn from(name: String) -> Self {
+        let by_harness = [Resignation, AdjudicatedResign, AdjudicatedDraw, MoveCap];
+        let forfeits = [TimeForfeit, Crash, Hang, EndlessOutput, Refusal, IllegalMove, NullMove];
+        by_harness.into_iter().chain(forfeits).find(|it| it.as_str() == name).unwrap_or(Rules(name))
+    }
+}
+
+impl fmt::Display for Termination {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl Serialize for Termination {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(self.as_str())
+    }
+}

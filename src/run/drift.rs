@@ -1,0 +1,58 @@
+//! Compares a run with a stored one, which is only read and never locked.
+
+use std::path::Path;
+
+use crate::analysis::Warning;
+use crate::analysis::drift::{Drift, Trace};
+use crate::error::{Error, Result};
+use crate::spec::RunSpec;
+use crate::store::{self, Manifest, journal};
+
+/// A stored run that has something to compare.
+pub struct Reference(Trace);
+
+impl Reference {
+    /// Reads the run at `path`, before `spec` is played in `out` or else in its usual folder.
+    pub fn read(path: &Path, spec: &RunSpec, out: Option<&Path>) -> Result<Self> {
+        let (trace, shown) = (trace(path)?, path.display());
+        let out = out.map_or_else(|| store::default_path(spec), Path::to_owned);
+        if out.canonicalize().is_ok_and(|out| path.canonicalize().is_ok_and(|path| path == out)) {
+            return Err(Error::input(format!("{shown} would be compared with itself"))
+                .help("it is this run's own folder: play in another with --out"));
+        }
+        let stored = &trace.spec;
+        if stored.game != spec.game {
+            let message = format!("{shown} is a run of {}, not of {}", stored.game, spec.game);
+            return Err(Error::input(message).help("give --against a run of this ladder"));
+        }
+        if trace.comparable(spec) == 0 {
+            let names: Vec<&str> = stored.players.iter().map(|player| &*player.name).collect();
+            return Err(Error::input(format!("{shown} has no games of any step of this ladder"))
+                .help(format!(
+                    "a step needs enough distinct games in the stored journal, with few forfeits, \
+                     between rungs of the same names; the stored ones are `{}`",
+                    names.join("`, `"),
+                )));
+        }
+        Ok(Self(trace))
+    }
+
+    /// How the run in `folder` differs from this one.
+    pub fn compare(&self, folder: &Path) -> Result<Drift> {
+        Ok(Drift::new(&self.0, &trace(folder)?))
+    }
+}
+
+/// The warnings about what was done in `folder` before its run got its present results.
+pub fn history_warnings_of(folder: &Path) -> Vec<Warning> {
+    Manifest::read(folder).map_or(Vec::new(), |manifest| super::history_warnings(&manifest))
+}
+
+fn trace(path: &Path) -> Result<Trace> {
+    let manifest = Manifest::read(path)?;
+    let mut trace = Trace::new(&manifest.spec);
+    for record in journal::Reader::open(path, &manifest)? {
+        trace.add(&record?);
+    }
+    Ok(trace)
+}

@@ -1,0 +1,69 @@
+//! What a run reports while it plays, for whoever shows progress.
+
+use std::path::Path;
+
+use super::PlayedGame;
+use super::played_game::GameOfPair;
+use crate::analysis::{Tally, Warning};
+use crate::spec::RunSpec;
+
+/// What a [`Runner`](super::Runner) reports while it plays. Events come from any of its threads.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum RunEvent {
+    /// A game has just ended. Games end in no fixed order, and a few of the last may come after the
+    /// pair that decides the verdict, and so be left out of the results.
+    GameEnded(PlayedGame),
+    /// Something makes the run's result doubtful. The summary has the warnings about its games.
+    Warning(Warning),
+}
+
+/// As [`RunEvent`], with the detail that the command line shows.
+pub(crate) enum Event<'a> {
+    /// The run that was in the folder has been moved to this one.
+    SetAside(&'a Path),
+    Warning(&'a Warning),
+    /// A line on what is being done.
+    Note(&'a str),
+    /// The state of a cluster's queue, which the next such event replaces.
+    Queue(&'a str),
+    /// This many stored pairs are about to be played again.
+    Checking {
+        pairs: u64,
+        new_build: bool,
+    },
+    /// One of them has been played again.
+    Confirmed,
+    /// The stored pairs that have a forfeit or a restart are about to be played again.
+    Retrying,
+    /// New games are about to be played.
+    Playing {
+        spec: &'a RunSpec,
+        tallies: &'a [Tally],
+        /// The stored games that are in no tally yet, since an earlier one is missing.
+        waiting: u64,
+        folder: &'a Path,
+    },
+    /// A driver has been playing for some seconds, and no pair has ended.
+    DriverIsSlow,
+    /// A new game has ended on one of this process's threads.
+    GameEnded(GameOfPair<'a>),
+    /// A pair was added to a pairing's tally.
+    Folded {
+        pairing: usize,
+        tally: &'a Tally,
+    },
+}
+
+pub(crate) type Observer<'a> = &'a (dyn Fn(Event) + Sync);
+
+impl Event<'_> {
+    /// Hands this to a library user's callback, if it is of a kind that they are told of.
+    pub fn publish(self, on_event: &impl Fn(RunEvent)) {
+        match self {
+            Self::GameEnded(game) => on_event(RunEvent::GameEnded(game.into())),
+            Self::Warning(warning) => on_event(RunEvent::Warning(warning.clone())),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Plays a [`RunSpec`] and keeps its results. Nothing here prints.
+//!
+//! A [`Runner`] owns the worker threads' settings and the engine processes. For each spec it opens a
+//! `Session` on the run folder, which resumes the stored games and hands the missing pairs to an
+//! `Executor`. Wherever a pair was played, a `Recorder` stores it and adds it to its tally.
+
+pub(crate) mod drift;
+mod event;
+pub(crate) mod executor;
+mod merge;
+mod options;
+mod pair_runner;
+mod played_game;
+mod recorder;
+mod replay;
+mod resume;
+mod runner;
+mod session;
+mod verify;
+mod workers;
+
+use std::path::Path;
+
+pub use event::RunEvent;
+pub(crate) use event::{Event, Observer};
+pub(crate) use merge::merge;
+pub use options::RunOptions;
+pub(crate) use pair_runner::PairRunner;
+pub use played_game::PlayedGame;
+pub(crate) use replay::{Replayed, Shown, show};
+pub use runner::{Run, Runner};
+pub(crate) use session::{Finished, FolderOptions};
+pub(crate) use verify::{difference, first_failure};
+pub(crate) use workers::MAX_THREADS;
+
+use crate::analysis::{self, Summary, Tally};
+use crate::catalog::Catalog;
+use crate::error::Result;
+use crate::play::PairRecord;
+use crate::report::{self, history_warnings};
+use crate::store::{Folder, Manifest, journal};
+
+/// Writes the outputs of a stored run again.
+pub(crate) fn rebuild(path: &Path, catalog: &Catalog, observe: Observer) -> Result<Summary> {
+    Manifest::require(path)?;
+    let folder = Folder::lock(path)?;
+    folder.check_journal_exists()?;
+    let manifest = Manifest::read(path)?;
+    warn_before_games(&manifest, observe);
+    report::write_all(&folder, &manifest, &fold(path, &manifest)?, catalog)
+}
+
+/// The tallies of a stored run.
+pub(crate) fn fold(path: &Path, manifest: &Manifest) -> Result<Vec<Tally>> {
+    fold_journal(&mut journal::Reader::open(path, manifest)?, manifest, |_| {})
+}
+
+/// As [`fold`], and hands `visit` each pair that is not past its pairing's end.
+fn fold_journal(
+    journal: &mut journal::Reader,
+    manifest: &Manifest,
+    mut visit: impl FnMut(&PairRecord),
+) -> Result<Vec<Tally>> {
+    let mut tallies = Tally::for_spec(&manifest.spec);
+    for record in journal {
+        let record = record?;
+        if tallies[record.pairing].end.is_none() {
+            visit(&record);
+            tallies[record.pairing].add(&record);
+        }
+    }
+    Ok(tallies)
+}
+
+fn warn_before_games(manifest: &Manifest, observe: Observer) {
+    for warning in
+        analysis::before_any_game(&manifest.spec).iter().chain(&history_warnings(manifest))
+    {
+        observe(Event::Warning(warning));
+    }
+}

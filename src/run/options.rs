@@ -1,0 +1,39 @@
+//! How a run is played. None of it changes a game.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::executor::Executor;
+use crate::cancel::{Stop, Timeouts};
+
+/// How to play a run.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RunOptions {
+    /// The run folder. The default is `results/NAME/HASH` under the current folder.
+    pub out: Option<PathBuf>,
+    /// How many games to play at once. The default is one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// How long an engine without a clock may take over a move, or a driver over a game. The
+    /// default is a minute.
+    pub move_timeout: Option<Duration>,
+    /// How long an engine may take to get ready. The default is ten seconds.
+    pub start_timeout: Option<Duration>,
+    /// Whether to play the stored pairs that have a forfeit or a restart again.
+    pub retry_forfeits: bool,
+    /// Whether to set a stored run aside and play again.
+    pub fresh: bool,
+    /// Keep a clone of this to interrupt the run.
+    pub stop: Stop,
+    /// Where the new games are played.
+    pub(crate) executor: Executor,
+}
+
+impl RunOptions {
+    pub(super) fn timeouts(&self) -> Timeouts {
+        let usual = Timeouts::default();
+        let start = self.start_timeout.unwrap_or(usual.start);
+        Timeouts { start, answer: self.move_timeout.unwrap_or(usual.answer) }
+    }
+}

@@ -1,0 +1,68 @@
+//! A game as a library user sees it.
+
+use crate::play::{GameRecord, MoveData, PairRecord};
+use crate::spec::RunSpec;
+
+/// One game of a run. Arrays are by seat.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlayedGame {
+    /// The index of its pairing in [`Summary::pairings`](crate::Summary::pairings).
+    pub pairing: usize,
+    /// The index of its pair within that pairing, from 0.
+    pub pair: u64,
+    /// The players' names.
+    pub players: [String; 2],
+    /// The seed of its pair.
+    pub seed: u64,
+    /// The position that it started from. A driver's games have none.
+    pub opening: String,
+    /// The points: 1 for a win, a half for a draw and 0 for a loss.
+    pub scores: [f64; 2],
+    /// How it ended, such as `checkmate` or `time-forfeit`.
+    pub termination: String,
+    /// Whether the loser's fault ended it.
+    pub forfeit: bool,
+    /// The moves from the opening on.
+    pub moves: Vec<String>,
+    /// What its player reported of each move. It is empty for a driver's game, and for one that was
+    /// stored in format 1.
+    pub move_data: Vec<MoveData>,
+}
+
+/// A game's record, with its place in a run.
+pub(crate) struct GameOfPair<'a> {
+    pub spec: &'a RunSpec,
+    /// The pairing, and the pair's index in it.
+    pub key: (usize, u64),
+    /// 0 for the first game of the pair and 1 for the second.
+    pub game: usize,
+    pub seed: u64,
+    pub opening: &'a str,
+    pub record: &'a GameRecord,
+}
+
+impl<'a> GameOfPair<'a> {
+    pub fn new(spec: &'a RunSpec, pair: &'a PairRecord, game: usize) -> Self {
+        let (key, seed, record) = (pair.key(), pair.seed, &pair.games[game]);
+        Self { spec, key, game, seed, opening: &pair.opening, record }
+    }
+}
+
+impl From<GameOfPair<'_>> for PlayedGame {
+    fn from(GameOfPair { spec, key, game, seed, opening, record }: GameOfPair) -> Self {
+        let (pairing, pair) = key;
+        Self {
+            pairing,
+            pair,
+            players: spec.pairings[pairing].seated(game).map(|at| spec.players[at].name.clone()),
+            seed,
+            opening: opening.to_owned(),
+            scores: record.scores.0,
+            termination: record.termination.to_string(),
+            forfeit: record.forfeit,
+            moves: record.moves.split_whitespace().map(String::from).collect(),
+            move_data: record.move_data.iter().collect(),
+        }
+    }
+}

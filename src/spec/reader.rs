@@ -1,0 +1,331 @@
+//! Reads what ladders, checks and matches have in common: the game, the players and the openings.
+
+use std::collections::BTreeMap;
+use std::path::{self, Path};
+use std::sync::Arc;
+
+use super::program::{self, ProgramReader};
+use super::sources::Sources;
+use super::{Adjudication, EngineSpec, Openings, Order, Pairing, PlayerKind, PlayerSpec, RunSpec};
+use super::{Section, adjudication, book, engine};
+use crate::catalog::{Catalog, DRIVER};
+use crate::error::{Error, Result};
+use crate::game::{Files, Limits, OPTIONS, Referee, Settings, Strength, Values, Versions};
+use crate::program::Program;
+use crate::search::MAX_DEPTH;
+use crate::stats::elo::RATINGS;
+use crate::stats::stopping_rule::StoppingRule;
+use crate::text::number::ShareRange;
+
+/// The newest format of ladder and match files that this release reads.
+const FORMAT: u64 = 1;
+
+/// The largest budget, which is days for one move.
+const MAX_NODES: u64 = 1_000_000_000_000;
+
+/// The top-level keys that every kind of file has.
+const TOP_KEYS: [&str; 10] = [
+    "format",
+    "name",
+    "game",
+    "seed",
+    "rules",
+    "driver",
+    "inputs",
+    "player",
+    "openings",
+    "adjudication",
+];
+
+/// The keys that every player has.
+const PLAYER_KEYS: [&str; 6] = ["name", "bot", "nodes", "depth", "random_moves", "anchor"];
+
+/// What the players are to each other, which decides how those without a name are named.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Named by what sets it apart from the defaults. Two of one name are an error.
+    Rung,
+    /// A player of a match or a check. It is named by its program or bot too, and numbered if need
+    /// be.
+    Entrant,
+}
+
+/// Who knows the game's rules.
+enum Rules {
+    Referee(Box<dyn Referee>),
+    Driver(Program),
+}
+
+/// A [`RunSpec`] that is being read.
+pub struct SpecReader<'a> {
+    pub spec: RunSpec,
+    top: &'a Section,
+    /// The file, whose name is the run's default name.
+    path: &'a Path,
+    rules: Rules,
+    /// Every key that some player could have.
+    player_keys: Vec<String>,
+    programs: ProgramReader<'a>,
+}
+
+/// Refuses a newer format, and then any top-level key that is neither common nor one of `own_keys`.
+pub fn check_top(top: &Section, own_keys: &[&str]) -> Result<()> {
+    if let Some(format) = top.count("format", 1..=u32::MAX.into())?.filter(|&n| n > FORMAT) {
+        return Err(top.blame("format", Error::newer_format("file", format, FORMAT)));
+    }
+    top.allow(&[&TOP_KEYS[..], own_keys].concat())
+}
+
+/// The folder that the paths in the file at `path` are relative to.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+impl<'a> SpecReader<'a> {
+    /// Reads `game`, and `[rules]` or `[driver]`, from the top level of the file at `path`.
+    pub fn new(top: &'a Section, path: &'a Path, catalog: &Catalog) -> Result<Self> {
+        let game = top.text("game")?.ok_or_else(|| {
+            Error::input("the file names no game").help("add `game = \"xiangqi\"` at the top")
+        })?;
+        let game = catalog.name_of(&game).map_err(|error| top.blame("game", error))?;
+        let (folder, mut spec) = (folder_of(path), empty_spec(game, folder_of(path), catalog));
+        let mut programs = ProgramReader::new(folder, top, Arc::clone(&spec.sources.inputs));
+        let rules = if game == DRIVER {
+            let help = "pass them in its `args`, or in `options`";
+            top.refuse("rules", "a driver has its own rules", help)?;
+            top.refuse("adjudication", "a driver ends its own games", "remove this")?;
+            let table = top.table("driver")?;
+            table.allow(&program::KEYS)?;
+            let (driver, program) = programs.read(&table)?;
+            spec.driver = Some(driver);
+            Rules::Driver(program)
+        } else {
+            let help = "remove it, or set the game to `driver`";
+            top.refuse("driver", "`driver` is for a driver", help)?;
+            let table = top.table("rules")?;
+            let (referee, read) = table.lend(folder, "", |rules| catalog.referee(game, rules))?;
+            table.allow(&read.asked)?;
+            read.paths.iter().for_each(|path| spec.sources.inputs.add_loaded(path));
+            (spec.versions, spec.rules, spec.files) =
+                (referee.versions(), read.declared, read.files);
+            Rules::Referee(referee)
+        };
+        Ok(Self { spec, top, path, rules, player_keys: Vec::new(), programs })
+    }
+
+    /// The bot of a player that names none.
+    pub fn default_bot(&self) -> &'static str {
+        match &self.rules {
+            Rules::Referee(referee) => referee.bots()[0].name,
+            Rules::Driver(_) => DRIVER,
+        }
+    }
+
+    /// Adds the players of the tables `[[key]]`, of which there must be from two to `most`.
+    pub fn add_players(&mut self, key: &str, most: usize, role: Role) -> Result<()> {
+        let top = self.top;
+        let (defaults, players) = (top.table("player")?, top.tables(key)?);
+        let (whole, help) = match role {
+            Role::Rung => {
+                ("ladder", "add a [[rung]] table for each level, weakest first, with its `nodes`")
+            }
+            Role::Entrant => ("match", "give --engine, or an [[engine]] table, for each player"),
+        };
+        if let Some(extra) = players.get(most) {
+            let error = Error::input(format!("a {whole} has at most {most} {key}s"));
+            return Err(error.help("split it in two").at(extra.span.clone()));
+        }
+        players.iter().try_for_each(|player| self.add_player(player, &defaults, role))?;
+        if players.len() < 2 {
+            let error =
+                Error::input(format!("a {whole} needs two {key}s and this has {}", players.len()));
+            return Err(top.blame(key, error.help(help)));
+        }
+        if self.spec.players.iter().all(|player| matches!(player.kind, PlayerKind::Bot { .. })) {
+            top.refuse("inputs", "`inputs` is for programs, and no player is one", "remove it")?;
+        }
+        self.check_defaults(&defaults)
+    }
+
+    /// Adds the player that `own` describes. A rung may have a `weight` too, which is left unread.
+    pub fn add_player(&mut self, own: &Section, defaults: &Section, role: Role) -> Result<()> {
+        let section = own.over(defaults);
+        let random_moves = section.share("random_moves", ShareRange(0.0, 1.0))?.unwrap_or(0.0);
+        let limits = Limits {
+            nodes: section.count("nodes", 1..=MAX_NODES)?,
+            depth: section.count("depth", 1..=MAX_DEPTH.into())?.map(|depth| depth as u32),
+        };
+        let weight = (role == Role::Rung).then_some("weight");
+        let mut keys = Vec::from_iter(PLAYER_KEYS.into_iter().chain(weight).map(String::from));
+        let (kind, needs_limit) = if is_engine(own, defaults)? {
+            keys.extend(program::KEYS.into_iter().chain(engine::KEYS).map(String::from));
+            let engine = self.read_engine(&section)?;
+            let needs_limit = engine.timing.is_none();
+            (PlayerKind::Engine(engine), needs_limit)
+        } else {
+            self.read_bot(&section, &mut keys)?
+        };
+        if let PlayerKind::Bot { .. } = kind {
+            for key in ["movetime", "tc"] {
+                own.refuse(key, "a built-in bot has no clock", "give it `nodes` or `depth`")?;
+            }
+            keys.push("cmd".to_owned());
+        }
+        own.allow(&keys)?;
+        let strength = Strength { limits, random_moves };
+        let mut player = PlayerSpec { name: String::new(), strength, kind };
+        if needs_limit && limits == Limits::default() {
+            // A misspelt default is the likelier cause.
+            defaults.allow(&keys)?;
+            return Err(missing_limit(&player).at(own.span.clone()));
+        }
+        player.name = self.name(&player, own, role)?;
+        let anchor = own.number("anchor", RATINGS)?;
+        self.spec.anchors.extend(anchor.map(|elo| (player.name.clone(), elo)));
+        self.spec.players.push(player);
+        self.player_keys.extend(keys);
+        Ok(())
+    }
+
+    fn read_engine(&mut self, section: &Section) -> Result<EngineSpec> {
+        let protocols = match &self.rules {
+            Rules::Referee(referee) => referee.required_protocols(),
+            Rules::Driver(_) => Err(Error::input("no engine protocol exists for a driver's game")
+                .help("the driver plays both sides: tell it apart by `options`")),
+        };
+        let protocols = protocols.map_err(|error| section.blame("cmd", error))?;
+        EngineSpec::read(section, &protocols, &mut self.programs)
+    }
+
+    /// Reads a bot or one side of a driver, and tells whether it needs a limit. Adds its own keys
+    /// to `keys`.
+    fn read_bot(
+        &mut self,
+        section: &Section,
+        keys: &mut Vec<String>,
+    ) -> Result<(PlayerKind, bool)> {
+        let name = section.text("bot")?.unwrap_or_else(|| self.default_bot().to_owned());
+        let configure = |settings: &mut Settings| match &mut self.rules {
+            Rules::Referee(referee) => referee.add_bot(&name, settings).map(|(_, bot)| Some(bot)),
+            Rules::Driver(_) if name == DRIVER => settings.options().map(|_| None),
+            Rules::Driver(_) => Err(Error::input("a driver's rungs take no `bot`")
+                .help(format!("pass it on instead: options = {{ bot = \"{name}\" }}"))),
+        };
+        let (bot, read) = section.lend(folder_of(self.path), "bot", configure)?;
+        if let (Rules::Driver(program), Some(driver)) = (&self.rules, &mut self.spec.driver) {
+            let added = self.programs.add_named(driver, &read.declared[OPTIONS], program);
+            added.map_err(|error| section.blame(OPTIONS, error))?;
+        }
+        read.paths.iter().for_each(|path| self.spec.sources.inputs.add_loaded(path));
+        keys.extend(read.asked);
+        self.spec.files.extend(read.files);
+        let settings = read.declared;
+        Ok(match bot {
+            Some(bot) => {
+                let name = bot.name.to_owned();
+                (PlayerKind::Bot { name, version: bot.version, settings }, bot.needs_limit)
+            }
+            None => (PlayerKind::Driver { settings }, false),
+        })
+    }
+
+    /// Refuses a default that no player has a use for.
+    pub fn check_defaults(&mut self, defaults: &Section) -> Result<()> {
+        defaults.refuse("name", "players cannot share a name", "give each its own")?;
+        defaults.refuse("anchor", "players cannot share a rating", "give it to one player")?;
+        self.player_keys.sort();
+        self.player_keys.dedup();
+        defaults.allow(&self.player_keys)
+    }
+
+    /// Reads the rest of the file, once the players have been added.
+    pub fn finish(
+        self,
+        pairings: Vec<Pairing>,
+        stopping_rule: Option<StoppingRule>,
+        max_games: u64,
+    ) -> Result<RunSpec> {
+        let Self { mut spec, top, path, rules, .. } = self;
+        let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        spec.name = top.name("name")?.unwrap_or_else(stem);
+        // Books are often sorted, which would mislead a test that may stop early.
+        let order = if stopping_rule.is_some() { Order::Random } else { Order::Sequential };
+        let referee = if let Rules::Referee(referee) = &rules { Some(&**referee) } else { None };
+        let (openings, book) = book::read(
+            &top.table("openings")?,
+            order,
+            folder_of(path),
+            referee,
+            &spec.sources.inputs,
+        )?;
+        spec.sources.book = book.map(Arc::new);
+        Ok(RunSpec {
+            seed: top.count("seed", 0..=u64::MAX)?.unwrap_or(spec.seed),
+            adjudication: adjudication::read(&top.table("adjudication")?)?,
+            openings,
+            pairings,
+            stopping_rule,
+            max_games,
+            ..spec
+        })
+    }
+}
+
+impl RunSpec {
+    /// A game with the players in the tables `[[engine]]`, however few, and with no pairings. It
+    /// serves to ask the referee or a player about a position.
+    pub(crate) fn read_players(top: &Section, catalog: &Catalog) -> Result<Self> {
+        let game = top.text("game")?.unwrap_or_default();
+        catalog.check_refereed(&game).map_err(|error| top.blame("game", error))?;
+        let mut reader = SpecReader::new(top, Path::new(""), catalog)?;
+        for player in top.tables("engine")? {
+            reader.add_player(player, &Section::default(), Role::Entrant)?;
+        }
+        Ok(reader.spec)
+    }
+}
+
+fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
+    let folder = path::absolute(Path::new(".").join(folder)).unwrap_or_default();
+    RunSpec {
+        game: game.to_owned(),
+        driver: None,
+        versions: Versions { rules: 1, openings: 1 },
+        rules: Values::new(),
+        seed: 1,
+        openings: Openings::Seed,
+        adjudication: Adjudication::default(),
+        players: Vec::new(),
+        pairings: Vec::new(),
+        stopping_rule: None,
+        name: String::new(),
+        max_games: 0,
+        files: Files::new(),
+        anchors: BTreeMap::new(),
+        driver_varies: false,
+        has_unchecked_games: false,
+        sources: Sources { catalog: catalog.clone(), folder, book: None, inputs: Arc::default() },
+    }
+}
+
+fn missing_limit(player: &PlayerSpec) -> Error {
+    let (who, limits) = match player.engine() {
+        Some(engine) => {
+            (format!("engine `{}`", engine.program.cmd), "`nodes`, `depth`, `movetime` or `tc`")
+        }
+        None => (format!("bot `{}`", player.bot()), "`nodes`, `depth` or both"),
+    };
+    Error::input(format!("the {who} needs a limit")).help(format!("give it {limits}"))
+}
+
+/// A player's own `bot` or `cmd` takes precedence over a default one.
+fn is_engine(own: &Section, defaults: &Section) -> Result<bool> {
+    let Some(section) = [own, defaults].into_iter().find(|keys| keys.has("bot") || keys.has("cmd"))
+    else {
+        return Ok(false);
+    };
+    if section.has("bot") {
+        section.refuse("cmd", "a player is a `bot` or a `cmd`, not both", "remove one")?;
+    }
+    Ok(section.has("cmd"))
+}
