@@ -25,6 +25,7 @@
 
 mod cancel;
 mod error;
+mod option;
 mod seed;
 
 mod text;

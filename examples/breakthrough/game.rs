@@ -1,4 +1,4 @@
-//! Breakthrough on a six by six board, and a bot that chooses its moves by random playouts.
+//! Breakthrough on six by six, and a bot that plays random games to their end.
 //!
 //! A pawn steps one rank forward, straight or diagonally, and captures only diagonally. Reaching
 //! the far rank wins, and so does leaving the opponent without a pawn.
@@ -138,8 +138,7 @@ impl Game for Breakthrough {
     }
 }
 
-/// Flat Monte Carlo search: tries each move in turn, finishes the game with random moves, and picks
-/// the move with the most wins minus losses.
+/// Tries each move in turn, plays on at random, and picks the move that won most often.
 #[derive(Clone)]
 struct Playouts;
 

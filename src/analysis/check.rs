@@ -4,6 +4,7 @@
 use super::summary::{Figures, PairingSummary};
 use super::tally::Tally;
 use super::warnings::Warning;
+use crate::option::{MAX_GAMES, RETRY_FORFEITS};
 use crate::spec::{PlayerSpec, RunSpec};
 use crate::stats::Verdict;
 use crate::text::number::{counted, grouped, percent, round_up};
@@ -93,12 +94,12 @@ pub fn advice(
         ),
         Verdict::Inconclusive if llr >= to_pass => format!(
             "{scored}, which passes only with the games that the baseline forfeited. Fix the \
-             cause of those forfeits, and run again with --retry-forfeits."
+             cause of those forfeits, and run again with {RETRY_FORFEITS}."
         ),
         Verdict::Inconclusive => match tally.games_to_come() {
             Some(more) => format!(
                 "{scored}, which is not enough evidence yet. About {} more games should decide: \
-                 run again with `--max-games {}`. The games so far are kept.",
+                 run again with `{MAX_GAMES} {}`. The games so far are kept.",
                 grouped(round_up(more)),
                 round_up(2 * tally.played + 2 * more).next_multiple_of(2),
             ),

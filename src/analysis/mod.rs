@@ -1,7 +1,6 @@
 //! From records to verdicts, ratings and warnings. All of it is a pure function of the journal.
 
 mod advice;
-pub(crate) mod calibration;
 mod check;
 pub(crate) mod drift;
 mod faults;

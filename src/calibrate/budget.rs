@@ -1,7 +1,8 @@
 //! Limits the games and the nodes that a search may spend.
 
 use super::search::{OVERHEAD, Observations, Schedule, games};
-use crate::analysis::calibration::Cost;
+use crate::option::{MAX_GAMES, MAX_NODES};
+use crate::calibrate::outcome::Cost;
 use crate::error::{Error, Result};
 use crate::text::number::counted;
 
@@ -48,10 +49,10 @@ impl SearchBudget {
     ) -> Result<BudgetedRound> {
         if self.nodes.is_some() && spent.nodes == 0 {
             return Err(Error::input(
-                "--max-nodes cannot be enforced, because the players have no node limit and report \
-                 no node counts",
+                format!("{MAX_NODES} cannot be enforced, because the players have no node limit and report \
+                 no node counts"),
             )
-            .help("use --max-games instead; the games so far are kept"));
+            .help(format!("use {MAX_GAMES} instead; the games so far are kept")));
         }
         let costs = observations.costs();
         let nodes: f64 = schedule

@@ -3,7 +3,8 @@
 use super::CalibrationRequest;
 use super::search::{Goal, Search, SearchState};
 use super::turning_point::TurningPoint;
-use crate::analysis::calibration::{Calibration, Ending, Note, Point};
+use crate::option::{DIAL, ELO, MAX_GAMES, MAX_NODES, RANDOM_MOVES, RUNGS};
+use crate::calibrate::outcome::{Calibration, Ending, Note, Point};
 use crate::stats::elo::{from_score, to_score};
 use crate::text::number::{chosen_percent, counted, percent};
 
@@ -73,9 +74,9 @@ pub fn ending(
         )
     });
     let widen_hint = match low.random_moves {
-        0.0 => "raise the highest rung, or reach below the lowest with --random-moves 0.5",
+        0.0 => format!("raise the highest rung, or reach below the lowest with {RANDOM_MOVES} 0.5"),
         1.0 => "raise the highest rung",
-        _ => "raise the highest rung or --random-moves",
+        _ => format!("raise the highest rung or {RANDOM_MOVES}"),
     };
     match calibration.outcome {
         Ending::Placed if matches!(request.goal, Goal::Targets(_)) => {
@@ -87,7 +88,7 @@ pub fn ending(
         }
         Ending::AllowanceSpent => format!(
             "The search budget ran out. {} To continue the search, run the same command with a \
-             larger --max-games or --max-nodes.",
+             larger {MAX_GAMES} or {MAX_NODES}.",
             best_so_far(calibration, rungs),
         ),
         Ending::OpeningsSpent => format!(
@@ -97,7 +98,7 @@ pub fn ending(
         ),
         Ending::Flat if search.observations.settings_play_identically() => format!(
             "The player ignores its `{dial}`. {range} it made the same moves in every game, \
-             so there is only 1 rung. Choose another setting with --dial. For an engine, `rungs \
+             so there is only 1 rung. Choose another setting with {DIAL}. For an engine, `rungs \
              doctor` shows which limits it honours."
         ),
         Ending::Flat if span < -span_error.max(search.limits.min) => format!(
@@ -213,7 +214,7 @@ fn stepped(
             format!("so no evenly spaced ladder in this range meets the bar.{capacity_hint}")
         }
         (None, _) => format!(
-            "so there are no {}.{capacity_hint} Leave out --rungs and --elo to place as many rungs \
+            "so there are no {}.{capacity_hint} Leave out {RUNGS} and {ELO} to place as many rungs \
              as clear the bar.",
             calibration.goal
         ),
@@ -264,7 +265,7 @@ pub fn notes(search: &Search, state: &SearchState, calibration: &Calibration) ->
     let advice = if calibration.curve[0].random_moves > 0.0 {
         "Either it already plays almost at random, or its driver does not apply `random_moves`."
     } else {
-        "For easier rungs, use --random-moves."
+        format!("For easier rungs, use {RANDOM_MOVES}.")
     };
     if let Some(floor_end) = (1..=last).rfind(|&at| is_flat(at, 0)) {
         note(

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{CalibrationEvent, CalibrationRequest, Observer, explain};
-use crate::analysis::calibration::Calibration;
+use super::{CalibrationEvent, CalibrationRequest, Observer, explain, report};
+use crate::option::{FORCE, FRESH, OUT, WRITE};
+use crate::calibrate::outcome::Calibration;
 use crate::calibrate::source::NewLadder;
 use crate::error::{Error, Result};
-use crate::report;
 use crate::run::{Event, RunOptions};
 use crate::spec::RunSpec;
 use crate::store::{self, CALIBRATION_JSON, Folder, Manifest};
@@ -48,7 +48,7 @@ impl SearchManifest {
 
     fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(SEARCH_JSON);
-        let help = "restore the file, or run with --fresh to set the calibration aside";
+        let help = format!("restore the file, or run with {FRESH} to set the calibration aside");
         path.exists().then(|| store::read_json(&path, "search manifest", help)).transpose()
     }
 
@@ -89,12 +89,12 @@ impl SearchManifest {
             || file::digest(&request.write).is_ok_and(|digest| self.written.contains(&digest));
         if request.write.is_dir() {
             Err(Error::input(format!("{} is a folder", request.write.display()))
-                .help("give --write the name of a file"))
+                .help(format!("give {WRITE} the name of a file")))
         } else if request.force || fs::symlink_metadata(&request.write).is_err() || is_own() {
             Ok(())
         } else {
             Err(Error::input(format!("{} exists already", request.write.display()))
-                .help("give --write another name, or add --force to replace the file"))
+                .help(format!("give {WRITE} another name, or add {FORCE} to replace the file")))
         }
     }
 }
@@ -126,7 +126,7 @@ impl CalibrationFolder {
         source.rewrite(&ends, &request.write)?;
 
         let folder = Folder::lock(&path)?;
-        let help = "choose another folder with --out, or run with --fresh to set that one aside";
+        let help = format!("choose another folder with {OUT}, or run with {FRESH} to set that one aside");
         if options.fresh {
             if let Some(aside) =
                 folder.set_aside_with(&[CURVE_CSV, CALIBRATION_JSON, SEARCH, SEARCH_JSON])?

@@ -8,6 +8,8 @@ mod budget;
 mod explain;
 mod folder;
 mod options;
+pub(crate) mod outcome;
+mod report;
 mod results;
 mod rounds;
 mod search;
@@ -18,13 +20,14 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use options::MAX_RUNGS;
 pub use options::{CalibrateOptions, Calibrated, CalibratedRung};
+pub(crate) use report::html::write_page;
 pub(crate) use search::TOLERANCE;
 
 use self::budget::{BudgetedRound, SearchBudget};
 use self::folder::CalibrationFolder;
 use self::rounds::{RoundRunner, RoundVariety};
 use self::search::{Goal, Search, SearchState, StepLimits};
-use crate::analysis::calibration::{Calibration, Ending};
+use crate::calibrate::outcome::{Calibration, Ending};
 use crate::calibrate::source::{NewLadder, Source};
 use crate::error::{Error, Result};
 use crate::run::{Event, FolderOptions, Run, Runner};
@@ -116,7 +119,7 @@ impl CalibrationRequest {
         let options = FolderOptions { collect_pairs: true, ..FolderOptions::new(&path) };
         let observe_run = |event: Event| observe(CalibrationEvent::InConfirmation(event));
         let finished = runner.play_in(&confirmation, options, &observe_run)?;
-        let run = finished.report()?;
+        let run = finished.report(write_page)?;
         let (cost, repeats) = rounds.confirmation_cost(&finished, &state.placement.rungs);
         calibration.confirmation = Some(cost);
         calibration.notes.extend(explain::shared_games(repeats));

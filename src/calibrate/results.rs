@@ -3,7 +3,7 @@
 use super::search::{Search, SearchState};
 use super::turning_point::TurningPoint;
 use super::{CalibrationRequest, explain};
-use crate::analysis::calibration::{Calibration, Cost, Ending, Point, Round};
+use crate::calibrate::outcome::{Calibration, Cost, Ending, Point, Round};
 use crate::calibrate::source::Source;
 use crate::stats::elo::{Z95, rounded};
 

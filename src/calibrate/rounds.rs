@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::search::{self, Observations, Schedule};
 use super::{CalibrationEvent, Observer};
-use crate::analysis::calibration::Cost;
+use crate::option::{RETRY_FORFEITS};
 use crate::analysis::{
     FaultTotals, Faults, PairingFaults, PlayedOpenings, Tally, Variety, usual_pairs_to_replay,
 };
+use crate::calibrate::outcome::Cost;
 use crate::calibrate::source::{Dial, Source};
 use crate::error::{Error, ErrorKind, Result};
 use crate::play::{GameRecord, PairRecord};
@@ -201,7 +202,7 @@ impl<'a> RoundRunner<'a> {
         ))
         .help(format!(
             "the transcripts are in each round's folder `forfeits`, under {}. Once the cause is \
-             fixed, --retry-forfeits plays those games again",
+             fixed, {RETRY_FORFEITS} plays those games again",
             self.folder.display(),
         )))
     }

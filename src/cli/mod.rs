@@ -100,6 +100,7 @@ pub fn main(catalog: &Catalog) -> ExitCode {
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") {
         panic::set_hook(Box::new(|_| {}));
     }
+    crate::option::set_spelling(|name| format!("--{}", name.replace('_', "-")));
     if let Some(encoding) = encoding {
         stream::override_guess(encoding);
     }

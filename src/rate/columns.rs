@@ -1,6 +1,7 @@
 //! Finds the CSV columns that hold the players' names and the result, and interprets a result cell.
 
 use super::result::{self, HalfPoints, is_one_of};
+use crate::option::{COLUMNS};
 use crate::error::{Error, Result};
 
 /// The known headings of the first and the second player's columns, in the form that [`normalize`]
@@ -26,8 +27,8 @@ const PLAYERS: [[&str; 2]; 16] = [
 
 const RESULTS: [&str; 5] = ["result", "winner", "outcome", "score", "结果"];
 
-pub const HELP: &str = "use the headings `first`, `second` and `result`, or choose the columns \
-                        with --columns FIRST,SECOND,RESULT";
+pub const HELP: &str = format!("use the headings `first`, `second` and `result`, or choose the columns \
+                        with {COLUMNS} FIRST,SECOND,RESULT");
 
 pub struct Columns {
     pub players: [usize; 2],
@@ -113,7 +114,7 @@ impl Columns {
         let used = [self.players[0], self.players[1], self.result].map(|at| &self.headings[at]);
         match used.into_iter().find(|name| !name.is_empty() && count(name) > 1) {
             Some(name) => Err(Error::input(format!("two columns are headed `{name}`"))
-                .help("rename one, or give the columns by number, as in --columns 1,2,3")),
+                .help(format!("rename one, or give the columns by number, as in {COLUMNS} 1,2,3"))),
             None => Ok(()),
         }
     }
@@ -125,13 +126,13 @@ impl Columns {
         if !PLAYERS.contains(&pair) {
             return Some(format!(
                 "`{first}` and `{second}` were taken for the players, and each result was read as \
-                 the score of `{first}`. If that is wrong, use --columns."
+                 the score of `{first}`. If that is wrong, use {COLUMNS}."
             ));
         }
         (pair == ["white", "black"] && self.players[1] < self.players[0]).then(|| {
             format!(
                 "1-0 was read as a win for `white`, though the `black` column comes first. If \
-                 Black moves first in this game, add --columns black,white,{result}."
+                 Black moves first in this game, add {COLUMNS} black,white,{result}."
             )
         })
     }

@@ -3,6 +3,7 @@
 use ::csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::columns::{self, Columns};
+use crate::option::{COLUMNS};
 use crate::error::{Error, Result};
 use crate::text::span_of;
 
@@ -64,7 +65,7 @@ impl Layout {
         let guess_warning = above.map(|above| {
             format!(
                 "`{:.60}` was taken for a header, and each result was read as the score of the \
-                 player in column {}. If that is wrong, correct the line or use --columns.",
+                 player in column {}. If that is wrong, correct the line or use {COLUMNS}.",
                 above.replace(char::is_control, " "),
                 columns.players[0] + 1,
             )

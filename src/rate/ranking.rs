@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::results_table::ResultsTable;
 use super::warnings::{disconnected, left_out, similar_names};
+use crate::option::{ANCHOR};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::stats::ratings::{self, HeadToHead, Origin, Rating};
@@ -134,7 +135,7 @@ fn anchor_ratings(anchors: &[(String, f64)], names: &[&str]) -> Result<Vec<Optio
     let mut anchor_ratings = vec![None; names.len()];
     for (name, elo) in anchors {
         let at = names.iter().position(|known| *known == composed(name));
-        let at = at.ok_or_else(|| unknown("player", name, names).context("--anchor"))?;
+        let at = at.ok_or_else(|| unknown("player", name, names).context(format!("{ANCHOR}")))?;
         if anchor_ratings[at].replace(*elo).is_some_and(|earlier| earlier != *elo) {
             return Err(Error::input(format!("`{name}` has two anchors")).help("keep one"));
         }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::results_table::{LeftOut, ResultsTable};
+use crate::option::{ANCHOR};
 use crate::analysis::Warning;
 use crate::stats::ratings::Rating;
 use crate::text::number::counted;
@@ -35,7 +36,7 @@ pub fn disconnected(ratings: &[Rating]) -> Option<Warning> {
     let groups = ratings.iter().map(|rating| rating.group).max().filter(|&groups| groups > 1)?;
     let message = format!(
         "The players fall into {groups} groups that no games connect, so each group is rated \
-         separately. Add games between the groups, or an --anchor in each."
+         separately. Add games between the groups, or an {ANCHOR} in each."
     );
     Some(Warning { code: "disconnected", message })
 }

@@ -1,18 +1,17 @@
 //! The outputs, a file for each format. Each is a pure function of the manifest and the journal.
 
 pub mod ci;
-pub mod curve;
 mod entries;
 mod game_records;
 mod games_csv;
 pub mod html;
 mod pairings_csv;
-mod prose;
+pub mod prose;
 mod spool;
 pub mod standings;
 pub mod table;
 pub mod terminal;
-mod title;
+pub mod title;
 
 pub use entries::Numbering;
 use game_records::GameRecordWriter;
@@ -31,6 +30,7 @@ pub fn write_all(
     manifest: &Manifest,
     tallies: &[Tally],
     catalog: &Catalog,
+    write_page: html::PageWriter,
 ) -> Result<Summary> {
     let referee = manifest.spec.with_sources(catalog, folder.path()).referee().ok();
     let referee = referee.as_deref();
@@ -46,7 +46,7 @@ pub fn write_all(
     games.finish()?;
     records.map_or(Ok(()), GameRecordWriter::finish)?;
     let run = html::Run { manifest, tallies, summary: &summary, excerpts: &excerpts, referee };
-    html::write(folder, &run)?;
+    write_page(folder, &run)?;
     folder.replace(PAIRINGS_CSV, |out| pairings_csv::write(out, &summary))?;
     folder.write_json(SUMMARY_JSON, &summary)?;
     Ok(summary)

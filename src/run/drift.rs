@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::option::{AGAINST, OUT};
 use crate::analysis::Warning;
 use crate::analysis::drift::{Drift, Trace};
 use crate::error::{Error, Result};
@@ -18,12 +19,12 @@ impl Reference {
         let out = out.map_or_else(|| store::default_path(spec), Path::to_owned);
         if out.canonicalize().is_ok_and(|out| path.canonicalize().is_ok_and(|path| path == out)) {
             return Err(Error::input(format!("{shown} would be compared with itself"))
-                .help("it is this run's own folder: play in another with --out"));
+                .help(format!("it is this run's own folder: play in another with {OUT}")));
         }
         let stored = &trace.spec;
         if stored.game != spec.game {
             let message = format!("{shown} is a run of {}, not of {}", stored.game, spec.game);
-            return Err(Error::input(message).help("give --against a run of this ladder"));
+            return Err(Error::input(message).help(format!("give {AGAINST} a run of this ladder")));
         }
         if trace.comparable(spec) == 0 {
             let names: Vec<&str> = stored.players.iter().map(|player| &*player.name).collect();

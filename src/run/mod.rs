@@ -37,17 +37,23 @@ use crate::analysis::{self, Summary, Tally};
 use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::play::PairRecord;
+use crate::report::html::PageWriter;
 use crate::report::{self, history_warnings};
 use crate::store::{Folder, Manifest, journal};
 
 /// Writes the outputs of a stored run again.
-pub(crate) fn rebuild(path: &Path, catalog: &Catalog, observe: Observer) -> Result<Summary> {
+pub(crate) fn rebuild(
+    path: &Path,
+    catalog: &Catalog,
+    write_page: PageWriter,
+    observe: Observer,
+) -> Result<Summary> {
     Manifest::require(path)?;
     let folder = Folder::lock(path)?;
     folder.check_journal_exists()?;
     let manifest = Manifest::read(path)?;
     warn_before_games(&manifest, observe);
-    report::write_all(&folder, &manifest, &fold(path, &manifest)?, catalog)
+    report::write_all(&folder, &manifest, &fold(path, &manifest)?, catalog, write_page)
 }
 
 /// The tallies of a stored run.

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Event, Observer, Runner, fold_journal, verify};
+use crate::option::{GAME};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::game::{Score, with_moves};
@@ -63,7 +64,7 @@ impl Runner {
         })?;
         if pairs == 0 {
             return Err(Error::input(format!("no game in {} is replayable", path.display()))
-                .help("its warnings say why; --game N still shows a game"));
+                .help(format!("its warnings say why; {GAME} N still shows a game")));
         }
         let ladder_folder = path.join(manifest.ladder_folder.as_deref().unwrap_or_default());
         let spec = manifest.spec.with_sources(catalog, &ladder_folder);

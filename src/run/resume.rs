@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use super::executor::{self, Executor};
 use super::session::Session;
-use super::verify::{FRESH, StoredPairs};
+use super::verify::{StoredPairs, advise_fresh};
 use super::{Event, verify};
 use crate::analysis::{PairingFaults, Tally, is_sample_blind, pairs_to_replay};
 use crate::cancel::lock;
@@ -117,7 +117,7 @@ impl ResumeState {
                 path.display(),
             ))
             .help(format!(
-                "resume with that build, since nothing shows that the bot is the same; or {FRESH}"
+                "resume with that build, since nothing shows that the bot is the same; or {}", advise_fresh()
             )));
         }
         let sample_size = |(at, needed): (usize, u64)| {

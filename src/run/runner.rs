@@ -14,6 +14,7 @@ use crate::analysis::{self, Summary, Tally};
 use crate::error::Result;
 use crate::play::Processes;
 use crate::report;
+use crate::report::html::{self, PageWriter};
 use crate::spec::{Ladder, RunSpec};
 use crate::store::{self, Manifest, journal};
 use crate::text::composed;
@@ -70,10 +71,16 @@ impl Run {
 
 impl Finished {
     /// Writes the run's outputs.
-    pub(crate) fn report(&self) -> Result<Run> {
+    pub(crate) fn report(&self, write_page: PageWriter) -> Result<Run> {
         let Self { folder, manifest, tallies, new_games, .. } = self;
         Ok(Run {
-            summary: report::write_all(folder, manifest, tallies, &manifest.spec.sources.catalog)?,
+            summary: report::write_all(
+                folder,
+                manifest,
+                tallies,
+                &manifest.spec.sources.catalog,
+                write_page,
+            )?,
             folder: folder.path().to_owned(),
             new_games: *new_games,
             bar_declared_beforehand: manifest.earlier_bars.is_empty(),
@@ -116,7 +123,7 @@ impl Runner {
     /// writes the reports there.
     pub fn run(&self, spec: &RunSpec, on_event: impl Fn(RunEvent) + Sync) -> Result<Run> {
         self.prepare_for(spec);
-        self.play(spec, &|event| event.publish(&on_event))?.report()
+        self.play(spec, &|event| event.publish(&on_event))?.report(html::write_page)
     }
 
     /// As [`Runner::run`], but nothing is read from or written to a run folder. The games are seen

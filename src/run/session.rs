@@ -7,6 +7,7 @@ use super::recorder::Recorder;
 use super::resume::ResumeState;
 use super::verify::Verifier;
 use super::{Event, Observer, PairRunner, Runner, warn_before_games};
+use crate::option::{FRESH, OUT};
 use crate::analysis::{Tally, Warning};
 use crate::error::{Error, Result};
 use crate::play::PairRecord;
@@ -68,7 +69,7 @@ impl<'a> Session<'a> {
         let path = sharding.map_or_else(|| out.to_owned(), |sharding| sharding.folder(out));
         if sharding.is_some() && Manifest::exists(out) && !fresh && !Manifest::is_shard(&path) {
             check_same_spec(spec, out, &Manifest::read(out)?).map_err(|error| {
-                error.help("choose another folder with --out, or add --fresh here and to the merge")
+                error.help(format!("choose another folder with {OUT}, or add {FRESH} here and to the merge"))
             })?;
         }
         let folder = Folder::lock(&path)?;
@@ -147,7 +148,7 @@ impl<'a> Session<'a> {
         if Manifest::exists(out) && (fresh || !is_same_run()) {
             let message = format!(
                 "{} still holds another run, whose results are not this shard's. \
-                 `rungs merge --fresh` sets that run aside.",
+                 `rungs merge {FRESH}` sets that run aside.",
                 out.display(),
             );
             (self.observe)(Event::Warning(&Warning { code: "another-run", message }));
@@ -163,7 +164,7 @@ fn check_same_spec(spec: &RunSpec, folder: &Path, stored: &Manifest) -> Result<(
     }
     let differences = spec.differences(&stored.spec);
     let mut help =
-        "choose another folder with --out, or run with --fresh to set that run aside".to_owned();
+        format!("choose another folder with {OUT}, or run with {FRESH} to set that run aside").to_owned();
     if differences.iter().all(|line| line.ends_with("margin_per_game was unset, now true")) {
         help += "; or resume it with `timemargin = 100`, the margin on each move that it had";
     }

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 use super::workers::Workers;
 use super::{Event, Observer, PairRunner};
+use crate::option::{FRESH};
 use crate::analysis::{PairingFaults, Warning};
 use crate::cancel::lock;
 use crate::error::{Error, ErrorKind, Result};
@@ -15,7 +16,9 @@ use crate::stats::stopping_rule::{FORFEIT_LIMIT, StoppingRule};
 use crate::store::{Manifest, journal};
 use crate::text::number::counted;
 
-pub const FRESH: &str = "run with --fresh to set those games aside and play again";
+pub fn advise_fresh() -> String {
+    format!("run with {FRESH} to set those games aside and play again")
+}
 
 /// The most stored pairs that are played again on a machine that only submits jobs or merges shards.
 pub const SMALL_SAMPLE: u64 = 100;
@@ -151,7 +154,7 @@ impl Verifier<'_> {
     }
 
     fn changed(self, how: String) -> Error {
-        let (spec, mut help) = (self.pairs.spec, FRESH.to_owned());
+        let (spec, mut help) = (self.pairs.spec, advise_fresh());
         if (0..spec.pairings.len()).any(|pairing| spec.has_program(pairing)) {
             help += "; or, if a program is unchanged but varies by itself, set `replayable = false` \
                  on it to keep them. List the files behind a script in its `inputs`, and a \

@@ -61,6 +61,7 @@ pub fn estimate(pairs: &Pentanomial) -> Estimate {
 /// The half-width of the 95% interval that reports show: Fishtest's, but at least [`min_error`].
 /// Fishtest's comes from the sample variance of the pairs, which is near zero when a few pairs
 /// happen to agree.
+#[cfg(feature = "harness")]
 pub fn conservative_error(pairs: &Pentanomial) -> f64 {
     estimate(pairs).error.max(min_error(score(pairs), games(pairs) / 2))
 }

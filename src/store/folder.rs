@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Manifest, folders_in, half_pairs, journal, manifest};
+use crate::option::{FRESH, OUT};
 use crate::error::{Error, Result};
 use crate::play::{GameRecord, PairRecord};
 use crate::spec::RunSpec;
@@ -87,7 +88,7 @@ impl Folder {
             Ok(()) => Ok(Self { path: path.to_owned(), lock: Some(lock) }),
             Err(TryLockError::WouldBlock) => {
                 Err(Error::input(format!("{} is in use by another run", path.display()))
-                    .help("wait for it to end, or choose another folder with --out"))
+                    .help(format!("wait for it to end, or choose another folder with {OUT}")))
             }
             Err(TryLockError::Error(cause)) if is_locking_unsupported(&cause) => {
                 Ok(Self { path: path.to_owned(), lock: None })
@@ -114,7 +115,7 @@ impl Folder {
             return self.check_journal_exists().and_then(|()| Manifest::read(&self.path).map(Some));
         } else if Manifest::is_shard(&self.path) {
             return Err(Error::input(format!("{} is one shard's own folder", self.path.display()))
-                .help("choose another folder with --out"));
+                .help(format!("choose another folder with {OUT}")));
         }
         self.check_is_empty().map(|()| None)
     }
@@ -135,7 +136,7 @@ impl Folder {
                 self.path.display(),
                 manifest::NAME
             ))
-            .help("choose another folder with --out, or run with --fresh to set it aside")),
+            .help(format!("choose another folder with {OUT}, or run with {FRESH} to set it aside"))),
         }
     }
 
@@ -182,7 +183,7 @@ impl Folder {
         }
         Err(Error::input(format!("{} has results but no {}", self.path.display(), journal::NAME))
             .help(
-                "put the journal back, or run with --fresh to set the results aside and play again",
+                format!("put the journal back, or run with {FRESH} to set the results aside and play again"),
             ))
     }
 

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, SHARDS, Shard, read_json};
+use crate::option::{FRESH, OUT};
 use crate::error::{Error, Result};
 use crate::spec::{RelativePath, RunSpec};
 use crate::stats::stopping_rule::StoppingRule;
@@ -75,7 +76,7 @@ impl Manifest {
                 "{} holds shards that have not been merged into a run",
                 folder.display()
             ))
-            .help("`rungs merge DIR... --out DIR` merges them"));
+            .help(format!("`rungs merge DIR... {OUT} DIR` merges them")));
         }
         Err(Error::input(format!("{} is not a run folder: it has no {NAME}", folder.display()))
             .help("give the folder that `rungs run` named, such as results/NAME/HASH"))
@@ -95,7 +96,7 @@ impl Manifest {
     }
 
     fn read_file(folder: &Path, name: &str) -> Result<Self> {
-        let help = "restore the file, or run with --fresh to set the run aside and play again";
+        let help = format!("restore the file, or run with {FRESH} to set the run aside and play again");
         let path = folder.join(name);
         let manifest: Self = read_json(&path, "manifest", help)?;
         let problem = if !manifest.is_intact() {

@@ -27,7 +27,7 @@ pub use placement::{Objective, Placement};
 pub use feasibility::StepLimits;
 
 use self::placement::Contrast;
-use crate::analysis::calibration::Ending;
+use crate::calibrate::outcome::Ending;
 
 /// The predicted error, in Elo, that is small enough unless the user says otherwise.
 pub const TOLERANCE: f64 = 20.0;

@@ -1,6 +1,7 @@
 //! Finds the one dial in which a ladder file's rungs differ, or explains why there is none.
 
 use super::{CalibrateOptions, Dial, Setting, grid};
+use crate::option::{ELO};
 use crate::error::{Error, Result};
 use crate::spec::section::Section;
 use crate::spec::{PlayerSpec, RunSpec};
@@ -47,7 +48,7 @@ impl Rungs<'_> {
             let error = Error::input(format!(
                 "the anchor `{name}` is a different player from the other rungs"
             ))
-            .help("give the ratings that you want with --elo, or remove this rung");
+            .help(format!("give the ratings that you want with {ELO}, or remove this rung"));
             Err(self.tables[at].blame("anchor", error))
         }
     }

@@ -5,8 +5,8 @@ use std::sync::Mutex;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::analysis::calibration::{Calibration, Point};
 use crate::calibrate::CalibrationEvent;
+use crate::calibrate::outcome::{Calibration, Point};
 use crate::cancel::lock;
 use crate::cli::progress::Progress;
 use crate::cli::{Output, interruption};

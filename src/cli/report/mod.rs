@@ -10,6 +10,7 @@ pub use self::ci::CiFiles;
 use super::progress::Progress;
 use super::{Output, Status};
 use crate::analysis::Summary;
+use crate::calibrate;
 use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::report::ci::Results;
@@ -30,7 +31,8 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let (Arguments { dir, ci }, progress) = (arguments, Progress::new(output));
     ci.around(|| {
-        let summary = run::rebuild(dir, catalog, &|event| progress.observe(event))?;
+        let summary =
+            run::rebuild(dir, catalog, calibrate::write_page, &|event| progress.observe(event))?;
         ci.present(&summary, None, dir, &progress, output)
     })
 }

@@ -9,6 +9,7 @@ use clap::Args;
 use self::cluster::ClusterArgs;
 use super::progress::Progress;
 use super::{Output, PlayArgs, Status};
+use crate::calibrate;
 use crate::error::{Error, Result};
 use crate::run::{Run, RunOptions, Runner};
 use crate::spec::RunSpec;
@@ -72,7 +73,7 @@ impl RunArgs {
             return cluster::present_shard(&finished, sharding, output);
         }
         drop(runner);
-        let run = finished.report()?;
+        let run = finished.report(calibrate::write_page)?;
         drop(finished);
         if run.new_games == 0 {
             output.note(

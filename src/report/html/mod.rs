@@ -3,22 +3,21 @@
 //! Each section is a type with a template of the same name in `templates/`. Every list has a limit,
 //! so the page stays small on any run.
 
-mod axis;
-mod calibration;
-mod chart;
-mod common;
+pub mod axis;
+pub mod chart;
+pub mod common;
 mod evidence;
 mod excerpts;
 mod game_stats;
-mod page;
+pub mod page;
 mod ratings;
 mod settings;
 mod steps;
-mod verdict;
+pub mod verdict;
 mod viewer;
 
 use evidence::Evidence;
-pub(super) use excerpts::Excerpts;
+pub use excerpts::Excerpts;
 use game_stats::GameStats;
 use page::Page;
 use ratings::Ratings;
@@ -27,7 +26,6 @@ use steps::Steps;
 use verdict::Banner;
 use viewer::Viewer;
 
-use crate::analysis::calibration::Calibration;
 use crate::analysis::{Summary, Tally};
 use crate::error::Result;
 use crate::game::Referee;
@@ -36,7 +34,7 @@ use crate::store::{Folder, Manifest};
 use crate::text::number::counted;
 
 /// The data that a run's page is built from.
-pub(super) struct Run<'a> {
+pub struct Run<'a> {
     pub manifest: &'a Manifest,
     pub tallies: &'a [Tally],
     pub summary: &'a Summary,
@@ -44,27 +42,16 @@ pub(super) struct Run<'a> {
     pub referee: Option<&'a dyn Referee>,
 }
 
-/// The page of a run, and of the calibration that it confirms, if it confirms one.
-pub(super) fn write(folder: &Folder, run: &Run) -> Result<()> {
-    match calibration::stored(folder) {
-        Ok(Some(search)) if search.confirmation_id.as_ref() == Some(&run.manifest.id) => {
-            calibration::confirmed(&search, run).write(folder)
-        }
-        other => {
-            let mut page = run.page();
-            page.banner.warnings.extend(other.err());
-            page.write(folder)
-        }
-    }
-}
+/// Writes `report.html`. A calibration has a writer of its own, which puts its sections first.
+pub type PageWriter = fn(&Folder, &Run) -> Result<()>;
 
-/// The page of a calibration that ended without a confirmation.
-pub fn write_unconfirmed(folder: &Folder, calibration: &Calibration) -> Result<()> {
-    calibration::unconfirmed(calibration).write(folder)
+/// The [`PageWriter`] of any other run.
+pub fn write_page(folder: &Folder, run: &Run) -> Result<()> {
+    run.page().write(folder)
 }
 
 impl<'a> Run<'a> {
-    fn page(&self) -> Page<'a> {
+    pub fn page(&self) -> Page<'a> {
         let (spec, viewer) = (&self.manifest.spec, Viewer::new(self));
         let player = if self.summary.is_ladder() { "rung" } else { "player" };
         let mut sections = [
@@ -96,7 +83,7 @@ impl<'a> Run<'a> {
     }
 
     /// The games that count.
-    fn games(&self) -> u64 {
+    pub fn games(&self) -> u64 {
         self.tallies.iter().map(Tally::games).sum()
     }
 }

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::JournalKind;
+use crate::option::{FRESH, SHARD};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::spec::{Inputs, RelativePath, RunSpec};
@@ -84,7 +85,7 @@ impl MergeInputs {
         inputs.add(primary.0, primary.1);
         for folder in found {
             let manifest = read(&folder)?;
-            inputs.check(&manifest, &folder, "move it away, or play it again with --fresh")?;
+            inputs.check(&manifest, &folder, format!("move it away, or play it again with {FRESH}"))?;
             inputs.add(manifest, folder);
         }
         inputs.all.sort_by_key(|input| input.shard.as_ref().map(|shard| shard.began));
@@ -196,7 +197,7 @@ impl MergeInputs {
         let names: Vec<String> = changed.iter().map(|name| format!("`{name}`")).collect();
         let message = format!(
             "These results do not describe the current programs: the games were played with \
-             another {}. To test the current ones, give --fresh to every shard and to the merge.",
+             another {}. To test the current ones, give {FRESH} to every shard and to the merge.",
             names.join(", "),
         );
         (!names.is_empty()).then_some(Warning { code: "programs-changed", message })
@@ -213,7 +214,7 @@ fn read(folder: &Path) -> Result<Manifest> {
 
 fn no_shards(folder: &Path) -> Error {
     Error::input(format!("{} holds no shard", folder.display()))
-        .help("give the folders that --shard played into, such as results/NAME/HASH")
+        .help(format!("give the folders that {SHARD} played into, such as results/NAME/HASH"))
 }
 
 /// Adds the shards at or below `folder` to `found`. Skips hidden folders, and shards that were set

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::option::{FRESH};
 use crate::error::Error;
 use crate::store::SHARDS;
 
@@ -23,7 +24,7 @@ impl JournalKind {
         let (name, shards) = (folder.display(), folder.join(SHARDS));
         match self {
             Self::Destination => {
-                format!("`rungs merge --fresh` sets the run in {name} aside, and keeps its shards")
+                format!("`rungs merge {FRESH}` sets the run in {name} aside, and keeps its shards")
             }
             Self::Run if shards.is_dir() => format!("give {} in place of {name}", shards.display()),
             _ => format!("move {name} away"),
@@ -47,7 +48,7 @@ pub fn outdated(fresh: &Path, older: &[(JournalKind, &Path)]) -> Error {
     let names: Vec<String> = older.iter().map(|(_, it)| it.display().to_string()).collect();
     let options: Vec<String> = older.iter().map(|(kind, it)| kind.how_to_exclude(it)).collect();
     Error::input(format!(
-        "{} was played with --fresh, and its games differ from those in {}",
+        "{} was played with {FRESH}, and its games differ from those in {}",
         fresh.display(),
         names.join(", "),
     ))

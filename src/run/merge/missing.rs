@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path, PathBuf};
 
 use super::{JournalMerger, MergeInputs};
+use crate::option::{OUT, SHARD, UNTIL};
 use crate::analysis::Tally;
 use crate::error::{Error, Result};
 use crate::run::executor::shard::folder_of;
@@ -11,7 +12,7 @@ use crate::store::Shard;
 use crate::text::number::grouped;
 
 const ELSEWHERE: &str =
-    "if other folders have the rest, give them all: `rungs merge DIR... --out DIR`";
+    format!("if other folders have the rest, give them all: `rungs merge DIR... {OUT} DIR`");
 
 /// For more shards than this, the error shows one shell loop instead of a command for each.
 const MAX_COMMANDS: usize = 8;
@@ -39,7 +40,7 @@ impl MergeInputs {
         else {
             let (out, cap) = (out.display(), grouped(self.cap()));
             return Err(error.help(format!(
-                "{ELSEWHERE}\nor give the run's command, with its cap of {cap} games and --out {out}, \
+                "{ELSEWHERE}\nor give the run's command, with its cap of {cap} games and {OUT} {out}, \
                  to play the rest"
             )));
         };
@@ -106,8 +107,8 @@ fn command(shard: &Shard, which: &str, until: Option<u64>, out: &Path) -> String
     let is_elsewhere = cwd.is_dir() && std::env::current_dir().is_ok_and(|here| here != cwd);
     let out = if is_elsewhere { path::absolute(out).unwrap_or_default() } else { out.to_owned() };
     let dot = if out.to_string_lossy().starts_with('-') { "./" } else { "" };
-    let until = until.map(|games| format!(" --until {games}")).unwrap_or_default();
-    let flags = format!("--shard {which}{until} --out {dot}{}", quote(&out.to_string_lossy()));
+    let until = until.map(|games| format!(" {UNTIL} {games}")).unwrap_or_default();
+    let flags = format!("{SHARD} {which}{until} {OUT} {dot}{}", quote(&out.to_string_lossy()));
     let mut words: Vec<String> = shard.command.iter().map(|word| quote(word)).collect();
     words.insert(words.iter().position(|word| word == "--").unwrap_or(words.len()), flags);
     match is_elsewhere {

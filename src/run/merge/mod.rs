@@ -13,9 +13,11 @@ pub(super) use self::merger::JournalMerger;
 use super::session::Finished;
 use super::verify::{StoredPairs, Verifier, small_sample};
 use super::{Event, Observer, Run, Runner, fold_journal, warn_before_games};
+use crate::option::{FRESH, OUT};
 use crate::analysis::{Tally, Warning, pairs_to_replay};
 use crate::catalog::Catalog;
 use crate::error::{ErrorKind, Result};
+use crate::report::html::write_page;
 use crate::run::recorder::Recorder;
 use crate::store::{self, Folder, Manifest, journal};
 use crate::text::number::{counted, grouped};
@@ -41,7 +43,7 @@ pub fn merge(
     let mut merger = JournalMerger::new(inputs.spec());
     let mut manifest = match &stored {
         Some(stored) => {
-            let help = "choose another folder with --out, or add --fresh to set that run aside";
+            let help = format!("choose another folder with {OUT}, or add {FRESH} to set that run aside");
             inputs.check(stored, out, help)?;
             let source = merger.add(out, stored.journal_id(), JournalKind::Destination);
             merger.scan(source)?;
@@ -96,7 +98,9 @@ pub fn merge(
         Err(error) if error.kind() == ErrorKind::Broken => false,
         Err(error) if error.kind() == ErrorKind::Input && new_games > 0 => {
             manifest.spec.has_unchecked_games = true;
-            return folder.write_manifest(&manifest).and(Err(error));
+            let help = format!("play the shards again with {FRESH}. If you mean to merge old shards, `rungs \
+                        report` now shows their games, marked as unchecked");
+            return folder.write_manifest(&manifest).and(Err(error.help(help)));
         }
         confirmed => confirmed?,
     };
@@ -105,7 +109,7 @@ pub fn merge(
             "Nothing was played: these are the stored games. `rungs replay` confirms them here.",
         ));
     }
-    Finished { folder, manifest, tallies, new_games, pairs: Vec::new() }.report()
+    Finished { folder, manifest, tallies, new_games, pairs: Vec::new() }.report(write_page)
 }
 
 /// Replays a small sample if the run's programs are on this machine, and tells whether it did. A
@@ -123,7 +127,8 @@ fn confirm_programs(
             && spec.is_replayable(at)
             && (!spec.has_bot(at) || manifest.is_of_this_build())
     };
-    if !(0..tallies.len()).any(can_replay) || spec.check_programs(&spec.sources.folder).is_err() {
+    let is_here = || spec.check_programs(&spec.sources.folder).is_ok();
+    if spec.driver_varies || !(0..tallies.len()).any(can_replay) || !is_here() {
         return Ok(false);
     }
     let stored = StoredPairs::count(spec, journal::all_pairs(folder, manifest)?)?;

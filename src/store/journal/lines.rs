@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::NAME;
+use crate::option::{FRESH};
 use crate::error::{Error, Result};
 use crate::store::Format;
 
@@ -66,7 +67,7 @@ impl Lines {
                     "{} belongs to another run",
                     lines.path.display()
                 ))
-                .help("put this run's journal back, or run with --fresh to play again"));
+                .help(format!("put this run's journal back, or run with {FRESH} to play again")));
             }
         }
         Ok(lines)
@@ -112,7 +113,7 @@ impl Lines {
         let (path, line) = (self.path.display(), self.lines_read);
         Error::input(format!("{path} is damaged at line {line}: {how}")).help(format!(
             "to keep the earlier games, delete line {line} and every line after it, and run again; \
-             or run with --fresh"
+             or run with {FRESH}"
         ))
     }
 }

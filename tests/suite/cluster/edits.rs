@@ -68,8 +68,9 @@ fn a_fresh_run_sets_the_shards_aside_too() {
     sandbox.rungs("run ladder.toml --out out --fresh").exits(1);
     sandbox.rungs("merge out --fresh").exits(2).says("holds no shard");
     sandbox.rungs("report out").exits(1);
-    sandbox.rungs("merge out/earlier/1/shards --out old").exits(0);
-    assert_is_local(&sandbox, "old");
+    sandbox.rungs("merge out/earlier/1/shards --out old").exits(2).says("a player has changed");
+    sandbox.rungs("report old").exits(0).says("stored-games-unchecked");
+    assert!(sandbox.read("old/games.csv") == sandbox.read("local/games.csv"));
 }
 
 #[test]
@@ -112,9 +113,9 @@ fn a_run_that_disagrees_with_its_shards_can_go_without_them() {
 #[test]
 fn a_merge_warns_of_programs_that_have_changed_and_not_of_those_that_are_gone() {
     let sandbox = merged(true);
-    assert!(!sandbox.rungs("merge out").exits(0).says("Nothing was played").mentions("warning"));
+    assert!(!sandbox.rungs("merge out").exits(0).says("again to confirm").mentions("warning"));
     sandbox.edit("driver.sh", "-lt 7", "-lt 1");
     sandbox.rungs("merge out --quiet").exits(0).says("programs-changed").says("`driver.sh`");
     fs::remove_file(sandbox.path("driver.sh")).unwrap();
-    assert!(!sandbox.rungs("merge out").exits(0).mentions("warning"));
+    assert!(!sandbox.rungs("merge out").exits(0).says("Nothing was played").mentions("warning"));
 }

@@ -131,7 +131,7 @@ fn another_declaration_another_program_and_damage_are_refused() {
     sandbox.edit("b/shards/2-of-2/journal.txt", "\"pair\":5,", "\"pair\":7,");
     sandbox.rungs("merge a b --out out").exits(2).says("2-of-2/journal.txt is damaged at line");
     sandbox.edit("b/shards/2-of-2/shard.json", "\"stride\": 2", "\"stride\": 0");
-    sandbox.rungs("merge a b --out out").exits(2).says("was edited");
+    sandbox.rungs("merge a b --out out").exits(2).says("were edited");
     sandbox.edit("b/shards/2-of-2/shard.json", "\"format\": 2", "\"format\": 9");
     sandbox.rungs("merge a b --out out").exits(2).says("has format 9");
 }

@@ -52,7 +52,7 @@ fn a_program_that_has_begun_to_crash_does_not_get_its_old_pass_back() {
     let sandbox = driver("[ ! -e broken ] || [ $((games += 1)) != 5 ] || exit 1", "score = 0.6");
     sandbox.rungs(RUN).exits(0);
     sandbox.write("broken", "");
-    sandbox.rungs(RUN).exits(2).says("now one keeps failing");
+    sandbox.rungs(RUN).exits(2).says("now a program keeps failing");
 }
 
 #[test]

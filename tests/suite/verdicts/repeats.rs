@@ -40,8 +40,12 @@ fn too_few_distinct_games_give_no_verdict_and_no_drift() {
         );
         let ran = sandbox.rungs(RUN).exits(3).says("only 8 distinct games, and a verdict needs 20");
         assert!(!ran.mentions("more games should decide"));
+        let script = sandbox.read("driver.sh");
         sandbox.edit("driver.sh", &format!("victor={victor}; moves=$((seed % 4))"), "victor=draw");
-        let ran = sandbox.rungs("run ladder.toml --against out --json");
+        sandbox.rungs("run ladder.toml --against out").exits(2).says("enough distinct games");
+        sandbox.rungs("run ladder.toml --out varied").exits(1);
+        sandbox.write("driver.sh", script);
+        let ran = sandbox.rungs("run ladder.toml --against varied --json").exits(3);
         assert_eq!(ran.json()["drift"]["steps"][0]["change"], "not-compared");
     }
 }
@@ -88,7 +92,7 @@ fn more_games_are_not_advised_where_they_cannot_decide() {
     let narrow = driver(even, "score = 0.497\nmax_score = 0.503\nmax_games = 60");
     narrow.rungs(RUN).exits(3).says("too close together");
     let observed = driver(even, "score = 0.498\nrule = 'observed'\ngames = 60");
-    assert!(!observed.rungs(RUN).exits(0).says("no number of games").mentions("Play more"));
+    assert!(!observed.rungs(RUN).exits(0).says("too close for any number of games").mentions("Play more"));
 }
 
 #[test]

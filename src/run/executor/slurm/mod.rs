@@ -19,6 +19,7 @@ use submitter::Submitter;
 pub use task::play_task;
 pub use work_folder::WorkFolder;
 
+use crate::option::{FRESH, SBATCH, SLURM};
 use crate::analysis::{Tally, pairs_to_replay};
 use crate::error::{Error, Result};
 use crate::play::PairRecord;
@@ -71,7 +72,7 @@ impl Slurm {
                 .filter(|split| split.first().is_none_or(|it| it.starts_with('-')));
             words.extend(split.ok_or_else(|| {
                 Error::input(format!("`{text}` is not a list of options for sbatch"))
-                    .help("write --sbatch='--partition=short --time=30', and close every quote")
+                    .help(format!("write {SBATCH}='--partition=short --time=30', and close every quote"))
             })?);
         }
         for (long, short) in RESERVED {
@@ -81,7 +82,7 @@ impl Slurm {
                     || short.is_some_and(|it| word.starts_with(it))
             };
             if words.iter().any(is_it) {
-                return Err(Error::input(format!("--sbatch cannot have {long}")).help(
+                return Err(Error::input(format!("{SBATCH} cannot have {long}")).help(
                     "rungs names and tracks the jobs itself; SLURM_CLUSTERS chooses a cluster",
                 ));
             }
@@ -158,8 +159,8 @@ impl Slurm {
             folder.display(),
         ))
         .help(format!(
-            "resume with {build}; or add --fresh to play them again on the cluster, which costs \
-             the same; or leave out --slurm to confirm them on this machine"
+            "resume with {build}; or add {FRESH} to play them again on the cluster, which costs \
+             the same; or leave out {SLURM} to confirm them on this machine"
         )))
     }
 }

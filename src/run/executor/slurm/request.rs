@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::option::{FRESH};
 use crate::error::{Error, Result};
 use crate::store::{self, Manifest, Shard, Share};
 
@@ -46,7 +47,7 @@ pub struct Task {
 
 impl JobRequest {
     pub fn read(job: &Path) -> Result<Self> {
-        let help = "run with --fresh, or remove its folder once its job has ended";
+        let help = format!("run with {FRESH}, or remove its folder once its job has ended");
         let request: Self = store::read_json(&job.join(NAME), "job request", help)?;
         let pairings = request.manifest.spec.pairings.len();
         if request.manifest.is_intact()

@@ -11,6 +11,7 @@ use super::request::{self, JobRequest, Task};
 use super::tools::{self, Queue};
 use super::work_folder::{self, WorkFolder, discard};
 use super::{HAS_JOBS, Slurm, wave};
+use crate::option::{SBATCH};
 use crate::analysis::{Tally, Warning};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
@@ -254,7 +255,7 @@ impl<'a> Submitter<'a> {
                 Err(message) => {
                     jobs.iter().for_each(|job| discard(&job.folder));
                     return Err(Error::input(format!("Slurm refused the job: {message}"))
-                        .help("give what your cluster needs, as in --sbatch='--partition=short'"));
+                        .help(format!("give what your cluster needs, as in {SBATCH}='--partition=short'")));
                 }
             }
         }

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use super::{JobRequest, task_folder};
+use crate::option::{SLURM};
 use crate::cancel::Stop;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
@@ -17,7 +18,7 @@ pub fn play_task(job: &Path, index: usize, catalog: &Catalog, stop: Stop) -> Res
     let request = JobRequest::read(job)?;
     let task = request.tasks.get(index).ok_or_else(|| {
         Error::input(format!("{} has no task {index}", job.display()))
-            .help("`--slurm` gives this command itself")
+            .help(format!("{SLURM} gives this command itself"))
     })?;
     let manifest = request.manifest_of(task);
     if manifest.build != store::this_build() {

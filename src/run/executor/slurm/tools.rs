@@ -6,6 +6,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use crate::option::{SHARD, SLURM};
 use crate::error::{Error, Result};
 
 /// The maximum number of tasks in a job array. It is limited because each task reads the request
@@ -16,8 +17,8 @@ const MAX_TASKS: usize = 1000;
 pub fn require() -> Result<()> {
     match ["sbatch", "squeue", "scancel"].into_iter().find(|name| which::which(name).is_err()) {
         None => Ok(()),
-        Some(name) => Err(Error::input(format!("--slurm needs `{name}`, which is not on PATH"))
-            .help("run this on a cluster's login node, or use --shard")),
+        Some(name) => Err(Error::input(format!("{SLURM} needs `{name}`, which is not on PATH"))
+            .help(format!("run this on a cluster's login node, or use {SHARD}"))),
     }
 }
 

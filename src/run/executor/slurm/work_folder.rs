@@ -17,6 +17,7 @@ use std::time::SystemTime;
 
 use super::request::{self, JobRequest, Openings};
 use super::tools;
+use crate::option::{OUT};
 use crate::error::{Error, Result};
 use crate::run::PairRunner;
 use crate::store::{self, SLURM_WORK};
@@ -63,7 +64,7 @@ impl WorkFolder {
         let path = run.canonicalize().map_err(|cause| Error::unreadable(run, &cause))?;
         if path.to_str().is_none() {
             return Err(Error::input(format!("the path {} is not UTF-8", path.display()))
-                .help("choose another folder with --out"));
+                .help(format!("choose another folder with {OUT}")));
         }
         let work_folder = Self { path: path.join(SLURM_WORK), token: token() };
         let claimed = fs::create_dir_all(&work_folder.path)

@@ -6,10 +6,10 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Number;
 
-use super::table::{Table, or_blank};
-use super::terminal::signed;
-use super::title::custom_name;
-use crate::analysis::calibration::{Calibration, Cost, Point};
+use crate::calibrate::outcome::{Calibration, Cost, Point};
+use crate::report::table::{Table, or_blank};
+use crate::report::terminal::signed;
+use crate::report::title::custom_name;
 use crate::stats::elo::to_score;
 use crate::text::number::{counted, grouped, percent};
 use crate::text::wrap;

@@ -2,14 +2,15 @@
 
 use askama::Template;
 
-use super::Run;
-use super::axis::{Axis, short};
-use super::chart::{Chart, Estimate, Legend, Symbol};
-use super::common::{HtmlTable, Prose, truncated};
-use super::page::Page;
-use super::verdict::Banner;
-use crate::analysis::calibration::{Calibration, Cost, Ending, Point};
-use crate::report::curve::rung_table;
+use super::curve::rung_table;
+use crate::calibrate::outcome::{Calibration, Cost, Ending, Point};
+use crate::error;
+use crate::report::html::Run;
+use crate::report::html::axis::{Axis, short};
+use crate::report::html::chart::{Chart, Estimate, Legend, Symbol};
+use crate::report::html::common::{HtmlTable, Prose, truncated};
+use crate::report::html::page::Page;
+use crate::report::html::verdict::Banner;
 use crate::report::prose::Names;
 use crate::report::table::{Table, or_blank};
 use crate::report::terminal::{describe_rule, signed};
@@ -31,9 +32,28 @@ struct Search {
     is_confirmed: bool,
 }
 
+/// Writes the page of a run, led by the calibration that it confirms, if it confirms one.
+pub fn write_page(folder: &Folder, run: &Run) -> error::Result<()> {
+    match stored(folder) {
+        Ok(Some(search)) if search.confirmation_id.as_ref() == Some(&run.manifest.id) => {
+            confirmed(&search, run).write(folder)
+        }
+        other => {
+            let mut page = run.page();
+            page.banner.warnings.extend(other.err());
+            page.write(folder)
+        }
+    }
+}
+
+/// Writes the page of a calibration that ended without a confirmation.
+pub fn write_unconfirmed(folder: &Folder, calibration: &Calibration) -> error::Result<()> {
+    unconfirmed(calibration).write(folder)
+}
+
 /// The folder's calibration, if it has one. Damage to it is only a warning, as the run's own
 /// results do not depend on it.
-pub fn stored(folder: &Folder) -> Result<Option<Calibration>, (String, Prose)> {
+fn stored(folder: &Folder) -> Result<Option<Calibration>, (String, Prose)> {
     let path = folder.path().join(CALIBRATION_JSON);
     if !path.exists() {
         return Ok(None);
@@ -58,7 +78,7 @@ pub fn stored(folder: &Folder) -> Result<Option<Calibration>, (String, Prose)> {
 }
 
 /// The page of a search whose rungs were not worth confirming.
-pub fn unconfirmed(calibration: &Calibration) -> Page<'_> {
+fn unconfirmed(calibration: &Calibration) -> Page<'_> {
     let (tone, line) = match calibration.outcome {
         Ending::Placed => ("inconclusive", "NO VERDICT: the rungs are not confirmed yet."),
         Ending::AllowanceSpent => (
@@ -82,7 +102,7 @@ pub fn unconfirmed(calibration: &Calibration) -> Page<'_> {
 }
 
 /// The page of the run that confirms a search, with the search ahead of the run's own sections.
-pub fn confirmed<'a>(calibration: &Calibration, run: &Run<'a>) -> Page<'a> {
+fn confirmed<'a>(calibration: &Calibration, run: &Run<'a>) -> Page<'a> {
     let efforts = run.tallies.iter().flat_map(|tally| &tally.effort);
     let cost = Cost {
         games: run.tallies.iter().map(|tally| 2 * tally.played).sum(),
