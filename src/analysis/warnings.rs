@@ -97,9 +97,11 @@ pub fn all(spec: &RunSpec, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<W
     let mut warnings = before_any_game(spec);
     warnings.extend(book_of_duplicates(tallies).filter(|_| small_book(spec).is_none()));
     if spec.has_unchecked_games {
-        let message = format!("This run was resumed or merged, and its stored games are unchecked: they could not be \
+        let message = format!(
+            "This run was resumed or merged, and its stored games are unchecked: they could not be \
                        replayed to show that the players are still the same. If a player may have \
-                       changed in a file that the run's hash does not cover, play again with {FRESH}.");
+                       changed in a file that the run's hash does not cover, play again with {FRESH}."
+        );
         warnings.push(Warning { code: "stored-games-unchecked", message: message.to_owned() });
     }
     for (index, (step, tally)) in steps.iter().zip(tallies).enumerate() {
@@ -201,8 +203,10 @@ fn faults(spec: &RunSpec, step: &PairingSummary, tally: &Tally) -> Option<Warnin
         );
     }
     if total.failures() > 0 {
-        message += format!(" The transcripts are in the run's folder `forfeits`. Once the cause is fixed, \
-                    {RETRY_FORFEITS} plays those games again.");
+        message += &format!(
+            " The transcripts are in the run's folder `forfeits`. Once the cause is fixed, \
+                    {RETRY_FORFEITS} plays those games again."
+        );
     }
     Some(Warning { code, message })
 }

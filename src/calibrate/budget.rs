@@ -1,9 +1,9 @@
 //! Limits the games and the nodes that a search may spend.
 
 use super::search::{OVERHEAD, Observations, Schedule, games};
-use crate::option::{MAX_GAMES, MAX_NODES};
 use crate::calibrate::outcome::Cost;
 use crate::error::{Error, Result};
+use crate::option::{MAX_GAMES, MAX_NODES};
 use crate::text::number::counted;
 
 #[derive(Clone, Copy)]
@@ -48,10 +48,10 @@ impl SearchBudget {
         observations: &Observations,
     ) -> Result<BudgetedRound> {
         if self.nodes.is_some() && spent.nodes == 0 {
-            return Err(Error::input(
-                format!("{MAX_NODES} cannot be enforced, because the players have no node limit and report \
-                 no node counts"),
-            )
+            return Err(Error::input(format!(
+                "{MAX_NODES} cannot be enforced, because the players have no node limit and report \
+                 no node counts"
+            ))
             .help(format!("use {MAX_GAMES} instead; the games so far are kept")));
         }
         let costs = observations.costs();

@@ -3,8 +3,8 @@
 use super::CalibrationRequest;
 use super::search::{Goal, Search, SearchState};
 use super::turning_point::TurningPoint;
-use crate::option::{DIAL, ELO, MAX_GAMES, MAX_NODES, RANDOM_MOVES, RUNGS};
 use crate::calibrate::outcome::{Calibration, Ending, Note, Point};
+use crate::option::{DIAL, ELO, MAX_GAMES, MAX_NODES, RANDOM_MOVES, RUNGS};
 use crate::stats::elo::{from_score, to_score};
 use crate::text::number::{chosen_percent, counted, percent};
 
@@ -75,7 +75,7 @@ pub fn ending(
     });
     let widen_hint = match low.random_moves {
         0.0 => format!("raise the highest rung, or reach below the lowest with {RANDOM_MOVES} 0.5"),
-        1.0 => "raise the highest rung",
+        1.0 => "raise the highest rung".to_owned(),
         _ => format!("raise the highest rung or {RANDOM_MOVES}"),
     };
     match calibration.outcome {
@@ -264,6 +264,7 @@ pub fn notes(search: &Search, state: &SearchState, calibration: &Calibration) ->
     }
     let advice = if calibration.curve[0].random_moves > 0.0 {
         "Either it already plays almost at random, or its driver does not apply `random_moves`."
+            .to_owned()
     } else {
         format!("For easier rungs, use {RANDOM_MOVES}.")
     };

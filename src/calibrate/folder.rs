@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{CalibrationEvent, CalibrationRequest, Observer, explain, report};
-use crate::option::{FORCE, FRESH, OUT, WRITE};
 use crate::calibrate::outcome::Calibration;
 use crate::calibrate::source::NewLadder;
 use crate::error::{Error, Result};
+use crate::option::{FORCE, FRESH, OUT, WRITE};
 use crate::run::{Event, RunOptions};
 use crate::spec::RunSpec;
 use crate::store::{self, CALIBRATION_JSON, Folder, Manifest};
@@ -48,7 +48,7 @@ impl SearchManifest {
 
     fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(SEARCH_JSON);
-        let help = format!("restore the file, or run with {FRESH} to set the calibration aside");
+        let help = &format!("restore the file, or run with {FRESH} to set the calibration aside");
         path.exists().then(|| store::read_json(&path, "search manifest", help)).transpose()
     }
 
@@ -126,7 +126,8 @@ impl CalibrationFolder {
         source.rewrite(&ends, &request.write)?;
 
         let folder = Folder::lock(&path)?;
-        let help = format!("choose another folder with {OUT}, or run with {FRESH} to set that one aside");
+        let help =
+            &format!("choose another folder with {OUT}, or run with {FRESH} to set that one aside");
         if options.fresh {
             if let Some(aside) =
                 folder.set_aside_with(&[CURVE_CSV, CALIBRATION_JSON, SEARCH, SEARCH_JSON])?

@@ -6,13 +6,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::search::{self, Observations, Schedule};
 use super::{CalibrationEvent, Observer};
-use crate::option::{RETRY_FORFEITS};
 use crate::analysis::{
     FaultTotals, Faults, PairingFaults, PlayedOpenings, Tally, Variety, usual_pairs_to_replay,
 };
 use crate::calibrate::outcome::Cost;
 use crate::calibrate::source::{Dial, Source};
 use crate::error::{Error, ErrorKind, Result};
+use crate::option::RETRY_FORFEITS;
 use crate::play::{GameRecord, PairRecord};
 use crate::run::{self, Event, Finished, FolderOptions, Runner};
 use crate::seed::{Purpose, VISIBLE, derive};

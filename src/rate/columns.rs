@@ -1,8 +1,8 @@
 //! Finds the CSV columns that hold the players' names and the result, and interprets a result cell.
 
 use super::result::{self, HalfPoints, is_one_of};
-use crate::option::{COLUMNS};
 use crate::error::{Error, Result};
+use crate::option::COLUMNS;
 
 /// The known headings of the first and the second player's columns, in the form that [`normalize`]
 /// gives.
@@ -27,8 +27,12 @@ const PLAYERS: [[&str; 2]; 16] = [
 
 const RESULTS: [&str; 5] = ["result", "winner", "outcome", "score", "结果"];
 
-pub const HELP: &str = format!("use the headings `first`, `second` and `result`, or choose the columns \
-                        with {COLUMNS} FIRST,SECOND,RESULT");
+pub fn help() -> String {
+    format!(
+        "use the headings `first`, `second` and `result`, or choose the columns \
+         with {COLUMNS} FIRST,SECOND,RESULT"
+    )
+}
 
 pub struct Columns {
     pub players: [usize; 2],

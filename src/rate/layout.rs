@@ -3,8 +3,8 @@
 use ::csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::columns::{self, Columns};
-use crate::option::{COLUMNS};
 use crate::error::{Error, Result};
+use crate::option::COLUMNS;
 use crate::text::span_of;
 
 /// How many lines of titles and notes may come before the header.
@@ -51,7 +51,7 @@ impl Layout {
         let width = |line: &str| line.bytes().filter(|byte| DELIMITERS.contains(byte)).count();
         let widest = lines.take(10).min_by_key(|line| usize::MAX - width(line));
         let place = widest.map_or(0..0, |line| span_of(line, text));
-        Err(Error::input(message).help(columns::HELP).at(place))
+        Err(Error::input(message).help(columns::help()).at(place))
     }
 
     /// The layout of a file with no known header. The last line of `prelude`, the text above the
@@ -84,7 +84,7 @@ fn check_prelude(prelude: &str, delimiter: u8) -> Result<()> {
     match prelude.lines().filter(is_row).collect::<Vec<_>>()[..] {
         [first, _, ..] => {
             Err(Error::input("this row is neither a known header nor a game like those below")
-                .help(format!("correct it, put `#` before it, or {}", columns::HELP))
+                .help(format!("correct it, put `#` before it, or {}", columns::help()))
                 .at(span_of(first, prelude)))
         }
         _ => Ok(()),

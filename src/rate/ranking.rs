@@ -4,9 +4,9 @@ use serde::Serialize;
 
 use super::results_table::ResultsTable;
 use super::warnings::{disconnected, left_out, similar_names};
-use crate::option::{ANCHOR};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
+use crate::option::ANCHOR;
 use crate::stats::ratings::{self, HeadToHead, Origin, Rating};
 use crate::text::number::counted;
 use crate::text::{composed, unknown};

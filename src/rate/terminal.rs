@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::ranking::{Player, Ranking};
-use crate::option::{JSON};
+use crate::option::JSON;
 use crate::report::standings::{MAX_CROSS_TABLE_PLAYERS, RatingList};
 use crate::report::table::Table;
 use crate::text::number::{counted, grouped, percent};
@@ -24,7 +24,9 @@ impl fmt::Display for Ranking {
         }
         f.write_str(&scale.notes(Some(self.first_seat_score)))?;
         if rated.len() > MAX_CROSS_TABLE_PLAYERS {
-            f.write_str(format!("\nThe cross table is too wide to show; {JSON} has it, as `pairings`."))?;
+            f.write_str(&format!(
+                "\nThe cross table is too wide to show; {JSON} has it, as `pairings`."
+            ))?;
         }
         Ok(())
     }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::results_table::{LeftOut, ResultsTable};
-use crate::option::{ANCHOR};
 use crate::analysis::Warning;
+use crate::option::ANCHOR;
 use crate::stats::ratings::Rating;
 use crate::text::number::counted;
 

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::option::{AGAINST, OUT};
 use crate::analysis::Warning;
 use crate::analysis::drift::{Drift, Trace};
 use crate::error::{Error, Result};
+use crate::option::{AGAINST, OUT};
 use crate::spec::RunSpec;
 use crate::store::{self, Manifest, journal};
 

@@ -117,7 +117,8 @@ impl ResumeState {
                 path.display(),
             ))
             .help(format!(
-                "resume with that build, since nothing shows that the bot is the same; or {}", advise_fresh()
+                "resume with that build, since nothing shows that the bot is the same; or {}",
+                advise_fresh()
             )));
         }
         let sample_size = |(at, needed): (usize, u64)| {

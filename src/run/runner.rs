@@ -8,6 +8,7 @@ use super::executor::threads;
 use super::played_game::GameOfPair;
 use super::recorder::Recorder;
 use super::session::{Finished, FolderOptions, Session};
+use super::verify::Verifier;
 use super::workers::Workers;
 use super::{Event, Observer, PairRunner, PlayedGame, RunEvent, RunOptions, fold_journal};
 use crate::analysis::{self, Summary, Tally};
@@ -141,7 +142,10 @@ impl Runner {
         let (mut tallies, mut recorder) = (Tally::for_spec(spec), Recorder::in_memory(observe));
         let played = threads::play(&pairs, &self.workers, &mut tallies, &mut recorder, observe);
         spec.sources.inputs.check().and(played)?;
-        Ok(Summary::new(spec, &tallies))
+        let (workers, folder) = (&self.workers, "".as_ref());
+        let verifier = Verifier { pairs: &pairs, workers, folder, observe };
+        let driver_varies = recorder.deciding_pair.is_some_and(|it| verifier.driver_varies(&it));
+        Ok(Summary::new(&RunSpec { driver_varies, ..spec.clone() }, &tallies))
     }
 
     /// A program may be rebuilt between two calls of a library user, and a process of the old one

@@ -7,9 +7,9 @@ use super::recorder::Recorder;
 use super::resume::ResumeState;
 use super::verify::Verifier;
 use super::{Event, Observer, PairRunner, Runner, warn_before_games};
-use crate::option::{FRESH, OUT};
 use crate::analysis::{Tally, Warning};
 use crate::error::{Error, Result};
+use crate::option::{FRESH, OUT};
 use crate::play::PairRecord;
 use crate::spec::RunSpec;
 use crate::store::{self, Folder, Manifest, SHARDS};
@@ -69,7 +69,9 @@ impl<'a> Session<'a> {
         let path = sharding.map_or_else(|| out.to_owned(), |sharding| sharding.folder(out));
         if sharding.is_some() && Manifest::exists(out) && !fresh && !Manifest::is_shard(&path) {
             check_same_spec(spec, out, &Manifest::read(out)?).map_err(|error| {
-                error.help(format!("choose another folder with {OUT}, or add {FRESH} here and to the merge"))
+                error.help(format!(
+                    "choose another folder with {OUT}, or add {FRESH} here and to the merge"
+                ))
             })?;
         }
         let folder = Folder::lock(&path)?;
@@ -164,7 +166,8 @@ fn check_same_spec(spec: &RunSpec, folder: &Path, stored: &Manifest) -> Result<(
     }
     let differences = spec.differences(&stored.spec);
     let mut help =
-        format!("choose another folder with {OUT}, or run with {FRESH} to set that run aside").to_owned();
+        format!("choose another folder with {OUT}, or run with {FRESH} to set that run aside")
+            .to_owned();
     if differences.iter().all(|line| line.ends_with("margin_per_game was unset, now true")) {
         help += "; or resume it with `timemargin = 100`, the margin on each move that it had";
     }

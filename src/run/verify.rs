@@ -5,10 +5,10 @@ use std::sync::Mutex;
 
 use super::workers::Workers;
 use super::{Event, Observer, PairRunner};
-use crate::option::{FRESH};
 use crate::analysis::{PairingFaults, Warning};
 use crate::cancel::lock;
 use crate::error::{Error, ErrorKind, Result};
+use crate::option::FRESH;
 use crate::play::{GameRecord, PairRecord};
 use crate::seed::Rng;
 use crate::spec::RunSpec;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::reader::Role;
 use super::{PathRewriter, Section, SpecReader};
-use crate::option::{BASELINE};
 use crate::error::Result;
+use crate::option::BASELINE;
 
 /// Adds a baseline for each rung that `reader` has: the rung as `top` has it, with `changes` on top.
 /// The paths in `changes` are relative to the current folder, and not to the ladder's `folder`.
@@ -17,7 +17,8 @@ pub fn add_all(
 ) -> Result<()> {
     let driver_dir = reader.spec.driver.as_ref().map(|driver| driver.dir.clone());
     if driver_dir.is_some() {
-        let help = format!("give it an option that names the build, as in {BASELINE} option.build=old");
+        let help =
+            &format!("give it an option that names the build, as in {BASELINE} option.build=old");
         for key in ["cmd", "args", "dir", "inputs", "outputs"] {
             changes.refuse(key, "one driver plays both sides of a game", help)?;
         }

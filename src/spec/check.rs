@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::reader::{Role, check_top};
 use super::{Pairing, RunSpec, Section, SpecReader, bar, section, sprt};
-use crate::option::{BASELINE, ENGINE};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::option::{BASELINE, ENGINE};
 use crate::stats::stopping_rule::StoppingRule;
 
 impl RunSpec {
@@ -20,7 +20,7 @@ impl RunSpec {
         top.refuse(
             "rung",
             "a ladder is checked against a baseline",
-            format!("say how its older version differs, as in {BASELINE} cmd=./old"),
+            &format!("say how its older version differs, as in {BASELINE} cmd=./old"),
         )?;
         let help = "remove this; `max_games` under [sprt] is its cap";
         top.refuse("games", "a check plays until it decides", help)?;
@@ -28,9 +28,10 @@ impl RunSpec {
         let mut reader = SpecReader::new(top, path, catalog)?;
         let players = top.tables("engine")?;
         if players.len() != 2 {
-            let error = Error::input(format!("a check has two engines, not {}", players.len())).help(
-                format!("give {ENGINE}, or an [[engine]] table, for the candidate and then the baseline"),
-            );
+            let error = Error::input(format!("a check has two engines, not {}", players.len()))
+                .help(format!(
+                    "give {ENGINE}, or an [[engine]] table, for the candidate and then the baseline"
+                ));
             return Err(error.at(players.last().unwrap_or(top).span.clone()));
         }
         reader.add_players("engine", 2, Role::Entrant)?;
@@ -49,8 +50,8 @@ impl RunSpec {
         let text = section::load(path)?;
         let in_file = |error: Error| error.within(path.display(), &text);
         let top = &Section::from_toml(&text).map_err(in_file)?;
-        let help = format!("leave {BASELINE} out: the second [[engine]] is the baseline");
-        top.refuse("engine", format!("{BASELINE} is for a ladder"), help).map_err(in_file)?;
+        let help = &format!("leave {BASELINE} out: the second [[engine]] is the baseline");
+        top.refuse("engine", &format!("{BASELINE} is for a ladder"), help).map_err(in_file)?;
         let mut reader = super::ladder::read_rungs(top, path, catalog).map_err(in_file)?;
         super::baseline::add_all(top, super::folder_of(path), changes, &mut reader)
             .map_err(in_changes)?;

@@ -8,10 +8,10 @@ use super::program::{self, ProgramReader};
 use super::sources::Sources;
 use super::{Adjudication, EngineSpec, Openings, Order, Pairing, PlayerKind, PlayerSpec, RunSpec};
 use super::{Section, adjudication, book, engine};
-use crate::option::{ENGINE};
 use crate::catalog::{Catalog, DRIVER};
 use crate::error::{Error, Result};
 use crate::game::{Files, Limits, OPTIONS, Referee, Settings, Strength, Values, Versions};
+use crate::option::ENGINE;
 use crate::program::Program;
 use crate::search::MAX_DEPTH;
 use crate::stats::elo::RATINGS;
@@ -130,7 +130,9 @@ impl<'a> SpecReader<'a> {
             Role::Rung => {
                 ("ladder", "add a [[rung]] table for each level, weakest first, with its `nodes`")
             }
-            Role::Entrant => ("match", format!("give {ENGINE}, or an [[engine]] table, for each player")),
+            Role::Entrant => {
+                ("match", &*format!("give {ENGINE}, or an [[engine]] table, for each player"))
+            }
         };
         if let Some(extra) = players.get(most) {
             let error = Error::input(format!("a {whole} has at most {most} {key}s"));

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Manifest, folders_in, half_pairs, journal, manifest};
-use crate::option::{FRESH, OUT};
 use crate::error::{Error, Result};
+use crate::option::{FRESH, OUT};
 use crate::play::{GameRecord, PairRecord};
 use crate::spec::RunSpec;
 
@@ -136,7 +136,9 @@ impl Folder {
                 self.path.display(),
                 manifest::NAME
             ))
-            .help(format!("choose another folder with {OUT}, or run with {FRESH} to set it aside"))),
+            .help(format!(
+                "choose another folder with {OUT}, or run with {FRESH} to set it aside"
+            ))),
         }
     }
 
@@ -182,9 +184,9 @@ impl Folder {
             return Ok(());
         }
         Err(Error::input(format!("{} has results but no {}", self.path.display(), journal::NAME))
-            .help(
-                format!("put the journal back, or run with {FRESH} to set the results aside and play again"),
-            ))
+            .help(format!(
+                "put the journal back, or run with {FRESH} to set the results aside and play again"
+            )))
     }
 
     /// Removes the outputs, before more games make them out of date.

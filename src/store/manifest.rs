@@ -8,8 +8,8 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, SHARDS, Shard, read_json};
-use crate::option::{FRESH, OUT};
 use crate::error::{Error, Result};
+use crate::option::{FRESH, OUT};
 use crate::spec::{RelativePath, RunSpec};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::text::file;
@@ -96,7 +96,8 @@ impl Manifest {
     }
 
     fn read_file(folder: &Path, name: &str) -> Result<Self> {
-        let help = format!("restore the file, or run with {FRESH} to set the run aside and play again");
+        let help =
+            &format!("restore the file, or run with {FRESH} to set the run aside and play again");
         let path = folder.join(name);
         let manifest: Self = read_json(&path, "manifest", help)?;
         let problem = if !manifest.is_intact() {

@@ -1,8 +1,8 @@
 //! Finds the one dial in which a ladder file's rungs differ, or explains why there is none.
 
 use super::{CalibrateOptions, Dial, Setting, grid};
-use crate::option::{ELO};
 use crate::error::{Error, Result};
+use crate::option::ELO;
 use crate::spec::section::Section;
 use crate::spec::{PlayerSpec, RunSpec};
 

@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::JournalKind;
-use crate::option::{FRESH, SHARD};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
+use crate::option::{FRESH, SHARD};
 use crate::spec::{Inputs, RelativePath, RunSpec};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::store::{self, Manifest, SHARDS, Shard};
@@ -85,7 +85,11 @@ impl MergeInputs {
         inputs.add(primary.0, primary.1);
         for folder in found {
             let manifest = read(&folder)?;
-            inputs.check(&manifest, &folder, format!("move it away, or play it again with {FRESH}"))?;
+            inputs.check(
+                &manifest,
+                &folder,
+                &format!("move it away, or play it again with {FRESH}"),
+            )?;
             inputs.add(manifest, folder);
         }
         inputs.all.sort_by_key(|input| input.shard.as_ref().map(|shard| shard.began));

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::option::{FRESH};
 use crate::error::Error;
+use crate::option::FRESH;
 use crate::store::SHARDS;
 
 #[derive(Clone, Copy, PartialEq)]

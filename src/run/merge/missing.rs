@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path, PathBuf};
 
 use super::{JournalMerger, MergeInputs};
-use crate::option::{OUT, SHARD, UNTIL};
 use crate::analysis::Tally;
 use crate::error::{Error, Result};
+use crate::option::{OUT, SHARD, UNTIL};
 use crate::run::executor::shard::folder_of;
 use crate::store::Shard;
 use crate::text::number::grouped;
 
-const ELSEWHERE: &str =
-    format!("if other folders have the rest, give them all: `rungs merge DIR... {OUT} DIR`");
+fn elsewhere() -> String {
+    format!("if other folders have the rest, give them all: `rungs merge DIR... {OUT} DIR`")
+}
 
 /// For more shards than this, the error shows one shell loop instead of a command for each.
 const MAX_COMMANDS: usize = 8;
@@ -40,8 +41,9 @@ impl MergeInputs {
         else {
             let (out, cap) = (out.display(), grouped(self.cap()));
             return Err(error.help(format!(
-                "{ELSEWHERE}\nor give the run's command, with its cap of {cap} games and {OUT} {out}, \
-                 to play the rest"
+                "{}\nor give the run's command, with its cap of {cap} games and {OUT} {out}, \
+                 to play the rest",
+                elsewhere()
             )));
         };
         // If every game up to `--until` has been played, suggest twice as many.
@@ -66,7 +68,7 @@ impl MergeInputs {
                 .push(number);
         }
         let mut lines =
-            vec![format!("{ELSEWHERE}\nor play what is missing, and then merge again:")];
+            vec![format!("{}\nor play what is missing, and then merge again:", elsewhere())];
         for (out, group) in by_out {
             let play = |number: &str| command(shard, &format!("{number}/{of}"), until, out);
             let words = group.iter().map(u64::to_string);

@@ -13,10 +13,10 @@ pub(super) use self::merger::JournalMerger;
 use super::session::Finished;
 use super::verify::{StoredPairs, Verifier, small_sample};
 use super::{Event, Observer, Run, Runner, fold_journal, warn_before_games};
-use crate::option::{FRESH, OUT};
 use crate::analysis::{Tally, Warning, pairs_to_replay};
 use crate::catalog::Catalog;
 use crate::error::{ErrorKind, Result};
+use crate::option::{FRESH, OUT};
 use crate::report::html::write_page;
 use crate::run::recorder::Recorder;
 use crate::store::{self, Folder, Manifest, journal};
@@ -43,7 +43,8 @@ pub fn merge(
     let mut merger = JournalMerger::new(inputs.spec());
     let mut manifest = match &stored {
         Some(stored) => {
-            let help = format!("choose another folder with {OUT}, or add {FRESH} to set that run aside");
+            let help =
+                &format!("choose another folder with {OUT}, or add {FRESH} to set that run aside");
             inputs.check(stored, out, help)?;
             let source = merger.add(out, stored.journal_id(), JournalKind::Destination);
             merger.scan(source)?;
@@ -98,8 +99,10 @@ pub fn merge(
         Err(error) if error.kind() == ErrorKind::Broken => false,
         Err(error) if error.kind() == ErrorKind::Input && new_games > 0 => {
             manifest.spec.has_unchecked_games = true;
-            let help = format!("play the shards again with {FRESH}. If you mean to merge old shards, `rungs \
-                        report` now shows their games, marked as unchecked");
+            let help = &format!(
+                "play the shards again with {FRESH}. If you mean to merge old shards, `rungs \
+                        report` now shows their games, marked as unchecked"
+            );
             return folder.write_manifest(&manifest).and(Err(error.help(help)));
         }
         confirmed => confirmed?,

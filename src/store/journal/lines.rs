@@ -9,8 +9,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::NAME;
-use crate::option::{FRESH};
 use crate::error::{Error, Result};
+use crate::option::FRESH;
 use crate::store::Format;
 
 /// The length of the checksum and the space after it.

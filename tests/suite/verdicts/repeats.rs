@@ -92,7 +92,13 @@ fn more_games_are_not_advised_where_they_cannot_decide() {
     let narrow = driver(even, "score = 0.497\nmax_score = 0.503\nmax_games = 60");
     narrow.rungs(RUN).exits(3).says("too close together");
     let observed = driver(even, "score = 0.498\nrule = 'observed'\ngames = 60");
-    assert!(!observed.rungs(RUN).exits(0).says("too close for any number of games").mentions("Play more"));
+    assert!(
+        !observed
+            .rungs(RUN)
+            .exits(0)
+            .says("too close for any number of games")
+            .mentions("Play more")
+    );
 }
 
 #[test]

@@ -19,9 +19,9 @@ use submitter::Submitter;
 pub use task::play_task;
 pub use work_folder::WorkFolder;
 
-use crate::option::{FRESH, SBATCH, SLURM};
 use crate::analysis::{Tally, pairs_to_replay};
 use crate::error::{Error, Result};
+use crate::option::{FRESH, SBATCH, SLURM};
 use crate::play::PairRecord;
 use crate::run::recorder::Recorder;
 use crate::run::session::Session;
@@ -71,8 +71,9 @@ impl Slurm {
             let split = shlex::split(text)
                 .filter(|split| split.first().is_none_or(|it| it.starts_with('-')));
             words.extend(split.ok_or_else(|| {
-                Error::input(format!("`{text}` is not a list of options for sbatch"))
-                    .help(format!("write {SBATCH}='--partition=short --time=30', and close every quote"))
+                Error::input(format!("`{text}` is not a list of options for sbatch")).help(format!(
+                    "write {SBATCH}='--partition=short --time=30', and close every quote"
+                ))
             })?);
         }
         for (long, short) in RESERVED {

@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::option::{FRESH};
 use crate::error::{Error, Result};
+use crate::option::FRESH;
 use crate::store::{self, Manifest, Shard, Share};
 
 pub const NAME: &str = "order.json";
@@ -47,7 +47,7 @@ pub struct Task {
 
 impl JobRequest {
     pub fn read(job: &Path) -> Result<Self> {
-        let help = format!("run with {FRESH}, or remove its folder once its job has ended");
+        let help = &format!("run with {FRESH}, or remove its folder once its job has ended");
         let request: Self = store::read_json(&job.join(NAME), "job request", help)?;
         let pairings = request.manifest.spec.pairings.len();
         if request.manifest.is_intact()

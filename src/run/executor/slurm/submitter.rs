@@ -11,10 +11,10 @@ use super::request::{self, JobRequest, Task};
 use super::tools::{self, Queue};
 use super::work_folder::{self, WorkFolder, discard};
 use super::{HAS_JOBS, Slurm, wave};
-use crate::option::{SBATCH};
 use crate::analysis::{Tally, Warning};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
+use crate::option::SBATCH;
 use crate::play::PairRecord;
 use crate::run::recorder::Recorder;
 use crate::run::{Event, Observer, PairRunner};
@@ -254,8 +254,9 @@ impl<'a> Submitter<'a> {
                 }
                 Err(message) => {
                     jobs.iter().for_each(|job| discard(&job.folder));
-                    return Err(Error::input(format!("Slurm refused the job: {message}"))
-                        .help(format!("give what your cluster needs, as in {SBATCH}='--partition=short'")));
+                    return Err(Error::input(format!("Slurm refused the job: {message}")).help(
+                        format!("give what your cluster needs, as in {SBATCH}='--partition=short'"),
+                    ));
                 }
             }
         }

@@ -4,10 +4,10 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use super::{JobRequest, task_folder};
-use crate::option::{SLURM};
 use crate::cancel::Stop;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::option::SLURM;
 use crate::run::executor::{self, threads};
 use crate::run::recorder::Recorder;
 use crate::run::{RunOptions, Runner};

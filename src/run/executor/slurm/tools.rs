@@ -6,8 +6,8 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::option::{SHARD, SLURM};
 use crate::error::{Error, Result};
+use crate::option::{SHARD, SLURM};
 
 /// The maximum number of tasks in a job array. It is limited because each task reads the request
 /// for all of them.

@@ -17,8 +17,8 @@ use std::time::SystemTime;
 
 use super::request::{self, JobRequest, Openings};
 use super::tools;
-use crate::option::{OUT};
 use crate::error::{Error, Result};
+use crate::option::OUT;
 use crate::run::PairRunner;
 use crate::store::{self, SLURM_WORK};
 use crate::text::digest;
