@@ -1,4 +1,5 @@
-//! Battleship's `density` beside a plain version of it, and `sampler` beside xiangqi's search.
+//! Compares Battleship's `density` with a naive implementation, and `sampler` with xiangqi's
+//! search.
 
 #[path = "../tests/suite/battleship/plain.rs"]
 mod plain;
@@ -39,7 +40,7 @@ fn micros<T, R>(items: &[T], passes: u64, mut work: impl FnMut(&T, u64) -> R) ->
 }
 
 fn density(preset: &str, rules: &Rules) {
-    // Each version starts from its own record of the answers, made before the clock starts.
+    // Each implementation's input is built beforehand, so that building it is not timed.
     let (views, mut player) = (views(rules), bot::<Battleship>("density"));
     let boards: Vec<plain::Board> = views.iter().map(plain::Board::of).collect();
     let [plain_shot, shot, plain_map, map] = medians(9, || {

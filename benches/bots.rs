@@ -1,4 +1,4 @@
-//! The nodes a second of each game's searching bot, beside xiangqi's, on one thread.
+//! Compares the nodes per second of each game's searching bot with xiangqi's, on one thread.
 
 mod support;
 

@@ -1,5 +1,5 @@
-//! What merging a thousand shards costs, and how many pairs Slurm's waves play in vain. It needs a
-//! Unix shell, and 2 GB of temporary space. Memory is read on Linux only.
+//! Measures the cost of merging a thousand shards, and how many surplus pairs Slurm's waves play.
+//! It needs a Unix shell, and 2 GB of temporary space. Memory is read on Linux only.
 //!
 //! This program also acts as `rungs`, and as a driver that answers at once.
 
@@ -42,8 +42,8 @@ fn write_ladder(folder: &Path, bar: &str) {
     fs::write(folder.join("bench.toml"), format!("{ladder}bar = {{ {bar} }}")).unwrap();
 }
 
-/// Runs `rungs` with the usual limit on open files, and returns its peak megabytes. Its Slurm is the
-/// tests' mock.
+/// Runs `rungs` with the usual limit on open files, and returns its peak memory in megabytes. Slurm
+/// commands go to the mock from the tests.
 fn rungs(folder: &Path, arguments: &str) -> f64 {
     let line = format!(r#"ulimit -n 1024; PATH="$MOCK:$PATH" exec "$0" {arguments} --quiet"#);
     let mut shell = Command::new("sh");
@@ -72,7 +72,8 @@ struct Game<'a> {
     moves: Cow<'a, str>,
 }
 
-/// The least that gives a CSV: one pass over the journals, with no checks and in no order.
+/// The baseline: the least work that produces a CSV. It is one pass over the journals, with no
+/// checks and no sorting.
 fn bare_pass(folder: &Path) {
     let mut csv = csv::Writer::from_path(folder.join("bare.csv")).unwrap();
     let (mut line, mut games) = (String::new(), 0);
@@ -120,7 +121,7 @@ fn merging() {
     compare("  a shard of one pair a step / the same merge", start, merge, "s", Target::None);
 }
 
-/// The pairs that the waves were ordered to play and that the verdict needed, for each step.
+/// For each step, how many pairs the waves were assigned and how many the verdict needed.
 #[cfg(unix)]
 fn waves(tasks: u64, seed: u64) -> [[f64; 2]; 2] {
     let scratch = tempfile::tempdir().unwrap();

@@ -1,6 +1,6 @@
-//! What a whole run costs beside a bare request-and-reply loop, with a driver that answers at once.
+//! Compares a whole run with a bare request-and-reply loop, using a driver that answers at once.
 //!
-//! The driver is this program again. The run includes its journal and its outputs.
+//! This program also acts as the driver. The run's time includes writing its journal and outputs.
 
 mod support;
 

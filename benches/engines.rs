@@ -1,7 +1,8 @@
-//! What the harness costs when engines play, beside a bare loop and beside other match runners.
+//! Compares the harness's overhead in engine games with a bare loop and with other match runners.
 //!
-//! The instant engine is this program again. `FASTCHESS` and `C_CHESS_CLI` name those runners, if
-//! you have them, and `STOCKFISH` names Stockfish if it is not where Debian puts it. Linux only.
+//! This program also acts as an engine that moves instantly. `FASTCHESS` and `C_CHESS_CLI` give the
+//! paths of those runners, if you have them. `STOCKFISH` gives Stockfish's path if it is not where
+//! Debian puts it. Linux only.
 
 mod support;
 
@@ -20,12 +21,13 @@ use support::{Target, compare, medians, timed};
 
 const RUNGS: &str = env!("CARGO_BIN_EXE_rungs");
 
-/// Set for the runners, and so for their engines, since not every runner can pass arguments on.
+/// Makes this program act as an engine. It is an environment variable, which engines inherit from
+/// the runner, because not every runner can pass arguments to an engine.
 const AS_ENGINE: &str = "RUNGS_BENCH_ENGINE";
 
 /// A UCI engine that plays a legal move at once. It reads only the moves that are new to it.
 fn act_as_engine() {
-    let (mut board, mut known, mut line) = (Board::default(), String::new(), String::new());
+    let (mut board, mut previous, mut line) = (Board::default(), String::new(), String::new());
     let (mut input, mut out) = (io::stdin().lock(), io::stdout().lock());
     while (line.clear(), input.read_line(&mut line).unwrap()).1 > 0 {
         let reply = match line.trim_end() {
@@ -36,7 +38,7 @@ fn act_as_engine() {
                 let mut moves = Vec::with_capacity(64);
                 board.generate_moves(|some| (moves.extend(some), false).1);
                 let mv = moves
-                    [(board.hash() ^ (known.len() as u64 * 0x9e37_79b9)) as usize % moves.len()];
+                    [(board.hash() ^ (previous.len() as u64 * 0x9e37_79b9)) as usize % moves.len()];
                 format!(
                     "info depth 1 score cp 0 nodes 1\nbestmove {}\n",
                     display_uci_move(&board, mv)
@@ -44,16 +46,17 @@ fn act_as_engine() {
             }
             position if position.starts_with("position") => {
                 let (start, moves) = position.split_once(" moves").unwrap_or((position, ""));
-                let news = position.strip_prefix(&known).filter(|_| known.contains(" moves"));
-                if news.is_none() {
+                let new_moves =
+                    position.strip_prefix(&previous).filter(|_| previous.contains(" moves"));
+                if new_moves.is_none() {
                     board = start
                         .strip_prefix("position fen ")
                         .map_or(Board::default(), |fen| fen.parse().unwrap());
                 }
-                for word in news.unwrap_or(moves).split_whitespace() {
+                for word in new_moves.unwrap_or(moves).split_whitespace() {
                     board.play_unchecked(parse_uci_move(&board, word).unwrap());
                 }
-                position.clone_into(&mut known);
+                position.clone_into(&mut previous);
                 continue;
             }
             _ => continue,
@@ -149,7 +152,7 @@ impl<'a> Match<'a> {
         Self { folder, engine, nodes, games }
     }
 
-    /// Runs `program` on `words`, with `flag` before the words of each engine.
+    /// Runs `program` with the arguments `words`, and with `flag` before each engine's arguments.
     fn run(&self, program: &str, words: &str, flag: &str) -> [f64; 2] {
         let mut command = Command::new(program);
         command
@@ -178,7 +181,7 @@ impl<'a> Match<'a> {
         self.run(RUNGS, &words, "--engine")
     }
 
-    /// The opening and the length of each game of the last run of ours.
+    /// The opening and the length of each game of the latest `rungs` run.
     fn played(&self) -> Vec<(String, usize)> {
         let rows = csv::Reader::from_path(self.folder.path().join("out/games.csv"))
             .unwrap()

@@ -53,8 +53,8 @@ fn main() {
         let errors = players.iter().map(|player| player["elo_error"].as_f64().unwrap());
         let error = errors.sum::<f64>() / (PLAYERS - 1) as f64;
         let truth = (0..PLAYERS).map(|player| (name(player), SPACING * player as f64)).collect();
-        let miss = widest_gap(players, &truth);
-        compare("widest gap to the truth / mean error", miss, error, "Elo", Target::None);
+        let true_gap = widest_gap(players, &truth);
+        compare("widest gap to the truth / mean error", true_gap, error, "Elo", Target::None);
         if ordo.is_some() {
             compare("Ordo / rate", theirs, ours, "s", Target::AtLeast(2.0));
             let gap = widest_gap(players, &ordo_ratings(&table));
@@ -110,7 +110,7 @@ fn ordo_ratings(table: &Path) -> HashMap<String, f64> {
     rows.map(|row| (row[1].to_owned(), row[2].trim().parse().unwrap())).collect()
 }
 
-/// How far a rating is from the `other` at most, once the two lists have the same mean.
+/// The largest difference from a rating in `other`, after both lists are shifted to the same mean.
 fn widest_gap(players: &[Value], other: &HashMap<String, f64>) -> f64 {
     assert_eq!(players.len(), other.len());
     let gap = |p: &Value| p["elo"].as_f64().unwrap() - other[p["name"].as_str().unwrap()];

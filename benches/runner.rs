@@ -1,6 +1,6 @@
 //! How whole runs scale with threads, with games and with the cap. Memory is read on Linux only.
 //!
-//! Each run is a process of its own: this program again, acting as `rungs`.
+//! Each run is a separate process, in which this program acts as `rungs`.
 
 #[path = "support/child.rs"]
 mod child;

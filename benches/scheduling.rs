@@ -1,6 +1,6 @@
-//! How well the workers are kept busy: behind one slow game, and among many players.
+//! Measures how busy the workers stay while one game is very slow, and when there are many players.
 //!
-//! The driver is this program again. The runs include their journals and their outputs.
+//! This program also acts as the driver. The times include writing the journals and the outputs.
 
 mod support;
 
@@ -25,7 +25,7 @@ fn now() -> f64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs_f64()
 }
 
-/// With a `log`, each game takes time, and adds a line of when it began and when it ended.
+/// If `log` is given, each game sleeps, and appends its start and end times to that file.
 fn act_as_driver(log: Option<String>) {
     let mut log = log.map(|path| File::options().create(true).append(true).open(path).unwrap());
     let mut out = io::stdout().lock();
@@ -42,7 +42,8 @@ fn act_as_driver(log: Option<String>) {
     }
 }
 
-/// A round robin of so many `players` and `games` a pairing, in `folder`.
+/// The command for a round robin in `folder`, among `players` players with `games` games per
+/// pairing.
 fn round_robin(folder: &Path, (players, games): (u64, u64), threads: usize, log: &str) -> Command {
     let exe = env::current_exe().unwrap();
     let engines: String = (1..=players).map(|n| format!("[[engine]]\nnodes = {n}\n")).collect();
@@ -62,7 +63,7 @@ fn logged_games(folder: &Path) -> Vec<[f64; 2]> {
     fs::read_to_string(folder.join("games.log")).unwrap().lines().filter_map(times).collect()
 }
 
-/// A match that keeps the other workers in games for as long as the slow game lasts.
+/// A match with enough games to keep the other workers busy for as long as the slow game lasts.
 fn with_a_slow_game(folder: &Path) -> Command {
     round_robin(folder, (2, 20_000), WORKERS, "'games.log'")
 }
@@ -86,7 +87,8 @@ fn games_kept_by_a_stop() {
         |name| fs::read_to_string(folder.path().join("out/run").join(name)).unwrap_or_default();
     let stored =
         ["journal.txt", "half-pairs.json"].map(|it| read(it).matches("\"winner\"").count());
-    // A game that ends in the very moment of the stop was in progress, and is logged all the same.
+    // A game that ends just as the run stops is in the log, although the run did not receive its
+    // result.
     let finished = logged_games(folder.path()).len();
     let what = "a stop behind that game: games kept / finished";
     compare(

@@ -14,7 +14,7 @@ const SLOW_ANSWER: Duration = Duration::from_secs(5);
 pub struct Stop(Arc<AtomicBool>);
 
 impl Stop {
-    /// Makes the run return as interrupted once the moves being searched are made.
+    /// Asks the run to stop. It returns as interrupted once the searches in progress have finished.
     pub fn request(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
@@ -24,12 +24,12 @@ impl Stop {
     }
 }
 
-/// How long a program may take. Built-in bots have no clock.
+/// How long an engine or a driver may take. Built-in bots have no timeouts.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Timeouts {
     /// To get ready for a game.
     pub start: Duration,
-    /// Over one answer, unless it is on a clock.
+    /// To give one answer, unless it plays under a time limit.
     pub answer: Duration,
 }
 
@@ -54,7 +54,7 @@ impl Cancellation {
         self.run.is_requested() || self.unneeded.is_requested()
     }
 
-    /// Waits for up to `delay`, and tells whether the game was cancelled meanwhile.
+    /// Waits for up to `delay`, and returns whether the game has been cancelled.
     pub fn is_cancelled_within(&self, delay: Duration) -> bool {
         const POLL: Duration = Duration::from_millis(10);
         for _ in 0..delay.as_millis() / POLL.as_millis() {
@@ -71,15 +71,16 @@ impl Cancellation {
         SLOW_ANSWER.min(self.timeouts.answer / 2)
     }
 
-    /// Does `work`, and calls `late` meanwhile if it takes longer than [`Self::slow_answer`].
-    pub fn if_slow<T>(&self, late: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {
+    /// Runs `work`. If it takes longer than [`Self::slow_answer`], calls `on_slow` from another
+    /// thread.
+    pub fn if_slow<T>(&self, on_slow: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {
         let wait = self.slow_answer();
         thread::scope(|scope| {
             let (_working, done) = mpsc::channel::<()>();
-            // Without a thread to spare, nothing is said.
+            // If the thread cannot be spawned, `on_slow` is never called.
             let _ = thread::Builder::new().spawn_scoped(scope, move || {
                 if done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                    late();
+                    on_slow();
                 }
             });
             work()
@@ -91,7 +92,7 @@ impl Cancellation {
     }
 }
 
-/// Locks a mutex. A panic under it is reported where it happened, and must not spread from here.
+/// Locks a mutex and ignores poisoning. The panic that poisoned it is reported by its own thread.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,4 @@
-//! Limits in time. All times are milliseconds.
+//! Time controls and clocks. Times are in milliseconds.
 
 use std::fmt;
 use std::time::Duration;
@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::number::parse_decimal;
 
-/// A clock's setting: `base` for every `moves` moves, or for the game, plus `increment` a move.
+/// A time control: `base` for every `moves` moves, or for the whole game, plus `increment` per
+/// move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TimeControl {
     pub moves: Option<u32>,
@@ -40,7 +41,8 @@ impl fmt::Display for TimeControl {
     }
 }
 
-/// An engine's limit in time. It may go over by `margin`: on each move, or in a game as a whole.
+/// An engine's time limit. The engine may exceed it by `margin` on each move, or, if
+/// `margin_per_game` is set, by `margin` in total over a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Timing {
@@ -58,11 +60,11 @@ pub enum Timing {
     },
 }
 
-/// The moves of one side in one game that took more time than it had.
+/// The moves on which one side exceeded its time in one game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Overruns {
     pub moves: u32,
-    /// By how much they were late, in all.
+    /// The total time by which they exceeded it.
     pub ms: u64,
 }
 
@@ -89,7 +91,7 @@ impl Clock {
         (self.left.as_millis() as u64).max(1)
     }
 
-    /// The setting, unless the limit is a time a move.
+    /// The time control, or `None` if the limit is a fixed time per move.
     pub fn control(&self) -> Option<TimeControl> {
         match self.timing {
             Timing::Clock { control, .. } => Some(control),
@@ -97,17 +99,17 @@ impl Clock {
         }
     }
 
-    /// How many moves must be made before the clock is filled again, if it ever is.
+    /// The number of moves until the next time control, if the time control repeats.
     pub fn moves_to_go(&self) -> Option<u32> {
         self.control()?.moves.map(|moves| moves - self.moves_made % moves)
     }
 
     /// The longest that the next move may take without being an overrun.
     ///
-    /// An engine that is given a time a move searches for all of it, so its every reply comes a
-    /// little later than that. It is allowed a tenth more, up to 100 ms. A short time gets 10 ms, but
-    /// no more than half as much again, and at least 2 ms.
-    fn due(&self) -> Duration {
+    /// An engine with a fixed time per move searches for all of it, so every reply arrives slightly
+    /// late. It is therefore allowed an extra 10%, up to 100 ms. For times under 100 ms, the extra
+    /// is half the time, kept between 2 and 10 ms.
+    fn overrun_threshold(&self) -> Duration {
         match self.timing {
             Timing::Movetime { time, .. } => {
                 Duration::from_millis(time + (time / 10).max((time / 2).clamp(2, 10)).min(100))
@@ -122,18 +124,18 @@ impl Clock {
         | Timing::Clock { margin, margin_per_game, .. }) = self.timing;
         let margin = Duration::from_millis(margin);
         if margin_per_game {
-            self.due() + margin.saturating_sub(self.late_by)
+            self.overrun_threshold() + margin.saturating_sub(self.late_by)
         } else {
             self.left + margin
         }
     }
 
-    /// Charges one move, and tells whether it was in time.
+    /// Deducts the time of one move, and returns whether the move was in time.
     pub fn charge(&mut self, spent: Duration) -> bool {
         let in_time = spent <= self.allowance();
-        if spent > self.due() {
+        if spent > self.overrun_threshold() {
             self.late_moves += 1;
-            self.late_by += spent - self.due();
+            self.late_by += spent - self.overrun_threshold();
         }
         if let Some(control) = self.control() {
             let refill = if self.moves_to_go() == Some(1) { control.base } else { 0 };
@@ -164,7 +166,7 @@ mod tests {
     }
 
     #[test]
-    fn a_clock_gains_its_increment_and_its_refill_and_forgives_the_margin() {
+    fn a_clock_adds_increments_and_new_periods_and_allows_the_margin() {
         let control = TimeControl::parse("2/1+0.1").unwrap();
         let mut clock = Clock::new(Timing::Clock { control, margin: 50, margin_per_game: false });
         assert!(clock.charge(Duration::from_millis(400)));
@@ -175,7 +177,7 @@ mod tests {
         assert_eq!(clock.overruns(), Overruns { moves: 1, ms: 50 });
     }
 
-    /// How many moves of so many milliseconds are in time, out of 500.
+    /// How many of 500 moves, each taking `spent` milliseconds, are made before a loss on time.
     fn moves_in_time(timing: Timing, spent: u64) -> usize {
         let mut clock = Clock::new(timing);
         (0..500).take_while(|_| clock.charge(Duration::from_millis(spent))).count()
@@ -191,7 +193,7 @@ mod tests {
         assert_eq!(moves_in_time(movetime(true), 60), 3);
         assert_eq!(moves_in_time(movetime(false), 120), 500);
         assert_eq!(moves_in_time(movetime(false), 121), 0);
-        // An honest engine's reply comes just after its time.
+        // A well-behaved engine replies just after its time is up.
         assert_eq!(moves_in_time(movetime(true), 23), 500);
     }
 }

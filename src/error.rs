@@ -5,19 +5,19 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
-/// How many bytes of a faulty line or word are shown, which may be a whole file.
+/// How many bytes of a faulty line or word are shown. Without a limit, it could be a whole file.
 const MAX_SHOWN: usize = 1000;
 
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Whose fault an [`Error`] is.
+/// The category of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// Bad usage or input. Nothing was played.
     Input,
-    /// The run broke, as on a full disk. The games played so far are kept.
+    /// The run failed, for example on a full disk. The games played so far are kept.
     Broken,
     /// The run was asked to stop. Running it again resumes it.
     Interrupted,
@@ -32,12 +32,12 @@ struct Details {
     kind: ErrorKind,
     message: String,
     help: Option<String>,
-    /// Bytes of a text that [`Error::within`] has yet to name.
+    /// A byte range in the text being read. [`Error::within`] turns it into `place`.
     span: Option<Range<usize>>,
     place: Option<Place>,
 }
 
-/// A stretch of one line of a named text.
+/// The location of an error: a span within one line of a named text.
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
     /// Empty for the command line.
@@ -45,7 +45,7 @@ pub(crate) struct Place {
     /// Counted from 1.
     pub line: usize,
     pub text: String,
-    /// Bytes of `text`.
+    /// A byte range in `text`.
     pub span: Range<usize>,
 }
 
@@ -63,7 +63,7 @@ impl Error {
         Self::new(ErrorKind::Interrupted, "interrupted".into())
     }
 
-    /// What a caught panic becomes.
+    /// The error for a caught panic.
     pub(crate) fn panicked(payload: &(dyn std::any::Any + Send)) -> Self {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no reason given");
@@ -83,8 +83,8 @@ impl Error {
             .help("check the free space and the permissions; the same command then resumes")
     }
 
-    /// A path that cannot be written to, found before any game. Only a full disk is not the user's
-    /// mistake.
+    /// The error for a path that is found to be unwritable before any game is played. It counts as
+    /// bad input, unless the disk or the quota is full.
     pub(crate) fn unusable(path: &Path, cause: &io::Error) -> Self {
         let error = Self::unwritable(path, cause);
         match cause.kind() {
@@ -98,12 +98,14 @@ impl Error {
             .help("use a smaller file, or allow the process more memory")
     }
 
-    pub(crate) fn newer_format(what: &str, found: u64, known: u64) -> Self {
-        Self::input(format!("this {what} has format {found}, and this release reads up to {known}"))
-            .help("upgrade rungs")
+    pub(crate) fn newer_format(what: &str, found: u64, supported: u64) -> Self {
+        Self::input(format!(
+            "this {what} has format {found}, and this release reads up to {supported}"
+        ))
+        .help("upgrade rungs")
     }
 
-    /// A fault in the JSON `text`, pointing at its place.
+    /// The error for invalid JSON, with its position in `text`.
     pub(crate) fn json(cause: &serde_json::Error, text: &str) -> Self {
         let before = text.split_inclusive('\n').take(cause.line().saturating_sub(1));
         let at = before.map(str::len).sum::<usize>() + cause.column().saturating_sub(1);
@@ -123,7 +125,7 @@ impl Error {
         self
     }
 
-    /// Whose fault it is.
+    /// The category of the error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
@@ -133,13 +135,13 @@ impl Error {
         self
     }
 
-    /// Says what was being read or done, ahead of the message.
+    /// Prefixes the message with what was being read or done.
     pub(crate) fn context(mut self, context: impl fmt::Display) -> Self {
         self.0.message = format!("{context}: {}", self.0.message);
         self
     }
 
-    /// Names the player that it concerns.
+    /// Prefixes the message with a player's name, unless the error is an interruption.
     pub(crate) fn about(self, player: &str) -> Self {
         if self.kind() == ErrorKind::Interrupted {
             self
@@ -148,7 +150,7 @@ impl Error {
         }
     }
 
-    /// Points at bytes of the text being read.
+    /// Sets the error's byte range in the text being read.
     pub(crate) fn at(mut self, span: Range<usize>) -> Self {
         self.0.span = Some(span);
         self
@@ -162,7 +164,8 @@ impl Error {
         }
     }
 
-    /// Names the text that was being read. An error that has a place already keeps it.
+    /// Turns the error's span into a line and a column of `text`, which is called `name`. Without a
+    /// span, prefixes the message with `name`. An error that already has a place is unchanged.
     pub(crate) fn within(mut self, name: impl fmt::Display, text: &str) -> Self {
         if self.0.place.is_some() {
             return self;
@@ -187,13 +190,14 @@ impl Error {
         self
     }
 
-    /// Corrects the place, if the text that it was found in came after `lines` others.
-    pub(crate) fn lines_down(mut self, lines: usize) -> Self {
+    /// Adds `lines` to the line number, for an error in a chunk of text that follows that many
+    /// lines.
+    pub(crate) fn offset_lines(mut self, lines: usize) -> Self {
         self.0.place.iter_mut().for_each(|place| place.line += lines);
         self
     }
 
-    /// As [`Error::within`], for flags that `text` holds one a line.
+    /// As [`Error::within`], where `text` holds command-line flags, one per line.
     pub(crate) fn within_flags(self, text: &str) -> Self {
         let is_placed =
             self.0.place.is_some() || self.0.span.as_ref().is_none_or(|span| span.end == 0);
@@ -213,7 +217,7 @@ impl Error {
     }
 }
 
-/// Cuts each overlong line of a message, which quotes something of the user's, in the middle.
+/// Cuts the middle out of each overlong line of a message. Such a line quotes the user's input.
 fn abridged(message: String) -> String {
     if message.len() <= MAX_SHOWN {
         return message;

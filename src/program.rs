@@ -5,7 +5,8 @@ use std::process::Command;
 
 use crate::error::{Error, Result};
 
-/// Its paths are absolute, so exactly the program that was found is the one that runs.
+/// A command line and its working folder. The paths are absolute, so the program that runs is
+/// exactly the one that was found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
     pub path: PathBuf,
@@ -18,7 +19,8 @@ fn executable(name: impl AsRef<Path>) -> Option<PathBuf> {
     which::which(name.as_ref()).ok()
 }
 
-/// Without the harness no program can be started, and [`Program::find`] says so first.
+/// Without the `harness` feature no program can be started. [`Program::find`] reports that before
+/// it calls this.
 #[cfg(not(feature = "harness"))]
 fn executable(_: impl AsRef<Path>) -> Option<PathBuf> {
     None
@@ -29,17 +31,17 @@ impl Program {
         Self { path, args, dir }
     }
 
-    /// The working folder `dir`, which is found from `folder`.
+    /// Resolves the working folder `dir` relative to `folder`.
     pub fn working_dir(dir: &str, folder: &Path) -> Result<PathBuf> {
         let dir = folder.join(dir);
         path::absolute(&dir).ok().filter(|dir| dir.is_dir()).ok_or_else(|| {
             Error::input(format!("there is no folder {}", dir.display()))
-                .help("`dir` starts at the file's folder, or at the current one for a flag")
+                .help("`dir` is relative to the file's folder, or to the current folder if given as a flag")
         })
     }
 
-    /// Finds `cmd` from `folder` or from the working folder `dir`, or on `PATH` if it has no slash.
-    /// Debian keeps engines in a folder that is not on every user's `PATH`.
+    /// Resolves `cmd` relative to `folder` or to the working folder `dir`. If it has no slash,
+    /// looks on `PATH` and then in `/usr/games`, where Debian installs engines.
     pub fn find(cmd: &str, folder: &Path, dir: &Path) -> Result<PathBuf> {
         if !cfg!(feature = "harness") {
             return Err(Error::input("this build of rungs cannot start programs")
@@ -50,7 +52,8 @@ impl Program {
         let executables = nearby.iter().filter_map(executable);
         let found = if bare {
             let on_path = executable(cmd).or_else(|| executable(Path::new("/usr/games").join(cmd)));
-            // Other match runners would take the file nearby, so the user may mean that one.
+            // Other match runners would prefer a local file of that name, so the user may mean that
+            // one. It is an error if it differs from the one on `PATH`.
             on_path
                 .map_or(Ok(None), |it| Self::only_one(cmd, [it].into_iter().chain(executables)))?
         } else {
@@ -71,7 +74,7 @@ impl Program {
                 (true, false) => ("is not on PATH", "install it, or give its path".to_owned()),
                 (false, false) => (
                     "was not found",
-                    "a path starts at the file's folder, or at the current one for a flag"
+                    "a path is relative to the file's folder, or to the current folder if given as a flag"
                         .to_owned(),
                 ),
             };
@@ -79,7 +82,8 @@ impl Program {
         })
     }
 
-    /// The first of the `files` that `cmd` could mean. Refused if another is a different file.
+    /// The first of the `files` that `cmd` could mean. It is an error if they are not all the same
+    /// file.
     pub fn only_one(cmd: &str, files: impl Iterator<Item = PathBuf>) -> Result<Option<PathBuf>> {
         let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
         let files = Vec::from_iter(files);
@@ -89,7 +93,7 @@ impl Program {
         };
         let [one, two] = [first, other].map(|path| real(path).display().to_string());
         Err(Error::input(format!("`{cmd}` could mean two different programs: {one} and {two}"))
-            .help("give `cmd` the whole path of the one that you mean, or remove the other"))
+            .help("give `cmd` the full path of the one that you mean, or remove the other"))
     }
 
     pub fn command(&self) -> Command {

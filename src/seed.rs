@@ -1,7 +1,8 @@
-//! Seeded draws whose values never change between releases.
+//! Seeded random numbers whose values never change between releases.
 //!
-//! Stored games replay only while these functions give the same numbers, so they use ChaCha's raw
-//! output with a bounded draw and a shuffle of their own, pinned by test vectors.
+//! Stored games replay only as long as these functions give the same numbers. They therefore take
+//! only raw output from ChaCha, and implement bounded draws and shuffling here. Test vectors pin
+//! the results.
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng as _, SeedableRng};
@@ -69,8 +70,8 @@ pub(crate) enum Purpose {
     Search = 8,
 }
 
-/// Seeds that users see have 48 bits, which JSON readers and spreadsheets hold exactly.
-pub(crate) const VISIBLE: u64 = (1 << 48) - 1;
+/// Masks the seeds that users see to 48 bits, which JSON readers and spreadsheets hold exactly.
+pub(crate) const SEED_MASK: u64 = (1 << 48) - 1;
 
 /// The SplitMix64 step: a bijection that spreads each input bit over the output.
 const fn mix(value: u64) -> u64 {
@@ -85,7 +86,7 @@ pub(crate) const fn derive(seed: u64, purpose: Purpose, index: u64) -> u64 {
     mix(mix(mix(seed) ^ purpose as u64) ^ index)
 }
 
-/// A 64-bit digest of texts, in which their boundaries count.
+/// A 64-bit digest of a list of texts. Splitting the same characters differently changes it.
 pub(crate) fn fingerprint<'a>(texts: impl IntoIterator<Item = &'a str>) -> u64 {
     let mut hasher = Sha256::new();
     for text in texts {
@@ -95,9 +96,9 @@ pub(crate) fn fingerprint<'a>(texts: impl IntoIterator<Item = &'a str>) -> u64 {
     hasher.finalize()[..8].iter().fold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
-/// The seed of one pair. It depends on no other pairing, so adding a rung moves no other games.
+/// The seed of one pair. It depends on no other pairing, so adding a rung changes no other games.
 pub(crate) fn pair_seed(run_seed: u64, names: [&str; 2], index: u64) -> u64 {
-    derive(mix(run_seed) ^ fingerprint(names), Purpose::Pair, index) & VISIBLE
+    derive(mix(run_seed) ^ fingerprint(names), Purpose::Pair, index) & SEED_MASK
 }
 
 #[cfg(test)]
@@ -142,12 +143,12 @@ mod tests {
     }
 
     #[test]
-    fn names_do_not_run_together() {
+    fn the_boundary_between_names_affects_the_seed() {
         assert_ne!(pair_seed(1, ["ab", "c"], 0), pair_seed(1, ["a", "bc"], 0));
     }
 
     #[test]
-    fn nothing_is_picked_from_nothing() {
+    fn picking_from_an_empty_slice_gives_none() {
         assert_eq!(Rng::new(1).pick::<u8>(&[]), None);
     }
 }

@@ -1,5 +1,5 @@
-//! The baselines: a schedule fixed beforehand among geometrically spaced budgets, one fit, and
-//! rungs read off the line through the ratings.
+//! The baselines. Each plays a fixed schedule among geometrically spaced budgets, fits ratings
+//! once, and places the rungs by linear interpolation between those ratings.
 
 use nalgebra::{DMatrix, DVector};
 use rungs::Rng;
@@ -7,16 +7,17 @@ use rungs::Rng;
 use crate::shapes::{self, DOUBLINGS, LOWEST, MOVES, Shape, median, spacing_error};
 use crate::{GOAL, OVERHEAD, RUNGS, SPAN, roll};
 
-/// More than the search gets, since the best of many schedules would otherwise be the luckiest.
+/// More seeds than `rungs calibrate` gets, so that the best of many schedules is not just the
+/// luckiest.
 const SEEDS: u64 = 400;
 
-/// Beyond this, a schedule is taken never to reach the goal.
-const MOST: f64 = 150e9;
+/// A schedule that costs more nodes than this counts as never reaching the goal.
+const MAX_COST: f64 = 150e9;
 
 /// Elo per unit of log-odds.
 const SCALE: f64 = 400.0 / std::f64::consts::LN_10;
 
-/// Who meets whom among the players at `x`, and for how many times the base number of pairs.
+/// The pairings among the players at `x`, each with a multiplier for the base number of pairs.
 type Design = fn(x: &[f64]) -> Vec<(usize, usize, f64)>;
 
 pub fn round_robin(x: &[f64]) -> Vec<(usize, usize, f64)> {
@@ -27,7 +28,8 @@ pub fn chain(x: &[f64]) -> Vec<(usize, usize, f64)> {
     (1..x.len()).map(|a| (a, a - 1, 1.0)).collect()
 }
 
-/// Pairs go by one over the root of a game's cost, which is the best that a fixed chain can do.
+/// Each pairing's pairs are proportional to 1 / sqrt(cost of a game), which is optimal for a fixed
+/// chain.
 pub fn weighted_chain(x: &[f64]) -> Vec<(usize, usize, f64)> {
     let cost = |a: usize| game_cost(x[a], x[a - 1]);
     (1..x.len()).map(|a| (a, a - 1, (cost(x.len() - 1) / cost(a)).sqrt())).collect()
@@ -39,7 +41,7 @@ fn game_cost(one: f64, other: f64) -> f64 {
 
 /// The number of players with which `design` reaches the goal for the least cost, and that cost.
 pub fn cheapest(shape: Shape, design: Design) -> (usize, f64) {
-    let mut best = (0, MOST);
+    let mut best = (0, MAX_COST);
     for players in (4..=25).rev() {
         let x: Vec<f64> =
             (0..players).map(|at| DOUBLINGS * at as f64 / (players - 1) as f64).collect();
@@ -87,27 +89,27 @@ fn error(shape: Shape, x: &[f64], matches: &[(usize, usize, f64)], seed: u64) ->
     spacing_error(&(0..RUNGS).map(|rung| elo(place(rung))).collect::<Vec<_>>())
 }
 
-/// Ratings from each match's players, games and points. The prior is a random walk that gains
-/// 100 ± 100 Elo a doubling, and ratings that fall are pooled.
+/// Fits ratings to each match's players, games and points. The prior is a random walk that gains
+/// 100 ± 100 Elo per doubling. Isotonic regression then makes the ratings non-decreasing.
 fn fit(x: &[f64], results: &[(usize, usize, f64, f64)]) -> Vec<f64> {
     let count = x.len();
     let mut ratings = DVector::from_fn(count, |at, _| 100.0 * x[at]);
     for _ in 0..12 {
         let (mut slope, mut curvature) = (DVector::zeros(count), DMatrix::zeros(count, count));
         curvature[(0, 0)] = 1.0;
-        let mut pull = |a: usize, b: usize, force: f64, stiffness: f64| {
-            (slope[a], slope[b]) = (slope[a] + force, slope[b] - force);
+        let mut add_term = |a: usize, b: usize, gradient: f64, weight: f64| {
+            (slope[a], slope[b]) = (slope[a] + gradient, slope[b] - gradient);
             for (row, column, sign) in [(a, a, 1.0), (b, b, 1.0), (a, b, -1.0), (b, a, -1.0)] {
-                curvature[(row, column)] += sign * stiffness;
+                curvature[(row, column)] += sign * weight;
             }
         };
         for a in 1..count {
             let (width, rise) = (x[a] - x[a - 1], ratings[a] - ratings[a - 1]);
-            pull(a, a - 1, (100.0 * width - rise) / (1e4 * width), 1.0 / (1e4 * width));
+            add_term(a, a - 1, (100.0 * width - rise) / (1e4 * width), 1.0 / (1e4 * width));
         }
         for &(a, b, games, points) in results {
             let score = 1.0 / (1.0 + ((ratings[b] - ratings[a]) / SCALE).exp());
-            pull(
+            add_term(
                 a,
                 b,
                 (points - games * score) / SCALE,

@@ -26,7 +26,7 @@ const SEEDS: u64 = 100;
 /// What a game costs besides its nodes, in nodes, as `rungs` counts it.
 const OVERHEAD: f64 = 10_000.0;
 
-/// Curves that none of the search's priors was made for.
+/// Strength curves that the search's priors were not designed for.
 const AWKWARD: [(&str, Shape); 2] = [
     ("irregular steps", |x| {
         let steps = [(0.8, 1.3), (2.5, 0.8), (5.6, 1.2), (7.4, 0.7), (10.3, 1.0)];
@@ -37,7 +37,7 @@ const AWKWARD: [(&str, Shape); 2] = [
     }),
 ];
 
-/// Where a search stood after a round.
+/// The state of a search after one round.
 struct Round {
     cost: f64,
     predicted: f64,

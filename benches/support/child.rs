@@ -6,7 +6,7 @@ use std::process::ExitCode;
 /// Set in the environment of such a child.
 pub const AS_RUNGS: &str = "RUNGS_BENCH_CHILD";
 
-/// The command line, followed by the process's peak memory on stderr.
+/// Runs the `rungs` command line, and then prints the process's peak memory to stderr.
 pub fn act_as_rungs() -> ExitCode {
     let code = rungs::cli::main(&rungs::Catalog::default());
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();

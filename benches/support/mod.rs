@@ -1,5 +1,5 @@
-//! What the benchmarks share. Each compares two things in one run, in alternating rounds, so that a
-//! noisy machine slows both alike.
+//! Helpers for the benchmarks. Each benchmark compares two things in one run, in alternating
+//! rounds, so that noise on the machine affects both equally.
 
 // Each benchmark is a program of its own, and uses a part of this.
 #![allow(dead_code)]
@@ -34,7 +34,7 @@ pub fn medians<const N: usize>(rounds: usize, mut round: impl FnMut() -> [f64; N
     })
 }
 
-/// What `work` gives for each seed, in order, worked out on every core.
+/// The result of `work` for each seed, in order, computed in parallel on all cores.
 pub fn for_each_seed<T: Send>(seeds: Range<u64>, work: impl Fn(u64) -> T + Sync) -> Vec<T> {
     let seeds = Vec::from_iter(seeds);
     let cores = thread::available_parallelism().map_or(1, usize::from);

@@ -1,4 +1,4 @@
-//! The checks of a driver, which plays the first pairs of a run and then plays them again.
+//! Checks a driver by having it play the first pairs of a run twice.
 
 use std::collections::HashSet;
 
@@ -11,8 +11,9 @@ use crate::spec::RunSpec;
 
 pub const PAIRS: u64 = 5;
 
-/// A driver that fails a game for good is an error, not a finding.
-pub fn examine_driver(
+/// Runs every check. If the driver fails all its attempts at a game, that is an error, not a
+/// finding.
+pub fn diagnose_driver(
     spec: &RunSpec,
     name: &str,
     cancel: &Cancellation,
@@ -31,7 +32,8 @@ pub fn examine_driver(
     if runner.spec.is_replayable(0) {
         let finding = repeatable(&runner, &pairs, cancel);
         processes.shut_down();
-        // Otherwise nothing shows what the seeds do.
+        // The effect of the seeds can be seen only if the driver is repeatable and reports its
+        // moves.
         if diagnosis.add(finding?) && has_moves {
             diagnosis.add(seeds(&pairs));
             for test in strength_keys::all(&runner.spec.players) {
@@ -51,7 +53,7 @@ fn answers(pairs: &[PairRecord]) -> Finding {
     Finding::problem(
         "answers",
         format!("It needed a restart for {failed} of {games} requests. {reason}"),
-        "Have it answer every line, until its stdin closes.",
+        "Make it answer every request line until its stdin closes.",
     )
 }
 
@@ -66,7 +68,8 @@ fn moves(pairs: &[PairRecord]) -> Finding {
     )
 }
 
-/// A new process gets the pairs in reverse, which shows chance that is seeded once, at its start.
+/// Replays the pairs in reverse order in a new process. This catches a driver that seeds its random
+/// generator once at startup instead of for each game.
 fn repeatable(runner: &PairRunner, pairs: &[PairRecord], cancel: &Cancellation) -> Result<Finding> {
     for pair in pairs.iter().rev() {
         let again = runner.play_again(pair, cancel)?;
@@ -74,7 +77,7 @@ fn repeatable(runner: &PairRunner, pairs: &[PairRecord], cancel: &Cancellation) 
             return Ok(Finding::problem(
                 "repeatable",
                 format!("Given the same seeds, {how}."),
-                "Take all chance from `opening_seed` and each seat's `seed`, and keep nothing \
+                "Derive all randomness from `opening_seed` and each seat's `seed`, and keep no state \
                  between games. If it must vary, set `replayable = false`.",
             ));
         }

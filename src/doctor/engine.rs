@@ -1,4 +1,4 @@
-//! The checks of an engine, which plays a few games and is then asked about their positions.
+//! Checks an engine by having it play a few games and then search positions from those games.
 
 use super::{Diagnosis, Finding, Usage};
 use crate::cancel::Cancellation;
@@ -8,11 +8,11 @@ use crate::play::{GameSpec, MoveRequest, PlayedMove, RefereedGames};
 use crate::spec::{Adjudication, PlayerKind, PlayerSpec, RunSpec};
 use crate::text::number::{counted, grouped};
 
-/// The budgets that are tried.
+/// The node budgets that are tried.
 const BUDGETS: [u64; 6] = [1, 10, 100, 1_000, 10_000, 100_000];
 
-/// How many nodes an engine may use whatever its budget.
-const FLOOR: u64 = 5_000;
+/// An engine may use this many nodes without failing the check, however small its budget.
+const MIN_ALLOWED_NODES: u64 = 5_000;
 
 const GAMES: u64 = 4;
 
@@ -23,12 +23,13 @@ pub struct EngineUnderTest {
     pub name: String,
     /// The engine is player 0, and the random bot player 1.
     spec: RunSpec,
-    /// What it is relied on for, and so examined for.
+    /// Whether the run relies on node budgets, and on repeatable searches. Each is checked only if
+    /// so.
     has_budgets: bool,
     is_replayable: bool,
 }
 
-struct Examination<'a> {
+struct EngineChecks<'a> {
     games: RefereedGames,
     cancel: &'a Cancellation,
     positions: Vec<String>,
@@ -36,7 +37,7 @@ struct Examination<'a> {
 }
 
 impl EngineUnderTest {
-    /// One of the players of `spec`, which gets every check.
+    /// Prepares to run every check on `player`, with the game and the rules of `spec`.
     pub fn new(spec: &RunSpec, player: PlayerSpec) -> Self {
         let (name, version) = (RANDOM_BOT.name.to_owned(), RANDOM_BOT.version);
         let kind = PlayerKind::Bot { name: name.clone(), version, settings: Values::new() };
@@ -71,31 +72,32 @@ impl EngineUnderTest {
         engines
     }
 
-    /// An engine that does not get as far as a game is an error, not a finding.
-    pub fn examine(&self, cancel: &Cancellation) -> Result<Diagnosis> {
+    /// Runs the checks. If the engine cannot even start a game, that is an error, not a finding.
+    pub fn diagnose(&self, cancel: &Cancellation) -> Result<Diagnosis> {
         let games = RefereedGames::new(&self.spec, &Default::default())?;
         let name = games.handshake(0, cancel).map_err(|error| error.about(&self.name))?;
         let mut diagnosis = Diagnosis::new(if name.is_empty() { self.name.clone() } else { name });
         diagnosis
             .add(Finding::ok("handshake", "It starts, and has every option that it was given."));
-        let mut exam = Examination { games, cancel, positions: Vec::new(), diagnosis };
-        let legal = exam.legal_play()?;
-        if exam.diagnosis.add(legal) {
+        let mut checks = EngineChecks { games, cancel, positions: Vec::new(), diagnosis };
+        let legal = checks.legal_play()?;
+        if checks.diagnosis.add(legal) {
             let advice = "Limit its rungs by `depth` or `movetime` instead of `nodes`.";
             let honours_nodes =
-                self.has_budgets && exam.attempt("budgets", advice, Examination::budgets)?;
+                self.has_budgets && checks.run_check("budgets", advice, EngineChecks::budgets)?;
             if self.is_replayable {
                 let advice = "Fix the engine, which would forfeit games.";
-                exam.attempt("repeatable", advice, |exam| exam.repeatable(honours_nodes))?;
+                checks
+                    .run_check("repeatable", advice, |checks| checks.repeatable(honours_nodes))?;
             }
         }
-        Ok(exam.diagnosis)
+        Ok(checks.diagnosis)
     }
 }
 
-impl Examination<'_> {
+impl EngineChecks<'_> {
     /// Runs a check. If the engine fails in it, that is the check's finding, with this `advice`.
-    fn attempt(
+    fn run_check(
         &mut self,
         check: &'static str,
         advice: &'static str,
@@ -143,7 +145,7 @@ impl Examination<'_> {
         Ok(Finding::ok("legal", format!("Every move of {GAMES} short games was legal.")))
     }
 
-    /// The engine's move in each position, each the first of a new game.
+    /// The engine's move in each test position. A new game is started before each search.
     fn answers(&self, limits: Option<Limits>) -> Result<Answers> {
         let ask = |position: &String| {
             let request = MoveRequest { player: 0, position, seed: 1, limits };
@@ -152,7 +154,7 @@ impl Examination<'_> {
         self.positions.iter().map(ask).collect()
     }
 
-    fn at(&self, nodes: u64) -> Result<Answers> {
+    fn answers_at(&self, nodes: u64) -> Result<Answers> {
         let answers = self.answers(Some(Limits::nodes(nodes)));
         answers
             .map_err(|error| error.context(format!("with a budget of {}", counted(nodes, "node"))))
@@ -162,15 +164,15 @@ impl Examination<'_> {
         let advice = "Limit its rungs by `depth`, `movetime` or an option instead of `nodes`.";
         let mut results = Vec::new();
         for asked in BUDGETS {
-            let answers = self.at(asked)?;
+            let answers = self.answers_at(asked)?;
             let mut used: Vec<u64> =
                 answers.iter().flatten().filter_map(|played| played.data.nodes).collect();
             used.sort_unstable();
             let used = used.get(used.len() / 2).copied();
             self.diagnosis.budgets.push(Usage { asked, used });
             // Any engine needs some nodes to make a move at all, so small budgets may be overshot.
-            let fair = asked / 4..=(2 * asked).max(FLOOR);
-            if let Some(used) = used.filter(|used| !fair.contains(used)) {
+            let allowed = asked / 4..=(2 * asked).max(MIN_ALLOWED_NODES);
+            if let Some(used) = used.filter(|used| !allowed.contains(used)) {
                 let message =
                     format!("Asked for {}, it used {}.", counted(asked, "node"), grouped(used));
                 return Ok(Finding::problem("budgets", message, advice));
@@ -186,7 +188,8 @@ impl Examination<'_> {
         let (mut same, mut differs) = (BUDGETS[first - 1], BUDGETS[first]);
         while differs - same > differs / 20 + 1 {
             let middle = same.midpoint(differs);
-            *(if self.at(middle)? == results[0] { &mut same } else { &mut differs }) = middle;
+            *(if self.answers_at(middle)? == results[0] { &mut same } else { &mut differs }) =
+                middle;
         }
         self.diagnosis.smallest_budget = Some(differs);
         let keeps = if used.is_some() {
@@ -196,7 +199,8 @@ impl Examination<'_> {
         };
         let message =
             format!("{keeps}. The smallest that makes a difference is about {}.", grouped(differs));
-        let advice = "Rungs with less are one player; go lower with `random_moves`.";
+        let advice =
+            "Rungs with smaller budgets all play the same. For weaker rungs, use `random_moves`.";
         Ok(Finding { advice: (differs > 10).then_some(advice), ..Finding::ok("budgets", message) })
     }
 

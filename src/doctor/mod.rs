@@ -6,7 +6,7 @@ mod strength_keys;
 
 use serde::Serialize;
 
-pub use driver::examine_driver;
+pub use driver::diagnose_driver;
 pub use engine::EngineUnderTest;
 
 #[derive(Serialize)]
@@ -14,7 +14,7 @@ pub struct Diagnosis {
     pub name: String,
     pub findings: Vec<Finding>,
     pub budgets: Vec<Usage>,
-    /// The least budget that an engine does not treat as it does a budget of 1.
+    /// The smallest budget at which the engine searches differently than with a budget of 1.
     pub smallest_budget: Option<u64>,
 }
 
@@ -29,7 +29,7 @@ pub struct Finding {
 #[derive(Serialize)]
 pub struct Usage {
     pub asked: u64,
-    /// The median over the test positions, if the engine says.
+    /// The median over the test positions, if the engine reports its nodes.
     pub used: Option<u64>,
 }
 
@@ -38,11 +38,11 @@ impl Diagnosis {
         Self { name, findings: Vec::new(), budgets: Vec::new(), smallest_budget: None }
     }
 
-    pub fn is_sound(&self) -> bool {
+    pub fn passed(&self) -> bool {
         self.findings.iter().all(|finding| finding.ok)
     }
 
-    /// Notes a finding, and returns whether its check passed.
+    /// Records a finding, and returns whether its check passed.
     fn add(&mut self, finding: Finding) -> bool {
         let ok = finding.ok;
         self.findings.push(finding);

@@ -1,4 +1,4 @@
-//! Whether a driver applies the keys that set a rung's strength.
+//! Checks that a driver applies the keys that set a rung's strength.
 
 use super::Finding;
 use super::driver::PAIRS;
@@ -8,7 +8,7 @@ use crate::game::Strength;
 use crate::run::PairRunner;
 use crate::spec::{Pairing, PlayerSpec, RunSpec};
 
-/// A key of a rung that the driver has to apply, and two strengths that differ in it alone.
+/// A test of one key that the driver must apply, with two strengths that differ only in that key.
 pub struct KeyTest {
     key: &'static str,
     player: usize,
@@ -16,14 +16,15 @@ pub struct KeyTest {
     advice: &'static str,
 }
 
-/// One for each key that the ladder relies on. Its limits are tried at the ladder's own extremes.
+/// One test for each key that the ladder relies on. A limit is tested at the lowest and the highest
+/// value that the ladder gives it.
 pub fn all(players: &[PlayerSpec]) -> impl Iterator<Item = KeyTest> {
     let nodes = extremes(players, |it| it.limits.nodes).map(|(player, least)| {
-        let advice = "Have each bot's search stop at its seat's `nodes`, or remove a limit that never binds.";
+        let advice = "Have each bot's search stop at its seat's `nodes`, or remove a limit that is never reached.";
         KeyTest::new("nodes", players, player, advice, |it| it.limits.nodes = Some(least))
     });
     let depth = extremes(players, |it| it.limits.depth).map(|(player, least)| {
-        let advice = "Have each bot's search stop at its seat's `depth`, or remove a limit that never binds.";
+        let advice = "Have each bot's search stop at its seat's `depth`, or remove a limit that is never reached.";
         KeyTest::new("depth", players, player, advice, |it| it.limits.depth = Some(least))
     });
     let random = players.iter().position(|it| it.strength.random_moves > 0.0).map(|player| {
@@ -36,7 +37,8 @@ pub fn all(players: &[PlayerSpec]) -> impl Iterator<Item = KeyTest> {
     [nodes, depth, random].into_iter().flatten()
 }
 
-/// The player with the most of a limit, and the least that another has, if that is less.
+/// The player with the highest value of a limit, and the lowest value that any player has. `None`
+/// if the values are all equal.
 fn extremes<T: Ord>(
     players: &[PlayerSpec],
     limit: impl Fn(&Strength) -> Option<T>,

@@ -1,14 +1,14 @@
-//! A child, with all that it starts, that cannot outlive us.
+//! A child process group, which is killed when this process exits.
 
 use std::io;
 use std::process::{Child, Command, ExitStatus};
 
 pub struct Group {
     pub child: Child,
-    /// A shell in the child's process group that kills the group when its stdin closes. The system
-    /// closes that however we end, even by SIGKILL.
-    keeper: Option<Child>,
-    ended: Option<Option<ExitStatus>>,
+    /// A shell in the child's process group that kills the group when its stdin closes. The
+    /// operating system closes that pipe however this process exits, even on SIGKILL.
+    reaper: Option<Child>,
+    exit_status: Option<Option<ExitStatus>>,
 }
 
 impl Group {
@@ -17,18 +17,18 @@ impl Group {
         use std::os::unix::process::CommandExt;
         use std::process::Stdio;
 
-        let mut keeper = Command::new("/bin/sh");
-        keeper.args(["-c", "read -r line; kill -9 0"]).process_group(0).stdin(Stdio::piped());
-        let mut keeper = match keeper.stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
+        let mut reaper = Command::new("/bin/sh");
+        reaper.args(["-c", "read -r line; kill -9 0"]).process_group(0).stdin(Stdio::piped());
+        let mut reaper = match reaper.stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             spawned => Some(spawned?),
         };
-        let group = keeper.as_ref().map_or(0, |keeper| keeper.id() as i32);
+        let group = reaper.as_ref().map_or(0, |reaper| reaper.id() as i32);
         match command.process_group(group).spawn() {
-            Ok(child) => Ok(Self { child, keeper, ended: None }),
+            Ok(child) => Ok(Self { child, reaper, exit_status: None }),
             Err(cause) => {
-                // Waiting closes the keeper's stdin, which ends it.
-                let _ = keeper.as_mut().map(Child::wait);
+                // Waiting closes the reaper's stdin, which makes it exit.
+                let _ = reaper.as_mut().map(Child::wait);
                 Err(cause)
             }
         }
@@ -36,14 +36,14 @@ impl Group {
 
     #[cfg(not(unix))]
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
-        Ok(Self { child: command.spawn()?, keeper: None, ended: None })
+        Ok(Self { child: command.spawn()?, reaper: None, exit_status: None })
     }
 
-    /// Kills what is left, and returns how the child ended.
+    /// Kills the child and its descendants, and returns the child's exit status.
     ///
-    /// The kill comes before the only wait, so it can never reach a process that took over an id.
-    pub fn end(&mut self) -> Option<ExitStatus> {
-        *self.ended.get_or_insert_with(|| {
+    /// The child is killed before it is waited for, so its process id cannot have been reused.
+    pub fn kill(&mut self) -> Option<ExitStatus> {
+        *self.exit_status.get_or_insert_with(|| {
             #[cfg(unix)]
             {
                 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
@@ -51,18 +51,18 @@ impl Group {
                 {
                     let _ = kill_process(descendant, Signal::KILL);
                 }
-                let leader = Pid::from_child(self.keeper.as_ref().unwrap_or(&self.child));
+                let leader = Pid::from_child(self.reaper.as_ref().unwrap_or(&self.child));
                 let _ = kill_process_group(leader, Signal::KILL);
             }
             let _ = self.child.kill();
-            let _ = self.keeper.as_mut().map(Child::wait);
+            let _ = self.reaper.as_mut().map(Child::wait);
             self.child.wait().ok()
         })
     }
 }
 
-/// The processes under `pid`, where the system lists them. A wrapper such as `timeout` takes them
-/// out of the group.
+/// The descendants of `pid`, on systems that list them in `/proc`. Killing the group is not enough,
+/// because a wrapper such as `timeout` moves its children to another group.
 #[cfg(unix)]
 fn descendants(pid: u32) -> Vec<i32> {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
@@ -75,6 +75,6 @@ fn descendants(pid: u32) -> Vec<i32> {
 
 impl Drop for Group {
     fn drop(&mut self) {
-        self.end();
+        self.kill();
     }
 }

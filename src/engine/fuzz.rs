@@ -1,4 +1,4 @@
-//! No greeting and no line from an engine makes a protocol panic or hang.
+//! Fuzz test: no output of an engine, in the handshake or later, causes a panic or a hang.
 
 use super::{Answer, EngineOptions, Process, Program, protocol};
 use crate::game::Protocol;
@@ -19,8 +19,9 @@ const XBOARD: &str = "feature myname=\"C 1\" ping=1 setboard=1 variants=\"normal
 const GOMOCUP: &str =
     "MESSAGE hi\nOK\nOK\nname=\"D\", version=\"1\"\nMESSAGE depth 2 nodes 5\n7,14\n-1,3\nERROR x\n";
 
-/// Greets a program that writes `text` and ends, and lets it hear the lines of other such texts.
-fn converse(protocol: Protocol, good: &str) {
+/// Runs handshakes with programs that print mutations of `good` and exit. Then has a client parse
+/// the lines of many more mutations.
+fn fuzz_protocol(protocol: Protocol, good: &str) {
     let options = match protocol.name {
         "gomocup" => Vec::new(),
         _ => vec![("hash".to_owned(), "16".to_owned())],
@@ -34,7 +35,7 @@ fn converse(protocol: Protocol, good: &str) {
         protocol::handshake(&mut process.pipes, &options, protocol)
     };
     let mut client = handshake(good.to_owned()).unwrap();
-    let greeted = mutants(&[good], 40).filter(|text| handshake(text.clone()).is_ok()).count();
+    let handshakes = mutants(&[good], 40).filter(|text| handshake(text.clone()).is_ok()).count();
     let mut replies = 0;
     for text in mutants(&[good], 3000) {
         let mut answer = Answer::default();
@@ -44,14 +45,17 @@ fn converse(protocol: Protocol, good: &str) {
             .count();
         assert!(answer.depth.is_none_or(|depth| depth < 256), "{text}");
     }
-    assert!(greeted > 5 && replies > 1000, "{greeted} greeted, and {replies} replies");
+    assert!(
+        handshakes > 5 && replies > 1000,
+        "{handshakes} handshakes succeeded, and {replies} replies"
+    );
 }
 
 #[test]
 fn any_output_of_an_engine_is_understood_or_is_a_fault() {
     let xiangqi = |name| Protocol::new(name).with_variant("xiangqi");
-    converse(xiangqi("uci"), UCI);
-    converse(xiangqi("ucci"), UCCI);
-    converse(xiangqi("xboard"), XBOARD);
-    converse(Protocol::new("gomocup"), GOMOCUP);
+    fuzz_protocol(xiangqi("uci"), UCI);
+    fuzz_protocol(xiangqi("ucci"), UCCI);
+    fuzz_protocol(xiangqi("xboard"), XBOARD);
+    fuzz_protocol(Protocol::new("gomocup"), GOMOCUP);
 }

@@ -12,7 +12,8 @@ use crate::game::{History, Protocol, gomoku_point_name, gomoku_points};
 /// How long to wait for an answer to a command that an engine may ignore.
 const OPTIONAL_WAIT: Duration = Duration::from_secs(1);
 
-/// The times sent where the user sets none. Engines disagree on what 0 means.
+/// The time limits, in milliseconds, that are sent if the user sets none. We avoid 0, because
+/// engines disagree on what it means.
 const TURN_TIME: u64 = 30_000;
 const MATCH_TIME: u64 = 100_000_000;
 
@@ -24,13 +25,14 @@ struct Gomocup {
     info: String,
     can_restart: bool,
     is_used: bool,
-    /// The bytes of the history that the engine has been told, once it has been told any.
-    known: Option<usize>,
+    /// How many bytes of the move history have been sent. `None` before a game's first search.
+    sent_bytes: Option<usize>,
 }
 
 pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, protocol: Protocol) -> Connected {
     let (size, rule) = (protocol.board_size.unwrap_or(DEFAULT_SIZE), protocol.gomocup_rule());
-    // Nothing is declared or acknowledged, so these are the keys that the protocol has.
+    // A Gomocup engine neither declares nor acknowledges options, so the user's options are checked
+    // against the keys that the protocol defines.
     let mut declared = DeclaredOptions::default();
     declared.add("max_memory", Kind::Spin(0, i64::MAX));
     declared.add("thread_num", Kind::Spin(1, 1024));
@@ -51,11 +53,12 @@ pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, protocol: Protocol)
         }
     }
     let can_restart = ask(pipes, "RESTART")?.is_some_and(|line| line.eq_ignore_ascii_case("OK"));
-    // One that is started for each game is not kept waiting a second time, for a mere name.
+    // An engine without `RESTART` is started anew for each game. Skip `ABOUT` for it, because that
+    // could add a second timeout to every game just to get a name.
     let about = if can_restart { ask(pipes, "ABOUT")? } else { None }.unwrap_or_default();
     let name = about.split_once("name=\"").and_then(|(_, rest)| rest.split('"').next());
     let name = name.unwrap_or_default().to_owned();
-    Ok(Box::new(Gomocup { name, info, can_restart, is_used: false, known: None }))
+    Ok(Box::new(Gomocup { name, info, can_restart, is_used: false, sent_bytes: None }))
 }
 
 fn starts_with(line: &str, words: &[&str]) -> bool {
@@ -67,16 +70,16 @@ fn is_refusal(line: &str) -> bool {
     starts_with(line, &["ERROR", "UNKNOWN"])
 }
 
-fn is_chatter(line: &str) -> bool {
+fn is_log_message(line: &str) -> bool {
     starts_with(line, &["MESSAGE", "DEBUG"])
 }
 
-/// The answer to a command that the engine need not know.
+/// Sends an optional command, and returns the reply, or `None` if none comes in time.
 fn ask(pipes: &mut Pipes, command: &str) -> Result<Option<String>, Fault> {
     pipes.send(&format!("{command}\r\n"));
     let deadline = Instant::now() + OPTIONAL_WAIT;
     while let Some(line) = pipes.line_before(deadline)?.filter(|_| Instant::now() < deadline) {
-        if !is_chatter(&line) {
+        if !is_log_message(&line) {
             return Ok(Some(format!("{line:.300}")));
         }
     }
@@ -97,7 +100,7 @@ impl Client for Gomocup {
     }
 
     fn new_game(&mut self, pipes: &mut Pipes, _: &History) -> Result<(), Fault> {
-        self.known = None;
+        self.sent_bytes = None;
         if std::mem::take(&mut self.is_used) {
             pipes.send("RESTART\r\n");
             while !pipes.line()?.eq_ignore_ascii_case("OK") {}
@@ -112,19 +115,23 @@ impl Client for Gomocup {
         if !std::mem::replace(&mut self.is_used, true) {
             let whole = control.map_or(MATCH_TIME, |control| control.base);
             let _ = write!(commands, "{}INFO timeout_match {whole}\r\n", self.info);
-            // A process may have played for another rung, so 0 takes a limit away again.
+            // The process may still have another rung's limits, so both are always sent. 0 nodes
+            // means no limit.
             let (nodes, depth) = (go.limits.nodes.unwrap_or(0), go.limits.depth.unwrap_or(99));
             let _ = write!(commands, "INFO max_node {nodes}\r\nINFO max_depth {depth}\r\n");
         }
         let left = if control.is_some() { turn } else { MATCH_TIME };
         let _ = write!(commands, "INFO timeout_turn {turn}\r\nINFO time_left {left}\r\n");
 
-        // `TURN` will do if the news is the engine's own move and one reply.
-        let news = self.known.replace(history.moves.len()).map(|known| &history.moves[known..]);
-        let news: Vec<_> = gomoku_points(news.unwrap_or_default()).collect();
+        // `TURN` is enough if the only new moves are the engine's own move and one reply.
+        let new_moves = self
+            .sent_bytes
+            .replace(history.moves.len())
+            .map(|sent_bytes| &history.moves[sent_bytes..]);
+        let new_moves: Vec<_> = gomoku_points(new_moves.unwrap_or_default()).collect();
         let stones: Vec<_> =
             gomoku_points(&history.start).chain(gomoku_points(&history.moves)).collect();
-        if let [_, (x, y)] = news[..] {
+        if let [_, (x, y)] = new_moves[..] {
             let _ = write!(commands, "TURN {x},{y}\r\n");
         } else if stones.is_empty() {
             commands.push_str("BEGIN\r\n");
@@ -140,7 +147,7 @@ impl Client for Gomocup {
     }
 
     fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
-        if is_chatter(line) {
+        if is_log_message(line) {
             uci::read_info(line.split_ascii_whitespace().skip(1), answer);
         } else if let Some(point) = gomoku_point_name(line) {
             answer.mv = point;

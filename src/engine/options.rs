@@ -1,10 +1,11 @@
-//! The options that an engine declares. An engine shrugs at a wrong name or value, so we may not.
+//! The options that an engine declares. Engines silently ignore a wrong name or value, so we check
+//! both before sending them.
 
 use super::Fault;
 use super::protocol::unsupported;
 use crate::text::unknown;
 
-/// No real engine has more. It bounds memory against one that never stops declaring.
+/// More than any real engine has. This bounds memory if an engine declares options endlessly.
 const MAX_OPTIONS: usize = 2000;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,20 +59,22 @@ impl DeclaredOptions {
     }
 
     fn find(&self, name: &str) -> Option<&(String, Kind)> {
-        self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))
+        self.0.iter().find(|(declared, _)| declared.eq_ignore_ascii_case(name))
     }
 
-    /// The settings to send: those of `ours` that the engine has and the user leaves alone, and
-    /// then the user's.
+    /// The options to send: first each of our `defaults` that the engine has and the user has not
+    /// set, and then the user's options.
     pub fn settings(
         &self,
-        ours: &[(&str, &str)],
-        users: &[(String, String)],
+        defaults: &[(&str, &str)],
+        user_options: &[(String, String)],
     ) -> Result<Vec<Setting>, Fault> {
-        let is_free = |name: &str| !users.iter().any(|(set, _)| set.eq_ignore_ascii_case(name));
-        let ours = ours.iter().copied().filter(|(name, _)| self.has(name) && is_free(name));
-        let users = users.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        ours.chain(users).map(|(name, value)| self.check(name, value)).collect()
+        let is_unset =
+            |name: &str| !user_options.iter().any(|(set, _)| set.eq_ignore_ascii_case(name));
+        let defaults =
+            defaults.iter().copied().filter(|(name, _)| self.has(name) && is_unset(name));
+        let user_options = user_options.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        defaults.chain(user_options).map(|(name, value)| self.check(name, value)).collect()
     }
 
     fn check(&self, name: &str, value: &str) -> Result<Setting, Fault> {
@@ -104,7 +107,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn names_and_values_are_held_to_the_declaration() {
+    fn names_and_values_are_checked_against_the_declared_options() {
         let mut declared = DeclaredOptions::default();
         declared.add_uci("Skill Level type spin default 20 min -20 max 20");
         declared.add_uci("Style type combo default Very Bold var Very Bold var Calm");

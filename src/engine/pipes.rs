@@ -1,4 +1,4 @@
-//! A child's stdin and stdout as lines, in bounded memory, with a transcript.
+//! Line-based I/O on a child's stdin and stdout, with bounded memory use and a transcript.
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Write};
@@ -11,17 +11,18 @@ use crate::cancel::Stop;
 /// The longest line that is read, in bytes. The rest of a longer one is dropped.
 pub const MAX_LINE: usize = 1 << 20;
 
-/// A transcript is halved when it grows past this, and none of its lines is longer than a tenth.
+/// When a transcript grows past this many bytes, its older half is dropped. Each of its lines is
+/// truncated to a tenth of this.
 const MAX_TRANSCRIPT: usize = 1 << 17;
 
 pub struct Pipes {
     stdin: Option<ChildStdin>,
     stdout: BufReader<ChildStdout>,
-    /// The line being read, or else the last one.
+    /// The line being read, or else the last line that was read.
     line: Vec<u8>,
-    /// Whether the rest of the present line is to be dropped.
+    /// Whether the rest of the current line is to be dropped.
     skipping: bool,
-    cut: Stop,
+    interrupted: Stop,
     /// How many bytes have been read since the last command.
     pub received: usize,
     /// The latest traffic: `>` before what we sent, and `<` before each line that came back.
@@ -35,22 +36,24 @@ impl Pipes {
             stdout: BufReader::with_capacity(1 << 14, stdout),
             line: Vec::new(),
             skipping: false,
-            cut: Stop::default(),
+            interrupted: Stop::default(),
             received: 0,
             transcript: Vec::new(),
         }
     }
 
-    /// What ends a read from another thread, even if some process that we cannot kill holds the
-    /// pipe. It must not be called once these pipes are dropped.
-    pub fn cutter(&self) -> impl Fn() + Send + 'static {
-        let cut = self.cut.clone();
-        // Linux lets a pipe be opened again by its other end.
+    /// Returns a function that interrupts a blocked read from another thread, even if a process
+    /// that we cannot kill holds the pipe open. It must not be called after these pipes are
+    /// dropped.
+    pub fn read_interrupter(&self) -> impl Fn() + Send + 'static {
+        let interrupted = self.interrupted.clone();
+        // On Linux, the write end of the pipe can be opened through `/proc`, and a write to it
+        // wakes the reader.
         #[cfg(target_os = "linux")]
         let pipe =
             format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(self.stdout.get_ref()));
         move || {
-            cut.request();
+            interrupted.request();
             #[cfg(target_os = "linux")]
             {
                 use rustix::fs::{Mode, OFlags, open};
@@ -61,8 +64,8 @@ impl Pipes {
         }
     }
 
-    /// Sends whole lines with one write. If the child has gone, the next read will say so, after
-    /// any last words that it left.
+    /// Sends whole lines with one write. Errors are ignored: if the child has exited, reading
+    /// reports that, after any output that it left.
     pub fn send(&mut self, lines: &str) {
         self.received = 0;
         log(&mut self.transcript, b"> ", lines.trim_end().as_bytes());
@@ -70,7 +73,7 @@ impl Pipes {
     }
 
     /// As [`Pipes::send`], but never waits for a child that has stopped reading.
-    pub fn send_if_room(&mut self, lines: &str) {
+    pub fn send_nonblocking(&mut self, lines: &str) {
         #[cfg(unix)]
         let _ = self.stdin.as_ref().map(|stdin| rustix::io::ioctl_fionbio(stdin, true));
         self.send(lines);
@@ -101,7 +104,7 @@ impl Pipes {
         }
     }
 
-    /// Reads on through the line `word`.
+    /// Reads lines up to and including the line `word`.
     pub fn wait_for(&mut self, word: &str) -> Result<(), Fault> {
         while self.line()? != word {}
         Ok(())
@@ -127,13 +130,13 @@ impl Pipes {
         encoding_rs::UTF_8.decode_with_bom_removal(self.line.trim_ascii()).0
     }
 
-    pub fn last_line_was_cut(&self) -> bool {
+    pub fn last_line_was_truncated(&self) -> bool {
         self.line.len() >= MAX_LINE
     }
 
-    /// Reads at most once, and tells whether `line` is now whole.
+    /// Reads at most once, and returns whether `line` is now complete.
     fn read_some(&mut self) -> Result<bool, Fault> {
-        if self.cut.is_requested() {
+        if self.interrupted.is_requested() {
             return Err(Fault::Ended(None));
         }
         let bytes = match self.stdout.fill_buf() {
@@ -150,8 +153,8 @@ impl Pipes {
         }
         self.stdout.consume(used);
         self.received += used;
-        self.skipping = !at_end && (self.skipping || self.last_line_was_cut());
-        if !at_end && !self.last_line_was_cut() {
+        self.skipping = !at_end && (self.skipping || self.last_line_was_truncated());
+        if !at_end && !self.last_line_was_truncated() {
             return Ok(false);
         } else if self.line.trim_ascii().is_empty() {
             self.line.clear();
@@ -184,7 +187,7 @@ fn unread_bytes(pipe: &ChildStdout) -> usize {
     rustix::io::ioctl_fionread(pipe).unwrap_or(0) as usize
 }
 
-/// Here a pipe cannot be asked, so a read blocks, and the watchdog ends a silence.
+/// On this platform a pipe cannot be polled, so reads block and the watchdog enforces the timeout.
 #[cfg(not(unix))]
 fn is_readable(_: &ChildStdout, _: Duration) -> bool {
     true

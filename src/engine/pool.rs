@@ -1,4 +1,4 @@
-//! The engines that are alive, lent out a game at a time.
+//! A pool of running engines, each leased for one game at a time.
 
 use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
@@ -10,10 +10,10 @@ use crate::cancel::{Cancellation, lock};
 use crate::error::{Error, Result};
 use crate::game::{History, Limits, Protocol};
 
-/// How many engines may idle, beyond the most that games have had in use at once.
-const SPARE: usize = 2;
+/// How many engines the pool may keep in addition to the peak number in use at once.
+const SPARE_ENGINES: usize = 2;
 
-/// All that it takes to start an engine.
+/// Everything that is needed to start an engine.
 #[derive(Debug, PartialEq)]
 pub struct EngineSetup {
     pub program: Program,
@@ -25,8 +25,9 @@ struct Engine {
     setup: Arc<EngineSetup>,
     process: Process,
     client: Box<dyn Client>,
-    /// The thread that used it last, whose core it is likely to be warm on.
-    user: ThreadId,
+    /// The thread that used it last. That thread gets it again if possible, as its core's cache is
+    /// probably still warm.
+    last_thread: ThreadId,
 }
 
 #[derive(Default)]
@@ -36,22 +37,23 @@ pub struct Pool(Mutex<PoolState>);
 struct PoolState {
     /// The longest idle first.
     idle: Vec<Engine>,
-    lent: usize,
-    most_lent: usize,
+    leased: usize,
+    peak_leased: usize,
 }
 
-/// An engine in one game. It goes back to its pool unless it has failed.
+/// An engine that is in use for one game. It returns to its pool on drop, unless it has failed.
 pub struct Lease<'a> {
     pool: &'a Pool,
     engine: Option<Engine>,
     last_reply: String,
-    /// The fault and the transcript of an engine that had failed since its last game, and that this
-    /// one replaces.
+    /// If the idle engine taken from the pool had failed and was replaced by a new process: the old
+    /// engine's fault and transcript.
     pub replaced: Option<(Fault, String)>,
 }
 
 impl Pool {
-    /// An engine that is ready to play from `history`. Failing that is an error, never a forfeit.
+    /// Leases an engine that is ready to play from `history`. A failure to get ready is an error,
+    /// never a forfeit.
     pub fn lease(
         &self,
         setup: &Arc<EngineSetup>,
@@ -60,7 +62,7 @@ impl Pool {
     ) -> Result<Lease<'_>> {
         let engine = self.take(setup);
         let mut lease = Lease { pool: self, engine, last_reply: String::new(), replaced: None };
-        // One that has failed since its last game has not lost this one.
+        // An engine that failed while idle does not forfeit this game. It is replaced.
         if let Some(engine) = &mut lease.engine {
             let Err(fault) = engine.new_game(history, cancel) else { return Ok(lease) };
             let transcript = lease.kill();
@@ -75,17 +77,19 @@ impl Pool {
         Ok(lease)
     }
 
-    /// Takes an idle engine, or else makes room for a new one.
+    /// Takes an idle engine with this setup. If there is none, shuts down surplus idle engines to
+    /// make room for a new one.
     fn take(&self, setup: &Arc<EngineSetup>) -> Option<Engine> {
         let mut state = lock(&self.0);
-        state.lent += 1;
-        state.most_lent = state.most_lent.max(state.lent);
-        let fitting = state.idle.iter().enumerate().filter(|(_, engine)| engine.setup == *setup);
+        state.leased += 1;
+        state.peak_leased = state.peak_leased.max(state.leased);
+        let matching = state.idle.iter().enumerate().filter(|(_, engine)| engine.setup == *setup);
         let thread = thread::current().id();
-        if let Some((at, _)) = fitting.max_by_key(|(_, engine)| engine.user == thread) {
+        if let Some((at, _)) = matching.max_by_key(|(_, engine)| engine.last_thread == thread) {
             return Some(state.idle.remove(at));
         }
-        let excess = (state.idle.len() + state.lent).saturating_sub(state.most_lent + SPARE);
+        let excess =
+            (state.idle.len() + state.leased).saturating_sub(state.peak_leased + SPARE_ENGINES);
         let evicted = state.idle.drain(..excess).collect();
         drop(state);
         shut_down(evicted);
@@ -100,7 +104,7 @@ impl Pool {
 
 fn shut_down(engines: Vec<Engine>) {
     let send_quit = |mut engine: Engine| {
-        engine.process.pipes.send_if_room(engine.client.quit_command());
+        engine.process.pipes.send_nonblocking(engine.client.quit_command());
         engine.process
     };
     Process::shut_down(engines.into_iter().map(send_quit).collect());
@@ -118,18 +122,18 @@ impl Engine {
         let connect = |pipes: &mut _| handshake(pipes, options, *protocol);
         let client = process.exchange(cancel, cancel.timeouts.start, connect);
         let client = client.map_err(|fault| failure(&process, setup, fault))?;
-        Ok(Self { setup: Arc::clone(setup), process, client, user: thread::current().id() })
+        Ok(Self { setup: Arc::clone(setup), process, client, last_thread: thread::current().id() })
     }
 
     fn new_game(&mut self, history: &History, cancel: &Cancellation) -> Result<(), Fault> {
-        self.user = thread::current().id();
+        self.last_thread = thread::current().id();
         self.process.pipes.transcript.clear();
         let begin = |pipes: &mut _| self.client.new_game(pipes, history);
         self.process.exchange(cancel, cancel.timeouts.start, begin)
     }
 }
 
-/// The error of an engine that did not get as far as a game.
+/// The error for an engine that failed before its game began.
 fn failure(process: &Process, setup: &EngineSetup, fault: Fault) -> Error {
     let help = match fault {
         Fault::Cancelled => return Error::interrupted(),
@@ -143,12 +147,12 @@ fn failure(process: &Process, setup: &EngineSetup, fault: Fault) -> Error {
 }
 
 impl Lease<'_> {
-    /// What the engine calls itself.
+    /// The name that the engine reports.
     pub fn name(&self) -> &str {
         self.engine.as_ref().map_or("", |engine| engine.client.name())
     }
 
-    /// Refuses limits that the engine cannot be given.
+    /// Returns an error if the engine does not support these limits.
     pub fn check(&self, limits: Limits, timing: Option<Timing>) -> Result<()> {
         self.engine.as_ref().map_or(Ok(()), |engine| engine.client.check(limits, timing))
     }
@@ -172,8 +176,8 @@ impl Lease<'_> {
                 if !client.parse_line(&pipes.line()?, &mut answer)? {
                     continue;
                 }
-                // The last reply again is an echo that came too late to discard, unless it is
-                // legal.
+                // If the engine repeats its previous move and that move is now illegal, this is
+                // probably a duplicate line that arrived after `discard`. Keep reading.
                 if answer.mv.is_empty() || answer.mv != self.last_reply || is_legal(&answer.mv) {
                     return Ok(answer);
                 }
@@ -186,7 +190,7 @@ impl Lease<'_> {
                 self.last_reply.clone_from(&answer.mv);
                 Ok((answer, process.time_taken()))
             }
-            // Nothing else came, so the engine meant it.
+            // No other move came, so the repeated move was the engine's real answer.
             (Err(Fault::Silent(_)), Some(answer)) if go.clock.is_none() => Ok((answer, limit)),
             (Err(fault), _) => Err(fault),
         }
@@ -202,7 +206,7 @@ impl Drop for Lease<'_> {
     fn drop(&mut self) {
         shut_down(Vec::from_iter(self.engine.take_if(|engine| !engine.client.is_reusable())));
         let mut state = lock(&self.pool.0);
-        state.lent -= 1;
+        state.leased -= 1;
         state.idle.extend(self.engine.take());
     }
 }

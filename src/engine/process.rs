@@ -1,4 +1,4 @@
-//! A child process that is spoken to a line at a time, under a watchdog.
+//! A child process with line-based I/O, and a watchdog that enforces timeouts.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -16,28 +16,29 @@ use crate::cancel::{Cancellation, lock};
 use crate::error::Error;
 
 /// How many bytes of stderr are kept.
-const KEPT: usize = 2000;
+const STDERR_TAIL_BYTES: usize = 2000;
 
-/// How long a child gets to end by itself.
+/// How long a child gets to exit before it is killed.
 const GRACE: Duration = Duration::from_secs(1);
 
-/// A scheduler or a shutdown ends a job by signalling all of its processes, and a child may get the
-/// signal before we do. So a child's end is its own fault only if no signal reaches us this soon.
+/// How long to wait for a signal of our own after a child exits unexpectedly. A job scheduler or a
+/// system shutdown signals every process of a job, and the child may get its signal first. That
+/// must count as a cancellation, not as a crash.
 const SIGNAL_DELAY: Duration = Duration::from_millis(300);
 
-/// The same, for a child that is known to have ended on such a signal.
+/// Used instead of [`SIGNAL_DELAY`] if the child is known to have exited on such a signal.
 const LONG_SIGNAL_DELAY: Duration = Duration::from_secs(3);
 
-/// Why no usable answer came. The process is of no further use.
+/// Why a process gave no usable answer. The process cannot be used again.
 #[derive(Debug)]
 pub enum Fault {
     Ended(Option<ExitStatus>),
     Silent(Duration),
-    /// It wrote on and on for this long, and never the answer.
+    /// It kept writing output for this long without giving an answer.
     Endless(Duration),
-    /// It would not do as it was told, in these words.
+    /// It refused a command or broke the protocol. The text describes how.
     Refused(String),
-    /// It cannot do what the user asks of it.
+    /// It does not support a setting that the user gave.
     Unsupported(Error),
     Cancelled,
 }
@@ -58,15 +59,15 @@ impl fmt::Display for Fault {
     }
 }
 
-/// To the millisecond.
+/// `time` in seconds, rounded down to the millisecond.
 fn seconds(time: Duration) -> f64 {
     time.as_millis() as f64 / 1e3
 }
 
-/// Dropping it kills the child and all that the child started.
+/// Dropping it kills the child and its descendants.
 pub struct Process {
     pub(super) pipes: Pipes,
-    /// The last bytes from stderr, which is drained all the time and is never protocol.
+    /// The last bytes of stderr. A thread drains it continuously, and it is never parsed.
     stderr: Arc<Mutex<VecDeque<u8>>>,
     /// Disconnects when stderr closes, as it does when the child ends.
     alive: mpsc::Receiver<()>,
@@ -82,29 +83,29 @@ impl Process {
         let streams = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((stdin, stdout), errors) = streams.ok_or(io::ErrorKind::BrokenPipe)?;
         let (stderr, (sender, alive)) = (Arc::default(), mpsc::channel());
-        let kept = Arc::clone(&stderr);
+        let tail = Arc::clone(&stderr);
         thread::Builder::new().spawn(move || {
-            drain(errors, &kept);
+            drain(errors, &tail);
             drop(sender);
         })?;
         let pipes = Pipes::new(stdin, stdout);
-        let watchdog = Watchdog::new(group, pipes.cutter())?;
+        let watchdog = Watchdog::new(group, pipes.read_interrupter())?;
         Ok(Self { pipes, stderr, alive, watchdog })
     }
 
-    /// Lets `talk` use the pipes for up to `limit`.
+    /// Runs `talk` on the pipes, and kills the child if that takes longer than `limit`.
     pub(super) fn exchange<T>(
         &mut self,
         cancel: &Cancellation,
         limit: Duration,
         talk: impl FnOnce(&mut Pipes) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        match self.watchdog.guard(cancel, limit, || talk(&mut self.pipes)) {
+        match self.watchdog.run_with_timeout(cancel, limit, || talk(&mut self.pipes)) {
             Ok(Err(Fault::Ended(_))) => {
                 let _ = self.alive.recv_timeout(GRACE);
-                let status = self.watchdog.end();
-                let was_told_to_stop = status.is_some_and(was_told_to_stop);
-                let delay = if was_told_to_stop { LONG_SIGNAL_DELAY } else { SIGNAL_DELAY };
+                let status = self.watchdog.kill();
+                let exited_on_stop_signal = status.is_some_and(exited_on_stop_signal);
+                let delay = if exited_on_stop_signal { LONG_SIGNAL_DELAY } else { SIGNAL_DELAY };
                 Err(if cancel.is_cancelled_within(delay) {
                     Fault::Cancelled
                 } else {
@@ -125,7 +126,8 @@ impl Process {
         self.watchdog.waited()
     }
 
-    /// Sends `request`, which ends its own line, and returns what `read` makes of the next line.
+    /// Sends `request`, which must end in a newline, and returns the result of `read` on the next
+    /// line.
     pub fn ask<T>(
         &mut self,
         request: &str,
@@ -136,7 +138,7 @@ impl Process {
         self.exchange(cancel, cancel.timeouts.answer, |pipes| {
             pipes.send(request);
             let answer = read(&pipes.line()?);
-            if pipes.last_line_was_cut() {
+            if pipes.last_line_was_truncated() {
                 return Err(Fault::Refused(format!(
                     "it wrote a line of over {} MiB",
                     MAX_LINE >> 20
@@ -148,7 +150,7 @@ impl Process {
 
     /// Kills the child, and returns the latest traffic, followed by the last of its stderr.
     pub fn transcript(&self) -> String {
-        self.watchdog.end();
+        self.watchdog.kill();
         let _ = self.alive.recv_timeout(GRACE);
         let mut text = String::from_utf8_lossy(&self.pipes.transcript).into_owned();
         let stderr = String::from_utf8_lossy(lock(&self.stderr).make_contiguous()).into_owned();
@@ -173,7 +175,7 @@ impl Process {
         }
     }
 
-    /// Closes each child's stdin, and kills those that have not ended a moment later.
+    /// Closes each child's stdin, and kills those that have not exited within [`GRACE`].
     pub fn shut_down(mut processes: Vec<Self>) {
         processes.iter_mut().for_each(|process| process.pipes.close());
         let deadline = Instant::now() + GRACE;
@@ -184,7 +186,7 @@ impl Process {
 }
 
 /// Whether SIGHUP, SIGINT or SIGTERM ended a child. A shell reports a signal as 128 plus its number.
-fn was_told_to_stop(status: ExitStatus) -> bool {
+fn exited_on_stop_signal(status: ExitStatus) -> bool {
     #[cfg(unix)]
     let signal = std::os::unix::process::ExitStatusExt::signal(&status);
     #[cfg(not(unix))]
@@ -192,7 +194,7 @@ fn was_told_to_stop(status: ExitStatus) -> bool {
     matches!(signal.or(status.code().map(|code| code.wrapping_sub(128))), Some(1 | 2 | 15))
 }
 
-fn drain(mut errors: ChildStderr, kept: &Mutex<VecDeque<u8>>) {
+fn drain(mut errors: ChildStderr, tail: &Mutex<VecDeque<u8>>) {
     let mut buffer = [0; 8192];
     loop {
         let count = match errors.read(&mut buffer) {
@@ -200,9 +202,9 @@ fn drain(mut errors: ChildStderr, kept: &Mutex<VecDeque<u8>>) {
             Ok(0) | Err(_) => return,
             Ok(count) => count,
         };
-        let mut kept = lock(kept);
-        kept.extend(&buffer[..count]);
-        let excess = kept.len().saturating_sub(KEPT);
-        kept.drain(..excess);
+        let mut tail = lock(tail);
+        tail.extend(&buffer[..count]);
+        let excess = tail.len().saturating_sub(STDERR_TAIL_BYTES);
+        tail.drain(..excess);
     }
 }

@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::game::{History, Limits, Protocol, Score, Seat};
 use crate::text::unknown;
 
-/// Starts the conversation with a new process: finds out what it is, and sets its options.
+/// Performs the handshake with a new process: identifies the engine and sets its options.
 type Handshake = fn(&mut Pipes, &EngineOptions, Protocol) -> Connected;
 
 /// The protocols. A new one needs a file with its handshake and its [`Client`], and a row here.
@@ -17,7 +17,7 @@ const PROTOCOLS: &[(&str, Handshake)] = &[
     ("gomocup", gomocup::handshake),
 ];
 
-/// Makes the handshake of the `protocol` that a game has named.
+/// Performs the handshake of `protocol`.
 pub(super) fn handshake(
     pipes: &mut Pipes,
     options: &EngineOptions,
@@ -40,7 +40,7 @@ pub struct Go {
 }
 
 impl Go {
-    /// The opponent's clock. One that has none is given ours, as engines expect two.
+    /// The opponent's clock, or `own` if the opponent has none, because engines expect two clocks.
     pub(super) fn opponent_or(&self, own: Clock) -> Clock {
         self.opponent.filter(|clock| clock.control().is_some()).unwrap_or(own)
     }
@@ -58,12 +58,12 @@ pub struct Answer {
     pub score: Option<Score>,
 }
 
-/// Our end of a protocol, for one engine process.
+/// The GUI side of a protocol, for one engine process.
 pub(super) trait Client: Send {
-    /// What the engine calls itself.
+    /// The name that the engine reports.
     fn name(&self) -> &str;
 
-    /// Refuses limits that the engine cannot be given.
+    /// Returns an error if the engine does not support these limits.
     fn check(&self, _limits: Limits, _timing: Option<Timing>) -> Result<(), Error> {
         Ok(())
     }
@@ -78,13 +78,13 @@ pub(super) trait Client: Send {
         "quit\n"
     }
 
-    /// Makes the engine forget its last game, and waits until it has.
+    /// Starts a new game, and waits until the engine is ready.
     fn new_game(&mut self, pipes: &mut Pipes, history: &History) -> Result<(), Fault>;
 
     /// Tells the engine the moves that it has not seen, and starts its search.
     fn go(&mut self, pipes: &mut Pipes, history: &History, go: &Go) -> Result<(), Fault>;
 
-    /// Adds what `line` says to `answer`, and tells whether the line was the reply.
+    /// Adds the data in `line` to `answer`, and returns whether the line ends the search.
     fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault>;
 }
 

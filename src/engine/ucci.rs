@@ -12,17 +12,17 @@ use crate::game::{History, Limits, Protocol};
 struct Ucci {
     name: String,
     position: Position,
-    /// The milliseconds in the engine's unit of time.
+    /// The length of the engine's unit of time, in milliseconds.
     unit: u64,
     new_game: String,
 }
 
 pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, _: Protocol) -> Connected {
     let (name, declared) = uci::identify(pipes, "ucci", "option ")?;
-    let ours = [("usebook", "false"), ("usemillisec", "true")];
+    let defaults = [("usebook", "false"), ("usemillisec", "true")];
     let mut in_milliseconds = name.starts_with("Fairy-Stockfish");
     let mut commands = String::new();
-    for (name, value) in declared.settings(&ours, &options.values)? {
+    for (name, value) in declared.settings(&defaults, &options.values)? {
         if name.eq_ignore_ascii_case("usemillisec") {
             in_milliseconds = value.as_deref() == Some("true");
         }
@@ -31,7 +31,7 @@ pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, _: Protocol) -> Con
     }
     pipes.send(&(commands + "isready\n"));
     pipes.wait_for("readyok")?;
-    // Some engines keep their table through `newgame`, or do not know the word.
+    // Some engines keep their hash table after `newgame`, or do not support that option.
     let mut new_game = "setoption newgame\n".to_owned();
     for button in ["clearhash", "Clear_Hash"].into_iter().filter(|button| declared.has(button)) {
         let _ = writeln!(new_game, "setoption {button}");

@@ -8,7 +8,8 @@ use super::protocol::{Client, Connected, unsupported};
 use super::{Answer, EngineOptions, Fault, Go};
 use crate::game::{History, Protocol, Score, Seat};
 
-/// Red has only its general, so any move shows what the engine calls the back rank.
+/// In this position Red has only its general, so any move shows whether the engine numbers the back
+/// rank 0 or 1.
 const RANK_PROBE: &str = "position fen 3k5/9/9/p8/9/9/9/9/9/4K4 w - - 0 1\ngo depth 1\n";
 
 struct Uci {
@@ -18,7 +19,7 @@ struct Uci {
 
 pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, protocol: Protocol) -> Connected {
     let (name, declared) = identify(pipes, "uci", "option name ")?;
-    let mut ours = vec![("OwnBook", "false")];
+    let mut defaults = vec![("OwnBook", "false")];
     match protocol.variant {
         None => {}
         Some("chess960") if !declared.has("UCI_Chess960") => {
@@ -27,12 +28,12 @@ pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, protocol: Protocol)
                 "use it for standard chess only",
             ));
         }
-        Some("chess960") => ours.push(("UCI_Chess960", "true")),
+        Some("chess960") => defaults.push(("UCI_Chess960", "true")),
         // An engine that plays nothing but this variant need not have the option.
-        Some(variant) => ours.push(("UCI_Variant", variant)),
+        Some(variant) => defaults.push(("UCI_Variant", variant)),
     }
     let mut commands = String::new();
-    for (name, value) in declared.settings(&ours, &options.values)? {
+    for (name, value) in declared.settings(&defaults, &options.values)? {
         let value = value.map_or(String::new(), |value| format!(" value {value}"));
         let _ = writeln!(commands, "setoption name {name}{value}");
     }
@@ -46,17 +47,18 @@ pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, protocol: Protocol)
     Ok(Box::new(Uci { name, position: Position { from_one, ..Position::default() } }))
 }
 
-/// Sends `greeting`, and returns the name and the options that the engine declares.
+/// Sends `command` (`uci` or `ucci`), and returns the name and the options that the engine
+/// declares.
 pub(super) fn identify(
     pipes: &mut Pipes,
-    greeting: &str,
+    command: &str,
     option: &str,
 ) -> Result<(String, DeclaredOptions), Fault> {
     let (mut name, mut declared) = (String::new(), DeclaredOptions::default());
-    pipes.send(&format!("{greeting}\n"));
+    pipes.send(&format!("{command}\n"));
     loop {
         let line = pipes.line()?;
-        if line.strip_prefix(greeting) == Some("ok") {
+        if line.strip_prefix(command) == Some("ok") {
             return Ok((name, declared));
         } else if let Some(text) = line.strip_prefix(option) {
             declared.add_uci(text);
@@ -74,23 +76,23 @@ fn counts_ranks_from_one(pipes: &mut Pipes) -> Result<bool, Fault> {
         "e0e1" | "e0f0" => Ok(false),
         "e1e2" | "e1f1" => Ok(true),
         other => Err(Fault::Refused(format!(
-            "it does not seem to play xiangqi: it moved a lone general by `{other:.20}`"
+            "it does not seem to play xiangqi: with only a general left, it played `{other:.20}`"
         ))),
     }
 }
 
-/// The `position` command of the present game. It is added to, and never built again.
+/// The `position` command of the current game. New moves are appended, so it is never rebuilt.
 #[derive(Default)]
 pub(super) struct Position {
     command: String,
-    known: usize,
+    sent_bytes: usize,
     /// Whether the engine counts ranks from 1, where we count from 0.
     from_one: bool,
 }
 
 impl Position {
     pub fn reset(&mut self, history: &History) {
-        self.known = 0;
+        self.sent_bytes = 0;
         self.command = if history.is_usual_start {
             "position startpos".to_owned()
         } else {
@@ -98,7 +100,7 @@ impl Position {
         };
     }
 
-    /// Sends the position with every move so far, and `go` with the limits that `time` adds to.
+    /// Sends the position with every move so far, and then `go`. `time` appends the time limits.
     pub fn go(
         &mut self,
         pipes: &mut Pipes,
@@ -106,10 +108,10 @@ impl Position {
         go: &Go,
         time: impl FnOnce(&mut String),
     ) {
-        if self.known == 0 && !history.moves.is_empty() {
+        if self.sent_bytes == 0 && !history.moves.is_empty() {
             self.command.push_str(" moves");
         }
-        for mv in history.since(&mut self.known) {
+        for mv in history.since(&mut self.sent_bytes) {
             self.command.push(' ');
             if self.from_one {
                 self.command.push_str(&shift_ranks(mv, 1));
@@ -128,7 +130,7 @@ impl Position {
     }
 }
 
-/// Renumbers the ranks of a move. What is no move stays no move.
+/// Adds `by` to each rank number of a move. A malformed move stays malformed.
 pub fn shift_ranks(mv: &str, by: i64) -> String {
     let mut shifted = String::new();
     for part in mv.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {

@@ -1,7 +1,7 @@
-//! Kills a child that overstays, which frees the thread that is blocked on its pipes.
+//! Kills a child that exceeds its time limit, which unblocks the thread that waits on its pipes.
 //!
-//! This way a worker talks to its child with plain blocking calls: no polling, and no other thread
-//! between it and an answer.
+//! This lets a worker use plain blocking I/O with its child. It needs no polling, and no answer has
+//! to pass through another thread.
 
 use std::io;
 use std::process::ExitStatus;
@@ -27,41 +27,50 @@ pub enum KillReason {
 
 struct WatchdogState {
     group: Group,
-    /// What the latest wait was under. It is kept, since every thread would contend for a clone.
+    /// The cancellation flags of the latest wait. They are cached here, because cloning them for
+    /// every wait would make all threads contend for the same reference counts.
     cancel: Cancellation,
-    /// How much longer the present wait may take.
-    armed: Option<Duration>,
-    /// The latest tick, or the start of the present wait if that is later.
+    /// How much longer the current wait may take. `None` between waits.
+    time_left: Option<Duration>,
+    /// The latest tick, or the start of the current wait if that is later.
     awake_at: Instant,
-    /// How much of the present wait this process has been running for.
+    /// How long the current wait has taken, less any time for which this process was suspended.
     waited: Duration,
-    bite: Option<KillReason>,
-    /// Ends the wait. It is called only while armed, when the pipes are sure to be open.
-    cut: Box<dyn Fn() + Send>,
+    kill_reason: Option<KillReason>,
+    /// Interrupts the blocked read. It is called only during a wait, when the pipes are still open.
+    interrupt_read: Box<dyn Fn() + Send>,
 }
 
-/// Owns the child. Dropping it kills the child and all that the child started.
+/// Owns the child. Dropping it kills the child and its descendants.
 pub struct Watchdog(Arc<Mutex<WatchdogState>>);
 
 impl Watchdog {
-    pub fn new(group: Group, cut: impl Fn() + Send + 'static) -> io::Result<Self> {
-        let (cancel, cut) = (Cancellation::default(), Box::new(cut));
+    pub fn new(group: Group, interrupt_read: impl Fn() + Send + 'static) -> io::Result<Self> {
+        let (cancel, interrupt_read) = (Cancellation::default(), Box::new(interrupt_read));
         let (awake_at, waited) = (Instant::now(), Duration::ZERO);
-        let post = WatchdogState { group, cancel, armed: None, awake_at, waited, bite: None, cut };
-        let dog = Self(Arc::new(Mutex::new(post)));
-        let post = Arc::downgrade(&dog.0);
+        let state = WatchdogState {
+            group,
+            cancel,
+            time_left: None,
+            awake_at,
+            waited,
+            kill_reason: None,
+            interrupt_read,
+        };
+        let watchdog = Self(Arc::new(Mutex::new(state)));
+        let state = Arc::downgrade(&watchdog.0);
         thread::Builder::new().spawn(move || {
             loop {
                 thread::sleep(TICK);
-                let Some(post) = post.upgrade() else { break };
-                lock(&post).tick();
+                let Some(state) = state.upgrade() else { break };
+                lock(&state).tick();
             }
         })?;
-        Ok(dog)
+        Ok(watchdog)
     }
 
-    /// Runs `wait` for up to `limit`, and tells whether the child was killed meanwhile.
-    pub fn guard<T>(
+    /// Runs `wait`. If it exceeds `limit` or is cancelled, kills the child and returns the reason.
+    pub fn run_with_timeout<T>(
         &self,
         cancel: &Cancellation,
         limit: Duration,
@@ -69,10 +78,10 @@ impl Watchdog {
     ) -> Result<T, KillReason> {
         lock(&self.0).arm(cancel, limit);
         let result = wait();
-        let mut post = lock(&self.0);
-        post.armed = None;
-        post.note_time();
-        post.bite.map_or(Ok(result), Err)
+        let mut state = lock(&self.0);
+        state.time_left = None;
+        state.update_waited();
+        state.kill_reason.map_or(Ok(result), Err)
     }
 
     /// How long the latest wait took, less any time for which this process was suspended.
@@ -80,15 +89,15 @@ impl Watchdog {
         lock(&self.0).waited
     }
 
-    /// Kills the child, if it is still there, and returns how it ended.
-    pub fn end(&self) -> Option<ExitStatus> {
-        lock(&self.0).group.end()
+    /// Kills the child, if it is still running, and returns its exit status.
+    pub fn kill(&self) -> Option<ExitStatus> {
+        lock(&self.0).group.kill()
     }
 }
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        self.end();
+        self.kill();
     }
 }
 
@@ -98,27 +107,28 @@ impl WatchdogState {
             self.cancel = cancel.clone();
         }
         (self.awake_at, self.waited) = (Instant::now(), Duration::ZERO);
-        self.armed = Some(limit);
+        self.time_left = Some(limit);
     }
 
-    /// Adds the time since it was last noted to `waited`, and returns it, unless we were suspended.
-    fn note_time(&mut self) -> Option<Duration> {
+    /// Adds the time since `awake_at` to `waited`, and returns it. If this process was suspended in
+    /// that time, adds nothing and returns `None`.
+    fn update_waited(&mut self) -> Option<Duration> {
         let now = Instant::now();
         let elapsed = Some(now - std::mem::replace(&mut self.awake_at, now));
         elapsed.filter(|&elapsed| elapsed <= SUSPENDED).inspect(|&elapsed| self.waited += elapsed)
     }
 
     fn tick(&mut self) {
-        let Some(left) = self.armed else { return };
-        // The kill comes a tick after the time is up, so an answer that is waiting is read first.
-        // A gap still takes a tick off, so that a hang ends even on an overloaded machine.
+        let Some(left) = self.time_left else { return };
+        // The kill comes one tick after the time is up, so that a pending answer is read first. A
+        // suspension counts as one tick, so that a hang times out even on an overloaded machine.
         let timed_out = left.is_zero().then_some(KillReason::TimedOut);
-        self.armed = Some(left.saturating_sub(self.note_time().unwrap_or(TICK)));
-        let called_off = self.cancel.is_cancelled().then_some(KillReason::Cancelled);
-        self.bite = self.bite.or(called_off).or(timed_out);
-        if self.bite.is_some() {
-            self.group.end();
-            (self.cut)();
+        self.time_left = Some(left.saturating_sub(self.update_waited().unwrap_or(TICK)));
+        let cancelled = self.cancel.is_cancelled().then_some(KillReason::Cancelled);
+        self.kill_reason = self.kill_reason.or(cancelled).or(timed_out);
+        if self.kill_reason.is_some() {
+            self.group.kill();
+            (self.interrupt_read)();
         }
     }
 }

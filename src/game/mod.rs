@@ -1,4 +1,4 @@
-//! What a game and its bots must provide. Nothing outside a game's own module knows more about it.
+//! The traits that a game and its bots implement. Code outside a game's module uses only these.
 
 pub mod conformance;
 mod display;
@@ -31,7 +31,7 @@ pub(crate) use settings::{
 pub(crate) use strength::{MoveSource, Strength};
 
 use crate::error::{Error, Result};
-use crate::seed::{Purpose, VISIBLE, derive};
+use crate::seed::{Purpose, SEED_MASK, derive};
 use crate::text::span_of;
 
 /// One of a game's two sides.
@@ -61,7 +61,7 @@ impl Seat {
 
 /// The seed that breaks ties between a seat's equal moves, and decides which of its moves are random.
 ///
-/// It always differs between the seats, so two bots of one rung are two players.
+/// It always differs between the seats, so two bots of the same rung make independent choices.
 ///
 /// ```
 /// use rungs::{Seat, tiebreak_seed};
@@ -71,7 +71,7 @@ impl Seat {
 /// ```
 pub fn tiebreak_seed(seed: u64, seat: Seat) -> u64 {
     let index = seat.index() as u64;
-    (derive(seed, Purpose::Seat, index) << 1 | index) & VISIBLE
+    (derive(seed, Purpose::Seat, index) << 1 | index) & SEED_MASK
 }
 
 /// How a game ended.
@@ -80,7 +80,7 @@ pub fn tiebreak_seed(seed: u64, seat: Seat) -> u64 {
 pub struct Outcome {
     /// `None` is a draw.
     pub winner: Option<Seat>,
-    /// The way of ending, such as `checkmate`.
+    /// Why the game ended, such as `checkmate`.
     pub termination: Cow<'static, str>,
 }
 
@@ -96,15 +96,15 @@ impl Outcome {
     }
 }
 
-/// A two-player game in progress, with all that its referee knows.
+/// The full state of a two-player game, including anything that is hidden from the players.
 ///
 /// Every method must be a pure function of its arguments, or games will not replay.
 pub trait Game: Clone + Send + Sync + 'static {
-    /// What `game` is set to in a ladder file.
+    /// The value of `game` that selects this game in a ladder file.
     const NAME: &'static str;
-    /// What people call the first and the second seat.
+    /// The display names of the first and the second seat, such as White and Black.
     const SEAT_NAMES: [&'static str; 2] = ["First", "Second"];
-    /// Raise this when a ruling changes, so that stored runs are not resumed under new rules.
+    /// Raise this when the rules change, so that stored runs are not resumed under new rules.
     const RULES_VERSION: u32 = 1;
     /// Raise this when [`Game::opening`] changes.
     const OPENINGS_VERSION: u32 = 1;
@@ -119,7 +119,7 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// Reads the `[rules]` of a ladder file.
     fn rules(settings: &mut Settings) -> Result<Self::Rules>;
 
-    /// The game's own bots, the default first. Every game has `random` besides.
+    /// The game's own bots, the default first. Every game also has the bot `random`.
     fn bots() -> Vec<Bot<Self>>;
 
     /// The game before its first move.
@@ -133,8 +133,8 @@ pub trait Game: Clone + Send + Sync + 'static {
 
     /// Hands each opening of a book to `add`, as `POSITION` or `POSITION moves MOVE...`.
     ///
-    /// `add` checks the opening, and may refuse it. The default takes an opening a line, and leaves
-    /// out blank lines and anything from a `#` on.
+    /// `add` checks the opening, and may return an error. The default implementation reads one
+    /// opening per line, and skips blank lines and comments, which start with `#`.
     fn read_book(
         _: &Self::Rules,
         text: &str,
@@ -164,7 +164,7 @@ pub trait Game: Clone + Send + Sync + 'static {
     /// How the game ended, if it has.
     fn outcome(&self) -> Option<Outcome>;
 
-    /// A move of this position as one word.
+    /// Writes a move of this position as one word, with no spaces.
     fn write_move(&self, mv: Self::Move) -> String;
 
     /// Reads a move of this position. [`Game::play`] may still refuse it.
@@ -175,13 +175,14 @@ pub trait Game: Clone + Send + Sync + 'static {
             .ok_or_else(|| Error::input(format!("`{text}` is not a legal move here")))
     }
 
-    /// A move of this position as a printed record of the game has it.
+    /// Writes a move of this position in the notation of printed game records, such as SAN in
+    /// chess.
     fn write_move_for_people(&self, mv: Self::Move) -> String {
         self.write_move(mv)
     }
 
-    /// The protocols over which engines can play the game, the default first. With none, which is
-    /// the default, only bots can.
+    /// The protocols over which engines can play the game, the default first. The default
+    /// implementation returns none, which means that only bots can play it.
     ///
     /// An engine is sent [`Game::write_position`] and [`Game::write_move`], and its
     /// answers are read by [`Game::read_move`].
@@ -205,13 +206,13 @@ pub trait Game: Clone + Send + Sync + 'static {
         self.write_position()
     }
 
-    /// In a game of hidden information, how likely each cell is to hold what the side to move is
-    /// after, as rows of weights. `rungs position` shows it.
+    /// In a game of hidden information, how likely each cell is to hold a target of the side to
+    /// move, such as a ship, as rows of weights. `rungs position` shows it.
     fn probability_map(&self) -> Option<Vec<Vec<u64>>> {
         None
     }
 
-    /// How many lines of exactly `depth` moves there are: the usual check of a move generator.
+    /// Counts the sequences of exactly `depth` legal moves: the usual check of a move generator.
     fn perft(&self, depth: u32) -> u64 {
         let lines_after = |mv| {
             let mut next = self.clone();

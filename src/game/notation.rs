@@ -1,4 +1,4 @@
-//! What is written alike in every game: `POSITION moves MOVE...`, and a book of such lines.
+//! The notation that all games share: `POSITION moves MOVE...`, and books of such lines.
 
 use super::{Game, Outcome};
 use crate::error::{Error, Result};
@@ -18,7 +18,7 @@ pub fn set_up<G: Game>(rules: &G::Rules, text: &str) -> Result<G> {
     walk(rules, text, |_, _| {})
 }
 
-/// As [`set_up`], and shows `visit` each move with the game before it.
+/// As [`set_up`], but also calls `visit` with each move and the position before it.
 pub fn walk<G: Game>(rules: &G::Rules, text: &str, visit: impl FnMut(&G, G::Move)) -> Result<G> {
     let keyword = moves_keyword(text).map_or(text.len()..text.len(), |word| span_of(word, text));
     let (position, moves) = (text[..keyword.start].trim(), &text[keyword.end..]);
@@ -44,7 +44,7 @@ fn moves_keyword(text: &str) -> Option<&str> {
     text.split_whitespace().find(|word| word.eq_ignore_ascii_case("moves"))
 }
 
-/// Plays the moves of `line`, which spaces separate.
+/// Plays the space-separated moves of `line`.
 pub fn play_line<G: Game>(
     game: &mut G,
     line: &str,
@@ -55,7 +55,7 @@ pub fn play_line<G: Game>(
     })
 }
 
-/// Plays the move that `word` names, after showing it to `visit`.
+/// Parses the move `word`, calls `visit` with it, and plays it.
 pub fn play_word<G: Game>(game: &mut G, word: &str, visit: impl FnOnce(&G, G::Move)) -> Result<()> {
     if let Some(Outcome { termination, .. }) = game.outcome() {
         return Err(Error::input(format!("`{word}` comes after the game ended by {termination}"))

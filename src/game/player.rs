@@ -1,4 +1,4 @@
-//! Players, what they are asked, and the named bots that a ladder file picks from.
+//! Players, move requests, and the named bots that a ladder file can select.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{BotInfo, Game, Settings};
 use crate::error::Result;
 
-/// How hard a player may think about one move.
+/// The limits of the search for one move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limits {
@@ -37,7 +37,7 @@ impl Limits {
 pub struct Request {
     /// The rung's limits.
     pub limits: Limits,
-    /// The only source of chance for this move. It differs by seat and by ply.
+    /// The seed for all randomness in this move. It differs by seat and by ply.
     pub seed: u64,
 }
 
@@ -48,18 +48,19 @@ impl Request {
     }
 }
 
-/// How good a player thinks its position is.
+/// A player's evaluation of its position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Score {
     /// In its own unit, which for a chess engine is the centipawn.
     Points(i32),
-    /// It mates in so many moves. Unless the number is positive, it is mated.
+    /// Mate in this many moves. If the number is zero or negative, the player is the one being
+    /// mated.
     Mate(i32),
 }
 
 impl Score {
-    /// The score as adjudication compares it, with a mate beyond any usual threshold.
+    /// The score in points, for adjudication. A mate counts as more than any usual threshold.
     pub(crate) fn points(self) -> i32 {
         const MATE: i32 = 100_000;
         match self {
@@ -79,7 +80,7 @@ pub struct Choice<M> {
     pub nodes: u64,
     /// The deepest search that it finished, if it searched by depth.
     pub depth: Option<u32>,
-    /// How good it thinks its position is, in its own points. Adjudication goes by this.
+    /// Its evaluation of the position, in its own units. Adjudication uses this.
     pub score: Option<i32>,
 }
 
@@ -130,8 +131,8 @@ pub struct Bot<G: Game> {
 impl<G: Game> Bot<G> {
     /// A bot whose rungs must set `nodes` or `depth`.
     ///
-    /// `configure` reads the bot's own keys of a rung and returns the player that each game gets a
-    /// clone of. Raise `version` whenever the bot's moves change.
+    /// `configure` reads the bot's own keys from a rung and returns a player, which is cloned for
+    /// each game. Raise `version` whenever the bot's moves change.
     pub fn new<P>(
         name: &'static str,
         version: u32,
@@ -153,12 +154,12 @@ impl<G: Game> Bot<G> {
         Self { info: BotInfo { needs_limit: false, ..self.info }, ..self }
     }
 
-    /// The name that a ladder file knows it by.
+    /// The name that selects it in a ladder file.
     pub fn name(&self) -> &'static str {
         self.info.name
     }
 
-    /// The version of its moves.
+    /// Its version, which is raised whenever its moves change.
     pub fn version(&self) -> u32 {
         self.info.version
     }

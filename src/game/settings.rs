@@ -1,4 +1,4 @@
-//! The keys that only a game or a bot understands.
+//! Settings that are specific to one game or one bot.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -21,15 +21,16 @@ pub(crate) const OPTIONS: &str = "options";
 
 /// The keys under `[rules]`, or a bot's own keys of a rung.
 ///
-/// Keys match in any letter case. Each reader checks its value and records it, default included, in
-/// the run's declaration. A key that nobody reads is reported to the user as unknown.
+/// Keys match in any letter case. Each method checks the value that it reads and records it, or the
+/// default, in the run's spec. A key that is never read is reported to the user as unknown.
 #[derive(Debug, Default)]
 pub struct Settings {
     given: Values,
-    /// Where file names lead. Without it they are digests, to be found in `files`.
+    /// The folder that file names are relative to. If `None`, each name is a digest, and the text
+    /// is in `files`.
     folder: Option<PathBuf>,
     pub(crate) asked: Vec<String>,
-    pub(crate) declared: Values,
+    pub(crate) resolved: Values,
     pub(crate) files: Files,
     /// Where those files were read from.
     pub(crate) paths: Vec<PathBuf>,
@@ -41,7 +42,7 @@ impl Settings {
         Self { given, folder: Some(folder.to_owned()), ..Self::default() }
     }
 
-    /// Settings as a run declared them.
+    /// Settings as they are stored in a run's spec.
     pub(crate) fn stored(given: &Values, files: &Files) -> Self {
         Self { given: given.clone(), files: files.clone(), ..Self::default() }
     }
@@ -51,7 +52,8 @@ impl Settings {
         self.given.get(&key.to_ascii_lowercase()).or(self.given.get(key)).cloned()
     }
 
-    /// The meaning of the word that `key` is set to, in any letter case, or else of `default`.
+    /// Looks up the word that `key` is set to, or else `default`, in `words`, and returns the value
+    /// paired with it. Letter case is ignored.
     pub fn choice<T: Clone>(&mut self, key: &str, default: &str, words: &[(&str, T)]) -> Result<T> {
         let word = match self.ask(key) {
             Some(Value::String(word)) => word,
@@ -66,28 +68,28 @@ impl Settings {
             let listed = format!("use one of {}", names.join(", "));
             return Err(if is_number { error.help(listed) } else { error });
         };
-        self.declared.insert(key.to_owned(), (*name).into());
+        self.resolved.insert(key.to_owned(), (*name).into());
         Ok(meaning.clone())
     }
 
     /// The whole number that `key` is set to, or else `default`.
     pub fn count(&mut self, key: &str, default: u64, range: RangeInclusive<u64>) -> Result<u64> {
         let count = self.ask(key).map_or(Ok(default), |value| read_count(key, &value, range))?;
-        self.declared.insert(key.to_owned(), count.into());
+        self.resolved.insert(key.to_owned(), count.into());
         Ok(count)
     }
 
     /// The number that `key` is set to, or else `default`. It may have a sign and a fraction.
     pub fn number(&mut self, key: &str, default: f64, range: RangeInclusive<f64>) -> Result<f64> {
         let number = self.ask(key).map_or(Ok(default), |value| read_number(key, &value, range))?;
-        self.declared.insert(key.to_owned(), number.into());
+        self.resolved.insert(key.to_owned(), number.into());
         Ok(number)
     }
 
     /// Whether `key` is set to `true` or to `false`, or else `default`.
     pub fn boolean(&mut self, key: &str, default: bool) -> Result<bool> {
         let boolean = self.ask(key).map_or(Ok(default), |value| read_boolean(key, &value))?;
-        self.declared.insert(key.to_owned(), boolean.into());
+        self.resolved.insert(key.to_owned(), boolean.into());
         Ok(boolean)
     }
 
@@ -98,7 +100,7 @@ impl Settings {
             Some(Value::String(text)) => text,
             Some(other) => read_text(key, &other)?,
         };
-        self.declared.insert(key.to_owned(), text.clone().into());
+        self.resolved.insert(key.to_owned(), text.clone().into());
         Ok(text)
     }
 
@@ -118,11 +120,11 @@ impl Settings {
         };
         let counts: Vec<u64> =
             items.iter().map(|item| read_count(key, item, range.clone())).collect::<Result<_>>()?;
-        self.declared.insert(key.to_owned(), counts.clone().into());
+        self.resolved.insert(key.to_owned(), counts.clone().into());
         Ok(counts)
     }
 
-    /// The table [`OPTIONS`], whose keys mean nothing to us.
+    /// The table [`OPTIONS`], which is passed on without being interpreted.
     pub(crate) fn options(&mut self) -> Result<Values> {
         let table = match self.ask(OPTIONS) {
             None => serde_json::Map::new(),
@@ -132,20 +134,21 @@ impl Settings {
                     .help("write it as in options = { style = \"bold\", width = 3 }"));
             }
         };
-        self.declared.insert(OPTIONS.to_owned(), table.clone().into());
+        self.resolved.insert(OPTIONS.to_owned(), table.clone().into());
         Ok(table.into_iter().collect())
     }
 
-    /// What `parse` makes of the text file that `key` names, if it is set.
+    /// If `key` is set, reads the text file that it names and returns the result of `parse`.
     ///
     /// The run keeps a copy of the text, so its games replay after the file has changed.
     pub fn file<T>(&mut self, key: &str, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
-        self.restated_file(key, |_, text| Ok((parse(text)?, text.to_owned())))
+        self.normalized_file(key, |_, text| Ok((parse(text)?, text.to_owned())))
     }
 
-    /// As [`Settings::file`], but `parse` gets the file's name too, and returns the text to keep
-    /// beside its value. Files that it restates alike declare the same run.
-    pub(crate) fn restated_file<T>(
+    /// As [`Settings::file`], but `parse` also gets the file's name, and returns a normalized text
+    /// along with its value. The run stores and hashes that text, so files that normalize to the
+    /// same text give the same run.
+    pub(crate) fn normalized_file<T>(
         &mut self,
         key: &str,
         parse: impl Fn(&str, &str) -> Result<(T, String)>,
@@ -167,7 +170,7 @@ impl Settings {
             }
         };
         let (parsed, text) = parse(&name, &text).map_err(|error| error.within(&name, &text))?;
-        self.declared.insert(key.to_owned(), digest(&text).into());
+        self.resolved.insert(key.to_owned(), digest(&text).into());
         self.files.insert(digest(&text), text);
         Ok(Some(parsed))
     }

@@ -14,7 +14,7 @@ use crate::game::{OPTIONS, Seat, Strength, tiebreak_seed};
 use crate::program::Program;
 use crate::spec::{PlayerSpec, ProgramSpec, RunSpec};
 
-/// How often one game is asked for before the run stops with an error.
+/// How many times a game is requested before the run stops with an error.
 const ATTEMPTS: u32 = 3;
 
 pub struct Driver {
@@ -55,7 +55,7 @@ struct Reply {
     second_nodes_used: Option<u64>,
 }
 
-/// A game that was not played, and what to do about it.
+/// A failed attempt at a game, with advice for the user.
 struct Failure {
     problem: String,
     last_output: String,
@@ -99,7 +99,8 @@ impl Driver {
         String::from_utf8(line).unwrap_or_default()
     }
 
-    /// Asks `process`, or else a new one. `None` means that the game was cancelled.
+    /// Sends the request to `process`, or to a new process if none is given. `Ok(None)` means that
+    /// the game was cancelled.
     fn attempt(
         &self,
         process: Option<Process>,
@@ -126,7 +127,7 @@ impl Driver {
             Ok(Err(cause)) => (
                 format!("its answer is not a reply: {cause}"),
                 "write only replies to stdout, such as {\"id\":0,\"winner\":\"draw\"}, and logs to \
-                 stderr. `winner` is \"first\", \"second\" or \"draw\", and `moves` is one text",
+                 stderr. `winner` is \"first\", \"second\" or \"draw\", and `moves` is one string",
             ),
             Err(Fault::Cancelled) => return Ok(None),
             Err(fault @ (Fault::Silent(_) | Fault::Endless(_))) => (
@@ -134,7 +135,9 @@ impl Driver {
                 "flush stdout after each reply; if a game really takes this long, raise \
                  --move-timeout",
             ),
-            Err(fault) => (fault.to_string(), "send it that request by hand to see the fault"),
+            Err(fault) => {
+                (fault.to_string(), "send it that request by hand to see what goes wrong")
+            }
         };
         let (last_output, traffic) = (process.last_output(), process.transcript());
         Err(Failure { problem, last_output, traffic, help })
@@ -145,19 +148,19 @@ fn read_reply(json: &str) -> Result<Reply, String> {
     if !json.starts_with('{') {
         return Err("it is not a JSON object".to_owned());
     }
-    serde_json::from_str(json).map_err(|cause| format!("{:.200}", fault_in(json, &cause)))
+    serde_json::from_str(json).map_err(|cause| format!("{:.200}", describe_error(json, &cause)))
 }
 
 /// Names the field that is wrong, which the parser's own message does not.
-fn fault_in(json: &str, cause: &serde_json::Error) -> String {
+fn describe_error(json: &str, cause: &serde_json::Error) -> String {
     let Ok(fields) = serde_json::from_str::<Map<String, Value>>(json) else {
-        let hint = if json.contains('\'') { "; JSON's quotes are double" } else { "" };
+        let hint = if json.contains('\'') { "; JSON needs double quotes" } else { "" };
         return format!("it is not valid JSON ({cause}){hint}");
     };
     let is_wrong = |(key, value): &(&String, &Value)| {
-        let mut least = json!({ "id": 0, "winner": "draw" });
-        least[key.as_str()] = (*value).clone();
-        Reply::deserialize(least).is_err()
+        let mut minimal = json!({ "id": 0, "winner": "draw" });
+        minimal[key.as_str()] = (*value).clone();
+        Reply::deserialize(minimal).is_err()
     };
     match fields.iter().find(is_wrong) {
         Some((key, value)) => format!("`{key}` cannot be {value}"),
@@ -178,7 +181,7 @@ impl From<Reply> for GameRecord {
 }
 
 impl Driver {
-    /// Plays a game to its end, or returns as interrupted once `cancel` says so.
+    /// Plays a game to its end. Returns an interruption error if it is cancelled.
     pub fn play(&self, game_spec: &GameSpec, cancel: &Cancellation) -> Result<GameRecord> {
         let (request, mut process) = (self.request(game_spec), self.take_idle());
         let mut transcript = Transcript::default();
@@ -227,18 +230,18 @@ mod tests {
     }
 
     #[test]
-    fn a_bad_reply_is_told_its_fault() {
+    fn the_error_for_a_bad_reply_says_what_is_wrong() {
         let cases = [
             (r#"[3,"draw",1,"","",1,1]"#, "not a JSON object"),
             (r#"{"id":3}"#, "missing field `winner`"),
             (r#"{"id":3,"winner":null}"#, "`winner` cannot be null"),
             (r#"{"id":"3","winner":"draw"}"#, r#"`id` cannot be "3""#),
             (r#"{"id":3,"winner":"draw","moves":[1,2]}"#, "`moves` cannot be [1,2]"),
-            ("{'id': 3, 'winner': 'draw'}", "JSON's quotes are double"),
+            ("{'id': 3, 'winner': 'draw'}", "JSON needs double quotes"),
         ];
         for (bad, fault) in cases {
-            let said = read_reply(bad).err().unwrap_or_default();
-            assert!(said.contains(fault), "{bad}: {said}");
+            let message = read_reply(bad).err().unwrap_or_default();
+            assert!(message.contains(fault), "{bad}: {message}");
         }
     }
 }

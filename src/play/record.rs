@@ -1,4 +1,5 @@
-//! What is kept of a game. These are the journal's records, so their fields are a stored format.
+//! The records of games and pairs. They are written to the journal, so their fields are a stored
+//! format.
 
 use std::collections::BTreeMap;
 
@@ -29,7 +30,7 @@ impl From<Option<Seat>> for Winner {
 }
 
 impl Winner {
-    /// What the player in the first or the second seat earned: 2 for a win and 1 for a draw.
+    /// The half points of the player in `seat`: 2 for a win, 1 for a draw and 0 for a loss.
     pub fn half_points(self, seat: usize) -> usize {
         match self {
             Self::First => [2, 0][seat],
@@ -48,7 +49,7 @@ pub struct Scores(pub [f64; 2]);
 #[serde(untagged)]
 enum StoredScores {
     BySeat([f64; 2]),
-    /// Format 1.
+    /// Format 1 stored only the winner.
     Winner(Winner),
 }
 
@@ -67,19 +68,20 @@ impl From<Winner> for Scores {
     }
 }
 
-/// Arrays are by seat. What a driver does not report is `None` or empty.
+/// The record of one game. Arrays are indexed by seat. What a driver does not report is `None` or
+/// empty.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GameRecord {
     #[serde(alias = "winner")]
     pub scores: Scores,
     pub termination: Termination,
-    /// Whether the loser's fault ended it.
+    /// Whether the loser forfeited the game.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub forfeit: bool,
     /// How often each engine crashed or hung, and was restarted, before the game was played out.
     #[serde(default, skip_serializing_if = "is_default")]
     pub restarts: [u32; 2],
-    /// The same, of a driver.
+    /// How often the driver failed and was restarted for this game.
     #[serde(default, skip_serializing_if = "is_default")]
     pub driver_restarts: u32,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -100,7 +102,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl GameRecord {
-    /// A game of which nothing is known but who won.
+    /// A record that holds only the winner.
     pub fn new(winner: Winner) -> Self {
         Self {
             scores: winner.into(),
@@ -143,7 +145,7 @@ impl GameRecord {
         self.forfeit && self.winner().half_points(seat) == 0
     }
 
-    /// Whether a program forfeited it, or had to be restarted for it. It then has a transcript.
+    /// Whether a program forfeited the game or was restarted during it. If so, it has a transcript.
     pub fn has_failure(&self) -> bool {
         self.forfeit || self.restarts != [0; 2] || self.driver_restarts > 0
     }
@@ -152,8 +154,8 @@ impl GameRecord {
 /// How many searches finished each depth.
 pub type Depths = BTreeMap<u32, u32>;
 
-/// What passed between us and the programs that failed in a game. It goes to a file of its own, and
-/// has no part in whether two games are the same.
+/// The input and output of the programs that failed in a game. It is written to a separate file,
+/// and is ignored when games are compared.
 #[derive(Clone, Debug, Default, Eq)]
 pub struct Transcript(pub Option<String>);
 
@@ -186,30 +188,31 @@ pub struct PairRecord {
 }
 
 impl RunSpec {
-    /// Whether a stored pair must come out the same again. A forfeit need not recur.
+    /// Whether replaying a stored pair must give the same games. A pair with a forfeit is exempt,
+    /// because the failure may not happen again.
     pub(crate) fn should_replay(&self, record: &PairRecord) -> bool {
         !record.has_forfeit() && self.is_replayable(record.pairing)
     }
 }
 
 impl PairRecord {
-    /// The pairing and the index, which no other pair of the run has.
+    /// The pairing and the index, which together identify the pair within its run.
     pub fn key(&self) -> (usize, u64) {
         (self.pairing, self.pair)
     }
 
-    /// A driver need not give the moves.
+    /// Whether both games have their moves, which a driver may leave out.
     pub fn has_moves(&self) -> bool {
         self.games.iter().all(|game| !game.moves.is_empty() || game.plies == Some(0))
     }
 
-    /// Whether the two players made the very same moves, each in the other's seat.
+    /// Whether both games have the same moves and result, although the players swapped seats.
     pub fn is_mirrored(&self) -> bool {
         let [one, two] = &self.games;
         self.has_moves() && one.moves == two.moves && one.scores == two.scores
     }
 
-    /// What player `a` earned in each game.
+    /// The half points of player `a` in each game.
     pub fn half_points(&self) -> [usize; 2] {
         [0, 1].map(|game| self.games[game].winner().half_points(game))
     }

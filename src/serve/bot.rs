@@ -1,4 +1,4 @@
-//! The bot behind every protocol, and how time becomes nodes.
+//! The bot that is served over each protocol, and the conversion of time limits to node budgets.
 
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
@@ -7,23 +7,23 @@ use crate::play::{MoveRequest, PlayedMove, RefereedGames};
 use crate::spec::{PlayerKind, RunSpec};
 use crate::text::unknown;
 
-/// Bots count nodes, so time is turned into nodes at a rate that any machine keeps up with.
+/// Bots are limited by nodes, so a time limit is converted at a rate that even slow machines reach.
 const NODES_PER_MILLISECOND: u64 = 500;
 
 /// The budget when neither the user nor the GUI sets any limit.
 pub const DEFAULT_NODES: u64 = 100_000;
 
-/// A search cannot be stopped halfway, so a time never buys more nodes than this.
+/// The largest budget that a time limit is converted to, because a search cannot be interrupted.
 const MAX_NODES_FOR_TIME: u64 = 20_000_000;
 
 pub struct ServedBot {
-    /// Its first player is the bot, and its seed is that of every game.
+    /// The first player is the bot. Every game uses the spec's seed.
     pub spec: RunSpec,
     games: RefereedGames,
     /// The game's protocols, the default first.
     pub protocols: Vec<Protocol>,
     pub name: String,
-    /// Whether the player's limits are the user's, which the GUI can then only tighten.
+    /// Whether the user set the bot's limits. If so, the GUI can only lower them.
     is_limited: bool,
 }
 
@@ -39,7 +39,7 @@ impl ServedBot {
         Ok(Self { protocols: games.referee().required_protocols()?, spec, games, name, is_limited })
     }
 
-    /// The variant that engines know the game as, unless it is the protocol's standard game.
+    /// The game's variant name in the protocol, or `None` for the protocol's standard game.
     pub fn variant(&self) -> Option<&'static str> {
         self.protocols[0].variant
     }
@@ -55,7 +55,7 @@ impl ServedBot {
         self.games.referee().set_up(position)
     }
 
-    /// The bot's move within `asked` and within a time in milliseconds, unless it has none.
+    /// Searches within the `asked` limits and `time` milliseconds. `None` if the bot has no move.
     pub fn search(
         &self,
         position: &str,
@@ -77,6 +77,6 @@ impl ServedBot {
 }
 
 /// The time for one move, from what is on the clock.
-pub fn share_of_clock(left: u64, increment: u64, moves_to_go: Option<u64>) -> u64 {
+pub fn time_for_move(left: u64, increment: u64, moves_to_go: Option<u64>) -> u64 {
     (left / moves_to_go.unwrap_or(30).max(2)).saturating_add(increment / 2).min(left / 2)
 }

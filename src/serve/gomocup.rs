@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{ServedBot, Session, share_of_clock, split};
+use super::{ServedBot, Session, split, time_for_move};
 use crate::error::{Error, Result};
 use crate::game::{Limits, START, Score, gomoku_point_name, gomoku_points, with_moves};
 
@@ -22,7 +22,7 @@ fn point(x_y: &str) -> Result<String> {
 
 impl Gomocup {
     fn play(&mut self, bot: &ServedBot, out: &mut String) -> Result<()> {
-        let share = self.time_left.map(|left| share_of_clock(left, 0, None));
+        let share = self.time_left.map(|left| time_for_move(left, 0, None));
         let time = self.turn_time.into_iter().chain(share).min();
         let played = bot.search(&with_moves(START, &self.moves.join(" ")), self.limits, time)?;
         let played = played.ok_or_else(|| Error::input("the game is over"))?;
@@ -51,7 +51,7 @@ impl Gomocup {
         Ok(())
     }
 
-    /// Takes a line between `BOARD` and `DONE`. The stones need not come in turn.
+    /// Handles a line between `BOARD` and `DONE`. The stones may come in any order.
     fn stone(
         &mut self,
         bot: &ServedBot,

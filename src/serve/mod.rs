@@ -1,5 +1,5 @@
-//! A built-in bot as an engine, with a file for each protocol. The first command picks the
-//! protocol.
+//! Serves a built-in bot as an engine, with a file for each protocol. The first command received
+//! selects the protocol.
 
 mod bot;
 #[cfg(test)]
@@ -10,16 +10,17 @@ mod xboard;
 
 use std::io::{self, BufRead, Read, Write};
 
-use self::bot::share_of_clock;
+use self::bot::time_for_move;
 pub use self::bot::{DEFAULT_NODES, ServedBot};
 use crate::error::{Error, Result};
 use crate::game::Protocol;
 
 const MAX_COMMAND: u64 = 1 << 20;
 
-/// The engine's end of a protocol.
+/// The engine side of a protocol.
 trait Session {
-    /// Adds the answer to `line`, if it has one, to `out`. Returns false once it is time to end.
+    /// Appends the reply to `line`, if there is one, to `out`. Returns false if the server should
+    /// exit.
     fn command(&mut self, bot: &mut ServedBot, line: &str, out: &mut String) -> bool;
 }
 
@@ -43,21 +44,21 @@ pub fn serve(mut bot: ServedBot, mut input: impl BufRead, mut output: impl Write
         let session = match &mut session {
             _ if line.is_empty() => continue,
             Some(session) => session,
-            none => none.insert(begin(&bot.protocols, &line)?),
+            none => none.insert(start_session(&bot.protocols, &line)?),
         };
-        let goes_on = session.command(&mut bot, &line, &mut out);
+        let keep_running = session.command(&mut bot, &line, &mut out);
         match output.write_all(out.as_bytes()).and_then(|()| output.flush()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 return Err(Error::unwritable("stdout".as_ref(), &cause));
             }
-            Ok(()) if goes_on => {}
+            Ok(()) if keep_running => {}
             _ => return Ok(()),
         }
     }
 }
 
 /// The session of the protocol that the first command names, or else of the game's default one.
-fn begin(protocols: &[Protocol], first_command: &str) -> Result<Box<dyn Session>> {
+fn start_session(protocols: &[Protocol], first_command: &str) -> Result<Box<dyn Session>> {
     let named = protocols.iter().find(|protocol| protocol.name == first_command);
     Ok(match named.unwrap_or(&protocols[0]).name {
         "uci" => Box::new(uci::Uci::new(false)),

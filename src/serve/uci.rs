@@ -1,8 +1,8 @@
-//! Serving UCI, and UCCI, which differs from it only in its words.
+//! Serving UCI and UCCI, which differ only in their keywords.
 
 use std::fmt::Write;
 
-use super::{ServedBot, Session, share_of_clock, split};
+use super::{ServedBot, Session, split, time_for_move};
 use crate::engine::shift_ranks;
 use crate::error::{Error, Result};
 use crate::game::{Limits, START, Score, Seat};
@@ -10,20 +10,26 @@ use crate::game::{Limits, START, Score, Seat};
 pub struct Uci {
     is_ucci: bool,
     position: String,
-    /// 1 if the other side counts xiangqi's ranks from 1.
+    /// 1 if the GUI counts xiangqi's ranks from 1, and otherwise 0.
     first_rank: i64,
-    /// The milliseconds in UCCI's unit of time.
+    /// The length of UCCI's unit of time, in milliseconds.
     unit: u64,
-    /// The reply to a search that must not end before `stop`.
-    held: String,
+    /// The reply to `go infinite` or `go ponder`, which is held back until `stop` or `ponderhit`.
+    pending_reply: String,
 }
 
 impl Uci {
     pub fn new(is_ucci: bool) -> Self {
-        Self { is_ucci, position: START.to_owned(), first_rank: 0, unit: 1000, held: String::new() }
+        Self {
+            is_ucci,
+            position: START.to_owned(),
+            first_rank: 0,
+            unit: 1000,
+            pending_reply: String::new(),
+        }
     }
 
-    fn introduce(&self, bot: &ServedBot, out: &mut String) {
+    fn identify(&self, bot: &ServedBot, out: &mut String) {
         let (option, done) =
             if self.is_ucci { ("option", "ucciok") } else { ("option name", "uciok") };
         let own = match bot.variant() {
@@ -69,7 +75,7 @@ impl Uci {
         };
     }
 
-    /// Writes what the search found, and returns its move.
+    /// Searches, writes an `info` line, and returns the move.
     fn search(&self, bot: &ServedBot, words: &[&str], out: &mut String) -> Result<Option<String>> {
         let number = |key: &str| {
             words.windows(2).find(|pair| pair[0] == key).and_then(|p| p[1].parse::<i64>().ok())
@@ -82,7 +88,7 @@ impl Uci {
                 Some(_) => ("btime", "binc", 1),
             };
         let in_ms = |key| number(key).map(|time| time.saturating_mul(unit));
-        let share = |left| share_of_clock(left, in_ms(increment).unwrap_or(0), number("movestogo"));
+        let share = |left| time_for_move(left, in_ms(increment).unwrap_or(0), number("movestogo"));
         let time = number("movetime").or(in_ms(left).map(share));
         let limits = Limits {
             nodes: number("nodes"),
@@ -103,25 +109,25 @@ impl Uci {
 impl Session for Uci {
     fn command(&mut self, bot: &mut ServedBot, line: &str, out: &mut String) -> bool {
         let (word, rest) = split(line);
-        let complain = |error: Error| format!("info string {}\n", error.message());
+        let error_line = |error: Error| format!("info string {}\n", error.message());
         match word {
-            "uci" | "ucci" => self.introduce(bot, out),
+            "uci" | "ucci" => self.identify(bot, out),
             "isready" => out.push_str("readyok\n"),
-            "setoption" => out.extend(self.set_option(bot, rest).err().map(complain)),
+            "setoption" => out.extend(self.set_option(bot, rest).err().map(error_line)),
             "position" => self.set_position(rest),
             "go" => {
                 let words: Vec<&str> = rest.split_whitespace().collect();
                 let found = self.search(bot, &words, out);
-                self.held = match found.map_err(|error| out.push_str(&complain(error))) {
+                self.pending_reply = match found.map_err(|error| out.push_str(&error_line(error))) {
                     Ok(Some(mv)) => format!("bestmove {mv}\n"),
                     _ if self.is_ucci => "nobestmove\n".to_owned(),
                     _ => "bestmove (none)\n".to_owned(),
                 };
                 if !words.iter().any(|word| matches!(*word, "infinite" | "ponder")) {
-                    out.push_str(&std::mem::take(&mut self.held));
+                    out.push_str(&std::mem::take(&mut self.pending_reply));
                 }
             }
-            "stop" | "ponderhit" => out.push_str(&std::mem::take(&mut self.held)),
+            "stop" | "ponderhit" => out.push_str(&std::mem::take(&mut self.pending_reply)),
             "quit" if self.is_ucci => out.push_str("bye\n"),
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{ServedBot, Session, share_of_clock, split};
+use super::{ServedBot, Session, split, time_for_move};
 use crate::game::{Limits, START, Score, with_moves};
 
 #[derive(Default)]
@@ -10,12 +10,12 @@ pub struct Xboard {
     /// `None` is the usual start.
     start: Option<String>,
     moves: Vec<String>,
-    /// Whether moves are only taken in, and not answered.
+    /// Force mode: moves are recorded, but the bot does not reply to them.
     is_forced: bool,
     depth: Option<u32>,
     nodes_per_second: Option<u64>,
     /// Times are milliseconds.
-    time_a_move: Option<u64>,
+    move_time: Option<u64>,
     clock: Option<u64>,
     increment: u64,
     session_moves: Option<u64>,
@@ -26,7 +26,7 @@ impl Xboard {
         with_moves(self.start.as_deref().unwrap_or(START), &self.moves.join(" "))
     }
 
-    fn take_move(&mut self, bot: &ServedBot, mv: &str, out: &mut String) {
+    fn user_move(&mut self, bot: &ServedBot, mv: &str, out: &mut String) {
         self.moves.push(mv.to_owned());
         if mv.is_empty() || bot.set_up(&self.position()).is_err() {
             self.moves.pop();
@@ -39,7 +39,7 @@ impl Xboard {
     fn play(&mut self, bot: &ServedBot, out: &mut String) {
         let to_go = self.session_moves.map(|moves| moves - self.moves.len() as u64 / 2 % moves);
         let time =
-            self.time_a_move.or(self.clock.map(|left| share_of_clock(left, self.increment, to_go)));
+            self.move_time.or(self.clock.map(|left| time_for_move(left, self.increment, to_go)));
         let nodes = self
             .nodes_per_second
             .zip(time)
@@ -82,15 +82,15 @@ impl Session for Xboard {
                 );
             }
             "new" => {
-                let Self { time_a_move, increment, session_moves, .. } = *self;
-                *self = Self { time_a_move, increment, session_moves, ..Self::default() };
+                let Self { move_time, increment, session_moves, .. } = *self;
+                *self = Self { move_time, increment, session_moves, ..Self::default() };
             }
             "force" | "result" => self.is_forced = true,
             "go" => {
                 self.is_forced = false;
                 self.play(bot, out);
             }
-            "usermove" => self.take_move(bot, rest, out),
+            "usermove" => self.user_move(bot, rest, out),
             "setboard" => {
                 (self.start, self.moves) = (Some(rest.to_owned()), Vec::new());
                 let _ = bot
@@ -100,7 +100,7 @@ impl Session for Xboard {
             "undo" => drop(self.moves.pop()),
             "remove" => self.moves.truncate(self.moves.len().saturating_sub(2)),
             "sd" => self.depth = rest.parse().ok(),
-            "st" => self.time_a_move = scaled(rest, 1e3),
+            "st" => self.move_time = scaled(rest, 1e3),
             "nps" => self.nodes_per_second = rest.parse().ok().filter(|&rate| rate > 0),
             "time" => self.clock = scaled(rest, 10.0),
             "level" => {
@@ -108,7 +108,7 @@ impl Session for Xboard {
                 self.session_moves =
                     words.first().and_then(|moves| moves.parse().ok()).filter(|&n| n > 0);
                 self.increment = words.get(2).and_then(|seconds| scaled(seconds, 1e3)).unwrap_or(0);
-                self.time_a_move = None;
+                self.move_time = None;
             }
             "ping" => drop(writeln!(out, "pong {rest}")),
             "quit" => return false,

@@ -31,10 +31,11 @@ pub fn read(section: &Section) -> Result<(Bar, u64)> {
     let risk = |key| section.share(key, RISKS).map(|risk| risk.unwrap_or(DEFAULT_RISK));
     let games = |key, least| {
         let games = section.count(key, least..=MAX_GAMES)?;
-        games.map(|games| whole_pairs(key, games).map_err(|e| section.blame(key, e))).transpose()
+        games.map(|games| whole_pairs(key, games).map_err(|e| section.error_at(key, e))).transpose()
     };
-    let refuse =
-        |key, message: &str, help: &str| Err(section.blame(key, Error::input(message).help(help)));
+    let refuse = |key, message: &str, help: &str| {
+        Err(section.error_at(key, Error::input(message).help(help)))
+    };
 
     let (floor, max_score) = (score("score")?, score("max_score")?);
     let (alpha, beta) = (risk("alpha")?, risk("beta")?);
@@ -70,7 +71,9 @@ pub fn read(section: &Section) -> Result<(Bar, u64)> {
             (Rule::Sequential { beta, min_games: min_games.unwrap_or(DEFAULT_MIN_GAMES) }, cap)
         }
         (other, _) => {
-            return Err(section.blame("rule", unknown("rule", other, &["sequential", "observed"])));
+            return Err(
+                section.error_at("rule", unknown("rule", other, &["sequential", "observed"]))
+            );
         }
     };
     let max_forfeits = section.share("max_forfeits", ShareRange(0.0, 1.0))?;

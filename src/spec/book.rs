@@ -31,7 +31,7 @@ impl Book {
         &self.text[start..self.ends[index]]
     }
 
-    /// Adds an opening in its plainest spelling, which is what the run's hash covers.
+    /// Adds an opening with its spacing and keywords normalized. The run's hash covers this form.
     fn push(&mut self, opening: &str) -> Result<(), TryReserveError> {
         self.text.try_reserve(opening.len() + 1)?;
         self.ends.try_reserve(1)?;
@@ -46,7 +46,7 @@ impl Book {
         Ok(())
     }
 
-    /// Adds the openings of `text`, up to its first fault.
+    /// Adds the openings of `text`, up to the first error.
     fn add(&mut self, text: &str, referee: &dyn Referee) -> Result<()> {
         let mut reserved = Ok(());
         let read = referee.read_book(text, &mut |opening| {
@@ -57,7 +57,8 @@ impl Book {
         reserved.map_err(|_| Error::no_memory()).and(read)
     }
 
-    /// Reads the text of the file `name`. A title that the game refuses is blanked out.
+    /// Parses the text of the file `name`. A title line before the first opening is replaced by
+    /// spaces, with a warning.
     fn parse(text: &mut String, name: &Path, referee: &dyn Referee) -> Result<Self> {
         let (mut book, mut titles) = (Self::default(), 0);
         while let Err(error) = book.add(text, referee) {
@@ -75,7 +76,7 @@ impl Book {
         }
         if book.ends.is_empty() {
             return Err(Error::input("the book holds no opening")
-                .help("write a position a line, or remove [openings] to have them generated"));
+                .help("write one position per line, or remove [openings] to have them generated"));
         }
         Ok(book)
     }
@@ -87,7 +88,7 @@ fn starts_as_prose(line: &str) -> bool {
     })
 }
 
-/// Turns lines that start with `;` or `//` into the comments that every game knows.
+/// Rewrites comment lines that start with `;` or `//` to start with `#`, which every game accepts.
 fn unify_comments(text: &mut String) {
     let mut start = 0;
     while let Some(line) = text[start..].split_inclusive('\n').next() {
@@ -100,30 +101,30 @@ fn unify_comments(text: &mut String) {
     }
 }
 
-/// Reads where openings come from. Without a book, they are generated.
+/// Reads the `[openings]` table and loads its book. Without a book, openings are generated.
 pub fn read(
     section: &Section,
-    usual_order: Order,
+    default_order: Order,
     folder: &Path,
     referee: Option<&dyn Referee>,
     inputs: &Inputs,
 ) -> Result<(Openings, Option<Book>)> {
     section.allow(&["file", "order"])?;
     let orders = [("random", Order::Random), ("sequential", Order::Sequential)];
-    let order = section.choice("order", orders[usual_order as usize].0, &orders)?;
+    let order = section.choice("order", orders[default_order as usize].0, &orders)?;
     let Some(name) = section.text("file")? else {
         return Ok((Openings::Seed, None));
     };
     let referee = referee.ok_or_else(|| {
         let help = "remove [openings]; the driver picks each opening by its `opening_seed`";
-        section.blame("file", Error::input("a driver takes no book").help(help))
+        section.error_at("file", Error::input("a driver takes no book").help(help))
     })?;
     let path = folder.join(name);
-    let mut text = file::read(&path, BOOK_MIB).map_err(|error| section.blame("file", error))?;
+    let mut text = file::read(&path, BOOK_MIB).map_err(|error| section.error_at("file", error))?;
     inputs.add_loaded(&path);
     unify_comments(&mut text);
     let book = Book::parse(&mut text, &path, referee)
-        .map_err(|error| section.blame("file", error.within(path.display(), &text)))?;
+        .map_err(|error| section.error_at("file", error.within(path.display(), &text)))?;
     let openings = Openings::Book { digest: digest(&book.text), count: book.len() as u64, order };
     Ok((openings, Some(book)))
 }

@@ -1,4 +1,4 @@
-//! A player that is a program of its own.
+//! The spec of an engine: an external program that plays over a protocol.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,8 +11,8 @@ use crate::game::{OPTIONS, Protocol};
 /// The keys of an engine, besides those of any program.
 pub const KEYS: [&str; 6] = ["protocol", OPTIONS, "movetime", "tc", "timemargin", "first_rank"];
 
-/// How many milliseconds over its time an engine may go in a whole game, unless the user gives a
-/// margin for each move.
+/// The total milliseconds by which an engine may exceed its time in a game. Setting `timemargin`
+/// replaces this with a margin for each move.
 const DEFAULT_MARGIN: u64 = 100;
 
 const MAX_MILLISECONDS: u64 = 1_000_000_000;
@@ -33,7 +33,7 @@ pub struct EngineOptions {
     /// The engine's own options by name, in the order that they are set.
     #[serde(rename = "options")]
     pub values: Vec<(String, String)>,
-    /// The number of Red's back rank in UCI xiangqi. Without it, the engine is asked.
+    /// The number of Red's back rank in UCI xiangqi. If `None`, a test search detects it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_rank: Option<u8>,
 }
@@ -50,15 +50,17 @@ impl EngineSpec {
         let protocol = section.choice("protocol", names[0].0, &names)?.to_owned();
         let values = section.table(OPTIONS)?.as_words()?;
         let named = values.iter().map(|(_, value)| value.as_str()).collect();
-        reader.add_named(&mut spec, &named, &program).map_err(|it| section.blame(OPTIONS, it))?;
+        reader
+            .add_referenced_files(&mut spec, &named, &program)
+            .map_err(|it| section.error_at(OPTIONS, it))?;
         let first_rank = section.count("first_rank", 0..=1)?.map(|rank| rank as u8);
         let options = EngineOptions { protocol, values, first_rank };
         Ok(Self { program: spec, options, timing: read_timing(section)? })
     }
 
-    /// Why its games may come out otherwise another time, if they may.
+    /// Why the engine's games may differ when replayed, or `None` if it should be deterministic.
     pub fn nondeterminism(&self) -> Option<String> {
-        let adds_chance = |(name, value): &&(String, String)| {
+        let adds_randomness = |(name, value): &&(String, String)| {
             let number = value.parse::<i64>().ok();
             match name.to_lowercase().replace('_', " ").as_str() {
                 "skill level" => number != Some(20),
@@ -67,7 +69,7 @@ impl EngineSpec {
                 _ => false,
             }
         };
-        let option = self.options.values.iter().find(adds_chance);
+        let option = self.options.values.iter().find(adds_randomness);
         (self.timing.map(|_| "plays on a clock".to_owned()))
             .or(option.map(|(name, value)| format!("has `{name}` set to {value}")))
             .or((!self.program.replayable).then(|| "is declared not replayable".to_owned()))
@@ -85,13 +87,13 @@ fn read_timing(section: &Section) -> Result<Option<Timing>> {
                 let error = Error::input(format!("`{text}` is not a time control")).help(
                     "write seconds plus an increment, as in \"10+0.1\", or \"40/60\" for 40 moves",
                 );
-                section.blame("tc", error)
+                section.error_at("tc", error)
             })
         });
     match (time, control.transpose()?) {
         (Some(_), Some(_)) => {
-            let error = Error::input("a time a move and a clock are both set").help("keep one");
-            Err(section.blame("tc", error))
+            let error = Error::input("`movetime` and `tc` are both set").help("remove one of them");
+            Err(section.error_at("tc", error))
         }
         (Some(time), None) => Ok(Some(Timing::Movetime { time, margin, margin_per_game })),
         (None, control) => {

@@ -1,4 +1,4 @@
-//! The name of each player, which no two share.
+//! Gives each player a unique name.
 
 use std::path::Path;
 
@@ -13,16 +13,16 @@ use crate::text::composed;
 use crate::text::number::{chosen_percent, counted};
 
 impl SpecReader<'_> {
-    /// The name of a `player` that is about to be added, from its `own` table.
+    /// The name of a `player` that is about to be added. `own` is its table without the defaults.
     pub(super) fn name(&self, player: &PlayerSpec, own: &Section, role: Role) -> Result<String> {
         let is_free = |name: &String| self.spec.players.iter().all(|player| player.name != *name);
         let given = own.name("name")?;
         let may_number = given.is_none() && role == Role::Entrant;
-        let is_usual = match player.engine() {
+        let is_default = match player.engine() {
             Some(_) => !own.has("cmd"),
             None => player.bot() == self.default_bot(),
         };
-        let labelled = !is_usual || (role == Role::Entrant && self.spec.driver.is_none());
+        let labelled = !is_default || (role == Role::Entrant && self.spec.driver.is_none());
         let name = given.unwrap_or_else(|| describe(player, own, labelled));
         // Seeds derive from names, and must not depend on how an editor stores an accent.
         let name = composed(&name).into_owned();
@@ -30,7 +30,7 @@ impl SpecReader<'_> {
         [name.clone()].into_iter().chain(numbered).find(is_free).ok_or_else(|| {
             let who = if role == Role::Rung { "rungs" } else { "players" };
             let error = Error::input(format!("two {who} are named `{name}`"));
-            own.blame("name", error.help("give each a `name` of its own"))
+            own.error_at("name", error.help("give each a `name` of its own"))
         })
     }
 }

@@ -22,36 +22,43 @@ pub struct ProgramSpec {
     pub cmd: String,
     pub args: Vec<String>,
     pub dir: String,
-    /// False if the same question may get another answer.
+    /// False if the program may answer the same request differently.
     pub replayable: bool,
     /// The SHA-256 of the program and of each file that it is known to read.
     pub digests: BTreeMap<String, String>,
 }
 
 impl ProgramSpec {
-    /// The program, found from `folder`. `blame` gets each error with the key at fault.
-    pub fn locate(&self, folder: &Path, blame: impl Fn(&str, Error) -> Error) -> Result<Program> {
+    /// Finds the program relative to `folder`. Each error is passed through `error_at`, along with
+    /// the key that caused it.
+    pub fn locate(
+        &self,
+        folder: &Path,
+        error_at: impl Fn(&str, Error) -> Error,
+    ) -> Result<Program> {
         let folder = Path::new(".").join(folder);
-        let dir = Program::working_dir(&self.dir, &folder).map_err(|error| blame("dir", error))?;
-        let path = Program::find(&self.cmd, &folder, &dir).map_err(|error| blame("cmd", error))?;
+        let dir =
+            Program::working_dir(&self.dir, &folder).map_err(|error| error_at("dir", error))?;
+        let path =
+            Program::find(&self.cmd, &folder, &dir).map_err(|error| error_at("cmd", error))?;
         Ok(Program::new(path, self.args.clone(), dir))
     }
 }
 
 impl RunSpec {
-    /// The files of the programs, found from `folder`. Refused if they are not the ones that were
-    /// declared.
+    /// Hashes the programs' files, relative to `folder`. It is an error if any differs from its
+    /// digest in the spec.
     pub(crate) fn check_programs(&self, folder: &Path) -> Result<Inputs> {
         let inputs = Inputs::default();
         let Some((name, _)) = self.changed_files(folder, &inputs)?.pop_first() else {
             return Ok(inputs);
         };
-        Err(Error::input(format!("`{name}` is not the file that the run declared"))
+        Err(Error::input(format!("`{name}` differs from the file that the run started with"))
             .help("every machine needs the same programs and inputs, at the same paths"))
     }
 
-    /// The files of the programs, found from `folder`, that are not as they were declared, and
-    /// whether each is there at all.
+    /// The programs' files, relative to `folder`, that differ from their digests in the spec. Each
+    /// name maps to whether the file still exists.
     pub(crate) fn changed_files(
         &self,
         folder: &Path,
@@ -61,15 +68,25 @@ impl RunSpec {
         let digest = |path: PathBuf| inputs.digest(&path).unwrap_or_default();
         for spec in self.programs() {
             let program = spec.locate(folder, |_, error| error)?;
-            for (name, known) in &spec.digests {
-                // A name stands for the program, then for files found from either folder.
+            for (name, recorded) in &spec.digests {
+                // One name can cover several files, whose digests are concatenated: first the
+                // program itself, and then a file in the working folder, one in `folder`, or both.
                 let own =
                     if *name == spec.cmd { digest(program.path.clone()) } else { String::new() };
-                let [near, far] = [&*program.dir, folder].map(|from| digest(from.join(name)));
-                let ways = ["", &near, &far, &format!("{near}{far}"), &format!("{far}{near}")];
-                if !ways.iter().any(|rest| known.strip_prefix(&own) == Some(rest)) {
-                    changed
-                        .insert(name.as_str(), [&own, &near, &far].iter().any(|it| !it.is_empty()));
+                let [in_dir, in_folder] =
+                    [&*program.dir, folder].map(|from| digest(from.join(name)));
+                let combinations = [
+                    "",
+                    &in_dir,
+                    &in_folder,
+                    &format!("{in_dir}{in_folder}"),
+                    &format!("{in_folder}{in_dir}"),
+                ];
+                if !combinations.iter().any(|rest| recorded.strip_prefix(&own) == Some(rest)) {
+                    changed.insert(
+                        name.as_str(),
+                        [&own, &in_dir, &in_folder].iter().any(|it| !it.is_empty()),
+                    );
                 }
             }
         }
@@ -83,7 +100,7 @@ pub struct ProgramReader<'a> {
     /// The file's top level, whose `inputs` count for every program.
     top: &'a Section,
     inputs: Arc<Inputs>,
-    /// The real paths of the files and folders that the latest program writes.
+    /// The canonical paths of the `outputs` of the program that was read last.
     outputs: Vec<PathBuf>,
 }
 
@@ -97,7 +114,7 @@ impl<'a> ProgramReader<'a> {
             let error = Error::input("no `cmd` names the program").help(
                 "add `cmd = \"python3\"` and `args = [\"game.py\"]` under [driver], for example",
             );
-            section.blame("cmd", error)
+            section.error_at("cmd", error)
         };
         let mut spec = ProgramSpec {
             cmd: section.text("cmd")?.ok_or_else(missing)?,
@@ -106,27 +123,28 @@ impl<'a> ProgramReader<'a> {
             replayable: section.flag("replayable")?.unwrap_or(true),
             digests: BTreeMap::new(),
         };
-        let program = spec.locate(self.folder, |key, error| section.blame(key, error))?;
+        let program = spec.locate(self.folder, |key, error| section.error_at(key, error))?;
         let cmd = spec.cmd.clone();
         self.add_file(&mut spec, &cmd, &program.path)
-            .map_err(|error| section.blame("cmd", error))?;
+            .map_err(|error| section.error_at("cmd", error))?;
         let outputs = section.texts("outputs")?;
         self.outputs = outputs.iter().map(|name| real_path(&program.dir.join(name))).collect();
         let after_flags = program.args.iter().filter_map(|arg| Some(arg.split_once('=')?.1));
         let args: Value = program.args.iter().map(String::as_str).chain(after_flags).collect();
-        self.add_named(&mut spec, &args, &program).map_err(|error| section.blame("args", error))?;
+        self.add_referenced_files(&mut spec, &args, &program)
+            .map_err(|error| section.error_at("args", error))?;
         for section in [self.top, section] {
             for name in section.texts("inputs")? {
                 let added = self.add_input(&mut spec, &name);
-                added.map_err(|error| section.blame("inputs", error))?;
+                added.map_err(|error| section.error_at("inputs", error))?;
             }
         }
         Ok((spec, program))
     }
 
-    /// Adds the files that any text in `value` names, from the program's working folder. A name
-    /// that ends in `.log` is an output, as if it were listed in `outputs`.
-    pub fn add_named(
+    /// Adds the digest of each file that a string in `value` names, relative to the program's
+    /// working folder. A name that ends in `.log` is skipped, as if it were listed in `outputs`.
+    pub fn add_referenced_files(
         &mut self,
         spec: &mut ProgramSpec,
         value: &Value,
@@ -134,10 +152,10 @@ impl<'a> ProgramReader<'a> {
     ) -> Result<()> {
         match value {
             Value::Array(items) => {
-                items.iter().try_for_each(|item| self.add_named(spec, item, program))
+                items.iter().try_for_each(|item| self.add_referenced_files(spec, item, program))
             }
             Value::Object(table) => {
-                table.values().try_for_each(|item| self.add_named(spec, item, program))
+                table.values().try_for_each(|item| self.add_referenced_files(spec, item, program))
             }
             Value::String(name) if !name.ends_with(".log") && program.dir.join(name).is_file() => {
                 let path = program.dir.join(name);
@@ -169,10 +187,10 @@ impl<'a> ProgramReader<'a> {
 
     fn add_file(&mut self, spec: &mut ProgramSpec, name: &str, path: &Path) -> Result<()> {
         let digest = self.inputs.digest(path).map_err(|cause| Error::unreadable(path, &cause))?;
-        // One name can stand for two files, found from two folders. Both count.
-        let known = spec.digests.entry(name.to_owned()).or_default();
-        if !known.contains(&digest) {
-            known.push_str(&digest);
+        // One name can refer to two files, relative to two folders. Both digests are kept.
+        let recorded = spec.digests.entry(name.to_owned()).or_default();
+        if !recorded.contains(&digest) {
+            recorded.push_str(&digest);
         }
         Ok(())
     }

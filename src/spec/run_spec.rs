@@ -1,4 +1,4 @@
-//! [`RunSpec`]: all that a run is asked to do.
+//! [`RunSpec`]: the complete settings of a run.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ use crate::stats::sprt::Sprt;
 use crate::stats::stopping_rule::StoppingRule;
 use crate::text::digest;
 
-/// All that a run is asked to do: its game, its players, its openings and its stopping rule.
+/// The complete settings of a run: its game, its players, its openings and its stopping rule.
 ///
 /// It comes from a [`Ladder`](super::Ladder), from the file of a check or a match, or from
 /// [`RunSpec::builder`]. A run folder stores it whole, and so needs no ladder file.
@@ -47,7 +47,7 @@ pub struct RunSpec {
     pub(crate) anchors: BTreeMap<String, f64>,
     /// Whether the driver played a stored pair differently when it was asked for it again.
     pub(crate) driver_varies: bool,
-    /// Whether the run was resumed without its stored games being confirmed by replaying them.
+    /// Whether the run was resumed without replaying its stored games to check them.
     pub(crate) has_unchecked_games: bool,
     pub(crate) sources: Sources,
 }
@@ -101,7 +101,8 @@ impl PlayerSpec {
         if let PlayerKind::Engine(engine) = &mut self.kind { Some(engine) } else { None }
     }
 
-    /// An engine has none: its options are in its [`EngineSpec`].
+    /// The settings of a bot or a driver. Empty for an engine, whose options are in its
+    /// [`EngineSpec`].
     pub fn settings(&self) -> &Values {
         static NONE: Values = Values::new();
         match &self.kind {
@@ -140,7 +141,7 @@ impl Pairing {
 }
 
 impl RunSpec {
-    /// The name that its reports and its default folder have.
+    /// The run's name, which is used in its reports and for its default folder.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -154,7 +155,7 @@ impl RunSpec {
         }
     }
 
-    /// Changes the cap on the games of a pairing. An error calls the new number `label`.
+    /// Changes the cap on the games of a pairing. `label` names the setting in error messages.
     pub(crate) fn set_max_games(&mut self, label: &str, games: u64) -> Result<()> {
         if self.bar().is_some_and(|bar| bar.is_observed()) {
             return Err(Error::input(format!("{label} does not apply to the observed rule"))
@@ -165,7 +166,7 @@ impl RunSpec {
         Ok(())
     }
 
-    /// The run's identity.
+    /// The run's hash, which identifies it.
     pub(crate) fn id(&self) -> String {
         digest(self.to_json().to_string())
     }
@@ -185,7 +186,8 @@ impl RunSpec {
         self.stopping_rule.is_some()
     }
 
-    /// Without `replayable`, which decides no game, and which a user may learn of only on a resume.
+    /// A copy with `replayable` reset. That key affects no game, and a user may need to change it
+    /// in order to resume a run, so it must not affect the hash.
     fn comparable(&self) -> Self {
         let mut comparable = self.clone();
         let engines = comparable.players.iter_mut().filter_map(|player| player.engine_mut());
@@ -199,7 +201,7 @@ impl RunSpec {
         hashed_json(self.comparable())
     }
 
-    /// Why a player's games may come out otherwise another time, if they may.
+    /// Why a player's games may differ when replayed, or `None` if it should be deterministic.
     pub(crate) fn nondeterminism(&self, player: usize) -> Option<String> {
         if self.driver.as_ref().is_some_and(|driver| !driver.replayable) {
             return Some("is played by a driver that is declared not replayable".to_owned());
@@ -213,8 +215,8 @@ impl RunSpec {
 
     /// Whether the same opening of the book always gives a pairing the same pair of games.
     ///
-    /// Bots, drivers and `random_moves` draw on each pair's own seed, and an engine that is not
-    /// replayable has chance of its own. Any other engine is told nothing but the position.
+    /// Bots, drivers and `random_moves` use each pair's own seed, and an engine that is not
+    /// replayable has its own randomness. Any other engine's moves depend only on the position.
     pub(crate) fn opening_is_only_input(&self, pairing: usize) -> bool {
         let gets_no_seed = |at: usize| {
             self.players[at].engine().is_some() && self.players[at].strength.random_moves == 0.0
@@ -245,7 +247,7 @@ impl RunSpec {
         self.runs_outside(pairing).contains(&false)
     }
 
-    /// Whether any games are played by code in the executable.
+    /// Whether a built-in bot plays in any pairing.
     pub(crate) fn has_any_bot(&self) -> bool {
         (0..self.pairings.len()).any(|pairing| self.has_bot(pairing))
     }
@@ -255,7 +257,7 @@ impl RunSpec {
         self.pairings[pairing].seated(0).map(|player| self.players[player].name.as_str())
     }
 
-    /// Whether some pairing plays the very same games under both declarations.
+    /// Whether some pairing plays exactly the same games under both specs.
     pub(crate) fn shares_games_with(&self, other: &Self) -> bool {
         let (this, other) = (&self.comparable(), &other.comparable());
         let sides = |of: &Self| -> Vec<[PlayerSpec; 2]> {
@@ -269,7 +271,7 @@ impl RunSpec {
             && sides(this).iter().any(|ours| theirs.contains(ours))
     }
 
-    /// How this differs from `stored`, a line a value.
+    /// How this spec differs from `stored`, with one line for each changed value.
     pub(crate) fn differences(&self, stored: &Self) -> Vec<String> {
         let mut lines = Vec::new();
         compare("", &stored.to_json(), &self.to_json(), &mut lines);

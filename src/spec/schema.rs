@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::catalog::{Catalog, DRIVER};
 use crate::game::Settings;
 
-/// All that is the same whatever the game.
+/// The part of the schema that does not depend on the game.
 const COMMON: &str = include_str!("schema.json");
 
 /// The schema, with the rules and the bots of each game of `catalog`.
@@ -13,7 +13,7 @@ pub fn schema(catalog: &Catalog) -> Value {
     let mut schema: Value = serde_json::from_str(COMMON).unwrap_or_default();
     let (mut bots, mut cases) = (Vec::new(), Vec::new());
     for game in catalog.names() {
-        // A game or a bot shows its keys by asking for them.
+        // `Settings` records each key that a game or a bot reads, which is how we list them.
         let mut rules = Settings::default();
         let Ok(mut referee) = catalog.referee(game, &mut rules) else { continue };
         let keys: Value = described(&rules, &format!("A rule of {game}")).collect();
@@ -23,7 +23,7 @@ pub fn schema(catalog: &Catalog) -> Value {
         }));
         for bot in referee.bots() {
             let mut settings = Settings::default();
-            // One that needs a key has still named it.
+            // An error, such as a missing key, does not matter: the key has still been recorded.
             let _ = referee.add_bot(bot.name, &mut settings);
             for (key, about) in described(&settings, &format!("A setting of the {game} bots")) {
                 schema["definitions"]["player"]["properties"][key] = about;
@@ -42,7 +42,7 @@ pub fn schema(catalog: &Catalog) -> Value {
 fn described(settings: &Settings, description: &str) -> impl Iterator<Item = (String, Value)> {
     settings.asked.iter().map(move |key| {
         let mut about = json!({ "description": description });
-        if let Some(default) = settings.declared.get(key) {
+        if let Some(default) = settings.resolved.get(key) {
             about["default"] = default.clone();
         }
         (key.clone(), about)

@@ -13,13 +13,13 @@ use crate::game::Protocol;
 /// How long an engine has to declare its features, unless it asks for more with `done=0`.
 const FEATURE_WAIT: Duration = Duration::from_secs(2);
 
-/// The features that we honour, or that ask nothing of us. Any other is rejected.
+/// The features that we support, or that need no action from us. Any other is rejected.
 const ACCEPTED: [&str; 16] = [
     "done", "myname", "variants", "usermove", "setboard", "ping", "reuse", "nps", "time", "option",
     "memory", "smp", "sigint", "sigterm", "colors", "debug",
 ];
 
-/// The move that an engine is asked for if it declares no feature.
+/// The state of the test search that is requested from an engine that declares no features.
 #[derive(PartialEq)]
 enum Probe {
     Unsent,
@@ -47,7 +47,8 @@ pub fn negotiate(
         {
             line
         } else if features.is_empty() {
-            // It may be old, slow to start, or no engine at all. Asking for a move tells which.
+            // It may be an old engine, a slow starter, or not an engine. Ask for a move to find
+            // out.
             pipes.send(&format!("new\n{}sd 1\nst 1\ngo\n", variant_command(protocol)));
             probe = Probe::Awaited;
             continue;

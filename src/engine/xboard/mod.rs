@@ -1,6 +1,6 @@
 //! The XBoard protocol, for chess and its variants, such as xiangqi.
 //!
-//! The engine is kept in force mode and told `go` for each move, so it never moves unasked.
+//! The engine is kept in force mode and sent `go` for each move, so it moves only when asked.
 
 mod features;
 
@@ -16,7 +16,7 @@ use crate::game::{History, Limits, Protocol, Score, Seat};
 /// A xiangqi position that has horses and elephants, in the letters that our FEN uses.
 const LETTER_PROBE: &str = "1nbk5/9/9/9/9/9/9/9/9/1NB1K4 w - - 0 1";
 
-/// MaxQi's `edit` clears every file but the first, so these moves clear that one beforehand.
+/// MaxQi's `edit` does not clear the a-file, so these moves empty that file beforehand.
 const EMPTY_FILE_A: [&str; 8] = ["a3a4", "a6a5", "a4a5", "a9a5", "a0a1", "a5b5", "a1b1", "i9i8"];
 
 struct Xboard {
@@ -25,8 +25,8 @@ struct Xboard {
     /// Whether the engine writes xiangqi's horse and elephant as H and E, as XBoard itself does.
     wants_h_and_e: bool,
     pings: u32,
-    known: usize,
-    /// Whether the next move of the history is the engine's own, which it knows.
+    sent_bytes: usize,
+    /// Whether the next unsent move is the engine's own, which must not be sent back to it.
     has_moved: bool,
     limits_sent: bool,
 }
@@ -38,13 +38,14 @@ pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, protocol: Protocol)
         protocol,
         wants_h_and_e: true,
         pings: 0,
-        known: 0,
+        sent_bytes: 0,
         has_moved: false,
         limits_sent: false,
     };
     let variants = engine.features.get("variants");
-    let offers = |name: &str| variants.is_none_or(|list| list.split(',').any(|v| v.trim() == name));
-    if let Some(variant) = protocol.variant.filter(|variant| !offers(variant)) {
+    let supports =
+        |name: &str| variants.is_none_or(|list| list.split(',').any(|v| v.trim() == name));
+    if let Some(variant) = protocol.variant.filter(|variant| !supports(variant)) {
         let message = format!("it does not list {variant} among its variants");
         return Err(unsupported(message, "use another engine"));
     }
@@ -70,7 +71,7 @@ fn variant_command(protocol: Protocol) -> String {
     protocol.variant.map_or_else(String::new, |variant| format!("variant {variant}\n"))
 }
 
-/// The move that `line` announces, in the present form or in the old one.
+/// The move that `line` announces, as `move MOVE` or in the old form `NUMBER ... MOVE`.
 fn move_in(line: &str) -> Option<&str> {
     match line.split_ascii_whitespace().take(4).collect::<Vec<_>>()[..] {
         ["move", mv, ..] | [_, "...", mv] => Some(mv),
@@ -78,8 +79,8 @@ fn move_in(line: &str) -> Option<&str> {
     }
 }
 
-/// Whether the engine is turning down a move or a position. Other errors are about commands that it
-/// can do without.
+/// Whether the line rejects a move or a position. Other errors are about optional commands, and are
+/// ignored.
 fn is_refusal(line: &str) -> bool {
     let lower = format!("{line:.40}").to_ascii_lowercase();
     ["illegal", "error (illegal", "tellusererror"].iter().any(|start| lower.starts_with(start))
@@ -132,7 +133,7 @@ impl Xboard {
             let _ = writeln!(commands, "setboard {placement} {rest}");
             return;
         }
-        // `edit` keeps the side to move, so the moves before it must leave the right side to move.
+        // `edit` does not change the side to move, so dummy moves are played first to set it.
         let prelude: &[&str] = match (xiangqi, history.first_to_move) {
             (true, Seat::First) => &EMPTY_FILE_A,
             (true, Seat::Second) => &EMPTY_FILE_A[..7],
@@ -159,11 +160,11 @@ impl Xboard {
 fn write_limits(commands: &mut String, go: &Go) {
     let _ = go.limits.depth.map(|depth| writeln!(commands, "sd {depth}"));
     let _ = match (go.limits.nodes, go.clock.map(|clock| (clock.left(), clock.control()))) {
-        // The protocol has no budget in nodes, but it can define a second as so many.
+        // The protocol has no node limit, but `nps` defines one second as that many nodes.
         (Some(nodes), _) => writeln!(commands, "nps {nodes}\nst 1"),
         (None, None) => writeln!(commands, "st 3600"),
         (None, Some((time, None))) if time % 1000 == 0 => writeln!(commands, "st {}", time / 1000),
-        // `st` takes whole seconds, so a shorter time is a session of one move.
+        // `st` takes whole seconds, so any other time is sent as a time control of one move.
         (None, Some((time, None))) => writeln!(commands, "level 1 0:{:02} 0", time.div_ceil(1000)),
         (None, Some((_, Some(control)))) => {
             let (seconds, increment) =
@@ -192,29 +193,29 @@ impl Client for Xboard {
         }
     }
 
-    /// Without `ping`, one game's output could not be told from the next one's.
+    /// Without `ping`, late output from one game could be mistaken for output of the next.
     fn is_reusable(&self) -> bool {
         self.has("ping") && !self.lacks("reuse")
     }
 
     fn new_game(&mut self, pipes: &mut Pipes, history: &History) -> Result<(), Fault> {
-        (self.known, self.has_moved, self.limits_sent) = (0, false, false);
+        (self.sent_bytes, self.has_moved, self.limits_sent) = (0, false, false);
         let mut commands = format!("new\n{}force\neasy\npost\n", variant_command(self.protocol));
         if !history.is_usual_start {
             self.write_position(&mut commands, history);
         }
-        let refused = |words| Err(Fault::Refused(format!("it refused the opening: {words}")));
+        let refused = |refusal| Err(Fault::Refused(format!("it refused the opening: {refusal}")));
         self.send_and_sync(pipes, commands)?.map_or(Ok(()), refused)
     }
 
     fn go(&mut self, pipes: &mut Pipes, history: &History, go: &Go) -> Result<(), Fault> {
         let mut commands = "force\n".to_owned();
         let own = usize::from(std::mem::take(&mut self.has_moved));
-        for mv in history.since(&mut self.known).skip(own) {
+        for mv in history.since(&mut self.sent_bytes).skip(own) {
             self.write_move(&mut commands, mv);
         }
-        if let Some(words) = self.send_and_sync(pipes, commands)? {
-            return Err(Fault::Refused(format!("it refused a legal move: {words}")));
+        if let Some(refusal) = self.send_and_sync(pipes, commands)? {
+            return Err(Fault::Refused(format!("it refused a legal move: {refusal}")));
         }
         let mut commands = String::new();
         if !std::mem::replace(&mut self.limits_sent, true) {
@@ -253,7 +254,8 @@ impl Client for Xboard {
                     (depth.parse::<u8>(), score.parse(), nodes.parse())
                 {
                     answer.nodes = Some(nodes);
-                    // A mark after the line of play says that the score is only a bound.
+                    // A `!` or `?` after the principal variation means that the score is only a
+                    // bound.
                     if !line.ends_with(['!', '?']) {
                         (answer.depth, answer.score) =
                             (Some(depth.into()), Some(Score::Points(score)));

@@ -1,4 +1,4 @@
-//! A ladder, match or check file, as its top section.
+//! Loads a ladder, match or check file, and parses it into its top-level section.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use super::Section;
 use crate::error::Result;
 use crate::text::{file, notice, span_of};
 
-/// The keys that may stand on a file's first line.
+/// The keys that can appear on a file's first line.
 const KEYS: &str = "format name game seed inputs games tournament rules driver player openings \
                     adjudication bar sprt";
 
@@ -16,17 +16,18 @@ pub fn load(path: &Path) -> Result<String> {
     let mut lines = text.lines().map(str::trim);
     let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
     let Some(title) = first.filter(|line| is_title(line)) else { return Ok(text) };
-    let mut mended = text.clone();
-    mended.insert_str(span_of(title, &text).start, "# ");
-    // Anything else is another kind of file, or has a worse fault, and is refused as it stands.
-    if !Section::from_toml(&mended).is_ok_and(|top| top.has("game")) {
+    let mut repaired = text.clone();
+    repaired.insert_str(span_of(title, &text).start, "# ");
+    // If this does not make it a valid file with a `game`, the line was not a title. Return the
+    // original text, so that errors refer to what the user wrote.
+    if !Section::from_toml(&repaired).is_ok_and(|top| top.has("game")) {
         return Ok(text);
     }
     notice::skipped_title(path.display(), title);
-    Ok(mended)
+    Ok(repaired)
 }
 
-/// Whether a line cannot be a heading, or a key that has lost its `=`.
+/// Whether a line looks like a title, rather than a table heading or a key that is missing its `=`.
 fn is_title(line: &str) -> bool {
     let mut words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let word = format!("{:.20}", words.next().unwrap_or_default()).to_lowercase();
@@ -35,7 +36,8 @@ fn is_title(line: &str) -> bool {
     !line.contains(['=', '＝']) && !line.starts_with(['[', '［']) && !KEYS.split(' ').any(is_key)
 }
 
-/// Hands the `text` of the file at `path` to `reader`, and points its errors into the file.
+/// Parses `text`, the contents of `path`, and passes it to `reader`. Errors get their line and
+/// column in the file.
 pub fn read<T>(text: &str, path: &Path, reader: impl FnOnce(&Section) -> Result<T>) -> Result<T> {
     let result = Section::from_toml(text).and_then(|top| reader(&top));
     result.map_err(|error| error.within(path.display(), text))

@@ -30,7 +30,7 @@ struct Entry {
     span: Range<usize>,
     /// The value, if it is a table or a list of them.
     sections: Vec<Section>,
-    /// A number as written, if its point may mark thousands.
+    /// The source text of a number such as `6.000`, whose point may be a thousands separator.
     dotted: Option<String>,
 }
 
@@ -54,29 +54,29 @@ impl Section {
         Self { span, entries: Vec::new() }
     }
 
-    /// Sets the key at the end of `path`, and makes the tables on the way to it.
+    /// Sets the key at the end of `path`, creating any missing parent tables.
     pub fn set(&mut self, path: &[&str], key_span: Range<usize>, value: Value, span: Range<usize>) {
         let key = path[path.len() - 1].to_owned();
         self.put(path, Entry { key, key_span, value, span, sections: Vec::new(), dotted: None });
     }
 
-    /// As [`Self::set`], for a key that was not written anywhere.
+    /// As [`Self::set`], for a key that has no position in a source text.
     pub fn insert(&mut self, path: &[&str], value: Value) {
         self.set(path, 0..0, value, 0..0);
     }
 
-    /// A copy that no longer knows where its keys were written, so that it can be merged with a
-    /// section from another text.
-    pub fn unplaced(&self) -> Self {
-        let unplace = |entry: &Entry| {
-            let sections = entry.sections.iter().map(Self::unplaced).collect();
+    /// A copy with its source positions cleared, so that it can be merged with a section from
+    /// another text.
+    pub fn without_spans(&self) -> Self {
+        let clear_spans = |entry: &Entry| {
+            let sections = entry.sections.iter().map(Self::without_spans).collect();
             Entry { key_span: 0..0, span: 0..0, sections, ..entry.clone() }
         };
-        Self { span: 0..0, entries: self.entries.iter().map(unplace).collect() }
+        Self { span: 0..0, entries: self.entries.iter().map(clear_spans).collect() }
     }
 
-    /// Lets `update` change each value, each item of a list and each value of an inner table. It is
-    /// given the key in this section that the value is under.
+    /// Calls `update` on each value, each item of a list and each value of an inner table. Its
+    /// first argument is the key in this section that the value is under.
     pub fn update_values(
         &mut self,
         update: &mut dyn FnMut(&str, &mut Value) -> Result<()>,
@@ -116,8 +116,8 @@ impl Section {
             }
             _ => entry,
         };
-        match self.entries.iter_mut().find(|known| known.key == entry.key) {
-            Some(known) => *known = entry,
+        match self.entries.iter_mut().find(|existing| existing.key == entry.key) {
+            Some(existing) => *existing = entry,
             None => self.entries.push(entry),
         }
     }
@@ -126,8 +126,8 @@ impl Section {
         self.entries.iter().map(|entry| (entry.key.as_str(), entry.value.clone())).collect()
     }
 
-    /// `defaults`, with this section's entries in their place or after them. Two tables under one
-    /// key are merged in the same way.
+    /// Merges this section over `defaults`: its entries replace those with the same key, and the
+    /// rest are appended. Two tables under one key are merged recursively.
     pub fn over(&self, defaults: &Self) -> Self {
         let mut merged = Self { span: self.span.clone(), ..defaults.clone() };
         for own in &self.entries {
@@ -150,14 +150,14 @@ impl Section {
         self.entry(key).is_some()
     }
 
-    /// Every key with its value, in order, as words for one line of a protocol.
+    /// Every key with its value, in order, as strings that are safe to put in a protocol command.
     pub fn as_words(&self) -> Result<Vec<(String, String)>> {
         let pair =
             |entry: &Entry| Ok((entry.key.clone(), self.word(&entry.key)?.unwrap_or_default()));
         self.entries.iter().map(pair).collect()
     }
 
-    /// A number, a truth value or a text, as one line.
+    /// A number, a boolean or a string, as text without control characters.
     pub fn word(&self, key: &str) -> Result<Option<String>> {
         self.read(key, |value| {
             let word = value.as_str().map_or_else(|| value.to_string(), String::from);
@@ -166,7 +166,7 @@ impl Section {
                 || [key, &word].iter().any(|t| t.contains(char::is_control))
             {
                 return Err(Error::input(format!("`{key}` cannot be {value}"))
-                    .help("give a number, true or false, or a text on one line"));
+                    .help("give a number, true or false, or a string on one line"));
             }
             Ok(word)
         })
@@ -176,18 +176,18 @@ impl Section {
         self.entries.iter().find(|entry| entry.key == key)
     }
 
-    /// Refuses `key`, which is known but out of place.
+    /// Returns an error if `key` is set. For a valid key that is not allowed here.
     pub fn refuse(&self, key: &str, message: &str, help: &str) -> Result<()> {
         let error = |entry: &Entry| Error::input(message).help(help).at(entry.key_span.clone());
         self.entry(key).map(error).map_or(Ok(()), Err)
     }
 
     /// Points `error` at the value of `key`, or at the heading if it is not set.
-    pub fn blame(&self, key: &str, error: Error) -> Error {
+    pub fn error_at(&self, key: &str, error: Error) -> Error {
         error.at(self.entry(key).map_or(&self.span, |entry| &entry.span).clone())
     }
 
-    /// Refuses any key but the `known` ones.
+    /// Returns an error if there is a key that is not among the `known` ones.
     pub fn allow(&self, known: &[impl AsRef<str>]) -> Result<()> {
         let is_known =
             |entry: &&Entry| known.iter().any(|key| key.as_ref().eq_ignore_ascii_case(&entry.key));
@@ -199,14 +199,14 @@ impl Section {
 
     fn read<T>(&self, key: &str, read: impl FnOnce(&Value) -> Result<T>) -> Result<Option<T>> {
         let value = self.entry(key).map(|entry| read(&entry.value));
-        value.transpose().map_err(|error| self.blame(key, error))
+        value.transpose().map_err(|error| self.error_at(key, error))
     }
 
     pub fn text(&self, key: &str) -> Result<Option<String>> {
         self.read(key, |value| read_text(key, value))
     }
 
-    /// Text that is shown to people, and so is short and on one line.
+    /// A display name: up to 100 characters, with no control characters.
     pub fn name(&self, key: &str) -> Result<Option<String>> {
         self.read(key, |value| match read_text(key, value)? {
             name if name.chars().count() > 100 || name.contains(char::is_control) => {
@@ -225,7 +225,7 @@ impl Section {
                 _ => item.as_str().filter(|text| !text.contains('\0')).map(String::from),
             };
             value.as_array().and_then(|items| items.iter().map(text).collect()).ok_or_else(|| {
-                Error::input(format!("`{key}` must be a list of texts"))
+                Error::input(format!("`{key}` must be a list of strings"))
                     .help(format!("write it as in {key} = [\"one\", \"two\"]"))
             })
         });
@@ -254,9 +254,9 @@ impl Section {
         })
     }
 
-    /// The meaning of the word that `key` has, or else of the `usual` one.
-    pub fn choice<T: Copy>(&self, key: &str, usual: &str, words: &[(&str, T)]) -> Result<T> {
-        Ok(self.lend("".as_ref(), key, |keys| keys.choice(key, usual, words))?.0)
+    /// Looks up the word that `key` is set to, or else `default`, in `words`.
+    pub fn choice<T: Copy>(&self, key: &str, default: &str, words: &[(&str, T)]) -> Result<T> {
+        Ok(self.read_settings("".as_ref(), key, |keys| keys.choice(key, default, words))?.0)
     }
 
     /// The table `[key]`, which is empty if it is not there.
@@ -283,9 +283,10 @@ impl Section {
             .at(entry.key_span.clone()))
     }
 
-    /// Lets a game or a bot `read` its own keys, and returns what it asked for and found. An error
-    /// points at the key that it asked for last, or else at `fallback`.
-    pub fn lend<T>(
+    /// Passes this section to `read` as the [`Settings`] of a game or a bot. Returns the result,
+    /// and the settings, which record what was read. An error points at the last key that was read,
+    /// or at `fallback` if none was.
+    pub fn read_settings<T>(
         &self,
         folder: &Path,
         fallback: &str,
@@ -295,7 +296,9 @@ impl Section {
         let mut settings = Settings::written(given.collect(), folder);
         match read(&mut settings) {
             Ok(value) => Ok((value, settings)),
-            Err(error) => Err(self.blame(settings.asked.last().map_or(fallback, |key| key), error)),
+            Err(error) => {
+                Err(self.error_at(settings.asked.last().map_or(fallback, |key| key), error))
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! From TOML to sections. Keys are put in lower case, but for those that a program defines.
+//! Parses TOML into sections. Keys are lowercased, except for those under `options`.
 
 use std::ops::Range;
 
@@ -11,7 +11,8 @@ use crate::error::{Error, Result};
 use crate::game::OPTIONS;
 use crate::text::number::{grouped, has_thousands_mark};
 
-/// The most keys of a table or items of a list. Every player gets a copy of the defaults.
+/// The most keys of a table or items of a list. This bounds memory, because every player gets a
+/// copy of the defaults.
 const MAX_ENTRIES: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +34,7 @@ impl Section {
     }
 }
 
-/// What to do about a `line` that TOML refuses.
+/// Advice on how to fix a `line` that is not valid TOML.
 fn likely_fix(line: &str) -> String {
     let value = line.split_once('=').map_or("", |(_, value)| value.trim());
     let bare = value.split(['#', ';']).next().unwrap_or_default().trim();
@@ -44,7 +45,7 @@ fn likely_fix(line: &str) -> String {
     } else if line.starts_with([';', '/']) || value.contains(" //") || value.contains(" ;") {
         "a comment starts with `#`"
     } else if line.ends_with([';', ',']) && !value.starts_with(['[', '{']) && !value.is_empty() {
-        "remove the mark at the end of the line"
+        "remove the `;` or `,` at the end of the line"
     } else if value.contains('\\') {
         "put a Windows path in single quotes, as in 'C:\\engines\\one.exe'"
     } else if bare.contains(',') && bare.chars().all(|c| c.is_ascii_digit() || c == ',') {
@@ -80,7 +81,7 @@ fn read_table(table: &DeTable, span: Range<usize>, case: Case) -> Result<Section
         let key = if case == Case::Fold { key.to_ascii_lowercase() } else { key.to_string() };
         if section.entries.iter().any(|entry| entry.key == key) {
             return Err(Error::input(format!("`{key}` is here twice, in different letter case"))
-                .help("spell it alike everywhere, and set it once")
+                .help("spell it the same way everywhere, and set it once")
                 .at(key_span));
         }
         let mut sections = Vec::new();
@@ -100,8 +101,9 @@ fn read_table(table: &DeTable, span: Range<usize>, case: Case) -> Result<Section
     Ok(section)
 }
 
-/// Adds the value to `sections` if it is a table, or its tables if it is a list. Numbers that JSON
-/// cannot hold, and dates, become text, which the readers then refuse by name.
+/// Converts a value to JSON. A table, or each table of a list, is also added to `sections`. Dates,
+/// and numbers that JSON cannot hold, become strings, so that the error comes later and names the
+/// key.
 fn read_value(value: &Spanned<DeValue>, case: Case, sections: &mut Vec<Section>) -> Result<Value> {
     Ok(match value.get_ref() {
         DeValue::String(text) => text.as_ref().into(),
