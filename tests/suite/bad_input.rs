@@ -25,7 +25,7 @@ fn refused(sandbox: &Sandbox, place: &str, phrase: &str) {
 }
 
 #[test]
-fn a_fault_in_the_ladder_file_is_pointed_at() {
+fn an_error_in_the_ladder_file_is_reported_with_its_location() {
     let cases = [
         ("nodes = 10", "ndoes = 10", ":9:1", "did you mean `nodes`?"),
         ("seed", "sede", ":2:1", "did you mean `seed`?"),
@@ -74,7 +74,7 @@ fn a_fault_in_the_ladder_file_is_pointed_at() {
 }
 
 #[test]
-fn a_fault_in_a_book_or_in_piece_points_is_pointed_at() {
+fn an_error_in_a_book_or_in_piece_points_is_reported_with_its_location() {
     let sandbox = Sandbox::with_ladder(&format!("{GOOD}[openings]\nfile = 'book.epd'"));
     let books: [(&[u8], _, _); 5] = [
         (b"startpos\n3k5/9/9/9/9/9/9/9/9/K8 w", "book.epd:2:21", "can never stand on a0"),

@@ -1,4 +1,4 @@
-//! The driver protocol, against shell scripts that keep it and break it.
+//! The driver protocol, tested with shell scripts that follow it and that violate it.
 
 use std::process::Stdio;
 use std::thread::sleep;
@@ -116,7 +116,7 @@ fn a_failing_driver_is_named_with_its_last_output_and_the_games_are_kept() {
 }
 
 #[test]
-fn a_passing_fault_a_flood_of_logs_and_a_fault_past_the_verdict_change_no_result() {
+fn a_transient_fault_a_flood_of_logs_and_a_fault_after_the_verdict_change_no_result() {
     let whole = scripted("");
     whole.rungs(RUN).exits(0);
     let cases = [
@@ -160,7 +160,7 @@ fn a_driver_that_ignores_its_seeds_gets_no_pass() {
     scripted("moves=").rungs(RUN).exits(0).says("repeats-unchecked");
 }
 
-/// Has the driver run `action` on a request that it has had before.
+/// Makes the driver run `action` on a request that it has seen before.
 fn on_repeat(action: &str) -> String {
     format!("if [ -e seen$id ]; then {action}; fi; : > seen$id")
 }
@@ -184,7 +184,7 @@ fn a_driver_that_does_not_repeat_a_pair_gets_a_warning_and_the_same_results() {
 }
 
 #[test]
-fn a_merge_keeps_what_a_shard_found_of_its_driver() {
+fn a_merge_keeps_the_findings_of_a_shard_about_its_driver() {
     let sandbox = scripted(&on_repeat("moves=other"));
     sandbox.edit("in/my driver.sh", "[ -e seen$id ]", "[ -e seen$id ] && [ $((id / 2 % 2)) = 1 ]");
     let shard = |at| sandbox.rungs(&format!("{RUN} --max-games 80 --shard {at}/2")).exits(0);
@@ -194,7 +194,7 @@ fn a_merge_keeps_what_a_shard_found_of_its_driver() {
 }
 
 #[test]
-fn a_silent_driver_is_asked_about_before_its_time_is_up() {
+fn a_silent_driver_gets_a_still_waiting_message_before_its_timeout() {
     for command in [RUN, "doctor in/ladder.toml"] {
         let sandbox = scripted("if mkdir once; then sleep 0.7; fi");
         let threads = if command == RUN { "--threads 1" } else { "" };
@@ -232,7 +232,7 @@ fn a_key_that_a_driver_does_not_apply_is_found_by_the_run_and_the_doctor() {
 }
 
 #[test]
-fn a_flat_step_between_distant_budgets_is_not_told_to_add_nodes() {
+fn a_flat_step_between_distant_budgets_gets_no_advice_to_add_nodes() {
     for (nodes, advice) in [(79, "give `high` a larger budget"), (80, "`rungs calibrate` shows")] {
         let sandbox = scripted("winner=draw");
         sandbox.edit("in/ladder.toml", "nodes = 20", &format!("nodes = {nodes}"));
@@ -268,7 +268,7 @@ fn the_doctor_finds_each_fault_of_a_driver() {
 }
 
 #[test]
-fn a_changed_driver_never_gets_its_old_pass_back() {
+fn a_stored_pass_is_not_reused_after_the_driver_changes() {
     let sandbox = scripted("moves=$moves$(cat unlisted)");
     sandbox.edit("in/ladder.toml", "sh\"]", "sh\", \"--net=flag.bin\"]\ninputs = ['lib']");
     sandbox.edit("in/ladder.toml", "nodes = 20", "nodes = 20\noptions = { nets = ['option.bin'] }");
@@ -288,7 +288,7 @@ fn a_changed_driver_never_gets_its_old_pass_back() {
 }
 
 #[test]
-fn a_driver_that_is_declared_not_replayable_resumes_unchecked() {
+fn a_driver_marked_not_replayable_resumes_unchecked() {
     let sandbox = scripted("moves=$moves-$$");
     sandbox.edit("in/ladder.toml", "[driver]", "[driver]\nreplayable = false");
     assert!(!sandbox.rungs(&format!("{RUN} --max-games 10")).exits(3).mentions("driver-varies"));
@@ -298,7 +298,7 @@ fn a_driver_that_is_declared_not_replayable_resumes_unchecked() {
 }
 
 #[test]
-fn a_driver_that_cannot_be_right_is_refused_before_any_game() {
+fn an_invalid_driver_config_is_refused_before_any_game() {
     let cases = [
         ("\"sh\"", "\"no-such-program\"", ":3:7", "is not on PATH"),
         ("\"sh\"", "\"sh x.sh\"", ":3:7", "list the rest in `args`"),

@@ -90,7 +90,7 @@ fn the_schema_has_the_keys_that_the_reader_has() {
     let keys = |table: &Value| -> BTreeSet<String> {
         table["properties"].as_object().unwrap().keys().cloned().collect()
     };
-    // The error for a key that is like no other lists them all.
+    // The error for an unknown key with no close match lists all the valid keys.
     let allowed = |text: String| -> BTreeSet<String> {
         sandbox.write("ladder.toml", text);
         let ran = sandbox.rungs("run ladder.toml").exits(2);

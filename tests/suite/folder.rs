@@ -90,7 +90,7 @@ fn damage_before_the_last_line_is_named_and_left_alone() {
 }
 
 #[test]
-fn another_declaration_is_refused_with_what_differs_and_fresh_keeps_the_old_run() {
+fn different_settings_are_refused_with_the_differences_and_fresh_keeps_the_old_run() {
     let sandbox = passed();
     let before = sandbox.outputs("out");
     sandbox.edit("ladder.toml", "nodes = 600", "nodes = 100\nname = 'weakened'");
@@ -102,7 +102,7 @@ fn another_declaration_is_refused_with_what_differs_and_fresh_keeps_the_old_run(
 }
 
 #[test]
-fn a_changed_file_is_a_changed_declaration() {
+fn a_changed_file_counts_as_changed_settings() {
     let sandbox = Sandbox::new();
     sandbox.copy(&source("tests/data/format-1"), ".");
     sandbox.rungs(RUN);
@@ -155,7 +155,7 @@ fn a_bar_set_after_the_games_is_pointed_out_until_the_seed_changes() {
 }
 
 #[test]
-fn files_that_are_not_this_runs_are_never_trusted_or_overwritten() {
+fn files_from_outside_the_run_are_never_trusted_or_overwritten() {
     let sandbox = passed();
     sandbox.copy(&sandbox.path("out"), "bare");
     fs::remove_file(sandbox.path("bare/journal.txt")).unwrap();
@@ -225,7 +225,7 @@ fn assert_keeps(stored: &serde_json::Value, now: &serde_json::Value) {
 }
 
 #[test]
-fn format_1_opens_whole() {
+fn a_format_1_folder_opens_with_nothing_lost() {
     let sandbox = Sandbox::new();
     Ladder::load(source("tests/data/format-1/ladder.toml")).unwrap();
     sandbox.copy(&source("tests/data/format-1/run"), "stored");
@@ -243,7 +243,7 @@ fn format_1_opens_whole() {
 }
 
 #[test]
-fn a_run_replays_without_the_files_that_it_was_declared_with() {
+fn a_run_replays_without_its_original_input_files() {
     let sandbox = Sandbox::new();
     sandbox.copy(&source("tests/data/format-1"), "in");
     sandbox.rungs("run in/ladder.toml --out out");

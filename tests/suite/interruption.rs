@@ -1,4 +1,4 @@
-//! Runs that are killed, interrupted, crowded or starved of disk.
+//! Runs that are killed, interrupted, started twice in one folder or out of disk space.
 
 use std::process::{Child, Stdio};
 use std::thread::sleep;
@@ -67,7 +67,7 @@ fn a_second_writer_is_kept_out_and_ctrl_c_ends_even_an_endless_search() {
 
 #[cfg(unix)]
 #[test]
-fn a_write_that_fails_breaks_the_run_and_loses_nothing() {
+fn a_failed_write_aborts_the_run_and_loses_no_games() {
     let sandbox = Sandbox::with_ladder(&ladder(&[10, 200], "score = 0.6"));
     let limited = format!("trap '' XFSZ; ulimit -f 16; exec \"$0\" {RUN}");
     let mut shell = std::process::Command::new("sh");

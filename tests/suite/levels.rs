@@ -85,7 +85,7 @@ fn run_scripted(sandbox: &Sandbox, script: Script) -> rungs::Result<Run> {
 }
 
 #[test]
-fn an_edited_bot_never_gets_its_old_pass_back() {
+fn a_stored_pass_is_not_reused_after_a_bot_is_edited() {
     let sandbox = Sandbox::new();
     let run = run_scripted(&sandbox, |game| game.legal_moves()[0]).unwrap();
     assert_eq!((run.summary.verdict, run.new_games), (Some(Verdict::Pass), 60));
@@ -94,7 +94,7 @@ fn an_edited_bot_never_gets_its_old_pass_back() {
 }
 
 #[test]
-fn a_bot_that_panics_or_cheats_breaks_the_run_and_gets_no_verdict() {
+fn a_bot_that_panics_or_cheats_aborts_the_run_with_no_verdict() {
     let scripts: [(Script, _); 2] = [
         (|_| panic!("out of ideas"), "out of ideas"),
         (|_| "a0a9".parse().unwrap(), "a0a9 is illegal"),

@@ -132,7 +132,7 @@ fn a_calibration_from_code_is_that_of_the_command_line() {
 }
 
 #[test]
-fn the_statistics_are_those_of_a_run_and_refuse_nonsense() {
+fn the_statistics_match_those_of_a_run_and_reject_invalid_input() {
     let stored = std::fs::read_to_string(source("results/reference/xiangqi/summary.json")).unwrap();
     let step = &serde_json::from_str::<serde_json::Value>(&stored).unwrap()["pairings"][0];
     let pairs = serde_json::from_value(step["pairs"].clone()).unwrap();
@@ -189,7 +189,7 @@ fn levels_plays_a_bot_with_memory_as_the_run_did() {
 }
 
 #[test]
-fn a_bot_reads_numbers_truth_values_and_texts() {
+fn a_bot_reads_numbers_booleans_and_strings() {
     static READ: Mutex<Vec<(f64, bool, String)>> = Mutex::new(Vec::new());
     let catalog = Catalog::default().with_bot(Bot::new("tuned", 1, |settings| {
         let (bias, bold) =

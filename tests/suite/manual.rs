@@ -20,7 +20,7 @@ fn blocks(page: &str) -> Vec<(&str, &str)> {
     page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
 }
 
-/// A checkout, and the files of a reader's own that the pages speak of.
+/// A checkout, plus the files that the pages assume the reader has.
 fn desk() -> Sandbox {
     let sandbox = Sandbox::with_ladder(&ladder(&[20, 200], "score = 0.6\nmax_games = 100"));
     for folder in ["ladders", "examples"] {

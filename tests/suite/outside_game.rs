@@ -14,7 +14,7 @@ use crate::game_checks;
 use crate::support::{Sandbox, source};
 
 #[test]
-fn it_conforms() {
+fn the_example_game_passes_the_conformance_checks() {
     rungs::conformance::check::<Breakthrough>(&());
     game_checks::check_golden_game::<Breakthrough>(&());
     rungs::conformance::check::<Clobber>(&());

@@ -42,7 +42,7 @@ fn every_ladder_has_a_reference_whose_outputs_follow_from_its_journal() {
 
 #[test]
 #[ignore = "takes minutes, and needs the ladders' programs"]
-fn every_ladder_gives_its_reference_again() {
+fn every_ladder_reproduces_its_reference() {
     let sandbox = Sandbox::new();
     for name in stems("ladders").into_iter().filter(|name| name != CALIBRATED) {
         let ladder = source(&format!("ladders/{name}.toml"));
@@ -68,7 +68,7 @@ fn every_ladder_gives_its_reference_again() {
 
 #[test]
 #[ignore = "takes minutes"]
-fn a_calibration_gives_its_reference_again() {
+fn a_calibration_reproduces_its_reference() {
     let sandbox = Sandbox::new();
     sandbox.copy(&source("ladders"), "ladders");
     sandbox.copy(&source(&format!("results/reference/{CALIBRATED}")), "reference");

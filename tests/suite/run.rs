@@ -13,7 +13,7 @@ fn codes(summary: &Value) -> Vec<&str> {
 }
 
 #[test]
-fn a_sound_ladder_passes_and_its_outputs_agree_with_each_other() {
+fn a_well_spaced_ladder_passes_and_its_outputs_agree_with_each_other() {
     let sandbox = Sandbox::with_ladder(&ladder(&[20, 200, 2000], "score = '60%'"));
     let ran = sandbox.rungs(&format!("{RUN} --json")).exits(0);
     assert_eq!(ran.stdout, sandbox.read("out/summary.json"));
@@ -148,7 +148,7 @@ fn a_book_is_read_in_order_or_shuffled_by_the_seed() {
 }
 
 #[test]
-fn names_stay_text() {
+fn player_names_are_escaped_in_the_outputs() {
     let names = ["=1+1", "a, \"b\"", "高手"];
     let rungs = names.map(|name| format!("{{ name = '{name}' }}")).join(", ");
     let text = format!("name = '../up'\ngame = 'xiangqi'\nrung = [{rungs}]\nplayer.bot = 'random'");

@@ -154,7 +154,7 @@ impl Ran {
     }
 }
 
-/// Waits for the end of every process whose id is noted in `file`.
+/// Waits until every process whose id is listed in `file` has exited.
 pub fn assert_all_end(sandbox: &Sandbox, file: &str) {
     let is_running = |pid: &str| {
         let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap();

@@ -49,7 +49,7 @@ fn a_file_and_flags_are_one_run_which_more_games_extend() {
 }
 
 #[test]
-fn bad_flags_are_pointed_at() {
+fn bad_flags_are_named_in_the_error() {
     let cases = [
         ("--games 3 --engine nodes=1 --engine nodes=2", "use 4"),
         ("--games 2 --engine nodes=1", "needs two engines and this has 1"),

@@ -86,7 +86,7 @@ fn sampler_comes_close_to_the_likeliest_cell_of_all_layouts() {
 }
 
 #[test]
-fn sampler_keeps_to_any_limits() {
+fn sampler_respects_any_search_limits() {
     let mut player = bot("sampler");
     random_game(Battleship::new(&Rules::russian()), 1, |game| {
         if game.outcome().is_some() {

@@ -33,17 +33,17 @@ fn shoot(player: &mut dyn Player<Battleship>, view: &View, nodes: u64, seed: u64
 }
 
 #[test]
-fn conforms_under_the_classic_rules() {
+fn passes_the_conformance_checks_under_the_classic_rules() {
     rungs::conformance::check::<Battleship>(&Rules::classic());
 }
 
 #[test]
-fn conforms_under_the_russian_rules() {
+fn passes_the_conformance_checks_under_the_russian_rules() {
     rungs::conformance::check::<Battleship>(&Rules::russian());
 }
 
 #[test]
-fn conforms_on_odd_boards() {
+fn passes_the_conformance_checks_on_unusual_boards() {
     let small = Rules::new(3, 7, &[1, 4, 2], Touching::Allowed, AfterHit::ShootAgain).unwrap();
     rungs::conformance::check::<Battleship>(&small);
     rungs::conformance::check::<Battleship>(&board(1, 26, &[3, 2, 1], Touching::Forbidden));

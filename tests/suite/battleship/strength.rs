@@ -84,7 +84,7 @@ fn sampler_needs_fewer_shots_as_its_budget_grows() {
 }
 
 #[test]
-fn three_thousand_nodes_pass_a_bar_against_a_hundred() {
+fn three_thousand_nodes_clear_the_bar_against_one_hundred_nodes() {
     let ladder =
         "game = 'battleship'\n[[rung]]\nnodes = 100\n[[rung]]\nnodes = 3000\n[bar]\nscore = 0.55";
     let ran = Sandbox::with_ladder(ladder).rungs("run ladder.toml --out run --json").exits(0);

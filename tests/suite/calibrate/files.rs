@@ -66,7 +66,7 @@ score = "60%" # as agreed
 }
 
 #[test]
-fn a_driver_and_a_list_of_rungs_on_one_line_move_too() {
+fn a_ladder_with_a_driver_and_an_inline_rung_array_can_be_written_to_another_folder() {
     let sandbox = smooth();
     sandbox.edit("ladder.toml", "[[rung]]\nnodes = 100\n[[rung]]\nnodes = 10_000\n", "");
     sandbox.edit(
@@ -81,7 +81,7 @@ fn a_driver_and_a_list_of_rungs_on_one_line_move_too() {
 }
 
 #[test]
-fn a_name_that_states_the_old_value_goes_with_it() {
+fn a_rung_name_that_states_the_old_dial_value_is_dropped() {
     let cases = [
         ("depth", "depth 2", false),
         ("depth", "Level 2", true),
@@ -99,7 +99,7 @@ fn a_name_that_states_the_old_value_goes_with_it() {
 }
 
 #[test]
-fn added_rungs_are_named_as_the_old_ones_are() {
+fn added_rungs_follow_the_naming_of_the_existing_ones() {
     let cases = [
         (["easy", "medium", "hard"], "easy|level 2|medium|level 4|hard"),
         (["Tier 1", "Tier 2", "Tier 3"], "Tier 1|Tier 2|Tier 3|Tier 4|Tier 5"),
@@ -150,7 +150,7 @@ fn another_goal_replaces_a_calibrated_file_unless_it_was_edited() {
 }
 
 #[test]
-fn a_file_of_the_users_is_replaced_only_when_asked() {
+fn a_file_that_the_user_wrote_is_replaced_only_when_asked() {
     let (sandbox, line) = (smooth(), format!("{CALIBRATE} --rungs 3 --tolerance 80"));
     sandbox.write("new.toml", "precious");
     sandbox.rungs(&line).exits(2).says("new.toml exists already").says("--force");

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use crate::support::Sandbox;
 
-/// Each side wins in proportion to its strength, which the first argument works out from its nodes
-/// `n`, its depth `d` and its option `o`. So ten times the strength is 400 Elo.
+/// Each side wins in proportion to its strength. The first argument is a formula for the strength
+/// in the nodes `n`, the depth `d` and the option `o`. Ten times the strength is 400 Elo.
 const DRIVER: &str = r#"
 number() { case $2 in *\"$1\":[0-9]*) v=${2#*\"$1\":}; v=${v%%[!0-9]*} ;; *) v=0 ;; esac; }
 strength() { number nodes "$2"; n=$v; number depth "$2"; d=$v; number o "$2"; o=$v; s=$(($1)); }
@@ -23,7 +23,7 @@ while read -r line; do
 done
 "#;
 
-/// A sandbox whose `ladder.toml` has these two ends, with a strength of `formula`.
+/// A sandbox whose `ladder.toml` has this lowest and highest rung, with strengths from `formula`.
 fn synthetic(formula: &str, [low, high]: [&str; 2]) -> Sandbox {
     let sandbox = Sandbox::with_ladder(&format!(
         "game = \"driver\"\n[driver]\ncmd = \"sh\"\nargs = [\"game.sh\", \"{formula}\"]\n\
@@ -33,7 +33,7 @@ fn synthetic(formula: &str, [low, high]: [&str; 2]) -> Sandbox {
     sandbox
 }
 
-/// 800 Elo, at 400 for each tenfold budget.
+/// A ladder that spans 800 Elo, at 400 for each tenfold increase in the budget.
 fn smooth() -> Sandbox {
     synthetic("n", ["nodes = 100", "nodes = 10_000"])
 }

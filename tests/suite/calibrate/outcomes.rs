@@ -1,4 +1,4 @@
-//! The three goals, every kind of dial, and what is said when a goal cannot be met.
+//! The three goals, every kind of dial, and the messages when a goal cannot be met.
 
 use super::{CALIBRATE, assert_rated, budgets, smooth, synthetic};
 use crate::support::{Sandbox, ladder};
@@ -56,7 +56,7 @@ fn targets_count_from_the_lowest_rung_or_from_an_anchor() {
 }
 
 #[test]
-fn an_option_is_a_dial_even_where_less_is_stronger() {
+fn an_option_can_be_the_dial_even_if_lower_values_are_stronger() {
     let sandbox = synthetic("100000 / o", ["options = { o = 1000 }", "options = { o = 10 }"]);
     let json =
         sandbox.rungs(&format!("{CALIBRATE} --rungs 4 --dial option.o --json")).exits(0).json();
@@ -65,7 +65,7 @@ fn an_option_is_a_dial_even_where_less_is_stronger() {
 }
 
 #[test]
-fn depth_is_a_dial_that_has_only_so_many_rungs() {
+fn depth_as_the_dial_limits_the_number_of_rungs() {
     let sandbox = synthetic("1 << 2 * d", ["depth = 1", "depth = 5"]);
     let ran = sandbox.rungs(&format!("{CALIBRATE} --rungs 7")).exits(1);
     ran.says("whole plies").says("room for 5 rungs to clear the 60% bar");
@@ -116,7 +116,7 @@ fn a_goal_that_cannot_be_met_is_explained_and_gets_no_file() {
     for (formula, goal, cause, count) in cases {
         let sandbox = synthetic(formula, ["nodes = 100", "nodes = 10_000"]);
         if formula == "1" {
-            // Equals make the same moves, whichever of them sits first.
+            // Equal players make the same moves, whichever of them moves first.
             sandbox.edit("game.sh", "24 * (first > s)", "0");
         }
         sandbox
@@ -132,7 +132,7 @@ fn a_goal_that_cannot_be_met_is_explained_and_gets_no_file() {
 }
 
 #[test]
-fn steps_over_the_ceiling_call_for_more_rungs() {
+fn steps_over_the_ceiling_get_advice_to_add_rungs() {
     let sandbox = smooth();
     sandbox.edit("ladder.toml", "score = 0.6", "score = 0.6\nmax_score = 0.85");
     sandbox
@@ -150,7 +150,7 @@ fn games_that_repeat_end_the_search_without_a_verdict() {
 }
 
 #[test]
-fn the_status_is_the_confirmations() {
+fn the_exit_status_is_that_of_the_confirmation_run() {
     let sandbox = smooth();
     sandbox.edit("ladder.toml", "score = 0.6", "score = 0.6\nmin_games = 2\nmax_games = 4");
     sandbox
@@ -160,7 +160,7 @@ fn the_status_is_the_confirmations() {
 }
 
 #[test]
-fn steps_that_are_all_cliffs_get_a_note() {
+fn a_ladder_whose_steps_are_all_one_sided_gets_a_note() {
     // 800 Elo is one step of 99%, or four of 76%.
     for (rungs, is_steep) in [(2, true), (5, false)] {
         let ran = smooth().rungs(&format!("{CALIBRATE} --rungs {rungs} --tolerance 80")).exits(0);
@@ -169,7 +169,7 @@ fn steps_that_are_all_cliffs_get_a_note() {
 }
 
 #[test]
-fn a_curve_that_turns_is_not_called_flat_and_the_turn_is_named() {
+fn a_non_monotonic_curve_is_not_called_flat_and_its_turning_point_is_reported() {
     // Strength is 20 times as high, or as low, at 1,000 nodes as at either end.
     let hump = "(n < 1000 ? n : 1000000 / n)";
     let cases = [

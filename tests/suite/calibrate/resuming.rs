@@ -1,4 +1,4 @@
-//! Search budgets, threads, and the folder.
+//! Resuming a calibration: search budgets, threads and the run folder.
 
 use super::{CALIBRATE, smooth};
 use crate::support::{Sandbox, source};
@@ -9,7 +9,7 @@ fn bytes(sandbox: &Sandbox) -> ([String; 3], [String; 3]) {
 }
 
 #[test]
-fn a_search_that_ran_out_goes_on_to_the_bytes_of_one_that_did_not() {
+fn a_search_resumed_after_its_budget_ran_out_matches_an_uninterrupted_one() {
     let (straight, staged, line) =
         (smooth(), smooth(), format!("{CALIBRATE} --rungs 4 --tolerance 30"));
     straight.rungs(&format!("{line} --threads 1")).exits(0);
@@ -60,7 +60,7 @@ fn a_looser_tolerance_uses_every_round_that_a_tighter_one_has_played() {
 }
 
 #[test]
-fn an_earlier_pass_never_stands_for_a_later_search() {
+fn an_earlier_pass_is_never_reported_for_a_later_search() {
     let (sandbox, line) = (smooth(), format!("{CALIBRATE} --rungs 4"));
     sandbox.rungs(&format!("{line} --tolerance 60")).exits(0);
     sandbox.rungs(&format!("{line} --max-games 100")).exits(3);

@@ -45,7 +45,7 @@ fn openings(rules: &Rules, book: &str) -> rungs::Result<Vec<String>> {
     Ok(openings)
 }
 
-/// Plays `pairs` pairs from a book in its order. The book's name does not tell its format.
+/// Plays `pairs` pairs from a book, in order. The file name does not reveal the book's format.
 fn run(book: &str, pairs: usize) -> (Sandbox, Ran) {
     let sandbox = Sandbox::with_ladder(&format!(
         "game = 'chess'\n[[rung]]\nnodes = 1\n[[rung]]\nnodes = 500\n\

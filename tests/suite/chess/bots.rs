@@ -55,7 +55,7 @@ fn a_queen_or_a_rook_is_enough_to_mate() {
 }
 
 #[test]
-fn the_side_behind_repeats_a_position_of_the_game() {
+fn the_losing_side_repeats_an_earlier_position() {
     let repeating = play("7k/4n1pp/8/8/8/8/8/K1Q5 w - -", "Qd1 Ng8 Qc1 Ne7 Qd1");
     assert_eq!(choices(&repeating, 1), only(["Ng8"]));
     // The same position without its history.
@@ -63,7 +63,7 @@ fn the_side_behind_repeats_a_position_of_the_game() {
 }
 
 #[test]
-fn the_side_ahead_avoids_stalemate_and_the_fiftieth_move() {
+fn the_winning_side_avoids_stalemate_and_the_fifty_move_rule() {
     // Taking the knight stalemates.
     assert!(!choices(&play("k7/2n5/1K6/8/8/8/7Q/8 w - -", ""), 1).contains("Qxc7"));
     let pawn_moves = only(["h3", "h4"]);

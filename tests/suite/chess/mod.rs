@@ -23,7 +23,7 @@ fn play(fen: &str, moves: &str) -> Chess {
 }
 
 #[test]
-fn conforms_in_both_variants() {
+fn passes_the_conformance_checks_in_both_variants() {
     for variant in [Variant::Standard, Variant::Chess960] {
         rungs::conformance::check::<Chess>(&rules_with(variant));
     }

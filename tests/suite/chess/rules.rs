@@ -49,7 +49,7 @@ fn fifty_moves_without_a_capture_or_a_pawn_move_draw() {
 }
 
 #[test]
-fn the_third_occurrence_draws() {
+fn threefold_repetition_draws() {
     let shuffle = "Nf3 Nf6 Ng1 Ng8";
     assert_eq!(outcome(START, &format!("{shuffle} Nf3 Nf6 Ng1")), None);
     assert_eq!(outcome(START, &format!("{shuffle} {shuffle}")), Some(Outcome::draw("repetition")));
@@ -81,7 +81,7 @@ fn repetition_counts_castling_rights_and_legal_en_passant_captures() {
 }
 
 #[test]
-fn material_that_cannot_mate_draws() {
+fn insufficient_material_draws() {
     let cases = [
         ("4k3/8/8/8/8/8/8/4K3", true),
         ("4k3/8/8/8/8/8/8/4KN2", true),

@@ -1,4 +1,4 @@
-//! An edited player never gets its old pass back.
+//! A stored pass is never reused after a player is edited.
 
 use std::fs;
 
@@ -6,7 +6,7 @@ use super::mock::Mock;
 use super::{assert_is_local, driven, shell, wait_until};
 use crate::support::Sandbox;
 
-/// Makes the stronger rung lose every game, by a file that is no part of the declaration.
+/// Makes the stronger rung lose every game, through a file that the run's hash does not cover.
 const WEAKENED: &str = r#"case $line in
 *'"first":{"name":"low"'*|*'"second":{"name":"top"'*) winner=first;;
 *) winner=second;;
@@ -33,7 +33,7 @@ fn merged(replayable: bool) -> Sandbox {
 }
 
 #[test]
-fn the_pairs_of_picked_up_jobs_are_confirmed_however_late_they_come() {
+fn pairs_from_adopted_jobs_are_verified_however_late_they_arrive() {
     let run = "run ladder.toml --out out --slurm 2";
     for is_late in [false, true] {
         let mock = Mock::new(driven());
@@ -74,7 +74,7 @@ fn a_fresh_run_sets_the_shards_aside_too() {
 }
 
 #[test]
-fn older_shards_do_not_count_in_place_of_fresh_ones() {
+fn older_shards_are_not_used_in_place_of_fresh_ones() {
     let sandbox = merged(false);
     weaken(&sandbox);
     play_shards(&sandbox, 3, "--fresh --until 12");
@@ -87,7 +87,7 @@ fn older_shards_do_not_count_in_place_of_fresh_ones() {
 }
 
 #[test]
-fn a_merged_run_does_not_count_in_place_of_fresh_shards() {
+fn a_merged_run_is_not_used_in_place_of_fresh_shards() {
     for replayable in [false, true] {
         let sandbox = merged(replayable);
         play_shards(&sandbox, 2, "--fresh --until 20");
@@ -102,7 +102,7 @@ fn a_merged_run_does_not_count_in_place_of_fresh_shards() {
 }
 
 #[test]
-fn a_run_that_disagrees_with_its_shards_can_go_without_them() {
+fn a_run_that_disagrees_with_its_shards_can_continue_without_them() {
     let sandbox = driven();
     weaken(&sandbox);
     sandbox.rungs("run ladder.toml --shard 1/1 --until 200 --out local").exits(0);
@@ -111,7 +111,7 @@ fn a_run_that_disagrees_with_its_shards_can_go_without_them() {
 }
 
 #[test]
-fn a_merge_warns_of_programs_that_have_changed_and_not_of_those_that_are_gone() {
+fn a_merge_warns_of_changed_programs_but_not_of_missing_ones() {
     let sandbox = merged(true);
     assert!(!sandbox.rungs("merge out").exits(0).says("again to confirm").mentions("warning"));
     sandbox.edit("driver.sh", "-lt 7", "-lt 1");

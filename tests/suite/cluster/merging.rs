@@ -11,7 +11,7 @@ fn shard(sandbox: &Sandbox, which: &str, more: &str) {
     sandbox.rungs(&format!("run ladder.toml --shard {which} {more}")).exits(0);
 }
 
-/// Pastes the commands that a merge gave into a shell in `folder`, and returns how many they were.
+/// Runs the commands that a merge printed, in a shell in `folder`, and returns their number.
 fn paste(sandbox: &Sandbox, folder: &str, refusal: Ran) -> usize {
     let stderr = refusal.exits(2).says("is missing").stderr;
     let commands = stderr.split_once("merge again:\n").unwrap().1;
@@ -42,7 +42,7 @@ fn the_commands_for_missing_pairs_work_from_any_folder() {
 }
 
 #[test]
-fn waves_by_hand_double_until_the_verdict_and_pairs_past_it_may_be_missing() {
+fn manual_waves_double_until_the_verdict_and_later_pairs_may_be_missing() {
     let sandbox = driven();
     shard(&sandbox, "1/10", "--until 80 --out out");
     let mut waves = 0;
@@ -57,7 +57,7 @@ fn waves_by_hand_double_until_the_verdict_and_pairs_past_it_may_be_missing() {
 }
 
 #[test]
-fn any_cover_of_the_pairs_merges_whatever_its_counts_caps_and_order() {
+fn shards_that_cover_all_pairs_merge_whatever_their_counts_caps_and_order() {
     let sandbox = driven();
     shard(&sandbox, "1/2", "--out a");
     shard(&sandbox, "2/4", "--out b");
@@ -86,7 +86,7 @@ fn any_cover_of_the_pairs_merges_whatever_its_counts_caps_and_order() {
 }
 
 #[test]
-fn a_shard_of_a_lower_cap_cuts_no_run_short() {
+fn a_shard_with_a_lower_cap_does_not_shorten_the_run() {
     let sandbox = driven();
     shard(&sandbox, "1/1", "--out short --max-games 60");
     for (folders, out) in [("short local", "new"), ("short", "new")] {
@@ -102,7 +102,7 @@ fn a_shard_of_a_lower_cap_cuts_no_run_short() {
 }
 
 #[test]
-fn shards_in_folders_of_their_own_are_told_how_to_merge() {
+fn shards_in_separate_folders_get_instructions_for_merging() {
     let sandbox = driven();
     let hint = "rungs merge DIR... --out DIR";
     sandbox.rungs("run ladder.toml --shard 1/2 --out a").exits(0).says(hint);
@@ -113,7 +113,7 @@ fn shards_in_folders_of_their_own_are_told_how_to_merge() {
 }
 
 #[test]
-fn another_declaration_another_program_and_damage_are_refused() {
+fn shards_with_other_settings_another_program_or_damage_are_refused() {
     let sandbox = driven();
     shard(&sandbox, "1/2", "--out a");
     shard(&sandbox, "2/2", "--out b");
@@ -137,7 +137,7 @@ fn another_declaration_another_program_and_damage_are_refused() {
 }
 
 #[test]
-fn copies_that_differ_are_refused_unless_they_may_and_then_the_earlier_counts() {
+fn conflicting_copies_of_a_pair_are_refused_unless_allowed_and_then_the_earlier_counts() {
     let sandbox = driven();
     let play = |out: &str, salt| {
         let mut command = sandbox.command(&format!("run ladder.toml --shard 1/1 --out {out}"));
@@ -183,7 +183,7 @@ fn a_forfeit_keeps_its_transcript_and_a_second_try_does_not_undo_it() {
 }
 
 #[test]
-fn a_bar_set_afterwards_is_known_wherever_the_shards_are_merged() {
+fn a_bar_changed_after_the_games_is_reported_wherever_the_shards_are_merged() {
     let sandbox = driven();
     sandbox.edit("ladder.toml", "score = 0.63", "score = 0.55");
     shard(&sandbox, "1/1", "--out beside");
@@ -194,7 +194,7 @@ fn a_bar_set_afterwards_is_known_wherever_the_shards_are_merged() {
 }
 
 #[test]
-fn a_merge_gates_as_a_run_does() {
+fn a_merge_works_as_a_ci_gate_like_a_run() {
     let sandbox = driven();
     sandbox.edit("driver.sh", "-lt 7", "-lt 10");
     shard(&sandbox, "1/2", "--out out");
@@ -208,7 +208,7 @@ fn a_merge_gates_as_a_run_does() {
 }
 
 #[test]
-fn more_shards_merge_than_files_may_be_open() {
+fn a_merge_takes_more_shards_than_the_open_file_limit() {
     let sandbox = driven();
     let line = r#"for i in $(seq 30); do "$rungs" run ladder.toml -q --shard $i/30 --out out; done
                   ulimit -n 20; "$rungs" merge out"#;

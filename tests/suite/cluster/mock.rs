@@ -1,4 +1,4 @@
-//! A Slurm of shell scripts: see `tests/slurm/mock`.
+//! A mock Slurm made of shell scripts: see `tests/slurm/mock`.
 
 use std::fs;
 use std::process::{Child, Command, Stdio};
@@ -34,7 +34,7 @@ impl Mock {
         self.write(&format!("mock/hooks/{name}"), lines);
     }
 
-    /// Keeps every task in the queue, without playing, until the file `go` is there.
+    /// Keeps every task queued, without playing, until the file `go` exists.
     pub fn hold_tasks(&self) {
         self.hook("before-task", r#"until [ -e go ] || [ ! -d "$MOCK" ]; do sleep 0.02; done"#);
     }
@@ -71,7 +71,7 @@ impl Mock {
         wait_until(|| self.calls("squeue").len() >= enough);
     }
 
-    /// How many pairs of a pairing each job was ordered to play.
+    /// How many pairs of a pairing each job was asked to play.
     pub fn ordered(&self, pairing: usize) -> Vec<usize> {
         let of_task = |task: &Value| {
             let range = &task["pairs"][pairing];

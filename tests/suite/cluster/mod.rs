@@ -1,4 +1,4 @@
-//! Runs that are played in shards or on Slurm give the bytes of a local one.
+//! Runs played in shards or on Slurm give byte for byte the output of a local run.
 #![cfg(unix)]
 
 mod edits;

@@ -5,7 +5,7 @@ use std::process::Command;
 use super::{RUNGS, assert_is_local, driven, finish, shell};
 use crate::support::{Sandbox, source};
 
-/// Runs a script in the sandbox, beside a Slurm of its own.
+/// Runs a script in the sandbox, with a private Slurm cluster.
 fn on_slurm(sandbox: &Sandbox, script: &str) -> crate::support::Ran {
     let mut command = Command::new(source("tests/slurm/with-slurm"));
     command.args(["timeout", "300", "sh", "-ec", script]).current_dir(sandbox.path(""));
@@ -14,7 +14,7 @@ fn on_slurm(sandbox: &Sandbox, script: &str) -> crate::support::Ran {
 
 #[test]
 #[ignore = "needs Slurm, munge and root"]
-fn a_ladder_on_slurm_gives_the_local_bytes_though_a_task_is_cancelled() {
+fn a_ladder_on_slurm_matches_the_local_run_even_if_a_task_is_cancelled() {
     let sandbox = driven();
     // One task stalls in its seventh pair, and says which it is.
     sandbox.write(
@@ -33,7 +33,7 @@ fn a_ladder_on_slurm_gives_the_local_bytes_though_a_task_is_cancelled() {
 
 #[test]
 #[ignore = "needs Slurm, munge and root"]
-fn on_slurm_a_killed_submitter_is_picked_up_and_its_end_cancels_its_jobs_alone() {
+fn on_slurm_a_restarted_submitter_adopts_its_jobs_and_cancels_only_those_when_stopped() {
     let sandbox = driven();
     let script = r#"
         set -- "$rungs" run ladder.toml --slurm 5 --out out
@@ -56,7 +56,7 @@ fn on_slurm_a_killed_submitter_is_picked_up_and_its_end_cancels_its_jobs_alone()
 
 #[test]
 #[ignore = "needs Slurm, munge and root"]
-fn an_engine_that_slurm_ends_has_not_forfeited() {
+fn an_engine_killed_by_slurm_does_not_forfeit() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "engine.sh",

@@ -6,7 +6,7 @@ use super::{another_build, assert_is_local, driven, shell, with_bots};
 use crate::support::Sandbox;
 
 #[test]
-fn any_number_of_shards_at_once_in_one_folder_give_the_local_bytes() {
+fn any_number_of_concurrent_shards_in_one_folder_match_the_local_run() {
     let sandbox = driven();
     for of in [1, 3, 16] {
         let line = format!(
@@ -54,11 +54,11 @@ fn a_shard_has_no_verdict_and_is_never_taken_for_a_run() {
 }
 
 #[test]
-fn a_shard_resumes_past_a_torn_line_a_wave_and_a_gap() {
+fn a_shard_resumes_after_a_truncated_line_a_wave_and_a_gap() {
     let sandbox = driven();
     let run = |more: &str| sandbox.rungs(&format!("run ladder.toml --shard 2/3 --out out {more}"));
     let journal = "out/shards/2-of-3/journal.txt";
-    // Of 10 pairs it has 1, 4 and 7, and of 20 four more.
+    // The shard has pairs 1, 4 and 7 of the first 10, and four more of the first 20.
     assert_eq!(run("--until 20 --json").exits(0).json()["games"], 12);
     let text = sandbox.read(journal);
     sandbox.write(journal, &text[..text.len() - 20]);
@@ -88,7 +88,7 @@ fn shards_of_two_builds_merge_only_once_one_has_confirmed_the_other() {
 }
 
 #[test]
-fn shards_within_a_folder_of_inputs_are_no_input() {
+fn shards_inside_an_input_folder_do_not_count_as_inputs() {
     let sandbox = driven();
     fs::remove_dir_all(sandbox.path("local")).unwrap();
     sandbox.edit("ladder.toml", "driver = ", "inputs = ['.']\ndriver = ");

@@ -1,4 +1,4 @@
-//! `--slurm`, against a Slurm that misbehaves on cue.
+//! `--slurm`, against a mock Slurm with scripted failures.
 
 use std::fs;
 use std::process::Command;
@@ -10,7 +10,7 @@ use crate::support::{Sandbox, ladder, signal, source};
 const RUN: &str = "run ladder.toml --out out --slurm 3";
 
 #[test]
-fn waves_double_until_each_step_decides_in_arrays_that_fit() {
+fn waves_double_until_each_step_is_decided_and_respect_the_array_size_limit() {
     let mock = Mock::new(driven());
     mock.write("mock/array-size", "2");
     mock.submit(&format!("{RUN} --threads 2 --sbatch '-p short --comment=\"a b\"'")).exits(0);
@@ -56,7 +56,7 @@ fn a_check_is_the_same_locally_in_shards_and_on_slurm() {
 }
 
 #[test]
-fn a_calibration_on_slurm_is_the_local_one_and_has_no_shards() {
+fn a_calibration_on_slurm_matches_the_local_one_and_cannot_be_sharded() {
     let mock = Mock::new(Sandbox::with_ladder(&ladder(&[20, 300], "score = 0.55\nmax_games = 60")));
     let calibrate = |name: &str, more: &str| {
         let line = "calibrate ladder.toml --rungs 3 --tolerance 100 --max-games 400";
@@ -70,9 +70,9 @@ fn a_calibration_on_slurm_is_the_local_one_and_has_no_shards() {
 }
 
 #[test]
-fn a_task_that_dies_midway_is_submitted_again_for_what_it_owes() {
+fn a_task_that_dies_midway_is_resubmitted_for_its_remaining_pairs() {
     let mock = Mock::new(driven());
-    // The 21st pair of the first step is the last task's, which dies as if its node had.
+    // The last task has the 21st pair of the first step, and dies there as if its node had failed.
     mock.write("before-game", "if [ $id = 80 ] && mkdir once; then kill -9 $PPID; fi");
     mock.submit(RUN).exits(0).says("Resubmitting 1 task");
     assert_is_local(&mock, "out");
@@ -80,9 +80,9 @@ fn a_task_that_dies_midway_is_submitted_again_for_what_it_owes() {
 }
 
 #[test]
-fn a_task_that_keeps_failing_breaks_the_run_with_its_reason_and_loses_nothing() {
+fn a_task_that_keeps_failing_aborts_the_run_with_its_reason_and_loses_no_games() {
     let mock = Mock::new(driven());
-    // The nodes have another driver than the machine that submits.
+    // The nodes have a different driver from the submitting machine.
     mock.write("node/driver.sh", mock.read("driver.sh") + "# edited\n");
     let move_home = r#"sed -i 's|\("home": *"[^"]*\)"|\1/node"|' "${script%/*}/order.json""#;
     mock.hook("before-sbatch", move_home);
@@ -102,11 +102,11 @@ fn a_node_with_another_build_does_not_play() {
 }
 
 #[test]
-fn a_task_that_runs_twice_and_a_queue_that_fails_double_nothing() {
+fn a_task_that_runs_twice_and_a_failing_queue_cause_no_duplicates() {
     let mock = Mock::new(driven());
     mock.hook("before-task", r#"sleep 0.3; sh "$script" & sh "$script"; wait; exit"#);
     mock.hook("before-squeue", r#"[ "$(grep -c ^squeue "$MOCK/calls")" -gt 15 ] || exit 1"#);
-    // The job is taken, though sbatch never hears of it.
+    // Slurm accepts the job, but sbatch never gets the reply.
     mock.hook("after-sbatch", "echo 'Socket timed out on send/recv operation' >&2; exit 1");
     mock.submit(&format!("{RUN} --max-games 60")).exits(3);
     assert_eq!(mock.ordered(0), [30]);
@@ -115,7 +115,7 @@ fn a_task_that_runs_twice_and_a_queue_that_fails_double_nothing() {
 }
 
 #[test]
-fn pairs_that_show_late_and_with_holes_are_waited_for() {
+fn pairs_that_appear_late_and_with_gaps_are_waited_for() {
     let mock = Mock::new(driven());
     mock.hook(
         "before-task",
@@ -131,12 +131,12 @@ fn pairs_that_show_late_and_with_holes_are_waited_for() {
 }
 
 #[test]
-fn ctrl_c_cancels_our_jobs_alone_and_the_same_command_resumes() {
+fn ctrl_c_cancels_only_our_jobs_and_the_same_command_resumes() {
     let mock = Mock::new(driven());
     mock.hold_tasks();
     let mut ours = mock.start(RUN);
     wait_until(|| mock.queued() == 3);
-    // A copy of the folder is someone else's run.
+    // A copy of the folder counts as a different run.
     shell(&mock, "", "cp -r out theirs").exits(0);
     let mut theirs = mock.start("run ladder.toml --out theirs --slurm 2 --fresh");
     wait_until(|| mock.queued() == 5);
@@ -161,7 +161,7 @@ fn ctrl_c_waits_for_a_slow_sbatch_and_cancels_its_job() {
 }
 
 #[test]
-fn a_submitter_killed_around_sbatch_is_picked_up_without_doubling_its_jobs() {
+fn a_submitter_killed_around_sbatch_resumes_without_duplicate_jobs() {
     for (hook, then) in [("after-sbatch", ""), ("before-sbatch", "exit")] {
         let mock = Mock::new(driven());
         mock.hold_tasks();
@@ -179,7 +179,7 @@ fn a_submitter_killed_around_sbatch_is_picked_up_without_doubling_its_jobs() {
 }
 
 #[test]
-fn a_submitter_that_no_lock_keeps_out_takes_over() {
+fn a_second_submitter_takes_over_where_locking_does_not_work() {
     let mock = Mock::new(driven());
     mock.hold_tasks();
     let mut first = mock.start(RUN);
@@ -206,7 +206,7 @@ fn a_new_build_does_not_play_a_large_run_again_on_the_login_node() {
 }
 
 #[test]
-fn what_slurm_cannot_take_is_bad_input() {
+fn a_run_that_slurm_cannot_accept_is_bad_input() {
     let mock = Mock::new(driven());
     for option in ["--job-name=x", "-Jx", "--array=1-2", "--arr=1", "--wait", "-p a -M b"] {
         mock.submit(&format!("{RUN} --sbatch '{option}'")).exits(2).says("--sbatch cannot have");
@@ -220,7 +220,7 @@ fn what_slurm_cannot_take_is_bad_input() {
 }
 
 #[test]
-fn jobs_of_format_1_are_picked_up() {
+fn jobs_of_format_1_are_adopted() {
     let mock = Mock::new(Sandbox::new());
     let fixture = source("tests/data/cluster-1/.");
     finish(Command::new("cp").arg("-R").arg(fixture).arg(mock.path(""))).exits(0);
@@ -229,7 +229,7 @@ fn jobs_of_format_1_are_picked_up() {
 }
 
 #[test]
-fn every_slurm_command_looks_at_the_cluster_that_sbatch_is_told_of() {
+fn every_slurm_command_uses_the_cluster_that_is_set_for_sbatch() {
     let mock = Mock::new(driven());
     for program in ["sbatch", "squeue", "scancel"] {
         let note = format!("echo {program} $SLURM_CLUSTERS >> clusters");

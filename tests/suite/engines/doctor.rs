@@ -26,7 +26,7 @@ fn misheard(hook: &str) -> Sandbox {
 }
 
 #[test]
-fn a_sound_engine_passes_and_its_smallest_useful_budget_is_found() {
+fn a_working_engine_passes_and_its_smallest_useful_budget_is_found() {
     let floored = misheard("if [ $1 = go ] && [ $3 -lt 132 ]; then line='go nodes 132'; fi");
     let diagnosis = floored.rungs(DOCTOR).exits(0).json();
     assert!((133..=142).contains(&diagnosis["smallest_budget"].as_u64().unwrap()), "{diagnosis}");
@@ -51,7 +51,7 @@ fn each_kind_of_problem_is_found_and_says_what_to_do() {
 }
 
 #[test]
-fn each_engine_of_a_ladder_is_examined_once_for_what_its_rungs_rely_on() {
+fn each_engine_of_a_ladder_is_checked_once_for_the_features_that_its_rungs_use() {
     let sandbox = misheard("[ $1 != go ] || line='go depth 1'");
     let rungs = "{ bot = 'random' }, \
         { name = 'a', cmd = './engine', depth = 1, random_moves = 0.9 }, \

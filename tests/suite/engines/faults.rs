@@ -1,4 +1,4 @@
-//! What goes wrong with engines, and what must come of it.
+//! Engine faults, and how a run must handle each.
 
 use std::process::{Command, Stdio};
 use std::thread::sleep;
@@ -117,7 +117,7 @@ fn a_crashing_weak_rung_cannot_make_a_ladder_pass_and_its_forfeits_can_be_retrie
 }
 
 #[test]
-fn forfeits_are_also_held_to_the_games_at_the_verdict_and_the_limit_is_a_setting() {
+fn the_forfeit_limit_also_applies_at_the_verdict_and_is_configurable() {
     for (bar, status) in [("", 4), ("max_forfeits = '2%'", 0)] {
         let sandbox =
             hooked("if [ $move = 2 ] && mkdir once 2>/dev/null; then line='bestmove a1a1'; fi");
@@ -142,16 +142,17 @@ fn in_a_ladder_a_crash_or_a_hang_that_does_not_recur_is_a_restart_and_no_forfeit
 }
 
 #[test]
-fn noise_changes_no_game() {
+fn unexpected_engine_output_changes_no_game() {
     let whole = hooked("");
     whole.rungs(&short_match("")).exits(0);
     let noises = [
-        // A reply twice, a repeat that comes only with the next search, and a stray reply.
+        // A duplicate reply, a duplicate that arrives with the next search, and an unrequested
+        // reply.
         r#"[ $move = 0 ] || line=$(printf '%s\n%s' "$line" "$line")"#,
         r#"[ $move -lt 2 ] || echo "$last"; [ $move = 0 ] || last=$line"#,
         r#"[ $move = 0 ] || line=$(printf '%s\nbestmove a1a1' "$line")"#,
         r#"[ "$line" != readyok ] || echo 'bestmove h1h8'"#,
-        // Floods, bytes that are no text, a huge line, and a reply on stderr.
+        // Floods of output, bytes that are not text, a huge line, and a reply on stderr.
         "[ $move != 2 ] || yes 'info string chatter' | head -n 50000",
         "[ $move != 2 ] || head -c 3000000 /dev/urandom >&2",
         r"printf '\377\376\000 \r\n\n'",
@@ -187,7 +188,7 @@ fn an_engine_that_stops_reading_forfeits_and_blocks_nothing() {
 
 #[test]
 fn no_process_is_left_behind() {
-    // A wrapper whose child ignores `quit`, the end of its input and polite signals.
+    // A wrapper whose child ignores `quit`, the end of its input and catchable signals.
     let stubborn =
         "trap '' INT TERM HUP; sleep 600 & echo $! >> pids; \"$rungs\" engine --game chess; wait";
     for (name, status) in [("", Some(0)), ("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
@@ -226,7 +227,7 @@ fn exactly_the_program_that_was_named_runs() {
 }
 
 #[test]
-fn a_shortage_of_files_or_of_disk_is_an_error_and_never_a_loss() {
+fn running_out_of_file_descriptors_or_disk_is_an_error_and_never_a_loss() {
     let whole = hooked("");
     whole.rungs(&short_match("")).exits(0);
     let limits =
@@ -286,7 +287,7 @@ fn few_engines_are_alive_at_once_and_each_plays_many_games() {
 }
 
 #[test]
-fn a_changed_engine_is_refused_and_so_is_an_unrepeatable_one_until_it_is_declared() {
+fn a_changed_engine_is_refused_and_so_is_a_nondeterministic_one_unless_marked_not_replayable() {
     let sandbox = Sandbox::new();
     script(
         &sandbox,
@@ -319,7 +320,7 @@ done"#;
 }
 
 #[test]
-fn a_new_builds_bot_gets_no_verdict_back_from_games_that_cannot_be_checked() {
+fn a_bot_from_a_new_build_cannot_reuse_a_verdict_from_games_that_cannot_be_checked() {
     let sandbox = hooked("");
     add_ladder(&sandbox, "min_games = 2");
     sandbox.edit("ladder.toml", "nodes = 1 ", "nodes = 1, replayable = false ");
@@ -339,7 +340,7 @@ fn an_engine_that_is_replaced_during_a_run_does_not_play_on() {
 }
 
 #[test]
-fn an_engines_log_and_the_runs_own_folder_are_no_inputs() {
+fn an_engine_log_and_the_run_folder_do_not_count_as_inputs() {
     let sandbox = Sandbox::new();
     script(&sandbox, "in/engine", "date >> \"$1\"; exec \"$rungs\" engine --game chess");
     let line = short_match("cmd=in/engine args=engine.log inputs=in")
@@ -403,7 +404,7 @@ fn a_hung_engine_outside_its_process_group_holds_nothing_up() {
 }
 
 #[test]
-fn an_xboard_engine_that_declares_nothing_in_time_must_make_a_move_to_be_ready() {
+fn an_xboard_engine_that_sends_no_features_in_time_must_make_a_move_to_be_ready() {
     let sandbox = Sandbox::new();
     let line = short_match("proto=xboard --threads 1");
     script(&sandbox, "engine", "exec sleep 600");

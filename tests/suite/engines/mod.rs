@@ -12,7 +12,8 @@ use crate::support::Sandbox;
 
 pub const RUNGS: &str = env!("CARGO_BIN_EXE_rungs");
 
-/// Writes an executable shell script, in which `$rungs` is our program. It notes its id in `pids`.
+/// Writes an executable shell script, in which `$rungs` is our program. The script records its
+/// process id in `pids`.
 pub fn script(sandbox: &Sandbox, name: &str, body: &str) {
     // A file that this process writes cannot be run while a child of another thread shares it.
     sandbox.write(
@@ -46,7 +47,7 @@ done"#
     sandbox
 }
 
-/// A short chess match of `./engine`, with `words` of its own, against a built-in bot.
+/// A short chess match of `./engine`, with the extra settings `words`, against a built-in bot.
 pub fn short_match(words: &str) -> String {
     format!(
         "match --game chess --games 4 --max-moves 6 --out out \

@@ -1,4 +1,4 @@
-//! Each protocol: what we say to an engine, and what our own engine answers.
+//! Each protocol: what we send to an engine, and what our own engine answers.
 
 use std::io::Write;
 use std::process::Stdio;
@@ -72,7 +72,7 @@ fn uci_gets_its_options_in_order_and_every_move_and_no_needless_line() {
 }
 
 #[test]
-fn limits_in_time_are_put_in_each_protocols_words() {
+fn time_limits_are_translated_for_each_protocol() {
     let cases = [
         ("chess", "tc=40/60+1", "go wtime 60000 btime 60000 winc 1000 binc 1000 movestogo 40\n"),
         ("chess", "st=2", "go movetime 2000\n"),
@@ -119,7 +119,7 @@ done"#;
 }
 
 #[test]
-fn a_resignation_is_a_loss_but_no_forfeit_and_a_false_claim_is_one() {
+fn a_resignation_is_an_ordinary_loss_and_a_false_claim_is_a_forfeit() {
     for (reply, termination, forfeits) in
         [("resign", "resignation", 0), ("1/2-1/2 {bored}", "refusal", 2)]
     {
@@ -152,7 +152,7 @@ fn a_gomocup_engine_may_end_lines_with_a_bare_cr_chatter_and_ignore_restart() {
 }
 
 #[test]
-fn a_wrong_first_rank_can_be_forced_and_an_option_stays_on_its_line() {
+fn a_wrong_first_rank_can_be_forced_and_an_option_with_a_newline_is_refused() {
     let sandbox = overheard("xiangqi");
     let line = short_match("first_rank=1").replace("chess", "xiangqi");
     sandbox.rungs(&line).exits(0).says("with 4 forfeits");

@@ -19,7 +19,7 @@ fn gauntlet(game: &str, games: usize, engines: &[&str]) -> Sandbox {
     sandbox
 }
 
-/// Has pgn-extract read a run's PGN, which must draw no complaint and lose no game.
+/// Checks that pgn-extract reads every game of a run's PGN without a warning.
 fn assert_pgn_extract_reads(sandbox: &Sandbox) {
     let mut command = Command::new("pgn-extract");
     command.env("PATH", format!("{}:/usr/games", std::env::var("PATH").unwrap()));

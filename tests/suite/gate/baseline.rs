@@ -1,4 +1,4 @@
-//! Every rung of a ladder against its older self.
+//! Every rung of a ladder against its previous version.
 
 use std::fs;
 
@@ -45,7 +45,7 @@ fn a_check_in_shards_merges_into_the_same_bytes() {
 }
 
 #[test]
-fn a_mistyped_baseline_is_refused_or_called_out() {
+fn a_mistyped_baseline_is_refused_or_gets_a_warning() {
     let sandbox = scripted();
     let check = |words| sandbox.rungs(&format!("check ladder.toml --elo0 -200 --baseline {words}"));
     check("ndoes=5").exits(2).says("did you mean `nodes`");
@@ -66,7 +66,7 @@ fn players(sandbox: &Sandbox, words: &str) -> Value {
 
 #[cfg(unix)]
 #[test]
-fn paths_start_at_the_current_folder_and_only_engines_are_replaced() {
+fn paths_are_relative_to_the_current_folder_and_only_engines_are_replaced() {
     use std::os::unix::fs::PermissionsExt;
 
     let sandbox = Sandbox::new();

@@ -65,7 +65,7 @@ fn identical_play_from_too_few_openings_is_no_pass_and_does_not_wait_for_the_cap
 }
 
 #[test]
-fn a_file_sets_the_test_and_flags_outrank_it() {
+fn a_file_configures_the_test_and_flags_override_it() {
     let sandbox = Sandbox::new();
     let engines = "[[engine]]\nnodes = 30\n[[engine]]\nnodes = 30\n";
     let sprt = "[sprt]\nelo0 = -150\nmodel = 'normalized'\nbeta = '1%'\nmax_games = 2\n";
@@ -78,7 +78,7 @@ fn a_file_sets_the_test_and_flags_outrank_it() {
 }
 
 #[test]
-fn bounds_that_were_moved_after_the_games_are_called_out() {
+fn bounds_changed_after_the_games_are_reported() {
     let sandbox = scripted();
     let line = format!("{DRIVEN} args=driver.sh --engine name=a --engine name=b");
     sandbox.rungs(&format!("{line} --max-games 40")).exits(3);
@@ -110,7 +110,7 @@ fn a_check_that_makes_no_sense_is_refused() {
     assert!(!sandbox.path("results").exists());
 }
 
-/// An engine that makes an illegal move in every game is no measure of anything.
+/// Games against an engine that always makes an illegal move say nothing about strength.
 #[test]
 fn forfeits_give_no_pass() {
     let sandbox = Sandbox::new();

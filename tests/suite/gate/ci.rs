@@ -7,7 +7,7 @@ use crate::support::{Sandbox, source};
 
 const FILES: &str = "--junit ci/out.xml --markdown ci/out.md";
 
-/// A name with what XML, Markdown and a table would each take for their own.
+/// A name with characters that are special in XML, in Markdown and in a table.
 const NAME: &str = "<b>&\"|*x*`象棋\u{ffff}";
 
 fn with_odd_name() -> Sandbox {
@@ -53,7 +53,7 @@ fn a_run_that_is_killed_leaves_no_earlier_pass() {
 }
 
 #[test]
-fn githubs_summary_is_added_to() {
+fn the_github_step_summary_is_appended_to() {
     let sandbox = scripted();
     sandbox.write("summary", "Built.\n");
     let mut command = sandbox.command("run ladder.toml --markdown summary");
@@ -84,7 +84,7 @@ fn a_name_stays_text_in_markdown() {
 }
 
 #[test]
-fn our_code_spans_are_code_whatever_name_they_hold() {
+fn markdown_code_spans_stay_intact_whatever_name_they_contain() {
     let sandbox = with_odd_name();
     sandbox.rungs(&format!("run ladder.toml --max-games 4 --out out {FILES}")).exits(3);
     let (markdown, page) = (sandbox.read("ci/out.md"), sandbox.read("out/report.html"));

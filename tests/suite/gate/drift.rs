@@ -39,7 +39,7 @@ fn another_build_with_the_same_games_is_identical_and_neither_run_is_touched() {
 }
 
 #[test]
-fn a_moved_step_fails_though_the_ladder_passes() {
+fn a_step_that_drifted_fails_though_the_ladder_passes() {
     let sandbox = with_reference();
     let draws = "case $line in *top*) [ $((moves % 2)) = 0 ] && winner=draw;; esac";
     sandbox.edit("driver.sh", "eval \"$1\"", draws);
@@ -58,7 +58,7 @@ fn a_moved_step_fails_though_the_ladder_passes() {
 }
 
 #[test]
-fn without_a_move_the_status_is_the_ladders() {
+fn without_drift_the_exit_status_is_that_of_the_ladder() {
     let sandbox = with_reference();
     let ran = against(&sandbox, "--seed 2 --json").exits(0).says("differs in the seed");
     assert_eq!(changes(&ran), json!(["within-noise", "within-noise"]));
@@ -75,7 +75,7 @@ fn steps_are_matched_by_name_and_the_rest_are_listed() {
 }
 
 #[test]
-fn a_match_with_its_players_the_other_way_round_is_read_from_the_steps_side() {
+fn a_match_with_its_players_in_reverse_order_is_scored_from_the_side_of_the_step() {
     let sandbox = scripted();
     let players = "--engine name=low nodes=10 --engine name=mid nodes=20";
     let line = format!("match --game driver --driver cmd=sh args=driver.sh {players} --games 60");

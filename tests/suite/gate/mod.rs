@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use crate::support::Sandbox;
 
-/// A driver whose larger budget wins, and whose first seat wins between equals. A seat with the
-/// option `build = "weak"` loses. It runs `$1` ahead of each reply.
+/// A driver in which the larger budget wins, or the first seat if the budgets are equal. A player
+/// with the option `build = "weak"` loses. The driver runs `$1` before each reply.
 const DRIVER: &str = r#"while read -r line; do
   id=${line#*:}; id=${id%%,*}
   moves=${line#*opening_seed\":}; moves=${moves%%,*}

@@ -32,14 +32,14 @@ fn arrange(rule: Rule, black: &str, white: &str, mover: &str) -> Gomoku {
 }
 
 #[test]
-fn conforms_under_every_rule() {
+fn passes_the_conformance_checks_under_every_rule() {
     for rule in RULES {
         rungs::conformance::check::<Gomoku>(&rules_with(rule, 15));
     }
 }
 
 #[test]
-fn conforms_on_the_smallest_and_the_largest_board() {
+fn passes_the_conformance_checks_on_the_smallest_and_the_largest_board() {
     for (rule, size) in RULES.into_iter().flat_map(|rule| [(rule, 5), (rule, 22)]) {
         rungs::conformance::check::<Gomoku>(&rules_with(rule, size));
     }

@@ -22,7 +22,7 @@ fn fouls(game: &Gomoku, size: u8) -> BTreeMap<String, &'static str> {
     points.filter_map(foul).collect()
 }
 
-/// Black crowds round one point and White mostly keeps away, so threes and fours abound.
+/// Black plays close to one point and White mostly far from it, so threes and fours are common.
 fn crowded_position(size: u8, rng: &mut Rng) -> Option<(Gomoku, Vec<String>)> {
     let (mut game, mut stones) = (Gomoku::new(&rules_with(Rule::Renju, size)), Vec::new());
     let centre = [0; 2].map(|_| 2 + rng.below(u64::from(size) - 4) as u8);

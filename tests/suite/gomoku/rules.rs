@@ -8,7 +8,7 @@ use crate::support::source;
 
 /// A case is a comment, then Black's stones, White's, a move, and the ruling under each rule.
 #[test]
-fn rulings() {
+fn each_listed_move_gets_the_expected_ruling_under_each_rule() {
     let cases = std::fs::read_to_string(source("tests/data/gomoku-rules.txt")).unwrap();
     let cases: Vec<&str> = cases.lines().filter(|line| !line.is_empty()).collect();
     assert!(cases.len() > 40);

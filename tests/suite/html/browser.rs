@@ -103,7 +103,7 @@ fn long_and_awkward_names_stay_text_and_fit_a_phone() {
 
 #[test]
 #[ignore = "needs Chromium"]
-fn a_fault_in_the_page_would_be_seen() {
+fn the_browser_test_detects_an_error_in_the_page() {
     let (sandbox, browser) = (Sandbox::new(), &mut Chromium::start());
     let page = reference(&sandbox, "gomoku");
     for (old, new, complaint) in [

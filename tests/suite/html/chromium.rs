@@ -25,7 +25,7 @@ pub struct Chromium {
     messages: Receiver<Value>,
     session: Option<Value>,
     calls: u64,
-    /// What the browser has announced since the page was opened.
+    /// The events that the browser has sent since the page was opened.
     events: Vec<Value>,
     _profile: tempfile::TempDir,
 }
@@ -35,7 +35,8 @@ impl Chromium {
         let program = ["chromium", "chromium-browser", "google-chrome"].map(which::which);
         let program = program.into_iter().flatten().next().expect("Chromium is not on PATH");
         let profile = tempfile::tempdir().unwrap();
-        // The pipe is the descriptors 3 and 4, which a shell can make of its stdin and stdout.
+        // The pipe uses file descriptors 3 and 4, so a shell redirects them to its stdin and
+        // stdout.
         let mut command = Command::new("sh");
         command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#]).arg(program);
         command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
@@ -132,7 +133,7 @@ impl Chromium {
 }
 
 impl Drop for Chromium {
-    /// It ends by itself once its pipe is closed.
+    /// The browser exits by itself once its pipe is closed.
     fn drop(&mut self) {
         drop(self.child.stdin.take());
         while self.messages.recv_timeout(Duration::from_secs(10)).is_ok() {}

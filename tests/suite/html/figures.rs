@@ -12,7 +12,8 @@ fn places(html: &str, class: &str, attribute: &str) -> Vec<f64> {
     elements.into_iter().map(place).collect()
 }
 
-/// For each point of the first line of evidence, whether it has reached the pass and the fail.
+/// For each point of the first evidence curve, whether it has reached the pass line and the fail
+/// line.
 fn reached(page: &str) -> Vec<[bool; 2]> {
     let evidence = section(page, "evidence");
     let (rules, points) =
@@ -29,7 +30,7 @@ fn assert_stops_on_reaching(page: &str, expected: [bool; 2]) {
 }
 
 #[test]
-fn each_stripe_runs_between_its_steps_bounds() {
+fn each_drawn_interval_spans_the_confidence_bounds_of_its_step() {
     let sandbox = Sandbox::new();
     let page = reference(&sandbox, "battleship-strategies");
     let summary = sandbox.read("battleship-strategies/summary.json");
@@ -49,7 +50,7 @@ fn each_stripe_runs_between_its_steps_bounds() {
 }
 
 #[test]
-fn the_evidence_reaches_its_line_at_the_very_pair_that_decides() {
+fn the_evidence_curve_reaches_its_threshold_exactly_at_the_deciding_pair() {
     let cases: [(&[u64], &str, i32); 4] = [
         (&[1, 200], "score = 0.6", 0),
         (&[200, 1, 2], "score = 0.6", 1),
@@ -64,7 +65,7 @@ fn the_evidence_reaches_its_line_at_the_very_pair_that_decides() {
 }
 
 #[test]
-fn a_checks_ratio_reaches_its_bound_at_the_very_pair_that_decides() {
+fn the_llr_of_a_check_reaches_its_bound_exactly_at_the_deciding_pair() {
     let sandbox = Sandbox::new();
     sandbox
         .rungs(&format!(

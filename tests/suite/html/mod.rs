@@ -15,7 +15,7 @@ use crate::support::{Sandbox, source};
 /// Battleship on a board so small that a game costs next to nothing.
 const TINY: &str = "--game battleship --rules width=4 height=4 fleet=2";
 
-/// A name that would be markup, a script's end and a template's tag, if it were not text.
+/// A name that, if not escaped, would be read as markup, the end of a script and a template tag.
 const AWKWARD: &str = "</script><img src=x>\"&{{象}}<!--";
 
 /// The page of a committed reference run, rebuilt in the folder `name`.

@@ -16,7 +16,7 @@ fn assert_leads_with(page: &str, verdict: &str) {
 }
 
 #[test]
-fn a_ladder_has_every_section_and_its_commands_give_the_run_again() {
+fn a_ladder_page_has_every_section_and_its_commands_reproduce_the_run() {
     let sandbox = Sandbox::with_ladder(&ladder(&[1, 40, 400], "score = 0.3\nmin_games = 8"));
     sandbox.rungs("run ladder.toml --out one --threads 1").exits(0);
     let page = page(&sandbox, "one");
@@ -74,7 +74,7 @@ fn an_unfinished_run_has_no_verdict_however_few_its_games() {
 
 #[test]
 #[cfg(unix)]
-fn a_run_that_forfeits_broke_shows_a_forfeit() {
+fn a_run_aborted_by_forfeits_shows_a_forfeited_game() {
     let sandbox = Sandbox::with_ladder(
         "game = 'chess'\nbar = { score = 0.6, max_games = 4, min_games = 0 }\n\
          rung = [{ nodes = 1 }, { name = 'bad', cmd = 'sh', args = ['bad.sh'], nodes = 9 }]",
@@ -99,7 +99,7 @@ fn a_drivers_games_are_listed_as_moves_with_no_script() {
 }
 
 #[test]
-fn a_name_stays_text() {
+fn player_names_are_escaped() {
     let sandbox = Sandbox::new();
     let players = format!("--engine 'name={AWKWARD}' nodes=2 --engine nodes=1 --engine nodes=9");
     sandbox.rungs(&format!("match {TINY} {players} --games 4 --out out")).exits(0);
@@ -137,7 +137,7 @@ fn the_page_does_not_grow_with_the_games() {
 }
 
 #[test]
-fn a_calibration_leads_the_page_of_its_own_confirmation_only() {
+fn a_calibration_is_shown_first_only_on_the_page_of_its_own_confirmation() {
     let sandbox = Sandbox::new();
     sandbox.copy(&source("tests/data/calibration-1/out"), "out");
     let stored: Value = serde_json::from_str(&sandbox.read("out/calibration.json")).unwrap();

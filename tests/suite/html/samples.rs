@@ -1,4 +1,4 @@
-//! The viewer's pictures end as the terminal's diagrams do.
+//! The viewer's last frame of a game matches the terminal's diagram.
 
 use serde_json::Value;
 
@@ -28,7 +28,7 @@ fn rows_of(shown: &str) -> Vec<String> {
 }
 
 #[test]
-fn every_sample_is_the_game_of_its_number() {
+fn every_sample_game_matches_the_stored_game_with_its_number() {
     let sandbox = Sandbox::new();
     for name in ["xiangqi", "chess", "gomoku", "battleship"] {
         let (page, rows) = (reference(&sandbox, name), sandbox.rows(&format!("{name}/games.csv")));

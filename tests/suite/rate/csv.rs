@@ -38,7 +38,7 @@ fn a_guess_at_the_columns_is_named() {
 }
 
 #[test]
-fn a_doubtful_row_is_refused_at_its_line() {
+fn an_ambiguous_row_is_refused_with_its_line_number() {
     for (header, row, phrase) in [
         ("white,black,result", "Ann,Bo,Jan-00", "turns 1-0 into a date"),
         ("white,black,result", "Ann,Bo,2", "`2` is not a result"),
@@ -67,7 +67,7 @@ fn a_doubtful_row_is_refused_at_its_line() {
 }
 
 #[test]
-fn pairs_are_one_piece_of_evidence_wherever_their_rows_are() {
+fn a_pair_counts_as_one_sample_wherever_its_rows_are() {
     // White always wins, so every pair is even, and the two are surely equal.
     let rows = |seats: &str| -> Vec<String> {
         (1..=50).map(|pair| format!("1,{pair},{seats},first,TRUE\n")).collect()
@@ -82,7 +82,7 @@ fn pairs_are_one_piece_of_evidence_wherever_their_rows_are() {
 }
 
 #[test]
-fn a_long_file_is_read_whole_and_its_faults_keep_their_lines() {
+fn a_long_file_is_read_in_full_and_errors_have_the_right_line_numbers() {
     let games = format!("a,b,result,note\r\n{}", "象,马,1-0,\"x\r\ny\"\r\n".repeat(30_000));
     assert_eq!(records(&games, "")[0], "象 30000-0-0");
     rate(games + "象,马,3\r\n", "").exits(2).says("games:60002:1");

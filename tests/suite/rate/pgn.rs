@@ -25,14 +25,14 @@ fn only_the_names_and_the_result_matter() {
 }
 
 #[test]
-fn words_between_games_are_named_and_a_title_is_not() {
+fn text_between_games_is_reported_but_a_title_is_not() {
     let good = game("Ann", "Bo", "1-0", "1. e4 1-0");
     assert!(!rate(format!("Club games\n{good}{good}"), "").exits(0).mentions("stray-text"));
     rate(format!("{good}Bo beat Ann\n{good}"), "").exits(0).says("stray-text").says("Bo beat");
 }
 
 #[test]
-fn a_doubtful_game_is_refused_at_its_line() {
+fn an_ambiguous_game_is_refused_with_its_line_number() {
     let good = game("Ann", "Bo", "1-0", "1. e4 1-0");
     for (bad, line, phrase) in [
         (game("Ann", "Bo", "1-0", "1. e4 0-1"), 5, "its `Result` tag differs"),

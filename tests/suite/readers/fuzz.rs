@@ -109,7 +109,7 @@ fn damaged_ladders() {
     assert!(loaded > 100, "{loaded}");
 }
 
-/// Runs `line`, which may end in any way but a crash or a figure that is no number.
+/// Runs `line`, which may end in any way except a crash or a figure that is not a number.
 fn survives(sandbox: &Sandbox, line: &str, damaged: &str) -> bool {
     let output = sandbox.command(line).output().unwrap();
     let [stdout, stderr] = [&output.stdout, &output.stderr].map(|s| String::from_utf8_lossy(s));

@@ -1,4 +1,4 @@
-//! Files as people save them, the limits on them, damaged input, and hostile surroundings.
+//! File encodings and spellings, size limits, damaged input, and failures of the environment.
 
 mod fuzz;
 #[cfg(unix)]

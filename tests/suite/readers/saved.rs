@@ -1,4 +1,4 @@
-//! However a file was saved or spelt, it declares the same run.
+//! A file describes the same run whatever its encoding or spelling.
 
 use encoding_rs::{BIG5, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 use serde_json::Value;
@@ -75,7 +75,7 @@ fn every_encoding_is_the_same_run_and_a_guess_is_named() {
 }
 
 #[test]
-fn the_encoding_flag_replaces_the_guess_but_not_utf8_or_a_mark() {
+fn the_encoding_flag_overrides_the_guess_but_not_utf8_or_a_byte_order_mark() {
     let text = LADDER.replace("NAME", "入門");
     let sandbox = Sandbox::with_ladder(&text);
     let (expected, _) = played(&sandbox);
@@ -172,7 +172,7 @@ fn every_spelling_is_the_same_run() {
 }
 
 #[test]
-fn a_title_above_a_ladder_is_passed_over_unless_it_may_be_a_key() {
+fn a_title_above_a_ladder_is_skipped_unless_it_may_be_a_key() {
     let sandbox = Sandbox::with_ladder(LADDER);
     let (expected, _) = played(&sandbox);
     for title in ["Our levels: v2 (2024)", "象棋 难度", "Speed ladder"] {
@@ -277,7 +277,7 @@ fn piece_points_keep_the_hash_of_their_stored_run() {
 }
 
 #[test]
-fn a_title_above_a_book_is_passed_over_unless_it_may_be_an_opening() {
+fn a_title_above_a_book_is_skipped_unless_it_may_be_an_opening() {
     for (game, book, mistyped) in [
         ("chess", "[Event \"a\"]\n1. e4 *", "Sicilian e4 c5"),
         ("chess", "1. e4", "e9 e5"),

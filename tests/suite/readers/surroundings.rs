@@ -10,7 +10,7 @@ use crate::support::{Sandbox, ladder};
 
 const RUN: &str = "run ladder.toml --out out";
 
-/// A sandbox whose ladder fails at once, so that its verdict is a status of its own.
+/// A sandbox whose ladder fails at once, so that its verdict has a distinctive exit status.
 fn failing() -> Sandbox {
     let bar = "score = 0.9\nrule = 'observed'\ngames = 8\n[adjudication]\nmax_moves = 2";
     Sandbox::with_ladder(&ladder(&[10, 20], bar))
@@ -49,7 +49,8 @@ fn results_that_cannot_be_written_are_status_4_and_spoil_nothing() {
 fn a_read_only_folder_is_named_and_can_still_be_read() {
     let sandbox = failing();
     sandbox.rungs(RUN).exits(1);
-    // Root may write anywhere, so the program runs as nobody, from a copy that nobody can reach.
+    // Root may write anywhere, so the program runs as the user `nobody`, from a copy that this user
+    // can read.
     shell(&sandbox, "cp \"$0\" rungs && chmod -R a+rX,a-w .").exits(0);
     let is_root = fs::metadata(sandbox.path("rungs")).unwrap().uid() == 0;
     let outcomes = ["run ladder.toml", RUN, "report out", "rate out", "replay out"].map(|line| {
@@ -68,7 +69,7 @@ fn a_read_only_folder_is_named_and_can_still_be_read() {
 }
 
 #[test]
-fn runs_that_start_together_leave_one_sound_folder() {
+fn runs_that_start_together_leave_one_valid_folder() {
     let sandbox = failing();
     let start =
         || sandbox.command(RUN).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();

@@ -5,7 +5,7 @@ use crate::engines::{hooked, script, short_match};
 use crate::support::{Sandbox, ladder};
 
 #[test]
-fn an_edit_to_any_file_of_the_hash_stops_the_run_and_none_of_its_games_is_kept() {
+fn an_edit_to_any_hashed_file_stops_the_run_and_none_of_its_games_is_kept() {
     for file in ["driver.sh", "listed/net.bin", "named.bin"] {
         let edit = format!("if [ $id = 20 ] && mkdir once; then sleep 0.1; echo >> {file}; fi");
         let sandbox = driver(&edit, "score = 0.6");
@@ -61,7 +61,7 @@ fn an_edit_during_a_calibration_stops_it() {
 }
 
 #[test]
-fn only_outputs_leaves_an_options_file_out_of_the_hash() {
+fn a_file_named_by_an_option_is_hashed_unless_it_is_listed_in_outputs() {
     let sandbox = Sandbox::new();
     let declare = "sed -u 's/^uciok/option name Logistic Net type string\\nuciok/'";
     script(&sandbox, "engine", &format!("\"$rungs\" engine --game chess | {declare}"));
@@ -75,7 +75,7 @@ fn only_outputs_leaves_an_options_file_out_of_the_hash() {
 }
 
 #[test]
-fn a_player_that_changed_in_an_unlisted_file_does_not_get_its_verdict_back_even_without_moves() {
+fn a_stored_verdict_is_not_reused_after_a_change_in_an_unlisted_file_even_without_moves() {
     // It scores 75%, and then 50%. Three pairs in four come out as before.
     let sandbox = driver("moves=; [ $((seed % 4)) -ge $(cat bot) ] || victor=low", "score = 0.6");
     for seed in 1..=8 {
@@ -115,7 +115,7 @@ fn a_file_that_appears_in_a_folder_of_inputs_stops_the_run_unless_it_is_an_outpu
 }
 
 #[test]
-fn a_run_folder_inside_a_folder_of_inputs_is_no_new_input() {
+fn a_run_folder_inside_an_input_folder_does_not_count_as_a_new_input() {
     let sandbox = driver("", "score = 0.6");
     sandbox.edit("ladder.toml", "cmd =", "inputs = ['.'], cmd =");
     sandbox.rungs("run ladder.toml").exits(0);
@@ -135,7 +135,7 @@ fn an_input_inside_a_folder_of_outputs_is_in_the_hash() {
 }
 
 #[test]
-fn a_player_that_has_begun_to_crash_does_not_get_its_pass_back() {
+fn a_stored_pass_is_not_reused_once_a_player_starts_to_crash() {
     let sandbox = driver("n=$((n + 1)); [ $n != $(cat dies-at) ] || exit 1", "score = 0.6");
     let line = format!("{RUN} --threads 1");
     sandbox.write("dies-at", "0");
@@ -145,7 +145,7 @@ fn a_player_that_has_begun_to_crash_does_not_get_its_pass_back() {
 }
 
 #[test]
-fn the_sample_of_a_resume_is_not_a_fixed_stride() {
+fn the_pairs_replayed_on_resume_are_not_sampled_at_a_fixed_stride() {
     // With a stride, a change in all but every twentieth pair would never be seen.
     let before = "[ $((id / 2 % 20)) = 19 ] || victor=$(cat bot)";
     let sandbox = driver(before, "score = 0.5\nrule = 'observed'\ngames = 400");

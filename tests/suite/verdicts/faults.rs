@@ -1,4 +1,4 @@
-//! Crashes that a restart cures, clocks that are ignored, and names that mean two programs.
+//! Crashes that do not recur after a restart, ignored clocks, and ambiguous program names.
 
 use serde_json::json;
 
@@ -14,7 +14,7 @@ fn check() -> String {
 }
 
 #[test]
-fn a_candidate_whose_crashes_a_restart_cures_gets_no_pass() {
+fn a_candidate_that_crashes_does_not_pass_even_if_restarts_recover_its_games() {
     let die = "echo 'assertion failed' >&2; kill -9 0";
     let in_a_game = format!("[ $move = 0 ] || [ $((all += 1)) != 40 ] || {{ {die}; }}");
     let between_games =
@@ -39,7 +39,7 @@ fn a_candidate_whose_crashes_a_restart_cures_gets_no_pass() {
 }
 
 #[test]
-fn a_drivers_restarts_are_held_to_the_limit_too() {
+fn the_limit_also_applies_to_driver_restarts() {
     let sandbox =
         driver("if [ $id = 5 ] && mkdir once; then echo oops >&2; exit 1; fi", "score = 0.6");
     sandbox.rungs(RUN).exits(4).says("the driver had 1 restart");
@@ -48,7 +48,7 @@ fn a_drivers_restarts_are_held_to_the_limit_too() {
 }
 
 #[test]
-fn a_program_that_has_begun_to_crash_does_not_get_its_old_pass_back() {
+fn a_stored_pass_is_not_reused_once_a_program_starts_to_crash() {
     let sandbox = driver("[ ! -e broken ] || [ $((games += 1)) != 5 ] || exit 1", "score = 0.6");
     sandbox.rungs(RUN).exits(0);
     sandbox.write("broken", "");

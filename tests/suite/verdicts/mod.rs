@@ -1,4 +1,4 @@
-//! Routes to a wrong verdict or a lost game, each with the right result.
+//! Situations that could cause a wrong verdict or lose a game's record, and must not.
 
 mod edits;
 mod faults;

@@ -51,7 +51,7 @@ fn too_few_distinct_games_give_no_verdict_and_no_drift() {
 }
 
 #[test]
-fn a_pair_is_left_out_only_if_players_without_chance_have_had_its_opening() {
+fn a_pair_is_left_out_only_if_deterministic_players_have_already_played_its_opening() {
     let sandbox = Sandbox::new();
     sandbox.write("book.txt", "startpos moves e2e4\nstartpos moves d2d4\nstartpos moves e2e4\n");
     let engine = format!("'cmd={RUNGS}' 'args=engine --game chess'");

@@ -8,7 +8,7 @@ use super::{RUN, driver, start, stored_pairs};
 use crate::engines::{RUNGS, column, hooked, script, short_match};
 use crate::support::{Sandbox, signal, wait_until};
 
-/// Holds up the game with this id until the file `go` is there.
+/// Blocks the game with this id until the file `go` exists.
 fn waits(id: u64) -> String {
     format!(
         "echo $id >> asked; while [ $id = {id} ] && [ ! -e go ]; do : > waiting; sleep 0.02; done"
@@ -83,7 +83,7 @@ fn a_run_that_is_suspended_loses_no_game_on_time() {
 }
 
 #[test]
-fn engines_that_a_signal_to_the_whole_job_reaches_first_have_not_crashed() {
+fn engines_killed_first_by_a_signal_to_the_whole_job_do_not_count_as_crashed() {
     let sandbox = Sandbox::new();
     let replies = "uci) echo uciok;; isready) echo readyok;; go*) : > thinking;;";
     script(

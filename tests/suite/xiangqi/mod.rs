@@ -14,7 +14,7 @@ fn rules_with(repetition: Repetition) -> Rules {
 }
 
 #[test]
-fn conforms_under_every_repetition_rule() {
+fn passes_the_conformance_checks_under_every_repetition_rule() {
     for repetition in [Repetition::Asian, Repetition::ForbidCycles, Repetition::Draw] {
         rungs::conformance::check::<Xiangqi>(&rules_with(repetition));
     }
