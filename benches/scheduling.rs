@@ -86,7 +86,7 @@ fn games_kept_by_a_stop() {
     let read =
         |name| fs::read_to_string(folder.path().join("out/run").join(name)).unwrap_or_default();
     let stored =
-        ["journal.txt", "half-pairs.json"].map(|it| read(it).matches("\"winner\"").count());
+        ["journal.txt", "half-pairs.json"].map(|it| read(it).matches("\"scores\"").count());
     // A game that ends just as the run stops is in the log, although the run did not receive its
     // result.
     let finished = logged_games(folder.path()).len();

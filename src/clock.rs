@@ -133,9 +133,11 @@ impl Clock {
     /// Deducts the time of one move, and returns whether the move was in time.
     pub fn charge(&mut self, spent: Duration) -> bool {
         let in_time = spent <= self.allowance();
-        if spent > self.overrun_threshold() {
+        // A margin that the user gave may be smaller than the usual grace.
+        let threshold = self.overrun_threshold().min(self.allowance());
+        if spent > threshold {
             self.late_moves += 1;
-            self.late_by += spent - self.overrun_threshold();
+            self.late_by += spent - threshold;
         }
         if let Some(control) = self.control() {
             let refill = if self.moves_to_go() == Some(1) { control.base } else { 0 };

@@ -159,7 +159,7 @@ impl Trace {
     }
 
     fn sample(&self, pairing: usize, is_reversed: bool) -> Option<Sample> {
-        let mut pairs = self.tallies[pairing].pairs;
+        let mut pairs = self.tallies[pairing].pentanomial;
         if is_reversed {
             pairs.reverse();
         }

@@ -58,19 +58,19 @@ impl Judge {
 
     /// Why the pairing stops here, if it does.
     pub fn end(&self, tally: &Tally) -> Option<End> {
-        let exhausted = tally.played >= tally.cap;
+        let exhausted = tally.played >= tally.max_pairs;
         let decision = match &self.rule {
             // Delaying a decision cannot raise the probability of a wrong one.
             Rule::Bar(_) if tally.variety.is_insufficient() => {
                 exhausted.then_some(Decision::Bar(Finding::Undecided))
             }
-            Rule::Bar(test) => test.judge(&tally.pairs, exhausted).map(Decision::Bar),
+            Rule::Bar(test) => test.judge(&tally.pentanomial, exhausted).map(Decision::Bar),
             Rule::Sprt(sprt) => sprt_verdict(sprt, tally)
                 .filter(|_| !tally.variety.is_insufficient())
                 .or((exhausted || tally.is_out_of_openings()).then_some(Verdict::Inconclusive))
                 .map(Decision::Sprt),
         };
-        let pairs = if decision.is_some() { tally.played } else { tally.cap };
+        let pairs = if decision.is_some() { tally.played } else { tally.max_pairs };
         if tally.faults.most_failures() as f64 / (2 * pairs) as f64 > self.forfeit_limit {
             return Some(End::TooManyForfeits);
         }
@@ -85,8 +85,8 @@ impl Judge {
     /// About how many games in all would decide, if the results go on as they have.
     pub fn games_to_decide(&self, tally: &Tally) -> Option<u64> {
         match &self.rule {
-            Rule::Bar(test) => test.games_to_decide(&tally.pairs),
-            Rule::Sprt(sprt) => sprt.games_to_decide(&tally.pairs),
+            Rule::Bar(test) => test.games_to_decide(&tally.pentanomial),
+            Rule::Sprt(sprt) => sprt.games_to_decide(&tally.pentanomial),
         }
     }
 }
@@ -95,8 +95,8 @@ impl Judge {
 /// a hundred would hide a third of the 10 Elo loss that a check looks for.
 fn sprt_verdict(sprt: &Sprt, tally: &Tally) -> Option<Verdict> {
     let verdict = |pairs| sprt.verdict(sprt.llr(pairs));
-    let earned = std::array::from_fn(|cell| tally.pairs[cell] - tally.forfeit_wins[cell]);
-    match verdict(&tally.pairs) {
+    let earned = std::array::from_fn(|cell| tally.pentanomial[cell] - tally.forfeit_wins[cell]);
+    match verdict(&tally.pentanomial) {
         Verdict::Fail => Some(Verdict::Fail),
         Verdict::Pass if verdict(&earned) == Verdict::Pass => Some(Verdict::Pass),
         _ => None,

@@ -57,7 +57,7 @@ pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
         head_to_heads.push(HeadToHead {
             a: pairing.a,
             b: pairing.b,
-            pairs: tally.pairs,
+            pairs: tally.pentanomial,
             singles: [0; 3],
         });
         for (player, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {

@@ -150,8 +150,9 @@ impl Summary {
         // distinct pentanomials.
         let mut cache = BTreeMap::<Pentanomial, Figures>::new();
         let summarize = |(index, tally): (usize, &Tally)| {
-            let figures =
-                cache.entry(tally.pairs).or_insert_with(|| Figures::new(&tally.pairs, alpha));
+            let figures = cache
+                .entry(tally.pentanomial)
+                .or_insert_with(|| Figures::new(&tally.pentanomial, alpha));
             pairing(spec, index, tally, figures.clone())
         };
         let pairings: Vec<PairingSummary> = tallies.iter().enumerate().map(summarize).collect();

@@ -42,7 +42,7 @@ pub struct Tally {
     /// `None` for a match, which has no stopping rule.
     judge: Option<Judge>,
     /// The most pairs that may be played.
-    pub cap: u64,
+    pub max_pairs: u64,
     /// The pairs folded so far, repeated ones included.
     pub played: u64,
     /// The pairs whose moves are not known.
@@ -51,8 +51,8 @@ pub struct Tally {
     pub mirrored: u64,
     /// Includes the faults in repeated pairs.
     pub faults: PairingFaults,
-    pub pairs: Pentanomial,
-    /// Those of `pairs` in which `b` forfeited a game.
+    pub pentanomial: Pentanomial,
+    /// The pairs in which `b` forfeited a game.
     pub forfeit_wins: Pentanomial,
     /// Losses, draws and wins.
     pub results: [u64; 3],
@@ -76,12 +76,12 @@ impl Tally {
         let judge = Judge::of(spec);
         let empty = |(index, pairing): (usize, &Pairing)| Self {
             judge: judge.clone(),
-            cap: pairing.pairs.unwrap_or(spec.max_games / 2),
+            max_pairs: pairing.pairs.unwrap_or(spec.max_games / 2),
             played: 0,
             without_moves: 0,
             mirrored: 0,
             faults: PairingFaults::default(),
-            pairs: [0; 5],
+            pentanomial: [0; 5],
             forfeit_wins: [0; 5],
             results: [0; 3],
             first_seat: [0; 3],
@@ -113,13 +113,13 @@ impl Tally {
         }
         self.end = match &self.judge {
             Some(judge) => judge.end(self),
-            None => (self.played >= self.cap).then_some(End::Played),
+            None => (self.played >= self.max_pairs).then_some(End::Played),
         };
     }
 
     /// The log-likelihood ratio of a check, with the ratios at which it fails and passes.
     pub fn llr(&self) -> Option<(f64, (f64, f64))> {
-        self.judge.as_ref()?.sprt().map(|sprt| (sprt.llr(&self.pairs), sprt.bounds()))
+        self.judge.as_ref()?.sprt().map(|sprt| (sprt.llr(&self.pentanomial), sprt.bounds()))
     }
 
     /// Whether the last [`MAX_REPEATS`] pairs were all repeats.
@@ -160,7 +160,7 @@ impl Tally {
                 }
             }
         }
-        self.pairs[half_points] += 1;
+        self.pentanomial[half_points] += 1;
         self.forfeit_wins[half_points] += u64::from(is_forfeit_win);
     }
 
@@ -176,7 +176,7 @@ impl Tally {
 
     /// The games that count.
     pub fn games(&self) -> u64 {
-        stats::games(&self.pairs)
+        stats::games(&self.pentanomial)
     }
 
     /// The games that a fault ended.
@@ -191,7 +191,7 @@ impl Tally {
 
     /// How many pairs will be folded whatever their results.
     pub fn certain_pairs(&self) -> u64 {
-        let Some(judge) = &self.judge else { return self.cap };
+        let Some(judge) = &self.judge else { return self.max_pairs };
         ((judge.min_games() + self.repeated_games()) / 2).max(self.played + 1)
     }
 

@@ -86,7 +86,7 @@ pub fn ending(
         Ending::Placed => {
             format!("{span_text}. The {rungs} rungs are {step:.0} apart, give or take {error:.0}.")
         }
-        Ending::AllowanceSpent => format!(
+        Ending::SearchBudgetSpent => format!(
             "The search budget ran out. {} To continue the search, run the same command with a \
              larger {MAX_GAMES} or {MAX_NODES}.",
             best_so_far(calibration, rungs),

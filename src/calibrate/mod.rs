@@ -28,7 +28,7 @@ use self::folder::CalibrationFolder;
 use self::rounds::{RoundRunner, RoundVariety};
 use self::search::{Goal, Search, SearchState, StepLimits};
 use crate::calibrate::outcome::{Calibration, Ending};
-use crate::calibrate::source::{NewLadder, Source};
+use crate::calibrate::source::{NewLadder, SourceLadder};
 use crate::error::{Error, Result};
 use crate::run::{Event, FolderOptions, Run, Runner};
 use crate::spec::RunSpec;
@@ -40,7 +40,7 @@ use crate::text::{digest, file};
 
 /// What a user asks of a calibration.
 pub(crate) struct CalibrationRequest {
-    pub source: Source,
+    pub source: SourceLadder,
     /// Any targets in it are ratings, on the anchor's scale if there is one.
     pub goal: Goal,
     pub tolerance: f64,
@@ -129,7 +129,7 @@ impl CalibrationRequest {
 
     /// A search with no games yet. Fails if the steps between the targets cannot meet the bar.
     fn search(&self) -> Result<Search> {
-        let Source { bar, settings, anchor, .. } = &self.source;
+        let SourceLadder { bar, settings, anchor, .. } = &self.source;
         let (limits, mut goal) = (StepLimits::new(bar.score, bar.max_score), self.goal.clone());
         if let Goal::Targets(targets) = &mut goal {
             check_targets(targets, bar, limits)?;
@@ -197,7 +197,7 @@ impl CalibrationRequest {
         let is_spent = last.is_truncated || round.schedule.is_empty();
         Ok(match state.ending {
             Some(ending) if is_spent || round.is_truncated => NextAction::End(ending),
-            None if is_spent => NextAction::End(Ending::AllowanceSpent),
+            None if is_spent => NextAction::End(Ending::SearchBudgetSpent),
             _ => NextAction::Play(round),
         })
     }

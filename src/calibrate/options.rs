@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::budget::SearchBudget;
 use super::search::{Goal, TOLERANCE};
-use super::source::Source;
+use super::source::SourceLadder;
 use super::{CalibrationEvent, CalibrationRequest, FinishedCalibration};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
@@ -144,7 +144,7 @@ impl CalibrationRequest {
             ))
         })?;
         let budget = SearchBudget { games: options.max_games, nodes: options.max_nodes };
-        let source = Source::load(ladder, options, catalog)?;
+        let source = SourceLadder::load(ladder, options, catalog)?;
         Ok(Self { source, goal, tolerance, budget, write: write.to_owned(), force })
     }
 }

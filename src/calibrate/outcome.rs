@@ -43,7 +43,8 @@ pub struct Calibration {
 #[serde(rename_all = "kebab-case")]
 pub enum Ending {
     Placed,
-    AllowanceSpent,
+    #[serde(rename = "allowance-spent")]
+    SearchBudgetSpent,
     OpeningsSpent,
     /// The dial makes too little difference for a single step.
     Flat,
@@ -63,7 +64,7 @@ pub enum Ending {
 impl Ending {
     /// Whether the goal cannot be met, so that no ladder file is written.
     pub fn is_unmet(self) -> bool {
-        !matches!(self, Self::Placed | Self::AllowanceSpent | Self::OpeningsSpent)
+        !matches!(self, Self::Placed | Self::SearchBudgetSpent | Self::OpeningsSpent)
     }
 }
 

@@ -4,7 +4,7 @@ use super::search::{Search, SearchState};
 use super::turning_point::TurningPoint;
 use super::{CalibrationRequest, explain};
 use crate::calibrate::outcome::{Calibration, Cost, Ending, Point, Round};
-use crate::calibrate::source::Source;
+use crate::calibrate::source::SourceLadder;
 use crate::stats::elo::{Z95, rounded};
 
 /// The format of `calibration.json`.
@@ -36,7 +36,7 @@ pub fn summarize(
     };
     // If the goal cannot be met and the curve has a peak or a trough, report that as the cause.
     let turn = TurningPoint::find(search, curve);
-    let outcome = match (ending.unwrap_or(Ending::AllowanceSpent), turn) {
+    let outcome = match (ending.unwrap_or(Ending::SearchBudgetSpent), turn) {
         (ending, Some(TurningPoint::Peak(_))) if ending.is_unmet() => Ending::Peak,
         (ending, Some(TurningPoint::Trough(_))) if ending.is_unmet() => Ending::Trough,
         (ending, _) => ending,
@@ -80,7 +80,11 @@ pub fn summarize(
     calibration
 }
 
-pub fn round(source: &Source, SearchState { placement, .. }: &SearchState, cost: Cost) -> Round {
+pub fn round(
+    source: &SourceLadder,
+    SearchState { placement, .. }: &SearchState,
+    cost: Cost,
+) -> Round {
     let budgets = placement.rungs.iter().map(|&at| source.settings[at].value.clone()).collect();
     Round { cost, budgets, predicted_error: rounded(placement.error(), 1) }
 }

@@ -10,12 +10,12 @@ use crate::analysis::{
     FaultTotals, Faults, PairingFaults, PlayedOpenings, Tally, Variety, usual_pairs_to_replay,
 };
 use crate::calibrate::outcome::Cost;
-use crate::calibrate::source::{Dial, Source};
+use crate::calibrate::source::{Dial, SourceLadder};
 use crate::error::{Error, ErrorKind, Result};
 use crate::option::RETRY_FORFEITS;
 use crate::play::{GameRecord, PairRecord};
 use crate::run::{self, Event, Finished, FolderOptions, Runner};
-use crate::seed::{Purpose, VISIBLE, derive};
+use crate::seed::{Purpose, SEED_MASK, derive};
 use crate::spec::{PlayerSpec, RunSpec};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::store::Manifest;
@@ -28,13 +28,13 @@ const DEFAULT_PLIES: u32 = 100;
 /// a search.
 const MIN_GAMES_FOR_FORFEIT_RATE: u64 = 200;
 
-pub fn empty_observations(source: &Source) -> Observations {
+pub fn empty_observations(source: &SourceLadder) -> Observations {
     Observations::new((0..source.players()).map(|at| estimate_nodes(source, at)).collect())
 }
 
 /// Estimates the nodes that a player uses in one game. For players without a node limit, only the
 /// ratios between the estimates matter.
-fn estimate_nodes(source: &Source, player: usize) -> f64 {
+fn estimate_nodes(source: &SourceLadder, player: usize) -> f64 {
     let doublings = match (&source.dial, source.settings.get(player)) {
         (Dial::Depth | Dial::Movetime, Some(setting)) => setting.x.min(40.0),
         _ => 0.0,
@@ -63,7 +63,7 @@ pub enum RoundVariety {
 }
 
 pub struct RoundRunner<'a> {
-    source: &'a Source,
+    source: &'a SourceLadder,
     runner: &'a Runner,
     folder: PathBuf,
     observe: Observer<'a>,
@@ -79,7 +79,7 @@ pub struct RoundRunner<'a> {
 
 impl<'a> RoundRunner<'a> {
     pub fn new(
-        source: &'a Source,
+        source: &'a SourceLadder,
         runner: &'a Runner,
         folder: PathBuf,
         observe: Observer<'a>,
@@ -101,7 +101,7 @@ impl<'a> RoundRunner<'a> {
     /// different search budget can give a different round with the same number.
     fn round(&self, number: usize, schedule: &Schedule) -> (RunSpec, PathBuf) {
         let seed = derive(self.source.spec.seed, Purpose::Search, number as u64);
-        let spec = self.source.round(&Vec::from_iter(schedule.clone()), seed & VISIBLE);
+        let spec = self.source.round(&Vec::from_iter(schedule.clone()), seed & SEED_MASK);
         let name = format!("round-{number:02}-{}", &spec.id()[..8]);
         (spec, self.folder.join(name))
     }
@@ -123,13 +123,13 @@ impl<'a> RoundRunner<'a> {
         let (observe, matches) = (self.observe, Vec::from_iter(schedule.clone()));
         let (spec, path) = self.round(number, schedule);
         let options = FolderOptions {
-            players_confirmed: *self.replayed.get_mut() >= usual_pairs_to_replay(),
+            players_verified: *self.replayed.get_mut() >= usual_pairs_to_replay(),
             collect_pairs: true,
             ..FolderOptions::new(&path)
         };
         observe(CalibrationEvent::Round { number, games: search::games(schedule) });
         let observe_round = |event: Event| {
-            self.replayed.fetch_add(matches!(event, Event::Confirmed).into(), Ordering::Relaxed);
+            self.replayed.fetch_add(matches!(event, Event::Verified).into(), Ordering::Relaxed);
             observe(CalibrationEvent::InRound(event));
         };
         let finished = self.runner.play_in(&spec, options, &observe_round);

@@ -10,7 +10,7 @@ use super::progress::Progress;
 use super::{Output, Status, TimeoutArgs, stop_on_interrupt};
 use crate::cancel::{Cancellation, Timeouts};
 use crate::catalog::{Catalog, DRIVER};
-use crate::doctor::{Diagnosis, EngineUnderTest, examine_driver};
+use crate::doctor::{Diagnosis, EngineUnderTest, diagnose_driver};
 use crate::error::{Error, Result};
 use crate::spec::{Ladder, RunSpec, Section};
 use crate::text::number::grouped;
@@ -66,11 +66,11 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
     let is_sound = if let Some(file) = &arguments.file {
         let all = doctor.ladder(file)?;
         output.print(&all, Vec::from_iter(all.iter().map(describe)).join("\n\n\n"))?;
-        all.iter().all(Diagnosis::is_sound)
+        all.iter().all(Diagnosis::passed)
     } else {
         let diagnosis = doctor.flags(&arguments)?;
         output.print(&diagnosis, describe(&diagnosis))?;
-        diagnosis.is_sound()
+        diagnosis.passed()
     };
     Ok(if is_sound { Status::Pass } else { Status::Fail })
 }
@@ -124,7 +124,7 @@ impl Doctor<'_> {
     }
 
     fn engine(&self, engine: &EngineUnderTest) -> Result<Diagnosis> {
-        engine.examine(&self.begin(&engine.name, MOVE_TIMEOUT))
+        engine.diagnose(&self.begin(&engine.name, MOVE_TIMEOUT))
     }
 
     fn driver(&self, spec: &RunSpec) -> Result<Diagnosis> {
@@ -133,7 +133,7 @@ impl Doctor<'_> {
         let name = Vec::from_iter(words.map(String::as_str)).join(" ");
         let cancel = self.begin(&name, Timeouts::default().answer);
         let progress = Progress::new(self.output);
-        examine_driver(spec, &name, &cancel, &|event| progress.observe(event))
+        diagnose_driver(spec, &name, &cancel, &|event| progress.observe(event))
     }
 
     /// The timeouts for a program that usually gets so long for an `answer`.

@@ -93,7 +93,7 @@ impl Progress {
             Event::DriverIsSlow => self.bars.suspend(|| console::say(wrap(SLOW_DRIVER))),
             Event::Queue(text) => self.show_queue(&mut state, text),
             Event::Retrying => console::say("Replaying the pairs that had a forfeit or a restart."),
-            Event::Confirmed => state.checking.iter().for_each(|bar| bar.inc(2)),
+            Event::Verified => state.checking.iter().for_each(|bar| bar.inc(2)),
             Event::Playing { spec, tallies, waiting, folder } => {
                 state.clear();
                 let stored: u64 = tallies.iter().map(|tally| 2 * tally.played).sum();
@@ -168,7 +168,7 @@ impl Progress {
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(32);
         let template = format!("{{prefix:{width}!}} [{{bar:12}}] {{wide_msg}}");
         let step = |(name, tally): (String, &Tally)| {
-            let bar = self.bar(&template, tally.cap).map(|bar| bar.with_prefix(name.clone()));
+            let bar = self.bar(&template, tally.max_pairs).map(|bar| bar.with_prefix(name.clone()));
             let due = if bar.is_some() { Duration::ZERO } else { FIRST_LINE_DELAY };
             let mut step = Step { name, bar, began: Instant::now(), resumed: tally.played, due };
             step.update(tally);
@@ -197,7 +197,7 @@ impl Step {
         if tally.end.is_none() && elapsed < self.due {
             return;
         }
-        let to_cap = tally.cap.saturating_sub(tally.played);
+        let to_cap = tally.max_pairs.saturating_sub(tally.played);
         let pairs_left = match tally.end {
             Some(_) => 0,
             None => tally.games_to_come().map_or(to_cap, |games| to_cap.min(games / 2)),
@@ -207,7 +207,7 @@ impl Step {
             text += &format!(" ({} repeated)", grouped(tally.repeated_games()));
         }
         if tally.played > 0 {
-            text += &format!(", score {}", percent(stats::score(&tally.pairs)));
+            text += &format!(", score {}", percent(stats::score(&tally.pentanomial)));
         }
         if let Some((llr, (fail, pass))) = tally.llr() {
             text += &format!(", LLR {llr:.2} ({fail:.2}, {pass:.2})");

@@ -19,7 +19,7 @@ pub fn starter(top: &Section, catalog: &Catalog) -> Result<String> {
         let message = format!("each rung has its own `{key}`");
         top.table("player")?.refuse(key, &message, "leave it out, and edit the file")?;
     }
-    let (game, given) = (game.map_err(|error| top.blame("game", error))?, top.to_json());
+    let (game, given) = (game.map_err(|error| top.error_at("game", error))?, top.to_json());
     let table = |name: &str, comment: &str| {
         let keys = given[name]
             .as_object()
@@ -30,8 +30,11 @@ pub fn starter(top: &Section, catalog: &Catalog) -> Result<String> {
     };
     let [rules, driver, player] = [
         table("rules", "The game's rule choices."),
-        table("driver", "The program that plays whole games. Paths start at this file's folder."),
-        table("player", "What every rung shares. Paths start at this file's folder."),
+        table(
+            "driver",
+            "The program that plays whole games. Paths are relative to this file's folder.",
+        ),
+        table("player", "What every rung shares. Paths are relative to this file's folder."),
     ];
     let budgets =
         BUDGETS.iter().find(|(name, _)| *name == game).map_or(USUAL_BUDGETS, |known| known.1);

@@ -9,6 +9,7 @@ use super::{Answer, EngineOptions, Fault, Go, Process, Program, Timing};
 use crate::cancel::{Cancellation, lock};
 use crate::error::{Error, Result};
 use crate::game::{History, Limits, Protocol};
+use crate::option::{START_TIMEOUT, THREADS};
 
 /// How many engines the pool may keep in addition to the peak number in use at once.
 const SPARE_ENGINES: usize = 2;
@@ -114,8 +115,10 @@ impl Engine {
     fn start(setup: &Arc<EngineSetup>, cancel: &Cancellation) -> Result<Self> {
         let mut process = Process::start(&setup.program).map_err(|cause| {
             Error::broken(format!("cannot start {}: {cause}", setup.program.path.display())).help(
-                "check that it runs by hand; if the system is short of files or memory, lower \
-                 --threads",
+                format!(
+                    "check that it runs by hand; if the system is short of files or memory, lower \
+                 {THREADS}"
+                ),
             )
         })?;
         let EngineSetup { options, protocol, .. } = &**setup;
@@ -138,8 +141,10 @@ fn failure(process: &Process, setup: &EngineSetup, fault: Fault) -> Error {
     let help = match fault {
         Fault::Cancelled => return Error::interrupted(),
         Fault::Unsupported(error) => return error,
-        Fault::Silent(_) => "check `protocol`; if it is only slow to start, raise --start-timeout",
-        _ => "check that it runs by hand, speaks this `protocol`, and plays this game",
+        Fault::Silent(_) => {
+            format!("check `protocol`; if it is only slow to start, raise {START_TIMEOUT}")
+        }
+        _ => "check that it runs by hand, speaks this `protocol`, and plays this game".to_owned(),
     };
     let path = setup.program.path.display();
     Error::broken(format!("{path} did not get ready: {fault}. {}", process.last_output()))

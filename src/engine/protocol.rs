@@ -1,20 +1,24 @@
 //! The [`Client`] trait that each protocol implements, and the table of protocols.
 
 use super::pipes::Pipes;
-use super::{Clock, EngineOptions, Fault, Timing, gomocup, ucci, uci, xboard};
+use super::{Clock, EngineOptions, Fault, Timing};
 use crate::error::Error;
 use crate::game::{History, Limits, Protocol, Score, Seat};
 use crate::text::unknown;
 
 /// Performs the handshake with a new process: identifies the engine and sets its options.
+///
+/// It must pass the user's options through `DeclaredOptions::settings`, even if the protocol has
+/// none, so that an unknown option is refused and not ignored.
 type Handshake = fn(&mut Pipes, &EngineOptions, Protocol) -> Connected;
 
 /// The protocols. A new one needs a file with its handshake and its [`Client`], and a row here.
+/// A game offers it by naming it in `Game::protocols`.
 const PROTOCOLS: &[(&str, Handshake)] = &[
-    ("uci", uci::handshake),
-    ("ucci", ucci::handshake),
-    ("xboard", xboard::handshake),
-    ("gomocup", gomocup::handshake),
+    ("uci", super::uci::handshake),
+    ("ucci", super::ucci::handshake),
+    ("xboard", super::xboard::handshake),
+    ("gomocup", super::gomocup::handshake),
 ];
 
 /// Performs the handshake of `protocol`.
@@ -81,10 +85,12 @@ pub(super) trait Client: Send {
     /// Starts a new game, and waits until the engine is ready.
     fn new_game(&mut self, pipes: &mut Pipes, history: &History) -> Result<(), Fault>;
 
-    /// Tells the engine the moves that it has not seen, and starts its search.
+    /// Sends the position and starts the search, without waiting for it. `history` need not begin at
+    /// the game's usual start.
     fn go(&mut self, pipes: &mut Pipes, history: &History, go: &Go) -> Result<(), Fault>;
 
-    /// Adds the data in `line` to `answer`, and returns whether the line ends the search.
+    /// Adds the data in `line` to `answer`, and returns whether the line ends the search, with a
+    /// move, with no move or with a resignation.
     fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault>;
 }
 

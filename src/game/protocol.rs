@@ -61,7 +61,7 @@ pub struct History {
     pub is_usual_start: bool,
     /// The side to move in `start`.
     pub first_to_move: Seat,
-    /// Every move since, each after a space. It only ever grows.
+    /// The moves from `start` on, with a space before each, as in ` e2e4 e7e5`. It only ever grows.
     pub moves: String,
 }
 
@@ -73,7 +73,7 @@ impl Default for History {
 }
 
 impl History {
-    /// The moves after the first `sent` bytes, which then count as sent too.
+    /// Returns the moves after byte `*sent`, and advances `*sent` to the end.
     pub fn since(&self, sent: &mut usize) -> impl Iterator<Item = &str> + use<'_> {
         self.moves[std::mem::replace(sent, self.moves.len())..].split_ascii_whitespace()
     }

@@ -11,6 +11,7 @@ use crate::cancel::{Cancellation, lock};
 use crate::engine::{Fault, Process};
 use crate::error::{Error, Result};
 use crate::game::{OPTIONS, Seat, Strength, tiebreak_seed};
+use crate::option::MOVE_TIMEOUT;
 use crate::program::Program;
 use crate::spec::{PlayerSpec, ProgramSpec, RunSpec};
 
@@ -60,7 +61,7 @@ struct Failure {
     problem: String,
     last_output: String,
     traffic: String,
-    help: &'static str,
+    help: String,
 }
 
 impl Driver {
@@ -113,8 +114,9 @@ impl Driver {
             problem: format!("it could not be started: {cause}"),
             last_output: String::new(),
             traffic: String::new(),
-            help: "check that `cmd` runs by hand; a script needs a #! line",
+            help: "check that `cmd` runs by hand; a script needs a #! line".to_owned(),
         })?;
+        let if_silent;
         let (problem, help) = match process.ask(request, cancel, read_reply) {
             Ok(Ok(reply)) if reply.id == game_spec.id => {
                 self.put_back(process);
@@ -130,17 +132,19 @@ impl Driver {
                  stderr. `winner` is \"first\", \"second\" or \"draw\", and `moves` is one string",
             ),
             Err(Fault::Cancelled) => return Ok(None),
-            Err(fault @ (Fault::Silent(_) | Fault::Endless(_))) => (
-                fault.to_string(),
-                "flush stdout after each reply; if a game really takes this long, raise \
-                 --move-timeout",
-            ),
+            Err(fault @ (Fault::Silent(_) | Fault::Endless(_))) => (fault.to_string(), {
+                if_silent = format!(
+                    "flush stdout after each reply; if a game really takes this long, raise \
+                 {MOVE_TIMEOUT}"
+                );
+                &*if_silent
+            }),
             Err(fault) => {
                 (fault.to_string(), "send it that request by hand to see what goes wrong")
             }
         };
         let (last_output, traffic) = (process.last_output(), process.transcript());
-        Err(Failure { problem, last_output, traffic, help })
+        Err(Failure { problem, last_output, traffic, help: help.to_owned() })
     }
 }
 

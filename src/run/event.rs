@@ -33,7 +33,7 @@ pub(crate) enum Event<'a> {
         new_build: bool,
     },
     /// One of them has been played again.
-    Confirmed,
+    Verified,
     /// The stored pairs that have a forfeit or a restart are about to be played again.
     Retrying,
     /// New games are about to be played.

@@ -100,7 +100,7 @@ impl<'a> PairRunner<'a> {
         workers.find_first(engines, handshake)?.map_or(Ok(()), Err)
     }
 
-    /// Where a verdict is at stake, a crash forfeits only if it recurs. On a clock it need not.
+    /// Under a bar or an SPRT, a game with a crash is played once more, unless it has a clock.
     fn retries_after_failure(&self, pairing: usize) -> bool {
         let engines =
             self.spec.pairings[pairing].seated(0).map(|at| self.spec.players[at].engine());

@@ -74,7 +74,7 @@ impl Runner {
             numbering.of(record, 0).is_some() && stored_spec.should_replay(record)
         });
         let mismatch = verify::play_again(&runner, &self.workers, records, |stored, replayed| {
-            observe(Event::Confirmed);
+            observe(Event::Verified);
             verify::failed_in_replay(&replayed).iter().for_each(|it| observe(Event::Warning(it)));
             Ok(crate::run::difference(stored_spec, &stored, &replayed))
         });

@@ -30,7 +30,7 @@ pub struct ResumeState {
 
 /// What replaying showed of a pairing's stored games.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Confirmed {
+enum Verified {
     /// Enough were replayed to show that the players are the same.
     Players,
     /// All were replayed, if there were any, so today's players give the same games.
@@ -40,22 +40,22 @@ enum Confirmed {
 }
 
 impl ResumeState {
-    /// Reads the session's folder, confirms its games, and retries its forfeits if that was asked
+    /// Reads the session's folder, verifies its games, and retries its forfeits if that was asked
     /// for. What it finds goes into `manifest`.
     pub fn load(session: &Session, manifest: &mut Manifest) -> Result<Self> {
-        let (spec, mut state) = (session.pairs.spec, Self::read(session, manifest)?);
+        let (spec, mut state) = (session.pair_runner.spec, Self::read(session, manifest)?);
         let mut half_pairs = session.folder.read_half_pairs()?;
         if let Some(stored) = &session.stored {
-            let confirmed = state.confirm(session, stored)?;
-            // Where nothing shows that the players are the same, a half pair is confirmed by
+            let verified = state.verify(session, stored)?;
+            // Where nothing shows that the players are the same, a half pair is verified by
             // playing it again, unless it would not come out the same anyway.
             half_pairs.retain(|&(at, _), _| {
-                confirmed.get(at).is_some_and(|&how| {
+                verified.get(at).is_some_and(|&how| {
                     let has_new_bot = spec.has_bot(at) && !stored.is_of_this_build();
-                    how == Confirmed::Players || !(spec.is_replayable(at) || has_new_bot)
+                    how == Verified::Players || !(spec.is_replayable(at) || has_new_bot)
                 })
             });
-            manifest.spec.has_unchecked_games = confirmed.contains(&Confirmed::Unchecked)
+            manifest.spec.has_unchecked_games = verified.contains(&Verified::Unchecked)
                 || half_pairs.keys().any(|&(at, _)| !spec.is_replayable(at));
         }
         let has_failures = state.stored.iter().any(|it| it.faults.most_failures() > 0);
@@ -94,8 +94,8 @@ impl ResumeState {
     /// A program may have changed in a file that the hash does not cover, so a sample of its pairs
     /// is played again. Built-in bots are part of the executable: under the same build one pair will
     /// do, and after a new build all of their pairs are played again.
-    fn confirm(&self, session: &Session, stored: &Manifest) -> Result<Vec<Confirmed>> {
-        let (spec, path) = (session.pairs.spec, session.folder.path());
+    fn verify(&self, session: &Session, stored: &Manifest) -> Result<Vec<Verified>> {
+        let (spec, path) = (session.pair_runner.spec, session.folder.path());
         let (options, same_build) = (&session.runner.options, stored.is_of_this_build());
         let has_new_bot = |pairing| !same_build && spec.has_bot(pairing);
         let pairings = || 0..self.tallies.len();
@@ -123,33 +123,34 @@ impl ResumeState {
         }
         let sample_size = |(at, needed): (usize, u64)| {
             let StoredPairs { all, replayable, .. } = self.stored[at];
-            // A forfeit need not recur, so no replay can confirm a pair that has one.
+            // A forfeit need not recur, so no replay can verify a pair that has one.
             let is_blind =
                 !options.retry_forfeits && is_sample_blind(needed, all - replayable, all);
-            let is_sampled = spec.has_program(at) && !session.options.players_confirmed;
+            let is_sampled = spec.has_program(at) && !session.options.players_verified;
             let needed = if is_sampled { needed } else { 1 };
-            let (count, confirmed) = match needed.min(replayable) {
-                _ if cannot_replay(at) => (0, Confirmed::Unchecked),
-                _ if has_new_bot(at) => (replayable, Confirmed::Games),
-                count if count > most => (most, Confirmed::Unchecked),
-                count if count < needed && spec.has_program(at) => (count, Confirmed::Games),
-                count => (count, Confirmed::Players),
+            let (count, verified) = match needed.min(replayable) {
+                _ if cannot_replay(at) => (0, Verified::Unchecked),
+                _ if has_new_bot(at) => (replayable, Verified::Games),
+                count if count > most => (most, Verified::Unchecked),
+                count if count < needed && spec.has_program(at) => (count, Verified::Games),
+                count => (count, Verified::Players),
             };
-            (count, if is_blind { Confirmed::Unchecked } else { confirmed })
+            (count, if is_blind { Verified::Unchecked } else { verified })
         };
-        let needed = pairs_to_replay(spec, self.tallies.iter().map(|tally| tally.pairs));
-        let (counts, confirmed): (Vec<u64>, Vec<_>) =
+        let needed = pairs_to_replay(spec, self.tallies.iter().map(|tally| tally.pentanomial));
+        let (counts, verified): (Vec<u64>, Vec<_>) =
             needed.into_iter().enumerate().map(sample_size).unzip();
         let new_build = pairings().any(|at| counts[at] > 0 && has_new_bot(at));
-        session.verifier().confirm_sample(stored, &self.stored, &counts, new_build)?;
-        Ok(confirmed)
+        session.verifier().verify_sample(stored, &self.stored, &counts, new_build)?;
+        Ok(verified)
     }
 }
 
 /// Plays each stored pair that has a forfeit or a restart again, puts the new pair in its place, and
 /// returns how many games that was. The manifest goes on counting the failures that were replaced.
 fn retry_forfeits(session: &Session, manifest: &mut Manifest) -> Result<u64> {
-    let (Session { pairs, folder, observe, .. }, spec) = (session, session.pairs.spec);
+    let (Session { pair_runner: pairs, folder, observe, .. }, spec) =
+        (session, session.pair_runner.spec);
     let all = journal::all_pairs(folder.path(), manifest)?;
     observe(Event::Retrying);
     let retried = Mutex::new((BTreeMap::new(), &mut manifest.retried));

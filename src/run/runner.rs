@@ -169,7 +169,7 @@ impl Runner {
         folder: FolderOptions,
         observe: Observer,
     ) -> Result<Finished> {
-        let finished = Session::open(self, spec, folder, observe)?.finish()?;
+        let finished = Session::open(self, spec, folder, observe)?.play_to_end()?;
         spec.sources.inputs.check().map(|()| finished)
     }
 

@@ -22,14 +22,14 @@ pub struct FolderOptions<'a> {
     /// Whether to set aside the run that the folder holds.
     pub fresh: bool,
     /// Whether these players have just been shown to be unchanged, in an earlier round of a search.
-    pub players_confirmed: bool,
+    pub players_verified: bool,
     /// Whether to return the pairs of the results, stored ones included.
     pub collect_pairs: bool,
 }
 
 impl<'a> FolderOptions<'a> {
     pub fn new(out: &'a Path) -> Self {
-        Self { out, fresh: false, players_confirmed: false, collect_pairs: false }
+        Self { out, fresh: false, players_verified: false, collect_pairs: false }
     }
 }
 
@@ -45,7 +45,7 @@ pub struct Finished {
 
 pub struct Session<'a> {
     pub runner: &'a Runner,
-    pub pairs: PairRunner<'a>,
+    pub pair_runner: PairRunner<'a>,
     pub options: FolderOptions<'a>,
     pub observe: Observer<'a>,
     pub folder: Folder,
@@ -63,8 +63,8 @@ impl<'a> Session<'a> {
         options: FolderOptions<'a>,
         observe: Observer<'a>,
     ) -> Result<Self> {
-        let (pairs, executor) = (runner.pair_runner(spec)?, &runner.options.executor);
-        pairs.handshake_all(&runner.workers)?;
+        let (pair_runner, executor) = (runner.pair_runner(spec)?, &runner.options.executor);
+        pair_runner.handshake_all(&runner.workers)?;
         let (FolderOptions { out, fresh, .. }, sharding) = (options, executor.sharding());
         let path = sharding.map_or_else(|| out.to_owned(), |sharding| sharding.folder(out));
         if sharding.is_some() && Manifest::exists(out) && !fresh && !Manifest::is_shard(&path) {
@@ -86,14 +86,14 @@ impl<'a> Session<'a> {
         stored.iter().try_for_each(|stored| check_same_spec(spec, &path, stored))?;
         // A submitter on another host must stop writing before the journal is read.
         let earlier_jobs = executor.earlier_jobs(&path)?;
-        Ok(Self { runner, pairs, options, observe, folder, stored, earlier_jobs })
+        Ok(Self { runner, pair_runner, options, observe, folder, stored, earlier_jobs })
     }
 
-    /// Confirms the stored games, and plays until every pairing has ended.
-    pub fn finish(mut self) -> Result<Finished> {
+    /// Verifies the stored games, and plays until every pairing has ended.
+    pub fn play_to_end(mut self) -> Result<Finished> {
         let mut manifest = self.new_manifest();
         if let Some(shard) = &manifest.shard {
-            self.pairs.share = Some(shard.share.clone());
+            self.pair_runner.share = Some(shard.share.clone());
         }
         warn_before_games(&manifest, self.observe);
         let ResumeState {
@@ -107,7 +107,7 @@ impl<'a> Session<'a> {
             self.folder.write_manifest(&manifest)?;
         }
         if is_unfinished {
-            let (spec, folder, observe) = (self.pairs.spec, &self.folder, self.observe);
+            let (spec, folder, observe) = (self.pair_runner.spec, &self.folder, self.observe);
             let journal = journal.into_writer(folder, &manifest, spec.sources.inputs.clone())?;
             let mut recorder = Recorder::new(folder, journal, observe);
             let waiting = 2 * waiting + half_pairs.len() as u64;
@@ -129,12 +129,12 @@ impl<'a> Session<'a> {
 
     pub fn verifier(&self) -> Verifier<'_> {
         let (workers, folder) = (&self.runner.workers, self.folder.path());
-        Verifier { pairs: &self.pairs, workers, folder, observe: self.observe }
+        Verifier { pairs: &self.pair_runner, workers, folder, observe: self.observe }
     }
 
     /// The manifest that the folder is to hold.
     fn new_manifest(&self) -> Manifest {
-        let (FolderOptions { out, fresh, .. }, spec) = (self.options, self.pairs.spec);
+        let (FolderOptions { out, fresh, .. }, spec) = (self.options, self.pair_runner.spec);
         let earlier_bars = match &self.stored {
             Some(stored) => stored.earlier_bars.clone(),
             None => store::earlier_bars(out, spec),

@@ -70,7 +70,7 @@ pub struct Verifier<'a> {
 impl Verifier<'_> {
     /// Replays `counts[pairing]` of each pairing's replayable pairs, drawn at random, and refuses the
     /// stored games if one comes out differently or a program has begun to fail.
-    pub fn confirm_sample(
+    pub fn verify_sample(
         self,
         manifest: &Manifest,
         stored: &[StoredPairs],
@@ -129,19 +129,19 @@ impl Verifier<'_> {
             (*candidates, *wanted) = (*candidates - 1, *wanted - u64::from(is_drawn));
             is_drawn
         };
-        self.confirm(journal::filter_ok(journal::all_pairs(self.folder, manifest)?, is_sampled))
+        self.verify(journal::filter_ok(journal::all_pairs(self.folder, manifest)?, is_sampled))
     }
 
     /// Plays `records` again, and refuses them if one comes out differently. Returns each pairing's
     /// faults in the replays.
-    pub fn confirm(
+    pub fn verify(
         self,
         records: impl Iterator<Item = Result<PairRecord>> + Send,
     ) -> Result<Vec<PairingFaults>> {
         let Self { pairs, workers, observe, .. } = self;
         let faults = Mutex::new(vec![PairingFaults::default(); pairs.spec.pairings.len()]);
         let mismatch = play_again(pairs, workers, records, |stored, mut replayed| {
-            observe(Event::Confirmed);
+            observe(Event::Verified);
             lock(&faults)[replayed.pairing].add(&replayed);
             failed_in_replay(&replayed).iter().for_each(|it| observe(Event::Warning(it)));
             // A forfeit that does not recur says nothing of how the program plays.

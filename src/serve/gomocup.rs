@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{ServedBot, Session, split, time_for_move};
+use super::{ServedBot, Server, split, time_for_move};
 use crate::error::{Error, Result};
 use crate::game::{Limits, START, Score, gomoku_point_name, gomoku_points, with_moves};
 
@@ -112,7 +112,7 @@ impl Gomocup {
     }
 }
 
-impl Session for Gomocup {
+impl Server for Gomocup {
     fn command(&mut self, bot: &mut ServedBot, line: &str, out: &mut String) -> bool {
         let (word, rest) = split(line);
         let word = word.to_ascii_uppercase();

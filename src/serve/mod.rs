@@ -18,7 +18,7 @@ use crate::game::Protocol;
 const MAX_COMMAND: u64 = 1 << 20;
 
 /// The engine side of a protocol.
-trait Session {
+trait Server {
     /// Appends the reply to `line`, if there is one, to `out`. Returns false if the server should
     /// exit.
     fn command(&mut self, bot: &mut ServedBot, line: &str, out: &mut String) -> bool;
@@ -31,7 +31,7 @@ fn split(line: &str) -> (&str, &str) {
 
 /// Answers the commands of `input` until it ends or says to quit.
 pub fn serve(mut bot: ServedBot, mut input: impl BufRead, mut output: impl Write) -> Result<()> {
-    let mut session: Option<Box<dyn Session>> = None;
+    let mut server: Option<Box<dyn Server>> = None;
     let (mut bytes, mut out) = (Vec::new(), String::new());
     loop {
         bytes.clear();
@@ -41,12 +41,12 @@ pub fn serve(mut bot: ServedBot, mut input: impl BufRead, mut output: impl Write
             return Ok(());
         }
         let line = String::from_utf8_lossy(bytes.trim_ascii());
-        let session = match &mut session {
+        let server = match &mut server {
             _ if line.is_empty() => continue,
-            Some(session) => session,
+            Some(server) => server,
             none => none.insert(start_session(&bot.protocols, &line)?),
         };
-        let keep_running = session.command(&mut bot, &line, &mut out);
+        let keep_running = server.command(&mut bot, &line, &mut out);
         match output.write_all(out.as_bytes()).and_then(|()| output.flush()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 return Err(Error::unwritable("stdout".as_ref(), &cause));
@@ -57,8 +57,8 @@ pub fn serve(mut bot: ServedBot, mut input: impl BufRead, mut output: impl Write
     }
 }
 
-/// The session of the protocol that the first command names, or else of the game's default one.
-fn start_session(protocols: &[Protocol], first_command: &str) -> Result<Box<dyn Session>> {
+/// The server of the protocol that the first command names, or else of the game's default one.
+fn start_session(protocols: &[Protocol], first_command: &str) -> Result<Box<dyn Server>> {
     let named = protocols.iter().find(|protocol| protocol.name == first_command);
     Ok(match named.unwrap_or(&protocols[0]).name {
         "uci" => Box::new(uci::Uci::new(false)),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{ServedBot, Session, split, time_for_move};
+use super::{ServedBot, Server, split, time_for_move};
 use crate::engine::shift_ranks;
 use crate::error::{Error, Result};
 use crate::game::{Limits, START, Score, Seat};
@@ -106,7 +106,7 @@ impl Uci {
     }
 }
 
-impl Session for Uci {
+impl Server for Uci {
     fn command(&mut self, bot: &mut ServedBot, line: &str, out: &mut String) -> bool {
         let (word, rest) = split(line);
         let error_line = |error: Error| format!("info string {}\n", error.message());

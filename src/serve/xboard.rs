@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{ServedBot, Session, split, time_for_move};
+use super::{ServedBot, Server, split, time_for_move};
 use crate::game::{Limits, START, Score, with_moves};
 
 #[derive(Default)]
@@ -66,7 +66,7 @@ impl Xboard {
     }
 }
 
-impl Session for Xboard {
+impl Server for Xboard {
     fn command(&mut self, bot: &mut ServedBot, line: &str, out: &mut String) -> bool {
         let (word, rest) = split(line);
         let scaled =

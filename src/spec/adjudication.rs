@@ -50,7 +50,7 @@ pub fn read(section: &Section) -> Result<Adjudication> {
             None if section.has(key) => {
                 let error = Error::input(format!("`{key}` needs a `score` and a `movecount`"));
                 Err(section
-                    .blame(key, error.help("the score must hold for that many moves running")))
+                    .error_at(key, error.help("the score must hold for that many moves running")))
             }
             None => Ok(None),
         }

@@ -31,8 +31,9 @@ pub fn add_all(
     for (table, rung) in top.tables("rung")?.iter().zip(&rungs) {
         let table = table.over(&defaults);
         let working = folder.join(driver_dir.clone().or(table.text("dir")?).unwrap_or_default());
-        let keys =
-            PathRewriter { folder, working: &working }.rewrite(changes)?.over(&table.unplaced());
+        let keys = PathRewriter { folder, working: &working }
+            .rewrite(changes)?
+            .over(&table.without_spans());
 
         // Among engines and bots, a `cmd` replaces only the engines and a `bot` only the bots.
         let is_engine = rung.engine().is_some();

@@ -55,7 +55,7 @@ impl Keys {
     }
 }
 
-/// Builds a [`RunSpec`], which is checked as a file is. Paths start at the current folder.
+/// Builds a [`RunSpec`], which is checked as a file is. Paths are relative to the current folder.
 ///
 /// ```
 /// use rungs::{Catalog, Keys, RunSpec};

@@ -101,7 +101,7 @@ fn read_weights(top: &Section) -> Result<Vec<u64>> {
     let weights: Vec<u64> = rungs.iter().map(weight).collect::<Result<_>>()?;
     if weights.iter().all(|&weight| weight == 0) {
         let error = Error::input("every rung has weight 0").help("give one a weight above 0");
-        return Err(rungs[0].blame("weight", error));
+        return Err(rungs[0].error_at("weight", error));
     }
     Ok(weights)
 }

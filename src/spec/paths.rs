@@ -48,7 +48,7 @@ impl PathRewriter<'_> {
         let found = Program::only_one(cmd, places.into_iter().filter(|path| path.is_file()))?;
         let found = found.ok_or_else(|| {
             Error::input(format!("the program `{cmd}` was not found"))
-                .help("its path starts at the current folder")
+                .help("its path is relative to the current folder")
         })?;
         // Without a slash, it would be looked up on PATH.
         let path = relative_to(self.folder, found);

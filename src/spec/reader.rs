@@ -72,7 +72,7 @@ pub struct SpecReader<'a> {
 /// Refuses a newer format, and then any top-level key that is neither common nor one of `own_keys`.
 pub fn check_top(top: &Section, own_keys: &[&str]) -> Result<()> {
     if let Some(format) = top.count("format", 1..=u32::MAX.into())?.filter(|&n| n > FORMAT) {
-        return Err(top.blame("format", Error::newer_format("file", format, FORMAT)));
+        return Err(top.error_at("format", Error::newer_format("file", format, FORMAT)));
     }
     top.allow(&[&TOP_KEYS[..], own_keys].concat())
 }
@@ -88,7 +88,7 @@ impl<'a> SpecReader<'a> {
         let game = top.text("game")?.ok_or_else(|| {
             Error::input("the file names no game").help("add `game = \"xiangqi\"` at the top")
         })?;
-        let game = catalog.name_of(&game).map_err(|error| top.blame("game", error))?;
+        let game = catalog.name_of(&game).map_err(|error| top.error_at("game", error))?;
         let (folder, mut spec) = (folder_of(path), empty_spec(game, folder_of(path), catalog));
         let mut programs = ProgramReader::new(folder, top, Arc::clone(&spec.sources.inputs));
         let rules = if game == DRIVER {
@@ -104,11 +104,12 @@ impl<'a> SpecReader<'a> {
             let help = "remove it, or set the game to `driver`";
             top.refuse("driver", "`driver` is for a driver", help)?;
             let table = top.table("rules")?;
-            let (referee, read) = table.lend(folder, "", |rules| catalog.referee(game, rules))?;
+            let (referee, read) =
+                table.read_settings(folder, "", |rules| catalog.referee(game, rules))?;
             table.allow(&read.asked)?;
             read.paths.iter().for_each(|path| spec.sources.inputs.add_loaded(path));
             (spec.versions, spec.rules, spec.files) =
-                (referee.versions(), read.declared, read.files);
+                (referee.versions(), read.resolved, read.files);
             Rules::Referee(referee)
         };
         Ok(Self { spec, top, path, rules, player_keys: Vec::new(), programs })
@@ -142,7 +143,7 @@ impl<'a> SpecReader<'a> {
         if players.len() < 2 {
             let error =
                 Error::input(format!("a {whole} needs two {key}s and this has {}", players.len()));
-            return Err(top.blame(key, error.help(help)));
+            return Err(top.error_at(key, error.help(help)));
         }
         if self.spec.players.iter().all(|player| matches!(player.kind, PlayerKind::Bot { .. })) {
             top.refuse("inputs", "`inputs` is for programs, and no player is one", "remove it")?;
@@ -196,7 +197,7 @@ impl<'a> SpecReader<'a> {
             Rules::Driver(_) => Err(Error::input("no engine protocol exists for a driver's game")
                 .help("the driver plays both sides: tell it apart by `options`")),
         };
-        let protocols = protocols.map_err(|error| section.blame("cmd", error))?;
+        let protocols = protocols.map_err(|error| section.error_at("cmd", error))?;
         EngineSpec::read(section, &protocols, &mut self.programs)
     }
 
@@ -214,15 +215,16 @@ impl<'a> SpecReader<'a> {
             Rules::Driver(_) => Err(Error::input("a driver's rungs take no `bot`")
                 .help(format!("pass it on instead: options = {{ bot = \"{name}\" }}"))),
         };
-        let (bot, read) = section.lend(folder_of(self.path), "bot", configure)?;
+        let (bot, read) = section.read_settings(folder_of(self.path), "bot", configure)?;
         if let (Rules::Driver(program), Some(driver)) = (&self.rules, &mut self.spec.driver) {
-            let added = self.programs.add_named(driver, &read.declared[OPTIONS], program);
-            added.map_err(|error| section.blame(OPTIONS, error))?;
+            let added =
+                self.programs.add_referenced_files(driver, &read.resolved[OPTIONS], program);
+            added.map_err(|error| section.error_at(OPTIONS, error))?;
         }
         read.paths.iter().for_each(|path| self.spec.sources.inputs.add_loaded(path));
         keys.extend(read.asked);
         self.spec.files.extend(read.files);
-        let settings = read.declared;
+        let settings = read.resolved;
         Ok(match bot {
             Some(bot) => {
                 let name = bot.name.to_owned();
@@ -279,7 +281,7 @@ impl RunSpec {
     /// serves to ask the referee or a player about a position.
     pub(crate) fn read_players(top: &Section, catalog: &Catalog) -> Result<Self> {
         let game = top.text("game")?.unwrap_or_default();
-        catalog.check_refereed(&game).map_err(|error| top.blame("game", error))?;
+        catalog.check_refereed(&game).map_err(|error| top.error_at("game", error))?;
         let mut reader = SpecReader::new(top, Path::new(""), catalog)?;
         for player in top.tables("engine")? {
             reader.add_player(player, &Section::default(), Role::Entrant)?;

@@ -1,9 +1,11 @@
 //! A JSON Schema of ladder files, for editors. The readers check more than it can.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::catalog::{Catalog, DRIVER};
-use crate::game::Settings;
+use crate::game::{Protocol, Settings};
 
 /// The part of the schema that does not depend on the game.
 const COMMON: &str = include_str!("schema.json");
@@ -11,7 +13,7 @@ const COMMON: &str = include_str!("schema.json");
 /// The schema, with the rules and the bots of each game of `catalog`.
 pub fn schema(catalog: &Catalog) -> Value {
     let mut schema: Value = serde_json::from_str(COMMON).unwrap_or_default();
-    let (mut bots, mut cases) = (Vec::new(), Vec::new());
+    let (mut bots, mut protocols, mut cases) = (Vec::new(), BTreeSet::new(), Vec::new());
     for game in catalog.names() {
         // `Settings` records each key that a game or a bot reads, which is how we list them.
         let mut rules = Settings::default();
@@ -21,6 +23,7 @@ pub fn schema(catalog: &Catalog) -> Value {
             "if": { "properties": { "game": { "const": game } } },
             "then": { "properties": { "rules": { "properties": keys, "additionalProperties": false } } },
         }));
+        protocols.extend(referee.protocols().iter().map(Protocol::name));
         for bot in referee.bots() {
             let mut settings = Settings::default();
             // An error, such as a missing key, does not matter: the key has still been recorded.
@@ -34,6 +37,7 @@ pub fn schema(catalog: &Catalog) -> Value {
     bots.sort_unstable();
     bots.dedup();
     schema["definitions"]["player"]["properties"]["bot"]["enum"] = json!(bots);
+    schema["definitions"]["player"]["properties"]["protocol"]["enum"] = json!(protocols);
     schema["properties"]["game"]["enum"] = catalog.names().chain([DRIVER]).collect();
     schema["allOf"] = cases.into();
     schema

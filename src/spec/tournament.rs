@@ -33,7 +33,7 @@ impl RunSpec {
                 .help("add `games = 100`, which is for each pairing")
         })?;
         let max_games =
-            bar::whole_pairs("games", games).map_err(|error| top.blame("games", error))?;
+            bar::whole_pairs("games", games).map_err(|error| top.error_at("games", error))?;
         reader.finish(pairings, None, max_games)
     }
 }

@@ -105,7 +105,7 @@ impl Stream {
     }
 
     fn locate(&self, error: Error) -> Error {
-        error.within(&self.name, &self.text).lines_down(self.lines_consumed)
+        error.within(&self.name, &self.text).offset_lines(self.lines_consumed)
     }
 
     /// Appends one block to the text, extended to the end of a line if that is within another

@@ -305,7 +305,7 @@ fn an_invalid_driver_config_is_refused_before_any_game() {
         ("\"sh\"", "\"my driver.sh\"", ":3:7", "write ./my driver.sh"),
         ("\"sh\"", "\"./my driver.sh\"", ":3:7", "is not executable"),
         ("cmd = \"sh\"", "", ":2:1", "no `cmd` names the program"),
-        ("[\"my driver.sh\"]", "\"my driver.sh\"", ":4:8", "a list of texts"),
+        ("[\"my driver.sh\"]", "\"my driver.sh\"", ":4:8", "a list of strings"),
         ("[driver]", "[driver]\ndir = 'none'", ":3:7", "there is no folder"),
         ("[driver]", "inputs = ['none']\n[driver]", ":2:10", "cannot read in/none"),
         ("nodes = 10", "bot = 'mcts'", ":7:7", "options = { bot = \"mcts\" }"),

@@ -250,3 +250,22 @@ fn a_run_replays_without_its_original_input_files() {
     fs::remove_dir_all(sandbox.path("in")).unwrap();
     sandbox.rungs("replay out").exits(0);
 }
+
+#[test]
+fn format_1_resumes_and_only_its_new_games_have_move_data() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&source("tests/data/format-1"), ".");
+    sandbox.copy(&source("tests/data/format-1/run"), "out");
+    let journal = sandbox.read("out/journal.txt");
+    let lines = Vec::from_iter(journal.split_inclusive('\n'));
+    sandbox.write("out/journal.txt", lines[..lines.len() - 1].concat());
+    let whole = sandbox.rungs("run ladder.toml --out whole");
+    assert_eq!(sandbox.rungs(RUN).says("Resuming after").status, whole.status);
+    assert!(sandbox.outputs("out") == sandbox.outputs("whole"));
+    let has_move_data = |number: usize| {
+        let game = sandbox.rungs(&format!("replay out --game {number} --json")).exits(0).json();
+        game["move_data"][0]["nodes"].is_u64()
+    };
+    let games = 1..=sandbox.rows("out/games.csv").len();
+    assert_eq!(games.filter(|&number| has_move_data(number)).count(), 2);
+}

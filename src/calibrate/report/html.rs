@@ -81,7 +81,7 @@ fn stored(folder: &Folder) -> Result<Option<Calibration>, (String, Prose)> {
 fn unconfirmed(calibration: &Calibration) -> Page<'_> {
     let (tone, line) = match calibration.outcome {
         Ending::Placed => ("inconclusive", "NO VERDICT: the rungs are not confirmed yet."),
-        Ending::AllowanceSpent => (
+        Ending::SearchBudgetSpent => (
             "inconclusive",
             "INCONCLUSIVE: the search reached its limit on \
             games or nodes.",

@@ -136,7 +136,7 @@ pub fn priors(x: &[f64], players: usize, previous: Option<&Curve>) -> Vec<Curve>
             }
         }
         (count..players).for_each(|at| covariance[(at, at)] = ANCHOR_DEVIATION * ANCHOR_DEVIATION);
-        Curve { elo: elo.clone(), covariance: covariance }
+        Curve { elo: elo.clone(), covariance }
     };
     KERNELS.iter().map(prior).collect()
 }

@@ -22,7 +22,7 @@ impl Rungs<'_> {
         match (anchored.next(), anchored.next()) {
             (_, Some(second)) => {
                 let error = Error::input("a calibration takes one anchor").help("remove this one");
-                Err(self.tables[second].blame("anchor", error))
+                Err(self.tables[second].error_at("anchor", error))
             }
             (first, None) => Ok(first),
         }
@@ -49,7 +49,7 @@ impl Rungs<'_> {
                 "the anchor `{name}` is a different player from the other rungs"
             ))
             .help(format!("give the ratings that you want with {ELO}, or remove this rung"));
-            Err(self.tables[at].blame("anchor", error))
+            Err(self.tables[at].error_at("anchor", error))
         }
     }
 
@@ -57,7 +57,7 @@ impl Rungs<'_> {
     pub fn dial(&self, rungs: &[usize]) -> Result<(Dial, Vec<Setting>)> {
         let (players, options) = (&self.spec.players, self.options);
         let refuse = |at: usize, key, message: String, help: &str| {
-            Err(self.tables[at].blame(key, Error::input(message).help(help)))
+            Err(self.tables[at].error_at(key, Error::input(message).help(help)))
         };
         let (first, last) = (rungs[0], rungs[rungs.len() - 1]);
         let (mut low, high) = (players[first].clone(), &players[last]);

@@ -30,7 +30,8 @@ pub struct Anchor {
     pub player: Option<PlayerSpec>,
 }
 
-pub struct Source {
+/// The ladder file that is being calibrated, with its dial and its grid of settings.
+pub struct SourceLadder {
     pub path: PathBuf,
     text: String,
     pub spec: RunSpec,
@@ -47,7 +48,7 @@ pub struct Source {
     max_forfeits: Option<f64>,
 }
 
-impl Source {
+impl SourceLadder {
     pub fn load(path: &Path, options: &CalibrateOptions, catalog: &Catalog) -> Result<Self> {
         let text = section::load(path)?;
         let mut ladder = Ladder::parse(&text, path, catalog)?;

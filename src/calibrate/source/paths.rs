@@ -5,7 +5,7 @@ use std::path::{self, Path};
 
 use toml_edit::{Item, Table, TableLike, Value};
 
-use super::Source;
+use super::SourceLadder;
 use super::keys::{get_mut, put};
 use crate::error::Result;
 use crate::spec::RelativePath;
@@ -20,7 +20,7 @@ struct Rebaser<'a> {
     file_keys: BTreeSet<&'a str>,
 }
 
-pub fn rebase(top: &mut Table, source: &Source, new_file: &Path) -> Result<()> {
+pub fn rebase(top: &mut Table, source: &SourceLadder, new_file: &Path) -> Result<()> {
     let (spec, from) = (&source.spec, &source.spec.sources.folder);
     let prefix = RelativePath::between(folder_of(new_file), from)?;
     if prefix.is_empty() {

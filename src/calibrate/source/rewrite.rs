@@ -7,7 +7,7 @@ use toml_parser::lexer::TokenKind;
 
 use super::keys::{get, get_mut, put, readable, remove, spelling};
 use super::names::{self, OldRung, SourceRung};
-use super::{Dial, Setting, Source, paths};
+use super::{Dial, Setting, SourceLadder, paths};
 use crate::error::{Error, Result};
 use crate::game::OPTIONS;
 use crate::spec::{Ladder, PlayerSpec, RunSpec};
@@ -25,7 +25,7 @@ pub struct NewLadder<'a> {
     pub remark: &'a str,
 }
 
-impl Source {
+impl SourceLadder {
     /// The text of the new ladder file, and the spec that it parses to when it is at `path`.
     pub fn rewrite(&self, ladder: &NewLadder, path: &Path) -> Result<(String, RunSpec)> {
         let kept = self.text.split_inclusive('\n').skip_while(|line| line.starts_with(HEADING));

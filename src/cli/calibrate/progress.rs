@@ -59,7 +59,7 @@ impl CalibrationProgress {
                 if !lock(&self.warned).insert(warning.code) => {}
             CalibrationEvent::Round { .. }
             | CalibrationEvent::InRound(
-                Event::Checking { new_build: false, .. } | Event::Confirmed,
+                Event::Checking { new_build: false, .. } | Event::Verified,
             ) => {}
             CalibrationEvent::InRound(event) | CalibrationEvent::InConfirmation(event) => {
                 match &*round {

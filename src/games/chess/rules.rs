@@ -170,7 +170,7 @@ impl Game for Chess {
         let variant = settings.choice("variant", "standard", &variants)?;
         if variant == Variant::Chess960 {
             // Record both spellings as "960", so that they describe the same run.
-            settings.declared.insert("variant".to_owned(), "960".into());
+            settings.resolved.insert("variant".to_owned(), "960".into());
         }
         Ok(Rules { variant })
     }

@@ -46,7 +46,7 @@ impl SearchBot {
             ("128", Tables::Bits128(AlphaBeta::default())),
         ];
         let tables = settings.choice("hash_bits", "64", &widths)?;
-        let points = settings.restated_file("piece_points", points_file::read)?;
+        let points = settings.normalized_file("piece_points", points_file::read)?;
         Ok(Self {
             algorithm,
             points: Arc::new(points.unwrap_or_else(PiecePoints::built_in)),

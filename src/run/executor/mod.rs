@@ -49,7 +49,13 @@ impl Executor {
         if let Self::Slurm(slurm) = self {
             return slurm.play(session, manifest, tallies, recorder);
         }
-        threads::play(&session.pairs, &session.runner.workers, tallies, recorder, session.observe)?;
+        threads::play(
+            &session.pair_runner,
+            &session.runner.workers,
+            tallies,
+            recorder,
+            session.observe,
+        )?;
         let last = recorder.deciding_pair.as_ref();
         manifest.spec.driver_varies |= last.is_some_and(|it| session.verifier().driver_varies(it));
         Ok(())

@@ -35,7 +35,7 @@ impl Sharding {
     pub fn describe(&self, spec: &RunSpec, stored: Option<&Manifest>, fresh: bool) -> Shard {
         let stored = stored.and_then(|stored| stored.shard.as_ref());
         let end = self.until.map_or(u64::MAX, |games| games.div_ceil(2));
-        let range = |tally: &Tally| self.number - 1..tally.cap.min(end);
+        let range = |tally: &Tally| self.number - 1..tally.max_pairs.min(end);
         let pairs = Tally::for_spec(spec).iter().map(range).collect();
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
         Shard {
@@ -58,7 +58,7 @@ pub fn tallies(manifest: &Manifest) -> Vec<Tally> {
     spec.stopping_rule = None;
     let mut tallies = Tally::for_spec(&spec);
     for (pairing, tally) in tallies.iter_mut().enumerate() {
-        tally.cap = share.count(pairing);
+        tally.max_pairs = share.count(pairing);
     }
     tallies
 }

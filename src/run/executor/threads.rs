@@ -140,7 +140,8 @@ impl<'a, 'k> State<'a, 'k> {
         tallies: &'a mut [Tally],
     ) -> Self {
         // A shard may have no pair of some pairing.
-        let open = tallies.iter().filter(|tally| tally.end.is_none() && tally.cap > 0).count();
+        let open =
+            tallies.iter().filter(|tally| tally.end.is_none() && tally.max_pairs > 0).count();
         let state_of = |tally: &'a mut Tally| PairingState {
             next: tally.played,
             tally,
@@ -174,7 +175,7 @@ impl<'a, 'k> State<'a, 'k> {
             *next += 1;
         }
         let lead = next.saturating_sub(tally.played);
-        if tally.end.is_some() || failure.is_some() || *next >= tally.cap {
+        if tally.end.is_some() || failure.is_some() || *next >= tally.max_pairs {
             return;
         }
         let need = match lead / self.threads {

@@ -52,7 +52,7 @@ impl MergeInputs {
         let of = shard.share.stride;
         let mut numbers = BTreeSet::new();
         for (pairing, tally) in open() {
-            let end = tally.cap.min(until.map_or(u64::MAX, |games| games.div_ceil(2)));
+            let end = tally.max_pairs.min(until.map_or(u64::MAX, |games| games.div_ceil(2)));
             let has_gap = |first: &u64| {
                 (*first..end).step_by(of as usize).any(|pair| !merger.holds(pairing, pair))
             };

@@ -94,7 +94,7 @@ pub fn merge(
     drop(recorder);
     let programs = out.join(manifest.ladder_folder.as_deref().unwrap_or_default());
     manifest.spec = manifest.spec.with_sources(catalog, &programs);
-    let is_confirmed = match confirm_programs(&manifest, out, &tallies, runner, observe) {
+    let is_verified = match verify_programs(&manifest, out, &tallies, runner, observe) {
         // This machine need not be able to run them.
         Err(error) if error.kind() == ErrorKind::Broken => false,
         Err(error) if error.kind() == ErrorKind::Input && new_games > 0 => {
@@ -107,7 +107,7 @@ pub fn merge(
         }
         confirmed => confirmed?,
     };
-    if !is_confirmed {
+    if !is_verified {
         observe(Event::Note(
             "Nothing was played: these are the stored games. `rungs replay` confirms them here.",
         ));
@@ -117,7 +117,7 @@ pub fn merge(
 
 /// Replays a small sample if the run's programs are on this machine, and tells whether it did. A
 /// file that the hash does not cover may have changed between one shard and the next.
-fn confirm_programs(
+fn verify_programs(
     manifest: &Manifest,
     folder: &Path,
     tallies: &[Tally],
@@ -135,7 +135,7 @@ fn confirm_programs(
         return Ok(false);
     }
     let stored = StoredPairs::count(spec, journal::all_pairs(folder, manifest)?)?;
-    let needed = pairs_to_replay(spec, tallies.iter().map(|tally| tally.pairs));
+    let needed = pairs_to_replay(spec, tallies.iter().map(|tally| tally.pentanomial));
     let count = |at: usize| match can_replay(at) {
         true => needed[at].min(small_sample(tallies.len())).min(stored[at].replayable),
         false => 0,
@@ -143,5 +143,5 @@ fn confirm_programs(
     let (pairs, counts) =
         (&runner.pair_runner(spec)?, Vec::from_iter((0..tallies.len()).map(count)));
     let verifier = Verifier { pairs, workers: &runner.workers, folder, observe };
-    verifier.confirm_sample(manifest, &stored, &counts, false).map(|()| true)
+    verifier.verify_sample(manifest, &stored, &counts, false).map(|()| true)
 }

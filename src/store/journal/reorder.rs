@@ -21,6 +21,9 @@ pub struct Location {
     pub length: usize,
 }
 
+/// Where a pair is in the file, and the pair itself if there was room for it in memory.
+type WaitingPair = (Location, Option<Box<PairRecord>>);
+
 pub struct Reorderer {
     path: PathBuf,
     file: Option<File>,
@@ -28,7 +31,7 @@ pub struct Reorderer {
     next: Vec<u64>,
     stride: u64,
     /// The pairs that arrived early, keyed by pairing and index.
-    waiting: BTreeMap<(usize, u64), (Location, Option<Box<PairRecord>>)>,
+    waiting: BTreeMap<(usize, u64), WaitingPair>,
     bytes_in_memory: usize,
 }
 

@@ -87,7 +87,7 @@ fn a_task_that_keeps_failing_aborts_the_run_with_its_reason_and_loses_no_games()
     let move_home = r#"sed -i 's|\("home": *"[^"]*\)"|\1/node"|' "${script%/*}/order.json""#;
     mock.hook("before-sbatch", move_home);
     let broken = mock.submit(RUN).exits(4).says("a task failed 4 times");
-    broken.says("`driver.sh` is not the file that the run declared");
+    broken.says("`driver.sh` differs from the file that the run started with");
     mock.hook("before-sbatch", "");
     mock.submit(RUN).exits(0);
     assert_is_local(&mock, "out");

@@ -92,7 +92,7 @@ fn paths_are_relative_to_the_current_folder_and_only_engines_are_replaced() {
         |words| sandbox.rungs(&format!("check in/ladder.toml --max-games 2 --baseline {words}"));
     check("cmd=./engine").says("with itself: `random`.");
     check("cmd=./copy").says("with itself: `random`, `engine 20 nodes`.");
-    check("cmd=./only").exits(2).says("starts at the current folder");
+    check("cmd=./only").exits(2).says("relative to the current folder");
 }
 
 #[test]

@@ -193,7 +193,7 @@ fn what_is_ambiguous_or_not_toml_is_named() {
         ("6000", "6.000", "no comma or point for thousands"),
         ("6000", "\"6,000\"", "no comma or point for thousands"),
         ("0.6", "0,6", "a fraction with a point"),
-        ("0.6", "0.6;", "remove the mark at the end"),
+        ("0.6", "0.6;", "remove the `;` or `,` at the end"),
         ("0.6", "0.6 // the bar", "a comment starts with `#`"),
         ("\"Top\"", "“Top”", "(U+201C)"),
         ("\"Top\"", "\"C:\\Users\"", "single quotes"),

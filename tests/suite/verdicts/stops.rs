@@ -29,7 +29,11 @@ fn pairs_that_finish_behind_a_slow_one_are_kept_and_are_not_played_again() {
         wait_until(|| stored_pairs(&sandbox) == 199);
         if !name.is_empty() {
             signal(&run, name);
-            run.wait().unwrap();
+        } else {
+            sandbox.write("go", "");
+        }
+        let status = run.wait().unwrap();
+        if !name.is_empty() {
             assert_eq!(
                 sandbox.rungs("report out --json").exits(3).json()["pairings"][0]["games"],
                 4
@@ -38,7 +42,7 @@ fn pairs_that_finish_behind_a_slow_one_are_kept_and_are_not_played_again() {
         }
         sandbox.write("go", "");
         if name.is_empty() {
-            assert!(run.wait().unwrap().success());
+            assert!(status.success());
         } else {
             // A stop also keeps the first game of the slow pair.
             let later = if name == "TERM" { 395 } else { 394 };

@@ -139,7 +139,7 @@ impl<'a> JobTable<'a> {
     pub fn remove_finished(&mut self, tallies: &[Tally]) {
         self.tasks.retain(|_, Task { remaining, .. }| {
             for (pairing, (range, tally)) in remaining.pairs.iter_mut().zip(tallies).enumerate() {
-                range.end = if tally.end.is_some() { 0 } else { range.end.min(tally.cap) };
+                range.end = if tally.end.is_some() { 0 } else { range.end.min(tally.max_pairs) };
                 while range.start < range.end
                     && (range.start < tally.played || self.merger.holds(pairing, range.start))
                 {

@@ -116,24 +116,24 @@ impl Slurm {
                 &claimed
             }
         };
-        let (spec, quota) = (session.pairs.spec, small_sample(tallies.len()));
+        let (spec, quota) = (session.pair_runner.spec, small_sample(tallies.len()));
         let replayed = RefCell::new(vec![0; tallies.len()]);
-        let confirm = &|pairs: Vec<PairRecord>| {
+        let verify = &|pairs: Vec<PairRecord>| {
             pairs.iter().for_each(|pair| replayed.borrow_mut()[pair.pairing] += 1);
-            session.verifier().confirm(pairs.into_iter().map(Ok)).map(drop)
+            session.verifier().verify(pairs.into_iter().map(Ok)).map(drop)
         };
         let submitter = Submitter {
             slurm: self,
             work_folder,
             manifest,
-            pairs: &session.pairs,
+            pairs: &session.pair_runner,
             cancel: session.runner.workers.cancellation(),
             observe: session.observe,
-            confirm,
+            verify,
             quota,
         };
         submitter.play(tallies, recorder).and(recorder.sync())?;
-        let needed = pairs_to_replay(spec, tallies.iter().map(|tally| tally.pairs));
+        let needed = pairs_to_replay(spec, tallies.iter().map(|tally| tally.pentanomial));
         manifest.spec.has_unchecked_games |= (0..tallies.len())
             .any(|at| replayed.borrow()[at] == quota && quota < needed[at] && spec.has_program(at));
         Ok(())

@@ -42,9 +42,9 @@ pub struct Submitter<'a> {
     pub cancel: Cancellation,
     pub observe: Observer<'a>,
     /// Replays pairs locally, and fails if the current players play them differently.
-    pub confirm: &'a dyn Fn(Vec<PairRecord>) -> Result<()>,
+    pub verify: &'a dyn Fn(Vec<PairRecord>) -> Result<()>,
     /// For each pairing, the maximum number of pairs from adopted jobs that are passed to
-    /// `confirm`.
+    /// `verify`.
     pub quota: u64,
 }
 
@@ -124,7 +124,7 @@ impl<'a> Submitter<'a> {
         if !samples.is_empty() {
             let games = counted(2 * samples.len() as u64, "picked-up game");
             self.note(format!("Playing {games} again to confirm them."));
-            (self.confirm)(samples)?;
+            (self.verify)(samples)?;
         }
         self.check_still_owner()?;
         table.merger.fold(tallies, recorder, &self.cancel.run)?;

@@ -22,7 +22,7 @@ pub fn next(tallies: &[Tally], cores: u64) -> Vec<Range<u64>> {
     let first = MIN_PAIRS.max(cores.div_ceil(tallies.len() as u64));
     let range = |tally: &Tally| {
         let wanted = first.max(tally.certain_pairs()).max(2 * tally.played);
-        let end = wanted.min(tally.cap).min(tally.played + MAX_PAIRS_PER_CORE * cores);
+        let end = wanted.min(tally.max_pairs).min(tally.played + MAX_PAIRS_PER_CORE * cores);
         tally.played..if tally.end.is_some() { tally.played } else { end }
     };
     tallies.iter().map(range).collect()
