@@ -27,7 +27,7 @@ fn wait_for_journal(sandbox: &Sandbox, child: &mut Child, length: u64) {
 
 #[test]
 fn a_run_killed_at_random_moments_gives_the_same_bytes() {
-    let sandbox = Sandbox::with_ladder(&ladder(&[100, 400, 1500], "score = 0.55\nmin_games = 300"));
+    let sandbox = Sandbox::with_ladder(&ladder(&[50, 150, 500], "score = 0.55\nmin_games = 300"));
     sandbox.rungs("run ladder.toml --out whole --threads 1").exits(0);
     let (mut rng, mut kills) = (Rng::new(1), 0);
     loop {

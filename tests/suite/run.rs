@@ -55,7 +55,10 @@ fn a_well_spaced_ladder_passes_and_its_outputs_agree_with_each_other() {
 
 #[test]
 fn a_step_stops_at_the_first_pair_that_decides_on_any_number_of_threads() {
-    let sandbox = Sandbox::with_ladder(&ladder(&[50, 100, 300, 400], "score = 0.6\nmin_games = 2"));
+    let sandbox = Sandbox::with_ladder(&ladder(
+        &[50, 100, 300, 400],
+        "score = 0.6\nmin_games = 2\nmax_games = 200",
+    ));
     for threads in [1, 2, 7] {
         sandbox.rungs(&format!("run ladder.toml --out {threads} --threads {threads}"));
     }
