@@ -103,6 +103,7 @@ impl CalibrationRequest {
             let ladder = NewLadder { rungs: &state.placement.rungs, anchor, remark: &remark };
             let (text, new) = self.source.rewrite(&ladder, &self.write)?;
             let replaces = file::digest(&self.write).is_ok_and(|old| old != digest(&text));
+            new.sources.inputs.allow_new_file(&self.write);
             folder.write_ladder(self, &text)?;
             if replaces {
                 observe(CalibrationEvent::Replaced(&self.write));

@@ -76,6 +76,12 @@ impl Inputs {
         Ok(folders[folders.len() - 1].files.clone())
     }
 
+    /// Lets a file that rungs itself writes appear in a watched folder.
+    pub fn allow_new_file(&self, path: &Path) {
+        let path = real_path(&path::absolute(path).unwrap_or_default());
+        lock(&self.folders).iter_mut().for_each(|listing| listing.outputs.push(path.clone()));
+    }
+
     /// Watches a file that has been read into memory. A pipe cannot be watched, and need not be.
     pub fn add_loaded(&self, path: &Path) {
         let _ = self.watch(path, true);

@@ -75,7 +75,7 @@ fn a_calibration_reproduces_its_reference() {
     let ladder = sandbox.read(&format!("ladders/{CALIBRATED}.toml"));
     let command = ladder.split("From `rungs ").nth(1).unwrap().split('`').next().unwrap();
     sandbox
-        .rungs(&format!("{command} --write ladders/new.toml --out out"))
+        .rungs(&format!("{command} --write ladders/{CALIBRATED}.toml --force --out out"))
         .exits(status_of(CALIBRATED));
     for file in ["calibration.json", "curve.csv"] {
         assert_eq!(

@@ -101,11 +101,11 @@ pub fn merge(
             manifest.spec.has_unchecked_games = true;
             let help = &format!(
                 "play the shards again with {FRESH}. If you mean to merge old shards, `rungs \
-                        report` now shows their games, marked as unchecked"
+                 report` now shows their games, marked as unchecked"
             );
             return folder.write_manifest(&manifest).and(Err(error.help(help)));
         }
-        confirmed => confirmed?,
+        verified => verified?,
     };
     if !is_verified {
         observe(Event::Note(

@@ -123,6 +123,19 @@ fn a_run_folder_inside_an_input_folder_does_not_count_as_a_new_input() {
 }
 
 #[test]
+fn a_calibration_may_write_its_ladder_into_a_folder_of_inputs() {
+    let sandbox = driver("[ $((seed % 4)) != 0 ] || victor=draw", "score = 0.6");
+    sandbox.edit("ladder.toml", "nodes = 2", "nodes = 100");
+    sandbox.edit("ladder.toml", "cmd =", "inputs = ['.'], cmd =");
+    // The rung with more nodes wins.
+    let nodes = r#"set -- $(echo "$line" | grep -o '"nodes":[0-9]*' | cut -d: -f2)"#;
+    let by_nodes = r#"[ $victor = draw ] || { [ $1 -gt $2 ] && winner=first || winner=second; }"#;
+    sandbox.edit("driver.sh", "  printf", &format!("{nodes}; {by_nodes}; printf"));
+    let line = "calibrate ladder.toml --write new.toml --rungs 2 --tolerance 1000";
+    sandbox.rungs(line).exits(0).says("Confirming");
+}
+
+#[test]
 fn an_input_inside_a_folder_of_outputs_is_in_the_hash() {
     let sandbox = driver("", "score = 0.6");
     sandbox.edit("ladder.toml", "cmd =", "inputs = ['work/net'], outputs = ['work'], cmd =");
