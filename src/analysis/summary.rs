@@ -30,6 +30,9 @@ pub struct Summary {
     /// `None` for a match, which has no verdict.
     #[serde(flatten, serialize_with = "serialize_stopping_rule")]
     pub(crate) stopping_rule: Option<StoppingRule>,
+    /// Such as White and Black. `None` if the game's rules are unavailable, or give no names.
+    #[serde(skip)]
+    pub(crate) seat_names: Option<[&'static str; 2]>,
     /// Whether every pairing has been played to its end.
     pub finished: bool,
     /// The ladder's verdict, or `None` if a step has none.
@@ -167,6 +170,8 @@ impl Summary {
             game: spec.game.clone(),
             seed: spec.seed,
             stopping_rule: spec.stopping_rule,
+            seat_names: (spec.referee().ok().map(|referee| referee.seat_names()))
+                .filter(|names| *names != ["First", "Second"]),
             finished: tallies.iter().all(|tally| tally.end.is_some()),
             verdict: verdicts.map(worst),
             players: players(spec, tallies),

@@ -32,11 +32,12 @@ pub fn write_all(
     catalog: &Catalog,
     write_page: html::PageWriter,
 ) -> Result<Summary> {
-    let referee = manifest.spec.with_sources(catalog, folder.path()).referee().ok();
+    let spec = &manifest.spec.with_sources(catalog, folder.path());
+    let referee = spec.referee().ok();
     let referee = referee.as_deref();
-    let summary = Summary::new(&manifest.spec, tallies);
-    let mut games = GamesCsv::new(folder, &manifest.spec)?;
-    let mut records = GameRecordWriter::new(folder, &manifest.spec, referee)?;
+    let summary = Summary::new(spec, tallies);
+    let mut games = GamesCsv::new(folder, spec)?;
+    let mut records = GameRecordWriter::new(folder, spec, referee)?;
     let mut excerpts = html::Excerpts::new(&summary);
     entries::each(folder.path(), manifest, tallies, |entry| {
         excerpts.add(entry);

@@ -24,7 +24,7 @@ pub fn write(f: &mut fmt::Formatter<'_>, noun: &str, summary: &Summary) -> fmt::
         let played = summary.pairings.iter().filter(|step| step.figures.games > 0);
         list.write_cross_table(f, played.map(|step| (&*step.a, &*step.b, step.figures.score)))?;
     }
-    writeln!(f, "{}\n", list.notes(summary.first_seat_score))
+    writeln!(f, "{}\n", list.notes(summary.first_seat_score, summary.seat_names))
 }
 
 fn row(player: &PlayerSummary, list: &RatingList) -> [String; 6] {
@@ -88,7 +88,7 @@ impl RatingList<'_> {
     }
 
     /// How to read the ratings.
-    pub fn notes(&self, first_seat_score: Option<f64>) -> String {
+    pub fn notes(&self, first_seat_score: Option<f64>, seat_names: Option<[&str; 2]>) -> String {
         let fixed = self.0.iter().filter(|(_, rating)| rating.anchored || rating.elo_error == 0.0);
         let mut notes = vec![match &fixed.collect::<Vec<_>>()[..] {
             _ if self.is_split() => {
@@ -107,7 +107,8 @@ impl RatingList<'_> {
                     .to_owned(),
             );
         }
-        notes.extend(first_seat_score.map(|s| format!("The first seat scored {}.", percent(s))));
+        let first_seat = seat_names.map_or("The first seat", |[first, _]| first);
+        notes.extend(first_seat_score.map(|s| format!("{first_seat} scored {}.", percent(s))));
         wrap(&notes.join(" "))
     }
 }

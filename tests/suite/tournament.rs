@@ -154,3 +154,11 @@ fn gomoku_is_recorded_as_sgf() {
                     C[adjudicated-move-cap]\n;B[hh];W[ao];B[jc];W[";
     assert!(text.starts_with(expected) && text.matches(";B[").count() == 6, "{text}");
 }
+
+#[test]
+fn the_first_seat_has_the_name_that_its_game_gives_it() {
+    for (game, seat) in [("chess", "White"), ("xiangqi", "Red")] {
+        let line = format!("match --game {game} --games 2 --engine nodes=9 --engine nodes=1");
+        Sandbox::new().rungs(&line).exits(0).says(&format!("{seat} scored"));
+    }
+}

@@ -41,7 +41,7 @@ impl GameStats {
         let endings = endings(run.summary);
         let total = |result: usize| run.tallies.iter().map(|tally| tally.first_seat[result]).sum();
         let [first_seat, second_seat] =
-            seat_names(run).unwrap_or(["The first seat", "The second seat"]);
+            run.summary.seat_names.unwrap_or(["The first seat", "The second seat"]);
         let [first_won, second_won] = [first_seat, second_seat].map(|seat| format!("{seat} won"));
         let seats = [(&*first_won, total(2)), ("Drawn", total(1)), (&*second_won, total(0))];
         Some(Self {
@@ -53,13 +53,6 @@ impl GameStats {
             efforts: efforts(run),
         })
     }
-}
-
-/// The game's names for its seats, such as White and Black. `None` if its rules are unavailable, or
-/// if it keeps the default names.
-fn seat_names(run: &Run) -> Option<[&'static str; 2]> {
-    let names = run.referee?.seat_names();
-    (names != ["First", "Second"]).then_some(names)
 }
 
 /// The table of nodes and depths, or `None` if no player reported any.

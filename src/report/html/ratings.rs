@@ -105,7 +105,7 @@ impl<'a> Ratings<'a> {
         }
         Some(Self {
             legend: Legend::new(legend),
-            caption: Prose::new(&Names::of(run.summary), &list.notes(None)),
+            caption: Prose::new(&Names::of(run.summary), &list.notes(None, None)),
             is_split: list.is_split(),
             curve,
             rows: order.iter().map(row).collect(),
