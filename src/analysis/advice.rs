@@ -27,11 +27,18 @@ pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) 
         }
     };
     let [upper, lower] = spec.pairings[index].seated(0).map(|at| &spec.players[at]);
-    let (a, b, bar) = (&upper.name, &lower.name, spec.bar()?);
+    let (a, b, bar) = (&upper.name, &lower.name, spec.bar_of(index)?);
     let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
     let widen = widen(spec, upper, lower, tally);
     Some(match finding {
         Finding::Clears => return None,
+        Finding::TooFlat if spec.steps_apart(index) > 1 => format!(
+            "{scored}, which is {} rungs below it: under the {} bar. If the steps between them \
+             pass, these rungs do not form one order of strength. That happens when they differ in \
+             style, so make them differ in fewer settings.",
+            spec.steps_apart(index),
+            chosen_percent(bar.score),
+        ),
         Finding::TooFlat if figures.upper < 0.5 => {
             let or = if spec.driver.is_some() { ", or check the driver's `winner`" } else { "" };
             format!("{scored}, so it is the weaker of the two. List the rungs weakest first{or}.")

@@ -46,7 +46,9 @@ impl Judge {
     pub fn of(spec: &RunSpec) -> Option<Self> {
         let (stopping_rule, pairings) = (spec.stopping_rule?, spec.pairings.len());
         let rule = match stopping_rule {
-            StoppingRule::Bar(bar) => Rule::Bar(Test::new(bar, pairings)),
+            StoppingRule::Bar(bar) => {
+                Rule::Bar(Test::new(bar, spec.players.len().saturating_sub(1)))
+            }
             StoppingRule::Sprt(sprt) => Rule::Sprt(sprt.for_one_of(pairings)),
         };
         Some(Self { rule, forfeit_limit: stopping_rule.forfeit_limit() })

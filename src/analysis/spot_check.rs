@@ -24,9 +24,12 @@ const DEFAULT_CHANGE: f64 = 0.05;
 pub fn pairs_to_replay(spec: &RunSpec, results: impl Iterator<Item = Pentanomial>) -> Vec<u64> {
     let mut opponents = vec![0; spec.players.len()];
     spec.pairings.iter().flat_map(|it| it.seated(0)).for_each(|at| opponents[at] += 1);
-    let pairings = spec.pairings.iter().zip(results);
-    let count = pairings.map(|(pairing, pairs)| match spec.stopping_rule {
-        Some(stopping_rule) => pairs_to_detect(change_that_matters(stopping_rule, &pairs)),
+    let pairings = spec.pairings.iter().zip(results).enumerate();
+    let count = pairings.map(|(at, (pairing, pairs))| match spec.stopping_rule {
+        Some(of_run) => {
+            let stopping_rule = spec.bar_of(at).map_or(of_run, StoppingRule::Bar);
+            pairs_to_detect(change_that_matters(stopping_rule, &pairs))
+        }
         // Each player is replayed often enough over all of its pairings together.
         None => usual_pairs_to_replay().div_ceil(opponents[pairing.a].min(opponents[pairing.b])),
     });
@@ -73,7 +76,8 @@ mod tests {
 
     fn bar(score: f64, max_score: Option<f64>) -> StoppingRule {
         let rule = Rule::Observed { games: 2 };
-        StoppingRule::Bar(Bar { score, max_score, alpha: 0.05, rule, max_forfeits: None })
+        let (alpha, opponents) = (0.05, Default::default());
+        StoppingRule::Bar(Bar { score, max_score, alpha, rule, max_forfeits: None, opponents })
     }
 
     #[test]

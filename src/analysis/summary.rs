@@ -41,7 +41,8 @@ pub struct Summary {
     pub players: Vec<PlayerSummary>,
     /// The share of the points that went to the seat that moves first, or `None` if no game counts.
     pub first_seat_score: Option<f64>,
-    /// The steps, weakest first.
+    /// The steps, weakest first. With `opponents = "all"`, the rungs that are two apart follow
+    /// them, then those that are three apart, and so on.
     pub pairings: Vec<PairingSummary>,
     /// Reasons to doubt the results.
     pub warnings: Vec<Warning>,
@@ -183,6 +184,11 @@ impl Summary {
 
     pub(crate) fn is_ladder(&self) -> bool {
         matches!(self.stopping_rule, Some(StoppingRule::Bar(_)))
+    }
+
+    /// Whether a ladder also has pairings of rungs that are not neighbours.
+    pub(crate) fn has_distant_pairings(&self) -> bool {
+        self.is_ladder() && self.pairings.len() >= self.players.len()
     }
 
     /// Each player's faults, over all of its pairings.

@@ -110,6 +110,7 @@ fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<(Ve
         alpha,
         rule: Rule::Sequential { beta, min_games: 0 },
         max_forfeits: None,
+        opponents: Default::default(),
     };
     let test = Test::new(bar, 1);
     let finding = test.judge(pairs, false).unwrap_or(Finding::Undecided);

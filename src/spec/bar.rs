@@ -2,7 +2,7 @@
 
 use super::section::Section;
 use crate::error::{Error, Result};
-use crate::stats::bar::{Bar, DEFAULT_RISK, RISKS, Rule, SCORES};
+use crate::stats::bar::{Bar, DEFAULT_RISK, Opponents, RISKS, Rule, SCORES};
 use crate::text::number::ShareRange;
 use crate::text::unknown;
 
@@ -12,9 +12,10 @@ pub const MAX_GAMES: u64 = 1_000_000_000;
 const DEFAULT_MIN_GAMES: u64 = 60;
 const DEFAULT_MAX_GAMES: u64 = 2000;
 
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 10] = [
     "score",
     "max_score",
+    "opponents",
     "rule",
     "alpha",
     "beta",
@@ -77,7 +78,12 @@ pub fn read(section: &Section) -> Result<(Bar, u64)> {
         }
     };
     let max_forfeits = section.share("max_forfeits", ShareRange(0.0, 1.0))?;
-    Ok((Bar { score, max_score, alpha, rule, max_forfeits }, max_games))
+    let choices = [("next", Opponents::Next), ("all", Opponents::All)];
+    let opponents = section.choice("opponents", "next", &choices)?;
+    if opponents == Opponents::All && max_score.is_some() {
+        return refuse("opponents", "`all` does not work with `max_score` yet", "remove one");
+    }
+    Ok((Bar { score, max_score, alpha, rule, max_forfeits, opponents }, max_games))
 }
 
 /// Refuses an odd number of games.

@@ -7,6 +7,7 @@ use super::reader::{Role, check_top};
 use super::{Pairing, RunSpec, Section, SpecReader, bar, section, sprt};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::stats::bar::Bar;
 use crate::stats::stopping_rule::StoppingRule;
 
 const MAX_RUNGS: usize = 200;
@@ -67,11 +68,23 @@ impl Ladder {
     }
 }
 
+impl RunSpec {
+    /// How many steps of a ladder lie between the two rungs of a pairing.
+    pub(crate) fn steps_apart(&self, pairing: usize) -> usize {
+        self.pairings[pairing].a.abs_diff(self.pairings[pairing].b)
+    }
+
+    /// The bar that one pairing of a ladder must clear.
+    pub(crate) fn bar_of(&self, pairing: usize) -> Option<Bar> {
+        Some(self.bar()?.between(self.steps_apart(pairing)))
+    }
+}
+
 pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladder> {
     let reader = read_rungs(top, path, catalog)?;
     let weights = read_weights(top)?;
     let (bar, max_games) = bar::read(&top.table("bar")?)?;
-    let pairings = (1..weights.len()).map(|a| Pairing::new(a, a - 1)).collect();
+    let pairings = bar.opponents.pairings(weights.len()).map(|[a, b]| Pairing::new(a, b)).collect();
     Ok(Ladder { spec: reader.finish(pairings, Some(StoppingRule::Bar(bar)), max_games)?, weights })
 }
 

@@ -27,6 +27,31 @@ pub struct Bar {
     pub rule: Rule,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_forfeits: Option<f64>,
+    #[serde(default, skip_serializing_if = "Opponents::is_default")]
+    pub opponents: Opponents,
+}
+
+/// Which of the rungs below it a rung is judged against.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Opponents {
+    /// Only the one just below.
+    #[default]
+    Next,
+    All,
+}
+
+impl Opponents {
+    fn is_default(&self) -> bool {
+        *self == Self::Next
+    }
+
+    /// The upper and the lower rung of each pairing of a ladder. The steps come first, weakest
+    /// first, then the rungs that are two apart, and so on.
+    pub fn pairings(self, rungs: usize) -> impl Iterator<Item = [usize; 2]> {
+        let distances = if self == Self::All { 1..rungs } else { 1..2 };
+        distances.flat_map(move |apart| (apart..rungs).map(move |upper| [upper, upper - apart]))
+    }
 }
 
 /// Roughly the closest that the confidence bounds get to the observed score. The smallest stake of
@@ -34,6 +59,18 @@ pub struct Bar {
 pub const RESOLUTION: f64 = 0.005;
 
 impl Bar {
+    /// The bar for two rungs that are this many steps `apart`. Only neighbours have the ceiling,
+    /// since several gentle steps rightly add up to a large gap.
+    pub fn between(self, apart: usize) -> Self {
+        Self { max_score: self.max_score.filter(|_| apart == 1), ..self }
+    }
+
+    /// How many bars and ceilings can fail a ladder of this many `steps`.
+    pub fn limits(&self, steps: usize) -> usize {
+        let bars = if self.opponents == Opponents::All { steps * (steps + 1) / 2 } else { steps };
+        bars + if self.max_score.is_some() { steps } else { 0 }
+    }
+
     /// Whether the sequential rule cannot show any score to be between the bar and the ceiling.
     pub fn is_too_narrow(&self) -> bool {
         !self.is_observed()
@@ -147,15 +184,22 @@ pub struct Test {
 }
 
 impl Test {
-    /// The test for one step of a ladder that has `steps` steps. Any limit of any step can fail the
-    /// ladder, so beta is divided among them all (Bonferroni correction).
+    /// The test for one step of a ladder that has `steps` steps.
     pub fn new(bar: Bar, steps: usize) -> Self {
+        Self::between(bar, steps, 1)
+    }
+
+    /// The test for two rungs that are this many steps `apart`, in a ladder of `steps`. Any limit
+    /// of any pairing can fail the ladder, so beta is divided among them all (Bonferroni
+    /// correction).
+    pub fn between(bar: Bar, steps: usize, apart: usize) -> Self {
+        let (all_limits, bar) = (bar.limits(steps), bar.between(apart));
         let floor = (Bet::above(bar.score), Bet::below(bar.score), Finding::TooFlat);
         let ceiling =
             bar.max_score.map(|max| (Bet::below(max), Bet::above(max), Finding::TooSteep));
         let limits: Vec<_> = [floor].into_iter().chain(ceiling).collect();
         let ln_to_fail = match bar.rule {
-            Rule::Sequential { beta, .. } => log((steps * limits.len()) as f64 / beta),
+            Rule::Sequential { beta, .. } => log(all_limits as f64 / beta),
             Rule::Observed { .. } => f64::INFINITY,
         };
         Self { bar, limits, ln_to_pass: -log(bar.alpha), ln_to_fail }
@@ -223,7 +267,11 @@ mod tests {
 
     fn test(score: f64, max_score: Option<f64>, steps: usize) -> Test {
         let rule = Rule::Sequential { beta: 0.05, min_games: 0 };
-        Test::new(Bar { score, max_score, alpha: 0.05, rule, max_forfeits: None }, steps)
+        Test::new(bar(score, max_score, rule), steps)
+    }
+
+    fn bar(score: f64, max_score: Option<f64>, rule: Rule) -> Bar {
+        Bar { score, max_score, alpha: 0.05, rule, max_forfeits: None, opponents: Opponents::Next }
     }
 
     /// The share of 2,000 runs, of up to 1,000 pairs each, that end in `finding`. Each pair is
@@ -268,6 +316,23 @@ mod tests {
     }
 
     #[test]
+    fn all_pairings_share_beta_and_only_the_steps_have_a_ceiling() {
+        let rule = Rule::Sequential { beta: 0.05, min_games: 0 };
+        let bar = Bar { opponents: Opponents::All, ..bar(0.6, Some(0.8), rule) };
+        let pairings = Vec::from_iter(bar.opponents.pairings(4));
+        assert_eq!(pairings, [[1, 0], [2, 1], [3, 2], [2, 0], [3, 1], [3, 0]]);
+        let judge = |apart, pairs| Test::between(bar, 3, apart).judge(&pairs, false);
+        assert_eq!(judge(1, [0, 0, 0, 0, 60]), Some(Finding::TooSteep));
+        assert_eq!(judge(2, [0, 0, 0, 0, 60]), Some(Finding::Clears));
+        // Six bars and three ceilings: a fail takes an e-value of 9 / 0.05.
+        for even in 1..200 {
+            let pairs = [0, 0, even, 0, 0];
+            let is_enough = Bet::below(0.6).ln_wealth(&pairs) >= log(180.0);
+            assert!([1, 3].iter().all(|&apart| judge(apart, pairs).is_some() == is_enough));
+        }
+    }
+
+    #[test]
     fn a_step_far_from_its_limits_gets_the_right_finding() {
         let seventy = [9, 0, 42, 0, 49];
         assert!(rate(&test(0.6, None, 1), seventy, Finding::Clears) > 0.99);
@@ -285,10 +350,7 @@ mod tests {
     #[test]
     fn the_observed_rule_waits_for_its_games_and_passes_a_score_on_the_bar() {
         let rule = Rule::Observed { games: 60 };
-        let test = Test::new(
-            Bar { score: 0.6, max_score: Some(0.9), alpha: 0.05, rule, max_forfeits: None },
-            1,
-        );
+        let test = Test::new(bar(0.6, Some(0.9), rule), 1);
         assert_eq!(test.judge(&[0, 0, 0, 0, 29], false), None);
         assert_eq!(test.judge(&[0, 0, 0, 0, 15], true), Some(Finding::Undecided));
         assert_eq!(test.judge(&[12, 0, 0, 0, 18], true), Some(Finding::Clears));

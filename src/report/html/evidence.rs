@@ -51,11 +51,14 @@ struct Statistic {
 impl<'a> Evidence<'a> {
     pub fn new(run: &Run<'a>) -> Self {
         let steps = &run.summary.pairings;
-        let statistic = match run.summary.stopping_rule {
+        let statistic = |apart: usize| match run.summary.stopping_rule {
             Some(StoppingRule::Bar(
                 bar @ Bar { rule: Rule::Sequential { beta, min_games }, .. },
-            )) => e_values(bar, beta / steps.len() as f64, min_games),
-            Some(StoppingRule::Bar(bar)) => score(Some(bar)),
+            )) => {
+                let limits = bar.limits(run.summary.players.len().saturating_sub(1));
+                e_values(bar.between(apart), beta / limits as f64, min_games)
+            }
+            Some(StoppingRule::Bar(bar)) => score(Some(bar.between(apart))),
             None => score(None),
             Some(StoppingRule::Sprt(sprt)) => {
                 let (fail, pass) = sprt.for_one_of(steps.len()).bounds();
@@ -80,11 +83,14 @@ impl<'a> Evidence<'a> {
             .excerpts
             .0
             .iter()
-            .map(|(&at, excerpt)| statistic.panel(&steps[at], &excerpt.history))
+            .map(|(&at, excerpt)| {
+                statistic(run.manifest.spec.steps_apart(at)).panel(&steps[at], &excerpt.history)
+            })
             .collect();
         let played = steps.iter().filter(|step| step.figures.games > 0).count();
         let left_out = left_out(panels.len(), played, "pairing", "games.csv");
-        Self { caption: statistic.caption, legend: statistic.legend, panels, left_out }
+        let Statistic { caption, legend, .. } = statistic(1);
+        Self { caption, legend, panels, left_out }
     }
 }
 
@@ -122,12 +128,12 @@ fn test_legend(statistic: &str, min_games: u64) -> Legend {
 
 /// The e-values of the bar's test, as powers of ten. Evidence that the step is within its limits is
 /// plotted upwards, and evidence that it is not, downwards. At most one of the two exceeds 1, so
-/// one line shows both.
+/// one line shows both. `beta` is the share of each limit.
 fn e_values(bar: Bar, beta: f64, min_games: u64) -> Statistic {
     let floor = [Bet::above(bar.score), Bet::below(bar.score)];
     let ceiling = bar.max_score.map(|max| [Bet::below(max), Bet::above(max)]);
     let limits: Vec<[Bet; 2]> = [floor].into_iter().chain(ceiling).collect();
-    let (pass, fail) = (-log10(bar.alpha), log10(beta / limits.len() as f64));
+    let (pass, fail) = (-log10(bar.alpha), log10(beta));
     Statistic {
         caption: "Evidence that the step clears the bar, after each pair of games. It is an \
                   e-value: if the step did not clear the bar, the chance of ever reaching 20× in \

@@ -9,7 +9,7 @@ use super::common::{left_out, tone};
 use super::excerpts::featured;
 use crate::analysis::{Faults, Figures, PairingSummary};
 use crate::report::terminal::elo_difference;
-use crate::stats::bar::DEFAULT_RISK;
+use crate::stats::bar::{DEFAULT_RISK, Opponents};
 use crate::stats::elo;
 use crate::stats::sprt::Model;
 use crate::stats::stopping_rule::StoppingRule;
@@ -113,6 +113,12 @@ fn caption(stopping_rule: Option<StoppingRule>) -> &'static str {
         }
         Some(StoppingRule::Bar(bar)) if bar.is_observed() => {
             "Under the observed rule, the verdict depends only on the score, not on its interval."
+        }
+        Some(StoppingRule::Bar(bar))
+            if bar.max_score.is_some() && bar.opponents == Opponents::All =>
+        {
+            "A pairing passes only when its whole interval is above the bar. Neighbouring rungs \
+             must also be under the ceiling."
         }
         Some(StoppingRule::Bar(bar)) if bar.max_score.is_some() => {
             "A step passes only when its whole interval is between the bar and the ceiling."

@@ -9,7 +9,7 @@ use std::fmt;
 use super::table::{BLANK, Table, or_blank};
 use super::title::Title;
 use crate::analysis::{Figures, PairingSummary, Summary, UNKNOWN_ENDING};
-use crate::stats::bar::{DEFAULT_RISK, Rule};
+use crate::stats::bar::{Bar, DEFAULT_RISK, Opponents, Rule};
 use crate::stats::sprt::Sprt;
 use crate::stats::stopping_rule::StoppingRule;
 use crate::stats::{Verdict, elo};
@@ -61,6 +61,9 @@ pub fn heading(summary: &Summary) -> Vec<String> {
 /// The pass criterion as a sentence, or `None` for a match.
 pub fn terms(summary: &Summary) -> Option<String> {
     Some(match summary.stopping_rule? {
+        StoppingRule::Bar(bar) if bar.opponents == Opponents::All => {
+            format!("Each rung must score {}.", describe_rule(&bar))
+        }
         StoppingRule::Bar(bar) => {
             format!("Each rung must score {} against the one below.", describe_rule(&bar))
         }
@@ -71,6 +74,7 @@ pub fn terms(summary: &Summary) -> Option<String> {
 /// The table of pairings.
 pub fn steps(summary: &Summary) -> Table {
     let who = match summary.stopping_rule {
+        Some(StoppingRule::Bar(_)) if summary.has_distant_pairings() => "Pairing",
         Some(StoppingRule::Bar(_)) => "Step",
         Some(StoppingRule::Sprt(_)) => "Candidate vs baseline",
         None => "Pairing",
@@ -92,13 +96,14 @@ pub fn last_line(summary: &Summary) -> String {
     {
         return check::last_line(&sprt, verdict, summary);
     }
+    let noun = if summary.has_distant_pairings() { "pairing" } else { "step" };
     let steps = || {
         let count = summary.pairings.iter().filter(|step| step.verdict == summary.verdict).count();
-        format!("{count} of {}", counted(summary.pairings.len() as u64, "step"))
+        format!("{count} of {}", counted(summary.pairings.len() as u64, noun))
     };
     let total = |of: fn(&PairingSummary) -> u64| summary.pairings.iter().map(of).sum();
     match summary.verdict {
-        Some(Verdict::Pass) => "PASS: every step clears the bar.".to_owned(),
+        Some(Verdict::Pass) => format!("PASS: every {noun} clears the bar."),
         Some(Verdict::Fail) => format!("FAIL: {} missed the bar.", steps()),
         Some(Verdict::Inconclusive) => {
             format!("INCONCLUSIVE: {} ran out of games undecided.", steps())
@@ -143,6 +148,16 @@ pub fn describe_rule(stopping_rule: impl Into<StoppingRule>) -> String {
             return format!("SPRT [{elo0}, {elo1}] {} Elo", model.name());
         }
     };
+    if bar.opponents == Opponents::All {
+        let [step, distant] = [1, 2]
+            .map(|apart| describe_rule(&Bar { opponents: Opponents::Next, ..bar.between(apart) }));
+        return match bar.max_score {
+            Some(_) => {
+                format!("{step} against the one below, and {distant} against all lower ones")
+            }
+            None => format!("{step} against every rung below"),
+        };
+    }
     let range = match bar.max_score {
         None => format!("at least {}", chosen_percent(bar.score)),
         Some(max) => format!("from {} to {}", chosen_percent(bar.score), chosen_percent(max)),

@@ -10,7 +10,8 @@ const RUNS: u64 = 500;
 /// the `uniforms`, so steps that share those numbers are correlated.
 fn step(score: f64, min_games: u64, uniforms: &[[f64; 2]]) -> Vec<usize> {
     let rule = Rule::Sequential { beta: 0.05, min_games };
-    let bar = Bar { score: 0.6, max_score: None, alpha: 0.05, rule, max_forfeits: None };
+    let opponents = Default::default();
+    let bar = Bar { score: 0.6, max_score: None, alpha: 0.05, rule, max_forfeits: None, opponents };
     let (test, mut pairs, mut cells) = (Test::new(bar, 3), [0; 5], Vec::new());
     for games in uniforms {
         let cell = 2 * games.iter().filter(|&&uniform| uniform < score).count();

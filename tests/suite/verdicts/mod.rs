@@ -2,6 +2,7 @@
 
 mod edits;
 mod faults;
+mod opponents;
 mod repeats;
 mod stops;
 
