@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use crate::cancel::lock;
 use crate::error::{Error, Result};
 use crate::game::{BotId, BoxedPlayer, Game, Limits, MoveSource, RefereeOf, Seat, Settings};
-use crate::game::{Strength, random_move};
+use crate::game::{Strength, random_move_for};
 use crate::seed::{Purpose, Rng, derive};
 use crate::spec::Ladder;
 use crate::text::{composed, unknown};
@@ -26,11 +26,15 @@ pub struct Level {
     pub limits: Limits,
     /// The share of its moves that a random legal one replaces.
     pub random_moves: f64,
+    /// The temperature of the softmax by which it picks among its moves.
+    pub temperature: Option<f64>,
+    /// The most by which the score of its move may fall short of the best.
+    pub max_loss: Option<f64>,
     /// How often it is drawn, beside the other rungs.
     pub weight: u64,
 }
 
-// `random_moves` is never NaN.
+// No field is ever NaN.
 impl Eq for Level {}
 
 /// A game with its seed. The seed and the moves are all that a saved game needs.
@@ -102,6 +106,8 @@ impl<G: Game> Levels<G> {
             name: player.name.clone(),
             limits: player.strength.limits,
             random_moves: player.strength.random_moves,
+            temperature: player.strength.temperature,
+            max_loss: player.strength.max_loss,
             weight,
         });
         let (referee, levels) = (Arc::new(referee), levels.collect());
@@ -235,10 +241,11 @@ impl<G: Game> Levels<G> {
         player: &mut Option<BoxedPlayer<G>>,
         game: &Seeded<G>,
     ) -> Result<G::Move> {
-        let (Level { limits, random_moves, .. }, state) = (&self.levels[level], &game.state);
-        let strength = Strength { limits: *limits, random_moves: *random_moves };
+        let Level { limits, random_moves, temperature, max_loss, .. } = self.levels[level];
+        let (strength, state) =
+            (Strength { limits, random_moves, temperature, max_loss }, &game.state);
         match strength.move_source(game.seed, state.turn(), state.plies()) {
-            MoveSource::Random(seed) => random_move(state, seed),
+            MoveSource::Random(request) => random_move_for(state, &request),
             MoveSource::Search(request) => {
                 Ok(self.referee.choose(self.bots[level], player, state, &request)?.mv)
             }

@@ -68,6 +68,7 @@ pub(crate) enum Purpose {
     Book = 6,
     Zobrist = 7,
     Search = 8,
+    Noise = 9,
 }
 
 /// Masks the seeds that users see to 48 bits, which JSON readers and spreadsheets hold exactly.

@@ -3,11 +3,13 @@
 pub mod conformance;
 mod display;
 mod notation;
+mod one_move;
 mod player;
 mod points;
 mod protocol;
 mod referee;
 mod settings;
+mod softmax;
 mod strength;
 
 use std::borrow::Cow;
@@ -16,18 +18,20 @@ use std::fmt::Debug;
 pub use display::RecordFormat;
 pub(crate) use display::{BoardKind, Picture};
 pub(crate) use notation::{START, book_lines, play_word, set_up, walk, with_moves};
+pub(crate) use one_move::{loses_in_one, winning_move};
 pub(crate) use player::BoxedPlayer;
 pub use player::{Bot, Choice, Limits, Player, Request, Score};
 pub(crate) use points::{gomoku_point_name, gomoku_points};
 pub(crate) use protocol::History;
 pub use protocol::Protocol;
 pub(crate) use referee::{
-    BotId, BotInfo, GameState, RANDOM_BOT, Referee, RefereeOf, Versions, random_move,
+    BotId, BotInfo, GameState, RANDOM_BOT, Referee, RefereeOf, Versions, random_move_for,
 };
 pub use settings::Settings;
 pub(crate) use settings::{
     Files, OPTIONS, Values, read_boolean, read_count, read_number, read_text,
 };
+pub(crate) use softmax::Softmax;
 pub(crate) use strength::{MoveSource, Strength};
 
 use crate::error::{Error, Result};

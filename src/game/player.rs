@@ -39,12 +39,23 @@ pub struct Request {
     pub limits: Limits,
     /// The seed for all randomness in this move. It differs by seat and by ply.
     pub seed: u64,
+    /// The rung's `temperature`, for a bot made [`Bot::with_temperature`]. It should play each move
+    /// with a chance in proportion to `exp(score / temperature)`. At 0, it plays its best move.
+    pub temperature: Option<f64>,
+    /// The rung's `max_loss`, for such a bot. It should play no move that scores more than this
+    /// below its best, and should avoid a loss in one.
+    pub max_loss: Option<f64>,
 }
 
 impl Request {
     /// A request within `limits`.
     pub fn new(limits: Limits, seed: u64) -> Self {
-        Self { limits, seed }
+        Self { limits, seed, temperature: None, max_loss: None }
+    }
+
+    /// Whether it sets `temperature` or `max_loss`.
+    pub(crate) fn has_softmax(&self) -> bool {
+        self.temperature.is_some() || self.max_loss.is_some()
     }
 }
 
@@ -145,13 +156,26 @@ impl<G: Game> Bot<G> {
             let player = configure(settings)?;
             Ok(Box::new(move || Box::new(player.clone())))
         });
-        Self { info: BotInfo { name, version, needs_limit: true }, configure }
+        Self {
+            info: BotInfo { name, version, needs_limit: true, applies_softmax: false },
+            configure,
+        }
     }
 
     /// Marks a bot that ignores its limits, so that its rungs need none.
     #[must_use]
     pub fn without_budget(self) -> Self {
         Self { info: BotInfo { needs_limit: false, ..self.info }, ..self }
+    }
+
+    /// Marks a bot that applies [`Request::temperature`] and [`Request::max_loss`]. The rungs of
+    /// any other bot may not set them.
+    ///
+    /// On a rung that sets either, in a game that hides nothing, a win in one is played without
+    /// asking the bot.
+    #[must_use]
+    pub fn with_temperature(self) -> Self {
+        Self { info: BotInfo { applies_softmax: true, ..self.info }, ..self }
     }
 
     /// The name that selects it in a ladder file.

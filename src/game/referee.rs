@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::player::{BoxedPlayer, Factory};
 use super::{Bot, Choice, Game, History, Outcome, Picture, Protocol, RecordFormat, Request, Seat};
-use super::{Settings, set_up, walk};
+use super::{Settings, loses_in_one, set_up, walk, winning_move};
 use crate::error::{Error, Result};
 use crate::seed::Rng;
 use crate::text::unknown;
 
 /// The bot that every game has, which plays any legal move.
-pub const RANDOM_BOT: BotInfo = BotInfo { name: "random", version: 1, needs_limit: false };
+pub const RANDOM_BOT: BotInfo =
+    BotInfo { name: "random", version: 1, needs_limit: false, applies_softmax: false };
 
 /// What is known of a bot before it reads its settings.
 #[derive(Clone, Copy)]
@@ -22,6 +23,8 @@ pub struct BotInfo {
     pub version: u32,
     /// Whether a player of it must set `nodes` or `depth`.
     pub needs_limit: bool,
+    /// Whether a player of it may set `temperature` and `max_loss`.
+    pub applies_softmax: bool,
 }
 
 /// A bot that has been added to a referee, with its settings.
@@ -93,7 +96,15 @@ pub trait GameState {
     /// Refuses an illegal move, and then changes nothing.
     fn play(&mut self, mv: &str) -> Result<String>;
 
-    fn play_random(&mut self, seed: u64) -> Result<String>;
+    /// A legal move that wins at once. `None` in a game of hidden information.
+    fn winning_move(&self) -> Option<String>;
+
+    /// Whether `mv` loses at once, or lets the opponent win with its next move. False in a game of
+    /// hidden information.
+    fn loses_in_one(&self, mv: &str) -> bool;
+
+    /// Plays the move of [`random_move_for`].
+    fn play_random(&mut self, request: Request) -> Result<String>;
 
     /// Each seat's bot is made at its first move and kept for the game, so it may remember things.
     fn play_bot(&mut self, bot: BotId, request: &Request) -> Result<Choice<String>>;
@@ -131,6 +142,9 @@ impl<G: Game> RefereeOf<G> {
         game: &G,
         request: &Request,
     ) -> Result<Choice<G::Move>> {
+        if let Some(win) = required_win(game, request) {
+            return Ok(Choice::new(win, 0));
+        }
         Ok(match &self.added[bot.0] {
             Some(make) => player.get_or_insert_with(make).choose(game.view(game.turn()), request),
             None => Choice::new(random_move(game, request.seed)?, 0),
@@ -138,7 +152,25 @@ impl<G: Game> RefereeOf<G> {
     }
 }
 
-pub fn random_move<G: Game>(game: &G, seed: u64) -> Result<G::Move> {
+/// The win in one that a rung with `temperature` or `max_loss` must take.
+fn required_win<G: Game>(game: &G, request: &Request) -> Option<G::Move> {
+    request.has_softmax().then(|| winning_move(game))?
+}
+
+/// One of a rung's `random_moves`. Even this takes a win in one if the rung has `temperature` or
+/// `max_loss`, and under `max_loss` avoids a loss in one where it can.
+pub fn random_move_for<G: Game>(game: &G, request: &Request) -> Result<G::Move> {
+    let safe_move = || {
+        let mut moves = request.max_loss.map(|_| game.legal_moves())?;
+        Rng::new(request.seed).shuffle(&mut moves);
+        moves.into_iter().find(|&mv| !loses_in_one(game, mv))
+    };
+    required_win(game, request)
+        .or_else(safe_move)
+        .map_or_else(|| random_move(game, request.seed), Ok)
+}
+
+fn random_move<G: Game>(game: &G, seed: u64) -> Result<G::Move> {
     let mv = Rng::new(seed).pick(&game.legal_moves()).copied();
     mv.ok_or_else(|| Error::broken("the game has neither a legal move nor an outcome"))
 }
@@ -252,8 +284,16 @@ impl<G: Game> GameState for StateOf<'_, G> {
         self.make(self.game.read_move(mv)?)
     }
 
-    fn play_random(&mut self, seed: u64) -> Result<String> {
-        self.make(random_move(&self.game, seed)?)
+    fn winning_move(&self) -> Option<String> {
+        winning_move(&self.game).map(|mv| self.game.write_move(mv))
+    }
+
+    fn loses_in_one(&self, mv: &str) -> bool {
+        self.game.read_move(mv).is_ok_and(|mv| loses_in_one(&self.game, mv))
+    }
+
+    fn play_random(&mut self, request: Request) -> Result<String> {
+        self.make(random_move_for(&self.game, &request)?)
     }
 
     fn play_bot(&mut self, bot: BotId, request: &Request) -> Result<Choice<String>> {

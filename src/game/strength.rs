@@ -12,17 +12,28 @@ pub struct Strength {
     pub limits: Limits,
     /// The share of its moves that a random legal one replaces.
     pub random_moves: f64,
+    /// The temperature of the softmax over its moves' scores. With only `max_loss`, it is 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub temperature: Option<f64>,
+    /// How far below the best move's score the softmax may go.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_loss: Option<f64>,
 }
 
 /// How one move is chosen.
 pub enum MoveSource {
-    /// Any legal move, drawn from this seed.
-    Random(u64),
+    /// A legal move is drawn from the request's seed.
+    Random(Request),
     /// The player is asked.
     Search(Request),
 }
 
 impl Strength {
+    /// Whether it sets `temperature` or `max_loss`.
+    pub fn has_softmax(self) -> bool {
+        self.temperature.is_some() || self.max_loss.is_some()
+    }
+
     /// How the move at `ply` is chosen in the game of `game_seed`. The seeds belong to the seat and
     /// not to the player, so two identical players mirror each other in a pair.
     pub fn move_source(self, game_seed: u64, seat: Seat, ply: u32) -> MoveSource {
@@ -30,9 +41,8 @@ impl Strength {
         let seed = derive(seat_seed, Purpose::Move, ply);
         let is_random = self.random_moves > 0.0
             && Rng::new(derive(seat_seed, Purpose::RandomMove, ply)).chance(self.random_moves);
-        match is_random {
-            true => MoveSource::Random(seed),
-            false => MoveSource::Search(Request { limits: self.limits, seed }),
-        }
+        let Self { limits, temperature, max_loss, .. } = self;
+        let request = Request { limits, seed, temperature, max_loss };
+        if is_random { MoveSource::Random(request) } else { MoveSource::Search(request) }
     }
 }

@@ -41,6 +41,10 @@ struct Side<'a> {
     depth: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     random_moves: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    temperature: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_loss: Option<f64>,
     seed: u64,
     options: &'a Value,
 }
@@ -89,6 +93,8 @@ impl Driver {
                 nodes: strength.limits.nodes,
                 depth: strength.limits.depth,
                 random_moves: Some(strength.random_moves).filter(|&share| share > 0.0),
+                temperature: strength.temperature,
+                max_loss: strength.max_loss,
                 seed: tiebreak_seed(game_spec.seed, seat),
                 options,
             }

@@ -5,7 +5,7 @@
 //! scale.
 
 use super::moves::MovePicker;
-use super::root::{self, BudgetedPosition, INFINITY, Search};
+use super::root::{self, BudgetedPosition, INFINITY, Root, Search};
 use super::table::{Bound, Entry, TranspositionTable};
 use super::{EVALUATION_LIMIT, HISTORY_SIZE, Key, MAX_PLY, Move, MoveList, NO_MOVE, Position};
 use crate::game::{Choice, Request};
@@ -23,11 +23,11 @@ pub struct AlphaBeta<K> {
 }
 
 impl<K: Key> AlphaBeta<K> {
-    /// Picks one of the `legal` moves.
+    /// Picks one of the moves of `root`.
     pub fn choose<P: Position<Key = K>>(
         &mut self,
         position: &mut P,
-        legal: &[Move],
+        root: &Root,
         request: &Request,
     ) -> Choice<Move> {
         self.table.reset(request.limits);
@@ -40,7 +40,7 @@ impl<K: Key> AlphaBeta<K> {
             tables: self,
             extension_limit: 0,
         };
-        root::choose(&mut search, legal, request, 1)
+        root::choose(&mut search, root, request, 1)
     }
 }
 

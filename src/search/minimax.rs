@@ -1,6 +1,6 @@
 //! Minimax to a fixed depth: alpha-beta pruning and the evaluation, nothing else.
 
-use super::root::{self, BudgetedPosition, INFINITY, Search};
+use super::root::{self, BudgetedPosition, INFINITY, Root, Search};
 use super::{MAX_DEPTH, Move, MoveList, Position};
 use crate::game::{Choice, Request};
 
@@ -8,16 +8,16 @@ use crate::game::{Choice, Request};
 pub struct Minimax<'a, P>(BudgetedPosition<'a, P>);
 
 impl<'a, P: Position> Minimax<'a, P> {
-    /// Picks one of the `legal` moves. Under a node budget it uses iterative deepening, so that it
-    /// has a searched move when the budget runs out.
-    pub fn choose(position: &'a mut P, legal: &[Move], request: &Request) -> Choice<Move> {
+    /// Picks one of the moves of `root`. Under a node budget it uses iterative deepening, so that
+    /// it has a searched move when the budget runs out.
+    pub fn choose(position: &'a mut P, root: &Root, request: &Request) -> Choice<Move> {
         let first_depth = match (request.limits.nodes, request.limits.depth) {
             (None, Some(depth)) => depth.clamp(1, MAX_DEPTH),
             _ => 1,
         };
         root::choose(
             &mut Self(BudgetedPosition::new(position, request)),
-            legal,
+            root,
             request,
             first_depth,
         )

@@ -8,11 +8,13 @@ mod alphabeta;
 mod minimax;
 mod moves;
 mod root;
+mod softmax;
 mod table;
 
 pub use alphabeta::AlphaBeta;
 pub use minimax::Minimax;
 pub use moves::MoveList;
+pub use root::Root;
 
 /// A move in 16 bits. Each game has its own encoding, but [`NO_MOVE`] is reserved.
 pub type Move = u16;
@@ -76,6 +78,10 @@ pub trait Position {
 
     /// The static evaluation.
     fn evaluate(&self) -> i32;
+
+    /// What a win counts for under `temperature` and `max_loss`: about as much as the evaluation of
+    /// a hopeless lead. Higher evaluations count for this much too.
+    fn win_points(&self) -> i32;
 
     /// The score if the game is decided here by something other than a lack of legal moves, such as
     /// a repetition. `ply` is the distance from the root.

@@ -23,6 +23,7 @@ mod relative_path;
 mod run_spec;
 mod schema;
 pub(crate) mod section;
+mod softmax;
 mod sources;
 mod sprt;
 pub(crate) mod stored;

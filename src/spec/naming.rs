@@ -37,7 +37,8 @@ impl SpecReader<'_> {
 
 /// The name of a player that was given none. Seeds derive from names, so this wording is fixed.
 fn describe(player: &PlayerSpec, own: &Section, labelled: bool) -> String {
-    let (Strength { limits, random_moves }, engine) = (player.strength, player.engine());
+    let Strength { limits, random_moves, temperature, max_loss } = player.strength;
+    let engine = player.engine();
     let program = engine.and_then(|engine| Path::new(&engine.program.cmd).file_stem());
     let label = program.map_or(player.bot().to_owned(), |stem| stem.to_string_lossy().into_owned());
     let parts = [
@@ -48,6 +49,8 @@ fn describe(player: &PlayerSpec, own: &Section, labelled: bool) -> String {
             Timing::Movetime { time, .. } => format!("{time} ms"),
             Timing::Clock { control, .. } => format!("tc {control}"),
         }),
+        temperature.map(|temperature| format!("temperature {temperature}")),
+        max_loss.map(|max_loss| format!("max loss {max_loss}")),
         (random_moves > 0.0).then(|| format!("{} random", chosen_percent(random_moves))),
     ];
     let options = own.table(OPTIONS).and_then(|options| options.as_words()).unwrap_or_default();

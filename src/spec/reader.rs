@@ -5,12 +5,13 @@ use std::path::{self, Path};
 use std::sync::Arc;
 
 use super::program::{self, ProgramReader};
+use super::softmax::{self, SoftmaxReader};
 use super::sources::Sources;
 use super::{Adjudication, EngineSpec, Openings, Order, Pairing, PlayerKind, PlayerSpec, RunSpec};
 use super::{Section, adjudication, book, engine};
 use crate::catalog::{Catalog, DRIVER};
 use crate::error::{Error, Result};
-use crate::game::{Files, Limits, OPTIONS, Referee, Settings, Strength, Values, Versions};
+use crate::game::{BotInfo, Files, Limits, OPTIONS, Referee, Settings, Strength, Values, Versions};
 use crate::option::ENGINE;
 use crate::program::Program;
 use crate::search::MAX_DEPTH;
@@ -66,6 +67,8 @@ pub struct SpecReader<'a> {
     rules: Rules,
     /// Every key that some player could have.
     player_keys: Vec<String>,
+    /// The keys that some bot of the file reads, if a default could be meant for it.
+    bot_settings: Vec<String>,
     programs: ProgramReader<'a>,
 }
 
@@ -112,7 +115,15 @@ impl<'a> SpecReader<'a> {
                 (referee.versions(), read.resolved, read.files);
             Rules::Referee(referee)
         };
-        Ok(Self { spec, top, path, rules, player_keys: Vec::new(), programs })
+        Ok(Self {
+            spec,
+            top,
+            path,
+            rules,
+            player_keys: Vec::new(),
+            bot_settings: Vec::new(),
+            programs,
+        })
     }
 
     /// The bot of a player that names none.
@@ -139,6 +150,9 @@ impl<'a> SpecReader<'a> {
             let error = Error::input(format!("a {whole} has at most {most} {key}s"));
             return Err(error.help("split it in two").at(extra.span.clone()));
         }
+        if softmax::KEYS.iter().any(|key| defaults.has(key)) {
+            players.iter().for_each(|player| self.note_bot_settings(&player.over(&defaults)));
+        }
         players.iter().try_for_each(|player| self.add_player(player, &defaults, role))?;
         if players.len() < 2 {
             let error =
@@ -151,6 +165,15 @@ impl<'a> SpecReader<'a> {
         self.check_defaults(&defaults)
     }
 
+    /// Adds to `bot_settings`. Any error is raised later, when the player is added.
+    fn note_bot_settings(&mut self, section: &Section) {
+        let mut keys = Vec::new();
+        if section.has("bot") || !section.has("cmd") {
+            let _ = self.read_bot(section, &mut keys);
+        }
+        self.bot_settings.extend(keys);
+    }
+
     /// Adds the player that `own` describes. A rung may have a `weight` too, which is left unread.
     pub fn add_player(&mut self, own: &Section, defaults: &Section, role: Role) -> Result<()> {
         let section = own.over(defaults);
@@ -161,11 +184,9 @@ impl<'a> SpecReader<'a> {
         };
         let weight = (role == Role::Rung).then_some("weight");
         let mut keys = Vec::from_iter(PLAYER_KEYS.into_iter().chain(weight).map(String::from));
-        let (kind, needs_limit) = if is_engine(own, defaults)? {
+        let (kind, bot) = if is_engine(own, defaults)? {
             keys.extend(program::KEYS.into_iter().chain(engine::KEYS).map(String::from));
-            let engine = self.read_engine(&section)?;
-            let needs_limit = engine.timing.is_none();
-            (PlayerKind::Engine(engine), needs_limit)
+            (PlayerKind::Engine(self.read_engine(&section)?), None)
         } else {
             self.read_bot(&section, &mut keys)?
         };
@@ -175,9 +196,22 @@ impl<'a> SpecReader<'a> {
             }
             keys.push("cmd".to_owned());
         }
+        let softmax = SoftmaxReader {
+            own,
+            defaults,
+            kind: &kind,
+            bot_applies: bot.is_some_and(|bot| bot.applies_softmax),
+            own_settings: &keys,
+            bot_settings: &self.bot_settings,
+        };
+        let [temperature, max_loss] = softmax::KEYS.map(|key| softmax.read(key));
+        let strength =
+            Strength { limits, random_moves, temperature: temperature?, max_loss: max_loss? };
+        keys.extend(softmax::KEYS.map(String::from));
         own.allow(&keys)?;
-        let strength = Strength { limits, random_moves };
         let mut player = PlayerSpec { name: String::new(), strength, kind };
+        let needs_limit = bot.is_some_and(|bot| bot.needs_limit)
+            || player.engine().is_some_and(|engine| engine.timing.is_none());
         if needs_limit && limits == Limits::default() {
             // A misspelt default is the likelier cause.
             defaults.allow(&keys)?;
@@ -201,13 +235,12 @@ impl<'a> SpecReader<'a> {
         EngineSpec::read(section, &protocols, &mut self.programs)
     }
 
-    /// Reads a bot or one side of a driver, and tells whether it needs a limit. Adds its own keys
-    /// to `keys`.
+    /// Reads a bot, or else one side of a driver. Adds its own keys to `keys`.
     fn read_bot(
         &mut self,
         section: &Section,
         keys: &mut Vec<String>,
-    ) -> Result<(PlayerKind, bool)> {
+    ) -> Result<(PlayerKind, Option<BotInfo>)> {
         let name = section.text("bot")?.unwrap_or_else(|| self.default_bot().to_owned());
         let configure = |settings: &mut Settings| match &mut self.rules {
             Rules::Referee(referee) => referee.add_bot(&name, settings).map(|(_, bot)| Some(bot)),
@@ -228,9 +261,9 @@ impl<'a> SpecReader<'a> {
         Ok(match bot {
             Some(bot) => {
                 let name = bot.name.to_owned();
-                (PlayerKind::Bot { name, version: bot.version, settings }, bot.needs_limit)
+                (PlayerKind::Bot { name, version: bot.version, settings }, Some(bot))
             }
-            None => (PlayerKind::Driver { settings }, false),
+            None => (PlayerKind::Driver { settings }, None),
         })
     }
 

@@ -215,11 +215,13 @@ impl RunSpec {
 
     /// Whether the same opening of the book always gives a pairing the same pair of games.
     ///
-    /// Bots, drivers and `random_moves` use each pair's own seed, and an engine that is not
-    /// replayable has its own randomness. Any other engine's moves depend only on the position.
+    /// Bots, drivers, `random_moves` and `temperature` use each pair's own seed, and an engine that
+    /// is not replayable has its own randomness. Any other engine's moves depend only on the
+    /// position.
     pub(crate) fn opening_is_only_input(&self, pairing: usize) -> bool {
         let gets_no_seed = |at: usize| {
-            self.players[at].engine().is_some() && self.players[at].strength.random_moves == 0.0
+            let Strength { random_moves, temperature, .. } = self.players[at].strength;
+            self.players[at].engine().is_some() && random_moves == 0.0 && temperature <= Some(0.0)
         };
         self.openings != Openings::Seed
             && self.pairings[pairing].seated(0).into_iter().all(gets_no_seed)

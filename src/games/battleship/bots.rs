@@ -1,17 +1,17 @@
-//! The list of battleship bots, and the two simplest: `hunt` and `parity`.
+//! The list of battleship bots, and those that search nothing.
 
 use super::bitboard::Bitboard;
 use super::rng::FastRng;
 use super::sampler::Sampler;
-use super::{Battleship, Cell, View, density};
+use super::{Battleship, Cell, View, density, softmax};
 use crate::game::{Bot, Choice, Player, Request};
 
 pub fn all() -> Vec<Bot<Battleship>> {
     vec![
-        Bot::new("sampler", 1, |_| Ok(Sampler)),
+        Bot::new("sampler", 1, |_| Ok(Sampler)).with_temperature(),
         Bot::new("hunt", 1, |_| Ok(Strategy(hunt))).without_budget(),
         Bot::new("parity", 1, |_| Ok(Strategy(parity))).without_budget(),
-        Bot::new("density", 1, |_| Ok(Strategy(density::shot))).without_budget(),
+        Bot::new("density", 1, |_| Ok(Density)).without_budget().with_temperature(),
     ]
 }
 
@@ -22,6 +22,16 @@ struct Strategy(fn(&View, &mut FastRng) -> Cell);
 impl Player<Battleship> for Strategy {
     fn choose(&mut self, view: &View, request: &Request) -> Choice<Cell> {
         Choice::new(self.0(view, &mut FastRng::new(request.seed)), 0)
+    }
+}
+
+#[derive(Clone)]
+struct Density;
+
+impl Player<Battleship> for Density {
+    fn choose(&mut self, view: &View, request: &Request) -> Choice<Cell> {
+        let shot = softmax::shot(view, request, || density::map(view).concat());
+        Choice::new(shot.unwrap_or_else(|| density::shot(view, &mut FastRng::new(request.seed))), 0)
     }
 }
 

@@ -23,6 +23,7 @@ mod rng;
 mod rules;
 mod sampler;
 mod ship;
+mod softmax;
 mod view;
 
 pub use cell::Cell;

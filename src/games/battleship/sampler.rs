@@ -9,7 +9,7 @@ use super::bitboard::Bitboard;
 use super::grid::{Placement, Placements};
 use super::rng::FastRng;
 use super::rules::MAX_SHIPS;
-use super::{Battleship, Cell, Ship, View};
+use super::{Battleship, Cell, Ship, View, softmax};
 use crate::game::{Choice, Limits, Player, Request};
 
 /// The budget of a request that sets no limit at all.
@@ -69,8 +69,11 @@ fn choose<const W: usize>(
             }
         }
     }
-    let best = view.targets::<W>().max_by_score(|index| weights[index]);
-    Choice::new(search.random.rng.pick_cell(view, best), budget - search.random.nodes_left)
+    let shot = softmax::shot(view, request, || &*weights).unwrap_or_else(|| {
+        let best = view.targets::<W>().max_by_score(|index| weights[index]);
+        search.random.rng.pick_cell(view, best)
+    });
+    Choice::new(shot, budget - search.random.nodes_left)
 }
 
 /// The random number generator, and what is left of the node budget.

@@ -3,11 +3,11 @@
 use super::board::{legal_moves, unpack};
 use super::position::SearchPosition;
 use super::{Chess, Move};
-use crate::game::{Bot, Choice, Player, Request};
-use crate::search::AlphaBeta;
+use crate::game::{Bot, Choice, Player, Request, loses_in_one};
+use crate::search::{AlphaBeta, Root};
 
 pub fn all() -> Vec<Bot<Chess>> {
-    vec![Bot::new("alphabeta", 1, |_| Ok(SearchBot::default()))]
+    vec![Bot::new("alphabeta", 1, |_| Ok(SearchBot::default())).with_temperature()]
 }
 
 #[derive(Clone, Default)]
@@ -15,8 +15,9 @@ struct SearchBot(AlphaBeta<u64>);
 
 impl Player<Chess> for SearchBot {
     fn choose(&mut self, game: &Chess, request: &Request) -> Choice<Move> {
-        let choice =
-            self.0.choose(&mut SearchPosition::new(game), &legal_moves(&game.board), request);
-        choice.map(|packed| game.move_from_board(unpack(packed)))
+        let unpacked = |packed| game.move_from_board(unpack(packed));
+        let loses_in_one = &|packed| loses_in_one(game, unpacked(packed));
+        let root = Root { moves: &legal_moves(&game.board), others: &[], loses_in_one };
+        self.0.choose(&mut SearchPosition::new(game), &root, request).map(unpacked)
     }
 }

@@ -107,6 +107,10 @@ impl Position for SearchPosition {
         self.state.accumulator.evaluate(&self.state.board)
     }
 
+    fn win_points(&self) -> i32 {
+        5000
+    }
+
     #[inline(always)]
     fn terminal_score(&mut self, ply: usize) -> Option<i32> {
         let board = &self.state.board;

@@ -4,12 +4,12 @@ use super::patterns::Layer;
 use super::position::SearchPosition;
 use super::valuation::Valuation;
 use super::{Gomoku, Move, candidates};
-use crate::game::{Bot, Choice, Player, Request};
-use crate::search::AlphaBeta;
+use crate::game::{Bot, Choice, Player, Request, loses_in_one};
+use crate::search::{AlphaBeta, Root};
 
 pub fn all() -> Vec<Bot<Gomoku>> {
     vec![
-        Bot::new("alphabeta", 1, |_| Ok(SearchBot::default())),
+        Bot::new("alphabeta", 1, |_| Ok(SearchBot::default())).with_temperature(),
         Bot::new("valuation", 1, Valuation::read).without_budget(),
     ]
 }
@@ -24,7 +24,9 @@ struct SearchBot {
 impl Player<Gomoku> for SearchBot {
     fn choose(&mut self, game: &Gomoku, request: &Request) -> Choice<Move> {
         let mut position = SearchPosition::new(game, &mut self.layers);
-        let moves = candidates::root_moves(game, &position, request.seed);
-        self.search.choose(&mut position, &moves, request).map(Move)
+        let moves = &candidates::root_moves(game, &position, request.seed);
+        let others = &candidates::other_moves(game, &position, moves, request);
+        let root = Root { moves, others, loses_in_one: &|at| loses_in_one(game, Move(at)) };
+        self.search.choose(&mut position, &root, request).map(Move)
     }
 }

@@ -4,9 +4,9 @@
 use super::Gomoku;
 use super::board::{LinePoint, POINTS, Point, bits, coordinates, line_points, points_of};
 use super::patterns::{Patterns, WindowKind};
-use super::position::{SearchPosition, Threat};
+use super::position::{SearchPosition, Threat, WIN_POINTS};
 use super::windows::{inner_points, window_points, windows_containing};
-use crate::game::Seat;
+use crate::game::{Request, Seat};
 use crate::search::{MoveList, Position};
 use crate::seed::Rng;
 
@@ -22,6 +22,11 @@ const MIN_CANDIDATES: usize = 14;
 /// the bonus if it makes a four.
 const OWN_WEIGHTS: [u32; 3] = [3, 8, 6];
 const OPPONENT_WEIGHTS: [u32; 3] = [2, 7, 4];
+
+/// The handicaps of points that are not candidates, near the stones and far from them. A weak level
+/// thus overlooks threats well before it scatters stones over the board.
+const NEAR_HANDICAP: i32 = 100;
+const FAR_HANDICAP: i32 = 3 * WIN_POINTS;
 
 /// A move ordering weight for each point: how much a stone there would help the side to move and
 /// hinder the opponent.
@@ -171,7 +176,7 @@ fn best_weighted_moves(position: &SearchPosition, list: &mut MoveList) {
     }
 }
 
-/// The legal moves to choose among. There is at least one in a game that is not over.
+/// The legal moves to choose among, sorted. There is at least one in a game that is not over.
 pub fn root_moves(game: &Gomoku, position: &SearchPosition, seed: u64) -> Vec<Point> {
     if let Threat::OwnFour(point) = position.threat {
         return vec![point];
@@ -195,6 +200,24 @@ pub fn root_moves(game: &Gomoku, position: &SearchPosition, seed: u64) -> Vec<Po
     }
     points.sort_unstable();
     points
+}
+
+/// The legal points that are not among the sorted `candidates`, with their handicaps, for a
+/// `temperature` to stray to.
+pub fn other_moves(
+    game: &Gomoku,
+    position: &SearchPosition,
+    candidates: &[Point],
+    request: &Request,
+) -> Vec<(Point, i32)> {
+    let is_forced = matches!(position.threat, Threat::OwnFour(_))
+        || (request.max_loss.is_some() && position.in_check());
+    if request.temperature.is_none() || is_forced {
+        return Vec::new();
+    }
+    let handicap = |at| if position.root_weights.of(at) > 0 { NEAR_HANDICAP } else { FAR_HANDICAP };
+    let others = game.legal_points().filter(|at| candidates.binary_search(at).is_err());
+    others.map(|at| (at, handicap(at))).collect()
 }
 
 /// One of the legal points nearest the centre. It is the fallback when there is no candidate,

@@ -22,6 +22,9 @@ static ZOBRIST_KEYS: [[u64; POINTS]; 2] = {
     keys
 };
 
+/// See [`Position::win_points`]. An open three is worth about 500.
+pub const WIN_POINTS: i32 = 2000;
+
 /// The most urgent threat on the board, seen from the side to move.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Threat {
@@ -154,6 +157,10 @@ impl Position for SearchPosition<'_> {
             Some(plies) => EVALUATION_LIMIT - self.stack.len() as i32 - plies,
             None => 5 * self.patterns.score(self.turn) - 4 * self.patterns.score(self.turn.other()),
         }
+    }
+
+    fn win_points(&self) -> i32 {
+        WIN_POINTS
     }
 
     /// The search stops at an unstoppable threat, so it never reaches a position with a five.

@@ -7,13 +7,15 @@ use super::points::PiecePoints;
 use super::position::SearchPosition;
 use super::{Move, Xiangqi, points_file};
 use crate::error::Result;
-use crate::game::{Bot, Choice, Player, Request, Settings};
-use crate::search::{AlphaBeta, Key, Minimax};
+use crate::game::{Bot, Choice, Player, Request, Settings, loses_in_one};
+use crate::search::{AlphaBeta, Key, Minimax, Root};
 
 pub fn all() -> Vec<Bot<Xiangqi>> {
     vec![
-        Bot::new("alphabeta", 1, |settings| SearchBot::read(settings, Algorithm::AlphaBeta)),
-        Bot::new("minimax", 1, |settings| SearchBot::read(settings, Algorithm::Minimax)),
+        Bot::new("alphabeta", 1, |settings| SearchBot::read(settings, Algorithm::AlphaBeta))
+            .with_temperature(),
+        Bot::new("minimax", 1, |settings| SearchBot::read(settings, Algorithm::Minimax))
+            .with_temperature(),
     ]
 }
 
@@ -73,9 +75,11 @@ fn search<K: Key>(
     request: &Request,
 ) -> Choice<Move> {
     let position = &mut SearchPosition::<K, _>::new(game, points);
+    let loses_in_one = &|mv| loses_in_one(game, Move(mv));
+    let root = &Root { moves: &game.legal, others: &[], loses_in_one };
     let choice = match algorithm {
-        Algorithm::AlphaBeta => tables.choose(position, &game.legal, request),
-        Algorithm::Minimax => Minimax::choose(position, &game.legal, request),
+        Algorithm::AlphaBeta => tables.choose(position, root, request),
+        Algorithm::Minimax => Minimax::choose(position, root, request),
     };
     choice.map(Move)
 }

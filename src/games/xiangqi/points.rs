@@ -6,13 +6,23 @@ use super::piece::{CLASSES, Kind, Piece};
 use super::position::Evaluation;
 use crate::game::Seat;
 
-/// Values by class and point, with Black's negated.
-pub struct PiecePoints(Box<[[i32; 256]; CLASSES]>);
+/// A win counts for this many of the most valuable piece, whatever the scale of the tables.
+const WIN_IN_PIECES: i32 = 8;
+
+pub struct PiecePoints {
+    /// By class and point, with Black's negated.
+    values: Box<[[i32; 256]; CLASSES]>,
+    win_points: i32,
+}
 
 impl Evaluation for PiecePoints {
     #[inline(always)]
     fn value_on(&self, piece: Piece, point: u8) -> i32 {
-        self.0[piece.class()][usize::from(point)]
+        self.values[piece.class()][usize::from(point)]
+    }
+
+    fn win_points(&self) -> i32 {
+        self.win_points
     }
 }
 
@@ -28,7 +38,10 @@ impl PiecePoints {
                 }
             }
         }
-        Self(table)
+        let kinds = Kind::ALL.into_iter().filter(|&kind| kind != Kind::General);
+        let values = kinds.flat_map(|kind| table[kind.class(Seat::First)]);
+        let win_points = WIN_IN_PIECES * values.map(i32::abs).fold(1, i32::max);
+        Self { values: table, win_points }
     }
 
     pub fn built_in() -> Self {

@@ -12,6 +12,9 @@ use crate::search::{self, EVALUATION_LIMIT, Key, MoveList, NO_MOVE, Position};
 pub trait Evaluation {
     /// The value to Red of `piece` on `point`: negative for Black's pieces, and 0 for no piece.
     fn value_on(&self, piece: Piece, point: Point) -> i32;
+
+    /// See [`Position::win_points`].
+    fn win_points(&self) -> i32;
 }
 
 /// The score when the opponent is giving perpetual check or chase. It is below a proven win, since
@@ -137,6 +140,10 @@ impl<K: Key, E: Evaluation> Position for SearchPosition<'_, K, E> {
         self.state.score
     }
 
+    fn win_points(&self) -> i32 {
+        self.evaluation.win_points()
+    }
+
     #[inline(always)]
     fn terminal_score(&mut self, ply: usize) -> Option<i32> {
         if self.repetition_filter[self.state.key.low_bits() % REPETITION_FILTER_SIZE] != 0
@@ -257,7 +264,7 @@ mod tests {
     use crate::game::{Limits, Request};
     use crate::games::xiangqi::points::PiecePoints;
     use crate::games::xiangqi::tests::random_games;
-    use crate::search::AlphaBeta;
+    use crate::search::{AlphaBeta, Root};
 
     #[test]
     fn incremental_updates_match_a_full_recomputation() {
@@ -312,8 +319,8 @@ mod tests {
         let (points, mut search) = (PiecePoints::built_in(), AlphaBeta::<FourBits>::default());
         random_games(8, |game| {
             let request = Request::new(Limits::nodes(3_000), 1);
-            let choice =
-                search.choose(&mut SearchPosition::new(game, &points), &game.legal, &request);
+            let root = Root { moves: &game.legal, others: &[], loses_in_one: &|_| false };
+            let choice = search.choose(&mut SearchPosition::new(game, &points), &root, &request);
             assert!(game.legal.contains(&choice.mv), "{game}");
         });
     }
