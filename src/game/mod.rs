@@ -194,6 +194,31 @@ pub trait Game: Clone + Send + Sync + 'static {
         Vec::new()
     }
 
+    /// The plies since the last move that restarts the count towards a draw, such as a capture.
+    #[doc(hidden)]
+    fn halfmove_clock(&self) -> Option<u32> {
+        None
+    }
+
+    /// False if no sequence of legal moves could win for `seat`. Its opponent then cannot lose on
+    /// time.
+    #[doc(hidden)]
+    fn can_win(&self, _: Seat) -> bool {
+        true
+    }
+
+    /// Whether the rules make the illegal move `mv` a plain loss, and no fault of the program.
+    #[doc(hidden)]
+    fn is_foul(&self, _: Self::Move) -> bool {
+        false
+    }
+
+    /// Whether rules that engines commonly follow have drawn this game, which goes on under ours.
+    #[doc(hidden)]
+    fn is_drawn_for_some_engines(&self) -> bool {
+        false
+    }
+
     /// The format in which a run writes its games, besides `games.csv`.
     fn record_format(_: &Self::Rules) -> Option<RecordFormat> {
         None

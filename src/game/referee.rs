@@ -103,6 +103,14 @@ pub trait GameState {
     /// hidden information.
     fn loses_in_one(&self, mv: &str) -> bool;
 
+    fn halfmove_clock(&self) -> Option<u32>;
+
+    fn can_win(&self, seat: Seat) -> bool;
+
+    fn is_foul(&self, mv: &str) -> bool;
+
+    fn is_drawn_for_some_engines(&self) -> bool;
+
     /// Plays the move of [`random_move_for`].
     fn play_random(&mut self, request: Request) -> Result<String>;
 
@@ -290,6 +298,22 @@ impl<G: Game> GameState for StateOf<'_, G> {
 
     fn loses_in_one(&self, mv: &str) -> bool {
         self.game.read_move(mv).is_ok_and(|mv| loses_in_one(&self.game, mv))
+    }
+
+    fn halfmove_clock(&self) -> Option<u32> {
+        self.game.halfmove_clock()
+    }
+
+    fn can_win(&self, seat: Seat) -> bool {
+        self.game.can_win(seat)
+    }
+
+    fn is_foul(&self, mv: &str) -> bool {
+        self.game.read_move(mv).is_ok_and(|mv| self.game.is_foul(mv))
+    }
+
+    fn is_drawn_for_some_engines(&self) -> bool {
+        self.game.is_drawn_for_some_engines()
     }
 
     fn play_random(&mut self, request: Request) -> Result<String> {

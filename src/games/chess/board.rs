@@ -111,6 +111,25 @@ pub fn is_insufficient_material(board: &Board) -> bool {
         || (others == board.pieces(Piece::Knight) && others.len() == 1)
 }
 
+/// Whether `side` has the pieces to mate, with the opponent's help if need be.
+pub fn has_mating_material(board: &Board, side: Color) -> bool {
+    let (kings, bishops) = (board.pieces(Piece::King), board.pieces(Piece::Bishop));
+    let (own, theirs) = (board.colors(side) - kings, board.colors(!side) - kings);
+    if own.is_empty() {
+        false
+    } else if own.len() == 1 && own.is_subset(board.pieces(Piece::Knight)) {
+        // The king must be hemmed in by a piece of its own, and a queen could take the knight.
+        !theirs.is_subset(board.pieces(Piece::Queen))
+    } else if own.is_subset(bishops) {
+        // Likewise, and a rook or a queen could block the check.
+        let on_both_colours = !bishops.is_disjoint(BitBoard::DARK_SQUARES)
+            && !bishops.is_disjoint(BitBoard::LIGHT_SQUARES);
+        on_both_colours || !(board.pieces(Piece::Pawn) | board.pieces(Piece::Knight)).is_empty()
+    } else {
+        true
+    }
+}
+
 pub fn perft(board: &Board, depth: u32) -> u64 {
     if depth == 0 {
         return 1;

@@ -267,6 +267,24 @@ impl Game for Chess {
         }
     }
 
+    fn halfmove_clock(&self) -> Option<u32> {
+        Some(self.halfmove_clock)
+    }
+
+    fn can_win(&self, seat: Seat) -> bool {
+        board::has_mating_material(&self.board, Color::ALL[seat.index()])
+    }
+
+    /// Some engines hold that nobody can force mate with one minor piece or two knights.
+    fn is_drawn_for_some_engines(&self) -> bool {
+        let cannot_force_mate = |side| {
+            let own = |piece| self.board.colored_pieces(side, piece).len();
+            let pieces = self.board.colors(side).len() - 1;
+            pieces <= 2 && pieces == own(Piece::Knight) || pieces == 1 && own(Piece::Bishop) == 1
+        };
+        Color::ALL.into_iter().all(cannot_force_mate)
+    }
+
     fn record_format(rules: &Rules) -> Option<RecordFormat> {
         Some(match rules.variant {
             Variant::Standard => RecordFormat::Pgn,

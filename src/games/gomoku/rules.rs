@@ -207,6 +207,10 @@ impl Game for Gomoku {
         vec![Protocol::new("gomocup").with_variant(variant).with_board_size(rules.size)]
     }
 
+    fn is_foul(&self, mv: Move) -> bool {
+        self.board.is_empty(mv.0) && self.rule.foul(&self.board, self.turn(), mv.0).is_some()
+    }
+
     fn record_format(rules: &Rules) -> Option<RecordFormat> {
         let rule = Self::protocols(rules)[0].gomocup_rule();
         Some(RecordFormat::GomokuSgf { size: rules.size, rule })

@@ -250,6 +250,17 @@ impl Game for Xiangqi {
         ["uci", "ucci", "xboard"].map(|name| Protocol::new(name).with_variant("xiangqi")).into()
     }
 
+    fn halfmove_clock(&self) -> Option<u32> {
+        Some(self.halfmove_clock)
+    }
+
+    /// ElephantEye and MaxQi draw after 100 plies without a capture, and most engines draw a
+    /// position's third occurrence.
+    fn is_drawn_for_some_engines(&self) -> bool {
+        let occurrences = self.keys.iter().filter(|&key| Some(key) == self.keys.last()).count();
+        self.halfmove_clock >= 100 || occurrences >= 3
+    }
+
     fn record_format(_: &Rules) -> Option<RecordFormat> {
         Some(RecordFormat::XiangqiPgn)
     }
