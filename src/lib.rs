@@ -71,6 +71,8 @@ mod run;
 mod calibrate;
 #[cfg(feature = "cli")]
 mod doctor;
+#[cfg(feature = "cli")]
+mod review;
 
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -69,6 +69,7 @@ pub(crate) enum Purpose {
     Zobrist = 7,
     Search = 8,
     Noise = 9,
+    Review = 10,
 }
 
 /// Masks the seeds that users see to 48 bits, which JSON readers and spreadsheets hold exactly.

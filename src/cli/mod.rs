@@ -17,6 +17,7 @@ mod progress;
 mod rate;
 mod replay;
 mod report;
+mod review;
 mod run;
 mod run_args;
 mod starter;
@@ -73,6 +74,7 @@ enum Command {
     Doctor(doctor::Arguments),
     Engine(engine::Arguments),
     Report(report::Arguments),
+    Review(review::Arguments),
     Replay(replay::Arguments),
     Stats(stats::Arguments),
     Position(position::Arguments),
@@ -124,6 +126,7 @@ pub fn main(catalog: &Catalog) -> ExitCode {
         Command::Doctor(arguments) => doctor::execute(arguments, catalog, output),
         Command::Engine(arguments) => engine::execute(arguments, catalog),
         Command::Report(arguments) => report::execute(&arguments, catalog, output),
+        Command::Review(arguments) => review::execute(&arguments, catalog, output),
         Command::Replay(arguments) => replay::execute(&arguments, catalog, output),
         Command::Stats(arguments) => stats::execute(&arguments, output),
         Command::Position(arguments) => position::execute(&arguments, catalog, output),

@@ -41,24 +41,23 @@ pub struct Entry {
     pub counted: bool,
 }
 
-/// Calls `visit` with each pair of the journal that `tallies` includes. Pairings may interleave.
-pub fn each(
+/// Each pair of the journal that `tallies` includes. Pairings may interleave.
+pub fn read(
     folder: &Path,
     manifest: &Manifest,
     tallies: &[Tally],
-    mut visit: impl FnMut(&Entry) -> Result<()>,
-) -> Result<()> {
+) -> Result<impl Iterator<Item = Result<Entry>> + use<>> {
     let numbering = Numbering::new(tallies);
     // Repeats need only be looked for where the tally has found some.
     let openings = |(pairing, tally): (usize, &Tally)| {
         (tally.repeated_games() > 0).then(|| PlayedOpenings::new(&manifest.spec, pairing))
     };
     let mut seen: Vec<_> = tallies.iter().enumerate().map(openings).collect();
-    for record in journal::Reader::open(folder, manifest)? {
-        let record = record?;
-        let Some(first) = numbering.of(&record, 0) else { continue };
+    let mut entry = move |record: PairRecord| {
+        let first = numbering.of(&record, 0)?;
         let counted = seen[record.pairing].as_mut().is_none_or(|seen| seen.admit(&record.opening));
-        visit(&Entry { record, numbers: [first, first + 1], counted })?;
-    }
-    Ok(())
+        Some(Entry { record, numbers: [first, first + 1], counted })
+    };
+    let records = journal::Reader::open(folder, manifest)?;
+    Ok(records.filter_map(move |record| record.map(&mut entry).transpose()))
 }

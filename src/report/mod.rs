@@ -1,12 +1,13 @@
 //! The outputs, a file for each format. Each is a pure function of the manifest and the journal.
 
 pub mod ci;
-mod entries;
+pub mod entries;
 mod game_records;
 mod games_csv;
 pub mod html;
 mod pairings_csv;
 pub mod prose;
+mod review;
 mod spool;
 pub mod standings;
 pub mod table;
@@ -39,11 +40,12 @@ pub fn write_all(
     let mut games = GamesCsv::new(folder, spec)?;
     let mut records = GameRecordWriter::new(folder, spec, referee)?;
     let mut excerpts = html::Excerpts::new(&summary);
-    entries::each(folder.path(), manifest, tallies, |entry| {
+    for entry in entries::read(folder.path(), manifest, tallies)? {
+        let entry = &entry?;
         excerpts.add(entry);
         games.add(entry)?;
-        records.as_mut().map_or(Ok(()), |records| records.add(entry))
-    })?;
+        records.as_mut().map_or(Ok(()), |records| records.add(entry))?;
+    }
     games.finish()?;
     records.map_or(Ok(()), GameRecordWriter::finish)?;
     let run = html::Run { manifest, tallies, summary: &summary, excerpts: &excerpts, referee };
@@ -51,6 +53,23 @@ pub fn write_all(
     folder.replace(PAIRINGS_CSV, |out| pairings_csv::write(out, &summary))?;
     folder.write_json(SUMMARY_JSON, &summary)?;
     Ok(summary)
+}
+
+/// As [`write_all`], but writes only `report.html`.
+pub fn write_page_only(
+    folder: &Folder,
+    manifest: &Manifest,
+    tallies: &[Tally],
+    catalog: &Catalog,
+    write_page: html::PageWriter,
+) -> Result<()> {
+    let spec = &manifest.spec.with_sources(catalog, folder.path());
+    let (referee, summary) = (spec.referee().ok(), &Summary::new(spec, tallies));
+    let (referee, excerpts) = (referee.as_deref(), &mut html::Excerpts::new(summary));
+    for entry in entries::read(folder.path(), manifest, tallies)? {
+        excerpts.add(&entry?);
+    }
+    write_page(folder, &html::Run { manifest, tallies, summary, excerpts, referee })
 }
 
 /// Warnings about the run folder's history. They are kept out of the summary, which must depend

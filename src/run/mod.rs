@@ -31,7 +31,7 @@ pub(crate) use replay::{Replayed, Shown, show};
 pub use runner::{Run, Runner};
 pub(crate) use session::{Finished, FolderOptions};
 pub(crate) use verify::{difference, first_failure};
-pub(crate) use workers::MAX_THREADS;
+pub(crate) use workers::{MAX_THREADS, Workers};
 
 use crate::analysis::{self, Summary, Tally};
 use crate::catalog::Catalog;

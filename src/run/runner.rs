@@ -40,7 +40,7 @@ use crate::text::composed;
 /// ```
 pub struct Runner {
     pub(crate) options: RunOptions,
-    pub(super) workers: Workers,
+    pub(crate) workers: Workers,
     pub(super) processes: Arc<Processes>,
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Manifest, folders_in, half_pairs, journal, manifest};
+use super::{Manifest, REVIEW_JSON, folders_in, half_pairs, journal, manifest};
 use crate::error::{Error, Result};
 use crate::option::{FRESH, OUT};
 use crate::play::{GameRecord, PairRecord};
@@ -38,6 +38,7 @@ pub const SLURM_WORK: &str = "slurm-work";
 /// removal, so an interruption does no harm.
 fn run_files() -> impl Iterator<Item = &'static str> {
     OUTPUTS.into_iter().chain([
+        REVIEW_JSON,
         FORFEITS,
         SLURM_WORK,
         half_pairs::NAME,

@@ -5,6 +5,7 @@ mod half_pairs;
 pub mod journal;
 mod manifest;
 mod neighbours;
+mod review;
 mod shard;
 
 use std::path::Path;
@@ -16,6 +17,7 @@ pub use folder::{
 pub use half_pairs::HalfPairs;
 pub use manifest::{Manifest, this_build};
 pub use neighbours::{earlier_bars, folders_in};
+pub use review::{GamesDigest, Mistake, PlayerReview, REVIEW_JSON, Review};
 pub use shard::{SHARDS, Shard, Share};
 
 use crate::error::{Error, Result};

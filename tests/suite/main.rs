@@ -26,6 +26,7 @@ mod outside_game;
 mod rate;
 mod readers;
 mod references;
+mod review;
 mod run;
 mod stats;
 mod support;

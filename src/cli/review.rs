@@ -1,0 +1,110 @@
+//! `rungs review`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::flags::{Flags, has_limit};
+use super::{Output, PlayArgs, Status, console};
+use crate::calibrate;
+use crate::catalog::Catalog;
+use crate::error::{Error, Result};
+use crate::review::{ReviewRequest, ReviewedRun};
+use crate::run::Runner;
+use crate::spec::RunSpec;
+use crate::text::number::{counted, grouped, parse_count};
+
+/// The budget of a judge that is given no limit.
+const DEFAULT_NODES: u64 = 100_000;
+
+const DEFAULT_CAP: u32 = 1000;
+
+/// Have a judge go over each level's moves: mean loss, blunders, and wins in one missed
+#[derive(Args)]
+#[command(
+    after_help = "Scores and losses are in the judge's units, such as centipawns. The review \
+                        is stored as review.json, and report.html shows it.
+
+Examples:
+  rungs review results/reference/xiangqi
+  rungs review results/reference/chess --judge cmd=stockfish nodes=20k --moves 2000"
+)]
+pub struct Arguments {
+    /// The run folder
+    dir: PathBuf,
+    /// The judge, in the words of a match's --engine: cmd= or bot=, nodes=, option.NAME= and so on
+    /// [default: the game's searching bot; nodes=100k]
+    #[arg(long, alias = "engine", value_name = "KEY=VALUE", num_args = 1..)]
+    judge: Vec<String>,
+    /// How many of each level's moves to judge
+    #[arg(long, value_name = "N", default_value = "200", value_parser = up_to(100_000))]
+    moves: u32,
+    /// The least loss that is a blunder
+    #[arg(long, value_name = "POINTS", default_value = "500", value_parser = up_to(10_000))]
+    blunder: u32,
+    /// The score at which a game is decided. No score counts for more, and moves in decided
+    /// positions are not judged [default: 1000, or twice --blunder if that is more]
+    #[arg(long, value_name = "POINTS", value_parser = up_to(20_000))]
+    cap: Option<u32>,
+    /// The seed of the sample
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    #[command(flatten)]
+    play_args: PlayArgs,
+}
+
+pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    let &Arguments { moves, blunder, cap, seed, .. } = arguments;
+    let cap = cap.unwrap_or(DEFAULT_CAP.max(2 * blunder));
+    if cap < blunder {
+        return Err(Error::input(format!(
+            "with --cap {cap}, no move in an even position could lose the {blunder} of a blunder"
+        ))
+        .help("raise --cap, or lower --blunder"));
+    }
+    let run = ReviewedRun::open(&arguments.dir)?;
+    let judge = read_judge(&arguments.judge, &run.manifest.spec.game, catalog)?;
+    let request = ReviewRequest { judge, moves: moves as usize, seed, blunder, cap };
+    let (name, players) = (&request.judge.players[0].name, run.manifest.spec.players.len() as u64);
+    let each = counted(moves.into(), "move");
+    output.note(format!("`{name}` is judging up to {each} of each of {players} players."));
+
+    let length = players * u64::from(moves);
+    let bar = if output.quiet { ProgressBar::hidden() } else { ProgressBar::new(length) };
+    if let Ok(style) = ProgressStyle::with_template("{bar:24} {pos}/{len} moves, {eta} left") {
+        bar.set_style(style.progress_chars("=> "));
+    }
+    let runner = Runner::new(arguments.play_args.options());
+    let review = run.review(&request, &runner.workers, &|| bar.inc(1));
+    bar.finish_and_clear();
+    let review = review?;
+
+    // The results are printed even if the folder cannot take them.
+    let stored = run.store(&review, catalog, calibrate::write_page);
+    output.note("");
+    output.print(&review, &review).and(stored)?;
+    run.weak_judge(&request).iter().for_each(console::warning);
+    output.note(format!("review.json and report.html are in {}", arguments.dir.display()));
+    Ok(Status::Pass)
+}
+
+fn read_judge(words: &[String], game: &str, catalog: &Catalog) -> Result<RunSpec> {
+    let mut flags = Flags::default();
+    flags.insert(&["game"], game);
+    let mut judge = flags.read_words("--judge", words);
+    if !has_limit(&judge) {
+        judge.insert(&["nodes"], DEFAULT_NODES.into());
+    }
+    flags.push_engine(judge);
+    flags.read(|top| RunSpec::read_players(top, catalog))
+}
+
+/// A parser of counts from 1 to `most`.
+fn up_to(most: u32) -> impl Fn(&str) -> Result<u32, String> + Clone {
+    move |text| {
+        let count = parse_count(text).filter(|count| (1..=most.into()).contains(count));
+        let refusal = || format!("give a whole number from 1 to {}", grouped(most.into()));
+        count.map(|count| count as u32).ok_or_else(refusal)
+    }
+}
