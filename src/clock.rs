@@ -14,29 +14,49 @@ pub struct TimeControl {
     pub moves: Option<u32>,
     pub base: u64,
     pub increment: u64,
+    /// Whether the time that the opponent uses is added.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hourglass: bool,
+}
+
+/// Reads seconds, which may end in `s`, as milliseconds.
+pub fn parse_seconds(text: &str) -> Option<u64> {
+    let text = text.trim();
+    let seconds = parse_decimal(text.strip_suffix('s').unwrap_or(text))?;
+    (0.0..=1e7).contains(&seconds).then(|| (seconds * 1e3).round() as u64)
 }
 
 impl TimeControl {
-    /// Reads `[MOVES/][MINUTES:]SECONDS[+SECONDS]`.
+    /// Whether `text` says that there is no clock.
+    pub fn is_infinite(text: &str) -> bool {
+        is_inf(text) || Self::parse_fields(text).is_some_and(|it| it.base + it.increment == 0)
+    }
+
+    /// Reads `[MOVES/][hg][MINUTES:]SECONDS[+SECONDS]`. `MOVES` may be 0 or `inf`, for all of them.
     pub fn parse(text: &str) -> Option<Self> {
-        let seconds = |text: &str| {
-            let seconds = parse_decimal(text).filter(|s| (0.0..=1e7).contains(s))?;
-            Some((seconds * 1e3).round() as u64)
-        };
-        let (moves, text) = match text.split_once('/') {
-            Some((moves, rest)) => (Some(moves.trim().parse().ok().filter(|&n| n > 0)?), rest),
-            None => (None, text),
-        };
+        Self::parse_fields(text).filter(|it| it.base + it.increment > 0)
+    }
+
+    fn parse_fields(text: &str) -> Option<Self> {
+        let (moves, text) = text.split_once('/').unwrap_or(("0", text));
+        let moves = if is_inf(moves) { 0 } else { moves.trim().parse().ok()? };
+        let (hourglass, text) = text.strip_prefix("hg").map_or((false, text), |rest| (true, rest));
         let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
         let (minutes, base) = base.split_once(':').unwrap_or(("0", base));
-        let base = 60 * seconds(minutes)? + seconds(base)?;
-        (base > 0).then_some(Self { moves, base, increment: seconds(increment)? })
+        let base = 60 * parse_seconds(minutes)? + parse_seconds(base)?;
+        let (moves, increment) = ((moves > 0).then_some(moves), parse_seconds(increment)?);
+        Some(Self { moves, base, increment, hourglass })
     }
+}
+
+fn is_inf(word: &str) -> bool {
+    ["inf", "infinite"].iter().any(|it| it.eq_ignore_ascii_case(word.trim()))
 }
 
 impl fmt::Display for TimeControl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.moves.map_or(Ok(()), |moves| write!(f, "{moves}/"))?;
+        f.write_str(if self.hourglass { "hg" } else { "" })?;
         write!(f, "{}+{}", self.base as f64 / 1e3, self.increment as f64 / 1e3)
     }
 }
@@ -80,9 +100,12 @@ pub struct Clock {
 
 impl Clock {
     pub fn new(timing: Timing) -> Self {
-        let (Timing::Movetime { time, .. }
-        | Timing::Clock { control: TimeControl { base: time, .. }, .. }) = timing;
-        let left = Duration::from_millis(time);
+        let left = Duration::from_millis(match timing {
+            Timing::Movetime { time, .. } => time,
+            // With no base time, the first move gets one increment.
+            Timing::Clock { control, .. } if control.base == 0 => control.increment,
+            Timing::Clock { control, .. } => control.base,
+        });
         Self { timing, left, moves_made: 0, late_moves: 0, late_by: Duration::ZERO }
     }
 
@@ -148,6 +171,18 @@ impl Clock {
         in_time
     }
 
+    /// Counts moves that were made before the clock was started.
+    pub fn count_book_moves(&mut self, moves: u32) {
+        self.moves_made += moves;
+    }
+
+    /// Adds the time of the opponent's move, if this is an hourglass.
+    pub fn opponent_spent(&mut self, ms: u64) {
+        if self.control().is_some_and(|control| control.hourglass) {
+            self.left += Duration::from_millis(ms);
+        }
+    }
+
     pub fn overruns(&self) -> Overruns {
         Overruns { moves: self.late_moves, ms: self.late_by.as_micros().div_ceil(1000) as u64 }
     }
@@ -162,7 +197,19 @@ mod tests {
         let read = |text| TimeControl::parse(text).map(|control| control.to_string());
         assert_eq!(read("10+0.1").as_deref(), Some("10+0.1"));
         assert_eq!(read("40/1:30").as_deref(), Some("40/90+0"));
-        for bad in ["", "0", "0/10", "10+", "-1", "inf", "1+2+3", "fast"] {
+        for (text, written) in [
+            ("inf/1+0.01", "1+0.01"),
+            ("0/10", "10+0"),
+            ("0+0.05", "0+0.05"),
+            ("40/8s+0.08s", "40/8+0.08"),
+            ("hg0:30", "hg30+0"),
+        ] {
+            assert_eq!(read(text).as_deref(), Some(written));
+            assert_eq!(read(written).as_deref(), Some(written));
+        }
+        assert!(["inf", "Infinite", "0", "0+0"].into_iter().all(TimeControl::is_infinite));
+        assert!(!TimeControl::is_infinite("inf/1"));
+        for bad in ["", "0", "x/10", "hg", "10+", "-1", "inf", "1+2+3", "fast"] {
             assert_eq!(read(bad), None, "{bad}");
         }
     }
@@ -177,6 +224,18 @@ mod tests {
         assert!(clock.charge(Duration::from_millis(750)));
         assert_eq!((clock.left(), clock.moves_to_go()), (1100, Some(2)));
         assert_eq!(clock.overruns(), Overruns { moves: 1, ms: 50 });
+    }
+
+    #[test]
+    fn book_moves_count_towards_a_session_and_an_hourglass_gains_the_opponents_time() {
+        let clock = |text| {
+            let control = TimeControl::parse(text).unwrap();
+            let mut clock = Clock::new(Timing::Clock { control, margin: 0, margin_per_game: false });
+            clock.count_book_moves(11);
+            clock.opponent_spent(300);
+            (clock.left(), clock.moves_to_go())
+        };
+        assert_eq!(["8/2", "hg2", "0+0.05"].map(clock), [(2000, Some(5)), (2300, None), (50, None)]);
     }
 
     /// How many of 500 moves, each taking `spent` milliseconds, are made before a loss on time.

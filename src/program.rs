@@ -5,6 +5,10 @@ use std::process::Command;
 
 use crate::error::{Error, Result};
 
+/// `rungs engine` takes its seed from this, unless a flag gives one. It is set for every program that
+/// we start, so that the games of a served bot replay.
+pub const SEED_VARIABLE: &str = "RUNGS_SEED";
+
 /// A command line and its working folder. The paths are absolute, so the program that runs is
 /// exactly the one that was found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -98,7 +102,7 @@ impl Program {
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
-        command.args(&self.args).current_dir(&self.dir);
+        command.args(&self.args).current_dir(&self.dir).env(SEED_VARIABLE, "1");
         command
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod drift;
 mod faults;
 mod judge;
 mod repeats;
+mod rulings;
 #[cfg(test)]
 mod simulation_tests;
 mod spot_check;

@@ -45,7 +45,13 @@ impl Model {
         let mut spec = Ladder::parse(&text, "a.toml", &Catalog::default()).unwrap().spec;
         if let Some(count) = self.openings.filter(|_| self.has_book) {
             let order = Order::Random;
-            spec.openings = Openings::Book { digest: String::new(), count, order };
+            spec.openings = Openings::Book {
+                digest: String::new(),
+                count,
+                order,
+                offset: 0,
+                per_pairing: false,
+            };
         }
         spec
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::faults::PairingFaults;
 use super::judge::{Decision, Judge, MAX_REPEATS};
 use super::repeats::{PlayedOpenings, Variety};
+use super::rulings::ScoreDoubts;
 use crate::play::PairRecord;
 use crate::spec::{Pairing, RunSpec};
 use crate::stats::{self, Pentanomial, Verdict};
@@ -59,6 +60,7 @@ pub struct Tally {
     /// Losses, draws and wins of whichever player had the first seat.
     pub first_seat: [u64; 3],
     pub endings: BTreeMap<String, u64>,
+    pub score_doubts: ScoreDoubts,
     /// Of `a`, then of `b`.
     pub effort: [Effort; 2],
     /// Set by the first pair that decides, or by the last that the cap allows.
@@ -86,6 +88,7 @@ impl Tally {
             results: [0; 3],
             first_seat: [0; 3],
             endings: BTreeMap::new(),
+            score_doubts: ScoreDoubts::default(),
             effort: Default::default(),
             end: None,
             openings: PlayedOpenings::new(spec, index),
@@ -150,6 +153,7 @@ impl Tally {
             self.results[earned] += 1;
             self.first_seat[game.winner().half_points(0)] += 1;
             self.count_ending(game.termination.as_str());
+            self.score_doubts.add(game, seat_of_a);
             for (effort, seat) in self.effort.iter_mut().zip([seat_of_a, 1 - seat_of_a]) {
                 if let Some(used) = game.nodes_used[seat] {
                     effort.plies += u64::from(game.plies.unwrap_or(u32::MAX));

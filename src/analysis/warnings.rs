@@ -6,6 +6,7 @@ use super::advice;
 use super::check;
 use super::faults::FaultTotals;
 use super::repeats::Variety;
+use super::rulings;
 use super::summary::PairingSummary;
 use super::tally::{End, Tally};
 use crate::option::{FRESH, RETRY_FORFEITS};
@@ -116,6 +117,7 @@ pub fn all(spec: &RunSpec, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<W
     }
     warnings.extend(check::identical(spec, steps));
     warnings.extend((0..spec.players.len()).filter_map(|at| off_budget(spec, tallies, at)));
+    warnings.extend(rulings::warnings(spec, tallies));
     if tallies.iter().any(|tally| tally.without_moves > 0) {
         let message = "The driver gave no `moves` for some games, so nothing shows that they differ \
                        from each other. Report the moves, or make sure that each `opening_seed` \
@@ -206,6 +208,12 @@ fn faults(spec: &RunSpec, step: &PairingSummary, tally: &Tally) -> Option<Warnin
         message += &format!(
             " The transcripts are in the run's folder `forfeits`. Once the cause is fixed, \
                     {RETRY_FORFEITS} plays those games again."
+        );
+    }
+    if total.forfeits > 0 && spec.rulings().is_first() {
+        message += &format!(
+            " The run keeps the rulings of the older release that began it, which forfeits some \
+             sound engines. {FRESH} plays it again under today's."
         );
     }
     Some(Warning { code, message })

@@ -6,7 +6,6 @@ use std::time::Duration;
 use clap::{ArgGroup, Args};
 
 use super::flags::{Flags, has_limit};
-use super::progress::Progress;
 use super::{Output, Status, TimeoutArgs, stop_on_interrupt};
 use crate::cancel::{Cancellation, Timeouts};
 use crate::catalog::{Catalog, DRIVER};
@@ -106,6 +105,7 @@ impl Doctor<'_> {
         flags.table("--rules", &["rules"], rules);
         flags.table("--driver", &["driver"], driver);
         let mut player = flags.read_words("--engine", engine);
+        let needs_budgets = player.has("nodes") || !has_limit(&player);
         if !has_limit(&player) {
             let (key, value) = usual_limit(game, &player);
             player.insert(&[key], value.into());
@@ -120,11 +120,17 @@ impl Doctor<'_> {
             return self.driver(&flags.read(read)?);
         }
         let spec = flags.read(|top| RunSpec::read_players(top, self.catalog))?;
-        self.engine(&EngineUnderTest::new(&spec, spec.players[0].clone()))
+        let mut engine = EngineUnderTest::new(&spec, spec.players[0].clone());
+        engine.needs_budgets = needs_budgets;
+        self.engine(&engine)
     }
 
     fn engine(&self, engine: &EngineUnderTest) -> Result<Diagnosis> {
-        engine.diagnose(&self.begin(&engine.name, MOVE_TIMEOUT))
+        engine.diagnose(&self.begin(&engine.name, MOVE_TIMEOUT), &|check| self.report(check))
+    }
+
+    fn report(&self, check: &str) {
+        self.output.note(format!("  Checking: {check}"));
     }
 
     fn driver(&self, spec: &RunSpec) -> Result<Diagnosis> {
@@ -132,16 +138,13 @@ impl Doctor<'_> {
         let words = programs.flat_map(|it| [&it.cmd].into_iter().chain(&it.args));
         let name = Vec::from_iter(words.map(String::as_str)).join(" ");
         let cancel = self.begin(&name, Timeouts::default().answer);
-        let progress = Progress::new(self.output);
-        diagnose_driver(spec, &name, &cancel, &|event| progress.observe(event))
+        diagnose_driver(spec, &name, &cancel, &|check| self.report(check), |why| self.output.note(wrap(why)))
     }
 
     /// The timeouts for a program that usually gets so long for an `answer`.
     fn begin(&self, name: &str, answer: Duration) -> Cancellation {
         self.output.note(format!("Examining {name}"));
-        let start = self.timeouts.start_timeout.unwrap_or(self.cancel.timeouts.start);
-        let timeouts = Timeouts { start, answer: self.timeouts.move_timeout.unwrap_or(answer) };
-        Cancellation { timeouts, ..self.cancel.clone() }
+        Cancellation { timeouts: self.timeouts.or(answer), ..self.cancel.clone() }
     }
 }
 

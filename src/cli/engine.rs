@@ -1,40 +1,67 @@
 //! `rungs engine`.
 
-use std::io;
+use std::io::{self, BufReader};
+use std::path::PathBuf;
 
 use clap::Args;
 
-use super::Status;
 use super::flags::has_limit;
 use super::players::BotArgs;
+use super::{Status, TimeoutArgs};
+use crate::cancel::{Cancellation, Timeouts};
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::serve::{DEFAULT_NODES, ServedBot, serve};
-use crate::spec::RunSpec;
+use crate::program::SEED_VARIABLE;
+use crate::serve::{DEFAULT_NODES, ServedPlayer, serve};
+use crate::spec::{Ladder, RunSpec};
 
-/// Be an engine: serve a built-in bot over UCI, UCCI, XBoard or Gomocup
+/// Be an engine: serve a ladder or a built-in bot over UCI, UCCI, XBoard or Gomocup
 #[derive(Args)]
-#[command(
-    after_help = "The first command picks the protocol. A limit given here caps any that is asked for.
+#[command(after_help = "The first command picks the protocol. A ladder's option `Level` picks the rung, which plays at
+its own limits. A bot's limit, if given here, caps any that is asked for.
 
 Examples:
+  rungs engine ladder.toml --rung casual
   rungs engine --game xiangqi --nodes 6000
-  rungs engine --game gomoku --bot valuation"
-)]
+  rungs engine --game chess --nodes 2000 --temperature 40 --max-loss 200
+  rungs engine --game gomoku --bot valuation")]
 pub struct Arguments {
+    /// A ladder file, whose rungs are the engine's levels
+    #[arg(required_unless_present = "game")]
+    #[arg(conflicts_with_all = ["game", "rules", "bot", "nodes", "depth", "set"])]
+    #[arg(conflicts_with_all = ["temperature", "max_loss"])]
+    ladder: Option<PathBuf>,
+    /// The level to start at, by name or by number from 1 [default: the top rung]
+    #[arg(long, value_name = "NAME", conflicts_with = "game")]
+    rung: Option<String>,
+    /// The game of a bot: xiangqi, chess or gomoku
+    #[arg(long)]
+    game: Option<String>,
     #[command(flatten)]
     bot: BotArgs,
+    /// The seed of every game, to make them repeat [default: each game is different]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    timeouts: TimeoutArgs,
 }
 
-pub fn execute(Arguments { bot }: Arguments, catalog: &Catalog) -> Result<Status> {
-    let (mut flags, player) = bot.flags();
-    let mut player = player.unwrap_or_default();
-    let is_limited = has_limit(&player);
-    if !is_limited {
-        player.insert(&["nodes"], DEFAULT_NODES.into());
-    }
-    flags.push_engine(player);
-    let spec = RunSpec { seed: bot.seed, ..flags.read(|top| RunSpec::read_players(top, catalog))? };
-    let bot = ServedBot::new(spec, is_limited)?;
-    serve(bot, io::stdin().lock(), io::stdout().lock()).map(|()| Status::Pass)
+pub fn execute(arguments: Arguments, catalog: &Catalog) -> Result<Status> {
+    let Arguments { ladder, rung, game, bot, seed, timeouts } = arguments;
+    let mut served = if let Some(file) = ladder {
+        let timeouts = timeouts.or(Timeouts::default().answer);
+        let cancel = Cancellation { timeouts, ..Cancellation::default() };
+        ServedPlayer::ladder(Ladder::load_with(file, catalog)?.spec, rung.as_deref(), cancel)?
+    } else {
+        let (mut flags, player) = bot.flags(&game.unwrap_or_default());
+        let mut player = player.unwrap_or_default();
+        let is_limited = has_limit(&player);
+        if !is_limited {
+            player.insert(&["nodes"], DEFAULT_NODES.into());
+        }
+        flags.push_engine(player);
+        ServedPlayer::bot(flags.read(|top| RunSpec::read_players(top, catalog))?, is_limited)?
+    };
+    served.seed = seed.or_else(|| std::env::var(SEED_VARIABLE).ok()?.parse().ok());
+    serve(served, BufReader::new(io::stdin()), io::stdout()).map(|()| Status::Pass)
 }

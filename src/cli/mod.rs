@@ -6,6 +6,7 @@ mod console;
 mod doctor;
 mod editors;
 mod engine;
+mod engine_words;
 mod flags;
 mod init;
 mod interruption;

@@ -7,7 +7,7 @@ use clap::Args;
 use clap::builder::TypedValueParser;
 
 use super::{Status, console};
-use crate::cancel::Stop;
+use crate::cancel::{Stop, Timeouts};
 use crate::error::Error;
 use crate::run::MAX_THREADS;
 use crate::run::RunOptions;
@@ -32,6 +32,14 @@ pub struct TimeoutArgs {
     /// How long an engine may take to get ready [default: 10]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub start_timeout: Option<Duration>,
+}
+
+impl TimeoutArgs {
+    /// The timeouts of a program that usually gets so long for an `answer`.
+    pub fn or(&self, answer: Duration) -> Timeouts {
+        let start = self.start_timeout.unwrap_or(Timeouts::default().start);
+        Timeouts { start, answer: self.move_timeout.unwrap_or(answer) }
+    }
 }
 
 /// The flag shared by every command that gives a verdict.

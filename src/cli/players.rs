@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
+use super::engine_words::names_engine;
 use super::flags::Flags;
 use crate::spec::Section;
 
@@ -13,7 +14,8 @@ pub struct Engines(pub Vec<Vec<String>>);
 impl Args for Engines {
     fn augment_args(command: Command) -> Command {
         let help = "A player: cmd= or bot=, and any of name= args= dir= proto= nodes= depth= \
-                    st=SECONDS tc=10+0.1 timemargin=MS random_moves= option.NAME=";
+                    st=SECONDS tc=10+0.1 timemargin=MS random_moves= option.NAME=, or any other word of \
+                    fastchess or cutechess";
         let engine = Arg::new("engine").long("engine").value_name("KEY=VALUE").num_args(1..);
         command.arg(engine.action(ArgAction::Append).help(help))
     }
@@ -49,7 +51,7 @@ pub struct PlayersArgs {
     /// Defaults for every player
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     each: Vec<String>,
-    /// A book, then optionally order=random or order=sequential; a match reads it in order, and a
+    /// A book, then any of format= order= plies= start= policy=; a match reads it in order, and a
     /// check shuffles it [default: generated from the seed]
     #[arg(long, value_name = "FILE", num_args = 1..)]
     openings: Vec<String>,
@@ -73,6 +75,7 @@ pub struct PlayersArgs {
 impl PlayersArgs {
     pub fn flags(&self) -> Flags {
         let mut flags = Flags::default();
+        flags.has_engine = self.engines.0.iter().any(|words| names_engine(words));
         flags.value("--game", &["game"], self.game.as_ref());
         flags.value("--max-moves", &["adjudication", "max_moves"], self.max_moves.as_ref());
         flags.table("--resign", &["adjudication", "resign"], &self.resign);
@@ -90,12 +93,9 @@ impl PlayersArgs {
     }
 }
 
-/// A game and one built-in bot.
+/// One built-in bot, and the rules of its game.
 #[derive(Args)]
 pub struct BotArgs {
-    /// The game: xiangqi, chess, gomoku or battleship
-    #[arg(long)]
-    pub game: String,
     /// Rule choices, such as repetition=draw
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     pub rules: Vec<String>,
@@ -108,24 +108,27 @@ pub struct BotArgs {
     /// The bot's depth limit
     #[arg(long, value_name = "N")]
     depth: Option<String>,
+    /// Picks among the bot's moves by a softmax of their scores, at this temperature
+    #[arg(long, value_name = "POINTS")]
+    temperature: Option<String>,
+    /// How far below its best move the bot may go
+    #[arg(long, value_name = "POINTS")]
+    max_loss: Option<String>,
     /// Other keys of a rung, such as piece_points=FILE
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     set: Vec<String>,
-    /// The game's seed, which separates equal moves
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u64,
 }
 
 impl BotArgs {
     /// The flags of the game, and the bot's table if any flag describes one.
-    pub fn flags(&self) -> (Flags, Option<Section>) {
+    pub fn flags(&self, game: &str) -> (Flags, Option<Section>) {
         let mut flags = Flags::default();
-        flags.value("--game", &["game"], Some(&self.game));
+        flags.value("--game", &["game"], Some(game));
         flags.table("--rules", &["rules"], &self.rules);
         let mut bot = Section::default();
-        let keys = [("bot", &self.bot), ("nodes", &self.nodes), ("depth", &self.depth)];
+        let keys = [("bot", &self.bot), ("nodes", &self.nodes), ("depth", &self.depth), ("temperature", &self.temperature), ("max_loss", &self.max_loss)];
         for (key, value) in keys {
-            flags.value_in(&mut bot, &format!("--{key}"), &[key], value.as_ref());
+            flags.value_in(&mut bot, &format!("--{}", key.replace('_', "-")), &[key], value.as_ref());
         }
         if !self.set.is_empty() {
             bot = flags.read_words("--set", &self.set).over(&bot);

@@ -23,8 +23,14 @@ Examples:
   rungs position --game xiangqi --perft 4
   rungs position --game xiangqi --bot minimax --depth 3")]
 pub struct Arguments {
+    /// The game: xiangqi, chess, gomoku or battleship
+    #[arg(long)]
+    game: String,
     #[command(flatten)]
     bot: BotArgs,
+    /// The game's seed, which separates equal moves
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
     /// The position to start from, such as a FEN
     #[arg(long, value_name = "TEXT", default_value = START)]
     start: String,
@@ -37,15 +43,15 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { bot, start, moves, perft } = arguments;
-    let (mut flags, player) = bot.flags();
+    let Arguments { game, bot, seed, start, moves, perft } = arguments;
+    let (mut flags, player) = bot.flags(game);
     player.into_iter().for_each(|player| flags.push_engine(player));
     let spec = flags.read(|top| RunSpec::read_players(top, catalog))?;
     let games = RefereedGames::new(&spec, &Default::default())?;
     let position = &with_moves(start, &moves.join(" "));
     let state = games.referee().set_up(position);
     let state = state.map_err(|error| error.within("the position", position))?;
-    let request = MoveRequest { player: 0, position, seed: bot.seed, limits: None };
+    let request = MoveRequest { player: 0, position, seed: *seed, limits: None };
     let choice = spec.players.first().map(|_| games.ask(&request, &Cancellation::default()));
     let (choice, outcome) = (choice.transpose()?.flatten(), state.outcome());
     let (choice, perft) = (choice.as_ref(), perft.map(|depth| state.perft(depth)));

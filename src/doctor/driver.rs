@@ -2,27 +2,34 @@
 
 use std::collections::HashSet;
 
-use super::{Diagnosis, Finding, strength_keys};
+use super::{Diagnosis, Finding, Report, strength_keys};
 use crate::cancel::Cancellation;
 use crate::error::Result;
-use crate::play::PairRecord;
-use crate::run::{Event, Observer, PairRunner, first_failure};
+use crate::play::{PairRecord, holds_back_replies};
+use crate::run::{PairRunner, first_failure};
 use crate::spec::RunSpec;
 
 pub const PAIRS: u64 = 5;
 
+const SLOW: &str = "Still waiting for the driver's first games, which are slow.";
+const UNFLUSHED: &str = "Still waiting for the driver, which answers at once if its stdin is closed. \
+                         Check that it ends each reply with a line feed and flushes stdout.";
+
 /// Runs every check. If the driver fails all its attempts at a game, that is an error, not a
-/// finding.
+/// finding. `on_slow` is told why the first games take long, if they do.
 pub fn diagnose_driver(
     spec: &RunSpec,
     name: &str,
     cancel: &Cancellation,
-    observe: Observer,
+    report: Report,
+    on_slow: impl FnOnce(&str) + Send,
 ) -> Result<Diagnosis> {
     let processes = Default::default();
     let runner = PairRunner::new(spec, &processes)?;
     let play = |pair| runner.play(0, pair, cancel);
-    let first = cancel.if_slow(|| observe(Event::DriverIsSlow), || play(0));
+    report("answers");
+    let explain = || on_slow(if holds_back_replies(spec, cancel) { UNFLUSHED } else { SLOW });
+    let first = cancel.if_slow(explain, || play(0));
     let pairs: Result<Vec<_>> = [first].into_iter().chain((1..PAIRS).map(play)).collect();
     processes.shut_down();
     let pairs = pairs?;
@@ -30,13 +37,15 @@ pub fn diagnose_driver(
     diagnosis.add(answers(&pairs));
     let has_moves = diagnosis.add(moves(&pairs));
     if runner.spec.is_replayable(0) {
+        report("repeatable");
         let finding = repeatable(&runner, &pairs, cancel);
         processes.shut_down();
         // The effect of the seeds can be seen only if the driver is repeatable and reports its
         // moves.
         if diagnosis.add(finding?) && has_moves {
             diagnosis.add(seeds(&pairs));
-            for test in strength_keys::all(&runner.spec.players) {
+            for test in strength_keys::all(spec) {
+                report(&test.key);
                 diagnosis.add(test.play(spec, cancel)?);
             }
         }

@@ -2,12 +2,19 @@
 
 mod driver;
 mod engine;
+mod games;
+mod searches;
 mod strength_keys;
 
 use serde::Serialize;
 
 pub use driver::diagnose_driver;
 pub use engine::EngineUnderTest;
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// Is told the name of each check as it begins.
+pub type Report<'a> = &'a (dyn Fn(&str) + Sync);
 
 #[derive(Serialize)]
 pub struct Diagnosis {
@@ -20,7 +27,7 @@ pub struct Diagnosis {
 
 #[derive(Serialize)]
 pub struct Finding {
-    pub check: &'static str,
+    pub check: String,
     pub ok: bool,
     pub message: String,
     pub advice: Option<&'static str>,
@@ -51,11 +58,25 @@ impl Diagnosis {
 }
 
 impl Finding {
-    fn ok(check: &'static str, message: impl Into<String>) -> Self {
-        Self { check, ok: true, message: message.into(), advice: None }
+    fn ok(check: &str, message: impl Into<String>) -> Self {
+        Self { check: check.to_owned(), ok: true, message: message.into(), advice: None }
     }
 
-    fn problem(check: &'static str, message: impl Into<String>, advice: &'static str) -> Self {
-        Self { check, ok: false, message: message.into(), advice: Some(advice) }
+    fn problem(check: &str, message: impl Into<String>, advice: &'static str) -> Self {
+        Self { ok: false, advice: Some(advice), ..Self::ok(check, message) }
+    }
+
+    /// The finding of a check that the program failed in. An interruption stays an error.
+    fn unfinished(check: &str, error: Error, advice: &'static str) -> Result<Self> {
+        if error.kind() == ErrorKind::Interrupted {
+            return Err(error);
+        }
+        let message = format!("The test could not be finished: {}.", error.message());
+        Ok(Self::problem(check, message, advice))
+    }
+
+    /// Makes a problem a mere note, unless it `matters` to the run.
+    fn only_if(self, matters: bool) -> Self {
+        Self { ok: self.ok || !matters, ..self }
     }
 }

@@ -1,82 +1,165 @@
-//! Checks that a driver applies the keys that set a rung's strength.
+//! Checks that a driver or an engine applies the keys and the options that set a rung's strength.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
 
 use super::Finding;
 use super::driver::PAIRS;
 use crate::cancel::Cancellation;
 use crate::error::Result;
-use crate::game::Strength;
+use crate::game::{OPTIONS, Strength};
 use crate::run::PairRunner;
-use crate::spec::{Pairing, PlayerSpec, RunSpec};
+use crate::spec::{Pairing, PlayerKind, PlayerSpec, RunSpec};
 
-/// A test of one key that the driver must apply, with two strengths that differ only in that key.
+/// The moves of each side in an engine's test games.
+const ENGINE_MOVES: u32 = 15;
+
+/// A test of one key, with two players that differ only in that key.
 pub struct KeyTest {
-    key: &'static str,
-    player: usize,
-    strengths: [Strength; 2],
+    pub key: String,
+    /// The rung that both stand in for.
+    pub player: usize,
+    variants: [PlayerSpec; 2],
     advice: &'static str,
+    /// Whether it is a problem if the key has no effect.
+    matters: bool,
 }
 
 /// One test for each key that the ladder relies on. A limit is tested at the lowest and the highest
 /// value that the ladder gives it.
-pub fn all(players: &[PlayerSpec]) -> impl Iterator<Item = KeyTest> {
-    let nodes = extremes(players, |it| it.limits.nodes).map(|(player, least)| {
-        let advice = "Have each bot's search stop at its seat's `nodes`, or remove a limit that is never reached.";
-        KeyTest::new("nodes", players, player, advice, |it| it.limits.nodes = Some(least))
-    });
-    let depth = extremes(players, |it| it.limits.depth).map(|(player, least)| {
-        let advice = "Have each bot's search stop at its seat's `depth`, or remove a limit that is never reached.";
-        KeyTest::new("depth", players, player, advice, |it| it.limits.depth = Some(least))
-    });
+pub fn all(spec: &RunSpec) -> impl Iterator<Item = KeyTest> {
+    let players = &spec.players[..];
+    let test = |key, player, advice, change: &dyn Fn(&mut Strength)| {
+        KeyTest::new(key, players, player, advice, |it| change(&mut it.strength))
+    };
+    let advice = "Have its search stop at this limit, or remove a limit that is never reached.";
+    let nodes = extremes(players, |it| it.limits.nodes)
+        .map(|(player, least)| test("nodes", player, advice, &|it| it.limits.nodes = Some(least)));
+    let depth = extremes(players, |it| it.limits.depth)
+        .map(|(player, least)| test("depth", player, advice, &|it| it.limits.depth = Some(least)));
     let random = players.iter().position(|it| it.strength.random_moves > 0.0).map(|player| {
         let advice =
             "Replace that share of the seat's moves by a legal move drawn from its `seed`.";
-        let strengths =
-            [0.0, 1.0].map(|random_moves| Strength { random_moves, ..players[player].strength });
-        KeyTest { key: "random_moves", player, strengths, advice }
+        test("random_moves", player, advice, &|it| it.random_moves = 1.0)
     });
-    [nodes, depth, random].into_iter().flatten()
+    let strays = |it: &Strength| it.temperature > Some(0.0) && it.max_loss != Some(0.0);
+    let temperature = players.iter().position(|it| strays(&it.strength)).map(|player| {
+        let advice = match spec.driver {
+            Some(_) => "Play each move with a chance in proportion to exp(score / `temperature`), \
+                        drawn from the seat's `seed`.",
+            None => "Give it enough `nodes` or `depth` to score several moves under MultiPV.",
+        };
+        test("temperature", player, advice, &|it| it.temperature = Some(0.0))
+    });
+    let is_bounded = |it: &Strength| spec.driver.is_some() && strays(it) && it.max_loss.is_some();
+    let max_loss = players.iter().position(|it| is_bounded(&it.strength)).map(|player| {
+        let advice =
+            "Leave out the moves that score more than the seat's `max_loss` below the best.";
+        test("max_loss", player, advice, &|it| it.max_loss = Some(0.0))
+    });
+    let names = BTreeSet::from_iter(players.iter().flat_map(options).map(|(name, _)| name));
+    let options = names.into_iter().filter_map(move |name| option_test(players, &name));
+    [nodes, depth, random, temperature, max_loss].into_iter().flatten().chain(options)
 }
 
-/// The player with the highest value of a limit, and the lowest value that any player has. `None`
-/// if the values are all equal.
+fn is_same_program(one: &PlayerSpec, other: &PlayerSpec) -> bool {
+    let [one, other] = [one, other].map(|it| (it.bot(), it.engine().map(|it| (&it.program.cmd, &it.program.args))));
+    one == other
+}
+
+/// The player with the highest value of a limit, and the lowest value that the same program has.
+/// `None` if those are equal.
 fn extremes<T: Ord>(
     players: &[PlayerSpec],
     limit: impl Fn(&Strength) -> Option<T>,
 ) -> Option<(usize, T)> {
-    let limits =
-        || players.iter().enumerate().filter_map(|(at, it)| Some((limit(&it.strength)?, at)));
-    let ((least, _), (most, player)) = (limits().min()?, limits().max()?);
+    let outside = players.iter().enumerate().filter(|(_, it)| !matches!(it.kind, PlayerKind::Bot { .. }));
+    let (most, player) = outside.filter_map(|(at, it)| Some((limit(&it.strength)?, at))).max()?;
+    let alike = players.iter().filter(|it| is_same_program(it, &players[player]));
+    let least = alike.filter_map(|it| limit(&it.strength)).min()?;
     (least < most).then_some((player, least))
+}
+
+/// An engine's options, or those that a driver is sent.
+fn options(player: &PlayerSpec) -> Vec<(String, Value)> {
+    match (player.engine(), player.settings().get(OPTIONS)) {
+        (Some(engine), _) => {
+            engine.options.values.iter().map(|(name, it)| (name.clone(), it.as_str().into())).collect()
+        }
+        (_, Some(Value::Object(table))) => table.clone().into_iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn option(player: &PlayerSpec, name: &str) -> Option<Value> {
+    options(player).into_iter().find(|(it, _)| it == name).map(|(_, value)| value)
+}
+
+fn set_option(player: &mut PlayerSpec, name: &str, value: Option<Value>) {
+    if let Some(values) = player.engine_mut().map(|engine| &mut engine.options.values) {
+        values.retain(|(it, _)| it != name);
+        values.extend(value.and_then(|it| Some((name.to_owned(), it.as_str()?.to_owned()))));
+    } else if let Some(Value::Object(table)) = player.settings_mut().and_then(|it| it.get_mut(OPTIONS)) {
+        table.remove(name);
+        table.extend(value.map(|value| (name.to_owned(), value)));
+    }
+}
+
+/// A test of an option at its first value and the last other one. It matters if two neighbouring
+/// rungs differ in nothing else.
+fn option_test(players: &[PlayerSpec], name: &str) -> Option<KeyTest> {
+    let player = players.iter().position(|it| option(it, name).is_some())?;
+    let alike = players.iter().rev().filter(|it| is_same_program(it, &players[player]));
+    let other = alike.map(|it| option(it, name)).find(|it| *it != option(&players[player], name))?;
+    let advice = "Check the option's name and its values, or have the rungs differ in another way.";
+    let test = KeyTest::new(&format!("option {name}"), players, player, advice, |it| set_option(it, name, other));
+    let rest = |player: &PlayerSpec| {
+        let mut rest = PlayerSpec { name: String::new(), ..player.clone() };
+        set_option(&mut rest, name, None);
+        rest
+    };
+    let stands_alone = |two: &[PlayerSpec]| option(&two[0], name) != option(&two[1], name) && rest(&two[0]) == rest(&two[1]);
+    Some(KeyTest { matters: players.windows(2).any(stands_alone), ..test })
 }
 
 impl KeyTest {
     fn new(
-        key: &'static str,
+        key: &str,
         players: &[PlayerSpec],
         player: usize,
         advice: &'static str,
-        lower: impl Fn(&mut Strength),
+        change: impl FnOnce(&mut PlayerSpec),
     ) -> Self {
-        let mut strengths = [Strength { random_moves: 0.0, ..players[player].strength }; 2];
-        lower(&mut strengths[0]);
-        Self { key, player, strengths, advice }
+        let mut usual = players[player].clone();
+        usual.strength.random_moves = 0.0;
+        let mut changed = usual.clone();
+        change(&mut changed);
+        Self { key: key.to_owned(), player, variants: [usual, changed], advice, matters: true }
     }
 
-    /// Plays pairs at both strengths, until one pair differs.
+    /// Plays pairs with both variants, until one pair differs.
     pub fn play(&self, spec: &RunSpec, cancel: &Cancellation) -> Result<Finding> {
-        let moves = |strength: Strength, pair: u64| -> Result<[String; 2]> {
+        let processes = Default::default();
+        let moves = |variant: usize, pair: u64| -> Result<[String; 2]> {
             let mut spec = spec.clone();
-            spec.players[self.player].strength = strength;
+            spec.players[self.player] = self.variants[variant].clone();
             spec.pairings[0] = Pairing::new(self.player, usize::from(self.player == 0));
-            let pair = PairRunner::new(&spec, &Default::default())?.play(0, pair, cancel);
+            spec.adjudication.max_moves = spec.driver.is_none().then_some(ENGINE_MOVES);
+            let pair = PairRunner::new(&spec, &processes)?.play(0, pair, cancel);
             Ok(pair?.games.map(|game| game.moves))
         };
         for pair in 0..PAIRS {
-            if moves(self.strengths[0], pair)? != moves(self.strengths[1], pair)? {
-                return Ok(Finding::ok(self.key, "It changes the games."));
+            let both = [moves(0, pair)?, moves(1, pair)?];
+            if both[0] != both[1] {
+                let message = match both == [moves(0, pair)?, moves(1, pair)?] {
+                    true => "It changes the games.",
+                    false => "The games vary by themselves, so only a match can show its effect.",
+                };
+                return Ok(Finding::ok(&self.key, message));
             }
         }
-        let message = format!("The rungs rely on it, but it changed no move in {PAIRS} pairs.");
-        Ok(Finding::problem(self.key, message, self.advice))
+        let message = format!("The rungs differ in it, but it changed no move in {PAIRS} pairs.");
+        Ok(Finding::problem(&self.key, message, self.advice).only_if(self.matters))
     }
 }

@@ -1,12 +1,16 @@
 //! Fuzz test: no output of an engine, in the handshake or later, causes a panic or a hang.
 
-use super::{Answer, EngineOptions, Process, Program, protocol};
+use super::protocol::{self, Next};
+use super::{Answer, EngineSetup, Process, Program};
 use crate::game::Protocol;
+use crate::spec::{EngineOptions, Rulings};
 use crate::text::mutate::mutants;
 
 const UCI: &str = "id name A 1\noption name Hash type spin default 1 min 1 max 99\n\
+    option name MultiPV type spin default 1 min 1 max 9\n\
     option name UCI_Variant type combo default chess var chess var xiangqi\nuciok\nreadyok\n\
-    info depth 4 multipv 1 score mate -3 lowerbound nodes 90 pv e1e2\nbestmove e1e2 ponder a10a9\n";
+    info depth 4 multipv 1 score mate -3 lowerbound nodes 90 pv e1e2\n\
+    info multipv 2 score cp 7 pv a1a2\nbestmove e1e2 ponder a10a9\n";
 
 const UCCI: &str = "id name B\noption Hash type spin min 1 max 99 default 1\n\
     option usemillisec type check default false\nucciok\nreadyok\n\
@@ -14,10 +18,11 @@ const UCCI: &str = "id name B\noption Hash type spin min 1 max 99 default 1\n\
 
 const XBOARD: &str = "feature myname=\"C 1\" ping=1 setboard=1 variants=\"normal,xiangqi\"\n\
     feature option=\"Hash -spin 1 1 99\" option=\"S -combo *a /// b\" done=1\npong 1\n\
-    3 -12 0 456 h2e2!\n1. ... h9g7\nmove h2e2\n0-1 {resigns}\nIllegal move: a0\n";
+    3 -12 0 456 h2e2!\n1. ... h9g7\nmove h2e2\n0-1 {resigns}\nIllegal move: a0\n\
+    5. -100002 0 9\nError (unknown command): sd\ncomputer resigns\n1/2-1/2 {x}\npong 2\n";
 
-const GOMOCUP: &str =
-    "MESSAGE hi\nOK\nOK\nname=\"D\", version=\"1\"\nMESSAGE depth 2 nodes 5\n7,14\n-1,3\nERROR x\n";
+const GOMOCUP: &str = "MESSAGE hi\nOK\nOK\nname=\"D\", version=\"1\"\nMESSAGE depth 2 nodes 5\n7,14\n\
+    -1,3\nERROR x\nSUGGEST 1,2\nMESSAGE Depth 6-9 | Eval -M4 | Node 9K\nMESSAGE ev 3 n 99T\n";
 
 /// Runs handshakes with programs that print mutations of `good` and exit. Then has a client parse
 /// the lines of many more mutations.
@@ -27,12 +32,15 @@ fn fuzz_protocol(protocol: Protocol, good: &str) {
         _ => vec![("hash".to_owned(), "16".to_owned())],
     };
     let options =
-        EngineOptions { protocol: protocol.name.to_owned(), values: options, first_rank: None };
+        EngineOptions { protocol: protocol.name.to_owned(), values: options, ponder: true, ..Default::default() };
     let handshake = |text: String| {
         let args = ["-c", "printf %s \"$0\"", &text].map(String::from).to_vec();
-        let mut process =
-            Process::start(&Program::new("/bin/sh".into(), args, ".".into())).unwrap();
-        protocol::handshake(&mut process.pipes, &options, protocol)
+        let program = Program::new("/bin/sh".into(), args, ".".into());
+        let mut process = Process::start(&program).unwrap();
+        let (options, rulings) = (options.clone(), Rulings::CURRENT);
+        let scores_all_moves = protocol.name == "uci";
+        let setup = EngineSetup { program, options, protocol, stderr: None, rulings, scores_all_moves };
+        protocol::handshake(&mut process.pipes, &setup)
     };
     let mut client = handshake(good.to_owned()).unwrap();
     let handshakes = mutants(&[good], 40).filter(|text| handshake(text.clone()).is_ok()).count();
@@ -41,7 +49,7 @@ fn fuzz_protocol(protocol: Protocol, good: &str) {
         let mut answer = Answer::default();
         replies += text
             .lines()
-            .filter(|line| matches!(client.parse_line(line, &mut answer), Ok(true)))
+            .filter(|line| matches!(client.parse_line(line, &mut answer), Ok(Next::Done)))
             .count();
         assert!(answer.depth.is_none_or(|depth| depth < 256), "{text}");
     }

@@ -4,21 +4,24 @@ mod child;
 #[cfg(all(test, unix))]
 mod fuzz;
 mod gomocup;
+mod lease;
 mod options;
 mod pipes;
 mod pool;
 mod process;
 mod protocol;
+mod running;
 mod ucci;
 mod uci;
 mod watchdog;
 mod xboard;
 
-pub use pool::{EngineSetup, Lease, Pool};
+pub use lease::Lease;
+pub use pool::Pool;
 pub use process::{Fault, Process};
-pub use protocol::{Answer, Go};
+pub use protocol::{Answer, Ban, Claim, GameLimits, Go};
+pub use running::EngineSetup;
 pub use uci::shift_ranks;
 
 use crate::clock::{Clock, Timing};
 use crate::program::Program;
-use crate::spec::EngineOptions;

@@ -17,16 +17,34 @@ pub enum Kind {
     Text,
 }
 
+/// How a protocol writes a check that is on, and one that is off.
+pub type Booleans = [&'static str; 2];
+
+pub const TRUE_FALSE: Booleans = ["true", "false"];
+pub const ONE_ZERO: Booleans = ["1", "0"];
+
+struct Declared {
+    name: String,
+    kind: Kind,
+    /// The first word of its default value, if the engine gave one.
+    default: Option<String>,
+}
+
 #[derive(Default)]
-pub struct DeclaredOptions(Vec<(String, Kind)>);
+pub struct DeclaredOptions(Vec<Declared>);
 
 /// An option to set, as the engine spells it. A button has no value.
 pub type Setting = (String, Option<String>);
 
 impl DeclaredOptions {
     pub fn add(&mut self, name: &str, kind: Kind) {
+        self.add_with_default(name, kind, None);
+    }
+
+    fn add_with_default(&mut self, name: &str, kind: Kind, default: Option<&str>) {
         if self.0.len() < MAX_OPTIONS {
-            self.0.push((format!("{:.200}", name.trim()), kind));
+            let (name, default) = (format!("{:.200}", name.trim()), default.map(String::from));
+            self.0.push(Declared { name, kind, default });
         }
     }
 
@@ -34,9 +52,8 @@ impl DeclaredOptions {
     pub fn add_uci(&mut self, text: &str) {
         let Some((name, rest)) = text.split_once(" type ") else { return };
         let words: Vec<&str> = rest.split_whitespace().take(2000).collect();
-        let bound = |key| {
-            words.windows(2).find(|pair| pair[0] == key).and_then(|pair| pair[1].parse().ok())
-        };
+        let after = |key| words.windows(2).find(|pair| pair[0] == key).map(|pair| pair[1]);
+        let bound = |key| after(key)?.parse().ok();
         let kind = match words.first().copied() {
             Some("check") => Kind::Check,
             Some("spin") => {
@@ -51,15 +68,27 @@ impl DeclaredOptions {
             Some("button") => Kind::Button,
             _ => Kind::Text,
         };
-        self.add(name, kind);
+        self.add_with_default(name, kind, after("default").filter(|word| word.len() <= 200));
+    }
+
+    /// Whether the option was declared with another default than `value`.
+    pub fn default_differs(&self, name: &str, value: &str) -> bool {
+        self.find(name).and_then(|it| it.default.as_ref()).is_some_and(|it| it != value)
+    }
+
+    /// The highest value of a number.
+    pub fn maximum(&self, name: &str) -> Option<i64> {
+        if let Kind::Spin(_, high) = self.find(name)?.kind { Some(high) } else { None }
     }
 
     pub fn has(&self, name: &str) -> bool {
         self.find(name).is_some()
     }
 
-    fn find(&self, name: &str) -> Option<&(String, Kind)> {
-        self.0.iter().find(|(declared, _)| declared.eq_ignore_ascii_case(name))
+    fn find(&self, name: &str) -> Option<&Declared> {
+        let words = |name: &str| name.split_whitespace().map(str::to_ascii_lowercase).collect();
+        let wanted: Vec<String> = words(name);
+        self.0.iter().find(|declared| words(&declared.name) == wanted)
     }
 
     /// The options to send: first each of our `defaults` that the engine has and the user has not
@@ -68,27 +97,37 @@ impl DeclaredOptions {
         &self,
         defaults: &[(&str, &str)],
         user_options: &[(String, String)],
+        booleans: Booleans,
     ) -> Result<Vec<Setting>, Fault> {
         let is_unset =
             |name: &str| !user_options.iter().any(|(set, _)| set.eq_ignore_ascii_case(name));
         let defaults =
             defaults.iter().copied().filter(|(name, _)| self.has(name) && is_unset(name));
         let user_options = user_options.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        defaults.chain(user_options).map(|(name, value)| self.check(name, value)).collect()
+        let checked = defaults.chain(user_options).map(|(name, it)| self.check(name, it, booleans));
+        checked.filter_map(Result::transpose).collect()
     }
 
-    fn check(&self, name: &str, value: &str) -> Result<Setting, Fault> {
-        let Some((name, kind)) = self.find(name) else {
-            let names: Vec<&str> = self.0.iter().map(|(name, _)| name.as_str()).collect();
+    /// `None` for a button that is set to false, and so is not pressed.
+    fn check(
+        &self,
+        name: &str,
+        value: &str,
+        booleans: Booleans,
+    ) -> Result<Option<Setting>, Fault> {
+        let Some(Declared { name, kind, .. }) = self.find(name) else {
+            let names: Vec<&str> = self.0.iter().map(|it| it.name.as_str()).collect();
             return Err(Fault::Unsupported(unknown("option", name, &names)));
         };
+        let is_on = read_check(value);
         let among = |choices: &[String]| {
             let choice = choices.iter().find(|choice| choice.eq_ignore_ascii_case(value));
             choice.cloned().ok_or_else(|| format!("use one of {}", choices.join(", ")))
         };
         let checked = match kind {
-            Kind::Button => return Ok((name.clone(), None)),
-            Kind::Check => among(&["true".into(), "false".into()]),
+            Kind::Button => return Ok((is_on != Some(false)).then(|| (name.clone(), None))),
+            Kind::Check => (is_on.map(|is_on| booleans[usize::from(!is_on)].to_owned()))
+                .ok_or_else(|| "use true or false".to_owned()),
             Kind::Combo(choices) => among(choices),
             Kind::Spin(low, high) => {
                 (value.parse::<i64>().ok().filter(|n| (low..=high).contains(&n)))
@@ -98,8 +137,14 @@ impl DeclaredOptions {
             Kind::Text => Ok(value.to_owned()),
         };
         let refuse = |help| unsupported(format!("the option `{name}` cannot be `{value}`"), help);
-        Ok((name.clone(), Some(checked.map_err(refuse)?)))
+        Ok(Some((name.clone(), Some(checked.map_err(refuse)?))))
     }
+}
+
+/// The value of a check, as any of the protocols writes it.
+pub fn read_check(value: &str) -> Option<bool> {
+    let is = |at: usize| [TRUE_FALSE, ONE_ZERO].iter().any(|it| it[at].eq_ignore_ascii_case(value));
+    (is(0) || is(1)).then(|| is(0))
 }
 
 #[cfg(test)]
@@ -113,7 +158,12 @@ mod tests {
         declared.add_uci("Style type combo default Very Bold var Very Bold var Calm");
         declared.add_uci("pruning type combo var none var large default large");
         declared.add_uci("Clear Hash type button");
-        let check = |name, value| declared.check(name, value).map_err(|fault| fault.to_string());
+        declared.add_uci("Book type check default true");
+        let setting = |name, value| declared.check(name, value, ONE_ZERO).map_err(|it| it.to_string());
+        let check = |name, value| setting(name, value).map(Option::unwrap);
+        assert_eq!(setting("Clear Hash", "false"), Ok(None));
+        assert_eq!(check("book", "False"), Ok(("Book".into(), Some("0".into()))));
+        assert!(declared.default_differs("Book", "false") && !declared.default_differs("Book", "true"));
         assert_eq!(check("skill level", "-3"), Ok(("Skill Level".into(), Some("-3".into()))));
         assert_eq!(check("style", "very bold"), Ok(("Style".into(), Some("Very Bold".into()))));
         assert_eq!(check("pruning", "large"), Ok(("pruning".into(), Some("large".into()))));

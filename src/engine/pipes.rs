@@ -25,6 +25,8 @@ pub struct Pipes {
     interrupted: Stop,
     /// How many bytes have been read since the last command.
     pub received: usize,
+    /// When the latest line was read.
+    pub last_line_at: Option<Instant>,
     /// The latest traffic: `>` before what we sent, and `<` before each line that came back.
     pub transcript: Vec<u8>,
 }
@@ -38,6 +40,7 @@ impl Pipes {
             skipping: false,
             interrupted: Stop::default(),
             received: 0,
+            last_line_at: None,
             transcript: Vec::new(),
         }
     }
@@ -67,7 +70,7 @@ impl Pipes {
     /// Sends whole lines with one write. Errors are ignored: if the child has exited, reading
     /// reports that, after any output that it left.
     pub fn send(&mut self, lines: &str) {
-        self.received = 0;
+        (self.received, self.last_line_at) = (0, None);
         log(&mut self.transcript, b"> ", lines.trim_end().as_bytes());
         let _ = self.stdin.as_mut().map(|stdin| stdin.write_all(lines.as_bytes()));
     }
@@ -112,11 +115,17 @@ impl Pipes {
 
     /// Drops the output that is waiting, so that it is not taken for the next answer.
     pub fn discard(&mut self) -> Result<(), Fault> {
+        self.drain(|_| {})
+    }
+
+    /// Hands `read` each line that is waiting.
+    pub fn drain(&mut self, mut read: impl FnMut(&str)) -> Result<(), Fault> {
         let mut waiting = self.stdout.buffer().len() + unread_bytes(self.stdout.get_ref());
         self.line.clear();
         while waiting > 0 {
             let before = self.received;
             if self.read_some()? {
+                read(&self.last_line());
                 self.line.clear();
             }
             waiting = waiting.saturating_sub(self.received - before);
@@ -161,6 +170,7 @@ impl Pipes {
             return Ok(false);
         }
         log(&mut self.transcript, b"< ", &self.line);
+        self.last_line_at = Some(Instant::now());
         Ok(true)
     }
 }

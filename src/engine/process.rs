@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::process::{ChildStderr, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
@@ -76,6 +77,11 @@ pub struct Process {
 
 impl Process {
     pub fn start(program: &Program) -> io::Result<Self> {
+        Self::start_with_log(program, None)
+    }
+
+    /// As [`Process::start`], but copies the child's stderr to `log`.
+    pub(super) fn start_with_log(program: &Program, log: Option<File>) -> io::Result<Self> {
         let mut command = program.command();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut group = Group::spawn(&mut command)?;
@@ -85,7 +91,7 @@ impl Process {
         let (stderr, (sender, alive)) = (Arc::default(), mpsc::channel());
         let tail = Arc::clone(&stderr);
         thread::Builder::new().spawn(move || {
-            drain(errors, &tail);
+            drain(errors, &tail, log);
             drop(sender);
         })?;
         let pipes = Pipes::new(stdin, stdout);
@@ -113,12 +119,19 @@ impl Process {
                 })
             }
             Ok(result) => result,
-            Err(KillReason::TimedOut) if self.pipes.received > 1 << 16 => {
+            Err(KillReason::TimedOut) if self.was_still_writing(limit) => {
                 Err(Fault::Endless(limit))
             }
             Err(KillReason::TimedOut) => Err(Fault::Silent(limit)),
             Err(KillReason::Cancelled) => Err(Fault::Cancelled),
         }
+    }
+
+    /// Whether the child wrote a flood, or wrote a line in the second half of an exchange that timed
+    /// out after `limit`.
+    fn was_still_writing(&self, limit: Duration) -> bool {
+        self.pipes.received > 1 << 16
+            || self.pipes.last_line_at.is_some_and(|at| at.elapsed() < limit / 2)
     }
 
     /// How long the latest exchange took, less any time for which this process was suspended.
@@ -146,6 +159,16 @@ impl Process {
             }
             Ok(answer)
         })
+    }
+
+    /// Sends `request`, closes the child's stdin, and returns whether a line comes within `limit`.
+    pub fn answers_last_request(mut self, request: &str, limit: Duration, cancel: &Cancellation) -> bool {
+        let talk = |pipes: &mut Pipes| {
+            pipes.send(request);
+            pipes.close();
+            pipes.line().map(drop)
+        };
+        self.exchange(cancel, limit, talk).is_ok()
     }
 
     /// Kills the child, and returns the latest traffic, followed by the last of its stderr.
@@ -194,7 +217,7 @@ fn exited_on_stop_signal(status: ExitStatus) -> bool {
     matches!(signal.or(status.code().map(|code| code.wrapping_sub(128))), Some(1 | 2 | 15))
 }
 
-fn drain(mut errors: ChildStderr, tail: &Mutex<VecDeque<u8>>) {
+fn drain(mut errors: ChildStderr, tail: &Mutex<VecDeque<u8>>, mut log: Option<File>) {
     let mut buffer = [0; 8192];
     loop {
         let count = match errors.read(&mut buffer) {
@@ -202,6 +225,8 @@ fn drain(mut errors: ChildStderr, tail: &Mutex<VecDeque<u8>>) {
             Ok(0) | Err(_) => return,
             Ok(count) => count,
         };
+        // A log that cannot be written, as on a full disk, must not block the engine.
+        let _ = log.as_mut().map(|log| log.write_all(&buffer[..count]));
         let mut tail = lock(tail);
         tail.extend(&buffer[..count]);
         let excess = tail.len().saturating_sub(STDERR_TAIL_BYTES);

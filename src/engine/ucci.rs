@@ -2,27 +2,31 @@
 
 use std::fmt::Write;
 
+use super::options::TRUE_FALSE;
 use super::pipes::Pipes;
-use super::protocol::{Client, Connected};
-use super::uci::{self, Position};
-use super::{Answer, EngineOptions, Fault, Go, Timing};
-use crate::error::Error;
-use crate::game::{History, Limits, Protocol};
+use super::protocol::{Connected, unsupported};
+use super::uci::{self, Dialect, UciClient};
+use super::{Clock, EngineSetup, Fault, GameLimits, Go};
 
 struct Ucci {
-    name: String,
-    position: Position,
     /// The length of the engine's unit of time, in milliseconds.
     unit: u64,
-    new_game: String,
+    /// Whether `go` may have several limits. UCCI allows one, and engines ignore the others.
+    combines_limits: bool,
+    /// Whether the engine takes UCI's `searchmoves`, and not `banmoves`.
+    takes_searchmoves: bool,
 }
 
-pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, _: Protocol) -> Connected {
-    let (name, declared) = uci::identify(pipes, "ucci", "option ")?;
-    let defaults = [("usebook", "false"), ("usemillisec", "true")];
-    let mut in_milliseconds = name.starts_with("Fairy-Stockfish");
+pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
+    let (options, (name, declared)) = (&setup.options, uci::identify(pipes, "ucci", "option ")?);
+    let mut defaults = vec![("usebook", "false"), ("usemillisec", "true")];
+    defaults.extend(options.ponder.then_some(("ponder", "true")));
+    defaults.extend(options.debug.then_some(("debug", "true")));
+    // Fairy-Stockfish reads `go` as UCI has it.
+    let has_uci_go = name.starts_with("Fairy-Stockfish");
+    let mut in_milliseconds = has_uci_go;
     let mut commands = String::new();
-    for (name, value) in declared.settings(&defaults, &options.values)? {
+    for (name, value) in declared.settings(&defaults, &options.values, TRUE_FALSE)? {
         if name.eq_ignore_ascii_case("usemillisec") {
             in_milliseconds = value.as_deref() == Some("true");
         }
@@ -37,33 +41,35 @@ pub fn handshake(pipes: &mut Pipes, options: &EngineOptions, _: Protocol) -> Con
         let _ = writeln!(new_game, "setoption {button}");
     }
     new_game.push_str("isready\n");
-    let unit = if in_milliseconds { 1 } else { 1000 };
-    Ok(Box::new(Ucci { name, position: Position::default(), unit, new_game }))
+    let dialect = Ucci {
+        unit: if in_milliseconds { 1 } else { 1000 },
+        combines_limits: has_uci_go || setup.rulings.is_first(),
+        takes_searchmoves: has_uci_go,
+    };
+    Ok(Box::new(UciClient::new(dialect, name, new_game, options.ponder)))
 }
 
-impl Client for Ucci {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn check(&self, _: Limits, timing: Option<Timing>) -> Result<(), Error> {
-        if timing.is_some_and(|timing| super::Clock::new(timing).left() < self.unit) {
-            return Err(
-                Error::input("it counts time in whole seconds").help("give it a second or more")
-            );
+impl Dialect for Ucci {
+    fn check(&self, GameLimits { search, timing }: GameLimits) -> Result<(), Fault> {
+        let modes = [search.nodes.is_some(), search.depth.is_some(), timing.is_some()];
+        if !self.combines_limits && modes.into_iter().filter(|&is_set| is_set).count() > 1 {
+            let help = "keep only one of `nodes`, `depth` and the time";
+            Err(unsupported("UCCI takes one limit for a search", help))
+        } else if timing.is_some_and(|timing| Clock::new(timing).left() < self.unit) {
+            Err(unsupported("it counts time in whole seconds", "give it a second or more"))
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
-    fn new_game(&mut self, pipes: &mut Pipes, history: &History) -> Result<(), Fault> {
-        self.position.reset(history);
-        pipes.send(&self.new_game);
-        pipes.wait_for("readyok")
+    fn write_before_go(&self, command: &mut String, go: &Go) {
+        if let Some(ban) = go.ban.filter(|_| !self.takes_searchmoves) {
+            let _ = write!(command, "\nbanmoves {}", ban.banned.join(" "));
+        }
     }
 
-    fn go(&mut self, pipes: &mut Pipes, history: &History, go: &Go) -> Result<(), Fault> {
-        self.position.go(pipes, history, go, |command| {
-            let Some(own) = go.clock else { return };
+    fn write_limits(&self, command: &mut String, go: &Go, _: bool) {
+        if let Some(own) = go.clock {
             let _ = write!(command, " time {}", (own.left() / self.unit).max(1));
             let _ = match (own.control(), own.moves_to_go()) {
                 (Some(control), None) => {
@@ -71,11 +77,9 @@ impl Client for Ucci {
                 }
                 (_, moves) => write!(command, " movestogo {}", moves.unwrap_or(1)),
             };
-        });
-        Ok(())
-    }
-
-    fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<bool, Fault> {
-        Ok(uci::parse_line(line, answer))
+        }
+        if let Some(ban) = go.ban.filter(|_| self.takes_searchmoves) {
+            let _ = write!(command, " searchmoves {}", ban.legal.join(" "));
+        }
     }
 }

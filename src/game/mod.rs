@@ -1,11 +1,13 @@
 //! The traits that a game and its bots implement. Code outside a game's module uses only these.
 
 pub mod conformance;
+mod control;
 mod display;
 mod notation;
 mod one_move;
 mod player;
 mod points;
+mod polyglot;
 mod protocol;
 mod referee;
 mod settings;
@@ -15,6 +17,7 @@ mod strength;
 use std::borrow::Cow;
 use std::fmt::Debug;
 
+pub(crate) use control::SearchControl;
 pub use display::RecordFormat;
 pub(crate) use display::{BoardKind, Picture};
 pub(crate) use notation::{START, book_lines, play_word, set_up, walk, with_moves};
@@ -22,6 +25,7 @@ pub(crate) use one_move::{loses_in_one, winning_move};
 pub(crate) use player::BoxedPlayer;
 pub use player::{Bot, Choice, Limits, Player, Request, Score};
 pub(crate) use points::{gomoku_point_name, gomoku_points};
+pub(crate) use polyglot::Polyglot;
 pub(crate) use protocol::History;
 pub use protocol::Protocol;
 pub(crate) use referee::{
@@ -147,6 +151,29 @@ pub trait Game: Clone + Send + Sync + 'static {
         book_lines(text).try_for_each(|line| add(line).map_err(|e| e.inside(span_of(line, text))))
     }
 
+    /// As [`Game::read_book`], with each opening cut to `plies` moves after its position.
+    #[doc(hidden)]
+    fn read_book_to(
+        rules: &Self::Rules,
+        text: &str,
+        plies: u32,
+        add: &mut dyn FnMut(&str) -> Result<()>,
+    ) -> Result<()> {
+        Self::read_book(rules, text, &mut |opening| add(notation::cut(opening, plies)))
+    }
+
+    /// The position's key in a Polyglot book, if the game has such books.
+    #[doc(hidden)]
+    fn polyglot_key(&self) -> Option<u64> {
+        None
+    }
+
+    /// The move that a Polyglot book stores as `bits`, unless it is illegal or repeats a position.
+    #[doc(hidden)]
+    fn polyglot_move(&self, _bits: u16) -> Option<Self::Move> {
+        None
+    }
+
     /// The position on one line, such as a FEN.
     fn write_position(&self) -> String;
 
@@ -207,10 +234,16 @@ pub trait Game: Clone + Send + Sync + 'static {
         true
     }
 
+    /// The moves that an engine would think legal, and that the choices under `[rules]` forbid.
+    #[doc(hidden)]
+    fn banned_moves(&self) -> Vec<Self::Move> {
+        Vec::new()
+    }
+
     /// Whether the rules make the illegal move `mv` a plain loss, and no fault of the program.
     #[doc(hidden)]
-    fn is_foul(&self, _: Self::Move) -> bool {
-        false
+    fn is_foul(&self, mv: Self::Move) -> bool {
+        self.banned_moves().contains(&mv)
     }
 
     /// Whether rules that engines commonly follow have drawn this game, which goes on under ours.
@@ -218,6 +251,10 @@ pub trait Game: Clone + Send + Sync + 'static {
     fn is_drawn_for_some_engines(&self) -> bool {
         false
     }
+
+    /// Lets a game go on after an ending that a GUI need not enforce, such as a repetition.
+    #[doc(hidden)]
+    fn play_on(&mut self) {}
 
     /// The format in which a run writes its games, besides `games.csv`.
     fn record_format(_: &Self::Rules) -> Option<RecordFormat> {

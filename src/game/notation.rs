@@ -40,6 +40,19 @@ pub fn with_moves(position: &str, moves: &str) -> String {
     }
 }
 
+/// The start of `opening`, up to `plies` of its moves.
+pub fn cut(opening: &str, plies: u32) -> &str {
+    let Some(keyword) = moves_keyword(opening).map(|word| span_of(word, opening)) else {
+        return opening;
+    };
+    let end = match opening[keyword.end..].split_whitespace().nth(plies as usize) {
+        None => return opening,
+        Some(_) if plies == 0 => keyword.start,
+        Some(first_left_out) => span_of(first_left_out, opening).start,
+    };
+    opening[..end].trim_end()
+}
+
 fn moves_keyword(text: &str) -> Option<&str> {
     text.split_whitespace().find(|word| word.eq_ignore_ascii_case("moves"))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BotInfo, Game, Settings};
+use super::{BotInfo, Game, SearchControl, Settings};
 use crate::error::Result;
 
 /// The limits of the search for one move.
@@ -45,12 +45,14 @@ pub struct Request {
     /// The rung's `max_loss`, for such a bot. It should play no move that scores more than this
     /// below its best, and should avoid a loss in one.
     pub max_loss: Option<f64>,
+    /// Set only while a GUI asks for the move.
+    pub(crate) control: Option<&'static SearchControl>,
 }
 
 impl Request {
     /// A request within `limits`.
     pub fn new(limits: Limits, seed: u64) -> Self {
-        Self { limits, seed, temperature: None, max_loss: None }
+        Self { limits, seed, temperature: None, max_loss: None, control: None }
     }
 
     /// Whether it sets `temperature` or `max_loss`.
@@ -93,12 +95,14 @@ pub struct Choice<M> {
     pub depth: Option<u32>,
     /// Its evaluation of the position, in its own units. Adjudication uses this.
     pub score: Option<i32>,
+    /// The moves to a mate that the score stands for, as in [`Score::Mate`].
+    pub(crate) mate: Option<i32>,
 }
 
 impl<M> Choice<M> {
     /// A move that cost `nodes`.
     pub fn new(mv: M, nodes: u64) -> Self {
-        Self { mv, nodes, depth: None, score: None }
+        Self { mv, nodes, depth: None, score: None, mate: None }
     }
 
     /// Records the score of the position.
@@ -114,7 +118,8 @@ impl<M> Choice<M> {
     }
 
     pub(crate) fn map<N>(self, convert: impl FnOnce(M) -> N) -> Choice<N> {
-        Choice { mv: convert(self.mv), nodes: self.nodes, depth: self.depth, score: self.score }
+        let Self { mv, nodes, depth, score, mate } = self;
+        Choice { mv: convert(mv), nodes, depth, score, mate }
     }
 }
 

@@ -38,6 +38,9 @@ pub struct Versions {
     pub openings: u32,
 }
 
+/// Takes an opening, its number of moves, and the outcome if the game is over there.
+pub type AddOpening<'a> = dyn FnMut(&str, u32, Option<Outcome>) -> Result<()> + 'a;
+
 /// One game's rules, under the choices made in `[rules]`.
 pub trait Referee: Send + Sync {
     fn versions(&self) -> Versions;
@@ -58,8 +61,8 @@ pub trait Referee: Send + Sync {
     /// The generated opening of `seed`.
     fn opening(&self, seed: u64) -> String;
 
-    /// Hands each opening of a book to `add`, and refuses any that cannot be played from.
-    fn read_book(&self, text: &str, add: &mut dyn FnMut(&str)) -> Result<()>;
+    /// Checks each opening of a book, cut to `plies` moves, and hands it to `add`.
+    fn read_book(&self, text: &str, plies: u32, add: &mut AddOpening) -> Result<()>;
 
     /// The game at `position`, which is `POSITION` or `POSITION moves MOVE...`.
     fn set_up(&self, position: &str) -> Result<Box<dyn GameState + '_>>;
@@ -107,9 +110,20 @@ pub trait GameState {
 
     fn can_win(&self, seat: Seat) -> bool;
 
+    fn banned_moves(&self) -> Vec<String>;
+
     fn is_foul(&self, mv: &str) -> bool;
 
     fn is_drawn_for_some_engines(&self) -> bool;
+
+    fn play_on(&mut self);
+
+    /// `mv` as the game writes it.
+    fn normalize(&self, mv: &str) -> Option<String>;
+
+    fn polyglot_key(&self) -> Option<u64>;
+
+    fn polyglot_move(&self, bits: u16) -> Option<String>;
 
     /// Plays the move of [`random_move_for`].
     fn play_random(&mut self, request: Request) -> Result<String>;
@@ -155,14 +169,14 @@ impl<G: Game> RefereeOf<G> {
         }
         Ok(match &self.added[bot.0] {
             Some(make) => player.get_or_insert_with(make).choose(game.view(game.turn()), request),
-            None => Choice::new(random_move(game, request.seed)?, 0),
+            None => Choice::new(random_move(game, request)?, 0),
         })
     }
 }
 
 /// The win in one that a rung with `temperature` or `max_loss` must take.
 fn required_win<G: Game>(game: &G, request: &Request) -> Option<G::Move> {
-    request.has_softmax().then(|| winning_move(game))?
+    request.has_softmax().then(|| winning_move(game))?.filter(|&mv| request.allows(game, mv))
 }
 
 /// One of a rung's `random_moves`. Even this takes a win in one if the rung has `temperature` or
@@ -171,15 +185,17 @@ pub fn random_move_for<G: Game>(game: &G, request: &Request) -> Result<G::Move> 
     let safe_move = || {
         let mut moves = request.max_loss.map(|_| game.legal_moves())?;
         Rng::new(request.seed).shuffle(&mut moves);
-        moves.into_iter().find(|&mv| !loses_in_one(game, mv))
+        moves.into_iter().find(|&mv| request.allows(game, mv) && !loses_in_one(game, mv))
     };
     required_win(game, request)
         .or_else(safe_move)
-        .map_or_else(|| random_move(game, request.seed), Ok)
+        .map_or_else(|| random_move(game, request), Ok)
 }
 
-fn random_move<G: Game>(game: &G, seed: u64) -> Result<G::Move> {
-    let mv = Rng::new(seed).pick(&game.legal_moves()).copied();
+fn random_move<G: Game>(game: &G, request: &Request) -> Result<G::Move> {
+    let mut moves = game.legal_moves();
+    moves.retain(|&mv| request.allows(game, mv));
+    let mv = Rng::new(request.seed).pick(&moves).copied();
     mv.ok_or_else(|| Error::broken("the game has neither a legal move nor an outcome"))
 }
 
@@ -218,15 +234,10 @@ impl<G: Game> Referee for RefereeOf<G> {
         G::opening(&self.rules, seed).write_position()
     }
 
-    fn read_book(&self, text: &str, add: &mut dyn FnMut(&str)) -> Result<()> {
-        G::read_book(&self.rules, text, &mut |opening| {
-            if let Some(Outcome { termination, .. }) = set_up::<G>(&self.rules, opening)?.outcome()
-            {
-                return Err(Error::input(format!("this game is over already, by {termination}"))
-                    .help("an opening must leave moves to play"));
-            }
-            add(opening);
-            Ok(())
+    fn read_book(&self, text: &str, plies: u32, add: &mut AddOpening) -> Result<()> {
+        G::read_book_to(&self.rules, text, plies, &mut |opening| {
+            let game = set_up::<G>(&self.rules, opening)?;
+            add(opening, game.plies(), game.outcome())
         })
     }
 
@@ -308,12 +319,32 @@ impl<G: Game> GameState for StateOf<'_, G> {
         self.game.can_win(seat)
     }
 
+    fn banned_moves(&self) -> Vec<String> {
+        self.game.banned_moves().into_iter().map(|mv| self.game.write_move(mv)).collect()
+    }
+
     fn is_foul(&self, mv: &str) -> bool {
         self.game.read_move(mv).is_ok_and(|mv| self.game.is_foul(mv))
     }
 
     fn is_drawn_for_some_engines(&self) -> bool {
         self.game.is_drawn_for_some_engines()
+    }
+
+    fn play_on(&mut self) {
+        self.game.play_on();
+    }
+
+    fn normalize(&self, mv: &str) -> Option<String> {
+        self.game.read_move(mv).ok().map(|mv| self.game.write_move(mv))
+    }
+
+    fn polyglot_key(&self) -> Option<u64> {
+        self.game.polyglot_key()
+    }
+
+    fn polyglot_move(&self, bits: u16) -> Option<String> {
+        self.game.polyglot_move(bits).map(|mv| self.game.write_move(mv))
     }
 
     fn play_random(&mut self, request: Request) -> Result<String> {

@@ -79,6 +79,17 @@ impl Settings {
         Ok(count)
     }
 
+    /// The whole number that `key` is set to. If it is not set, the run's spec leaves it out.
+    pub(crate) fn optional_count(
+        &mut self,
+        key: &str,
+        range: RangeInclusive<u64>,
+    ) -> Result<Option<u64>> {
+        let count = self.ask(key).map(|value| read_count(key, &value, range)).transpose()?;
+        self.resolved.extend(count.map(|count| (key.to_owned(), count.into())));
+        Ok(count)
+    }
+
     /// The number that `key` is set to, or else `default`. It may have a sign and a fraction.
     pub fn number(&mut self, key: &str, default: f64, range: RangeInclusive<f64>) -> Result<f64> {
         let number = self.ask(key).map_or(Ok(default), |value| read_number(key, &value, range))?;

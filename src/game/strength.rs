@@ -28,6 +28,13 @@ pub enum MoveSource {
     Search(Request),
 }
 
+impl MoveSource {
+    pub fn request_mut(&mut self) -> &mut Request {
+        let (Self::Random(request) | Self::Search(request)) = self;
+        request
+    }
+}
+
 impl Strength {
     /// Whether it sets `temperature` or `max_loss`.
     pub fn has_softmax(self) -> bool {
@@ -42,7 +49,7 @@ impl Strength {
         let is_random = self.random_moves > 0.0
             && Rng::new(derive(seat_seed, Purpose::RandomMove, ply)).chance(self.random_moves);
         let Self { limits, temperature, max_loss, .. } = self;
-        let request = Request { limits, seed, temperature, max_loss };
+        let request = Request { limits, seed, temperature, max_loss, control: None };
         if is_random { MoveSource::Random(request) } else { MoveSource::Search(request) }
     }
 }

@@ -7,18 +7,21 @@ use super::{epd, pgn};
 use crate::error::{Error, Result};
 use crate::game::{Game, START, Seat, play_word};
 use crate::text::span_of;
+use crate::text::title::is_title;
 
-/// Hands each opening to `add`. Errors point into `text`.
+/// Hands each opening to `add`, cut to `plies` moves. The moves after those are not read. Errors
+/// point into `text`.
 ///
 /// `check_variant` gets the value of a game's `Variant` tag, in lower case and without spaces or
 /// punctuation. It returns an error if the rules cannot play that variant.
 pub fn read<G: Game>(
     rules: &G::Rules,
     text: &str,
+    plies: u32,
     check_variant: impl Fn(&str) -> Result<()>,
     add: &mut dyn FnMut(&str) -> Result<()>,
 ) -> Result<()> {
-    let book = Book { rules, text, start: G::new(rules) };
+    let book = Book { rules, text, plies: plies as usize, start: G::new(rules) };
     if !pgn::is_pgn(text) {
         return epd::for_each_record(text, |record| {
             let place = span_of(record.opening, text);
@@ -29,8 +32,13 @@ pub fn read<G: Game>(
             add(&book.read_line(record)?.text).map_err(|error| error.at(place))
         });
     }
-    pgn::games(text).try_for_each(|record| {
-        let record = record?;
+    pgn::games(text).enumerate().try_for_each(|(index, record)| {
+        let mut record = record?;
+        if index > 0 && book.is_prose(&record) {
+            return Ok(());
+        }
+        record.moves.retain(|mv| mv.word != "e.p.");
+        record.moves.truncate(book.plies);
         if let Some(name) = record.tag("Variant")? {
             let plain = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
             check_variant(&plain).map_err(|error| error.at(span_of(name, text)))?;
@@ -39,10 +47,16 @@ pub fn read<G: Game>(
     })
 }
 
+/// A `FEN` tag without the `;` that it keeps if it was copied from a line of EPD.
+fn without_semicolon(fen: &str) -> &str {
+    fen.trim_end_matches(|c: char| c == ';' || c.is_whitespace())
+}
+
 /// A book being read. Every word that its methods take is a slice of `text`.
 struct Book<'a, G: Game> {
     rules: &'a G::Rules,
     text: &'a str,
+    plies: usize,
     start: G,
 }
 
@@ -56,8 +70,15 @@ impl<G: Game> Book<'_, G> {
     fn read_line(&self, record: &epd::Record) -> Result<Opening<G>> {
         let mut opening = self.set_up(record.position)?;
         opening.text = record.with_counters(&opening.game).unwrap_or(opening.text);
-        record.moves.iter().try_for_each(|word| self.play(&mut opening, word))?;
+        record.moves.iter().take(self.plies).try_for_each(|word| self.play(&mut opening, word))?;
         Ok(opening)
+    }
+
+    /// Whether this is text after a game, such as the address that XQWizard adds to each file.
+    fn is_prose(&self, record: &pgn::Record) -> bool {
+        record.is_stray_text()
+            && self.text[record.span()].lines().next().is_some_and(is_title)
+            && record.moves.iter().all(|mv| self.start.read_move(mv.word).is_err())
     }
 
     fn read_game(&self, record: &pgn::Record) -> Result<Opening<G>> {
@@ -66,12 +87,12 @@ impl<G: Game> Book<'_, G> {
                 let message = "the game has a `SetUp` tag of 1, but has no `FEN` tag";
                 return Err(self.error_at(flag, message.into(), "add the FEN, or remove `SetUp`"));
             }
-            (_, fen) => self.set_up(fen.unwrap_or(START))?,
+            (_, fen) => self.set_up(fen.map_or(START, without_semicolon))?,
         };
         // The first move number may be anything, as after a FEN, but the later ones must follow
         // from it.
         let mut expected: Option<u64> = None;
-        for mv in record.moves.iter().filter(|mv| mv.word != "e.p.") {
+        for mv in &record.moves {
             if let Some(number) = mv.number.map(u64::from)
                 && let expected = *expected.get_or_insert(number)
                 && number != expected
@@ -107,8 +128,11 @@ impl<G: Game> Book<'_, G> {
 
     fn play(&self, Opening { game, text }: &mut Opening<G>, word: &str) -> Result<()> {
         text.push_str(if game.plies() == 0 { " moves " } else { " " });
-        play_word(game, word, |game, mv| text.push_str(&game.write_move(mv)))
-            .map_err(|error| error.at(span_of(word, self.text)))
+        let is_over = game.outcome().is_some();
+        play_word(game, word, |game, mv| text.push_str(&game.write_move(mv))).map_err(|error| {
+            let help = "remove the moves from here on, or cut every opening short with `plies`";
+            (if is_over { error.help(help) } else { error }).at(span_of(word, self.text))
+        })
     }
 
     fn error_at(&self, word: &str, message: String, help: &str) -> Error {

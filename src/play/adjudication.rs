@@ -1,6 +1,6 @@
 //! The adjudicators, which end a game early by the players' scores or by its length.
 
-use super::{MoveData, Termination};
+use super::{GameRecord, MoveData, Termination};
 use crate::game::{GameState, Score, Seat};
 use crate::spec::{Adjudication, Draw, Resign};
 
@@ -17,16 +17,24 @@ pub struct LastMove<'a> {
 /// Follows one game, and may end it after any move.
 pub trait Adjudicator {
     fn after_move(&mut self, state: &dyn GameState, last: &LastMove) -> Option<Ending>;
+
+    /// Once the game is over, records any reason to doubt the scores.
+    fn note_doubts(&self, _: &mut GameRecord) {}
 }
 
 /// The adjudicators of a new game, in the order that they are asked.
 pub fn adjudicators(settings: &Adjudication) -> Vec<Box<dyn Adjudicator>> {
     let (mut all, none) = (Vec::<Box<dyn Adjudicator>>::new(), Streaks::default());
+    // The first version of the rulings noted no doubts, and never restarted the count to a draw.
+    let is_current = !settings.rulings.is_first();
+    if settings.uses_scores() && is_current {
+        all.push(Box::new(ScoreWatch { resign: settings.resign, ..ScoreWatch::default() }));
+    }
     if let Some(rule) = settings.resign {
         all.push(Box::new(ResignByScore { rule, losing: none, winning: none }));
     }
     if let Some(rule) = settings.draw {
-        all.push(Box::new(DrawByScore { rule, level: none }));
+        all.push(Box::new(DrawByScore { rule, level: none, restarts: is_current }));
     }
     if let Some(moves) = settings.max_moves {
         all.push(Box::new(MoveCap(moves)));
@@ -44,6 +52,32 @@ impl Streaks {
         let streak = &mut self.0[last.seat.index()];
         *streak =
             if last.data.score.map(Score::points).is_some_and(condition) { *streak + 1 } else { 0 };
+    }
+}
+
+/// Ends no game. It notices a side that reports no scores, and two sides that both report a loss.
+#[derive(Default)]
+struct ScoreWatch {
+    resign: Option<Resign>,
+    /// By seat, whether it has reported a score. `None` until it has moved.
+    has_scored: [Option<bool>; 2],
+    losing: Streaks,
+    both_lost: bool,
+}
+
+impl Adjudicator for ScoreWatch {
+    fn after_move(&mut self, _: &dyn GameState, last: &LastMove) -> Option<Ending> {
+        *self.has_scored[last.seat.index()].get_or_insert(false) |= last.data.score.is_some();
+        let Resign { score, movecount, .. } = self.resign?;
+        self.losing.update(last, |own| own <= -score);
+        let [first, second] = self.losing.0;
+        self.both_lost |= first.min(second) > 0 && first.max(second) >= movecount;
+        None
+    }
+
+    fn note_doubts(&self, record: &mut GameRecord) {
+        record.unscored = self.has_scored.map(|it| it == Some(false));
+        record.both_lost = self.both_lost;
     }
 }
 
@@ -70,11 +104,16 @@ impl Adjudicator for ResignByScore {
 struct DrawByScore {
     rule: Draw,
     level: Streaks,
+    /// Whether a capture or a pawn move starts the count again. That move is then the first.
+    restarts: bool,
 }
 
 impl Adjudicator for DrawByScore {
-    fn after_move(&mut self, _: &dyn GameState, last: &LastMove) -> Option<Ending> {
+    fn after_move(&mut self, state: &dyn GameState, last: &LastMove) -> Option<Ending> {
         let Draw { score, movecount, movenumber } = self.rule;
+        if self.restarts && state.halfmove_clock() == Some(0) {
+            self.level = Streaks::default();
+        }
         self.level.update(last, |own| (-score..=score).contains(&own));
         let is_level = self.level.0.iter().all(|&streak| streak >= movecount);
         (is_level && last.plies / 2 >= movenumber).then_some((None, Termination::AdjudicatedDraw))
@@ -94,12 +133,13 @@ impl Adjudicator for MoveCap {
 mod tests {
     use super::*;
     use crate::catalog::Catalog;
-    use crate::game::{START, Settings};
+    use crate::game::Settings;
 
     /// The ply, from 1, at which a game with these scores is ended, and how.
     fn ending(settings: Adjudication, scores: &[Option<i32>]) -> Option<(u32, Ending)> {
         let referee = Catalog::default().referee("chess", &mut Settings::default()).unwrap();
-        let (state, mut all) = (referee.set_up(START).unwrap(), adjudicators(&settings));
+        let state = referee.set_up("startpos moves g1f3").unwrap();
+        let mut all = adjudicators(&settings);
         let moves = scores.iter().zip([Seat::First, Seat::Second].into_iter().cycle());
         moves.zip(1..).find_map(|((score, seat), plies)| {
             let data = &MoveData { score: score.map(Score::Points), ..MoveData::default() };
@@ -125,7 +165,7 @@ mod tests {
     #[test]
     fn a_draw_needs_both_sides_level_and_its_move_number() {
         let draw = Some(Draw { score: 10, movecount: 2, movenumber: 3 });
-        let settings = Adjudication { draw, max_moves: Some(4), resign: None };
+        let settings = Adjudication { draw, max_moves: Some(4), ..Adjudication::default() };
         let drawn = (None, Termination::AdjudicatedDraw);
         assert_eq!(ending(settings, &[Some(-10); 9]), Some((6, drawn)));
         let one_sided = [0, 11].repeat(5).into_iter().map(Some).collect::<Vec<_>>();

@@ -140,8 +140,8 @@ impl Driver {
             Err(Fault::Cancelled) => return Ok(None),
             Err(fault @ (Fault::Silent(_) | Fault::Endless(_))) => (fault.to_string(), {
                 if_silent = format!(
-                    "flush stdout after each reply; if a game really takes this long, raise \
-                 {MOVE_TIMEOUT}"
+                    "if a game takes this long, raise {MOVE_TIMEOUT}; if not, flush stdout after \
+                     each reply"
                 );
                 &*if_silent
             }),
@@ -152,6 +152,20 @@ impl Driver {
         let (last_output, traffic) = (process.last_output(), process.transcript());
         Err(Failure { problem, last_output, traffic, help: help.to_owned() })
     }
+}
+
+/// Whether a driver that has kept us waiting answers quickly once its stdin is closed. If so, its
+/// replies sit in a buffer until it exits.
+pub fn holds_back_replies(spec: &RunSpec, cancel: &Cancellation) -> bool {
+    let probe = || {
+        let driver = Driver::new(spec.driver.as_ref()?, spec, &Arc::default()).ok()?;
+        let (players, names) = (spec.pairings[0].seated(0), spec.names(0));
+        let adjudication = &spec.adjudication;
+        let game = GameSpec { id: 0, opening: "", players, names, seed: 0, adjudication, retry_after_failure: false };
+        let process = Process::start(&driver.program).ok()?;
+        Some(process.answers_last_request(&driver.request(&game), cancel.slow_answer() / 3, cancel))
+    };
+    probe().unwrap_or(false)
 }
 
 fn read_reply(json: &str) -> Result<Reply, String> {

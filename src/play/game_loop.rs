@@ -34,21 +34,25 @@ pub fn play(
         }
         let seat = state.turn();
         let opponent_clock = players[seat.other().index()].clock();
-        let turn = Turn { history: &history, game_seed: game.seed, opponent_clock, cancel };
-        let PlayedMove { mv, data } = match players[seat.index()].play(state, &turn) {
+        let turn = Turn { history: &history, game_seed: game.seed, opponent_clock, cancel, control: None };
+        let PlayedMove { mv, data, .. } = match players[seat.index()].play(state, &turn) {
             Ok(played) => played,
             Err(MoveError::Aborted(error)) => return Err(error.about(game.names[seat.index()])),
-            Err(MoveError::Resigned) => break (Some(seat.other()), Termination::Resignation),
+            Err(MoveError::GameOver(winner, termination)) => break (winner, termination),
             Err(MoveError::Forfeit(fault)) => {
                 break (Some(seat.other()), forfeit.insert(fault).termination.clone());
             }
         };
         plies += 1;
         history.moves.extend([" ", &mv]);
+        if let Some((clock, ms)) = players[seat.other().index()].clock_mut().zip(data.time_ms) {
+            clock.opponent_spent(ms);
+        }
         record.add_move_data(seat, &data);
         let last = adjudication::LastMove { seat, data: &data, plies };
         adjudicated = adjudicators.iter_mut().find_map(|it| it.after_move(state, &last));
     };
+    adjudicators.iter().for_each(|it| it.note_doubts(&mut record));
     let record = GameRecord {
         scores: Winner::from(winner).into(),
         termination,

@@ -2,9 +2,12 @@
 
 mod adjudication;
 mod driver;
+mod engine_player;
 mod frames;
 mod game_loop;
 mod move_data;
+mod multipv;
+mod ongoing;
 mod pgn;
 mod player;
 mod record;
@@ -15,8 +18,10 @@ mod termination;
 use std::sync::{Arc, Mutex};
 
 use driver::Driver;
+pub(crate) use driver::holds_back_replies;
 pub(crate) use frames::Frames;
 pub use move_data::MoveData;
+pub(crate) use ongoing::{GameLine, NextMove, OngoingGame};
 pub(crate) use player::PlayedMove;
 pub(crate) use record::{GameRecord, PairRecord, Winner};
 pub(crate) use refereed::{MoveRequest, RefereedGames};

@@ -76,30 +76,33 @@ fn write_tags(
     tag(if is_xiangqi { "Red" } else { "White" }, entry.names[0]);
     tag("Black", entry.names[1]);
     tag("Result", result);
-    if let Some(variant) = variant {
-        tag("Variant", variant);
+    // PGN's export format has the other tags in ASCII order.
+    if !entry.counted {
+        tag("Counted", "false");
     }
-    if !history.is_usual_start || variant.is_some() {
-        tag("SetUp", "1");
+    let is_set_up = !history.is_usual_start || variant.is_some();
+    if is_set_up {
         tag("FEN", &history.start);
     }
     if is_xiangqi {
         tag("Format", "ICCS");
     }
+    if is_set_up {
+        tag("SetUp", "1");
+    }
     let termination = match entry.game.termination {
-        Termination::TimeForfeit => "time forfeit",
+        Termination::TimeForfeit | Termination::TimeoutDraw => "time forfeit",
         Termination::IllegalMove | Termination::NullMove | Termination::Refusal => {
             "rules infraction"
         }
         Termination::Crash | Termination::Hang | Termination::EndlessOutput => "abandoned",
-        Termination::AdjudicatedResign | Termination::AdjudicatedDraw | Termination::MoveCap => {
-            "adjudication"
-        }
-        Termination::Resignation | Termination::Rules(_) => "normal",
+        Termination::AdjudicatedResign | Termination::AdjudicatedDraw | Termination::MoveCap
+        | Termination::EngineDraw | Termination::TrustedClaim => "adjudication",
+        Termination::Resignation | Termination::Foul | Termination::Rules(_) => "normal",
     };
     tag("Termination", termination);
-    if !entry.counted {
-        tag("Counted", "false");
+    if let Some(name) = variant {
+        tag("Variant", name);
     }
     out.push('\n');
 }

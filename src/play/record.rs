@@ -86,6 +86,12 @@ pub struct GameRecord {
     pub driver_restarts: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub overruns: [Overruns; 2],
+    /// Under adjudication by score, whether the seat moved and never reported a score.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unscored: [bool; 2],
+    /// Whether both sides' scores were low enough to resign at the same time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub both_lost: bool,
     pub plies: Option<u32>,
     pub nodes_used: [Option<u64>; 2],
     pub depths: [Depths; 2],
@@ -111,6 +117,8 @@ impl GameRecord {
             restarts: [0; 2],
             driver_restarts: 0,
             overruns: Default::default(),
+            unscored: [false; 2],
+            both_lost: false,
             plies: None,
             nodes_used: [None; 2],
             depths: Default::default(),

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::player::{Backend, EnginePlayer, Forfeit, GamePlayer, MoveError, PlayedMove, Turn};
+use super::engine_player::EnginePlayer;
+use super::player::{Backend, Forfeit, GamePlayer, MoveError, PlayedMove, Turn};
 use super::record::Transcript;
 use super::{GameRecord, GameSpec, Processes, game_loop};
 use crate::cancel::Cancellation;
-use crate::clock::{Clock, Timing};
-use crate::engine::EngineSetup;
+use crate::clock::Timing;
+use crate::engine::{EngineSetup, GameLimits};
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::{BotId, History, Limits, Referee, START, Strength};
+use crate::game::{BotId, History, Limits, Polyglot, Referee, START, Strength};
 use crate::spec::{EngineSpec, PlayerKind, PlayerSpec, RunSpec};
 
 pub struct RefereedGames {
@@ -22,7 +23,7 @@ pub struct RefereedGames {
 /// What it takes to make a player for a game.
 enum PlayerConfig {
     Bot(BotId),
-    Engine(Arc<EngineSetup>, Option<Timing>),
+    Engine(Arc<EngineSetup>, Option<Polyglot>, Option<Timing>),
 }
 
 /// One move to ask a player for, as the first of a new game.
@@ -51,7 +52,10 @@ impl RefereedGames {
         let configure = |player: &PlayerSpec| {
             let config = match &player.kind {
                 PlayerKind::Engine(engine) => {
-                    PlayerConfig::Engine(engine_setup(engine, spec, &*referee)?, engine.timing)
+                    let setup = engine_setup(engine, player.strength, spec, &*referee)?;
+                    let book = engine.options.book.as_ref().map(|it| spec.sources.folder.join(it));
+                    let book = book.map(|path| Polyglot::read(&path, &*referee)).transpose()?;
+                    PlayerConfig::Engine(setup, book, engine.timing)
                 }
                 _ => PlayerConfig::Bot(spec.add_bot(player, &mut *referee)?),
             };
@@ -71,7 +75,7 @@ impl RefereedGames {
         Ok(player.engine().map(|engine| engine.lease.name().to_owned()).unwrap_or_default())
     }
 
-    /// A legal move, or `None` if the game is over or the player resigns. A forfeit is an error.
+    /// A legal move, or `None` if the game is over or the player ends it. A forfeit is an error.
     pub fn ask(&self, request: &MoveRequest, cancel: &Cancellation) -> Result<Option<PlayedMove>> {
         let mut state = self.referee.set_up(request.position)?;
         if state.outcome().is_some() {
@@ -79,10 +83,10 @@ impl RefereedGames {
         }
         let history = &self.history(&[request.player], request.position)?;
         let mut player = self.new_player(request.player, request.limits, history, cancel)?;
-        let turn = Turn { history, game_seed: request.seed, opponent_clock: None, cancel };
+        let turn = Turn { history, game_seed: request.seed, opponent_clock: None, cancel, control: None };
         match player.play(&mut *state, &turn) {
             Ok(played) => Ok(Some(played)),
-            Err(MoveError::Resigned) => Ok(None),
+            Err(MoveError::GameOver(..)) => Ok(None),
             Err(MoveError::Forfeit(forfeit)) => Err(Error::broken(forfeit.reason)),
             Err(MoveError::Aborted(error)) => Err(error),
         }
@@ -153,7 +157,7 @@ impl RefereedGames {
     }
 
     /// A player for a game that starts from `history`. Any `limits` replace its own and its clock.
-    fn new_player(
+    pub(super) fn new_player(
         &self,
         player: usize,
         limits: Option<Limits>,
@@ -164,11 +168,11 @@ impl RefereedGames {
         let strength = Strength { limits: limits.unwrap_or(usual.limits), ..*usual };
         let backend = match config {
             PlayerConfig::Bot(bot) => Backend::Bot(*bot),
-            PlayerConfig::Engine(setup, timing) => {
+            PlayerConfig::Engine(setup, book, timing) => {
                 let timing = timing.filter(|_| limits.is_none());
-                let lease = self.processes.engines.lease(setup, history, cancel)?;
-                lease.check(strength.limits, timing)?;
-                Backend::Engine(Box::new(EnginePlayer { lease, clock: timing.map(Clock::new) }))
+                let limits = GameLimits { search: strength.limits, timing };
+                let lease = self.processes.engines.lease(setup, history, limits, cancel)?;
+                Backend::Engine(Box::new(EnginePlayer::new(lease, setup, book.as_ref(), timing)))
             }
         };
         Ok(GamePlayer { strength, backend })
@@ -177,6 +181,7 @@ impl RefereedGames {
 
 fn engine_setup(
     engine: &EngineSpec,
+    strength: Strength,
     spec: &RunSpec,
     referee: &dyn Referee,
 ) -> Result<Arc<EngineSetup>> {
@@ -184,5 +189,8 @@ fn engine_setup(
     let protocol = protocols.find(|it| it.name == options.protocol).ok_or_else(|| {
         Error::input(format!("{} cannot be played over `{}`", spec.game, options.protocol))
     })?;
-    Ok(Arc::new(EngineSetup { program: spec.locate(&engine.program)?, options, protocol }))
+    let (program, rulings) = (spec.locate(&engine.program)?, spec.rulings());
+    let stderr = options.stderr.as_ref().map(|file| spec.sources.folder.join(file));
+    let scores_all_moves = strength.has_softmax();
+    Ok(Arc::new(EngineSetup { program, options, protocol, stderr, rulings, scores_all_moves }))
 }

@@ -35,7 +35,10 @@ pub fn write(
     let texts = [&history.start, &history.moves, &game.moves];
     let stones = texts.into_iter().flat_map(|text| gomoku_points(text));
     for ((x, y), colour) in stones.zip(['B', 'W'].into_iter().cycle()) {
-        let _ = write!(out, ";{colour}[{}{}]", char::from(b'a' + x), char::from(b'a' + y));
+        // SGF counts rows from the top, and we count them from the bottom.
+        let [column, row] =
+            [x, size.saturating_sub(1).saturating_sub(y)].map(|at| char::from(b'a' + at));
+        let _ = write!(out, ";{colour}[{column}{row}]");
     }
     out.push_str(")\n");
     Ok(())

@@ -11,6 +11,14 @@ pub enum Termination {
     /// As the game's rules or a driver call it, such as `checkmate`. A driver may leave it empty.
     Rules(String),
     Resignation,
+    /// An engine played a move that the rules punish with a loss, as renju does.
+    Foul,
+    /// An engine gave no move, because its own rules had drawn the game.
+    EngineDraw,
+    /// An engine with `trust` claimed the result.
+    TrustedClaim,
+    /// An engine ran out of time, and its opponent could not have won.
+    TimeoutDraw,
     AdjudicatedResign,
     AdjudicatedDraw,
     MoveCap,
@@ -31,6 +39,10 @@ impl Termination {
         match self {
             Rules(name) => name,
             Resignation => "resignation",
+            Foul => "foul",
+            EngineDraw => "engine-draw",
+            TrustedClaim => "trusted-claim",
+            TimeoutDraw => "timeout-vs-insufficient-material",
             AdjudicatedResign => "adjudicated-resign",
             AdjudicatedDraw => "adjudicated-draw",
             MoveCap => "adjudicated-move-cap",
@@ -52,9 +64,11 @@ impl Termination {
 
 impl From<String> for Termination {
     fn from(name: String) -> Self {
-        let by_harness = [Resignation, AdjudicatedResign, AdjudicatedDraw, MoveCap];
+        let by_engine = [Resignation, Foul, EngineDraw, TrustedClaim, TimeoutDraw];
+        let adjudicated = [AdjudicatedResign, AdjudicatedDraw, MoveCap];
         let forfeits = [TimeForfeit, Crash, Hang, EndlessOutput, Refusal, IllegalMove, NullMove];
-        by_harness.into_iter().chain(forfeits).find(|it| it.as_str() == name).unwrap_or(Rules(name))
+        let mut known = by_engine.into_iter().chain(adjudicated).chain(forfeits);
+        known.find(|it| it.as_str() == name).unwrap_or(Rules(name))
     }
 }
 

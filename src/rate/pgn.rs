@@ -64,15 +64,33 @@ fn register_game(record: &Record, text: &str, table: &mut ResultsTable) -> Resul
         table.leave_out(LeftOut::Repeated);
         return Ok(None);
     }
-    let first = match record.tag("White")? {
-        Some(name) => name,
-        None => record.tag("Red")?.ok_or_else(|| missing("White"))?,
+    let (colour, white) = match record.tag("White")? {
+        Some(name) => ("White", name),
+        None => ("Red", record.tag("Red")?.ok_or_else(|| missing("White"))?),
     };
-    let second = record.tag("Black")?.ok_or_else(|| missing("Black"))?;
-    let (names, result) = ([first, second].map(name), outcome(record, text)?);
-    table
-        .register_game([&names[0], &names[1]], result)
-        .map_err(|error| error.at(span_of(first, text)))
+    let black = record.tag("Black")?.ok_or_else(|| missing("Black"))?;
+    let (mut seats, mut players) = ([colour, "Black"], [white, black]);
+    let mut result = outcome(record, text)?;
+    if black_starts(record) {
+        seats.reverse();
+        players.reverse();
+        result = result.map(|half_points| 2 - half_points);
+    }
+    let names = players.map(name);
+    let game = table.register_game([&names[0], &names[1]], result);
+    let game = game.map_err(|error| error.at(span_of(players[0], text)))?;
+    Ok(game.inspect(|_| table.name_seats(seats)))
+}
+
+/// Whether this is a game of gomoku. c-gomoku-cli does not name the game, but it puts Black's tag
+/// where PGN has White's.
+fn black_starts(record: &Record) -> bool {
+    let names_gomoku = |tag| {
+        let game = record.tag(tag).ok().flatten();
+        game.is_some_and(|game| result::is_one_of(game.trim(), &["gomoku", "renju"]))
+    };
+    record.has_tags_in_order(&["Black", "White", "Result"])
+        || ["Game", "Variant"].into_iter().any(names_gomoku)
 }
 
 fn name(value: &str) -> Cow<'_, str> {

@@ -21,6 +21,8 @@ pub struct Ranking {
     /// The games that were read and not rated. A warning says why.
     pub left_out: u64,
     pub first_seat_score: f64,
+    #[serde(skip)]
+    pub seat_names: Option<[&'static str; 2]>,
     /// Sorted by group, and within a group from the strongest down.
     pub players: Vec<Player>,
     /// The cross table, in the order of the players.
@@ -110,6 +112,7 @@ impl Ranking {
             games: first_seat.games,
             left_out: table.left_out.iter().sum(),
             first_seat_score: first_seat.score,
+            seat_names: table.seat_names(),
             players: order.iter().enumerate().map(player).collect(),
             pairings: pairings.into_iter().map(pairing).collect(),
             warnings,

@@ -58,6 +58,8 @@ pub struct ResultsTable {
     pairing_slots: Vec<Vec<u32>>,
     /// The losses, draws and wins of whoever had the first seat.
     pub first_seat: [u64; 3],
+    /// The names of the seats in the first game that gave them, and how many games have the same.
+    seat_names: Option<([&'static str; 2], u64)>,
     /// How many games were not rated, indexed by [`LeftOut`].
     pub left_out: [u64; 5],
     pub warnings: Vec<Warning>,
@@ -67,6 +69,18 @@ impl ResultsTable {
     /// How many games have been read, rated or not.
     pub fn games_read(&self) -> u64 {
         self.first_seat.iter().chain(&self.left_out).sum()
+    }
+
+    /// Says what the seats are called in the game that was registered last.
+    pub fn name_seats(&mut self, names: [&'static str; 2]) {
+        let (first, games) = self.seat_names.get_or_insert((names, 0));
+        *games += u64::from(*first == names);
+    }
+
+    /// The names of the seats, if every rated game has the same.
+    pub fn seat_names(&self) -> Option<[&'static str; 2]> {
+        let (names, games) = self.seat_names?;
+        (games == self.first_seat.iter().sum::<u64>()).then_some(names)
     }
 
     pub fn leave_out(&mut self, why: LeftOut) {

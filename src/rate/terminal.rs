@@ -22,7 +22,7 @@ impl fmt::Display for Ranking {
             let scores = self.pairings.iter().map(|p| (&*p.a, &*p.b, p.results.score));
             scale.write_cross_table(f, scores)?;
         }
-        f.write_str(&scale.notes(Some(self.first_seat_score), None))?;
+        f.write_str(&scale.notes(Some(self.first_seat_score), self.seat_names))?;
         if rated.len() > MAX_CROSS_TABLE_PLAYERS {
             f.write_str(&format!(
                 "\nThe cross table is too wide to show; {JSON} has it, as `pairings`."

@@ -101,7 +101,7 @@ impl<'a> Judge<'a> {
                 None => match self.ask(&position)? {
                     // It resigned.
                     None => sign(state.turn()) * -cap,
-                    Some(PlayedMove { mv, data }) => {
+                    Some(PlayedMove { mv, data, .. }) => {
                         position = with_moves(&position, &mv);
                         first_move.get_or_insert(mv);
                         match data.score {

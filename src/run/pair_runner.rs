@@ -31,7 +31,8 @@ pub struct PairRunner<'a> {
     games: GameSource,
     /// The indices of the book's openings, in the order that they are played.
     book_order: Vec<u32>,
-    /// For a spec without its book, the openings of the pairs that are to be played, by index.
+    /// For a spec without its book, the openings of the pairs that are to be played, by
+    /// [`RunSpec::opening_number`].
     pub openings: BTreeMap<u64, String>,
     /// The pairs that are to be played, if not all.
     pub share: Option<Share>,
@@ -50,12 +51,12 @@ impl<'a> PairRunner<'a> {
         Ok(Self { spec, games, book_order, openings: BTreeMap::new(), share: None })
     }
 
-    /// The book's opening of a pair, in any pairing.
-    pub fn opening(&self, pair: u64) -> Option<&str> {
+    /// The book's opening of this [`RunSpec::opening_number`].
+    pub fn opening(&self, number: u64) -> Option<&str> {
         let Some(book) = &self.spec.sources.book else {
-            return self.openings.get(&pair).map(String::as_str);
+            return self.openings.get(&number).map(String::as_str);
         };
-        Some(book.get(self.book_order[(pair % self.book_order.len() as u64) as usize] as usize))
+        Some(book.get(self.book_order[number as usize] as usize))
     }
 
     /// The index of the `nth` of the pairs that it is to play of a pairing.
@@ -70,12 +71,12 @@ impl<'a> PairRunner<'a> {
     /// Plays a pair, or only its second game if the first is given. `observe` is told of each game.
     pub fn play_rest(
         &self,
-        key @ (_, pair): (usize, u64),
+        key @ (pairing, pair): (usize, u64),
         first_game: Option<GameRecord>,
         cancel: &Cancellation,
         observe: Observer,
     ) -> Result<PairRecord, Box<Unfinished>> {
-        let opening = self.opening(pair);
+        let opening = self.spec.opening_number(pairing, pair).and_then(|at| self.opening(at));
         if opening.is_none() && self.spec.openings != Openings::Seed {
             let error =
                 Error::broken(format!("the book's opening of pair {} is missing", pair + 1));

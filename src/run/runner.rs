@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::executor::threads;
 use super::played_game::GameOfPair;
 use super::recorder::Recorder;
-use super::session::{Finished, FolderOptions, Session};
+use super::session::{Finished, FolderOptions, Session, with_stored_rulings};
 use super::verify::Verifier;
 use super::workers::Workers;
 use super::{Event, Observer, PairRunner, PlayedGame, RunEvent, RunOptions, fold_journal};
@@ -169,6 +169,7 @@ impl Runner {
         folder: FolderOptions,
         observe: Observer,
     ) -> Result<Finished> {
+        let spec = &*with_stored_rulings(self, spec, folder)?;
         let finished = Session::open(self, spec, folder, observe)?.play_to_end()?;
         spec.sources.inputs.check().map(|()| finished)
     }

@@ -1,5 +1,6 @@
 //! One spec in one folder: opens or resumes the folder, and has the missing pairs played.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use super::executor::slurm::WorkFolder;
@@ -11,7 +12,7 @@ use crate::analysis::{Tally, Warning};
 use crate::error::{Error, Result};
 use crate::option::{FRESH, OUT};
 use crate::play::PairRecord;
-use crate::spec::RunSpec;
+use crate::spec::{Rulings, RunSpec};
 use crate::store::{self, Folder, Manifest, SHARDS};
 
 /// Which folder a spec is played in, and how.
@@ -157,6 +158,27 @@ impl<'a> Session<'a> {
         }
         manifest
     }
+}
+
+/// `spec`, under the rulings of the run that it is to resume. A new shard follows the run that it will
+/// be merged into.
+pub fn with_stored_rulings<'a>(
+    runner: &Runner,
+    spec: &'a RunSpec,
+    FolderOptions { out, fresh, .. }: FolderOptions,
+) -> Result<Cow<'a, RunSpec>> {
+    let shard = runner.options.executor.sharding().map(|sharding| sharding.folder(out));
+    let stored = shard.and_then(|shard| Manifest::read_shard(&shard).ok());
+    let stored = stored.or_else(|| Manifest::read(out).ok());
+    let stored = stored.filter(|it| !fresh && it.spec.rulings() != spec.rulings() && it.id == spec.id());
+    let Some(rulings) = stored.map(|it| it.spec.rulings()) else { return Ok(Cow::Borrowed(spec)) };
+    if rulings > Rulings::CURRENT {
+        let message = format!("{} was played under the rulings of a newer release", out.display());
+        return Err(Error::input(message).help(format!("upgrade rungs, or run with {FRESH}")));
+    }
+    let mut spec = spec.clone();
+    spec.adjudication.rulings = rulings;
+    Ok(Cow::Owned(spec))
 }
 
 /// Refuses to resume a stored run of another spec.

@@ -13,6 +13,9 @@ pub const INFINITY: i32 = WIN + 1000;
 /// Reported scores are clamped to this, so that a win fits in any engine protocol.
 const MAX_REPORTED_SCORE: i32 = 30_000;
 
+/// The nodes between two looks at whether a GUI has stopped the search.
+const STOP_INTERVAL: u64 = 4096;
+
 /// The moves that a search chooses among.
 pub struct Root<'a> {
     /// Legal moves, at least one.
@@ -28,12 +31,14 @@ pub struct Root<'a> {
 pub struct BudgetedPosition<'a, P> {
     pub position: &'a mut P,
     nodes: u64,
-    budget: u64,
+    /// The count of nodes at which the limits are next looked at.
+    next_check: u64,
+    request: Request,
 }
 
 impl<'a, P: Position> BudgetedPosition<'a, P> {
     pub fn new(position: &'a mut P, request: &Request) -> Self {
-        Self { position, nodes: 0, budget: request.limits.nodes.unwrap_or(u64::MAX) }
+        Self { position, nodes: 0, next_check: 0, request: *request }
     }
 
     pub fn nodes(&self) -> u64 {
@@ -54,12 +59,21 @@ impl<'a, P: Position> BudgetedPosition<'a, P> {
 
     #[inline(always)]
     fn spend(&mut self, play: impl FnOnce(&mut P) -> bool) -> Option<bool> {
-        if self.nodes == self.budget {
+        if self.nodes == self.next_check && self.must_stop() {
             return None;
         }
         let moved = play(self.position);
         self.nodes += u64::from(moved);
         Some(moved)
+    }
+
+    #[cold]
+    fn must_stop(&mut self) -> bool {
+        if self.nodes == 0 || !self.request.is_stopped() {
+            let budget = self.request.limits.nodes.unwrap_or(u64::MAX);
+            self.next_check = budget.min(self.nodes + STOP_INTERVAL);
+        }
+        self.nodes == self.next_check
     }
 }
 
@@ -110,8 +124,10 @@ pub fn is_proven(score: i32, depth: u32) -> bool {
 
 /// `score` is that of the last iteration to be `finished`, if one was.
 pub fn choice(mv: Move, nodes: u64, finished: u32, score: Option<i32>) -> Choice<Move> {
+    let mate = score.filter(|score| score.abs() > WIN_THRESHOLD);
+    let mate = mate.map(|score| score.signum() * ((WIN - score.abs() + 1) / 2));
     let score = score.map(|score| score.clamp(-MAX_REPORTED_SCORE, MAX_REPORTED_SCORE));
-    Choice { score, ..Choice::new(mv, nodes).at_depth(finished) }
+    Choice { score, mate, ..Choice::new(mv, nodes).at_depth(finished) }
 }
 
 #[derive(Clone, Copy)]

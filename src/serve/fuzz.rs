@@ -67,7 +67,9 @@ fn answers(game: &str, rules: &str, commands: &str) -> String {
     let text = format!("game = '{game}'\nrules = {{ {rules} }}\nengine = [{{ nodes = 20 }}]");
     let spec = RunSpec::read_players(&Section::from_toml(&text).unwrap(), &Catalog::default());
     let mut out = Vec::new();
-    serve(ServedBot::new(spec.unwrap(), true).unwrap(), commands.as_bytes(), &mut out).unwrap();
+    let mut served = ServedPlayer::bot(spec.unwrap(), true).unwrap();
+    served.seed = Some(1);
+    serve(served, std::io::Cursor::new(commands.to_owned()), &mut out).unwrap();
     String::from_utf8(out).unwrap()
 }
 

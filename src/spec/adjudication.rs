@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Rulings;
 use super::section::Section;
 use crate::error::{Error, Result};
 
@@ -11,6 +12,9 @@ pub struct Adjudication {
     pub resign: Option<Resign>,
     pub draw: Option<Draw>,
     pub max_moves: Option<u32>,
+    /// Stored apart from the rest, because the run's hash leaves it out.
+    #[serde(skip)]
+    pub rulings: Rulings,
 }
 
 /// A side loses once its own score has been `-score` or less for `movecount` moves in a row.
@@ -23,7 +27,7 @@ pub struct Resign {
 }
 
 /// From `movenumber` on, a game is drawn once both sides' scores have been within `score` of zero
-/// for `movecount` moves in a row.
+/// for `movecount` moves in a row. A capture, or a pawn move in chess, starts the count again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Draw {
     pub score: i32,
@@ -33,7 +37,11 @@ pub struct Draw {
 
 impl Adjudication {
     pub fn is_off(&self) -> bool {
-        *self == Self::default()
+        !self.uses_scores() && self.max_moves.is_none()
+    }
+
+    pub fn uses_scores(&self) -> bool {
+        self.resign.is_some() || self.draw.is_some()
     }
 }
 

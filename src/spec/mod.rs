@@ -20,6 +20,7 @@ mod program;
 mod reader;
 #[cfg(feature = "harness")]
 mod relative_path;
+mod rulings;
 mod run_spec;
 mod schema;
 pub(crate) mod section;
@@ -42,6 +43,7 @@ use reader::SpecReader;
 pub(crate) use reader::folder_of;
 #[cfg(feature = "harness")]
 pub(crate) use relative_path::RelativePath;
+pub(crate) use rulings::Rulings;
 pub use run_spec::RunSpec;
 pub(crate) use run_spec::{Openings, Order, Pairing, PlayerKind, PlayerSpec};
 pub(crate) use schema::schema;

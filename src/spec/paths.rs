@@ -28,8 +28,8 @@ impl PathRewriter<'_> {
             let is_file = || Path::new(text).is_file() || self.folder.join(&*text).is_file();
             *text = match key {
                 "cmd" if text.contains(path::is_separator) => self.program(text, dir.as_deref())?,
-                "cmd" | "bot" | "protocol" => return Ok(()),
-                "dir" | "inputs" => relative_to(self.folder, &text),
+                "cmd" | "bot" | "protocol" | "initstr" => return Ok(()),
+                "dir" | "inputs" | "stderr" => relative_to(self.folder, &text),
                 "args" => match text.split_once('=') {
                     Some((flag, name)) => format!("{flag}={}", for_program(name)),
                     None => for_program(text),

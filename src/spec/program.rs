@@ -168,7 +168,7 @@ impl<'a> ProgramReader<'a> {
 
     /// Adds a file or a folder that is listed in `inputs`. Where it overlaps with `outputs`, the more
     /// specific path wins.
-    fn add_input(&mut self, spec: &mut ProgramSpec, name: &str) -> Result<()> {
+    pub fn add_input(&mut self, spec: &mut ProgramSpec, name: &str) -> Result<()> {
         let path = self.folder.join(name);
         let real = real_path(&path);
         if self.outputs.contains(&real) {

@@ -56,7 +56,21 @@ pub struct RunSpec {
 #[serde(tag = "from", rename_all = "lowercase")]
 pub enum Openings {
     Seed,
-    Book { digest: String, count: u64, order: Order },
+    Book {
+        digest: String,
+        count: u64,
+        order: Order,
+        /// How many openings, in that order, come before the first that is played.
+        #[serde(default, skip_serializing_if = "is_zero")]
+        offset: u64,
+        /// Whether each pairing starts at a place of its own in the book.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        per_pairing: bool,
+    },
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -213,15 +227,23 @@ impl RunSpec {
         self.pairings[pairing].seated(0).iter().all(|&player| self.nondeterminism(player).is_none())
     }
 
+    /// Where a pair's opening is in the order that the book is played in, from 0. `None` without a
+    /// book.
+    pub(crate) fn opening_number(&self, pairing: usize, pair: u64) -> Option<u64> {
+        let Openings::Book { count, offset, per_pairing, .. } = self.openings else { return None };
+        let apart = if per_pairing { (count / self.pairings.len() as u64).max(1) } else { 0 };
+        offset.wrapping_add(apart * pairing as u64).wrapping_add(pair).checked_rem(count)
+    }
+
     /// Whether the same opening of the book always gives a pairing the same pair of games.
     ///
-    /// Bots, drivers, `random_moves` and `temperature` use each pair's own seed, and an engine that
+    /// Bots, drivers, `random_moves`, `temperature` and `book` use each pair's own seed, and an engine that
     /// is not replayable has its own randomness. Any other engine's moves depend only on the
     /// position.
     pub(crate) fn opening_is_only_input(&self, pairing: usize) -> bool {
         let gets_no_seed = |at: usize| {
             let Strength { random_moves, temperature, .. } = self.players[at].strength;
-            self.players[at].engine().is_some() && random_moves == 0.0 && temperature <= Some(0.0)
+            self.players[at].engine().is_some_and(|it| it.options.book.is_none()) && random_moves == 0.0 && temperature <= Some(0.0)
         };
         self.openings != Openings::Seed
             && self.pairings[pairing].seated(0).into_iter().all(gets_no_seed)

@@ -45,9 +45,9 @@ impl SoftmaxReader<'_> {
                 format!("the bot `{name}`"),
                 "use a bot that scores its moves, or weaken this one with `random_moves`",
             ),
-            PlayerKind::Engine(engine) => (
+            PlayerKind::Engine(engine) if engine.options.protocol != "uci" => (
                 format!("an engine that speaks `{}`", engine.options.protocol),
-                "weaken it with `random_moves`",
+                "use UCI, which has MultiPV, or weaken it with `random_moves`",
             ),
             _ => return None,
         };

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::engine::EngineSpec;
 use super::program::ProgramSpec;
 use super::sources::Sources;
-use super::{Adjudication, Openings, Pairing, PlayerKind, PlayerSpec, RunSpec};
+use super::{Adjudication, Openings, Pairing, PlayerKind, PlayerSpec, Rulings, RunSpec};
 use crate::game::{Files, Values};
 use crate::game::{Strength, Versions};
 use crate::stats::bar::Bar;
@@ -23,6 +23,8 @@ struct StoredSpec {
     name: String,
     max_games: u64,
     declaration: Hashed,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rulings: Option<Rulings>,
     #[serde(default, skip_serializing_if = "Files::is_empty")]
     files: Files,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -91,6 +93,7 @@ impl StoredPlayer {
 impl From<RunSpec> for StoredSpec {
     fn from(spec: RunSpec) -> Self {
         Self {
+            rulings: Some(spec.rulings()).filter(|it| spec.has_rulings() && !it.is_first()),
             declaration: Hashed {
                 bar: spec.bar(),
                 sprt: spec.sprt(),
@@ -116,7 +119,7 @@ impl From<RunSpec> for StoredSpec {
 
 impl From<StoredSpec> for RunSpec {
     fn from(stored: StoredSpec) -> Self {
-        Self {
+        let mut spec = Self {
             name: stored.name,
             max_games: stored.max_games,
             files: stored.files,
@@ -124,7 +127,11 @@ impl From<StoredSpec> for RunSpec {
             driver_varies: stored.driver_varies,
             has_unchecked_games: stored.has_unchecked_games,
             ..stored.declaration.into()
+        };
+        if spec.has_rulings() {
+            spec.adjudication.rulings = stored.rulings.unwrap_or(Rulings::FIRST);
         }
+        spec
     }
 }
 
@@ -162,7 +169,10 @@ impl RunSpec {
 }
 
 /// The part of `spec` that its hash covers, with the keys in order.
-pub(super) fn hashed_json(spec: RunSpec) -> Value {
+pub(super) fn hashed_json(mut spec: RunSpec) -> Value {
+    for engine in spec.players.iter_mut().filter_map(PlayerSpec::engine_mut) {
+        engine.options.clear_unhashed();
+    }
     let mut json = spec.declaration();
     json.sort_all_objects();
     json

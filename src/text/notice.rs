@@ -31,6 +31,13 @@ pub fn skipped_title(file: impl Display, line: &str) {
     emit("skipped-title", format!("{what} If it is one, put `#` before it."));
 }
 
+/// Says that the book `file` has `count` openings whose moves end the game.
+pub fn finished_openings(file: impl Display, count: u64) {
+    let openings = super::number::counted(count, "opening");
+    let what = format!("Left out of {file}: {openings} whose moves end the game.");
+    emit("finished-openings", format!("{what} To cut openings short, set `plies`."));
+}
+
 fn emit(code: &'static str, message: String) {
     static EMITTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if let Some(listener) = LISTENER.get()

@@ -1,14 +1,16 @@
 """Referees games of chess with python-chess, one JSON value a line.
 
 {"fen": F, "chess960": B, "moves": [...], "notate": B} gets the first ending along those
-UCI moves: its "plies", "winner", "termination" and "fen". Under "notate" it also gets
-"legal", which maps each legal move of each position before that to its SAN.
+UCI moves: its "plies", "winner", "termination", "fen" and Polyglot "key", and whether
+each side "can_win". Under "notate" it also gets "legal", which maps each legal move of
+each position before that to its SAN.
 """
 
 import json
 import sys
 
 import chess
+import chess.polyglot
 
 
 def termination(board: chess.Board) -> str | None:
@@ -41,6 +43,8 @@ def referee(board: chess.Board, moves: list[str], notate: bool) -> dict[str, obj
         "winner": mover if board.is_checkmate() else None,
         "termination": termination(board),
         "fen": board.fen(),
+        "key": None if board.chess960 else chess.polyglot.zobrist_hash(board),
+        "can_win": [not board.has_insufficient_material(side) for side in chess.COLORS],
         "legal": legal,
     }
 

@@ -2,6 +2,7 @@
 
 {"fen": F} gets the sorted legal moves. {"fen": F, "moves": [...]} gets the ruling on
 a repetition after those moves: "first", "second", "draw", or null if play goes on.
+{"fen": F, "wxf": true} gets each legal move in WXF notation.
 Moves are ICCS, with ranks from 0; pyffish counts from 1.
 """
 
@@ -23,6 +24,15 @@ def legal_moves(fen: str) -> list[str]:
     return sorted(shift_ranks(move, -1) for move in moves)
 
 
+def wxf(fen: str) -> dict[str, str]:
+    """Map each legal move to its WXF notation."""
+    notation = pyffish.NOTATION_XIANGQI_WXF
+    return {
+        shift_ranks(move, -1): pyffish.get_san("xiangqi", fen, move, False, notation)
+        for move in pyffish.legal_moves("xiangqi", fen, [])
+    }
+
+
 def ruling(fen: str, moves: list[str]) -> str | None:
     """Name the winner by repetition, if the game has ended so."""
     line = [shift_ranks(move, 1) for move in moves]
@@ -41,6 +51,8 @@ def main() -> None:
         question = json.loads(line)
         if "moves" in question:
             print(json.dumps(ruling(question["fen"], question["moves"])))
+        elif "wxf" in question:
+            print(json.dumps(wxf(question["fen"])))
         else:
             print(json.dumps(legal_moves(question["fen"])))
 

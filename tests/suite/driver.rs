@@ -202,6 +202,9 @@ fn a_silent_driver_gets_a_still_waiting_message_before_its_timeout() {
         assert_eq!(ran.stderr.matches("Still waiting").count(), 1);
     }
     assert!(!scripted("").rungs(RUN).mentions("Still waiting"));
+    let slow = scripted("[ -e slept ] || { sleep 2; touch slept; }");
+    let ran = slow.rungs("doctor in/ladder.toml --move-timeout 3").says("which are slow");
+    assert!(!ran.mentions("flush"));
 }
 
 #[test]

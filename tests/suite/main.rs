@@ -30,6 +30,7 @@ mod review;
 mod run;
 mod stats;
 mod support;
+mod temperature;
 mod tournament;
 #[cfg(unix)]
 mod verdicts;

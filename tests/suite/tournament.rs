@@ -135,7 +135,8 @@ fn chess_is_recorded_as_pgn_that_reads_back_as_a_book() {
     let fen = "r3k3/8/8/8/8/8/8/4K2R b Kq - 3 17";
     let (text, moves) = records("chess", &format!("{fen} moves e8c8 e1g1"), "out/games.pgn");
     assert!(
-        text.contains(&format!("[FEN \"{fen}\"]")) && text.contains("\n\n17... O-O-O 18. O-O "),
+        text.contains(&format!("1/2\"]\n[FEN \"{fen}\"]\n[SetUp \"1\"]\n[Termination "))
+            && text.contains("\n\n17... O-O-O 18. O-O "),
         "{text}"
     );
     let sandbox = Sandbox::new();
@@ -151,7 +152,7 @@ fn chess_is_recorded_as_pgn_that_reads_back_as_a_book() {
 fn gomoku_is_recorded_as_sgf() {
     let (text, _) = records("gomoku", "h8a15j3", "out/games.sgf");
     let expected = "(;FF[4]GM[4]CA[UTF-8]SZ[15]RU[0]EV[match]RO[1]PB[a\"\\]\\\\]PW[高手]RE[0]\
-                    C[adjudicated-move-cap]\n;B[hh];W[ao];B[jc];W[";
+                    C[adjudicated-move-cap]\n;B[hh];W[aa];B[jm];W[";
     assert!(text.starts_with(expected) && text.matches(";B[").count() == 6, "{text}");
 }
 

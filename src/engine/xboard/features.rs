@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
-use super::{move_in, variant_command};
+use super::output::move_in;
+use super::variant_command;
 use crate::engine::Fault;
 use crate::engine::options::{DeclaredOptions, Kind};
 use crate::engine::pipes::Pipes;
@@ -48,8 +49,8 @@ pub fn negotiate(
             line
         } else if features.is_empty() {
             // It may be an old engine, a slow starter, or not an engine. Ask for a move to find
-            // out.
-            pipes.send(&format!("new\n{}sd 1\nst 1\ngo\n", variant_command(protocol)));
+            // out. `sd` would make that quicker, but it could outlive `new`.
+            pipes.send(&format!("new\n{}st 1\ngo\n", variant_command(protocol)));
             probe = Probe::Awaited;
             continue;
         } else {

@@ -17,7 +17,9 @@ impl Player<Chess> for SearchBot {
     fn choose(&mut self, game: &Chess, request: &Request) -> Choice<Move> {
         let unpacked = |packed| game.move_from_board(unpack(packed));
         let loses_in_one = &|packed| loses_in_one(game, unpacked(packed));
-        let root = Root { moves: &legal_moves(&game.board), others: &[], loses_in_one };
+        let mut moves = legal_moves(&game.board);
+        moves.retain(|&packed| request.allows(game, unpacked(packed)));
+        let root = Root { moves: &moves, others: &[], loses_in_one };
         self.0.choose(&mut SearchPosition::new(game), &root, request).map(unpacked)
     }
 }

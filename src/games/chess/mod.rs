@@ -17,6 +17,8 @@ mod evaluation;
 mod fen;
 mod notation;
 mod openings;
+mod polyglot;
+mod polyglot_keys;
 mod position;
 mod rules;
 mod san;

@@ -28,6 +28,11 @@ impl Move {
         Self(pack(mv))
     }
 
+    /// The move that `bits` pack, if they pack one.
+    pub(super) fn from_bits(bits: u16) -> Option<Self> {
+        (pack(unpack(bits)) == bits).then_some(Self(bits))
+    }
+
     /// The squares and the promotion, as they are written.
     pub(super) fn as_written(self) -> BoardMove {
         unpack(self.0)

@@ -6,7 +6,7 @@ use cozy_chess::{Board, Color, Piece};
 
 use super::board::{self, BoardMove, colour_name, piece_name};
 use super::fen::{self, FIFTY_MOVE_PLIES, Fen};
-use super::{Move, bots, notation, openings, san};
+use super::{Move, bots, notation, openings, polyglot, san};
 use crate::error::{Error, Result};
 use crate::game::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat, Seat, Settings};
 use crate::games::book;
@@ -194,7 +194,24 @@ impl Game for Chess {
 
     /// Reads EPD or PGN, whichever the text is.
     fn read_book(rules: &Rules, text: &str, add: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
-        book::read::<Self>(rules, text, |name| rules.check_variant(name), add)
+        Self::read_book_to(rules, text, u32::MAX, add)
+    }
+
+    fn read_book_to(
+        rules: &Rules,
+        text: &str,
+        plies: u32,
+        add: &mut dyn FnMut(&str) -> Result<()>,
+    ) -> Result<()> {
+        book::read::<Self>(rules, text, plies, |name| rules.check_variant(name), add)
+    }
+
+    fn polyglot_key(&self) -> Option<u64> {
+        Some(polyglot::key(&self.board))
+    }
+
+    fn polyglot_move(&self, bits: u16) -> Option<Move> {
+        polyglot::read_move(self, self.variant, bits)
     }
 
     fn write_position(&self) -> String {
@@ -283,6 +300,10 @@ impl Game for Chess {
             pieces <= 2 && pieces == own(Piece::Knight) || pieces == 1 && own(Piece::Bishop) == 1
         };
         Color::ALL.into_iter().all(cannot_force_mate)
+    }
+
+    fn play_on(&mut self) {
+        self.outcome.take_if(|_| board::has_legal_move(&self.board));
     }
 
     fn record_format(rules: &Rules) -> Option<RecordFormat> {

@@ -101,7 +101,7 @@ impl<'a> Games<'a> {
             moves: Vec::new(),
             termination: None,
         };
-        let (mut number, mut may_skip_moves) = (None, true);
+        let (mut number, mut may_skip_moves, mut follows_comment) = (None, true, false);
         loop {
             let before = self.rest;
             let line_ends = self.skip_blanks();
@@ -117,7 +117,11 @@ impl<'a> Games<'a> {
                     !game.moves.is_empty() || (line_ends > 1 && game.values(name).next().is_some())
                 }
                 Token::Number { number: 1, has_ellipsis: false } => {
-                    line_ends > 0 && !game.moves.is_empty()
+                    // After a comment, XQWizard repeats the number and leaves the first column
+                    // blank.
+                    let goes_on =
+                        follows_comment && game.moves.len() == 1 && source.ends_with("    ");
+                    line_ends > 0 && !game.moves.is_empty() && !goes_on
                 }
                 _ => false,
             };
@@ -125,6 +129,7 @@ impl<'a> Games<'a> {
                 self.rest = before;
                 break;
             }
+            follows_comment = source.starts_with('{');
             match token {
                 Token::Tag { .. } if game.tags.len() == MAX_TAGS => {
                     let message = format!("this game has over {MAX_TAGS} tags");

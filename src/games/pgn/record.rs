@@ -39,6 +39,11 @@ impl<'a> Record<'a> {
         }
     }
 
+    /// Whether the game has the tags `names`, one straight after another.
+    pub fn has_tags_in_order(&self, names: &[&str]) -> bool {
+        self.tags.windows(names.len()).any(|tags| tags.iter().map(|tag| &tag.0).eq(names))
+    }
+
     /// Whether this record is not a game but text between games, such as a title.
     pub fn is_stray_text(&self) -> bool {
         self.tags.is_empty()

@@ -106,14 +106,14 @@ impl<'a> Games<'a> {
 
     fn word(&mut self) -> Token<'a> {
         let start = self.rest;
-        let is_dot = |c| matches!(c, '.' | '…');
+        let is_dot = |c| matches!(c, '.' | '…' | '．' | '、');
         let digits = self.take_while(|c| c.is_ascii_digit());
         if digits != "0"
             && let Ok(number) = digits.parse()
             && match self.rest.chars().next() {
-                Some(c) if is_dot(c) => true,
-                // Four digits without a dot are a xiangqi move in WXF. Keep them as a word, so that
-                // they are reported and not skipped.
+                Some(c) if is_dot(c) => !is_soldier_move(start),
+                // Four digits without a dot are a xiangqi move in some programs. Keep them as a
+                // word, so that they are reported and not skipped.
                 next => digits.len() < 4 && next.is_none_or(char::is_whitespace),
             }
         {
@@ -148,6 +148,12 @@ impl<'a> Games<'a> {
     pub(super) fn error_at(&self, part: &str, message: &str, help: &str) -> Error {
         Error::input(message).help(help).at(span_of(part, self.text))
     }
+}
+
+/// Whether `text` starts with a word such as `17.8`, a soldier's move in xiangqi's WXF notation.
+fn is_soldier_move(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'1'..=b'9', b'1'..=b'9', b'.', b'1'..=b'9', ..])
+        && text[4..].chars().next().is_none_or(|c| c.is_whitespace() || is_delimiter(c))
 }
 
 fn is_delimiter(c: char) -> bool {

@@ -76,7 +76,9 @@ fn search<K: Key>(
 ) -> Choice<Move> {
     let position = &mut SearchPosition::<K, _>::new(game, points);
     let loses_in_one = &|mv| loses_in_one(game, Move(mv));
-    let root = &Root { moves: &game.legal, others: &[], loses_in_one };
+    let mut moves = game.legal.clone();
+    moves.retain(|&mv| request.allows(game, Move(mv)));
+    let root = &Root { moves: &moves, others: &[], loses_in_one };
     let choice = match algorithm {
         Algorithm::AlphaBeta => tables.choose(position, root, request),
         Algorithm::Minimax => Minimax::choose(position, root, request),

@@ -13,6 +13,7 @@
 mod board;
 mod bots;
 mod fen;
+mod file_notation;
 mod geometry;
 mod movegen;
 mod notation;

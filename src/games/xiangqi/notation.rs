@@ -10,6 +10,8 @@ use crate::error::Error;
 
 /// A move from one point to another. It reads and writes ICCS, such as `h2e2`: files `a` to `i`
 /// from Red's left, ranks 0 to 9 from Red's side. `H2-E2` is read too.
+///
+/// Chinese notation and WXF need the position: see [`Game::read_move`](crate::Game::read_move).
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Move(pub(super) u16);
 
@@ -56,6 +58,15 @@ impl FromStr for Move {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse(text).ok_or_else(|| {
+            Error::input(format!("`{text}` is not an ICCS move"))
+                .help("write two points, as in h2e2: files a to i, ranks 0 to 9 from Red's side")
+        })
+    }
+}
+
+impl Move {
+    pub(super) fn parse(text: &str) -> Option<Self> {
         let read = |file: u8, rank: u8| {
             let (file, rank) =
                 (file.to_ascii_lowercase().wrapping_sub(b'a'), rank.wrapping_sub(b'0'));
@@ -65,23 +76,8 @@ impl FromStr for Move {
             [a, b, c, d] | [a, b, b'-', c, d] => read(a, b).zip(read(c, d)),
             _ => None,
         };
-        points.map(|(from, to)| Self::new(from, to)).ok_or_else(|| parse_error(text))
+        points.map(|(from, to)| Self::new(from, to))
     }
-}
-
-/// The error for a word that is not an ICCS move. Chinese notation and WXF are common in files, so
-/// it names them.
-fn parse_error(text: &str) -> Error {
-    let is_chinese = text.contains(['进', '進', '退', '平']);
-    let is_wxf = matches!(text.as_bytes(), [_, _, b'+' | b'-' | b'.' | b'=', b'1'..=b'9'])
-        || (text.len() == 4 && text.bytes().all(|byte| byte.is_ascii_digit()));
-    if is_chinese || is_wxf {
-        let notation = if is_chinese { "Chinese" } else { "WXF" };
-        return Error::input(format!("`{text}` is in {notation} notation, and only ICCS is read"))
-            .help("export the games with ICCS moves, such as h2e2 or H2-E2");
-    }
-    Error::input(format!("`{text}` is not an ICCS move"))
-        .help("write two points, as in h2e2: files a to i, ranks 0 to 9 from Red's side")
 }
 
 /// The board from Red's side, with Red's pieces in capitals.

@@ -70,7 +70,7 @@ impl<'a, K: Key, E: Evaluation> SearchPosition<'a, K, E> {
             captured: Piece::NONE,
             in_check: board.in_check(board.turn),
             attacker_count: board.attacker_count(),
-            halfmove_clock: game.halfmove_clock - recent.len() as u32,
+            halfmove_clock: 0,
             reversible_plies: 0,
         };
         let stack = Vec::with_capacity(recent.len() + 32);
@@ -80,6 +80,8 @@ impl<'a, K: Key, E: Evaluation> SearchPosition<'a, K, E> {
         for mv in recent {
             position.make(mv.0);
         }
+        // From here on the search counts every ply, whatever `no_capture_checks` says.
+        position.state.halfmove_clock = game.halfmove_clock;
         position
     }
 

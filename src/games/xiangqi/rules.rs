@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::board::Board;
 use super::fen::{self, Fen};
+use super::file_notation::FileMove;
 use super::piece::{Piece, colour_name};
 use super::{Move, bots, notation, openings, repetition, zobrist};
 use crate::error::{Error, Result};
@@ -32,11 +33,14 @@ pub struct Rules {
     pub repetition: Repetition,
     /// The game is drawn after this many plies without a capture. The default is 120.
     pub no_capture_plies: u32,
+    /// How many of each side's checks count towards `no_capture_plies`. Further checks do not, nor
+    /// do the replies to them. Pikafish counts 10. The default, `None`, counts them all.
+    pub no_capture_checks: Option<u32>,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { repetition: Repetition::Asian, no_capture_plies: 120 }
+        Self { repetition: Repetition::Asian, no_capture_plies: 120, no_capture_checks: None }
     }
 }
 
@@ -49,6 +53,10 @@ pub struct Xiangqi {
     /// The Zobrist key of each position since the last capture, the current one last.
     pub(super) keys: Vec<u128>,
     pub(super) halfmove_clock: u32,
+    /// Each seat's checks since the last capture, if `no_capture_checks` is set.
+    checks: [u32; 2],
+    /// Whether the last move was a check beyond `no_capture_checks`.
+    is_uncounted_check: bool,
     move_number: u32,
     /// The legal moves, sorted so that their order does not depend on how the position arose.
     pub(super) legal: Vec<u16>,
@@ -63,6 +71,8 @@ impl Xiangqi {
             board,
             moves: Vec::new(),
             halfmove_clock,
+            checks: [0; 2],
+            is_uncounted_check: false,
             move_number,
             legal: Vec::new(),
             outcome: None,
@@ -71,8 +81,20 @@ impl Xiangqi {
         game
     }
 
-    /// Works out the legal moves and the outcome of a new position.
-    fn update_status(&mut self) {
+    /// Counts the move just made, which is no capture, towards `no_capture_plies`.
+    fn advance_clock(&mut self) {
+        let is_uncounted_reply = std::mem::take(&mut self.is_uncounted_check);
+        if let Some(most) = self.rules.no_capture_checks
+            && self.board.in_check(self.board.turn)
+        {
+            let checks = &mut self.checks[self.board.turn.other().index()];
+            *checks += 1;
+            self.is_uncounted_check = *checks > most;
+        }
+        self.halfmove_clock += u32::from(!self.is_uncounted_check && !is_uncounted_reply);
+    }
+
+    fn list_legal_moves(&mut self) {
         let mut list = MoveList::default();
         self.board.legal_moves(&mut list);
         if self.rules.repetition == Repetition::ForbidCycles {
@@ -81,6 +103,11 @@ impl Xiangqi {
         self.legal.clear();
         self.legal.extend_from_slice(list.as_slice());
         self.legal.sort_unstable();
+    }
+
+    /// Works out the legal moves and the outcome of a new position.
+    fn update_status(&mut self) {
+        self.list_legal_moves();
         self.outcome = self.find_outcome();
         if self.outcome.is_some() {
             self.legal.clear();
@@ -132,7 +159,7 @@ impl Xiangqi {
             format!("{side} would play the same moves a third time, which `forbid-cycles` bans")
         };
         Error::input(format!("{mv} is illegal: {reason}"))
-            .help("moves are ICCS, with ranks 0 to 9 from Red's side")
+            .help("in ICCS, the ranks are 0 to 9 from Red's side")
     }
 }
 
@@ -157,10 +184,19 @@ impl Game for Xiangqi {
             ("draw", Repetition::Draw),
         ];
         let default_plies = Rules::default().no_capture_plies.into();
-        Ok(Rules {
+        let rules = Rules {
             repetition: settings.choice("repetition", "asian", &repetitions)?,
             no_capture_plies: settings.count("no_capture_plies", default_plies, 1..=1000)? as u32,
-        })
+            no_capture_checks: (settings.optional_count("no_capture_checks", 0..=1000)?)
+                .map(|checks| checks as u32),
+        };
+        if rules.no_capture_checks.is_some() && rules.repetition == Repetition::ForbidCycles {
+            return Err(Error::input(
+                "with `forbid-cycles`, uncounted checks could go on for ever",
+            )
+            .help("remove `no_capture_checks`, or choose another `repetition`"));
+        }
+        Ok(rules)
     }
 
     fn bots() -> Vec<Bot<Self>> {
@@ -182,11 +218,20 @@ impl Game for Xiangqi {
 
     /// Reads EPD or PGN, whichever the text is.
     fn read_book(rules: &Rules, text: &str, add: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
+        Self::read_book_to(rules, text, u32::MAX, add)
+    }
+
+    fn read_book_to(
+        rules: &Rules,
+        text: &str,
+        plies: u32,
+        add: &mut dyn FnMut(&str) -> Result<()>,
+    ) -> Result<()> {
         let check_variant = |name: &str| match name {
             "" | "standard" | "normal" | "xiangqi" | "chinesechess" | "fromposition" => Ok(()),
             _ => Err(Error::input("this game is not xiangqi").help("remove it")),
         };
-        book::read::<Self>(rules, text, check_variant, add)
+        book::read::<Self>(rules, text, plies, check_variant, add)
     }
 
     fn write_position(&self) -> String {
@@ -216,9 +261,10 @@ impl Game for Xiangqi {
         let piece = self.board.at(mv.source());
         let captured = self.board.make(mv);
         let key = self.keys[self.keys.len() - 1] ^ zobrist::change::<u128>(piece, mv, captured);
-        self.halfmove_clock += 1;
-        if captured != Piece::NONE {
-            self.halfmove_clock = 0;
+        if captured == Piece::NONE {
+            self.advance_clock();
+        } else {
+            (self.halfmove_clock, self.checks, self.is_uncounted_check) = (0, [0; 2], false);
             self.keys.clear();
         }
         self.keys.push(key);
@@ -236,8 +282,16 @@ impl Game for Xiangqi {
         mv.to_string()
     }
 
+    /// Reads ICCS, Chinese notation or WXF.
     fn read_move(&self, text: &str) -> Result<Move> {
-        text.parse()
+        if let Some(mv) = Move::parse(text) {
+            return Ok(mv);
+        }
+        let written = FileMove::parse(text).ok_or_else(|| {
+            Error::input(format!("`{text}` is not an ICCS move, nor Chinese notation or WXF"))
+                .help("write it with no spaces, as h2e2 (ranks 0 to 9), 炮二平五 or C2.5")
+        })?;
+        written.resolve(text, &self.board, &self.legal)
     }
 
     fn write_move_for_people(&self, mv: Move) -> String {
@@ -254,11 +308,26 @@ impl Game for Xiangqi {
         Some(self.halfmove_clock)
     }
 
+    fn banned_moves(&self) -> Vec<Move> {
+        let mut list = MoveList::default();
+        if self.rules.repetition == Repetition::ForbidCycles {
+            self.board.clone().legal_moves(&mut list);
+        }
+        list.as_slice().iter().filter(|mv| !self.legal.contains(mv)).copied().map(Move).collect()
+    }
+
     /// ElephantEye and MaxQi draw after 100 plies without a capture, and most engines draw a
     /// position's third occurrence.
     fn is_drawn_for_some_engines(&self) -> bool {
         let occurrences = self.keys.iter().filter(|&key| Some(key) == self.keys.last()).count();
-        self.halfmove_clock >= 100 || occurrences >= 3
+        self.halfmove_clock >= 100 || self.keys.len() > 100 || occurrences >= 3
+    }
+
+    fn play_on(&mut self) {
+        if self.outcome.is_some() {
+            self.list_legal_moves();
+            self.outcome.take_if(|_| !self.legal.is_empty());
+        }
     }
 
     fn record_format(_: &Rules) -> Option<RecordFormat> {

@@ -140,6 +140,8 @@ impl MergeInputs {
                 false => "was played with different settings than",
             };
             format!("{theirs} {what} {ours}:\n{differences}")
+        } else if other.spec.rulings() != spec.rulings() {
+            format!("{theirs} and {ours} were played by releases of rungs with different rulings")
         } else if spec.has_any_bot() && (other.build != primary.build || primary.build.is_none()) {
             format!(
                 "{theirs} was played by another build of rungs than {ours}, so its bots may differ"

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rungs::Game;
+use rungs::{Game, Seat};
 use rungs::games::chess::{Chess, Variant};
 use serde_json::{Value, json};
 
@@ -28,6 +28,8 @@ fn game(seed: u64) -> (Value, Value) {
                 "winner": outcome.winner.map(|seat| ["first", "second"][seat.index()]),
                 "termination": outcome.termination,
                 "fen": game.to_string(),
+                "key": game.polyglot_key().filter(|_| !chess960),
+                "can_win": ([Seat::First, Seat::Second].map(|seat| game.can_win(seat))),
                 "legal": legal,
             });
         }

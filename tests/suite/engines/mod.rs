@@ -3,7 +3,10 @@
 mod doctor;
 mod faults;
 mod protocols;
+pub mod quirks;
 mod real;
+mod serving;
+mod words;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

@@ -1,21 +1,7 @@
-//! Each protocol: what we send to an engine, and what our own engine answers.
-
-use std::io::Write;
-use std::process::Stdio;
+//! Each protocol: what we send to an engine.
 
 use super::{RUNGS, column, hooked, script, short_match};
 use crate::support::Sandbox;
-
-/// What `rungs engine FLAGS` answers to `input`.
-fn served(flags: &str, input: &str) -> String {
-    let sandbox = Sandbox::new();
-    let mut command = sandbox.command(&format!("engine {flags}"));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success(), "{flags}");
-    String::from_utf8(output.stdout).unwrap()
-}
 
 /// A sandbox with `./engine`: our bot for `game`, whose input is copied to the file `heard`.
 fn overheard(game: &str) -> Sandbox {
@@ -158,54 +144,4 @@ fn a_wrong_first_rank_can_be_forced_and_an_option_with_a_newline_is_refused() {
     sandbox.rungs(&line).exits(0).says("with 4 forfeits");
     let sandbox = hooked("");
     sandbox.rungs(&short_match("'option.Seed=1\nquit'")).exits(2).says("on one line");
-}
-
-#[test]
-fn our_engine_answers_a_gui() {
-    let mate = "position fen 6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1";
-    let answer = served(
-        "--game chess",
-        &format!("uci\n{mate}\ngo infinite\nisready\nstop\n{mate} moves a1a8\ngo\nquit\n"),
-    );
-    assert!(answer.ends_with("readyok\nbestmove a1a8\nbestmove (none)\n"), "{answer}");
-    assert!(served("--game chess --nodes 7", "uci\ngo nodes 500\n").contains(" nodes 7 "));
-    assert!(served("--game xiangqi", "ucci\ngo time 1 increment 0\nquit\n").ends_with("bye\n"));
-    let answer =
-        served("--game xiangqi --nodes 50", "xboard\nnew\nusermove h2h3\nusermove a0a9\nping 4\n");
-    assert!(
-        answer.contains("\nmove ") && answer.ends_with("Illegal move: a0a9\npong 4\n"),
-        "{answer}"
-    );
-    let board = "BOARD\n0,0,1\n1,0,1\n2,0,1\n3,0,1\n0,5,2\n2,5,2\n4,5,2\n6,5,2\nDONE";
-    let answer =
-        served("--game gomoku --nodes 500", &format!("START 99\nSTART 9\n{board}\nHELLO\nEND\n"));
-    assert!(
-        answer.starts_with("ERROR") && answer.ends_with("\r\n4,0\r\nUNKNOWN command\r\n"),
-        "{answer}"
-    );
-    Sandbox::new().rungs("engine --game battleship").exits(2).says("no engine protocol");
-}
-
-#[test]
-fn no_command_breaks_our_engine() {
-    let words = "go position fen startpos moves setoption name value nodes depth wtime time -1 0 9 \
-                 99999999999999999999 象 usermove setboard level st sd nps undo remove new e2e4 h2e2 \
-                 START BOARD DONE TURN BEGIN INFO rule TAKEBACK 1,1 1,1,1 255,255 , movestogo";
-    let (words, mut rng) = (words.split_whitespace().collect::<Vec<_>>(), rungs::Rng::new(1));
-    for (game, first, last, answer) in [
-        ("chess", "uci", "isready", "readyok"),
-        ("xiangqi", "ucci", "isready", "readyok"),
-        ("xiangqi", "xboard", "ping 1", "pong 1"),
-        ("gomoku", "START 9", "DONE\nRESTART", "OK"),
-    ] {
-        let mut line = |_| {
-            (0..=rng.below(3)).map(|_| *rng.pick(&words).unwrap()).collect::<Vec<_>>().join(" ")
-        };
-        let lines: Vec<String> = (0..1000).map(&mut line).collect();
-        let output = served(
-            &format!("--game {game} --nodes 20"),
-            &format!("{first}\n{}\n{last}\n", lines.join("\n")),
-        );
-        assert_eq!(output.lines().last(), Some(answer));
-    }
 }

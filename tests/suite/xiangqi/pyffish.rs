@@ -44,6 +44,27 @@ fn legal_moves_agree_over_100_000_positions() {
     }
 }
 
+#[test]
+#[ignore = "needs pyffish"]
+fn every_move_that_pyffish_writes_in_wxf_is_read_back() {
+    let mut games = Vec::new();
+    for seed in 0..30 {
+        random_game(Xiangqi::new(&Rules::default()), seed, |game| {
+            games.extend((game.plies() % 7 == 0 && game.outcome().is_none()).then(|| game.clone()));
+        });
+    }
+    let question = |game: &Xiangqi| json!({ "fen": game.to_string(), "wxf": true });
+    let mut count = 0;
+    for (game, theirs) in games.iter().zip(oracle::ask(SCRIPT, &Vec::from_iter(games.iter().map(question)))) {
+        for (iccs, wxf) in theirs.as_object().unwrap() {
+            let read = game.read_move(wxf.as_str().unwrap()).map(|mv| mv.to_string());
+            assert_eq!(read.ok().as_ref(), Some(iccs), "{wxf} in {game}");
+            count += 1;
+        }
+    }
+    assert!(count > 10_000, "{count}");
+}
+
 /// Whether the move just made gives check or attacks the piece that `reply` moves.
 fn checks_or_attacks(game: &Xiangqi, reply: &str) -> bool {
     without_history(game, true)

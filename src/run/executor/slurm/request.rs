@@ -20,7 +20,7 @@ pub const NAME: &str = "order.json";
 /// to read the whole book.
 pub const OPENINGS: &str = "openings.txt";
 
-/// The openings of a task, by the index of the pair.
+/// The openings of a task, by their place in the order that the book is played in.
 pub type Openings = BTreeMap<u64, String>;
 
 #[derive(Serialize, Deserialize)]

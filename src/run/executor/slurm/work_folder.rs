@@ -144,10 +144,12 @@ fn write_openings(job: &Path, request: &mut JobRequest, pairs: &PairRunner) -> i
     let mut out = BufWriter::new(File::create(job.join(request::OPENINGS))?);
     for task in &mut request.tasks {
         let share = &task.share;
-        let indices = (0..share.pairs.len())
-            .flat_map(|pairing| (0..share.count(pairing)).map(move |nth| share.pair(pairing, nth)));
+        let numbers = (0..share.pairs.len()).flat_map(|pairing| {
+            let number = move |nth| pairs.spec.opening_number(pairing, share.pair(pairing, nth));
+            (0..share.count(pairing)).filter_map(number)
+        });
         let openings: Openings =
-            indices.filter_map(|pair| Some((pair, pairs.opening(pair)?.to_owned()))).collect();
+            numbers.filter_map(|at| Some((at, pairs.opening(at)?.to_owned()))).collect();
         let start = out.stream_position()?;
         serde_json::to_writer(&mut out, &openings)?;
         writeln!(out)?;

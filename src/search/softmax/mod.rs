@@ -233,3 +233,6 @@ impl<'a> NoisyRoot<'a> {
         while self.drop_losing_pick() {}
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,148 @@
+//! Games and searches over UCI or UCCI, with pondering.
+
+use std::fmt::Write;
+
+use super::output;
+use super::position::{Position, shift_ranks};
+use crate::engine::pipes::Pipes;
+use crate::engine::protocol::{Client, Next};
+use crate::engine::{Answer, Fault, GameLimits, Go};
+use crate::game::History;
+
+/// What differs between UCI and UCCI once the handshake is over.
+pub trait Dialect: Send {
+    /// Refuses limits that the engine cannot take.
+    fn check(&self, _: GameLimits) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// Appends any lines that come between `position` and `go`, each after a line end.
+    fn write_before_go(&self, _command: &mut String, _: &Go) {}
+
+    /// Appends what follows the nodes and the depth in `go`.
+    fn write_limits(&self, command: &mut String, go: &Go, from_one: bool);
+}
+
+/// The state of the search on the opponent's time.
+#[derive(Default, PartialEq)]
+enum Pondering {
+    #[default]
+    No,
+    /// On the position after these moves, in the form of `History::moves`.
+    On(String),
+    /// It has been told to stop, and its `bestmove` is yet to be read.
+    Stopping,
+}
+
+pub struct UciClient<D> {
+    dialect: D,
+    name: String,
+    /// The commands that start a game. They end in `isready`.
+    new_game: String,
+    pub(super) position: Position,
+    pub(super) reads_multipv: bool,
+    may_ponder: bool,
+    pondering: Pondering,
+}
+
+impl<D: Dialect> UciClient<D> {
+    pub fn new(dialect: D, name: String, new_game: String, may_ponder: bool) -> Self {
+        let (position, pondering) = Default::default();
+        Self { dialect, name, new_game, position, reads_multipv: false, may_ponder, pondering }
+    }
+
+    /// Sends the position and `go`. If there are `ponder_moves`, it is to ponder after them.
+    fn search(&mut self, pipes: &mut Pipes, history: &History, go: &Go, ponder_moves: &[&str]) {
+        let from_one = self.position.from_one;
+        self.position.with_command(history, ponder_moves, |command| {
+            self.dialect.write_before_go(command, go);
+            command.push_str(if ponder_moves.is_empty() { "\ngo" } else { "\ngo ponder" });
+            let _ = go.limits.nodes.map(|nodes| write!(command, " nodes {nodes}"));
+            let _ = go.limits.depth.map(|depth| write!(command, " depth {depth}"));
+            self.dialect.write_limits(command, go, from_one);
+            command.push('\n');
+            pipes.send(command);
+        });
+    }
+
+    fn stop_pondering(&mut self, pipes: &mut Pipes) -> Result<(), Fault> {
+        self.end_game(pipes);
+        if std::mem::take(&mut self.pondering) == Pondering::Stopping {
+            while !output::parse_line(&pipes.line()?, &mut Answer::default()) {}
+        }
+        Ok(())
+    }
+}
+
+impl<D: Dialect> Client for UciClient<D> {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn new_game(
+        &mut self,
+        pipes: &mut Pipes,
+        history: &History,
+        limits: GameLimits,
+    ) -> Result<(), Fault> {
+        self.dialect.check(limits)?;
+        self.stop_pondering(pipes)?;
+        self.position.reset(history);
+        pipes.send(&self.new_game);
+        pipes.wait_for("readyok")
+    }
+
+    fn prepare(&mut self, pipes: &mut Pipes, history: &History, go: &Go) -> Result<Answer, Fault> {
+        let Pondering::On(moves) = &self.pondering else {
+            return pipes.discard().map(|()| Answer::default());
+        };
+        let (mut answer, mut has_ended) = (Answer::default(), false);
+        pipes.drain(|line| has_ended |= output::parse_line(line, &mut answer))?;
+        if has_ended {
+            // It should have waited for `ponderhit`. It is asked again.
+            self.pondering = Pondering::No;
+        } else if *moves == history.moves && go.ban.is_none() {
+            return Ok(answer);
+        }
+        self.stop_pondering(pipes).map(|()| Answer::default())
+    }
+
+    fn go(&mut self, pipes: &mut Pipes, history: &History, go: &Go) {
+        match std::mem::take(&mut self.pondering) {
+            Pondering::On(_) => pipes.send("ponderhit\n"),
+            _ => self.search(pipes, history, go, &[]),
+        }
+    }
+
+    fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<Next, Fault> {
+        if self.reads_multipv {
+            output::read_multipv(line, answer);
+        }
+        if !output::parse_line(line, answer) {
+            return Ok(Next::Read);
+        }
+        if self.may_ponder {
+            let mut words = line.split_ascii_whitespace().skip_while(|word| *word != "ponder");
+            answer.ponder = words.nth(1).map(String::from);
+        }
+        if self.position.from_one {
+            let lines = answer.lines.iter_mut().flatten().map(|(mv, _)| mv);
+            for mv in lines.chain([&mut answer.mv]).chain(&mut answer.ponder) {
+                *mv = shift_ranks(mv, -1);
+            }
+        }
+        Ok(Next::Done)
+    }
+
+    fn ponder(&mut self, pipes: &mut Pipes, history: &History, go: &Go, moves: [&str; 2]) {
+        self.search(pipes, history, go, &moves);
+        self.pondering = Pondering::On(format!("{} {}", history.moves, moves.join(" ")));
+    }
+
+    fn end_game(&mut self, pipes: &mut Pipes) {
+        if let Pondering::On(_) = self.pondering {
+            pipes.send("stop\n");
+            self.pondering = Pondering::Stopping;
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! `temperature` and `max_loss` for an engine, which scores its moves by MultiPV.
+
+use crate::engine::Answer;
+use crate::game::{GameState, Score, Softmax};
+
+/// What a mate counts for, in centipawns. Higher scores count for this much too.
+const WIN_POINTS: i32 = 5_000;
+
+/// A mate counts for 2% more with each move that it is nearer than this.
+const FAR_MATE_MOVES: i32 = 20;
+
+fn points(score: Score) -> f64 {
+    match score {
+        Score::Points(points) => points.clamp(-WIN_POINTS, WIN_POINTS).into(),
+        Score::Mate(moves) => {
+            let nearer_by = (FAR_MATE_MOVES - moves.saturating_abs()).max(0);
+            f64::from(WIN_POINTS + WIN_POINTS * nearer_by / 50) * if moves > 0 { 1.0 } else { -1.0 }
+        }
+    }
+}
+
+/// Replaces the engine's move, and its score, by the one that `softmax` picks among its lines.
+pub fn pick(answer: &mut Answer, softmax: Softmax, state: &dyn GameState) {
+    // An unfinished iteration leaves older lines behind the newer ones. They may repeat a move, or
+    // score higher than the lines above them.
+    let best = answer.score.unwrap_or(Score::Points(0));
+    let mut moves = vec![(answer.mv.clone(), best)];
+    let mut ceiling = best;
+    for (mv, score) in answer.lines.drain(..).flatten() {
+        ceiling = if points(score) < points(ceiling) { score } else { ceiling };
+        if moves.iter().all(|(listed, _)| *listed != mv) {
+            moves.push((mv, ceiling));
+        }
+    }
+    let is_safe = |mv: &str| softmax.max_loss.is_infinite() || !state.loses_in_one(mv);
+    while let Some(at) = softmax.pick(&Vec::from_iter(moves.iter().map(|it| points(it.1)))) {
+        let (mv, score) = moves.remove(at);
+        if state.is_legal(&mv) && is_safe(&mv) {
+            answer.ponder.take_if(|_| mv != answer.mv);
+            (answer.mv, answer.score) = (mv, answer.score.and(Some(score)));
+            return;
+        }
+    }
+    if let Some(mv) = state.legal_moves().into_iter().find(|mv| is_safe(mv)) {
+        (answer.mv, answer.ponder, answer.score) = (mv, None, None);
+    }
+}
