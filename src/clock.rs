@@ -230,12 +230,16 @@ mod tests {
     fn book_moves_count_towards_a_session_and_an_hourglass_gains_the_opponents_time() {
         let clock = |text| {
             let control = TimeControl::parse(text).unwrap();
-            let mut clock = Clock::new(Timing::Clock { control, margin: 0, margin_per_game: false });
+            let mut clock =
+                Clock::new(Timing::Clock { control, margin: 0, margin_per_game: false });
             clock.count_book_moves(11);
             clock.opponent_spent(300);
             (clock.left(), clock.moves_to_go())
         };
-        assert_eq!(["8/2", "hg2", "0+0.05"].map(clock), [(2000, Some(5)), (2300, None), (50, None)]);
+        assert_eq!(
+            ["8/2", "hg2", "0+0.05"].map(clock),
+            [(2000, Some(5)), (2300, None), (50, None)]
+        );
     }
 
     /// How many of 500 moves, each taking `spent` milliseconds, are made before a loss on time.

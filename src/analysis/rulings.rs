@@ -61,7 +61,8 @@ fn both_lost([a, b]: [&str; 2], tally: &Tally) -> Option<Warning> {
 }
 
 fn engine_draws(spec: &RunSpec, tallies: &[Tally]) -> Option<Warning> {
-    let games = tallies.iter().filter_map(|it| it.endings.get(Termination::EngineDraw.as_str())).sum();
+    let games =
+        tallies.iter().filter_map(|it| it.endings.get(Termination::EngineDraw.as_str())).sum();
     let advice = if spec.rules.contains_key("no_capture_plies") {
         " Some engines draw after 100 plies without a capture: to play by that rule, set the rules' \
          `no_capture_plies` to 100."

@@ -263,7 +263,7 @@ fn off_budget(spec: &RunSpec, tallies: &[Tally], index: usize) -> Option<Warning
             match player.engine() {
                 Some(_) => {
                     "`rungs doctor` shows which budgets it honours. For weaker play, use \
-                     `random_moves`."
+                     `temperature` or `random_moves`."
                 }
                 None => "Have its search stop at the seat's `nodes`.",
             },

@@ -4,8 +4,9 @@ use super::CalibrationRequest;
 use super::search::{Goal, Search, SearchState};
 use super::turning_point::TurningPoint;
 use crate::calibrate::outcome::{Calibration, Ending, Note, Point};
-use crate::option::{DIAL, ELO, MAX_GAMES, MAX_NODES, RANDOM_MOVES, RUNGS};
+use crate::option::{ELO, MAX_GAMES, MAX_NODES, RANDOM_MOVES, RUNGS};
 use crate::stats::elo::{from_score, to_score};
+use crate::text::listed;
 use crate::text::number::{chosen_percent, counted, percent};
 
 /// A rise in strength counts as a jump only if it happens within this many doublings.
@@ -53,7 +54,8 @@ pub fn ending(
     turning_point: Option<&Note>,
 ) -> String {
     let [low, high] = ends(&calibration.curve);
-    let (dial, span, error) = (&calibration.dial, high.elo - low.elo, calibration.predicted_error);
+    let dial = listed(request.source.dials.iter().map(|dial| format!("`{dial}`")));
+    let (span, error) = (high.elo - low.elo, calibration.predicted_error);
     let rungs = match &request.goal {
         Goal::Even(rungs) => *rungs,
         Goal::Targets(targets) => targets.len(),
@@ -97,8 +99,8 @@ pub fn ending(
             best_so_far(calibration, rungs),
         ),
         Ending::Flat if search.observations.settings_play_identically() => format!(
-            "The player ignores its `{dial}`. {range} it made the same moves in every game, \
-             so there is only 1 rung. Choose another setting with {DIAL}. For an engine, `rungs \
+            "The player ignores its {dial}. {range} it made the same moves in every game, \
+             so there is only 1 rung. Let the rungs differ in another setting. For an engine, `rungs \
              doctor` shows which limits it honours."
         ),
         Ending::Flat if span < -span_error.max(search.limits.min) => format!(
@@ -109,7 +111,7 @@ pub fn ending(
         Ending::Flat => format!(
             "The curve is flat. {range} strength changes by {span:+.0} ± {span_error:.0} Elo, and \
              a step needs {:.0} to be confirmed against the {bar} bar, so there is only 1 rung. \
-             Check that the player honours its `{dial}`, or {widen_hint}.",
+             Check that the player honours its {dial}, or {widen_hint}.",
             search.limits.min,
         ),
         Ending::TooManyRungs => format!(

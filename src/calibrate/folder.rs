@@ -30,6 +30,8 @@ struct SearchManifest {
     #[serde(rename = "declaration", with = "crate::spec::stored::hashed_part")]
     spec: RunSpec,
     dial: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    waypoints: Vec<String>,
     goal: String,
     /// The digests of the ladder files that this calibration has written or adopted, and so may
     /// replace.
@@ -43,7 +45,8 @@ pub struct CalibrationFolder {
 
 impl SearchManifest {
     fn id(&self) -> String {
-        digest([&*self.spec.id(), &self.dial, &self.goal].join("\n"))
+        let parts = [self.spec.id(), self.dial.clone(), self.goal.clone()];
+        digest([&parts[..], &self.waypoints].concat().join("\n"))
     }
 
     fn read(folder: &Path) -> Result<Option<Self>> {
@@ -53,7 +56,15 @@ impl SearchManifest {
     }
 
     fn differences(&self, stored: &Self) -> Vec<String> {
-        let own = [("the dial", &stored.dial, &self.dial), ("the goal", &stored.goal, &self.goal)];
+        let [was, now] = [stored, self].map(|it| match &it.waypoints[..] {
+            [] => "direct".to_owned(),
+            waypoints => format!("through {}", waypoints.join("; ")),
+        });
+        let own = [
+            ("the dial", &stored.dial, &self.dial),
+            ("the way between the ends", &was, &now),
+            ("the goal", &stored.goal, &self.goal),
+        ];
         let own = own
             .into_iter()
             .filter(|(_, was, now)| was != now)
@@ -107,10 +118,14 @@ impl CalibrationFolder {
         observe: Observer,
     ) -> Result<Self> {
         let source = &request.source;
-        let (spec, dial, goal) =
-            (source.search_spec(), source.dial.to_string(), explain::goal(request));
-        let mut manifest =
-            SearchManifest { format: store::FORMAT, spec, dial, goal, written: Vec::new() };
+        let mut manifest = SearchManifest {
+            format: store::FORMAT,
+            spec: source.search_spec(),
+            dial: source.dial_names(),
+            waypoints: source.waypoints.clone(),
+            goal: explain::goal(request),
+            written: Vec::new(),
+        };
         let default_path =
             || store::default_path(&source.spec).with_file_name(&manifest.id()[..12]);
         let path = options.out.clone().unwrap_or_else(default_path);

@@ -23,8 +23,8 @@ pub struct CalibrateOptions {
     /// The ratings to place rungs at instead. The file's lowest rung is rated 0, unless a rung has an
     /// `anchor`.
     pub elo: Vec<f64>,
-    /// The setting to vary: `nodes`, `depth`, `movetime` or `option.NAME`. The default is the one
-    /// that differs between the lowest and the highest rung.
+    /// The one setting to vary, such as `nodes` or `option.NAME`. By default, all numbers that
+    /// differ between neighbouring rungs vary together.
     pub dial: Option<String>,
     /// Also search below the lowest rung, by making up to this share of its moves random.
     pub random_moves: Option<f64>,

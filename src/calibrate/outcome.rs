@@ -1,5 +1,7 @@
 //! A calibration's results. These types are `calibration.json`.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
@@ -12,7 +14,7 @@ pub struct Calibration {
     pub game: String,
     pub seed: u64,
     pub bar: Bar,
-    /// The setting that the search varied: `nodes`, `depth` or `option.NAME`, for example.
+    /// What the search varied: `depth`, `option.NAME` or `nodes and temperature`, for example.
     pub dial: String,
     /// What was asked for, in words: `6 evenly spaced rungs`.
     pub goal: String,
@@ -74,11 +76,14 @@ pub struct Note {
     pub message: String,
 }
 
-/// One setting of the dial.
+/// One setting of the dials.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Point {
-    /// The dial's value.
+    /// The first dial's value.
     pub budget: Number,
+    /// If there are several dials, the value of each that this setting sets.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub settings: BTreeMap<String, Number>,
     pub random_moves: f64,
     /// The setting in words: `400 nodes, 20% random`.
     pub label: String,
@@ -105,7 +110,7 @@ pub struct Round {
     /// The total cost of this round and all earlier ones.
     #[serde(flatten)]
     pub cost: Cost,
-    /// The dial's value at each rung.
+    /// The first dial's value at each rung.
     pub budgets: Vec<Number>,
     pub predicted_error: f64,
 }

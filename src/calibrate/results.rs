@@ -24,9 +24,12 @@ pub fn summarize(
     let point = |at: usize| {
         let setting = &source.settings[at];
         Point {
-            budget: setting.value.clone(),
-            random_moves: setting.random_moves,
-            label: setting.describe(&source.dial),
+            budget: setting.budget(),
+            settings: (setting.keys().filter(|_| source.dials.len() > 1))
+                .map(|(dial, value)| (dial.to_string(), value.clone()))
+                .collect(),
+            random_moves: setting.random_moves(),
+            label: setting.describe(),
             position: (setting.x / source.settings[source.settings.len() - 1].x * 1e4).round()
                 / 1e4,
             elo: rounded(base + curve.gap(at, origin), 1),
@@ -50,7 +53,7 @@ pub fn summarize(
         game: spec.game.clone(),
         seed: spec.seed,
         bar: source.bar,
-        dial: source.dial.to_string(),
+        dial: source.dial_names(),
         goal: explain::goal(request),
         outcome,
         explanation: String::new(),
@@ -85,6 +88,6 @@ pub fn round(
     SearchState { placement, .. }: &SearchState,
     cost: Cost,
 ) -> Round {
-    let budgets = placement.rungs.iter().map(|&at| source.settings[at].value.clone()).collect();
+    let budgets = placement.rungs.iter().map(|&at| source.settings[at].budget()).collect();
     Round { cost, budgets, predicted_error: rounded(placement.error(), 1) }
 }

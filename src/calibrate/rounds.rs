@@ -35,10 +35,9 @@ pub fn empty_observations(source: &SourceLadder) -> Observations {
 /// Estimates the nodes that a player uses in one game. For players without a node limit, only the
 /// ratios between the estimates matter.
 fn estimate_nodes(source: &SourceLadder, player: usize) -> f64 {
-    let doublings = match (&source.dial, source.settings.get(player)) {
-        (Dial::Depth | Dial::Movetime, Some(setting)) => setting.x.min(40.0),
-        _ => 0.0,
-    };
+    let costs_more = source.dials.iter().any(|dial| matches!(dial, Dial::Depth | Dial::Movetime));
+    let setting = source.settings.get(player).filter(|_| costs_more);
+    let doublings = setting.map_or(0.0, |setting| setting.x.min(40.0));
     let budget = source.player(player).strength.limits.nodes;
     f64::from(DEFAULT_PLIES / 2)
         * budget.map_or(1000.0 * libm::exp2(doublings), |nodes| nodes as f64)

@@ -138,7 +138,9 @@ impl Doctor<'_> {
         let words = programs.flat_map(|it| [&it.cmd].into_iter().chain(&it.args));
         let name = Vec::from_iter(words.map(String::as_str)).join(" ");
         let cancel = self.begin(&name, Timeouts::default().answer);
-        diagnose_driver(spec, &name, &cancel, &|check| self.report(check), |why| self.output.note(wrap(why)))
+        diagnose_driver(spec, &name, &cancel, &|check| self.report(check), |why| {
+            self.output.note(wrap(why))
+        })
     }
 
     /// The timeouts for a program that usually gets so long for an `answer`.

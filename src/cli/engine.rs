@@ -17,14 +17,16 @@ use crate::spec::{Ladder, RunSpec};
 
 /// Be an engine: serve a ladder or a built-in bot over UCI, UCCI, XBoard or Gomocup
 #[derive(Args)]
-#[command(after_help = "The first command picks the protocol. A ladder's option `Level` picks the rung, which plays at
+#[command(
+    after_help = "The first command picks the protocol. A ladder's option `Level` picks the rung, which plays at
 its own limits. A bot's limit, if given here, caps any that is asked for.
 
 Examples:
   rungs engine ladder.toml --rung casual
   rungs engine --game xiangqi --nodes 6000
   rungs engine --game chess --nodes 2000 --temperature 40 --max-loss 200
-  rungs engine --game gomoku --bot valuation")]
+  rungs engine --game gomoku --bot valuation"
+)]
 pub struct Arguments {
     /// A ladder file, whose rungs are the engine's levels
     #[arg(required_unless_present = "game")]

@@ -93,11 +93,13 @@ impl Configuration {
             .chain(self.init_strings.iter().map(|line| ("initstr", line)));
         let mut words = Vec::from_iter(texts.map(|(key, text)| format!("{key}={text}")));
         words.extend(self.timeout_scale_factor.map(|scale| format!("tscale={scale}")));
-        let switches = [self.whitepov, self.validate_claims == Some(false), self.ponder, self.debug];
+        let switches =
+            [self.whitepov, self.validate_claims == Some(false), self.ponder, self.debug];
         let switches = SWITCHES.into_iter().zip(switches).filter(|&(_, is_on)| is_on);
         words.extend(switches.map(|(key, _)| format!("{key}=true")));
         // The file lists every option that the engine has. Only the changed ones are set.
-        let changed = self.options.iter().filter(|it| !it.value.is_null() && it.value != it.default);
+        let changed =
+            self.options.iter().filter(|it| !it.value.is_null() && it.value != it.default);
         words.extend(changed.map(|ConfiguredOption { name, value, .. }| match value {
             Value::String(text) => format!("option.{name}={text}"),
             value => format!("option.{name}={value}"),

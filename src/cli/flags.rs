@@ -84,7 +84,8 @@ impl Flags {
     pub fn read_words(&mut self, flag: &str, words: &[String]) -> Section {
         let is_player = PLAYER_FLAGS.contains(&flag);
         self.has_engine |= is_player && engine_words::names_engine(words);
-        let is_engine = is_player && self.has_engine && !words.iter().any(|it| it.starts_with("bot="));
+        let is_engine =
+            is_player && self.has_engine && !words.iter().any(|it| it.starts_with("bot="));
         let mut table = Section::at(self.show(flag, '\n'));
         for (at, word) in words.iter().enumerate() {
             let whole = self.show(word, ' ');
@@ -92,7 +93,8 @@ impl Flags {
                 true => engine_words::translate(word, words.get(at + 1).map(String::as_str)),
                 false => Ok(vec![word.clone()]),
             };
-            let read = |it: &String| read_word(&mut table, it, whole.clone(), it == word, is_engine);
+            let read =
+                |it: &String| read_word(&mut table, it, whole.clone(), it == word, is_engine);
             if let Err(error) = ours.and_then(|ours| ours.iter().try_for_each(read)) {
                 self.error.get_or_insert(error.at(whole));
             }
@@ -126,16 +128,21 @@ fn read_word(
     let folded = key.to_ascii_lowercase();
     let option = folded.starts_with("option.").then(|| &key["option.".len()..]);
     let key = folded.as_str();
-    let appended_to = |list| Ok::<_, Error>([table.texts(list)?, vec![text.to_owned()]].concat().into());
-    let not_a_time = || Error::input(format!("`{text}` is not a time")).help("give seconds, as in st=0.1");
-    let open_quote = || Error::input(format!("`{key}` has a quote that is not closed")).help("close it");
+    let appended_to =
+        |list| Ok::<_, Error>([table.texts(list)?, vec![text.to_owned()]].concat().into());
+    let not_a_time =
+        || Error::input(format!("`{text}` is not a time")).help("give seconds, as in st=0.1");
+    let open_quote =
+        || Error::input(format!("`{key}` has a quote that is not closed")).help("close it");
     let (path, value): (&[&str], Value) = match (key, option) {
         (_, Some(name)) => (&[OPTIONS, name], typed(text)),
         ("proto", _) => (&["protocol"], text.into()),
         ("st", _) => (&["movetime"], parse_seconds(text).ok_or_else(not_a_time)?.into()),
         ("arg", _) if is_engine => (&["args"], appended_to("args")?),
         ("initstr", _) if is_engine => (&[key], appended_to(key)?),
-        ("args" | "inputs" | "outputs", _) => (&[key], shlex::split(text).ok_or_else(open_quote)?.into()),
+        ("args" | "inputs" | "outputs", _) => {
+            (&[key], shlex::split(text).ok_or_else(open_quote)?.into())
+        }
         _ => (&[key], text.into()),
     };
     let (key_span, span) = match is_as_typed {

@@ -126,9 +126,20 @@ impl BotArgs {
         flags.value("--game", &["game"], Some(game));
         flags.table("--rules", &["rules"], &self.rules);
         let mut bot = Section::default();
-        let keys = [("bot", &self.bot), ("nodes", &self.nodes), ("depth", &self.depth), ("temperature", &self.temperature), ("max_loss", &self.max_loss)];
+        let keys = [
+            ("bot", &self.bot),
+            ("nodes", &self.nodes),
+            ("depth", &self.depth),
+            ("temperature", &self.temperature),
+            ("max_loss", &self.max_loss),
+        ];
         for (key, value) in keys {
-            flags.value_in(&mut bot, &format!("--{}", key.replace('_', "-")), &[key], value.as_ref());
+            flags.value_in(
+                &mut bot,
+                &format!("--{}", key.replace('_', "-")),
+                &[key],
+                value.as_ref(),
+            );
         }
         if !self.set.is_empty() {
             bot = flags.read_words("--set", &self.set).over(&bot);

@@ -49,7 +49,14 @@ impl<'a> EngineUnderTest<'a> {
         let (name, mut partly_random) = (player.name.clone(), player.clone());
         partly_random.strength.random_moves = 0.3;
         let spec = RunSpec { players: vec![player, opponent, partly_random], ..spec.clone() };
-        Self { name, spec, checks_budgets: true, needs_budgets: true, is_replayable: true, ladder: None }
+        Self {
+            name,
+            spec,
+            checks_budgets: true,
+            needs_budgets: true,
+            is_replayable: true,
+            ladder: None,
+        }
     }
 
     /// Each distinct engine of a ladder, at the limits of its lowest rung. Rungs share an engine if
@@ -116,15 +123,21 @@ impl<'a> EngineUnderTest<'a> {
         spec.players.iter_mut().for_each(|player| player.strength.limits = Limits::depth(DEPTH));
         checks.games = RefereedGames::new(&spec, &Default::default())?;
         let (budget, fault) = (counted(nodes, "node"), error.message());
-        let message = format!("It ignores `nodes`: asked for {budget}, {fault}. It keeps to `depth`.");
+        let message =
+            format!("It ignores `nodes`: asked for {budget}, {fault}. It keeps to `depth`.");
         Ok(Some(Finding::problem("budgets", message, NO_NODES)))
     }
 
     /// The checks of an engine that plays legally.
-    fn check_details(&self, checks: &mut EngineChecks, ignored_nodes: Option<Finding>) -> Result<()> {
+    fn check_details(
+        &self,
+        checks: &mut EngineChecks,
+        ignored_nodes: Option<Finding>,
+    ) -> Result<()> {
         let mut honours_nodes = false;
         if self.checks_budgets {
-            let budgets = ignored_nodes.map_or_else(|| checks.run("budgets", NO_NODES, |it| it.budgets()), Ok)?;
+            let budgets = ignored_nodes
+                .map_or_else(|| checks.run("budgets", NO_NODES, |it| it.budgets()), Ok)?;
             honours_nodes = budgets.ok;
             checks.diagnosis.add(budgets.only_if(self.needs_budgets));
         }
@@ -134,11 +147,15 @@ impl<'a> EngineUnderTest<'a> {
             checks.diagnosis.add(finding);
         }
         checks.diagnosis.findings.extend(checks.scores(self.spec.adjudication.uses_scores()));
-        let draws = checks.early_draw().or_else(|error| Finding::unfinished("draws", error, advice).map(Some));
+        let draws = checks
+            .early_draw()
+            .or_else(|error| Finding::unfinished("draws", error, advice).map(Some));
         checks.diagnosis.findings.extend(draws?);
         if let Some((ladder, rungs)) = self.ladder.as_ref().filter(|_| checks.diagnosis.passed()) {
             // The check of its budgets covers `nodes`, and `random_moves` are made for it.
-            let is_own = |test: &KeyTest| rungs.contains(&test.player) && !matches!(&*test.key, "nodes" | "random_moves");
+            let is_own = |test: &KeyTest| {
+                rungs.contains(&test.player) && !matches!(&*test.key, "nodes" | "random_moves")
+            };
             for test in strength_keys::all(ladder).filter(is_own) {
                 let finding = checks.run(&test.key, advice, |it| test.play(ladder, it.cancel))?;
                 checks.diagnosis.add(finding);

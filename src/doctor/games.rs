@@ -26,7 +26,8 @@ impl EngineChecks<'_> {
             let opening = &self.games.referee().opening(seed);
             let names = players.map(|at| if at == 1 { "random" } else { &self.diagnosis.name });
             let (id, retry_after_failure) = (seed, false);
-            let spec = GameSpec { id, opening, players, names, seed, adjudication, retry_after_failure };
+            let spec =
+                GameSpec { id, opening, players, names, seed, adjudication, retry_after_failure };
             let game = self.games.play(&spec, self.cancel)?;
             if let Some(transcript) = game.transcript.0 {
                 let advice = "Fix the engine, or check `protocol`, `first_rank` and its limits. \
@@ -43,7 +44,12 @@ impl EngineChecks<'_> {
         Ok(Finding::ok("legal", format!("Every move of {} short games was legal.", GAMES.len())))
     }
 
-    fn last_score(&self, opening: &str, game: &GameRecord, players: [usize; 2]) -> Result<Option<i32>> {
+    fn last_score(
+        &self,
+        opening: &str,
+        game: &GameRecord,
+        players: [usize; 2],
+    ) -> Result<Option<i32>> {
         let is_waiting = players[self.games.referee().set_up(opening)?.turn().index()] != 0;
         let own = game.move_data.iter().skip(is_waiting.into()).step_by(2);
         Ok(own.filter_map(|data| data.score).last().map(Score::points))
@@ -54,7 +60,9 @@ impl EngineChecks<'_> {
     pub fn scores(&self, are_needed: bool) -> Option<Finding> {
         if self.last_scores.iter().all(Option::is_none) {
             let advice = "Do not adjudicate its games by score.";
-            return Some(Finding::problem("scores", "It reports no scores.", advice).only_if(are_needed));
+            return Some(
+                Finding::problem("scores", "It reports no scores.", advice).only_if(are_needed),
+            );
         }
         let in_seat = |seat: usize| self.last_scores.iter().skip(seat).step_by(2);
         let loses_second = in_seat(1).all(|score| score.is_some_and(|it| it <= -WINNING));
@@ -75,7 +83,8 @@ impl EngineChecks<'_> {
             let state = referee.set_up(&position)?;
             let Some(plies) = state.halfmove_clock() else { return Ok(None) };
             if state.is_drawn_for_some_engines() {
-                let message = format!("It holds a game drawn after {plies} plies without a capture.");
+                let message =
+                    format!("It holds a game drawn after {plies} plies without a capture.");
                 let advice = "Such games are scored as draws. For the rules to agree, lower \
                               `no_capture_plies`.";
                 let finding = Finding::problem("draws", message, advice).only_if(false);

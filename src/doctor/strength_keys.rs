@@ -46,8 +46,10 @@ pub fn all(spec: &RunSpec) -> impl Iterator<Item = KeyTest> {
     let strays = |it: &Strength| it.temperature > Some(0.0) && it.max_loss != Some(0.0);
     let temperature = players.iter().position(|it| strays(&it.strength)).map(|player| {
         let advice = match spec.driver {
-            Some(_) => "Play each move with a chance in proportion to exp(score / `temperature`), \
-                        drawn from the seat's `seed`.",
+            Some(_) => {
+                "Play each move with a chance in proportion to exp(score / `temperature`), \
+                        drawn from the seat's `seed`."
+            }
             None => "Give it enough `nodes` or `depth` to score several moves under MultiPV.",
         };
         test("temperature", player, advice, &|it| it.temperature = Some(0.0))
@@ -64,7 +66,8 @@ pub fn all(spec: &RunSpec) -> impl Iterator<Item = KeyTest> {
 }
 
 fn is_same_program(one: &PlayerSpec, other: &PlayerSpec) -> bool {
-    let [one, other] = [one, other].map(|it| (it.bot(), it.engine().map(|it| (&it.program.cmd, &it.program.args))));
+    let [one, other] = [one, other]
+        .map(|it| (it.bot(), it.engine().map(|it| (&it.program.cmd, &it.program.args))));
     one == other
 }
 
@@ -74,7 +77,8 @@ fn extremes<T: Ord>(
     players: &[PlayerSpec],
     limit: impl Fn(&Strength) -> Option<T>,
 ) -> Option<(usize, T)> {
-    let outside = players.iter().enumerate().filter(|(_, it)| !matches!(it.kind, PlayerKind::Bot { .. }));
+    let outside =
+        players.iter().enumerate().filter(|(_, it)| !matches!(it.kind, PlayerKind::Bot { .. }));
     let (most, player) = outside.filter_map(|(at, it)| Some((limit(&it.strength)?, at))).max()?;
     let alike = players.iter().filter(|it| is_same_program(it, &players[player]));
     let least = alike.filter_map(|it| limit(&it.strength)).min()?;
@@ -84,9 +88,12 @@ fn extremes<T: Ord>(
 /// An engine's options, or those that a driver is sent.
 fn options(player: &PlayerSpec) -> Vec<(String, Value)> {
     match (player.engine(), player.settings().get(OPTIONS)) {
-        (Some(engine), _) => {
-            engine.options.values.iter().map(|(name, it)| (name.clone(), it.as_str().into())).collect()
-        }
+        (Some(engine), _) => engine
+            .options
+            .values
+            .iter()
+            .map(|(name, it)| (name.clone(), it.as_str().into()))
+            .collect(),
         (_, Some(Value::Object(table))) => table.clone().into_iter().collect(),
         _ => Vec::new(),
     }
@@ -100,7 +107,9 @@ fn set_option(player: &mut PlayerSpec, name: &str, value: Option<Value>) {
     if let Some(values) = player.engine_mut().map(|engine| &mut engine.options.values) {
         values.retain(|(it, _)| it != name);
         values.extend(value.and_then(|it| Some((name.to_owned(), it.as_str()?.to_owned()))));
-    } else if let Some(Value::Object(table)) = player.settings_mut().and_then(|it| it.get_mut(OPTIONS)) {
+    } else if let Some(Value::Object(table)) =
+        player.settings_mut().and_then(|it| it.get_mut(OPTIONS))
+    {
         table.remove(name);
         table.extend(value.map(|value| (name.to_owned(), value)));
     }
@@ -111,15 +120,20 @@ fn set_option(player: &mut PlayerSpec, name: &str, value: Option<Value>) {
 fn option_test(players: &[PlayerSpec], name: &str) -> Option<KeyTest> {
     let player = players.iter().position(|it| option(it, name).is_some())?;
     let alike = players.iter().rev().filter(|it| is_same_program(it, &players[player]));
-    let other = alike.map(|it| option(it, name)).find(|it| *it != option(&players[player], name))?;
+    let other =
+        alike.map(|it| option(it, name)).find(|it| *it != option(&players[player], name))?;
     let advice = "Check the option's name and its values, or have the rungs differ in another way.";
-    let test = KeyTest::new(&format!("option {name}"), players, player, advice, |it| set_option(it, name, other));
+    let test = KeyTest::new(&format!("option {name}"), players, player, advice, |it| {
+        set_option(it, name, other)
+    });
     let rest = |player: &PlayerSpec| {
         let mut rest = PlayerSpec { name: String::new(), ..player.clone() };
         set_option(&mut rest, name, None);
         rest
     };
-    let stands_alone = |two: &[PlayerSpec]| option(&two[0], name) != option(&two[1], name) && rest(&two[0]) == rest(&two[1]);
+    let stands_alone = |two: &[PlayerSpec]| {
+        option(&two[0], name) != option(&two[1], name) && rest(&two[0]) == rest(&two[1])
+    };
     Some(KeyTest { matters: players.windows(2).any(stands_alone), ..test })
 }
 

@@ -31,15 +31,20 @@ fn fuzz_protocol(protocol: Protocol, good: &str) {
         "gomocup" => Vec::new(),
         _ => vec![("hash".to_owned(), "16".to_owned())],
     };
-    let options =
-        EngineOptions { protocol: protocol.name.to_owned(), values: options, ponder: true, ..Default::default() };
+    let options = EngineOptions {
+        protocol: protocol.name.to_owned(),
+        values: options,
+        ponder: true,
+        ..Default::default()
+    };
     let handshake = |text: String| {
         let args = ["-c", "printf %s \"$0\"", &text].map(String::from).to_vec();
         let program = Program::new("/bin/sh".into(), args, ".".into());
         let mut process = Process::start(&program).unwrap();
         let (options, rulings) = (options.clone(), Rulings::CURRENT);
         let scores_all_moves = protocol.name == "uci";
-        let setup = EngineSetup { program, options, protocol, stderr: None, rulings, scores_all_moves };
+        let setup =
+            EngineSetup { program, options, protocol, stderr: None, rulings, scores_all_moves };
         protocol::handshake(&mut process.pipes, &setup)
     };
     let mut client = handshake(good.to_owned()).unwrap();

@@ -109,12 +109,7 @@ impl DeclaredOptions {
     }
 
     /// `None` for a button that is set to false, and so is not pressed.
-    fn check(
-        &self,
-        name: &str,
-        value: &str,
-        booleans: Booleans,
-    ) -> Result<Option<Setting>, Fault> {
+    fn check(&self, name: &str, value: &str, booleans: Booleans) -> Result<Option<Setting>, Fault> {
         let Some(Declared { name, kind, .. }) = self.find(name) else {
             let names: Vec<&str> = self.0.iter().map(|it| it.name.as_str()).collect();
             return Err(Fault::Unsupported(unknown("option", name, &names)));
@@ -159,11 +154,14 @@ mod tests {
         declared.add_uci("pruning type combo var none var large default large");
         declared.add_uci("Clear Hash type button");
         declared.add_uci("Book type check default true");
-        let setting = |name, value| declared.check(name, value, ONE_ZERO).map_err(|it| it.to_string());
+        let setting =
+            |name, value| declared.check(name, value, ONE_ZERO).map_err(|it| it.to_string());
         let check = |name, value| setting(name, value).map(Option::unwrap);
         assert_eq!(setting("Clear Hash", "false"), Ok(None));
         assert_eq!(check("book", "False"), Ok(("Book".into(), Some("0".into()))));
-        assert!(declared.default_differs("Book", "false") && !declared.default_differs("Book", "true"));
+        assert!(
+            declared.default_differs("Book", "false") && !declared.default_differs("Book", "true")
+        );
         assert_eq!(check("skill level", "-3"), Ok(("Skill Level".into(), Some("-3".into()))));
         assert_eq!(check("style", "very bold"), Ok(("Style".into(), Some("Very Bold".into()))));
         assert_eq!(check("pruning", "large"), Ok(("pruning".into(), Some("large".into()))));

@@ -57,7 +57,8 @@ impl Pool {
         let mut state = lock(&self.0);
         state.leased += 1;
         state.peak_leased = state.peak_leased.max(state.leased);
-        let matching = state.idle.iter().enumerate().filter(|(_, engine)| engine.suits(setup, limits));
+        let matching =
+            state.idle.iter().enumerate().filter(|(_, engine)| engine.suits(setup, limits));
         let thread = thread::current().id();
         if let Some((at, _)) = matching.max_by_key(|(_, engine)| engine.last_thread == thread) {
             return Some(state.idle.remove(at));
@@ -83,4 +84,3 @@ impl Pool {
         shut_down(idle);
     }
 }
-

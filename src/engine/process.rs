@@ -162,7 +162,12 @@ impl Process {
     }
 
     /// Sends `request`, closes the child's stdin, and returns whether a line comes within `limit`.
-    pub fn answers_last_request(mut self, request: &str, limit: Duration, cancel: &Cancellation) -> bool {
+    pub fn answers_last_request(
+        mut self,
+        request: &str,
+        limit: Duration,
+        cancel: &Cancellation,
+    ) -> bool {
         let talk = |pipes: &mut Pipes| {
             pipes.send(request);
             pipes.close();

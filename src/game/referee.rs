@@ -187,9 +187,7 @@ pub fn random_move_for<G: Game>(game: &G, request: &Request) -> Result<G::Move> 
         Rng::new(request.seed).shuffle(&mut moves);
         moves.into_iter().find(|&mv| request.allows(game, mv) && !loses_in_one(game, mv))
     };
-    required_win(game, request)
-        .or_else(safe_move)
-        .map_or_else(|| random_move(game, request), Ok)
+    required_win(game, request).or_else(safe_move).map_or_else(|| random_move(game, request), Ok)
 }
 
 fn random_move<G: Game>(game: &G, request: &Request) -> Result<G::Move> {

@@ -161,7 +161,15 @@ pub fn holds_back_replies(spec: &RunSpec, cancel: &Cancellation) -> bool {
         let driver = Driver::new(spec.driver.as_ref()?, spec, &Arc::default()).ok()?;
         let (players, names) = (spec.pairings[0].seated(0), spec.names(0));
         let adjudication = &spec.adjudication;
-        let game = GameSpec { id: 0, opening: "", players, names, seed: 0, adjudication, retry_after_failure: false };
+        let game = GameSpec {
+            id: 0,
+            opening: "",
+            players,
+            names,
+            seed: 0,
+            adjudication,
+            retry_after_failure: false,
+        };
         let process = Process::start(&driver.program).ok()?;
         Some(process.answers_last_request(&driver.request(&game), cancel.slow_answer() / 3, cancel))
     };

@@ -20,7 +20,12 @@ pub struct EnginePlayer<'a> {
 }
 
 impl<'a> EnginePlayer<'a> {
-    pub fn new(lease: Lease<'a>, setup: &'a EngineSetup, book: Option<&'a Polyglot>, timing: Option<Timing>) -> Self {
+    pub fn new(
+        lease: Lease<'a>,
+        setup: &'a EngineSetup,
+        book: Option<&'a Polyglot>,
+        timing: Option<Timing>,
+    ) -> Self {
         Self { lease, clock: timing.map(Clock::new), setup, book, has_had_turn: false }
     }
 
@@ -55,7 +60,12 @@ impl<'a> EnginePlayer<'a> {
     }
 
     /// The win in one that `temperature` and `max_loss` require, or else a move of its own book.
-    fn move_without_search(&self, state: &dyn GameState, request: &Request, turn: &Turn) -> Option<String> {
+    fn move_without_search(
+        &self,
+        state: &dyn GameState,
+        request: &Request,
+        turn: &Turn,
+    ) -> Option<String> {
         let from_book = || {
             let (book, depth) = (self.book?, self.setup.options.bookdepth.unwrap_or(u32::MAX));
             let moves = turn.history.moves.split_ascii_whitespace().count() as u32 / 2;

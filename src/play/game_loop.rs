@@ -34,7 +34,8 @@ pub fn play(
         }
         let seat = state.turn();
         let opponent_clock = players[seat.other().index()].clock();
-        let turn = Turn { history: &history, game_seed: game.seed, opponent_clock, cancel, control: None };
+        let turn =
+            Turn { history: &history, game_seed: game.seed, opponent_clock, cancel, control: None };
         let PlayedMove { mv, data, .. } = match players[seat.index()].play(state, &turn) {
             Ok(played) => played,
             Err(MoveError::Aborted(error)) => return Err(error.about(game.names[seat.index()])),

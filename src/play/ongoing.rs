@@ -48,7 +48,8 @@ impl NextMove<'_> {
             let moves = moves.iter().filter_map(|mv| state.normalize(mv));
             Vec::from_iter(moves.filter(|mv| legal.contains(mv)))
         });
-        let is_excluded = |mv: &&String| banned.contains(mv) || !only.is_empty() && !only.contains(mv);
+        let is_excluded =
+            |mv: &&String| banned.contains(mv) || !only.is_empty() && !only.contains(mv);
         legal.iter().filter(is_excluded).cloned().collect()
     }
 }
@@ -127,7 +128,13 @@ impl<'a> OngoingGame<'a> {
             none => none.insert(games.new_player(self.player, None, history, cancel)?),
         };
         player.strength.limits = next.limits.unwrap_or(player.strength.limits);
-        let turn = Turn { history, game_seed: next.seed, opponent_clock: None, cancel, control: Some(next.control) };
+        let turn = Turn {
+            history,
+            game_seed: next.seed,
+            opponent_clock: None,
+            cancel,
+            control: Some(next.control),
+        };
         let mut played = match player.play(&mut **state, &turn) {
             Ok(played) => played,
             Err(MoveError::GameOver(..)) => return Ok(None),

@@ -96,8 +96,11 @@ fn write_tags(
             "rules infraction"
         }
         Termination::Crash | Termination::Hang | Termination::EndlessOutput => "abandoned",
-        Termination::AdjudicatedResign | Termination::AdjudicatedDraw | Termination::MoveCap
-        | Termination::EngineDraw | Termination::TrustedClaim => "adjudication",
+        Termination::AdjudicatedResign
+        | Termination::AdjudicatedDraw
+        | Termination::MoveCap
+        | Termination::EngineDraw
+        | Termination::TrustedClaim => "adjudication",
         Termination::Resignation | Termination::Foul | Termination::Rules(_) => "normal",
     };
     tag("Termination", termination);

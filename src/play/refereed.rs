@@ -83,7 +83,8 @@ impl RefereedGames {
         }
         let history = &self.history(&[request.player], request.position)?;
         let mut player = self.new_player(request.player, request.limits, history, cancel)?;
-        let turn = Turn { history, game_seed: request.seed, opponent_clock: None, cancel, control: None };
+        let turn =
+            Turn { history, game_seed: request.seed, opponent_clock: None, cancel, control: None };
         match player.play(&mut *state, &turn) {
             Ok(played) => Ok(Some(played)),
             Err(MoveError::GameOver(..)) => Ok(None),

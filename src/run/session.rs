@@ -170,7 +170,8 @@ pub fn with_stored_rulings<'a>(
     let shard = runner.options.executor.sharding().map(|sharding| sharding.folder(out));
     let stored = shard.and_then(|shard| Manifest::read_shard(&shard).ok());
     let stored = stored.or_else(|| Manifest::read(out).ok());
-    let stored = stored.filter(|it| !fresh && it.spec.rulings() != spec.rulings() && it.id == spec.id());
+    let stored =
+        stored.filter(|it| !fresh && it.spec.rulings() != spec.rulings() && it.id == spec.id());
     let Some(rulings) = stored.map(|it| it.spec.rulings()) else { return Ok(Cow::Borrowed(spec)) };
     if rulings > Rulings::CURRENT {
         let message = format!("{} was played under the rulings of a newer release", out.display());

@@ -45,7 +45,9 @@ pub struct ServedPlayer {
 
 enum Kind {
     /// If the user set the bot's limits, the GUI can only lower them.
-    Bot { is_limited: bool },
+    Bot {
+        is_limited: bool,
+    },
     Ladder(LevelNames),
 }
 

@@ -101,7 +101,8 @@ impl<'a> Searcher<'a> {
     /// An engine that fails gets one more try, in a new process.
     fn search(&mut self, served: &ServedPlayer, search: &Search, limits: Option<Limits>) -> Found {
         let (only, banned) = (&search.only, &search.banned);
-        let next = NextMove { seed: served.game_seed(), limits, only, banned, control: self.control };
+        let next =
+            NextMove { seed: served.game_seed(), limits, only, banned, control: self.control };
         let mut attempt = || {
             let mut game = match self.game.take().and_then(|it| it.1.continued(&search.line)) {
                 Some(game) => game,

@@ -217,7 +217,9 @@ impl Server for Xboard {
             (_, Mode::Analyze) => Urgency::NextSearch,
             (("?", _), _) => Urgency::STOP,
             (("force" | "result" | "new" | "quit", _), _) => Urgency::LEAVE,
-            ((word, _), _) if matches!(word, "go" | "usermove" | "analyze") || is_bare_move(word) => {
+            ((word, _), _)
+                if matches!(word, "go" | "usermove" | "analyze") || is_bare_move(word) =>
+            {
                 Urgency::NextSearch
             }
             _ => Urgency::Later,
@@ -235,7 +237,8 @@ impl Server for Xboard {
         };
         let (depth, nodes) = (played.data.depth.unwrap_or(0), played.data.nodes.unwrap_or(0));
         if self.shows_thinking || self.mode == Mode::Analyze {
-            let _ = writeln!(out, "{depth} {score} {} {nodes} {}", time.as_millis() / 10, played.mv);
+            let _ =
+                writeln!(out, "{depth} {score} {} {nodes} {}", time.as_millis() / 10, played.mv);
         }
     }
 

@@ -10,8 +10,22 @@ use crate::game::{OPTIONS, Protocol};
 
 /// The keys of an engine, besides those of any program.
 pub const KEYS: [&str; 16] = [
-    "protocol", OPTIONS, "movetime", "tc", "timemargin", "first_rank", "restart", "stderr",
-    "whitepov", "ponder", "trust", "initstr", "tscale", "debug", "book", "bookdepth",
+    "protocol",
+    OPTIONS,
+    "movetime",
+    "tc",
+    "timemargin",
+    "first_rank",
+    "restart",
+    "stderr",
+    "whitepov",
+    "ponder",
+    "trust",
+    "initstr",
+    "tscale",
+    "debug",
+    "book",
+    "bookdepth",
 ];
 
 /// The total milliseconds by which an engine may exceed its time in a game. Setting `timemargin`
@@ -94,7 +108,9 @@ impl EngineSpec {
             .map_err(|it| section.error_at(OPTIONS, it))?;
         let book = section.text("book")?;
         match &book {
-            Some(name) => reader.add_input(&mut spec, name).map_err(|it| section.error_at("book", it))?,
+            Some(name) => {
+                reader.add_input(&mut spec, name).map_err(|it| section.error_at("book", it))?
+            }
             None => section.refuse("bookdepth", "`bookdepth` is for a `book`", "name one")?,
         }
         let first_rank = section.count("first_rank", 0..=1)?.map(|rank| rank as u8);
@@ -151,7 +167,8 @@ fn read_restart(section: &Section) -> Result<bool> {
 
 /// A list of lines, or one text. As in cutechess, the two characters `\n` also end a line.
 fn read_initstr(section: &Section) -> Result<Vec<String>> {
-    let texts = section.texts("initstr").or_else(|_| section.text("initstr").map(Vec::from_iter))?;
+    let texts =
+        section.texts("initstr").or_else(|_| section.text("initstr").map(Vec::from_iter))?;
     let lines = texts.iter().flat_map(|text| text.split("\\n")).flat_map(str::lines);
     Ok(lines.map(String::from).collect())
 }
@@ -161,15 +178,14 @@ fn read_timing(section: &Section) -> Result<Option<Timing>> {
     let (margin, margin_per_game) = (given.unwrap_or(DEFAULT_MARGIN), given.is_none());
     let time = section.count("movetime", 1..=MAX_MILLISECONDS);
     let time = time.map_err(|error| error.help("give whole milliseconds, such as 100"))?;
-    let control =
-        section.word("tc")?.filter(|text| !TimeControl::is_infinite(text)).map(|text| {
-            TimeControl::parse(&text).ok_or_else(|| {
-                let error = Error::input(format!("`{text}` is not a time control")).help(
-                    "write seconds plus an increment, as in \"10+0.1\", or \"40/60\" for 40 moves",
-                );
-                section.error_at("tc", error)
-            })
-        });
+    let control = section.word("tc")?.filter(|text| !TimeControl::is_infinite(text)).map(|text| {
+        TimeControl::parse(&text).ok_or_else(|| {
+            let error = Error::input(format!("`{text}` is not a time control")).help(
+                "write seconds plus an increment, as in \"10+0.1\", or \"40/60\" for 40 moves",
+            );
+            section.error_at("tc", error)
+        })
+    });
     match (time, control.transpose()?) {
         (Some(_), Some(_)) => {
             let error = Error::input("`movetime` and `tc` are both set").help("remove one of them");

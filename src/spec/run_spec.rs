@@ -243,7 +243,9 @@ impl RunSpec {
     pub(crate) fn opening_is_only_input(&self, pairing: usize) -> bool {
         let gets_no_seed = |at: usize| {
             let Strength { random_moves, temperature, .. } = self.players[at].strength;
-            self.players[at].engine().is_some_and(|it| it.options.book.is_none()) && random_moves == 0.0 && temperature <= Some(0.0)
+            self.players[at].engine().is_some_and(|it| it.options.book.is_none())
+                && random_moves == 0.0
+                && temperature <= Some(0.0)
         };
         self.openings != Openings::Seed
             && self.pairings[pairing].seated(0).into_iter().all(gets_no_seed)

@@ -1,10 +1,8 @@
 //! A calibration's curve: `curve.csv`, and the report for the terminal.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{self, Write};
-
-use serde::Serialize;
-use serde_json::Number;
 
 use crate::calibrate::outcome::{Calibration, Cost, Point};
 use crate::report::table::{Table, or_blank};
@@ -18,28 +16,20 @@ use crate::text::wrap;
 const COLUMNS: usize = 64;
 const ROWS: usize = 14;
 
-#[derive(Serialize)]
-struct Row<'a> {
-    budget: &'a Number,
-    elo: f64,
-    error: f64,
-    random_moves: f64,
-    games: u64,
-    rung: Option<usize>,
-}
-
+/// With several dials, each has a column after the fixed ones.
 pub fn write_csv(out: &mut dyn Write, calibration: &Calibration) -> io::Result<()> {
-    let mut writer = csv::Writer::from_writer(out);
-    for Point { budget, elo, error, random_moves, games, label, .. } in &calibration.curve {
+    const FIXED: [&str; 6] = ["budget", "elo", "error", "random_moves", "games", "rung"];
+    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
+    let dials = calibration.curve.iter().flat_map(|point| point.settings.keys());
+    let dials = BTreeSet::from_iter(dials.map(String::as_str).filter(|it| *it != "random_moves"));
+    // A bot may have a key with the name of a fixed column.
+    let heading = |dial: &&str| format!("{}{dial}", if FIXED.contains(dial) { "bot." } else { "" });
+    writer.serialize((FIXED, Vec::from_iter(dials.iter().map(heading))))?;
+    for point in &calibration.curve {
+        let Point { budget, elo, error, random_moves, games, label, settings, .. } = point;
         let rung = calibration.rungs.iter().position(|rung| rung.label == *label).map(|at| at + 1);
-        writer.serialize(Row {
-            budget,
-            elo: *elo,
-            error: *error,
-            random_moves: *random_moves,
-            games: *games,
-            rung,
-        })?;
+        let values = Vec::from_iter(dials.iter().map(|dial| settings.get(*dial)));
+        writer.serialize((budget, elo, error, random_moves, games, rung, values))?;
     }
     writer.flush()
 }

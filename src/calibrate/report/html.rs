@@ -185,15 +185,21 @@ fn curve(Calibration { curve, rungs, dial, .. }: &Calibration) -> Option<Chart> 
         let distance = |point: &Point| (point.position - f64::from(quarter) / 4.0).abs();
         curve.iter().min_by(|one, other| distance(one).total_cmp(&distance(other)))
     };
+    // Several dials move at once, and the axis has room for the values of only the first.
+    let has_several = curve.iter().any(|point| !point.settings.is_empty());
     let mark = |point: &Point| match point.random_moves {
-        0.0 => (point.position, short(point.budget.as_f64().unwrap_or_default())),
-        share => (point.position, format!("{:.0}%", 100.0 * share)),
+        share if share > 0.0 && !has_several => (point.position, format!("{:.0}%", 100.0 * share)),
+        _ => (point.position, short(point.budget.as_f64().unwrap_or_default())),
     };
     let mut marks: Vec<(f64, String)> =
         (0..=4).map(|at| nearest(at).map(mark)).collect::<Option<_>>()?;
     marks.dedup();
     let is_random = curve.iter().any(|point| point.random_moves > 0.0);
-    let title = if is_random { format!("Random moves (%), then {dial}") } else { dial.clone() };
+    let title = match dial.split_once(", ").or(dial.split_once(" and ")).filter(|_| has_several) {
+        Some((first, others)) => format!("{first} (with {others})"),
+        None if is_random => format!("Random moves (%), then {dial}"),
+        None => dial.clone(),
+    };
     let points: Vec<Estimate> = curve.iter().map(measured).collect();
     let mut chart = Chart::new(
         format!(

@@ -1,26 +1,29 @@
-//! The dial: the one numeric setting of a player that a calibration varies.
+//! A dial: a numeric key of a player that a calibration can vary.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde_json::{Number, Value};
 
 use crate::clock::Timing;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::game::OPTIONS;
 use crate::spec::PlayerSpec;
-use crate::text::number::counted;
+use crate::text::number::{chosen_percent, counted};
 use crate::text::unknown;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A setting lists its dials in this order.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Dial {
     Nodes,
     Depth,
     Movetime,
+    Temperature,
+    MaxLoss,
     /// An option of an engine or of a driver's player.
     Option(String),
     /// A setting that is specific to a bot.
     Key(String),
-    /// The ends differ in `random_moves` alone.
     RandomMoves,
 }
 
@@ -35,46 +38,22 @@ impl fmt::Display for Dial {
 }
 
 impl Dial {
-    /// The dial called `name` or, without a name, the first one whose value differs between the
-    /// lowest and the highest rung.
-    pub fn choose(name: Option<&str>, [low, high]: [&PlayerSpec; 2]) -> Result<Self> {
-        let has_both = |dial: &Self| dial.get(low).is_some() && dial.get(high).is_some();
-        let dials: Vec<Self> = Self::all_of(high).into_iter().filter(has_both).collect();
-        let Some(name) = name else {
-            return dials.into_iter().find(|dial| dial.get(low) != dial.get(high)).ok_or_else(
-                || {
-                    Error::input("the lowest and the highest rung have no number that differs")
-                        .help("set their `nodes` to the smallest and largest that you would ship")
-                },
-            );
-        };
+    /// The dial called `name`, which one of the `players` must have.
+    pub fn named(name: &str, players: &[&PlayerSpec]) -> Result<Self> {
+        let dials = BTreeSet::from_iter(players.iter().flat_map(|player| Self::all_of(player)));
         let is_named = |dial: &&Self| {
             [dial.to_string().as_str(), dial.key()].iter().any(|own| own.eq_ignore_ascii_case(name))
         };
-        match dials.iter().find(is_named) {
-            Some(dial)
-                if dial.get(low) != dial.get(high)
-                    || low.strength.random_moves > high.strength.random_moves =>
-            {
-                Ok(dial.clone())
-            }
-            Some(dial) => {
-                Err(Error::input(format!("the lowest and the highest rung have the same `{dial}`"))
-                    .help("give them the weakest and the strongest value that you would ship"))
-            }
-            None => {
-                let error =
-                    unknown("dial", name, &dials.iter().map(Self::to_string).collect::<Vec<_>>());
-                let help = format!(
-                    "a dial is a number that the lowest and the highest rung both set; {}",
-                    error.advice().unwrap_or_default()
-                );
-                Err(error.help(help))
-            }
-        }
+        dials.iter().find(is_named).cloned().ok_or_else(|| {
+            let error = unknown("dial", name, &Vec::from_iter(dials.iter().map(Self::to_string)));
+            let advice = error.advice().unwrap_or_default();
+            let help = format!("a dial is a number that the rungs set; {advice}");
+            error.help(help)
+        })
     }
 
-    fn all_of(player: &PlayerSpec) -> Vec<Self> {
+    /// The dials that `player` has a number for.
+    pub fn all_of(player: &PlayerSpec) -> Vec<Self> {
         let of_engine = player
             .engine()
             .into_iter()
@@ -87,17 +66,34 @@ impl Dial {
             .into_iter()
             .flat_map(|table| table.keys());
         let options = of_engine.chain(of_driver).cloned().map(Self::Option);
-        let keys = player
-            .settings()
-            .iter()
-            .filter(|(_, value)| value.is_number())
-            .map(|(key, _)| Self::Key(key.clone()));
-        [Self::Nodes, Self::Depth, Self::Movetime]
-            .into_iter()
-            .chain(options)
-            .chain(keys)
-            .chain([Self::RandomMoves])
-            .collect()
+        let keys = player.settings().keys().cloned().map(Self::Key);
+        let common = [Self::Nodes, Self::Depth, Self::Movetime, Self::Temperature, Self::MaxLoss];
+        let all = common.into_iter().chain(options).chain(keys).chain([Self::RandomMoves]);
+        all.filter(|dial| dial.get(player).is_some()).collect()
+    }
+
+    pub fn is_softmax(&self) -> bool {
+        matches!(self, Self::Temperature | Self::MaxLoss)
+    }
+
+    /// Whether a higher value makes a player stronger. `None` if only the player knows.
+    pub fn is_more_stronger(&self) -> Option<bool> {
+        match self {
+            Self::Nodes | Self::Depth | Self::Movetime => Some(true),
+            Self::Temperature | Self::MaxLoss | Self::RandomMoves => Some(false),
+            Self::Option(_) | Self::Key(_) => None,
+        }
+    }
+
+    /// Whether `player` leaves this dial unset, and no number can stand for that. An unset
+    /// `temperature` is 0, and at 0 a player has no loss for `max_loss` to bound.
+    pub fn is_missing_from(&self, player: &PlayerSpec) -> bool {
+        self.get(player).is_none()
+            && match self {
+                Self::Temperature => false,
+                Self::MaxLoss => player.strength.temperature > Some(0.0),
+                _ => true,
+            }
     }
 
     /// The key in a rung's table, or in its `options`.
@@ -106,6 +102,8 @@ impl Dial {
             Self::Nodes => "nodes",
             Self::Depth => "depth",
             Self::Movetime => "movetime",
+            Self::Temperature => "temperature",
+            Self::MaxLoss => "max_loss",
             Self::Option(name) | Self::Key(name) => name,
             Self::RandomMoves => "random_moves",
         }
@@ -115,6 +113,8 @@ impl Dial {
         match (self, player.engine()) {
             (Self::Nodes, _) => player.strength.limits.nodes.map(Number::from),
             (Self::Depth, _) => player.strength.limits.depth.map(Number::from),
+            (Self::Temperature, _) => player.strength.temperature.map(plainest),
+            (Self::MaxLoss, _) => player.strength.max_loss.map(plainest),
             (Self::RandomMoves, _) => Number::from_f64(player.strength.random_moves),
             (Self::Movetime, engine) => match engine.as_ref()?.timing? {
                 Timing::Movetime { time, .. } => Some(time.into()),
@@ -130,9 +130,14 @@ impl Dial {
         }
     }
 
-    /// Sets the dial's value on a player that has this dial.
-    pub fn set(&self, player: &mut PlayerSpec, value: &Number) {
+    /// Sets the dial's value on a player that has this dial. Only `temperature` and `max_loss` can be
+    /// added and unset.
+    pub fn set(&self, player: &mut PlayerSpec, value: Option<&Number>) {
+        let points = value.and_then(Number::as_f64);
+        let value = value.cloned().unwrap_or_else(|| 0.into());
         match (self, player.engine_mut()) {
+            (Self::Temperature, _) => player.strength.temperature = points,
+            (Self::MaxLoss, _) => player.strength.max_loss = points,
             (Self::Nodes, _) => player.strength.limits.nodes = value.as_u64(),
             (Self::Depth, _) => {
                 player.strength.limits.depth = value.as_u64().map(|depth| depth as u32)
@@ -155,12 +160,12 @@ impl Dial {
                 if let Some(Value::Object(options)) =
                     player.settings_mut().and_then(|it| it.get_mut(OPTIONS))
                 {
-                    options.insert(name.clone(), value.clone().into());
+                    options.insert(name.clone(), value.into());
                 }
             }
             (Self::Key(key), _) => {
                 if let Some(settings) = player.settings_mut() {
-                    settings.insert(key.clone(), value.clone().into());
+                    settings.insert(key.clone(), value.into());
                 }
             }
         }
@@ -172,7 +177,17 @@ impl Dial {
             Self::Nodes => counted(value.as_u64().unwrap_or_default(), "node"),
             Self::Depth => format!("depth {value}"),
             Self::Movetime => format!("{value} ms"),
-            _ => format!("{}={value}", self.key()),
+            Self::Temperature => format!("temperature {value}"),
+            Self::MaxLoss => format!("max loss {value}"),
+            Self::RandomMoves => {
+                format!("{} random", chosen_percent(value.as_f64().unwrap_or_default()))
+            }
+            Self::Option(key) | Self::Key(key) => format!("{key}={value}"),
         }
     }
+}
+
+/// A number that is written without a decimal point if it is whole.
+pub fn plainest(value: f64) -> Number {
+    Number::from_f64(value).filter(|_| value.fract() != 0.0).unwrap_or((value as i64).into())
 }

@@ -1,27 +1,30 @@
-//! The ladder file that a calibration starts from: its lowest and highest rung, and the grid of
-//! settings between them.
+//! The ladder file that a calibration starts from: its rungs, and the grid of settings that passes
+//! through them.
 
 mod dial;
-mod ends;
 mod grid;
 mod keys;
 mod names;
 mod paths;
 mod rewrite;
+mod setting;
+mod waypoints;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use dial::Dial;
-pub use grid::Setting;
 pub use rewrite::NewLadder;
+pub use setting::Setting;
 
-use self::ends::Rungs;
+use self::waypoints::{Rungs, Waypoints};
 use super::CalibrateOptions;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::spec::section::{self, Section};
 use crate::spec::{Ladder, Openings, Order, Pairing, PlayerSpec, RunSpec};
 use crate::stats::bar::Bar;
+use crate::text::listed;
 
 /// A player whose rating the ladder file states.
 pub struct Anchor {
@@ -30,19 +33,21 @@ pub struct Anchor {
     pub player: Option<PlayerSpec>,
 }
 
-/// The ladder file that is being calibrated, with its dial and its grid of settings.
+/// The ladder file that is being calibrated, with its dials and its grid of settings.
 pub struct SourceLadder {
     pub path: PathBuf,
     text: String,
     pub spec: RunSpec,
     pub bar: Bar,
-    pub dial: Dial,
+    pub dials: Vec<Dial>,
+    /// The settings that the grid was made to pass through, unless its ends and its dial imply them.
+    pub waypoints: Vec<String>,
     /// Weakest first.
     pub settings: Vec<Setting>,
     pub anchor: Option<Anchor>,
     /// The player that ratings count from.
     pub origin: usize,
-    /// The file's rungs that are settings of the dial.
+    /// The file's rungs that the grid passes through.
     rungs: Vec<usize>,
     /// Overrides the file's forfeit limit, and is written to the new file.
     max_forfeits: Option<f64>,
@@ -68,14 +73,18 @@ impl SourceLadder {
     ) -> Result<Self> {
         let RunSpec { players, anchors, .. } = &spec;
         let bar = spec.bar().ok_or_else(|| Error::input("the ladder declares no bar"))?;
-        let file = Rungs { spec: &spec, tables: top.tables("rung")?, options };
+        let (tables, defaults) = (top.tables("rung")?, top.table("player")?);
+        let file = Rungs { spec: &spec, tables, defaults, options };
         let anchored = file.anchored()?;
-        let rungs = file.on_the_dial(anchored)?;
-        let ((dial, settings), first) = (file.dial(&rungs)?, rungs[0]);
+        let rungs = file.to_interpolate(anchored)?;
+        let Waypoints { dials, settings: waypoints, is_direct } = file.waypoints(&rungs)?;
+        let (settings, first) = (grid::through(&waypoints), rungs[0]);
+        check_distinct(&settings)?;
         // `random_moves` adds settings below the file's lowest rung, but ratings still count from
         // that rung.
-        let distance =
-            |at: &usize| (settings[*at].random_moves - players[first].strength.random_moves).abs();
+        let distance = |at: &usize| {
+            (settings[*at].random_moves() - players[first].strength.random_moves).abs()
+        };
         let lowest = (0..settings.len())
             .min_by(|one, two| distance(one).total_cmp(&distance(two)))
             .unwrap_or(0);
@@ -94,13 +103,19 @@ impl SourceLadder {
             text: text.to_owned(),
             spec,
             bar,
-            dial,
+            dials,
+            waypoints: waypoints.iter().filter(|_| !is_direct).map(Setting::describe).collect(),
             settings,
             anchor,
             origin,
             rungs,
             max_forfeits: options.max_forfeits,
         })
+    }
+
+    /// The dials in words. This text is hashed into the search's id, so it must not change.
+    pub fn dial_names(&self) -> String {
+        listed(self.dials.iter().map(Dial::to_string))
     }
 
     /// How many players a search has: the settings, and then any anchor other than the lowest rung.
@@ -111,9 +126,8 @@ impl SourceLadder {
     pub fn player(&self, at: usize) -> PlayerSpec {
         let mut player = self.spec.players[self.rungs[self.rungs.len() - 1]].clone();
         if let Some(setting) = self.settings.get(at) {
-            self.dial.set(&mut player, &setting.value);
-            player.strength.random_moves = setting.random_moves;
-            player.name = setting.describe(&self.dial);
+            setting.apply_to(&mut player);
+            player.name = setting.describe();
         } else if let Some(anchor) = self.anchor.as_ref().and_then(|anchor| anchor.player.as_ref())
         {
             player = PlayerSpec { name: format!("anchor {}", anchor.name), ..anchor.clone() };
@@ -121,7 +135,7 @@ impl SourceLadder {
         player
     }
 
-    /// The spec that identifies a search, together with its dial and its goal.
+    /// The spec that identifies a search, together with its dials, its waypoints and its goal.
     pub fn search_spec(&self) -> RunSpec {
         let named = [0].into_iter().chain(self.settings.len() - 1..self.players());
         let players = named.map(|at| self.player(at)).collect();
@@ -154,5 +168,16 @@ impl SourceLadder {
             *order = Order::Random;
         }
         spec
+    }
+}
+
+/// Refuses a grid of one setting, or one that comes back to an earlier setting.
+fn check_distinct(settings: &[Setting]) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    match settings.iter().map(Setting::describe).find(|label| !seen.insert(label.clone())) {
+        Some(label) => Err(Error::input(format!("the way through the rungs passes {label} twice"))
+            .help("list the rungs weakest first, and remove any that turns back")),
+        None if settings.len() < 2 => Err(waypoints::no_range()),
+        None => Ok(()),
     }
 }

@@ -12,7 +12,7 @@ const PREFIXES: [&str; 2] = ["level ", "rung "];
 pub struct OldRung {
     /// `None` if the user gave it none.
     name: Option<String>,
-    /// Whether the name includes the dial's value.
+    /// Whether the name includes the value of a dial.
     name_has_value: bool,
 }
 
@@ -75,8 +75,9 @@ fn series(old: &[OldRung]) -> Option<(&str, usize)> {
 }
 
 impl OldRung {
-    pub fn new(rung: &PlayerSpec, name: Option<&str>, index: usize, dial: &Dial) -> Self {
-        Self { name: name.map(String::from), name_has_value: name_has_value(rung, index, dial) }
+    pub fn new(rung: &PlayerSpec, name: Option<&str>, index: usize, dials: &[Dial]) -> Self {
+        let name_has_value = dials.iter().any(|dial| name_has_value(rung, index, dial));
+        Self { name: name.map(String::from), name_has_value }
     }
 
     /// Splits a name that ends in a number into its prefix and that number.
@@ -87,10 +88,13 @@ impl OldRung {
     }
 }
 
-/// Whether a rung's name includes its dial's value, as "5k" and "d3" do, and so would be wrong for
+/// Whether a rung's name includes a dial's value, as "5k" and "d3" do, and so would be wrong for
 /// another value. "Level 3" on the third rung is read as a position, even if the value is 3 too.
 fn name_has_value(rung: &PlayerSpec, index: usize, dial: &Dial) -> bool {
-    let Some(value) = dial.get(rung).and_then(|value| value.as_f64()) else { return false };
+    let value = dial.get(rung).and_then(|value| value.as_f64());
+    // No random moves is no value to state: the 0 of "level 0" is a position.
+    let is_stated = |value: &f64| *dial != Dial::RandomMoves || *value > 0.0;
+    let Some(value) = value.filter(is_stated) else { return false };
     let (name, key) = (rung.name.to_lowercase().replace([',', '_'], ""), dial.key().to_lowercase());
     let is_value = |word: &str| {
         word.parse().ok().or(parse_count(word).map(|count| count as f64)) == Some(value)

@@ -7,6 +7,7 @@ use toml_parser::lexer::TokenKind;
 
 use super::keys::{get, get_mut, put, readable, remove, spelling};
 use super::names::{self, OldRung, SourceRung};
+use super::waypoints::with_sorted_options;
 use super::{Dial, Setting, SourceLadder, paths};
 use crate::error::{Error, Result};
 use crate::game::OPTIONS;
@@ -87,11 +88,8 @@ impl SourceLadder {
             let mut table = was.map_or_else(|| template(strongest), |was| old[was.index].clone());
             let has_moved = was.is_none_or(|was| was.has_moved);
             if has_moved {
-                self.apply_setting(
-                    &mut table,
-                    &self.settings[ladder.rungs[rung]],
-                    has_default_random_moves,
-                );
+                let setting = &self.settings[ladder.rungs[rung]];
+                apply_setting(&mut table, setting, has_default_random_moves);
             }
             rename(&mut table, name);
             match ladder.anchor {
@@ -120,38 +118,36 @@ impl SourceLadder {
         let player = |index: usize| &self.spec.players[self.rungs[index]];
         let source_rung = |(rung, &setting): (usize, &usize)| {
             let index = names::source_index(rung, rungs.len(), old.len())?;
-            let Setting { value, random_moves, .. } = &self.settings[setting];
-            let has_moved = self.dial.get(player(index)).as_ref() != Some(value)
-                || player(index).strength.random_moves != *random_moves;
+            let has_moved =
+                Setting::of(player(index), &self.dials).values != self.settings[setting].values;
             Some(SourceRung { index, has_moved })
         };
         let describe = |(index, table): (usize, &&Table)| {
             let name = get(*table, "name").map(|_| player(index).name.as_str());
-            OldRung::new(player(index), name, index, &self.dial)
+            OldRung::new(player(index), name, index, &self.dials)
         };
         let source_rungs = Vec::from_iter(rungs.iter().enumerate().map(source_rung));
         let names =
             names::choose(&Vec::from_iter(old.iter().enumerate().map(describe)), &source_rungs);
         (source_rungs, names)
     }
+}
 
-    fn apply_setting(&self, rung: &mut Table, setting: &Setting, has_default_random_moves: bool) {
-        match &self.dial {
-            Dial::RandomMoves => {}
-            Dial::Option(name) => {
+fn apply_setting(rung: &mut Table, setting: &Setting, has_default_random_moves: bool) {
+    let is_needed = |dial: &Dial| {
+        *dial != Dial::RandomMoves || setting.random_moves() > 0.0 || has_default_random_moves
+    };
+    for (dial, value) in &setting.values {
+        match (dial, value.as_ref().filter(|_| is_needed(dial))) {
+            (_, None) => remove(rung, dial.key()),
+            (Dial::Option(name), Some(value)) => {
                 let key = spelling(rung, OPTIONS).unwrap_or_else(|| OPTIONS.to_owned());
-                if let Some(options) =
-                    rung.entry(&key).or_insert(InlineTable::new().into()).as_table_like_mut()
-                {
-                    put(options, name, readable(&setting.value));
+                let options = rung.entry(&key).or_insert(InlineTable::new().into());
+                if let Some(options) = options.as_table_like_mut() {
+                    put(options, name, readable(value));
                 }
             }
-            dial => put(rung, dial.key(), readable(&setting.value)),
-        }
-        if setting.random_moves > 0.0 || has_default_random_moves {
-            put(rung, "random_moves", setting.random_moves.into());
-        } else {
-            remove(rung, "random_moves");
+            (_, Some(value)) => put(rung, dial.key(), readable(value)),
         }
     }
 }
@@ -186,12 +182,11 @@ fn clear_positions(table: &mut Table) {
 
 /// A form of a player for comparison, which ignores its name and how its paths are spelt.
 fn normalized(player: &PlayerSpec) -> (PlayerSpec, Vec<String>) {
-    let mut player = PlayerSpec { name: String::new(), ..player.clone() };
+    let mut player = with_sorted_options(PlayerSpec { name: String::new(), ..player.clone() });
     let mut digests = Vec::new();
     if let Some(engine) = player.engine_mut() {
         digests.extend(std::mem::take(&mut engine.program.digests).into_values());
         (engine.program.cmd, engine.program.dir) = Default::default();
-        engine.options.values.sort();
     }
     digests.sort();
     digests.dedup();

@@ -33,7 +33,7 @@ use crate::text::number::ShareRange;
   rungs calibrate ladders/stockfish.toml --elo 0,200,450,700 --write targets.toml")]
 #[command(mut_arg("shard", |flag| flag.hide(true)), mut_arg("until", |flag| flag.hide(true)))]
 pub struct Arguments {
-    /// A ladder file; the search covers the range from its lowest rung to its highest
+    /// A ladder file; the search goes from its lowest rung to its highest, through the others
     file: PathBuf,
     /// The ladder file to write
     #[arg(long, value_name = "NEW")]
@@ -49,8 +49,8 @@ pub struct Arguments {
     #[arg(long, value_name = "A,B,...", conflicts_with = "rungs", value_delimiter = ',')]
     #[arg(allow_hyphen_values = true, value_parser = rating)]
     elo: Vec<f64>,
-    /// The setting to vary: nodes, depth, movetime or option.NAME [default: the one that differs
-    /// between the lowest and the highest rung]
+    /// The one setting to vary, such as nodes or option.NAME [default: all numbers that differ
+    /// between neighbouring rungs, together]
     #[arg(long, value_name = "KEY")]
     dial: Option<String>,
     /// Also search below the lowest rung, by making up to this share of its moves random

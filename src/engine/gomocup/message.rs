@@ -60,7 +60,10 @@ mod tests {
             (answer.depth, answer.seldepth, answer.score, answer.nodes)
         };
         let expected = (Some(6), Some(9), Some(Score::Points(-25)), Some(900_000));
-        assert_eq!(parsed("MESSAGE Speed 5K | Depth 6-9 | Eval -25 | Node 900K | Time 1ms"), expected);
+        assert_eq!(
+            parsed("MESSAGE Speed 5K | Depth 6-9 | Eval -25 | Node 900K | Time 1ms"),
+            expected
+        );
         assert_eq!(parsed("MESSAGE depth 6-9 ev -25 n 900K n/ms 900 tm 1000 pv A1 n 3"), expected);
         assert_eq!(parsed("MESSAGE Depth 2-5 | Eval +M5").2, Some(Score::Mate(3)));
         assert_eq!(parsed("MESSAGE Depth 2-5 | Eval -M4").2, Some(Score::Mate(-2)));

@@ -34,7 +34,8 @@ struct Gomocup {
 }
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
-    let (size, options) = (setup.protocol.board_size.unwrap_or(DEFAULT_SIZE), info::options(setup)?);
+    let (size, options) =
+        (setup.protocol.board_size.unwrap_or(DEFAULT_SIZE), info::options(setup)?);
     pipes.send(&format!("START {size}\r\n"));
     if let Some(line) = refusal_or_ok(pipes)? {
         return Err(Fault::Refused(format!("it refused a board of {size}: {line}")));
@@ -169,7 +170,12 @@ impl Client for Gomocup {
         true
     }
 
-    fn new_game(&mut self, pipes: &mut Pipes, _: &History, limits: GameLimits) -> Result<(), Fault> {
+    fn new_game(
+        &mut self,
+        pipes: &mut Pipes,
+        _: &History,
+        limits: GameLimits,
+    ) -> Result<(), Fault> {
         self.limits = limits;
         self.sync(pipes)?;
         // Rapfi and Yixin keep their hash table through `RESTART`. Other engines answer `UNKNOWN`.
@@ -179,7 +185,8 @@ impl Client for Gomocup {
     fn prepare(&mut self, pipes: &mut Pipes, history: &History, _: &Go) -> Result<Answer, Fault> {
         self.sync(pipes)?;
         // `BOARD` need not remove the stones that are there.
-        if self.sent_bytes.is_some() && self.reply_in(history).is_none() && !self.rulings.is_first() {
+        if self.sent_bytes.is_some() && self.reply_in(history).is_none() && !self.rulings.is_first()
+        {
             self.restart(pipes, "")?;
         }
         Ok(Answer::default())

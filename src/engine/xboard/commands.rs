@@ -11,29 +11,29 @@ const EMPTY_FILE_A: [&str; 8] = ["a3a4", "a6a5", "a4a5", "a9a5", "a0a1", "a5b5",
 
 /// The moves to play before `edit`, which does not change the side to move.
 pub fn moves_before_edit(history: &History, xiangqi: bool) -> &'static [&'static str] {
-match (xiangqi, history.first_to_move) {
-            (true, Seat::First) => &EMPTY_FILE_A,
-            (true, Seat::Second) => &EMPTY_FILE_A[..7],
-            (false, Seat::First) => &[],
-            (false, Seat::Second) => &["a2a3"],
-        }
+    match (xiangqi, history.first_to_move) {
+        (true, Seat::First) => &EMPTY_FILE_A,
+        (true, Seat::Second) => &EMPTY_FILE_A[..7],
+        (false, Seat::First) => &[],
+        (false, Seat::Second) => &["a2a3"],
+    }
 }
 
 /// Writes `edit` for the first field of a FEN.
 pub fn write_edit(commands: &mut String, placement: &str, xiangqi: bool) {
-        let mut sides = [String::new(), String::new()];
-        for (row, rank) in placement.rsplit('/').zip(u8::from(!xiangqi)..) {
-            let mut file = b'a';
-            for c in row.chars() {
-                if c.is_ascii_alphabetic() {
-                    let side = &mut sides[usize::from(c.is_ascii_lowercase())];
-                    let _ = writeln!(side, "{}{}{rank}", c.to_ascii_uppercase(), char::from(file));
-                }
-                file += c.to_digit(10).unwrap_or(1) as u8;
+    let mut sides = [String::new(), String::new()];
+    for (row, rank) in placement.rsplit('/').zip(u8::from(!xiangqi)..) {
+        let mut file = b'a';
+        for c in row.chars() {
+            if c.is_ascii_alphabetic() {
+                let side = &mut sides[usize::from(c.is_ascii_lowercase())];
+                let _ = writeln!(side, "{}{}{rank}", c.to_ascii_uppercase(), char::from(file));
             }
+            file += c.to_digit(10).unwrap_or(1) as u8;
         }
-        let _ = write!(commands, "edit\n#\n{}c\n{}.\n", sides[0], sides[1]);
     }
+    let _ = write!(commands, "edit\n#\n{}c\n{}.\n", sides[0], sides[1]);
+}
 
 /// Whether a clock is a whole number of seconds for each move, which `st` can say.
 pub fn is_set_by_st(clock: &Clock) -> bool {

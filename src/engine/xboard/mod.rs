@@ -157,7 +157,10 @@ impl Xboard {
         if self.has("setboard") {
             // Engines differ on whether the move number counts towards the time control.
             let control = self.game.limits.timing.and_then(|it| Clock::new(it).control());
-            let _ = match rest.rsplit_once(' ').filter(|_| control.is_some_and(|it| it.moves.is_some())) {
+            let _ = match rest
+                .rsplit_once(' ')
+                .filter(|_| control.is_some_and(|it| it.moves.is_some()))
+            {
                 Some((rest, _)) => writeln!(commands, "setboard {placement} {rest} 1"),
                 None => writeln!(commands, "setboard {placement} {rest}"),
             };
@@ -192,14 +195,16 @@ impl Client for Xboard {
         limits: GameLimits,
     ) -> Result<(), Fault> {
         if limits.search.nodes.is_some() && !self.has("nps") {
-            let help = "an XBoard engine needs the feature nps=1 for that; give it `depth` or a time";
+            let help =
+                "an XBoard engine needs the feature nps=1 for that; give it `depth` or a time";
             return Err(unsupported("it takes no budget in nodes", help));
         } else if limits.search.nodes.is_some() && limits.timing.is_some() {
             let help = "remove one of the two";
             return Err(unsupported("XBoard cannot limit both nodes and time", help));
         }
         self.game = GameSoFar { limits, ..GameSoFar::default() };
-        let (variant, ponder) = (variant_command(self.protocol), if self.ponders { "hard" } else { "easy" });
+        let (variant, ponder) =
+            (variant_command(self.protocol), if self.ponders { "hard" } else { "easy" });
         let mut commands = format!("new\n{variant}force\n{ponder}\npost\n");
         if !history.is_usual_start {
             self.write_position(&mut commands, history);
@@ -238,7 +243,8 @@ impl Client for Xboard {
 
     fn go(&mut self, pipes: &mut Pipes, _: &History, go: &Go) {
         let mut commands = String::new();
-        if let Some(own) = go.clock.filter(|it| !commands::is_set_by_st(it) && !self.lacks("time")) {
+        if let Some(own) = go.clock.filter(|it| !commands::is_set_by_st(it) && !self.lacks("time"))
+        {
             let [own, other] = [own, go.opponent_or(own)].map(|clock| (clock.left() / 10).max(1));
             let _ = write!(commands, "time {own}\notim {other}\n");
         }

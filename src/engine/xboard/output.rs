@@ -9,8 +9,8 @@ const MATE: i32 = 100_000;
 /// The commands that we send, besides moves and positions. An old engine takes one that it does not
 /// know for a move, and calls it illegal.
 const COMMANDS: [&str; 18] = [
-    "xboard", "protover", "accepted", "rejected", "option", "memory", "cores", "new", "easy", "hard",
-    "post", "sd", "st", "nps", "level", "time", "otim", "ping",
+    "xboard", "protover", "accepted", "rejected", "option", "memory", "cores", "new", "easy",
+    "hard", "post", "sd", "st", "nps", "level", "time", "otim", "ping",
 ];
 
 /// What an engine did not accept.
@@ -41,13 +41,16 @@ pub fn rejected_in(line: &str) -> Option<Rejected> {
     let subject = line.rsplit_once(':').map_or(line.trim_start_matches("illegal move"), |it| it.1);
     let word = subject.split_ascii_whitespace().next();
     match COMMANDS.into_iter().find(|command| word == Some(command)) {
-        Some(command) if is_illegal || line.starts_with("error") => Some(Rejected::Command(command)),
+        Some(command) if is_illegal || line.starts_with("error") => {
+            Some(Rejected::Command(command))
+        }
         _ => is_illegal.then_some(Rejected::MoveOrPosition),
     }
 }
 
 pub fn is_resignation(line: &str) -> bool {
-    let starts_with = |start: &str| line.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
+    let starts_with =
+        |start: &str| line.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
     let is_result = starts_with("1-0") || starts_with("0-1");
     line.split_ascii_whitespace().next() == Some("resign")
         || starts_with("computer resigns")

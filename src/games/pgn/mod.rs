@@ -31,7 +31,7 @@ pub fn is_pgn(text: &str) -> bool {
     let after_digits = reader.rest.trim_start_matches(|c: char| c.is_ascii_digit());
     has_tags(text)
         || reader.rest.starts_with(['[', '{'])
-        || (after_digits.len() < reader.rest.len() && after_digits.starts_with('.'))
+        || (after_digits.len() < reader.rest.len() && after_digits.starts_with(['.', '．', '、']))
 }
 
 /// Iterates over the games in `text`, and stops after the first error.

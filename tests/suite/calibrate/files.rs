@@ -167,14 +167,14 @@ fn a_file_that_the_user_wrote_is_replaced_only_when_asked() {
 }
 
 #[test]
-fn a_ladder_without_one_dial_is_refused_before_any_game() {
+fn a_ladder_without_a_range_of_settings_is_refused_before_any_game() {
     let plain = ladder(&[100, 400, 900], "score = 0.6");
     let cases = [
         (plain.replace("nodes = 100", "bot = \"random\""), "", "`random_moves = 1`"),
         (
             plain.replace("nodes = 400", "nodes = 400\ndepth = 2"),
             "",
-            "differs from `900 nodes` in more than `nodes`",
+            "differ in `depth`, and only one has a number",
         ),
         (plain.replace("100", "1000"), "", "weakest first"),
         (

@@ -1,6 +1,7 @@
 //! `rungs calibrate`, mostly on a driver whose players' true strengths are known.
 #![cfg(unix)]
 
+mod dials;
 mod files;
 mod outcomes;
 mod resuming;
@@ -10,10 +11,12 @@ use serde_json::Value;
 use crate::support::Sandbox;
 
 /// Each side wins in proportion to its strength. The first argument is a formula for the strength
-/// in the nodes `n`, the depth `d` and the option `o`. Ten times the strength is 400 Elo.
+/// in the nodes `n`, the depth `d`, the option `o` and the whole part `t` of the temperature. Ten
+/// times the strength is 400 Elo.
 const DRIVER: &str = r#"
 number() { case $2 in *\"$1\":[0-9]*) v=${2#*\"$1\":}; v=${v%%[!0-9]*} ;; *) v=0 ;; esac; }
-strength() { number nodes "$2"; n=$v; number depth "$2"; d=$v; number o "$2"; o=$v; s=$(($1)); }
+strength() { number nodes "$2"; n=$v; number depth "$2"; d=$v; number o "$2"; o=$v
+  number temperature "$2"; t=$v; s=$(($1)); }
 while read -r line; do
   number id "$line"; id=$v; number opening_seed "$line"; seed=$v
   strength "$1" "${line%\"second\"*}"; first=$s; strength "$1" "${line#*\"second\"}"

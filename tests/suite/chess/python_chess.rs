@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use rungs::{Game, Seat};
 use rungs::games::chess::{Chess, Variant};
+use rungs::{Game, Seat};
 use serde_json::{Value, json};
 
 use super::rules_with;

@@ -83,7 +83,8 @@ fn each_engine_of_a_ladder_is_checked_once_for_the_features_that_its_rungs_use()
 #[test]
 fn an_engine_that_only_ignores_nodes_is_blamed_for_nothing_else() {
     let sandbox = misheard("[ \"$1 $2\" != 'go nodes' ] || continue");
-    let ran = sandbox.rungs(&format!("{DOCTOR} --move-timeout 2")).exits(1).says("It ignores `nodes`");
+    let ran =
+        sandbox.rungs(&format!("{DOCTOR} --move-timeout 2")).exits(1).says("It ignores `nodes`");
     assert_eq!(problems(&ran.json()), ["budgets"]);
     let by_depth = "doctor --game chess --move-timeout 2 --engine cmd=./engine depth=2";
     sandbox.rungs(by_depth).exits(0).says("Checking: budgets").says("instead of `nodes`");
@@ -105,7 +106,8 @@ fn an_option_that_alone_sets_rungs_apart_must_change_the_games() {
     let doctor = |option: &str| {
         let rungs = format!("{{ options.{option} = 1 }}, {{ options.{option} = 0 }}");
         let player = "{ cmd = './engine', depth = 1 }";
-        let text = format!("game = 'xiangqi'\nplayer = {player}\nrung = [{rungs}]\nbar.score = 0.6");
+        let text =
+            format!("game = 'xiangqi'\nplayer = {player}\nrung = [{rungs}]\nbar.score = 0.6");
         sandbox.write("l.toml", text);
         sandbox.rungs("doctor l.toml")
     };

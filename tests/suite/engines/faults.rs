@@ -50,7 +50,7 @@ fn an_engine_that_refuses_the_game_or_an_option_gives_no_result() {
     let sandbox = hooked("");
     let refused = |words| sandbox.rungs(&short_match(words)).exits(2);
     refused("option.Sede=1").says("unknown option `Sede`").says("did you mean `Seed`?");
-    refused("option.seed=-1").says("from 0 to 2147483647");
+    refused("option.seed=-2").says("from -1 to 2147483647");
     refused("proto=gomocup").says("unknown protocol");
     refused("tc=fast").says("not a time control");
     sandbox

@@ -63,8 +63,12 @@ fn time_limits_are_translated_for_each_protocol() {
         ("chess", "tc=40/60+1", "go wtime 60000 btime 60000 winc 1000 binc 1000 movestogo 40\n"),
         ("chess", "st=2", "go movetime 2000\n"),
         ("xiangqi", "proto=ucci tc=5+0.1", "go time 5000 increment 100\n"),
-        ("xiangqi", "proto=xboard tc=40/90+1", "level 40 1:30 1\ntime 9000\notim 9000\ngo\n"),
-        ("xiangqi", "proto=xboard st=2 depth=3", "sd 3\nst 2\ngo\n"),
+        (
+            "xiangqi",
+            "proto=xboard tc=40/90+1",
+            "level 40 1:30 1\nping 3\nforce\nping 4\ntime 9000\notim 9000\ngo\n",
+        ),
+        ("xiangqi", "proto=xboard st=2 depth=3", "sd 3\nst 2\nping 3\nforce\nping 4\ngo\n"),
         ("gomoku", "tc=5", "INFO timeout_turn 5000\r\nINFO time_left 5000\r\nBOARD\r\n"),
     ];
     for (game, limit, words) in cases {
@@ -100,7 +104,7 @@ done"#;
     sandbox.rungs(&line("depth=2")).exits(0);
     assert!(column(&sandbox, "out", "moves")[0].starts_with("e8d7 "));
     let expected = "rejected san\naccepted option\naccepted done\noption Style=Very Bold\nnew\nforce\neasy\npost\n\
-                    a2a3\nedit\n#\nKe1\nPa2\nc\nKe8\n.\nforce\nsd 2\nst 3600\ngo\nquit\n";
+                    a2a3\nedit\n#\nKe1\nPa2\nc\nKe8\n.\nsd 2\nst 3600\nforce\ngo\nquit\n";
     assert!(sandbox.read("heard").contains(expected), "{}", sandbox.read("heard"));
 }
 

@@ -39,7 +39,8 @@ pub fn first_ending(sandbox: &Sandbox) -> [String; 2] {
 fn an_xboard_process_never_plays_under_another_players_limits() {
     let sandbox = Sandbox::new();
     script(&sandbox, "engine", "tee heard.$$ | \"$rungs\" engine --game chess --nodes 50");
-    let players = "--each cmd=./engine proto=xboard --engine depth=1 --engine depth=2 --engine st=9";
+    let players =
+        "--each cmd=./engine proto=xboard --engine depth=1 --engine depth=2 --engine st=9";
     let line = format!("match --game chess --games 2 --threads 1 --max-moves 2 {players}");
     sandbox.rungs(&line).exits(0).says("with 0 forfeits");
     for pid in sandbox.read("pids").lines() {
@@ -186,16 +187,22 @@ fn options_that_add_randomness_make_a_run_not_replayable() {
 #[test]
 fn a_foul_in_renju_is_a_plain_loss() {
     let sandbox = mock("DONE|TURN) echo 7,7;;");
-    pair(&sandbox, "gomoku --rules rule=renju", "f8a1g8a3h6a5h7o1", "depth=1").exits(0);
+    pair(&sandbox, "gomoku --max-moves 1 --rules rule=renju", "f8a1g8a3h6a5h7o1", "depth=1")
+        .exits(0);
     assert_eq!(first_ending(&sandbox), ["foul", "second"]);
     assert_eq!(column(&sandbox, "out", "forfeit")[0], "false");
 }
 
 /// Our gomoku bot behind two shell loops, which may change each `$line` that it reads or writes.
 fn gomocup(on_command: &str, on_output: &str) -> Sandbox {
-    let (sandbox, each) = (Sandbox::new(), |hook| format!("while read -r line; do {hook}; echo \"$line\"; done"));
+    let (sandbox, each) =
+        (Sandbox::new(), |hook| format!("while read -r line; do {hook}; echo \"$line\"; done"));
     let bot = "\"$rungs\" engine --game gomoku";
-    script(&sandbox, "engine", &format!("tee -a heard | {} | {bot} | {}", each(on_command), each(on_output)));
+    script(
+        &sandbox,
+        "engine",
+        &format!("tee -a heard | {} | {bot} | {}", each(on_command), each(on_output)),
+    );
     sandbox
 }
 
@@ -233,7 +240,11 @@ fn a_run_of_the_first_rulings_is_resumed_and_replayed_under_them() {
     let sandbox = Sandbox::new();
     let fixture = crate::support::source("tests/data/rulings-1");
     sandbox.copy(&fixture.join("run"), "out");
-    let copy = std::process::Command::new("cp").arg("-p").args(["engine.sh", "book.epd", "match.toml"].map(|it| fixture.join(it))).arg(sandbox.path("")).status();
+    let copy = std::process::Command::new("cp")
+        .arg("-p")
+        .args(["engine.sh", "book.epd", "match.toml"].map(|it| fixture.join(it)))
+        .arg(sandbox.path(""))
+        .status();
     assert!(copy.unwrap().success());
     sandbox.edit("match.toml", "games = 2", "games = 4");
     sandbox.rungs("match match.toml --out out").exits(0);

@@ -58,7 +58,8 @@ fn a_ladders_level_is_an_option_and_plays_the_rungs_own_games() {
     script(&sandbox, "engine", "exec \"$rungs\" engine --game chess");
     let rungs = "{ name = 'low', nodes = 30, temperature = 200 }, { name = 'very high', cmd = './engine', nodes = 700 }";
     sandbox.write("l.toml", format!("game = 'chess'\nrung = [{rungs}]\nbar = {{ score = 0.6 }}"));
-    let uci = served_in(&sandbox, "l.toml", "uci\ngo nodes 5\nsetoption name Level value low\ngo\n");
+    let uci =
+        served_in(&sandbox, "l.toml", "uci\ngo nodes 5\nsetoption name Level value low\ngo\n");
     assert!(uci.contains("option name Level type combo default very high var low var very high\n"));
     assert!(uci.contains(" nodes 700 ") && uci.contains(" nodes 30 "), "{uci}");
     let xboard = served_in(&sandbox, "l.toml --rung 1", "xboard\nprotover 2\n");
@@ -66,7 +67,9 @@ fn a_ladders_level_is_an_option_and_plays_the_rungs_own_games() {
     sandbox.rungs("engine l.toml --rung lwo").exits(2).says("`low`");
 
     let moves = |out: &str, words: &str| {
-        let line = format!("match --game chess --games 2 --max-moves 9 --out {out} --engine name=e {words} --engine bot=random");
+        let line = format!(
+            "match --game chess --games 2 --max-moves 9 --out {out} --engine name=e {words} --engine bot=random"
+        );
         sandbox.rungs(&line).says("with 0 forfeits");
         column(&sandbox, out, "moves")
     };

@@ -52,7 +52,8 @@ fn a_pondering_engine_is_told_whether_it_guessed_right() {
     );
     sandbox.write("book", "startpos");
     let players = "--each cmd=./engine ponder --engine depth=1 --engine depth=2";
-    let line = format!("match --game chess --games 2 --max-moves 2 --openings book --out out {players}");
+    let line =
+        format!("match --game chess --games 2 --max-moves 2 --openings book --out out {players}");
     sandbox.rungs(&line).says("with 0 forfeits").says("ponders");
     assert_eq!(column(&sandbox, "out", "moves"), ["a2a3 a7a6 b2b3 b7b6"; 2]);
 }
@@ -61,8 +62,11 @@ fn a_pondering_engine_is_told_whether_it_guessed_right() {
 fn conf_names_an_engine_of_cutechesss_file() {
     let sandbox = Sandbox::new();
     script(&sandbox, "engine", "tee heard | \"$rungs\" engine --game $1");
-    let options = r#"[{"name": "Seed", "value": 5, "default": -1}, {"name": "X", "value": 1, "default": 1}]"#;
-    let entry = format!(r#"{{"name": "Mine", "command": "./engine chess", "protocol": "uci", "options": {options}}}"#);
+    let options =
+        r#"[{"name": "Seed", "value": 5, "default": -1}, {"name": "X", "value": 1, "default": 1}]"#;
+    let entry = format!(
+        r#"{{"name": "Mine", "command": "./engine chess", "protocol": "uci", "options": {options}}}"#
+    );
     sandbox.write("engines.json", format!("[{entry}]"));
     let line = |name| short_match("").replace("name=e cmd=./engine", &format!("conf={name}"));
     sandbox.rungs(&line("Mine")).exits(0).says("`Mine` against");
@@ -77,7 +81,8 @@ fn polyglot(entries: &[(&str, &str, u16)]) -> Vec<u8> {
     let entry = |&(before, mv, weight): &(&str, &str, u16)| {
         let mut game = Chess::new(&Rules::default());
         before.split_whitespace().for_each(|mv| game.play(mv.parse().unwrap()).unwrap());
-        let square = |at: usize| u16::from((mv.as_bytes()[at + 1] - b'1') * 8 + mv.as_bytes()[at] - b'a');
+        let square =
+            |at: usize| u16::from((mv.as_bytes()[at + 1] - b'1') * 8 + mv.as_bytes()[at] - b'a');
         let (key, bits) = (game.polyglot_key().unwrap(), square(0) << 6 | square(2));
         [&key.to_be_bytes()[..], &bits.to_be_bytes(), &weight.to_be_bytes(), &[0; 4]].concat()
     };
@@ -95,7 +100,8 @@ fn openings(sandbox: &Sandbox, games: u32, words: &str) -> Vec<String> {
 
 #[test]
 fn a_polyglot_book_gives_openings_by_its_weights_and_a_damaged_one_is_refused() {
-    let entries = [("", "e2e4", 3), ("", "d2d4", 1), ("", "h2h4", 0), ("", "a1a5", 9), ("e2e4", "c7c5", 1)];
+    let entries =
+        [("", "e2e4", 3), ("", "d2d4", 1), ("", "h2h4", 0), ("", "a1a5", 9), ("e2e4", "c7c5", 1)];
     let (sandbox, book) = (Sandbox::new(), polyglot(&entries));
     sandbox.write("b.bin", &book);
     let all = openings(&sandbox, 800, "b.bin");
@@ -106,7 +112,8 @@ fn a_polyglot_book_gives_openings_by_its_weights_and_a_damaged_one_is_refused() 
     let swapped = Vec::from_iter(book.chunks(16).rev().flatten().copied());
     for (bytes, problem) in [(&book[1..], "not a multiple of 16"), (&swapped, "out of order")] {
         sandbox.write("b.bin", bytes);
-        let line = "match --game chess --games 2 --openings b.bin --engine nodes=1 --engine nodes=2";
+        let line =
+            "match --game chess --games 2 --openings b.bin --engine nodes=1 --engine nodes=2";
         sandbox.rungs(line).exits(2).says(problem);
     }
 }
@@ -115,8 +122,13 @@ fn a_polyglot_book_gives_openings_by_its_weights_and_a_damaged_one_is_refused() 
 fn an_engines_own_book_moves_for_it_up_to_bookdepth() {
     let sandbox = mock(RESIGNS);
     sandbox.write("own.bin", polyglot(&[("", "h2h4", 1), ("h2h4 h7h5", "a2a4", 1)]));
-    for (opening, depth, first) in [("startpos", 1, "h2h4"), ("startpos moves h4 h5", 2, "a2a4"), ("startpos moves h4 h5", 1, "")] {
-        pair(&sandbox, "chess", opening, &format!("depth=1 book=own.bin bookdepth={depth}")).exits(0);
+    for (opening, depth, first) in [
+        ("startpos", 1, "h2h4"),
+        ("startpos moves h4 h5", 2, "a2a4"),
+        ("startpos moves h4 h5", 1, ""),
+    ] {
+        pair(&sandbox, "chess", opening, &format!("depth=1 book=own.bin bookdepth={depth}"))
+            .exits(0);
         assert_eq!(column(&sandbox, "out", "moves")[0].split(' ').next(), Some(first));
     }
     pair(&sandbox, "chess", "startpos", "depth=1 book=none.bin").exits(2).says("none.bin");
@@ -126,7 +138,10 @@ fn an_engines_own_book_moves_for_it_up_to_bookdepth() {
 fn a_book_is_cut_and_started_where_its_words_say() {
     let sandbox = Sandbox::new();
     let fen = "4k3/8/8/8/8/8/4P3/4K3 w - - 0 1";
-    sandbox.write("b.pgn", format!("1. f3 e5 2. g4 Qh4# 0-1\n\n1. d4 d5 2. c4 *\n\n[FEN \"{fen};\"]\n*"));
+    sandbox.write(
+        "b.pgn",
+        format!("1. f3 e5 2. g4 Qh4# 0-1\n\n1. d4 d5 2. c4 *\n\n[FEN \"{fen};\"]\n*"),
+    );
     let [short, second] = ["f2f3 e7e5", "d2d4 d7d5 c2c4"].map(|it| format!("startpos moves {it}"));
     assert_eq!(openings(&sandbox, 2, "file=b.pgn format=pgn plies=2"), [short]);
     assert_eq!(openings(&sandbox, 4, "file=b.pgn order=sequential"), [&second, fen]);

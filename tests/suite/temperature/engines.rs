@@ -9,7 +9,9 @@ use crate::support::Sandbox;
 /// An engine that gives these moves these scores, after an earlier iteration that ranks them the other
 /// way round.
 fn scoring(lines: &[(&str, &str)]) -> Sandbox {
-    let info = |(at, (mv, score))| format!("echo info depth 2 multipv {} score {score} pv {mv} x; ", at + 1);
+    let info = |(at, (mv, score))| {
+        format!("echo info depth 2 multipv {} score {score} pv {mv} x; ", at + 1)
+    };
     let scores = || lines.iter().map(|it| it.1);
     let earlier = lines.iter().rev().map(|it| it.0).zip(scores()).enumerate().map(info);
     let output = String::from_iter(earlier.chain(lines.iter().copied().enumerate().map(info)));
@@ -36,7 +38,10 @@ fn moves_are_picked_by_their_latest_scores_within_max_loss() {
     let opening = "startpos";
     let counts = first_moves(&sandbox, opening, "temperature=100 max_loss=100", 150);
     assert!(sandbox.read("heard").contains("setoption name MultiPV value 256\n"));
-    assert!((80..120).contains(&counts["e2e4"]) && counts["e2e4"] + counts["a2a3"] == 150, "{counts:?}");
+    assert!(
+        (80..120).contains(&counts["e2e4"]) && counts["e2e4"] + counts["a2a3"] == 150,
+        "{counts:?}"
+    );
 }
 
 #[test]
@@ -54,7 +59,9 @@ fn a_win_in_one_is_taken_and_a_loss_in_one_is_stopped_whatever_the_engine_says()
 
 #[test]
 fn an_engine_without_multipv_is_refused() {
-    pair(&mock(""), "chess", "startpos", "depth=1 temperature=9").exits(2).says("no option MultiPV");
+    pair(&mock(""), "chess", "startpos", "depth=1 temperature=9")
+        .exits(2)
+        .says("no option MultiPV");
     let ran = pair(&mock(""), "chess", "startpos", "depth=1 proto=xboard max_loss=9");
     ran.exits(2).says("cannot apply `max_loss`");
 }

@@ -75,7 +75,8 @@ fn checks_beyond_no_capture_checks_do_not_count_towards_the_draw() {
                  f9e9 e8f8 e9e8 f8f7 e8f8 f7e7 f8e8 e7f7";
     let position = |rules: &str| {
         let start = "5k3/9/9/9/9/9/9/9/9/R2K5 w - - 96 60";
-        Sandbox::new().rungs(&format!("position --game xiangqi {rules} --start '{start}' --moves {moves}"))
+        Sandbox::new()
+            .rungs(&format!("position --game xiangqi {rules} --start '{start}' --moves {moves}"))
     };
     position("").says("Drawn by no-capture");
     position("--rules no_capture_checks=10").says(" w - - 116 72").says("Red to move");

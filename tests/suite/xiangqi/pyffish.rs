@@ -55,7 +55,9 @@ fn every_move_that_pyffish_writes_in_wxf_is_read_back() {
     }
     let question = |game: &Xiangqi| json!({ "fen": game.to_string(), "wxf": true });
     let mut count = 0;
-    for (game, theirs) in games.iter().zip(oracle::ask(SCRIPT, &Vec::from_iter(games.iter().map(question)))) {
+    for (game, theirs) in
+        games.iter().zip(oracle::ask(SCRIPT, &Vec::from_iter(games.iter().map(question))))
+    {
         for (iccs, wxf) in theirs.as_object().unwrap() {
             let read = game.read_move(wxf.as_str().unwrap()).map(|mv| mv.to_string());
             assert_eq!(read.ok().as_ref(), Some(iccs), "{wxf} in {game}");
