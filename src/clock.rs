@@ -88,6 +88,20 @@ pub struct Overruns {
     pub ms: u64,
 }
 
+/// The searches that an engine made on a clock, and their total time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TimeUsed {
+    pub moves: u64,
+    pub ms: u64,
+}
+
+impl TimeUsed {
+    pub fn add(&mut self, other: Self) {
+        (self.moves, self.ms) =
+            (self.moves.saturating_add(other.moves), self.ms.saturating_add(other.ms));
+    }
+}
+
 /// One side's time in one game.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {

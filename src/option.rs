@@ -41,6 +41,7 @@ pub const MAX_GAMES: OptionName = OptionName("max_games");
 pub const MAX_NODES: OptionName = OptionName("max_nodes");
 pub const MOVE_TIMEOUT: OptionName = OptionName("move_timeout");
 pub const OUT: OptionName = OptionName("out");
+pub const PROVE_EVEN: OptionName = OptionName("prove_even");
 pub const RANDOM_MOVES: OptionName = OptionName("random_moves");
 pub const RETRY_FORFEITS: OptionName = OptionName("retry_forfeits");
 pub const RUNGS: OptionName = OptionName("rungs");

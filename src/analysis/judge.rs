@@ -43,12 +43,14 @@ enum Rule {
 
 impl Judge {
     /// `None` for a match, which has no stopping rule.
-    pub fn of(spec: &RunSpec) -> Option<Self> {
+    pub fn of(spec: &RunSpec, pairing: usize) -> Option<Self> {
         let (stopping_rule, pairings) = (spec.stopping_rule?, spec.pairings.len());
         let rule = match stopping_rule {
-            StoppingRule::Bar(bar) => {
-                Rule::Bar(Test::new(bar, spec.players.len().saturating_sub(1)))
-            }
+            StoppingRule::Bar(bar) => Rule::Bar(Test::between(
+                bar,
+                spec.players.len().saturating_sub(1),
+                spec.steps_apart(pairing),
+            )),
             StoppingRule::Sprt(sprt) => Rule::Sprt(sprt.for_one_of(pairings)),
         };
         Some(Self { rule, forfeit_limit: stopping_rule.forfeit_limit() })

@@ -7,6 +7,7 @@ mod faults;
 mod judge;
 mod repeats;
 mod rulings;
+pub(crate) mod settings;
 #[cfg(test)]
 mod simulation_tests;
 mod spot_check;

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::settings::PlayerSettings;
 use super::tally::Tally;
+use crate::clock::TimeUsed;
 use crate::spec::RunSpec;
 use crate::stats::elo::RATINGS;
 use crate::stats::ratings::{self, HeadToHead, Origin, Rating};
@@ -20,6 +22,8 @@ pub struct PlayerSummary {
     /// The share of its moves that are random, if any are.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub random_moves: Option<f64>,
+    #[serde(flatten)]
+    pub(crate) settings: PlayerSettings,
     /// Its rating. The lowest rung's is 0, unless some rung has an `anchor`.
     pub elo: f64,
     /// Half of the rating's 95% interval.
@@ -33,6 +37,9 @@ pub struct PlayerSummary {
     pub group: usize,
     /// The median of the depths that its searches finished.
     pub median_depth: Option<u32>,
+    /// The mean time of its searches. It is measured only for an engine on a clock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_per_move_ms: Option<u64>,
 }
 
 impl PlayerSummary {
@@ -52,6 +59,7 @@ pub fn first_seat_score(tallies: &[Tally]) -> Option<f64> {
 
 pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
     let mut depths = vec![BTreeMap::<u32, u64>::new(); spec.players.len()];
+    let mut times = vec![TimeUsed::default(); spec.players.len()];
     let mut head_to_heads = Vec::new();
     for (pairing, tally) in spec.pairings.iter().zip(tallies) {
         head_to_heads.push(HeadToHead {
@@ -61,6 +69,7 @@ pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
             singles: [0; 3],
         });
         for (player, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
+            times[player].add(effort.time);
             for (&depth, searches) in &effort.depths {
                 *depths[player].entry(depth).or_default() += searches;
             }
@@ -71,17 +80,19 @@ pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
         spec.anchors.get(&player.name).map(|elo| elo.clamp(*RATINGS.start(), *RATINGS.end()))
     });
     let ratings = ratings::fit(&anchors.collect::<Vec<_>>(), &head_to_heads, Origin::First);
-    let rows = spec.players.iter().zip(ratings).zip(depths);
-    rows.map(|((player, rating), depths)| PlayerSummary {
+    let rows = spec.players.iter().zip(ratings).zip(depths).zip(times);
+    rows.map(|(((player, rating), depths), time)| PlayerSummary {
         name: player.name.clone(),
         nodes: player.strength.limits.nodes,
         random_moves: Some(player.strength.random_moves).filter(|&share| share > 0.0),
+        settings: PlayerSettings::new(player, &spec.players),
         elo: rating.elo,
         elo_error: rating.elo_error,
         elo_is_bound: rating.elo_is_bound,
         anchored: rating.anchored,
         group: rating.group,
         median_depth: median(&depths),
+        time_per_move_ms: time.ms.checked_div(time.moves),
     })
     .collect()
 }

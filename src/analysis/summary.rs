@@ -33,6 +33,9 @@ pub struct Summary {
     /// Such as White and Black. `None` if the game's rules are unavailable, or give no names.
     #[serde(skip)]
     pub(crate) seat_names: Option<[&'static str; 2]>,
+    /// Whether the players' ratings are those of the calibration that this run confirms.
+    #[serde(skip)]
+    pub(crate) is_rated_by_search: bool,
     /// Whether every pairing has been played to its end.
     pub finished: bool,
     /// The ladder's verdict, or `None` if a step has none.
@@ -173,6 +176,7 @@ impl Summary {
             stopping_rule: spec.stopping_rule,
             seat_names: (spec.referee().ok().map(|referee| referee.seat_names()))
                 .filter(|names| *names != ["First", "Second"]),
+            is_rated_by_search: false,
             finished: tallies.iter().all(|tally| tally.end.is_some()),
             verdict: verdicts.map(worst),
             players: players(spec, tallies),

@@ -6,6 +6,7 @@ use super::faults::PairingFaults;
 use super::judge::{Decision, Judge, MAX_REPEATS};
 use super::repeats::{PlayedOpenings, Variety};
 use super::rulings::ScoreDoubts;
+use crate::clock::TimeUsed;
 use crate::play::PairRecord;
 use crate::spec::{Pairing, RunSpec};
 use crate::stats::{self, Pentanomial, Verdict};
@@ -35,6 +36,7 @@ pub struct Effort {
     pub plies: u64,
     /// How many searches finished each depth.
     pub depths: BTreeMap<u32, u64>,
+    pub time: TimeUsed,
 }
 
 /// Results are from the point of view of player `a`. They leave out pairs whose inputs repeat.
@@ -75,9 +77,8 @@ pub struct Tally {
 impl Tally {
     /// An empty tally for each pairing.
     pub fn for_spec(spec: &RunSpec) -> Vec<Self> {
-        let judge = Judge::of(spec);
         let empty = |(index, pairing): (usize, &Pairing)| Self {
-            judge: judge.clone(),
+            judge: Judge::of(spec, index),
             max_pairs: pairing.pairs.unwrap_or(spec.max_games / 2),
             played: 0,
             without_moves: 0,
@@ -159,6 +160,7 @@ impl Tally {
                     effort.plies += u64::from(game.plies.unwrap_or(u32::MAX));
                     effort.nodes = Some(used.saturating_add(effort.nodes.unwrap_or(0)));
                 }
+                effort.time.add(game.time_used[seat]);
                 for (&depth, &searches) in &game.depths[seat] {
                     *effort.depths.entry(depth).or_default() += u64::from(searches);
                 }

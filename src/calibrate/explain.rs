@@ -3,8 +3,9 @@
 use super::CalibrationRequest;
 use super::search::{Goal, Search, SearchState};
 use super::turning_point::TurningPoint;
-use crate::calibrate::outcome::{Calibration, Ending, Note, Point};
+use crate::calibrate::outcome::{Calibration, Ending, Note, Point, Proof};
 use crate::option::{ELO, MAX_GAMES, MAX_NODES, RANDOM_MOVES, RUNGS};
+use crate::stats::Verdict;
 use crate::stats::elo::{from_score, to_score};
 use crate::text::listed;
 use crate::text::number::{chosen_percent, counted, percent};
@@ -38,10 +39,36 @@ pub fn goal(request: &CalibrationRequest) -> String {
     }
 }
 
-/// The summary for the comment on the first line of the new ladder file.
-pub fn remark(calibration: &Calibration) -> String {
+/// Describes the goal for a report, which must not present it as a finding.
+pub fn aim(request: &CalibrationRequest) -> String {
+    match request.goal {
+        Goal::Even(rungs) => format!("{rungs} rungs, aiming at even steps"),
+        _ => goal(request),
+    }
+}
+
+/// The summary for the comment on the first line of the new ladder file. `verdict` is that of the
+/// confirmation, once it has one.
+pub fn remark(calibration: &Calibration, verdict: Option<Verdict>) -> String {
     let state = if calibration.outcome == Ending::Placed { "" } else { ", UNFINISHED" };
-    format!("{}{state}. Predicted error: {:.0} Elo.", calibration.goal, calibration.predicted_error)
+    let confirmed = match verdict {
+        Some(Verdict::Pass) => format!("Confirmed: {}.", finding(calibration)),
+        Some(Verdict::Fail) => "NOT CONFIRMED: it failed its bar.".to_owned(),
+        Some(Verdict::Inconclusive) => "NOT CONFIRMED: its games ran out undecided.".to_owned(),
+        None => "NOT CONFIRMED.".to_owned(),
+    };
+    let Calibration { goal, predicted_error, .. } = calibration;
+    format!("{goal}{state}. Predicted error: {predicted_error:.0} Elo. {confirmed}")
+}
+
+/// What a confirmation that passes has shown.
+pub fn finding(calibration: &Calibration) -> String {
+    match calibration.proof {
+        Some(Proof { step, margin, .. }) => {
+            format!("the rungs are evenly spaced, with every step within {margin} Elo of {step}")
+        }
+        None => "every step clears the bar".to_owned(),
+    }
 }
 
 /// Explains the outcome. `span_error` is the half-width of the 95% interval of the Elo difference
@@ -86,7 +113,9 @@ pub fn ending(
         }
         Ending::Placed if rungs == 2 => format!("{span_text}, for one step."),
         Ending::Placed => {
-            format!("{span_text}. The {rungs} rungs are {step:.0} apart, give or take {error:.0}.")
+            format!(
+                "{span_text}. The {rungs} rungs should be {step:.0} apart, give or take {error:.0}."
+            )
         }
         Ending::SearchBudgetSpent => format!(
             "The search budget ran out. {} To continue the search, run the same command with a \

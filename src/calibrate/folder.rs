@@ -24,7 +24,7 @@ const CURVE_CSV: &str = "curve.csv";
 
 /// `search.json`: the search's configuration, written before the first game.
 #[derive(Serialize, Deserialize)]
-struct SearchManifest {
+pub struct SearchManifest {
     format: u64,
     /// Its players are the two ends and any anchor.
     #[serde(rename = "declaration", with = "crate::spec::stored::hashed_part")]
@@ -94,10 +94,36 @@ impl SearchManifest {
             == (&two.game, &two.rules, &two.driver, two.players.get(1))
     }
 
+    /// Whether `path` is an unedited file of this calibration's.
+    pub fn has_written(&self, path: &Path) -> bool {
+        file::digest(path).is_ok_and(|digest| self.written.contains(&digest))
+    }
+
+    pub fn write_ladder(
+        &mut self,
+        folder: &Folder,
+        request: &CalibrationRequest,
+        text: &str,
+    ) -> Result<()> {
+        // Store the digest first, so that the file is recognised as this calibration's even if the
+        // process is killed right after writing it.
+        if !self.written.contains(&digest(text)) {
+            self.written.push(digest(text));
+            folder.write_json(SEARCH_JSON, self)?;
+        }
+        self.check_may_write(request)?;
+        let mut temp_file = temp_file_beside(&request.write)?;
+        let written =
+            temp_file.write_all(text.as_bytes()).and_then(|()| temp_file.as_file().sync_data());
+        let written = written.and_then(|()| {
+            temp_file.persist(&request.write).map(drop).map_err(|failure| failure.error)
+        });
+        written.map_err(|cause| Error::unwritable(&request.write, &cause))
+    }
+
     /// Refuses to overwrite a file that the user wrote or edited, unless forced.
     fn check_may_write(&self, request: &CalibrationRequest) -> Result<()> {
-        let is_own =
-            || file::digest(&request.write).is_ok_and(|digest| self.written.contains(&digest));
+        let is_own = || self.has_written(&request.write);
         if request.write.is_dir() {
             Err(Error::input(format!("{} is a folder", request.write.display()))
                 .help(format!("give {WRITE} the name of a file")))
@@ -137,7 +163,12 @@ impl CalibrationFolder {
         }
         manifest.check_may_write(request)?;
         temp_file_beside(&request.write)?;
-        let ends = NewLadder { rungs: &[0, source.settings.len() - 1], anchor: None, remark: "" };
+        let ends = NewLadder {
+            rungs: &[0, source.settings.len() - 1],
+            anchor: None,
+            remark: "",
+            proof: None,
+        };
         source.rewrite(&ends, &request.write)?;
 
         let folder = Folder::lock(&path)?;
@@ -180,26 +211,13 @@ impl CalibrationFolder {
     }
 
     pub fn write_ladder(&mut self, request: &CalibrationRequest, text: &str) -> Result<()> {
-        // Store the digest first, so that the file is recognised as this calibration's even if the
-        // process is killed right after writing it.
-        if !self.manifest.written.contains(&digest(text)) {
-            self.manifest.written.push(digest(text));
-            self.folder.write_json(SEARCH_JSON, &self.manifest)?;
-        }
-        self.manifest.check_may_write(request)?;
-        let mut temp_file = temp_file_beside(&request.write)?;
-        let written =
-            temp_file.write_all(text.as_bytes()).and_then(|()| temp_file.as_file().sync_data());
-        let written = written.and_then(|()| {
-            temp_file.persist(&request.write).map(drop).map_err(|failure| failure.error)
-        });
-        written.map_err(|cause| Error::unwritable(&request.write, &cause))
+        self.manifest.write_ladder(&self.folder, request, text)
     }
 
     /// Writes the search's results, and releases the folder for the confirmation run. A stored
     /// confirmation of different rungs is set aside, so that its verdict is not mistaken for
     /// theirs.
-    pub fn close(self, calibration: &Calibration, observe: Observer) -> Result<()> {
+    pub fn close(self, calibration: &Calibration, observe: Observer) -> Result<SearchManifest> {
         let folder = &self.folder;
         if !Manifest::exists(folder.path()) {
             folder.remove_outputs()?;
@@ -213,7 +231,7 @@ impl CalibrationFolder {
         if calibration.confirmation_id.is_none() {
             report::html::write_unconfirmed(folder, calibration)?;
         }
-        Ok(())
+        Ok(self.manifest)
     }
 }
 

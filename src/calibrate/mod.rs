@@ -9,6 +9,7 @@ mod explain;
 mod folder;
 mod options;
 pub(crate) mod outcome;
+mod proof;
 mod report;
 mod results;
 mod rounds;
@@ -16,27 +17,27 @@ mod search;
 mod source;
 mod turning_point;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
+pub(crate) use explain::finding;
 pub(crate) use options::MAX_RUNGS;
 pub use options::{CalibrateOptions, Calibrated, CalibratedRung};
-pub(crate) use report::html::write_page;
+pub(crate) use report::html::{rated, write_page};
 pub(crate) use search::TOLERANCE;
 
 use self::budget::{BudgetedRound, SearchBudget};
 use self::folder::CalibrationFolder;
 use self::rounds::{RoundRunner, RoundVariety};
 use self::search::{Goal, Search, SearchState, StepLimits};
-use crate::calibrate::outcome::{Calibration, Ending};
-use crate::calibrate::source::{NewLadder, SourceLadder};
+use crate::calibrate::outcome::{Calibration, Ending, Proof};
+use crate::calibrate::source::{NewLadder, SourceLadder, with_remark};
 use crate::error::{Error, Result};
 use crate::run::{Event, FolderOptions, Run, Runner};
-use crate::spec::RunSpec;
 use crate::stats::bar::Bar;
 use crate::stats::elo::to_score;
 use crate::store::CALIBRATION_JSON;
 use crate::text::number::{chosen_percent, percent};
-use crate::text::{digest, file};
 
 /// What a user asks of a calibration.
 pub(crate) struct CalibrationRequest {
@@ -44,6 +45,8 @@ pub(crate) struct CalibrationRequest {
     /// Any targets in it are ratings, on the anchor's scale if there is one.
     pub goal: Goal,
     pub tolerance: f64,
+    /// The margin within which the steps are to be proved even.
+    pub prove_even: Option<f64>,
     pub budget: SearchBudget,
     /// Where the new ladder file goes.
     pub write: PathBuf,
@@ -64,7 +67,7 @@ pub(crate) enum CalibrationEvent<'a> {
     /// The new ladder file has overwritten a different one.
     Replaced(&'a Path),
     /// The confirmation run is about to begin.
-    Confirming,
+    Confirming(Option<Proof>),
     /// An event from the confirmation run or its folder.
     InConfirmation(Event<'a>),
 }
@@ -96,27 +99,33 @@ impl CalibrationRequest {
             .notes
             .extend(explain::reliability_notes(rounds.faults(), rounds.has_unchecked_games));
 
+        if let Some(margin) = self.prove_even.filter(|_| calibration.outcome == Ending::Placed) {
+            calibration.proof =
+                Some(Proof::declare(&calibration, margin, self.source.spec.max_games)?);
+        }
         let mut confirmation = None;
         if !calibration.outcome.is_unmet() {
-            let remark = explain::remark(&calibration);
+            let remark = &explain::remark(&calibration, None);
             let anchor = self.source.anchor.as_ref().map(|_| calibration.rungs[0].elo);
-            let ladder = NewLadder { rungs: &state.placement.rungs, anchor, remark: &remark };
-            let (text, new) = self.source.rewrite(&ladder, &self.write)?;
-            let replaces = file::digest(&self.write).is_ok_and(|old| old != digest(&text));
+            let (rungs, proof) = (&state.placement.rungs, calibration.proof);
+            let (text, new) =
+                self.source.rewrite(&NewLadder { rungs, anchor, remark, proof }, &self.write)?;
+            let body = |text: &str| text.split_once('\n').map(|(_, body)| body.to_owned());
+            let old = fs::read(&self.write).map(|old| body(&String::from_utf8_lossy(&old)));
             new.sources.inputs.allow_new_file(&self.write);
             folder.write_ladder(self, &text)?;
-            if replaces {
+            if old.is_ok_and(|old| old != body(&text)) {
                 observe(CalibrationEvent::Replaced(&self.write));
             }
-            confirmation = (calibration.outcome == Ending::Placed).then_some(new);
+            confirmation = (calibration.outcome == Ending::Placed).then_some((new, text));
         }
-        calibration.confirmation_id = confirmation.as_ref().map(RunSpec::id);
-        folder.close(&calibration, observe)?;
-        let Some(confirmation) = confirmation else {
+        calibration.confirmation_id = confirmation.as_ref().map(|(spec, _)| spec.id());
+        let mut manifest = folder.close(&calibration, observe)?;
+        let Some((confirmation, text)) = confirmation else {
             return Ok(FinishedCalibration { calibration, confirmation: None, folder: path });
         };
 
-        observe(CalibrationEvent::Confirming);
+        observe(CalibrationEvent::Confirming(calibration.proof));
         let options = FolderOptions { collect_pairs: true, ..FolderOptions::new(&path) };
         let observe_run = |event: Event| observe(CalibrationEvent::InConfirmation(event));
         let finished = runner.play_in(&confirmation, options, &observe_run)?;
@@ -125,6 +134,11 @@ impl CalibrationRequest {
         calibration.confirmation = Some(cost);
         calibration.notes.extend(explain::shared_games(repeats));
         finished.folder.write_json(CALIBRATION_JSON, &calibration)?;
+        // A file that the user has edited meanwhile keeps its first line, which claims nothing.
+        if manifest.has_written(&self.write) {
+            let text = with_remark(&text, &explain::remark(&calibration, run.summary.verdict));
+            manifest.write_ladder(&finished.folder, self, &text)?;
+        }
         Ok(FinishedCalibration { calibration, confirmation: Some(run), folder: path })
     }
 

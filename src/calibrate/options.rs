@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::budget::SearchBudget;
+use super::proof::TOLERANCE_SHARE;
 use super::search::{Goal, TOLERANCE};
 use super::source::SourceLadder;
 use super::{CalibrationEvent, CalibrationRequest, FinishedCalibration};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::option::PROVE_EVEN;
 use crate::run::{Run, RunEvent, Runner};
 use crate::stats::elo::RATINGS;
 
@@ -30,6 +32,9 @@ pub struct CalibrateOptions {
     pub random_moves: Option<f64>,
     /// Search until the predicted error is this many Elo, from 1 to 1,000.
     pub tolerance: f64,
+    /// Have the confirmation prove that each step is within this many Elo of the designed one, from
+    /// 10 to 400. It lowers `tolerance` to a third of itself, if that is less.
+    pub prove_even: Option<f64>,
     /// Stop the search after this many games.
     pub max_games: Option<u64>,
     /// Stop the search after about this many nodes.
@@ -50,6 +55,7 @@ impl Default for CalibrateOptions {
             dial: None,
             random_moves: None,
             tolerance: TOLERANCE,
+            prove_even: None,
             max_games: None,
             max_nodes: None,
             seed: None,
@@ -126,7 +132,7 @@ impl CalibrationRequest {
         options: &CalibrateOptions,
         catalog: &Catalog,
     ) -> Result<Self> {
-        let CalibrateOptions { rungs, tolerance, force, .. } = *options;
+        let CalibrateOptions { rungs, tolerance, prove_even, force, .. } = *options;
         let goal = match (rungs, options.elo.len()) {
             (None, 0) => Some(Goal::Most),
             (Some(rungs @ 2..=MAX_RUNGS), 0) => Some(Goal::Even(rungs)),
@@ -145,6 +151,21 @@ impl CalibrationRequest {
         })?;
         let budget = SearchBudget { games: options.max_games, nodes: options.max_nodes };
         let source = SourceLadder::load(ladder, options, catalog)?;
-        Ok(Self { source, goal, tolerance, budget, write: write.to_owned(), force })
+        if let Some(margin) = prove_even {
+            let refuse =
+                |why: &str, help| Err(Error::input(format!("{PROVE_EVEN} {why}")).help(help));
+            if !(10.0..=400.0).contains(&margin) {
+                return refuse("takes from 10 to 400 Elo", "60 is a usual margin");
+            } else if let Goal::Targets(_) = goal {
+                return refuse(
+                    "is for even steps, and not for given ratings",
+                    "leave out one of the two",
+                );
+            } else if source.bar.is_observed() {
+                return refuse("needs the sequential rule", "remove `rule` and `games` from [bar]");
+            }
+        }
+        let tolerance = tolerance.min(prove_even.map_or(f64::INFINITY, |it| it * TOLERANCE_SHARE));
+        Ok(Self { source, goal, tolerance, prove_even, budget, write: write.to_owned(), force })
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
+use crate::analysis::Summary;
 use crate::stats::bar::Bar;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,7 +17,7 @@ pub struct Calibration {
     pub bar: Bar,
     /// What the search varied: `depth`, `option.NAME` or `nodes and temperature`, for example.
     pub dial: String,
-    /// What was asked for, in words: `6 evenly spaced rungs`.
+    /// What was asked for, in words: `6 rungs, aiming at even steps`.
     pub goal: String,
     pub outcome: Ending,
     /// The result of the search, and what to do next.
@@ -38,6 +39,39 @@ pub struct Calibration {
     pub confirmation_id: Option<String>,
     /// What that run cost, once it has ended.
     pub confirmation: Option<Cost>,
+    /// The limits that the confirmation holds each step to, if it is to prove them even.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Proof>,
+}
+
+/// A bar and a ceiling around the designed step.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Proof {
+    /// The designed step, and how far from it a true step may be, in Elo.
+    pub step: f64,
+    pub margin: f64,
+    pub score: f64,
+    pub max_score: f64,
+    /// The forecast for all steps together.
+    pub expected_games: u64,
+    /// The cap of each step.
+    pub max_games: u64,
+}
+
+impl Calibration {
+    /// The summary of its confirmation, with the search's ratings. Those are the more accurate,
+    /// since a confirmation stops as soon as it has a verdict.
+    pub fn rate(&self, confirmation: &Summary) -> Summary {
+        let mut summary = confirmation.clone();
+        if summary.players.len() == self.rungs.len() {
+            for (player, rung) in summary.players.iter_mut().zip(&self.rungs) {
+                (player.elo, player.elo_error) = (rung.elo, rung.error);
+                (player.elo_is_bound, player.group) = (false, 1);
+            }
+            summary.is_rated_by_search = true;
+        }
+        summary
+    }
 }
 
 /// How a search ended. A confirmation run follows only `Placed`.

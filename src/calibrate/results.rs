@@ -54,7 +54,7 @@ pub fn summarize(
         seed: spec.seed,
         bar: source.bar,
         dial: source.dial_names(),
-        goal: explain::goal(request),
+        goal: explain::aim(request),
         outcome,
         explanation: String::new(),
         notes: Vec::new(),
@@ -70,6 +70,7 @@ pub fn summarize(
         search: rounds.last().map(|round| round.cost).unwrap_or_default(),
         confirmation_id: None,
         confirmation: None,
+        proof: None,
     };
     if ending.is_some() {
         let turn = turn.map(|turn| explain::turning_point(turn, &calibration));

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::engine_words;
+use crate::analysis::settings::typed;
 use crate::clock::parse_seconds;
 use crate::error::{Error, Result};
 use crate::game::OPTIONS;
@@ -156,12 +157,4 @@ fn read_word(
 /// Whether a player's table sets any limit.
 pub fn has_limit(player: &Section) -> bool {
     LIMITS.iter().any(|key| player.has(key))
-}
-
-/// A number or a truth value where `text` is plainly one, as in a file. Otherwise the text.
-fn typed(text: &str) -> Value {
-    let value = serde_json::from_str::<Value>(text).ok();
-    let is_plain =
-        |value: &Value| (value.is_number() || value.is_boolean()) && *value.to_string() == *text;
-    value.filter(is_plain).unwrap_or_else(|| text.into())
 }

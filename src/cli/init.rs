@@ -12,6 +12,7 @@ use super::starter::starter;
 use super::{Output, Status};
 use crate::catalog::{Catalog, DRIVER};
 use crate::error::{Error, Result};
+use crate::play::RefereedGames;
 use crate::spec::{Ladder, PathRewriter};
 
 /// The driver that a user without one starts from.
@@ -92,7 +93,8 @@ fn write(arguments: &Arguments, folder: &Path, catalog: &Catalog) -> Result<Vec<
             top.insert(&["driver", "cmd"], if cfg!(windows) { "python" } else { "python3" }.into());
             top.insert(&["driver", "args"], json!([SAMPLE.0]));
         }
-        starter(&top, catalog)
+        let gentle = starter(&top, catalog, true)?;
+        if can_play(&gentle, file, catalog) { Ok(gentle) } else { starter(&top, catalog, false) }
     })?;
 
     Ladder::parse(&text, file, catalog)
@@ -105,6 +107,13 @@ fn write(arguments: &Arguments, folder: &Path, catalog: &Catalog) -> Result<Vec<
     files.iter().try_for_each(|(path, text)| create(path, text))?;
 
     Ok(files.iter().map(|(path, _)| path.display().to_string()).collect())
+}
+
+/// Whether the lowest rung of a ladder has what it needs. An engine is started to see.
+fn can_play(text: &str, file: &Path, catalog: &Catalog) -> bool {
+    let ladder = Ladder::parse(text, file, catalog);
+    let games = ladder.and_then(|it| RefereedGames::new(&it.spec, &Default::default()));
+    games.and_then(|games| games.handshake(0, &Default::default())).is_ok()
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {

@@ -12,8 +12,16 @@ const BUDGETS: [(&str, [u64; 3]); 3] =
     [("gomoku", [100, 2_000, 40_000]), ("battleship", [30, 100, 3_000]), (DRIVER, [1, 30, 300])];
 const USUAL_BUDGETS: [u64; 3] = [200, 1_000, 5_000];
 
-/// A commented ladder of the `game`, `rules`, `driver` and `player` that `top` sets.
-pub fn starter(top: &Section, catalog: &Catalog) -> Result<String> {
+/// The `temperature` and the `max_loss` of the two lower rungs, in each game's own score units.
+const MISTAKES: [(&str, [[u32; 2]; 2]); 3] = [
+    ("chess", [[300, 700], [60, 250]]),
+    ("xiangqi", [[300, 550], [60, 250]]),
+    ("gomoku", [[800, 3000], [100, 500]]),
+];
+
+/// A commented ladder of the `game`, `rules`, `driver` and `player` that `top` sets. If it
+/// `is_gentle`, its lower rungs have a `temperature`, which not every player can apply.
+pub fn starter(top: &Section, catalog: &Catalog, is_gentle: bool) -> Result<String> {
     let game = catalog.name_of(&top.text("game")?.unwrap_or_default());
     for key in ["nodes", "name"] {
         let message = format!("each rung has its own `{key}`");
@@ -38,10 +46,26 @@ pub fn starter(top: &Section, catalog: &Catalog) -> Result<String> {
     ];
     let budgets =
         BUDGETS.iter().find(|(name, _)| *name == game).map_or(USUAL_BUDGETS, |known| known.1);
-    let rung = |(name, nodes): (&str, u64)| {
-        format!("[[rung]]\nname = \"{name}\"\nnodes = {}\n\n", grouped(nodes).replace(',', "_"))
+    let is_set = ["temperature", "max_loss"].iter().any(|key| given["player"].get(key).is_some());
+    let mistakes = MISTAKES.iter().find(|(name, _)| *name == game && is_gentle && !is_set);
+    let rung = |(at, (name, nodes)): (usize, (&str, u64))| {
+        let keys = mistakes.and_then(|(_, rungs)| rungs.get(at));
+        let keys = keys.map(|[temperature, max_loss]| {
+            format!("temperature = {temperature}\nmax_loss = {max_loss}\n")
+        });
+        let nodes = grouped(nodes).replace(',', "_");
+        format!("[[rung]]\nname = \"{name}\"\nnodes = {nodes}\n{}\n", keys.unwrap_or_default())
     };
-    let rungs = String::from_iter(["easy", "medium", "hard"].into_iter().zip(budgets).map(rung));
+    let rungs = ["easy", "medium", "hard"].into_iter().zip(budgets).enumerate().map(rung);
+    let rungs = String::from_iter(rungs);
+    let other_keys = match mistakes {
+        Some(_) => {
+            "`temperature` makes it pick weaker moves at times, and `max_loss` is the most that one may lose."
+        }
+        None => {
+            "`depth = 3` limits its plies, and `random_moves = 0.2` makes it easier than any budget does."
+        }
+    };
     Ok(format!(
         "# `rungs run FILE` checks that each level beats the one below.
 # `rungs calibrate FILE --rungs 5 --write NEW` finds five even levels from the lowest to the highest.
@@ -49,7 +73,7 @@ game = \"{game}\"
 seed = 1 # every opening and tie-break follows from it
 {rules}{driver}{player}
 # The levels, weakest first. `nodes` is how many positions a level may visit for one move.
-# `depth = 3` limits its plies, and `random_moves = 0.2` makes it easier than any budget does.
+# {other_keys}
 {rungs}# Settle on this before you look at any game.
 [bar]
 score = 0.60 # each level must score at least this against the one below

@@ -42,9 +42,8 @@ fn fuzz_protocol(protocol: Protocol, good: &str) {
         let program = Program::new("/bin/sh".into(), args, ".".into());
         let mut process = Process::start(&program).unwrap();
         let (options, rulings) = (options.clone(), Rulings::CURRENT);
-        let scores_all_moves = protocol.name == "uci";
-        let setup =
-            EngineSetup { program, options, protocol, stderr: None, rulings, scores_all_moves };
+        let uses_multipv = protocol.name == "uci";
+        let setup = EngineSetup { program, options, protocol, stderr: None, rulings, uses_multipv };
         protocol::handshake(&mut process.pipes, &setup)
     };
     let mut client = handshake(good.to_owned()).unwrap();

@@ -47,6 +47,8 @@ pub struct Go<'a> {
     pub clock: Option<Clock>,
     pub opponent: Option<Clock>,
     pub ban: Option<&'a Ban>,
+    /// How many of its best moves the engine is to score.
+    pub lines: usize,
 }
 
 /// Moves that the engine would think legal, and that the run's rules forbid.

@@ -24,7 +24,7 @@ pub struct EngineSetup {
     pub stderr: Option<PathBuf>,
     pub rulings: Rulings,
     /// Whether its player has `temperature` or `max_loss`.
-    pub scores_all_moves: bool,
+    pub uses_multipv: bool,
 }
 
 impl EngineSetup {

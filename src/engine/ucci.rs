@@ -46,7 +46,11 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
         combines_limits: has_uci_go || setup.rulings.is_first(),
         takes_searchmoves: has_uci_go,
     };
-    Ok(Box::new(UciClient::new(dialect, name, new_game, options.ponder)))
+    // UCCI counts ranks from 0, and Sjaak II from 1.
+    let from_one = name.starts_with("Sjaak");
+    let mut client = UciClient::new(dialect, name, new_game, setup);
+    client.position.from_one = from_one;
+    Ok(Box::new(client))
 }
 
 impl Dialect for Ucci {
@@ -62,9 +66,10 @@ impl Dialect for Ucci {
         }
     }
 
-    fn write_before_go(&self, command: &mut String, go: &Go) {
+    fn write_before_go(&self, command: &mut String, go: &Go, from_one: bool) {
         if let Some(ban) = go.ban.filter(|_| !self.takes_searchmoves) {
-            let _ = write!(command, "\nbanmoves {}", ban.banned.join(" "));
+            command.push_str("\nbanmoves");
+            ban.banned.iter().for_each(|mv| uci::push_move(command, mv, from_one));
         }
     }
 

@@ -83,7 +83,8 @@ impl<'a> EnginePlayer<'a> {
     ) -> Result<PlayedMove, MoveError> {
         let ban = self.ban(state, request);
         let (seat, limits, opponent) = (state.turn(), request.limits, turn.opponent_clock);
-        let go = Go { seat, limits, clock: self.clock, opponent, ban: ban.as_ref() };
+        let (clock, lines) = (self.clock, multipv::lines(request));
+        let go = Go { seat, limits, clock, opponent, ban: ban.as_ref(), lines };
         let searched = self.lease.search(turn.history, &go, turn.cancel, |mv| state.is_legal(mv));
         let (mut answer, time) = searched.map_err(|fault| self.failed(state, fault))?;
         if self.setup.options.whitepov && seat == Seat::Second {

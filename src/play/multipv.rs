@@ -1,13 +1,28 @@
 //! `temperature` and `max_loss` for an engine, which scores its moves by MultiPV.
 
 use crate::engine::Answer;
-use crate::game::{GameState, Score, Softmax};
+use crate::game::{GameState, Request, Score, Softmax};
+use crate::seed::Rng;
 
 /// What a mate counts for, in centipawns. Higher scores count for this much too.
 const WIN_POINTS: i32 = 5_000;
 
 /// A mate counts for 2% more with each move that it is nearer than this.
 const FAR_MATE_MOVES: i32 = 20;
+
+/// One more line is searched for this many centipawns of temperature.
+const POINTS_PER_LINE: f64 = 4.0;
+
+/// How many lines to search for one move.
+///
+/// The lines share the engine's budget, so scoring every move would make even the lowest temperature
+/// far weaker than none. The count therefore falls to 1 with the temperature. A fraction of a line is
+/// the chance of one more, which keeps strength smooth.
+pub fn lines(request: &Request) -> usize {
+    let spread = request.temperature.unwrap_or(0.0).min(request.max_loss.unwrap_or(f64::INFINITY));
+    let more = spread / POINTS_PER_LINE;
+    1 + more as usize + usize::from(more > 0.0 && Rng::new(request.seed).chance(more.fract()))
+}
 
 fn points(score: Score) -> f64 {
     match score {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Termination;
 use super::move_data::{MoveData, MoveLog};
-use crate::clock::Overruns;
+use crate::clock::{Overruns, TimeUsed};
 use crate::game::Seat;
 use crate::spec::RunSpec;
 
@@ -86,6 +86,8 @@ pub struct GameRecord {
     pub driver_restarts: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     pub overruns: [Overruns; 2],
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub time_used: [TimeUsed; 2],
     /// Under adjudication by score, whether the seat moved and never reported a score.
     #[serde(default, skip_serializing_if = "is_default")]
     pub unscored: [bool; 2],
@@ -117,6 +119,7 @@ impl GameRecord {
             restarts: [0; 2],
             driver_restarts: 0,
             overruns: Default::default(),
+            time_used: Default::default(),
             unscored: [false; 2],
             both_lost: false,
             plies: None,
@@ -143,6 +146,9 @@ impl GameRecord {
         if let Some(nodes) = data.nodes {
             let total = self.nodes_used[seat.index()].get_or_insert(0);
             *total = total.saturating_add(nodes);
+        }
+        if let Some(ms) = data.time_ms {
+            self.time_used[seat.index()].add(TimeUsed { moves: 1, ms });
         }
         if let Some(depth) = data.depth {
             *self.depths[seat.index()].entry(depth).or_default() += 1;

@@ -192,6 +192,6 @@ fn engine_setup(
     })?;
     let (program, rulings) = (spec.locate(&engine.program)?, spec.rulings());
     let stderr = options.stderr.as_ref().map(|file| spec.sources.folder.join(file));
-    let scores_all_moves = strength.has_softmax();
-    Ok(Arc::new(EngineSetup { program, options, protocol, stderr, rulings, scores_all_moves }))
+    let uses_multipv = strength.has_softmax();
+    Ok(Arc::new(EngineSetup { program, options, protocol, stderr, rulings, uses_multipv }))
 }

@@ -5,6 +5,7 @@ pub mod entries;
 mod game_records;
 mod games_csv;
 pub mod html;
+mod levels;
 mod pairings_csv;
 pub mod prose;
 mod review;
@@ -39,7 +40,7 @@ pub fn write_all(
     let summary = Summary::new(spec, tallies);
     let mut games = GamesCsv::new(folder, spec)?;
     let mut records = GameRecordWriter::new(folder, spec, referee)?;
-    let mut excerpts = html::Excerpts::new(&summary);
+    let mut excerpts = html::Excerpts::new(&summary, folder, manifest);
     for entry in entries::read(folder.path(), manifest, tallies)? {
         let entry = &entry?;
         excerpts.add(entry);
@@ -65,7 +66,8 @@ pub fn write_page_only(
 ) -> Result<()> {
     let spec = &manifest.spec.with_sources(catalog, folder.path());
     let (referee, summary) = (spec.referee().ok(), &Summary::new(spec, tallies));
-    let (referee, excerpts) = (referee.as_deref(), &mut html::Excerpts::new(summary));
+    let (referee, excerpts) =
+        (referee.as_deref(), &mut html::Excerpts::new(summary, folder, manifest));
     for entry in entries::read(folder.path(), manifest, tallies)? {
         excerpts.add(&entry?);
     }

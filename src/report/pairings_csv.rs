@@ -1,10 +1,12 @@
 //! `pairings.csv`: a row a pairing.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::levels;
 use crate::analysis::Summary;
 use crate::stats::Verdict;
 use crate::text::cell::{cell, file_start};
@@ -37,10 +39,14 @@ struct Row<'a> {
     driver_restarts: u64,
     a_overruns: u64,
     b_overruns: u64,
+    a_settings: &'a str,
+    b_settings: &'a str,
 }
 
 pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-    out.write_all(file_start(summary.players.iter().map(|player| &*player.name)))?;
+    let settings: BTreeMap<&str, String> =
+        summary.players.iter().map(|it| (&*it.name, levels::words(it))).collect();
+    out.write_all(file_start(settings.iter().flat_map(|(name, words)| [name, words.as_str()])))?;
     let mut writer = csv::Writer::from_writer(out);
     for (step, pairing) in summary.pairings.iter().zip(1..) {
         let figures = &step.figures;
@@ -70,6 +76,8 @@ pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
             driver_restarts: step.faults.driver.restarts,
             a_overruns: step.faults.a.overruns,
             b_overruns: step.faults.b.overruns,
+            a_settings: &settings[&*step.a],
+            b_settings: &settings[&*step.b],
         })?;
     }
     writer.flush()

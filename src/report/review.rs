@@ -46,12 +46,14 @@ impl PlayerReview {
 }
 
 impl Mistake {
-    /// What was wrong with the move, as words that follow it.
-    pub(super) fn fault(&self) -> String {
-        match self.loss {
-            Some(loss) => format!("loses {}; {} is better", grouped(loss.into()), self.better),
-            None => format!("misses the win by {}", self.better),
-        }
+    /// Where the move was played, and what was wrong with it.
+    pub(super) fn describe(&self) -> String {
+        let Self { game, ply, played, better, .. } = self;
+        let fault = match self.loss {
+            Some(loss) => format!("loses {}; {better} is better", grouped(loss.into())),
+            None => format!("misses the win by {better}"),
+        };
+        format!("Game {game}, ply {ply}: {played} {fault}")
     }
 }
 
@@ -80,8 +82,7 @@ impl fmt::Display for Review {
         for player in self.players.iter().filter(|player| player.mistakes(1).next().is_some()) {
             write!(f, "\n\nWorst moves of `{}`:", player.name)?;
             for mistake in player.mistakes(3) {
-                let Mistake { game, ply, played, .. } = mistake;
-                write!(f, "\n  Game {game}, ply {ply}: {played} {}", mistake.fault())?;
+                write!(f, "\n  {}", mistake.describe())?;
             }
         }
         Ok(())

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use super::table::{BLANK, Table, or_blank};
+use super::levels;
+use super::table::{BLANK, Table};
 use super::terminal::signed;
-use crate::analysis::{PlayerSummary, Summary};
+use crate::analysis::Summary;
 use crate::stats::ratings::Rating;
-use crate::text::number::{chosen_percent, grouped, percent};
+use crate::text::number::percent;
 use crate::text::wrap;
 
 /// A cross table of more players would not fit a terminal.
@@ -17,25 +18,24 @@ pub fn write(f: &mut fmt::Formatter<'_>, noun: &str, summary: &Summary) -> fmt::
     let players = &summary.players;
     let rated: Vec<_> = players.iter().map(|player| (&*player.name, player.rating())).collect();
     let list = RatingList(&rated);
-    let header = [noun, "Nodes", "Random moves", "Median depth", "Elo", "Group"];
-    writeln!(f, "{}\n", Table::new(&header, players.iter().map(|player| row(player, &list))))?;
+    writeln!(f, "{}\n", levels::table(summary, noun))?;
     // For a ladder or a gauntlet, a cross table would only repeat the table of pairings.
-    if summary.pairings.len() >= players.len() {
+    if summary.pairings.len() >= players.len() && !summary.is_ladder() {
         let played = summary.pairings.iter().filter(|step| step.figures.games > 0);
         list.write_cross_table(f, played.map(|step| (&*step.a, &*step.b, step.figures.score)))?;
     }
-    writeln!(f, "{}\n", list.notes(summary.first_seat_score, summary.seat_names))
+    writeln!(f, "{}\n", notes(summary, true))
 }
 
-fn row(player: &PlayerSummary, list: &RatingList) -> [String; 6] {
-    [
-        player.name.clone(),
-        or_blank(player.nodes.map(grouped)),
-        or_blank(player.random_moves.map(chosen_percent)),
-        or_blank(player.median_depth.map(|depth| grouped(depth.into()))),
-        list.elo(&player.rating()),
-        or_blank(list.is_split().then(|| player.group.to_string())),
-    ]
+/// How to read a run's ratings, and perhaps what the first seat scored.
+pub fn notes(summary: &Summary, with_seats: bool) -> String {
+    if summary.is_rated_by_search {
+        return wrap(
+            "The ratings and the odds are those that the search measured. Each ± is a 95% interval.",
+        );
+    }
+    let rated = Vec::from_iter(summary.players.iter().map(|it| (&*it.name, it.rating())));
+    RatingList(&rated).notes(summary.first_seat_score.filter(|_| with_seats), summary.seat_names)
 }
 
 /// Names with their ratings, in the order that they are shown.

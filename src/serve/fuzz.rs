@@ -55,7 +55,7 @@ const CASES: [Case; 5] = [
         game: "gomoku",
         commands: "START 15\nINFO rule 4\nINFO max_depth 2\nINFO time_left 90\nBOARD\n7,7,2\n\
                    7,8,1\n8,8,2\nDONE\nTAKEBACK 7,7\nTURN 0,14\nRESTART\nBEGIN\n",
-        recovery: "DONE\nSTART 15\nBEGIN",
+        recovery: "DONE\nSTART 15\nINFO rule 0\nBEGIN",
         // Every other answer starts with a word in capitals.
         announced: |line| Some(line).filter(|_| !line.starts_with(char::is_uppercase)),
         is_well_formed: is_gomoku_point,

@@ -80,9 +80,6 @@ pub fn read(section: &Section) -> Result<(Bar, u64)> {
     let max_forfeits = section.share("max_forfeits", ShareRange(0.0, 1.0))?;
     let choices = [("next", Opponents::Next), ("all", Opponents::All)];
     let opponents = section.choice("opponents", "next", &choices)?;
-    if opponents == Opponents::All && max_score.is_some() {
-        return refuse("opponents", "`all` does not work with `max_score` yet", "remove one");
-    }
     Ok((Bar { score, max_score, alpha, rule, max_forfeits, opponents }, max_games))
 }
 

@@ -245,6 +245,16 @@ impl Test {
     /// How many games in all would decide if results went on in the same proportions. `None` if
     /// there are no results yet, or if a hundred million games would not do.
     pub fn games_to_decide(&self, pairs: &Pentanomial) -> Option<u64> {
+        self.games_to_decide_from(games(pairs) as f64, pairs)
+    }
+
+    /// As [`Test::games_to_decide`], for a test that has no games yet. Only the proportions of
+    /// `pairs` count.
+    pub fn games_needed(&self, pairs: &Pentanomial) -> Option<u64> {
+        self.games_to_decide_from(0.0, pairs)
+    }
+
+    fn games_to_decide_from(&self, least: f64, pairs: &Pentanomial) -> Option<u64> {
         const TOO_MANY: f64 = 1e8;
         let so_far = games(pairs) as f64;
         let undecided =
@@ -253,7 +263,7 @@ impl Test {
             Rule::Observed { games } => Some(games),
             Rule::Sequential { .. } if so_far == 0.0 || undecided(TOO_MANY.max(so_far)) => None,
             Rule::Sequential { min_games, .. } => {
-                let total = bisect(so_far, TOO_MANY.max(so_far), undecided);
+                let total = bisect(least, TOO_MANY.max(so_far), undecided);
                 Some((total.ceil() as u64).next_multiple_of(2).max(min_games))
             }
         }

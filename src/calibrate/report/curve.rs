@@ -39,7 +39,8 @@ impl fmt::Display for Calibration {
         let of = custom_name(&self.name).map_or(String::new(), |name| format!(" of `{name}`"));
         writeln!(f, "Calibration{of}: {}, {}, seed {}\n", self.game, self.goal, self.seed)?;
         writeln!(f, "{}\n", plot(self))?;
-        if !self.rungs.is_empty() {
+        // A confirmation's report lists the rungs under their names.
+        if !self.rungs.is_empty() && self.confirmation.is_none() {
             writeln!(f, "{}\n", rung_table(&self.rungs))?;
         }
         writeln!(f, "Search: {}, in {}.", self.search, counted(self.rounds.len() as u64, "round"))?;

@@ -1,8 +1,12 @@
 //! A calibration: the measured curve, the rungs that were placed on it, and what the search cost.
 
+use std::path::Path;
+
 use askama::Template;
 
 use super::curve::rung_table;
+use crate::analysis::Summary;
+use crate::calibrate::explain::finding;
 use crate::calibrate::outcome::{Calibration, Cost, Ending, Point};
 use crate::error;
 use crate::report::html::Run;
@@ -15,8 +19,9 @@ use crate::report::prose::Names;
 use crate::report::table::{Table, or_blank};
 use crate::report::terminal::{describe_rule, signed};
 use crate::report::title::{Title, custom_name};
+use crate::stats::Verdict;
 use crate::stats::elo::RATINGS;
-use crate::store::{self, CALIBRATION_JSON, Folder};
+use crate::store::{self, CALIBRATION_JSON, Folder, Manifest};
 use crate::text::number::{counted, grouped};
 
 #[derive(Template)]
@@ -34,9 +39,9 @@ struct Search {
 
 /// Writes the page of a run, led by the calibration that it confirms, if it confirms one.
 pub fn write_page(folder: &Folder, run: &Run) -> error::Result<()> {
-    match stored(folder) {
+    match stored(folder.path()) {
         Ok(Some(search)) if search.confirmation_id.as_ref() == Some(&run.manifest.id) => {
-            confirmed(&search, run).write(folder)
+            confirmed(&search, &Run { summary: &search.rate(run.summary), ..*run }).write(folder)
         }
         other => {
             let mut page = run.page();
@@ -46,6 +51,14 @@ pub fn write_page(folder: &Folder, run: &Run) -> error::Result<()> {
     }
 }
 
+/// The summary of the run in `folder`, with the ratings of the calibration that it confirms, if any.
+pub fn rated(folder: &Path, summary: Summary) -> Summary {
+    let id = Manifest::read(folder).ok().map(|manifest| manifest.id);
+    let search =
+        stored(folder).ok().flatten().filter(|it| id.is_some() && it.confirmation_id == id);
+    search.map(|search| search.rate(&summary)).unwrap_or(summary)
+}
+
 /// Writes the page of a calibration that ended without a confirmation.
 pub fn write_unconfirmed(folder: &Folder, calibration: &Calibration) -> error::Result<()> {
     unconfirmed(calibration).write(folder)
@@ -53,8 +66,8 @@ pub fn write_unconfirmed(folder: &Folder, calibration: &Calibration) -> error::R
 
 /// The folder's calibration, if it has one. Damage to it is only a warning, as the run's own
 /// results do not depend on it.
-fn stored(folder: &Folder) -> Result<Option<Calibration>, (String, Prose)> {
-    let path = folder.path().join(CALIBRATION_JSON);
+fn stored(folder: &Path) -> Result<Option<Calibration>, (String, Prose)> {
+    let path = folder.join(CALIBRATION_JSON);
     if !path.exists() {
         return Ok(None);
     }
@@ -96,12 +109,13 @@ fn unconfirmed(calibration: &Calibration) -> Page<'_> {
         facts: facts(calibration),
         banner,
         sections: vec![Search::new(calibration, None).to_string()],
+        folded: Vec::new(),
         needs_script: false,
         release: env!("CARGO_PKG_VERSION"),
     }
 }
 
-/// The page of the run that confirms a search, with the search ahead of the run's own sections.
+/// The page of the run that confirms a search, with the search ahead of the run's statistics.
 fn confirmed<'a>(calibration: &Calibration, run: &Run<'a>) -> Page<'a> {
     let efforts = run.tallies.iter().flat_map(|tally| &tally.effort);
     let cost = Cost {
@@ -110,7 +124,10 @@ fn confirmed<'a>(calibration: &Calibration, run: &Run<'a>) -> Page<'a> {
     };
     let mut page = run.page();
     explain(&mut page.banner, calibration);
-    page.sections.insert(0, Search::new(calibration, Some(cost)).to_string());
+    if run.summary.verdict == Some(Verdict::Pass) {
+        page.banner.sentence = format!("{}.", finding(calibration));
+    }
+    page.folded.insert(0, Search::new(calibration, Some(cost)).to_string());
     Page { title: title(calibration), facts: facts(calibration), ..page }
 }
 
@@ -145,7 +162,7 @@ impl Search {
                 (Symbol::Ring, "Setting that played games"),
                 (Symbol::Dot, "Chosen rung"),
             ]),
-            rungs: HtmlTable(rung_table(rungs)),
+            rungs: HtmlTable(rung_table(if confirmation.is_some() { &[] } else { rungs })),
             capacity: calibration.capacity.map_or(String::new(), |capacity| {
                 format!(
                     "Between the weakest and the strongest setting there is room for about {}, \

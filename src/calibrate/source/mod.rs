@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use dial::Dial;
-pub use rewrite::NewLadder;
+pub use rewrite::{NewLadder, with_remark};
 pub use setting::Setting;
 
 use self::waypoints::{Rungs, Waypoints};

@@ -9,6 +9,7 @@ use super::keys::{get, get_mut, put, readable, remove, spelling};
 use super::names::{self, OldRung, SourceRung};
 use super::waypoints::with_sorted_options;
 use super::{Dial, Setting, SourceLadder, paths};
+use crate::calibrate::outcome::Proof;
 use crate::error::{Error, Result};
 use crate::game::OPTIONS;
 use crate::spec::{Ladder, PlayerSpec, RunSpec};
@@ -24,6 +25,13 @@ pub struct NewLadder<'a> {
     pub anchor: Option<f64>,
     /// The text that follows `HEADING` on the first line.
     pub remark: &'a str,
+    /// Limits to declare in place of the old bar's.
+    pub proof: Option<Proof>,
+}
+
+/// The text of a new ladder file, with another `remark` on its first line.
+pub fn with_remark(text: &str, remark: &str) -> String {
+    format!("{HEADING}: {remark}\n{}", text.split_once('\n').unwrap_or_default().1)
 }
 
 impl SourceLadder {
@@ -47,8 +55,13 @@ impl SourceLadder {
             );
         }
         let bar = get_mut(file.as_table_mut(), "bar").and_then(Item::as_table_like_mut);
-        if let Some((bar, share)) = bar.zip(self.max_forfeits) {
-            put(bar, "max_forfeits", share.into());
+        if let Some(bar) = bar {
+            self.max_forfeits.into_iter().for_each(|share| put(bar, "max_forfeits", share.into()));
+            if let Some(proof) = ladder.proof {
+                put(bar, "score", proof.score.into());
+                put(bar, "max_score", proof.max_score.into());
+                put(bar, "max_games", readable(&proof.max_games.into()));
+            }
         }
         self.replace_rungs(file.as_table_mut(), ladder);
         paths::rebase(file.as_table_mut(), self, path)?;

@@ -13,8 +13,9 @@ use super::report::CiFiles;
 use super::run_args::RunArgs;
 use super::{ForfeitLimit, Output, Status, count, report};
 use crate::analysis::Summary;
+use crate::calibrate::outcome::Calibration;
 use crate::calibrate::{
-    CalibrateOptions, CalibrationRequest, FinishedCalibration, MAX_RUNGS, TOLERANCE,
+    CalibrateOptions, CalibrationRequest, FinishedCalibration, MAX_RUNGS, TOLERANCE, finding,
 };
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
@@ -24,12 +25,14 @@ use crate::run::drift::history_warnings_of;
 use crate::stats::Verdict;
 use crate::stats::elo::RATINGS;
 use crate::text::number::ShareRange;
+use crate::text::wrap;
 
-/// Find the budgets that make an even ladder, write it, and confirm it on fresh seeds
+/// Find the settings that make an even ladder, write it, and confirm it on fresh seeds
 #[derive(Args)]
 #[command(after_help = "Examples:
   rungs calibrate ladders/xiangqi.toml --rungs 6 --write six.toml
   rungs calibrate ladders/xiangqi.toml --random-moves 0.5 --tolerance 40 --write as-many-as-fit.toml
+  rungs calibrate ladders/gomoku.toml --rungs 4 --prove-even 80 --write proved.toml
   rungs calibrate ladders/stockfish.toml --elo 0,200,450,700 --write targets.toml")]
 #[command(mut_arg("shard", |flag| flag.hide(true)), mut_arg("until", |flag| flag.hide(true)))]
 pub struct Arguments {
@@ -59,6 +62,10 @@ pub struct Arguments {
     /// Search until the predicted error is this small; halving it takes four times the games
     #[arg(long, value_name = "ELO", default_value_t = TOLERANCE, value_parser = tolerance)]
     tolerance: f64,
+    /// Prove that each step is within this many Elo of the designed one, with a bar and a ceiling
+    /// around it; 60 takes about 1,000 games a step
+    #[arg(long, value_name = "ELO", conflicts_with = "elo")]
+    prove_even: Option<f64>,
     /// Stop the search after this many games; run again with a larger limit to continue it
     #[arg(long, value_name = "N", value_parser = count)]
     max_games: Option<u64>,
@@ -98,7 +105,8 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
 }
 
 fn request(arguments: &Arguments, catalog: &Catalog) -> Result<CalibrationRequest> {
-    let Arguments { random_moves, tolerance, force, max_games, max_nodes, .. } = *arguments;
+    let Arguments { random_moves, tolerance, prove_even, force, max_games, max_nodes, .. } =
+        *arguments;
     if arguments.elo.len() == 1 || arguments.elo.len() > MAX_RUNGS {
         let message = format!("--elo takes from 2 to {MAX_RUNGS} ratings, one for each rung");
         let help = "write them with commas and no spaces, as in --elo 0,200,450";
@@ -112,6 +120,7 @@ fn request(arguments: &Arguments, catalog: &Catalog) -> Result<CalibrationReques
         max_forfeits: arguments.forfeits.max_forfeits,
         random_moves,
         tolerance,
+        prove_even,
         max_games,
         max_nodes,
         force,
@@ -130,10 +139,9 @@ fn present(
     let is_unmet = calibration.outcome.is_unmet();
     let unconfirmed = if is_unmet { Verdict::Fail } else { Verdict::Inconclusive };
     let (mut json, last) = match confirmation {
-        Some(run) => (
-            json!(run.summary),
-            format!("{}\n\n{}", introduce(&run.summary, &request.write), run.summary),
-        ),
+        Some(run) => {
+            (json!(run.summary), describe_confirmation(calibration, &run.summary, &request.write))
+        }
         None => (
             json!({ "format": 1, "verdict": unconfirmed, "players": [], "pairings": [], "warnings": [] }),
             if !is_unmet {
@@ -160,16 +168,21 @@ fn present(
     Ok(confirmation.as_ref().map_or(unconfirmed.into(), |run| report::status(&run.summary)))
 }
 
-/// Introduces the confirmation's results. It lists the rungs' names, because the search's table
-/// only numbers them.
-fn introduce(confirmation: &Summary, ladder: &Path) -> String {
-    let names: Vec<&str> = confirmation.players.iter().map(|rung| rung.name.as_str()).collect();
-    format!(
-        "In {}, the rungs are called: {}.\nThe confirmation run uses fresh seeds and tests only \
-         the bar. It stops too early to\nmeasure the spacing.",
-        ladder.display(),
-        names.join(", "),
-    )
+/// The confirmation's results, and what they do and do not show.
+fn describe_confirmation(calibration: &Calibration, summary: &Summary, ladder: &Path) -> String {
+    let (ladder, report) = (ladder.display(), calibration.rate(summary));
+    let tested = calibration
+        .proof
+        .map_or("It tests only the bar. --prove-even tests the spacing too.".to_owned(), |it| {
+            it.announcement()
+        });
+    let start = wrap(&format!("The confirmation runs {ladder} on fresh seeds. {tested}"));
+    match calibration.proof.and(summary.verdict) {
+        Some(Verdict::Pass) => {
+            format!("{start}\n\n{report}\n{}", wrap(&format!("PROVED: {}.", finding(calibration))))
+        }
+        _ => format!("{start}\n\n{report}"),
+    }
 }
 
 fn rating(text: &str) -> Result<f64, &'static str> {

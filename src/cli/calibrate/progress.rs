@@ -12,6 +12,7 @@ use crate::cli::progress::Progress;
 use crate::cli::{Output, interruption};
 use crate::run::Event;
 use crate::text::number::{counted, grouped, round_up};
+use crate::text::wrap;
 
 /// Shows a bar for the round under way, and a line for each that has ended.
 pub struct CalibrationProgress {
@@ -77,7 +78,10 @@ impl CalibrationProgress {
             CalibrationEvent::Replaced(file) => {
                 self.output.note(format!("Replaced {}", file.display()))
             }
-            CalibrationEvent::Confirming => self.output.note("Confirming on fresh seeds"),
+            CalibrationEvent::Confirming(proof) => {
+                proof.iter().for_each(|proof| self.output.note(wrap(&proof.announcement())));
+                self.output.note("Confirming on fresh seeds")
+            }
         }
     }
 }

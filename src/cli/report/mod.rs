@@ -33,6 +33,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     ci.around(|| {
         let summary =
             run::rebuild(dir, catalog, calibrate::write_page, &|event| progress.observe(event))?;
+        let summary = if output.json { summary } else { calibrate::rated(dir, summary) };
         ci.present(&summary, None, dir, &progress, output)
     })
 }

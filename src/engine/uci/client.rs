@@ -6,7 +6,7 @@ use super::output;
 use super::position::{Position, shift_ranks};
 use crate::engine::pipes::Pipes;
 use crate::engine::protocol::{Client, Next};
-use crate::engine::{Answer, Fault, GameLimits, Go};
+use crate::engine::{Answer, EngineSetup, Fault, GameLimits, Go};
 use crate::game::History;
 
 /// What differs between UCI and UCCI once the handshake is over.
@@ -17,7 +17,7 @@ pub trait Dialect: Send {
     }
 
     /// Appends any lines that come between `position` and `go`, each after a line end.
-    fn write_before_go(&self, _command: &mut String, _: &Go) {}
+    fn write_before_go(&self, _command: &mut String, _: &Go, _from_one: bool) {}
 
     /// Appends what follows the nodes and the depth in `go`.
     fn write_limits(&self, command: &mut String, go: &Go, from_one: bool);
@@ -34,28 +34,45 @@ enum Pondering {
     Stopping,
 }
 
+/// The option MultiPV of an engine whose lines are read.
+pub(super) struct MultiPv {
+    /// The most lines that it may be set to. `None` if the user has set it.
+    pub most: Option<usize>,
+    /// What it was last set to.
+    pub current: Option<usize>,
+}
+
 pub struct UciClient<D> {
     dialect: D,
     name: String,
     /// The commands that start a game. They end in `isready`.
     new_game: String,
-    pub(super) position: Position,
-    pub(super) reads_multipv: bool,
+    pub(in crate::engine) position: Position,
+    pub(super) multipv: Option<MultiPv>,
     may_ponder: bool,
     pondering: Pondering,
 }
 
 impl<D: Dialect> UciClient<D> {
-    pub fn new(dialect: D, name: String, new_game: String, may_ponder: bool) -> Self {
-        let (position, pondering) = Default::default();
-        Self { dialect, name, new_game, position, reads_multipv: false, may_ponder, pondering }
+    pub fn new(dialect: D, name: String, new_game: String, setup: &EngineSetup) -> Self {
+        let (may_ponder, pondering, mut position) =
+            (setup.options.ponder, Pondering::No, Position::default());
+        // Sjaak II stops answering after a FEN with N or B, so it cannot be probed.
+        position.wants_h_and_e = setup.protocol.is_variant("xiangqi") && name.starts_with("Sjaak");
+        Self { dialect, name, new_game, position, multipv: None, may_ponder, pondering }
     }
 
     /// Sends the position and `go`. If there are `ponder_moves`, it is to ponder after them.
     fn search(&mut self, pipes: &mut Pipes, history: &History, go: &Go, ponder_moves: &[&str]) {
+        if let Some(MultiPv { most: Some(most), current }) = &mut self.multipv {
+            let lines = go.lines.min(*most);
+            if current.replace(lines) != Some(lines) {
+                pipes.send(&format!("setoption name MultiPV value {lines}\n"));
+            }
+        }
         let from_one = self.position.from_one;
         self.position.with_command(history, ponder_moves, |command| {
-            self.dialect.write_before_go(command, go);
+            self.dialect.write_before_go(command, go, from_one);
             command.push_str(if ponder_moves.is_empty() { "\ngo" } else { "\ngo ponder" });
             let _ = go.limits.nodes.map(|nodes| write!(command, " nodes {nodes}"));
             let _ = go.limits.depth.map(|depth| write!(command, " depth {depth}"));
@@ -115,7 +132,7 @@ impl<D: Dialect> Client for UciClient<D> {
     }
 
     fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<Next, Fault> {
-        if self.reads_multipv {
+        if self.multipv.is_some() {
             output::read_multipv(line, answer);
         }
         if !output::parse_line(line, answer) {

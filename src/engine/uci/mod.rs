@@ -9,6 +9,7 @@ use std::fmt::Write;
 pub(super) use client::{Dialect, UciClient};
 pub(super) use output::read_info;
 pub use position::shift_ranks;
+pub(super) use position::{push_move, with_h_and_e};
 
 use super::options::{DeclaredOptions, TRUE_FALSE};
 use super::pipes::Pipes;
@@ -29,13 +30,12 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     // The runner gives each game one core, and a search on several threads does not replay.
     defaults.extend(declared.default_differs("Threads", "1").then_some(("Threads", "1")));
     defaults.extend(options.ponder.then_some(("Ponder", "true")));
-    let most_lines = declared.maximum("MultiPV").map(|most| most.min(output::MAX_LINES as i64));
-    let lines = most_lines.unwrap_or_default().to_string();
-    if setup.scores_all_moves && most_lines < Some(2) {
+    let most_lines =
+        declared.maximum("MultiPV").map(|most| most.clamp(0, output::MAX_LINES as i64) as usize);
+    if setup.uses_multipv && most_lines < Some(2) {
         let message = "it has no option MultiPV, which `temperature` and `max_loss` need";
         return Err(unsupported(message, "weaken it with `random_moves`"));
     }
-    defaults.extend(setup.scores_all_moves.then_some(("MultiPV", lines.as_str())));
     match protocol.variant {
         None => {}
         Some("chess960") if !declared.has("UCI_Chess960") => {
@@ -60,8 +60,11 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
         Some(first) => first == 1,
         None => counts_ranks_from_one(pipes)?,
     };
-    let mut client = UciClient::new(Uci, name, "ucinewgame\nisready\n".to_owned(), options.ponder);
-    (client.position.from_one, client.reads_multipv) = (from_one, setup.scores_all_moves);
+    let mut client = UciClient::new(Uci, name, "ucinewgame\nisready\n".to_owned(), setup);
+    client.position.from_one = from_one;
+    let is_set = options.values.iter().any(|(name, _)| name.eq_ignore_ascii_case("MultiPV"));
+    let most = most_lines.filter(|_| !is_set);
+    client.multipv = setup.uses_multipv.then_some(client::MultiPv { most, current: None });
     Ok(Box::new(client))
 }
 
@@ -116,7 +119,7 @@ impl Dialect for Uci {
         }
         if let Some(ban) = go.ban {
             command.push_str(" searchmoves");
-            ban.legal.iter().for_each(|mv| position::push_move(command, mv, from_one));
+            ban.legal.iter().for_each(|mv| push_move(command, mv, from_one));
         }
     }
 }

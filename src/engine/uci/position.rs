@@ -12,6 +12,8 @@ pub struct Position {
     sent_bytes: usize,
     /// Whether the engine counts ranks from 1, where we count from 0.
     pub from_one: bool,
+    /// Whether the engine writes xiangqi's horse and elephant as H and E.
+    pub wants_h_and_e: bool,
 }
 
 impl Position {
@@ -19,6 +21,8 @@ impl Position {
         (self.sent_bytes, self.has_moves) = (0, false);
         self.command = if history.is_usual_start {
             "position startpos".to_owned()
+        } else if self.wants_h_and_e {
+            format!("position fen {}", with_h_and_e(&history.start))
         } else {
             format!("position fen {}", history.start)
         };
@@ -45,6 +49,13 @@ impl Position {
         }
         push_move(&mut self.command, mv, self.from_one);
     }
+}
+
+/// A xiangqi FEN with H and E for the horse and the elephant, in place of N and B.
+pub fn with_h_and_e(fen: &str) -> String {
+    let (placement, rest) = fen.split_at(fen.find(' ').unwrap_or(fen.len()));
+    let relettered = |c| "NBnb".find(c).map_or(c, |at| char::from(b"HEhe"[at]));
+    placement.chars().map(relettered).chain(rest.chars()).collect()
 }
 
 /// Appends a space and a move, with its ranks counted as the engine counts them.

@@ -15,6 +15,7 @@ use output::Rejected;
 use super::options::ONE_ZERO;
 use super::pipes::Pipes;
 use super::protocol::{Client, Connected, Next, unsupported};
+use super::uci::with_h_and_e;
 use super::{Answer, Clock, EngineSetup, Fault, GameLimits, Go};
 use crate::game::{History, Protocol};
 use crate::spec::Rulings;
@@ -148,12 +149,12 @@ impl Xboard {
 
     fn write_position(&mut self, commands: &mut String, history: &History) {
         let xiangqi = self.protocol.is_variant("xiangqi");
-        let (placement, rest) = history.start.split_once(' ').unwrap_or((&history.start, ""));
-        let relettered = |c| match "NBnb".find(c) {
-            Some(at) if xiangqi && self.wants_h_and_e => char::from(b"HEhe"[at]),
-            _ => c,
+        let fen = if xiangqi && self.wants_h_and_e {
+            &with_h_and_e(&history.start)
+        } else {
+            &history.start
         };
-        let placement: String = placement.chars().map(relettered).collect();
+        let (placement, rest) = fen.split_once(' ').unwrap_or((fen, ""));
         if self.has("setboard") {
             // Engines differ on whether the move number counts towards the time control.
             let control = self.game.limits.timing.and_then(|it| Clock::new(it).control());
@@ -169,7 +170,7 @@ impl Xboard {
         let moves = commands::moves_before_edit(history, xiangqi);
         moves.iter().for_each(|mv| self.write_move(commands, mv));
         self.game.setup_plies = moves.len() as u32;
-        commands::write_edit(commands, &placement, xiangqi);
+        commands::write_edit(commands, placement, xiangqi);
     }
 }
 

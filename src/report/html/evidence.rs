@@ -81,7 +81,7 @@ impl<'a> Evidence<'a> {
         };
         let panels: Vec<Panel> = run
             .excerpts
-            .0
+            .pairings
             .iter()
             .map(|(&at, excerpt)| {
                 statistic(run.manifest.spec.steps_apart(at)).panel(&steps[at], &excerpt.history)

@@ -7,6 +7,7 @@ use crate::analysis::{PairingSummary, Summary};
 use crate::play::GameRecord;
 use crate::report::entries::Entry;
 use crate::stats::{self, Pentanomial, Verdict};
+use crate::store::{Folder, GamesDigest, Manifest, REVIEW_JSON, Review};
 
 /// How many pairings have their evidence drawn and their games sampled.
 const MAX_PAIRINGS: usize = 12;
@@ -17,8 +18,19 @@ const MAX_POINTS: u64 = 240;
 /// A game whose opening and moves take more bytes than this is not used as a sample.
 const MAX_GAME_BYTES: usize = 20_000;
 
-/// By the index of the pairing.
-pub struct Excerpts(pub(super) BTreeMap<usize, PairingExcerpt>);
+/// How many of each player's mistakes are listed, and the most games that are kept to show them.
+pub const MISTAKES_SHOWN: usize = 3;
+const MAX_MISTAKE_GAMES: usize = 40;
+
+pub struct Excerpts {
+    /// By the index of the pairing.
+    pub(super) pairings: BTreeMap<usize, PairingExcerpt>,
+    /// The games of the review's worst moves, by number.
+    pub(super) mistake_games: BTreeMap<u64, Option<Sample>>,
+    /// The folder's review, or why it is not of this run.
+    review: Result<Option<Review>, String>,
+    digest: GamesDigest,
+}
 
 pub struct PairingExcerpt {
     /// The pentanomial over time, from before the first pair to after the last.
@@ -31,6 +43,7 @@ pub struct PairingExcerpt {
 
 pub struct Sample {
     pub number: u64,
+    pub pairing: usize,
     /// Game 0 or 1 of its pair.
     pub seating: usize,
     pub opening: String,
@@ -38,7 +51,7 @@ pub struct Sample {
 }
 
 impl Excerpts {
-    pub fn new(summary: &Summary) -> Self {
+    pub fn new(summary: &Summary, folder: &Folder, manifest: &Manifest) -> Self {
         let blank = |at: usize| PairingExcerpt {
             history: vec![[0; 5]],
             samples: Default::default(),
@@ -46,19 +59,66 @@ impl Excerpts {
             games: summary.pairings[at].figures.games,
         };
         let excerpt = featured(summary, MAX_PAIRINGS).into_iter().map(|at| (at, blank(at)));
-        Self(excerpt.filter(|(_, excerpt)| excerpt.games > 0).collect())
+        let review = match Review::read(folder.path()) {
+            Ok(Some(it))
+                if it.run_id != manifest.id || it.players.len() != summary.players.len() =>
+            {
+                Err("it is of another run".to_owned())
+            }
+            read => read.map_err(|_| format!("{REVIEW_JSON} is damaged")),
+        };
+        let players = review.iter().flatten().flat_map(|review| &review.players);
+        let mistakes = players.flat_map(|player| player.mistakes(MISTAKES_SHOWN));
+        Self {
+            pairings: excerpt.filter(|(_, excerpt)| excerpt.games > 0).collect(),
+            mistake_games: mistakes.take(MAX_MISTAKE_GAMES).map(|it| (it.game, None)).collect(),
+            review,
+            digest: GamesDigest::default(),
+        }
+    }
+
+    /// The folder's review, if it is of exactly the games that were added.
+    pub(super) fn review(&self) -> Option<&Review> {
+        self.review.iter().flatten().find(|review| review.games_digest == self.digest.to_hex())
+    }
+
+    /// Why the folder's review is not shown, if it has one.
+    pub(super) fn review_note(&self) -> Option<String> {
+        let why = match &self.review {
+            Err(why) => why,
+            Ok(Some(_)) if self.review().is_none() => "the run's games have changed since",
+            Ok(_) => return None,
+        };
+        Some(format!("The review is not shown: {why}. `rungs review` writes it again."))
     }
 
     pub(in crate::report) fn add(&mut self, Entry { record, numbers, counted }: &Entry) {
-        let Some(excerpt) = self.0.get_mut(&record.pairing).filter(|_| *counted) else { return };
+        let sample_of = |seating: usize| {
+            let (game, opening) = (&record.games[seating], &record.opening);
+            (opening.len() + game.moves.len() <= MAX_GAME_BYTES).then(|| Sample {
+                number: numbers[seating],
+                pairing: record.pairing,
+                seating,
+                opening: opening.clone(),
+                game: game.clone(),
+            })
+        };
+        if let Ok(Some(_)) = self.review {
+            self.digest.add(numbers[0], record);
+            for (seating, &number) in numbers.iter().enumerate() {
+                self.mistake_games.entry(number).and_modify(|game| *game = sample_of(seating));
+            }
+        }
+        let Some(excerpt) = self.pairings.get_mut(&record.pairing).filter(|_| *counted) else {
+            return;
+        };
         let mut half_points = 0;
         for (seating, game) in record.games.iter().enumerate() {
             let earned = game.winner().half_points(seating);
             half_points += earned;
             let sample = &mut excerpt.samples[if game.forfeit { 3 } else { [1, 2, 0][earned] }];
-            if sample.is_none() && record.opening.len() + game.moves.len() <= MAX_GAME_BYTES {
-                let (number, opening) = (numbers[seating], record.opening.clone());
-                *sample = Some(Sample { number, seating, opening, game: game.clone() });
+            if sample.is_none() {
+                *sample = sample_of(seating);
             }
         }
         excerpt.pairs[half_points] += 1;

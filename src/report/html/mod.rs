@@ -9,6 +9,7 @@ pub mod common;
 mod evidence;
 mod excerpts;
 mod game_stats;
+mod levels;
 pub mod page;
 mod ratings;
 mod settings;
@@ -19,6 +20,7 @@ mod viewer;
 use evidence::Evidence;
 pub use excerpts::Excerpts;
 use game_stats::GameStats;
+use levels::Levels;
 use page::Page;
 use ratings::Ratings;
 use settings::RunSettings;
@@ -42,7 +44,7 @@ pub struct Run<'a> {
     pub referee: Option<&'a dyn Referee>,
 }
 
-/// Writes `report.html`. A calibration has a writer of its own, which puts its sections first.
+/// Writes `report.html`. A calibration has a writer of its own, which adds its sections.
 pub type PageWriter = fn(&Folder, &Run) -> Result<()>;
 
 /// The [`PageWriter`] of any other run.
@@ -54,18 +56,24 @@ impl<'a> Run<'a> {
     pub fn page(&self) -> Page<'a> {
         let (spec, viewer) = (&self.manifest.spec, Viewer::new(self));
         let player = if self.summary.is_ladder() { "rung" } else { "player" };
-        let mut sections = [
-            Some(Steps::new(self).to_string()),
-            Ratings::new(self).map(|ratings| ratings.to_string()),
-            Some(Evidence::new(self).to_string()),
-            Some(viewer.to_string()),
-            GameStats::new(self).map(|play| play.to_string()),
-            Some(RunSettings::new(self).to_string()),
-        ];
+        let (levels, games) =
+            (Levels::new(self, &viewer).map(|it| it.to_string()), Some(viewer.to_string()));
+        let [mut first, mut second] =
+            [Some(Steps::new(self).to_string()), Ratings::new(self).map(|it| it.to_string())];
         if self.summary.stopping_rule.is_none() && self.tallies.len() > 1 {
             // The ratings are what a tournament is played for.
-            sections.swap(0, 1);
+            std::mem::swap(&mut first, &mut second);
         }
+        let results = [first, second, Some(Evidence::new(self).to_string())];
+        let details = [
+            GameStats::new(self).map(|it| it.to_string()),
+            Some(RunSettings::new(self).to_string()),
+        ];
+        // A level designer reads the levels and their games, and seldom the statistics.
+        let (sections, folded) = match self.summary.is_ladder() && levels.is_some() {
+            true => (vec![levels, games], [&results[..], &details].concat()),
+            false => ([&results[..], &[levels, games], &details].concat(), Vec::new()),
+        };
         let has_repeats = self.tallies.iter().any(|tally| tally.repeated_games() > 0);
         Page {
             title: Title::new(self.summary, ""),
@@ -77,6 +85,7 @@ impl<'a> Run<'a> {
             ],
             banner: Banner::of_run(self),
             sections: sections.into_iter().flatten().collect(),
+            folded: folded.into_iter().flatten().collect(),
             needs_script: viewer.needs_script(),
             release: &self.manifest.rungs,
         }

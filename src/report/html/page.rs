@@ -25,6 +25,8 @@ pub struct Page<'a> {
     pub banner: Banner,
     /// Each is HTML already.
     pub sections: Vec<String>,
+    /// More sections, which are hidden until the reader unfolds them.
+    pub folded: Vec<String>,
     pub needs_script: bool,
     /// The release that played the games.
     pub release: &'a str,

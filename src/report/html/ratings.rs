@@ -52,9 +52,13 @@ impl Cell {
 }
 
 impl<'a> Ratings<'a> {
-    /// `None` for a check, which measures each Elo difference separately, or if there are no games.
+    /// `None` for a check, which measures each Elo difference separately, if there are no games, or if a
+    /// calibration has a curve of its own.
     pub fn new(run: &Run<'a>) -> Option<Self> {
-        if matches!(run.summary.stopping_rule, Some(StoppingRule::Sprt(_))) || run.games() == 0 {
+        if matches!(run.summary.stopping_rule, Some(StoppingRule::Sprt(_)))
+            || run.games() == 0
+            || run.summary.is_rated_by_search
+        {
             return None;
         }
         let (players, spec) = (&run.summary.players, &run.manifest.spec);

@@ -59,7 +59,7 @@ impl<'a> Steps<'a> {
             step,
             tone: tone(step.verdict),
             interval: (step.figures.games > 0).then(|| Interval::new(&axis, bounds(step), &levels)),
-            figures: figures(step, in_elo),
+            figures: figures(step, in_elo, run.summary.is_ladder()),
         };
         Self {
             title: match stopping_rule {
@@ -154,10 +154,12 @@ fn legend(stopping_rule: Option<StoppingRule>) -> Legend {
 }
 
 /// The text under a row's interval, starting with the value that the interval shows.
-fn figures(step: &PairingSummary, in_elo: bool) -> Vec<String> {
+fn figures(step: &PairingSummary, in_elo: bool, is_ladder: bool) -> Vec<String> {
     let (score, elo) = (percent(step.figures.score), elo_difference(&step.figures) + " Elo");
     let mut figures = if in_elo {
         vec![elo, format!("score {score}")]
+    } else if is_ladder {
+        vec![score, step.figures.range()]
     } else {
         vec![score, step.figures.range(), elo]
     };

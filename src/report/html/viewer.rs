@@ -1,5 +1,7 @@
 //! Sample games. A script steps through those that have pictures; the others are listed as moves.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 use serde::Serialize;
 
@@ -18,11 +20,14 @@ pub struct Viewer {
     drawn: Vec<(String, String)>,
     /// The title and the moves of each remaining game.
     listed: Vec<(String, String)>,
+    /// The numbers of the games that have pictures.
+    numbers: BTreeSet<u64>,
 }
 
 /// The script's `Game`.
 #[derive(Serialize)]
 struct Game<'a> {
+    number: u64,
     names: [&'a str; 2],
     result: &'a str,
     #[serde(flatten)]
@@ -32,18 +37,18 @@ struct Game<'a> {
 impl Viewer {
     pub fn new(run: &Run) -> Self {
         let spec = &run.manifest.spec;
-        // Every pairing gets its first sample before any gets a second.
-        let of_kind = |kind: usize| {
-            run.excerpts
-                .0
-                .iter()
-                .filter_map(move |(&at, excerpt)| Some((at, excerpt.samples[kind].as_ref()?)))
-        };
+        // The games of the worst moves come first. Every pairing then gets its first sample before
+        // any gets a second.
+        let reviewed =
+            run.excerpts.review().into_iter().flat_map(|_| run.excerpts.mistake_games.values());
+        let of_kind = |kind: usize| run.excerpts.pairings.values().map(move |it| &it.samples[kind]);
+        let samples = reviewed.chain([3, 0, 1, 2].into_iter().flat_map(of_kind)).flatten();
         let (mut bytes_left, mut drawn, mut listed) = (MAX_SAMPLE_BYTES, Vec::new(), Vec::new());
-        for (pairing, Sample { number, seating, opening, game }) in
-            [3, 0, 1, 2].into_iter().flat_map(of_kind)
+        let mut seen = BTreeSet::new();
+        for Sample { number, pairing, seating, opening, game } in
+            samples.filter(|it| seen.insert(it.number))
         {
-            let names = spec.pairings[pairing].seated(*seating).map(|at| &*spec.players[at].name);
+            let names = spec.pairings[*pairing].seated(*seating).map(|at| &*spec.players[at].name);
             let mut result = match game.winner() {
                 Winner::First => format!("{} wins", names[0]),
                 Winner::Second => format!("{} wins", names[1]),
@@ -54,7 +59,8 @@ impl Viewer {
             }
             let frames = run.referee.and_then(|it| Frames::new(it, opening, &game.moves).ok());
             let json = frames.and_then(|frames| {
-                serde_json::to_string(&Game { names, result: &result, frames }).ok()
+                serde_json::to_string(&Game { number: *number, names, result: &result, frames })
+                    .ok()
             });
             // Escape `<` so that no text can close the `<script>` element.
             let (list, text) = match json.map(|json| json.replace('<', "\\u003c")) {
@@ -67,11 +73,17 @@ impl Viewer {
                 list.push((*number, (title, text)));
             }
         }
+        let numbers = drawn.iter().map(|(number, _)| *number).collect();
         let [drawn, listed] = [drawn, listed].map(|mut games| {
             games.sort();
             games.into_iter().map(|(_, game)| game).collect()
         });
-        Self { drawn, listed }
+        Self { drawn, listed, numbers }
+    }
+
+    /// Whether the game of this number can be stepped through.
+    pub fn has_game(&self, number: u64) -> bool {
+        self.numbers.contains(&number)
     }
 
     pub fn needs_script(&self) -> bool {

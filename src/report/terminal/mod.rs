@@ -1,4 +1,4 @@
-//! The report for people: the bar, a table of steps, a table of rungs, and the verdict.
+//! The report for people: the bar, a table of rungs, a table of steps, and the verdict.
 
 mod check;
 
@@ -19,17 +19,15 @@ use crate::text::{listed, wrap};
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let heading: Vec<String> = heading(self).iter().map(|line| wrap(line)).collect();
-        writeln!(f, "{}\n\n{}\n", heading.join("\n"), steps(self))?;
-        // A check's ratings would only repeat its table.
-        let noun = match self.stopping_rule {
-            Some(StoppingRule::Bar(_)) => Some("Rung"),
-            Some(StoppingRule::Sprt(_)) => None,
-            None => Some("Player"),
-        };
-        if let Some(noun) = noun
-            && self.pairings.iter().any(|step| step.figures.games > 0)
-        {
-            super::standings::write(f, noun, self)?;
+        writeln!(f, "{}\n", heading.join("\n"))?;
+        let has_games = self.pairings.iter().any(|step| step.figures.games > 0);
+        if self.is_ladder() && has_games {
+            super::standings::write(f, "Rung", self)?;
+        }
+        // A ladder's gaps in Elo are those of its ratings, and a check has no ratings.
+        writeln!(f, "{}\n", steps_with(self, !self.is_ladder()))?;
+        if self.stopping_rule.is_none() && has_games {
+            super::standings::write(f, "Player", self)?;
         }
         writeln!(f, "{}\n", wrap(&legend(self)))?;
         let word = |(ending, count): (&str, u64)| {
@@ -73,6 +71,10 @@ pub fn terms(summary: &Summary) -> Option<String> {
 
 /// The table of pairings.
 pub fn steps(summary: &Summary) -> Table {
+    steps_with(summary, true)
+}
+
+fn steps_with(summary: &Summary, has_elo: bool) -> Table {
     let who = match summary.stopping_rule {
         Some(StoppingRule::Bar(_)) if summary.has_distant_pairings() => "Pairing",
         Some(StoppingRule::Bar(_)) => "Step",
@@ -81,7 +83,7 @@ pub fn steps(summary: &Summary) -> Table {
     };
     let header =
         [who, "Games", "Won", "Drawn", "Lost", "Score", "True score", "Elo", "LLR", "Verdict"];
-    Table::new(&header, summary.pairings.iter().map(step_row))
+    Table::new(&header, summary.pairings.iter().map(|step| step_row(step, has_elo)))
 }
 
 /// Each player's forfeits, restarts and overruns, if there were any.
@@ -199,7 +201,7 @@ pub fn signed(elo: f64) -> String {
     if elo.round() == 0.0 { "0".to_owned() } else { format!("{elo:+.0}") }
 }
 
-fn step_row(step: &PairingSummary) -> [String; 10] {
+fn step_row(step: &PairingSummary, has_elo: bool) -> [String; 10] {
     let has_games = step.figures.games > 0;
     [
         format!("{} vs {}", step.a, step.b),
@@ -209,7 +211,7 @@ fn step_row(step: &PairingSummary) -> [String; 10] {
         grouped(step.losses),
         or_blank(has_games.then(|| percent(step.figures.score))),
         or_blank((has_games && step.llr.is_none()).then(|| step.figures.range())),
-        elo_difference(&step.figures),
+        or_blank(has_elo.then(|| elo_difference(&step.figures))),
         or_blank(step.llr.map(|llr| format!("{llr:.2}"))),
         or_blank(step.verdict.map(|verdict| verdict.to_string())),
     ]

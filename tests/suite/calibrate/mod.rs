@@ -4,6 +4,7 @@
 mod dials;
 mod files;
 mod outcomes;
+mod proof;
 mod resuming;
 
 use serde_json::Value;

@@ -30,7 +30,9 @@ fn even_rungs_are_placed_and_confirmed_as_a_plain_run_would() {
         let journal = std::fs::read_to_string(round.unwrap().path().join("journal.txt")).unwrap();
         assert!(games.iter().all(|game| !journal.contains(&game["seed"])));
     }
-    assert!(sandbox.read("out/report.html").contains("5 evenly spaced rungs"));
+    let (page, file) = (sandbox.read("out/report.html"), sandbox.read("new.toml"));
+    assert!(page.contains("5 rungs, aiming at even steps") && !page.contains("evenly spaced"));
+    assert!(file.lines().next().unwrap().ends_with(" Confirmed: every step clears the bar."));
 }
 
 #[test]

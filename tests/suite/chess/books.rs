@@ -119,7 +119,6 @@ fn a_bad_book_is_refused_with_its_line_and_column() {
         (pgn("1. e4 e5 2. Ke3 *"), 13, "Ke3 is illegal"),
         (pgn("1. e4 -- 2. d4 *"), 7, "`--` is not a chess move"),
         (pgn("1. e4 e5 3. Nf3 *"), 13, "numbered 3, but move 2 was expected"),
-        (pgn("1. f3 e5 2. g4 Qh4# 0-1"), 16, "over already, by checkmate"),
         (pgn("1. f3 e5 2. g4 Qh4# 3. a3"), 24, "after the game ended by checkmate"),
         (pgn("1. d4 {open\n[Event \"b\"]\n1. c4 {shut} *"), 7, "this comment never ends"),
         (pgn("1. d4 (1. c4\n[Event \"b\"]\n1. c4 ) *"), 7, "this variation never ends"),
@@ -137,6 +136,9 @@ fn a_bad_book_is_refused_with_its_line_and_column() {
         ran.exits(2).says(expected).says(&format!("book.txt:2:{column}"));
         assert!(!sandbox.path("run").exists());
     }
+    let mate = "1. f3 e5 2. g4 Qh4# 0-1";
+    run(mate, 1).1.exits(2).says("over already, by checkmate").says("`plies`");
+    run(&pgn(mate), 1).1.exits(0).says("1 opening whose moves end the game");
     run("{ Only a comment. }", 1).1.exits(2).says("the book holds no opening");
 }
 

@@ -33,7 +33,7 @@ fn a_served_bot_plays_the_same_games_over_every_protocol_of_its_game() {
                 sandbox.rows(&format!("{at}/pairings.csv"))[0]["wins"].parse::<u32>().unwrap() >= 6
             );
             sandbox.rungs(&format!("replay {at}")).exits(0);
-            sandbox.outputs(&at.to_string())
+            sandbox.read(&format!("{at}/games.csv"))
         };
         let outputs: Vec<_> = ways.iter().enumerate().map(play).collect();
         assert!(outputs.iter().all(|output| *output == outputs[0]), "{game}");

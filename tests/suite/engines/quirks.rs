@@ -190,7 +190,7 @@ fn a_foul_in_renju_is_a_plain_loss() {
     pair(&sandbox, "gomoku --max-moves 1 --rules rule=renju", "f8a1g8a3h6a5h7o1", "depth=1")
         .exits(0);
     assert_eq!(first_ending(&sandbox), ["foul", "second"]);
-    assert_eq!(column(&sandbox, "out", "forfeit")[0], "false");
+    assert!(!sandbox.path("out/forfeits/pairing-1-pair-1a.log").exists());
 }
 
 /// Our gomoku bot behind two shell loops, which may change each `$line` that it reads or writes.
@@ -252,4 +252,12 @@ fn a_run_of_the_first_rulings_is_resumed_and_replayed_under_them() {
     sandbox.rungs("replay out").exits(0);
     sandbox.rungs("match match.toml --out out --fresh").exits(0);
     assert_eq!(column(&sandbox, "out", "termination"), ["adjudicated-move-cap"; 4]);
+}
+
+#[test]
+fn sjaak_gets_its_own_letters_for_the_horse_and_the_elephant() {
+    let sandbox =
+        mock("ucci) echo id name Sjaak II; echo ucciok;; go) echo bestmove a0a1 resign;;");
+    pair(&sandbox, "xiangqi", "1nbk5/9/9/9/9/9/9/9/9/1NB1K4 b - - 0 1", "proto=ucci depth=1");
+    assert!(sandbox.read("heard").contains("position fen 1hek5/9/9/9/9/9/9/9/9/1HE1K4 b - - 0 1"));
 }

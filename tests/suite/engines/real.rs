@@ -60,6 +60,8 @@ fn xiangqi_over_uci_ucci_and_xboard() {
         "cmd=fairy-stockfish proto=ucci nodes=200",
         "cmd=fairy-stockfish proto=xboard depth=2",
         "cmd=sjaakii proto=xboard depth=2",
+        "cmd=sjaakii proto=uci depth=2",
+        "cmd=sjaakii proto=ucci depth=2 random_moves=0.2",
         "cmd=maxqi proto=xboard depth=2",
     ];
     gauntlet("xiangqi", 12, &engines);
@@ -117,6 +119,10 @@ fn the_doctor_tells_real_engines_apart() {
     doctor("chess", "cmd=stockfish").exits(0).says("Stockfish");
     doctor("chess", "cmd=stockfish 'option.Skill Level=1'").exits(1).says("repeatable: PROBLEM");
     doctor("chess", "cmd=stockfish option.Hash=0").exits(2).says("`Hash` cannot be `0`");
+    doctor("chess", "cmd=toga2 --move-timeout 2")
+        .exits(1)
+        .says("legal: ok")
+        .says("ignores `nodes`");
     doctor("xiangqi", "cmd=sjaakii proto=xboard").exits(1).says("budgets: PROBLEM");
     doctor("gomoku", "cmd=pbrain-figrid timemargin=5000 --move-timeout 2")
         .exits(1)

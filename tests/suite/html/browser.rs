@@ -117,3 +117,19 @@ fn the_browser_test_detects_an_error_in_the_page() {
         assert!(complaints.contains(complaint), "{new}: {complaints}");
     }
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_worst_move_opens_in_the_viewer() {
+    let (sandbox, browser) = (Sandbox::new(), &mut Chromium::start());
+    reference(&sandbox, "chess-levels");
+    browser.open(&sandbox.path("chess-levels/report.html"), PHONE);
+    browser.click("#mistakes a");
+    let review: Value = serde_json::from_str(&sandbox.read("chess-levels/review.json")).unwrap();
+    let worst = &review["players"][0]["worst_moves"][0];
+    let status = browser.value(STATUS).as_str().unwrap().to_owned();
+    assert!(status.starts_with(&format!("Ply {} of", worst["ply"])), "{status}");
+    assert!(status.contains(&format!("plays {}.", worst["move"].as_str().unwrap())), "{status}");
+    browser.click("#statistics summary");
+    assert_sound(browser);
+}

@@ -21,7 +21,8 @@ fn a_ladder_page_has_every_section_and_its_commands_reproduce_the_run() {
     sandbox.rungs("run ladder.toml --out one --threads 1").exits(0);
     let page = page(&sandbox, "one");
     assert_leads_with(&page, "PASS every step clears the bar. Each rung must score at least 30%");
-    let ids = "verdict steps ratings cross evidence games endings seats nodes declared reproduce";
+    let ids =
+        "verdict levels games steps ratings cross evidence endings seats nodes declared reproduce";
     assert_eq!(section_ids(&page).join(" "), ids);
     assert_says(&page, "declared", "min_games=8");
 
@@ -137,7 +138,7 @@ fn the_page_does_not_grow_with_the_games() {
 }
 
 #[test]
-fn a_calibration_is_shown_first_only_on_the_page_of_its_own_confirmation() {
+fn a_calibration_is_shown_only_on_the_page_of_its_own_confirmation() {
     let sandbox = Sandbox::new();
     sandbox.copy(&source("tests/data/calibration-1/out"), "out");
     let stored: Value = serde_json::from_str(&sandbox.read("out/calibration.json")).unwrap();
@@ -150,11 +151,10 @@ fn a_calibration_is_shown_first_only_on_the_page_of_its_own_confirmation() {
     };
     let page = with("/explanation", json!("All <rungs> stand."));
     assert_leads_with(&page, "PASS every step clears the bar. All &#60;rungs&#62; stand.");
-    assert!(section_ids(&page).join(" ").contains("curve search steps ratings"));
+    assert!(section_ids(&page).join(" ").contains("curve search steps evidence"));
     let (rung, games) = (&stored["rungs"][1], |part: &str| &stored[part]["games"]);
     let [elo, error] = ["elo", "error"].map(|field| rung[field].as_f64().unwrap());
-    let label = rung["label"].as_str().unwrap();
-    assert_says(&page, "curve", &format!("2 {label} {elo:.0} ± {error:.0} +{elo:.0} "));
+    assert_says(&page, "levels", &format!(" +{elo:.0} ± {error:.0} "));
     assert_says(&page, "search", &format!("Search {} ", games("search")));
     assert_says(&page, "search", &format!("Confirmation {} ", games("confirmation")));
 

@@ -149,7 +149,7 @@ fn levels_make_the_moves_of_a_run_and_those_never_change() {
         levels_repeat_a_run::<Gomoku>(60),
         levels_repeat_a_run::<Battleship>(10),
     ];
-    assert_eq!(checksums, ["", "", "", ""]);
+    assert_eq!(checksums, ["c9153ed2", "ab292927", "fe49a91d", "9fb32916"]);
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn battleship_strays_from_the_likeliest_cells_as_far_as_max_loss_allows() {
         };
         let beside = BTreeSet::from(["d5", "f5", "e4", "e6"].map(String::from));
         assert!(shots(0.0, None).is_subset(&beside), "{bot}");
-        assert_eq!(shots(1000.0, Some(25.0)), beside, "{bot}");
+        assert_eq!(shots(1000.0, Some(12.0)), beside, "{bot}");
         assert!(shots(1000.0, None).len() > 50, "{bot}");
     }
 }

@@ -37,7 +37,7 @@ fn moves_are_picked_by_their_latest_scores_within_max_loss() {
     let sandbox = scoring(&[("e2e4", "cp 50"), ("a2a3", "cp -19"), ("f2f3", "cp -51")]);
     let opening = "startpos";
     let counts = first_moves(&sandbox, opening, "temperature=100 max_loss=100", 150);
-    assert!(sandbox.read("heard").contains("setoption name MultiPV value 256\n"));
+    assert!(sandbox.read("heard").contains("setoption name MultiPV value 26\n"));
     assert!(
         (80..120).contains(&counts["e2e4"]) && counts["e2e4"] + counts["a2a3"] == 150,
         "{counts:?}"

@@ -54,3 +54,9 @@ fn shards_give_the_same_results_against_all_opponents() {
 fn an_unknown_choice_of_opponents_is_refused() {
     three_rungs("low", "score = 0.6\nopponents = 'al'").rungs(RUN).exits(2).says("`all`");
 }
+
+#[test]
+fn only_neighbours_are_held_to_the_ceiling() {
+    let bar = "score = 0.6\nmax_score = 0.97\nopponents = 'all'";
+    three_rungs("high", bar).rungs(RUN).exits(0).says("every pairing clears");
+}

@@ -4,6 +4,7 @@
  * A move, its seat, the length of the picture after it, and the runs of cells that it changed.
  * @typedef {[string, number, number, [number, string][]]} Frame
  * @typedef {object} Game
+ * @property {number} number As in games.csv.
  * @property {Board} board
  * @property {string[]} seats What the game calls its seats.
  * @property {string[]} names The players, by seat.
@@ -124,6 +125,14 @@ function startViewer() {
   });
   slider.addEventListener("input", () => show(slider.valueAsNumber));
   choice.addEventListener("change", open);
+  for (const link of document.querySelectorAll("a[data-game]")) {
+    link.addEventListener("click", () => {
+      const number = Number(link.getAttribute("data-game"));
+      choice.selectedIndex = games.findIndex((game) => game.number === number);
+      open();
+      show(Number(link.getAttribute("data-ply")));
+    });
+  }
   viewer.hidden = false;
   open();
 }
