@@ -12,12 +12,13 @@ use std::process::Command;
 use serde_json::Value;
 use support::{Target, compare};
 
-/// Each game, its judge, a rook's worth in that judge's units, and the `max_loss` of its rungs.
-const GAMES: [(&str, &str, u32, u32); 2] =
-    [("chess", "stockfish", 500, 300), ("xiangqi", "fairy-stockfish", 600, 300)];
+/// Each game, its judge, and a rook's worth to that judge: how far its score of the start position
+/// moves when a side has no rook, or no chariot.
+const GAMES: [(&str, &str, u32); 2] =
+    [("chess", "stockfish", 740), ("xiangqi", "fairy-stockfish", 950)];
 
-/// The strengths that are compared, as shares of random moves at `NODES`.
-const SHARES: [f64; 3] = [0.05, 0.15, 0.3];
+/// The strengths that are compared: a share of random moves, and the other rung's `max_loss`.
+const STRENGTHS: [(f64, u32); 3] = [(0.1, 200), (0.2, 300), (0.3, 400)];
 const NODES: u32 = 2000;
 
 fn main() {
@@ -49,23 +50,23 @@ fn gap(folder: &Path, game: &str, [a, b]: [&str; 2], games: u32, seed: u32) -> f
 /// Finds a temperature that is level with each share of random moves, checks it on other seeds, and
 /// has an engine count both sides' gross blunders.
 fn blunders(folder: &Path) {
-    for ((game, judge, rook, max_loss), share) in
-        GAMES.into_iter().flat_map(|it| SHARES.map(|share| (it, share)))
+    for ((game, judge, rook), (share, max_loss)) in
+        GAMES.into_iter().flat_map(|game| STRENGTHS.map(|it| (game, it)))
     {
         let random = format!("nodes={NODES} random_moves={share}");
         let soft = |temperature: f64| {
             format!("nodes={NODES} temperature={temperature:.0} max_loss={max_loss}")
         };
-        let (mut cold, mut hot) = (5.0_f64, 640.0);
-        for seed in 1..=6 {
-            let middle = (cold * hot).sqrt();
-            let is_stronger = gap(folder, game, [&soft(middle), &random], 200, seed) > 0.0;
-            *(if is_stronger { &mut cold } else { &mut hot }) = middle;
-        }
-        let soft = soft((cold * hot).sqrt());
-        let elo = gap(folder, game, [&soft, &random], 600, 100);
-        let line =
-            format!("review out --judge cmd={judge} nodes=10000 --moves 2000 --blunder {rook}");
+        // Stochastic approximation. A doubling of the temperature costs about 200 Elo.
+        let improve = |temperature: f64, round: u32| {
+            let lead = gap(folder, game, [&soft(temperature), &random], 160, round);
+            temperature * (lead / 200.0 / f64::from(round).sqrt()).exp2()
+        };
+        let soft = soft((1..=6).fold(400.0 * share, improve));
+        let elo = gap(folder, game, [&soft, &random], 500, 100);
+        let line = format!(
+            "review out --judge cmd={judge} nodes=4000 option.Hash=1 --moves 2000 --blunder {rook}"
+        );
         let review = rungs(folder, &line);
         let both = |name: &str| [0, 1].map(|at| review["players"][at][name].as_f64().unwrap());
         let ([ours, theirs], [missed, _]) = (both("blunders"), both("wins_in_one_missed"));
@@ -104,13 +105,18 @@ fn dial(folder: &Path) {
     }
 }
 
-/// Measures each step of two shipped ladders afresh, and compares their deviations from even spacing
-/// with the calibration's predicted error.
+/// Calibrates two real players along several dials, measures each step afresh, and compares their
+/// deviations from even spacing with the predicted error.
 fn steps(folder: &Path) {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for name in ["gomoku-levels", "stockfish-levels"] {
-        let read = |path: String| std::fs::read_to_string(root.join(path)).unwrap();
-        let ladder = read(format!("ladders/{name}.toml"));
+    let stockfish = "game = 'chess'\nplayer = { cmd = 'stockfish', options.Hash = 1 }\n\
+                     rung = [{ nodes = 500, temperature = 100 }, { nodes = 800, temperature = 30 }]\n\
+                     [bar]\nscore = 0.6";
+    let gomoku = include_str!("../examples/levels/gomoku.toml");
+    for (name, ladder, count) in [("gomoku", gomoku, 8), ("stockfish", stockfish, 4)] {
+        std::fs::write(folder.join(name), ladder).unwrap();
+        let calibrated =
+            rungs(folder, &format!("calibrate {name} --rungs {count} --write new.toml --force"));
+        let ladder = std::fs::read_to_string(folder.join("new.toml")).unwrap();
         let rungs_only = ladder.split("[bar]").next().unwrap();
         let fixed = format!("{rungs_only}[bar]\nscore = 0.6\nrule = 'observed'\ngames = 2000\n");
         std::fs::write(folder.join("fixed.toml"), fixed).unwrap();
@@ -124,11 +130,8 @@ fn steps(folder: &Path) {
         let step = mean(&mut elos.iter().copied());
         let deviation = mean(&mut elos.iter().map(|elo| (elo - step).powi(2))).sqrt();
         let noise = mean(&mut errors.iter().map(|error| (error / 1.96).powi(2))).sqrt();
-        let calibration: Value =
-            serde_json::from_str(&read(format!("results/reference/{name}/calibration.json")))
-                .unwrap();
         println!("{name}: steps of {elos:.0?}, each measured to {noise:.1} Elo");
-        let predicted = calibration["predicted_error"].as_f64().unwrap();
+        let predicted = calibrated["calibration"]["predicted_error"].as_f64().unwrap();
         compare(
             "  their deviation / the predicted error",
             deviation,

@@ -57,11 +57,11 @@ fn main() {
             (usual.iter().map(|round| of(round).powi(2)).sum::<f64>() / SEEDS as f64).sqrt()
         };
         println!(
-            "{name}: by default, median error {:.1}, root mean square {:.1}, predicted {:.1}",
-            median(usual.iter().map(|round| round.real)),
-            root_mean(|round| round.real),
-            root_mean(|round| round.predicted),
+            "{name}: by default, median error {:.1}",
+            median(usual.iter().map(|round| round.real))
         );
+        let [real, predicted] = [root_mean(|round| round.real), root_mean(|round| round.predicted)];
+        compare("  real error / predicted", real, predicted, "Elo", Target::AtMost(1.0));
         // Every method is given the least budget with which its median seed reaches the goal.
         let tolerances = (20..60).rev().map(|tolerance| stopped_at(&searches, tolerance.into()));
         let mut enough =
@@ -87,7 +87,7 @@ fn main() {
             format!("best chain weighted by cost ({players} players) / calibrate"),
             cost,
             ours,
-            Target::None,
+            Target::AtLeast(1.0),
         );
     }
 }

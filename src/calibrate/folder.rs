@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::search::Method;
 use super::{CalibrationEvent, CalibrationRequest, Observer, explain, report};
 use crate::calibrate::outcome::Calibration;
 use crate::calibrate::source::NewLadder;
@@ -33,6 +34,8 @@ pub struct SearchManifest {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     waypoints: Vec<String>,
     goal: String,
+    #[serde(default)]
+    method: Method,
     /// The digests of the ladder files that this calibration has written or adopted, and so may
     /// replace.
     written: Vec<String>,
@@ -150,6 +153,7 @@ impl CalibrationFolder {
             dial: source.dial_names(),
             waypoints: source.waypoints.clone(),
             goal: explain::goal(request),
+            method: Method::CURRENT,
             written: Vec::new(),
         };
         let default_path =
@@ -189,6 +193,7 @@ impl CalibrationFolder {
                 );
                 return Err(Error::input(message).help(help));
             }
+            manifest.method = stored.method;
         } else if folder.stored_run()?.is_some()
             || [CURVE_CSV, CALIBRATION_JSON].iter().any(|name| path.join(name).exists())
         {
@@ -204,6 +209,10 @@ impl CalibrationFolder {
 
     pub fn path(&self) -> &Path {
         self.folder.path()
+    }
+
+    pub fn method(&self) -> Method {
+        self.manifest.method
     }
 
     pub fn search_path(&self) -> PathBuf {

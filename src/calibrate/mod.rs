@@ -90,6 +90,7 @@ impl CalibrationRequest {
     pub fn run(&self, runner: &Runner, observe: Observer) -> Result<FinishedCalibration> {
         let mut search = self.search()?;
         let mut folder = CalibrationFolder::open(self, &runner.options, observe)?;
+        search.method = folder.method();
         let path = folder.path().to_owned();
         observe(CalibrationEvent::Searching(&path));
         let mut rounds = RoundRunner::new(&self.source, runner, folder.search_path(), observe);

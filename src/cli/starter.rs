@@ -12,6 +12,9 @@ const BUDGETS: [(&str, [u64; 3]); 3] =
     [("gomoku", [100, 2_000, 40_000]), ("battleship", [30, 100, 3_000]), (DRIVER, [1, 30, 300])];
 const USUAL_BUDGETS: [u64; 3] = [200, 1_000, 5_000];
 
+/// An engine needs about 1,000 nodes to score all its moves.
+const MULTIPV_BUDGETS: [u64; 3] = [1_000, 1_500, 2_500];
+
 /// The `temperature` and the `max_loss` of the two lower rungs, in each game's own score units.
 const MISTAKES: [(&str, [[u32; 2]; 2]); 3] = [
     ("chess", [[300, 700], [60, 250]]),
@@ -44,10 +47,13 @@ pub fn starter(top: &Section, catalog: &Catalog, is_gentle: bool) -> Result<Stri
         ),
         table("player", "What every rung shares. Paths are relative to this file's folder."),
     ];
-    let budgets =
+    let mut budgets =
         BUDGETS.iter().find(|(name, _)| *name == game).map_or(USUAL_BUDGETS, |known| known.1);
     let is_set = ["temperature", "max_loss"].iter().any(|key| given["player"].get(key).is_some());
     let mistakes = MISTAKES.iter().find(|(name, _)| *name == game && is_gentle && !is_set);
+    if mistakes.is_some() && given["player"].get("cmd").is_some() {
+        budgets = MULTIPV_BUDGETS;
+    }
     let rung = |(at, (name, nodes)): (usize, (&str, u64))| {
         let keys = mistakes.and_then(|(_, rungs)| rungs.get(at));
         let keys = keys.map(|[temperature, max_loss]| {

@@ -110,7 +110,7 @@ fn odds(score: f64) -> String {
     let nearest =
         |games: u32| ((score * f64::from(games)).round().clamp(1.0, f64::from(games - 1)), games);
     let error = |(wins, games): &(f64, u32)| (wins / f64::from(*games) - score).abs();
-    let fractions = (2..=10).chain([20]).map(nearest);
+    let fractions = (2..=10).map(nearest).chain([(19.0, 20)]);
     match (score, fractions.min_by(|one, other| error(one).total_cmp(&error(other)))) {
         (0.975.., _) => "almost always".to_owned(),
         (0.025.., Some((1.0, games))) => format!("1 game in {games}"),

@@ -186,7 +186,7 @@ impl<'a> SpecReader<'a> {
         let mut keys = Vec::from_iter(PLAYER_KEYS.into_iter().chain(weight).map(String::from));
         let (kind, bot) = if is_engine(own, defaults)? {
             keys.extend(program::KEYS.into_iter().chain(engine::KEYS).map(String::from));
-            (PlayerKind::Engine(self.read_engine(&section)?), None)
+            (PlayerKind::Engine(Box::new(self.read_engine(&section)?)), None)
         } else {
             self.read_bot(&section, &mut keys)?
         };

@@ -92,7 +92,7 @@ pub enum PlayerKind {
     /// A bot that is compiled into this program, with the keys that it read.
     Bot { name: String, version: u32, settings: Values },
     /// A program that is asked for each move over an engine protocol.
-    Engine(EngineSpec),
+    Engine(Box<EngineSpec>),
     /// One side of the games that the run's driver plays. Its one setting is `options`.
     Driver { settings: Values },
 }

@@ -71,7 +71,7 @@ impl From<PlayerSpec> for StoredPlayer {
         let bot = player.bot().to_owned();
         let (version, settings, engine) = match player.kind {
             PlayerKind::Bot { version, settings, .. } => (version, settings, None),
-            PlayerKind::Engine(engine) => (1, Values::new(), Some(engine)),
+            PlayerKind::Engine(engine) => (1, Values::new(), Some(*engine)),
             PlayerKind::Driver { settings } => (1, settings, None),
         };
         Self { name: player.name, bot, version, strength: player.strength, settings, engine }
@@ -82,7 +82,7 @@ impl StoredPlayer {
     fn into_spec(self, has_driver: bool) -> PlayerSpec {
         let Self { name, bot, version, strength, settings, engine } = self;
         let kind = match engine {
-            Some(engine) => PlayerKind::Engine(engine),
+            Some(engine) => PlayerKind::Engine(Box::new(engine)),
             None if has_driver => PlayerKind::Driver { settings },
             None => PlayerKind::Bot { name: bot, version, settings },
         };

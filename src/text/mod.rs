@@ -73,7 +73,7 @@ pub fn unknown(what: &str, word: &str, known: &[impl AsRef<str>]) -> Error {
     let help = match nearest {
         Some((_, name)) => format!("did you mean `{name}`?"),
         None if known.is_empty() => "there are none to choose from, so remove it".into(),
-        None if known.len() > 30 => format!("use one such as `{}`", known[..10].join("`, `")),
+        None if known.len() > 40 => format!("use one such as `{}`", known[..10].join("`, `")),
         None => format!("use one of `{}`", known.join("`, `")),
     };
     Error::input(format!("unknown {what} `{word}`")).help(help)

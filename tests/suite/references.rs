@@ -5,7 +5,7 @@ use std::fs;
 use crate::support::{Sandbox, source};
 
 /// The reference that is calibrated again, and not only run again. It is the quickest.
-const CALIBRATED: &str = "gomoku-calibrated";
+const CALIBRATED: &str = "gomoku-levels";
 
 /// The names of the files or folders in a folder of the repository, without their extensions.
 fn stems(folder: &str) -> Vec<String> {
@@ -71,6 +71,7 @@ fn every_ladder_reproduces_its_reference() {
 fn a_calibration_reproduces_its_reference() {
     let sandbox = Sandbox::new();
     sandbox.copy(&source("ladders"), "ladders");
+    sandbox.copy(&source("examples/levels"), "examples/levels");
     sandbox.copy(&source(&format!("results/reference/{CALIBRATED}")), "reference");
     let ladder = sandbox.read(&format!("ladders/{CALIBRATED}.toml"));
     let command = ladder.split("From `rungs ").nth(1).unwrap().split('`').next().unwrap();

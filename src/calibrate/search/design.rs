@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use nalgebra::{DMatrix, DVector};
 
+use super::Method;
 use super::curve::Curve;
 use super::observations::Observations;
 use super::placement::Contrast;
@@ -24,11 +25,9 @@ const MAX_MATCH_GAP: f64 = 300.0;
 /// A round's budget is allocated in about this many batches.
 const BATCHES: f64 = 40.0;
 
-/// The length of each of the survey's steps in doublings, the number of steps, and the most pairs
-/// that one step may have.
+/// The length of each of the survey's steps in doublings, and the number of steps.
 const SURVEY_STEP: f64 = 0.59;
 const SURVEY_STEPS: usize = 8;
-const SURVEY_PAIRS: u64 = 200;
 
 /// Matches between neighbours in a chain of up to seven evenly spread settings, with more pairs
 /// where games are cheap. Each anchor plays every second setting of the chain.
@@ -158,7 +157,7 @@ fn players(curve: &Curve, settings: usize, contrasts: &[Contrast]) -> Vec<usize>
 /// Spends up to `cost` on matches between nearby settings, in equal shares, so the cheapest matches
 /// get the most games. They estimate the curve's roughness, which decides how far an interpolated
 /// rating can be trusted.
-pub fn survey(x: &[f64], observations: &Observations, cost: f64) -> Schedule {
+pub fn survey(x: &[f64], observations: &Observations, cost: f64, method: Method) -> Schedule {
     let (costs, mut chain) = (observations.costs(), vec![0]);
     for at in 1..x.len() {
         if x[at] - x[chain[chain.len() - 1]] >= SURVEY_STEP {
@@ -171,7 +170,7 @@ pub fn survey(x: &[f64], observations: &Observations, cost: f64) -> Schedule {
     pairings.truncate(SURVEY_STEPS);
     let pairs = |pairing: &[usize; 2]| {
         let pairs = (cost / pairings.len() as f64 / pair_cost(pairing)) as u64;
-        pairs.min(SURVEY_PAIRS.saturating_sub(observations.pairs(*pairing)))
+        pairs.min(method.survey_pairs().saturating_sub(observations.pairs(*pairing)))
     };
     pairings
         .iter()

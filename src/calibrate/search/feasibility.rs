@@ -69,7 +69,7 @@ impl Search {
         let suits = |&rungs: &usize| {
             (2..=self.x.len()).contains(&rungs)
                 && Objective::Even(rungs)
-                    .place(curve, self.x.len(), 1.0)
+                    .place(curve, self.x.len(), 1.0, self.method)
                     .steps()
                     .all(is_clearly_allowed)
         };

@@ -8,6 +8,7 @@
 mod curve;
 mod design;
 mod feasibility;
+mod method;
 mod observations;
 mod placement;
 mod prior;
@@ -21,6 +22,7 @@ mod tests;
 
 pub use curve::Curve;
 pub use design::{Schedule, games};
+pub use method::Method;
 pub use observations::{OVERHEAD, Observations};
 pub use placement::{Objective, Placement};
 
@@ -64,6 +66,7 @@ pub struct Search {
     /// The search may stop once the predicted error is at most this many Elo.
     pub tolerance: f64,
     pub observations: Observations,
+    pub method: Method,
     /// The cost and the predicted error after each round.
     history: Vec<(f64, f64)>,
     curve: Option<Curve>,
@@ -91,7 +94,17 @@ impl Search {
         tolerance: f64,
         observations: Observations,
     ) -> Self {
-        Self { x, origin, goal, limits, tolerance, observations, history: Vec::new(), curve: None }
+        Self {
+            x,
+            origin,
+            goal,
+            limits,
+            tolerance,
+            observations,
+            method: Method::CURRENT,
+            history: Vec::new(),
+            curve: None,
+        }
     }
 
     pub fn first_round(&self) -> Schedule {
@@ -101,7 +114,8 @@ impl Search {
     /// Refits the curve to all games so far, places the rungs and plans the next round.
     pub fn assess(&mut self) -> SearchState {
         let (settings, last) = (self.x.len(), self.x.len() - 1);
-        let priors = prior::priors(&self.x, self.observations.players(), self.curve.as_ref());
+        let priors =
+            prior::priors(&self.x, self.observations.players(), self.curve.as_ref(), self.method);
         let curve = Curve::fit(priors, &self.observations);
         let (span, span_error) = (curve.gap(last, 0), curve.gap_error(last, 0));
         let capacity = self.capacity(&curve, |_| true);
@@ -117,9 +131,9 @@ impl Search {
             _ => Objective::Even(self.most_rungs(&curve, capacity)),
         };
         // The reported placement avoids settings whose ratings are uncertain. The exploratory one,
-        // which decides where games are played, penalises their variance half as much.
-        let [placement, exploratory] =
-            [1.0, 0.5].map(|variance_weight| objective.place(&curve, settings, variance_weight));
+        // which decides where games are played, penalises their variance less.
+        let [placement, exploratory] = [self.method.variance_weight(), 0.5]
+            .map(|weight| objective.place(&curve, settings, weight, self.method));
         let span_is_too_uncertain = |tolerance| {
             matches!(objective, Objective::Even(_))
                 && may_fit(2)
@@ -208,7 +222,9 @@ impl Search {
             let pairs = schedule.entry([a, b]).or_default();
             *pairs = (MIN_GAMES_TRIED / 4).max(*pairs);
         }
-        for (players, pairs) in design::survey(&self.x, observations, COST_GROWTH.1 * cost) {
+        for (players, pairs) in
+            design::survey(&self.x, observations, COST_GROWTH.1 * cost, self.method)
+        {
             *schedule.entry(players).or_default() += pairs;
         }
         schedule

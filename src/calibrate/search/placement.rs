@@ -1,10 +1,7 @@
 //! Which settings make the rungs, and how far from the goal they are likely to be.
 
+use super::Method;
 use super::curve::Curve;
-
-/// Inflates the standard error for selection bias: the rungs are chosen because their estimates
-/// look best, so their true errors are somewhat larger than the posterior says.
-const SELECTION_BIAS_FACTOR: f64 = 1.1;
 
 /// The ratings that the rungs should have.
 #[derive(Clone, Copy)]
@@ -93,7 +90,13 @@ impl Objective<'_> {
     ///
     /// The loss of a contrast is its squared residual plus `variance_weight` times its variance, so
     /// at 0 the fitted ratings alone decide.
-    pub fn place(self, curve: &Curve, settings: usize, variance_weight: f64) -> Placement {
+    pub fn place(
+        self,
+        curve: &Curve,
+        settings: usize,
+        variance_weight: f64,
+        method: Method,
+    ) -> Placement {
         let (count, last, has_fixed_ends) =
             (self.rungs(), settings - 1, matches!(self, Self::Even(_)));
         let loss = |rung, at, below| {
@@ -138,7 +141,7 @@ impl Objective<'_> {
         };
         Placement {
             residual: root_of_mean(&|contrast| contrast.residual(curve) * contrast.residual(curve)),
-            standard_error: SELECTION_BIAS_FACTOR
+            standard_error: method.selection_bias_factor()
                 * root_of_mean(&|contrast| curve.variance(&contrast.terms)),
             rungs,
         }

@@ -8,14 +8,12 @@ use std::f64::consts::TAU;
 use libm::{cos, exp};
 use nalgebra::{DMatrix, DVector};
 
+use super::Method;
 use super::curve::Curve;
 
 /// The prior mean of the slope, in Elo per doubling. It is also the standard deviation of the
 /// constant term.
 const SLOPE: f64 = 100.0;
-
-/// The slowly varying kernel that every prior includes.
-const TREND: Kernel = Kernel::matern(50.0, 4.0);
 
 /// The prior standard deviation of the rating of an anchor, which is not one of the settings. Its
 /// prior mean is the middle of the curve.
@@ -46,18 +44,22 @@ enum Kind {
     Periodic(f64),
 }
 
-const KERNELS: [Kernel; 10] = [
-    Kernel::matern(0.0, 4.0),
-    Kernel::matern(80.0, 4.0),
-    Kernel::matern(130.0, 0.25),
-    Kernel { kind: Kind::Jumps, ..Kernel::matern(600.0, 0.02) },
-    Kernel { kind: Kind::LateOnset, ..Kernel::matern(130.0, 0.25) },
-    Kernel::periodic(1.7),
-    Kernel::periodic(2.0),
-    Kernel::periodic(2.4),
-    Kernel::periodic(2.9),
-    Kernel::periodic(3.5),
-];
+/// The slowly varying kernel that every prior includes, and each prior's kernel of local variation.
+fn kernels(method: Method) -> (Kernel, Vec<Kernel>) {
+    let late = |amplitude| Kernel { kind: Kind::LateOnset, ..Kernel::matern(amplitude, 0.25) };
+    let (trend, late_onsets) = match method {
+        Method::First => (Kernel::matern(50.0, 4.0), vec![late(130.0)]),
+        Method::Second => (Kernel::matern(90.0, 12.0), vec![late(80.0), late(200.0)]),
+    };
+    let mut local = vec![
+        Kernel::matern(0.0, 4.0),
+        Kernel::matern(80.0, 4.0),
+        Kernel::matern(130.0, 0.25),
+        Kernel { kind: Kind::Jumps, ..Kernel::matern(600.0, 0.02) },
+    ];
+    local.extend(late_onsets.into_iter().chain([1.7, 2.0, 2.4, 2.9, 3.5].map(Kernel::periodic)));
+    (trend, local)
+}
 
 impl Kernel {
     const fn matern(amplitude: f64, length_scale: f64) -> Self {
@@ -108,20 +110,21 @@ impl Kernel {
     }
 }
 
-/// One prior for each of the [`KERNELS`], over the settings at `x` and the anchors, which are the
+/// One prior for each of the [`kernels`], over the settings at `x` and the anchors, which are the
 /// rest of the `players`.
 ///
 /// Amplitudes are scaled up where the `previous` fit is steep. Strength seldom falls as the budget
 /// grows, so a flat interval can hide little variation, while a jump gets a larger amplitude in
 /// each round whose games confirm it.
-pub fn priors(x: &[f64], players: usize, previous: Option<&Curve>) -> Vec<Curve> {
+pub fn priors(x: &[f64], players: usize, previous: Option<&Curve>, method: Method) -> Vec<Curve> {
+    let (trend, local) = kernels(method);
     let (count, width) = (x.len(), |at: usize| x[at + 1] - x[at]);
     let slope = |at| previous.map_or(SLOPE, |curve| curve.gap(at + 1, at).abs() / width(at));
     let local_scale: Vec<f64> =
         (0..count - 1).map(|at| ((slope(at) + 30.0) / (SLOPE + 30.0)).sqrt().sqrt()).collect();
     let mut shared =
         DMatrix::from_fn(count - 1, count - 1, |i, j| SLOPE * SLOPE * width(i) * width(j));
-    TREND.add_to(&mut shared, x, &vec![1.0; count]);
+    trend.add_to(&mut shared, x, &vec![1.0; count]);
     let middle = x[0].midpoint(x[count - 1]);
     let elo = DVector::from_fn(players, |at, _| SLOPE * (x.get(at).unwrap_or(&middle) - x[0]));
     let prior = |kernel: &Kernel| {
@@ -138,5 +141,5 @@ pub fn priors(x: &[f64], players: usize, previous: Option<&Curve>) -> Vec<Curve>
         (count..players).for_each(|at| covariance[(at, at)] = ANCHOR_DEVIATION * ANCHOR_DEVIATION);
         Curve { elo: elo.clone(), covariance }
     };
-    KERNELS.iter().map(prior).collect()
+    local.iter().map(prior).collect()
 }
