@@ -116,6 +116,12 @@ fn widen(spec: &RunSpec, upper: &PlayerSpec, lower: &PlayerSpec, tally: &Tally) 
                 `nodes`, `depth` and `random_moves`."
             .to_owned();
     }
+    if lower.strength.has_softmax() {
+        return format!(
+            "Widen the gap: give `{b}` a higher `temperature` and `max_loss`, or `{a}` lower ones or \
+             a larger budget. They are in score units, where a chess pawn is 100."
+        );
+    }
     let more = if lower.strength.random_moves > 0.0 { "more" } else { "some" };
     let budgets = upper.strength.limits.nodes.zip(lower.strength.limits.nodes);
     let is_wide = budgets.is_some_and(|(high, low)| high / WIDE_RATIO >= low);

@@ -3,10 +3,10 @@
 use super::CalibrationRequest;
 use super::search::{Goal, Search, SearchState};
 use super::turning_point::TurningPoint;
-use crate::calibrate::outcome::{Calibration, Ending, Note, Point, Proof};
+use crate::calibrate::outcome::{Calibration, Ending, Note, Point};
 use crate::option::{ELO, MAX_GAMES, MAX_NODES, RANDOM_MOVES, RUNGS};
 use crate::stats::Verdict;
-use crate::stats::elo::{from_score, to_score};
+use crate::stats::elo::{from_score, rounded, to_score};
 use crate::text::listed;
 use crate::text::number::{chosen_percent, counted, percent};
 
@@ -64,9 +64,12 @@ pub fn remark(calibration: &Calibration, verdict: Option<Verdict>) -> String {
 /// What a confirmation that passes has shown.
 pub fn finding(calibration: &Calibration) -> String {
     match calibration.proof {
-        Some(Proof { step, margin, .. }) => {
-            format!("the rungs are evenly spaced, with every step within {margin} Elo of {step}")
-        }
+        Some(proof) if calibration.rungs.len() == 2 => format!("the step is {}", proof.range()),
+        Some(proof) => format!(
+            "the rungs are evenly spaced to within {} Elo, with every step {}",
+            proof.margin,
+            proof.range()
+        ),
         None => "every step clears the bar".to_owned(),
     }
 }
@@ -90,7 +93,7 @@ pub fn ending(
     };
     let (step, bar) = (span / (rungs - 1) as f64, chosen_percent(calibration.bar.score));
     let range = format!("From {} to {}", low.label, high.label);
-    let span_text = format!("{range} there are {span:.0} ± {span_error:.0} Elo");
+    let span_text = format!("{range} there are {span:.0} ± {:.0} Elo", rounded(span_error, 1));
     let spacing_text = format!(
         "{span_text}, so {rungs} rungs would be {step:.0} apart, and each would score {} against \
          the one below.",

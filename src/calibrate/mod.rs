@@ -67,7 +67,7 @@ pub(crate) enum CalibrationEvent<'a> {
     /// The new ladder file has overwritten a different one.
     Replaced(&'a Path),
     /// The confirmation run is about to begin.
-    Confirming(Option<Proof>),
+    Confirming(&'a Calibration),
     /// An event from the confirmation run or its folder.
     InConfirmation(Event<'a>),
 }
@@ -126,7 +126,7 @@ impl CalibrationRequest {
             return Ok(FinishedCalibration { calibration, confirmation: None, folder: path });
         };
 
-        observe(CalibrationEvent::Confirming(calibration.proof));
+        observe(CalibrationEvent::Confirming(&calibration));
         let options = FolderOptions { collect_pairs: true, ..FolderOptions::new(&path) };
         let observe_run = |event: Event| observe(CalibrationEvent::InConfirmation(event));
         let finished = runner.play_in(&confirmation, options, &observe_run)?;

@@ -59,11 +59,11 @@ pub struct Proof {
 }
 
 impl Calibration {
-    /// The summary of its confirmation, with the search's ratings. Those are the more accurate,
-    /// since a confirmation stops as soon as it has a verdict.
+    /// The summary of its confirmation, with the search's ratings if the search played more games.
     pub fn rate(&self, confirmation: &Summary) -> Summary {
         let mut summary = confirmation.clone();
-        if summary.players.len() == self.rungs.len() {
+        let games: u64 = summary.pairings.iter().map(|step| step.figures.games).sum();
+        if summary.players.len() == self.rungs.len() && self.search.games > games {
             for (player, rung) in summary.players.iter_mut().zip(&self.rungs) {
                 (player.elo, player.elo_error) = (rung.elo, rung.error);
                 (player.elo_is_bound, player.group) = (false, 1);

@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::option::PROVE_EVEN;
 use crate::stats::Pentanomial;
 use crate::stats::bar::{Bar, SCORES, Test};
-use crate::stats::elo::to_score;
+use crate::stats::elo::{from_score, to_score};
 use crate::text::number::{chosen_percent, counted, grouped, round_up};
 
 /// The search's tolerance is at most this share of the margin. A step that is three predicted
@@ -58,13 +58,22 @@ impl Proof {
         })
     }
 
+    /// The sizes of step that pass, rounded outwards.
+    pub fn range(&self) -> String {
+        format!(
+            "from {} to {} Elo",
+            from_score(self.score).floor(),
+            from_score(self.max_score).ceil()
+        )
+    }
+
     /// What is about to be tested, and at what cost.
     pub fn announcement(&self) -> String {
         format!(
-            "To prove each step within {} Elo of {}, it must score from {} to {}. That should take \
-             about {} in all, and at most {} a step.",
-            self.margin,
+            "The designed step is {} Elo. Each step must be shown to be {}, which is a score from {} \
+             to {}. That should take about {} in all, and at most {} a step.",
             self.step,
+            self.range(),
             chosen_percent(self.score),
             chosen_percent(self.max_score),
             counted(self.expected_games, "game"),

@@ -1,6 +1,6 @@
 //! The message for an interrupted command.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use crate::run::Event;
 use crate::text::number::counted;
@@ -8,6 +8,8 @@ use crate::text::number::counted;
 /// The games that the run has so far, stored ones included. It is global because the Ctrl-C handler
 /// may print the message from its own thread.
 static GAMES: AtomicU64 = AtomicU64::new(0);
+
+static CAN_RESUME: AtomicBool = AtomicBool::new(true);
 
 /// Adds the games that `event` reports to the count.
 pub fn count_games(event: &Event) {
@@ -23,7 +25,15 @@ pub fn set_games(games: u64) {
     GAMES.store(games, Ordering::Relaxed);
 }
 
+/// Says that this command keeps nothing if it is stopped.
+pub fn set_cannot_resume() {
+    CAN_RESUME.store(false, Ordering::Relaxed);
+}
+
 pub fn message() -> String {
+    if !CAN_RESUME.load(Ordering::Relaxed) {
+        return "Stopped. Nothing was stored.".to_owned();
+    }
     let has_fresh = std::env::args_os().any(|argument| argument == "--fresh");
     describe(GAMES.load(Ordering::Relaxed), has_fresh)
 }

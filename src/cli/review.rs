@@ -1,12 +1,13 @@
 //! `rungs review`.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::flags::{Flags, has_limit};
-use super::{Output, PlayArgs, Status, console};
+use super::{Output, PlayArgs, Status, console, interruption};
 use crate::calibrate;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
@@ -16,7 +17,7 @@ use crate::spec::RunSpec;
 use crate::text::number::{counted, grouped, parse_count};
 
 /// The budget of a judge that is given no limit.
-const DEFAULT_NODES: u64 = 100_000;
+const DEFAULT_NODES: u64 = 20_000;
 
 const DEFAULT_CAP: u32 = 1000;
 
@@ -34,7 +35,7 @@ pub struct Arguments {
     /// The run folder
     dir: PathBuf,
     /// The judge, in the words of a match's --engine: cmd= or bot=, nodes=, option.NAME= and so on
-    /// [default: the game's searching bot; nodes=100k]
+    /// [default: the game's searching bot; nodes=20k]
     #[arg(long, alias = "engine", value_name = "KEY=VALUE", num_args = 1..)]
     judge: Vec<String>,
     /// How many of each level's moves to judge
@@ -75,8 +76,17 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     if let Ok(style) = ProgressStyle::with_template("{bar:24} {pos}/{len} moves, {eta} left") {
         bar.set_style(style.progress_chars("=> "));
     }
-    let runner = Runner::new(arguments.play_args.options());
-    let review = run.review(&request, &runner.workers, &|| bar.inc(1));
+    let (runner, judged) = (Runner::new(arguments.play_args.options()), AtomicU64::new(0));
+    let on_judged = || {
+        // A log has no bar, so it gets a line for each player's worth of moves.
+        let judged = judged.fetch_add(1, Ordering::Relaxed) + 1;
+        bar.inc(1);
+        if bar.is_hidden() && judged.is_multiple_of(moves.into()) {
+            output.note(format!("{} of {}", grouped(judged), counted(length, "move")));
+        }
+    };
+    interruption::set_cannot_resume();
+    let review = run.review(&request, &runner.workers, &on_judged);
     bar.finish_and_clear();
     let review = review?;
 

@@ -66,7 +66,7 @@ pub fn starter(top: &Section, catalog: &Catalog, is_gentle: bool) -> Result<Stri
     let rungs = String::from_iter(rungs);
     let other_keys = match mistakes {
         Some(_) => {
-            "`temperature` makes it pick weaker moves at times, and `max_loss` is the most that one may lose."
+            "`temperature` makes it pick weaker moves at times, and `max_loss` is the most that one may lose.\n# Both are in its score units: a chess pawn is 100, a xiangqi horse 270, and an open three 500."
         }
         None => {
             "`depth = 3` limits its plies, and `random_moves = 0.2` makes it easier than any budget does."

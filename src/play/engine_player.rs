@@ -94,6 +94,14 @@ impl<'a> EnginePlayer<'a> {
         if let Some(softmax) = Softmax::of(request).filter(|_| state.is_legal(&answer.mv)) {
             multipv::pick(&mut answer, softmax, state);
         }
+        if turn.control.is_some() {
+            // A GUI is given the move, and decides for itself when the game is over.
+            answer.resigns &= !state.is_legal(&answer.mv);
+            if state.normalize(&answer.mv).is_some_and(|mv| request.excluded_moves().contains(&mv))
+            {
+                return Err(MoveError::GameOver(Some(seat.other()), Termination::Foul));
+            }
+        }
         let played = self.accept(state, &answer, time)?;
         if let Some(reply) = answer.ponder.filter(|reply| state.is_legal(reply)) {
             let go = Go { clock: self.clock, ban: None, ..go };

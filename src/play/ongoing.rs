@@ -1,10 +1,10 @@
 //! A game that someone else referees, in which one of our players is asked for its moves.
 
-use super::RefereedGames;
 use super::player::{GamePlayer, MoveError, PlayedMove, Turn};
+use super::{MoveData, RefereedGames};
 use crate::cancel::{Cancellation, lock};
 use crate::error::{Error, Result};
-use crate::game::{GameState, History, Limits, Referee, SearchControl, with_moves};
+use crate::game::{GameState, History, Limits, Referee, Request, SearchControl, with_moves};
 
 /// A game's start and its moves, as a GUI gives them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -111,8 +111,7 @@ impl<'a> OngoingGame<'a> {
         Ok(())
     }
 
-    /// Makes the player's move. `None` if there is no move to make, or the player gives up. After
-    /// an error, the game cannot go on.
+    /// Makes the player's move. `None` if there is no move to make. After an error, the game cannot go on.
     pub fn play(&mut self, next: &NextMove, cancel: &Cancellation) -> Result<Option<PlayedMove>> {
         let Self { games, state, history, .. } = self;
         state.play_on();
@@ -137,7 +136,13 @@ impl<'a> OngoingGame<'a> {
         };
         let mut played = match player.play(&mut **state, &turn) {
             Ok(played) => played,
-            Err(MoveError::GameOver(..)) => return Ok(None),
+            // Most protocols cannot give up in a position that has moves.
+            Err(MoveError::GameOver(..)) => {
+                self.seats[seat.index()] = None;
+                let request =
+                    Request { control: turn.control, ..Request::new(Limits::default(), next.seed) };
+                PlayedMove::new(state.play_random(request)?, MoveData::default())
+            }
             Err(MoveError::Forfeit(forfeit)) => return Err(Error::broken(forfeit.reason)),
             Err(MoveError::Aborted(error)) => return Err(error),
         };

@@ -12,7 +12,7 @@ impl Review {
     pub(super) fn legend(&self) -> String {
         format!(
             "A move's loss is how far it lowers the score of the judge, `{}`. A blunder loses {} or \
-             more. Scores are capped at {}, and moves in positions that had reached the cap are \
+             more. Scores are capped at {} for either side, and moves in positions that had reached the cap are \
              left out. Wins in one are found by the rules, in all moves. Intervals are 95%.",
             self.judge,
             grouped(self.blunder.into()),

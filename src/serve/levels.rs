@@ -39,7 +39,7 @@ impl LevelNames {
         let by_number =
             || text.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < self.names.len());
         (by_label.or_else(by_name).or_else(in_any_case).or_else(by_number))
-            .ok_or_else(|| unknown("rung", text, &self.names))
+            .ok_or_else(|| unknown("level", text, &self.names))
     }
 }
 

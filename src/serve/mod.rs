@@ -80,7 +80,8 @@ fn split(line: &str) -> (&str, &str) {
 
 /// An error as a part of one protocol line.
 fn one_line(error: &Error) -> String {
-    format!("{:.500}", error.message()).replace(char::is_control, " ")
+    let advice = error.advice().map(|advice| format!("; {advice}")).unwrap_or_default();
+    format!("{:.500}", format!("{}{advice}", error.message())).replace(char::is_control, " ")
 }
 
 /// Answers the commands of `input` until it ends or says to quit.

@@ -110,9 +110,9 @@ fn plot(calibration: &Calibration) -> String {
     };
     let lines: Vec<String> = grid.iter().enumerate().rev().map(line).collect();
     let [first, last] = [0, curve.len() - 1].map(|at| &curve[at].label);
-    let room = COLUMNS.saturating_sub(first.chars().count() + 1);
+    let room = COLUMNS.saturating_sub(first.chars().count() + 4);
     format!(
-        "    Elo\n{}\n        +{}\n         {first} {last:>room$}",
+        "    Elo\n{}\n        +{}\n         {first}    {last:>room$}",
         lines.join("\n"),
         "-".repeat(COLUMNS)
     )

@@ -222,8 +222,7 @@ impl Rungs<'_> {
             return Ok(());
         };
         let [below, name] = [lower, upper].map(|at| &self.spec.players[at].name);
-        let error =
-            Error::input(format!("the `{dial}` of `{name}` makes it weaker than `{below}`"));
+        let error = Error::input(format!("`{name}` is weaker than `{below}`, going by `{dial}`"));
         Err(self.tables[upper].error_at(dial.key(), error.help("list the rungs weakest first")))
     }
 }

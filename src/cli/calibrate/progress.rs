@@ -78,7 +78,10 @@ impl CalibrationProgress {
             CalibrationEvent::Replaced(file) => {
                 self.output.note(format!("Replaced {}", file.display()))
             }
-            CalibrationEvent::Confirming(proof) => {
+            CalibrationEvent::Confirming(Calibration { proof, notes, .. }) => {
+                // A confirmation with a thin margin is long, and the user may rather stop here.
+                let thin = notes.iter().filter(|note| note.code == "thin-margin");
+                thin.for_each(|note| self.output.note(wrap(&note.message)));
                 proof.iter().for_each(|proof| self.output.note(wrap(&proof.announcement())));
                 self.output.note("Confirming on fresh seeds")
             }
@@ -99,7 +102,7 @@ fn round_summary(calibration: &Calibration, tolerance: f64) -> String {
     // number of games is estimated from them.
     if calibration.explanation.is_empty() && error > tolerance {
         let more = games as f64 * ((error / tolerance).powi(2) - 1.0);
-        text += &format!("; --tolerance {tolerance} needs");
+        text += &format!("; a tolerance of {tolerance:.0} needs");
         text += &if games < 300 {
             " more".to_owned()
         } else {

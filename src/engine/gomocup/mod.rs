@@ -28,7 +28,8 @@ struct Gomocup {
     options: String,
     limits: GameLimits,
     can_restart: bool,
-    answers_about: bool,
+    /// Its answer to `ABOUT`, if it gives one.
+    about: Option<String>,
     /// How many bytes of the move history the engine has been sent. `None` while its board is empty.
     sent_bytes: Option<usize>,
 }
@@ -55,7 +56,7 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
         options,
         limits: GameLimits::default(),
         can_restart,
-        answers_about: about.is_some(),
+        about,
         sent_bytes: None,
     }))
 }
@@ -121,7 +122,7 @@ impl Gomocup {
     /// has printed its move. So `ABOUT`, which changes nothing, is sent until it is answered.
     fn sync(&self, pipes: &mut Pipes) -> Result<(), Fault> {
         pipes.discard()?;
-        if !self.answers_about || self.sent_bytes.is_none() {
+        if self.about.is_none() || self.sent_bytes.is_none() {
             return Ok(());
         } else if cfg!(not(unix)) {
             // A read cannot time out there, so a lost `ABOUT` could not be sent again.
@@ -179,7 +180,8 @@ impl Client for Gomocup {
         self.limits = limits;
         self.sync(pipes)?;
         // Rapfi and Yixin keep their hash table through `RESTART`. Other engines answer `UNKNOWN`.
-        self.sent_bytes.map_or(Ok(()), |_| self.restart(pipes, "YXHASHCLEAR\r\n"))
+        let clear = if self.rulings.is_first() { "" } else { "YXHASHCLEAR\r\n" };
+        self.sent_bytes.map_or(Ok(()), |_| self.restart(pipes, clear))
     }
 
     fn prepare(&mut self, pipes: &mut Pipes, history: &History, _: &Go) -> Result<Answer, Fault> {
@@ -217,7 +219,9 @@ impl Client for Gomocup {
     }
 
     fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<Next, Fault> {
-        if is_log_message(line) {
+        if self.about.as_ref().is_some_and(|about| line.starts_with(about)) {
+            // `ABOUT` may have been sent more than once.
+        } else if is_log_message(line) {
             uci::read_info(line.split_ascii_whitespace().skip(1), answer);
             if !self.rulings.is_first() {
                 message::read(line, answer);

@@ -86,6 +86,9 @@ impl<D: Dialect> UciClient<D> {
         self.end_game(pipes);
         if std::mem::take(&mut self.pondering) == Pondering::Stopping {
             while !output::parse_line(&pipes.line()?, &mut Answer::default()) {}
+            // If its search had just ended by itself, ElephantEye answers the `stop` too.
+            pipes.send("isready\n");
+            pipes.wait_for("readyok")?;
         }
         Ok(())
     }

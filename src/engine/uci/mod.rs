@@ -28,7 +28,8 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     let (name, declared) = identify(pipes, "uci", "option name ")?;
     let mut defaults = vec![("OwnBook", "false")];
     // The runner gives each game one core, and a search on several threads does not replay.
-    defaults.extend(declared.default_differs("Threads", "1").then_some(("Threads", "1")));
+    let sets_threads = declared.default_differs("Threads", "1") && !setup.rulings.is_first();
+    defaults.extend(sets_threads.then_some(("Threads", "1")));
     defaults.extend(options.ponder.then_some(("Ponder", "true")));
     let most_lines =
         declared.maximum("MultiPV").map(|most| most.clamp(0, output::MAX_LINES as i64) as usize);

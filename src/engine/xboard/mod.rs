@@ -65,7 +65,8 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
         return Err(unsupported(message, "use another engine"));
     }
     let mut commands = String::new();
-    for (name, value) in declared.settings(&[("OwnBook", "0")], &options.values, ONE_ZERO)? {
+    let defaults: &[_] = if rulings.is_first() { &[] } else { &[("OwnBook", "0")] };
+    for (name, value) in declared.settings(defaults, &options.values, ONE_ZERO)? {
         let _ = match (name.as_str(), value) {
             ("memory" | "cores", Some(value)) => writeln!(commands, "{name} {value}"),
             (_, Some(value)) => writeln!(commands, "option {name}={value}"),

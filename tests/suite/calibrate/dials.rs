@@ -85,7 +85,7 @@ fn what_does_not_interpolate_is_refused_by_name() {
         (
             ["temperature = 5\n[[rung]]\nnodes = 100\ntemperature = 9", ""],
             "",
-            "the `temperature` of `100 nodes temperature 9` makes it weaker",
+            "`100 nodes temperature 9` is weaker than",
         ),
     ];
     for ([low, high], flags, complaint) in cases {

@@ -228,7 +228,8 @@ fn a_gomocup_engine_is_cleared_for_each_board_and_takes_any_option() {
 #[test]
 fn a_suggested_move_is_confirmed_and_a_message_gives_the_score() {
     let sandbox = mock(
-        "DONE) echo 'MESSAGE Depth 7-12 | Eval -900 | Node 2K'; echo SUGGEST 0,0;; PLAY) echo $2;;",
+        "ABOUT) echo '5inarow 1.0, by us';; DONE) echo '5inarow 1.0, by us'; \
+         echo 'MESSAGE Depth 7-12 | Eval -900 | Node 2K'; echo SUGGEST 0,0;; PLAY) echo $2;;",
     );
     pair(&sandbox, "gomoku --resign score=500 movecount=1", "h8h9", "depth=7").says("0 forfeits");
     assert_eq!(first_ending(&sandbox), ["adjudicated-resign", "second"]);

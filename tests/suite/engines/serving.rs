@@ -126,3 +126,20 @@ fn no_command_breaks_our_engine() {
         assert_eq!(output.lines().last(), Some(answer));
     }
 }
+
+#[test]
+fn a_served_engine_always_gives_a_move_that_may_be_played() {
+    for (reply, go, expected) in [
+        ("bestmove a2a3 resign", "go", "bestmove a2a3"),
+        ("bestmove a2a3", "go searchmoves h2h4", "bestmove h2h4"),
+        ("bestmove 0000 resign", "go searchmoves h2h4", "bestmove h2h4"),
+    ] {
+        let sandbox = super::quirks::mock(&format!("go) echo {reply};;"));
+        let rungs = "[{ nodes = 1 }, { cmd = './engine', depth = 1 }]";
+        sandbox.write("l.toml", format!("game = 'chess'\nrung = {rungs}\nbar.score = 0.6"));
+        assert_eq!(
+            served_in(&sandbox, "l.toml", &format!("{go}\n")).lines().last(),
+            Some(expected)
+        );
+    }
+}

@@ -48,7 +48,7 @@ fn a_pondering_engine_is_told_whether_it_guessed_right() {
     let sandbox = mock(
         "position) n=$(($# > 2 ? $# - 3 : 0));; \
          go) [ $2 = ponder ] || { set -- 'a2a3 ponder a7a6' 'a7a6 ponder h2h4' x b7b6; shift $n; echo bestmove $1; };; \
-         ponderhit) echo bestmove b2b3;; stop) echo bestmove h7h5;;",
+         ponderhit) echo bestmove b2b3;; stop) echo bestmove h7h5; sleep 0.05; echo nobestmove;;",
     );
     sandbox.write("book", "startpos");
     let players = "--each cmd=./engine ponder --engine depth=1 --engine depth=2";
