@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use crate::support::{Sandbox, source};
+use crate::support::{Row, Sandbox, read_csv, source};
 
-/// The reference that is calibrated again, and not only run again. It is the quickest.
+/// The reference that is calibrated again. It is the quickest.
 const CALIBRATED: &str = "gomoku-levels";
 
 /// The names of the files or folders in a folder of the repository, without their extensions.
@@ -40,29 +40,43 @@ fn every_ladder_has_a_reference_whose_outputs_follow_from_its_journal() {
     }
 }
 
+/// `cargo bench --bench references` plays all the games.
 #[test]
-#[ignore = "takes minutes, and needs the ladders' programs"]
-fn every_ladder_reproduces_its_reference() {
+#[ignore = "needs the ladders' programs"]
+fn every_ladder_reproduces_the_first_games_of_its_reference() {
+    const PAIRS: usize = 2;
     let sandbox = Sandbox::new();
-    for name in stems("ladders").into_iter().filter(|name| name != CALIBRATED) {
-        let ladder = source(&format!("ladders/{name}.toml"));
-        let command = if fs::read_to_string(&ladder).unwrap().contains("[[engine]]") {
-            "match"
+    sandbox.copy(&source("ladders"), "ladders");
+    sandbox.copy(&source("examples/connect4"), "examples/connect4");
+    for name in stems("ladders") {
+        let (file, games) = (format!("ladders/{name}.toml"), format!("games = {}", 2 * PAIRS));
+        let text = sandbox.read(&file);
+        let shortened =
+            text.lines().map(|line| if line.starts_with("games =") { &games } else { line });
+        sandbox.write(&file, Vec::from_iter(shortened).join("\n"));
+        let command = if text.contains("[[engine]]") { "match" } else { "run" };
+        let cap = if text.contains("\ngames =") {
+            String::new()
         } else {
-            "run"
+            format!("--max-games {}", 2 * PAIRS)
         };
-        let ran = sandbox.rungs(&format!("{command} '{}' --out {name}", ladder.display()));
-        let ran = ran.exits(status_of(&name));
-        sandbox.copy(&source(&format!("results/reference/{name}")), "reference");
-        if !ran.mentions("not-replayable") {
-            assert!(sandbox.outputs(&name) == sandbox.outputs("reference"), "{name} has changed");
-        }
-        sandbox
-            .rungs(&format!(
-                "replay '{}' --game 1",
-                source("results/reference").join(&name).display()
-            ))
-            .exits(0);
+        let ran = sandbox.rungs(&format!("{command} {file} {cap} --out {name}"));
+        let first_games = |rows: Vec<Row>| {
+            let first =
+                rows.into_iter().filter(|row| row["pair"].parse::<usize>().unwrap() <= PAIRS);
+            Vec::from_iter(first.map(|row| {
+                ["first", "second", "opening", "winner", "moves"].map(|it| row[it].clone())
+            }))
+        };
+        let reference = source(&format!("results/reference/{name}"));
+        let [ours, stored] =
+            [sandbox.rows(&format!("{name}/games.csv")), read_csv(&reference.join("games.csv"))]
+                .map(first_games);
+        assert!(
+            ours.len() == stored.len() && (ours == stored || ran.mentions("not-replayable")),
+            "{name}"
+        );
+        sandbox.rungs(&format!("replay '{}' --game 1", reference.display())).exits(0);
     }
 }
 

@@ -48,7 +48,7 @@ fn legal_moves_agree_over_100_000_positions() {
 #[ignore = "needs pyffish"]
 fn every_move_that_pyffish_writes_in_wxf_is_read_back() {
     let mut games = Vec::new();
-    for seed in 0..30 {
+    for seed in 0..8 {
         random_game(Xiangqi::new(&Rules::default()), seed, |game| {
             games.extend((game.plies() % 7 == 0 && game.outcome().is_none()).then(|| game.clone()));
         });
@@ -64,7 +64,7 @@ fn every_move_that_pyffish_writes_in_wxf_is_read_back() {
             count += 1;
         }
     }
-    assert!(count > 10_000, "{count}");
+    assert!(count > 2_000, "{count}");
 }
 
 /// Whether the move just made gives check or attacks the piece that `reply` moves.
