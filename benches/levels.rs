@@ -12,13 +12,17 @@ use std::process::Command;
 use serde_json::Value;
 use support::{Target, compare};
 
-/// Each game, its judge, and a rook's worth to that judge: how far its score of the start position
-/// moves when a side has no rook, or no chariot.
-const GAMES: [(&str, &str, u32); 2] =
-    [("chess", "stockfish", 740), ("xiangqi", "fairy-stockfish", 950)];
+/// Each game, its judge, a rook's worth to that judge, and the budget of the rung with `temperature`.
+/// A rook's worth is how far the judge's score of the start position moves when one is missing.
+const GAMES: [(&str, &str, u32, u32); 2] = [
+    ("chess", "cmd=stockfish nodes=4000", 740, 2000),
+    ("xiangqi", "cmd=fairy-stockfish nodes=2000", 950, 10_000),
+];
 
 /// The strengths that are compared: a share of random moves, and the other rung's `max_loss`.
 const STRENGTHS: [(f64, u32); 3] = [(0.1, 200), (0.2, 300), (0.3, 400)];
+
+/// The budget of the rung with `random_moves`.
 const NODES: u32 = 2000;
 
 fn main() {
@@ -50,23 +54,22 @@ fn gap(folder: &Path, game: &str, [a, b]: [&str; 2], games: u32, seed: u32) -> f
 /// Finds a temperature that is level with each share of random moves, checks it on other seeds, and
 /// has an engine count both sides' gross blunders.
 fn blunders(folder: &Path) {
-    for ((game, judge, rook), (share, max_loss)) in
+    for ((game, judge, rook, nodes), (share, max_loss)) in
         GAMES.into_iter().flat_map(|game| STRENGTHS.map(|it| (game, it)))
     {
         let random = format!("nodes={NODES} random_moves={share}");
         let soft = |temperature: f64| {
-            format!("nodes={NODES} temperature={temperature:.0} max_loss={max_loss}")
+            format!("nodes={nodes} temperature={temperature:.0} max_loss={max_loss}")
         };
         // Stochastic approximation. A doubling of the temperature costs about 200 Elo.
         let improve = |temperature: f64, round: u32| {
-            let lead = gap(folder, game, [&soft(temperature), &random], 160, round);
+            let lead = gap(folder, game, [&soft(temperature), &random], 100, round);
             temperature * (lead / 200.0 / f64::from(round).sqrt()).exp2()
         };
-        let soft = soft((1..=6).fold(400.0 * share, improve));
-        let elo = gap(folder, game, [&soft, &random], 500, 100);
-        let line = format!(
-            "review out --judge cmd={judge} nodes=4000 option.Hash=1 --moves 2000 --blunder {rook}"
-        );
+        let soft = soft((1..=5).fold(500.0 * share, improve));
+        let elo = gap(folder, game, [&soft, &random], 400, 100);
+        let line =
+            format!("review out --judge {judge} option.Hash=1 --moves 2000 --blunder {rook}");
         let review = rungs(folder, &line);
         let both = |name: &str| [0, 1].map(|at| review["players"][at][name].as_f64().unwrap());
         let ([ours, theirs], [missed, _]) = (both("blunders"), both("wins_in_one_missed"));
@@ -109,13 +112,15 @@ fn dial(folder: &Path) {
 /// deviations from even spacing with the predicted error.
 fn steps(folder: &Path) {
     let stockfish = "game = 'chess'\nplayer = { cmd = 'stockfish', options.Hash = 1 }\n\
-                     rung = [{ nodes = 500, temperature = 100 }, { nodes = 800, temperature = 30 }]\n\
-                     [bar]\nscore = 0.6";
+                     [[rung]]\nnodes = 400\ntemperature = 80\n\
+                     [[rung]]\nnodes = 600\ntemperature = 30\n[bar]\nscore = 0.6";
     let gomoku = include_str!("../examples/levels/gomoku.toml");
-    for (name, ladder, count) in [("gomoku", gomoku, 8), ("stockfish", stockfish, 4)] {
+    for (name, ladder, goal) in
+        [("stockfish", stockfish, "--rungs 4 --tolerance 30"), ("gomoku", gomoku, "--rungs 8")]
+    {
         std::fs::write(folder.join(name), ladder).unwrap();
         let calibrated =
-            rungs(folder, &format!("calibrate {name} --rungs {count} --write new.toml --force"));
+            rungs(folder, &format!("calibrate {name} {goal} --write new.toml --force"));
         let ladder = std::fs::read_to_string(folder.join("new.toml")).unwrap();
         let rungs_only = ladder.split("[bar]").next().unwrap();
         let fixed = format!("{rungs_only}[bar]\nscore = 0.6\nrule = 'observed'\ngames = 2000\n");

@@ -4,12 +4,15 @@ use super::ReviewRequest;
 use super::scan::StoredMove;
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game::{Referee, Seat, with_moves};
+use crate::game::{Limits, Referee, Seat, with_moves};
 use crate::play::{MoveRequest, PlayedMove, RefereedGames};
 use crate::spec::RunSpec;
 
 /// The longest run of forced moves that is followed to reach a score.
 const MAX_FORCED_MOVES: usize = 32;
+
+/// A move that seems a blunder is judged again with this many times the nodes.
+const RECHECK_FACTOR: u64 = 10;
 
 /// A judge that scores none of this many positions is taken to report no scores.
 const PROBES: usize = 20;
@@ -59,7 +62,8 @@ impl<'a> Judge<'a> {
                 .help("its report says how they ended"));
         }
         for mv in probes {
-            if self.ask(&mv.position_and_move().0)?.is_some_and(|it| it.data.score.is_some()) {
+            if self.ask(&mv.position_and_move().0, None)?.is_some_and(|it| it.data.score.is_some())
+            {
                 return Ok(());
             }
         }
@@ -75,7 +79,7 @@ impl<'a> Judge<'a> {
     pub fn judge(&self, mv: &StoredMove) -> Result<Judgement> {
         let (position, played) = mv.position_and_move();
         let seat = self.referee().set_up(&position)?.turn();
-        let Some((before, best)) = self.score(position.clone(), seat)? else {
+        let Some((before, best)) = self.score(position.clone(), seat, None)? else {
             return Ok(Judgement::Unscored);
         };
         if before.unsigned_abs() >= self.request.cap {
@@ -83,22 +87,37 @@ impl<'a> Judge<'a> {
         } else if best == played {
             return Ok(Judgement::Loss(0, best));
         }
-        Ok(match self.score(with_moves(&position, played), seat)? {
-            Some((after, _)) => Judgement::Loss((before - after).max(0).unsigned_abs(), best),
-            None => Judgement::Unscored,
-        })
+        let after = |mv: &str, limits| {
+            self.score(with_moves(&position, mv), seat, limits).map(|it| it.map(|(score, _)| score))
+        };
+        let mut loss = after(played, None)?.map(|after| before - after);
+        // The search after a move sees further than the one before it. If it finds a threat that no
+        // move would have stopped, the move is not to blame. So compare the two moves alike.
+        if loss >= Some(self.request.blunder as i32) && !best.is_empty() {
+            let own = self.request.judge.players[0].strength.limits;
+            let limits =
+                own.nodes.map(|nodes| Limits { nodes: Some(RECHECK_FACTOR * nodes), ..own });
+            loss = after(&best, limits)?.zip(after(played, limits)?).map(|(best, own)| best - own);
+        }
+        Ok(loss
+            .map_or(Judgement::Unscored, |loss| Judgement::Loss(loss.max(0).unsigned_abs(), best)))
     }
 
     /// The capped score of `position` for `seat`, and the judge's move there, which is empty if it
     /// has none. Players answer a forced move without searching, so such moves are played out.
-    fn score(&self, mut position: String, seat: Seat) -> Result<Option<(i32, String)>> {
+    fn score(
+        &self,
+        mut position: String,
+        seat: Seat,
+        limits: Option<Limits>,
+    ) -> Result<Option<(i32, String)>> {
         let (cap, mut first_move) = (self.request.cap as i32, None);
         for _ in 0..=MAX_FORCED_MOVES {
             let state = self.referee().set_up(&position)?;
             let sign = |side: Seat| if side == seat { 1 } else { -1 };
             let score = match state.outcome() {
                 Some(outcome) => outcome.winner.map_or(0, |winner| sign(winner) * cap),
-                None => match self.ask(&position)? {
+                None => match self.ask(&position, limits)? {
                     // It resigned.
                     None => sign(state.turn()) * -cap,
                     Some(PlayedMove { mv, data, .. }) => {
@@ -119,11 +138,11 @@ impl<'a> Judge<'a> {
     }
 
     /// Each position is a new game to the judge, so no answer depends on an earlier one.
-    fn ask(&self, position: &str) -> Result<Option<PlayedMove>> {
+    fn ask(&self, position: &str, limits: Option<Limits>) -> Result<Option<PlayedMove>> {
         if self.cancel.is_cancelled() {
             return Err(Error::interrupted());
         }
-        let request = MoveRequest { player: 0, position, seed: self.request.seed, limits: None };
+        let request = MoveRequest { player: 0, position, seed: self.request.seed, limits };
         self.games.ask(&request, &self.cancel).map_err(|error| error.about(self.name))
     }
 }
