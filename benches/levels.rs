@@ -20,7 +20,7 @@ const GAMES: [(&str, &str, u32, u32); 2] = [
 ];
 
 /// The strengths that are compared: a share of random moves, and the other rung's `max_loss`.
-const STRENGTHS: [(f64, u32); 3] = [(0.1, 200), (0.2, 300), (0.3, 400)];
+const STRENGTHS: [(f64, u32); 5] = [(0.1, 200), (0.2, 300), (0.3, 400), (0.4, 480), (0.5, 550)];
 
 /// The budget of the rung with `random_moves`.
 const NODES: u32 = 2000;

@@ -47,12 +47,21 @@ pub fn pick(answer: &mut Answer, softmax: Softmax, state: &dyn GameState) {
             moves.push((mv, ceiling));
         }
     }
+    let scored = Vec::from_iter(moves.iter().map(|(mv, _)| mv.clone()));
+    // A move that it had no nodes left for counts as the worst possible, so that the highest
+    // temperatures still play at random.
+    if softmax.max_loss.is_infinite() {
+        let mut unlisted = state.legal_moves();
+        unlisted.retain(|mv| !scored.contains(mv));
+        moves.extend(unlisted.into_iter().map(|mv| (mv, Score::Mate(-1))));
+    }
     let is_safe = |mv: &str| softmax.max_loss.is_infinite() || !state.loses_in_one(mv);
     while let Some(at) = softmax.pick(&Vec::from_iter(moves.iter().map(|it| points(it.1)))) {
         let (mv, score) = moves.remove(at);
         if state.is_legal(&mv) && is_safe(&mv) {
             answer.ponder.take_if(|_| mv != answer.mv);
-            (answer.mv, answer.score) = (mv, answer.score.and(Some(score)));
+            answer.score = answer.score.and(scored.contains(&mv).then_some(score));
+            answer.mv = mv;
             return;
         }
     }

@@ -45,6 +45,13 @@ fn moves_are_picked_by_their_latest_scores_within_max_loss() {
 }
 
 #[test]
+fn a_move_without_a_score_is_played_only_at_the_highest_temperatures() {
+    let sandbox = scoring(&[("e2e4", "cp 50")]);
+    assert_eq!(first_moves(&sandbox, "startpos", "temperature=300", 20).len(), 1);
+    assert!(first_moves(&sandbox, "startpos", "temperature=1e6", 20).len() > 6);
+}
+
+#[test]
 fn a_win_in_one_is_taken_and_a_loss_in_one_is_stopped_whatever_the_engine_says() {
     let sandbox = scoring(&[("a1a2", "cp 0"), ("a1a3", "cp 0")]);
     let wins = first_moves(&sandbox, "6k1/5ppp/8/8/8/8/8/R3K3 w - -", "temperature=0", 1);
