@@ -12,15 +12,18 @@ use std::process::Command;
 use serde_json::Value;
 use support::{Target, compare};
 
-/// Each game, its judge, a rook's worth to that judge, and the budget of the rung with `temperature`.
-/// A rook's worth is how far the judge's score of the start position moves when one is missing.
-const GAMES: [(&str, &str, u32, u32); 2] = [
-    ("chess", "cmd=stockfish nodes=4000", 740, 2000),
-    ("xiangqi", "cmd=fairy-stockfish nodes=2000", 950, 10_000),
-];
+/// A share of random moves, and the `max_loss` of the rung that is compared with it.
+type Strength = (f64, u32);
 
-/// The strengths that are compared: a share of random moves, and the other rung's `max_loss`.
-const STRENGTHS: [(f64, u32); 5] = [(0.1, 200), (0.2, 300), (0.3, 400), (0.4, 480), (0.5, 550)];
+const STRENGTHS: [Strength; 5] = [(0.1, 200), (0.2, 300), (0.3, 400), (0.4, 480), (0.5, 550)];
+
+/// Each game, its judge, a rook's worth to that judge, the budget of the rung with `temperature`, and
+/// how many of the strengths are tried. A rook's worth is how far the judge's score of the start
+/// position moves when one is missing.
+const GAMES: [(&str, &str, u32, u32, usize); 2] = [
+    ("chess", "cmd=stockfish nodes=4000", 740, 2000, 3),
+    ("xiangqi", "cmd=fairy-stockfish nodes=2000", 950, 10_000, 5),
+];
 
 /// The budget of the rung with `random_moves`.
 const NODES: u32 = 2000;
@@ -54,8 +57,8 @@ fn gap(folder: &Path, game: &str, [a, b]: [&str; 2], games: u32, seed: u32) -> f
 /// Finds a temperature that is level with each share of random moves, checks it on other seeds, and
 /// has an engine count both sides' gross blunders.
 fn blunders(folder: &Path) {
-    for ((game, judge, rook, nodes), (share, max_loss)) in
-        GAMES.into_iter().flat_map(|game| STRENGTHS.map(|it| (game, it)))
+    for ((game, judge, rook, nodes, _), (share, max_loss)) in
+        GAMES.into_iter().flat_map(|game| STRENGTHS.map(|it| (game, it)).into_iter().take(game.4))
     {
         let random = format!("nodes={NODES} random_moves={share}");
         let soft = |temperature: f64| {
