@@ -6,7 +6,6 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::clock::Timing;
-use crate::game::OPTIONS;
 use crate::spec::{PlayerKind, PlayerSpec};
 
 /// What sets a player's strength, besides `nodes` and `random_moves`.
@@ -43,10 +42,7 @@ impl PlayerSettings {
             PlayerKind::Engine(engine) => {
                 engine.options.values.iter().map(|(name, it)| (name.clone(), typed(it))).collect()
             }
-            PlayerKind::Driver { settings } => {
-                let table = settings.get(OPTIONS).and_then(Value::as_object);
-                table.cloned().into_iter().flatten().collect()
-            }
+            PlayerKind::Driver { .. } => player.options().into_iter().collect(),
             PlayerKind::Bot { settings, .. } => {
                 settings.clone().into_iter().filter(|(key, _)| differs(key)).collect()
             }

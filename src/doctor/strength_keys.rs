@@ -48,7 +48,7 @@ pub fn all(spec: &RunSpec) -> impl Iterator<Item = KeyTest> {
         let advice = match spec.driver {
             Some(_) => {
                 "Play each move with a chance in proportion to exp(score / `temperature`), \
-                        drawn from the seat's `seed`."
+                 drawn from the seat's `seed`."
             }
             None => "Give it enough `nodes` or `depth` to score several moves under MultiPV.",
         };
@@ -60,7 +60,8 @@ pub fn all(spec: &RunSpec) -> impl Iterator<Item = KeyTest> {
             "Leave out the moves that score more than the seat's `max_loss` below the best.";
         test("max_loss", player, advice, &|it| it.max_loss = Some(0.0))
     });
-    let names = BTreeSet::from_iter(players.iter().flat_map(options).map(|(name, _)| name));
+    let names =
+        BTreeSet::from_iter(players.iter().flat_map(PlayerSpec::options).map(|(name, _)| name));
     let options = names.into_iter().filter_map(move |name| option_test(players, &name));
     [nodes, depth, random, temperature, max_loss].into_iter().flatten().chain(options)
 }
@@ -85,22 +86,8 @@ fn extremes<T: Ord>(
     (least < most).then_some((player, least))
 }
 
-/// An engine's options, or those that a driver is sent.
-fn options(player: &PlayerSpec) -> Vec<(String, Value)> {
-    match (player.engine(), player.settings().get(OPTIONS)) {
-        (Some(engine), _) => engine
-            .options
-            .values
-            .iter()
-            .map(|(name, it)| (name.clone(), it.as_str().into()))
-            .collect(),
-        (_, Some(Value::Object(table))) => table.clone().into_iter().collect(),
-        _ => Vec::new(),
-    }
-}
-
 fn option(player: &PlayerSpec, name: &str) -> Option<Value> {
-    options(player).into_iter().find(|(it, _)| it == name).map(|(_, value)| value)
+    player.options().into_iter().find(|(it, _)| it == name).map(|(_, value)| value)
 }
 
 fn set_option(player: &mut PlayerSpec, name: &str, value: Option<Value>) {

@@ -73,6 +73,11 @@ impl Default for History {
 }
 
 impl History {
+    /// How many moves the side to move has made since `start`.
+    pub fn own_moves(&self) -> u32 {
+        self.moves.split_ascii_whitespace().count() as u32 / 2
+    }
+
     /// Returns the moves after byte `*sent`, and advances `*sent` to the end.
     pub fn since(&self, sent: &mut usize) -> impl Iterator<Item = &str> + use<'_> {
         self.moves[std::mem::replace(sent, self.moves.len())..].split_ascii_whitespace()

@@ -28,7 +28,7 @@ pub fn adjudicators(settings: &Adjudication) -> Vec<Box<dyn Adjudicator>> {
     // The first version of the rulings noted no doubts, and never restarted the count to a draw.
     let is_current = !settings.rulings.is_first();
     if settings.uses_scores() && is_current {
-        all.push(Box::new(ScoreWatch { resign: settings.resign, ..ScoreWatch::default() }));
+        all.push(Box::new(ScoreMonitor { resign: settings.resign, ..ScoreMonitor::default() }));
     }
     if let Some(rule) = settings.resign {
         all.push(Box::new(ResignByScore { rule, losing: none, winning: none }));
@@ -57,7 +57,7 @@ impl Streaks {
 
 /// Ends no game. It notices a side that reports no scores, and two sides that both report a loss.
 #[derive(Default)]
-struct ScoreWatch {
+struct ScoreMonitor {
     resign: Option<Resign>,
     /// By seat, whether it has reported a score. `None` until it has moved.
     has_scored: [Option<bool>; 2],
@@ -65,7 +65,7 @@ struct ScoreWatch {
     both_lost: bool,
 }
 
-impl Adjudicator for ScoreWatch {
+impl Adjudicator for ScoreMonitor {
     fn after_move(&mut self, _: &dyn GameState, last: &LastMove) -> Option<Ending> {
         *self.has_scored[last.seat.index()].get_or_insert(false) |= last.data.score.is_some();
         let Resign { score, movecount, .. } = self.resign?;

@@ -29,13 +29,12 @@ impl<'a> EnginePlayer<'a> {
         Self { lease, clock: timing.map(Clock::new), setup, book, has_had_turn: false }
     }
 
-    /// Engines count a time control's moves from the start of the
-    /// game, so at its first turn the moves of the opening are added to its clock.
+    /// Engines count a time control's moves from the start of the game, so at its first turn the
+    /// moves of the opening are added to its clock.
     fn begin_turn(&mut self, seat: Seat, history: &History) {
         if let Some(clock) = self.clock.as_mut().filter(|_| !self.has_had_turn) {
-            let plies = history.moves.split_ascii_whitespace().count() as u32;
             let setup_moves = (self.lease.setup_plies() + u32::from(seat == Seat::First)) / 2;
-            clock.count_book_moves(plies / 2 + setup_moves);
+            clock.count_book_moves(history.own_moves() + setup_moves);
         }
         self.has_had_turn = true;
     }
@@ -68,8 +67,8 @@ impl<'a> EnginePlayer<'a> {
     ) -> Option<String> {
         let from_book = || {
             let (book, depth) = (self.book?, self.setup.options.bookdepth.unwrap_or(u32::MAX));
-            let moves = turn.history.moves.split_ascii_whitespace().count() as u32 / 2;
-            (moves < depth).then(|| book.pick(state, &mut Rng::new(request.seed)))?
+            (turn.history.own_moves() < depth)
+                .then(|| book.pick(state, &mut Rng::new(request.seed)))?
         };
         let win = request.has_softmax().then(|| state.winning_move()).flatten();
         win.or_else(from_book).filter(|mv| !request.excluded_moves().contains(mv))

@@ -16,8 +16,7 @@ const MAX_OPTIONS: usize = 6;
 /// The most characters of an option's name or value.
 const MAX_CHARS: usize = 24;
 
-/// `noun` is what a player is called here. A setting that all players share gets no column, unless
-/// it is a limit.
+/// `noun` is what a player is called here. An option that all players share gets no column.
 pub fn table(summary: &Summary, noun: &str) -> Table {
     let players = &summary.players;
     let rated = Vec::from_iter(players.iter().map(|player| (&*player.name, player.rating())));

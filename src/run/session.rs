@@ -52,7 +52,7 @@ pub struct Session<'a> {
     pub folder: Folder,
     /// The manifest that the folder held.
     pub stored: Option<Manifest>,
-    /// The jobs that an earlier submitter left, if this session submits to Slurm too.
+    /// The jobs that an earlier submitter left, if this run submits to Slurm too.
     pub earlier_jobs: Option<WorkFolder>,
 }
 

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::{Server, Urgency};
+use super::{SearchEffect, Server};
 use crate::error::{Error, Result};
 use crate::play::PlayedMove;
 
@@ -100,18 +100,18 @@ impl<W: Write> Console<W> {
                     Err(TryRecvError::Empty) => break,
                     line => line.ok(),
                 };
-                let urgency = match &line {
+                let effect = match &line {
                     Some(Ok(line)) => self.answer(|out| server.during_search(line, out)),
-                    _ => Urgency::NextSearch,
+                    _ => SearchEffect::NextSearch,
                 };
-                if !matches!(urgency, Urgency::Answered) {
+                if !matches!(effect, SearchEffect::Answered) {
                     self.waiting.extend(line);
                 }
-                is_reading = urgency != Urgency::NextSearch && self.waiting.len() < MAX_WAITING;
-                let more = match urgency {
+                is_reading = effect != SearchEffect::NextSearch && self.waiting.len() < MAX_WAITING;
+                let more = match effect {
                     // Nothing else could end the search now.
                     _ if !is_reading && server.waits_for_stop() => Some(Duration::ZERO),
-                    Urgency::StopWithin(time) => Some(time),
+                    SearchEffect::StopWithin(time) => Some(time),
                     _ => None,
                 };
                 let more = more.map(|more| began.elapsed().saturating_add(more));

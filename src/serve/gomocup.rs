@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::time::Duration;
 
-use super::{Found, Next, Search, ServedPlayer, Server, Urgency, one_line, split};
+use super::{Found, Next, Search, SearchEffect, ServedPlayer, Server, one_line, split};
 use crate::error::{Error, Result};
 use crate::game::{Limits, START, Score, gomoku_point_name, gomoku_points};
 use crate::play::{GameLine, PlayedMove};
@@ -170,11 +170,11 @@ impl Server for Gomocup {
         next.map_err(|error| write_error(&error, out)).unwrap_or(Next::Command)
     }
 
-    fn during_search(&mut self, line: &str, _: &mut String) -> Urgency {
+    fn during_search(&mut self, line: &str, _: &mut String) -> SearchEffect {
         match split(line).0.to_ascii_uppercase().as_str() {
-            "END" => Urgency::LEAVE,
-            "BEGIN" | "TURN" | "BOARD" => Urgency::NextSearch,
-            _ => Urgency::Later,
+            "END" => SearchEffect::LEAVE,
+            "BEGIN" | "TURN" | "BOARD" => SearchEffect::NextSearch,
+            _ => SearchEffect::Later,
         }
     }
 

@@ -33,7 +33,7 @@ trait Server: Send {
 
     /// Looks at a command that comes during a search. Unless it is answered here, it also goes to
     /// [`Server::command`] afterwards.
-    fn during_search(&mut self, line: &str, out: &mut String) -> Urgency;
+    fn during_search(&mut self, line: &str, out: &mut String) -> SearchEffect;
 
     /// Whether the current search is one that the GUI has to end.
     fn waits_for_stop(&self) -> bool {
@@ -56,7 +56,7 @@ enum Next {
 
 /// What a command means for the search that is going on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Urgency {
+enum SearchEffect {
     Answered,
     /// It can wait.
     Later,
@@ -65,7 +65,7 @@ enum Urgency {
     StopWithin(Duration),
 }
 
-impl Urgency {
+impl SearchEffect {
     const STOP: Self = Self::StopWithin(Duration::ZERO);
 
     /// For a command that leaves the game. A script may send it right after asking for a move, and

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use super::player::MAX_SPIN;
-use super::{Found, Next, Search, ServedPlayer, Server, Urgency, one_line, split};
+use super::{Found, Next, Search, SearchEffect, ServedPlayer, Server, one_line, split};
 use crate::engine::shift_ranks;
 use crate::error::{Error, Result};
 use crate::game::{Limits, START, Score, Seat};
@@ -26,13 +26,13 @@ pub struct Uci {
     /// The length of UCCI's unit of time, in milliseconds.
     unit: u64,
     /// Set from `go infinite` or `go ponder` until the GUI lets us answer.
-    hold: Option<Hold>,
+    hold: Option<SearchMode>,
     /// The answer of a search that has ended while it was held.
     held_answer: String,
 }
 
 #[derive(Clone, Copy)]
-enum Hold {
+enum SearchMode {
     Infinite,
     /// With the deadline that `ponderhit` starts, in milliseconds.
     Ponder(Option<u64>),
@@ -160,8 +160,8 @@ impl Uci {
         search.banned.clone_from(&self.banned);
         search.is_analysis = words.contains(&"infinite");
         self.hold = match words.contains(&"ponder") {
-            true => Some(Hold::Ponder(search.deadline.take())),
-            false => search.is_analysis.then_some(Hold::Infinite),
+            true => Some(SearchMode::Ponder(search.deadline.take())),
+            false => search.is_analysis.then_some(SearchMode::Infinite),
         };
         search
     }
@@ -204,7 +204,9 @@ impl Server for Uci {
                 return Next::Search(self.go(served, rest));
             }
             "stop" => self.release_answer(out),
-            "ponderhit" if matches!(self.hold, Some(Hold::Ponder(_))) => self.release_answer(out),
+            "ponderhit" if matches!(self.hold, Some(SearchMode::Ponder(_))) => {
+                self.release_answer(out)
+            }
             "quit" => {
                 out.push_str(if self.is_ucci { "bye\n" } else { "" });
                 return Next::Quit;
@@ -214,17 +216,19 @@ impl Server for Uci {
         Next::Command
     }
 
-    fn during_search(&mut self, line: &str, out: &mut String) -> Urgency {
+    fn during_search(&mut self, line: &str, out: &mut String) -> SearchEffect {
         match (command_in(line).0, self.hold) {
-            (word, _) if self.answer_at_once(word, out) => Urgency::Answered,
-            ("stop", _) | ("quit", Some(_)) => Urgency::STOP,
-            ("ponderhit", Some(Hold::Ponder(deadline))) => {
+            (word, _) if self.answer_at_once(word, out) => SearchEffect::Answered,
+            ("stop", _) | ("quit", Some(_)) => SearchEffect::STOP,
+            ("ponderhit", Some(SearchMode::Ponder(deadline))) => {
                 self.hold = None;
-                deadline.map(Duration::from_millis).map_or(Urgency::Later, Urgency::StopWithin)
+                deadline
+                    .map(Duration::from_millis)
+                    .map_or(SearchEffect::Later, SearchEffect::StopWithin)
             }
-            ("quit", None) => Urgency::LEAVE,
-            ("go", _) => Urgency::NextSearch,
-            _ => Urgency::Later,
+            ("quit", None) => SearchEffect::LEAVE,
+            ("go", _) => SearchEffect::NextSearch,
+            _ => SearchEffect::Later,
         }
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use super::player::MAX_SPIN;
-use super::{Found, Next, Search, ServedPlayer, Server, Urgency, one_line, split};
+use super::{Found, Next, Search, SearchEffect, ServedPlayer, Server, one_line, split};
 use crate::game::{Limits, START, Score};
 use crate::play::{GameLine, PlayedMove};
 
@@ -206,23 +206,23 @@ impl Server for Xboard {
         if is_new { self.analyze() } else { Next::Command }
     }
 
-    fn during_search(&mut self, line: &str, out: &mut String) -> Urgency {
+    fn during_search(&mut self, line: &str, out: &mut String) -> SearchEffect {
         match (split(line), self.mode) {
-            (("." | "?" | "hint" | "bk", _), Mode::Analyze) => Urgency::Answered,
+            (("." | "?" | "hint" | "bk", _), Mode::Analyze) => SearchEffect::Answered,
             // When it is to move, `pong` must come after the move.
             (("ping", number), Mode::Analyze) => {
                 let _ = writeln!(out, "pong {number}");
-                Urgency::Answered
+                SearchEffect::Answered
             }
-            (_, Mode::Analyze) => Urgency::NextSearch,
-            (("?", _), _) => Urgency::STOP,
-            (("force" | "result" | "new" | "quit", _), _) => Urgency::LEAVE,
+            (_, Mode::Analyze) => SearchEffect::NextSearch,
+            (("?", _), _) => SearchEffect::STOP,
+            (("force" | "result" | "new" | "quit", _), _) => SearchEffect::LEAVE,
             ((word, _), _)
                 if matches!(word, "go" | "usermove" | "analyze") || is_bare_move(word) =>
             {
-                Urgency::NextSearch
+                SearchEffect::NextSearch
             }
-            _ => Urgency::Later,
+            _ => SearchEffect::Later,
         }
     }
 

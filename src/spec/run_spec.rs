@@ -12,7 +12,7 @@ use super::program::ProgramSpec;
 use super::sources::Sources;
 use super::stored::hashed_json;
 use crate::error::{Error, Result};
-use crate::game::{Files, Values};
+use crate::game::{Files, OPTIONS, Values};
 use crate::game::{Strength, Versions};
 use crate::stats::bar::Bar;
 use crate::stats::sprt::Sprt;
@@ -123,6 +123,16 @@ impl PlayerSpec {
             PlayerKind::Bot { settings, .. } | PlayerKind::Driver { settings } => settings,
             PlayerKind::Engine(_) => &NONE,
         }
+    }
+
+    /// An engine's options, which are all text, or those that a driver is sent.
+    pub fn options(&self) -> Vec<(String, Value)> {
+        if let Some(engine) = self.engine() {
+            let values = engine.options.values.iter();
+            return values.map(|(name, it)| (name.clone(), it.as_str().into())).collect();
+        }
+        let table = self.settings().get(OPTIONS).and_then(Value::as_object);
+        table.cloned().into_iter().flatten().collect()
     }
 
     pub fn settings_mut(&mut self) -> Option<&mut Values> {

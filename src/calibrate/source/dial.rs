@@ -54,18 +54,7 @@ impl Dial {
 
     /// The dials that `player` has a number for.
     pub fn all_of(player: &PlayerSpec) -> Vec<Self> {
-        let of_engine = player
-            .engine()
-            .into_iter()
-            .flat_map(|engine| &engine.options.values)
-            .map(|(name, _)| name);
-        let of_driver = player
-            .settings()
-            .get(OPTIONS)
-            .and_then(Value::as_object)
-            .into_iter()
-            .flat_map(|table| table.keys());
-        let options = of_engine.chain(of_driver).cloned().map(Self::Option);
+        let options = player.options().into_iter().map(|(name, _)| Self::Option(name));
         let keys = player.settings().keys().cloned().map(Self::Key);
         let common = [Self::Nodes, Self::Depth, Self::Movetime, Self::Temperature, Self::MaxLoss];
         let all = common.into_iter().chain(options).chain(keys).chain([Self::RandomMoves]);
