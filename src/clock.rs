@@ -185,6 +185,13 @@ impl Clock {
         in_time
     }
 
+    /// Gives the first move an increment on top of the base time, as fastchess does.
+    pub fn add_first_increment(&mut self) {
+        if let Some(control) = self.control() {
+            self.left = Duration::from_millis(control.base + control.increment);
+        }
+    }
+
     /// Counts moves that were made before the clock was started.
     pub fn count_book_moves(&mut self, moves: u32) {
         self.moves_made += moves;

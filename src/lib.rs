@@ -73,6 +73,8 @@ mod calibrate;
 mod doctor;
 #[cfg(feature = "cli")]
 mod review;
+#[cfg(feature = "cli")]
+mod speed;
 
 #[cfg(feature = "cli")]
 pub mod cli;

@@ -26,6 +26,7 @@ impl fmt::Display for OptionName {
     }
 }
 
+pub const AFFINITY: OptionName = OptionName("affinity");
 pub const AGAINST: OptionName = OptionName("against");
 pub const ANCHOR: OptionName = OptionName("anchor");
 pub const BASELINE: OptionName = OptionName("baseline");
@@ -36,6 +37,7 @@ pub const ENGINE: OptionName = OptionName("engine");
 pub const FORCE: OptionName = OptionName("force");
 pub const FRESH: OptionName = OptionName("fresh");
 pub const GAME: OptionName = OptionName("game");
+pub const GAMES: OptionName = OptionName("games");
 pub const JSON: OptionName = OptionName("json");
 pub const MAX_GAMES: OptionName = OptionName("max_games");
 pub const MAX_NODES: OptionName = OptionName("max_nodes");
@@ -48,6 +50,7 @@ pub const RUNGS: OptionName = OptionName("rungs");
 pub const SBATCH: OptionName = OptionName("sbatch");
 pub const SHARD: OptionName = OptionName("shard");
 pub const SLURM: OptionName = OptionName("slurm");
+pub const SPEED_TIME: OptionName = OptionName("speed_time");
 pub const START_TIMEOUT: OptionName = OptionName("start_timeout");
 pub const THREADS: OptionName = OptionName("threads");
 pub const UNTIL: OptionName = OptionName("until");

@@ -58,7 +58,7 @@ pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) 
         ),
         Finding::Undecided => match tally.games_to_come() {
             Some(more) => {
-                let cap = round_up(2 * tally.played + 2 * more).next_multiple_of(2);
+                let cap = round_up(tally.games_played() + 2 * more).next_multiple_of(2);
                 let why = match bar.rule {
                     Rule::Sequential { min_games, .. } if tally.games() < min_games => {
                         format!("but no step is judged before {}", counted(min_games, "game"))

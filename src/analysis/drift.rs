@@ -98,12 +98,12 @@ impl Trace {
         }
         let counted = tally.games();
         tally.add(record);
-        let [one, two] = &record.games;
-        let points = record.half_points();
-        let results = format!("{points:?}");
+        let results = Vec::from_iter(record.games.iter().map(|game| game.winner().as_pgn()));
+        let moves = record.games.iter().map(|game| &*game.moves);
+        let game = [&*record.opening, &Vec::from_iter(moves).join(","), &results.join(",")];
         self.pairs[record.pairing].push(PairDigest {
-            digest: fingerprint([&*record.opening, &one.moves, &two.moves, &results]),
-            earned: (tally.games() > counted).then_some((points[0] + points[1]) as u8),
+            digest: fingerprint(game),
+            earned: (tally.games() > counted).then_some(record.cell() as u8),
         });
     }
 
@@ -224,7 +224,7 @@ fn warnings(before: &Trace, now: &RunSpec, steps: &[Step]) -> Vec<Warning> {
         ("the rules", was.rules != now.rules),
         ("the version of the rules or openings", was.versions != now.versions),
         ("the openings", was.openings != now.openings),
-        ("the adjudication", was.adjudication != now.adjudication),
+        ("the adjudication", was.comparable().adjudication != now.comparable().adjudication),
     ];
     let mut other: Vec<String> = aspects.iter().filter(|a| a.1).map(|a| a.0.to_owned()).collect();
     let has_new_limits = |new: &&PlayerSpec| {

@@ -98,7 +98,7 @@ impl Judge {
 /// A pass must also hold without the pairs in which the baseline forfeited. Forfeiting one game in
 /// a hundred would hide a third of the 10 Elo loss that a check looks for.
 fn sprt_verdict(sprt: &Sprt, tally: &Tally) -> Option<Verdict> {
-    let verdict = |pairs| sprt.verdict(sprt.llr(pairs));
+    let verdict = |pairs: &[u64; 5]| sprt.verdict(sprt.llr(pairs));
     let earned = std::array::from_fn(|cell| tally.pentanomial[cell] - tally.forfeit_wins[cell]);
     match verdict(&tally.pentanomial) {
         Verdict::Fail => Some(Verdict::Fail),

@@ -10,6 +10,7 @@ mod rulings;
 pub(crate) mod settings;
 #[cfg(test)]
 mod simulation_tests;
+mod speed;
 mod spot_check;
 pub(crate) mod standings;
 mod summary;
@@ -19,6 +20,7 @@ mod warnings;
 pub(crate) use faults::FaultTotals;
 pub use faults::{Faults, PairingFaults};
 pub(crate) use repeats::{PlayedOpenings, Variety};
+pub(crate) use speed::Speed;
 pub(crate) use spot_check::{is_sample_blind, pairs_to_replay, usual_pairs_to_replay};
 pub use standings::PlayerSummary;
 pub use summary::{Figures, PairingSummary, Summary};

@@ -58,9 +58,10 @@ impl Variety {
         if !record.has_moves() {
             return true;
         }
-        let [one, two] = &record.games;
-        self.add_game(["a", &record.opening, &one.moves])
-            | self.add_game(["b", &record.opening, &two.moves])
+        let games = record.games.iter().zip(["a", "b"]);
+        games.fold(false, |is_new, (game, first)| {
+            is_new | self.add_game([first, &record.opening, &game.moves])
+        })
     }
 
     /// Records a game, identified by who starts, its opening and its moves, and returns whether it

@@ -28,6 +28,8 @@ pub struct PlayerSettings {
     /// The name of its bot, or its `cmd`.
     #[serde(skip)]
     pub program: String,
+    #[serde(skip)]
+    pub is_engine: bool,
 }
 
 impl PlayerSettings {
@@ -62,6 +64,7 @@ impl PlayerSettings {
             temperature: player.strength.temperature,
             max_loss: player.strength.max_loss,
             options,
+            is_engine: player.engine().is_some(),
             program: player.engine().map_or(player.bot(), |engine| &engine.program.cmd).to_owned(),
         }
     }

@@ -75,7 +75,7 @@ impl Model {
                 GameRecord { moves: moves.to_string(), ..GameRecord::new(winner) }
             });
             let (pair, opening) = (tally.played, opening.to_string());
-            tally.add(&PairRecord { pairing: 0, pair, seed: 0, opening, games });
+            tally.add(&PairRecord { pairing: 0, pair, seed: 0, opening, games: games.into() });
         }
         tally
     }

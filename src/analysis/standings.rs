@@ -62,12 +62,12 @@ pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
     let mut times = vec![TimeUsed::default(); spec.players.len()];
     let mut head_to_heads = Vec::new();
     for (pairing, tally) in spec.pairings.iter().zip(tallies) {
-        head_to_heads.push(HeadToHead {
+        head_to_heads.extend((pairing.a != pairing.b).then_some(HeadToHead {
             a: pairing.a,
             b: pairing.b,
             pairs: tally.pentanomial,
             singles: [0; 3],
-        });
+        }));
         for (player, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
             times[player].add(effort.time);
             for (&depth, searches) in &effort.depths {

@@ -10,7 +10,7 @@ use super::faults::{FaultTotals, PairingFaults};
 use super::standings::{PlayerSummary, first_seat_score, players};
 use super::tally::Tally;
 use super::warnings::{self, Warning};
-use crate::spec::RunSpec;
+use crate::spec::{Openings, RunSpec};
 use crate::stats::bar;
 use crate::stats::stopping_rule::StoppingRule;
 use crate::stats::{self, Pentanomial, Verdict, elo};
@@ -27,6 +27,8 @@ pub struct Summary {
     pub(crate) name: String,
     pub(crate) game: String,
     pub(crate) seed: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) book: Option<BookSummary>,
     /// `None` for a match, which has no verdict.
     #[serde(flatten, serialize_with = "serialize_stopping_rule")]
     pub(crate) stopping_rule: Option<StoppingRule>,
@@ -49,6 +51,14 @@ pub struct Summary {
     pub pairings: Vec<PairingSummary>,
     /// Reasons to doubt the results.
     pub warnings: Vec<Warning>,
+}
+
+/// The book that the openings came from.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct BookSummary {
+    /// The file's name, which format 1 did not store.
+    pub file: Option<String>,
+    pub openings: u64,
 }
 
 /// Writes the field `bar`, which is null unless the run is a ladder, and for a check also `sprt`.
@@ -126,11 +136,29 @@ pub struct Figures {
     /// Half of the Elo difference's 95% interval, computed as in Fishtest. It is too small when a
     /// few pairs happen to agree, whereas `lower` and `upper` are valid for any number of games.
     pub elo_error: f64,
+    /// Normalized Elo: the score's distance from a half, in standard deviations of one game, on the
+    /// scale of Elo. It is far too large when a few pairs happen to agree.
+    pub nelo: f64,
+    /// Half of its 95% interval.
+    pub nelo_error: f64,
+    /// The likelihood of superiority, from 0 to 1.
+    pub los: f64,
 }
 
 impl Figures {
     pub(crate) fn new(pairs: &Pentanomial, alpha: f64) -> Self {
-        let ((lower, upper), estimate) = (bar::bounds(pairs, alpha), elo::estimate(pairs));
+        Self::from_samples(pairs, pairs, alpha)
+    }
+
+    /// The figures of games that are not in pairs. `pairs` is then all zeros.
+    pub(crate) fn of_single_games(results @ [losses, draws, wins]: [u64; 3], alpha: f64) -> Self {
+        let figures = Self::from_samples(&[losses, 0, draws, 0, wins], &results, alpha);
+        Self { games: results.iter().sum(), pairs: [0; 5], ..figures }
+    }
+
+    /// `counts` has the same samples as `pairs`, in as many cells as they can fall into.
+    fn from_samples(pairs: &Pentanomial, counts: &[u64], alpha: f64) -> Self {
+        let ((lower, upper), estimate) = (bar::bounds(pairs, alpha), elo::estimate(counts));
         Self {
             games: stats::games(pairs),
             pairs: *pairs,
@@ -139,7 +167,16 @@ impl Figures {
             upper,
             elo: estimate.elo,
             elo_error: estimate.error,
+            nelo: estimate.normalized,
+            nelo_error: estimate.normalized_error,
+            los: estimate.los,
         }
+    }
+
+    /// `elo_error`, but no smaller than so few samples can justify.
+    pub(crate) fn conservative_elo_error(&self) -> f64 {
+        let pairs: u64 = self.pairs.iter().sum();
+        self.elo_error.max(elo::min_error(self.score, if pairs > 0 { pairs } else { self.games }))
     }
 
     /// The bounds on the true score: `61.2% to 75.0%`. They are rounded outwards, so they stay
@@ -157,28 +194,32 @@ impl Summary {
         // distinct pentanomials.
         let mut cache = BTreeMap::<Pentanomial, Figures>::new();
         let summarize = |(index, tally): (usize, &Tally)| {
-            let figures = cache
-                .entry(tally.pentanomial)
-                .or_insert_with(|| Figures::new(&tally.pentanomial, alpha));
+            let figures =
+                cache.entry(tally.pentanomial).or_insert_with(|| match spec.is_self_play() {
+                    true => Figures::of_single_games(tally.results, alpha),
+                    false => Figures::new(&tally.pentanomial, alpha),
+                });
             pairing(spec, index, tally, figures.clone())
         };
         let pairings: Vec<PairingSummary> = tallies.iter().enumerate().map(summarize).collect();
         let verdicts: Option<Vec<Verdict>> = pairings.iter().map(|step| step.verdict).collect();
-        let worst = |verdicts: Vec<Verdict>| {
-            let worse = [Verdict::Fail, Verdict::Inconclusive];
-            worse.into_iter().find(|worse| verdicts.contains(worse)).unwrap_or(Verdict::Pass)
-        };
         Self {
             format: FORMAT,
             name: spec.name.clone(),
             game: spec.game.clone(),
             seed: spec.seed,
+            book: match spec.openings {
+                Openings::Book { count, .. } => {
+                    Some(BookSummary { file: spec.book_name.clone(), openings: count })
+                }
+                Openings::Seed => None,
+            },
             stopping_rule: spec.stopping_rule,
             seat_names: (spec.referee().ok().map(|referee| referee.seat_names()))
                 .filter(|names| *names != ["First", "Second"]),
             is_rated_by_search: false,
             finished: tallies.iter().all(|tally| tally.end.is_some()),
-            verdict: verdicts.map(worst),
+            verdict: verdicts.map(Verdict::worst),
             players: players(spec, tallies),
             first_seat_score: first_seat_score(tallies),
             warnings: warnings::all(spec, tallies, &pairings),
@@ -188,6 +229,15 @@ impl Summary {
 
     pub(crate) fn is_ladder(&self) -> bool {
         matches!(self.stopping_rule, Some(StoppingRule::Bar(_)))
+    }
+
+    pub(crate) fn is_self_play(&self) -> bool {
+        self.pairings.first().is_some_and(|pairing| pairing.a == pairing.b)
+    }
+
+    /// Drops the warning that says how to resume, for a run that is still playing or has just said so.
+    pub(crate) fn forget_resume_advice(&mut self) {
+        self.warnings.retain(|warning| warning.code != warnings::UNFINISHED);
     }
 
     /// Whether a ladder also has pairings of rungs that are not neighbours.

@@ -8,8 +8,8 @@ use super::repeats::{PlayedOpenings, Variety};
 use super::rulings::ScoreDoubts;
 use crate::clock::TimeUsed;
 use crate::play::PairRecord;
-use crate::spec::{Pairing, RunSpec};
-use crate::stats::{self, Pentanomial, Verdict};
+use crate::spec::RunSpec;
+use crate::stats::{Pentanomial, Verdict};
 
 /// A driver may report any text as an ending. Past this many kinds, the rest count as `other`.
 const MAX_ENDINGS: usize = 64;
@@ -44,6 +44,7 @@ pub struct Effort {
 pub struct Tally {
     /// `None` for a match, which has no stopping rule.
     judge: Option<Judge>,
+    pub games_per_pair: u64,
     /// The most pairs that may be played.
     pub max_pairs: u64,
     /// The pairs folded so far, repeated ones included.
@@ -77,9 +78,10 @@ pub struct Tally {
 impl Tally {
     /// An empty tally for each pairing.
     pub fn for_spec(spec: &RunSpec) -> Vec<Self> {
-        let empty = |(index, pairing): (usize, &Pairing)| Self {
+        let empty = |index: usize| Self {
             judge: Judge::of(spec, index),
-            max_pairs: pairing.pairs.unwrap_or(spec.max_games / 2),
+            games_per_pair: spec.games_per_pair(),
+            max_pairs: spec.max_pairs(index),
             played: 0,
             without_moves: 0,
             mirrored: 0,
@@ -96,7 +98,7 @@ impl Tally {
             variety: Variety::default(),
             consecutive_repeats: 0,
         };
-        spec.pairings.iter().enumerate().map(empty).collect()
+        (0..spec.pairings.len()).map(empty).collect()
     }
 
     /// Adds the next pair. Pairs after the pairing has stopped are ignored.
@@ -146,10 +148,9 @@ impl Tally {
     }
 
     fn count(&mut self, record: &PairRecord) {
-        let (mut half_points, mut is_forfeit_win) = (0, false);
+        let mut is_forfeit_win = false;
         for (seat_of_a, game) in record.games.iter().enumerate() {
             let earned = game.winner().half_points(seat_of_a);
-            half_points += earned;
             is_forfeit_win |= game.forfeit && earned == 2;
             self.results[earned] += 1;
             self.first_seat[game.winner().half_points(0)] += 1;
@@ -166,8 +167,8 @@ impl Tally {
                 }
             }
         }
-        self.pentanomial[half_points] += 1;
-        self.forfeit_wins[half_points] += u64::from(is_forfeit_win);
+        self.pentanomial[record.cell()] += 1;
+        self.forfeit_wins[record.cell()] += u64::from(is_forfeit_win);
     }
 
     fn count_ending(&mut self, termination: &str) {
@@ -182,7 +183,12 @@ impl Tally {
 
     /// The games that count.
     pub fn games(&self) -> u64 {
-        stats::games(&self.pentanomial)
+        self.results.iter().sum()
+    }
+
+    /// The games so far, repeated ones included.
+    pub fn games_played(&self) -> u64 {
+        self.games_per_pair * self.played
     }
 
     /// The games that a fault ended.
@@ -192,7 +198,7 @@ impl Tally {
 
     /// The games that are left out because their inputs were those of earlier ones.
     pub fn repeated_games(&self) -> u64 {
-        2 * self.played - self.games()
+        self.games_played() - self.games()
     }
 
     /// How many pairs will be folded whatever their results.

@@ -15,6 +15,7 @@ use crate::stats::bar::{RESOLUTION, Rule};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::text::number::{chosen_percent, counted, grouped};
 
+pub const UNFINISHED: &str = "unfinished";
 pub const TOO_MANY_FORFEITS: &str = "too-many-forfeits";
 
 /// A reason to doubt a figure.
@@ -75,7 +76,7 @@ pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
 /// Warns if the book has fewer openings than the most pairs that a pairing may play.
 pub fn small_book(spec: &RunSpec) -> Option<Warning> {
     let Openings::Book { count, .. } = spec.openings else { return None };
-    (count < spec.max_games / 2).then(|| few_openings(count))
+    (count < spec.max_games / spec.games_per_pair()).then(|| few_openings(count))
 }
 
 /// Warns if the book is long enough only because it lists the same openings many times.
@@ -127,7 +128,7 @@ pub fn all(spec: &RunSpec, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<W
     if tallies.iter().any(|tally| tally.end.is_none()) {
         let message =
             "The run is not finished. Run the same command again to resume it.".to_owned();
-        warnings.push(Warning { code: "unfinished", message });
+        warnings.push(Warning { code: UNFINISHED, message });
     }
     warnings
 }
@@ -190,7 +191,7 @@ fn faults(spec: &RunSpec, step: &PairingSummary, tally: &Tally) -> Option<Warnin
     let mut code = present.clone().next()?.1;
     let mut message = format!(
         "In {} of `{}` against `{}`, {}.",
-        counted(2 * tally.played, "game"),
+        counted(tally.games_played(), "game"),
         step.a,
         step.b,
         FaultTotals::from_iter(tally.faults.by_party([&step.a, &step.b])).in_words(),

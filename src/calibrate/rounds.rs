@@ -128,7 +128,7 @@ impl<'a> RoundRunner<'a> {
         };
         observe(CalibrationEvent::Round { number, games: search::games(schedule) });
         let observe_round = |event: Event| {
-            self.replayed.fetch_add(matches!(event, Event::Verified).into(), Ordering::Relaxed);
+            self.replayed.fetch_add(matches!(event, Event::Verified(_)).into(), Ordering::Relaxed);
             observe(CalibrationEvent::InRound(event));
         };
         let finished = self.runner.play_in(&spec, options, &observe_round);
@@ -157,7 +157,7 @@ impl<'a> RoundRunner<'a> {
                 repeats[pair.pairing] += 1;
             } else if !pair.has_forfeit() {
                 variety.add_pair(&pair);
-                observations.add(players, pair.half_points().iter().sum());
+                observations.add(players, pair.cell());
                 if players[0] < self.source.settings.len() {
                     observations.add_mirrored(pair.is_mirrored());
                 }

@@ -1,8 +1,11 @@
 //! `rungs check`.
 
+use std::time::Duration;
+
 use clap::Args;
 
 use super::flags::Flags;
+use super::play_args::seconds;
 use super::players::PlayersArgs;
 use super::report::CiFiles;
 use super::run_args::RunArgs;
@@ -10,10 +13,13 @@ use super::stats::{hypothesis, model};
 use super::{ForfeitLimit, Output, Status, count};
 use crate::catalog::Catalog;
 use crate::error::Result;
+use crate::report::ci::Results;
 use crate::spec::RunSpec;
+use crate::speed::SpeedGate;
 use crate::stats::bar::RISKS;
 use crate::stats::sprt::{Model, Sprt};
 use crate::stats::stopping_rule::StoppingRule;
+use crate::text::number::ShareRange;
 
 /// Gate a change: test a candidate against a baseline by SPRT, and exit with the verdict
 #[derive(Args)]
@@ -21,6 +27,7 @@ use crate::stats::stopping_rule::StoppingRule;
 
 Examples:
   rungs check --game chess --each nodes=5k --engine cmd=./new --engine cmd=./old
+  rungs check --game chess --each nodes=5k --engine cmd=./new --engine cmd=./old --max-slowdown 2%
   rungs check --game gomoku --engine nodes=200 --engine nodes=400 --elo0 -30 --elo1 0
   rungs check ladder.toml --baseline cmd=./old --junit check.xml
   rungs check driver-ladder.toml --baseline option.build=old")]
@@ -50,6 +57,13 @@ pub struct Arguments {
     /// The cap on the games of each candidate; a larger one extends the run [default: 20000]
     #[arg(long, value_name = "N", value_parser = count)]
     max_games: Option<u64>,
+    /// Also fail if the candidate takes this much more CPU time than the baseline, such as 2%
+    #[arg(long, value_name = "SHARE", conflicts_with = "shard")]
+    #[arg(value_parser = |text: &str| ShareRange(0.0, 1.0).parse(text))]
+    max_slowdown: Option<f64>,
+    /// How long to measure speed before giving up undecided
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "60", requires = "max_slowdown")]
+    speed_time: Duration,
     #[command(flatten)]
     forfeits: ForfeitLimit,
     #[command(flatten)]
@@ -68,6 +82,8 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         alpha,
         beta,
         max_games,
+        max_slowdown,
+        speed_time,
         forfeits,
         run_args,
         ci,
@@ -99,8 +115,18 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         if let Some(games) = max_games {
             spec.set_max_games("--max-games", games)?;
         }
-        run_args.play(spec, output, |run, progress| {
-            ci.present(&run.summary, None, &run.folder, progress, output)
+        spec.seed = run_args.seed.unwrap_or(spec.seed);
+        let gate =
+            max_slowdown.map(|share| SpeedGate::new(&spec, share, speed_time)).transpose()?;
+        run_args.play(spec, output, |run, progress, cancel| {
+            let measure = |gate: SpeedGate| {
+                output.note("Measuring speed.");
+                gate.measure(cancel)
+            };
+            let speed = gate.map(measure).transpose()?;
+            let results =
+                Results { speed: speed.as_ref(), ..Results::new(&run.summary, &run.folder) };
+            ci.present(&results, progress, output)
         })
     })
 }

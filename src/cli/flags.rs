@@ -15,7 +15,7 @@ use crate::spec::Section;
 const LIMITS: [&str; 4] = ["nodes", "depth", "movetime", "tc"];
 
 /// The flags whose words describe a player.
-const PLAYER_FLAGS: [&str; 3] = ["--engine", "--each", "--baseline"];
+const PLAYER_FLAGS: [&str; 4] = ["--engine", "--each", "--baseline", "-engine"];
 
 #[derive(Default)]
 pub struct Flags {

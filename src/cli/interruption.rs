@@ -13,12 +13,12 @@ static CAN_RESUME: AtomicBool = AtomicBool::new(true);
 
 /// Adds the games that `event` reports to the count.
 pub fn count_games(event: &Event) {
-    let pairs = match event {
-        Event::Playing { tallies, .. } => tallies.iter().map(|tally| tally.played).sum(),
-        Event::Folded { .. } => 1,
+    let games = match event {
+        Event::Playing { tallies, .. } => tallies.iter().map(|tally| tally.games_played()).sum(),
+        Event::Folded { tally, .. } => tally.games_per_pair,
         _ => return,
     };
-    GAMES.fetch_add(2 * pairs, Ordering::Relaxed);
+    GAMES.fetch_add(games, Ordering::Relaxed);
 }
 
 pub fn set_games(games: u64) {

@@ -9,6 +9,7 @@ use super::report::CiFiles;
 use super::{Output, Status, stop_on_interrupt};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::report::ci::Results;
 use crate::run::{self, RunOptions, Runner, drift::Reference};
 use crate::store::Manifest;
 
@@ -53,6 +54,10 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
             Reference::read(&path, &Manifest::read(out)?.spec, Some(out))?.compare(out)
         };
         let drift = against.map(compare).transpose()?;
-        ci.present(&run.summary, drift.as_ref(), out, &progress, output)
+        ci.present(
+            &Results { drift: drift.as_ref(), ..Results::new(&run.summary, out) },
+            &progress,
+            output,
+        )
     })
 }

@@ -7,6 +7,7 @@ mod doctor;
 mod editors;
 mod engine;
 mod engine_words;
+mod fastchess;
 mod flags;
 mod init;
 mod interruption;
@@ -27,9 +28,11 @@ mod status;
 mod tournament;
 mod work;
 
+use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
+use clap::error::ContextKind;
 use clap::{Args, Parser, Subcommand};
 use encoding_rs::Encoding;
 
@@ -69,6 +72,7 @@ enum Command {
     Calibrate(calibrate::Arguments),
     Check(check::Arguments),
     Match(tournament::Arguments),
+    Fastchess(fastchess::Subcommand),
     Rate(rate::Arguments),
     Merge(merge::Arguments),
     Work(work::Arguments),
@@ -99,13 +103,8 @@ struct Output {
 /// A program that adds a game or a bot gets every command by returning this from its `main`. It
 /// takes over the process's panic hook and its handling of Ctrl-C.
 pub fn main(catalog: &Catalog) -> ExitCode {
-    let Cli { command, output, encoding } = Cli::parse();
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") {
         panic::set_hook(Box::new(|_| {}));
-    }
-    crate::option::set_spelling(|name| format!("--{}", name.replace('_', "-")));
-    if let Some(encoding) = encoding {
-        stream::override_guess(encoding);
     }
     notice::listen(|code, mut message| {
         if code == notice::GUESSED_ENCODING {
@@ -113,7 +112,45 @@ pub fn main(catalog: &Catalog) -> ExitCode {
         }
         console::warning(&crate::analysis::Warning { code, message });
     });
-    let execute = || match command {
+    let args = Vec::from_iter(std::env::args_os());
+    let other_tool = fastchess::Invocation::detect(&args);
+    let result = panic::catch_unwind(AssertUnwindSafe(|| match &other_tool {
+        Some(invocation) => invocation.execute(catalog),
+        None => execute(parse(&args)?, catalog),
+    }));
+    let result: Result<Status> = result.unwrap_or_else(|panic| Err(Error::panicked(&*panic)));
+    let status = result.unwrap_or_else(|error| {
+        console::error(&error);
+        // The other tools exit with 1 on any error.
+        if other_tool.is_some() { Status::Fail } else { error.kind().into() }
+    });
+    ExitCode::from(status as u8)
+}
+
+/// Exits on bad usage, unless a flag of fastchess is the cause. That is answered with ours.
+fn parse(args: &[OsString]) -> Result<Cli> {
+    Cli::try_parse_from(args).map_err(|error| {
+        let unknown =
+            error.get(ContextKind::InvalidArg).map(|it| it.to_string()).unwrap_or_default();
+        // clap reports `-rounds` as `-r`, and takes `-quick` for `-q -u`.
+        let is_suspect = |word: &&str| *word == unknown || !word.starts_with("--");
+        let words = args.iter().filter_map(|word| word.to_str()).filter(is_suspect);
+        let answer = words.filter_map(fastchess::our_flag_for).next();
+        answer
+            .filter(|_| error.kind() == clap::error::ErrorKind::UnknownArgument)
+            .unwrap_or_else(|| error.exit())
+    })
+}
+
+fn execute(Cli { command, output, encoding }: Cli, catalog: &Catalog) -> Result<Status> {
+    crate::option::set_spelling(|name| format!("--{}", name.replace('_', "-")));
+    if let Some(encoding) = encoding {
+        stream::override_guess(encoding);
+    }
+    match command {
+        Command::Fastchess(_) => {
+            Err(Error::input("`fastchess` takes none of our own flags").help("put it first"))
+        }
         Command::Run(arguments) => run::execute(arguments, catalog, output),
         Command::Match(arguments) => tournament::execute(arguments, catalog, output),
         Command::Calibrate(arguments) => calibrate::execute(arguments, catalog, output),
@@ -131,14 +168,7 @@ pub fn main(catalog: &Catalog) -> ExitCode {
         Command::Replay(arguments) => replay::execute(&arguments, catalog, output),
         Command::Stats(arguments) => stats::execute(&arguments, output),
         Command::Position(arguments) => position::execute(&arguments, catalog, output),
-    };
-    let result = panic::catch_unwind(AssertUnwindSafe(execute));
-    let result: Result<Status> = result.unwrap_or_else(|panic| Err(Error::panicked(&*panic)));
-    let status = result.unwrap_or_else(|error| {
-        console::error(&error);
-        error.kind().into()
-    });
-    ExitCode::from(status as u8)
+    }
 }
 
 /// Parses an encoding's label for clap.

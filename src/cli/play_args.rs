@@ -63,10 +63,7 @@ impl PlayArgs {
 /// Installs a Ctrl-C handler that triggers the returned `Stop`. If a long search delays the stop,
 /// the handler exits the process. That is safe, because the run folder is always consistent.
 pub fn stop_on_interrupt() -> Stop {
-    let stop = Stop::default();
-    let switch = stop.clone();
-    let handler = move || {
-        switch.request();
+    stop_on_interrupt_then(|| {
         // Jobs on a cluster get up to a minute to be cancelled.
         for _ in 0..120 {
             std::thread::sleep(Duration::from_millis(500));
@@ -76,6 +73,16 @@ pub fn stop_on_interrupt() -> Stop {
         }
         console::error(&Error::interrupted());
         std::process::exit(Status::Interrupted as i32);
+    })
+}
+
+/// Installs a Ctrl-C handler that triggers the returned `Stop`, and then calls `afterwards`.
+pub fn stop_on_interrupt_then(afterwards: fn()) -> Stop {
+    let stop = Stop::default();
+    let switch = stop.clone();
+    let handler = move || {
+        switch.request();
+        afterwards();
     };
     // Without a handler, the signal ends the process at once, which loses nothing either.
     unless_hangups_are_ignored(|| drop(ctrlc::set_handler(handler)));
@@ -104,7 +111,7 @@ fn unless_hangups_are_ignored(install: impl FnOnce()) {
     install();
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.001..=1e9).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds above 0")
 }

@@ -41,7 +41,7 @@ impl FromArgMatches for Engines {
 pub struct PlayersArgs {
     /// A file, in place of the flags that describe the game and the players
     #[arg(conflicts_with_all = ["game", "engine", "each", "rules", "driver", "openings"])]
-    #[arg(conflicts_with_all = ["resign", "draw", "max_moves"])]
+    #[arg(conflicts_with_all = ["resign", "draw", "max_moves", "tb"])]
     pub file: Option<PathBuf>,
     /// The game: xiangqi, chess, gomoku, battleship or driver
     #[arg(long, required_unless_present = "file")]
@@ -70,6 +70,10 @@ pub struct PlayersArgs {
     /// Adjudicate a draw after this many moves by each side
     #[arg(long, value_name = "N")]
     max_moves: Option<String>,
+    /// Adjudicate chess by the Syzygy tables in these folders, then any of pieces=N ignore50=true
+    /// adjudicate=win_loss|draw
+    #[arg(long, value_name = "PATHS", num_args = 1..)]
+    tb: Vec<String>,
 }
 
 impl PlayersArgs {
@@ -83,14 +87,22 @@ impl PlayersArgs {
         flags.table("--rules", &["rules"], &self.rules);
         flags.table("--driver", &["driver"], &self.driver);
         flags.table("--each", &["player"], &self.each);
-        let mut openings = self.openings.clone();
-        if let Some(file) = openings.first_mut().filter(|word| !word.starts_with("file=")) {
-            file.insert_str(0, "file=");
-        }
-        flags.table("--openings", &["openings"], &openings);
+        flags.table("--tb", &["adjudication", "tb"], &with_first_key("path", &self.tb));
+        flags.table("--openings", &["openings"], &with_first_key("file", &self.openings));
         self.engines.0.iter().for_each(|words| flags.engine("--engine", words));
         flags
     }
+}
+
+/// The `words` of a flag, whose first may leave its `key` out.
+fn with_first_key(key: &str, words: &[String]) -> Vec<String> {
+    let (mut words, prefix) = (words.to_vec(), format!("{key}="));
+    words
+        .iter_mut()
+        .take(1)
+        .filter(|it| !it.starts_with(&prefix))
+        .for_each(|it| it.insert_str(0, &prefix));
+    words
 }
 
 /// One built-in bot, and the rules of its game.

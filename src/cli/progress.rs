@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 
 use super::{Output, console, interruption};
-use crate::analysis::{Tally, Warning};
+use crate::analysis::{FaultTotals, Tally, Warning};
 use crate::cancel::lock;
-use crate::run::Event;
+use crate::run::{Event, GameOfPair};
 use crate::spec::RunSpec;
 use crate::stats;
+use crate::stats::elo::{self, Estimate};
 use crate::text::number::{counted, grouped, percent};
 use crate::text::wrap;
 
@@ -18,8 +19,13 @@ use crate::text::wrap;
 const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Without a terminal, the delay before an unfinished step's first progress line. Each later line
-/// comes when the elapsed time has doubled.
+/// comes when the elapsed time has doubled, or after [`MAX_LINE_DELAY`].
 const FIRST_LINE_DELAY: Duration = Duration::from_secs(30);
+const MAX_LINE_DELAY: Duration = Duration::from_secs(300);
+/// How many forfeits and restarts get a line of their own.
+const MAX_FAILURES_SHOWN: u32 = 10;
+/// With more pairings than this, each has one line on a terminal.
+const MAX_DETAILED: usize = 8;
 
 /// The time left is estimated only after this many new pairs. The first pairs are slow to finish,
 /// and say little about how many will be needed.
@@ -47,12 +53,15 @@ struct State {
     /// is due.
     queue_due: Option<(Instant, Duration)>,
     warned: Vec<Warning>,
+    failures: u32,
     warned_of_repeats: bool,
     warned_of_slow_driver: bool,
 }
 
 struct Step {
     name: String,
+    players: [String; 2],
+    is_detailed: bool,
     bar: Option<ProgressBar>,
     began: Instant,
     /// The pairs that were stored before this process began.
@@ -67,8 +76,8 @@ impl Progress {
     }
 
     pub fn observe(&self, event: Event) {
-        if let Event::GameEnded(_) = event {
-            return;
+        if let Event::GameEnded(game) = event {
+            return self.show_failure(&game);
         }
         interruption::count_games(&event);
         let mut state = lock(&self.state);
@@ -78,25 +87,27 @@ impl Progress {
                 state.warned.push(warning.clone());
             }
             _ if self.output.quiet => {}
-            Event::Warning(_) | Event::GameEnded(_) => {}
+            Event::Warning(_) | Event::GameEnded(_) | Event::Stopped { .. } => {}
             Event::SetAside(path) => {
                 console::say(format!("The old run is now in {}", path.display()))
             }
-            Event::Checking { pairs, new_build } => {
+            Event::Checking { games, new_build } => {
                 let why = if new_build { "Another build played this run. " } else { "" };
-                let games = counted(2 * pairs, "stored game");
-                console::say(format!("{why}Playing {games} again to confirm them."));
-                state.checking = self.bar("{bar:24} {pos}/{len} games, {eta} left", 2 * pairs);
+                console::say(format!(
+                    "{why}Playing {} again to confirm them.",
+                    counted(games, "stored game")
+                ));
+                state.checking = self.bar("{bar:24} {pos}/{len} games, {eta} left", games);
             }
             Event::Note(text) => self.bars.suspend(|| console::say(text)),
             Event::DriverIsSlow if std::mem::replace(&mut state.warned_of_slow_driver, true) => {}
             Event::DriverIsSlow => self.bars.suspend(|| console::say(wrap(SLOW_DRIVER))),
             Event::Queue(text) => self.show_queue(&mut state, text),
             Event::Retrying => console::say("Replaying the pairs that had a forfeit or a restart."),
-            Event::Verified => state.checking.iter().for_each(|bar| bar.inc(2)),
+            Event::Verified(games) => state.checking.iter().for_each(|bar| bar.inc(games)),
             Event::Playing { spec, tallies, waiting, folder } => {
                 state.clear();
-                let stored: u64 = tallies.iter().map(|tally| 2 * tally.played).sum();
+                let stored: u64 = tallies.iter().map(|tally| tally.games_played()).sum();
                 console::say(match stored {
                     0 => format!("Playing in {}", folder.display()),
                     _ => format!(
@@ -120,6 +131,27 @@ impl Progress {
         }
     }
 
+    /// Says at once that a program failed in a game, so that a broken setup is not found only at the end.
+    fn show_failure(&self, game: &GameOfPair) {
+        let Some(transcript) = game.record.transcript.0.as_ref().filter(|_| !self.output.quiet)
+        else {
+            return;
+        };
+        let mut state = lock(&self.state);
+        state.failures += 1;
+        if state.failures <= MAX_FAILURES_SHOWN {
+            let last = if state.failures == MAX_FAILURES_SHOWN {
+                " Later faults are only counted."
+            } else {
+                ""
+            };
+            let heading = transcript.lines().next().unwrap_or_default();
+            self.bars.suspend(|| {
+                console::say(wrap(&format!("Pair {}: {heading}{last}", game.key.1 + 1)))
+            });
+        }
+    }
+
     /// Removes the progress bars from the terminal, before the results are printed.
     pub fn clear(&self) {
         lock(&self.state).clear();
@@ -138,7 +170,7 @@ impl Progress {
                 "{}: most of the {} so far repeated earlier ones. The openings are too few, or a \
                  driver ignores its seeds. The run continues; press Ctrl-C to stop it.",
                 state.steps[pairing].name,
-                counted(2 * tally.played, "game"),
+                counted(tally.games_played(), "game"),
             );
             self.bars.suspend(|| console::say(wrap(&text)));
         }
@@ -166,15 +198,25 @@ impl Progress {
         let names: Vec<String> =
             (0..tallies.len()).map(|pairing| spec.names(pairing).join(" vs ")).collect();
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(32);
-        let template = format!("{{prefix:{width}!}} [{{bar:12}}] {{wide_msg}}");
-        let step = |(name, tally): (String, &Tally)| {
+        let template = format!("{{prefix:{width}!}} [{{bar:12}}] {{msg}}");
+        let step = |(pairing, (name, tally)): (usize, (String, &Tally))| {
+            let (players, is_detailed) =
+                (spec.names(pairing).map(String::from), tallies.len() <= MAX_DETAILED);
             let bar = self.bar(&template, tally.max_pairs).map(|bar| bar.with_prefix(name.clone()));
             let due = if bar.is_some() { Duration::ZERO } else { FIRST_LINE_DELAY };
-            let mut step = Step { name, bar, began: Instant::now(), resumed: tally.played, due };
+            let mut step = Step {
+                name,
+                players,
+                is_detailed,
+                bar,
+                began: Instant::now(),
+                resumed: tally.played,
+                due,
+            };
             step.update(tally);
             step
         };
-        names.into_iter().zip(tallies).map(step).collect()
+        names.into_iter().zip(tallies).enumerate().map(step).collect()
     }
 }
 
@@ -202,7 +244,7 @@ impl Step {
             Some(_) => 0,
             None => tally.games_to_come().map_or(to_cap, |games| to_cap.min(games / 2)),
         };
-        let mut text = counted(2 * tally.played, "game");
+        let mut text = counted(tally.games_played(), "game");
         if tally.repeated_games() > 0 {
             text += &format!(" ({} repeated)", grouped(tally.repeated_games()));
         }
@@ -218,14 +260,40 @@ impl Step {
             let left = elapsed.mul_f64(pairs_left as f64 / (tally.played - self.resumed) as f64);
             text += &format!(", about {:#} left", HumanDuration(left));
         }
+        let details = self.details(tally);
         if let Some(bar) = &self.bar {
+            text.extend(
+                details.iter().filter(|_| self.is_detailed).map(|line| format!("\n  {line}")),
+            );
             bar.set_length(tally.played + pairs_left);
             bar.set_position(tally.played);
             bar.set_message(text);
             self.due = elapsed + REDRAW_INTERVAL;
         } else {
+            text.extend(details.iter().map(|line| format!("; {line}")));
             console::say(format!("{}: {text}", self.name));
-            self.due = 2 * elapsed;
+            self.due = elapsed + elapsed.min(MAX_LINE_DELAY);
         }
+    }
+
+    /// The results so far, and then any faults.
+    fn details(&self, tally: &Tally) -> Vec<String> {
+        let ([losses, draws, wins], pairs) = (tally.results, &tally.pentanomial);
+        let mut results = format!("W {wins} D {draws} L {losses}");
+        if tally.games_per_pair == 2 {
+            let Estimate { elo, error, .. } = elo::estimate(pairs);
+            let error = error.max(elo::min_error(stats::score(pairs), tally.games() / 2));
+            results = format!(
+                "Elo {:+.2} ± {error:.2}, {results}, pentanomial {pairs:?}",
+                elo::rounded(elo, 2)
+            );
+        }
+        let faults =
+            FaultTotals::from_iter(tally.faults.by_party(self.players.each_ref().map(|it| &**it)));
+        let lines = [
+            (tally.games() > 0).then_some(results),
+            (!faults.0.is_empty()).then(|| faults.in_words()),
+        ];
+        lines.into_iter().flatten().collect()
     }
 }

@@ -9,6 +9,7 @@ use super::run_args::RunArgs;
 use super::{ForfeitLimit, Output, Status, count};
 use crate::catalog::Catalog;
 use crate::error::Result;
+use crate::report::ci::Results;
 use crate::run::drift::Reference;
 use crate::spec::Ladder;
 
@@ -47,9 +48,11 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         spec.seed = run_args.seed.unwrap_or(spec.seed);
         let read = |path: PathBuf| Reference::read(&path, &spec, run_args.out.as_deref());
         let reference = against.map(read).transpose()?;
-        run_args.play(spec, output, |run, progress| {
+        run_args.play(spec, output, |run, progress, _| {
             let drift = reference.map(|reference| reference.compare(&run.folder)).transpose()?;
-            ci.present(&run.summary, drift.as_ref(), &run.folder, progress, output)
+            let results =
+                Results { drift: drift.as_ref(), ..Results::new(&run.summary, &run.folder) };
+            ci.present(&results, progress, output)
         })
     })
 }

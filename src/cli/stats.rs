@@ -16,19 +16,30 @@ use crate::text::number::{chosen_percent, grouped, parse_count, percent, round_u
 /// The largest count accepted for one pentanomial outcome.
 const MAX_PAIRS: u64 = 1_000_000_000_000;
 
-/// Compute the score, Elo and verdict from the results of game pairs, without playing
+/// Compute the score, Elo and verdict from counts of pairs or of games, without playing
 #[derive(Args)]
 #[command(group(ArgGroup::new("test").args(["bar", "elo0"])))]
+#[command(group(ArgGroup::new("counts").args(["pairs", "wins"]).required(true)))]
 #[command(after_help = "With a bar or an SPRT, the exit status is the verdict.
 
 Examples:
   rungs stats --pairs 5,15,60,70,50 --bar 60%
-  rungs stats --pairs 34,54,63,64,75 --elo0 0 --elo1 5")]
+  rungs stats --pairs 34,54,63,64,75 --elo0 0 --elo1 5
+  rungs stats --wins 410 --draws 820 --losses 370")]
 pub struct Arguments {
     /// The pentanomial counts: how many pairs were lost twice, lost and drawn, even, won and drawn,
     /// and won twice
     #[arg(long, value_name = "LL,LD,DD,WD,WW", value_parser = pairs, allow_hyphen_values = true)]
-    pairs: Pentanomial,
+    pairs: Option<Pentanomial>,
+    /// The games won, if the games were not played in pairs
+    #[arg(long, value_name = "N", value_parser = games, requires = "losses")]
+    wins: Option<u64>,
+    /// The games drawn [default: 0]
+    #[arg(long, value_name = "N", value_parser = games, conflicts_with = "pairs")]
+    draws: Option<u64>,
+    /// The games lost
+    #[arg(long, value_name = "N", value_parser = games, conflicts_with = "pairs")]
+    losses: Option<u64>,
     /// Test whether the true score is at least this
     #[arg(long, value_name = "SCORE", value_parser = |text: &str| SCORES.parse(text))]
     bar: Option<f64>,
@@ -59,8 +70,6 @@ pub struct Arguments {
 struct Answer {
     #[serde(flatten)]
     figures: Figures,
-    los: f64,
-    nelo: f64,
     verdict: Option<Verdict>,
     #[serde(flatten)]
     evidence: Option<Evidence>,
@@ -73,15 +82,25 @@ enum Evidence {
     Sprt { llr: f64 },
 }
 
+impl Arguments {
+    fn results(&self) -> [u64; 3] {
+        [self.losses, self.draws, self.wins].map(Option::unwrap_or_default)
+    }
+}
+
 pub fn execute(arguments: &Arguments, output: Output) -> Result<Status> {
-    let (figures, estimate) =
-        (Figures::new(&arguments.pairs, arguments.alpha), elo::estimate(&arguments.pairs));
+    let figures = match &arguments.pairs {
+        Some(pairs) => Figures::new(pairs, arguments.alpha),
+        None => Figures::of_single_games(arguments.results(), arguments.alpha),
+    };
     let sure = chosen_percent(1.0 - arguments.alpha);
     let mut lines = vec![
         ("Games", grouped(figures.games)),
         ("Score", percent(figures.score)),
         ("True score", format!("{}; each end is a one-sided {sure} bound", figures.range())),
         ("Elo", elo_difference(&figures)),
+        ("nElo", format!("{:+.2} ± {:.2}", elo::rounded(figures.nelo, 2), figures.nelo_error)),
+        ("LOS", format!("{:.2}%", 100.0 * figures.los)),
     ];
     let judged = match (arguments.bar, arguments.elo0.zip(arguments.elo1)) {
         (Some(score), _) => Some(judge_bar(arguments, score, &mut lines)?),
@@ -91,8 +110,7 @@ pub fn execute(arguments: &Arguments, output: Output) -> Result<Status> {
     let (verdict, evidence) = judged.unzip();
     lines.extend(verdict.map(|verdict| ("Verdict", verdict.to_string())));
     let text: Vec<String> = lines.iter().map(|(name, value)| format!("{name:12}{value}")).collect();
-    let answer =
-        Answer { figures, los: estimate.los, nelo: estimate.normalized, verdict, evidence };
+    let answer = Answer { figures, verdict, evidence };
     output.print(&answer, text.join("\n"))?;
     Ok(verdict.map_or(Status::Pass, Status::from))
 }
@@ -100,7 +118,12 @@ pub fn execute(arguments: &Arguments, output: Output) -> Result<Status> {
 type Lines = Vec<(&'static str, String)>;
 
 fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<(Verdict, Evidence)> {
-    let Arguments { ref pairs, max_score, alpha, beta, .. } = *arguments;
+    let (Arguments { pairs, max_score, alpha, beta, .. }, [losses, draws, wins]) =
+        (arguments, arguments.results());
+    let (max_score, alpha, beta) = (*max_score, *alpha, *beta);
+    // The test holds for any score from 0 to 1, so a single game may stand as a pair.
+    let (divisor, pairs) = pairs.map_or((2, [losses, 0, draws, 0, wins]), |pairs| (1, pairs));
+    let pairs = &pairs;
     if max_score.is_some_and(|max| max <= score) {
         return Err(Error::input("--max-score is not above --bar").help("raise it, or remove it"));
     }
@@ -118,7 +141,10 @@ fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<(Ve
     if finding == Finding::Undecided
         && let Some(games) = test.games_to_decide(pairs)
     {
-        lines.push(("To decide", format!("about {} games in all", grouped(round_up(games)))));
+        lines.push((
+            "To decide",
+            format!("about {} games in all", grouped(round_up(games / divisor))),
+        ));
     }
     let [ln_above, ln_below] =
         [Bet::above(score), Bet::below(score)].map(|bet| bet.ln_wealth(pairs));
@@ -131,9 +157,10 @@ fn judge_sprt(
     elo1: f64,
     lines: &mut Lines,
 ) -> Result<(Verdict, Evidence)> {
-    let Arguments { ref pairs, model, alpha, beta, .. } = *arguments;
+    let Arguments { pairs, model, alpha, beta, .. } = *arguments;
     let sprt = Sprt { elo0, elo1, model, alpha, beta, max_forfeits: None }.checked()?;
-    let (llr, (lower, upper)) = (sprt.llr(pairs), sprt.bounds());
+    let (llr, (lower, upper)) =
+        (pairs.map_or_else(|| sprt.llr(&arguments.results()), |it| sprt.llr(&it)), sprt.bounds());
     lines.push(("LLR", format!("{llr:.2}; it fails at {lower:.2} and passes at {upper:.2}")));
     Ok((sprt.verdict(llr), Evidence::Sprt { llr }))
 }
@@ -143,6 +170,10 @@ fn pairs(text: &str) -> Result<Pentanomial, &'static str> {
     let counts: Option<Vec<u64>> =
         words.map(|w| parse_count(w).filter(|&n| n <= MAX_PAIRS)).collect();
     counts.and_then(|counts| counts.try_into().ok()).ok_or("give five counts, as in 5,15,60,70,50")
+}
+
+fn games(text: &str) -> Result<u64, &'static str> {
+    parse_count(text).filter(|&count| count <= MAX_PAIRS).ok_or("give a whole number of games")
 }
 
 pub fn hypothesis(text: &str) -> Result<f64, &'static str> {

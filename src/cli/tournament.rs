@@ -8,6 +8,7 @@ use super::run_args::RunArgs;
 use super::{Output, Status, count};
 use crate::catalog::Catalog;
 use crate::error::Result;
+use crate::report::ci::Results;
 use crate::spec::RunSpec;
 
 /// Play a match or a tournament, between engines, built-in bots or both
@@ -15,14 +16,17 @@ use crate::spec::RunSpec;
 #[command(after_help = "Examples:
   rungs match --game chess --games 100 --each cmd=stockfish --engine nodes=1000 --engine nodes=500
   rungs match --game xiangqi --games 20 --engine bot=alphabeta nodes=6k --engine cmd=sjaakii proto=xboard depth=3
+  rungs match --game chess --tournament self-play --games 100 --engine cmd=stockfish nodes=5k
   rungs match ladders/xiangqi-engines.toml")]
 pub struct Arguments {
     #[command(flatten)]
     players: PlayersArgs,
-    /// The games of each pairing; a larger number extends the run
-    #[arg(long, value_name = "N", value_parser = count, required_unless_present = "file")]
+    /// The games of each pairing; a larger number extends the run [default in self-play: one for
+    /// each opening of the book]
+    #[arg(long, value_name = "N", value_parser = count)]
     games: Option<u64>,
-    /// round-robin, or gauntlet for the first player against each other [default: round-robin]
+    /// round-robin; gauntlet, for the first player against each other; or self-play, for each player
+    /// against itself, once from each opening [default: round-robin]
     #[arg(long, value_name = "KIND", conflicts_with = "file")]
     tournament: Option<String>,
     #[command(flatten)]
@@ -44,8 +48,8 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         if let Some(games) = games {
             spec.set_max_games("--games", games)?;
         }
-        run_args.play(spec, output, |run, progress| {
-            ci.present(&run.summary, None, &run.folder, progress, output)
+        run_args.play(spec, output, |run, progress, _| {
+            ci.present(&Results::new(&run.summary, &run.folder), progress, output)
         })
     })
 }

@@ -97,7 +97,7 @@ fn repeatable(runner: &PairRunner, pairs: &[PairRecord], cancel: &Cancellation) 
 fn seeds(pairs: &[PairRecord]) -> Finding {
     let advice = "A verdict needs varied games. Choose among thousands of openings by \
                   `opening_seed`, and break each bot's ties by its seat's `seed`.";
-    let moves = pairs.iter().map(|pair| pair.games.each_ref().map(|game| &game.moves));
+    let moves = pairs.iter().map(|pair| Vec::from_iter(pair.games.iter().map(|game| &game.moves)));
     match moves.collect::<HashSet<_>>().len() as u64 {
         PAIRS => Finding::ok("seeds", "Given other seeds, it plays other games."),
         1 => Finding::problem("seeds", "Given other seeds, it plays the same games.", advice),

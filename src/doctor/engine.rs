@@ -95,7 +95,7 @@ impl<'a> EngineUnderTest<'a> {
             }
         }
         let games = RefereedGames::new(&self.spec, &Default::default())?;
-        let name = games.handshake(0, cancel).map_err(|error| error.about(&self.name))?;
+        let name = games.handshake(0, cancel).map_err(|error| error.about(&self.name))?.name;
         let mut diagnosis = Diagnosis::new(if name.is_empty() { self.name.clone() } else { name });
         diagnosis.add(Finding::ok("handshake", "It starts, and takes its options and its limits."));
         let (positions, last_scores) = Default::default();

@@ -142,13 +142,13 @@ impl KeyTest {
     /// Plays pairs with both variants, until one pair differs.
     pub fn play(&self, spec: &RunSpec, cancel: &Cancellation) -> Result<Finding> {
         let processes = Default::default();
-        let moves = |variant: usize, pair: u64| -> Result<[String; 2]> {
+        let moves = |variant: usize, pair: u64| -> Result<Vec<String>> {
             let mut spec = spec.clone();
             spec.players[self.player] = self.variants[variant].clone();
             spec.pairings[0] = Pairing::new(self.player, usize::from(self.player == 0));
             spec.adjudication.max_moves = spec.driver.is_none().then_some(ENGINE_MOVES);
             let pair = PairRunner::new(&spec, &processes)?.play(0, pair, cancel);
-            Ok(pair?.games.map(|game| game.moves))
+            Ok(pair?.games.into_iter().map(|game| game.moves).collect())
         };
         for pair in 0..PAIRS {
             let both = [moves(0, pair)?, moves(1, pair)?];

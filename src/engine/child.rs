@@ -63,8 +63,7 @@ impl Group {
 
 /// The descendants of `pid`, on systems that list them in `/proc`. Killing the group is not enough,
 /// because a wrapper such as `timeout` moves its children to another group.
-#[cfg(unix)]
-fn descendants(pid: u32) -> Vec<i32> {
+pub fn descendants(pid: u32) -> Vec<i32> {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
     let lists: String = threads
         .flat_map(|thread| std::fs::read_to_string(thread.path().join("children")))

@@ -40,10 +40,18 @@ fn fuzz_protocol(protocol: Protocol, good: &str) {
     let handshake = |text: String| {
         let args = ["-c", "printf %s \"$0\"", &text].map(String::from).to_vec();
         let program = Program::new("/bin/sh".into(), args, ".".into());
-        let mut process = Process::start(&program).unwrap();
+        let mut process = Process::start(&program, None, None).unwrap();
         let (options, rulings) = (options.clone(), Rulings::CURRENT);
         let uses_multipv = protocol.name == "uci";
-        let setup = EngineSetup { program, options, protocol, stderr: None, rulings, uses_multipv };
+        let setup = EngineSetup {
+            program,
+            options,
+            protocol,
+            stderr: None,
+            rulings,
+            conventions: Default::default(),
+            uses_multipv,
+        };
         protocol::handshake(&mut process.pipes, &setup)
     };
     let mut client = handshake(good.to_owned()).unwrap();

@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use super::protocol::Next;
 use super::running::Engine;
-use super::{Answer, Fault, Go, Pool};
+use super::{Answer, EngineInfo, Fault, Go, Pool};
 use crate::cancel::Cancellation;
 use crate::game::History;
+
+/// About the most that is kept of one search's output, in bytes.
+const MAX_OUTPUT: usize = 1 << 17;
 
 /// An engine that is in use for one game. It returns to its pool on drop, unless it has failed.
 pub struct Lease<'a> {
@@ -23,9 +26,18 @@ impl<'a> Lease<'a> {
         Self { pool, engine, last_reply: String::new(), replaced: None }
     }
 
-    /// The name that the engine reports.
-    pub fn name(&self) -> &str {
-        self.engine.as_ref().map_or("", |engine| engine.client.name())
+    pub fn info(&self) -> EngineInfo {
+        self.engine.as_ref().map(|engine| engine.client.info()).unwrap_or_default()
+    }
+
+    /// The ids of the engine's process and of its descendants.
+    pub fn process_ids(&self) -> Vec<i32> {
+        self.engine.as_ref().map(|engine| engine.process.ids()).unwrap_or_default()
+    }
+
+    /// How long the latest search took, even if it failed.
+    pub fn time_taken(&self) -> Duration {
+        self.engine.as_ref().map(|engine| engine.process.time_taken()).unwrap_or_default()
     }
 
     /// How many plies were played only to set up the opening.
@@ -33,13 +45,14 @@ impl<'a> Lease<'a> {
         self.engine.as_ref().map_or(0, |engine| engine.client.setup_plies())
     }
 
-    /// The engine's answer, and the time that it took.
+    /// The engine's answer, and the time that it took. Its lines are appended to any `output`.
     pub fn search(
         &mut self,
         history: &History,
         go: &Go,
         cancel: &Cancellation,
         is_legal: impl Fn(&str) -> bool,
+        mut output: Option<&mut String>,
     ) -> Result<(Answer, Duration), Fault> {
         let Engine { process, client, setup, .. } =
             self.engine.as_mut().ok_or(Fault::Ended(None))?;
@@ -48,11 +61,13 @@ impl<'a> Lease<'a> {
         let prepare_limit = go.clock.map_or(untimed, |_| setup.scaled(cancel.timeouts.start));
         let prepare = |pipes: &mut _| client.prepare(pipes, history, go);
         let mut answer = process.exchange(cancel, prepare_limit, prepare)?;
-        let mut repeated = None;
+        let (mut repeated, start) = (None, output.as_ref().map_or(0, |it| it.len()));
         let searched = process.exchange(cancel, limit, |pipes| {
             client.go(pipes, history, go);
             loop {
-                match client.parse_line(&pipes.line()?, &mut answer)? {
+                let line = pipes.line()?;
+                output.iter_mut().for_each(|output| keep_line(output, start, &line));
+                match client.parse_line(&line, &mut answer)? {
                     Next::Read => {}
                     Next::Send(lines) => pipes.send(&lines),
                     // If the engine repeats its previous move and that move is now illegal, this is
@@ -93,6 +108,17 @@ impl<'a> Lease<'a> {
     pub fn kill(&mut self) -> String {
         self.engine.take().map(|engine| engine.process.transcript()).unwrap_or_default()
     }
+}
+
+/// Adds a line to the output of a search that begins at `start`. A flood loses its older half.
+fn keep_line(output: &mut String, start: usize, line: &str) {
+    if output.len() - start > MAX_OUTPUT {
+        let half = start.midpoint(output.len());
+        let end =
+            memchr::memchr(b'\n', &output.as_bytes()[half..]).map_or(start, |at| half + at + 1);
+        output.drain(start..end);
+    }
+    output.extend([line, "\n"]);
 }
 
 impl Drop for Lease<'_> {

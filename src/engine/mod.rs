@@ -1,10 +1,12 @@
 //! Engines and drivers as child processes, with a file for each engine protocol.
 
+pub mod affinity;
 mod child;
 #[cfg(all(test, unix))]
 mod fuzz;
 mod gomocup;
 mod lease;
+mod log;
 mod options;
 mod pipes;
 mod pool;
@@ -17,9 +19,11 @@ mod watchdog;
 mod xboard;
 
 pub use lease::Lease;
+pub use log::{ProcessLog, ProtocolLog};
+pub use options::{DeclaredOptions, TRUE_FALSE};
 pub use pool::Pool;
 pub use process::{Fault, Process};
-pub use protocol::{Answer, Ban, Claim, GameLimits, Go};
+pub use protocol::{Answer, Ban, Claim, EngineInfo, GameLimits, Go};
 pub use running::EngineSetup;
 pub use uci::shift_ranks;
 

@@ -23,6 +23,7 @@ pub type Booleans = [&'static str; 2];
 pub const TRUE_FALSE: Booleans = ["true", "false"];
 pub const ONE_ZERO: Booleans = ["1", "0"];
 
+#[derive(Clone)]
 struct Declared {
     name: String,
     kind: Kind,
@@ -30,7 +31,7 @@ struct Declared {
     default: Option<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct DeclaredOptions(Vec<Declared>);
 
 /// An option to set, as the engine spells it. A button has no value.
@@ -73,7 +74,12 @@ impl DeclaredOptions {
 
     /// Whether the option was declared with another default than `value`.
     pub fn default_differs(&self, name: &str, value: &str) -> bool {
-        self.find(name).and_then(|it| it.default.as_ref()).is_some_and(|it| it != value)
+        self.default_of(name).is_some_and(|it| it != value)
+    }
+
+    /// The first word of the option's default.
+    pub fn default_of(&self, name: &str) -> Option<&str> {
+        self.find(name)?.default.as_deref()
     }
 
     /// The highest value of a number.
@@ -109,7 +115,12 @@ impl DeclaredOptions {
     }
 
     /// `None` for a button that is set to false, and so is not pressed.
-    fn check(&self, name: &str, value: &str, booleans: Booleans) -> Result<Option<Setting>, Fault> {
+    pub fn check(
+        &self,
+        name: &str,
+        value: &str,
+        booleans: Booleans,
+    ) -> Result<Option<Setting>, Fault> {
         let Some(Declared { name, kind, .. }) = self.find(name) else {
             let names: Vec<&str> = self.0.iter().map(|it| it.name.as_str()).collect();
             return Err(Fault::Unsupported(unknown("option", name, &names)));

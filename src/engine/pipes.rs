@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::process::{ChildStdin, ChildStdout};
 use std::time::{Duration, Instant};
 
-use super::Fault;
+use super::{Fault, ProcessLog};
 use crate::cancel::Stop;
 
 /// The longest line that is read, in bytes. The rest of a longer one is dropped.
@@ -29,10 +29,11 @@ pub struct Pipes {
     pub last_line_at: Option<Instant>,
     /// The latest traffic: `>` before what we sent, and `<` before each line that came back.
     pub transcript: Vec<u8>,
+    pub log: Option<ProcessLog>,
 }
 
 impl Pipes {
-    pub fn new(stdin: ChildStdin, stdout: ChildStdout) -> Self {
+    pub fn new(stdin: ChildStdin, stdout: ChildStdout, log: Option<ProcessLog>) -> Self {
         Self {
             stdin: Some(stdin),
             stdout: BufReader::with_capacity(1 << 14, stdout),
@@ -42,6 +43,7 @@ impl Pipes {
             received: 0,
             last_line_at: None,
             transcript: Vec::new(),
+            log,
         }
     }
 
@@ -71,7 +73,8 @@ impl Pipes {
     /// reports that, after any output that it left.
     pub fn send(&mut self, lines: &str) {
         (self.received, self.last_line_at) = (0, None);
-        log(&mut self.transcript, b"> ", lines.trim_end().as_bytes());
+        add_to(&mut self.transcript, b"> ", lines.trim_end().as_bytes());
+        self.log.iter().for_each(|log| log.sent(lines));
         let _ = self.stdin.as_mut().map(|stdin| stdin.write_all(lines.as_bytes()));
     }
 
@@ -169,13 +172,14 @@ impl Pipes {
             self.line.clear();
             return Ok(false);
         }
-        log(&mut self.transcript, b"< ", &self.line);
+        add_to(&mut self.transcript, b"< ", &self.line);
+        self.log.iter().for_each(|log| log.received(&self.line));
         self.last_line_at = Some(Instant::now());
         Ok(true)
     }
 }
 
-fn log(transcript: &mut Vec<u8>, mark: &[u8], text: &[u8]) {
+fn add_to(transcript: &mut Vec<u8>, mark: &[u8], text: &[u8]) {
     if transcript.len() > MAX_TRANSCRIPT {
         let half = transcript.len() / 2;
         let cut = memchr::memchr(b'\n', &transcript[half..]).map_or(half, |at| half + at);

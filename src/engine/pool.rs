@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use super::running::{Engine, failure, shut_down};
-use super::{EngineSetup, Fault, GameLimits, Lease};
+use super::{EngineSetup, Fault, GameLimits, Lease, ProcessLog, ProtocolLog};
 use crate::cancel::{Cancellation, lock};
 use crate::error::Result;
 use crate::game::History;
@@ -13,7 +13,10 @@ use crate::game::History;
 const SPARE_ENGINES: usize = 2;
 
 #[derive(Default)]
-pub struct Pool(Mutex<PoolState>);
+pub struct Pool {
+    state: Mutex<PoolState>,
+    pub log: Option<Arc<ProtocolLog>>,
+}
 
 #[derive(Default)]
 struct PoolState {
@@ -24,10 +27,15 @@ struct PoolState {
 }
 
 impl Pool {
+    pub fn new(log: Option<Arc<ProtocolLog>>) -> Self {
+        Self { state: Mutex::default(), log }
+    }
+
     /// Leases an engine that is ready to play from `history`. A failure to get ready is an error,
-    /// never a forfeit.
+    /// never a forfeit. `name` is its player's, for the log.
     pub fn lease(
         &self,
+        name: &str,
         setup: &Arc<EngineSetup>,
         history: &History,
         limits: GameLimits,
@@ -36,6 +44,7 @@ impl Pool {
         let mut lease = Lease::new(self, self.take(setup, limits));
         // An engine that failed while idle does not forfeit this game. It is replaced.
         if let Some(engine) = &mut lease.engine {
+            engine.process.pipes.log.iter().for_each(|log| log.rename(name));
             let Err(fault) = engine.new_game(history, limits, cancel) else { return Ok(lease) };
             if let Fault::Cancelled | Fault::Unsupported(_) = fault {
                 let error = failure(&engine.process, setup, fault);
@@ -44,7 +53,8 @@ impl Pool {
             }
             lease.replaced = Some((fault, lease.kill()));
         }
-        let mut engine = Engine::start(setup, cancel)?;
+        let log = self.log.as_ref().map(|log| ProcessLog::new(log, name));
+        let mut engine = Engine::start(setup, log, cancel)?;
         let ready = engine.new_game(history, limits, cancel);
         ready.map_err(|fault| failure(&engine.process, setup, fault))?;
         lease.engine = Some(engine);
@@ -54,7 +64,7 @@ impl Pool {
     /// Takes an idle engine that suits this player. If there is none, shuts down surplus idle engines to
     /// make room for a new one.
     fn take(&self, setup: &Arc<EngineSetup>, limits: GameLimits) -> Option<Engine> {
-        let mut state = lock(&self.0);
+        let mut state = lock(&self.state);
         state.leased += 1;
         state.peak_leased = state.peak_leased.max(state.leased);
         let matching =
@@ -74,13 +84,13 @@ impl Pool {
     /// Ends a lease. `engine` is `None` if it has failed.
     pub(super) fn give_back(&self, mut engine: Option<Engine>) {
         shut_down(Vec::from_iter(engine.take_if(|engine| !engine.is_reusable())));
-        let mut state = lock(&self.0);
+        let mut state = lock(&self.state);
         state.leased -= 1;
         state.idle.extend(engine);
     }
 
     pub fn shut_down(&self) {
-        let idle = std::mem::take(&mut lock(&self.0).idle);
+        let idle = std::mem::take(&mut lock(&self.state).idle);
         shut_down(idle);
     }
 }

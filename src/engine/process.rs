@@ -9,10 +9,10 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::Program;
 use super::child::Group;
 use super::pipes::{MAX_LINE, Pipes};
 use super::watchdog::{KillReason, Watchdog};
+use super::{ProcessLog, Program, affinity};
 use crate::cancel::{Cancellation, lock};
 use crate::error::Error;
 
@@ -73,30 +73,44 @@ pub struct Process {
     /// Disconnects when stderr closes, as it does when the child ends.
     alive: mpsc::Receiver<()>,
     watchdog: Watchdog,
+    id: u32,
+    /// The first of the CPUs that it is pinned to, if it is.
+    cpu: Option<usize>,
 }
 
 impl Process {
-    pub fn start(program: &Program) -> io::Result<Self> {
-        Self::start_with_log(program, None)
-    }
-
-    /// As [`Process::start`], but copies the child's stderr to `log`.
-    pub(super) fn start_with_log(program: &Program, log: Option<File>) -> io::Result<Self> {
+    /// Starts `program`. Its stderr is copied to any `stderr_file`.
+    pub fn start(
+        program: &Program,
+        stderr_file: Option<File>,
+        mut log: Option<ProcessLog>,
+    ) -> io::Result<Self> {
         let mut command = program.command();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut group = Group::spawn(&mut command)?;
-        let child = &mut group.child;
+        let (id, child) = (group.child.id(), &mut group.child);
+        log.iter_mut().for_each(|log| log.id = id);
         let streams = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((stdin, stdout), errors) = streams.ok_or(io::ErrorKind::BrokenPipe)?;
         let (stderr, (sender, alive)) = (Arc::default(), mpsc::channel());
-        let tail = Arc::clone(&stderr);
+        let (tail, stderr_log) = (Arc::clone(&stderr), log.clone());
         thread::Builder::new().spawn(move || {
-            drain(errors, &tail, log);
+            drain(errors, &tail, stderr_file, stderr_log);
             drop(sender);
         })?;
-        let pipes = Pipes::new(stdin, stdout);
+        let pipes = Pipes::new(stdin, stdout, log);
         let watchdog = Watchdog::new(group, pipes.read_interrupter())?;
-        Ok(Self { pipes, stderr, alive, watchdog })
+        Ok(Self { pipes, stderr, alive, watchdog, id, cpu: affinity::pinned_cpu() })
+    }
+
+    /// Whether it is pinned to the same CPUs as this thread, or neither is pinned.
+    pub fn suits_this_thread(&self) -> bool {
+        self.cpu == affinity::pinned_cpu()
+    }
+
+    /// The ids of the process and of its descendants.
+    pub(super) fn ids(&self) -> Vec<i32> {
+        [vec![self.id as i32], super::child::descendants(self.id)].concat()
     }
 
     /// Runs `talk` on the pipes, and kills the child if that takes longer than `limit`.
@@ -222,7 +236,12 @@ fn exited_on_stop_signal(status: ExitStatus) -> bool {
     matches!(signal.or(status.code().map(|code| code.wrapping_sub(128))), Some(1 | 2 | 15))
 }
 
-fn drain(mut errors: ChildStderr, tail: &Mutex<VecDeque<u8>>, mut log: Option<File>) {
+fn drain(
+    mut errors: ChildStderr,
+    tail: &Mutex<VecDeque<u8>>,
+    mut file: Option<File>,
+    log: Option<ProcessLog>,
+) {
     let mut buffer = [0; 8192];
     loop {
         let count = match errors.read(&mut buffer) {
@@ -230,8 +249,9 @@ fn drain(mut errors: ChildStderr, tail: &Mutex<VecDeque<u8>>, mut log: Option<Fi
             Ok(0) | Err(_) => return,
             Ok(count) => count,
         };
-        // A log that cannot be written, as on a full disk, must not block the engine.
-        let _ = log.as_mut().map(|log| log.write_all(&buffer[..count]));
+        // A file that cannot be written, as on a full disk, must not block the engine.
+        let _ = file.as_mut().map(|file| file.write_all(&buffer[..count]));
+        log.iter().for_each(|log| log.stderr(&buffer[..count]));
         let mut tail = lock(tail);
         tail.extend(&buffer[..count]);
         let excess = tail.len().saturating_sub(STDERR_TAIL_BYTES);

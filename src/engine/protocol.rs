@@ -1,7 +1,7 @@
 //! The [`Client`] trait that each protocol implements, and the table of protocols.
 
 use super::pipes::Pipes;
-use super::{Clock, EngineSetup, Fault, Timing};
+use super::{Clock, DeclaredOptions, EngineSetup, Fault, Timing};
 use crate::error::Error;
 use crate::game::{History, Limits, Score, Seat};
 use crate::text::unknown;
@@ -81,6 +81,8 @@ pub struct Answer {
     pub seldepth: Option<u32>,
     /// The last exact score, as the engine gave it.
     pub score: Option<Score>,
+    /// The last score that was only a bound.
+    pub bound: Option<Score>,
     /// The latest first move and exact score of each `multipv` line.
     pub lines: Vec<Option<(String, Score)>>,
 }
@@ -103,10 +105,18 @@ pub(super) enum Next {
     Done,
 }
 
+/// What an engine says of itself in the handshake.
+#[derive(Clone, Default)]
+pub struct EngineInfo {
+    pub name: String,
+    pub author: String,
+    /// `None` if its protocol's client does not keep them.
+    pub options: Option<DeclaredOptions>,
+}
+
 /// The GUI side of a protocol, for one engine process.
 pub(super) trait Client: Send {
-    /// The name that the engine reports.
-    fn name(&self) -> &str;
+    fn info(&self) -> EngineInfo;
 
     /// Whether the process can play another game.
     fn is_reusable(&self) -> bool {

@@ -7,12 +7,12 @@ use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use super::protocol::{Client, handshake};
-use super::{Fault, GameLimits, Process, Program};
+use super::{Fault, GameLimits, Process, ProcessLog, Program};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::game::{History, Protocol};
 use crate::option::{START_TIMEOUT, THREADS};
-use crate::spec::{EngineOptions, Rulings};
+use crate::spec::{Conventions, EngineOptions, Rulings};
 
 /// Everything that is needed to start an engine.
 #[derive(Debug, PartialEq)]
@@ -23,6 +23,7 @@ pub struct EngineSetup {
     /// The file that its stderr is appended to.
     pub stderr: Option<PathBuf>,
     pub rulings: Rulings,
+    pub conventions: Conventions,
     /// Whether its player has `temperature` or `max_loss`.
     pub uses_multipv: bool,
 }
@@ -47,15 +48,19 @@ pub(super) struct Engine {
 }
 
 impl Engine {
-    pub fn start(setup: &Arc<EngineSetup>, cancel: &Cancellation) -> Result<Self> {
+    pub fn start(
+        setup: &Arc<EngineSetup>,
+        log: Option<ProcessLog>,
+        cancel: &Cancellation,
+    ) -> Result<Self> {
         let open = |path: &PathBuf| {
             File::options().create(true).append(true).open(path).map_err(|cause| {
                 Error::input(format!("cannot write to {}: {cause}", path.display()))
                     .help("give `stderr` a file in a folder that exists")
             })
         };
-        let log = setup.stderr.as_ref().map(open).transpose()?;
-        let mut process = Process::start_with_log(&setup.program, log).map_err(|cause| {
+        let stderr = setup.stderr.as_ref().map(open).transpose()?;
+        let mut process = Process::start(&setup.program, stderr, log).map_err(|cause| {
             Error::broken(format!("cannot start {}: {cause}", setup.program.path.display())).help(
                 format!(
                     "check that it runs by hand; if the system is short of files or memory, lower \
@@ -72,7 +77,9 @@ impl Engine {
 
     /// Whether a player may use it without inheriting anything from the one before.
     pub fn suits(&self, setup: &Arc<EngineSetup>, limits: GameLimits) -> bool {
-        self.setup == *setup && (self.limits == limits || !self.client.keeps_limits())
+        self.setup == *setup
+            && self.process.suits_this_thread()
+            && (self.limits == limits || !self.client.keeps_limits())
     }
 
     pub fn is_reusable(&self) -> bool {

@@ -73,9 +73,18 @@ impl Default for History {
 }
 
 impl History {
+    pub fn plies(&self) -> u32 {
+        self.moves.split_ascii_whitespace().count() as u32
+    }
+
+    /// The number of the move in `start`, which a FEN ends with.
+    pub fn first_move_number(&self) -> u32 {
+        self.start.rsplit(' ').next().and_then(|number| number.parse().ok()).unwrap_or(1)
+    }
+
     /// How many moves the side to move has made since `start`.
     pub fn own_moves(&self) -> u32 {
-        self.moves.split_ascii_whitespace().count() as u32 / 2
+        self.plies() / 2
     }
 
     /// Returns the moves after byte `*sent`, and advances `*sent` to the end.

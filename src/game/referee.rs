@@ -38,9 +38,6 @@ pub struct Versions {
     pub openings: u32,
 }
 
-/// Takes an opening, its number of moves, and the outcome if the game is over there.
-pub type AddOpening<'a> = dyn FnMut(&str, u32, Option<Outcome>) -> Result<()> + 'a;
-
 /// One game's rules, under the choices made in `[rules]`.
 pub trait Referee: Send + Sync {
     fn versions(&self) -> Versions;
@@ -61,8 +58,13 @@ pub trait Referee: Send + Sync {
     /// The generated opening of `seed`.
     fn opening(&self, seed: u64) -> String;
 
-    /// Checks each opening of a book, cut to `plies` moves, and hands it to `add`.
-    fn read_book(&self, text: &str, plies: u32, add: &mut AddOpening) -> Result<()>;
+    /// Hands `add` each opening of a book, cut to `plies` moves. It may yet fail to be set up.
+    fn read_book(
+        &self,
+        text: &str,
+        plies: u32,
+        add: &mut dyn FnMut(&str) -> Result<()>,
+    ) -> Result<()>;
 
     /// The game at `position`, which is `POSITION` or `POSITION moves MOVE...`.
     fn set_up(&self, position: &str) -> Result<Box<dyn GameState + '_>>;
@@ -232,11 +234,13 @@ impl<G: Game> Referee for RefereeOf<G> {
         G::opening(&self.rules, seed).write_position()
     }
 
-    fn read_book(&self, text: &str, plies: u32, add: &mut AddOpening) -> Result<()> {
-        G::read_book_to(&self.rules, text, plies, &mut |opening| {
-            let game = set_up::<G>(&self.rules, opening)?;
-            add(opening, game.plies(), game.outcome())
-        })
+    fn read_book(
+        &self,
+        text: &str,
+        plies: u32,
+        add: &mut dyn FnMut(&str) -> Result<()>,
+    ) -> Result<()> {
+        G::read_book_to(&self.rules, text, plies, add)
     }
 
     fn set_up(&self, position: &str) -> Result<Box<dyn GameState + '_>> {

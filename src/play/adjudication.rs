@@ -1,8 +1,9 @@
 //! The adjudicators, which end a game early by the players' scores or by its length.
 
+use super::syzygy::Syzygy;
 use super::{GameRecord, MoveData, Termination};
-use crate::game::{GameState, Score, Seat};
-use crate::spec::{Adjudication, Draw, Resign};
+use crate::game::{GameState, History, Score, Seat};
+use crate::spec::{Adjudication, Conventions, Draw, Resign};
 
 /// The winner, or `None` for a draw, and the reason.
 type Ending = (Option<Seat>, Termination);
@@ -18,26 +19,52 @@ pub struct LastMove<'a> {
 pub trait Adjudicator {
     fn after_move(&mut self, state: &dyn GameState, last: &LastMove) -> Option<Ending>;
 
+    fn before_first_move(&self, _: &dyn GameState) -> Option<Ending> {
+        None
+    }
+
     /// Once the game is over, records any reason to doubt the scores.
     fn note_doubts(&self, _: &mut GameRecord) {}
 }
 
-/// The adjudicators of a new game, in the order that they are asked.
-pub fn adjudicators(settings: &Adjudication) -> Vec<Box<dyn Adjudicator>> {
+/// The adjudicators of a game that starts after `opening`, in the order that they are asked.
+pub fn adjudicators<'a>(
+    settings: &Adjudication,
+    tables: Option<&'a Syzygy>,
+    opening: &History,
+) -> Vec<Box<dyn Adjudicator + 'a>> {
     let (mut all, none) = (Vec::<Box<dyn Adjudicator>>::new(), Streaks::default());
+    let conventions = settings.conventions;
+    // The plies of the opening that count towards `movenumber`, and towards `max_moves`.
+    let (before_draw, before_cap) = match conventions {
+        Conventions::Rungs => (0, 0),
+        Conventions::Cutechess => (opening.plies(), opening.plies()),
+        Conventions::Fastchess => {
+            let in_fen = opening.first_move_number().saturating_sub(1).min(1 << 20) * 2;
+            (in_fen + opening.first_to_move.index() as u32 + opening.plies(), 0)
+        }
+    };
     // The first version of the rulings noted no doubts, and never restarted the count to a draw.
     let is_current = !settings.rulings.is_first();
     if settings.uses_scores() && is_current {
         all.push(Box::new(ScoreMonitor { resign: settings.resign, ..ScoreMonitor::default() }));
     }
+    if let Some(tables) = tables {
+        all.push(Box::new(tables));
+    }
     if let Some(rule) = settings.resign {
-        all.push(Box::new(ResignByScore { rule, losing: none, winning: none }));
+        all.push(Box::new(ResignByScore { rule, conventions, losing: none, winning: none }));
     }
     if let Some(rule) = settings.draw {
-        all.push(Box::new(DrawByScore { rule, level: none, restarts: is_current }));
+        all.push(Box::new(DrawByScore {
+            rule,
+            level: none,
+            restarts: is_current,
+            earlier_plies: before_draw,
+        }));
     }
     if let Some(moves) = settings.max_moves {
-        all.push(Box::new(MoveCap(moves)));
+        all.push(Box::new(MoveCap { moves, earlier_plies: before_cap }));
     }
     all
 }
@@ -81,8 +108,19 @@ impl Adjudicator for ScoreMonitor {
     }
 }
 
+impl Adjudicator for &Syzygy {
+    fn after_move(&mut self, state: &dyn GameState, _: &LastMove) -> Option<Ending> {
+        self.before_first_move(state)
+    }
+
+    fn before_first_move(&self, state: &dyn GameState) -> Option<Ending> {
+        self.result(state).map(|winner| (winner, Termination::Tablebase))
+    }
+}
+
 struct ResignByScore {
     rule: Resign,
+    conventions: Conventions,
     losing: Streaks,
     winning: Streaks,
 }
@@ -90,13 +128,20 @@ struct ResignByScore {
 impl Adjudicator for ResignByScore {
     fn after_move(&mut self, _: &dyn GameState, last: &LastMove) -> Option<Ending> {
         let Resign { score, movecount, twosided } = self.rule;
-        self.losing.update(last, |own| own <= -score);
-        self.winning.update(last, |own| own >= score);
+        // Under `twosided`, fastchess asks only that every score is large, whatever its sign.
+        let ignores_sign = twosided && self.conventions == Conventions::Fastchess;
+        self.losing.update(last, |own| own <= -score || ignores_sign && own >= score);
+        self.winning.update(last, |own| own >= score || ignores_sign && own <= -score);
         let resigns = |side: &Seat| {
             self.losing.0[side.index()] >= movecount
                 && (!twosided || self.winning.0[side.other().index()] >= movecount)
         };
         let loser = [last.seat, last.seat.other()].into_iter().find(resigns)?;
+        // In the other runners, a side resigns only on its own move, and with a score below zero.
+        let is_behind = last.data.score.is_some_and(|score| score.points() < 0);
+        if self.conventions != Conventions::Rungs && !(loser == last.seat && is_behind) {
+            return None;
+        }
         Some((Some(loser.other()), Termination::AdjudicatedResign))
     }
 }
@@ -106,6 +151,7 @@ struct DrawByScore {
     level: Streaks,
     /// Whether a capture or a pawn move starts the count again. That move is then the first.
     restarts: bool,
+    earlier_plies: u32,
 }
 
 impl Adjudicator for DrawByScore {
@@ -116,16 +162,21 @@ impl Adjudicator for DrawByScore {
         }
         self.level.update(last, |own| (-score..=score).contains(&own));
         let is_level = self.level.0.iter().all(|&streak| streak >= movecount);
-        (is_level && last.plies / 2 >= movenumber).then_some((None, Termination::AdjudicatedDraw))
+        let moves = (self.earlier_plies + last.plies) / 2;
+        (is_level && moves >= movenumber).then_some((None, Termination::AdjudicatedDraw))
     }
 }
 
 /// Draws the game after so many moves by each side.
-struct MoveCap(u32);
+struct MoveCap {
+    moves: u32,
+    earlier_plies: u32,
+}
 
 impl Adjudicator for MoveCap {
     fn after_move(&mut self, _: &dyn GameState, last: &LastMove) -> Option<Ending> {
-        (last.plies / 2 >= self.0).then_some((None, Termination::MoveCap))
+        ((self.earlier_plies + last.plies) / 2 >= self.moves)
+            .then_some((None, Termination::MoveCap))
     }
 }
 
@@ -139,7 +190,7 @@ mod tests {
     fn ending(settings: Adjudication, scores: &[Option<i32>]) -> Option<(u32, Ending)> {
         let referee = Catalog::default().referee("chess", &mut Settings::default()).unwrap();
         let state = referee.set_up("startpos moves g1f3").unwrap();
-        let mut all = adjudicators(&settings);
+        let mut all = adjudicators(&settings, None, &History::default());
         let moves = scores.iter().zip([Seat::First, Seat::Second].into_iter().cycle());
         moves.zip(1..).find_map(|((score, seat), plies)| {
             let data = &MoveData { score: score.map(Score::Points), ..MoveData::default() };
@@ -167,7 +218,7 @@ mod tests {
         let draw = Some(Draw { score: 10, movecount: 2, movenumber: 3 });
         let settings = Adjudication { draw, max_moves: Some(4), ..Adjudication::default() };
         let drawn = (None, Termination::AdjudicatedDraw);
-        assert_eq!(ending(settings, &[Some(-10); 9]), Some((6, drawn)));
+        assert_eq!(ending(settings.clone(), &[Some(-10); 9]), Some((6, drawn)));
         let one_sided = [0, 11].repeat(5).into_iter().map(Some).collect::<Vec<_>>();
         assert_eq!(ending(settings, &one_sided), Some((8, (None, Termination::MoveCap))));
     }

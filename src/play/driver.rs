@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::record::Transcript;
 use super::{GameRecord, GameSpec, Processes, Winner};
 use crate::cancel::{Cancellation, lock};
-use crate::engine::{Fault, Process};
+use crate::engine::{Fault, Process, ProcessLog};
 use crate::error::{Error, Result};
 use crate::game::{OPTIONS, Seat, Strength, tiebreak_seed};
 use crate::option::MOVE_TIMEOUT;
@@ -77,7 +77,9 @@ impl Driver {
 
     fn take_idle(&self) -> Option<Process> {
         let mut idle = lock(&self.processes.idle_drivers);
-        let at = idle.iter().rposition(|(program, _)| *program == self.program)?;
+        let at = idle.iter().rposition(|(program, process)| {
+            *program == self.program && process.suits_this_thread()
+        })?;
         Some(idle.remove(at).1)
     }
 
@@ -106,6 +108,11 @@ impl Driver {
         String::from_utf8(line).unwrap_or_default()
     }
 
+    fn start(&self) -> std::io::Result<Process> {
+        let log = self.processes.engines.log.as_ref().map(|log| ProcessLog::new(log, "driver"));
+        Process::start(&self.program, None, log)
+    }
+
     /// Sends the request to `process`, or to a new process if none is given. `Ok(None)` means that
     /// the game was cancelled.
     fn attempt(
@@ -115,7 +122,7 @@ impl Driver {
         request: &str,
         cancel: &Cancellation,
     ) -> Result<Option<Reply>, Failure> {
-        let started = process.map_or_else(|| Process::start(&self.program), Ok);
+        let started = process.map_or_else(|| self.start(), Ok);
         let mut process = started.map_err(|cause| Failure {
             problem: format!("it could not be started: {cause}"),
             last_output: String::new(),
@@ -170,7 +177,7 @@ pub fn holds_back_replies(spec: &RunSpec, cancel: &Cancellation) -> bool {
             adjudication,
             retry_after_failure: false,
         };
-        let process = Process::start(&driver.program).ok()?;
+        let process = driver.start().ok()?;
         Some(process.answers_last_request(&driver.request(&game), cancel.slow_answer() / 3, cancel))
     };
     probe().unwrap_or(false)

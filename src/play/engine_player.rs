@@ -3,16 +3,19 @@
 use std::time::Duration;
 
 use super::player::{Forfeit, MoveError, PlayedMove, Turn};
-use super::{MoveData, Termination, multipv};
+use super::{MoveData, SearchLog, Termination, multipv};
 use crate::clock::{Clock, Timing};
 use crate::engine::{Answer, Ban, Claim, EngineSetup, Fault, Go, Lease};
 use crate::error::Error;
 use crate::game::{GameState, History, MoveSource, Polyglot, Request, Score, Seat, Softmax};
 use crate::seed::Rng;
+use crate::spec::Conventions;
 
 pub struct EnginePlayer<'a> {
     pub lease: Lease<'a>,
     pub clock: Option<Clock>,
+    /// If it is set, it gets each search.
+    pub searches: Option<SearchLog>,
     setup: &'a EngineSetup,
     /// Its own opening book.
     book: Option<&'a Polyglot>,
@@ -26,13 +29,22 @@ impl<'a> EnginePlayer<'a> {
         book: Option<&'a Polyglot>,
         timing: Option<Timing>,
     ) -> Self {
-        Self { lease, clock: timing.map(Clock::new), setup, book, has_had_turn: false }
+        let mut clock = timing.map(Clock::new);
+        if setup.conventions == Conventions::Fastchess {
+            clock.iter_mut().for_each(Clock::add_first_increment);
+        }
+        Self { lease, clock, searches: None, setup, book, has_had_turn: false }
+    }
+
+    fn follows_fastchess(&self) -> bool {
+        self.setup.conventions == Conventions::Fastchess
     }
 
     /// Engines count a time control's moves from the start of the game, so at its first turn the
-    /// moves of the opening are added to its clock.
+    /// moves of the opening are added to its clock. fastchess does not add them.
     fn begin_turn(&mut self, seat: Seat, history: &History) {
-        if let Some(clock) = self.clock.as_mut().filter(|_| !self.has_had_turn) {
+        let counts_opening = !self.has_had_turn && !self.follows_fastchess();
+        if let Some(clock) = self.clock.as_mut().filter(|_| counts_opening) {
             let setup_moves = (self.lease.setup_plies() + u32::from(seat == Seat::First)) / 2;
             clock.count_book_moves(history.own_moves() + setup_moves);
         }
@@ -74,6 +86,18 @@ impl<'a> EnginePlayer<'a> {
         win.or_else(from_book).filter(|mv| !request.excluded_moves().contains(mv))
     }
 
+    /// Adds the search that began after `ply` plies, on the clock `before`, to any log.
+    fn log_search(&mut self, ply: u32, time: Duration, before: Option<Clock>) {
+        if let Some(log) = &mut self.searches {
+            let elapsed = time.as_millis() as u64;
+            let left = before.map(|mut clock| {
+                let overdrawn = clock.left() as i64 - elapsed as i64;
+                if clock.charge(time) { clock.left() as i64 } else { overdrawn.min(0) }
+            });
+            log.end_search(ply, elapsed, left);
+        }
+    }
+
     fn search(
         &mut self,
         state: &mut dyn GameState,
@@ -84,8 +108,20 @@ impl<'a> EnginePlayer<'a> {
         let (seat, limits, opponent) = (state.turn(), request.limits, turn.opponent_clock);
         let (clock, lines) = (self.clock, multipv::lines(request));
         let go = Go { seat, limits, clock, opponent, ban: ban.as_ref(), lines };
-        let searched = self.lease.search(turn.history, &go, turn.cancel, |mv| state.is_legal(mv));
-        let (mut answer, time) = searched.map_err(|fault| self.failed(state, fault))?;
+        let (is_legal, output) =
+            (|mv: &str| state.is_legal(mv), self.searches.as_mut().map(|it| &mut it.output));
+        let searched = self.lease.search(turn.history, &go, turn.cancel, is_legal, output);
+        let mut time =
+            searched.as_ref().map_or_else(|_| self.lease.time_taken(), |(_, time)| *time);
+        // The other runners count whole milliseconds.
+        if self.setup.conventions != Conventions::Rungs {
+            time = Duration::from_millis(time.as_millis() as u64);
+        }
+        self.log_search(state.plies(), time, clock);
+        let (mut answer, _) = searched.map_err(|fault| self.failed(state, fault))?;
+        if self.follows_fastchess() {
+            answer.score = answer.score.or(answer.bound);
+        }
         if self.setup.options.whitepov && seat == Seat::Second {
             let lines = answer.lines.iter_mut().flatten().map(|(_, score)| score);
             lines.chain(&mut answer.score).for_each(|score| *score = negated(*score));
@@ -118,9 +154,10 @@ impl<'a> EnginePlayer<'a> {
         })
     }
 
-    /// The first version made a forfeit of every game that an engine did not play out.
+    /// The first version made a forfeit of every game that an engine did not play out, as fastchess
+    /// does.
     fn has_current_rulings(&self) -> bool {
-        !self.setup.rulings.is_first()
+        !self.setup.rulings.is_first() && !self.follows_fastchess()
     }
 
     /// Makes the move of an answer that took the engine so much `time`.
@@ -138,6 +175,11 @@ impl<'a> EnginePlayer<'a> {
             return Err(MoveError::GameOver(Some(seat.other()), Termination::Resignation));
         } else if answer.mv.is_empty() {
             return Err(self.gave_no_move(state, answer.claim.as_ref()));
+        } else if self.follows_fastchess()
+            && state.normalize(&answer.mv).as_ref() != Some(&answer.mv)
+        {
+            let reason = format!("`{:.20}` is not a move in UCI's form", answer.mv);
+            return Err(self.forfeit(Termination::IllegalMove, reason));
         }
         let mv = state.play(&answer.mv).map_err(|error| {
             if self.has_current_rulings() && state.is_foul(&answer.mv) {

@@ -1,6 +1,7 @@
 //! One refereed game, from its opening to its record.
 
 use super::player::{Forfeit, GamePlayer, MoveError, PlayedMove, Turn};
+use super::syzygy::Syzygy;
 use super::{GameRecord, GameSpec, Termination, Winner, adjudication};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
@@ -16,11 +17,13 @@ pub fn play(
     mut history: History,
     mut players: [GamePlayer; 2],
     game: &GameSpec,
+    tables: Option<&Syzygy>,
     cancel: &Cancellation,
 ) -> Result<(GameRecord, Option<Forfeit>)> {
     let (opening_length, mut record) = (history.moves.len(), GameRecord::new(Winner::Draw));
-    let mut adjudicators = adjudication::adjudicators(game.adjudication);
-    let (mut plies, mut adjudicated, mut forfeit) = (0, None, None);
+    let mut adjudicators = adjudication::adjudicators(game.adjudication, tables, &history);
+    let mut adjudicated = adjudicators.iter().find_map(|it| it.before_first_move(state));
+    let (mut plies, mut forfeit) = (0, None);
     let (winner, termination) = loop {
         if let Some(outcome) = state.outcome() {
             break (outcome.winner, Termination::from(outcome.termination.into_owned()));
@@ -54,7 +57,12 @@ pub fn play(
         adjudicated = adjudicators.iter_mut().find_map(|it| it.after_move(state, &last));
     };
     adjudicators.iter().for_each(|it| it.note_doubts(&mut record));
+    let searches = players.each_mut().map(|it| it.engine().and_then(|it| it.searches.take()));
     let record = GameRecord {
+        searches: searches
+            .iter()
+            .any(Option::is_some)
+            .then(|| Box::new(searches.map(Option::unwrap_or_default))),
         scores: Winner::from(winner).into(),
         termination,
         forfeit: forfeit.is_some(),

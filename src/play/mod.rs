@@ -8,11 +8,13 @@ mod game_loop;
 mod move_data;
 mod multipv;
 mod ongoing;
-mod pgn;
+pub(crate) mod pgn;
 mod player;
 mod record;
 mod refereed;
+mod searches;
 mod sgf;
+mod syzygy;
 mod termination;
 
 use std::sync::{Arc, Mutex};
@@ -22,13 +24,15 @@ pub(crate) use driver::holds_back_replies;
 pub(crate) use frames::Frames;
 pub use move_data::MoveData;
 pub(crate) use ongoing::{GameLine, NextMove, OngoingGame};
-pub(crate) use player::PlayedMove;
+pub(crate) use player::{GamePlayer, MoveError, PlayedMove, Turn};
 pub(crate) use record::{GameRecord, PairRecord, Winner};
 pub(crate) use refereed::{MoveRequest, RefereedGames};
+pub(crate) use searches::{Search, SearchLog};
 pub(crate) use termination::Termination;
 
 use crate::cancel::{Cancellation, lock};
-use crate::engine::{Pool, Process};
+use crate::clock::Timing;
+use crate::engine::{Pool, Process, ProtocolLog};
 use crate::error::Result;
 use crate::game::{RecordFormat, Referee};
 use crate::program::Program;
@@ -57,9 +61,16 @@ pub(crate) struct Processes {
     idle_drivers: Mutex<Vec<(Arc<Program>, Process)>>,
     /// The programs of the spec that was last given to [`Self::keep_only_if_unchanged`].
     programs: Mutex<Vec<ProgramSpec>>,
+    /// Whether each game's record is to have its [`SearchLog`]s.
+    keeps_searches: bool,
 }
 
 impl Processes {
+    pub fn new(log: Option<Arc<ProtocolLog>>, keeps_searches: bool) -> Self {
+        let (idle_drivers, programs) = Default::default();
+        Self { engines: Pool::new(log), idle_drivers, programs, keeps_searches }
+    }
+
     /// Ends every process, unless the programs of `spec` and their files are among those of the spec
     /// before it.
     pub fn keep_only_if_unchanged(&self, spec: &RunSpec) {
@@ -122,6 +133,7 @@ pub(crate) struct GameToWrite<'a> {
     pub round: u64,
     /// By seat.
     pub names: [&'a str; 2],
+    pub timings: [Option<Timing>; 2],
     pub opening: &'a str,
     pub game: &'a GameRecord,
     /// False if the results leave it out, as a repeat of an earlier pair.

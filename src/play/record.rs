@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Termination;
 use super::move_data::{MoveData, MoveLog};
+use super::{SearchLog, Termination};
 use crate::clock::{Overruns, TimeUsed};
 use crate::game::Seat;
 use crate::spec::RunSpec;
@@ -30,6 +30,14 @@ impl From<Option<Seat>> for Winner {
 }
 
 impl Winner {
+    pub fn as_pgn(self) -> &'static str {
+        match self {
+            Self::First => "1-0",
+            Self::Second => "0-1",
+            Self::Draw => "1/2-1/2",
+        }
+    }
+
     /// The half points of the player in `seat`: 2 for a win, 1 for a draw and 0 for a loss.
     pub fn half_points(self, seat: usize) -> usize {
         match self {
@@ -103,6 +111,8 @@ pub struct GameRecord {
     pub move_data: MoveLog,
     #[serde(skip)]
     pub transcript: Transcript,
+    #[serde(skip)]
+    pub searches: Option<Box<[SearchLog; 2]>>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -128,6 +138,7 @@ impl GameRecord {
             moves: String::new(),
             move_data: MoveLog::default(),
             transcript: Transcript::default(),
+            searches: None,
         }
     }
 
@@ -138,6 +149,15 @@ impl GameRecord {
             [first, second] if first < second => Winner::Second,
             _ => Winner::Draw,
         }
+    }
+
+    /// Such as `White mates`, given the names of the seats.
+    pub fn ending_in_words(&self, [first, second]: [&str; 2]) -> String {
+        self.termination.in_words(match self.winner() {
+            Winner::First => Some([first, second]),
+            Winner::Second => Some([second, first]),
+            Winner::Draw => None,
+        })
     }
 
     /// Adds what the player in `seat` reported of its move.
@@ -189,7 +209,8 @@ impl PartialEq for Transcript {
     }
 }
 
-/// One opening played twice. Player `a` of the pairing has seat `n` in game `n`.
+/// One opening played twice, or once in self-play. Player `a` of the pairing has seat `n` in game
+/// `n`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PairRecord {
     /// Counted from 0.
@@ -198,7 +219,7 @@ pub struct PairRecord {
     pub pair: u64,
     pub seed: u64,
     pub opening: String,
-    pub games: [GameRecord; 2],
+    pub games: Vec<GameRecord>,
 }
 
 impl RunSpec {
@@ -222,13 +243,15 @@ impl PairRecord {
 
     /// Whether both games have the same moves and result, although the players swapped seats.
     pub fn is_mirrored(&self) -> bool {
-        let [one, two] = &self.games;
+        let [one, two] = &self.games[..] else { return false };
         self.has_moves() && one.moves == two.moves && one.scores == two.scores
     }
 
-    /// The half points of player `a` in each game.
-    pub fn half_points(&self) -> [usize; 2] {
-        [0, 1].map(|game| self.games[game].winner().half_points(game))
+    /// The index of player `a`'s score in a pentanomial.
+    pub fn cell(&self) -> usize {
+        let games = self.games.iter().enumerate();
+        2 * games.map(|(seat, game)| game.winner().half_points(seat)).sum::<usize>()
+            / self.games.len()
     }
 
     pub fn has_failure(&self) -> bool {

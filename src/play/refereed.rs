@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::engine_player::EnginePlayer;
 use super::player::{Backend, Forfeit, GamePlayer, MoveError, PlayedMove, Turn};
 use super::record::Transcript;
+use super::syzygy::Syzygy;
 use super::{GameRecord, GameSpec, Processes, game_loop};
 use crate::cancel::Cancellation;
 use crate::clock::Timing;
-use crate::engine::{EngineSetup, GameLimits};
+use crate::engine::{EngineInfo, EngineSetup, GameLimits};
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::{BotId, History, Limits, Polyglot, Referee, START, Strength};
 use crate::spec::{EngineSpec, PlayerKind, PlayerSpec, RunSpec};
@@ -17,6 +18,8 @@ pub struct RefereedGames {
     referee: Box<dyn Referee>,
     /// In the order of the spec's players.
     players: Vec<(Strength, PlayerConfig)>,
+    names: Vec<String>,
+    tables: Option<Syzygy>,
     processes: Arc<Processes>,
 }
 
@@ -62,17 +65,25 @@ impl RefereedGames {
             Ok((player.strength, config))
         };
         let players = spec.players.iter().map(configure).collect::<Result<_>>()?;
-        Ok(Self { referee, players, processes: Arc::clone(processes) })
+        let names = spec.players.iter().map(|player| player.name.clone()).collect();
+        let tables = spec.adjudication.tb.as_ref().map(|it| Syzygy::open(it, &spec.sources.folder));
+        Ok(Self {
+            referee,
+            players,
+            names,
+            tables: tables.transpose()?,
+            processes: Arc::clone(processes),
+        })
     }
 
     pub fn referee(&self) -> &dyn Referee {
         &*self.referee
     }
 
-    /// Starts a player's engine, and checks its options and limits. Returns what it calls itself.
-    pub fn handshake(&self, player: usize, cancel: &Cancellation) -> Result<String> {
+    /// Starts a player's engine, and checks its options and limits. Returns what it says of itself.
+    pub fn handshake(&self, player: usize, cancel: &Cancellation) -> Result<EngineInfo> {
         let mut player = self.new_player(player, None, &self.referee.history(START)?, cancel)?;
-        Ok(player.engine().map(|engine| engine.lease.name().to_owned()).unwrap_or_default())
+        Ok(player.engine().map(|engine| engine.lease.info()).unwrap_or_default())
     }
 
     /// A legal move, or `None` if the game is over or the player ends it. A forfeit is an error.
@@ -145,7 +156,7 @@ impl RefereedGames {
             Ok(player)
         };
         let players = [take_seat(0)?, take_seat(1)?];
-        game_loop::play(&mut *state, history, players, game, cancel)
+        game_loop::play(&mut *state, history, players, game, self.tables.as_ref(), cancel)
     }
 
     /// Only engines read the history, so a game of bots starts with an empty one.
@@ -158,7 +169,7 @@ impl RefereedGames {
     }
 
     /// A player for a game that starts from `history`. Any `limits` replace its own and its clock.
-    pub(super) fn new_player(
+    pub fn new_player(
         &self,
         player: usize,
         limits: Option<Limits>,
@@ -172,8 +183,12 @@ impl RefereedGames {
             PlayerConfig::Engine(setup, book, timing) => {
                 let timing = timing.filter(|_| limits.is_none());
                 let limits = GameLimits { search: strength.limits, timing };
-                let lease = self.processes.engines.lease(setup, history, limits, cancel)?;
-                Backend::Engine(Box::new(EnginePlayer::new(lease, setup, book.as_ref(), timing)))
+                let (name, Processes { engines, keeps_searches, .. }) =
+                    (&self.names[player], &*self.processes);
+                let lease = engines.lease(name, setup, history, limits, cancel)?;
+                let mut engine = EnginePlayer::new(lease, setup, book.as_ref(), timing);
+                engine.searches = keeps_searches.then(Default::default);
+                Backend::Engine(Box::new(engine))
             }
         };
         Ok(GamePlayer { strength, backend })
@@ -192,6 +207,14 @@ fn engine_setup(
     })?;
     let (program, rulings) = (spec.locate(&engine.program)?, spec.rulings());
     let stderr = options.stderr.as_ref().map(|file| spec.sources.folder.join(file));
-    let uses_multipv = strength.has_softmax();
-    Ok(Arc::new(EngineSetup { program, options, protocol, stderr, rulings, uses_multipv }))
+    let (uses_multipv, conventions) = (strength.has_softmax(), spec.adjudication.conventions);
+    Ok(Arc::new(EngineSetup {
+        program,
+        options,
+        protocol,
+        stderr,
+        rulings,
+        conventions,
+        uses_multipv,
+    }))
 }

@@ -21,6 +21,7 @@ pub enum Termination {
     TimeoutDraw,
     AdjudicatedResign,
     AdjudicatedDraw,
+    Tablebase,
     MoveCap,
     // An engine's forfeits.
     TimeForfeit,
@@ -45,6 +46,7 @@ impl Termination {
             TimeoutDraw => "timeout-vs-insufficient-material",
             AdjudicatedResign => "adjudicated-resign",
             AdjudicatedDraw => "adjudicated-draw",
+            Tablebase => "adjudicated-tablebase",
             MoveCap => "adjudicated-move-cap",
             TimeForfeit => "time-forfeit",
             Crash => "crash",
@@ -53,6 +55,34 @@ impl Termination {
             Refusal => "refusal",
             IllegalMove => "illegal-move",
             NullMove => "null-move",
+        }
+    }
+
+    /// The ending as fastchess words it. `sides` are the names of the winner and the loser.
+    pub fn in_words(&self, sides: Option<[&str; 2]>) -> String {
+        let spaced = || self.as_str().replace('-', " ");
+        let Some([winner, loser]) = sides else {
+            let reason = match (self, self.as_str()) {
+                (AdjudicatedDraw | MoveCap, _) => "adjudication",
+                (Tablebase, _) => "adjudication: SyzygyTB",
+                (EngineDraw, _) => "the engine's own rules",
+                (_, "repetition") => "3-fold repetition",
+                (_, "fifty-moves") => "fifty moves rule",
+                (_, "insufficient-material") => "insufficient mating material",
+                _ => &spaced(),
+            };
+            return format!("Draw by {reason}");
+        };
+        match self {
+            Rules(name) if name == "checkmate" => format!("{winner} mates"),
+            AdjudicatedResign => format!("{winner} wins by adjudication"),
+            Tablebase => format!("{winner} wins by adjudication: SyzygyTB"),
+            Resignation => format!("{loser} resigns"),
+            TimeForfeit => format!("{loser} loses on time"),
+            Crash => format!("{loser} disconnects"),
+            Hang | EndlessOutput => format!("{loser}'s connection stalls"),
+            IllegalMove | NullMove | Refusal => format!("{loser} makes an illegal move"),
+            _ => format!("{winner} wins by {}", spaced()),
         }
     }
 
@@ -65,7 +95,7 @@ impl Termination {
 impl From<String> for Termination {
     fn from(name: String) -> Self {
         let by_engine = [Resignation, Foul, EngineDraw, TrustedClaim, TimeoutDraw];
-        let adjudicated = [AdjudicatedResign, AdjudicatedDraw, MoveCap];
+        let adjudicated = [AdjudicatedResign, AdjudicatedDraw, Tablebase, MoveCap];
         let forfeits = [TimeForfeit, Crash, Hang, EndlessOutput, Refusal, IllegalMove, NullMove];
         let mut known = by_engine.into_iter().chain(adjudicated).chain(forfeits);
         known.find(|it| it.as_str() == name).unwrap_or(Rules(name))

@@ -17,7 +17,7 @@ impl Numbering {
     pub fn new(tallies: &[Tally]) -> Self {
         let mut before = vec![0];
         for (pairing, tally) in tallies.iter().enumerate() {
-            before.push(before[pairing] + 2 * tally.played);
+            before.push(before[pairing] + tally.games_played());
         }
         Self { before }
     }
@@ -28,15 +28,16 @@ impl Numbering {
 
     /// The number of game 0 or 1 of a pair, unless the pair is past its pairing's end.
     pub fn of(&self, record: &PairRecord, game: usize) -> Option<u64> {
-        let number = self.before[record.pairing] + 2 * record.pair + game as u64 + 1;
+        let number =
+            self.before[record.pairing] + record.games.len() as u64 * record.pair + game as u64 + 1;
         (number <= self.before[record.pairing + 1]).then_some(number)
     }
 }
 
 pub struct Entry {
     pub record: PairRecord,
-    /// The numbers of its two games.
-    pub numbers: [u64; 2],
+    /// The number of its first game. The others follow.
+    pub number: u64,
     /// False if its inputs are those of an earlier pair.
     pub counted: bool,
 }
@@ -54,9 +55,9 @@ pub fn read(
     };
     let mut seen: Vec<_> = tallies.iter().enumerate().map(openings).collect();
     let mut entry = move |record: PairRecord| {
-        let first = numbering.of(&record, 0)?;
+        let number = numbering.of(&record, 0)?;
         let counted = seen[record.pairing].as_mut().is_none_or(|seen| seen.admit(&record.opening));
-        Some(Entry { record, numbers: [first, first + 1], counted })
+        Some(Entry { record, number, counted })
     };
     let records = journal::Reader::open(folder, manifest)?;
     Ok(records.filter_map(move |record| record.map(&mut entry).transpose()))

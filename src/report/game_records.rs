@@ -34,17 +34,18 @@ impl<'a> GameRecordWriter<'a> {
         Ok(Some(Self { folder, spec, referee, format, name, spool, text: String::new() }))
     }
 
-    pub fn add(&mut self, Entry { record, numbers, counted }: &Entry) -> Result<()> {
+    pub fn add(&mut self, Entry { record, number, counted }: &Entry) -> Result<()> {
         let spec = self.spec;
         self.text.clear();
-        for (at, (game, &round)) in record.games.iter().zip(numbers).enumerate() {
-            let names =
-                spec.pairings[record.pairing].seated(at).map(|player| &*spec.players[player].name);
+        for (at, (game, round)) in record.games.iter().zip(*number..).enumerate() {
+            let players =
+                spec.pairings[record.pairing].seated(at).map(|player| &spec.players[player]);
             let entry = GameToWrite {
                 counted: *counted,
                 event: &self.spec.name,
                 round,
-                names,
+                names: players.map(|player| &*player.name),
+                timings: players.map(|player| player.engine()?.timing),
                 opening: &record.opening,
                 game,
             };

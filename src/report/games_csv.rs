@@ -67,7 +67,8 @@ impl<'a> GamesCsv<'a> {
 
     pub fn add(&mut self, entry: &Entry) -> Result<()> {
         self.writer.get_ref().stream.set(entry.record.pairing);
-        let rows = (0..2).try_for_each(|game| self.writer.serialize(row(self.spec, entry, game)));
+        let rows = (0..entry.record.games.len())
+            .try_for_each(|game| self.writer.serialize(row(self.spec, entry, game)));
         let written = rows.map_err(io::Error::from).and_then(|()| self.writer.flush());
         written.map_err(|cause| unwritable(self.folder, &cause))
     }
@@ -92,7 +93,7 @@ fn row<'a>(spec: &'a RunSpec, entry: &'a Entry, game: usize) -> Row<'a> {
     Row {
         pairing: record.pairing + 1,
         pair: record.pair + 1,
-        game: entry.numbers[game],
+        game: entry.number + game as u64,
         names: players.map(|player| cell(&player.name)),
         nodes: players.map(|player| player.strength.limits.nodes),
         nodes_used: played.nodes_used,

@@ -1,11 +1,13 @@
 //! The outputs, a file for each format. Each is a pure function of the manifest and the journal.
 
+pub mod block;
 pub mod ci;
 pub mod entries;
 mod game_records;
 mod games_csv;
 pub mod html;
 mod levels;
+pub mod moves_csv;
 mod pairings_csv;
 pub mod prose;
 mod review;

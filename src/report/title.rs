@@ -2,6 +2,7 @@
 
 use crate::analysis::Summary;
 use crate::stats::stopping_rule::StoppingRule;
+use crate::text::listed;
 use crate::text::number::counted;
 
 pub struct Title {
@@ -19,11 +20,15 @@ impl Title {
         let kind = match stopping_rule {
             Some(StoppingRule::Bar(_)) => "Ladder",
             Some(StoppingRule::Sprt(_)) => "Check",
+            None if summary.is_self_play() => "Self-play",
             None => "Match",
         };
         let who = match (stopping_rule, &summary.pairings[..], &players[..]) {
             (Some(StoppingRule::Bar(_)), _, [low, .., top]) => {
                 format!("from {} to {}", quoted(&low.name), quoted(&top.name))
+            }
+            (None, ..) if summary.is_self_play() => {
+                format!("of {}", listed(players.iter().map(|it| quoted(&it.name))))
             }
             (_, [only], _) => format!("{} against {}", quoted(&only.a), quoted(&only.b)),
             (Some(_), rungs, _) => format!("{} rungs against their baselines", rungs.len()),

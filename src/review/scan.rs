@@ -120,14 +120,14 @@ pub fn scan(
     let scan = Mutex::new(Scan { players, digest: GamesDigest::default() });
     let cancel = workers.cancellation();
     let add = |entry: Result<Entry>| {
-        let Entry { record, numbers, counted } = entry?;
+        let Entry { record, number: first, counted } = entry?;
         if cancel.is_cancelled() {
             return Err(Error::interrupted());
         }
-        lock(&scan).digest.add(numbers[0], &record);
+        lock(&scan).digest.add(first, &record);
         for (seating, played) in record.games.iter().enumerate().filter(|_| counted) {
             let (opening, moves) = (record.opening.clone(), played.moves.clone());
-            let (number, pair) = (numbers[seating], numbers[0]);
+            let (number, pair) = (first + seating as u64, first);
             let game = Arc::new(StoredGame { number, pair, opening, moves });
             let turns = turns(referee, &game).map_err(|it| it.context(format!("game {number}")))?;
             let (seated, mut scan) = (spec.pairings[record.pairing].seated(seating), lock(&scan));

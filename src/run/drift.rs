@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::analysis::Warning;
 use crate::analysis::drift::{Drift, Trace};
 use crate::error::{Error, Result};
 use crate::option::{AGAINST, OUT};
@@ -42,11 +41,6 @@ impl Reference {
     pub fn compare(&self, folder: &Path) -> Result<Drift> {
         Ok(Drift::new(&self.0, &trace(folder)?))
     }
-}
-
-/// The warnings about what was done in `folder` before its run got its present results.
-pub fn history_warnings_of(folder: &Path) -> Vec<Warning> {
-    Manifest::read(folder).map_or(Vec::new(), |manifest| super::history_warnings(&manifest))
 }
 
 fn trace(path: &Path) -> Result<Trace> {

@@ -27,13 +27,13 @@ pub(crate) enum Event<'a> {
     Note(&'a str),
     /// The state of a cluster's queue, which the next such event replaces.
     Queue(&'a str),
-    /// This many stored pairs are about to be played again.
+    /// This many stored games are about to be played again.
     Checking {
-        pairs: u64,
+        games: u64,
         new_build: bool,
     },
-    /// One of them has been played again.
-    Verified,
+    /// This many more of them have been played again.
+    Verified(u64),
     /// The stored pairs that have a forfeit or a restart are about to be played again.
     Retrying,
     /// New games are about to be played.
@@ -43,6 +43,11 @@ pub(crate) enum Event<'a> {
         /// The stored games that are in no tally yet, since an earlier one is missing.
         waiting: u64,
         folder: &'a Path,
+    },
+    /// The run was interrupted, and these are its results so far.
+    Stopped {
+        spec: &'a RunSpec,
+        tallies: &'a [Tally],
     },
     /// A driver has been playing for some seconds, and no pair has ended.
     DriverIsSlow,

@@ -15,6 +15,7 @@ mod recorder;
 mod replay;
 mod resume;
 mod runner;
+mod schedule;
 mod session;
 mod verify;
 mod workers;
@@ -26,20 +27,43 @@ pub(crate) use event::{Event, Observer};
 pub(crate) use merge::merge;
 pub use options::RunOptions;
 pub(crate) use pair_runner::PairRunner;
+pub(crate) use played_game::GameOfPair;
 pub use played_game::PlayedGame;
 pub(crate) use replay::{Replayed, Shown, show};
 pub use runner::{Run, Runner};
+pub(crate) use schedule::{Schedule, ScheduledGame};
 pub(crate) use session::{Finished, FolderOptions};
 pub(crate) use verify::{difference, first_failure};
 pub(crate) use workers::{MAX_THREADS, Workers};
 
 use crate::analysis::{self, Summary, Tally};
 use crate::catalog::Catalog;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::play::PairRecord;
 use crate::report::html::PageWriter;
 use crate::report::{self, history_warnings};
 use crate::store::{Folder, Manifest, journal};
+
+/// The results so far of a run that another process is playing, or `None` if none is.
+pub(crate) fn live_summary(path: &Path, catalog: &Catalog) -> Result<Option<Summary>> {
+    if !Folder::is_locked(path) {
+        return Ok(None);
+    }
+    let manifest = Manifest::read(path)?;
+    let mut summary =
+        Summary::new(&manifest.spec.with_sources(catalog, path), &fold(path, &manifest)?);
+    summary.forget_resume_advice();
+    Ok(Some(summary))
+}
+
+/// Writes a row for each move of the run in `path` to the CSV file `file`.
+pub(crate) fn export_moves(path: &Path, catalog: &Catalog, file: &Path) -> Result<()> {
+    let mut manifest = Manifest::read(path)?;
+    manifest.spec = manifest.spec.with_sources(catalog, path);
+    let tallies = fold(path, &manifest)?;
+    let out = std::fs::File::create(file).map_err(|cause| Error::unusable(file, &cause))?;
+    report::moves_csv::write(path, &manifest, &tallies, file, &mut std::io::BufWriter::new(out))
+}
 
 /// Writes the outputs of a stored run again.
 pub(crate) fn rebuild(

@@ -2,10 +2,12 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::executor::Executor;
 use crate::cancel::{Stop, Timeouts};
+use crate::engine::ProtocolLog;
 
 /// How to play a run.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +30,11 @@ pub struct RunOptions {
     pub stop: Stop,
     /// Where the new games are played.
     pub(crate) executor: Executor,
+    /// The CPUs to pin the games to. If it is empty, they are not pinned.
+    pub(crate) cpus: Vec<usize>,
+    pub(crate) log: Option<Arc<ProtocolLog>>,
+    /// Whether each game's record is to have all that its engines printed.
+    pub(crate) keeps_searches: bool,
 }
 
 impl RunOptions {

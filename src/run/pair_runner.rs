@@ -48,7 +48,23 @@ impl<'a> PairRunner<'a> {
         // A game or a bot may be the caller's own code.
         let games = catch_unwind(AssertUnwindSafe(|| GameSource::new(spec, processes)));
         let games = games.unwrap_or_else(|panic| Err(Error::panicked(&*panic)))?;
-        Ok(Self { spec, games, book_order, openings: BTreeMap::new(), share: None })
+        let runner = Self { spec, games, book_order, openings: BTreeMap::new(), share: None };
+        runner.check_reachable_openings().map(|()| runner)
+    }
+
+    fn check_reachable_openings(&self) -> Result<()> {
+        let (spec, GameSource::Refereed(games)) = (self.spec, &self.games) else { return Ok(()) };
+        let Some(book) = &spec.sources.book else { return Ok(()) };
+        let mut is_seen = vec![false; book.len()];
+        let numbers = (0..spec.pairings.len()).flat_map(|pairing| {
+            let pairs = spec.max_pairs(pairing).min(book.len() as u64);
+            (0..pairs).filter_map(move |pair| spec.opening_number(pairing, pair))
+        });
+        let indices = numbers.map(|number| self.book_order[number as usize] as usize);
+        book.check(
+            indices.filter(|&at| !std::mem::replace(&mut is_seen[at], true)),
+            games.referee(),
+        )
     }
 
     /// The book's opening of this [`RunSpec::opening_number`].
@@ -123,7 +139,8 @@ impl<'a> PairRunner<'a> {
             let play = |game: usize| {
                 let (players, opening) = (spec.pairings[pairing].seated(game), opening.as_str());
                 let game_spec = GameSpec {
-                    id: (2 * pair + game as u64) * spec.pairings.len() as u64 + pairing as u64,
+                    id: (spec.games_per_pair() * pair + game as u64) * spec.pairings.len() as u64
+                        + pairing as u64,
                     opening,
                     players,
                     names: players.map(|player| spec.players[player].name.as_str()),
@@ -142,16 +159,13 @@ impl<'a> PairRunner<'a> {
                     }));
                 })
             };
-            let first = first_game.take().map_or_else(|| play(0), Ok)?;
-            match play(1) {
-                Ok(second) => {
-                    Ok(PairRecord { pairing, pair, seed, games: [first, second], opening })
-                }
-                Err(error) => {
-                    first_game = Some(first);
-                    Err(error)
-                }
+            let first = first_game.take().map_or_else(|| play(0), Ok::<_, Error>)?;
+            let mut games = vec![first];
+            for game in 1..spec.games_per_pair() as usize {
+                let played = play(game).inspect_err(|_| first_game = Some(games[0].clone()));
+                games.push(played?);
             }
+            Ok(PairRecord { pairing, pair, seed, games, opening })
         };
         // A game or a bot may be the caller's own code.
         let played = catch_unwind(AssertUnwindSafe(play_both));

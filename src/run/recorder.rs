@@ -83,7 +83,8 @@ impl<'a> Recorder<'a> {
         };
         while let Some(record) = next {
             tally.add(&record);
-            self.games += 2 * u64::from(self.new_pairs.remove(&record.key()));
+            self.games +=
+                record.games.len() as u64 * u64::from(self.new_pairs.remove(&record.key()));
             self.collected.iter_mut().for_each(|pairs| pairs.push(record.clone()));
             (self.observe)(Event::Folded { pairing, tally });
             if tally.end.is_some() {

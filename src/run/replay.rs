@@ -58,27 +58,27 @@ impl Runner {
         observe: Observer,
     ) -> Result<Replayed> {
         let manifest = Manifest::read(path)?;
-        let (stored_spec, mut pairs) = (&manifest.spec, 0);
+        let (stored_spec, mut games) = (&manifest.spec, 0);
         let numbering = numbering(path, &manifest, |record| {
-            pairs += u64::from(stored_spec.should_replay(record))
+            games += record.games.len() as u64 * u64::from(stored_spec.should_replay(record))
         })?;
-        if pairs == 0 {
+        if games == 0 {
             return Err(Error::input(format!("no game in {} is replayable", path.display()))
                 .help(format!("its warnings say why; {GAME} N still shows a game")));
         }
         let ladder_folder = path.join(manifest.ladder_folder.as_deref().unwrap_or_default());
         let spec = manifest.spec.with_sources(catalog, &ladder_folder);
         let runner = self.pair_runner(&spec).map_err(|error| error.context(path.display()))?;
-        observe(Event::Checking { pairs, new_build: false });
+        observe(Event::Checking { games, new_build: false });
         let records = journal::filter_ok(journal::Reader::open(path, &manifest)?, |record| {
             numbering.of(record, 0).is_some() && stored_spec.should_replay(record)
         });
         let mismatch = verify::play_again(&runner, &self.workers, records, |stored, replayed| {
-            observe(Event::Verified);
+            observe(Event::Verified(stored.games.len() as u64));
             verify::failed_in_replay(&replayed).iter().for_each(|it| observe(Event::Warning(it)));
             Ok(crate::run::difference(stored_spec, &stored, &replayed))
         });
-        let (games, mismatch) = (2 * pairs, mismatch?);
+        let mismatch = mismatch?;
         Ok(Replayed {
             games,
             skipped: numbering.total() - games,
@@ -94,7 +94,9 @@ pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
     let numbering = numbering(path, &manifest, |_| {})?;
     for record in journal::Reader::open(path, &manifest)? {
         let record = record?;
-        let Some(game) = (0..2).find(|&game| numbering.of(&record, game) == Some(number)) else {
+        let Some(game) =
+            (0..record.games.len()).find(|&game| numbering.of(&record, game) == Some(number))
+        else {
             continue;
         };
         let (stored_spec, played) = (&manifest.spec, record.games[game].clone());

@@ -169,7 +169,7 @@ fn retry_forfeits(session: &Session, manifest: &mut Manifest) -> Result<u64> {
     })?;
     spec.sources.inputs.check()?;
     let mut retried = std::mem::take(&mut lock(&retried).0);
-    let games = 2 * retried.len() as u64;
+    let games = spec.games_per_pair() * retried.len() as u64;
     folder.remove_outputs()?;
     folder.write_manifest(manifest)?;
     let replace = |old: PairRecord| retried.remove(&old.key()).unwrap_or(old);

@@ -41,7 +41,7 @@ use crate::text::composed;
 pub struct Runner {
     pub(crate) options: RunOptions,
     pub(crate) workers: Workers,
-    pub(super) processes: Arc<Processes>,
+    pub(crate) processes: Arc<Processes>,
 }
 
 /// A finished run.
@@ -63,7 +63,10 @@ impl Run {
     pub fn games(&self) -> Result<Vec<PlayedGame>> {
         let (manifest, mut games) = (Manifest::read(&self.folder)?, Vec::<PlayedGame>::new());
         fold_journal(&mut journal::Reader::open(&self.folder, &manifest)?, &manifest, |pair| {
-            games.extend([0, 1].map(|game| GameOfPair::new(&manifest.spec, pair, game).into()));
+            games.extend(
+                (0..pair.games.len())
+                    .map(|game| GameOfPair::new(&manifest.spec, pair, game).into()),
+            );
         })?;
         games.sort_by_key(|game| game.pairing);
         Ok(games)
@@ -116,8 +119,8 @@ impl Ladder {
 impl Runner {
     /// A runner that has started no thread and no engine yet.
     pub fn new(options: RunOptions) -> Self {
-        let workers = Workers::new(options.threads, options.timeouts(), options.stop.clone());
-        Self { options, workers, processes: Arc::default() }
+        let processes = Arc::new(Processes::new(options.log.clone(), options.keeps_searches));
+        Self { workers: Workers::new(&options), options, processes }
     }
 
     /// Plays `spec` to its end in its run folder, resuming from the games that the folder holds, and
@@ -175,6 +178,7 @@ impl Runner {
     }
 
     pub(super) fn pair_runner<'a>(&self, spec: &'a RunSpec) -> Result<PairRunner<'a>> {
+        self.workers.make_room_for(spec)?;
         PairRunner::new(spec, &self.processes)
     }
 

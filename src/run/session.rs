@@ -9,7 +9,7 @@ use super::resume::ResumeState;
 use super::verify::Verifier;
 use super::{Event, Observer, PairRunner, Runner, warn_before_games};
 use crate::analysis::{Tally, Warning};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::option::{FRESH, OUT};
 use crate::play::PairRecord;
 use crate::spec::{Rulings, RunSpec};
@@ -111,11 +111,22 @@ impl<'a> Session<'a> {
             let (spec, folder, observe) = (self.pair_runner.spec, &self.folder, self.observe);
             let journal = journal.into_writer(folder, &manifest, spec.sources.inputs.clone())?;
             let mut recorder = Recorder::new(folder, journal, observe);
-            let waiting = 2 * waiting + half_pairs.len() as u64;
+            let waiting = spec.games_per_pair() * waiting + half_pairs.len() as u64;
             (recorder.half_pairs, recorder.collected) = (half_pairs, pairs);
             observe(Event::Playing { spec, tallies: &tallies, waiting, folder: folder.path() });
             let before = manifest.clone();
-            self.runner.options.executor.play(&self, &mut manifest, &mut tallies, &mut recorder)?;
+            let played = self.runner.options.executor.play(
+                &self,
+                &mut manifest,
+                &mut tallies,
+                &mut recorder,
+            );
+            if played.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted)
+                && manifest.shard.is_none()
+            {
+                observe(Event::Stopped { spec: &manifest.spec, tallies: &tallies });
+            }
+            played?;
             if manifest != before {
                 folder.write_manifest(&manifest)?;
                 warn_before_games(&manifest, observe);

@@ -87,13 +87,15 @@ impl Verifier<'_> {
         let spec = self.pairs.spec;
         let limit = spec.stopping_rule.map_or(FORFEIT_LIMIT, StoppingRule::forfeit_limit);
         for (at, now) in faults.iter().enumerate() {
-            let is_over = |failures: u64, pairs: u64| failures as f64 > limit * (2 * pairs) as f64;
+            let is_over = |failures: u64, pairs: u64| {
+                failures as f64 > limit * (spec.games_per_pair() * pairs) as f64
+            };
             let mut parties = now.each().into_iter().zip(stored[at].faults.each());
             if parties.any(|(now, was)| {
                 is_over(now.failures(), counts[at]) && !is_over(was.failures(), stored[at].all)
             }) {
                 let had = now.by_party(spec.names(at)).collect::<crate::analysis::FaultTotals>();
-                let games = counted(2 * counts[at], "game");
+                let games = counted(spec.games_per_pair() * counts[at], "game");
                 return Err(self.changed(format!(
                     "they were within the limit on failures, but now a program keeps failing: in \
                      {games} played again, {}",
@@ -111,11 +113,11 @@ impl Verifier<'_> {
         counts: &[u64],
         new_build: bool,
     ) -> Result<Vec<PairingFaults>> {
-        let (spec, pairs) = (self.pairs.spec, counts.iter().sum());
+        let (spec, pairs) = (self.pairs.spec, counts.iter().sum::<u64>());
         if pairs == 0 {
             return Ok(vec![PairingFaults::default(); counts.len()]);
         }
-        (self.observe)(Event::Checking { pairs, new_build });
+        (self.observe)(Event::Checking { games: spec.games_per_pair() * pairs, new_build });
         // Selection sampling. A fixed stride could fall on one opening of a book, time after time.
         let mut rng = Rng::new(spec.seed ^ stored.iter().map(|it| it.all).sum::<u64>());
         let mut left =
@@ -141,7 +143,7 @@ impl Verifier<'_> {
         let Self { pairs, workers, observe, .. } = self;
         let faults = Mutex::new(vec![PairingFaults::default(); pairs.spec.pairings.len()]);
         let mismatch = play_again(pairs, workers, records, |stored, mut replayed| {
-            observe(Event::Verified);
+            observe(Event::Verified(stored.games.len() as u64));
             lock(&faults)[replayed.pairing].add(&replayed);
             failed_in_replay(&replayed).iter().for_each(|it| observe(Event::Warning(it)));
             // A forfeit that does not recur says nothing of how the program plays.
@@ -217,7 +219,7 @@ pub fn difference(spec: &RunSpec, stored: &PairRecord, replayed: &PairRecord) ->
         Some(format!("in its {} game, {how}", ["first", "second"][game]))
     };
     let how = if (stored.seed, &stored.opening) == (replayed.seed, &replayed.opening) {
-        in_game(0).or_else(|| in_game(1))?
+        (0..stored.games.len()).find_map(in_game)?
     } else {
         "its seed or its opening is different".to_owned()
     };

@@ -1,17 +1,23 @@
 //! The `[adjudication]` table, which ends games early. All of it is off by default.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
-use super::Rulings;
 use super::section::Section;
+use super::{Conventions, Rulings, Tablebases};
 use crate::error::{Error, Result};
 
 /// Moves are counted for each side from the end of the opening.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Adjudication {
     pub resign: Option<Resign>,
     pub draw: Option<Draw>,
     pub max_moves: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tb: Option<Tablebases>,
+    #[serde(skip)]
+    pub conventions: Conventions,
     /// Stored apart from the rest, because the run's hash leaves it out.
     #[serde(skip)]
     pub rulings: Rulings,
@@ -37,7 +43,7 @@ pub struct Draw {
 
 impl Adjudication {
     pub fn is_off(&self) -> bool {
-        !self.uses_scores() && self.max_moves.is_none()
+        !self.uses_scores() && self.max_moves.is_none() && self.tb.is_none()
     }
 
     pub fn uses_scores(&self) -> bool {
@@ -45,8 +51,11 @@ impl Adjudication {
     }
 }
 
-pub fn read(section: &Section) -> Result<Adjudication> {
-    section.allow(&["resign", "draw", "max_moves"])?;
+pub fn read(section: &Section, game: &str, folder: &Path) -> Result<Adjudication> {
+    section.allow(&["resign", "draw", "max_moves", "tb"])?;
+    if game != "chess" {
+        section.refuse("tb", "Syzygy tables are for chess", "remove this")?;
+    }
     let moves = |table: &Section, key, least| -> Result<Option<u32>> {
         Ok(table.count(key, least..=50_000)?.map(|moves| moves as u32))
     };
@@ -74,6 +83,9 @@ pub fn read(section: &Section) -> Result<Adjudication> {
     {
         let movenumber = moves(&table, "movenumber", 0)?.unwrap_or(0);
         adjudication.draw = Some(Draw { score, movecount, movenumber });
+    }
+    if section.has("tb") {
+        adjudication.tb = Some(Tablebases::read(&section.table("tb")?, folder)?);
     }
     Ok(adjudication)
 }

@@ -85,6 +85,17 @@ pub struct EngineOptions {
 }
 
 impl EngineOptions {
+    /// The value that the user gave an option.
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.values.iter().rfind(|(set, _)| set.eq_ignore_ascii_case(name)).map(|(_, it)| &**it)
+    }
+
+    /// The number of threads that the user gave it.
+    pub fn threads(&self) -> Option<usize> {
+        let value = ["Threads", "cores", "thread_num"].into_iter().find_map(|it| self.value(it))?;
+        value.parse::<u16>().ok().map(usize::from)
+    }
+
     /// Clears the keys that change no game. A user may need to change them in order to resume a run.
     pub(super) fn clear_unhashed(&mut self) {
         (self.stderr, self.tscale, self.debug) = (None, None, false);

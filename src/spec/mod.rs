@@ -28,6 +28,7 @@ mod softmax;
 mod sources;
 mod sprt;
 pub(crate) mod stored;
+mod tablebases;
 mod tournament;
 
 pub(crate) use adjudication::{Adjudication, Draw, Resign};
@@ -43,8 +44,9 @@ use reader::SpecReader;
 pub(crate) use reader::folder_of;
 #[cfg(feature = "harness")]
 pub(crate) use relative_path::RelativePath;
-pub(crate) use rulings::Rulings;
+pub(crate) use rulings::{Conventions, Rulings};
 pub use run_spec::RunSpec;
 pub(crate) use run_spec::{Openings, Order, Pairing, PlayerKind, PlayerSpec};
 pub(crate) use schema::schema;
 pub(crate) use section::Section;
+pub(crate) use tablebases::Tablebases;

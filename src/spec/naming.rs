@@ -17,12 +17,12 @@ impl SpecReader<'_> {
     pub(super) fn name(&self, player: &PlayerSpec, own: &Section, role: Role) -> Result<String> {
         let is_free = |name: &String| self.spec.players.iter().all(|player| player.name != *name);
         let given = own.name("name")?;
-        let may_number = given.is_none() && role == Role::Entrant;
+        let may_number = given.is_none() && role != Role::Rung;
         let is_default = match player.engine() {
             Some(_) => !own.has("cmd"),
             None => player.bot() == self.default_bot(),
         };
-        let labelled = !is_default || (role == Role::Entrant && self.spec.driver.is_none());
+        let labelled = !is_default || (role != Role::Rung && self.spec.driver.is_none());
         let name = given.unwrap_or_else(|| describe(player, own, labelled));
         // Seeds derive from names, and must not depend on how an editor stores an accent.
         let name = composed(&name).into_owned();

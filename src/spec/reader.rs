@@ -50,6 +50,8 @@ pub enum Role {
     /// A player of a match or a check. It is named by its program or bot too, and numbered if need
     /// be.
     Entrant,
+    /// As an entrant, but it plays itself.
+    SelfPlayer,
 }
 
 /// Who knows the game's rules.
@@ -134,7 +136,8 @@ impl<'a> SpecReader<'a> {
         }
     }
 
-    /// Adds the players of the tables `[[key]]`, of which there must be from two to `most`.
+    /// Adds the players of the tables `[[key]]`, of which there may be up to `most`. Only self-play needs
+    /// fewer than two.
     pub fn add_players(&mut self, key: &str, most: usize, role: Role) -> Result<()> {
         let top = self.top;
         let (defaults, players) = (top.table("player")?, top.tables(key)?);
@@ -142,9 +145,12 @@ impl<'a> SpecReader<'a> {
             Role::Rung => {
                 ("ladder", "add a [[rung]] table for each level, weakest first, with its `nodes`")
             }
-            Role::Entrant => {
-                ("match", &*format!("give {ENGINE}, or an [[engine]] table, for each player"))
-            }
+            Role::Entrant | Role::SelfPlayer => (
+                "match",
+                &*format!(
+                    "give {ENGINE}, or an [[engine]] table, for each player; or choose the tournament `self-play`"
+                ),
+            ),
         };
         if let Some(extra) = players.get(most) {
             let error = Error::input(format!("a {whole} has at most {most} {key}s"));
@@ -154,7 +160,7 @@ impl<'a> SpecReader<'a> {
             players.iter().for_each(|player| self.note_bot_settings(&player.over(&defaults)));
         }
         players.iter().try_for_each(|player| self.add_player(player, &defaults, role))?;
-        if players.len() < 2 {
+        if players.len() < if role == Role::SelfPlayer { 1 } else { 2 } {
             let error =
                 Error::input(format!("a {whole} needs two {key}s and this has {}", players.len()));
             return Err(top.error_at(key, error.help(help)));
@@ -296,10 +302,15 @@ impl<'a> SpecReader<'a> {
             referee,
             &spec.sources.inputs,
         )?;
+        spec.book_name = book.as_ref().map(|book| book.name());
         spec.sources.book = book.map(Arc::new);
         Ok(RunSpec {
             seed: top.count("seed", 0..=u64::MAX)?.unwrap_or(spec.seed),
-            adjudication: adjudication::read(&top.table("adjudication")?)?,
+            adjudication: adjudication::read(
+                &top.table("adjudication")?,
+                &spec.game,
+                folder_of(path),
+            )?,
             openings,
             pairings,
             stopping_rule,
@@ -338,6 +349,7 @@ fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
         stopping_rule: None,
         name: String::new(),
         max_games: 0,
+        book_name: None,
         files: Files::new(),
         anchors: BTreeMap::new(),
         driver_varies: false,

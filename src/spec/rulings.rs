@@ -38,3 +38,13 @@ impl RunSpec {
         self.adjudication.uses_scores() || self.players.iter().any(|it| it.engine().is_some())
     }
 }
+
+/// Whose meanings a run follows where match runners differ. Only the commands that stand in for
+/// another runner change it, and they store no run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Conventions {
+    #[default]
+    Rungs,
+    Fastchess,
+    Cutechess,
+}

@@ -43,6 +43,8 @@ pub struct RunSpec {
     /// The most games of one pairing. A stored run can be extended by raising it.
     pub(crate) max_games: u64,
     pub(crate) files: Files,
+    /// The name of the book's file, without its folder. Format 1 did not store it.
+    pub(crate) book_name: Option<String>,
     /// The stated ratings of players, by name.
     pub(crate) anchors: BTreeMap<String, f64>,
     /// Whether the driver played a stored pair differently when it was asked for it again.
@@ -158,6 +160,11 @@ impl Pairing {
         Self { a, b, pairs: None }
     }
 
+    /// Each of the first `hosts` of so many `players` against every later one.
+    pub fn of_hosts(hosts: usize, players: usize) -> Vec<Self> {
+        (0..hosts).flat_map(|a| (a + 1..players).map(move |b| Self::new(a, b))).collect()
+    }
+
     /// The players in the first and the second seat, in game 0 or 1 of a pair.
     pub fn seated(self, game: usize) -> [usize; 2] {
         [[self.a, self.b], [self.b, self.a]][game]
@@ -185,9 +192,32 @@ impl RunSpec {
             return Err(Error::input(format!("{label} does not apply to the observed rule"))
                 .help("its number of games is part of the bar: change `games` in the file"));
         }
-        let games = crate::game::read_count(label, &games.into(), 2..=bar::MAX_GAMES)?;
-        self.max_games = bar::whole_pairs(label, games)?;
+        let games =
+            crate::game::read_count(label, &games.into(), self.games_per_pair()..=bar::MAX_GAMES)?;
+        self.max_games = if self.is_self_play() { games } else { bar::whole_pairs(label, games)? };
         Ok(())
+    }
+
+    /// Whether each player plays itself.
+    pub(crate) fn is_self_play(&self) -> bool {
+        self.pairings.first().is_some_and(|pairing| pairing.a == pairing.b)
+    }
+
+    /// How many games are played from each opening. In self-play, a second would repeat the first.
+    pub(crate) fn games_per_pair(&self) -> u64 {
+        if self.is_self_play() { 1 } else { 2 }
+    }
+
+    /// The most pairs of a pairing.
+    pub(crate) fn max_pairs(&self, pairing: usize) -> u64 {
+        self.pairings[pairing].pairs.unwrap_or(self.max_games / self.games_per_pair())
+    }
+
+    /// How many CPUs one game keeps busy.
+    pub(crate) fn cpus_per_game(&self) -> usize {
+        let engines = self.players.iter().filter_map(PlayerSpec::engine);
+        let threads = engines.clone().filter_map(|it| it.options.threads()).max().unwrap_or(1);
+        threads.max(1) * (1 + usize::from(engines.clone().any(|it| it.options.ponder)))
     }
 
     /// The run's hash, which identifies it.
@@ -210,10 +240,11 @@ impl RunSpec {
         self.stopping_rule.is_some()
     }
 
-    /// A copy with `replayable` reset. That key affects no game, and a user may need to change it
-    /// in order to resume a run, so it must not affect the hash.
-    fn comparable(&self) -> Self {
+    /// A copy without `replayable` and the folders of tablebases. They affect no game, and a user may
+    /// need to change them in order to resume a run, so they must not affect the hash.
+    pub(crate) fn comparable(&self) -> Self {
         let mut comparable = self.clone();
+        comparable.adjudication.tb.iter_mut().for_each(|tb| tb.folders.clear());
         let engines = comparable.players.iter_mut().filter_map(|player| player.engine_mut());
         for program in engines.map(|engine| &mut engine.program).chain(&mut comparable.driver) {
             program.replayable = true;
@@ -303,7 +334,7 @@ impl RunSpec {
         let theirs = sides(other);
         (&this.game, this.versions, &this.rules, this.seed, &this.openings)
             == (&other.game, other.versions, &other.rules, other.seed, &other.openings)
-            && (&this.driver, this.adjudication) == (&other.driver, other.adjudication)
+            && (&this.driver, &this.adjudication) == (&other.driver, &other.adjudication)
             && sides(this).iter().any(|ours| theirs.contains(ours))
     }
 

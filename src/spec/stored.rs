@@ -27,6 +27,8 @@ struct StoredSpec {
     rulings: Option<Rulings>,
     #[serde(default, skip_serializing_if = "Files::is_empty")]
     files: Files,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    book_name: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     anchors: BTreeMap<String, f64>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -110,6 +112,7 @@ impl From<RunSpec> for StoredSpec {
             name: spec.name,
             max_games: spec.max_games,
             files: spec.files,
+            book_name: spec.book_name,
             anchors: spec.anchors,
             driver_varies: spec.driver_varies,
             has_unchecked_games: spec.has_unchecked_games,
@@ -123,6 +126,7 @@ impl From<StoredSpec> for RunSpec {
             name: stored.name,
             max_games: stored.max_games,
             files: stored.files,
+            book_name: stored.book_name,
             anchors: stored.anchors,
             driver_varies: stored.driver_varies,
             has_unchecked_games: stored.has_unchecked_games,
@@ -153,6 +157,7 @@ impl From<Hashed> for RunSpec {
             name: String::new(),
             max_games: 0,
             files: Files::new(),
+            book_name: None,
             anchors: BTreeMap::new(),
             driver_varies: false,
             has_unchecked_games: false,

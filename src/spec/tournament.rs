@@ -3,11 +3,19 @@
 use std::path::Path;
 
 use super::reader::{Role, check_top};
-use super::{Pairing, RunSpec, Section, SpecReader, bar, section};
+use super::{Openings, Pairing, RunSpec, Section, SpecReader, bar, section};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::option::GAMES;
 
 const MAX_PLAYERS: usize = 100;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    RoundRobin,
+    Gauntlet,
+    SelfPlay,
+}
 
 impl RunSpec {
     /// Reads a match's file, as `rungs match FILE` does.
@@ -21,19 +29,32 @@ impl RunSpec {
         top.refuse("sprt", "this is a check, not a match", "play it with `rungs check`")?;
         check_top(top, &["engine", "games", "tournament"])?;
         let mut reader = SpecReader::new(top, path, catalog)?;
-        reader.add_players("engine", MAX_PLAYERS, Role::Entrant)?;
-
+        let kinds = [
+            ("round-robin", Kind::RoundRobin),
+            ("roundrobin", Kind::RoundRobin),
+            ("gauntlet", Kind::Gauntlet),
+            ("self-play", Kind::SelfPlay),
+        ];
+        let kind = top.choice("tournament", "round-robin", &kinds)?;
+        let role = if kind == Kind::SelfPlay { Role::SelfPlayer } else { Role::Entrant };
+        reader.add_players("engine", MAX_PLAYERS, role)?;
         let players = reader.spec.players.len();
-        let kinds = [("round-robin", players), ("roundrobin", players), ("gauntlet", 1)];
-        let hosts = top.choice("tournament", "round-robin", &kinds)?;
-        let pairings =
-            (0..hosts).flat_map(|a| (a + 1..players).map(move |b| Pairing::new(a, b))).collect();
-        let games = top.count("games", 2..=bar::MAX_GAMES)?.ok_or_else(|| {
-            Error::input("the match has no number of games")
-                .help("add `games = 100`, which is for each pairing")
-        })?;
-        let max_games =
-            bar::whole_pairs("games", games).map_err(|error| top.error_at("games", error))?;
-        reader.finish(pairings, None, max_games)
+        let pairings = match kind {
+            Kind::RoundRobin => Pairing::of_hosts(players, players),
+            Kind::Gauntlet => Pairing::of_hosts(1, players),
+            Kind::SelfPlay => (0..players).map(|at| Pairing::new(at, at)).collect(),
+        };
+        let mut spec = reader.finish(pairings, None, 0)?;
+        let games = match (top.count("games", 1..=bar::MAX_GAMES)?, &spec.openings) {
+            (Some(games), _) => games,
+            (None, Openings::Book { count, .. }) if kind == Kind::SelfPlay => *count,
+            (None, _) => {
+                return Err(Error::input("the match has no number of games").help(format!(
+                    "give {GAMES} 100, or `games = 100` in a file; that is for each pairing"
+                )));
+            }
+        };
+        spec.set_max_games("games", games).map_err(|error| top.error_at("games", error))?;
+        Ok(spec)
     }
 }

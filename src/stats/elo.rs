@@ -1,11 +1,8 @@
 //! The Elo difference of one match. These figures are only reported: no verdict depends on them.
 
-use std::f64::consts::LN_10;
+use std::f64::consts::{LN_10, SQRT_2};
 
-#[cfg(feature = "harness")]
-use statrs::distribution::{ContinuousCDF, Normal};
-
-use super::{Pentanomial, games, moments, regularized, score, sum};
+use super::{games_per_sample, moments, regularized, sum};
 
 /// Elo per unit of log-odds.
 pub const SCALE: f64 = 400.0 / LN_10;
@@ -43,27 +40,33 @@ pub struct Estimate {
     pub los: f64,
     /// Normalized Elo.
     pub normalized: f64,
+    pub normalized_error: f64,
 }
 
-#[cfg(feature = "harness")]
-pub fn estimate(pairs: &Pentanomial) -> Estimate {
-    let weights = regularized(pairs);
-    let (mean, variance) = moments(&weights);
-    let error = (variance / sum(&weights, |_| 1.0)).sqrt();
-    Estimate {
-        elo: from_score(mean),
-        error: (from_score(mean + Z95 * error) - from_score(mean - Z95 * error)) / 2.0,
-        los: Normal::standard().cdf((mean - 0.5) / error),
-        normalized: 2.0 * SCALE * (mean - 0.5) / (2.0 * variance).sqrt(),
+/// The estimate from a pentanomial, or from the losses, draws and wins of single games.
+pub fn estimate(counts: &[u64]) -> Estimate {
+    Estimate::new(&regularized(counts), from_score)
+}
+
+/// As [`estimate`], but as fastchess computes it. Its figures are not finite after a clean sweep.
+pub fn unregularized_estimate(counts: &[u64]) -> Estimate {
+    let weights = Vec::from_iter(counts.iter().map(|&count| count as f64));
+    Estimate::new(&weights, |score| -400.0 * (1.0 / score - 1.0).log10())
+}
+
+impl Estimate {
+    fn new(weights: &[f64], to_elo: fn(f64) -> f64) -> Self {
+        let (mean, variance) = moments(weights);
+        let error = (variance / sum(weights, |_| 1.0)).sqrt();
+        let deviation = (games_per_sample(weights.len()) * variance).sqrt();
+        Self {
+            elo: to_elo(mean),
+            error: (to_elo(mean + Z95 * error) - to_elo(mean - Z95 * error)) / 2.0,
+            los: libm::erfc((0.5 - mean) / error / SQRT_2) / 2.0,
+            normalized: 2.0 * SCALE * (mean - 0.5) / deviation,
+            normalized_error: 2.0 * SCALE * Z95 * error / deviation,
+        }
     }
-}
-
-/// The half-width of the 95% interval that reports show: Fishtest's, but at least [`min_error`].
-/// Fishtest's comes from the sample variance of the pairs, which is near zero when a few pairs
-/// happen to agree.
-#[cfg(feature = "harness")]
-pub fn conservative_error(pairs: &Pentanomial) -> f64 {
-    estimate(pairs).error.max(min_error(score(pairs), games(pairs) / 2))
 }
 
 /// A lower bound on the half-width of a 95% interval from this many independent `results`, by the
@@ -78,6 +81,11 @@ pub fn min_error(score: f64, results: u64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::stats::Pentanomial;
+
+    fn conservative_error(pairs: &Pentanomial) -> f64 {
+        crate::analysis::Figures::new(pairs, 0.05).conservative_elo_error()
+    }
 
     /// Exact coverage, where a pair is either even or won twice.
     #[test]

@@ -8,6 +8,8 @@ pub mod drift;
 pub mod elo;
 #[cfg(feature = "harness")]
 pub mod ratings;
+#[cfg(feature = "cli")]
+pub mod sequential_t;
 pub mod sprt;
 pub mod stopping_rule;
 
@@ -36,6 +38,16 @@ pub enum Verdict {
     Inconclusive,
 }
 
+impl Verdict {
+    /// The verdict of a whole whose parts must all pass.
+    pub(crate) fn worst(parts: impl IntoIterator<Item = Self>) -> Self {
+        let rank = |verdict: &Self| {
+            [Self::Pass, Self::Inconclusive, Self::Fail].iter().position(|it| it == verdict)
+        };
+        parts.into_iter().max_by_key(rank).unwrap_or(Self::Pass)
+    }
+}
+
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -60,22 +72,36 @@ fn weights(pairs: &Pentanomial) -> Weights {
     pairs.map(|count| count as f64)
 }
 
+/// The score of each of so many `cells`, from 0 to 1 in even steps.
+fn cell_scores(cells: usize) -> impl Iterator<Item = f64> + Clone {
+    (0..cells).map(move |cell| cell as f64 / (cells - 1) as f64)
+}
+
+/// How many games each sample has: two in a pentanomial, and one in losses, draws and wins.
+fn games_per_sample(cells: usize) -> f64 {
+    (cells / 2) as f64
+}
+
 /// The counts with each empty cell replaced by 0.001, as Fishtest does for small samples.
-fn regularized(pairs: &Pentanomial) -> Weights {
-    weights(pairs).map(|count| count.max(0.001))
+fn regularized(counts: &[u64]) -> Vec<f64> {
+    counts.iter().map(|&count| (count as f64).max(0.001)).collect()
 }
 
-/// The sum of `value` over the pairs' scores.
-fn sum(weights: &Weights, value: impl Fn(f64) -> f64) -> f64 {
-    weights.iter().zip(PAIR_SCORES).map(|(weight, score)| weight * value(score)).sum()
+/// The sum of `value` over the samples' scores.
+fn sum(weights: &[f64], value: impl Fn(f64) -> f64) -> f64 {
+    weights
+        .iter()
+        .zip(cell_scores(weights.len()))
+        .map(|(weight, score)| weight * value(score))
+        .sum()
 }
 
-fn mean(weights: &Weights, value: impl Fn(f64) -> f64) -> f64 {
+fn mean(weights: &[f64], value: impl Fn(f64) -> f64) -> f64 {
     sum(weights, value) / sum(weights, |_| 1.0)
 }
 
-/// The mean and the variance of a pair's score.
-fn moments(weights: &Weights) -> (f64, f64) {
+/// The mean and the variance of a sample's score.
+fn moments(weights: &[f64]) -> (f64, f64) {
     let centre = mean(weights, |score| score);
     (centre, mean(weights, |score| (score - centre) * (score - centre)))
 }

@@ -98,6 +98,12 @@ impl Folder {
         }
     }
 
+    /// Whether another process has locked the folder at `path`.
+    pub fn is_locked(path: &Path) -> bool {
+        let lock = File::open(path.join(LOCK));
+        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     /// Creates a folder that must not exist yet. No other process can be using it, so it is not
     /// locked.
     pub fn create_new(path: &Path) -> Result<Self> {
@@ -260,7 +266,7 @@ fn transcript_name((pairing, pair): (usize, u64), game: usize) -> String {
 
 /// Loads into `record` the transcripts of its forfeits and restarts, if `folder` has them.
 pub fn read_transcripts(folder: &Path, record: &mut PairRecord) {
-    for game in 0..2 {
+    for game in 0..record.games.len() {
         if record.games[game].has_failure() {
             let path = folder.join(FORFEITS).join(transcript_name(record.key(), game));
             record.games[game].transcript.0 = fs::read_to_string(path).ok();

@@ -48,8 +48,9 @@ impl Manifest {
     /// The manifest of a run of `spec` in `folder`.
     pub fn new(spec: &RunSpec, folder: &Path, earlier_bars: Vec<StoppingRule>) -> Self {
         let has_program = (0..spec.pairings.len()).any(|at| spec.has_program(at));
+        let has_paths = has_program || spec.adjudication.tb.is_some();
         let relative =
-            has_program.then(|| RelativePath::between(folder, &spec.sources.folder).ok()).flatten();
+            has_paths.then(|| RelativePath::between(folder, &spec.sources.folder).ok()).flatten();
         Self {
             format: FORMAT,
             rungs: env!("CARGO_PKG_VERSION").to_owned(),
@@ -116,7 +117,7 @@ impl Manifest {
         let spec = &self.spec;
         spec.id() == self.id
             && spec.pairings.iter().all(|p| p.a.max(p.b) < spec.players.len())
-            && spec.max_games >= 2
+            && spec.max_games >= spec.games_per_pair()
             && self.shard.as_ref().is_none_or(|shard| shard.share.fits(spec.pairings.len()))
     }
 

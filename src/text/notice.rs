@@ -38,6 +38,11 @@ pub fn finished_openings(file: impl Display, count: u64) {
     emit("finished-openings", format!("{what} To cut openings short, set `plies`."));
 }
 
+/// Says that a line could not be added to the protocol log.
+pub fn log_failed(cause: &std::io::Error) {
+    emit("log-incomplete", format!("The protocol log lacks some lines: {cause}."));
+}
+
 fn emit(code: &'static str, message: String) {
     static EMITTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if let Some(listener) = LISTENER.get()

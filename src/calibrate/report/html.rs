@@ -119,7 +119,7 @@ fn unconfirmed(calibration: &Calibration) -> Page<'_> {
 fn confirmed<'a>(calibration: &Calibration, run: &Run<'a>) -> Page<'a> {
     let efforts = run.tallies.iter().flat_map(|tally| &tally.effort);
     let cost = Cost {
-        games: run.tallies.iter().map(|tally| 2 * tally.played).sum(),
+        games: run.tallies.iter().map(|tally| tally.games_played()).sum(),
         nodes: efforts.filter_map(|effort| effort.nodes).fold(0, u64::saturating_add),
     };
     let mut page = run.page();

@@ -35,6 +35,11 @@ pub fn rebase(top: &mut Table, source: &SourceLadder, new_file: &Path) -> Result
     if let Some(openings) = get_mut(top, "openings").and_then(Item::as_table_like_mut) {
         rebaser.rebase_path(openings, "file");
     }
+    let adjudication = get_mut(top, "adjudication").and_then(Item::as_table_like_mut);
+    if let Some(tb) = adjudication.and_then(|it| get_mut(it, "tb")?.as_table_like_mut()) {
+        let folders = spec.adjudication.tb.iter().flat_map(|tb| &tb.folders);
+        put(tb, "path", folders.map(|folder| rebaser.prefix.join(folder)).collect());
+    }
     let mut has_default_dir = false;
     for key in ["rules", "driver", "player"] {
         if let Some(table) = get_mut(top, key).and_then(Item::as_table_like_mut) {

@@ -21,7 +21,6 @@ use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::report::ci::Results;
 use crate::run::Event;
-use crate::run::drift::history_warnings_of;
 use crate::stats::Verdict;
 use crate::stats::elo::RATINGS;
 use crate::text::number::ShareRange;
@@ -89,12 +88,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         progress.run.clear();
         let status = present(&finished, &request, &progress.run, output)?;
         match &finished.confirmation {
-            Some(run) => arguments.ci.write_results(&Results {
-                summary: &run.summary,
-                drift: None,
-                folder: &run.folder,
-                history: history_warnings_of(&run.folder),
-            })?,
+            Some(run) => arguments.ci.write_results(&Results::new(&run.summary, &run.folder))?,
             None if !finished.calibration.outcome.is_unmet() => {
                 arguments.ci.write_no_results(&finished.calibration.explanation)?
             }

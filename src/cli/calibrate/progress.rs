@@ -49,7 +49,7 @@ impl CalibrationProgress {
             CalibrationEvent::InRound(event @ Event::Playing { tallies, .. }) => {
                 interruption::count_games(&event);
                 round.iter().for_each(|bar| {
-                    bar.set_position(tallies.iter().map(|tally| 2 * tally.played).sum())
+                    bar.set_position(tallies.iter().map(|tally| tally.games_played()).sum())
                 });
             }
             CalibrationEvent::InRound(event @ Event::Folded { .. }) => {
@@ -60,7 +60,7 @@ impl CalibrationProgress {
                 if !lock(&self.warned).insert(warning.code) => {}
             CalibrationEvent::Round { .. }
             | CalibrationEvent::InRound(
-                Event::Checking { new_build: false, .. } | Event::Verified,
+                Event::Checking { new_build: false, .. } | Event::Verified(_),
             ) => {}
             CalibrationEvent::InRound(event) | CalibrationEvent::InConfirmation(event) => {
                 match &*round {

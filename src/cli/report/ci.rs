@@ -6,13 +6,10 @@ use std::path::{self, Path, PathBuf};
 
 use clap::Args;
 
-use crate::analysis::Summary;
-use crate::analysis::drift::Drift;
 use crate::cli::progress::Progress;
 use crate::cli::{Output, Status};
 use crate::error::{Error, Result};
 use crate::report::ci::{Results, junit, markdown};
-use crate::run::drift::history_warnings_of;
 
 /// The suffixes of ladder files and of a run's own files, which a mistyped flag must not overwrite.
 const PROTECTED_SUFFIXES: [&str; 5] =
@@ -58,15 +55,12 @@ impl CiFiles {
     /// Shows a run's results, writes the files, and returns the exit status.
     pub fn present(
         &self,
-        summary: &Summary,
-        drift: Option<&Drift>,
-        folder: &Path,
+        results: &Results,
         progress: &Progress,
         output: Output,
     ) -> Result<Status> {
-        let results = Results { summary, drift, folder, history: history_warnings_of(folder) };
-        let status = super::show(&results, folder, progress, output)?;
-        self.write_results(&results).map(|()| status)
+        let status = super::show(results, progress, output)?;
+        self.write_results(results).map(|()| status)
     }
 
     pub fn write_results(&self, results: &Results) -> Result<()> {

@@ -2,6 +2,8 @@
 
 mod ci;
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -12,43 +14,79 @@ use super::{Output, Status};
 use crate::analysis::Summary;
 use crate::calibrate;
 use crate::catalog::Catalog;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::report::ci::Results;
+use crate::report::moves_csv;
 use crate::run::{self, Event};
+use crate::store::Folder;
 
-/// Rebuild a run's outputs from its journal, and exit with its verdict
+/// Rebuild a run's outputs from its journal, or show how a live run stands; exit with its verdict
 #[derive(Args)]
 #[command(after_help = "Examples:
   rungs report results/reference/xiangqi
-  rungs report results/reference/xiangqi --junit rungs.xml --markdown rungs.md")]
+  rungs report results/reference/xiangqi --junit rungs.xml --markdown rungs.md
+  rungs report results/reference/chess-levels --moves moves.csv")]
 pub struct Arguments {
     /// The run folder
     dir: PathBuf,
+    /// Also write a CSV row for each move: its position, score, depth, nodes and time
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    moves: Option<PathBuf>,
     #[command(flatten)]
     ci: CiFiles,
 }
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let (Arguments { dir, ci }, progress) = (arguments, Progress::new(output));
+    let (Arguments { dir, moves, ci }, progress) = (arguments, Progress::new(output));
     ci.around(|| {
-        let summary =
-            run::rebuild(dir, catalog, calibrate::write_page, &|event| progress.observe(event))?;
+        moves.as_deref().map_or(Ok(()), check_may_replace)?;
+        let summary = match run::live_summary(dir, catalog)? {
+            Some(summary) => summary,
+            None => run::rebuild(dir, catalog, calibrate::write_page, &|it| progress.observe(it))?,
+        };
+        moves.as_ref().map_or(Ok(()), |file| run::export_moves(dir, catalog, file))?;
         let summary = if output.json { summary } else { calibrate::rated(dir, summary) };
-        ci.present(&summary, None, dir, &progress, output)
+        ci.present(&Results::new(&summary, dir), &progress, output)
     })
 }
 
+/// Refuses to overwrite a file that is not an earlier export, such as a run's `games.csv`.
+fn check_may_replace(file: &Path) -> Result<()> {
+    let is_export = || {
+        let mut start = String::new();
+        let read =
+            File::open(file).and_then(|it| BufReader::new(it.take(200)).read_line(&mut start));
+        read.is_ok_and(|length| length == 0 || start.ends_with(moves_csv::HEADER))
+    };
+    if !file.is_file() || is_export() {
+        return Ok(());
+    }
+    Err(Error::input(format!("--moves {} would overwrite a file of another kind", file.display()))
+        .help("choose another name, or remove that file"))
+}
+
 /// Shows a run's results, and returns its exit status.
-fn show(results: &Results, folder: &Path, progress: &Progress, output: Output) -> Result<Status> {
+fn show(results: &Results, progress: &Progress, output: Output) -> Result<Status> {
+    let (folder, verdict) = (results.folder, results.verdict());
+    // A script that reads only `verdict` must not miss a failed speed gate.
+    let mut summary = results.summary.clone();
+    summary.verdict = verdict;
+    let summary = &summary;
     output.note("");
-    output.print(results, results)?;
+    output.print(&Results { summary, history: Vec::new(), ..*results }, results)?;
     results.warnings().for_each(|warning| progress.observe(Event::Warning(warning)));
-    output.note(format!(
-        "report.html, games.csv, pairings.csv and summary.json are in {}",
-        folder.display()
-    ));
+    output.note(match Folder::is_locked(folder) {
+        true => format!(
+            "The run in {} is still playing. It writes its files when it ends.",
+            folder.display()
+        ),
+        false => format!(
+            "report.html, games.csv, pairings.csv and summary.json are in {}",
+            folder.display()
+        ),
+    });
     let has_moved = results.drift.is_some_and(|drift| drift.moved);
-    Ok(if has_moved { Status::Fail } else { status(results.summary) })
+    Ok(if has_moved { Status::Fail } else { status(summary) })
 }
 
 /// An unfinished run is inconclusive, so that no script takes it for a pass.

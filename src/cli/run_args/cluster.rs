@@ -17,10 +17,11 @@ const MAX_SHARDS: u64 = 1_000_000;
 const MAX_TASKS: u64 = 100_000;
 
 /// The flags that may differ between the shards of a run, and whether each takes a value.
-const PER_SHARD_FLAGS: [(&str, bool); 5] = [
+const PER_SHARD_FLAGS: [(&str, bool); 6] = [
     ("--shard", true),
     ("--until", true),
     ("--out", true),
+    ("--log", true),
     ("--fresh", false),
     ("--retry-forfeits", false),
 ];
@@ -69,7 +70,7 @@ pub fn present_shard(played: &Finished, sharding: &Sharding, output: Output) -> 
     // The shard's own folder is two levels inside the run folder.
     let out = played.folder.path().ancestors().nth(2).unwrap_or(".".as_ref()).to_string_lossy();
     let (Sharding { number, of, .. }, tallies) = (sharding, played.tallies.iter());
-    let games: u64 = tallies.map(|tally| 2 * tally.played).sum();
+    let games: u64 = tallies.map(|tally| tally.games_played()).sum();
     let json = json!({
         "shard": number, "of": of, "games": games, "new_games": played.new_games,
         "out": out, "verdict": null,

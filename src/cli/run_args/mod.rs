@@ -3,15 +3,19 @@
 mod cluster;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 
 use self::cluster::ClusterArgs;
 use super::progress::Progress;
 use super::{Output, PlayArgs, Status};
+use crate::analysis::Summary;
 use crate::calibrate;
+use crate::cancel::Cancellation;
+use crate::engine::{ProtocolLog, affinity};
 use crate::error::{Error, Result};
-use crate::run::{Run, RunOptions, Runner};
+use crate::run::{Event, Run, RunOptions, Runner};
 use crate::spec::RunSpec;
 
 #[derive(Args)]
@@ -28,6 +32,12 @@ pub struct RunArgs {
     /// Replay the stored pairs that had a forfeit or a restart
     #[arg(long)]
     retry_forfeits: bool,
+    /// Append all that is sent to engines and drivers, and all that they print, to FILE, with times
+    #[arg(long, value_name = "FILE", conflicts_with = "slurm")]
+    log: Option<PathBuf>,
+    /// Pin each game to CPUs of its own, from a list such as 3,5,7-11 [default: all]
+    #[arg(long, value_name = "CPUS", num_args = 0..=1, default_missing_value = "", conflicts_with = "slurm")]
+    affinity: Option<String>,
     #[command(flatten)]
     play_args: PlayArgs,
     #[command(flatten)]
@@ -48,7 +58,16 @@ impl RunArgs {
     fn runner(&self) -> Result<Runner> {
         let Self { fresh, retry_forfeits, .. } = *self;
         let (out, executor) = (self.out.clone(), self.cluster.executor(self.play_args.threads)?);
+        let cpus =
+            self.affinity.as_deref().map(affinity::choose_cpus).transpose()?.unwrap_or_default();
+        let log = self
+            .log
+            .as_ref()
+            .map(|path| ProtocolLog::open(path, true).map(Arc::new))
+            .transpose()?;
         Ok(Runner::new(RunOptions {
+            cpus,
+            log,
             out,
             fresh,
             retry_forfeits,
@@ -63,15 +82,25 @@ impl RunArgs {
         self,
         mut spec: RunSpec,
         output: Output,
-        present: impl FnOnce(&Run, &Progress) -> Result<Status>,
+        present: impl FnOnce(&Run, &Progress, &Cancellation) -> Result<Status>,
     ) -> Result<Status> {
         spec.seed = self.seed.unwrap_or(spec.seed);
+        self.log.iter().for_each(|path| spec.sources.inputs.allow_new_file(path));
         let (runner, progress) = (self.runner()?, Progress::new(output));
-        let finished = runner.play(&spec, &|event| progress.observe(event))?;
+        let finished = runner.play(&spec, &|event| match event {
+            Event::Stopped { spec, tallies } if tallies.iter().any(|it| it.played > 0) => {
+                let mut summary = Summary::new(spec, tallies);
+                summary.forget_resume_advice();
+                progress.clear();
+                let _ = output.print(&summary, &summary);
+            }
+            event => progress.observe(event),
+        })?;
         progress.clear();
         if let Some(sharding) = runner.options.executor.sharding() {
             return cluster::present_shard(&finished, sharding, output);
         }
+        let cancel = runner.workers.cancellation();
         drop(runner);
         let run = finished.report(calibrate::write_page)?;
         drop(finished);
@@ -80,6 +109,6 @@ impl RunArgs {
                 "Nothing new was played: these are the stored results. Use --fresh to play again.",
             );
         }
-        present(&run, &progress)
+        present(&run, &progress, &cancel)
     }
 }

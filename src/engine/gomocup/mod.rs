@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::pipes::Pipes;
 use super::protocol::{Client, Connected, Next, unsupported};
-use super::{Answer, EngineSetup, Fault, GameLimits, Go, uci};
+use super::{Answer, EngineInfo, EngineSetup, Fault, GameLimits, Go, uci};
 use crate::game::{History, gomoku_point_name, gomoku_points};
 use crate::spec::Rulings;
 
@@ -155,8 +155,8 @@ impl Gomocup {
 }
 
 impl Client for Gomocup {
-    fn name(&self) -> &str {
-        &self.name
+    fn info(&self) -> EngineInfo {
+        EngineInfo { name: self.name.clone(), ..EngineInfo::default() }
     }
 
     fn is_reusable(&self) -> bool {

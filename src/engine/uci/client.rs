@@ -6,7 +6,7 @@ use super::output;
 use super::position::{Position, shift_ranks};
 use crate::engine::pipes::Pipes;
 use crate::engine::protocol::{Client, Next};
-use crate::engine::{Answer, EngineSetup, Fault, GameLimits, Go};
+use crate::engine::{Answer, EngineInfo, EngineSetup, Fault, GameLimits, Go};
 use crate::game::History;
 
 /// What differs between UCI and UCCI once the handshake is over.
@@ -44,7 +44,7 @@ pub(super) struct MultiPv {
 
 pub struct UciClient<D> {
     dialect: D,
-    name: String,
+    info: EngineInfo,
     /// The commands that start a game. They end in `isready`.
     new_game: String,
     pub(in crate::engine) position: Position,
@@ -54,12 +54,13 @@ pub struct UciClient<D> {
 }
 
 impl<D: Dialect> UciClient<D> {
-    pub fn new(dialect: D, name: String, new_game: String, setup: &EngineSetup) -> Self {
+    pub fn new(dialect: D, info: EngineInfo, new_game: String, setup: &EngineSetup) -> Self {
         let (may_ponder, pondering, mut position) =
             (setup.options.ponder, Pondering::No, Position::default());
         // Sjaak II stops answering after a FEN with N or B, so it cannot be probed.
-        position.wants_h_and_e = setup.protocol.is_variant("xiangqi") && name.starts_with("Sjaak");
-        Self { dialect, name, new_game, position, multipv: None, may_ponder, pondering }
+        position.wants_h_and_e =
+            setup.protocol.is_variant("xiangqi") && info.name.starts_with("Sjaak");
+        Self { dialect, info, new_game, position, multipv: None, may_ponder, pondering }
     }
 
     /// Sends the position and `go`. If there are `ponder_moves`, it is to ponder after them.
@@ -95,8 +96,8 @@ impl<D: Dialect> UciClient<D> {
 }
 
 impl<D: Dialect> Client for UciClient<D> {
-    fn name(&self) -> &str {
-        &self.name
+    fn info(&self) -> EngineInfo {
+        self.info.clone()
     }
 
     fn new_game(

@@ -14,7 +14,7 @@ pub(super) use position::{push_move, with_h_and_e};
 use super::options::{DeclaredOptions, TRUE_FALSE};
 use super::pipes::Pipes;
 use super::protocol::{Connected, unsupported};
-use super::{Answer, EngineSetup, Fault, Go};
+use super::{Answer, EngineInfo, EngineSetup, Fault, Go};
 use crate::game::Seat;
 
 /// In this position Red has only its general, so any move shows whether the engine numbers the back
@@ -25,7 +25,7 @@ struct Uci;
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     let EngineSetup { options, protocol, .. } = setup;
-    let (name, declared) = identify(pipes, "uci", "option name ")?;
+    let (info, declared) = identify(pipes, "uci", "option name ")?;
     let mut defaults = vec![("OwnBook", "false")];
     // The runner gives each game one core, and a search on several threads does not replay.
     let sets_threads = declared.default_differs("Threads", "1") && !setup.rulings.is_first();
@@ -61,7 +61,12 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
         Some(first) => first == 1,
         None => counts_ranks_from_one(pipes)?,
     };
-    let mut client = UciClient::new(Uci, name, "ucinewgame\nisready\n".to_owned(), setup);
+    let mut client = UciClient::new(
+        Uci,
+        EngineInfo { options: Some(declared), ..info },
+        "ucinewgame\nisready\n".to_owned(),
+        setup,
+    );
     client.position.from_one = from_one;
     let is_set = options.values.iter().any(|(name, _)| name.eq_ignore_ascii_case("MultiPV"));
     let most = most_lines.filter(|_| !is_set);
@@ -69,24 +74,26 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     Ok(Box::new(client))
 }
 
-/// Sends `command` (`uci` or `ucci`), and returns the name and the options that the engine
+/// Sends `command` (`uci` or `ucci`), and returns who the engine is and the options that it
 /// declares.
 pub(super) fn identify(
     pipes: &mut Pipes,
     command: &str,
     option: &str,
-) -> Result<(String, DeclaredOptions), Fault> {
-    let (mut name, mut declared) = (String::new(), DeclaredOptions::default());
+) -> Result<(EngineInfo, DeclaredOptions), Fault> {
+    let (mut info, mut declared) = (EngineInfo::default(), DeclaredOptions::default());
     pipes.send(&format!("{command}\n"));
     loop {
         // Any white space separates words.
         let line = Vec::from_iter(pipes.line()?.split_whitespace()).join(" ");
         if line.strip_prefix(command) == Some("ok") {
-            return Ok((name, declared));
+            return Ok((info, declared));
         } else if let Some(text) = line.strip_prefix(option) {
             declared.add_uci(text);
         } else if let Some(text) = line.strip_prefix("id name ") {
-            name = format!("{text:.100}");
+            info.name = format!("{text:.100}");
+        } else if let Some(text) = line.strip_prefix("id author ") {
+            info.author = format!("{text:.200}");
         }
     }
 }

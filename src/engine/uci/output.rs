@@ -40,7 +40,8 @@ pub fn read_multipv(line: &str, answer: &mut Answer) -> Option<()> {
 }
 
 pub fn read_info<'a>(mut words: impl Iterator<Item = &'a str>, answer: &mut Answer) {
-    let (mut depth, mut seldepth, mut score, mut is_exact) = (None, None, None, true);
+    let (mut depth, mut seldepth, mut score) = (None, None, None);
+    let (mut is_exact, mut is_best_line) = (true, true);
     let number = |word: Option<&str>| word?.parse().ok();
     while let Some(word) = words.next() {
         match word {
@@ -49,7 +50,7 @@ pub fn read_info<'a>(mut words: impl Iterator<Item = &'a str>, answer: &mut Answ
             "depth" => depth = words.next().and_then(|depth| depth.parse::<u8>().ok()),
             "seldepth" => seldepth = words.next().and_then(|depth| depth.parse::<u8>().ok()),
             "lowerbound" | "upperbound" => is_exact = false,
-            "multipv" => is_exact &= words.next() == Some("1"),
+            "multipv" => is_best_line = words.next() == Some("1"),
             "score" => {
                 score = match words.next() {
                     Some("cp") => number(words.next()).map(Score::Points),
@@ -60,7 +61,9 @@ pub fn read_info<'a>(mut words: impl Iterator<Item = &'a str>, answer: &mut Answ
             _ => {}
         }
     }
-    if is_exact && score.is_some() {
+    if is_best_line && !is_exact {
+        answer.bound = score.or(answer.bound);
+    } else if is_best_line && score.is_some() {
         (answer.score, answer.depth) = (score, depth.map(u32::from).or(answer.depth));
         answer.seldepth = seldepth.map(u32::from);
     }

@@ -16,7 +16,7 @@ use super::options::ONE_ZERO;
 use super::pipes::Pipes;
 use super::protocol::{Client, Connected, Next, unsupported};
 use super::uci::with_h_and_e;
-use super::{Answer, Clock, EngineSetup, Fault, GameLimits, Go};
+use super::{Answer, Clock, EngineInfo, EngineSetup, Fault, GameLimits, Go};
 use crate::game::{History, Protocol};
 use crate::spec::Rulings;
 
@@ -176,8 +176,11 @@ impl Xboard {
 }
 
 impl Client for Xboard {
-    fn name(&self) -> &str {
-        self.features.get("myname").map_or("", String::as_str)
+    fn info(&self) -> EngineInfo {
+        EngineInfo {
+            name: (self.features.get("myname").map_or("", String::as_str)).to_owned(),
+            ..EngineInfo::default()
+        }
     }
 
     /// Without `ping`, late output from one game could be mistaken for output of the next.

@@ -5,9 +5,9 @@
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Results, drift};
+use super::{Results, drift, speed};
 use crate::analysis::drift::Step;
-use crate::analysis::{PairingSummary, Summary};
+use crate::analysis::{PairingSummary, Speed, Summary};
 use crate::report::table::{BLANK, Table};
 use crate::report::terminal;
 use crate::report::title::Title;
@@ -24,6 +24,7 @@ pub fn render(results: &Results) -> String {
     suite.add_properties(
         summary.stopping_rule.map(terminal::describe_rule).as_deref().map(|s| ("bar", s)),
     );
+    suite.add_test_cases(results.speed.map(|measured| speed_case(&name, measured)));
     let warnings = results.warnings().map(|w| format!("warning[{}]: {}\n", w.code, w.message));
     if let Some(warnings) = warnings.reduce(|all, next| all + &next) {
         suite.set_system_err(warnings);
@@ -92,6 +93,18 @@ fn status(summary: &Summary, step: &PairingSummary) -> TestCaseStatus {
         None if !summary.finished => error("unfinished"),
         None => TestCaseStatus::success(),
     }
+}
+
+fn speed_case(class: &str, measured: &Speed) -> TestCase {
+    let message = speed::last_line(measured);
+    let status = match measured.verdict {
+        Verdict::Pass => TestCaseStatus::success(),
+        Verdict::Fail => problem(NonSuccessKind::Failure, "fail", &message),
+        Verdict::Inconclusive => problem(NonSuccessKind::Error, "inconclusive", &message),
+    };
+    let mut case = TestCase::new("speed", status);
+    case.set_classname(class).set_system_out(speed::figures(measured));
+    case
 }
 
 fn drift_status(step: &Step) -> TestCaseStatus {

@@ -1,23 +1,27 @@
 //! A summary in GitHub's Markdown, for a job's page or a comment on a pull request.
 
-use super::{Results, drift};
+use super::{Results, drift, speed};
 use crate::report::prose::{Names, Span};
 use crate::report::table::Table;
-use crate::report::terminal;
+use crate::report::{block, terminal};
 
 pub fn render(results: &Results) -> String {
     let summary = results.summary;
     let names = Names::of(summary);
     let prose = |sentence: &str| prose(&names, sentence);
     let verdict = terminal::last_line(summary);
-    // Drift fails the run regardless of the ladder's verdict, so it comes first.
+    // Drift or a slowdown fails the run whatever the verdict of its games, so it comes first.
     let (headline, own_verdict) = match results.drift.filter(|drift| drift.moved) {
         Some(drift) => (drift::last_line(drift), Some(verdict)),
+        None if results.verdict() != summary.verdict => {
+            (results.speed.map(speed::last_line).unwrap_or_default(), Some(verdict))
+        }
         None => (verdict, None),
     };
     let mut blocks = vec![format!("### {}", text(&headline))];
     blocks.extend(terminal::heading(summary).iter().map(|line| prose(line)));
     blocks.push(table(&terminal::steps(summary)));
+    blocks.extend(block::all(summary).iter().map(|block| fenced(block)));
     blocks.extend(terminal::faults(summary).as_deref().map(prose));
     blocks.extend(own_verdict.as_deref().map(text));
     blocks.extend(summary.pairings.iter().filter_map(|step| step.advice.as_deref()).map(prose));
@@ -25,6 +29,13 @@ pub fn render(results: &Results) -> String {
         blocks.push("#### Against the stored run".to_owned());
         blocks.push(table(&drift::table(comparison)));
         blocks.push(text(&drift::last_line(comparison)));
+    }
+    if let Some(measured) = results.speed {
+        blocks.extend([
+            "#### Speed".to_owned(),
+            prose(&speed::figures(measured)),
+            prose(&speed::last_line(measured)),
+        ]);
     }
     let warnings = results.warnings().map(|w| format!("- **{}**: {}", w.code, prose(&w.message)));
     let warnings = warnings.reduce(|all, next| all + "\n" + &next);
@@ -66,9 +77,19 @@ fn prose(names: &Names, sentence: &str) -> String {
     marked
 }
 
+fn longest_run_of_backticks(plain: &str) -> usize {
+    plain.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// A code block, which nothing in it can end.
+fn fenced(lines: &str) -> String {
+    let fence = "`".repeat(longest_run_of_backticks(lines).max(2) + 1);
+    format!("{fence}\n{lines}\n{fence}")
+}
+
 /// A code span, with a fence longer than any run of backticks in it.
 fn code(plain: &str) -> String {
-    let longest = plain.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let longest = longest_run_of_backticks(plain);
     let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
     format!("{fence}{pad}{}{pad}{fence}", plain.replace(char::is_control, " "))
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use crate::analysis::{PairingSummary, Summary};
 use crate::play::GameRecord;
 use crate::report::entries::Entry;
-use crate::stats::{self, Pentanomial, Verdict};
+use crate::stats::{Pentanomial, Verdict};
 use crate::store::{Folder, GamesDigest, Manifest, REVIEW_JSON, Review};
 
 /// How many pairings have their evidence drawn and their games sampled.
@@ -92,11 +92,11 @@ impl Excerpts {
         Some(format!("The review is not shown: {why}. `rungs review` writes it again."))
     }
 
-    pub(in crate::report) fn add(&mut self, Entry { record, numbers, counted }: &Entry) {
+    pub(in crate::report) fn add(&mut self, Entry { record, number: first, counted }: &Entry) {
         let sample_of = |seating: usize| {
             let (game, opening) = (&record.games[seating], &record.opening);
             (opening.len() + game.moves.len() <= MAX_GAME_BYTES).then(|| Sample {
-                number: numbers[seating],
+                number: first + seating as u64,
                 pairing: record.pairing,
                 seating,
                 opening: opening.clone(),
@@ -104,27 +104,25 @@ impl Excerpts {
             })
         };
         if let Ok(Some(_)) = self.review {
-            self.digest.add(numbers[0], record);
-            for (seating, &number) in numbers.iter().enumerate() {
+            self.digest.add(*first, record);
+            for (seating, number) in (0..record.games.len()).zip(*first..) {
                 self.mistake_games.entry(number).and_modify(|game| *game = sample_of(seating));
             }
         }
         let Some(excerpt) = self.pairings.get_mut(&record.pairing).filter(|_| *counted) else {
             return;
         };
-        let mut half_points = 0;
         for (seating, game) in record.games.iter().enumerate() {
             let earned = game.winner().half_points(seating);
-            half_points += earned;
             let sample = &mut excerpt.samples[if game.forfeit { 3 } else { [1, 2, 0][earned] }];
             if sample.is_none() {
                 *sample = sample_of(seating);
             }
         }
-        excerpt.pairs[half_points] += 1;
-        let (games, stride) =
-            (stats::games(&excerpt.pairs), excerpt.games.div_ceil(2 * MAX_POINTS));
-        if games == excerpt.games || games.is_multiple_of(2 * stride) {
+        excerpt.pairs[record.cell()] += 1;
+        let (pairs, total) =
+            (excerpt.pairs.iter().sum::<u64>(), excerpt.games / record.games.len() as u64);
+        if pairs == total || pairs.is_multiple_of(total.div_ceil(MAX_POINTS)) {
             excerpt.history.push(excerpt.pairs);
         }
     }

@@ -81,8 +81,7 @@ impl<'a> Steps<'a> {
 fn elo_bounds(figures: &Figures) -> [f64; 3] {
     match figures.score {
         0.0 | 1.0 => [figures.lower, figures.score, figures.upper].map(elo::from_score),
-        _ => [-1.0, 0.0, 1.0]
-            .map(|side| figures.elo + side * elo::conservative_error(&figures.pairs)),
+        _ => [-1.0, 0.0, 1.0].map(|side| figures.elo + side * figures.conservative_elo_error()),
     }
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Run;
 use super::common::truncated;
 use super::excerpts::Sample;
-use crate::play::{Frames, Winner};
+use crate::play::{Frames, GameRecord, Winner, pgn};
 
 /// The bytes that the samples may take together.
 const MAX_SAMPLE_BYTES: usize = 300_000;
@@ -30,8 +30,19 @@ struct Game<'a> {
     number: u64,
     names: [&'a str; 2],
     result: &'a str,
+    /// The score that the mover reported of each move, in hundredths, and as PGN has it.
+    scores: Vec<Option<(i32, String)>>,
     #[serde(flatten)]
     frames: Frames,
+}
+
+fn scores(game: &GameRecord) -> Vec<Option<(i32, String)>> {
+    let scores = game.move_data.iter().map(|data| {
+        let mut text = String::new();
+        pgn::push_score(&mut text, data.score?);
+        Some((data.score?.points(), text))
+    });
+    Some(Vec::from_iter(scores)).filter(|all| all.iter().any(Option::is_some)).unwrap_or_default()
 }
 
 impl Viewer {
@@ -59,8 +70,14 @@ impl Viewer {
             }
             let frames = run.referee.and_then(|it| Frames::new(it, opening, &game.moves).ok());
             let json = frames.and_then(|frames| {
-                serde_json::to_string(&Game { number: *number, names, result: &result, frames })
-                    .ok()
+                serde_json::to_string(&Game {
+                    number: *number,
+                    names,
+                    result: &result,
+                    scores: scores(game),
+                    frames,
+                })
+                .ok()
             });
             // Escape `<` so that no text can close the `<script>` element.
             let (list, text) = match json.map(|json| json.replace('<', "\\u003c")) {

@@ -26,9 +26,10 @@ impl fmt::Display for Summary {
         }
         // A ladder's gaps in Elo are those of its ratings, and a check has no ratings.
         writeln!(f, "{}\n", steps_with(self, !self.is_ladder()))?;
-        if self.stopping_rule.is_none() && has_games {
+        if self.stopping_rule.is_none() && has_games && !self.is_self_play() {
             super::standings::write(f, "Player", self)?;
         }
+        super::block::all(self).iter().try_for_each(|block| writeln!(f, "{block}\n"))?;
         writeln!(f, "{}\n", wrap(&legend(self)))?;
         let word = |(ending, count): (&str, u64)| {
             format!("{} {:.40}", grouped(count), ending.escape_debug().to_string())
@@ -178,6 +179,7 @@ pub fn legend(summary: &Summary) -> String {
         }
         Some(StoppingRule::Bar(_)) => " A step passes only when that whole range clears the bar.",
         Some(StoppingRule::Sprt(_)) => return check::legend(summary),
+        None if summary.is_self_play() => " Results are those of the side that moves first.",
         None => "",
     };
     format!(
@@ -193,7 +195,10 @@ pub fn elo_difference(figures: &Figures) -> String {
         _ if figures.games == 0 => BLANK.to_owned(),
         1.0 => format!("> {}", signed(elo::from_score(figures.lower))),
         0.0 => format!("< {}", signed(elo::from_score(figures.upper))),
-        _ => format!("{} ± {:.0}", signed(figures.elo), elo::conservative_error(&figures.pairs)),
+        _ => match figures.conservative_elo_error() {
+            error @ ..9.5 => format!("{:+.2} ± {error:.2}", elo::rounded(figures.elo, 2)),
+            error => format!("{} ± {error:.0}", signed(figures.elo)),
+        },
     }
 }
 

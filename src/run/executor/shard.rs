@@ -34,7 +34,7 @@ impl Sharding {
     /// the `--fresh` flag are kept from that.
     pub fn describe(&self, spec: &RunSpec, stored: Option<&Manifest>, fresh: bool) -> Shard {
         let stored = stored.and_then(|stored| stored.shard.as_ref());
-        let end = self.until.map_or(u64::MAX, |games| games.div_ceil(2));
+        let end = self.until.map_or(u64::MAX, |games| games.div_ceil(spec.games_per_pair()));
         let range = |tally: &Tally| self.number - 1..tally.max_pairs.min(end);
         let pairs = Tally::for_spec(spec).iter().map(range).collect();
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;

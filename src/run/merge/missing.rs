@@ -47,7 +47,7 @@ impl MergeInputs {
             )));
         };
         // If every game up to `--until` has been played, suggest twice as many.
-        let furthest = open().map(|(_, tally)| 2 * tally.played).max().unwrap_or_default();
+        let furthest = open().map(|(_, tally)| tally.games_played()).max().unwrap_or_default();
         let until = shard.until.map(|games| if furthest < games { games } else { 2 * furthest });
         let of = shard.share.stride;
         let mut numbers = BTreeSet::new();

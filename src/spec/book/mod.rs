@@ -3,7 +3,7 @@
 mod polyglot;
 mod text;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::section::Section;
 use super::{Inputs, Openings, Order};
@@ -11,9 +11,12 @@ use crate::error::{Error, Result};
 use crate::game::{Referee, START};
 use crate::text::digest;
 
-/// Openings that have all been checked.
+/// The openings of a book. Those of a large one are checked only when a run can reach them.
 #[derive(Default)]
 pub struct Book {
+    path: PathBuf,
+    /// Whether some openings have not been checked.
+    has_unchecked: bool,
     /// The openings, each ending in a line feed.
     text: String,
     ends: Vec<usize>,
@@ -31,6 +34,23 @@ impl Book {
         &self.text[start..self.ends[index]]
     }
 
+    /// The name of its file.
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Refuses the first of these openings that cannot be played.
+    pub fn check(&self, indices: impl Iterator<Item = usize>, referee: &dyn Referee) -> Result<()> {
+        let mut unchecked = indices.take_while(|_| self.has_unchecked);
+        unchecked.try_for_each(|index| {
+            text::check(self.get(index), referee).map(drop).map_err(|error| {
+                text::locate(&self.path, self.get(index), referee).unwrap_or_else(|| {
+                    error.context(format!("opening {} of {}", index + 1, self.path.display()))
+                })
+            })
+        })
+    }
+
     /// How many of the openings come before the `start`-th of the file, counted round the end.
     fn offset_of(&self, start: u64) -> u64 {
         let place = (start - 1) % (self.len() + self.finished.len()) as u64;
@@ -41,16 +61,33 @@ impl Book {
     fn push(&mut self, opening: &str) -> Result<()> {
         let reserved = self.text.try_reserve(opening.len() + 1).and(self.ends.try_reserve(1));
         reserved.map_err(|_| Error::no_memory())?;
-        for word in opening.split_whitespace() {
-            let keyword = [START, "moves"].into_iter().find(|key| key.eq_ignore_ascii_case(word));
-            self.text.push_str(keyword.unwrap_or(word));
-            self.text.push(' ');
+        if is_normalized_position(opening) {
+            self.text.push_str(opening);
+        } else {
+            self.text.push_str(&normalized(opening));
         }
-        self.text.pop();
         self.ends.push(self.text.len());
         self.text.push('\n');
         Ok(())
     }
+}
+
+fn normalized(opening: &str) -> String {
+    let keyword =
+        |word: &str| [START, "moves"].into_iter().find(|it| it.eq_ignore_ascii_case(word));
+    Vec::from_iter(opening.split_whitespace().map(|word| keyword(word).unwrap_or(word))).join(" ")
+}
+
+/// A quick test that is true of nearly every line of a large book: it is ASCII with single spaces,
+/// and has no `s`, which both keywords do.
+fn is_normalized_position(opening: &str) -> bool {
+    let (bytes, later) = (opening.as_bytes(), opening.as_bytes().get(1..).unwrap_or_default());
+    // Without an early exit, these loops are vectorised.
+    let is_plain = |all, &byte: &u8| all & (b' '..=b'~').contains(&byte) & (byte | 0x20 != b's');
+    let is_single = |all, (&one, &two): (&u8, &u8)| all & ((one != b' ') | (two != b' '));
+    bytes.iter().fold(true, is_plain)
+        && bytes.iter().zip(later).fold(true, is_single)
+        && opening.trim_ascii().len() == opening.len()
 }
 
 /// Reads the `[openings]` table and loads its book. Without a book, openings are generated.
@@ -87,6 +124,7 @@ pub fn read(
     let read = if is_polyglot { polyglot::read } else { text::read };
     let book = read(&path, plies, referee).map_err(|error| section.error_at("file", error))?;
     inputs.add_loaded(&path);
+    let book = Book { path, ..book };
     let (count, offset) = (book.len() as u64, book.offset_of(start));
     let openings = Openings::Book { digest: digest(&book.text), count, order, offset, per_pairing };
     Ok((openings, Some(book)))

@@ -2,11 +2,15 @@
 
 use std::path::Path;
 
-use super::Book;
+use super::{Book, is_normalized_position};
 use crate::error::{Error, Result};
-use crate::game::{Referee, START, book_lines};
+use crate::game::{Outcome, Referee, START, book_lines};
 use crate::text::title::{MAX_TITLES, is_title};
 use crate::text::{file, notice, span_of};
+
+/// After this many openings, a bare position is checked only if a run can reach it. An opening with
+/// moves is always checked, since it is left out if they end the game.
+const CHECKED_AT_ONCE: usize = 10_000;
 
 /// Reads the book at `path`, with each opening cut to `plies` moves.
 pub fn read(path: &Path, plies: u32, referee: &dyn Referee) -> Result<Book> {
@@ -35,7 +39,8 @@ fn parse(text: &mut String, name: &Path, plies: u32, referee: &dyn Referee) -> R
     }
     if book.finished.len() > book.len() {
         // This is a file of whole games. Read it again, to point at the first that ends.
-        referee.read_book(text, plies, &mut |_, _, outcome| {
+        referee.read_book(text, plies, &mut |opening| {
+            let outcome = check(opening, referee)?;
             let help = "an opening must leave moves to play. To cut games short, set `plies`";
             outcome.map_or(Ok(()), |outcome| Err(over_already(&outcome.termination).help(help)))
         })?;
@@ -52,16 +57,38 @@ fn parse(text: &mut String, name: &Path, plies: u32, referee: &dyn Referee) -> R
 /// Adds the openings of `text`, up to the first error.
 fn add(book: &mut Book, text: &str, plies: u32, referee: &dyn Referee) -> Result<()> {
     let mut reserved = Ok(());
-    let read = referee.read_book(text, plies, &mut |opening, moves, outcome| {
-        match outcome {
-            Some(outcome) if moves == 0 => return Err(over_already(&outcome.termination)),
-            Some(_) => book.finished.push((book.len() + book.finished.len()) as u64),
-            None if reserved.is_ok() => reserved = book.push(opening),
-            None => {}
+    let read = referee.read_book(text, plies, &mut |opening| {
+        let is_deferred = book.len() >= CHECKED_AT_ONCE && is_normalized_position(opening);
+        book.has_unchecked |= is_deferred;
+        if !is_deferred && check(opening, referee)?.is_some() {
+            book.finished.push((book.len() + book.finished.len()) as u64);
+        } else if reserved.is_ok() {
+            reserved = book.push(opening);
         }
         Ok(())
     });
     reserved.and(read)
+}
+
+/// Refuses an opening that cannot be set up. Returns the outcome if its moves end the game.
+pub fn check(opening: &str, referee: &dyn Referee) -> Result<Option<Outcome>> {
+    let state = referee.set_up(opening)?;
+    match state.outcome() {
+        Some(outcome) if state.plies() == 0 => Err(over_already(&outcome.termination)),
+        outcome => Ok(outcome),
+    }
+}
+
+/// The error of a `bad` opening, with its place in the file. A pipe cannot be read again for that.
+pub fn locate(path: &Path, bad: &str, referee: &dyn Referee) -> Option<Error> {
+    let mut text = path.is_file().then(|| file::read(path, file::BOOK_MIB).ok())??;
+    unify_comments(&mut text);
+    let mut is_found = false;
+    let read = referee.read_book(&text, 0, &mut |opening| {
+        is_found = opening == bad;
+        if is_found { check(opening, referee).map(drop) } else { Ok(()) }
+    });
+    read.err().filter(|_| is_found).map(|error| error.within(path.display(), &text))
 }
 
 fn over_already(termination: &str) -> Error {

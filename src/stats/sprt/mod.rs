@@ -1,14 +1,15 @@
 //! The generalised sequential probability ratio test (GSPRT) on pentanomial counts, which are the
 //! numbers of pairs with each of the five scores.
 
-use std::f64::consts::SQRT_2;
 use std::ops::RangeInclusive;
 
 use libm::{log, log1p};
 use serde::{Deserialize, Serialize};
 
 use super::bar::DEFAULT_RISK;
-use super::{PAIR_SCORES, Pentanomial, Verdict, Weights, elo, games, moments, regularized};
+use super::{
+    Pentanomial, Verdict, cell_scores, elo, games, games_per_sample, moments, regularized,
+};
 use crate::error::{Error, Result};
 
 /// The Elo differences that may be tested.
@@ -85,10 +86,24 @@ impl Sprt {
         Self { beta: self.beta / pairings as f64, ..self }
     }
 
-    /// The log-likelihood ratio.
-    pub fn llr(&self, pairs: &Pentanomial) -> f64 {
-        let weights = regularized(pairs);
+    /// The log-likelihood ratio of a pentanomial, or of the losses, draws and wins of single games.
+    pub fn llr(&self, counts: &[u64]) -> f64 {
+        let weights = regularized(counts);
         self.divergence(&weights, self.elo0) - self.divergence(&weights, self.elo1)
+    }
+
+    /// The log-likelihood ratio of losses, draws and wins, with the hypotheses taken as BayesElo.
+    pub fn bayes_elo_llr(&self, counts @ [losses, _, wins]: [u64; 3]) -> f64 {
+        if wins == 0 || losses == 0 {
+            return 0.0;
+        }
+        let total: f64 = regularized(&counts).iter().sum();
+        let log_odds_against = |count: u64| log(total / count as f64 - 1.0);
+        let draw_elo = elo::SCALE * log_odds_against(wins).midpoint(log_odds_against(losses));
+        let [elo0, elo1] = [self.elo0, self.elo1].map(|it| {
+            elo::from_score(elo::to_score(it - draw_elo).midpoint(elo::to_score(it + draw_elo)))
+        });
+        Self { elo0, elo1, model: Model::Logistic, ..*self }.llr(&counts)
     }
 
     /// The scores that correspond to `elo0` and `elo1`. For normalized Elo, they depend on the
@@ -135,10 +150,15 @@ impl Sprt {
     /// The log-likelihood that is lost by constraining the distribution to have this Elo. It is the
     /// number of pairs times the Kullback-Leibler divergence of the constrained fit from the
     /// observed frequencies.
-    fn divergence(&self, weights: &Weights, elo: f64) -> f64 {
+    fn divergence(&self, weights: &[f64], elo: f64) -> f64 {
+        let cells = weights.len();
         let tilts = match self.model {
-            Model::Logistic => tilts(weights, PAIR_SCORES.map(|score| score - elo::to_score(elo))),
-            Model::Normalized => normalized_tilts(weights, SQRT_2 * elo / (2.0 * elo::SCALE)),
+            Model::Logistic => {
+                tilts(weights, cell_scores(cells).map(|score| score - elo::to_score(elo)).collect())
+            }
+            Model::Normalized => {
+                normalized_tilts(weights, games_per_sample(cells).sqrt() * elo / (2.0 * elo::SCALE))
+            }
         };
         weights.iter().zip(tilts).map(|(weight, tilt)| weight * log1p(tilt)).sum()
     }
@@ -147,17 +167,19 @@ impl Sprt {
 /// Fits the maximum likelihood distribution under which `constraint` has mean zero, as in empirical
 /// likelihood. That distribution divides each count by 1 plus its tilt, which is the Lagrange
 /// multiplier times its value of `constraint`.
-fn tilts(weights: &Weights, constraint: [f64; 5]) -> [f64; 5] {
-    let highest = constraint.into_iter().fold(f64::MIN, f64::max);
-    let lowest = constraint.into_iter().fold(f64::MAX, f64::min);
+fn tilts(weights: &[f64], mut constraint: Vec<f64>) -> Vec<f64> {
+    let highest = constraint.iter().copied().fold(f64::MIN, f64::max);
+    let lowest = constraint.iter().copied().fold(f64::MAX, f64::min);
     let (mut low, mut high, mut multiplier) = (-1.0 / highest, -1.0 / lowest, 0.0);
     // Newton's method finds the multiplier at which the slope is zero. The slope has a pole at each
     // end of the bracket, so the step is computed with both poles multiplied out. A step that would
     // leave the bracket is replaced by bisection.
     for _ in 0..100 {
-        let ratios = constraint.map(|c| c / (1.0 + multiplier * c));
-        let slope: f64 = weights.iter().zip(ratios).map(|(weight, s)| weight * s).sum();
-        let curvature: f64 = weights.iter().zip(ratios).map(|(weight, s)| weight * s * s).sum();
+        let (mut slope, mut curvature) = (0.0, 0.0);
+        for (weight, c) in weights.iter().zip(&constraint) {
+            let ratio = c / (1.0 + multiplier * c);
+            (slope, curvature) = (slope + weight * ratio, curvature + weight * ratio * ratio);
+        }
         *(if slope > 0.0 { &mut low } else { &mut high }) = multiplier;
         let [up, down] = [highest, lowest].map(|c| c / (1.0 + multiplier * c));
         let next = multiplier + slope / (curvature - slope * (up + down));
@@ -170,22 +192,23 @@ fn tilts(weights: &Weights, constraint: [f64; 5]) -> [f64; 5] {
         }
         multiplier = next;
     }
-    constraint.map(|c| multiplier * c)
+    constraint.iter_mut().for_each(|c| *c *= multiplier);
+    constraint
 }
 
 /// The tilts for a normalized Elo, which fixes the `ratio` of the mean score minus a half to the
 /// standard deviation. That constraint is not linear, so it is linearised at the latest fit and
 /// solved again, ten times.
-fn normalized_tilts(weights: &Weights, ratio: f64) -> [f64; 5] {
-    let (mut fitted, mut found) = ([1.0; 5], [0.0; 5]);
+fn normalized_tilts(weights: &[f64], ratio: f64) -> Vec<f64> {
+    let (mut fitted, mut found) = (vec![1.0; weights.len()], Vec::new());
     for _ in 0..10 {
         let (mean, variance) = moments(&fitted);
-        let constraint = PAIR_SCORES.map(|score| {
+        let constraint = cell_scores(weights.len()).map(|score| {
             let spread = 1.0 + (score - mean) * (score - mean) / variance;
             score - 0.5 - ratio * variance.sqrt() * spread / 2.0
         });
-        found = tilts(weights, constraint);
-        fitted = std::array::from_fn(|cell| weights[cell] / (1.0 + found[cell]));
+        found = tilts(weights, constraint.collect());
+        fitted = weights.iter().zip(&found).map(|(weight, tilt)| weight / (1.0 + tilt)).collect();
     }
     found
 }

@@ -3,6 +3,7 @@
 use super::*;
 use crate::seed::Rng;
 use crate::stats::bisect;
+use crate::stats::{PAIR_SCORES, Weights};
 
 /// The chances of the five pair scores between equals.
 const DRAWISH: Weights = [0.05, 0.24, 0.42, 0.24, 0.05];

@@ -30,6 +30,7 @@ pub struct Reorderer {
     /// The index of each pairing's next pair. It advances by `stride`.
     next: Vec<u64>,
     stride: u64,
+    games_per_pair: u64,
     /// The pairs that arrived early, keyed by pairing and index.
     waiting: BTreeMap<(usize, u64), WaitingPair>,
     bytes_in_memory: usize,
@@ -44,13 +45,15 @@ impl Reorderer {
             None => (vec![0; manifest.spec.pairings.len()], 1),
         };
         let (path, waiting) = (path.to_owned(), BTreeMap::new());
-        Self { path, file: None, next, stride, waiting, bytes_in_memory: 0 }
+        let games_per_pair = manifest.spec.games_per_pair();
+        Self { path, file: None, next, stride, games_per_pair, waiting, bytes_in_memory: 0 }
     }
 
     /// Whether a pair belongs to this run or shard, and has not been added yet.
     pub fn expects(&self, record: &PairRecord) -> bool {
         let ahead = self.next.get(record.pairing).and_then(|&next| record.pair.checked_sub(next));
         ahead.is_some_and(|ahead| ahead % self.stride == 0)
+            && record.games.len() as u64 == self.games_per_pair
             && !self.holds(record.pairing, record.pair)
     }
 

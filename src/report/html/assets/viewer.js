@@ -11,6 +11,7 @@
  * @property {string} result
  * @property {string} start The cells of the opening.
  * @property {Frame[]} frames
+ * @property {([number, string] | null)[]} scores What each mover said: a number, and its text.
  */
 
 /**
@@ -55,12 +56,51 @@ function pictureAt(game, ply) {
  * @param {Game} game
  * @param {number} ply
  */
-function statusAt({ frames, seats, result }, ply) {
-  const last = frames[ply - 1];
+function statusAt({ frames, seats, result, scores }, ply) {
+  const [last, score] = [frames[ply - 1], scores[ply - 1]];
   const move = last
-    ? `Ply ${ply} of ${frames.length}: ${seats[last[1]]} plays ${last[0]}.`
+    ? `Ply ${ply} of ${frames.length}: ${seats[last[1]]} plays ${last[0]}${score ? ` (${score[1]})` : ""}.`
     : "The opening.";
   return ply === frames.length ? `${move} Result: ${result}.` : move;
+}
+
+/**
+ * Each player's evaluation over the game, from the first seat's side, with a mark at `ply`.
+ * @param {Game} game
+ * @param {number} ply
+ * @param {(ply: number) => void} show
+ * @returns {Element[]}
+ */
+function plotEvaluation({ frames, scores, seats }, ply, show) {
+  if (scores.length === 0) return [];
+  const [left, width, half] = [30, 286, 44];
+  /** @type {(ply: number) => number} */
+  const x = (ply) => left + (width * ply) / frames.length;
+  // The scale is compressed, so that a small edge and a mate both show.
+  /** @type {(score: number) => number} */
+  const y = (score) => 6 + half - (half * score) / (Math.abs(score) + 300);
+  const svg = shape("svg", { viewBox: "0 0 320 100", role: "img", "aria-label": "Evaluation" });
+  for (const pawns of [-10, -2, 0, 2, 10]) {
+    const d = `M${left} ${y(pawns * 100)}h${width}`;
+    svg.append(shape("path", { class: pawns ? "level" : "level zero", d }));
+    svg.append(shape("text", { x: left - 4, y: y(pawns * 100) }, `${pawns > 0 ? "+" : ""}${pawns}`));
+  }
+  const caption = textElement("figcaption", `Evaluation for ${seats[0]}, as reported by `);
+  seats.forEach((name, seat) => {
+    const points = scores.flatMap((score, at) =>
+      score && frames[at]?.[1] === seat ? [`${x(at + 1)},${y(seat ? -score[0] : score[0])}`] : [],
+    );
+    if (points.length === 0) return;
+    svg.append(shape("polyline", { class: `seat-${seat}`, points: [points[0], ...points].join(" ") }));
+    caption.append(Object.assign(textElement("span", name), { className: `seat-${seat}` }));
+  });
+  svg.append(shape("path", { class: "now", d: `M${x(ply)} 2v96` }));
+  svg.addEventListener("click", (event) => {
+    const box = svg.getBoundingClientRect();
+    const along = (((event.clientX - box.left) / box.width) * 320 - left) / width;
+    show(Math.round(along * frames.length));
+  });
+  return [svg, caption];
 }
 
 function startViewer() {
@@ -79,6 +119,7 @@ function startViewer() {
     slider.valueAsNumber = ply;
     board.replaceChildren(...drawBoard(game.board, pictureAt(game, ply), game.names));
     byId("status", HTMLElement).textContent = statusAt(game, ply);
+    byId("evaluation", HTMLElement).replaceChildren(...plotEvaluation(game, ply, show));
     const buttons = [...moves.querySelectorAll("button")];
     for (const [at, button] of buttons.entries())
       button.setAttribute("aria-current", `${at + 1 === ply}`);
