@@ -40,7 +40,7 @@ fn act_as_engine() {
                 let mv = moves
                     [(board.hash() ^ (previous.len() as u64 * 0x9e37_79b9)) as usize % moves.len()];
                 format!(
-                    "info depth 1 score cp 0 nodes 1\nbestmove {}\n",
+                    "info depth 1 seldepth 1 score cp 0 nodes 1\nbestmove {}\n",
                     display_uci_move(&board, mv)
                 )
             }
@@ -189,6 +189,16 @@ impl<'a> Match<'a> {
         rows.map(Result::unwrap).map(|row| (row[9].to_owned(), row[13].parse().unwrap())).collect()
     }
 
+    /// The CPU seconds of `program`, after `prefix`, on fastchess's command line.
+    fn as_fastchess(&self, program: &str, prefix: &str) -> f64 {
+        let words = format!(
+            "{prefix}-rounds {} -repeat -concurrency 2 -openings file=book.epd format=epd \
+             -pgnout file=games.pgn nodes=true seldepth=true append=false",
+            self.games / 2
+        );
+        self.run(program, &words, "-engine")[0]
+    }
+
     fn bare(&self) -> [f64; 2] {
         let games = self.played();
         cost(|| bare_loop(self.engine, self.nodes, &games))
@@ -206,29 +216,54 @@ fn main() {
     }
     let this = env::current_exe().unwrap();
     let instant = Match::new(&this, [1, 1], 1000);
-    let [ours, bare, c_chess_cli, fastchess] = medians(3, || {
+    let fastchess_of = |games: &Match| {
+        env::var("FASTCHESS").map_or(f64::NAN, |program| games.as_fastchess(&program, ""))
+    };
+    let [ours, front, bare, c_chess_cli, fastchess] = medians(3, || {
+        let words = "-games 1000 -repeat -concurrency 2 -openings file=book.epd -pgn games.pgn 3";
         [
             instant.ours()[0],
+            instant.as_fastchess(RUNGS, "fastchess "),
             instant.bare()[0],
-            instant
-                .peer("C_CHESS_CLI", "-games 1000 -repeat -concurrency 2 -openings file=book.epd"),
-            instant.peer(
-                "FASTCHESS",
-                "-rounds 500 -repeat -concurrency 2 -openings file=book.epd format=epd",
-            ),
+            instant.peer("C_CHESS_CLI", words),
+            fastchess_of(&instant),
         ]
     });
     println!(
         "1,000 games of an instant engine, {} moves:",
         instant.played().iter().map(|game| game.1).sum::<usize>()
     );
-    compare("CPU: rungs / the bare loop", ours, bare, "s", Target::AtMost(1.3));
-    for (name, theirs, most) in [("c-chess-cli", c_chess_cli, 0.55), ("fastchess", fastchess, 0.2)]
-    {
-        if theirs.is_finite() {
-            compare(&format!("CPU: rungs / {name}"), ours, theirs, "s", Target::AtMost(most));
+    let baselines = [
+        ("the bare loop", bare, 1.3),
+        ("c-chess-cli", c_chess_cli, 0.55),
+        ("fastchess", fastchess, 0.2),
+    ];
+    for (name, theirs, most) in baselines.into_iter().filter(|it| it.1.is_finite()) {
+        for (command, cpu) in [("match", ours), ("fastchess", front)] {
+            compare(
+                &format!("CPU: rungs {command} / {name}"),
+                cpu,
+                theirs,
+                "s",
+                Target::AtMost(most),
+            );
         }
     }
+
+    let short = Match::new(&this, [1, 1], 20);
+    let (path, lines) = (short.folder.path().join("book.epd"), 2_000_000);
+    let book = fs::read_to_string(instant.folder.path().join("book.epd")).unwrap();
+    fs::write(&path, book.repeat(lines / book.lines().count())).unwrap();
+    let read_all = || {
+        for line in fs::read_to_string(&path).unwrap().lines() {
+            std::hint::black_box(Chess::read_position(&Rules::default(), line).unwrap());
+        }
+    };
+    let [ours, all, fastchess] =
+        medians(3, || [short.ours()[0], cost(read_all)[0], fastchess_of(&short)]);
+    println!("20 games from a book of two million lines:");
+    compare("CPU: rungs match / reading every position", ours, all, "s", Target::None);
+    compare("CPU: rungs match / fastchess", ours, fastchess, "s", Target::None);
 
     let stockfish = env::var("STOCKFISH").unwrap_or("/usr/games/stockfish".into());
     let real = Match::new(Path::new(&stockfish), [1000, 500], 200);

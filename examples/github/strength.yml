@@ -1,11 +1,12 @@
-# Fails a pull request that weakens a chess engine. Copy it to .github/workflows/, and change the
-# two builds and the players to suit. The variable RUNGS_REPOSITORY holds the git address of rungs.
+# Fails a pull request that weakens or slows a chess engine. Copy it to .github/workflows/. Replace
+# OWNER with the owner of the rungs repository, and change the builds and the players to suit.
 name: Strength
 
 on: pull_request
 
 permissions:
   contents: read
+  pull-requests: write
 
 jobs:
   check:
@@ -13,42 +14,27 @@ jobs:
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
-        with:
-          path: new
+        with: { path: new, persist-credentials: false }
       - uses: actions/checkout@v4
         with:
           ref: ${{ github.event.pull_request.base.sha }}
           path: old
-
-      - name: Install rungs
-        env:
-          REPOSITORY: ${{ vars.RUNGS_REPOSITORY }}
-        run: cargo install --locked --git "$REPOSITORY" rungs
+          persist-credentials: false
 
       - name: Build the change and its base
         run: |
           cargo build --release --manifest-path new/Cargo.toml
           cargo build --release --manifest-path old/Cargo.toml
 
-      # The seed stays the same for a pull request, so a rerun cannot turn a fail into a pass.
-      - name: Check the change against its base
-        env:
-          SEED: ${{ github.event.pull_request.number }}
-        run: |
-          status=0
-          rungs check --game chess --each nodes=5000 --seed "$SEED" \
-            --engine name=new cmd=new/target/release/engine \
-            --engine name=old cmd=old/target/release/engine \
-            --out strength --junit strength.xml --markdown "$GITHUB_STEP_SUMMARY" || status=$?
-          if [ "$status" = 3 ]; then
-            echo "::error::The check is undecided. Its summary says what would decide it."
-          fi
-          exit "$status"
+      # The seed stays the same for a pull request, so a rerun plays the same games.
+      - uses: OWNER/rungs@v0.1.0
+        with:
+          args: >-
+            --game chess --each nodes=5000 --max-slowdown 2%
+            --seed ${{ github.event.pull_request.number }}
+            --engine name=new cmd=new/target/release/engine
+            --engine name=old cmd=old/target/release/engine
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
-        with:
-          name: strength
-          path: |
-            strength
-            strength.xml
+        with: { name: strength, path: strength }

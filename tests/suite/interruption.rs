@@ -55,13 +55,15 @@ fn a_second_writer_is_kept_out_and_ctrl_c_ends_even_an_endless_search() {
     let sandbox = Sandbox::with_ladder(&ladder(&[10, 1_000_000_000_000], "score = 0.6"));
     let mut child = start(&sandbox, RUN);
     wait_for_journal(&sandbox, &mut child, 0);
-    let refusals =
-        [RUN, "run ladder.toml --out out --fresh", "report out"].map(|line| sandbox.rungs(line));
+    let refusals = [RUN, "run ladder.toml --out out --fresh"].map(|line| sandbox.rungs(line));
+    let (live, has_written) = (sandbox.rungs("report out"), sandbox.path("out/games.csv").exists());
     crate::support::signal(&child, "INT");
     assert_eq!(child.wait().unwrap().code(), Some(130));
     for refusal in refusals {
         refusal.exits(2).says("out is in use by another run");
     }
+    live.exits(3).says("is still playing");
+    assert!(!has_written);
     sandbox.rungs("report out").exits(3);
 }
 

@@ -10,6 +10,8 @@ mod cluster;
 mod driver;
 #[cfg(unix)]
 mod engines;
+#[cfg(unix)]
+mod fastchess;
 mod first_use;
 mod folder;
 mod game_checks;

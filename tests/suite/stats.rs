@@ -64,3 +64,12 @@ fn the_exit_status_is_the_verdict() {
         stats(bad).exits(2);
     }
 }
+
+#[test]
+fn wins_draws_and_losses_give_the_elo_that_fastchess_prints() {
+    // As printed for 680 games in Fishtest's worker, whose error is that of their pairs.
+    let figures = Sandbox::new().rungs("stats --wins 248 --losses 266 --draws 166 --json").json();
+    assert!((figures["elo"].as_f64().unwrap() + 9.20).abs() < 0.005, "{figures}");
+    let pairs = Sandbox::new().rungs("stats --pairs 43,61,144,55,37");
+    pairs.exits(0).says("-11.50 ± 26.11").says("19.41%");
+}

@@ -125,7 +125,8 @@ fn xiangqi_is_recorded_as_pgn_in_iccs() {
     let expected = format!(
         "[Game \"Chinese Chess\"]\n[Event \"match\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"1\"]\n\
          [Red \"a\\\"]\\\\\"]\n[Black \"高手\"]\n[Result \"1/2-1/2\"]\n[Format \"ICCS\"]\n\
-         [Termination \"adjudication\"]\n\n1. H2-E2 {one} 2. {two} {{adjudicated-move-cap}} 1/2-1/2\n\n[Game "
+         [Termination \"adjudication\"]\n[TimeControl \"-\"]\n\n\
+         1. H2-E2 {{book}} {one} {{n=0}} 2. {two} {{n=0}} {{Draw by adjudication}} 1/2-1/2\n\n[Game "
     );
     assert!(text.starts_with(&expected), "{text}");
 }
@@ -136,7 +137,7 @@ fn chess_is_recorded_as_pgn_that_reads_back_as_a_book() {
     let (text, moves) = records("chess", &format!("{fen} moves e8c8 e1g1"), "out/games.pgn");
     assert!(
         text.contains(&format!("1/2\"]\n[FEN \"{fen}\"]\n[SetUp \"1\"]\n[Termination "))
-            && text.contains("\n\n17... O-O-O 18. O-O "),
+            && text.contains("\n\n17... O-O-O {book} 18. O-O {book} "),
         "{text}"
     );
     let sandbox = Sandbox::new();

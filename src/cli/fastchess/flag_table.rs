@@ -62,6 +62,7 @@ const FLAGS: &[Flag] = &[
     fastchess("-tbadjudicate", Arity::One, "use --tb PATHS adjudicate=win_loss"),
     both("-openings", Arity::Some, "use --openings, with the same words"),
     both("-srand", Arity::One, "use --seed"),
+    fastchess("-randomseed", Arity::None, "the seed is 1 unless you give --seed"),
     both("-pgnout", Arity::Any, "the run folder, --out DIR, always has games.pgn"),
     both("-epdout", Arity::Any, "`rungs report DIR --moves FILE` has every position"),
     both("-event", Arity::Any, "a file's `name` is the event"),

@@ -252,7 +252,7 @@ impl<'a> FinishedGame<'a> {
             game.play(mv)?;
         }
         // No move of an engine carries the ending. fastchess then gives it only for an illegal move.
-if plies == book_plies && self.is_illegal_move() {
+        if plies == book_plies && self.is_illegal_move() {
             text.add_comment(&ending);
         }
         text.end(record.winner().as_pgn());

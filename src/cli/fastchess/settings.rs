@@ -86,7 +86,9 @@ impl Settings {
         expand_quick(arguments)?;
         let engines = engines::read(arguments)?;
         let mut spec = read_spec(arguments, catalog)?;
-        spec.seed = arguments.count("-srand", 0..=u64::MAX)?.unwrap_or(default_seed);
+        // Older releases of fastchess needed `-randomseed` for what is now the default.
+        let seed = arguments.count("-srand", 0..=u64::MAX)?;
+        spec.seed = seed.filter(|_| !arguments.has("-randomseed")).unwrap_or(default_seed);
         let order = Order::read(arguments, &mut spec)?;
         let mut milliseconds = |flag, default| {
             Ok::<_, Error>(Duration::from_millis(

@@ -89,6 +89,7 @@ mod tests {
             answer,
             Answer {
                 mv: "e2e4".to_owned(),
+                bound: Some(Score::Points(200)),
                 nodes: Some(120),
                 depth: Some(4),
                 seldepth: Some(6),

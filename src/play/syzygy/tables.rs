@@ -52,8 +52,8 @@ impl Tables {
     /// for a draw, and the negatives for losses.
     pub fn probe(&self, board: &Board) -> Option<i8> {
         if board.occupied().len() > self.tables.max_pieces() {
- return None;
-}
+            return None;
+        }
         let (side, of) = (board.side_to_move(), |piece| board.pieces(piece).0);
         let passed =
             board.en_passant().map(|file| Square::new(file, Rank::Sixth.relative_to(side)));

@@ -96,7 +96,7 @@ fn status(summary: &Summary, step: &PairingSummary) -> TestCaseStatus {
 }
 
 fn speed_case(class: &str, measured: &Speed) -> TestCase {
-    let message = speed::last_line(measured);
+    let message = speed::last_line(measured, None);
     let status = match measured.verdict {
         Verdict::Pass => TestCaseStatus::success(),
         Verdict::Fail => problem(NonSuccessKind::Failure, "fail", &message),

@@ -14,7 +14,7 @@ pub fn render(results: &Results) -> String {
     let (headline, own_verdict) = match results.drift.filter(|drift| drift.moved) {
         Some(drift) => (drift::last_line(drift), Some(verdict)),
         None if results.verdict() != summary.verdict => {
-            (results.speed.map(speed::last_line).unwrap_or_default(), Some(verdict))
+            (results.speed.map(|it| speed::last_line(it, None)).unwrap_or_default(), Some(verdict))
         }
         None => (verdict, None),
     };
@@ -34,7 +34,7 @@ pub fn render(results: &Results) -> String {
         blocks.extend([
             "#### Speed".to_owned(),
             prose(&speed::figures(measured)),
-            prose(&speed::last_line(measured)),
+            prose(&speed::last_line(measured, summary.verdict)),
         ]);
     }
     let warnings = results.warnings().map(|w| format!("- **{}**: {}", w.code, prose(&w.message)));

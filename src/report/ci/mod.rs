@@ -57,7 +57,12 @@ impl fmt::Display for Results<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.summary)?;
         self.speed.map_or(Ok(()), |speed| {
-            write!(f, "\n\n{}\n\n{}", wrap(&speed::figures(speed)), wrap(&speed::last_line(speed)))
+            write!(
+                f,
+                "\n\n{}\n\n{}",
+                wrap(&speed::figures(speed)),
+                wrap(&speed::last_line(speed, self.summary.verdict))
+            )
         })?;
         self.drift.map_or(Ok(()), |drift| write!(f, "\n\n{drift}"))
     }

@@ -16,14 +16,21 @@ pub fn figures(speed: &Speed) -> String {
     )
 }
 
-pub fn last_line(speed: &Speed) -> String {
+/// The verdict of the speed, or the worse one of the `games`.
+pub fn last_line(speed: &Speed, games: Option<Verdict>) -> String {
     let limit = chosen_percent(speed.max_slowdown);
-    match speed.verdict {
-        Verdict::Pass => format!("PASS: the candidate is less than {limit} slower, if at all."),
-        Verdict::Fail => format!("FAIL: the candidate is more than {limit} slower."),
+    let finding = match speed.verdict {
+        Verdict::Pass => format!("the candidate is less than {limit} slower, if at all"),
+        Verdict::Fail => format!("the candidate is more than {limit} slower"),
         Verdict::Inconclusive => format!(
-            "INCONCLUSIVE: the slowdown may be over or under {limit}. A larger {SPEED_TIME} narrows \
-             the interval."
+            "the slowdown may be over or under {limit}. A larger {SPEED_TIME} narrows the interval"
         ),
+    };
+    let whole = Verdict::worst(games.into_iter().chain([speed.verdict]));
+    let label = whole.to_string().to_uppercase();
+    if whole == speed.verdict {
+        format!("{label}: {finding}.")
+    } else {
+        format!("{label}, by the games. As for speed, {finding}.")
     }
 }

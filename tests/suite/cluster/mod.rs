@@ -51,7 +51,7 @@ fn with_bots() -> Sandbox {
          bar = { score = 0.6, rule = 'observed', games = 14 }\n\
          openings = { file = 'book.epd' }\nadjudication = { max_moves = 10 }",
     );
-    let book = crate::support::source("tests/data/fastchess/book.epd");
+    let book = crate::support::source("examples/openings.epd");
     sandbox.write("book.epd", std::fs::read(book).unwrap());
     sandbox.rungs("run ladder.toml --out local").exits(1);
     sandbox

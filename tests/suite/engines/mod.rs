@@ -5,6 +5,7 @@ mod faults;
 mod protocols;
 pub mod quirks;
 mod real;
+mod records;
 mod serving;
 mod words;
 

@@ -92,7 +92,7 @@ fn gomoku_over_gomocup() {
 fn stockfish_plays_game_for_game_as_it_does_under_fastchess() {
     let sandbox = Sandbox::new();
     for threads in [1, 2] {
-        let book = source("tests/data/fastchess/book.epd");
+        let book = source("examples/openings.epd");
         let players =
             "--each cmd=stockfish --engine name=more nodes=1000 --engine name=less nodes=500";
         let line =

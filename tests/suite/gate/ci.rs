@@ -147,5 +147,35 @@ fn another_parser_reads_the_xml_and_gets_the_name_back() {
 #[test]
 fn the_manual_shows_the_workflow_that_is_linted() {
     let read = |path| std::fs::read_to_string(source(path)).unwrap();
-    assert!(read("docs/ci.md").contains(&read("examples/github/strength.yml")));
+    let page = read("docs/ci.md");
+    let step = page.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
+    assert!(step.contains("uses:") && read("examples/github/strength.yml").contains(step));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_action_runs_a_check_and_posts_its_block() {
+    use crate::engines::script;
+    let sandbox = Sandbox::new();
+    script(&sandbox, "rungs/bin/rungs", r#"echo "${TOKEN-none}" > token; exec "$rungs" "$@""#);
+    script(&sandbox, "tools/gh", r#"echo "$GH_TOKEN $3" > posted; cat "$5" >> posted"#);
+    let path = format!("{}:{}", sandbox.path("tools").display(), std::env::var("PATH").unwrap());
+    let players = "--engine 'name=$(a) b' nodes=5 --engine nodes=6";
+    let mut step = std::process::Command::new("bash");
+    step.arg(source(".github/action/steps.sh")).arg("check").current_dir(sandbox.path(""));
+    step.env("RUNNER_TEMP", sandbox.path("")).env("PATH", path).envs([
+        ("ARGS", &*format!("--game chess --max-games 2\n{players}")),
+        ("OUT", "out"),
+        ("PULL_REQUEST", "7"),
+        ("TOKEN", "secret"),
+        ("GITHUB_OUTPUT", "output"),
+        ("GITHUB_STEP_SUMMARY", "summary"),
+    ]);
+    crate::support::Ran::from(step.output().unwrap()).exits(3);
+    assert_eq!(
+        [sandbox.read("output"), sandbox.read("token")],
+        ["verdict=inconclusive\n", "none\n"]
+    );
+    assert!(sandbox.read("summary").contains("Match | $(a) b vs 6 nodes"));
+    assert_eq!(sandbox.read("posted"), format!("secret 7\n{}", sandbox.read("summary")));
 }

@@ -4,6 +4,8 @@ mod baseline;
 mod check;
 mod ci;
 mod drift;
+#[cfg(target_os = "linux")]
+mod speed;
 
 use serde_json::Value;
 

@@ -85,7 +85,7 @@ fn more_games_are_not_advised_where_they_cannot_decide() {
          rung = [{{ nodes = 9 }}, {{ nodes = 20 }}]\nadjudication.max_moves = 1\n\
          openings.file = 'book.epd'\nbar = {{ score = 0.48, max_games = 40 }}"
     ));
-    sandbox.write("book.epd", std::fs::read(source("tests/data/fastchess/book.epd")).unwrap());
+    sandbox.write("book.epd", std::fs::read(source("examples/openings.epd")).unwrap());
     sandbox.rungs(RUN).exits(3).says("the book has too few openings to decide");
 
     let even = "victor=draw";

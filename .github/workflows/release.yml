@@ -1,0 +1,55 @@
+# Builds the binaries of a tag such as v1.2.3, for downloads, `cargo binstall` and action.yml.
+name: Release
+
+on:
+  push:
+    tags: ["v*.*.*"]
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          # The oldest images, so that the binaries run with an older glibc.
+          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe }
+    runs-on: ${{ matrix.os }}
+    env:
+      TARGET: ${{ matrix.target }}
+      PROGRAM: rungs${{ matrix.suffix }}
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo build --release --locked
+      - name: Check the version, and that a reference run replays
+        run: |
+          test "$("target/release/$PROGRAM" --version)" = "rungs ${GITHUB_REF_NAME#v}"
+          "target/release/$PROGRAM" replay results/reference/chess
+      - name: Pack
+        run: |
+          mkdir dist
+          tar -czf "dist/rungs-$TARGET.tar.gz" LICENSE-APACHE LICENSE-MIT -C target/release "$PROGRAM"
+      - uses: actions/upload-artifact@v4
+        with: { name: "${{ matrix.target }}", path: dist }
+
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with: { merge-multiple: true }
+      - env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          sha256sum rungs-* >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" rungs-* SHA256SUMS --repo "$GITHUB_REPOSITORY" --generate-notes
