@@ -41,21 +41,22 @@ impl Tablebases {
         let [wins, draws] = section.choice("adjudicate", "both", &kinds)?;
         let ignore50 = section.flag("ignore50")?.unwrap_or(false);
         let rule = Self { folders, tables: String::new(), pieces, ignore50, wins, draws };
-        let tables = rule.list(folder).map_err(|error| section.error_at("path", error))?;
-        Ok(Self { tables, ..rule })
+        let (tables, pieces) = rule.list(folder).map_err(|error| section.error_at("path", error))?;
+        Ok(Self { tables, pieces, ..rule })
     }
 
     /// Refuses tables other than those that the spec was read with.
     pub fn check(&self, folder: &Path) -> Result<()> {
-        if self.list(folder)? != self.tables {
+        if self.list(folder)?.0 != self.tables {
             return Err(Error::input("the Syzygy tables are not those that the run began with")
                 .help("every machine needs the same tables, at the same paths"));
         }
         Ok(())
     }
 
-    /// Checks each table of up to `pieces`, and returns the digest of their names.
-    fn list(&self, base: &Path) -> Result<String> {
+    /// Checks each table of up to `pieces`, and returns the digest of their names and the most pieces
+    /// that one has.
+    fn list(&self, base: &Path) -> Result<(String, u32)> {
         let mut names = BTreeSet::new();
         for folder in self.folders.iter().map(|folder| base.join(folder)) {
             let unreadable = |cause| Error::unreadable(&folder, &cause);
@@ -69,11 +70,11 @@ impl Tablebases {
                 }
             }
         }
-        if names.is_empty() {
+        let Some(longest) = names.iter().map(String::len).max() else {
             return Err(Error::input("no Syzygy table was found")
                 .help("name the folders that hold the `.rtbw` files"));
-        }
-        Ok(digest(Vec::from_iter(names).join(" ")))
+        };
+        Ok((digest(Vec::from_iter(names).join(" ")), longest as u32 - 1))
     }
 }
 

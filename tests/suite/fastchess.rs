@@ -76,7 +76,7 @@ fn a_saved_tournament_goes_on_with_the_games_that_it_lacks() {
     let rest = sandbox.rungs("fastchess -config file=config.json -rounds 3").exits(0);
     assert_eq!(finished(&rest), finished(&whole)[2..]);
     rest.says(whole.stdout.lines().rfind(|line| line.starts_with("Games: 6")).unwrap());
-    sandbox.rungs("fastchess -config file=config.json -maxmoves 9").exits(2);
+    sandbox.rungs("fastchess -config file=config.json -maxmoves 9").exits(1).says("has changed");
 }
 
 #[test]
@@ -89,7 +89,7 @@ fn no_flag_is_ignored_and_our_commands_answer_with_their_own() {
         ("-variant atomic", "atomic"),
         ("-roundz 3", "-roundz"),
     ] {
-        sandbox.rungs(&format!("fastchess {BOTS} {words}")).exits(2).says(name);
+        sandbox.rungs(&format!("fastchess {BOTS} {words}")).exits(1).says(name);
     }
     sandbox.rungs("match --game chess -concurrency 2").exits(2).says("use --threads");
 }

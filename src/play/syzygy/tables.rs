@@ -51,9 +51,6 @@ impl Tables {
     /// The value for the side to move: 2 for a win, 1 for a win that the fifty-move rule draws, 0
     /// for a draw, and the negatives for losses.
     pub fn probe(&self, board: &Board) -> Option<i8> {
-        if board.occupied().len() > self.tables.max_pieces() {
-            return None;
-        }
         let (side, of) = (board.side_to_move(), |piece| board.pieces(piece).0);
         let passed =
             board.en_passant().map(|file| Square::new(file, Rank::Sixth.relative_to(side)));

@@ -176,6 +176,6 @@ fn the_action_runs_a_check_and_posts_its_block() {
         [sandbox.read("output"), sandbox.read("token")],
         ["verdict=inconclusive\n", "none\n"]
     );
-    assert!(sandbox.read("summary").contains("Match | $(a) b vs 6 nodes"));
+    assert!(sandbox.read("summary").contains("Match | $(a) b vs alphabeta 6 nodes"));
     assert_eq!(sandbox.read("posted"), format!("secret 7\n{}", sandbox.read("summary")));
 }
