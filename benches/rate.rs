@@ -1,12 +1,15 @@
-//! `rungs rate` on a million PGN games among 200 players, against Ordo if `ORDO` names it.
+//! `rungs rate` on a million PGN games among 200 players, against Ordo if `ORDO` names it, and on a
+//! million games of 100,000 people.
 
+#[path = "support/child.rs"]
+mod child;
 mod support;
 
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, ExitCode, Stdio};
 
 use rungs::Rng;
 use serde_json::Value;
@@ -21,7 +24,79 @@ const SPACING: f64 = 4.0;
 /// The gap that scores 76%, which is how Ordo is told to use the usual scale of 400.
 const ORDO_SCALE: &str = "200.2409";
 
-fn main() {
+fn main() -> ExitCode {
+    if std::env::var_os(child::AS_RUNGS).is_some() {
+        return child::act_as_rungs();
+    }
+    sparse_games();
+    pgn_games();
+    ExitCode::SUCCESS
+}
+
+/// The seconds and the megabytes of rating a million games in CSV. `players` gives each game's names
+/// and the first one's lead.
+fn rate_csv(flags: &[&str], mut players: impl FnMut(usize, &mut Rng) -> (String, f64)) -> [f64; 2] {
+    let (mut rng, mut file) = (Rng::new(1), tempfile::NamedTempFile::new().unwrap());
+    let rows = (0..GAMES).map(|game| {
+        let (names, lead) = players(game, &mut rng);
+        let (score, luck) =
+            (1.0 / (1.0 + 10f64.powf(-lead / 400.0)), rng.below(1 << 30) as f64 / 2f64.powi(30));
+        let half_draws = 0.1 * score.min(1.0 - score);
+        let points =
+            usize::from(luck < score + half_draws) + usize::from(luck < score - half_draws);
+        format!("{names},{}\n", ["loss", "draw", "win"][points])
+    });
+    write!(file, "player,opponent,result\n{}", String::from_iter(rows)).unwrap();
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command
+        .env(child::AS_RUNGS, "1")
+        .arg("rate")
+        .arg(file.path())
+        .args(flags)
+        .stdout(Stdio::null());
+    medians(3, || {
+        let (output, seconds) = timed(|| command.output().unwrap());
+        assert!(output.status.success());
+        let peak = String::from_utf8(output.stderr).unwrap();
+        [seconds, peak.split_whitespace().nth_back(1).unwrap().parse::<f64>().unwrap() / 1000.0]
+    })
+}
+
+fn sparse_games() {
+    let among = |players: u64| {
+        move |_, rng: &mut Rng| {
+            let one = rng.below(players);
+            let other = (one + 1 + rng.below(players - 1)) % players;
+            (format!("p{one},p{other}"), (one as f64 - other as f64) * 800.0 / players as f64)
+        }
+    };
+    let of_people = |game: usize, rng: &mut Rng| {
+        let (person, level) = (game % 100_000, rng.below(5));
+        (format!("p{person},L{level}"), (person % 1000) as f64 - 100.0 - 200.0 * level as f64)
+    };
+    let [dense, _] = rate_csv(&[], among(PLAYERS));
+    for flags in [&[][..], &["--json"], &["--levels", "L0,L1,L2,L3,L4"]] {
+        let [seconds, megabytes] = rate_csv(flags, of_people);
+        compare(
+            &format!("100,000 people {} / 200 players", flags.concat()),
+            seconds,
+            dense,
+            "s",
+            Target::AtMost(5.0),
+        );
+        compare("its peak memory / 500 MB", megabytes, 500.0, "MB", Target::AtMost(1.0));
+    }
+    let [seconds, megabytes] = rate_csv(&[], among(100_000));
+    compare(
+        &format!("100,000 among themselves, in {megabytes:.0} MB / 200 players"),
+        seconds,
+        dense,
+        "s",
+        Target::None,
+    );
+}
+
+fn pgn_games() {
     let folder = tempfile::tempdir().unwrap();
     let (pgn, table) = (folder.path().join("games.pgn"), folder.path().join("ordo.csv"));
     let ordo = std::env::var_os("ORDO");

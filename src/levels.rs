@@ -119,6 +119,11 @@ impl<G: Game> Levels<G> {
         &self.levels
     }
 
+    /// The ladder's rules, for setting up a game at another position than its start.
+    pub fn rules(&self) -> &G::Rules {
+        &self.referee.rules
+    }
+
     /// Makes every game use the rung called `name`, as when a person picks a difficulty.
     pub fn pin(mut self, name: &str) -> Result<Self> {
         let names: Vec<&str> = self.levels.iter().map(|level| level.name.as_str()).collect();

@@ -75,6 +75,8 @@ mod doctor;
 mod review;
 #[cfg(feature = "cli")]
 mod speed;
+#[cfg(feature = "cli")]
+mod web;
 
 #[cfg(feature = "cli")]
 pub mod cli;

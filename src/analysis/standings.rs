@@ -45,7 +45,7 @@ pub struct PlayerSummary {
 impl PlayerSummary {
     pub(crate) fn rating(&self) -> Rating {
         let Self { elo, elo_error, elo_is_bound, anchored, group, .. } = *self;
-        Rating { elo, elo_error, elo_is_bound, anchored, group }
+        Rating { elo, elo_error, elo_is_bound, anchored, group, is_person: false }
     }
 }
 

@@ -27,6 +27,12 @@ pub fn goal(request: &CalibrationRequest) -> String {
     match &request.goal {
         Goal::Even(rungs) => format!("{rungs} evenly spaced rungs"),
         Goal::Most => "as many rungs as clear the bar".to_owned(),
+        Goal::ForPeople(places) => {
+            let digest = crate::text::digest(String::from_iter(
+                places.iter().map(|it| format!("{} {} {}\n", it.low, it.high, it.share)),
+            ));
+            format!("{} rungs evenly spaced for people, by the ratings {digest:.8}", places.len())
+        }
         Goal::Targets(targets) => {
             let targets: Vec<String> = targets.iter().map(f64::to_string).collect();
             let anchor = request
@@ -41,8 +47,11 @@ pub fn goal(request: &CalibrationRequest) -> String {
 
 /// Describes the goal for a report, which must not present it as a finding.
 pub fn aim(request: &CalibrationRequest) -> String {
-    match request.goal {
+    match &request.goal {
         Goal::Even(rungs) => format!("{rungs} rungs, aiming at even steps"),
+        Goal::ForPeople(places) => {
+            format!("{} rungs, aiming at even steps for people", places.len())
+        }
         _ => goal(request),
     }
 }
@@ -89,6 +98,7 @@ pub fn ending(
     let rungs = match &request.goal {
         Goal::Even(rungs) => *rungs,
         Goal::Targets(targets) => targets.len(),
+        Goal::ForPeople(places) => places.len(),
         Goal::Most => calibration.rungs.len(),
     };
     let (step, bar) = (span / (rungs - 1) as f64, chosen_percent(calibration.bar.score));
@@ -110,7 +120,20 @@ pub fn ending(
         1.0 => "raise the highest rung".to_owned(),
         _ => format!("raise the highest rung or {RANDOM_MOVES}"),
     };
+    let is_for_people = matches!(request.goal, Goal::ForPeople(_));
     match calibration.outcome {
+        Ending::Placed if is_for_people => format!(
+            "The {rungs} rungs should be evenly spaced for people, as far as their games tell. The ratings \
+             here are among bots, and each should be within {error:.0} Elo of its target."
+        ),
+        Ending::TooManyRungs if is_for_people => format!(
+            "{span_text}. With {rungs} rungs evenly spaced for people, a step would be too small to clear \
+             the {bar} bar among bots. Ask for fewer with {RUNGS}, or lower the bar."
+        ),
+        Ending::TooFewRungs if is_for_people => format!(
+            "{span_text}. With {rungs} rungs evenly spaced for people, a step would score over \
+             `max_score` among bots. Ask for more with {RUNGS}, or raise it."
+        ),
         Ending::Placed if matches!(request.goal, Goal::Targets(_)) => {
             format!("The rungs should be within {error:.0} Elo of their targets.")
         }

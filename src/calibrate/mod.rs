@@ -9,6 +9,7 @@ mod explain;
 mod folder;
 mod options;
 pub(crate) mod outcome;
+mod people;
 mod proof;
 mod report;
 mod results;

@@ -9,7 +9,7 @@ use super::source::SourceLadder;
 use super::{CalibrationEvent, CalibrationRequest, FinishedCalibration};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::option::PROVE_EVEN;
+use crate::option::{ELO, PEOPLE, PROVE_EVEN, RANDOM_MOVES};
 use crate::run::{Run, RunEvent, Runner};
 use crate::stats::elo::RATINGS;
 
@@ -25,6 +25,9 @@ pub struct CalibrateOptions {
     /// The ratings to place rungs at instead. The file's lowest rung is rated 0, unless a rung has an
     /// `anchor`.
     pub elo: Vec<f64>,
+    /// The file's rungs by name, with their ratings against people. The new rungs are then evenly spaced
+    /// on that scale, and by default are as many as the old.
+    pub people: Vec<(String, f64)>,
     /// The one setting to vary, such as `nodes` or `option.NAME`. By default, all numbers that
     /// differ between neighbouring rungs vary together.
     pub dial: Option<String>,
@@ -52,6 +55,7 @@ impl Default for CalibrateOptions {
         Self {
             rungs: None,
             elo: Vec::new(),
+            people: Vec::new(),
             dial: None,
             random_moves: None,
             tolerance: TOLERANCE,
@@ -142,7 +146,11 @@ impl CalibrationRequest {
         let shares = [options.random_moves, options.max_forfeits];
         let is_in_range = (1.0..=1000.0).contains(&tolerance)
             && shares.iter().flatten().all(|share| (0.0..=1.0).contains(share))
-            && options.elo.iter().all(|elo| RATINGS.contains(elo));
+            && options
+                .elo
+                .iter()
+                .chain(options.people.iter().map(|it| &it.1))
+                .all(|elo| RATINGS.contains(elo));
         let goal = goal.filter(|_| is_in_range).ok_or_else(|| {
             Error::input("an option of the calibration is out of range").help(format!(
                 "ask for 2 to {MAX_RUNGS} rungs, by `rungs` or by `elo` but not both, with a \
@@ -151,6 +159,21 @@ impl CalibrationRequest {
         })?;
         let budget = SearchBudget { games: options.max_games, nodes: options.max_nodes };
         let source = SourceLadder::load(ladder, options, catalog)?;
+        let goal = match options.people[..] {
+            [] => goal,
+            _ if options.elo.is_empty()
+                && options.random_moves.is_none()
+                && prove_even.is_none() =>
+            {
+                Goal::ForPeople(super::people::places(&source, &options.people, rungs)?)
+            }
+            _ => {
+                return Err(Error::input(format!(
+                    "{PEOPLE} does not go with {ELO}, {RANDOM_MOVES} or {PROVE_EVEN}"
+                ))
+                .help("leave out one of the two"));
+            }
+        };
         if let Some(margin) = prove_even {
             let refuse =
                 |why: &str, help| Err(Error::input(format!("{PROVE_EVEN} {why}")).help(help));

@@ -15,7 +15,7 @@ impl Output {
     /// Prints a result as JSON or as text. A closed pipe is not an error: the exit status
     /// still carries the verdict.
     pub fn print(self, json: &impl Serialize, text: impl Display) -> Result<()> {
-        let mut out = io::stdout().lock();
+        let mut out = io::BufWriter::new(io::stdout().lock());
         let written = if self.json {
             let json = serde_json::to_writer_pretty(&mut out, json);
             json.map_err(io::Error::from).and_then(|()| writeln!(out))

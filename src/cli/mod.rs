@@ -7,11 +7,13 @@ mod doctor;
 mod editors;
 mod engine;
 mod engine_words;
+mod export;
 mod fastchess;
 mod flags;
 mod init;
 mod interruption;
 mod merge;
+mod play;
 mod play_args;
 mod players;
 mod position;
@@ -73,6 +75,7 @@ enum Command {
     Check(check::Arguments),
     Match(tournament::Arguments),
     Fastchess(fastchess::Subcommand),
+    Play(play::Arguments),
     Rate(rate::Arguments),
     Merge(merge::Arguments),
     Work(work::Arguments),
@@ -155,6 +158,7 @@ fn execute(Cli { command, output, encoding }: Cli, catalog: &Catalog) -> Result<
         Command::Match(arguments) => tournament::execute(arguments, catalog, output),
         Command::Calibrate(arguments) => calibrate::execute(arguments, catalog, output),
         Command::Check(arguments) => check::execute(arguments, catalog, output),
+        Command::Play(arguments) => play::execute(arguments, catalog, output),
         Command::Rate(arguments) => rate::execute(arguments, catalog, output),
         Command::Merge(arguments) => merge::execute(arguments, catalog, output),
         Command::Work(arguments) => work::execute(arguments, catalog, output),

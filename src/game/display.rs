@@ -51,6 +51,16 @@ pub enum BoardKind {
 }
 
 impl Picture {
+    /// Without the other seat's ships that are still afloat. `None` unless it is of battleship.
+    pub fn seen_by(mut self, seat: super::Seat) -> Option<Self> {
+        let BoardKind::Battleship { width, height, ships } = &mut self.board else { return None };
+        let is_known = |&cell: &usize| {
+            cell / (*width * *height) == seat.index() || self.cells.as_bytes()[cell] == b'#'
+        };
+        ships.retain(|ship| ship.iter().all(is_known));
+        Some(self)
+    }
+
     /// The pieces of a FEN.
     pub fn of_fen(board: BoardKind, fen: &str) -> Self {
         let letters = fen.chars().take_while(|&c| c != ' ').filter(|&c| c != '/');

@@ -5,7 +5,7 @@ use std::any::TypeId;
 use super::Game;
 
 /// In any other game, trying a move would use what the player cannot see.
-fn hides_nothing<G: Game>() -> bool {
+pub fn hides_nothing<G: Game>() -> bool {
     TypeId::of::<G::View>() == TypeId::of::<G>()
 }
 

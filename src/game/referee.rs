@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::one_move::hides_nothing;
 use super::player::{BoxedPlayer, Factory};
 use super::{Bot, Choice, Game, History, Outcome, Picture, Protocol, RecordFormat, Request, Seat};
 use super::{Settings, loses_in_one, set_up, walk, winning_move};
@@ -57,6 +58,9 @@ pub trait Referee: Send + Sync {
 
     /// The generated opening of `seed`.
     fn opening(&self, seed: u64) -> String;
+
+    /// Where a person's game starts: at the usual position, unless the game begins with chance.
+    fn start_for_people(&self, seed: u64) -> String;
 
     /// Hands `add` each opening of a book, cut to `plies` moves. It may yet fail to be set up.
     fn read_book(
@@ -138,6 +142,8 @@ pub trait GameState {
     fn diagram(&self) -> String;
 
     fn picture(&self) -> Picture;
+    /// The picture without what `seat` may not see. `None` if that cannot be told apart.
+    fn picture_for(&self, seat: Seat) -> Option<Picture>;
 
     fn probability_map(&self) -> Option<Vec<Vec<u64>>>;
 
@@ -232,6 +238,15 @@ impl<G: Game> Referee for RefereeOf<G> {
 
     fn opening(&self, seed: u64) -> String {
         G::opening(&self.rules, seed).write_position()
+    }
+
+    fn start_for_people(&self, seed: u64) -> String {
+        let is_shuffled = matches!(self.record_format(), Some(RecordFormat::PgnVariant(_)));
+        if is_shuffled || !hides_nothing::<G>() {
+            self.opening(seed)
+        } else {
+            G::new(&self.rules).write_position()
+        }
     }
 
     fn read_book(
@@ -373,6 +388,10 @@ impl<G: Game> GameState for StateOf<'_, G> {
 
     fn picture(&self) -> Picture {
         self.game.picture()
+    }
+
+    fn picture_for(&self, seat: Seat) -> Option<Picture> {
+        if hides_nothing::<G>() { Some(self.picture()) } else { self.picture().seen_by(seat) }
     }
 
     fn probability_map(&self) -> Option<Vec<Vec<u64>>> {

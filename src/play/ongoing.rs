@@ -1,10 +1,10 @@
 //! A game that someone else referees, in which one of our players is asked for its moves.
 
 use super::player::{GamePlayer, MoveError, PlayedMove, Turn};
-use super::{MoveData, RefereedGames};
+use super::{MoveData, RefereedGames, Termination};
 use crate::cancel::{Cancellation, lock};
 use crate::error::{Error, Result};
-use crate::game::{GameState, History, Limits, Referee, Request, SearchControl, with_moves};
+use crate::game::{GameState, History, Limits, Referee, Request, SearchControl, Seat, with_moves};
 
 /// A game's start and its moves, as a GUI gives them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,6 +63,8 @@ pub struct OngoingGame<'a> {
     history: History,
     /// The player in each seat that it has moved for.
     seats: [Option<GamePlayer<'a>>; 2],
+    /// The winner and the reason, if the player would have ended the game, and moved at random instead.
+    pub given_up: Option<(Option<Seat>, Termination)>,
 }
 
 impl<'a> OngoingGame<'a> {
@@ -70,7 +72,15 @@ impl<'a> OngoingGame<'a> {
         let (referee, start) = (games.referee(), &line.start);
         let (state, history) = (referee.set_up(start)?, referee.history(start)?);
         let seats = [None, None];
-        let mut game = Self { games, player, line: GameLine::new(start), state, history, seats };
+        let mut game = Self {
+            games,
+            player,
+            line: GameLine::new(start),
+            state,
+            history,
+            seats,
+            given_up: None,
+        };
         game.add_moves(&line.moves).map(|()| game)
     }
 
@@ -137,7 +147,8 @@ impl<'a> OngoingGame<'a> {
         let mut played = match player.play(&mut **state, &turn) {
             Ok(played) => played,
             // Most protocols cannot give up in a position that has moves.
-            Err(MoveError::GameOver(..)) => {
+            Err(MoveError::GameOver(winner, termination)) => {
+                self.given_up = Some((winner, termination));
                 self.seats[seat.index()] = None;
                 let request =
                     Request { control: turn.control, ..Request::new(Limits::default(), next.seed) };

@@ -25,6 +25,14 @@ const PLAYERS: [[&str; 2]; 16] = [
     ["先手", "后手"],
 ];
 
+/// The headings of a person's column and of a level's, in an app's export.
+const PEOPLE: [&str; 7] =
+    ["player", "person", "user", "playerid", "personid", "userid", "username"];
+const LEVELS: [&str; 5] = ["level", "rung", "bot", "difficulty", "opponent"];
+
+/// The headings of the first player's losses, draws and wins, in a table of totals.
+const TOTALS: [[&str; 2]; 3] = [["losses", "lost"], ["draws", "drawn"], ["wins", "won"]];
+
 const RESULTS: [&str; 5] = ["result", "winner", "outcome", "score", "结果"];
 
 pub fn help() -> String {
@@ -42,6 +50,13 @@ pub struct Columns {
     pub counted: Option<usize>,
     /// The columns `opening` and `moves`, which are used to detect duplicate games.
     pub game_text: Option<[usize; 2]>,
+    /// In a table of totals, the columns of the losses, the draws and the wins.
+    pub totals: Option<[Option<usize>; 3]>,
+    /// Its column `pairs`, of pentanomials.
+    pub pentanomial: Option<usize>,
+    /// The columns of the two players' own ratings.
+    pub ratings: [Option<usize>; 2],
+    pub helped: Option<usize>,
     /// Every heading, after [`normalize`]. All are empty strings if the file has no header.
     pub headings: Vec<String>,
 }
@@ -63,11 +78,14 @@ impl Columns {
                 ([first?, second?], result?)
             }
             None => {
-                let result = RESULTS.into_iter().find_map(find)?;
+                let totals = find_totals(&headings).and_then(|[.., wins]| wins);
+                let result = RESULTS.into_iter().find_map(find).or(totals)?;
                 let known = PLAYERS.iter().find_map(|[one, two]| Some([find(one)?, find(two)?]));
                 let others: Vec<usize> =
                     (0..row.len()).filter(|&at| at != result && !row[at].is_empty()).collect();
-                (known.or(others.try_into().ok())?, result)
+                let person = PEOPLE.into_iter().find_map(find);
+                let of_app = person.zip(LEVELS.into_iter().find_map(find)).map(<[usize; 2]>::from);
+                (known.or(others.try_into().ok()).or(of_app)?, result)
             }
         };
         Some(Self::new(row, players, result))
@@ -78,7 +96,30 @@ impl Columns {
         let find = |name: &str| headings.iter().position(|heading| heading == name);
         let pair = find("pairing").zip(find("pair")).map(<[usize; 2]>::from);
         let game_text = find("opening").zip(find("moves")).map(<[usize; 2]>::from);
-        Self { players, result, pair, counted: find("counted"), game_text, headings }
+        let rating = |at: usize| {
+            let heading = headings.get(at)?;
+            let stem =
+                heading.strip_suffix("id").or(heading.strip_suffix("name")).unwrap_or(heading);
+            // A bare heading is that of whichever player is the person.
+            let names =
+                [stem, ""].into_iter().flat_map(|it| [format!("{it}rating"), format!("{it}elo")]);
+            names.into_iter().find_map(|name| find(&name))
+        };
+        // A game's row may carry its player's running totals, but then it has a result too.
+        let has_results = RESULTS.iter().any(|&name| name != "score" && find(name).is_some());
+        let is_totals = !has_results && (find("score").is_none() || find("games").is_some());
+        Self {
+            players,
+            result,
+            pair,
+            counted: find("counted"),
+            game_text,
+            totals: find_totals(&headings).filter(|_| is_totals),
+            pentanomial: find("pairs"),
+            ratings: players.map(rating),
+            helped: find("helped"),
+            headings,
+        }
     }
 
     /// Treats `row` as a game, for a file with no known header. Uses the column numbers `chosen`
@@ -108,12 +149,14 @@ impl Columns {
         })
     }
 
-    /// Rejects a table of totals, and a header in which a needed heading appears twice.
+    /// Rejects totals that cannot be read, and a header in which a needed heading appears twice.
     pub fn check(&self) -> Result<()> {
         let count = |name: &str| self.headings.iter().filter(|heading| *heading == name).count();
-        if count("games") > 0 && count("wins") > 0 {
-            return Err(Error::input("this is a table of totals, not of games")
-                .help("give a file with a game on each line, such as games.csv"));
+        if count("games") > 0 && count("wins") > 0 && self.totals.is_none() {
+            return Err(Error::input(
+                "this is a table of totals, but not of wins and losses alone",
+            )
+            .help("give it the columns `wins`, `draws` and `losses`, and no column of results"));
         }
         let used = [self.players[0], self.players[1], self.result].map(|at| &self.headings[at]);
         match used.into_iter().find(|name| !name.is_empty() && count(name) > 1) {
@@ -127,7 +170,7 @@ impl Columns {
     pub fn guess_warning(&self) -> Option<String> {
         let pair = self.players.map(|at| &*self.headings[at]);
         let ([first, second], result) = (pair, &self.headings[self.result]);
-        if !PLAYERS.contains(&pair) {
+        if !(PLAYERS.contains(&pair) || PEOPLE.contains(&first) && LEVELS.contains(&second)) {
             return Some(format!(
                 "`{first}` and `{second}` were taken for the players, and each result was read as \
                  the score of `{first}`. If that is wrong, use {COLUMNS}."
@@ -186,6 +229,11 @@ impl Columns {
         let seat = self.players.iter().position(is_heading);
         seat.or_else(|| usual.iter().position(|words| is_one_of(word, words)))
     }
+}
+
+fn find_totals(headings: &[String]) -> Option<[Option<usize>; 3]> {
+    let found = TOTALS.map(|names| headings.iter().position(|it| names.contains(&&**it)));
+    (found[0].is_some() && found[2].is_some()).then_some(found)
 }
 
 fn normalize_char(letter: char) -> Option<char> {

@@ -12,9 +12,13 @@ use super::results_table::{LeftOut, ResultsTable};
 use crate::analysis::{Variety, Warning, few_distinct_games};
 use crate::error::{Error, Result};
 use crate::spec::RunSpec;
+use crate::stats::Pentanomial;
 use crate::text::cell::unguarded;
 use crate::text::number::parse_count;
-use crate::text::span_of;
+use crate::text::{composed, span_of};
+
+/// The most wins, draws or losses in one row of totals.
+const MAX_TOTAL: u64 = 1_000_000_000;
 
 pub struct Reader<'a> {
     name: &'a str,
@@ -128,7 +132,20 @@ fn add_row(
             Error::input("this row lacks a player's name").help("add it, or remove the row")
         );
     }
+    if let Some(totals) = columns.totals {
+        let results = read_totals(totals.map(|at| at.map_or("", cell)))?;
+        let pairs = columns.pentanomial.and_then(|at| read_pairs(cell(at), results));
+        table.add_totals(names, results, pairs)?;
+        let players = names.map(|name| table.player_indices.get(&*composed(name)).copied());
+        return state_ratings(players, row, columns, table);
+    }
     let result = columns.read_result(cell(columns.result), names)?;
+    if table.is_for_levels
+        && columns.helped.is_some_and(|at| is_one_of(cell(at), &["true", "1", "yes"]))
+    {
+        table.leave_out(LeftOut::Helped);
+        return Ok(());
+    }
     let number = |at: usize| parse_count(cell(at));
     let key = columns.pair.and_then(|[pairing, pair]| Some([number(pairing)?, number(pair)?]));
     match columns.counted.map(cell) {
@@ -151,6 +168,7 @@ fn add_row(
         _ => {}
     }
     let Some(game) = table.register_game(names, result)? else { return Ok(()) };
+    state_ratings(game.players.map(Some), row, columns, table)?;
     if let Some([opening, moves]) =
         columns.game_text.map(|it| it.map(cell)).filter(|it| !it[1].is_empty())
     {
@@ -164,4 +182,43 @@ fn add_row(
         None => table.add_single(game),
     }
     Ok(())
+}
+
+fn state_ratings(
+    players: [Option<usize>; 2],
+    row: &[&str],
+    columns: &Columns,
+    table: &mut ResultsTable,
+) -> Result<()> {
+    for (player, column) in players.into_iter().zip(columns.ratings) {
+        if table.is_for_levels
+            && let Some((player, text)) = player.zip(column.and_then(|at| row.get(at)))
+        {
+            table.state_rating(player, text)?;
+        }
+    }
+    Ok(())
+}
+
+fn read_totals(cells: [&str; 3]) -> Result<[u64; 3]> {
+    let [losses, draws, wins] = cells.map(|cell| {
+        let count = if cell.is_empty() { Some(0) } else { parse_count(cell) };
+        count.filter(|&count| count <= MAX_TOTAL).ok_or_else(|| {
+            Error::input(format!("`{cell:.40}` is not a number of games"))
+                .help("write a whole number, of up to a thousand million")
+        })
+    });
+    Ok([losses?, draws?, wins?])
+}
+
+/// The pentanomial in a cell, if it has one that is of the same games as `results`.
+fn read_pairs(cell: &str, results: [u64; 3]) -> Option<Pentanomial> {
+    let counts =
+        cell.split_whitespace().map(|word| parse_count(word).filter(|&it| it <= MAX_TOTAL));
+    let pairs: Pentanomial = counts.collect::<Option<Vec<_>>>()?.try_into().ok()?;
+    let half_points =
+        |counts: &[u64]| counts.iter().zip(0..).map(|(count, at)| count * at).sum::<u64>();
+    let is_same = crate::stats::games(&pairs) == results.iter().sum::<u64>()
+        && half_points(&pairs) == half_points(&results);
+    is_same.then_some(pairs)
 }

@@ -11,7 +11,9 @@ const PGN: [&str; 2] = [
     "Title\n[Red \"a\"][Black \"c\"] 1/2-1/2\n\n[White \"c\"]\n[Black \"a\"]\n[Result \"0-1\"]\n\n0-1\n",
 ];
 
-const CSV: [&str; 3] = [
+const CSV: [&str; 5] = [
+    "a,b,games,wins,draws,losses,pairs\nx,y,4,3,0,1,0 0 1 0 1\ny,z,2,1,1,0,\n",
+    "user_id,level,result,rating,helped\n7,easy,win,1200,false\n8,easy,loss,,true\n",
     "pairing,pair,first,second,winner,counted\n1,1,a,'=b,first,true\n1,1,'=b,a,draw,true\n",
     "Title;;\n# note\nWhite;Black;Result\n\"a;\"\"b\";象;0,5\n;;\n象;c;1-0\n",
     "a\tb\t1\nb\tc\t½-½\nc\ta\t*\n",

@@ -5,6 +5,7 @@ mod csv;
 #[cfg(test)]
 mod fuzz;
 mod layout;
+pub mod levels;
 mod pairs;
 mod pgn;
 mod ranking;
@@ -27,6 +28,7 @@ use crate::store::{GAMES_CSV, Manifest};
 use crate::text::stream::Stream;
 
 /// What to rate.
+#[derive(Default)]
 pub struct Request<'a> {
     /// Files, run folders, or `-` for the standard input.
     pub files: &'a [PathBuf],
@@ -37,7 +39,11 @@ pub struct Request<'a> {
 }
 
 pub fn rate(request: &Request) -> Result<Ranking> {
-    let (mut table, mut seen) = (ResultsTable::default(), HashSet::new());
+    Ranking::new(read_all(request, ResultsTable::default())?, request.anchors)
+}
+
+fn read_all(request: &Request, mut table: ResultsTable) -> Result<ResultsTable> {
+    let mut seen = HashSet::new();
     for path in request.files {
         let path = if path.is_dir() { path.join(GAMES_CSV) } else { path.clone() };
         if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
@@ -54,7 +60,7 @@ pub fn rate(request: &Request) -> Result<Ranking> {
         table.warnings.extend(run.as_ref().and_then(small_book));
         read(stream, request, run.as_ref(), &mut table)?;
     }
-    Ranking::new(table, request.anchors)
+    Ok(table)
 }
 
 fn read(

@@ -79,6 +79,12 @@ fn register_game(record: &Record, text: &str, table: &mut ResultsTable) -> Resul
     let names = players.map(name);
     let game = table.register_game([&names[0], &names[1]], result);
     let game = game.map_err(|error| error.at(span_of(players[0], text)))?;
+    if let Some(game) = game.filter(|_| table.is_for_levels) {
+        for (player, seat) in game.players.into_iter().zip(seats) {
+            let rating = record.tag(&format!("{seat}Elo"))?.unwrap_or_default();
+            table.state_rating(player, rating).map_err(|error| error.at(span_of(rating, text)))?;
+        }
+    }
     Ok(game.inspect(|_| table.name_seats(seats)))
 }
 

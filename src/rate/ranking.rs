@@ -1,14 +1,15 @@
 //! The players in order of strength. These types are the output of `rate --json`.
 
-use serde::Serialize;
+use std::rc::Rc;
+
+use serde::{Serialize, Serializer};
 
 use super::results_table::ResultsTable;
-use super::warnings::{disconnected, left_out, similar_names};
+use super::warnings::{disconnected, few_games, similar_names};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::option::ANCHOR;
 use crate::stats::ratings::{self, HeadToHead, Origin, Rating};
-use crate::text::number::counted;
 use crate::text::{composed, unknown};
 
 const FORMAT: u64 = 1;
@@ -20,7 +21,7 @@ pub struct Ranking {
     pub games: u64,
     /// The games that were read and not rated. A warning says why.
     pub left_out: u64,
-    pub first_seat_score: f64,
+    pub first_seat_score: Option<f64>,
     #[serde(skip)]
     pub seat_names: Option<[&'static str; 2]>,
     /// Sorted by group, and within a group from the strongest down.
@@ -32,7 +33,8 @@ pub struct Ranking {
 
 #[derive(Serialize)]
 pub struct Player {
-    pub name: String,
+    #[serde(serialize_with = "as_text")]
+    pub name: Rc<str>,
     #[serde(flatten)]
     pub rating: Rating,
     #[serde(flatten)]
@@ -42,8 +44,10 @@ pub struct Player {
 /// The results between two players, from the point of view of `a`, the higher rated.
 #[derive(Serialize)]
 pub struct Pairing {
-    pub a: String,
-    pub b: String,
+    #[serde(serialize_with = "as_text")]
+    pub a: Rc<str>,
+    #[serde(serialize_with = "as_text")]
+    pub b: Rc<str>,
     #[serde(flatten)]
     pub results: Results,
 }
@@ -67,19 +71,11 @@ impl From<[u64; 3]> for Results {
 
 impl Ranking {
     pub(super) fn new(mut table: ResultsTable, anchors: &[(String, f64)]) -> Result<Self> {
-        let mut warnings = std::mem::take(&mut table.warnings);
-        warnings.extend(left_out(&table));
-        if table.pairings.is_empty() {
-            let reasons: Vec<&str> = warnings.iter().map(|warning| &*warning.message).collect();
-            return Err(Error::input("no game can be rated").help(reasons.join(" ")));
-        }
-        check_memory(table.player_indices.len())?;
-        let mut names = vec![""; table.player_indices.len()];
-        table.player_indices.iter().for_each(|(name, &number)| names[number] = name);
-        let head_to_heads: Vec<HeadToHead> =
-            table.pairings.iter().map(|entry| entry.head_to_head).collect();
+        let mut warnings = table.take_warnings()?;
+        let (names, head_to_heads) = (table.names(), table.head_to_heads());
         let mut ratings =
             ratings::fit(&anchor_ratings(anchors, &names)?, &head_to_heads, Origin::Weakest);
+        drop(head_to_heads);
         let order = rank(&names, &mut ratings);
         warnings.extend(disconnected(&ratings).into_iter().chain(similar_names(&names, &order)));
 
@@ -95,7 +91,8 @@ impl Ranking {
             }
         }
         pairings.sort_unstable();
-        let name = |place: usize| names[order[place]].to_owned();
+        let names = Vec::from_iter(order.iter().map(|&player| Rc::<str>::from(names[player])));
+        let name = |place: usize| Rc::clone(&names[place]);
         let player = |(place, &at): (usize, &usize)| Player {
             name: name(place),
             rating: ratings[at],
@@ -107,34 +104,30 @@ impl Ranking {
             results: results.into(),
         };
         let first_seat = Results::from(table.first_seat);
+        let players = Vec::from_iter(order.iter().enumerate().map(player));
+        warnings.extend(few_games(&players));
         Ok(Self {
             format: FORMAT,
-            games: first_seat.games,
+            games: table.games_rated(),
             left_out: table.left_out.iter().sum(),
-            first_seat_score: first_seat.score,
+            first_seat_score: (first_seat.games > 0).then_some(first_seat.score),
             seat_names: table.seat_names(),
-            players: order.iter().enumerate().map(player).collect(),
+            players,
             pairings: pairings.into_iter().map(pairing).collect(),
             warnings,
         })
     }
 }
 
-/// Checks that the fit's matrices can be allocated, because a failed allocation during the fit
-/// would abort the process.
-fn check_memory(players: usize) -> Result<()> {
-    let mut probe = Vec::<f64>::new();
-    probe.try_reserve_exact(5 * players * players).map_err(|_| {
-        let players = counted(players as u64, "player");
-        Error::input(format!("there is not enough memory to rate {players}"))
-            .help("rate fewer at once, or allow the process more memory")
-    })?;
-    std::hint::black_box(probe);
-    Ok(())
+fn as_text<S: Serializer>(name: &Rc<str>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(name)
 }
 
 /// For each player, its rating from `--anchor`, if it has one.
-fn anchor_ratings(anchors: &[(String, f64)], names: &[&str]) -> Result<Vec<Option<f64>>> {
+pub(super) fn anchor_ratings(
+    anchors: &[(String, f64)],
+    names: &[&str],
+) -> Result<Vec<Option<f64>>> {
     let mut anchor_ratings = vec![None; names.len()];
     for (name, elo) in anchors {
         let at = names.iter().position(|known| *known == composed(name));

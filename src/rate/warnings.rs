@@ -1,10 +1,11 @@
-//! Warnings about a ranking: games left out, disconnected groups and similar names.
+//! Warnings about a ranking.
 
 use std::collections::HashMap;
 
+use super::ranking::Player;
 use super::results_table::{LeftOut, ResultsTable};
 use crate::analysis::Warning;
-use crate::option::ANCHOR;
+use crate::option::{ANCHOR, LEVELS};
 use crate::stats::ratings::Rating;
 use crate::text::number::counted;
 
@@ -16,6 +17,7 @@ pub fn left_out(table: &ResultsTable) -> impl Iterator<Item = Warning> {
             "with `counted` false. A run folder of format 1 marks some games that should count, so \
              rate such a file together with its manifest.json, by giving the folder",
         ),
+        (LeftOut::Helped, "helped-games", "in which the person had a hint or took a move back"),
         (LeftOut::Unfinished, "unfinished-games", "without a result"),
         (LeftOut::Unnamed, "unnamed-players", "with a player whose name is empty or `?`"),
         (LeftOut::AgainstItself, "self-play", "with the same name on both sides"),
@@ -39,6 +41,19 @@ pub fn disconnected(ratings: &[Rating]) -> Option<Warning> {
          separately. Add games between the groups, or an {ANCHOR} in each."
     );
     Some(Warning { code: "disconnected", message })
+}
+
+/// Warns if many players with few games each were rated by the plain fit, which is biased then.
+pub fn few_games(players: &[Player]) -> Option<Warning> {
+    let has_few = |it: &&Player| it.results.games < 10 && !it.rating.is_person;
+    let count = players.iter().filter(has_few).count();
+    (count >= 100 && 2 * count > players.len()).then(|| Warning {
+        code: "few-games",
+        message: format!(
+            "Most players have under 10 games, so the gaps between the ratings are likely too small. \
+             If a few of the players are levels that the others met, name them with {LEVELS}."
+        ),
+    })
 }
 
 /// Warns of the first two names that are so similar that they may belong to one player.

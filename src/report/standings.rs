@@ -38,6 +38,17 @@ pub fn notes(summary: &Summary, with_seats: bool) -> String {
     RatingList(&rated).notes(summary.first_seat_score.filter(|_| with_seats), summary.seat_names)
 }
 
+/// A rating with its error. It gets a plus sign unless its scale `is_anchored`.
+pub fn with_error(rating: &Rating, is_anchored: bool) -> String {
+    let text = signed(rating.elo);
+    let text = if is_anchored { text.trim_start_matches('+') } else { &text };
+    match rating {
+        Rating { elo_error: 0.0, .. } => text.to_owned(),
+        Rating { elo_is_bound: true, .. } => format!("{text} ± {:.0} *", rating.elo_error),
+        _ => format!("{text} ± {:.0}", rating.elo_error),
+    }
+}
+
 /// Names with their ratings, in the order that they are shown.
 pub struct RatingList<'a>(pub &'a [(&'a str, Rating)]);
 
@@ -47,17 +58,8 @@ impl RatingList<'_> {
         self.0.iter().any(|(_, rating)| rating.group > 1)
     }
 
-    /// A rating with its error. Relative ratings get a plus sign, and anchored ones do not.
     pub fn elo(&self, rating: &Rating) -> String {
-        let mut text = signed(rating.elo);
-        if self.0.iter().any(|(_, other)| other.anchored && other.group == rating.group) {
-            text = text.replace('+', "");
-        }
-        match rating {
-            Rating { elo_error: 0.0, .. } => text,
-            Rating { elo_is_bound: true, .. } => format!("{text} ± {:.0} *", rating.elo_error),
-            _ => format!("{text} ± {:.0}", rating.elo_error),
-        }
+        with_error(rating, self.0.iter().any(|(_, it)| it.anchored && it.group == rating.group))
     }
 
     /// What each row scored against each column, if the table fits. Each item of `scores` is two

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use comfy_table::{CellAlignment, presets};
+use textwrap::core::display_width;
 
 /// A cell with nothing in it.
 pub const BLANK: &str = "-";
@@ -38,20 +38,32 @@ impl Table {
 
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut table = comfy_table::Table::new();
-        table.load_preset(presets::NOTHING).set_header(&self.header);
-        for (mut row, number) in self.rows.iter().cloned().zip(1..) {
-            if self.is_numbered {
-                row[0] = format!("{number:>2}  {}", row[0]);
+        let number = |row: usize| match self.is_numbered && row > 0 {
+            true => format!("{row:>2}  "),
+            false => String::new(),
+        };
+        let rows = || [&self.header].into_iter().chain(&self.rows).enumerate();
+        let width = |row, column, cell: &str| {
+            display_width(cell) + if column == 0 { number(row).len() } else { 0 }
+        };
+        let mut widths = vec![0; self.header.len()];
+        for (row, cells) in rows() {
+            for (column, cell) in cells.iter().enumerate() {
+                widths[column] = widths[column].max(width(row, column, cell));
             }
-            table.add_row(row);
         }
-        for (at, column) in table.column_iter_mut().enumerate() {
-            column.set_padding((0, 2));
-            if at > 0 {
-                column.set_cell_alignment(CellAlignment::Right);
+        let mut line = String::new();
+        for (row, cells) in rows() {
+            line.replace_range(.., if row == 0 { "" } else { "\n" });
+            for (column, cell) in cells.iter().enumerate() {
+                let padding = &" ".repeat(widths[column] - width(row, column, cell));
+                match column {
+                    0 => line.extend([&number(row), cell, padding].map(String::as_str)),
+                    _ => line.extend(["  ", padding, cell]),
+                }
             }
+            f.write_str(line.trim_end_matches(' '))?;
         }
-        f.write_str(&table.trim_fmt())
+        Ok(())
     }
 }

@@ -41,7 +41,8 @@ impl Tablebases {
         let [wins, draws] = section.choice("adjudicate", "both", &kinds)?;
         let ignore50 = section.flag("ignore50")?.unwrap_or(false);
         let rule = Self { folders, tables: String::new(), pieces, ignore50, wins, draws };
-        let (tables, pieces) = rule.list(folder).map_err(|error| section.error_at("path", error))?;
+        let (tables, pieces) =
+            rule.list(folder).map_err(|error| section.error_at("path", error))?;
         Ok(Self { tables, pieces, ..rule })
     }
 

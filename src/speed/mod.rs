@@ -1,8 +1,8 @@
 //! The speed gate: the candidate's CPU time against the baseline's.
 //!
 //! Both players search each position back to back, in random order and on one CPU, so that whatever
-//! else the machine does slows both alike. Two processes of one program still differ by about half a
-//! per cent. So the players are started anew for each *block*, and the block is the unit of evidence.
+//! else the machine does slows both alike. Two processes of one program still differ by a per cent or
+//! so. So the players are started anew for each *block*, and the block is the unit of evidence.
 
 mod cpu_time;
 
@@ -13,17 +13,21 @@ use crate::analysis::Speed;
 use crate::cancel::Cancellation;
 use crate::engine::affinity;
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::{History, with_moves};
+use crate::game::{History, Referee, with_moves};
 use crate::play::{GamePlayer, MoveError, RefereedGames, Turn};
 use crate::seed::Rng;
 use crate::spec::RunSpec;
 use crate::stats::bar::DEFAULT_RISK;
 use crate::stats::{Verdict, sequential_t};
 
-/// About how much CPU time a block's searches take, for both players together.
-const BLOCK_TIME: Duration = Duration::from_millis(600);
+/// A block's searches take this many times as long as starting its players did, within these limits.
+/// Short blocks average over more processes.
+const BLOCK_TIME: (u32, Duration, Duration) =
+    (3, Duration::from_millis(100), Duration::from_secs(1));
 /// The fewest blocks. Fewer would say little about how far their spread is from normal.
 const MIN_BLOCKS: usize = 10;
+/// The least time that is measured, so that the positions come from several games.
+const MIN_TIME: Duration = Duration::from_secs(6);
 /// The most positions that are taken from one game.
 const MAX_PLIES: u32 = 120;
 
@@ -43,6 +47,24 @@ struct Block {
     positions: u64,
     /// Whether a search gave no count of its nodes.
     lacks_nodes: bool,
+    /// How much CPU time the searches should take together. It is set once the players have started.
+    length: Option<Duration>,
+}
+
+impl Block {
+    fn is_full(&self) -> bool {
+        self.length.is_some_and(|length| self.time[0] + self.time[1] >= length)
+    }
+}
+
+/// A game whose positions are searched. It goes on from one block to the next.
+struct Line {
+    opening: String,
+    moves: String,
+    plies: u32,
+    seed: u64,
+    /// The player whose moves it follows.
+    leader: usize,
 }
 
 impl SpeedGate {
@@ -72,17 +94,19 @@ impl SpeedGate {
 
     fn measure_here(&self, cancel: &Cancellation) -> Result<Speed> {
         let (began, cpus) = (Instant::now(), affinity::usable_cpus()?);
-        let (mut blocks, mut rng) = (Vec::new(), Rng::new(self.spec.seed));
+        let (mut blocks, mut rng, mut line) = (Vec::new(), Rng::new(self.spec.seed), None);
         loop {
             let some = cpus.iter().cycle().skip(blocks.len()).take(self.spec.cpus_per_game());
             affinity::pin(&Vec::from_iter(some.copied()))?;
-            blocks.push(self.block(&mut rng, cancel).map_err(|error| match error.kind() {
-                ErrorKind::Interrupted => error,
-                _ => error.context("while measuring speed").with_kind(ErrorKind::Broken),
-            })?);
+            blocks.push(self.block(&mut line, &mut rng, cancel).map_err(
+                |error| match error.kind() {
+                    ErrorKind::Interrupted => error,
+                    _ => error.context("while measuring speed").with_kind(ErrorKind::Broken),
+                },
+            )?);
             let speed = self.judge(&blocks);
-            let is_done =
-                speed.verdict != Verdict::Inconclusive || began.elapsed() >= self.time_limit;
+            let is_decided = speed.verdict != Verdict::Inconclusive && began.elapsed() >= MIN_TIME;
+            let is_done = is_decided || began.elapsed() >= self.time_limit;
             if is_done && blocks.len() >= MIN_BLOCKS {
                 return Ok(speed);
             }
@@ -122,14 +146,20 @@ impl SpeedGate {
         }
     }
 
-    fn block(&self, rng: &mut Rng, cancel: &Cancellation) -> Result<Block> {
+    fn block(
+        &self,
+        line: &mut Option<Line>,
+        rng: &mut Rng,
+        cancel: &Cancellation,
+    ) -> Result<Block> {
         // Each player has a pool of its own, so that the two never trade processes.
         let pool = || RefereedGames::new(&self.spec, &Arc::default());
         let (games, mut block) = ([pool()?, pool()?], Block::default());
         let mut empty_games = 0;
-        while block.time[0] + block.time[1] < BLOCK_TIME {
+        while !block.is_full() {
             let before = block.positions;
-            self.play(&games, &mut block, rng, cancel)?;
+            let game = line.take().map_or_else(|| self.new_line(games[0].referee(), rng), Ok)?;
+            *line = self.play(game, &games, &mut block, rng, cancel)?;
             empty_games = if block.positions == before { empty_games + 1 } else { 0 };
             if empty_games == 10 {
                 return Err(
@@ -140,16 +170,8 @@ impl SpeedGate {
         Ok(block)
     }
 
-    /// Has both players search each position of a game, which follows the moves of one of them.
-    fn play(
-        &self,
-        games: &[RefereedGames; 2],
-        block: &mut Block,
-        rng: &mut Rng,
-        cancel: &Cancellation,
-    ) -> Result<()> {
-        let (referee, seed, leader) =
-            (games[0].referee(), rng.below(1 << 48), rng.below(2) as usize);
+    fn new_line(&self, referee: &dyn Referee, rng: &mut Rng) -> Result<Line> {
+        let (seed, leader) = (rng.below(1 << 48), rng.below(2) as usize);
         let opening = match &self.spec.sources.book {
             Some(book) => {
                 let index = rng.below(book.len() as u64) as usize;
@@ -157,7 +179,22 @@ impl SpeedGate {
             }
             None => referee.opening(seed),
         };
-        let (mut history, mut moves) = (referee.history(&opening)?, String::new());
+        Ok(Line { opening, moves: String::new(), plies: 0, seed, leader })
+    }
+
+    /// Has both players search each position of a game. Returns the game if the block is full first.
+    fn play(
+        &self,
+        mut line: Line,
+        games: &[RefereedGames; 2],
+        block: &mut Block,
+        rng: &mut Rng,
+        cancel: &Cancellation,
+    ) -> Result<Option<Line>> {
+        let (referee, began, Line { seed, leader, .. }) =
+            (games[0].referee(), Instant::now(), &line);
+        let (seed, leader) = (*seed, *leader);
+        let mut history = referee.history(&with_moves(&line.opening, &line.moves))?;
         let seat = |side: usize, history: &History| -> Result<GamePlayer> {
             let limits = self.spec.players[self.players[side]].strength.limits;
             games[side].new_player(self.players[side], Some(limits), history, cancel)
@@ -168,13 +205,16 @@ impl SpeedGate {
             Some(engine) => cpu_time::Clock::of_processes(&engine.lease.process_ids()),
             None => cpu_time::Clock::of_this_thread(),
         });
-        for _ in 0..MAX_PLIES {
-            let (position, first) = (with_moves(&opening, &moves), rng.below(2) as usize);
+        block
+            .length
+            .get_or_insert((BLOCK_TIME.0 * began.elapsed()).clamp(BLOCK_TIME.1, BLOCK_TIME.2));
+        while !block.is_full() {
+            let (position, first) = (with_moves(&line.opening, &line.moves), rng.below(2) as usize);
             let mut searched: [_; 2] = Default::default();
             for side in [first, 1 - first] {
                 let mut state = referee.set_up(&position)?;
                 if state.outcome().is_some() {
-                    return Ok(());
+                    return Ok(None);
                 }
                 let turn = Turn {
                     history: &history,
@@ -186,7 +226,7 @@ impl SpeedGate {
                 let before = clocks[side].read();
                 let played = match players[side].play(&mut *state, &turn) {
                     Ok(played) => played,
-                    Err(MoveError::GameOver(..)) => return Ok(()),
+                    Err(MoveError::GameOver(..)) => return Ok(None),
                     Err(MoveError::Forfeit(forfeit)) => {
                         return Err(Error::broken(forfeit.reason)
                             .about(&self.spec.players[self.players[side]].name));
@@ -208,13 +248,14 @@ impl SpeedGate {
                 && follower.is_some_and(|it| it.options.protocol == "xboard");
             if cancel.is_cancelled() {
                 return Err(Error::interrupted());
-            } else if is_astray || block.time[0] + block.time[1] >= 2 * BLOCK_TIME {
-                break;
+            } else if is_astray || line.plies == MAX_PLIES {
+                return Ok(None);
             }
-            [&mut moves, &mut history.moves]
+            line.plies += 1;
+            [&mut line.moves, &mut history.moves]
                 .into_iter()
                 .for_each(|it| it.extend([" ", &searched[leader].0]));
         }
-        Ok(())
+        Ok(Some(line))
     }
 }

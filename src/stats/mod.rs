@@ -108,7 +108,7 @@ fn moments(weights: &[f64]) -> (f64, f64) {
 
 /// Finds by bisection the largest point in `low..high` at which `holds` is true. `holds` must be
 /// true up to some point and false beyond it.
-fn bisect(mut low: f64, mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
+pub fn bisect(mut low: f64, mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
     for _ in 0..100 {
         let middle = low.midpoint(high);
         if middle == low || middle == high {

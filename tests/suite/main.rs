@@ -36,4 +36,6 @@ mod temperature;
 mod tournament;
 #[cfg(unix)]
 mod verdicts;
+#[cfg(unix)]
+mod web;
 mod xiangqi;

@@ -91,7 +91,7 @@ fn stored(folder: &Path) -> Result<Option<Calibration>, (String, Prose)> {
 }
 
 /// The page of a search whose rungs were not worth confirming.
-fn unconfirmed(calibration: &Calibration) -> Page<'_> {
+fn unconfirmed(calibration: &Calibration) -> Page {
     let (tone, line) = match calibration.outcome {
         Ending::Placed => ("inconclusive", "NO VERDICT: the rungs are not confirmed yet."),
         Ending::SearchBudgetSpent => (
@@ -111,12 +111,12 @@ fn unconfirmed(calibration: &Calibration) -> Page<'_> {
         sections: vec![Search::new(calibration, None).to_string()],
         folded: Vec::new(),
         needs_script: false,
-        release: env!("CARGO_PKG_VERSION"),
+        footer: format!("Played by rungs {}.", env!("CARGO_PKG_VERSION")),
     }
 }
 
 /// The page of the run that confirms a search, with the search ahead of the run's statistics.
-fn confirmed<'a>(calibration: &Calibration, run: &Run<'a>) -> Page<'a> {
+fn confirmed<'a>(calibration: &Calibration, run: &Run<'a>) -> Page {
     let efforts = run.tallies.iter().flat_map(|tally| &tally.effort);
     let cost = Cost {
         games: run.tallies.iter().map(|tally| tally.games_played()).sum(),

@@ -85,6 +85,9 @@ impl Search {
             Goal::Even(rungs) => {
                 (*rungs, (span / (rungs - 1) as f64 / 5.0).max(1.5 * self.tolerance))
             }
+            Goal::ForPeople(places) => {
+                (places.len(), (span / (places.len() - 1) as f64 / 5.0).max(1.5 * self.tolerance))
+            }
             Goal::Most => (placement.rungs.len(), f64::INFINITY),
             Goal::Targets(gaps) => (gaps.len(), 1.5 * self.tolerance),
         };
@@ -108,6 +111,14 @@ impl Search {
                 && placement.steps().all(may_suit) =>
             {
                 Ending::Placed
+            }
+            Goal::ForPeople(_) if placement.residual <= max_residual => {
+                let is_too_small = |(a, b)| !may_suit((a, b)) && curve.gap(a, b) < min;
+                if placement.steps().any(is_too_small) {
+                    Ending::TooManyRungs
+                } else {
+                    Ending::TooFewRungs
+                }
             }
             _ if span <= steps * min => Ending::TooManyRungs,
             _ => Ending::Stepped,

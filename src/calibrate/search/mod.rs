@@ -24,7 +24,7 @@ pub use curve::Curve;
 pub use design::{Schedule, games};
 pub use method::Method;
 pub use observations::{OVERHEAD, Observations};
-pub use placement::{Objective, Placement};
+pub use placement::{Between, Objective, Placement};
 
 pub use feasibility::StepLimits;
 
@@ -54,6 +54,8 @@ pub enum Goal {
     Most,
     /// One rung at each of these Elo differences from the origin.
     Targets(Vec<f64>),
+    /// One rung at each of these places, which are evenly spaced for people.
+    ForPeople(Vec<Between>),
 }
 
 pub struct Search {
@@ -128,6 +130,7 @@ impl Search {
             Goal::Targets(gaps) if may_fit(gaps.len()) => {
                 Objective::Targets { gaps, origin: self.origin }
             }
+            Goal::ForPeople(places) if may_fit(places.len()) => Objective::Between(places),
             _ => Objective::Even(self.most_rungs(&curve, capacity)),
         };
         // The reported placement avoids settings whose ratings are uncertain. The exploratory one,

@@ -9,7 +9,19 @@ pub enum Objective<'a> {
     /// This many, at even steps from the first setting to the last.
     Even(usize),
     /// One rung at each of these Elo differences from the player `origin`.
-    Targets { gaps: &'a [f64], origin: usize },
+    Targets {
+        gaps: &'a [f64],
+        origin: usize,
+    },
+    Between(&'a [Between]),
+}
+
+/// The rating that lies a `share` of the way from one setting's to another's.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Between {
+    pub low: usize,
+    pub high: usize,
+    pub share: f64,
 }
 
 /// A linear contrast of ratings, and the value that it should have.
@@ -58,6 +70,7 @@ impl Objective<'_> {
         match self {
             Self::Even(rungs) => rungs,
             Self::Targets { gaps, .. } => gaps.len(),
+            Self::Between(places) => places.len(),
         }
     }
 
@@ -74,6 +87,13 @@ impl Objective<'_> {
             }),
             Self::Targets { gaps, origin } => {
                 (at != origin || gaps[rung] != 0.0).then(|| Contrast::gap(at, origin, gaps[rung]))
+            }
+            Self::Between(places) => {
+                let Between { low, high, share } = places[rung];
+                let terms = [(at, 1.0), (low, share - 1.0), (high, -share), (0, 0.0)];
+                // With only two rungs, the placement still needs a contrast to have an error.
+                (rung > 0 && (rung + 1 < places.len() || rung == 1))
+                    .then_some(Contrast { terms, target: 0.0 })
             }
         }
     }
@@ -97,8 +117,9 @@ impl Objective<'_> {
         variance_weight: f64,
         method: Method,
     ) -> Placement {
-        let (count, last, has_fixed_ends) =
-            (self.rungs(), settings - 1, matches!(self, Self::Even(_)));
+        let (count, last) = (self.rungs(), settings - 1);
+        let (is_even, has_fixed_ends) =
+            (matches!(self, Self::Even(_)), !matches!(self, Self::Targets { .. }));
         let loss = |rung, at, below| {
             self.contrast(rung, at, below, last).map_or(0.0, |contrast| {
                 contrast.residual(curve) * contrast.residual(curve)
@@ -108,11 +129,9 @@ impl Objective<'_> {
         // With even steps, the loss depends on a step's two settings and not on the rung's number.
         // With targets, it depends on the rung's number and setting and not on the rung below.
         let step_losses: Vec<Vec<f64>> = (0..settings)
-            .map(|at| {
-                (0..at).map(|below| if has_fixed_ends { loss(1, at, below) } else { 0.0 }).collect()
-            })
+            .map(|at| (0..at).map(|below| if is_even { loss(1, at, below) } else { 0.0 }).collect())
             .collect();
-        let rung_loss = |rung, at| if has_fixed_ends { 0.0 } else { loss(rung, at, 0) };
+        let rung_loss = |rung, at| if is_even { 0.0 } else { loss(rung, at, 0) };
         // For each rung and setting: the least loss up to there, and the setting of the rung below.
         let start =
             |at| (if has_fixed_ends && at > 0 { f64::INFINITY } else { rung_loss(0, at) }, 0);

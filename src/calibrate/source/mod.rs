@@ -118,6 +118,28 @@ impl SourceLadder {
         listed(self.dials.iter().map(Dial::to_string))
     }
 
+    /// The names of the file's rungs, each with the setting that is nearest to it.
+    pub fn rungs_on_grid(&self) -> Vec<(&str, usize)> {
+        let place = |player: &PlayerSpec| {
+            let own = Setting::of(player, &self.dials);
+            let scaled = |setting: &Setting, dial| (100.0 * setting.number(dial)).asinh();
+            let distance = |at: usize| -> f64 {
+                self.dials
+                    .iter()
+                    .map(|dial| (scaled(&self.settings[at], dial) - scaled(&own, dial)).abs())
+                    .sum()
+            };
+            (0..self.settings.len())
+                .min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
+                .unwrap_or(0)
+        };
+        self.rungs
+            .iter()
+            .map(|&at| &self.spec.players[at])
+            .map(|it| (&*it.name, place(it)))
+            .collect()
+    }
+
     /// How many players a search has: the settings, and then any anchor other than the lowest rung.
     pub fn players(&self) -> usize {
         self.settings.len() + self.anchor.iter().filter(|anchor| anchor.player.is_some()).count()

@@ -11,7 +11,7 @@ use self::progress::CalibrationProgress;
 use super::progress::Progress;
 use super::report::CiFiles;
 use super::run_args::RunArgs;
-use super::{ForfeitLimit, Output, Status, count, report};
+use super::{ForfeitLimit, Output, Status, console, count, report};
 use crate::analysis::Summary;
 use crate::calibrate::outcome::Calibration;
 use crate::calibrate::{
@@ -19,8 +19,10 @@ use crate::calibrate::{
 };
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::rate;
 use crate::report::ci::Results;
 use crate::run::Event;
+use crate::spec::Ladder;
 use crate::stats::Verdict;
 use crate::stats::elo::RATINGS;
 use crate::text::number::ShareRange;
@@ -51,6 +53,9 @@ pub struct Arguments {
     #[arg(long, value_name = "A,B,...", conflicts_with = "rungs", value_delimiter = ',')]
     #[arg(allow_hyphen_values = true, value_parser = rating)]
     elo: Vec<f64>,
+    /// Space the rungs evenly for people, by these games of theirs against the file's rungs
+    #[arg(long, value_name = "FILE")]
+    people: Option<PathBuf>,
     /// The one setting to vary, such as nodes or option.NAME [default: all numbers that differ
     /// between neighbouring rungs, together]
     #[arg(long, value_name = "KEY")]
@@ -81,7 +86,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     arguments.ci.around(|| {
-        let request = request(&arguments, catalog)?;
+        let request = request(&arguments, catalog, output)?;
         let progress = CalibrationProgress::new(output, request.tolerance);
         let finished = request
             .run(&arguments.run_args.unsharded_runner()?, &|event| progress.observe(event))?;
@@ -98,7 +103,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
     })
 }
 
-fn request(arguments: &Arguments, catalog: &Catalog) -> Result<CalibrationRequest> {
+fn request(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<CalibrationRequest> {
     let Arguments { random_moves, tolerance, prove_even, force, max_games, max_nodes, .. } =
         *arguments;
     if arguments.elo.len() == 1 || arguments.elo.len() > MAX_RUNGS {
@@ -109,6 +114,7 @@ fn request(arguments: &Arguments, catalog: &Catalog) -> Result<CalibrationReques
     let options = CalibrateOptions {
         rungs: arguments.rungs.map(usize::from),
         elo: arguments.elo.clone(),
+        people: ratings_for_people(arguments, catalog, output)?,
         dial: arguments.dial.clone(),
         seed: arguments.run_args.seed,
         max_forfeits: arguments.forfeits.max_forfeits,
@@ -120,6 +126,25 @@ fn request(arguments: &Arguments, catalog: &Catalog) -> Result<CalibrationReques
         force,
     };
     CalibrationRequest::new(&arguments.file, &arguments.write, &options, catalog)
+}
+
+fn ratings_for_people(
+    arguments: &Arguments,
+    catalog: &Catalog,
+    output: Output,
+) -> Result<Vec<(String, f64)>> {
+    let Some(file) = &arguments.people else { return Ok(Vec::new()) };
+    let spec = Ladder::load_with(&arguments.file, catalog)?.spec;
+    let names = Vec::from_iter(spec.players.iter().map(|it| it.name.clone()));
+    let request = rate::Request { files: std::slice::from_ref(file), ..Default::default() };
+    let report = rate::levels::rate(&request, &names, Some(&spec))?;
+    output.note(format!("{}\n", report.table()));
+    report.warnings.iter().for_each(console::warning);
+    Ok(report
+        .levels
+        .into_iter()
+        .filter_map(|it| Some((it.name, it.for_people?.rating.elo)))
+        .collect())
 }
 
 fn present(

@@ -2,19 +2,18 @@
 
 mod ci;
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
 pub use self::ci::CiFiles;
+use super::export::check_may_replace;
 use super::progress::Progress;
 use super::{Output, Status};
 use crate::analysis::Summary;
 use crate::calibrate;
 use crate::catalog::Catalog;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::report::ci::Results;
 use crate::report::moves_csv;
 use crate::run::{self, Event};
@@ -39,7 +38,9 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let (Arguments { dir, moves, ci }, progress) = (arguments, Progress::new(output));
     ci.around(|| {
-        moves.as_deref().map_or(Ok(()), check_may_replace)?;
+        moves
+            .as_deref()
+            .map_or(Ok(()), |file| check_may_replace("--moves", file, moves_csv::HEADER))?;
         let summary = match run::live_summary(dir, catalog)? {
             Some(summary) => summary,
             None => run::rebuild(dir, catalog, calibrate::write_page, &|it| progress.observe(it))?,
@@ -48,21 +49,6 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
         let summary = if output.json { summary } else { calibrate::rated(dir, summary) };
         ci.present(&Results::new(&summary, dir), &progress, output)
     })
-}
-
-/// Refuses to overwrite a file that is not an earlier export, such as a run's `games.csv`.
-fn check_may_replace(file: &Path) -> Result<()> {
-    let is_export = || {
-        let mut start = String::new();
-        let read =
-            File::open(file).and_then(|it| BufReader::new(it.take(200)).read_line(&mut start));
-        read.is_ok_and(|length| length == 0 || start.ends_with(moves_csv::HEADER))
-    };
-    if !file.is_file() || is_export() {
-        return Ok(());
-    }
-    Err(Error::input(format!("--moves {} would overwrite a file of another kind", file.display()))
-        .help("choose another name, or remove that file"))
 }
 
 /// Shows a run's results, and returns its exit status.

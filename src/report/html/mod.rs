@@ -52,8 +52,8 @@ pub fn write_page(folder: &Folder, run: &Run) -> Result<()> {
     run.page().write(folder)
 }
 
-impl<'a> Run<'a> {
-    pub fn page(&self) -> Page<'a> {
+impl Run<'_> {
+    pub fn page(&self) -> Page {
         let (spec, viewer) = (&self.manifest.spec, Viewer::new(self));
         let player = if self.summary.is_ladder() { "rung" } else { "player" };
         let (levels, games) =
@@ -87,7 +87,7 @@ impl<'a> Run<'a> {
             sections: sections.into_iter().flatten().collect(),
             folded: folded.into_iter().flatten().collect(),
             needs_script: viewer.needs_script(),
-            release: &self.manifest.rungs,
+            footer: format!("Played by rungs {}.", self.manifest.rungs),
         }
     }
 

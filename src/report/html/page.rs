@@ -13,13 +13,18 @@ const STYLE: &str = concat!(
     include_str!("assets/page.css"),
     include_str!("assets/tables.css"),
     include_str!("assets/charts.css"),
+    include_str!("assets/boards.css"),
     include_str!("assets/viewer.css"),
 );
-const SCRIPT: &str = concat!(include_str!("assets/boards.js"), include_str!("assets/viewer.js"));
+const SCRIPT: &str = concat!(
+    include_str!("assets/dom.js"),
+    include_str!("assets/boards.js"),
+    include_str!("assets/viewer.js")
+);
 
 #[derive(Template)]
 #[template(path = "page.html")]
-pub struct Page<'a> {
+pub struct Page {
     pub title: Title,
     pub facts: Vec<String>,
     pub banner: Banner,
@@ -28,11 +33,10 @@ pub struct Page<'a> {
     /// More sections, which are hidden until the reader unfolds them.
     pub folded: Vec<String>,
     pub needs_script: bool,
-    /// The release that played the games.
-    pub release: &'a str,
+    pub footer: String,
 }
 
-impl Page<'_> {
+impl Page {
     pub fn write(&self, folder: &Folder) -> Result<()> {
         folder.replace(REPORT_HTML, |out| Template::write_into(self, out))
     }

@@ -1,14 +1,19 @@
 //! Ratings fitted jointly to all pairings by the Bradley-Terry model. Standard errors come from a
 //! sandwich estimator that treats each pair of games as a cluster.
 
+mod conjugate_gradient;
 mod graph;
+mod groups;
 mod newton;
+pub mod population;
+pub mod sparse;
 #[cfg(test)]
 mod tests;
 
 use serde::Serialize;
 
 use self::graph::Graph;
+use self::groups::Group;
 use self::newton::Model;
 use super::elo::{SCALE, Z95, min_error, rounded};
 use super::{Pentanomial, games, sum, weights};
@@ -24,8 +29,14 @@ pub struct HeadToHead {
 }
 
 impl HeadToHead {
-    fn games(&self) -> u64 {
+    pub fn games(&self) -> u64 {
         games(&self.pairs) + self.singles.iter().sum::<u64>()
+    }
+
+    /// The losses, draws and wins, with an even pair taken as a win and a loss.
+    fn results(&self) -> [u64; 3] {
+        let ([lost, behind, even, ahead, won], [losses, draws, wins]) = (self.pairs, self.singles);
+        [losses + 2 * lost + behind + even, draws + behind + ahead, wins + even + ahead + 2 * won]
     }
 
     /// The number of independent observations: pairs plus single games.
@@ -54,6 +65,7 @@ pub enum Origin {
     First,
     /// The weakest player that has enough games. Measuring from one with very few would widen every
     /// interval.
+    /// The players may also be a few levels and many people, which takes [another fit](sparse).
     Weakest,
 }
 
@@ -69,51 +81,59 @@ pub struct Rating {
     pub anchored: bool,
     /// Only the ratings of one group can be compared. Groups count from 1.
     pub group: usize,
+    /// Whether it was rated as one of many people who have played a few levels.
+    #[serde(rename = "person", skip_serializing_if = "std::ops::Not::not")]
+    pub is_person: bool,
 }
 
 /// Rates the players. `anchors` has an entry for each player, which holds its rating if that is
 /// fixed. `pairings` must have at most one entry for any two players.
 pub fn fit(anchors: &[Option<f64>], pairings: &[HeadToHead], origin: Origin) -> Vec<Rating> {
-    let graph = Graph::new(anchors.len(), pairings);
-    let anchored: Vec<usize> = (0..anchors.len()).filter(|&at| anchors[at].is_some()).collect();
     let mut ratings = vec![Rating::default(); anchors.len()];
-    let mut strengths: Vec<f64> = anchors.iter().map(|elo| elo.unwrap_or(0.0) / SCALE).collect();
-    let mut group = 0;
-    while let Some(first) = ratings.iter().position(|rating| rating.group == 0) {
-        group += 1;
-        // All anchors are on one scale, so components of the graph that have an anchor form one
-        // group even if no games connect them.
-        let is_anchored =
-            graph.breadth_first(&[first], |_| true).iter().any(|at| anchors[at.0].is_some());
-        let mut fixed = if is_anchored { anchored.clone() } else { vec![first] };
-        let visited = graph.breadth_first(&fixed, |_| true);
-        visited.iter().for_each(|&(player, from)| strengths[player] = strengths[from]);
-        let members: Vec<usize> = visited.into_iter().map(|(player, _)| player).collect();
+    for (group, number) in groups::split(anchors, pairings).iter().zip(1..) {
+        let graph = Graph::new(group.players.len(), &group.pairings);
+        let as_population = (origin == Origin::Weakest).then(|| sparse::rate(group, &graph));
+        let fitted = as_population.flatten().unwrap_or_else(|| fit_group(group, &graph, origin));
+        for (&player, rating) in group.players.iter().zip(fitted) {
+            ratings[player] = Rating { group: number, ..rating };
+        }
+    }
+    ratings
+}
 
-        Model::new(&graph, &members, &fixed).maximise_likelihood(&mut strengths);
-        if !is_anchored && origin == Origin::Weakest {
-            fixed = vec![weakest(&graph, &members, &strengths)];
-        }
-        let origin_strength = if is_anchored { 0.0 } else { strengths[fixed[0]] };
-        let variances = Model::new(&graph, &members, &fixed).variances(&strengths);
-        let is_bounded = graph.bounded_both_ways(&fixed);
-        let observations =
-            |player| graph.pairings(player).iter().map(|m| m.observations()).sum::<u64>();
-        let observations_of_fixed = fixed.iter().map(|&player| observations(player)).sum();
-        for (&player, variance) in members.iter().zip(variances) {
-            // The error of a difference is bounded below by the smaller sample: that of this
-            // player, or that of the fixed players.
-            let floor = min_error(0.5, observations(player).min(observations_of_fixed));
-            let error = if variance > 0.0 { floor.max(Z95 * SCALE * variance.sqrt()) } else { 0.0 };
-            ratings[player] = Rating {
-                elo: anchors[player]
-                    .unwrap_or(rounded(SCALE * (strengths[player] - origin_strength), 2)),
-                elo_error: rounded(error, 2),
-                elo_is_bound: !is_bounded[player],
-                anchored: anchors[player].is_some(),
-                group,
-            };
-        }
+fn fit_group(Group { anchors, .. }: &Group, graph: &Graph, origin: Origin) -> Vec<Rating> {
+    let anchored: Vec<usize> = (0..anchors.len()).filter(|&at| anchors[at].is_some()).collect();
+    let is_anchored = !anchored.is_empty();
+    let mut fixed = if is_anchored { anchored } else { vec![0] };
+    let mut strengths: Vec<f64> = anchors.iter().map(|elo| elo.unwrap_or(0.0) / SCALE).collect();
+    let visited = graph.breadth_first(&fixed, |_| true);
+    visited.iter().for_each(|&(player, from)| strengths[player] = strengths[from]);
+    let members: Vec<usize> = visited.into_iter().map(|(player, _)| player).collect();
+
+    Model::new(graph, &members, &fixed).maximise_likelihood(&mut strengths);
+    if !is_anchored && origin == Origin::Weakest {
+        fixed = vec![weakest(graph, &members, &strengths)];
+    }
+    let origin_strength = if is_anchored { 0.0 } else { strengths[fixed[0]] };
+    let variances = Model::new(graph, &members, &fixed).variances(&strengths);
+    let is_bounded = graph.bounded_both_ways(&fixed);
+    let observations =
+        |player| graph.pairings(player).iter().map(|m| m.observations()).sum::<u64>();
+    let observations_of_fixed = fixed.iter().map(|&player| observations(player)).sum();
+    let mut ratings = vec![Rating::default(); anchors.len()];
+    for (&player, variance) in members.iter().zip(variances) {
+        // The error of a difference is bounded below by the smaller sample: that of this player, or
+        // that of the fixed players.
+        let floor = min_error(0.5, observations(player).min(observations_of_fixed));
+        let error = if variance > 0.0 { floor.max(Z95 * SCALE * variance.sqrt()) } else { 0.0 };
+        ratings[player] = Rating {
+            elo: anchors[player]
+                .unwrap_or(rounded(SCALE * (strengths[player] - origin_strength), 2)),
+            elo_error: rounded(error, 2),
+            elo_is_bound: !is_bounded[player],
+            anchored: anchors[player].is_some(),
+            ..Rating::default()
+        };
     }
     ratings
 }

@@ -3,13 +3,22 @@
 
 use nalgebra::{DMatrix, DMatrixView, DVector};
 
-use super::HeadToHead;
 use super::graph::Graph;
+use super::{HeadToHead, conjugate_gradient};
+use crate::seed::Rng;
 use crate::stats::elo::{SCALE, to_score};
 
 /// A floor on a pairing's Fisher information. It keeps the matrix invertible when anchors force two
 /// opponents extremely far apart.
 const MIN_INFORMATION: f64 = 1e-6;
+
+/// The most players whose information matrix is inverted. That takes cubic time, so a larger group is
+/// solved by conjugate gradients.
+const MAX_DENSE: usize = 2000;
+
+/// How many simulated samples give a larger group's variances, and the square of Student's t over
+/// the normal quantile for that many.
+const SIMULATIONS: (u32, f64) = (24, 1.11);
 
 pub struct Model<'a> {
     members: &'a [usize],
@@ -46,8 +55,10 @@ impl<'a> Model<'a> {
     /// The model for the `members` of one group. The strengths of those in `fixed` are not fitted.
     pub fn new(graph: &Graph<'a>, members: &'a [usize], fixed: &[usize]) -> Self {
         let (mut rows, mut size, mut terms) = (vec![None; graph.players()], 0, Vec::new());
+        let mut is_fixed = vec![false; graph.players()];
+        fixed.iter().for_each(|&player| is_fixed[player] = true);
         for &player in members {
-            if !fixed.contains(&player) {
+            if !is_fixed[player] {
                 rows[player] = Some(size);
                 size += 1;
             }
@@ -68,21 +79,24 @@ impl<'a> Model<'a> {
         for _ in 0..500 {
             // Inverting is the costly part, so the inverse is reused until some gap has changed
             // much.
-            if moved_since_inversion > 0.3 {
+            if moved_since_inversion > 0.3 && self.size <= MAX_DENSE {
                 drop(inverse);
                 (inverse, moved_since_inversion) = (self.inverse_information(strengths), 0.0);
             }
-            let Some(inverse) = &inverse else { return };
             let mut gradient = DVector::zeros(self.size);
             for term in &self.terms {
                 let residual = term.points - term.games * term.expected(strengths);
                 self.design_row(term).for_each(|(row, sign)| gradient[row] += sign * residual);
             }
-            let step = inverse * gradient;
+            let (step, precision) = match self.size {
+                ..=MAX_DENSE => (inverse.as_ref().map(|inverse| inverse * gradient), 1e-11),
+                _ => (self.sparse_solver(strengths)(gradient), 1e-5),
+            };
+            let Some(step) = step else { return };
             let largest_change =
                 self.terms.iter().map(|term| self.gap(term, step.as_slice()).abs());
             let largest_change = largest_change.fold(0.0, f64::max);
-            if largest_change < 1e-11 {
+            if largest_change < precision {
                 return;
             }
             // When a gap changes by d, its logistic information changes by a factor of at most e^d,
@@ -101,13 +115,16 @@ impl<'a> Model<'a> {
     /// lopsided, each variance is at least the model-based one, from the inverse Fisher
     /// information.
     pub fn variances(&self, strengths: &[f64]) -> Vec<f64> {
-        let inverse = self.inverse_information(strengths);
         let squared_residuals = |term: &Term| {
             term.pairing.squared_residuals(term.expected(strengths)) + term.virtual_games / 4.0
         };
         let squares: Vec<f64> = self.terms.iter().map(squared_residuals).collect();
         let is_lopsided = |m: &HeadToHead| (m.points() / m.games() as f64 - 0.5).abs() > 0.4;
         let lopsided = self.terms.iter().any(|term| is_lopsided(term.pairing));
+        if self.size > MAX_DENSE {
+            return self.simulated_variances(strengths, &squares, lopsided);
+        }
+        let inverse = self.inverse_information(strengths);
         let variance = |row: usize| {
             let Some(inverse) = &inverse else { return 1.0 / MIN_INFORMATION };
             let column = &inverse.as_slice()[row * self.size..][..self.size];
@@ -116,6 +133,59 @@ impl<'a> Model<'a> {
             if lopsided { sandwich.max(column[row]) } else { sandwich }
         };
         self.members.iter().map(|&player| self.rows[player].map_or(0.0, variance)).collect()
+    }
+
+    /// The same variances, from how far the fit moves when each pairing's points get random noise.
+    fn simulated_variances(&self, strengths: &[f64], squares: &[f64], lopsided: bool) -> Vec<f64> {
+        let (solve, mut rng) = (self.sparse_solver(strengths), Rng::new(1));
+        let noise = Vec::from_iter(self.terms.iter().zip(squares).map(|(term, square)| {
+            square
+                .max(if lopsided { term.information(term.expected(strengths)) } else { 0.0 })
+                .sqrt()
+        }));
+        let shift = |_| {
+            let mut gradient = DVector::zeros(self.size);
+            for (term, noise) in self.terms.iter().zip(&noise) {
+                let noise = if rng.below(2) == 0 { *noise } else { -noise };
+                self.design_row(term).for_each(|(row, sign)| gradient[row] += sign * noise);
+            }
+            solve(gradient)
+        };
+        let add = |sum, shift: Option<DVector<f64>>| Some(sum + shift?.map(|it| it * it));
+        let sums = (0..SIMULATIONS.0).map(shift).try_fold(DVector::zeros(self.size), add);
+        let variance = |row: usize| {
+            let mean = |sums: &DVector<f64>| sums[row] / f64::from(SIMULATIONS.0) * SIMULATIONS.1;
+            sums.as_ref().map_or(1.0 / MIN_INFORMATION, mean)
+        };
+        self.members.iter().map(|&player| self.rows[player].map_or(0.0, variance)).collect()
+    }
+
+    /// Multiplies a vector by the inverse of the information matrix.
+    fn sparse_solver(
+        &self,
+        strengths: &[f64],
+    ) -> impl Fn(DVector<f64>) -> Option<DVector<f64>> + use<> {
+        let (mut diagonal, mut links) = (DVector::zeros(self.size), Vec::new());
+        for term in &self.terms {
+            let information = term.information(term.expected(strengths));
+            self.design_row(term).for_each(|(row, _)| diagonal[row] += information);
+            let rows = self.rows[term.pairing.a].zip(self.rows[term.pairing.b]);
+            links.extend(rows.map(|(a, b)| (a, b, information)));
+        }
+        // A long chain of pairings takes a step for each player, and a well-mixed field a few dozen.
+        let max_steps = 1000.max(200_000_000 / self.terms.len());
+        move |target| {
+            let multiply = |vector: &DVector<f64>| {
+                let mut image = vector.component_mul(&diagonal);
+                let (from, to) = (vector.as_slice(), image.as_mut_slice());
+                for &(a, b, information) in &links {
+                    to[a] -= information * from[b];
+                    to[b] -= information * from[a];
+                }
+                image
+            };
+            conjugate_gradient::solve(multiply, &diagonal, target, max_steps)
+        }
     }
 
     /// A term's entries in the design matrix: the matrix row of each player that is not fixed, and

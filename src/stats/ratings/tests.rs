@@ -180,3 +180,17 @@ fn intervals_cover_the_truth_on_even_and_uneven_schedules() {
     }
     assert!(lowest >= 0.93, "{lowest}");
 }
+
+#[test]
+fn a_field_too_large_to_invert_has_the_same_ratings_and_nearly_the_same_errors() {
+    // A tree's steps are independent, so each player's rating and variance add up along its path.
+    let (step, depth) = (elo::estimate(&STEP), |player: usize| f64::from((player + 1).ilog2()));
+    let tree: Vec<HeadToHead> = (1..3000).map(|a| pairing(a, (a - 1) / 2, STEP)).collect();
+    let ratings = fit(&[None; 3000], &tree, Origin::First);
+    let mut ratio = 0.0;
+    for (player, rating) in ratings.iter().enumerate().skip(1) {
+        assert_near(rating.elo / depth(player), step.elo, 0.1);
+        ratio += rating.elo_error / depth(player).sqrt() / step.error / 2999.0;
+    }
+    assert_near(ratio, 1.05, 0.15);
+}

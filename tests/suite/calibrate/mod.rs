@@ -4,6 +4,7 @@
 mod dials;
 mod files;
 mod outcomes;
+mod people;
 mod proof;
 mod resuming;
 

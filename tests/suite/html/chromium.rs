@@ -1,4 +1,4 @@
-//! Drives headless Chromium over its DevTools pipe, on files only.
+//! Drives headless Chromium over its DevTools pipe, on files and on loopback only.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
@@ -17,7 +17,7 @@ const FLAGS: [&str; 9] = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
 pub struct Chromium {
@@ -82,11 +82,17 @@ impl Chromium {
 
     /// Opens a file in a window of this width, and waits until it has loaded.
     pub fn open(&mut self, file: &Path, width: u32) {
+        self.visit(&format!("file://{}", file.display()), width);
+    }
+
+    pub fn visit(&mut self, url: &str, width: u32) {
+        let at_once = json!([{ "name": "prefers-reduced-motion", "value": "reduce" }]);
+        self.call("Emulation.setEmulatedMedia", json!({ "features": at_once }));
         let size =
             json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
         self.call("Emulation.setDeviceMetricsOverride", size);
         self.events.clear();
-        self.call("Page.navigate", json!({ "url": format!("file://{}", file.display()) }));
+        self.call("Page.navigate", json!({ "url": url }));
         while !self.events.iter().any(|event| event["method"] == "Page.loadEventFired") {
             let event = self.receive();
             self.events.push(event);
@@ -99,6 +105,16 @@ impl Chromium {
         let mut answer = self.call("Runtime.evaluate", params);
         assert!(answer["exceptionDetails"].is_null(), "{answer}");
         answer["result"]["value"].take()
+    }
+
+    /// Saves a picture of the page as `name`, if `RUNGS_SCREENSHOTS` names a folder for them.
+    pub fn screenshot(&mut self, name: &str) {
+        use base64ct::{Base64, Encoding};
+        if let Some(folder) = std::env::var_os("RUNGS_SCREENSHOTS") {
+            let taken = self.call("Page.captureScreenshot", json!({}));
+            let png = Base64::decode_vec(taken["data"].as_str().unwrap()).unwrap();
+            std::fs::write(Path::new(&folder).join(name).with_extension("png"), png).unwrap();
+        }
     }
 
     pub fn press(&mut self, key: &str) {
@@ -120,12 +136,16 @@ impl Chromium {
         }
     }
 
-    /// Whatever the page has put on the console, and any request but the one for the page itself.
+    /// Whatever the page has put on the console, and any request that is neither for the page
+    /// itself nor to loopback.
     pub fn complaints(&mut self) -> Vec<Value> {
         self.value("0");
         let is_complaint = |event: &&Value| match event["method"].as_str().unwrap_or_default() {
             "Runtime.exceptionThrown" | "Runtime.consoleAPICalled" | "Log.entryAdded" => true,
-            "Network.requestWillBeSent" => event["params"]["type"] != "Document",
+            "Network.requestWillBeSent" => {
+                let url = event["params"]["request"]["url"].as_str().unwrap_or_default();
+                event["params"]["type"] != "Document" && !url.starts_with("http://127.0.0.1:")
+            }
             _ => false,
         };
         self.events.iter().filter(is_complaint).cloned().collect()

@@ -3,7 +3,7 @@
 #[cfg(unix)]
 mod browser;
 #[cfg(unix)]
-mod chromium;
+pub mod chromium;
 mod figures;
 mod pages;
 mod samples;

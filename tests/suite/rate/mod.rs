@@ -1,6 +1,7 @@
 //! `rungs rate`, and the ratings inside a run.
 
 mod csv;
+pub mod people;
 mod pgn;
 mod runs;
 

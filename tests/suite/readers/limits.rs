@@ -62,8 +62,7 @@ fn endless_games_to_rate_are_refused() {
         ("echo a,b,1; yes | tr -d '\\n'", "line is over the limit of 16 MiB"),
         ("echo '[White \"a\"] {'; yes comment", "comment never ends"),
         ("echo 'a,b,1'; echo 'a,b,\"'; yes 1", "never closed"),
-        ("seq -f 'a,p%g,1' 6000", "over the limit of 5,000"),
-        ("seq -f 'a,p%g,1' 4999", "not enough memory to rate 5,000 players"),
+        ("seq -f 'a,p%.0f,1' 1e9", "not enough memory to rate over"),
         ("yes", "cannot tell which columns"),
     ] {
         capped(&sandbox, &format!("({source}) | \"$0\" rate -")).exits(2).says(phrase);

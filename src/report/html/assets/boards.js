@@ -4,30 +4,25 @@
 /**
  * @typedef {{kind: "chess" | "xiangqi" | "text"} | {kind: "gomoku", size: number}
  *   | {kind: "battleship", width: number, height: number, ships: number[][]}} Board
- * @typedef {{cells: string[], changed: number[]}} Picture
+ * @typedef {{cells: string[], changed: number[], flipped?: boolean}} Picture
  * @typedef {(tag: string, attributes: Record<string, string | number>, text?: string) => void} Pen
  */
 
 /**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {string} [text]
+ * Where the cells of each drawn grid are, and what they are called.
+ * @type {WeakMap<Element, {width: number, height: number, name: (cell: number) => string,
+ *   corner: (cell: number) => {x: number, y: number}}>}
  */
-function shape(tag, attributes, text = "") {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
-  element.textContent = text;
-  return element;
-}
+const layouts = new WeakMap();
 
 /**
  * An empty grid with its coordinates.
  * @param {number} width
  * @param {number} height
  * @param {(row: number) => number} rank The number of a row, given its place from the top.
- * @param {string} [title]
+ * @param {{title?: string, flipped?: boolean}} [options]
  */
-function grid(width, height, rank, title = "") {
+function grid(width, height, rank, { title = "", flipped = false } = {}) {
   const size = Math.max(width, height) * (title ? 4.8 : 3.1);
   const [margin, top] = [size * 1.7, title ? size * 2 : 0];
   const viewBox = [-margin, -top, width * 100 + margin, height * 100 + margin + top].join(" ");
@@ -42,13 +37,21 @@ function grid(width, height, rank, title = "") {
   /** @type {(x: number, y: number, text: string) => void} */
   const label = (x, y, text) =>
     draw("text", { class: "coordinate", "font-size": size, x, y }, text);
-  for (let column = 0; column < width; column++) {
-    label(column * 100 + 50, height * 100 + margin / 2, String.fromCharCode(97 + column));
-  }
-  for (let row = 0; row < height; row++) label(-margin / 2, row * 100 + 50, `${rank(row)}`);
-  label(width * 50, -top / 2, title);
   /** @type {(cell: number) => {x: number, y: number}} */
-  const corner = (cell) => ({ x: (cell % width) * 100, y: Math.floor(cell / width) * 100 });
+  const corner = (cell) => {
+    const place = flipped ? width * height - 1 - cell : cell;
+    return { x: (place % width) * 100, y: Math.floor(place / width) * 100 };
+  };
+  /** @type {(cell: number) => string} */
+  const name = (cell) =>
+    `${String.fromCharCode(97 + (cell % width))}${rank(Math.floor(cell / width))}`;
+  layouts.set(svg, { width, height, name, corner });
+  for (let column = 0; column < width; column++) {
+    label(corner(column).x + 50, height * 100 + margin / 2, name(column)[0]);
+  }
+  for (let row = 0; row < height; row++)
+    label(-margin / 2, corner(row * width).y + 50, `${rank(row)}`);
+  label(width * 50, -top / 2, title);
   /** @type {(cell: number) => {cx: number, cy: number}} */
   const centre = (cell) => ({ cx: corner(cell).x + 50, cy: corner(cell).y + 50 });
   /** @type {(cell: number) => void} */
@@ -68,8 +71,8 @@ function grid(width, height, rank, title = "") {
 const repeated = (count, line) => Array.from({ length: count }, (_, at) => line(at * 100)).join("");
 
 /** @param {Picture} picture */
-function chess({ cells, changed }) {
-  const { svg, draw, corner, frame } = grid(8, 8, (row) => 8 - row);
+function chess({ cells, changed, flipped }) {
+  const { svg, draw, corner, frame } = grid(8, 8, (row) => 8 - row, { flipped });
   cells.forEach((letter, cell) => {
     const shade = (cell + (cell >> 3)) % 2 ? "dark-square" : "light-square";
     draw("rect", { class: shade, ...corner(cell), width: 100, height: 100 });
@@ -82,8 +85,8 @@ function chess({ cells, changed }) {
 }
 
 /** @param {Picture} picture */
-function xiangqi({ cells, changed }) {
-  const { svg, draw, corner, centre, frame, ground } = grid(9, 10, (row) => 9 - row);
+function xiangqi({ cells, changed, flipped }) {
+  const { svg, draw, corner, centre, frame, ground } = grid(9, 10, (row) => 9 - row, { flipped });
   const ranks = repeated(10, (y) => `M50 ${y + 50}h800`);
   const files = repeated(9, (x) => `M${x + 50} 50v400m0 100v400`);
   const palaces = "M350 50l200 200m0-200L350 250M350 750l200 200m0-200L350 950";
@@ -133,7 +136,7 @@ function gomoku({ cells, changed }, size) {
 function battleship({ cells, changed }, { width, height, ships }, names) {
   return names.map((name, seat) => {
     const title = `${[...name].slice(0, 24).join("")}'s fleet`;
-    const { svg, draw, centre, frame, ground } = grid(width, height, (row) => row + 1, title);
+    const { svg, draw, centre, frame, ground } = grid(width, height, (row) => row + 1, { title });
     const rows = repeated(height - 1, (y) => `M0 ${y + 100}h${width * 100}`);
     ground("sea", rows + repeated(width - 1, (x) => `M${x + 100} 0v${height * 100}`));
     const first = seat * width * height;
@@ -171,7 +174,7 @@ function diagram({ cells, changed }) {
  * @param {string[]} names The players, by seat.
  * @returns {Element[]}
  */
-// biome-ignore lint/correctness/noUnusedVariables: viewer.js follows this in the same script.
+// biome-ignore lint/correctness/noUnusedVariables: another file follows this in the same script.
 function drawBoard(board, picture, names) {
   if (board.kind === "gomoku") return gomoku(picture, board.size);
   if (board.kind === "battleship") return battleship(picture, board, names);

@@ -15,22 +15,6 @@
  */
 
 /**
- * @template {HTMLElement} T
- * @param {string} id
- * @param {new () => T} type
- * @returns {T}
- */
-function byId(id, type) {
-  const element = document.getElementById(id);
-  if (element instanceof type) return element;
-  throw new Error(`the page has no #${id}`);
-}
-
-/** @type {(tag: string, text: string) => HTMLElement} */
-const textElement = (tag, text) =>
-  Object.assign(document.createElement(tag), { textContent: text });
-
-/**
  * @param {Game} game
  * @param {number} ply
  * @returns {Picture}
@@ -83,7 +67,9 @@ function plotEvaluation({ frames, scores, seats }, ply, show) {
   for (const pawns of [-10, -2, 0, 2, 10]) {
     const d = `M${left} ${y(pawns * 100)}h${width}`;
     svg.append(shape("path", { class: pawns ? "level" : "level zero", d }));
-    svg.append(shape("text", { x: left - 4, y: y(pawns * 100) }, `${pawns > 0 ? "+" : ""}${pawns}`));
+    svg.append(
+      shape("text", { x: left - 4, y: y(pawns * 100) }, `${pawns > 0 ? "+" : ""}${pawns}`),
+    );
   }
   const caption = textElement("figcaption", `Evaluation for ${seats[0]}, as reported by `);
   seats.forEach((name, seat) => {
@@ -91,7 +77,9 @@ function plotEvaluation({ frames, scores, seats }, ply, show) {
       score && frames[at]?.[1] === seat ? [`${x(at + 1)},${y(seat ? -score[0] : score[0])}`] : [],
     );
     if (points.length === 0) return;
-    svg.append(shape("polyline", { class: `seat-${seat}`, points: [points[0], ...points].join(" ") }));
+    svg.append(
+      shape("polyline", { class: `seat-${seat}`, points: [points[0], ...points].join(" ") }),
+    );
     caption.append(Object.assign(textElement("span", name), { className: `seat-${seat}` }));
   });
   svg.append(shape("path", { class: "now", d: `M${x(ply)} 2v96` }));

@@ -1,0 +1,70 @@
+//! `rungs play`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::play_args::stop_on_interrupt_then;
+use super::{Output, Status, TimeoutArgs};
+use crate::cancel::{Cancellation, Timeouts};
+use crate::catalog::Catalog;
+use crate::error::Result;
+use crate::spec::Ladder;
+use crate::web::{Options, serve};
+
+/// Play a ladder's rungs yourself, in a browser on this machine
+#[derive(Args)]
+#[command(after_help = "Examples:
+  rungs play ladders/chess-levels.toml
+  rungs play ladders/stockfish-levels.toml --out playtest
+  rungs rate playtest --ladder ladders/stockfish-levels.toml")]
+pub struct Arguments {
+    /// A ladder file
+    ladder: PathBuf,
+    /// The folder for the game in progress and for games.csv [default: results/NAME/HASH.people]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The port on 127.0.0.1 [default: the last one used, or any that is free]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Only print the page's address
+    #[arg(long)]
+    no_browser: bool,
+    /// Make the games' seeds follow from this one [default: each is random]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    timeouts: TimeoutArgs,
+}
+
+pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    let Arguments { ladder, out, port, no_browser, seed, timeouts } = arguments;
+    let spec = Ladder::load_with(&ladder, catalog)?.spec;
+    // Every move is saved already, so a search that will not stop need not be waited for.
+    let run = stop_on_interrupt_then(|| {
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        std::process::exit(Status::Pass as i32);
+    });
+    let cancel = Cancellation {
+        run,
+        timeouts: timeouts.or(Timeouts::default().answer),
+        ..Cancellation::default()
+    };
+    serve(&spec, Options { out, port, seed, cancel }, |url, games| {
+        output.print(
+            &json!({ "url": url, "games": games.display().to_string() }),
+            format_args!("Play at {url}"),
+        )?;
+        output.note(format!(
+            "Finished games go to {}. Ctrl-C stops, and keeps the game in progress.",
+            games.display()
+        ));
+        if !no_browser && io::stdout().is_terminal() && open::that_detached(url).is_err() {
+            output.note("No browser could be started. Open that address yourself.");
+        }
+        Ok(())
+    })?;
+    Ok(Status::Pass)
+}

@@ -1,0 +1,56 @@
+//! `rungs play`: a page on loopback where a person plays a ladder's rungs.
+
+mod folder;
+mod server;
+mod session;
+#[cfg(test)]
+mod tests;
+mod view;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use self::folder::PlayFolder;
+use self::server::Server;
+use self::session::Session;
+use crate::cancel::Cancellation;
+use crate::error::{Error, Result};
+use crate::play::RefereedGames;
+use crate::spec::RunSpec;
+use crate::store::{GAMES_CSV, default_path};
+
+pub struct Options {
+    pub out: Option<PathBuf>,
+    /// By default the last one used, so that an open page goes on after a restart, or else any.
+    pub port: Option<u16>,
+    /// What the games' seeds follow from. By default each is random.
+    pub seed: Option<u64>,
+    pub cancel: Cancellation,
+}
+
+/// Serves the page until the run is cancelled. `on_ready` gets its address and the file of games.
+pub fn serve(
+    spec: &RunSpec,
+    options: Options,
+    on_ready: impl FnOnce(&str, &Path) -> Result<()>,
+) -> Result<()> {
+    if spec.driver.is_some() {
+        return Err(Error::input("a driver plays whole games, so a person cannot play its rungs")
+            .help("play a ladder of bots or engines"));
+    }
+    let games = RefereedGames::new(spec, &Arc::default())?;
+    view::check_showable(games.referee())?;
+    for (at, rung) in spec.players.iter().enumerate() {
+        games.handshake(at, &options.cancel).map_err(|error| error.about(&rung.name))?;
+    }
+    let path = options.out.unwrap_or_else(|| default_path(spec).with_extension("people"));
+    let mut folder = PlayFolder::open(&path, spec)?;
+    let server = Server::start(options.port, folder.saved.port, &folder.saved.token)?;
+    folder.saved.port = server.port;
+    let mut session = Session::new(spec, &games, folder, options.seed, &options.cancel)?;
+    on_ready(&server.url, &path.join(GAMES_CSV))?;
+    while !options.cancel.is_cancelled() {
+        server.answer_next(|request| session.answer(request));
+    }
+    Ok(())
+}
