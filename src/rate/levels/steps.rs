@@ -21,9 +21,9 @@ pub struct Step {
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Finding {
-    /// Over one and a half times the usual step, and surely larger than it.
+    /// Over one and a half times the usual step, and surely over one and a quarter.
     Cliff,
-    /// Under half of the usual step, and surely smaller than it.
+    /// Under half of the usual step, and surely under three quarters.
     Waste,
 }
 
@@ -35,10 +35,10 @@ pub fn judge(population: &Population, levels: &[usize], names: &[String]) -> Vec
         let (upper, lower) = (pair[1], pair[0]);
         let elo = population.elo(upper) - population.elo(lower);
         let error = population.error(&[(upper, 1.0), (lower, -1.0)]);
-        let finding = if elo > 1.5 * usual && elo - error > usual {
+        let finding = if elo > 1.5 * usual && elo - error > 1.25 * usual {
             Some(Finding::Cliff)
         } else {
-            (elo < usual / 2.0 && elo + error < usual).then_some(Finding::Waste)
+            (elo < usual / 2.0 && elo + error < 0.75 * usual).then_some(Finding::Waste)
         };
         let [a, b] = [upper, lower].map(|at| names[at].clone());
         Step { a, b, elo: rounded(elo, 2), elo_error: rounded(error, 2), finding }

@@ -208,7 +208,7 @@ function show() {
   part("resign").textContent = isResigning ? "Really?" : "Resign";
   byId("hint", HTMLButtonElement).disabled = game.legal.length === 0;
   byId("undo", HTMLButtonElement).disabled = !game.moves.some(([, seat]) => seat === game.seat);
-  typed.placeholder = game.legal.length ? `Or type a move, such as ${game.legal[0]}` : "";
+  typed.placeholder = game.legal.length ? `Type ${game.legal[0]}…` : "";
   showBoard(game);
   showChoices(game);
   showMoves(game);

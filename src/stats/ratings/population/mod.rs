@@ -30,9 +30,9 @@ const FIRST_SAMPLE: usize = 2000;
 /// unless there are over this many patterns times levels.
 const PROFILE: (f64, usize) = (80.0, 25_000);
 
-/// The levels' errors are enlarged by this factor, since the histogram and the rate of draws are only
-/// approximations.
-const SAFETY: f64 = 1.1;
+/// The levels' errors are enlarged by the first number, since the histogram is an approximation. So
+/// is the way that draws fall off, and the second number times their rate between equals is added.
+const SAFETY: (f64, f64) = (1.1, 0.6);
 
 /// The standard deviation of the kernel that smooths the histogram before people are rated by it.
 const SMOOTHING: f64 = 0.6;
@@ -150,7 +150,8 @@ impl Population {
             terms.iter().map(|&(at, factor)| factor * (levels[at] - self.model.levels[at])).sum()
         };
         let normal = Z95 * self.covariances.iter().map(variance).fold(0.0, f64::max).sqrt();
-        SAFETY * SCALE * self.extremes.iter().map(|it| reach(it).abs()).fold(normal, f64::max)
+        let safety = SAFETY.0 + SAFETY.1 * self.model.draws.chances(0.0)[1];
+        safety * SCALE * self.extremes.iter().map(|it| reach(it).abs()).fold(normal, f64::max)
     }
 
     /// Half of the 95% interval of the rating of someone with this `skill` and these `games`, less

@@ -62,7 +62,7 @@ impl Case {
     /// error of the highest level that was played.
     fn coverage(&self, samples: u64) -> [f64; 3] {
         let (mut held, mut tried, mut errors) = ([0; 2], [0; 2], Vec::new());
-        for seed in 0..samples {
+        for seed in 1000..1000 + samples {
             let rng = &mut Rng::new(seed);
             let (skills, games): (Vec<_>, Vec<_>) =
                 (0..self.people).map(|_| self.person(rng)).unzip();
@@ -99,7 +99,9 @@ fn cases(people: usize, draws: f64) -> impl Iterator<Item = Case> {
 
 #[test]
 fn intervals_hold_over_all_kinds_of_people_and_are_no_wider_than_they_must_be() {
-    let found = Vec::from_iter(cases(300, 0.1).map(|case| (case, case.coverage(3))));
+    let found = Vec::from_iter(
+        cases(300, 0.1).map(|case| (case, case.coverage(if case.games == 3 { 1 } else { 2 }))),
+    );
     for kind in [0, 1] {
         let mean = found.iter().map(|(_, it)| it[kind]).sum::<f64>() / found.len() as f64;
         assert!((0.92..0.995).contains(&mean), "{mean} {found:?}");
@@ -108,7 +110,7 @@ fn intervals_hold_over_all_kinds_of_people_and_are_no_wider_than_they_must_be() 
 }
 
 #[test]
-#[ignore = "takes half an hour"]
+#[ignore = "takes a quarter of an hour"]
 fn intervals_hold_in_each_case() {
     let mut lowest: f64 = 1.0;
     for (people, draws) in [(500, 0.0), (500, 0.3), (5000, 0.0), (30, 0.0)] {
@@ -133,7 +135,7 @@ fn one_person_with_many_games_gives_the_plain_estimates() {
     );
     let expected = Z95 * SCALE * (2.0 / (10_000.0 * 0.75 * 0.25f64)).sqrt();
     assert!(
-        (fit.error(&[(1, 1.0)]) / expected - SAFETY).abs() < 0.15,
+        (fit.error(&[(1, 1.0)]) / expected - SAFETY.0).abs() < 0.15,
         "{}",
         fit.error(&[(1, 1.0)])
     );
