@@ -83,7 +83,7 @@ pub mod cli;
 
 #[cfg(feature = "harness")]
 pub use analysis::{
-    Faults, Figures, PairingFaults, PairingSummary, PlayerSummary, Summary, Warning,
+    Faults, Figures, PairingFaults, PairingSummary, PlayerSummary, Summary, TableFigures, Warning,
 };
 #[cfg(feature = "harness")]
 pub use calibrate::{CalibrateOptions, Calibrated, CalibratedRung};

@@ -1,4 +1,4 @@
-# Builds the binaries of a tag such as v1.2.3, for downloads, `cargo binstall` and action.yml.
+# Builds the binaries and wheels of a tag such as v1.2.3, for pip, `cargo binstall` and action.yml.
 name: Release
 
 on:
@@ -37,6 +37,9 @@ jobs:
         run: |
           mkdir dist
           tar -czf "dist/rungs-$TARGET.tar.gz" LICENSE-APACHE LICENSE-MIT -C target/release "$PROGRAM"
+      - name: Build the wheel
+        working-directory: python
+        run: pipx run maturin build --release --locked --out ../dist
       - uses: actions/upload-artifact@v4
         with: { name: "${{ matrix.target }}", path: dist }
 

@@ -6,9 +6,9 @@ use super::repeats::MIN_DISTINCT_GAMES;
 use super::summary::Figures;
 use super::tally::Tally;
 use crate::spec::{Openings, PlayerSpec, RunSpec};
-use crate::stats::Verdict;
 use crate::stats::bar::{Finding, Rule};
-use crate::text::number::{chosen_percent, counted, grouped, percent, round_up};
+use crate::stats::{self, Verdict};
+use crate::text::number::{counted, grouped, percent, round_up};
 
 /// If a budget is this many times another and barely beats it, more nodes may no longer help.
 const WIDE_RATIO: u64 = 8;
@@ -28,7 +28,8 @@ pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) 
     };
     let [upper, lower] = spec.pairings[index].seated(0).map(|at| &spec.players[at]);
     let (a, b, bar) = (&upper.name, &lower.name, spec.bar_of(index)?);
-    let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
+    let judged = stats::score(tally.judged());
+    let scored = format!("`{a}` scored {} against `{b}`", bar.describe(judged));
     let widen = widen(spec, upper, lower, tally);
     Some(match finding {
         Finding::Clears => return None,
@@ -37,28 +38,33 @@ pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) 
              pass, these rungs do not form one order of strength. That happens when they differ in \
              style, so make them differ in fewer settings.",
             spec.steps_apart(index),
-            chosen_percent(bar.score),
+            bar.describe_limit(bar.score),
         ),
         Finding::TooFlat if figures.upper < 0.5 => {
-            let or = if spec.driver.is_some() { ", or check the driver's `winner`" } else { "" };
+            let or = match (&spec.driver, spec.seating) {
+                (_, Some(_)) => ", or check that more is better in the driver's `scores`",
+                (Some(_), _) => ", or check the driver's `winner`",
+                _ => "",
+            };
             format!("{scored}, so it is the weaker of the two. List the rungs weakest first{or}.")
         }
         Finding::TooFlat => {
-            format!("{scored}, under the {} bar. {widen}", chosen_percent(bar.score))
+            format!("{scored}, under the {} bar. {widen}", bar.describe_limit(bar.score))
         }
         Finding::TooSteep => format!(
             "{scored}, over the {} ceiling. Add a rung between them{}, or move them closer.",
-            chosen_percent(bar.max_score?),
+            bar.describe_limit(bar.max_score?),
             halfway(upper, lower)
                 .map_or(String::new(), |n| format!(" (try {})", counted(n, "node"))),
         ),
         Finding::Undecided if bar.is_too_narrow() => format!(
             "{scored}, but the bar and the ceiling are too close together for any run to show that \
-             a score is between them. Move them at least two points apart."
+             a score is between them. Move them further apart."
         ),
         Finding::Undecided => match tally.games_to_come() {
             Some(more) => {
-                let cap = round_up(tally.games_played() + 2 * more).next_multiple_of(2);
+                let cap = round_up(tally.games_played() + 2 * more)
+                    .next_multiple_of(tally.games_per_pair);
                 let why = match bar.rule {
                     Rule::Sequential { min_games, .. } if tally.games() < min_games => {
                         format!("but no step is judged before {}", counted(min_games, "game"))
@@ -71,7 +77,7 @@ pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) 
                     grouped(round_up(more)),
                 )
             }
-            None if figures.score > bar.score.midpoint(bar.max_score.unwrap_or(f64::MAX)) => {
+            None if judged > bar.score.midpoint(bar.max_score.unwrap_or(f64::MAX)) => {
                 format!(
                     "{scored}, too close to the ceiling for any number of games to decide. Move \
                      the two rungs closer together."

@@ -101,7 +101,7 @@ pub fn advice(
                 "{scored}, which is not enough evidence yet. About {} more games should decide: \
                  run again with `{MAX_GAMES} {}`. The games so far are kept.",
                 grouped(round_up(more)),
-                round_up(tally.games_played() + 2 * more).next_multiple_of(2),
+                round_up(tally.games_played() + 2 * more).next_multiple_of(tally.games_per_pair),
             ),
             None => format!(
                 "{scored}, and no number of games would decide. Move elo0 and elo1 further apart."

@@ -26,7 +26,7 @@ pub struct Trace {
 struct PairDigest {
     digest: u64,
     /// The half points of `a`, unless the pair does not count.
-    earned: Option<u8>,
+    earned: Option<u16>,
 }
 
 /// A comparison of two runs. It is the field `drift` of `run --against --json`.
@@ -98,21 +98,23 @@ impl Trace {
         }
         let counted = tally.games();
         tally.add(record);
-        let results = Vec::from_iter(record.games.iter().map(|game| game.winner().as_pgn()));
+        let results =
+            Vec::from_iter(record.games.iter().map(|game| format!("{:?}", game.scores.0)));
         let moves = record.games.iter().map(|game| &*game.moves);
         let game = [&*record.opening, &Vec::from_iter(moves).join(","), &results.join(",")];
         self.pairs[record.pairing].push(PairDigest {
             digest: fingerprint(game),
-            earned: (tally.games() > counted).then_some(record.cell() as u8),
+            earned: (tally.games() > counted).then_some(record.cell(self.spec.seating()) as u16),
         });
     }
 
     /// The index of the pairing of these two players, and whether it lists them in reverse order.
     fn find(&self, names: [&str; 2]) -> Option<(usize, bool)> {
-        let [a, b] = names.map(composed);
+        // One of `a` among copies of `b` is not the reverse of one of `b` among copies of `a`.
+        let ([a, b], is_symmetric) = (names.map(composed), self.spec.seating().games() == 2);
         (0..self.tallies.len()).find_map(|at| {
             let [first, second] = self.spec.names(at).map(composed);
-            let is_it = (first == a && second == b) || (first == b && second == a);
+            let is_it = (first == a && second == b) || (first == b && second == a && is_symmetric);
             is_it.then_some((at, first != a))
         })
     }
@@ -151,7 +153,9 @@ impl Trace {
         {
             return Change::NotCompared;
         }
-        match table(old, new, stored.certain.min(self.certain), is_reversed).shift(alpha, steps) {
+        let (certain, most) =
+            (stored.certain.min(self.certain), self.tallies[at].scores.cells() - 1);
+        match table(old, new, certain, most, is_reversed).shift(alpha, steps) {
             Some(Shift::Up) => Change::Up,
             Some(Shift::Down) => Change::Down,
             None => Change::WithinNoise,
@@ -159,12 +163,10 @@ impl Trace {
     }
 
     fn sample(&self, pairing: usize, is_reversed: bool) -> Option<Sample> {
-        let mut pairs = self.tallies[pairing].pentanomial;
-        if is_reversed {
-            pairs.reverse();
-        }
-        let games = stats::games(&pairs);
-        (games > 0).then(|| Sample { games, score: stats::score(&pairs) })
+        let scores = &self.tallies[pairing].scores;
+        let (games, score) = (stats::games(scores), stats::score(scores));
+        (games > 0)
+            .then_some(Sample { games, score: if is_reversed { 1.0 - score } else { score } })
     }
 }
 
@@ -205,12 +207,14 @@ fn table(
     before: &[PairDigest],
     now: &[PairDigest],
     certain: u64,
+    most: usize,
     is_reversed: bool,
 ) -> PairedResults {
     let earned = |marks: &[PairDigest], at: usize| marks.get(at)?.earned.map(usize::from);
-    let mut table = PairedResults::new(certain);
+    let mut table = PairedResults::new(certain, most);
     for at in 0..before.len().max(now.len()) {
-        let was = earned(before, at).map(|points| if is_reversed { 4 - points } else { points });
+        let was = earned(before, at)
+            .map(|points| if is_reversed { most.saturating_sub(points) } else { points });
         table.add(was, earned(now, at));
     }
     table

@@ -68,7 +68,8 @@ impl PairingFaults {
 
     pub(crate) fn add(&mut self, record: &PairRecord) {
         for (seat_of_a, game) in record.games.iter().enumerate() {
-            for (faults, seat) in [(&mut self.a, seat_of_a), (&mut self.b, 1 - seat_of_a)] {
+            // Only a refereed game has players' faults, and it has two seats.
+            for (faults, seat) in [(&mut self.a, seat_of_a % 2), (&mut self.b, 1 - seat_of_a % 2)] {
                 *faults = faults.plus(Faults {
                     forfeits: u64::from(game.is_forfeited_by(seat)),
                     restarts: game.restarts[seat].into(),

@@ -2,10 +2,10 @@
 
 use super::tally::{End, Tally};
 use crate::spec::RunSpec;
-use crate::stats::Verdict;
 use crate::stats::bar::{Finding, Test};
 use crate::stats::sprt::Sprt;
 use crate::stats::stopping_rule::StoppingRule;
+use crate::stats::{Histogram, Verdict, points};
 
 /// A check gives up after this many repeated pairs in a row. By then its openings have run out, and
 /// playing on to `max_games` would only waste time.
@@ -50,6 +50,7 @@ impl Judge {
                 bar,
                 spec.players.len().saturating_sub(1),
                 spec.steps_apart(pairing),
+                bar.points.map_or(spec.empty_histogram().cells(), |_| points::STEPS + 1),
             )),
             StoppingRule::Sprt(sprt) => Rule::Sprt(sprt.for_one_of(pairings)),
         };
@@ -68,14 +69,16 @@ impl Judge {
             Rule::Bar(_) if tally.variety.is_insufficient() => {
                 exhausted.then_some(Decision::Bar(Finding::Undecided))
             }
-            Rule::Bar(test) => test.judge(&tally.pentanomial, exhausted).map(Decision::Bar),
+            Rule::Bar(test) => test.judge(tally.judged(), exhausted).map(Decision::Bar),
             Rule::Sprt(sprt) => sprt_verdict(sprt, tally)
                 .filter(|_| !tally.variety.is_insufficient())
                 .or((exhausted || tally.is_out_of_openings()).then_some(Verdict::Inconclusive))
                 .map(Decision::Sprt),
         };
         let pairs = if decision.is_some() { tally.played } else { tally.max_pairs };
-        if tally.faults.most_failures() as f64 / (2 * pairs) as f64 > self.forfeit_limit {
+        if tally.faults.most_failures() as f64 / (tally.games_per_pair * pairs) as f64
+            > self.forfeit_limit
+        {
             return Some(End::TooManyForfeits);
         }
         decision.map(End::Judged)
@@ -89,8 +92,8 @@ impl Judge {
     /// About how many games in all would decide, if the results go on as they have.
     pub fn games_to_decide(&self, tally: &Tally) -> Option<u64> {
         match &self.rule {
-            Rule::Bar(test) => test.games_to_decide(&tally.pentanomial),
-            Rule::Sprt(sprt) => sprt.games_to_decide(&tally.pentanomial),
+            Rule::Bar(test) => test.games_to_decide(tally.judged()),
+            Rule::Sprt(sprt) => sprt.games_to_decide(&tally.scores),
         }
     }
 }
@@ -98,11 +101,12 @@ impl Judge {
 /// A pass must also hold without the pairs in which the baseline forfeited. Forfeiting one game in
 /// a hundred would hide a third of the 10 Elo loss that a check looks for.
 fn sprt_verdict(sprt: &Sprt, tally: &Tally) -> Option<Verdict> {
-    let verdict = |pairs: &[u64; 5]| sprt.verdict(sprt.llr(pairs));
-    let earned = std::array::from_fn(|cell| tally.pentanomial[cell] - tally.forfeit_wins[cell]);
-    match verdict(&tally.pentanomial) {
+    let verdict = |pairs: &Histogram| sprt.verdict(sprt.llr(pairs));
+    match verdict(&tally.scores) {
         Verdict::Fail => Some(Verdict::Fail),
-        Verdict::Pass if verdict(&earned) == Verdict::Pass => Some(Verdict::Pass),
+        Verdict::Pass if verdict(&tally.scores.without(&tally.forfeit_wins)) == Verdict::Pass => {
+            Some(Verdict::Pass)
+        }
         _ => None,
     }
 }

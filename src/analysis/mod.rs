@@ -7,6 +7,9 @@ mod faults;
 mod judge;
 mod repeats;
 mod rulings;
+mod seats;
+#[cfg(all(test, unix))]
+mod seats_tests;
 pub(crate) mod settings;
 #[cfg(test)]
 mod simulation_tests;
@@ -20,6 +23,8 @@ mod warnings;
 pub(crate) use faults::FaultTotals;
 pub use faults::{Faults, PairingFaults};
 pub(crate) use repeats::{PlayedOpenings, Variety};
+pub(crate) use seats::SeatSummary;
+pub use seats::TableFigures;
 pub(crate) use speed::Speed;
 pub(crate) use spot_check::{is_sample_blind, pairs_to_replay, usual_pairs_to_replay};
 pub use standings::PlayerSummary;

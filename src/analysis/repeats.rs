@@ -58,7 +58,7 @@ impl Variety {
         if !record.has_moves() {
             return true;
         }
-        let games = record.games.iter().zip(["a", "b"]);
+        let games = record.games.iter().zip("a b c d e f g h i j k l m n o p".split(' '));
         games.fold(false, |is_new, (game, first)| {
             is_new | self.add_game([first, &record.opening, &game.moves])
         })

@@ -85,7 +85,7 @@ impl Model {
         let (spec, truth, mut counts) = (self.spec(bar), self.true_score(), [0; 3]);
         for seed in 0..runs {
             let tally = self.play(&spec, seed);
-            let Figures { lower, upper, .. } = Figures::new(&tally.pentanomial, DEFAULT_RISK);
+            let Figures { lower, upper, .. } = Figures::new(&tally.scores, DEFAULT_RISK);
             let events = [tally.verdict() == Some(Verdict::Pass), lower > truth, upper < truth];
             counts.iter_mut().zip(events).for_each(|(count, event)| *count += u64::from(event));
         }

@@ -8,7 +8,7 @@ use libm::{log, log1p};
 
 use crate::spec::RunSpec;
 use crate::stats::stopping_rule::StoppingRule;
-use crate::stats::{self, Pentanomial};
+use crate::stats::{self, Counts};
 
 /// The chance that the replayed pairs miss a change that would make the verdict wrong.
 const MISS_PROBABILITY: f64 = 0.001;
@@ -21,14 +21,17 @@ const DEFAULT_CHANGE: f64 = 0.05;
 
 /// How many pairs of each pairing to replay, given their stored `results`. This may exceed the
 /// number stored.
-pub fn pairs_to_replay(spec: &RunSpec, results: impl Iterator<Item = Pentanomial>) -> Vec<u64> {
+pub fn pairs_to_replay<'a>(
+    spec: &RunSpec,
+    results: impl Iterator<Item = &'a (impl Counts + 'a)>,
+) -> Vec<u64> {
     let mut opponents = vec![0; spec.players.len()];
     spec.pairings.iter().flat_map(|it| it.seated(0)).for_each(|at| opponents[at] += 1);
     let pairings = spec.pairings.iter().zip(results).enumerate();
     let count = pairings.map(|(at, (pairing, pairs))| match spec.stopping_rule {
         Some(of_run) => {
             let stopping_rule = spec.bar_of(at).map_or(of_run, StoppingRule::Bar);
-            pairs_to_detect(change_that_matters(stopping_rule, &pairs))
+            pairs_to_detect(change_that_matters(stopping_rule, pairs))
         }
         // Each player is replayed often enough over all of its pairings together.
         None => usual_pairs_to_replay().div_ceil(opponents[pairing.a].min(opponents[pairing.b])),
@@ -49,7 +52,7 @@ pub fn usual_pairs_to_replay() -> u64 {
 }
 
 /// How far the score would have to change to make the current verdict wrong.
-fn change_that_matters(stopping_rule: StoppingRule, pairs: &Pentanomial) -> f64 {
+fn change_that_matters(stopping_rule: StoppingRule, pairs: &impl Counts) -> f64 {
     let score = stats::score(pairs);
     match stopping_rule {
         StoppingRule::Bar(bar) => {
@@ -77,7 +80,15 @@ mod tests {
     fn bar(score: f64, max_score: Option<f64>) -> StoppingRule {
         let rule = Rule::Observed { games: 2 };
         let (alpha, opponents) = (0.05, Default::default());
-        StoppingRule::Bar(Bar { score, max_score, alpha, rule, max_forfeits: None, opponents })
+        StoppingRule::Bar(Bar {
+            score,
+            max_score,
+            alpha,
+            rule,
+            max_forfeits: None,
+            opponents,
+            points: None,
+        })
     }
 
     #[test]

@@ -37,7 +37,7 @@ pub struct PlayerSummary {
     pub group: usize,
     /// The median of the depths that its searches finished.
     pub median_depth: Option<u32>,
-    /// The mean time of its searches. It is measured only for an engine on a clock.
+    /// The mean time of its searches. It is known for an engine on a clock, and for a driver that reports it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time_per_move_ms: Option<u64>,
 }
@@ -62,12 +62,9 @@ pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
     let mut times = vec![TimeUsed::default(); spec.players.len()];
     let mut head_to_heads = Vec::new();
     for (pairing, tally) in spec.pairings.iter().zip(tallies) {
-        head_to_heads.extend((pairing.a != pairing.b).then_some(HeadToHead {
-            a: pairing.a,
-            b: pairing.b,
-            pairs: tally.pentanomial,
-            singles: [0; 3],
-        }));
+        head_to_heads.extend(
+            (pairing.a != pairing.b).then(|| HeadToHead::new(pairing.a, pairing.b, &tally.scores)),
+        );
         for (player, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
             times[player].add(effort.time);
             for (&depth, searches) in &effort.depths {

@@ -7,13 +7,14 @@ use serde::{Serialize, Serializer};
 
 use super::advice;
 use super::faults::{FaultTotals, PairingFaults};
+use super::seats::{SeatSummary, TableFigures, seats};
 use super::standings::{PlayerSummary, first_seat_score, players};
 use super::tally::Tally;
 use super::warnings::{self, Warning};
-use crate::spec::{Openings, RunSpec};
+use crate::spec::{Openings, RunSpec, Seating};
 use crate::stats::bar;
 use crate::stats::stopping_rule::StoppingRule;
-use crate::stats::{self, Pentanomial, Verdict, elo};
+use crate::stats::{self, Counts, Verdict, elo};
 use crate::text::number::percent;
 
 /// The format of `summary.json`.
@@ -38,6 +39,8 @@ pub struct Summary {
     /// Whether the players' ratings are those of the calibration that this run confirms.
     #[serde(skip)]
     pub(crate) is_rated_by_search: bool,
+    #[serde(skip)]
+    pub(crate) seating: Option<Seating>,
     /// Whether every pairing has been played to its end.
     pub finished: bool,
     /// The ladder's verdict, or `None` if a step has none.
@@ -46,6 +49,8 @@ pub struct Summary {
     pub players: Vec<PlayerSummary>,
     /// The share of the points that went to the seat that moves first, or `None` if no game counts.
     pub first_seat_score: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) seats: Vec<SeatSummary>,
     /// The steps, weakest first. With `opponents = "all"`, the rungs that are two apart follow
     /// them, then those that are three apart, and so on.
     pub pairings: Vec<PairingSummary>,
@@ -98,6 +103,9 @@ pub struct PairingSummary {
     /// The score, its bounds and the Elo difference.
     #[serde(flatten)]
     pub figures: Figures,
+    /// The results in points and in first places, if a driver has `seats`.
+    #[serde(flatten)]
+    pub table: Option<TableFigures>,
     /// The log-likelihood ratio of a check.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub llr: Option<f64>,
@@ -121,7 +129,8 @@ pub struct PairingSummary {
 pub struct Figures {
     /// The games that count.
     pub games: u64,
-    /// The pentanomial: how many pairs scored 0, 1/4, 1/2, 3/4 and 1.
+    /// The pentanomial: how many pairs scored 0, 1/4, 1/2, 3/4 and 1. All are 0 in self-play, and
+    /// with over two sides.
     pub pairs: [u64; 5],
     /// The share of the points.
     pub score: f64,
@@ -143,26 +152,20 @@ pub struct Figures {
     pub nelo_error: f64,
     /// The likelihood of superiority, from 0 to 1.
     pub los: f64,
+    /// How many independent results the games are.
+    #[serde(skip)]
+    samples: u64,
 }
 
 impl Figures {
-    pub(crate) fn new(pairs: &Pentanomial, alpha: f64) -> Self {
-        Self::from_samples(pairs, pairs, alpha)
-    }
-
-    /// The figures of games that are not in pairs. `pairs` is then all zeros.
-    pub(crate) fn of_single_games(results @ [losses, draws, wins]: [u64; 3], alpha: f64) -> Self {
-        let figures = Self::from_samples(&[losses, 0, draws, 0, wins], &results, alpha);
-        Self { games: results.iter().sum(), pairs: [0; 5], ..figures }
-    }
-
-    /// `counts` has the same samples as `pairs`, in as many cells as they can fall into.
-    fn from_samples(pairs: &Pentanomial, counts: &[u64], alpha: f64) -> Self {
-        let ((lower, upper), estimate) = (bar::bounds(pairs, alpha), elo::estimate(counts));
+    pub(crate) fn new(counts: &impl Counts, alpha: f64) -> Self {
+        let ((lower, upper), estimate) = (bar::bounds(counts, alpha), elo::estimate(counts));
+        let pairs = <[f64; 5]>::try_from(&*counts.weights()).unwrap_or_default();
         Self {
-            games: stats::games(pairs),
-            pairs: *pairs,
-            score: stats::score(pairs),
+            games: stats::games(counts),
+            samples: counts.samples(),
+            pairs: pairs.map(|count| count as u64),
+            score: stats::score(counts),
             lower,
             upper,
             elo: estimate.elo,
@@ -175,8 +178,7 @@ impl Figures {
 
     /// `elo_error`, but no smaller than so few samples can justify.
     pub(crate) fn conservative_elo_error(&self) -> f64 {
-        let pairs: u64 = self.pairs.iter().sum();
-        self.elo_error.max(elo::min_error(self.score, if pairs > 0 { pairs } else { self.games }))
+        self.elo_error.max(elo::min_error(self.score, self.samples))
     }
 
     /// The bounds on the true score: `61.2% to 75.0%`. They are rounded outwards, so they stay
@@ -192,13 +194,10 @@ impl Summary {
         let alpha = spec.stopping_rule.map_or(bar::DEFAULT_RISK, StoppingRule::alpha);
         // The bounds are slow to compute, and the short pairings of a large tournament have few
         // distinct pentanomials.
-        let mut cache = BTreeMap::<Pentanomial, Figures>::new();
+        let mut cache = BTreeMap::<Vec<u64>, Figures>::new();
         let summarize = |(index, tally): (usize, &Tally)| {
-            let figures =
-                cache.entry(tally.pentanomial).or_insert_with(|| match spec.is_self_play() {
-                    true => Figures::of_single_games(tally.results, alpha),
-                    false => Figures::new(&tally.pentanomial, alpha),
-                });
+            let counts = tally.scores.weights().iter().map(|&count| count as u64).collect();
+            let figures = cache.entry(counts).or_insert_with(|| Figures::new(&tally.scores, alpha));
             pairing(spec, index, tally, figures.clone())
         };
         let pairings: Vec<PairingSummary> = tallies.iter().enumerate().map(summarize).collect();
@@ -218,6 +217,8 @@ impl Summary {
             seat_names: (spec.referee().ok().map(|referee| referee.seat_names()))
                 .filter(|names| *names != ["First", "Second"]),
             is_rated_by_search: false,
+            seating: spec.seating,
+            seats: seats(spec, tallies),
             finished: tallies.iter().all(|tally| tally.end.is_some()),
             verdict: verdicts.map(Verdict::worst),
             players: players(spec, tallies),
@@ -275,6 +276,7 @@ fn pairing(spec: &RunSpec, index: usize, tally: &Tally, figures: Figures) -> Pai
         verdict: tally.verdict(),
         advice: advice::for_step(spec, index, tally, &figures),
         figures,
+        table: TableFigures::new(spec, tally),
         endings: tally.endings.clone(),
     }
 }

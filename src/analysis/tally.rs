@@ -6,10 +6,12 @@ use super::faults::PairingFaults;
 use super::judge::{Decision, Judge, MAX_REPEATS};
 use super::repeats::{PlayedOpenings, Variety};
 use super::rulings::ScoreDoubts;
+use super::seats::SeatTotals;
 use crate::clock::TimeUsed;
-use crate::play::PairRecord;
-use crate::spec::RunSpec;
-use crate::stats::{Pentanomial, Verdict};
+use crate::play::{GameRecord, PairRecord};
+use crate::spec::{RunSpec, Seating};
+use crate::stats::points::{self, Points};
+use crate::stats::{Histogram, Verdict};
 
 /// A driver may report any text as an ending. Past this many kinds, the rest count as `other`.
 const MAX_ENDINGS: usize = 64;
@@ -32,11 +34,28 @@ pub enum End {
 pub struct Effort {
     /// The total nodes searched, or `None` if no game reported them.
     pub nodes: Option<u64>,
-    /// The plies, by both sides, of the games that reported nodes.
+    /// The plies, by all seats, of a game for each time that one of its seats reported nodes.
     pub plies: u64,
     /// How many searches finished each depth.
     pub depths: BTreeMap<u32, u64>,
     pub time: TimeUsed,
+}
+
+impl Effort {
+    fn add(&mut self, game: &GameRecord, seat: usize) {
+        if let Some(used) = game.nodes_used[seat] {
+            self.plies += u64::from(game.plies.unwrap_or(u32::MAX));
+            self.nodes = Some(used.saturating_add(self.nodes.unwrap_or(0)));
+        }
+        if let Some(&Some(ms)) = game.time_per_move_ms.0.get(seat) {
+            // As so many moves, a fraction of a millisecond is not lost.
+            self.time.add(TimeUsed { moves: 1000, ms: (1000.0 * ms) as u64 });
+        }
+        self.time.add(game.time_used.get(seat).copied().unwrap_or_default());
+        for (&depth, &searches) in game.depths.get(seat).into_iter().flatten() {
+            *self.depths.entry(depth).or_default() += u64::from(searches);
+        }
+    }
 }
 
 /// Results are from the point of view of player `a`. They leave out pairs whose inputs repeat.
@@ -44,6 +63,9 @@ pub struct Effort {
 pub struct Tally {
     /// `None` for a match, which has no stopping rule.
     judge: Option<Judge>,
+    seating: Seating,
+    /// The range of a bar in points.
+    points: Option<Points>,
     pub games_per_pair: u64,
     /// The most pairs that may be played.
     pub max_pairs: u64,
@@ -55,9 +77,17 @@ pub struct Tally {
     pub mirrored: u64,
     /// Includes the faults in repeated pairs.
     pub faults: PairingFaults,
-    pub pentanomial: Pentanomial,
+    /// With two seats, this is the pentanomial.
+    pub scores: Histogram,
+    /// The margins, under a bar in points.
+    pub margins: Option<Histogram>,
+    /// Sums over the games.
+    pub total_margin: f64,
+    pub win_shares: f64,
+    /// By seat. Empty unless the run has `seats`.
+    pub seats: Vec<SeatTotals>,
     /// The pairs in which `b` forfeited a game.
-    pub forfeit_wins: Pentanomial,
+    pub forfeit_wins: Histogram,
     /// Losses, draws and wins.
     pub results: [u64; 3],
     /// Losses, draws and wins of whichever player had the first seat.
@@ -78,6 +108,7 @@ pub struct Tally {
 impl Tally {
     /// An empty tally for each pairing.
     pub fn for_spec(spec: &RunSpec) -> Vec<Self> {
+        let points = spec.bar().and_then(|bar| bar.points);
         let empty = |index: usize| Self {
             judge: Judge::of(spec, index),
             games_per_pair: spec.games_per_pair(),
@@ -86,8 +117,14 @@ impl Tally {
             without_moves: 0,
             mirrored: 0,
             faults: PairingFaults::default(),
-            pentanomial: [0; 5],
-            forfeit_wins: [0; 5],
+            seating: spec.seating(),
+            points,
+            scores: spec.empty_histogram(),
+            margins: points.map(|_| Histogram::new(points::STEPS, spec.games_per_pair())),
+            total_margin: 0.0,
+            win_shares: 0.0,
+            seats: vec![SeatTotals::default(); spec.seating.map_or(0, Seating::seats)],
+            forfeit_wins: spec.empty_histogram(),
             results: [0; 3],
             first_seat: [0; 3],
             endings: BTreeMap::new(),
@@ -125,7 +162,12 @@ impl Tally {
 
     /// The log-likelihood ratio of a check, with the ratios at which it fails and passes.
     pub fn llr(&self) -> Option<(f64, (f64, f64))> {
-        self.judge.as_ref()?.sprt().map(|sprt| (sprt.llr(&self.pentanomial), sprt.bounds()))
+        self.judge.as_ref()?.sprt().map(|sprt| (sprt.llr(&self.scores), sprt.bounds()))
+    }
+
+    /// What its stopping rule is applied to.
+    pub fn judged(&self) -> &Histogram {
+        self.margins.as_ref().unwrap_or(&self.scores)
     }
 
     /// Whether the last [`MAX_REPEATS`] pairs were all repeats.
@@ -148,27 +190,33 @@ impl Tally {
     }
 
     fn count(&mut self, record: &PairRecord) {
-        let mut is_forfeit_win = false;
-        for (seat_of_a, game) in record.games.iter().enumerate() {
-            let earned = game.winner().half_points(seat_of_a);
-            is_forfeit_win |= game.forfeit && earned == 2;
-            self.results[earned] += 1;
-            self.first_seat[game.winner().half_points(0)] += 1;
+        let (seating, mut is_forfeit_win, mut cell) = (self.seating, false, 0);
+        for (at, game) in record.games.iter().enumerate() {
+            let standing = record.standing(seating, at);
+            is_forfeit_win |= game.forfeit && standing.result == 2;
+            cell += standing.half_points;
+            self.results[standing.result] += 1;
+            self.total_margin += standing.margin;
+            self.win_shares += standing.win_share;
             self.count_ending(game.termination.as_str());
-            self.score_doubts.add(game, seat_of_a);
-            for (effort, seat) in self.effort.iter_mut().zip([seat_of_a, 1 - seat_of_a]) {
-                if let Some(used) = game.nodes_used[seat] {
-                    effort.plies += u64::from(game.plies.unwrap_or(u32::MAX));
-                    effort.nodes = Some(used.saturating_add(effort.nodes.unwrap_or(0)));
-                }
-                effort.time.add(game.time_used[seat]);
-                for (&depth, &searches) in &game.depths[seat] {
-                    *effort.depths.entry(depth).or_default() += u64::from(searches);
-                }
+            if seating.seats() == 2 {
+                self.first_seat[game.winner().half_points(0)] += 1;
+                self.score_doubts.add(game, at);
             }
+            (0..seating.seats())
+                .for_each(|seat| self.effort[seating.side(at, seat)].add(game, seat));
+            self.seats
+                .iter_mut()
+                .enumerate()
+                .for_each(|(seat, sums)| sums.add(game, seating, seat));
         }
-        self.pentanomial[record.cell()] += 1;
-        self.forfeit_wins[record.cell()] += u64::from(is_forfeit_win);
+        self.scores.add(cell);
+        if is_forfeit_win {
+            self.forfeit_wins.add(cell);
+        }
+        if let Some((margins, points)) = self.margins.as_mut().zip(self.points) {
+            margins.add_between(points.to_score(record.margin(seating)));
+        }
     }
 
     fn count_ending(&mut self, termination: &str) {
@@ -204,7 +252,7 @@ impl Tally {
     /// How many pairs will be folded whatever their results.
     pub fn certain_pairs(&self) -> u64 {
         let Some(judge) = &self.judge else { return self.max_pairs };
-        ((judge.min_games() + self.repeated_games()) / 2).max(self.played + 1)
+        ((judge.min_games() + self.repeated_games()) / self.games_per_pair).max(self.played + 1)
     }
 
     /// How many more games should decide, if the results go on as they have.

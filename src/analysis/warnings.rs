@@ -256,8 +256,8 @@ fn off_budget(spec: &RunSpec, tallies: &[Tally], index: usize) -> Option<Warning
         .filter(|(at, _)| *at == index)
         .filter_map(|(_, effort)| Some((u128::from(effort.nodes?), u128::from(effort.plies))))
         .reduce(|sum, next| (sum.0 + next.0, sum.1 + next.1))?;
-    // A player makes about half of the plies.
-    let (spent, advice) = match 2 * used / plies.max(1) {
+    // Each seat makes about as many plies as any other.
+    let (spent, advice) = match spec.seating().seats() as u128 * used / plies.max(1) {
         _ if used == 0 => ("none".to_owned(), "Remove `nodes`, or use a player that searches."),
         mean if mean > 2 * u128::from(budget) => (
             format!("about {} a move", grouped(mean.try_into().unwrap_or(u64::MAX))),

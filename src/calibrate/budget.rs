@@ -10,6 +10,7 @@ use crate::text::number::counted;
 pub struct SearchBudget {
     pub games: Option<u64>,
     pub nodes: Option<u64>,
+    pub games_per_pair: u64,
 }
 
 /// A round that fits in the search budget.
@@ -23,7 +24,8 @@ impl SearchBudget {
     /// Shrinks the first round to fit the limit on games. The limit on nodes cannot be applied yet,
     /// because the cost of a game is still unknown.
     pub(super) fn first(self, mut schedule: Schedule) -> Result<BudgetedRound> {
-        let (least, wanted) = (2 * schedule.len() as u64, games(&schedule));
+        let (least, wanted) =
+            (self.games_per_pair * schedule.len() as u64, games(&schedule, self.games_per_pair));
         let Some(allowed) = self.games.filter(|&allowed| allowed < wanted) else {
             return Ok(BudgetedRound { schedule, is_truncated: false });
         };
@@ -62,11 +64,8 @@ impl SearchBudget {
         let share = |allowed: Option<u64>, spent, wanted: f64| {
             allowed.map_or(1.0, |allowed| allowed.saturating_sub(spent) as f64 / wanted.max(1.0))
         };
-        let share = share(self.games, spent.games, games(&schedule) as f64).min(share(
-            self.nodes,
-            spent.nodes,
-            nodes,
-        ));
+        let share = share(self.games, spent.games, games(&schedule, self.games_per_pair) as f64)
+            .min(share(self.nodes, spent.nodes, nodes));
         if share < 1.0 {
             schedule.values_mut().for_each(|pairs| *pairs = (*pairs as f64 * share) as u64);
             schedule.retain(|_, pairs| *pairs > 0);

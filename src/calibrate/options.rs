@@ -9,7 +9,7 @@ use super::source::SourceLadder;
 use super::{CalibrationEvent, CalibrationRequest, FinishedCalibration};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::option::{ELO, PEOPLE, PROVE_EVEN, RANDOM_MOVES};
+use crate::option::{ELO, PEOPLE, PROVE_EVEN, RANDOM_MOVES, RUNGS};
 use crate::run::{Run, RunEvent, Runner};
 use crate::stats::elo::RATINGS;
 
@@ -157,8 +157,20 @@ impl CalibrationRequest {
                  `tolerance` from 1 to 1000 and shares from 0 to 1"
             ))
         })?;
-        let budget = SearchBudget { games: options.max_games, nodes: options.max_nodes };
         let source = SourceLadder::load(ladder, options, catalog)?;
+        let games_per_pair = source.spec.games_per_pair();
+        let budget =
+            SearchBudget { games: options.max_games, nodes: options.max_nodes, games_per_pair };
+        let is_in_points = source.spec.bar().is_some_and(|bar| bar.points.is_some());
+        if is_in_points && (goal == Goal::Most && options.people.is_empty() || prove_even.is_some())
+        {
+            return Err(Error::input(
+                "rungs are spaced by Elo, which a bar in points says nothing about",
+            )
+            .help(format!(
+                "say how many with {RUNGS}, and leave out {PROVE_EVEN}; or make the bar a `score`"
+            )));
+        }
         let goal = match options.people[..] {
             [] => goal,
             _ if options.elo.is_empty()

@@ -29,7 +29,8 @@ const DEFAULT_PLIES: u32 = 100;
 const MIN_GAMES_FOR_FORFEIT_RATE: u64 = 200;
 
 pub fn empty_observations(source: &SourceLadder) -> Observations {
-    Observations::new((0..source.players()).map(|at| estimate_nodes(source, at)).collect())
+    let nodes = (0..source.players()).map(|at| estimate_nodes(source, at));
+    Observations::new(nodes.collect(), source.spec.empty_histogram())
 }
 
 /// Estimates the nodes that a player uses in one game. For players without a node limit, only the
@@ -45,7 +46,7 @@ fn estimate_nodes(source: &SourceLadder, player: usize) -> f64 {
 
 /// The nodes that the player in `seat` used. If it reported none, its node limit times its moves.
 fn nodes(game: &GameRecord, seat: usize, player: &PlayerSpec) -> Option<u64> {
-    let moves = u64::from(game.plies.unwrap_or(DEFAULT_PLIES) / 2);
+    let moves = u64::from(game.plies.unwrap_or(DEFAULT_PLIES)) / game.nodes_used.len() as u64;
     game.nodes_used[seat].or(player
         .strength
         .limits
@@ -126,7 +127,10 @@ impl<'a> RoundRunner<'a> {
             collect_pairs: true,
             ..FolderOptions::new(&path)
         };
-        observe(CalibrationEvent::Round { number, games: search::games(schedule) });
+        observe(CalibrationEvent::Round {
+            number,
+            games: search::games(schedule, spec.games_per_pair()),
+        });
         let observe_round = |event: Event| {
             self.replayed.fetch_add(matches!(event, Event::Verified(_)).into(), Ordering::Relaxed);
             observe(CalibrationEvent::InRound(event));
@@ -157,7 +161,7 @@ impl<'a> RoundRunner<'a> {
                 repeats[pair.pairing] += 1;
             } else if !pair.has_forfeit() {
                 variety.add_pair(&pair);
-                observations.add(players, pair.cell());
+                observations.add(players, pair.cell(spec.seating()));
                 if players[0] < self.source.settings.len() {
                     observations.add_mirrored(pair.is_mirrored());
                 }
@@ -170,9 +174,9 @@ impl<'a> RoundRunner<'a> {
         let repeated = matches.iter().zip(repeats).map(|((players, pairs), repeats)| {
             let is_lacking =
                 self.seen.get(players).is_some_and(|(_, variety)| variety.is_insufficient());
-            2 * if is_lacking { *pairs } else { repeats }
+            if is_lacking { *pairs } else { repeats }
         });
-        let is_repetitive = 4 * repeated.sum::<u64>() >= 3 * search::games(schedule);
+        let is_repetitive = 4 * repeated.sum::<u64>() >= 3 * schedule.values().sum::<u64>();
         Ok(if is_repetitive { RoundVariety::Repetitive } else { RoundVariety::Varied })
     }
 
@@ -225,13 +229,19 @@ impl<'a> RoundRunner<'a> {
 }
 
 /// Adds a pair to `cost`. Returns `(side, nodes)` for each player in each game, where `side` is 0
-/// for the pairing's `a` and 1 for its `b`.
+/// for the pairing's `a` and 1 for its `b`. A larger round is given as two games of half its cost.
 fn add_cost(cost: &mut Cost, manifest: &Manifest, pair: &PairRecord) -> [(usize, Option<u64>); 4] {
-    let spec = &manifest.spec;
+    let (spec, seating) = (&manifest.spec, manifest.spec.seating());
     let players = spec.pairings[pair.pairing].seated(0).map(|at| &spec.players[at]);
-    let used = [(0, 0), (0, 1), (1, 0), (1, 1)]
-        .map(|(game, side)| (side, nodes(&pair.games[game], game ^ side, players[side])));
-    cost.games += 2;
-    cost.nodes = used.iter().filter_map(|(_, nodes)| *nodes).fold(cost.nodes, u64::saturating_add);
-    used
+    let mut totals = [Some(0u64); 2];
+    for (at, game) in pair.games.iter().enumerate() {
+        for (seat, side) in (0..seating.seats()).map(|seat| (seat, seating.side(at, seat))) {
+            let used = nodes(game, seat, players[side]);
+            cost.nodes = cost.nodes.saturating_add(used.unwrap_or(0));
+            totals[side] = totals[side].zip(used).map(|(total, used)| total.saturating_add(used));
+        }
+    }
+    cost.games += pair.games.len() as u64;
+    [(0, 0), (1, 0), (0, 1), (1, 1)]
+        .map(|(side, half)| (side, totals[side].map(|it| it / 2 + half * (it % 2))))
 }

@@ -2,19 +2,24 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
 
-use super::{Output, interruption};
+use super::{Output, Status, interruption};
 use crate::analysis::Warning;
 use crate::error::{Error, ErrorKind, Result};
 use crate::text::wrap;
+
+/// Whether a result has gone to stdout, which holds one JSON value at most.
+static HAS_PRINTED: AtomicBool = AtomicBool::new(false);
 
 impl Output {
     /// Prints a result as JSON or as text. A closed pipe is not an error: the exit status
     /// still carries the verdict.
     pub fn print(self, json: &impl Serialize, text: impl Display) -> Result<()> {
+        HAS_PRINTED.store(true, Ordering::Relaxed);
         let mut out = io::BufWriter::new(io::stdout().lock());
         let written = if self.json {
             let json = serde_json::to_writer_pretty(&mut out, json);
@@ -45,6 +50,21 @@ pub fn say(text: impl Display) {
 
 pub fn warning(warning: &Warning) {
     say(wrap(&format!("warning[{}]: {}", warning.code, warning.message)));
+}
+
+/// Prints the error on stdout too, unless a result is there already.
+pub fn error_as_json(error: &Error) {
+    let place = error.place().filter(|place| !place.name.is_empty());
+    let json = serde_json::json!({ "error": {
+        "status": Status::from(error.kind()) as u8,
+        "message": error.message(),
+        "help": error.advice(),
+        "file": place.map(|it| &it.name),
+        "line": place.map(|it| it.line),
+    } });
+    if !HAS_PRINTED.load(Ordering::Relaxed) {
+        let _ = Output { json: true, quiet: true }.print(&json, "");
+    }
 }
 
 pub fn error(error: &Error) {

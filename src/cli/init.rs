@@ -9,21 +9,21 @@ use serde_json::json;
 
 use super::flags::Flags;
 use super::starter::starter;
+use super::templates::Template;
 use super::{Output, Status};
 use crate::catalog::{Catalog, DRIVER};
 use crate::error::{Error, Result};
 use crate::play::RefereedGames;
 use crate::spec::{Ladder, PathRewriter};
-
-/// The driver that a user without one starts from.
-const SAMPLE: (&str, &str) = ("driver.py", include_str!("../../examples/race/driver.py"));
+use crate::text::listed;
 
 /// Write a commented ladder file that works, for a built-in bot, an engine or a driver
 #[derive(Args)]
 #[command(after_help = "Examples:
   rungs init --game gomoku
   rungs init levels.toml --game chess --engine cmd=stockfish option.Hash=16
-  rungs init mine/race.toml --game driver")]
+  rungs init mine/ladder.toml --driver-template javascript --driver seats=4
+  rungs init hearts/ladder.toml --driver-template openspiel --rules game=hearts")]
 pub struct Arguments {
     /// The file to write; it must not exist
     #[arg(default_value = "ladder.toml")]
@@ -36,10 +36,13 @@ pub struct Arguments {
     /// [default: the game's searching bot]
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     engine: Vec<String>,
-    /// The program that plays whole games: cmd= args= dir= [default: a sample in Python, written
-    /// beside the file]
+    /// The program that plays whole games: cmd= args= dir=, and the game's seats= and teams=
+    /// [default: a sample in Python, written beside the file]
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     driver: Vec<String>,
+    /// Write this kind of driver beside the file; openspiel plays the game of --rules game=NAME
+    #[arg(long, value_name = "KIND", conflicts_with = "engine")]
+    driver_template: Option<Template>,
     /// Rule choices, such as rule=renju
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     rules: Vec<String>,
@@ -58,7 +61,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
             "Wrote {}. Edit the rungs to suit, and then:\n  \
              to check them:       rungs run {quoted}\n  \
              to space them anew:  rungs calibrate {quoted} --rungs 5 --write NEW.toml",
-            names.join(" and ")
+            listed(names.clone())
         ),
     )?;
     Ok(Status::Pass)
@@ -66,9 +69,9 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
 
 /// Returns the names of the files.
 fn write(arguments: &Arguments, folder: &Path, catalog: &Catalog) -> Result<Vec<String>> {
-    let Arguments { file, game, engine, driver, rules } = arguments;
+    let Arguments { file, game, engine, driver, driver_template, rules } = arguments;
     let has_program = engine.iter().any(|word| word.starts_with("cmd="));
-    let usual = if !driver.is_empty() {
+    let usual = if !driver.is_empty() || driver_template.is_some() {
         DRIVER
     } else if has_program {
         "chess"
@@ -76,30 +79,34 @@ fn write(arguments: &Arguments, folder: &Path, catalog: &Catalog) -> Result<Vec<
         "xiangqi"
     };
     let game = game.as_deref().unwrap_or(usual);
-    let needs_sample = game.eq_ignore_ascii_case(DRIVER) && driver.is_empty();
+    let needs_sample =
+        game.eq_ignore_ascii_case(DRIVER) && !driver.iter().any(|it| it.starts_with("cmd="));
+    let template = driver_template.or(needs_sample.then_some(Template::Python));
     let mut flags = Flags::default();
     flags.value("--game", &["game"], Some(game));
     flags.table("--engine", &["player"], engine);
     flags.table("--driver", &["driver"], driver);
     flags.table("--rules", &["rules"], rules);
-    let text = flags.read(|top| {
+    let (text, sample) = flags.read(|top| {
         let (mut top, paths) = (top.clone(), PathRewriter { folder, working: folder });
         for key in ["player", "driver"] {
             if top.has(key) {
                 top.set_table(&[key], paths.rewrite(&top.table(key)?)?);
             }
         }
-        if needs_sample {
-            top.insert(&["driver", "cmd"], if cfg!(windows) { "python" } else { "python3" }.into());
-            top.insert(&["driver", "args"], json!([SAMPLE.0]));
-        }
-        let gentle = starter(&top, catalog, true)?;
-        if can_play(&gentle, file, catalog) { Ok(gentle) } else { starter(&top, catalog, false) }
+        let sample = template.map(|template| template.apply(&mut top)).transpose()?;
+        let gentle = starter(&top, catalog, true, sample.as_ref())?;
+        let is_gentle = can_play(&gentle, file, catalog);
+        Ok((
+            if is_gentle { gentle } else { starter(&top, catalog, false, sample.as_ref())? },
+            sample,
+        ))
     })?;
 
     Ladder::parse(&text, file, catalog)
         .map_err(|error| error.context("the ladder would not work"))?;
-    let sample = needs_sample.then(|| (folder.join(SAMPLE.0), SAMPLE.1));
+    let sample =
+        sample.into_iter().flat_map(|it| it.files).map(|(name, text)| (folder.join(name), text));
     let files: Vec<(PathBuf, &str)> = [(file.clone(), &*text)].into_iter().chain(sample).collect();
     if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         return Err(exists(path));

@@ -27,6 +27,7 @@ mod run_args;
 mod starter;
 mod stats;
 mod status;
+mod templates;
 mod tournament;
 mod work;
 
@@ -124,10 +125,17 @@ pub fn main(catalog: &Catalog) -> ExitCode {
     let result: Result<Status> = result.unwrap_or_else(|panic| Err(Error::panicked(&*panic)));
     let status = result.unwrap_or_else(|error| {
         console::error(&error);
+        if other_tool.is_none() && wants_json(&args) {
+            console::error_as_json(&error);
+        }
         // The other tools exit with 1 on any error.
         if other_tool.is_some() { Status::Fail } else { error.kind().into() }
     });
     ExitCode::from(status as u8)
+}
+
+fn wants_json(args: &[OsString]) -> bool {
+    args.iter().take_while(|word| *word != "--").any(|word| word == "--json")
 }
 
 /// Exits on bad usage, unless a flag of fastchess is the cause. That is answered with ours.
@@ -139,9 +147,12 @@ fn parse(args: &[OsString]) -> Result<Cli> {
         let is_suspect = |word: &&str| *word == unknown || !word.starts_with("--");
         let words = args.iter().filter_map(|word| word.to_str()).filter(is_suspect);
         let answer = words.filter_map(fastchess::our_flag_for).next();
-        answer
-            .filter(|_| error.kind() == clap::error::ErrorKind::UnknownArgument)
-            .unwrap_or_else(|| error.exit())
+        answer.filter(|_| error.kind() == clap::error::ErrorKind::UnknownArgument).unwrap_or_else(
+            || match error.use_stderr() && wants_json(args) {
+                true => Error::input(error.to_string().trim_start_matches("error: ").trim_end()),
+                false => error.exit(),
+            },
+        )
     })
 }
 

@@ -242,14 +242,16 @@ impl Step {
         let to_cap = tally.max_pairs.saturating_sub(tally.played);
         let pairs_left = match tally.end {
             Some(_) => 0,
-            None => tally.games_to_come().map_or(to_cap, |games| to_cap.min(games / 2)),
+            None => tally
+                .games_to_come()
+                .map_or(to_cap, |games| to_cap.min(games / tally.games_per_pair)),
         };
         let mut text = counted(tally.games_played(), "game");
         if tally.repeated_games() > 0 {
             text += &format!(" ({} repeated)", grouped(tally.repeated_games()));
         }
         if tally.played > 0 {
-            text += &format!(", score {}", percent(stats::score(&tally.pentanomial)));
+            text += &format!(", score {}", percent(stats::score(&tally.scores)));
         }
         if let Some((llr, (fail, pass))) = tally.llr() {
             text += &format!(", LLR {llr:.2} ({fail:.2}, {pass:.2})");
@@ -278,15 +280,14 @@ impl Step {
 
     /// The results so far, and then any faults.
     fn details(&self, tally: &Tally) -> Vec<String> {
-        let ([losses, draws, wins], pairs) = (tally.results, &tally.pentanomial);
+        let ([losses, draws, wins], pairs) = (tally.results, &tally.scores);
         let mut results = format!("W {wins} D {draws} L {losses}");
-        if tally.games_per_pair == 2 {
+        if tally.games_per_pair > 1 {
             let Estimate { elo, error, .. } = elo::estimate(pairs);
-            let error = error.max(elo::min_error(stats::score(pairs), tally.games() / 2));
-            results = format!(
-                "Elo {:+.2} ± {error:.2}, {results}, pentanomial {pairs:?}",
-                elo::rounded(elo, 2)
-            );
+            let error = error
+                .max(elo::min_error(stats::score(pairs), tally.games() / tally.games_per_pair));
+            results = format!("Elo {:+.2} ± {error:.2}, {results}", elo::rounded(elo, 2));
+            results.extend(pairs.pentanomial().map(|pairs| format!(", pentanomial {pairs:?}")));
         }
         let faults =
             FaultTotals::from_iter(tally.faults.by_party(self.players.each_ref().map(|it| &**it)));

@@ -58,18 +58,21 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
 }
 
 fn describe(shown: &Shown) -> String {
-    let Shown { game, pairing, pair, first, second, opening, seed, termination, .. } = shown;
-    let mut heading = format!(
-        "Game {game}: {first} (first seat) against {second}\nPair {pair} of pairing {pairing}, \
-         seed {seed}"
-    );
+    let Shown { game, pairing, pair, seats, opening, seed, termination, .. } = shown;
+    let (players, round) = match &seats[..] {
+        [first, second] => (format!("{first} (first seat) against {second}"), "Pair"),
+        _ => (seats.join(", "), "Round"),
+    };
+    let mut heading =
+        format!("Game {game}: {players}\n{round} {pair} of pairing {pairing}, seed {seed}");
     if !opening.is_empty() {
         heading += &format!("\nOpening: {opening}");
     }
     let mut result = match shown.winner {
-        Winner::First => format!("{first} wins"),
-        Winner::Second => format!("{second} wins"),
-        Winner::Draw => "Drawn".to_owned(),
+        Some(Winner::First) => format!("{} wins", seats[0]),
+        Some(Winner::Second) => format!("{} wins", seats[1]),
+        Some(Winner::Draw) => "Drawn".to_owned(),
+        None => format!("The points were {:?}", shown.scores),
     };
     if !termination.as_str().is_empty() {
         result += &format!(" by {termination}");

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::templates::Sample;
 use crate::catalog::{Catalog, DRIVER};
 use crate::error::Result;
 use crate::spec::Section;
@@ -24,7 +25,12 @@ const MISTAKES: [(&str, [[u32; 2]; 2]); 3] = [
 
 /// A commented ladder of the `game`, `rules`, `driver` and `player` that `top` sets. If it
 /// `is_gentle`, its lower rungs have a `temperature`, which not every player can apply.
-pub fn starter(top: &Section, catalog: &Catalog, is_gentle: bool) -> Result<String> {
+pub fn starter(
+    top: &Section,
+    catalog: &Catalog,
+    is_gentle: bool,
+    sample: Option<&Sample>,
+) -> Result<String> {
     let game = catalog.name_of(&top.text("game")?.unwrap_or_default());
     for key in ["nodes", "name"] {
         let message = format!("each rung has its own `{key}`");
@@ -49,6 +55,8 @@ pub fn starter(top: &Section, catalog: &Catalog, is_gentle: bool) -> Result<Stri
     ];
     let mut budgets =
         BUDGETS.iter().find(|(name, _)| *name == game).map_or(USUAL_BUDGETS, |known| known.1);
+    budgets = sample.map_or(budgets, |it| it.budgets);
+    let bar = sample.map_or(0.6, |it| it.bar);
     let is_set = ["temperature", "max_loss"].iter().any(|key| given["player"].get(key).is_some());
     let mistakes = MISTAKES.iter().find(|(name, _)| *name == game && is_gentle && !is_set);
     if mistakes.is_some() && given["player"].get("cmd").is_some() {
@@ -82,7 +90,7 @@ seed = 1 # every opening and tie-break follows from it
 # {other_keys}
 {rungs}# Settle on this before you look at any game.
 [bar]
-score = 0.60 # each level must score at least this against the one below
+score = {bar:.2} # each level must score at least this against the one below
 # max_score = 0.90 # and at most this, so that no step is a cliff
 # max_games = 2000 # a step that is undecided by then is inconclusive
 "

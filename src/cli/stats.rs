@@ -91,7 +91,7 @@ impl Arguments {
 pub fn execute(arguments: &Arguments, output: Output) -> Result<Status> {
     let figures = match &arguments.pairs {
         Some(pairs) => Figures::new(pairs, arguments.alpha),
-        None => Figures::of_single_games(arguments.results(), arguments.alpha),
+        None => Figures::new(&arguments.results(), arguments.alpha),
     };
     let sure = chosen_percent(1.0 - arguments.alpha);
     let mut lines = vec![
@@ -128,6 +128,7 @@ fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<(Ve
         return Err(Error::input("--max-score is not above --bar").help("raise it, or remove it"));
     }
     let bar = Bar {
+        points: None,
         score,
         max_score,
         alpha,
@@ -147,7 +148,7 @@ fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<(Ve
         ));
     }
     let [ln_above, ln_below] =
-        [Bet::above(score), Bet::below(score)].map(|bet| bet.ln_wealth(pairs));
+        [Bet::above(score, 5), Bet::below(score, 5)].map(|bet| bet.ln_wealth(pairs));
     Ok((finding.verdict(), Evidence::Bar { ln_above, ln_below }))
 }
 

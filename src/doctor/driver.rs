@@ -54,7 +54,7 @@ pub fn diagnose_driver(
 }
 
 fn answers(pairs: &[PairRecord]) -> Finding {
-    let games = 2 * PAIRS;
+    let games: usize = pairs.iter().map(|pair| pair.games.len()).sum();
     let failed = pairs.iter().flat_map(|pair| &pair.games).filter(|it| it.has_failure()).count();
     let Some(reason) = pairs.iter().find_map(first_failure) else {
         return Finding::ok("answers", format!("It answered all {games} requests."));

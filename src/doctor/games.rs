@@ -26,8 +26,16 @@ impl EngineChecks<'_> {
             let opening = &self.games.referee().opening(seed);
             let names = players.map(|at| if at == 1 { "random" } else { &self.diagnosis.name });
             let (id, retry_after_failure) = (seed, false);
-            let spec =
-                GameSpec { id, opening, players, names, seed, adjudication, retry_after_failure };
+            let spec = GameSpec {
+                id,
+                game: 0,
+                opening,
+                players,
+                names,
+                seed,
+                adjudication,
+                retry_after_failure,
+            };
             let game = self.games.play(&spec, self.cancel)?;
             if let Some(transcript) = game.transcript.0 {
                 let advice = "Fix the engine, or check `protocol`, `first_rank` and its limits. \

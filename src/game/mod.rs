@@ -78,8 +78,13 @@ impl Seat {
 /// assert_eq!(tiebreak_seed(7, Seat::First), tiebreak_seed(7, Seat::First));
 /// ```
 pub fn tiebreak_seed(seed: u64, seat: Seat) -> u64 {
-    let index = seat.index() as u64;
-    (derive(seed, Purpose::Seat, index) << 1 | index) & SEED_MASK
+    seat_seed(seed, seat.index())
+}
+
+/// The same for a seat of a larger table.
+pub(crate) fn seat_seed(seed: u64, seat: usize) -> u64 {
+    let index = seat as u64;
+    (derive(seed, Purpose::Seat, index) << 1 | index & 1) & SEED_MASK
 }
 
 /// How a game ended.

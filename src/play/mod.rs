@@ -12,6 +12,7 @@ pub(crate) mod pgn;
 mod player;
 mod record;
 mod refereed;
+mod scoring;
 mod searches;
 mod sgf;
 mod syzygy;
@@ -42,8 +43,10 @@ use crate::spec::{Adjudication, ProgramSpec, RunSpec};
 pub(crate) struct GameSpec<'a> {
     /// A number that no other game of the run has.
     pub id: u64,
+    /// Its place in its round.
+    pub game: usize,
     pub opening: &'a str,
-    /// The players in the first and the second seat, by their index in the run's spec.
+    /// As [`RunSpec::players_in`] gives them.
     pub players: [usize; 2],
     pub names: [&'a str; 2],
     pub seed: u64,

@@ -2,8 +2,11 @@
 //! format.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::de::value::{SeqAccessDeserializer, StrDeserializer};
+use serde::de::{self, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::move_data::{MoveData, MoveLog};
 use super::{SearchLog, Termination};
@@ -49,34 +52,57 @@ impl Winner {
 }
 
 /// The points of each seat. A win, a draw and a loss are 1, a half and 0.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "StoredScores")]
-pub struct Scores(pub [f64; 2]);
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Scores(pub Vec<f64>);
 
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum StoredScores {
-    BySeat([f64; 2]),
-    /// Format 1 stored only the winner.
-    Winner(Winner),
-}
+/// Format 1 stored only the winner. An untagged enum could read both forms, but slowly.
+impl<'de> Deserialize<'de> for Scores {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        struct ListOrWinner;
 
-impl From<StoredScores> for Scores {
-    fn from(stored: StoredScores) -> Self {
-        match stored {
-            StoredScores::BySeat(scores) => Self(scores),
-            StoredScores::Winner(winner) => winner.into(),
+        impl<'de> Visitor<'de> for ListOrWinner {
+            type Value = Scores;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("scores or a winner")
+            }
+
+            fn visit_str<E: de::Error>(self, winner: &str) -> Result<Scores, E> {
+                Winner::deserialize(StrDeserializer::new(winner)).map(Scores::from)
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, scores: A) -> Result<Scores, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(scores)).map(Scores)
+            }
         }
+        from.deserialize_any(ListOrWinner)
     }
 }
 
 impl From<Winner> for Scores {
     fn from(winner: Winner) -> Self {
-        Self([0, 1].map(|seat| winner.half_points(seat) as f64 / 2.0))
+        Self([0, 1].map(|seat| winner.half_points(seat) as f64 / 2.0).into())
     }
 }
 
-/// The record of one game. Arrays are indexed by seat. What a driver does not report is `None` or
+/// Each seat's mean time for a move in milliseconds, as a driver reported it. It is ignored when
+/// games are compared.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SeatTimes(pub Vec<Option<f64>>);
+
+impl SeatTimes {
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl PartialEq for SeatTimes {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// The record of one game. Lists are by seat, and arrays of two are for refereed games. What a driver does not report is `None` or
 /// empty.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GameRecord {
@@ -102,8 +128,10 @@ pub struct GameRecord {
     /// Whether both sides' scores were low enough to resign at the same time.
     #[serde(default, skip_serializing_if = "is_default")]
     pub both_lost: bool,
+    #[serde(default, skip_serializing_if = "SeatTimes::is_empty")]
+    pub time_per_move_ms: SeatTimes,
     pub plies: Option<u32>,
-    pub nodes_used: [Option<u64>; 2],
+    pub nodes_used: Vec<Option<u64>>,
     pub depths: [Depths; 2],
     /// The moves from the opening on, with spaces between.
     pub moves: String,
@@ -122,8 +150,14 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 impl GameRecord {
     /// A record that holds only the winner.
     pub fn new(winner: Winner) -> Self {
+        Self { nodes_used: vec![None; 2], ..Self::with_scores(winner.into()) }
+    }
+
+    /// The same for any scores. It still needs its `nodes_used`.
+    pub(super) fn with_scores(scores: Scores) -> Self {
         Self {
-            scores: winner.into(),
+            scores,
+            time_per_move_ms: SeatTimes::default(),
             termination: Termination::Rules(String::new()),
             forfeit: false,
             restarts: [0; 2],
@@ -133,7 +167,7 @@ impl GameRecord {
             unscored: [false; 2],
             both_lost: false,
             plies: None,
-            nodes_used: [None; 2],
+            nodes_used: Vec::new(),
             depths: Default::default(),
             moves: String::new(),
             move_data: MoveLog::default(),
@@ -142,9 +176,9 @@ impl GameRecord {
         }
     }
 
-    /// The seat with the higher score.
+    /// The one of two seats with the higher score.
     pub fn winner(&self) -> Winner {
-        match self.scores.0 {
+        match self.scores.0[..] {
             [first, second] if first > second => Winner::First,
             [first, second] if first < second => Winner::Second,
             _ => Winner::Draw,
@@ -173,6 +207,11 @@ impl GameRecord {
         if let Some(depth) = data.depth {
             *self.depths[seat.index()].entry(depth).or_default() += 1;
         }
+    }
+
+    /// Whether a stored record is of a game with so many seats.
+    pub fn has_seats(&self, seats: usize) -> bool {
+        self.scores.0.len() == seats && self.nodes_used.len() == seats
     }
 
     pub fn is_forfeited_by(&self, seat: usize) -> bool {
@@ -209,8 +248,8 @@ impl PartialEq for Transcript {
     }
 }
 
-/// One opening played twice, or once in self-play. Player `a` of the pairing has seat `n` in game
-/// `n`.
+/// The games of one opening: two, or one for each team, or one in self-play. Player `a` of the pairing
+/// has seat or team `n` in game `n`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PairRecord {
     /// Counted from 0.
@@ -236,22 +275,16 @@ impl PairRecord {
         (self.pairing, self.pair)
     }
 
-    /// Whether both games have their moves, which a driver may leave out.
+    /// Whether the games have their moves, which a driver may leave out.
     pub fn has_moves(&self) -> bool {
         self.games.iter().all(|game| !game.moves.is_empty() || game.plies == Some(0))
     }
 
-    /// Whether both games have the same moves and result, although the players swapped seats.
+    /// Whether the games have the same moves and result, although the players swapped seats.
     pub fn is_mirrored(&self) -> bool {
-        let [one, two] = &self.games[..] else { return false };
-        self.has_moves() && one.moves == two.moves && one.scores == two.scores
-    }
-
-    /// The index of player `a`'s score in a pentanomial.
-    pub fn cell(&self) -> usize {
-        let games = self.games.iter().enumerate();
-        2 * games.map(|(seat, game)| game.winner().half_points(seat)).sum::<usize>()
-            / self.games.len()
+        let is_same =
+            |two: &[GameRecord]| two[0].moves == two[1].moves && two[0].scores == two[1].scores;
+        self.games.len() > 1 && self.has_moves() && self.games.windows(2).all(is_same)
     }
 
     pub fn has_failure(&self) -> bool {

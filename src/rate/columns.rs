@@ -152,6 +152,12 @@ impl Columns {
     /// Rejects totals that cannot be read, and a header in which a needed heading appears twice.
     pub fn check(&self) -> Result<()> {
         let count = |name: &str| self.headings.iter().filter(|heading| *heading == name).count();
+        if count("seats") > 0 && count("winshare") > 0 {
+            return Err(Error::input(
+                "these totals are of a run with `seats`, where a loss need not be one player's win",
+            )
+            .help("`rungs report` on its folder has the ratings"));
+        }
         if count("games") > 0 && count("wins") > 0 && self.totals.is_none() {
             return Err(Error::input(
                 "this is a table of totals, but not of wins and losses alone",

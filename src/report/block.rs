@@ -18,7 +18,9 @@ fn block(summary: &Summary, step: &PairingSummary) -> String {
     let with_error =
         |value: f64, error: f64| format!("{:.2} +- {error:.2} (95%)", rounded(value, 2));
     // Without any variance, normalized Elo has no scale.
-    let varies = figures.pairs.iter().filter(|&&count| count > 0).count() > 1;
+    let has_pairs = figures.pairs != [0; 5];
+    let varies = figures.pairs.iter().filter(|&&count| count > 0).count() > 1
+        || !has_pairs && figures.nelo.abs() < 1e4;
     let sprt = summary.stopping_rule.and_then(|rule| rule.sprt());
     let llr = sprt.zip(step.llr).zip(step.llr_bounds).map(|((sprt, llr), (lower, upper))| {
         let (elo0, elo1, model) = (sprt.elo0, sprt.elo1, sprt.model.name());
@@ -44,7 +46,7 @@ fn block(summary: &Summary, step: &PairingSummary) -> String {
         ("LOS", Some(format!("{:.2}%", 100.0 * figures.los))),
         ("LLR", llr),
         ("Games", Some(format!("N: {} W: {wins} L: {losses} D: {draws}", figures.games))),
-        ("Penta", Some(format!("{:?}", figures.pairs))),
+        ("Penta", has_pairs.then(|| format!("{:?}", figures.pairs))),
         ("Conf", conditions),
         ("Book", Some(book)),
     ];

@@ -15,7 +15,7 @@ use crate::store::{Folder, GAMES_CSV};
 use crate::text::cell::{cell, file_start};
 
 const HEADER: &str = "pairing,pair,game,first,second,first_nodes,second_nodes,first_nodes_used,\
-                      second_nodes_used,opening,seed,winner,termination,plies,counted,moves\n";
+                      second_nodes_used,opening,seed,winner,termination,plies,counted,moves";
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -32,6 +32,31 @@ struct Row<'a> {
     plies: Option<u32>,
     counted: bool,
     moves: Cow<'a, str>,
+    /// Empty unless the run has `seats`.
+    scores: &'a [f64],
+}
+
+/// The row of a game with other than two seats.
+#[derive(Serialize)]
+struct TableRow<'a> {
+    place: (usize, u64, u64),
+    names: Vec<Cow<'a, str>>,
+    scores: &'a [f64],
+    nodes_used: &'a [Option<u64>],
+    seed: u64,
+    termination: Cow<'a, str>,
+    plies: Option<u32>,
+    moves: Cow<'a, str>,
+}
+
+fn header(spec: &RunSpec) -> String {
+    let seats = spec.seating.map_or(0, |it| it.seats());
+    let by_seat = |name: &str| String::from_iter((0..seats).map(|seat| format!(",{name}_{seat}")));
+    let [names, scores, nodes] = ["player", "score", "nodes_used"].map(by_seat);
+    match seats {
+        0 | 2 => format!("{HEADER}{scores}\n"),
+        _ => format!("pairing,pair,game{names}{scores}{nodes},seed,termination,plies,moves\n"),
+    }
 }
 
 /// Sends one CSV writer's rows to whichever stream of a spool is current.
@@ -67,8 +92,11 @@ impl<'a> GamesCsv<'a> {
 
     pub fn add(&mut self, entry: &Entry) -> Result<()> {
         self.writer.get_ref().stream.set(entry.record.pairing);
-        let rows = (0..entry.record.games.len())
-            .try_for_each(|game| self.writer.serialize(row(self.spec, entry, game)));
+        let rows =
+            (0..entry.record.games.len()).try_for_each(|game| match self.spec.seating().seats() {
+                2 => self.writer.serialize(row(self.spec, entry, game)),
+                _ => self.writer.serialize(table_row(self.spec, entry, game)),
+            });
         let written = rows.map_err(io::Error::from).and_then(|()| self.writer.flush());
         written.map_err(|cause| unwritable(self.folder, &cause))
     }
@@ -76,7 +104,7 @@ impl<'a> GamesCsv<'a> {
     pub fn finish(self) -> Result<()> {
         self.folder.replace(GAMES_CSV, |out| {
             out.write_all(file_start(self.spec.players.iter().map(|player| &*player.name)))?;
-            out.write_all(HEADER.as_bytes())?;
+            out.write_all(header(self.spec).as_bytes())?;
             self.writer.into_inner().map_err(|error| error.into_error())?.spool.drain(out)
         })
     }
@@ -96,13 +124,32 @@ fn row<'a>(spec: &'a RunSpec, entry: &'a Entry, game: usize) -> Row<'a> {
         game: entry.number + game as u64,
         names: players.map(|player| cell(&player.name)),
         nodes: players.map(|player| player.strength.limits.nodes),
-        nodes_used: played.nodes_used,
+        nodes_used: [0, 1].map(|seat| played.nodes_used[seat]),
         opening: cell(&record.opening),
         seed: record.seed,
         winner: played.winner(),
         termination: cell(played.termination.as_str()),
         plies: played.plies,
         counted: entry.counted,
+        moves: cell(&played.moves),
+        scores: if spec.seating.is_some() { &played.scores.0 } else { &[] },
+    }
+}
+
+fn table_row<'a>(
+    spec: &'a RunSpec,
+    Entry { record, number, .. }: &'a Entry,
+    game: usize,
+) -> TableRow<'a> {
+    let played = &record.games[game];
+    TableRow {
+        place: (record.pairing + 1, record.pair + 1, number + game as u64),
+        names: spec.seated_names(record.pairing, game).into_iter().map(cell).collect(),
+        scores: &played.scores.0,
+        nodes_used: &played.nodes_used,
+        seed: record.seed,
+        termination: cell(played.termination.as_str()),
+        plies: played.plies,
         moves: cell(&played.moves),
     }
 }

@@ -46,6 +46,7 @@ pub fn table(summary: &Summary, noun: &str) -> Table {
             Some(list.elo(&player.rating())),
             list.is_split().then(|| player.group.to_string()),
             score_against_below(summary, at).map(odds),
+            wins_at_table(summary, at).map(odds),
         ];
         Vec::from_iter(own.into_iter().chain(values).chain(results).map(or_blank))
     };
@@ -54,7 +55,14 @@ pub fn table(summary: &Summary, noun: &str) -> Table {
         [noun, "Player", "Nodes", "Depth", "Clock", "Temperature", "Max loss", "Random moves"]
             .into_iter()
             .chain(titles.iter().map(String::as_str))
-            .chain(["Median depth", "Time a move", "Elo", "Group", "Beats the one below"]);
+            .chain([
+                "Median depth",
+                "Time a move",
+                "Elo",
+                "Group",
+                "Beats the one below",
+                "Wins at its table",
+            ]);
     Table::new(&Vec::from_iter(header), players.iter().enumerate().map(row))
 }
 
@@ -92,6 +100,14 @@ fn plain(value: &Value) -> String {
 
 fn short(text: &str) -> String {
     super::html::common::truncated(text, MAX_CHARS)
+}
+
+/// How often a ladder's rung wins among several copies of the one below it.
+fn wins_at_table(summary: &Summary, rung: usize) -> Option<f64> {
+    let below = rung
+        .checked_sub(1)
+        .filter(|_| summary.is_ladder() && summary.seating.is_some_and(|it| it.teams() > 2))?;
+    summary.pairings.get(below)?.table.filter(|it| it.rounds > 0).map(|it| it.win_share)
 }
 
 /// What a ladder's rung scores against the one below it.

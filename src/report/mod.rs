@@ -11,6 +11,7 @@ pub mod moves_csv;
 mod pairings_csv;
 pub mod prose;
 mod review;
+mod seats;
 mod spool;
 pub mod standings;
 pub mod table;

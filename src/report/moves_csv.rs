@@ -62,7 +62,7 @@ fn rows(spec: &RunSpec, referee: Option<&dyn Referee>, entry: &Entry) -> Result<
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
     let record = &entry.record;
     for ((seating, played), game) in record.games.iter().enumerate().zip(entry.number..) {
-        let players = spec.pairings[record.pairing].seated(seating);
+        let players = spec.players_in(record.pairing, seating);
         let mut state = referee.map(|referee| referee.set_up(&record.opening)).transpose()?;
         let mut reported = played.move_data.iter();
         for (mv, ply) in played.moves.split_whitespace().zip(1..) {

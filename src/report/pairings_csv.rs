@@ -41,6 +41,17 @@ struct Row<'a> {
     b_overruns: u64,
     a_settings: &'a str,
     b_settings: &'a str,
+    // Only a run with `seats` has these.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seats: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    win_share: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    margin: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    margin_lower: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    margin_upper: Option<f64>,
 }
 
 pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
@@ -78,6 +89,11 @@ pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
             b_overruns: step.faults.b.overruns,
             a_settings: &settings[&*step.a],
             b_settings: &settings[&*step.b],
+            seats: summary.seating.map(|it| it.seats()),
+            win_share: step.table.map(|it| it.win_share),
+            margin: step.table.map(|it| it.margin),
+            margin_lower: step.table.and_then(|it| it.margin_lower),
+            margin_upper: step.table.and_then(|it| it.margin_upper),
         })?;
     }
     writer.flush()

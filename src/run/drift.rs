@@ -25,6 +25,10 @@ impl Reference {
             let message = format!("{shown} is a run of {}, not of {}", stored.game, spec.game);
             return Err(Error::input(message).help(format!("give {AGAINST} a run of this ladder")));
         }
+        if stored.seating() != spec.seating() {
+            let message = format!("{shown} has other seats or teams than this ladder");
+            return Err(Error::input(message).help(format!("give {AGAINST} a run of this ladder")));
+        }
         if trace.comparable(spec) == 0 {
             let names: Vec<&str> = stored.players.iter().map(|player| &*player.name).collect();
             return Err(Error::input(format!("{shown} has no games of any step of this ladder"))

@@ -137,10 +137,11 @@ impl<'a> PairRunner<'a> {
         let play_both = || {
             let opening = from_book.map_or_else(|| self.games.opening(seed), String::from);
             let play = |game: usize| {
-                let (players, opening) = (spec.pairings[pairing].seated(game), opening.as_str());
+                let (players, opening) = (spec.players_in(pairing, game), opening.as_str());
                 let game_spec = GameSpec {
                     id: (spec.games_per_pair() * pair + game as u64) * spec.pairings.len() as u64
                         + pairing as u64,
+                    game,
                     opening,
                     players,
                     names: players.map(|player| spec.players[player].name.as_str()),
@@ -159,7 +160,8 @@ impl<'a> PairRunner<'a> {
                     }));
                 })
             };
-            let first = first_game.take().map_or_else(|| play(0), Ok::<_, Error>)?;
+            let stored = first_game.take().filter(|game| game.has_seats(spec.seating().seats()));
+            let first = stored.map_or_else(|| play(0), Ok::<_, Error>)?;
             let mut games = vec![first];
             for game in 1..spec.games_per_pair() as usize {
                 let played = play(game).inspect_err(|_| first_game = Some(games[0].clone()));

@@ -3,7 +3,8 @@
 use crate::play::{GameRecord, MoveData, PairRecord};
 use crate::spec::RunSpec;
 
-/// One game of a run. Arrays are by seat.
+/// One game of a run. Arrays are by seat. If the game has other than two seats, they are for the
+/// pairing's `a` and `b` instead, and `seats` has the rest.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PlayedGame {
@@ -17,8 +18,11 @@ pub struct PlayedGame {
     pub seed: u64,
     /// The position that it started from. A driver's games have none.
     pub opening: String,
-    /// The points: 1 for a win, a half for a draw and 0 for a loss.
+    /// The points: 1 for a win, a half for a draw and 0 for a loss, unless a driver gives its own. Those
+    /// of `a` and `b` are the means of their seats.
     pub scores: [f64; 2],
+    /// Each seat's player and points.
+    pub seats: Vec<(String, f64)>,
     /// How it ended, such as `checkmate` or `time-forfeit`.
     pub termination: String,
     /// Whether the loser's fault ended it.
@@ -51,14 +55,21 @@ impl<'a> GameOfPair<'a> {
 
 impl From<GameOfPair<'_>> for PlayedGame {
     fn from(GameOfPair { spec, key, game, seed, opening, record }: GameOfPair) -> Self {
-        let (pairing, pair) = key;
+        let ((pairing, pair), seating, points) = (key, spec.seating(), &record.scores.0);
+        let mean = |side| {
+            let own =
+                Vec::from_iter((0..points.len()).filter(|&seat| seating.side(game, seat) == side));
+            own.iter().map(|&seat| points[seat]).sum::<f64>() / own.len().max(1) as f64
+        };
+        let names = spec.seated_names(pairing, game).into_iter().map(String::from);
         Self {
             pairing,
             pair,
-            players: spec.pairings[pairing].seated(game).map(|at| spec.players[at].name.clone()),
+            players: spec.players_in(pairing, game).map(|at| spec.players[at].name.clone()),
             seed,
             opening: opening.to_owned(),
-            scores: record.scores.0,
+            scores: points[..].try_into().unwrap_or_else(|_| [0, 1].map(mean)),
+            seats: names.zip(points.iter().copied()).collect(),
             termination: record.termination.to_string(),
             forfeit: record.forfeit,
             moves: record.moves.split_whitespace().map(String::from).collect(),

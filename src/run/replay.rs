@@ -20,16 +20,18 @@ pub struct Shown {
     pub game: u64,
     pub pairing: usize,
     pub pair: u64,
-    pub first: String,
-    pub second: String,
+    /// Each seat's player. `first`, `second` and `winner` are for two seats.
+    pub seats: Vec<String>,
+    pub first: Option<String>,
+    pub second: Option<String>,
     pub opening: String,
     pub seed: u64,
-    pub winner: Winner,
+    pub winner: Option<Winner>,
     pub termination: Termination,
     pub plies: Option<u32>,
     pub moves: String,
-    /// The points of the first and the second seat.
-    pub scores: [f64; 2],
+    /// The points of each seat.
+    pub scores: Vec<f64>,
     /// What its player reported of each move.
     pub move_data: Vec<Value>,
     /// The position that it ended in, unless only a driver knows it.
@@ -100,8 +102,11 @@ pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
             continue;
         };
         let (stored_spec, played) = (&manifest.spec, record.games[game].clone());
-        let seated = stored_spec.pairings[record.pairing].seated(game);
-        let [first, second] = seated.map(|player| stored_spec.players[player].name.clone());
+        let seats = Vec::from_iter(
+            stored_spec.seated_names(record.pairing, game).into_iter().map(String::from),
+        );
+        let [first, second] =
+            [0, 1].map(|seat| seats.get(seat).filter(|_| seats.len() == 2).cloned());
         let line = with_moves(&record.opening, &played.moves);
         let end = || -> Result<_> {
             let referee = stored_spec.with_sources(catalog, path).referee()?;
@@ -113,11 +118,12 @@ pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
             game: number,
             pairing: record.pairing + 1,
             pair: record.pair + 1,
+            winner: first.is_some().then(|| played.winner()),
+            seats,
             first,
             second,
             opening: record.opening,
             seed: record.seed,
-            winner: played.winner(),
             scores: played.scores.0,
             move_data: played.move_data.iter().map(to_json).collect(),
             termination: played.termination,

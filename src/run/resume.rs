@@ -137,7 +137,7 @@ impl ResumeState {
             };
             (count, if is_blind { Verified::Unchecked } else { verified })
         };
-        let needed = pairs_to_replay(spec, self.tallies.iter().map(|tally| tally.pentanomial));
+        let needed = pairs_to_replay(spec, self.tallies.iter().map(|tally| tally.judged()));
         let (counts, verified): (Vec<u64>, Vec<_>) =
             needed.into_iter().enumerate().map(sample_size).unzip();
         let new_build = pairings().any(|at| counts[at] > 0 && has_new_bot(at));

@@ -45,8 +45,16 @@ impl Runner {
             let game @ ScheduledGame { players, opening, seed } = schedule.start(id);
             let names = players.map(|player| spec.players[player].name.as_str());
             let (adjudication, retry_after_failure) = (&spec.adjudication, false);
-            let game_spec =
-                GameSpec { id, opening, players, names, seed, adjudication, retry_after_failure };
+            let game_spec = GameSpec {
+                id,
+                game: 0,
+                opening,
+                players,
+                names,
+                seed,
+                adjudication,
+                retry_after_failure,
+            };
             schedule.finish(id, game, games.play(&game_spec, &cancel)?)
         };
         let stop = self.workers.find_first(numbers, |number| {

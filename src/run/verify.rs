@@ -231,8 +231,8 @@ fn in_game(stored: &GameRecord, replayed: &GameRecord, is_exact: bool) -> Option
     let moves = stored.moves.split(' ').zip(replayed.moves.split(' '));
     if let Some(((was, now), ply)) = moves.zip(1..).find(|((was, now), _)| was != now) {
         Some(format!("ply {ply} was {was} and is now {now}"))
-    } else if (stored.scores, &stored.termination, stored.plies, &stored.moves)
-        != (replayed.scores, &replayed.termination, replayed.plies, &replayed.moves)
+    } else if (&stored.scores, &stored.termination, stored.plies, &stored.moves)
+        != (&replayed.scores, &replayed.termination, replayed.plies, &replayed.moves)
     {
         Some("the ending is different".to_owned())
     } else {

@@ -63,7 +63,9 @@ impl RunSpec {
 fn finish(top: &Section, reader: SpecReader) -> Result<RunSpec> {
     let (mut sprt, max_games) = sprt::read(&top.table("sprt")?)?;
     if top.has("bar") {
-        sprt.max_forfeits = sprt.max_forfeits.or(bar::read(&top.table("bar")?)?.0.max_forfeits);
+        sprt.max_forfeits =
+            sprt.max_forfeits
+                .or(bar::read(&top.table("bar")?, reader.spec.seating)?.0.max_forfeits);
     }
     let half = reader.spec.players.len() / 2;
     let pairings = (0..half).map(|a| Pairing::new(a, half + a)).collect();

@@ -83,7 +83,7 @@ impl RunSpec {
 pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladder> {
     let reader = read_rungs(top, path, catalog)?;
     let weights = read_weights(top)?;
-    let (bar, max_games) = bar::read(&top.table("bar")?)?;
+    let (bar, max_games) = bar::read(&top.table("bar")?, reader.spec.seating)?;
     let pairings = bar.opponents.pairings(weights.len()).map(|[a, b]| Pairing::new(a, b)).collect();
     Ok(Ladder { spec: reader.finish(pairings, Some(StoppingRule::Bar(bar)), max_games)?, weights })
 }

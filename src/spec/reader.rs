@@ -5,6 +5,7 @@ use std::path::{self, Path};
 use std::sync::Arc;
 
 use super::program::{self, ProgramReader};
+use super::seating::{self, Seating};
 use super::softmax::{self, SoftmaxReader};
 use super::sources::Sources;
 use super::{Adjudication, EngineSpec, Openings, Order, Pairing, PlayerKind, PlayerSpec, RunSpec};
@@ -101,7 +102,8 @@ impl<'a> SpecReader<'a> {
             top.refuse("rules", "a driver has its own rules", help)?;
             top.refuse("adjudication", "a driver ends its own games", "remove this")?;
             let table = top.table("driver")?;
-            table.allow(&program::KEYS)?;
+            table.allow(&[&program::KEYS[..], &seating::KEYS].concat())?;
+            spec.seating = Seating::read(&table)?;
             let (driver, program) = programs.read(&table)?;
             spec.driver = Some(driver);
             Rules::Driver(program)
@@ -314,7 +316,7 @@ impl<'a> SpecReader<'a> {
             openings,
             pairings,
             stopping_rule,
-            max_games,
+            max_games: max_games.next_multiple_of(spec.seating().games() as u64),
             ..spec
         })
     }
@@ -339,6 +341,7 @@ fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
     RunSpec {
         game: game.to_owned(),
         driver: None,
+        seating: None,
         versions: Versions { rules: 1, openings: 1 },
         rules: Values::new(),
         seed: 1,

@@ -9,6 +9,7 @@ use super::Adjudication;
 use super::bar;
 use super::engine::EngineSpec;
 use super::program::ProgramSpec;
+use super::seating::Seating;
 use super::sources::Sources;
 use super::stored::hashed_json;
 use crate::error::{Error, Result};
@@ -28,6 +29,8 @@ pub struct RunSpec {
     // These decide the games and the verdict, and the run's hash covers them.
     pub(crate) game: String,
     pub(crate) driver: Option<ProgramSpec>,
+    /// A driver's `seats` and `teams`. Without them it is sent `first` and `second`, and names a winner.
+    pub(crate) seating: Option<Seating>,
     pub(crate) versions: Versions,
     pub(crate) rules: Values,
     pub(crate) seed: u64,
@@ -192,9 +195,9 @@ impl RunSpec {
             return Err(Error::input(format!("{label} does not apply to the observed rule"))
                 .help("its number of games is part of the bar: change `games` in the file"));
         }
-        let games =
-            crate::game::read_count(label, &games.into(), self.games_per_pair()..=bar::MAX_GAMES)?;
-        self.max_games = if self.is_self_play() { games } else { bar::whole_pairs(label, games)? };
+        let least = self.games_per_pair().min(2);
+        let games = crate::game::read_count(label, &games.into(), least..=bar::MAX_GAMES)?;
+        self.max_games = bar::whole_rounds(label, games, self.games_per_pair())?;
         Ok(())
     }
 
@@ -205,7 +208,27 @@ impl RunSpec {
 
     /// How many games are played from each opening. In self-play, a second would repeat the first.
     pub(crate) fn games_per_pair(&self) -> u64 {
-        if self.is_self_play() { 1 } else { 2 }
+        if self.is_self_play() { 1 } else { self.seating().games() as u64 }
+    }
+
+    pub(crate) fn seating(&self) -> Seating {
+        self.seating.unwrap_or(Seating::TWO)
+    }
+
+    /// The players of a game of a round. With two seats they are by seat, and otherwise `a` and `b`.
+    pub(crate) fn players_in(&self, pairing: usize, game: usize) -> [usize; 2] {
+        let (seating, sides) = (self.seating(), self.pairings[pairing].seated(0));
+        if seating.seats() == 2 {
+            [0, 1].map(|seat| sides[seating.side(game, seat)])
+        } else {
+            sides
+        }
+    }
+
+    /// The name of each seat's player in a game of a round.
+    pub(crate) fn seated_names(&self, pairing: usize, game: usize) -> Vec<&str> {
+        let (seating, names) = (self.seating(), self.names(pairing));
+        (0..seating.seats()).map(|seat| names[seating.side(game, seat)]).collect()
     }
 
     /// The most pairs of a pairing.
@@ -334,7 +357,8 @@ impl RunSpec {
         let theirs = sides(other);
         (&this.game, this.versions, &this.rules, this.seed, &this.openings)
             == (&other.game, other.versions, &other.rules, other.seed, &other.openings)
-            && (&this.driver, &this.adjudication) == (&other.driver, &other.adjudication)
+            && (&this.driver, this.seating(), &this.adjudication)
+                == (&other.driver, other.seating(), &other.adjudication)
             && sides(this).iter().any(|ours| theirs.contains(ours))
     }
 

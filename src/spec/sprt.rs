@@ -25,6 +25,6 @@ pub fn read(section: &Section) -> Result<(Sprt, u64)> {
     };
     let sprt = sprt.checked().map_err(|error| error.at(section.span.clone()))?;
     let games = section.count("max_games", 2..=bar::MAX_GAMES)?.unwrap_or(DEFAULT_MAX_GAMES);
-    let games = bar::whole_pairs("max_games", games);
+    let games = bar::whole_rounds("max_games", games, 2);
     Ok((sprt, games.map_err(|error| section.error_at("max_games", error))?))
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::engine::EngineSpec;
 use super::program::ProgramSpec;
 use super::sources::Sources;
-use super::{Adjudication, Openings, Pairing, PlayerKind, PlayerSpec, Rulings, RunSpec};
+use super::{Adjudication, Openings, Pairing, PlayerKind, PlayerSpec, Rulings, RunSpec, Seating};
 use crate::game::{Files, Values};
 use crate::game::{Strength, Versions};
 use crate::stats::bar::Bar;
@@ -43,6 +43,8 @@ struct Hashed {
     game: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     driver: Option<ProgramSpec>,
+    #[serde(default, rename = "team_of_each_seat", skip_serializing_if = "Option::is_none")]
+    seating: Option<Seating>,
     versions: Versions,
     rules: Values,
     seed: u64,
@@ -101,6 +103,7 @@ impl From<RunSpec> for StoredSpec {
                 sprt: spec.sprt(),
                 game: spec.game,
                 driver: spec.driver,
+                seating: spec.seating,
                 versions: spec.versions,
                 rules: spec.rules,
                 seed: spec.seed,
@@ -146,6 +149,7 @@ impl From<Hashed> for RunSpec {
         Self {
             game: hashed.game,
             driver: hashed.driver,
+            seating: hashed.seating.filter(|_| has_driver),
             versions: hashed.versions,
             rules: hashed.rules,
             seed: hashed.seed,

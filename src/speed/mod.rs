@@ -20,10 +20,9 @@ use crate::spec::RunSpec;
 use crate::stats::bar::DEFAULT_RISK;
 use crate::stats::{Verdict, sequential_t};
 
-/// A block's searches take this many times as long as starting its players did, within these limits.
+/// A block's searches take this many times as long as the players' quickest start, within these limits.
 /// Short blocks average over more processes.
-const BLOCK_TIME: (u32, Duration, Duration) =
-    (3, Duration::from_millis(100), Duration::from_secs(1));
+const BLOCK_TIME: (u32, Duration, Duration) = (2, Duration::from_millis(30), Duration::from_secs(1));
 /// The fewest blocks. Fewer would say little about how far their spread is from normal.
 const MIN_BLOCKS: usize = 10;
 /// The least time that is measured, so that the positions come from several games.
@@ -49,6 +48,8 @@ struct Block {
     lacks_nodes: bool,
     /// How much CPU time the searches should take together. It is set once the players have started.
     length: Option<Duration>,
+    /// The least that starting the players has taken, in this block or an earlier one.
+    quickest_start: Option<Duration>,
 }
 
 impl Block {
@@ -98,7 +99,7 @@ impl SpeedGate {
         loop {
             let some = cpus.iter().cycle().skip(blocks.len()).take(self.spec.cpus_per_game());
             affinity::pin(&Vec::from_iter(some.copied()))?;
-            blocks.push(self.block(&mut line, &mut rng, cancel).map_err(
+            blocks.push(self.block(blocks.last(), &mut line, &mut rng, cancel).map_err(
                 |error| match error.kind() {
                     ErrorKind::Interrupted => error,
                     _ => error.context("while measuring speed").with_kind(ErrorKind::Broken),
@@ -148,13 +149,14 @@ impl SpeedGate {
 
     fn block(
         &self,
+        last: Option<&Block>,
         line: &mut Option<Line>,
         rng: &mut Rng,
         cancel: &Cancellation,
     ) -> Result<Block> {
         // Each player has a pool of its own, so that the two never trade processes.
         let pool = || RefereedGames::new(&self.spec, &Arc::default());
-        let (games, mut block) = ([pool()?, pool()?], Block::default());
+        let (games, mut block) = ([pool()?, pool()?], Block { quickest_start: last.and_then(|it| it.quickest_start), ..Block::default() });
         let mut empty_games = 0;
         while !block.is_full() {
             let before = block.positions;
@@ -205,9 +207,11 @@ impl SpeedGate {
             Some(engine) => cpu_time::Clock::of_processes(&engine.lease.process_ids()),
             None => cpu_time::Clock::of_this_thread(),
         });
-        block
-            .length
-            .get_or_insert((BLOCK_TIME.0 * began.elapsed()).clamp(BLOCK_TIME.1, BLOCK_TIME.2));
+        if block.length.is_none() {
+            let start = began.elapsed().min(block.quickest_start.unwrap_or(Duration::MAX));
+            block.length = Some((BLOCK_TIME.0 * start).clamp(BLOCK_TIME.1, BLOCK_TIME.2));
+            block.quickest_start = Some(start);
+        }
         while !block.is_full() {
             let (position, first) = (with_moves(&line.opening, &line.moves), rng.below(2) as usize);
             let mut searched: [_; 2] = Default::default();

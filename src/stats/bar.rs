@@ -4,8 +4,10 @@
 use libm::{exp, log};
 use serde::{Deserialize, Serialize};
 
-use super::{PAIR_SCORES, Pentanomial, Verdict, Weights, bisect, games, score, weights};
-use crate::text::number::ShareRange;
+use super::elo::rounded;
+use super::points::{self, Points};
+use super::{Counts, Verdict, bisect, cell_scores, games, score};
+use crate::text::number::{ShareRange, chosen_percent, percent};
 
 /// The default chance of a false pass, and of a false fail.
 pub const DEFAULT_RISK: f64 = 0.05;
@@ -29,6 +31,9 @@ pub struct Bar {
     pub max_forfeits: Option<f64>,
     #[serde(default, skip_serializing_if = "Opponents::is_default")]
     pub opponents: Opponents,
+    /// If the bar is a margin in points, `score` and `max_score` are its limits on the scale of this.
+    #[serde(flatten)]
+    pub points: Option<Points>,
 }
 
 /// Which of the rungs below it a rung is judged against.
@@ -62,7 +67,9 @@ impl Bar {
     /// The bar for two rungs that are this many steps `apart`. Only neighbours have the ceiling,
     /// since several gentle steps rightly add up to a large gap.
     pub fn between(self, apart: usize) -> Self {
-        Self { max_score: self.max_score.filter(|_| apart == 1), ..self }
+        let points =
+            self.points.map(|it| Points { max_margin: it.max_margin.filter(|_| apart == 1), ..it });
+        Self { max_score: self.max_score.filter(|_| apart == 1), points, ..self }
     }
 
     /// How many bars and ceilings can fail a ladder of this many `steps`.
@@ -75,6 +82,20 @@ impl Bar {
     pub fn is_too_narrow(&self) -> bool {
         !self.is_observed()
             && self.max_score.is_some_and(|max| max - self.score <= 2.0 * RESOLUTION)
+    }
+
+    /// A figure that is judged against it, as a percentage or in points.
+    pub fn describe(&self, score: f64) -> String {
+        self.points.map_or_else(
+            || percent(score),
+            |it| format!("{} points", points::signed(it.to_margin(score))),
+        )
+    }
+
+    /// The same for one of its own limits, which is written as it was chosen.
+    pub fn describe_limit(&self, score: f64) -> String {
+        let in_points = |it: Points| format!("{:+} points", rounded(it.to_margin(score), 6));
+        self.points.map_or_else(|| chosen_percent(score), in_points)
     }
 
     pub fn is_observed(&self) -> bool {
@@ -119,38 +140,41 @@ const STAKES: usize = 16;
 /// If the claim is false, the wealth ever reaches `1/p` with probability at most `p` (Ville's
 /// inequality).
 #[derive(Clone, Debug)]
-pub struct Bet([[f64; 5]; STAKES]);
+pub struct Bet([Vec<f64>; STAKES]);
 
 impl Bet {
-    pub fn above(threshold: f64) -> Self {
-        Self::paying(|score| score / threshold)
+    /// It is for counts in so many `cells`.
+    pub fn above(threshold: f64, cells: usize) -> Self {
+        Self::paying(cells, |score| score / threshold)
     }
 
-    pub fn below(threshold: f64) -> Self {
-        Self::paying(|score| (1.0 - score) / (1.0 - threshold))
+    pub fn below(threshold: f64, cells: usize) -> Self {
+        Self::paying(cells, |score| (1.0 - score) / (1.0 - threshold))
     }
 
-    fn paying(payout: impl Fn(f64) -> f64) -> Self {
+    fn paying(cells: usize, payout: impl Fn(f64) -> f64) -> Self {
         Self(std::array::from_fn(|index| {
             let stake = (index as f64 + 0.5) / STAKES as f64;
-            PAIR_SCORES.map(|score| log(1.0 - stake + stake * payout(score)))
+            cell_scores(cells).map(|score| log(1.0 - stake + stake * payout(score))).collect()
         }))
     }
 
     /// The natural logarithm of the e-value after `pairs`.
-    pub fn ln_wealth(&self, pairs: &Pentanomial) -> f64 {
-        ln_mean(&self.ln_wealths(&weights(pairs)))
+    pub fn ln_wealth(&self, pairs: &impl Counts) -> f64 {
+        ln_mean(&self.ln_wealths(&pairs.weights()))
     }
 
     /// Whether the log e-value is at least `ln_goal`. A mean cannot exceed its largest term, so
     /// most calls need no exponential.
-    fn reaches(&self, ln_goal: f64, weights: &Weights) -> bool {
+    fn reaches(&self, ln_goal: f64, weights: &[f64]) -> bool {
         let logs = self.ln_wealths(weights);
         logs.iter().any(|&ln| ln >= ln_goal) && ln_mean(&logs) >= ln_goal
     }
 
-    fn ln_wealths(&self, weights: &Weights) -> [f64; STAKES] {
-        self.0.map(|gains| gains.iter().zip(weights).map(|(gain, count)| gain * count).sum())
+    fn ln_wealths(&self, weights: &[f64]) -> [f64; STAKES] {
+        self.0
+            .each_ref()
+            .map(|gains| gains.iter().zip(weights).map(|(gain, count)| gain * count).sum())
     }
 }
 
@@ -161,15 +185,13 @@ fn ln_mean(logs: &[f64; STAKES]) -> f64 {
 
 /// The confidence sequence for the true score: a lower and an upper bound. Each is ever wrong with
 /// probability at most `alpha`.
-pub fn bounds(pairs: &Pentanomial, alpha: f64) -> (f64, f64) {
+pub fn bounds(pairs: &impl Counts, alpha: f64) -> (f64, f64) {
     let ln_goal = -log(alpha);
-    let lower = |pairs: &Pentanomial| {
-        let weights = weights(pairs);
-        bisect(0.0, 1.0, |threshold| Bet::above(threshold).reaches(ln_goal, &weights))
+    let lower = |weights: &[f64]| {
+        bisect(0.0, 1.0, |threshold| Bet::above(threshold, weights.len()).reaches(ln_goal, weights))
     };
-    let mut mirrored = *pairs;
-    mirrored.reverse();
-    (lower(pairs), 1.0 - lower(&mirrored))
+    let weights = pairs.weights();
+    (lower(&weights), 1.0 - lower(&Vec::from_iter(weights.iter().rev().copied())))
 }
 
 /// The test of one step of a ladder against its bar.
@@ -184,19 +206,20 @@ pub struct Test {
 }
 
 impl Test {
-    /// The test for one step of a ladder that has `steps` steps.
+    /// The test for one step of a ladder that has `steps` steps, on pentanomials.
     pub fn new(bar: Bar, steps: usize) -> Self {
-        Self::between(bar, steps, 1)
+        Self::between(bar, steps, 1, 5)
     }
 
     /// The test for two rungs that are this many steps `apart`, in a ladder of `steps`. Any limit
     /// of any pairing can fail the ladder, so beta is divided among them all (Bonferroni
     /// correction).
-    pub fn between(bar: Bar, steps: usize, apart: usize) -> Self {
+    pub fn between(bar: Bar, steps: usize, apart: usize, cells: usize) -> Self {
         let (all_limits, bar) = (bar.limits(steps), bar.between(apart));
-        let floor = (Bet::above(bar.score), Bet::below(bar.score), Finding::TooFlat);
-        let ceiling =
-            bar.max_score.map(|max| (Bet::below(max), Bet::above(max), Finding::TooSteep));
+        let floor = (Bet::above(bar.score, cells), Bet::below(bar.score, cells), Finding::TooFlat);
+        let ceiling = bar
+            .max_score
+            .map(|max| (Bet::below(max, cells), Bet::above(max, cells), Finding::TooSteep));
         let limits: Vec<_> = [floor].into_iter().chain(ceiling).collect();
         let ln_to_fail = match bar.rule {
             Rule::Sequential { beta, .. } => log(all_limits as f64 / beta),
@@ -214,10 +237,10 @@ impl Test {
     }
 
     /// The finding, or `None` to play on. There is always one when the games are `exhausted`.
-    pub fn judge(&self, pairs: &Pentanomial, exhausted: bool) -> Option<Finding> {
+    pub fn judge(&self, pairs: &impl Counts, exhausted: bool) -> Option<Finding> {
         match self.bar.rule {
             Rule::Sequential { min_games, .. } => (games(pairs) >= min_games)
-                .then(|| self.decide(&weights(pairs)))
+                .then(|| self.decide(&pairs.weights()))
                 .flatten()
                 .or(exhausted.then_some(Finding::Undecided)),
             Rule::Observed { games: asked } => exhausted.then(|| match score(pairs) {
@@ -231,7 +254,7 @@ impl Test {
         }
     }
 
-    fn decide(&self, weights: &Weights) -> Option<Finding> {
+    fn decide(&self, weights: &[f64]) -> Option<Finding> {
         let mut clears = true;
         for (within, beyond, finding) in &self.limits {
             if beyond.reaches(self.ln_to_fail, weights) {
@@ -244,27 +267,31 @@ impl Test {
 
     /// How many games in all would decide if results went on in the same proportions. `None` if
     /// there are no results yet, or if a hundred million games would not do.
-    pub fn games_to_decide(&self, pairs: &Pentanomial) -> Option<u64> {
+    pub fn games_to_decide(&self, pairs: &impl Counts) -> Option<u64> {
         self.games_to_decide_from(games(pairs) as f64, pairs)
     }
 
     /// As [`Test::games_to_decide`], for a test that has no games yet. Only the proportions of
     /// `pairs` count.
-    pub fn games_needed(&self, pairs: &Pentanomial) -> Option<u64> {
+    pub fn games_needed(&self, pairs: &impl Counts) -> Option<u64> {
         self.games_to_decide_from(0.0, pairs)
     }
 
-    fn games_to_decide_from(&self, least: f64, pairs: &Pentanomial) -> Option<u64> {
+    fn games_to_decide_from(&self, least: f64, pairs: &impl Counts) -> Option<u64> {
         const TOO_MANY: f64 = 1e8;
         let so_far = games(pairs) as f64;
-        let undecided =
-            |total: f64| self.decide(&weights(pairs).map(|n| n * total / so_far)).is_none();
+        let undecided = |total: f64| {
+            self.decide(&Vec::from_iter(pairs.weights().iter().map(|n| n * total / so_far)))
+                .is_none()
+        };
         match self.bar.rule {
             Rule::Observed { games } => Some(games),
             Rule::Sequential { .. } if so_far == 0.0 || undecided(TOO_MANY.max(so_far)) => None,
             Rule::Sequential { min_games, .. } => {
                 let total = bisect(least, TOO_MANY.max(so_far), undecided);
-                Some((total.ceil() as u64).next_multiple_of(2).max(min_games))
+                Some(
+                    (total.ceil() as u64).next_multiple_of(pairs.games_per_sample()).max(min_games),
+                )
             }
         }
     }
@@ -281,7 +308,15 @@ mod tests {
     }
 
     fn bar(score: f64, max_score: Option<f64>, rule: Rule) -> Bar {
-        Bar { score, max_score, alpha: 0.05, rule, max_forfeits: None, opponents: Opponents::Next }
+        Bar {
+            score,
+            max_score,
+            alpha: 0.05,
+            rule,
+            max_forfeits: None,
+            opponents: Opponents::Next,
+            points: None,
+        }
     }
 
     /// The share of 2,000 runs, of up to 1,000 pairs each, that end in `finding`. Each pair is
@@ -331,13 +366,13 @@ mod tests {
         let bar = Bar { opponents: Opponents::All, ..bar(0.6, Some(0.8), rule) };
         let pairings = Vec::from_iter(bar.opponents.pairings(4));
         assert_eq!(pairings, [[1, 0], [2, 1], [3, 2], [2, 0], [3, 1], [3, 0]]);
-        let judge = |apart, pairs| Test::between(bar, 3, apart).judge(&pairs, false);
+        let judge = |apart, pairs| Test::between(bar, 3, apart, 5).judge(&pairs, false);
         assert_eq!(judge(1, [0, 0, 0, 0, 60]), Some(Finding::TooSteep));
         assert_eq!(judge(2, [0, 0, 0, 0, 60]), Some(Finding::Clears));
         // Six bars and three ceilings: a fail takes an e-value of 9 / 0.05.
         for even in 1..200 {
             let pairs = [0, 0, even, 0, 0];
-            let is_enough = Bet::below(0.6).ln_wealth(&pairs) >= log(180.0);
+            let is_enough = Bet::below(0.6, 5).ln_wealth(&pairs) >= log(180.0);
             assert!([1, 3].iter().all(|&apart| judge(apart, pairs).is_some() == is_enough));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{LN_10, SQRT_2};
 
-use super::{games_per_sample, moments, regularized, sum};
+use super::{Counts, moments, regularized, sum};
 
 /// Elo per unit of log-odds.
 pub const SCALE: f64 = 400.0 / LN_10;
@@ -43,22 +43,22 @@ pub struct Estimate {
     pub normalized_error: f64,
 }
 
-/// The estimate from a pentanomial, or from the losses, draws and wins of single games.
-pub fn estimate(counts: &[u64]) -> Estimate {
-    Estimate::new(&regularized(counts), from_score)
+pub fn estimate(counts: &(impl Counts + ?Sized)) -> Estimate {
+    Estimate::new(&regularized(counts), counts.games_per_sample(), from_score)
 }
 
 /// As [`estimate`], but as fastchess computes it. Its figures are not finite after a clean sweep.
 pub fn unregularized_estimate(counts: &[u64]) -> Estimate {
-    let weights = Vec::from_iter(counts.iter().map(|&count| count as f64));
-    Estimate::new(&weights, |score| -400.0 * (1.0 / score - 1.0).log10())
+    Estimate::new(&counts.weights(), counts.games_per_sample(), |score| {
+        -400.0 * (1.0 / score - 1.0).log10()
+    })
 }
 
 impl Estimate {
-    fn new(weights: &[f64], to_elo: fn(f64) -> f64) -> Self {
+    fn new(weights: &[f64], games_per_sample: u64, to_elo: fn(f64) -> f64) -> Self {
         let (mean, variance) = moments(weights);
         let error = (variance / sum(weights, |_| 1.0)).sqrt();
-        let deviation = (games_per_sample(weights.len()) * variance).sqrt();
+        let deviation = (games_per_sample as f64 * variance).sqrt();
         Self {
             elo: to_elo(mean),
             error: (to_elo(mean + Z95 * error) - to_elo(mean - Z95 * error)) / 2.0,

@@ -6,6 +6,8 @@ pub mod bar;
 #[cfg(feature = "harness")]
 pub mod drift;
 pub mod elo;
+mod histogram;
+pub mod points;
 #[cfg(feature = "harness")]
 pub mod ratings;
 #[cfg(feature = "cli")]
@@ -17,14 +19,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// What a pair scores when it is lost twice, lost and drawn, even, won and drawn, or won twice.
-pub const PAIR_SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+pub use self::histogram::{Counts, Histogram};
 
-/// How many pairs had each of the [`PAIR_SCORES`].
+/// How many pairs were lost twice, lost and drawn, even, won and drawn, and won twice.
 pub type Pentanomial = [u64; 5];
-
-/// Pentanomial counts that may be fractional.
-type Weights = [f64; 5];
 
 /// The judgement of a step or of a whole ladder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,17 +57,18 @@ impl fmt::Display for Verdict {
 }
 
 /// The number of games.
-pub fn games(pairs: &Pentanomial) -> u64 {
-    2 * pairs.iter().sum::<u64>()
+pub fn games(counts: &(impl Counts + ?Sized)) -> u64 {
+    counts.games_per_sample() * counts.samples()
 }
 
 /// The share of the points, or a half before any game.
-pub fn score(pairs: &Pentanomial) -> f64 {
-    if games(pairs) == 0 { 0.5 } else { mean(&weights(pairs), |score| score) }
+pub fn score(counts: &(impl Counts + ?Sized)) -> f64 {
+    if counts.samples() == 0 { 0.5 } else { mean(&counts.weights(), |score| score) }
 }
 
-fn weights(pairs: &Pentanomial) -> Weights {
-    pairs.map(|count| count as f64)
+/// The sum of the samples' squared distances from `centre`.
+pub fn squared_residuals(counts: &(impl Counts + ?Sized), centre: f64) -> f64 {
+    sum(&counts.weights(), |score| (score - centre) * (score - centre))
 }
 
 /// The score of each of so many `cells`, from 0 to 1 in even steps.
@@ -77,14 +76,12 @@ fn cell_scores(cells: usize) -> impl Iterator<Item = f64> + Clone {
     (0..cells).map(move |cell| cell as f64 / (cells - 1) as f64)
 }
 
-/// How many games each sample has: two in a pentanomial, and one in losses, draws and wins.
-fn games_per_sample(cells: usize) -> f64 {
-    (cells / 2) as f64
-}
-
-/// The counts with each empty cell replaced by 0.001, as Fishtest does for small samples.
-fn regularized(counts: &[u64]) -> Vec<f64> {
-    counts.iter().map(|&count| (count as f64).max(0.001)).collect()
+/// The counts with each empty cell replaced by 0.001, as Fishtest does for small samples. With over five
+/// cells, they share what five would get.
+fn regularized(counts: &(impl Counts + ?Sized)) -> Vec<f64> {
+    let weights = counts.weights();
+    let least = 0.001 * (5.0 / weights.len() as f64).min(1.0);
+    weights.iter().map(|weight| weight.max(least)).collect()
 }
 
 /// The sum of `value` over the samples' scores.

@@ -261,7 +261,7 @@ pub fn replace(
 }
 
 fn transcript_name((pairing, pair): (usize, u64), game: usize) -> String {
-    format!("pairing-{}-pair-{}{}.log", pairing + 1, pair + 1, ["a", "b"][game])
+    format!("pairing-{}-pair-{}{}.log", pairing + 1, pair + 1, char::from(b'a' + game as u8))
 }
 
 /// Loads into `record` the transcripts of its forfeits and restarts, if `folder` has them.

@@ -1,5 +1,5 @@
-//! Warnings about what a reader guessed or skipped. A notice concerns how a file was saved, not the
-//! run, so it is written to no output file.
+//! Warnings about what a reader guessed or skipped. A notice concerns how an input was written, not
+//! the run, so it is written to no output file.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -36,6 +36,25 @@ pub fn finished_openings(file: impl Display, count: u64) {
     let openings = super::number::counted(count, "opening");
     let what = format!("Left out of {file}: {openings} whose moves end the game.");
     emit("finished-openings", format!("{what} To cut openings short, set `plies`."));
+}
+
+/// Says that a program's reply has these `fields`, which are none of the `known` ones.
+pub fn unknown_fields(fields: &[String], known: &[&str]) {
+    // Enough for any mistake, and too few to flood a terminal.
+    const MOST: usize = 8;
+    static SEEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    for field in fields {
+        let mut seen = SEEN.lock().unwrap_or_else(PoisonError::into_inner);
+        if seen.len() < MOST && seen.insert(field.clone()) {
+            let (field, known) = (field.replace(char::is_control, " "), known.join("`, `"));
+            emit(
+                "unknown-field",
+                format!(
+                    "A reply has the field `{field:.40}`, which is not read. These are: `{known}`."
+                ),
+            );
+        }
+    }
 }
 
 /// Says that a line could not be added to the protocol log.

@@ -5,7 +5,10 @@ use serde_json::{Value, json};
 use super::*;
 use crate::games::xiangqi::Xiangqi;
 use crate::text::mutate::mutants;
-use crate::{Catalog, Game, Ladder, Levels, Seat};
+use crate::catalog::Catalog;
+use crate::game::{Game, Seat};
+use crate::levels::Levels;
+use crate::spec::Ladder;
 
 fn ladder(game: &str) -> Ladder {
     let rungs = "{ name = 'low', nodes = 30, temperature = 90 }, { name = 'mid', nodes = 90 }, { name = 'top', nodes = 300 }";

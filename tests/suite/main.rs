@@ -30,6 +30,8 @@ mod readers;
 mod references;
 mod review;
 mod run;
+#[cfg(unix)]
+mod seats;
 mod stats;
 mod support;
 mod temperature;

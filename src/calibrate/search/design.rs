@@ -14,8 +14,8 @@ use crate::stats::elo::{SCALE, to_score};
 /// first in the key.
 pub type Schedule = BTreeMap<[usize; 2], u64>;
 
-pub fn games(schedule: &Schedule) -> u64 {
-    2 * schedule.values().sum::<u64>()
+pub fn games(schedule: &Schedule, games_per_pair: u64) -> u64 {
+    games_per_pair * schedule.values().sum::<u64>()
 }
 
 /// A gap of more Elo than this is measured through intermediate settings, since a lopsided match

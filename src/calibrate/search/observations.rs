@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 
 use libm::{exp, log};
 
-use crate::stats::{self, PAIR_SCORES, Pentanomial};
+use crate::stats::{self, Counts, Histogram};
 
 /// What a game costs besides its nodes, in nodes.
 pub const OVERHEAD: f64 = 10_000.0;
 
-/// Players are numbered: the settings from the weakest up, and then any anchor.
+/// Players are numbered: the settings from the weakest up, and then any anchor. A round of any size
+/// is weighed as a pair of games, and the dispersion allows for the difference.
 #[derive(Clone)]
 pub struct Observations {
-    /// The pentanomial counts of each match, from the point of view of its first player.
-    results: BTreeMap<[usize; 2], Pentanomial>,
+    /// The scores of each match's pairs, from the point of view of its first player.
+    results: BTreeMap<[usize; 2], Histogram>,
+    empty: Histogram,
     /// For each player, an estimate made before any game of the nodes that it uses in one.
     estimated_nodes: Vec<f64>,
     /// For each player, the nodes that it has used, and in how many games.
@@ -24,8 +26,9 @@ pub struct Observations {
 }
 
 impl Observations {
-    pub fn new(estimated_nodes: Vec<f64>) -> Self {
+    pub fn new(estimated_nodes: Vec<f64>, empty: Histogram) -> Self {
         Self {
+            empty,
             results: BTreeMap::new(),
             nodes_and_games: vec![(0, 0); estimated_nodes.len()],
             estimated_nodes,
@@ -39,7 +42,7 @@ impl Observations {
 
     /// Adds a pair in which the first of `players` earned this many of four half points.
     pub fn add(&mut self, players: [usize; 2], half_points: usize) {
-        self.results.entry(players).or_default()[half_points] += 1;
+        self.results.entry(players).or_insert_with(|| self.empty.clone()).add(half_points);
     }
 
     /// Notes whether two settings made the very same moves in a pair.
@@ -61,7 +64,7 @@ impl Observations {
 
     /// The number of pairs between two players that were added to the results.
     pub fn pairs(&self, players: [usize; 2]) -> u64 {
-        self.results.get(&players).map_or(0, |pairs| pairs.iter().sum())
+        self.results.get(&players).map_or(0, Counts::samples)
     }
 
     /// The number of one player's games that were added to the results.
@@ -74,7 +77,7 @@ impl Observations {
     pub fn scores(&self) -> impl Iterator<Item = ([usize; 2], f64, f64)> {
         self.results
             .iter()
-            .map(|(&players, pairs)| (players, stats::score(pairs), stats::games(pairs) as f64))
+            .map(|(&players, pairs)| (players, stats::score(pairs), 2.0 * pairs.samples() as f64))
     }
 
     /// The dispersion factor: the observed variance of a pair's score, divided by that of two
@@ -83,15 +86,11 @@ impl Observations {
         let (mut observed, mut binomial) = (2.0, 2.0);
         for pairs in self.results.values() {
             let mean = stats::score(pairs);
-            let squares = pairs
-                .iter()
-                .zip(PAIR_SCORES)
-                .map(|(&count, score)| count as f64 * (score - mean) * (score - mean));
             // A match in which every pair was even is left out. Its settings probably play
             // identically, which says nothing about the variance of other matches.
-            if 2 * pairs[2] < stats::games(pairs) {
-                observed += squares.sum::<f64>();
-                binomial += (stats::games(pairs) as f64 - 1.0) * mean * (1.0 - mean) / 4.0;
+            if stats::squared_residuals(pairs, 0.5) > 0.0 {
+                observed += stats::squared_residuals(pairs, mean);
+                binomial += (2.0 * pairs.samples() as f64 - 1.0) * mean * (1.0 - mean) / 4.0;
             }
         }
         observed / binomial

@@ -22,8 +22,10 @@ impl Players {
 
     /// Runs a search for `goal` under a bar of 60% until it ends.
     pub fn search(&self, goal: Goal, seed: u64) -> SearchState {
-        let observations =
-            Observations::new((0..self.elo.len()).map(|player| self.nodes(player)).collect());
+        let observations = Observations::new(
+            (0..self.elo.len()).map(|player| self.nodes(player)).collect(),
+            crate::stats::Histogram::new(4, 2),
+        );
         let origin = if self.elo.len() > SETTINGS { SETTINGS } else { 0 };
         let mut search = Search::new(
             self.x.clone(),

@@ -73,6 +73,9 @@ impl SourceLadder {
     ) -> Result<Self> {
         let RunSpec { players, anchors, .. } = &spec;
         let bar = spec.bar().ok_or_else(|| Error::input("the ladder declares no bar"))?;
+        // The search asks only that each rung is the stronger, and leaves a margin to the confirmation.
+        let bar =
+            bar.points.map_or(bar, |_| Bar { score: 0.5, max_score: None, points: None, ..bar });
         let (tables, defaults) = (top.tables("rung")?, top.table("player")?);
         let file = Rungs { spec: &spec, tables, defaults, options };
         let anchored = file.anchored()?;
@@ -181,7 +184,8 @@ impl SourceLadder {
             players: entrants.iter().map(|&at| self.player(at)).collect(),
             pairings: matches.iter().map(pairing).collect(),
             stopping_rule: None,
-            max_games: 2 * matches.iter().map(|(_, pairs)| *pairs).max().unwrap_or(1),
+            max_games: self.spec.games_per_pair()
+                * matches.iter().map(|(_, pairs)| *pairs).max().unwrap_or(1),
             anchors: Default::default(),
             ..self.spec.clone()
         };

@@ -172,6 +172,7 @@ fn present(
             },
         ),
     };
+    json["folder"] = json!(folder.display().to_string());
     json["calibration"] = json!(calibration);
     output.note("");
     output.print(&json, format_args!("{calibration}\n\n{last}"))?;

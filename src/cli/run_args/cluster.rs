@@ -112,6 +112,6 @@ fn shard(text: &str) -> Result<(u64, u64), String> {
 fn games(text: &str) -> Result<u64, &'static str> {
     match count(text)? {
         games @ 2.. if games % 2 == 0 => Ok(games),
-        _ => Err("games are played in pairs, so give an even number from 2"),
+        _ => Err("give an even number from 2; it is rounded up to whole rounds"),
     }
 }

@@ -25,11 +25,15 @@ pub struct Results<'a> {
     pub drift: Option<&'a Drift>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub speed: Option<&'a Speed>,
-    #[serde(skip)]
+    #[serde(serialize_with = "as_text")]
     pub folder: &'a Path,
     /// The warnings about the run folder's history, which no summary holds.
     #[serde(skip)]
     pub history: Vec<Warning>,
+}
+
+fn as_text<S: serde::Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(&path.display())
 }
 
 impl<'a> Results<'a> {

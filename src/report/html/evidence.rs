@@ -12,7 +12,7 @@ use super::common::left_out;
 use crate::analysis::PairingSummary;
 use crate::stats::bar::{Bar, Bet, Rule};
 use crate::stats::stopping_rule::StoppingRule;
-use crate::stats::{self, Pentanomial};
+use crate::stats::{self, Histogram};
 use crate::text::number::{chosen_percent, counted, percent};
 
 #[derive(Template)]
@@ -36,7 +36,7 @@ struct Statistic {
     caption: &'static str,
     legend: Legend,
     title: &'static str,
-    value: Box<dyn Fn(&Pentanomial) -> f64>,
+    value: Box<dyn Fn(&Histogram) -> f64>,
     /// The smallest spacing of its ticks, and their formatter.
     ticks: (f64, fn(f64) -> String),
     describe: fn(f64) -> String,
@@ -51,12 +51,13 @@ struct Statistic {
 impl<'a> Evidence<'a> {
     pub fn new(run: &Run<'a>) -> Self {
         let steps = &run.summary.pairings;
+        let cells = run.tallies.first().map_or(0, |tally| tally.judged().cells());
         let statistic = |apart: usize| match run.summary.stopping_rule {
             Some(StoppingRule::Bar(
                 bar @ Bar { rule: Rule::Sequential { beta, min_games }, .. },
             )) => {
                 let limits = bar.limits(run.summary.players.len().saturating_sub(1));
-                e_values(bar.between(apart), beta / limits as f64, min_games)
+                e_values(bar.between(apart), beta / limits as f64, min_games, cells)
             }
             Some(StoppingRule::Bar(bar)) => score(Some(bar.between(apart))),
             None => score(None),
@@ -95,10 +96,10 @@ impl<'a> Evidence<'a> {
 }
 
 impl Statistic {
-    fn panel<'a>(&self, step: &'a PairingSummary, history: &[Pentanomial]) -> Panel<'a> {
-        let point = |pairs: &Pentanomial| (stats::games(pairs) as f64, (self.value)(pairs));
+    fn panel<'a>(&self, step: &'a PairingSummary, history: &[Histogram]) -> Panel<'a> {
+        let point = |pairs: &Histogram| (stats::games(pairs) as f64, (self.value)(pairs));
         let points: Vec<(f64, f64)> = history.iter().skip(self.first).map(point).collect();
-        let (x, y) = point(&step.figures.pairs);
+        let (x, y) = points.last().copied().unwrap_or_default();
         let end = format!("{}, after {}", (self.describe)(y), counted(step.figures.games, "game"));
         let heights =
             points.iter().map(|point| point.1).chain(self.rules.iter().map(|rule| rule.0));
@@ -129,9 +130,9 @@ fn test_legend(statistic: &str, min_games: u64) -> Legend {
 /// The e-values of the bar's test, as powers of ten. Evidence that the step is within its limits is
 /// plotted upwards, and evidence that it is not, downwards. At most one of the two exceeds 1, so
 /// one line shows both. `beta` is the share of each limit.
-fn e_values(bar: Bar, beta: f64, min_games: u64) -> Statistic {
-    let floor = [Bet::above(bar.score), Bet::below(bar.score)];
-    let ceiling = bar.max_score.map(|max| [Bet::below(max), Bet::above(max)]);
+fn e_values(bar: Bar, beta: f64, min_games: u64, cells: usize) -> Statistic {
+    let floor = [Bet::above(bar.score, cells), Bet::below(bar.score, cells)];
+    let ceiling = bar.max_score.map(|max| [Bet::below(max, cells), Bet::above(max, cells)]);
     let limits: Vec<[Bet; 2]> = [floor].into_iter().chain(ceiling).collect();
     let (pass, fail) = (-log10(bar.alpha), log10(beta));
     Statistic {
@@ -172,16 +173,21 @@ fn times(power: f64) -> String {
 }
 
 fn score(bar: Option<Bar>) -> Statistic {
-    let level = |at: f64, name: &str| (at, format!("{name} {}", chosen_percent(at)), "none");
+    let (points, describe) = (bar.and_then(|it| it.points), |at| {
+        bar.map_or(chosen_percent(at), |it| it.describe_limit(at))
+    });
+    let shown = move |score| points.map_or(score, |it| it.to_margin(score));
+    let level = |at: f64, name: &str| (shown(at), format!("{name} {}", describe(at)), "none");
+    let title = if points.is_some() { "Margin in points" } else { "Score" };
     let floor = bar.map_or(level(0.5, "even"), |bar| level(bar.score, "bar"));
     let ceiling = bar.and_then(|bar| Some(level(bar.max_score?, "ceiling")));
     Statistic {
-        caption: "The score so far, after each pair of games.",
-        legend: Legend::new([(Symbol::Line, "Score")]),
-        title: "Score",
-        value: Box::new(stats::score),
-        ticks: (0.01, chosen_percent),
-        describe: percent,
+        caption: "The result so far, after each opening.",
+        legend: Legend::new([(Symbol::Line, title)]),
+        title,
+        value: Box::new(move |counts| shown(stats::score(counts))),
+        ticks: (0.01, if points.is_some() { short } else { chosen_percent }),
+        describe: if points.is_some() { stats::points::signed } else { percent },
         rules: [floor].into_iter().chain(ceiling).collect(),
         min_games: 0,
         first: 1,

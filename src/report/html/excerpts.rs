@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use crate::analysis::{PairingSummary, Summary};
 use crate::play::GameRecord;
 use crate::report::entries::Entry;
-use crate::stats::{Pentanomial, Verdict};
+use crate::spec::Seating;
+use crate::stats::points::{self, Points};
+use crate::stats::{Counts, Histogram, Verdict};
 use crate::store::{Folder, GamesDigest, Manifest, REVIEW_JSON, Review};
 
 /// How many pairings have their evidence drawn and their games sampled.
@@ -30,21 +32,23 @@ pub struct Excerpts {
     /// The folder's review, or why it is not of this run.
     review: Result<Option<Review>, String>,
     digest: GamesDigest,
+    seating: Seating,
+    points: Option<Points>,
 }
 
 pub struct PairingExcerpt {
-    /// The pentanomial over time, from before the first pair to after the last.
-    pub history: Vec<Pentanomial>,
+    /// What is judged over time, from before the first pair to after the last.
+    pub history: Vec<Histogram>,
     /// The first game that `a` won, lost and drew, and the first forfeit.
     pub samples: [Option<Sample>; 4],
-    pairs: Pentanomial,
+    pairs: Histogram,
     games: u64,
 }
 
 pub struct Sample {
     pub number: u64,
     pub pairing: usize,
-    /// Game 0 or 1 of its pair.
+    /// Its place in its pair.
     pub seating: usize,
     pub opening: String,
     pub game: GameRecord,
@@ -52,10 +56,14 @@ pub struct Sample {
 
 impl Excerpts {
     pub fn new(summary: &Summary, folder: &Folder, manifest: &Manifest) -> Self {
+        let (spec, points) = (&manifest.spec, manifest.spec.bar().and_then(|bar| bar.points));
+        let empty = points.map_or(spec.empty_histogram(), |_| {
+            Histogram::new(points::STEPS, spec.games_per_pair())
+        });
         let blank = |at: usize| PairingExcerpt {
-            history: vec![[0; 5]],
+            history: vec![empty.clone()],
             samples: Default::default(),
-            pairs: [0; 5],
+            pairs: empty.clone(),
             games: summary.pairings[at].figures.games,
         };
         let excerpt = featured(summary, MAX_PAIRINGS).into_iter().map(|at| (at, blank(at)));
@@ -74,6 +82,8 @@ impl Excerpts {
             mistake_games: mistakes.take(MAX_MISTAKE_GAMES).map(|it| (it.game, None)).collect(),
             review,
             digest: GamesDigest::default(),
+            seating: spec.seating(),
+            points,
         }
     }
 
@@ -113,17 +123,19 @@ impl Excerpts {
             return;
         };
         for (seating, game) in record.games.iter().enumerate() {
-            let earned = game.winner().half_points(seating);
+            let earned = record.standing(self.seating, seating).result;
             let sample = &mut excerpt.samples[if game.forfeit { 3 } else { [1, 2, 0][earned] }];
             if sample.is_none() {
                 *sample = sample_of(seating);
             }
         }
-        excerpt.pairs[record.cell()] += 1;
-        let (pairs, total) =
-            (excerpt.pairs.iter().sum::<u64>(), excerpt.games / record.games.len() as u64);
+        match self.points {
+            Some(points) => excerpt.pairs.add_between(points.to_score(record.margin(self.seating))),
+            None => excerpt.pairs.add(record.cell(self.seating)),
+        }
+        let (pairs, total) = (excerpt.pairs.samples(), excerpt.games / record.games.len() as u64);
         if pairs == total || pairs.is_multiple_of(total.div_ceil(MAX_POINTS)) {
-            excerpt.history.push(excerpt.pairs);
+            excerpt.history.push(excerpt.pairs.clone());
         }
     }
 }

@@ -18,7 +18,9 @@ pub struct GameStats {
     left_out: String,
     seats: Vec<Share>,
     first_seat: &'static str,
-    first_seat_score: String,
+    first_seat_score: Option<String>,
+    /// In a run with `seats`, this takes the place of the shares.
+    worth: Option<HtmlTable>,
     efforts: Option<HtmlTable>,
 }
 
@@ -31,8 +33,8 @@ struct Share {
 
 impl GameStats {
     pub fn new(run: &Run) -> Option<Self> {
-        let first_seat_score = percent(run.summary.first_seat_score?);
-        let games = run.games();
+        let games = Some(run.games()).filter(|&games| games > 0)?;
+        let first_seat_score = run.summary.first_seat_score.map(percent);
         let share = |(name, count): (&str, u64)| {
             let share = count as f64 / games as f64;
             let (name, width) = (truncated(name, 60), Position(100.0 * share));
@@ -50,6 +52,7 @@ impl GameStats {
             seats: seats.map(share).into(),
             first_seat,
             first_seat_score,
+            worth: crate::report::seats::worth(run.summary).map(HtmlTable),
             efforts: efforts(run),
         })
     }
@@ -65,8 +68,10 @@ fn efforts(run: &Run) -> Option<HtmlTable> {
             let Some(nodes) = effort.nodes.filter(|_| effort.plies < u32::MAX.into()) else {
                 continue;
             };
-            // A player makes about half of the plies, and no fewer than it has searched.
-            let moves = (effort.plies as f64 / 2.0).max(effort.depths.values().sum::<u64>() as f64);
+            // A seat makes its share of the plies, and no fewer than it has searched.
+            let seats = run.manifest.spec.seating().seats() as f64;
+            let moves =
+                (effort.plies as f64 / seats).max(effort.depths.values().sum::<u64>() as f64);
             spent[at] = (spent[at].0 + nodes as f64, spent[at].1 + moves);
         }
     }

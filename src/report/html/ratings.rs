@@ -57,6 +57,7 @@ impl<'a> Ratings<'a> {
     pub fn new(run: &Run<'a>) -> Option<Self> {
         if matches!(run.summary.stopping_rule, Some(StoppingRule::Sprt(_)))
             || run.games() == 0
+            || run.summary.is_self_play()
             || run.summary.is_rated_by_search
         {
             return None;

@@ -7,12 +7,13 @@ use super::axis::{Axis, Position, short};
 use super::chart::{Interval, Legend, Symbol};
 use super::common::{left_out, tone};
 use super::excerpts::featured;
-use crate::analysis::{Faults, Figures, PairingSummary};
+use crate::analysis::{Faults, Figures, PairingSummary, TableFigures};
+use crate::report::seats;
 use crate::report::terminal::elo_difference;
 use crate::stats::bar::{DEFAULT_RISK, Opponents};
-use crate::stats::elo;
 use crate::stats::sprt::Model;
 use crate::stats::stopping_rule::StoppingRule;
+use crate::stats::{elo, points};
 use crate::text::number::{chosen_percent, counted, grouped, percent};
 
 const MAX_ROWS: usize = 60;
@@ -21,7 +22,7 @@ const MAX_ROWS: usize = 60;
 #[template(path = "steps.html")]
 pub struct Steps<'a> {
     title: &'static str,
-    caption: &'static str,
+    caption: String,
     legend: Legend,
     axis: Axis,
     /// Each vertical line's position and label.
@@ -44,14 +45,22 @@ impl<'a> Steps<'a> {
         let shown: Vec<_> =
             featured(run.summary, MAX_ROWS).into_iter().map(|at| &all[at]).collect();
         let in_elo = matches!(stopping_rule, Some(StoppingRule::Sprt(_)));
+        let in_points = stopping_rule.and_then(|it| it.bar()?.points).is_some();
+        let margins = |it: TableFigures| Some([it.margin_lower?, it.margin, it.margin_upper?]);
         let bounds = |step: &PairingSummary| match &step.figures {
+            _ if in_points => step.table.and_then(margins).unwrap_or_default(),
             figures if in_elo => elo_bounds(figures),
             figures => [figures.lower, figures.score, figures.upper],
         };
         let (levels, labels): (Vec<f64>, Vec<String>) = marks(stopping_rule).into_iter().unzip();
-        let axis = if in_elo {
+        let axis = if in_elo || in_points {
             let played = shown.iter().filter(|step| step.figures.games > 0);
-            Axis::padded("", played.flat_map(|step| bounds(step)).chain(levels.clone()), 1.0, short)
+            Axis::padded(
+                "",
+                played.flat_map(|step| bounds(step)).chain(levels.clone()),
+                if in_elo { 1.0 } else { 0.01 },
+                short,
+            )
         } else {
             Axis::linear("", [0.0, 1.0], 0.1, chosen_percent)
         };
@@ -67,7 +76,10 @@ impl<'a> Steps<'a> {
                 Some(StoppingRule::Sprt(_)) => "The candidate against its baseline",
                 None => "Pairings",
             },
-            caption: caption(stopping_rule),
+            caption: match run.summary.seating {
+                Some(seating) => format!("{} {}", seats::legend(seating), caption(stopping_rule)),
+                None => caption(stopping_rule).to_owned(),
+            },
             legend: legend(stopping_rule),
             marks: levels.iter().map(|&level| axis.place(level)).zip(labels).collect(),
             left_out: left_out(shown.len(), all.len(), "pairing", "pairings.csv"),
@@ -89,8 +101,11 @@ fn marks(stopping_rule: Option<StoppingRule>) -> Vec<(f64, String)> {
     match stopping_rule {
         Some(StoppingRule::Bar(bar)) => {
             let limits = [(Some(bar.score), "bar"), (bar.max_score, "ceiling")].into_iter();
+            let place = |score| bar.points.map_or(score, |it| it.to_margin(score));
             limits
-                .filter_map(|(at, name)| Some((at?, format!("{name} {}", chosen_percent(at?)))))
+                .filter_map(|(at, name)| {
+                    Some((place(at?), format!("{name} {}", bar.describe_limit(at?))))
+                })
                 .collect()
         }
         Some(StoppingRule::Sprt(sprt)) if sprt.model == Model::Logistic => {
@@ -141,15 +156,15 @@ fn legend(stopping_rule: Option<StoppingRule>) -> Legend {
         Some(StoppingRule::Bar(bar)) => (bar.alpha, "Bar"),
         None => (DEFAULT_RISK, "Even score"),
     };
+    let (figure, dot) = match stopping_rule.and_then(|it| it.bar()?.points) {
+        Some(_) => ("margin", "Margin in points"),
+        None => ("score", "Score (a draw is half a win)"),
+    };
     let interval = format!(
-        "Interval for the true score (each end is a one-sided {} bound)",
+        "Interval for the true {figure} (each end is a one-sided {} bound)",
         chosen_percent(1.0 - alpha),
     );
-    Legend::new([
-        (Symbol::Dot, "Score (a draw is half a win)"),
-        (Symbol::Interval, &interval),
-        (Symbol::Limit, limit),
-    ])
+    Legend::new([(Symbol::Dot, dot), (Symbol::Interval, &interval), (Symbol::Limit, limit)])
 }
 
 /// The text under a row's interval, starting with the value that the interval shows.
@@ -164,7 +179,17 @@ fn figures(step: &PairingSummary, in_elo: bool, is_ladder: bool) -> Vec<String> 
     };
     let [wins, draws, losses] = [step.wins, step.draws, step.losses].map(grouped);
     let games = counted(step.figures.games, "game");
-    figures.push(format!("{games}: {wins} won, {draws} drawn, {losses} lost"));
+    match step.table {
+        Some(table) => {
+            let margin = format!("{} points", points::signed(table.margin));
+            match seats::margin_range(&table) {
+                Some(range) => figures = vec![margin, range, format!("score {}", figures[0])],
+                None => figures.push(margin),
+            }
+            figures.push(format!("wins {} of {games}", percent(table.win_share)));
+        }
+        None => figures.push(format!("{games}: {wins} won, {draws} drawn, {losses} lost")),
+    }
     let faults =
         [(&*step.a, step.faults.a), (&step.b, step.faults.b), ("driver", step.faults.driver)];
     let at_fault = faults.into_iter().filter(|(_, faults)| *faults != Faults::default());

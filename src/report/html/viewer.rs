@@ -28,7 +28,7 @@ pub struct Viewer {
 #[derive(Serialize)]
 struct Game<'a> {
     number: u64,
-    names: [&'a str; 2],
+    names: &'a [&'a str],
     result: &'a str,
     /// The score that the mover reported of each move, in hundredths, and as PGN has it.
     scores: Vec<Option<(i32, String)>>,
@@ -59,8 +59,9 @@ impl Viewer {
         for Sample { number, pairing, seating, opening, game } in
             samples.filter(|it| seen.insert(it.number))
         {
-            let names = spec.pairings[*pairing].seated(*seating).map(|at| &*spec.players[at].name);
+            let names = spec.seated_names(*pairing, *seating);
             let mut result = match game.winner() {
+                _ if spec.seating.is_some() => format!("points {:?}", game.scores.0),
                 Winner::First => format!("{} wins", names[0]),
                 Winner::Second => format!("{} wins", names[1]),
                 Winner::Draw => "drawn".to_owned(),
@@ -72,7 +73,7 @@ impl Viewer {
             let json = frames.and_then(|frames| {
                 serde_json::to_string(&Game {
                     number: *number,
-                    names,
+                    names: &names,
                     result: &result,
                     scores: scores(game),
                     frames,
@@ -86,7 +87,7 @@ impl Viewer {
             };
             if !text.is_empty() {
                 bytes_left = bytes_left.saturating_sub(text.len());
-                let title = format!("Game {number}: {} vs {}, {result}", names[0], names[1]);
+                let title = format!("Game {number}: {}, {result}", names.join(" vs "));
                 list.push((*number, (title, text)));
             }
         }

@@ -29,6 +29,7 @@ impl fmt::Display for Summary {
         if self.stopping_rule.is_none() && has_games && !self.is_self_play() {
             super::standings::write(f, "Player", self)?;
         }
+        super::seats::worth(self).iter().try_for_each(|seats| writeln!(f, "{seats}\n"))?;
         super::block::all(self).iter().try_for_each(|block| writeln!(f, "{block}\n"))?;
         writeln!(f, "{}\n", wrap(&legend(self)))?;
         let word = |(ending, count): (&str, u64)| {
@@ -53,7 +54,9 @@ pub fn heading(summary: &Summary) -> Vec<String> {
     let (Title { kind, subject }, Summary { game, seed, .. }) = (Title::new(summary, "`"), summary);
     let rungs =
         summary.is_ladder().then(|| format!(", {}", counted(summary.players.len() as u64, "rung")));
-    let title = format!("{kind} {subject}: {game}{}, seed {seed}", rungs.unwrap_or_default());
+    let seats = summary.seating.map_or(String::new(), |it| format!(", {}", it.in_words()));
+    let title =
+        format!("{kind} {subject}: {game}{seats}{}, seed {seed}", rungs.unwrap_or_default());
     [title].into_iter().chain(terms(summary)).collect()
 }
 
@@ -82,6 +85,11 @@ fn steps_with(summary: &Summary, has_elo: bool) -> Table {
         Some(StoppingRule::Sprt(_)) => "Candidate vs baseline",
         None => "Pairing",
     };
+    if summary.seating.is_some() {
+        return super::seats::steps(summary, who, |step| {
+            has_elo.then(|| elo_difference(&step.figures))
+        });
+    }
     let header =
         [who, "Games", "Won", "Drawn", "Lost", "Score", "True score", "Elo", "LLR", "Verdict"];
     Table::new(&header, summary.pairings.iter().map(|step| step_row(step, has_elo)))
@@ -162,8 +170,10 @@ pub fn describe_rule(stopping_rule: impl Into<StoppingRule>) -> String {
         };
     }
     let range = match bar.max_score {
-        None => format!("at least {}", chosen_percent(bar.score)),
-        Some(max) => format!("from {} to {}", chosen_percent(bar.score), chosen_percent(max)),
+        None => format!("at least {}", bar.describe_limit(bar.score)),
+        Some(max) => {
+            format!("from {} to {}", bar.describe_limit(bar.score), bar.describe_limit(max))
+        }
     };
     match bar.rule {
         Rule::Sequential { .. } => range,
@@ -173,17 +183,24 @@ pub fn describe_rule(stopping_rule: impl Into<StoppingRule>) -> String {
 
 pub fn legend(summary: &Summary) -> String {
     let stopping_rule = summary.stopping_rule;
+    let scoring =
+        summary.seating.map_or("A draw scores half a win.".to_owned(), super::seats::legend);
+    let figure =
+        if stopping_rule.and_then(|it| it.bar()?.points).is_some() { "margin" } else { "score" };
     let judged = match stopping_rule {
         Some(StoppingRule::Bar(bar)) if bar.is_observed() => {
             " The observed rule uses only the score, not the range."
         }
         Some(StoppingRule::Bar(_)) => " A step passes only when that whole range clears the bar.",
-        Some(StoppingRule::Sprt(_)) => return check::legend(summary),
+        Some(StoppingRule::Sprt(_)) => {
+            let seats = summary.seating.map(|_| scoring + " ");
+            return seats.unwrap_or_default() + &check::legend(summary);
+        }
         None if summary.is_self_play() => " Results are those of the side that moves first.",
         None => "",
     };
     format!(
-        "A draw scores half a win. The true score is the score over infinitely many games; each \
+        "{scoring} The true {figure} is the {figure} over infinitely many games; each \
          end of its range is a one-sided {} bound.{judged}",
         chosen_percent(1.0 - stopping_rule.map_or(DEFAULT_RISK, StoppingRule::alpha)),
     )

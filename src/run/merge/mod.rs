@@ -135,7 +135,7 @@ fn verify_programs(
         return Ok(false);
     }
     let stored = StoredPairs::count(spec, journal::all_pairs(folder, manifest)?)?;
-    let needed = pairs_to_replay(spec, tallies.iter().map(|tally| tally.pentanomial));
+    let needed = pairs_to_replay(spec, tallies.iter().map(|tally| tally.judged()));
     let count = |at: usize| match can_replay(at) {
         true => needed[at].min(small_sample(tallies.len())).min(stored[at].replayable),
         false => 0,

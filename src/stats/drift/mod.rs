@@ -14,26 +14,28 @@
 //! reaches `1/p` with probability at most `p`. The e-value is the least wealth over all common
 //! scores.
 
+use std::collections::BTreeMap;
+
 use libm::{exp, log};
 
-use super::{PAIR_SCORES, bisect, score};
+use super::bisect;
 
 /// Stakes lie on a grid that divides the wealth into this many parts.
 const STAKE_GRID: usize = 16;
 
-/// Stands for a pair that a run did not play, or that does not count.
-const ABSENT: usize = PAIR_SCORES.len();
-
 /// The most pairs that the permutation test uses. Its time is quadratic in their number, and with
-/// more pairs the e-value has enough power alone.
+/// more pairs the e-value has enough power alone. It grows with the steps of the score too, so there
+/// are fewer where those are over four.
 const MAX_PERMUTED_PAIRS: u64 = 2000;
 
 /// The results of one step in two runs.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct PairedResults {
     /// A contingency table of pair indices, by the result in the earlier run and then by the result
-    /// in the later one.
-    counts: [[u64; ABSENT + 1]; ABSENT + 1],
+    /// in the later one. `None` is a pair that a run did not play, or that does not count.
+    counts: BTreeMap<[Option<usize>; 2], u64>,
+    /// The result of a pair with a score of 1.
+    steps: usize,
     /// How many of the pairs still to be added belong to the sample of fixed size.
     fixed_pairs: u64,
     /// For each index in that sample so far, the later run's half points minus the earlier run's.
@@ -49,13 +51,14 @@ pub enum Shift {
 
 impl PairedResults {
     /// `fixed_pairs` is the number of pairs that both runs play whatever their results.
-    pub fn new(fixed_pairs: u64) -> Self {
-        Self { fixed_pairs: fixed_pairs.min(MAX_PERMUTED_PAIRS), ..Self::default() }
+    pub fn new(fixed_pairs: u64, steps: usize) -> Self {
+        let fixed_pairs = fixed_pairs.min(MAX_PERMUTED_PAIRS * 2 / steps.isqrt().max(2) as u64);
+        Self { counts: BTreeMap::new(), steps, fixed_pairs, differences: Vec::new() }
     }
 
-    /// Adds the next pair of both runs, each as an index into [`PAIR_SCORES`].
+    /// Adds the next pair of both runs, each as its score times the steps.
     pub fn add(&mut self, before: Option<usize>, now: Option<usize>) {
-        self.counts[before.unwrap_or(ABSENT)][now.unwrap_or(ABSENT)] += 1;
+        *self.counts.entry([before, now]).or_default() += 1;
         if self.fixed_pairs > 0 {
             self.fixed_pairs -= 1;
             self.differences
@@ -93,10 +96,15 @@ impl PairedResults {
     /// Whether the e-value reaches the threshold. The wealth at the pooled score is a cheap and
     /// close upper bound on it, so most calls need no minimisation.
     fn e_value_reaches(&self, shift: Shift, ln_threshold: f64) -> bool {
-        let pooled = std::array::from_fn(|cell| {
-            (0..=ABSENT).map(|other| self.counts[cell][other] + self.counts[other][cell]).sum()
-        });
-        self.ln_wealth(shift, score(&pooled).clamp(0.001, 0.999)) >= ln_threshold
+        let all = || {
+            self.counts.iter().flat_map(|(cells, &count)| {
+                cells.iter().flatten().map(move |&it| (it as u64, count))
+            })
+        };
+        let (earned, pairs) =
+            all().fold((0, 0), |sums, (cell, count)| (sums.0 + cell * count, sums.1 + count));
+        let pooled = earned as f64 / (self.steps as u64 * pairs).max(1) as f64;
+        self.ln_wealth(shift, pooled.clamp(0.001, 0.999)) >= ln_threshold
             && self.ln_e_value(shift) >= ln_threshold
     }
 
@@ -110,19 +118,13 @@ impl PairedResults {
 
     /// The logarithm of the wealth if both runs have `null_score`, averaged over the [`stakes`].
     fn ln_wealth(&self, shift: Shift, null_score: f64) -> f64 {
-        let above = |cell: usize| PAIR_SCORES.get(cell).map_or(0.0, |s| s / null_score - 1.0);
-        let below = |cell: usize| {
-            PAIR_SCORES.get(cell).map_or(0.0, |s| (null_score - s) / (1.0 - null_score))
-        };
-        let cells = || (0..=ABSENT).flat_map(|low| (0..=ABSENT).map(move |high| (low, high)));
-        let count = |low: usize, high: usize| match shift {
-            Shift::Up => self.counts[low][high],
-            Shift::Down => self.counts[high][low],
-        };
-        let gains: Vec<(f64, f64, f64)> = cells()
-            .filter(|&(low, high)| count(low, high) > 0)
-            .map(|(low, high)| (count(low, high) as f64, above(high), below(low)))
-            .collect();
+        let score = |cell: Option<usize>| cell.map(|cell| cell as f64 / self.steps as f64);
+        let above = |cell| score(cell).map_or(0.0, |s| s / null_score - 1.0);
+        let below = |cell| score(cell).map_or(0.0, |s| (null_score - s) / (1.0 - null_score));
+        let gains = Vec::from_iter(self.counts.iter().map(|(&[before, now], &count)| {
+            let (low, high) = if shift == Shift::Up { (before, now) } else { (now, before) };
+            (count as f64, above(high), below(low))
+        }));
         let (mut logs, mut weights) = (Vec::new(), 0.0);
         for (up, down, weight) in stakes() {
             let ln: f64 = gains.iter().map(|(n, a, b)| n * log(1.0 + up * a + down * b)).sum();

@@ -11,7 +11,15 @@ const RUNS: u64 = 500;
 fn step(score: f64, min_games: u64, uniforms: &[[f64; 2]]) -> Vec<usize> {
     let rule = Rule::Sequential { beta: 0.05, min_games };
     let opponents = Default::default();
-    let bar = Bar { score: 0.6, max_score: None, alpha: 0.05, rule, max_forfeits: None, opponents };
+    let bar = Bar {
+        score: 0.6,
+        max_score: None,
+        alpha: 0.05,
+        rule,
+        max_forfeits: None,
+        opponents,
+        points: None,
+    };
     let (test, mut pairs, mut cells) = (Test::new(bar, 3), [0; 5], Vec::new());
     for games in uniforms {
         let cell = 2 * games.iter().filter(|&&uniform| uniform < score).count();
@@ -31,7 +39,7 @@ fn shift(rng: &mut Rng, [was, is]: [f64; 2], shared: f64, min_games: u64) -> Opt
     let old: Vec<_> = (0..1000).map(|_| draw()).collect();
     let new: Vec<_> = old.iter().map(|&l| if draw()[0] < shared { l } else { draw() }).collect();
     let (before, now) = (step(was, min_games, &old), step(is, min_games, &new));
-    let mut table = PairedResults::new(min_games / 2);
+    let mut table = PairedResults::new(min_games / 2, 4);
     for at in 0..before.len().max(now.len()) {
         table.add(before.get(at).copied(), now.get(at).copied());
     }
@@ -71,7 +79,7 @@ fn a_shift_is_detected_with_its_direction() {
 
 #[test]
 fn the_p_value_counts_the_permutations_that_reach_the_observed_sum() {
-    let mut table = PairedResults::new(4);
+    let mut table = PairedResults::new(4, 4);
     [(0, 4), (2, 2), (1, 3), (3, 2), (0, 4)]
         .into_iter()
         .for_each(|(a, b)| table.add(Some(a), Some(b)));
@@ -87,7 +95,7 @@ fn the_p_value_counts_the_permutations_that_reach_the_observed_sum() {
 #[test]
 fn a_change_of_variance_alone_is_not_a_shift() {
     let moved = |&seed: &u64| {
-        let (mut rng, mut table) = (Rng::new(seed), PairedResults::new(30));
+        let (mut rng, mut table) = (Rng::new(seed), PairedResults::new(30, 4));
         (0..30).for_each(|_| table.add(Some(3), Some(if rng.below(4) == 0 { 0 } else { 4 })));
         table.shift(0.05, 1).is_some()
     };
@@ -99,7 +107,7 @@ fn a_change_of_variance_alone_is_not_a_shift() {
 /// the other's.
 #[test]
 fn the_wealth_is_a_martingale_at_the_true_score() {
-    let mut table = PairedResults::default();
+    let mut table = PairedResults::new(0, 4);
     [(4, 2), (0, 3), (2, 4)].into_iter().for_each(|(a, b)| table.add(Some(a), Some(b)));
     let wealth = |table: &PairedResults| exp(table.ln_wealth(Shift::Up, 0.75));
     let alike = [(Some(2), Some(2)), (Some(4), Some(4))];
@@ -119,9 +127,10 @@ fn the_wealth_is_a_martingale_at_the_true_score() {
 #[test]
 fn the_e_value_is_the_least_wealth_at_any_score() {
     for seed in 0..30 {
-        let (mut rng, mut table) = (Rng::new(seed), PairedResults::default());
+        let (mut rng, mut table) = (Rng::new(seed), PairedResults::new(0, 4));
         for _ in 0..rng.below(6) {
-            table.counts[rng.below(6) as usize][rng.below(6) as usize] += 1 << rng.below(20);
+            let cells = [(); 2].map(|()| Some(rng.below(6) as usize).filter(|&cell| cell < 5));
+            *table.counts.entry(cells).or_default() += 1 << rng.below(20);
         }
         let ln_e_value = table.ln_e_value(Shift::Down);
         assert!(ln_e_value.is_finite());

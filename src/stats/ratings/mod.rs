@@ -16,7 +16,7 @@ use self::graph::Graph;
 use self::groups::Group;
 use self::newton::Model;
 use super::elo::{SCALE, Z95, min_error, rounded};
-use super::{Pentanomial, games, sum, weights};
+use super::{Counts, Histogram, Pentanomial, sum};
 
 /// The results of player `a` against player `b`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,11 +26,24 @@ pub struct HeadToHead {
     pub pairs: Pentanomial,
     /// The losses, draws and wins that are part of no pair.
     pub singles: [u64; 3],
+    /// Of rounds at a larger table: their number, and the sums of their scores and of the squares. Each
+    /// weighs as a pair does.
+    pub rounds: [f64; 3],
 }
 
 impl HeadToHead {
+    pub fn new(a: usize, b: usize, scores: &Histogram) -> Self {
+        let sums = || {
+            [|_| 1.0, |it| it, |it| it * it].map(|of: fn(f64) -> f64| sum(&scores.weights(), of))
+        };
+        let (pairs, rounds) =
+            scores.pentanomial().map_or_else(|| ([0; 5], sums()), |pairs| (pairs, [0.0; 3]));
+        Self { a, b, pairs, singles: [0; 3], rounds }
+    }
+
     pub fn games(&self) -> u64 {
-        games(&self.pairs) + self.singles.iter().sum::<u64>()
+        2 * (self.pairs.iter().sum::<u64>() + self.rounds[0] as u64)
+            + self.singles.iter().sum::<u64>()
     }
 
     /// The losses, draws and wins, with an even pair taken as a win and a loss.
@@ -41,12 +54,14 @@ impl HeadToHead {
 
     /// The number of independent observations: pairs plus single games.
     fn observations(&self) -> u64 {
-        self.pairs.iter().chain(&self.singles).sum()
+        self.pairs.iter().chain(&self.singles).sum::<u64>() + self.rounds[0] as u64
     }
 
     fn points(&self) -> f64 {
         let [_, draws, wins] = self.singles.map(|count| count as f64);
-        2.0 * sum(&weights(&self.pairs), |score| score) + draws / 2.0 + wins
+        2.0 * (sum(&self.pairs.map(|it| it as f64), |score| score) + self.rounds[1])
+            + draws / 2.0
+            + wins
     }
 
     /// The sum of squared residuals, in points, if each game has the `expected` score. A pair is
@@ -54,7 +69,9 @@ impl HeadToHead {
     fn squared_residuals(&self, expected: f64) -> f64 {
         let square = |score: f64| (score - expected) * (score - expected);
         let singles = self.singles.iter().zip([0.0, 0.5, 1.0]);
-        4.0 * sum(&weights(&self.pairs), square)
+        let [count, total, squares] = self.rounds;
+        let of_rounds = (squares - 2.0 * expected * total + count * expected * expected).max(0.0);
+        4.0 * (sum(&self.pairs.map(|it| it as f64), square) + of_rounds)
             + singles.map(|(&count, score)| count as f64 * square(score)).sum::<f64>()
     }
 }

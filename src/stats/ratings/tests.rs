@@ -6,7 +6,7 @@ const STEP: Pentanomial = [160, 0, 480, 0, 360];
 const SWEEP: Pentanomial = [0, 0, 0, 0, 30];
 
 fn pairing(a: usize, b: usize, pairs: Pentanomial) -> HeadToHead {
-    HeadToHead { a, b, pairs, singles: [0; 3] }
+    HeadToHead { a, b, pairs, ..HeadToHead::default() }
 }
 
 #[track_caller]
@@ -98,6 +98,7 @@ fn any_results_and_anchors_give_finite_figures() {
                 b,
                 pairs: [(); 5].map(|()| count()),
                 singles: [count(), 0, 0],
+                rounds: [0.0; 3],
             })
             .collect();
         for rating in fit(&anchors, &pairings, Origin::Weakest) {

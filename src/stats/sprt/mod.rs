@@ -7,9 +7,7 @@ use libm::{log, log1p};
 use serde::{Deserialize, Serialize};
 
 use super::bar::DEFAULT_RISK;
-use super::{
-    Pentanomial, Verdict, cell_scores, elo, games, games_per_sample, moments, regularized,
-};
+use super::{Counts, Verdict, cell_scores, elo, games, moments, regularized};
 use crate::error::{Error, Result};
 
 /// The Elo differences that may be tested.
@@ -86,10 +84,10 @@ impl Sprt {
         Self { beta: self.beta / pairings as f64, ..self }
     }
 
-    /// The log-likelihood ratio of a pentanomial, or of the losses, draws and wins of single games.
-    pub fn llr(&self, counts: &[u64]) -> f64 {
-        let weights = regularized(counts);
-        self.divergence(&weights, self.elo0) - self.divergence(&weights, self.elo1)
+    /// The log-likelihood ratio.
+    pub fn llr(&self, counts: &(impl Counts + ?Sized)) -> f64 {
+        let (weights, games) = (regularized(counts), counts.games_per_sample() as f64);
+        self.divergence(&weights, games, self.elo0) - self.divergence(&weights, games, self.elo1)
     }
 
     /// The log-likelihood ratio of losses, draws and wins, with the hypotheses taken as BayesElo.
@@ -108,8 +106,8 @@ impl Sprt {
 
     /// The scores that correspond to `elo0` and `elo1`. For normalized Elo, they depend on the
     /// variance of `pairs`.
-    pub fn scores(&self, pairs: &Pentanomial) -> [f64; 2] {
-        let deviation = (2.0 * moments(&regularized(pairs)).1).sqrt();
+    pub fn scores(&self, pairs: &impl Counts) -> [f64; 2] {
+        let deviation = (pairs.games_per_sample() as f64 * moments(&regularized(pairs)).1).sqrt();
         [self.elo0, self.elo1].map(|elo| match self.model {
             Model::Logistic => elo::to_score(elo),
             Model::Normalized => 0.5 + deviation * elo / (2.0 * elo::SCALE),
@@ -131,33 +129,35 @@ impl Sprt {
 
     /// Estimates the total games needed for a verdict. The log-likelihood ratio is treated as a
     /// random walk, which reaches a bound by its drift so far or by diffusion, whichever is sooner.
-    pub fn games_to_decide(&self, pairs: &Pentanomial) -> Option<u64> {
+    pub fn games_to_decide(&self, pairs: &impl Counts) -> Option<u64> {
+        let each = pairs.games_per_sample();
         let (llr, (lower, upper), so_far) = (self.llr(pairs), self.bounds(), games(pairs) as f64);
         let by_drift = so_far * if llr < 0.0 { lower / llr } else { upper / llr.abs() };
         // The floor is for the first few pairs, whose sample variance may be zero.
-        let variance = moments(&regularized(pairs)).1.max(0.02);
+        let variance = moments(&regularized(pairs)).1.max(0.04 / each as f64);
         let llr_variance_per_pair = match self.model {
             Model::Logistic => {
                 (elo::to_score(self.elo1) - elo::to_score(self.elo0)).powi(2) / variance
             }
-            Model::Normalized => ((self.elo1 - self.elo0) / elo::SCALE).powi(2) / 2.0,
+            Model::Normalized => ((self.elo1 - self.elo0) / elo::SCALE).powi(2) * each as f64 / 4.0,
         };
-        let by_diffusion = so_far + 2.0 * (upper - llr) * (llr - lower) / llr_variance_per_pair;
+        let by_diffusion =
+            so_far + each as f64 * (upper - llr) * (llr - lower) / llr_variance_per_pair;
         let total = by_drift.min(by_diffusion).max(so_far);
-        (so_far > 0.0 && total < 1e9).then(|| (total.ceil() as u64).next_multiple_of(2))
+        (so_far > 0.0 && total < 1e9).then(|| (total.ceil() as u64).next_multiple_of(each))
     }
 
     /// The log-likelihood that is lost by constraining the distribution to have this Elo. It is the
     /// number of pairs times the Kullback-Leibler divergence of the constrained fit from the
     /// observed frequencies.
-    fn divergence(&self, weights: &[f64], elo: f64) -> f64 {
+    fn divergence(&self, weights: &[f64], games_per_sample: f64, elo: f64) -> f64 {
         let cells = weights.len();
         let tilts = match self.model {
             Model::Logistic => {
                 tilts(weights, cell_scores(cells).map(|score| score - elo::to_score(elo)).collect())
             }
             Model::Normalized => {
-                normalized_tilts(weights, games_per_sample(cells).sqrt() * elo / (2.0 * elo::SCALE))
+                normalized_tilts(weights, games_per_sample.sqrt() * elo / (2.0 * elo::SCALE))
             }
         };
         weights.iter().zip(tilts).map(|(weight, tilt)| weight * log1p(tilt)).sum()

@@ -3,7 +3,9 @@
 use super::*;
 use crate::seed::Rng;
 use crate::stats::bisect;
-use crate::stats::{PAIR_SCORES, Weights};
+
+const PAIR_SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
+type Weights = [f64; 5];
 
 /// The chances of the five pair scores between equals.
 const DRAWISH: Weights = [0.05, 0.24, 0.42, 0.24, 0.05];

@@ -31,6 +31,7 @@ pub struct Reorderer {
     next: Vec<u64>,
     stride: u64,
     games_per_pair: u64,
+    seats: usize,
     /// The pairs that arrived early, keyed by pairing and index.
     waiting: BTreeMap<(usize, u64), WaitingPair>,
     bytes_in_memory: usize,
@@ -45,8 +46,9 @@ impl Reorderer {
             None => (vec![0; manifest.spec.pairings.len()], 1),
         };
         let (path, waiting) = (path.to_owned(), BTreeMap::new());
-        let games_per_pair = manifest.spec.games_per_pair();
-        Self { path, file: None, next, stride, games_per_pair, waiting, bytes_in_memory: 0 }
+        let (games_per_pair, seats) =
+            (manifest.spec.games_per_pair(), manifest.spec.seating().seats());
+        Self { path, file: None, next, stride, games_per_pair, seats, waiting, bytes_in_memory: 0 }
     }
 
     /// Whether a pair belongs to this run or shard, and has not been added yet.
@@ -54,6 +56,7 @@ impl Reorderer {
         let ahead = self.next.get(record.pairing).and_then(|&next| record.pair.checked_sub(next));
         ahead.is_some_and(|ahead| ahead % self.stride == 0)
             && record.games.len() as u64 == self.games_per_pair
+            && record.games.iter().all(|game| game.has_seats(self.seats))
             && !self.holds(record.pairing, record.pair)
     }
 

@@ -33,6 +33,7 @@ fn another_build_with_the_same_games_is_identical_and_neither_run_is_touched() {
     assert_eq!((sandbox.outputs("new"), files()), (sandbox.outputs("old"), before));
 
     let mut printed = against(&sandbox, "--json").exits(0).json();
+    printed.as_object_mut().unwrap().remove("folder").unwrap();
     let drift = printed.as_object_mut().unwrap().remove("drift").unwrap();
     assert_eq!((&drift["identical"], &drift["moved"]), (&json!(true), &json!(false)));
     assert_eq!(printed, serde_json::from_str::<Value>(&sandbox.read("new/summary.json")).unwrap());

@@ -133,7 +133,7 @@ impl Slurm {
             quota,
         };
         submitter.play(tallies, recorder).and(recorder.sync())?;
-        let needed = pairs_to_replay(spec, tallies.iter().map(|tally| tally.pentanomial));
+        let needed = pairs_to_replay(spec, tallies.iter().map(|tally| tally.judged()));
         manifest.spec.has_unchecked_games |= (0..tallies.len())
             .any(|at| replayed.borrow()[at] == quota && quota < needed[at] && spec.has_program(at));
         Ok(())
@@ -156,7 +156,7 @@ impl Slurm {
         Err(Error::input(format!(
             "another build's bots played the {} in {}, and confirming them means playing them all \
              again",
-            counted(2 * pairs, "game"),
+            counted(stored.spec.games_per_pair() * pairs, "game"),
             folder.display(),
         ))
         .help(format!(

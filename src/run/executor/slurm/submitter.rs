@@ -122,7 +122,8 @@ impl<'a> Submitter<'a> {
         table.merger.deduplicate()?;
         let samples = table.samples(tallies, self.quota)?;
         if !samples.is_empty() {
-            let games = counted(2 * samples.len() as u64, "picked-up game");
+            let games =
+                counted(self.pairs.spec.games_per_pair() * samples.len() as u64, "picked-up game");
             self.note(format!("Playing {games} again to confirm them."));
             (self.verify)(samples)?;
         }
@@ -169,7 +170,10 @@ impl<'a> Submitter<'a> {
     fn next_wave(&self, tallies: &[Tally]) -> Vec<(usize, Share)> {
         let cores = self.slurm.tasks * self.slurm.threads.unwrap_or(1) as u64;
         let shares = wave::distribute(&wave::next(tallies, cores), self.slurm.tasks);
-        let games = counted(2 * shares.iter().map(Share::total).sum::<u64>(), "game");
+        let games = counted(
+            self.pairs.spec.games_per_pair() * shares.iter().map(Share::total).sum::<u64>(),
+            "game",
+        );
         self.note(format!("A wave of {games} in {}.", counted(shares.len() as u64, "task")));
         (1..).zip(shares).collect()
     }

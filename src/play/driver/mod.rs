@@ -1,19 +1,21 @@
 //! A driver: the user's own program, which plays a whole game for each line of JSON that it is sent.
 
+mod protocol;
+
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
+use self::protocol::{Request, Side, read_reply};
 use super::record::Transcript;
-use super::{GameRecord, GameSpec, Processes, Winner};
+use super::{GameRecord, GameSpec, Processes};
 use crate::cancel::{Cancellation, lock};
 use crate::engine::{Fault, Process, ProcessLog};
 use crate::error::{Error, Result};
-use crate::game::{OPTIONS, Seat, Strength, tiebreak_seed};
+use crate::game::{OPTIONS, Strength, seat_seed};
 use crate::option::MOVE_TIMEOUT;
 use crate::program::Program;
-use crate::spec::{PlayerSpec, ProgramSpec, RunSpec};
+use crate::spec::{PlayerSpec, ProgramSpec, RunSpec, Seating};
 
 /// How many times a game is requested before the run stops with an error.
 const ATTEMPTS: u32 = 3;
@@ -22,42 +24,10 @@ pub struct Driver {
     program: Arc<Program>,
     /// Each player's strength and its table of options.
     players: Vec<(Strength, Value)>,
+    seating: Option<Seating>,
+    /// The range that a bar in points has declared.
+    points: Option<[f64; 2]>,
     processes: Arc<Processes>,
-}
-
-#[derive(Serialize)]
-struct Request<'a> {
-    id: u64,
-    opening_seed: u64,
-    first: Side<'a>,
-    second: Side<'a>,
-}
-
-#[derive(Serialize)]
-struct Side<'a> {
-    name: &'a str,
-    nodes: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    depth: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    random_moves: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    temperature: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    max_loss: Option<f64>,
-    seed: u64,
-    options: &'a Value,
-}
-
-#[derive(Deserialize)]
-struct Reply {
-    id: u64,
-    winner: Winner,
-    plies: Option<u32>,
-    moves: Option<String>,
-    termination: Option<String>,
-    first_nodes_used: Option<u64>,
-    second_nodes_used: Option<u64>,
 }
 
 /// A failed attempt at a game, with advice for the user.
@@ -72,7 +42,14 @@ impl Driver {
     pub fn new(driver: &ProgramSpec, spec: &RunSpec, processes: &Arc<Processes>) -> Result<Self> {
         let options = |it: &PlayerSpec| it.settings().get(OPTIONS).cloned().unwrap_or(json!({}));
         let players = spec.players.iter().map(|it| (it.strength, options(it))).collect();
-        Ok(Self { program: spec.locate(driver)?.into(), players, processes: Arc::clone(processes) })
+        let (seating, points) = (spec.seating, spec.bar().and_then(|bar| Some(bar.points?.points)));
+        Ok(Self {
+            program: spec.locate(driver)?.into(),
+            players,
+            seating,
+            points,
+            processes: Arc::clone(processes),
+        })
     }
 
     fn take_idle(&self) -> Option<Process> {
@@ -88,20 +65,21 @@ impl Driver {
     }
 
     fn request(&self, game_spec: &GameSpec) -> String {
-        let [first, second] = [Seat::First, Seat::Second].map(|seat| {
-            let (strength, options) = &self.players[game_spec.players[seat.index()]];
-            Side {
-                name: game_spec.names[seat.index()],
-                nodes: strength.limits.nodes,
-                depth: strength.limits.depth,
-                random_moves: Some(strength.random_moves).filter(|&share| share > 0.0),
-                temperature: strength.temperature,
-                max_loss: strength.max_loss,
-                seed: tiebreak_seed(game_spec.seed, seat),
-                options,
-            }
-        });
-        let request = Request { id: game_spec.id, opening_seed: game_spec.seed, first, second };
+        let (seating, &GameSpec { id, game, seed, .. }) =
+            (self.seating.unwrap_or(Seating::TWO), game_spec);
+        let seats = Vec::from_iter((0..seating.seats()).map(|seat| {
+            let at = if seating.seats() == 2 { seat } else { seating.side(game, seat) };
+            let (strength, options) = &self.players[game_spec.players[at]];
+            Side::new(game_spec.names[at], *strength, seat_seed(seed, seat), options)
+        }));
+        let [first, second] = [0, 1].map(|seat| seats.get(seat).filter(|_| seats.len() == 2));
+        let request = Request {
+            id,
+            opening_seed: seed,
+            first,
+            second,
+            seats: self.seating.map(|_| &seats[..]),
+        };
         let mut line = Vec::with_capacity(512);
         let _ = serde_json::to_writer(&mut line, &request);
         line.push(b'\n');
@@ -121,7 +99,7 @@ impl Driver {
         game_spec: &GameSpec,
         request: &str,
         cancel: &Cancellation,
-    ) -> Result<Option<Reply>, Failure> {
+    ) -> Result<Option<GameRecord>, Failure> {
         let started = process.map_or_else(|| self.start(), Ok);
         let mut process = started.map_err(|cause| Failure {
             problem: format!("it could not be started: {cause}"),
@@ -130,14 +108,21 @@ impl Driver {
             help: "check that `cmd` runs by hand; a script needs a #! line".to_owned(),
         })?;
         let if_silent;
-        let (problem, help) = match process.ask(request, cancel, read_reply) {
-            Ok(Ok(reply)) if reply.id == game_spec.id => {
+        let (problem, help) = match process
+            .ask(request, cancel, |line| read_reply(line, self.seating.map(Seating::seats)))
+        {
+            Ok(Ok((id, game))) if id == game_spec.id => {
                 self.put_back(process);
-                return Ok(Some(reply));
+                return Ok(Some(game));
             }
-            Ok(Ok(Reply { id, .. })) => (
+            Ok(Ok((id, _))) => (
                 format!("it answered with id {id} to id {}", game_spec.id),
                 "answer each request once, with the request's `id`",
+            ),
+            Ok(Err(cause)) if self.seating.is_some() => (
+                format!("its answer is not a reply: {cause}"),
+                "write only replies to stdout, such as {\"id\":0,\"scores\":[3,0,1,1]}, and logs to \
+                 stderr. `scores` has a number for each seat, and `moves` is one string",
             ),
             Ok(Err(cause)) => (
                 format!("its answer is not a reply: {cause}"),
@@ -166,10 +151,11 @@ impl Driver {
 pub fn holds_back_replies(spec: &RunSpec, cancel: &Cancellation) -> bool {
     let probe = || {
         let driver = Driver::new(spec.driver.as_ref()?, spec, &Arc::default()).ok()?;
-        let (players, names) = (spec.pairings[0].seated(0), spec.names(0));
+        let (players, names) = (spec.players_in(0, 0), spec.names(0));
         let adjudication = &spec.adjudication;
         let game = GameSpec {
             id: 0,
+            game: 0,
             opening: "",
             players,
             names,
@@ -181,42 +167,6 @@ pub fn holds_back_replies(spec: &RunSpec, cancel: &Cancellation) -> bool {
         Some(process.answers_last_request(&driver.request(&game), cancel.slow_answer() / 3, cancel))
     };
     probe().unwrap_or(false)
-}
-
-fn read_reply(json: &str) -> Result<Reply, String> {
-    if !json.starts_with('{') {
-        return Err("it is not a JSON object".to_owned());
-    }
-    serde_json::from_str(json).map_err(|cause| format!("{:.200}", describe_error(json, &cause)))
-}
-
-/// Names the field that is wrong, which the parser's own message does not.
-fn describe_error(json: &str, cause: &serde_json::Error) -> String {
-    let Ok(fields) = serde_json::from_str::<Map<String, Value>>(json) else {
-        let hint = if json.contains('\'') { "; JSON needs double quotes" } else { "" };
-        return format!("it is not valid JSON ({cause}){hint}");
-    };
-    let is_wrong = |(key, value): &(&String, &Value)| {
-        let mut minimal = json!({ "id": 0, "winner": "draw" });
-        minimal[key.as_str()] = (*value).clone();
-        Reply::deserialize(minimal).is_err()
-    };
-    match fields.iter().find(is_wrong) {
-        Some((key, value)) => format!("`{key}` cannot be {value}"),
-        None => cause.to_string(),
-    }
-}
-
-impl From<Reply> for GameRecord {
-    fn from(reply: Reply) -> Self {
-        Self {
-            termination: reply.termination.unwrap_or_default().into(),
-            plies: reply.plies,
-            nodes_used: [reply.first_nodes_used, reply.second_nodes_used],
-            moves: reply.moves.unwrap_or_default(),
-            ..Self::new(reply.winner)
-        }
-    }
 }
 
 impl Driver {
@@ -231,9 +181,10 @@ impl Driver {
             }
             match self.attempt(process.take(), game_spec, &request, cancel) {
                 Ok(None) => break,
-                Ok(Some(reply)) => {
+                Ok(Some(game)) => {
+                    self.check_points(&game)?;
                     let driver_restarts = attempt - 1;
-                    return Ok(GameRecord { driver_restarts, transcript, ..reply.into() });
+                    return Ok(GameRecord { driver_restarts, transcript, ..game });
                 }
                 Err(Failure { problem, last_output, help, .. }) if attempt == ATTEMPTS => {
                     return Err(Error::broken(format!(
@@ -250,37 +201,16 @@ impl Driver {
         }
         Err(Error::interrupted())
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::seed::Rng;
-
-    #[test]
-    fn only_a_whole_reply_is_read() {
-        let good = r#"{"id":3,"winner":"draw","plies":null,"moves":"a b","later":[1]}"#;
-        assert_eq!(read_reply(good).unwrap().winner, Winner::Draw);
-        let mut rng = Rng::new(1);
-        for _ in 0..200 {
-            let cut = rng.below(good.len() as u64) as usize;
-            assert!(read_reply(&good[..cut]).is_err());
-        }
-    }
-
-    #[test]
-    fn the_error_for_a_bad_reply_says_what_is_wrong() {
-        let cases = [
-            (r#"[3,"draw",1,"","",1,1]"#, "not a JSON object"),
-            (r#"{"id":3}"#, "missing field `winner`"),
-            (r#"{"id":3,"winner":null}"#, "`winner` cannot be null"),
-            (r#"{"id":"3","winner":"draw"}"#, r#"`id` cannot be "3""#),
-            (r#"{"id":3,"winner":"draw","moves":[1,2]}"#, "`moves` cannot be [1,2]"),
-            ("{'id': 3, 'winner': 'draw'}", "JSON needs double quotes"),
-        ];
-        for (bad, fault) in cases {
-            let message = read_reply(bad).err().unwrap_or_default();
-            assert!(message.contains(fault), "{bad}: {message}");
+    /// The test of a margin holds only within the declared range, and cutting points to it would bias them.
+    fn check_points(&self, game: &GameRecord) -> Result<()> {
+        let Some([least, most]) = self.points else { return Ok(()) };
+        match game.scores.0.iter().find(|points| !(least..=most).contains(points)) {
+            Some(points) => Err(Error::broken(format!(
+                "a seat got {points} points, outside the declared range of {least} to {most}"
+            ))
+            .help("under [bar], set `points` to the fewest and the most that a seat can get")),
+            None => Ok(()),
         }
     }
 }

@@ -1,0 +1,86 @@
+//! The tables of a run with `seats`.
+
+use super::table::{Table, or_blank};
+use crate::analysis::{PairingSummary, SeatSummary, Summary, TableFigures};
+use crate::spec::Seating;
+use crate::stats::points::signed;
+use crate::text::number::{grouped, percent};
+
+/// The bounds on the true margin, if there are any.
+pub fn margin_range(figures: &TableFigures) -> Option<String> {
+    Some(format!("{} to {}", signed(figures.margin_lower?), signed(figures.margin_upper?)))
+}
+
+/// The table of pairings. `who` heads its first column.
+pub fn steps(
+    summary: &Summary,
+    who: &str,
+    elo: impl Fn(&PairingSummary) -> Option<String>,
+) -> Table {
+    let row = |step: &PairingSummary| {
+        let table = step.table.filter(|_| step.figures.games > 0);
+        let in_points = table.as_ref().and_then(margin_range);
+        let cells = [
+            Some(format!("{} vs {}", step.a, step.b)),
+            Some(grouped(step.figures.games)),
+            table.map(|it| percent(it.win_share)),
+            table.map(|_| percent(step.figures.score)),
+            table
+                .filter(|_| step.llr.is_none() && in_points.is_none())
+                .map(|_| step.figures.range()),
+            table.map(|it| signed(it.margin)),
+            in_points,
+            elo(step),
+            step.llr.map(|llr| format!("{llr:.2}")),
+            step.verdict.map(|verdict| verdict.to_string()),
+        ];
+        cells.map(or_blank)
+    };
+    let header = [
+        who,
+        "Games",
+        "Wins",
+        "Score",
+        "True score",
+        "Margin",
+        "True margin",
+        "Elo",
+        "LLR",
+        "Verdict",
+    ];
+    Table::new(&header, summary.pairings.iter().map(row))
+}
+
+/// What the figures of a pairing mean.
+pub fn legend(seating: Seating) -> String {
+    let (teams, even) = (seating.teams(), percent(1.0 / seating.games() as f64));
+    let what = if teams == seating.seats() { "seat" } else { "team's seats" };
+    match seating.seats() {
+        1 => "Both players play each deal, and the one with more points wins it. The margin is the first \
+              one's lead in points."
+            .to_owned(),
+        _ => format!(
+            "On each deal, the first player takes each {what} in turn, and the second fills the others. \
+             An equal player wins {even} of the games. The score is the share of its opponents that it \
+             finishes above, and the margin is its lead in points over their mean."
+        ),
+    }
+}
+
+/// How each seat did, whoever sat in it.
+pub fn worth(summary: &Summary) -> Option<Table> {
+    let has_teams = summary.seating.is_some_and(|it| it.teams() < it.seats());
+    let mean = summary.seats.iter().map(|it| it.points).sum::<f64>() / summary.seats.len() as f64;
+    let row = |seat: &SeatSummary| {
+        let team = or_blank(has_teams.then(|| seat.team.to_string()));
+        [
+            seat.seat.to_string(),
+            team,
+            percent(seat.win_share),
+            percent(seat.score),
+            signed(seat.points - mean),
+        ]
+    };
+    let header = ["Seat", "Team", "Wins", "Score", "Points over the mean"];
+    (!summary.seats.is_empty()).then(|| Table::new(&header, summary.seats.iter().map(row)))
+}

@@ -1,0 +1,175 @@
+//! Drivers with `seats`, and bars in points.
+
+use serde_json::{Value, json};
+
+use crate::support::Sandbox;
+
+/// A seat's points are its nodes and a die of 20 sides. Seat 0 gets 4 more.
+const DRIVER: &str = r#"
+while read -r line; do
+  echo "$line" >> requests
+  id=${line#*:}; seed=${id#*:}; seed=${seed%%,*}; rest=${line#*\"seats\"}; scores=; times=; bonus=4; roll=$seed
+  while [ "${rest#*\"nodes\":}" != "$rest" ]; do
+    rest=${rest#*\"nodes\":}; nodes=${rest%%,*}
+    scores="$scores,$((nodes + roll % 20 + bonus))"; times="$times,$nodes.4"; roll=$((roll / 20)); bonus=0
+  done
+  echo "{\"id\":${id%%,*},\"scores\":[${scores#,}],\"time_per_move_ms\":[${times#,}],\"moves\":\"$seed$scores\"$1}"
+done
+"#;
+
+fn table(driver: &str, bar: &str) -> Sandbox {
+    let rungs = "rung = [{ name = 'low', nodes = 1 }, { name = 'high', nodes = 9 }]";
+    let sandbox = Sandbox::with_ladder(&format!(
+        "game = 'driver'\n{rungs}\n[driver]\ncmd = 'sh'\nargs = ['game.sh']\n{driver}\n[bar]\n{bar}\n"
+    ));
+    sandbox.write("game.sh", DRIVER);
+    sandbox
+}
+
+const RUN: &str = "run ladder.toml --out out --threads 1";
+
+#[test]
+fn the_upper_rung_takes_each_team_in_turn_on_one_deal() {
+    for (driver, expected) in [
+        ("seats = 1", vec!["h", "l"]),
+        ("seats = 2", vec!["hl", "lh"]),
+        ("seats = 3", vec!["hll", "lhl", "llh"]),
+        ("seats = 4\nteams = [[1, 3], [0, 2]]", vec!["hlhl", "lhlh"]),
+    ] {
+        let sandbox = table(driver, "score = 0.6");
+        sandbox.rungs(RUN).exits(0);
+        let lines = sandbox.read("requests");
+        let round = Vec::from_iter(
+            lines.lines().take(expected.len()).map(|it| serde_json::from_str::<Value>(it).unwrap()),
+        );
+        let seats = |request: &Value, field: &str| {
+            Vec::from_iter(request["seats"].as_array().unwrap().iter().map(|it| it[field].clone()))
+        };
+        for (request, expected) in round.iter().zip(&expected) {
+            let names = seats(request, "name");
+            assert_eq!(
+                String::from_iter(names.iter().map(|it| &it.as_str().unwrap()[..1])),
+                *expected
+            );
+            assert_eq!(
+                (&request["opening_seed"], seats(request, "seed")),
+                (&round[0]["opening_seed"], seats(&round[0], "seed"))
+            );
+        }
+        assert!(sandbox.rows("out/games.csv")[0]["score_0"].parse::<f64>().unwrap() >= 13.0);
+        sandbox.rungs("replay out").exits(0);
+        sandbox.rungs("replay out --game 2").exits(0).says("low");
+    }
+}
+
+#[test]
+fn the_report_has_the_wins_at_the_table_the_margin_and_each_seats_worth() {
+    let sandbox = table("seats = 4", "margin = 6\npoints = [0, 33]\nmin_games = 1200");
+    let summary = sandbox.rungs(&format!("{RUN} --json")).exits(0).json();
+    let (step, rows) = (&summary["pairings"][0], sandbox.rows("out/games.csv"));
+    let (mut wins, mut above) = (0.0, 0.0);
+    for (row, own) in rows.iter().zip((0..4).cycle()) {
+        assert_eq!(row[&format!("player_{own}")], "high");
+        let points = [0, 1, 2, 3].map(|seat| row[&format!("score_{seat}")].parse::<f64>().unwrap());
+        let [below, level] = [f64::lt, f64::eq]
+            .map(|is| points.iter().filter(|it| is(it, &points[own])).count() as f64);
+        wins += if below + level == 4.0 { 1.0 / level } else { 0.0 };
+        above += (below + (level - 1.0) / 2.0) / 3.0;
+    }
+    for (field, value) in [("win_share", wins / 1200.0), ("score", above / 1200.0), ("margin", 8.0)]
+    {
+        assert!((step[field].as_f64().unwrap() - value).abs() < 1e-9, "{field}: {step}");
+    }
+    assert!((6.0..8.0).contains(&step["margin_lower"].as_f64().unwrap()), "{step}");
+    let points = |seat: usize| summary["seats"][seat]["points"].as_f64().unwrap();
+    assert!((points(0) - points(2) - 4.0).abs() < 1.5, "{summary}");
+    assert_eq!(
+        (&summary["players"][1]["time_per_move_ms"], &summary["folder"]),
+        (&json!(9), &json!("out"))
+    );
+    sandbox
+        .rungs(RUN)
+        .says("at least +6 points")
+        .says("Wins at its table")
+        .says("Points over the mean");
+    assert!(sandbox.read("out/report.html").contains("What each seat is worth"));
+    sandbox.rungs("rate out/pairings.csv").exits(2).says("a run with `seats`");
+
+    sandbox.edit("ladder.toml", "margin = 6", "margin = 10");
+    sandbox
+        .rungs("run ladder.toml")
+        .exits(1)
+        .says("scored +8.00 points against `low`, under the +10 points bar");
+    sandbox.edit("ladder.toml", "[0, 33]", "[0, 20]");
+    sandbox.rungs("run ladder.toml").exits(4).says("outside the declared range of 0 to 20");
+}
+
+#[test]
+fn shards_checks_drift_the_doctor_and_calibration_work_with_three_seats() {
+    let sandbox = table("seats = 3", "score = 0.6");
+    sandbox.rungs(RUN).exits(0);
+    for shard in [1, 2] {
+        sandbox
+            .rungs(&format!("run ladder.toml --shard {shard}/2 --until 100 --out parts"))
+            .exits(0);
+    }
+    sandbox.rungs("merge parts --out merged").exits(0);
+    assert!(sandbox.outputs("merged") == sandbox.outputs("out"));
+    sandbox.rungs("run ladder.toml --against out").exits(0).says("identical");
+    sandbox.rungs("doctor ladder.toml").exits(0).says("all 15 requests");
+    sandbox.rungs("check ladder.toml --baseline nodes=14 --elo0 -30").exits(1);
+    sandbox
+        .rungs("check ladder.toml --baseline option.same=1 --elo0 -30")
+        .exits(0)
+        .says("played identically");
+    let line = "calibrate ladder.toml --rungs 3 --tolerance 30 --write new.toml --json";
+    let calibration = &sandbox.rungs(line).exits(0).json()["calibration"];
+    assert!(
+        (4..=6).contains(&calibration["rungs"][1]["budget"].as_u64().unwrap()),
+        "{calibration}"
+    );
+    assert_eq!(calibration["search"]["games"].as_u64().unwrap() % 3, 0);
+    sandbox.edit("game.sh", "nodes + roll", "nodes / 9 + roll");
+    sandbox.rungs("run ladder.toml --against out").exits(1).says("down");
+}
+
+#[test]
+fn mistakes_are_named_and_with_json_an_error_is_json() {
+    for (driver, bar, phrase) in [
+        ("seats = 17", "score = 0.6", "from 1 to 16"),
+        ("seats = 4\nteams = [[1, 3], [2, 4]]", "score = 0.6", "each seat from 0 to 3"),
+        ("seats = 2\nteams = [[0, 1]]", "score = 0.6", "two or more teams"),
+        ("", "margin = 1\npoints = [0, 9]", "only a driver with `seats`"),
+        ("seats = 2", "margin = 1", "needs a range of points"),
+        ("seats = 2", "margin = 1\nscore = 0.6", "not both"),
+    ] {
+        let error = &table(driver, bar)
+            .rungs("run ladder.toml --json")
+            .exits(2)
+            .says(phrase)
+            .json()["error"];
+        assert!(
+            error["status"] == 2 && error["file"] == "ladder.toml" && error["line"].is_u64(),
+            "{error}"
+        );
+    }
+    let sandbox = table("seats = 3", "score = 0.6");
+    assert_eq!(sandbox.rungs("run --json").exits(2).json()["error"]["status"], 2);
+    sandbox.edit("ladder.toml", "'game.sh'", r#"'game.sh', ',"socres":1'"#);
+    assert_eq!(sandbox.rungs(RUN).exits(0).stderr.matches("`socres`").count(), 1);
+}
+
+#[test]
+#[ignore = "needs Python and Node"]
+fn each_template_passes_its_own_ladder_and_the_doctor() {
+    for (template, seats) in
+        [("python", 1), ("python", 2), ("python", 4), ("javascript", 2), ("javascript", 5)]
+    {
+        let sandbox = Sandbox::new();
+        sandbox
+            .rungs(&format!("init --driver-template {template} --driver seats={seats}"))
+            .exits(0);
+        sandbox.rungs("run ladder.toml").exits(0);
+        sandbox.rungs("doctor ladder.toml").exits(0);
+    }
+}
