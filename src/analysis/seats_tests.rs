@@ -1,11 +1,11 @@
 //! Verdicts at tables of every size, on synthetic players whose true score and margin are known.
 
 use super::tally::Tally;
-use crate::play::{GameRecord, PairRecord, Winner};
-use crate::stats::Verdict;
 use crate::catalog::Catalog;
+use crate::play::{GameRecord, PairRecord, Winner};
 use crate::seed::Rng;
 use crate::spec::Ladder;
+use crate::stats::Verdict;
 
 /// The share of `runs` that pass. A seat gets from 0 to 9 points by the deal and by luck, and seat 0
 /// gets 5 more. In one game of `1 / edge`, each seat of the upper rung gets 20 more, which beats all.

@@ -22,7 +22,8 @@ use crate::stats::{Verdict, sequential_t};
 
 /// A block's searches take this many times as long as the players' quickest start, within these limits.
 /// Short blocks average over more processes.
-const BLOCK_TIME: (u32, Duration, Duration) = (2, Duration::from_millis(30), Duration::from_secs(1));
+const BLOCK_TIME: (u32, Duration, Duration) =
+    (2, Duration::from_millis(30), Duration::from_secs(1));
 /// The fewest blocks. Fewer would say little about how far their spread is from normal.
 const MIN_BLOCKS: usize = 10;
 /// The least time that is measured, so that the positions come from several games.
@@ -156,7 +157,10 @@ impl SpeedGate {
     ) -> Result<Block> {
         // Each player has a pool of its own, so that the two never trade processes.
         let pool = || RefereedGames::new(&self.spec, &Arc::default());
-        let (games, mut block) = ([pool()?, pool()?], Block { quickest_start: last.and_then(|it| it.quickest_start), ..Block::default() });
+        let (games, mut block) = (
+            [pool()?, pool()?],
+            Block { quickest_start: last.and_then(|it| it.quickest_start), ..Block::default() },
+        );
         let mut empty_games = 0;
         while !block.is_full() {
             let before = block.positions;

@@ -3,12 +3,12 @@
 use serde_json::{Value, json};
 
 use super::*;
-use crate::games::xiangqi::Xiangqi;
-use crate::text::mutate::mutants;
 use crate::catalog::Catalog;
 use crate::game::{Game, Seat};
+use crate::games::xiangqi::Xiangqi;
 use crate::levels::Levels;
 use crate::spec::Ladder;
+use crate::text::mutate::mutants;
 
 fn ladder(game: &str) -> Ladder {
     let rungs = "{ name = 'low', nodes = 30, temperature = 90 }, { name = 'mid', nodes = 90 }, { name = 'top', nodes = 300 }";

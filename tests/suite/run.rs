@@ -16,7 +16,10 @@ fn codes(summary: &Value) -> Vec<&str> {
 fn a_well_spaced_ladder_passes_and_its_outputs_agree_with_each_other() {
     let sandbox = Sandbox::with_ladder(&ladder(&[20, 200, 2000], "score = '60%'"));
     let ran = sandbox.rungs(&format!("{RUN} --json")).exits(0);
-    assert_eq!(ran.stdout.replace(",\n  \"folder\": \"out\"", ""), sandbox.read("out/summary.json"));
+    assert_eq!(
+        ran.stdout.replace(",\n  \"folder\": \"out\"", ""),
+        sandbox.read("out/summary.json")
+    );
     assert!(ran.stderr.lines().count() < 8, "{}", ran.stderr);
     let (summary, games) = (ran.json(), sandbox.rows("out/games.csv"));
     assert_eq!((&summary["format"], &summary["verdict"]), (&json!(1), &json!("pass")));

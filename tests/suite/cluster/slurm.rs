@@ -64,7 +64,10 @@ fn a_calibration_on_slurm_matches_the_local_one_and_cannot_be_sharded() {
     };
     ["here", "there"].iter().for_each(|name| mock.write(&format!("{name}/.keep"), ""));
     let (here, there) = (calibrate("here", "--json"), calibrate("there", "--json --slurm 2"));
-    assert_eq!((here.status, here.stdout.replace("here/run", "there/run")), (there.status, there.stdout.clone()));
+    assert_eq!(
+        (here.status, here.stdout.replace("here/run", "there/run")),
+        (there.status, there.stdout.clone())
+    );
     assert!(mock.calls("sbatch").len() >= 2, "{there:?}");
     calibrate("here", "--force --shard 1/2").exits(2).says("cannot be played in shards");
 }

@@ -100,7 +100,9 @@ fn cases(people: usize, draws: f64) -> impl Iterator<Item = Case> {
 #[test]
 fn intervals_hold_over_all_kinds_of_people_and_are_no_wider_than_they_must_be() {
     let found = Vec::from_iter(
-        cases(300, 0.1).filter(|case| case.games > 3 || matches!(case.choice, Choice::Random)).map(|case| (case, case.coverage(2))),
+        cases(300, 0.1)
+            .filter(|case| case.games > 3 || matches!(case.choice, Choice::Random))
+            .map(|case| (case, case.coverage(2))),
     );
     for kind in [0, 1] {
         let mean = found.iter().map(|(_, it)| it[kind]).sum::<f64>() / found.len() as f64;
