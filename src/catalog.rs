@@ -11,6 +11,9 @@ use crate::text::unknown;
 /// What `game` is set to when the user's own program plays whole games.
 pub(crate) const DRIVER: &str = "driver";
 
+/// What `game` is set to when the user's own program knows the rules.
+pub(crate) const REFEREE: &str = "referee";
+
 /// The games and bots that a ladder file may name. The default has the built-in ones.
 ///
 /// ```
@@ -111,6 +114,8 @@ impl Catalog {
     pub(crate) fn name_of(&self, game: &str) -> Result<&'static str> {
         if game.eq_ignore_ascii_case(DRIVER) {
             Ok(DRIVER)
+        } else if game.eq_ignore_ascii_case(REFEREE) && self.find(game).is_err() {
+            Ok(REFEREE)
         } else {
             self.find(game).map(Entry::name)
         }
@@ -132,8 +137,8 @@ impl Catalog {
 
     fn find(&self, game: &str) -> Result<&dyn Entry> {
         let found = self.games.iter().find(|entry| entry.name().eq_ignore_ascii_case(game));
-        found
-            .map(|entry| &**entry)
-            .ok_or_else(|| unknown("game", game, &Vec::from_iter(self.names().chain([DRIVER]))))
+        found.map(|entry| &**entry).ok_or_else(|| {
+            unknown("game", game, &Vec::from_iter(self.names().chain([DRIVER, REFEREE])))
+        })
     }
 }

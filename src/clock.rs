@@ -17,6 +17,13 @@ pub struct TimeControl {
     /// Whether the time that the opponent uses is added.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub hourglass: bool,
+    /// The time for each move once the rest has run out.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub byoyomi: u64,
+}
+
+fn is_zero(time: &u64) -> bool {
+    *time == 0
 }
 
 /// Reads seconds, which may end in `s`, as milliseconds.
@@ -45,7 +52,7 @@ impl TimeControl {
         let (minutes, base) = base.split_once(':').unwrap_or(("0", base));
         let base = 60 * parse_seconds(minutes)? + parse_seconds(base)?;
         let (moves, increment) = ((moves > 0).then_some(moves), parse_seconds(increment)?);
-        Some(Self { moves, base, increment, hourglass })
+        Some(Self { moves, base, increment, hourglass, byoyomi: 0 })
     }
 }
 
@@ -57,7 +64,10 @@ impl fmt::Display for TimeControl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.moves.map_or(Ok(()), |moves| write!(f, "{moves}/"))?;
         f.write_str(if self.hourglass { "hg" } else { "" })?;
-        write!(f, "{}+{}", self.base as f64 / 1e3, self.increment as f64 / 1e3)
+        match self.byoyomi {
+            0 => write!(f, "{}+{}", self.base as f64 / 1e3, self.increment as f64 / 1e3),
+            byoyomi => write!(f, "{} byoyomi {}", self.base as f64 / 1e3, byoyomi as f64 / 1e3),
+        }
     }
 }
 
@@ -143,13 +153,17 @@ impl Clock {
 
     /// The longest that the next move may take without being an overrun.
     ///
-    /// An engine with a fixed time per move searches for all of it, so every reply arrives slightly
+    /// An engine with a fixed time per move, or in byoyomi, searches for all of it, so every reply arrives slightly
     /// late. It is therefore allowed an extra 10%, up to 100 ms. For times under 100 ms, the extra
     /// is half the time, kept between 2 and 10 ms.
     fn overrun_threshold(&self) -> Duration {
+        let with_grace = |time: u64| {
+            Duration::from_millis(time + (time / 10).max((time / 2).clamp(2, 10)).min(100))
+        };
         match self.timing {
-            Timing::Movetime { time, .. } => {
-                Duration::from_millis(time + (time / 10).max((time / 2).clamp(2, 10)).min(100))
+            Timing::Movetime { time, .. } => with_grace(time),
+            Timing::Clock { control, .. } if control.byoyomi > 0 => {
+                self.left + with_grace(control.byoyomi)
             }
             Timing::Clock { .. } => self.left,
         }
@@ -163,7 +177,7 @@ impl Clock {
         if margin_per_game {
             self.overrun_threshold() + margin.saturating_sub(self.late_by)
         } else {
-            self.left + margin
+            self.left + Duration::from_millis(self.control().map_or(0, |it| it.byoyomi)) + margin
         }
     }
 
@@ -260,6 +274,16 @@ mod tests {
         assert_eq!(
             ["8/2", "hg2", "0+0.05"].map(clock),
             [(2000, Some(5)), (2300, None), (50, None)]
+        );
+    }
+
+    #[test]
+    fn byoyomi_follows_the_main_time_and_is_not_saved_up() {
+        let control = TimeControl { byoyomi: 200, ..TimeControl::parse("1").unwrap() };
+        let timing = Timing::Clock { control, margin: 0, margin_per_game: false };
+        assert_eq!(
+            [200, 201, 500, 1200, 1201].map(|spent| moves_in_time(timing, spent)),
+            [500, 5, 2, 1, 0]
         );
     }
 

@@ -30,6 +30,17 @@ fn executable(_: impl AsRef<Path>) -> Option<PathBuf> {
     None
 }
 
+/// The Python whose environment rungs is installed in, if that is not the one on `PATH` anyway.
+pub fn python() -> String {
+    let name = if cfg!(windows) { "python" } else { "python3" };
+    let folder = std::env::current_exe().ok().and_then(|exe| Some(exe.parent()?.to_owned()));
+    let in_environment = folder.filter(|it| it.with_file_name("pyvenv.cfg").exists());
+    let is_on_path = |folder: &Path| executable(name).is_some_and(|it| it.parent() == Some(folder));
+    in_environment
+        .filter(|it| !is_on_path(it))
+        .map_or(name.to_owned(), |it| it.join(name).display().to_string())
+}
+
 impl Program {
     pub fn new(path: PathBuf, args: Vec<String>, dir: PathBuf) -> Self {
         Self { path, args, dir }

@@ -29,8 +29,11 @@ pub struct PairingFaults {
     pub a: Faults,
     /// Those of player `b`.
     pub b: Faults,
-    /// Those of a driver, which plays both sides. It can only have restarts.
+    /// Those of a driver, which plays both sides. It can only have restarts. An outside referee's are here too.
     pub driver: Faults,
+    /// Whether they are an outside referee's.
+    #[serde(skip)]
+    is_referee: bool,
 }
 
 impl Faults {
@@ -78,7 +81,14 @@ impl PairingFaults {
                 });
             }
             self.driver.restarts += u64::from(game.driver_restarts);
+            // A driver's games have no opening.
+            self.is_referee |= game.driver_restarts > 0 && !record.opening.is_empty();
         }
+    }
+
+    /// Whose the faults in `driver` are.
+    pub(crate) fn third_party(&self) -> &'static str {
+        if self.is_referee { "referee" } else { "driver" }
     }
 
     /// Those of `a`, of `b` and of the driver.
@@ -101,7 +111,13 @@ impl PairingFaults {
         let parties = [(Some(a), self.a), (Some(b), self.b), (None, self.driver)];
         let at_fault = parties.into_iter().filter(|(_, faults)| *faults != Faults::default());
         at_fault.map(|(name, faults)| {
-            (name.map_or_else(|| "the driver".to_owned(), |name| format!("`{name}`")), faults)
+            (
+                name.map_or_else(
+                    || format!("the {}", self.third_party()),
+                    |name| format!("`{name}`"),
+                ),
+                faults,
+            )
         })
     }
 }

@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 
+use crate::game::outside::seed_of;
 use crate::play::PairRecord;
 use crate::seed::fingerprint;
 use crate::spec::{Openings, RunSpec};
@@ -60,7 +61,9 @@ impl Variety {
         }
         let games = record.games.iter().zip("a b c d e f g h i j k l m n o p".split(' '));
         games.fold(false, |is_new, (game, first)| {
-            is_new | self.add_game([first, &record.opening, &game.moves])
+            // An outside referee may make the same opening of every seed.
+            let is_seed = !game.movers.is_empty() && seed_of(&record.opening).is_some();
+            is_new | self.add_game([first, if is_seed { "" } else { &record.opening }, &game.moves])
         })
     }
 

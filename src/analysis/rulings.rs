@@ -9,12 +9,14 @@ use crate::text::number::counted;
 /// In up to one game in this many, two sound players may both think that they are lost.
 const BOTH_LOST_BY_CHANCE: u64 = 20;
 
-/// Counts the games of a pairing in which adjudication had doubtful scores, or none.
+/// Counts the games of a pairing in which adjudication had doubtful scores or none, or the final score was disputed.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ScoreDoubts {
     /// The games in which `a`, and `b`, reported no score.
     unscored: [u64; 2],
     both_lost: u64,
+    /// The games whose final score an engine counted differently, and those where it named another winner.
+    disputed: [u64; 2],
 }
 
 impl ScoreDoubts {
@@ -23,13 +25,30 @@ impl ScoreDoubts {
             *count += u64::from(game.unscored[seat]);
         }
         self.both_lost += u64::from(game.both_lost);
+        let mut theirs = game.disputed_margins.iter().flatten();
+        let ours = game.scores.0[0].partial_cmp(&game.scores.0[1]);
+        self.disputed[0] += u64::from(theirs.clone().next().is_some());
+        self.disputed[1] += u64::from(theirs.any(|margin| margin.partial_cmp(&0.0) != ours));
     }
 }
 
 pub fn warnings(spec: &RunSpec, tallies: &[Tally]) -> impl Iterator<Item = Warning> {
     let no_scores = (0..spec.players.len()).filter_map(|player| no_scores(spec, tallies, player));
     let both_lost = tallies.iter().enumerate().filter_map(|(at, it)| both_lost(spec.names(at), it));
-    no_scores.chain(both_lost).chain(engine_draws(spec, tallies))
+    no_scores.chain(both_lost).chain(engine_draws(spec, tallies)).chain(disputed_scores(tallies))
+}
+
+fn disputed_scores(tallies: &[Tally]) -> Option<Warning> {
+    let [games, winners] =
+        [0, 1].map(|at| tallies.iter().map(|it| it.score_doubts.disputed[at]).sum());
+    let message = format!(
+        "In {}, an engine's `final_score` differs from ours, and in {winners} of them it names another \
+         winner. Ours counts: it is the area, with every stone on the board alive. Have engines score \
+         by area, and capture dead stones before they pass, as GNU Go does with `--chinese-rules \
+         --capture-all-dead`.",
+        counted(games, "game"),
+    );
+    (games > 0).then_some(Warning { code: "score-disputed", message })
 }
 
 fn no_scores(spec: &RunSpec, tallies: &[Tally], player: usize) -> Option<Warning> {

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::clock::Timing;
 use crate::spec::{PlayerKind, PlayerSpec};
+use crate::text::reply::typed;
 
 /// What sets a player's strength, besides `nodes` and `random_moves`.
 #[derive(Clone, Debug, Serialize)]
@@ -68,12 +69,4 @@ impl PlayerSettings {
             program: player.engine().map_or(player.bot(), |engine| &engine.program.cmd).to_owned(),
         }
     }
-}
-
-/// A number or a truth value where `text` is plainly one, as in a file. Otherwise the text.
-pub fn typed(text: &str) -> Value {
-    let value = serde_json::from_str::<Value>(text).ok();
-    let is_plain =
-        |value: &Value| (value.is_number() || value.is_boolean()) && *value.to_string() == *text;
-    value.filter(is_plain).unwrap_or_else(|| text.into())
 }

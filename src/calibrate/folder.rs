@@ -93,8 +93,8 @@ impl SearchManifest {
 
     fn has_same_game_and_top_rung(&self, other: &Self) -> bool {
         let [one, two] = [&self.spec, &other.spec];
-        (&one.game, &one.rules, &one.driver, one.players.get(1))
-            == (&two.game, &two.rules, &two.driver, two.players.get(1))
+        (&one.game, &one.rules, &one.driver, &one.outside_referee, one.players.get(1))
+            == (&two.game, &two.rules, &two.driver, &two.outside_referee, two.players.get(1))
     }
 
     /// Whether `path` is an unedited file of this calibration's.

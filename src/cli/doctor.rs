@@ -8,7 +8,7 @@ use clap::{ArgGroup, Args};
 use super::flags::{Flags, has_limit};
 use super::{Output, Status, TimeoutArgs, stop_on_interrupt};
 use crate::cancel::{Cancellation, Timeouts};
-use crate::catalog::{Catalog, DRIVER};
+use crate::catalog::{Catalog, DRIVER, REFEREE};
 use crate::doctor::{Diagnosis, EngineUnderTest, diagnose_driver};
 use crate::error::{Error, Result};
 use crate::spec::{Ladder, RunSpec, Section};
@@ -33,9 +33,9 @@ Examples:
 #[command(group = ArgGroup::new("program").required(true).multiple(true))]
 pub struct Arguments {
     /// A ladder file, whose driver or engines are checked
-    #[arg(group = "program", conflicts_with_all = ["game", "engine", "rules", "driver"])]
+    #[arg(group = "program", conflicts_with_all = ["game", "engine", "rules", "driver", "referee"])]
     file: Option<PathBuf>,
-    /// The engine's game: xiangqi, chess or gomoku
+    /// The engine's game: xiangqi, chess, gomoku or go
     #[arg(long)]
     game: Option<String>,
     /// The engine, in the words of `rungs match`: cmd= args= dir= proto= option.NAME=. With
@@ -48,6 +48,9 @@ pub struct Arguments {
     /// The program that plays whole games: cmd= args= dir=
     #[arg(long, value_name = "KEY=VALUE", num_args = 1.., group = "program")]
     driver: Vec<String>,
+    /// The program that knows the rules: cmd= args= dir= proto=, or variant= for pyffish's
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., requires = "engine")]
+    referee: Vec<String>,
     #[command(flatten)]
     timeouts: TimeoutArgs,
 }
@@ -96,17 +99,26 @@ impl Doctor<'_> {
     }
 
     fn flags(&self, arguments: &Arguments) -> Result<Diagnosis> {
-        let Arguments { game, engine, rules, driver, .. } = arguments;
-        let game = game.as_deref().or((!driver.is_empty()).then_some(DRIVER)).ok_or_else(|| {
-            Error::input("the engine has no game").help("add --game, as in --game chess")
-        })?;
+        let Arguments { game, engine, rules, driver, referee, .. } = arguments;
+        let game = game
+            .as_deref()
+            .or((!referee.is_empty()).then_some(REFEREE))
+            .or((!driver.is_empty()).then_some(DRIVER))
+            .ok_or_else(|| {
+                Error::input("the engine has no game").help("add --game, as in --game chess")
+            })?;
         let mut flags = Flags::default();
         flags.value("--game", &["game"], Some(game));
         flags.table("--rules", &["rules"], rules);
         flags.table("--driver", &["driver"], driver);
+        flags.table("--referee", &["referee"], referee);
         let mut player = flags.read_words("--engine", engine);
-        let needs_budgets = player.has("nodes") || !has_limit(&player);
-        if !has_limit(&player) {
+        // GTP has no limits.
+        let is_limited = has_limit(&player)
+            || game.eq_ignore_ascii_case("go") && !player.has("protocol")
+            || player.text("protocol")?.as_deref() == Some("gtp");
+        let needs_budgets = player.has("nodes") || !is_limited;
+        if !is_limited {
             let (key, value) = usual_limit(game, &player);
             player.insert(&[key], value.into());
         }
@@ -122,6 +134,8 @@ impl Doctor<'_> {
         let spec = flags.read(|top| RunSpec::read_players(top, self.catalog))?;
         let mut engine = EngineUnderTest::new(&spec, spec.players[0].clone());
         engine.needs_budgets = needs_budgets;
+        engine.checks_budgets =
+            needs_budgets || spec.players[0].engine().is_none_or(|it| it.options.protocol != "gtp");
         self.engine(&engine)
     }
 

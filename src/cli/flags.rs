@@ -5,14 +5,14 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::engine_words;
-use crate::analysis::settings::typed;
 use crate::clock::parse_seconds;
 use crate::error::{Error, Result};
 use crate::game::OPTIONS;
 use crate::spec::Section;
+use crate::text::reply::typed;
 
 /// The keys that limit a player.
-const LIMITS: [&str; 4] = ["nodes", "depth", "movetime", "tc"];
+const LIMITS: [&str; 5] = ["nodes", "depth", "movetime", "tc", "byoyomi"];
 
 /// The flags whose words describe a player.
 const PLAYER_FLAGS: [&str; 4] = ["--engine", "--each", "--baseline", "-engine"];

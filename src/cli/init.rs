@@ -9,26 +9,28 @@ use serde_json::json;
 
 use super::flags::Flags;
 use super::starter::starter;
-use super::templates::Template;
+use super::templates::{self, Template};
 use super::{Output, Status};
-use crate::catalog::{Catalog, DRIVER};
+use crate::catalog::{Catalog, DRIVER, REFEREE};
 use crate::error::{Error, Result};
 use crate::play::RefereedGames;
 use crate::spec::{Ladder, PathRewriter};
 use crate::text::listed;
 
-/// Write a commented ladder file that works, for a built-in bot, an engine or a driver
+/// Write a commented ladder file that works, for a built-in bot, an engine, a driver or a referee
 #[derive(Args)]
 #[command(after_help = "Examples:
   rungs init --game gomoku
   rungs init levels.toml --game chess --engine cmd=stockfish option.Hash=16
   rungs init mine/ladder.toml --driver-template javascript --driver seats=4
+  rungs init mine/ladder.toml --game referee
+  rungs init --referee variant=shogi --engine cmd=fairy-stockfish
   rungs init hearts/ladder.toml --driver-template openspiel --rules game=hearts")]
 pub struct Arguments {
     /// The file to write; it must not exist
     #[arg(default_value = "ladder.toml")]
     file: PathBuf,
-    /// The game: xiangqi, chess, gomoku, battleship or driver [default: xiangqi, or chess for an
+    /// The game: xiangqi, chess, gomoku, battleship, go, driver or referee [default: xiangqi, or chess for an
     /// engine]
     #[arg(long)]
     game: Option<String>,
@@ -43,6 +45,10 @@ pub struct Arguments {
     /// Write this kind of driver beside the file; openspiel plays the game of --rules game=NAME
     #[arg(long, value_name = "KIND", conflicts_with = "engine")]
     driver_template: Option<Template>,
+    /// The program that knows the rules: cmd= args= dir= proto=, or variant= for pyffish's
+    /// [default for --game referee: a sample in Python, with a bot, written beside the file]
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., requires = "engine")]
+    referee: Vec<String>,
     /// Rule choices, such as rule=renju
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     rules: Vec<String>,
@@ -69,10 +75,12 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
 
 /// Returns the names of the files.
 fn write(arguments: &Arguments, folder: &Path, catalog: &Catalog) -> Result<Vec<String>> {
-    let Arguments { file, game, engine, driver, driver_template, rules } = arguments;
+    let Arguments { file, game, engine, driver, driver_template, referee, rules } = arguments;
     let has_program = engine.iter().any(|word| word.starts_with("cmd="));
     let usual = if !driver.is_empty() || driver_template.is_some() {
         DRIVER
+    } else if !referee.is_empty() {
+        REFEREE
     } else if has_program {
         "chess"
     } else {
@@ -86,15 +94,23 @@ fn write(arguments: &Arguments, folder: &Path, catalog: &Catalog) -> Result<Vec<
     flags.value("--game", &["game"], Some(game));
     flags.table("--engine", &["player"], engine);
     flags.table("--driver", &["driver"], driver);
+    flags.table("--referee", &["referee"], referee);
     flags.table("--rules", &["rules"], rules);
     let (text, sample) = flags.read(|top| {
         let (mut top, paths) = (top.clone(), PathRewriter { folder, working: folder });
-        for key in ["player", "driver"] {
+        for key in ["player", "driver", "referee"] {
             if top.has(key) {
                 top.set_table(&[key], paths.rewrite(&top.table(key)?)?);
             }
         }
-        let sample = template.map(|template| template.apply(&mut top)).transpose()?;
+        let sample = match template {
+            Some(template) => Some(template.apply(&mut top)?),
+            None if game.eq_ignore_ascii_case(REFEREE) && referee.is_empty() => {
+                Some(templates::referee(&mut top))
+            }
+            None if game.eq_ignore_ascii_case("go") => Some(templates::go(&mut top)?),
+            None => None,
+        };
         let gentle = starter(&top, catalog, true, sample.as_ref())?;
         let is_gentle = can_play(&gentle, file, catalog);
         Ok((

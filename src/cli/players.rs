@@ -6,6 +6,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
 use super::engine_words::names_engine;
 use super::flags::Flags;
+use crate::catalog::REFEREE;
 use crate::spec::Section;
 
 /// The words of each `--engine`. The derive macro cannot keep a flag's occurrences apart.
@@ -40,11 +41,11 @@ impl FromArgMatches for Engines {
 #[derive(Args)]
 pub struct PlayersArgs {
     /// A file, in place of the flags that describe the game and the players
-    #[arg(conflicts_with_all = ["game", "engine", "each", "rules", "driver", "openings"])]
+    #[arg(conflicts_with_all = ["game", "engine", "each", "rules", "driver", "referee", "openings"])]
     #[arg(conflicts_with_all = ["resign", "draw", "max_moves", "tb"])]
     pub file: Option<PathBuf>,
-    /// The game: xiangqi, chess, gomoku, battleship or driver
-    #[arg(long, required_unless_present = "file")]
+    /// The game: xiangqi, chess, gomoku, battleship, go, driver or referee
+    #[arg(long, required_unless_present_any = ["file", "referee"])]
     game: Option<String>,
     #[command(flatten)]
     engines: Engines,
@@ -61,6 +62,9 @@ pub struct PlayersArgs {
     /// The program that plays whole games: cmd= args= dir=
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     driver: Vec<String>,
+    /// The program that knows the rules: cmd= args= dir= proto=, or variant= for pyffish's
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
+    referee: Vec<String>,
     /// Adjudicate losses: score=N movecount=N, and optionally twosided=true
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     resign: Vec<String>,
@@ -80,7 +84,12 @@ impl PlayersArgs {
     pub fn flags(&self) -> Flags {
         let mut flags = Flags::default();
         flags.has_engine = self.engines.0.iter().any(|words| names_engine(words));
-        flags.value("--game", &["game"], self.game.as_ref());
+        flags.value(
+            "--game",
+            &["game"],
+            self.game.as_deref().or((!self.referee.is_empty()).then_some(REFEREE)),
+        );
+        flags.table("--referee", &["referee"], &self.referee);
         flags.value("--max-moves", &["adjudication", "max_moves"], self.max_moves.as_ref());
         flags.table("--resign", &["adjudication", "resign"], &self.resign);
         flags.table("--draw", &["adjudication", "draw"], &self.draw);

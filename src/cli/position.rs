@@ -54,7 +54,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     let request = MoveRequest { player: 0, position, seed: *seed, limits: None };
     let choice = spec.players.first().map(|_| games.ask(&request, &Cancellation::default()));
     let (choice, outcome) = (choice.transpose()?.flatten(), state.outcome());
-    let (choice, perft) = (choice.as_ref(), perft.map(|depth| state.perft(depth)));
+    let (choice, perft) = (choice.as_ref(), perft.and_then(|depth| state.perft(depth)));
     let json = json!({
         "position": state.write_position(),
         "turn": Winner::from(Some(state.turn())),

@@ -45,11 +45,15 @@ pub fn starter(
             format!("\n# {comment}\n[{name}]\n{}", String::from_iter(keys))
         })
     };
-    let [rules, driver, player] = [
+    let [rules, driver, referee, player] = [
         table("rules", "The game's rule choices."),
         table(
             "driver",
             "The program that plays whole games. Paths are relative to this file's folder.",
+        ),
+        table(
+            "referee",
+            "The program that knows the rules. Paths are relative to this file's folder.",
         ),
         table("player", "What every rung shares. Paths are relative to this file's folder."),
     ];
@@ -67,8 +71,11 @@ pub fn starter(
         let keys = keys.map(|[temperature, max_loss]| {
             format!("temperature = {temperature}\nmax_loss = {max_loss}\n")
         });
-        let nodes = grouped(nodes).replace(',', "_");
-        format!("[[rung]]\nname = \"{name}\"\nnodes = {nodes}\n{}\n", keys.unwrap_or_default())
+        let (key, value) = match sample.map_or("nodes", |it| it.key) {
+            "random_moves" => ("random_moves", format!("\"{nodes}%\"")),
+            key => (key, grouped(nodes).replace(',', "_")),
+        };
+        format!("[[rung]]\nname = \"{name}\"\n{key} = {value}\n{}\n", keys.unwrap_or_default())
     };
     let rungs = ["easy", "medium", "hard"].into_iter().zip(budgets).enumerate().map(rung);
     let rungs = String::from_iter(rungs);
@@ -85,7 +92,7 @@ pub fn starter(
 # `rungs calibrate FILE --rungs 5 --write NEW` finds five even levels from the lowest to the highest.
 game = \"{game}\"
 seed = 1 # every opening and tie-break follows from it
-{rules}{driver}{player}
+{rules}{driver}{referee}{player}
 # The levels, weakest first. `nodes` is how many positions a level may visit for one move.
 # {other_keys}
 {rungs}# Settle on this before you look at any game.

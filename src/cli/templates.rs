@@ -1,6 +1,5 @@
 //! The programs that `rungs init` writes for a user who has none.
 
-use std::path::Path;
 use std::process::Command;
 
 use clap::ValueEnum;
@@ -8,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
+use crate::program::python;
 use crate::spec::Section;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -21,6 +21,8 @@ pub enum Template {
 pub struct Sample {
     /// Each file's name and text.
     pub files: Vec<(&'static str, &'static str)>,
+    /// The key that the rungs differ in, and its values.
+    pub key: &'static str,
     pub budgets: [u64; 3],
     pub bar: f64,
 }
@@ -43,7 +45,8 @@ impl Template {
         };
         let usual = if self == Self::Javascript { "node".to_owned() } else { python() };
         let cmd = top.table("driver")?.text("cmd")?.unwrap_or(usual);
-        let mut sample = Sample { files: vec![(name, text)], budgets: [1, 4, 200], bar: 0.6 };
+        let mut sample =
+            Sample { files: vec![(name, text)], key: "nodes", budgets: [1, 4, 200], bar: 0.6 };
         let (mut args, mut seats) =
             (vec![name.to_owned()], top.table("driver")?.count("seats", 1..=16)?);
         if self == Self::Openspiel {
@@ -72,15 +75,35 @@ impl Template {
     }
 }
 
-/// The Python whose environment rungs is installed in, if that is not the one on `PATH` anyway.
-pub fn python() -> String {
-    let name = if cfg!(windows) { "python" } else { "python3" };
-    let folder = std::env::current_exe().ok().and_then(|exe| Some(exe.parent()?.to_owned()));
-    let in_environment = folder.filter(|it| it.with_file_name("pyvenv.cfg").exists());
-    let is_on_path = |folder: &Path| which::which(name).is_ok_and(|it| it.parent() == Some(folder));
-    in_environment
-        .filter(|it| !is_on_path(it))
-        .map_or(name.to_owned(), |it| it.join(name).display().to_string())
+/// Fills in `[referee]`, and `[player]` unless that names a program.
+pub fn referee(top: &mut Section) -> Sample {
+    let mut files = vec![("referee.py", include_str!("../../examples/templates/referee.py"))];
+    if !top.has("player") {
+        files.push(("bot.py", include_str!("../../examples/templates/bot.py")));
+    }
+    for (table, (name, _)) in ["referee", "player"].into_iter().zip(&files) {
+        top.insert(&[table, "cmd"], python().into());
+        top.insert(&[table, "args"], json!([name]));
+    }
+    Sample { files, key: "nodes", budgets: [1, 4, 200], bar: 0.6 }
+}
+
+/// Go has no bot, so the player is GNU Go unless another engine is named.
+pub fn go(top: &mut Section) -> Result<Sample> {
+    let player = top.table("player")?;
+    let cmd = player.text("cmd")?.unwrap_or("gnugo".to_owned());
+    if !cmd.contains("gnugo") {
+        return Ok(Sample { files: Vec::new(), key: "nodes", budgets: [1, 10, 100], bar: 0.6 });
+    } else if !player.has("args") {
+        top.insert(
+            &["player", "args"],
+            json!(["--mode", "gtp", "--chinese-rules", "--capture-all-dead"]),
+        );
+    }
+    top.insert(&["player", "cmd"], cmd.into());
+    // Its own levels hardly differ in strength.
+    top.insert(&["player", "options", "level"], 0.into());
+    Ok(Sample { files: Vec::new(), key: "random_moves", budgets: [30, 10, 0], bar: 0.6 })
 }
 
 /// Such as `oh_hell(players=4)`.

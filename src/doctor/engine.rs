@@ -22,7 +22,7 @@ pub struct EngineUnderTest<'a> {
     /// The engine is player 0, the random bot player 1, and the engine with `random_moves` player 2.
     spec: RunSpec,
     /// Whether node budgets are checked, and whether it is a problem if they are ignored.
-    checks_budgets: bool,
+    pub checks_budgets: bool,
     pub needs_budgets: bool,
     /// Whether the run relies on repeatable searches. They are checked only if so.
     is_replayable: bool,

@@ -70,6 +70,7 @@ impl<'a> Lease<'a> {
                 match client.parse_line(&line, &mut answer)? {
                     Next::Read => {}
                     Next::Send(lines) => pipes.send(&lines),
+                    Next::Done if client.answers_once() => return Ok(()),
                     // If the engine repeats its previous move and that move is now illegal, this is
                     // probably a duplicate line that came late. Keep reading.
                     Next::Done if answer.mv == self.last_reply && !answer.mv.is_empty() => {
@@ -95,6 +96,20 @@ impl<'a> Lease<'a> {
             }
             (Err(fault), ..) => Err(fault),
         }
+    }
+
+    /// Starts another game under the same limits.
+    pub fn new_game(&mut self, history: &History, cancel: &Cancellation) -> Result<(), Fault> {
+        let engine = self.engine.as_mut().ok_or(Fault::Ended(None))?;
+        engine.new_game(history, engine.limits, cancel)
+    }
+
+    /// The first seat's lead by the engine's own count. The game is over, so a failure forfeits nothing.
+    pub fn final_margin(&mut self, history: &History, cancel: &Cancellation) -> Option<f64> {
+        let Engine { process, client, setup, .. } = self.engine.as_mut()?;
+        let limit = setup.scaled(cancel.timeouts.answer);
+        let margin = process.exchange(cancel, limit, |pipes| client.final_margin(pipes, history));
+        margin.inspect_err(|_| self.engine = None).ok()?
     }
 
     /// Lets the engine ponder. `moves` follow `history`: its own move, and the reply that it expects.

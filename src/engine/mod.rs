@@ -5,6 +5,8 @@ mod child;
 #[cfg(all(test, unix))]
 mod fuzz;
 mod gomocup;
+mod gtp;
+mod json;
 mod lease;
 mod log;
 mod options;
@@ -15,6 +17,7 @@ mod protocol;
 mod running;
 mod ucci;
 mod uci;
+mod usi;
 mod watchdog;
 mod xboard;
 
@@ -23,7 +26,7 @@ pub use log::{ProcessLog, ProtocolLog};
 pub use options::{DeclaredOptions, TRUE_FALSE};
 pub use pool::Pool;
 pub use process::{Fault, Process};
-pub use protocol::{Answer, Ban, Claim, EngineInfo, GameLimits, Go};
+pub use protocol::{Answer, Ban, Claim, EngineInfo, GameLimits, Go, View};
 pub use running::EngineSetup;
 pub use uci::shift_ranks;
 

@@ -8,8 +8,7 @@ use crate::text::unknown;
 
 /// Performs the handshake with a new process: identifies the engine and sets its options.
 ///
-/// It must pass the user's options through `DeclaredOptions::settings`, even if the protocol has
-/// none, so that an unknown option is refused and not ignored.
+/// It must refuse an option that the engine would ignore, as `DeclaredOptions::settings` does.
 type Handshake = fn(&mut Pipes, &EngineSetup) -> Connected;
 
 /// The protocols. A new one needs a file with its handshake and its [`Client`], and a row here.
@@ -19,6 +18,9 @@ const PROTOCOLS: &[(&str, Handshake)] = &[
     ("ucci", super::ucci::handshake),
     ("xboard", super::xboard::handshake),
     ("gomocup", super::gomocup::handshake),
+    ("usi", super::usi::handshake),
+    ("gtp", super::gtp::handshake),
+    ("json", super::json::handshake),
 ];
 
 /// Sends the user's `initstr`, and performs the handshake of the engine's protocol.
@@ -49,6 +51,16 @@ pub struct Go<'a> {
     pub ban: Option<&'a Ban>,
     /// How many of its best moves the engine is to score.
     pub lines: usize,
+    /// Set for a protocol that is told no history.
+    pub view: Option<&'a View>,
+    pub seed: u64,
+}
+
+/// What the side to move may know.
+#[derive(Debug)]
+pub struct View {
+    pub position: serde_json::Value,
+    pub legal_moves: Vec<String>,
 }
 
 /// Moves that the engine would think legal, and that the run's rules forbid.
@@ -62,6 +74,11 @@ impl Go<'_> {
     /// The opponent's clock, or `own` if the opponent has none, because engines expect two clocks.
     pub(super) fn opponent_or(&self, own: Clock) -> Clock {
         self.opponent.filter(|clock| clock.control().is_some()).unwrap_or(own)
+    }
+
+    pub(super) fn clocks_by_seat(&self, own: Clock) -> [Clock; 2] {
+        let other = self.opponent_or(own);
+        if self.seat == Seat::First { [own, other] } else { [other, own] }
     }
 }
 
@@ -127,6 +144,16 @@ pub(super) trait Client: Send {
     /// plays under other limits than its first.
     fn keeps_limits(&self) -> bool {
         false
+    }
+
+    /// Whether a move is sure to answer the latest request, and cannot be a late copy of an earlier one.
+    fn answers_once(&self) -> bool {
+        false
+    }
+
+    /// The first seat's lead at the end of `history`, by the engine's own count.
+    fn final_margin(&mut self, _: &mut Pipes, _: &History) -> Result<Option<f64>, Fault> {
+        Ok(None)
     }
 
     /// The line that tells the engine to exit.

@@ -41,7 +41,7 @@ pub(super) struct Engine {
     pub process: Process,
     pub client: Box<dyn Client>,
     /// The limits of its latest game.
-    limits: GameLimits,
+    pub limits: GameLimits,
     /// The thread that used it last. That thread gets it again if possible, as its core's cache is
     /// probably still warm.
     pub last_thread: ThreadId,

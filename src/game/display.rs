@@ -19,6 +19,9 @@ pub enum RecordFormat {
         /// Gomocup's number for the rule: 0 freestyle, 1 standard, 4 renju.
         rule: u8,
     },
+    /// `games.sgf`, for the built-in Go.
+    #[doc(hidden)]
+    GoSgf { size: u8, half_points_of_komi: i16 },
 }
 
 /// A position for the HTML report to draw.
@@ -37,6 +40,9 @@ pub enum BoardKind {
     Xiangqi,
     /// `b` and `w`.
     Gomoku {
+        size: usize,
+    },
+    Go {
         size: usize,
     },
     /// The first seat's grid and then the second's: `o` a miss, `x` a hit and `#` sunk. A ship is

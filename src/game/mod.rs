@@ -5,6 +5,7 @@ mod control;
 mod display;
 mod notation;
 mod one_move;
+pub(crate) mod outside;
 mod player;
 mod points;
 mod polyglot;
@@ -24,7 +25,7 @@ pub(crate) use notation::{START, book_lines, play_word, set_up, walk, with_moves
 pub(crate) use one_move::{loses_in_one, winning_move};
 pub(crate) use player::BoxedPlayer;
 pub use player::{Bot, Choice, Limits, Player, Request, Score};
-pub(crate) use points::{gomoku_point_name, gomoku_points};
+pub(crate) use points::{GO_COLUMNS, PASS, go_point, gomoku_point_name, gomoku_points};
 pub(crate) use polyglot::Polyglot;
 pub(crate) use protocol::History;
 pub use protocol::Protocol;
@@ -218,7 +219,7 @@ pub trait Game: Clone + Send + Sync + 'static {
     }
 
     /// The protocols over which engines can play the game, the default first. The default
-    /// implementation returns none, which means that only bots can play it.
+    /// implementation returns none. A game that hides nothing can always be played over `json` too.
     ///
     /// An engine is sent [`Game::write_position`] and [`Game::write_move`], and its
     /// answers are read by [`Game::read_move`].
@@ -255,6 +256,12 @@ pub trait Game: Clone + Send + Sync + 'static {
     #[doc(hidden)]
     fn is_drawn_for_some_engines(&self) -> bool {
         false
+    }
+
+    /// In a game that has ended by counting points, the first seat's lead.
+    #[doc(hidden)]
+    fn final_margin(&self) -> Option<f64> {
+        None
     }
 
     /// Lets a game go on after an ending that a GUI need not enforce, such as a repetition.

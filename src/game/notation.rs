@@ -20,8 +20,7 @@ pub fn set_up<G: Game>(rules: &G::Rules, text: &str) -> Result<G> {
 
 /// As [`set_up`], but also calls `visit` with each move and the position before it.
 pub fn walk<G: Game>(rules: &G::Rules, text: &str, visit: impl FnMut(&G, G::Move)) -> Result<G> {
-    let keyword = moves_keyword(text).map_or(text.len()..text.len(), |word| span_of(word, text));
-    let (position, moves) = (text[..keyword.start].trim(), &text[keyword.end..]);
+    let (position, moves) = split_moves(text);
     let mut game = if position.eq_ignore_ascii_case(START) {
         G::new(rules)
     } else {
@@ -29,6 +28,12 @@ pub fn walk<G: Game>(rules: &G::Rules, text: &str, visit: impl FnMut(&G, G::Move
     };
     play_line(&mut game, moves, visit).map_err(|error| error.inside(span_of(moves, text)))?;
     Ok(game)
+}
+
+/// The position and the moves of `POSITION moves MOVE...`.
+pub fn split_moves(text: &str) -> (&str, &str) {
+    let keyword = moves_keyword(text).map_or(text.len()..text.len(), |word| span_of(word, text));
+    (text[..keyword.start].trim(), &text[keyword.end..])
 }
 
 /// The text that [`set_up`] reads as `position` followed by `moves`.

@@ -13,12 +13,25 @@ pub struct Protocol {
     pub(crate) name: &'static str,
     pub(crate) variant: Option<&'static str>,
     pub(crate) board_size: Option<u8>,
+    pub(crate) half_points_of_komi: Option<i16>,
+    /// Whether moves and positions are sent as they are, whatever the variant.
+    pub(crate) is_verbatim: bool,
 }
 
 impl Protocol {
-    /// The protocol `uci`, `ucci`, `xboard` or `gomocup`, for its standard game.
+    pub(crate) const NAMES: [&'static str; 7] =
+        ["json", "uci", "usi", "ucci", "xboard", "gtp", "gomocup"];
+    pub(crate) const JSON: Self = Self::new("json");
+
+    /// The protocol `uci`, `usi`, `ucci`, `xboard`, `gtp` or `gomocup`, for its standard game.
     pub const fn new(name: &'static str) -> Self {
-        Self { name, variant: None, board_size: None }
+        Self {
+            name,
+            variant: None,
+            board_size: None,
+            half_points_of_komi: None,
+            is_verbatim: false,
+        }
     }
 
     /// Names the variant that an engine is told to play: the value of UCI's `UCI_Variant`, or of
@@ -49,7 +62,7 @@ impl Protocol {
     }
 
     pub(crate) fn is_variant(&self, variant: &str) -> bool {
-        self.variant == Some(variant)
+        self.variant == Some(variant) && !self.is_verbatim
     }
 }
 

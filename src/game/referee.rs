@@ -6,9 +6,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::one_move::hides_nothing;
+use super::outside::Restart;
 use super::player::{BoxedPlayer, Factory};
 use super::{Bot, Choice, Game, History, Outcome, Picture, Protocol, RecordFormat, Request, Seat};
 use super::{Settings, loses_in_one, set_up, walk, winning_move};
+use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::seed::Rng;
 use crate::text::unknown;
@@ -30,7 +32,7 @@ pub struct BotInfo {
 
 /// A bot that has been added to a referee, with its settings.
 #[derive(Clone, Copy)]
-pub struct BotId(usize);
+pub struct BotId(pub(super) usize);
 
 /// The versions of a game's own code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +43,16 @@ pub struct Versions {
 
 /// One game's rules, under the choices made in `[rules]`.
 pub trait Referee: Send + Sync {
+    /// Whether the rules are in a program of the user's.
+    fn is_outside(&self) -> bool {
+        false
+    }
+
+    /// Whether a position's text shows nothing that the side to move may not know.
+    fn hides_nothing(&self) -> bool {
+        false
+    }
+
     fn versions(&self) -> Versions;
 
     fn seat_names(&self) -> [&'static str; 2];
@@ -73,6 +85,16 @@ pub trait Referee: Send + Sync {
     /// The game at `position`, which is `POSITION` or `POSITION moves MOVE...`.
     fn set_up(&self, position: &str) -> Result<Box<dyn GameState + '_>>;
 
+    /// The same for a game of a run. An outside referee is sent its `seed`, and waited for as `cancel` says.
+    fn set_up_game(
+        &self,
+        position: &str,
+        _seed: u64,
+        _: &Cancellation,
+    ) -> Result<Box<dyn GameState + '_>> {
+        self.set_up(position)
+    }
+
     /// The same text, as an engine is told of it.
     fn history(&self, position: &str) -> Result<History>;
 
@@ -81,6 +103,14 @@ pub trait Referee: Send + Sync {
 }
 
 impl dyn Referee + '_ {
+    /// The protocols that a player may speak: those of the game, and then JSON.
+    pub fn player_protocols(&self) -> Result<Vec<Protocol>> {
+        match self.hides_nothing() {
+            true => Ok([self.protocols(), vec![Protocol::JSON]].concat()),
+            false => self.required_protocols(),
+        }
+    }
+
     /// As [`Referee::protocols`], but refuses a game that has none.
     pub fn required_protocols(&self) -> Result<Vec<Protocol>> {
         Some(self.protocols()).filter(|protocols| !protocols.is_empty()).ok_or_else(|| {
@@ -105,31 +135,78 @@ pub trait GameState {
     /// Refuses an illegal move, and then changes nothing.
     fn play(&mut self, mv: &str) -> Result<String>;
 
-    /// A legal move that wins at once. `None` in a game of hidden information.
-    fn winning_move(&self) -> Option<String>;
+    /// A legal move that wins at once. `None` if trying moves could show hidden information.
+    fn winning_move(&self) -> Option<String> {
+        None
+    }
 
-    /// Whether `mv` loses at once, or lets the opponent win with its next move. False in a game of
-    /// hidden information.
-    fn loses_in_one(&self, mv: &str) -> bool;
+    /// Whether `mv` loses at once, or lets the opponent win with its next move. False if trying moves
+    /// could show hidden information.
+    fn loses_in_one(&self, _mv: &str) -> bool {
+        false
+    }
 
-    fn halfmove_clock(&self) -> Option<u32>;
+    fn halfmove_clock(&self) -> Option<u32> {
+        None
+    }
 
-    fn can_win(&self, seat: Seat) -> bool;
+    fn can_win(&self, _: Seat) -> bool {
+        true
+    }
 
-    fn banned_moves(&self) -> Vec<String>;
+    fn banned_moves(&self) -> Vec<String> {
+        Vec::new()
+    }
 
-    fn is_foul(&self, mv: &str) -> bool;
+    fn is_foul(&self, _mv: &str) -> bool {
+        false
+    }
 
-    fn is_drawn_for_some_engines(&self) -> bool;
+    fn is_drawn_for_some_engines(&self) -> bool {
+        false
+    }
 
-    fn play_on(&mut self);
+    fn final_margin(&self) -> Option<f64> {
+        None
+    }
+
+    fn play_on(&mut self) {}
 
     /// `mv` as the game writes it.
     fn normalize(&self, mv: &str) -> Option<String>;
 
-    fn polyglot_key(&self) -> Option<u64>;
+    fn polyglot_key(&self) -> Option<u64> {
+        None
+    }
 
-    fn polyglot_move(&self, bits: u16) -> Option<String>;
+    fn polyglot_move(&self, _bits: u16) -> Option<String> {
+        None
+    }
+
+    /// The game as an engine is told of it, if that is not simply the opening and the moves since.
+    fn history(&self) -> Option<History> {
+        None
+    }
+
+    /// Whether the side to move may not be shown its opponent's moves.
+    fn hides_moves(&self) -> bool {
+        false
+    }
+
+    /// Whether an outside referee has failed. The game then has no result, and cannot go on.
+    fn has_failed(&self) -> bool {
+        false
+    }
+
+    /// The failures of an outside referee that a restart made good.
+    fn take_restarts(&mut self) -> Vec<Restart> {
+        Vec::new()
+    }
+
+    /// What a bot that speaks JSON is sent.
+    fn position_as_json(&self) -> serde_json::Value {
+        self.write_position().into()
+    }
 
     /// Plays the move of [`random_move_for`].
     fn play_random(&mut self, request: Request) -> Result<String>;
@@ -145,9 +222,14 @@ pub trait GameState {
     /// The picture without what `seat` may not see. `None` if that cannot be told apart.
     fn picture_for(&self, seat: Seat) -> Option<Picture>;
 
-    fn probability_map(&self) -> Option<Vec<Vec<u64>>>;
+    fn probability_map(&self) -> Option<Vec<Vec<u64>>> {
+        None
+    }
 
-    fn perft(&self, depth: u32) -> u64;
+    /// `None` under an outside referee.
+    fn perft(&self, _depth: u32) -> Option<u64> {
+        None
+    }
 }
 
 /// The [`Referee`] of the game `G`.
@@ -206,6 +288,10 @@ fn random_move<G: Game>(game: &G, request: &Request) -> Result<G::Move> {
 }
 
 impl<G: Game> Referee for RefereeOf<G> {
+    fn hides_nothing(&self) -> bool {
+        hides_nothing::<G>()
+    }
+
     fn versions(&self) -> Versions {
         Versions { rules: G::RULES_VERSION, openings: G::OPENINGS_VERSION }
     }
@@ -348,6 +434,10 @@ impl<G: Game> GameState for StateOf<'_, G> {
         self.game.is_drawn_for_some_engines()
     }
 
+    fn final_margin(&self) -> Option<f64> {
+        self.game.final_margin()
+    }
+
     fn play_on(&mut self) {
         self.game.play_on();
     }
@@ -398,7 +488,7 @@ impl<G: Game> GameState for StateOf<'_, G> {
         self.game.probability_map()
     }
 
-    fn perft(&self, depth: u32) -> u64 {
-        self.game.perft(depth)
+    fn perft(&self, depth: u32) -> Option<u64> {
+        Some(self.game.perft(depth))
     }
 }

@@ -4,6 +4,7 @@ pub mod battleship;
 mod book;
 pub mod chess;
 mod epd;
+pub mod go;
 pub mod gomoku;
 pub(crate) mod pgn;
 mod placement;
@@ -22,4 +23,5 @@ pub(crate) fn visit_all(visitor: &mut impl Visitor) {
     visitor.visit::<chess::Chess>();
     visitor.visit::<gomoku::Gomoku>();
     visitor.visit::<battleship::Battleship>();
+    visitor.visit::<go::Go>();
 }

@@ -5,9 +5,11 @@ use std::time::Duration;
 use super::player::{Forfeit, MoveError, PlayedMove, Turn};
 use super::{MoveData, SearchLog, Termination, multipv};
 use crate::clock::{Clock, Timing};
-use crate::engine::{Answer, Ban, Claim, EngineSetup, Fault, Go, Lease};
+use crate::engine::{Answer, Ban, Claim, EngineSetup, Fault, Go, Lease, View};
 use crate::error::Error;
-use crate::game::{GameState, History, MoveSource, Polyglot, Request, Score, Seat, Softmax};
+use crate::game::{
+    GameState, History, MoveSource, Polyglot, Protocol, Request, Score, Seat, Softmax,
+};
 use crate::seed::Rng;
 use crate::spec::Conventions;
 
@@ -20,6 +22,8 @@ pub struct EnginePlayer<'a> {
     /// Its own opening book.
     book: Option<&'a Polyglot>,
     has_had_turn: bool,
+    /// Under an outside referee, the game as it was last told of it.
+    told: History,
 }
 
 impl<'a> EnginePlayer<'a> {
@@ -28,12 +32,21 @@ impl<'a> EnginePlayer<'a> {
         setup: &'a EngineSetup,
         book: Option<&'a Polyglot>,
         timing: Option<Timing>,
+        history: &History,
     ) -> Self {
         let mut clock = timing.map(Clock::new);
         if setup.conventions == Conventions::Fastchess {
             clock.iter_mut().for_each(Clock::add_first_increment);
         }
-        Self { lease, clock, searches: None, setup, book, has_had_turn: false }
+        Self {
+            lease,
+            clock,
+            searches: None,
+            setup,
+            book,
+            has_had_turn: false,
+            told: history.clone(),
+        }
     }
 
     fn follows_fastchess(&self) -> bool {
@@ -107,10 +120,20 @@ impl<'a> EnginePlayer<'a> {
         let ban = self.ban(state, request);
         let (seat, limits, opponent) = (state.turn(), request.limits, turn.opponent_clock);
         let (clock, lines) = (self.clock, multipv::lines(request));
-        let go = Go { seat, limits, clock, opponent, ban: ban.as_ref(), lines };
+        let view = (self.setup.protocol.name == Protocol::JSON.name).then(|| View {
+            position: state.position_as_json(),
+            legal_moves: ban.as_ref().map_or_else(|| state.legal_moves(), |it| it.legal.clone()),
+        });
+        let (ban, view, seed) = (ban.as_ref(), view.as_ref(), request.seed);
+        let go = Go { seat, limits, clock, opponent, ban, lines, view, seed };
+        let restated = view.is_none().then(|| state.history()).flatten();
+        if let Some(history) = &restated {
+            self.follow(history, turn).map_err(|fault| self.failed(state, fault))?;
+        }
+        let history = restated.as_ref().unwrap_or(turn.history);
         let (is_legal, output) =
             (|mv: &str| state.is_legal(mv), self.searches.as_mut().map(|it| &mut it.output));
-        let searched = self.lease.search(turn.history, &go, turn.cancel, is_legal, output);
+        let searched = self.lease.search(history, &go, turn.cancel, is_legal, output);
         let mut time =
             searched.as_ref().map_or_else(|_| self.lease.time_taken(), |(_, time)| *time);
         // The other runners count whole milliseconds.
@@ -140,9 +163,16 @@ impl<'a> EnginePlayer<'a> {
         let played = self.accept(state, &answer, time)?;
         if let Some(reply) = answer.ponder.filter(|reply| state.is_legal(reply)) {
             let go = Go { clock: self.clock, ban: None, ..go };
-            self.lease.ponder(turn.history, &go, [&played.mv, &reply]);
+            self.lease.ponder(history, &go, [&played.mv, &reply]);
         }
         Ok(played)
+    }
+
+    /// Starts a new game in the engine, unless `history` goes on from what it was last told.
+    fn follow(&mut self, history: &History, turn: &Turn) -> Result<(), Fault> {
+        let told = std::mem::replace(&mut self.told, history.clone());
+        let goes_on = history.start == told.start && history.moves.starts_with(&told.moves);
+        if goes_on { Ok(()) } else { self.lease.new_game(history, turn.cancel) }
     }
 
     fn ban(&self, state: &dyn GameState, request: &Request) -> Option<Ban> {
@@ -182,7 +212,9 @@ impl<'a> EnginePlayer<'a> {
             return Err(self.forfeit(Termination::IllegalMove, reason));
         }
         let mv = state.play(&answer.mv).map_err(|error| {
-            if self.has_current_rulings() && state.is_foul(&answer.mv) {
+            if state.has_failed() {
+                return MoveError::Aborted(error);
+            } else if self.has_current_rulings() && state.is_foul(&answer.mv) {
                 return MoveError::GameOver(Some(seat.other()), Termination::Foul);
             }
             let reason = format!("{:.300}, in {}", error.message(), state.write_position());

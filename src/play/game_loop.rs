@@ -23,7 +23,7 @@ pub fn play(
     let (opening_length, mut record) = (history.moves.len(), GameRecord::new(Winner::Draw));
     let mut adjudicators = adjudication::adjudicators(game.adjudication, tables, &history);
     let mut adjudicated = adjudicators.iter().find_map(|it| it.before_first_move(state));
-    let (mut plies, mut forfeit) = (0, None);
+    let (mut plies, mut forfeit, is_outside) = (0, None, state.history().is_some());
     let (winner, termination) = loop {
         if let Some(outcome) = state.outcome() {
             break (outcome.winner, Termination::from(outcome.termination.into_owned()));
@@ -41,6 +41,7 @@ pub fn play(
             Turn { history: &history, game_seed: game.seed, opponent_clock, cancel, control: None };
         let PlayedMove { mv, data, .. } = match players[seat.index()].play(state, &turn) {
             Ok(played) => played,
+            Err(MoveError::Aborted(error)) if state.has_failed() => return Err(error),
             Err(MoveError::Aborted(error)) => return Err(error.about(game.names[seat.index()])),
             Err(MoveError::GameOver(winner, termination)) => break (winner, termination),
             Err(MoveError::Forfeit(fault)) => {
@@ -53,10 +54,18 @@ pub fn play(
             clock.opponent_spent(ms);
         }
         record.add_move_data(seat, &data);
+        record.movers.extend(is_outside.then_some(['0', '1'][seat.index()]));
         let last = adjudication::LastMove { seat, data: &data, plies };
         adjudicated = adjudicators.iter_mut().find_map(|it| it.after_move(state, &last));
     };
     adjudicators.iter().for_each(|it| it.note_doubts(&mut record));
+    if let Some(ours) = state.final_margin() {
+        let theirs = players.each_mut().map(|it| it.engine()?.lease.final_margin(&history, cancel));
+        record.disputed_margins = theirs.map(|margin| margin.filter(|&it| it != ours));
+        if cancel.is_cancelled() {
+            return Err(Error::interrupted());
+        }
+    }
     let searches = players.each_mut().map(|it| it.engine().and_then(|it| it.searches.take()));
     let record = GameRecord {
         searches: searches

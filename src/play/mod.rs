@@ -14,6 +14,7 @@ mod record;
 mod refereed;
 mod scoring;
 mod searches;
+mod service;
 mod sgf;
 mod syzygy;
 mod termination;
@@ -36,7 +37,6 @@ use crate::clock::Timing;
 use crate::engine::{Pool, Process, ProtocolLog};
 use crate::error::Result;
 use crate::game::{RecordFormat, Referee};
-use crate::program::Program;
 use crate::spec::{Adjudication, ProgramSpec, RunSpec};
 
 /// One game to play.
@@ -55,13 +55,14 @@ pub(crate) struct GameSpec<'a> {
     pub retry_after_failure: bool,
 }
 
-/// The engine and driver processes that are alive. They outlive a game, and may outlive a run.
+/// The engine, driver and referee processes that are alive. They outlive a game, and may outlive a run.
 /// Dropping this shuts them down.
 #[derive(Default)]
 pub(crate) struct Processes {
     engines: Pool,
-    /// A worker takes one for a game and puts it back, so there are never more than workers.
-    idle_drivers: Mutex<Vec<(Arc<Program>, Process)>>,
+    /// A worker takes one for a request and puts it back, so there are never more than workers.
+    #[expect(clippy::vec_box, reason = "each is large, and moves twice a request")]
+    idle_services: Mutex<Vec<Box<service::Idle>>>,
     /// The programs of the spec that was last given to [`Self::keep_only_if_unchanged`].
     programs: Mutex<Vec<ProgramSpec>>,
     /// Whether each game's record is to have its [`SearchLog`]s.
@@ -70,8 +71,8 @@ pub(crate) struct Processes {
 
 impl Processes {
     pub fn new(log: Option<Arc<ProtocolLog>>, keeps_searches: bool) -> Self {
-        let (idle_drivers, programs) = Default::default();
-        Self { engines: Pool::new(log), idle_drivers, programs, keeps_searches }
+        let (idle_services, programs) = Default::default();
+        Self { engines: Pool::new(log), idle_services, programs, keeps_searches }
     }
 
     /// Ends every process, unless the programs of `spec` and their files are among those of the spec
@@ -87,8 +88,8 @@ impl Processes {
     /// Ends every process that is not in a game. Later games start new ones.
     pub fn shut_down(&self) {
         self.engines.shut_down();
-        let drivers = std::mem::take(&mut *lock(&self.idle_drivers));
-        Process::shut_down(drivers.into_iter().map(|(_, process)| process).collect());
+        let services = std::mem::take(&mut *lock(&self.idle_services));
+        Process::shut_down(services.into_iter().map(|idle| idle.process).collect());
     }
 }
 
@@ -145,7 +146,7 @@ pub(crate) struct GameToWrite<'a> {
 
 impl RecordFormat {
     pub(crate) fn extension(self) -> &'static str {
-        if let Self::GomokuSgf { .. } = self { "sgf" } else { "pgn" }
+        if let Self::GomokuSgf { .. } | Self::GoSgf { .. } = self { "sgf" } else { "pgn" }
     }
 
     /// Appends a game to `out`.
@@ -156,7 +157,10 @@ impl RecordFormat {
         out: &mut String,
     ) -> Result<()> {
         match self {
-            Self::GomokuSgf { size, rule } => sgf::write(referee, (size, rule), game, out),
+            Self::GomokuSgf { size, rule } => sgf::write_gomoku(referee, (size, rule), game, out),
+            Self::GoSgf { size, half_points_of_komi } => {
+                sgf::write_go(referee, (size, half_points_of_komi), game, out)
+            }
             _ => pgn::write(referee, self, game, out),
         }
     }

@@ -12,6 +12,7 @@ use super::move_data::{MoveData, MoveLog};
 use super::{SearchLog, Termination};
 use crate::clock::{Overruns, TimeUsed};
 use crate::game::Seat;
+use crate::game::outside::Restart;
 use crate::spec::RunSpec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -115,7 +116,7 @@ pub struct GameRecord {
     /// How often each engine crashed or hung, and was restarted, before the game was played out.
     #[serde(default, skip_serializing_if = "is_default")]
     pub restarts: [u32; 2],
-    /// How often the driver failed and was restarted for this game.
+    /// How often the driver or the outside referee failed and was restarted for this game.
     #[serde(default, skip_serializing_if = "is_default")]
     pub driver_restarts: u32,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -128,6 +129,12 @@ pub struct GameRecord {
     /// Whether both sides' scores were low enough to resign at the same time.
     #[serde(default, skip_serializing_if = "is_default")]
     pub both_lost: bool,
+    /// The first seat's lead by each engine's own count, where that differs from ours.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub disputed_margins: [Option<f64>; 2],
+    /// Under an outside referee, the seat that made each move, as a digit.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub movers: String,
     #[serde(default, skip_serializing_if = "SeatTimes::is_empty")]
     pub time_per_move_ms: SeatTimes,
     pub plies: Option<u32>,
@@ -166,6 +173,8 @@ impl GameRecord {
             time_used: Default::default(),
             unscored: [false; 2],
             both_lost: false,
+            disputed_margins: [None; 2],
+            movers: String::new(),
             plies: None,
             nodes_used: Vec::new(),
             depths: Default::default(),
@@ -207,6 +216,12 @@ impl GameRecord {
         if let Some(depth) = data.depth {
             *self.depths[seat.index()].entry(depth).or_default() += 1;
         }
+    }
+
+    /// Adds the restarts of the driver or the outside referee.
+    pub fn add_restarts(&mut self, restarts: Vec<Restart>) {
+        self.driver_restarts += restarts.len() as u32;
+        restarts.iter().for_each(|(heading, traffic)| self.transcript.add(heading, traffic));
     }
 
     /// Whether a stored record is of a game with so many seats.

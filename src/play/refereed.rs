@@ -1,17 +1,19 @@
-//! The games of a run whose rules are in this process: its referee, with its bots and engines.
+//! The games of a run that this process plays move by move: its referee, with its bots and engines.
 
 use std::sync::Arc;
 
 use super::engine_player::EnginePlayer;
 use super::player::{Backend, Forfeit, GamePlayer, MoveError, PlayedMove, Turn};
 use super::record::Transcript;
+use super::service::Service;
 use super::syzygy::Syzygy;
 use super::{GameRecord, GameSpec, Processes, game_loop};
 use crate::cancel::Cancellation;
 use crate::clock::Timing;
 use crate::engine::{EngineInfo, EngineSetup, GameLimits};
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::{BotId, History, Limits, Polyglot, Referee, START, Strength};
+use crate::game::outside::Restart;
+use crate::game::{BotId, GameState, History, Limits, Polyglot, Referee, Strength};
 use crate::spec::{EngineSpec, PlayerKind, PlayerSpec, RunSpec};
 
 pub struct RefereedGames {
@@ -45,12 +47,21 @@ struct Restarts {
     /// By seat.
     counts: [u32; 2],
     transcript: Transcript,
+    of_referee: Vec<Restart>,
 }
 
 impl RefereedGames {
     /// Refused if the rules or the bots are not the versions that `spec` names.
     pub fn new(spec: &RunSpec, processes: &Arc<Processes>) -> Result<Self> {
-        let mut referee = spec.referee()?;
+        let mut referee = match &spec.outside_referee {
+            Some(program) => {
+                let mut referee = spec.unconnected_referee()?;
+                referee.connection =
+                    Some(Box::new(Service::referee(spec.locate(program)?, processes)));
+                Box::new(referee)
+            }
+            None => spec.referee()?,
+        };
         spec.check_versions(&*referee)?;
         let configure = |player: &PlayerSpec| {
             let config = match &player.kind {
@@ -82,17 +93,20 @@ impl RefereedGames {
 
     /// Starts a player's engine, and checks its options and limits. Returns what it says of itself.
     pub fn handshake(&self, player: usize, cancel: &Cancellation) -> Result<EngineInfo> {
-        let mut player = self.new_player(player, None, &self.referee.history(START)?, cancel)?;
+        let start = &self.referee.start_for_people(0);
+        let history =
+            self.history(&[player], start, &*self.referee.set_up_game(start, 0, cancel)?)?;
+        let mut player = self.new_player(player, None, &history, cancel)?;
         Ok(player.engine().map(|engine| engine.lease.info()).unwrap_or_default())
     }
 
     /// A legal move, or `None` if the game is over or the player ends it. A forfeit is an error.
     pub fn ask(&self, request: &MoveRequest, cancel: &Cancellation) -> Result<Option<PlayedMove>> {
-        let mut state = self.referee.set_up(request.position)?;
+        let mut state = self.referee.set_up_game(request.position, request.seed, cancel)?;
         if state.outcome().is_some() {
             return Ok(None);
         }
-        let history = &self.history(&[request.player], request.position)?;
+        let history = &self.history(&[request.player], request.position, &*state)?;
         let mut player = self.new_player(request.player, request.limits, history, cancel)?;
         let turn =
             Turn { history, game_seed: request.seed, opponent_clock: None, cancel, control: None };
@@ -126,12 +140,14 @@ impl RefereedGames {
             // A fault that recurs is one forfeit, and not a restart as well.
             restarts.counts[seat] += u32::from(!record.is_forfeited_by(seat));
         }
-        let Restarts { counts, mut transcript } = restarts;
+        let Restarts { counts, mut transcript, of_referee } = restarts;
         if let Some(Forfeit { termination, reason, transcript: traffic }) = forfeit {
             let name = game.names[at_fault(&record)];
             transcript.add(&format!("`{name}` forfeits ({termination}): {reason}."), &traffic);
         }
-        Ok(GameRecord { restarts: counts, transcript, ..record })
+        let mut record = GameRecord { restarts: counts, transcript, ..record };
+        record.add_restarts(of_referee);
+        Ok(record)
     }
 
     fn play_once(
@@ -140,8 +156,8 @@ impl RefereedGames {
         restarts: &mut Restarts,
         cancel: &Cancellation,
     ) -> Result<(GameRecord, Option<Forfeit>)> {
-        let mut state = self.referee.set_up(game.opening)?;
-        let history = self.history(&game.players, game.opening)?;
+        let mut state = self.referee.set_up_game(game.opening, game.seed, cancel)?;
+        let history = self.history(&game.players, game.opening, &*state)?;
         let mut take_seat = |seat: usize| -> Result<GamePlayer> {
             let name = game.names[seat];
             let player = self.new_player(game.players[seat], None, &history, cancel);
@@ -156,14 +172,17 @@ impl RefereedGames {
             Ok(player)
         };
         let players = [take_seat(0)?, take_seat(1)?];
-        game_loop::play(&mut *state, history, players, game, self.tables.as_ref(), cancel)
+        let played =
+            game_loop::play(&mut *state, history, players, game, self.tables.as_ref(), cancel);
+        restarts.of_referee.extend(state.take_restarts());
+        played
     }
 
     /// Only engines read the history, so a game of bots starts with an empty one.
-    fn history(&self, players: &[usize], position: &str) -> Result<History> {
+    fn history(&self, players: &[usize], position: &str, state: &dyn GameState) -> Result<History> {
         let is_engine = |&at: &usize| matches!(self.players[at].1, PlayerConfig::Engine(..));
         match players.iter().any(is_engine) {
-            true => self.referee.history(position),
+            true => state.history().map_or_else(|| self.referee.history(position), Ok),
             false => Ok(History::default()),
         }
     }
@@ -186,7 +205,7 @@ impl RefereedGames {
                 let (name, Processes { engines, keeps_searches, .. }) =
                     (&self.names[player], &*self.processes);
                 let lease = engines.lease(name, setup, history, limits, cancel)?;
-                let mut engine = EnginePlayer::new(lease, setup, book.as_ref(), timing);
+                let mut engine = EnginePlayer::new(lease, setup, book.as_ref(), timing, history);
                 engine.searches = keeps_searches.then(Default::default);
                 Backend::Engine(Box::new(engine))
             }
@@ -201,7 +220,8 @@ fn engine_setup(
     spec: &RunSpec,
     referee: &dyn Referee,
 ) -> Result<Arc<EngineSetup>> {
-    let (options, mut protocols) = (engine.options.clone(), referee.protocols().into_iter());
+    let (options, mut protocols) =
+        (engine.options.clone(), referee.player_protocols()?.into_iter());
     let protocol = protocols.find(|it| it.name == options.protocol).ok_or_else(|| {
         Error::input(format!("{} cannot be played over `{}`", spec.game, options.protocol))
     })?;

@@ -1,22 +1,54 @@
-//! Writes a game of gomoku as SGF.
+//! Writes a game of gomoku or Go as SGF.
 
 use std::fmt::Write;
 
 use super::{GameToWrite, Termination, Winner, escaped};
 use crate::error::Result;
-use crate::game::{Referee, gomoku_points};
+use crate::game::{History, Referee, go_point, gomoku_points, with_moves};
 
-pub fn write(
+pub fn write_gomoku(
     referee: &dyn Referee,
     (size, rule): (u8, u8),
     entry: &GameToWrite,
     out: &mut String,
 ) -> Result<()> {
-    let (history, game) = (referee.history(entry.opening)?, entry.game);
+    let History { start, moves, .. } = &referee.history(entry.opening)?;
+    let stones = [start, moves, &entry.game.moves].into_iter().flat_map(|text| gomoku_points(text));
+    write((4, size, &format!("RU[{rule}]")), entry, "", stones.map(Some), out);
+    Ok(())
+}
+
+pub fn write_go(
+    referee: &dyn Referee,
+    (size, half_points): (u8, i16),
+    entry: &GameToWrite,
+    out: &mut String,
+) -> Result<()> {
+    let end = referee.set_up(&with_moves(entry.opening, &entry.game.moves))?;
+    let how = match entry.game.termination {
+        Termination::Resignation => "R".to_owned(),
+        _ => end.final_margin().map_or(String::new(), |margin| margin.abs().to_string()),
+    };
+    let (rules, position) =
+        (format!("RU[Chinese]KM[{}]", f64::from(half_points) / 2.0), end.write_position());
+    let moves = position.split(',').filter(|word| *word != crate::game::START);
+    write((1, size, &rules), entry, &how, moves.map(go_point), out);
+    Ok(())
+}
+
+/// `how` is the way that it was won, unless by a forfeit. A move of `None` is a pass.
+fn write(
+    (kind, size, rules): (u8, u8, &str),
+    entry: &GameToWrite,
+    how: &str,
+    moves: impl Iterator<Item = Option<(u8, u8)>>,
+    out: &mut String,
+) {
+    let game = entry.game;
     let how = match game.termination {
         Termination::TimeForfeit => "T",
         _ if game.forfeit => "F",
-        _ => "",
+        _ => how,
     };
     let result = match game.winner() {
         Winner::First => format!("B+{how}"),
@@ -29,17 +61,18 @@ pub fn write(
     let round = entry.round;
     let _ = writeln!(
         out,
-        "(;FF[4]GM[4]CA[UTF-8]SZ[{size}]RU[{rule}]EV[{event}]RO[{round}]PB[{black}]PW[{white}]\
+        "(;FF[4]GM[{kind}]CA[UTF-8]SZ[{size}]{rules}EV[{event}]RO[{round}]PB[{black}]PW[{white}]\
          RE[{result}]C[{termination}]",
     );
-    let texts = [&history.start, &history.moves, &game.moves];
-    let stones = texts.into_iter().flat_map(|text| gomoku_points(text));
-    for ((x, y), colour) in stones.zip(['B', 'W'].into_iter().cycle()) {
+    for (point, colour) in moves.zip(['B', 'W'].into_iter().cycle()) {
         // SGF counts rows from the top, and we count them from the bottom.
-        let [column, row] =
-            [x, size.saturating_sub(1).saturating_sub(y)].map(|at| char::from(b'a' + at));
-        let _ = write!(out, ";{colour}[{column}{row}]");
+        let numbers =
+            point.into_iter().flat_map(|(x, y)| [x, size.saturating_sub(1).saturating_sub(y)]);
+        let _ = write!(
+            out,
+            ";{colour}[{}]",
+            String::from_iter(numbers.map(|at| char::from(b'a' + at)))
+        );
     }
     out.push_str(")\n");
-    Ok(())
 }

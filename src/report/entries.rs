@@ -1,9 +1,11 @@
 //! The pairs that make up a run's results, read once for all of its outputs.
 
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
 
 use crate::analysis::{PlayedOpenings, Tally};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::play::PairRecord;
 use crate::store::{Manifest, journal};
 
@@ -61,4 +63,36 @@ pub fn read(
     };
     let records = journal::Reader::open(folder, manifest)?;
     Ok(records.filter_map(move |record| record.map(&mut entry).transpose()))
+}
+
+/// Hands `visit` each entry of [`read`], while another thread reads ahead.
+pub fn for_each(
+    folder: &Path,
+    manifest: &Manifest,
+    tallies: &[Tally],
+    mut visit: impl FnMut(&Entry) -> Result<()>,
+) -> Result<()> {
+    const BATCH: usize = 64;
+    let mut entries = read(folder, manifest, tallies)?;
+    thread::scope(|scope| {
+        let (to_visit, batches) = mpsc::sync_channel::<Vec<Result<Entry>>>(4);
+        // Memory is freed fastest by the thread that allocated it, so the batches go back.
+        let (give_back, visited) = mpsc::channel::<Vec<Result<Entry>>>();
+        let read_ahead = move || loop {
+            let mut batch = visited.try_recv().unwrap_or_default();
+            batch.clear();
+            batch.extend(entries.by_ref().take(BATCH));
+            if batch.is_empty() || to_visit.send(batch).is_err() {
+                break;
+            }
+        };
+        thread::Builder::new()
+            .spawn_scoped(scope, read_ahead)
+            .map_err(|cause| Error::unreadable(folder, &cause))?;
+        for batch in batches {
+            batch.iter().try_for_each(|entry| visit(entry.as_ref().map_err(Error::clone)?))?;
+            let _ = give_back.send(batch);
+        }
+        Ok(())
+    })
 }

@@ -44,12 +44,11 @@ pub fn write_all(
     let mut games = GamesCsv::new(folder, spec)?;
     let mut records = GameRecordWriter::new(folder, spec, referee)?;
     let mut excerpts = html::Excerpts::new(&summary, folder, manifest);
-    for entry in entries::read(folder.path(), manifest, tallies)? {
-        let entry = &entry?;
+    entries::for_each(folder.path(), manifest, tallies, |entry| {
         excerpts.add(entry);
         games.add(entry)?;
-        records.as_mut().map_or(Ok(()), |records| records.add(entry))?;
-    }
+        records.as_mut().map_or(Ok(()), |records| records.add(entry))
+    })?;
     games.finish()?;
     records.map_or(Ok(()), GameRecordWriter::finish)?;
     let run = html::Run { manifest, tallies, summary: &summary, excerpts: &excerpts, referee };

@@ -10,7 +10,7 @@ use super::entries::{self, Entry};
 use super::spool::Spool;
 use crate::analysis::Tally;
 use crate::error::{Error, Result};
-use crate::game::{Referee, Score};
+use crate::game::{Referee, Score, Seat};
 use crate::play::{MoveData, Winner};
 use crate::spec::RunSpec;
 use crate::store::Manifest;
@@ -57,19 +57,21 @@ pub fn write(
     written.and_then(|()| spool.drain(out)).and_then(|()| out.flush()).map_err(unwritable)
 }
 
-/// Without a `referee`, as for a driver's game, nothing says whose each move was.
+/// Without a `referee`, as for a driver's game, no position is known.
 fn rows(spec: &RunSpec, referee: Option<&dyn Referee>, entry: &Entry) -> Result<Vec<u8>> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
     let record = &entry.record;
     for ((seating, played), game) in record.games.iter().enumerate().zip(entry.number..) {
         let players = spec.players_in(record.pairing, seating);
         let mut state = referee.map(|referee| referee.set_up(&record.opening)).transpose()?;
-        let mut reported = played.move_data.iter();
+        let (mut reported, mut movers) = (played.move_data.iter(), played.movers.chars());
         for (mv, ply) in played.moves.split_whitespace().zip(1..) {
             let MoveData { score, depth, nodes, seldepth, time_ms } =
                 reported.next().unwrap_or_default();
             let (seat, position) =
                 state.as_ref().map(|it| (it.turn(), it.write_position())).unzip();
+            let seat =
+                seat.or(movers.next().map(|it| if it == '0' { Seat::First } else { Seat::Second }));
             let row = Row {
                 game,
                 ply,

@@ -64,9 +64,9 @@ impl ReviewedRun {
         let folder = Folder::lock(path)?;
         folder.check_journal_exists()?;
         let manifest = Manifest::read(path)?;
-        if manifest.spec.driver.is_some() {
+        if !manifest.spec.has_own_rules() {
             return Err(Error::input(format!(
-                "{} cannot be reviewed: a driver played it, and only the driver knows the rules",
+                "{} cannot be reviewed: only its driver or its referee knows the rules",
                 path.display()
             ))
             .help("review a run of a game that rungs referees"));

@@ -113,7 +113,7 @@ pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
             let state = referee.set_up(&line)?;
             Ok((state.write_position(), state.diagram()))
         };
-        let (position, diagram) = stored_spec.driver.is_none().then(end).transpose()?.unzip();
+        let (position, diagram) = stored_spec.has_own_rules().then(end).transpose()?.unzip();
         return Ok(Shown {
             game: number,
             pairing: record.pairing + 1,

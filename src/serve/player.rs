@@ -68,6 +68,9 @@ impl ServedPlayer {
         if spec.driver.is_some() {
             return Err(Error::input("a driver plays whole games, so its rungs cannot be served")
                 .help("serve a ladder of bots or engines"));
+        } else if !spec.has_own_rules() {
+            return Err(Error::input("a game with an outside referee cannot be served")
+                .help("to try its rungs, use `rungs play`"));
         }
         let names = LevelNames::new(spec.players.iter().map(|rung| rung.name.as_str()));
         let level = rung.map_or(Ok(spec.players.len() - 1), |name| names.find(name))?;

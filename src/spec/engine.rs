@@ -4,16 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use super::Section;
 use super::program::{ProgramReader, ProgramSpec};
-use crate::clock::{TimeControl, Timing};
+use crate::clock::{TimeControl, Timing, parse_seconds};
 use crate::error::{Error, Result};
 use crate::game::{OPTIONS, Protocol};
 
 /// The keys of an engine, besides those of any program.
-pub const KEYS: [&str; 16] = [
+pub const KEYS: [&str; 17] = [
     "protocol",
     OPTIONS,
     "movetime",
     "tc",
+    "byoyomi",
     "timemargin",
     "first_rank",
     "restart",
@@ -141,7 +142,18 @@ impl EngineSpec {
             tscale: section.number("tscale", 0.2..=120.0)?,
             debug: switch("debug")?,
         };
-        Ok(Self { program: spec, options, timing: read_timing(section)? })
+        let timing = read_timing(section, &options.protocol)?;
+        Ok(Self { program: spec, options, timing })
+    }
+
+    /// False if its protocol leaves its strength to its own options and arguments.
+    pub fn needs_limit(&self) -> bool {
+        self.timing.is_none() && !matches!(&*self.options.protocol, "gtp" | "json")
+    }
+
+    /// Whether its moves may depend on the game's seed.
+    pub fn gets_seed(&self) -> bool {
+        self.options.book.is_some() || self.options.protocol == Protocol::JSON.name
     }
 
     /// Why the engine's games may differ when replayed, or `None` if it should be deterministic.
@@ -184,7 +196,31 @@ fn read_initstr(section: &Section) -> Result<Vec<String>> {
     Ok(lines.map(String::from).collect())
 }
 
-fn read_timing(section: &Section) -> Result<Option<Timing>> {
+/// In milliseconds, and 0 if there is none. `has_other_time` is whether moves get time in another way.
+fn read_byoyomi(section: &Section, protocol: &str, has_other_time: bool) -> Result<u64> {
+    let Some(text) = section.word("byoyomi")? else { return Ok(0) };
+    if !matches!(protocol, "usi" | "gtp" | "json") {
+        section.refuse(
+            "byoyomi",
+            &format!("{protocol} has no byoyomi"),
+            "use an increment, as in tc = \"10+0.1\"",
+        )?;
+    } else if has_other_time {
+        section.refuse(
+            "byoyomi",
+            "byoyomi follows a plain main time",
+            "remove any `movetime`, increment and count of moves",
+        )?;
+    }
+    parse_seconds(&text).ok_or_else(|| {
+        section.error_at(
+            "byoyomi",
+            Error::input(format!("`{text}` is not a time")).help("give seconds, such as 0.5"),
+        )
+    })
+}
+
+fn read_timing(section: &Section, protocol: &str) -> Result<Option<Timing>> {
     let given = section.count("timemargin", 0..=MAX_MILLISECONDS)?;
     let (margin, margin_per_game) = (given.unwrap_or(DEFAULT_MARGIN), given.is_none());
     let time = section.count("movetime", 1..=MAX_MILLISECONDS);
@@ -197,7 +233,11 @@ fn read_timing(section: &Section) -> Result<Option<Timing>> {
             section.error_at("tc", error)
         })
     });
-    match (time, control.transpose()?) {
+    let control = control.transpose()?;
+    let is_plain = |it: TimeControl| it.increment == 0 && it.moves.is_none() && !it.hourglass;
+    let byoyomi = read_byoyomi(section, protocol, time.is_some() || !control.is_none_or(is_plain))?;
+    let time = time.or((byoyomi > 0 && control.is_none()).then_some(byoyomi));
+    match (time, control.map(|control| TimeControl { byoyomi, ..control })) {
         (Some(_), Some(_)) => {
             let error = Error::input("`movetime` and `tc` are both set").help("remove one of them");
             Err(section.error_at("tc", error))

@@ -55,7 +55,11 @@ fn describe(player: &PlayerSpec, own: &Section, labelled: bool) -> String {
     ];
     let options = own.table(OPTIONS).and_then(|options| options.as_words()).unwrap_or_default();
     let options = options.into_iter().map(|(name, value)| format!("{name}={value}"));
-    let parts: Vec<String> = parts.into_iter().flatten().chain(options).collect();
+    // Where a protocol has no limits, rungs may differ in nothing but their arguments.
+    let is_unlimited = engine.is_some_and(|it| !it.needs_limit() && it.timing.is_none());
+    let args = own.texts("args").ok().filter(|_| is_unlimited && limits == Default::default());
+    let parts: Vec<String> =
+        parts.into_iter().flatten().chain(options).chain(args.unwrap_or_default()).collect();
     let name = if parts.is_empty() { label } else { parts.join(" ") };
     name.replace(char::is_control, " ")
 }

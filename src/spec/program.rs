@@ -112,7 +112,7 @@ impl<'a> ProgramReader<'a> {
     pub fn read(&mut self, section: &Section) -> Result<(ProgramSpec, Program)> {
         let missing = || {
             let error = Error::input("no `cmd` names the program").help(
-                "add `cmd = \"python3\"` and `args = [\"game.py\"]` under [driver], for example",
+                "add `cmd = \"python3\"` and `args = [\"game.py\"]` under [driver] or [referee], for example",
             );
             section.error_at("cmd", error)
         };

@@ -10,8 +10,9 @@ use super::softmax::{self, SoftmaxReader};
 use super::sources::Sources;
 use super::{Adjudication, EngineSpec, Openings, Order, Pairing, PlayerKind, PlayerSpec, RunSpec};
 use super::{Section, adjudication, book, engine};
-use crate::catalog::{Catalog, DRIVER};
+use crate::catalog::{Catalog, DRIVER, REFEREE};
 use crate::error::{Error, Result};
+use crate::game::outside::OutsideReferee;
 use crate::game::{BotInfo, Files, Limits, OPTIONS, Referee, Settings, Strength, Values, Versions};
 use crate::option::ENGINE;
 use crate::program::Program;
@@ -27,13 +28,14 @@ const FORMAT: u64 = 1;
 const MAX_NODES: u64 = 1_000_000_000_000;
 
 /// The top-level keys that every kind of file has.
-const TOP_KEYS: [&str; 10] = [
+const TOP_KEYS: [&str; 11] = [
     "format",
     "name",
     "game",
     "seed",
     "rules",
     "driver",
+    "referee",
     "inputs",
     "player",
     "openings",
@@ -89,7 +91,7 @@ pub fn folder_of(path: &Path) -> &Path {
 }
 
 impl<'a> SpecReader<'a> {
-    /// Reads `game`, and `[rules]` or `[driver]`, from the top level of the file at `path`.
+    /// Reads `game`, and `[rules]`, `[driver]` or `[referee]`, from the top level of the file at `path`.
     pub fn new(top: &'a Section, path: &'a Path, catalog: &Catalog) -> Result<Self> {
         let game = top.text("game")?.ok_or_else(|| {
             Error::input("the file names no game").help("add `game = \"xiangqi\"` at the top")
@@ -97,7 +99,26 @@ impl<'a> SpecReader<'a> {
         let game = catalog.name_of(&game).map_err(|error| top.error_at("game", error))?;
         let (folder, mut spec) = (folder_of(path), empty_spec(game, folder_of(path), catalog));
         let mut programs = ProgramReader::new(folder, top, Arc::clone(&spec.sources.inputs));
-        let rules = if game == DRIVER {
+        let is_outside = game == REFEREE && catalog.names().all(|name| name != REFEREE);
+        if !is_outside {
+            let help = "remove it, or set the game to `referee`";
+            top.refuse("referee", "`referee` is for an outside referee", help)?;
+        }
+        if game != DRIVER {
+            top.refuse(
+                "driver",
+                "`driver` is for a driver",
+                "remove it, or set the game to `driver`",
+            )?;
+        }
+        let rules = if is_outside {
+            top.refuse("rules", "a referee has its own rules", "pass them in its `args`")?;
+            let table = with_default_program(top.table("referee")?);
+            let (referee, read) = table.read_settings(folder, "", OutsideReferee::new)?;
+            table.allow(&[program::KEYS.map(String::from).into(), read.asked].concat())?;
+            (spec.outside_referee, spec.rules) = (Some(programs.read(&table)?.0), read.resolved);
+            Rules::Referee(Box::new(referee))
+        } else if game == DRIVER {
             let help = "pass them in its `args`, or in `options`";
             top.refuse("rules", "a driver has its own rules", help)?;
             top.refuse("adjudication", "a driver ends its own games", "remove this")?;
@@ -108,8 +129,6 @@ impl<'a> SpecReader<'a> {
             spec.driver = Some(driver);
             Rules::Driver(program)
         } else {
-            let help = "remove it, or set the game to `driver`";
-            top.refuse("driver", "`driver` is for a driver", help)?;
             let table = top.table("rules")?;
             let (referee, read) =
                 table.read_settings(folder, "", |rules| catalog.referee(game, rules))?;
@@ -167,7 +186,7 @@ impl<'a> SpecReader<'a> {
                 Error::input(format!("a {whole} needs two {key}s and this has {}", players.len()));
             return Err(top.error_at(key, error.help(help)));
         }
-        if self.spec.players.iter().all(|player| matches!(player.kind, PlayerKind::Bot { .. })) {
+        if self.spec.programs().next().is_none() {
             top.refuse("inputs", "`inputs` is for programs, and no player is one", "remove it")?;
         }
         self.check_defaults(&defaults)
@@ -219,7 +238,7 @@ impl<'a> SpecReader<'a> {
         own.allow(&keys)?;
         let mut player = PlayerSpec { name: String::new(), strength, kind };
         let needs_limit = bot.is_some_and(|bot| bot.needs_limit)
-            || player.engine().is_some_and(|engine| engine.timing.is_none());
+            || player.engine().is_some_and(EngineSpec::needs_limit);
         if needs_limit && limits == Limits::default() {
             // A misspelt default is the likelier cause.
             defaults.allow(&keys)?;
@@ -235,7 +254,7 @@ impl<'a> SpecReader<'a> {
 
     fn read_engine(&mut self, section: &Section) -> Result<EngineSpec> {
         let protocols = match &self.rules {
-            Rules::Referee(referee) => referee.required_protocols(),
+            Rules::Referee(referee) => referee.player_protocols(),
             Rules::Driver(_) => Err(Error::input("no engine protocol exists for a driver's game")
                 .help("the driver plays both sides: tell it apart by `options`")),
         };
@@ -336,11 +355,21 @@ impl RunSpec {
     }
 }
 
+/// A `[referee]` with a `variant` and no `cmd` is the one in the Python package.
+fn with_default_program(mut table: Section) -> Section {
+    if table.has("variant") && !table.has("cmd") {
+        table.insert(&["cmd"], crate::program::python().into());
+        table.insert(&["args"], serde_json::json!(["-m", "rungs.variants"]));
+    }
+    table
+}
+
 fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
     let folder = path::absolute(Path::new(".").join(folder)).unwrap_or_default();
     RunSpec {
         game: game.to_owned(),
         driver: None,
+        outside_referee: None,
         seating: None,
         versions: Versions { rules: 1, openings: 1 },
         rules: Values::new(),

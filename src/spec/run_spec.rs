@@ -29,6 +29,8 @@ pub struct RunSpec {
     // These decide the games and the verdict, and the run's hash covers them.
     pub(crate) game: String,
     pub(crate) driver: Option<ProgramSpec>,
+    /// The program that knows the rules. Its other keys are in `rules`.
+    pub(crate) outside_referee: Option<ProgramSpec>,
     /// A driver's `seats` and `teams`. Without them it is sent `first` and `second`, and names a winner.
     pub(crate) seating: Option<Seating>,
     pub(crate) versions: Versions,
@@ -269,7 +271,8 @@ impl RunSpec {
         let mut comparable = self.clone();
         comparable.adjudication.tb.iter_mut().for_each(|tb| tb.folders.clear());
         let engines = comparable.players.iter_mut().filter_map(|player| player.engine_mut());
-        for program in engines.map(|engine| &mut engine.program).chain(&mut comparable.driver) {
+        let others = comparable.driver.iter_mut().chain(&mut comparable.outside_referee);
+        for program in engines.map(|engine| &mut engine.program).chain(others) {
             program.replayable = true;
         }
         comparable
@@ -283,6 +286,8 @@ impl RunSpec {
     pub(crate) fn nondeterminism(&self, player: usize) -> Option<String> {
         if self.driver.as_ref().is_some_and(|driver| !driver.replayable) {
             return Some("is played by a driver that is declared not replayable".to_owned());
+        } else if self.outside_referee.as_ref().is_some_and(|referee| !referee.replayable) {
+            return Some("has a referee that is declared not replayable".to_owned());
         }
         self.players[player].engine()?.nondeterminism()
     }
@@ -301,13 +306,13 @@ impl RunSpec {
 
     /// Whether the same opening of the book always gives a pairing the same pair of games.
     ///
-    /// Bots, drivers, `random_moves`, `temperature` and `book` use each pair's own seed, and an engine that
+    /// Bots, drivers, JSON bots, `random_moves`, `temperature` and `book` use each pair's own seed, and an engine that
     /// is not replayable has its own randomness. Any other engine's moves depend only on the
     /// position.
     pub(crate) fn opening_is_only_input(&self, pairing: usize) -> bool {
         let gets_no_seed = |at: usize| {
             let Strength { random_moves, temperature, .. } = self.players[at].strength;
-            self.players[at].engine().is_some_and(|it| it.options.book.is_none())
+            self.players[at].engine().is_some_and(|it| !it.gets_seed())
                 && random_moves == 0.0
                 && temperature <= Some(0.0)
         };
@@ -323,14 +328,19 @@ impl RunSpec {
             .map(|at| self.driver.is_some() || self.players[at].engine().is_some())
     }
 
-    /// Its engines' programs, and its driver.
+    /// Its engines' programs, and its driver or its referee.
     pub(crate) fn programs(&self) -> impl Iterator<Item = &ProgramSpec> {
         let engines = self.players.iter().filter_map(PlayerSpec::engine);
-        engines.map(|engine| &engine.program).chain(&self.driver)
+        engines.map(|engine| &engine.program).chain(&self.driver).chain(&self.outside_referee)
+    }
+
+    /// Whether this process knows the game's rules without asking a program.
+    pub(crate) fn has_own_rules(&self) -> bool {
+        self.driver.is_none() && self.outside_referee.is_none()
     }
 
     pub(crate) fn has_program(&self, pairing: usize) -> bool {
-        self.runs_outside(pairing).contains(&true)
+        self.runs_outside(pairing).contains(&true) || self.outside_referee.is_some()
     }
 
     pub(crate) fn has_bot(&self, pairing: usize) -> bool {
@@ -357,8 +367,8 @@ impl RunSpec {
         let theirs = sides(other);
         (&this.game, this.versions, &this.rules, this.seed, &this.openings)
             == (&other.game, other.versions, &other.rules, other.seed, &other.openings)
-            && (&this.driver, this.seating(), &this.adjudication)
-                == (&other.driver, other.seating(), &other.adjudication)
+            && (&this.driver, &this.outside_referee, this.seating(), &this.adjudication)
+                == (&other.driver, &other.outside_referee, other.seating(), &other.adjudication)
             && sides(this).iter().any(|ours| theirs.contains(ours))
     }
 

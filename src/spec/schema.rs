@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::catalog::{Catalog, DRIVER};
+use crate::catalog::{Catalog, DRIVER, REFEREE};
 use crate::game::{Protocol, Settings};
 
 /// The part of the schema that does not depend on the game.
@@ -13,7 +13,8 @@ const COMMON: &str = include_str!("schema.json");
 /// The schema, with the rules and the bots of each game of `catalog`.
 pub fn schema(catalog: &Catalog) -> Value {
     let mut schema: Value = serde_json::from_str(COMMON).unwrap_or_default();
-    let (mut bots, mut protocols, mut cases) = (Vec::new(), BTreeSet::new(), Vec::new());
+    let (mut bots, mut protocols, mut cases) =
+        (Vec::new(), BTreeSet::from(Protocol::NAMES), Vec::new());
     for game in catalog.names() {
         // `Settings` records each key that a game or a bot reads, which is how we list them.
         let mut rules = Settings::default();
@@ -38,7 +39,7 @@ pub fn schema(catalog: &Catalog) -> Value {
     bots.dedup();
     schema["definitions"]["player"]["properties"]["bot"]["enum"] = json!(bots);
     schema["definitions"]["player"]["properties"]["protocol"]["enum"] = json!(protocols);
-    schema["properties"]["game"]["enum"] = catalog.names().chain([DRIVER]).collect();
+    schema["properties"]["game"]["enum"] = catalog.names().chain([DRIVER, REFEREE]).collect();
     schema["allOf"] = cases.into();
     schema
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::{Book, Inputs, PlayerKind, PlayerSpec, ProgramSpec, RunSpec};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::game::outside::OutsideReferee;
 use crate::game::{BotId, Referee, Settings};
 use crate::program::Program;
 
@@ -41,9 +42,14 @@ impl RunSpec {
         Self { sources: Sources { catalog, folder, ..Sources::default() }, ..self.clone() }
     }
 
-    /// A new referee for the game, with no bot added. It fails for a driver's game.
+    /// A new referee for the game, with no bot added. It fails unless [`Self::has_own_rules`].
     pub(crate) fn referee(&self) -> Result<Box<dyn Referee>> {
         self.sources.catalog.referee(&self.game, &mut Settings::stored(&self.rules, &self.files))
+    }
+
+    /// The outside referee, with no program to ask yet.
+    pub(crate) fn unconnected_referee(&self) -> Result<OutsideReferee> {
+        OutsideReferee::new(&mut Settings::stored(&self.rules, &self.files))
     }
 
     /// Refuses a referee whose rules or openings have changed since the spec was stored.

@@ -43,6 +43,8 @@ struct Hashed {
     game: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     driver: Option<ProgramSpec>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    referee: Option<ProgramSpec>,
     #[serde(default, rename = "team_of_each_seat", skip_serializing_if = "Option::is_none")]
     seating: Option<Seating>,
     versions: Versions,
@@ -103,6 +105,7 @@ impl From<RunSpec> for StoredSpec {
                 sprt: spec.sprt(),
                 game: spec.game,
                 driver: spec.driver,
+                referee: spec.outside_referee,
                 seating: spec.seating,
                 versions: spec.versions,
                 rules: spec.rules,
@@ -149,6 +152,7 @@ impl From<Hashed> for RunSpec {
         Self {
             game: hashed.game,
             driver: hashed.driver,
+            outside_referee: hashed.referee,
             seating: hashed.seating.filter(|_| has_driver),
             versions: hashed.versions,
             rules: hashed.rules,

@@ -250,10 +250,10 @@ impl SpeedGate {
                 block.time[side] += *time;
                 block.nodes[side] = block.nodes[side].saturating_add(nodes.unwrap_or(0));
             }
-            // An XBoard engine keeps its own move, and so cannot follow the other's.
+            // An XBoard or GTP engine keeps its own move, and so cannot follow the other's.
             let follower = self.spec.players[self.players[1 - leader]].engine();
             let is_astray = searched[0].0 != searched[1].0
-                && follower.is_some_and(|it| it.options.protocol == "xboard");
+                && follower.is_some_and(|it| matches!(&*it.options.protocol, "xboard" | "gtp"));
             if cancel.is_cancelled() {
                 return Err(Error::interrupted());
             } else if is_astray || line.plies == MAX_PLIES {

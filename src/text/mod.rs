@@ -8,6 +8,7 @@ pub mod json;
 pub mod mutate;
 pub mod notice;
 pub mod number;
+pub mod reply;
 pub mod stream;
 pub mod title;
 

@@ -73,8 +73,9 @@ impl<'a> GameView<'a> {
         let mut moves = Vec::new();
         referee.moves_for_people(
             &with_moves(&game.opening, &game.moves.join(" ")),
-            &mut |seat, mv| {
-                moves.push((mv.to_owned(), seat.index()));
+            &mut |mover, mv| {
+                let is_hidden = mover != seat && game.ending.is_none() && state.hides_moves();
+                moves.push((if is_hidden { "…" } else { mv }.to_owned(), mover.index()));
             },
         )?;
         let [first, second] = referee.seat_names();

@@ -16,6 +16,7 @@ mod first_use;
 mod folder;
 mod game_checks;
 mod gate;
+mod go;
 mod gomoku;
 mod html;
 mod interruption;
@@ -27,6 +28,8 @@ mod oracle;
 mod outside_game;
 mod rate;
 mod readers;
+#[cfg(unix)]
+mod referee;
 mod references;
 mod review;
 mod run;

@@ -48,6 +48,7 @@ fn every_ladder_reproduces_the_first_games_of_its_reference() {
     let sandbox = Sandbox::new();
     sandbox.copy(&source("ladders"), "ladders");
     sandbox.copy(&source("examples/connect4"), "examples/connect4");
+    sandbox.copy(&source("python/rungs"), "python/rungs");
     for name in stems("ladders") {
         let (file, games) = (format!("ladders/{name}.toml"), format!("games = {}", 2 * PAIRS));
         let text = sandbox.read(&file);

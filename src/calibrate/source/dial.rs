@@ -22,6 +22,8 @@ pub enum Dial {
     MaxLoss,
     /// An option of an engine or of a driver's player.
     Option(String),
+    /// The number that an engine's arguments give this name, as in `--level 3` or `maxVisits=50`.
+    Argument(String),
     /// A setting that is specific to a bot.
     Key(String),
     RandomMoves,
@@ -32,6 +34,7 @@ impl fmt::Display for Dial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Option(name) => write!(f, "option.{name}"),
+            Self::Argument(name) => write!(f, "arg.{name}"),
             _ => f.write_str(self.key()),
         }
     }
@@ -57,7 +60,13 @@ impl Dial {
         let options = player.options().into_iter().map(|(name, _)| Self::Option(name));
         let keys = player.settings().keys().cloned().map(Self::Key);
         let common = [Self::Nodes, Self::Depth, Self::Movetime, Self::Temperature, Self::MaxLoss];
-        let all = common.into_iter().chain(options).chain(keys).chain([Self::RandomMoves]);
+        let arguments = named_arguments(player).map(|(name, ..)| Self::Argument(name.to_owned()));
+        let all = common
+            .into_iter()
+            .chain(options)
+            .chain(arguments)
+            .chain(keys)
+            .chain([Self::RandomMoves]);
         all.filter(|dial| dial.get(player).is_some()).collect()
     }
 
@@ -70,7 +79,7 @@ impl Dial {
         match self {
             Self::Nodes | Self::Depth | Self::Movetime => Some(true),
             Self::Temperature | Self::MaxLoss | Self::RandomMoves => Some(false),
-            Self::Option(_) | Self::Key(_) => None,
+            Self::Option(_) | Self::Argument(_) | Self::Key(_) => None,
         }
     }
 
@@ -93,7 +102,7 @@ impl Dial {
             Self::Movetime => "movetime",
             Self::Temperature => "temperature",
             Self::MaxLoss => "max_loss",
-            Self::Option(name) | Self::Key(name) => name,
+            Self::Option(name) | Self::Argument(name) | Self::Key(name) => name,
             Self::RandomMoves => "random_moves",
         }
     }
@@ -115,6 +124,9 @@ impl Dial {
             (Self::Option(name), None) => {
                 player.settings().get(OPTIONS)?.get(name)?.as_number().cloned()
             }
+            (Self::Argument(name), _) => {
+                named_arguments(player).find(|it| it.0 == name)?.2.parse().ok()
+            }
             (Self::Key(key), _) => player.settings().get(key)?.as_number().cloned(),
         }
     }
@@ -124,7 +136,15 @@ impl Dial {
     pub fn set(&self, player: &mut PlayerSpec, value: Option<&Number>) {
         let points = value.and_then(Number::as_f64);
         let value = value.cloned().unwrap_or_else(|| 0.into());
+        let argument =
+            named_arguments(player).find(|it| it.0 == self.key()).map(|it| (it.1, it.2.len()));
         match (self, player.engine_mut()) {
+            (Self::Argument(_), engine) => {
+                if let Some((engine, (at, length))) = engine.zip(argument) {
+                    let word = &mut engine.program.args[at];
+                    word.replace_range(word.len() - length.., &value.to_string());
+                }
+            }
             (Self::Temperature, _) => player.strength.temperature = points,
             (Self::MaxLoss, _) => player.strength.max_loss = points,
             (Self::Nodes, _) => player.strength.limits.nodes = value.as_u64(),
@@ -171,9 +191,19 @@ impl Dial {
             Self::RandomMoves => {
                 format!("{} random", chosen_percent(value.as_f64().unwrap_or_default()))
             }
-            Self::Option(key) | Self::Key(key) => format!("{key}={value}"),
+            Self::Option(key) | Self::Argument(key) | Self::Key(key) => format!("{key}={value}"),
         }
     }
+}
+
+/// Each argument of an engine that follows a flag or a `=`: its name, its place and its value.
+fn named_arguments(player: &PlayerSpec) -> impl Iterator<Item = (&str, usize, &str)> {
+    let args = player.engine().map_or(&[][..], |engine| &engine.program.args);
+    args.iter().enumerate().filter_map(move |(at, word)| {
+        let after_flag = || Some((args[at.checked_sub(1)?].strip_prefix('-')?, word.as_str()));
+        let (name, value) = word.rsplit_once('=').or_else(after_flag)?;
+        Some((name.rsplit(',').next()?.trim_start_matches('-'), at, value))
+    })
 }
 
 /// A number that is written without a decimal point if it is whole.

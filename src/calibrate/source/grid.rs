@@ -87,7 +87,9 @@ impl<'a> Range<'a> {
                 let worth = if *dial == Dial::Temperature { 2.0 } else { 0.5 };
                 (Some(offset), worth * log2((high + offset) / (low + offset)))
             }
-            Dial::Option(_) | Dial::Key(_) => option_scale(dial, waypoints, [low, high]),
+            Dial::Option(_) | Dial::Argument(_) | Dial::Key(_) => {
+                option_scale(dial, waypoints, [low, high])
+            }
         };
         let mut values = waypoints.iter().filter_map(|waypoint| waypoint.values[dial].as_ref());
         let decimals = match dial {

@@ -41,7 +41,7 @@ pub fn rebase(top: &mut Table, source: &SourceLadder, new_file: &Path) -> Result
         put(tb, "path", folders.map(|folder| rebaser.prefix.join(folder)).collect());
     }
     let mut has_default_dir = false;
-    for key in ["rules", "driver", "player"] {
+    for key in ["rules", "driver", "referee", "player"] {
         if let Some(table) = get_mut(top, key).and_then(Item::as_table_like_mut) {
             rebaser.rebase_player(table, false);
             has_default_dir = key == "player" && get_mut(table, "dir").is_some();

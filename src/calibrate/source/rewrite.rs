@@ -102,7 +102,12 @@ impl SourceLadder {
             let has_moved = was.is_none_or(|was| was.has_moved);
             if has_moved {
                 let setting = &self.settings[ladder.rungs[rung]];
-                apply_setting(&mut table, setting, has_default_random_moves);
+                apply_setting(
+                    &mut table,
+                    setting,
+                    &self.player(ladder.rungs[rung]),
+                    has_default_random_moves,
+                );
             }
             rename(&mut table, name);
             match ladder.anchor {
@@ -146,12 +151,20 @@ impl SourceLadder {
     }
 }
 
-fn apply_setting(rung: &mut Table, setting: &Setting, has_default_random_moves: bool) {
+fn apply_setting(
+    rung: &mut Table,
+    setting: &Setting,
+    player: &PlayerSpec,
+    has_default_random_moves: bool,
+) {
     let is_needed = |dial: &Dial| {
         *dial != Dial::RandomMoves || setting.random_moves() > 0.0 || has_default_random_moves
     };
     for (dial, value) in &setting.values {
         match (dial, value.as_ref().filter(|_| is_needed(dial))) {
+            (Dial::Argument(_), _) => {
+                put(rung, "args", player.engine().iter().flat_map(|it| &it.program.args).collect());
+            }
             (_, None) => remove(rung, dial.key()),
             (Dial::Option(name), Some(value)) => {
                 let key = spelling(rung, OPTIONS).unwrap_or_else(|| OPTIONS.to_owned());

@@ -172,7 +172,9 @@ impl Rungs<'_> {
         for (at, player) in pair.into_iter().zip([one, other]) {
             if let Some(dial) = dials.iter().find(|dial| dial.is_missing_from(player)) {
                 let help = match dial {
-                    Dial::Option(_) | Dial::Key(_) => "give every rung a number for it".to_owned(),
+                    Dial::Option(_) | Dial::Argument(_) | Dial::Key(_) => {
+                        "give every rung a number for it".to_owned()
+                    }
                     _ => format!("give `{}` a `{dial}` too, as large as you like", player.name),
                 };
                 let difference = format!("differ in `{dial}`, and only one has a number for it");

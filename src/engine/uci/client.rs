@@ -1,4 +1,4 @@
-//! Games and searches over UCI or UCCI, with pondering.
+//! Games and searches over UCI, UCCI or USI, with pondering.
 
 use std::fmt::Write;
 
@@ -9,7 +9,7 @@ use crate::engine::protocol::{Client, Next};
 use crate::engine::{Answer, EngineInfo, EngineSetup, Fault, GameLimits, Go};
 use crate::game::History;
 
-/// What differs between UCI and UCCI once the handshake is over.
+/// What differs between UCI, UCCI and USI once the handshake is over.
 pub trait Dialect: Send {
     /// Refuses limits that the engine cannot take.
     fn check(&self, _: GameLimits) -> Result<(), Fault> {
@@ -18,6 +18,9 @@ pub trait Dialect: Send {
 
     /// Appends any lines that come between `position` and `go`, each after a line end.
     fn write_before_go(&self, _command: &mut String, _: &Go, _from_one: bool) {}
+
+    /// Turns what the engine has said into what it would mean over UCI.
+    fn translate(&self, _: &mut Answer) {}
 
     /// Appends what follows the nodes and the depth in `go`.
     fn write_limits(&self, command: &mut String, go: &Go, from_one: bool);
@@ -35,7 +38,7 @@ enum Pondering {
 }
 
 /// The option MultiPV of an engine whose lines are read.
-pub(super) struct MultiPv {
+pub struct MultiPv {
     /// The most lines that it may be set to. `None` if the user has set it.
     pub most: Option<usize>,
     /// What it was last set to.
@@ -45,10 +48,10 @@ pub(super) struct MultiPv {
 pub struct UciClient<D> {
     dialect: D,
     info: EngineInfo,
-    /// The commands that start a game. They end in `isready`.
+    /// The commands that start a game. One of them is `isready`.
     new_game: String,
     pub(in crate::engine) position: Position,
-    pub(super) multipv: Option<MultiPv>,
+    pub(in crate::engine) multipv: Option<MultiPv>,
     may_ponder: bool,
     pondering: Pondering,
 }
@@ -57,6 +60,7 @@ impl<D: Dialect> UciClient<D> {
     pub fn new(dialect: D, info: EngineInfo, new_game: String, setup: &EngineSetup) -> Self {
         let (may_ponder, pondering, mut position) =
             (setup.options.ponder, Pondering::No, Position::default());
+        position.notation = "fen";
         // Sjaak II stops answering after a FEN with N or B, so it cannot be probed.
         position.wants_h_and_e =
             setup.protocol.is_variant("xiangqi") && info.name.starts_with("Sjaak");
@@ -142,6 +146,7 @@ impl<D: Dialect> Client for UciClient<D> {
         if !output::parse_line(line, answer) {
             return Ok(Next::Read);
         }
+        self.dialect.translate(answer);
         if self.may_ponder {
             let mut words = line.split_ascii_whitespace().skip_while(|word| *word != "ponder");
             answer.ponder = words.nth(1).map(String::from);

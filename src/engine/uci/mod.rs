@@ -1,4 +1,4 @@
-//! UCI, for chess and its variants, such as Chess960 and xiangqi. UCCI shares its [`Client`].
+//! UCI, for chess and its variants, such as Chess960 and xiangqi. UCCI and USI share its [`Client`].
 
 mod client;
 mod output;
@@ -15,7 +15,6 @@ use super::options::{DeclaredOptions, TRUE_FALSE};
 use super::pipes::Pipes;
 use super::protocol::{Connected, unsupported};
 use super::{Answer, EngineInfo, EngineSetup, Fault, Go};
-use crate::game::Seat;
 
 /// In this position Red has only its general, so any move shows whether the engine numbers the back
 /// rank 0 or 1.
@@ -24,9 +23,28 @@ const RANK_PROBE: &str = "position fen 3k5/9/9/p8/9/9/9/9/9/4K4 w - - 0 1\ngo de
 struct Uci;
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
-    let EngineSetup { options, protocol, .. } = setup;
     let (info, declared) = identify(pipes, "uci", "option name ")?;
-    let mut defaults = vec![("OwnBook", "false")];
+    let multipv = configure(pipes, setup, &declared, &[])?;
+    let from_one = match setup.options.first_rank {
+        _ if !setup.protocol.is_variant("xiangqi") => false,
+        Some(first) => first == 1,
+        None => counts_ranks_from_one(pipes)?,
+    };
+    let info = EngineInfo { options: Some(declared), ..info };
+    let mut client = UciClient::new(Uci, info, "ucinewgame\nisready\n".to_owned(), setup);
+    (client.position.from_one, client.multipv) = (from_one, multipv);
+    Ok(Box::new(client))
+}
+
+/// Sets the options, over `more_defaults` too, and waits until the engine is ready.
+pub(super) fn configure(
+    pipes: &mut Pipes,
+    setup: &EngineSetup,
+    declared: &DeclaredOptions,
+    more_defaults: &[(&str, &str)],
+) -> Result<Option<client::MultiPv>, Fault> {
+    let EngineSetup { options, protocol, .. } = setup;
+    let mut defaults = [&[("OwnBook", "false")], more_defaults].concat();
     // The runner gives each game one core, and a search on several threads does not replay.
     let sets_threads = declared.default_differs("Threads", "1") && !setup.rulings.is_first();
     defaults.extend(sets_threads.then_some(("Threads", "1")));
@@ -56,25 +74,12 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     }
     pipes.send(&(commands + "isready\n"));
     pipes.wait_for("readyok")?;
-    let from_one = match options.first_rank {
-        _ if !protocol.is_variant("xiangqi") => false,
-        Some(first) => first == 1,
-        None => counts_ranks_from_one(pipes)?,
-    };
-    let mut client = UciClient::new(
-        Uci,
-        EngineInfo { options: Some(declared), ..info },
-        "ucinewgame\nisready\n".to_owned(),
-        setup,
-    );
-    client.position.from_one = from_one;
     let is_set = options.values.iter().any(|(name, _)| name.eq_ignore_ascii_case("MultiPV"));
     let most = most_lines.filter(|_| !is_set);
-    client.multipv = setup.uses_multipv.then_some(client::MultiPv { most, current: None });
-    Ok(Box::new(client))
+    Ok(setup.uses_multipv.then_some(client::MultiPv { most, current: None }))
 }
 
-/// Sends `command` (`uci` or `ucci`), and returns who the engine is and the options that it
+/// Sends `command` (`uci`, `ucci` or `usi`), and returns who the engine is and the options that it
 /// declares.
 pub(super) fn identify(
     pipes: &mut Pipes,
@@ -114,8 +119,7 @@ fn counts_ranks_from_one(pipes: &mut Pipes) -> Result<bool, Fault> {
 impl Dialect for Uci {
     fn write_limits(&self, command: &mut String, go: &Go, from_one: bool) {
         if let Some(own) = go.clock {
-            let other = go.opponent_or(own);
-            let clocks = if go.seat == Seat::First { [own, other] } else { [other, own] };
+            let clocks = go.clocks_by_seat(own);
             let [white, black] = clocks.map(|clock| clock.left());
             let [winc, binc] =
                 clocks.map(|clock| clock.control().map_or(0, |control| control.increment));

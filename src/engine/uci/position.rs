@@ -14,6 +14,8 @@ pub struct Position {
     pub from_one: bool,
     /// Whether the engine writes xiangqi's horse and elephant as H and E.
     pub wants_h_and_e: bool,
+    /// `fen` or `sfen`.
+    pub notation: &'static str,
 }
 
 impl Position {
@@ -24,7 +26,7 @@ impl Position {
         } else if self.wants_h_and_e {
             format!("position fen {}", with_h_and_e(&history.start))
         } else {
-            format!("position fen {}", history.start)
+            format!("position {} {}", self.notation, history.start)
         };
     }
 

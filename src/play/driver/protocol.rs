@@ -1,12 +1,12 @@
 //! The JSON of a driver's requests and replies.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
 use crate::game::Strength;
 use crate::play::record::{Scores, SeatTimes};
 use crate::play::{GameRecord, Winner};
-use crate::text::notice;
+use crate::text::reply::read_unusual_reply;
 
 /// No seat's points are further from 0. Their sums then stay finite.
 const MAX_POINTS: f64 = 1e15;
@@ -81,40 +81,21 @@ struct Reply {
 
 /// The `id` and the game of a reply. `seats` is the number in the ladder file, if it has one.
 pub fn read_reply(json: &str, seats: Option<usize>) -> Result<(u64, GameRecord), String> {
-    if !json.starts_with('{') {
-        return Err("it is not a JSON object".to_owned());
-    }
     let has_lists = |it: &Reply| it.scores.is_some() || it.nodes_used.is_some();
     let usual = serde_json::from_str(json).ok().filter(|it| seats.is_some() || !has_lists(it));
-    let reply = usual.map_or_else(|| read_unusual(json, seats), Ok);
+    let reply =
+        usual.filter(|_| json.starts_with('{')).map_or_else(|| read_unusual(json, seats), Ok);
     reply
         .and_then(|reply| Ok((reply.id, reply.into_record(seats)?)))
         .map_err(|why| format!("{why:.200}"))
 }
 
-/// Warns of unknown fields, or names the one that is wrong, which the parser's own message does not.
 fn read_unusual(json: &str, seats: Option<usize>) -> Result<Reply, String> {
-    let mut fields: Map<String, Value> = serde_json::from_str(json).map_err(|cause| {
-        let hint = if json.contains('\'') { "; JSON needs double quotes" } else { "" };
-        format!("it is not valid JSON ({cause}){hint}")
-    })?;
     let kinds = [true, seats.is_none_or(|seats| seats == 2), seats.is_some()];
     let known = FIELDS.into_iter().zip(kinds).filter(|it| it.1).flat_map(|it| it.0);
-    let known = Vec::from_iter(known.copied());
-    let is_wrong =
-        |key: &str, value: &Value| Reply::deserialize(json!({ "id": 0, key: value })).is_err();
-    let mut unknown = Vec::new();
-    fields.retain(|key, value| {
-        // A driver of format 1 may use this name for something else.
-        let is_own = seats.is_none() && key == "time_per_move_ms" && is_wrong(key, value);
-        unknown.extend((is_own || !known.contains(&&**key)).then(|| key.clone()));
-        unknown.last() != Some(key)
-    });
-    notice::unknown_fields(&unknown, &known);
-    match fields.iter().find(|(key, value)| is_wrong(key, value)) {
-        Some((key, value)) => Err(format!("`{key}` cannot be {value}")),
-        None => Reply::deserialize(Value::Object(fields)).map_err(|cause| cause.to_string()),
-    }
+    // A driver of format 1 may use this name for something else.
+    let lenient = seats.is_none().then_some("time_per_move_ms");
+    read_unusual_reply(json, &Vec::from_iter(known.copied()), lenient)
 }
 
 impl Reply {

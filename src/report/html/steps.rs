@@ -190,8 +190,11 @@ fn figures(step: &PairingSummary, in_elo: bool, is_ladder: bool) -> Vec<String> 
         }
         None => figures.push(format!("{games}: {wins} won, {draws} drawn, {losses} lost")),
     }
-    let faults =
-        [(&*step.a, step.faults.a), (&step.b, step.faults.b), ("driver", step.faults.driver)];
+    let faults = [
+        (&*step.a, step.faults.a),
+        (&step.b, step.faults.b),
+        (step.faults.third_party(), step.faults.driver),
+    ];
     let at_fault = faults.into_iter().filter(|(_, faults)| *faults != Faults::default());
     figures.extend(at_fault.map(|(name, faults)| format!("{name}: {}", faults.in_words())));
     figures.extend((step.identical == Some(true)).then(|| "played identically".to_owned()));

@@ -41,7 +41,9 @@ impl Book {
 
     /// Refuses the first of these openings that cannot be played.
     pub fn check(&self, indices: impl Iterator<Item = usize>, referee: &dyn Referee) -> Result<()> {
-        let mut unchecked = indices.take_while(|_| self.has_unchecked);
+        // Asking a program about each could take minutes. A bad one among the rest stops the run.
+        let most = if referee.is_outside() { 100 } else { usize::MAX };
+        let mut unchecked = indices.take_while(|_| self.has_unchecked).take(most);
         unchecked.try_for_each(|index| {
             text::check(self.get(index), referee).map(drop).map_err(|error| {
                 text::locate(&self.path, self.get(index), referee).unwrap_or_else(|| {

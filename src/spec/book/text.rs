@@ -58,7 +58,9 @@ fn parse(text: &mut String, name: &Path, plies: u32, referee: &dyn Referee) -> R
 fn add(book: &mut Book, text: &str, plies: u32, referee: &dyn Referee) -> Result<()> {
     let mut reserved = Ok(());
     let read = referee.read_book(text, plies, &mut |opening| {
-        let is_deferred = book.len() >= CHECKED_AT_ONCE && is_normalized_position(opening);
+        // An outside referee is not started to read a file.
+        let is_deferred = referee.is_outside()
+            || book.len() >= CHECKED_AT_ONCE && is_normalized_position(opening);
         book.has_unchecked |= is_deferred;
         if !is_deferred && check(opening, referee)?.is_some() {
             book.finished.push((book.len() + book.finished.len()) as u64);
@@ -84,10 +86,11 @@ pub fn locate(path: &Path, bad: &str, referee: &dyn Referee) -> Option<Error> {
     let mut text = path.is_file().then(|| file::read(path, file::BOOK_MIB).ok())??;
     unify_comments(&mut text);
     let mut is_found = false;
-    let read = referee.read_book(&text, 0, &mut |opening| {
-        is_found = opening == bad;
-        if is_found { check(opening, referee).map(drop) } else { Ok(()) }
-    });
+    let read =
+        referee.read_book(&text, if referee.is_outside() { u32::MAX } else { 0 }, &mut |opening| {
+            is_found = opening == bad;
+            if is_found { check(opening, referee).map(drop) } else { Ok(()) }
+        });
     read.err().filter(|_| is_found).map(|error| error.within(path.display(), &text))
 }
 

@@ -36,6 +36,7 @@ const PIECES = {
   },
   battleship: { o: "miss", x: "hit", "#": "sunk" },
   gomoku: { b: "black", w: "white" },
+  go: { b: "black", w: "white" },
 };
 
 /** @type {View} */

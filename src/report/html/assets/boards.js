@@ -2,7 +2,7 @@
 // A cell is 100 units wide.
 
 /**
- * @typedef {{kind: "chess" | "xiangqi" | "text"} | {kind: "gomoku", size: number}
+ * @typedef {{kind: "chess" | "xiangqi" | "text"} | {kind: "gomoku" | "go", size: number}
  *   | {kind: "battleship", width: number, height: number, ships: number[][]}} Board
  * @typedef {{cells: string[], changed: number[], flipped?: boolean}} Picture
  * @typedef {(tag: string, attributes: Record<string, string | number>, text?: string) => void} Pen
@@ -15,14 +15,16 @@
  */
 const layouts = new WeakMap();
 
+const ALPHABET = "abcdefghijklmnopqrstuvwxyz";
+
 /**
  * An empty grid with its coordinates.
  * @param {number} width
  * @param {number} height
  * @param {(row: number) => number} rank The number of a row, given its place from the top.
- * @param {{title?: string, flipped?: boolean}} [options]
+ * @param {{title?: string, flipped?: boolean, columns?: string}} [options]
  */
-function grid(width, height, rank, { title = "", flipped = false } = {}) {
+function grid(width, height, rank, { title = "", flipped = false, columns = ALPHABET } = {}) {
   const size = Math.max(width, height) * (title ? 4.8 : 3.1);
   const [margin, top] = [size * 1.7, title ? size * 2 : 0];
   const viewBox = [-margin, -top, width * 100 + margin, height * 100 + margin + top].join(" ");
@@ -43,8 +45,7 @@ function grid(width, height, rank, { title = "", flipped = false } = {}) {
     return { x: (place % width) * 100, y: Math.floor(place / width) * 100 };
   };
   /** @type {(cell: number) => string} */
-  const name = (cell) =>
-    `${String.fromCharCode(97 + (cell % width))}${rank(Math.floor(cell / width))}`;
+  const name = (cell) => `${columns[cell % width]}${rank(Math.floor(cell / width))}`;
   layouts.set(svg, { width, height, name, corner });
   for (let column = 0; column < width; column++) {
     label(corner(column).x + 50, height * 100 + margin / 2, name(column)[0]);
@@ -106,10 +107,11 @@ function xiangqi({ cells, changed, flipped }) {
 
 /**
  * @param {Picture} picture
- * @param {number} size
+ * @param {{kind: string, size: number}} board
  */
-function gomoku({ cells, changed }, size) {
-  const { svg, draw, centre, frame, ground } = grid(size, size, (row) => size - row);
+function stones({ cells, changed }, { kind, size }) {
+  const columns = kind === "go" ? ALPHABET.replace("i", "") : ALPHABET;
+  const { svg, draw, centre, frame, ground } = grid(size, size, (row) => size - row, { columns });
   const length = (size - 1) * 100;
   ground(
     "wood",
@@ -176,7 +178,7 @@ function diagram({ cells, changed }) {
  */
 // biome-ignore lint/correctness/noUnusedVariables: another file follows this in the same script.
 function drawBoard(board, picture, names) {
-  if (board.kind === "gomoku") return gomoku(picture, board.size);
+  if ("size" in board) return stones(picture, board);
   if (board.kind === "battleship") return battleship(picture, board, names);
   return { chess, xiangqi, text: diagram }[board.kind](picture);
 }

@@ -156,6 +156,10 @@ impl<'a> Integrator<'a> {
 
     /// Adds `factor` times each of `by_point` to its bin's entry of `by_bin`.
     fn add_by_bin(&self, by_bin: &mut [f64], by_point: &[f64], factor: f64) {
+        // The usual case has a loop of its own, which is vectorised.
+        if self.doublings == 0 {
+            return by_bin.iter_mut().zip(by_point).for_each(|(sum, value)| *sum += factor * value);
+        }
         for (point, value) in by_point.iter().enumerate() {
             by_bin[point >> self.doublings] += factor * value;
         }

@@ -93,15 +93,18 @@ impl Population {
             anchors[people[0][0].level] = Some(0.0);
         }
         let mut model = Model::new(&anchors, between_levels);
+        let weakest = |model: &Model| {
+            let zeros = scale.zeros.iter().copied().filter(|_| !is_anchored);
+            zeros.min_by(|&a, &b| model.levels[a].total_cmp(&model.levels[b]))
+        };
         if people.len() > 2 * FIRST_SAMPLE {
             let some = Vec::from_iter(people.iter().copied().step_by(people.len() / FIRST_SAMPLE));
             maximise(&mut model, &patterns(&some).0);
+            weakest(&model).into_iter().for_each(|zero| model.count_from(zero));
         }
         let (patterns, pattern_of) = patterns(people);
         let mut found = maximise(&mut model, &patterns);
-        let weakest =
-            scale.zeros.iter().min_by(|&&a, &&b| model.levels[a].total_cmp(&model.levels[b]));
-        if let Some(&zero) = weakest.filter(|_| !is_anchored) {
+        if let Some(zero) = weakest(&model).filter(|&zero| !model.is_fixed[zero]) {
             model.count_from(zero);
             found = model.evaluate(&patterns);
         }

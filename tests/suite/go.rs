@@ -1,0 +1,122 @@
+//! Go: its rules, and GNU Go over GTP.
+
+use rungs::games::go::{Go, Rules};
+use rungs::{Game, Seat};
+use serde_json::{Value, json};
+
+use crate::oracle;
+use crate::support::Sandbox;
+
+const GNU_GO: &str = "cmd=gnugo 'args=--mode gtp --chinese-rules'";
+
+fn position(size: u8, moves: &str) -> rungs::Result<Go> {
+    Go::read_position(&Rules::default().with_size(size), moves)
+}
+
+#[test]
+fn go_keeps_the_contract_of_a_game() {
+    rungs::conformance::check::<Go>(&Rules::default().with_size(7));
+}
+
+#[test]
+fn ko_and_suicide_are_illegal_and_dead_stones_count_as_alive() {
+    let ko = "B3,C3,C2,D2,C4,D4,A1,E3,D3";
+    let refusal = |moves: &str| position(5, moves).unwrap_err().to_string();
+    assert!(refusal(&format!("{ko},C3")).contains("repeats"));
+    position(5, &format!("{ko},E5,A5,C3")).unwrap();
+    assert!(refusal("A2,E5,B1,A1").contains("suicide"));
+    let winner = |moves| position(5, moves).unwrap().outcome().unwrap().winner;
+    assert_eq!(winner("C3,pass,pass"), Some(Seat::First));
+    assert_eq!(winner("C3,A1,pass,pass"), Some(Seat::Second));
+}
+
+#[test]
+#[ignore = "needs sgfmill"]
+fn legal_moves_and_scores_agree_with_sgfmill() {
+    let (sandbox, mut positions, mut banned) = (Sandbox::new(), 0, 0);
+    for (size, superko, games) in [(5, "positional", 160), (5, "situational", 60), (9, "positional", 16), (19, "positional", 2)] {
+        let rules = format!("size={size} komi=0 superko={superko}");
+        let players = "--engine bot=random --max-moves 200 --tournament self-play";
+        sandbox.rungs(&format!("match --game go --rules {rules} {players} --games {games} --out {size}{superko}")).exits(0);
+        let rows = sandbox.rows(&format!("{size}{superko}/games.csv"));
+        let lines = rows.iter().map(|row| format!("{} {}", row["opening"].replace(',', " "), row["moves"]));
+        let lines = Vec::from_iter(lines.map(|line| Vec::from_iter(line.split(' ').map(String::from))));
+        let questions = Vec::from_iter(lines.iter().map(|it| json!([size, it, superko == "situational"])));
+        for (moves, answers) in lines.iter().zip(oracle::ask("go_sgfmill.py", &questions)) {
+            let mut game = position(size, "").unwrap();
+            for (mv, answer) in moves.iter().zip(answers.as_array().unwrap()) {
+                assert!(answer["legal"].as_array().unwrap().contains(&json!(mv)), "{moves:?}");
+                // The library has only the default rule.
+                if superko == "situational" {
+                    continue;
+                }
+                let mut legal = Vec::from_iter(game.legal_moves().into_iter().map(|it| game.write_move(it)));
+                legal.sort();
+                assert_eq!(json!(legal), answer["legal"], "{}", game.write_position());
+                let mut ended = game.clone();
+                while ended.play(ended.read_move("pass").unwrap()).is_ok() {}
+                assert_eq!(ended.final_margin().map(|it| it + 7.5), answer["lead"].as_f64());
+                (positions, banned) = (positions + 1, banned + game.banned_moves().len());
+                game.play(game.read_move(mv).unwrap()).unwrap();
+            }
+        }
+    }
+    println!("{positions} positions, {banned} moves that only superko forbids");
+    assert!(positions >= 10_000 && banned > 10, "{positions} {banned}");
+}
+
+#[test]
+#[ignore = "needs gnugo and sgfmill"]
+fn gnu_go_plays_without_a_forfeit_and_agrees_with_our_scores() {
+    let sandbox = Sandbox::new();
+    let line = format!(
+        "match --game go --rules size=7 komi=9 --games 12 --each {GNU_GO} --out out --json \
+         --engine option.level=1 --engine option.level=0 random_moves=0.1"
+    );
+    let summary = sandbox.rungs(&line).exits(0).json();
+    assert_eq!(summary["warnings"], json!([]));
+    assert!(summary["pairings"][0]["endings"]["points"].as_u64() > Some(3), "{summary}");
+    sandbox.rungs("replay out --threads 1").exits(0);
+    assert!(sandbox.read("out/report.html").contains(r#""kind":"go""#));
+    let sgf = sandbox.read("out/games.sgf");
+    let games = Vec::from_iter(sgf.split_inclusive(")\n").map(Value::from));
+    for (row, read) in sandbox.rows("out/games.csv").iter().zip(oracle::ask("go_sgfmill.py", &games)) {
+        let moves = Vec::from_iter(row["opening"].split(',').chain(row["moves"].split(' ')));
+        let winner = [("first", "b"), ("second", "w")].into_iter().find(|it| it.0 == row["winner"]);
+        assert_eq!(read, json!({ "moves": moves, "komi": 9.0, "winner": winner.map(|it| it.1) }));
+    }
+}
+
+#[test]
+#[ignore = "needs gnugo"]
+fn gnu_go_is_examined_timed_and_refused_what_it_cannot_do() {
+    let sandbox = Sandbox::new();
+    let game = format!("--game go --rules size=5 --engine {GNU_GO}");
+    sandbox.rungs(&format!("doctor {game}")).exits(0).says("GNU Go 3.8");
+    let play = |words: &str| sandbox.rungs(&format!("match {game} {words} --engine bot=random --games 2"));
+    assert!(!play("tc=5 byoyomi=2").exits(0).mentions("forfeit"));
+    play("nodes=100").exits(2).says("options = { level = 3 }");
+    play("option.levle=3").exits(2).says("it refuses `levle 3`");
+    play("temperature=3").exits(2).says("GTP gives no scores");
+    // It is told another komi than ours.
+    let disputed = sandbox.rungs(&format!("match {game} option.komi=0.5 --engine {GNU_GO} --games 8"));
+    disputed.exits(0).says("`final_score` differs from ours");
+}
+
+/// It has KataGo's commands, and always passes.
+#[cfg(unix)]
+const ENGINE: &str = r#"while read command one two; do echo "$command $one $two" >> commands.log
+case $command in known_command) case $one in kata*) echo = true;; *) echo = false;; esac;; genmove) echo = pass;; *) echo =;; esac; echo; done"#;
+
+#[cfg(unix)]
+#[test]
+fn katago_is_sent_our_rules_and_its_visits() {
+    let sandbox = Sandbox::new();
+    sandbox.write("engine.sh", ENGINE);
+    let line = "match --game go --rules superko=situational --games 2 --engine cmd=sh args=engine.sh nodes=50 --engine bot=random --max-moves 3";
+    sandbox.rungs(line).exits(0);
+    let commands = sandbox.read("commands.log");
+    for command in ["kata-set-param maxVisits 50", "kata-set-rule ko SITUATIONAL", "komi 7.5", "boardsize 19"] {
+        assert!(commands.contains(command), "{command}");
+    }
+}

@@ -1,0 +1,170 @@
+//! An outside referee, bots that speak JSON, and Fairy-Stockfish under the referee on pyffish.
+
+use serde_json::json;
+
+use crate::support::{Sandbox, source};
+
+/// Players take 1 or 2 from a pile that the seed sets, and the last to take wins.
+const REFEREE: &str = r#"while read -r line; do
+id=${line#*:}; id=${id%%,*}; seed=${line#*seed\":}; seed=${seed%%,*}; moves=${line##*[}; pile=$((7 + seed % 20)); turn=0
+. ./hook.sh
+IFS='",]}'; for move in $moves; do [ -z "$move" ] || { pile=$((pile - move)); turn=$((1 - turn)); }; done; unset IFS
+if [ $pile -le 0 ]; then echo "{\"id\":$id,\"scores\":[$turn,$((1 - turn))],\"termination\":\"last\"}"
+else echo "{\"id\":$id,\"turn\":$turn,\"position\":\"$pile\",\"legal_moves\":[\"1\",\"2\"]}"; fi; done"#;
+
+/// It plays perfectly once the pile is at most its `--sight`.
+const BOT: &str = r#"while read -r line; do
+id=${line#*:}; id=${id%%,*}; pile=${line#*position\":\"}; pile=${pile%%\"*}; seed=${line#*seed\":}; seed=${seed%%,*}
+move=$((pile % 3)); [ $pile -le $2 ] && [ $move != 0 ] || move=$((1 + seed % 2))
+. ./bot-hook.sh
+echo "{\"id\":$id,\"move\":\"$move\",\"nodes\":1,\"score\":$pile}"; done"#;
+
+const LADDER: &str = r#"game = "referee"
+referee = { cmd = "sh", args = ["referee.sh"] }
+player.cmd = "sh"
+rung = [{ args = ["bot.sh", "--sight", "1"] }, { args = ["bot.sh", "--sight", "30"] }]
+bar = { score = 0.6, min_games = 20 }"#;
+
+fn game(hook: &str, bot_hook: &str) -> Sandbox {
+    let sandbox = Sandbox::with_ladder(LADDER);
+    for (name, text) in [("referee.sh", REFEREE), ("bot.sh", BOT), ("hook.sh", hook), ("bot-hook.sh", bot_hook)] {
+        sandbox.write(name, text);
+    }
+    sandbox
+}
+
+const RUN: &str = "run ladder.toml --out out";
+
+#[test]
+fn a_ladder_passes_replays_shards_and_reports_without_its_programs() {
+    let sandbox = game("", "");
+    assert_eq!(sandbox.rungs(&format!("{RUN} --json")).exits(0).json()["warnings"], json!([]));
+    sandbox.rungs("replay out").exits(0);
+    sandbox.rungs("doctor ladder.toml").exits(0);
+    for shard in ["1/2", "2/2"] {
+        sandbox.rungs(&format!("run ladder.toml --out parts --shard {shard} --max-games 80")).exits(0);
+    }
+    sandbox.rungs("merge parts").exits(0);
+    assert_eq!(sandbox.read("parts/games.csv"), sandbox.read("out/games.csv"));
+    sandbox.write("hook.sh", "touch started");
+    sandbox.rungs("report out --moves moves.csv").exits(0);
+    sandbox.rungs("replay out --game 1").exits(0);
+    let second = &sandbox.rows("moves.csv")[1];
+    assert_eq!((&*second["seat"], &*second["player"], &*second["nodes"]), ("second", "bot.sh --sight 1", "1"));
+    assert!(!sandbox.path("started").exists());
+}
+
+#[test]
+fn a_number_among_the_arguments_is_a_dial() {
+    let sandbox = game("", "");
+    sandbox.edit("ladder.toml", "score = 0.6", "score = 0.52");
+    sandbox.rungs("calibrate ladder.toml --rungs 3 --tolerance 60 --write new/levels.toml --dial sight").exits(0);
+    let levels = sandbox.read("new/levels.toml");
+    assert_eq!(levels.matches("\"--sight\"").count(), 3, "{levels}");
+}
+
+#[test]
+fn a_referee_that_fails_has_played_no_game() {
+    let sandbox = game(r#"[ $id != 40 ] || ! mkdir once 2>/dev/null || exit 1"#, "");
+    let ran = sandbox.rungs(&format!("{RUN} --max-forfeits 0.2 --json")).exits(0);
+    assert_eq!(ran.json()["pairings"][0]["forfeits"], 0);
+    ran.says("the referee had 1 restart");
+    for (hook, fault) in [
+        ("echo Traceback >&2; exit 1", "Traceback"),
+        (r#"echo "{\"id\":$id,\"turn\":2,\"legal_moves\":[\"1\"]}""#, "`turn` must be 0 or 1"),
+        (r#"printf '%s\n' "{\"id\":$id,\"legal_moves\":[\"1\\nquit\"]}""#, "is not one word"),
+        (r#"echo "{\"id\":$id,\"error\":\"no such deal\"}""#, "the referee refuses: no such deal"),
+        ("sleep 60", "raise --move-timeout"),
+    ] {
+        let sandbox = game(&format!("if [ ${{#moves}} -gt 9 ]; then {hook}; fi"), "");
+        let timeout = if hook.starts_with("sleep") { 0.5 } else { 60.0 };
+        let ran = sandbox.rungs(&format!("{RUN} --move-timeout {timeout}")).exits(4).says(fault);
+        assert!(!ran.mentions("forfeit") && sandbox.read("out/journal.txt").lines().count() == 1);
+    }
+}
+
+#[test]
+fn a_bot_forfeits_as_an_engine_does() {
+    for (hook, termination) in [("move=3", "illegal-move"), ("exit", "crash"), ("echo hello", "refusal"), ("sleep 9", "time-forfeit")] {
+        let sandbox = game("", hook);
+        let time = if hook.starts_with("sleep") { "tc=0.1 byoyomi=0.1" } else { "" };
+        let line = format!(
+            "match --referee cmd=sh args=referee.sh --games 2 --out out --engine bot=random \
+             --engine cmd=sh 'args=bot.sh --sight 1' {time}"
+        );
+        sandbox.rungs(&line).says("2 forfeits");
+        assert!(sandbox.rows("out/games.csv").iter().all(|row| row["termination"] == termination));
+        assert_eq!(std::fs::read_dir(sandbox.path("out/forfeits")).unwrap().count(), 2);
+    }
+}
+
+#[test]
+fn seeds_that_all_give_one_game_give_no_verdict() {
+    let sandbox = game("pile=20", "[ $2 = 30 ] || move=1");
+    sandbox.edit("bot.sh", "move=$((1 + seed % 2))", "move=1");
+    sandbox.rungs(&format!("{RUN} --max-games 60")).exits(3).says("distinct games");
+}
+
+#[test]
+fn temperature_needs_the_scores_of_moves() {
+    let sandbox = game("", "");
+    sandbox.edit("ladder.toml", "player.cmd", "player.temperature = 5\nplayer.cmd");
+    sandbox.rungs(RUN).says("it gives no `move_scores`");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_sample_passes_and_two_builds_of_its_bot_are_checked() {
+    let sandbox = Sandbox::new();
+    sandbox.rungs("init --game referee").exits(0);
+    assert_eq!(sandbox.rungs("run ladder.toml --json").exits(0).json()["warnings"], json!([]));
+    sandbox.write("worse.py", sandbox.read("bot.py").replace("max(moves", "min(moves"));
+    sandbox.write("same.py", sandbox.read("bot.py") + "# Another build.\n");
+    let check = |new: &str| {
+        let referee = "--referee cmd=python3 args=referee.py --each cmd=python3 nodes=20";
+        let ran = sandbox.rungs(&format!("check {referee} --engine name=new {new} --engine name=old args=bot.py"));
+        assert!(!ran.mentions("forfeit"), "{ran:?}");
+        ran
+    };
+    check("args=worse.py").exits(1);
+    check("args=same.py").exits(0);
+    check("args=bot.py temperature=3000").exits(1);
+}
+
+fn variant_match(variant: &str, book: &str, words: &str) -> (Sandbox, crate::support::Ran) {
+    let (sandbox, python) = (Sandbox::new(), std::env::var("RUNGS_PYTHON").unwrap());
+    sandbox.write("book.txt", book);
+    let script = source("python/rungs/variants.py");
+    let ran = sandbox.rungs(&format!(
+        "match --referee 'cmd={python}' 'args=\"{}\"' variant={variant} --openings book.txt --games 4 \
+         --each cmd=fairy-stockfish {words} --out out --json",
+        script.display()
+    ));
+    (sandbox, ran)
+}
+
+#[test]
+#[ignore = "needs fairy-stockfish and pyffish"]
+fn fairy_stockfish_plays_shogi_over_usi_and_variants_over_uci() {
+    let shogi = "position startpos moves 7g7f 3c3d\n\
+                 sfen lnsgkg1nl/1r5s1/pppppp1pp/6p2/9/2P6/PP1PPPPPP/7R1/LNSGKGSNL w Bb 5\n";
+    for (variant, book) in [
+        ("shogi", shogi),
+        ("crazyhouse", "startpos moves e2e4 d7d5 e4d5\nrnbqkbnr/ppp1pppp/8/8/8/8/PPPP1PPP/RNBQKBNR[Pp] b KQkq - 0 3"),
+        ("makruk", "startpos moves e3e4\nstartpos moves d3d4 c6c5"),
+        ("atomic", "startpos moves g1f3 f7f6\nstartpos moves e2e3 e7e6"),
+    ] {
+        let (sandbox, ran) = variant_match(variant, book, "--engine nodes=3000 --engine nodes=300 temperature=50");
+        let summary = ran.exits(0).json();
+        assert_eq!(summary["warnings"], json!([]), "{variant}");
+        assert!(summary["pairings"][0]["score"].as_f64() > Some(0.5), "{summary}");
+        assert_eq!(sandbox.read("out/games.csv").contains("P*"), variant == "shogi");
+    }
+    let timed = "timemargin=5000 --engine tc=0.1 byoyomi=0.03 --engine byoyomi=0.03 --max-moves 10";
+    let (sandbox, ran) = variant_match("shogi", shogi, timed);
+    assert_eq!(ran.exits(0).json()["players"][0]["tc"], "0.1 byoyomi 0.03");
+    assert!(sandbox.rows("out/games.csv").iter().all(|row| row["termination"] == "adjudicated-move-cap"));
+    let two = "--engine nodes=1 --engine nodes=2";
+    variant_match("shogi", "startpos\nstartpos moves 7g7e", two).1.exits(2).says("book.txt:2");
+    variant_match("shoggi", "startpos", two).1.says("pyffish has no variant `shoggi`");
+}
