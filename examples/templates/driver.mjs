@@ -61,7 +61,9 @@ function play({ opening_seed, seats }) {
     const at = pick % seats.length;
     const [{ nodes, random_moves = 0 }, random] = [seats[at], randoms[at]];
     const isLeft =
-      random() < random_moves ? random() < 0.5 : choose(row, seats.length, picks - pick, nodes, random);
+      random() < random_moves
+        ? random() < 0.5
+        : choose(row, seats.length, picks - pick, nodes, random);
     scores[at] += take(row, isLeft);
     moves.push(isLeft ? "left" : "right");
   }

@@ -73,7 +73,9 @@ def may_declare_win(fen: str) -> bool:
     zone = rows(fen)[:3] if is_sente else rows(fen)[-3:]
 
     def own(pieces: str) -> list[str]:
-        return [it.upper() for it in pieces if it.isalpha() and it.isupper() == is_sente]
+        return [
+            it.upper() for it in pieces if it.isalpha() and it.isupper() == is_sente
+        ]
 
     entered = own("".join(piece for rank in zone for piece in rank))
     counted = entered + own(fen.partition("[")[2].partition("]")[0])
@@ -134,7 +136,12 @@ def judge(request: dict[str, Any]) -> dict[str, Any]:
         moves = generated_opening(variant, request["opening_seed"]) + moves
     legal: list[str]
     if moves[-1:] == ("win",):
-        fen, legal, value, reason = stand(variant, start, moves[:-1])[0], [], 1, "declaration"
+        fen, legal, value, reason = (
+            stand(variant, start, moves[:-1])[0],
+            [],
+            1,
+            "declaration",
+        )
     else:
         fen, legal, value, reason = stand(variant, start, moves)
     turn, hand = int(fen.split()[1] == "b"), "".join(re.findall(r"\[\w+\]", fen))
@@ -145,8 +152,16 @@ def judge(request: dict[str, Any]) -> dict[str, Any]:
         return {"scores": scores, "termination": reason, **shown}
     history = list(moves)
     if is_usi:
-        legal, history = ([to_usi(variant, it) for it in each] for each in (legal, history))
-    return {"turn": turn, "legal_moves": legal, "start": opening, "history": history, **shown}
+        legal, history = (
+            [to_usi(variant, it) for it in each] for each in (legal, history)
+        )
+    return {
+        "turn": turn,
+        "legal_moves": legal,
+        "start": opening,
+        "history": history,
+        **shown,
+    }
 
 
 if __name__ == "__main__":

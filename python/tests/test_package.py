@@ -66,6 +66,17 @@ def test_two_seats_are_checked_and_rated() -> None:
     assert list(pandas.DataFrame(ratings.players)["name"]) == ["hard", "easy"]
 
 
+def test_a_variant_needs_one_line() -> None:
+    Path("ladder.toml").write_text("""
+        game = "referee"
+        referee = { variant = "minishogi" }
+        rung = [{ bot = "random" }, { cmd = "fairy-stockfish", nodes = 500 }]
+        bar = { score = 0.7, min_games = 10 }
+    """)
+    result = rungs.run("ladder.toml")
+    assert result and not result.warnings
+
+
 def test_errors_are_exceptions() -> None:
     with pytest.raises(
         rungs.RungsError, match=r"ladder.toml:\d+: .*from 1 to 16"
