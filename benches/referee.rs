@@ -33,7 +33,9 @@ fn bare_loop(games: usize) {
         let mut command = Command::new(env::current_exe().unwrap());
         command.arg(role).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()
     });
-    let mut pipes = children.each_mut().map(|it| (it.stdin.take().unwrap(), BufReader::new(it.stdout.take().unwrap())));
+    let mut pipes = children
+        .each_mut()
+        .map(|it| (it.stdin.take().unwrap(), BufReader::new(it.stdout.take().unwrap())));
     let mut reply = String::new();
     let mut ask = |at: usize, request: String| {
         pipes[at].0.write_all(request.as_bytes()).unwrap();
@@ -43,9 +45,19 @@ fn bare_loop(games: usize) {
     for id in 0..games {
         let mut moves = String::new();
         for ply in 0..=PLIES {
-            ask(2, format!("{{\"id\":{id},\"opening_seed\":123456789012345,\"opening\":null,\"moves\":[{moves}]}}\n"));
+            ask(
+                2,
+                format!(
+                    "{{\"id\":{id},\"opening_seed\":123456789012345,\"opening\":null,\"moves\":[{moves}]}}\n"
+                ),
+            );
             if ply < PLIES {
-                ask(ply % 2, format!("{{\"id\":{id},\"seat\":0,{TURN},\"nodes\":10,\"seed\":123456789012345,\"options\":{{}}}}\n"));
+                ask(
+                    ply % 2,
+                    format!(
+                        "{{\"id\":{id},\"seat\":0,{TURN},\"nodes\":10,\"seed\":123456789012345,\"options\":{{}}}}\n"
+                    ),
+                );
                 moves += if ply == 0 { "\"1\"" } else { ",\"1\"" };
             }
         }
@@ -55,11 +67,22 @@ fn bare_loop(games: usize) {
 }
 
 fn play_match(threads: usize) {
-    let (folder, this) = (tempfile::tempdir().unwrap(), format!("cmd={}", env::current_exe().unwrap().display()));
-    let line = format!("match --json --quiet --games {GAMES} --threads {threads} --engine nodes=10 --engine nodes=20");
+    let (folder, this) =
+        (tempfile::tempdir().unwrap(), format!("cmd={}", env::current_exe().unwrap().display()));
+    let line = format!(
+        "match --json --quiet --games {GAMES} --threads {threads} --engine nodes=10 --engine nodes=20"
+    );
     let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
-    command.args(line.split(' ')).args(["--referee", &this, "args=referee", "--each", &this, "args=bot"]);
-    let summary: serde_json::Value = serde_json::from_slice(&command.current_dir(&folder).output().unwrap().stdout).unwrap();
+    command.args(line.split(' ')).args([
+        "--referee",
+        &this,
+        "args=referee",
+        "--each",
+        &this,
+        "args=bot",
+    ]);
+    let summary: serde_json::Value =
+        serde_json::from_slice(&command.current_dir(&folder).output().unwrap().stdout).unwrap();
     assert_eq!(summary["pairings"][0]["endings"]["points"], GAMES);
 }
 
@@ -69,7 +92,9 @@ fn main() {
     }
     for threads in [1, 2] {
         let bare = || {
-            std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(|| bare_loop(GAMES / threads)))));
+            std::thread::scope(|scope| {
+                (0..threads).for_each(|_| drop(scope.spawn(|| bare_loop(GAMES / threads))))
+            });
         };
         let [ours, bare] = medians(5, || [timed(|| play_match(threads)).1, timed(bare).1]);
         let what = format!("60,000 moves, --threads {threads}: a match / a bare loop");

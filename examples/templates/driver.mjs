@@ -54,7 +54,7 @@ function play({ opening_seed, seats }) {
   const randoms = seats.map((seat) => generator(seat.seed));
   // Every game of a round gets this seed, with the players in other seats.
   const deal = generator(opening_seed);
-  const picks = TURNS * seats.length;
+  const picks = TURNS * Math.max(2, seats.length);
   const row = Array.from({ length: 2 * picks }, () => Math.floor(10 * deal()));
   const [scores, moves] = [seats.map(() => 0), [row.join("")]];
   for (let pick = 0; pick < picks; pick++) {

@@ -38,7 +38,7 @@ def play(request: Mapping[str, Any]) -> dict[str, Any]:
     rngs = [random.Random(seat["seed"]) for seat in seats]
     # Every game of a round gets this seed, with the players in other seats.
     deal = random.Random(request["opening_seed"])
-    picks = TURNS * len(seats)
+    picks = TURNS * max(2, len(seats))
     row = [deal.randrange(10) for _ in range(2 * picks)]
     scores, moves = [0] * len(seats), ["".join(map(str, row))]
     for pick in range(picks):

@@ -29,8 +29,9 @@ pub struct PlayerSettings {
     /// The name of its bot, or its `cmd`.
     #[serde(skip)]
     pub program: String,
+    /// Whether it is an engine whose protocol has a size of the hash table.
     #[serde(skip)]
-    pub is_engine: bool,
+    pub has_hash: bool,
 }
 
 impl PlayerSettings {
@@ -65,7 +66,9 @@ impl PlayerSettings {
             temperature: player.strength.temperature,
             max_loss: player.strength.max_loss,
             options,
-            is_engine: player.engine().is_some(),
+            has_hash: player
+                .engine()
+                .is_some_and(|it| !matches!(&*it.options.protocol, "gtp" | "json")),
             program: player.engine().map_or(player.bot(), |engine| &engine.program.cmd).to_owned(),
         }
     }

@@ -64,10 +64,6 @@ fn try_to_ask(pipes: &mut Pipes, command: &str) -> Result<Option<String>, Fault>
 }
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
-    if setup.uses_multipv {
-        let message = "GTP gives no scores of moves, which `temperature` and `max_loss` need";
-        return Err(unsupported(message, "weaken it with `random_moves`"));
-    }
     let name =
         [try_to_ask(pipes, "name")?, try_to_ask(pipes, "version")?].map(Option::unwrap_or_default);
     let mut known = BTreeSet::new();

@@ -109,7 +109,8 @@ impl Client for JsonClient {
             legal_moves: go.view.map_or(&[], |it| &it.legal_moves),
             nodes: go.limits.nodes,
             depth: go.limits.depth,
-            seed: go.seed,
+            // Many libraries take no larger seed.
+            seed: go.seed % (1 << 31),
             options: &self.options,
             new_game: std::mem::take(&mut self.is_new_game),
             move_scores: self.needs_move_scores,

@@ -70,7 +70,7 @@ fn conditions(player: &PlayerSummary) -> String {
         settings.depth.map(|depth| format!("D={depth}")),
         option("Threads").map(|threads| format!("Threads={threads}")),
         (option("Hash").map(|size| format!("Hash={size}MB")))
-            .or(settings.is_engine.then(|| "Hash=default".to_owned())),
+            .or(settings.has_hash.then(|| "Hash=default".to_owned())),
     ];
     let words = Vec::from_iter(words.into_iter().flatten());
     if words.is_empty() { "no limit".to_owned() } else { words.join(" ") }

@@ -45,10 +45,14 @@ impl SoftmaxReader<'_> {
                 format!("the bot `{name}`"),
                 "use a bot that scores its moves, or weaken this one with `random_moves`",
             ),
-            PlayerKind::Engine(engine) if engine.options.protocol != "uci" => (
-                format!("an engine that speaks `{}`", engine.options.protocol),
-                "use UCI, which has MultiPV, or weaken it with `random_moves`",
-            ),
+            PlayerKind::Engine(engine)
+                if !matches!(&*engine.options.protocol, "uci" | "usi" | "json") =>
+            {
+                (
+                    format!("an engine that speaks `{}`", engine.options.protocol),
+                    "use UCI or USI, which have MultiPV, or weaken it with `random_moves`",
+                )
+            }
             _ => return None,
         };
         Some(Error::input(format!("{who} cannot apply `{key}`")).help(help))

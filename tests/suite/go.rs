@@ -34,14 +34,26 @@ fn ko_and_suicide_are_illegal_and_dead_stones_count_as_alive() {
 #[ignore = "needs sgfmill"]
 fn legal_moves_and_scores_agree_with_sgfmill() {
     let (sandbox, mut positions, mut banned) = (Sandbox::new(), 0, 0);
-    for (size, superko, games) in [(5, "positional", 160), (5, "situational", 60), (9, "positional", 16), (19, "positional", 2)] {
+    for (size, superko, games) in [
+        (5, "positional", 400),
+        (5, "situational", 60),
+        (9, "positional", 16),
+        (19, "positional", 2),
+    ] {
         let rules = format!("size={size} komi=0 superko={superko}");
         let players = "--engine bot=random --max-moves 200 --tournament self-play";
-        sandbox.rungs(&format!("match --game go --rules {rules} {players} --games {games} --out {size}{superko}")).exits(0);
+        sandbox
+            .rungs(&format!(
+                "match --game go --rules {rules} {players} --games {games} --out {size}{superko}"
+            ))
+            .exits(0);
         let rows = sandbox.rows(&format!("{size}{superko}/games.csv"));
-        let lines = rows.iter().map(|row| format!("{} {}", row["opening"].replace(',', " "), row["moves"]));
-        let lines = Vec::from_iter(lines.map(|line| Vec::from_iter(line.split(' ').map(String::from))));
-        let questions = Vec::from_iter(lines.iter().map(|it| json!([size, it, superko == "situational"])));
+        let lines =
+            rows.iter().map(|row| format!("{} {}", row["opening"].replace(',', " "), row["moves"]));
+        let lines =
+            Vec::from_iter(lines.map(|line| Vec::from_iter(line.split(' ').map(String::from))));
+        let questions =
+            Vec::from_iter(lines.iter().map(|it| json!([size, it, superko == "situational"])));
         for (moves, answers) in lines.iter().zip(oracle::ask("go_sgfmill.py", &questions)) {
             let mut game = position(size, "").unwrap();
             for (mv, answer) in moves.iter().zip(answers.as_array().unwrap()) {
@@ -50,7 +62,8 @@ fn legal_moves_and_scores_agree_with_sgfmill() {
                 if superko == "situational" {
                     continue;
                 }
-                let mut legal = Vec::from_iter(game.legal_moves().into_iter().map(|it| game.write_move(it)));
+                let mut legal =
+                    Vec::from_iter(game.legal_moves().into_iter().map(|it| game.write_move(it)));
                 legal.sort();
                 assert_eq!(json!(legal), answer["legal"], "{}", game.write_position());
                 let mut ended = game.clone();
@@ -80,7 +93,9 @@ fn gnu_go_plays_without_a_forfeit_and_agrees_with_our_scores() {
     assert!(sandbox.read("out/report.html").contains(r#""kind":"go""#));
     let sgf = sandbox.read("out/games.sgf");
     let games = Vec::from_iter(sgf.split_inclusive(")\n").map(Value::from));
-    for (row, read) in sandbox.rows("out/games.csv").iter().zip(oracle::ask("go_sgfmill.py", &games)) {
+    for (row, read) in
+        sandbox.rows("out/games.csv").iter().zip(oracle::ask("go_sgfmill.py", &games))
+    {
         let moves = Vec::from_iter(row["opening"].split(',').chain(row["moves"].split(' ')));
         let winner = [("first", "b"), ("second", "w")].into_iter().find(|it| it.0 == row["winner"]);
         assert_eq!(read, json!({ "moves": moves, "komi": 9.0, "winner": winner.map(|it| it.1) }));
@@ -93,13 +108,15 @@ fn gnu_go_is_examined_timed_and_refused_what_it_cannot_do() {
     let sandbox = Sandbox::new();
     let game = format!("--game go --rules size=5 --engine {GNU_GO}");
     sandbox.rungs(&format!("doctor {game}")).exits(0).says("GNU Go 3.8");
-    let play = |words: &str| sandbox.rungs(&format!("match {game} {words} --engine bot=random --games 2"));
-    assert!(!play("tc=5 byoyomi=2").exits(0).mentions("forfeit"));
+    let play =
+        |words: &str| sandbox.rungs(&format!("match {game} {words} --engine bot=random --games 2"));
+    play("tc=5 byoyomi=2").exits(0).says("with 0 forfeits");
     play("nodes=100").exits(2).says("options = { level = 3 }");
     play("option.levle=3").exits(2).says("it refuses `levle 3`");
-    play("temperature=3").exits(2).says("GTP gives no scores");
+    play("temperature=3").exits(2).says("cannot apply `temperature`");
     // It is told another komi than ours.
-    let disputed = sandbox.rungs(&format!("match {game} option.komi=0.5 --engine {GNU_GO} --games 8"));
+    let disputed =
+        sandbox.rungs(&format!("match {game} option.komi=0.5 --engine {GNU_GO} --games 8"));
     disputed.exits(0).says("`final_score` differs from ours");
 }
 
@@ -116,7 +133,9 @@ fn katago_is_sent_our_rules_and_its_visits() {
     let line = "match --game go --rules superko=situational --games 2 --engine cmd=sh args=engine.sh nodes=50 --engine bot=random --max-moves 3";
     sandbox.rungs(line).exits(0);
     let commands = sandbox.read("commands.log");
-    for command in ["kata-set-param maxVisits 50", "kata-set-rule ko SITUATIONAL", "komi 7.5", "boardsize 19"] {
+    for command in
+        ["kata-set-param maxVisits 50", "kata-set-rule ko SITUATIONAL", "komi 7.5", "boardsize 19"]
+    {
         assert!(commands.contains(command), "{command}");
     }
 }

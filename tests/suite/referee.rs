@@ -27,7 +27,9 @@ bar = { score = 0.6, min_games = 20 }"#;
 
 fn game(hook: &str, bot_hook: &str) -> Sandbox {
     let sandbox = Sandbox::with_ladder(LADDER);
-    for (name, text) in [("referee.sh", REFEREE), ("bot.sh", BOT), ("hook.sh", hook), ("bot-hook.sh", bot_hook)] {
+    for (name, text) in
+        [("referee.sh", REFEREE), ("bot.sh", BOT), ("hook.sh", hook), ("bot-hook.sh", bot_hook)]
+    {
         sandbox.write(name, text);
     }
     sandbox
@@ -42,7 +44,9 @@ fn a_ladder_passes_replays_shards_and_reports_without_its_programs() {
     sandbox.rungs("replay out").exits(0);
     sandbox.rungs("doctor ladder.toml").exits(0);
     for shard in ["1/2", "2/2"] {
-        sandbox.rungs(&format!("run ladder.toml --out parts --shard {shard} --max-games 80")).exits(0);
+        sandbox
+            .rungs(&format!("run ladder.toml --out parts --shard {shard} --max-games 80"))
+            .exits(0);
     }
     sandbox.rungs("merge parts").exits(0);
     assert_eq!(sandbox.read("parts/games.csv"), sandbox.read("out/games.csv"));
@@ -50,7 +54,10 @@ fn a_ladder_passes_replays_shards_and_reports_without_its_programs() {
     sandbox.rungs("report out --moves moves.csv").exits(0);
     sandbox.rungs("replay out --game 1").exits(0);
     let second = &sandbox.rows("moves.csv")[1];
-    assert_eq!((&*second["seat"], &*second["player"], &*second["nodes"]), ("second", "bot.sh --sight 1", "1"));
+    assert_eq!(
+        (&*second["seat"], &*second["player"], &*second["nodes"]),
+        ("second", "bot.sh --sight 1", "1")
+    );
     assert!(!sandbox.path("started").exists());
 }
 
@@ -58,7 +65,11 @@ fn a_ladder_passes_replays_shards_and_reports_without_its_programs() {
 fn a_number_among_the_arguments_is_a_dial() {
     let sandbox = game("", "");
     sandbox.edit("ladder.toml", "score = 0.6", "score = 0.52");
-    sandbox.rungs("calibrate ladder.toml --rungs 3 --tolerance 60 --write new/levels.toml --dial sight").exits(0);
+    sandbox
+        .rungs(
+            "calibrate ladder.toml --rungs 3 --tolerance 60 --write new/levels.toml --dial sight",
+        )
+        .exits(0);
     let levels = sandbox.read("new/levels.toml");
     assert_eq!(levels.matches("\"--sight\"").count(), 3, "{levels}");
 }
@@ -85,7 +96,12 @@ fn a_referee_that_fails_has_played_no_game() {
 
 #[test]
 fn a_bot_forfeits_as_an_engine_does() {
-    for (hook, termination) in [("move=3", "illegal-move"), ("exit", "crash"), ("echo hello", "refusal"), ("sleep 9", "time-forfeit")] {
+    for (hook, termination) in [
+        ("move=3", "illegal-move"),
+        ("exit", "crash"),
+        ("echo hello", "refusal"),
+        ("sleep 9", "time-forfeit"),
+    ] {
         let sandbox = game("", hook);
         let time = if hook.starts_with("sleep") { "tc=0.1 byoyomi=0.1" } else { "" };
         let line = format!(
@@ -122,8 +138,10 @@ fn the_sample_passes_and_two_builds_of_its_bot_are_checked() {
     sandbox.write("same.py", sandbox.read("bot.py") + "# Another build.\n");
     let check = |new: &str| {
         let referee = "--referee cmd=python3 args=referee.py --each cmd=python3 nodes=20";
-        let ran = sandbox.rungs(&format!("check {referee} --engine name=new {new} --engine name=old args=bot.py"));
-        assert!(!ran.mentions("forfeit"), "{ran:?}");
+        let ran = sandbox.rungs(&format!(
+            "check {referee} --engine name=new {new} --engine name=old args=bot.py"
+        ));
+        assert!(!ran.mentions("warning[forfeits]"), "{ran:?}");
         ran
     };
     check("args=worse.py").exits(1);
@@ -150,11 +168,15 @@ fn fairy_stockfish_plays_shogi_over_usi_and_variants_over_uci() {
                  sfen lnsgkg1nl/1r5s1/pppppp1pp/6p2/9/2P6/PP1PPPPPP/7R1/LNSGKGSNL w Bb 5\n";
     for (variant, book) in [
         ("shogi", shogi),
-        ("crazyhouse", "startpos moves e2e4 d7d5 e4d5\nrnbqkbnr/ppp1pppp/8/8/8/8/PPPP1PPP/RNBQKBNR[Pp] b KQkq - 0 3"),
+        (
+            "crazyhouse",
+            "startpos moves e2e4 d7d5 e4d5\nrnbqkbnr/ppp1pppp/8/8/8/8/PPPP1PPP/RNBQKBNR[Pp] b KQkq - 0 3",
+        ),
         ("makruk", "startpos moves e3e4\nstartpos moves d3d4 c6c5"),
         ("atomic", "startpos moves g1f3 f7f6\nstartpos moves e2e3 e7e6"),
     ] {
-        let (sandbox, ran) = variant_match(variant, book, "--engine nodes=3000 --engine nodes=300 temperature=50");
+        let (sandbox, ran) =
+            variant_match(variant, book, "--engine nodes=3000 --engine nodes=300 temperature=50");
         let summary = ran.exits(0).json();
         assert_eq!(summary["warnings"], json!([]), "{variant}");
         assert!(summary["pairings"][0]["score"].as_f64() > Some(0.5), "{summary}");
@@ -163,7 +185,12 @@ fn fairy_stockfish_plays_shogi_over_usi_and_variants_over_uci() {
     let timed = "timemargin=5000 --engine tc=0.1 byoyomi=0.03 --engine byoyomi=0.03 --max-moves 10";
     let (sandbox, ran) = variant_match("shogi", shogi, timed);
     assert_eq!(ran.exits(0).json()["players"][0]["tc"], "0.1 byoyomi 0.03");
-    assert!(sandbox.rows("out/games.csv").iter().all(|row| row["termination"] == "adjudicated-move-cap"));
+    assert!(
+        sandbox
+            .rows("out/games.csv")
+            .iter()
+            .all(|row| row["termination"] == "adjudicated-move-cap")
+    );
     let two = "--engine nodes=1 --engine nodes=2";
     variant_match("shogi", "startpos\nstartpos moves 7g7e", two).1.exits(2).says("book.txt:2");
     variant_match("shoggi", "startpos", two).1.says("pyffish has no variant `shoggi`");

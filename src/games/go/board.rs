@@ -1,5 +1,7 @@
 //! The stones: captures and area.
 
+use std::sync::LazyLock;
+
 use crate::game::Seat;
 use crate::seed::{Purpose, derive};
 
@@ -21,11 +23,8 @@ pub struct Placement {
 }
 
 fn stone_key(point: usize, seat: Seat) -> u64 {
-    static KEYS: std::sync::LazyLock<Vec<u64>> = std::sync::LazyLock::new(|| {
-        // A derived seed has only 48 bits.
-        let key = |at| derive(0, Purpose::Move, at) << 16 ^ derive(1, Purpose::Move, at);
-        (0..2 * 25 * 25).map(key).collect()
-    });
+    static KEYS: LazyLock<Vec<u64>> =
+        LazyLock::new(|| (0..2 * 25 * 25).map(|at| derive(0, Purpose::Move, at)).collect());
     KEYS[2 * point + seat.index()]
 }
 

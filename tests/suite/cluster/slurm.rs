@@ -76,7 +76,7 @@ fn a_calibration_on_slurm_matches_the_local_one_and_cannot_be_sharded() {
 fn a_task_that_dies_midway_is_resubmitted_for_its_remaining_pairs() {
     let mock = Mock::new(driven());
     // The last task has the 21st pair of the first step, and dies there as if its node had failed.
-    mock.write("before-game", "if [ $id = 80 ] && mkdir once; then kill -9 $PPID; fi");
+    mock.write("before-game", "if [ $id = 80 ] && mkdir once; then sleep 1; kill -9 $PPID; fi");
     mock.submit(RUN).exits(0).says("Resubmitting 1 task");
     assert_is_local(&mock, "out");
     assert!((4..10).contains(&mock.ordered(0)[1]), "{:?}", mock.ordered(0));
