@@ -45,7 +45,7 @@ fn disputed_scores(tallies: &[Tally]) -> Option<Warning> {
         "In {}, an engine's `final_score` differs from ours, and in {winners} of them it names another \
          winner. Ours counts: it is the area, with every stone on the board alive. Have engines score \
          by area, and capture dead stones before they pass, as GNU Go does with `--chinese-rules \
-         --capture-all-dead`.",
+         --capture-all-dead`. A pass among `random_moves` can leave dead stones too.",
         counted(games, "game"),
     );
     (games > 0).then_some(Warning { code: "score-disputed", message })

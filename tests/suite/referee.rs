@@ -173,7 +173,7 @@ fn fairy_stockfish_plays_shogi_over_usi_and_variants_over_uci() {
             "startpos moves e2e4 d7d5 e4d5\nrnbqkbnr/ppp1pppp/8/8/8/8/PPPP1PPP/RNBQKBNR[Pp] b KQkq - 0 3",
         ),
         ("makruk", "startpos moves e3e4\nstartpos moves d3d4 c6c5"),
-        ("atomic", "startpos moves g1f3 f7f6\nstartpos moves e2e3 e7e6"),
+        ("3check", "startpos moves g1f3 g8f6\nstartpos moves e2e3 e7e6"),
     ] {
         let (sandbox, ran) =
             variant_match(variant, book, "--engine nodes=3000 --engine nodes=300 temperature=50");
