@@ -36,18 +36,12 @@ def choose(state: pyspiel.State, simulations: int, rng: random.Random) -> int:
     rng.shuffle(moves)
     if simulations == 1 or len(moves) == 1:
         return int(moves[0])
-    kind, playouts = (
-        game.get_type(),
-        pyspiel.RandomRolloutEvaluator(1, rng.randrange(SEEDS)),
-    )
-    if (kind.information, kind.reward_model) == (
-        Kind.Information.PERFECT_INFORMATION,
-        Kind.RewardModel.TERMINAL,
-    ):
-        exploration, seed = (
-            0.7 * (game.max_utility() - game.min_utility()),
-            rng.randrange(SEEDS),
-        )
+    kind = game.get_type()
+    is_open = kind.information == Kind.Information.PERFECT_INFORMATION
+    if is_open and kind.reward_model == Kind.RewardModel.TERMINAL:
+        playouts = pyspiel.RandomRolloutEvaluator(1, rng.randrange(SEEDS))
+        exploration = 0.7 * (game.max_utility() - game.min_utility())
+        seed = rng.randrange(SEEDS)
         bot = pyspiel.MCTSBot(
             game, playouts, exploration, simulations, 1000, True, seed, False
         )
@@ -56,13 +50,22 @@ def choose(state: pyspiel.State, simulations: int, rng: random.Random) -> int:
     for _ in range(simulations // len(totals)):
         world = redeal(state, rng)
         for move in totals:
-            totals[move] += playouts.evaluate(world.child(move))[state.current_player()]
+            totals[move] += play_out(world.child(move), rng)[state.current_player()]
     return int(max(totals, key=lambda move: totals[move]))
 
 
 def draw(state: pyspiel.State, rng: random.Random) -> int:
     outcomes, chances = zip(*state.chance_outcomes())
     return int(rng.choices(outcomes, chances)[0])
+
+
+def play_out(state: pyspiel.State, rng: random.Random) -> list[float]:
+    while not state.is_terminal():
+        is_chance = state.is_chance_node()
+        state.apply_action(
+            draw(state, rng) if is_chance else rng.choice(state.legal_actions())
+        )
+    return list(state.returns())
 
 
 def play(game: pyspiel.Game, request: dict[str, Any]) -> dict[str, Any]:

@@ -52,7 +52,7 @@ def test_a_result_asserts_and_loads_into_pandas() -> None:
 def test_a_failure_says_what_to_do() -> None:
     result = rungs.run(ladder("seats = 4", 0.97))
     assert not result and "hard vs easy" in repr(result)
-    with pytest.raises(AssertionError, match="Widen the gap"):
+    with pytest.raises(AssertionError, match="under the 97% bar"):
         result.assert_passed()
 
 
@@ -79,7 +79,7 @@ def test_a_variant_needs_one_line() -> None:
 
 def test_errors_are_exceptions() -> None:
     with pytest.raises(
-        rungs.RungsError, match=r"ladder.toml:\d+: .*from 1 to 16"
+        rungs.RungsError, match=r"ladder.toml:\d+: .*\n.*from 1 to 16"
     ) as caught:
         rungs.run(ladder("seats = 40", 0.6))
     assert caught.value.status == 2

@@ -15,6 +15,7 @@ use crate::run::pair_runner::Unfinished;
 use crate::run::recorder::Recorder;
 use crate::run::workers::Workers;
 use crate::run::{Event, Observer, PairRunner};
+use crate::store::journal;
 
 /// How many pairs for each thread a pairing may be ahead of its slowest pair, before its pairs
 /// become a last resort.
@@ -81,7 +82,7 @@ pub fn play(
         Mutex::new(State::new(pairs, recorder, &cancellations, workers.count() as u64, tallies));
     let changed = Condvar::new();
     let work = || {
-        let (mut guard, mut last) = (lock(&state), None);
+        let (mut guard, mut last, mut line) = (lock(&state), None, Vec::new());
         while guard.error.is_none() && guard.open > 0 {
             let Some((pairing, nth)) = guard.start_next(last) else {
                 guard.sleepers += 1;
@@ -95,8 +96,11 @@ pub fn play(
             last = Some(pairing);
             let result =
                 pairs.play_rest((pairing, pair), first_game, &cancellations[pairing], observe);
+            // Encoding before the lock is taken keeps the other workers from waiting.
+            line.clear();
+            result.iter().for_each(|record| journal::encode(&mut line, record));
             guard = lock(&state);
-            guard.finish(pairing, nth, result);
+            guard.finish(pairing, nth, result, &line);
             if guard.sleepers > 0 {
                 changed.notify_all();
             }
@@ -201,15 +205,21 @@ impl<'a, 'k> State<'a, 'k> {
         Some((pairing, next))
     }
 
-    /// Takes in the `nth` pair of a pairing. Even after an error, what was finished is stored.
-    fn finish(&mut self, pairing: usize, nth: u64, result: Result<PairRecord, Box<Unfinished>>) {
+    /// Takes in the `nth` pair of a pairing, with its `line` of the journal. Even after an error, what was finished is stored.
+    fn finish(
+        &mut self,
+        pairing: usize,
+        nth: u64,
+        result: Result<PairRecord, Box<Unfinished>>,
+        line: &[u8],
+    ) {
         let PairingState { tally, running, failure, .. } = &mut self.pairings[pairing];
         *running -= 1;
         if tally.end.is_some() {
             return;
         }
         let stored = match result.map_err(|unfinished| *unfinished) {
-            Ok(record) => self.recorder.record(record, None, tally),
+            Ok(record) => self.recorder.record(record, Some(line), tally),
             Err(Unfinished { error, first_game }) => {
                 if failure.as_ref().is_none_or(|(earlier, _)| nth < *earlier) {
                     *failure = Some((nth, error));

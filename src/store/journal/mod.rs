@@ -11,10 +11,11 @@ mod writer;
 use std::io;
 use std::path::Path;
 
+pub use lines::encode;
 pub use scan::{IndexEntry, Scanner};
 pub use writer::Writer;
 
-use self::lines::{Header, Lines, Position, encode};
+use self::lines::{Header, Lines, Position};
 use self::reorder::{Location, Reorderer};
 use super::{FORMAT, Folder, Manifest};
 use crate::error::Result;

@@ -87,8 +87,7 @@ impl Writer {
     }
 
     /// Stores a pair that is not in the journal yet, and returns it if it is the next of its
-    /// pairing. If the pair comes from another journal, passing its valid `line` saves encoding it
-    /// again.
+    /// pairing. Passing its valid `line` saves encoding it here.
     pub fn append(
         &mut self,
         record: PairRecord,

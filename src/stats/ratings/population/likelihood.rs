@@ -4,6 +4,8 @@
 //! held to a sum of 1: a linear penalty puts their maximum there.
 
 use std::cell::OnceCell;
+use std::panic::resume_unwind;
+use std::thread;
 
 use nalgebra::{DMatrix, DVector};
 
@@ -29,6 +31,12 @@ const LEVEL_PRECISION: f64 = (SCALE / 1500.0) * (SCALE / 1500.0);
 /// doubling of the points is enough for four times as many.
 const GAMES_FOR_ONE_POINT: u64 = 40;
 const MAX_DOUBLINGS: usize = 6;
+
+/// Up to this many games, multiplying their chances is quicker than adding logarithms.
+const FEW_GAMES: u64 = 20;
+
+/// The fewest patterns for a thread, and the most threads. The parts are the same on any machine, so the sums are.
+const PART: (usize, usize) = (10_000, 4);
 
 /// How many patterns go into one matrix product.
 const BATCH: usize = 256;
@@ -66,6 +74,7 @@ pub struct Evaluation {
 
 /// One level against each point of the integral. The arrays are for a loss, a draw and a win.
 struct LevelTable {
+    chance: [Vec<f64>; 3],
     log_chance: [Vec<f64>; 3],
     /// Its first and second derivative by the level's strength.
     slope: [Vec<f64>; 3],
@@ -84,6 +93,7 @@ impl LevelTable {
             [0, 1, 2].map(|result| logs.iter().map(|it| value(it.map(|log| log[result]))).collect())
         };
         Self {
+            chance: rows(|[_, here, _]| libm::exp(here)),
             log_chance: rows(|[_, here, _]| here),
             slope: rows(|[weaker, _, stronger]| (stronger - weaker) / (2.0 * STEP)),
             curvature: rows(|[weaker, here, stronger]| {
@@ -137,6 +147,11 @@ impl<'a> Integrator<'a> {
         let count = games.iter().map(Games::count).sum::<u64>();
         let is_enough = |doublings: &usize| count <= GAMES_FOR_ONE_POINT << (2 * doublings);
         self.doublings = (0..MAX_DOUBLINGS).find(is_enough).unwrap_or(MAX_DOUBLINGS);
+        if let Some(total) =
+            (count <= FEW_GAMES).then(|| self.multiply(games)).filter(|&it| it > 1e-200)
+        {
+            return self.normalize(total);
+        }
         self.posterior.clear();
         self.posterior.resize(self.weights.len() << self.doublings, 0.0);
         for games in games {
@@ -149,9 +164,28 @@ impl<'a> Integrator<'a> {
             *value = likelihood * self.weights[point >> self.doublings];
             total += *value;
         }
+        peak + self.normalize(total)
+    }
+
+    /// Sets the posterior, at one point a bin, to the prior times the likelihood. Returns its sum.
+    fn multiply(&mut self, games: &[Games]) -> f64 {
+        self.posterior.clear();
+        self.posterior.extend_from_slice(self.weights);
+        for games in games {
+            for (row, count) in self.table(games.level).chance.iter().zip(games.results) {
+                for _ in 0..count {
+                    self.posterior.iter_mut().zip(row).for_each(|(value, chance)| *value *= chance);
+                }
+            }
+        }
+        self.posterior.iter().sum()
+    }
+
+    /// Divides the posterior by its `total`, whose logarithm is returned.
+    fn normalize(&mut self, total: f64) -> f64 {
         let scale = total.recip();
         self.posterior.iter_mut().for_each(|value| *value *= scale);
-        peak + libm::log(total)
+        libm::log(total)
     }
 
     /// Adds `factor` times each of `by_point` to its bin's entry of `by_bin`.
@@ -257,6 +291,34 @@ impl Model {
     }
 
     fn sum_over_people(&self, patterns: &[Pattern]) -> Evaluation {
+        let has_draws = patterns.iter().flat_map(|it| it.games).any(|games| games.results[1] > 0);
+        let length = patterns.len().div_ceil(PART.1).max(PART.0).min(patterns.len());
+        let (first, others) = patterns.split_at(length);
+        let (sums, draws) = thread::scope(|scope| {
+            let others = Vec::from_iter(others.chunks(length.max(1)).map(|part| {
+                let sum = move || self.sum_over(part, has_draws);
+                thread::Builder::new().spawn_scoped(scope, sum).map_err(|_| sum)
+            }));
+            let (mut sums, mut draws) = self.sum_over(first, has_draws);
+            for started in others {
+                let (part, more) = started.map_or_else(
+                    |sum| sum(),
+                    |it| it.join().unwrap_or_else(|panic| resume_unwind(panic)),
+                );
+                sums.log_likelihood += part.log_likelihood;
+                sums.gradient += part.gradient;
+                sums.information += part.information;
+                sums.scatter += part.scatter;
+                draws.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+            }
+            (sums, draws)
+        });
+        let [drawn, evenness, powers @ ..] = draws;
+        Evaluation { draws: Draws::estimate([drawn, evenness], powers), ..sums }
+    }
+
+    /// The rate of draws is left unset. The arguments of [`Draws::estimate`] come instead.
+    fn sum_over(&self, patterns: &[Pattern], has_draws: bool) -> (Evaluation, [f64; 5]) {
         let (levels, size) = (self.levels.len(), self.levels.len() + self.weights.len());
         let tables = Vec::from_iter((0..=MAX_DOUBLINGS).map(|_| OnceCell::new()));
         let mut integrator = Integrator {
@@ -267,7 +329,6 @@ impl Model {
             posterior: Vec::new(),
         };
         let (mut log_likelihood, mut draws, mut powers) = (0.0, [0.0; 2], [0.0; 3]);
-        let has_draws = patterns.iter().flat_map(|it| it.games).any(|games| games.results[1] > 0);
         let (mut gradient, mut scatter) = (DVector::zeros(size), DMatrix::zeros(size, size));
         // The second derivatives of the likelihood over the likelihood, on and below the diagonal.
         // Until the end, those by a weight are too large by a factor of that weight, as is the gradient.
@@ -320,13 +381,14 @@ impl Model {
         let unit = |at: usize| at.checked_sub(levels).map_or(1.0, |bin| self.weights[bin].recip());
         let rescaled =
             |matrix: DMatrix<f64>| matrix.map_with_location(|a, b, it| it * unit(a) * unit(b));
-        Evaluation {
+        let sums = Evaluation {
             log_likelihood,
             gradient: gradient.map_with_location(|at, _, value: f64| value * unit(at)),
             information: rescaled(&scatter - second),
             scatter: rescaled(scatter),
-            draws: Draws::estimate(draws, powers),
-        }
+            draws: self.draws,
+        };
+        (sums, [draws[0], draws[1], powers[0], powers[1], powers[2]])
     }
 
     fn add_games_between_levels(&self, sums: &mut Evaluation) {
