@@ -7,6 +7,7 @@ tries each of its moves in a random playout of that deal.
 With `--describe`, it prints the game's seats and a ladder's budgets, or why it cannot be played.
 """
 
+import contextlib
 import json
 import random
 import sys
@@ -48,9 +49,13 @@ def choose(state: pyspiel.State, simulations: int, rng: random.Random) -> int:
         return int(bot.step(state))
     totals = dict.fromkeys(moves[:simulations], 0.0)
     for _ in range(simulations // len(totals)):
-        world = redeal(state, rng)
-        for move in totals:
-            totals[move] += play_out(world.child(move), rng)[state.current_player()]
+        # Now and then OpenSpiel makes a deal that cannot be played on. It counts for no move.
+        with contextlib.suppress(pyspiel.SpielError, IndexError):
+            world = redeal(state, rng)
+            if world.legal_actions() == state.legal_actions():
+                ends = {move: play_out(world.child(move), rng) for move in totals}
+                for move, returns in ends.items():
+                    totals[move] += returns[state.current_player()]
     return int(max(totals, key=lambda move: totals[move]))
 
 
