@@ -269,3 +269,16 @@ fn format_1_resumes_and_only_its_new_games_have_move_data() {
     let games = 1..=sandbox.rows("out/games.csv").len();
     assert_eq!(games.filter(|&number| has_move_data(number)).count(), 2);
 }
+
+#[test]
+fn run_folders_of_format_2_open() {
+    let sandbox = Sandbox::new();
+    for (name, status) in [("seats-2", 3), ("referee-2", 0)] {
+        sandbox.copy(&source(&format!("tests/data/{name}")), name);
+        let file = format!("{name}/games.csv");
+        let stored = sandbox.read(&file);
+        fs::remove_file(sandbox.path(&file)).unwrap();
+        sandbox.rungs(&format!("report {name}")).exits(status);
+        assert_eq!(sandbox.read(&file), stored);
+    }
+}
