@@ -423,12 +423,14 @@ impl Model {
         let skill = |pattern: &Pattern| {
             integrator.integrate(pattern.games);
             integrator.add_by_bin(&mut shares, &integrator.posterior, pattern.people / people);
+            let (lowest, step) =
+                (integrator.skill_at(0), integrator.skill_at(1) - integrator.skill_at(0));
             let points =
-                || integrator.posterior.iter().zip((0..).map(|at| integrator.skill_at(at)));
+                || integrator.posterior.iter().zip((0..).map(|at| lowest + f64::from(at) * step));
             let mean: f64 = points().map(|(chance, skill)| chance * skill).sum();
             let variance: f64 =
                 points().map(|(chance, skill)| chance * (skill - mean).powi(2)).sum();
-            let of_rounding = (integrator.skill_at(1) - integrator.skill_at(0)).powi(2) / 12.0;
+            let of_rounding = step.powi(2) / 12.0;
             Skill { elo: SCALE * mean, deviation: SCALE * (variance + of_rounding).sqrt() }
         };
         (patterns.iter().map(skill).collect(), shares)

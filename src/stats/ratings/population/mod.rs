@@ -192,7 +192,7 @@ impl Population {
 
 /// The distinct sets of results, and which one each person has.
 fn patterns<'a>(people: &[&'a [Games]]) -> (Vec<Pattern<'a>>, Vec<usize>) {
-    let (mut patterns, mut numbers) = (Vec::new(), HashMap::new());
+    let (mut patterns, mut numbers) = (Vec::new(), HashMap::with_capacity(people.len()));
     let number = |&games: &&'a [Games]| {
         let at = *numbers.entry(games).or_insert_with(|| {
             patterns.push(Pattern { games, people: 0.0 });
