@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::searches::TrialBudgets;
 use super::strength_keys::{self, KeyTest};
 use super::{Diagnosis, Finding, Report};
 use crate::cancel::Cancellation;
@@ -35,6 +36,7 @@ pub(super) struct EngineChecks<'a> {
     pub cancel: &'a Cancellation,
     report: Report<'a>,
     pub positions: Vec<String>,
+    pub trial_budgets: TrialBudgets,
     /// The engine's last score in each game. It has the first seat in every other one.
     pub last_scores: Vec<Option<i32>>,
     pub diagnosis: Diagnosis,
@@ -99,7 +101,16 @@ impl<'a> EngineUnderTest<'a> {
         let mut diagnosis = Diagnosis::new(if name.is_empty() { self.name.clone() } else { name });
         diagnosis.add(Finding::ok("handshake", "It starts, and takes its options and its limits."));
         let (positions, last_scores) = Default::default();
-        let mut checks = EngineChecks { games, cancel, report, positions, last_scores, diagnosis };
+        let trial_budgets = TrialBudgets::of(&self.spec.players[0]);
+        let mut checks = EngineChecks {
+            games,
+            cancel,
+            report,
+            positions,
+            trial_budgets,
+            last_scores,
+            diagnosis,
+        };
         report("legal");
         let ignored_nodes = self.ignored_nodes(&mut checks)?;
         let legal = checks.legal_play()?;

@@ -5,10 +5,28 @@ use super::{Finding, Usage};
 use crate::error::Result;
 use crate::game::Limits;
 use crate::play::{MoveRequest, PlayedMove};
+use crate::spec::{PlayerKind, PlayerSpec};
 use crate::text::number::{counted, grouped};
 
-/// The node budgets that are tried.
-const BUDGETS: [u64; 6] = [1, 10, 100, 1_000, 10_000, 100_000];
+/// The node budgets that an engine is tried at.
+#[derive(Clone, Copy)]
+pub(super) struct TrialBudgets {
+    rising: &'static [u64],
+    /// The budget of the searches that it must repeat.
+    repeated: u64,
+}
+
+impl TrialBudgets {
+    pub fn of(player: &PlayerSpec) -> Self {
+        match &player.kind {
+            // A node is then KataGo's visit, which evaluates a neural network.
+            PlayerKind::Engine(engine) if engine.options.protocol == "gtp" => {
+                Self { rising: &[1, 10, 100], repeated: 100 }
+            }
+            _ => Self { rising: &[1, 10, 100, 1_000, 10_000, 100_000], repeated: 5_000 },
+        }
+    }
+}
 
 /// An engine may use this many nodes without failing the check, however small its budget.
 const MIN_ALLOWED_NODES: u64 = 5_000;
@@ -33,8 +51,8 @@ impl EngineChecks<'_> {
 
     pub fn budgets(&mut self) -> Result<Finding> {
         let advice = "Limit its rungs by `depth`, `movetime` or an option instead of `nodes`.";
-        let mut results = Vec::new();
-        for asked in BUDGETS {
+        let (budgets, mut results) = (self.trial_budgets.rising, Vec::new());
+        for &asked in budgets {
             let answers = self.answers_at(asked)?;
             let mut used: Vec<u64> =
                 answers.iter().flatten().filter_map(|played| played.data.nodes).collect();
@@ -50,13 +68,13 @@ impl EngineChecks<'_> {
             }
             results.push(answers);
         }
-        let top = BUDGETS[BUDGETS.len() - 1];
+        let top = budgets[budgets.len() - 1];
         let used = self.diagnosis.budgets.last().and_then(|usage| usage.used);
         let Some(first) = results.iter().position(|answers| *answers != results[0]) else {
             let message = format!("It plays the same at every budget from 1 to {}.", grouped(top));
             return Ok(Finding::problem("budgets", message, advice));
         };
-        let (mut same, mut differs) = (BUDGETS[first - 1], BUDGETS[first]);
+        let (mut same, mut differs) = (budgets[first - 1], budgets[first]);
         while differs - same > differs / 20 + 1 {
             let middle = same.midpoint(differs);
             *(if self.answers_at(middle)? == results[0] { &mut same } else { &mut differs }) =
@@ -76,7 +94,7 @@ impl EngineChecks<'_> {
     }
 
     pub fn repeatable(&self, honours_nodes: bool) -> Result<Finding> {
-        let limits = honours_nodes.then(|| Limits::nodes(5_000));
+        let limits = honours_nodes.then(|| Limits::nodes(self.trial_budgets.repeated));
         let [one, two] = [self.answers(limits)?, self.answers(limits)?];
         let differing = one.iter().zip(&two).filter(|(one, two)| one != two).count();
         if differing == 0 {
