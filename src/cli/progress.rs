@@ -281,7 +281,10 @@ impl Step {
     /// The results so far, and then any faults.
     fn details(&self, tally: &Tally) -> Vec<String> {
         let ([losses, draws, wins], pairs) = (tally.results, &tally.scores);
-        let mut results = format!("W {wins} D {draws} L {losses}");
+        let mut results = match tally.games_per_pair {
+            ..=2 => format!("W {wins} D {draws} L {losses}"),
+            _ => format!("first in {wins}, tied for first in {draws}"),
+        };
         if tally.games_per_pair > 1 {
             let Estimate { elo, error, .. } = elo::estimate(pairs);
             let error = error
