@@ -23,7 +23,7 @@ Examples:
   rungs position --game xiangqi --perft 4
   rungs position --game xiangqi --bot minimax --depth 3")]
 pub struct Arguments {
-    /// The game: xiangqi, chess, gomoku or battleship
+    /// The game: xiangqi, chess, gomoku, battleship or go
     #[arg(long)]
     game: String,
     #[command(flatten)]

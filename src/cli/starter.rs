@@ -79,7 +79,14 @@ pub fn starter(
     };
     let rungs = ["easy", "medium", "hard"].into_iter().zip(budgets).enumerate().map(rung);
     let rungs = String::from_iter(rungs);
+    let main_key = match sample.map(|it| it.key) {
+        Some("random_moves") => "`random_moves` is the share of a level's moves that are random.",
+        _ => "`nodes` is how many positions a level may visit for one move.",
+    };
     let other_keys = match mistakes {
+        None if game == "go" => {
+            "`options = { NAME = 3 }` sends the GTP command `NAME 3` before each game."
+        }
         Some(_) => {
             "`temperature` makes it pick weaker moves at times, and `max_loss` is the most that one may lose.\n# Both are in its score units: a chess pawn is 100, a xiangqi horse 270, and an open three 500."
         }
@@ -93,7 +100,7 @@ pub fn starter(
 game = \"{game}\"
 seed = 1 # every opening and tie-break follows from it
 {rules}{driver}{referee}{player}
-# The levels, weakest first. `nodes` is how many positions a level may visit for one move.
+# The levels, weakest first. {main_key}
 # {other_keys}
 {rungs}# Settle on this before you look at any game.
 [bar]
