@@ -1,4 +1,4 @@
-//! Go: its rules, and GNU Go over GTP.
+//! Go: its rules, and GNU Go and KataGo over GTP.
 
 use rungs::games::go::{Go, Rules};
 use rungs::{Game, Seat};
@@ -118,6 +118,21 @@ fn gnu_go_is_examined_timed_and_refused_what_it_cannot_do() {
     let disputed =
         sandbox.rungs(&format!("match {game} option.komi=0.5 --engine {GNU_GO} --games 8"));
     disputed.exits(0).says("`final_score` differs from ours");
+}
+
+#[test]
+#[ignore = "needs katago, and a network of its own in RUNGS_KATAGO_MODEL"]
+fn katago_plays_by_its_visits_and_replays_with_the_example_settings() {
+    let (sandbox, model) = (Sandbox::new(), std::env::var("RUNGS_KATAGO_MODEL").unwrap());
+    sandbox.write("katago.cfg", include_str!("../../examples/katago.cfg"));
+    let game = "--game go --rules size=7 komi=9";
+    let katago = format!("cmd=katago 'args=gtp -config katago.cfg -model {model}'");
+    let players = format!("--each {katago} --engine nodes=20 --engine nodes=1");
+    let line = format!("match {game} {players} --games 8 --out out --json");
+    assert_eq!(sandbox.rungs(&line).exits(0).json()["warnings"], json!([]));
+    sandbox.rungs("replay out --threads 1").exits(0);
+    let doctor = sandbox.rungs(&format!("doctor {game} --engine {katago} nodes=5"));
+    doctor.exits(0).says("budgets change its moves");
 }
 
 /// It has KataGo's commands, and always passes.
