@@ -3,6 +3,7 @@
 In this game, for any number of seats, the players take turns at picking a card from either end
 of a row, and score what they pick. Put your own game in `play`, and keep these rules:
 
+- Keep `seats` under `[driver]` in the ladder, also for two players.
 - Take all chance from the seeds.
 - Count nodes, never seconds.
 - Apply a seat's `random_moves`, if it has any.

@@ -129,7 +129,7 @@ fn a_worst_move_opens_in_the_viewer() {
     let worst = &review["players"][0]["worst_moves"][0];
     let status = browser.value(STATUS).as_str().unwrap().to_owned();
     assert!(status.starts_with(&format!("Ply {} of", worst["ply"])), "{status}");
-    assert!(status.contains(&format!("plays {}.", worst["move"].as_str().unwrap())), "{status}");
+    assert!(status.contains(&format!("plays {} (", worst["move"].as_str().unwrap())), "{status}");
     browser.click("#statistics summary");
     assert_sound(browser);
 }
