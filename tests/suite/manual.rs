@@ -26,7 +26,9 @@ fn desk() -> Sandbox {
     for folder in ["ladders", "examples"] {
         symlink(source(folder), sandbox.path(folder)).unwrap();
     }
-    sandbox.copy(&source("results/reference/xiangqi"), "results/reference/xiangqi");
+    for folder in ["results/reference/xiangqi", "results/reference/gomoku-levels"] {
+        sandbox.copy(&source(folder), folder);
+    }
     for name in ["new", "old"] {
         sandbox.write(
             name,
@@ -75,7 +77,7 @@ fn run(sandbox: &Sandbox, line: &str) -> Option<Ran> {
 #[test]
 #[ignore = "takes minutes, and needs Python, Stockfish and GNU parallel"]
 fn every_command_runs_and_prints_what_is_shown() {
-    let mut commands = 0;
+    let (mut commands, mut faults) = (0, Vec::new());
     for path in pages() {
         let (page, sandbox) = (fs::read_to_string(&path).unwrap().replace("\\\n", " "), desk());
         let mut printed = String::new();
@@ -89,23 +91,18 @@ fn every_command_runs_and_prints_what_is_shown() {
             for (line, ran) in typed.lines().filter_map(|line| Some((line, run(&sandbox, line)?))) {
                 // What a reader's own players would score is unknown.
                 let may_fail = line.contains("--baseline piece_points");
-                assert!(
-                    ran.status == Some(0) || may_fail && matches!(ran.status, Some(1 | 3)),
-                    "{}: {line}\n{ran:?}",
-                    path.display()
-                );
+                if !(ran.status == Some(0) || may_fail && matches!(ran.status, Some(1 | 3))) {
+                    faults.push(format!("{}: {line}\n{ran:?}", path.display()));
+                }
                 printed += &ran.stdout;
                 commands += 1;
             }
-            for line in shown.lines().filter(|line| *line != "...") {
-                assert!(
-                    printed.contains(line),
-                    "{}: `{line}` is not in\n{printed}",
-                    path.display()
-                );
+            if let Some(line) = shown.lines().find(|it| *it != "..." && !printed.contains(it)) {
+                faults.push(format!("{}: `{line}` is not in\n{printed}", path.display()));
             }
         }
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
     assert!(commands > 40, "{commands}");
 }
 
