@@ -91,15 +91,16 @@ mod tests {
     #[test]
     fn the_conservative_interval_keeps_its_coverage_where_fishtests_does_not() {
         let coverage = |count: u64, chance: f64, error: fn(&Pentanomial) -> f64| -> f64 {
-            let binomial = statrs::distribution::Binomial::new(chance, count).unwrap();
+            let binomial = |won: u64| {
+                let ways: f64 = (0..won).map(|at| (count - at) as f64 / (at + 1) as f64).product();
+                ways * chance.powi(won as i32) * (1.0 - chance).powi((count - won) as i32)
+            };
+            assert!(((0..=count).map(binomial).sum::<f64>() - 1.0).abs() < 1e-9);
             let covers = |&won: &u64| {
                 let pairs = [0, 0, count - won, 0, won];
                 (estimate(&pairs).elo - from_score(0.5 + chance / 2.0)).abs() <= error(&pairs)
             };
-            (0..=count)
-                .filter(covers)
-                .map(|won| statrs::distribution::Discrete::pmf(&binomial, won))
-                .sum()
+            (0..=count).filter(covers).map(binomial).sum()
         };
         for count in [1, 2, 5, 10, 30, 100] {
             for chance in [0.01, 0.03, 0.1, 0.2, 0.5] {

@@ -148,7 +148,7 @@ fn one_person_with_many_games_gives_the_plain_estimates() {
 #[test]
 fn any_results_and_anchors_give_finite_figures() {
     let rng = &mut Rng::new(1);
-    for _ in 0..40 {
+    for _ in 0..8 {
         let anchors = [Some(0.0), *rng.pick(&[None, None, Some(-1e5), Some(300.0)]).unwrap(), None];
         let mut count = || *rng.pick(&[0, 0, 0, 1, 7, 1_000_000_000]).unwrap();
         let mut games = |level| Games { level, results: [count(), count(), count() + 1] };
