@@ -66,7 +66,7 @@ struct Pair<'a> {
 
 #[derive(Deserialize)]
 struct Game<'a> {
-    winner: &'a str,
+    scores: [f64; 2],
     plies: u32,
     #[serde(borrow)]
     moves: Cow<'a, str>,
@@ -83,9 +83,9 @@ fn bare_pass(folder: &Path) {
         journal.skip_until(b'\n').unwrap();
         while journal.read_line(&mut line).unwrap() > 0 {
             let it: Pair = serde_json::from_str(&line[9..]).unwrap();
-            for Game { winner, plies, moves } in &it.games {
+            for Game { scores, plies, moves } in &it.games {
                 games += 1;
-                csv.serialize((it.pairing, it.pair, games, it.seed, winner, plies, moves)).unwrap();
+                csv.serialize((it.pairing, it.pair, games, it.seed, scores, plies, moves)).unwrap();
             }
             line.clear();
         }
