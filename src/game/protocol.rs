@@ -14,8 +14,8 @@ pub struct Protocol {
     pub(crate) variant: Option<&'static str>,
     pub(crate) board_size: Option<u8>,
     pub(crate) half_points_of_komi: Option<i16>,
-    /// Whether moves and positions are sent as they are, whatever the variant.
-    pub(crate) is_verbatim: bool,
+    /// If so, moves and positions are sent as they are, whatever the variant.
+    pub(crate) has_outside_referee: bool,
 }
 
 impl Protocol {
@@ -30,7 +30,7 @@ impl Protocol {
             variant: None,
             board_size: None,
             half_points_of_komi: None,
-            is_verbatim: false,
+            has_outside_referee: false,
         }
     }
 
@@ -62,7 +62,7 @@ impl Protocol {
     }
 
     pub(crate) fn is_variant(&self, variant: &str) -> bool {
-        self.variant == Some(variant) && !self.is_verbatim
+        self.variant == Some(variant) && !self.has_outside_referee
     }
 }
 

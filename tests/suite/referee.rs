@@ -195,3 +195,16 @@ fn fairy_stockfish_plays_shogi_over_usi_and_variants_over_uci() {
     variant_match("shogi", "startpos\nstartpos moves 7g7e", two).1.exits(2).says("book.txt:2");
     variant_match("shoggi", "startpos", two).1.says("pyffish has no variant `shoggi`");
 }
+
+#[test]
+#[ignore = "needs fairy-stockfish and pyffish"]
+fn a_game_with_drops_does_not_depend_on_fairy_stockfishs_earlier_games() {
+    let book = "startpos moves e2e4 d7d5 e4d5\nstartpos moves d2d4 e7e5 d4e5";
+    let games = |restart: &str| {
+        let words = format!("{restart} --engine nodes=3000 --engine nodes=2000 --threads 1");
+        let (sandbox, ran) = variant_match("crazyhouse", book, &words);
+        ran.exits(0);
+        sandbox.read("out/games.csv")
+    };
+    assert_eq!(games(""), games("restart=on"));
+}

@@ -65,7 +65,7 @@ impl OutsideReferee {
         let common = Protocol {
             board_size: settings.optional_count("size", 2..=25)?.map(|size| size as u8),
             variant: (!variant.is_empty()).then(|| &*variant.leak()),
-            is_verbatim: true,
+            has_outside_referee: true,
             ..Protocol::JSON
         };
         Ok(Self {
