@@ -5,7 +5,7 @@
 //! the driver that `rungs` plays its games through.
 
 mod fixed;
-#[path = "../../tests/shared/shapes.rs"]
+#[path = "../../tests/common/shapes.rs"]
 mod shapes;
 #[path = "../support/mod.rs"]
 mod support;

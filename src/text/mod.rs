@@ -4,7 +4,7 @@ pub mod cell;
 pub mod file;
 pub mod json;
 #[cfg(test)]
-#[path = "../../tests/shared/mutate.rs"]
+#[path = "../../tests/common/mutate.rs"]
 pub mod mutate;
 pub mod notice;
 pub mod number;

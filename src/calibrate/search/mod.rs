@@ -13,7 +13,7 @@ mod observations;
 mod placement;
 mod prior;
 #[cfg(test)]
-#[path = "../../../tests/shared/shapes.rs"]
+#[path = "../../../tests/common/shapes.rs"]
 mod shapes;
 #[cfg(test)]
 mod synthetic;

@@ -3,7 +3,7 @@
 mod fuzz;
 #[cfg(unix)]
 mod limits;
-#[path = "../../shared/mutate.rs"]
+#[path = "../../common/mutate.rs"]
 mod mutate;
 mod saved;
 #[cfg(unix)]
