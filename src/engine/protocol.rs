@@ -131,6 +131,16 @@ pub struct EngineInfo {
     pub options: Option<DeclaredOptions>,
 }
 
+impl EngineInfo {
+    pub(super) fn is_fairy_stockfish(&self) -> bool {
+        self.name.starts_with("Fairy-Stockfish")
+    }
+
+    pub(super) fn is_sjaak(&self) -> bool {
+        self.name.starts_with("Sjaak")
+    }
+}
+
 /// The GUI side of a protocol, for one engine process.
 pub(super) trait Client: Send {
     fn info(&self) -> EngineInfo;

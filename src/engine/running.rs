@@ -85,8 +85,8 @@ impl Engine {
     pub fn is_reusable(&self) -> bool {
         // In a game with drops, Fairy-Stockfish's moves depend on the games that the process has
         // played before. An outside referee does not say whether its game has drops.
-        let keeps_state = self.setup.protocol.has_outside_referee
-            && self.client.info().name.starts_with("Fairy-Stockfish");
+        let keeps_state =
+            self.setup.protocol.has_outside_referee && self.client.info().is_fairy_stockfish();
         self.client.is_reusable() && !self.setup.options.restart && !keeps_state
     }
 

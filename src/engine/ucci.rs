@@ -23,7 +23,7 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     defaults.extend(options.ponder.then_some(("ponder", "true")));
     defaults.extend(options.debug.then_some(("debug", "true")));
     // Fairy-Stockfish reads `go` as UCI has it.
-    let has_uci_go = info.name.starts_with("Fairy-Stockfish");
+    let has_uci_go = info.is_fairy_stockfish();
     let mut in_milliseconds = has_uci_go;
     let mut commands = String::new();
     for (name, value) in declared.settings(&defaults, &options.values, TRUE_FALSE)? {
@@ -47,7 +47,7 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
         takes_searchmoves: has_uci_go,
     };
     // UCCI counts ranks from 0, and Sjaak II from 1.
-    let from_one = info.name.starts_with("Sjaak");
+    let from_one = info.is_sjaak();
     let mut client = UciClient::new(dialect, info, new_game, setup);
     client.position.from_one = from_one;
     Ok(Box::new(client))

@@ -62,8 +62,7 @@ impl<D: Dialect> UciClient<D> {
             (setup.options.ponder, Pondering::No, Position::default());
         position.notation = "fen";
         // Sjaak II stops answering after a FEN with N or B, so it cannot be probed.
-        position.wants_h_and_e =
-            setup.protocol.is_variant("xiangqi") && info.name.starts_with("Sjaak");
+        position.wants_h_and_e = setup.protocol.is_variant("xiangqi") && info.is_sjaak();
         Self { dialect, info, new_game, position, multipv: None, may_ponder, pondering }
     }
 
