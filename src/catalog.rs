@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::game::{Bot, Game, Referee, RefereeOf, Settings};
+use crate::game_api::{Bot, Game, Referee, RefereeOf, Settings};
 use crate::games;
 use crate::text::unknown;
 

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use crate::cancel::lock;
 use crate::error::{Error, Result};
-use crate::game::{BotId, BoxedPlayer, Game, Limits, MoveSource, RefereeOf, Seat, Settings};
-use crate::game::{Strength, random_move_for};
+use crate::game_api::{BotId, BoxedPlayer, Game, Limits, MoveSource, RefereeOf, Seat, Settings};
+use crate::game_api::{Strength, random_move_for};
 use crate::seed::{Purpose, Rng, derive};
 use crate::spec::Ladder;
 use crate::text::{composed, unknown};

@@ -31,7 +31,7 @@ mod seed;
 mod text;
 
 mod clock;
-mod game;
+mod game_api;
 mod program;
 mod stats;
 
@@ -43,17 +43,17 @@ mod catalog;
 
 mod spec;
 
-#[cfg(feature = "harness")]
-mod engine;
 mod levels;
+#[cfg(feature = "harness")]
+mod protocol;
 
 #[cfg(feature = "harness")]
-mod play;
+mod arena;
 
 #[cfg(feature = "harness")]
 mod analysis;
 #[cfg(feature = "cli")]
-mod serve;
+mod engine;
 #[cfg(feature = "harness")]
 mod store;
 
@@ -72,11 +72,11 @@ mod calibrate;
 #[cfg(feature = "cli")]
 mod doctor;
 #[cfg(feature = "cli")]
+mod play;
+#[cfg(feature = "cli")]
 mod review;
 #[cfg(feature = "cli")]
 mod speed;
-#[cfg(feature = "cli")]
-mod web;
 
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -86,23 +86,19 @@ pub use analysis::{
     Faults, Figures, PairingFaults, PairingSummary, PlayerSummary, Summary, TableFigures, Warning,
 };
 #[cfg(feature = "harness")]
+pub use arena::MoveData;
+#[cfg(feature = "harness")]
 pub use calibrate::{CalibrateOptions, Calibrated, CalibratedRung};
 pub use cancel::Stop;
 pub use catalog::Catalog;
 pub use error::{Error, ErrorKind, Result};
-pub use game::{
+pub use game_api::{
     Bot, Choice, Game, Limits, Outcome, Player, Protocol, RecordFormat, Request, Score,
 };
-pub use game::{Seat, Settings, conformance, tiebreak_seed};
+pub use game_api::{Seat, Settings, conformance, tiebreak_seed};
 pub use levels::{Level, Levels, Seeded};
-#[cfg(feature = "harness")]
-pub use play::MoveData;
 #[cfg(feature = "harness")]
 pub use run::{PlayedGame, Run, RunEvent, RunOptions, Runner};
 pub use seed::Rng;
 pub use spec::{Keys, Ladder, RunSpec, SpecBuilder};
 pub use stats::Verdict;
-
-#[cfg(all(doctest, feature = "cli"))]
-#[doc = include_str!("../tests/data/release-1/doctests.md")]
-struct ReleasedExamples;

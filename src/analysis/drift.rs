@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::tally::{End, Tally};
 use super::warnings::Warning;
-use crate::play::PairRecord;
+use crate::arena::PairRecord;
 use crate::seed::fingerprint;
 use crate::spec::{PlayerSpec, RunSpec};
 use crate::stats::drift::{PairedResults, Shift};

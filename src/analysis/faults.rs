@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::play::PairRecord;
+use crate::arena::PairRecord;
 use crate::text::listed;
 use crate::text::number::{counted, grouped};
 

@@ -5,8 +5,8 @@
 
 use std::collections::HashSet;
 
-use crate::game::outside::seed_of;
-use crate::play::PairRecord;
+use crate::arena::PairRecord;
+use crate::game_api::outside::seed_of;
 use crate::seed::fingerprint;
 use crate::spec::{Openings, RunSpec};
 

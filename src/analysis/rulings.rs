@@ -2,7 +2,7 @@
 
 use super::Warning;
 use super::tally::Tally;
-use crate::play::{GameRecord, Termination};
+use crate::arena::{GameRecord, Termination};
 use crate::spec::RunSpec;
 use crate::text::number::counted;
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::tally::Tally;
-use crate::play::GameRecord;
+use crate::arena::GameRecord;
 use crate::spec::{RunSpec, Seating};
 use crate::stats::{Counts, bar};
 

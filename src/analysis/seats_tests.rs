@@ -1,8 +1,8 @@
 //! Verdicts at tables of every size, on synthetic players whose true score and margin are known.
 
 use super::tally::Tally;
+use crate::arena::{GameRecord, PairRecord, Winner};
 use crate::catalog::Catalog;
-use crate::play::{GameRecord, PairRecord, Winner};
 use crate::seed::Rng;
 use crate::spec::Ladder;
 use crate::stats::Verdict;

@@ -1,8 +1,8 @@
 //! Whole steps between players of known strength, whose games often repeat each other.
 
 use super::{Figures, Tally};
+use crate::arena::{GameRecord, PairRecord, Winner};
 use crate::catalog::Catalog;
-use crate::play::{GameRecord, PairRecord, Winner};
 use crate::seed::Rng;
 use crate::spec::{Ladder, Openings, Order, RunSpec};
 use crate::stats::Verdict;

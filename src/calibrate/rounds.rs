@@ -9,11 +9,11 @@ use super::{CalibrationEvent, Observer};
 use crate::analysis::{
     FaultTotals, Faults, PairingFaults, PlayedOpenings, Tally, Variety, usual_pairs_to_replay,
 };
+use crate::arena::{GameRecord, PairRecord};
 use crate::calibrate::outcome::Cost;
 use crate::calibrate::source::{Dial, SourceLadder};
 use crate::error::{Error, ErrorKind, Result};
 use crate::option::RETRY_FORFEITS;
-use crate::play::{GameRecord, PairRecord};
 use crate::run::{self, Event, Finished, FolderOptions, Runner};
 use crate::seed::{Purpose, SEED_MASK, derive};
 use crate::spec::{PlayerSpec, RunSpec};

@@ -10,9 +10,9 @@ use super::players::BotArgs;
 use super::{Status, TimeoutArgs};
 use crate::cancel::{Cancellation, Timeouts};
 use crate::catalog::Catalog;
+use crate::engine::{DEFAULT_NODES, ServedPlayer, serve};
 use crate::error::Result;
 use crate::program::SEED_VARIABLE;
-use crate::serve::{DEFAULT_NODES, ServedPlayer, serve};
 use crate::spec::{Ladder, RunSpec};
 
 /// Be an engine: serve a ladder or a built-in bot over UCI, UCCI, XBoard or Gomocup

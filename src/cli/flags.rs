@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::engine_words;
 use crate::clock::parse_seconds;
 use crate::error::{Error, Result};
-use crate::game::OPTIONS;
+use crate::game_api::OPTIONS;
 use crate::spec::Section;
 use crate::text::reply::typed;
 

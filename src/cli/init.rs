@@ -11,9 +11,9 @@ use super::flags::Flags;
 use super::starter::starter;
 use super::templates::{self, Template};
 use super::{Output, Status};
+use crate::arena::RefereedGames;
 use crate::catalog::{Catalog, DRIVER, REFEREE};
 use crate::error::{Error, Result};
-use crate::play::RefereedGames;
 use crate::spec::{Ladder, PathRewriter};
 use crate::text::listed;
 

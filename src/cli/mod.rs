@@ -12,6 +12,7 @@ mod fastchess;
 mod flags;
 mod init;
 mod interruption;
+mod r#match;
 mod merge;
 mod play;
 mod play_args;
@@ -28,7 +29,6 @@ mod starter;
 mod stats;
 mod status;
 mod templates;
-mod tournament;
 mod work;
 
 use std::ffi::OsString;
@@ -74,7 +74,7 @@ enum Command {
     Run(run::Arguments),
     Calibrate(calibrate::Arguments),
     Check(check::Arguments),
-    Match(tournament::Arguments),
+    Match(r#match::Arguments),
     Fastchess(fastchess::Subcommand),
     Play(play::Arguments),
     Rate(rate::Arguments),
@@ -166,7 +166,7 @@ fn execute(Cli { command, output, encoding }: Cli, catalog: &Catalog) -> Result<
             Err(Error::input("`fastchess` takes none of our own flags").help("put it first"))
         }
         Command::Run(arguments) => run::execute(arguments, catalog, output),
-        Command::Match(arguments) => tournament::execute(arguments, catalog, output),
+        Command::Match(arguments) => r#match::execute(arguments, catalog, output),
         Command::Calibrate(arguments) => calibrate::execute(arguments, catalog, output),
         Command::Check(arguments) => check::execute(arguments, catalog, output),
         Command::Play(arguments) => play::execute(arguments, catalog, output),

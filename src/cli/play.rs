@@ -11,8 +11,8 @@ use super::{Output, Status, TimeoutArgs};
 use crate::cancel::{Cancellation, Timeouts};
 use crate::catalog::Catalog;
 use crate::error::Result;
+use crate::play::{Options, serve};
 use crate::spec::Ladder;
-use crate::web::{Options, serve};
 
 /// Play a ladder's rungs yourself, in a browser on this machine
 #[derive(Args)]

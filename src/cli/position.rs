@@ -5,11 +5,11 @@ use serde_json::json;
 
 use super::players::BotArgs;
 use super::{Output, Status};
+use crate::arena::{MoveRequest, PlayedMove, RefereedGames, Winner};
 use crate::cancel::Cancellation;
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::game::{GameState, START, Seat, with_moves};
-use crate::play::{MoveRequest, PlayedMove, RefereedGames, Winner};
+use crate::game_api::{GameState, START, Seat, with_moves};
 use crate::spec::RunSpec;
 use crate::text::number::{counted, grouped};
 use crate::text::wrap;

@@ -6,9 +6,9 @@ use clap::Args;
 
 use super::progress::Progress;
 use super::{Output, PlayArgs, Status};
+use crate::arena::Winner;
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::play::Winner;
 use crate::run::{self, Replayed, Runner, Shown};
 use crate::text::number::counted;
 use crate::text::wrap;

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::{Diagnosis, Finding, Report, strength_keys};
+use crate::arena::{PairRecord, holds_back_replies};
 use crate::cancel::Cancellation;
 use crate::error::Result;
-use crate::play::{PairRecord, holds_back_replies};
 use crate::run::{PairRunner, first_failure};
 use crate::spec::RunSpec;
 

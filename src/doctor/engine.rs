@@ -5,10 +5,10 @@ use std::time::Instant;
 use super::searches::TrialBudgets;
 use super::strength_keys::{self, KeyTest};
 use super::{Diagnosis, Finding, Report};
+use crate::arena::RefereedGames;
 use crate::cancel::Cancellation;
 use crate::error::Result;
-use crate::game::{Limits, RANDOM_BOT, Strength, Values};
-use crate::play::RefereedGames;
+use crate::game_api::{Limits, RANDOM_BOT, Strength, Values};
 use crate::spec::{PlayerKind, PlayerSpec, RunSpec};
 use crate::text::number::counted;
 

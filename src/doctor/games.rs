@@ -2,9 +2,9 @@
 
 use super::Finding;
 use super::engine::EngineChecks;
+use crate::arena::{GameRecord, GameSpec};
 use crate::error::Result;
-use crate::game::{Score, with_moves};
-use crate::play::{GameRecord, GameSpec};
+use crate::game_api::{Score, with_moves};
 use crate::seed::Rng;
 use crate::spec::Adjudication;
 

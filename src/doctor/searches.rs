@@ -2,9 +2,9 @@
 
 use super::engine::EngineChecks;
 use super::{Finding, Usage};
+use crate::arena::{MoveRequest, PlayedMove};
 use crate::error::Result;
-use crate::game::Limits;
-use crate::play::{MoveRequest, PlayedMove};
+use crate::game_api::Limits;
 use crate::spec::{PlayerKind, PlayerSpec};
 use crate::text::number::{counted, grouped};
 

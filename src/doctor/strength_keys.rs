@@ -8,7 +8,7 @@ use super::Finding;
 use super::driver::PAIRS;
 use crate::cancel::Cancellation;
 use crate::error::Result;
-use crate::game::{OPTIONS, Strength};
+use crate::game_api::{OPTIONS, Strength};
 use crate::run::PairRunner;
 use crate::spec::{Pairing, PlayerKind, PlayerSpec, RunSpec};
 

@@ -1,88 +1,132 @@
-//! Fuzz test: no output of an engine, in the handshake or later, causes a panic or a hang.
+//! No command makes a served bot panic, hang, answer with a malformed move or stop answering.
 
-use super::protocol::{self, Next};
-use super::{Answer, EngineSetup, Process, Program};
-use crate::game::Protocol;
-use crate::spec::{EngineOptions, Rulings};
+use super::*;
+use crate::catalog::Catalog;
+use crate::spec::{RunSpec, Section};
 use crate::text::mutate::mutants;
 
-const UCI: &str = "id name A 1\noption name Hash type spin default 1 min 1 max 99\n\
-    option name MultiPV type spin default 1 min 1 max 9\n\
-    option name UCI_Variant type combo default chess var chess var xiangqi\nuciok\nreadyok\n\
-    info depth 4 multipv 1 score mate -3 lowerbound nodes 90 pv e1e2\n\
-    info multipv 2 score cp 7 pv a1a2\nbestmove e1e2 ponder a10a9\n";
+/// Damaged commands of one protocol, and how to tell that the server has survived them.
+struct Case {
+    game: &'static str,
+    commands: &'static str,
+    /// Starts a new game from any state, and asks for a move.
+    recovery: &'static str,
+    /// The move in a line of output, if the line announces one.
+    announced: fn(&str) -> Option<&str>,
+    is_well_formed: fn(&str) -> bool,
+}
 
-const UCCI: &str = "id name B\noption Hash type spin min 1 max 99 default 1\n\
-    option usemillisec type check default false\nucciok\nreadyok\n\
-    info depth 3 score 12 nodes 7\nbestmove h2e2 resign\nnobestmove\n";
+const CASES: [Case; 5] = [
+    Case {
+        game: "chess",
+        commands: "uci\nsetoption name UCI_Chess960 value true\n\
+                   position fen 4k3/8/8/8/8/8/8/R3K2R w HA - 3 9 moves e1h1\n\
+                   go wtime 100 btime 100 winc 1 movestogo 2\n",
+        recovery: "stop\nsetoption name UCI_Chess960 value false\nposition startpos\ngo nodes 9",
+        announced: best_move,
+        is_well_formed: is_chess_move,
+    },
+    Case {
+        game: "xiangqi",
+        commands: "uci\nsetoption name FirstRank value 1\nposition startpos moves h3e3 h10g8\n\
+                   go infinite depth 2\nstop\n",
+        recovery: "stop\nposition startpos\ngo nodes 9",
+        announced: best_move,
+        is_well_formed: is_xiangqi_move,
+    },
+    Case {
+        game: "xiangqi",
+        commands: "ucci\nsetoption usemillisec true\nposition startpos moves h2e2\n\
+                   go time 10 increment 1 nodes 9\n",
+        recovery: "stop\nposition startpos\ngo nodes 9",
+        announced: best_move,
+        is_well_formed: is_xiangqi_move,
+    },
+    Case {
+        game: "chess",
+        commands: "xboard\nprotover 2\nnew\nlevel 40 1 0.5\ntime 100\nsd 2\nnps 9\nusermove e2e4\n\
+                   undo\nsetboard 4k3/8/8/8/8/8/8/R3K3 w Q - 0 1\ngo\n",
+        // Damage to the first command can select UCI, where `go` asks for a move too.
+        recovery: "new\nsd 1\ngo",
+        announced: |line| line.strip_prefix("move ").or(best_move(line)),
+        is_well_formed: is_chess_move,
+    },
+    Case {
+        game: "gomoku",
+        commands: "START 15\nINFO rule 4\nINFO max_depth 2\nINFO time_left 90\nBOARD\n7,7,2\n\
+                   7,8,1\n8,8,2\nDONE\nTAKEBACK 7,7\nTURN 0,14\nRESTART\nBEGIN\n",
+        recovery: "DONE\nSTART 15\nINFO rule 0\nBEGIN",
+        // Every other answer starts with a word in capitals.
+        announced: |line| Some(line).filter(|_| !line.starts_with(char::is_uppercase)),
+        is_well_formed: is_gomoku_point,
+    },
+];
 
-const XBOARD: &str = "feature myname=\"C 1\" ping=1 setboard=1 variants=\"normal,xiangqi\"\n\
-    feature option=\"Hash -spin 1 1 99\" option=\"S -combo *a /// b\" done=1\npong 1\n\
-    3 -12 0 456 h2e2!\n1. ... h9g7\nmove h2e2\n0-1 {resigns}\nIllegal move: a0\n\
-    5. -100002 0 9\nError (unknown command): sd\ncomputer resigns\n1/2-1/2 {x}\npong 2\n";
+/// What a bot of 20 nodes answers to `commands`. `rules` is the inside of a TOML table.
+fn answers(game: &str, rules: &str, commands: &str) -> String {
+    let text = format!("game = '{game}'\nrules = {{ {rules} }}\nengine = [{{ nodes = 20 }}]");
+    let spec = RunSpec::read_players(&Section::from_toml(&text).unwrap(), &Catalog::default());
+    let mut out = Vec::new();
+    let mut served = ServedPlayer::bot(spec.unwrap(), true).unwrap();
+    served.seed = Some(1);
+    serve(served, std::io::Cursor::new(commands.to_owned()), &mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
 
-const GOMOCUP: &str = "MESSAGE hi\nOK\nOK\nname=\"D\", version=\"1\"\nMESSAGE depth 2 nodes 5\n7,14\n\
-    -1,3\nERROR x\nSUGGEST 1,2\nMESSAGE Depth 6-9 | Eval -M4 | Node 9K\nMESSAGE ev 3 n 99T\n";
+fn best_move(line: &str) -> Option<&str> {
+    line.strip_prefix("bestmove ").filter(|&mv| mv != "(none)")
+}
 
-const GTP: &str = "= E\n=1 2\n? no\n= true\n= true\n= true\n= false\n=\n=\n=\n=\nhello\n= D4\n=7 resign\n= W+2.5\n";
+fn is_chess_move(mv: &str) -> bool {
+    let squares = mv.strip_suffix(['q', 'r', 'b', 'n']).unwrap_or(mv);
+    matches!(squares.as_bytes(), [b'a'..=b'h', b'1'..=b'8', b'a'..=b'h', b'1'..=b'8'])
+}
 
-const JSON: &str = "{\"id\":0,\"move\":\"a\",\"depth\":3,\"score\":-1.5,\"move_scores\":{\"a\":1e99}}\n{\"id\":0,\"resign\":true}\n";
+/// Ranks count from 0 to 9, or from 1 to 10.
+fn is_xiangqi_move(mv: &str) -> bool {
+    let squares = mv.replace("10", "9");
+    matches!(squares.as_bytes(), [b'a'..=b'i', b'0'..=b'9', b'a'..=b'i', b'0'..=b'9'])
+}
 
-/// Runs handshakes with programs that print mutations of `good` and exit. Then has a client parse
-/// the lines of many more mutations.
-fn fuzz_protocol(protocol: Protocol, good: &str) {
-    let options = match protocol.name {
-        "gomocup" => Vec::new(),
-        _ => vec![("hash".to_owned(), "16".to_owned())],
-    };
-    let options = EngineOptions {
-        protocol: protocol.name.to_owned(),
-        values: options,
-        ponder: true,
-        ..Default::default()
-    };
-    let handshake = |text: String| {
-        let args = ["-c", "printf %s \"$0\"", &text].map(String::from).to_vec();
-        let program = Program::new("/bin/sh".into(), args, ".".into());
-        let mut process = Process::start(&program, None, None).unwrap();
-        let (options, rulings) = (options.clone(), Rulings::CURRENT);
-        let uses_multipv = protocol.name == "uci";
-        let setup = EngineSetup {
-            program,
-            options,
-            protocol,
-            stderr: None,
-            rulings,
-            conventions: Default::default(),
-            uses_multipv,
-        };
-        protocol::handshake(&mut process.pipes, &setup)
-    };
-    let mut client = handshake(good.to_owned()).unwrap();
-    let handshakes = mutants(&[good], 40).filter(|text| handshake(text.clone()).is_ok()).count();
-    let mut replies = 0;
-    for text in mutants(&[good], 3000) {
-        let mut answer = Answer::default();
-        replies += text
-            .lines()
-            .filter(|line| matches!(client.parse_line(line, &mut answer), Ok(Next::Done)))
-            .count();
-        assert!(answer.depth.is_none_or(|depth| depth < 256), "{text}");
-    }
-    assert!(
-        handshakes > 5 && replies > 1000,
-        "{handshakes} handshakes succeeded, and {replies} replies"
-    );
+fn is_gomoku_point(mv: &str) -> bool {
+    let is_coordinate = |text: &str| text.parse::<u8>().is_ok_and(|number| number < 26);
+    mv.split_once(',').is_some_and(|(x, y)| is_coordinate(x) && is_coordinate(y))
 }
 
 #[test]
-fn any_output_of_an_engine_is_understood_or_is_a_fault() {
-    let xiangqi = |name| Protocol::new(name).with_variant("xiangqi");
-    fuzz_protocol(xiangqi("uci"), UCI);
-    fuzz_protocol(xiangqi("ucci"), UCCI);
-    fuzz_protocol(xiangqi("xboard"), XBOARD);
-    fuzz_protocol(Protocol::new("gomocup"), GOMOCUP);
-    fuzz_protocol(Protocol::new("usi"), &UCI.replace("uciok", "usiok"));
-    fuzz_protocol(Protocol::new("gtp"), GTP);
-    fuzz_protocol(Protocol::JSON, JSON);
+fn damaged_commands_get_well_formed_moves_and_leave_the_server_working() {
+    for Case { game, commands, recovery, announced, is_well_formed } in CASES {
+        let answer = |input: &str| {
+            let out = answers(game, "", input);
+            assert!(out.lines().filter_map(announced).all(is_well_formed), "{input}\n{out}");
+            out
+        };
+        let moves = |out: &str| out.lines().filter_map(announced).count();
+        let mut moved = 0;
+        for text in mutants(&[commands], 100) {
+            let (before, after) = (answer(&text), answer(&format!("{text}\n{recovery}\n")));
+            let ends_with_move = after.lines().last().and_then(announced).is_some();
+            assert!(ends_with_move && moves(&after) > moves(&before), "{text}\n{after}");
+            moved += usize::from(moves(&before) > 0);
+        }
+        // Enough of the damaged commands must get as far as a search for the checks to matter.
+        assert!(moved > 20, "{moved} moves for {commands}");
+    }
+}
+
+#[test]
+fn tabs_and_a_rule_in_capitals_change_no_answer() {
+    for (game, rule, commands) in [
+        (
+            "xiangqi",
+            "repetition='draw'",
+            "setoption name FirstRank value 1\nposition startpos moves h3e3\ngo nodes 9",
+        ),
+        ("gomoku", "size=15", "START 9\nINFO max_node 9\nTURN 4,4"),
+    ] {
+        let answer = |rule: &str, commands: &str| answers(game, rule, commands);
+        let plain = answer(rule, commands);
+        assert!(plain.contains(" nodes "), "{plain}");
+        assert_eq!(answer(&rule.to_uppercase(), &commands.replace(' ', "\t")), plain);
+    }
 }

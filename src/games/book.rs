@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{epd, pgn};
 use crate::error::{Error, Result};
-use crate::game::{Game, START, Seat, play_word};
+use crate::game_api::{Game, START, Seat, play_word};
 use crate::text::span_of;
 use crate::text::title::is_title;
 

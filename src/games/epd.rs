@@ -3,7 +3,7 @@
 
 use super::placement::read_counter;
 use crate::error::{Error, Result};
-use crate::game::{Game, START};
+use crate::game_api::{Game, START};
 use crate::text::span_of;
 
 /// The parts of a line that define its opening. Each string is a slice of the line.

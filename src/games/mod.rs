@@ -10,7 +10,7 @@ pub(crate) mod pgn;
 mod placement;
 pub mod xiangqi;
 
-use crate::game::Game;
+use crate::game_api::Game;
 
 /// An operation that [`visit_all`] applies to every built-in game.
 pub(crate) trait Visitor {

@@ -1,174 +1,56 @@
-//! Plays one game and returns its record, whether this process referees it or a driver plays it.
+//! `rungs play`: a page on loopback where a person plays a ladder's rungs.
 
-mod adjudication;
-mod driver;
-mod engine_player;
-mod frames;
-mod game_loop;
-mod move_data;
-mod multipv;
-mod ongoing;
-pub(crate) mod pgn;
-mod player;
-mod record;
-mod refereed;
-mod scoring;
-mod searches;
-mod service;
-mod sgf;
-mod syzygy;
-mod termination;
+mod folder;
+mod server;
+mod session;
+#[cfg(test)]
+mod tests;
+mod view;
 
-use std::sync::{Arc, Mutex};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use driver::Driver;
-pub(crate) use driver::holds_back_replies;
-pub(crate) use frames::Frames;
-pub use move_data::MoveData;
-pub(crate) use ongoing::{GameLine, NextMove, OngoingGame};
-pub(crate) use player::{GamePlayer, MoveError, PlayedMove, Turn};
-pub(crate) use record::{GameRecord, PairRecord, Winner};
-pub(crate) use refereed::{MoveRequest, RefereedGames};
-pub(crate) use searches::{Search, SearchLog};
-pub(crate) use termination::Termination;
+use self::folder::PlayFolder;
+use self::server::Server;
+use self::session::Session;
+use crate::arena::RefereedGames;
+use crate::cancel::Cancellation;
+use crate::error::{Error, Result};
+use crate::spec::RunSpec;
+use crate::store::{GAMES_CSV, default_path};
 
-use crate::cancel::{Cancellation, lock};
-use crate::clock::Timing;
-use crate::engine::{Pool, Process, ProtocolLog};
-use crate::error::Result;
-use crate::game::{RecordFormat, Referee};
-use crate::spec::{Adjudication, ProgramSpec, RunSpec};
-
-/// One game to play.
-pub(crate) struct GameSpec<'a> {
-    /// A number that no other game of the run has.
-    pub id: u64,
-    /// Its place in its round.
-    pub game: usize,
-    pub opening: &'a str,
-    /// As [`RunSpec::players_in`] gives them.
-    pub players: [usize; 2],
-    pub names: [&'a str; 2],
-    pub seed: u64,
-    pub adjudication: &'a Adjudication,
-    /// Whether a game in which an engine crashes or hangs is played once more.
-    pub retry_after_failure: bool,
+pub struct Options {
+    pub out: Option<PathBuf>,
+    /// By default the last one used, so that an open page goes on after a restart, or else any.
+    pub port: Option<u16>,
+    /// What the games' seeds follow from. By default each is random.
+    pub seed: Option<u64>,
+    pub cancel: Cancellation,
 }
 
-/// The engine, driver and referee processes that are alive. They outlive a game, and may outlive a run.
-/// Dropping this shuts them down.
-#[derive(Default)]
-pub(crate) struct Processes {
-    engines: Pool,
-    /// A worker takes one for a request and puts it back, so there are never more than workers.
-    #[expect(clippy::vec_box, reason = "each is large, and moves twice a request")]
-    idle_services: Mutex<Vec<Box<service::Idle>>>,
-    /// The programs of the spec that was last given to [`Self::keep_only_if_unchanged`].
-    programs: Mutex<Vec<ProgramSpec>>,
-    /// Whether each game's record is to have its [`SearchLog`]s.
-    keeps_searches: bool,
-}
-
-impl Processes {
-    pub fn new(log: Option<Arc<ProtocolLog>>, keeps_searches: bool) -> Self {
-        let (idle_services, programs) = Default::default();
-        Self { engines: Pool::new(log), idle_services, programs, keeps_searches }
+/// Serves the page until the run is cancelled. `on_ready` gets its address and the file of games.
+pub fn serve(
+    spec: &RunSpec,
+    options: Options,
+    on_ready: impl FnOnce(&str, &Path) -> Result<()>,
+) -> Result<()> {
+    if spec.driver.is_some() {
+        return Err(Error::input("a driver plays whole games, so a person cannot play its rungs")
+            .help("play a ladder of bots or engines"));
     }
-
-    /// Ends every process, unless the programs of `spec` and their files are among those of the spec
-    /// before it.
-    pub fn keep_only_if_unchanged(&self, spec: &RunSpec) {
-        let programs = Vec::from_iter(spec.programs().cloned());
-        let earlier = std::mem::replace(&mut *lock(&self.programs), programs);
-        if !spec.programs().all(|program| earlier.contains(program)) {
-            self.shut_down();
-        }
+    let games = RefereedGames::new(spec, &Arc::default())?;
+    view::check_showable(games.referee())?;
+    for (at, rung) in spec.players.iter().enumerate() {
+        games.handshake(at, &options.cancel).map_err(|error| error.about(&rung.name))?;
     }
-
-    /// Ends every process that is not in a game. Later games start new ones.
-    pub fn shut_down(&self) {
-        self.engines.shut_down();
-        let services = std::mem::take(&mut *lock(&self.idle_services));
-        Process::shut_down(services.into_iter().map(|idle| idle.process).collect());
+    let path = options.out.unwrap_or_else(|| default_path(spec).with_extension("people"));
+    let mut folder = PlayFolder::open(&path, spec)?;
+    let server = Server::start(options.port, folder.saved.port, &folder.saved.token)?;
+    folder.saved.port = server.port;
+    let mut session = Session::new(spec, &games, folder, options.seed, &options.cancel)?;
+    on_ready(&server.url, &path.join(GAMES_CSV))?;
+    while !options.cancel.is_cancelled() {
+        server.answer_next(|request| session.answer(request));
     }
-}
-
-impl Drop for Processes {
-    fn drop(&mut self) {
-        self.shut_down();
-    }
-}
-
-/// The two ways to get a game's record.
-pub(crate) enum GameSource {
-    Refereed(RefereedGames),
-    Driver(Driver),
-}
-
-impl GameSource {
-    /// Refused if the rules or the bots are not the versions that `spec` names.
-    pub fn new(spec: &RunSpec, processes: &Arc<Processes>) -> Result<Self> {
-        match &spec.driver {
-            Some(driver) => Driver::new(driver, spec, processes).map(Self::Driver),
-            None => RefereedGames::new(spec, processes).map(Self::Refereed),
-        }
-    }
-
-    /// The generated opening of `seed`. A driver makes its own.
-    pub fn opening(&self, seed: u64) -> String {
-        match self {
-            Self::Refereed(games) => games.referee().opening(seed),
-            Self::Driver(_) => String::new(),
-        }
-    }
-
-    /// Plays a game to its end, or returns as interrupted once `cancel` says so.
-    pub fn play(&self, game: &GameSpec, cancel: &Cancellation) -> Result<GameRecord> {
-        match self {
-            Self::Refereed(games) => games.play(game, cancel),
-            Self::Driver(driver) => driver.play(game, cancel),
-        }
-    }
-}
-
-/// A game to write in a [`RecordFormat`], with what its header says.
-pub(crate) struct GameToWrite<'a> {
-    pub event: &'a str,
-    pub round: u64,
-    /// By seat.
-    pub names: [&'a str; 2],
-    pub timings: [Option<Timing>; 2],
-    pub opening: &'a str,
-    pub game: &'a GameRecord,
-    /// False if the results leave it out, as a repeat of an earlier pair.
-    pub counted: bool,
-}
-
-impl RecordFormat {
-    pub(crate) fn extension(self) -> &'static str {
-        if let Self::GomokuSgf { .. } | Self::GoSgf { .. } = self { "sgf" } else { "pgn" }
-    }
-
-    /// Appends a game to `out`.
-    pub(crate) fn write(
-        self,
-        referee: &dyn Referee,
-        game: &GameToWrite,
-        out: &mut String,
-    ) -> Result<()> {
-        match self {
-            Self::GomokuSgf { size, rule } => sgf::write_gomoku(referee, (size, rule), game, out),
-            Self::GoSgf { size, half_points_of_komi } => {
-                sgf::write_go(referee, (size, half_points_of_komi), game, out)
-            }
-            _ => pgn::write(referee, self, game, out),
-        }
-    }
-}
-
-/// `text` on one line, with a backslash before each `closer` and each backslash.
-fn escaped(text: &str, closer: char) -> String {
-    text.replace('\\', "\\\\")
-        .replace(closer, &format!("\\{closer}"))
-        .replace(char::is_control, " ")
+    Ok(())
 }

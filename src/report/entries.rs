@@ -5,8 +5,8 @@ use std::sync::mpsc;
 use std::thread;
 
 use crate::analysis::{PlayedOpenings, Tally};
+use crate::arena::PairRecord;
 use crate::error::{Error, Result};
-use crate::play::PairRecord;
 use crate::store::{Manifest, journal};
 
 /// Numbers a run's games from 1, in the order of the rows of `games.csv`.

@@ -2,9 +2,9 @@
 
 use super::entries::Entry;
 use super::spool::Spool;
+use crate::arena::GameToWrite;
 use crate::error::{Error, Result};
-use crate::game::{RecordFormat, Referee};
-use crate::play::GameToWrite;
+use crate::game_api::{RecordFormat, Referee};
 use crate::spec::RunSpec;
 use crate::store::Folder;
 

@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::entries::Entry;
 use super::spool::Spool;
+use crate::arena::Winner;
 use crate::error::{Error, Result};
-use crate::play::Winner;
 use crate::spec::RunSpec;
 use crate::store::{Folder, GAMES_CSV};
 use crate::text::cell::{cell, file_start};

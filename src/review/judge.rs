@@ -2,10 +2,10 @@
 
 use super::ReviewRequest;
 use super::scan::StoredMove;
+use crate::arena::{MoveRequest, PlayedMove, RefereedGames};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game::{Limits, Referee, Seat, with_moves};
-use crate::play::{MoveRequest, PlayedMove, RefereedGames};
+use crate::game_api::{Limits, Referee, Seat, with_moves};
 use crate::spec::RunSpec;
 
 /// The longest run of forced moves that is followed to reach a score.

@@ -17,7 +17,7 @@ use crate::analysis::{Tally, Warning};
 use crate::cancel::lock;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::game::Referee;
+use crate::game_api::Referee;
 use crate::report::html::PageWriter;
 use crate::report::{self, entries};
 use crate::run::{self, Workers};

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::MISTAKES_KEPT;
 use crate::cancel::lock;
 use crate::error::{Error, Result};
-use crate::game::{Referee, with_moves};
+use crate::game_api::{Referee, with_moves};
 use crate::report::entries::Entry;
 use crate::run::Workers;
 use crate::seed::{Purpose, derive};

@@ -37,9 +37,9 @@ pub(crate) use verify::{difference, first_failure};
 pub(crate) use workers::{MAX_THREADS, Workers};
 
 use crate::analysis::{self, Summary, Tally};
+use crate::arena::PairRecord;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::play::PairRecord;
 use crate::report::html::PageWriter;
 use crate::report::{self, history_warnings};
 use crate::store::{Folder, Manifest, journal};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::executor::Executor;
 use crate::cancel::{Stop, Timeouts};
-use crate::engine::ProtocolLog;
+use crate::protocol::ProtocolLog;
 
 /// How to play a run.
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,6 @@
 //! A game as a library user sees it.
 
-use crate::play::{GameRecord, MoveData, PairRecord};
+use crate::arena::{GameRecord, MoveData, PairRecord};
 use crate::spec::RunSpec;
 
 /// One game of a run. Arrays are by seat. If the game has other than two seats, they are for the

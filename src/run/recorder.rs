@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{Event, Observer};
 use crate::analysis::Tally;
+use crate::arena::{GameRecord, PairRecord};
 use crate::error::Result;
-use crate::play::{GameRecord, PairRecord};
 use crate::store::{Folder, HalfPairs, journal};
 
 pub struct Recorder<'a> {

@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Event, Observer, Runner, fold_journal, verify};
+use crate::arena::{MoveData, PairRecord, Termination, Winner};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::game::{Score, with_moves};
+use crate::game_api::{Score, with_moves};
 use crate::option::GAME;
-use crate::play::{MoveData, PairRecord, Termination, Winner};
 use crate::report::Numbering;
 use crate::store::{Manifest, journal};
 

@@ -8,9 +8,9 @@ use super::session::Session;
 use super::verify::{StoredPairs, advise_fresh};
 use super::{Event, verify};
 use crate::analysis::{PairingFaults, Tally, is_sample_blind, pairs_to_replay};
+use crate::arena::PairRecord;
 use crate::cancel::lock;
 use crate::error::{Error, Result};
-use crate::play::PairRecord;
 use crate::store::{HalfPairs, Manifest, journal};
 
 pub struct ResumeState {

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::Runner;
+use crate::arena::{GameRecord, GameSpec, RefereedGames};
 use crate::error::{ErrorKind, Result};
-use crate::play::{GameRecord, GameSpec, RefereedGames};
 use crate::spec::RunSpec;
 
 /// What a caller of [`Runner::play_schedule`] knows of its games.

@@ -9,9 +9,9 @@ use super::resume::ResumeState;
 use super::verify::Verifier;
 use super::{Event, Observer, PairRunner, Runner, warn_before_games};
 use crate::analysis::{Tally, Warning};
+use crate::arena::PairRecord;
 use crate::error::{Error, ErrorKind, Result};
 use crate::option::{FRESH, OUT};
-use crate::play::PairRecord;
 use crate::spec::{Rulings, RunSpec};
 use crate::store::{self, Folder, Manifest, SHARDS};
 

@@ -10,9 +10,9 @@ use std::time::Duration;
 
 use super::RunOptions;
 use crate::cancel::{Cancellation, Stop, Timeouts, lock};
-use crate::engine::affinity;
 use crate::error::{Error, Result};
 use crate::option::{AFFINITY, THREADS};
+use crate::protocol::affinity;
 use crate::spec::RunSpec;
 use crate::text::number::counted;
 

@@ -8,7 +8,7 @@ use super::moves::MovePicker;
 use super::root::{self, BudgetedPosition, INFINITY, Root, Search};
 use super::table::{Bound, Entry, TranspositionTable};
 use super::{EVALUATION_LIMIT, HISTORY_SIZE, Key, MAX_PLY, Move, MoveList, NO_MOVE, Position};
-use crate::game::{Choice, Request};
+use crate::game_api::{Choice, Request};
 
 /// The search's tables. They are cleared before each move, and kept only to reuse their
 /// allocations.

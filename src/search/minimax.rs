@@ -2,7 +2,7 @@
 
 use super::root::{self, BudgetedPosition, INFINITY, Root, Search};
 use super::{MAX_DEPTH, Move, MoveList, Position};
-use crate::game::{Choice, Request};
+use crate::game_api::{Choice, Request};
 
 /// One search, for one move of the game.
 pub struct Minimax<'a, P>(BudgetedPosition<'a, P>);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
 use super::{MAX_DEPTH, Move, Position, WIN, WIN_THRESHOLD, softmax};
-use crate::game::{Choice, Request, Softmax};
+use crate::game_api::{Choice, Request, Softmax};
 use crate::seed::Rng;
 
 /// Above every score.

@@ -1,7 +1,7 @@
 //! The transposition table.
 
 use super::{Key, Move, NO_MOVE, WIN_THRESHOLD};
-use crate::game::Limits;
+use crate::game_api::Limits;
 
 /// Whether a stored score is exact, a lower bound or an upper bound.
 #[derive(Clone, Copy, PartialEq, Eq)]

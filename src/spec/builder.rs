@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{RunSpec, Section, ladder};
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::game::OPTIONS;
+use crate::game_api::OPTIONS;
 
 /// A player, or another table of keys, as a ladder file would have it.
 ///

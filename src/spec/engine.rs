@@ -6,7 +6,7 @@ use super::Section;
 use super::program::{ProgramReader, ProgramSpec};
 use crate::clock::{TimeControl, Timing, parse_seconds};
 use crate::error::{Error, Result};
-use crate::game::{OPTIONS, Protocol};
+use crate::game_api::{OPTIONS, Protocol};
 
 /// The keys of an engine, besides those of any program.
 pub const KEYS: [&str; 17] = [

@@ -7,8 +7,8 @@ use super::reader::{Role, SpecReader};
 use super::section::Section;
 use crate::clock::Timing;
 use crate::error::{Error, Result};
-use crate::game::OPTIONS;
-use crate::game::Strength;
+use crate::game_api::OPTIONS;
+use crate::game_api::Strength;
 use crate::text::composed;
 use crate::text::number::{chosen_percent, counted};
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{RelativePath, Section};
 use crate::error::{Error, Result};
-use crate::game::OPTIONS;
+use crate::game_api::OPTIONS;
 use crate::program::Program;
 use crate::text::number::parse_count;
 

@@ -12,8 +12,10 @@ use super::{Adjudication, EngineSpec, Openings, Order, Pairing, PlayerKind, Play
 use super::{Section, adjudication, book, engine};
 use crate::catalog::{Catalog, DRIVER, REFEREE};
 use crate::error::{Error, Result};
-use crate::game::outside::OutsideReferee;
-use crate::game::{BotInfo, Files, Limits, OPTIONS, Referee, Settings, Strength, Values, Versions};
+use crate::game_api::outside::OutsideReferee;
+use crate::game_api::{
+    BotInfo, Files, Limits, OPTIONS, Referee, Settings, Strength, Values, Versions,
+};
 use crate::option::ENGINE;
 use crate::program::Program;
 use crate::search::MAX_DEPTH;

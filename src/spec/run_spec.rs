@@ -13,8 +13,8 @@ use super::seating::Seating;
 use super::sources::Sources;
 use super::stored::hashed_json;
 use crate::error::{Error, Result};
-use crate::game::{Files, OPTIONS, Values};
-use crate::game::{Strength, Versions};
+use crate::game_api::{Files, OPTIONS, Values};
+use crate::game_api::{Strength, Versions};
 use crate::stats::bar::Bar;
 use crate::stats::sprt::Sprt;
 use crate::stats::stopping_rule::StoppingRule;
@@ -198,7 +198,7 @@ impl RunSpec {
                 .help("its number of games is part of the bar: change `games` in the file"));
         }
         let least = self.games_per_pair().min(2);
-        let games = crate::game::read_count(label, &games.into(), least..=bar::MAX_GAMES)?;
+        let games = crate::game_api::read_count(label, &games.into(), least..=bar::MAX_GAMES)?;
         self.max_games = bar::whole_rounds(label, games, self.games_per_pair())?;
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::catalog::{Catalog, DRIVER, REFEREE};
-use crate::game::{Protocol, Settings};
+use crate::game_api::{Protocol, Settings};
 
 /// The part of the schema that does not depend on the game.
 const COMMON: &str = include_str!("schema.json");

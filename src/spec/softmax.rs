@@ -2,7 +2,7 @@
 
 use super::{PlayerKind, Section};
 use crate::error::{Error, Result};
-use crate::game::RANDOM_BOT;
+use crate::game_api::RANDOM_BOT;
 
 pub const KEYS: [&str; 2] = ["temperature", "max_loss"];
 

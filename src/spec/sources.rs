@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::{Book, Inputs, PlayerKind, PlayerSpec, ProgramSpec, RunSpec};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::game::outside::OutsideReferee;
-use crate::game::{BotId, Referee, Settings};
+use crate::game_api::outside::OutsideReferee;
+use crate::game_api::{BotId, Referee, Settings};
 use crate::program::Program;
 
 /// A spec that was read from a manifest has the default, until [`RunSpec::with_sources`].

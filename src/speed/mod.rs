@@ -10,11 +10,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::analysis::Speed;
+use crate::arena::{GamePlayer, MoveError, RefereedGames, Turn};
 use crate::cancel::Cancellation;
-use crate::engine::affinity;
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::{History, Referee, with_moves};
-use crate::play::{GamePlayer, MoveError, RefereedGames, Turn};
+use crate::game_api::{History, Referee, with_moves};
+use crate::protocol::affinity;
 use crate::seed::Rng;
 use crate::spec::RunSpec;
 use crate::stats::bar::DEFAULT_RISK;

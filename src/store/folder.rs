@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{Manifest, REVIEW_JSON, folders_in, half_pairs, journal, manifest};
+use crate::arena::{GameRecord, PairRecord};
 use crate::error::{Error, Result};
 use crate::option::{FRESH, OUT};
-use crate::play::{GameRecord, PairRecord};
 use crate::spec::RunSpec;
 
 pub const GAMES_CSV: &str = "games.csv";

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, Folder, read_json};
+use crate::arena::GameRecord;
 use crate::error::Result;
-use crate::play::GameRecord;
 
 pub const NAME: &str = "half-pairs.json";
 

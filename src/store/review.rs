@@ -8,8 +8,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::read_json;
+use crate::arena::PairRecord;
 use crate::error::Result;
-use crate::play::PairRecord;
 use crate::seed::fingerprint;
 
 pub const REVIEW_JSON: &str = "review.json";

@@ -26,6 +26,8 @@ mod library;
 mod manual;
 mod oracle;
 mod outside_game;
+#[cfg(unix)]
+mod play;
 mod rate;
 mod readers;
 #[cfg(unix)]
@@ -41,6 +43,4 @@ mod temperature;
 mod tournament;
 #[cfg(unix)]
 mod verdicts;
-#[cfg(unix)]
-mod web;
 mod xiangqi;

@@ -7,7 +7,7 @@ use serde_json::{Number, Value};
 
 use crate::clock::Timing;
 use crate::error::Result;
-use crate::game::OPTIONS;
+use crate::game_api::OPTIONS;
 use crate::spec::PlayerSpec;
 use crate::text::number::{chosen_percent, counted};
 use crate::text::unknown;

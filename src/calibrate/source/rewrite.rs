@@ -11,7 +11,7 @@ use super::waypoints::with_sorted_options;
 use super::{Dial, Setting, SourceLadder, paths};
 use crate::calibrate::outcome::Proof;
 use crate::error::{Error, Result};
-use crate::game::OPTIONS;
+use crate::game_api::OPTIONS;
 use crate::spec::{Ladder, PlayerSpec, RunSpec};
 
 /// How the first line of a calibrated file begins. Calibrating again replaces that line.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{CalibrateOptions, Dial, Setting};
 use crate::error::{Error, Result};
-use crate::game::OPTIONS;
+use crate::game_api::OPTIONS;
 use crate::option::{DIAL, ELO};
 use crate::spec::section::Section;
 use crate::spec::{PlayerSpec, RunSpec};

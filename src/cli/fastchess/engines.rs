@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::Tool;
 use super::arguments::Arguments;
 use super::settings::Settings;
+use crate::arena::{Processes, RefereedGames};
 use crate::cancel::{Cancellation, Timeouts};
 use crate::cli::engine_words::translate;
-use crate::engine::{EngineInfo, TRUE_FALSE};
 use crate::error::{Error, Result};
-use crate::game::OPTIONS;
-use crate::play::{Processes, RefereedGames};
+use crate::game_api::OPTIONS;
+use crate::protocol::{EngineInfo, TRUE_FALSE};
 use crate::spec::Section;
 
 /// What was asked of an engine, and can be settled only once it has introduced itself.

@@ -1,6 +1,6 @@
 //! Reads the `info` lines of one search, as fastchess reads them.
 
-use crate::game::Score;
+use crate::game_api::Score;
 
 /// An `info` line that has a score. A number that it lacks is 0.
 #[derive(Clone, Copy, Default)]

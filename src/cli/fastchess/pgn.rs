@@ -8,15 +8,15 @@ use super::arguments::Arguments;
 use super::info::{Info, best_move};
 use super::pv_checks::PvChecker;
 use super::settings::{OutputFile, Settings};
-use crate::engine::EngineInfo;
-use crate::error::{Error, Result};
-use crate::game::{Game, History, Referee, Seat, set_up};
-use crate::games::chess::{Chess, Move, Rules, Variant};
-use crate::play::pgn::{
+use crate::arena::pgn::{
     Movetext, in_comment, push_number, push_score, push_seconds, termination_tag,
     time_control_tags, write_tag,
 };
-use crate::play::{GameRecord, Search, Termination};
+use crate::arena::{GameRecord, Search, Termination};
+use crate::error::{Error, Result};
+use crate::game_api::{Game, History, Referee, Seat, set_up};
+use crate::games::chess::{Chess, Move, Rules, Variant};
+use crate::protocol::EngineInfo;
 use crate::run::ScheduledGame;
 
 const LINE_WIDTH: usize = 80;

@@ -1,7 +1,7 @@
 //! fastchess's warnings about what an engine printed in a search. Fishtest fails a run on them.
 
 use super::info::{Info, best_move, is_uci_move};
-use crate::game::{Game, History, Score, Seat};
+use crate::game_api::{Game, History, Score, Seat};
 use crate::games::chess::{Chess, Move};
 
 /// Checks the searches of one game, in order.

@@ -5,7 +5,7 @@ use rand_mt::Mt64;
 use super::Tool;
 use super::arguments::Arguments;
 use crate::error::{Error, Result};
-use crate::game::START;
+use crate::game_api::START;
 use crate::run::ScheduledGame;
 use crate::seed::pair_seed;
 use crate::spec::RunSpec;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::settings::Settings;
-use crate::engine::EngineInfo;
-use crate::play::pgn::time_control;
+use crate::arena::pgn::time_control;
+use crate::protocol::EngineInfo;
 use crate::spec::PlayerSpec;
 use crate::stats::Verdict;
 use crate::stats::elo::{Estimate, unregularized_estimate};

@@ -18,13 +18,13 @@ use super::scoreboard::Scoreboard;
 use super::settings::{OutputFile, Settings};
 use super::{Tool, engines, print};
 use crate::analysis::{Variety, few_distinct_games};
+use crate::arena::{GameRecord, Termination};
 use crate::cancel::lock;
 use crate::cli::play_args::stop_on_interrupt_then;
 use crate::cli::{Status, console};
-use crate::engine::EngineInfo;
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::Referee;
-use crate::play::{GameRecord, Termination};
+use crate::game_api::Referee;
+use crate::protocol::EngineInfo;
 use crate::run::{Runner, Schedule, ScheduledGame};
 
 struct Tournament<'a> {

@@ -13,8 +13,8 @@ use super::{Output, PlayArgs, Status};
 use crate::analysis::Summary;
 use crate::calibrate;
 use crate::cancel::Cancellation;
-use crate::engine::{ProtocolLog, affinity};
 use crate::error::{Error, Result};
+use crate::protocol::{ProtocolLog, affinity};
 use crate::run::{Event, Run, RunOptions, Runner};
 use crate::spec::RunSpec;
 

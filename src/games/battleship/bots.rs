@@ -4,7 +4,7 @@ use super::bitboard::Bitboard;
 use super::rng::FastRng;
 use super::sampler::Sampler;
 use super::{Battleship, Cell, View, density, softmax};
-use crate::game::{Bot, Choice, Player, Request};
+use crate::game_api::{Bot, Choice, Player, Request};
 
 pub fn all() -> Vec<Bot<Battleship>> {
     vec![

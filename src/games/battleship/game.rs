@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::{AfterHit, Answer, Cell, Rules, Ship, View, bots, fleets, notation};
 use crate::error::{Error, Result};
-use crate::game::{Bot, Game, Outcome, Picture, Seat, Settings};
+use crate::game_api::{Bot, Game, Outcome, Picture, Seat, Settings};
 use crate::seed::Rng;
 
 /// A game of battleship.

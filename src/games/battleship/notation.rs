@@ -5,7 +5,7 @@ use std::fmt;
 use super::cell::letter;
 use super::{Answer, Battleship, Cell, Rules, Ship};
 use crate::error::{Error, Result};
-use crate::game::{BoardKind, Game, Picture, Seat};
+use crate::game_api::{BoardKind, Game, Picture, Seat};
 use crate::text::number::counted;
 use crate::text::span_of;
 

@@ -7,7 +7,7 @@ use super::cell::MAX_SIDE;
 use super::fleets;
 use super::grid::{Grid, Placements};
 use crate::error::{Error, Result};
-use crate::game::Settings;
+use crate::game_api::Settings;
 use crate::text::number::grouped;
 
 /// The greatest number of ships in a fleet.

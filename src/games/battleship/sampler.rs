@@ -10,7 +10,7 @@ use super::grid::{Placement, Placements};
 use super::rng::FastRng;
 use super::rules::MAX_SHIPS;
 use super::{Battleship, Cell, Ship, View, softmax};
-use crate::game::{Choice, Limits, Player, Request};
+use crate::game_api::{Choice, Limits, Player, Request};
 
 /// The budget of a request that sets no limit at all.
 const DEFAULT_NODES: u64 = 10_000;

@@ -2,7 +2,7 @@
 
 use super::bitboard::MAX_WORDS;
 use super::{Cell, View};
-use crate::game::{Request, Softmax};
+use crate::game_api::{Request, Softmax};
 
 /// The shot that the request's softmax picks, or `None` if the bot should take its best one.
 ///

@@ -3,7 +3,7 @@
 use super::board::{legal_moves, unpack};
 use super::position::SearchPosition;
 use super::{Chess, Move};
-use crate::game::{Bot, Choice, Player, Request, loses_in_one};
+use crate::game_api::{Bot, Choice, Player, Request, loses_in_one};
 use crate::search::{AlphaBeta, Root};
 
 pub fn all() -> Vec<Bot<Chess>> {

@@ -30,7 +30,7 @@ pub use rules::{Chess, Rules, Variant};
 #[cfg(test)]
 mod tests {
     use super::{Chess, Rules, Variant};
-    use crate::game::Game;
+    use crate::game_api::Game;
     use crate::seed::Rng;
 
     /// Visits every unfinished position of some seeded random games, in both variants.

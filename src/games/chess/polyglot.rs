@@ -44,7 +44,7 @@ pub fn read_move(game: &Chess, variant: Variant, bits: u16) -> Option<Move> {
 
 #[cfg(test)]
 mod tests {
-    use crate::game::{Game, set_up};
+    use crate::game_api::{Game, set_up};
     use crate::games::chess::{Chess, Rules};
 
     #[test]

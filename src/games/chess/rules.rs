@@ -8,7 +8,9 @@ use super::board::{self, BoardMove, colour_name, piece_name};
 use super::fen::{self, FIFTY_MOVE_PLIES, Fen};
 use super::{Move, bots, notation, openings, polyglot, san};
 use crate::error::{Error, Result};
-use crate::game::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat, Seat, Settings};
+use crate::game_api::{
+    BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat, Seat, Settings,
+};
 use crate::games::book;
 
 /// Which chess is played.

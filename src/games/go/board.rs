@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::game::Seat;
+use crate::game_api::Seat;
 use crate::seed::{Purpose, derive};
 
 /// Points count by rows from the bottom left.

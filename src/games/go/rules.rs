@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::board::{Board, Placement};
 use crate::error::{Error, Result};
-use crate::game::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat};
-use crate::game::{GO_COLUMNS, PASS, START, Seat, Settings, go_point};
+use crate::game_api::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat};
+use crate::game_api::{GO_COLUMNS, PASS, START, Seat, Settings, go_point};
 use crate::seed::Rng;
 use crate::text::span_of;
 

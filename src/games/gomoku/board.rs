@@ -1,6 +1,6 @@
 //! The stones, kept as a bitboard for each row, column and diagonal.
 
-use crate::game::Seat;
+use crate::game_api::Seat;
 
 /// The side of the smallest board.
 pub const MIN_SIZE: u8 = 5;

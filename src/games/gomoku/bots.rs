@@ -4,7 +4,7 @@ use super::patterns::Layer;
 use super::position::SearchPosition;
 use super::valuation::Valuation;
 use super::{Gomoku, Move, candidates};
-use crate::game::{Bot, Choice, Player, Request, loses_in_one};
+use crate::game_api::{Bot, Choice, Player, Request, loses_in_one};
 use crate::search::{AlphaBeta, Root};
 
 pub fn all() -> Vec<Bot<Gomoku>> {

@@ -6,7 +6,7 @@ use super::board::{LinePoint, POINTS, Point, bits, coordinates, line_points, poi
 use super::patterns::{Patterns, WindowKind};
 use super::position::{SearchPosition, Threat, WIN_POINTS};
 use super::windows::{inner_points, window_points, windows_containing};
-use crate::game::{Request, Seat};
+use crate::game_api::{Request, Seat};
 use crate::search::{MoveList, Position};
 use crate::seed::Rng;
 

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::board::{Board, MAX_SIZE, Point, coordinates, point};
 use crate::error::{Error, Result};
-use crate::game::{START, Seat};
+use crate::game_api::{START, Seat};
 use crate::text::span_of;
 
 /// The point that a stone is put on. It reads and writes as a column and a row, such as `h8`:

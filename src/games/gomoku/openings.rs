@@ -5,7 +5,7 @@
 
 use super::Rule;
 use super::board::{Board, LinePoint, Point, line_points, point};
-use crate::game::Seat;
+use crate::game_api::Seat;
 use crate::seed::Rng;
 
 /// Three stones a side, so Black is to move and no stone can make a five or a foul.

@@ -7,7 +7,7 @@
 use super::Rule;
 use super::board::{Board, LINES, Point, line_points};
 use super::windows::Windows;
-use crate::game::Seat;
+use crate::game_api::Seat;
 
 /// Eight SIMD lanes: Black's four directions, and then White's.
 type Lanes = [u32; 8];

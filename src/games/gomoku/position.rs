@@ -6,7 +6,7 @@ use super::candidates::{self, PointWeights};
 use super::patterns::{Layer, Patterns, WindowKind};
 use super::windows::{inner_points, open_windows_containing, window_points, windows_containing};
 use super::{Gomoku, Rule};
-use crate::game::{Game, Seat};
+use crate::game_api::{Game, Seat};
 use crate::search::{EVALUATION_LIMIT, MoveList, NO_MOVE, Position, WIN};
 use crate::seed::{Purpose, derive};
 

@@ -2,7 +2,7 @@
 
 use super::board::{Board, LinePoint, Point, line_points, points_of};
 use super::windows::{Windows, inner_points, open_windows_containing, windows_containing};
-use crate::game::Seat;
+use crate::game_api::Seat;
 
 const BLACK: Seat = Seat::First;
 

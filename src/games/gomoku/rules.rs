@@ -6,8 +6,8 @@ use super::board::{Board, MAX_SIZE, MIN_SIZE, Point, line_points};
 use super::renju::{self, Foul};
 use super::{Move, bots, notation, openings};
 use crate::error::{Error, Result};
-use crate::game::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat};
-use crate::game::{START, Seat, Settings, gomoku_points};
+use crate::game_api::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat};
+use crate::game_api::{START, Seat, Settings, gomoku_points};
 
 /// What wins, and what Black may not play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

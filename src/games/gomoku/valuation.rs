@@ -3,7 +3,7 @@
 use super::board::{Point, Run, line_points};
 use super::{Gomoku, Move};
 use crate::error::Result;
-use crate::game::{Choice, Game, Player, Request, Settings};
+use crate::game_api::{Choice, Game, Player, Request, Settings};
 use crate::seed::Rng;
 
 /// Scores for runs of 1 to 5, each as the bot's own and as the opponent's.

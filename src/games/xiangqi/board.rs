@@ -5,7 +5,7 @@ use super::geometry::{
     FILE_RAYS, HORSE_LEG, OFF_BOARD, Point, RANK_RAYS, file, forward, points, rank,
 };
 use super::piece::{Kind, Piece};
-use crate::game::Seat;
+use crate::game_api::Seat;
 
 /// The pieces and the side to move. It has no history, so it knows no draw and no repetition.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use super::points::PiecePoints;
 use super::position::SearchPosition;
 use super::{Move, Xiangqi, points_file};
 use crate::error::Result;
-use crate::game::{Bot, Choice, Player, Request, Settings, loses_in_one};
+use crate::game_api::{Bot, Choice, Player, Request, Settings, loses_in_one};
 use crate::search::{AlphaBeta, Key, Minimax, Root};
 
 pub fn all() -> Vec<Bot<Xiangqi>> {

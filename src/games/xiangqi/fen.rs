@@ -7,7 +7,7 @@ use super::geometry::{
 use super::notation::point_name;
 use super::piece::{Kind, Piece, colour_name};
 use crate::error::{Error, Result};
-use crate::game::Seat;
+use crate::game_api::Seat;
 use crate::games::placement::{self, impossible, read_counters};
 use crate::text::span_of;
 

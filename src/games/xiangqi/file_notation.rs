@@ -10,7 +10,7 @@ use super::board::Board;
 use super::geometry::{FILES, Point, RANKS, file, point, relative_rank};
 use super::piece::{Kind, colour_name};
 use crate::error::{Error, Result};
-use crate::game::Seat;
+use crate::game_api::Seat;
 use crate::text::listed;
 
 /// The most characters of a move, as in `前兵九平八`.

@@ -3,7 +3,7 @@
 //! The board is in the corner of a 16 by 16 mailbox that wraps round. Any step off the board lands
 //! on the border. A point is a byte, so it indexes a table of 256 without a bounds check.
 
-use crate::game::Seat;
+use crate::game_api::Seat;
 
 /// A point: the rank in the high four bits and the file in the low four.
 pub type Point = u8;

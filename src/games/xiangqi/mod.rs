@@ -32,7 +32,7 @@ pub use rules::{Repetition, Rules, Xiangqi};
 #[cfg(test)]
 mod tests {
     use super::{Rules, Xiangqi};
-    use crate::game::Game;
+    use crate::game_api::Game;
     use crate::seed::Rng;
 
     /// Visits every unfinished position of some seeded random games.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::game::Seat;
+use crate::game_api::Seat;
 
 /// A piece's type, without its colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

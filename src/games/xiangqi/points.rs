@@ -4,7 +4,7 @@
 use super::geometry::{self, RANKS, file, rank};
 use super::piece::{CLASSES, Kind, Piece};
 use super::position::Evaluation;
-use crate::game::Seat;
+use crate::game_api::Seat;
 
 /// A win counts for this many of the most valuable piece, whatever the scale of the tables.
 const WIN_IN_PIECES: i32 = 8;

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 use super::piece::Kind;
 use super::points::PiecePoints;
 use crate::error::{Error, Result};
-use crate::game::Seat;
+use crate::game_api::Seat;
 use crate::text::{json, notice, unknown};
 
 /// The largest absolute value in a file. It keeps any sum far from the scores of won games.

@@ -5,7 +5,7 @@ use super::board::Board;
 use super::geometry::{Point, file, rank};
 use super::piece::{Kind, Piece};
 use super::{Move, Repetition, Rules, Xiangqi, repetition, zobrist};
-use crate::game::Seat;
+use crate::game_api::Seat;
 use crate::search::{self, EVALUATION_LIMIT, Key, MoveList, NO_MOVE, Position};
 
 /// An evaluation that is a sum over the pieces.
@@ -263,7 +263,7 @@ impl<K: Key, E: Evaluation> Position for SearchPosition<'_, K, E> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::{Limits, Request};
+    use crate::game_api::{Limits, Request};
     use crate::games::xiangqi::points::PiecePoints;
     use crate::games::xiangqi::tests::random_games;
     use crate::search::{AlphaBeta, Root};

@@ -4,7 +4,7 @@ use super::Move;
 use super::board::Board;
 use super::geometry::across_river;
 use super::piece::{Kind, Piece};
-use crate::game::{Outcome, Seat};
+use crate::game_api::{Outcome, Seat};
 use crate::search::MoveList;
 
 /// The outcome of a repetition in which neither side offends, or both do.

@@ -8,7 +8,9 @@ use super::file_notation::FileMove;
 use super::piece::{Piece, colour_name};
 use super::{Move, bots, notation, openings, repetition, zobrist};
 use crate::error::{Error, Result};
-use crate::game::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat, Seat, Settings};
+use crate::game_api::{
+    BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat, Seat, Settings,
+};
 use crate::games::book;
 use crate::search::MoveList;
 

@@ -3,7 +3,7 @@
 use super::Move;
 use super::board::Board;
 use super::piece::{CLASSES, Piece};
-use crate::game::Seat;
+use crate::game_api::Seat;
 use crate::search::Key;
 use crate::seed::{Purpose, derive};
 

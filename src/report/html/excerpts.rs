@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::{PairingSummary, Summary};
-use crate::play::GameRecord;
+use crate::arena::GameRecord;
 use crate::report::entries::Entry;
 use crate::spec::Seating;
 use crate::stats::points::{self, Points};

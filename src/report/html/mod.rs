@@ -30,7 +30,7 @@ use viewer::Viewer;
 
 use crate::analysis::{Summary, Tally};
 use crate::error::Result;
-use crate::game::Referee;
+use crate::game_api::Referee;
 use crate::report::title::Title;
 use crate::store::{Folder, Manifest};
 use crate::text::number::counted;

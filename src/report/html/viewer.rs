@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Run;
 use super::common::truncated;
 use super::excerpts::Sample;
-use crate::play::{Frames, GameRecord, Winner, pgn};
+use crate::arena::{Frames, GameRecord, Winner, pgn};
 
 /// The bytes that the samples may take together.
 const MAX_SAMPLE_BYTES: usize = 300_000;

@@ -8,9 +8,9 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Instant;
 
 use crate::analysis::Tally;
+use crate::arena::PairRecord;
 use crate::cancel::{Cancellation, lock};
 use crate::error::{Error, ErrorKind, Result};
-use crate::play::PairRecord;
 use crate::run::pair_runner::Unfinished;
 use crate::run::recorder::Recorder;
 use crate::run::workers::Workers;

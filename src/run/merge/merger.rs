@@ -8,9 +8,9 @@ use std::path::Path;
 
 use super::journal_kind::{self, JournalKind};
 use crate::analysis::Tally;
+use crate::arena::PairRecord;
 use crate::cancel::Stop;
 use crate::error::{Error, Result};
-use crate::play::PairRecord;
 use crate::run::recorder::Recorder;
 use crate::spec::RunSpec;
 use crate::store::journal::{self, IndexEntry, Scanner};

@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 use super::root::{self, INFINITY, Root, Search};
 use super::{Move, Position, WIN, WIN_THRESHOLD};
-use crate::game::{Choice, Request, Softmax};
+use crate::game_api::{Choice, Request, Softmax};
 
 /// A proven win counts for 1% more with each ply that it is nearer than this.
 const FAR_WIN_PLIES: i32 = 40;

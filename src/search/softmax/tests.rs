@@ -1,6 +1,6 @@
 //! The root, over a search whose scores are made up and so known for every move.
 
-use crate::game::{Limits, Request, Softmax};
+use crate::game_api::{Limits, Request, Softmax};
 use crate::search::root::{self, BudgetedPosition, Root, Search};
 use crate::search::{Move, MoveList, Position};
 use crate::seed::Rng;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::section::Section;
 use super::{Inputs, Openings, Order};
 use crate::error::{Error, Result};
-use crate::game::{Referee, START};
+use crate::game_api::{Referee, START};
 use crate::text::digest;
 
 /// The openings of a book. Those of a large one are checked only when a run can reach them.

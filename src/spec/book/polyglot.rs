@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Book;
 use crate::error::{Error, Result};
-use crate::game::{Polyglot, Referee, START, with_moves};
+use crate::game_api::{Polyglot, Referee, START, with_moves};
 use crate::seed::Rng;
 
 /// How many openings are drawn. Each is drawn afresh, so a line comes up as often as its weights

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Book, is_normalized_position};
 use crate::error::{Error, Result};
-use crate::game::{Outcome, Referee, START, book_lines};
+use crate::game_api::{Outcome, Referee, START, book_lines};
 use crate::text::title::{MAX_TITLES, is_title};
 use crate::text::{file, notice, span_of};
 

@@ -11,7 +11,7 @@ use serde_json::Value;
 pub use file::{load, read};
 
 use crate::error::{Error, Result};
-use crate::game::{Settings, read_boolean, read_count, read_number, read_text};
+use crate::game_api::{Settings, read_boolean, read_count, read_number, read_text};
 use crate::text::number::ShareRange;
 use crate::text::unknown;
 

@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Entry, Section};
 use crate::error::{Error, Result};
-use crate::game::OPTIONS;
+use crate::game_api::OPTIONS;
 use crate::text::number::{grouped, has_thousands_mark};
 
 /// The most keys of a table or items of a list. This bounds memory, because every player gets a

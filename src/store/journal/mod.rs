@@ -18,8 +18,8 @@ pub use writer::Writer;
 use self::lines::{Header, Lines, Position};
 use self::reorder::{Location, Reorderer};
 use super::{FORMAT, Folder, Manifest};
+use crate::arena::PairRecord;
 use crate::error::Result;
-use crate::play::PairRecord;
 
 pub const NAME: &str = "journal.txt";
 

@@ -7,8 +7,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::lines::decode;
+use crate::arena::PairRecord;
 use crate::error::{Error, Result};
-use crate::play::PairRecord;
 use crate::store::{Manifest, Shard};
 
 /// Waiting pairs stay in memory until their lines add up to this many bytes.

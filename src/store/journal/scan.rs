@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::NAME;
 use super::lines::{Lines, PREFIX, Position, decode};
+use crate::arena::PairRecord;
 use crate::error::{Error, Result};
-use crate::play::PairRecord;
 
 /// Which pair a journal line holds, and where that line is in the file.
 #[derive(Clone, Copy)]

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use super::Reader;
 use super::lines::{Header, encode};
 use super::reorder::{Location, Reorderer};
+use crate::arena::PairRecord;
 use crate::error::{Error, Result};
-use crate::play::PairRecord;
 use crate::spec::Inputs;
 use crate::store::{FORMAT, Folder, Manifest};
 

@@ -1,4 +1,4 @@
-// Draws the board positions that src/play/frames.rs encodes, without any game rules.
+// Draws the board positions that src/arena/frames.rs encodes, without any game rules.
 // A cell is 100 units wide.
 
 /**

@@ -8,8 +8,8 @@ use std::time::Instant;
 use super::request::JobRequest;
 use super::work_folder;
 use crate::analysis::Tally;
+use crate::arena::PairRecord;
 use crate::error::Result;
-use crate::play::PairRecord;
 use crate::run::merge::{JournalKind, JournalMerger};
 use crate::store::{Manifest, Share};
 

@@ -20,9 +20,9 @@ pub use task::play_task;
 pub use work_folder::WorkFolder;
 
 use crate::analysis::{Tally, pairs_to_replay};
+use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 use crate::option::{FRESH, SBATCH, SLURM};
-use crate::play::PairRecord;
 use crate::run::recorder::Recorder;
 use crate::run::session::Session;
 use crate::run::verify::{SMALL_SAMPLE, small_sample};

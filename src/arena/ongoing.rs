@@ -1,0 +1,170 @@
+//! A game that someone else referees, in which one of our players is asked for its moves.
+
+use super::player::{GamePlayer, MoveError, PlayedMove, Turn};
+use super::{MoveData, RefereedGames, Termination};
+use crate::cancel::{Cancellation, lock};
+use crate::error::{Error, Result};
+use crate::game_api::{
+    GameState, History, Limits, Referee, Request, SearchControl, Seat, with_moves,
+};
+
+/// A game's start and its moves, as a GUI gives them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GameLine {
+    pub start: String,
+    pub moves: Vec<String>,
+}
+
+impl GameLine {
+    pub fn new(start: &str) -> Self {
+        Self { start: start.to_owned(), moves: Vec::new() }
+    }
+
+    /// The game after the moves. They may go on past an ending that the GUI did not enforce.
+    pub fn set_up<'a>(&self, referee: &'a dyn Referee) -> Result<Box<dyn GameState + 'a>> {
+        let mut state = referee.set_up(&self.start)?;
+        for mv in &self.moves {
+            state.play_on();
+            state.play(mv)?;
+        }
+        Ok(state)
+    }
+}
+
+/// What differs from one move of an [`OngoingGame`] to the next.
+pub struct NextMove<'a> {
+    /// The seed of the game.
+    pub seed: u64,
+    /// Limits for a bot to use in place of its own.
+    pub limits: Option<Limits>,
+    /// If there are any, the only moves to choose among.
+    pub only: &'a [String],
+    pub banned: &'a [String],
+    pub control: &'static SearchControl,
+}
+
+impl NextMove<'_> {
+    /// Those of the `legal` moves that may not be chosen. Illegal moves in `only` are ignored.
+    fn excluded(&self, state: &dyn GameState, legal: &[String]) -> Vec<String> {
+        let [only, banned] = [self.only, self.banned].map(|moves| {
+            let moves = moves.iter().filter_map(|mv| state.normalize(mv));
+            Vec::from_iter(moves.filter(|mv| legal.contains(mv)))
+        });
+        let is_excluded =
+            |mv: &&String| banned.contains(mv) || !only.is_empty() && !only.contains(mv);
+        legal.iter().filter(is_excluded).cloned().collect()
+    }
+}
+
+/// As in a run, a player keeps its seat from move to move, with all that it remembers.
+pub struct OngoingGame<'a> {
+    games: &'a RefereedGames,
+    player: usize,
+    line: GameLine,
+    state: Box<dyn GameState + 'a>,
+    history: History,
+    /// The player in each seat that it has moved for.
+    seats: [Option<GamePlayer<'a>>; 2],
+    /// The winner and the reason, if the player would have ended the game, and moved at random instead.
+    pub given_up: Option<(Option<Seat>, Termination)>,
+}
+
+impl<'a> OngoingGame<'a> {
+    pub fn new(games: &'a RefereedGames, player: usize, line: &GameLine) -> Result<Self> {
+        let (referee, start) = (games.referee(), &line.start);
+        let (state, history) = (referee.set_up(start)?, referee.history(start)?);
+        let seats = [None, None];
+        let mut game = Self {
+            games,
+            player,
+            line: GameLine::new(start),
+            state,
+            history,
+            seats,
+            given_up: None,
+        };
+        game.add_moves(&line.moves).map(|()| game)
+    }
+
+    /// This game at the end of `line`, or `None` if that is another game or a move was taken back.
+    pub fn continued(mut self, line: &GameLine) -> Option<Self> {
+        let later = line.moves.strip_prefix(&self.line.moves[..]);
+        let moves = match later.filter(|_| line.start == self.line.start) {
+            Some(moves) => moves.to_vec(),
+            None => vec![self.move_that_reaches(line)?],
+        };
+        self.add_moves(&moves).ok()?;
+        self.line = line.clone();
+        Some(self)
+    }
+
+    /// Some GUIs give no moves, or only those since the last capture. A position that is one move
+    /// on still belongs to this game.
+    fn move_that_reaches(&self, line: &GameLine) -> Option<String> {
+        let referee = self.games.referee();
+        let without_counters = |state: Box<dyn GameState + '_>| {
+            let text = state.write_position();
+            let fields = text.split(' ').filter(|field| field.parse::<u32>().is_err());
+            Vec::from_iter(fields.map(str::to_owned))
+        };
+        let (now, goal) = (self.state.write_position(), line.set_up(referee).ok()?);
+        let goal = Some(without_counters(goal));
+        let after = |mv: &str| referee.set_up(&with_moves(&now, mv)).ok().map(without_counters);
+        self.state.legal_moves().into_iter().find(|mv| after(mv) == goal)
+    }
+
+    fn add_moves(&mut self, moves: &[String]) -> Result<()> {
+        for mv in moves {
+            self.state.play_on();
+            let written = self.state.play(mv)?;
+            self.history.moves.extend([" ", &written]);
+            self.line.moves.push(mv.clone());
+        }
+        Ok(())
+    }
+
+    /// Makes the player's move. `None` if there is no move to make. After an error, the game cannot go on.
+    pub fn play(&mut self, next: &NextMove, cancel: &Cancellation) -> Result<Option<PlayedMove>> {
+        let Self { games, state, history, .. } = self;
+        state.play_on();
+        let legal = state.legal_moves();
+        let excluded = next.excluded(&**state, &legal);
+        if excluded.len() == legal.len() {
+            return Ok(None);
+        }
+        *lock(&next.control.excluded) = excluded;
+        let seat = state.turn();
+        let player = match &mut self.seats[seat.index()] {
+            Some(player) => player,
+            none => none.insert(games.new_player(self.player, None, history, cancel)?),
+        };
+        player.strength.limits = next.limits.unwrap_or(player.strength.limits);
+        let turn = Turn {
+            history,
+            game_seed: next.seed,
+            opponent_clock: None,
+            cancel,
+            control: Some(next.control),
+        };
+        let mut played = match player.play(&mut **state, &turn) {
+            Ok(played) => played,
+            // Most protocols cannot give up in a position that has moves.
+            Err(MoveError::GameOver(winner, termination)) => {
+                self.given_up = Some((winner, termination));
+                self.seats[seat.index()] = None;
+                let request =
+                    Request { control: turn.control, ..Request::new(Limits::default(), next.seed) };
+                PlayedMove::new(state.play_random(request)?, MoveData::default())
+            }
+            Err(MoveError::Forfeit(forfeit)) => return Err(Error::broken(forfeit.reason)),
+            Err(MoveError::Aborted(error)) => return Err(error),
+        };
+        history.moves.extend([" ", &played.mv]);
+        self.line.moves.push(played.mv.clone());
+        // A bot does not search a forced move, or a win in one under `temperature`.
+        if state.outcome().is_some_and(|outcome| outcome.winner == Some(seat)) {
+            played.mate = Some(1);
+        }
+        Ok(Some(played))
+    }
+}
