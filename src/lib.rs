@@ -79,6 +79,11 @@ mod review;
 mod speed;
 
 #[cfg(feature = "cli")]
+mod fastchess;
+#[cfg(feature = "cli")]
+mod people;
+
+#[cfg(feature = "cli")]
 pub mod cli;
 
 #[cfg(feature = "harness")]

@@ -1,0 +1,1 @@
+//! `rungs fastchess` and `rungs cutechess-cli`, which take those tools' command lines.

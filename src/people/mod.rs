@@ -1,0 +1,1 @@
+//! The levels' ratings for people, from people's games.
