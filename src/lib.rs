@@ -54,6 +54,7 @@ mod arena;
 mod analysis;
 #[cfg(feature = "cli")]
 mod engine;
+
 #[cfg(feature = "harness")]
 mod store;
 
@@ -71,6 +72,8 @@ mod run;
 mod calibrate;
 #[cfg(feature = "cli")]
 mod doctor;
+#[cfg(feature = "cli")]
+mod drift;
 #[cfg(feature = "cli")]
 mod play;
 #[cfg(feature = "cli")]

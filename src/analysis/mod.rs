@@ -1,9 +1,9 @@
-//! From records to verdicts, ratings and warnings. All of it is a pure function of the journal.
+//! From records to verdicts, ratings and warnings. Nothing here reads or writes a file.
 
 mod advice;
 mod check;
-pub(crate) mod drift;
 mod faults;
+mod gates;
 mod judge;
 mod repeats;
 mod rulings;
@@ -13,7 +13,6 @@ mod seats_tests;
 pub(crate) mod settings;
 #[cfg(test)]
 mod simulation_tests;
-mod speed;
 mod spot_check;
 pub(crate) mod standings;
 mod summary;
@@ -22,13 +21,13 @@ mod warnings;
 
 pub(crate) use faults::FaultTotals;
 pub use faults::{Faults, PairingFaults};
+pub(crate) use gates::{Gate, GateRow, Gates};
 pub(crate) use repeats::{PlayedOpenings, Variety};
 pub(crate) use seats::SeatSummary;
 pub use seats::TableFigures;
-pub(crate) use speed::Speed;
 pub(crate) use spot_check::{is_sample_blind, pairs_to_replay, usual_pairs_to_replay};
 pub use standings::PlayerSummary;
 pub use summary::{Figures, PairingSummary, Summary};
-pub(crate) use tally::{Tally, UNKNOWN_ENDING};
+pub(crate) use tally::{End, Tally, UNKNOWN_ENDING};
 pub use warnings::Warning;
 pub(crate) use warnings::{before_any_game, few_distinct_games, small_book};

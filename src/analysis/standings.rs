@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::settings::PlayerSettings;
 use super::tally::Tally;
 use crate::clock::TimeUsed;
-use crate::spec::RunSpec;
-use crate::stats::elo::RATINGS;
+use crate::spec::{PlayerSpec, RunSpec};
+use crate::stats::elo::{RATINGS, rounded};
 use crate::stats::ratings::{self, HeadToHead, Origin, Rating};
 
 /// One rung.
@@ -76,7 +76,8 @@ pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
     let anchors = spec.players.iter().map(|player| {
         spec.anchors.get(&player.name).map(|elo| elo.clamp(*RATINGS.start(), *RATINGS.end()))
     });
-    let ratings = ratings::fit(&anchors.collect::<Vec<_>>(), &head_to_heads, Origin::First);
+    let mut ratings = ratings::fit(&anchors.collect::<Vec<_>>(), &head_to_heads, Origin::First);
+    add_anchor_errors(spec, &mut ratings);
     let rows = spec.players.iter().zip(ratings).zip(depths).zip(times);
     rows.map(|(((player, rating), depths), time)| PlayerSummary {
         name: player.name.clone(),
@@ -92,6 +93,27 @@ pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
         time_per_move_ms: time.ms.checked_div(time.moves),
     })
     .collect()
+}
+
+/// Widens every interval by the error of the anchors that it is measured from. Their errors may be
+/// correlated, so the largest in a group stands for them all.
+fn add_anchor_errors(spec: &RunSpec, ratings: &mut [Rating]) {
+    let stated_error = |player: &PlayerSpec| match spec.anchor_errors.get(&player.name) {
+        Some(error) => error.clamp(0.0, *RATINGS.end()),
+        None => 0.0,
+    };
+    let mut largest_in_group = BTreeMap::<usize, f64>::new();
+    for (player, rating) in spec.players.iter().zip(&*ratings) {
+        let largest = largest_in_group.entry(rating.group).or_default();
+        *largest = largest.max(stated_error(player));
+    }
+    for (player, rating) in spec.players.iter().zip(ratings) {
+        rating.elo_error = if rating.anchored {
+            stated_error(player)
+        } else {
+            rounded(libm::hypot(rating.elo_error, largest_in_group[&rating.group]), 2)
+        };
+    }
 }
 
 fn median(counts: &BTreeMap<u32, u64>) -> Option<u32> {

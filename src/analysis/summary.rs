@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::advice;
 use super::faults::{FaultTotals, PairingFaults};
+use super::gates::Gates;
 use super::seats::{SeatSummary, TableFigures, seats};
 use super::standings::{PlayerSummary, first_seat_score, players};
 use super::tally::Tally;
@@ -43,8 +44,12 @@ pub struct Summary {
     pub(crate) seating: Option<Seating>,
     /// Whether every pairing has been played to its end.
     pub finished: bool,
-    /// The ladder's verdict, or `None` if a step has none.
+    /// The verdict of the whole run, or `None` if a step has none. It covers every gate that the
+    /// command asked for, such as that on speed.
     pub verdict: Option<Verdict>,
+    /// The verdict of the pairings alone.
+    #[serde(skip)]
+    pub(crate) games_verdict: Option<Verdict>,
     /// The rungs, weakest first.
     pub players: Vec<PlayerSummary>,
     /// The share of the points that went to the seat that moves first, or `None` if no game counts.
@@ -56,6 +61,13 @@ pub struct Summary {
     pub pairings: Vec<PairingSummary>,
     /// Reasons to doubt the results.
     pub warnings: Vec<Warning>,
+    #[serde(flatten, serialize_with = "serialize_gates")]
+    pub(crate) gates: Gates,
+}
+
+/// Writes each gate's figures in a field of its own.
+fn serialize_gates<S: Serializer>(gates: &Gates, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(gates.results.iter().map(|gate| (&gate.name, &gate.figures)))
 }
 
 /// The book that the openings came from.
@@ -202,6 +214,7 @@ impl Summary {
         };
         let pairings: Vec<PairingSummary> = tallies.iter().enumerate().map(summarize).collect();
         let verdicts: Option<Vec<Verdict>> = pairings.iter().map(|step| step.verdict).collect();
+        let verdict = verdicts.map(Verdict::worst);
         Self {
             format: FORMAT,
             name: spec.name.clone(),
@@ -220,12 +233,28 @@ impl Summary {
             seating: spec.seating,
             seats: seats(spec, tallies),
             finished: tallies.iter().all(|tally| tally.end.is_some()),
-            verdict: verdicts.map(Verdict::worst),
+            verdict,
+            games_verdict: verdict,
+            gates: Gates::default(),
             players: players(spec, tallies),
             first_seat_score: first_seat_score(tallies),
             warnings: warnings::all(spec, tallies, &pairings),
             pairings,
         }
+    }
+
+    /// This summary of the games, with the `gates` taken into its verdict.
+    pub(crate) fn with_gates(mut self, gates: Gates) -> Self {
+        self.verdict = gates.verdict(self.games_verdict);
+        for gate in &gates.results {
+            self.warnings.extend(gate.warnings.iter().cloned());
+        }
+        if gates.awaited && self.finished && self.verdict != self.games_verdict {
+            self.finished = false;
+            self.warnings.push(warnings::unfinished());
+        }
+        self.gates = gates;
+        self
     }
 
     pub(crate) fn is_ladder(&self) -> bool {

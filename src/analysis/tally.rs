@@ -180,6 +180,11 @@ impl Tally {
         self.played > 0 && self.mirrored == self.played
     }
 
+    /// Whether a program's failures stopped the pairing, and not its results.
+    pub fn was_ended_by_faults(&self) -> bool {
+        self.end == Some(End::TooManyForfeits)
+    }
+
     /// The result of the statistical test, once it has stopped.
     pub fn decision(&self) -> Option<Decision> {
         if let Some(End::Judged(decision)) = self.end { Some(decision) } else { None }

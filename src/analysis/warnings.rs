@@ -1,6 +1,6 @@
 //! Reasons to doubt a figure, each with what to do about it.
 
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::advice;
 use super::check;
@@ -26,6 +26,19 @@ pub struct Warning {
     pub code: &'static str,
     /// The cause, and what to do about it.
     pub message: String,
+}
+
+impl<'de> Deserialize<'de> for Warning {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Stored {
+            code: String,
+            message: String,
+        }
+        // Only a stored gate's few warnings are ever read, so leaking their codes costs nothing.
+        let stored = Stored::deserialize(from)?;
+        Ok(Self { code: stored.code.leak(), message: stored.message })
+    }
 }
 
 /// The warnings that depend only on the run's spec.
@@ -126,11 +139,14 @@ pub fn all(spec: &RunSpec, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<W
         warnings.push(Warning { code: "repeats-unchecked", message: message.to_owned() });
     }
     if tallies.iter().any(|tally| tally.end.is_none()) {
-        let message =
-            "The run is not finished. Run the same command again to resume it.".to_owned();
-        warnings.push(Warning { code: UNFINISHED, message });
+        warnings.push(unfinished());
     }
     warnings
+}
+
+pub fn unfinished() -> Warning {
+    let message = "The run is not finished. Run the same command again to resume it.";
+    Warning { code: UNFINISHED, message: message.to_owned() }
 }
 
 fn repeated_games(spec: &RunSpec, step: &PairingSummary) -> Option<Warning> {

@@ -8,12 +8,12 @@ use super::flags::Flags;
 use super::play_args::seconds;
 use super::players::PlayersArgs;
 use super::report::CiFiles;
-use super::run_args::RunArgs;
+use super::run_args::{JudgeGate, RunArgs};
 use super::stats::{hypothesis, model};
 use super::{ForfeitLimit, Output, Status, count};
+use crate::analysis::Tally;
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::report::ci::Results;
 use crate::spec::RunSpec;
 use crate::speed::SpeedGate;
 use crate::stats::bar::RISKS;
@@ -116,17 +116,18 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
             spec.set_max_games("--max-games", games)?;
         }
         spec.seed = run_args.seed.unwrap_or(spec.seed);
-        let gate =
-            max_slowdown.map(|share| SpeedGate::new(&spec, share, speed_time)).transpose()?;
-        run_args.play(spec, output, |run, progress, cancel| {
-            let measure = |gate: SpeedGate| {
+        let mut gate: Option<JudgeGate> = None;
+        if let Some(share) = max_slowdown {
+            let speed_gate = SpeedGate::new(&spec, share, speed_time)?;
+            gate = Some(Box::new(move |run, cancel| {
+                // A player that keeps failing would fail here too, and hide what the games found.
+                if run.tallies.iter().any(Tally::was_ended_by_faults) {
+                    return None;
+                }
                 output.note("Measuring speed.");
-                gate.measure(cancel)
-            };
-            let speed = gate.map(measure).transpose()?;
-            let results =
-                Results { speed: speed.as_ref(), ..Results::new(&run.summary, &run.folder) };
-            ci.present(&results, progress, output)
-        })
+                Some(speed_gate.measure(cancel).map(|speed| speed.gate()))
+            }));
+        }
+        run_args.play(spec, gate, &ci, output)
     })
 }

@@ -8,7 +8,6 @@ use super::run_args::RunArgs;
 use super::{Output, Status, count};
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::report::ci::Results;
 use crate::spec::RunSpec;
 
 /// Play a match or a tournament, between engines, built-in bots or both
@@ -48,8 +47,6 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         if let Some(games) = games {
             spec.set_max_games("--games", games)?;
         }
-        run_args.play(spec, output, |run, progress, _| {
-            ci.present(&Results::new(&run.summary, &run.folder), progress, output)
-        })
+        run_args.play(spec, None, &ci, output)
     })
 }

@@ -8,10 +8,11 @@ use super::progress::Progress;
 use super::report::CiFiles;
 use super::{Output, Status, stop_on_interrupt};
 use crate::catalog::Catalog;
+use crate::drift::Reference;
 use crate::error::{Error, Result};
 use crate::report::ci::Results;
-use crate::run::{self, RunOptions, Runner, drift::Reference};
-use crate::store::Manifest;
+use crate::report::html::write_page;
+use crate::run::{self, RunOptions, Runner};
 
 /// Merge the shards of a run into one run folder, and exit with its verdict
 #[derive(Args)]
@@ -39,8 +40,12 @@ pub struct Arguments {
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let Arguments { folders, out, fresh, against, ci } = arguments;
     let progress = Progress::new(output);
-    let runner =
-        Runner::new(RunOptions { fresh, stop: stop_on_interrupt(), ..RunOptions::default() });
+    let runner = Runner::new(RunOptions {
+        fresh,
+        stop: stop_on_interrupt(),
+        awaits_gate: against.is_some(),
+        ..RunOptions::default()
+    });
     ci.around(|| {
         let out = match (&out, &folders[..]) {
             (Some(out), _) | (None, [out]) => out,
@@ -49,15 +54,16 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
                     .help("add --out DIR"));
             }
         };
-        let run = run::merge(&folders, out, catalog, &runner, &|event| progress.observe(event))?;
-        let compare = |path: PathBuf| {
-            Reference::read(&path, &Manifest::read(out)?.spec, Some(out))?.compare(out)
+        let merged = run::merge(&folders, out, catalog, &runner, &|event| progress.observe(event))?;
+        let run = match against {
+            Some(path) => {
+                let reference = Reference::read(&path, &merged.manifest.spec, Some(out));
+                let gate = reference.and_then(|reference| reference.compare(out));
+                merged.report_with(gate, write_page)?
+            }
+            None => merged.report(write_page)?,
         };
-        let drift = against.map(compare).transpose()?;
-        ci.present(
-            &Results { drift: drift.as_ref(), ..Results::new(&run.summary, out) },
-            &progress,
-            output,
-        )
+        drop(merged);
+        ci.present(&Results::new(&run.summary, out), &progress, output)
     })
 }

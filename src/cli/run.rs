@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::report::CiFiles;
-use super::run_args::RunArgs;
+use super::run_args::{JudgeGate, RunArgs};
 use super::{ForfeitLimit, Output, Status, count};
 use crate::catalog::Catalog;
+use crate::drift::Reference;
 use crate::error::Result;
-use crate::report::ci::Results;
-use crate::run::drift::Reference;
 use crate::spec::Ladder;
 
 /// Validate a ladder: play each rung against the one below, and exit with the verdict
@@ -46,13 +45,11 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         forfeits.max_forfeits.into_iter().for_each(|share| spec.set_max_forfeits(share));
         // The seed is part of the usual folder's name, which the stored run's must not be.
         spec.seed = run_args.seed.unwrap_or(spec.seed);
-        let read = |path: PathBuf| Reference::read(&path, &spec, run_args.out.as_deref());
-        let reference = against.map(read).transpose()?;
-        run_args.play(spec, output, |run, progress, _| {
-            let drift = reference.map(|reference| reference.compare(&run.folder)).transpose()?;
-            let results =
-                Results { drift: drift.as_ref(), ..Results::new(&run.summary, &run.folder) };
-            ci.present(&results, progress, output)
-        })
+        let mut gate: Option<JudgeGate> = None;
+        if let Some(path) = against {
+            let reference = Reference::read(&path, &spec, run_args.out.as_deref())?;
+            gate = Some(Box::new(move |run, _| Some(reference.compare(run.folder.path()))));
+        }
+        run_args.play(spec, gate, &ci, output)
     })
 }

@@ -1,4 +1,5 @@
-//! The outputs, a file for each format. Each is a pure function of the manifest and the journal.
+//! The outputs, a file for each format. Each is a pure function of the manifest, the journal and
+//! the stored gates.
 
 pub mod block;
 pub mod ci;
@@ -17,6 +18,7 @@ pub mod standings;
 pub mod table;
 pub mod terminal;
 pub mod title;
+pub mod verdict;
 
 pub use entries::Numbering;
 use game_records::GameRecordWriter;
@@ -25,7 +27,7 @@ use games_csv::GamesCsv;
 use crate::analysis::{Summary, Tally, Warning};
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON};
+use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON, read_gates};
 use crate::text::listed;
 
 /// Writes every output of a run whose journal folds into `tallies`. The summary goes last.
@@ -40,7 +42,7 @@ pub fn write_all(
     let spec = &manifest.spec.with_sources(catalog, folder.path());
     let referee = spec.referee().ok();
     let referee = referee.as_deref();
-    let summary = Summary::new(spec, tallies);
+    let summary = Summary::new(spec, tallies).with_gates(read_gates(folder.path())?);
     let mut games = GamesCsv::new(folder, spec)?;
     let mut records = GameRecordWriter::new(folder, spec, referee)?;
     let mut excerpts = html::Excerpts::new(&summary, folder, manifest);
@@ -67,7 +69,8 @@ pub fn write_page_only(
     write_page: html::PageWriter,
 ) -> Result<()> {
     let spec = &manifest.spec.with_sources(catalog, folder.path());
-    let (referee, summary) = (spec.referee().ok(), &Summary::new(spec, tallies));
+    let referee = spec.referee().ok();
+    let summary = &Summary::new(spec, tallies).with_gates(read_gates(folder.path())?);
     let (referee, excerpts) =
         (referee.as_deref(), &mut html::Excerpts::new(summary, folder, manifest));
     for entry in entries::read(folder.path(), manifest, tallies)? {

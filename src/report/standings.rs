@@ -97,6 +97,10 @@ impl RatingList<'_> {
                 "No games connect the groups, so ratings from different groups cannot be compared."
                     .to_owned()
             }
+            anchors if anchors.iter().any(|(_, rating)| rating.elo_error > 0.0) => {
+                "Ratings are relative to an estimated anchor, whose error is part of every interval."
+                    .to_owned()
+            }
             [(name, rating)] => format!("Ratings are relative to `{name}` at {}.", rating.elo),
             anchors => {
                 format!("Ratings are relative to {} anchors, taken as exact.", anchors.len())

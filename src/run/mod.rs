@@ -4,7 +4,6 @@
 //! `Session` on the run folder, which resumes the stored games and hands the missing pairs to an
 //! `Executor`. Wherever a pair was played, a `Recorder` stores it and adds it to its tally.
 
-pub(crate) mod drift;
 mod event;
 pub(crate) mod executor;
 mod merge;
@@ -42,7 +41,7 @@ use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::report::html::PageWriter;
 use crate::report::{self, history_warnings};
-use crate::store::{Folder, Manifest, journal};
+use crate::store::{Folder, Manifest, journal, read_gates};
 
 /// The results so far of a run that another process is playing, or `None` if none is.
 pub(crate) fn live_summary(path: &Path, catalog: &Catalog) -> Result<Option<Summary>> {
@@ -50,8 +49,8 @@ pub(crate) fn live_summary(path: &Path, catalog: &Catalog) -> Result<Option<Summ
         return Ok(None);
     }
     let manifest = Manifest::read(path)?;
-    let mut summary =
-        Summary::new(&manifest.spec.with_sources(catalog, path), &fold(path, &manifest)?);
+    let spec = manifest.spec.with_sources(catalog, path);
+    let mut summary = Summary::new(&spec, &fold(path, &manifest)?).with_gates(read_gates(path)?);
     summary.forget_resume_advice();
     Ok(Some(summary))
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::executor::Executor;
+use crate::analysis::Gates;
 use crate::cancel::{Stop, Timeouts};
 use crate::protocol::ProtocolLog;
 
@@ -35,9 +36,16 @@ pub struct RunOptions {
     pub(crate) log: Option<Arc<ProtocolLog>>,
     /// Whether each game's record is to have all that its engines printed.
     pub(crate) keeps_searches: bool,
+    /// Whether the command will add a gate to the verdict once the games are played.
+    pub(crate) awaits_gate: bool,
 }
 
 impl RunOptions {
+    /// The gates that the run folder is to hold while the games are played.
+    pub(super) fn gates_before_games(&self) -> Gates {
+        Gates { awaited: self.awaits_gate, results: Vec::new() }
+    }
+
     pub(super) fn timeouts(&self) -> Timeouts {
         let usual = Timeouts::default();
         let start = self.start_timeout.unwrap_or(usual.start);

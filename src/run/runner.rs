@@ -11,7 +11,7 @@ use super::session::{Finished, FolderOptions, Session, with_stored_rulings};
 use super::verify::Verifier;
 use super::workers::Workers;
 use super::{Event, Observer, PairRunner, PlayedGame, RunEvent, RunOptions, fold_journal};
-use crate::analysis::{self, Summary, Tally};
+use crate::analysis::{self, Gate, Gates, Summary, Tally};
 use crate::arena::Processes;
 use crate::error::Result;
 use crate::report;
@@ -74,6 +74,21 @@ impl Run {
 }
 
 impl Finished {
+    /// Stores the result of a gate, and writes the run's outputs. If the gate could not be judged,
+    /// they are written without a verdict, and its error is returned.
+    pub(crate) fn report_with(&self, gate: Result<Gate>, write_page: PageWriter) -> Result<Run> {
+        match gate {
+            Ok(gate) => {
+                self.folder.write_gates(&Gates::decided(gate))?;
+                self.report(write_page)
+            }
+            Err(error) => {
+                self.report(write_page)?;
+                Err(error)
+            }
+        }
+    }
+
     /// Writes the run's outputs.
     pub(crate) fn report(&self, write_page: PageWriter) -> Result<Run> {
         let Self { folder, manifest, tallies, new_games, .. } = self;
@@ -212,6 +227,9 @@ impl Runner {
         for (ours, theirs) in spec.players.iter_mut().zip(stored.spec.players) {
             let anchor = spec.anchors.remove(&ours.name);
             spec.anchors.extend(anchor.map(|elo| (theirs.name.clone(), elo)));
+            if let Some(error) = spec.anchor_errors.remove(&ours.name) {
+                spec.anchor_errors.insert(theirs.name.clone(), error);
+            }
             ours.name = theirs.name;
         }
         Cow::Owned(spec)

@@ -107,6 +107,7 @@ impl<'a> Session<'a> {
         if self.stored.as_ref() != Some(&manifest) {
             self.folder.write_manifest(&manifest)?;
         }
+        self.folder.write_gates(&self.runner.options.gates_before_games())?;
         if is_unfinished {
             let (spec, folder, observe) = (self.pair_runner.spec, &self.folder, self.observe);
             let journal = journal.into_writer(folder, &manifest, spec.sources.inputs.clone())?;

@@ -45,7 +45,8 @@ const TOP_KEYS: [&str; 11] = [
 ];
 
 /// The keys that every player has.
-const PLAYER_KEYS: [&str; 6] = ["name", "bot", "nodes", "depth", "random_moves", "anchor"];
+const PLAYER_KEYS: [&str; 7] =
+    ["name", "bot", "nodes", "depth", "random_moves", "anchor", "anchor_error"];
 
 /// What the players are to each other, which decides how those without a name are named.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -247,10 +248,22 @@ impl<'a> SpecReader<'a> {
             return Err(missing_limit(&player).at(own.span.clone()));
         }
         player.name = self.name(&player, own, role)?;
-        let anchor = own.number("anchor", RATINGS)?;
-        self.spec.anchors.extend(anchor.map(|elo| (player.name.clone(), elo)));
+        self.read_anchor(own, &player.name)?;
         self.spec.players.push(player);
         self.player_keys.extend(keys);
+        Ok(())
+    }
+
+    /// Reads a player's stated rating, and the error that it has if it is an estimate.
+    fn read_anchor(&mut self, own: &Section, name: &str) -> Result<()> {
+        let Some(elo) = own.number("anchor", RATINGS)? else {
+            let help = "add `anchor`, or remove this";
+            return own.refuse("anchor_error", "`anchor_error` is the error of an `anchor`", help);
+        };
+        self.spec.anchors.insert(name.to_owned(), elo);
+        if let Some(error) = own.number("anchor_error", 0.0..=*RATINGS.end())? {
+            self.spec.anchor_errors.insert(name.to_owned(), error);
+        }
         Ok(())
     }
 
@@ -299,7 +312,9 @@ impl<'a> SpecReader<'a> {
     /// Refuses a default that no player has a use for.
     pub fn check_defaults(&mut self, defaults: &Section) -> Result<()> {
         defaults.refuse("name", "players cannot share a name", "give each its own")?;
-        defaults.refuse("anchor", "players cannot share a rating", "give it to one player")?;
+        for key in ["anchor", "anchor_error"] {
+            defaults.refuse(key, "players cannot share a rating", "give it to one player")?;
+        }
         self.player_keys.sort();
         self.player_keys.dedup();
         defaults.allow(&self.player_keys)
@@ -386,6 +401,7 @@ fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
         book_name: None,
         files: Files::new(),
         anchors: BTreeMap::new(),
+        anchor_errors: BTreeMap::new(),
         driver_varies: false,
         has_unchecked_games: false,
         sources: Sources { catalog: catalog.clone(), folder, book: None, inputs: Arc::default() },

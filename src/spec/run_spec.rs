@@ -52,6 +52,8 @@ pub struct RunSpec {
     pub(crate) book_name: Option<String>,
     /// The stated ratings of players, by name.
     pub(crate) anchors: BTreeMap<String, f64>,
+    /// Half of the 95% interval of each anchor that is an estimate, by name.
+    pub(crate) anchor_errors: BTreeMap<String, f64>,
     /// Whether the driver played a stored pair differently when it was asked for it again.
     pub(crate) driver_varies: bool,
     /// Whether the run was resumed without replaying its stored games to check them.

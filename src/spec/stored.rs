@@ -31,6 +31,8 @@ struct StoredSpec {
     book_name: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     anchors: BTreeMap<String, f64>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    anchor_errors: BTreeMap<String, f64>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     driver_varies: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -120,6 +122,7 @@ impl From<RunSpec> for StoredSpec {
             files: spec.files,
             book_name: spec.book_name,
             anchors: spec.anchors,
+            anchor_errors: spec.anchor_errors,
             driver_varies: spec.driver_varies,
             has_unchecked_games: spec.has_unchecked_games,
         }
@@ -134,6 +137,7 @@ impl From<StoredSpec> for RunSpec {
             files: stored.files,
             book_name: stored.book_name,
             anchors: stored.anchors,
+            anchor_errors: stored.anchor_errors,
             driver_varies: stored.driver_varies,
             has_unchecked_games: stored.has_unchecked_games,
             ..stored.declaration.into()
@@ -167,6 +171,7 @@ impl From<Hashed> for RunSpec {
             files: Files::new(),
             book_name: None,
             anchors: BTreeMap::new(),
+            anchor_errors: BTreeMap::new(),
             driver_varies: false,
             has_unchecked_games: false,
             sources: Sources::default(),

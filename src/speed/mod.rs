@@ -5,11 +5,12 @@
 //! so. So the players are started anew for each *block*, and the block is the unit of evidence.
 
 mod cpu_time;
+mod result;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::analysis::Speed;
+use self::result::Speed;
 use crate::arena::{GamePlayer, MoveError, RefereedGames, Turn};
 use crate::cancel::Cancellation;
 use crate::error::{Error, ErrorKind, Result};
@@ -145,6 +146,7 @@ impl SpeedGate {
             per_node,
             positions: blocks.iter().map(|block| block.positions).sum(),
             blocks: blocks.len() as u64,
+            unseen_work: None,
         }
     }
 

@@ -3,8 +3,6 @@
 //! Logarithms and exponentials come from `libm`, so a test stops at the same pair on any platform.
 
 pub mod bar;
-#[cfg(feature = "harness")]
-pub mod drift;
 pub mod elo;
 mod histogram;
 pub mod points;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Manifest, REVIEW_JSON, folders_in, half_pairs, journal, manifest};
+use super::{Manifest, REVIEW_JSON, folders_in, gates, half_pairs, journal, manifest};
 use crate::arena::{GameRecord, PairRecord};
 use crate::error::{Error, Result};
 use crate::option::{FRESH, OUT};
@@ -43,6 +43,7 @@ fn run_files() -> impl Iterator<Item = &'static str> {
         SLURM_WORK,
         half_pairs::NAME,
         journal::NAME,
+        gates::NAME,
         manifest::NAME,
         manifest::SHARD_NAME,
     ])

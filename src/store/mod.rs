@@ -1,6 +1,7 @@
 //! The run folder: its manifest, its journal and the lock on both.
 
 mod folder;
+mod gates;
 mod half_pairs;
 pub mod journal;
 mod manifest;
@@ -14,6 +15,7 @@ pub use folder::{
     CALIBRATION_JSON, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, SLURM_WORK,
     SUMMARY_JSON, default_path, read_transcripts, replace,
 };
+pub use gates::read_gates;
 pub use half_pairs::HalfPairs;
 pub use manifest::{Manifest, this_build};
 pub use neighbours::{earlier_bars, folders_in};

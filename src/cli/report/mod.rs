@@ -53,14 +53,12 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
 
 /// Shows a run's results, and returns its exit status.
 fn show(results: &Results, progress: &Progress, output: Output) -> Result<Status> {
-    let (folder, verdict) = (results.folder, results.verdict());
-    // A script that reads only `verdict` must not miss a failed speed gate.
-    let mut summary = results.summary.clone();
-    summary.verdict = verdict;
-    let summary = &summary;
+    let folder = results.folder;
     output.note("");
-    output.print(&Results { summary, history: Vec::new(), ..*results }, results)?;
-    results.warnings().for_each(|warning| progress.observe(Event::Warning(warning)));
+    output.print(results, results.summary)?;
+    for warning in results.warnings() {
+        progress.observe(Event::Warning(warning));
+    }
     output.note(match Folder::is_locked(folder) {
         true => format!(
             "The run in {} is still playing. It writes its files when it ends.",
@@ -71,8 +69,7 @@ fn show(results: &Results, progress: &Progress, output: Output) -> Result<Status
             folder.display()
         ),
     });
-    let has_moved = results.drift.is_some_and(|drift| drift.moved);
-    Ok(if has_moved { Status::Fail } else { status(summary) })
+    Ok(status(results.summary))
 }
 
 /// An unfinished run is inconclusive, so that no script takes it for a pass.

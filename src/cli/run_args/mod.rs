@@ -9,13 +9,15 @@ use clap::Args;
 
 use self::cluster::ClusterArgs;
 use super::progress::Progress;
+use super::report::CiFiles;
 use super::{Output, PlayArgs, Status};
-use crate::analysis::Summary;
+use crate::analysis::{Gate, Summary};
 use crate::calibrate;
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::protocol::{ProtocolLog, affinity};
-use crate::run::{Event, Run, RunOptions, Runner};
+use crate::report::ci::Results;
+use crate::run::{Event, Finished, RunOptions, Runner};
 use crate::spec::RunSpec;
 
 #[derive(Args)]
@@ -76,19 +78,25 @@ impl RunArgs {
         }))
     }
 
-    /// Plays `spec`, and lets `present` show the finished run and decide the status. With
-    /// `--shard` there is no finished run, so `present` is not called.
+    /// Plays `spec`, judges its `gate` if it has one, and shows the results. A shard has no results
+    /// to show.
     pub fn play(
         self,
         mut spec: RunSpec,
+        gate: Option<JudgeGate>,
+        ci: &CiFiles,
         output: Output,
-        present: impl FnOnce(&Run, &Progress, &Cancellation) -> Result<Status>,
     ) -> Result<Status> {
         spec.seed = self.seed.unwrap_or(spec.seed);
-        self.log.iter().for_each(|path| spec.sources.inputs.allow_new_file(path));
-        let (runner, progress) = (self.runner()?, Progress::new(output));
+        if let Some(path) = &self.log {
+            spec.sources.inputs.allow_new_file(path);
+        }
+        let mut runner = self.runner()?;
+        runner.options.awaits_gate = gate.is_some();
+        let progress = Progress::new(output);
+
         let finished = runner.play(&spec, &|event| match event {
-            Event::Stopped { spec, tallies } if tallies.iter().any(|it| it.played > 0) => {
+            Event::Stopped { spec, tallies } if tallies.iter().any(|tally| tally.played > 0) => {
                 let mut summary = Summary::new(spec, tallies);
                 summary.forget_resume_advice();
                 progress.clear();
@@ -100,15 +108,24 @@ impl RunArgs {
         if let Some(sharding) = runner.options.executor.sharding() {
             return cluster::present_shard(&finished, sharding, output);
         }
+
+        // Idle engines would only be in the way of a gate that measures speed.
         let cancel = runner.workers.cancellation();
         drop(runner);
-        let run = finished.report(calibrate::write_page)?;
+        let gate = gate.and_then(|judge| judge(&finished, &cancel));
+        let run = match gate {
+            Some(gate) => finished.report_with(gate, calibrate::write_page)?,
+            None => finished.report(calibrate::write_page)?,
+        };
         drop(finished);
         if run.new_games == 0 {
             output.note(
                 "Nothing new was played: these are the stored results. Use --fresh to play again.",
             );
         }
-        present(&run, &progress, &cancel)
+        ci.present(&Results::new(&run.summary, &run.folder), &progress, output)
     }
 }
+
+/// Judges a gate once the games are played. It gives `None` if the games leave nothing to judge.
+pub type JudgeGate<'a> = Box<dyn FnOnce(&Finished, &Cancellation) -> Option<Result<Gate>> + 'a>;

@@ -1,39 +1,44 @@
-//! JUnit XML: a test case for each pairing, and one for each step of a comparison.
+//! JUnit XML: a test case for each pairing, and a suite for each gate.
 //!
 //! Anything that makes the exit status non-zero is a failure or an error here, since CI systems
 //! show a skipped test as green.
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Results, drift, speed};
-use crate::analysis::drift::Step;
-use crate::analysis::{PairingSummary, Speed, Summary};
+use super::Results;
+use crate::analysis::{Gate, PairingSummary, Summary};
 use crate::report::table::{BLANK, Table};
-use crate::report::terminal;
 use crate::report::title::Title;
+use crate::report::{terminal, verdict};
 use crate::stats::Verdict;
 
 pub fn render(results: &Results) -> String {
     let summary = results.summary;
     let Title { kind, subject } = Title::new(summary, "");
     let name = format!("{kind} {subject}");
-    let statuses = summary.pairings.iter().map(|step| status(summary, step));
+    let statuses = summary.pairings.iter().map(|step| pairing_status(summary, step));
     let mut suite = suite_of(&name, &terminal::steps(summary), statuses);
+
     suite.add_properties([("game", &*summary.game), ("seed", &summary.seed.to_string())]);
     suite.add_property(("folder", &*results.folder.to_string_lossy()));
-    suite.add_properties(
-        summary.stopping_rule.map(terminal::describe_rule).as_deref().map(|s| ("bar", s)),
-    );
-    suite.add_test_cases(results.speed.map(|measured| speed_case(&name, measured)));
-    let warnings = results.warnings().map(|w| format!("warning[{}]: {}\n", w.code, w.message));
-    if let Some(warnings) = warnings.reduce(|all, next| all + &next) {
+    if let Some(stopping_rule) = summary.stopping_rule {
+        suite.add_property(("bar", &*terminal::describe_rule(stopping_rule)));
+    }
+    let mut warnings = String::new();
+    for warning in results.warnings() {
+        warnings += &format!("warning[{}]: {}\n", warning.code, warning.message);
+    }
+    if !warnings.is_empty() {
         suite.set_system_err(warnings);
     }
-    let comparison = results.drift.map(|comparison| {
-        let statuses = comparison.steps.iter().map(drift_status);
-        suite_of(&format!("{name}, against the stored run"), &drift::table(comparison), statuses)
-    });
-    document([suite].into_iter().chain(comparison))
+    if summary.gates.awaited && summary.verdict != summary.games_verdict {
+        let status = problem(NonSuccessKind::Error, "unfinished", &verdict::headline(summary));
+        suite.add_test_case(TestCase::new("run", status));
+    }
+
+    let mut suites = vec![suite];
+    suites.extend(summary.gates.results.iter().map(|gate| gate_suite(&name, gate)));
+    document(suites)
 }
 
 /// The file's placeholder content until the run has results.
@@ -76,46 +81,53 @@ fn suite_of(
     suite
 }
 
-fn status(summary: &Summary, step: &PairingSummary) -> TestCaseStatus {
+fn pairing_status(summary: &Summary, step: &PairingSummary) -> TestCaseStatus {
     let advice = step.advice.as_deref().unwrap_or_default();
+    let headline = verdict::games_headline(summary);
     let error = |kind| {
-        let sentences = [terminal::last_line(summary)].into_iter().chain(terminal::faults(summary));
-        problem(NonSuccessKind::Error, kind, &Vec::from_iter(sentences).join(" "))
+        let faults = terminal::faults(summary).unwrap_or_default();
+        problem(NonSuccessKind::Error, kind, format!("{headline} {faults}").trim_end())
     };
     match step.verdict {
-        Some(Verdict::Pass) => TestCaseStatus::success(),
-        Some(Verdict::Fail) => {
-            let message = format!("{} {advice}", terminal::last_line(summary));
-            problem(NonSuccessKind::Failure, "fail", &message)
-        }
-        Some(Verdict::Inconclusive) => problem(NonSuccessKind::Error, "inconclusive", advice),
+        Some(Verdict::Fail) => status_of(Verdict::Fail, &format!("{headline} {advice}")),
+        Some(verdict) => status_of(verdict, advice),
         None if summary.is_broken() => error("broken"),
         None if !summary.finished => error("unfinished"),
         None => TestCaseStatus::success(),
     }
 }
 
-fn speed_case(class: &str, measured: &Speed) -> TestCase {
-    let message = speed::last_line(measured, None);
-    let status = match measured.verdict {
-        Verdict::Pass => TestCaseStatus::success(),
-        Verdict::Fail => problem(NonSuccessKind::Failure, "fail", &message),
-        Verdict::Inconclusive => problem(NonSuccessKind::Error, "inconclusive", &message),
+/// A test case for each of the gate's rows, and one for the whole if no row has its verdict.
+fn gate_suite(run_name: &str, gate: &Gate) -> TestSuite {
+    let name = format!("{run_name}, {}", gate.title.to_lowercase());
+    let statuses = gate.rows.iter().map(|row| match row.verdict {
+        Some(verdict) => status_of(verdict, &row.message),
+        None => {
+            let mut skipped = TestCaseStatus::skipped();
+            skipped.set_message(&row.message);
+            skipped
+        }
+    });
+    let mut suite = match verdict::gate_table(gate) {
+        Some(table) => suite_of(&name, &table, statuses),
+        None => TestSuite::new(&name),
     };
-    let mut case = TestCase::new("speed", status);
-    case.set_classname(class).set_system_out(speed::figures(measured));
-    case
+    let finding = format!("{}: {}.", gate.verdict.to_string().to_uppercase(), gate.finding);
+    if !gate.rows.iter().any(|row| row.verdict == Some(gate.verdict)) {
+        let mut whole = TestCase::new(&gate.name, status_of(gate.verdict, &finding));
+        whole.set_classname(&name);
+        suite.add_test_case(whole);
+    }
+    suite.set_system_out(format!("{finding}\n{}", gate.details.join("\n")));
+    suite
 }
 
-fn drift_status(step: &Step) -> TestCaseStatus {
-    let [_, _, before, _, now, change] = drift::row(step);
-    if step.change.is_move() {
-        let message = format!("The score {change} from {before} to {now}, by more than noise.");
-        return problem(NonSuccessKind::Failure, "drift", &message);
+fn status_of(verdict: Verdict, message: &str) -> TestCaseStatus {
+    match verdict {
+        Verdict::Pass => TestCaseStatus::success(),
+        Verdict::Fail => problem(NonSuccessKind::Failure, "fail", message),
+        Verdict::Inconclusive => problem(NonSuccessKind::Error, "inconclusive", message),
     }
-    let mut skipped = TestCaseStatus::skipped();
-    skipped.set_message(change);
-    if step.change.is_compared() { TestCaseStatus::success() } else { skipped }
 }
 
 fn problem(kind: NonSuccessKind, name: &str, message: &str) -> TestCaseStatus {

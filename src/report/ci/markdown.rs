@@ -1,41 +1,25 @@
 //! A summary in GitHub's Markdown, for a job's page or a comment on a pull request.
 
-use super::{Results, drift, speed};
+use super::Results;
 use crate::report::prose::{Names, Span};
 use crate::report::table::Table;
-use crate::report::{block, terminal};
+use crate::report::{block, terminal, verdict};
 
 pub fn render(results: &Results) -> String {
     let summary = results.summary;
     let names = Names::of(summary);
     let prose = |sentence: &str| prose(&names, sentence);
-    let verdict = terminal::last_line(summary);
-    // Drift or a slowdown fails the run whatever the verdict of its games, so it comes first.
-    let (headline, own_verdict) = match results.drift.filter(|drift| drift.moved) {
-        Some(drift) => (drift::last_line(drift), Some(verdict)),
-        None if results.verdict() != summary.verdict => {
-            (results.speed.map(|it| speed::last_line(it, None)).unwrap_or_default(), Some(verdict))
-        }
-        None => (verdict, None),
-    };
-    let mut blocks = vec![format!("### {}", text(&headline))];
+    let mut blocks = vec![format!("### {}", text(&verdict::headline(summary)))];
     blocks.extend(terminal::heading(summary).iter().map(|line| prose(line)));
     blocks.push(table(&terminal::steps(summary)));
     blocks.extend(block::all(summary).iter().map(|block| fenced(block)));
     blocks.extend(terminal::faults(summary).as_deref().map(prose));
-    blocks.extend(own_verdict.as_deref().map(text));
+    blocks.extend(verdict::games_aside(summary).as_deref().map(prose));
     blocks.extend(summary.pairings.iter().filter_map(|step| step.advice.as_deref()).map(prose));
-    if let Some(comparison) = results.drift {
-        blocks.push("#### Against the stored run".to_owned());
-        blocks.push(table(&drift::table(comparison)));
-        blocks.push(text(&drift::last_line(comparison)));
-    }
-    if let Some(measured) = results.speed {
-        blocks.extend([
-            "#### Speed".to_owned(),
-            prose(&speed::figures(measured)),
-            prose(&speed::last_line(measured, summary.verdict)),
-        ]);
+    for gate in &summary.gates.results {
+        blocks.push(format!("#### {}", text(&gate.title)));
+        blocks.extend(verdict::gate_table(gate).as_ref().map(table));
+        blocks.extend(verdict::gate_paragraphs(summary, gate).iter().map(|line| prose(line)));
     }
     let warnings = results.warnings().map(|w| format!("- **{}**: {}", w.code, prose(&w.message)));
     let warnings = warnings.reduce(|all, next| all + "\n" + &next);

@@ -9,6 +9,7 @@ pub mod common;
 mod evidence;
 mod excerpts;
 mod game_stats;
+mod gates;
 mod levels;
 pub mod page;
 mod ratings;
@@ -20,6 +21,7 @@ mod viewer;
 use evidence::Evidence;
 pub use excerpts::Excerpts;
 use game_stats::GameStats;
+use gates::GateSection;
 use levels::Levels;
 use page::Page;
 use ratings::Ratings;
@@ -74,6 +76,8 @@ impl Run<'_> {
             true => (vec![levels, games], [&results[..], &details].concat()),
             false => ([&results[..], &[levels, games], &details].concat(), Vec::new()),
         };
+        let gates = self.summary.gates.results.iter();
+        let gates = gates.map(|gate| GateSection::new(self.summary, gate).to_string());
         let has_repeats = self.tallies.iter().any(|tally| tally.repeated_games() > 0);
         Page {
             title: Title::new(self.summary, ""),
@@ -84,7 +88,7 @@ impl Run<'_> {
                 format!("seed {}", spec.seed),
             ],
             banner: Banner::of_run(self),
-            sections: sections.into_iter().flatten().collect(),
+            sections: gates.chain(sections.into_iter().flatten()).collect(),
             folded: folded.into_iter().flatten().collect(),
             needs_script: viewer.needs_script(),
             footer: format!("Played by rungs {}.", self.manifest.rungs),

@@ -8,7 +8,8 @@ use super::Run;
 use super::common::{Prose, left_out, tone, truncated};
 use crate::report::history_warnings;
 use crate::report::prose::Names;
-use crate::report::terminal::{faults, last_line, terms};
+use crate::report::terminal::{faults, terms};
+use crate::report::verdict::{games_aside, headline};
 
 const MAX_ADVICE: usize = 6;
 const MAX_WARNINGS: usize = 20;
@@ -51,7 +52,8 @@ impl Banner {
         let more = left_out(MAX_ADVICE, advice.len(), "suggestion", "summary.json");
         let details =
             terms(summary).into_iter().chain(faults(summary).map(|it| truncated(&it, 2000)));
-        let details = details.chain(advice.into_iter().take(MAX_ADVICE));
+        let details =
+            details.chain(games_aside(summary)).chain(advice.into_iter().take(MAX_ADVICE));
         let details = details.chain([more]).filter(|text| !text.is_empty());
         Self {
             details: details.map(|text| Prose::new(&names, &text)).collect(),
@@ -59,7 +61,7 @@ impl Banner {
                 .map(|w| (w.code.to_owned(), Prose::new(&names, &truncated(&w.message, 2000))))
                 .collect(),
             left_out: left_out(MAX_WARNINGS, warnings.len(), "warning", "summary.json"),
-            ..Self::new(tone, &last_line(summary))
+            ..Self::new(tone, &headline(summary))
         }
     }
 }

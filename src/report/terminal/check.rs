@@ -26,7 +26,7 @@ pub fn legend(summary: &Summary) -> String {
 
 /// A pass rules out `elo0` and a fail rules out `elo1`. Neither proves the other hypothesis, so the
 /// wording claims only what was ruled out.
-pub fn last_line(sprt: &Sprt, verdict: Verdict, summary: &Summary) -> String {
+pub fn finding(sprt: &Sprt, verdict: Verdict, summary: &Summary) -> String {
     let steps = &summary.pairings;
     let count = steps.iter().filter(|step| step.verdict == Some(verdict)).count();
     let (who, whose) = match (steps.len(), verdict) {
@@ -46,5 +46,5 @@ pub fn last_line(sprt: &Sprt, verdict: Verdict, summary: &Summary) -> String {
         (Verdict::Fail, _, elo) => format!("gained less than {elo} {scale}, if any"),
         (Verdict::Inconclusive, ..) => "ran out of games undecided".to_owned(),
     };
-    format!("{}: {who} {finding}.", verdict.to_string().to_uppercase())
+    format!("{who} {finding}.")
 }

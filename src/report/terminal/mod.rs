@@ -1,6 +1,6 @@
 //! The report for people: the bar, a table of rungs, a table of steps, and the verdict.
 
-mod check;
+pub(super) mod check;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -8,13 +8,14 @@ use std::fmt;
 
 use super::table::{BLANK, Table, or_blank};
 use super::title::Title;
+use super::verdict;
 use crate::analysis::{Figures, PairingSummary, Summary, UNKNOWN_ENDING};
 use crate::stats::bar::{Bar, DEFAULT_RISK, Opponents, Rule};
+use crate::stats::elo;
 use crate::stats::sprt::Sprt;
 use crate::stats::stopping_rule::StoppingRule;
-use crate::stats::{Verdict, elo};
 use crate::text::number::{chosen_percent, counted, grouped, percent};
-use crate::text::{listed, wrap};
+use crate::text::wrap;
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -45,7 +46,19 @@ impl fmt::Display for Summary {
         for advice in self.pairings.iter().filter_map(|step| step.advice.as_deref()) {
             writeln!(f, "{}\n", wrap(advice))?;
         }
-        f.write_str(&last_line(self))
+        for gate in &self.gates.results {
+            writeln!(f, "{}:\n", gate.title)?;
+            if let Some(table) = verdict::gate_table(gate) {
+                writeln!(f, "{table}\n")?;
+            }
+            for paragraph in verdict::gate_paragraphs(self, gate) {
+                writeln!(f, "{}\n", wrap(&paragraph))?;
+            }
+        }
+        if let Some(aside) = verdict::games_aside(self) {
+            writeln!(f, "{}\n", wrap(&aside))?;
+        }
+        f.write_str(&verdict::headline(self))
     }
 }
 
@@ -99,41 +112,6 @@ fn steps_with(summary: &Summary, has_elo: bool) -> Table {
 pub fn faults(summary: &Summary) -> Option<String> {
     let totals = summary.faults();
     (!totals.0.is_empty()).then(|| format!("Faults: {}.", totals.in_words()))
-}
-
-pub fn last_line(summary: &Summary) -> String {
-    if let (Some(StoppingRule::Sprt(sprt)), Some(verdict)) =
-        (summary.stopping_rule, summary.verdict)
-    {
-        return check::last_line(&sprt, verdict, summary);
-    }
-    let noun = if summary.has_distant_pairings() { "pairing" } else { "step" };
-    let steps = || {
-        let count = summary.pairings.iter().filter(|step| step.verdict == summary.verdict).count();
-        format!("{count} of {}", counted(summary.pairings.len() as u64, noun))
-    };
-    let total = |of: fn(&PairingSummary) -> u64| summary.pairings.iter().map(of).sum();
-    match summary.verdict {
-        Some(Verdict::Pass) => format!("PASS: every {noun} clears the bar."),
-        Some(Verdict::Fail) => format!("FAIL: {} missed the bar.", steps()),
-        Some(Verdict::Inconclusive) => {
-            format!("INCONCLUSIVE: {} ran out of games undecided.", steps())
-        }
-        None if summary.is_broken() => {
-            "NO VERDICT: too many games were forfeited, or needed a restart.".to_owned()
-        }
-        None if !summary.finished => "NO VERDICT: the run is not finished.".to_owned(),
-        None => {
-            let games = counted(total(|step| step.figures.games + step.repeated_games), "game");
-            let at_fault = summary.faults().0.into_iter().filter(|(_, it)| it.forfeits > 0);
-            let whose = listed(at_fault.map(|(party, it)| format!("{} by {party}", it.forfeits)));
-            let whose = if whose.is_empty() { whose } else { format!(": {whose}") };
-            format!(
-                "DONE: {games}, with {}{whose}.",
-                counted(total(|step| step.forfeits), "forfeit")
-            )
-        }
-    }
 }
 
 /// How many of the games that count ended in each way, the commonest first. It is empty if a driver

@@ -12,12 +12,11 @@ pub(super) use self::journal_kind::JournalKind;
 pub(super) use self::merger::JournalMerger;
 use super::session::Finished;
 use super::verify::{StoredPairs, Verifier, small_sample};
-use super::{Event, Observer, Run, Runner, fold_journal, warn_before_games};
+use super::{Event, Observer, Runner, fold_journal, warn_before_games};
 use crate::analysis::{Tally, Warning, pairs_to_replay};
 use crate::catalog::Catalog;
 use crate::error::{ErrorKind, Result};
 use crate::option::{FRESH, OUT};
-use crate::report::html::write_page;
 use crate::run::recorder::Recorder;
 use crate::store::{self, Folder, Manifest, journal};
 use crate::text::number::{counted, grouped};
@@ -30,7 +29,7 @@ pub fn merge(
     catalog: &Catalog,
     runner: &Runner,
     observe: Observer,
-) -> Result<Run> {
+) -> Result<Finished> {
     let mut inputs = MergeInputs::find(folders, out)?;
     let folder = Folder::lock(out)?;
     if runner.options.fresh
@@ -84,6 +83,7 @@ pub fn merge(
         folder.remove_outputs()?;
     }
     folder.write_manifest(&manifest)?;
+    folder.write_gates(&runner.options.gates_before_games())?;
     // No game is played here, so there are no input files to watch.
     let journal = reader.into_writer(&folder, &manifest, Default::default())?;
     let mut recorder = Recorder::new(&folder, journal, &|_| {});
@@ -112,7 +112,7 @@ pub fn merge(
             "Nothing was played: these are the stored games. `rungs replay` confirms them here.",
         ));
     }
-    Finished { folder, manifest, tallies, new_games, pairs: Vec::new() }.report(write_page)
+    Ok(Finished { folder, manifest, tallies, new_games, pairs: Vec::new() })
 }
 
 /// Replays a small sample if the run's programs are on this machine, and tells whether it did. A

@@ -1,8 +1,13 @@
-//! Compares a run with a stored one, which is only read and never locked.
+//! `run --against`: compares a run with a stored one, which is only read and never locked.
+
+mod comparison;
+mod gate;
+mod shift;
 
 use std::path::Path;
 
-use crate::analysis::drift::{Drift, Trace};
+use self::comparison::{Drift, Trace};
+use crate::analysis::Gate;
 use crate::error::{Error, Result};
 use crate::option::{AGAINST, OUT};
 use crate::spec::RunSpec;
@@ -42,8 +47,8 @@ impl Reference {
     }
 
     /// How the run in `folder` differs from this one.
-    pub fn compare(&self, folder: &Path) -> Result<Drift> {
-        Ok(Drift::new(&self.0, &trace(folder)?))
+    pub fn compare(&self, folder: &Path) -> Result<Gate> {
+        Ok(Drift::new(&self.0, &trace(folder)?).gate())
     }
 }
 

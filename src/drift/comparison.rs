@@ -2,12 +2,11 @@
 
 use serde::Serialize;
 
-use super::tally::{End, Tally};
-use super::warnings::Warning;
+use super::shift::{PairedResults, Shift};
+use crate::analysis::{End, Tally, Warning};
 use crate::arena::PairRecord;
 use crate::seed::fingerprint;
 use crate::spec::{PlayerSpec, RunSpec};
-use crate::stats::drift::{PairedResults, Shift};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::stats::{self, bar};
 use crate::text::composed;
@@ -29,7 +28,7 @@ struct PairDigest {
     earned: Option<u16>,
 }
 
-/// A comparison of two runs. It is the field `drift` of `run --against --json`.
+/// A comparison of two runs. It is the field `drift` of `summary.json`.
 #[derive(Serialize)]
 pub struct Drift {
     /// Whether any step moved by more than noise.

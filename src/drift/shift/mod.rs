@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 
 use libm::{exp, log};
 
-use super::bisect;
+use crate::stats::bisect;
 
 /// Stakes lie on a grid that divides the wealth into this many parts.
 const STAKE_GRID: usize = 16;
