@@ -35,15 +35,8 @@ pub fn adjudicators<'a>(
 ) -> Vec<Box<dyn Adjudicator + 'a>> {
     let (mut all, none) = (Vec::<Box<dyn Adjudicator>>::new(), Streaks::default());
     let conventions = settings.conventions;
-    // The plies of the opening that count towards `movenumber`, and towards `max_moves`.
-    let (before_draw, before_cap) = match conventions {
-        Conventions::Rungs => (0, 0),
-        Conventions::Cutechess => (opening.plies(), opening.plies()),
-        Conventions::Fastchess => {
-            let in_fen = opening.first_move_number().saturating_sub(1).min(1 << 20) * 2;
-            (in_fen + opening.first_to_move.index() as u32 + opening.plies(), 0)
-        }
-    };
+    let before_draw = plies_towards_movenumber(conventions, opening);
+    let before_cap = if conventions.max_moves_counts_opening { opening.plies() } else { 0 };
     // The first version of the rulings noted no doubts, and never restarted the count to a draw.
     let is_current = !settings.rulings.is_first();
     if settings.uses_scores() && is_current {
@@ -67,6 +60,20 @@ pub fn adjudicators<'a>(
         all.push(Box::new(MoveCap { moves, earlier_plies: before_cap }));
     }
     all
+}
+
+/// How many plies before the players' first move count towards the draw rule's `movenumber`.
+fn plies_towards_movenumber(conventions: Conventions, opening: &History) -> u32 {
+    let mut plies = 0;
+    if conventions.movenumber_counts_opening {
+        plies += opening.plies();
+    }
+    if conventions.movenumber_counts_fen {
+        // The cap keeps an absurd move number in a FEN from overflowing the sum.
+        let full_moves = opening.first_move_number().saturating_sub(1).min(1 << 20);
+        plies += 2 * full_moves + opening.first_to_move.index() as u32;
+    }
+    plies
 }
 
 /// By seat, for how many moves in a row a score has met a condition.
@@ -128,8 +135,7 @@ struct ResignByScore {
 impl Adjudicator for ResignByScore {
     fn after_move(&mut self, _: &dyn GameState, last: &LastMove) -> Option<Ending> {
         let Resign { score, movecount, twosided } = self.rule;
-        // Under `twosided`, fastchess asks only that every score is large, whatever its sign.
-        let ignores_sign = twosided && self.conventions == Conventions::Fastchess;
+        let ignores_sign = twosided && self.conventions.twosided_ignores_sign;
         self.losing.update(last, |own| own <= -score || ignores_sign && own >= score);
         self.winning.update(last, |own| own >= score || ignores_sign && own <= -score);
         let resigns = |side: &Seat| {
@@ -137,9 +143,8 @@ impl Adjudicator for ResignByScore {
                 && (!twosided || self.winning.0[side.other().index()] >= movecount)
         };
         let loser = [last.seat, last.seat.other()].into_iter().find(resigns)?;
-        // In the other runners, a side resigns only on its own move, and with a score below zero.
         let is_behind = last.data.score.is_some_and(|score| score.points() < 0);
-        if self.conventions != Conventions::Rungs && !(loser == last.seat && is_behind) {
+        if self.conventions.resigns_only_on_own_move && !(loser == last.seat && is_behind) {
             return None;
         }
         Some((Some(loser.other()), Termination::AdjudicatedResign))

@@ -11,7 +11,6 @@ use crate::game_api::{
 };
 use crate::protocol::{Answer, Ban, Claim, EngineSetup, Fault, Go, Lease, View};
 use crate::seed::Rng;
-use crate::spec::Conventions;
 
 pub struct EnginePlayer<'a> {
     pub lease: Lease<'a>,
@@ -35,7 +34,7 @@ impl<'a> EnginePlayer<'a> {
         history: &History,
     ) -> Self {
         let mut clock = timing.map(Clock::new);
-        if setup.conventions == Conventions::Fastchess {
+        if setup.conventions.starts_with_increment {
             clock.iter_mut().for_each(Clock::add_first_increment);
         }
         Self {
@@ -49,14 +48,10 @@ impl<'a> EnginePlayer<'a> {
         }
     }
 
-    fn follows_fastchess(&self) -> bool {
-        self.setup.conventions == Conventions::Fastchess
-    }
-
     /// Engines count a time control's moves from the start of the game, so at its first turn the
-    /// moves of the opening are added to its clock. fastchess does not add them.
+    /// moves of the opening are added to its clock.
     fn begin_turn(&mut self, seat: Seat, history: &History) {
-        let counts_opening = !self.has_had_turn && !self.follows_fastchess();
+        let counts_opening = !self.has_had_turn && !self.setup.conventions.clock_ignores_opening;
         if let Some(clock) = self.clock.as_mut().filter(|_| counts_opening) {
             let setup_moves = (self.lease.setup_plies() + u32::from(seat == Seat::First)) / 2;
             clock.count_book_moves(history.own_moves() + setup_moves);
@@ -136,13 +131,12 @@ impl<'a> EnginePlayer<'a> {
         let searched = self.lease.search(history, &go, turn.cancel, is_legal, output);
         let mut time =
             searched.as_ref().map_or_else(|_| self.lease.time_taken(), |(_, time)| *time);
-        // The other runners count whole milliseconds.
-        if self.setup.conventions != Conventions::Rungs {
+        if self.setup.conventions.counts_whole_milliseconds {
             time = Duration::from_millis(time.as_millis() as u64);
         }
         self.log_search(state.plies(), time, clock);
         let (mut answer, _) = searched.map_err(|fault| self.failed(state, fault))?;
-        if self.follows_fastchess() {
+        if self.setup.conventions.takes_bound_as_score {
             answer.score = answer.score.or(answer.bound);
         }
         if self.setup.options.whitepov && seat == Seat::Second {
@@ -177,17 +171,17 @@ impl<'a> EnginePlayer<'a> {
 
     fn ban(&self, state: &dyn GameState, request: &Request) -> Option<Ban> {
         let banned = [state.banned_moves(), request.excluded_moves()].concat();
-        (!banned.is_empty() && self.has_current_rulings()).then(|| {
+        let is_told = !self.setup.rulings.is_first() && !self.setup.conventions.omits_banned_moves;
+        (!banned.is_empty() && is_told).then(|| {
             let mut legal = state.legal_moves();
             legal.retain(|mv| !banned.contains(mv));
             Ban { banned, legal }
         })
     }
 
-    /// The first version made a forfeit of every game that an engine did not play out, as fastchess
-    /// does.
+    /// The first version made a forfeit of every game that an engine did not play out.
     fn has_current_rulings(&self) -> bool {
-        !self.setup.rulings.is_first() && !self.follows_fastchess()
+        !self.setup.rulings.is_first() && !self.setup.conventions.forfeits_unfinished_games
     }
 
     /// Makes the move of an answer that took the engine so much `time`.
@@ -205,7 +199,7 @@ impl<'a> EnginePlayer<'a> {
             return Err(MoveError::GameOver(Some(seat.other()), Termination::Resignation));
         } else if answer.mv.is_empty() {
             return Err(self.gave_no_move(state, answer.claim.as_ref()));
-        } else if self.follows_fastchess()
+        } else if self.setup.conventions.requires_exact_notation
             && state.normalize(&answer.mv).as_ref() != Some(&answer.mv)
         {
             let reason = format!("`{:.20}` is not a move in UCI's form", answer.mv);

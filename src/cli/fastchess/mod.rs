@@ -50,10 +50,30 @@ impl Tool {
         }
     }
 
+    /// The rules in which the tool differs from rungs.
     fn conventions(self) -> Conventions {
         match self {
-            Self::Fastchess => Conventions::Fastchess,
-            Self::Cutechess => Conventions::Cutechess,
+            Self::Fastchess => Conventions {
+                starts_with_increment: true,
+                clock_ignores_opening: true,
+                counts_whole_milliseconds: true,
+                takes_bound_as_score: true,
+                requires_exact_notation: true,
+                omits_banned_moves: true,
+                forfeits_unfinished_games: true,
+                movenumber_counts_opening: true,
+                movenumber_counts_fen: true,
+                max_moves_counts_opening: false,
+                twosided_ignores_sign: true,
+                resigns_only_on_own_move: true,
+            },
+            Self::Cutechess => Conventions {
+                counts_whole_milliseconds: true,
+                movenumber_counts_opening: true,
+                max_moves_counts_opening: true,
+                resigns_only_on_own_move: true,
+                ..Conventions::default()
+            },
         }
     }
 
