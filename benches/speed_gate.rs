@@ -11,6 +11,7 @@ use std::{env, io, thread};
 use rungs::games::chess::{Chess, Rules};
 use rungs::{Game, Limits, Request};
 use rustix::time::{ClockId, clock_gettime};
+use statrs::distribution::{Beta, ContinuousCDF};
 
 mod support;
 
@@ -18,8 +19,10 @@ fn cpu_time() -> Duration {
     clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap()
 }
 
+/// Speaks UCI, and takes `1 + slowdown` times the CPU time that it needs.
 fn act_as_engine(slowdown: f64) {
-    let (mut bot, mut position) = (support::bot::<Chess>("alphabeta"), String::new());
+    let mut bot = support::bot::<Chess>("alphabeta");
+    let mut position = String::new();
     let mut answered = cpu_time();
     for line in io::stdin().lines().map(Result::unwrap) {
         match line.split_once(' ').unwrap_or((&line, "")) {
@@ -35,6 +38,7 @@ fn act_as_engine(slowdown: f64) {
                 let nodes = rest.split(' ').nth(1).unwrap().parse().unwrap();
                 let request = Request::new(Limits::nodes(nodes), 1);
                 let choice = bot.choose(game.view(game.turn()), &request);
+
                 let end = answered + (cpu_time() - answered).mul_f64(1.0 + slowdown);
                 while cpu_time() < end {}
                 answered = cpu_time();
@@ -46,9 +50,17 @@ fn act_as_engine(slowdown: f64) {
     }
 }
 
-/// The speed gate's result for an engine that is `slowdown` slower, and the seconds that it took.
-fn check(slowdown: f64, seed: u64) -> (serde_json::Value, f64) {
-    let (folder, this) = (tempfile::tempdir().unwrap(), env::current_exe().unwrap());
+/// What the speed gate made of one check.
+struct GateResult {
+    verdict: String,
+    ratio: f64,
+    seconds: f64,
+}
+
+/// Runs the speed gate on an engine that is `slowdown` slower than its baseline.
+fn check(slowdown: f64, seed: u64) -> GateResult {
+    let folder = tempfile::tempdir().unwrap();
+    let this = env::current_exe().unwrap();
     let line = format!(
         "check --game chess --json --quiet --max-games 2 --max-slowdown 1% --seed {seed} \
          --engine name=new arg=engine arg={slowdown} --engine name=old arg=engine arg=0 --each nodes=10k"
@@ -56,8 +68,37 @@ fn check(slowdown: f64, seed: u64) -> (serde_json::Value, f64) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
     command.args(line.split_whitespace()).arg(format!("cmd={}", this.display()));
     let (output, seconds) = support::timed(|| command.current_dir(&folder).output().unwrap());
-    let mut summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    (summary["speed"].take(), seconds)
+
+    let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let speed = &summary["speed"];
+    GateResult {
+        verdict: speed["verdict"].as_str().unwrap().to_owned(),
+        ratio: speed["ratio"].as_f64().unwrap(),
+        seconds,
+    }
+}
+
+/// The Clopper-Pearson lower bound, at 95%, on the chance of an event seen in `hits` of `runs`.
+fn least_rate(hits: usize, runs: usize) -> f64 {
+    if hits == 0 {
+        return 0.0;
+    }
+    Beta::new(hits as f64, (runs - hits + 1) as f64).unwrap().inverse_cdf(0.05)
+}
+
+/// Prints how many of `runs` checks end with the `wanted` verdict.
+fn measure(slowdown: f64, wanted: &str, runs: usize) {
+    let results: Vec<GateResult> = (1..=runs as u64).map(|seed| check(slowdown, seed)).collect();
+    let right = results.iter().filter(|result| result.verdict == wanted).count();
+    let mean_ratio = results.iter().map(|result| result.ratio).sum::<f64>() / runs as f64;
+    let mean_seconds = results.iter().map(|result| result.seconds).sum::<f64>() / runs as f64;
+    let most_seconds = results.iter().map(|result| result.seconds).fold(0.0, f64::max);
+    println!(
+        "{}% slower: {right} of {runs} {wanted} (a rate of at least {:.0}%); mean ratio \
+         {mean_ratio:.4}; {mean_seconds:.0} s on average, {most_seconds:.0} s at most",
+        100.0 * slowdown,
+        100.0 * least_rate(right, runs),
+    );
 }
 
 /// Builds this package again and again, until `is_done`.
@@ -80,20 +121,8 @@ fn main() {
     let is_done = AtomicBool::new(false);
     thread::scope(|scope| {
         scope.spawn(|| compile_until(&is_done));
-        for (slowdown, wanted) in [(0.02, "fail"), (0.0, "pass")] {
-            let results = Vec::from_iter((1..=runs).map(|seed| check(slowdown, seed)));
-            let right = results.iter().filter(|(speed, _)| speed["verdict"] == wanted).count();
-            let ratio: f64 =
-                results.iter().map(|(speed, _)| speed["ratio"].as_f64().unwrap()).sum();
-            let seconds = results.iter().map(|(_, seconds)| *seconds);
-            println!(
-                "{}% slower: {right} of {runs} {wanted}; mean ratio {:.4}; {:.0} s on average, {:.0} s at most",
-                100.0 * slowdown,
-                ratio / runs as f64,
-                seconds.clone().sum::<f64>() / runs as f64,
-                seconds.fold(0.0, f64::max),
-            );
-        }
+        measure(0.02, "fail", runs);
+        measure(0.0, "pass", runs);
         is_done.store(true, Ordering::Relaxed);
     });
 }

@@ -1,6 +1,6 @@
 //! The CPU time of processes and threads, to the nanosecond.
 
-pub use system::{Clock, check_supported};
+pub use system::{CpuClock, check_supported};
 
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
@@ -14,36 +14,39 @@ mod system {
     }
 
     /// The sum of some of the system's CPU clocks.
-    pub struct Clock(Vec<libc::clockid_t>);
+    pub struct CpuClock(Vec<libc::clockid_t>);
 
-    impl Clock {
+    impl CpuClock {
         pub fn of_this_thread() -> Self {
             Self(vec![libc::CLOCK_THREAD_CPUTIME_ID])
         }
 
-        /// It covers all threads of each process, those that have ended too.
+        /// The clock of all threads of these processes, including threads that have ended.
         pub fn of_processes(ids: &[i32]) -> Self {
-            let clock_of = |&id: &i32| {
-                let mut clock = 0;
-                // SAFETY: the call only writes to `clock`.
-                (unsafe { libc::clock_getcpuclockid(id, &raw mut clock) } == 0).then_some(clock)
-            };
-            Self(ids.iter().filter_map(clock_of).collect())
+            Self(ids.iter().copied().filter_map(clock_of_process).collect())
         }
 
         pub fn read(&self) -> Duration {
-            let read = |&clock: &libc::clockid_t| {
-                // SAFETY: all zeros is a valid `timespec`, and the call only writes to it. It stays
-                // zero if the process has ended.
-                let time = unsafe {
-                    let mut time: libc::timespec = std::mem::zeroed();
-                    libc::clock_gettime(clock, &raw mut time);
-                    time
-                };
-                Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
-            };
-            self.0.iter().map(read).sum()
+            self.0.iter().copied().map(read_clock).sum()
         }
+    }
+
+    fn clock_of_process(id: i32) -> Option<libc::clockid_t> {
+        let mut clock = 0;
+        // SAFETY: the call only writes to `clock`.
+        let status = unsafe { libc::clock_getcpuclockid(id, &raw mut clock) };
+        (status == 0).then_some(clock)
+    }
+
+    /// The time on `clock`, which is zero if its process has ended.
+    fn read_clock(clock: libc::clockid_t) -> Duration {
+        // SAFETY: all zeros is a valid `timespec`, and the call only writes to it.
+        let time = unsafe {
+            let mut time: libc::timespec = std::mem::zeroed();
+            libc::clock_gettime(clock, &raw mut time);
+            time
+        };
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
     }
 }
 
@@ -57,9 +60,9 @@ mod system {
         Err(Error::input("the speed gate works only on Linux").help("run the check without it"))
     }
 
-    pub struct Clock;
+    pub struct CpuClock;
 
-    impl Clock {
+    impl CpuClock {
         pub fn of_this_thread() -> Self {
             Self
         }

@@ -1,32 +1,57 @@
 //! The speed gate, on differences too large for noise to hide. `benches/speed_gate.rs` has small ones.
 
 use crate::engines::script;
-use crate::support::Sandbox;
+use crate::support::{Ran, Sandbox};
+
+/// A sandbox with `./engine`: the chess bot, which runs the shell `command` before each search.
+fn engine_that_first(command: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let engine = format!(
+        r#"while read -r line; do case $line in
+  go*) {command};;
+esac; echo "$line"; done | "$rungs" engine --game chess"#
+    );
+    script(&sandbox, "engine", &engine);
+    sandbox
+}
+
+/// A check of `./engine` against itself, in which each side gets its own argument.
+fn check(sandbox: &Sandbox, new: &str, old: &str, more: &str) -> Ran {
+    sandbox.rungs(&format!(
+        "check --game chess --elo0 -400 --max-moves 2 --each cmd=./engine nodes=20 --json \
+         --engine name=new arg={new} --engine name=old arg={old} --out {new} {more}"
+    ))
+}
 
 #[test]
 fn a_far_slower_engine_fails_though_its_games_pass_and_a_far_faster_one_passes() {
-    let sandbox = Sandbox::new();
-    let engine = r#"while read -r line; do case $line in
-  go*) i=0; while [ $i -lt $1 ]; do i=$((i + 1)); done;;
-esac; echo "$line"; done | "$rungs" engine --game chess"#;
-    script(&sandbox, "engine", engine);
-    let check = |new: u32, old: u32| {
-        sandbox.rungs(&format!(
-            "check --game chess --elo0 -400 --max-moves 2 --each cmd=./engine nodes=20 --json \
-             --engine name=new arg={new} --engine name=old arg={old} --max-slowdown 2% --out {new}"
-        ))
-    };
+    let sandbox = engine_that_first("i=0; while [ $i -lt $1 ]; do i=$((i + 1)); done");
+    let gate = "--max-slowdown 2%";
     let (slower, faster) = std::thread::scope(|scope| {
-        let slower = scope.spawn(|| check(3000, 0).exits(1).json());
-        let faster = check(0, 3000).exits(0).json();
+        let slower = scope.spawn(|| check(&sandbox, "3000", "0", gate).exits(1).json());
+        let faster = check(&sandbox, "0", "3000", gate).exits(0).json();
         (slower.join().unwrap(), faster)
     });
+
     let [lower, ratio, upper] =
         ["lower", "ratio", "upper"].map(|field| slower["speed"][field].as_f64().unwrap());
     assert!(1.02 < lower && lower < ratio && ratio < upper, "{slower}");
     assert_eq!([&slower["verdict"], &slower["pairings"][0]["verdict"]], ["fail", "pass"]);
     assert!(faster["speed"]["upper"].as_f64().unwrap() < 1.0, "{faster}");
     assert!(!sandbox.outputs("3000").concat().contains("speed"));
+}
+
+#[test]
+fn an_engine_that_waits_for_work_done_elsewhere_gets_no_verdict_on_either_side() {
+    let sandbox = engine_that_first("[ $1 = direct ] || sleep 0.02");
+    for (new, old, finding) in
+        [("relayed", "direct", "`new` was idle"), ("direct", "relayed", "`old` was idle")]
+    {
+        let summary =
+            check(&sandbox, new, old, "--max-slowdown 50% --speed-time 0.1").exits(3).json();
+        assert_eq!(summary["speed"]["verdict"], "inconclusive");
+        assert!(summary["speed"]["unseen_work"].as_str().unwrap().contains(finding), "{summary}");
+    }
 }
 
 #[test]
