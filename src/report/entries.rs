@@ -1,13 +1,16 @@
 //! The pairs that make up a run's results, read once for all of its outputs.
 
 use std::path::Path;
-use std::sync::mpsc;
-use std::thread;
+
+use rayon::ThreadPoolBuilder;
 
 use crate::analysis::{PlayedOpenings, Tally};
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 use crate::store::{Manifest, journal};
+
+/// How many pairs are read ahead while the ones before them are visited.
+const BATCH_SIZE: usize = 256;
 
 /// Numbers a run's games from 1, in the order of the rows of `games.csv`.
 pub struct Numbering {
@@ -28,19 +31,20 @@ impl Numbering {
         self.before[self.before.len() - 1]
     }
 
-    /// The number of game 0 or 1 of a pair, unless the pair is past its pairing's end.
+    /// The number of a pair's `game`, which is counted from 0, unless the pair is past its pairing's end.
     pub fn of(&self, record: &PairRecord, game: usize) -> Option<u64> {
-        let number =
-            self.before[record.pairing] + record.games.len() as u64 * record.pair + game as u64 + 1;
+        let earlier_in_pairing = record.games.len() as u64 * record.pair + game as u64;
+        let number = self.before[record.pairing] + earlier_in_pairing + 1;
         (number <= self.before[record.pairing + 1]).then_some(number)
     }
 }
 
+/// A pair of the results.
 pub struct Entry {
     pub record: PairRecord,
     /// The number of its first game. The others follow.
     pub number: u64,
-    /// False if its inputs are those of an earlier pair.
+    /// False if the pair repeats the opening of an earlier one, and so is left out of the statistics.
     pub counted: bool,
 }
 
@@ -52,10 +56,12 @@ pub fn read(
 ) -> Result<impl Iterator<Item = Result<Entry>> + use<>> {
     let numbering = Numbering::new(tallies);
     // Repeats need only be looked for where the tally has found some.
-    let openings = |(pairing, tally): (usize, &Tally)| {
+    let openings_to_track = |(pairing, tally): (usize, &Tally)| {
         (tally.repeated_games() > 0).then(|| PlayedOpenings::new(&manifest.spec, pairing))
     };
-    let mut seen: Vec<_> = tallies.iter().enumerate().map(openings).collect();
+    let mut seen: Vec<_> = tallies.iter().enumerate().map(openings_to_track).collect();
+
+    // A pair past the end of its pairing has no entry.
     let mut entry = move |record: PairRecord| {
         let number = numbering.of(&record, 0)?;
         let counted = seen[record.pairing].as_mut().is_none_or(|seen| seen.admit(&record.opening));
@@ -72,27 +78,30 @@ pub fn for_each(
     tallies: &[Tally],
     mut visit: impl FnMut(&Entry) -> Result<()>,
 ) -> Result<()> {
-    const BATCH: usize = 64;
     let mut entries = read(folder, manifest, tallies)?;
-    thread::scope(|scope| {
-        let (to_visit, batches) = mpsc::sync_channel::<Vec<Result<Entry>>>(4);
-        // Memory is freed fastest by the thread that allocated it, so the batches go back.
-        let (give_back, visited) = mpsc::channel::<Vec<Result<Entry>>>();
-        let read_ahead = move || loop {
-            let mut batch = visited.try_recv().unwrap_or_default();
-            batch.clear();
-            batch.extend(entries.by_ref().take(BATCH));
-            if batch.is_empty() || to_visit.send(batch).is_err() {
-                break;
-            }
-        };
-        thread::Builder::new()
-            .spawn_scoped(scope, read_ahead)
-            .map_err(|cause| Error::unreadable(folder, &cause))?;
-        for batch in batches {
-            batch.iter().try_for_each(|entry| visit(entry.as_ref().map_err(Error::clone)?))?;
-            let _ = give_back.send(batch);
+    let Ok(pool) = ThreadPoolBuilder::new().num_threads(1).build() else {
+        // The system grants no thread, so this one does the reading too.
+        for entry in entries {
+            visit(&entry?)?;
         }
-        Ok(())
-    })
+        return Ok(());
+    };
+
+    let mut current: Vec<Result<Entry>> = entries.by_ref().take(BATCH_SIZE).collect();
+    let mut next = Vec::new();
+    while !current.is_empty() {
+        pool.in_place_scope(|scope| -> Result<()> {
+            scope.spawn(|_| {
+                // Memory is freed fastest by the thread that allocated it.
+                next.clear();
+                next.extend(entries.by_ref().take(BATCH_SIZE));
+            });
+            for entry in &current {
+                visit(entry.as_ref().map_err(Error::clone)?)?;
+            }
+            Ok(())
+        })?;
+        std::mem::swap(&mut current, &mut next);
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
-//! Where a session's new pairs are played. No result depends on it.
+//! Where a session's new pairs are played. No result depends on the choice.
 
+mod queue;
 pub mod shard;
 pub mod slurm;
 pub(super) mod threads;
@@ -28,17 +29,22 @@ pub enum Executor {
 
 impl Executor {
     pub fn sharding(&self) -> Option<&Sharding> {
-        if let Self::Shard(sharding) = self { Some(sharding) } else { None }
+        match self {
+            Self::Shard(sharding) => Some(sharding),
+            Self::Threads | Self::Slurm(_) => None,
+        }
     }
 
     /// Takes over the jobs that an earlier submitter left in `folder`, if this is a submitter too.
     pub(super) fn earlier_jobs(&self, folder: &Path) -> Result<Option<WorkFolder>> {
-        let has_jobs = matches!(self, Self::Slurm(_)) && folder.join(SLURM_WORK).is_dir();
-        has_jobs.then(|| WorkFolder::claim(folder)).transpose()
+        if matches!(self, Self::Slurm(_)) && folder.join(SLURM_WORK).is_dir() {
+            return WorkFolder::claim(folder).map(Some);
+        }
+        Ok(None)
     }
 
-    /// Plays until every tally has ended. Any doubt that it finds about the games goes into
-    /// `manifest`.
+    /// Plays until every tally has ended. If the games turn out not to be reproducible, or could
+    /// not all be confirmed, that is noted in `manifest`.
     pub(super) fn play(
         &self,
         session: &Session,
@@ -56,8 +62,9 @@ impl Executor {
             recorder,
             session.observe,
         )?;
-        let last = recorder.deciding_pair.as_ref();
-        manifest.spec.driver_varies |= last.is_some_and(|it| session.verifier().driver_varies(it));
+        if let Some(pair) = &recorder.deciding_pair {
+            manifest.spec.driver_varies |= session.verifier().driver_varies(pair);
+        }
         Ok(())
     }
 }
