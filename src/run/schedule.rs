@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 
 use super::Runner;
 use crate::arena::{GameRecord, GameSpec, RefereedGames};
+use crate::cancel::Cancellation;
 use crate::error::{ErrorKind, Result};
 use crate::spec::RunSpec;
 
-/// What a caller of [`Runner::play_schedule`] knows of its games.
+/// The games that a caller of [`Runner::play_schedule`] wants played, and where their results go.
 pub(crate) trait Schedule: Sync {
     /// Describes the game of this number, which is about to start.
     fn start(&self, number: u64) -> ScheduledGame<'_>;
@@ -24,7 +25,7 @@ pub(crate) trait Schedule: Sync {
 
 #[derive(Clone, Copy)]
 pub(crate) struct ScheduledGame<'a> {
-    /// By seat.
+    /// For each seat, its index among the spec's players.
     pub players: [usize; 2],
     pub opening: &'a str,
     pub seed: u64,
@@ -41,27 +42,13 @@ impl Runner {
         self.workers.make_room_for(spec)?;
         let games = RefereedGames::new(spec, &self.processes)?;
         let cancel = self.workers.cancellation();
-        let play = |id: u64| {
-            let game @ ScheduledGame { players, opening, seed } = schedule.start(id);
-            let names = players.map(|player| spec.players[player].name.as_str());
-            let (adjudication, retry_after_failure) = (&spec.adjudication, false);
-            let game_spec = GameSpec {
-                id,
-                game: 0,
-                opening,
-                players,
-                names,
-                seed,
-                adjudication,
-                retry_after_failure,
-            };
-            schedule.finish(id, game, games.play(&game_spec, &cancel)?)
-        };
-        let stop = self.workers.find_first(numbers, |number| {
-            let stop = match play(number) {
+
+        // `Some` ends the schedule, with the result that this function returns.
+        let play = |number: u64| {
+            let ending = match play_game(spec, &games, schedule, number, &cancel) {
                 Ok(ControlFlow::Continue(())) => return None,
                 Ok(ControlFlow::Break(())) => Ok(()),
-                // The game that caused this has the reason.
+                // This game was abandoned because another ended the schedule, with its own result.
                 Err(error)
                     if error.kind() == ErrorKind::Interrupted && cancel.unneeded.is_requested() =>
                 {
@@ -70,8 +57,32 @@ impl Runner {
                 Err(error) => Err(error),
             };
             cancel.unneeded.request();
-            Some(stop)
-        })?;
-        stop.unwrap_or(Ok(()))
+            Some(ending)
+        };
+        let ending = self.workers.find_first(numbers, play)?;
+        ending.unwrap_or(Ok(()))
     }
+}
+
+/// Plays the game of this `number`, and returns whether the schedule wants more.
+fn play_game(
+    spec: &RunSpec,
+    games: &RefereedGames,
+    schedule: &impl Schedule,
+    number: u64,
+    cancel: &Cancellation,
+) -> Result<ControlFlow<()>> {
+    let game = schedule.start(number);
+    let game_spec = GameSpec {
+        id: number,
+        game: 0,
+        opening: game.opening,
+        players: game.players,
+        names: game.players.map(|player| spec.players[player].name.as_str()),
+        seed: game.seed,
+        adjudication: &spec.adjudication,
+        retry_after_failure: false,
+    };
+    let record = games.play(&game_spec, cancel)?;
+    schedule.finish(number, game, record)
 }

@@ -14,7 +14,7 @@ use crate::seed::fingerprint;
 
 pub const REVIEW_JSON: &str = "review.json";
 
-/// Scores and losses are in the judge's own units.
+/// A judge's findings about a whole run. Scores and losses are in the judge's own units.
 #[derive(Serialize, Deserialize)]
 pub struct Review {
     pub format: u64,
@@ -44,25 +44,25 @@ pub struct PlayerReview {
     pub moves_decided: u64,
     /// The sampled moves that were passed over because the judge gave no score.
     pub moves_unscored: u64,
-    /// This and the other estimates are `None` if no move was judged.
+    /// The mean loss and the other estimates are `None` if no move was judged.
     pub mean_loss: Option<f64>,
-    /// Half of its 95% interval.
+    /// Half of the width of the 95% interval of the mean loss.
     pub mean_loss_error: Option<f64>,
     pub blunders: u64,
     pub blunder_rate: Option<f64>,
-    /// The ends of its 95% interval.
+    /// The ends of the 95% interval of the blunder rate.
     pub blunder_rate_lower: Option<f64>,
     pub blunder_rate_upper: Option<f64>,
-    /// How many of all its turns offered a win in one.
+    /// How many of all the player's turns offered a win in one.
     pub wins_in_one: u64,
     pub wins_in_one_missed: u64,
-    /// The greatest loss first.
+    /// The judged moves that lost most, the greatest loss first.
     pub worst_moves: Vec<Mistake>,
-    /// The first few, each from a different game.
+    /// The first few missed wins in one, each from a different game.
     pub missed_wins: Vec<Mistake>,
 }
 
-/// One move. Moves are written as in a printed record.
+/// A move that lost points or missed a win. Moves are written as in a printed record.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Mistake {
     /// The game's number in `games.csv`.
@@ -82,8 +82,10 @@ impl Review {
     /// The folder's review, if it has one. It may be of other games.
     pub fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(REVIEW_JSON);
-        let read = || read_json(&path, "review", "`rungs review` writes it again");
-        path.exists().then(read).transpose()
+        if !path.exists() {
+            return Ok(None);
+        }
+        read_json(&path, "review", "`rungs review` writes it again").map(Some)
     }
 }
 
@@ -92,10 +94,11 @@ impl Review {
 pub struct GamesDigest(u64);
 
 impl GamesDigest {
-    /// `number` is that of the pair's first game in `games.csv`.
+    /// Adds a pair. `number` is that of the pair's first game in `games.csv`.
     pub fn add(&mut self, number: u64, pair: &PairRecord) {
-        let (number, moves) = (number.to_string(), pair.games.iter().map(|game| &*game.moves));
-        let texts = [&*number, &pair.opening].into_iter().chain(moves);
+        let number = number.to_string();
+        let moves = pair.games.iter().map(|game| game.moves.as_str());
+        let texts = [number.as_str(), pair.opening.as_str()].into_iter().chain(moves);
         self.0 = self.0.wrapping_add(fingerprint(texts));
     }
 

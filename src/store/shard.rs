@@ -22,13 +22,19 @@ impl Share {
         end.saturating_sub(start).div_ceil(self.stride)
     }
 
+    /// How many pairs of all pairings are in this share.
     pub fn total(&self) -> u64 {
         (0..self.pairs.len()).map(|pairing| self.count(pairing)).sum()
     }
 
-    /// The index of its `nth` pair of a pairing.
+    /// The index of this share's `nth` pair of a pairing.
     pub fn pair(&self, pairing: usize, nth: u64) -> u64 {
         self.pairs[pairing].start.saturating_add(nth.saturating_mul(self.stride))
+    }
+
+    /// The indices of this share's pairs of a pairing.
+    pub fn pairs_of(&self, pairing: usize) -> impl Iterator<Item = u64> {
+        (0..self.count(pairing)).map(move |nth| self.pair(pairing, nth))
     }
 
     /// Whether a share read from a file is valid for a run with this many pairings.
@@ -42,10 +48,10 @@ impl Share {
 pub struct Shard {
     #[serde(flatten)]
     pub share: Share,
-    /// When it first ran, in milliseconds since 1970. If two shards have the same pair, the earlier
+    /// When the shard first ran, in milliseconds since 1970. If two shards have the same pair, the earlier
     /// shard's copy is used.
     pub began: u64,
-    /// Whether it was started with `--fresh`. If so, a merge refuses earlier copies of its pairs
+    /// Whether the shard was started with `--fresh`. If so, a merge refuses earlier copies of its pairs
     /// that differ from its own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub fresh: bool,

@@ -9,11 +9,11 @@ use crate::store::{Manifest, SHARDS, Shard, Share};
 
 #[derive(Clone, Debug)]
 pub struct Sharding {
-    /// Counted from 1.
+    /// Which shard this is, counted from 1.
     pub number: u64,
+    /// How many shards the run has.
     pub of: u64,
-    /// Play only this many games into each pairing, even if the cap is
-    /// higher.
+    /// Play only this many games into each pairing, even if the cap is higher.
     pub until: Option<u64>,
     /// The command line, without the flags that differ between shards.
     pub command: Vec<String>,
@@ -34,10 +34,14 @@ impl Sharding {
     /// the `--fresh` flag are kept from that.
     pub fn describe(&self, spec: &RunSpec, stored: Option<&Manifest>, fresh: bool) -> Shard {
         let stored = stored.and_then(|stored| stored.shard.as_ref());
-        let end = self.until.map_or(u64::MAX, |games| games.div_ceil(spec.games_per_pair()));
-        let range = |tally: &Tally| self.number - 1..tally.max_pairs.min(end);
-        let pairs = Tally::for_spec(spec).iter().map(range).collect();
+        let max_pairs = self.until.map_or(u64::MAX, |games| games.div_ceil(spec.games_per_pair()));
+        let first_pair = self.number - 1;
+        let pairs = Tally::for_spec(spec)
+            .iter()
+            .map(|tally| first_pair..tally.max_pairs.min(max_pairs))
+            .collect();
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
+
         Shard {
             share: Share { stride: self.of, pairs },
             began: stored.map_or(now, |shard| shard.began),

@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::NAME;
 use crate::error::{Error, Result};
 use crate::option::FRESH;
 use crate::store::Format;
+
+/// The name of the journal in a run folder.
+pub const NAME: &str = "journal.txt";
 
 /// The length of the checksum and the space after it.
 pub const PREFIX: usize = 9;
@@ -38,7 +40,9 @@ pub struct Position {
 /// damage is an error.
 pub struct Lines {
     pub path: PathBuf,
+    /// `None` once there is nothing more to read.
     input: Option<BufReader<File>>,
+    /// The line that was read last, with its checksum and its newline.
     pub line: Vec<u8>,
     lines_read: u64,
     /// The end of the last valid line read so far.
@@ -49,8 +53,7 @@ impl Lines {
     /// Opens the journal and continues reading at `from`. A missing journal is treated as empty.
     pub fn open(folder: &Path, id: &str, from: Position) -> Result<Self> {
         let path = folder.join(NAME);
-        let seek = |mut file: File| file.seek(SeekFrom::Start(from.bytes)).map(|_| file);
-        let input = match File::open(&path).and_then(seek) {
+        let input = match open_at(&path, from.bytes) {
             Ok(file) => Some(BufReader::with_capacity(1 << 16, file)),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             Err(cause) => return Err(Error::unreadable(&path, &cause)),
@@ -58,19 +61,23 @@ impl Lines {
         let mut lines =
             Self { path, input, line: Vec::new(), lines_read: from.lines, valid_end: from };
         if from.lines == 0 && lines.advance()? {
-            lines
-                .parse::<Format>()?
-                .check("journal")
-                .map_err(|e| e.context(lines.path.display()))?;
-            if lines.parse::<Header>()?.id != id {
-                return Err(Error::input(format!(
-                    "{} belongs to another run",
-                    lines.path.display()
-                ))
-                .help(format!("put this run's journal back, or run with {FRESH} to play again")));
-            }
+            lines.check_header(id)?;
         }
         Ok(lines)
+    }
+
+    /// Fails unless the current line is the header of a journal with this `id`, in a known format.
+    fn check_header(&self, id: &str) -> Result<()> {
+        let path = self.path.display();
+        let format: Format = self.parse()?;
+        format.check("journal").map_err(|error| error.context(&path))?;
+
+        let header: Header = self.parse()?;
+        if header.id != id {
+            return Err(Error::input(format!("{path} belongs to another run"))
+                .help(format!("put this run's journal back, or run with {FRESH} to play again")));
+        }
+        Ok(())
     }
 
     /// Reads the next valid line into `self.line`. Returns false at the end of the journal.
@@ -89,6 +96,7 @@ impl Lines {
             };
             return Ok(true);
         }
+
         // A line without a newline was the last one when it was read, even if a running process has
         // appended more since.
         let unfinished = !self.line.ends_with(b"\n") && (self.line.len() as u64) < MAX_LINE;
@@ -104,13 +112,16 @@ impl Lines {
         self.input = None;
     }
 
+    /// Parses the JSON of the current line.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_slice(&self.line[PREFIX..])
             .map_err(|cause| self.corruption_error(&cause.to_string()))
     }
 
+    /// The error for damage to the current line, which `how` describes.
     pub fn corruption_error(&self, how: &str) -> Error {
-        let (path, line) = (self.path.display(), self.lines_read);
+        let path = self.path.display();
+        let line = self.lines_read;
         Error::input(format!("{path} is damaged at line {line}: {how}")).help(format!(
             "to keep the earlier games, delete line {line} and every line after it, and run again; \
              or run with {FRESH}"
@@ -118,10 +129,19 @@ impl Lines {
     }
 }
 
+fn open_at(path: &Path, offset: u64) -> io::Result<File> {
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::Start(offset))?;
+    Ok(file)
+}
+
+/// The checksum of `json` in hex digits, and a space.
 fn prefix_of(json: &[u8]) -> [u8; PREFIX] {
-    let (checksum, mut prefix) = (crc32fast::hash(json), [b' '; PREFIX]);
-    for (at, digit) in prefix[..8].iter_mut().rev().enumerate() {
-        *digit = b"0123456789abcdef"[(checksum >> (4 * at)) as usize % 16];
+    let mut checksum = crc32fast::hash(json);
+    let mut prefix = [b' '; PREFIX];
+    for digit in prefix[..PREFIX - 1].iter_mut().rev() {
+        *digit = b"0123456789abcdef"[checksum as usize % 16];
+        checksum /= 16;
     }
     prefix
 }
@@ -135,7 +155,10 @@ pub fn is_valid(line: &[u8]) -> bool {
 
 /// Parses a line that was read by its offset. Returns `None` if the line is invalid.
 pub fn decode<T: DeserializeOwned>(line: &[u8]) -> Option<T> {
-    is_valid(line).then(|| serde_json::from_slice(&line[PREFIX..]).ok()).flatten()
+    if !is_valid(line) {
+        return None;
+    }
+    serde_json::from_slice(&line[PREFIX..]).ok()
 }
 
 /// Appends `value` to `out` as a journal line.

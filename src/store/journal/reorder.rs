@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::lines::decode;
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
-use crate::store::{Manifest, Shard};
+use crate::store::Manifest;
 
 /// Waiting pairs stay in memory until their lines add up to this many bytes.
 const MAX_IN_MEMORY: usize = 1 << 20;
@@ -21,11 +21,16 @@ pub struct Location {
     pub length: usize,
 }
 
-/// Where a pair is in the file, and the pair itself if there was room for it in memory.
-type WaitingPair = (Location, Option<Box<PairRecord>>);
+/// A pair that was stored before an earlier one of its pairing.
+struct WaitingPair {
+    location: Location,
+    /// The pair itself, if there was room for it in memory.
+    record: Option<Box<PairRecord>>,
+}
 
 pub struct Reorderer {
     path: PathBuf,
+    /// The journal, once a waiting pair has had to be read from it.
     file: Option<File>,
     /// The index of each pairing's next pair. It advances by `stride`.
     next: Vec<u64>,
@@ -39,22 +44,30 @@ pub struct Reorderer {
 
 impl Reorderer {
     pub fn new(path: &Path, manifest: &Manifest) -> Self {
-        let (next, stride) = match &manifest.shard {
-            Some(Shard { share, .. }) => {
-                (share.pairs.iter().map(|it| it.start).collect(), share.stride)
-            }
-            None => (vec![0; manifest.spec.pairings.len()], 1),
+        let spec = &manifest.spec;
+        let share = manifest.shard.as_ref().map(|shard| &shard.share);
+        let next = match share {
+            Some(share) => share.pairs.iter().map(|range| range.start).collect(),
+            None => vec![0; spec.pairings.len()],
         };
-        let (path, waiting) = (path.to_owned(), BTreeMap::new());
-        let (games_per_pair, seats) =
-            (manifest.spec.games_per_pair(), manifest.spec.seating().seats());
-        Self { path, file: None, next, stride, games_per_pair, seats, waiting, bytes_in_memory: 0 }
+        Self {
+            path: path.to_owned(),
+            file: None,
+            next,
+            stride: share.map_or(1, |share| share.stride),
+            games_per_pair: spec.games_per_pair(),
+            seats: spec.seating().seats(),
+            waiting: BTreeMap::new(),
+            bytes_in_memory: 0,
+        }
     }
 
     /// Whether a pair belongs to this run or shard, and has not been added yet.
     pub fn expects(&self, record: &PairRecord) -> bool {
-        let ahead = self.next.get(record.pairing).and_then(|&next| record.pair.checked_sub(next));
-        ahead.is_some_and(|ahead| ahead % self.stride == 0)
+        let Some(&next) = self.next.get(record.pairing) else { return false };
+        let is_yet_to_come =
+            record.pair >= next && (record.pair - next).is_multiple_of(self.stride);
+        is_yet_to_come
             && record.games.len() as u64 == self.games_per_pair
             && record.games.iter().all(|game| game.has_seats(self.seats))
             && !self.holds(record.pairing, record.pair)
@@ -65,6 +78,7 @@ impl Reorderer {
         self.waiting.contains_key(&(pairing, pair))
     }
 
+    /// How many pairs of a pairing are waiting for an earlier one.
     pub fn waiting(&self, pairing: usize) -> u64 {
         self.waiting.range((pairing, 0)..(pairing + 1, 0)).count() as u64
     }
@@ -77,21 +91,26 @@ impl Reorderer {
             self.next[record.pairing] += self.stride;
             return Some(record);
         }
-        let fits = self.bytes_in_memory + location.length <= MAX_IN_MEMORY;
-        self.bytes_in_memory += if fits { location.length } else { 0 };
-        self.waiting.insert(key, (location, fits.then(|| Box::new(record))));
+
+        let mut waiting = WaitingPair { location, record: None };
+        if self.bytes_in_memory + location.length <= MAX_IN_MEMORY {
+            self.bytes_in_memory += location.length;
+            waiting.record = Some(Box::new(record));
+        }
+        self.waiting.insert(key, waiting);
         None
     }
 
     /// Where the next pair of a pairing is, if it is waiting and has to be read from the file.
     pub fn next_on_disk(&self, pairing: usize) -> Option<Location> {
-        let (location, record) = self.waiting.get(&(pairing, self.next[pairing]))?;
+        let WaitingPair { location, record } = self.waiting.get(&(pairing, self.next[pairing]))?;
         record.is_none().then_some(*location)
     }
 
     /// The next pair of a pairing, if it is waiting.
     pub fn take_next(&mut self, pairing: usize) -> Result<Option<PairRecord>> {
-        let Some((location, record)) = self.waiting.remove(&(pairing, self.next[pairing])) else {
+        let key = (pairing, self.next[pairing]);
+        let Some(WaitingPair { location, record }) = self.waiting.remove(&key) else {
             return Ok(None);
         };
         self.next[pairing] += self.stride;
@@ -100,13 +119,18 @@ impl Reorderer {
                 self.bytes_in_memory -= location.length;
                 Ok(Some(*record))
             }
-            None => self.read(location).map(Some).map_err(|it| Error::unreadable(&self.path, &it)),
+            None => {
+                self.read(location).map(Some).map_err(|cause| Error::unreadable(&self.path, &cause))
+            }
         }
     }
 
     fn read(&mut self, location: Location) -> io::Result<PairRecord> {
-        let file = self.file.take().map_or_else(|| File::open(&self.path), Ok)?;
-        let (file, mut line) = (self.file.insert(file), vec![0; location.length]);
+        let file = match &mut self.file {
+            Some(file) => file,
+            None => self.file.insert(File::open(&self.path)?),
+        };
+        let mut line = vec![0; location.length];
         file.seek(SeekFrom::Start(location.offset))?;
         file.read_exact(&mut line)?;
         decode(&line).ok_or_else(|| io::Error::other("it changed while it was being read"))

@@ -1,11 +1,10 @@
 //! Indexes the pairs of a journal by byte offset, so that they can be read later in another order.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::NAME;
-use super::lines::{Lines, PREFIX, Position, decode};
+use super::lines::{Lines, NAME, PREFIX, Position, decode};
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 
@@ -43,10 +42,10 @@ impl Scanner {
         let mut lines = Lines::open(&self.folder, &self.id, self.scanned)?;
         self.scanned = lines.valid_end;
         while lines.advance()? {
-            let parse_in_full =
-                || lines.parse().map(|record: PairRecord| (record.pairing, record.pair));
-            let (pairing, pair) =
-                leading_indices(&lines.line[PREFIX..]).map_or_else(parse_in_full, Ok)?;
+            let (pairing, pair) = match leading_indices(&lines.line[PREFIX..]) {
+                Some(indices) => indices,
+                None => lines.parse::<PairRecord>()?.key(),
+            };
             if pairing >= self.pairings {
                 return Err(lines.corruption_error("the run has no such pairing"));
             }
@@ -68,23 +67,19 @@ impl Scanner {
         let path = self.folder.join(NAME);
         let unreadable = |cause| Error::unreadable(&path, &cause);
         let mut input = BufReader::new(File::open(&path).map_err(unreadable)?);
-        let mut at = None;
+        let mut position = 0;
         for (offset, line) in wanted {
-            match at {
-                Some(at) => input.seek_relative(offset as i64 - at as i64),
-                None => input.seek(SeekFrom::Start(offset)).map(drop),
-            }
-            .and_then(|()| input.read_exact(line))
-            .map_err(unreadable)?;
-            at = Some(offset + line.len() as u64);
+            // A relative seek keeps the buffer if the line is already in it.
+            input.seek_relative(offset as i64 - position as i64).map_err(unreadable)?;
+            input.read_exact(line).map_err(unreadable)?;
+            position = offset + line.len() as u64;
         }
         Ok(())
     }
 
     /// Parses a fetched line, and checks that it holds the pair that `entry` names.
     pub fn decode(&self, entry: IndexEntry, line: &[u8]) -> Result<PairRecord> {
-        let is_same =
-            |it: &PairRecord| (it.pairing, it.pair) == (entry.pairing as usize, entry.pair);
+        let is_same = |record: &PairRecord| record.key() == (entry.pairing as usize, entry.pair);
         decode(line).filter(is_same).ok_or_else(|| {
             let path = self.folder.join(NAME);
             Error::input(format!("{} has no valid pair at byte {}", path.display(), entry.offset))
@@ -96,11 +91,16 @@ impl Scanner {
 /// Reads the pairing and the pair's index from the start of a line, without parsing its games.
 /// Returns `None` if the line is not formatted as rungs writes it.
 fn leading_indices(json: &[u8]) -> Option<(usize, u64)> {
-    fn number_after<'a>(key: &str, json: &'a [u8]) -> Option<(u64, &'a [u8])> {
-        let rest = json.strip_prefix(key.as_bytes())?;
-        let (digits, rest) = rest.split_at(rest.iter().position(|&byte| byte == b',')?);
-        Some((str::from_utf8(digits).ok()?.parse().ok()?, rest))
-    }
     let (pairing, rest) = number_after(r#"{"pairing":"#, json)?;
-    Some((pairing.try_into().ok()?, number_after(r#","pair":"#, rest)?.0))
+    let (pair, _) = number_after(r#","pair":"#, rest)?;
+    Some((pairing.try_into().ok()?, pair))
+}
+
+/// If `json` starts with `key`, returns the number between that and the next comma, and the rest.
+fn number_after<'a>(key: &str, json: &'a [u8]) -> Option<(u64, &'a [u8])> {
+    let after_key = json.strip_prefix(key.as_bytes())?;
+    let comma = after_key.iter().position(|&byte| byte == b',')?;
+    let (digits, rest) = after_key.split_at(comma);
+    let number = str::from_utf8(digits).ok()?.parse().ok()?;
+    Some((number, rest))
 }

@@ -2,18 +2,17 @@
 //! unchanged, so that no pair is stored that may have been played with a modified file.
 
 use std::fs::{File, OpenOptions};
-use std::io::{Seek, SeekFrom, Write};
-use std::path::PathBuf;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Reader;
 use super::lines::{Header, encode};
 use super::reorder::{Location, Reorderer};
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 use crate::spec::Inputs;
-use crate::store::{FORMAT, Folder, Manifest};
+use crate::store::{FORMAT, Manifest};
 
 /// The minimum time between writes, so that very fast games do not cost a system call each. If the
 /// process is killed, the pairs still in the buffer are played again on resuming.
@@ -45,29 +44,22 @@ pub struct Writer {
     failure: Option<Error>,
 }
 
-impl Reader {
-    /// Reads to the end of the journal and opens it for appending. A partly written last line is
-    /// truncated.
-    pub fn into_writer(
-        mut self,
-        _lock: &Folder,
+impl Writer {
+    /// Opens the journal at `path` to append after its first `length` bytes, whose pairs `reorderer`
+    /// has seen. An empty journal gets its header.
+    pub(super) fn open(
+        path: PathBuf,
+        length: u64,
+        reorderer: Reorderer,
         manifest: &Manifest,
         inputs: Arc<Inputs>,
-    ) -> Result<Writer> {
-        while self.next_pair()?.is_some() {}
-        let (path, length) = (self.lines.path, self.lines.valid_end.bytes);
-        let file = OpenOptions::new().create(true).write(true).truncate(false).open(&path);
-        let file = file.and_then(|mut file| {
-            file.set_len(length)?;
-            file.seek(SeekFrom::End(0))?;
-            Ok(file)
-        });
-        let mut writer = Writer {
-            file: file.map_err(|cause| Error::unusable(&path, &cause))?,
+    ) -> Result<Self> {
+        let mut writer = Self {
+            file: open_truncated(&path, length).map_err(|cause| Error::unusable(&path, &cause))?,
             path,
             length,
             buffer: Vec::new(),
-            reorderer: self.reorderer,
+            reorderer,
             inputs,
             next_write: Instant::now(),
             unsynced_since: None,
@@ -76,11 +68,10 @@ impl Reader {
         if length == 0 {
             encode(&mut writer.buffer, &Header { format: FORMAT, id: manifest.journal_id() });
         }
-        writer.flush().map(|()| writer)
+        writer.flush()?;
+        Ok(writer)
     }
-}
 
-impl Writer {
     /// Whether a pair is stored, and is waiting for an earlier pair.
     pub fn holds(&self, pairing: usize, pair: u64) -> bool {
         self.reorderer.holds(pairing, pair)
@@ -98,14 +89,17 @@ impl Writer {
             Some(line) => self.buffer.extend_from_slice(line),
             None => encode(&mut self.buffer, &record),
         }
-        let (offset, length) = (self.length + start as u64, self.buffer.len() - start);
+        let location =
+            Location { offset: self.length + start as u64, length: self.buffer.len() - start };
         self.flush_if_due()?;
-        Ok(self.reorderer.add(record, Location { offset, length }))
+        Ok(self.reorderer.add(record, location))
     }
 
     /// The next pair of a pairing, if it was stored out of order and has been waiting.
     pub fn take_next(&mut self, pairing: usize) -> Result<Option<PairRecord>> {
-        if self.reorderer.next_on_disk(pairing).is_some_and(|it| it.offset >= self.length) {
+        let location = self.reorderer.next_on_disk(pairing);
+        let is_still_buffered = location.is_some_and(|location| location.offset >= self.length);
+        if is_still_buffered {
             self.flush()?;
         }
         self.reorderer.take_next(pairing)
@@ -113,13 +107,17 @@ impl Writer {
 
     /// Flushes or syncs, if enough time has passed since that was last done.
     pub fn flush_if_due(&mut self) -> Result<()> {
-        match Instant::now() {
-            now if self.unsynced_since.is_some_and(|it| now - it >= SYNC_INTERVAL) => self.sync(),
-            now if now >= self.next_write => self.flush(),
-            _ => Ok(()),
+        let now = Instant::now();
+        if self.unsynced_since.is_some_and(|since| now - since >= SYNC_INTERVAL) {
+            self.sync()
+        } else if now >= self.next_write {
+            self.flush()
+        } else {
+            Ok(())
         }
     }
 
+    /// Flushes, and waits until the disk has the lines.
     pub fn sync(&mut self) -> Result<()> {
         self.flush()?;
         self.unsynced_since = None;
@@ -131,21 +129,35 @@ impl Writer {
         if self.failure.is_none() {
             self.failure = self.check_and_write().err();
         }
-        self.failure.clone().map_or(Ok(()), Err)
+        match &self.failure {
+            Some(error) => Err(error.clone()),
+            None => Ok(()),
+        }
     }
 
     fn check_and_write(&mut self) -> Result<()> {
         let began = Instant::now();
         self.inputs.check()?;
         let now = Instant::now();
-        self.next_write =
-            now + ((now - began) * CHECK_RATIO).clamp(WRITE_INTERVAL, MAX_WRITE_INTERVAL);
+        let interval = (now - began) * CHECK_RATIO;
+        self.next_write = now + interval.clamp(WRITE_INTERVAL, MAX_WRITE_INTERVAL);
+
         if !self.buffer.is_empty() {
-            self.file.write_all(&self.buffer).map_err(|it| Error::unwritable(&self.path, &it))?;
+            self.file
+                .write_all(&self.buffer)
+                .map_err(|cause| Error::unwritable(&self.path, &cause))?;
             self.length += self.buffer.len() as u64;
             self.buffer.clear();
             self.unsynced_since.get_or_insert(now);
         }
         Ok(())
     }
+}
+
+/// Opens or creates a file, cuts it to `length` bytes, and moves to its end.
+fn open_truncated(path: &Path, length: u64) -> io::Result<File> {
+    let mut file = OpenOptions::new().create(true).write(true).truncate(false).open(path)?;
+    file.set_len(length)?;
+    file.seek(SeekFrom::End(0))?;
+    Ok(file)
 }

@@ -3,6 +3,7 @@
 
 mod job_table;
 mod request;
+mod settings;
 mod submitter;
 mod task;
 mod tools;
@@ -11,92 +12,24 @@ mod work_folder;
 
 use std::cell::RefCell;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
-pub use request::JobRequest;
+pub use settings::Slurm;
 use submitter::Submitter;
+pub use submitter::has_jobs;
 pub use task::play_task;
 pub use work_folder::WorkFolder;
 
 use crate::analysis::{Tally, pairs_to_replay};
 use crate::arena::PairRecord;
 use crate::error::{Error, Result};
-use crate::option::{FRESH, SBATCH, SLURM};
+use crate::option::{FRESH, SLURM};
 use crate::run::recorder::Recorder;
 use crate::run::session::Session;
 use crate::run::verify::{SMALL_SAMPLE, small_sample};
-use crate::store::{Folder, Manifest};
+use crate::store::Manifest;
 use crate::text::number::counted;
 
-/// The `sbatch` options that users may not give, because rungs could then not track the job, or
-/// could not run one array task for each share.
-const RESERVED: [(&str, Option<&str>); 6] = [
-    ("--job-name", Some("-J")),
-    ("--array", Some("-a")),
-    ("--clusters", Some("-M")),
-    ("--wait", Some("-W")),
-    ("--wrap", None),
-    ("--test-only", None),
-];
-
-/// The environment variable for the initial interval between polls of the queue, in seconds. Every
-/// other wait is a multiple of it.
-const POLL_VARIABLE: &str = "RUNGS_SLURM_POLL";
-
-static HAS_JOBS: AtomicBool = AtomicBool::new(false);
-
-/// Whether this process may have submitted jobs that it needs time to cancel before it exits.
-pub fn has_jobs() -> bool {
-    HAS_JOBS.load(Ordering::Relaxed)
-}
-
-#[derive(Clone, Debug)]
-pub struct Slurm {
-    /// The maximum number of tasks in a wave.
-    tasks: u64,
-    /// How many games each task plays at once, if the user set it.
-    threads: Option<usize>,
-    /// Extra arguments for `sbatch`.
-    options: Vec<String>,
-    poll: Duration,
-}
-
 impl Slurm {
-    /// Each of `options` is split as a shell would split it.
-    pub fn new(tasks: u64, threads: Option<usize>, options: &[String]) -> Result<Self> {
-        let mut words: Vec<String> =
-            threads.iter().map(|threads| format!("--cpus-per-task={threads}")).collect();
-        for text in options {
-            let split = shlex::split(text)
-                .filter(|split| split.first().is_none_or(|it| it.starts_with('-')));
-            words.extend(split.ok_or_else(|| {
-                Error::input(format!("`{text}` is not a list of options for sbatch")).help(format!(
-                    "write {SBATCH}='--partition=short --time=30', and close every quote"
-                ))
-            })?);
-        }
-        for (long, short) in RESERVED {
-            let is_it = |word: &String| {
-                let name = word.split('=').next().unwrap_or_default();
-                (name.len() > 4 && long.starts_with(name))
-                    || short.is_some_and(|it| word.starts_with(it))
-            };
-            if words.iter().any(is_it) {
-                return Err(Error::input(format!("{SBATCH} cannot have {long}")).help(
-                    "rungs names and tracks the jobs itself; SLURM_CLUSTERS chooses a cluster",
-                ));
-            }
-        }
-        let poll = std::env::var(POLL_VARIABLE).unwrap_or_else(|_| "1".to_owned());
-        let poll = poll.parse().ok().filter(|seconds| (0.001..=3600.0).contains(seconds));
-        let poll = poll.map(Duration::from_secs_f64).ok_or_else(|| {
-            Error::input(format!("{POLL_VARIABLE} is not a number of seconds"))
-                .help("give one from 0.001 to 3600, or unset it")
-        })?;
-        tools::require().map(|()| Self { tasks, threads, options: words, poll })
-    }
-
     /// Plays on the cluster until every tally has ended. It marks `manifest` if it adopted more games
     /// from earlier jobs than it could confirm.
     pub(in crate::run) fn play(
@@ -116,11 +49,16 @@ impl Slurm {
                 &claimed
             }
         };
-        let (spec, quota) = (session.pair_runner.spec, small_sample(tallies.len()));
+
+        let quota = small_sample(tallies.len());
+        // For each pairing, how many pairs of adopted jobs have been played again here.
         let replayed = RefCell::new(vec![0; tallies.len()]);
         let verify = &|pairs: Vec<PairRecord>| {
-            pairs.iter().for_each(|pair| replayed.borrow_mut()[pair.pairing] += 1);
-            session.verifier().verify(pairs.into_iter().map(Ok)).map(drop)
+            for pair in &pairs {
+                replayed.borrow_mut()[pair.pairing] += 1;
+            }
+            session.verifier().verify(pairs.into_iter().map(Ok))?;
+            Ok(())
         };
         let submitter = Submitter {
             slurm: self,
@@ -132,10 +70,17 @@ impl Slurm {
             verify,
             quota,
         };
-        submitter.play(tallies, recorder).and(recorder.sync())?;
+        let played = submitter.play(tallies, recorder);
+        let synced = recorder.sync();
+        played.and(synced)?;
+
+        let spec = session.pair_runner.spec;
         let needed = pairs_to_replay(spec, tallies.iter().map(|tally| tally.judged()));
-        manifest.spec.has_unchecked_games |= (0..tallies.len())
-            .any(|at| replayed.borrow()[at] == quota && quota < needed[at] && spec.has_program(at));
+        for (pairing, &replayed) in replayed.borrow().iter().enumerate() {
+            if replayed == quota && quota < needed[pairing] && spec.has_program(pairing) {
+                manifest.spec.has_unchecked_games = true;
+            }
+        }
         Ok(())
     }
 
@@ -164,10 +109,4 @@ impl Slurm {
              the same; or leave out {SLURM} to confirm them on this machine"
         )))
     }
-}
-
-/// Creates a folder for this attempt at a task. It is unique even if Slurm runs the task twice at
-/// once.
-pub fn task_folder(job: &Path, task: usize) -> Result<Folder> {
-    Folder::create_new(&job.join(format!("{task}-{}", work_folder::token())))
 }

@@ -32,11 +32,12 @@ pub struct JobRequest {
     pub threads: Option<usize>,
     pub move_timeout: Duration,
     pub start_timeout: Duration,
-    pub tasks: Vec<Task>,
+    pub tasks: Vec<TaskRequest>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Task {
+/// What one task of a job is to play.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TaskRequest {
     /// Its number within the wave, from 1. A task that is submitted again keeps it.
     pub number: usize,
     #[serde(flatten)]
@@ -50,29 +51,34 @@ impl JobRequest {
         let help = &format!("run with {FRESH}, or remove its folder once its job has ended");
         let request: Self = store::read_json(&job.join(NAME), "job request", help)?;
         let pairings = request.manifest.spec.pairings.len();
-        if request.manifest.is_intact()
-            && request.tasks.iter().all(|task| task.share.fits(pairings))
-        {
-            return Ok(request);
+        let shares_fit = request.tasks.iter().all(|task| task.share.fits(pairings));
+        if !request.manifest.is_intact() || !shares_fit {
+            return Err(Error::input(format!("{} was edited", job.join(NAME).display())).help(help));
         }
-        Err(Error::input(format!("{} was edited", job.join(NAME).display())).help(help))
+        Ok(request)
     }
 
     /// The manifest that a task's journal is written under.
-    pub fn manifest_of(&self, task: &Task) -> Manifest {
+    pub fn manifest_of(&self, task: &TaskRequest) -> Manifest {
         let shard = Shard { share: task.share.clone(), ..Shard::default() };
         Manifest { shard: Some(shard), ..self.manifest.clone() }
     }
 }
 
-impl Task {
+impl TaskRequest {
+    /// A task whose openings have not been written yet.
+    pub fn new(number: usize, share: Share) -> Self {
+        Self { number, share, openings: None }
+    }
+
     pub fn read_openings(&self, job: &Path) -> Result<Openings> {
         let Some(Range { start, end }) = self.openings else { return Ok(Openings::new()) };
         let path = job.join(OPENINGS);
         let read = || -> io::Result<Openings> {
             let mut file = File::open(&path)?;
             file.seek(SeekFrom::Start(start))?;
-            Ok(serde_json::from_reader(io::BufReader::new(file.take(end.saturating_sub(start))))?)
+            let line = file.take(end.saturating_sub(start));
+            Ok(serde_json::from_reader(io::BufReader::new(line))?)
         };
         read().map_err(|cause| Error::unreadable(&path, &cause))
     }

@@ -3,12 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use super::{JobRequest, task_folder};
+use super::request::JobRequest;
+use super::work_folder::create_task_folder;
 use crate::cancel::Stop;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::option::SLURM;
-use crate::run::executor::{self, threads};
+use crate::run::executor::{shard, threads};
 use crate::run::recorder::Recorder;
 use crate::run::{RunOptions, Runner};
 use crate::store::{self, journal};
@@ -30,26 +31,29 @@ pub fn play_task(job: &Path, index: usize, catalog: &Catalog, stop: Stop) -> Res
     let spec = manifest.spec.with_sources(catalog, &request.home);
     let inputs = spec.check_programs(&request.home)?.into();
 
-    // A node has more cores than are ours, and Slurm need not hide them.
-    let count = |name| std::env::var(name).ok()?.parse().ok();
-    let granted = || ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"].into_iter().find_map(count);
-    let threads = NonZeroUsize::new(request.threads.or_else(granted).unwrap_or(1));
-    let (move_timeout, start_timeout) = (Some(request.move_timeout), Some(request.start_timeout));
     let runner = Runner::new(RunOptions {
-        threads,
-        move_timeout,
-        start_timeout,
+        threads: NonZeroUsize::new(request.threads.or_else(granted_cpus).unwrap_or(1)),
+        move_timeout: Some(request.move_timeout),
+        start_timeout: Some(request.start_timeout),
         stop,
         ..RunOptions::default()
     });
     let mut pairs = runner.pair_runner(&spec)?;
-    (pairs.share, pairs.openings) = (Some(task.share.clone()), task.read_openings(job)?);
+    pairs.share = Some(task.share.clone());
+    pairs.openings = task.read_openings(job)?;
     pairs.handshake_all(&runner.workers)?;
-    let folder = task_folder(job, index)?;
-    let journal =
-        journal::Reader::open(folder.path(), &manifest)?.into_writer(&folder, &manifest, inputs)?;
+
+    let folder = create_task_folder(job, index)?;
+    let reader = journal::Reader::open(folder.path(), &manifest)?;
+    let journal = reader.into_writer(&folder, &manifest, inputs)?;
     let mut recorder = Recorder::new(&folder, journal, &|_| {});
-    let tallies = &mut executor::tallies(&manifest);
-    threads::play(&pairs, &runner.workers, tallies, &mut recorder, &|_| {})?;
+    let mut tallies = shard::tallies(&manifest);
+    threads::play(&pairs, &runner.workers, &mut tallies, &mut recorder, &|_| {})?;
     Ok(recorder.games)
+}
+
+/// How many CPUs Slurm has given this task. The node has more, and Slurm need not hide them.
+fn granted_cpus() -> Option<usize> {
+    let variables = ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"];
+    variables.into_iter().find_map(|name| std::env::var(name).ok()?.parse().ok())
 }

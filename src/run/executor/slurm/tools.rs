@@ -1,7 +1,7 @@
 //! Runs `sbatch`, `squeue`, `scancel` and `scontrol`. Jobs are identified by names chosen before
 //! submission, not by job ids: an id can be lost in a crash, or be reused for someone else's job.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -15,13 +15,16 @@ const MAX_TASKS: usize = 1000;
 
 /// Fails unless Slurm's commands are on `PATH`.
 pub fn require() -> Result<()> {
-    match ["sbatch", "squeue", "scancel"].into_iter().find(|name| which::which(name).is_err()) {
-        None => Ok(()),
-        Some(name) => Err(Error::input(format!("{SLURM} needs `{name}`, which is not on PATH"))
-            .help(format!("run this on a cluster's login node, or use {SHARD}"))),
+    for name in ["sbatch", "squeue", "scancel"] {
+        if which::which(name).is_err() {
+            return Err(Error::input(format!("{SLURM} needs `{name}`, which is not on PATH"))
+                .help(format!("run this on a cluster's login node, or use {SHARD}")));
+        }
     }
+    Ok(())
 }
 
+/// One of Slurm's commands, in an environment that cannot mislead it.
 fn command(program: &str) -> Command {
     let mut command = Command::new(program);
     // These variables would hide jobs from `squeue` and `scancel`, make `sbatch` block, or be
@@ -32,9 +35,12 @@ fn command(program: &str) -> Command {
             command.env_remove(name);
         }
     }
+
     // Only `sbatch` reads SBATCH_CLUSTERS, and the others must look at the same cluster.
-    let clusters = ["SLURM_CLUSTERS", "SBATCH_CLUSTERS"].into_iter().filter_map(std::env::var_os);
-    command.envs(clusters.take(1).map(|clusters| ("SLURM_CLUSTERS", clusters)));
+    let clusters = ["SLURM_CLUSTERS", "SBATCH_CLUSTERS"].into_iter().find_map(std::env::var_os);
+    if let Some(clusters) = clusters {
+        command.env("SLURM_CLUSTERS", clusters);
+    }
     command.env_remove("SBATCH_CLUSTERS").env_remove("SLURM_CPUS_PER_TASK").stdin(Stdio::null());
     command
 }
@@ -52,8 +58,10 @@ fn uninterruptible(program: &str) -> Command {
 fn output(command: &mut Command) -> Result<String, String> {
     let program = command.get_program().display().to_string();
     let output = command.output().map_err(|cause| format!("cannot start {program}: {cause}"))?;
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
     match String::from_utf8_lossy(&output.stderr).trim() {
-        _ if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
         "" => Err(format!("{program} ended with {}", output.status)),
         message => Err(message.to_owned()),
     }
@@ -61,19 +69,23 @@ fn output(command: &mut Command) -> Result<String, String> {
 
 /// The most tasks that one job may have.
 pub fn array_limit() -> usize {
-    limit_in(&output(command("scontrol").args(["show", "config"])).unwrap_or_default())
+    let config = output(command("scontrol").args(["show", "config"])).unwrap_or_default();
+    limit_in(&config)
 }
 
+/// The lowest limit on the size of an array in the output of `scontrol show config`.
 fn limit_in(config: &str) -> usize {
-    let limit = |key: &str| {
-        let value = config.split_once(key)?.1.trim_start_matches([' ', '=']);
-        value.split(|c: char| !c.is_ascii_digit()).next()?.parse::<usize>().ok()
-    };
-    ["MaxArraySize", "max_array_tasks"]
-        .into_iter()
-        .filter_map(limit)
-        .fold(MAX_TASKS, usize::min)
-        .max(1)
+    let keys = ["MaxArraySize", "max_array_tasks"];
+    let limits = keys.into_iter().filter_map(|key| number_after(key, config));
+    limits.fold(MAX_TASKS, usize::min).max(1)
+}
+
+/// The number in `KEY = NUMBER` or `KEY=NUMBER`, somewhere in `config`.
+fn number_after(key: &str, config: &str) -> Option<usize> {
+    let (_, rest) = config.split_once(key)?;
+    let value = rest.trim_start_matches([' ', '=']);
+    let digits = value.split(|character: char| !character.is_ascii_digit()).next()?;
+    digits.parse().ok()
 }
 
 /// Submits `script` as an array of `tasks` tasks, each logging to `logs/TASK.log`, and returns the
@@ -89,18 +101,30 @@ pub fn submit(
     // rungs resubmits a lost task itself, with only its remaining pairs, so Slurm must not requeue
     // it.
     sbatch.args(["--parsable", "--no-requeue", "--open-mode=append"]);
-    let logs = logs.to_string_lossy().replace('%', "%%");
-    sbatch.arg(match tasks {
-        // Slurm's filename patterns cannot contain a literal backslash. The script still redirects
-        // the output of rungs to the log.
-        _ if logs.contains('\\') => "--output=/dev/null".to_owned(),
-        1 => format!("--output={logs}/0.log"),
-        _ => format!("--output={logs}/%a.log"),
-    });
+    sbatch.arg(format!("--output={}", log_pattern(logs, tasks)));
     sbatch.args(options).arg(format!("--job-name={name}"));
-    sbatch.args((tasks > 1).then(|| format!("--array=0-{}", tasks - 1)));
+    if tasks > 1 {
+        sbatch.arg(format!("--array=0-{}", tasks - 1));
+    }
+
+    // The last line is `ID` or `ID;CLUSTER`.
     let printed = output(sbatch.arg(script))?;
-    Ok(printed.lines().last().and_then(|line| line.split(';').next()).unwrap_or("").to_owned())
+    let last_line = printed.lines().last().unwrap_or_default();
+    Ok(last_line.split(';').next().unwrap_or_default().to_owned())
+}
+
+/// Slurm's filename pattern for the logs of a job with so many `tasks`, in the folder `logs`.
+fn log_pattern(logs: &Path, tasks: usize) -> String {
+    let logs = logs.to_string_lossy().replace('%', "%%");
+    if logs.contains('\\') {
+        // A pattern cannot contain a literal backslash. The script still redirects the output of
+        // rungs to the log.
+        "/dev/null".to_owned()
+    } else if tasks == 1 {
+        format!("{logs}/0.log")
+    } else {
+        format!("{logs}/%a.log")
+    }
 }
 
 /// Whether `sbatch` failed because the controller was unavailable, rather than because of the job.
@@ -111,7 +135,8 @@ pub fn is_transient(message: &str) -> bool {
 /// This run's tasks that are pending or running.
 #[derive(Default)]
 pub struct Queue {
-    tasks: BTreeSet<(String, usize)>,
+    /// For each job's name, the array indices of its tasks.
+    tasks: BTreeMap<String, BTreeSet<usize>>,
     pub running: u64,
     pub waiting: u64,
     /// Slurm's reason why the first pending task has not started.
@@ -119,10 +144,15 @@ pub struct Queue {
 }
 
 impl Queue {
+    /// Asks Slurm for the tasks of the jobs with these `names`.
     pub fn read(names: &[&str]) -> Result<Self, String> {
+        if names.is_empty() {
+            return Ok(Self::default());
+        }
         let mut squeue = command("squeue");
         squeue.args(["--noheader", "--all", "--array", "--me", "--format=%j|%K|%T|%r"]);
-        Ok(Self::parse(&output(squeue.arg(format!("--name={}", names.join(","))))?))
+        squeue.arg(format!("--name={}", names.join(",")));
+        Ok(Self::parse(&output(&mut squeue)?))
     }
 
     fn parse(listing: &str) -> Self {
@@ -130,10 +160,14 @@ impl Queue {
         for line in listing.lines() {
             let fields: Vec<&str> = line.splitn(4, '|').map(str::trim).collect();
             let [name, task, state, reason] = fields[..] else { continue };
-            queue.tasks.insert((name.to_owned(), task.parse().unwrap_or(0)));
+            // A plain job has `N/A` for its array index.
+            let array_index = task.parse().unwrap_or(0);
+            queue.tasks.entry(name.to_owned()).or_default().insert(array_index);
             if state == "PENDING" {
                 queue.waiting += 1;
-                queue.reason = queue.reason.or((reason != "None").then(|| reason.to_owned()));
+                if queue.reason.is_none() && reason != "None" {
+                    queue.reason = Some(reason.to_owned());
+                }
             } else {
                 queue.running += 1;
             }
@@ -142,12 +176,14 @@ impl Queue {
     }
 
     pub fn has(&self, name: &str, task: usize) -> bool {
-        self.tasks.contains(&(name.to_owned(), task))
+        self.tasks.get(name).is_some_and(|tasks| tasks.contains(&task))
     }
 }
 
+/// Cancels the job of this name.
 pub fn cancel(name: &str) -> Result<(), String> {
-    output(uninterruptible("scancel").arg(format!("--name={name}"))).map(drop)
+    output(uninterruptible("scancel").arg(format!("--name={name}")))?;
+    Ok(())
 }
 
 #[cfg(test)]
@@ -170,9 +206,8 @@ mod tests {
     fn a_plain_job_is_task_0() {
         let queue = Queue::parse("CLUSTER: x\na|N/A|RUNNING|None\nb|3|PENDING|Priority\n");
         assert!(queue.has("a", 0) && queue.has("b", 3) && !queue.has("b", 0));
-        assert_eq!(
-            (queue.running, queue.waiting, queue.reason.as_deref()),
-            (1, 1, Some("Priority"))
-        );
+        assert_eq!(queue.running, 1);
+        assert_eq!(queue.waiting, 1);
+        assert_eq!(queue.reason.as_deref(), Some("Priority"));
     }
 }

@@ -19,29 +19,37 @@ const MAX_PAIRS_PER_CORE: u64 = 1000;
 /// later wave doubles the pairs of every undecided pairing, so it plays at most twice as many as
 /// that pairing needs.
 pub fn next(tallies: &[Tally], cores: u64) -> Vec<Range<u64>> {
-    let first = MIN_PAIRS.max(cores.div_ceil(tallies.len() as u64));
-    let range = |tally: &Tally| {
-        let wanted = first.max(tally.certain_pairs()).max(2 * tally.played);
-        let end = wanted.min(tally.max_pairs).min(tally.played + MAX_PAIRS_PER_CORE * cores);
-        tally.played..if tally.end.is_some() { tally.played } else { end }
+    let first_wave = MIN_PAIRS.max(cores.div_ceil(tallies.len() as u64));
+    let next_pairs = |tally: &Tally| {
+        if tally.end.is_some() {
+            return tally.played..tally.played;
+        }
+        let wanted = first_wave.max(tally.certain_pairs()).max(2 * tally.played);
+        let allowed = tally.max_pairs.min(tally.played + MAX_PAIRS_PER_CORE * cores);
+        tally.played..wanted.min(allowed)
     };
-    tallies.iter().map(range).collect()
+    tallies.iter().map(next_pairs).collect()
 }
 
 /// Distributes the pairs round-robin among at most `tasks` tasks, so that each gets an even share
 /// of every pairing.
 pub fn distribute(wave: &[Range<u64>], tasks: u64) -> Vec<Share> {
-    let stride = tasks.min(wave.iter().map(|range| range.end - range.start).sum());
-    let share = |task: u64| {
-        let mut assigned = 0;
-        let own = |range: &Range<u64>| {
-            let first = range.start + (task + stride - assigned) % stride;
-            assigned = (assigned + range.end - range.start) % stride;
-            first..range.end
-        };
-        Share { stride, pairs: wave.iter().map(own).collect() }
-    };
-    (0..stride).map(share).collect()
+    let total_pairs = wave.iter().map(|range| range.end - range.start).sum();
+    let tasks = tasks.min(total_pairs);
+    (0..tasks).map(|task| share_of(wave, task, tasks)).collect()
+}
+
+/// The pairs that `task` gets when those of `wave` are dealt to `tasks` tasks in turn. The deal goes
+/// on from one pairing to the next.
+fn share_of(wave: &[Range<u64>], task: u64, tasks: u64) -> Share {
+    let mut pairs = Vec::new();
+    let mut next_task = 0;
+    for range in wave {
+        let first = range.start + (task + tasks - next_task) % tasks;
+        pairs.push(first..range.end);
+        next_task = (next_task + range.end - range.start) % tasks;
+    }
+    Share { stride: tasks, pairs }
 }
 
 #[cfg(test)]
@@ -53,23 +61,23 @@ mod tests {
     fn every_pair_is_assigned_once_and_evenly() {
         let mut rng = Rng::new(1);
         for _ in 0..300 {
-            let mut below = |limit| u64::from(rng.below(limit) as u32);
             let mut wave = vec![3..4, 9..9];
-            for _ in 0..below(5) {
-                let start = below(50);
-                wave.push(start..start + below(40));
+            for _ in 0..rng.below(5) {
+                let start = rng.below(50);
+                wave.push(start..start + rng.below(40));
             }
-            let shares = distribute(&wave, 1 + below(60));
+            let shares = distribute(&wave, 1 + rng.below(60));
+
             for (pairing, range) in wave.iter().enumerate() {
-                let of = |share: &Share| -> Vec<u64> {
-                    (0..share.count(pairing)).map(|nth| share.pair(pairing, nth)).collect()
-                };
-                let mut pairs: Vec<u64> = shares.iter().flat_map(of).collect();
+                let mut pairs: Vec<u64> =
+                    shares.iter().flat_map(|share| share.pairs_of(pairing)).collect();
                 pairs.sort_unstable();
                 assert_eq!(pairs, range.clone().collect::<Vec<_>>());
             }
-            let totals = || shares.iter().map(Share::total);
-            assert!(totals().min() >= Some(1) && totals().max() <= totals().min().map(|n| n + 1));
+
+            let smallest = shares.iter().map(Share::total).min().unwrap();
+            let largest = shares.iter().map(Share::total).max().unwrap();
+            assert!(smallest >= 1 && largest <= smallest + 1);
         }
     }
 }

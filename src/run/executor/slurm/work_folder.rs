@@ -20,14 +20,14 @@ use super::tools;
 use crate::error::{Error, Result};
 use crate::option::OUT;
 use crate::run::PairRunner;
-use crate::store::{self, SLURM_WORK};
+use crate::store::{self, Folder, SLURM_WORK, Share};
 use crate::text::digest;
 
 const OWNER: &str = "owner";
 pub const SCRIPT: &str = "job.sh";
 
 /// A random string that is unique across processes and hosts.
-pub fn token() -> String {
+fn token() -> String {
     format!("{:016x}", RandomState::new().hash_one((SystemTime::now(), std::process::id())))
 }
 
@@ -37,13 +37,33 @@ pub fn job_name(folder: &Path) -> String {
     format!("rungs-{}", &digest(folder.as_os_str().as_encoded_bytes())[..16])
 }
 
-/// The folders in `path` that are named `N-TOKEN`, in the order of `N`.
-pub fn numbered(path: &Path) -> Vec<(usize, PathBuf)> {
-    let entries = fs::read_dir(path).into_iter().flatten().flatten();
-    let number = |entry: &fs::DirEntry| entry.file_name().to_str()?.split_once('-')?.0.parse().ok();
-    let mut found: Vec<_> = entries.filter_map(|it| Some((number(&it)?, it.path()))).collect();
+/// A folder named `N-TOKEN`: a job, or an attempt at the task with array index `N`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct NumberedFolder {
+    pub number: usize,
+    pub path: PathBuf,
+}
+
+impl NumberedFolder {
+    fn from_path(path: PathBuf) -> Option<Self> {
+        let (number, _token) = path.file_name()?.to_str()?.split_once('-')?;
+        Some(Self { number: number.parse().ok()?, path })
+    }
+}
+
+/// The numbered folders in `parent`, in the order of their numbers.
+pub fn numbered(parent: &Path) -> Vec<NumberedFolder> {
+    let Ok(entries) = fs::read_dir(parent) else { return Vec::new() };
+    let mut found: Vec<_> =
+        entries.flatten().filter_map(|entry| NumberedFolder::from_path(entry.path())).collect();
     found.sort();
     found
+}
+
+/// Creates a folder for this attempt at a task. It is unique even if Slurm runs the task twice at
+/// once.
+pub fn create_task_folder(job: &Path, task: usize) -> Result<Folder> {
+    Folder::create_new(&job.join(format!("{task}-{}", token())))
 }
 
 /// The path of the copy of the executable `build` that is kept in the run folder `run`.
@@ -66,12 +86,16 @@ impl WorkFolder {
             return Err(Error::input(format!("the path {} is not UTF-8", path.display()))
                 .help(format!("choose another folder with {OUT}")));
         }
-        let work_folder = Self { path: path.join(SLURM_WORK), token: token() };
-        let claimed = fs::create_dir_all(&work_folder.path)
-            .and_then(|()| fs::write(work_folder.path.join(OWNER), &work_folder.token));
-        claimed.map_err(|cause| Error::unusable(&work_folder.path, &cause)).map(|()| work_folder)
+
+        let path = path.join(SLURM_WORK);
+        let token = token();
+        let unusable = |cause| Error::unusable(&path, &cause);
+        fs::create_dir_all(&path).map_err(unusable)?;
+        fs::write(path.join(OWNER), &token).map_err(unusable)?;
+        Ok(Self { path, token })
     }
 
+    /// False once another submitter has claimed the folder, or has finished and removed it.
     pub fn is_ours(&self) -> bool {
         match fs::read_to_string(self.path.join(OWNER)) {
             Ok(owner) => owner == self.token,
@@ -82,9 +106,14 @@ impl WorkFolder {
     /// Cancels every job that has a folder here. Returns an `scancel` command for each that could
     /// not be cancelled.
     pub fn cancel_all(&self) -> Vec<String> {
-        let names = numbered(&self.path).into_iter().map(|(_, job)| job_name(&job));
-        let failed = names.filter(|name| tools::cancel(name).is_err());
-        failed.map(|name| format!("scancel --name={name}")).collect()
+        let mut commands = Vec::new();
+        for job in numbered(&self.path) {
+            let name = job_name(&job.path);
+            if tools::cancel(&name).is_err() {
+                commands.push(format!("scancel --name={name}"));
+            }
+        }
+        commands
     }
 
     /// Removes the folder, ignoring errors: a task that is still exiting may have a file open, and
@@ -96,7 +125,7 @@ impl WorkFolder {
     /// Creates a job's folder. The request is written last, so a folder without one was never
     /// submitted.
     pub fn write_job(&self, request: &mut JobRequest, pairs: &PairRunner) -> Result<PathBuf> {
-        let number = numbered(&self.path).last().map_or(1, |(last, _)| last + 1);
+        let number = numbered(&self.path).last().map_or(1, |last| last.number + 1);
         let job = self.path.join(format!("{number}-{}", token()));
         let mut write = || -> io::Result<()> {
             fs::create_dir(&job)?;
@@ -110,19 +139,25 @@ impl WorkFolder {
         Ok(job)
     }
 
-    fn script(&self, job: &Path) -> io::Result<String> {
-        let quote = |path: &Path| {
-            shlex::try_quote(&path.to_string_lossy()).map(String::from).map_err(io::Error::other)
-        };
-        let original = std::env::current_exe()?;
+    /// Copies the running executable into the work folder, unless it is there, and returns the copy.
+    fn copy_executable(&self, original: &Path) -> io::Result<PathBuf> {
         let build = store::this_build().unwrap_or_default();
         let copy = executable_copy(self.path.parent().unwrap_or(&self.path), &build);
         if !copy.exists() {
+            // `/proc/self/exe` is the running build even if the file has been replaced since.
             let temporary = self.path.join(".rungs.draft");
-            fs::copy("/proc/self/exe", &temporary).or_else(|_| fs::copy(&original, &temporary))?;
+            fs::copy("/proc/self/exe", &temporary).or_else(|_| fs::copy(original, &temporary))?;
             fs::rename(temporary, &copy)?;
         }
-        let (job, copy, original) = (quote(job)?, quote(&copy)?, quote(&original)?);
+        Ok(copy)
+    }
+
+    /// The shell script that each task of `job` runs.
+    fn script(&self, job: &Path) -> io::Result<String> {
+        let original = std::env::current_exe()?;
+        let copy = quote(&self.copy_executable(&original)?)?;
+        let original = quote(&original)?;
+        let job = quote(job)?;
         Ok(format!(
             r#"#!/bin/sh
 job={job}
@@ -140,18 +175,32 @@ exec "$rungs" work "$job" "$task" >>"$job/$task.log" 2>&1
     }
 }
 
+/// `path` as one word of a shell script.
+fn quote(path: &Path) -> io::Result<String> {
+    shlex::try_quote(&path.to_string_lossy()).map(String::from).map_err(io::Error::other)
+}
+
+/// The book openings of the pairs in `share`.
+fn openings_of(share: &Share, pairs: &PairRunner) -> Openings {
+    let mut openings = Openings::new();
+    for pairing in 0..share.pairs.len() {
+        for pair in share.pairs_of(pairing) {
+            if let Some(number) = pairs.spec.opening_number(pairing, pair)
+                && let Some(opening) = pairs.opening(number)
+            {
+                openings.insert(number, opening.to_owned());
+            }
+        }
+    }
+    openings
+}
+
+/// Writes a line of openings for each task, and notes in `request` where each line is.
 fn write_openings(job: &Path, request: &mut JobRequest, pairs: &PairRunner) -> io::Result<()> {
     let mut out = BufWriter::new(File::create(job.join(request::OPENINGS))?);
     for task in &mut request.tasks {
-        let share = &task.share;
-        let numbers = (0..share.pairs.len()).flat_map(|pairing| {
-            let number = move |nth| pairs.spec.opening_number(pairing, share.pair(pairing, nth));
-            (0..share.count(pairing)).filter_map(number)
-        });
-        let openings: Openings =
-            numbers.filter_map(|at| Some((at, pairs.opening(at)?.to_owned()))).collect();
         let start = out.stream_position()?;
-        serde_json::to_writer(&mut out, &openings)?;
+        serde_json::to_writer(&mut out, &openings_of(&task.share, pairs))?;
         writeln!(out)?;
         task.openings = Some(start..out.stream_position()?);
     }
