@@ -1,6 +1,6 @@
-//! `rungs merge`.
+//! `rungs merge`: combines shards into one run folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -47,13 +47,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         ..RunOptions::default()
     });
     ci.around(|| {
-        let out = match (&out, &folders[..]) {
-            (Some(out), _) | (None, [out]) => out,
-            (None, _) => {
-                return Err(Error::input("merging several folders needs an output folder")
-                    .help("add --out DIR"));
-            }
-        };
+        let out = destination(out.as_deref(), &folders)?;
         let merged = run::merge(&folders, out, catalog, &runner, &|event| progress.observe(event))?;
         let run = match against {
             Some(path) => {
@@ -66,4 +60,18 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         drop(merged);
         ci.present(&Results::new(&run.summary, out), &progress, output)
     })
+}
+
+/// The run folder to merge into: that of --out, or else the only one of `folders`.
+fn destination<'a>(out: Option<&'a Path>, folders: &'a [PathBuf]) -> Result<&'a Path> {
+    if let Some(out) = out {
+        return Ok(out);
+    }
+    match folders {
+        [only] => Ok(only),
+        _ => {
+            Err(Error::input("merging several folders needs an output folder")
+                .help("add --out DIR"))
+        }
+    }
 }

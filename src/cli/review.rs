@@ -1,4 +1,4 @@
-//! `rungs review`.
+//! `rungs review`: has a judge go over the moves of a stored run.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -19,6 +19,7 @@ use crate::text::number::{counted, grouped, parse_count};
 /// The budget of a judge that is given no limit.
 const DEFAULT_NODES: u64 = 20_000;
 
+/// The score at which a game is decided, unless --cap or a large --blunder says otherwise.
 const DEFAULT_CAP: u32 = 1000;
 
 /// Have a judge go over each level's moves: mean loss, blunders, and wins in one missed
@@ -36,7 +37,7 @@ pub struct Arguments {
     dir: PathBuf,
     /// The judge, in the words of a match's --engine: cmd= or bot=, nodes=, option.NAME= and so on
     /// [default: the game's searching bot; nodes=20k]
-    #[arg(long, alias = "engine", value_name = "KEY=VALUE", num_args = 1..)]
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     judge: Vec<String>,
     /// How many of each level's moves to judge
     #[arg(long, value_name = "N", default_value = "200", value_parser = up_to(100_000))]
@@ -64,41 +65,63 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
         ))
         .help("raise --cap, or lower --blunder"));
     }
+
     let run = ReviewedRun::open(&arguments.dir)?;
     let judge = read_judge(&arguments.judge, &run.manifest.spec.game, catalog)?;
     let request = ReviewRequest { judge, moves: moves as usize, seed, blunder, cap };
-    let (name, players) = (&request.judge.players[0].name, run.manifest.spec.players.len() as u64);
+    let name = &request.judge_player().name;
+    let players = run.manifest.spec.players.len() as u64;
     let each = counted(moves.into(), "move");
     output.note(format!("`{name}` is judging up to {each} of each of {players} players."));
 
-    let length = players * u64::from(moves);
-    let bar = if output.quiet { ProgressBar::hidden() } else { ProgressBar::new(length) };
-    if let Ok(style) = ProgressStyle::with_template("{bar:24} {pos}/{len} moves, {eta} left") {
-        bar.set_style(style.progress_chars("=> "));
-    }
-    let (runner, judged) = (Runner::new(arguments.play_args.options()), AtomicU64::new(0));
-    let on_judged = || {
-        // A log has no bar, so it gets a line for each player's worth of moves.
-        let judged = judged.fetch_add(1, Ordering::Relaxed) + 1;
-        bar.inc(1);
-        if bar.is_hidden() && judged.is_multiple_of(moves.into()) {
-            output.note(format!("{} of {}", grouped(judged), counted(length, "move")));
-        }
-    };
+    let runner = Runner::new(arguments.play_args.options());
+    let progress = ReviewProgress::new(players, moves.into(), output);
     interruption::set_cannot_resume();
-    let review = run.review(&request, &runner.workers, &on_judged);
-    bar.finish_and_clear();
+    let review = run.review(&request, &runner.workers, &|| progress.add_move());
+    progress.bar.finish_and_clear();
     let review = review?;
 
     // The results are printed even if the folder cannot take them.
     let stored = run.store(&review, catalog, calibrate::write_page);
     output.note("");
     output.print(&review, &review).and(stored)?;
-    run.weak_judge(&request).iter().for_each(console::warning);
+    if let Some(warning) = run.weak_judge(&request) {
+        console::warning(&warning);
+    }
     output.note(format!("review.json and report.html are in {}", arguments.dir.display()));
     Ok(Status::Pass)
 }
 
+/// Shows how many moves have been judged.
+struct ReviewProgress {
+    bar: ProgressBar,
+    judged: AtomicU64,
+    moves_per_player: u64,
+    total: u64,
+    output: Output,
+}
+
+impl ReviewProgress {
+    fn new(players: u64, moves_per_player: u64, output: Output) -> Self {
+        let total = players * moves_per_player;
+        let bar = if output.quiet { ProgressBar::hidden() } else { ProgressBar::new(total) };
+        if let Ok(style) = ProgressStyle::with_template("{bar:24} {pos}/{len} moves, {eta} left") {
+            bar.set_style(style.progress_chars("=> "));
+        }
+        Self { bar, judged: AtomicU64::new(0), moves_per_player, total, output }
+    }
+
+    fn add_move(&self) {
+        let judged = self.judged.fetch_add(1, Ordering::Relaxed) + 1;
+        self.bar.inc(1);
+        // A log has no bar, so it gets a line for each player's worth of moves.
+        if self.bar.is_hidden() && judged.is_multiple_of(self.moves_per_player) {
+            self.output.note(format!("{} of {}", grouped(judged), counted(self.total, "move")));
+        }
+    }
+}
+
+/// A spec of `game` whose only player is the one that the `words` of --judge describe.
 fn read_judge(words: &[String], game: &str, catalog: &Catalog) -> Result<RunSpec> {
     let mut flags = Flags::default();
     flags.insert(&["game"], game);
@@ -112,9 +135,8 @@ fn read_judge(words: &[String], game: &str, catalog: &Catalog) -> Result<RunSpec
 
 /// A parser of counts from 1 to `most`.
 fn up_to(most: u32) -> impl Fn(&str) -> Result<u32, String> + Clone {
-    move |text| {
-        let count = parse_count(text).filter(|count| (1..=most.into()).contains(count));
-        let refusal = || format!("give a whole number from 1 to {}", grouped(most.into()));
-        count.map(|count| count as u32).ok_or_else(refusal)
+    move |text| match parse_count(text) {
+        Some(count) if (1..=most.into()).contains(&count) => Ok(count as u32),
+        _ => Err(format!("give a whole number from 1 to {}", grouped(most.into()))),
     }
 }

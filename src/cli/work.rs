@@ -1,4 +1,4 @@
-//! `rungs work`.
+//! `rungs work`, the hidden command that a Slurm job's script runs.
 
 use std::path::PathBuf;
 

@@ -1,6 +1,6 @@
 //! The bot or engine that says what a move lost.
 
-use super::ReviewRequest;
+use super::request::ReviewRequest;
 use super::scan::StoredMove;
 use crate::arena::{MoveRequest, PlayedMove, RefereedGames};
 use crate::cancel::Cancellation;
@@ -17,7 +17,7 @@ const RECHECK_FACTOR: u64 = 10;
 /// A judge that scores none of this many positions is taken to report no scores.
 const PROBES: usize = 20;
 
-pub struct Judge<'a> {
+pub struct MoveJudge<'a> {
     games: RefereedGames,
     name: &'a str,
     request: &'a ReviewRequest,
@@ -25,22 +25,38 @@ pub struct Judge<'a> {
 }
 
 pub enum Judgement {
-    /// How far the move lowered its player's score, and the judge's own move.
-    Loss(u32, String),
+    Loss {
+        /// How far the move lowered its player's score.
+        loss: u32,
+        /// The judge's own move.
+        better: String,
+    },
     /// The score was at the cap before the move.
     Decided,
+    /// The judge gave no score, before the move or after it.
     Unscored,
 }
 
-impl<'a> Judge<'a> {
+/// What the judge makes of a position.
+struct Evaluation {
+    /// The score for the seat that was asked about, within the cap.
+    score: i32,
+    /// The judge's move, which is empty if it has none.
+    best_move: String,
+}
+
+impl<'a> MoveJudge<'a> {
     /// The judge of `request`, under the rules of `run`.
     pub fn start(run: &RunSpec, request: &'a ReviewRequest, cancel: Cancellation) -> Result<Self> {
-        let (mut spec, player) = (request.judge.clone(), &request.judge.players[0]);
+        let player = request.judge_player();
         if player.strength.random_moves > 0.0 || player.strength.has_softmax() {
             return Err(Error::input("a judge must play its best move")
                 .help("remove its `random_moves`, `temperature` and `max_loss`"));
         }
-        (spec.rules, spec.versions) = (run.rules.clone(), run.versions);
+
+        let mut spec = request.judge.clone();
+        spec.rules = run.rules.clone();
+        spec.versions = run.versions;
         spec.files.extend(run.files.clone());
         let games = RefereedGames::new(&spec, &Default::default())?;
         games.handshake(0, &cancel).map_err(|error| error.about(&player.name))?;
@@ -62,81 +78,99 @@ impl<'a> Judge<'a> {
                 .help("its report says how they ended"));
         }
         for mv in probes {
-            if self.ask(&mv.position_and_move().0, None)?.is_some_and(|it| it.data.score.is_some())
-            {
+            let answer = self.ask(&mv.position(), None)?;
+            if answer.is_some_and(|played| played.data.score.is_some()) {
                 return Ok(());
             }
         }
-        let help = match self.referee().protocols().is_empty() {
-            true => "a game can be reviewed only if one of its bots scores positions",
-            false => {
-                "choose a bot that searches or an engine, with enough `nodes` to finish depth 1"
-            }
+
+        let help = if self.referee().protocols().is_empty() {
+            "a game can be reviewed only if one of its bots scores positions"
+        } else {
+            "choose a bot that searches or an engine, with enough `nodes` to finish depth 1"
         };
         Err(Error::input(format!("the judge `{}` reports no scores", self.name)).help(help))
     }
 
+    /// Compares the scores before and after a move.
     pub fn judge(&self, mv: &StoredMove) -> Result<Judgement> {
-        let (position, played) = mv.position_and_move();
+        let position = mv.position();
+        let played = mv.text();
         let seat = self.referee().set_up(&position)?.turn();
-        let Some((before, best)) = self.score(position.clone(), seat, None)? else {
+        let Some(before) = self.evaluate(position.clone(), seat, None)? else {
             return Ok(Judgement::Unscored);
         };
-        if before.unsigned_abs() >= self.request.cap {
+        if before.score.unsigned_abs() >= self.request.cap {
             return Ok(Judgement::Decided);
-        } else if best == played {
-            return Ok(Judgement::Loss(0, best));
         }
-        let after = |mv: &str, limits| {
-            self.score(with_moves(&position, mv), seat, limits).map(|it| it.map(|(score, _)| score))
-        };
-        let mut loss = after(played, None)?.map(|after| before - after);
+        let better = before.best_move;
+        if better == played {
+            return Ok(Judgement::Loss { loss: 0, better });
+        }
+
+        let after = |mv: &str, limits| self.evaluate(with_moves(&position, mv), seat, limits);
+        let Some(after_played) = after(played, None)? else { return Ok(Judgement::Unscored) };
+        let mut loss = before.score - after_played.score;
+
         // The search after a move sees further than the one before it. If it finds a threat that no
         // move would have stopped, the move is not to blame. So compare the two moves alike.
-        if loss >= Some(self.request.blunder as i32) && !best.is_empty() {
-            let own = self.request.judge.players[0].strength.limits;
-            let limits =
-                own.nodes.map(|nodes| Limits { nodes: Some(RECHECK_FACTOR * nodes), ..own });
-            loss = after(&best, limits)?.zip(after(played, limits)?).map(|(best, own)| best - own);
+        if loss >= self.request.blunder as i32 && !better.is_empty() {
+            let limits = self.recheck_limits();
+            let Some(after_better) = after(&better, limits)? else {
+                return Ok(Judgement::Unscored);
+            };
+            let Some(after_played) = after(played, limits)? else { return Ok(Judgement::Unscored) };
+            loss = after_better.score - after_played.score;
         }
-        Ok(loss
-            .map_or(Judgement::Unscored, |loss| Judgement::Loss(loss.max(0).unsigned_abs(), best)))
+        Ok(Judgement::Loss { loss: loss.max(0).unsigned_abs(), better })
     }
 
-    /// The capped score of `position` for `seat`, and the judge's move there, which is empty if it
-    /// has none. Players answer a forced move without searching, so such moves are played out.
-    fn score(
+    /// The limits for a second look at a blunder. `None`, for a judge without a budget in nodes,
+    /// means its usual limits.
+    fn recheck_limits(&self) -> Option<Limits> {
+        let usual = self.request.judge_player().strength.limits;
+        Some(Limits { nodes: Some(RECHECK_FACTOR * usual.nodes?), ..usual })
+    }
+
+    /// Scores `position` for `seat`, unless the judge gives no score. Players answer a forced move
+    /// without searching, so such moves are played out.
+    fn evaluate(
         &self,
         mut position: String,
         seat: Seat,
         limits: Option<Limits>,
-    ) -> Result<Option<(i32, String)>> {
-        let (cap, mut first_move) = (self.request.cap as i32, None);
+    ) -> Result<Option<Evaluation>> {
+        let cap = self.request.cap as i32;
+        let sign = |side: Seat| if side == seat { 1 } else { -1 };
+        let mut best_move = String::new();
         for _ in 0..=MAX_FORCED_MOVES {
             let state = self.referee().set_up(&position)?;
-            let sign = |side: Seat| if side == seat { 1 } else { -1 };
-            let score = match state.outcome() {
-                Some(outcome) => outcome.winner.map_or(0, |winner| sign(winner) * cap),
-                None => match self.ask(&position, limits)? {
-                    // It resigned.
-                    None => sign(state.turn()) * -cap,
-                    Some(PlayedMove { mv, data, .. }) => {
-                        position = with_moves(&position, &mv);
-                        first_move.get_or_insert(mv);
-                        match data.score {
-                            Some(score) => sign(state.turn()) * score.points().clamp(-cap, cap),
-                            None if data.nodes.unwrap_or(0) == 0 => continue,
-                            None if state.legal_moves().len() == 1 => continue,
-                            None => break,
-                        }
-                    }
-                },
+            if let Some(outcome) = state.outcome() {
+                let score = outcome.winner.map_or(0, |winner| sign(winner) * cap);
+                return Ok(Some(Evaluation { score, best_move }));
+            }
+            let Some(PlayedMove { mv, data, .. }) = self.ask(&position, limits)? else {
+                // The judge resigned for the side to move.
+                return Ok(Some(Evaluation { score: sign(state.turn()) * -cap, best_move }));
             };
-            return Ok(Some((score, first_move.unwrap_or_default())));
+
+            position = with_moves(&position, &mv);
+            if best_move.is_empty() {
+                best_move = mv;
+            }
+            if let Some(score) = data.score {
+                let score = sign(state.turn()) * score.points().clamp(-cap, cap);
+                return Ok(Some(Evaluation { score, best_move }));
+            }
+            let was_forced = data.nodes.unwrap_or(0) == 0 || state.legal_moves().len() == 1;
+            if !was_forced {
+                break;
+            }
         }
         Ok(None)
     }
 
+    /// The judge's move in `position`, or `None` if it resigns.
     /// Each position is a new game to the judge, so no answer depends on an earlier one.
     fn ask(&self, position: &str, limits: Option<Limits>) -> Result<Option<PlayedMove>> {
         if self.cancel.is_cancelled() {

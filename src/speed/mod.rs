@@ -6,6 +6,7 @@
 
 mod block;
 mod cpu_time;
+mod result;
 mod sleep;
 mod verdict;
 
@@ -13,7 +14,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use self::block::BlockTimer;
-use crate::analysis::Speed;
+use self::result::Speed;
 use crate::cancel::Cancellation;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game_api::Limits;

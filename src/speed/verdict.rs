@@ -1,7 +1,7 @@
 //! Turns the timed blocks into a ratio, its interval and a verdict.
 
 use super::block::{Block, Cost};
-use crate::analysis::Speed;
+use super::result::Speed;
 use crate::stats::{Verdict, sequential_t};
 
 /// A player that sleeps for more than this share of its CPU time gets no verdict, whatever the ratio.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::JournalKind;
+use super::journal_kind::JournalKind;
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::option::{FRESH, SHARD};
@@ -20,7 +20,7 @@ const MAX_DEPTH: usize = 5;
 pub struct MergeInput {
     pub folder: PathBuf,
     pub journal_id: String,
-    pub(super) shard: Option<Shard>,
+    shard: Option<Shard>,
 }
 
 impl MergeInput {
@@ -31,13 +31,21 @@ impl MergeInput {
             Some(_) => JournalKind::Shard,
         }
     }
+
+    /// The `I` of `--shard I/N`, if this is a shard.
+    pub fn shard_number(&self) -> Option<u64> {
+        let first_pair = self.shard.as_ref()?.share.pairs.first()?.start;
+        first_pair.checked_add(1)
+    }
 }
 
 pub struct MergeInputs {
     /// Sorted by start time, so the order of the command's arguments does not matter.
     pub all: Vec<MergeInput>,
-    /// The manifest that the merged run is based on, and its folder.
-    pub(super) primary: (Manifest, PathBuf),
+    /// The manifest that the merged run is based on.
+    pub(super) primary: Manifest,
+    primary_folder: PathBuf,
+    // The next four are gathered from all inputs, for the manifest's fields of the same names.
     earlier_bars: Vec<StoppingRule>,
     driver_varies: bool,
     has_unchecked_games: bool,
@@ -51,45 +59,25 @@ impl MergeInputs {
     /// Finds the runs and shards in `folders`, and the shards in `out`. The run in `out` itself is
     /// not an input.
     pub fn find(folders: &[PathBuf], out: &Path) -> Result<Self> {
-        let mut found = Vec::new();
-        for folder in folders {
-            let before = found.len();
-            fs::read_dir(folder).map_err(|cause| Error::unreadable(folder, &cause))?;
-            if Manifest::exists(folder) {
-                found.push(folder.clone());
-            }
-            find_shards(folder, MAX_DEPTH, &mut found);
-            if found.len() == before {
-                return Err(no_shards(folder));
-            }
-        }
-        find_shards(&out.join(SHARDS), 1, &mut found);
-        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let mut seen = BTreeSet::new();
-        found.retain(|path| {
-            (real(path) != real(out) || Manifest::is_shard(path)) && seen.insert(real(path))
-        });
-        found.sort_by_cached_key(|path| real(path));
-        let mut found = found.into_iter();
-        let first = found.next().ok_or_else(|| no_shards(out))?;
-        let primary = (read(&first)?, first);
+        let mut found = find_folders(folders, out)?.into_iter();
+        let first_folder = found.next().ok_or_else(|| no_shards(out))?;
+        let first = read_manifest(&first_folder)?;
         let mut inputs = Self {
             all: Vec::new(),
-            primary: primary.clone(),
+            primary: first.clone(),
+            primary_folder: first_folder.clone(),
             earlier_bars: Vec::new(),
             driver_varies: false,
             has_unchecked_games: false,
             retried: BTreeMap::new(),
             caps: BTreeSet::new(),
         };
-        inputs.add(primary.0, primary.1);
+        inputs.add(first, first_folder);
+
+        let help = format!("move it away, or play it again with {FRESH}");
         for folder in found {
-            let manifest = read(&folder)?;
-            inputs.check(
-                &manifest,
-                &folder,
-                &format!("move it away, or play it again with {FRESH}"),
-            )?;
+            let manifest = read_manifest(&folder)?;
+            inputs.check(&manifest, &folder, &help)?;
             inputs.add(manifest, folder);
         }
         inputs.all.sort_by_key(|input| input.shard.as_ref().map(|shard| shard.began));
@@ -108,36 +96,38 @@ impl MergeInputs {
         }
     }
 
-    /// Adds an input. The shard with the largest cap becomes the primary one, because its command
-    /// can play any pair that is missing.
+    /// Adds an input, and makes it the primary one if it is the most suitable so far.
     fn add(&mut self, manifest: Manifest, folder: PathBuf) {
         self.inherit(&manifest);
-        let rank = |Manifest { spec, shard, .. }: &Manifest| {
-            let nondeterministic = (0..spec.pairings.len()).filter(|&at| !spec.is_replayable(at));
-            let shard = shard.as_ref().map(|shard| (shard.until.unwrap_or(u64::MAX), shard.began));
-            (shard.is_some(), spec.max_games, nondeterministic.count(), shard)
-        };
         for bar in &manifest.earlier_bars {
             if !self.earlier_bars.contains(bar) {
                 self.earlier_bars.push(*bar);
             }
         }
-        let (journal_id, shard) = (manifest.journal_id(), manifest.shard.clone());
-        self.all.push(MergeInput { folder: folder.clone(), journal_id, shard });
-        if rank(&manifest) > rank(&self.primary.0) {
-            self.primary = (manifest, folder);
+        self.all.push(MergeInput {
+            folder: folder.clone(),
+            journal_id: manifest.journal_id(),
+            shard: manifest.shard.clone(),
+        });
+        if Suitability::of(&manifest) > Suitability::of(&self.primary) {
+            self.primary = manifest;
+            self.primary_folder = folder;
         }
     }
 
     /// Fails if `other` has a different spec, or if its bots were played by a different build.
     pub fn check(&self, other: &Manifest, folder: &Path, help: &str) -> Result<()> {
-        let (primary, spec) = (&self.primary.0, &self.primary.0.spec);
-        let (ours, theirs) = (self.primary.1.display(), folder.display());
+        let primary = &self.primary;
+        let spec = &primary.spec;
+        let ours = self.primary_folder.display();
+        let theirs = folder.display();
+
         let problem = if other.id != primary.id {
             let differences = other.spec.differences(spec).join("\n");
-            let what = match differences.contains(".digests.") {
-                true => "was played with another binary or input file than",
-                false => "was played with different settings than",
+            let what = if differences.contains(".digests.") {
+                "was played with another binary or input file than"
+            } else {
+                "was played with different settings than"
             };
             format!("{theirs} {what} {ours}:\n{differences}")
         } else if other.spec.rulings() != spec.rulings() {
@@ -155,35 +145,51 @@ impl MergeInputs {
     /// The manifest of the merged run in `out`. The inputs' earlier bars are added to
     /// `earlier_bars`. It records the build that played the games, not the one that merges them.
     pub fn manifest(&self, out: &Path, mut earlier_bars: Vec<StoppingRule>) -> Manifest {
-        let primary = &self.primary.0;
-        let more: Vec<_> =
-            self.earlier_bars.iter().filter(|bar| !earlier_bars.contains(bar)).collect();
-        earlier_bars.extend(more);
-        let ladder_folder = primary.ladder_folder.as_ref().and_then(|_| {
-            let program_folders = self.program_folders();
-            let has_programs = |home: &&PathBuf| primary.spec.check_programs(home).is_ok();
-            let home = program_folders.iter().find(has_programs).unwrap_or(&program_folders[0]);
-            RelativePath::between(out, home).ok().map(|relative| relative.join(""))
-        });
-        let mut manifest = Manifest { shard: None, earlier_bars, ladder_folder, ..primary.clone() };
+        for bar in &self.earlier_bars {
+            if !earlier_bars.contains(bar) {
+                earlier_bars.push(*bar);
+            }
+        }
+        let mut manifest = Manifest {
+            format: store::FORMAT,
+            shard: None,
+            earlier_bars,
+            ladder_folder: self.ladder_folder(out),
+            retried: self.retried.clone(),
+            ..self.primary.clone()
+        };
         manifest.spec.max_games = self.cap();
         manifest.spec.driver_varies = self.driver_varies;
         manifest.spec.has_unchecked_games = self.has_unchecked_games;
-        (manifest.format, manifest.retried) = (store::FORMAT, self.retried.clone());
         manifest
     }
 
+    /// The path from `out` to the folder of the run's programs, if the run records one.
+    fn ladder_folder(&self, out: &Path) -> Option<String> {
+        self.primary.ladder_folder.as_ref()?;
+        let candidates = self.program_folders();
+        let with_programs = candidates.iter().find(|home| self.spec().check_programs(home).is_ok());
+        let home = with_programs.unwrap_or(&candidates[0]);
+        Some(RelativePath::between(out, home).ok()?.join(""))
+    }
+
+    /// The `max_games` of the merged run.
     pub(super) fn cap(&self) -> u64 {
-        self.caps.last().copied().unwrap_or(self.primary.0.spec.max_games)
+        self.caps.last().copied().unwrap_or(self.primary.spec.max_games)
     }
 
     /// The folders that the programs may be in. There are several candidates, because a shard may
     /// have been moved with or without its programs, or to another machine.
     fn program_folders(&self) -> Vec<PathBuf> {
-        let (primary, folder) = &self.primary;
-        let beside = primary.ladder_folder.iter().map(|relative| folder.join(relative));
-        let home = primary.shard.iter().map(|shard| PathBuf::from(&shard.home));
-        beside.chain(home).chain([".".into()]).collect()
+        let mut folders = Vec::new();
+        if let Some(relative) = &self.primary.ladder_folder {
+            folders.push(self.primary_folder.join(relative));
+        }
+        if let Some(shard) = &self.primary.shard {
+            folders.push(PathBuf::from(&shard.home));
+        }
+        folders.push(PathBuf::from("."));
+        folders
     }
 
     /// Warns if the programs exist here but differ from those that played. This is not an error,
@@ -192,29 +198,90 @@ impl MergeInputs {
     pub fn changed_programs(&self) -> Option<Warning> {
         let mut changed = BTreeSet::new();
         for home in self.program_folders() {
-            let Ok(unlike) = self.primary.0.spec.changed_files(&home, &Inputs::default()) else {
+            let Ok(unlike) = self.primary.spec.changed_files(&home, &Inputs::default()) else {
                 continue;
             };
             if unlike.is_empty() {
                 return None;
             }
-            changed.extend(unlike.iter().filter(|(_, is_here)| **is_here).map(|(name, _)| *name));
+            for (name, is_here) in unlike {
+                if is_here {
+                    changed.insert(name);
+                }
+            }
         }
+        if changed.is_empty() {
+            return None;
+        }
+
         let names: Vec<String> = changed.iter().map(|name| format!("`{name}`")).collect();
         let message = format!(
             "These results do not describe the current programs: the games were played with \
              another {}. To test the current ones, give {FRESH} to every shard and to the merge.",
             names.join(", "),
         );
-        (!names.is_empty()).then_some(Warning { code: "programs-changed", message })
+        Some(Warning { code: "programs-changed", message })
     }
 
     pub fn spec(&self) -> &RunSpec {
-        &self.primary.0.spec
+        &self.primary.spec
     }
 }
 
-fn read(folder: &Path) -> Result<Manifest> {
+/// How well an input serves as the primary one. The fields are compared in order. A shard with the
+/// largest cap is best, because its command can play any pair that is missing.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Suitability {
+    is_shard: bool,
+    max_games: u64,
+    /// A player that was declared not replayable for one input stays so in the merged run.
+    unreplayable_pairings: usize,
+    until: u64,
+    began: u64,
+}
+
+impl Suitability {
+    fn of(Manifest { spec, shard, .. }: &Manifest) -> Self {
+        let pairings = 0..spec.pairings.len();
+        Self {
+            is_shard: shard.is_some(),
+            max_games: spec.max_games,
+            unreplayable_pairings: pairings.filter(|&pairing| !spec.is_replayable(pairing)).count(),
+            until: shard.as_ref().and_then(|shard| shard.until).unwrap_or(u64::MAX),
+            began: shard.as_ref().map_or(0, |shard| shard.began),
+        }
+    }
+}
+
+/// The folders of the inputs that [`MergeInputs::find`] describes, each once, sorted by real path.
+fn find_folders(folders: &[PathBuf], out: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for folder in folders {
+        fs::read_dir(folder).map_err(|cause| Error::unreadable(folder, &cause))?;
+        let found_before = found.len();
+        if Manifest::exists(folder) {
+            found.push(folder.clone());
+        }
+        find_shards(folder, MAX_DEPTH, &mut found);
+        if found.len() == found_before {
+            return Err(no_shards(folder));
+        }
+    }
+    find_shards(&out.join(SHARDS), 1, &mut found);
+
+    let real_path = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let real_out = real_path(out);
+    let mut by_real_path = BTreeMap::new();
+    for folder in found {
+        let real = real_path(&folder);
+        if real != real_out || Manifest::is_shard(&folder) {
+            by_real_path.entry(real).or_insert(folder);
+        }
+    }
+    Ok(by_real_path.into_values().collect())
+}
+
+fn read_manifest(folder: &Path) -> Result<Manifest> {
     if Manifest::is_shard(folder) { Manifest::read_shard(folder) } else { Manifest::read(folder) }
 }
 

@@ -18,24 +18,34 @@ pub enum JournalKind {
     FreshShard,
 }
 
-impl JournalKind {
-    /// Advice on how to merge without the games in `folder`, while keeping any shards inside it.
-    fn how_to_exclude(self, folder: &Path) -> String {
-        let (name, shards) = (folder.display(), folder.join(SHARDS));
-        match self {
-            Self::Destination => {
+/// A journal that takes part in a merge, as messages name it.
+#[derive(Clone, Copy)]
+pub struct JournalSource<'a> {
+    pub kind: JournalKind,
+    pub folder: &'a Path,
+}
+
+impl JournalSource<'_> {
+    /// Advice on how to merge without this journal, while keeping any shards inside its folder.
+    fn how_to_exclude(&self) -> String {
+        let name = self.folder.display();
+        let shards = self.folder.join(SHARDS);
+        match self.kind {
+            JournalKind::Destination => {
                 format!("`rungs merge {FRESH}` sets the run in {name} aside, and keeps its shards")
             }
-            Self::Run if shards.is_dir() => format!("give {} in place of {name}", shards.display()),
+            JournalKind::Run if shards.is_dir() => {
+                format!("give {} in place of {name}", shards.display())
+            }
             _ => format!("move {name} away"),
         }
     }
 }
 
 /// The error for two copies of a pair that should be identical. `how` describes their difference.
-pub fn disagreement(how: String, copies: [(JournalKind, &Path); 2]) -> Error {
-    let [one, two] = copies.map(|(_, folder)| folder.display());
-    let options = copies.map(|(kind, folder)| kind.how_to_exclude(folder)).join("\n");
+pub fn disagreement(how: String, sources: [JournalSource; 2]) -> Error {
+    let [one, two] = sources.map(|source| source.folder.display());
+    let options = sources.map(|source| source.how_to_exclude()).join("\n");
     Error::input(how).context(format!("{one} and {two} disagree")).help(format!(
         "a player has changed, or plays differently on another machine. If a program is not \
          deterministic, set `replayable = false` on it and continue. Otherwise leave out the \
@@ -43,10 +53,10 @@ pub fn disagreement(how: String, copies: [(JournalKind, &Path); 2]) -> Error {
     ))
 }
 
-/// The error for `older` folders whose games differ from those in `fresh`, and would replace them.
-pub fn outdated(fresh: &Path, older: &[(JournalKind, &Path)]) -> Error {
-    let names: Vec<String> = older.iter().map(|(_, it)| it.display().to_string()).collect();
-    let options: Vec<String> = older.iter().map(|(kind, it)| kind.how_to_exclude(it)).collect();
+/// The error for `older` journals whose games differ from those in `fresh`, and would replace them.
+pub fn outdated(fresh: &Path, older: &[JournalSource]) -> Error {
+    let names: Vec<_> = older.iter().map(|source| source.folder.display().to_string()).collect();
+    let options: Vec<_> = older.iter().map(JournalSource::how_to_exclude).collect();
     Error::input(format!(
         "{} was played with {FRESH}, and its games differ from those in {}",
         fresh.display(),

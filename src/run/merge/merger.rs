@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::journal_kind::{self, JournalKind};
+use super::journal_kind::{self, JournalKind, JournalSource};
 use crate::analysis::Tally;
 use crate::arena::PairRecord;
 use crate::cancel::Stop;
@@ -28,13 +28,37 @@ struct PairCopy {
 
 impl PairCopy {
     /// Two lines with the same length and checksum are assumed to be identical.
-    fn fingerprint(&self) -> (u32, u32) {
-        (self.entry.length, self.entry.checksum)
+    fn has_same_line(&self, other: &Self) -> bool {
+        self.entry.length == other.entry.length && self.entry.checksum == other.entry.checksum
     }
 
-    fn key(&self) -> (usize, u64) {
-        (self.entry.pairing as usize, self.entry.pair)
+    fn pairing(&self) -> usize {
+        self.entry.pairing as usize
     }
+
+    /// The pairing and the pair's index, which all copies of a pair share.
+    fn key(&self) -> (usize, u64) {
+        (self.pairing(), self.entry.pair)
+    }
+
+    /// The length of the line in bytes.
+    fn length(&self) -> usize {
+        self.entry.length as usize
+    }
+}
+
+/// How two copies of a pair differ.
+struct CopyDifference {
+    description: String,
+    /// Whether a forfeit or a nondeterministic player could explain the difference.
+    is_allowed: bool,
+}
+
+/// A line that is to be read from a journal into `buffer`.
+struct WantedLine<'a> {
+    source: usize,
+    offset: u64,
+    buffer: &'a mut [u8],
 }
 
 pub struct JournalMerger<'a> {
@@ -74,10 +98,10 @@ impl<'a> JournalMerger<'a> {
         for copies in self.copies() {
             let mut differs = false;
             for &other in &copies[1..] {
-                let Some((how, may_differ)) = self.compare(copies[0], other)? else { continue };
-                if !may_differ {
+                let Some(difference) = self.compare(copies[0], other)? else { continue };
+                if !difference.is_allowed {
                     let both = [copies[0], other].map(|copy| self.source(copy.source));
-                    return Err(journal_kind::disagreement(how, both));
+                    return Err(journal_kind::disagreement(difference.description, both));
                 }
                 differs = true;
             }
@@ -96,6 +120,7 @@ impl<'a> JournalMerger<'a> {
     /// `--fresh`.
     fn check_none_is_outdated(&self) -> Result<()> {
         let is_fresh = |copy: &PairCopy| self.kinds[copy.source] == JournalKind::FreshShard;
+        // For each outdated journal, the fresh one that showed it to be so.
         let mut outdated_by = BTreeMap::new();
         for copies in self.copies() {
             let Some(fresh) = copies.iter().rposition(is_fresh) else { continue };
@@ -112,19 +137,20 @@ impl<'a> JournalMerger<'a> {
         Err(journal_kind::outdated(self.sources[fresh].folder(), &older))
     }
 
-    /// If two copies of a pair differ, returns a description of the difference, and whether a
-    /// forfeit or a nondeterministic player could explain it.
-    fn compare(&self, one: PairCopy, two: PairCopy) -> Result<Option<(String, bool)>> {
-        if one.fingerprint() == two.fingerprint() {
+    /// How two copies of a pair differ, if they do.
+    fn compare(&self, one: PairCopy, two: PairCopy) -> Result<Option<CopyDifference>> {
+        if one.has_same_line(&two) {
             return Ok(None);
         }
-        let records = [self.read(one)?, self.read(two)?];
-        let may_differ = !records.iter().all(|record| self.spec.should_replay(record));
-        Ok(crate::run::difference(self.spec, &records[0], &records[1]).map(|how| (how, may_differ)))
+        let one = self.read(one)?;
+        let two = self.read(two)?;
+        let is_allowed = !self.spec.should_replay(&one) || !self.spec.should_replay(&two);
+        let description = crate::run::difference(self.spec, &one, &two);
+        Ok(description.map(|description| CopyDifference { description, is_allowed }))
     }
 
-    fn source(&self, source: usize) -> (JournalKind, &Path) {
-        (self.kinds[source], self.sources[source].folder())
+    fn source(&self, source: usize) -> JournalSource<'_> {
+        JournalSource { kind: self.kinds[source], folder: self.sources[source].folder() }
     }
 
     /// The pending pairs of `pairing`, from index `first` on, that should be reproducible and come
@@ -135,10 +161,10 @@ impl<'a> JournalMerger<'a> {
         first: u64,
         wanted: impl Fn(&Path) -> bool,
     ) -> impl Iterator<Item = Result<PairRecord>> {
-        let rest =
-            &self.pending[self.pending.partition_point(|copy| copy.key() < (pairing, first))..];
-        let pairs = (rest.iter())
-            .take_while(move |copy| copy.key().0 == pairing)
+        let start = self.pending.partition_point(|copy| copy.key() < (pairing, first));
+        let pairs = self.pending[start..]
+            .iter()
+            .take_while(move |copy| copy.pairing() == pairing)
             .filter(move |copy| wanted(self.sources[copy.source].folder()))
             .map(|&copy| self.read(copy));
         journal::filter_ok(pairs, |record| self.spec.should_replay(record))
@@ -159,15 +185,21 @@ impl<'a> JournalMerger<'a> {
         stop: &Stop,
     ) -> Result<()> {
         let mut rest = self.pending.iter();
-        while let batch @ [_, ..] = &next_batch(&mut rest, tallies)[..] {
+        loop {
+            let batch = next_batch(&mut rest, tallies);
+            if batch.is_empty() {
+                break;
+            }
             if stop.is_requested() {
                 return Err(Error::interrupted());
             }
-            let mut lines = &self.fetch(batch)?[..];
-            for &copy in batch {
-                let line;
-                (line, lines) = lines.split_at(copy.entry.length as usize);
-                let tally = &mut tallies[copy.key().0];
+
+            let lines = self.fetch(&batch)?;
+            let mut start = 0;
+            for copy in batch {
+                let line = &lines[start..start + copy.length()];
+                start += copy.length();
+                let tally = &mut tallies[copy.pairing()];
                 // The destination journal may already have had this pair, stored after a gap.
                 if tally.end.is_none() && copy.entry.pair == tally.played {
                     let mut record = self.decode(copy, line)?;
@@ -176,8 +208,9 @@ impl<'a> JournalMerger<'a> {
                 }
             }
         }
+
         self.pending.retain(|copy| {
-            let tally = &tallies[copy.key().0];
+            let tally = &tallies[copy.pairing()];
             tally.end.is_none() && copy.entry.pair >= tally.played
         });
         Ok(())
@@ -185,17 +218,20 @@ impl<'a> JournalMerger<'a> {
 
     /// Reads the lines of `copies`, concatenated in that order.
     fn fetch(&self, copies: &[PairCopy]) -> Result<Vec<u8>> {
-        let mut bytes = vec![0; copies.iter().map(|copy| copy.entry.length as usize).sum()];
-        let (mut free, mut wanted) = (&mut bytes[..], Vec::with_capacity(copies.len()));
+        let mut bytes = vec![0; copies.iter().map(PairCopy::length).sum()];
+        let mut unassigned = &mut bytes[..];
+        let mut wanted = Vec::with_capacity(copies.len());
         for copy in copies {
-            let line;
-            (line, free) = free.split_at_mut(copy.entry.length as usize);
-            wanted.push((copy.source, copy.entry.offset, line));
+            let (buffer, rest) = unassigned.split_at_mut(copy.length());
+            unassigned = rest;
+            wanted.push(WantedLine { source: copy.source, offset: copy.entry.offset, buffer });
         }
-        wanted.sort_unstable_by_key(|&(source, offset, _)| (source, offset));
-        for lines in wanted.chunk_by_mut(|one, two| one.0 == two.0) {
-            let source = &self.sources[lines[0].0];
-            source.fetch(lines.iter_mut().map(|(_, offset, line)| (*offset, &mut **line)))?;
+
+        // Each journal is opened once, and read from front to back.
+        wanted.sort_unstable_by_key(|line| (line.source, line.offset));
+        for lines in wanted.chunk_by_mut(|one, two| one.source == two.source) {
+            let source = &self.sources[lines[0].source];
+            source.fetch(lines.iter_mut().map(|line| (line.offset, &mut *line.buffer)))?;
         }
         Ok(bytes)
     }
@@ -215,14 +251,15 @@ fn next_batch<'a>(
     tallies: &[Tally],
 ) -> Vec<PairCopy> {
     let mut next: Vec<u64> = tallies.iter().map(|tally| tally.played).collect();
-    let (mut batch, mut bytes) = (Vec::new(), 0);
+    let mut batch = Vec::new();
+    let mut bytes = 0;
     while bytes < BATCH_BYTES
         && let Some(copy) = copies.next()
     {
         let (pairing, pair) = copy.key();
         if tallies[pairing].end.is_none() && pair == next[pairing] {
             next[pairing] += 1;
-            bytes += copy.entry.length as usize;
+            bytes += copy.length();
             batch.push(*copy);
         }
     }

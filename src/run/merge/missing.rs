@@ -3,17 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path, PathBuf};
 
-use super::{JournalMerger, MergeInputs};
+use super::inputs::MergeInputs;
+use super::merger::JournalMerger;
 use crate::analysis::Tally;
 use crate::error::{Error, Result};
 use crate::option::{OUT, SHARD, UNTIL};
 use crate::run::executor::shard::folder_of;
 use crate::store::Shard;
 use crate::text::number::grouped;
-
-fn elsewhere() -> String {
-    format!("if other folders have the rest, give them all: `rungs merge DIR... {OUT} DIR`")
-}
 
 /// For more shards than this, the error shows one shell loop instead of a command for each.
 const MAX_COMMANDS: usize = 8;
@@ -26,95 +23,140 @@ impl MergeInputs {
         merger: &JournalMerger,
         out: &Path,
     ) -> Result<()> {
-        let open = || tallies.iter().enumerate().filter(|(_, tally)| tally.end.is_none());
-        let Some((pairing, tally)) = open().next() else { return Ok(()) };
-        let [a, b] = self.spec().names(pairing);
-        let error = Error::input(format!(
-            "pair {} of `{a}` against `{b}` is missing, and the results need it",
-            tally.played + 1,
-        ));
-        // If the shard has a lower cap than the run, its command would never play the missing
-        // pairs.
-        let reaches_cap = self.primary.0.spec.max_games == self.cap();
-        let Some(shard) =
-            self.primary.0.shard.as_ref().filter(|it| reaches_cap && !it.command.is_empty())
-        else {
-            let (out, cap) = (out.display(), grouped(self.cap()));
-            return Err(error.help(format!(
-                "{}\nor give the run's command, with its cap of {cap} games and {OUT} {out}, \
-                 to play the rest",
-                elsewhere()
-            )));
+        let Some(pairing) = tallies.iter().position(|tally| tally.end.is_none()) else {
+            return Ok(());
         };
+        let [player, opponent] = self.spec().names(pairing);
+        let error = Error::input(format!(
+            "pair {} of `{player}` against `{opponent}` is missing, and the results need it",
+            tallies[pairing].played + 1,
+        ));
+
+        let how_to_play = match self.shard_that_can_finish() {
+            Some(shard) => {
+                let commands = self.commands_for_missing_pairs(shard, tallies, merger, out);
+                format!("play what is missing, and then merge again:\n{}", commands.join("\n"))
+            }
+            None => format!(
+                "give the run's command, with its cap of {} games and {OUT} {}, to play the rest",
+                grouped(self.cap()),
+                out.display(),
+            ),
+        };
+        Err(error.help(format!(
+            "if other folders have the rest, give them all: `rungs merge DIR... {OUT} DIR`\n\
+             or {how_to_play}"
+        )))
+    }
+
+    /// A shard whose command can play any missing pair. One with a lower cap than the run's cannot.
+    fn shard_that_can_finish(&self) -> Option<&Shard> {
+        let shard = self.primary.shard.as_ref()?;
+        let reaches_cap = self.spec().max_games == self.cap();
+        (reaches_cap && !shard.command.is_empty()).then_some(shard)
+    }
+
+    /// The lines of shell that play the missing pairs, made from the command of `shard`.
+    fn commands_for_missing_pairs(
+        &self,
+        shard: &Shard,
+        tallies: &[Tally],
+        merger: &JournalMerger,
+        out: &Path,
+    ) -> Vec<String> {
         // If every game up to `--until` has been played, suggest twice as many.
-        let furthest = open().map(|(_, tally)| tally.games_played()).max().unwrap_or_default();
+        let unfinished = tallies.iter().filter(|tally| tally.end.is_none());
+        let furthest = unfinished.map(Tally::games_played).max().unwrap_or_default();
         let until = shard.until.map(|games| if furthest < games { games } else { 2 * furthest });
+        let max_pairs =
+            until.map_or(u64::MAX, |games| games.div_ceil(self.spec().games_per_pair()));
+
         let of = shard.share.stride;
-        let mut numbers = BTreeSet::new();
-        for (pairing, tally) in open() {
-            let end = tally.max_pairs.min(until.map_or(u64::MAX, |games| games.div_ceil(2)));
-            let has_gap = |first: &u64| {
-                (*first..end).step_by(of as usize).any(|pair| !merger.holds(pairing, pair))
-            };
-            let firsts = tally.played..end.min(tally.played.saturating_add(of));
-            numbers.extend(firsts.filter(has_gap).map(|pair| pair % of + 1));
-        }
         let started_shards = self.started_shards(of);
-        let mut by_out: BTreeMap<&Path, Vec<u64>> = BTreeMap::new();
-        for &number in &numbers {
-            by_out
-                .entry(started_shards.get(&number).map_or(out, |out| out))
-                .or_default()
-                .push(number);
+        let mut numbers_by_out: BTreeMap<&Path, Vec<u64>> = BTreeMap::new();
+        for number in incomplete_shards(tallies, merger, of, max_pairs) {
+            let out = started_shards.get(&number).map_or(out, PathBuf::as_path);
+            numbers_by_out.entry(out).or_default().push(number);
         }
-        let mut lines =
-            vec![format!("{}\nor play what is missing, and then merge again:", elsewhere())];
-        for (out, group) in by_out {
+
+        let mut lines = Vec::new();
+        for (out, numbers) in numbers_by_out {
             let play = |number: &str| command(shard, &format!("{number}/{of}"), until, out);
-            let words = group.iter().map(u64::to_string);
-            if group.len() <= MAX_COMMANDS {
-                lines.extend(words.map(|number| play(&number)));
+            let numbers: Vec<String> = numbers.iter().map(u64::to_string).collect();
+            if numbers.len() <= MAX_COMMANDS {
+                lines.extend(numbers.iter().map(|number| play(number)));
             } else {
-                let all = format!("$(seq {of})");
-                let list = if group.len() as u64 == of {
-                    all
-                } else {
-                    words.collect::<Vec<_>>().join(" ")
-                };
+                let is_every_shard = numbers.len() as u64 == of;
+                let list = if is_every_shard { format!("$(seq {of})") } else { numbers.join(" ") };
                 lines.push(format!("for i in {list}; do {}; done", play("$i")));
             }
         }
-        Err(error.help(lines.join("\n")))
+        lines
     }
 
     /// For each of the `of` shards that has been started, the `--out` that resumes it. The others
     /// are given the merge's own `--out`, which a merge always searches.
     fn started_shards(&self, of: u64) -> BTreeMap<u64, PathBuf> {
-        let resumable = self.all.iter().filter_map(|input| {
-            let number = input.shard.as_ref()?.share.pairs.first()?.start.checked_add(1)?;
-            let out = input.folder.parent()?.parent()?;
-            let is_in_place = folder_of(out, number, of) == input.folder;
-            is_in_place
-                .then(|| (number, if out.as_os_str().is_empty() { ".".into() } else { out.into() }))
-        });
-        resumable.collect()
+        let mut started = BTreeMap::new();
+        for input in &self.all {
+            // A shard that has been moved out of its run folder cannot be resumed.
+            if let Some(number) = input.shard_number()
+                && let Some(out) = input.folder.ancestors().nth(2)
+                && folder_of(out, number, of) == input.folder
+            {
+                let out = if out.as_os_str().is_empty() { Path::new(".") } else { out };
+                started.insert(number, out.to_owned());
+            }
+        }
+        started
     }
+}
+
+/// The numbers of those of `of` shards that lack one of an unfinished pairing's first `max_pairs`.
+fn incomplete_shards(
+    tallies: &[Tally],
+    merger: &JournalMerger,
+    of: u64,
+    max_pairs: u64,
+) -> BTreeSet<u64> {
+    let mut numbers = BTreeSet::new();
+    for (pairing, tally) in tallies.iter().enumerate() {
+        if tally.end.is_some() {
+            continue;
+        }
+        // Each of the next `of` pairs is the first that the tally lacks of one shard.
+        let end = tally.max_pairs.min(max_pairs);
+        for first in tally.played..end.min(tally.played.saturating_add(of)) {
+            let mut pairs_of_shard = (first..end).step_by(of as usize);
+            if pairs_of_shard.any(|pair| !merger.holds(pairing, pair)) {
+                numbers.insert(first % of + 1);
+            }
+        }
+    }
+    numbers
 }
 
 /// The shell command that plays shard `which` into `out`. It first changes to the folder that
 /// `shard` was run from, if that exists on this machine and is not the current one.
 fn command(shard: &Shard, which: &str, until: Option<u64>, out: &Path) -> String {
-    let quote = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
     let cwd = Path::new(&shard.cwd);
     let is_elsewhere = cwd.is_dir() && std::env::current_dir().is_ok_and(|here| here != cwd);
     let out = if is_elsewhere { path::absolute(out).unwrap_or_default() } else { out.to_owned() };
-    let dot = if out.to_string_lossy().starts_with('-') { "./" } else { "" };
+    let out = out.to_string_lossy();
+
+    // A path that starts with a dash would be read as a flag.
+    let dot = if out.starts_with('-') { "./" } else { "" };
     let until = until.map(|games| format!(" {UNTIL} {games}")).unwrap_or_default();
-    let flags = format!("{SHARD} {which}{until} {OUT} {dot}{}", quote(&out.to_string_lossy()));
+    let flags = format!("{SHARD} {which}{until} {OUT} {dot}{}", quote(&out));
+
     let mut words: Vec<String> = shard.command.iter().map(|word| quote(word)).collect();
-    words.insert(words.iter().position(|word| word == "--").unwrap_or(words.len()), flags);
-    match is_elsewhere {
-        true => format!("(cd {} && {})", quote(&shard.cwd), words.join(" ")),
-        false => words.join(" "),
-    }
+    let end_of_flags = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    words.insert(end_of_flags, flags);
+    let line = words.join(" ");
+    if is_elsewhere { format!("(cd {} && {line})", quote(&shard.cwd)) } else { line }
+}
+
+/// `word` as one word of a shell command.
+fn quote(word: &str) -> String {
+    shlex::try_quote(word).unwrap_or_default().into_owned()
 }

@@ -1,4 +1,4 @@
-//! Folds shards into a run folder, which is then like one that a single process played.
+//! Merges shards into a run folder, which is then like one that a single process played.
 
 mod inputs;
 mod journal_kind;
@@ -38,43 +38,32 @@ pub fn merge(
         observe(Event::SetAside(&aside));
     }
     let stored = folder.stored_run()?;
-    stored.iter().for_each(|stored| inputs.inherit(stored));
-    let mut merger = JournalMerger::new(inputs.spec());
-    let mut manifest = match &stored {
+    let earlier_bars = match &stored {
         Some(stored) => {
+            inputs.inherit(stored);
             let help =
-                &format!("choose another folder with {OUT}, or add {FRESH} to set that run aside");
-            inputs.check(stored, out, help)?;
-            let source = merger.add(out, stored.journal_id(), JournalKind::Destination);
-            merger.scan(source)?;
-            inputs.manifest(out, stored.earlier_bars.clone())
+                format!("choose another folder with {OUT}, or add {FRESH} to set that run aside");
+            inputs.check(stored, out, &help)?;
+            stored.earlier_bars.clone()
         }
-        None => inputs.manifest(out, store::earlier_bars(out, inputs.spec())),
+        None => store::earlier_bars(out, inputs.spec()),
     };
-    let count = counted(inputs.all.len() as u64, "shard");
-    observe(Event::Note(&format!("Merging {count} into {}", out.display())));
-    if inputs.caps.len() > 1 {
-        let cap = grouped(manifest.spec.max_games);
-        observe(Event::Note(&format!("Their caps differ. That of {cap} games holds.")));
-    }
-    for input in &inputs.all {
-        let source = merger.add(&input.folder, input.journal_id.clone(), input.kind());
-        merger.scan(source)?;
-    }
+    let mut manifest = inputs.manifest(out, earlier_bars);
+
+    announce(&inputs, out, observe);
+    let mut merger = index_journals(&inputs, stored.as_ref(), out)?;
     let differing = merger.deduplicate()?;
     // A later copy that differs may come from a changed player, and nothing can show that it does not.
     let spec = &manifest.spec;
-    let has_chance = (0..spec.pairings.len()).any(|at| !spec.is_replayable(at));
+    let has_chance = (0..spec.pairings.len()).any(|pairing| !spec.is_replayable(pairing));
     manifest.spec.has_unchecked_games |= differing > 0 && has_chance;
+
     warn_before_games(&manifest, observe);
-    inputs.changed_programs().iter().for_each(|warning| observe(Event::Warning(warning)));
+    if let Some(warning) = inputs.changed_programs() {
+        observe(Event::Warning(&warning));
+    }
     if differing > 0 {
-        let message = format!(
-            "The games of {} were played more than once and came out differently, by a forfeit or by \
-             chance. The earliest copy counts, whatever its result.",
-            counted(differing, "pair"),
-        );
-        observe(Event::Warning(&Warning { code: "copies-differ", message }));
+        observe(Event::Warning(&copies_differ(differing)));
     }
 
     let mut reader = journal::Reader::open(out, &manifest)?;
@@ -84,35 +73,85 @@ pub fn merge(
     }
     folder.write_manifest(&manifest)?;
     folder.write_gates(&runner.options.gates_before_games())?;
+
     // No game is played here, so there are no input files to watch.
     let journal = reader.into_writer(&folder, &manifest, Default::default())?;
     let mut recorder = Recorder::new(&folder, journal, &|_| {});
-    merger.fold(&mut tallies, &mut recorder, &runner.options.stop).and(recorder.sync())?;
+    let folded = merger.fold(&mut tallies, &mut recorder, &runner.options.stop);
+    let synced = recorder.sync();
+    folded.and(synced)?;
     inputs.check_complete(&tallies, &merger, out)?;
     drop(merger);
     let new_games = recorder.games;
     drop(recorder);
+
     let programs = out.join(manifest.ladder_folder.as_deref().unwrap_or_default());
     manifest.spec = manifest.spec.with_sources(catalog, &programs);
-    let is_verified = match verify_programs(&manifest, out, &tallies, runner, observe) {
-        // This machine need not be able to run them.
-        Err(error) if error.kind() == ErrorKind::Broken => false,
-        Err(error) if error.kind() == ErrorKind::Input && new_games > 0 => {
+    let mut merged = Finished { folder, manifest, tallies, new_games, pairs: Vec::new() };
+    confirm(&mut merged, runner, observe)?;
+    Ok(merged)
+}
+
+fn announce(inputs: &MergeInputs, out: &Path, observe: Observer) {
+    let count = counted(inputs.all.len() as u64, "shard");
+    observe(Event::Note(&format!("Merging {count} into {}", out.display())));
+    if inputs.caps.len() > 1 {
+        let cap = grouped(inputs.cap());
+        observe(Event::Note(&format!("Their caps differ. That of {cap} games holds.")));
+    }
+}
+
+/// Finds where each pair is. The run that is `stored` in `out` comes first, so its copies count.
+fn index_journals<'a>(
+    inputs: &'a MergeInputs,
+    stored: Option<&Manifest>,
+    out: &Path,
+) -> Result<JournalMerger<'a>> {
+    let mut merger = JournalMerger::new(inputs.spec());
+    if let Some(stored) = stored {
+        let source = merger.add(out, stored.journal_id(), JournalKind::Destination);
+        merger.scan(source)?;
+    }
+    for input in &inputs.all {
+        let source = merger.add(&input.folder, input.journal_id.clone(), input.kind());
+        merger.scan(source)?;
+    }
+    Ok(merger)
+}
+
+/// The warning for so many `pairs` whose copies differ.
+fn copies_differ(pairs: u64) -> Warning {
+    let message = format!(
+        "The games of {} were played more than once and came out differently, by a forfeit or by \
+         chance. The earliest copy counts, whatever its result.",
+        counted(pairs, "pair"),
+    );
+    Warning { code: "copies-differ", message }
+}
+
+/// Confirms the merged games by replay, or says that it could not. If new games do not replay, the
+/// run is marked as unchecked, and that is an error.
+fn confirm(merged: &mut Finished, runner: &Runner, observe: Observer) -> Result<()> {
+    let Finished { folder, manifest, tallies, new_games, .. } = merged;
+    match verify_programs(manifest, folder.path(), tallies, runner, observe) {
+        Ok(true) => return Ok(()),
+        Ok(false) => {}
+        // This machine need not be able to run the programs.
+        Err(error) if error.kind() == ErrorKind::Broken => {}
+        Err(error) if error.kind() == ErrorKind::Input && *new_games > 0 => {
             manifest.spec.has_unchecked_games = true;
-            let help = &format!(
+            folder.write_manifest(manifest)?;
+            return Err(error.help(format!(
                 "play the shards again with {FRESH}. If you mean to merge old shards, `rungs \
                  report` now shows their games, marked as unchecked"
-            );
-            return folder.write_manifest(&manifest).and(Err(error.help(help)));
+            )));
         }
-        verified => verified?,
-    };
-    if !is_verified {
-        observe(Event::Note(
-            "Nothing was played: these are the stored games. `rungs replay` confirms them here.",
-        ));
+        Err(error) => return Err(error),
     }
-    Ok(Finished { folder, manifest, tallies, new_games, pairs: Vec::new() })
+    observe(Event::Note(
+        "Nothing was played: these are the stored games. `rungs replay` confirms them here.",
+    ));
+    Ok(())
 }
 
 /// Replays a small sample if the run's programs are on this machine, and tells whether it did. A
@@ -125,23 +164,29 @@ fn verify_programs(
     observe: Observer,
 ) -> Result<bool> {
     let spec = &manifest.spec;
-    let can_replay = |at: usize| {
-        spec.has_program(at)
-            && spec.is_replayable(at)
-            && (!spec.has_bot(at) || manifest.is_of_this_build())
+    let can_replay = |pairing: usize| {
+        let has_same_bots = !spec.has_bot(pairing) || manifest.is_of_this_build();
+        spec.has_program(pairing) && spec.is_replayable(pairing) && has_same_bots
     };
-    let is_here = || spec.check_programs(&spec.sources.folder).is_ok();
-    if spec.driver_varies || !(0..tallies.len()).any(can_replay) || !is_here() {
+    if spec.driver_varies || !(0..tallies.len()).any(can_replay) {
         return Ok(false);
     }
+    if spec.check_programs(&spec.sources.folder).is_err() {
+        return Ok(false);
+    }
+
     let stored = StoredPairs::count(spec, journal::all_pairs(folder, manifest)?)?;
     let needed = pairs_to_replay(spec, tallies.iter().map(|tally| tally.judged()));
-    let count = |at: usize| match can_replay(at) {
-        true => needed[at].min(small_sample(tallies.len())).min(stored[at].replayable),
-        false => 0,
-    };
-    let (pairs, counts) =
-        (&runner.pair_runner(spec)?, Vec::from_iter((0..tallies.len()).map(count)));
+    let most = small_sample(tallies.len());
+    let mut counts = vec![0; tallies.len()];
+    for (pairing, count) in counts.iter_mut().enumerate() {
+        if can_replay(pairing) {
+            *count = needed[pairing].min(most).min(stored[pairing].replayable);
+        }
+    }
+
+    let pairs = &runner.pair_runner(spec)?;
     let verifier = Verifier { pairs, workers: &runner.workers, folder, observe };
-    verifier.verify_sample(manifest, &stored, &counts, false).map(|()| true)
+    verifier.verify_sample(manifest, &stored, &counts, false)?;
+    Ok(true)
 }
