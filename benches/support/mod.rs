@@ -5,23 +5,24 @@
 #![allow(dead_code)]
 
 use std::ops::Range;
-use std::thread;
 use std::time::Instant;
 
+use rayon::prelude::*;
 use rungs::{Game, Limits, Player, Request};
 
 /// What a ratio should be.
 pub enum Target {
     AtLeast(f64),
     AtMost(f64),
-    /// It is shown for comparison only.
+    /// The ratio is shown for comparison only.
     None,
 }
 
 /// The result of `work`, and the seconds that it took.
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = Instant::now();
-    (work(), start.elapsed().as_secs_f64())
+    let result = work();
+    (result, start.elapsed().as_secs_f64())
 }
 
 /// Repeats `round`, and returns the median of each of its figures.
@@ -36,22 +37,13 @@ pub fn medians<const N: usize>(rounds: usize, mut round: impl FnMut() -> [f64; N
 
 /// The result of `work` for each seed, in order, computed in parallel on all cores.
 pub fn for_each_seed<T: Send>(seeds: Range<u64>, work: impl Fn(u64) -> T + Sync) -> Vec<T> {
-    let seeds = Vec::from_iter(seeds);
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    thread::scope(|scope| {
-        let chunks = seeds.chunks(seeds.len().div_ceil(cores));
-        let work = &work;
-        let workers = Vec::from_iter(chunks.map(|chunk| {
-            scope.spawn(move || Vec::from_iter(chunk.iter().map(|&seed| work(seed))))
-        }));
-        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
-    })
+    seeds.into_par_iter().map(&work).collect()
 }
 
 /// Prints the ratio of two figures, and whether it meets its target.
 pub fn compare(what: &str, figure: f64, baseline: f64, unit: &str, target: Target) {
     let ratio = figure / baseline;
-    let met = |met| if met { "met" } else { "MISSED" };
+    let met = |is_met| if is_met { "met" } else { "MISSED" };
     let verdict = match target {
         Target::AtLeast(least) => format!("at least {least}: {}", met(ratio >= least)),
         Target::AtMost(most) => format!("at most {most}: {}", met(ratio <= most)),
@@ -76,8 +68,10 @@ pub fn positions<G: Game>(rules: &G::Rules, games: u64, stride: u32) -> Vec<G> {
             if game.plies() % stride == 0 {
                 positions.push(game.clone());
             }
-            let (seat, request) = (game.turn(), Request::new(Limits::nodes(6000), seed));
-            game.play(players[seat.index()].choose(game.view(seat), &request).mv).unwrap();
+            let seat = game.turn();
+            let request = Request::new(Limits::nodes(6000), seed);
+            let choice = players[seat.index()].choose(game.view(seat), &request);
+            game.play(choice.mv).unwrap();
         }
     }
     positions
@@ -87,11 +81,13 @@ pub fn positions<G: Game>(rules: &G::Rules, games: u64, stride: u32) -> Vec<G> {
 pub fn node_rate<G: Game>(name: &str, positions: &[G], limits: Limits, passes: u64) -> f64 {
     let mut player = bot::<G>(name);
     let (nodes, seconds) = timed(|| {
-        let searches = (0..passes).flat_map(|seed| positions.iter().map(move |game| (seed, game)));
-        searches
-            .map(|(seed, game)| player.choose(game.view(game.turn()), &Request::new(limits, seed)))
-            .map(|choice| choice.nodes)
-            .sum::<u64>()
+        let mut nodes = 0;
+        for seed in 0..passes {
+            for game in positions {
+                nodes += player.choose(game.view(game.turn()), &Request::new(limits, seed)).nodes;
+            }
+        }
+        nodes
     });
     nodes as f64 / seconds / 1e6
 }

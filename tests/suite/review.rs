@@ -25,7 +25,9 @@ fn weaker_play_shows_as_greater_loss_on_any_number_of_threads() {
     let review = sandbox.rungs(&format!("{REVIEW} --json --threads 1")).exits(0).json();
     assert_eq!(review, sandbox.rungs(&format!("{REVIEW} --json --threads 3")).json());
     assert!(before == sandbox.outputs("out"));
-    let figures = |name: &str| [0, 1, 2].map(|at| review["players"][at][name].as_f64().unwrap());
+
+    let figures =
+        |name: &str| [0, 1, 2].map(|player| review["players"][player][name].as_f64().unwrap());
     let [random, gentle, plain] = figures("mean_loss");
     assert!(random > gentle && gentle > plain, "{review}");
     assert!(figures("blunders")[0] > figures("blunders")[1]);
@@ -47,11 +49,12 @@ fn a_blunder_and_a_missed_mate_are_found_where_they_were_played() {
         ));
         let review = sandbox.rungs(&format!("{REVIEW} --cap 2000 --json")).exits(0).json();
         let found = &review["players"][0][list][0];
-        assert_eq!([&found["game"], &found["ply"]], [1, 1], "{review}");
-        assert!(
-            found["move"] == played && better.is_none_or(|it| found["better"] == it),
-            "{found}"
-        );
+        assert_eq!(found["game"], 1, "{review}");
+        assert_eq!(found["ply"], 1, "{review}");
+        assert_eq!(found["move"], played);
+        if let Some(better) = better {
+            assert_eq!(found["better"], better);
+        }
     }
 }
 
@@ -74,14 +77,25 @@ fn the_page_shows_a_review_only_while_it_is_of_the_same_games() {
         let page = sandbox.read("out/report.html");
         assert!(page.contains(why) && !page.contains("Wins in one missed"));
     }
+
+    sandbox.rungs("review out --judge nodes=2000 --moves 5").exits(0);
+    assert!(sandbox.read("out/report.html").contains("Wins in one missed"));
 }
 
 #[test]
-fn a_judge_that_cannot_judge_is_refused() {
+fn a_review_that_cannot_judge_is_refused_and_works_once_the_advice_is_followed() {
     let sandbox = played();
-    sandbox.rungs("review out --judge bot=random").exits(2).says("reports no scores");
-    sandbox.rungs("review out --judge temperature=9").exits(2).says("must play its best move");
-    sandbox.rungs("review out --judge nodes=900 --moves 5").exits(0).says("warning[weak-judge]");
+    let review = |flags: &str| sandbox.rungs(&format!("review out --moves 5 {flags}"));
+    for (flags, refusal, advised) in [
+        ("--judge bot=random", "reports no scores", "--judge bot=alphabeta nodes=2000"),
+        ("--judge temperature=9", "must play its best move", "--judge nodes=2000"),
+        ("--cap 100", "raise --cap", "--cap 500 --judge nodes=2000"),
+        ("--cap 100", "lower --blunder", "--cap 100 --blunder 100 --judge nodes=2000"),
+    ] {
+        review(flags).exits(2).says(refusal);
+        assert!(!review(advised).exits(0).mentions("warning"));
+    }
+    review("--judge nodes=900").exits(0).says("warning[weak-judge]");
     sandbox.rungs("review nowhere").exits(2);
 }
 
@@ -91,7 +105,8 @@ fn each_level_has_its_settings_and_one_rating_in_every_output() {
     let ran = sandbox.rungs("report out").says("Temperature Max loss Random moves");
     assert_eq!(ran.says("Beats the one below").stdout.matches(" ± ").count(), 3);
     let summary: Value = serde_json::from_str(&sandbox.read("out/summary.json")).unwrap();
-    assert_eq!(["temperature", "max_loss"].map(|key| &summary["players"][1][key]), [150.0, 300.0]);
+    assert_eq!(summary["players"][1]["temperature"], 150.0);
+    assert_eq!(summary["players"][1]["max_loss"], 300.0);
     assert_eq!(
         sandbox.rows("out/pairings.csv")[0]["a_settings"],
         "nodes=500; temperature=150; max_loss=300"

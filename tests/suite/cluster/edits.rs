@@ -35,6 +35,7 @@ fn merged(replayable: bool) -> Sandbox {
 #[test]
 fn pairs_from_adopted_jobs_are_verified_however_late_they_arrive() {
     let run = "run ladder.toml --out out --slurm 2";
+    // The tasks write their pairs either before the second submitter starts, or while it polls.
     for is_late in [false, true] {
         let mock = Mock::new(driven());
         // Only the tasks play as before the edit, as if they had loaded the player by then.
@@ -118,4 +119,13 @@ fn a_merge_warns_of_changed_programs_but_not_of_missing_ones() {
     sandbox.rungs("merge out --quiet").exits(0).says("programs-changed").says("`driver.sh`");
     fs::remove_file(sandbox.path("driver.sh")).unwrap();
     assert!(!sandbox.rungs("merge out").exits(0).says("Nothing was played").mentions("warning"));
+}
+
+#[test]
+fn fresh_shards_and_a_fresh_merge_test_the_changed_program() {
+    let sandbox = merged(true);
+    sandbox.edit("driver.sh", "-lt 7", "-lt 1");
+    sandbox.rungs("merge out").says("give --fresh to every shard and to the merge");
+    play_shards(&sandbox, 2, "--fresh --until 200");
+    assert!(!sandbox.rungs("merge out --fresh").exits(1).mentions("programs-changed"));
 }

@@ -1,4 +1,4 @@
-//! `rungs merge`.
+//! `rungs merge`: which shards it takes, what it refuses, and the advice that it gives.
 
 use std::fs;
 
@@ -7,6 +7,7 @@ use rungs::Rng;
 use super::{assert_is_local, driven, finish, shell};
 use crate::support::{Ran, Sandbox, source};
 
+/// Plays shard `which` of the sandbox's ladder, with `more` flags.
 fn shard(sandbox: &Sandbox, which: &str, more: &str) {
     sandbox.rungs(&format!("run ladder.toml --shard {which} {more}")).exits(0);
 }
@@ -69,10 +70,13 @@ fn shards_that_cover_all_pairs_merge_whatever_their_counts_caps_and_order() {
         let text = sandbox.read(journal);
         let mut lines = text.split_inclusive('\n');
         let mut mixed = lines.next().unwrap().to_owned();
-        let mut lanes: [Vec<&str>; 2] =
-            lines.rev().partition(|it| it.contains("\"pairing\":0")).into();
-        while lanes.iter().any(|lane| !lane.is_empty()) {
-            mixed.extend(lanes[usize::from(rng.below(5) > 0)].pop());
+        let (mut first_step, mut second_step): (Vec<&str>, Vec<&str>) =
+            lines.rev().partition(|line| line.contains("\"pairing\":0"));
+        while !first_step.is_empty() || !second_step.is_empty() {
+            let step = if rng.below(5) == 0 { &mut first_step } else { &mut second_step };
+            if let Some(line) = step.pop() {
+                mixed.push_str(line);
+            }
         }
         sandbox.write(journal, mixed.replace('\n', "\r\n") + "12345678 {\"pairing\":");
     }
@@ -99,6 +103,8 @@ fn a_shard_with_a_lower_cap_does_not_shorten_the_run() {
     sandbox.rungs("merge half --out begun").exits(2);
     let refusal = sandbox.rungs("merge short --out begun").exits(2).says("cap of 1,000 games");
     assert!(!refusal.mentions("--max-games 60"), "that command would play nothing");
+    sandbox.rungs("run ladder.toml --max-games 1000 --out begun").exits(0);
+    assert_is_local(&sandbox, "begun");
 }
 
 #[test]
@@ -134,6 +140,36 @@ fn shards_with_other_settings_another_program_or_damage_are_refused() {
     sandbox.rungs("merge a b --out out").exits(2).says("were edited");
     sandbox.edit("b/shards/2-of-2/shard.json", "\"format\": 2", "\"format\": 9");
     sandbox.rungs("merge a b --out out").exits(2).says("has format 9");
+}
+
+#[test]
+fn a_shard_of_other_settings_merges_once_it_is_played_again_with_fresh() {
+    let sandbox = driven();
+    shard(&sandbox, "1/2", "--out out");
+    shard(&sandbox, "2/2", "--out out --seed 2");
+    sandbox.rungs("merge out").exits(2).says("play it again with --fresh");
+    shard(&sandbox, "2/2", "--out out --fresh");
+    sandbox.rungs("merge out").exits(0);
+    assert_is_local(&sandbox, "out");
+}
+
+#[test]
+fn a_damaged_journal_is_cured_by_deleting_the_named_lines_or_by_fresh() {
+    let sandbox = driven();
+    let journal = "out/shards/1-of-1/journal.txt";
+    let run = "run ladder.toml --shard 1/1 --until 20 --out out --json";
+    sandbox.rungs(run).exits(0);
+    let text = sandbox.read(journal);
+    let first_three: String = text.split_inclusive('\n').take(3).collect();
+    let damaged = format!("{first_three}damage{}", &text[first_three.len()..]);
+
+    sandbox.write(journal, &damaged);
+    sandbox.rungs(run).exits(2).says("delete line 4 and every line after it");
+    sandbox.write(journal, first_three);
+    assert_eq!(sandbox.rungs(run).exits(0).json()["new_games"], 36);
+
+    sandbox.write(journal, &damaged);
+    assert_eq!(sandbox.rungs(&format!("{run} --fresh")).exits(0).json()["new_games"], 40);
 }
 
 #[test]

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{finish, wait_until};
 use crate::support::{Ran, Sandbox, source};
 
+/// A sandbox with the mock's commands, and the files in which they keep their state.
 pub struct Mock(pub Sandbox);
 
 impl std::ops::Deref for Mock {
@@ -30,6 +31,7 @@ impl Mock {
         Self(sandbox)
     }
 
+    /// Has the mock run these `lines` of shell at the point `name`, such as `before-sbatch`.
     pub fn hook(&self, name: &str, lines: &str) {
         self.write(&format!("mock/hooks/{name}"), lines);
     }
@@ -39,6 +41,7 @@ impl Mock {
         self.hook("before-task", r#"until [ -e go ] || [ ! -d "$MOCK" ]; do sleep 0.02; done"#);
     }
 
+    /// Makes `command` run in the sandbox, and find the mock in place of Slurm.
     pub fn equip<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         let path =
             format!("{}:{}", self.path("mock/bin").display(), std::env::var("PATH").unwrap());
@@ -46,10 +49,12 @@ impl Mock {
         command.current_dir(self.path(""))
     }
 
+    /// Runs a command line of `rungs` against the mock, to its end.
     pub fn submit(&self, line: &str) -> Ran {
         finish(self.equip(&mut self.command(line)))
     }
 
+    /// Starts a command line of `rungs` against the mock.
     pub fn start(&self, line: &str) -> Child {
         let mut command = self.command(line);
         self.equip(&mut command).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
@@ -61,6 +66,7 @@ impl Mock {
         calls.lines().filter(|call| call.starts_with(program)).map(String::from).collect()
     }
 
+    /// How many tasks are in the queue. Its folder also has the file `.keep`.
     pub fn queued(&self) -> usize {
         fs::read_dir(self.path("mock/queue")).unwrap().count() - 1
     }
@@ -75,8 +81,9 @@ impl Mock {
     pub fn ordered(&self, pairing: usize) -> Vec<usize> {
         let of_task = |task: &Value| {
             let range = &task["pairs"][pairing];
-            let [start, end, stride] =
-                [&range["start"], &range["end"], &task["stride"]].map(|n| n.as_u64().unwrap());
+            let start = range["start"].as_u64().unwrap();
+            let end = range["end"].as_u64().unwrap();
+            let stride = task["stride"].as_u64().unwrap();
             (start..end).step_by(stride as usize).count()
         };
         let of_job = |line: &str| {

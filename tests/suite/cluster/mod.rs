@@ -22,7 +22,8 @@ rung = [{ name = "low", nodes = 1 }, { name = "mid", nodes = 2 }, { name = "top"
 bar = { score = 0.63, max_games = 1000 }
 "#;
 
-/// `top` always wins, and `mid` seven games in ten. `$SALT` changes the moves.
+/// `top` always wins, and `mid` seven games in ten. `$SALT` changes the moves, and the file
+/// `before-game` may hold shell commands to run before each answer.
 const DRIVER: &str = r#"while read -r line; do
   id=${line#*:}; id=${id%%,*}; seed=${line#*opening_seed\":}; seed=${seed%%,*}
   case $line in
@@ -57,11 +58,13 @@ fn with_bots() -> Sandbox {
     sandbox
 }
 
+/// Asserts that the run in `folder` has the same outputs as that in `local`.
 #[track_caller]
 fn assert_is_local(sandbox: &Sandbox, folder: &str) {
     assert!(sandbox.outputs(folder) == sandbox.outputs("local"), "{folder} differs");
 }
 
+/// Runs `command` to its end.
 fn finish(command: &mut Command) -> Ran {
     command.output().unwrap().into()
 }

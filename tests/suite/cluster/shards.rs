@@ -1,4 +1,4 @@
-//! `--shard`.
+//! `--shard`: playing, resuming and refusing one share of a run.
 
 use std::fs;
 
@@ -67,7 +67,8 @@ fn a_shard_resumes_after_a_truncated_line_a_wave_and_a_gap() {
 
     let text = sandbox.read(journal);
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
-    sandbox.write(journal, [&lines[..1], &lines[2..]].concat().concat());
+    let without_first_pair = lines[0].to_owned() + &lines[2..].concat();
+    sandbox.write(journal, without_first_pair);
     assert_eq!(run("--until 40 --json").exits(0).json()["new_games"], 2);
     run("--seed 2").exits(2).says("seed was 1, now 2");
     run("--until 20 --fresh").exits(0).says("earlier");

@@ -1,5 +1,6 @@
 //! `--slurm`, against a mock Slurm with scripted failures.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
@@ -15,6 +16,7 @@ fn waves_double_until_each_step_is_decided_and_respect_the_array_size_limit() {
     mock.write("mock/array-size", "2");
     mock.submit(&format!("{RUN} --threads 2 --sbatch '-p short --comment=\"a b\"'")).exits(0);
     assert_is_local(&mock, "out");
+    // An array holds two tasks, so each wave of three is two jobs.
     let waves = |pairing| -> Vec<usize> {
         mock.ordered(pairing).chunks(2).map(|jobs| jobs.iter().sum()).collect()
     };
@@ -24,7 +26,7 @@ fn waves_double_until_each_step_is_decided_and_respect_the_array_size_limit() {
     assert!(played < 2 * needed, "{played} for {needed}");
     assert_eq!(waves(1)[..3], [30, 0, 0]);
     let calls = mock.calls("sbatch");
-    assert!(calls.iter().all(|it| it.contains("--cpus-per-task=2 -p short --comment=a b")));
+    assert!(calls.iter().all(|call| call.contains("--cpus-per-task=2 -p short --comment=a b")));
     assert!(!mock.path("out/slurm-work").exists());
     mock.submit(RUN).exits(0).says("Nothing new was played");
     assert_eq!(mock.calls("sbatch"), calls);
@@ -62,12 +64,12 @@ fn a_calibration_on_slurm_matches_the_local_one_and_cannot_be_sharded() {
         let line = "calibrate ladder.toml --rungs 3 --tolerance 100 --max-games 400";
         mock.submit(&format!("{line} --write {name}/new.toml --out {name}/run {more}"))
     };
-    ["here", "there"].iter().for_each(|name| mock.write(&format!("{name}/.keep"), ""));
-    let (here, there) = (calibrate("here", "--json"), calibrate("there", "--json --slurm 2"));
-    assert_eq!(
-        (here.status, here.stdout.replace("here/run", "there/run")),
-        (there.status, there.stdout.clone())
-    );
+    mock.write("here/.keep", "");
+    mock.write("there/.keep", "");
+    let here = calibrate("here", "--json");
+    let there = calibrate("there", "--json --slurm 2");
+    assert_eq!(here.status, there.status);
+    assert_eq!(here.stdout.replace("here/run", "there/run"), there.stdout);
     assert!(mock.calls("sbatch").len() >= 2, "{there:?}");
     calibrate("here", "--force --shard 1/2").exits(2).says("cannot be played in shards");
 }
@@ -100,7 +102,10 @@ fn a_task_that_keeps_failing_aborts_the_run_with_its_reason_and_loses_no_games()
 fn a_node_with_another_build_does_not_play() {
     let mock = Mock::new(with_bots());
     another_build(&mock);
-    mock.hook("before-sbatch", r#"for it in out/slurm-work/rungs-*; do ln -f other "$it"; done"#);
+    mock.hook(
+        "before-sbatch",
+        r#"for copy in out/slurm-work/rungs-*; do ln -f other "$copy"; done"#,
+    );
     mock.submit("run ladder.toml --out out --slurm 1").exits(4).says("another build of rungs");
 }
 
@@ -173,7 +178,9 @@ fn a_submitter_killed_around_sbatch_resumes_without_duplicate_jobs() {
         mock.hook(hook, "");
         let mut again = mock.start(RUN);
         wait_until(|| mock.queued() == 3);
-        (0..6).for_each(|_| mock.wait_for_polls());
+        for _ in 0..6 {
+            mock.wait_for_polls();
+        }
         assert_eq!(mock.ordered(0), [30]);
         mock.write("go", "");
         assert!(again.wait().unwrap().success());
@@ -205,7 +212,11 @@ fn a_new_build_does_not_play_a_large_run_again_on_the_login_node() {
     let mut other = Command::new(another_build(&mock));
     other.args(play.split(' ')).args(["--games", "400", "--slurm", "2"]);
     finish(mock.equip(&mut other)).exits(2).says("played the 300 games").says("--fresh");
+
+    shell(&mock, "", "cp -r out stored").exits(0);
     finish(other.arg("--fresh")).exits(0);
+    let without_slurm = format!("rm -r out && mv stored out && ./other {play} --games 400");
+    shell(&mock, "", &without_slurm).exits(0);
 }
 
 #[test]
@@ -220,6 +231,10 @@ fn a_run_that_slurm_cannot_accept_is_bad_input() {
     mock.hook("before-sbatch", "echo 'sbatch: error: invalid partition' >&2; exit 1");
     mock.submit(RUN).exits(2).says("invalid partition");
     assert_eq!(mock.calls("sbatch").len(), 1);
+
+    mock.hook("before-sbatch", r#"grep -q partition=short "$MOCK/calls" || exit 1"#);
+    mock.submit(RUN).exits(2).says("--sbatch='--partition=short'");
+    mock.submit(&format!("{RUN} --max-games 60 --sbatch='--partition=short --time=30'")).exits(3);
 }
 
 #[test]
@@ -239,8 +254,8 @@ fn every_slurm_command_uses_the_cluster_that_is_set_for_sbatch() {
         mock.hook(&format!("before-{program}"), &note);
     }
     let mut command = mock.command("run ladder.toml --out out --slurm 2");
-    super::finish(mock.equip(&mut command).env("SBATCH_CLUSTERS", "other")).exits(0);
+    finish(mock.equip(&mut command).env("SBATCH_CLUSTERS", "other")).exits(0);
     let noted = mock.read("clusters");
-    let noted = std::collections::BTreeSet::from_iter(noted.lines());
-    assert_eq!(Vec::from_iter(noted), ["sbatch other", "scancel other", "squeue other"]);
+    let noted: BTreeSet<&str> = noted.lines().collect();
+    assert_eq!(noted, BTreeSet::from(["sbatch other", "scancel other", "squeue other"]));
 }

@@ -26,7 +26,7 @@ fn check(sandbox: &Sandbox, new: &str, old: &str, more: &str) -> Ran {
 #[test]
 fn a_far_slower_engine_fails_though_its_games_pass_and_a_far_faster_one_passes() {
     let sandbox = engine_that_first("i=0; while [ $i -lt $1 ]; do i=$((i + 1)); done");
-    let gate = "--max-slowdown 2%";
+    let gate = "--max-slowdown 2% --speed-time 1";
     let (slower, faster) = std::thread::scope(|scope| {
         let slower = scope.spawn(|| check(&sandbox, "3000", "0", gate).exits(1).json());
         let faster = check(&sandbox, "0", "3000", gate).exits(0).json();
