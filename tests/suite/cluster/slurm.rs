@@ -234,7 +234,7 @@ fn a_run_that_slurm_cannot_accept_is_bad_input() {
 
     mock.hook("before-sbatch", r#"grep -q partition=short "$MOCK/calls" || exit 1"#);
     mock.submit(RUN).exits(2).says("--sbatch='--partition=short'");
-    mock.submit(&format!("{RUN} --max-games 60 --sbatch='--partition=short --time=30'")).exits(3);
+    mock.submit(&format!("{RUN} --max-games 60 '--sbatch=--partition=short --time=30'")).exits(3);
 }
 
 #[test]

@@ -38,7 +38,9 @@ fn a_far_slower_engine_fails_though_its_games_pass_and_a_far_faster_one_passes()
     assert!(1.02 < lower && lower < ratio && ratio < upper, "{slower}");
     assert_eq!([&slower["verdict"], &slower["pairings"][0]["verdict"]], ["fail", "pass"]);
     assert!(faster["speed"]["upper"].as_f64().unwrap() < 1.0, "{faster}");
-    assert!(!sandbox.outputs("3000").concat().contains("speed"));
+    let stored: serde_json::Value =
+        serde_json::from_str(&sandbox.read("3000/summary.json")).unwrap();
+    assert_eq!(stored["speed"], slower["speed"]);
 }
 
 #[test]
@@ -52,6 +54,11 @@ fn an_engine_that_waits_for_work_done_elsewhere_gets_no_verdict_on_either_side()
         assert_eq!(summary["speed"]["verdict"], "inconclusive");
         assert!(summary["speed"]["unseen_work"].as_str().unwrap().contains(finding), "{summary}");
     }
+
+    // The advice for such an engine is to play games on a clock.
+    let on_a_clock = "check --game chess --elo0 -400 --max-moves 1 --each cmd=./engine st=5 nodes=20 \
+                      --engine name=new arg=relayed --engine name=old arg=direct --out clock";
+    sandbox.rungs(on_a_clock).exits(0);
 }
 
 #[test]
