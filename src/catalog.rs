@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::game_api::{Bot, Game, Referee, RefereeOf, Settings};
+use crate::game_api::{Bot, Game, HookTable, Hooks, Referee, RefereeOf, Settings};
 use crate::games;
 use crate::text::unknown;
 
@@ -41,23 +41,41 @@ pub(crate) const REFEREE: &str = "referee";
 /// ```
 #[derive(Clone)]
 pub struct Catalog {
-    games: Vec<Arc<dyn Entry>>,
+    games: Vec<Arc<dyn AnyEntry>>,
 }
 
-/// One game with its bots, whatever its type.
-trait Entry: Any + Send + Sync {
+/// The game `G` in a catalog.
+#[derive(Clone)]
+struct Entry<G: Game> {
+    bots: Vec<Bot<G>>,
+    hooks: HookTable<G>,
+}
+
+impl<G: Game> Entry<G> {
+    /// `G` with its own bots, and with its hooks if it is one of the built-in games.
+    fn new() -> Self {
+        match Catalog::default().entry::<G>() {
+            Some(built_in) => built_in.clone(),
+            None => Self { bots: G::bots(), hooks: HookTable::default() },
+        }
+    }
+}
+
+/// An [`Entry`], whatever the type of its game.
+trait AnyEntry: Any + Send + Sync {
     fn name(&self) -> &'static str;
 
     fn referee(&self, rules: &mut Settings) -> Result<Box<dyn Referee>>;
 }
 
-impl<G: Game> Entry for Vec<Bot<G>> {
+impl<G: Game> AnyEntry for Entry<G> {
     fn name(&self) -> &'static str {
         G::NAME
     }
 
     fn referee(&self, rules: &mut Settings) -> Result<Box<dyn Referee>> {
-        Ok(Box::new(RefereeOf::new(G::rules(rules)?, self.clone())))
+        let referee = RefereeOf::new(G::rules(rules)?, self.bots.clone());
+        Ok(Box::new(referee.with_hooks(self.hooks.clone())))
     }
 }
 
@@ -70,8 +88,8 @@ impl Default for Catalog {
 }
 
 impl games::Visitor for Catalog {
-    fn visit<G: Game>(&mut self) {
-        self.put(G::bots());
+    fn visit<G: Game + Hooks>(&mut self) {
+        self.put(Entry { bots: G::bots(), hooks: HookTable::built_in() });
     }
 }
 
@@ -79,30 +97,39 @@ impl Catalog {
     /// Adds a game with its own bots. It replaces any game of the same name.
     #[must_use]
     pub fn with_game<G: Game>(mut self) -> Self {
-        self.put(G::bots());
+        self.put(Entry::<G>::new());
         self
     }
 
     /// Adds a bot, and its game if that is new. It replaces any bot of the same name.
     #[must_use]
     pub fn with_bot<G: Game>(mut self, bot: Bot<G>) -> Self {
-        let mut bots = self.bots::<G>().unwrap_or_else(G::bots);
-        match bots.iter_mut().find(|known| known.name() == bot.name()) {
+        let mut entry = self.entry::<G>().cloned().unwrap_or_else(Entry::new);
+        match entry.bots.iter_mut().find(|known| known.name() == bot.name()) {
             Some(known) => *known = bot,
-            None => bots.push(bot),
+            None => entry.bots.push(bot),
         }
-        self.put(bots);
+        self.put(entry);
         self
     }
 
     /// The bots of `G`, if it is one of the games.
     pub(crate) fn bots<G: Game>(&self) -> Option<Vec<Bot<G>>> {
-        self.games.iter().find_map(|entry| (&**entry as &dyn Any).downcast_ref()).cloned()
+        self.entry::<G>().map(|entry| entry.bots.clone())
     }
 
-    fn put<G: Game>(&mut self, bots: Vec<Bot<G>>) {
-        self.games.retain(|entry| entry.name() != G::NAME);
-        self.games.push(Arc::new(bots));
+    /// The entry of the type `G`. Another type's entry under the same name does not count.
+    fn entry<G: Game>(&self) -> Option<&Entry<G>> {
+        self.games.iter().find_map(|entry| {
+            let entry: &dyn Any = entry.as_ref();
+            entry.downcast_ref()
+        })
+    }
+
+    /// Adds `entry`, in place of any game of the same name.
+    fn put<G: Game>(&mut self, entry: Entry<G>) {
+        self.games.retain(|known| known.name() != G::NAME);
+        self.games.push(Arc::new(entry));
     }
 
     /// The games that have a referee here.
@@ -117,7 +144,7 @@ impl Catalog {
         } else if game.eq_ignore_ascii_case(REFEREE) && self.find(game).is_err() {
             Ok(REFEREE)
         } else {
-            self.find(game).map(Entry::name)
+            self.find(game).map(AnyEntry::name)
         }
     }
 
@@ -135,10 +162,54 @@ impl Catalog {
         self.find(game)?.referee(rules)
     }
 
-    fn find(&self, game: &str) -> Result<&dyn Entry> {
-        let found = self.games.iter().find(|entry| entry.name().eq_ignore_ascii_case(game));
-        found.map(|entry| &**entry).ok_or_else(|| {
-            unknown("game", game, &Vec::from_iter(self.names().chain([DRIVER, REFEREE])))
-        })
+    /// The entry of the game with this name, in any letter case.
+    fn find(&self, game: &str) -> Result<&dyn AnyEntry> {
+        match self.games.iter().find(|entry| entry.name().eq_ignore_ascii_case(game)) {
+            Some(entry) => Ok(entry.as_ref()),
+            None => {
+                let names: Vec<&str> = self.names().chain([DRIVER, REFEREE]).collect();
+                Err(unknown("game", game, &names))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game_api::{BoardKind, START};
+    use crate::games::chess::Chess;
+
+    #[test]
+    fn a_built_in_game_has_its_hooks_however_it_is_added() {
+        let empty = || Catalog { games: Vec::new() };
+        let bot = || Chess::bots().remove(0);
+        let catalogs = [
+            Catalog::default(),
+            Catalog::default().with_game::<Chess>(),
+            Catalog::default().with_bot(bot()),
+            empty().with_game::<Chess>(),
+            empty().with_bot(bot()),
+        ];
+        for catalog in catalogs {
+            let referee = catalog.referee("chess", &mut Settings::default()).unwrap();
+
+            let threefold = format!("{START} moves Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8");
+            let mut state = referee.set_up(&threefold).unwrap();
+            assert_eq!(state.hooks().halfmove_clock(), Some(8));
+            assert!(matches!(state.picture().board, BoardKind::Chess));
+            assert!(state.outcome().is_some());
+            state.play_on();
+            assert_eq!(state.outcome(), None);
+
+            // Only the hook leaves unread the moves after the cut, of which this one is illegal.
+            let mut openings = Vec::new();
+            let mut add = |opening: &str| {
+                openings.push(opening.to_owned());
+                Ok(())
+            };
+            referee.read_book("1. e4 e4 *", 1, &mut add).unwrap();
+            assert_eq!(openings, ["startpos moves e2e4"]);
+        }
     }
 }

@@ -3,7 +3,6 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Game, Request};
 use crate::cancel::lock;
 
 /// Shared between the search and the thread that reads the GUI's commands.
@@ -15,17 +14,14 @@ pub struct SearchControl {
     pub excluded: Mutex<Vec<String>>,
 }
 
-impl Request {
-    pub(crate) fn is_stopped(&self) -> bool {
-        self.control.is_some_and(|control| control.stop.load(Ordering::Relaxed))
+impl SearchControl {
+    /// Whether the GUI has asked the search to end.
+    pub(super) fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn excluded_moves(&self) -> Vec<String> {
-        self.control.map(|control| lock(&control.excluded).clone()).unwrap_or_default()
-    }
-
-    /// Whether `mv` may be chosen in `game`.
-    pub(crate) fn allows<G: Game>(&self, game: &G, mv: G::Move) -> bool {
-        self.control.is_none_or(|control| !lock(&control.excluded).contains(&game.write_move(mv)))
+    /// Whether the GUI has ruled out `mv`.
+    pub(super) fn excludes(&self, mv: &str) -> bool {
+        lock(&self.excluded).iter().any(|excluded| excluded == mv)
     }
 }

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::Seat;
+
 /// The format in which a run writes its games for other tools to read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -20,8 +22,12 @@ pub enum RecordFormat {
         rule: u8,
     },
     /// `games.sgf`, for the built-in Go.
-    #[doc(hidden)]
-    GoSgf { size: u8, half_points_of_komi: i16 },
+    GoSgf {
+        /// The side of the board.
+        size: u8,
+        /// Twice the komi.
+        half_points_of_komi: i16,
+    },
 }
 
 /// A position for the HTML report to draw.
@@ -35,43 +41,51 @@ pub struct Picture {
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum BoardKind {
-    /// The letters of a FEN.
+    /// The cells are the letters of a FEN.
     Chess,
+    /// The cells are the letters of a FEN.
     Xiangqi,
-    /// `b` and `w`.
-    Gomoku {
-        size: usize,
-    },
-    Go {
-        size: usize,
-    },
+    /// `b` is a black stone, and `w` a white one.
+    Gomoku { size: usize },
+    /// `b` is a black stone, and `w` a white one.
+    Go { size: usize },
     /// The first seat's grid and then the second's: `o` a miss, `x` a hit and `#` sunk. A ship is
     /// the indices of its cells.
-    Battleship {
-        width: usize,
-        height: usize,
-        ships: Vec<Vec<usize>>,
-    },
+    Battleship { width: usize, height: usize, ships: Vec<Vec<usize>> },
     /// The game's own diagram, shown as text.
     Text,
 }
 
 impl Picture {
-    /// Without the other seat's ships that are still afloat. `None` unless it is of battleship.
-    pub fn seen_by(mut self, seat: super::Seat) -> Option<Self> {
-        let BoardKind::Battleship { width, height, ships } = &mut self.board else { return None };
-        let is_known = |&cell: &usize| {
-            cell / (*width * *height) == seat.index() || self.cells.as_bytes()[cell] == b'#'
+    /// A game's own `diagram`, shown as text.
+    pub fn of_text(diagram: String) -> Self {
+        Self { board: BoardKind::Text, cells: diagram }
+    }
+
+    /// The picture without the other seat's ships that are still afloat. `None` unless it is of
+    /// battleship.
+    pub fn seen_by(mut self, seat: Seat) -> Option<Self> {
+        let BoardKind::Battleship { width, height, ships } = &mut self.board else {
+            return None;
         };
-        ships.retain(|ship| ship.iter().all(is_known));
+        let cells_per_grid = *width * *height;
+        let is_own = |cell: usize| cell / cells_per_grid == seat.index();
+        let is_sunk = |cell: usize| self.cells.as_bytes()[cell] == b'#';
+        ships.retain(|ship| ship.iter().all(|&cell| is_own(cell) || is_sunk(cell)));
         Some(self)
     }
 
     /// The pieces of a FEN.
     pub fn of_fen(board: BoardKind, fen: &str) -> Self {
-        let letters = fen.chars().take_while(|&c| c != ' ').filter(|&c| c != '/');
-        let run = |c: char| c.to_digit(10).map_or((c, 1), |gap| ('.', gap as usize));
-        let cells = letters.map(run).flat_map(|(cell, times)| std::iter::repeat_n(cell, times));
-        Self { board, cells: cells.collect() }
+        let mut cells = String::new();
+        for symbol in fen.chars() {
+            match symbol {
+                ' ' => break,
+                '/' => {}
+                '0'..='9' => cells.push_str(&".".repeat(symbol as usize - '0' as usize)),
+                piece => cells.push(piece),
+            }
+        }
+        Self { board, cells }
     }
 }

@@ -1,85 +1,67 @@
 //! The notation that all games share: `POSITION moves MOVE...`, and books of such lines.
 
-use super::{Game, Outcome};
-use crate::error::{Error, Result};
-use crate::text::span_of;
+use std::ops::Range;
 
-/// The lines of a book, without comments or blanks.
-pub fn book_lines(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.lines().map(|line| line.split('#').next().unwrap_or(line).trim());
-    lines.filter(|line| !line.is_empty())
-}
+use crate::error::Result;
+use crate::text::span_of;
 
 /// The word for a game's usual start, wherever a position is read.
 pub const START: &str = "startpos";
 
-/// Sets up `POSITION` or `POSITION moves MOVE...`, where the position may be [`START`].
-pub fn set_up<G: Game>(rules: &G::Rules, text: &str) -> Result<G> {
-    walk(rules, text, |_, _| {})
+/// Takes each opening of a book, as `POSITION` or `POSITION moves MOVE...`, and may refuse it.
+pub type AddOpening<'a> = &'a mut dyn FnMut(&str) -> Result<()>;
+
+/// The lines of a book, without comments or blanks.
+pub fn book_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(without_comment).filter(|line| !line.is_empty())
 }
 
-/// As [`set_up`], but also calls `visit` with each move and the position before it.
-pub fn walk<G: Game>(rules: &G::Rules, text: &str, visit: impl FnMut(&G, G::Move)) -> Result<G> {
-    let (position, moves) = split_moves(text);
-    let mut game = if position.eq_ignore_ascii_case(START) {
-        G::new(rules)
-    } else {
-        G::read_position(rules, position).map_err(|e| e.inside(span_of(position, text)))?
-    };
-    play_line(&mut game, moves, visit).map_err(|error| error.inside(span_of(moves, text)))?;
-    Ok(game)
+fn without_comment(line: &str) -> &str {
+    let end = line.find('#').unwrap_or(line.len());
+    line[..end].trim()
 }
 
-/// The position and the moves of `POSITION moves MOVE...`.
+/// Hands `add` each line of a book that has one opening a line. Errors point into `text`.
+pub fn read_book_lines(text: &str, add: AddOpening) -> Result<()> {
+    for line in book_lines(text) {
+        add(line).map_err(|error| error.inside(span_of(line, text)))?;
+    }
+    Ok(())
+}
+
+/// The position and the moves of `POSITION moves MOVE...`. Both are slices of `text`.
 pub fn split_moves(text: &str) -> (&str, &str) {
-    let keyword = moves_keyword(text).map_or(text.len()..text.len(), |word| span_of(word, text));
+    let keyword = find_moves_keyword(text).unwrap_or(text.len()..text.len());
     (text[..keyword.start].trim(), &text[keyword.end..])
 }
 
-/// The text that [`set_up`] reads as `position` followed by `moves`.
+/// `position`, which may have moves of its own already, followed by `moves`.
 pub fn with_moves(position: &str, moves: &str) -> String {
-    match (moves.trim(), moves_keyword(position)) {
-        ("", _) => position.to_owned(),
-        (moves, Some(_)) => format!("{position} {moves}"),
-        (moves, None) => format!("{position} moves {moves}"),
+    let moves = moves.trim();
+    if moves.is_empty() {
+        position.to_owned()
+    } else if find_moves_keyword(position).is_some() {
+        format!("{position} {moves}")
+    } else {
+        format!("{position} moves {moves}")
     }
 }
 
 /// The start of `opening`, up to `plies` of its moves.
 pub fn cut(opening: &str, plies: u32) -> &str {
-    let Some(keyword) = moves_keyword(opening).map(|word| span_of(word, opening)) else {
+    let Some(keyword) = find_moves_keyword(opening) else {
         return opening;
     };
-    let end = match opening[keyword.end..].split_whitespace().nth(plies as usize) {
-        None => return opening,
-        Some(_) if plies == 0 => keyword.start,
-        Some(first_left_out) => span_of(first_left_out, opening).start,
+    let mut moves = opening[keyword.end..].split_whitespace();
+    let Some(first_left_out) = moves.nth(plies as usize) else {
+        return opening;
     };
+    let end = if plies == 0 { keyword.start } else { span_of(first_left_out, opening).start };
     opening[..end].trim_end()
 }
 
-fn moves_keyword(text: &str) -> Option<&str> {
-    text.split_whitespace().find(|word| word.eq_ignore_ascii_case("moves"))
-}
-
-/// Plays the space-separated moves of `line`.
-pub fn play_line<G: Game>(
-    game: &mut G,
-    line: &str,
-    mut visit: impl FnMut(&G, G::Move),
-) -> Result<()> {
-    line.split_whitespace().try_for_each(|word| {
-        play_word(game, word, &mut visit).map_err(|error| error.at(span_of(word, line)))
-    })
-}
-
-/// Parses the move `word`, calls `visit` with it, and plays it.
-pub fn play_word<G: Game>(game: &mut G, word: &str, visit: impl FnOnce(&G, G::Move)) -> Result<()> {
-    if let Some(Outcome { termination, .. }) = game.outcome() {
-        return Err(Error::input(format!("`{word}` comes after the game ended by {termination}"))
-            .help("remove the moves from here on"));
-    }
-    let mv = game.read_move(word)?;
-    visit(game, mv);
-    game.play(mv)
+/// Where the word `moves` stands in `text`.
+fn find_moves_keyword(text: &str) -> Option<Range<usize>> {
+    let keyword = text.split_whitespace().find(|word| word.eq_ignore_ascii_case("moves"))?;
+    Some(span_of(keyword, text))
 }

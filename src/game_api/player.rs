@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BotInfo, Game, SearchControl, Settings};
+use super::{Game, SearchControl, Settings};
+use crate::cancel::lock;
 use crate::error::Result;
 
 /// The limits of the search for one move.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limits {
-    /// The most positions that it may visit.
+    /// The most positions that the search may visit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub nodes: Option<u64>,
-    /// The most plies that it may look ahead, extensions aside.
+    /// The most plies that the search may look ahead, extensions aside.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub depth: Option<u32>,
 }
@@ -39,11 +40,11 @@ pub struct Request {
     pub limits: Limits,
     /// The seed for all randomness in this move. It differs by seat and by ply.
     pub seed: u64,
-    /// The rung's `temperature`, for a bot made [`Bot::with_temperature`]. It should play each move
-    /// with a chance in proportion to `exp(score / temperature)`. At 0, it plays its best move.
+    /// The rung's `temperature`, for a bot made [`Bot::with_temperature`]. The bot should play each
+    /// move with a chance in proportion to `exp(score / temperature)`, and at 0 its best move.
     pub temperature: Option<f64>,
-    /// The rung's `max_loss`, for such a bot. It should play no move that scores more than this
-    /// below its best, and should avoid a loss in one.
+    /// The rung's `max_loss`, for a bot made [`Bot::with_temperature`]. The bot should play no move
+    /// that scores more than this below its best, and should avoid a loss in one.
     pub max_loss: Option<f64>,
     /// Set only while a GUI asks for the move.
     pub(crate) control: Option<&'static SearchControl>,
@@ -55,9 +56,27 @@ impl Request {
         Self { limits, seed, temperature: None, max_loss: None, control: None }
     }
 
-    /// Whether it sets `temperature` or `max_loss`.
+    /// Whether the request sets `temperature` or `max_loss`.
     pub(crate) fn has_softmax(&self) -> bool {
         self.temperature.is_some() || self.max_loss.is_some()
+    }
+
+    /// Whether a GUI has asked the search to end.
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.control.is_some_and(SearchControl::is_stopped)
+    }
+
+    /// The moves that a GUI has ruled out, as the game writes them.
+    pub(crate) fn excluded_moves(&self) -> Vec<String> {
+        match self.control {
+            Some(control) => lock(&control.excluded).clone(),
+            None => Vec::new(),
+        }
+    }
+
+    /// Whether `mv` may be chosen in `game`, because no GUI has ruled it out.
+    pub(crate) fn allows<G: Game>(&self, game: &G, mv: G::Move) -> bool {
+        self.control.is_none_or(|control| !control.excludes(&game.write_move(mv)))
     }
 }
 
@@ -65,7 +84,7 @@ impl Request {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Score {
-    /// In its own unit, which for a chess engine is the centipawn.
+    /// In the player's own unit, which for a chess engine is the centipawn.
     Points(i32),
     /// Mate in this many moves. If the number is zero or negative, the player is the one being
     /// mated.
@@ -78,7 +97,8 @@ impl Score {
         const MATE: i32 = 100_000;
         match self {
             Self::Points(points) => points,
-            Self::Mate(moves) => [-MATE, MATE][usize::from(moves > 0)],
+            Self::Mate(moves) if moves > 0 => MATE,
+            Self::Mate(_) => -MATE,
         }
     }
 }
@@ -91,9 +111,9 @@ pub struct Choice<M> {
     pub mv: M,
     /// How many positions the player visited.
     pub nodes: u64,
-    /// The deepest search that it finished, if it searched by depth.
+    /// The deepest search that the player finished, if it searched by depth.
     pub depth: Option<u32>,
-    /// Its evaluation of the position, in its own units. Adjudication uses this.
+    /// The player's evaluation of the position, in its own units. Adjudication uses this.
     pub score: Option<i32>,
     /// The moves to a mate that the score stands for, as in [`Score::Mate`].
     pub(crate) mate: Option<i32>,
@@ -117,6 +137,7 @@ impl<M> Choice<M> {
         Self { depth: Some(depth), ..self }
     }
 
+    /// The same choice, with its move converted to another type.
     pub(crate) fn map<N>(self, convert: impl FnOnce(M) -> N) -> Choice<N> {
         let Self { mv, nodes, depth, score, mate } = self;
         Choice { mv: convert(mv), nodes, depth, score, mate }
@@ -135,7 +156,27 @@ pub(crate) type BoxedPlayer<G> = Box<dyn Player<G> + Send>;
 /// Makes a fresh player.
 pub(crate) type Factory<G> = Box<dyn Fn() -> BoxedPlayer<G> + Send + Sync>;
 
+/// Reads a bot's own keys from a rung.
 type Configure<G> = dyn Fn(&mut Settings) -> Result<Factory<G>> + Send + Sync;
+
+/// What is known of a bot before it reads its settings.
+#[derive(Clone, Copy)]
+pub struct BotInfo {
+    pub name: &'static str,
+    pub version: u32,
+    /// Whether a rung of this bot must set `nodes` or `depth`.
+    pub needs_limit: bool,
+    /// Whether a rung of this bot may set `temperature` and `max_loss`.
+    pub applies_softmax: bool,
+}
+
+/// The bot that every game has, which plays any legal move.
+pub const RANDOM_BOT: BotInfo =
+    BotInfo { name: "random", version: 1, needs_limit: false, applies_softmax: false };
+
+/// A bot that has been added to a referee, with its settings.
+#[derive(Clone, Copy)]
+pub struct BotId(pub(super) usize);
 
 /// A kind of player that a ladder file can name with `bot`.
 #[derive(Clone)]
@@ -161,10 +202,8 @@ impl<G: Game> Bot<G> {
             let player = configure(settings)?;
             Ok(Box::new(move || Box::new(player.clone())))
         });
-        Self {
-            info: BotInfo { name, version, needs_limit: true, applies_softmax: false },
-            configure,
-        }
+        let info = BotInfo { name, version, needs_limit: true, applies_softmax: false };
+        Self { info, configure }
     }
 
     /// Marks a bot that ignores its limits, so that its rungs need none.
@@ -183,18 +222,19 @@ impl<G: Game> Bot<G> {
         Self { info: BotInfo { applies_softmax: true, ..self.info }, ..self }
     }
 
-    /// The name that selects it in a ladder file.
+    /// The name that selects the bot in a ladder file.
     pub fn name(&self) -> &'static str {
         self.info.name
     }
 
-    /// Its version, which is raised whenever its moves change.
+    /// The bot's version, which is raised whenever its moves change.
     pub fn version(&self) -> u32 {
         self.info.version
     }
 
     /// A fresh player with default settings.
     pub fn player(&self) -> Result<Box<dyn Player<G>>> {
-        Ok((self.configure)(&mut Settings::default())?())
+        let make_player = (self.configure)(&mut Settings::default())?;
+        Ok(make_player())
     }
 }

@@ -11,57 +11,97 @@ use crate::text::number::grouped;
 /// No position has this many legal moves. The limit keeps a damaged book quick to read.
 const MAX_MOVES: usize = 256;
 
-/// The key, the move, the weight and four unused bytes, each big-endian.
-type Entry = [u8; 16];
+const ENTRY_BYTES: usize = 16;
 
+/// One move of one position.
+struct Entry {
+    key: u64,
+    /// The move, packed as [`Hooks::polyglot_move`](super::Hooks::polyglot_move) takes it.
+    move_bits: u16,
+    weight: u16,
+}
+
+impl Entry {
+    /// An entry is the key, the move, the weight and four unused bytes, each big-endian.
+    fn read(bytes: &[u8; ENTRY_BYTES]) -> Self {
+        let bits = u128::from_be_bytes(*bytes);
+        Self {
+            key: (bits >> 64) as u64,
+            move_bits: (bits >> 48) as u16,
+            weight: (bits >> 32) as u16,
+        }
+    }
+}
+
+/// The bytes of a book whose entries are whole and in order.
 pub struct Polyglot(Vec<u8>);
 
 impl Polyglot {
     /// Reads the book at `path`, and checks that `referee` can use it.
     pub fn read(path: &Path, referee: &dyn Referee) -> Result<Self> {
-        if referee.set_up(START)?.polyglot_key().is_none() {
+        if referee.set_up(START)?.hooks().polyglot_key().is_none() {
             return Err(Error::input("Polyglot books are only for chess")
                 .help(format!("replace {} with a book in text, or remove it", path.display())));
         }
         let bytes = file::read_bytes(path, file::BOOK_MIB)?;
-        let (entries, rest) = bytes.as_chunks::<{ size_of::<Entry>() }>();
-        let problem = if bytes.is_empty() {
-            "it is empty".to_owned()
-        } else if !rest.is_empty() {
-            format!("its size, {}, is not a multiple of 16 bytes", grouped(bytes.len() as u64))
-        } else if let Some(at) = entries.windows(2).position(|two| key(&two[0]) > key(&two[1])) {
-            format!("entry {} is out of order", grouped(at as u64 + 2))
-        } else {
-            return Ok(Self(bytes));
-        };
-        Err(Error::input(format!("{} is not a Polyglot book: {problem}", path.display()))
-            .help("check that this is the right file, whole and unpacked"))
+        if let Some(problem) = find_problem(&bytes) {
+            let message = format!("{} is not a Polyglot book: {problem}", path.display());
+            return Err(
+                Error::input(message).help("check that this is the right file, whole and unpacked")
+            );
+        }
+        Ok(Self(bytes))
     }
 
     /// Draws one of the book's moves for `game`, in proportion to their weights. It never draws a
     /// move of weight 0, an illegal one, or one that repeats a position.
     pub fn pick(&self, game: &dyn GameState, rng: &mut Rng) -> Option<String> {
-        let (wanted, entries) = (game.polyglot_key()?, self.0.as_chunks().0);
-        let entries = &entries[entries.partition_point(|entry| key(entry) < wanted)..];
-        let field = |entry: &Entry, at: usize| u16::from_be_bytes([entry[at], entry[at + 1]]);
-        let mut moves: Vec<(u16, u64)> = (entries.iter())
-            .take_while(|entry| key(entry) == wanted)
-            .take(MAX_MOVES)
-            .map(|entry| (field(entry, 8), field(entry, 10).into()))
-            .collect();
+        let hooks = game.hooks();
+        let mut candidates = self.entries_of(hooks.polyglot_key()?);
         loop {
-            let (draw, mut sum) = (rng.below(moves.iter().map(|mv| mv.1).sum()), 0);
-            let at = moves.iter().position(|(_, weight)| {
-                sum += weight;
-                sum > draw
-            })?;
-            if let Some(mv) = game.polyglot_move(moves.remove(at).0) {
+            let drawn = candidates.remove(draw_by_weight(&candidates, rng)?);
+            if let Some(mv) = hooks.polyglot_move(drawn.move_bits) {
                 return Some(mv);
             }
         }
     }
+
+    /// The entries of the position with this `key`.
+    fn entries_of(&self, key: u64) -> Vec<Entry> {
+        let (entries, _) = self.0.as_chunks();
+        let first = entries.partition_point(|bytes| Entry::read(bytes).key < key);
+        let from_first = entries[first..].iter().map(Entry::read);
+        from_first.take_while(|entry| entry.key == key).take(MAX_MOVES).collect()
+    }
 }
 
-fn key(entry: &Entry) -> u64 {
-    (u128::from_be_bytes(*entry) >> 64) as u64
+/// Why `bytes` are not a book, if they are not.
+fn find_problem(bytes: &[u8]) -> Option<String> {
+    if bytes.is_empty() {
+        return Some("it is empty".to_owned());
+    }
+    let (entries, rest) = bytes.as_chunks();
+    if !rest.is_empty() {
+        let size = grouped(bytes.len() as u64);
+        return Some(format!("its size, {size}, is not a multiple of {ENTRY_BYTES} bytes"));
+    }
+    let unsorted_pair = entries
+        .windows(2)
+        .position(|pair| Entry::read(&pair[0]).key > Entry::read(&pair[1]).key)?;
+    // The message names the second entry of the pair, and counts from 1.
+    Some(format!("entry {} is out of order", grouped(unsorted_pair as u64 + 2)))
+}
+
+/// The index of an entry, drawn in proportion to the weights. `None` if they add up to 0.
+fn draw_by_weight(entries: &[Entry], rng: &mut Rng) -> Option<usize> {
+    let total = entries.iter().map(|entry| u64::from(entry.weight)).sum();
+    let ticket = rng.below(total);
+    let mut passed = 0;
+    for (index, entry) in entries.iter().enumerate() {
+        passed += u64::from(entry.weight);
+        if passed > ticket {
+            return Some(index);
+        }
+    }
+    None
 }

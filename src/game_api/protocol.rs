@@ -13,8 +13,9 @@ pub struct Protocol {
     pub(crate) name: &'static str,
     pub(crate) variant: Option<&'static str>,
     pub(crate) board_size: Option<u8>,
+    /// In Go, twice the komi.
     pub(crate) half_points_of_komi: Option<i16>,
-    /// If so, moves and positions are sent as they are, whatever the variant.
+    /// Under an outside referee, moves and positions are sent as they are, whatever the variant.
     pub(crate) has_outside_referee: bool,
 }
 
@@ -61,6 +62,8 @@ impl Protocol {
         }
     }
 
+    /// Whether the game is our own implementation of `variant`, whose notation a client may adapt
+    /// to its engine.
     pub(crate) fn is_variant(&self, variant: &str) -> bool {
         self.variant == Some(variant) && !self.has_outside_referee
     }
@@ -71,6 +74,7 @@ impl Protocol {
 pub struct History {
     /// The position before the first of the moves.
     pub start: String,
+    /// Whether `start` is the position that an engine sets up for a new game.
     pub is_usual_start: bool,
     /// The side to move in `start`.
     pub first_to_move: Seat,
@@ -80,12 +84,17 @@ pub struct History {
 
 impl Default for History {
     fn default() -> Self {
-        let (start, moves) = (String::new(), String::new());
-        Self { start, is_usual_start: true, first_to_move: Seat::First, moves }
+        Self {
+            start: String::new(),
+            is_usual_start: true,
+            first_to_move: Seat::First,
+            moves: String::new(),
+        }
     }
 }
 
 impl History {
+    /// How many moves have been played since `start`.
     pub fn plies(&self) -> u32 {
         self.moves.split_ascii_whitespace().count() as u32
     }
@@ -102,6 +111,8 @@ impl History {
 
     /// Returns the moves after byte `*sent`, and advances `*sent` to the end.
     pub fn since(&self, sent: &mut usize) -> impl Iterator<Item = &str> + use<'_> {
-        self.moves[std::mem::replace(sent, self.moves.len())..].split_ascii_whitespace()
+        let unsent = &self.moves[*sent..];
+        *sent = self.moves.len();
+        unsent.split_ascii_whitespace()
     }
 }

@@ -25,14 +25,18 @@ pub(crate) const OPTIONS: &str = "options";
 /// default, in the run's spec. A key that is never read is reported to the user as unknown.
 #[derive(Debug, Default)]
 pub struct Settings {
+    /// The keys and values to be read.
     given: Values,
     /// The folder that file names are relative to. If `None`, each name is a digest, and the text
     /// is in `files`.
     folder: Option<PathBuf>,
+    /// The keys that have been read, in order, whether or not they were given.
     pub(crate) asked: Vec<String>,
+    /// The value of each key that has been read, defaults included, for the run's spec.
     pub(crate) resolved: Values,
+    /// The texts of the files that the keys name.
     pub(crate) files: Files,
-    /// Where those files were read from.
+    /// Where the texts in `files` were read from.
     pub(crate) paths: Vec<PathBuf>,
 }
 
@@ -47,9 +51,15 @@ impl Settings {
         Self { given: given.clone(), files: files.clone(), ..Self::default() }
     }
 
+    /// Notes that `key` is a known key, and returns the value given for it.
     fn ask(&mut self, key: &str) -> Option<Value> {
         self.asked.push(key.to_owned());
         self.given.get(&key.to_ascii_lowercase()).or(self.given.get(key)).cloned()
+    }
+
+    /// Records the value that the run's spec stores for `key`.
+    pub(crate) fn resolve(&mut self, key: &str, value: impl Into<Value>) {
+        self.resolved.insert(key.to_owned(), value.into());
     }
 
     /// Looks up the word that `key` is set to, or else `default`, in `words`, and returns the value
@@ -60,22 +70,19 @@ impl Settings {
             Some(other) => other.to_string(),
             None => default.to_owned(),
         };
-        let Some((name, meaning)) = words.iter().find(|w| w.0.eq_ignore_ascii_case(word.trim()))
-        else {
+        let found = words.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim()));
+        let Some((name, meaning)) = found else {
             let names: Vec<&str> = words.iter().map(|(name, _)| *name).collect();
-            let error = unknown(key, &word, &names);
-            let is_number = word.parse::<f64>().is_ok();
-            let listed = format!("use one of {}", names.join(", "));
-            return Err(if is_number { error.help(listed) } else { error });
+            return Err(unknown_choice(key, &word, &names));
         };
-        self.resolved.insert(key.to_owned(), (*name).into());
+        self.resolve(key, *name);
         Ok(meaning.clone())
     }
 
     /// The whole number that `key` is set to, or else `default`.
     pub fn count(&mut self, key: &str, default: u64, range: RangeInclusive<u64>) -> Result<u64> {
-        let count = self.ask(key).map_or(Ok(default), |value| read_count(key, &value, range))?;
-        self.resolved.insert(key.to_owned(), count.into());
+        let count = self.optional_count(key, range)?.unwrap_or(default);
+        self.resolve(key, count);
         Ok(count)
     }
 
@@ -85,22 +92,31 @@ impl Settings {
         key: &str,
         range: RangeInclusive<u64>,
     ) -> Result<Option<u64>> {
-        let count = self.ask(key).map(|value| read_count(key, &value, range)).transpose()?;
-        self.resolved.extend(count.map(|count| (key.to_owned(), count.into())));
-        Ok(count)
+        let Some(value) = self.ask(key) else {
+            return Ok(None);
+        };
+        let count = read_count(key, &value, range)?;
+        self.resolve(key, count);
+        Ok(Some(count))
     }
 
     /// The number that `key` is set to, or else `default`. It may have a sign and a fraction.
     pub fn number(&mut self, key: &str, default: f64, range: RangeInclusive<f64>) -> Result<f64> {
-        let number = self.ask(key).map_or(Ok(default), |value| read_number(key, &value, range))?;
-        self.resolved.insert(key.to_owned(), number.into());
+        let number = match self.ask(key) {
+            Some(value) => read_number(key, &value, range)?,
+            None => default,
+        };
+        self.resolve(key, number);
         Ok(number)
     }
 
     /// Whether `key` is set to `true` or to `false`, or else `default`.
     pub fn boolean(&mut self, key: &str, default: bool) -> Result<bool> {
-        let boolean = self.ask(key).map_or(Ok(default), |value| read_boolean(key, &value))?;
-        self.resolved.insert(key.to_owned(), boolean.into());
+        let boolean = match self.ask(key) {
+            Some(value) => read_boolean(key, &value)?,
+            None => default,
+        };
+        self.resolve(key, boolean);
         Ok(boolean)
     }
 
@@ -111,7 +127,7 @@ impl Settings {
             Some(Value::String(text)) => text,
             Some(other) => read_text(key, &other)?,
         };
-        self.resolved.insert(key.to_owned(), text.clone().into());
+        self.resolve(key, text.clone());
         Ok(text)
     }
 
@@ -131,7 +147,7 @@ impl Settings {
         };
         let counts: Vec<u64> =
             items.iter().map(|item| read_count(key, item, range.clone())).collect::<Result<_>>()?;
-        self.resolved.insert(key.to_owned(), counts.clone().into());
+        self.resolve(key, counts.clone());
         Ok(counts)
     }
 
@@ -145,7 +161,7 @@ impl Settings {
                     .help("write it as in options = { style = \"bold\", width = 3 }"));
             }
         };
-        self.resolved.insert(OPTIONS.to_owned(), table.clone().into());
+        self.resolve(OPTIONS, table.clone());
         Ok(table.into_iter().collect())
     }
 
@@ -167,24 +183,54 @@ impl Settings {
         let Some(value) = self.ask(key) else {
             return Ok(None);
         };
-        let name = read_text(key, &value)?;
-        let (name, text) = match &self.folder {
-            Some(folder) => {
-                let path = folder.join(name);
-                self.paths.push(path.clone());
-                (path.display().to_string(), file::read(&path, file::SETTINGS_MIB)?)
-            }
-            None => {
-                let lost = || Error::input(format!("the run's copy of `{key}` is damaged"));
-                let text = self.files.get(&name).filter(|text| digest(text) == name);
-                (key.to_owned(), text.ok_or_else(lost)?.clone())
-            }
-        };
-        let (parsed, text) = parse(&name, &text).map_err(|error| error.within(&name, &text))?;
-        self.resolved.insert(key.to_owned(), digest(&text).into());
-        self.files.insert(digest(&text), text);
+        let file = self.load(key, &read_text(key, &value)?)?;
+        let (parsed, normalized) =
+            parse(&file.name, &file.text).map_err(|error| error.within(&file.name, &file.text))?;
+
+        let digest = digest(&normalized);
+        self.resolve(key, digest.clone());
+        self.files.insert(digest, normalized);
         Ok(Some(parsed))
     }
+
+    /// The file that `key` names with `value`: a path as the user wrote it, or the digest of a
+    /// stored copy.
+    fn load(&mut self, key: &str, value: &str) -> Result<LoadedFile> {
+        if let Some(folder) = &self.folder {
+            let path = folder.join(value);
+            self.paths.push(path.clone());
+            let text = file::read(&path, file::SETTINGS_MIB)?;
+            return Ok(LoadedFile { name: path.display().to_string(), text });
+        }
+        match self.files.get(value) {
+            Some(text) if digest(text) == value => {
+                Ok(LoadedFile { name: key.to_owned(), text: text.clone() })
+            }
+            _ => Err(Error::input(format!("the run's copy of `{key}` is damaged"))),
+        }
+    }
+}
+
+/// The text of a file that a key names.
+struct LoadedFile {
+    /// What errors call the file.
+    name: String,
+    text: String,
+}
+
+/// The error for a `word` that is none of the `names` that `key` may be set to.
+fn unknown_choice(key: &str, word: &str, names: &[&str]) -> Error {
+    let error = unknown(key, word, names);
+    // A number is no misspelling, so the nearest name would be of no help.
+    if word.parse::<f64>().is_ok() {
+        return error.help(format!("use one of {}", names.join(", ")));
+    }
+    error
+}
+
+/// The error for a `value` that `key` cannot have.
+fn bad_value(key: &str, value: &Value) -> Error {
+    Error::input(format!("`{key}` cannot be {value}"))
 }
 
 /// Reads the value of `key` as a whole number in `range`.
@@ -194,29 +240,41 @@ pub(crate) fn read_count(key: &str, value: &Value, range: RangeInclusive<u64>) -
         Value::Number(number) => parse_count(&number.to_string()),
         _ => None,
     };
-    count.filter(|count| range.contains(count)).ok_or_else(|| {
-        let (low, high) = (grouped(*range.start()), grouped(*range.end()));
-        Error::input(format!("`{key}` cannot be {value}")).help(format!(
-            "give a whole number from {low} to {high}, with no comma or point for thousands"
-        ))
-    })
+    if let Some(count) = count
+        && range.contains(&count)
+    {
+        return Ok(count);
+    }
+    let low = grouped(*range.start());
+    let high = grouped(*range.end());
+    Err(bad_value(key, value).help(format!(
+        "give a whole number from {low} to {high}, with no comma or point for thousands"
+    )))
 }
 
 /// Reads the value of `key` as a number in `range`.
 pub(crate) fn read_number(key: &str, value: &Value, range: RangeInclusive<f64>) -> Result<f64> {
-    let number = value.as_f64().or_else(|| parse_decimal(value.as_str()?));
-    // Adding zero turns -0 into 0, so that the two give one hash.
-    number.filter(|number| range.contains(number)).map(|number| number + 0.0).ok_or_else(|| {
-        let help = format!("give a number from {} to {}", range.start(), range.end());
-        Error::input(format!("`{key}` cannot be {value}")).help(help)
-    })
+    let number = match value {
+        Value::String(text) => parse_decimal(text),
+        other => other.as_f64(),
+    };
+    if let Some(number) = number
+        && range.contains(&number)
+    {
+        // Adding zero turns -0 into 0, so that the two give one hash.
+        return Ok(number + 0.0);
+    }
+    let help = format!("give a number from {} to {}", range.start(), range.end());
+    Err(bad_value(key, value).help(help))
 }
 
 /// Reads the value of `key` as true or false.
 pub(crate) fn read_boolean(key: &str, value: &Value) -> Result<bool> {
-    let refuse = || Error::input(format!("`{key}` cannot be {value}")).help("use true or false");
-    let word = || value.as_str()?.trim().to_ascii_lowercase().parse().ok();
-    value.as_bool().or_else(word).ok_or_else(refuse)
+    let boolean = match value {
+        Value::String(text) => text.trim().to_ascii_lowercase().parse().ok(),
+        other => other.as_bool(),
+    };
+    boolean.ok_or_else(|| bad_value(key, value).help("use true or false"))
 }
 
 /// Reads the value of `key` as text that is not blank.

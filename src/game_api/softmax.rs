@@ -17,9 +17,12 @@ pub struct Softmax {
 }
 
 impl Softmax {
-    /// `None` if the request sets neither key.
+    /// `None` if the request sets neither `temperature` nor `max_loss`.
     pub fn of(request: &Request) -> Option<Self> {
-        request.has_softmax().then(|| Self {
+        if !request.has_softmax() {
+            return None;
+        }
+        Some(Self {
             temperature: request.temperature.unwrap_or(0.0),
             max_loss: request.max_loss.unwrap_or(f64::INFINITY),
             seed: request.seed,
@@ -28,6 +31,7 @@ impl Softmax {
 
     /// The noise of the move with this number. Any numbering will do that gives each move its own.
     pub fn noise(self, number: u64) -> f64 {
+        // 52 random bits give a uniform `u` strictly between 0 and 1, and -ln(-ln u) is Gumbel.
         let bits = derive(self.seed, Purpose::Noise, number) >> 12;
         let uniform = (bits as f64 + 0.5) / (1u64 << 52) as f64;
         self.temperature * -libm::log(-libm::log(uniform))
@@ -35,10 +39,21 @@ impl Softmax {
 
     /// The index of the move to play, of moves with these `scores`. The first of equal sums wins.
     pub fn pick(self, scores: &[f64]) -> Option<usize> {
-        let floor = scores.iter().copied().reduce(f64::max)? - self.max_loss;
-        let allowed = scores.iter().enumerate().filter(|&(_, &score)| score >= floor);
-        let sums = allowed.map(|(at, score)| (at, score + self.noise(at as u64)));
-        sums.reduce(|best, next| if next.1 > best.1 { next } else { best }).map(|(at, _)| at)
+        let best_score = scores.iter().copied().reduce(f64::max)?;
+        let lowest_allowed = best_score - self.max_loss;
+
+        let mut picked = None;
+        let mut highest_sum = f64::NEG_INFINITY;
+        for (index, &score) in scores.iter().enumerate() {
+            if score >= lowest_allowed {
+                let sum = score + self.noise(index as u64);
+                if picked.is_none() || sum > highest_sum {
+                    picked = Some(index);
+                    highest_sum = sum;
+                }
+            }
+        }
+        picked
     }
 }
 
@@ -61,7 +76,8 @@ mod tests {
             for seed in 0..DRAWS {
                 counts[softmax(80.0, max_loss, seed).pick(&scores).unwrap()] += 1.0;
             }
-            let weights = scores.map(|it: f64| if it < floor { 0.0 } else { (it / 80.0).exp() });
+            let weights =
+                scores.map(|score: f64| if score < floor { 0.0 } else { (score / 80.0).exp() });
             for (count, weight) in counts.into_iter().zip(weights) {
                 let expected = DRAWS as f64 * weight / weights.iter().sum::<f64>();
                 assert!((count - expected).abs() <= 4.0 * expected.sqrt(), "{counts:?}");

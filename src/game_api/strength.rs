@@ -10,9 +10,9 @@ use crate::seed::{Purpose, Rng, derive};
 pub struct Strength {
     #[serde(flatten)]
     pub limits: Limits,
-    /// The share of its moves that a random legal one replaces.
+    /// The share of the player's moves that a random legal one replaces.
     pub random_moves: f64,
-    /// The temperature of the softmax over its moves' scores. With only `max_loss`, it is 0.
+    /// The temperature of the softmax over the moves' scores. With only `max_loss`, it is 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub temperature: Option<f64>,
     /// How far below the best move's score the softmax may go.
@@ -29,6 +29,7 @@ pub enum MoveSource {
 }
 
 impl MoveSource {
+    /// The request, whichever way the move is chosen.
     pub fn request_mut(&mut self) -> &mut Request {
         let (Self::Random(request) | Self::Search(request)) = self;
         request
@@ -36,7 +37,7 @@ impl MoveSource {
 }
 
 impl Strength {
-    /// Whether it sets `temperature` or `max_loss`.
+    /// Whether the player sets `temperature` or `max_loss`.
     pub fn has_softmax(self) -> bool {
         self.temperature.is_some() || self.max_loss.is_some()
     }
@@ -44,12 +45,18 @@ impl Strength {
     /// How the move at `ply` is chosen in the game of `game_seed`. The seeds belong to the seat and
     /// not to the player, so two identical players mirror each other in a pair.
     pub fn move_source(self, game_seed: u64, seat: Seat, ply: u32) -> MoveSource {
-        let (seat_seed, ply) = (tiebreak_seed(game_seed, seat), u64::from(ply));
-        let seed = derive(seat_seed, Purpose::Move, ply);
+        let seat_seed = tiebreak_seed(game_seed, seat);
+        let ply = u64::from(ply);
+        let request = Request {
+            limits: self.limits,
+            seed: derive(seat_seed, Purpose::Move, ply),
+            temperature: self.temperature,
+            max_loss: self.max_loss,
+            control: None,
+        };
+
         let is_random = self.random_moves > 0.0
             && Rng::new(derive(seat_seed, Purpose::RandomMove, ply)).chance(self.random_moves);
-        let Self { limits, temperature, max_loss, .. } = self;
-        let request = Request { limits, seed, temperature, max_loss, control: None };
         if is_random { MoveSource::Random(request) } else { MoveSource::Search(request) }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{epd, pgn};
 use crate::error::{Error, Result};
-use crate::game_api::{Game, START, Seat, play_word};
+use crate::game_api::{AddOpening, Game, START, Seat, play_word};
 use crate::text::span_of;
 use crate::text::title::is_title;
 
@@ -19,32 +19,10 @@ pub fn read<G: Game>(
     text: &str,
     plies: u32,
     check_variant: impl Fn(&str) -> Result<()>,
-    add: &mut dyn FnMut(&str) -> Result<()>,
+    add: AddOpening,
 ) -> Result<()> {
-    let book = Book { rules, text, plies: plies as usize, start: G::new(rules) };
-    if !pgn::is_pgn(text) {
-        return epd::for_each_record(text, |record| {
-            let place = span_of(record.opening, text);
-            // Most lines are a bare position, which need not be read twice.
-            if record.moves.is_empty() && record.counters == [None; 2] {
-                return add(record.position).map_err(|error| error.inside(place));
-            }
-            add(&book.read_line(record)?.text).map_err(|error| error.at(place))
-        });
-    }
-    pgn::games(text).enumerate().try_for_each(|(index, record)| {
-        let mut record = record?;
-        if index > 0 && book.is_prose(&record) {
-            return Ok(());
-        }
-        record.moves.retain(|mv| mv.word != "e.p.");
-        record.moves.truncate(book.plies);
-        if let Some(name) = record.tag("Variant")? {
-            let plain = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-            check_variant(&plain).map_err(|error| error.at(span_of(name, text)))?;
-        }
-        add(&book.read_game(&record)?.text).map_err(|error| error.at(book.error_span(&record)))
-    })
+    let reader = BookReader { rules, text, plies: plies as usize, start: G::new(rules) };
+    if pgn::is_pgn(text) { reader.read_pgn(check_variant, add) } else { reader.read_epd(add) }
 }
 
 /// A `FEN` tag without the `;` that it keeps if it was copied from a line of EPD.
@@ -53,10 +31,12 @@ fn without_semicolon(fen: &str) -> &str {
 }
 
 /// A book being read. Every word that its methods take is a slice of `text`.
-struct Book<'a, G: Game> {
+struct BookReader<'a, G: Game> {
     rules: &'a G::Rules,
     text: &'a str,
+    /// The most moves that are read of each opening.
     plies: usize,
+    /// The game at its usual start.
     start: G,
 }
 
@@ -66,56 +46,121 @@ struct Opening<G> {
     text: String,
 }
 
-impl<G: Game> Book<'_, G> {
+impl<G: Game> BookReader<'_, G> {
+    /// Reads a book that has one opening a line.
+    fn read_epd(&self, add: AddOpening) -> Result<()> {
+        for line in self.text.lines() {
+            let record = epd::read(line).map_err(|error| error.inside(span_of(line, self.text)))?;
+            let Some(record) = record else {
+                continue;
+            };
+            let place = span_of(record.opening, self.text);
+            if record.is_bare_position() {
+                // Most lines are a bare position. `add` checks it, so it need not be read here too.
+                add(record.position).map_err(|error| error.inside(place))?;
+            } else {
+                let opening = self.read_line(&record)?;
+                add(&opening.text).map_err(|error| error.at(place))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads a book in which each game is an opening.
+    fn read_pgn(&self, check_variant: impl Fn(&str) -> Result<()>, add: AddOpening) -> Result<()> {
+        for (index, record) in pgn::games(self.text).enumerate() {
+            let mut record = record?;
+            if index > 0 && self.is_prose(&record) {
+                continue;
+            }
+            if let Some(name) = record.tag("Variant")? {
+                let plain_name = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+                check_variant(&plain_name).map_err(|error| error.at(span_of(name, self.text)))?;
+            }
+
+            // Some programs write `e.p.` as a word of its own after an en passant capture.
+            record.moves.retain(|mv| mv.word != "e.p.");
+            record.moves.truncate(self.plies);
+            let opening = self.read_game(&record)?;
+            add(&opening.text).map_err(|error| error.at(self.error_span(&record)))?;
+        }
+        Ok(())
+    }
+
+    /// The opening of one line of EPD.
     fn read_line(&self, record: &epd::Record) -> Result<Opening<G>> {
         let mut opening = self.set_up(record.position)?;
-        opening.text = record.with_counters(&opening.game).unwrap_or(opening.text);
-        record.moves.iter().take(self.plies).try_for_each(|word| self.play(&mut opening, word))?;
+        if record.has_counters() {
+            opening.text = record.replace_counters(&opening.game.write_position());
+        }
+        for word in record.moves.iter().take(self.plies) {
+            self.play(&mut opening, word)?;
+        }
         Ok(opening)
     }
 
-    /// Whether this is text after a game, such as the address that XQWizard adds to each file.
+    /// Whether `record` is text after a game, such as the address that XQWizard adds to each file.
     fn is_prose(&self, record: &pgn::Record) -> bool {
         record.is_stray_text()
             && self.text[record.span()].lines().next().is_some_and(is_title)
             && record.moves.iter().all(|mv| self.start.read_move(mv.word).is_err())
     }
 
+    /// The opening of one game of PGN.
     fn read_game(&self, record: &pgn::Record) -> Result<Opening<G>> {
-        let mut opening = match (record.tag("SetUp")?, record.tag("FEN")?) {
-            (Some(flag @ "1"), None) => {
-                let message = "the game has a `SetUp` tag of 1, but has no `FEN` tag";
-                return Err(self.error_at(flag, message.into(), "add the FEN, or remove `SetUp`"));
-            }
-            (_, fen) => self.set_up(fen.map_or(START, without_semicolon))?,
-        };
+        let mut opening = self.set_up(self.start_of(record)?)?;
+
         // The first move number may be anything, as after a FEN, but the later ones must follow
         // from it.
-        let mut expected: Option<u64> = None;
+        let mut expected_number: Option<u64> = None;
         for mv in &record.moves {
-            if let Some(number) = mv.number.map(u64::from)
-                && let expected = *expected.get_or_insert(number)
-                && number != expected
-            {
-                let message =
-                    format!("`{}` is numbered {number}, but move {expected} was expected", mv.word);
-                let help = "look for a missing move, or end the previous game with `*`";
-                return Err(self.error_at(mv.word, message, help));
+            if let Some(number) = mv.number.map(u64::from) {
+                let expected = *expected_number.get_or_insert(number);
+                if number != expected {
+                    let word = mv.word;
+                    let message =
+                        format!("`{word}` is numbered {number}, but move {expected} was expected");
+                    let help = "look for a missing move, or end the previous game with `*`";
+                    return Err(self.error_at(word, &message, help));
+                }
             }
+
             self.play(&mut opening, mv.word)?;
-            expected =
-                expected.map(|expected| expected + u64::from(opening.game.turn() == Seat::First));
+            if let Some(expected) = &mut expected_number
+                && opening.game.turn() == Seat::First
+            {
+                *expected += 1;
+            }
         }
         Ok(opening)
+    }
+
+    /// The position that a game of PGN starts from: that of its `FEN` tag, or else the usual one.
+    fn start_of<'r>(&self, record: &pgn::Record<'r>) -> Result<&'r str> {
+        let set_up = record.tag("SetUp")?;
+        if let Some(fen) = record.tag("FEN")? {
+            return Ok(without_semicolon(fen));
+        }
+        if let Some(flag @ "1") = set_up {
+            let message = "the game has a `SetUp` tag of 1, but has no `FEN` tag";
+            return Err(self.error_at(flag, message, "add the FEN, or remove `SetUp`"));
+        }
+        Ok(START)
     }
 
     /// Where an error points if the whole game is refused as an opening: at its last move, or else
     /// at its FEN.
     fn error_span(&self, record: &pgn::Record) -> Range<usize> {
-        let last = record.moves.last().map(|mv| mv.word).or(record.tag("FEN").ok().flatten());
-        last.map_or(record.span(), |word| span_of(word, self.text))
+        if let Some(last) = record.moves.last() {
+            span_of(last.word, self.text)
+        } else if let Ok(Some(fen)) = record.tag("FEN") {
+            span_of(fen, self.text)
+        } else {
+            record.span()
+        }
     }
 
+    /// The opening at `position`, with no moves yet.
     fn set_up(&self, position: &str) -> Result<Opening<G>> {
         let game = if position.eq_ignore_ascii_case(START) {
             self.start.clone()
@@ -126,16 +171,24 @@ impl<G: Game> Book<'_, G> {
         Ok(Opening { game, text: position.trim().to_owned() })
     }
 
-    fn play(&self, Opening { game, text }: &mut Opening<G>, word: &str) -> Result<()> {
+    /// Plays the move `word`, and appends it to the opening's text as the game writes it.
+    fn play(&self, opening: &mut Opening<G>, word: &str) -> Result<()> {
+        let Opening { game, text } = opening;
         text.push_str(if game.plies() == 0 { " moves " } else { " " });
-        let is_over = game.outcome().is_some();
-        play_word(game, word, |game, mv| text.push_str(&game.write_move(mv))).map_err(|error| {
-            let help = "remove the moves from here on, or cut every opening short with `plies`";
-            (if is_over { error.help(help) } else { error }).at(span_of(word, self.text))
-        })
+
+        let was_over = game.outcome().is_some();
+        let Err(mut error) = play_word(game, word, |game, mv| text.push_str(&game.write_move(mv)))
+        else {
+            return Ok(());
+        };
+        if was_over {
+            error = error
+                .help("remove the moves from here on, or cut every opening short with `plies`");
+        }
+        Err(error.at(span_of(word, self.text)))
     }
 
-    fn error_at(&self, word: &str, message: String, help: &str) -> Error {
+    fn error_at(&self, word: &str, message: &str, help: &str) -> Error {
         Error::input(message).help(help).at(span_of(word, self.text))
     }
 }

@@ -10,11 +10,11 @@ pub(crate) mod pgn;
 mod placement;
 pub mod xiangqi;
 
-use crate::game_api::Game;
+use crate::game_api::{Game, Hooks};
 
 /// An operation that [`visit_all`] applies to every built-in game.
 pub(crate) trait Visitor {
-    fn visit<G: Game>(&mut self);
+    fn visit<G: Game + Hooks>(&mut self);
 }
 
 /// The table of built-in games. A new one needs its folder and a row here.

@@ -5,12 +5,18 @@ use rungs::{Game, Seat};
 use serde_json::{Value, json};
 
 use crate::oracle;
-use crate::support::Sandbox;
+use crate::support::{Row, Sandbox};
 
 const GNU_GO: &str = "cmd=gnugo 'args=--mode gtp --chinese-rules'";
 
+/// The game after `moves`, which commas separate, under the default rules on a board of this size.
 fn position(size: u8, moves: &str) -> rungs::Result<Go> {
     Go::read_position(&Rules::default().with_size(size), moves)
+}
+
+/// All the moves of a game in `games.csv`, those of its opening included.
+fn all_moves(row: &Row) -> Vec<&str> {
+    row["opening"].split(',').chain(row["moves"].split(' ')).collect()
 }
 
 #[test]
@@ -30,52 +36,68 @@ fn ko_and_suicide_are_illegal_and_dead_stones_count_as_alive() {
     assert_eq!(winner("C3,A1,pass,pass"), Some(Seat::Second));
 }
 
+/// The rows of `games.csv` for random games under these rules.
+fn random_games(size: u8, superko: &str, games: u32) -> Vec<Row> {
+    let sandbox = Sandbox::new();
+    let rules = format!("size={size} komi=0 superko={superko}");
+    let players = "--engine bot=random --max-moves 200 --tournament self-play";
+    let line = format!("match --game go --rules {rules} {players} --games {games} --out out");
+    sandbox.rungs(&line).exits(0);
+    sandbox.rows("out/games.csv")
+}
+
+/// Checks the legal moves and the area count of `game` against sgfmill's `answer`.
+fn check_position(game: &Go, answer: &Value) {
+    const DEFAULT_KOMI: f64 = 7.5;
+
+    let mut legal: Vec<String> =
+        game.legal_moves().into_iter().map(|mv| game.write_move(mv)).collect();
+    legal.sort();
+    assert_eq!(json!(legal), answer["legal"], "{}", game.write_position());
+
+    let pass = game.read_move("pass").unwrap();
+    let mut ended = game.clone();
+    while ended.outcome().is_none() {
+        ended.play(pass).unwrap();
+    }
+    assert_eq!(Some(ended.score().unwrap() + DEFAULT_KOMI), answer["lead"].as_f64());
+}
+
 #[test]
 #[ignore = "needs sgfmill"]
 fn legal_moves_and_scores_agree_with_sgfmill() {
-    let (sandbox, mut positions, mut banned) = (Sandbox::new(), 0, 0);
+    let mut positions = 0;
+    let mut banned = 0;
     for (size, superko, games) in [
         (5, "positional", 400),
         (5, "situational", 60),
         (9, "positional", 16),
         (19, "positional", 2),
     ] {
-        let rules = format!("size={size} komi=0 superko={superko}");
-        let players = "--engine bot=random --max-moves 200 --tournament self-play";
-        sandbox
-            .rungs(&format!(
-                "match --game go --rules {rules} {players} --games {games} --out {size}{superko}"
-            ))
-            .exits(0);
-        let rows = sandbox.rows(&format!("{size}{superko}/games.csv"));
-        let lines =
-            rows.iter().map(|row| format!("{} {}", row["opening"].replace(',', " "), row["moves"]));
-        let lines =
-            Vec::from_iter(lines.map(|line| Vec::from_iter(line.split(' ').map(String::from))));
-        let questions =
-            Vec::from_iter(lines.iter().map(|it| json!([size, it, superko == "situational"])));
-        for (moves, answers) in lines.iter().zip(oracle::ask("go_sgfmill.py", &questions)) {
+        let is_situational = superko == "situational";
+        let rows = random_games(size, superko, games);
+        let questions: Vec<Value> =
+            rows.iter().map(|row| json!([size, all_moves(row), is_situational])).collect();
+
+        for (row, answers) in rows.iter().zip(oracle::ask("go_sgfmill.py", &questions)) {
+            let moves = all_moves(row);
             let mut game = position(size, "").unwrap();
             for (mv, answer) in moves.iter().zip(answers.as_array().unwrap()) {
                 assert!(answer["legal"].as_array().unwrap().contains(&json!(mv)), "{moves:?}");
-                // The library has only the default rule.
-                if superko == "situational" {
+                // `Rules` can be built in code only with positional superko.
+                if is_situational {
                     continue;
                 }
-                let mut legal =
-                    Vec::from_iter(game.legal_moves().into_iter().map(|it| game.write_move(it)));
-                legal.sort();
-                assert_eq!(json!(legal), answer["legal"], "{}", game.write_position());
-                let mut ended = game.clone();
-                while ended.play(ended.read_move("pass").unwrap()).is_ok() {}
-                assert_eq!(ended.final_margin().map(|it| it + 7.5), answer["lead"].as_f64());
-                (positions, banned) = (positions + 1, banned + game.banned_moves().len());
+                check_position(&game, answer);
+                positions += 1;
+                banned += game.moves_banned_by_superko().len();
                 game.play(game.read_move(mv).unwrap()).unwrap();
             }
         }
     }
     println!("{positions} positions, {banned} moves that only superko forbids");
-    assert!(positions >= 10_000 && banned > 10, "{positions} {banned}");
+    assert!(positions >= 10_000, "{positions}");
+    assert!(banned > 10, "{banned}");
 }
 
 #[test]
@@ -91,14 +113,17 @@ fn gnu_go_plays_without_a_forfeit_and_agrees_with_our_scores() {
     assert!(summary["pairings"][0]["endings"]["points"].as_u64() > Some(3), "{summary}");
     sandbox.rungs("replay out --threads 1").exits(0);
     assert!(sandbox.read("out/report.html").contains(r#""kind":"go""#));
+
     let sgf = sandbox.read("out/games.sgf");
-    let games = Vec::from_iter(sgf.split_inclusive(")\n").map(Value::from));
-    for (row, read) in
-        sandbox.rows("out/games.csv").iter().zip(oracle::ask("go_sgfmill.py", &games))
-    {
-        let moves = Vec::from_iter(row["opening"].split(',').chain(row["moves"].split(' ')));
-        let winner = [("first", "b"), ("second", "w")].into_iter().find(|it| it.0 == row["winner"]);
-        assert_eq!(read, json!({ "moves": moves, "komi": 9.0, "winner": winner.map(|it| it.1) }));
+    let games: Vec<Value> = sgf.split_inclusive(")\n").map(Value::from).collect();
+    let read_by_sgfmill = oracle::ask("go_sgfmill.py", &games);
+    for (row, read) in sandbox.rows("out/games.csv").iter().zip(read_by_sgfmill) {
+        let winner = match row["winner"].as_str() {
+            "first" => Some("b"),
+            "second" => Some("w"),
+            _ => None,
+        };
+        assert_eq!(read, json!({ "moves": all_moves(row), "komi": 9.0, "winner": winner }));
     }
 }
 
@@ -114,7 +139,8 @@ fn gnu_go_is_examined_timed_and_refused_what_it_cannot_do() {
     play("nodes=100").exits(2).says("options = { level = 3 }");
     play("option.levle=3").exits(2).says("it refuses `levle 3`");
     play("temperature=3").exits(2).says("cannot apply `temperature`");
-    // It is told another komi than ours.
+
+    // The first engine is told another komi than ours, so its count of the points differs.
     let disputed =
         sandbox.rungs(&format!("match {game} option.komi=0.5 --engine {GNU_GO} --games 8"));
     disputed.exits(0).says("`final_score` differs from ours");
@@ -123,7 +149,8 @@ fn gnu_go_is_examined_timed_and_refused_what_it_cannot_do() {
 #[test]
 #[ignore = "needs katago, and a network of its own in RUNGS_KATAGO_MODEL"]
 fn katago_plays_by_its_visits_and_replays_with_the_example_settings() {
-    let (sandbox, model) = (Sandbox::new(), std::env::var("RUNGS_KATAGO_MODEL").unwrap());
+    let model = std::env::var("RUNGS_KATAGO_MODEL").unwrap();
+    let sandbox = Sandbox::new();
     sandbox.write("katago.cfg", include_str!("../../examples/katago.cfg"));
     let game = "--game go --rules size=7 komi=9";
     let katago = format!("cmd=katago 'args=gtp -config katago.cfg -model {model}'");
@@ -135,17 +162,28 @@ fn katago_plays_by_its_visits_and_replays_with_the_example_settings() {
     doctor.exits(0).says("budgets change its moves");
 }
 
-/// It has KataGo's commands, and always passes.
+/// A GTP engine that claims to know KataGo's commands, logs what it is sent, and always passes.
 #[cfg(unix)]
-const ENGINE: &str = r#"while read command one two; do echo "$command $one $two" >> commands.log
-case $command in known_command) case $one in kata*) echo = true;; *) echo = false;; esac;; genmove) echo = pass;; *) echo =;; esac; echo; done"#;
+const MOCK_KATAGO: &str = r#"
+while read command one two; do
+    echo "$command $one $two" >> commands.log
+    case "$command $one" in
+        "known_command kata"*) echo = true;;
+        known_command*) echo = false;;
+        genmove*) echo = pass;;
+        *) echo =;;
+    esac
+    echo
+done
+"#;
 
 #[cfg(unix)]
 #[test]
 fn katago_is_sent_our_rules_and_its_visits() {
     let sandbox = Sandbox::new();
-    sandbox.write("engine.sh", ENGINE);
-    let line = "match --game go --rules superko=situational --games 2 --engine cmd=sh args=engine.sh nodes=50 --engine bot=random --max-moves 3";
+    sandbox.write("engine.sh", MOCK_KATAGO);
+    let line = "match --game go --rules superko=situational --games 2 \
+                --engine cmd=sh args=engine.sh nodes=50 --engine bot=random --max-moves 3";
     sandbox.rungs(line).exits(0);
     let commands = sandbox.read("commands.log");
     for command in

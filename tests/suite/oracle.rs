@@ -7,30 +7,37 @@ use serde_json::Value;
 
 use crate::support::source;
 
-/// The script's answer to each question. It reads and writes one JSON value a line.
+/// The script's answer to each question. A script reads and writes one JSON value a line.
 ///
 /// `RUNGS_PYTHON` names an interpreter that has `tests/oracles/requirements.txt` installed.
 pub fn ask(script: &str, questions: &[Value]) -> Vec<Value> {
-    let python = std::env::var("RUNGS_PYTHON").unwrap_or("python3".into());
-    let answer = |questions: &[Value]| -> Vec<Value> {
-        let mut input = tempfile::tempfile().unwrap();
-        let lines: String = questions.iter().map(|question| format!("{question}\n")).collect();
-        input.write_all(lines.as_bytes()).and_then(|()| input.rewind()).unwrap();
-        let mut command = Command::new(&python);
-        command.arg(source("tests/oracles").join(script)).stdin(input).stderr(Stdio::inherit());
-        let output = command.output().unwrap();
-        assert!(output.status.success(), "{script} failed");
-        serde_json::Deserializer::from_slice(&output.stdout)
-            .into_iter()
-            .map(Result::unwrap)
-            .collect()
-    };
-    let (first, second) = questions.split_at(questions.len() / 2);
+    // The scripts are slow, so two processes take half of the questions each.
+    let (first_half, second_half) = questions.split_at(questions.len() / 2);
     let answers = std::thread::scope(|scope| {
-        let first = scope.spawn(|| answer(first));
-        let second = answer(second);
-        [first.join().unwrap(), second].concat()
+        let first_answers = scope.spawn(|| run_script(script, first_half));
+        let second_answers = run_script(script, second_half);
+        [first_answers.join().unwrap(), second_answers].concat()
     });
     assert_eq!(answers.len(), questions.len());
     answers
+}
+
+/// Runs one process of `script` on `questions`, and returns its answers.
+fn run_script(script: &str, questions: &[Value]) -> Vec<Value> {
+    let lines: String = questions.iter().map(|question| format!("{question}\n")).collect();
+    let mut input = tempfile::tempfile().unwrap();
+    input.write_all(lines.as_bytes()).unwrap();
+    input.rewind().unwrap();
+
+    let python = std::env::var("RUNGS_PYTHON").unwrap_or("python3".into());
+    let output = Command::new(python)
+        .arg(source("tests/oracles").join(script))
+        .stdin(input)
+        .stderr(Stdio::inherit())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{script} failed");
+
+    let answers = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+    answers.map(Result::unwrap).collect()
 }

@@ -8,9 +8,9 @@ use serde_json::Value;
 use crate::game_api::{History, Outcome, START, Seat};
 use crate::text::reply::read_reply;
 
-/// The most bytes of a move.
-const MAX_MOVE: usize = 100;
+const MAX_MOVE_BYTES: usize = 100;
 
+/// The names of the fields of [`Reply`].
 const FIELDS: [&str; 10] = [
     "id",
     "turn",
@@ -24,19 +24,28 @@ const FIELDS: [&str; 10] = [
     "error",
 ];
 
+/// The referee's answer about one position.
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Reply {
+    /// The `id` of the request.
     id: u64,
+    /// The index of the seat to move.
     turn: Option<usize>,
+    /// What the side to move may see, as any JSON value.
     #[serde(default)]
     pub position: Value,
     #[serde(default)]
     pub legal_moves: Vec<String>,
+    /// Each seat's points, once the game is over.
     scores: Option<[f64; 2]>,
+    /// Why the game ended.
     termination: Option<String>,
+    /// The position drawn for people.
     diagram: Option<String>,
+    /// The position before the moves of `history`, if it is not the usual start.
     start: Option<String>,
+    /// The moves so far, if the side to move may know them.
     history: Option<Vec<String>>,
     /// Why the referee refuses the game, as it may for a bad opening.
     pub error: Option<String>,
@@ -46,33 +55,49 @@ impl Reply {
     /// The reply in `line`, with its `id`.
     pub fn read(line: &str) -> Result<(u64, Self), String> {
         let mut reply: Self = read_reply(line, &FIELDS)?;
-        // A move goes into protocol lines, and into lists that spaces separate.
-        let is_word = |mv: &&String| {
-            (1..=MAX_MOVE).contains(&mv.len())
-                && !mv.contains(|c: char| c.is_whitespace() || c.is_control())
-        };
-        let mut moves = reply.legal_moves.iter().chain(reply.history.iter().flatten());
-        if let Some(mv) = moves.find(|mv| !is_word(mv)) {
-            return Err(format!(
-                "the move {:.50} is not one word of up to {MAX_MOVE} bytes",
-                format!("{mv:?}")
-            ));
-        } else if reply.scores.is_some() || reply.error.is_some() {
+        reply.check_moves_are_words()?;
+        if reply.scores.is_some() || reply.error.is_some() {
             reply.legal_moves.clear();
-        } else if reply.legal_moves.is_empty() {
-            return Err("it has neither `scores` nor any `legal_moves`".to_owned());
-        } else if reply.turn.is_none_or(|seat| seat > 1) {
-            return Err("`turn` must be 0 or 1".to_owned());
-        } else if reply.position.is_null() {
-            return Err("missing field `position`".to_owned());
+        } else {
+            reply.check_game_can_go_on()?;
         }
         Ok((reply.id, reply))
+    }
+
+    /// A move must be one word, since it goes into protocol lines and into lists that spaces
+    /// separate.
+    fn check_moves_are_words(&self) -> Result<(), String> {
+        for mv in self.legal_moves.iter().chain(self.history.iter().flatten()) {
+            let has_separator = mv.contains(|c: char| c.is_whitespace() || c.is_control());
+            if mv.is_empty() || mv.len() > MAX_MOVE_BYTES || has_separator {
+                let quoted = format!("{mv:?}");
+                return Err(format!(
+                    "the move {quoted:.50} is not one word of up to {MAX_MOVE_BYTES} bytes"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks the fields that the reply about an unfinished game must have.
+    fn check_game_can_go_on(&self) -> Result<(), String> {
+        if self.legal_moves.is_empty() {
+            return Err("it has neither `scores` nor any `legal_moves`".to_owned());
+        }
+        if !matches!(self.turn, Some(0 | 1)) {
+            return Err("`turn` must be 0 or 1".to_owned());
+        }
+        if self.position.is_null() {
+            return Err("missing field `position`".to_owned());
+        }
+        Ok(())
     }
 
     pub fn turn(&self) -> Seat {
         if self.turn == Some(1) { Seat::Second } else { Seat::First }
     }
 
+    /// How the game ended, if it has. The seat with more points wins.
     pub fn outcome(&self) -> Option<Outcome> {
         let [first, second] = self.scores?;
         let winner = match first.partial_cmp(&second) {
@@ -84,6 +109,7 @@ impl Reply {
         Some(Outcome { winner, termination: termination.into() })
     }
 
+    /// The position as text: a string as it is, and any other value as JSON.
     pub fn position_text(&self) -> String {
         match &self.position {
             Value::Null => String::new(),
@@ -92,6 +118,7 @@ impl Reply {
         }
     }
 
+    /// The referee's diagram, or else the position.
     pub fn diagram(&self) -> String {
         self.diagram.clone().unwrap_or_else(|| self.position_text())
     }
@@ -107,11 +134,12 @@ impl Reply {
             Some(_) => self.start.clone().unwrap_or(START.to_owned()),
             None => self.position_text(),
         };
-        let (moves, turn) = (self.history.as_deref().unwrap_or_default(), self.turn());
+        let moves = self.history.as_deref().unwrap_or_default();
+        let turn = self.turn();
         History {
             is_usual_start: start == START,
             start: start.replace(char::is_control, " "),
-            first_to_move: if moves.len() % 2 == 0 { turn } else { turn.other() },
+            first_to_move: if moves.len().is_multiple_of(2) { turn } else { turn.other() },
             moves: moves.iter().flat_map(|mv| [" ", mv]).collect(),
         }
     }
@@ -122,20 +150,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn fuzz_referee_replies() {
+    fn fuzzed_replies_are_refused_or_consistent() {
         let good = [
             r#"{"id":7,"turn":1,"position":{"a":[1]},"legal_moves":["1","b2"],"start":"x\ny","history":["c"]}"#,
             r#"{"id":7,"scores":[1,0.5],"termination":"mate","diagram":"ab"}"#,
         ];
-        let replies =
-            crate::text::mutate::mutants(&good, 3000).filter_map(|it| Reply::read(&it).ok());
-        let check = |(_, reply): &(u64, Reply)| {
+        let mut accepted = 0;
+        for line in crate::text::mutate::mutants(&good, 3000) {
+            let Ok((_, reply)) = Reply::read(&line) else {
+                continue;
+            };
+            accepted += 1;
             let History { start, moves, .. } = reply.history();
-            assert!(!(start + &moves).contains(char::is_control));
-            assert!(
-                reply.error.is_some() || reply.legal_moves.is_empty() == reply.outcome().is_some()
-            );
-        };
-        assert!(replies.inspect(check).count() > 20);
+            assert!(!start.contains(char::is_control), "{line}");
+            assert!(!moves.contains(char::is_control), "{line}");
+            if reply.error.is_none() {
+                assert_eq!(reply.legal_moves.is_empty(), reply.outcome().is_some(), "{line}");
+            }
+        }
+        assert!(accepted > 20);
     }
 }

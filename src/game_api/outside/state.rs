@@ -1,73 +1,99 @@
 //! A game in progress under an outside referee, which is asked once after each move.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::{Value, json};
 
-use super::{OutsideReferee, Reply, Restart};
+use super::{Connection, Reply, Restart};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game_api::{
-    BoardKind, BotId, Choice, GameState, History, Outcome, Picture, Request, Seat,
-};
+use crate::game_api::{BotId, Choice, GameState, History, Outcome, Picture, Request, Seat};
 use crate::seed::Rng;
 
-pub struct State<'a> {
-    referee: &'a OutsideReferee,
-    cancel: Cancellation,
-    /// The request for this position, without its `id` and its closing brackets.
+/// How many legal moves the error for an illegal one lists.
+const MOVES_SHOWN: usize = 10;
+
+/// What one game needs in order to ask the referee's program.
+pub struct RefereeLink<'a> {
+    pub connection: &'a dyn Connection,
+    /// The JSON fields that every request has, each after a comma.
+    pub common_fields: &'a str,
+    /// The `id` of the next request, which all games share.
+    pub next_id: &'a AtomicU64,
+    pub cancel: Cancellation,
+}
+
+/// The [`GameState`] of a game under an outside referee.
+pub struct OutsideState<'a> {
+    link: RefereeLink<'a>,
+    /// The request for this position, without its `id` and its closing brackets. It ends inside the
+    /// list of moves, so that a move can be appended.
     request: String,
     plies: u32,
-    now: Reply,
+    /// The reply about this position.
+    current: Reply,
     /// The reply at each seat's last turn.
-    earlier: [Reply; 2],
+    last_turns: [Reply; 2],
     restarts: Vec<Restart>,
     has_failed: bool,
 }
 
-impl<'a> State<'a> {
-    pub fn new(
-        referee: &'a OutsideReferee,
-        opening: Option<&str>,
-        seed: u64,
-        cancel: &Cancellation,
-    ) -> Result<Self> {
-        let (opening, settings) = (json!(opening), &referee.settings);
-        let request = format!(r#""opening_seed":{seed},"opening":{opening}{settings},"moves":["#);
-        let (cancel, (now, earlier, restarts)) = (cancel.clone(), Default::default());
-        let mut state =
-            Self { referee, cancel, request, plies: 0, now, earlier, restarts, has_failed: false };
-        state.now = state.ask()?;
+impl<'a> OutsideState<'a> {
+    /// Starts a game from a book's `opening`, or else from the one that the referee makes of `seed`.
+    pub fn new(link: RefereeLink<'a>, opening: Option<&str>, seed: u64) -> Result<Self> {
+        let opening = json!(opening);
+        let fields = link.common_fields;
+        let mut state = Self {
+            link,
+            request: format!(r#""opening_seed":{seed},"opening":{opening}{fields},"moves":["#),
+            plies: 0,
+            current: Reply::default(),
+            last_turns: Default::default(),
+            restarts: Vec::new(),
+            has_failed: false,
+        };
+        state.current = state.ask()?;
         Ok(state)
     }
 
+    /// Asks the referee about the position after the moves in `self.request`.
     fn ask(&mut self) -> Result<Reply> {
-        let connection = self.referee.connection.as_ref();
-        let connection =
-            connection.ok_or_else(|| Error::input("only its referee knows this game's rules"))?;
-        let id = self.referee.next_id.fetch_add(1, Ordering::Relaxed);
+        let link = &self.link;
+        let id = link.next_id.fetch_add(1, Ordering::Relaxed);
         let request = format!("{{\"id\":{id},{}]}}\n", self.request);
-        let reply = connection.ask(id, &request, &self.cancel, &mut self.restarts)?;
-        match &reply.error {
-            Some(why) => Err(Error::input(format!("the referee refuses: {why:.300}"))
-                .help("check the opening, and the keys of [referee]")),
-            None => Ok(reply),
+        let reply = link.connection.ask(id, &request, &link.cancel, &mut self.restarts)?;
+        if let Some(reason) = &reply.error {
+            return Err(Error::input(format!("the referee refuses: {reason:.300}"))
+                .help("check the opening, and the keys of [referee]"));
+        }
+        Ok(reply)
+    }
+
+    /// The legal move `mv` as the referee spells it. Letter case counts only if it tells two moves
+    /// apart.
+    fn find_legal(&self, mv: &str) -> Option<&String> {
+        let legal_moves = &self.current.legal_moves;
+        if let Some(exact) = legal_moves.iter().find(|&legal| legal == mv) {
+            return Some(exact);
+        }
+        let mut in_any_case = legal_moves.iter().filter(|legal| legal.eq_ignore_ascii_case(mv));
+        match (in_any_case.next(), in_any_case.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
         }
     }
 
-    /// As the referee spells it. Letter case counts only if it tells two moves apart.
-    fn legal(&self, mv: &str) -> Option<&String> {
-        let mut alike = self.now.legal_moves.iter().filter(|it| it.eq_ignore_ascii_case(mv));
-        alike
-            .clone()
-            .find(|it| *it == mv)
-            .or_else(|| alike.next().filter(|_| alike.next().is_none()))
+    fn illegal_move_error(&self, mv: &str) -> Error {
+        let legal_moves = &self.current.legal_moves;
+        let shown = legal_moves[..legal_moves.len().min(MOVES_SHOWN)].join(" ");
+        Error::input(format!("`{mv:.100}` is not a legal move here"))
+            .help(format!("the referee's first legal moves are: {shown}"))
     }
 }
 
-impl GameState for State<'_> {
+impl GameState for OutsideState<'_> {
     fn turn(&self) -> Seat {
-        self.now.turn()
+        self.current.turn()
     }
 
     fn plies(&self) -> u32 {
@@ -75,36 +101,43 @@ impl GameState for State<'_> {
     }
 
     fn outcome(&self) -> Option<Outcome> {
-        self.now.outcome()
+        self.current.outcome()
     }
 
     fn legal_moves(&self) -> Vec<String> {
-        self.now.legal_moves.clone()
+        self.current.legal_moves.clone()
     }
 
     fn is_legal(&self, mv: &str) -> bool {
-        self.legal(mv).is_some()
+        self.find_legal(mv).is_some()
     }
 
     fn play(&mut self, mv: &str) -> Result<String> {
-        let mv = self.normalize(mv).ok_or_else(|| {
-            let some = Vec::from_iter(self.now.legal_moves.iter().take(10).map(String::as_str));
-            Error::input(format!("`{mv:.100}` is not a legal move here"))
-                .help(format!("the referee's first legal moves are: {}", some.join(" ")))
-        })?;
-        self.request.extend([if self.plies == 0 { "" } else { "," }, &json!(mv).to_string()]);
-        let (seat, next) = (self.turn(), self.ask().inspect_err(|_| self.has_failed = true)?);
-        self.earlier[seat.index()] = std::mem::replace(&mut self.now, next);
+        let mv = self.normalize(mv).ok_or_else(|| self.illegal_move_error(mv))?;
+        if self.plies > 0 {
+            self.request.push(',');
+        }
+        self.request.push_str(&json!(mv).to_string());
+
+        let next = match self.ask() {
+            Ok(reply) => reply,
+            Err(error) => {
+                self.has_failed = true;
+                return Err(error);
+            }
+        };
+        let mover = self.turn();
+        self.last_turns[mover.index()] = std::mem::replace(&mut self.current, next);
         self.plies += 1;
         Ok(mv)
     }
 
     fn normalize(&self, mv: &str) -> Option<String> {
-        self.legal(mv).cloned()
+        self.find_legal(mv).cloned()
     }
 
     fn play_random(&mut self, request: Request) -> Result<String> {
-        let mv = Rng::new(request.seed).pick(&self.now.legal_moves).cloned();
+        let mv = Rng::new(request.seed).pick(&self.current.legal_moves).cloned();
         self.play(&mv.unwrap_or_default())
     }
 
@@ -113,19 +146,19 @@ impl GameState for State<'_> {
     }
 
     fn write_position(&self) -> String {
-        self.now.position_text()
+        self.current.position_text()
     }
 
     fn position_as_json(&self) -> Value {
-        self.now.position.clone()
+        self.current.position.clone()
     }
 
     fn history(&self) -> Option<History> {
-        Some(self.now.history())
+        Some(self.current.history())
     }
 
     fn hides_moves(&self) -> bool {
-        !self.now.has_history()
+        !self.current.has_history()
     }
 
     fn has_failed(&self) -> bool {
@@ -137,18 +170,18 @@ impl GameState for State<'_> {
     }
 
     fn diagram(&self) -> String {
-        self.now.diagram()
+        self.current.diagram()
     }
 
-    /// A game's last reply need have no position.
+    /// A game's last reply need have no position, so an earlier reply may stand in for it.
     fn picture(&self) -> Picture {
-        let replies = [&self.now, &self.earlier[0], &self.earlier[1]];
-        let cells = replies.into_iter().map(Reply::diagram).find(|it| !it.is_empty());
-        Picture { board: BoardKind::Text, cells: cells.unwrap_or_default() }
+        let replies = std::iter::once(&self.current).chain(&self.last_turns);
+        let diagram = replies.map(Reply::diagram).find(|diagram| !diagram.is_empty());
+        Picture::of_text(diagram.unwrap_or_default())
     }
 
     fn picture_for(&self, seat: Seat) -> Option<Picture> {
-        let seen = if seat == self.turn() { &self.now } else { &self.earlier[seat.index()] };
-        Some(Picture { board: BoardKind::Text, cells: seen.diagram() })
+        let seen = if seat == self.turn() { &self.current } else { &self.last_turns[seat.index()] };
+        Some(Picture::of_text(seen.diagram()))
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::{AfterHit, Answer, Cell, Rules, Ship, View, bots, fleets, notation};
 use crate::error::{Error, Result};
-use crate::game_api::{Bot, Game, Outcome, Picture, Seat, Settings};
+use crate::game_api::{Bot, Game, Hooks, Outcome, Picture, Seat, Settings};
 use crate::seed::Rng;
 
 /// A game of battleship.
@@ -14,8 +14,11 @@ use crate::seed::Rng;
 /// of play, as in `a1-c1 e4-e5 / b2-b4 d1-e1 / c3 a1`.
 #[derive(Clone, Debug)]
 pub struct Battleship {
+    /// Each seat's ships.
     fleets: [Vec<Ship>; 2],
+    /// What each seat has learnt from its own shots.
     views: [View; 2],
+    /// Both seats' shots, in the order of play.
     pub(super) shots: Vec<Cell>,
     /// How many of the shots were in the starting position. `plies` does not count them.
     initial_shots: usize,
@@ -37,10 +40,12 @@ impl Battleship {
         &self.fleets[seat.index()]
     }
 
+    /// The seat that has sunk all of its opponent's ships.
     fn winner(&self) -> Option<Seat> {
         [Seat::First, Seat::Second].into_iter().find(|&seat| self.view(seat).afloat().is_empty())
     }
 
+    /// What the opponent's fleet answers to a `shot` by the side to move.
     fn answer(&self, shot: Cell) -> Answer {
         let is_hit = |cell| cell == shot || self.view(self.turn).answer(cell).is_some();
         match self.fleet(self.turn.other()).iter().find(|ship| ship.covers(shot)) {
@@ -78,8 +83,10 @@ impl Game for Battleship {
     }
 
     fn opening(rules: &Rules, seed: u64) -> Self {
-        let rng = &mut Rng::new(seed);
-        Self::with_fleets(rules, [fleets::generate(rules, rng), fleets::generate(rules, rng)])
+        let mut rng = Rng::new(seed);
+        let first = fleets::generate(rules, &mut rng);
+        let second = fleets::generate(rules, &mut rng);
+        Self::with_fleets(rules, [first, second])
     }
 
     fn read_position(rules: &Rules, text: &str) -> Result<Self> {
@@ -134,15 +141,17 @@ impl Game for Battleship {
         text.parse()
     }
 
-    fn picture(&self) -> Picture {
-        notation::picture(self)
-    }
-
     fn diagram(&self) -> String {
         notation::diagram(self)
     }
 
     fn probability_map(&self) -> Option<Vec<Vec<u64>>> {
         self.winner().is_none().then(|| self.view(self.turn).density())
+    }
+}
+
+impl Hooks for Battleship {
+    fn picture(&self) -> Option<Picture> {
+        Some(notation::picture(self))
     }
 }

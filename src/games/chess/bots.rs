@@ -6,6 +6,7 @@ use super::{Chess, Move};
 use crate::game_api::{Bot, Choice, Player, Request, loses_in_one};
 use crate::search::{AlphaBeta, Root};
 
+/// The bots of chess, the default first.
 pub fn all() -> Vec<Bot<Chess>> {
     vec![Bot::new("alphabeta", 1, |_| Ok(SearchBot::default())).with_temperature()]
 }
@@ -15,11 +16,16 @@ struct SearchBot(AlphaBeta<u64>);
 
 impl Player<Chess> for SearchBot {
     fn choose(&mut self, game: &Chess, request: &Request) -> Choice<Move> {
-        let unpacked = |packed| game.move_from_board(unpack(packed));
-        let loses_in_one = &|packed| loses_in_one(game, unpacked(packed));
+        let to_game_move = |packed| game.move_from_board(unpack(packed));
         let mut moves = legal_moves(&game.board);
-        moves.retain(|&packed| request.allows(game, unpacked(packed)));
-        let root = Root { moves: &moves, others: &[], loses_in_one };
-        self.0.choose(&mut SearchPosition::new(game), &root, request).map(unpacked)
+        moves.retain(|&packed| request.allows(game, to_game_move(packed)));
+        let root = Root {
+            moves: &moves,
+            others: &[],
+            loses_in_one: &|packed| loses_in_one(game, to_game_move(packed)),
+        };
+
+        let mut position = SearchPosition::new(&game.board, &game.keys);
+        self.0.choose(&mut position, &root, request).map(to_game_move)
     }
 }

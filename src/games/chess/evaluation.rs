@@ -1,18 +1,24 @@
 //! A tapered evaluation in centipawns: piece-square tables for the middlegame and the endgame,
 //! blended by the game phase.
 
-use cozy_chess::{Board, Color, File, Piece, Square};
+use cozy_chess::{Board, Color, Piece, Rank, Square};
 
-use super::board::{BoardMove, is_capture, is_castling, piece_index_on};
+use super::board::{BoardMove, Wing, is_capture, is_castling, piece_index_on};
 
 /// How much each of [`Piece::ALL`] adds to the game phase.
-const PHASE_WEIGHTS: [i16; 8] = [0, 1, 1, 2, 4, 0, 0, 0];
+const PHASE_WEIGHTS: [i16; Piece::NUM] = [0, 1, 1, 2, 4, 0];
 
 /// The game phase of the start position. A phase of 0 is a pure endgame.
 const MAX_PHASE: i32 = 24;
 
 /// The lead that a side without pawns needs to force mate: more than a minor piece.
 const MATING_LEAD: i32 = 420;
+
+/// The [`centrality`] of the four middle squares.
+const MAX_CENTRALITY: i16 = 6;
+
+/// The files plus the ranks between opposite corners.
+const MAX_DISTANCE: i32 = 14;
 
 /// Sums of piece-square values, as White's minus Black's, and the game phase. The search updates
 /// them incrementally.
@@ -24,18 +30,19 @@ pub struct Accumulator {
     phase: i16,
 }
 
-/// What one piece adds to an [`Accumulator`], by side, kind and square.
+/// What one piece adds to an [`Accumulator`], by side, kind and square. There is room for 8 kinds,
+/// which spares a bounds check, since a kind's index has three bits.
 static PIECE_SQUARE_TABLE: [[[Accumulator; Square::NUM]; 8]; Color::NUM] = {
-    let mut table =
-        [[[Accumulator { middlegame: 0, endgame: 0, phase: 0 }; Square::NUM]; 8]; Color::NUM];
+    let zero = Accumulator { middlegame: 0, endgame: 0, phase: 0 };
+    let mut table = [[[zero; Square::NUM]; 8]; Color::NUM];
     let mut index = 0;
     while index < Piece::NUM * Square::NUM {
-        let (kind, square) = (index / Square::NUM, Square::index_const(index % Square::NUM));
-        let ((middlegame, endgame), phase) =
-            (values(Piece::index_const(kind), square), PHASE_WEIGHTS[kind]);
-        table[0][kind][square as usize] = Accumulator { middlegame, endgame, phase };
-        table[1][kind][square.flip_rank() as usize] =
-            Accumulator { middlegame: -middlegame, endgame: -endgame, phase };
+        let kind = index / Square::NUM;
+        let square = Square::index_const(index % Square::NUM);
+        let white = white_piece(Piece::index_const(kind), square);
+        let black = Accumulator { middlegame: -white.middlegame, endgame: -white.endgame, ..white };
+        table[Color::White as usize][kind][square as usize] = white;
+        table[Color::Black as usize][kind][square.flip_rank() as usize] = black;
         index += 1;
     }
     table
@@ -51,29 +58,61 @@ const fn centrality(square: Square) -> i16 {
     edge_distance(square.file() as usize) + edge_distance(square.rank() as usize)
 }
 
-/// The value of a white piece in the middlegame and in the endgame.
-const fn values(piece: Piece, square: Square) -> (i16, i16) {
-    let (file, rank) = (square.file() as usize, square.rank() as usize);
-    let (centre, on_back_rank, on_seventh) =
-        (centrality(square), (rank == 0) as i16, (rank == 6) as i16);
-    match piece {
-        Piece::Pawn => {
-            let space = [-3, -4, 3, 10, 10, -1, -5, -3][file] * [0, 0, 1, 2, 2, 1, 0, 0][rank];
-            let middlegame = 85 + space + [0, 0, 0, 2, 10, 30, 70, 0][rank];
-            (middlegame, 105 + [0, 0, 4, 14, 32, 64, 110, 0][rank])
-        }
-        Piece::Knight => (300 + 9 * centre - 6 * on_back_rank, 285 + 7 * centre),
-        Piece::Bishop => (335 + 4 * centre - 14 * on_back_rank, 315 + 4 * centre),
-        Piece::Rook => (475 + 4 * edge_distance(file) + 20 * on_seventh, 540 + 10 * on_seventh),
-        Piece::Queen => (980 + 2 * centre, 980 + 5 * centre),
-        Piece::King => {
-            let exposure = [0, 22, 50, 70, 80, 80, 80, 80][rank];
-            ([20, 30, 18, -10, -5, -5, 35, 20][file] - exposure, 10 * centre)
-        }
+/// What a white piece on `square` adds to an [`Accumulator`].
+const fn white_piece(piece: Piece, square: Square) -> Accumulator {
+    Accumulator {
+        middlegame: middlegame_value(piece, square),
+        endgame: endgame_value(piece, square),
+        phase: PHASE_WEIGHTS[piece as usize],
     }
 }
 
+/// The value of a white piece in the middlegame.
+const fn middlegame_value(piece: Piece, square: Square) -> i16 {
+    const PAWN_SPACE_BY_FILE: [i16; 8] = [-3, -4, 3, 10, 10, -1, -5, -3];
+    const PAWN_SPACE_FACTOR_BY_RANK: [i16; 8] = [0, 0, 1, 2, 2, 1, 0, 0];
+    const PAWN_ADVANCE_BY_RANK: [i16; 8] = [0, 0, 0, 2, 10, 30, 70, 0];
+    const KING_SHELTER_BY_FILE: [i16; 8] = [20, 30, 18, -10, -5, -5, 35, 20];
+    const KING_EXPOSURE_BY_RANK: [i16; 8] = [0, 22, 50, 70, 80, 80, 80, 80];
+
+    let file = square.file() as usize;
+    let rank = square.rank() as usize;
+    let centre = centrality(square);
+    match piece {
+        Piece::Pawn => {
+            let space = PAWN_SPACE_BY_FILE[file] * PAWN_SPACE_FACTOR_BY_RANK[rank];
+            85 + space + PAWN_ADVANCE_BY_RANK[rank]
+        }
+        Piece::Knight => 300 + 9 * centre - if_on_rank(square, Rank::First, 6),
+        Piece::Bishop => 335 + 4 * centre - if_on_rank(square, Rank::First, 14),
+        Piece::Rook => 475 + 4 * edge_distance(file) + if_on_rank(square, Rank::Seventh, 20),
+        Piece::Queen => 980 + 2 * centre,
+        Piece::King => KING_SHELTER_BY_FILE[file] - KING_EXPOSURE_BY_RANK[rank],
+    }
+}
+
+/// The value of a white piece in the endgame.
+const fn endgame_value(piece: Piece, square: Square) -> i16 {
+    const PAWN_ADVANCE_BY_RANK: [i16; 8] = [0, 0, 4, 14, 32, 64, 110, 0];
+
+    let centre = centrality(square);
+    match piece {
+        Piece::Pawn => 105 + PAWN_ADVANCE_BY_RANK[square.rank() as usize],
+        Piece::Knight => 285 + 7 * centre,
+        Piece::Bishop => 315 + 4 * centre,
+        Piece::Rook => 540 + if_on_rank(square, Rank::Seventh, 10),
+        Piece::Queen => 980 + 5 * centre,
+        Piece::King => 10 * centre,
+    }
+}
+
+/// `points` if `square` is on `rank`, and otherwise 0.
+const fn if_on_rank(square: Square, rank: Rank, points: i16) -> i16 {
+    if square.rank() as usize == rank as usize { points } else { 0 }
+}
+
 impl Accumulator {
+    /// The sums for `board`, computed from scratch.
     pub fn of(board: &Board) -> Self {
         let mut accumulator = Self::default();
         for side in Color::ALL {
@@ -84,6 +123,7 @@ impl Accumulator {
         accumulator
     }
 
+    /// Adds `count` pieces on `square`, so -1 removes one. `kind` is an index of [`Piece::ALL`].
     #[inline(always)]
     fn add(&mut self, count: i16, side: Color, kind: usize, square: Square) {
         let one = PIECE_SQUARE_TABLE[side as usize][kind][square as usize];
@@ -95,24 +135,27 @@ impl Accumulator {
     /// Updates the sums for a legal move that is about to be played on `board`.
     #[inline(always)]
     pub fn play(&mut self, board: &Board, mv: BoardMove) {
-        let (side, kind) = (board.side_to_move(), piece_index_on(board, mv.from));
+        let side = board.side_to_move();
+        let kind = piece_index_on(board, mv.from);
         let on_source_rank = |file| Square::new(file, mv.from.rank());
         self.add(-1, side, kind, mv.from);
+
         if is_castling(board, mv) {
-            let files = if mv.to > mv.from { [File::G, File::F] } else { [File::C, File::D] };
-            self.add(1, side, kind, on_source_rank(files[0]));
+            let wing = Wing::of_castling(mv);
+            self.add(1, side, kind, on_source_rank(wing.king_target()));
             self.add(-1, side, Piece::Rook as usize, mv.to);
-            self.add(1, side, Piece::Rook as usize, on_source_rank(files[1]));
+            self.add(1, side, Piece::Rook as usize, on_source_rank(wing.rook_target()));
         } else {
-            self.add(1, side, mv.promotion.map_or(kind, |piece| piece as usize), mv.to);
-            let victim =
+            let arriving_kind = mv.promotion.map_or(kind, |piece| piece as usize);
+            self.add(1, side, arriving_kind, mv.to);
+
+            // A quiet move removes 0 victims, which avoids a branch. An empty target counts as a
+            // pawn beside the mover, which is right for en passant.
+            let victims = i16::from(is_capture(board, mv));
+            let victim_kind = piece_index_on(board, mv.to);
+            let victim_square =
                 if board.occupied().has(mv.to) { mv.to } else { on_source_rank(mv.to.file()) };
-            self.add(
-                -i16::from(is_capture(board, mv)),
-                !side,
-                piece_index_on(board, mv.to),
-                victim,
-            );
+            self.add(-victims, !side, victim_kind, victim_square);
         }
     }
 
@@ -123,8 +166,10 @@ impl Accumulator {
         let blend =
             i32::from(self.middlegame) * phase + i32::from(self.endgame) * (MAX_PHASE - phase);
         let mut for_white = blend / MAX_PHASE;
+
         let pawns = board.pieces(Piece::Pawn);
-        if Color::ALL.iter().any(|&side| pawns.is_disjoint(board.colors(side))) {
+        let has_no_pawns = |side| pawns.is_disjoint(board.colors(side));
+        if has_no_pawns(Color::White) || has_no_pawns(Color::Black) {
             let leader = if for_white > 0 { Color::White } else { Color::Black };
             for_white = for_white.signum() * adjust_endgame_lead(board, leader, for_white.abs());
         }
@@ -143,13 +188,20 @@ fn adjust_endgame_lead(board: &Board, leader: Color, lead: i32) -> i32 {
     if cannot_mate {
         0
     } else if lead >= MATING_LEAD {
-        let (own_king, enemy_king) = (board.king(leader), board.king(!leader));
-        let distance = (own_king.file() as i32 - enemy_king.file() as i32).abs()
-            + (own_king.rank() as i32 - enemy_king.rank() as i32).abs();
-        lead + 12 * i32::from(6 - centrality(enemy_king)) + 14 * (14 - distance)
+        let enemy_king = board.king(!leader);
+        let cornering = i32::from(MAX_CENTRALITY - centrality(enemy_king));
+        let closeness = MAX_DISTANCE - manhattan_distance(board.king(leader), enemy_king);
+        lead + 12 * cornering + 14 * closeness
     } else if pieces.is_disjoint(board.pieces(Piece::Pawn)) {
         lead / 4
     } else {
         lead
     }
+}
+
+/// The files plus the ranks between two squares.
+fn manhattan_distance(one: Square, other: Square) -> i32 {
+    let files = (one.file() as i32 - other.file() as i32).abs();
+    let ranks = (one.rank() as i32 - other.rank() as i32).abs();
+    files + ranks
 }

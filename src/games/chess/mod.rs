@@ -23,9 +23,11 @@ mod position;
 mod rules;
 mod san;
 mod see;
+mod variant;
 
 pub use notation::Move;
-pub use rules::{Chess, Rules, Variant};
+pub use rules::{Chess, Rules};
+pub use variant::Variant;
 
 #[cfg(test)]
 mod tests {
@@ -36,8 +38,9 @@ mod tests {
     /// Visits every unfinished position of some seeded random games, in both variants.
     pub fn random_games(games: u64, mut visit: impl FnMut(&Chess)) {
         for seed in 0..games {
-            let variant = [Variant::Standard, Variant::Chess960][seed as usize % 2];
-            let (mut game, mut rng) = (Chess::opening(&Rules { variant }, seed), Rng::new(seed));
+            let variant = if seed % 2 == 0 { Variant::Standard } else { Variant::Chess960 };
+            let mut game = Chess::opening(&Rules { variant }, seed);
+            let mut rng = Rng::new(seed);
             while let Some(&mv) = rng.pick(&game.legal_moves()) {
                 visit(&game);
                 game.play(mv).unwrap();

@@ -1,12 +1,12 @@
 //! Moves in UCI form, and the board drawn in text.
 
-use std::fmt;
+use std::fmt::{self, Write as _};
 use std::str::FromStr;
 
 use cozy_chess::{Board, File, Piece, Rank, Square};
 
 use super::Variant;
-use super::board::{BoardMove, is_castling, pack, unpack};
+use super::board::{BoardMove, Wing, is_castling, pack, unpack};
 use super::fen::letter;
 use crate::error::Error;
 
@@ -22,8 +22,7 @@ impl Move {
     /// Converts a legal board move to the way that `variant` writes it.
     pub(super) fn new(board: &Board, variant: Variant, mut mv: BoardMove) -> Self {
         if variant == Variant::Standard && is_castling(board, mv) {
-            let file = if mv.to > mv.from { File::G } else { File::C };
-            mv.to = Square::new(file, mv.to.rank());
+            mv.to = Square::new(Wing::of_castling(mv).king_target(), mv.to.rank());
         }
         Self(pack(mv))
     }
@@ -40,14 +39,17 @@ impl Move {
 
     /// Converts this move to cozy-chess's encoding. The result may be illegal.
     pub(super) fn to_board_move(self, board: &Board, variant: Variant) -> BoardMove {
-        let (mut mv, side) = (self.as_written(), board.side_to_move());
-        let home = |file| Square::new(file, Rank::First.relative_to(side));
-        let by_king = mv.from == home(File::E) && mv.from == board.king(side);
-        if variant == Variant::Standard && by_king {
-            let rights = board.castle_rights(side);
-            for (king_file, rook) in [(File::G, rights.short), (File::C, rights.long)] {
-                if let Some(rook) = rook.filter(|_| mv.to == home(king_file)) {
-                    mv.to = home(rook);
+        let mv = self.as_written();
+        let side = board.side_to_move();
+        let on_back_rank = |file| Square::new(file, Rank::First.relative_to(side));
+        let is_by_king_at_home = mv.from == on_back_rank(File::E) && mv.from == board.king(side);
+
+        if variant == Variant::Standard && is_by_king_at_home {
+            for wing in Wing::BOTH {
+                if let Some(rook) = wing.castling_right(board, side)
+                    && mv.to == on_back_rank(wing.king_target())
+                {
+                    return BoardMove { to: on_back_rank(rook), ..mv };
                 }
             }
         }
@@ -57,19 +59,27 @@ impl Move {
     /// Reads `e2e4`, `e2-e4` or `E2E4`. Mixed case is left to SAN, where `B1c3` moves a bishop.
     pub(super) fn parse(text: &str) -> Option<Self> {
         let (from, rest) = text.as_bytes().split_first_chunk::<2>()?;
-        let (to, rest) = rest.strip_prefix(b"-").unwrap_or(rest).split_first_chunk::<2>()?;
+        let rest = rest.strip_prefix(b"-").unwrap_or(rest);
+        let (to, rest) = rest.split_first_chunk::<2>()?;
         let promotion = match *rest {
             [] => None,
             [letter] => Some(promotion(letter)?),
             _ => return None,
         };
-        let first = if from[0].is_ascii_uppercase() { b'A' } else { b'a' };
-        let square = |[file, rank]: [u8; 2]| {
-            let file = File::try_index(file.wrapping_sub(first).into())?;
-            Some(Square::new(file, Rank::try_index(rank.wrapping_sub(b'1').into())?))
-        };
-        Some(Self(pack(BoardMove { from: square(*from)?, to: square(*to)?, promotion })))
+
+        let first_file = if from[0].is_ascii_uppercase() { b'A' } else { b'a' };
+        let from = parse_square(*from, first_file)?;
+        let to = parse_square(*to, first_file)?;
+        Some(Self(pack(BoardMove { from, to, promotion })))
     }
+}
+
+/// The square called `name`, where `first_file` is the letter of the a-file in the right case.
+fn parse_square(name: [u8; 2], first_file: u8) -> Option<Square> {
+    let [letter, digit] = name;
+    let file = File::try_index(letter.checked_sub(first_file)?.into())?;
+    let rank = Rank::try_index(digit.checked_sub(b'1')?.into())?;
+    Some(Square::new(file, rank))
 }
 
 /// The piece of a letter in either case, if a pawn may become it.
@@ -81,10 +91,14 @@ pub fn promotion(letter: u8) -> Option<Piece> {
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let BoardMove { from, to, promotion } = self.as_written();
-        let letters: [char; 4] =
-            [from.file().into(), from.rank().into(), to.file().into(), to.rank().into()];
-        let mut letters = letters.into_iter().chain(promotion.map(char::from));
-        letters.try_for_each(|letter| fmt::Write::write_char(f, letter))
+        for square in [from, to] {
+            f.write_char(square.file().into())?;
+            f.write_char(square.rank().into())?;
+        }
+        if let Some(piece) = promotion {
+            f.write_char(piece.into())?;
+        }
+        Ok(())
     }
 }
 
@@ -109,9 +123,11 @@ impl FromStr for Move {
 pub fn diagram(board: &Board) -> String {
     let mut text = String::new();
     for rank in Rank::ALL.into_iter().rev() {
-        text.extend([rank.into(), ' ']);
+        text.push(rank.into());
+        text.push(' ');
         for file in File::ALL {
-            text.extend([' ', letter(board, Square::new(file, rank)).unwrap_or('.')]);
+            text.push(' ');
+            text.push(letter(board, Square::new(file, rank)).unwrap_or('.'));
         }
         text.push('\n');
     }

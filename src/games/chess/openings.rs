@@ -3,7 +3,7 @@
 //! Its output must stay the same, so it does not depend on the bots. Any change to its output needs
 //! a new `OPENINGS_VERSION`.
 
-use cozy_chess::{BitBoard, Board, File, Piece, Square, get_pawn_attacks};
+use cozy_chess::{BitBoard, Board, File, Piece, Rank, get_pawn_attacks};
 
 use super::Variant;
 use super::board::{BoardMove, after, has_legal_move, in_check, is_castling};
@@ -12,7 +12,13 @@ use crate::seed::Rng;
 /// Long enough that duplicates are rare among a million openings.
 const PLIES: usize = 16;
 
-/// Plays developing moves at random until it has a position where neither side can win material.
+/// How long a run of captures is looked at, to tell whether a side can win material.
+const CAPTURE_PLIES: u32 = 4;
+
+/// The value of each of [`Piece::ALL`], in pawns.
+const VALUES: [i32; Piece::NUM] = [1, 3, 3, 5, 9, 0];
+
+/// Plays developing moves at random until they give a position where neither side can win material.
 pub fn generate(variant: Variant, seed: u64) -> Board {
     let mut rng = Rng::new(seed);
     let start = match variant {
@@ -26,6 +32,8 @@ pub fn generate(variant: Variant, seed: u64) -> Board {
     }
 }
 
+/// Plays [`PLIES`] random developing moves. `None` if they run out, or if the side to move is then
+/// in check, or either side has a threat.
 fn attempt(mut board: Board, rng: &mut Rng) -> Option<Board> {
     let mut candidates = Vec::with_capacity(32);
     for _ in 0..PLIES {
@@ -41,37 +49,55 @@ fn attempt(mut board: Board, rng: &mut Rng) -> Option<Board> {
         candidates.sort_unstable_by_key(|mv| (mv.from, mv.to));
         board.play_unchecked(*rng.pick(&candidates)?);
     }
+
     let after_null_move = board.null_move()?;
-    let threatens = |board: &Board| gains_more_than(board, 0, 4) || has_mate_in_one(board);
-    (!threatens(&board) && !threatens(&after_null_move)).then_some(board)
+    let is_quiet = !has_threat(&board) && !has_threat(&after_null_move);
+    is_quiet.then_some(board)
+}
+
+/// Whether the side to move can win material or mate at once.
+fn has_threat(board: &Board) -> bool {
+    gains_more_than(board, 0, CAPTURE_PLIES) || has_mate_in_one(board)
 }
 
 /// Whether a move castles, or is a quiet move from the piece's starting rank that stays in its own
 /// half and is not an obvious mistake.
 fn is_developing(board: &Board, piece: Piece, mv: BoardMove) -> bool {
     let side = board.side_to_move();
-    let relative_rank = |square: Square| square.rank().relative_to(side) as usize;
-    let (from, to, file) = (relative_rank(mv.from), relative_rank(mv.to), mv.to.file());
-    let sensible = match piece {
+    let from = mv.from.rank().relative_to(side);
+    let to = mv.to.rank().relative_to(side);
+    let file = mv.to.file();
+
+    let is_sensible = match piece {
         Piece::King => return is_castling(board, mv),
-        Piece::Pawn => from == 1 && (to == 2 || !matches!(file, File::F | File::G)),
-        Piece::Knight => from == 0 && !matches!(file, File::A | File::H),
-        Piece::Bishop => from == 0 && to <= 3,
-        Piece::Queen => from == 0 && to == 1,
+        Piece::Pawn => {
+            from == Rank::Second && (to == Rank::Third || !matches!(file, File::F | File::G))
+        }
+        Piece::Knight => from == Rank::First && !matches!(file, File::A | File::H),
+        Piece::Bishop => from == Rank::First && to <= Rank::Fourth,
+        Piece::Queen => from == Rank::First && to == Rank::Second,
         Piece::Rook => false,
     };
+    let is_quiet = !board.occupied().has(mv.to);
     let pawn_attackers = get_pawn_attacks(mv.to, side) & board.colored_pieces(!side, Piece::Pawn);
-    sensible && !board.occupied().has(mv.to) && (piece == Piece::Pawn || pawn_attackers.is_empty())
+    let is_safe = piece == Piece::Pawn || pawn_attackers.is_empty();
+    is_sensible && is_quiet && is_safe
 }
 
-/// Whether the side to move gains more than `margin` pawns by a short run of captures.
+/// Whether the side to move gains more than `margin` pawns by a run of at most `plies` captures.
 fn gains_more_than(board: &Board, margin: i32, plies: u32) -> bool {
-    if margin < 0 || plies == 0 {
-        return margin < 0;
+    // Capturing nothing gains 0.
+    if margin < 0 {
+        return true;
     }
-    any_move(board, board.colors(!board.side_to_move()), |mv| {
-        let value = board.piece_on(mv.to).map_or(0, |piece| [1, 3, 3, 5, 9, 0][piece as usize]);
-        !gains_more_than(&after(board, mv), value - margin - 1, plies - 1)
+    if plies == 0 {
+        return false;
+    }
+    let enemies = board.colors(!board.side_to_move());
+    any_move(board, enemies, |capture| {
+        let gain = board.piece_on(capture.to).map_or(0, |victim| VALUES[victim as usize]);
+        // The capture is enough unless the opponent wins back `gain - margin` or more.
+        !gains_more_than(&after(board, capture), gain - margin - 1, plies - 1)
     })
 }
 
@@ -82,6 +108,7 @@ fn has_mate_in_one(board: &Board) -> bool {
     })
 }
 
+/// Whether `test` is true of any legal move to one of the `targets`.
 fn any_move(board: &Board, targets: BitBoard, test: impl Fn(BoardMove) -> bool) -> bool {
     board.generate_moves(|mut moves| {
         moves.to &= targets;

@@ -1,50 +1,57 @@
 //! Positions and moves as Polyglot books store them.
 
-use cozy_chess::{Board, Color, Piece, Rank, Square, get_pawn_attacks};
+use cozy_chess::{Board, Color, Piece, Square};
 
+use super::board::{BoardMove, Wing, attacking_pawns, passed_square};
 use super::polyglot_keys::KEYS;
-use super::{Chess, Move, Variant, board};
+use super::{Move, Variant};
 
 /// Where each part of [`KEYS`] after the pieces starts.
 const CASTLING: usize = 768;
 const EN_PASSANT: usize = 772;
 const WHITE_TO_MOVE: usize = 780;
 
+/// The position's key in a Polyglot book.
 pub fn key(board: &Board) -> u64 {
-    let (mut key, turn) = (0, board.side_to_move());
+    let mut key = 0;
     for side in Color::ALL {
         for piece in Piece::ALL {
-            let first = 64 * (2 * piece as usize + usize::from(side == Color::White));
-            let squares = board.colored_pieces(side, piece);
-            squares.iter().for_each(|square| key ^= KEYS[first + square as usize]);
+            // The kinds go black pawn, white pawn, black knight, and so on.
+            let kind = 2 * piece as usize + usize::from(side == Color::White);
+            for square in board.colored_pieces(side, piece) {
+                key ^= KEYS[Square::NUM * kind + square as usize];
+            }
         }
-        let rights = board.castle_rights(side);
-        for (at, right) in [rights.short, rights.long].into_iter().enumerate() {
-            key ^= right.map_or(0, |_| KEYS[CASTLING + 2 * side as usize + at]);
+        for wing in Wing::BOTH {
+            if wing.castling_right(board, side).is_some() {
+                key ^= KEYS[CASTLING + 2 * side as usize + wing as usize];
+            }
         }
     }
-    // The file counts if a pawn stands ready to capture, even if that pawn is pinned.
-    let is_attacked = |&file: &_| {
-        let target = Square::new(file, Rank::Sixth.relative_to(turn));
-        !(get_pawn_attacks(target, !turn) & board.colored_pieces(turn, Piece::Pawn)).is_empty()
-    };
-    key ^=
-        board.en_passant().filter(is_attacked).map_or(0, |file| KEYS[EN_PASSANT + file as usize]);
-    if turn == Color::White { key ^ KEYS[WHITE_TO_MOVE] } else { key }
+
+    // The en passant file counts if a pawn stands ready to capture, even if that pawn is pinned.
+    if let Some(passed) = passed_square(board)
+        && !attacking_pawns(board, passed).is_empty()
+    {
+        key ^= KEYS[EN_PASSANT + passed.file() as usize];
+    }
+    if board.side_to_move() == Color::White {
+        key ^= KEYS[WHITE_TO_MOVE];
+    }
+    key
 }
 
-/// The move of a book's entry, unless it is illegal or repeats a position.
-pub fn read_move(game: &Chess, variant: Variant, bits: u16) -> Option<Move> {
+/// The move that a book's entry stores as `bits`, unless it is illegal.
+pub fn read_move(board: &Board, variant: Variant, bits: u16) -> Option<BoardMove> {
     // Polyglot packs a move as we do, with castling as the king taking its rook. Some books have
     // `e1g1` instead.
-    let mv = Move::from_bits(bits)?.to_board_move(&game.board, variant);
-    let is_new = || !game.keys.contains(&board::zobrist_key(&board::after(&game.board, mv)));
-    (game.board.is_legal(mv) && is_new()).then(|| game.move_from_board(mv))
+    let mv = Move::from_bits(bits)?.to_board_move(board, variant);
+    board.is_legal(mv).then_some(mv)
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::game_api::{Game, set_up};
+    use crate::game_api::set_up;
     use crate::games::chess::{Chess, Rules};
 
     #[test]
@@ -62,7 +69,7 @@ mod tests {
         ] {
             let game: Chess =
                 set_up(&Rules::default(), &format!("startpos moves {moves}")).unwrap();
-            assert_eq!(game.polyglot_key(), Some(key), "{moves}");
+            assert_eq!(super::key(&game.board), key, "{moves}");
         }
     }
 }

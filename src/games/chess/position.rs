@@ -4,12 +4,19 @@
 use cozy_chess::{BitBoard, Board, Piece, Rank, Square, get_king_moves};
 
 use super::board::{
-    self, BoardMove, has_legal_move, in_check, is_capture, pack, piece_index_on, unpack,
+    self, BoardMove, FIFTY_MOVE_PLIES, has_legal_move, in_check, is_capture, pack, passed_square,
+    piece_index_on, unpack,
 };
 use super::evaluation::Accumulator;
-use super::fen::FIFTY_MOVE_PLIES;
-use super::{Chess, see};
+use super::see;
 use crate::search::{Move, MoveList, Position, WIN};
+
+/// The plies of search for which room is reserved. A deeper search grows its lists.
+const RESERVED_PLIES: usize = 32;
+
+/// What a promotion to a queen adds to a move's ordering score: as much as three steps in the rank
+/// of the victim.
+const QUEEN_PROMOTION_BONUS: i32 = 24;
 
 /// What is saved before a move and restored after it.
 #[derive(Clone)]
@@ -23,23 +30,31 @@ struct State {
     after_null_move: bool,
 }
 
-/// Generates only legal moves. The forcing ones are promotions to a queen, and captures that do not
-/// lose material.
+/// A position that generates only legal moves. The forcing ones are promotions to a queen, and
+/// captures that do not lose material.
 pub struct SearchPosition {
     state: State,
+    /// The state before each move of the line being searched.
     stack: Vec<State>,
     /// The keys of the positions before this one, those of the game included.
     keys: Vec<u64>,
 }
 
 impl SearchPosition {
-    pub fn new(game: &Chess) -> Self {
-        let (board, reversible_plies) = (game.board.clone(), game.keys.len() - 1);
-        let (key, accumulator) = (game.keys[reversible_plies], Accumulator::of(&board));
-        let mut keys = Vec::with_capacity(reversible_plies + 32);
-        keys.extend_from_slice(&game.keys[..reversible_plies]);
-        let state = State { board, key, accumulator, reversible_plies, after_null_move: false };
-        Self { state, stack: Vec::with_capacity(32), keys }
+    /// `game_keys` has the Zobrist key of each position since the last capture or pawn move, and
+    /// ends with that of `board`.
+    pub fn new(board: &Board, game_keys: &[u64]) -> Self {
+        let reversible_plies = game_keys.len() - 1;
+        let state = State {
+            board: board.clone(),
+            key: game_keys[reversible_plies],
+            accumulator: Accumulator::of(board),
+            reversible_plies,
+            after_null_move: false,
+        };
+        let mut keys = Vec::with_capacity(reversible_plies + RESERVED_PLIES);
+        keys.extend_from_slice(&game_keys[..reversible_plies]);
+        Self { state, stack: Vec::with_capacity(RESERVED_PLIES), keys }
     }
 
     #[inline(always)]
@@ -61,6 +76,7 @@ impl SearchPosition {
     #[inline(always)]
     fn is_repetition(&self) -> bool {
         let recent = &self.keys[self.keys.len() - self.state.reversible_plies..];
+        // Only every second position has the same side to move.
         recent.rchunks_exact(2).any(|pair| pair[0] == self.state.key)
     }
 
@@ -76,21 +92,22 @@ impl SearchPosition {
     /// The squares where a move of `piece` may be forcing.
     #[inline(always)]
     fn forcing_targets(&self, piece: Piece) -> BitBoard {
-        let (board, side) = (&self.state.board, self.state.board.side_to_move());
+        let board = &self.state.board;
+        let side = board.side_to_move();
+        let enemies = board.colors(!side);
         if piece != Piece::Pawn {
-            return board.colors(!side);
+            return enemies;
         }
-        let passed = |file| Square::new(file, Rank::Sixth.relative_to(side)).bitboard();
-        board.colors(!side)
-            | Rank::Eighth.relative_to(side).bitboard()
-            | board.en_passant().map_or(BitBoard::EMPTY, passed)
+        let promotions = Rank::Eighth.relative_to(side).bitboard();
+        let en_passant = passed_square(board).map_or(BitBoard::EMPTY, Square::bitboard);
+        enemies | promotions | en_passant
     }
 }
 
-/// Pushes `mv` unless the list is full, in which case the search skips the move. A list holds 255,
-/// and no known position with legal material has more than 218.
+/// Pushes `mv` if it is `wanted`, without a branch. If the list is full, the search skips the move.
+/// A list holds 255, and no known position with legal material has more than 218.
 #[inline(always)]
-fn push(list: &mut MoveList, mv: Move, wanted: bool) {
+fn push_if(list: &mut MoveList, mv: Move, wanted: bool) {
     list.push_if(mv, wanted & (list.len() < u8::MAX));
 }
 
@@ -137,7 +154,9 @@ impl Position for SearchPosition {
 
     #[inline(always)]
     fn forcing_moves(&self, list: &mut MoveList) {
-        let (board, side) = (&self.state.board, self.state.board.side_to_move());
+        let board = &self.state.board;
+        let side = board.side_to_move();
+
         // King moves are the slowest to generate, and the king seldom has anything to capture.
         let king = board.king(side);
         let king_cannot_capture = get_king_moves(king).is_disjoint(board.colors(!side));
@@ -145,7 +164,7 @@ impl Position for SearchPosition {
         board.generate_moves_for(movers, |mut moves| {
             moves.to &= self.forcing_targets(moves.piece);
             for mv in moves.into_iter().map(pack) {
-                push(list, mv, self.ordering_score(mv) > 0);
+                push_if(list, mv, self.ordering_score(mv) > 0);
             }
             false
         });
@@ -155,11 +174,13 @@ impl Position for SearchPosition {
         self.state.board.generate_moves(|mut moves| {
             let targets = self.forcing_targets(moves.piece);
             for to in moves.to & !targets {
-                push(list, pack(BoardMove { from: moves.from, to, promotion: None }), true);
+                push_if(list, pack(BoardMove { from: moves.from, to, promotion: None }), true);
             }
+
+            // Captures that lose material, and underpromotions, count as quiet too.
             moves.to &= targets;
             for mv in moves.into_iter().map(pack) {
-                push(list, mv, self.ordering_score(mv) == 0);
+                push_if(list, mv, self.ordering_score(mv) == 0);
             }
             false
         });
@@ -170,15 +191,18 @@ impl Position for SearchPosition {
         self.state.board.is_legal(unpack(mv))
     }
 
-    /// MVV-LVA: the most valuable victim first, then the least valuable attacker.
+    /// MVV-LVA: the most valuable victim first, then the least valuable attacker. A move that is not
+    /// forcing scores 0.
     #[inline(always)]
     fn ordering_score(&self, mv: Move) -> i32 {
-        let (board, board_move) = (&self.state.board, unpack(mv));
-        let (attacker, victim) =
-            (piece_index_on(board, board_move.from), piece_index_on(board, board_move.to));
+        let board = &self.state.board;
+        let board_move = unpack(mv);
+        let attacker = piece_index_on(board, board_move.from);
+        let victim = piece_index_on(board, board_move.to);
+
         let mvv_lva = (8 * (victim + 1) - attacker) as i32;
         match board_move.promotion {
-            Some(Piece::Queen) => mvv_lva + 24,
+            Some(Piece::Queen) => mvv_lva + QUEEN_PROMOTION_BONUS,
             None if is_capture(board, board_move)
                 && !see::loses_material(board, board_move, attacker, victim) =>
             {
@@ -188,18 +212,21 @@ impl Position for SearchPosition {
         }
     }
 
+    /// One bit for the side, three for the kind of piece and six for the target.
     #[inline(always)]
     fn history_index(&self, mv: Move) -> usize {
-        let (board, board_move) = (&self.state.board, unpack(mv));
-        (board.side_to_move() as usize) << 9
-            | piece_index_on(board, board_move.from) << 6
-            | board_move.to as usize
+        let board = &self.state.board;
+        let board_move = unpack(mv);
+        let side = board.side_to_move() as usize;
+        let kind = piece_index_on(board, board_move.from);
+        (side << 9) | (kind << 6) | board_move.to as usize
     }
 
     #[inline(always)]
     fn make(&mut self, mv: Move) -> bool {
         self.save();
-        let (state, board_move) = (&mut self.state, unpack(mv));
+        let state = &mut self.state;
+        let board_move = unpack(mv);
         state.accumulator.play(&state.board, board_move);
         state.board.play_unchecked(board_move);
         state.key = board::zobrist_key(&state.board);
@@ -243,27 +270,25 @@ mod tests {
     #[test]
     fn every_legal_move_is_generated_once_and_updates_the_accumulator_correctly() {
         random_games(40, |game| {
-            let (mut position, mut listed) = (SearchPosition::new(game), Vec::new());
-            for forcing in [true, false] {
-                let mut list = MoveList::default();
-                [SearchPosition::quiet_moves, SearchPosition::forcing_moves][usize::from(forcing)](
-                    &position, &mut list,
-                );
-                for &mv in list.as_slice() {
-                    assert!(
-                        position.is_pseudo_legal(mv)
-                            && (position.ordering_score(mv) > 0) == forcing,
-                        "{game}"
-                    );
-                    position.make(mv);
-                    assert_eq!(
-                        position.state.accumulator,
-                        Accumulator::of(&position.state.board),
-                        "{game}"
-                    );
-                    position.unmake();
-                    listed.push(mv);
-                }
+            let mut position = SearchPosition::new(&game.board, &game.keys);
+            let mut forcing = MoveList::default();
+            let mut quiet = MoveList::default();
+            position.forcing_moves(&mut forcing);
+            position.quiet_moves(&mut quiet);
+            for &mv in forcing.as_slice() {
+                assert!(position.ordering_score(mv) > 0, "{game}");
+            }
+            for &mv in quiet.as_slice() {
+                assert_eq!(position.ordering_score(mv), 0, "{game}");
+            }
+
+            let mut listed = [forcing.as_slice(), quiet.as_slice()].concat();
+            for &mv in &listed {
+                assert!(position.is_pseudo_legal(mv), "{game}");
+                position.make(mv);
+                let from_scratch = Accumulator::of(&position.state.board);
+                assert_eq!(position.state.accumulator, from_scratch, "{game}");
+                position.unmake();
             }
             listed.sort_unstable();
             assert_eq!(listed, board::legal_moves(&game.board), "{game}");
@@ -273,7 +298,10 @@ mod tests {
     #[test]
     fn a_full_list_takes_no_more() {
         let mut list = MoveList::default();
-        (0..300).for_each(|mv| push(&mut list, mv, true));
-        assert_eq!(list.as_slice(), Vec::from_iter(0..255));
+        for mv in 0..300 {
+            push_if(&mut list, mv, true);
+        }
+        let first_255: Vec<Move> = (0..255).collect();
+        assert_eq!(list.as_slice(), first_255);
     }
 }

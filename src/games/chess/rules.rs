@@ -4,25 +4,15 @@ use std::fmt;
 
 use cozy_chess::{Board, Color, Piece};
 
-use super::board::{self, BoardMove, colour_name, piece_name};
-use super::fen::{self, FIFTY_MOVE_PLIES, Fen};
-use super::{Move, bots, notation, openings, polyglot, san};
+use super::board::{self, BoardMove, FIFTY_MOVE_PLIES, colour_name, piece_name};
+use super::fen::{self, Fen};
+use super::{Move, Variant, bots, notation, openings, polyglot, san};
 use crate::error::{Error, Result};
 use crate::game_api::{
-    BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat, Seat, Settings,
+    AddOpening, BoardKind, Bot, Game, Hooks, Outcome, Picture, Protocol, RecordFormat, Seat,
+    Settings,
 };
 use crate::games::book;
-
-/// Which chess is played.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Variant {
-    /// The usual game.
-    #[default]
-    Standard,
-    /// The back rank is shuffled, and the king castles from wherever it starts.
-    Chess960,
-}
 
 /// The choices made under `[rules]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,20 +22,6 @@ pub struct Rules {
     pub variant: Variant,
 }
 
-impl Rules {
-    /// Refuses a PGN game whose `Variant` tag these rules cannot play.
-    fn check_variant(self, name: &str) -> Result<()> {
-        let is_960 = matches!(name, "960" | "chess960" | "fischerandom" | "fischerrandom" | "frc");
-        match name {
-            "" | "standard" | "normal" | "chess" | "fromposition" => Ok(()),
-            _ if is_960 && self.variant == Variant::Chess960 => Ok(()),
-            _ if is_960 => Err(Error::input("this game is chess 960, but the rules are standard")
-                .help("set `variant = \"960\"` in the rules, or remove the game")),
-            _ => Err(Error::input("this game is not standard chess or 960").help("remove it")),
-        }
-    }
-}
-
 /// A game of chess. It displays as its FEN.
 #[derive(Clone, Debug)]
 pub struct Chess {
@@ -53,6 +29,8 @@ pub struct Chess {
     pub(super) board: Board,
     /// The Zobrist key of each position since the last capture or pawn move, the current one last.
     pub(super) keys: Vec<u64>,
+    /// The plies since the last capture or pawn move. Unlike the board's own clock, it keeps a
+    /// FEN's value of over 100.
     halfmove_clock: u32,
     move_number: u32,
     plies: u32,
@@ -74,7 +52,29 @@ impl Chess {
         Ok(san::write(&self.board, self.legal_board_move(mv)?))
     }
 
-    pub(super) fn from_fen(rules: &Rules, Fen { board, halfmove_clock, move_number }: Fen) -> Self {
+    /// Whether `seat` has the pieces to mate, with its opponent's help if need be.
+    pub fn has_mating_material(&self, seat: Seat) -> bool {
+        let side = match seat {
+            Seat::First => Color::White,
+            Seat::Second => Color::Black,
+        };
+        board::has_mating_material(&self.board, side)
+    }
+
+    /// The position's key in a Polyglot opening book. Every chess position has one.
+    pub fn polyglot_key(&self) -> Option<u64> {
+        Some(polyglot::key(&self.board))
+    }
+
+    /// Takes back a draw in a position that still has legal moves, such as one by repetition.
+    pub(crate) fn play_on(&mut self) {
+        if self.outcome.is_some() && board::has_legal_move(&self.board) {
+            self.outcome = None;
+        }
+    }
+
+    fn from_fen(rules: &Rules, fen: Fen) -> Self {
+        let Fen { board, halfmove_clock, move_number } = fen;
         let mut game = Self {
             variant: rules.variant,
             keys: vec![board::zobrist_key(&board)],
@@ -93,15 +93,21 @@ impl Chess {
         Move::new(&self.board, self.variant, board_move)
     }
 
-    fn find_outcome(&self) -> Option<Outcome> {
+    /// How many times the current position has occurred, this time included.
+    fn occurrences(&self) -> usize {
         let current = self.keys.last();
+        self.keys.iter().filter(|&key| Some(key) == current).count()
+    }
+
+    /// How the game has ended, if it has. A draw that could be claimed ends it at once.
+    fn find_outcome(&self) -> Option<Outcome> {
         if !board::has_legal_move(&self.board) {
-            Some(if board::in_check(&self.board) {
-                Outcome::win(self.turn().other(), "checkmate")
+            if board::in_check(&self.board) {
+                Some(Outcome::win(self.turn().other(), "checkmate"))
             } else {
-                Outcome::draw("stalemate")
-            })
-        } else if self.keys.iter().filter(|&key| Some(key) == current).count() >= 3 {
+                Some(Outcome::draw("stalemate"))
+            }
+        } else if self.occurrences() >= 3 {
             Some(Outcome::draw("repetition"))
         } else if self.halfmove_clock >= FIFTY_MOVE_PLIES.into() {
             Some(Outcome::draw("fifty-moves"))
@@ -112,40 +118,57 @@ impl Chess {
         }
     }
 
+    /// `mv` in cozy-chess's encoding, or an error that says why it is illegal.
     fn legal_board_move(&self, mv: Move) -> Result<BoardMove> {
         let board_move = mv.to_board_move(&self.board, self.variant);
         if self.outcome.is_none() && self.board.is_legal(board_move) {
             return Ok(board_move);
         }
-        let castling = match self.variant {
+        let reason = self.why_illegal(board_move);
+        let help = match self.variant {
             Variant::Standard => "moves are UCI or SAN, and castling is e1g1 or O-O",
             Variant::Chess960 => "moves are UCI or SAN; to castle, the king takes its rook, or O-O",
         };
-        Err(Error::input(format!("{mv} is illegal: {}", self.why_illegal(board_move)))
-            .help(castling))
+        Err(Error::input(format!("{mv} is illegal: {reason}")).help(help))
     }
 
+    /// The likeliest reason why an illegal move is so.
     fn why_illegal(&self, board_move: BoardMove) -> String {
-        let (board, BoardMove { from, to, .. }) = (&self.board, board_move);
-        let side = colour_name(board.side_to_move());
-        let own = board.piece_on(from).filter(|_| board.colors(board.side_to_move()).has(from));
-        let allows = |promotion| board.is_legal(BoardMove { promotion, ..board_move });
-        match own {
-            _ if self.outcome.is_some() => "the game is over".to_owned(),
-            None => format!("{side} is to move and has no piece on {from}"),
-            _ if allows(Some(Piece::Queen)) => format!("the pawn must promote, as in {from}{to}q"),
-            _ if allows(None) => "only a pawn on the last rank promotes".to_owned(),
-            _ if board::in_check(board) => format!("it leaves {side}'s king in check"),
-            Some(Piece::King)
-                if board.colored_pieces(board.side_to_move(), Piece::Rook).has(to) =>
-            {
-                format!("{side} cannot castle on that side")
-            }
-            Some(piece) if board.pinned().has(from) => {
-                format!("the {} on {from} is pinned, and cannot go there", piece_name(piece))
-            }
-            Some(piece) => format!("the {} on {from} cannot go there", piece_name(piece)),
+        if self.outcome.is_some() {
+            return "the game is over".to_owned();
         }
+        let board = &self.board;
+        let BoardMove { from, to, .. } = board_move;
+        let side = board.side_to_move();
+        let colour = colour_name(side);
+        let piece = match board.piece_on(from) {
+            Some(piece) if board.colors(side).has(from) => piece,
+            _ => return format!("{colour} is to move and has no piece on {from}"),
+        };
+
+        let is_legal_with = |promotion| board.is_legal(BoardMove { promotion, ..board_move });
+        if is_legal_with(Some(Piece::Queen)) {
+            format!("the pawn must promote, as in {from}{to}q")
+        } else if is_legal_with(None) {
+            "only a pawn on the last rank promotes".to_owned()
+        } else if board::in_check(board) {
+            format!("it leaves {colour}'s king in check")
+        } else if piece == Piece::King && board.colored_pieces(side, Piece::Rook).has(to) {
+            format!("{colour} cannot castle on that side")
+        } else if board.pinned().has(from) {
+            format!("the {} on {from} is pinned, and cannot go there", piece_name(piece))
+        } else {
+            format!("the {} on {from} cannot go there", piece_name(piece))
+        }
+    }
+
+    /// Whether `side` has at most one minor piece or two knights, and nothing else.
+    fn cannot_force_mate(&self, side: Color) -> bool {
+        let count = |piece| self.board.colored_pieces(side, piece).len();
+        let besides_king = self.board.colors(side).len() - 1;
+        let has_only_knights = besides_king == count(Piece::Knight);
+        let has_lone_bishop = besides_king == 1 && count(Piece::Bishop) == 1;
+        (has_only_knights && besides_king <= 2) || has_lone_bishop
     }
 }
 
@@ -172,7 +195,7 @@ impl Game for Chess {
         let variant = settings.choice("variant", "standard", &variants)?;
         if variant == Variant::Chess960 {
             // Record both spellings as "960", so that they describe the same run.
-            settings.resolved.insert("variant".to_owned(), "960".into());
+            settings.resolve("variant", "960");
         }
         Ok(Rules { variant })
     }
@@ -199,23 +222,6 @@ impl Game for Chess {
         Self::read_book_to(rules, text, u32::MAX, add)
     }
 
-    fn read_book_to(
-        rules: &Rules,
-        text: &str,
-        plies: u32,
-        add: &mut dyn FnMut(&str) -> Result<()>,
-    ) -> Result<()> {
-        book::read::<Self>(rules, text, plies, |name| rules.check_variant(name), add)
-    }
-
-    fn polyglot_key(&self) -> Option<u64> {
-        Some(polyglot::key(&self.board))
-    }
-
-    fn polyglot_move(&self, bits: u16) -> Option<Move> {
-        polyglot::read_move(self, self.variant, bits)
-    }
-
     fn write_position(&self) -> String {
         self.to_string()
     }
@@ -225,7 +231,10 @@ impl Game for Chess {
     }
 
     fn turn(&self) -> Seat {
-        [Seat::First, Seat::Second][self.board.side_to_move() as usize]
+        match self.board.side_to_move() {
+            Color::White => Seat::First,
+            Color::Black => Seat::Second,
+        }
     }
 
     fn plies(&self) -> u32 {
@@ -240,21 +249,23 @@ impl Game for Chess {
         if self.outcome.is_some() {
             return Vec::new();
         }
-        let steps = board::legal_moves(&self.board);
-        steps
-            .into_iter()
-            .map(|board_move| self.move_from_board(board::unpack(board_move)))
-            .collect()
+        let board_moves = board::legal_moves(&self.board).into_iter().map(board::unpack);
+        board_moves.map(|board_move| self.move_from_board(board_move)).collect()
     }
 
     fn play(&mut self, mv: Move) -> Result<()> {
-        self.board.play_unchecked(self.legal_board_move(mv)?);
+        let board_move = self.legal_board_move(mv)?;
+        self.board.play_unchecked(board_move);
+
         self.halfmove_clock = self.board.halfmove_clock().into();
         if self.halfmove_clock == 0 {
             self.keys.clear();
         }
         self.keys.push(board::zobrist_key(&self.board));
-        self.move_number += u32::from(self.turn() == Seat::First);
+
+        if self.turn() == Seat::First {
+            self.move_number += 1;
+        }
         self.plies += 1;
         self.outcome = self.find_outcome();
         Ok(())
@@ -270,13 +281,15 @@ impl Game for Chess {
 
     /// Reads UCI or SAN. The king taking its rook is castling in standard chess too.
     fn read_move(&self, text: &str) -> Result<Move> {
-        match Move::parse(san::strip_suffixes(text)) {
-            Some(mv) if self.board.is_legal(mv.as_written()) => {
-                Ok(self.move_from_board(mv.as_written()))
-            }
-            Some(mv) => Ok(mv),
-            None => Ok(self.move_from_board(san::read(&self.board, text)?)),
+        let Some(mv) = Move::parse(san::strip_suffixes(text)) else {
+            let board_move = san::read(&self.board, text)?;
+            return Ok(self.move_from_board(board_move));
+        };
+        if self.board.is_legal(mv.as_written()) {
+            // In standard chess, this turns `e1h1` into `e1g1`.
+            return Ok(self.move_from_board(mv.as_written()));
         }
+        Ok(mv)
     }
 
     fn protocols(rules: &Rules) -> Vec<Protocol> {
@@ -286,37 +299,11 @@ impl Game for Chess {
         }
     }
 
-    fn halfmove_clock(&self) -> Option<u32> {
-        Some(self.halfmove_clock)
-    }
-
-    fn can_win(&self, seat: Seat) -> bool {
-        board::has_mating_material(&self.board, Color::ALL[seat.index()])
-    }
-
-    /// Some engines hold that nobody can force mate with one minor piece or two knights.
-    fn is_drawn_for_some_engines(&self) -> bool {
-        let cannot_force_mate = |side| {
-            let own = |piece| self.board.colored_pieces(side, piece).len();
-            let pieces = self.board.colors(side).len() - 1;
-            pieces <= 2 && pieces == own(Piece::Knight) || pieces == 1 && own(Piece::Bishop) == 1
-        };
-        Color::ALL.into_iter().all(cannot_force_mate)
-    }
-
-    fn play_on(&mut self) {
-        self.outcome.take_if(|_| board::has_legal_move(&self.board));
-    }
-
     fn record_format(rules: &Rules) -> Option<RecordFormat> {
         Some(match rules.variant {
             Variant::Standard => RecordFormat::Pgn,
             Variant::Chess960 => RecordFormat::PgnVariant("Chess960"),
         })
-    }
-
-    fn picture(&self) -> Picture {
-        Picture::of_fen(BoardKind::Chess, &self.write_position())
     }
 
     fn diagram(&self) -> String {
@@ -326,5 +313,45 @@ impl Game for Chess {
     /// Ignores the draw rules, as published perft values do.
     fn perft(&self, depth: u32) -> u64 {
         board::perft(&self.board, depth)
+    }
+}
+
+impl Hooks for Chess {
+    fn halfmove_clock(&self) -> Option<u32> {
+        Some(self.halfmove_clock)
+    }
+
+    fn can_win(&self, seat: Seat) -> bool {
+        self.has_mating_material(seat)
+    }
+
+    /// Some engines call a game drawn once neither side can force mate.
+    fn is_drawn_for_some_engines(&self) -> bool {
+        self.cannot_force_mate(Color::White) && self.cannot_force_mate(Color::Black)
+    }
+
+    fn polyglot_key(&self) -> Option<u64> {
+        Some(polyglot::key(&self.board))
+    }
+
+    fn polyglot_move(&self, bits: u16) -> Option<String> {
+        let board_move = polyglot::read_move(&self.board, self.variant, bits)?;
+        let next_key = board::zobrist_key(&board::after(&self.board, board_move));
+        if self.keys.contains(&next_key) {
+            return None;
+        }
+        Some(self.move_from_board(board_move).to_string())
+    }
+
+    fn picture(&self) -> Option<Picture> {
+        Some(Picture::of_fen(BoardKind::Chess, &self.write_position()))
+    }
+
+    fn play_on(&mut self) {
+        Chess::play_on(self);
+    }
+
+    fn read_book_to(rules: &Rules, text: &str, plies: u32, add: AddOpening) -> Result<()> {
+        book::read::<Self>(rules, text, plies, |name| rules.variant.check_pgn_tag(name), add)
     }
 }

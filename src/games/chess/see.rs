@@ -8,7 +8,8 @@ use cozy_chess::{
 
 use super::board::BoardMove;
 
-/// In pawns, by [`Piece::ALL`].
+/// The value of each of [`Piece::ALL`], in pawns. The padding to 8 spares a bounds check, since
+/// an index has three bits.
 const VALUES: [i32; 8] = [1, 3, 3, 5, 9, 100, 0, 0];
 
 /// Whether the legal capture of a `victim` by an `attacker`, both indices of [`Piece::ALL`], loses
@@ -16,25 +17,36 @@ const VALUES: [i32; 8] = [1, 3, 3, 5, 9, 100, 0, 0];
 /// ignored.
 #[inline(always)]
 pub fn loses_material(board: &Board, mv: BoardMove, attacker: usize, victim: usize) -> bool {
-    let (at_risk, gain) = (VALUES[attacker], VALUES[victim]);
+    let at_risk = VALUES[attacker];
+    let gain = VALUES[victim];
+    // A king's capture is legal only if nothing can recapture.
     at_risk > gain && attacker != Piece::King as usize && exchange_loses(board, mv, at_risk, gain)
 }
 
+/// Plays out the recaptures after `mv`, which has won `gain` with a piece worth `at_risk`.
 fn exchange_loses(board: &Board, mv: BoardMove, mut at_risk: i32, gain: i32) -> bool {
-    let (mover, mut occupied) = (board.side_to_move(), board.occupied() ^ mv.from.bitboard());
+    let mover = board.side_to_move();
+    let mut occupied = board.occupied() ^ mv.from.bitboard();
+    // What the mover has won so far, less what it has lost.
     let mut balance = gain;
     loop {
-        let Some(next) = take_cheapest_attacker(board, !mover, mv.to, &mut occupied) else {
+        let Some(theirs) = take_cheapest_attacker(board, !mover, mv.to, &mut occupied) else {
             return false;
         };
         balance -= at_risk;
-        if balance >= 0 || balance + next < 0 {
-            return balance < 0;
+        if balance >= 0 {
+            return false;
         }
+        if balance + theirs < 0 {
+            // Even taking the recapturing piece would not make up the loss.
+            return true;
+        }
+
         let Some(ours) = take_cheapest_attacker(board, mover, mv.to, &mut occupied) else {
             return true;
         };
-        (balance, at_risk) = (balance + next, ours);
+        balance += theirs;
+        at_risk = ours;
     }
 }
 
@@ -46,8 +58,9 @@ fn take_cheapest_attacker(
     target: Square,
     occupied: &mut BitBoard,
 ) -> Option<i32> {
-    let (diagonal, straight) =
-        (get_bishop_moves(target, *occupied), get_rook_moves(target, *occupied));
+    let diagonal = get_bishop_moves(target, *occupied);
+    let straight = get_rook_moves(target, *occupied);
+    // The squares from which each of `Piece::ALL` would attack `target`.
     let attacks = [
         get_pawn_attacks(target, !side),
         get_knight_moves(target),
@@ -86,7 +99,8 @@ mod tests {
         for (placement, expected) in cases {
             let board: Board = format!("{placement} w - - 0 1").parse().unwrap();
             let mv: BoardMove = "d2d5".parse().unwrap();
-            let [attacker, victim] = [mv.from, mv.to].map(|square| piece_index_on(&board, square));
+            let attacker = piece_index_on(&board, mv.from);
+            let victim = piece_index_on(&board, mv.to);
             assert_eq!(loses_material(&board, mv, attacker, victim), expected, "{placement}");
         }
     }

@@ -1,30 +1,39 @@
-//! The stones: captures and area.
+//! The stones on a Go board: what a stone captures, and whose area each point is.
 
 use std::sync::LazyLock;
 
 use crate::game_api::Seat;
 use crate::seed::{Purpose, derive};
 
-/// Points count by rows from the bottom left.
+/// The least and the greatest side of a board.
+pub const MIN_SIZE: u8 = 5;
+pub const MAX_SIZE: u8 = 25;
+
+/// A square board. A point is an index that counts by rows from the bottom left.
 #[derive(Clone, Debug)]
 pub struct Board {
     pub size: usize,
+    /// The owner of the stone on each point.
     pub stones: Vec<Option<Seat>>,
     /// The Zobrist key of the stones.
     pub key: u64,
 }
 
-/// What a stone would do.
+/// What a stone would do if it were played.
 pub struct Placement {
-    point: usize,
+    pub point: usize,
     seat: Seat,
     captured: Vec<usize>,
+    /// The board's Zobrist key afterwards.
     pub key: u64,
 }
 
+/// The Zobrist key of one stone.
 fn stone_key(point: usize, seat: Seat) -> u64 {
-    static KEYS: LazyLock<Vec<u64>> =
-        LazyLock::new(|| (0..2 * 25 * 25).map(|at| derive(0, Purpose::Move, at)).collect());
+    static KEYS: LazyLock<Vec<u64>> = LazyLock::new(|| {
+        let points = u64::from(MAX_SIZE).pow(2);
+        (0..2 * points).map(|index| derive(0, Purpose::Move, index)).collect()
+    });
     KEYS[2 * point + seat.index()]
 }
 
@@ -33,71 +42,113 @@ impl Board {
         Self { size, stones: vec![None; size * size], key: 0 }
     }
 
+    pub fn is_empty(&self, point: usize) -> bool {
+        self.stones[point].is_none()
+    }
+
     fn neighbours(&self, point: usize) -> impl Iterator<Item = usize> + use<> {
-        let (size, x, y) = (self.size, point % self.size, point / self.size);
-        let [left, down] = [(x > 0).then(|| point - 1), (y > 0).then(|| point - size)];
-        let [right, up] =
-            [(x + 1 < size).then_some(point + 1), (y + 1 < size).then_some(point + size)];
+        let size = self.size;
+        let column = point % size;
+        let row = point / size;
+
+        let left = (column > 0).then(|| point - 1);
+        let down = (row > 0).then(|| point - size);
+        let right = (column + 1 < size).then_some(point + 1);
+        let up = (row + 1 < size).then_some(point + size);
         [left, down, right, up].into_iter().flatten()
     }
 
-    /// The connected points that hold what `start` does, unless `stop` is true of one beside them.
-    fn region(&self, start: usize, mut stop: impl FnMut(usize) -> bool) -> Option<Vec<usize>> {
-        let (mut region, mut next) = (vec![start], 0);
-        while let Some(&point) = region.get(next) {
-            for beside in self.neighbours(point) {
-                if self.stones[beside] != self.stones[start] {
-                    if stop(beside) {
+    /// The connected points that hold what `start` does: a group of stones, or an empty region.
+    /// Gives up with `None` as soon as `give_up_at` is true of a point on the region's border.
+    fn region(&self, start: usize, give_up_at: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
+        let mut region = vec![start];
+        let mut visited = 0;
+        while let Some(&point) = region.get(visited) {
+            for neighbour in self.neighbours(point) {
+                if self.stones[neighbour] != self.stones[start] {
+                    if give_up_at(neighbour) {
                         return None;
                     }
-                } else if !region.contains(&beside) {
-                    region.push(beside);
+                } else if !region.contains(&neighbour) {
+                    region.push(neighbour);
                 }
             }
-            next += 1;
+            visited += 1;
         }
         Some(region)
     }
 
-    /// A stone on the empty `point`. `None` if that is suicide.
+    /// The group that includes `stone`, if it has no liberty other than `liberty`.
+    fn group_in_atari(&self, stone: usize, liberty: usize) -> Option<Vec<usize>> {
+        self.region(stone, |border| border != liberty && self.is_empty(border))
+    }
+
+    /// What a stone of `seat` would do on the empty `point`. `None` if that is suicide.
     pub fn try_stone(&self, point: usize, seat: Seat) -> Option<Placement> {
-        let (mut captured, mut has_liberty) = (Vec::new(), false);
-        for beside in self.neighbours(point) {
-            let in_atari = || self.region(beside, |at| at != point && self.stones[at].is_none());
-            match self.stones[beside] {
+        let mut captured = Vec::new();
+        let mut has_liberty = false;
+        for neighbour in self.neighbours(point) {
+            match self.stones[neighbour] {
                 None => has_liberty = true,
-                Some(own) if own == seat => has_liberty = has_liberty || in_atari().is_none(),
-                Some(_) if captured.contains(&beside) => {}
-                Some(_) => captured.extend(in_atari().unwrap_or_default()),
-            }
-        }
-        let with_stone = self.key ^ stone_key(point, seat);
-        let key = captured.iter().fold(with_stone, |key, &at| key ^ stone_key(at, seat.other()));
-        (has_liberty || !captured.is_empty()).then_some(Placement { point, seat, captured, key })
-    }
-
-    pub fn place(&mut self, Placement { point, seat, captured, key }: Placement) {
-        captured.into_iter().for_each(|at| self.stones[at] = None);
-        (self.stones[point], self.key) = (Some(seat), key);
-    }
-
-    /// Black's area less White's. An area is a side's stones, and the empty points that reach only those.
-    pub fn area_lead(&self) -> i32 {
-        let (mut lead, mut is_counted) = (0, vec![false; self.stones.len()]);
-        for point in 0..self.stones.len() {
-            if let Some(seat) = self.stones[point] {
-                lead += [1, -1][seat.index()];
-            } else if !is_counted[point] {
-                let mut reaches = [0, 0];
-                let region = self.region(point, |at| {
-                    self.stones[at].iter().for_each(|seat| reaches[seat.index()] = 1);
-                    false
-                });
-                for at in region.unwrap_or_default() {
-                    (is_counted[at], lead) = (true, lead + reaches[0] - reaches[1]);
+                Some(owner) if owner == seat => {
+                    has_liberty = has_liberty || self.group_in_atari(neighbour, point).is_none();
+                }
+                Some(_) => {
+                    if !captured.contains(&neighbour)
+                        && let Some(group) = self.group_in_atari(neighbour, point)
+                    {
+                        captured.extend(group);
+                    }
                 }
             }
         }
-        lead
+        if !has_liberty && captured.is_empty() {
+            return None;
+        }
+
+        let mut key = self.key ^ stone_key(point, seat);
+        for &stone in &captured {
+            key ^= stone_key(stone, seat.other());
+        }
+        Some(Placement { point, seat, captured, key })
+    }
+
+    /// Plays a stone that [`Board::try_stone`] has tried on this position.
+    pub fn place(&mut self, placement: Placement) {
+        for stone in placement.captured {
+            self.stones[stone] = None;
+        }
+        self.stones[placement.point] = Some(placement.seat);
+        self.key = placement.key;
+    }
+
+    /// Black's area less White's. A side's area is its stones, and the empty regions that touch only
+    /// its stones.
+    pub fn area_lead(&self) -> i32 {
+        let mut areas = [0; 2];
+        let mut is_counted = vec![false; self.stones.len()];
+        for point in 0..self.stones.len() {
+            if let Some(seat) = self.stones[point] {
+                areas[seat.index()] += 1;
+            } else if !is_counted[point] {
+                let region = self.region(point, |_| false).unwrap_or_default();
+                if let Some(seat) = self.territory_owner(&region) {
+                    areas[seat.index()] += region.len() as i32;
+                }
+                for empty in region {
+                    is_counted[empty] = true;
+                }
+            }
+        }
+        let [black, white] = areas;
+        black - white
+    }
+
+    /// The side whose stones alone touch an empty `region`.
+    fn territory_owner(&self, region: &[usize]) -> Option<Seat> {
+        let neighbours = region.iter().flat_map(|&point| self.neighbours(point));
+        let mut owners = neighbours.filter_map(|point| self.stones[point]);
+        let first = owners.next()?;
+        owners.all(|owner| owner == first).then_some(first)
     }
 }

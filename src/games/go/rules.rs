@@ -2,39 +2,79 @@
 
 use std::collections::HashSet;
 
-use super::board::{Board, Placement};
+use super::board::{Board, MAX_SIZE, MIN_SIZE, Placement};
 use crate::error::{Error, Result};
-use crate::game_api::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat};
+use crate::game_api::{BoardKind, Bot, Game, Hooks, Outcome, Picture, Protocol, RecordFormat};
 use crate::game_api::{GO_COLUMNS, PASS, START, Seat, Settings, go_point};
 use crate::seed::Rng;
 use crate::text::span_of;
+
+/// Which repetitions a stone may not bring about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Superko {
+    /// Any earlier arrangement of the stones.
+    Positional,
+    /// An earlier arrangement of the stones with the same side to move.
+    Situational,
+}
+
+impl Superko {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Positional => "positional",
+            Self::Situational => "situational",
+        }
+    }
+}
 
 /// The board, the komi and the superko rule. The default is 19x19, 7.5 and positional superko.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rules {
     size: u8,
-    /// Twice the komi.
-    half_points: i16,
-    is_situational: bool,
+    half_points_of_komi: i16,
+    superko: Superko,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { size: 19, half_points: 15, is_situational: false }
+        Self { size: 19, half_points_of_komi: 15, superko: Superko::Positional }
     }
 }
 
 impl Rules {
-    /// These rules on a board of this side, which is clamped to from 5 to 25.
+    /// These rules on a board of this side, which is clamped to the range from 5 to 25.
     #[must_use]
     pub fn with_size(self, size: u8) -> Self {
-        Self { size: size.clamp(5, 25), ..self }
+        Self { size: size.clamp(MIN_SIZE, MAX_SIZE), ..self }
+    }
+
+    fn komi(self) -> f64 {
+        f64::from(self.half_points_of_komi) / 2.0
     }
 }
 
 /// A stone or a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Move(Option<u16>);
+pub struct Move {
+    /// `None` for a pass.
+    point: Option<u16>,
+}
+
+impl Move {
+    const PASS: Self = Self { point: None };
+
+    fn stone(point: usize) -> Self {
+        Self { point: Some(point as u16) }
+    }
+}
+
+/// What the superko rule compares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Situation {
+    board_key: u64,
+    /// `None` under positional superko.
+    to_move: Option<Seat>,
+}
 
 /// A game of Go. Its position is written as its moves so far, such as `D4,Q16,pass`.
 #[derive(Clone, Debug)]
@@ -45,43 +85,85 @@ pub struct Go {
     /// How many of the moves were in the starting position. `plies` does not count them.
     initial_moves: usize,
     /// What superko forbids a stone to bring about again.
-    seen: HashSet<(u64, Option<Seat>)>,
+    seen: HashSet<Situation>,
     /// The board's key before the last move. Retaking a ko would restore it.
     previous_key: u64,
 }
 
 impl Go {
-    fn situation(&self, key: u64, to_move: Seat) -> (u64, Option<Seat>) {
-        (key, self.rules.is_situational.then_some(to_move))
+    /// Black's area less White's and the komi, once two passes in a row have ended the game.
+    pub fn score(&self) -> Option<f64> {
+        self.is_over().then(|| f64::from(self.board.area_lead()) - self.rules.komi())
+    }
+
+    /// The stones that superko forbids, and that the simple ko rule would allow.
+    pub fn moves_banned_by_superko(&self) -> Vec<Move> {
+        self.placements()
+            .filter(|placement| self.repeats(placement) && placement.key != self.previous_key)
+            .map(|placement| Move::stone(placement.point))
+            .collect()
+    }
+
+    fn situation(&self, board_key: u64, to_move: Seat) -> Situation {
+        let to_move = match self.rules.superko {
+            Superko::Positional => None,
+            Superko::Situational => Some(to_move),
+        };
+        Situation { board_key, to_move }
+    }
+
+    /// Adds the current situation to those that superko forbids.
+    fn remember_situation(&mut self) {
+        self.seen.insert(self.situation(self.board.key, self.turn()));
     }
 
     fn is_over(&self) -> bool {
-        self.moves.ends_with(&[Move(None); 2])
+        self.moves.ends_with(&[Move::PASS, Move::PASS])
     }
 
+    /// Whether superko forbids `placement`.
     fn repeats(&self, placement: &Placement) -> bool {
         self.seen.contains(&self.situation(placement.key, self.turn().other()))
     }
 
-    /// Each stone that only superko may forbid.
-    fn placements(&self) -> impl Iterator<Item = (Move, Placement)> {
-        let empty = (0..self.board.stones.len()).filter(|&at| self.board.stones[at].is_none());
-        empty.filter_map(|at| Some((Move(Some(at as u16)), self.board.try_stone(at, self.turn())?)))
+    /// Each stone that the side to move could play if there were no ko rule.
+    fn placements(&self) -> impl Iterator<Item = Placement> {
+        (0..self.board.stones.len())
+            .filter(|&point| self.board.is_empty(point))
+            .filter_map(|point| self.board.try_stone(point, self.turn()))
     }
 
-    fn placement(&self, point: usize) -> Result<Placement, &'static str> {
-        if self.board.stones.get(point) != Some(&None) {
+    /// What a stone on `point` does, or why it is illegal.
+    fn legal_placement(&self, point: usize) -> Result<Placement, &'static str> {
+        if point >= self.board.stones.len() || !self.board.is_empty(point) {
             return Err("the point is not empty");
         }
         let placement = self.board.try_stone(point, self.turn()).ok_or("it is suicide")?;
-        if self.repeats(&placement) { Err("it repeats an earlier position") } else { Ok(placement) }
+        if self.repeats(&placement) {
+            return Err("it repeats an earlier position");
+        }
+        Ok(placement)
     }
 
-    /// The letters of each row, from the top.
-    fn rows(&self, [black, white]: [char; 2]) -> impl Iterator<Item = Vec<char>> {
-        let letter = move |stone: &Option<Seat>| stone.map_or('.', |it| [black, white][it.index()]);
+    fn illegal_move_error(&self, mv: Move, reason: &str) -> Error {
+        Error::input(format!("{} is illegal: {reason}", self.write_move(mv)))
+            .help("choose another move")
+    }
+
+    /// Each row from the top, with these letters for the stones and `.` for an empty point.
+    fn rows(&self, black: char, white: char) -> impl Iterator<Item = String> {
+        let letter = move |stone: &Option<Seat>| match stone {
+            Some(Seat::First) => black,
+            Some(Seat::Second) => white,
+            None => '.',
+        };
         self.board.stones.rchunks(self.board.size).map(move |row| row.iter().map(letter).collect())
     }
+}
+
+/// `letters` with a space before each.
+fn spaced(letters: &str) -> String {
+    letters.chars().flat_map(|letter| [' ', letter]).collect()
 }
 
 impl Game for Go {
@@ -93,47 +175,71 @@ impl Game for Go {
     type View = Self;
 
     fn rules(settings: &mut Settings) -> Result<Rules> {
-        let size = settings.count("size", 19, 5..=25)? as u8;
-        let komi = settings.number("komi", 7.5, -150.0..=150.0)?;
-        if (2.0 * komi).fract() != 0.0 {
+        let default = Rules::default();
+        let sizes = MIN_SIZE.into()..=MAX_SIZE.into();
+        let size = settings.count("size", default.size.into(), sizes)? as u8;
+
+        let komi = settings.number("komi", default.komi(), -150.0..=150.0)?;
+        let half_points = 2.0 * komi;
+        if half_points.fract() != 0.0 {
             return Err(Error::input(format!("`komi` cannot be {komi}"))
                 .help("give whole or half points, such as 7.5"));
         }
-        let kinds = [("positional", false), ("situational", true)];
-        let is_situational = settings.choice("superko", "positional", &kinds)?;
-        Ok(Rules { size, half_points: (2.0 * komi) as i16, is_situational })
+
+        let kinds = [Superko::Positional, Superko::Situational].map(|kind| (kind.name(), kind));
+        let superko = settings.choice("superko", default.superko.name(), &kinds)?;
+        Ok(Rules { size, half_points_of_komi: half_points as i16, superko })
     }
 
     fn bots() -> Vec<Bot<Self>> {
         Vec::new()
     }
 
-    fn new(&rules: &Rules) -> Self {
-        let (board, moves, seen) = (Board::new(rules.size.into()), Vec::new(), HashSet::new());
-        let mut game = Self { rules, board, moves, initial_moves: 0, seen, previous_key: 0 };
-        game.seen.insert(game.situation(0, Seat::First));
+    fn new(rules: &Rules) -> Self {
+        let mut game = Self {
+            rules: *rules,
+            board: Board::new(rules.size.into()),
+            moves: Vec::new(),
+            initial_moves: 0,
+            seen: HashSet::new(),
+            previous_key: 0,
+        };
+        game.remember_situation();
         game
     }
 
-    /// Two stones a side, on the third line or further in. Under 9x9, on the second.
+    /// Two stones a side, on the third line or further in. Under 9x9, on the second or further in.
     fn opening(rules: &Rules, seed: u64) -> Self {
-        let size = u16::from(rules.size);
-        let lines = if size < 9 { 1..size - 1 } else { 2..size - 2 };
-        let points = lines.clone().flat_map(|y| lines.clone().map(move |x| y * size + x));
-        let mut points = Vec::from_iter(points);
+        let size = usize::from(rules.size);
+        let margin = if size < 9 { 1 } else { 2 };
+        let mut points = Vec::new();
+        for row in margin..size - margin {
+            for column in margin..size - margin {
+                points.push(row * size + column);
+            }
+        }
         Rng::new(seed).shuffle(&mut points);
-        // A position then has only one spelling.
-        points[..4].chunks_mut(2).for_each(<[_]>::sort_unstable);
+
+        // Each side plays its stones in sorted order, so that a position has only one spelling.
+        let mut black = [points[0], points[1]];
+        let mut white = [points[2], points[3]];
+        black.sort_unstable();
+        white.sort_unstable();
+
         let mut game = Self::new(rules);
-        // So few stones away from the edge are always legal.
-        let _ = [0, 2, 1, 3].into_iter().try_for_each(|at| game.play(Move(Some(points[at]))));
+        for point in [black[0], white[0], black[1], white[1]] {
+            game.play(Move::stone(point)).expect("four stones away from the edge are legal");
+        }
         Self { initial_moves: game.moves.len(), ..game }
     }
 
     fn read_position(rules: &Rules, text: &str) -> Result<Self> {
         let mut game = Self::new(rules);
+        if text == START {
+            return Ok(game);
+        }
         let words = text.split(|c: char| c == ',' || c.is_whitespace());
-        for word in words.filter(|word| !word.is_empty() && text != START) {
+        for word in words.filter(|word| !word.is_empty()) {
             let played = game.read_move(word).and_then(|mv| game.play(mv));
             played.map_err(|error| error.at(span_of(word, text)))?;
         }
@@ -141,12 +247,15 @@ impl Game for Go {
     }
 
     fn write_position(&self) -> String {
-        let words = Vec::from_iter(self.moves.iter().map(|&mv| self.write_move(mv)));
-        if words.is_empty() { START.to_owned() } else { words.join(",") }
+        if self.moves.is_empty() {
+            return START.to_owned();
+        }
+        let words: Vec<String> = self.moves.iter().map(|&mv| self.write_move(mv)).collect();
+        words.join(",")
     }
 
     fn turn(&self) -> Seat {
-        [Seat::First, Seat::Second][self.moves.len() % 2]
+        Seat::after_plies(self.moves.len())
     }
 
     fn plies(&self) -> u32 {
@@ -158,80 +267,101 @@ impl Game for Go {
     }
 
     fn legal_moves(&self) -> Vec<Move> {
-        let stones = self.placements().filter(|(_, it)| !self.repeats(it)).map(|(mv, _)| mv);
-        if self.is_over() { Vec::new() } else { stones.chain([Move(None)]).collect() }
+        if self.is_over() {
+            return Vec::new();
+        }
+        let legal = self.placements().filter(|placement| !self.repeats(placement));
+        legal.map(|placement| Move::stone(placement.point)).chain([Move::PASS]).collect()
     }
 
     fn play(&mut self, mv: Move) -> Result<()> {
-        let placement = match mv.0 {
-            _ if self.is_over() => Err("the game is over"),
-            point => point.map(|point| self.placement(point.into())).transpose(),
-        };
-        let placement = placement.map_err(|reason| {
-            Error::input(format!("{} is illegal: {reason}", self.write_move(mv)))
-                .help("choose another move")
-        })?;
-        self.previous_key = self.board.key;
-        placement.into_iter().for_each(|it| self.board.place(it));
+        if self.is_over() {
+            return Err(self.illegal_move_error(mv, "the game is over"));
+        }
+        let key_before = self.board.key;
+        if let Some(point) = mv.point {
+            let placement = self
+                .legal_placement(point.into())
+                .map_err(|reason| self.illegal_move_error(mv, reason))?;
+            self.board.place(placement);
+        }
+
+        self.previous_key = key_before;
         self.moves.push(mv);
-        self.seen.insert(self.situation(self.board.key, self.turn()));
+        self.remember_situation();
         Ok(())
     }
 
     fn outcome(&self) -> Option<Outcome> {
-        Some(match self.final_margin()? {
-            0.0 => Outcome::draw("points"),
-            0.0.. => Outcome::win(Seat::First, "points"),
-            _ => Outcome::win(Seat::Second, "points"),
-        })
-    }
-
-    fn final_margin(&self) -> Option<f64> {
-        let komi = f64::from(self.rules.half_points) / 2.0;
-        self.is_over().then(|| f64::from(self.board.area_lead()) - komi)
-    }
-
-    fn write_move(&self, Move(point): Move) -> String {
-        let size = self.board.size;
-        let name = |at: usize| format!("{}{}", &GO_COLUMNS[at % size..][..1], at / size + 1);
-        point.map_or(PASS.to_owned(), |point| name(point.into()))
-    }
-
-    fn read_move(&self, text: &str) -> Result<Move> {
-        let size = self.rules.size;
-        match go_point(text).filter(|&(x, y)| x.max(y) < size) {
-            Some((x, y)) => Ok(Move(Some(u16::from(y) * u16::from(size) + u16::from(x)))),
-            None if text.eq_ignore_ascii_case(PASS) => Ok(Move(None)),
-            None => Err(Error::input(format!("`{text:.20}` is no point of a {size}x{size} board"))
-                .help("write a point as in D4, where the columns have no I, or write `pass`")),
+        let black_lead = self.score()?;
+        if black_lead > 0.0 {
+            Some(Outcome::win(Seat::First, "points"))
+        } else if black_lead < 0.0 {
+            Some(Outcome::win(Seat::Second, "points"))
+        } else {
+            Some(Outcome::draw("points"))
         }
     }
 
-    fn protocols(&Rules { size, half_points, is_situational }: &Rules) -> Vec<Protocol> {
-        let superko = if is_situational { "situational" } else { "positional" };
-        let protocol = Protocol::new("gtp").with_variant(superko).with_board_size(size);
-        vec![Protocol { half_points_of_komi: Some(half_points), ..protocol }]
+    fn write_move(&self, mv: Move) -> String {
+        let Some(point) = mv.point.map(usize::from) else {
+            return PASS.to_owned();
+        };
+        let column = char::from(GO_COLUMNS.as_bytes()[point % self.board.size]);
+        let row = point / self.board.size + 1;
+        format!("{column}{row}")
     }
 
-    /// Every engine knows simple ko, and not all know superko.
-    fn banned_moves(&self) -> Vec<Move> {
-        let is_banned = |it: &Placement| self.repeats(it) && it.key != self.previous_key;
-        self.placements().filter(|(_, it)| is_banned(it)).map(|(mv, _)| mv).collect()
+    fn read_move(&self, text: &str) -> Result<Move> {
+        if text.eq_ignore_ascii_case(PASS) {
+            return Ok(Move::PASS);
+        }
+        let size = self.rules.size;
+        if let Some((column, row)) = go_point(text)
+            && column < size
+            && row < size
+        {
+            return Ok(Move::stone(usize::from(row) * usize::from(size) + usize::from(column)));
+        }
+        Err(Error::input(format!("`{text:.20}` is no point of a {size}x{size} board"))
+            .help("write a point as in D4, where the columns have no I, or write `pass`"))
+    }
+
+    fn protocols(rules: &Rules) -> Vec<Protocol> {
+        let gtp =
+            Protocol::new("gtp").with_variant(rules.superko.name()).with_board_size(rules.size);
+        vec![Protocol { half_points_of_komi: Some(rules.half_points_of_komi), ..gtp }]
     }
 
     fn record_format(rules: &Rules) -> Option<RecordFormat> {
-        Some(RecordFormat::GoSgf { size: rules.size, half_points_of_komi: rules.half_points })
-    }
-
-    fn picture(&self) -> Picture {
-        let cells = self.rows(['b', 'w']).flatten().collect();
-        Picture { board: BoardKind::Go { size: self.board.size }, cells }
+        Some(RecordFormat::GoSgf {
+            size: rules.size,
+            half_points_of_komi: rules.half_points_of_komi,
+        })
     }
 
     fn diagram(&self) -> String {
-        let spaced = |row: Vec<char>| String::from_iter(row.into_iter().flat_map(|it| [' ', it]));
-        let rows = self.rows(['X', 'O']).zip((1..=self.board.size).rev());
-        let rows = String::from_iter(rows.map(|(row, rank)| format!("{rank:2}{}\n", spaced(row))));
-        format!("{rows}  {}", spaced(GO_COLUMNS.chars().take(self.board.size).collect()))
+        let size = self.board.size;
+        let mut text = String::new();
+        for (number, row) in (1..=size).rev().zip(self.rows('X', 'O')) {
+            text.push_str(&format!("{number:2}{}\n", spaced(&row)));
+        }
+        format!("{text}  {}", spaced(&GO_COLUMNS[..size]))
+    }
+}
+
+impl Hooks for Go {
+    /// Every engine knows simple ko, and not all know superko.
+    fn banned_moves(&self) -> Vec<String> {
+        self.moves_banned_by_superko().into_iter().map(|mv| self.write_move(mv)).collect()
+    }
+
+    fn final_margin(&self) -> Option<f64> {
+        self.score()
+    }
+
+    fn picture(&self) -> Option<Picture> {
+        let board = BoardKind::Go { size: self.board.size };
+        Some(Picture { board, cells: self.rows('b', 'w').collect() })
     }
 }

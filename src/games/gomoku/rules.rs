@@ -6,7 +6,7 @@ use super::board::{Board, MAX_SIZE, MIN_SIZE, Point, line_points};
 use super::renju::{self, Foul};
 use super::{Move, bots, notation, openings};
 use crate::error::{Error, Result};
-use crate::game_api::{BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat};
+use crate::game_api::{BoardKind, Bot, Game, Hooks, Outcome, Picture, Protocol, RecordFormat};
 use crate::game_api::{START, Seat, Settings, gomoku_points};
 
 /// What wins, and what Black may not play.
@@ -58,6 +58,7 @@ impl Default for Rules {
 pub struct Gomoku {
     pub(super) rule: Rule,
     pub(super) board: Board,
+    /// The stones in the order of play, Black's first.
     stones: Vec<Move>,
     /// How many of the stones were in the starting position. `plies` does not count them.
     initial_stones: usize,
@@ -76,33 +77,45 @@ impl Gomoku {
         let mover = self.turn();
         self.board.toggle(mover, mv.0);
         self.stones.push(mv);
-        let wins = |length| length == 5 || (length > 5 && self.rule.overline_wins(mover));
-        self.outcome = if line_points(mv.0).iter().any(|&at| wins(self.board.run(mover, at).length))
-        {
+        self.outcome = self.outcome_after(mover, mv.0);
+    }
+
+    /// How the game has ended, if it has, once `mover` has put a stone on `point`.
+    fn outcome_after(&self, mover: Seat, point: Point) -> Option<Outcome> {
+        let is_winning = |length| length == 5 || (length > 5 && self.rule.overline_wins(mover));
+        let has_five =
+            line_points(point).iter().any(|&at| is_winning(self.board.run(mover, at).length));
+        if has_five {
             Some(Outcome::win(mover, "five"))
         } else if self.legal_points().next().is_some() {
             None
         } else if self.board.empty_points().next().is_some() {
+            // Renju forbids Black every point that is left.
             Some(Outcome::win(mover, "no-legal-move"))
         } else {
             Some(Outcome::draw("full-board"))
-        };
+        }
     }
 
-    fn illegal_move_error(&self, mv: Move) -> Option<Error> {
+    /// Refuses an illegal move, and says why.
+    fn check_legal(&self, mv: Move) -> Result<()> {
         let illegal = |reason: &str| Error::input(format!("{mv} is illegal: {reason}"));
         if self.outcome.is_some() {
-            Some(illegal("the game is over").help("remove the moves from here on"))
-        } else if let Some(seat) = self.board.at(mv.0) {
-            let reason = format!("{} has a stone there", Self::SEAT_NAMES[seat.index()]);
-            Some(illegal(&reason).help("choose an empty point"))
-        } else if !self.board.is_empty(mv.0) {
-            Some(notation::off_board(&mv.to_string(), self.board.size()))
-        } else {
-            let foul = self.rule.foul(&self.board, self.turn(), mv.0)?;
-            let reason = format!("it makes {}, which renju forbids to Black", foul.name());
-            Some(illegal(&reason).help("choose another point, or change the rules' `rule`"))
+            return Err(illegal("the game is over").help("remove the moves from here on"));
         }
+        if let Some(seat) = self.board.at(mv.0) {
+            let reason = format!("{} has a stone there", Self::SEAT_NAMES[seat.index()]);
+            return Err(illegal(&reason).help("choose an empty point"));
+        }
+        // A point that has no stone and is not empty is off the board.
+        if !self.board.is_empty(mv.0) {
+            return Err(notation::off_board(&mv.to_string(), self.board.size()));
+        }
+        if let Some(foul) = self.rule.foul(&self.board, self.turn(), mv.0) {
+            let reason = format!("it makes {}, which renju forbids to Black", foul.name());
+            return Err(illegal(&reason).help("choose another point, or change the rules' `rule`"));
+        }
+        Ok(())
     }
 }
 
@@ -111,7 +124,10 @@ impl fmt::Display for Gomoku {
         if self.stones.is_empty() {
             return f.write_str(START);
         }
-        self.stones.iter().try_for_each(|stone| write!(f, "{stone}"))
+        for stone in &self.stones {
+            write!(f, "{stone}")?;
+        }
+        Ok(())
     }
 }
 
@@ -163,7 +179,7 @@ impl Game for Gomoku {
     }
 
     fn turn(&self) -> Seat {
-        [Seat::First, Seat::Second][self.stones.len() % 2]
+        Seat::after_plies(self.stones.len())
     }
 
     fn plies(&self) -> u32 {
@@ -179,9 +195,7 @@ impl Game for Gomoku {
     }
 
     fn play(&mut self, mv: Move) -> Result<()> {
-        if let Some(error) = self.illegal_move_error(mv) {
-            return Err(error);
-        }
+        self.check_legal(mv)?;
         self.put(mv);
         Ok(())
     }
@@ -207,25 +221,35 @@ impl Game for Gomoku {
         vec![Protocol::new("gomocup").with_variant(variant).with_board_size(rules.size)]
     }
 
-    fn is_foul(&self, mv: Move) -> bool {
-        self.board.is_empty(mv.0) && self.rule.foul(&self.board, self.turn(), mv.0).is_some()
-    }
-
     fn record_format(rules: &Rules) -> Option<RecordFormat> {
         let rule = Self::protocols(rules)[0].gomocup_rule();
         Some(RecordFormat::GomokuSgf { size: rules.size, rule })
     }
 
-    fn picture(&self) -> Picture {
-        let (size, position) = (usize::from(self.board.size()), self.write_position());
-        let mut cells = vec!['.'; size * size];
-        for ((x, y), stone) in gomoku_points(&position).zip(['b', 'w'].into_iter().cycle()) {
-            cells[(size - 1 - usize::from(y)) * size + usize::from(x)] = stone;
-        }
-        Picture { board: BoardKind::Gomoku { size }, cells: cells.into_iter().collect() }
-    }
-
     fn diagram(&self) -> String {
         notation::diagram(&self.board)
+    }
+}
+
+impl Hooks for Gomoku {
+    /// In renju, Black loses by playing on a forbidden point.
+    fn is_foul(&self, mv: &str) -> bool {
+        let Ok(Move(point)) = self.read_move(mv) else {
+            return false;
+        };
+        self.board.is_empty(point) && self.rule.foul(&self.board, self.turn(), point).is_some()
+    }
+
+    fn picture(&self) -> Option<Picture> {
+        let size = usize::from(self.board.size());
+        let stones: String = self.stones.iter().map(Move::to_string).collect();
+        let colours = ['b', 'w'].into_iter().cycle();
+
+        let mut cells = vec!['.'; size * size];
+        for ((file, rank), colour) in gomoku_points(&stones).zip(colours) {
+            let row_from_top = size - 1 - usize::from(rank);
+            cells[row_from_top * size + usize::from(file)] = colour;
+        }
+        Some(Picture { board: BoardKind::Gomoku { size }, cells: cells.into_iter().collect() })
     }
 }

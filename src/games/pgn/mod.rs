@@ -12,8 +12,8 @@ use memchr::{memchr, memchr_iter, memrchr};
 
 use self::record::Move;
 pub use self::record::Record;
-use self::tag::{split_tag, starts_with_tag};
-use self::token::{RESULTS, Token};
+use self::tag::{Tag, split_tag, starts_with_tag};
+use self::token::{RESULTS, Scanner, Token};
 use crate::error::Result;
 
 /// No real game has this many tags. The limit keeps the linear search for a tag cheap.
@@ -26,23 +26,23 @@ pub fn has_tags(text: &str) -> bool {
 
 /// Whether a text has tags, or starts as PGN does: with a tag, a comment or a move number.
 pub fn is_pgn(text: &str) -> bool {
-    let mut reader = games(text);
-    reader.skip_blanks();
-    let after_digits = reader.rest.trim_start_matches(|c: char| c.is_ascii_digit());
-    has_tags(text)
-        || reader.rest.starts_with(['[', '{'])
-        || (after_digits.len() < reader.rest.len() && after_digits.starts_with(['.', '．', '、']))
+    let mut scanner = Scanner::new(text);
+    scanner.skip_blanks();
+    let start = scanner.rest;
+    let after_digits = start.trim_start_matches(|c: char| c.is_ascii_digit());
+    let starts_with_move_number =
+        after_digits.len() < start.len() && after_digits.starts_with(['.', '．', '、']);
+    has_tags(text) || start.starts_with(['[', '{']) || starts_with_move_number
 }
 
 /// Iterates over the games in `text`, and stops after the first error.
 pub fn games(text: &str) -> Games<'_> {
-    Games { text, rest: text, blank_line_finder: None }
+    Games { scanner: Scanner::new(text), blank_line_finder: None }
 }
 
 /// The reader that [`games`] returns.
 pub struct Games<'a> {
-    text: &'a str,
-    rest: &'a str,
+    scanner: Scanner<'a>,
     /// Set only by [`Games::skipping_moves`].
     blank_line_finder: Option<Finder<'static>>,
 }
@@ -51,7 +51,41 @@ impl<'a> Iterator for Games<'a> {
     type Item = Result<Record<'a>>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.read_game().inspect_err(|_| self.rest = "").transpose()
+        let game = self.read_game();
+        if game.is_err() {
+            self.scanner.rest = "";
+        }
+        game.transpose()
+    }
+}
+
+/// A token, with what is needed to tell whether it starts another game.
+struct TokenInPlace<'a> {
+    token: Token<'a>,
+    /// The token's own text.
+    source: &'a str,
+    /// The newlines between the previous token and this one.
+    line_ends: usize,
+    follows_comment: bool,
+}
+
+impl TokenInPlace<'_> {
+    /// Whether the token clearly belongs to the game after `game`, which then has no result.
+    fn starts_game_after(&self, game: &Record) -> bool {
+        let has_moves = !game.moves.is_empty();
+        match self.token {
+            Token::Tag(tag) => {
+                let follows_blank_line = self.line_ends > 1;
+                has_moves || (follows_blank_line && game.values(tag.name).next().is_some())
+            }
+            Token::Number { number: 1, has_ellipsis: false } => {
+                // After a comment, XQWizard repeats the number and leaves the first column blank.
+                let repeats_number =
+                    self.follows_comment && game.moves.len() == 1 && self.source.ends_with("    ");
+                self.line_ends > 0 && has_moves && !repeats_number
+            }
+            _ => false,
+        }
     }
 }
 
@@ -64,101 +98,61 @@ impl<'a> Games<'a> {
 
     /// How many bytes of the text have been read.
     pub fn offset(&self) -> usize {
-        self.text.len() - self.rest.len()
+        self.scanner.text.len() - self.scanner.rest.len()
     }
 
+    /// Whether the whole text has been read.
     pub fn is_at_end(&self) -> bool {
-        self.rest.is_empty()
-    }
-
-    /// Skips the moves and returns the result, if the text before the next tag is one paragraph
-    /// that ends in a result.
-    fn skip_moves(&mut self) -> Option<&'a str> {
-        let empty_line = self.blank_line_finder.as_ref()?;
-        let mut brackets = memchr_iter(b'[', self.rest.as_bytes());
-        let next_tag = brackets.find(|&at| split_tag(&self.rest[at + 1..]).is_some())?;
-        let moves = self.rest[..next_tag].trim_ascii_end();
-        let last_line = &moves[memrchr(b'\n', moves.as_bytes()).map_or(0, |at| at + 1)..];
-        let word = last_line.bytes().rposition(|byte| matches!(byte, b' ' | b'}'));
-        let termination =
-            Some(&last_line[word.map_or(0, |at| at + 1)..]).filter(|w| RESULTS.contains(w))?;
-        let may_be_comment =
-            last_line.starts_with(['#', '%']) || memchr(b';', last_line.as_bytes()).is_some();
-        if may_be_comment || empty_line.find(moves.as_bytes()).is_some() {
-            return None;
-        }
-        self.rest = &self.rest[moves.len()..];
-        Some(termination)
+        self.scanner.rest.is_empty()
     }
 
     /// Reads one game. It ends at its result or, if it has none, where the next game clearly
     /// starts.
     fn read_game(&mut self) -> Result<Option<Record<'a>>> {
-        let mut game = Record {
-            text: self.text,
-            span: None,
-            tags: Vec::with_capacity(16),
-            moves: Vec::new(),
-            termination: None,
-        };
-        let (mut number, mut may_skip_moves, mut follows_comment) = (None, true, false);
-        loop {
-            let before = self.rest;
-            let line_ends = self.skip_blanks();
-            if may_skip_moves && !game.tags.is_empty() && !self.rest.starts_with('[') {
-                (game.termination, may_skip_moves) = (self.skip_moves(), false);
-                if game.termination.is_some() {
+        let mut game = Record::new(self.scanner.text);
+        let mut move_number = None;
+        let mut has_tried_to_skip = false;
+        let mut follows_comment = false;
+
+        while game.termination.is_none() {
+            let before_token = self.scanner.rest;
+            let line_ends = self.scanner.skip_blanks();
+
+            let is_after_tags = !game.tags.is_empty() && !self.scanner.rest.starts_with('[');
+            if is_after_tags && !has_tried_to_skip {
+                has_tried_to_skip = true;
+                if let Some(result) = self.skip_moves() {
+                    game.termination = Some(result);
                     break;
                 }
             }
-            let Some((token, source)) = self.token()? else { break };
-            let starts_another = match token {
-                Token::Tag { name, .. } => {
-                    !game.moves.is_empty() || (line_ends > 1 && game.values(name).next().is_some())
-                }
-                Token::Number { number: 1, has_ellipsis: false } => {
-                    // After a comment, XQWizard repeats the number and leaves the first column
-                    // blank.
-                    let goes_on =
-                        follows_comment && game.moves.len() == 1 && source.ends_with("    ");
-                    line_ends > 0 && !game.moves.is_empty() && !goes_on
-                }
-                _ => false,
+
+            let Some((token, source)) = self.scanner.token()? else {
+                break;
             };
-            if starts_another {
-                self.rest = before;
+            let placed = TokenInPlace { token, source, line_ends, follows_comment };
+            if placed.starts_game_after(&game) {
+                self.scanner.rest = before_token;
                 break;
             }
             follows_comment = source.starts_with('{');
+
             match token {
-                Token::Tag { .. } if game.tags.len() == MAX_TAGS => {
-                    let message = format!("this game has over {MAX_TAGS} tags");
-                    return Err(self.error_at(source, &message, "end each game with its result"));
-                }
-                Token::Tag { name, value } => {
-                    game.extend_span(source);
-                    game.tags.push((name, value));
-                    self.read_following_tags(&mut game);
-                }
-                Token::Number { number: given, .. } => number = Some(given),
+                Token::Tag(tag) => self.add_tags(&mut game, tag, source)?,
+                Token::Number { number, .. } => move_number = Some(number),
                 Token::Word(word) => {
-                    game.moves.push(Move { number: number.take(), word });
+                    game.moves.push(Move { number: move_number.take(), word });
                     game.extend_span(source);
                 }
                 Token::Result if game.span.is_none() => {
-                    return Err(self.error_at(
-                        source,
-                        "this result has no game before it",
-                        "remove it",
-                    ));
+                    let message = "this result has no game before it";
+                    return Err(self.scanner.error_at(source, message, "remove it"));
                 }
-                Token::Result => {
-                    game.termination = Some(source);
-                    break;
-                }
-                Token::OpenVariation => self.skip_variation(source)?,
+                Token::Result => game.termination = Some(source),
+                Token::OpenVariation => self.scanner.skip_variation(source)?,
                 Token::CloseVariation => {
-                    return Err(self.error_at(source, "this `)` has no matching `(`", "remove it"));
+                    let message = "this `)` has no matching `(`";
+                    return Err(self.scanner.error_at(source, message, "remove it"));
                 }
                 Token::Annotation => {}
             }
@@ -166,35 +160,59 @@ impl<'a> Games<'a> {
         Ok(game.span.is_some().then_some(game))
     }
 
-    /// A fast path for the following tags, if each starts a line. Tags are most of the tokens in a
-    /// large file.
-    fn read_following_tags(&mut self, game: &mut Record<'a>) {
-        while let [b'\n', b'[', ..] = self.rest.as_bytes()
-            && let Some((name, value, rest)) = split_tag(&self.rest[2..])
+    /// Adds the tag `first`, whose text is `source`, and each tag that starts the very next line.
+    /// Tags are most of the tokens in a large file, and this is a fast path for them.
+    fn add_tags(&mut self, game: &mut Record<'a>, first: Tag<'a>, source: &str) -> Result<()> {
+        if game.tags.len() == MAX_TAGS {
+            let message = format!("this game has over {MAX_TAGS} tags");
+            return Err(self.scanner.error_at(source, &message, "end each game with its result"));
+        }
+        game.tags.push(first);
+        game.extend_span(source);
+
+        while let Some(after_bracket) = self.scanner.rest.strip_prefix("\n[")
+            && let Some((tag, rest)) = split_tag(after_bracket)
             && game.tags.len() < MAX_TAGS
         {
-            game.tags.push((name, value));
-            self.rest = rest;
+            game.tags.push(tag);
+            self.scanner.rest = rest;
         }
-        game.extend_span(&self.rest[..0]);
-    }
-
-    fn skip_variation(&mut self, open_paren: &str) -> Result<()> {
-        let mut depth = 1usize;
-        while depth > 0 {
-            self.skip_blanks();
-            match self.token()? {
-                Some((Token::OpenVariation, _)) => depth += 1,
-                Some((Token::CloseVariation, _)) => depth -= 1,
-                Some((Token::Tag { .. }, _)) | None => {
-                    let help = "close it with `)`";
-                    return Err(self.error_at(open_paren, "this variation never ends", help));
-                }
-                Some(_) => {}
-            }
-        }
+        let end_of_last_tag = &self.scanner.rest[..0];
+        game.extend_span(end_of_last_tag);
         Ok(())
     }
+
+    /// Under [`Games::skipping_moves`], skips the moves and returns the result, if the text before
+    /// the next tag is one paragraph that ends in a result.
+    fn skip_moves(&mut self) -> Option<&'a str> {
+        let blank_line_finder = self.blank_line_finder.as_ref()?;
+        let rest = self.scanner.rest;
+        let mut brackets = memchr_iter(b'[', rest.as_bytes());
+        let next_tag = brackets.find(|&at| split_tag(&rest[at + 1..]).is_some())?;
+        let moves = rest[..next_tag].trim_ascii_end();
+
+        let result = final_result(moves)?;
+        if blank_line_finder.find(moves.as_bytes()).is_some() {
+            return None;
+        }
+        self.scanner.rest = &rest[moves.len()..];
+        Some(result)
+    }
+}
+
+/// The last word of `moves`, if it is a result and cannot be part of a comment on its line.
+fn final_result(moves: &str) -> Option<&str> {
+    let last_line = match memrchr(b'\n', moves.as_bytes()) {
+        Some(newline) => &moves[newline + 1..],
+        None => moves,
+    };
+    let last_word = match last_line.bytes().rposition(|byte| matches!(byte, b' ' | b'}')) {
+        Some(separator) => &last_line[separator + 1..],
+        None => last_line,
+    };
+    let may_be_comment =
+        last_line.starts_with(['#', '%']) || memchr(b';', last_line.as_bytes()).is_some();
+    (RESULTS.contains(&last_word) && !may_be_comment).then_some(last_word)
 }
 
 #[cfg(test)]

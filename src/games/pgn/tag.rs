@@ -1,49 +1,83 @@
 //! One tag, such as `[Event "Final"]`.
 
-/// For each byte: whether it ends a tag's name, and whether it is special inside a value. One
-/// look-up is faster than the comparisons.
-const BYTE_CLASSES: [[bool; 2]; 256] = {
-    let (mut classes, mut at) = ([[false; 2]; 256], 0);
-    while at < 128 {
-        let byte = at as u8;
-        classes[at] =
-            [!byte.is_ascii_alphanumeric() && byte != b'_', matches!(byte, b'"' | b'\\' | b'\n')];
-        at += 1;
+/// A tag's name and its value, which is not unescaped.
+#[derive(Clone, Copy)]
+pub struct Tag<'a> {
+    pub name: &'a str,
+    pub value: &'a str,
+}
+
+/// What a byte means inside a tag.
+#[derive(Clone, Copy)]
+struct ByteClass {
+    ends_name: bool,
+    /// True of a quote, a backslash and a newline.
+    is_special_in_value: bool,
+}
+
+/// The class of each byte. One look-up is faster than the comparisons.
+const BYTE_CLASSES: [ByteClass; 256] = {
+    let mut classes = [ByteClass { ends_name: false, is_special_in_value: false }; 256];
+    let mut byte = 0u8;
+    while byte.is_ascii() {
+        classes[byte as usize] = ByteClass {
+            ends_name: !byte.is_ascii_alphanumeric() && byte != b'_',
+            is_special_in_value: matches!(byte, b'"' | b'\\' | b'\n'),
+        };
+        byte += 1;
     }
     classes
 };
 
-/// Splits what follows a `[` into the tag's name, its value and the text after its `]`. Some
-/// programs leave quotes in a value unescaped, so the value ends only at a quote that is followed
-/// by `]`.
+#[inline(always)]
+fn class_of(byte: u8) -> ByteClass {
+    BYTE_CLASSES[usize::from(byte)]
+}
+
+/// Splits what follows a `[` into the tag and the text after its `]`. Some programs leave quotes in
+/// a value unescaped, so the value ends only at a quote that is followed by `]`.
 #[inline(always)] // A fifth of the time of rating a large file is spent here.
-pub fn split_tag(text: &str) -> Option<(&str, &str, &str)> {
-    fn trim_spaces(text: &str) -> &str {
-        &text[text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count()..]
+pub fn split_tag(text: &str) -> Option<(Tag<'_>, &str)> {
+    let text = skip_spaces(text);
+    let name_length = text.bytes().position(|byte| class_of(byte).ends_name)?;
+    if name_length == 0 {
+        return None;
     }
-    let text = trim_spaces(text);
-    let (name, rest) =
-        text.split_at(text.bytes().position(|byte| BYTE_CLASSES[usize::from(byte)][0])?);
-    let rest = trim_spaces(rest).strip_prefix('"').filter(|_| !name.is_empty())?;
-    let (bytes, mut at) = (rest.as_bytes(), 0);
+    let (name, after_name) = text.split_at(name_length);
+
+    let from_value = skip_spaces(after_name).strip_prefix('"')?;
+    let bytes = from_value.as_bytes();
+    let mut at = 0;
     loop {
-        at += bytes[at..].iter().position(|&byte| BYTE_CLASSES[usize::from(byte)][1])?;
+        at += bytes[at..].iter().position(|&byte| class_of(byte).is_special_in_value)?;
         match bytes[at] {
-            b'\n' => return None,
-            b'\\' => at += usize::from(matches!(bytes.get(at + 1), Some(b'"' | b'\\'))),
-            _ => {
-                let after = trim_spaces(&rest[at + 1..]);
-                match after.as_bytes().first() {
-                    Some(b']') => return Some((name, &rest[..at], &after[1..])),
-                    Some(b'[') => return None,
-                    _ => {}
+            b'"' => {
+                let after_quote = skip_spaces(&from_value[at + 1..]);
+                if let Some(rest) = after_quote.strip_prefix(']') {
+                    return Some((Tag { name, value: &from_value[..at] }, rest));
                 }
+                if after_quote.starts_with('[') {
+                    return None;
+                }
+                at += 1;
             }
+            b'\\' => {
+                let is_escape = matches!(bytes.get(at + 1), Some(b'"' | b'\\'));
+                at += if is_escape { 2 } else { 1 };
+            }
+            // The line has ended before the tag.
+            _ => return None,
         }
-        at += 1;
     }
 }
 
+/// `text` without its leading spaces and tabs.
+fn skip_spaces(text: &str) -> &str {
+    let spaces = text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    &text[spaces..]
+}
+
+/// Whether the first thing on `line` is a whole tag.
 pub fn starts_with_tag(line: &str) -> bool {
     line.trim_start().strip_prefix('[').and_then(split_tag).is_some()
 }

@@ -9,10 +9,14 @@ use super::piece::{Piece, colour_name};
 use super::{Move, bots, notation, openings, repetition, zobrist};
 use crate::error::{Error, Result};
 use crate::game_api::{
-    BoardKind, Bot, Game, Outcome, Picture, Protocol, RecordFormat, Seat, Settings,
+    AddOpening, BoardKind, Bot, Game, Hooks, Outcome, Picture, Protocol, RecordFormat, Seat,
+    Settings,
 };
 use crate::games::book;
 use crate::search::MoveList;
+
+/// ElephantEye and MaxQi draw after this many plies without a capture.
+const ENGINES_NO_CAPTURE_PLIES: u32 = 100;
 
 /// How repetitions are judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,22 +55,25 @@ impl Default for Rules {
 pub struct Xiangqi {
     pub(super) rules: Rules,
     pub(super) board: Board,
+    /// The moves since the position that the game was set up from.
     pub(super) moves: Vec<Move>,
     /// The Zobrist key of each position since the last capture, the current one last.
     pub(super) keys: Vec<u128>,
+    /// The plies since the last capture that count towards `no_capture_plies`.
     pub(super) halfmove_clock: u32,
     /// Each seat's checks since the last capture, if `no_capture_checks` is set.
     checks: [u32; 2],
     /// Whether the last move was a check beyond `no_capture_checks`.
     is_uncounted_check: bool,
     move_number: u32,
-    /// The legal moves, sorted so that their order does not depend on how the position arose.
+    /// The legal moves, packed, and sorted so that their order does not depend on how the position arose.
     pub(super) legal: Vec<u16>,
     outcome: Option<Outcome>,
 }
 
 impl Xiangqi {
-    fn from_fen(rules: &Rules, Fen { board, halfmove_clock, move_number }: Fen) -> Self {
+    fn from_fen(rules: &Rules, fen: Fen) -> Self {
+        let Fen { board, halfmove_clock, move_number } = fen;
         let mut game = Self {
             rules: *rules,
             keys: vec![zobrist::key(&board)],
@@ -85,17 +92,35 @@ impl Xiangqi {
 
     /// Counts the move just made, which is no capture, towards `no_capture_plies`.
     fn advance_clock(&mut self) {
-        let is_uncounted_reply = std::mem::take(&mut self.is_uncounted_check);
-        if let Some(most) = self.rules.no_capture_checks
+        let answers_uncounted_check = self.is_uncounted_check;
+        self.is_uncounted_check = false;
+        if let Some(counted_checks) = self.rules.no_capture_checks
             && self.board.in_check(self.board.turn)
         {
-            let checks = &mut self.checks[self.board.turn.other().index()];
-            *checks += 1;
-            self.is_uncounted_check = *checks > most;
+            let mover = self.board.turn.other();
+            self.checks[mover.index()] += 1;
+            self.is_uncounted_check = self.checks[mover.index()] > counted_checks;
         }
-        self.halfmove_clock += u32::from(!self.is_uncounted_check && !is_uncounted_reply);
+
+        if !self.is_uncounted_check && !answers_uncounted_check {
+            self.halfmove_clock += 1;
+        }
     }
 
+    /// Forgets what was counted since the previous capture.
+    fn restart_after_capture(&mut self) {
+        self.halfmove_clock = 0;
+        self.checks = [0; 2];
+        self.is_uncounted_check = false;
+        self.keys.clear();
+    }
+
+    /// The Zobrist key of the current position.
+    fn key(&self) -> u128 {
+        self.keys[self.keys.len() - 1]
+    }
+
+    /// Fills `self.legal`, whether or not the game is over.
     fn list_legal_moves(&mut self) {
         let mut list = MoveList::default();
         self.board.legal_moves(&mut list);
@@ -116,35 +141,47 @@ impl Xiangqi {
         }
     }
 
+    /// How the game has ended, if it has. `self.legal` must be up to date.
     fn find_outcome(&self) -> Option<Outcome> {
         let turn = self.board.turn;
+        // Only a capture can change the material.
+        let has_new_material = self.keys.len() == 1;
         if self.legal.is_empty() {
             let how = if self.board.in_check(turn) { "checkmate" } else { "stalemate" };
             Some(Outcome::win(turn.other(), how))
-        } else if let Some(outcome) = self.repetition() {
+        } else if let Some(outcome) = self.repetition_outcome() {
             Some(outcome)
         } else if self.halfmove_clock >= self.rules.no_capture_plies {
             Some(Outcome::draw("no-capture"))
-        } else if self.keys.len() == 1 && self.board.attacker_count() == 0 {
+        } else if has_new_material && self.board.attacker_count() == 0 {
             Some(Outcome::draw("insufficient-material"))
         } else {
             None
         }
     }
 
-    fn repetition(&self) -> Option<Outcome> {
-        let current = self.keys.last()?;
-        let (plies, _) =
-            self.keys.iter().rev().enumerate().filter(|(_, key)| *key == current).nth(2)?;
+    /// If the position has occurred three times, the plies since the first of those.
+    fn plies_since_threefold_began(&self) -> Option<usize> {
+        let current = self.key();
+        let latest_first = self.keys.iter().rev().enumerate();
+        let (plies_ago, _) = latest_first.filter(|&(_, &key)| key == current).nth(2)?;
+        Some(plies_ago)
+    }
+
+    /// The outcome if the position has occurred three times, and the rules end the game for that.
+    fn repetition_outcome(&self) -> Option<Outcome> {
+        let plies = self.plies_since_threefold_began()?;
         match self.rules.repetition {
             Repetition::Asian => {
-                Some(repetition::judge(&self.board, &self.moves[self.moves.len() - plies..]))
+                let cycle = &self.moves[self.moves.len() - plies..];
+                Some(repetition::judge(&self.board, cycle))
             }
             Repetition::Draw => Some(repetition::drawn()),
             Repetition::ForbidCycles => None,
         }
     }
 
+    /// The error that says why `mv`, which is not among the legal moves, is illegal.
     fn illegal_move_error(&self, mv: Move) -> Error {
         let side = colour_name(self.board.turn);
         let from = notation::point_name(mv.source());
@@ -185,20 +222,21 @@ impl Game for Xiangqi {
             ("forbid-cycles", Repetition::ForbidCycles),
             ("draw", Repetition::Draw),
         ];
+        let repetition = settings.choice("repetition", "asian", &repetitions)?;
         let default_plies = Rules::default().no_capture_plies.into();
-        let rules = Rules {
-            repetition: settings.choice("repetition", "asian", &repetitions)?,
-            no_capture_plies: settings.count("no_capture_plies", default_plies, 1..=1000)? as u32,
-            no_capture_checks: (settings.optional_count("no_capture_checks", 0..=1000)?)
-                .map(|checks| checks as u32),
-        };
-        if rules.no_capture_checks.is_some() && rules.repetition == Repetition::ForbidCycles {
-            return Err(Error::input(
-                "with `forbid-cycles`, uncounted checks could go on for ever",
-            )
-            .help("remove `no_capture_checks`, or choose another `repetition`"));
+        let plies = settings.count("no_capture_plies", default_plies, 1..=1000)?;
+        let checks = settings.optional_count("no_capture_checks", 0..=1000)?;
+
+        if checks.is_some() && repetition == Repetition::ForbidCycles {
+            let message = "with `forbid-cycles`, uncounted checks could go on for ever";
+            let help = "remove `no_capture_checks`, or choose another `repetition`";
+            return Err(Error::input(message).help(help));
         }
-        Ok(rules)
+        Ok(Rules {
+            repetition,
+            no_capture_plies: plies as u32,
+            no_capture_checks: checks.map(|checks| checks as u32),
+        })
     }
 
     fn bots() -> Vec<Bot<Self>> {
@@ -221,19 +259,6 @@ impl Game for Xiangqi {
     /// Reads EPD or PGN, whichever the text is.
     fn read_book(rules: &Rules, text: &str, add: &mut dyn FnMut(&str) -> Result<()>) -> Result<()> {
         Self::read_book_to(rules, text, u32::MAX, add)
-    }
-
-    fn read_book_to(
-        rules: &Rules,
-        text: &str,
-        plies: u32,
-        add: &mut dyn FnMut(&str) -> Result<()>,
-    ) -> Result<()> {
-        let check_variant = |name: &str| match name {
-            "" | "standard" | "normal" | "xiangqi" | "chinesechess" | "fromposition" => Ok(()),
-            _ => Err(Error::input("this game is not xiangqi").help("remove it")),
-        };
-        book::read::<Self>(rules, text, plies, check_variant, add)
     }
 
     fn write_position(&self) -> String {
@@ -260,18 +285,21 @@ impl Game for Xiangqi {
         if !self.legal.contains(&mv.0) {
             return Err(self.illegal_move_error(mv));
         }
+
         let piece = self.board.at(mv.source());
         let captured = self.board.make(mv);
-        let key = self.keys[self.keys.len() - 1] ^ zobrist::change::<u128>(piece, mv, captured);
+        let key = self.key() ^ zobrist::change::<u128>(piece, mv, captured);
         if captured == Piece::NONE {
             self.advance_clock();
         } else {
-            (self.halfmove_clock, self.checks, self.is_uncounted_check) = (0, [0; 2], false);
-            self.keys.clear();
+            self.restart_after_capture();
         }
+
         self.keys.push(key);
         self.moves.push(mv);
-        self.move_number += u32::from(self.board.turn == Seat::First);
+        if self.board.turn == Seat::First {
+            self.move_number += 1;
+        }
         self.update_status();
         Ok(())
     }
@@ -296,6 +324,7 @@ impl Game for Xiangqi {
         written.resolve(text, &self.board, &self.legal)
     }
 
+    /// ICCS as PGN files have it, such as `H2-E2`.
     fn write_move_for_people(&self, mv: Move) -> String {
         let mut text = mv.to_string().to_ascii_uppercase();
         text.insert(2, '-');
@@ -306,38 +335,8 @@ impl Game for Xiangqi {
         ["uci", "ucci", "xboard"].map(|name| Protocol::new(name).with_variant("xiangqi")).into()
     }
 
-    fn halfmove_clock(&self) -> Option<u32> {
-        Some(self.halfmove_clock)
-    }
-
-    fn banned_moves(&self) -> Vec<Move> {
-        let mut list = MoveList::default();
-        if self.rules.repetition == Repetition::ForbidCycles {
-            self.board.clone().legal_moves(&mut list);
-        }
-        list.as_slice().iter().filter(|mv| !self.legal.contains(mv)).copied().map(Move).collect()
-    }
-
-    /// ElephantEye and MaxQi draw after 100 plies without a capture, and most engines draw a
-    /// position's third occurrence.
-    fn is_drawn_for_some_engines(&self) -> bool {
-        let occurrences = self.keys.iter().filter(|&key| Some(key) == self.keys.last()).count();
-        self.halfmove_clock >= 100 || self.keys.len() > 100 || occurrences >= 3
-    }
-
-    fn play_on(&mut self) {
-        if self.outcome.is_some() {
-            self.list_legal_moves();
-            self.outcome.take_if(|_| !self.legal.is_empty());
-        }
-    }
-
     fn record_format(_: &Rules) -> Option<RecordFormat> {
         Some(RecordFormat::XiangqiPgn)
-    }
-
-    fn picture(&self) -> Picture {
-        Picture::of_fen(BoardKind::Xiangqi, &self.write_position())
     }
 
     fn diagram(&self) -> String {
@@ -347,5 +346,56 @@ impl Game for Xiangqi {
     /// Ignores the draw and repetition rules, as published perft values do.
     fn perft(&self, depth: u32) -> u64 {
         self.board.clone().perft(depth)
+    }
+}
+
+impl Hooks for Xiangqi {
+    fn halfmove_clock(&self) -> Option<u32> {
+        Some(self.halfmove_clock)
+    }
+
+    /// The moves that `forbid-cycles` bans.
+    fn banned_moves(&self) -> Vec<String> {
+        if self.rules.repetition != Repetition::ForbidCycles {
+            return Vec::new();
+        }
+        let mut usually_legal = MoveList::default();
+        self.board.clone().legal_moves(&mut usually_legal);
+        let banned = usually_legal.as_slice().iter().filter(|packed| !self.legal.contains(packed));
+        banned.map(|&packed| Move(packed).to_string()).collect()
+    }
+
+    /// Some engines draw sooner without a capture, and most draw a position's third occurrence.
+    fn is_drawn_for_some_engines(&self) -> bool {
+        // Unlike the halfmove clock, this counts the checks beyond `no_capture_checks`.
+        let plies_since_capture = self.keys.len() as u32 - 1;
+        self.halfmove_clock.max(plies_since_capture) >= ENGINES_NO_CAPTURE_PLIES
+            || self.plies_since_threefold_began().is_some()
+    }
+
+    fn picture(&self) -> Option<Picture> {
+        Some(Picture::of_fen(BoardKind::Xiangqi, &self.write_position()))
+    }
+
+    fn play_on(&mut self) {
+        if self.outcome.is_none() {
+            return;
+        }
+        self.list_legal_moves();
+        if !self.legal.is_empty() {
+            self.outcome = None;
+        }
+    }
+
+    fn read_book_to(rules: &Rules, text: &str, plies: u32, add: AddOpening) -> Result<()> {
+        book::read::<Self>(rules, text, plies, check_variant_tag, add)
+    }
+}
+
+/// Refuses a PGN game whose `Variant` tag names another game.
+fn check_variant_tag(name: &str) -> Result<()> {
+    match name {
+        "" | "standard" | "normal" | "xiangqi" | "chinesechess" | "fromposition" => Ok(()),
+        _ => Err(Error::input("this game is not xiangqi").help("remove it")),
     }
 }

@@ -1,3 +1,5 @@
+//! Opening books of chess, in PGN and EPD.
+
 use rungs::games::chess::{Chess, Rules, Variant};
 use rungs::{Game, Rng};
 
@@ -31,6 +33,7 @@ const PGN: &str = r#"% An escaped line.
 1. Nf3 Nf6 2. Ng1 Ng8
 "#;
 
+/// The openings that `book` gives when it is read through the library.
 fn openings(rules: &Rules, book: &str) -> rungs::Result<Vec<String>> {
     let mut openings = Vec::new();
     let mut add = |opening: &str| {
@@ -45,8 +48,9 @@ fn openings(rules: &Rules, book: &str) -> rungs::Result<Vec<String>> {
     Ok(openings)
 }
 
-/// Plays `pairs` pairs from a book, in order. The file name does not reveal the book's format.
-fn run(book: &str, pairs: usize) -> (Sandbox, Ran) {
+/// A sandbox with a ladder that plays `pairs` pairs from `book`, in order. The file name does not
+/// reveal the book's format.
+fn with_book(book: &str, pairs: usize) -> Sandbox {
     let sandbox = Sandbox::with_ladder(&format!(
         "game = 'chess'\n[[rung]]\nnodes = 1\n[[rung]]\nnodes = 500\n\
          [bar]\nscore = 0.55\nrule = 'observed'\ngames = {}\n\
@@ -54,16 +58,21 @@ fn run(book: &str, pairs: usize) -> (Sandbox, Ran) {
         2 * pairs
     ));
     sandbox.write("book.txt", book);
-    let ran = sandbox.rungs("run ladder.toml --out run");
-    (sandbox, ran)
+    sandbox
 }
 
+fn run(sandbox: &Sandbox) -> Ran {
+    sandbox.rungs("run ladder.toml --out run")
+}
+
+/// Checks that a run from `book` plays the `expected` openings, and replays.
 #[track_caller]
 fn check_played(book: &str, expected: &[&str]) {
-    let (sandbox, ran) = run(book, expected.len());
-    ran.exits(0);
+    let sandbox = with_book(book, expected.len());
+    run(&sandbox).exits(0);
     let rows = sandbox.rows("run/games.csv");
-    assert_eq!(rows.iter().step_by(2).map(|row| &row["opening"]).collect::<Vec<_>>(), expected);
+    let played: Vec<&String> = rows.iter().step_by(2).map(|row| &row["opening"]).collect();
+    assert_eq!(played, expected);
     sandbox.rungs("replay run").exits(0);
 }
 
@@ -100,7 +109,11 @@ fn a_960_game_castles_onto_its_rook() {
     let book = format!("[Variant \"Chess960\"]\n[FEN \"{fen}\"]\n1. O-O O-O-O *");
     let read = openings(&rules_with(Variant::Chess960), &book).unwrap();
     assert_eq!(read, [format!("{fen} moves b1h1 b8a8")]);
-    run(&book, 1).1.exits(2).says("book.txt:1:11").says("set `variant = \"960\"`");
+
+    let sandbox = with_book(&book, 1);
+    run(&sandbox).exits(2).says("book.txt:1:11").says("set `variant = \"960\"`");
+    sandbox.edit("ladder.toml", "[bar]", "[rules]\nvariant = \"960\"\n[bar]");
+    run(&sandbox).exits(0);
 }
 
 #[test]
@@ -132,31 +145,72 @@ fn a_bad_book_is_refused_with_its_line_and_column() {
         (pgn("[Variant \"Atomic\"] 1. d4"), 11, "is not standard chess or 960"),
     ];
     for (book, column, expected) in cases {
-        let (sandbox, ran) = run(&book, 1);
-        ran.exits(2).says(expected).says(&format!("book.txt:2:{column}"));
+        let sandbox = with_book(&book, 1);
+        run(&sandbox).exits(2).says(expected).says(&format!("book.txt:2:{column}"));
         assert!(!sandbox.path("run").exists());
     }
+
     let mate = "1. f3 e5 2. g4 Qh4# 0-1";
-    run(mate, 1).1.exits(2).says("over already, by checkmate").says("`plies`");
-    run(&pgn(mate), 1).1.exits(0).says("1 opening whose moves end the game");
-    run("{ Only a comment. }", 1).1.exits(2).says("the book holds no opening");
+    run(&with_book(mate, 1)).exits(2).says("over already, by checkmate").says("`plies`");
+    run(&with_book(&pgn(mate), 1)).exits(0).says("1 opening whose moves end the game");
+    run(&with_book("{ Only a comment. }", 1)).exits(2).says("the book holds no opening");
+}
+
+#[test]
+fn plies_cuts_an_opening_that_goes_on_after_mate() {
+    let sandbox = with_book("1. f3 e5 2. g4 Qh4# 3. a3", 1);
+    run(&sandbox).exits(2).says("cut every opening short with `plies`");
+    sandbox.edit("ladder.toml", "[openings]", "[openings]\nplies = 2");
+    run(&sandbox).exits(0);
+}
+
+#[test]
+fn following_the_advice_about_a_book_makes_it_readable() {
+    // A book that is refused, the advice, and the part of the book to replace in following it.
+    let unmarked_moves = format!("{ENDING} w - - e4 Kd7");
+    let cases = [
+        (&*unmarked_moves, "write `moves` after the position", "e4", "moves e4"),
+        (&*unmarked_moves, "end each operation with `;`", "e4 Kd7", "bm e4;"),
+        ("1. e4 e5 1. d4 d5", "end the previous game with `*`", "e5", "e5 *"),
+        ("[SetUp \"1\"] 1. d4", "remove `SetUp`", "[SetUp \"1\"] ", ""),
+        ("1. d4 {open d5", "close it with `}`", "open", "open}"),
+        ("1. d4 (1. c4 d5", "close it with `)`", "c4", "c4)"),
+        ("[Event\n\"Final\"] 1. d4", "write a tag on one line", "\n", " "),
+    ];
+    let rules = Rules::default();
+    for (book, advice, old, new) in cases {
+        let error = openings(&rules, book).unwrap_err().to_string();
+        assert!(error.contains(advice), "{book}: {error}");
+        assert!(!openings(&rules, &book.replace(old, new)).unwrap().is_empty(), "{book}");
+    }
+}
+
+/// `book` after one to three edits, and in one case of three also cut short.
+fn damage(book: &str, rng: &mut Rng) -> String {
+    let alphabet: Vec<char> = "[]{}()\"\\;%#$*.…-01 \n\nKex象\u{feff}".chars().collect();
+    let mut characters: Vec<char> = book.chars().collect();
+    for _ in 0..=rng.below(3) {
+        let start = rng.below(characters.len() as u64) as usize;
+        let end = (start + rng.below(4) as usize).min(characters.len());
+        let inserted: Vec<char> =
+            (0..rng.below(3)).map(|_| *rng.pick(&alphabet).unwrap()).collect();
+        characters.splice(start..end, inserted);
+    }
+    characters.truncate(rng.below(3 * characters.len() as u64) as usize);
+    characters.into_iter().collect()
 }
 
 #[test]
 fn a_damaged_book_is_refused_or_read_as_legal_openings() {
     let epd = format!("{ENDING} w Q - bm Ra8#; id \"a;b\"; hmvc 3;\nstartpos moves e4 # c\n");
-    let alphabet: Vec<char> = "[]{}()\"\\;%#$*.…-01 \n\nKex象\u{feff}".chars().collect();
-    let (mut rng, rules, mut read) = (Rng::new(1), Rules::default(), 0);
+    let rules = Rules::default();
+    let mut rng = Rng::new(1);
+    let mut read = 0;
     for round in 0..20_000 {
-        let mut book: Vec<char> = if round % 4 == 0 { &epd } else { PGN }.chars().collect();
-        for _ in 0..=rng.below(3) {
-            let at = rng.below(book.len() as u64) as usize;
-            let cut = at..(at + rng.below(4) as usize).min(book.len());
-            let put: Vec<char> = (0..rng.below(3)).map(|_| *rng.pick(&alphabet).unwrap()).collect();
-            book.splice(cut, put);
-        }
-        book.truncate(rng.below(3 * book.len() as u64) as usize);
-        let Ok(openings) = openings(&rules, &String::from_iter(book)) else { continue };
+        let book = if round % 4 == 0 { &epd } else { PGN };
+        let Ok(openings) = openings(&rules, &damage(book, &mut rng)) else {
+            continue;
+        };
         read += 1;
         for opening in openings {
             let opening = opening.replace("startpos", START);

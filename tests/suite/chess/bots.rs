@@ -1,3 +1,5 @@
+//! The moves that the `alphabeta` bot chooses in chess.
+
 use std::collections::BTreeSet;
 
 use rungs::games::chess::{Chess, Move, Rules};
@@ -17,6 +19,7 @@ fn choices(game: &Chess, depth: u32) -> BTreeSet<String> {
     (0..20).map(san).collect()
 }
 
+/// The set of exactly these moves.
 fn only<const N: usize>(moves: [&str; N]) -> BTreeSet<String> {
     moves.map(String::from).into()
 }

@@ -1,3 +1,5 @@
+//! Chess: its rules, notations, books and bot. The tests in this file pin its play.
+
 mod books;
 mod bots;
 mod notation;
@@ -16,7 +18,7 @@ fn rules_with(variant: Variant) -> Rules {
     rules
 }
 
-/// A game of standard chess.
+/// The game of standard chess after the space-separated `moves` from `fen`.
 #[track_caller]
 fn play(fen: &str, moves: &str) -> Chess {
     game_checks::play(&Rules::default(), fen, moves)
@@ -30,7 +32,7 @@ fn passes_the_conformance_checks_in_both_variants() {
 }
 
 #[test]
-fn bench_signatures() {
+fn the_bench_signature_is_unchanged() {
     game_checks::check_signatures::<Chess>(
         &Rules::default(),
         &["alphabeta v1: 2194280 nodes, c2776664"],
@@ -48,6 +50,6 @@ fn openings_of_960_are_frozen() {
 }
 
 #[test]
-fn golden_game() {
+fn the_golden_game_is_unchanged() {
     game_checks::check_golden_game::<Chess>(&Rules::default());
 }

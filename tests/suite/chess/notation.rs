@@ -1,3 +1,5 @@
+//! Reading and writing FEN, UCI and SAN.
+
 use rungs::Game;
 use rungs::games::chess::{Chess, Variant};
 
@@ -28,14 +30,20 @@ fn castling_is_written_as_each_variant_does() {
     for moves in ["e1g1 e8c8", "e1h1 e8a8", "O-O 0-0-0", "E1G1 e8-c8"] {
         assert_eq!(play(fen, moves).to_string(), castled);
     }
-    let shuffled = |fen| game_checks::play::<Chess>(&rules_with(Variant::Chess960), fen, "");
-    let uci = |game: Chess, word| game.write_move(game.read_move(word).unwrap());
-    assert_eq!([uci(play(fen, ""), "O-O"), uci(play(fen, ""), "e1h1")], ["e1g1", "e1g1"]);
-    assert_eq!(uci(shuffled(fen), "O-O"), "e1h1");
-    assert!(shuffled(fen).play("e1g1".parse().unwrap()).is_err());
+
+    let uci = |game: &Chess, word| game.write_move(game.read_move(word).unwrap());
+    let standard = play(fen, "");
+    assert_eq!(uci(&standard, "O-O"), "e1g1");
+    assert_eq!(uci(&standard, "e1h1"), "e1g1");
+
+    let in_960 = |fen| game_checks::play::<Chess>(&rules_with(Variant::Chess960), fen, "");
+    assert_eq!(uci(&in_960(fen), "O-O"), "e1h1");
+    assert!(in_960(fen).play("e1g1".parse().unwrap()).is_err());
+
     // Here the king reaches g1 by a plain move too.
-    let near = "4k3/8/8/8/8/8/8/5K1R w K -";
-    assert_eq!([uci(shuffled(near), "Kg1"), uci(shuffled(near), "O-O")], ["f1g1", "f1h1"]);
+    let king_on_f1 = in_960("4k3/8/8/8/8/8/8/5K1R w K -");
+    assert_eq!(uci(&king_on_f1, "Kg1"), "f1g1");
+    assert_eq!(uci(&king_on_f1, "O-O"), "f1h1");
 }
 
 #[test]
@@ -57,7 +65,8 @@ fn san_disambiguates_only_as_much_as_needed() {
         ("4k3/8/8/8/8/2p5/1P1B4/4K3 w - -", "d2c3", "Bxc3"),
     ];
     for (fen, uci, san) in cases {
-        let (game, mv) = (play(fen, ""), uci.parse().unwrap());
+        let game = play(fen, "");
+        let mv = uci.parse().unwrap();
         assert_eq!(game.write_san(mv).unwrap(), san);
         assert_eq!(game.read_move(san).unwrap(), mv);
     }

@@ -1,3 +1,5 @@
+//! The rules of chess: legal moves, endings, and the positions that are refused.
+
 use rungs::Seat::{First, Second};
 use rungs::games::chess::{Chess, Rules, Variant};
 use rungs::{Game, Outcome};
@@ -45,7 +47,9 @@ fn fifty_moves_without_a_capture_or_a_pawn_move_draw() {
     assert_eq!(outcome(&fen(99), "Rxa5"), None);
     assert_eq!(outcome(&fen(99), "h3"), None);
     let late = play(&fen(300), "");
-    assert_eq!((late.outcome(), late.to_string(), late.perft(1)), (drawn, fen(300), 15));
+    assert_eq!(late.outcome(), drawn);
+    assert_eq!(late.to_string(), fen(300));
+    assert_eq!(late.perft(1), 15);
 }
 
 #[test]
@@ -164,7 +168,8 @@ fn the_position_command_applies_the_rules() {
     let sandbox = Sandbox::new();
     let position = |flags: &str| sandbox.rungs(&format!("position --game chess {flags}"));
     let start = position("--perft 3 --json").exits(0).json();
-    assert_eq!((&start["position"], &start["perft"]), (&START.into(), &8902.into()));
+    assert_eq!(start["position"], START);
+    assert_eq!(start["perft"], 8902);
     position("--moves 'f3 e7e5 g4 Qh4#'").exits(0).says("Black wins by checkmate");
     position("--depth 2").exits(0).says("finishing depth 2");
 

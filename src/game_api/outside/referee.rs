@@ -1,0 +1,182 @@
+//! The [`Referee`] whose games ask the user's program about the rules.
+
+use std::sync::atomic::AtomicU64;
+
+use super::Connection;
+use super::state::{OutsideState, RefereeLink};
+use crate::cancel::Cancellation;
+use crate::error::{Error, Result};
+use crate::game_api::notation::{cut, read_book_lines, split_moves};
+use crate::game_api::{
+    AddOpening, BotId, BotInfo, GameState, History, Protocol, RANDOM_BOT, RecordFormat, Referee,
+    Seat, Settings, Versions,
+};
+use crate::text::unknown;
+
+const MAX_VARIANT_BYTES: usize = 100;
+
+/// The referee of a game whose rules are in the user's program.
+pub struct OutsideReferee {
+    /// `None` where no program may run, as while a file is read or a report is written.
+    pub connection: Option<Box<dyn Connection>>,
+    /// Every protocol, the default first.
+    protocols: Vec<Protocol>,
+    /// The JSON fields that every request has, each after a comma.
+    common_fields: String,
+    /// The `id` of the next request, of whichever game.
+    next_id: AtomicU64,
+}
+
+/// The seed of a generated opening, which is written as `seed N`.
+pub fn seed_of(opening: &str) -> Option<u64> {
+    opening.strip_prefix("seed ")?.parse().ok()
+}
+
+impl OutsideReferee {
+    /// Reads the keys of `[referee]` that are not those of its program.
+    pub fn new(settings: &mut Settings) -> Result<Self> {
+        let variant = read_variant(settings)?;
+        let usual_protocol = match variant {
+            None => Protocol::JSON.name,
+            Some("shogi") => "usi",
+            Some(_) => "uci",
+        };
+        let choices = Protocol::NAMES.map(|name| (name, name));
+        let default_protocol = settings.choice("protocol", usual_protocol, &choices)?;
+        let board_size = settings.optional_count("size", 2..=25)?.map(|size| size as u8);
+
+        let mut names = Protocol::NAMES;
+        names.sort_by_key(|&name| name != default_protocol);
+        let protocols = names.map(|name| Protocol {
+            variant,
+            board_size,
+            has_outside_referee: true,
+            ..Protocol::new(name)
+        });
+
+        let common_fields = match variant {
+            Some(variant) => {
+                let variant = serde_json::json!(variant);
+                format!(r#","variant":{variant},"protocol":"{default_protocol}""#)
+            }
+            None => String::new(),
+        };
+        Ok(Self {
+            connection: None,
+            protocols: protocols.into(),
+            common_fields,
+            next_id: AtomicU64::default(),
+        })
+    }
+
+    /// Sets up `POSITION moves MOVE...`, and hands `visit` each move with the seat that makes it.
+    /// A generated opening has a seed of its own, and one from a book is sent with `game_seed`.
+    fn walk(
+        &self,
+        text: &str,
+        game_seed: u64,
+        cancel: &Cancellation,
+        visit: &mut dyn FnMut(Seat, &str),
+    ) -> Result<OutsideState<'_>> {
+        let Some(connection) = self.connection.as_deref() else {
+            return Err(Error::input("only its referee knows this game's rules"));
+        };
+        let link = RefereeLink {
+            connection,
+            common_fields: &self.common_fields,
+            next_id: &self.next_id,
+            cancel: cancel.clone(),
+        };
+
+        let (opening, moves) = split_moves(text);
+        let mut state = match seed_of(opening) {
+            Some(opening_seed) => OutsideState::new(link, None, opening_seed)?,
+            None => OutsideState::new(link, Some(opening), game_seed)?,
+        };
+        for mv in moves.split_whitespace() {
+            visit(state.turn(), mv);
+            state.play(mv)?;
+        }
+        Ok(state)
+    }
+}
+
+/// The key `variant`, if it is set. Its text is leaked, since a [`Protocol`] holds static names.
+fn read_variant(settings: &mut Settings) -> Result<Option<&'static str>> {
+    let variant = settings.text("variant", "")?;
+    if variant.is_empty() {
+        return Ok(None);
+    }
+    if variant.len() > MAX_VARIANT_BYTES || variant.contains(char::is_control) {
+        return Err(Error::input("`variant` is not a name")
+            .help("write it as engines do, as in crazyhouse"));
+    }
+    Ok(Some(variant.leak()))
+}
+
+impl Referee for OutsideReferee {
+    fn is_outside(&self) -> bool {
+        true
+    }
+
+    fn versions(&self) -> Versions {
+        Versions { rules: 1, openings: 1 }
+    }
+
+    fn seat_names(&self) -> [&'static str; 2] {
+        ["First", "Second"]
+    }
+
+    fn protocols(&self) -> Vec<Protocol> {
+        self.protocols.clone()
+    }
+
+    fn record_format(&self) -> Option<RecordFormat> {
+        None
+    }
+
+    fn bots(&self) -> Vec<BotInfo> {
+        vec![RANDOM_BOT]
+    }
+
+    fn add_bot(&mut self, name: &str, _: &mut Settings) -> Result<(BotId, BotInfo)> {
+        if !name.eq_ignore_ascii_case(RANDOM_BOT.name) {
+            return Err(unknown("bot", name, &[RANDOM_BOT.name]).help("name a program with `cmd`"));
+        }
+        Ok((BotId(0), RANDOM_BOT))
+    }
+
+    fn opening(&self, seed: u64) -> String {
+        format!("seed {seed}")
+    }
+
+    fn start_for_people(&self, seed: u64) -> String {
+        self.opening(seed)
+    }
+
+    fn read_book(&self, text: &str, plies: u32, add: AddOpening) -> Result<()> {
+        read_book_lines(text, &mut |opening| add(cut(opening, plies)))
+    }
+
+    fn set_up(&self, position: &str) -> Result<Box<dyn GameState + '_>> {
+        self.set_up_game(position, 0, &Cancellation::default())
+    }
+
+    fn set_up_game(
+        &self,
+        position: &str,
+        seed: u64,
+        cancel: &Cancellation,
+    ) -> Result<Box<dyn GameState + '_>> {
+        Ok(Box::new(self.walk(position, seed, cancel, &mut |_, _| {})?))
+    }
+
+    fn history(&self, position: &str) -> Result<History> {
+        Ok(self.set_up(position)?.history().unwrap_or_default())
+    }
+
+    fn moves_for_people(&self, position: &str, visit: &mut dyn FnMut(Seat, &str)) -> Result<()> {
+        self.walk(position, 0, &Cancellation::default(), visit)?;
+        Ok(())
+    }
+}
