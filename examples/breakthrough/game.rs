@@ -7,26 +7,65 @@ use rungs::{Bot, Choice, Error, Game, Outcome, Player, Request, Result, Rng, Sea
 
 const SIZE: usize = 6;
 
+/// A game in progress. The first seat's pawns are written `x`, and the second's `o`.
 #[derive(Clone)]
 pub struct Breakthrough {
-    /// Rank by rank, from the first seat's side.
+    /// The owner of the pawn on each cell, rank by rank from the first seat's side.
     cells: [Option<Seat>; SIZE * SIZE],
     turn: Seat,
     plies: u32,
 }
 
+/// A pawn's step, between two indices of the cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Move {
+    from: usize,
+    to: usize,
+}
+
 impl Breakthrough {
-    fn step(&mut self, (from, to): (usize, usize)) {
-        self.cells[to] = self.cells[from].take();
-        (self.turn, self.plies) = (self.turn.other(), self.plies + 1);
+    /// Plays a move that is known to be legal.
+    fn step(&mut self, mv: Move) {
+        self.cells[mv.to] = self.cells[mv.from].take();
+        self.turn = self.turn.other();
+        self.plies += 1;
     }
+
+    /// Plays a random move in a game that is not over.
+    fn step_at_random(&mut self, rng: &mut Rng) {
+        let mv = *rng.pick(&self.legal_moves()).expect("an unfinished game has a move");
+        self.step(mv);
+    }
+
+    /// The cells of the rank that `seat` wins by reaching.
+    fn far_rank(&self, seat: Seat) -> &[Option<Seat>] {
+        match seat {
+            Seat::First => &self.cells[SIZE * (SIZE - 1)..],
+            Seat::Second => &self.cells[..SIZE],
+        }
+    }
+}
+
+fn letter(cell: Option<Seat>) -> char {
+    match cell {
+        Some(Seat::First) => 'x',
+        Some(Seat::Second) => 'o',
+        None => '.',
+    }
+}
+
+/// A cell's name, such as `a1`.
+fn cell_name(cell: usize) -> String {
+    let file = char::from(b'a' + (cell % SIZE) as u8);
+    let rank = cell / SIZE + 1;
+    format!("{file}{rank}")
 }
 
 impl Game for Breakthrough {
     const NAME: &'static str = "breakthrough";
 
     type Rules = ();
-    type Move = (usize, usize);
+    type Move = Move;
     type View = Self;
 
     fn rules(_: &mut Settings) -> Result<()> {
@@ -48,39 +87,41 @@ impl Game for Breakthrough {
 
     /// Three random moves each, which is too few for anyone to have won.
     fn opening((): &(), seed: u64) -> Self {
-        let (mut game, mut rng) = (Self::new(&()), Rng::new(seed));
+        let mut game = Self::new(&());
+        let mut rng = Rng::new(seed);
         for _ in 0..6 {
-            game.step(*rng.pick(&game.legal_moves()).expect("the game has just begun"));
+            game.step_at_random(&mut rng);
         }
         game
     }
 
     fn read_position((): &(), text: &str) -> Result<Self> {
-        let owner = |letter| match letter {
-            'x' => Some(Some(Seat::First)),
-            'o' => Some(Some(Seat::Second)),
-            '.' => Some(None),
-            _ => None,
-        };
-        let read = || {
-            let mut cells: Vec<_> =
-                text.chars().filter(|&c| c != ' ').map(owner).collect::<Option<_>>()?;
-            let turn = cells.pop()??;
-            Some(Self { cells: cells.try_into().ok()?, turn, plies: 0 })
-        };
-        read().ok_or_else(|| {
+        let refusal = || {
             Error::input("this is not a position")
                 .help("write 36 of x, o and ., then whose turn it is")
-        })
+        };
+
+        let mut cells = Vec::new();
+        for letter in text.chars() {
+            match letter {
+                'x' => cells.push(Some(Seat::First)),
+                'o' => cells.push(Some(Seat::Second)),
+                '.' => cells.push(None),
+                ' ' => {}
+                _ => return Err(refusal()),
+            }
+        }
+
+        // The last letter is not a cell, but the side to move.
+        let turn = cells.pop().flatten().ok_or_else(refusal)?;
+        let cells = cells.try_into().map_err(|_| refusal())?;
+        Ok(Self { cells, turn, plies: 0 })
     }
 
     fn write_position(&self) -> String {
-        let letter = |cell: &Option<Seat>| cell.map_or('.', |seat| ['x', 'o'][seat.index()]);
-        format!(
-            "{} {}",
-            self.cells.iter().map(letter).collect::<String>(),
-            letter(&Some(self.turn))
-        )
+        let cells: String = self.cells.into_iter().map(letter).collect();
+        let turn = letter(Some(self.turn));
+        format!("{cells} {turn}")
     }
 
     fn turn(&self) -> Seat {
@@ -95,24 +136,29 @@ impl Game for Breakthrough {
         self
     }
 
-    fn legal_moves(&self) -> Vec<Self::Move> {
+    fn legal_moves(&self) -> Vec<Move> {
         let mut moves = Vec::new();
         if self.outcome().is_some() {
             return moves;
         }
-        for from in (0..SIZE * SIZE).filter(|&cell| self.cells[cell] == Some(self.turn)) {
+        let is_own = |cell: usize| self.cells[cell] == Some(self.turn);
+        for from in (0..SIZE * SIZE).filter(|&cell| is_own(cell)) {
             let ahead = if self.turn == Seat::First { from + SIZE } else { from - SIZE };
-            let left = (ahead % SIZE > 0).then(|| ahead - 1);
-            let right = (ahead % SIZE < SIZE - 1).then(|| ahead + 1);
-            let diagonals =
-                left.into_iter().chain(right).filter(|&to| self.cells[to] != Some(self.turn));
-            let straight = self.cells[ahead].is_none().then_some(ahead);
-            moves.extend(diagonals.chain(straight).map(|to| (from, to)));
+            let file = from % SIZE;
+            if file > 0 && !is_own(ahead - 1) {
+                moves.push(Move { from, to: ahead - 1 });
+            }
+            if file < SIZE - 1 && !is_own(ahead + 1) {
+                moves.push(Move { from, to: ahead + 1 });
+            }
+            if self.cells[ahead].is_none() {
+                moves.push(Move { from, to: ahead });
+            }
         }
         moves
     }
 
-    fn play(&mut self, mv: Self::Move) -> Result<()> {
+    fn play(&mut self, mv: Move) -> Result<()> {
         if !self.legal_moves().contains(&mv) {
             return Err(Error::input(format!("{} is illegal", self.write_move(mv))));
         }
@@ -122,46 +168,52 @@ impl Game for Breakthrough {
 
     /// A side's foremost pawn can always step diagonally, so there is no stalemate.
     fn outcome(&self) -> Option<Outcome> {
-        let goals =
-            [(Seat::First, &self.cells[SIZE * (SIZE - 1)..]), (Seat::Second, &self.cells[..SIZE])];
-        goals.into_iter().find_map(|(seat, goal)| {
-            let through = goal.contains(&Some(seat)).then_some("breakthrough");
-            let alone = (!self.cells.contains(&Some(seat.other()))).then_some("no-pawns");
-            through.or(alone).map(|how| Outcome::win(seat, how))
-        })
+        for seat in [Seat::First, Seat::Second] {
+            if self.far_rank(seat).contains(&Some(seat)) {
+                return Some(Outcome::win(seat, "breakthrough"));
+            }
+            if !self.cells.contains(&Some(seat.other())) {
+                return Some(Outcome::win(seat, "no-pawns"));
+            }
+        }
+        None
     }
 
-    fn write_move(&self, (from, to): Self::Move) -> String {
-        [from, to]
-            .map(|cell| format!("{}{}", char::from(b'a' + (cell % SIZE) as u8), cell / SIZE + 1))
-            .concat()
+    fn write_move(&self, mv: Move) -> String {
+        cell_name(mv.from) + &cell_name(mv.to)
     }
 }
 
-/// Tries each move in turn, plays on at random, and picks the move that won most often.
+/// Tries each move in turn, plays on at random, and picks the move that won most often. Each move
+/// that the bot plays out counts as a node.
 #[derive(Clone)]
 struct Playouts;
 
 impl Player<Breakthrough> for Playouts {
-    fn choose(&mut self, game: &Breakthrough, request: &Request) -> Choice<(usize, usize)> {
-        let (budget, mut rng) = (request.limits.nodes.unwrap_or(1000), Rng::new(request.seed));
+    fn choose(&mut self, game: &Breakthrough, request: &Request) -> Choice<Move> {
+        let budget = request.limits.nodes.unwrap_or(1000);
+        let mut rng = Rng::new(request.seed);
         let mut moves = game.legal_moves();
         rng.shuffle(&mut moves);
+
+        // For each move, the playouts won less those lost.
         let mut leads = vec![0; moves.len()];
-        let (mut line, mut tried) = (game.clone(), 0);
+        let mut on_trial = 0;
+        let mut playout = game.clone();
         for _ in 0..budget {
-            let next = if line.plies == game.plies {
-                Some(moves[tried])
+            if playout.plies == game.plies {
+                playout.step(moves[on_trial]);
             } else {
-                rng.pick(&line.legal_moves()).copied()
-            };
-            line.step(next.expect("an unfinished game has a move"));
-            if let Some(outcome) = line.outcome() {
-                leads[tried] += if outcome.winner == Some(game.turn) { 1 } else { -1 };
-                (line, tried) = (game.clone(), (tried + 1) % moves.len());
+                playout.step_at_random(&mut rng);
+            }
+            if let Some(outcome) = playout.outcome() {
+                leads[on_trial] += if outcome.winner == Some(game.turn) { 1 } else { -1 };
+                on_trial = (on_trial + 1) % moves.len();
+                playout = game.clone();
             }
         }
-        let best = leads.iter().zip(moves).max_by_key(|(lead, _)| **lead);
-        Choice::new(best.expect("an unfinished game has a move").1, budget)
+
+        let best = (0..moves.len()).max_by_key(|&index| leads[index]);
+        Choice::new(moves[best.expect("an unfinished game has a move")], budget)
     }
 }

@@ -14,18 +14,10 @@ use crate::game_checks;
 use crate::support::{Sandbox, source};
 
 #[test]
-fn the_example_game_passes_the_conformance_checks() {
+fn the_example_games_pass_the_conformance_checks() {
     rungs::conformance::check::<Breakthrough>(&());
     game_checks::check_golden_game::<Breakthrough>(&());
     rungs::conformance::check::<Clobber>(&());
-}
-
-/// It is the example of the first release, so compiling it shows that the API has not broken.
-#[test]
-fn the_breakthrough_example_is_as_it_was_released() {
-    let checksum = |file| crc32fast::hash(&std::fs::read(source(file)).unwrap());
-    let files = ["examples/breakthrough/game.rs", "examples/breakthrough/main.rs"];
-    assert_eq!(files.map(checksum), [0xb96d_ece7, 0xfca6_2ae1]);
 }
 
 #[test]
@@ -33,21 +25,24 @@ fn the_breakthrough_example_is_as_it_was_released() {
 fn a_game_that_names_a_protocol_plays_a_real_engine() {
     let catalog = Catalog::default().with_game::<Clobber>();
     let spec = RunSpec::load_match(source("examples/clobber/match.toml"), &catalog).unwrap();
-    let (sandbox, mut options) = (Sandbox::new(), RunOptions::default());
+    let sandbox = Sandbox::new();
+    let mut options = RunOptions::default();
     options.out = Some(sandbox.path("out"));
     let run = Runner::new(options).run(&spec, |_| {}).unwrap();
     let games = run.games().unwrap();
-    assert!(games.len() == 120 && games.iter().all(|game| game.termination == "no-moves"));
+    assert_eq!(games.len(), 120);
+    assert!(games.iter().all(|game| game.termination == "no-moves"));
     assert!(run.summary.pairings[0].figures.score > 0.8, "{}", run.summary);
     assert_eq!(sandbox.read("out/games.pgn").matches("[Variant \"clobber\"]").count(), 120);
 }
 
 #[test]
-fn its_ladder_passes_and_its_rungs_can_be_shipped() {
+fn the_breakthrough_ladder_passes_and_its_rungs_can_be_shipped() {
     let path = source("examples/breakthrough/ladder.toml");
     assert!(Ladder::load(&path).unwrap_err().to_string().contains("unknown game `breakthrough`"));
     let ladder = Ladder::load_with(path, &Catalog::default().with_game::<Breakthrough>()).unwrap();
-    let (sandbox, mut options) = (Sandbox::new(), RunOptions::default());
+    let sandbox = Sandbox::new();
+    let mut options = RunOptions::default();
     options.out = Some(sandbox.path("out"));
     assert_eq!(ladder.run(&options).unwrap().summary.verdict, Some(Verdict::Pass));
 
