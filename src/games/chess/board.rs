@@ -225,13 +225,11 @@ pub fn perft(board: &Board, depth: u32) -> u64 {
     }
     let mut leaves = 0;
     board.generate_moves(|moves| {
-        if depth == 1 {
-            leaves += moves.len() as u64;
-        } else {
-            for mv in moves {
-                leaves += perft(&after(board, mv), depth - 1);
-            }
-        }
+        leaves += match depth {
+            // The last ply's moves need only be counted, not played.
+            1 => moves.len() as u64,
+            _ => moves.into_iter().map(|mv| perft(&after(board, mv), depth - 1)).sum(),
+        };
         false
     });
     leaves

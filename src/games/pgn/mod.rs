@@ -170,8 +170,8 @@ impl<'a> Games<'a> {
         game.tags.push(first);
         game.extend_span(source);
 
-        while let Some(after_bracket) = self.scanner.rest.strip_prefix("\n[")
-            && let Some((tag, rest)) = split_tag(after_bracket)
+        while let [b'\n', b'[', ..] = self.scanner.rest.as_bytes()
+            && let Some((tag, rest)) = split_tag(&self.scanner.rest[2..])
             && game.tags.len() < MAX_TAGS
         {
             game.tags.push(tag);

@@ -53,13 +53,14 @@ pub fn split_tag(text: &str) -> Option<(Tag<'_>, &str)> {
         match bytes[at] {
             b'"' => {
                 let after_quote = skip_spaces(&from_value[at + 1..]);
-                if let Some(rest) = after_quote.strip_prefix(']') {
-                    return Some((Tag { name, value: &from_value[..at] }, rest));
+                match after_quote.as_bytes().first() {
+                    Some(b']') => {
+                        let tag = Tag { name, value: &from_value[..at] };
+                        return Some((tag, &after_quote[1..]));
+                    }
+                    Some(b'[') => return None,
+                    _ => at += 1,
                 }
-                if after_quote.starts_with('[') {
-                    return None;
-                }
-                at += 1;
             }
             b'\\' => {
                 let is_escape = matches!(bytes.get(at + 1), Some(b'"' | b'\\'));
@@ -72,6 +73,7 @@ pub fn split_tag(text: &str) -> Option<(Tag<'_>, &str)> {
 }
 
 /// `text` without its leading spaces and tabs.
+#[inline(always)]
 fn skip_spaces(text: &str) -> &str {
     let spaces = text.bytes().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
     &text[spaces..]
