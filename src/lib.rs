@@ -60,8 +60,6 @@ mod store;
 
 #[cfg(feature = "harness")]
 mod report;
-#[cfg(feature = "harness")]
-pub mod statistics;
 
 #[cfg(feature = "cli")]
 mod rate;
@@ -110,3 +108,5 @@ pub use run::{PlayedGame, Run, RunEvent, RunOptions, Runner};
 pub use seed::Rng;
 pub use spec::{Keys, Ladder, RunSpec, SpecBuilder};
 pub use stats::Verdict;
+#[cfg(feature = "harness")]
+pub use stats::statistics;

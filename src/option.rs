@@ -51,6 +51,7 @@ pub const PROVE_EVEN: OptionName = OptionName("prove_even");
 pub const RANDOM_MOVES: OptionName = OptionName("random_moves");
 pub const RETRY_FORFEITS: OptionName = OptionName("retry_forfeits");
 pub const RUNGS: OptionName = OptionName("rungs");
+pub const SAME_PLAYERS: OptionName = OptionName("same_players");
 pub const SBATCH: OptionName = OptionName("sbatch");
 pub const SHARD: OptionName = OptionName("shard");
 pub const SLURM: OptionName = OptionName("slurm");

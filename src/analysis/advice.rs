@@ -3,11 +3,10 @@
 use super::check;
 use super::judge::Decision;
 use super::repeats::MIN_DISTINCT_GAMES;
-use super::summary::Figures;
 use super::tally::Tally;
 use crate::spec::{Openings, PlayerSpec, RunSpec};
 use crate::stats::bar::{Finding, Rule};
-use crate::stats::{self, Verdict};
+use crate::stats::{self, Figures, Verdict};
 use crate::text::number::{counted, grouped, percent, round_up};
 
 /// If a budget is this many times another and barely beats it, more nodes may no longer help.
@@ -23,8 +22,10 @@ pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) 
     let finding = match tally.decision()? {
         Decision::Bar(finding) => finding,
         Decision::Sprt(verdict) => {
-            return check::advice(spec.names(index), verdict, tally, figures);
+            return check::advice(spec, index, verdict, tally, figures);
         }
+        // Its advice names a game by its number in the whole run, which the summary knows.
+        Decision::RecurringFault => return None,
     };
     let [upper, lower] = spec.pairings[index].seated(0).map(|at| &spec.players[at]);
     let (a, b, bar) = (&upper.name, &lower.name, spec.bar_of(index)?);
@@ -73,8 +74,9 @@ pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) 
                 };
                 format!(
                     "{scored}, {why}. About {} more games should decide: set `max_games = {cap}` \
-                     and run again. The games so far are kept.",
+                     and run again. {}",
                     grouped(round_up(more)),
+                    check::what_is_kept(spec, index),
                 )
             }
             None if judged > bar.score.midpoint(bar.max_score.unwrap_or(f64::MAX)) => {

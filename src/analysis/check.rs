@@ -1,12 +1,13 @@
 //! The warnings and advice that apply only to a check, which is an SPRT of a candidate against a
 //! baseline.
 
-use super::summary::{Figures, PairingSummary};
+use super::faults::after_failures;
+use super::summary::PairingSummary;
 use super::tally::Tally;
 use super::warnings::Warning;
-use crate::option::{MAX_GAMES, RETRY_FORFEITS};
+use crate::option::{MAX_GAMES, SAME_PLAYERS};
 use crate::spec::{PlayerSpec, RunSpec};
-use crate::stats::Verdict;
+use crate::stats::{Figures, Verdict};
 use crate::text::number::{counted, grouped, percent, round_up};
 
 /// Warns if a check seems to compare the wrong players.
@@ -79,11 +80,13 @@ fn listed<'a>(names: impl Iterator<Item = &'a String>) -> Option<String> {
 
 /// What to do about a check that did not pass.
 pub fn advice(
-    [a, b]: [&str; 2],
+    spec: &RunSpec,
+    index: usize,
     verdict: Verdict,
     tally: &Tally,
     figures: &Figures,
 ) -> Option<String> {
+    let [a, b] = spec.names(index);
     let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
     let (llr, (_, to_pass)) = tally.llr()?;
     Some(match verdict {
@@ -92,20 +95,32 @@ pub fn advice(
             "{scored} in {}. To look at a game, use `rungs replay` on the run's folder.",
             counted(figures.games, "game"),
         ),
-        Verdict::Inconclusive if llr >= to_pass => format!(
-            "{scored}, which passes only with the games that the baseline forfeited. Fix the \
-             cause of those forfeits, and run again with {RETRY_FORFEITS}."
+        Verdict::Inconclusive if llr >= to_pass && tally.faults.b.forfeits > 0 => format!(
+            "{scored}, which passes only with the games that the baseline forfeited. {}",
+            after_failures(),
         ),
         Verdict::Inconclusive => match tally.games_to_come() {
             Some(more) => format!(
                 "{scored}, which is not enough evidence yet. About {} more games should decide: \
-                 run again with `{MAX_GAMES} {}`. The games so far are kept.",
+                 run again with `{MAX_GAMES} {}`. {}",
                 grouped(round_up(more)),
                 round_up(tally.games_played() + 2 * more).next_multiple_of(tally.games_per_pair),
+                what_is_kept(spec, index),
             ),
             None => format!(
                 "{scored}, and no number of games would decide. Move elo0 and elo1 further apart."
             ),
         },
     })
+}
+
+/// What becomes of a pairing's games if its cap is raised.
+pub fn what_is_kept(spec: &RunSpec, index: usize) -> String {
+    if spec.is_verifiable(index) {
+        return "The games so far are kept.".to_owned();
+    }
+    format!(
+        "The games so far are kept. No replay can show that the players are the same, so if they \
+         are, add {SAME_PLAYERS}: only then do those games count towards a pass."
+    )
 }

@@ -3,8 +3,18 @@
 use serde::Serialize;
 
 use crate::arena::PairRecord;
+use crate::option::{FRESH, RETRY_FORFEITS};
 use crate::text::listed;
 use crate::text::number::{counted, grouped};
+
+/// What to do after forfeits or restarts. A mended program is another player, so its games cannot
+/// join those of the broken one.
+pub fn after_failures() -> String {
+    format!(
+        "If the machine was the cause, {RETRY_FORFEITS} plays those games again. If a program was, \
+         fix it and run with {FRESH}."
+    )
+}
 
 /// What went wrong for one player, or for a driver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]

@@ -1,15 +1,14 @@
 //! When a pairing stops, under a bar or an SPRT.
 
-use super::tally::{End, Tally};
+use super::faults::PairingFaults;
 use crate::spec::RunSpec;
 use crate::stats::bar::{Finding, Test};
 use crate::stats::sprt::Sprt;
 use crate::stats::stopping_rule::StoppingRule;
-use crate::stats::{Histogram, Verdict, points};
+use crate::stats::{self, Histogram, Verdict, points};
 
-/// A check gives up after this many repeated pairs in a row. By then its openings have run out, and
-/// playing on to `max_games` would only waste time.
-pub const MAX_REPEATS: u64 = 100;
+/// A side that has forfeited all but one of this many first games stops its pairing.
+const FIRST_GAMES: u64 = 8;
 
 /// The result of a pairing's statistical test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +16,8 @@ pub enum Decision {
     /// A bar also says which of its limits a failing step missed.
     Bar(Finding),
     Sprt(Verdict),
+    /// The candidate of a check has a fault that came again when the game was replayed.
+    RecurringFault,
 }
 
 impl Decision {
@@ -24,13 +25,47 @@ impl Decision {
         match self {
             Self::Bar(finding) => finding.verdict(),
             Self::Sprt(verdict) => verdict,
+            Self::RecurringFault => Verdict::Fail,
         }
+    }
+}
+
+/// Why a pairing stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Judged(Decision),
+    /// It has no stopping rule, and all of its games are played.
+    Played,
+    /// Forfeits and restarts exceeded `max_forfeits`, so the results do not measure strength.
+    TooManyForfeits,
+}
+
+/// What a pairing's games have shown so far.
+pub struct Evidence<'a> {
+    /// The pairs that count, on the scale of the stopping rule.
+    pub all: &'a Histogram,
+    /// Those known to be of today's players, if some earlier ones may not be.
+    pub verified: Option<&'a Histogram>,
+    /// Those in which `b` forfeited a game.
+    pub forfeit_wins: &'a Histogram,
+    pub faults: &'a PairingFaults,
+    /// Repeated games are included.
+    pub games_played: u64,
+    pub max_games: u64,
+    /// Whether there are enough distinct games for a verdict.
+    pub is_varied: bool,
+    pub is_out_of_openings: bool,
+}
+
+impl Evidence<'_> {
+    fn is_at_cap(&self) -> bool {
+        self.games_played >= self.max_games
     }
 }
 
 /// Applies a run's stopping rule and forfeit limit to one pairing.
 #[derive(Clone, Debug)]
-pub struct Judge {
+pub struct PairingJudge {
     rule: Rule,
     forfeit_limit: f64,
 }
@@ -41,18 +76,20 @@ enum Rule {
     Sprt(Sprt),
 }
 
-impl Judge {
+impl PairingJudge {
     /// `None` for a match, which has no stopping rule.
     pub fn of(spec: &RunSpec, pairing: usize) -> Option<Self> {
-        let (stopping_rule, pairings) = (spec.stopping_rule?, spec.pairings.len());
+        let stopping_rule = spec.stopping_rule?;
         let rule = match stopping_rule {
-            StoppingRule::Bar(bar) => Rule::Bar(Test::between(
-                bar,
-                spec.players.len().saturating_sub(1),
-                spec.steps_apart(pairing),
-                bar.points.map_or(spec.empty_histogram().cells(), |_| points::STEPS + 1),
-            )),
-            StoppingRule::Sprt(sprt) => Rule::Sprt(sprt.for_one_of(pairings)),
+            StoppingRule::Bar(bar) => {
+                let steps = spec.players.len().saturating_sub(1);
+                let cells = match bar.points {
+                    Some(_) => points::STEPS + 1,
+                    None => spec.empty_histogram().cells(),
+                };
+                Rule::Bar(Test::between(bar, steps, spec.steps_apart(pairing), cells))
+            }
+            StoppingRule::Sprt(sprt) => Rule::Sprt(sprt.for_one_of(spec.pairings.len())),
         };
         Some(Self { rule, forfeit_limit: stopping_rule.forfeit_limit() })
     }
@@ -61,52 +98,90 @@ impl Judge {
         if let Rule::Sprt(sprt) = &self.rule { Some(sprt) } else { None }
     }
 
+    pub fn bar_test(&self) -> Option<&Test> {
+        if let Rule::Bar(test) = &self.rule { Some(test) } else { None }
+    }
+
     /// Why the pairing stops here, if it does.
-    pub fn end(&self, tally: &Tally) -> Option<End> {
-        let exhausted = tally.played >= tally.max_pairs;
+    pub fn end(&self, evidence: &Evidence) -> Option<End> {
         let decision = match &self.rule {
-            // Delaying a decision cannot raise the probability of a wrong one.
-            Rule::Bar(_) if tally.variety.is_insufficient() => {
-                exhausted.then_some(Decision::Bar(Finding::Undecided))
-            }
-            Rule::Bar(test) => test.judge(tally.judged(), exhausted).map(Decision::Bar),
-            Rule::Sprt(sprt) => sprt_verdict(sprt, tally)
-                .filter(|_| !tally.variety.is_insufficient())
-                .or((exhausted || tally.is_out_of_openings()).then_some(Verdict::Inconclusive))
-                .map(Decision::Sprt),
+            Rule::Bar(test) => bar_finding(test, evidence).map(Decision::Bar),
+            Rule::Sprt(sprt) => sprt_verdict(sprt, evidence).map(Decision::Sprt),
         };
-        let pairs = if decision.is_some() { tally.played } else { tally.max_pairs };
-        if tally.faults.most_failures() as f64 / (tally.games_per_pair * pairs) as f64
-            > self.forfeit_limit
-        {
+        // While a pairing plays, the limit is a share of its cap.
+        let games = if decision.is_some() { evidence.games_played } else { evidence.max_games };
+        let is_over_limit =
+            evidence.faults.most_failures() as f64 / games as f64 > self.forfeit_limit;
+        if is_over_limit || self.forfeits_nearly_always(evidence) {
             return Some(End::TooManyForfeits);
         }
         decision.map(End::Judged)
     }
 
-    /// The fewest games after which it can stop.
-    pub fn min_games(&self) -> u64 {
-        if let Rule::Bar(test) = &self.rule { test.min_games() } else { 0 }
+    fn forfeits_nearly_always(&self, evidence: &Evidence) -> bool {
+        let forfeits = evidence.faults.a.forfeits.max(evidence.faults.b.forfeits);
+        evidence.games_played == FIRST_GAMES
+            && forfeits + 1 >= FIRST_GAMES
+            && forfeits as f64 / FIRST_GAMES as f64 > self.forfeit_limit
     }
 
-    /// About how many games in all would decide, if the results go on as they have.
-    pub fn games_to_decide(&self, tally: &Tally) -> Option<u64> {
-        match &self.rule {
-            Rule::Bar(test) => test.games_to_decide(tally.judged()),
-            Rule::Sprt(sprt) => sprt.games_to_decide(&tally.scores),
-        }
+    /// The fewest games after which it can stop.
+    pub fn min_games(&self) -> u64 {
+        self.bar_test().map_or(0, Test::min_games)
+    }
+
+    /// About how many more games would decide, if the results go on as they have.
+    pub fn games_to_come(&self, evidence: &Evidence) -> Option<u64> {
+        let total = match &self.rule {
+            Rule::Bar(test) => test.games_to_decide(evidence.all),
+            Rule::Sprt(sprt) => sprt.games_to_decide(evidence.all),
+        }?;
+        let played = stats::games(evidence.all);
+        let Some(verified) = evidence.verified else { return Some(total.saturating_sub(played)) };
+
+        // The verified pairs must reach the verdict by themselves, at the pace of all the pairs.
+        let from_nothing = match &self.rule {
+            Rule::Bar(test) => test.games_needed(evidence.all)?,
+            Rule::Sprt(sprt) => {
+                let (_, to_pass) = sprt.bounds();
+                let llr = sprt.llr(evidence.all);
+                if llr > to_pass { (played as f64 * to_pass / llr) as u64 } else { total }
+            }
+        };
+        Some(from_nothing.saturating_sub(stats::games(verified)))
+    }
+}
+
+fn bar_finding(test: &Test, evidence: &Evidence) -> Option<Finding> {
+    let at_cap = evidence.is_at_cap();
+    let undecided = at_cap.then_some(Finding::Undecided);
+    // Delaying a decision cannot raise the probability of a wrong one.
+    if !evidence.is_varied {
+        return undecided;
+    }
+    let clears = |pairs: &Histogram| test.judge(pairs, at_cap) == Some(Finding::Clears);
+    match test.judge(evidence.all, at_cap) {
+        Some(Finding::Clears) if !evidence.verified.is_none_or(clears) => undecided,
+        finding => finding,
     }
 }
 
 /// A pass must also hold without the pairs in which the baseline forfeited. Forfeiting one game in
 /// a hundred would hide a third of the 10 Elo loss that a check looks for.
-fn sprt_verdict(sprt: &Sprt, tally: &Tally) -> Option<Verdict> {
+fn sprt_verdict(sprt: &Sprt, evidence: &Evidence) -> Option<Verdict> {
     let verdict = |pairs: &Histogram| sprt.verdict(sprt.llr(pairs));
-    match verdict(&tally.scores) {
+    let passes = |pairs: &Histogram| verdict(pairs) == Verdict::Pass;
+    let decided = match verdict(evidence.all) {
         Verdict::Fail => Some(Verdict::Fail),
-        Verdict::Pass if verdict(&tally.scores.without(&tally.forfeit_wins)) == Verdict::Pass => {
-            Some(Verdict::Pass)
+        Verdict::Pass => {
+            let holds = passes(&evidence.all.without(evidence.forfeit_wins))
+                && evidence.verified.is_none_or(passes);
+            holds.then_some(Verdict::Pass)
         }
-        _ => None,
+        Verdict::Inconclusive => None,
+    };
+    if decided.is_some() && evidence.is_varied {
+        return decided;
     }
+    (evidence.is_at_cap() || evidence.is_out_of_openings).then_some(Verdict::Inconclusive)
 }

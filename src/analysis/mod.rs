@@ -5,6 +5,7 @@ mod check;
 mod faults;
 mod gates;
 mod judge;
+mod recurring_fault;
 mod repeats;
 mod rulings;
 mod seats;
@@ -19,15 +20,18 @@ mod summary;
 mod tally;
 mod warnings;
 
+pub use crate::stats::Figures;
+
 pub(crate) use faults::FaultTotals;
 pub use faults::{Faults, PairingFaults};
 pub(crate) use gates::{Gate, GateRow, Gates};
+pub(crate) use judge::End;
 pub(crate) use repeats::{PlayedOpenings, Variety};
 pub(crate) use seats::SeatSummary;
 pub use seats::TableFigures;
 pub(crate) use spot_check::{is_sample_blind, pairs_to_replay, usual_pairs_to_replay};
 pub use standings::PlayerSummary;
-pub use summary::{Figures, PairingSummary, Summary};
-pub(crate) use tally::{End, Tally, UNKNOWN_ENDING};
+pub use summary::{PairingSummary, Summary};
+pub(crate) use tally::{Tally, UNKNOWN_ENDING};
 pub use warnings::Warning;
 pub(crate) use warnings::{before_any_game, few_distinct_games, small_book};

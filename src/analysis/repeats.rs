@@ -59,12 +59,14 @@ impl Variety {
         if !record.has_moves() {
             return true;
         }
-        let games = record.games.iter().zip("a b c d e f g h i j k l m n o p".split(' '));
-        games.fold(false, |is_new, (game, first)| {
+        let mut has_new_game = false;
+        for (game, letter) in record.games.iter().zip('a'..) {
             // An outside referee may make the same opening of every seed.
             let is_seed = !game.movers.is_empty() && seed_of(&record.opening).is_some();
-            is_new | self.add_game([first, if is_seed { "" } else { &record.opening }, &game.moves])
-        })
+            let opening = if is_seed { "" } else { &record.opening };
+            has_new_game |= self.add_game([letter.encode_utf8(&mut [0; 4]), opening, &game.moves]);
+        }
+        has_new_game
     }
 
     /// Records a game, identified by who starts, its opening and its moves, and returns whether it

@@ -61,8 +61,13 @@ pub fn seats(spec: &RunSpec, tallies: &[Tally]) -> Vec<SeatSummary> {
 pub struct TableFigures {
     /// The deals that count.
     pub rounds: u64,
-    /// The share of the games that `a` won, with a tie for first place shared.
+    /// The share that `a` won of the games in which it had one seat or team, with a tie for first
+    /// place shared.
     pub win_share: f64,
+    /// The share that it won of the games in which it had all but one. Only a table with three
+    /// teams or more has such games.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub win_share_in_majority: Option<f64>,
     /// By how many points a game `a` led the mean of its opponents.
     pub margin: f64,
     /// One-sided confidence bounds on the true margin. They need a bar in points, for its range.
@@ -73,13 +78,23 @@ pub struct TableFigures {
 
 impl TableFigures {
     pub(super) fn new(spec: &RunSpec, tally: &Tally) -> Option<Self> {
-        let (rounds, games) = (tally.scores.samples(), tally.games().max(1) as f64);
-        let bounds = spec.bar().zip(tally.margins.as_ref()).and_then(|(bar, margins)| {
-            let ((lower, upper), points) = (bar::bounds(margins, bar.alpha), bar.points?);
-            Some((points.to_margin(lower), points.to_margin(upper)))
-        });
-        let (margin_lower, margin_upper) = bounds.unzip();
-        let (win_share, margin) = (tally.win_shares / games, tally.total_margin / games);
-        spec.seating.map(|_| Self { rounds, win_share, margin, margin_lower, margin_upper })
+        let has_majority_games = spec.seating?.has_majority_games();
+        let games = tally.games().max(1) as f64;
+        let games_alone = if has_majority_games { games / 2.0 } else { games };
+        let mut figures = Self {
+            rounds: tally.scores.samples(),
+            win_share: tally.wins_alone / games_alone,
+            win_share_in_majority: has_majority_games
+                .then(|| tally.wins_in_majority / (games - games_alone)),
+            margin: tally.total_margin / games,
+            margin_lower: None,
+            margin_upper: None,
+        };
+        if let (Some(bar), Some(margins)) = (spec.bar(), &tally.margins) {
+            let (lower, upper) = bar::bounds(margins, bar.alpha);
+            figures.margin_lower = bar.points.map(|points| points.to_margin(lower));
+            figures.margin_upper = bar.points.map(|points| points.to_margin(upper));
+        }
+        Some(figures)
     }
 }

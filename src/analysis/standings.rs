@@ -7,7 +7,9 @@ use serde::Serialize;
 use super::settings::PlayerSettings;
 use super::tally::Tally;
 use crate::clock::TimeUsed;
-use crate::spec::{PlayerSpec, RunSpec};
+use crate::spec::{MAX_SEATS, Pairing, PlayerSpec, RunSpec};
+use crate::stats::Counts;
+use crate::stats::early_stopping::ScoreEstimate;
 use crate::stats::elo::{RATINGS, rounded};
 use crate::stats::ratings::{self, HeadToHead, Origin, Rating};
 
@@ -57,14 +59,52 @@ pub fn first_seat_score(tallies: &[Tally]) -> Option<f64> {
     (games > 0.0).then(|| (total(2) + total(1) / 2.0) / games)
 }
 
-pub fn players(spec: &RunSpec, tallies: &[Tally]) -> Vec<PlayerSummary> {
+/// A pairing's results, as the fit of the ratings takes them. `unbiased` is its score, if the
+/// observed one is biased by early stopping.
+pub fn head_to_head(
+    pairing: Pairing,
+    tally: &Tally,
+    unbiased: Option<ScoreEstimate>,
+) -> HeadToHead {
+    let scores = &tally.scores;
+    let estimate = match unbiased {
+        Some(estimate) => estimate,
+        None if scores.pentanomial().is_some() || scores.samples() == 0 => {
+            return HeadToHead::new(pairing.a, pairing.b, scores);
+        }
+        None => ScoreEstimate::observed(scores),
+    };
+
+    // The fit weighs a pairing by its number of pairs, so it gets as many as would be this precise.
+    let ScoreEstimate { score, variance } = estimate;
+    let equivalent_pairs = score * (1.0 - score) / (2.0 * variance);
+    let pairs = if equivalent_pairs.is_finite() {
+        equivalent_pairs.round().clamp(1.0, (tally.games() * MAX_SEATS as u64) as f64)
+    } else {
+        scores.samples() as f64
+    };
+    let sum_of_squares = pairs * (pairs * variance + score * score);
+    HeadToHead {
+        a: pairing.a,
+        b: pairing.b,
+        rounds: [pairs, pairs * score, sum_of_squares],
+        ..HeadToHead::default()
+    }
+}
+
+/// `estimates` has the unbiased score of each pairing whose observed score is biased.
+pub fn players(
+    spec: &RunSpec,
+    tallies: &[Tally],
+    estimates: &[Option<ScoreEstimate>],
+) -> Vec<PlayerSummary> {
     let mut depths = vec![BTreeMap::<u32, u64>::new(); spec.players.len()];
     let mut times = vec![TimeUsed::default(); spec.players.len()];
     let mut head_to_heads = Vec::new();
-    for (pairing, tally) in spec.pairings.iter().zip(tallies) {
-        head_to_heads.extend(
-            (pairing.a != pairing.b).then(|| HeadToHead::new(pairing.a, pairing.b, &tally.scores)),
-        );
+    for ((pairing, tally), estimate) in spec.pairings.iter().zip(tallies).zip(estimates) {
+        if pairing.a != pairing.b {
+            head_to_heads.push(head_to_head(*pairing, tally, *estimate));
+        }
         for (player, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
             times[player].add(effort.time);
             for (&depth, searches) in &effort.depths {

@@ -8,15 +8,17 @@ use serde::{Serialize, Serializer};
 use super::advice;
 use super::faults::{FaultTotals, PairingFaults};
 use super::gates::Gates;
+use super::judge::Decision;
+use super::recurring_fault::RecurringFault;
 use super::seats::{SeatSummary, TableFigures, seats};
 use super::standings::{PlayerSummary, first_seat_score, players};
 use super::tally::Tally;
 use super::warnings::{self, Warning};
 use crate::spec::{Openings, RunSpec, Seating};
 use crate::stats::bar;
+use crate::stats::early_stopping::ScoreEstimate;
 use crate::stats::stopping_rule::StoppingRule;
-use crate::stats::{self, Counts, Verdict, elo};
-use crate::text::number::percent;
+use crate::stats::{Figures, Pentanomial, Verdict};
 
 /// The format of `summary.json`.
 const FORMAT: u64 = 1;
@@ -40,6 +42,9 @@ pub struct Summary {
     /// Whether the players' ratings are those of the calibration that this run confirms.
     #[serde(skip)]
     pub(crate) is_rated_by_search: bool,
+    /// Whether the Elo of some step differs from that of its score, since the step stopped early.
+    #[serde(skip)]
+    pub(crate) is_corrected_for_stopping: bool,
     #[serde(skip)]
     pub(crate) seating: Option<Seating>,
     /// Whether every pairing has been played to its end.
@@ -110,6 +115,9 @@ pub struct PairingSummary {
     /// Each side's forfeits, restarts and time overruns.
     #[serde(skip_serializing_if = "PairingFaults::is_empty")]
     pub faults: PairingFaults,
+    /// The fault of the candidate that failed a check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) recurring_fault: Option<RecurringFault>,
     /// The games left out because two deterministic players had played their opening before.
     pub repeated_games: u64,
     /// The score, its bounds and the Elo difference.
@@ -135,86 +143,11 @@ pub struct PairingSummary {
     pub endings: BTreeMap<String, u64>,
 }
 
-/// The statistics computed from a pairing's pentanomial counts.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Figures {
-    /// The games that count.
-    pub games: u64,
-    /// The pentanomial: how many pairs scored 0, 1/4, 1/2, 3/4 and 1. All are 0 in self-play, and
-    /// with over two sides.
-    pub pairs: [u64; 5],
-    /// The share of the points.
-    pub score: f64,
-    /// A one-sided lower confidence bound: the true score is under it with probability at most
-    /// alpha.
-    pub lower: f64,
-    /// The corresponding upper bound.
-    pub upper: f64,
-    /// The Elo difference. It is clamped to about ±1,200, the value given when one side won every
-    /// game.
-    pub elo: f64,
-    /// Half of the Elo difference's 95% interval, computed as in Fishtest. It is too small when a
-    /// few pairs happen to agree, whereas `lower` and `upper` are valid for any number of games.
-    pub elo_error: f64,
-    /// Normalized Elo: the score's distance from a half, in standard deviations of one game, on the
-    /// scale of Elo. It is far too large when a few pairs happen to agree.
-    pub nelo: f64,
-    /// Half of its 95% interval.
-    pub nelo_error: f64,
-    /// The likelihood of superiority, from 0 to 1.
-    pub los: f64,
-    /// How many independent results the games are.
-    #[serde(skip)]
-    samples: u64,
-}
-
-impl Figures {
-    pub(crate) fn new(counts: &impl Counts, alpha: f64) -> Self {
-        let ((lower, upper), estimate) = (bar::bounds(counts, alpha), elo::estimate(counts));
-        let pairs = <[f64; 5]>::try_from(&*counts.weights()).unwrap_or_default();
-        Self {
-            games: stats::games(counts),
-            samples: counts.samples(),
-            pairs: pairs.map(|count| count as u64),
-            score: stats::score(counts),
-            lower,
-            upper,
-            elo: estimate.elo,
-            elo_error: estimate.error,
-            nelo: estimate.normalized,
-            nelo_error: estimate.normalized_error,
-            los: estimate.los,
-        }
-    }
-
-    /// `elo_error`, but no smaller than so few samples can justify.
-    pub(crate) fn conservative_elo_error(&self) -> f64 {
-        self.elo_error.max(elo::min_error(self.score, self.samples))
-    }
-
-    /// The bounds on the true score: `61.2% to 75.0%`. They are rounded outwards, so they stay
-    /// bounds.
-    pub(crate) fn range(&self) -> String {
-        let (lower, upper) = ((self.lower * 1e3).floor() / 1e3, (self.upper * 1e3).ceil() / 1e3);
-        format!("{} to {}", percent(lower), percent(upper))
-    }
-}
-
 impl Summary {
     pub(crate) fn new(spec: &RunSpec, tallies: &[Tally]) -> Self {
-        let alpha = spec.stopping_rule.map_or(bar::DEFAULT_RISK, StoppingRule::alpha);
-        // The bounds are slow to compute, and the short pairings of a large tournament have few
-        // distinct pentanomials.
-        let mut cache = BTreeMap::<Vec<u64>, Figures>::new();
-        let summarize = |(index, tally): (usize, &Tally)| {
-            let counts = tally.scores.weights().iter().map(|&count| count as u64).collect();
-            let figures = cache.entry(counts).or_insert_with(|| Figures::new(&tally.scores, alpha));
-            pairing(spec, index, tally, figures.clone())
-        };
-        let pairings: Vec<PairingSummary> = tallies.iter().enumerate().map(summarize).collect();
-        let verdicts: Option<Vec<Verdict>> = pairings.iter().map(|step| step.verdict).collect();
-        let verdict = verdicts.map(Verdict::worst);
+        let estimates: Vec<_> = tallies.iter().map(Tally::unbiased_score).collect();
+        let pairings = pairings(spec, tallies, &estimates);
+        let verdict = games_verdict(&pairings);
         Self {
             format: FORMAT,
             name: spec.name.clone(),
@@ -230,13 +163,14 @@ impl Summary {
             seat_names: (spec.referee().ok().map(|referee| referee.seat_names()))
                 .filter(|names| *names != ["First", "Second"]),
             is_rated_by_search: false,
+            is_corrected_for_stopping: estimates.iter().any(Option::is_some),
             seating: spec.seating,
             seats: seats(spec, tallies),
             finished: tallies.iter().all(|tally| tally.end.is_some()),
             verdict,
             games_verdict: verdict,
             gates: Gates::default(),
-            players: players(spec, tallies),
+            players: players(spec, tallies, &estimates),
             first_seat_score: first_seat_score(tallies),
             warnings: warnings::all(spec, tallies, &pairings),
             pairings,
@@ -280,10 +214,59 @@ impl Summary {
         self.pairings.iter().flat_map(|step| step.faults.by_party([&step.a, &step.b])).collect()
     }
 
+    /// Whether the ratings of a ladder rest on its steps alone, although it has several.
+    pub(crate) fn is_chain(&self) -> bool {
+        self.is_ladder() && self.players.len() > 2 && !self.has_distant_pairings()
+    }
+
     /// Whether some step has no verdict because of too many forfeits.
     pub(crate) fn is_broken(&self) -> bool {
         self.warnings.iter().any(|warning| warning.code == warnings::TOO_MANY_FORFEITS)
     }
+}
+
+/// The verdict of all the pairings. A recurring fault fails a check whatever its other pairings did.
+fn games_verdict(pairings: &[PairingSummary]) -> Option<Verdict> {
+    if pairings.iter().any(|step| step.recurring_fault.is_some()) {
+        return Some(Verdict::Fail);
+    }
+    let verdicts: Option<Vec<Verdict>> = pairings.iter().map(|step| step.verdict).collect();
+    verdicts.map(Verdict::worst)
+}
+
+/// `estimates` has the unbiased score of each pairing whose observed score is biased.
+fn pairings(
+    spec: &RunSpec,
+    tallies: &[Tally],
+    estimates: &[Option<ScoreEstimate>],
+) -> Vec<PairingSummary> {
+    let alpha = spec.stopping_rule.map_or(bar::DEFAULT_RISK, StoppingRule::alpha);
+    // The bounds are slow to compute, and the short pairings of a large tournament have few
+    // distinct pentanomials.
+    let mut cache = BTreeMap::<Pentanomial, Figures>::new();
+    let mut pairings = Vec::new();
+    let mut earlier_games = 0;
+    for (index, (tally, estimate)) in tallies.iter().zip(estimates).enumerate() {
+        let compute = || Figures::new(&tally.scores, alpha);
+        let mut figures = match tally.scores.pentanomial() {
+            Some(pairs) => cache.entry(pairs).or_insert_with(compute).clone(),
+            None => compute(),
+        };
+        if let Some(estimate) = *estimate {
+            figures.set_estimate(estimate);
+        }
+        let mut summary = pairing(spec, index, tally, figures);
+        if tally.decision() == Some(Decision::RecurringFault)
+            && let Some(mut fault) = tally.recurring_fault.clone()
+        {
+            fault.game += earlier_games;
+            summary.advice = Some(fault.advice(&summary.a));
+            summary.recurring_fault = Some(fault);
+        }
+        earlier_games += tally.games_played();
+        pairings.push(summary);
+    }
+    pairings
 }
 
 fn pairing(spec: &RunSpec, index: usize, tally: &Tally, figures: Figures) -> PairingSummary {
@@ -298,6 +281,7 @@ fn pairing(spec: &RunSpec, index: usize, tally: &Tally, figures: Figures) -> Pai
         draws,
         forfeits: tally.forfeits(),
         faults: tally.faults,
+        recurring_fault: None,
         repeated_games: tally.repeated_games(),
         llr,
         llr_bounds,

@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::faults::PairingFaults;
-use super::judge::{Decision, Judge, MAX_REPEATS};
+use super::judge::{Decision, End, Evidence, PairingJudge};
+use super::recurring_fault::RecurringFault;
 use super::repeats::{PlayedOpenings, Variety};
 use super::rulings::ScoreDoubts;
 use super::seats::SeatTotals;
 use crate::arena::{GameRecord, PairRecord};
 use crate::clock::TimeUsed;
 use crate::spec::{RunSpec, Seating};
+use crate::stats::early_stopping::{self, Round, ScoreEstimate};
 use crate::stats::points::{self, Points};
-use crate::stats::{Histogram, Verdict};
+use crate::stats::{Histogram, Sample, Verdict};
 
 /// A driver may report any text as an ending. Past this many kinds, the rest count as `other`.
 const MAX_ENDINGS: usize = 64;
@@ -19,15 +21,9 @@ const MAX_ENDINGS: usize = 64;
 /// The ending of a game whose driver gave none.
 pub const UNKNOWN_ENDING: &str = "unknown";
 
-/// Why a pairing stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum End {
-    Judged(Decision),
-    /// It has no stopping rule, and all of its games are played.
-    Played,
-    /// Forfeits and restarts exceeded `max_forfeits`, so the results do not measure strength.
-    TooManyForfeits,
-}
+/// A check gives up after this many repeated pairs in a row. By then its openings have run out, and
+/// playing on to `max_games` would only waste time.
+const MAX_REPEATS: u64 = 100;
 
 /// The search effort of one side of a pairing.
 #[derive(Clone, Debug, Default)]
@@ -62,7 +58,7 @@ impl Effort {
 #[derive(Clone, Debug)]
 pub struct Tally {
     /// `None` for a match, which has no stopping rule.
-    judge: Option<Judge>,
+    judge: Option<PairingJudge>,
     seating: Seating,
     /// The range of a bar in points.
     points: Option<Points>,
@@ -81,9 +77,22 @@ pub struct Tally {
     pub scores: Histogram,
     /// The margins, under a bar in points.
     pub margins: Option<Histogram>,
-    /// Sums over the games.
+    /// How many of the first pairs may be those of another version of a player.
+    unverified_pairs: u64,
+    /// As [`Tally::judged`], without those pairs. `None` if there are none.
+    verified: Option<Histogram>,
+    /// The verified pairs of a ladder's step, from which its Elo is corrected for early stopping.
+    rounds: Vec<Round>,
+    /// The sum of `a`'s margins over the games.
     pub total_margin: f64,
-    pub win_shares: f64,
+    /// The sum of `a`'s shares of first place, over the games in which it had one team.
+    pub wins_alone: f64,
+    /// The same sum over the games in which it had all teams but one.
+    pub wins_in_majority: f64,
+    /// Whether a recurring fault of `a` fails the pairing, as in a check.
+    fails_on_recurring_fault: bool,
+    retries_after_failure: bool,
+    pub recurring_fault: Option<RecurringFault>,
     /// By seat. Empty unless the run has `seats`.
     pub seats: Vec<SeatTotals>,
     /// The pairs in which `b` forfeited a game.
@@ -109,8 +118,12 @@ impl Tally {
     /// An empty tally for each pairing.
     pub fn for_spec(spec: &RunSpec) -> Vec<Self> {
         let points = spec.bar().and_then(|bar| bar.points);
+        let margins = points.map(|_| Histogram::new(points::STEPS, spec.games_per_pair()));
+        let judged = margins.clone().unwrap_or_else(|| spec.empty_histogram());
+        let unverified_pairs =
+            |index: usize| spec.unverified_pairs.get(index).copied().unwrap_or(0);
         let empty = |index: usize| Self {
-            judge: Judge::of(spec, index),
+            judge: PairingJudge::of(spec, index),
             games_per_pair: spec.games_per_pair(),
             max_pairs: spec.max_pairs(index),
             played: 0,
@@ -120,9 +133,16 @@ impl Tally {
             seating: spec.seating(),
             points,
             scores: spec.empty_histogram(),
-            margins: points.map(|_| Histogram::new(points::STEPS, spec.games_per_pair())),
+            margins: margins.clone(),
+            unverified_pairs: unverified_pairs(index),
+            verified: (unverified_pairs(index) > 0).then(|| judged.clone()),
+            rounds: Vec::new(),
             total_margin: 0.0,
-            win_shares: 0.0,
+            wins_alone: 0.0,
+            wins_in_majority: 0.0,
+            fails_on_recurring_fault: spec.fails_on_recurring_fault(),
+            retries_after_failure: spec.retries_after_failure(index),
+            recurring_fault: None,
             seats: vec![SeatTotals::default(); spec.seating.map_or(0, Seating::seats)],
             forfeit_wins: spec.empty_histogram(),
             results: [0; 3],
@@ -154,10 +174,47 @@ impl Tally {
                 self.consecutive_repeats = 0;
             }
         }
-        self.end = match &self.judge {
-            Some(judge) => judge.end(self),
-            None => (self.played >= self.max_pairs).then_some(End::Played),
+        if self.fails_on_recurring_fault && self.recurring_fault.is_none() {
+            self.recurring_fault = RecurringFault::find(record, self.retries_after_failure);
+        }
+        self.end = self.find_end();
+    }
+
+    fn find_end(&self) -> Option<End> {
+        let Some(judge) = &self.judge else {
+            return (self.played >= self.max_pairs).then_some(End::Played);
         };
+        let end = judge.end(&self.evidence());
+        match &self.recurring_fault {
+            Some(fault) if fault.stops_pairing || end.is_some() => {
+                Some(End::Judged(Decision::RecurringFault))
+            }
+            _ => end,
+        }
+    }
+
+    fn evidence(&self) -> Evidence<'_> {
+        Evidence {
+            all: self.judged(),
+            verified: self.verified.as_ref(),
+            forfeit_wins: &self.forfeit_wins,
+            faults: &self.faults,
+            games_played: self.games_played(),
+            max_games: self.games_per_pair * self.max_pairs,
+            is_varied: !self.variety.is_insufficient(),
+            is_out_of_openings: self.is_out_of_openings(),
+        }
+    }
+
+    /// Whether some of the pairs may be those of another version of a player.
+    pub fn has_unverified_pairs(&self) -> bool {
+        self.verified.is_some()
+    }
+
+    /// The score of a ladder's step without the bias of early stopping, if it has that bias.
+    pub fn unbiased_score(&self) -> Option<ScoreEstimate> {
+        let test = self.judge.as_ref()?.bar_test()?;
+        early_stopping::unbiased_score(test, &self.rounds, self.games_per_pair)
     }
 
     /// The log-likelihood ratio of a check, with the ratios at which it fails and passes.
@@ -182,7 +239,7 @@ impl Tally {
 
     /// Whether a program's failures stopped the pairing, and not its results.
     pub fn was_ended_by_faults(&self) -> bool {
-        self.end == Some(End::TooManyForfeits)
+        self.end == Some(End::TooManyForfeits) || self.recurring_fault.is_some()
     }
 
     /// The result of the statistical test, once it has stopped.
@@ -195,32 +252,58 @@ impl Tally {
     }
 
     fn count(&mut self, record: &PairRecord) {
-        let (seating, mut is_forfeit_win, mut cell) = (self.seating, false, 0);
-        for (at, game) in record.games.iter().enumerate() {
-            let standing = record.standing(seating, at);
+        let mut is_forfeit_win = false;
+        for (index, game) in record.games.iter().enumerate() {
+            let standing = record.standing(self.seating, index);
             is_forfeit_win |= game.forfeit && standing.result == 2;
-            cell += standing.half_points;
             self.results[standing.result] += 1;
             self.total_margin += standing.margin;
-            self.win_shares += standing.win_share;
-            self.count_ending(game.termination.as_str());
-            if seating.seats() == 2 {
-                self.first_seat[game.winner().half_points(0)] += 1;
-                self.score_doubts.add(game, at);
+            if self.seating.is_a_alone(index) {
+                self.wins_alone += standing.win_share;
+            } else {
+                self.wins_in_majority += standing.win_share;
             }
-            (0..seating.seats())
-                .for_each(|seat| self.effort[seating.side(at, seat)].add(game, seat));
-            self.seats
-                .iter_mut()
-                .enumerate()
-                .for_each(|(seat, sums)| sums.add(game, seating, seat));
+            self.count_game(game, index);
         }
-        self.scores.add(cell);
+
+        let score = record.sample(self.seating);
+        self.scores.add_sample(score);
         if is_forfeit_win {
-            self.forfeit_wins.add(cell);
+            self.forfeit_wins.add_sample(score);
         }
-        if let Some((margins, points)) = self.margins.as_mut().zip(self.points) {
-            margins.add_between(points.to_score(record.margin(seating)));
+        let mut judged = score;
+        if let (Some(margins), Some(points)) = (&mut self.margins, self.points) {
+            judged = Sample::whole(points.to_score(record.margin(self.seating)));
+            margins.add_sample(judged);
+        }
+        if record.pair >= self.unverified_pairs {
+            self.count_verified(Round { score, judged });
+        }
+    }
+
+    fn count_verified(&mut self, round: Round) {
+        if let Some(verified) = &mut self.verified {
+            verified.add_sample(round.judged);
+        }
+        let is_step = self.judge.as_ref().is_some_and(|judge| judge.bar_test().is_some());
+        if is_step && self.rounds.len() <= early_stopping::MAX_ROUNDS {
+            self.rounds.push(round);
+        }
+    }
+
+    /// Counts what the game at this `index` of its round says of the seats and the searches.
+    fn count_game(&mut self, game: &GameRecord, index: usize) {
+        let seating = self.seating;
+        self.count_ending(game.termination.as_str());
+        if seating.seats() == 2 {
+            self.first_seat[game.winner().half_points(0)] += 1;
+            self.score_doubts.add(game, index);
+        }
+        for seat in 0..seating.seats() {
+            self.effort[seating.side(index, seat)].add(game, seat);
+        }
+        for (seat, totals) in self.seats.iter_mut().enumerate() {
+            totals.add(game, seating, seat);
         }
     }
 
@@ -262,6 +345,6 @@ impl Tally {
 
     /// How many more games should decide, if the results go on as they have.
     pub fn games_to_come(&self) -> Option<u64> {
-        Some(self.judge.as_ref()?.games_to_decide(self)?.saturating_sub(self.games()).max(2))
+        Some(self.judge.as_ref()?.games_to_come(&self.evidence())?.max(2))
     }
 }

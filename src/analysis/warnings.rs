@@ -4,12 +4,13 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::advice;
 use super::check;
-use super::faults::FaultTotals;
+use super::faults::{FaultTotals, after_failures};
+use super::judge::End;
 use super::repeats::Variety;
 use super::rulings;
 use super::summary::PairingSummary;
-use super::tally::{End, Tally};
-use crate::option::{FRESH, RETRY_FORFEITS};
+use super::tally::Tally;
+use crate::option::{FRESH, SAME_PLAYERS};
 use crate::spec::{Openings, Order, RunSpec};
 use crate::stats::bar::{RESOLUTION, Rule};
 use crate::stats::stopping_rule::StoppingRule;
@@ -64,13 +65,27 @@ pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
         );
         warnings.push(Warning { code: "not-replayable", message });
     }
+    if spec.engines_vary && (0..spec.pairings.len()).all(|pairing| spec.is_replayable(pairing)) {
+        let message = "An engine does not repeat itself: the same game, played twice, had different \
+                       moves. The verdict is still sound, but another run may give other games, and \
+                       resuming cannot verify the stored ones. `rungs doctor` shows which engine \
+                       varies.";
+        warnings.push(Warning { code: "not-replayable", message: message.to_owned() });
+    }
     if spec.driver_varies && spec.is_replayable(0) {
         let message = "Given the same seeds again, the driver played different games. So the same \
-                       command may give different results next time, and this run will not resume \
-                       or replay. Derive all randomness from `opening_seed` and each seat's \
-                       `seed`, or set `replayable = false` on the driver. `rungs doctor` \
+                       command may give different results next time, this run will not replay, and \
+                       resuming cannot verify it. Derive all randomness from `opening_seed` and \
+                       each seat's `seed`, or set `replayable = false` on the driver. `rungs doctor` \
                        shows where the games differ.";
         warnings.push(Warning { code: "driver-varies", message: message.to_owned() });
+    }
+    if spec.seating().is_one_sided() {
+        let message = "In this run the first player of each pairing always sat alone among copies of \
+                       the second, and losers who tied count as level. So being the odd one out \
+                       counts as strength, and gaps are too small if only a winner was named. \
+                       Playing it again measures each player both alone and in the majority.";
+        warnings.push(Warning { code: "seated-alone", message: message.to_owned() });
     }
     if let Some(StoppingRule::Bar(bar)) = spec.stopping_rule
         && let Rule::Sequential { min_games, .. } = bar.rule
@@ -112,12 +127,7 @@ pub fn all(spec: &RunSpec, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<W
     let mut warnings = before_any_game(spec);
     warnings.extend(book_of_duplicates(tallies).filter(|_| small_book(spec).is_none()));
     if spec.has_unchecked_games {
-        let message = format!(
-            "This run was resumed or merged, and its stored games are unchecked: they could not be \
-                       replayed to show that the players are still the same. If a player may have \
-                       changed in a file that the run's hash does not cover, play again with {FRESH}."
-        );
-        warnings.push(Warning { code: "stored-games-unchecked", message: message.to_owned() });
+        warnings.push(unchecked_games(tallies));
     }
     for (index, (step, tally)) in steps.iter().zip(tallies).enumerate() {
         let found = [
@@ -142,6 +152,25 @@ pub fn all(spec: &RunSpec, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<W
         warnings.push(unfinished());
     }
     warnings
+}
+
+fn unchecked_games(tallies: &[Tally]) -> Warning {
+    let consequence = if tallies.iter().any(Tally::has_unverified_pairs) {
+        format!(
+            "So a pass must also hold on the games played since. If no player has changed, \
+             {SAME_PLAYERS} lets all games count."
+        )
+    } else {
+        format!(
+            "If a player may have changed in a file that the run's hash does not cover, play again \
+             with {FRESH}."
+        )
+    };
+    let message = format!(
+        "This run was resumed or merged, and its stored games are unchecked: they could not be \
+         replayed to show that the players are still the same. {consequence}"
+    );
+    Warning { code: "stored-games-unchecked", message }
 }
 
 pub fn unfinished() -> Warning {
@@ -222,16 +251,8 @@ fn faults(spec: &RunSpec, step: &PairingSummary, tally: &Tally) -> Option<Warnin
         );
     }
     if total.failures() > 0 {
-        message += &format!(
-            " The transcripts are in the run's folder `forfeits`. Once the cause is fixed, \
-                    {RETRY_FORFEITS} plays those games again."
-        );
-    }
-    if total.forfeits > 0 && spec.rulings().is_first() {
-        message += &format!(
-            " The run keeps the rulings of the older release that began it, which forfeits some \
-             sound engines. {FRESH} plays it again under today's."
-        );
+        message += " The transcripts are in the run's folder `forfeits`. ";
+        message += &after_failures();
     }
     Some(Warning { code, message })
 }

@@ -113,6 +113,10 @@ pub struct GameRecord {
     /// Whether the loser forfeited the game.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub forfeit: bool,
+    /// Whether the candidate of a check forfeited by a fault, and did so again when the game was
+    /// replayed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fault_recurred: bool,
     /// How often each engine crashed or hung, and was restarted, before the game was played out.
     #[serde(default, skip_serializing_if = "is_default")]
     pub restarts: [u32; 2],
@@ -167,6 +171,7 @@ impl GameRecord {
             time_per_move_ms: SeatTimes::default(),
             termination: Termination::Rules(String::new()),
             forfeit: false,
+            fault_recurred: false,
             restarts: [0; 2],
             driver_restarts: 0,
             overruns: Default::default(),
@@ -233,6 +238,12 @@ impl GameRecord {
         self.forfeit && self.winner().half_points(seat) == 0
     }
 
+    /// Whether the player in `seat` forfeited by a fault in its program. Running out of time is not
+    /// one, since a busy machine can cause it.
+    pub fn has_fault_of(&self, seat: usize) -> bool {
+        self.is_forfeited_by(seat) && self.termination != Termination::TimeForfeit
+    }
+
     /// Whether a program forfeited the game or was restarted during it. If so, it has a transcript.
     pub fn has_failure(&self) -> bool {
         self.forfeit || self.restarts != [0; 2] || self.driver_restarts > 0
@@ -263,8 +274,8 @@ impl PartialEq for Transcript {
     }
 }
 
-/// The games of one opening: two, or one for each team, or one in self-play. Player `a` of the pairing
-/// has seat or team `n` in game `n`.
+/// The games of one opening: two, or one in self-play, or as many as the run's `Seating` has in a
+/// round. With two seats, player `a` of the pairing has seat `n` in game `n`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PairRecord {
     /// Counted from 0.
@@ -285,6 +296,16 @@ impl RunSpec {
 }
 
 impl PairRecord {
+    /// The name of the file in `forfeits/` that has the transcript of a game. The games of a pair are
+    /// lettered, as far as the alphabet goes.
+    pub fn transcript_name((pairing, pair): (usize, u64), game: usize) -> String {
+        let game = match ('a'..='z').nth(game) {
+            Some(letter) => letter.to_string(),
+            None => format!("-game-{}", game + 1),
+        };
+        format!("pairing-{}-pair-{}{game}.log", pairing + 1, pair + 1)
+    }
+
     /// The pairing and the index, which together identify the pair within its run.
     pub fn key(&self) -> (usize, u64) {
         (self.pairing, self.pair)

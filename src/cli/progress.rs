@@ -8,10 +8,12 @@ use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 use super::{Output, console, interruption};
 use crate::analysis::{FaultTotals, Tally, Warning};
 use crate::cancel::lock;
+use crate::report::terminal::elo_difference;
 use crate::run::{Event, GameOfPair};
 use crate::spec::RunSpec;
-use crate::stats;
+use crate::stats::bar::DEFAULT_RISK;
 use crate::stats::elo::{self, Estimate};
+use crate::stats::{self, Counts, Figures, Histogram};
 use crate::text::number::{counted, grouped, percent};
 use crate::text::wrap;
 
@@ -280,17 +282,16 @@ impl Step {
 
     /// The results so far, and then any faults.
     fn details(&self, tally: &Tally) -> Vec<String> {
-        let ([losses, draws, wins], pairs) = (tally.results, &tally.scores);
+        let [losses, draws, wins] = tally.results;
         let mut results = match tally.games_per_pair {
             ..=2 => format!("W {wins} D {draws} L {losses}"),
             _ => format!("first in {wins}, tied for first in {draws}"),
         };
         if tally.games_per_pair > 1 {
-            let Estimate { elo, error, .. } = elo::estimate(pairs);
-            let error = error
-                .max(elo::min_error(stats::score(pairs), tally.games() / tally.games_per_pair));
-            results = format!("Elo {:+.2} ± {error:.2}, {results}", elo::rounded(elo, 2));
-            results.extend(pairs.pentanomial().map(|pairs| format!(", pentanomial {pairs:?}")));
+            results = format!("Elo {}, {results}", running_elo(&tally.scores));
+            if let Some(pairs) = tally.scores.pentanomial() {
+                results += &format!(", pentanomial {pairs:?}");
+            }
         }
         let faults =
             FaultTotals::from_iter(tally.faults.by_party(self.players.each_ref().map(|it| &**it)));
@@ -300,4 +301,16 @@ impl Step {
         ];
         lines.into_iter().flatten().collect()
     }
+}
+
+/// The Elo so far with its error, or its bound after a clean sweep.
+fn running_elo(scores: &Histogram) -> String {
+    let score = stats::score(scores);
+    if score == 0.0 || score == 1.0 {
+        return elo_difference(&Figures::new(scores, DEFAULT_RISK));
+    }
+    // The bounds of `Figures` are too slow to compute at every redraw.
+    let Estimate { elo, error, .. } = elo::estimate(scores);
+    let error = error.max(elo::min_error(score, scores.samples()));
+    format!("{:+.2} ± {error:.2}", elo::rounded(elo, 2))
 }

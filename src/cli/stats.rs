@@ -99,9 +99,12 @@ pub fn execute(arguments: &Arguments, output: Output) -> Result<Status> {
         ("Score", percent(figures.score)),
         ("True score", format!("{}; each end is a one-sided {sure} bound", figures.range())),
         ("Elo", elo_difference(&figures)),
-        ("nElo", format!("{:+.2} ± {:.2}", elo::rounded(figures.nelo, 2), figures.nelo_error)),
-        ("LOS", format!("{:.2}%", 100.0 * figures.los)),
     ];
+    if !figures.elo_is_bound {
+        let nelo = elo::rounded(figures.nelo, 2);
+        lines.push(("nElo", format!("{nelo:+.2} ± {:.2}", figures.nelo_error)));
+        lines.push(("LOS", format!("{:.2}%", 100.0 * figures.los)));
+    }
     let judged = match (arguments.bar, arguments.elo0.zip(arguments.elo1)) {
         (Some(score), _) => Some(judge_bar(arguments, score, &mut lines)?),
         (_, Some((elo0, elo1))) => Some(judge_sprt(arguments, elo0, elo1, &mut lines)?),

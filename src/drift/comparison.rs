@@ -109,11 +109,10 @@ impl Trace {
 
     /// The index of the pairing of these two players, and whether it lists them in reverse order.
     fn find(&self, names: [&str; 2]) -> Option<(usize, bool)> {
-        // One of `a` among copies of `b` is not the reverse of one of `b` among copies of `a`.
-        let ([a, b], is_symmetric) = (names.map(composed), self.spec.seating().games() == 2);
+        let [a, b] = names.map(composed);
         (0..self.tallies.len()).find_map(|at| {
             let [first, second] = self.spec.names(at).map(composed);
-            let is_it = (first == a && second == b) || (first == b && second == a && is_symmetric);
+            let is_it = (first == a && second == b) || (first == b && second == a);
             is_it.then_some((at, first != a))
         })
     }

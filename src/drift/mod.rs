@@ -31,8 +31,10 @@ impl Reference {
             return Err(Error::input(message).help(format!("give {AGAINST} a run of this ladder")));
         }
         if stored.seating() != spec.seating() {
-            let message = format!("{shown} has other seats or teams than this ladder");
-            return Err(Error::input(message).help(format!("give {AGAINST} a run of this ladder")));
+            let message = format!("{shown} was not seated as this ladder is");
+            let help =
+                format!("play this ladder once with {OUT} DIR, and give {AGAINST} that folder");
+            return Err(Error::input(message).help(help));
         }
         if trace.comparable(spec) == 0 {
             let names: Vec<&str> = stored.players.iter().map(|player| &*player.name).collect();

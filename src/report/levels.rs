@@ -117,7 +117,7 @@ fn score_against_below(summary: &Summary, rung: usize) -> Option<f64> {
         return Some(to_score(summary.players[rung].elo - summary.players[below].elo));
     }
     let figures = &summary.pairings.get(below)?.figures;
-    (figures.games > 0).then_some(figures.score)
+    (figures.games > 0).then(|| figures.expected_score())
 }
 
 /// A score as the nearest simple fraction, such as `5 games in 6`.

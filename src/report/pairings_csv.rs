@@ -26,7 +26,8 @@ struct Row<'a> {
     lower: f64,
     upper: f64,
     elo: f64,
-    elo_error: f64,
+    /// Empty after a clean sweep, when `elo` is only a bound.
+    elo_error: Option<f64>,
     verdict: Option<Verdict>,
     repeated_games: u64,
     /// Only a check has this column.
@@ -52,6 +53,11 @@ struct Row<'a> {
     margin_lower: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     margin_upper: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    win_share_in_majority: Option<f64>,
+    /// Only a check has this column, as in `crash in game 7`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recurring_fault: Option<String>,
 }
 
 pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
@@ -76,7 +82,7 @@ pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
             lower: figures.lower,
             upper: figures.upper,
             elo: figures.elo,
-            elo_error: figures.elo_error,
+            elo_error: (!figures.elo_is_bound).then_some(figures.elo_error),
             verdict: step.verdict,
             repeated_games: step.repeated_games,
             llr: step.llr,
@@ -94,6 +100,11 @@ pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
             margin: step.table.map(|it| it.margin),
             margin_lower: step.table.and_then(|it| it.margin_lower),
             margin_upper: step.table.and_then(|it| it.margin_upper),
+            win_share_in_majority: step.table.and_then(|table| table.win_share_in_majority),
+            recurring_fault: step.llr.map(|_| match &step.recurring_fault {
+                Some(fault) => format!("{} in game {}", fault.termination, fault.game),
+                None => String::new(),
+            }),
         })?;
     }
     writer.flush()

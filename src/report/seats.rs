@@ -24,6 +24,7 @@ pub fn steps(
             Some(format!("{} vs {}", step.a, step.b)),
             Some(grouped(step.figures.games)),
             table.map(|it| percent(it.win_share)),
+            table.and_then(|table| table.win_share_in_majority).map(percent),
             table.map(|_| percent(step.figures.score)),
             table
                 .filter(|_| step.llr.is_none() && in_points.is_none())
@@ -36,10 +37,12 @@ pub fn steps(
         ];
         cells.map(or_blank)
     };
+    let has_majority_games = summary.seating.is_some_and(Seating::has_majority_games);
     let header = [
         who,
         "Games",
-        "Wins",
+        if has_majority_games { "Wins alone" } else { "Wins" },
+        "In majority",
         "Score",
         "True score",
         "Margin",
@@ -53,17 +56,29 @@ pub fn steps(
 
 /// What the figures of a pairing mean.
 pub fn legend(seating: Seating) -> String {
-    let (teams, even) = (seating.teams(), percent(1.0 / seating.games() as f64));
-    let what = if teams == seating.seats() { "seat" } else { "team's seats" };
-    match seating.seats() {
-        1 => "Both players play each deal, and the one with more points wins it. The margin is the first \
-              one's lead in points."
-            .to_owned(),
-        _ => format!(
-            "On each deal, the first player takes each {what} in turn, and the second fills the others. \
-             An equal player wins {even} of the games. The score is the share of its opponents that it \
-             finishes above, and the margin is its lead in points over their mean."
-        ),
+    if seating.seats() == 1 {
+        return "Both players play each deal, and the one with more points wins it. The margin is the \
+                first one's lead in points."
+            .to_owned();
+    }
+    let teams = seating.teams();
+    let place = if teams == seating.seats() { "seat" } else { "team's seats" };
+    let even = percent(1.0 / teams as f64);
+    let rotation = format!(
+        "On each deal, the first player takes each {place} in turn, and the second fills the others."
+    );
+    if seating.has_majority_games() {
+        format!(
+            "{rotation} Then they change roles. An equal player wins {even} of its games alone, and \
+             {} in the majority. The score is how often one of its seats finishes above one of the \
+             other's, where the game ranks them, and the margin is its mean lead in points.",
+            percent(1.0 - 1.0 / teams as f64),
+        )
+    } else {
+        format!(
+            "{rotation} An equal player wins {even} of the games. The score is the share of its \
+             opponents that it finishes above, and the margin is its lead in points over their mean."
+        )
     }
 }
 

@@ -35,7 +35,27 @@ pub fn notes(summary: &Summary, with_seats: bool) -> String {
         );
     }
     let rated = Vec::from_iter(summary.players.iter().map(|it| (&*it.name, it.rating())));
-    RatingList(&rated).notes(summary.first_seat_score.filter(|_| with_seats), summary.seat_names)
+    let first_seat_score = summary.first_seat_score.filter(|_| with_seats);
+    let notes = RatingList(&rated).notes(first_seat_score, summary.seat_names);
+    wrap(format!("{} {}", notes.replace('\n', " "), ladder_notes(summary)).trim_end())
+}
+
+/// What sets the ratings of a ladder apart from those of a tournament. It may be empty.
+pub fn ladder_notes(summary: &Summary) -> String {
+    let mut notes = Vec::new();
+    if summary.is_corrected_for_stopping {
+        notes.push(
+            "A step tends to stop on a lucky score, so the ratings and the odds are corrected for \
+             early stopping.",
+        );
+    }
+    if summary.is_chain() {
+        notes.push(
+            "Only neighbours met, so any other gap is a sum of steps; `opponents = \"all\"` under \
+             [bar] measures those too.",
+        );
+    }
+    notes.join(" ")
 }
 
 /// A rating with its error. It gets a plus sign unless its scale `is_anchored`.

@@ -69,6 +69,9 @@ fn games_finding(summary: &Summary) -> String {
             "the run is not finished.".to_owned()
         };
     };
+    if let Some(fault) = summary.pairings.iter().find_map(|step| step.recurring_fault.as_ref()) {
+        return format!("the candidate {}, and the fault came again.", fault.in_words());
+    }
     if let Some(StoppingRule::Sprt(sprt)) = summary.stopping_rule {
         return check::finding(&sprt, verdict, summary);
     }

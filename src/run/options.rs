@@ -27,6 +27,9 @@ pub struct RunOptions {
     pub retry_forfeits: bool,
     /// Whether to set a stored run aside and play again.
     pub fresh: bool,
+    /// Whether to take it on trust that the players are those of the stored games, where no replay
+    /// can show it, as on a clock. Otherwise those games never lead to a pass.
+    pub same_players: bool,
     /// Keep a clone of this to interrupt the run.
     pub stop: Stop,
     /// Where the new games are played.

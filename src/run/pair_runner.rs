@@ -29,6 +29,7 @@ impl From<Box<Unfinished>> for Error {
 pub struct PairRunner<'a> {
     pub spec: &'a RunSpec,
     games: GameSource,
+    processes: Arc<Processes>,
     /// The indices of the book's openings, in the order that they are played.
     book_order: Vec<u32>,
     /// For a spec without its book, the openings of the pairs that are to be played, by
@@ -48,7 +49,14 @@ impl<'a> PairRunner<'a> {
         // A game or a bot may be the caller's own code.
         let games = catch_unwind(AssertUnwindSafe(|| GameSource::new(spec, processes)));
         let games = games.unwrap_or_else(|panic| Err(Error::panicked(&*panic)))?;
-        let runner = Self { spec, games, book_order, openings: BTreeMap::new(), share: None };
+        let runner = Self {
+            spec,
+            games,
+            processes: Arc::clone(processes),
+            book_order,
+            openings: BTreeMap::new(),
+            share: None,
+        };
         runner.check_reachable_openings().map(|()| runner)
     }
 
@@ -87,23 +95,44 @@ impl<'a> PairRunner<'a> {
     /// Plays a pair, or only its second game if the first is given. `observe` is told of each game.
     pub fn play_rest(
         &self,
-        key @ (pairing, pair): (usize, u64),
+        key: (usize, u64),
         first_game: Option<GameRecord>,
         cancel: &Cancellation,
         observe: Observer,
     ) -> Result<PairRecord, Box<Unfinished>> {
-        let opening = self.spec.opening_number(pairing, pair).and_then(|at| self.opening(at));
-        if opening.is_none() && self.spec.openings != Openings::Seed {
-            let error =
-                Error::broken(format!("the book's opening of pair {} is missing", pair + 1));
-            return Err(Box::new(Unfinished { error, first_game }));
+        match self.book_opening(key) {
+            Ok(opening) => self.play_from(opening, key, first_game, cancel, observe),
+            Err(error) => Err(Box::new(Unfinished { error, first_game })),
         }
-        self.play_from(opening, key, first_game, cancel, observe)
+    }
+
+    /// A pair's opening, if the run has a book.
+    fn book_opening(&self, (pairing, pair): (usize, u64)) -> Result<Option<&str>> {
+        let Some(number) = self.spec.opening_number(pairing, pair) else { return Ok(None) };
+        let missing =
+            || Error::broken(format!("the book's opening of pair {} is missing", pair + 1));
+        self.opening(number).map(Some).ok_or_else(missing)
+    }
+
+    /// Plays the first game of a pairing by itself, for no record.
+    pub fn play_first_game(&self, pairing: usize, cancel: &Cancellation) -> Result<GameRecord> {
+        let key = (pairing, 0);
+        let seed = self.seed(key);
+        let from_book = self.book_opening(key)?;
+        self.within_pair(key, || {
+            let opening = self.opening_of(seed, from_book);
+            self.games.play(&self.game_spec(key, seed, 0, &opening), cancel)
+        })
     }
 
     pub fn play_again(&self, stored: &PairRecord, cancel: &Cancellation) -> Result<PairRecord> {
         let from_book = (self.spec.openings != Openings::Seed).then_some(&*stored.opening);
         Ok(self.play_from(from_book, stored.key(), None, cancel, &|_| {})?)
+    }
+
+    /// Ends the idle programs, so that the next game is played by new processes.
+    pub fn restart_programs(&self) {
+        self.processes.shut_down();
     }
 
     /// Starts each engine once, so that one that cannot play is found before any game.
@@ -117,67 +146,96 @@ impl<'a> PairRunner<'a> {
         workers.find_first(engines, handshake)?.map_or(Ok(()), Err)
     }
 
-    /// Under a bar or an SPRT, a game with a crash is played once more, unless it has a clock.
-    fn retries_after_failure(&self, pairing: usize) -> bool {
-        let engines =
-            self.spec.pairings[pairing].seated(0).map(|at| self.spec.players[at].engine());
-        self.spec.is_judged() && engines.into_iter().flatten().all(|engine| engine.timing.is_none())
+    /// Plays a game. If the candidate of a check forfeits it by a fault, finds out whether that
+    /// comes again.
+    fn play_game(&self, game: &GameSpec, cancel: &Cancellation) -> Result<GameRecord> {
+        let mut record = self.games.play(game, cancel)?;
+        let seat_of_candidate = game.game % 2;
+        if self.spec.fails_on_recurring_fault() && record.has_fault_of(seat_of_candidate) {
+            let is_second_try = game.retry_after_failure && record.termination.may_be_transient();
+            record.fault_recurred =
+                is_second_try || self.games.play(game, cancel)?.has_fault_of(seat_of_candidate);
+        }
+        Ok(record)
     }
 
     fn play_from(
         &self,
         from_book: Option<&str>,
-        key @ (pairing, pair): (usize, u64),
-        mut first_game: Option<GameRecord>,
+        key: (usize, u64),
+        first_game: Option<GameRecord>,
         cancel: &Cancellation,
         observe: Observer,
     ) -> Result<PairRecord, Box<Unfinished>> {
-        let (spec, [a, b]) = (self.spec, self.spec.names(pairing));
-        let seed = pair_seed(spec.seed, [a, b], pair);
-        let play_both = || {
-            let opening = from_book.map_or_else(|| self.games.opening(seed), String::from);
-            let play = |game: usize| {
-                let (players, opening) = (spec.players_in(pairing, game), opening.as_str());
-                let game_spec = GameSpec {
-                    id: (spec.games_per_pair() * pair + game as u64) * spec.pairings.len() as u64
-                        + pairing as u64,
-                    game,
-                    opening,
-                    players,
-                    names: players.map(|player| spec.players[player].name.as_str()),
-                    seed,
-                    adjudication: &spec.adjudication,
-                    retry_after_failure: self.retries_after_failure(pairing),
-                };
-                self.games.play(&game_spec, cancel).inspect(|record| {
-                    observe(Event::GameEnded(GameOfPair {
-                        spec,
-                        key,
-                        game,
-                        seed,
-                        opening,
-                        record,
-                    }));
-                })
-            };
-            let stored = first_game.take().filter(|game| game.has_seats(spec.seating().seats()));
-            let first = stored.map_or_else(|| play(0), Ok::<_, Error>)?;
-            let mut games = vec![first];
-            for game in 1..spec.games_per_pair() as usize {
-                let played = play(game).inspect_err(|_| first_game = Some(games[0].clone()));
-                games.push(played?);
+        let spec = self.spec;
+        let seed = self.seed(key);
+        let mut games = Vec::with_capacity(spec.games_per_pair() as usize);
+        games.extend(first_game.filter(|game| game.has_seats(spec.seating().seats())));
+
+        let played = self.within_pair(key, || {
+            let opening = self.opening_of(seed, from_book);
+            for game in games.len()..spec.games_per_pair() as usize {
+                let record = self.play_game(&self.game_spec(key, seed, game, &opening), cancel)?;
+                let ended =
+                    GameOfPair { spec, key, game, seed, opening: &opening, record: &record };
+                observe(Event::GameEnded(ended));
+                games.push(record);
             }
-            Ok(PairRecord { pairing, pair, seed, games, opening })
+            Ok(opening)
+        });
+        let (pairing, pair) = key;
+        match played {
+            Ok(opening) => Ok(PairRecord { pairing, pair, seed, games, opening }),
+            Err(error) => Err(Box::new(Unfinished { error, first_game: games.into_iter().next() })),
+        }
+    }
+
+    fn seed(&self, (pairing, pair): (usize, u64)) -> u64 {
+        pair_seed(self.spec.seed, self.spec.names(pairing), pair)
+    }
+
+    fn opening_of(&self, seed: u64, from_book: Option<&str>) -> String {
+        from_book.map_or_else(|| self.games.opening(seed), String::from)
+    }
+
+    fn game_spec<'g>(
+        &'g self,
+        key: (usize, u64),
+        seed: u64,
+        game: usize,
+        opening: &'g str,
+    ) -> GameSpec<'g> {
+        let spec = self.spec;
+        let (pairing, pair) = key;
+        let players = spec.players_in(pairing, game);
+        let game_of_pairing = spec.games_per_pair() * pair + game as u64;
+        GameSpec {
+            id: game_of_pairing * spec.pairings.len() as u64 + pairing as u64,
+            game,
+            opening,
+            players,
+            names: players.map(|player| spec.players[player].name.as_str()),
+            seed,
+            adjudication: &spec.adjudication,
+            retry_after_failure: spec.retries_after_failure(pairing),
+        }
+    }
+
+    /// Runs `play`, and names the pair in its error. A panic is an error too, since a game or a bot
+    /// may be the caller's own code.
+    fn within_pair<T>(&self, key: (usize, u64), play: impl FnOnce() -> Result<T>) -> Result<T> {
+        let error = match catch_unwind(AssertUnwindSafe(play)) {
+            Ok(result) => match result {
+                Ok(value) => return Ok(value),
+                Err(error) => error,
+            },
+            Err(panic) => Error::panicked(&*panic),
         };
-        // A game or a bot may be the caller's own code.
-        let played = catch_unwind(AssertUnwindSafe(play_both));
-        let played = played.unwrap_or_else(|panic| Err(Error::panicked(&*panic)));
-        played.map_err(|error| {
-            let error = match error.kind() {
-                ErrorKind::Interrupted => error,
-                _ => error.context(format!("pair {} of `{a}` against `{b}`", pair + 1)),
-            };
-            Box::new(Unfinished { error, first_game })
-        })
+        if error.kind() == ErrorKind::Interrupted {
+            return Err(error);
+        }
+        let (pairing, pair) = key;
+        let [a, b] = self.spec.names(pairing);
+        Err(error.context(format!("pair {} of `{a}` against `{b}`", pair + 1)))
     }
 }

@@ -1,21 +1,21 @@
-//! The games that a folder holds already, and which of them a resume must play again.
+//! The games that a folder holds already, and how far a resumed run may rely on them.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use super::executor::{self, Executor};
 use super::session::Session;
-use super::verify::{StoredPairs, advise_fresh};
+use super::verify::StoredPairs;
 use super::{Event, verify};
 use crate::analysis::{PairingFaults, Tally, is_sample_blind, pairs_to_replay};
 use crate::arena::PairRecord;
 use crate::cancel::lock;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::store::{HalfPairs, Manifest, journal};
 
 pub struct ResumeState {
     pub tallies: Vec<Tally>,
-    /// It has been read to its end.
+    /// The journal, which has been read to its end.
     pub journal: journal::Reader,
     pub half_pairs: HalfPairs,
     /// How many pairs are in no tally, since an earlier one is missing.
@@ -35,41 +35,71 @@ enum Verified {
     Players,
     /// All were replayed, if there were any, so today's players give the same games.
     Games,
-    /// Nothing, or too little.
-    Unchecked,
+    /// A cluster's submitter replayed as many as it may, which is fewer than usual.
+    SmallSample,
+    /// Replaying them cannot show that the players are the same.
+    Nothing,
+}
+
+/// How many of a pairing's stored pairs to replay, and what that shows if they come out the same.
+struct SamplePlan {
+    pairs: u64,
+    shows: Verified,
 }
 
 impl ResumeState {
     /// Reads the session's folder, verifies its games, and retries its forfeits if that was asked
     /// for. What it finds goes into `manifest`.
-    pub fn load(session: &Session, manifest: &mut Manifest) -> Result<Self> {
-        let (spec, mut state) = (session.pair_runner.spec, Self::read(session, manifest)?);
+    ///
+    /// Returns `None` if the stored games are of no use, because they would decide the result by
+    /// themselves although nothing shows that they are those of today's players.
+    pub fn load(session: &Session, manifest: &mut Manifest) -> Result<Option<Self>> {
+        let options = &session.runner.options;
+        let mut state = Self::read(session, manifest)?;
         let mut half_pairs = session.folder.read_half_pairs()?;
+        let has_failures = state.stored.iter().any(|pairs| pairs.faults.most_failures() > 0);
+        let retries = options.retry_forfeits && has_failures;
+
         if let Some(stored) = &session.stored {
-            let verified = state.verify(session, stored)?;
-            // Where nothing shows that the players are the same, a half pair is verified by
-            // playing it again, unless it would not come out the same anyway.
-            half_pairs.retain(|&(at, _), _| {
-                verified.get(at).is_some_and(|&how| {
-                    let has_new_bot = spec.has_bot(at) && !stored.is_of_this_build();
-                    how == Verified::Players || !(spec.is_replayable(at) || has_new_bot)
-                })
+            let verified = state.verify(session, stored, manifest)?;
+            let is_doubted = verified.contains(&Verified::Nothing) && !options.same_players;
+            if is_doubted && state.cannot_be_outweighed(session, retries) {
+                return Ok(None);
+            }
+            half_pairs.retain(|&(pairing, _), _| {
+                verified.get(pairing).is_some_and(|&how| keeps_half_pair(session, pairing, how))
             });
-            manifest.spec.has_unchecked_games = verified.contains(&Verified::Unchecked)
-                || half_pairs.keys().any(|&(at, _)| !spec.is_replayable(at));
+
+            let spec = &mut manifest.spec;
+            let is_unchecked =
+                |how: &Verified| matches!(how, Verified::SmallSample | Verified::Nothing);
+            spec.has_unchecked_games = verified.iter().any(is_unchecked)
+                || half_pairs.keys().any(|&(pairing, _)| !spec.is_replayable(pairing));
+
+            let mut unverified_pairs = Vec::new();
+            if is_doubted && spec.is_judged() {
+                for (how, pairs) in verified.iter().zip(&state.stored) {
+                    unverified_pairs.push(if *how == Verified::Nothing { pairs.end } else { 0 });
+                }
+            }
+            if unverified_pairs != spec.unverified_pairs {
+                spec.unverified_pairs = unverified_pairs;
+                state = Self::read(session, manifest)?;
+            }
         }
-        let has_failures = state.stored.iter().any(|it| it.faults.most_failures() > 0);
-        if session.runner.options.retry_forfeits && has_failures {
+
+        if retries {
             let new_games = retry_forfeits(session, manifest)?;
             state = Self { new_games, ..Self::read(session, manifest)? };
         }
-        Ok(Self { half_pairs, ..state })
+        Ok(Some(Self { half_pairs, ..state }))
     }
 
     fn read(session: &Session, manifest: &Manifest) -> Result<Self> {
-        let (spec, path) = (&manifest.spec, session.folder.path());
-        let (mut tallies, mut pairs) =
-            (executor::tallies(manifest), session.options.collect_pairs.then(Vec::new));
+        let spec = &manifest.spec;
+        let path = session.folder.path();
+        let mut tallies = executor::tallies(manifest);
+        let mut pairs = session.options.collect_pairs.then(Vec::new);
         let mut journal = journal::Reader::open(path, manifest)?;
         let mut stored = vec![StoredPairs::default(); tallies.len()];
         for record in &mut journal {
@@ -77,101 +107,151 @@ impl ResumeState {
             stored[record.pairing].add(spec, &record);
             if tallies[record.pairing].end.is_none() {
                 tallies[record.pairing].add(&record);
-                pairs.iter_mut().for_each(|pairs| pairs.push(record.clone()));
+                if let Some(pairs) = &mut pairs {
+                    pairs.push(record);
+                }
             }
         }
-        if (0..tallies.len()).any(|at| journal.waiting(at) > 0) {
+
+        let pairings = 0..tallies.len();
+        if pairings.clone().any(|pairing| journal.waiting(pairing) > 0) {
             stored = StoredPairs::count(spec, journal::all_pairs(path, manifest)?)?;
         }
-        let open = (0..tallies.len()).filter(|&at| tallies[at].end.is_none());
-        let (waiting, half_pairs) = (open.map(|at| journal.waiting(at)).sum(), HalfPairs::new());
+        let open = pairings.filter(|&pairing| tallies[pairing].end.is_none());
+        let waiting = open.map(|pairing| journal.waiting(pairing)).sum();
+        let half_pairs = HalfPairs::new();
         Ok(Self { tallies, journal, half_pairs, waiting, new_games: 0, pairs, stored })
     }
 
+    /// Whether no new games could make up for the stored ones. That is so if none are left to play,
+    /// and under the observed rule, which counts all of a fixed number.
+    fn cannot_be_outweighed(&self, session: &Session, retries: bool) -> bool {
+        let spec = session.pair_runner.spec;
+        let is_finished = !retries && self.tallies.iter().all(|tally| tally.end.is_some());
+        let has_result = spec.is_judged() || session.options.is_whole_run;
+        is_finished && has_result || spec.bar().is_some_and(|bar| bar.is_observed())
+    }
+
     /// Refuses stored games that today's players would not play, and says of each pairing how far
-    /// that is known.
-    ///
+    /// that is known. If a program turns out to vary by itself, that goes into `manifest`.
+    fn verify(
+        &self,
+        session: &Session,
+        stored: &Manifest,
+        manifest: &mut Manifest,
+    ) -> Result<Vec<Verified>> {
+        let plans = self.plan_samples(session, stored, manifest)?;
+        let counts: Vec<u64> = plans.iter().map(|plan| plan.pairs).collect();
+        let is_new_build =
+            (0..counts.len()).any(|pairing| counts[pairing] > 0 && session.has_new_bot(pairing));
+        let verifier = session.verifier();
+        match verifier.find_mismatch(stored, &self.stored, &counts, is_new_build)? {
+            None => Ok(plans.iter().map(|plan| plan.shows).collect()),
+            Some(mismatch) if mismatch.is_by_chance => {
+                let spec = &mut manifest.spec;
+                if spec.driver.is_some() {
+                    spec.driver_varies = true;
+                } else {
+                    spec.engines_vary = true;
+                }
+                // No program's pairs are replayed this time, so this cannot come here again.
+                self.verify(session, stored, manifest)
+            }
+            Some(mismatch) => Err(verifier.changed(mismatch)),
+        }
+    }
+
     /// A program may have changed in a file that the hash does not cover, so a sample of its pairs
     /// is played again. Built-in bots are part of the executable: under the same build one pair will
     /// do, and after a new build all of their pairs are played again.
-    fn verify(&self, session: &Session, stored: &Manifest) -> Result<Vec<Verified>> {
-        let (spec, path) = (session.pair_runner.spec, session.folder.path());
-        let (options, same_build) = (&session.runner.options, stored.is_of_this_build());
-        let has_new_bot = |pairing| !same_build && spec.has_bot(pairing);
-        let pairings = || 0..self.tallies.len();
+    fn plan_samples(
+        &self,
+        session: &Session,
+        stored: &Manifest,
+        manifest: &Manifest,
+    ) -> Result<Vec<SamplePlan>> {
+        let spec = &manifest.spec;
+        let options = &session.runner.options;
         let mut most = u64::MAX;
         if let Executor::Slurm(slurm) = &options.executor {
-            let of_bots = pairings().filter(|&at| has_new_bot(at));
-            slurm.check_replay_is_small(
-                of_bots.map(|at| self.stored[at].replayable).sum(),
-                path,
-                stored,
-            )?;
+            let of_bots = (0..self.tallies.len()).filter(|&pairing| session.has_new_bot(pairing));
+            let pairs = of_bots.map(|pairing| self.stored[pairing].replayable).sum();
+            slurm.check_replay_is_small(pairs, session.folder.path(), stored)?;
             most = verify::small_sample(self.tallies.len());
         }
-        let cannot_replay = |at: usize| self.stored[at].all > 0 && !spec.is_replayable(at);
-        if spec.is_judged() && pairings().any(|at| cannot_replay(at) && has_new_bot(at)) {
-            return Err(Error::input(format!(
-                "another build's bot played the games in {}, against an engine that is not \
-                 replayable",
-                path.display(),
-            ))
-            .help(format!(
-                "resume with that build, since nothing shows that the bot is the same; or {}",
-                advise_fresh()
-            )));
-        }
-        let sample_size = |(at, needed): (usize, u64)| {
-            let StoredPairs { all, replayable, .. } = self.stored[at];
-            // A forfeit need not recur, so no replay can verify a pair that has one.
-            let is_blind =
-                !options.retry_forfeits && is_sample_blind(needed, all - replayable, all);
-            let is_sampled = spec.has_program(at) && !session.options.players_verified;
-            let needed = if is_sampled { needed } else { 1 };
-            let (count, verified) = match needed.min(replayable) {
-                _ if cannot_replay(at) => (0, Verified::Unchecked),
-                _ if has_new_bot(at) => (replayable, Verified::Games),
-                count if count > most => (most, Verified::Unchecked),
-                count if count < needed && spec.has_program(at) => (count, Verified::Games),
-                count => (count, Verified::Players),
+
+        let mut plans = Vec::new();
+        let needed = pairs_to_replay(spec, self.tallies.iter().map(Tally::judged));
+        for (pairing, needed) in needed.into_iter().enumerate() {
+            let StoredPairs { all, replayable, .. } = self.stored[pairing];
+            let is_sampled = spec.has_program(pairing) && !session.options.players_verified;
+            let wanted = if is_sampled { needed } else { 1 };
+            let pairs = wanted.min(replayable);
+            let mut plan = if all > 0 && !spec.is_verifiable(pairing) {
+                SamplePlan { pairs: 0, shows: Verified::Nothing }
+            } else if session.has_new_bot(pairing) {
+                SamplePlan { pairs: replayable, shows: Verified::Games }
+            } else if pairs > most {
+                SamplePlan { pairs: most, shows: Verified::SmallSample }
+            } else if pairs < wanted && spec.has_program(pairing) {
+                SamplePlan { pairs, shows: Verified::Games }
+            } else {
+                SamplePlan { pairs, shows: Verified::Players }
             };
-            (count, if is_blind { Verified::Unchecked } else { verified })
-        };
-        let needed = pairs_to_replay(spec, self.tallies.iter().map(|tally| tally.judged()));
-        let (counts, verified): (Vec<u64>, Vec<_>) =
-            needed.into_iter().enumerate().map(sample_size).unzip();
-        let new_build = pairings().any(|at| counts[at] > 0 && has_new_bot(at));
-        session.verifier().verify_sample(stored, &self.stored, &counts, new_build)?;
-        Ok(verified)
+
+            // A forfeit need not recur, so no replay can verify a pair that has one.
+            let rests_on_forfeits = is_sample_blind(needed, all - replayable, all)
+                || self.tallies[pairing].recurring_fault.is_some();
+            if rests_on_forfeits && !options.retry_forfeits {
+                plan.shows = Verified::Nothing;
+            }
+            plans.push(plan);
+        }
+        Ok(plans)
     }
+}
+
+/// Whether the stored first game of a pair may be completed. If not, it is played again, which is
+/// the only way to verify it.
+fn keeps_half_pair(session: &Session, pairing: usize, verified: Verified) -> bool {
+    let spec = session.pair_runner.spec;
+    if verified == Verified::Players {
+        return true;
+    }
+    // Such a game would not come out the same anyway. It stays, unless a verdict is at stake.
+    let is_trusted = !spec.is_judged() || session.runner.options.same_players;
+    is_trusted && !spec.is_replayable(pairing) && !session.has_new_bot(pairing)
 }
 
 /// Plays each stored pair that has a forfeit or a restart again, puts the new pair in its place, and
 /// returns how many games that was. The manifest goes on counting the failures that were replaced.
 fn retry_forfeits(session: &Session, manifest: &mut Manifest) -> Result<u64> {
-    let (Session { pair_runner: pairs, folder, observe, .. }, spec) =
-        (session, session.pair_runner.spec);
+    let Session { pair_runner, folder, .. } = session;
+    let spec = pair_runner.spec;
     let all = journal::all_pairs(folder.path(), manifest)?;
-    observe(Event::Retrying);
-    let retried = Mutex::new((BTreeMap::new(), &mut manifest.retried));
     let failed = journal::filter_ok(all, PairRecord::has_failure);
-    verify::play_again(pairs, &session.runner.workers, failed, |old, new| {
+    (session.observe)(Event::Retrying);
+
+    let new_pairs = Mutex::new(BTreeMap::new());
+    let replaced_failures = Mutex::new(&mut manifest.retried);
+    verify::play_again(pair_runner, &session.runner.workers, failed, |old, new| {
         folder.write_transcripts(new.key(), &new.games)?;
         let mut faults = PairingFaults::default();
         faults.add(&old);
-        let (new_pairs, counts) = &mut *lock(&retried);
-        let parties = faults.by_party(spec.names(old.pairing));
-        for (party, faults) in parties.filter(|(_, faults)| faults.failures() > 0) {
-            *counts.entry(party).or_default() += faults.failures();
+        for (party, faults) in faults.by_party(spec.names(old.pairing)) {
+            if faults.failures() > 0 {
+                *lock(&replaced_failures).entry(party).or_default() += faults.failures();
+            }
         }
-        new_pairs.insert(new.key(), new);
+        lock(&new_pairs).insert(new.key(), new);
         Ok(None::<()>)
     })?;
     spec.sources.inputs.check()?;
-    let mut retried = std::mem::take(&mut lock(&retried).0);
-    let games = spec.games_per_pair() * retried.len() as u64;
+
+    let mut new_pairs = std::mem::take(&mut *lock(&new_pairs));
+    let games = spec.games_per_pair() * new_pairs.len() as u64;
     folder.remove_outputs()?;
     folder.write_manifest(manifest)?;
-    let replace = |old: PairRecord| retried.remove(&old.key()).unwrap_or(old);
-    journal::rewrite(folder, manifest, replace).map(|()| games)
+    journal::rewrite(folder, manifest, |old| new_pairs.remove(&old.key()).unwrap_or(old))?;
+    Ok(games)
 }

@@ -1,13 +1,12 @@
 //! [`Runner`], which plays one spec after another and keeps its engines between them.
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::executor::threads;
 use super::played_game::GameOfPair;
 use super::recorder::Recorder;
-use super::session::{Finished, FolderOptions, Session, with_stored_rulings};
+use super::session::{Finished, FolderOptions, Session};
 use super::verify::Verifier;
 use super::workers::Workers;
 use super::{Event, Observer, PairRunner, PlayedGame, RunEvent, RunOptions, fold_journal};
@@ -18,7 +17,6 @@ use crate::report;
 use crate::report::html::{self, PageWriter};
 use crate::spec::{Ladder, RunSpec};
 use crate::store::{self, Manifest, journal};
-use crate::text::composed;
 
 /// Plays ladders, checks and matches. It keeps its engines running from one to the next, and ends
 /// them when it is dropped.
@@ -156,14 +154,22 @@ impl Runner {
         let observe: Observer = &|event| event.publish(&on_event);
         let pairs = self.pair_runner(spec)?;
         pairs.handshake_all(&self.workers)?;
-        analysis::before_any_game(spec).iter().for_each(|it| observe(Event::Warning(it)));
-        let (mut tallies, mut recorder) = (Tally::for_spec(spec), Recorder::in_memory(observe));
-        let played = threads::play(&pairs, &self.workers, &mut tallies, &mut recorder, observe);
+        let workers = &self.workers;
+        let verifier = Verifier { pairs: &pairs, workers, folder: "".as_ref(), observe };
+        let mut as_played = spec.clone();
+        as_played.engines_vary = verifier.engines_of_check_vary()?;
+        for warning in analysis::before_any_game(&as_played) {
+            observe(Event::Warning(&warning));
+        }
+
+        let mut tallies = Tally::for_spec(spec);
+        let mut recorder = Recorder::in_memory(observe);
+        let played = threads::play(&pairs, workers, &mut tallies, &mut recorder, observe);
         spec.sources.inputs.check().and(played)?;
-        let (workers, folder) = (&self.workers, "".as_ref());
-        let verifier = Verifier { pairs: &pairs, workers, folder, observe };
-        let driver_varies = recorder.deciding_pair.is_some_and(|it| verifier.driver_varies(&it));
-        Ok(Summary::new(&RunSpec { driver_varies, ..spec.clone() }, &tallies))
+        if let Some(pair) = &recorder.deciding_pair {
+            as_played.driver_varies = verifier.driver_varies(pair);
+        }
+        Ok(Summary::new(&as_played, &tallies))
     }
 
     /// A program may be rebuilt between two calls of a library user, and a process of the old one
@@ -175,9 +181,13 @@ impl Runner {
 
     /// Plays `spec` in the folder that the options name, and writes no outputs yet.
     pub(crate) fn play(&self, spec: &RunSpec, observe: Observer) -> Result<Finished> {
-        let spec = &self.with_stored_names(spec);
-        let (out, fresh) = (&self.out(spec), self.options.fresh);
-        self.play_in(spec, FolderOptions { fresh, ..FolderOptions::new(out) }, observe)
+        let out = self.out(spec);
+        let options = FolderOptions {
+            fresh: self.options.fresh,
+            is_whole_run: true,
+            ..FolderOptions::new(&out)
+        };
+        self.play_in(spec, options, observe)
     }
 
     /// Plays the pairs of `spec` that a folder lacks.
@@ -187,7 +197,6 @@ impl Runner {
         folder: FolderOptions,
         observe: Observer,
     ) -> Result<Finished> {
-        let spec = &*with_stored_rulings(self, spec, folder)?;
         let finished = Session::open(self, spec, folder, observe)?.play_to_end()?;
         spec.sources.inputs.check().map(|()| finished)
     }
@@ -200,38 +209,5 @@ impl Runner {
     /// The run folder of `spec`. A shard's own folder is inside it.
     pub(crate) fn out(&self, spec: &RunSpec) -> PathBuf {
         self.options.out.clone().unwrap_or_else(|| store::default_path(spec))
-    }
-
-    /// `spec`, with its players' names spelt as in a stored run of it. Format 1 kept a name whose
-    /// accents were stored apart from their letters, and its seeds derive from that spelling.
-    fn with_stored_names<'a>(&self, spec: &'a RunSpec) -> Cow<'a, RunSpec> {
-        let (options, out) = (&self.options, self.out(spec));
-        if options.fresh || spec.players.iter().all(|player| player.name.is_ascii()) {
-            return Cow::Borrowed(spec);
-        }
-        let siblings = options.out.is_none().then(|| store::folders_in(&out.with_file_name("")));
-        let read = |out: PathBuf| match options.executor.sharding() {
-            Some(sharding) => Manifest::read_shard(&sharding.folder(&out)).ok(),
-            None => Manifest::read(&out).ok(),
-        };
-        let is_same = |stored: &Manifest| {
-            let mut theirs = stored.spec.clone();
-            theirs.players.iter_mut().for_each(|it| it.name = composed(&it.name).into_owned());
-            theirs.id() == spec.id()
-        };
-        let folders = [out].into_iter().chain(siblings.into_iter().flatten());
-        let Some(stored) = folders.filter_map(read).find(is_same) else {
-            return Cow::Borrowed(spec);
-        };
-        let mut spec = spec.clone();
-        for (ours, theirs) in spec.players.iter_mut().zip(stored.spec.players) {
-            let anchor = spec.anchors.remove(&ours.name);
-            spec.anchors.extend(anchor.map(|elo| (theirs.name.clone(), elo)));
-            if let Some(error) = spec.anchor_errors.remove(&ours.name) {
-                spec.anchor_errors.insert(theirs.name.clone(), error);
-            }
-            ours.name = theirs.name;
-        }
-        Cow::Owned(spec)
     }
 }

@@ -1,8 +1,8 @@
 //! One spec in one folder: opens or resumes the folder, and has the missing pairs played.
 
-use std::borrow::Cow;
 use std::path::Path;
 
+use super::executor::Executor;
 use super::executor::slurm::WorkFolder;
 use super::recorder::Recorder;
 use super::resume::ResumeState;
@@ -11,9 +11,10 @@ use super::{Event, Observer, PairRunner, Runner, warn_before_games};
 use crate::analysis::{Tally, Warning};
 use crate::arena::PairRecord;
 use crate::error::{Error, ErrorKind, Result};
-use crate::option::{FRESH, OUT};
-use crate::spec::{Rulings, RunSpec};
+use crate::option::{FRESH, OUT, SAME_PLAYERS};
+use crate::spec::RunSpec;
 use crate::store::{self, Folder, Manifest, SHARDS};
+use crate::text::wrap;
 
 /// Which folder a spec is played in, and how.
 #[derive(Clone, Copy)]
@@ -22,6 +23,8 @@ pub struct FolderOptions<'a> {
     pub out: &'a Path,
     /// Whether to set aside the run that the folder holds.
     pub fresh: bool,
+    /// Whether the spec is all that the command plays, and not one round of a search.
+    pub is_whole_run: bool,
     /// Whether these players have just been shown to be unchanged, in an earlier round of a search.
     pub players_verified: bool,
     /// Whether to return the pairs of the results, stored ones included.
@@ -30,7 +33,13 @@ pub struct FolderOptions<'a> {
 
 impl<'a> FolderOptions<'a> {
     pub fn new(out: &'a Path) -> Self {
-        Self { out, fresh: false, players_verified: false, collect_pairs: false }
+        Self {
+            out,
+            fresh: false,
+            is_whole_run: false,
+            players_verified: false,
+            collect_pairs: false,
+        }
     }
 }
 
@@ -57,37 +66,65 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    /// Starts the engines and locks the folder. Refused if it holds a run of another spec.
+    /// Starts the engines and locks the folder. Refused if it holds a run that `spec` cannot continue.
     pub fn open(
         runner: &'a Runner,
         spec: &'a RunSpec,
         options: FolderOptions<'a>,
         observe: Observer<'a>,
     ) -> Result<Self> {
-        let (pair_runner, executor) = (runner.pair_runner(spec)?, &runner.options.executor);
+        let pair_runner = runner.pair_runner(spec)?;
         pair_runner.handshake_all(&runner.workers)?;
-        let (FolderOptions { out, fresh, .. }, sharding) = (options, executor.sharding());
+
+        let FolderOptions { out, fresh, .. } = options;
+        let executor = &runner.options.executor;
+        let sharding = executor.sharding();
         let path = sharding.map_or_else(|| out.to_owned(), |sharding| sharding.folder(out));
         if sharding.is_some() && Manifest::exists(out) && !fresh && !Manifest::is_shard(&path) {
-            check_same_spec(spec, out, &Manifest::read(out)?).map_err(|error| {
+            check_can_continue(spec, out, &Manifest::read(out)?).map_err(|error| {
                 error.help(format!(
                     "choose another folder with {OUT}, or add {FRESH} here and to the merge"
                 ))
             })?;
         }
+
         let folder = Folder::lock(&path)?;
+        let mut session = Self {
+            runner,
+            pair_runner,
+            options,
+            observe,
+            folder,
+            stored: None,
+            earlier_jobs: None,
+        };
         if fresh {
-            executor.earlier_jobs(&path)?.as_ref().map(WorkFolder::cancel_all);
-            // Shards that stayed would bring the old games back at the next merge.
-            if let Some(aside) = folder.set_aside_with(&[SHARDS])? {
-                observe(Event::SetAside(&aside));
-            }
+            session.earlier_jobs = executor.earlier_jobs(&path)?;
+            session.set_aside()?;
         }
-        let stored = if sharding.is_some() { folder.stored_shard() } else { folder.stored_run() }?;
-        stored.iter().try_for_each(|stored| check_same_spec(spec, &path, stored))?;
+        session.stored = match sharding {
+            Some(_) => session.folder.stored_shard()?,
+            None => session.folder.stored_run()?,
+        };
+        if let Some(stored) = &session.stored {
+            check_can_continue(spec, &path, stored)?;
+        }
         // A submitter on another host must stop writing before the journal is read.
-        let earlier_jobs = executor.earlier_jobs(&path)?;
-        Ok(Self { runner, pair_runner, options, observe, folder, stored, earlier_jobs })
+        session.earlier_jobs = executor.earlier_jobs(&path)?;
+        Ok(session)
+    }
+
+    /// Moves the run that the folder holds to `earlier/`, and cancels its jobs.
+    fn set_aside(&mut self) -> Result<()> {
+        if let Some(jobs) = self.earlier_jobs.take() {
+            jobs.cancel_all();
+        }
+        // Shards that stayed would bring the old games back at the next merge.
+        if let Some(aside) = self.folder.set_aside_with(&[SHARDS])? {
+            (self.observe)(Event::SetAside(&aside));
+        }
+        self.stored = None;
+        Ok(())
     }
 
     /// Verifies the stored games, and plays until every pairing has ended.
@@ -97,47 +134,86 @@ impl<'a> Session<'a> {
             self.pair_runner.share = Some(shard.share.clone());
         }
         warn_before_games(&manifest, self.observe);
+        let Some(state) = ResumeState::load(&self, &mut manifest)? else {
+            (self.observe)(Event::Note(&wrap(&format!(
+                "No replay can show that the stored games are those of today's players, so the run \
+                 is played afresh. `rungs report` shows a stored result without playing, and \
+                 {SAME_PLAYERS} takes the players to be unchanged."
+            ))));
+            self.set_aside()?;
+            return self.play_to_end();
+        };
         let ResumeState {
             mut tallies, journal, half_pairs, waiting, mut new_games, mut pairs, ..
-        } = ResumeState::load(&self, &mut manifest)?;
+        } = state;
+
         let is_unfinished = tallies.iter().any(|tally| tally.end.is_none());
         if is_unfinished {
             self.folder.remove_outputs()?;
+        }
+        let plays_here = matches!(self.runner.options.executor, Executor::Threads);
+        if plays_here && tallies.iter().all(|tally| tally.played == 0) {
+            manifest.spec.engines_vary |= self.verifier().engines_of_check_vary()?;
+        }
+        if manifest.spec.engines_vary || manifest.spec.driver_varies {
+            warn_before_games(&manifest, self.observe);
         }
         if self.stored.as_ref() != Some(&manifest) {
             self.folder.write_manifest(&manifest)?;
         }
         self.folder.write_gates(&self.runner.options.gates_before_games())?;
+
         if is_unfinished {
-            let (spec, folder, observe) = (self.pair_runner.spec, &self.folder, self.observe);
+            let spec = self.pair_runner.spec;
+            let folder = &self.folder;
             let journal = journal.into_writer(folder, &manifest, spec.sources.inputs.clone())?;
-            let mut recorder = Recorder::new(folder, journal, observe);
             let waiting = spec.games_per_pair() * waiting + half_pairs.len() as u64;
-            (recorder.half_pairs, recorder.collected) = (half_pairs, pairs);
-            observe(Event::Playing { spec, tallies: &tallies, waiting, folder: folder.path() });
-            let before = manifest.clone();
-            let played = self.runner.options.executor.play(
-                &self,
-                &mut manifest,
-                &mut tallies,
-                &mut recorder,
-            );
-            if played.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted)
-                && manifest.shard.is_none()
-            {
-                observe(Event::Stopped { spec: &manifest.spec, tallies: &tallies });
-            }
-            played?;
-            if manifest != before {
-                folder.write_manifest(&manifest)?;
-                warn_before_games(&manifest, observe);
-            }
-            (new_games, pairs) = (new_games + recorder.games, recorder.collected);
-        } else if let Some(jobs) = self.earlier_jobs.filter(|jobs| jobs.cancel_all().is_empty()) {
+            let mut recorder = Recorder::new(folder, journal, self.observe);
+            recorder.half_pairs = half_pairs;
+            recorder.collected = pairs;
+            (self.observe)(Event::Playing {
+                spec,
+                tallies: &tallies,
+                waiting,
+                folder: folder.path(),
+            });
+            self.play_missing(&mut manifest, &mut tallies, &mut recorder)?;
+            new_games += recorder.games;
+            pairs = recorder.collected;
+        } else if let Some(jobs) = self.earlier_jobs
+            && jobs.cancel_all().is_empty()
+        {
             jobs.remove();
         }
         let pairs = pairs.unwrap_or_default();
         Ok(Finished { folder: self.folder, manifest, tallies, new_games, pairs })
+    }
+
+    /// Has the executor play, and stores any doubt that it finds about the games.
+    fn play_missing(
+        &self,
+        manifest: &mut Manifest,
+        tallies: &mut [Tally],
+        recorder: &mut Recorder,
+    ) -> Result<()> {
+        let before = manifest.clone();
+        if let Err(error) = self.runner.options.executor.play(self, manifest, tallies, recorder) {
+            if error.kind() == ErrorKind::Interrupted && manifest.shard.is_none() {
+                (self.observe)(Event::Stopped { spec: &manifest.spec, tallies });
+            }
+            return Err(error);
+        }
+        if *manifest != before {
+            self.folder.write_manifest(manifest)?;
+            warn_before_games(manifest, self.observe);
+        }
+        Ok(())
+    }
+
+    /// Whether a pairing has a built-in bot, and another build of rungs played its stored games.
+    pub fn has_new_bot(&self, pairing: usize) -> bool {
+        let is_new_build = self.stored.as_ref().is_some_and(|stored| !stored.is_of_this_build());
+        is_new_build && self.pair_runner.spec.has_bot(pairing)
     }
 
     pub fn verifier(&self) -> Verifier<'_> {
@@ -155,6 +231,8 @@ impl<'a> Session<'a> {
         let mut manifest = Manifest::new(spec, self.folder.path(), earlier_bars);
         if let Some(stored) = &self.stored {
             manifest.spec.driver_varies = stored.spec.driver_varies;
+            manifest.spec.engines_vary = stored.spec.engines_vary;
+            manifest.spec.unverified_pairs.clone_from(&stored.spec.unverified_pairs);
             manifest.retried.clone_from(&stored.retried);
         }
         let Some(sharding) = self.runner.options.executor.sharding() else { return manifest };
@@ -172,41 +250,21 @@ impl<'a> Session<'a> {
     }
 }
 
-/// `spec`, under the rulings of the run that it is to resume. A new shard follows the run that it will
-/// be merged into.
-pub fn with_stored_rulings<'a>(
-    runner: &Runner,
-    spec: &'a RunSpec,
-    FolderOptions { out, fresh, .. }: FolderOptions,
-) -> Result<Cow<'a, RunSpec>> {
-    let shard = runner.options.executor.sharding().map(|sharding| sharding.folder(out));
-    let stored = shard.and_then(|shard| Manifest::read_shard(&shard).ok());
-    let stored = stored.or_else(|| Manifest::read(out).ok());
-    let stored =
-        stored.filter(|it| !fresh && it.spec.rulings() != spec.rulings() && it.id == spec.id());
-    let Some(rulings) = stored.map(|it| it.spec.rulings()) else { return Ok(Cow::Borrowed(spec)) };
-    if rulings > Rulings::CURRENT {
-        let message = format!("{} was played under the rulings of a newer release", out.display());
-        return Err(Error::input(message).help(format!("upgrade rungs, or run with {FRESH}")));
-    }
-    let mut spec = spec.clone();
-    spec.adjudication.rulings = rulings;
-    Ok(Cow::Owned(spec))
-}
-
-/// Refuses to resume a stored run of another spec.
-fn check_same_spec(spec: &RunSpec, folder: &Path, stored: &Manifest) -> Result<()> {
-    if spec.id() == stored.id {
+/// Refuses to continue a stored run of another spec, or one that was played under other rulings.
+fn check_can_continue(spec: &RunSpec, folder: &Path, stored: &Manifest) -> Result<()> {
+    let folder = folder.display();
+    let message = if spec.id() != stored.id {
+        let differences = spec.differences(&stored.spec).join("\n");
+        format!("{folder} holds a run with different settings:\n{differences}")
+    } else if spec.rulings() != stored.spec.rulings() {
+        format!(
+            "{folder} cannot be continued: another release of rungs played it, under other rulings \
+             on forfeits and adjudication. `rungs report` still shows it"
+        )
+    } else {
         return Ok(());
-    }
-    let differences = spec.differences(&stored.spec);
-    let mut help =
-        format!("choose another folder with {OUT}, or run with {FRESH} to set that run aside")
-            .to_owned();
-    if differences.iter().all(|line| line.ends_with("margin_per_game was unset, now true")) {
-        help += "; or resume it with `timemargin = 100`, the margin on each move that it had";
-    }
-    let (folder, differences) = (folder.display(), differences.join("\n"));
-    let message = format!("{folder} holds a run with different settings:\n{differences}");
+    };
+    let help =
+        format!("choose another folder with {OUT}, or run with {FRESH} to set that run aside");
     Err(Error::input(message).help(help))
 }

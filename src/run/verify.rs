@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use super::workers::Workers;
 use super::{Event, Observer, PairRunner};
-use crate::analysis::{PairingFaults, Warning};
+use crate::analysis::{FaultTotals, Faults, PairingFaults, Warning};
 use crate::arena::{GameRecord, PairRecord};
 use crate::cancel::lock;
 use crate::error::{Error, ErrorKind, Result};
@@ -32,6 +32,8 @@ pub fn small_sample(pairings: usize) -> u64 {
 #[derive(Clone, Copy, Default)]
 pub struct StoredPairs {
     pub all: u64,
+    /// The index after that of the last of them.
+    pub end: u64,
     /// How many of them must come out the same again.
     pub replayable: u64,
     pub faults: PairingFaults,
@@ -40,6 +42,7 @@ pub struct StoredPairs {
 impl StoredPairs {
     pub fn add(&mut self, spec: &RunSpec, record: &PairRecord) {
         self.all += 1;
+        self.end = self.end.max(record.pair + 1);
         self.replayable += u64::from(spec.should_replay(record));
         self.faults.add(record);
     }
@@ -67,9 +70,22 @@ pub struct Verifier<'a> {
     pub observe: Observer<'a>,
 }
 
+/// Evidence that the stored games are not those of today's players.
+pub struct Mismatch {
+    how: String,
+    /// Whether a program also differs from itself, so that it may not have changed at all.
+    pub is_by_chance: bool,
+}
+
+/// What came of playing stored pairs again.
+struct Replays {
+    /// Each pairing's faults in the replays.
+    faults: Vec<PairingFaults>,
+    mismatch: Option<Mismatch>,
+}
+
 impl Verifier<'_> {
-    /// Replays `counts[pairing]` of each pairing's replayable pairs, drawn at random, and refuses the
-    /// stored games if one comes out differently or a program has begun to fail.
+    /// As [`Self::find_mismatch`], but a mismatch is an error.
     pub fn verify_sample(
         self,
         manifest: &Manifest,
@@ -77,33 +93,62 @@ impl Verifier<'_> {
         counts: &[u64],
         new_build: bool,
     ) -> Result<()> {
-        let faults = self.replay_sample(manifest, stored, counts, new_build)?;
+        match self.find_mismatch(manifest, stored, counts, new_build)? {
+            Some(mismatch) => Err(self.changed(mismatch)),
+            None => Ok(()),
+        }
+    }
+
+    /// Replays `counts[pairing]` of each pairing's replayable pairs, drawn at random, to see whether
+    /// one comes out differently or a program has begun to fail.
+    pub fn find_mismatch(
+        self,
+        manifest: &Manifest,
+        stored: &[StoredPairs],
+        counts: &[u64],
+        new_build: bool,
+    ) -> Result<Option<Mismatch>> {
+        let sample = self.replay_sample(manifest, stored, counts, new_build)?;
+        if sample.mismatch.is_some() {
+            return Ok(sample.mismatch);
+        }
         // One failure may be the machine's. All of the pairing's pairs then give its rate afresh.
-        let all_if_failed = |(stored, faults): (&StoredPairs, PairingFaults)| {
-            if faults.most_failures() > 0 { stored.replayable } else { 0 }
-        };
-        let counts = Vec::from_iter(stored.iter().zip(faults).map(all_if_failed));
-        let faults = self.replay_sample(manifest, stored, &counts, false)?;
+        let mut counts = Vec::new();
+        for (pairs, faults) in stored.iter().zip(&sample.faults) {
+            counts.push(if faults.most_failures() > 0 { pairs.replayable } else { 0 });
+        }
+        let all = self.replay_sample(manifest, stored, &counts, false)?;
+        let new_failures = (0..counts.len()).find_map(|pairing| {
+            self.new_failures(pairing, &stored[pairing], &all.faults[pairing], counts[pairing])
+        });
+        Ok(all.mismatch.or(new_failures))
+    }
+
+    /// Objects if a program was within the limit on failures, and is over it in this many `replays`.
+    fn new_failures(
+        self,
+        pairing: usize,
+        stored: &StoredPairs,
+        faults: &PairingFaults,
+        replays: u64,
+    ) -> Option<Mismatch> {
         let spec = self.pairs.spec;
         let limit = spec.stopping_rule.map_or(FORFEIT_LIMIT, StoppingRule::forfeit_limit);
-        for (at, now) in faults.iter().enumerate() {
-            let is_over = |failures: u64, pairs: u64| {
-                failures as f64 > limit * (spec.games_per_pair() * pairs) as f64
-            };
-            let mut parties = now.each().into_iter().zip(stored[at].faults.each());
-            if parties.any(|(now, was)| {
-                is_over(now.failures(), counts[at]) && !is_over(was.failures(), stored[at].all)
-            }) {
-                let had = now.by_party(spec.names(at)).collect::<crate::analysis::FaultTotals>();
-                let games = counted(spec.games_per_pair() * counts[at], "game");
-                return Err(self.changed(format!(
-                    "they were within the limit on failures, but now a program keeps failing: in \
-                     {games} played again, {}",
-                    had.in_words(),
-                )));
-            }
+        let is_over = |faults: Faults, pairs: u64| {
+            faults.failures() as f64 > limit * (spec.games_per_pair() * pairs) as f64
+        };
+        let mut parties = faults.each().into_iter().zip(stored.faults.each());
+        if !parties.any(|(now, before)| is_over(now, replays) && !is_over(before, stored.all)) {
+            return None;
         }
-        Ok(())
+        let totals: FaultTotals = faults.by_party(spec.names(pairing)).collect();
+        let how = format!(
+            "they were within the limit on failures, but now a program keeps failing: in {} played \
+             again, {}",
+            counted(spec.games_per_pair() * replays, "game"),
+            totals.in_words(),
+        );
+        Some(Mismatch { how, is_by_chance: false })
     }
 
     fn replay_sample(
@@ -112,26 +157,30 @@ impl Verifier<'_> {
         stored: &[StoredPairs],
         counts: &[u64],
         new_build: bool,
-    ) -> Result<Vec<PairingFaults>> {
-        let (spec, pairs) = (self.pairs.spec, counts.iter().sum::<u64>());
-        if pairs == 0 {
-            return Ok(vec![PairingFaults::default(); counts.len()]);
+    ) -> Result<Replays> {
+        let spec = self.pairs.spec;
+        let games = spec.games_per_pair() * counts.iter().sum::<u64>();
+        if games == 0 {
+            let faults = vec![PairingFaults::default(); counts.len()];
+            return Ok(Replays { faults, mismatch: None });
         }
-        (self.observe)(Event::Checking { games: spec.games_per_pair() * pairs, new_build });
+        (self.observe)(Event::Checking { games, new_build });
+
         // Selection sampling. A fixed stride could fall on one opening of a book, time after time.
-        let mut rng = Rng::new(spec.seed ^ stored.iter().map(|it| it.all).sum::<u64>());
-        let mut left =
-            Vec::from_iter(stored.iter().map(|it| it.replayable).zip(counts.iter().copied()));
+        let mut rng = Rng::new(spec.seed ^ stored.iter().map(|pairs| pairs.all).sum::<u64>());
+        let mut candidates: Vec<u64> = stored.iter().map(|pairs| pairs.replayable).collect();
+        let mut wanted = counts.to_vec();
         let is_sampled = |record: &PairRecord| {
-            let Some((candidates, wanted)) = left.get_mut(record.pairing) else { return false };
-            if *wanted == 0 || !spec.should_replay(record) {
+            let pairing = record.pairing;
+            if wanted.get(pairing).is_none_or(|&count| count == 0) || !spec.should_replay(record) {
                 return false;
             }
-            let is_drawn = rng.below(*candidates) < *wanted;
-            (*candidates, *wanted) = (*candidates - 1, *wanted - u64::from(is_drawn));
+            let is_drawn = rng.below(candidates[pairing]) < wanted[pairing];
+            candidates[pairing] -= 1;
+            wanted[pairing] -= u64::from(is_drawn);
             is_drawn
         };
-        self.verify(journal::filter_ok(journal::all_pairs(self.folder, manifest)?, is_sampled))
+        self.replay(journal::filter_ok(journal::all_pairs(self.folder, manifest)?, is_sampled))
     }
 
     /// Plays `records` again, and refuses them if one comes out differently. Returns each pairing's
@@ -140,30 +189,86 @@ impl Verifier<'_> {
         self,
         records: impl Iterator<Item = Result<PairRecord>> + Send,
     ) -> Result<Vec<PairingFaults>> {
+        let replays = self.replay(records)?;
+        match replays.mismatch {
+            Some(mismatch) => Err(self.changed(mismatch)),
+            None => Ok(replays.faults),
+        }
+    }
+
+    fn replay(self, records: impl Iterator<Item = Result<PairRecord>> + Send) -> Result<Replays> {
         let Self { pairs, workers, observe, .. } = self;
-        let faults = Mutex::new(vec![PairingFaults::default(); pairs.spec.pairings.len()]);
-        let mismatch = play_again(pairs, workers, records, |stored, mut replayed| {
+        let spec = pairs.spec;
+        let faults = Mutex::new(vec![PairingFaults::default(); spec.pairings.len()]);
+        let differing = play_again(pairs, workers, records, |stored, mut replayed| {
             observe(Event::Verified(stored.games.len() as u64));
             lock(&faults)[replayed.pairing].add(&replayed);
-            failed_in_replay(&replayed).iter().for_each(|it| observe(Event::Warning(it)));
+            if let Some(warning) = failed_in_replay(&replayed) {
+                observe(Event::Warning(&warning));
+            }
             // A forfeit that does not recur says nothing of how the program plays.
             if replayed.has_forfeit() {
                 replayed = pairs.play_again(&stored, &workers.cancellation())?;
             }
-            Ok(difference(pairs.spec, &stored, &replayed))
+            Ok(difference(spec, &stored, &replayed).map(|how| (how, replayed)))
         })?;
-        mismatch.map_or_else(|| Ok(lock(&faults).clone()), |how| Err(self.changed(how)))
+
+        let faults = lock(&faults).clone();
+        let Some((how, replayed)) = differing else {
+            return Ok(Replays { faults, mismatch: None });
+        };
+        let is_by_chance = self.differs_from_itself(&replayed)?;
+        Ok(Replays { faults, mismatch: Some(Mismatch { how, is_by_chance }) })
     }
 
-    fn changed(self, how: String) -> Error {
-        let (spec, mut help) = (self.pairs.spec, advise_fresh());
+    /// Whether new processes play a pair differently from those that have just `replayed` it.
+    fn differs_from_itself(self, replayed: &PairRecord) -> Result<bool> {
+        let spec = self.pairs.spec;
+        if !spec.has_program(replayed.pairing) || replayed.has_forfeit() {
+            return Ok(false);
+        }
+        self.pairs.restart_programs();
+        let again = self.pairs.play_again(replayed, &self.workers.cancellation())?;
+        Ok(!again.has_forfeit() && difference(spec, replayed, &again).is_some())
+    }
+
+    /// The error that refuses the stored games.
+    pub fn changed(self, mismatch: Mismatch) -> Error {
+        let spec = self.pairs.spec;
+        let mut help = advise_fresh();
         if (0..spec.pairings.len()).any(|pairing| spec.has_program(pairing)) {
             help += "; or, if a program is unchanged but varies by itself, set `replayable = false` \
                  on it to keep them. List the files behind a script in its `inputs`, and a \
                  change to one makes a new run by itself";
         }
         let changed = format!("a player has changed since the games in {}", self.folder.display());
-        Error::input(how).context(changed).help(help)
+        Error::input(mismatch.how).context(changed).help(help)
+    }
+
+    /// Finds out early whether a check's engines repeat themselves, by playing its first game again:
+    /// in the same processes, which may remember it, and then in new ones, which may have new seeds.
+    pub fn engines_of_check_vary(self) -> Result<bool> {
+        let spec = self.pairs.spec;
+        let top = spec.pairings.len() - 1;
+        let has_engine = spec.players.iter().any(|player| player.engine().is_some());
+        if spec.sprt().is_none() || !has_engine || !spec.is_replayable(top) {
+            return Ok(false);
+        }
+        // A game with a failure shows nothing here. The run itself will count such failures.
+        let cancel = self.workers.cancellation();
+        let first = self.pairs.play_first_game(top, &cancel)?;
+        if first.has_failure() {
+            return Ok(false);
+        }
+        let differs_now = || -> Result<bool> {
+            let again = self.pairs.play_first_game(top, &cancel)?;
+            Ok(!again.has_failure() && in_game(&first, &again, false).is_some())
+        };
+        if differs_now()? {
+            return Ok(true);
+        }
+        self.pairs.restart_programs();
+        differs_now()
     }
 
     /// Asks a driver for a stored pair again, since nothing else shows that it ignores its seeds.
@@ -216,7 +321,11 @@ pub fn difference(spec: &RunSpec, stored: &PairRecord, replayed: &PairRecord) ->
     let is_exact = !spec.has_program(stored.pairing);
     let in_game = |game: usize| {
         let how = in_game(&stored.games[game], &replayed.games[game], is_exact)?;
-        Some(format!("in its {} game, {how}", ["first", "second"][game]))
+        Some(match game {
+            0 => format!("in its first game, {how}"),
+            1 => format!("in its second game, {how}"),
+            _ => format!("in its game {}, {how}", game + 1),
+        })
     };
     let how = if (stored.seed, &stored.opening) == (replayed.seed, &replayed.opening) {
         (0..stored.games.len()).find_map(in_game)?

@@ -4,10 +4,11 @@ use std::fmt;
 use std::path::Path;
 
 use super::reader::{Role, check_top};
+use super::style::differ_in_style;
 use super::{Pairing, RunSpec, Section, SpecReader, bar, section, sprt};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::stats::bar::Bar;
+use crate::stats::bar::{Bar, Opponents};
 use crate::stats::stopping_rule::StoppingRule;
 
 const MAX_RUNGS: usize = 200;
@@ -83,7 +84,12 @@ impl RunSpec {
 pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladder> {
     let reader = read_rungs(top, path, catalog)?;
     let weights = read_weights(top)?;
-    let (bar, max_games) = bar::read(&top.table("bar")?, reader.spec.seating)?;
+    let table = top.table("bar")?;
+    let (mut bar, max_games) = bar::read(&table, reader.spec.seating)?;
+    let rungs = &reader.spec.players;
+    if !table.has("opponents") && rungs.len() > 2 && differ_in_style(rungs) {
+        bar.opponents = Opponents::All;
+    }
     let pairings = bar.opponents.pairings(weights.len()).map(|[a, b]| Pairing::new(a, b)).collect();
     Ok(Ladder { spec: reader.finish(pairings, Some(StoppingRule::Bar(bar)), max_games)?, weights })
 }

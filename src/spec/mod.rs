@@ -29,6 +29,7 @@ mod softmax;
 mod sources;
 mod sprt;
 pub(crate) mod stored;
+mod style;
 mod tablebases;
 mod tournament;
 
@@ -49,6 +50,6 @@ pub(crate) use rulings::{Conventions, Rulings};
 pub use run_spec::RunSpec;
 pub(crate) use run_spec::{Openings, Order, Pairing, PlayerKind, PlayerSpec};
 pub(crate) use schema::schema;
-pub(crate) use seating::Seating;
+pub(crate) use seating::{MAX_SEATS, Seating};
 pub(crate) use section::Section;
 pub(crate) use tablebases::Tablebases;

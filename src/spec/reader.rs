@@ -404,6 +404,8 @@ fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
         anchor_errors: BTreeMap::new(),
         driver_varies: false,
         has_unchecked_games: false,
+        engines_vary: false,
+        unverified_pairs: Vec::new(),
         sources: Sources { catalog: catalog.clone(), folder, book: None, inputs: Arc::default() },
     }
 }

@@ -56,8 +56,13 @@ pub struct RunSpec {
     pub(crate) anchor_errors: BTreeMap<String, f64>,
     /// Whether the driver played a stored pair differently when it was asked for it again.
     pub(crate) driver_varies: bool,
+    /// Whether an engine that should repeat itself played a game differently a second time.
+    pub(crate) engines_vary: bool,
     /// Whether the run was resumed without replaying its stored games to check them.
     pub(crate) has_unchecked_games: bool,
+    /// For each pairing, how many of its first pairs may be those of another version of a player,
+    /// since nothing could check them on resuming. A pass must hold without them. It may be empty.
+    pub(crate) unverified_pairs: Vec<u64>,
     pub(crate) sources: Sources,
 }
 
@@ -296,6 +301,26 @@ impl RunSpec {
 
     pub(crate) fn is_replayable(&self, pairing: usize) -> bool {
         self.pairings[pairing].seated(0).iter().all(|&player| self.nondeterminism(player).is_none())
+    }
+
+    /// Whether playing a pairing's stored games again can show that its players are unchanged.
+    pub(crate) fn is_verifiable(&self, pairing: usize) -> bool {
+        let varies = self.has_program(pairing) && (self.driver_varies || self.engines_vary);
+        self.is_replayable(pairing) && !varies
+    }
+
+    /// Whether one fault of the candidate fails a check, if it comes again when the game is replayed.
+    pub(crate) fn fails_on_recurring_fault(&self) -> bool {
+        self.sprt().is_some_and(|sprt| sprt.max_forfeits.is_none())
+    }
+
+    /// Whether a game in which an engine crashes or hangs is played once more, and the second game
+    /// counts. That is so under a bar or an SPRT, unless the game has a clock.
+    pub(crate) fn retries_after_failure(&self, pairing: usize) -> bool {
+        let players = self.pairings[pairing].seated(0).map(|player| &self.players[player]);
+        let has_clock =
+            |player: &&PlayerSpec| player.engine().is_some_and(|engine| engine.timing.is_some());
+        self.is_judged() && !players.iter().any(has_clock)
     }
 
     /// Where a pair's opening is in the order that the book is played in, from 0. `None` without a

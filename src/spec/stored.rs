@@ -37,6 +37,10 @@ struct StoredSpec {
     driver_varies: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     has_unchecked_games: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    engines_vary: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unverified_pairs: Vec<u64>,
 }
 
 /// The part that the run's hash covers.
@@ -49,6 +53,8 @@ struct Hashed {
     referee: Option<ProgramSpec>,
     #[serde(default, rename = "team_of_each_seat", skip_serializing_if = "Option::is_none")]
     seating: Option<Seating>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_majority_games: bool,
     versions: Versions,
     rules: Values,
     seed: u64,
@@ -109,6 +115,7 @@ impl From<RunSpec> for StoredSpec {
                 driver: spec.driver,
                 referee: spec.outside_referee,
                 seating: spec.seating,
+                has_majority_games: spec.seating.is_some_and(Seating::has_majority_games),
                 versions: spec.versions,
                 rules: spec.rules,
                 seed: spec.seed,
@@ -125,6 +132,8 @@ impl From<RunSpec> for StoredSpec {
             anchor_errors: spec.anchor_errors,
             driver_varies: spec.driver_varies,
             has_unchecked_games: spec.has_unchecked_games,
+            engines_vary: spec.engines_vary,
+            unverified_pairs: spec.unverified_pairs,
         }
     }
 }
@@ -140,6 +149,8 @@ impl From<StoredSpec> for RunSpec {
             anchor_errors: stored.anchor_errors,
             driver_varies: stored.driver_varies,
             has_unchecked_games: stored.has_unchecked_games,
+            engines_vary: stored.engines_vary,
+            unverified_pairs: stored.unverified_pairs,
             ..stored.declaration.into()
         };
         if spec.has_rulings() {
@@ -153,11 +164,15 @@ impl From<Hashed> for RunSpec {
     fn from(hashed: Hashed) -> Self {
         let (Hashed { bar, sprt, .. }, has_driver) = (&hashed, hashed.driver.is_some());
         let stopping_rule = bar.map(StoppingRule::Bar).or(sprt.map(StoppingRule::Sprt));
+        let mut seating = hashed.seating.filter(|_| has_driver);
+        if hashed.has_majority_games {
+            seating = seating.map(Seating::with_majority_games);
+        }
         Self {
             game: hashed.game,
             driver: hashed.driver,
             outside_referee: hashed.referee,
-            seating: hashed.seating.filter(|_| has_driver),
+            seating,
             versions: hashed.versions,
             rules: hashed.rules,
             seed: hashed.seed,
@@ -174,6 +189,8 @@ impl From<Hashed> for RunSpec {
             anchor_errors: BTreeMap::new(),
             driver_varies: false,
             has_unchecked_games: false,
+            engines_vary: false,
+            unverified_pairs: Vec::new(),
             sources: Sources::default(),
         }
     }

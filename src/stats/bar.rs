@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::elo::rounded;
 use super::points::{self, Points};
-use super::{Counts, Verdict, bisect, cell_scores, games, score};
+use super::{Counts, Sample, Verdict, bisect, cell_scores, games, score};
 use crate::text::number::{ShareRange, chosen_percent, percent};
 
 /// The default chance of a false pass, and of a false fail.
@@ -134,16 +134,24 @@ impl Finding {
 
 const STAKES: usize = 16;
 
+/// The logarithm of a bettor's wealth at each of the stakes.
+type LnWealth = [f64; STAKES];
+
 /// An e-process for the claim that the true score lies above, or below, a threshold. Its e-value is
 /// the wealth of a bettor who starts with 1, averaged over sixteen fixed stakes.
 ///
 /// If the claim is false, the wealth ever reaches `1/p` with probability at most `p` (Ville's
-/// inequality).
+/// inequality). That still holds if a sample's log gain is scaled by a weight of up to 1, since a
+/// power under 1 is concave.
 #[derive(Clone, Debug)]
-pub struct Bet([Vec<f64>; STAKES]);
+pub struct Bet {
+    /// For each stake, the logarithm of the factor by which a sample in each cell multiplies the
+    /// wealth.
+    ln_gains: [Vec<f64>; STAKES],
+}
 
 impl Bet {
-    /// It is for counts in so many `cells`.
+    /// The bet that the score is above `threshold`, for a histogram with this many `cells`.
     pub fn above(threshold: f64, cells: usize) -> Self {
         Self::paying(cells, |score| score / threshold)
     }
@@ -153,54 +161,97 @@ impl Bet {
     }
 
     fn paying(cells: usize, payout: impl Fn(f64) -> f64) -> Self {
-        Self(std::array::from_fn(|index| {
+        let ln_gains = std::array::from_fn(|index| {
             let stake = (index as f64 + 0.5) / STAKES as f64;
             cell_scores(cells).map(|score| log(1.0 - stake + stake * payout(score))).collect()
-        }))
+        });
+        Self { ln_gains }
     }
 
     /// The natural logarithm of the e-value after `pairs`.
     pub fn ln_wealth(&self, pairs: &impl Counts) -> f64 {
-        ln_mean(&self.ln_wealths(&pairs.weights()))
+        ln_mean(&self.after(&pairs.betting_weights()))
     }
 
-    /// Whether the log e-value is at least `ln_goal`. A mean cannot exceed its largest term, so
-    /// most calls need no exponential.
-    fn reaches(&self, ln_goal: f64, weights: &[f64]) -> bool {
-        let logs = self.ln_wealths(weights);
-        logs.iter().any(|&ln| ln >= ln_goal) && ln_mean(&logs) >= ln_goal
+    fn after(&self, weights: &[f64]) -> LnWealth {
+        let total = |gains: &Vec<f64>| gains.iter().zip(weights).map(|(gain, n)| gain * n).sum();
+        self.ln_gains.each_ref().map(total)
     }
 
-    fn ln_wealths(&self, weights: &[f64]) -> [f64; STAKES] {
-        self.0
-            .each_ref()
-            .map(|gains| gains.iter().zip(weights).map(|(gain, count)| gain * count).sum())
+    fn after_one(&self, sample: Sample) -> LnWealth {
+        self.ln_gains.each_ref().map(|gains| {
+            let parts = sample.split(gains.len()).map(|(cell, part)| part * gains[cell]);
+            sample.weight * (parts[0] + parts[1])
+        })
     }
 }
 
-fn ln_mean(logs: &[f64; STAKES]) -> f64 {
-    let top = logs.iter().copied().fold(f64::MIN, f64::max);
-    top + log(logs.iter().map(|ln| exp(ln - top)).sum::<f64>() / STAKES as f64)
+fn ln_mean(wealth: &LnWealth) -> f64 {
+    let top = wealth.iter().copied().fold(f64::MIN, f64::max);
+    top + log(wealth.iter().map(|ln| exp(ln - top)).sum::<f64>() / STAKES as f64)
+}
+
+/// Whether the log e-value is at least `ln_goal`. A mean cannot exceed its largest term, so most
+/// calls need no exponential.
+fn reaches(wealth: &LnWealth, ln_goal: f64) -> bool {
+    wealth.iter().any(|&ln| ln >= ln_goal) && ln_mean(wealth) >= ln_goal
 }
 
 /// The confidence sequence for the true score: a lower and an upper bound. Each is ever wrong with
 /// probability at most `alpha`.
 pub fn bounds(pairs: &impl Counts, alpha: f64) -> (f64, f64) {
     let ln_goal = -log(alpha);
-    let lower = |weights: &[f64]| {
-        bisect(0.0, 1.0, |threshold| Bet::above(threshold, weights.len()).reaches(ln_goal, weights))
+    let lower_bound = |weights: &[f64]| {
+        bisect(0.0, 1.0, |threshold| {
+            reaches(&Bet::above(threshold, weights.len()).after(weights), ln_goal)
+        })
     };
-    let weights = pairs.weights();
-    (lower(&weights), 1.0 - lower(&Vec::from_iter(weights.iter().rev().copied())))
+    let weights = pairs.betting_weights();
+    let reversed: Vec<f64> = weights.iter().rev().copied().collect();
+    (lower_bound(&weights), 1.0 - lower_bound(&reversed))
+}
+
+/// The bar or the ceiling of a step.
+#[derive(Clone, Debug)]
+struct Limit {
+    /// The bet that the true score is on the right side of the limit.
+    within: Bet,
+    beyond: Bet,
+    /// The finding if the bet `beyond` wins.
+    miss: Finding,
+}
+
+/// The log wealths of all the bets of a [`Test`]: for each limit, `within` and then `beyond`.
+#[derive(Clone, Default)]
+pub struct LnWealths([[LnWealth; 2]; 2]);
+
+impl LnWealths {
+    pub fn add(&mut self, gains: &Self) {
+        for (wealth, gain) in self.all_mut().iter_mut().zip(gains.all()) {
+            *wealth += gain;
+        }
+    }
+
+    pub fn subtract(&mut self, gains: &Self) {
+        for (wealth, gain) in self.all_mut().iter_mut().zip(gains.all()) {
+            *wealth -= gain;
+        }
+    }
+
+    fn all(&self) -> &[f64] {
+        self.0.as_flattened().as_flattened()
+    }
+
+    fn all_mut(&mut self) -> &mut [f64] {
+        self.0.as_flattened_mut().as_flattened_mut()
+    }
 }
 
 /// The test of one step of a ladder against its bar.
 #[derive(Clone, Debug)]
 pub struct Test {
     bar: Bar,
-    /// For each limit, the bet that the step is within it, the bet that it is not, and the finding
-    /// if the second bet wins.
-    limits: Vec<(Bet, Bet, Finding)>,
+    limits: Vec<Limit>,
     ln_to_pass: f64,
     ln_to_fail: f64,
 }
@@ -215,16 +266,23 @@ impl Test {
     /// of any pairing can fail the ladder, so beta is divided among them all (Bonferroni
     /// correction).
     pub fn between(bar: Bar, steps: usize, apart: usize, cells: usize) -> Self {
-        let (all_limits, bar) = (bar.limits(steps), bar.between(apart));
-        let floor = (Bet::above(bar.score, cells), Bet::below(bar.score, cells), Finding::TooFlat);
-        let ceiling = bar
-            .max_score
-            .map(|max| (Bet::below(max, cells), Bet::above(max, cells), Finding::TooSteep));
-        let limits: Vec<_> = [floor].into_iter().chain(ceiling).collect();
         let ln_to_fail = match bar.rule {
-            Rule::Sequential { beta, .. } => log(all_limits as f64 / beta),
+            Rule::Sequential { beta, .. } => log(bar.limits(steps) as f64 / beta),
             Rule::Observed { .. } => f64::INFINITY,
         };
+        let bar = bar.between(apart);
+        let mut limits = vec![Limit {
+            within: Bet::above(bar.score, cells),
+            beyond: Bet::below(bar.score, cells),
+            miss: Finding::TooFlat,
+        }];
+        if let Some(ceiling) = bar.max_score {
+            limits.push(Limit {
+                within: Bet::below(ceiling, cells),
+                beyond: Bet::above(ceiling, cells),
+                miss: Finding::TooSteep,
+            });
+        }
         Self { bar, limits, ln_to_pass: -log(bar.alpha), ln_to_fail }
     }
 
@@ -238,31 +296,64 @@ impl Test {
 
     /// The finding, or `None` to play on. There is always one when the games are `exhausted`.
     pub fn judge(&self, pairs: &impl Counts, exhausted: bool) -> Option<Finding> {
-        match self.bar.rule {
-            Rule::Sequential { min_games, .. } => (games(pairs) >= min_games)
-                .then(|| self.decide(&pairs.weights()))
-                .flatten()
-                .or(exhausted.then_some(Finding::Undecided)),
-            Rule::Observed { games: asked } => exhausted.then(|| match score(pairs) {
-                // At least half of the games were repeats, so the sample is far smaller than
-                // planned.
-                _ if 2 * games(pairs) <= asked => Finding::Undecided,
-                score if score < self.bar.score => Finding::TooFlat,
-                score if self.bar.max_score.is_some_and(|max| score > max) => Finding::TooSteep,
-                _ => Finding::Clears,
-            }),
+        if self.bar.is_observed() {
+            return exhausted.then(|| self.observed_finding(pairs));
+        }
+        if games(pairs) >= self.min_games()
+            && let Some(finding) = self.decide(&pairs.betting_weights())
+        {
+            return Some(finding);
+        }
+        exhausted.then_some(Finding::Undecided)
+    }
+
+    fn observed_finding(&self, pairs: &impl Counts) -> Finding {
+        let score = score(pairs);
+        if 2 * games(pairs) <= self.min_games() {
+            // At least half of the games were repeats, so the sample is far smaller than planned.
+            Finding::Undecided
+        } else if score < self.bar.score {
+            Finding::TooFlat
+        } else if self.bar.max_score.is_some_and(|ceiling| score > ceiling) {
+            Finding::TooSteep
+        } else {
+            Finding::Clears
         }
     }
 
     fn decide(&self, weights: &[f64]) -> Option<Finding> {
+        self.finding(&self.wealths(|bet| bet.after(weights)))
+    }
+
+    fn wealths(&self, of_bet: impl Fn(&Bet) -> LnWealth) -> LnWealths {
+        let mut wealths = LnWealths::default();
+        for (limit, wealth) in self.limits.iter().zip(&mut wealths.0) {
+            *wealth = [of_bet(&limit.within), of_bet(&limit.beyond)];
+        }
+        wealths
+    }
+
+    /// What one sample adds to the log wealth of each bet.
+    pub fn gains(&self, sample: Sample) -> LnWealths {
+        self.wealths(|bet| bet.after_one(sample))
+    }
+
+    /// What the sequential rule finds if its bets have these `wealths`, or `None` to play on.
+    pub fn finding(&self, wealths: &LnWealths) -> Option<Finding> {
         let mut clears = true;
-        for (within, beyond, finding) in &self.limits {
-            if beyond.reaches(self.ln_to_fail, weights) {
-                return Some(*finding);
+        for (limit, [within, beyond]) in self.limits.iter().zip(&wealths.0) {
+            if reaches(beyond, self.ln_to_fail) {
+                return Some(limit.miss);
             }
-            clears = clears && within.reaches(self.ln_to_pass, weights);
+            clears = clears && reaches(within, self.ln_to_pass);
         }
         clears.then_some(Finding::Clears)
+    }
+
+    /// A number of samples before which the test cannot stop, in whatever order these `gains` come.
+    pub fn fewest_samples_to_stop(&self, gains: &[LnWealths]) -> usize {
+        let largest_gain = gains.iter().flat_map(LnWealths::all).copied().fold(0.0, f64::max);
+        (self.ln_to_pass.min(self.ln_to_fail) / largest_gain).ceil() as usize
     }
 
     /// How many games in all would decide if results went on in the same proportions. `None` if
@@ -279,21 +370,21 @@ impl Test {
 
     fn games_to_decide_from(&self, least: f64, pairs: &impl Counts) -> Option<u64> {
         const TOO_MANY: f64 = 1e8;
-        let so_far = games(pairs) as f64;
-        let undecided = |total: f64| {
-            self.decide(&Vec::from_iter(pairs.weights().iter().map(|n| n * total / so_far)))
-                .is_none()
-        };
-        match self.bar.rule {
-            Rule::Observed { games } => Some(games),
-            Rule::Sequential { .. } if so_far == 0.0 || undecided(TOO_MANY.max(so_far)) => None,
-            Rule::Sequential { min_games, .. } => {
-                let total = bisect(least, TOO_MANY.max(so_far), undecided);
-                Some(
-                    (total.ceil() as u64).next_multiple_of(pairs.games_per_sample()).max(min_games),
-                )
-            }
+        if let Rule::Observed { games } = self.bar.rule {
+            return Some(games);
         }
+        let so_far = games(pairs) as f64;
+        let weights = pairs.betting_weights();
+        let is_undecided_after = |total: f64| {
+            let scaled: Vec<f64> = weights.iter().map(|weight| weight * total / so_far).collect();
+            self.decide(&scaled).is_none()
+        };
+        let most = TOO_MANY.max(so_far);
+        if so_far == 0.0 || is_undecided_after(most) {
+            return None;
+        }
+        let total = bisect(least, most, is_undecided_after).ceil() as u64;
+        Some(total.next_multiple_of(pairs.games_per_sample()).max(self.min_games()))
     }
 }
 

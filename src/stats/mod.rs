@@ -3,7 +3,13 @@
 //! Logarithms and exponentials come from `libm`, so a test stops at the same pair on any platform.
 
 pub mod bar;
+#[cfg(feature = "harness")]
+pub mod early_stopping;
 pub mod elo;
+#[cfg(feature = "harness")]
+mod figures;
+#[cfg(feature = "harness")]
+mod fishtest;
 mod histogram;
 pub mod points;
 #[cfg(feature = "harness")]
@@ -11,13 +17,17 @@ pub mod ratings;
 #[cfg(feature = "cli")]
 pub mod sequential_t;
 pub mod sprt;
+#[cfg(feature = "harness")]
+pub mod statistics;
 pub mod stopping_rule;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::histogram::{Counts, Histogram};
+#[cfg(feature = "harness")]
+pub use self::figures::Figures;
+pub use self::histogram::{Counts, Histogram, Sample};
 
 /// How many pairs were lost twice, lost and drawn, even, won and drawn, and won twice.
 pub type Pentanomial = [u64; 5];
@@ -64,9 +74,16 @@ pub fn score(counts: &(impl Counts + ?Sized)) -> f64 {
     if counts.samples() == 0 { 0.5 } else { mean(&counts.weights(), |score| score) }
 }
 
-/// The sum of the samples' squared distances from `centre`.
+/// The sum of the samples' squared distances from `centre`. If their weights differ, it is that of as
+/// many equal samples whose mean is as uncertain.
 pub fn squared_residuals(counts: &(impl Counts + ?Sized), centre: f64) -> f64 {
-    sum(&counts.weights(), |score| (score - centre) * (score - centre))
+    let weights = counts.weights();
+    let effective_samples = weights.iter().sum::<f64>();
+    if effective_samples == 0.0 {
+        return 0.0;
+    }
+    let scale = (counts.samples() as f64 / effective_samples).powi(2);
+    scale * sum(&weights, |score| (score - centre) * (score - centre))
 }
 
 /// The score of each of so many `cells`, from 0 to 1 in even steps.

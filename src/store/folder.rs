@@ -177,7 +177,7 @@ impl Folder {
         for (at, game) in games.iter().enumerate() {
             let Some(text) = &game.transcript.0 else { continue };
             let folder = self.path.join(FORFEITS);
-            let path = folder.join(transcript_name(pair, at));
+            let path = folder.join(PairRecord::transcript_name(pair, at));
             let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, text));
             written.map_err(|cause| Error::unwritable(&path, &cause))?;
         }
@@ -261,15 +261,11 @@ pub fn replace(
     written.inspect_err(|_| drop(fs::remove_file(&temporary)))
 }
 
-fn transcript_name((pairing, pair): (usize, u64), game: usize) -> String {
-    format!("pairing-{}-pair-{}{}.log", pairing + 1, pair + 1, char::from(b'a' + game as u8))
-}
-
 /// Loads into `record` the transcripts of its forfeits and restarts, if `folder` has them.
 pub fn read_transcripts(folder: &Path, record: &mut PairRecord) {
     for game in 0..record.games.len() {
         if record.games[game].has_failure() {
-            let path = folder.join(FORFEITS).join(transcript_name(record.key(), game));
+            let path = folder.join(FORFEITS).join(PairRecord::transcript_name(record.key(), game));
             record.games[game].transcript.0 = fs::read_to_string(path).ok();
         }
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{EARLIER, Manifest, journal};
 use crate::spec::RunSpec;
+use crate::stats::bar::{Bar, Opponents};
 use crate::stats::stopping_rule::StoppingRule;
 
 /// The other bars or SPRTs that runs in the folders next to `out` applied to some of the same
@@ -20,7 +21,7 @@ pub fn earlier_bars(out: &Path, spec: &RunSpec) -> Vec<StoppingRule> {
         if other.id == id {
             return other.earlier_bars;
         } else if let Some(bar) = theirs.stopping_rule
-            && spec.stopping_rule.is_some_and(|ours| ours != bar)
+            && spec.stopping_rule.is_some_and(|ours| is_another_bar(ours, bar))
             && !bars.contains(&bar)
             && theirs.shares_games_with(spec)
             && has_games()
@@ -29,6 +30,13 @@ pub fn earlier_bars(out: &Path, spec: &RunSpec) -> Vec<StoppingRule> {
         }
     }
     bars
+}
+
+/// Whether `ours` could pass games that `theirs` did not. Meeting more opponents only makes a pass
+/// harder.
+fn is_another_bar(ours: StoppingRule, theirs: StoppingRule) -> bool {
+    let stricter = theirs.bar().map(|bar| Bar { opponents: Opponents::All, ..bar });
+    ours != theirs && (stricter.is_none() || ours.bar() != stricter)
 }
 
 /// The direct subfolders of `path`, sorted.

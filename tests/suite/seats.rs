@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, source};
 
 /// A seat's points are its nodes and a die of 20 sides. Seat 0 gets 4 more.
 const DRIVER: &str = r#"
@@ -29,11 +29,11 @@ fn table(driver: &str, bar: &str) -> Sandbox {
 const RUN: &str = "run ladder.toml --out out --threads 1";
 
 #[test]
-fn the_upper_rung_takes_each_team_in_turn_on_one_deal() {
+fn each_rung_takes_each_team_in_turn_on_one_deal() {
     for (driver, expected) in [
         ("seats = 1", vec!["h", "l"]),
         ("seats = 2", vec!["hl", "lh"]),
-        ("seats = 3", vec!["hll", "lhl", "llh"]),
+        ("seats = 3", vec!["hll", "lhl", "llh", "lhh", "hlh", "hhl"]),
         ("seats = 4\nteams = [[1, 3], [0, 2]]", vec!["hlhl", "lhlh"]),
     ] {
         let sandbox = table(driver, "score = 0.6");
@@ -67,19 +67,24 @@ fn the_report_has_the_wins_at_the_table_the_margin_and_each_seats_worth() {
     let sandbox = table("seats = 4", "margin = 6\npoints = [0, 33]\nmin_games = 1200");
     let summary = sandbox.rungs(&format!("{RUN} --json")).exits(0).json();
     let (step, rows) = (&summary["pairings"][0], sandbox.rows("out/games.csv"));
-    let (mut wins, mut above) = (0.0, 0.0);
-    for (row, own) in rows.iter().zip((0..4).cycle()) {
-        assert_eq!(row[&format!("player_{own}")], "high");
+    let mut wins_alone = 0.0;
+    for (row, game) in rows.iter().zip((0..8).cycle()).filter(|(_, game)| *game < 4) {
+        assert_eq!(row[&format!("player_{game}")], "high");
         let points = [0, 1, 2, 3].map(|seat| row[&format!("score_{seat}")].parse::<f64>().unwrap());
-        let [below, level] = [f64::lt, f64::eq]
-            .map(|is| points.iter().filter(|it| is(it, &points[own])).count() as f64);
-        wins += if below + level == 4.0 { 1.0 / level } else { 0.0 };
-        above += (below + (level - 1.0) / 2.0) / 3.0;
+        let count = |is: fn(&f64, &f64) -> bool| {
+            points.iter().filter(|other| is(other, &points[game])).count() as f64
+        };
+        if count(f64::gt) == 0.0 {
+            wins_alone += 1.0 / count(f64::eq);
+        }
     }
-    for (field, value) in [("win_share", wins / 1200.0), ("score", above / 1200.0), ("margin", 8.0)]
-    {
+    for (field, value) in [("win_share", wins_alone / 600.0), ("margin", 8.0)] {
         assert!((step[field].as_f64().unwrap() - value).abs() < 1e-9, "{field}: {step}");
     }
+    // With a lead of 8 and two dice of 20 sides, a seat is ahead 82% of the time, and 80% if one of
+    // the two has a bonus of 4.
+    assert!((step["score"].as_f64().unwrap() - 0.81).abs() < 0.02, "{step}");
+    assert!(step["win_share_in_majority"].as_f64().unwrap() > 0.9, "{step}");
     assert!((6.0..8.0).contains(&step["margin_lower"].as_f64().unwrap()), "{step}");
     let points = |seat: usize| summary["seats"][seat]["points"].as_f64().unwrap();
     assert!((points(0) - points(2) - 4.0).abs() < 1.5, "{summary}");
@@ -116,7 +121,7 @@ fn shards_checks_drift_the_doctor_and_calibration_work_with_three_seats() {
     sandbox.rungs("merge parts --out merged").exits(0);
     assert!(sandbox.outputs("merged") == sandbox.outputs("out"));
     sandbox.rungs("run ladder.toml --against out").exits(0).says("identical");
-    sandbox.rungs("doctor ladder.toml").exits(0).says("all 15 requests");
+    sandbox.rungs("doctor ladder.toml").exits(0).says("all 30 requests");
     sandbox.rungs("check ladder.toml --baseline nodes=14 --elo0 -30").exits(1);
     sandbox
         .rungs("check ladder.toml --baseline option.same=1 --elo0 -30")
@@ -131,6 +136,42 @@ fn shards_checks_drift_the_doctor_and_calibration_work_with_three_seats() {
     assert_eq!(calibration["search"]["games"].as_u64().unwrap() % 3, 0);
     sandbox.edit("game.sh", "nodes + roll", "nodes / 9 + roll");
     sandbox.rungs("run ladder.toml --against out").exits(1).says("down");
+}
+
+#[test]
+fn a_stored_run_whose_upper_rung_always_sat_alone_keeps_its_results_and_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&source("tests/data/three-seats-2"), ".");
+    sandbox.copy(&source("tests/data/three-seats-2/run"), "out");
+    let stored: Value = serde_json::from_str(&sandbox.read("out/summary.json")).unwrap();
+    let games = sandbox.read("out/games.csv");
+    let summary = sandbox.rungs("report out --json").exits(0).says("seated-alone").json();
+    assert_eq!(sandbox.read("out/games.csv"), games);
+    for field in ["games", "wins", "win_share", "margin", "verdict"] {
+        assert_eq!(summary["pairings"][0][field], stored["pairings"][0][field], "{field}");
+    }
+    let score = |summary: &Value| summary["pairings"][0]["score"].as_f64().unwrap();
+    assert!((score(&summary) - score(&stored)).abs() < 1e-12);
+
+    sandbox.rungs(RUN).exits(2).says("has_majority_games").says("--fresh");
+    sandbox.rungs("run ladder.toml --against out").exits(2).says("was not seated as this ladder");
+    assert!(!sandbox.rungs(&format!("{RUN} --fresh")).exits(0).mentions("seated-alone"));
+    assert_eq!(sandbox.read("out/earlier/1/games.csv"), games);
+    sandbox.rungs("run ladder.toml --against out").exits(0);
+}
+
+#[test]
+fn an_estimated_anchor_widens_every_interval() {
+    let sandbox = table("seats = 2", "score = 0.6");
+    sandbox.edit("ladder.toml", "nodes = 1 }", "nodes = 1, anchor = 400 }");
+    let exact = sandbox.rungs(&format!("{RUN} --json")).exits(0).json();
+    sandbox.edit("ladder.toml", "anchor = 400", "anchor = 400, anchor_error = 120");
+    sandbox.rungs(RUN).exits(0).says("400 ± 120").says("an estimated anchor");
+    let estimated = sandbox.rungs("report out --json").json();
+    let error = |summary: &Value| summary["players"][1]["elo_error"].as_f64().unwrap();
+    assert!((error(&estimated) - error(&exact).hypot(120.0)).abs() < 0.01);
+    sandbox.edit("ladder.toml", "anchor = 400,", "");
+    sandbox.rungs(RUN).exits(2).says("is the error of an `anchor`");
 }
 
 #[test]

@@ -36,9 +36,22 @@ fn the_bar_test_matches() {
 }
 
 #[test]
-fn elo_matches_fishtest() {
-    let columns = [("elo", "elo"), ("elo95", "elo_error"), ("los", "los"), ("nelo", "nelo")];
-    assert_eq!(compare("elo.csv", |_| String::new(), &columns, 1e-6), 31);
+fn a_sweep_is_a_bound_in_every_output() {
+    let sandbox = Sandbox::new();
+    let few = sandbox.rungs("stats --wins 3 --losses 0").exits(0).says("Elo > -186");
+    assert!(!few.mentions("LOS") && !few.mentions("nElo"), "{few:?}");
+
+    let players = "--engine name=a nodes=300 --engine name=b bot=random";
+    let line = format!("match --game gomoku {players} --games 60 --out out --markdown out.md");
+    let ran = sandbox.rungs(&line).exits(0).says("Elo | > 311");
+    let step = &sandbox.rungs("report out --json").json()["pairings"][0];
+    assert!(step["elo_is_bound"] == true && step["elo_error"].is_null(), "{step}");
+    assert_eq!(step["elo"].as_f64().unwrap().round(), 317.0);
+    assert_eq!(sandbox.rows("out/pairings.csv")[0]["elo_error"], "");
+    for file in ["out.md", "out/report.html", "out/pairings.csv", "out/summary.json"] {
+        assert!(!sandbox.read(file).contains("1199"), "{file}");
+    }
+    assert!(!ran.mentions("1199") && !ran.mentions("LOS") && !ran.mentions("±"), "{ran:?}");
 }
 
 #[test]

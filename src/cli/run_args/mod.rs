@@ -34,6 +34,10 @@ pub struct RunArgs {
     /// Replay the stored pairs that had a forfeit or a restart
     #[arg(long)]
     retry_forfeits: bool,
+    /// Vouch that the players are unchanged where no replay can show it, as on a clock, so that the
+    /// stored games count in full
+    #[arg(long)]
+    same_players: bool,
     /// Append all that is sent to engines and drivers, and all that they print, to FILE, with times
     #[arg(long, value_name = "FILE", conflicts_with = "slurm")]
     log: Option<PathBuf>,
@@ -58,7 +62,7 @@ impl RunArgs {
     }
 
     fn runner(&self) -> Result<Runner> {
-        let Self { fresh, retry_forfeits, .. } = *self;
+        let Self { fresh, retry_forfeits, same_players, .. } = *self;
         let (out, executor) = (self.out.clone(), self.cluster.executor(self.play_args.threads)?);
         let cpus =
             self.affinity.as_deref().map(affinity::choose_cpus).transpose()?.unwrap_or_default();
@@ -73,6 +77,7 @@ impl RunArgs {
             out,
             fresh,
             retry_forfeits,
+            same_players,
             executor,
             ..self.play_args.options()
         }))

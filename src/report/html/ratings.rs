@@ -8,7 +8,7 @@ use super::chart::{Chart, Estimate, Interval, Legend, Symbol};
 use super::common::{Prose, left_out};
 use crate::analysis::PlayerSummary;
 use crate::report::prose::Names;
-use crate::report::standings::RatingList;
+use crate::report::standings::{RatingList, ladder_notes};
 use crate::report::terminal::signed;
 use crate::spec::PlayerSpec;
 use crate::stats::stopping_rule::StoppingRule;
@@ -110,7 +110,10 @@ impl<'a> Ratings<'a> {
         }
         Some(Self {
             legend: Legend::new(legend),
-            caption: Prose::new(&Names::of(run.summary), &list.notes(None, None)),
+            caption: Prose::new(
+                &Names::of(run.summary),
+                &format!("{} {}", list.notes(None, None), ladder_notes(run.summary)),
+            ),
             is_split: list.is_split(),
             curve,
             rows: order.iter().map(row).collect(),

@@ -91,9 +91,10 @@ impl<'a> Steps<'a> {
 
 /// A clean sweep has no standard error, so its bounds come from the bounds on the score.
 fn elo_bounds(figures: &Figures) -> [f64; 3] {
-    match figures.score {
-        0.0 | 1.0 => [figures.lower, figures.score, figures.upper].map(elo::from_score),
-        _ => [-1.0, 0.0, 1.0].map(|side| figures.elo + side * figures.conservative_elo_error()),
+    if figures.elo_is_bound {
+        [elo::from_score(figures.lower), figures.elo, elo::from_score(figures.upper)]
+    } else {
+        [figures.elo - figures.elo_error, figures.elo, figures.elo + figures.elo_error]
     }
 }
 
@@ -186,7 +187,13 @@ fn figures(step: &PairingSummary, in_elo: bool, is_ladder: bool) -> Vec<String> 
                 Some(range) => figures = vec![margin, range, format!("score {}", figures[0])],
                 None => figures.push(margin),
             }
-            figures.push(format!("wins {} of {games}", percent(table.win_share)));
+            let wins = percent(table.win_share);
+            figures.push(match table.win_share_in_majority {
+                Some(share) => {
+                    format!("{games}: wins {wins} alone, and {} in the majority", percent(share))
+                }
+                None => format!("wins {wins} of {games}"),
+            });
         }
         None => figures.push(format!("{games}: {wins} won, {draws} drawn, {losses} lost")),
     }

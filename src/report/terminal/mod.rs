@@ -186,14 +186,15 @@ pub fn legend(summary: &Summary) -> String {
 
 /// The Elo difference with its error. A clean sweep gives only a bound.
 pub fn elo_difference(figures: &Figures) -> String {
-    match figures.score {
-        _ if figures.games == 0 => BLANK.to_owned(),
-        1.0 => format!("> {}", signed(elo::from_score(figures.lower))),
-        0.0 => format!("< {}", signed(elo::from_score(figures.upper))),
-        _ => match figures.conservative_elo_error() {
-            error @ ..9.5 => format!("{:+.2} ± {error:.2}", elo::rounded(figures.elo, 2)),
-            error => format!("{} ± {error:.0}", signed(figures.elo)),
-        },
+    let Figures { elo, elo_error, .. } = *figures;
+    if figures.games == 0 {
+        BLANK.to_owned()
+    } else if let Some(sign) = figures.bound_sign() {
+        format!("{sign} {}", signed(elo))
+    } else if elo_error < 9.5 {
+        format!("{:+.2} ± {elo_error:.2}", elo::rounded(elo, 2))
+    } else {
+        format!("{} ± {elo_error:.0}", signed(elo))
     }
 }
 

@@ -30,11 +30,12 @@ fn another_build_with_the_same_games_is_identical_and_neither_run_is_touched() {
     let before = files();
     sandbox.edit("driver.sh", "done", "done # another build");
     against(&sandbox, "--out new").exits(0).says("the games are identical in the 2 steps");
-    assert_eq!((sandbox.outputs("new"), files()), (sandbox.outputs("old"), before));
+    assert_eq!(sandbox.outputs("new")[..2], sandbox.outputs("old")[..2]);
+    assert_eq!(files(), before);
 
     let mut printed = against(&sandbox, "--json").exits(0).json();
     printed.as_object_mut().unwrap().remove("folder").unwrap();
-    let drift = printed.as_object_mut().unwrap().remove("drift").unwrap();
+    let drift = &printed["drift"];
     assert_eq!((&drift["identical"], &drift["moved"]), (&json!(true), &json!(false)));
     assert_eq!(printed, serde_json::from_str::<Value>(&sandbox.read("new/summary.json")).unwrap());
 }
@@ -45,13 +46,13 @@ fn a_step_that_drifted_fails_though_the_ladder_passes() {
     let draws = "case $line in *top*) [ $((moves % 2)) = 0 ] && winner=draw;; esac";
     sandbox.edit("driver.sh", "eval \"$1\"", draws);
     let ran = against(&sandbox, "--json --out new").exits(1);
-    assert_eq!(ran.json()["verdict"], "pass");
+    assert_eq!(ran.json()["verdict"], "fail");
     assert_eq!(changes(&ran), json!(["identical", "down"]));
     against(&sandbox, "--junit out.xml --markdown out.md")
         .exits(1)
-        .says("DRIFT: 1 of 2 steps moved");
+        .says("FAIL: 1 of 2 steps moved");
     assert!(sandbox.read("out.xml").contains("The score moved down from 100.0%"));
-    assert!(sandbox.read("out.md").starts_with("### DRIFT"));
+    assert!(sandbox.read("out.md").starts_with("### FAIL"));
 
     sandbox.edit("driver.sh", draws, ":");
     let back = sandbox.rungs("run ladder.toml --against new --json").exits(1);
@@ -63,7 +64,18 @@ fn without_drift_the_exit_status_is_that_of_the_ladder() {
     let sandbox = with_reference();
     let ran = against(&sandbox, "--seed 2 --json").exits(0).says("differs in the seed");
     assert_eq!(changes(&ran), json!(["within-noise", "within-noise"]));
-    against(&sandbox, "--max-games 10").exits(3).says("NO DRIFT");
+    against(&sandbox, "--max-games 10").exits(3).says("the games are identical");
+}
+
+#[test]
+fn other_games_bring_the_command_that_sees_all_levels_moving_together() {
+    let sandbox = with_reference();
+    assert!(!against(&sandbox, "").mentions("moving together"));
+    let ran = against(&sandbox, "--seed 2").exits(0).says("cannot see all levels moving together");
+    ran.says("`rungs check LADDER --baseline KEY=VALUE`");
+
+    // Here every level is weaker than its older self, and the steps are as they were.
+    sandbox.rungs("check ladder.toml --baseline nodes=40 --elo0 -100").exits(1);
 }
 
 #[test]

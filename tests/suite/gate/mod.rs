@@ -4,6 +4,8 @@ mod baseline;
 mod check;
 mod ci;
 mod drift;
+#[cfg(unix)]
+mod one_verdict;
 #[cfg(target_os = "linux")]
 mod speed;
 

@@ -1,6 +1,6 @@
 //! Files that are edited during a run, or between a run and its resume.
 
-use super::{RUN, assert_in_every_report, driver, stored_pairs};
+use super::{RUN, driver, stored_pairs};
 use crate::engines::{hooked, script, short_match};
 use crate::support::{Sandbox, ladder};
 
@@ -88,17 +88,6 @@ fn a_stored_verdict_is_not_reused_after_a_change_in_an_unlisted_file_even_withou
 }
 
 #[test]
-fn stored_games_that_cannot_be_replayed_are_called_unchecked_in_every_report() {
-    let sandbox = driver("", "score = 0.6");
-    sandbox.edit("ladder.toml", "cmd =", "replayable = false, cmd =");
-    assert!(!sandbox.rungs(RUN).exits(0).mentions("stored-games-unchecked"));
-    sandbox.rungs(RUN).exits(0);
-    assert_in_every_report(&sandbox, "stored games are unchecked");
-    sandbox.edit("ladder.toml", "replayable = false,", "");
-    assert!(!sandbox.rungs(RUN).exits(0).mentions("unchecked"));
-}
-
-#[test]
 fn a_file_that_appears_in_a_folder_of_inputs_stops_the_run_unless_it_is_an_output() {
     for (outputs, status) in [("[]", 4), ("['nets/new']", 0)] {
         let sandbox =
@@ -169,13 +158,19 @@ fn the_pairs_replayed_on_resume_are_not_sampled_at_a_fixed_stride() {
 }
 
 #[test]
-fn many_stored_forfeits_are_called_unchecked_since_no_replay_confirms_them() {
+fn a_match_with_many_forfeits_is_played_afresh_since_no_replay_confirms_them() {
     let sandbox = hooked("if [ $move = 2 ] && [ ! -e mended ]; then line='bestmove a1a1'; fi");
     assert!(!sandbox.rungs(&short_match("")).exits(0).mentions("stored-games-unchecked"));
     sandbox.write("mended", "");
-    sandbox.rungs(&short_match("")).exits(0).says("stored-games-unchecked");
+    let vouched = sandbox.rungs(&format!("{} --same-players", short_match("")));
+    vouched.exits(0).says("stored-games-unchecked").says("with 4 forfeits");
     let retried = sandbox.rungs(&format!("{} --retry-forfeits", short_match(""))).exits(0);
     assert!(!retried.mentions("stored-games-unchecked"));
+
+    std::fs::remove_file(sandbox.path("mended")).unwrap();
+    sandbox.rungs(&format!("{} --fresh", short_match(""))).exits(0).says("with 4 forfeits");
+    sandbox.write("mended", "");
+    sandbox.rungs(&short_match("")).exits(0).says("played afresh").says("with 0 forfeits");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod faults;
 mod opponents;
 mod repeats;
 mod stops;
+mod unverified;
 
 use std::process::{Child, Stdio};
 

@@ -40,6 +40,21 @@ fn a_top_rung_that_loses_to_the_bottom_one_fails_only_against_all_opponents() {
 }
 
 #[test]
+fn rungs_that_differ_in_more_than_numbers_meet_all_below_by_default() {
+    for (options, status) in [("depth = 3, options.width = 0.5", 0), ("options.style = 'sharp'", 1)]
+    {
+        let sandbox = three_rungs("low", "score = 0.6");
+        sandbox.edit("ladder.toml", "name = 'mid',", &format!("name = 'mid', {options},"));
+        let ran = sandbox.rungs(RUN).exits(status);
+        assert_eq!(ran.mentions("Only neighbours met"), status == 0);
+        assert_eq!(sandbox.read("out/report.html").contains("Only neighbours met"), status == 0);
+
+        sandbox.edit("ladder.toml", "[bar]", "[bar]\nopponents = 'next'");
+        sandbox.rungs("run ladder.toml").exits(0).says("Only neighbours met");
+    }
+}
+
+#[test]
 fn shards_give_the_same_results_against_all_opponents() {
     let sandbox = three_rungs("low", "score = 0.6\nopponents = 'all'\nmax_games = 80");
     sandbox.rungs(RUN).exits(1);

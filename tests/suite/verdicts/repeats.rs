@@ -126,22 +126,27 @@ fn a_name_gives_the_same_games_however_its_accent_is_stored() {
 }
 
 #[test]
-fn a_stored_run_keeps_the_spelling_that_its_seeds_came_from() {
-    let sandbox = Sandbox::new();
-    let stored = source("tests/data/decomposed-name-1");
-    sandbox.copy(&stored, ".");
-    for (folder, flags) in [("out", "--out out"), ("results/ladder/0123456789ab", "")] {
-        sandbox.copy(&stored.join("run"), folder);
-        let line = format!("run ladder.toml --max-games 8 --json {flags}");
-        let summary = sandbox.rungs(&line).exits(3).json();
-        assert_eq!(summary["players"][0]["name"], "cafe\u{301}");
+fn a_stored_run_that_cannot_be_continued_still_reports_and_is_set_aside_whole() {
+    for (fixture, line, status) in [
+        ("decomposed-name-1", "run ladder.toml --max-games 4", 3),
+        ("rulings-1", "match match.toml", 0),
+    ] {
+        let sandbox = Sandbox::new();
+        let stored = source(&format!("tests/data/{fixture}"));
+        sandbox.copy(&stored, ".");
+        if fixture == "rulings-1" {
+            let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+            std::fs::set_permissions(sandbox.path("engine.sh"), executable).unwrap();
+        }
+        sandbox.copy(&stored.join("run"), "out");
+        let journal = sandbox.read("out/journal.txt");
+        sandbox.rungs("report out").exits(status);
+        assert_eq!(sandbox.rows("out/games.csv").len(), 2 * (journal.lines().count() - 1));
+
+        sandbox.rungs(&format!("{line} --out out")).exits(2).says("--fresh");
+        sandbox.rungs(&format!("{line} --out out --fresh")).exits(status);
+        assert_eq!(sandbox.read("out/earlier/1/journal.txt"), journal);
     }
-    assert!(
-        sandbox
-            .read("out/journal.txt")
-            .starts_with(&sandbox.read("results/ladder/0123456789ab/journal.txt"))
-    );
-    assert_eq!(sandbox.rows("out/games.csv").len(), 8);
 }
 
 #[test]

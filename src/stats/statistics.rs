@@ -12,11 +12,10 @@
 //! # Ok::<(), rungs::Error>(())
 //! ```
 
-use crate::analysis::Figures;
 use crate::error::{Error, Result};
-use crate::stats::Verdict;
 use crate::stats::bar::RISKS;
 use crate::stats::sprt::{HYPOTHESES, Sprt};
+use crate::stats::{Figures, Verdict};
 
 /// The most pairs with any one score.
 const MAX_PAIRS: u64 = 1_000_000_000_000;
