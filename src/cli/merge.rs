@@ -30,6 +30,9 @@ pub struct Arguments {
     /// Set aside the games that the run folder already has before merging
     #[arg(long)]
     fresh: bool,
+    /// Vouch that all shards had the same players, where no replay can show it
+    #[arg(long)]
+    same_players: bool,
     /// Compare with the run stored in DIR, and fail if a step has moved by more than noise
     #[arg(long, value_name = "DIR")]
     against: Option<PathBuf>,
@@ -38,10 +41,11 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { folders, out, fresh, against, ci } = arguments;
+    let Arguments { folders, out, fresh, same_players, against, ci } = arguments;
     let progress = Progress::new(output);
     let runner = Runner::new(RunOptions {
         fresh,
+        same_players,
         stop: stop_on_interrupt(),
         awaits_gate: against.is_some(),
         ..RunOptions::default()

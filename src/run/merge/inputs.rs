@@ -48,7 +48,10 @@ pub struct MergeInputs {
     // The next four are gathered from all inputs, for the manifest's fields of the same names.
     earlier_bars: Vec<StoppingRule>,
     driver_varies: bool,
+    engines_vary: bool,
     has_unchecked_games: bool,
+    /// For each pairing, the most that any input has.
+    unverified_pairs: Vec<u64>,
     retried: BTreeMap<String, u64>,
     /// The `max_games` of the inputs and of the run they are merged into. The largest applies, just
     /// as a larger cap extends a resumed run.
@@ -68,7 +71,9 @@ impl MergeInputs {
             primary_folder: first_folder.clone(),
             earlier_bars: Vec::new(),
             driver_varies: false,
+            engines_vary: false,
             has_unchecked_games: false,
+            unverified_pairs: Vec::new(),
             retried: BTreeMap::new(),
             caps: BTreeSet::new(),
         };
@@ -90,6 +95,12 @@ impl MergeInputs {
         self.caps.insert(manifest.spec.max_games);
         self.driver_varies |= manifest.spec.driver_varies;
         self.has_unchecked_games |= manifest.spec.has_unchecked_games;
+        self.engines_vary |= manifest.spec.engines_vary;
+        let unverified = &manifest.spec.unverified_pairs;
+        self.unverified_pairs.resize(unverified.len().max(self.unverified_pairs.len()), 0);
+        for (most, &pairs) in self.unverified_pairs.iter_mut().zip(unverified) {
+            *most = pairs.max(*most);
+        }
         for (party, &count) in &manifest.retried {
             let known = self.retried.entry(party.clone()).or_default();
             *known = count.max(*known);
@@ -161,6 +172,8 @@ impl MergeInputs {
         manifest.spec.max_games = self.cap();
         manifest.spec.driver_varies = self.driver_varies;
         manifest.spec.has_unchecked_games = self.has_unchecked_games;
+        manifest.spec.engines_vary = self.engines_vary;
+        manifest.spec.unverified_pairs.clone_from(&self.unverified_pairs);
         manifest
     }
 

@@ -15,8 +15,8 @@ use super::verify::{StoredPairs, Verifier, small_sample};
 use super::{Event, Observer, Runner, fold_journal, warn_before_games};
 use crate::analysis::{Tally, Warning, pairs_to_replay};
 use crate::catalog::Catalog;
-use crate::error::{ErrorKind, Result};
-use crate::option::{FRESH, OUT};
+use crate::error::{Error, ErrorKind, Result};
+use crate::option::{FRESH, OUT, SAME_PLAYERS};
 use crate::run::recorder::Recorder;
 use crate::store::{self, Folder, Manifest, journal};
 use crate::text::number::{counted, grouped};
@@ -55,8 +55,14 @@ pub fn merge(
     let differing = merger.deduplicate()?;
     // A later copy that differs may come from a changed player, and nothing can show that it does not.
     let spec = &manifest.spec;
-    let has_chance = (0..spec.pairings.len()).any(|pairing| !spec.is_replayable(pairing));
-    manifest.spec.has_unchecked_games |= differing > 0 && has_chance;
+    let has_chance = (0..spec.pairings.len()).any(|pairing| !spec.is_verifiable(pairing));
+    let may_mix_players = differing > 0 && has_chance;
+    if runner.options.same_players {
+        manifest.spec.unverified_pairs.clear();
+    } else if may_mix_players && spec.is_judged() {
+        return Err(may_be_of_two_versions(differing));
+    }
+    manifest.spec.has_unchecked_games |= may_mix_players;
 
     warn_before_games(&manifest, observe);
     if let Some(warning) = inputs.changed_programs() {
@@ -119,6 +125,19 @@ fn index_journals<'a>(
     Ok(merger)
 }
 
+/// Refuses so many `pairs` whose copies differ, between players that no replay can verify.
+fn may_be_of_two_versions(pairs: u64) -> Error {
+    let message = format!(
+        "the games of {} were played more than once, and nothing can show that the same players \
+         played each copy",
+        counted(pairs, "pair"),
+    );
+    Error::input(message).help(format!(
+        "merge only the newer shards, with {FRESH} to set aside what the run folder has; or, if no \
+         player has changed, add {SAME_PLAYERS}"
+    ))
+}
+
 /// The warning for so many `pairs` whose copies differ.
 fn copies_differ(pairs: u64) -> Warning {
     let message = format!(
@@ -140,10 +159,11 @@ fn confirm(merged: &mut Finished, runner: &Runner, observe: Observer) -> Result<
         Err(error) if error.kind() == ErrorKind::Broken => {}
         Err(error) if error.kind() == ErrorKind::Input && *new_games > 0 => {
             manifest.spec.has_unchecked_games = true;
+            manifest.spec.unverified_pairs = tallies.iter().map(|tally| tally.played).collect();
             folder.write_manifest(manifest)?;
             return Err(error.help(format!(
-                "play the shards again with {FRESH}. If you mean to merge old shards, `rungs \
-                 report` now shows their games, marked as unchecked"
+                "play the shards again with {FRESH}, and merge them with {FRESH}. `rungs report` \
+                 shows these games, but gives them no pass"
             )));
         }
         Err(error) => return Err(error),
@@ -166,9 +186,9 @@ fn verify_programs(
     let spec = &manifest.spec;
     let can_replay = |pairing: usize| {
         let has_same_bots = !spec.has_bot(pairing) || manifest.is_of_this_build();
-        spec.has_program(pairing) && spec.is_replayable(pairing) && has_same_bots
+        spec.has_program(pairing) && spec.is_verifiable(pairing) && has_same_bots
     };
-    if spec.driver_varies || !(0..tallies.len()).any(can_replay) {
+    if !(0..tallies.len()).any(can_replay) {
         return Ok(false);
     }
     if spec.check_programs(&spec.sources.folder).is_err() {

@@ -183,12 +183,16 @@ fn a_merge_does_not_credit_one_shards_player_with_anothers_games() {
     shard(1, "high", "mixed");
     shard(2, "draw", "mixed");
     sandbox.rungs("merge mixed").exits(2).says("a player has changed");
-    sandbox.rungs("report mixed").says("stored-games-unchecked");
+    let report = sandbox.rungs("report mixed").says("stored-games-unchecked");
+    assert_ne!(report.status, Some(0));
 
     sandbox.edit("ladder.toml", "cmd =", "replayable = false, cmd =");
-    for (victor, shards, is_doubted) in [("high", "old", false), ("low", "new", true)] {
-        [1, 2].into_iter().for_each(|number| shard(number, victor, shards));
-        let merged = sandbox.rungs(&format!("merge {shards} --out out"));
-        assert_eq!(merged.mentions("stored-games-unchecked"), is_doubted);
+    for number in [1, 2] {
+        shard(number, "high", "old");
+        shard(number, "low", "new");
     }
+    assert!(!sandbox.rungs("merge old --out out").exits(0).mentions("stored-games-unchecked"));
+    sandbox.rungs("merge new --out out").exits(2).says("--fresh").says("--same-players");
+    sandbox.rungs("merge new --out out --same-players").exits(0).says("stored-games-unchecked");
+    sandbox.rungs("merge new --out out --fresh").exits(1);
 }
