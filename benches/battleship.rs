@@ -14,7 +14,8 @@ use support::{Target, bot, compare, medians, node_rate, positions, timed};
 
 /// Every view that `density` is shown in some games against itself.
 fn views(rules: &Rules) -> Vec<View> {
-    let (mut views, mut player) = (Vec::new(), bot::<Battleship>("density"));
+    let mut player = bot::<Battleship>("density");
+    let mut views = Vec::new();
     for seed in 0..50 {
         let mut game = Battleship::opening(rules, seed);
         while game.outcome().is_none() {
@@ -27,7 +28,8 @@ fn views(rules: &Rules) -> Vec<View> {
     views
 }
 
-/// The microseconds that `work` takes on one of `items`.
+/// The microseconds that `work` takes on one of `items`, averaged over `passes` through them all.
+/// `work` also gets the number of the pass, as a seed.
 fn micros<T, R>(items: &[T], passes: u64, mut work: impl FnMut(&T, u64) -> R) -> f64 {
     let ((), seconds) = timed(|| {
         for seed in 0..passes {
@@ -39,10 +41,13 @@ fn micros<T, R>(items: &[T], passes: u64, mut work: impl FnMut(&T, u64) -> R) ->
     seconds * 1e6 / (passes as f64 * items.len() as f64)
 }
 
-fn density(preset: &str, rules: &Rules) {
+/// Times a shot and the whole map, in the `density` bot and in the plain implementation.
+fn compare_density(preset: &str, rules: &Rules) {
     // Each implementation's input is built beforehand, so that building it is not timed.
-    let (views, mut player) = (views(rules), bot::<Battleship>("density"));
+    let views = views(rules);
     let boards: Vec<plain::Board> = views.iter().map(plain::Board::of).collect();
+
+    let mut player = bot::<Battleship>("density");
     let [plain_shot, shot, plain_map, map] = medians(9, || {
         [
             micros(&boards, 4, |board, seed| {
@@ -62,21 +67,26 @@ fn density(preset: &str, rules: &Rules) {
     compare(&what, plain_map, map, "us", Target::None);
 }
 
+/// Measures the node rate of `sampler` at a large and a small budget, and that of xiangqi's search.
+fn compare_sampler(preset: &str, rules: &Rules, xiangqi_positions: &[Xiangqi]) {
+    let positions = positions::<Battleship>(rules, 10, 21);
+    let [alphabeta, large, small] = medians(3, || {
+        [
+            node_rate("alphabeta", xiangqi_positions, Limits::nodes(60_000), 1),
+            node_rate("sampler", &positions, Limits::nodes(60_000), 5),
+            node_rate("sampler", &positions, Limits::nodes(400), 400),
+        ]
+    });
+    let what = format!("{preset}, 60,000 nodes: sampler / xiangqi's alphabeta");
+    compare(&what, large, alphabeta, "Mn/s", Target::None);
+    let what = format!("{preset}, sampler: 400 nodes / 60,000 nodes");
+    compare(&what, small, large, "Mn/s", Target::None);
+}
+
 fn main() {
-    let xiangqi = positions::<Xiangqi>(&xiangqi::Rules::default(), 5, 20);
+    let xiangqi_positions = positions::<Xiangqi>(&xiangqi::Rules::default(), 5, 20);
     for (preset, rules) in [("classic", Rules::classic()), ("russian", Rules::russian())] {
-        density(preset, &rules);
-        let positions = positions::<Battleship>(&rules, 10, 21);
-        let [alphabeta, large, small] = medians(3, || {
-            [
-                node_rate("alphabeta", &xiangqi, Limits::nodes(60_000), 1),
-                node_rate("sampler", &positions, Limits::nodes(60_000), 5),
-                node_rate("sampler", &positions, Limits::nodes(400), 400),
-            ]
-        });
-        let what = format!("{preset}, 60,000 nodes: sampler / xiangqi's alphabeta");
-        compare(&what, large, alphabeta, "Mn/s", Target::None);
-        let what = format!("{preset}, sampler: 400 nodes / 60,000 nodes");
-        compare(&what, small, large, "Mn/s", Target::None);
+        compare_density(preset, &rules);
+        compare_sampler(preset, &rules, &xiangqi_positions);
     }
 }

@@ -9,12 +9,14 @@ use rungs::games::xiangqi::{self, Xiangqi};
 use support::{Target, compare, medians, node_rate, positions};
 
 fn main() {
-    let mut renju = gomoku::Rules::default();
-    renju.rule = Rule::Renju;
+    let mut renju_rules = gomoku::Rules::default();
+    renju_rules.rule = Rule::Renju;
+
     let xiangqi = positions::<Xiangqi>(&xiangqi::Rules::default(), 10, 20);
     let chess = positions::<Chess>(&chess::Rules::default(), 10, 20);
-    let [freestyle, renju] =
-        [gomoku::Rules::default(), renju].map(|rules| positions::<Gomoku>(&rules, 10, 6));
+    let freestyle = positions::<Gomoku>(&gomoku::Rules::default(), 10, 6);
+    let renju = positions::<Gomoku>(&renju_rules, 10, 6);
+
     for (nodes, passes) in [(60_000, 1), (400, 100)] {
         let limits = Limits::nodes(nodes);
         let [baseline, rates @ ..] = medians(5, || {
@@ -26,13 +28,8 @@ fn main() {
             ]
         });
         for (game, rate) in ["chess", "gomoku", "renju"].into_iter().zip(rates) {
-            compare(
-                &format!("{game} / xiangqi, {nodes} nodes"),
-                rate,
-                baseline,
-                "Mn/s",
-                Target::AtLeast(0.5),
-            );
+            let what = format!("{game} / xiangqi, {nodes} nodes");
+            compare(&what, rate, baseline, "Mn/s", Target::AtLeast(0.5));
         }
     }
 }

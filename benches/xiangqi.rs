@@ -14,6 +14,7 @@ use support::{Target, compare, medians, node_rate, positions, timed};
 const PERFT_5: u64 = 133_312_995;
 const NODES: u64 = 60_000;
 
+/// A running Fairy-Stockfish, set to xiangqi.
 struct Engine {
     child: Child,
     output: BufReader<ChildStdout>,
@@ -26,7 +27,9 @@ impl Engine {
         let mut child = child.unwrap_or_else(|cause| {
             panic!("cannot start {path}: {cause}; install fairy-stockfish or set FAIRY_STOCKFISH")
         });
-        let mut engine = Self { output: BufReader::new(child.stdout.take().unwrap()), child };
+        let output = BufReader::new(child.stdout.take().unwrap());
+
+        let mut engine = Self { child, output };
         engine.ask("uci\nsetoption name UCI_Variant value xiangqi\nisready", "readyok");
         engine
     }
@@ -46,10 +49,12 @@ impl Engine {
 
     /// Millions of nodes a second. Clearing its table between positions is not timed.
     fn node_rate(&mut self, positions: &[Xiangqi]) -> f64 {
-        let (mut nodes, mut seconds) = (0.0, 0.0);
+        let mut nodes = 0.0;
+        let mut seconds = 0.0;
         for game in positions {
             self.ask(&format!("ucinewgame\nposition fen {game}\nisready"), "readyok");
             let (output, time) = timed(|| self.ask(&format!("go nodes {NODES}"), "bestmove"));
+            // The last `info` line has the search's total.
             let (_, tail) = output.rsplit_once(" nodes ").unwrap();
             nodes += tail.split_whitespace().next().unwrap().parse::<f64>().unwrap();
             seconds += time;
@@ -60,22 +65,27 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
+        // The engine quits when its input ends.
         drop(self.child.stdin.take());
         let _ = self.child.wait();
     }
 }
 
-fn main() {
-    let (mut engine, rules) = (Engine::start(), Rules::default());
+fn compare_perft(engine: &mut Engine) {
     let [theirs, ours] = medians(3, || {
-        let (output, theirs) = timed(|| engine.ask("position startpos\ngo perft 5", "Nodes"));
-        let (count, ours) = timed(|| Xiangqi::new(&rules).perft(5));
-        assert!(count == PERFT_5 && output.contains(&PERFT_5.to_string()));
-        [theirs, ours]
+        let (output, their_seconds) =
+            timed(|| engine.ask("position startpos\ngo perft 5", "Nodes"));
+        assert!(output.contains(&PERFT_5.to_string()));
+
+        let (count, our_seconds) = timed(|| Xiangqi::new(&Rules::default()).perft(5));
+        assert_eq!(count, PERFT_5);
+        [their_seconds, our_seconds]
     });
     compare("perft 5: Fairy-Stockfish / rungs", theirs, ours, "s", Target::AtLeast(12.0));
+}
 
-    let positions = positions::<Xiangqi>(&rules, 10, 20);
+fn compare_node_rates(engine: &mut Engine) {
+    let positions = positions::<Xiangqi>(&Rules::default(), 10, 20);
     let [theirs, large, small, minimax] = medians(3, || {
         [
             engine.node_rate(&positions),
@@ -84,13 +94,15 @@ fn main() {
             node_rate("minimax", &positions, Limits::nodes(NODES), 3),
         ]
     });
-    compare(
-        "alphabeta / Fairy-Stockfish, 60,000 nodes",
-        large,
-        theirs,
-        "Mn/s",
-        Target::AtLeast(15.0),
-    );
+
+    let what = "alphabeta / Fairy-Stockfish, 60,000 nodes";
+    compare(what, large, theirs, "Mn/s", Target::AtLeast(15.0));
     compare("alphabeta: 400 nodes / 60,000 nodes", small, large, "Mn/s", Target::AtLeast(0.5));
     compare("minimax / alphabeta, 60,000 nodes", minimax, large, "Mn/s", Target::None);
+}
+
+fn main() {
+    let mut engine = Engine::start();
+    compare_perft(&mut engine);
+    compare_node_rates(&mut engine);
 }

@@ -5,130 +5,19 @@
 //! function of the game so far, the limits and the seed.
 
 mod alphabeta;
+mod budget;
+mod deepening;
 mod minimax;
 mod moves;
+mod position;
 mod root;
+mod score;
 mod softmax;
 mod table;
 
 pub use alphabeta::AlphaBeta;
 pub use minimax::Minimax;
-pub use moves::MoveList;
-pub use root::Root;
-
-/// A move in 16 bits. Each game has its own encoding, but [`NO_MOVE`] is reserved.
-pub type Move = u16;
-
-/// No move at all.
-pub const NO_MOVE: Move = Move::MAX;
-
-/// The score of having won already. A win `n` plies away scores `n` less.
-pub const WIN: i32 = 100_000_000;
-
-/// The absolute value of a static evaluation stays below this.
-pub const EVALUATION_LIMIT: i32 = WIN / 2;
-
-/// The deepest iteration.
-pub const MAX_DEPTH: u32 = 64;
-
-/// The greatest distance from the root, extensions and quiescence search included.
-const MAX_PLY: usize = 96;
-
-/// A score whose absolute value is above this is a proven win or loss.
-const WIN_THRESHOLD: i32 = WIN - 1000;
-
-/// The number of entries in the history heuristic's table.
-pub const HISTORY_SIZE: usize = 4096;
-
-/// A Zobrist key. Two positions may share one.
-pub trait Key:
-    Copy + Eq + Default + std::ops::BitXor<Output = Self> + Send + Sync + 'static
-{
-    /// The low bits of a full-width key.
-    fn truncate(key: u128) -> Self;
-
-    /// Bits to index a table with.
-    fn low_bits(self) -> usize;
-}
-
-macro_rules! impl_key {
-    ($($width:ty),*) => {$(
-        impl Key for $width {
-            #[inline]
-            fn truncate(key: u128) -> Self {
-                key as Self
-            }
-
-            #[inline]
-            fn low_bits(self) -> usize {
-                self as usize
-            }
-        }
-    )*};
-}
-impl_key!(u32, u64, u128);
-
-/// All that the search knows of a game. Scores are for the side to move, and sides alternate.
-pub trait Position {
-    /// The type of [`Position::key`].
-    type Key: Key;
-
-    /// The position's Zobrist key.
-    fn key(&self) -> Self::Key;
-
-    /// The static evaluation.
-    fn evaluate(&self) -> i32;
-
-    /// What a win counts for under `temperature` and `max_loss`: about as much as the evaluation of
-    /// a hopeless lead. Higher evaluations count for this much too.
-    fn win_points(&self) -> i32;
-
-    /// The score if the game is decided here by something other than a lack of legal moves, such as
-    /// a repetition. `ply` is the distance from the root.
-    fn terminal_score(&mut self, ply: usize) -> Option<i32>;
-
-    /// The score when there is no legal move.
-    fn score_without_moves(&self, ply: usize) -> i32 {
-        ply as i32 - WIN
-    }
-
-    /// Whether the side to move is in check, or faces the game's equivalent, such as a four in
-    /// gomoku.
-    fn in_check(&self) -> bool;
-
-    /// Appends the pseudo-legal moves that quiescence search tries, such as captures.
-    fn forcing_moves(&self, list: &mut MoveList);
-
-    /// Appends the other pseudo-legal moves.
-    fn quiet_moves(&self, list: &mut MoveList);
-
-    /// Whether `forcing_moves` or `quiet_moves` would generate `mv`, which may come from any other
-    /// position.
-    fn is_pseudo_legal(&self, mv: Move) -> bool;
-
-    /// The move ordering score: 0 for a quiet move, and from 1 to 30,000 for a forcing one. Higher
-    /// scores are tried first.
-    fn ordering_score(&self, mv: Move) -> i32;
-
-    /// Orders root moves that have the same `ordering_score`. Higher scores are tried first.
-    fn root_score(&self, _: Move) -> i32 {
-        0
-    }
-
-    /// A quiet move's index in the history table, below [`HISTORY_SIZE`]. Similar moves in
-    /// different positions should share an index.
-    fn history_index(&self, mv: Move) -> usize;
-
-    /// Plays a pseudo-legal move. If it is illegal, returns false and changes nothing.
-    fn make(&mut self, mv: Move) -> bool;
-
-    /// Takes back the last move.
-    fn unmake(&mut self);
-
-    /// Plays a null move. Where one would be unsound, as in a likely zugzwang, returns false and
-    /// changes nothing.
-    fn make_null_move(&mut self) -> bool;
-
-    /// Takes back a null move.
-    fn unmake_null_move(&mut self);
-}
+pub use moves::{Move, MoveList, NO_MOVE};
+pub use position::{Key, Position};
+pub use root::{HandicappedMove, MAX_DEPTH, Root};
+pub use score::{EVALUATION_LIMIT, WIN};

@@ -12,6 +12,7 @@ pub const SMALL_WORDS: usize = 2;
 /// The number of words for the largest board.
 pub const MAX_WORDS: usize = (MAX_SIDE * MAX_SIDE).div_ceil(64);
 
+/// A set of cell indices, in `W` words of 64 bits. `-` is the difference of two sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bitboard<const W: usize = MAX_WORDS>([u64; W]);
 
@@ -26,7 +27,7 @@ impl<const W: usize> Bitboard<W> {
 
     #[inline(always)]
     pub fn contains(&self, index: usize) -> bool {
-        self.0[index / 64] >> (index % 64) & 1 == 1
+        (self.0[index / 64] >> (index % 64)) & 1 == 1
     }
 
     #[inline(always)]
@@ -36,7 +37,9 @@ impl<const W: usize> Bitboard<W> {
 
     #[inline(always)]
     pub fn is_empty(self) -> bool {
-        self.0.iter().fold(0, |any, word| any | word) == 0
+        // One test of all the words together is faster than a branch for each.
+        let union = self.0.iter().fold(0, |union, word| union | word);
+        union == 0
     }
 
     #[inline(always)]
@@ -59,27 +62,28 @@ impl<const W: usize> Bitboard<W> {
     #[inline(always)]
     pub fn shift_up(self, step: usize) -> Self {
         let carry = |word: usize| if word > 0 { self.0[word - 1] >> (64 - step) } else { 0 };
-        Self(from_fn(|word| self.0[word] << step | carry(word)))
+        Self(from_fn(|word| (self.0[word] << step) | carry(word)))
     }
 
     /// Every index lowered by `step`, which is from 1 to 63.
     #[inline(always)]
     pub fn shift_down(self, step: usize) -> Self {
         let carry = |word: usize| if word + 1 < W { self.0[word + 1] << (64 - step) } else { 0 };
-        Self(from_fn(|word| self.0[word] >> step | carry(word)))
+        Self(from_fn(|word| (self.0[word] >> step) | carry(word)))
     }
 
     /// The indices, lowest first.
     #[inline(always)]
     pub fn indices(self) -> impl Iterator<Item = usize> {
-        let (mut word, mut rest) = (0, self.0[0]);
+        let mut word = 0;
+        let mut unvisited = self.0[0];
         std::iter::from_fn(move || {
-            while rest == 0 {
+            while unvisited == 0 {
                 word += 1;
-                rest = *self.0.get(word)?;
+                unvisited = *self.0.get(word)?;
             }
-            let index = word * 64 + rest.trailing_zeros() as usize;
-            rest &= rest - 1;
+            let index = word * 64 + unvisited.trailing_zeros() as usize;
+            unvisited &= unvisited - 1;
             Some(index)
         })
     }
@@ -90,7 +94,8 @@ impl<const W: usize> Bitboard<W> {
         let top = self.indices().map(&score).max().unwrap_or(0);
         let mut best = Self::EMPTY;
         for index in self.indices() {
-            best.0[index / 64] |= u64::from(score(index) == top) << (index % 64);
+            let is_best = score(index) == top;
+            best.0[index / 64] |= u64::from(is_best) << (index % 64);
         }
         best
     }
@@ -99,11 +104,14 @@ impl<const W: usize> Bitboard<W> {
 impl<const W: usize> FromIterator<usize> for Bitboard<W> {
     fn from_iter<I: IntoIterator<Item = usize>>(indices: I) -> Self {
         let mut set = Self::EMPTY;
-        indices.into_iter().for_each(|index| set.insert(index));
+        for index in indices {
+            set.insert(index);
+        }
         set
     }
 }
 
+/// Implements a binary operator on bitboards, given what it does to a word of each.
 macro_rules! word_by_word {
     ($operator:ident, $method:ident, |$a:ident, $b:ident| $word:expr) => {
         impl<const W: usize> $operator for Bitboard<W> {
@@ -112,7 +120,8 @@ macro_rules! word_by_word {
             #[inline(always)]
             fn $method(mut self, other: Self) -> Self {
                 for word in 0..W {
-                    let ($a, $b) = (self.0[word], other.0[word]);
+                    let $a = self.0[word];
+                    let $b = other.0[word];
                     self.0[word] = $word;
                 }
                 self

@@ -22,8 +22,20 @@ impl Cell {
         (column < MAX_SIDE && row < MAX_SIDE).then(|| Self::at(column, row))
     }
 
+    /// The cell at a column and a row that are known to fit in a byte.
     pub(super) fn at(column: usize, row: usize) -> Self {
         Self { row: row as u8, column: column as u8 }
+    }
+
+    /// Reads a column's letter, in either case, and a row's number.
+    fn parse(text: &str) -> Option<Self> {
+        let (letter, digits) = text.split_at_checked(1)?;
+        if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        let column = letter.as_bytes()[0].to_ascii_lowercase().checked_sub(b'a')?;
+        let row_number: usize = digits.parse().ok()?;
+        Self::new(column.into(), row_number.checked_sub(1)?)
     }
 
     /// Its column, counted from 0 on the left.
@@ -58,13 +70,7 @@ impl FromStr for Cell {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let read = || {
-            let (letter, digits) = text.split_at_checked(1)?;
-            let column = letter.as_bytes()[0].to_ascii_lowercase().checked_sub(b'a')?;
-            let row: usize = digits.parse().ok().filter(|_| !digits.starts_with('+'))?;
-            Self::new(column.into(), row.checked_sub(1)?)
-        };
-        read().ok_or_else(|| {
+        Self::parse(text).ok_or_else(|| {
             Error::input(format!("`{text}` is not a cell"))
                 .help("write a column's letter and a row's number, as in c7; a1 is the top left")
         })

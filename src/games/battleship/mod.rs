@@ -18,6 +18,7 @@ mod density;
 mod fleets;
 mod game;
 mod grid;
+mod layouts;
 mod notation;
 mod rng;
 mod rules;
@@ -28,6 +29,7 @@ mod view;
 
 pub use cell::Cell;
 pub use game::Battleship;
-pub use rules::{AfterHit, Rules, Touching};
+pub use grid::Touching;
+pub use rules::{AfterHit, Rules};
 pub use ship::Ship;
 pub use view::{Answer, View};

@@ -1,7 +1,8 @@
 //! The bots' random number generator.
 
 use super::bitboard::Bitboard;
-use super::{Cell, View};
+use super::cell::Cell;
+use super::grid::Grid;
 use crate::seed::{Purpose, derive};
 
 /// Random numbers from a request's seed. Seeding an [`Rng`](crate::Rng) would cost as much as a
@@ -20,7 +21,9 @@ impl FastRng {
     #[inline(always)]
     pub fn below(&mut self, bound: usize) -> usize {
         self.draws += 1;
-        ((u128::from(derive(self.seed, Purpose::Move, self.draws)) * bound as u128) >> 64) as usize
+        // The bits are a fraction of 2^64, which is scaled to `bound`.
+        let bits = derive(self.seed, Purpose::Move, self.draws);
+        ((u128::from(bits) * bound as u128) >> 64) as usize
     }
 
     /// One of `items`, which must not be empty.
@@ -32,7 +35,9 @@ impl FastRng {
     /// A random one of `cells`. Returns a1 if the set is empty, which happens only when no shot is
     /// legal.
     #[inline(always)]
-    pub fn pick_cell<const W: usize>(&mut self, view: &View, cells: Bitboard<W>) -> Cell {
-        view.rules().grid().cell(cells.indices().nth(self.below(cells.count())).unwrap_or(0))
+    pub fn pick_cell<const W: usize>(&mut self, grid: &Grid, cells: Bitboard<W>) -> Cell {
+        let nth = self.below(cells.count());
+        let index = cells.indices().nth(nth).unwrap_or(0);
+        grid.cell(index)
     }
 }

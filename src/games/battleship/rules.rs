@@ -1,11 +1,12 @@
 //! The board, the fleet and the rules that countries differ on.
 
+use std::cmp::Reverse;
 use std::fmt;
 use std::sync::Arc;
 
 use super::cell::MAX_SIDE;
-use super::fleets;
-use super::grid::{Grid, Placements};
+use super::grid::{Grid, Placements, Touching};
+use super::layouts;
 use crate::error::{Error, Result};
 use crate::game_api::Settings;
 use crate::text::number::grouped;
@@ -18,16 +19,6 @@ pub const MAX_FLEET_CELLS: usize = 250;
 
 const FIT_HELP: &str = "use a larger `width` or `height`, or fewer or shorter ships in `fleet`";
 
-/// Whether two ships of a fleet may lie next to each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Touching {
-    /// They may.
-    Allowed,
-    /// They may not, even at a corner.
-    Forbidden,
-}
-
 /// Who shoots after a hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -38,13 +29,24 @@ pub enum AfterHit {
     ShootAgain,
 }
 
-/// A preset's fleet and rules. Both presets have a square board of [`DEFAULT_SIDE`].
-type Preset = (&'static [usize], Touching, AfterHit);
+/// A named set of rules. Every preset has a square board of [`DEFAULT_SIDE`].
+#[derive(Clone, Copy)]
+struct Preset {
+    fleet: &'static [usize],
+    touching: Touching,
+    after_hit: AfterHit,
+}
 
 const DEFAULT_SIDE: usize = 10;
-const CLASSIC: Preset = (&[5, 4, 3, 3, 2], Touching::Allowed, AfterHit::Pass);
-const RUSSIAN: Preset =
-    (&[4, 3, 3, 2, 2, 2, 1, 1, 1, 1], Touching::Forbidden, AfterHit::ShootAgain);
+
+const CLASSIC: Preset =
+    Preset { fleet: &[5, 4, 3, 3, 2], touching: Touching::Allowed, after_hit: AfterHit::Pass };
+
+const RUSSIAN: Preset = Preset {
+    fleet: &[4, 3, 3, 2, 2, 2, 1, 1, 1, 1],
+    touching: Touching::Forbidden,
+    after_hit: AfterHit::ShootAgain,
+};
 
 /// A board, a fleet that is known to fit on it, and how turns pass. Clones are cheap.
 #[derive(Clone)]
@@ -80,15 +82,17 @@ impl Rules {
         touching: Touching,
         after_hit: AfterHit,
     ) -> Result<Self> {
-        if [width, height].iter().any(|side| !(1..=MAX_SIDE).contains(side)) {
+        let sides = 1..=MAX_SIDE;
+        if !sides.contains(&width) || !sides.contains(&height) {
             return Err(Error::input(format!("the board cannot be {width} by {height}"))
                 .help(format!("give each side from 1 to {MAX_SIDE} cells")));
         }
         let grid = Grid::new(width, height, touching);
         check_fleet(&grid, fleet)?;
+
         let rules = Self::assemble(grid, fleet, after_hit);
-        if !fleets::can_be_generated(&rules) {
-            let attempts = grouped(fleets::MAX_MEAN_ATTEMPTS as u64);
+        if !layouts::are_quick_to_draw(rules.placements(), rules.fleet()) {
+            let attempts = grouped(layouts::MAX_MEAN_ATTEMPTS as u64);
             return Err(Error::input(format!(
                 "the fleet is too tight for a board of {width} by {height}: fewer than one random \
                  layout in {attempts} is legal"
@@ -98,33 +102,37 @@ impl Rules {
         Ok(rules)
     }
 
-    fn preset((fleet, touching, after_hit): Preset) -> Self {
-        Self::assemble(Grid::new(DEFAULT_SIDE, DEFAULT_SIDE, touching), fleet, after_hit)
+    fn preset(preset: Preset) -> Self {
+        let grid = Grid::new(DEFAULT_SIDE, DEFAULT_SIDE, preset.touching);
+        Self::assemble(grid, preset.fleet, preset.after_hit)
     }
 
+    /// Builds the rules without checking that the fleet fits.
     fn assemble(grid: Grid, fleet: &[usize], after_hit: AfterHit) -> Self {
         let mut fleet = fleet.to_vec();
-        fleet.sort_unstable_by(|a, b| b.cmp(a));
-        Self(Arc::new(RulesData { placements: grid.placements(&fleet), grid, fleet, after_hit }))
+        fleet.sort_unstable_by_key(|&length| Reverse(length));
+        let placements = grid.placements(&fleet);
+        Self(Arc::new(RulesData { grid, fleet, after_hit, placements }))
     }
 
+    /// Reads the `[rules]` table. A key that is left out takes its value from the preset.
     pub(super) fn read(settings: &mut Settings) -> Result<Self> {
         let presets = [("classic", CLASSIC), ("russian", RUSSIAN)];
-        let (fleet, touching, after_hit) = settings.choice("preset", "classic", &presets)?;
+        let preset = settings.choice("preset", "classic", &presets)?;
+
         let lengths = 1..=MAX_SIDE as u64;
         let width = settings.count("width", DEFAULT_SIDE as u64, lengths.clone())? as usize;
         let height = settings.count("height", DEFAULT_SIDE as u64, lengths.clone())? as usize;
-        let touching =
-            read_bool(settings, "touching", touching, [Touching::Allowed, Touching::Forbidden])?;
-        let after_hit = read_bool(
-            settings,
-            "hit_shoots_again",
-            after_hit,
-            [AfterHit::ShootAgain, AfterHit::Pass],
-        )?;
+
+        let may_touch = read_bool(settings, "touching", preset.touching == Touching::Allowed)?;
+        let touching = if may_touch { Touching::Allowed } else { Touching::Forbidden };
+        let shoots_again =
+            read_bool(settings, "hit_shoots_again", preset.after_hit == AfterHit::ShootAgain)?;
+        let after_hit = if shoots_again { AfterHit::ShootAgain } else { AfterHit::Pass };
+
         // Read the fleet last, so that an error about its fit points at the `fleet` key.
-        let fleet: Vec<u64> = fleet.iter().map(|&length| length as u64).collect();
-        let fleet = settings.counts("fleet", &fleet, lengths)?;
+        let default_fleet: Vec<u64> = preset.fleet.iter().map(|&length| length as u64).collect();
+        let fleet = settings.counts("fleet", &default_fleet, lengths)?;
         let fleet: Vec<usize> = fleet.iter().map(|&length| length as usize).collect();
         Self::new(width, height, &fleet, touching, after_hit)
     }
@@ -164,13 +172,8 @@ impl Rules {
 }
 
 /// Reads a key that is `true` or `false`.
-fn read_bool<T: Copy + PartialEq>(
-    settings: &mut Settings,
-    key: &str,
-    default: T,
-    [on, off]: [T; 2],
-) -> Result<T> {
-    settings.choice(key, &(default == on).to_string(), &[("true", on), ("false", off)])
+fn read_bool(settings: &mut Settings, key: &str, default: bool) -> Result<bool> {
+    settings.choice(key, &default.to_string(), &[("true", true), ("false", false)])
 }
 
 /// Refuses a fleet that is beyond the limits, or that plainly cannot fit.
@@ -180,6 +183,7 @@ fn check_fleet(grid: &Grid, fleet: &[usize]) -> Result<()> {
         let message = format!("the fleet does not fit on a board of {width} by {height}: {why}");
         Err(Error::input(message).help(FIT_HELP))
     };
+
     if fleet.is_empty() || fleet.contains(&0) {
         return Err(Error::input("the fleet needs a ship, and each ship needs at least one cell")
             .help("list the ships' lengths, as in `fleet = [5, 4, 3, 3, 2]`"));
@@ -191,12 +195,15 @@ fn check_fleet(grid: &Grid, fleet: &[usize]) -> Result<()> {
     if cells > width * height {
         return does_not_fit(format!("it has {cells} cells"));
     }
+
     // Grow each ship and the board by one row and one column. Ships that did not touch still do not
-    // overlap, so their grown area must fit on the grown board.
-    let grown = 2 * (cells + fleet.len());
-    if grid.touching == Touching::Forbidden && grown > (width + 1) * (height + 1) {
+    // overlap, so their grown area, `2 * (length + 1)` each, must fit on the grown board.
+    let grown_fleet = 2 * (cells + fleet.len());
+    let grown_board = (width + 1) * (height + 1);
+    if grid.touching == Touching::Forbidden && grown_fleet > grown_board {
         return does_not_fit("its ships may not touch".into());
     }
+
     if fleet.len() > MAX_SHIPS || cells > MAX_FLEET_CELLS {
         return Err(Error::input(format!("the fleet has {} ships and {cells} cells", fleet.len()))
             .help(format!("use at most {MAX_SHIPS} ships and {MAX_FLEET_CELLS} cells")));
@@ -212,8 +219,9 @@ impl Default for Rules {
 
 impl PartialEq for Rules {
     fn eq(&self, other: &Self) -> bool {
-        (self.grid(), self.fleet(), self.after_hit())
-            == (other.grid(), other.fleet(), other.after_hit())
+        self.grid() == other.grid()
+            && self.fleet() == other.fleet()
+            && self.after_hit() == other.after_hit()
     }
 }
 

@@ -10,7 +10,7 @@ use super::grid::{Placement, Placements};
 use super::rng::FastRng;
 use super::rules::MAX_SHIPS;
 use super::{Battleship, Cell, Ship, View, softmax};
-use crate::game_api::{Choice, Limits, Player, Request};
+use crate::game_api::{Choice, Player, Request};
 
 /// The budget of a request that sets no limit at all.
 const DEFAULT_NODES: u64 = 10_000;
@@ -19,13 +19,17 @@ const DEFAULT_NODES: u64 = 10_000;
 /// available.
 const TRIES_PER_PLACEMENT: u64 = 2;
 
-/// The weight of a complete layout when there is no hit, and the bounds on any complete layout's
-/// weight. An incomplete layout has a weight of 1, so it only breaks ties.
+/// The weight of a complete layout when there is no hit.
 const BASE_WEIGHT: u64 = 1 << 24;
+
+/// The bounds on the weight of any complete layout.
 const MIN_WEIGHT: u128 = 1 << 8;
 const MAX_WEIGHT: u128 = 1 << 32;
 
-// `place_fleet` keeps a bit for each ship in a `u64`.
+/// The weight of a layout that was abandoned part of the way. It is so low that it only breaks ties.
+const INCOMPLETE_WEIGHT: u64 = 1;
+
+// `LayoutSampler::place_fleet` keeps a bit for each ship in a `u64`.
 const _: () = assert!(MAX_SHIPS <= 64);
 
 #[derive(Clone)]
@@ -34,46 +38,55 @@ pub struct Sampler;
 impl Player<Battleship> for Sampler {
     fn choose(&mut self, view: &View, request: &Request) -> Choice<Cell> {
         match view.rules().placements() {
-            Placements::Small(placements) => choose(placements, view, request),
-            Placements::Large(placements) => choose(placements, view, request),
+            Placements::Small(by_length) => choose(by_length, view, request),
+            Placements::Large(by_length) => choose(by_length, view, request),
         }
     }
 }
 
+/// Chooses a shot, with bitboards of `W` words.
 fn choose<const W: usize>(
-    placements: &[Vec<Placement<W>>],
+    placements_by_length: &[Vec<Placement<W>>],
     view: &View,
     request: &Request,
 ) -> Choice<Cell> {
-    let (budget, layouts) = match request.limits {
-        Limits { nodes: None, depth: None } => (DEFAULT_NODES, u64::MAX),
-        Limits { nodes, depth } => (nodes.unwrap_or(u64::MAX), depth.map_or(u64::MAX, u64::from)),
+    let limits = request.limits;
+    let max_layouts = limits.depth.map_or(u64::MAX, u64::from);
+    let budget = match limits.nodes {
+        Some(nodes) => nodes,
+        None if limits.depth.is_some() => u64::MAX,
+        None => DEFAULT_NODES,
     };
-    let mut search = Search::new(
-        placements,
-        view,
-        BudgetedRng { rng: FastRng::new(request.seed), nodes_left: budget },
-    );
+    let random = BudgetedRng { rng: FastRng::new(request.seed), nodes_left: budget };
+    let mut sampler = LayoutSampler::new(placements_by_length, view, random);
+
+    // For each cell, the total weight of the layouts that cover it.
     let mut weights = [[0u64; 64]; W];
-    let (weights, grid) = (weights.as_flattened_mut(), view.rules().grid());
-    for _ in 0..layouts {
-        if search.random.nodes_left == 0 || view.afloat().is_empty() {
+    let weights = weights.as_flattened_mut();
+    let grid = view.rules().grid();
+    for _ in 0..max_layouts {
+        if sampler.random.nodes_left == 0 || view.afloat().is_empty() {
             break;
         }
-        let weight = search.place_fleet().unwrap_or(1);
-        for ship in search.layout.drain(..) {
-            let (bow, step) =
-                (grid.index(ship.bow), if ship.is_vertical() { grid.width } else { 1 });
-            for index in (0..ship.length()).map(|along| bow + along * step) {
-                weights[index] = weights[index].saturating_add(weight);
+        let layout_weight = sampler.place_fleet().unwrap_or(INCOMPLETE_WEIGHT);
+        for ship in sampler.layout.drain(..) {
+            let bow = grid.index(ship.bow);
+            let step = if ship.is_vertical() { grid.width } else { 1 };
+            for along in 0..ship.length() {
+                let weight = &mut weights[bow + along * step];
+                *weight = weight.saturating_add(layout_weight);
             }
         }
     }
-    let shot = softmax::shot(view, request, || &*weights).unwrap_or_else(|| {
-        let best = view.targets::<W>().max_by_score(|index| weights[index]);
-        search.random.rng.pick_cell(view, best)
-    });
-    Choice::new(shot, budget - search.random.nodes_left)
+
+    let nodes = budget - sampler.random.nodes_left;
+    if let Some(softmax) = softmax::of(request)
+        && let Some(shot) = softmax::shot(softmax, view, weights)
+    {
+        return Choice::new(shot, nodes);
+    }
+    let best = view.targets::<W>().max_by_score(|index| weights[index]);
+    Choice::new(sampler.random.rng.pick_cell(grid, best), nodes)
 }
 
 /// The random number generator, and what is left of the node budget.
@@ -83,8 +96,8 @@ struct BudgetedRng {
 }
 
 impl BudgetedRng {
-    /// Calls `attempt` until it succeeds, at one node a call. Gives up when the budget is spent, or
-    /// after [`TRIES_PER_PLACEMENT`] times `choices` calls.
+    /// Calls `attempt` until it succeeds, at one node a call, and adds the calls to `rate`. Gives up
+    /// when the budget is spent, or after [`TRIES_PER_PLACEMENT`] times `choices` calls.
     #[inline(always)]
     fn find<T>(
         &mut self,
@@ -93,12 +106,17 @@ impl BudgetedRng {
         mut attempt: impl FnMut(&mut FastRng) -> Option<T>,
     ) -> Option<T> {
         let max_tries = self.nodes_left.min(TRIES_PER_PLACEMENT * choices as u64);
-        let found = (1..max_tries + 1).find_map(|tries| Some((tries, attempt(&mut self.rng)?)));
-        let tries = found.as_ref().map_or(max_tries, |(tries, _)| *tries);
+        let mut tries = 0;
+        let mut found = None;
+        while found.is_none() && tries < max_tries {
+            tries += 1;
+            found = attempt(&mut self.rng);
+        }
+
         self.nodes_left -= tries;
-        *rate =
-            SuccessRate { tries: rate.tries + tries, found: rate.found + found.is_some() as u64 };
-        found.map(|(_, found)| found)
+        rate.tries += tries;
+        rate.successes += u64::from(found.is_some());
+        found
     }
 }
 
@@ -106,38 +124,59 @@ impl BudgetedRng {
 #[derive(Clone, Copy)]
 struct SuccessRate {
     tries: u64,
-    found: u64,
+    successes: u64,
 }
 
 impl SuccessRate {
-    /// It starts from one success, so that no rate is zero.
-    const NEW: Self = Self { tries: 1, found: 1 };
+    /// A rate starts from one success, so that it is never zero.
+    const INITIAL: Self = Self { tries: 1, successes: 1 };
 }
 
-struct Search<'a, const W: usize> {
-    /// For each ship afloat: its placements, and how often a random one is clear of the hits and
-    /// the other ships.
-    ships: Vec<(&'a [Placement<W>], SuccessRate)>,
-    /// For each hit: its cell, and how often a random placement covers it.
-    covers: Vec<(usize, SuccessRate)>,
-    hits: Bitboard<W>,
+/// An enemy ship that is afloat, and so has to be placed in each layout.
+struct HiddenShip<'a, const W: usize> {
+    placements: &'a [Placement<W>],
+    /// How often a random placement is clear of the hits and of the other ships.
+    clear_rate: SuccessRate,
+}
+
+/// A hit on a ship that is afloat, which each layout has to cover.
+struct OpenHit {
+    /// The index of the cell.
+    cell: usize,
+    /// How often a random placement of a random ship covers the cell.
+    cover_rate: SuccessRate,
+}
+
+/// Draws layouts of the ships that are afloat, for one move.
+struct LayoutSampler<'a, const W: usize> {
+    ships: Vec<HiddenShip<'a, W>>,
+    open_hits: Vec<OpenHit>,
+    /// The cells of `open_hits`.
+    hit_cells: Bitboard<W>,
     /// Where no ship afloat can lie.
     impossible: Bitboard<W>,
     random: BudgetedRng,
+    /// The ships that have been placed in the current layout.
     layout: Vec<Ship>,
 }
 
-impl<'a, const W: usize> Search<'a, W> {
-    fn new(placements: &'a [Vec<Placement<W>>], view: &View, random: BudgetedRng) -> Self {
-        let hits = view.hits.truncate();
+impl<'a, const W: usize> LayoutSampler<'a, W> {
+    fn new(
+        placements_by_length: &'a [Vec<Placement<W>>],
+        view: &View,
+        random: BudgetedRng,
+    ) -> Self {
+        let ships = view.afloat().iter().map(|&length| HiddenShip {
+            placements: &placements_by_length[length],
+            clear_rate: SuccessRate::INITIAL,
+        });
+        let hit_cells = view.hits.truncate();
+        let open_hits =
+            hit_cells.indices().map(|cell| OpenHit { cell, cover_rate: SuccessRate::INITIAL });
         Self {
-            ships: view
-                .afloat()
-                .iter()
-                .map(|&length| (&placements[length][..], SuccessRate::NEW))
-                .collect(),
-            covers: hits.indices().map(|hit| (hit, SuccessRate::NEW)).collect(),
-            hits,
+            ships: ships.collect(),
+            open_hits: open_hits.collect(),
+            hit_cells,
             impossible: view.rules().grid().all.truncate() - view.possible.truncate(),
             random,
             layout: Vec::with_capacity(view.afloat().len()),
@@ -155,48 +194,71 @@ impl<'a, const W: usize> Search<'a, W> {
     /// but completes a crowded fleet in tens of nodes instead of thousands.
     #[inline(always)]
     fn place_fleet(&mut self) -> Option<u64> {
-        let Self { ships, covers, hits, impossible, random, layout } = self;
-        let (hits, impossible) = (*hits, *impossible);
-        let (mut taken, mut placed, mut weight) = (Bitboard::<W>::EMPTY, 0u64, BASE_WEIGHT);
-        for (hit, rate) in covers {
-            if taken.contains(*hit) {
+        let ships = &mut self.ships;
+        let hit_cells = self.hit_cells;
+        let impossible = self.impossible;
+        // The cells that the ships placed so far deny to the others.
+        let mut taken = Bitboard::<W>::EMPTY;
+        // A bit for each of `ships` that has been placed.
+        let mut placed = 0u64;
+        let mut weight = BASE_WEIGHT;
+
+        for hit in &mut self.open_hits {
+            if taken.contains(hit.cell) {
                 continue;
             }
-            let choices = ships.iter().map(|(placements, _)| placements.len()).sum();
-            let (ship, placement) = random.find(choices, rate, |rng| {
-                let ship = rng.below(ships.len());
-                let placement = rng.pick(ships[ship].0);
-                // A ship that was hit on every cell would have sunk.
-                let agrees = placement.body.contains(*hit)
-                    && !placement.body.intersects(impossible)
-                    && !(placement.exclusion_zone - placement.body).intersects(hits)
-                    && !(placement.body - hits).is_empty();
-                agrees.then_some((ship, placement))
+            let choices = ships.iter().map(|ship| ship.placements.len()).sum();
+            let (index, placement) = self.random.find(choices, &mut hit.cover_rate, |rng| {
+                let index = rng.below(ships.len());
+                let placement = rng.pick(ships[index].placements);
+                let covers_the_hit = placement.body.contains(hit.cell)
+                    && agrees_with_answers(placement, hit_cells, impossible);
+                covers_the_hit.then_some((index, placement))
             })?;
-            if placed >> ship & 1 == 1 || placement.body.intersects(taken) {
+            if placed & (1 << index) != 0 || placement.body.intersects(taken) {
                 return None;
             }
-            weight = scale(weight * ships.len() as u64, *rate, ships[ship].1);
-            (taken, placed) = (taken | placement.exclusion_zone, placed | 1 << ship);
-            layout.push(placement.ship);
+
+            weight = reweigh(weight * ships.len() as u64, hit.cover_rate, ships[index].clear_rate);
+            taken = taken | placement.exclusion_zone;
+            placed |= 1 << index;
+            self.layout.push(placement.ship);
         }
+
         taken = taken | impossible;
-        for (ship, (placements, rate)) in ships.iter_mut().enumerate() {
-            if placed >> ship & 1 == 0 {
-                let placement = random.find(placements.len(), rate, |rng| {
-                    Some(rng.pick(placements)).filter(|placement| !placement.body.intersects(taken))
-                })?;
-                taken = taken | placement.exclusion_zone;
-                layout.push(placement.ship);
+        for (index, HiddenShip { placements, clear_rate }) in ships.iter_mut().enumerate() {
+            if placed & (1 << index) != 0 {
+                continue;
             }
+            let placement = self.random.find(placements.len(), clear_rate, |rng| {
+                let placement = rng.pick(placements);
+                let is_clear = !placement.body.intersects(taken);
+                is_clear.then_some(placement)
+            })?;
+            taken = taken | placement.exclusion_zone;
+            self.layout.push(placement.ship);
         }
         Some(weight)
     }
 }
 
-/// `weight` times the success rate of `cover`, divided by that of `clear`.
-fn scale(weight: u64, cover: SuccessRate, clear: SuccessRate) -> u64 {
-    let numerator = u128::from(cover.found) * u128::from(clear.tries);
-    let denominator = u128::from(cover.tries) * u128::from(clear.found);
-    (numerator.saturating_mul(weight.into()) / denominator).clamp(MIN_WEIGHT, MAX_WEIGHT) as u64
+/// Whether a ship that is afloat could lie at `placement`: on no impossible cell, touching no other
+/// ship's hit if ships may not touch, and not hit on every cell, which would have sunk it.
+#[inline(always)]
+fn agrees_with_answers<const W: usize>(
+    placement: &Placement<W>,
+    hits: Bitboard<W>,
+    impossible: Bitboard<W>,
+) -> bool {
+    !placement.body.intersects(impossible)
+        && !(placement.exclusion_zone - placement.body).intersects(hits)
+        && !(placement.body - hits).is_empty()
+}
+
+/// `weight * cover_rate / clear_rate`, kept within the bounds on a weight.
+fn reweigh(weight: u64, cover_rate: SuccessRate, clear_rate: SuccessRate) -> u64 {
+    let numerator = u128::from(cover_rate.successes) * u128::from(clear_rate.tries);
+    let denominator = u128::from(cover_rate.tries) * u128::from(clear_rate.successes);
+    let scaled = numerator.saturating_mul(weight.into()) / denominator;
+    scaled.clamp(MIN_WEIGHT, MAX_WEIGHT) as u64
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Cell;
+use super::cell::Cell;
 use crate::error::{Error, Result};
 
 /// A straight run of cells. It reads and writes as its ends, such as `c3-c7`, or as its one cell.
@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 pub struct Ship {
     /// The top or left end.
     pub(super) bow: Cell,
+    /// The bottom or right end.
     pub(super) stern: Cell,
 }
 
@@ -31,9 +32,11 @@ impl Ship {
 
     /// Its cells, from the top or the left.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
-        let (column, row, down) = (self.bow.column(), self.bow.row(), self.is_vertical());
+        let column = self.bow.column();
+        let row = self.bow.row();
+        let is_vertical = self.is_vertical();
         (0..self.length()).map(move |along| {
-            if down { Cell::at(column, row + along) } else { Cell::at(column + along, row) }
+            if is_vertical { Cell::at(column, row + along) } else { Cell::at(column + along, row) }
         })
     }
 
@@ -66,10 +69,12 @@ impl FromStr for Ship {
 
     fn from_str(text: &str) -> Result<Self> {
         let (one, other) = text.split_once('-').unwrap_or((text, text));
-        match (one.parse(), other.parse()) {
-            (Ok(one), Ok(other)) => Self::new(one, other),
-            _ => Err(Error::input(format!("`{text}` is not a ship"))
-                .help("write its two ends, as in c3-c7, or its one cell; spaces separate ships")),
+        if let Ok(one) = one.parse()
+            && let Ok(other) = other.parse()
+        {
+            return Self::new(one, other);
         }
+        Err(Error::input(format!("`{text}` is not a ship"))
+            .help("write its two ends, as in c3-c7, or its one cell; spaces separate ships"))
     }
 }

@@ -4,19 +4,19 @@ use super::bitboard::MAX_WORDS;
 use super::{Cell, View};
 use crate::game_api::{Request, Softmax};
 
-/// The shot that the request's softmax picks, or `None` if the bot should take its best one.
-///
-/// A cell's score is its weight as a percentage of the greatest. `weights` is asked for the weight
-/// of each cell, by index, only if they are needed.
-pub fn shot<W: AsRef<[u64]>>(
-    view: &View,
-    request: &Request,
-    weights: impl FnOnce() -> W,
-) -> Option<Cell> {
-    let softmax = Softmax::of(request).filter(|_| request.temperature > Some(0.0))?;
-    let (weights, targets) = (weights(), Vec::from_iter(view.targets::<MAX_WORDS>().indices()));
-    let weights = targets.iter().map(|&index| weights.as_ref()[index]);
-    let greatest = weights.clone().max()?.max(1) as f64;
-    let scores = Vec::from_iter(weights.map(|weight| weight as f64 / greatest * 100.0));
-    Some(view.rules().grid().cell(targets[softmax.pick(&scores)?]))
+/// The request's softmax, or `None` if it has no temperature, so that the bot takes its best shot.
+pub fn of(request: &Request) -> Option<Softmax> {
+    if request.temperature > Some(0.0) { Softmax::of(request) } else { None }
+}
+
+/// The shot that `softmax` picks, given the weight of each cell by index. A cell's score is its
+/// weight as a percentage of the greatest. Returns `None` if no shot is legal.
+pub fn shot(softmax: Softmax, view: &View, weights: &[u64]) -> Option<Cell> {
+    let targets: Vec<usize> = view.targets::<MAX_WORDS>().indices().collect();
+    let greatest = targets.iter().map(|&index| weights[index]).max()?.max(1);
+    let scores: Vec<f64> =
+        targets.iter().map(|&index| weights[index] as f64 / greatest as f64 * 100.0).collect();
+
+    let picked = softmax.pick(&scores)?;
+    Some(view.rules().grid().cell(targets[picked]))
 }

@@ -1,7 +1,7 @@
-//! What one seat knows.
+//! What one seat knows: the answers to its own shots.
 
 use super::bitboard::Bitboard;
-use super::{Cell, Rules, Ship, density};
+use super::{Cell, Rules, Ship};
 use crate::error::{Error, Result};
 
 /// The answer to a shot.
@@ -59,6 +59,7 @@ pub struct View {
     /// The hits, those on sunk ships included.
     pub(super) all_hits: Bitboard,
     sunk: Vec<Ship>,
+    /// The lengths of the ships that are not sunk, longest first.
     afloat: Vec<usize>,
 }
 
@@ -91,20 +92,26 @@ impl View {
             return Err(Error::input(format!("this player has shot at {shot} already"))
                 .help("shoot at another cell"));
         }
+
         match answer {
             Answer::Miss => self.possible = self.possible - cell,
-            Answer::Hit => (self.hits, self.all_hits) = (self.hits | cell, self.all_hits | cell),
+            Answer::Hit => {
+                self.hits = self.hits | cell;
+                self.all_hits = self.all_hits | cell;
+            }
             Answer::Sunk(ship) => {
                 grid.check(ship.stern)?;
                 let body = grid.body(ship);
-                let slot = self.afloat.iter().position(|&length| length == ship.length());
-                let Some(slot) = slot.filter(|_| body - self.hits == cell) else {
-                    return Err(Error::input(format!("a shot at {shot} cannot sink {ship}"))
-                        .help("name a ship of a length that is afloat, hit on every other cell"));
+                let is_last_unhit_cell = body - self.hits == cell;
+                let index = match self.afloat.iter().position(|&length| length == ship.length()) {
+                    Some(index) if is_last_unhit_cell => index,
+                    _ => return Err(cannot_sink(shot, ship)),
                 };
-                self.afloat.remove(slot);
+
+                self.afloat.remove(index);
                 self.sunk.push(ship);
-                (self.hits, self.all_hits) = (self.hits - body, self.all_hits | cell);
+                self.hits = self.hits - body;
+                self.all_hits = self.all_hits | cell;
                 self.possible = self.possible - grid.exclusion_zone(body);
             }
         }
@@ -120,14 +127,16 @@ impl View {
     /// What is known of `cell`, if it has been shot at. Every cell of a sunk ship gives
     /// [`Answer::Sunk`].
     pub fn answer(&self, cell: Cell) -> Option<Answer> {
-        let (grid, index) = (self.rules.grid(), self.rules.grid().index(cell));
+        let grid = self.rules.grid();
+        let index = grid.index(cell);
         if !grid.contains(cell) || self.unshot.contains(index) {
             None
-        } else if self.all_hits.contains(index) {
-            let sunk = self.sunk.iter().find(|ship| ship.covers(cell));
-            Some(sunk.map_or(Answer::Hit, |&ship| Answer::Sunk(ship)))
-        } else {
+        } else if !self.all_hits.contains(index) {
             Some(Answer::Miss)
+        } else if let Some(&ship) = self.sunk.iter().find(|ship| ship.covers(cell)) {
+            Some(Answer::Sunk(ship))
+        } else {
+            Some(Answer::Hit)
         }
     }
 
@@ -141,28 +150,16 @@ impl View {
         self.unshot.indices().map(|index| self.rules.grid().cell(index)).collect()
     }
 
-    /// The probability map: a weight for each cell, in rows from the top.
-    ///
-    /// A window of each unsunk ship's length slides along every row and column. It is skipped if it
-    /// holds a miss, a sunk ship or, where ships may not touch, a cell around a sunk ship.
-    /// Otherwise it adds `1 + 1000 * h³` to each of its cells, where `h` is the number of hits that
-    /// it holds. A cell that has been shot at weighs 0.
-    ///
-    /// ```
-    /// use rungs::games::battleship::{AfterHit, Rules, Touching, View};
-    ///
-    /// let row = Rules::new(10, 1, &[3, 2], Touching::Allowed, AfterHit::Pass)?;
-    /// assert_eq!(View::new(&row).density(), [[2, 4, 5, 5, 5, 5, 5, 5, 4, 2]]);
-    /// # Ok::<(), rungs::Error>(())
-    /// ```
-    pub fn density(&self) -> Vec<Vec<u64>> {
-        density::map(self)
-    }
-
-    /// The unshot cells where a ship can lie. If contradictory answers leave none, all the unshot
-    /// cells.
+    /// The cells that are worth a shot: the unshot ones where a ship can lie. If contradictory
+    /// answers leave none, all the unshot cells.
     #[inline(always)]
     pub(super) fn targets<const W: usize>(&self) -> Bitboard<W> {
-        (self.unshot.truncate() & self.possible.truncate()).or_else(self.unshot.truncate())
+        let unshot = self.unshot.truncate();
+        (unshot & self.possible.truncate()).or_else(unshot)
     }
+}
+
+fn cannot_sink(shot: Cell, ship: Ship) -> Error {
+    Error::input(format!("a shot at {shot} cannot sink {ship}"))
+        .help("name a ship of a length that is afloat, hit on every other cell")
 }

@@ -3,7 +3,7 @@
 use super::patterns::Layer;
 use super::position::SearchPosition;
 use super::valuation::Valuation;
-use super::{Gomoku, Move, candidates};
+use super::{Gomoku, Move, root_moves};
 use crate::game_api::{Bot, Choice, Player, Request, loses_in_one};
 use crate::search::{AlphaBeta, Root};
 
@@ -24,9 +24,10 @@ struct SearchBot {
 impl Player<Gomoku> for SearchBot {
     fn choose(&mut self, game: &Gomoku, request: &Request) -> Choice<Move> {
         let mut position = SearchPosition::new(game, &mut self.layers);
-        let moves = &candidates::root_moves(game, &position, request.seed);
-        let others = &candidates::other_moves(game, &position, moves, request);
-        let root = Root { moves, others, loses_in_one: &|at| loses_in_one(game, Move(at)) };
+        let candidates = root_moves::candidates(game, &position, request.seed);
+        let others = root_moves::others(game, &position, &candidates, request);
+        let loses_in_one = |point| loses_in_one(game, Move(point));
+        let root = Root { moves: &candidates, others: &others, loses_in_one: &loses_in_one };
         self.search.choose(&mut position, &root, request).map(Move)
     }
 }

@@ -12,14 +12,17 @@
 
 mod board;
 mod bots;
-mod candidates;
+mod movegen;
 mod notation;
 mod openings;
 mod patterns;
 mod position;
 mod renju;
+mod root_moves;
 mod rules;
+mod threats;
 mod valuation;
+mod weights;
 mod windows;
 
 pub use notation::Move;

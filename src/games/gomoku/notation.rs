@@ -41,22 +41,20 @@ fn letter(x: u8) -> char {
 
 /// Reads a point of a board of `size`.
 pub fn read_move(text: &str, size: u8) -> Result<Move> {
-    match text.as_bytes() {
-        [column, row @ ..]
-            if column.is_ascii_alphabetic()
-                && !row.is_empty()
-                && row.iter().all(u8::is_ascii_digit) =>
-        {
-            let x = column.to_ascii_lowercase() - b'a';
-            let y = text[1..].parse::<u8>().ok().and_then(|row| row.checked_sub(1));
-            let y = y.filter(|&y| x < size && y < size).ok_or_else(|| off_board(text, size))?;
-            Ok(Move(point(x, y)))
-        }
-        _ => Err(Error::input(format!("`{text}` is not a point"))
-            .help(format!("write a column and a row, as in c3: {}", valid_range(size)))),
+    let digits = text.strip_prefix(|symbol: char| symbol.is_ascii_alphabetic()).unwrap_or("");
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(Error::input(format!("`{text}` is not a point"))
+            .help(format!("write a column and a row, as in c3: {}", valid_range(size))));
+    }
+
+    let x = text.as_bytes()[0].to_ascii_lowercase() - b'a';
+    match digits.parse::<u8>() {
+        Ok(row) if x < size && (1..=size).contains(&row) => Ok(Move(point(x, row - 1))),
+        _ => Err(off_board(text, size)),
     }
 }
 
+/// The error for a point that a board of `size` does not have.
 pub fn off_board(text: &str, size: u8) -> Error {
     Error::input(format!("`{text}` is off the {size}x{size} board"))
         .help(format!("use {}, or change the rules' `size`", valid_range(size)))
@@ -71,61 +69,83 @@ pub type Stone = (Move, Range<usize>);
 
 /// Reads a position in `pos` form (`b7d6e6`) or `offset` form (`8,-3, 6,-4`).
 pub fn read_stones(text: &str, size: u8) -> Result<Vec<Stone>> {
-    match text.trim() {
-        "" => Err(Error::input("the position is blank")
-            .help(format!("list its stones, as in c3d4, or write `{START}` for the empty board"))),
-        word if word.eq_ignore_ascii_case(START) => Ok(Vec::new()),
-        rest if rest.starts_with(|c: char| c.is_ascii_digit() || "+-".contains(c)) => {
-            read_offsets(text, size)
-        }
-        _ => read_pos(text, size),
+    let trimmed = text.trim();
+    if trimmed.is_empty() {
+        return Err(Error::input("the position is blank")
+            .help(format!("list its stones, as in c3d4, or write `{START}` for the empty board")));
+    }
+
+    if trimmed.eq_ignore_ascii_case(START) {
+        Ok(Vec::new())
+    } else if trimmed.starts_with(|symbol| matches!(symbol, '0'..='9' | '+' | '-')) {
+        read_offset_form(text, size)
+    } else {
+        read_pos_form(text, size)
     }
 }
 
+/// The parts of `text` between commas and spaces.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c == ',' || c.is_whitespace()).filter(|word| !word.is_empty())
+    let is_separator = |symbol: char| symbol == ',' || symbol.is_whitespace();
+    text.split(is_separator).filter(|word| !word.is_empty())
 }
 
-fn read_pos(text: &str, size: u8) -> Result<Vec<Stone>> {
+/// Reads points such as `b7d6e6`, with or without separators between them.
+fn read_pos_form(text: &str, size: u8) -> Result<Vec<Stone>> {
     let mut stones = Vec::new();
     for mut rest in words(text) {
         while !rest.is_empty() {
-            let next = rest.char_indices().skip(1).find(|(_, c)| !c.is_ascii_digit());
-            let name;
-            (name, rest) = rest.split_at(next.map_or(rest.len(), |(at, _)| at));
+            let name = first_point_name(rest);
             let span = span_of(name, text);
-            stones.push((read_move(name, size).map_err(|error| error.at(span.clone()))?, span));
+            let mv = read_move(name, size).map_err(|error| error.at(span.clone()))?;
+            stones.push((mv, span));
+            rest = &rest[name.len()..];
         }
     }
     Ok(stones)
 }
 
-fn read_offsets(text: &str, size: u8) -> Result<Vec<Stone>> {
-    const FORMAT_HELP: &str = "write each stone as x,y from the centre, as in `0,0, 1,-2`";
-    let centre = i64::from(size / 2);
-    let coordinate = |word: &str| {
-        let error = match word.parse::<i64>().map(|by| u8::try_from(by.saturating_add(centre))) {
-            Ok(Ok(at)) if at < size => return Ok(at),
-            Ok(_) => Error::input(format!("the offset {word} is off the {size}x{size} board"))
-                .help(format!(
-                    "use -{centre} to {}, or change the rules' `size`",
-                    i64::from(size) - 1 - centre
-                )),
-            Err(_) => Error::input(format!("`{word}` is not an offset")).help(FORMAT_HELP),
+/// The first character of `text`, and the digits that follow it.
+fn first_point_name(text: &str) -> &str {
+    match text.char_indices().skip(1).find(|(_, symbol)| !symbol.is_ascii_digit()) {
+        Some((end, _)) => &text[..end],
+        None => text,
+    }
+}
+
+const OFFSET_HELP: &str = "write each stone as x,y from the centre, as in `0,0, 1,-2`";
+
+/// Reads pairs of offsets from the centre, such as `8,-3, 6,-4`.
+fn read_offset_form(text: &str, size: u8) -> Result<Vec<Stone>> {
+    let coordinate = |word| read_offset(word, size).map_err(|error| error.at(span_of(word, text)));
+    let mut stones = Vec::new();
+    let mut words = words(text);
+    while let Some(x_word) = words.next() {
+        let x = coordinate(x_word)?;
+        let Some(y_word) = words.next() else {
+            let error = Error::input("the last stone has an x and no y").help(OFFSET_HELP);
+            return Err(error.at(span_of(x_word, text)));
         };
-        Err(error.at(span_of(word, text)))
-    };
-    let (mut words, mut stones) = (words(text), Vec::new());
-    while let Some(first) = words.next() {
-        let (x, span) = (coordinate(first)?, span_of(first, text));
-        let Some(second) = words.next() else {
-            return Err(Error::input("the last stone has an x and no y")
-                .help(FORMAT_HELP)
-                .at(span));
-        };
-        stones.push((Move(point(x, coordinate(second)?)), span.start..span_of(second, text).end));
+        let y = coordinate(y_word)?;
+
+        let span = span_of(x_word, text).start..span_of(y_word, text).end;
+        stones.push((Move(point(x, y)), span));
     }
     Ok(stones)
+}
+
+/// Reads an offset from the centre, and returns it as a coordinate counted from 0.
+fn read_offset(word: &str, size: u8) -> Result<u8> {
+    let Ok(offset) = word.parse::<i64>() else {
+        return Err(Error::input(format!("`{word}` is not an offset")).help(OFFSET_HELP));
+    };
+    let centre = i64::from(size / 2);
+    let greatest = i64::from(size) - 1 - centre;
+    if !(-centre..=greatest).contains(&offset) {
+        return Err(Error::input(format!("the offset {word} is off the {size}x{size} board"))
+            .help(format!("use -{centre} to {greatest}, or change the rules' `size`")));
+    }
+    Ok((centre + offset) as u8)
 }
 
 /// The board with row 1 at the bottom. Black is `X` and White is `O`.
@@ -142,7 +162,11 @@ pub fn diagram(board: &Board) -> String {
         }
         text.push('\n');
     }
+
     text += "   ";
-    text.extend((0..board.size()).flat_map(|x| [' ', letter(x)]));
+    for x in 0..board.size() {
+        text.push(' ');
+        text.push(letter(x));
+    }
     text
 }

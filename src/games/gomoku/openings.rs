@@ -1,6 +1,6 @@
 //! The opening generator.
 //!
-//! Its output must stay the same, so it does not depend on the bots. Any change to its output needs
+//! The openings must stay the same, so they do not depend on the bots. Any change to them needs
 //! a new `OPENINGS_VERSION`.
 
 use super::Rule;
@@ -28,45 +28,72 @@ const RENJU_TEMPO: i32 = 10;
 /// The stones in the order of play. White's are better placed, by about the value of Black's tempo.
 pub fn generate(rule: Rule, size: u8, seed: u64) -> [Point; STONES] {
     let tempo = if rule == Rule::Renju { RENJU_TEMPO } else { TEMPO };
-    let (mut rng, mut board) = (Rng::new(seed), Board::new(size));
-    let (mut best, mut least_imbalance, mut tried) = ([0; STONES], i32::MAX, 0);
+    let mut rng = Rng::new(seed);
+    let mut board = Board::new(size);
+
+    let mut best = [0; STONES];
+    let mut least_imbalance = i32::MAX;
+    let mut tried = 0;
     while tried < LAYOUTS {
         let stones = random_stones(size, &mut rng);
         let Some(lead) = white_lead(&mut board, &stones) else { continue };
         tried += 1;
-        if (lead - tempo).abs() < least_imbalance {
-            (best, least_imbalance) = (stones, (lead - tempo).abs());
+
+        let imbalance = (lead - tempo).abs();
+        if imbalance < least_imbalance {
+            best = stones;
+            least_imbalance = imbalance;
         }
     }
     best
 }
 
-/// Distinct random points. Each side's are sorted, so that a position has only one spelling.
+/// Distinct random points, in the order of play. Each side's are sorted, so that a position has
+/// only one spelling.
 fn random_stones(size: u8, rng: &mut Rng) -> [Point; STONES] {
     let side = CENTRE_SIZE.min(size);
     let corner = (size - side) / 2;
-    let (mut points, mut drawn) = ([0; STONES], 0);
+    let mut points = [0; STONES];
+    let mut drawn = 0;
     while drawn < STONES {
         let index = rng.below((side * side).into()) as u8;
-        points[drawn] = point(corner + index % side, corner + index / side);
-        drawn += usize::from(!points[..drawn].contains(&points[drawn]));
+        let point = point(corner + index % side, corner + index / side);
+        if !points[..drawn].contains(&point) {
+            points[drawn] = point;
+            drawn += 1;
+        }
     }
-    points.chunks_mut(STONES / 2).for_each(<[_]>::sort_unstable);
-    std::array::from_fn(|ply| points[ply % 2 * STONES / 2 + ply / 2])
+
+    let (black, white) = points.split_at_mut(STONES / 2);
+    black.sort_unstable();
+    white.sort_unstable();
+    std::array::from_fn(|ply| match seat_at(ply) {
+        Seat::First => black[ply / 2],
+        Seat::Second => white[ply / 2],
+    })
+}
+
+fn seat_at(ply: usize) -> Seat {
+    if ply.is_multiple_of(2) { Seat::First } else { Seat::Second }
 }
 
 /// White's score minus Black's, or `None` if a side already has three stones of a possible five.
 /// `board` must be empty, and is left empty.
 fn white_lead(board: &mut Board, stones: &[Point; STONES]) -> Option<i32> {
-    let plies = || [Seat::First, Seat::Second].into_iter().cycle().zip(*stones);
-    let mut lead = Some(0);
-    for (seat, point) in plies() {
-        let sign = if seat == Seat::Second { 1 } else { -1 };
-        lead = lead.and_then(|lead| Some(lead + sign * gain(board, seat, point)?));
+    let mut lead = 0;
+    let mut placed = 0;
+    for &point in stones {
+        let seat = seat_at(placed);
+        let Some(gain) = gain(board, seat, point) else { break };
+        lead += if seat == Seat::Second { gain } else { -gain };
         board.toggle(seat, point);
+        placed += 1;
     }
-    plies().for_each(|(seat, point)| board.toggle(seat, point));
-    lead
+
+    for (ply, &point) in stones[..placed].iter().enumerate() {
+        board.toggle(seat_at(ply), point);
+    }
+    (placed == STONES).then_some(lead)
 }
 
 /// What a stone adds to its own side's score plus what it takes from the opponent's, or `None` if
@@ -74,14 +101,22 @@ fn white_lead(board: &mut Board, stones: &[Point; STONES]) -> Option<i32> {
 fn gain(board: &Board, seat: Seat, point: Point) -> Option<i32> {
     let mut gain = 0;
     for LinePoint { line, bit } in line_points(point) {
-        let [own, other] = [seat, seat.other()].map(|seat| board.stones(seat, line));
-        for window in (bit - 4..=bit).map(|start| 0b11111 << start) {
-            if window & !(own | other | board.empty(line)) == 0 {
-                gain += match [own, other].map(|stones| (stones & window).count_ones() as usize) {
-                    [own, 0] => WINDOW_SCORES.get(own + 1)? - WINDOW_SCORES[own],
-                    [0, other] => WINDOW_SCORES[other],
-                    _ => 0,
-                };
+        let own = board.stones(seat, line);
+        let opponent = board.stones(seat.other(), line);
+        let off_board = !(own | opponent | board.empty(line));
+
+        for start in bit - 4..=bit {
+            let window = 0b11111 << start;
+            if window & off_board != 0 {
+                continue;
+            }
+            let own_count = (own & window).count_ones() as usize;
+            let opponent_count = (opponent & window).count_ones() as usize;
+            if opponent_count == 0 {
+                let score_after = WINDOW_SCORES.get(own_count + 1)?;
+                gain += score_after - WINDOW_SCORES[own_count];
+            } else if own_count == 0 {
+                gain += WINDOW_SCORES[opponent_count];
             }
         }
     }

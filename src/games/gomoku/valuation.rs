@@ -6,17 +6,25 @@ use crate::error::Result;
 use crate::game_api::{Choice, Game, Player, Request, Settings};
 use crate::seed::Rng;
 
-/// Scores for runs of 1 to 5, each as the bot's own and as the opponent's.
-type Scores = [[u8; 2]; 5];
+/// The scores of a point for runs of 1 to 5 stones through it.
+#[derive(Clone)]
+struct RunScores {
+    /// For making a run of the bot's own.
+    own: [u8; 5],
+    /// For preventing a run of the opponent's.
+    opponent: [u8; 5],
+}
 
-const PLAIN: Scores = [[0, 0], [1, 2], [3, 4], [5, 6], [7, 8]];
-const BLOCKED: Scores = [[0, 0], [2, 1], [6, 5], [10, 9], [15, 14]];
-const OPEN: Scores = [[0, 0], [4, 3], [8, 7], [12, 11], [15, 14]];
+const PLAIN: RunScores = RunScores { own: [0, 1, 3, 5, 7], opponent: [0, 2, 4, 6, 8] };
+const BLOCKED: RunScores = RunScores { own: [0, 2, 6, 10, 15], opponent: [0, 1, 5, 9, 14] };
+const OPEN: RunScores = RunScores { own: [0, 4, 8, 12, 15], opponent: [0, 3, 7, 11, 14] };
 
 #[derive(Clone)]
 pub struct Valuation {
-    blocked: Scores,
-    open: Scores,
+    /// For runs with a stone or the edge at an end.
+    blocked: RunScores,
+    /// For runs with an empty point at each end.
+    open: RunScores,
 }
 
 impl Valuation {
@@ -28,15 +36,21 @@ impl Valuation {
         settings.choice("table", "full", &tables)
     }
 
-    /// The best entry for either side's run on any line through `point`.
+    /// The highest score of either side's run on any line through `point`.
     fn score(&self, game: &Gomoku, point: Point) -> u8 {
+        let turn = game.turn();
+        let sides = [
+            (turn, &self.blocked.own, &self.open.own),
+            (turn.other(), &self.blocked.opponent, &self.open.opponent),
+        ];
+
         let mut best = 0;
-        for (whose, seat) in [game.turn(), game.turn().other()].into_iter().enumerate() {
+        for (seat, blocked_scores, open_scores) in sides {
             for line_point in line_points(point) {
                 let Run { length, open } = game.board.run(seat, line_point);
                 if length <= 5 || game.rule.overline_wins(seat) {
-                    let scores = if open { &self.open } else { &self.blocked };
-                    best = best.max(scores[length.min(5) as usize - 1][whose]);
+                    let scores = if open { open_scores } else { blocked_scores };
+                    best = best.max(scores[length.min(5) as usize - 1]);
                 }
             }
         }
@@ -46,10 +60,20 @@ impl Valuation {
 
 impl Player<Gomoku> for Valuation {
     fn choose(&mut self, game: &Gomoku, request: &Request) -> Choice<Move> {
-        let mut scored: Vec<_> = game.legal_points().map(|at| (self.score(game, at), at)).collect();
-        let best = scored.iter().map(|&(score, _)| score).max();
-        scored.retain(|&(score, _)| Some(score) == best);
-        let &(_, point) = Rng::new(request.seed).pick(&scored).expect("the game is not over");
+        let mut best_score = 0;
+        let mut best_points = Vec::new();
+        for point in game.legal_points() {
+            let score = self.score(game, point);
+            if score > best_score {
+                best_score = score;
+                best_points.clear();
+            }
+            if score == best_score {
+                best_points.push(point);
+            }
+        }
+
+        let &point = Rng::new(request.seed).pick(&best_points).expect("the game is not over");
         Choice::new(Move(point), 0)
     }
 }

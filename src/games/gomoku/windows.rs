@@ -4,8 +4,11 @@
 //! is a bitboard with the lowest bit of each. An **open** window is six points: both ends are
 //! empty, and filling the four between them would threaten a five at each end.
 
+/// The six points of an open window that starts at bit 0.
+pub const OPEN_WINDOW: u32 = 0b11_1111;
+
 /// A line's windows, by how many of the side's stones they hold.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Windows {
     pub ones: u32,
     pub twos: u32,
@@ -20,21 +23,32 @@ impl Windows {
     /// overline does not win, and otherwise none.
     #[inline(always)]
     pub fn new(own: u32, empty: u32, overline_stones: u32) -> Self {
+        // Bit `i` of `word >> n` tells about the point `n` after `i`. So each word below has a bit
+        // for each point where five points with some property start.
         let free = own | empty;
-        let pairs = free & free >> 1;
-        let live = pairs & pairs >> 2 & free >> 4 & !(overline_stones << 1 | overline_stones >> 5);
-        // Two adders count the stones of every window, giving a word for each binary digit.
+        let two_free = free & (free >> 1);
+        let five_free = two_free & (two_free >> 2) & (free >> 4);
+        let would_be_overline = (overline_stones << 1) | (overline_stones >> 5);
+        let windows = five_free & !would_be_overline;
+
+        // Two adders count the stones of every window: `odd + 2 * (carry + second_carry)`.
         let (partial, carry) = full_adder(own, own >> 1, own >> 2);
         let (odd, second_carry) = full_adder(partial, own >> 3, own >> 4);
-        let (two, four) = (live & (carry ^ second_carry), live & carry & second_carry);
-        let (twos, threes, ends) = (two & !odd, two & odd, empty & empty >> 5);
+        let none_or_one = windows & !(carry | second_carry);
+        let two_or_three = windows & (carry ^ second_carry);
+        let four_or_five = windows & carry & second_carry;
+        let twos = two_or_three & !odd;
+        let threes = two_or_three & odd;
+
+        // An open window is two neighbouring windows, whose outer points are empty.
+        let empty_ends = empty & (empty >> 5);
         Self {
-            ones: live & odd & !(carry | second_carry),
+            ones: none_or_one & odd,
             twos,
             threes,
-            fours: four & !odd,
-            open_twos: twos & twos >> 1 & ends,
-            open_threes: threes & threes >> 1 & ends,
+            fours: four_or_five & !odd,
+            open_twos: twos & (twos >> 1) & empty_ends,
+            open_threes: threes & (threes >> 1) & empty_ends,
         }
     }
 }
@@ -42,7 +56,9 @@ impl Windows {
 /// The sum and the carry of three bits, for every bit of a word.
 #[inline(always)]
 fn full_adder(a: u32, b: u32, c: u32) -> (u32, u32) {
-    (a ^ b ^ c, a & b | c & (a ^ b))
+    let sum = a ^ b ^ c;
+    let carry = (a & b) | (c & (a ^ b));
+    (sum, carry)
 }
 
 /// All the points that `windows` cover.
@@ -54,8 +70,8 @@ pub fn window_points(windows: u32) -> u32 {
 /// The four inner points of each of `open_windows`.
 #[inline(always)]
 pub fn inner_points(open_windows: u32) -> u32 {
-    let pairs = open_windows << 1 | open_windows << 2;
-    pairs | pairs << 2
+    let first_two = (open_windows << 1) | (open_windows << 2);
+    first_two | (first_two << 2)
 }
 
 /// The windows that hold the point at `bit`.

@@ -48,12 +48,10 @@ impl SearchBot {
             ("128", Tables::Bits128(AlphaBeta::default())),
         ];
         let tables = settings.choice("hash_bits", "64", &widths)?;
-        let points = settings.normalized_file("piece_points", points_file::read)?;
-        Ok(Self {
-            algorithm,
-            points: Arc::new(points.unwrap_or_else(PiecePoints::built_in)),
-            tables,
-        })
+
+        let points_from_file = settings.normalized_file("piece_points", points_file::read)?;
+        let points = points_from_file.unwrap_or_else(PiecePoints::built_in);
+        Ok(Self { algorithm, points: Arc::new(points), tables })
     }
 }
 
@@ -67,6 +65,7 @@ impl Player<Xiangqi> for SearchBot {
     }
 }
 
+/// Chooses a move by `algorithm`, with Zobrist keys of type `K`.
 fn search<K: Key>(
     algorithm: Algorithm,
     tables: &mut AlphaBeta<K>,
@@ -74,14 +73,15 @@ fn search<K: Key>(
     game: &Xiangqi,
     request: &Request,
 ) -> Choice<Move> {
-    let position = &mut SearchPosition::<K, _>::new(game, points);
-    let loses_in_one = &|mv| loses_in_one(game, Move(mv));
     let mut moves = game.legal.clone();
     moves.retain(|&mv| request.allows(game, Move(mv)));
-    let root = &Root { moves: &moves, others: &[], loses_in_one };
+    let loses_in_one = |mv| loses_in_one(game, Move(mv));
+    let root = Root { moves: &moves, others: &[], loses_in_one: &loses_in_one };
+
+    let mut position = SearchPosition::<K>::new(game, points);
     let choice = match algorithm {
-        Algorithm::AlphaBeta => tables.choose(position, root, request),
-        Algorithm::Minimax => Minimax::choose(position, root, request),
+        Algorithm::AlphaBeta => tables.choose(&mut position, &root, request),
+        Algorithm::Minimax => Minimax::choose(&mut position, &root, request),
     };
     choice.map(Move)
 }

@@ -1,20 +1,17 @@
-//! Positions in FEN.
+//! Reads and writes positions in FEN.
 
 use super::board::Board;
 use super::geometry::{
-    FILES, Point, RANKS, across_river, file, in_a_palace, point, rank, relative_rank,
+    FILES, OFF_BOARD, Point, RANKS, across_river, file, in_a_palace, point, relative_rank,
 };
 use super::notation::point_name;
-use super::piece::{Kind, Piece, colour_name};
+use super::piece::{Kind, colour_name};
 use crate::error::{Error, Result};
 use crate::game_api::Seat;
 use crate::games::placement::{self, impossible, read_counters};
 use crate::text::span_of;
 
 pub const START: &str = "rnbakabnr/9/1c5c1/p1p1p1p1p/9/9/P1P1P1P1P/1C5C1/9/RNBAKABNR w - - 0 1";
-
-/// The letters of [`Kind::ALL`].
-const LETTERS: [char; 7] = ['r', 'c', 'n', 'b', 'a', 'k', 'p'];
 
 /// The contents of a FEN.
 pub struct Fen {
@@ -23,17 +20,14 @@ pub struct Fen {
     pub move_number: u32,
 }
 
-/// A piece's letter, a capital for Red.
-pub fn letter(piece: Piece) -> Option<char> {
-    let letter = LETTERS[piece.kind() as usize];
-    let is_red = piece.belongs_to(Seat::First);
-    (piece != Piece::NONE).then(|| if is_red { letter.to_ascii_uppercase() } else { letter })
-}
-
 pub fn write(board: &Board, halfmove_clock: u32, move_number: u32) -> String {
-    let row = |rank| (0..FILES).map(move |file| letter(board.at(point(file, rank))));
-    let text = placement::write((0..RANKS).rev().map(row));
-    format!("{text} {} - - {halfmove_clock} {move_number}", ['w', 'b'][board.turn.index()])
+    let letters_of = |rank| (0..FILES).map(move |file| board.at(point(file, rank)).letter());
+    let placement = placement::write((0..RANKS).rev().map(letters_of));
+    let side = match board.turn {
+        Seat::First => 'w',
+        Seat::Second => 'b',
+    };
+    format!("{placement} {side} - - {halfmove_clock} {move_number}")
 }
 
 /// Reads a FEN. Refuses a position whose pieces could not stand where they do in any game.
@@ -43,14 +37,16 @@ pub fn read(text: &str) -> Result<Fen> {
         Error::input(message).help(example).at(span_of(field, text))
     };
     let mut fields = text.split_whitespace().peekable();
-    let placement = fields.next().ok_or_else(|| field_error(text, "the FEN is empty".into()))?;
-    let ranks: Vec<&str> = placement.split('/').collect();
-    if ranks.len() != usize::from(RANKS) {
-        return Err(field_error(
-            placement,
-            format!("the FEN needs 10 ranks and has {}", ranks.len()),
-        ));
+
+    let Some(placement) = fields.next() else {
+        return Err(field_error(text, "the FEN is empty".into()));
+    };
+    let rows: Vec<&str> = placement.split('/').collect();
+    if rows.len() != usize::from(RANKS) {
+        let message = format!("the FEN needs 10 ranks and has {}", rows.len());
+        return Err(field_error(placement, message));
     }
+
     let turn = match fields.next() {
         Some("w" | "r" | "W" | "R") => Seat::First,
         Some("b" | "B") => Seat::Second,
@@ -61,91 +57,117 @@ pub fn read(text: &str) -> Result<Fen> {
             return Err(field_error(placement, "the FEN has no side to move: add w or b".into()));
         }
     };
+
     let mut board = Board::empty(turn);
-    for (row, rank) in ranks.into_iter().zip((0..RANKS).rev()) {
+    for (row, rank) in rows.into_iter().zip((0..RANKS).rev()) {
         read_rank(&mut board, row, rank).map_err(|error| error.inside(span_of(row, text)))?;
     }
     check_generals(&board).map_err(|error| error.at(span_of(placement, text)))?;
-    for _ in 0..2 {
-        fields.next_if_eq(&"-");
-    }
+
+    // Chess's fields for castling and en passant are dashes in xiangqi, and may be left out.
+    fields.next_if_eq(&"-");
+    fields.next_if_eq(&"-");
     let [halfmove_clock, move_number] = read_counters(fields, text)?;
     Ok(Fen { board, halfmove_clock, move_number })
 }
 
+/// Puts the pieces of one `row` of the placement on `rank`.
 fn read_rank(board: &mut Board, row: &str, rank: u8) -> Result<()> {
-    let width = |c: char| c.to_digit(10).map_or(1, |gap| gap as usize);
-    let total: usize = row.chars().map(width).sum();
-    if total != usize::from(FILES) {
-        return Err(Error::input(format!("rank {rank} needs 9 points and has {total}"))
+    let width_of = |symbol: char| symbol.to_digit(10).map_or(1, |gap| gap as usize);
+    let width: usize = row.chars().map(width_of).sum();
+    if width != usize::from(FILES) {
+        return Err(Error::input(format!("rank {rank} needs 9 points and has {width}"))
             .help("its letters and digits must add up to 9"));
     }
+
     let mut file = 0;
-    for (at, c) in row.char_indices() {
-        if !matches!(c, '1'..='9') {
-            place(board, c, point(file, rank)).map_err(|error| error.at(at..at + c.len_utf8()))?;
+    for (offset, symbol) in row.char_indices() {
+        let is_gap = matches!(symbol, '1'..='9');
+        if !is_gap {
+            let span = offset..offset + symbol.len_utf8();
+            place(board, symbol, point(file, rank)).map_err(|error| error.at(span))?;
         }
-        file += width(c) as u8;
+        file += width_of(symbol) as u8;
     }
     Ok(())
 }
 
-fn place(board: &mut Board, letter: char, at: Point) -> Result<()> {
-    let kind = match letter.to_ascii_lowercase() {
-        'h' => Kind::Horse,
-        'e' => Kind::Elephant,
-        lower => match LETTERS.iter().position(|&known| known == lower) {
-            Some(index) => Kind::ALL[index],
-            None => {
-                return Err(Error::input(format!("`{letter}` is not a xiangqi piece"))
-                    .help("use K A B N R C P for Red, and lower case for Black"));
-            }
-        },
-    };
-    let seat = if letter.is_ascii_uppercase() { Seat::First } else { Seat::Second };
-    let (side, name) = (colour_name(seat), kind.name());
-    let before_river = |soldier: Point| file(soldier) == file(at) && !across_river(seat, soldier);
-    if !can_reach(seat, kind, at) {
-        let message = format!("{side}'s {name} can never stand on {}", point_name(at));
-        Err(impossible(message, "a FEN starts at Black's back rank, and Red is in capitals"))
-    } else if kind == Kind::Soldier
-        && before_river(at)
-        && board.points_of(seat, kind).any(before_river)
-    {
-        let message = format!("{side} has two soldiers on one file before the river");
-        Err(impossible(message, "remove one"))
-    } else if !board.add(seat, kind, at) {
-        let message = format!("{side} has too many {name}s");
-        Err(impossible(message, &format!("a side has at most {}", kind.slots().len())))
-    } else {
-        Ok(())
+/// Reads a piece's letter in either case. Some programs write `h` for a horse and `e` for an
+/// elephant.
+fn read_kind(letter: char) -> Option<Kind> {
+    match letter.to_ascii_lowercase() {
+        'h' => Some(Kind::Horse),
+        'e' => Some(Kind::Elephant),
+        lower => Kind::ALL.into_iter().find(|kind| kind.letter() == lower),
     }
 }
 
-fn can_reach(seat: Seat, kind: Kind, at: Point) -> bool {
-    let (file, relative_rank) = (file(at), relative_rank(seat, at));
+/// Puts the piece that `letter` names on `point`, unless no game could bring it there.
+fn place(board: &mut Board, letter: char, point: Point) -> Result<()> {
+    let Some(kind) = read_kind(letter) else {
+        return Err(Error::input(format!("`{letter}` is not a xiangqi piece"))
+            .help("use K A B N R C P for Red, and lower case for Black"));
+    };
+    let seat = if letter.is_ascii_uppercase() { Seat::First } else { Seat::Second };
+    let side = colour_name(seat);
+    let name = kind.name();
+
+    if !can_reach(seat, kind, point) {
+        let message = format!("{side}'s {name} can never stand on {}", point_name(point));
+        let help = "a FEN starts at Black's back rank, and Red is in capitals";
+        return Err(impossible(message, help));
+    }
+    if kind == Kind::Soldier && doubles_a_soldier(board, seat, point) {
+        let message = format!("{side} has two soldiers on one file before the river");
+        return Err(impossible(message, "remove one"));
+    }
+    if !board.add(seat, kind, point) {
+        let message = format!("{side} has too many {name}s");
+        return Err(impossible(message, &format!("a side has at most {}", kind.slots().len())));
+    }
+    Ok(())
+}
+
+/// Whether a piece can ever get to `point` by its moves.
+fn can_reach(seat: Seat, kind: Kind, point: Point) -> bool {
+    let file = file(point);
+    let rank = relative_rank(seat, point);
     match kind {
-        Kind::General => in_a_palace(at) && relative_rank <= 2,
-        Kind::Advisor => matches!((file, relative_rank), (3 | 5, 0 | 2) | (4, 1)),
-        Kind::Elephant => matches!((file, relative_rank), (2 | 6, 0 | 4) | (0 | 4 | 8, 2)),
-        Kind::Soldier => across_river(seat, at) || (relative_rank >= 3 && file % 2 == 0),
+        Kind::General => in_a_palace(point) && rank <= 2,
+        Kind::Advisor => matches!((file, rank), (3 | 5, 0 | 2) | (4, 1)),
+        Kind::Elephant => matches!((file, rank), (2 | 6, 0 | 4) | (0 | 4 | 8, 2)),
+        Kind::Soldier => across_river(seat, point) || (rank >= 3 && file % 2 == 0),
         Kind::Chariot | Kind::Cannon | Kind::Horse => true,
     }
 }
 
+/// Whether a soldier on `point` would share its file with another of its side before the river,
+/// where soldiers cannot change files.
+fn doubles_a_soldier(board: &Board, seat: Seat, point: Point) -> bool {
+    !across_river(seat, point)
+        && board
+            .points_of(seat, Kind::Soldier)
+            .any(|other| file(other) == file(point) && !across_river(seat, other))
+}
+
+/// Refuses a position that lacks a general, or in which the side to move could capture one.
 fn check_generals(board: &Board) -> Result<()> {
     for seat in [Seat::First, Seat::Second] {
-        if rank(board.general(seat)) >= RANKS {
+        if board.general(seat) == OFF_BOARD {
             return Err(impossible(format!("{} has no general", colour_name(seat)), "add one"));
         }
     }
-    let waiting = board.turn.other();
-    if board.rays(board.general(Seat::First)).first.contains(&board.general(Seat::Second)) {
-        Err(impossible("the generals face each other".into(), "move one, or put a piece between"))
-    } else if board.in_check(waiting) {
-        let message = format!("{} is in check but is not to move", colour_name(waiting));
-        Err(impossible(message, "check the side to move"))
-    } else {
-        Ok(())
+
+    let seen_by_red = board.rays(board.general(Seat::First)).first;
+    if seen_by_red.contains(&board.general(Seat::Second)) {
+        let message = "the generals face each other".to_owned();
+        return Err(impossible(message, "move one, or put a piece between"));
     }
+
+    let waiting = board.turn.other();
+    if board.in_check(waiting) {
+        let message = format!("{} is in check but is not to move", colour_name(waiting));
+        return Err(impossible(message, "check the side to move"));
+    }
+    Ok(())
 }

@@ -15,18 +15,21 @@ mod bots;
 mod fen;
 mod file_notation;
 mod geometry;
+mod legality;
 mod movegen;
+mod moves;
 mod notation;
 mod openings;
 mod piece;
 mod points;
 mod points_file;
 mod position;
+mod rays;
 mod repetition;
 mod rules;
 mod zobrist;
 
-pub use notation::Move;
+pub use moves::Move;
 pub use rules::{Repetition, Rules, Xiangqi};
 
 #[cfg(test)]
@@ -38,7 +41,8 @@ mod tests {
     /// Visits every unfinished position of some seeded random games.
     pub fn random_games(games: u64, mut visit: impl FnMut(&Xiangqi)) {
         for seed in 0..games {
-            let (mut game, mut rng) = (Xiangqi::new(&Rules::default()), Rng::new(seed));
+            let mut game = Xiangqi::new(&Rules::default());
+            let mut rng = Rng::new(seed);
             while let Some(&mv) = rng.pick(&game.legal_moves()) {
                 visit(&game);
                 game.play(mv).unwrap();

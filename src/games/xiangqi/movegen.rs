@@ -1,131 +1,146 @@
-//! Move generation. A pseudo-legal move obeys its piece's rules, and a legal one also leaves its
-//! own general out of check.
+//! Generates pseudo-legal moves: those that obey their piece's rules, but may leave the mover's own
+//! general in check.
 
-use super::Move;
-use super::board::{Board, SLIDES};
+use super::board::Board;
 use super::geometry::{
-    ADVISOR_STEPS, ELEPHANT_STEPS, GENERAL_STEPS, HORSE_JUMPS, OFF_BOARD, Point, across_river,
-    file, forward, rank,
+    ADVISOR_STEPS, ELEPHANT_STEPS, GENERAL_STEPS, HORSE_LEGS, HorseLeg, OFF_BOARD, Point,
+    across_river, file, forward, horse_leg, rank,
 };
+use super::moves::Move;
 use super::piece::{Kind, Piece};
+use super::rays::{DOWN, LEFT, RAY_OFFSETS, RIGHT, Rays, UP};
 use crate::search::MoveList;
 
-/// Runs `$body` for each piece of the side to move. Each kind's loop is spelt out, so that it is
-/// compiled apart with no dispatch inside it.
-macro_rules! for_each_piece {
-    ($board:expr, |$kind:ident, $from:ident| $body:expr) => {
-        for_each_piece!($board, $kind, $from, $body, Chariot Horse Cannon Soldier Elephant Advisor General)
-    };
-    ($board:expr, $kind:ident, $from:ident, $body:expr, $($name:ident)*) => {$(
-        let $kind = Kind::$name;
-        for slot in $kind.slots() {
-            let $from = $board.point_of(Piece::new($board.turn, slot));
-            if $from != OFF_BOARD {
-                $body
-            }
-        }
-    )*};
+/// Which moves to generate. Every function that takes one is inlined, so the choice costs nothing
+/// at run time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Captures,
+    QuietMoves,
+    All,
 }
 
 impl Board {
     /// Appends the pseudo-legal captures.
     #[inline]
     pub fn captures(&self, list: &mut MoveList) {
-        for_each_piece!(self, |kind, from| self.piece_moves::<true, false>(kind, from, list));
+        self.moves_except_the_generals(Wanted::Captures, list);
+        self.moves_of_kind(Kind::General, Wanted::Captures, list);
     }
 
     /// Appends the pseudo-legal moves that do not capture.
     #[inline]
     pub fn quiet_moves(&self, list: &mut MoveList) {
-        for_each_piece!(self, |kind, from| self.piece_moves::<false, true>(kind, from, list));
+        self.moves_except_the_generals(Wanted::QuietMoves, list);
+        self.moves_of_kind(Kind::General, Wanted::QuietMoves, list);
     }
 
+    /// Appends the moves of every piece but the general. The order of the kinds affects the bots'
+    /// play.
     #[inline(always)]
-    fn piece_moves<const CAPTURES: bool, const QUIET: bool>(
-        &self,
-        kind: Kind,
-        from: Point,
-        list: &mut MoveList,
-    ) {
-        let enemy = self.turn.other();
-        let mut add = |to: Point, unblocked: bool| {
-            let wanted = match (CAPTURES, QUIET) {
-                (true, true) => self.at(to).is_empty_or_enemy(self.turn),
-                (true, false) => self.at(to).belongs_to(enemy),
-                (false, _) => self.is_empty(to),
-            };
-            list.push_if(Move::new(from, to).0, wanted & unblocked);
-        };
-        let step = |by: i8| from.wrapping_add_signed(by);
+    pub fn moves_except_the_generals(&self, wanted: Wanted, list: &mut MoveList) {
+        // These calls are not a loop, so that each is compiled for its own kind, with no dispatch.
+        self.moves_of_kind(Kind::Chariot, wanted, list);
+        self.moves_of_kind(Kind::Horse, wanted, list);
+        self.moves_of_kind(Kind::Cannon, wanted, list);
+        self.moves_of_kind(Kind::Soldier, wanted, list);
+        self.moves_of_kind(Kind::Elephant, wanted, list);
+        self.moves_of_kind(Kind::Advisor, wanted, list);
+    }
+
+    /// Appends the moves of each piece of `kind` that the side to move has.
+    #[inline(always)]
+    pub fn moves_of_kind(&self, kind: Kind, wanted: Wanted, list: &mut MoveList) {
+        for slot in kind.slots() {
+            let from = self.point_of(Piece::new(self.turn, slot));
+            if from != OFF_BOARD {
+                self.piece_moves(kind, from, wanted, list);
+            }
+        }
+    }
+
+    /// Appends the moves of the piece of `kind` on `from`.
+    #[inline(always)]
+    fn piece_moves(&self, kind: Kind, from: Point, wanted: Wanted, list: &mut MoveList) {
+        let step = |offset: i8| from.wrapping_add_signed(offset);
         match kind {
             Kind::Chariot | Kind::Cannon => {
                 let rays = self.rays(from);
-                if CAPTURES {
-                    for to in if kind == Kind::Chariot { rays.first } else { rays.second } {
-                        add(to, true);
+                if wanted != Wanted::QuietMoves {
+                    let targets = if kind == Kind::Chariot { rays.first } else { rays.second };
+                    for to in targets {
+                        list.push_if(Move::new(from, to).0, self.can_land(to, wanted));
                     }
                 }
-                if QUIET {
-                    let stay = Move::new(from, from).0;
-                    for (slides, free) in SLIDES.iter().zip(rays.free) {
-                        list.push_first(slides.map(|by| stay.wrapping_add_signed(by)), free);
-                    }
+                if wanted != Wanted::Captures {
+                    push_slides(from, &rays, list);
                 }
             }
             Kind::Horse => {
-                for (leg, jumps) in HORSE_JUMPS {
-                    let unblocked = self.is_empty(step(leg));
-                    add(step(jumps[0]), unblocked);
-                    add(step(jumps[1]), unblocked);
+                for HorseLeg { leg, jumps } in HORSE_LEGS {
+                    let is_unblocked = self.is_empty(step(leg));
+                    for jump in jumps {
+                        let to = step(jump);
+                        let can_jump = self.can_land(to, wanted) & is_unblocked;
+                        list.push_if(Move::new(from, to).0, can_jump);
+                    }
                 }
             }
             Kind::Soldier => {
-                add(step(forward(self.turn)), true);
+                let ahead = step(forward(self.turn));
+                list.push_if(Move::new(from, ahead).0, self.can_land(ahead, wanted));
                 if across_river(self.turn, from) {
-                    add(step(1), true);
-                    add(step(-1), true);
+                    for to in [step(1), step(-1)] {
+                        list.push_if(Move::new(from, to).0, self.can_land(to, wanted));
+                    }
                 }
             }
             Kind::Elephant => {
                 for to in ELEPHANT_STEPS[usize::from(from)] {
-                    add(to, self.is_empty(from.midpoint(to)));
+                    let is_unblocked = self.is_empty(from.midpoint(to));
+                    list.push_if(Move::new(from, to).0, self.can_land(to, wanted) & is_unblocked);
                 }
             }
             Kind::Advisor | Kind::General => {
                 let steps = if kind == Kind::Advisor { &ADVISOR_STEPS } else { &GENERAL_STEPS };
                 for to in steps[usize::from(from)] {
-                    add(to, true);
+                    list.push_if(Move::new(from, to).0, self.can_land(to, wanted));
                 }
             }
+        }
+    }
+
+    /// Whether a move of the side to move that ends on `to` is of the `wanted` sort. It never is if
+    /// `to` is off the board or holds a piece of that side.
+    #[inline(always)]
+    fn can_land(&self, to: Point, wanted: Wanted) -> bool {
+        match wanted {
+            Wanted::Captures => self.at(to).belongs_to(self.turn.other()),
+            Wanted::QuietMoves => self.is_empty(to),
+            Wanted::All => self.at(to).is_empty_or_enemy(self.turn),
         }
     }
 
     /// Whether `mv`, which may be any 16 bits, is pseudo-legal.
     #[inline]
     pub fn is_pseudo_legal(&self, mv: Move) -> bool {
-        let (from, to) = (mv.source(), mv.target());
-        let (piece, capture) = (self.at(from), self.at(to).belongs_to(self.turn.other()));
-        if !piece.belongs_to(self.turn) || !(capture || self.is_empty(to)) {
+        let from = mv.source();
+        let to = mv.target();
+        let piece = self.at(from);
+        let is_capture = self.at(to).belongs_to(self.turn.other());
+        if !piece.belongs_to(self.turn) || !(is_capture || self.is_empty(to)) {
             return false;
         }
-        let step = to.wrapping_sub(from) as i8;
+
         match piece.kind() {
-            Kind::Chariot if capture => self.rays(from).first.contains(&to),
-            Kind::Cannon if capture => self.rays(from).second.contains(&to),
-            Kind::Chariot | Kind::Cannon => {
-                let (ray, distance) = if rank(from) == rank(to) {
-                    (0, from.abs_diff(to))
-                } else if file(from) == file(to) {
-                    (2, from.abs_diff(to) / 16)
-                } else {
-                    return false;
-                };
-                distance <= self.rays(from).free[ray + usize::from(to > from)]
-            }
-            Kind::Horse => self.is_empty(Self::horse_leg(from, to)),
+            Kind::Chariot if is_capture => self.rays(from).first.contains(&to),
+            Kind::Cannon if is_capture => self.rays(from).second.contains(&to),
+            Kind::Chariot | Kind::Cannon => self.can_slide(from, to),
+            Kind::Horse => self.is_empty(horse_leg(from, to)),
             Kind::Soldier => {
-                step == forward(self.turn)
-                    || (matches!(step, 1 | -1) && across_river(self.turn, from))
+                let step = to.wrapping_sub(from) as i8;
+                let is_sideways = matches!(step, 1 | -1);
+                step == forward(self.turn) || (is_sideways && across_river(self.turn, from))
             }
             Kind::Elephant => {
                 ELEPHANT_STEPS[usize::from(from)].contains(&to) && self.is_empty(from.midpoint(to))
@@ -135,135 +150,28 @@ impl Board {
         }
     }
 
-    /// Whether a pseudo-legal move is legal.
-    #[inline]
-    pub fn leaves_general_safe(&mut self, mv: Move) -> bool {
-        let mover = self.turn;
-        let captured = self.make(mv);
-        let safe = !self.in_check(mover);
-        self.unmake(mv, captured);
-        safe
-    }
-
-    /// Replaces `list` with the legal moves.
-    pub fn legal_moves(&mut self, list: &mut MoveList) {
-        list.clear();
-        let slots_to_verify = self.slots_to_verify();
-        if slots_to_verify == 0 {
-            for_each_piece!(self, |kind, from| {
-                let start = list.len();
-                self.piece_moves::<true, true>(kind, from, list);
-                if kind == Kind::General {
-                    self.retain_legal(list, start, u16::MAX);
-                }
-            });
-        } else {
-            self.captures(list);
-            self.quiet_moves(list);
-            self.retain_legal(list, 0, slots_to_verify | 1 << Kind::General.slots().start);
-        }
-    }
-
-    /// Removes the illegal moves from index `start` on. Only moves by the pieces in
-    /// `slots_to_verify` are tested.
-    #[inline(never)]
-    fn retain_legal(&mut self, list: &mut MoveList, start: u8, slots_to_verify: u16) {
-        list.retain_from(start, |mv| {
-            slots_to_verify >> self.at(Move(mv).source()).slot() & 1 == 0
-                || self.leaves_general_safe(Move(mv))
-        });
-    }
-
-    /// A bit for each piece, other than the general, whose pseudo-legal moves may be illegal, as
-    /// when it is pinned.
+    /// Whether a straight line of empty points leads from `from` to the empty point `to`.
     #[inline(always)]
-    fn slots_to_verify(&self) -> u16 {
-        let (general, enemy) = (self.general(self.turn), self.turn.other());
-        let rays = self.rays(general);
-        // Any piece could move between the general and a cannon with no screen, and become the
-        // screen.
-        let unscreened_cannon = rays.first.iter().any(|&at| self.at(at).is(enemy, Kind::Cannon));
-        if unscreened_cannon || self.in_check(self.turn) {
-            return u16::MAX;
+    fn can_slide(&self, from: Point, to: Point) -> bool {
+        if rank(from) == rank(to) {
+            let ray = if to > from { RIGHT } else { LEFT };
+            from.abs_diff(to) <= self.rays(from).free[ray]
+        } else if file(from) == file(to) {
+            let ray = if to > from { UP } else { DOWN };
+            rank(from).abs_diff(rank(to)) <= self.rays(from).free[ray]
+        } else {
+            false
         }
-        let own = |at: Point| u16::from(self.at(at).belongs_to(self.turn)) << self.at(at).slot();
-        let mut slots_to_verify = 0;
-        for (ray, (first, second)) in rays.first.into_iter().zip(rays.second).enumerate() {
-            let behind = self.at(second);
-            if behind.is(enemy, Kind::Chariot) | behind.is(enemy, Kind::General) {
-                slots_to_verify |= own(first);
-            }
-            if behind != Piece::BORDER
-                && self.at(self.rays(first).second[ray]).is(enemy, Kind::Cannon)
-            {
-                slots_to_verify |= own(first) | own(second);
-            }
-        }
-        self.points_of(enemy, Kind::Horse).fold(slots_to_verify, |slots_to_verify, horse| {
-            slots_to_verify | own(Self::horse_leg(horse, general))
-        })
-    }
-
-    pub fn has_legal_move(&mut self) -> bool {
-        let mut list = MoveList::default();
-        self.legal_moves(&mut list);
-        list.len() > 0
-    }
-
-    /// The number of sequences of `depth` legal moves.
-    pub fn perft(&mut self, depth: u32) -> u64 {
-        self.count_leaves(&mut vec![MoveList::default(); depth as usize])
-    }
-
-    fn count_leaves(&mut self, lists: &mut [MoveList]) -> u64 {
-        let Some((list, deeper)) = lists.split_first_mut() else {
-            return 1;
-        };
-        self.legal_moves(list);
-        if deeper.is_empty() {
-            return list.len().into();
-        }
-        let mut leaves = 0;
-        for &mv in list.as_slice() {
-            let captured = self.make(Move(mv));
-            leaves += self.count_leaves(deeper);
-            self.unmake(Move(mv), captured);
-        }
-        leaves
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeSet;
-
-    use super::*;
-    use crate::games::xiangqi::tests::random_games;
-
-    #[test]
-    fn fast_legality_checks_agree_with_making_every_move() {
-        let mut positions = 0;
-        random_games(60, |game| {
-            let mut board = game.board.clone();
-            let (mut pseudo_legal, mut legal) = (MoveList::default(), MoveList::default());
-            board.captures(&mut pseudo_legal);
-            board.quiet_moves(&mut pseudo_legal);
-            positions += 1;
-            if positions % 20 == 0 {
-                let mut listed = pseudo_legal.as_slice().to_vec();
-                listed.sort_unstable();
-                let accepted = (0..=u16::MAX).filter(|&mv| board.is_pseudo_legal(Move(mv)));
-                assert_eq!(accepted.collect::<Vec<_>>(), listed, "{game}");
-            }
-            pseudo_legal.retain(|mv| board.leaves_general_safe(Move(mv)));
-            board.legal_moves(&mut legal);
-            let sorted = |list: &MoveList| BTreeSet::from_iter(list.as_slice().to_vec());
-            assert_eq!(
-                (legal.len(), sorted(&legal)),
-                (pseudo_legal.len(), sorted(&pseudo_legal)),
-                "{game}"
-            );
-        });
-        assert!(positions > 5_000);
+/// Appends the moves of a chariot or a cannon on `from` to the empty points of its `rays`.
+#[inline(always)]
+fn push_slides(from: Point, rays: &Rays, list: &mut MoveList) {
+    // The target is a move's low byte, so adding an offset to the move shifts its target.
+    let standstill = Move::new(from, from).0;
+    for (offsets, free) in RAY_OFFSETS.iter().zip(rays.free) {
+        let slides = offsets.map(|offset| standstill.wrapping_add_signed(offset));
+        list.push_first(slides, free);
     }
 }

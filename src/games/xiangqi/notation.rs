@@ -1,50 +1,55 @@
 //! Moves in ICCS, and the board drawn in text.
 
-use std::fmt;
+use std::fmt::{self, Write};
 use std::str::FromStr;
 
 use super::board::Board;
-use super::fen::letter;
 use super::geometry::{FILES, Point, RANKS, file, point, rank};
+use super::moves::Move;
 use crate::error::Error;
-
-/// A move from one point to another. It reads and writes ICCS, such as `h2e2`: files `a` to `i`
-/// from Red's left, ranks 0 to 9 from Red's side. `H2-E2` is read too.
-///
-/// Chinese notation and WXF need the position: see [`Game::read_move`](crate::Game::read_move).
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Move(pub(super) u16);
-
-impl Move {
-    #[inline(always)]
-    pub(super) const fn new(from: Point, to: Point) -> Self {
-        Self((from as u16) << 8 | to as u16)
-    }
-
-    #[inline(always)]
-    pub(super) const fn source(self) -> Point {
-        (self.0 >> 8) as Point
-    }
-
-    #[inline(always)]
-    pub(super) const fn target(self) -> Point {
-        self.0 as Point
-    }
-}
 
 /// A point's name, such as `e0`.
 pub fn point_name(point: Point) -> String {
-    point_letters(point).iter().collect()
+    format!("{}{}", file_letter(file(point)), rank_digit(rank(point)))
 }
 
-fn point_letters(point: Point) -> [char; 2] {
-    [char::from(b'a' + file(point)), char::from(b'0' + rank(point))]
+fn file_letter(file: u8) -> char {
+    char::from(b'a' + file)
+}
+
+fn rank_digit(rank: u8) -> char {
+    char::from(b'0' + rank)
+}
+
+/// The point that a file's letter and a rank's digit name, if it is on the board.
+fn read_point(letter: u8, digit: u8) -> Option<Point> {
+    let file = letter.to_ascii_lowercase().checked_sub(b'a')?;
+    let rank = digit.checked_sub(b'0')?;
+    (file < FILES && rank < RANKS).then(|| point(file, rank))
+}
+
+impl Move {
+    /// Reads ICCS, with or without a hyphen between the points.
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        match *text.as_bytes() {
+            [from_file, from_rank, to_file, to_rank]
+            | [from_file, from_rank, b'-', to_file, to_rank] => {
+                let from = read_point(from_file, from_rank)?;
+                let to = read_point(to_file, to_rank)?;
+                Some(Self::new(from, to))
+            }
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let letters = [self.source(), self.target()].map(point_letters);
-        letters.as_flattened().iter().try_for_each(|&letter| fmt::Write::write_char(f, letter))
+        for point in [self.source(), self.target()] {
+            f.write_char(file_letter(file(point)))?;
+            f.write_char(rank_digit(rank(point)))?;
+        }
+        Ok(())
     }
 }
 
@@ -65,32 +70,23 @@ impl FromStr for Move {
     }
 }
 
-impl Move {
-    pub(super) fn parse(text: &str) -> Option<Self> {
-        let read = |file: u8, rank: u8| {
-            let (file, rank) =
-                (file.to_ascii_lowercase().wrapping_sub(b'a'), rank.wrapping_sub(b'0'));
-            (file < FILES && rank < RANKS).then(|| point(file, rank))
-        };
-        let points = match *text.as_bytes() {
-            [a, b, c, d] | [a, b, b'-', c, d] => read(a, b).zip(read(c, d)),
-            _ => None,
-        };
-        points.map(|(from, to)| Self::new(from, to))
-    }
-}
-
 /// The board from Red's side, with Red's pieces in capitals.
 pub fn diagram(board: &Board) -> String {
     let mut text = String::new();
     for rank in (0..RANKS).rev() {
-        text.push(char::from(b'0' + rank));
+        text.push(rank_digit(rank));
         text.push(' ');
         for file in 0..FILES {
+            let piece = board.at(point(file, rank));
             text.push(' ');
-            text.push(letter(board.at(point(file, rank))).unwrap_or('.'));
+            text.push(piece.letter().unwrap_or('.'));
         }
-        text.push_str(if rank == RANKS / 2 { "\n   ~~~~~~~~~~~~~~~~~\n" } else { "\n" });
+        text.push('\n');
+
+        let is_above_the_river = rank == RANKS / 2;
+        if is_above_the_river {
+            text.push_str("   ~~~~~~~~~~~~~~~~~\n");
+        }
     }
     text + "   a b c d e f g h i"
 }

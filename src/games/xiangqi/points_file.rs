@@ -1,8 +1,14 @@
-//! Piece points in JSON, in either of its layouts.
+//! Reads piece points from a JSON file.
+//!
+//! The file has one of two layouts. *Totals* gives a table for each piece of each side. *Offsets*
+//! gives Black's values as a base plus a table, and Red's as differences from Black's.
+
+use std::array;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::geometry::{Point, RANKS, file, rank, relative_rank};
 use super::piece::Kind;
 use super::points::PiecePoints;
 use crate::error::{Error, Result};
@@ -19,31 +25,34 @@ type Grid = [[i32; 9]; 10];
 /// JSON.
 pub fn read(name: &str, text: &str) -> Result<(PiecePoints, String)> {
     let (tidy, titles) = json::tidy(text);
-    let layout: Layout = serde_json::from_str(&tidy).map_err(|cause| json_error(&cause, text))?;
-    let points = layout.points()?;
-    titles.into_iter().for_each(|title| notice::skipped_title(name, title));
-    Ok((points, layout.canonical_json()))
+    let file: PointsFile = serde_json::from_str(&tidy).map_err(|cause| json_error(&cause, text))?;
+    let points = file.points()?;
+    for title in titles {
+        notice::skipped_title(name, title);
+    }
+    Ok((points, file.canonical_json()))
 }
 
 fn json_error(cause: &serde_json::Error, text: &str) -> Error {
     let error = Error::json(cause, text);
     // In an "unknown field" message, serde quotes the unknown field first and then the known ones.
-    let words: Vec<&str> = error.message().split('`').skip(1).step_by(2).collect();
-    let help = match &words[..] {
-        [word, known @ ..] if error.message().starts_with("unknown field") => {
-            unknown("field", word, known).advice().unwrap_or_default().to_owned()
-        }
-        _ if cause.is_data() => {
-            "each of the seven pieces needs a base that is a whole number, or 10 rows of 9".into()
-        }
-        _ => "write JSON, with each key in double quotes and commas between the items".into(),
+    let quoted: Vec<&str> = error.message().split('`').skip(1).step_by(2).collect();
+    let help = if error.message().starts_with("unknown field")
+        && let Some((field, known_fields)) = quoted.split_first()
+    {
+        unknown("field", field, known_fields).advice().unwrap_or_default().to_owned()
+    } else if cause.is_data() {
+        "each of the seven pieces needs a base that is a whole number, or 10 rows of 9".to_owned()
+    } else {
+        "write JSON, with each key in double quotes and commas between the items".to_owned()
     };
     error.help(help)
 }
 
+/// The keys of both layouts. A valid file has all the keys of one layout, and no others.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object of piece points")]
-struct Layout {
+struct PointsFile {
     black: Option<PerKind<Table>>,
     red: Option<PerKind<Table>>,
     black_base: Option<PerKind<Points>>,
@@ -52,7 +61,7 @@ struct Layout {
     red_position_offsets: Option<PerKind<Table>>,
 }
 
-impl Layout {
+impl PointsFile {
     fn points(&self) -> Result<PiecePoints> {
         match self {
             Self {
@@ -62,8 +71,10 @@ impl Layout {
                 black_position: None,
                 red_base_offsets: None,
                 red_position_offsets: None,
-            } => Ok(PiecePoints::from_fn(|seat, kind, row, file| {
-                [red, black][seat.index()].of(kind).0[row][file]
+            } => Ok(PiecePoints::from_fn(|seat, kind, point| {
+                let tables = if seat == Seat::First { red } else { black };
+                let row = RANKS - 1 - rank(point);
+                tables.of(kind).entry(row, point)
             })),
             Self {
                 black: None,
@@ -72,11 +83,15 @@ impl Layout {
                 black_position: Some(position),
                 red_base_offsets: Some(base_offsets),
                 red_position_offsets: Some(position_offsets),
-            } => Ok(PiecePoints::from_fn(|seat, kind, row, file| {
-                let black = |row: usize| base.of(kind).0 + position.of(kind).0[row][file];
-                let offset =
-                    |row: usize| base_offsets.of(kind).0 + position_offsets.of(kind).0[row][file];
-                if seat == Seat::Second { black(row) } else { black(9 - row) + offset(9 - row) }
+            } => Ok(PiecePoints::from_fn(|seat, kind, point| {
+                // Red reads the tables flipped vertically, so row 0 is each side's own back rank.
+                let row = relative_rank(seat, point);
+                let for_black = base.of(kind).0 + position.of(kind).entry(row, point);
+                let offset = base_offsets.of(kind).0 + position_offsets.of(kind).entry(row, point);
+                match seat {
+                    Seat::First => for_black + offset,
+                    Seat::Second => for_black,
+                }
             })),
             _ => Err(Error::input("the piece points are in neither layout").help(
                 "give `black` and `red`, or else all of `black_base`, `black_position`, \
@@ -88,27 +103,38 @@ impl Layout {
     /// The file in a canonical form. A run's hash covers this text, so its format must never
     /// change.
     fn canonical_json(&self) -> String {
-        let bases = |of: &PerKind<Points>| {
-            format!("{{{}}}", of.entries(&Points(0), |base| base.0.to_string()).join(", "))
-        };
-        let tables = |of: &PerKind<Table>| {
-            let write = |table: &Table| serde_json::json!(table.0).to_string();
-            format!("{{\n    {}\n  }}", of.entries(&Table([[0; 9]; 10]), write).join(",\n    "))
-        };
         let parts = [
-            ("black", self.black.as_ref().map(tables)),
-            ("red", self.red.as_ref().map(tables)),
-            ("black_base", self.black_base.as_ref().map(bases)),
-            ("black_position", self.black_position.as_ref().map(tables)),
-            ("red_base_offsets", self.red_base_offsets.as_ref().map(bases)),
-            ("red_position_offsets", self.red_position_offsets.as_ref().map(tables)),
+            ("black", self.black.as_ref().map(tables_json)),
+            ("red", self.red.as_ref().map(tables_json)),
+            ("black_base", self.black_base.as_ref().map(bases_json)),
+            ("black_position", self.black_position.as_ref().map(tables_json)),
+            ("red_base_offsets", self.red_base_offsets.as_ref().map(bases_json)),
+            ("red_position_offsets", self.red_position_offsets.as_ref().map(tables_json)),
         ];
-        let parts =
-            parts.into_iter().filter_map(|(key, part)| Some(format!("\"{key}\": {}", part?)));
-        format!("{{\n  {}\n}}\n", parts.collect::<Vec<_>>().join(",\n  "))
+        let mut members = Vec::new();
+        for (key, value) in parts {
+            if let Some(value) = value {
+                members.push(format!("\"{key}\": {value}"));
+            }
+        }
+        format!("{{\n  {}\n}}\n", members.join(",\n  "))
     }
 }
 
+/// A canonical JSON object of one number for each piece, on one line.
+fn bases_json(bases: &PerKind<Points>) -> String {
+    let members = bases.json_members(&Points(0), |base| base.0.to_string());
+    format!("{{{}}}", members.join(", "))
+}
+
+/// A canonical JSON object of one table for each piece, with a line for each.
+fn tables_json(tables: &PerKind<Table>) -> String {
+    let zeros = Table(Grid::default());
+    let members = tables.json_members(&zeros, |table| serde_json::json!(table.0).to_string());
+    format!("{{\n    {}\n  }}", members.join(",\n    "))
+}
+
+/// A JSON object with a value for each kind of piece.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with an entry for each piece")]
 struct PerKind<T> {
@@ -119,26 +145,38 @@ struct PerKind<T> {
     advisor: T,
     general: T,
     soldier: T,
+    /// Some files have an entry for an empty point, which is ignored.
     #[serde(default, rename = "null")]
     _null: IgnoredAny,
 }
 
 impl<T> PerKind<T> {
     fn of(&self, kind: Kind) -> &T {
-        let Self { chariot, cannon, horse, elephant, advisor, general, soldier, .. } = self;
-        [chariot, cannon, horse, elephant, advisor, general, soldier][kind as usize]
+        match kind {
+            Kind::Chariot => &self.chariot,
+            Kind::Cannon => &self.cannon,
+            Kind::Horse => &self.horse,
+            Kind::Elephant => &self.elephant,
+            Kind::Advisor => &self.advisor,
+            Kind::General => &self.general,
+            Kind::Soldier => &self.soldier,
+        }
     }
 
     /// Each piece as `"name": value`, followed by `"null"` with the value `zero`.
-    fn entries(&self, zero: &T, write: impl Fn(&T) -> String) -> Vec<String> {
+    fn json_members(&self, zero: &T, write: impl Fn(&T) -> String) -> Vec<String> {
         use Kind::{Advisor, Cannon, Chariot, Elephant, General, Horse, Soldier};
-        let kinds = [General, Advisor, Elephant, Horse, Chariot, Cannon, Soldier];
-        let named =
-            kinds.map(|kind| (kind.name(), self.of(kind))).into_iter().chain([("null", zero)]);
-        named.map(|(name, value)| format!("\"{name}\": {}", write(value))).collect()
+
+        let mut members = Vec::new();
+        for kind in [General, Advisor, Elephant, Horse, Chariot, Cannon, Soldier] {
+            members.push(format!("\"{}\": {}", kind.name(), write(self.of(kind))));
+        }
+        members.push(format!("\"null\": {}", write(zero)));
+        members
     }
 }
 
+/// A whole number whose absolute value is at most [`MAX_VALUE`].
 #[derive(Deserialize)]
 #[serde(try_from = "f64")]
 struct Points(i32);
@@ -159,18 +197,29 @@ impl TryFrom<f64> for Points {
 #[serde(try_from = "Vec<Vec<Points>>")]
 struct Table(Grid);
 
+impl Table {
+    /// The entry in `row` for the file of `point`.
+    fn entry(&self, row: u8, point: Point) -> i32 {
+        self.0[usize::from(row)][usize::from(file(point))]
+    }
+}
+
 impl TryFrom<Vec<Vec<Points>>> for Table {
     type Error = String;
 
     fn try_from(rows: Vec<Vec<Points>>) -> Result<Self, String> {
         if rows.len() != 10 {
-            Err(format!("the table that ends here needs 10 rows and has {}", rows.len()))
-        } else if let Some(row) = rows.iter().position(|row| row.len() != 9) {
-            let length = rows[row].len();
-            Err(format!("row {row} of the table that ends here needs 9 numbers and has {length}"))
-        } else {
-            Ok(Self(std::array::from_fn(|row| std::array::from_fn(|file| rows[row][file].0))))
+            return Err(format!("the table that ends here needs 10 rows and has {}", rows.len()));
         }
+        for (index, row) in rows.iter().enumerate() {
+            if row.len() != 9 {
+                return Err(format!(
+                    "row {index} of the table that ends here needs 9 numbers and has {}",
+                    row.len()
+                ));
+            }
+        }
+        Ok(Self(array::from_fn(|row| array::from_fn(|file| rows[row][file].0))))
     }
 }
 
@@ -181,7 +230,6 @@ mod tests {
     use super::*;
     use crate::games::xiangqi::geometry::point;
     use crate::games::xiangqi::piece::Piece;
-    use crate::games::xiangqi::position::Evaluation;
 
     fn per_kind(value: Value) -> Value {
         let names = Kind::ALL.map(Kind::name).into_iter().chain(["null"]);
@@ -191,13 +239,13 @@ mod tests {
     /// Tables in which each entry is `scale * (10 * row + file)`.
     fn tables(scale: i32) -> Value {
         let grid: Grid =
-            std::array::from_fn(|row| std::array::from_fn(|file| scale * (10 * row + file) as i32));
+            array::from_fn(|row| array::from_fn(|file| scale * (10 * row + file) as i32));
         per_kind(json!(grid))
     }
 
     /// What Red's and Black's chariots are worth on b0, which is row 9, file 1.
     fn on_b0(file: &Value) -> [i32; 2] {
-        let canonical = read("f", &file.to_string()).unwrap().1;
+        let (_, canonical) = read("f", &file.to_string()).unwrap();
         let (points, again) = read("f", &canonical).unwrap();
         assert_eq!(again, canonical);
         [Seat::First, Seat::Second].map(|seat| points.value_on(Piece::new(seat, 0), point(1, 0)))

@@ -7,138 +7,204 @@
 
 use std::cmp::Reverse;
 
-use super::root::{self, INFINITY, Root, Search};
-use super::{Move, Position, WIN, WIN_THRESHOLD};
+use super::budget::Stopped;
+use super::moves::Move;
+use super::position::Position;
+use super::root::{self, Iteration, ReplySearch, Root};
+use super::score::{INFINITY, is_decisive, plies_to_end};
 use crate::game_api::{Choice, Request, Softmax};
 
 /// A proven win counts for 1% more with each ply that it is nearer than this.
 const FAR_WIN_PLIES: i32 = 40;
 
-/// Moves whose noise differs by less than this share of a win keep the search's own order.
-const ORDERING_STEP: f64 = 0.06;
+/// The first iteration takes the moves in bands of noise, each this share of a win wide. Within a
+/// band they keep the search's own order.
+const NOISE_BAND: f64 = 0.06;
 
+/// A root move, its noise, and what the current iteration has found out about it.
 #[derive(Clone, Copy)]
 struct NoisyMove {
     mv: Move,
     /// Of two moves that are equal in all else, the one with the lower number is played.
     tie_break: usize,
     noise: f64,
-    /// Whether it is one of [`Root::others`].
-    is_other: bool,
-    /// Its score at the current depth, or else an upper bound of it.
+    /// Whether the move is one of [`Root::others`].
+    is_handicapped: bool,
+    /// The score at the current depth if `is_exact`, and otherwise an upper bound of that score.
     score: i32,
     is_exact: bool,
-    /// Whether the rules have shown that it does not lose in one.
+    /// Whether the rules have shown that the move does not lose in one.
     is_safe: bool,
+}
+
+impl NoisyMove {
+    fn unsearched(mv: Move, tie_break: usize, noise: f64) -> Self {
+        Self {
+            mv,
+            tie_break,
+            noise,
+            is_handicapped: false,
+            score: INFINITY,
+            is_exact: false,
+            is_safe: false,
+        }
+    }
 }
 
 struct NoisyRoot<'a> {
     /// The pick is first. Under `max_loss`, the best is second unless it is the pick.
     moves: Vec<NoisyMove>,
     /// The highest exact score at the current depth.
-    best: i32,
+    best_score: i32,
+    /// Infinite if the request sets none.
     max_loss: f64,
     win_points: i32,
     loses_in_one: &'a dyn Fn(Move) -> bool,
 }
 
-/// As [`root::choose`], but picks by `softmax`.
+/// Picks one of the moves of `root` by `softmax`, deepening from `first_depth` until a limit is
+/// reached.
 pub fn choose<'a, P: Position + 'a>(
-    search: &mut impl Search<'a, P>,
+    search: &mut impl ReplySearch<'a, P>,
     root: &Root,
     request: &Request,
     softmax: Softmax,
     first_depth: u32,
 ) -> Choice<Move> {
-    let mut root = NoisyRoot::new(&*search.budgeted().position, root, request.seed, softmax);
-    if let [only] = root.moves[..] {
+    let mut noisy_root = NoisyRoot::new(&*search.budgeted().position, root, request.seed, softmax);
+    if let [only] = noisy_root.moves[..] {
         return Choice::new(only.mv, 0);
     }
-    let (mut finished, mut last_score) = (0, None);
+
+    let mut last_finished = None;
     for depth in root::depths(first_depth, request) {
-        let last_best = root.moves.iter().find(|it| it.is_exact && it.score == root.best).copied();
-        if root.iterate(search, depth).is_none() {
-            root.finish_early(last_best);
+        let last_best = noisy_root.index_of_best().map(|index| noisy_root.moves[index]);
+        let Ok(iteration) = noisy_root.iterate(search, depth) else {
+            noisy_root.finish_early(last_best);
             break;
-        }
-        (finished, last_score) = (depth, Some(root.moves[0].score));
-        if root::is_proven(root.moves[0].score, depth) {
+        };
+        last_finished = Some(iteration);
+        if iteration.is_proven() {
             break;
         }
     }
-    root::choice(root.moves[0].mv, search.budgeted().nodes(), finished, last_score)
+    root::choice(noisy_root.pick().mv, search.budgeted().nodes(), last_finished)
 }
 
 impl<'a> NoisyRoot<'a> {
     fn new(position: &impl Position, root: &Root<'a>, seed: u64, softmax: Softmax) -> Self {
-        let noisy = |mv: Move, tie_break, handicap: Option<i32>| NoisyMove {
-            mv,
-            tie_break,
-            noise: softmax.noise(mv.into()) - f64::from(handicap.unwrap_or(0)),
-            is_other: handicap.is_some(),
-            score: INFINITY,
-            is_exact: false,
-            is_safe: false,
-        };
-        let usual = root::ordered(position, root.moves, seed).into_iter();
-        let mut moves = Vec::from_iter(usual.map(|it| noisy(it.mv, it.tie_break, None)));
-        let others = root.others.iter().map(|&(mv, by)| noisy(mv, usize::MAX, Some(by)));
-        let least_noise = moves.iter().map(|it| it.noise).fold(f64::INFINITY, f64::min);
-        moves.extend(others.filter(|it| it.noise > least_noise));
+        let mut moves: Vec<NoisyMove> = root::ordered(position, root.moves, seed)
+            .into_iter()
+            .map(|root_move| {
+                let noise = softmax.noise(root_move.mv.into());
+                NoisyMove::unsearched(root_move.mv, root_move.tie_break, noise)
+            })
+            .collect();
+
+        // A handicapped move scores no better than the pick, so it needs more noise to replace it.
+        let least_noise = moves.iter().map(|mv| mv.noise).fold(f64::INFINITY, f64::min);
+        for other in root.others {
+            let noise = softmax.noise(other.mv.into()) - f64::from(other.handicap);
+            if noise > least_noise {
+                let unsearched = NoisyMove::unsearched(other.mv, usize::MAX, noise);
+                moves.push(NoisyMove { is_handicapped: true, ..unsearched });
+            }
+        }
 
         // A budget may end before the first iteration does, so the likeliest picks go first. Under
         // `max_loss` it matters more to find the best move, and the usual order does that.
         let win_points = position.win_points();
         if softmax.max_loss.is_infinite() {
-            let most_noise = moves.iter().map(|it| it.noise).fold(f64::NEG_INFINITY, f64::max);
-            let step = ORDERING_STEP * f64::from(win_points);
-            moves.sort_by_key(|it| ((most_noise - it.noise) / step) as u64);
+            let most_noise = moves.iter().map(|mv| mv.noise).fold(f64::NEG_INFINITY, f64::max);
+            let band_width = NOISE_BAND * f64::from(win_points);
+            moves.sort_by_key(|mv| ((most_noise - mv.noise) / band_width) as u64);
         }
-        let (max_loss, loses_in_one) = (softmax.max_loss, root.loses_in_one);
-        Self { moves, best: -INFINITY, max_loss, win_points, loses_in_one }
+
+        Self {
+            moves,
+            best_score: -INFINITY,
+            max_loss: softmax.max_loss,
+            win_points,
+            loses_in_one: root.loses_in_one,
+        }
+    }
+
+    /// The move that would be played if the search stopped here.
+    fn pick(&self) -> &NoisyMove {
+        &self.moves[0]
+    }
+
+    fn has_max_loss(&self) -> bool {
+        self.max_loss.is_finite()
+    }
+
+    /// The index of the first move that has the best score, if any move has an exact score.
+    fn index_of_best(&self) -> Option<usize> {
+        self.moves.iter().position(|mv| mv.is_exact && mv.score == self.best_score)
+    }
+
+    fn move_to_front(&mut self, index: usize) {
+        self.moves[..=index].rotate_right(1);
     }
 
     /// A score as the softmax sees it. Wins count for a finite amount, so that a high temperature
-    /// can overlook them. This never falls as the score rises.
+    /// can overlook them. The result never falls as the score rises.
     fn points(&self, score: i32) -> f64 {
         let win = f64::from(self.win_points);
-        if score.abs() <= WIN_THRESHOLD {
+        if !is_decisive(score) {
             return f64::from(score).clamp(-win, win);
         }
-        let nearer_by = (FAR_WIN_PLIES - (WIN - score.abs())).max(0);
+        let nearer_by = (FAR_WIN_PLIES - plies_to_end(score)).max(0);
         f64::from(score.signum()) * win * (1.0 + f64::from(nearer_by) / 100.0)
     }
 
-    fn is_within_max_loss(&self, score: i32, best: i32) -> bool {
-        self.points(score) >= self.points(best) - self.max_loss
+    fn is_within_max_loss(&self, score: i32, best_score: i32) -> bool {
+        self.points(score) >= self.points(best_score) - self.max_loss
     }
 
-    /// Whether `mv` would be played rather than `rival`, if it had this `score`.
+    /// Whether `mv` would be played rather than `rival`, if `mv` had this `score`.
     fn beats(&self, mv: &NoisyMove, score: i32, rival: &NoisyMove) -> bool {
-        let rank =
-            |it: &NoisyMove, score| (self.points(score) + it.noise, score, Reverse(it.tie_break));
+        let rank = |mv: &NoisyMove, score: i32| {
+            let noisy_points = self.points(score) + mv.noise;
+            (noisy_points, score, Reverse(mv.tie_break))
+        };
         rank(mv, score) > rank(rival, rival.score)
     }
 
-    /// The highest score with which `mv` would change neither the pick nor the limit of `max_loss`.
-    /// `None` if no score that it can still have would.
+    /// Whether `mv`, if it had this `score`, would become the pick, or raise the best score from
+    /// which `max_loss` is measured.
+    fn would_matter(&self, mv: &NoisyMove, score: i32) -> bool {
+        if self.has_max_loss() && score > self.best_score {
+            return true;
+        }
+        self.is_within_max_loss(score, self.best_score) && self.beats(mv, score, self.pick())
+    }
+
+    /// The highest score with which `mv` would not matter, or `None` if `mv` needs no search: its
+    /// score is known, or no score that it can still have would matter.
     fn score_to_beat(&self, mv: &NoisyMove) -> Option<i32> {
-        let pick = &self.moves[0];
-        let matters = |score| {
-            (self.max_loss.is_finite() && score > self.best)
-                || (self.is_within_max_loss(score, self.best) && self.beats(mv, score, pick))
-        };
-        if mv.is_exact || mv.score == -INFINITY {
-            return None;
-        } else if !pick.is_exact {
-            return Some(-INFINITY);
-        } else if (mv.is_other && mv.noise <= pick.noise) || !matters(mv.score) {
+        let is_illegal = mv.score == -INFINITY;
+        if mv.is_exact || is_illegal {
             return None;
         }
-        let (mut low, mut high) = (-INFINITY, mv.score);
+        let pick = self.pick();
+        if !pick.is_exact {
+            return Some(-INFINITY);
+        }
+        if (mv.is_handicapped && mv.noise <= pick.noise) || !self.would_matter(mv, mv.score) {
+            return None;
+        }
+
+        // Bisection: a score of `high` matters, and a score of `low` does not.
+        let mut low = -INFINITY;
+        let mut high = mv.score;
         while high - low > 1 {
             let middle = low + (high - low) / 2;
-            *if matters(middle) { &mut high } else { &mut low } = middle;
+            if self.would_matter(mv, middle) {
+                high = middle;
+            } else {
+                low = middle;
+            }
         }
         Some(low)
     }
@@ -147,70 +213,79 @@ impl<'a> NoisyRoot<'a> {
     /// that lost to that pick are then searched again.
     fn iterate<'b, P: Position + 'b>(
         &mut self,
-        search: &mut impl Search<'b, P>,
+        search: &mut impl ReplySearch<'b, P>,
         depth: u32,
-    ) -> Option<()> {
-        self.best = -INFINITY;
-        self.moves.iter_mut().for_each(|it| (it.score, it.is_exact) = (INFINITY, false));
-        while self.search_moves(search, depth)? || self.drop_losing_pick() {}
-        Some(())
+    ) -> Result<Iteration, Stopped> {
+        self.best_score = -INFINITY;
+        for mv in &mut self.moves {
+            mv.score = INFINITY;
+            mv.is_exact = false;
+        }
+
+        loop {
+            let has_changed = self.search_moves(search, depth)?;
+            if !has_changed && !self.drop_losing_pick() {
+                return Ok(Iteration { depth, score: self.pick().score });
+            }
+        }
     }
 
-    /// Searches each move that may matter once, and returns whether any proved to.
+    /// Searches each move that may matter once, and returns whether any of them did matter.
     fn search_moves<'b, P: Position + 'b>(
         &mut self,
-        search: &mut impl Search<'b, P>,
+        search: &mut impl ReplySearch<'b, P>,
         depth: u32,
-    ) -> Option<bool> {
+    ) -> Result<bool, Stopped> {
         let mut has_changed = false;
-        for at in 0..self.moves.len() {
-            let Some(to_beat) = self.score_to_beat(&self.moves[at]) else { continue };
-            let score = root::score_move(search, self.moves[at].mv, depth, to_beat)?;
-            (self.moves[at].score, self.moves[at].is_exact) = (score, score > to_beat);
-            if score > to_beat {
+        for index in 0..self.moves.len() {
+            let Some(to_beat) = self.score_to_beat(&self.moves[index]) else { continue };
+            let searched = &mut self.moves[index];
+            searched.score = root::score_move(search, searched.mv, depth, to_beat)?;
+            searched.is_exact = searched.score > to_beat;
+            if searched.is_exact {
                 self.reorder();
                 has_changed = true;
             }
         }
-        Some(has_changed)
+        Ok(has_changed)
     }
 
-    /// Brings the best move, and then the pick, to the front.
+    /// Updates the best score, and brings the best move and then the pick to the front.
     fn reorder(&mut self) {
-        let exact =
-            |moves: &[NoisyMove]| Vec::from_iter((0..moves.len()).filter(|&at| moves[at].is_exact));
-        self.best = self
-            .moves
-            .iter()
-            .filter(|it| it.is_exact)
-            .map(|it| it.score)
-            .max()
-            .unwrap_or(-INFINITY);
-        if self.max_loss.is_finite()
-            && let Some(best) =
-                self.moves.iter().position(|it| it.is_exact && it.score == self.best)
+        let exact_scores = self.moves.iter().filter(|mv| mv.is_exact).map(|mv| mv.score);
+        self.best_score = exact_scores.max().unwrap_or(-INFINITY);
+
+        if self.has_max_loss()
+            && let Some(index) = self.index_of_best()
         {
-            self.moves[..=best].rotate_right(1);
+            self.move_to_front(index);
         }
-        let moves = &self.moves;
-        let allowed = exact(moves)
-            .into_iter()
-            .filter(|&at| self.is_within_max_loss(moves[at].score, self.best));
-        let better = |a: usize, b: usize| {
-            if self.beats(&moves[b], moves[b].score, &moves[a]) { b } else { a }
-        };
-        if let Some(pick) = allowed.reduce(better) {
-            self.moves[..=pick].rotate_right(1);
+        if let Some(index) = self.index_of_new_pick() {
+            self.move_to_front(index);
         }
+    }
+
+    /// The index of the move that beats all others that have an exact score within `max_loss`.
+    fn index_of_new_pick(&self) -> Option<usize> {
+        let mut leader: Option<usize> = None;
+        for (index, mv) in self.moves.iter().enumerate() {
+            let is_allowed = mv.is_exact && self.is_within_max_loss(mv.score, self.best_score);
+            if is_allowed && leader.is_none_or(|rival| self.beats(mv, mv.score, &self.moves[rival]))
+            {
+                leader = Some(index);
+            }
+        }
+        leader
     }
 
     /// Under `max_loss`, drops the pick for good if it loses in one and is not the last move left.
+    /// Returns whether it was dropped.
     fn drop_losing_pick(&mut self) -> bool {
-        if self.max_loss.is_infinite() || self.moves[0].is_safe || self.moves.len() == 1 {
+        if !self.has_max_loss() || self.pick().is_safe || self.moves.len() == 1 {
             return false;
         }
-        self.moves[0].is_safe = !(self.loses_in_one)(self.moves[0].mv);
-        if self.moves[0].is_safe {
+        if !(self.loses_in_one)(self.pick().mv) {
+            self.moves[0].is_safe = true;
             return false;
         }
         self.moves.remove(0);
@@ -218,17 +293,19 @@ impl<'a> NoisyRoot<'a> {
         true
     }
 
-    /// Settles the pick when the budget has ended an iteration. If the best move of the last
-    /// iteration was not reached, its old score still bounds the loss.
+    /// Settles the pick when the budget has ended an iteration. `last_best` is the best move of the
+    /// iteration before. If that move has not been searched again, `max_loss` is measured from its
+    /// old score, and it replaces a pick that loses too much.
     fn finish_early(&mut self, last_best: Option<NoisyMove>) {
-        let pick = self.moves[0];
+        let pick = *self.pick();
         if let Some(best) = last_best
             && pick.is_exact
             && !self.is_within_max_loss(pick.score, best.score)
-            && let Some(at) =
-                self.moves.iter().position(|it| it.mv == best.mv && it.score == INFINITY)
         {
-            self.moves[..=at].rotate_right(1);
+            let is_unsearched_best = |mv: &NoisyMove| mv.mv == best.mv && mv.score == INFINITY;
+            if let Some(index) = self.moves.iter().position(is_unsearched_best) {
+                self.move_to_front(index);
+            }
         }
         while self.drop_losing_pick() {}
     }

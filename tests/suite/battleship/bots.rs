@@ -1,9 +1,11 @@
+//! Which cells the battleship bots shoot at.
+
 use std::collections::BTreeSet;
 
 use rungs::games::battleship::{Answer, Battleship, Cell, Rules, Ship, Touching, View};
 use rungs::{Game, Limits, Request, Rng};
 
-use super::fleets::every_layout;
+use super::fleets::{Layout, every_layout};
 use super::{board, bot, cell, shoot};
 use crate::game_checks::random_game;
 
@@ -41,42 +43,54 @@ fn no_bot_shoots_beside_a_sunk_ship_if_ships_may_not_touch() {
     }
 }
 
-/// Whether `layout` would have given the answers of `view`.
-fn agrees(layout: &BTreeSet<Ship>, view: &View, cells: &[Cell]) -> bool {
+/// Whether `layout` would have given the answers that `view` has for `cells`.
+fn agrees(layout: &Layout, view: &View, cells: &[Cell]) -> bool {
+    let is_sunk = |ship: Ship| ship.cells().all(|cell| view.answer(cell).is_some());
     let answer = |cell| match layout.iter().find(|ship| ship.covers(cell)) {
         None => Answer::Miss,
-        Some(&ship) if ship.cells().all(|cell| view.answer(cell).is_some()) => Answer::Sunk(ship),
+        Some(&ship) if is_sunk(ship) => Answer::Sunk(ship),
         Some(_) => Answer::Hit,
     };
     cells.iter().all(|&cell| view.answer(cell).is_none_or(|given| given == answer(cell)))
+}
+
+/// The share of `layouts` that have a ship on `cell`.
+fn chance_of_hit(layouts: &[&Layout], cell: Cell) -> f64 {
+    let hits = layouts.iter().filter(|layout| layout.iter().any(|ship| ship.covers(cell)));
+    hits.count() as f64 / layouts.len() as f64
 }
 
 #[test]
 fn sampler_comes_close_to_the_likeliest_cell_of_all_layouts() {
     for touching in [Touching::Allowed, Touching::Forbidden] {
         let rules = board(5, 4, &[3, 2, 2], touching);
-        let (layouts, cells) = (every_layout(&rules), View::new(&rules).legal_shots());
+        let layouts = every_layout(&rules);
+        let cells = View::new(&rules).legal_shots();
+
         // How far each bot's chance of a hit is below the best cell's, summed over the positions.
-        let (mut lost, mut positions) = ([0.0; 2], 0.0);
+        let mut sampler_loss = 0.0;
+        let mut density_loss = 0.0;
+        let mut positions = 0.0;
         for seed in 0..25 {
             random_game(Battleship::opening(&rules, seed), !seed, |game| {
                 if game.plies() > 24 || game.plies() % 3 != 2 || game.outcome().is_some() {
                     return;
                 }
                 let view = game.view(game.turn());
-                let left: Vec<_> = layouts.iter().filter(|l| agrees(l, view, &cells)).collect();
-                let chance = |cell| {
-                    let hits = left.iter().filter(|l| l.iter().any(|ship| ship.covers(cell)));
-                    hits.count() as f64 / left.len() as f64
-                };
+                let possible: Vec<&Layout> =
+                    layouts.iter().filter(|layout| agrees(layout, view, &cells)).collect();
+                let chance = |cell| chance_of_hit(&possible, cell);
                 let best = view.legal_shots().into_iter().map(chance).fold(0.0, f64::max);
-                for (lost, name) in lost.iter_mut().zip(["sampler", "density"]) {
-                    *lost += best - chance(shoot(&mut *bot(name), view, 50_000, seed));
-                }
+
+                let loss = |name| best - chance(shoot(&mut *bot(name), view, 50_000, seed));
+                sampler_loss += loss("sampler");
+                density_loss += loss("density");
                 positions += 1.0;
             });
         }
-        let [sampler, density] = lost.map(|lost| lost / positions);
+
+        let sampler = sampler_loss / positions;
+        let density = density_loss / positions;
         println!("{touching:?}: sampler loses {sampler:.4} a shot, and density {density:.4}");
         assert!(sampler < density / 3.0);
         // Retrying a ship after a collision biases the layouts, and ships that may not touch
@@ -99,10 +113,11 @@ fn sampler_respects_any_search_limits() {
         };
         assert_eq!([0, 1, 77].map(|budget| nodes(Limits::nodes(budget))), [0, 1, 77]);
         assert_eq!(nodes(Limits::default()), 10_000);
-        let mut both = Limits::depth(5);
-        both.nodes = Some(u64::MAX);
         assert!(nodes(Limits::depth(1)) < nodes(Limits::depth(5)));
-        assert_eq!(nodes(both), nodes(Limits::depth(5)));
+
+        let mut depth_and_nodes = Limits::depth(5);
+        depth_and_nodes.nodes = Some(u64::MAX);
+        assert_eq!(nodes(depth_and_nodes), nodes(Limits::depth(5)));
     });
 }
 
@@ -115,10 +130,12 @@ fn answers_that_no_fleet_could_give_still_get_a_legal_shot() {
             for name in Battleship::bots().iter().map(|bot| bot.name()) {
                 assert!(view.legal_shots().contains(&shoot(&mut *bot(name), &view, 300, seed)));
             }
-            let sunk = Answer::Sunk(shot.to_string().parse().unwrap());
-            let answers = [Answer::Miss, Answer::Hit, sunk];
-            let possible = if view.afloat().contains(&1) { 3 } else { 2 };
-            view.record(shot, *rng.pick(&answers[..possible]).unwrap()).unwrap();
+
+            let mut answers = vec![Answer::Miss, Answer::Hit];
+            if view.afloat().contains(&1) {
+                answers.push(Answer::Sunk(Ship::new(shot, shot).unwrap()));
+            }
+            view.record(shot, *rng.pick(&answers).unwrap()).unwrap();
         }
     }
 }

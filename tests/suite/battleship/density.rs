@@ -1,3 +1,5 @@
+//! The probability map, and the `density` bot that shoots by it.
+
 use std::collections::BTreeSet;
 
 use rungs::games::battleship::{Answer, Battleship, Rules, Touching, View};
@@ -9,6 +11,7 @@ use crate::support::Sandbox;
 
 #[test]
 fn weights_on_a_board_of_one_row() {
+    // The map once a ship on c1-e1 has been sunk.
     let sunk = |fleet: &[usize], touching| {
         let mut view = View::new(&board(10, 1, fleet, touching));
         view.record(cell("c1"), Answer::Hit).unwrap();
@@ -28,7 +31,8 @@ fn the_map_and_the_shot_match_the_plain_implementation() {
     let crowded = board(16, 8, &[9, 8, 7, 6, 5], Touching::Allowed);
     let largest = board(26, 26, &[26, 20, 9, 9, 1], Touching::Allowed);
     let column = board(1, 12, &[3, 2, 1], Touching::Allowed);
-    let (mut player, mut checked) = (bot("density"), 0);
+    let mut player = bot("density");
+    let mut checked = 0;
     for (rules, games) in [
         (Rules::classic(), 150),
         (Rules::russian(), 150),
@@ -38,7 +42,8 @@ fn the_map_and_the_shot_match_the_plain_implementation() {
         (column, 30),
     ] {
         for seed in 0..games {
-            let (mut game, mut rng) = (Battleship::opening(&rules, seed), Rng::new(!seed));
+            let mut game = Battleship::opening(&rules, seed);
+            let mut rng = Rng::new(!seed);
             while game.outcome().is_none() {
                 let view = game.view(game.turn());
                 let plain = plain::Board::of(view);
@@ -46,9 +51,12 @@ fn the_map_and_the_shot_match_the_plain_implementation() {
                 let shot = shoot(&mut *player, view, 1, checked);
                 assert!(plain.peak().contains(&shot), "{shot} in {game}");
                 checked += 1;
-                // Random shots leave several ships hit at once.
+
+                // Random shots leave several ships hit at once. Depending on the seed, none, half
+                // or all of a game's shots are random.
                 let random_shot = *rng.pick(&game.legal_moves()).unwrap();
-                game.play(if rng.below(2) < seed % 3 { random_shot } else { shot }).unwrap();
+                let is_random = rng.below(2) < seed % 3;
+                game.play(if is_random { random_shot } else { shot }).unwrap();
             }
         }
     }
@@ -57,7 +65,8 @@ fn the_map_and_the_shot_match_the_plain_implementation() {
 
 #[test]
 fn the_seed_breaks_only_exact_ties() {
-    let (view, mut player) = (View::new(&Rules::classic()), bot("density"));
+    let view = View::new(&Rules::classic());
+    let mut player = bot("density");
     let shots: BTreeSet<_> = (0..40).map(|seed| shoot(&mut *player, &view, 1, seed)).collect();
     assert_eq!(shots, ["e5", "f5", "e6", "f6"].map(cell).into());
 }

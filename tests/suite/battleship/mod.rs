@@ -1,3 +1,5 @@
+//! Tests of battleship: shared helpers, conformance, and the checks that pin its bots and openings.
+
 mod bots;
 mod density;
 mod fleets;
@@ -28,6 +30,7 @@ fn bot(name: &str) -> Box<dyn Player<Battleship>> {
     Battleship::bots().iter().find(|bot| bot.name() == name).unwrap().player().unwrap()
 }
 
+/// The shot that `player` chooses with this budget and seed.
 fn shoot(player: &mut dyn Player<Battleship>, view: &View, nodes: u64, seed: u64) -> Cell {
     player.choose(view, &Request::new(Limits::nodes(nodes), seed)).mv
 }

@@ -13,6 +13,23 @@ enum Mark {
     BesideSunk,
 }
 
+fn answer(view: &View, column: usize, row: usize) -> Option<Answer> {
+    view.answer(Cell::new(column, row)?)
+}
+
+/// Whether a sunk ship lies on one of the cells around this one, corners included.
+fn is_beside_sunk(view: &View, column: usize, row: usize) -> bool {
+    for near_column in column.saturating_sub(1)..=column + 1 {
+        for near_row in row.saturating_sub(1)..=row + 1 {
+            if matches!(answer(view, near_column, near_row), Some(Answer::Sunk(_))) {
+                return true;
+            }
+        }
+    }
+    false
+}
+
+/// What a view shows, as a mark on each cell.
 pub struct Board {
     width: usize,
     height: usize,
@@ -22,22 +39,21 @@ pub struct Board {
 
 impl Board {
     pub fn of(view: &View) -> Self {
-        let (width, height) = (view.rules().width(), view.rules().height());
-        let answer = |column, row| Cell::new(column, row).and_then(|cell| view.answer(cell));
-        let beside_sunk = |column: usize, row: usize| {
-            (column.saturating_sub(1)..=column + 1).any(|column| {
-                (row.saturating_sub(1)..=row + 1)
-                    .any(|row| matches!(answer(column, row), Some(Answer::Sunk(_))))
-            })
-        };
-        let apart = view.rules().touching() == Touching::Forbidden;
-        let mark = |column, row| match answer(column, row) {
-            Some(Answer::Hit) => Mark::Hit,
-            Some(_) => Mark::Blocked,
-            None if apart && beside_sunk(column, row) => Mark::BesideSunk,
-            None => Mark::Unknown,
-        };
-        let marks = (0..width * height).map(|at| mark(at % width, at / width)).collect();
+        let width = view.rules().width();
+        let height = view.rules().height();
+        let keeps_apart = view.rules().touching() == Touching::Forbidden;
+
+        let mut marks = Vec::new();
+        for row in 0..height {
+            for column in 0..width {
+                marks.push(match answer(view, column, row) {
+                    Some(Answer::Hit) => Mark::Hit,
+                    Some(_) => Mark::Blocked,
+                    None if keeps_apart && is_beside_sunk(view, column, row) => Mark::BesideSunk,
+                    None => Mark::Unknown,
+                });
+            }
+        }
         Self { width, height, marks, afloat: view.afloat().to_vec() }
     }
 
@@ -60,6 +76,8 @@ impl Board {
         weights
     }
 
+    /// Adds the weight of a run of `length` cells, `step` apart, to its unshot cells, if a ship
+    /// could lie there.
     fn add_window(&self, weights: &mut [u64], start: usize, step: usize, length: usize) {
         let mut hits = 0;
         for along in 0..length {
@@ -80,7 +98,7 @@ impl Board {
     pub fn peak(&self) -> Vec<Cell> {
         let weights = self.weights();
         let most = weights.iter().copied().max().unwrap();
-        let peak = (0..weights.len()).filter(|&at| weights[at] == most);
-        peak.map(|at| Cell::new(at % self.width, at / self.width).unwrap()).collect()
+        let peak = (0..weights.len()).filter(|&index| weights[index] == most);
+        peak.map(|index| Cell::new(index % self.width, index / self.width).unwrap()).collect()
     }
 }

@@ -1,3 +1,5 @@
+//! Battleship's rules, its positions in text, and the errors for bad ones.
+
 use rungs::Seat::{First, Second};
 use rungs::games::battleship::{AfterHit, Answer, Battleship, Rules, Touching, View};
 use rungs::{Game, Outcome};
@@ -15,11 +17,15 @@ fn small(after_hit: AfterHit) -> Rules {
 #[test]
 fn shots_are_answered_and_the_last_ship_ends_the_game() {
     let game: Battleship = play(&small(AfterHit::Pass), FLEETS, "a1 a1 d1 a2 b3 a3 e1");
-    let answers = ["a1", "b3", "d1", "e1", "b2", "z9"].map(|at| game.view(First).answer(cell(at)));
+    let cells = ["a1", "b3", "d1", "e1", "b2", "z9"].map(cell);
+    let answers = cells.map(|cell| game.view(First).answer(cell));
     let sunk = Some(Answer::Sunk("d1-e1".parse().unwrap()));
     assert_eq!(answers, [Some(Answer::Miss), Some(Answer::Hit), sunk, sunk, None, None]);
-    assert_eq!([First, Second].map(|seat| game.view(seat).afloat()), [&[3][..], &[3, 2]]);
-    assert_eq!((game.turn(), game.outcome()), (Second, None));
+    assert_eq!(game.view(First).afloat(), [3]);
+    assert_eq!(game.view(Second).afloat(), [3, 2]);
+    assert_eq!(game.turn(), Second);
+    assert_eq!(game.outcome(), None);
+
     let diagram = [
         "   First's fleet       Second's fleet",
         "   a b c d e           a b c d e",
@@ -32,7 +38,8 @@ fn shots_are_answered_and_the_last_ship_ends_the_game() {
     assert_eq!(game.diagram(), diagram.join("\n"));
 
     let end: Battleship = play(&small(AfterHit::Pass), &game.to_string(), "b1 b2 c1 b4");
-    assert_eq!((end.outcome(), end.plies()), (Some(Outcome::win(First, "fleet-sunk")), 4));
+    assert_eq!(end.outcome(), Some(Outcome::win(First, "fleet-sunk")));
+    assert_eq!(end.plies(), 4);
 }
 
 #[test]
@@ -48,7 +55,8 @@ fn a_hit_or_a_sinking_shoots_again_only_where_the_rules_say() {
 #[test]
 fn different_fleets_with_the_same_answers_give_equal_views() {
     let game = |fleets| play::<Battleship>(&small(AfterHit::Pass), fleets, "d1 a1 e1 a2 b3 a3 a1");
-    let (one, two) = (game(FLEETS), game("e1-e3 b4-c4 / a3-c3 d1-e1"));
+    let one = game(FLEETS);
+    let two = game("e1-e3 b4-c4 / a3-c3 d1-e1");
     assert_eq!(one.view(First), two.view(First));
     assert_eq!(format!("{:?}", one.view(First)), format!("{:?}", two.view(First)));
     assert_ne!(one.view(Second), two.view(Second));
@@ -58,7 +66,8 @@ fn different_fleets_with_the_same_answers_give_equal_views() {
 fn a_view_refuses_a_contradictory_answer_and_is_unchanged() {
     let mut view = View::new(&small(AfterHit::Pass));
     view.record(cell("a1"), Answer::Hit).unwrap();
-    let (before, sunk) = (view.clone(), |ship: &str| Answer::Sunk(ship.parse().unwrap()));
+    let before = view.clone();
+    let sunk = |ship: &str| Answer::Sunk(ship.parse().unwrap());
     for (shot, answer, expected) in [
         ("a1", Answer::Miss, "has shot at a1 already"),
         ("f1", Answer::Hit, "f1 is off the board"),
@@ -125,8 +134,38 @@ fn impossible_rules_are_refused_with_the_fix() {
         sandbox.write("ladder.toml", format!("game = 'battleship'\n[rules]\n{rules}\n{rest}"));
         sandbox.rungs("run ladder.toml --out run").exits(2).says(expected).says("help:");
     }
+
     let new = |width, fleet| Rules::new(width, 9, fleet, Touching::Allowed, AfterHit::Pass);
-    assert!(new(0, &[2]).is_err() && new(9, &[0]).is_err() && new(9, &[usize::MAX; 2]).is_err());
+    assert!(new(0, &[2]).is_err());
+    assert!(new(9, &[0]).is_err());
+    assert!(new(9, &[usize::MAX; 2]).is_err());
+}
+
+#[test]
+fn following_the_advice_of_an_error_works() {
+    let sandbox = Sandbox::new();
+    let position = |flags: &str| sandbox.rungs(&format!("position --game battleship {flags}"));
+    let touching = "--start 'a1-c1 d2-d3 / b2-b4 d1-e1' --rules fleet=3,2";
+    let example = "a1-c1 e4-e5 / b2-b4 d1-e1 / c3 a1";
+    for (refused, advice, fixed) in [
+        (
+            format!("{touching} touching=false").as_str(),
+            "set `touching = true`",
+            format!("{touching} touching=true").as_str(),
+        ),
+        ("--rules fleet=11", "a larger `width`", "--rules fleet=11 width=11"),
+        ("--rules fleet=11", "or `height`", "--rules fleet=11 height=11"),
+        ("--rules width=5 height=3", "fewer or shorter", "--rules width=5 height=3 fleet=3,2"),
+        (
+            "--rules fleet=3,2 --start a1",
+            example,
+            &format!("--rules fleet=3,2 --start '{example}'"),
+        ),
+        ("--moves 7c", "as in c7", "--moves c7"),
+    ] {
+        position(refused).exits(2).says(advice);
+        position(fixed).exits(0);
+    }
 }
 
 #[test]
@@ -140,15 +179,18 @@ fn a_fleet_may_fill_the_board() {
 #[test]
 fn keys_override_the_preset() {
     let sandbox = Sandbox::new();
-    let ask = |rules: &str, more: &str| {
-        let line =
-            format!("position --game battleship --json --rules preset=russian {rules} {more}");
+    let russian_with = |keys: &str| {
+        let line = format!("position --game battleship --json --rules preset=russian {keys}");
         sandbox.rungs(&line).exits(0).json()
     };
-    assert_eq!(ask("", "")["position"], Battleship::new(&Rules::russian()).to_string());
-    let classic = ask("fleet=2,3,3,4,5 touching=true", "");
+    assert_eq!(russian_with("")["position"], Battleship::new(&Rules::russian()).to_string());
+
+    let classic = russian_with("fleet=2,3,3,4,5 touching=true");
     assert_eq!(classic["position"], Battleship::new(&Rules::classic()).to_string());
-    let hit = "--start 'a1-b1 / a1-b1 / a1'";
-    assert_eq!(ask("fleet=2", hit)["turn"], "first");
-    assert_eq!(ask("fleet=2 hit_shoots_again=false", hit)["turn"], "second");
+
+    let after_a_hit = "--start 'a1-b1 / a1-b1 / a1'";
+    let shoots_again = russian_with(&format!("fleet=2 {after_a_hit}"));
+    assert_eq!(shoots_again["turn"], "first");
+    let passes = russian_with(&format!("fleet=2 hit_shoots_again=false {after_a_hit}"));
+    assert_eq!(passes["turn"], "second");
 }

@@ -1,9 +1,12 @@
+//! Tests of gomoku: shared helpers, conformance, and the checks that pin its bots and openings.
+
 mod bots;
 mod notation;
 mod renju;
 mod rules;
 
-use rungs::games::gomoku::{Gomoku, Rule, Rules};
+use rungs::games::gomoku::{Gomoku, Move, Rule, Rules};
+use rungs::{Game, Seat};
 
 use crate::game_checks;
 
@@ -11,24 +14,41 @@ const RULES: [Rule; 3] = [Rule::Freestyle, Rule::Standard, Rule::Renju];
 
 fn rules_with(rule: Rule, size: u8) -> Rules {
     let mut rules = Rules::default();
-    (rules.rule, rules.size) = (rule, size);
+    rules.rule = rule;
+    rules.size = size;
     rules
 }
 
 /// A 15x15 game with these stones and `mover` to move. If a side has too few stones for that, it
 /// gets extra ones, far apart on the first and the last row.
 #[track_caller]
-fn arrange(rule: Rule, black: &str, white: &str, mover: &str) -> Gomoku {
-    let mut stones = [black, white].map(|side| side.split_whitespace().collect::<Vec<_>>());
-    let ahead = usize::from(mover == "White");
+fn arrange(rule: Rule, black: &str, white: &str, mover: Seat) -> Gomoku {
+    let mut black: Vec<&str> = black.split_whitespace().collect();
+    let mut white: Vec<&str> = white.split_whitespace().collect();
+    let black_lead = usize::from(mover == Seat::Second);
     let mut spare = "a1 o15 o1 a15 f1 j15 j1 f15 c1 m15 m1 c15".split(' ');
-    while stones[0].len() != stones[1].len() + ahead {
-        let short = usize::from(stones[0].len() > stones[1].len() + ahead);
-        stones[short].push(spare.next().unwrap());
+    while black.len() < white.len() + black_lead {
+        black.push(spare.next().unwrap());
     }
-    let plies = 0..stones[0].len() + stones[1].len();
-    let moves: Vec<&str> = plies.map(|ply| stones[ply % 2][ply / 2]).collect();
+    while black.len() > white.len() + black_lead {
+        white.push(spare.next().unwrap());
+    }
+
+    let mut moves = Vec::new();
+    for (index, &stone) in black.iter().enumerate() {
+        moves.push(stone);
+        if let Some(&reply) = white.get(index) {
+            moves.push(reply);
+        }
+    }
     game_checks::play(&rules_with(rule, 15), "startpos", &moves.join(" "))
+}
+
+/// Whether the legal move `mv` wins by five in a row.
+fn makes_five(game: &Gomoku, mv: Move) -> bool {
+    let mut next = game.clone();
+    next.play(mv).unwrap();
+    next.outcome().is_some_and(|outcome| outcome.termination == "five")
 }
 
 #[test]
@@ -40,8 +60,10 @@ fn passes_the_conformance_checks_under_every_rule() {
 
 #[test]
 fn passes_the_conformance_checks_on_the_smallest_and_the_largest_board() {
-    for (rule, size) in RULES.into_iter().flat_map(|rule| [(rule, 5), (rule, 22)]) {
-        rungs::conformance::check::<Gomoku>(&rules_with(rule, size));
+    for rule in RULES {
+        for size in [5, 22] {
+            rungs::conformance::check::<Gomoku>(&rules_with(rule, size));
+        }
     }
 }
 

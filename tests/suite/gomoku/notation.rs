@@ -1,3 +1,5 @@
+//! Gomoku positions in text: both forms, opening files, and the errors for bad ones.
+
 use rungs::Game;
 use rungs::games::gomoku::{Gomoku, Rule, Rules};
 
@@ -43,21 +45,38 @@ fn impossible_positions_are_refused_with_the_reason() {
 }
 
 #[test]
+fn following_the_advice_of_an_error_works() {
+    let read = |size, text| Gomoku::read_position(&rules_with(Rule::Freestyle, size), text);
+    let error_for = |size, text| read(size, text).unwrap_err().to_string();
+
+    // Each example in an error is a position, even on the smallest board.
+    for (refused, example) in [("", "startpos"), ("", "c3d4"), ("c", "c3"), ("0", "0,0, 1,-2")] {
+        assert!(error_for(5, refused).contains(example), "{refused}");
+        assert!(read(5, example).is_ok(), "{example}");
+    }
+    for off_board in ["p1", "8,1"] {
+        assert!(error_for(15, off_board).contains("change the rules' `size`"), "{off_board}");
+        assert!(read(17, off_board).is_ok(), "{off_board}");
+    }
+}
+
+#[test]
 fn either_form_of_opening_file_gives_the_same_games() {
     let sandbox = Sandbox::with_ladder(
         "game = 'gomoku'\n[rules]\nsize = 20\n[openings]\nfile = 'book.txt'\n\
          [[rung]]\nbot = 'random'\n[[rung]]\nnodes = 300\n\
          [bar]\nscore = 0.6\nrule = 'observed'\ngames = 4",
     );
-    let books =
-        [("pos", "s8q7\r\nb7d6e6 # three\r\n"), ("offset", "8,-3, 6,-4\n\n-9,-4, -7,-5, -6,-5")];
-    let [pos, offset] = books.map(|(form, book)| {
+    let moves_of_games = |book: &str, folder: &str| -> Vec<String> {
         sandbox.write("book.txt", book);
-        sandbox.rungs(&format!("run ladder.toml --out {form}")).exits(0);
-        let games = sandbox.rows(&format!("{form}/games.csv"));
-        games.iter().map(|game| game["moves"].clone()).collect::<Vec<_>>()
-    });
-    assert_eq!((pos.len(), &pos), (4, &offset));
+        sandbox.rungs(&format!("run ladder.toml --out {folder}")).exits(0);
+        let games = sandbox.rows(&format!("{folder}/games.csv"));
+        games.iter().map(|game| game["moves"].clone()).collect()
+    };
+    let from_pos = moves_of_games("s8q7\r\nb7d6e6 # three\r\n", "pos");
+    let from_offsets = moves_of_games("8,-3, 6,-4\n\n-9,-4, -7,-5, -6,-5", "offset");
+    assert_eq!(from_pos.len(), 4);
+    assert_eq!(from_pos, from_offsets);
 
     sandbox.write("book.txt", "s8q7\nb7d6u6\n");
     sandbox.rungs("run ladder.toml --out bad").exits(2).says("book.txt:2:5").says("`u6` is off");

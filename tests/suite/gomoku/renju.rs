@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rungs::games::gomoku::{Gomoku, Move, Rule};
 use rungs::{Game, Rng, Seat};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::rules_with;
 use crate::oracle;
@@ -13,49 +13,69 @@ const FOULS: [&str; 3] = ["a double three", "a double four", "an overline"];
 
 /// The foul that our referee names for each forbidden point.
 fn fouls(game: &Gomoku, size: u8) -> BTreeMap<String, &'static str> {
-    let points =
-        (0..size).flat_map(|x| (1..=size).map(move |y| format!("{}{y}", char::from(b'a' + x))));
-    let foul = |point: String| {
-        let error = game.clone().play(point.parse().unwrap()).err()?.to_string();
-        Some((point, FOULS.into_iter().find(|foul| error.contains(foul))?))
-    };
-    points.filter_map(foul).collect()
+    let mut fouls = BTreeMap::new();
+    for column in (b'a'..b'a' + size).map(char::from) {
+        for row in 1..=size {
+            let point = format!("{column}{row}");
+            let Err(error) = game.clone().play(point.parse().unwrap()) else { continue };
+            let message = error.to_string();
+            if let Some(foul) = FOULS.into_iter().find(|foul| message.contains(foul)) {
+                fouls.insert(point, foul);
+            }
+        }
+    }
+    fouls
+}
+
+/// A game that is not over, and its stones in the order of play.
+struct CrowdedPosition {
+    game: Gomoku,
+    stones: Vec<String>,
 }
 
 /// Black plays close to one point and White mostly far from it, so threes and fours are common.
-fn crowded_position(size: u8, rng: &mut Rng) -> Option<(Gomoku, Vec<String>)> {
-    let (mut game, mut stones) = (Gomoku::new(&rules_with(Rule::Renju, size)), Vec::new());
-    let centre = [0; 2].map(|_| 2 + rng.below(u64::from(size) - 4) as u8);
-    let distance = |mv: &&Move| {
+/// Returns `None` if the game ends.
+fn crowded_position(size: u8, rng: &mut Rng) -> Option<CrowdedPosition> {
+    let centre_x = 2 + rng.below(u64::from(size) - 4) as u8;
+    let centre_y = 2 + rng.below(u64::from(size) - 4) as u8;
+    let distance = |mv: &Move| {
         let name = mv.to_string();
-        let (x, y) = (name.as_bytes()[0] - b'a', name[1..].parse::<u8>().unwrap() - 1);
-        x.abs_diff(centre[0]).max(y.abs_diff(centre[1]))
+        let x = name.as_bytes()[0] - b'a';
+        let y = name[1..].parse::<u8>().unwrap() - 1;
+        x.abs_diff(centre_x).max(y.abs_diff(centre_y))
     };
-    for _ in 0..2 * (size + rng.below(size.into()) as u8) {
+
+    let mut game = Gomoku::new(&rules_with(Rule::Renju, size));
+    let mut stones = Vec::new();
+    let stones_each = size + rng.below(size.into()) as u8;
+    for _ in 0..2 * stones_each {
         let legal = game.legal_moves();
-        let draws = (0..size - 4).filter_map(|_| rng.pick(&legal));
+        let draws = (0..size - 4).filter_map(|_| rng.pick(&legal).copied());
         let mv = match game.turn() {
-            Seat::First => draws.min_by_key(distance),
-            Seat::Second => draws.take(4).max_by_key(distance),
+            Seat::First => draws.min_by_key(distance)?,
+            Seat::Second => draws.take(4).max_by_key(distance)?,
         };
-        stones.push(mv?.to_string());
-        game.play(*mv?).unwrap();
+        stones.push(mv.to_string());
+        game.play(mv).unwrap();
     }
-    game.outcome().is_none().then_some((game, stones))
+    game.outcome().is_none().then_some(CrowdedPosition { game, stones })
 }
 
 #[test]
 #[ignore = "needs the Python package renju"]
 fn forbidden_points_agree_over_10_000_dense_positions() {
-    let (mut rng, mut questions, mut ours) = (Rng::new(1), Vec::<Value>::new(), Vec::new());
+    let mut rng = Rng::new(1);
+    let mut questions = Vec::new();
+    let mut ours = Vec::new();
     while questions.len() < 10_000 {
-        let size =
-            if questions.len() % 100 == 0 { 22 } else { [8, 9, 10, 11, 15][questions.len() % 5] };
-        if let Some((game, stones)) = crowded_position(size, &mut rng) {
+        let index = questions.len();
+        let size = if index % 100 == 0 { 22 } else { [8, 9, 10, 11, 15][index % 5] };
+        if let Some(CrowdedPosition { game, stones }) = crowded_position(size, &mut rng) {
             questions.push(json!({ "size": size, "stones": stones }));
             ours.push(fouls(&game, size));
         }
     }
+
     let answers = oracle::ask("gomoku_renju.py", &questions);
     for ((question, ours), theirs) in questions.iter().zip(&ours).zip(answers) {
         assert_eq!(json!(ours), theirs, "{question}");

@@ -1,11 +1,13 @@
+//! Xiangqi opening books in PGN, with moves in ICCS, Chinese notation and WXF.
+
 use encoding_rs::GBK;
 
 use crate::support::{Ran, Sandbox};
 
 const ENDING: &str = "3k5/9/9/9/9/9/9/9/R8/4K4 b - - 0 9";
 
-/// Plays two pairs of short games from a book, and returns their rows' `opening` and `moves`.
-fn play(sandbox: &Sandbox, book: &[u8]) -> (Ran, Vec<[String; 2]>) {
+/// Runs a match of two pairs of short games from a book, into the folder `out`.
+fn run_match(sandbox: &Sandbox, book: &[u8]) -> Ran {
     sandbox.write("book", book);
     sandbox.write(
         "match.toml",
@@ -13,9 +15,27 @@ fn play(sandbox: &Sandbox, book: &[u8]) -> (Ran, Vec<[String; 2]>) {
          adjudication.max_moves = 1\nengine = [{ nodes = 1 }, { nodes = 2 }]",
     );
     let _ = std::fs::remove_dir_all(sandbox.path("out"));
-    let ran = sandbox.rungs("match match.toml --out out");
-    let rows = if ran.status == Some(0) { sandbox.rows("out/games.csv") } else { Vec::new() };
-    (ran, rows.iter().map(|row| ["opening", "moves"].map(|key| row[key].clone())).collect())
+    sandbox.rungs("match match.toml --out out")
+}
+
+/// A row of `games.csv`.
+struct PlayedGame {
+    opening: String,
+    moves: String,
+}
+
+/// The four games of a match from a valid book.
+fn play(sandbox: &Sandbox, book: &[u8]) -> Vec<PlayedGame> {
+    run_match(sandbox, book).exits(0);
+    let rows = sandbox.rows("out/games.csv");
+    rows.iter()
+        .map(|row| PlayedGame { opening: row["opening"].clone(), moves: row["moves"].clone() })
+        .collect()
+}
+
+fn in_gbk(text: &str) -> Vec<u8> {
+    let (bytes, ..) = GBK.encode(text);
+    bytes.into_owned()
 }
 
 #[test]
@@ -26,15 +46,16 @@ fn a_pgn_book_is_played_and_the_output_pgn_is_a_valid_book() {
          [FEN \"{ENDING}\"]\n9... D9-D8 10. A1-A2 *\n"
     );
     let sandbox = Sandbox::new();
-    let (ran, games) = play(&sandbox, &GBK.encode(&book.replace('\n', "\r\n")).0);
-    ran.exits(0);
-    assert_eq!(games[0][0], "startpos moves h2e2 h9g7 h0g2");
-    assert_eq!(games[2][0], format!("{ENDING} moves d9d8 a1a2"));
+    let games = play(&sandbox, &in_gbk(&book.replace('\n', "\r\n")));
+    assert_eq!(games[0].opening, "startpos moves h2e2 h9g7 h0g2");
+    assert_eq!(games[2].opening, format!("{ENDING} moves d9d8 a1a2"));
 
-    let ours = sandbox.read("out/games.pgn");
-    let (ran, again) = play(&sandbox, &ours.as_bytes()[ours.find("\n\n[").unwrap()..]);
-    ran.exits(0);
-    assert_eq!([&again[0][0], &again[2][0]], [&games[1].join(" "), &games[2].join(" ")]);
+    // Without its first game, the output starts with one game from each of the two openings.
+    let output = sandbox.read("out/games.pgn");
+    let second_game = output.find("\n\n[").unwrap();
+    let again = play(&sandbox, &output.as_bytes()[second_game..]);
+    assert_eq!(again[0].opening, format!("{} {}", games[1].opening, games[1].moves));
+    assert_eq!(again[2].opening, format!("{} {}", games[2].opening, games[2].moves));
 }
 
 #[test]
@@ -46,7 +67,7 @@ fn the_error_names_a_wrong_move_or_game() {
         ("1. h2e2 h9g7 3. h0g2", "1:17", "numbered 3, but move 2 was expected"),
         ("[Variant \"janggi\"] *", "1:11", "this game is not xiangqi"),
     ] {
-        let (ran, _) = play(&Sandbox::new(), book.as_bytes());
+        let ran = run_match(&Sandbox::new(), book.as_bytes());
         ran.exits(2).says(phrase).says(&format!("book:{place}"));
     }
 }
@@ -61,23 +82,9 @@ fn chinese_notation_and_wxf_give_the_same_opening_as_iccs() {
          5．俥九平一 車1進2 6．前俥平二",
         "1. C2.5 H8+7 2. C5+4 N7+5 3. C8+2 R9=8 4. R9+1 r8+1 5. R9.1 R1+2 6. +R.2 *",
     ] {
-        for bytes in [book.into(), GBK.encode(book).0.into_owned()] {
-            let (ran, games) = play(&Sandbox::new(), &bytes);
-            ran.exits(0);
-            assert_eq!(games[0][0], expected);
+        for bytes in [book.as_bytes(), &in_gbk(book)] {
+            let games = play(&Sandbox::new(), bytes);
+            assert_eq!(games[0].opening, expected);
         }
     }
-}
-
-#[test]
-fn checks_beyond_no_capture_checks_do_not_count_towards_the_draw() {
-    let moves = "a0a9 f9f8 a9a8 f8f7 a8a7 f7f8 a7f7 f8e8 f7e7 e8f8 e7e8 f8f9 e8e9 f9f8 e9f9 f8e8 \
-                 f9e9 e8f8 e9e8 f8f7 e8f8 f7e7 f8e8 e7f7";
-    let position = |rules: &str| {
-        let start = "5k3/9/9/9/9/9/9/9/9/R2K5 w - - 96 60";
-        Sandbox::new()
-            .rungs(&format!("position --game xiangqi {rules} --start '{start}' --moves {moves}"))
-    };
-    position("").says("Drawn by no-capture");
-    position("--rules no_capture_checks=10").says(" w - - 116 72").says("Red to move");
 }

@@ -1,3 +1,5 @@
+//! Tests of xiangqi: shared helpers, conformance, and the checks that pin its bots and openings.
+
 mod books;
 mod bots;
 mod pyffish;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rungs::games::xiangqi::{Move, Rules, Xiangqi};
-use rungs::{Game, Rng};
+use rungs::{Game, Rng, Seat};
 use serde_json::{Value, json};
 
 use crate::game_checks::random_game;
@@ -11,12 +11,17 @@ use crate::oracle;
 
 const SCRIPT: &str = "xiangqi_pyffish.py";
 
-/// The position with no history, and with the other side to move if `flipped`.
-fn without_history(game: &Xiangqi, flipped: bool) -> Option<Xiangqi> {
+/// The pieces of `game` with no history and with `turn` to move, unless that is impossible because
+/// the other side is in check.
+fn with_turn(game: &Xiangqi, turn: Seat) -> Option<Xiangqi> {
     let fen = game.to_string();
-    let side = ["w", "b"][game.turn().index() ^ usize::from(flipped)];
-    let fen = format!("{} {side}", fen.split(' ').next().unwrap());
-    Xiangqi::read_position(&Rules::default(), &fen).ok()
+    let (placement, _) = fen.split_once(' ').unwrap();
+    let side = if turn == Seat::First { "w" } else { "b" };
+    Xiangqi::read_position(&Rules::default(), &format!("{placement} {side}")).ok()
+}
+
+fn without_history(game: &Xiangqi) -> Xiangqi {
+    with_turn(game, game.turn()).unwrap()
 }
 
 #[test]
@@ -31,7 +36,7 @@ fn legal_moves_agree_over_100_000_positions() {
                 let mut moves: Vec<String> =
                     game.legal_moves().iter().map(Move::to_string).collect();
                 moves.sort();
-                ours.insert(without_history(game, false).unwrap().to_string(), moves);
+                ours.insert(without_history(game).to_string(), moves);
             }
         });
         if ours.len() >= 100_000 {
@@ -50,14 +55,16 @@ fn every_move_that_pyffish_writes_in_wxf_is_read_back() {
     let mut games = Vec::new();
     for seed in 0..8 {
         random_game(Xiangqi::new(&Rules::default()), seed, |game| {
-            games.extend((game.plies() % 7 == 0 && game.outcome().is_none()).then(|| game.clone()));
+            if game.plies() % 7 == 0 && game.outcome().is_none() {
+                games.push(game.clone());
+            }
         });
     }
-    let question = |game: &Xiangqi| json!({ "fen": game.to_string(), "wxf": true });
+
+    let questions: Vec<Value> =
+        games.iter().map(|game| json!({ "fen": game.to_string(), "wxf": true })).collect();
     let mut count = 0;
-    for (game, theirs) in
-        games.iter().zip(oracle::ask(SCRIPT, &Vec::from_iter(games.iter().map(question))))
-    {
+    for (game, theirs) in games.iter().zip(oracle::ask(SCRIPT, &questions)) {
         for (iccs, wxf) in theirs.as_object().unwrap() {
             let read = game.read_move(wxf.as_str().unwrap()).map(|mv| mv.to_string());
             assert_eq!(read.ok().as_ref(), Some(iccs), "{wxf} in {game}");
@@ -67,64 +74,104 @@ fn every_move_that_pyffish_writes_in_wxf_is_read_back() {
     assert!(count > 2_000, "{count}");
 }
 
-/// Whether the move just made gives check or attacks the piece that `reply` moves.
-fn checks_or_attacks(game: &Xiangqi, reply: &str) -> bool {
-    without_history(game, true)
-        .is_none_or(|again| again.legal_moves().iter().any(|mv| mv.to_string()[2..] == reply[..2]))
+/// The point that a move in ICCS starts on.
+fn source(mv: &str) -> &str {
+    &mv[..2]
 }
 
-/// Tries to move two pieces back and forth until the position occurs a third time. Unless `any` is
-/// set, each move of the first side must give check or attack the piece that replies. The choice of
-/// cycles does not depend on our repetition rulings.
-fn cycle(start: &Xiangqi, rng: &mut Rng, any: bool) -> Option<(Vec<String>, Xiangqi)> {
-    let (mut game, mut moves) = (start.clone(), Vec::<String>::new());
+/// The point that a move in ICCS ends on.
+fn target(mv: &str) -> &str {
+    &mv[2..]
+}
+
+/// Whether the move just made gives check or attacks the piece that `reply` moves.
+fn checks_or_attacks(game: &Xiangqi, reply: &str) -> bool {
+    let Some(moving_again) = with_turn(game, game.turn().other()) else { return true };
+    moving_again.legal_moves().iter().any(|mv| target(&mv.to_string()) == source(reply))
+}
+
+/// Which cycles [`play_cycle`] accepts.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    Any,
+    /// Each move of the first side gives check, or attacks the piece that replies.
+    Aggressive,
+}
+
+/// Eight moves that repeat a position twice.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Cycle {
+    fen: String,
+    moves: Vec<String>,
+}
+
+/// Tries to move two random pieces back and forth until `start` occurs a third time, and returns
+/// the cycle and the finished game. The choice of cycles does not depend on our repetition rulings.
+fn play_cycle(start: &Xiangqi, rng: &mut Rng, wanted: Wanted) -> Option<(Cycle, Xiangqi)> {
+    let mut game = start.clone();
+    let mut moves: Vec<String> = Vec::new();
     for ply in 0..8 {
-        let word = match ply {
-            0 | 1 => rng.pick(&game.legal_moves())?.to_string(),
-            _ => format!("{}{}", &moves[ply - 2][2..], &moves[ply - 2][..2]),
+        let mv = if ply < 2 {
+            rng.pick(&game.legal_moves())?.to_string()
+        } else {
+            let own_last_move = &moves[ply - 2];
+            format!("{}{}", target(own_last_move), source(own_last_move))
         };
-        if !any && ply % 2 == 1 && !checks_or_attacks(&game, &word) {
+        let is_reply = ply % 2 == 1;
+        if wanted == Wanted::Aggressive && is_reply && !checks_or_attacks(&game, &mv) {
             return None;
         }
-        game.play(word.parse().ok()?).ok()?;
-        moves.push(word);
+        game.play(mv.parse().ok()?).ok()?;
+        moves.push(mv);
     }
-    (game.to_string().split(' ').nth(4) == Some("8")).then_some((moves, game))
+
+    // The halfmove clock, which is the FEN's fifth field, is below 8 if a move was a capture.
+    if game.to_string().split(' ').nth(4) != Some("8") {
+        return None;
+    }
+    Some((Cycle { fen: start.to_string(), moves }, game))
 }
 
 #[test]
 #[ignore = "needs pyffish"]
 fn repetition_rulings_agree_on_generated_cycles() {
-    let (mut rng, mut cycles) = (Rng::new(1), BTreeMap::new());
+    let mut rng = Rng::new(1);
+    let mut outcomes = BTreeMap::new();
     for seed in 0.. {
         random_game(Xiangqi::new(&Rules::default()), seed, |game| {
-            let start = without_history(game, false).unwrap();
-            let any = rng.below(40) == 0;
-            if let Some((moves, end)) = (0..40).find_map(|_| cycle(&start, &mut rng, any)) {
-                cycles.insert((start.to_string(), moves), end.outcome().unwrap());
+            let start = without_history(game);
+            let wanted = if rng.below(40) == 0 { Wanted::Any } else { Wanted::Aggressive };
+            if let Some((cycle, end)) = (0..40).find_map(|_| play_cycle(&start, &mut rng, wanted)) {
+                outcomes.insert(cycle, end.outcome().unwrap());
             }
         });
-        if cycles.len() >= 10_000 {
+        if outcomes.len() >= 10_000 {
             break;
         }
     }
+
+    // Both count cycles by our ruling.
+    let mut agreements = BTreeMap::new();
+    let mut differences = BTreeMap::new();
     let questions: Vec<Value> =
-        cycles.keys().map(|(fen, moves)| json!({ "fen": fen, "moves": moves })).collect();
-    let mut counts = BTreeMap::new();
-    for (((fen, moves), outcome), theirs) in cycles.iter().zip(oracle::ask(SCRIPT, &questions)) {
-        let ours = outcome.winner.map_or("draw", |seat| ["first", "second"][seat.index()]);
-        *counts.entry((&*outcome.termination, theirs == ours)).or_insert(0) += 1;
-        if theirs != ours {
-            println!("{fen} moves {}: we say {ours}, pyffish {theirs}", moves[..4].join(" "));
+        outcomes.keys().map(|cycle| json!({ "fen": cycle.fen, "moves": cycle.moves })).collect();
+    for ((cycle, outcome), theirs) in outcomes.iter().zip(oracle::ask(SCRIPT, &questions)) {
+        let ours = match outcome.winner {
+            Some(Seat::First) => "first",
+            Some(Seat::Second) => "second",
+            None => "draw",
+        };
+        if theirs == ours {
+            *agreements.entry(&*outcome.termination).or_insert(0) += 1;
+        } else {
+            *differences.entry(&*outcome.termination).or_insert(0) += 1;
+            let moves = cycle.moves[..4].join(" ");
+            println!("{} moves {moves}: we say {ours}, pyffish {theirs}", cycle.fen);
         }
     }
-    // By our ruling, and whether pyffish agrees. docs/xiangqi.md explains the differences.
-    let expected = [
-        (("perpetual-chase", false), 15),
-        (("perpetual-chase", true), 328),
-        (("perpetual-check", true), 775),
-        (("repetition", false), 74),
-        (("repetition", true), 8962),
-    ];
-    assert_eq!(Vec::from_iter(counts), expected);
+
+    let expected = [("perpetual-chase", 328), ("perpetual-check", 775), ("repetition", 8962)];
+    assert_eq!(agreements, expected.into());
+    // docs/xiangqi.md explains the differences.
+    assert_eq!(differences, [("perpetual-chase", 15), ("repetition", 74)].into());
 }

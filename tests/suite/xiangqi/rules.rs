@@ -1,3 +1,5 @@
+//! Xiangqi's rules: legal moves, FEN, the ways in which a game ends, and repetitions.
+
 use rungs::Seat::{First, Second};
 use rungs::games::xiangqi::{Repetition, Rules, Xiangqi};
 use rungs::{Game, Outcome};
@@ -12,6 +14,7 @@ fn read(fen: &str) -> rungs::Result<Xiangqi> {
     Xiangqi::read_position(&Rules::default(), fen)
 }
 
+/// The outcome after playing `moves` from `fen` under the default rules.
 fn outcome(fen: &str, moves: &str) -> Option<Outcome> {
     play::<Xiangqi>(&Rules::default(), fen, moves).outcome()
 }
@@ -69,6 +72,42 @@ fn impossible_positions_are_refused_with_the_reason() {
 }
 
 #[test]
+fn following_the_advice_of_an_error_works() {
+    assert!(read("").unwrap_err().to_string().contains(START));
+    assert!(read(START).is_ok());
+
+    // Both chariots are on Red's file 9, and either could go one point forwards.
+    let game = read("3k5/9/9/9/9/R8/9/9/R8/4K4 w").unwrap();
+    let error = game.read_move("R9+1").unwrap_err().to_string();
+    for example in ["前车进一", "R++1"] {
+        assert!(error.contains(example), "{error}");
+        assert_eq!(game.read_move(example).unwrap().to_string(), "a4a5");
+    }
+}
+
+#[test]
+fn every_way_to_name_one_of_several_pieces_is_read() {
+    // Red has three soldiers on its file 7, two on its file 3, and two horses on its file 9.
+    let game = read("3k5/9/2P6/2P3P2/2P3P2/9/N8/9/N8/4K4 w").unwrap();
+    let read_move = |text| game.read_move(text).map(|mv| mv.to_string());
+    for (text, expected) in [
+        ("前兵七平八", "c7b7"),
+        ("中兵平八", "c6b6"),
+        ("后七平六", "c5d5"),
+        ("二兵平二", "g5h5"),
+        ("Pc+1", "c7c8"),
+        ("H+-7", "a3c2"),
+        ("后马进八", "a1b3"),
+    ] {
+        assert_eq!(read_move(text).unwrap(), expected, "{text}");
+    }
+    for text in ["前马平八", "后马退八", "前马进五", "K5.5"] {
+        let error = read_move(text).unwrap_err().to_string();
+        assert!(error.contains("cannot go there"), "{error}");
+    }
+}
+
+#[test]
 fn having_no_legal_move_loses_even_at_the_no_capture_limit() {
     let mate = Some(Outcome::win(First, "checkmate"));
     assert_eq!(outcome("3k5/9/9/9/9/9/9/9/R8/4K4 w - - 119 80", "a1d1"), mate);
@@ -87,32 +126,49 @@ fn a_long_run_without_a_capture_draws() {
 }
 
 #[test]
+fn checks_beyond_no_capture_checks_do_not_count_towards_the_draw() {
+    let start = "5k3/9/9/9/9/9/9/9/9/R2K5 w - - 96 60";
+    let moves = "a0a9 f9f8 a9a8 f8f7 a8a7 f7f8 a7f7 f8e8 f7e7 e8f8 e7e8 f8f9 e8e9 f9f8 e9f9 f8e8 \
+                 f9e9 e8f8 e9e8 f8f7 e8f8 f7e7 f8e8 e7f7";
+    let position = |rules: &str| {
+        let line = format!("position --game xiangqi {rules} --start '{start}' --moves {moves}");
+        Sandbox::new().rungs(&line)
+    };
+    position("").says("Drawn by no-capture");
+    position("--rules no_capture_checks=10").says(" w - - 116 72").says("Red to move");
+}
+
+#[test]
 fn a_game_without_attackers_draws() {
     let drawn = Some(Outcome::draw("insufficient-material"));
     assert_eq!(outcome("3k5/4a4/9/9/9/9/9/9/4p4/2B1K4 w", "e0e1"), drawn);
     assert_eq!(outcome("3k5/4a4/9/9/9/9/P8/9/4p4/2B1K4 w", "e0e1"), None);
 }
 
+/// A case is a comment, and then a FEN, a cycle of moves and the ruling.
 #[test]
-fn asian_rulings() {
-    let cases = std::fs::read_to_string(source("tests/data/xiangqi-repetitions.txt")).unwrap();
-    let cases: Vec<&str> = cases.lines().filter(|line| !line.is_empty()).collect();
-    assert!(cases.len() > 40);
-    for case in cases.chunks(2) {
-        let [fen, cycle, expected] = case[1].split(" | ").collect::<Vec<_>>()[..] else { panic!() };
-        let expected = match expected {
+fn each_listed_cycle_gets_the_expected_asian_ruling() {
+    let text = std::fs::read_to_string(source("tests/data/xiangqi-repetitions.txt")).unwrap();
+    let lines: Vec<&str> = text.lines().filter(|line| !line.is_empty()).collect();
+    assert!(lines.len() > 40);
+    for case in lines.chunks(2) {
+        let comment = case[0];
+        let fields: Vec<&str> = case[1].split(" | ").collect();
+        let [fen, cycle, ruling] = fields[..] else { panic!("not three fields after {comment}") };
+        let expected = match ruling {
             "Red checks" => Outcome::win(Second, "perpetual-check"),
             "Black checks" => Outcome::win(First, "perpetual-check"),
             "Red chases" => Outcome::win(Second, "perpetual-chase"),
             "Black chases" => Outcome::win(First, "perpetual-chase"),
             "draw" => Outcome::draw("repetition"),
-            other => panic!("{other}"),
+            other => panic!("unknown ruling: {other}"),
         };
-        assert_eq!(outcome(fen, cycle), None, "{}", case[0]);
+
+        assert_eq!(outcome(fen, cycle), None, "{comment}");
         let twice = format!("{cycle} {cycle}");
-        assert_eq!(outcome(fen, &twice), Some(expected), "{}", case[0]);
-        let plainly: Xiangqi = play(&rules_with(Repetition::Draw), fen, &twice);
-        assert_eq!(plainly.outcome(), Some(Outcome::draw("repetition")), "{}", case[0]);
+        assert_eq!(outcome(fen, &twice), Some(expected), "{comment}");
+        let under_draw_rule: Xiangqi = play(&rules_with(Repetition::Draw), fen, &twice);
+        assert_eq!(under_draw_rule.outcome(), Some(Outcome::draw("repetition")), "{comment}");
     }
 }
 
@@ -120,17 +176,24 @@ fn asian_rulings() {
 fn forbid_cycles_bans_the_third_cycle_of_up_to_four_moves() {
     let rules = rules_with(Repetition::ForbidCycles);
     // Black's cycle of five moves is allowed throughout.
-    let black = "i9i8 i8i7 i7i6 i6i5 i5i9".split(' ').cycle();
-    let runs = ["a0a1 a1a0", "a0a1 a1a2 a2a0", "a0a1 a1a2 a2a3 a3a0", "a0a1 a1a2 a2a3 a3a4 a4a0"];
-    for (run, banned) in runs.into_iter().zip([true, true, true, false]) {
-        let mut red = run.split(' ').collect::<Vec<_>>().repeat(3);
-        let last = red.pop().unwrap().parse().unwrap();
-        let moves: Vec<&str> =
-            red.into_iter().zip(black.clone()).flat_map(<[_; 2]>::from).collect();
-        let mut game: Xiangqi = play(&rules, "3k4r/9/9/9/9/9/9/9/9/R3K4 w", &moves.join(" "));
+    let black_cycle = "i9i8 i8i7 i7i6 i6i5 i5i9";
+    for (red_cycle, is_banned) in [
+        ("a0a1 a1a0", true),
+        ("a0a1 a1a2 a2a0", true),
+        ("a0a1 a1a2 a2a3 a3a0", true),
+        ("a0a1 a1a2 a2a3 a3a4 a4a0", false),
+    ] {
+        let mut red_moves = red_cycle.split(' ').collect::<Vec<_>>().repeat(3);
+        let last = red_moves.pop().unwrap().parse().unwrap();
+        let mut moves = String::new();
+        for (red, black) in red_moves.into_iter().zip(black_cycle.split(' ').cycle()) {
+            moves += &format!("{red} {black} ");
+        }
+
+        let mut game: Xiangqi = play(&rules, "3k4r/9/9/9/9/9/9/9/9/R3K4 w", &moves);
         assert_eq!(game.outcome(), None);
-        assert_eq!(game.legal_moves().contains(&last), !banned, "{run}");
-        assert_eq!(game.play(last).is_err(), banned, "{run}");
+        assert_eq!(game.legal_moves().contains(&last), !is_banned, "{red_cycle}");
+        assert_eq!(game.play(last).is_err(), is_banned, "{red_cycle}");
     }
 }
 
@@ -140,11 +203,13 @@ fn the_position_command_applies_the_rules() {
     let position = |flags: &str| sandbox.rungs(&format!("position --game xiangqi {flags}"));
     let start = position("--perft 3 --json").exits(0).json();
     assert_eq!(start["legal_moves"].as_array().unwrap().len(), 44);
-    assert_eq!((start["perft"].as_u64(), start["winner"].is_null()), (Some(79_666), true));
+    assert_eq!(start["perft"], 79_666);
+    assert!(start["winner"].is_null());
 
     let ending = "--start '3k5/9/9/9/9/9/9/9/R8/4K4 w'";
     let mated = position(&format!("{ending} --moves a1d1 --json")).exits(0).json();
-    assert_eq!((&mated["winner"], &mated["termination"]), (&"first".into(), &"checkmate".into()));
+    assert_eq!(mated["winner"], "first");
+    assert_eq!(mated["termination"], "checkmate");
     position(&format!("{ending} --moves a1a2 --rules no_capture_plies=1"))
         .says("Drawn by no-capture");
     position("--bot minimax --depth 2").exits(0).says("finishing depth 2");
