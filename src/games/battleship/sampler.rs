@@ -26,7 +26,7 @@ const BASE_WEIGHT: u64 = 1 << 24;
 const MIN_WEIGHT: u128 = 1 << 8;
 const MAX_WEIGHT: u128 = 1 << 32;
 
-/// The weight of a layout that was abandoned part of the way. It is so low that it only breaks ties.
+/// The weight of a layout that was abandoned. It is so low that it only breaks ties.
 const INCOMPLETE_WEIGHT: u64 = 1;
 
 // `LayoutSampler::place_fleet` keeps a bit for each ship in a `u64`.
@@ -96,8 +96,8 @@ struct BudgetedRng {
 }
 
 impl BudgetedRng {
-    /// Calls `attempt` until it succeeds, at one node a call, and adds the calls to `rate`. Gives up
-    /// when the budget is spent, or after [`TRIES_PER_PLACEMENT`] times `choices` calls.
+    /// Calls `attempt` until it succeeds, at one node a call, and adds the calls to `rate`. Gives
+    /// up when the budget is spent, or after [`TRIES_PER_PLACEMENT`] times `choices` calls.
     #[inline(always)]
     fn find<T>(
         &mut self,

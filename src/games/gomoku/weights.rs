@@ -55,7 +55,7 @@ impl PointWeights {
     #[inline(always)]
     fn add(&mut self, point: Point, weight: u8) {
         let total = &mut self.weights[usize::from(point) % POINTS];
-        // The point is always written to the list, but kept only if it is new. That needs no branch.
+        // To avoid a branch, the point is always written to the list, but kept only if it is new.
         self.points[self.count % MAX_WEIGHTED_POINTS] = point;
         self.count += usize::from(*total == 0);
         *total = total.saturating_add(weight);

@@ -150,8 +150,11 @@ impl Board {
         let ahead = UP - seat.index();
         checked |= rays.first[ahead] == self.general(enemy);
 
-        for horse in self.points_of(enemy, Kind::Horse) {
-            checked |= self.is_empty(horse_leg(horse, general));
+        for slot in Kind::Horse.slots() {
+            let horse = self.point_of(Piece::new(enemy, slot));
+            if horse != OFF_BOARD {
+                checked |= self.is_empty(horse_leg(horse, general));
+            }
         }
         for step in [forward(seat), 1, -1] {
             checked |= self.at(general.wrapping_add_signed(step)).is(enemy, Kind::Soldier);

@@ -83,7 +83,7 @@ impl Board {
         suspects
     }
 
-    /// The set of the one piece on `point` if it belongs to the side to move, or else the empty set.
+    /// The piece on `point` as a set, which is empty unless the piece is of the side to move.
     #[inline(always)]
     fn own_piece_on(&self, point: Point) -> SlotSet {
         let piece = self.at(point);

@@ -115,7 +115,7 @@ impl Board {
     #[inline(always)]
     fn can_land(&self, to: Point, wanted: Wanted) -> bool {
         match wanted {
-            Wanted::Captures => self.at(to).belongs_to(self.turn.other()),
+            Wanted::Captures => self.at(to).is_enemy_of(self.turn),
             Wanted::QuietMoves => self.is_empty(to),
             Wanted::All => self.at(to).is_empty_or_enemy(self.turn),
         }
@@ -127,7 +127,7 @@ impl Board {
         let from = mv.source();
         let to = mv.target();
         let piece = self.at(from);
-        let is_capture = self.at(to).belongs_to(self.turn.other());
+        let is_capture = self.at(to).is_enemy_of(self.turn);
         if !piece.belongs_to(self.turn) || !(is_capture || self.is_empty(to)) {
             return false;
         }
@@ -171,7 +171,10 @@ fn push_slides(from: Point, rays: &Rays, list: &mut MoveList) {
     // The target is a move's low byte, so adding an offset to the move shifts its target.
     let standstill = Move::new(from, from).0;
     for (offsets, free) in RAY_OFFSETS.iter().zip(rays.free) {
-        let slides = offsets.map(|offset| standstill.wrapping_add_signed(offset));
+        let mut slides = *offsets;
+        for slide in &mut slides {
+            *slide = slide.wrapping_add(standstill);
+        }
         list.push_first(slides, free);
     }
 }

@@ -97,7 +97,7 @@ fn gains_more_than(board: &mut Board, margin: i32, plies: u32) -> bool {
     board.captures(&mut captures);
     for mv in captures.as_slice().iter().copied().map(Move) {
         let victim = board.make(mv);
-        // The most that the opponent may win back, if the mover is still to gain more than `margin`.
+        // The opponent may win back this much, and the mover still gain more than `margin`.
         let affordable_loss = value(victim.kind()) - margin - 1;
         let gains = !board.in_check(mover) && !gains_more_than(board, affordable_loss, plies - 1);
         board.unmake(mv, victim);

@@ -192,6 +192,13 @@ impl Piece {
         self.0 & Self::side_bit(seat) != 0
     }
 
+    /// Whether this is a piece of the opponent of `seat`.
+    #[inline(always)]
+    pub const fn is_enemy_of(self, seat: Seat) -> bool {
+        const BOTH_SIDES: u8 = Piece::side_bit(Seat::First) | Piece::side_bit(Seat::Second);
+        self.0 & (BOTH_SIDES ^ Self::side_bit(seat)) != 0
+    }
+
     /// Whether a piece of `seat` may land on a point that holds this.
     #[inline(always)]
     pub const fn is_empty_or_enemy(self, seat: Seat) -> bool {

@@ -15,7 +15,7 @@ pub struct PiecePoints {
 }
 
 impl PiecePoints {
-    /// Builds the tables from `value`, which gives what a piece on a point is worth to its own side.
+    /// Builds the tables from `value`, which is what a piece on a point is worth to its own side.
     pub fn from_fn(value: impl Fn(Seat, Kind, Point) -> i32) -> Self {
         let mut values = Box::new([[0; 256]; CLASSES]);
         let mut greatest_value = 1;

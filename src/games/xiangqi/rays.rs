@@ -12,15 +12,17 @@ pub const UP: usize = 3;
 /// The most points in a ray.
 const MAX_LENGTH: usize = 9;
 
-/// For each ray, the offsets of its points, nearest first.
-pub const RAY_OFFSETS: [[i16; MAX_LENGTH]; 4] =
+/// For each ray, the offsets of its points, nearest first. A negative offset is in two's
+/// complement, so add it with wrapping.
+pub const RAY_OFFSETS: [[u16; MAX_LENGTH]; 4] =
     [multiples(-1), multiples(1), multiples(-RANK_STEP), multiples(RANK_STEP)];
 
-const fn multiples(step: i8) -> [i16; MAX_LENGTH] {
+const fn multiples(step: i8) -> [u16; MAX_LENGTH] {
     let mut offsets = [0; MAX_LENGTH];
     let mut index = 0;
     while index < MAX_LENGTH {
-        offsets[index] = step as i16 * (index as i16 + 1);
+        let distance = index as i16 + 1;
+        offsets[index] = (step as i16 * distance).cast_unsigned();
         index += 1;
     }
     offsets
