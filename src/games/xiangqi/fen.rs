@@ -136,7 +136,7 @@ fn can_reach(seat: Seat, kind: Kind, point: Point) -> bool {
         Kind::General => in_a_palace(point) && rank <= 2,
         Kind::Advisor => matches!((file, rank), (3 | 5, 0 | 2) | (4, 1)),
         Kind::Elephant => matches!((file, rank), (2 | 6, 0 | 4) | (0 | 4 | 8, 2)),
-        Kind::Soldier => across_river(seat, point) || (rank >= 3 && file % 2 == 0),
+        Kind::Soldier => across_river(seat, point) || (rank >= 3 && file.is_multiple_of(2)),
         Kind::Chariot | Kind::Cannon | Kind::Horse => true,
     }
 }
