@@ -14,7 +14,8 @@ const SLOW_ANSWER: Duration = Duration::from_secs(5);
 pub struct Stop(Arc<AtomicBool>);
 
 impl Stop {
-    /// Asks the run to stop. It returns as interrupted once the searches in progress have finished.
+    /// Asks the run to stop. The run returns as interrupted once the searches in progress have
+    /// finished.
     pub fn request(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
@@ -27,9 +28,9 @@ impl Stop {
 /// How long an engine or a driver may take. Built-in bots have no timeouts.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Timeouts {
-    /// To get ready for a game.
+    /// The time to get ready for a game.
     pub start: Duration,
-    /// To give one answer, unless it plays under a time limit.
+    /// The time to give one answer, unless the program plays under a time limit.
     pub answer: Duration,
 }
 
@@ -76,6 +77,7 @@ impl Cancellation {
     pub fn if_slow<T>(&self, on_slow: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {
         let wait = self.slow_answer();
         thread::scope(|scope| {
+            // Dropping the sender, when `work` returns, wakes the watching thread.
             let (_working, done) = mpsc::channel::<()>();
             // If the thread cannot be spawned, `on_slow` is never called.
             let _ = thread::Builder::new().spawn_scoped(scope, move || {
@@ -87,6 +89,7 @@ impl Cancellation {
         })
     }
 
+    /// Whether the two are cancelled by the very same flags.
     pub fn has_same_flags(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.run.0, &other.run.0) && Arc::ptr_eq(&self.unneeded.0, &other.unneeded.0)
     }

@@ -36,37 +36,53 @@ pub fn parse_seconds(text: &str) -> Option<u64> {
 impl TimeControl {
     /// Whether `text` says that there is no clock.
     pub fn is_infinite(text: &str) -> bool {
-        is_inf(text) || Self::parse_fields(text).is_some_and(|it| it.base + it.increment == 0)
+        is_inf(text) || Self::parse_fields(text).is_some_and(|control| !control.has_time())
     }
 
     /// Reads `[MOVES/][hg][MINUTES:]SECONDS[+SECONDS]`. `MOVES` may be 0 or `inf`, for all of them.
     pub fn parse(text: &str) -> Option<Self> {
-        Self::parse_fields(text).filter(|it| it.base + it.increment > 0)
+        Self::parse_fields(text).filter(Self::has_time)
+    }
+
+    fn has_time(&self) -> bool {
+        self.base + self.increment > 0
     }
 
     fn parse_fields(text: &str) -> Option<Self> {
-        let (moves, text) = text.split_once('/').unwrap_or(("0", text));
+        let (moves, times) = text.split_once('/').unwrap_or(("0", text));
         let moves = if is_inf(moves) { 0 } else { moves.trim().parse().ok()? };
-        let (hourglass, text) = text.strip_prefix("hg").map_or((false, text), |rest| (true, rest));
-        let (base, increment) = text.split_once('+').unwrap_or((text, "0"));
-        let (minutes, base) = base.split_once(':').unwrap_or(("0", base));
-        let base = 60 * parse_seconds(minutes)? + parse_seconds(base)?;
-        let (moves, increment) = ((moves > 0).then_some(moves), parse_seconds(increment)?);
-        Some(Self { moves, base, increment, hourglass, byoyomi: 0 })
+        let hourglass = times.starts_with("hg");
+        let times = times.strip_prefix("hg").unwrap_or(times);
+        let (base, increment) = times.split_once('+').unwrap_or((times, "0"));
+        let (minutes, seconds) = base.split_once(':').unwrap_or(("0", base));
+        Some(Self {
+            moves: (moves > 0).then_some(moves),
+            base: 60 * parse_seconds(minutes)? + parse_seconds(seconds)?,
+            increment: parse_seconds(increment)?,
+            hourglass,
+            byoyomi: 0,
+        })
     }
 }
 
 fn is_inf(word: &str) -> bool {
-    ["inf", "infinite"].iter().any(|it| it.eq_ignore_ascii_case(word.trim()))
+    let word = word.trim();
+    word.eq_ignore_ascii_case("inf") || word.eq_ignore_ascii_case("infinite")
 }
 
 impl fmt::Display for TimeControl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.moves.map_or(Ok(()), |moves| write!(f, "{moves}/"))?;
-        f.write_str(if self.hourglass { "hg" } else { "" })?;
-        match self.byoyomi {
-            0 => write!(f, "{}+{}", self.base as f64 / 1e3, self.increment as f64 / 1e3),
-            byoyomi => write!(f, "{} byoyomi {}", self.base as f64 / 1e3, byoyomi as f64 / 1e3),
+        if let Some(moves) = self.moves {
+            write!(f, "{moves}/")?;
+        }
+        if self.hourglass {
+            f.write_str("hg")?;
+        }
+        let seconds = |ms: u64| ms as f64 / 1e3;
+        if self.byoyomi == 0 {
+            write!(f, "{}+{}", seconds(self.base), seconds(self.increment))
+        } else {
+            write!(f, "{} byoyomi {}", seconds(self.base), seconds(self.byoyomi))
         }
     }
 }
@@ -94,7 +110,7 @@ pub enum Timing {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Overruns {
     pub moves: u32,
-    /// The total time by which they exceeded it.
+    /// The total excess of those moves.
     pub ms: u64,
 }
 
@@ -107,8 +123,8 @@ pub struct TimeUsed {
 
 impl TimeUsed {
     pub fn add(&mut self, other: Self) {
-        (self.moves, self.ms) =
-            (self.moves.saturating_add(other.moves), self.ms.saturating_add(other.ms));
+        self.moves = self.moves.saturating_add(other.moves);
+        self.ms = self.ms.saturating_add(other.ms);
     }
 }
 
@@ -153,12 +169,14 @@ impl Clock {
 
     /// The longest that the next move may take without being an overrun.
     ///
-    /// An engine with a fixed time per move, or in byoyomi, searches for all of it, so every reply arrives slightly
-    /// late. It is therefore allowed an extra 10%, up to 100 ms. For times under 100 ms, the extra
-    /// is half the time, kept between 2 and 10 ms.
+    /// An engine with a fixed time per move, or in byoyomi, searches for all of that time, so every
+    /// reply arrives slightly late. It is therefore allowed an extra 10%, up to 100 ms. For times
+    /// under 100 ms, the extra is half the time, kept between 2 and 10 ms.
     fn overrun_threshold(&self) -> Duration {
         let with_grace = |time: u64| {
-            Duration::from_millis(time + (time / 10).max((time / 2).clamp(2, 10)).min(100))
+            let least_grace = (time / 2).clamp(2, 10);
+            let grace = (time / 10).clamp(least_grace, 100);
+            Duration::from_millis(time + grace)
         };
         match self.timing {
             Timing::Movetime { time, .. } => with_grace(time),
@@ -177,7 +195,8 @@ impl Clock {
         if margin_per_game {
             self.overrun_threshold() + margin.saturating_sub(self.late_by)
         } else {
-            self.left + Duration::from_millis(self.control().map_or(0, |it| it.byoyomi)) + margin
+            let byoyomi = self.control().map_or(0, |control| control.byoyomi);
+            self.left + Duration::from_millis(byoyomi) + margin
         }
     }
 
@@ -255,14 +274,15 @@ mod tests {
         let mut clock = Clock::new(Timing::Clock { control, margin: 50, margin_per_game: false });
         assert!(clock.charge(Duration::from_millis(400)));
         assert_eq!((clock.left(), clock.moves_to_go()), (700, Some(1)));
-        assert!(!{ clock }.charge(Duration::from_millis(751)));
+        let mut copy = clock;
+        assert!(!copy.charge(Duration::from_millis(751)));
         assert!(clock.charge(Duration::from_millis(750)));
         assert_eq!((clock.left(), clock.moves_to_go()), (1100, Some(2)));
         assert_eq!(clock.overruns(), Overruns { moves: 1, ms: 50 });
     }
 
     #[test]
-    fn book_moves_count_towards_a_session_and_an_hourglass_gains_the_opponents_time() {
+    fn book_moves_count_towards_a_period_and_an_hourglass_gains_the_opponents_time() {
         let clock = |text| {
             let control = TimeControl::parse(text).unwrap();
             let mut clock =
@@ -297,7 +317,8 @@ mod tests {
     fn a_margin_for_the_game_is_used_up_and_one_for_each_move_is_not() {
         let control = TimeControl::parse("0.3+0.003").unwrap();
         let clock = |margin_per_game| Timing::Clock { control, margin: 100, margin_per_game };
-        assert_eq!((moves_in_time(clock(true), 60), moves_in_time(clock(false), 60)), (6, 500));
+        assert_eq!(moves_in_time(clock(true), 60), 6);
+        assert_eq!(moves_in_time(clock(false), 60), 500);
         let movetime =
             |margin_per_game| Timing::Movetime { time: 20, margin: 100, margin_per_game };
         assert_eq!(moves_in_time(movetime(true), 60), 3);

@@ -8,6 +8,10 @@ use std::path::Path;
 /// How many bytes of a faulty line or word are shown. Without a limit, it could be a whole file.
 const MAX_SHOWN: usize = 1000;
 
+/// How many characters are kept at the start and at the end of a line that is too long to show.
+const KEPT_AT_START: usize = 80;
+const KEPT_AT_END: usize = 151;
+
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -40,13 +44,39 @@ struct Details {
 /// The location of an error: a span within one line of a named text.
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
-    /// Empty for the command line.
+    /// The name of the text, such as a path. Empty for the command line.
     pub name: String,
-    /// Counted from 1.
+    /// The number of the line, counted from 1.
     pub line: usize,
+    /// The text of the line.
     pub text: String,
     /// A byte range in `text`.
     pub span: Range<usize>,
+}
+
+impl Place {
+    /// The place of the bytes `span` of `text`. A span that splits a character, or runs past the end
+    /// of its first line, is moved or cut to fit.
+    fn of(span: Range<usize>, name: String, text: &str) -> Self {
+        let start = floor_char_boundary(text, span.start);
+        let end = floor_char_boundary(text, span.end.max(span.start));
+
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let shown = &text[line_start..floor_char_boundary(text, start + MAX_SHOWN)];
+        let line = shown.lines().next().unwrap_or("");
+        let column = |at: usize| (at - line_start).min(line.len());
+        Self {
+            name,
+            line: text[..start].matches('\n').count() + 1,
+            text: line.to_owned(),
+            span: column(start)..column(end),
+        }
+    }
+}
+
+/// The last boundary between characters of `text` that is not after `offset`.
+fn floor_char_boundary(text: &str, offset: usize) -> usize {
+    (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)
 }
 
 impl Error {
@@ -65,8 +95,9 @@ impl Error {
 
     /// The error for a caught panic.
     pub(crate) fn panicked(payload: &(dyn std::any::Any + Send)) -> Self {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no reason given");
+        let formatted = payload.downcast_ref::<String>().map(String::as_str);
+        let literal = payload.downcast_ref::<&str>().copied();
+        let text = formatted.or(literal).unwrap_or("no reason given");
         Self::broken(format!("internal error: {text}")).help(
             "this is a bug in rungs, or in a game or bot added to it; RUST_BACKTRACE=1 shows \
              where. The games played so far are kept",
@@ -107,8 +138,11 @@ impl Error {
 
     /// The error for invalid JSON, with its position in `text`.
     pub(crate) fn json(cause: &serde_json::Error, text: &str) -> Self {
-        let before = text.split_inclusive('\n').take(cause.line().saturating_sub(1));
-        let at = before.map(str::len).sum::<usize>() + cause.column().saturating_sub(1);
+        let earlier_lines = text.split_inclusive('\n').take(cause.line().saturating_sub(1));
+        let line_start: usize = earlier_lines.map(str::len).sum();
+        let at = line_start + cause.column().saturating_sub(1);
+
+        // The parser's message ends with the position, which the span replaces.
         let message = cause.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(start, _)| start);
         Self::input(message).at(at..at + 1)
@@ -173,35 +207,24 @@ impl Error {
         let Some(span) = self.0.span.take() else {
             return self.context(name);
         };
-        let boundary = |at: usize| {
-            (0..=at.min(text.len())).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)
-        };
-        let (start, end) = (boundary(span.start), boundary(span.end.max(span.start)));
-        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let shown = &text[line_start..boundary(start + MAX_SHOWN)];
-        let line = shown.lines().next().unwrap_or("");
-        let column = |at: usize| (at - line_start).min(line.len());
-        self.0.place = Some(Place {
-            name: name.to_string(),
-            line: text[..start].matches('\n').count() + 1,
-            text: line.to_owned(),
-            span: column(start)..column(end),
-        });
+        self.0.place = Some(Place::of(span, name.to_string(), text));
         self
     }
 
     /// Adds `lines` to the line number, for an error in a chunk of text that follows that many
     /// lines.
     pub(crate) fn offset_lines(mut self, lines: usize) -> Self {
-        self.0.place.iter_mut().for_each(|place| place.line += lines);
+        if let Some(place) = &mut self.0.place {
+            place.line += lines;
+        }
         self
     }
 
     /// As [`Error::within`], where `text` holds command-line flags, one per line.
     pub(crate) fn within_flags(self, text: &str) -> Self {
-        let is_placed =
-            self.0.place.is_some() || self.0.span.as_ref().is_none_or(|span| span.end == 0);
-        if is_placed { self } else { self.within("", text) }
+        // A key that no flag gave has the span 0..0.
+        let points_at_a_flag = self.0.span.as_ref().is_some_and(|span| span.end > 0);
+        if points_at_a_flag { self.within("", text) } else { self }
     }
 
     pub(crate) fn message(&self) -> &str {
@@ -222,8 +245,10 @@ fn abridged(message: String) -> String {
     if message.len() <= MAX_SHOWN {
         return message;
     }
-    let cut = |line: &str| match line.char_indices().nth_back(150) {
-        Some((end, _)) if line.len() > MAX_SHOWN => format!("{line:.80}…{}", &line[end..]),
+    let cut = |line: &str| match line.char_indices().nth_back(KEPT_AT_END - 1) {
+        Some((tail, _)) if line.len() > MAX_SHOWN => {
+            format!("{line:.KEPT_AT_START$}…{}", &line[tail..])
+        }
         _ => line.to_owned(),
     };
     message.split_inclusive('\n').map(cut).collect()
@@ -236,7 +261,10 @@ impl fmt::Display for Error {
             write!(f, "{}:{}:{column}: ", place.name, place.line)?;
         }
         f.write_str(self.message())?;
-        self.advice().map_or(Ok(()), |help| write!(f, " ({help})"))
+        if let Some(help) = self.advice() {
+            write!(f, " ({help})")?;
+        }
+        Ok(())
     }
 }
 

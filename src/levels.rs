@@ -68,19 +68,32 @@ pub struct Seeded<G> {
 pub struct Levels<G: Game> {
     referee: Arc<RefereeOf<G>>,
     levels: Vec<Level>,
-    /// By level.
+    /// The bot of each level.
     bots: Vec<BotId>,
+    /// The level that every game uses, if one has been chosen.
     pinned: Option<usize>,
-    /// The least recently used first.
+    /// The bots that have moved lately, the least recently used first.
     memories: Arc<Mutex<VecDeque<Memory<G>>>>,
 }
 
-/// One level's bot in one seat of one game, after its latest move.
+/// Identifies one level's bot in one seat of one game.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct MemoryKey {
+    level: usize,
+    seed: u64,
+    seat: Seat,
+}
+
+/// A bot as it was after its latest move.
 struct Memory<G: Game> {
-    key: (usize, u64, Seat),
+    key: MemoryKey,
+    /// `None` until the bot's first search.
     player: Option<BoxedPlayer<G>>,
-    /// The ply and the position of that move, and its index among the legal moves.
-    last: (u32, String, Option<usize>),
+    /// The ply and the position in which the move was chosen.
+    ply: u32,
+    position: String,
+    /// The index of the move among the legal ones, or `None` if the bot gave no legal move.
+    move_index: Option<usize>,
 }
 
 impl<G: Game> Levels<G> {
@@ -91,26 +104,30 @@ impl<G: Game> Levels<G> {
             return Err(Error::input(format!("the rung `{}` is an engine", rung.name))
                 .help("`Levels` plays bots; start the engine from your own program"));
         }
-        let bots = spec.sources.catalog.bots::<G>().filter(|_| spec.game == G::NAME);
-        let bots = bots.ok_or_else(|| {
-            let (name, game) = (&spec.name, &spec.game);
-            Error::input(format!("`{name}` is a ladder of {game}, not of {}", G::NAME))
-        })?;
+        let known_bots = spec.sources.catalog.bots::<G>().filter(|_| spec.game == G::NAME);
+        let Some(known_bots) = known_bots else {
+            let message =
+                format!("`{}` is a ladder of {}, not of {}", spec.name, spec.game, G::NAME);
+            return Err(Error::input(message));
+        };
         let rules = G::rules(&mut Settings::stored(&spec.rules, &spec.files))?;
-        let mut referee = RefereeOf::new(rules, bots);
-        let bots = spec.players.iter().map(|rung| spec.add_bot(rung, &mut referee));
-        let bots = bots.collect::<Result<_>>()?;
-        let rungs = spec.players.iter().zip(&ladder.weights).enumerate();
-        let levels = rungs.map(|(index, (player, &weight))| Level {
-            index,
-            name: player.name.clone(),
-            limits: player.strength.limits,
-            random_moves: player.strength.random_moves,
-            temperature: player.strength.temperature,
-            max_loss: player.strength.max_loss,
-            weight,
-        });
-        let (referee, levels) = (Arc::new(referee), levels.collect());
+        let mut referee = RefereeOf::new(rules, known_bots);
+
+        let mut bots = Vec::new();
+        let mut levels = Vec::new();
+        for (index, (rung, &weight)) in spec.players.iter().zip(&ladder.weights).enumerate() {
+            bots.push(spec.add_bot(rung, &mut referee)?);
+            levels.push(Level {
+                index,
+                name: rung.name.clone(),
+                limits: rung.strength.limits,
+                random_moves: rung.strength.random_moves,
+                temperature: rung.strength.temperature,
+                max_loss: rung.strength.max_loss,
+                weight,
+            });
+        }
+        let referee = Arc::new(referee);
         Ok(Self { referee, levels, bots, pinned: None, memories: Arc::default() })
     }
 
@@ -140,7 +157,9 @@ impl<G: Game> Levels<G> {
     /// Plays `moves` on from `game`, and lets the bot in `seat` think at each of its turns, so that
     /// it remembers what it did when they were first played. A bot without memory does not need it.
     pub fn resume(&self, mut game: Seeded<G>, seat: Seat, moves: &[G::Move]) -> Result<Seeded<G>> {
-        self.take_memory((self.level_for(game.seed).index, game.seed, seat));
+        // The bot starts afresh, whatever it remembers of this seed.
+        let level = self.level_for(game.seed).index;
+        self.take_memory(MemoryKey { level, seed: game.seed, seat });
         for &mv in moves {
             self.choose(&game, seat);
             game.state.play(mv)?;
@@ -164,15 +183,16 @@ impl<G: Game> Levels<G> {
         &self.levels[self.pinned.unwrap_or_else(|| self.draw(seed))]
     }
 
+    /// Draws the index of a level, with a probability in proportion to its weight.
     fn draw(&self, seed: u64) -> usize {
         let total = self.levels.iter().map(|level| level.weight).sum();
-        let ticket = Rng::new(derive(seed, Purpose::Level, 0)).below(total);
-        let mut passed = 0;
-        let before_ticket = |level: &&Level| {
-            passed += level.weight;
-            passed <= ticket
-        };
-        self.levels.iter().take_while(before_ticket).count()
+        let mut ticket = Rng::new(derive(seed, Purpose::Level, 0)).below(total);
+        let mut index = 0;
+        while ticket >= self.levels[index].weight {
+            ticket -= self.levels[index].weight;
+            index += 1;
+        }
+        index
     }
 
     /// The move of the game's rung, the same on every replay. `None` if the game is over or it is
@@ -206,40 +226,50 @@ impl<G: Game> Levels<G> {
     }
 
     fn move_of(&self, level: usize, game: &Seeded<G>, seat: Seat) -> Option<G::Move> {
-        let (state, key) = (&game.state, (level, game.seed, seat));
+        let state = &game.state;
         if state.turn() != seat || state.outcome().is_some() {
             return None;
         }
-        let (ply, position, legal) = (state.plies(), state.write_position(), state.legal_moves());
+        let key = MemoryKey { level, seed: game.seed, seat };
+        let ply = state.plies();
+        let position = state.write_position();
+        let legal_moves = state.legal_moves();
+
         let memory = match self.take_memory(key) {
-            // It is asked for the same move again, and must not think twice.
-            Some(memory) if (memory.last.0, &memory.last.1) == (ply, &position) => memory,
+            // The bot is asked for the same move again, and must not think twice.
+            Some(memory) if memory.ply == ply && memory.position == position => memory,
             earlier => {
-                // If the game has not moved on, it is another game or a move was taken back.
-                let mut player = earlier.filter(|it| it.last.0 < ply).and_then(|it| it.player);
-                let mv = self.search(level, &mut player, game).ok();
-                Memory {
-                    key,
-                    player,
-                    last: (ply, position, legal.iter().position(|&it| Some(it) == mv)),
-                }
+                // If the game has not moved on, it is another game or a move was taken back, so a
+                // new bot plays.
+                let earlier = earlier.filter(|memory| memory.ply < ply);
+                let mut player = earlier.and_then(|memory| memory.player);
+                let chosen = self.search(level, &mut player, game).ok();
+                let move_index = legal_moves.iter().position(|&mv| Some(mv) == chosen);
+                Memory { key, player, ply, position, move_index }
             }
         };
-        let (mv, mut memories) = (memory.last.2, lock(&self.memories));
-        if memories.len() >= MAX_REMEMBERED_GAMES {
-            memories.pop_front();
-        }
-        memories.push_back(memory);
-        legal.get(mv?).copied()
+        let move_index = memory.move_index;
+        self.keep_memory(memory);
+        legal_moves.get(move_index?).copied()
     }
 
-    /// The memory is out of the list while its bot searches, so that other games need not wait.
-    fn take_memory(&self, key: (usize, u64, Seat)) -> Option<Memory<G>> {
+    /// Removes a memory from the list, so that other games need not wait while its bot searches.
+    fn take_memory(&self, key: MemoryKey) -> Option<Memory<G>> {
         let mut memories = lock(&self.memories);
         let at = memories.iter().rposition(|memory| memory.key == key)?;
         memories.remove(at)
     }
 
+    /// Adds a memory to the list, and forgets the oldest if the list is full.
+    fn keep_memory(&self, memory: Memory<G>) {
+        let mut memories = lock(&self.memories);
+        if memories.len() >= MAX_REMEMBERED_GAMES {
+            memories.pop_front();
+        }
+        memories.push_back(memory);
+    }
+
+    /// The level's move: a random one, or else that of `player`, which is created if it is `None`.
     fn search(
         &self,
         level: usize,
@@ -247,8 +277,8 @@ impl<G: Game> Levels<G> {
         game: &Seeded<G>,
     ) -> Result<G::Move> {
         let Level { limits, random_moves, temperature, max_loss, .. } = self.levels[level];
-        let (strength, state) =
-            (Strength { limits, random_moves, temperature, max_loss }, &game.state);
+        let strength = Strength { limits, random_moves, temperature, max_loss };
+        let state = &game.state;
         match strength.move_source(game.seed, state.turn(), state.plies()) {
             MoveSource::Random(request) => random_move_for(state, &request),
             MoveSource::Search(request) => {

@@ -1,12 +1,12 @@
-//! A program to start. No shell is involved.
+//! Finds an external program, and builds the command that starts it. No shell is involved.
 
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use crate::error::{Error, Result};
 
-/// `rungs engine` takes its seed from this, unless a flag gives one. It is set for every program that
-/// we start, so that the games of a served bot replay.
+/// The environment variable from which `rungs engine` takes its seed, unless a flag gives one. It
+/// is set for every program that we start, so that the games of a served bot replay.
 pub const SEED_VARIABLE: &str = "RUNGS_SEED";
 
 /// A command line and its working folder. The paths are absolute, so the program that runs is
@@ -30,15 +30,42 @@ fn executable(_: impl AsRef<Path>) -> Option<PathBuf> {
     None
 }
 
-/// The Python whose environment rungs is installed in, if that is not the one on `PATH` anyway.
+/// The command that starts Python. It is a full path if rungs is installed in a virtual environment
+/// whose Python is not the one on `PATH`.
 pub fn python() -> String {
     let name = if cfg!(windows) { "python" } else { "python3" };
-    let folder = std::env::current_exe().ok().and_then(|exe| Some(exe.parent()?.to_owned()));
-    let in_environment = folder.filter(|it| it.with_file_name("pyvenv.cfg").exists());
-    let is_on_path = |folder: &Path| executable(name).is_some_and(|it| it.parent() == Some(folder));
-    in_environment
-        .filter(|it| !is_on_path(it))
-        .map_or(name.to_owned(), |it| it.join(name).display().to_string())
+    let Some(folder) = virtual_environment_bin() else {
+        return name.to_owned();
+    };
+    let is_on_path = executable(name).is_some_and(|found| found.parent() == Some(&folder));
+    if is_on_path { name.to_owned() } else { folder.join(name).display().to_string() }
+}
+
+/// The folder of our own executable, if that is inside a virtual environment of Python's.
+fn virtual_environment_bin() -> Option<PathBuf> {
+    let own_path = std::env::current_exe().ok()?;
+    let folder = own_path.parent()?;
+    folder.with_file_name("pyvenv.cfg").exists().then(|| folder.to_owned())
+}
+
+/// The error for a `cmd` that names no executable. `nearby` are the paths that it may have meant.
+fn not_found(cmd: &str, nearby: &[PathBuf]) -> Error {
+    let is_path = cmd.contains(path::is_separator);
+    let is_file = nearby.iter().any(|path| path.is_file());
+    let error = |problem: &str| Error::input(format!("the program `{cmd}` {problem}"));
+    if is_file && is_path {
+        error("is not executable").help("run `chmod +x` on it")
+    } else if is_file {
+        error("is not on PATH").help(format!("write ./{cmd} for the file in this folder"))
+    } else if cmd.contains(' ') {
+        error("was not found").help("`cmd` is the program alone; list the rest in `args`")
+    } else if is_path {
+        error("was not found").help(
+            "a path is relative to the file's folder, or to the current folder if given as a flag",
+        )
+    } else {
+        error("is not on PATH").help("install it, or give its path")
+    }
 }
 
 impl Program {
@@ -62,52 +89,45 @@ impl Program {
             return Err(Error::input("this build of rungs cannot start programs")
                 .help("use a `bot`, or turn on the cargo feature `harness`"));
         }
-        let bare = !cmd.contains(path::is_separator);
-        let nearby = [folder, dir].map(|start| start.join(cmd));
-        let executables = nearby.iter().filter_map(executable);
-        let found = if bare {
-            let on_path = executable(cmd).or_else(|| executable(Path::new("/usr/games").join(cmd)));
-            // Other match runners would prefer a local file of that name, so the user may mean that
-            // one. It is an error if it differs from the one on `PATH`.
-            on_path
-                .map_or(Ok(None), |it| Self::only_one(cmd, [it].into_iter().chain(executables)))?
+        let nearby = [folder.join(cmd), dir.join(cmd)];
+        let found = if cmd.contains(path::is_separator) {
+            Self::find_nearby(cmd, &nearby)?
         } else {
-            let files =
-                nearby.iter().flat_map(|it| executable(it).or(it.is_file().then(|| it.clone())));
-            Self::only_one(cmd, files)?.and_then(executable)
+            Self::find_on_path(cmd, &nearby)?
         };
-        found.and_then(|path| path::absolute(path).ok()).ok_or_else(|| {
-            let (problem, help) = match (bare, nearby.iter().any(|path| path.is_file())) {
-                (false, true) => ("is not executable", "run `chmod +x` on it".to_owned()),
-                (true, true) => {
-                    ("is not on PATH", format!("write ./{cmd} for the file in this folder"))
-                }
-                _ if cmd.contains(' ') => (
-                    "was not found",
-                    "`cmd` is the program alone; list the rest in `args`".to_owned(),
-                ),
-                (true, false) => ("is not on PATH", "install it, or give its path".to_owned()),
-                (false, false) => (
-                    "was not found",
-                    "a path is relative to the file's folder, or to the current folder if given as a flag"
-                        .to_owned(),
-                ),
-            };
-            Error::input(format!("the program `{cmd}` {problem}")).help(help)
-        })
+        found.and_then(|path| path::absolute(path).ok()).ok_or_else(|| not_found(cmd, &nearby))
+    }
+
+    /// The executable among the `nearby` paths. A file that is not executable still makes `cmd`
+    /// ambiguous.
+    fn find_nearby(cmd: &str, nearby: &[PathBuf]) -> Result<Option<PathBuf>> {
+        let existing = |path: &PathBuf| executable(path).or(path.is_file().then(|| path.clone()));
+        let file = Self::only_one(cmd, nearby.iter().filter_map(existing))?;
+        Ok(file.and_then(executable))
+    }
+
+    /// The installed program called `cmd`. Other match runners would prefer a `nearby` file of that
+    /// name, so the user may mean that one. It is an error if the two differ.
+    fn find_on_path(cmd: &str, nearby: &[PathBuf]) -> Result<Option<PathBuf>> {
+        let installed = executable(cmd).or_else(|| executable(Path::new("/usr/games").join(cmd)));
+        let Some(installed) = installed else { return Ok(None) };
+        let local = nearby.iter().filter_map(executable);
+        Self::only_one(cmd, std::iter::once(installed).chain(local))
     }
 
     /// The first of the `files` that `cmd` could mean. It is an error if they are not all the same
     /// file.
-    pub fn only_one(cmd: &str, files: impl Iterator<Item = PathBuf>) -> Result<Option<PathBuf>> {
-        let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
-        let files = Vec::from_iter(files);
-        let Some(first) = files.first() else { return Ok(None) };
-        let Some(other) = files.iter().find(|other| real(other) != real(first)) else {
-            return Ok(Some(first.clone()));
+    pub fn only_one(
+        cmd: &str,
+        mut files: impl Iterator<Item = PathBuf>,
+    ) -> Result<Option<PathBuf>> {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let Some(first) = files.next() else { return Ok(None) };
+        let Some(other) = files.find(|other| real(other) != real(&first)) else {
+            return Ok(Some(first));
         };
-        let [one, two] = [first, other].map(|path| real(path).display().to_string());
-        Err(Error::input(format!("`{cmd}` could mean two different programs: {one} and {two}"))
+        let both = format!("{} and {}", real(&first).display(), real(&other).display());
+        Err(Error::input(format!("`{cmd}` could mean two different programs: {both}"))
             .help("give `cmd` the full path of the one that you mean, or remove the other"))
     }
 

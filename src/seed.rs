@@ -28,6 +28,7 @@ impl Rng {
 
     /// A uniform draw from `0..bound`, or 0 if that range is empty.
     pub fn below(&mut self, bound: u64) -> u64 {
+        // Lemire's method: the high half of a 128-bit product is the draw.
         loop {
             let product = u128::from(self.0.next_u64()) * u128::from(bound);
             let low = product as u64;
@@ -95,7 +96,8 @@ pub(crate) fn fingerprint<'a>(texts: impl IntoIterator<Item = &'a str>) -> u64 {
         hasher.update((text.len() as u64).to_le_bytes());
         hasher.update(text);
     }
-    hasher.finalize()[..8].iter().fold(0, |value, &byte| value << 8 | u64::from(byte))
+    let digest = hasher.finalize();
+    u64::from_be_bytes(std::array::from_fn(|index| digest[index]))
 }
 
 /// The seed of one pair. It depends on no other pairing, so adding a rung changes no other games.
@@ -125,10 +127,8 @@ mod tests {
         );
         let mut items = [0, 1, 2, 3, 4, 5, 6, 7];
         rng.shuffle(&mut items);
-        assert_eq!(
-            (items, pair_seed(1, ["b", "a"], 0)),
-            ([2, 6, 1, 4, 3, 0, 5, 7], 139_954_221_703_091)
-        );
+        assert_eq!(items, [2, 6, 1, 4, 3, 0, 5, 7]);
+        assert_eq!(pair_seed(1, ["b", "a"], 0), 139_954_221_703_091);
     }
 
     #[test]

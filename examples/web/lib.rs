@@ -11,9 +11,10 @@ use rungs::{Catalog, Game, Ladder, Levels, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+/// What JavaScript asks of the module.
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Request {
+enum Call {
     Load { ladder: String },
     Ask(Question),
 }
@@ -27,7 +28,8 @@ struct Question {
     level: Option<String>,
 }
 
-type Answerer = Box<dyn Fn(&Question) -> Result<Value>>;
+/// Answers questions about one ladder, whatever the type of its game.
+type Answerer = Box<dyn Fn(Question) -> Result<Value>>;
 
 thread_local! {
     static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
@@ -57,25 +59,31 @@ pub extern "C" fn rungs_call() -> usize {
 
 fn reply(request: &[u8]) -> std::result::Result<Value, Box<dyn std::error::Error>> {
     match serde_json::from_slice(request)? {
-        Request::Load { ladder } => {
+        Call::Load { ladder } => {
             let ladder = Ladder::parse(&ladder, "ladder.toml", &Catalog::default())?;
-            let others = || load::<Gomoku>(&ladder).or_else(|_| load::<Battleship>(&ladder));
-            Ok(load::<Chess>(&ladder)
+            let names = load::<Chess>(&ladder)
                 .or_else(|_| load::<Xiangqi>(&ladder))
-                .or_else(|_| others())?)
+                .or_else(|_| load::<Gomoku>(&ladder))
+                .or_else(|_| load::<Battleship>(&ladder))?;
+            Ok(names)
         }
-        Request::Ask(question) => LOADED
-            .with_borrow(|loaded| Ok(loaded.as_ref().ok_or("no ladder is loaded")?(&question)?)),
+        Call::Ask(question) => LOADED.with_borrow(|loaded| {
+            let answerer = loaded.as_ref().ok_or("no ladder is loaded")?;
+            Ok(answerer(question)?)
+        }),
     }
 }
 
+/// Makes `ladder` the one that answers questions, and returns the names of its levels. Fails if it
+/// is not a ladder of `G`.
 fn load<G: Game>(ladder: &Ladder) -> Result<Value> {
     let levels = Levels::<G>::new(ladder)?;
-    let names = json!(Vec::from_iter(levels.all().iter().map(|level| &level.name)));
-    LOADED.set(Some(Box::new(move |question| answer(&levels, question))));
+    let names: Value = levels.all().iter().map(|level| level.name.as_str()).collect();
+    LOADED.set(Some(Box::new(move |question| answer(&levels, &question))));
     Ok(names)
 }
 
+/// Describes the position after the question's moves, with a level's move if one is wanted.
 fn answer<G: Game>(levels: &Levels<G>, question: &Question) -> Result<Value> {
     let mut game = levels.new_game(question.seed);
     if let Some(opening) = &question.opening {
@@ -87,17 +95,26 @@ fn answer<G: Game>(levels: &Levels<G>, question: &Question) -> Result<Value> {
     for mv in &question.moves {
         game.state.play(game.state.read_move(mv)?)?;
     }
-    let (state, level) = (&game.state, question.level.as_ref().map(|it| levels.clone().pin(it)));
-    let choice = level.transpose()?.and_then(|level| level.choose(&game, state.turn()));
-    let legal = state.legal_moves().into_iter().filter(|_| state.outcome().is_none());
+
+    let state = &game.state;
+    let choice = match &question.level {
+        Some(name) => levels.clone().pin(name)?.choose(&game, state.turn()),
+        None => None,
+    };
+    let legal_moves: Vec<String> = match state.outcome() {
+        Some(_) => Vec::new(),
+        None => state.legal_moves().into_iter().map(|mv| state.write_move(mv)).collect(),
+    };
+    let outcome = state.outcome().map(|outcome| {
+        let winner = outcome.winner.map(|seat| seat.index());
+        json!({ "winner": winner, "termination": outcome.termination })
+    });
     Ok(json!({
         "move": choice.map(|mv| state.write_move(mv)),
         "turn": state.turn().index(),
-        "legalMoves": Vec::from_iter(legal.map(|mv| state.write_move(mv))),
+        "legalMoves": legal_moves,
         "position": state.write_position(),
         "diagram": state.diagram(),
-        "outcome": state.outcome().map(|outcome| {
-            json!({ "winner": outcome.winner.map(|seat| seat.index()), "termination": outcome.termination })
-        }),
+        "outcome": outcome,
     }))
 }

@@ -30,10 +30,12 @@ pub fn completions(arguments: &Completions, output: Output) -> Result<Status> {
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut Cli::command(), "rungs", &mut script);
     let script = String::from_utf8_lossy(&script);
-    output.print(&script, script.trim_end()).map(|()| Status::Pass)
+    output.print(&script, script.trim_end())?;
+    Ok(Status::Pass)
 }
 
 pub fn schema(catalog: &Catalog, output: Output) -> Result<Status> {
     let schema = spec::schema(catalog);
-    output.print(&schema, format_args!("{schema:#}")).map(|()| Status::Pass)
+    output.print(&schema, format_args!("{schema:#}"))?;
+    Ok(Status::Pass)
 }

@@ -1,4 +1,4 @@
-//! `rungs init`.
+//! `rungs init`: writes a first ladder file, and any sample programs that it needs.
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
@@ -8,13 +8,13 @@ use clap::Args;
 use serde_json::json;
 
 use super::flags::Flags;
-use super::starter::starter;
-use super::templates::{self, Template};
+use super::starter::{LowerRungs, starter};
+use super::templates::{self, Sample, Template};
 use super::{Output, Status};
 use crate::arena::RefereedGames;
 use crate::catalog::{Catalog, DRIVER, REFEREE};
 use crate::error::{Error, Result};
-use crate::spec::{Ladder, PathRewriter};
+use crate::spec::{Ladder, PathRewriter, Section};
 use crate::text::listed;
 
 /// Write a commented ladder file that works, for a built-in bot, an engine, a driver or a referee
@@ -54,12 +54,58 @@ pub struct Arguments {
     rules: Vec<String>,
 }
 
+impl Arguments {
+    /// The folder of the ladder file.
+    fn folder(&self) -> &Path {
+        self.file.parent().unwrap_or(Path::new(""))
+    }
+
+    /// The game that `--game` names, or else the one that the other flags imply.
+    fn game(&self) -> &str {
+        if let Some(game) = &self.game {
+            game
+        } else if !self.driver.is_empty() || self.driver_template.is_some() {
+            DRIVER
+        } else if !self.referee.is_empty() {
+            REFEREE
+        } else if names_program(&self.engine) {
+            "chess"
+        } else {
+            "xiangqi"
+        }
+    }
+
+    fn flags(&self) -> Flags {
+        let mut flags = Flags::default();
+        flags.value("--game", &["game"], Some(self.game()));
+        flags.table("--engine", &["player"], &self.engine);
+        flags.table("--driver", &["driver"], &self.driver);
+        flags.table("--referee", &["referee"], &self.referee);
+        flags.table("--rules", &["rules"], &self.rules);
+        flags
+    }
+}
+
+fn names_program(words: &[String]) -> bool {
+    words.iter().any(|word| word.starts_with("cmd="))
+}
+
+/// The text of a new ladder file, and the sample that it is made for, if any.
+struct Draft {
+    ladder: String,
+    sample: Option<Sample>,
+}
+
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let folder = arguments.file.parent().unwrap_or(Path::new(""));
-    let is_new = !Path::new(".").join(folder).exists();
+    let folder = arguments.folder();
+    let is_new_folder = !Path::new(".").join(folder).exists();
     fs::create_dir_all(folder).map_err(|cause| Error::unusable(folder, &cause))?;
-    let names = write(arguments, folder, catalog)
-        .inspect_err(|_| drop(is_new.then(|| fs::remove_dir(folder))))?;
+    let written = write_files(arguments, catalog);
+    if written.is_err() && is_new_folder {
+        let _ = fs::remove_dir(folder);
+    }
+    let names = written?;
+
     let quoted = shlex::try_quote(&names[0]).unwrap_or_default();
     output.print(
         &json!({ "written": names }),
@@ -73,70 +119,71 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     Ok(Status::Pass)
 }
 
-/// Returns the names of the files.
-fn write(arguments: &Arguments, folder: &Path, catalog: &Catalog) -> Result<Vec<String>> {
-    let Arguments { file, game, engine, driver, driver_template, referee, rules } = arguments;
-    let has_program = engine.iter().any(|word| word.starts_with("cmd="));
-    let usual = if !driver.is_empty() || driver_template.is_some() {
-        DRIVER
-    } else if !referee.is_empty() {
-        REFEREE
-    } else if has_program {
-        "chess"
-    } else {
-        "xiangqi"
-    };
-    let game = game.as_deref().unwrap_or(usual);
-    let needs_sample =
-        game.eq_ignore_ascii_case(DRIVER) && !driver.iter().any(|it| it.starts_with("cmd="));
-    let template = driver_template.or(needs_sample.then_some(Template::Python));
-    let mut flags = Flags::default();
-    flags.value("--game", &["game"], Some(game));
-    flags.table("--engine", &["player"], engine);
-    flags.table("--driver", &["driver"], driver);
-    flags.table("--referee", &["referee"], referee);
-    flags.table("--rules", &["rules"], rules);
-    let (text, sample) = flags.read(|top| {
-        let (mut top, paths) = (top.clone(), PathRewriter { folder, working: folder });
-        for key in ["player", "driver", "referee"] {
-            if top.has(key) {
-                top.set_table(&[key], paths.rewrite(&top.table(key)?)?);
-            }
-        }
-        let sample = match template {
-            Some(template) => Some(template.apply(&mut top)?),
-            None if game.eq_ignore_ascii_case(REFEREE) && referee.is_empty() => {
-                Some(templates::referee(&mut top))
-            }
-            None if game.eq_ignore_ascii_case("go") => Some(templates::go(&mut top)?),
-            None => None,
-        };
-        let gentle = starter(&top, catalog, true, sample.as_ref())?;
-        let is_gentle = can_play(&gentle, file, catalog);
-        Ok((
-            if is_gentle { gentle } else { starter(&top, catalog, false, sample.as_ref())? },
-            sample,
-        ))
-    })?;
-
-    Ladder::parse(&text, file, catalog)
+/// Writes the ladder file and the sample's files, unless any of them exists. Returns their names,
+/// the ladder's first.
+fn write_files(arguments: &Arguments, catalog: &Catalog) -> Result<Vec<String>> {
+    let draft = arguments.flags().read(|given| draft(arguments, given, catalog))?;
+    Ladder::parse(&draft.ladder, &arguments.file, catalog)
         .map_err(|error| error.context("the ladder would not work"))?;
-    let sample =
-        sample.into_iter().flat_map(|it| it.files).map(|(name, text)| (folder.join(name), text));
-    let files: Vec<(PathBuf, &str)> = [(file.clone(), &*text)].into_iter().chain(sample).collect();
-    if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
-        return Err(exists(path));
-    }
-    files.iter().try_for_each(|(path, text)| create(path, text))?;
 
+    let mut files = vec![(arguments.file.clone(), draft.ladder.as_str())];
+    if let Some(sample) = &draft.sample {
+        for script in &sample.scripts {
+            files.push((arguments.folder().join(script.name), script.text));
+        }
+    }
+    for (path, _) in &files {
+        if path.symlink_metadata().is_ok() {
+            return Err(exists(path));
+        }
+    }
+    for (path, text) in &files {
+        create(path, text)?;
+    }
     Ok(files.iter().map(|(path, _)| path.display().to_string()).collect())
 }
 
-/// Whether the lowest rung of a ladder has what it needs. An engine is started to see.
-fn can_play(text: &str, file: &Path, catalog: &Catalog) -> bool {
-    let ladder = Ladder::parse(text, file, catalog);
-    let games = ladder.and_then(|it| RefereedGames::new(&it.spec, &Default::default()));
-    games.and_then(|games| games.handshake(0, &Default::default())).is_ok()
+/// Drafts a ladder from the tables that the flags have `given`.
+fn draft(arguments: &Arguments, given: &Section, catalog: &Catalog) -> Result<Draft> {
+    let mut top = given.clone();
+    let paths = PathRewriter { folder: arguments.folder(), working: arguments.folder() };
+    for key in ["player", "driver", "referee"] {
+        if top.has(key) {
+            top.set_table(&[key], paths.rewrite(&top.table(key)?)?);
+        }
+    }
+    let sample = add_sample(arguments, &mut top)?;
+
+    let mut ladder = starter(&top, catalog, LowerRungs::MakeMistakes, sample.as_ref())?;
+    if check_lowest_rung(&ladder, &arguments.file, catalog).is_err() {
+        ladder = starter(&top, catalog, LowerRungs::OnlySearchLess, sample.as_ref())?;
+    }
+    Ok(Draft { ladder, sample })
+}
+
+/// Fills in the programs that the game needs and the user has not named.
+fn add_sample(arguments: &Arguments, top: &mut Section) -> Result<Option<Sample>> {
+    let is_game = |name: &str| arguments.game().eq_ignore_ascii_case(name);
+    let sample = if let Some(template) = arguments.driver_template {
+        template.apply(top)?
+    } else if is_game(DRIVER) && !names_program(&arguments.driver) {
+        Template::Python.apply(top)?
+    } else if is_game(REFEREE) && arguments.referee.is_empty() {
+        templates::referee(top)
+    } else if is_game("go") {
+        templates::go(top)?
+    } else {
+        return Ok(None);
+    };
+    Ok(Some(sample))
+}
+
+/// Fails if the lowest rung of a ladder cannot play as it is set up. An engine is started to see.
+fn check_lowest_rung(text: &str, file: &Path, catalog: &Catalog) -> Result<()> {
+    let ladder = Ladder::parse(text, file, catalog)?;
+    let games = RefereedGames::new(&ladder.spec, &Default::default())?;
+    games.handshake(0, &Default::default())?;
+    Ok(())
 }
 
 fn create(path: &Path, text: &str) -> Result<()> {

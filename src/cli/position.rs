@@ -1,4 +1,4 @@
-//! `rungs position`.
+//! `rungs position`: shows what the referee knows of a position, and a bot's move in it.
 
 use clap::Args;
 use serde_json::json;
@@ -43,18 +43,26 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { game, bot, seed, start, moves, perft } = arguments;
-    let (mut flags, player) = bot.flags(game);
-    player.into_iter().for_each(|player| flags.push_engine(player));
+    let (mut flags, player) = arguments.bot.flags(&arguments.game);
+    if let Some(player) = player {
+        flags.push_engine(player);
+    }
     let spec = flags.read(|top| RunSpec::read_players(top, catalog))?;
     let games = RefereedGames::new(&spec, &Default::default())?;
-    let position = &with_moves(start, &moves.join(" "));
-    let state = games.referee().set_up(position);
-    let state = state.map_err(|error| error.within("the position", position))?;
-    let request = MoveRequest { player: 0, position, seed: *seed, limits: None };
-    let choice = spec.players.first().map(|_| games.ask(&request, &Cancellation::default()));
-    let (choice, outcome) = (choice.transpose()?.flatten(), state.outcome());
-    let (choice, perft) = (choice.as_ref(), perft.and_then(|depth| state.perft(depth)));
+
+    let position = &with_moves(&arguments.start, &arguments.moves.join(" "));
+    let state =
+        games.referee().set_up(position).map_err(|error| error.within("the position", position))?;
+    let choice = if spec.players.is_empty() {
+        None
+    } else {
+        let request = MoveRequest { player: 0, position, seed: arguments.seed, limits: None };
+        games.ask(&request, &Cancellation::default())?
+    };
+    let choice = choice.as_ref();
+    let outcome = state.outcome();
+    let perft = arguments.perft.and_then(|depth| state.perft(depth));
+
     let json = json!({
         "position": state.write_position(),
         "turn": Winner::from(Some(state.turn())),
@@ -68,7 +76,8 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
         "depth": choice.and_then(|choice| choice.data.depth),
     });
     let text = describe(&*state, games.referee().seat_names(), perft, choice);
-    output.print(&json, text).map(|()| Status::Pass)
+    output.print(&json, text)?;
+    Ok(Status::Pass)
 }
 
 fn describe(
@@ -77,36 +86,49 @@ fn describe(
     perft: Option<u64>,
     choice: Option<&PlayedMove>,
 ) -> String {
-    let seat = |seat: Seat| seat_names[seat.index()];
-    let mut lines = vec![format!("{}\n\n{}", state.diagram(), state.write_position())];
-    lines.push(match state.outcome() {
-        None => wrap(&format!(
-            "{} to move, with {}: {}",
-            seat(state.turn()),
-            counted(state.legal_moves().len() as u64, "legal move"),
-            state.legal_moves().join(" "),
-        )),
-        Some(outcome) => match outcome.winner {
-            Some(winner) => format!("{} wins by {}.", seat(winner), outcome.termination),
-            None => format!("Drawn by {}.", outcome.termination),
-        },
-    });
-    lines.extend(state.probability_map().as_deref().map(draw_map));
-    lines.extend(perft.map(|count| format!("Perft: {}", grouped(count))));
-    lines.extend(choice.map(|choice| {
-        let depth =
-            choice.data.depth.map_or(String::new(), |depth| format!(", finishing depth {depth}"));
-        format!(
-            "The bot plays {} after {}{depth}.",
-            choice.mv,
-            counted(choice.data.nodes.unwrap_or(0), "node")
-        )
-    }));
+    let mut lines = vec![
+        format!("{}\n\n{}", state.diagram(), state.write_position()),
+        describe_status(state, seat_names),
+    ];
+    if let Some(map) = state.probability_map() {
+        lines.push(draw_map(&map));
+    }
+    if let Some(count) = perft {
+        lines.push(format!("Perft: {}", grouped(count)));
+    }
+    if let Some(choice) = choice {
+        lines.push(describe_choice(choice));
+    }
     lines.join("\n")
 }
 
+/// Who is to move and with which moves, or how the game ended.
+fn describe_status(state: &dyn GameState, seat_names: [&str; 2]) -> String {
+    let name = |seat: Seat| seat_names[seat.index()];
+    let Some(outcome) = state.outcome() else {
+        let moves = state.legal_moves();
+        let count = counted(moves.len() as u64, "legal move");
+        return wrap(&format!("{} to move, with {count}: {}", name(state.turn()), moves.join(" ")));
+    };
+    match outcome.winner {
+        Some(winner) => format!("{} wins by {}.", name(winner), outcome.termination),
+        None => format!("Drawn by {}.", outcome.termination),
+    }
+}
+
+fn describe_choice(choice: &PlayedMove) -> String {
+    let nodes = counted(choice.data.nodes.unwrap_or(0), "node");
+    let depth = match choice.data.depth {
+        Some(depth) => format!(", finishing depth {depth}"),
+        None => String::new(),
+    };
+    format!("The bot plays {} after {nodes}{depth}.", choice.mv)
+}
+
+/// Lays out the weights in columns of equal width.
 fn draw_map(rows: &[Vec<u64>]) -> String {
-    let width = rows.iter().flatten().max().map_or(0, |most| most.to_string().len()) + 1;
+    let largest = rows.iter().flatten().max();
+    let width = largest.map_or(0, |weight| weight.to_string().len()) + 1;
     let draw_row = |row: &Vec<u64>| row.iter().map(|weight| format!("{weight:width$}")).collect();
     let rows: Vec<String> = rows.iter().map(draw_row).collect();
     format!("Probability map, as weights:\n{}", rows.join("\n"))

@@ -1,4 +1,4 @@
-//! `rungs replay`.
+//! `rungs replay`: confirms a run's games by playing them again, or shows one of them.
 
 use std::path::PathBuf;
 
@@ -33,52 +33,69 @@ pub struct Arguments {
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     if let Some(number) = arguments.game {
         let shown = run::show(&arguments.dir, catalog, number)?;
-        return output.print(&shown, describe(&shown)).map(|()| Status::Pass);
+        output.print(&shown, describe_game(&shown))?;
+        return Ok(Status::Pass);
     }
-    let (runner, progress) = (Runner::new(arguments.play_args.options()), Progress::new(output));
+
+    let runner = Runner::new(arguments.play_args.options());
+    let progress = Progress::new(output);
     let replayed = runner.replay(&arguments.dir, catalog, &|event| progress.observe(event))?;
     progress.clear();
-    let Replayed { games, skipped, mismatch, .. } = &replayed;
-    let games = counted(*games, "game");
-    let (status, text) = match mismatch {
-        Some(how) => (
-            Status::Fail,
-            format!(
-                "FAIL: {how}. A player or the rules changed, or a program has chance that the \
-                 seeds do not set."
-            ),
-        ),
-        None if *skipped == 0 => (Status::Pass, format!("All {games} replay move for move.")),
-        None => (
-            Status::Pass,
-            format!("{games} replay move for move. The other {skipped} are not replayable."),
-        ),
-    };
-    output.print(&replayed, wrap(&text)).map(|()| status)
+    output.print(&replayed, wrap(&describe_replay(&replayed)))?;
+    Ok(if replayed.confirmed { Status::Pass } else { Status::Fail })
 }
 
-fn describe(shown: &Shown) -> String {
-    let Shown { game, pairing, pair, seats, opening, seed, termination, .. } = shown;
-    let (players, round) = match &seats[..] {
-        [first, second] => (format!("{first} (first seat) against {second}"), "Pair"),
-        _ => (seats.join(", "), "Round"),
+fn describe_replay(replayed: &Replayed) -> String {
+    let games = counted(replayed.games, "game");
+    let skipped = replayed.skipped;
+    if let Some(mismatch) = &replayed.mismatch {
+        format!(
+            "FAIL: {mismatch}. A player or the rules changed, or a program has chance that the \
+             seeds do not set."
+        )
+    } else if skipped == 0 {
+        format!("All {games} replay move for move.")
+    } else {
+        format!("{games} replay move for move. The other {skipped} are not replayable.")
+    }
+}
+
+fn describe_game(shown: &Shown) -> String {
+    let diagram = shown.diagram.clone().unwrap_or_default();
+    let mut paragraphs = vec![heading(shown), wrap(&shown.moves), diagram, result(shown)];
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    paragraphs.join("\n\n")
+}
+
+/// Who played the game, and its place in the run.
+fn heading(shown: &Shown) -> String {
+    let Shown { game, pairing, pair, seats, opening, seed, .. } = shown;
+    let players = match &seats[..] {
+        [first, second] => format!("{first} (first seat) against {second}"),
+        _ => seats.join(", "),
     };
+    let round = if seats.len() == 2 { "Pair" } else { "Round" };
     let mut heading =
         format!("Game {game}: {players}\n{round} {pair} of pairing {pairing}, seed {seed}");
     if !opening.is_empty() {
         heading += &format!("\nOpening: {opening}");
     }
+    heading
+}
+
+/// A sentence that says how the game ended.
+fn result(shown: &Shown) -> String {
     let mut result = match shown.winner {
-        Some(Winner::First) => format!("{} wins", seats[0]),
-        Some(Winner::Second) => format!("{} wins", seats[1]),
+        Some(Winner::First) => format!("{} wins", shown.seats[0]),
+        Some(Winner::Second) => format!("{} wins", shown.seats[1]),
         Some(Winner::Draw) => "Drawn".to_owned(),
         None => format!("The points were {:?}", shown.scores),
     };
-    if !termination.as_str().is_empty() {
-        result += &format!(" by {termination}");
+    if !shown.termination.as_str().is_empty() {
+        result += &format!(" by {}", shown.termination);
     }
-    result.extend(shown.plies.map(|plies| format!(" after {plies} plies")));
-    let parts =
-        [heading, wrap(&shown.moves), shown.diagram.clone().unwrap_or_default(), result + "."];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    if let Some(plies) = shown.plies {
+        result += &format!(" after {plies} plies");
+    }
+    result + "."
 }

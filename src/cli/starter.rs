@@ -1,107 +1,117 @@
 //! The text of a first ladder file.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::templates::Sample;
+use super::templates::{Dial, Sample, USUAL_BAR};
 use crate::catalog::{Catalog, DRIVER};
 use crate::error::Result;
 use crate::spec::Section;
 use crate::text::number::grouped;
+use crate::text::reply::typed;
 
-/// Budgets that make a ladder of a game's default bot pass, where the usual ones would not.
-const BUDGETS: [(&str, [u64; 3]); 3] =
-    [("gomoku", [100, 2_000, 40_000]), ("battleship", [30, 100, 3_000]), (DRIVER, [1, 30, 300])];
-const USUAL_BUDGETS: [u64; 3] = [200, 1_000, 5_000];
+const RUNG_NAMES: [&str; 3] = ["easy", "medium", "hard"];
 
-/// An engine needs about 1,000 nodes to score all its moves.
+/// The budgets of an engine with a `temperature`. It needs about 1,000 nodes to score all its moves.
 const MULTIPV_BUDGETS: [u64; 3] = [1_000, 1_500, 2_500];
 
-/// The `temperature` and the `max_loss` of the two lower rungs, in each game's own score units.
-const MISTAKES: [(&str, [[u32; 2]; 2]); 3] = [
-    ("chess", [[300, 700], [60, 250]]),
-    ("xiangqi", [[300, 550], [60, 250]]),
-    ("gomoku", [[800, 3000], [100, 500]]),
-];
+/// The keys whose values are paths or names, and so are text even if they look like numbers.
+const TEXT_KEYS: [&str; 7] = ["cmd", "dir", "book", "stderr", "piece_points", "bot", "variant"];
 
-/// A commented ladder of the `game`, `rules`, `driver` and `player` that `top` sets. If it
-/// `is_gentle`, its lower rungs have a `temperature`, which not every player can apply.
+/// How the two lower rungs are made weaker than the top one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LowerRungs {
+    /// They also have a `temperature`, which not every player can apply.
+    MakeMistakes,
+    OnlySearchLess,
+}
+
+/// How a rung errs, in the score units of its game.
+struct Mistakes {
+    temperature: u32,
+    max_loss: u32,
+}
+
+/// The node budgets at which a ladder of the game's default bot passes.
+fn usual_budgets(game: &str) -> [u64; 3] {
+    match game {
+        "gomoku" => [100, 2_000, 40_000],
+        "battleship" => [30, 100, 3_000],
+        DRIVER => [1, 30, 300],
+        _ => [200, 1_000, 5_000],
+    }
+}
+
+/// The mistakes of the lower rungs, weakest first. Empty for a game whose score units are unknown.
+fn usual_mistakes(game: &str) -> &'static [Mistakes] {
+    match game {
+        "chess" => &[
+            Mistakes { temperature: 300, max_loss: 700 },
+            Mistakes { temperature: 60, max_loss: 250 },
+        ],
+        "xiangqi" => &[
+            Mistakes { temperature: 300, max_loss: 550 },
+            Mistakes { temperature: 60, max_loss: 250 },
+        ],
+        "gomoku" => &[
+            Mistakes { temperature: 800, max_loss: 3000 },
+            Mistakes { temperature: 100, max_loss: 500 },
+        ],
+        _ => &[],
+    }
+}
+
+/// A commented ladder of the `game`, `rules`, `driver`, `referee` and `player` that `top` sets.
 pub fn starter(
     top: &Section,
     catalog: &Catalog,
-    is_gentle: bool,
+    lower_rungs: LowerRungs,
     sample: Option<&Sample>,
 ) -> Result<String> {
-    let game = catalog.name_of(&top.text("game")?.unwrap_or_default());
+    let game_name = top.text("game")?.unwrap_or_default();
+    let player = top.table("player")?;
     for key in ["nodes", "name"] {
         let message = format!("each rung has its own `{key}`");
-        top.table("player")?.refuse(key, &message, "leave it out, and edit the file")?;
+        player.refuse(key, &message, "leave it out, and edit the file")?;
     }
-    let (game, given) = (game.map_err(|error| top.error_at("game", error))?, top.to_json());
-    let table = |name: &str, comment: &str| {
-        let keys = given[name]
-            .as_object()
-            .map(|keys| keys.iter().map(|(key, value)| format!("{key} = {}\n", toml(value))));
-        keys.map_or(String::new(), |keys| {
-            format!("\n# {comment}\n[{name}]\n{}", String::from_iter(keys))
-        })
+    let game = catalog.name_of(&game_name).map_err(|error| top.error_at("game", error))?;
+
+    let has_own_mistakes = player.has("temperature") || player.has("max_loss");
+    let mistakes = if lower_rungs == LowerRungs::MakeMistakes && !has_own_mistakes {
+        usual_mistakes(game)
+    } else {
+        &[]
     };
-    let [rules, driver, referee, player] = [
-        table("rules", "The game's rule choices."),
-        table(
-            "driver",
-            "The program that plays whole games. Paths are relative to this file's folder.",
-        ),
-        table(
-            "referee",
-            "The program that knows the rules. Paths are relative to this file's folder.",
-        ),
-        table("player", "What every rung shares. Paths are relative to this file's folder."),
-    ];
-    let mut budgets =
-        BUDGETS.iter().find(|(name, _)| *name == game).map_or(USUAL_BUDGETS, |known| known.1);
-    budgets = sample.map_or(budgets, |it| it.budgets);
-    let bar = sample.map_or(0.6, |it| it.bar);
-    let is_set = ["temperature", "max_loss"].iter().any(|key| given["player"].get(key).is_some());
-    let mistakes = MISTAKES.iter().find(|(name, _)| *name == game && is_gentle && !is_set);
-    if mistakes.is_some() && given["player"].get("cmd").is_some() {
-        budgets = MULTIPV_BUDGETS;
-    }
-    let rung = |(at, (name, nodes)): (usize, (&str, u64))| {
-        let keys = mistakes.and_then(|(_, rungs)| rungs.get(at));
-        let keys = keys.map(|[temperature, max_loss]| {
-            format!("temperature = {temperature}\nmax_loss = {max_loss}\n")
-        });
-        let (key, value) = match sample.map_or("nodes", |it| it.key) {
-            "random_moves" => ("random_moves", format!("\"{nodes}%\"")),
-            key => (key, grouped(nodes).replace(',', "_")),
-        };
-        format!("[[rung]]\nname = \"{name}\"\n{key} = {value}\n{}\n", keys.unwrap_or_default())
+    let settings = if !mistakes.is_empty() && player.has("cmd") {
+        MULTIPV_BUDGETS
+    } else {
+        sample.map_or(usual_budgets(game), |sample| sample.settings)
     };
-    let rungs = ["easy", "medium", "hard"].into_iter().zip(budgets).enumerate().map(rung);
-    let rungs = String::from_iter(rungs);
-    let main_key = match sample.map(|it| it.key) {
-        Some("random_moves") => "`random_moves` is the share of a level's moves that are random.",
-        _ => "`nodes` is how many positions a level may visit for one move.",
+    let dial = sample.map_or(Dial::Nodes, |sample| sample.dial);
+    let bar = sample.map_or(USUAL_BAR, |sample| sample.bar);
+
+    let tables = given_tables(top);
+    let rungs = rung_tables(dial, settings, mistakes);
+    let dial_comment = match dial {
+        Dial::Nodes => "`nodes` is how many positions a level may visit for one move.",
+        Dial::RandomMoves => "`random_moves` is the share of a level's moves that are random.",
     };
-    let other_keys = match mistakes {
-        None if game == "go" => {
-            "`options = { NAME = 3 }` sends the GTP command `NAME 3` before each game."
-        }
-        Some(_) => {
-            "`temperature` makes it pick weaker moves at times, and `max_loss` is the most that one may lose.\n# Both are in its score units: a chess pawn is 100, a xiangqi horse 270, and an open three 500."
-        }
-        None => {
-            "`depth = 3` limits its plies, and `random_moves = 0.2` makes it easier than any budget does."
-        }
+    let other_keys_comment = if !mistakes.is_empty() {
+        "`temperature` makes it pick weaker moves at times, and `max_loss` is the most that one \
+         may lose.\n# Both are in its score units: a chess pawn is 100, a xiangqi horse 270, and an \
+         open three 500."
+    } else if game == "go" {
+        "`options = { NAME = 3 }` sends the GTP command `NAME 3` before each game."
+    } else {
+        "`depth = 3` limits its plies, and `random_moves = 0.2` makes it easier than any budget does."
     };
     Ok(format!(
         "# `rungs run FILE` checks that each level beats the one below.
 # `rungs calibrate FILE --rungs 5 --write NEW` finds five even levels from the lowest to the highest.
 game = \"{game}\"
 seed = 1 # every opening and tie-break follows from it
-{rules}{driver}{referee}{player}
-# The levels, weakest first. {main_key}
-# {other_keys}
+{tables}
+# The levels, weakest first. {dial_comment}
+# {other_keys_comment}
 {rungs}# Settle on this before you look at any game.
 [bar]
 score = {bar:.2} # each level must score at least this against the one below
@@ -111,13 +121,54 @@ score = {bar:.2} # each level must score at least this against the one below
     ))
 }
 
-fn toml(value: &Value) -> toml_edit::Value {
-    let table =
-        |keys: &Map<String, Value>| keys.iter().map(|(key, value)| (key, toml(value))).collect();
+/// The tables that `top` has, as TOML, each under a comment.
+fn given_tables(top: &Section) -> String {
+    let comments = [
+        ("rules", "The game's rule choices."),
+        ("driver", "The program that plays whole games. Paths are relative to this file's folder."),
+        ("referee", "The program that knows the rules. Paths are relative to this file's folder."),
+        ("player", "What every rung shares. Paths are relative to this file's folder."),
+    ];
+    let given = top.to_json();
+    let mut text = String::new();
+    for (name, comment) in comments {
+        let Some(table) = given[name].as_object() else { continue };
+        text += &format!("\n# {comment}\n[{name}]\n");
+        for (key, value) in table {
+            // A flag gives every value as text. A file has numbers and booleans without quotes.
+            let value = match value {
+                Value::String(word) if !TEXT_KEYS.contains(&key.as_str()) => typed(word),
+                other => other.clone(),
+            };
+            text += &format!("{key} = {}\n", to_toml(&value));
+        }
+    }
+    text
+}
+
+/// A `[[rung]]` for each of the dial's `settings`. The lowest rungs also get the `mistakes`.
+fn rung_tables(dial: Dial, settings: [u64; 3], mistakes: &[Mistakes]) -> String {
+    let mut text = String::new();
+    for (index, (name, setting)) in RUNG_NAMES.into_iter().zip(settings).enumerate() {
+        text += &format!("[[rung]]\nname = \"{name}\"\n");
+        text += &match dial {
+            Dial::Nodes => format!("nodes = {}\n", grouped(setting).replace(',', "_")),
+            Dial::RandomMoves => format!("random_moves = \"{setting}%\"\n"),
+        };
+        if let Some(Mistakes { temperature, max_loss }) = mistakes.get(index) {
+            text += &format!("temperature = {temperature}\nmax_loss = {max_loss}\n");
+        }
+        text.push('\n');
+    }
+    text
+}
+
+fn to_toml(value: &Value) -> toml_edit::Value {
     match value {
-        Value::Array(items) => items.iter().map(toml).collect(),
-        Value::Object(keys) => table(keys),
+        Value::Array(items) => items.iter().map(to_toml).collect(),
+        Value::Object(table) => table.iter().map(|(key, value)| (key, to_toml(value))).collect(),
         Value::String(text) => text.into(),
+        // JSON and TOML write numbers and booleans alike. One that TOML cannot hold becomes text.
         plain => plain.to_string().parse().unwrap_or_else(|_| plain.to_string().into()),
     }
 }

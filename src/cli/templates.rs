@@ -10,6 +10,23 @@ use crate::error::{Error, Result};
 use crate::program::python;
 use crate::spec::Section;
 
+/// The score that a first ladder asks of each step.
+pub const USUAL_BAR: f64 = 0.6;
+
+/// The bar for OpenSpiel's games, many of which have much luck in them.
+const OPENSPIEL_BAR: f64 = 0.52;
+
+const PYTHON_DRIVER: Script =
+    Script { name: "driver.py", text: include_str!("../../examples/templates/driver.py") };
+const JAVASCRIPT_DRIVER: Script =
+    Script { name: "driver.mjs", text: include_str!("../../examples/templates/driver.mjs") };
+const OPENSPIEL_DRIVER: Script =
+    Script { name: "driver.py", text: include_str!("../../examples/templates/openspiel.py") };
+const REFEREE: Script =
+    Script { name: "referee.py", text: include_str!("../../examples/templates/referee.py") };
+const BOT: Script =
+    Script { name: "bot.py", text: include_str!("../../examples/templates/bot.py") };
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Template {
     Python,
@@ -17,14 +34,39 @@ pub enum Template {
     Openspiel,
 }
 
-/// What a template gives a first ladder.
+/// A program to write beside the ladder file.
+#[derive(Clone, Copy)]
+pub struct Script {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+/// The key that the rungs of a first ladder differ in.
+#[derive(Clone, Copy)]
+pub enum Dial {
+    Nodes,
+    /// Its settings are percentages.
+    RandomMoves,
+}
+
+/// Sample programs, and the rungs and the bar that suit them.
 pub struct Sample {
-    /// Each file's name and text.
-    pub files: Vec<(&'static str, &'static str)>,
-    /// The key that the rungs differ in, and its values.
-    pub key: &'static str,
-    pub budgets: [u64; 3],
+    pub scripts: Vec<Script>,
+    pub dial: Dial,
+    /// The dial's setting for each rung, weakest first.
+    pub settings: [u64; 3],
     pub bar: f64,
+}
+
+impl Sample {
+    /// The sample of some of our own scripts, whose bots all take the same budgets.
+    fn of(scripts: Vec<Script>) -> Self {
+        Self { scripts, dial: Dial::Nodes, settings: [1, 4, 200], bar: USUAL_BAR }
+    }
+
+    fn without_scripts(dial: Dial, settings: [u64; 3]) -> Self {
+        Self { scripts: Vec::new(), dial, settings, bar: USUAL_BAR }
+    }
 }
 
 /// What the OpenSpiel template says of a game.
@@ -32,99 +74,116 @@ pub struct Sample {
 #[serde(untagged)]
 enum Description {
     Refused { refused: String },
-    Playable { seats: u64, teams: Value, budgets: [u64; 3] },
+    Playable(OpenspielGame),
+}
+
+#[derive(Deserialize)]
+struct OpenspielGame {
+    seats: u64,
+    teams: Value,
+    budgets: [u64; 3],
 }
 
 impl Template {
     /// Fills in `[driver]`. OpenSpiel's game is named by `[rules]`, which is removed.
     pub fn apply(self, top: &mut Section) -> Result<Sample> {
-        let (name, text) = match self {
-            Self::Python => ("driver.py", include_str!("../../examples/templates/driver.py")),
-            Self::Javascript => ("driver.mjs", include_str!("../../examples/templates/driver.mjs")),
-            Self::Openspiel => ("driver.py", include_str!("../../examples/templates/openspiel.py")),
+        let script = match self {
+            Self::Python => PYTHON_DRIVER,
+            Self::Javascript => JAVASCRIPT_DRIVER,
+            Self::Openspiel => OPENSPIEL_DRIVER,
         };
-        let usual = if self == Self::Javascript { "node".to_owned() } else { python() };
-        let cmd = top.table("driver")?.text("cmd")?.unwrap_or(usual);
-        let mut sample =
-            Sample { files: vec![(name, text)], key: "nodes", budgets: [1, 4, 200], bar: 0.6 };
-        let (mut args, mut seats) =
-            (vec![name.to_owned()], top.table("driver")?.count("seats", 1..=16)?);
+        let interpreter = if self == Self::Javascript { "node".to_owned() } else { python() };
+        let driver = top.table("driver")?;
+        let cmd = driver.text("cmd")?.unwrap_or(interpreter);
+        let mut args = vec![script.name.to_owned()];
+        let mut seats = driver.count("seats", 1..=16)?.unwrap_or(2);
+        let mut sample = Sample::of(vec![script]);
+
         if self == Self::Openspiel {
-            args.push(openspiel_game(&top.table("rules")?)?);
+            let name = openspiel_name(&top.table("rules")?)?;
             top.remove("rules");
-            match describe(&cmd, text, &args[1])? {
-                Description::Refused { refused } => {
-                    return Err(Error::input(format!("`{}` cannot be played: {refused}", args[1]))
-                        .help(
-                            "choose a turn-based game such as connect_four, backgammon or hearts",
-                        ));
-                }
-                Description::Playable { seats: count, teams, budgets } => {
-                    // Many of these games have much luck in them.
-                    (sample.budgets, sample.bar, seats) = (budgets, 0.52, Some(count));
-                    if !teams.is_null() {
-                        top.insert(&["driver", "teams"], teams);
-                    }
-                }
+            let game = ask_openspiel(&cmd, &name)?;
+            args.push(name);
+            seats = game.seats;
+            sample.settings = game.budgets;
+            sample.bar = OPENSPIEL_BAR;
+            if !game.teams.is_null() {
+                top.insert(&["driver", "teams"], game.teams);
             }
         }
+
         top.insert(&["driver", "cmd"], cmd.into());
         top.insert(&["driver", "args"], json!(args));
-        top.insert(&["driver", "seats"], seats.unwrap_or(2).into());
+        top.insert(&["driver", "seats"], seats.into());
         Ok(sample)
     }
 }
 
-/// Fills in `[referee]`, and `[player]` unless that names a program.
+/// Fills in `[referee]` with the sample referee, and `[player]` with its bot unless there is one.
 pub fn referee(top: &mut Section) -> Sample {
-    let mut files = vec![("referee.py", include_str!("../../examples/templates/referee.py"))];
+    let mut scripts = vec![REFEREE];
+    set_python_script(top, "referee", REFEREE);
     if !top.has("player") {
-        files.push(("bot.py", include_str!("../../examples/templates/bot.py")));
+        scripts.push(BOT);
+        set_python_script(top, "player", BOT);
     }
-    for (table, (name, _)) in ["referee", "player"].into_iter().zip(&files) {
-        top.insert(&[table, "cmd"], python().into());
-        top.insert(&[table, "args"], json!([name]));
-    }
-    Sample { files, key: "nodes", budgets: [1, 4, 200], bar: 0.6 }
+    Sample::of(scripts)
 }
 
-/// Go has no bot, so the player is GNU Go unless another engine is named.
+fn set_python_script(top: &mut Section, table: &str, script: Script) {
+    top.insert(&[table, "cmd"], python().into());
+    top.insert(&[table, "args"], json!([script.name]));
+}
+
+/// Fills in `[player]` for Go, which has no bot. The player is GNU Go unless another is named.
 pub fn go(top: &mut Section) -> Result<Sample> {
     let player = top.table("player")?;
     let cmd = player.text("cmd")?.unwrap_or("gnugo".to_owned());
     if !cmd.contains("gnugo") {
-        return Ok(Sample { files: Vec::new(), key: "nodes", budgets: [1, 10, 100], bar: 0.6 });
-    } else if !player.has("args") {
-        top.insert(
-            &["player", "args"],
-            json!(["--mode", "gtp", "--chinese-rules", "--capture-all-dead"]),
-        );
+        return Ok(Sample::without_scripts(Dial::Nodes, [1, 10, 100]));
+    }
+
+    if !player.has("args") {
+        let args = ["--mode", "gtp", "--chinese-rules", "--capture-all-dead"];
+        top.insert(&["player", "args"], json!(args));
     }
     top.insert(&["player", "cmd"], cmd.into());
-    // Its own levels hardly differ in strength.
+    // GNU Go's own levels hardly differ in strength, so the rungs differ in random moves.
     top.insert(&["player", "options", "level"], 0.into());
-    Ok(Sample { files: Vec::new(), key: "random_moves", budgets: [30, 10, 0], bar: 0.6 })
+    Ok(Sample::without_scripts(Dial::RandomMoves, [30, 10, 0]))
 }
 
-/// Such as `oh_hell(players=4)`.
-fn openspiel_game(rules: &Section) -> Result<String> {
-    let game = rules.text("game")?.ok_or_else(|| {
-        Error::input("the OpenSpiel template needs a game")
-            .help("name one, as in --rules game=hearts")
-    })?;
+/// OpenSpiel's name for the game that `rules` describes, such as `oh_hell(players=4)`.
+fn openspiel_name(rules: &Section) -> Result<String> {
+    let Some(game) = rules.text("game")? else {
+        return Err(Error::input("the OpenSpiel template needs a game")
+            .help("name one, as in --rules game=hearts"));
+    };
     let others = rules.as_words()?.into_iter().filter(|(key, _)| key != "game");
-    let parameters = Vec::from_iter(others.map(|(key, value)| format!("{key}={value}")));
+    let parameters: Vec<String> = others.map(|(key, value)| format!("{key}={value}")).collect();
     Ok(if parameters.is_empty() { game } else { format!("{game}({})", parameters.join(",")) })
 }
 
-fn describe(python: &str, script: &str, game: &str) -> Result<Description> {
-    let refuse = |why: &str| {
+/// Runs the OpenSpiel template under `python`, to learn the seats and the budgets of `game`.
+fn ask_openspiel(python: &str, game: &str) -> Result<OpenspielGame> {
+    let cannot_ask = |why: &str| {
+        let install = format!("{python} -m pip install open_spiel");
         Error::input(format!("cannot ask OpenSpiel about `{game}`: {why:.300}"))
-            .help(format!("check the game's parameters, and that `{python} -m pip install open_spiel` has been run"))
+            .help(format!("check the game's parameters, and that `{install}` has been run"))
     };
-    let asked = Command::new(python).args(["-c", script, game, "--describe"]).output();
-    let output = asked.map_err(|cause| refuse(&format!("{python}: {cause}")))?;
-    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
-    serde_json::from_str(stdout.lines().last().unwrap_or_default())
-        .map_err(|_| refuse(stderr.trim().lines().last().unwrap_or("it gave no answer")))
+    let output = Command::new(python)
+        .args(["-c", OPENSPIEL_DRIVER.text, game, "--describe"])
+        .output()
+        .map_err(|cause| cannot_ask(&format!("{python}: {cause}")))?;
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    let stderr = String::from_utf8_lossy(&output.stderr);
+
+    match serde_json::from_str(stdout.lines().last().unwrap_or_default()) {
+        Ok(Description::Playable(playable)) => Ok(playable),
+        Ok(Description::Refused { refused }) => {
+            Err(Error::input(format!("`{game}` cannot be played: {refused}"))
+                .help("choose a turn-based game such as connect_four, backgammon or hearts"))
+        }
+        Err(_) => Err(cannot_ask(stderr.trim().lines().last().unwrap_or("it gave no answer"))),
+    }
 }

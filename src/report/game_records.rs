@@ -13,8 +13,9 @@ pub struct GameRecordWriter<'a> {
     spec: &'a RunSpec,
     referee: &'a dyn Referee,
     format: RecordFormat,
-    name: String,
+    file_name: String,
     spool: Spool,
+    /// The text of the latest pair. The buffer is kept to save allocations.
     text: String,
 }
 
@@ -25,40 +26,43 @@ impl<'a> GameRecordWriter<'a> {
         spec: &'a RunSpec,
         referee: Option<&'a dyn Referee>,
     ) -> Result<Option<Self>> {
-        let Some((referee, format)) = referee.zip(referee.and_then(Referee::record_format)) else {
-            return Ok(None);
-        };
-        let name = format!("games.{}", format.extension());
+        let Some(referee) = referee else { return Ok(None) };
+        let Some(format) = referee.record_format() else { return Ok(None) };
+        let file_name = format!("games.{}", format.extension());
         let spool = Spool::new(folder.path(), spec.pairings.len())
-            .map_err(|cause| Error::unwritable(&folder.path().join(&name), &cause))?;
-        Ok(Some(Self { folder, spec, referee, format, name, spool, text: String::new() }))
+            .map_err(|cause| Error::unwritable(&folder.path().join(&file_name), &cause))?;
+        Ok(Some(Self { folder, spec, referee, format, file_name, spool, text: String::new() }))
     }
 
-    pub fn add(&mut self, Entry { record, number, counted }: &Entry) -> Result<()> {
+    /// Adds the games of one pair.
+    pub fn add(&mut self, entry: &Entry) -> Result<()> {
         let spec = self.spec;
+        let record = &entry.record;
         self.text.clear();
-        for (at, (game, round)) in record.games.iter().zip(*number..).enumerate() {
-            let players =
-                spec.pairings[record.pairing].seated(at).map(|player| &spec.players[player]);
-            let entry = GameToWrite {
-                counted: *counted,
-                event: &self.spec.name,
-                round,
+        for (index, game) in record.games.iter().enumerate() {
+            let number = entry.number + index as u64;
+            let seated = spec.pairings[record.pairing].seated(index);
+            let players = seated.map(|player| &spec.players[player]);
+            let to_write = GameToWrite {
+                counted: entry.counted,
+                event: &spec.name,
+                round: number,
                 names: players.map(|player| &*player.name),
                 timings: players.map(|player| player.engine()?.timing),
                 opening: &record.opening,
                 game,
             };
             self.format
-                .write(self.referee, &entry, &mut self.text)
-                .map_err(|error| error.context(format!("game {round}")))?;
+                .write(self.referee, &to_write, &mut self.text)
+                .map_err(|error| error.context(format!("game {number}")))?;
         }
         self.spool
             .append(record.pairing, self.text.as_bytes())
-            .map_err(|cause| Error::unwritable(&self.folder.path().join(&self.name), &cause))
+            .map_err(|cause| Error::unwritable(&self.folder.path().join(&self.file_name), &cause))
     }
 
+    /// Writes the file, with the games of each pairing together.
     pub fn finish(self) -> Result<()> {
-        self.folder.replace(&self.name, |out| self.spool.drain(out))
+        self.folder.replace(&self.file_name, |out| self.spool.drain(out))
     }
 }

@@ -44,38 +44,47 @@ pub fn write(
     name: &Path,
     out: &mut dyn Write,
 ) -> Result<()> {
-    let (spec, unwritable) = (&manifest.spec, |cause: io::Error| Error::unwritable(name, &cause));
+    let spec = &manifest.spec;
+    let unwritable = |cause: io::Error| Error::unwritable(name, &cause);
     let referee = spec.referee().ok();
+
     let mut spool = Spool::new(folder, tallies.len()).map_err(unwritable)?;
     for entry in entries::read(folder, manifest, tallies)? {
         let entry = entry?;
-        let rows = rows(spec, referee.as_deref(), &entry)?;
+        let rows = rows_of_pair(spec, referee.as_deref(), &entry)?;
         spool.append(entry.record.pairing, &rows).map_err(unwritable)?;
     }
+
     let start = file_start(spec.players.iter().map(|player| &*player.name));
-    let written = out.write_all(&[start, HEADER.as_bytes()].concat());
-    written.and_then(|()| spool.drain(out)).and_then(|()| out.flush()).map_err(unwritable)
+    out.write_all(start).map_err(unwritable)?;
+    out.write_all(HEADER.as_bytes()).map_err(unwritable)?;
+    spool.drain(out).map_err(unwritable)?;
+    out.flush().map_err(unwritable)
 }
 
-/// Without a `referee`, as for a driver's game, no position is known.
-fn rows(spec: &RunSpec, referee: Option<&dyn Referee>, entry: &Entry) -> Result<Vec<u8>> {
+/// The CSV rows of one pair. Without a `referee`, as for a driver's game, no position is known.
+fn rows_of_pair(spec: &RunSpec, referee: Option<&dyn Referee>, entry: &Entry) -> Result<Vec<u8>> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
     let record = &entry.record;
-    for ((seating, played), game) in record.games.iter().enumerate().zip(entry.number..) {
-        let players = spec.players_in(record.pairing, seating);
+    for (index, game) in record.games.iter().enumerate() {
+        let number = entry.number + index as u64;
+        let players = spec.players_in(record.pairing, index);
         let mut state = referee.map(|referee| referee.set_up(&record.opening)).transpose()?;
-        let (mut reported, mut movers) = (played.move_data.iter(), played.movers.chars());
-        for (mv, ply) in played.moves.split_whitespace().zip(1..) {
+        let mut move_data = game.move_data.iter();
+        let mut stored_movers = game.movers.chars().map(seat_of_digit);
+
+        for (mv, ply) in game.moves.split_whitespace().zip(1..) {
             let MoveData { score, depth, nodes, seldepth, time_ms } =
-                reported.next().unwrap_or_default();
-            let (seat, position) =
-                state.as_ref().map(|it| (it.turn(), it.write_position())).unzip();
-            let seat =
-                seat.or(movers.next().map(|it| if it == '0' { Seat::First } else { Seat::Second }));
+                move_data.next().unwrap_or_default();
+            let seat = match &state {
+                Some(state) => Some(state.turn()),
+                None => stored_movers.next(),
+            };
+            let position = state.as_ref().map(|state| state.write_position());
             let row = Row {
-                game,
+                game: number,
                 ply,
-                seat: seat.map(|seat| Some(seat).into()),
+                seat: seat.map(|seat| Winner::from(Some(seat))),
                 player: seat.map(|seat| cell(&spec.players[players[seat.index()]].name)),
                 position: position.as_deref().map(cell),
                 mv: cell(mv),
@@ -85,12 +94,18 @@ fn rows(spec: &RunSpec, referee: Option<&dyn Referee>, entry: &Entry) -> Result<
                 seldepth,
                 nodes,
                 time_ms,
-                result: seat.map(|seat| played.scores.0[seat.index()]),
+                result: seat.map(|seat| game.scores.0[seat.index()]),
             };
             writer.serialize(row).map_err(|cause| Error::broken(cause.to_string()))?;
-            let made = state.as_mut().map(|state| state.play(mv)).transpose();
-            made.map_err(|error| error.context(format!("game {game}")))?;
+            if let Some(state) = &mut state {
+                state.play(mv).map_err(|error| error.context(format!("game {number}")))?;
+            }
         }
     }
     writer.into_inner().map_err(|cause| Error::broken(cause.to_string()))
+}
+
+/// The seat that a character of a game's `movers` stands for.
+fn seat_of_digit(digit: char) -> Seat {
+    if digit == '0' { Seat::First } else { Seat::Second }
 }

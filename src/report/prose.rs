@@ -18,18 +18,25 @@ impl<'a> Names<'a> {
         Self(names.filter(|name| name.contains('`')).collect())
     }
 
-    /// An unmatched backtick is treated as plain text.
+    /// Splits `sentence` at its backticks. An unmatched backtick is treated as plain text.
     pub fn split(&self, mut sentence: &str) -> Vec<Span> {
         let mut spans = Vec::new();
         while let Some((text, rest)) = sentence.split_once('`') {
-            let is_next =
-                |name: &&&str| rest.strip_prefix(**name).is_some_and(|s| s.starts_with('`'));
-            let name = self.0.iter().filter(is_next).map(|name| name.len()).max();
-            let Some(end) = name.or(rest.find('`')).filter(|&end| end > 0) else { break };
-            spans.extend([Span::Text(text.to_owned()), Span::Code(rest[..end].to_owned())]);
+            let Some(end) = self.end_of_code(rest) else { break };
+            spans.push(Span::Text(text.to_owned()));
+            spans.push(Span::Code(rest[..end].to_owned()));
             sentence = &rest[end + 1..];
         }
         spans.push(Span::Text(sentence.to_owned()));
         spans
+    }
+
+    /// The offset of the closing backtick in `rest`, the text after an opening one. If `rest` starts
+    /// with some of the names, the code is the longest of them.
+    fn end_of_code(&self, rest: &str) -> Option<usize> {
+        let is_quoted =
+            |name: &str| rest.strip_prefix(name).is_some_and(|after| after.starts_with('`'));
+        let longest = self.0.iter().filter(|name| is_quoted(name)).map(|name| name.len()).max();
+        longest.or(rest.find('`')).filter(|&end| end > 0)
     }
 }

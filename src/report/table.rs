@@ -25,42 +25,58 @@ impl Table {
         header: &[&str],
         rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
     ) -> Self {
-        let rows: Vec<Vec<String>> = rows.into_iter().map(Vec::from_iter).collect();
-        let is_used = |&at: &usize| at == 0 || rows.iter().any(|row| row[at] != BLANK);
-        let used: Vec<usize> = (0..header.len()).filter(is_used).collect();
+        let rows: Vec<Vec<String>> =
+            rows.into_iter().map(|row| row.into_iter().collect()).collect();
+        let is_used = |column: usize| column == 0 || rows.iter().any(|row| row[column] != BLANK);
+        let columns: Vec<usize> = (0..header.len()).filter(|&column| is_used(column)).collect();
+        let used_cells =
+            |row: &Vec<String>| columns.iter().map(|&column| row[column].clone()).collect();
         Self {
-            header: used.iter().map(|&at| header[at].to_owned()).collect(),
-            rows: rows.iter().map(|row| used.iter().map(|&at| row[at].clone()).collect()).collect(),
+            header: columns.iter().map(|&column| header[column].to_owned()).collect(),
+            rows: rows.iter().map(used_cells).collect(),
             is_numbered: false,
         }
     }
+
+    /// The header and the rows. If the rows are numbered, the first cell of each has its number.
+    fn lines(&self) -> Vec<Vec<String>> {
+        let mut lines = vec![self.header.clone()];
+        for (row, number) in self.rows.iter().zip(1..) {
+            let mut cells = row.clone();
+            if self.is_numbered
+                && let Some(name) = cells.first_mut()
+            {
+                *name = format!("{number:>2}  {name}");
+            }
+            lines.push(cells);
+        }
+        lines
+    }
 }
 
+/// The first column is aligned to the left, and the others to the right.
 impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let number = |row: usize| match self.is_numbered && row > 0 {
-            true => format!("{row:>2}  "),
-            false => String::new(),
-        };
-        let rows = || [&self.header].into_iter().chain(&self.rows).enumerate();
-        let width = |row, column, cell: &str| {
-            display_width(cell) + if column == 0 { number(row).len() } else { 0 }
-        };
+        let lines = self.lines();
         let mut widths = vec![0; self.header.len()];
-        for (row, cells) in rows() {
+        for cells in &lines {
             for (column, cell) in cells.iter().enumerate() {
-                widths[column] = widths[column].max(width(row, column, cell));
+                widths[column] = widths[column].max(display_width(cell));
             }
         }
-        let mut line = String::new();
-        for (row, cells) in rows() {
-            line.replace_range(.., if row == 0 { "" } else { "\n" });
+
+        for (index, cells) in lines.iter().enumerate() {
+            let mut line = String::new();
             for (column, cell) in cells.iter().enumerate() {
-                let padding = &" ".repeat(widths[column] - width(row, column, cell));
-                match column {
-                    0 => line.extend([&number(row), cell, padding].map(String::as_str)),
-                    _ => line.extend(["  ", padding, cell]),
+                let padding = " ".repeat(widths[column] - display_width(cell));
+                if column == 0 {
+                    line += &format!("{cell}{padding}");
+                } else {
+                    line += &format!("  {padding}{cell}");
                 }
+            }
+            if index > 0 {
+                f.write_str("\n")?;
             }
             f.write_str(line.trim_end_matches(' '))?;
         }

@@ -29,8 +29,8 @@ pub struct PlayedGame {
     pub forfeit: bool,
     /// The moves from the opening on.
     pub moves: Vec<String>,
-    /// What its player reported of each move. It is empty for a driver's game, and for one that was
-    /// stored in format 1.
+    /// What the mover reported of each move. The list is empty for a driver's game, and for one that
+    /// was stored in format 1.
     pub move_data: Vec<MoveData>,
 }
 
@@ -48,27 +48,42 @@ pub(crate) struct GameOfPair<'a> {
 
 impl<'a> GameOfPair<'a> {
     pub fn new(spec: &'a RunSpec, pair: &'a PairRecord, game: usize) -> Self {
-        let (key, seed, record) = (pair.key(), pair.seed, &pair.games[game]);
-        Self { spec, key, game, seed, opening: &pair.opening, record }
+        Self {
+            spec,
+            key: pair.key(),
+            game,
+            seed: pair.seed,
+            opening: &pair.opening,
+            record: &pair.games[game],
+        }
+    }
+
+    /// The mean points of the seats of one side: 0 for the pairing's `a`, and 1 for its `b`.
+    fn mean_points(&self, side: usize) -> f64 {
+        let seating = self.spec.seating();
+        let points = &self.record.scores.0;
+        let seats = (0..points.len()).filter(|&seat| seating.side(self.game, seat) == side);
+        let own_points: Vec<f64> = seats.map(|seat| points[seat]).collect();
+        own_points.iter().sum::<f64>() / own_points.len().max(1) as f64
     }
 }
 
 impl From<GameOfPair<'_>> for PlayedGame {
-    fn from(GameOfPair { spec, key, game, seed, opening, record }: GameOfPair) -> Self {
-        let ((pairing, pair), seating, points) = (key, spec.seating(), &record.scores.0);
-        let mean = |side| {
-            let own =
-                Vec::from_iter((0..points.len()).filter(|&seat| seating.side(game, seat) == side));
-            own.iter().map(|&seat| points[seat]).sum::<f64>() / own.len().max(1) as f64
+    fn from(source: GameOfPair) -> Self {
+        let GameOfPair { spec, key: (pairing, pair), game, seed, opening, record } = source;
+        let points = &record.scores.0;
+        let scores = match points[..] {
+            [first, second] => [first, second],
+            _ => [source.mean_points(0), source.mean_points(1)],
         };
         let names = spec.seated_names(pairing, game).into_iter().map(String::from);
         Self {
             pairing,
             pair,
-            players: spec.players_in(pairing, game).map(|at| spec.players[at].name.clone()),
+            players: spec.players_in(pairing, game).map(|player| spec.players[player].name.clone()),
             seed,
             opening: opening.to_owned(),
-            scores: points[..].try_into().unwrap_or_else(|_| [0, 1].map(mean)),
+            scores,
             seats: names.zip(points.iter().copied()).collect(),
             termination: record.termination.to_string(),
             forfeit: record.forfeit,

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::game_api::{Score, with_moves};
 use crate::option::GAME;
 use crate::report::Numbering;
+use crate::spec::RunSpec;
 use crate::store::{Manifest, journal};
 
 /// One stored game, under the names of the columns of `games.csv`.
@@ -32,9 +33,9 @@ pub struct Shown {
     pub moves: String,
     /// The points of each seat.
     pub scores: Vec<f64>,
-    /// What its player reported of each move.
+    /// What the mover reported of each move.
     pub move_data: Vec<Value>,
-    /// The position that it ended in, unless only a driver knows it.
+    /// The position that the game ended in, unless only an outside program knows it.
     pub position: Option<String>,
     #[serde(skip)]
     pub diagram: Option<String>,
@@ -47,7 +48,7 @@ pub struct Replayed {
     /// The games that need not replay: those of a pair with a forfeit, or of a player on a clock.
     pub skipped: u64,
     pub confirmed: bool,
-    /// The first game that differs.
+    /// A description of the first game that differs.
     pub mismatch: Option<String>,
 }
 
@@ -60,107 +61,116 @@ impl Runner {
         observe: Observer,
     ) -> Result<Replayed> {
         let manifest = Manifest::read(path)?;
-        let (stored_spec, mut games) = (&manifest.spec, 0);
-        let numbering = numbering(path, &manifest, |record| {
-            games += record.games.len() as u64 * u64::from(stored_spec.should_replay(record))
+        let stored_spec = &manifest.spec;
+        let mut games = 0;
+        let numbering = number_games(path, &manifest, |record| {
+            if stored_spec.should_replay(record) {
+                games += record.games.len() as u64;
+            }
         })?;
         if games == 0 {
             return Err(Error::input(format!("no game in {} is replayable", path.display()))
                 .help(format!("its warnings say why; {GAME} N still shows a game")));
         }
+
         let ladder_folder = path.join(manifest.ladder_folder.as_deref().unwrap_or_default());
-        let spec = manifest.spec.with_sources(catalog, &ladder_folder);
+        let spec = stored_spec.with_sources(catalog, &ladder_folder);
         let runner = self.pair_runner(&spec).map_err(|error| error.context(path.display()))?;
         observe(Event::Checking { games, new_build: false });
+
         let records = journal::filter_ok(journal::Reader::open(path, &manifest)?, |record| {
             numbering.of(record, 0).is_some() && stored_spec.should_replay(record)
         });
         let mismatch = verify::play_again(&runner, &self.workers, records, |stored, replayed| {
             observe(Event::Verified(stored.games.len() as u64));
-            verify::failed_in_replay(&replayed).iter().for_each(|it| observe(Event::Warning(it)));
+            if let Some(warning) = &verify::failed_in_replay(&replayed) {
+                observe(Event::Warning(warning));
+            }
             Ok(crate::run::difference(stored_spec, &stored, &replayed))
-        });
-        let mismatch = mismatch?;
-        Ok(Replayed {
-            games,
-            skipped: numbering.total() - games,
-            confirmed: mismatch.is_none(),
-            mismatch,
-        })
+        })?;
+        let skipped = numbering.total() - games;
+        Ok(Replayed { games, skipped, confirmed: mismatch.is_none(), mismatch })
     }
 }
 
-/// Looks up the game that `games.csv` numbers `number`. It needs the rules but not the bots.
+/// Looks up the game that `games.csv` numbers `number`. The lookup needs the rules but not the bots.
 pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
     let manifest = Manifest::read(path)?;
-    let numbering = numbering(path, &manifest, |_| {})?;
+    let numbering = number_games(path, &manifest, |_| {})?;
     for record in journal::Reader::open(path, &manifest)? {
         let record = record?;
-        let Some(game) =
-            (0..record.games.len()).find(|&game| numbering.of(&record, game) == Some(number))
-        else {
-            continue;
-        };
-        let (stored_spec, played) = (&manifest.spec, record.games[game].clone());
-        let seats = Vec::from_iter(
-            stored_spec.seated_names(record.pairing, game).into_iter().map(String::from),
-        );
-        let [first, second] =
-            [0, 1].map(|seat| seats.get(seat).filter(|_| seats.len() == 2).cloned());
-        let line = with_moves(&record.opening, &played.moves);
-        let end = || -> Result<_> {
-            let referee = stored_spec.with_sources(catalog, path).referee()?;
-            let state = referee.set_up(&line)?;
-            Ok((state.write_position(), state.diagram()))
-        };
-        let (position, diagram) = stored_spec.has_own_rules().then(end).transpose()?.unzip();
-        return Ok(Shown {
-            game: number,
-            pairing: record.pairing + 1,
-            pair: record.pair + 1,
-            winner: first.is_some().then(|| played.winner()),
-            seats,
-            first,
-            second,
-            opening: record.opening,
-            seed: record.seed,
-            scores: played.scores.0,
-            move_data: played.move_data.iter().map(to_json).collect(),
-            termination: played.termination,
-            plies: played.plies,
-            moves: played.moves,
-            position,
-            diagram,
-        });
+        for index in 0..record.games.len() {
+            if numbering.of(&record, index) == Some(number) {
+                let spec = manifest.spec.with_sources(catalog, path);
+                return Shown::new(&spec, &record, index, number);
+            }
+        }
     }
     Err(Error::input(format!("{} has no game {number}", path.display()))
         .help(format!("give a `game` of games.csv, from 1 to {}", numbering.total())))
 }
 
-fn to_json(MoveData { score, depth, nodes, seldepth, time_ms }: MoveData) -> Value {
-    let (points, mate) = match score {
-        Some(Score::Points(points)) => (Some(points), None),
-        Some(Score::Mate(moves)) => (None, Some(moves)),
-        None => (None, None),
-    };
+impl Shown {
+    /// The game at `index` of the pair `record`, which `games.csv` numbers `number`.
+    fn new(spec: &RunSpec, record: &PairRecord, index: usize, number: u64) -> Result<Self> {
+        let game = &record.games[index];
+        let names = spec.seated_names(record.pairing, index);
+        let mut shown = Self {
+            game: number,
+            pairing: record.pairing + 1,
+            pair: record.pair + 1,
+            seats: names.iter().copied().map(String::from).collect(),
+            first: None,
+            second: None,
+            opening: record.opening.clone(),
+            seed: record.seed,
+            winner: None,
+            termination: game.termination.clone(),
+            plies: game.plies,
+            moves: game.moves.clone(),
+            scores: game.scores.0.clone(),
+            move_data: game.move_data.iter().map(to_json).collect(),
+            position: None,
+            diagram: None,
+        };
+        if let [first, second] = names[..] {
+            shown.first = Some(first.to_owned());
+            shown.second = Some(second.to_owned());
+            shown.winner = Some(game.winner());
+        }
+        if spec.has_own_rules() {
+            let referee = spec.referee()?;
+            let end = referee.set_up(&with_moves(&record.opening, &game.moves))?;
+            shown.position = Some(end.write_position());
+            shown.diagram = Some(end.diagram());
+        }
+        Ok(shown)
+    }
+}
+
+fn to_json(data: MoveData) -> Value {
     json!({
-        "score": points, "mate": mate, "depth": depth, "seldepth": seldepth, "nodes": nodes,
-        "time_ms": time_ms,
+        "score": if let Some(Score::Points(points)) = data.score { Some(points) } else { None },
+        "mate": if let Some(Score::Mate(moves)) = data.score { Some(moves) } else { None },
+        "depth": data.depth,
+        "seldepth": data.seldepth,
+        "nodes": data.nodes,
+        "time_ms": data.time_ms,
     })
 }
 
-/// Numbers the games of the results, and shows `visit` each of their pairs.
-fn numbering(
+/// Numbers the games of the results, and shows `visit` each of their pairs. Fails if there are none.
+fn number_games(
     path: &Path,
     manifest: &Manifest,
     visit: impl FnMut(&PairRecord),
 ) -> Result<Numbering> {
     let mut journal = journal::Reader::open(path, manifest)?;
-    let numbering = Numbering::new(&fold_journal(&mut journal, manifest, visit)?);
+    let tallies = fold_journal(&mut journal, manifest, visit)?;
+    let numbering = Numbering::new(&tallies);
     if numbering.total() == 0 {
-        return Err(
-            Error::input(format!("{} holds no games", path.display())).help("run its ladder first")
-        );
+        let error = Error::input(format!("{} holds no games", path.display()));
+        return Err(error.help("run its ladder first"));
     }
     Ok(numbering)
 }

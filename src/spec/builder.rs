@@ -83,21 +83,24 @@ impl RunSpec {
 }
 
 impl SpecBuilder {
-    /// Adds a player. A ladder's go weakest first, and a check's candidate goes before its baseline.
+    /// Adds a player. A ladder's players go weakest first, and a check's candidate goes before its
+    /// baseline.
     pub fn player(mut self, player: Keys) -> Self {
         self.players.push(player.0);
         self
     }
 
     /// Sets a top-level key, such as `name`, `seed` or `tournament`.
-    pub fn with(self, key: &str, value: impl Into<Value>) -> Self {
-        Self { top: Keys(self.top).with(key, value).0, ..self }
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.top.insert(&[&key.to_ascii_lowercase()], value.into());
+        self
     }
 
     /// Sets a table, such as `rules`, `driver`, `openings`, `bar` or `sprt`. A table inside another
     /// has a dotted name, such as `adjudication.resign`.
     pub fn table(mut self, name: &str, keys: Keys) -> Self {
-        self.top.set_table(&Vec::from_iter(name.split('.')), keys.0);
+        let path: Vec<&str> = name.split('.').collect();
+        self.top.set_table(&path, keys.0);
         self
     }
 
@@ -121,8 +124,11 @@ impl SpecBuilder {
         RunSpec::read_match(&top, Path::new("match"), catalog)
     }
 
+    /// The top level of the file that this stands for, with the players as `[[players_key]]`.
     fn into_section(mut self, players_key: &str) -> Section {
-        self.players.into_iter().for_each(|player| self.top.push_table(players_key, player));
+        for player in self.players {
+            self.top.push_table(players_key, player);
+        }
         self.top
     }
 }

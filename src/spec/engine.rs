@@ -54,30 +54,30 @@ pub struct EngineOptions {
     /// The number of Red's back rank in UCI xiangqi. If `None`, a test search detects it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_rank: Option<u8>,
-    /// Whether it gets a new process for each game.
+    /// Whether the engine gets a new process for each game.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub restart: bool,
-    /// Whether its scores are for the first seat, and not for its own.
+    /// Whether the engine's scores are for the first seat, and not for its own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub whitepov: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ponder: bool,
-    /// Whether any result that it claims is taken as true.
+    /// Whether any result that the engine claims is taken as true.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub trust: bool,
-    /// A Polyglot book that moves for it, relative to the ladder file.
+    /// A Polyglot book that moves for the engine, relative to the ladder file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub book: Option<String>,
     /// The last move of a game that `book` is used for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bookdepth: Option<u32>,
-    /// The lines that it is sent before the handshake.
+    /// The lines that the engine is sent before the handshake.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub initstr: Vec<String>,
-    /// The file that its stderr is appended to, relative to the ladder file.
+    /// The file that the engine's stderr is appended to, relative to the ladder file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stderr: Option<String>,
-    /// The factor of its timeouts.
+    /// The factor by which the engine's timeouts are multiplied.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tscale: Option<f64>,
     /// Whether the protocol's debug mode is switched on.
@@ -88,18 +88,42 @@ pub struct EngineOptions {
 impl EngineOptions {
     /// The value that the user gave an option.
     pub fn value(&self, name: &str) -> Option<&str> {
-        self.values.iter().rfind(|(set, _)| set.eq_ignore_ascii_case(name)).map(|(_, it)| &**it)
+        let (_, value) = self.values.iter().rfind(|(set, _)| set.eq_ignore_ascii_case(name))?;
+        Some(value)
     }
 
-    /// The number of threads that the user gave it.
+    /// The number of threads that the user gave the engine, under any protocol's name for them.
     pub fn threads(&self) -> Option<usize> {
-        let value = ["Threads", "cores", "thread_num"].into_iter().find_map(|it| self.value(it))?;
+        let names = ["Threads", "cores", "thread_num"];
+        let value = names.into_iter().find_map(|name| self.value(name))?;
         value.parse::<u16>().ok().map(usize::from)
+    }
+
+    /// Whether setting the option `name` to `value` is known to make an engine's play vary.
+    fn adds_randomness(&self, name: &str, value: &str) -> bool {
+        let number = value.parse::<f64>().ok();
+        let word = value.to_lowercase();
+        match name.to_lowercase().replace('_', " ").as_str() {
+            "skill level" => number != Some(20.0),
+            "uci limitstrength" | "ownbook" | "usebook" | "pondering" => {
+                word == "true" || word == "1"
+            }
+            "threads" | "cores" | "thread num" => number != Some(1.0),
+            // An option of lc0.
+            "temperature" => number != Some(0.0),
+            // An option of UCCI engines.
+            "randomness" => word != "none" && number != Some(0.0),
+            // An option of Rapfi.
+            "strength" if self.protocol == "gomocup" => number != Some(100.0),
+            _ => false,
+        }
     }
 
     /// Clears the keys that change no game. A user may need to change them in order to resume a run.
     pub(super) fn clear_unhashed(&mut self) {
-        (self.stderr, self.tscale, self.debug) = (None, None, false);
+        self.stderr = None;
+        self.tscale = None;
+        self.debug = false;
     }
 }
 
@@ -111,22 +135,26 @@ impl EngineSpec {
         reader: &mut ProgramReader,
     ) -> Result<Self> {
         let (mut spec, program) = reader.read(section)?;
-        let names = Vec::from_iter(protocols.iter().map(|it| (it.name(), it.name())));
-        let protocol = section.choice("protocol", names[0].0, &names)?.to_owned();
+        let names: Vec<_> =
+            protocols.iter().map(|protocol| (protocol.name(), protocol.name())).collect();
+        let protocol = section.choice("protocol", protocols[0].name(), &names)?.to_owned();
+
+        // An option may name a file that the engine reads, such as a network's weights.
         let values = section.table(OPTIONS)?.as_words()?;
-        let named = values.iter().map(|(_, value)| value.as_str()).collect();
+        let possible_files = values.iter().map(|(_, value)| value.as_str()).collect();
         reader
-            .add_referenced_files(&mut spec, &named, &program)
-            .map_err(|it| section.error_at(OPTIONS, it))?;
+            .add_referenced_files(&mut spec, &possible_files, &program)
+            .map_err(|error| section.error_at(OPTIONS, error))?;
+
         let book = section.text("book")?;
-        match &book {
-            Some(name) => {
-                reader.add_input(&mut spec, name).map_err(|it| section.error_at("book", it))?
-            }
-            None => section.refuse("bookdepth", "`bookdepth` is for a `book`", "name one")?,
+        if let Some(name) = &book {
+            reader.add_input(&mut spec, name).map_err(|error| section.error_at("book", error))?;
+        } else {
+            section.refuse("bookdepth", "`bookdepth` is for a `book`", "name one")?;
         }
+
         let first_rank = section.count("first_rank", 0..=1)?.map(|rank| rank as u8);
-        let switch = |key| Ok::<_, Error>(section.flag(key)?.unwrap_or(false));
+        let switch = |key| section.flag(key).map(Option::unwrap_or_default);
         let options = EngineOptions {
             protocol,
             values,
@@ -146,105 +174,117 @@ impl EngineSpec {
         Ok(Self { program: spec, options, timing })
     }
 
-    /// False if its protocol leaves its strength to its own options and arguments.
+    /// Whether the engine needs a limit of nodes or depth. It needs none if it has a time limit, or
+    /// if its protocol leaves its strength to its own options and arguments.
     pub fn needs_limit(&self) -> bool {
         self.timing.is_none() && !matches!(&*self.options.protocol, "gtp" | "json")
     }
 
-    /// Whether its moves may depend on the game's seed.
+    /// Whether the engine's moves may depend on the game's seed.
     pub fn gets_seed(&self) -> bool {
         self.options.book.is_some() || self.options.protocol == Protocol::JSON.name
     }
 
     /// Why the engine's games may differ when replayed, or `None` if it should be deterministic.
     pub fn nondeterminism(&self) -> Option<String> {
-        let adds_randomness = |(name, value): &&(String, String)| {
-            let (number, value) = (value.parse::<f64>().ok(), value.to_lowercase());
-            match name.to_lowercase().replace('_', " ").as_str() {
-                "skill level" => number != Some(20.0),
-                "uci limitstrength" | "ownbook" | "usebook" | "pondering" => {
-                    value == "true" || value == "1"
-                }
-                "threads" | "cores" | "thread num" => number != Some(1.0),
-                // lc0's, UCCI's and Rapfi's.
-                "temperature" => number != Some(0.0),
-                "randomness" => value != "none" && number != Some(0.0),
-                "strength" if self.options.protocol == "gomocup" => number != Some(100.0),
-                _ => false,
+        let options = &self.options;
+        if self.timing.is_some() {
+            return Some("plays on a clock".to_owned());
+        }
+        if options.ponder {
+            return Some("ponders".to_owned());
+        }
+        for (name, value) in &options.values {
+            if options.adds_randomness(name, value) {
+                return Some(format!("has `{name}` set to {value}"));
             }
-        };
-        let option = self.options.values.iter().find(adds_randomness);
-        (self.timing.map(|_| "plays on a clock".to_owned()))
-            .or(self.options.ponder.then(|| "ponders".to_owned()))
-            .or(option.map(|(name, value)| format!("has `{name}` set to {value}")))
-            .or((!self.program.replayable).then(|| "is declared not replayable".to_owned()))
+        }
+        if !self.program.replayable {
+            return Some("is declared not replayable".to_owned());
+        }
+        None
     }
 }
 
-/// `off` is the same as `auto`, because an engine that cannot play a second game must be restarted.
+/// Reads `restart`, which is a boolean or a word. `off` is the same as `auto`, because an engine
+/// that cannot play a second game must be restarted.
 fn read_restart(section: &Section) -> Result<bool> {
-    section.flag("restart").map(Option::unwrap_or_default).or_else(|_| {
-        section.choice("restart", "auto", &[("auto", false), ("on", true), ("off", false)])
-    })
+    if let Ok(flag) = section.flag("restart") {
+        return Ok(flag.unwrap_or(false));
+    }
+    section.choice("restart", "auto", &[("auto", false), ("on", true), ("off", false)])
 }
 
-/// A list of lines, or one text. As in cutechess, the two characters `\n` also end a line.
+/// Reads `initstr`, which is a list of lines or one text. As in cutechess, the two characters `\n`
+/// also end a line.
 fn read_initstr(section: &Section) -> Result<Vec<String>> {
-    let texts =
-        section.texts("initstr").or_else(|_| section.text("initstr").map(Vec::from_iter))?;
+    let texts = match section.texts("initstr") {
+        Ok(list) => list,
+        Err(_) => section.text("initstr")?.into_iter().collect(),
+    };
     let lines = texts.iter().flat_map(|text| text.split("\\n")).flat_map(str::lines);
     Ok(lines.map(String::from).collect())
 }
 
-/// In milliseconds, and 0 if there is none. `has_other_time` is whether moves get time in another way.
-fn read_byoyomi(section: &Section, protocol: &str, has_other_time: bool) -> Result<u64> {
-    let Some(text) = section.word("byoyomi")? else { return Ok(0) };
-    if !matches!(protocol, "usi" | "gtp" | "json") {
-        section.refuse(
-            "byoyomi",
-            &format!("{protocol} has no byoyomi"),
-            "use an increment, as in tc = \"10+0.1\"",
-        )?;
-    } else if has_other_time {
-        section.refuse(
-            "byoyomi",
-            "byoyomi follows a plain main time",
-            "remove any `movetime`, increment and count of moves",
-        )?;
+/// Reads `tc`. `None` if it is not set, or says that there is no clock.
+fn read_time_control(section: &Section) -> Result<Option<TimeControl>> {
+    let Some(text) = section.word("tc")? else { return Ok(None) };
+    if TimeControl::is_infinite(&text) {
+        return Ok(None);
     }
+    let Some(control) = TimeControl::parse(&text) else {
+        let error = Error::input(format!("`{text}` is not a time control"))
+            .help("write seconds plus an increment, as in \"10+0.1\", or \"40/60\" for 40 moves");
+        return Err(section.error_at("tc", error));
+    };
+    Ok(Some(control))
+}
+
+/// Reads `byoyomi` as milliseconds, which are 0 if it is not set.
+fn read_byoyomi(section: &Section) -> Result<u64> {
+    let Some(text) = section.word("byoyomi")? else { return Ok(0) };
     parse_seconds(&text).ok_or_else(|| {
-        section.error_at(
-            "byoyomi",
-            Error::input(format!("`{text}` is not a time")).help("give seconds, such as 0.5"),
-        )
+        let error = Error::input(format!("`{text}` is not a time"));
+        section.error_at("byoyomi", error.help("give seconds, such as 0.5"))
     })
 }
 
+/// Reads the keys that set an engine's time limit: `movetime`, `tc`, `byoyomi` and `timemargin`.
 fn read_timing(section: &Section, protocol: &str) -> Result<Option<Timing>> {
-    let given = section.count("timemargin", 0..=MAX_MILLISECONDS)?;
-    let (margin, margin_per_game) = (given.unwrap_or(DEFAULT_MARGIN), given.is_none());
-    let time = section.count("movetime", 1..=MAX_MILLISECONDS);
-    let time = time.map_err(|error| error.help("give whole milliseconds, such as 100"))?;
-    let control = section.word("tc")?.filter(|text| !TimeControl::is_infinite(text)).map(|text| {
-        TimeControl::parse(&text).ok_or_else(|| {
-            let error = Error::input(format!("`{text}` is not a time control")).help(
-                "write seconds plus an increment, as in \"10+0.1\", or \"40/60\" for 40 moves",
-            );
-            section.error_at("tc", error)
-        })
+    let margin_per_move = section.count("timemargin", 0..=MAX_MILLISECONDS)?;
+    let margin = margin_per_move.unwrap_or(DEFAULT_MARGIN);
+    let margin_per_game = margin_per_move.is_none();
+    let movetime = section
+        .count("movetime", 1..=MAX_MILLISECONDS)
+        .map_err(|error| error.help("give whole milliseconds, such as 100"))?;
+    let control = read_time_control(section)?;
+
+    let clock_gains_time = control.is_some_and(|control| {
+        control.increment > 0 || control.moves.is_some() || control.hourglass
     });
-    let control = control.transpose()?;
-    let is_plain = |it: TimeControl| it.increment == 0 && it.moves.is_none() && !it.hourglass;
-    let byoyomi = read_byoyomi(section, protocol, time.is_some() || !control.is_none_or(is_plain))?;
-    let time = time.or((byoyomi > 0 && control.is_none()).then_some(byoyomi));
-    match (time, control.map(|control| TimeControl { byoyomi, ..control })) {
+    if !matches!(protocol, "usi" | "gtp" | "json") {
+        let help = "use an increment, as in tc = \"10+0.1\"";
+        section.refuse("byoyomi", &format!("{protocol} has no byoyomi"), help)?;
+    } else if movetime.is_some() || clock_gains_time {
+        let help = "remove any `movetime`, increment and count of moves";
+        section.refuse("byoyomi", "byoyomi follows a plain main time", help)?;
+    }
+    let byoyomi = read_byoyomi(section)?;
+
+    match (movetime, control) {
         (Some(_), Some(_)) => {
             let error = Error::input("`movetime` and `tc` are both set").help("remove one of them");
             Err(section.error_at("tc", error))
         }
         (Some(time), None) => Ok(Some(Timing::Movetime { time, margin, margin_per_game })),
-        (None, control) => {
-            Ok(control.map(|control| Timing::Clock { control, margin, margin_per_game }))
+        (None, Some(control)) => {
+            let control = TimeControl { byoyomi, ..control };
+            Ok(Some(Timing::Clock { control, margin, margin_per_game }))
         }
+        // Byoyomi with no main time is a fixed time for each move.
+        (None, None) if byoyomi > 0 => {
+            Ok(Some(Timing::Movetime { time: byoyomi, margin, margin_per_game }))
+        }
+        (None, None) => Ok(None),
     }
 }

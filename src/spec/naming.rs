@@ -7,42 +7,66 @@ use super::reader::{Role, SpecReader};
 use super::section::Section;
 use crate::clock::Timing;
 use crate::error::{Error, Result};
-use crate::game_api::OPTIONS;
-use crate::game_api::Strength;
+use crate::game_api::{Limits, OPTIONS, Strength};
 use crate::text::composed;
 use crate::text::number::{chosen_percent, counted};
 
 impl SpecReader<'_> {
     /// The name of a `player` that is about to be added. `own` is its table without the defaults.
     pub(super) fn name(&self, player: &PlayerSpec, own: &Section, role: Role) -> Result<String> {
-        let is_free = |name: &String| self.spec.players.iter().all(|player| player.name != *name);
         let given = own.name("name")?;
         let may_number = given.is_none() && role != Role::Rung;
-        let is_default = match player.engine() {
+        let name = given.unwrap_or_else(|| self.default_name(player, own, role));
+        // Seeds derive from names, and must not depend on how an editor stores an accent.
+        let name = composed(&name).into_owned();
+
+        let is_taken = |name: &str| self.spec.players.iter().any(|other| other.name == name);
+        if is_taken(&name) && !may_number {
+            let who = if role == Role::Rung { "rungs" } else { "players" };
+            let error = Error::input(format!("two {who} are named `{name}`"));
+            return Err(own.error_at("name", error.help("give each a `name` of its own")));
+        }
+        let mut unique = name.clone();
+        let mut number = 1;
+        while is_taken(&unique) {
+            number += 1;
+            unique = format!("{name} ({number})");
+        }
+        Ok(unique)
+    }
+
+    /// The name of a player that was given none, such as `stockfish 1000 nodes`. Seeds derive from
+    /// names, so this wording is fixed.
+    fn default_name(&self, player: &PlayerSpec, own: &Section, role: Role) -> String {
+        let is_default_player = match player.engine() {
             Some(_) => !own.has("cmd"),
             None => player.bot() == self.default_bot(),
         };
-        let labelled = !is_default || (role != Role::Rung && self.spec.driver.is_none());
-        let name = given.unwrap_or_else(|| describe(player, own, labelled));
-        // Seeds derive from names, and must not depend on how an editor stores an accent.
-        let name = composed(&name).into_owned();
-        let numbered = (2..).map(|number| format!("{name} ({number})")).take_while(|_| may_number);
-        [name.clone()].into_iter().chain(numbered).find(is_free).ok_or_else(|| {
-            let who = if role == Role::Rung { "rungs" } else { "players" };
-            let error = Error::input(format!("two {who} are named `{name}`"));
-            own.error_at("name", error.help("give each a `name` of its own"))
-        })
+        // The rungs of one bot or engine, and the players of a driver, go by their settings alone.
+        let is_label_implied =
+            is_default_player && (role == Role::Rung || self.spec.driver.is_some());
+
+        let mut parts = describe_settings(player, own);
+        if !is_label_implied || parts.is_empty() {
+            parts.insert(0, label(player));
+        }
+        parts.join(" ").replace(char::is_control, " ")
     }
 }
 
-/// The name of a player that was given none. Seeds derive from names, so this wording is fixed.
-fn describe(player: &PlayerSpec, own: &Section, labelled: bool) -> String {
+/// The name of the player's program, without its folder and extension, or else of its bot.
+fn label(player: &PlayerSpec) -> String {
+    match player.engine().and_then(|engine| Path::new(&engine.program.cmd).file_stem()) {
+        Some(stem) => stem.to_string_lossy().into_owned(),
+        None => player.bot().to_owned(),
+    }
+}
+
+/// A few words for each setting that may tell the player from another.
+fn describe_settings(player: &PlayerSpec, own: &Section) -> Vec<String> {
     let Strength { limits, random_moves, temperature, max_loss } = player.strength;
     let engine = player.engine();
-    let program = engine.and_then(|engine| Path::new(&engine.program.cmd).file_stem());
-    let label = program.map_or(player.bot().to_owned(), |stem| stem.to_string_lossy().into_owned());
-    let parts = [
-        labelled.then(|| label.clone()),
+    let strength = [
         limits.nodes.map(|nodes| counted(nodes, "node").replace(',', "")),
         limits.depth.map(|depth| format!("depth {depth}")),
         engine.and_then(|engine| engine.timing).map(|timing| match timing {
@@ -53,13 +77,18 @@ fn describe(player: &PlayerSpec, own: &Section, labelled: bool) -> String {
         max_loss.map(|max_loss| format!("max loss {max_loss}")),
         (random_moves > 0.0).then(|| format!("{} random", chosen_percent(random_moves))),
     ];
+    let mut parts: Vec<String> = strength.into_iter().flatten().collect();
+
     let options = own.table(OPTIONS).and_then(|options| options.as_words()).unwrap_or_default();
-    let options = options.into_iter().map(|(name, value)| format!("{name}={value}"));
+    for (name, value) in options {
+        parts.push(format!("{name}={value}"));
+    }
+
     // Where a protocol has no limits, rungs may differ in nothing but their arguments.
-    let is_unlimited = engine.is_some_and(|it| !it.needs_limit() && it.timing.is_none());
-    let args = own.texts("args").ok().filter(|_| is_unlimited && limits == Default::default());
-    let parts: Vec<String> =
-        parts.into_iter().flatten().chain(options).chain(args.unwrap_or_default()).collect();
-    let name = if parts.is_empty() { label } else { parts.join(" ") };
-    name.replace(char::is_control, " ")
+    let is_unlimited =
+        engine.is_some_and(|engine| !engine.needs_limit() && engine.timing.is_none());
+    if is_unlimited && limits == Limits::default() {
+        parts.extend(own.texts("args").unwrap_or_default());
+    }
+    parts
 }

@@ -19,47 +19,59 @@ pub struct PathRewriter<'a> {
 }
 
 impl PathRewriter<'_> {
+    /// A copy of a `player`'s table, with each of its paths rewritten.
     pub fn rewrite(&self, player: &Section) -> Result<Section> {
         let dir = player.text("dir")?;
         let mut rewritten = player.clone();
         rewritten.update_values(&mut |key, value| {
-            let Value::String(text) = value else { return Ok(()) };
-            let for_program = |word: &str| self.for_program(word, dir.is_some());
-            let is_file = || Path::new(text).is_file() || self.folder.join(&*text).is_file();
-            *text = match key {
-                "cmd" if text.contains(path::is_separator) => self.program(text, dir.as_deref())?,
-                "cmd" | "bot" | "protocol" | "initstr" => return Ok(()),
-                "dir" | "inputs" | "stderr" => relative_to(self.folder, &text),
-                "args" => match text.split_once('=') {
-                    Some((flag, name)) => format!("{flag}={}", for_program(name)),
-                    None => for_program(text),
-                },
-                "outputs" | OPTIONS => for_program(text),
-                _ if is_file() && parse_count(text).is_none() => relative_to(self.folder, &text),
-                _ => return Ok(()),
-            };
+            if let Value::String(text) = value {
+                *text = self.rewrite_text(key, text, dir.as_deref())?;
+            }
             Ok(())
         })?;
         Ok(rewritten)
     }
 
+    /// Rewrites one `text` under `key`, if it is a path. `dir` is the player's own working folder.
+    fn rewrite_text(&self, key: &str, text: &str, dir: Option<&str>) -> Result<String> {
+        Ok(match key {
+            "cmd" if text.contains(path::is_separator) => self.program(text, dir)?,
+            "cmd" | "bot" | "protocol" | "initstr" => text.to_owned(),
+            "dir" | "inputs" | "stderr" => relative_to(self.folder, text),
+            "args" => match text.split_once('=') {
+                Some((flag, name)) => format!("{flag}={}", self.for_program(name, dir)),
+                None => self.for_program(text, dir),
+            },
+            "outputs" | OPTIONS => self.for_program(text, dir),
+            _ if self.names_file(text) => relative_to(self.folder, text),
+            _ => text.to_owned(),
+        })
+    }
+
+    /// Whether the value of a key that is not known here, such as a bot's own, is a file's path.
+    fn names_file(&self, text: &str) -> bool {
+        let is_file = Path::new(text).is_file() || self.folder.join(text).is_file();
+        is_file && parse_count(text).is_none()
+    }
+
+    /// The path of the program `cmd`, which is in the current folder or in the working folder `dir`.
     fn program(&self, cmd: &str, dir: Option<&str>) -> Result<String> {
         let places = ["", dir.unwrap_or("")].map(|dir| Path::new(dir).join(cmd));
-        let found = Program::only_one(cmd, places.into_iter().filter(|path| path.is_file()))?;
-        let found = found.ok_or_else(|| {
-            Error::input(format!("the program `{cmd}` was not found"))
-                .help("its path is relative to the current folder")
-        })?;
-        // Without a slash, it would be looked up on PATH.
+        let files = places.into_iter().filter(|path| path.is_file());
+        let Some(found) = Program::only_one(cmd, files)? else {
+            return Err(Error::input(format!("the program `{cmd}` was not found"))
+                .help("its path is relative to the current folder"));
+        };
         let path = relative_to(self.folder, found);
+        // Without a slash, the program would be looked up on PATH.
         Ok(if path.contains(path::is_separator) { path } else { format!("./{path}") })
     }
 
     /// A word that the program reads. It is rewritten only if it is plainly a file's path: `old` may
     /// be the name of a build, even though a file has that name too.
-    fn for_program(&self, word: &str, has_own_dir: bool) -> String {
+    fn for_program(&self, word: &str, own_dir: Option<&str>) -> String {
         let is_path = word.contains(|c| c == '.' || path::is_separator(c));
-        if is_path && !has_own_dir && Path::new(word).is_file() {
+        if is_path && own_dir.is_none() && Path::new(word).is_file() {
             return relative_to(self.working, word);
         }
         word.to_owned()

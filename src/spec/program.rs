@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::inputs::real_path;
+use super::inputs::{is_within_any, real_path};
 use super::section::Section;
 use super::{Inputs, RunSpec};
 use crate::error::{Error, Result};
@@ -65,32 +65,48 @@ impl RunSpec {
         inputs: &Inputs,
     ) -> Result<BTreeMap<&str, bool>> {
         let mut changed = BTreeMap::new();
-        let digest = |path: PathBuf| inputs.digest(&path).unwrap_or_default();
+        // A file that cannot be read has an empty digest.
+        let digest = |path: &Path| inputs.digest(path).unwrap_or_default();
         for spec in self.programs() {
             let program = spec.locate(folder, |_, error| error)?;
             for (name, recorded) in &spec.digests {
-                // One name can cover several files, whose digests are concatenated: first the
-                // program itself, and then a file in the working folder, one in `folder`, or both.
-                let own =
-                    if *name == spec.cmd { digest(program.path.clone()) } else { String::new() };
-                let [in_dir, in_folder] =
-                    [&*program.dir, folder].map(|from| digest(from.join(name)));
-                let combinations = [
-                    "",
-                    &in_dir,
-                    &in_folder,
-                    &format!("{in_dir}{in_folder}"),
-                    &format!("{in_folder}{in_dir}"),
-                ];
-                if !combinations.iter().any(|rest| recorded.strip_prefix(&own) == Some(rest)) {
-                    changed.insert(
-                        name.as_str(),
-                        [&own, &in_dir, &in_folder].iter().any(|it| !it.is_empty()),
-                    );
+                let found = DigestsOfName {
+                    program: if *name == spec.cmd { digest(&program.path) } else { String::new() },
+                    in_working_dir: digest(&program.dir.join(name)),
+                    in_folder: digest(&folder.join(name)),
+                };
+                if !found.match_recorded(recorded) {
+                    changed.insert(name.as_str(), found.any_exists());
                 }
             }
         }
         Ok(changed)
+    }
+}
+
+/// The digests of the files that one name in [`ProgramSpec::digests`] can stand for. Each is empty
+/// if there is no such file.
+struct DigestsOfName {
+    program: String,
+    in_working_dir: String,
+    in_folder: String,
+}
+
+impl DigestsOfName {
+    /// Whether `recorded` is these digests concatenated: first the program's, and then none, one or
+    /// both of the others, in either order.
+    fn match_recorded(&self, recorded: &str) -> bool {
+        let Self { program, in_working_dir, in_folder } = self;
+        let Some(rest) = recorded.strip_prefix(program) else { return false };
+        rest.is_empty()
+            || rest == in_working_dir
+            || rest == in_folder
+            || rest == format!("{in_working_dir}{in_folder}")
+            || rest == format!("{in_folder}{in_working_dir}")
+    }
+
+    fn any_exists(&self) -> bool {
+        !self.program.is_empty() || !self.in_working_dir.is_empty() || !self.in_folder.is_empty()
     }
 }
 
@@ -109,41 +125,48 @@ impl<'a> ProgramReader<'a> {
         Self { folder, top, inputs, outputs: Vec::new() }
     }
 
+    /// Reads the keys of a program from `section`, finds the program, and hashes it and its inputs.
     pub fn read(&mut self, section: &Section) -> Result<(ProgramSpec, Program)> {
-        let missing = || {
+        let Some(cmd) = section.text("cmd")? else {
             let error = Error::input("no `cmd` names the program").help(
-                "add `cmd = \"python3\"` and `args = [\"game.py\"]` under [driver] or [referee], for example",
+                "add `cmd = \"python3\"` and `args = [\"game.py\"]` under [driver] or [referee], \
+                 for example",
             );
-            section.error_at("cmd", error)
+            return Err(section.error_at("cmd", error));
         };
         let mut spec = ProgramSpec {
-            cmd: section.text("cmd")?.ok_or_else(missing)?,
+            cmd: cmd.clone(),
             args: section.texts("args")?,
             dir: section.text("dir")?.unwrap_or_else(|| ".".to_owned()),
             replayable: section.flag("replayable")?.unwrap_or(true),
             digests: BTreeMap::new(),
         };
         let program = spec.locate(self.folder, |key, error| section.error_at(key, error))?;
-        let cmd = spec.cmd.clone();
         self.add_file(&mut spec, &cmd, &program.path)
             .map_err(|error| section.error_at("cmd", error))?;
+
         let outputs = section.texts("outputs")?;
         self.outputs = outputs.iter().map(|name| real_path(&program.dir.join(name))).collect();
-        let after_flags = program.args.iter().filter_map(|arg| Some(arg.split_once('=')?.1));
-        let args: Value = program.args.iter().map(String::as_str).chain(after_flags).collect();
-        self.add_referenced_files(&mut spec, &args, &program)
-            .map_err(|error| section.error_at("args", error))?;
-        for section in [self.top, section] {
-            for name in section.texts("inputs")? {
-                let added = self.add_input(&mut spec, &name);
-                added.map_err(|error| section.error_at("inputs", error))?;
+
+        // An argument may name a file, alone or as in `--weights=FILE`.
+        let flag_values =
+            program.args.iter().filter_map(|arg| arg.split_once('=')).map(|(_, value)| value);
+        for name in program.args.iter().map(String::as_str).chain(flag_values) {
+            self.add_if_file(&mut spec, name, &program)
+                .map_err(|error| section.error_at("args", error))?;
+        }
+
+        for table in [self.top, section] {
+            for name in table.texts("inputs")? {
+                self.add_input(&mut spec, &name)
+                    .map_err(|error| table.error_at("inputs", error))?;
             }
         }
         Ok((spec, program))
     }
 
     /// Adds the digest of each file that a string in `value` names, relative to the program's
-    /// working folder. A name that ends in `.log` is skipped, as if it were listed in `outputs`.
+    /// working folder.
     pub fn add_referenced_files(
         &mut self,
         spec: &mut ProgramSpec,
@@ -152,18 +175,29 @@ impl<'a> ProgramReader<'a> {
     ) -> Result<()> {
         match value {
             Value::Array(items) => {
-                items.iter().try_for_each(|item| self.add_referenced_files(spec, item, program))
+                for item in items {
+                    self.add_referenced_files(spec, item, program)?;
+                }
             }
             Value::Object(table) => {
-                table.values().try_for_each(|item| self.add_referenced_files(spec, item, program))
+                for item in table.values() {
+                    self.add_referenced_files(spec, item, program)?;
+                }
             }
-            Value::String(name) if !name.ends_with(".log") && program.dir.join(name).is_file() => {
-                let path = program.dir.join(name);
-                let is_output = self.outputs.iter().any(|it| real_path(&path).starts_with(it));
-                if is_output { Ok(()) } else { self.add_file(spec, name, &path) }
-            }
-            _ => Ok(()),
+            Value::String(name) => self.add_if_file(spec, name, program)?,
+            _ => {}
         }
+        Ok(())
+    }
+
+    /// Adds the file `name` of the program's working folder, if there is one and it is no output. A
+    /// name that ends in `.log` counts as an output.
+    fn add_if_file(&mut self, spec: &mut ProgramSpec, name: &str, program: &Program) -> Result<()> {
+        let path = program.dir.join(name);
+        if name.ends_with(".log") || !path.is_file() || is_within_any(&path, &self.outputs) {
+            return Ok(());
+        }
+        self.add_file(spec, name, &path)
     }
 
     /// Adds a file or a folder that is listed in `inputs`. Where it overlaps with `outputs`, the more
@@ -174,13 +208,20 @@ impl<'a> ProgramReader<'a> {
         if self.outputs.contains(&real) {
             return Err(Error::input(format!("`{name}` is both an input and an output"))
                 .help("remove it from one of the two lists"));
-        } else if !path.is_dir() {
+        }
+        if !path.is_dir() {
             return self.add_file(spec, name, &path);
         }
-        let inside = self.outputs.iter().filter(|output| output.starts_with(&real));
-        for file in self.inputs.watch_folder(&path, inside.cloned().collect())? {
-            let parts = file.iter().map(|part| format!("/{}", part.to_string_lossy()));
-            self.add_file(spec, &format!("{name}{}", String::from_iter(parts)), &path.join(&file))?;
+
+        let outputs_inside = self.outputs.iter().filter(|output| output.starts_with(&real));
+        for file in self.inputs.watch_folder(&path, outputs_inside.cloned().collect())? {
+            // The name is hashed, so it has forward slashes on every system.
+            let mut file_name = name.to_owned();
+            for part in &file {
+                file_name.push('/');
+                file_name.push_str(&part.to_string_lossy());
+            }
+            self.add_file(spec, &file_name, &path.join(&file))?;
         }
         Ok(())
     }

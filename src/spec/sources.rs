@@ -11,7 +11,8 @@ use crate::game_api::outside::OutsideReferee;
 use crate::game_api::{BotId, Referee, Settings};
 use crate::program::Program;
 
-/// A spec that was read from a manifest has the default, until [`RunSpec::with_sources`].
+/// The code and the files behind a spec. A spec that was read from a manifest has the default
+/// sources, until [`RunSpec::with_sources`] gives it others.
 #[derive(Clone, Default)]
 pub struct Sources {
     pub catalog: Catalog,
@@ -38,8 +39,9 @@ impl fmt::Debug for Sources {
 impl RunSpec {
     /// A stored spec, with its game taken from `catalog` and its programs found from `folder`.
     pub(crate) fn with_sources(&self, catalog: &Catalog, folder: &Path) -> Self {
-        let (catalog, folder) = (catalog.clone(), folder.to_owned());
-        Self { sources: Sources { catalog, folder, ..Sources::default() }, ..self.clone() }
+        let sources =
+            Sources { catalog: catalog.clone(), folder: folder.to_owned(), ..Sources::default() };
+        Self { sources, ..self.clone() }
     }
 
     /// A new referee for the game, with no bot added. It fails unless [`Self::has_own_rules`].

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-/// Whether the text needs a leading apostrophe. One that has apostrophes before such a sign gets
-/// another, so that [`unguarded`] always gives back what was written.
+/// Whether the text starts as a formula does, and so needs a leading apostrophe. A text that has
+/// apostrophes before such a start gets one more, so that [`unguarded`] always gives it back.
 fn needs_guard(text: &str) -> bool {
     text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
 }
@@ -11,13 +11,21 @@ fn needs_guard(text: &str) -> bool {
 /// Text for a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula. Control
 /// characters other than white space are replaced, since a NUL makes readers refuse the file.
 pub fn cell(text: &str) -> Cow<'_, str> {
-    let is_unprintable = |byte: u8| (byte < b' ') & !matches!(byte, b'\t' | b'\n' | b'\r');
     // Without an early exit, this loop is vectorised.
-    if text.bytes().fold(false, |found, byte| found | is_unprintable(byte)) {
-        let printable = text.replace(|c| u8::try_from(c).is_ok_and(is_unprintable), "\u{fffd}");
-        return cell(&printable).into_owned().into();
+    let mut has_unprintable = false;
+    for byte in text.bytes() {
+        has_unprintable |= is_unprintable(byte);
     }
-    if needs_guard(text) { format!("'{text}").into() } else { text.into() }
+    let printable: Cow<str> = if has_unprintable {
+        text.replace(|c| u8::try_from(c).is_ok_and(is_unprintable), "\u{fffd}").into()
+    } else {
+        text.into()
+    };
+    if needs_guard(&printable) { format!("'{printable}").into() } else { printable }
+}
+
+fn is_unprintable(byte: u8) -> bool {
+    (byte < b' ') & !matches!(byte, b'\t' | b'\n' | b'\r')
 }
 
 /// The text that [`cell`] was given.

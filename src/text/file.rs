@@ -22,43 +22,47 @@ pub fn read(path: &Path, limit_mib: u64) -> Result<String> {
 
 /// As [`read`], for a file that rungs stored, which is always UTF-8.
 pub fn read_stored(path: &Path, limit_mib: u64) -> Result<String> {
-    let mut stream = Stream::open(path)?;
-    stream.is_stored = true;
-    read_to_end(stream, path, limit_mib)
+    read_to_end(Stream::open(path)?.of_stored_file(), path, limit_mib)
 }
 
 fn read_to_end(mut stream: Stream, path: &Path, limit_mib: u64) -> Result<String> {
-    let limit = limit_mib << 20;
-    let size = path.metadata().map_or(0, |metadata| metadata.len());
-    if size <= limit {
-        stream.reserve(size as usize)?;
-        while stream.read_block()? && stream.bytes_read <= limit {}
+    let size = reported_size(path);
+    check_size(size, path, limit_mib)?;
+    stream.reserve(size as usize)?;
+    loop {
+        let has_more = stream.read_block()?;
+        check_size(stream.bytes_read(), path, limit_mib)?;
+        if !has_more {
+            return Ok(stream.into_text());
+        }
     }
-    // A pipe reports no size, so the bytes read are checked too.
-    if size.max(stream.bytes_read) > limit {
-        return Err(too_large(path, limit_mib));
-    }
-    Ok(stream.text)
 }
 
 /// The bytes of a file of up to `limit_mib`.
 pub fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
-    let (limit, size) = (limit_mib << 20, path.metadata().map_or(0, |metadata| metadata.len()));
+    let size = reported_size(path);
+    check_size(size, path, limit_mib)?;
     let mut bytes = Vec::new();
-    if size <= limit {
-        bytes.try_reserve_exact(size as usize).map_err(|_| Error::no_memory())?;
-        let read = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
-        read.map_err(|cause| Error::unreadable(path, &cause))?;
-    }
-    if size.max(bytes.len() as u64) > limit {
-        return Err(too_large(path, limit_mib));
-    }
+    bytes.try_reserve_exact(size as usize).map_err(|_| Error::no_memory())?;
+
+    let unreadable = |cause| Error::unreadable(path, &cause);
+    let file = File::open(path).map_err(unreadable)?;
+    file.take((limit_mib << 20) + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    check_size(bytes.len() as u64, path, limit_mib)?;
     Ok(bytes)
 }
 
-fn too_large(path: &Path, limit_mib: u64) -> Error {
-    Error::input(format!("{} is over the limit of {limit_mib} MiB", path.display()))
-        .help("check that this is the right file")
+/// The size that the file system gives. That of a pipe is 0, so the bytes read must be checked too.
+fn reported_size(path: &Path) -> u64 {
+    path.metadata().map_or(0, |metadata| metadata.len())
+}
+
+fn check_size(bytes: u64, path: &Path, limit_mib: u64) -> Result<()> {
+    if bytes <= limit_mib << 20 {
+        return Ok(());
+    }
+    Err(Error::input(format!("{} is over the limit of {limit_mib} MiB", path.display()))
+        .help("check that this is the right file"))
 }
 
 /// The SHA-256 of a file of any size, in hexadecimal.
@@ -68,10 +72,13 @@ pub fn digest(path: &Path) -> io::Result<String> {
     }
     let mut reader = BufReader::with_capacity(1 << 16, File::open(path)?);
     let mut hasher = Sha256::new();
-    while let bytes @ [_, ..] = reader.fill_buf()? {
-        let count = bytes.len();
+    loop {
+        let bytes = reader.fill_buf()?;
+        if bytes.is_empty() {
+            return Ok(super::hex(&hasher.finalize()));
+        }
         hasher.update(bytes);
+        let count = bytes.len();
         reader.consume(count);
     }
-    Ok(super::hex(&hasher.finalize()))
 }

@@ -10,17 +10,25 @@ use super::title::MAX_TITLES;
 /// this suits only files whose strings are all keys.
 pub fn tidy(text: &str) -> (String, Vec<&str>) {
     let mut tidy = without_comments(text).to_ascii_lowercase();
-    let lines = || tidy.lines().map(str::trim).filter(|line| !line.is_empty());
-    // A line with a quote or a brace may be a misplaced part of the object, so it is never a title.
-    let count = lines().take(MAX_TITLES).take_while(|line| !line.contains(['"', '{'])).count();
-    let object = lines().nth(count).filter(|line| line.starts_with('{'));
-    let object_start = object.map_or(0, |line| span_of(line, &tidy).start);
-    let titles =
-        lines().map(|line| span_of(line, &tidy)).take_while(|span| span.start < object_start);
-    let titles = titles.map(|span| &text[span]).collect();
-    let blank: String = tidy[..object_start].bytes().map(to_blank).collect();
-    tidy.replace_range(..object_start, &blank);
+    let Some(start) = object_start(&tidy) else {
+        return (tidy, Vec::new());
+    };
+    let titles = filled_lines(&tidy[..start]).map(|line| &text[span_of(line, &tidy)]).collect();
+    let blank: String = tidy[..start].bytes().map(to_blank).collect();
+    tidy.replace_range(..start, &blank);
     (tidy, titles)
+}
+
+/// The offset of the object's opening brace, if every line above it can be a title.
+fn object_start(text: &str) -> Option<usize> {
+    // A line with a quote or a brace may be a misplaced part of the object, so it is never a title.
+    let line = filled_lines(text).take(MAX_TITLES + 1).find(|line| line.contains(['"', '{']))?;
+    line.starts_with('{').then(|| span_of(line, text).start)
+}
+
+/// The lines that are not blank, without the spaces around them.
+fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty())
 }
 
 fn to_blank(byte: u8) -> char {
@@ -32,17 +40,17 @@ fn without_comments(text: &str) -> String {
     // The stripper stops at a slash that opens no comment, as in a title with a date, so such
     // slashes are hidden from it. No UTF-8 text has this byte.
     const HIDDEN: u8 = 0xff;
-    let (original, mut bytes) = (text.as_bytes(), text.as_bytes().to_vec());
+    let mut bytes = text.as_bytes().to_vec();
     for (at, _) in text.match_indices('/') {
         if !text[..at].ends_with(['/', '*']) && !text[at + 1..].starts_with(['/', '*']) {
             bytes[at] = HIDDEN;
         }
     }
-    // If it stops all the same, the rest is left as it is for the JSON parser to judge.
+    // If the stripper stops all the same, the rest is left as it is for the JSON parser to judge.
     let _ = json_strip_comments::strip_slice(&mut bytes);
-    for (byte, &was) in bytes.iter_mut().zip(original) {
-        if *byte == HIDDEN || was == b'\n' {
-            *byte = was;
+    for (byte, original) in bytes.iter_mut().zip(text.bytes()) {
+        if *byte == HIDDEN || original == b'\n' {
+            *byte = original;
         }
     }
     String::from_utf8_lossy(&bytes).into_owned()

@@ -1,6 +1,7 @@
 //! Text as people write and read it: files, numbers and misspelt words.
 
 pub mod cell;
+mod decoder;
 pub mod file;
 pub mod json;
 #[cfg(test)]
@@ -13,7 +14,6 @@ pub mod stream;
 pub mod title;
 
 use std::borrow::Cow;
-use std::fmt::Write;
 use std::ops::Range;
 
 use sha2::{Digest, Sha256};
@@ -29,10 +29,9 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
 }
 
 fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    let halves = bytes.iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
+    halves.map(|half| char::from(DIGITS[usize::from(half)])).collect()
 }
 
 /// The byte range of `part` within `whole`, of which it must be a subslice.
@@ -50,9 +49,11 @@ pub fn wrap(prose: &str) -> String {
 
 /// Joins items as a sentence does: `a, b and c`.
 pub fn listed(items: impl IntoIterator<Item = String>) -> String {
-    match &Vec::from_iter(items)[..] {
-        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        one => one.concat(),
+    let items: Vec<String> = items.into_iter().collect();
+    match &items[..] {
+        [] => String::new(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} and {last}", others.join(", ")),
     }
 }
 
@@ -65,6 +66,8 @@ pub fn composed(name: &str) -> Cow<'_, str> {
 /// The error for a word that is none of `known`. It suggests the nearest, or lists them all.
 pub fn unknown(what: &str, word: &str, known: &[impl AsRef<str>]) -> Error {
     let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+    // The word is cut because the distance takes quadratic time. A name is near enough if at most a
+    // third of its letters, rounded up, have to change.
     let lower = format!("{word:.300}").to_lowercase();
     let nearest = known
         .iter()

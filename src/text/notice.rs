@@ -3,7 +3,9 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
+
+use crate::cancel::lock;
 
 type Listener = Box<dyn Fn(&'static str, String) + Send + Sync>;
 
@@ -41,18 +43,15 @@ pub fn finished_openings(file: impl Display, count: u64) {
 /// Says that a program's reply has these `fields`, which are none of the `known` ones.
 pub fn unknown_fields(fields: &[String], known: &[&str]) {
     // Enough for any mistake, and too few to flood a terminal.
-    const MOST: usize = 8;
+    const MAX_FIELDS: usize = 8;
     static SEEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+
     for field in fields {
-        let mut seen = SEEN.lock().unwrap_or_else(PoisonError::into_inner);
-        if seen.len() < MOST && seen.insert(field.clone()) {
-            let (field, known) = (field.replace(char::is_control, " "), known.join("`, `"));
-            emit(
-                "unknown-field",
-                format!(
-                    "A reply has the field `{field:.40}`, which is not read. These are: `{known}`."
-                ),
-            );
+        let mut seen = lock(&SEEN);
+        if seen.len() < MAX_FIELDS && seen.insert(field.clone()) {
+            let field = field.replace(char::is_control, " ");
+            let what = format!("A reply has the field `{field:.40}`, which is not read.");
+            emit("unknown-field", format!("{what} These are: `{}`.", known.join("`, `")));
         }
     }
 }
@@ -62,11 +61,13 @@ pub fn log_failed(cause: &std::io::Error) {
     emit("log-incomplete", format!("The protocol log lacks some lines: {cause}."));
 }
 
+/// Passes a notice to the listener, if there is one and the message is new.
 fn emit(code: &'static str, message: String) {
     static EMITTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    if let Some(listener) = LISTENER.get()
-        && EMITTED.lock().unwrap_or_else(PoisonError::into_inner).insert(message.clone())
-    {
+
+    let Some(listener) = LISTENER.get() else { return };
+    let is_new = lock(&EMITTED).insert(message.clone());
+    if is_new {
         listener(code, message);
     }
 }

@@ -3,37 +3,51 @@
 /// Whether `mark` may be a thousands separator in `text`, as in `6.000` or `1,500`. Such a number
 /// is a fraction in some locales and thousands in others.
 pub fn has_thousands_mark(text: &str, mark: char) -> bool {
-    text.trim_start_matches(['+', '-']).split_once(mark).is_some_and(|(high, low)| {
-        let are_digits = high.bytes().chain(low.bytes()).all(|byte| byte.is_ascii_digit());
-        are_digits && (1..=3).contains(&high.len()) && !high.starts_with('0') && low.len() == 3
-    })
+    let Some((before, after)) = text.trim_start_matches(['+', '-']).split_once(mark) else {
+        return false;
+    };
+    let are_digits = before.bytes().chain(after.bytes()).all(|byte| byte.is_ascii_digit());
+    are_digits && (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3
 }
 
 /// Reads a finite number with a decimal point, or with a comma that cannot mark thousands.
 pub fn parse_decimal(text: &str) -> Option<f64> {
-    let text = Some(text.trim()).filter(|text| !has_thousands_mark(text, ','))?;
-    text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    let text = text.trim();
+    if has_thousands_mark(text, ',') {
+        return None;
+    }
+    let number: f64 = text.replace(',', ".").parse().ok()?;
+    number.is_finite().then_some(number)
 }
 
 /// Reads a whole number such as `6000`, `6_000`, `6k`, `1.5M` or `6e3`.
 pub fn parse_count(text: &str) -> Option<u64> {
+    /// Up to this, an `f64` holds every whole number.
+    const MAX_EXACT: f64 = (1u64 << 53) as f64;
+
+    // The usual case needs no copy of the text.
     if let Ok(count) = text.parse() {
         return Some(count);
     }
     let text = text.trim().replace('_', "").to_ascii_lowercase();
-    if has_thousands_mark(&text, '.')
-        || has_thousands_mark(text.trim_end_matches(['k', 'm', ' ']), ',')
-    {
-        return None;
-    } else if let Ok(count) = text.parse() {
+    if let Ok(count) = text.parse() {
         return Some(count);
     }
-    let scaled = [('k', "e3"), ('m', "e6")]
-        .iter()
-        .find_map(|(suffix, power)| Some(format!("{}{power}", text.strip_suffix(*suffix)?.trim())));
-    let value = scaled.map_or_else(|| text.parse().ok(), |text| parse_decimal(&text))?;
-    let exact = 0.0..=(1u64 << 53) as f64;
-    (exact.contains(&value) && value.fract() == 0.0).then_some(value as u64)
+    let without_suffix = text.trim_end_matches(['k', 'm', ' ']);
+    if has_thousands_mark(&text, '.') || has_thousands_mark(without_suffix, ',') {
+        return None;
+    }
+
+    // A suffix becomes an exponent, since multiplying by it would round.
+    let value = if let Some(thousands) = text.strip_suffix('k') {
+        parse_decimal(&format!("{}e3", thousands.trim()))?
+    } else if let Some(millions) = text.strip_suffix('m') {
+        parse_decimal(&format!("{}e6", millions.trim()))?
+    } else {
+        text.parse().ok()?
+    };
+    let is_whole = (0.0..=MAX_EXACT).contains(&value) && value.fract() == 0.0;
+    is_whole.then_some(value as u64)
 }
 
 /// Reads a share such as `0.6` or `60%`. Both forms give exactly the same `f64`.
@@ -45,7 +59,7 @@ fn parse_share(text: &str) -> Option<f64> {
     }
 }
 
-/// An inclusive range of allowed shares.
+/// The lowest and the highest share that are allowed.
 #[derive(Clone, Copy)]
 pub struct ShareRange(pub f64, pub f64);
 
@@ -53,11 +67,11 @@ impl ShareRange {
     /// Reads a share within this range. The error is a message that states the range.
     pub fn parse(self, text: &str) -> Result<f64, String> {
         let Self(low, high) = self;
-        // Adding zero turns -0 into 0. Otherwise the two would give a run different hashes.
-        let share = parse_share(text).filter(|share| (low..=high).contains(share)).map(|s| s + 0.0);
-        share.ok_or_else(|| {
-            format!("give a share from {low} to {high}; 0.25 and \"25%\" are the same")
-        })
+        match parse_share(text) {
+            // Adding zero turns -0 into 0. Otherwise the two would give a run different hashes.
+            Some(share) if (low..=high).contains(&share) => Ok(share + 0.0),
+            _ => Err(format!("give a share from {low} to {high}; 0.25 and \"25%\" are the same")),
+        }
     }
 }
 

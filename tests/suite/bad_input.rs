@@ -18,6 +18,7 @@ nodes = 500
 score = 0.6
 "#;
 
+/// Asserts that running `ladder.toml` is refused with `phrase` at `place`, and writes nothing.
 #[track_caller]
 fn refused(sandbox: &Sandbox, place: &str, phrase: &str) {
     let ran = sandbox.rungs("run ladder.toml").exits(2).says(place).says(phrase).says("help:");
@@ -26,6 +27,7 @@ fn refused(sandbox: &Sandbox, place: &str, phrase: &str) {
 
 #[test]
 fn an_error_in_the_ladder_file_is_reported_with_its_location() {
+    // The text to replace, its replacement, the line and column of the error, and what it says.
     let cases = [
         ("nodes = 10", "ndoes = 10", ":9:1", "did you mean `nodes`?"),
         ("seed", "sede", ":2:1", "did you mean `seed`?"),

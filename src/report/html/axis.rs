@@ -1,5 +1,6 @@
 //! Chart axes: the position of a value, and tick marks at round values.
 
+use std::convert::identity;
 use std::fmt;
 
 use libm::{exp10, log10};
@@ -13,6 +14,7 @@ pub struct Position(pub f64);
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Two decimals are kept. Adding zero turns -0 into 0.
         write!(f, "{}", (self.0 * 100.0).round() / 100.0 + 0.0)
     }
 }
@@ -24,29 +26,64 @@ impl Position {
     }
 }
 
+/// The two ends of a range of values.
+#[derive(Clone, Copy)]
+struct Extent {
+    low: f64,
+    high: f64,
+}
+
+impl Extent {
+    /// From the least of `values` to the greatest, or from 1 to 1 if there are none.
+    fn of(values: impl IntoIterator<Item = f64>) -> Self {
+        let mut values = values.into_iter();
+        let first = values.next().unwrap_or(1.0);
+        let mut extent = Self { low: first, high: first };
+        for value in values {
+            extent.low = extent.low.min(value);
+            extent.high = extent.high.max(value);
+        }
+        extent
+    }
+
+    fn length(self) -> f64 {
+        self.high - self.low
+    }
+
+    /// Widens each end by a `share` of the length, and by no less than `least`.
+    fn padded(self, share: f64, least: f64) -> Self {
+        let padding = (self.length() * share).max(least);
+        Self { low: self.low - padding, high: self.high + padding }
+    }
+}
+
 pub struct Axis {
     pub title: String,
+    /// The position and the label of each mark.
     pub ticks: Vec<(Position, String)>,
-    ends: (f64, f64),
+    /// The ends of the axis, after `transform`.
+    ends: Extent,
     /// The identity for a linear axis, or `log10` for a logarithmic one.
     transform: fn(f64) -> f64,
 }
 
 impl Axis {
-    /// An axis that holds `values`, with marks at least `finest` apart.
+    /// An axis that holds `values`, with marks at least `finest` apart, which `write` labels.
     pub fn linear(
         title: &str,
         values: impl IntoIterator<Item = f64>,
         finest: f64,
         write: impl Fn(f64) -> String,
     ) -> Self {
-        let (low, high) = extremes(values);
-        let rough = ((high - low) / TICKS).max(finest);
-        let unit = exp10(log10(rough).floor());
-        let step = [1.0, 2.0, 5.0].into_iter().find(|n| n * unit >= rough).unwrap_or(10.0) * unit;
-        let high = high.max(low + step);
-        let marks = (low / step - 1e-9).ceil() as i64..=(high / step + 1e-9).floor() as i64;
-        Self::new(title, (low, high), |value| value, marks.map(|n| n as f64 * step), write)
+        let mut ends = Extent::of(values);
+        let step = round_step((ends.length() / TICKS).max(finest));
+        ends.high = ends.high.max(ends.low + step);
+
+        // The tolerance keeps a mark at an end from being lost to rounding.
+        let first = (ends.low / step - 1e-9).ceil() as i64;
+        let last = (ends.high / step + 1e-9).floor() as i64;
+        let marks = (first..=last).map(|multiple| multiple as f64 * step);
+        Self::new(title, ends, identity, marks.map(|mark| (mark, write(mark))))
     }
 
     /// As [`Axis::linear`], with padding at each end.
@@ -56,61 +93,65 @@ impl Axis {
         finest: f64,
         write: impl Fn(f64) -> String,
     ) -> Self {
-        let (low, high) = extremes(values);
-        let padding = ((high - low) * 0.12).max(finest / 2.0);
-        Self::linear(title, [low - padding, high + padding], finest, write)
+        let ends = Extent::of(values).padded(0.12, finest / 2.0);
+        Self::linear(title, [ends.low, ends.high], finest, write)
     }
 
     /// A logarithmic axis for counts of 1 or more.
     pub fn logarithmic(title: &str, values: impl IntoIterator<Item = f64>) -> Self {
-        let (least, most) = extremes(values);
-        let (low, high) = (log10(least), log10(most));
-        let padding = ((high - low) * 0.06).max(0.01);
-        let (low, high) = (low - padding, high + padding);
-        let digits: &[f64] = match high - low {
+        let counts = Extent::of(values);
+        let ends = Extent { low: log10(counts.low), high: log10(counts.high) }.padded(0.06, 0.01);
+
+        // The more decades the axis spans, the fewer marks each gets. Past seven, some get none.
+        let decades = ends.length();
+        let leading_digits: &[f64] = match decades {
             ..2.0 => &[1.0, 2.0, 5.0],
             ..3.0 => &[1.0, 3.0],
             _ => &[1.0],
         };
-        let powers = (0..20).step_by(((high - low) / 7.0).ceil() as usize).map(f64::from);
-        let mut marks: Vec<f64> = powers
-            .flat_map(|power| digits.iter().map(move |digit| digit * exp10(power)))
-            .filter(|&mark| (low..=high).contains(&log10(mark)))
-            .collect();
-        if marks.len() < 2 {
-            marks = vec![least, most];
+        let mut marks = Vec::new();
+        for power in (0..20).step_by((decades / 7.0).ceil() as usize) {
+            for digit in leading_digits {
+                let mark = digit * exp10(f64::from(power));
+                if (ends.low..=ends.high).contains(&log10(mark)) {
+                    marks.push(mark);
+                }
+            }
         }
-        Self::new(title, (low, high), log10, marks.into_iter(), short)
+        if marks.len() < 2 {
+            marks = vec![counts.low, counts.high];
+        }
+        Self::new(title, ends, log10, marks.into_iter().map(|mark| (mark, short(mark))))
     }
 
-    /// An axis from 0 to 1, with the marks that are given.
+    /// An axis from 0 to 1, with the value and the label of each mark given.
     pub fn labelled(title: &str, marks: Vec<(f64, String)>) -> Self {
-        let mut axis = Self::new(title, (-0.04, 1.04), |value| value, std::iter::empty(), short);
-        axis.ticks = marks.into_iter().map(|(at, label)| (axis.place(at), label)).collect();
-        axis
+        Self::new(title, Extent { low: -0.04, high: 1.04 }, identity, marks)
     }
 
     fn new(
         title: &str,
-        ends: (f64, f64),
+        ends: Extent,
         transform: fn(f64) -> f64,
-        marks: impl Iterator<Item = f64>,
-        write: impl Fn(f64) -> String,
+        marks: impl IntoIterator<Item = (f64, String)>,
     ) -> Self {
         let mut axis = Self { title: title.to_owned(), ticks: Vec::new(), ends, transform };
-        axis.ticks = marks.map(|mark| (axis.place(mark), write(mark))).collect();
+        axis.ticks = marks.into_iter().map(|(value, label)| (axis.place(value), label)).collect();
         axis
     }
 
+    /// Where `value` is drawn. A value beyond an end is drawn at that end.
     pub fn place(&self, value: f64) -> Position {
-        let (low, high) = self.ends;
-        Position((100.0 * ((self.transform)(value) - low) / (high - low)).clamp(0.0, 100.0))
+        let offset = (self.transform)(value) - self.ends.low;
+        Position((100.0 * offset / self.ends.length()).clamp(0.0, 100.0))
     }
 }
 
-fn extremes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
-    let both = values.into_iter().map(|value| (value, value));
-    both.reduce(|one, next| (one.0.min(next.0), one.1.max(next.1))).unwrap_or((1.0, 1.0))
+/// The smallest step that is at least `least`, and is 1, 2 or 5 times a power of ten.
+fn round_step(least: f64) -> f64 {
+    let unit = exp10(log10(least).floor());
+    let digit = [1.0, 2.0, 5.0].into_iter().find(|digit| digit * unit >= least);
+    digit.unwrap_or(10.0) * unit
 }
 
 /// A tick label with three significant digits: `0.5`, `400`, `2.5k`, `1M`.
@@ -118,8 +159,11 @@ pub fn short(value: f64) -> String {
     let units = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
     let (unit, letter) =
         units.into_iter().find(|(unit, _)| value.abs() >= *unit).unwrap_or((1.0, ""));
-    let digits = exp10(2.0 - log10((value / unit).abs().max(1e-6)).floor()).max(1.0);
-    format!("{}{letter}", (value / unit * digits).round() / digits + 0.0)
+    let in_units = value / unit;
+    let magnitude = log10(in_units.abs().max(1e-6)).floor();
+    let scale = exp10(2.0 - magnitude).max(1.0);
+    // Adding zero turns -0 into 0.
+    format!("{}{letter}", (in_units * scale).round() / scale + 0.0)
 }
 
 #[cfg(test)]

@@ -43,7 +43,8 @@ pub fn truncated(text: &str, most: usize) -> String {
     if letters.next().is_some() { start + "…" } else { start }
 }
 
-/// Says that a list was cut short, and where the rest is. Empty if it is whole.
+/// Says that only `shown` of `all` items are listed, and which `file` has the rest. Empty if none
+/// is left out.
 pub fn left_out(shown: usize, all: usize, noun: &str, file: &str) -> String {
     if shown >= all {
         return String::new();

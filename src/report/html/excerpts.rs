@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::{PairingSummary, Summary};
-use crate::arena::GameRecord;
+use crate::arena::{GameRecord, PairRecord};
 use crate::report::entries::Entry;
 use crate::spec::Seating;
 use crate::stats::points::{self, Points};
@@ -20,76 +20,134 @@ const MAX_POINTS: u64 = 240;
 /// A game whose opening and moves take more bytes than this is not used as a sample.
 const MAX_GAME_BYTES: usize = 20_000;
 
-/// How many of each player's mistakes are listed, and the most games that are kept to show them.
+/// How many of each player's mistakes are listed.
 pub const MISTAKES_SHOWN: usize = 3;
+
+/// The most games that are kept to show those mistakes.
 const MAX_MISTAKE_GAMES: usize = 40;
 
 pub struct Excerpts {
-    /// By the index of the pairing.
+    /// The excerpt of each featured pairing, by the pairing's index.
     pub(super) pairings: BTreeMap<usize, PairingExcerpt>,
-    /// The games of the review's worst moves, by number.
+    /// The games of the review's worst moves, by number. Each is `None` until it is added.
     pub(super) mistake_games: BTreeMap<u64, Option<Sample>>,
     /// The folder's review, or why it is not of this run.
     review: Result<Option<Review>, String>,
+    /// The digest of the games added so far, to compare with the review's.
     digest: GamesDigest,
     seating: Seating,
+    /// The range of the points, if the bar judges points and not results.
     points: Option<Points>,
 }
 
 pub struct PairingExcerpt {
-    /// What is judged over time, from before the first pair to after the last.
+    /// Snapshots of the judged counts, from before the first pair to after the last.
     pub history: Vec<Histogram>,
-    /// The first game that `a` won, lost and drew, and the first forfeit.
-    pub samples: [Option<Sample>; 4],
+    /// The pairing's first game of each kind.
+    pub samples: BTreeMap<SampleKind, Sample>,
+    /// The counts of the pairs added so far.
     pairs: Histogram,
+    /// How many games the pairing has in all.
     games: u64,
 }
 
+/// How a game ended, for the pairing's player `a`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SampleKind {
+    /// A forfeit by either player.
+    Forfeit,
+    Win,
+    Loss,
+    Draw,
+}
+
+impl SampleKind {
+    /// Every kind, in the order in which they get room on the page.
+    pub const ALL: [Self; 4] = [Self::Forfeit, Self::Win, Self::Loss, Self::Draw];
+
+    fn of(record: &PairRecord, index: usize, seating: Seating) -> Self {
+        if record.games[index].forfeit {
+            return Self::Forfeit;
+        }
+        // The result is in half points.
+        match record.standing(seating, index).result {
+            0 => Self::Loss,
+            1 => Self::Draw,
+            _ => Self::Win,
+        }
+    }
+}
+
+/// A game that the page may show.
 pub struct Sample {
+    /// The game's number in `games.csv`.
     pub number: u64,
     pub pairing: usize,
-    /// Its place in its pair.
-    pub seating: usize,
+    /// The game's index in its pair, which decides who sits where.
+    pub index_in_pair: usize,
     pub opening: String,
     pub game: GameRecord,
 }
 
+impl Sample {
+    /// The game at `index` of a pair, unless it is too long to show.
+    fn of(entry: &Entry, index: usize) -> Option<Self> {
+        let game = &entry.record.games[index];
+        let opening = &entry.record.opening;
+        if opening.len() + game.moves.len() > MAX_GAME_BYTES {
+            return None;
+        }
+        Some(Self {
+            number: entry.number + index as u64,
+            pairing: entry.record.pairing,
+            index_in_pair: index,
+            opening: opening.clone(),
+            game: game.clone(),
+        })
+    }
+}
+
 impl Excerpts {
     pub fn new(summary: &Summary, folder: &Folder, manifest: &Manifest) -> Self {
-        let (spec, points) = (&manifest.spec, manifest.spec.bar().and_then(|bar| bar.points));
-        let empty = points.map_or(spec.empty_histogram(), |_| {
-            Histogram::new(points::STEPS, spec.games_per_pair())
-        });
-        let blank = |at: usize| PairingExcerpt {
-            history: vec![empty.clone()],
-            samples: Default::default(),
-            pairs: empty.clone(),
-            games: summary.pairings[at].figures.games,
+        let spec = &manifest.spec;
+        let points = spec.bar().and_then(|bar| bar.points);
+        let empty = match points {
+            Some(_) => Histogram::new(points::STEPS, spec.games_per_pair()),
+            None => spec.empty_histogram(),
         };
-        let excerpt = featured(summary, MAX_PAIRINGS).into_iter().map(|at| (at, blank(at)));
-        let review = match Review::read(folder.path()) {
-            Ok(Some(it))
-                if it.run_id != manifest.id || it.players.len() != summary.players.len() =>
-            {
-                Err("it is of another run".to_owned())
+        let mut pairings = BTreeMap::new();
+        for index in featured(summary, MAX_PAIRINGS) {
+            let games = summary.pairings[index].figures.games;
+            if games > 0 {
+                let excerpt = PairingExcerpt {
+                    history: vec![empty.clone()],
+                    samples: BTreeMap::new(),
+                    pairs: empty.clone(),
+                    games,
+                };
+                pairings.insert(index, excerpt);
             }
-            read => read.map_err(|_| format!("{REVIEW_JSON} is damaged")),
-        };
-        let players = review.iter().flatten().flat_map(|review| &review.players);
-        let mistakes = players.flat_map(|player| player.mistakes(MISTAKES_SHOWN));
-        Self {
-            pairings: excerpt.filter(|(_, excerpt)| excerpt.games > 0).collect(),
-            mistake_games: mistakes.take(MAX_MISTAKE_GAMES).map(|it| (it.game, None)).collect(),
-            review,
-            digest: GamesDigest::default(),
-            seating: spec.seating(),
-            points,
         }
+
+        let review = read_review(summary, folder, manifest);
+        let mut mistake_games = BTreeMap::new();
+        if let Ok(Some(review)) = &review {
+            let mistakes = review.players.iter().flat_map(|player| player.mistakes(MISTAKES_SHOWN));
+            for mistake in mistakes.take(MAX_MISTAKE_GAMES) {
+                mistake_games.insert(mistake.game, None);
+            }
+        }
+
+        let digest = GamesDigest::default();
+        Self { pairings, mistake_games, review, digest, seating: spec.seating(), points }
     }
 
     /// The folder's review, if it is of exactly the games that were added.
     pub(super) fn review(&self) -> Option<&Review> {
-        self.review.iter().flatten().find(|review| review.games_digest == self.digest.to_hex())
+        match &self.review {
+            Ok(Some(review)) if review.games_digest == self.digest.to_hex() => Some(review),
+            _ => None,
+        }
     }
 
     /// Why the folder's review is not shown, if it has one.
@@ -102,42 +160,63 @@ impl Excerpts {
         Some(format!("The review is not shown: {why}. `rungs review` writes it again."))
     }
 
-    pub(in crate::report) fn add(&mut self, Entry { record, number: first, counted }: &Entry) {
-        let sample_of = |seating: usize| {
-            let (game, opening) = (&record.games[seating], &record.opening);
-            (opening.len() + game.moves.len() <= MAX_GAME_BYTES).then(|| Sample {
-                number: first + seating as u64,
-                pairing: record.pairing,
-                seating,
-                opening: opening.clone(),
-                game: game.clone(),
-            })
-        };
+    /// Takes what the page needs from one pair of the journal.
+    pub(in crate::report) fn add(&mut self, entry: &Entry) {
         if let Ok(Some(_)) = self.review {
-            self.digest.add(*first, record);
-            for (seating, number) in (0..record.games.len()).zip(*first..) {
-                self.mistake_games.entry(number).and_modify(|game| *game = sample_of(seating));
+            self.digest.add(entry.number, &entry.record);
+            self.keep_mistake_games(entry);
+        }
+        if entry.counted {
+            self.add_to_pairing(entry);
+        }
+    }
+
+    fn keep_mistake_games(&mut self, entry: &Entry) {
+        for index in 0..entry.record.games.len() {
+            if let Some(wanted) = self.mistake_games.get_mut(&(entry.number + index as u64)) {
+                *wanted = Sample::of(entry, index);
             }
         }
-        let Some(excerpt) = self.pairings.get_mut(&record.pairing).filter(|_| *counted) else {
-            return;
-        };
-        for (seating, game) in record.games.iter().enumerate() {
-            let earned = record.standing(self.seating, seating).result;
-            let sample = &mut excerpt.samples[if game.forfeit { 3 } else { [1, 2, 0][earned] }];
-            if sample.is_none() {
-                *sample = sample_of(seating);
+    }
+
+    fn add_to_pairing(&mut self, entry: &Entry) {
+        let record = &entry.record;
+        let Some(excerpt) = self.pairings.get_mut(&record.pairing) else { return };
+        for index in 0..record.games.len() {
+            let kind = SampleKind::of(record, index, self.seating);
+            if !excerpt.samples.contains_key(&kind)
+                && let Some(sample) = Sample::of(entry, index)
+            {
+                excerpt.samples.insert(kind, sample);
             }
         }
+
         match self.points {
             Some(points) => excerpt.pairs.add_between(points.to_score(record.margin(self.seating))),
             None => excerpt.pairs.add(record.cell(self.seating)),
         }
-        let (pairs, total) = (excerpt.pairs.samples(), excerpt.games / record.games.len() as u64);
-        if pairs == total || pairs.is_multiple_of(total.div_ceil(MAX_POINTS)) {
+        let pairs_so_far = excerpt.pairs.samples();
+        let total_pairs = excerpt.games / record.games.len() as u64;
+        let pairs_per_point = total_pairs.div_ceil(MAX_POINTS);
+        if pairs_so_far == total_pairs || pairs_so_far.is_multiple_of(pairs_per_point) {
             excerpt.history.push(excerpt.pairs.clone());
         }
     }
+}
+
+/// The folder's review, if it has one. The error says why that review cannot be shown.
+fn read_review(
+    summary: &Summary,
+    folder: &Folder,
+    manifest: &Manifest,
+) -> Result<Option<Review>, String> {
+    let review = Review::read(folder.path()).map_err(|_| format!("{REVIEW_JSON} is damaged"))?;
+    if let Some(review) = &review
+        && (review.run_id != manifest.id || review.players.len() != summary.players.len())
+    {
+        return Err("it is of another run".to_owned());
+    }
+    Ok(review)
 }
 
 /// The sorted indices of at most `most` pairings to show, preferring failures and faults.
@@ -149,7 +228,7 @@ pub fn featured(summary: &Summary, most: usize) -> Vec<usize> {
         _ if step.figures.games > 0 => 3,
         _ => 4,
     };
-    let mut indices = Vec::from_iter(0..summary.pairings.len());
+    let mut indices: Vec<usize> = (0..summary.pairings.len()).collect();
     indices.sort_by_key(|&at| priority(&summary.pairings[at]));
     indices.truncate(most);
     indices.sort_unstable();

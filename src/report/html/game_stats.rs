@@ -19,11 +19,12 @@ pub struct GameStats {
     seats: Vec<Share>,
     first_seat: &'static str,
     first_seat_score: Option<String>,
-    /// In a run with `seats`, this takes the place of the shares.
+    /// What each seat is worth. In a run with `seats`, this table takes the place of their shares.
     worth: Option<HtmlTable>,
     efforts: Option<HtmlTable>,
 }
 
+/// One bar of a chart: a share of all the games.
 struct Share {
     name: String,
     count: String,
@@ -31,75 +32,100 @@ struct Share {
     width: Position,
 }
 
+impl Share {
+    fn new(name: &str, count: u64, games: u64) -> Self {
+        let share = count as f64 / games as f64;
+        Self {
+            name: truncated(name, 60),
+            count: grouped(count),
+            percent: percent(share),
+            width: Position(100.0 * share),
+        }
+    }
+}
+
 impl GameStats {
+    /// `None` if the run has no games.
     pub fn new(run: &Run) -> Option<Self> {
-        let games = Some(run.games()).filter(|&games| games > 0)?;
-        let first_seat_score = run.summary.first_seat_score.map(percent);
-        let share = |(name, count): (&str, u64)| {
-            let share = count as f64 / games as f64;
-            let (name, width) = (truncated(name, 60), Position(100.0 * share));
-            Share { name, count: grouped(count), percent: percent(share), width }
-        };
+        let games = run.games();
+        if games == 0 {
+            return None;
+        }
         let endings = endings(run.summary);
-        let total = |result: usize| run.tallies.iter().map(|tally| tally.first_seat[result]).sum();
+        let shown_endings = endings.iter().take(MAX_ENDINGS);
+
         let [first_seat, second_seat] =
             run.summary.seat_names.unwrap_or(["The first seat", "The second seat"]);
-        let [first_won, second_won] = [first_seat, second_seat].map(|seat| format!("{seat} won"));
-        let seats = [(&*first_won, total(2)), ("Drawn", total(1)), (&*second_won, total(0))];
+        let games_with = |first_seat_half_points: usize| {
+            run.tallies.iter().map(|tally| tally.first_seat[first_seat_half_points]).sum()
+        };
+        let seats = vec![
+            Share::new(&format!("{first_seat} won"), games_with(2), games),
+            Share::new("Drawn", games_with(1), games),
+            Share::new(&format!("{second_seat} won"), games_with(0), games),
+        ];
+
         Some(Self {
             left_out: left_out(MAX_ENDINGS, endings.len(), "ending", "summary.json"),
-            endings: endings.into_iter().take(MAX_ENDINGS).map(share).collect(),
-            seats: seats.map(share).into(),
+            endings: shown_endings.map(|&(name, count)| Share::new(name, count, games)).collect(),
+            seats,
             first_seat,
-            first_seat_score,
+            first_seat_score: run.summary.first_seat_score.map(percent),
             worth: crate::report::seats::worth(run.summary).map(HtmlTable),
             efforts: efforts(run),
         })
     }
 }
 
+/// The nodes that a player reported, and the moves that it spent them on.
+#[derive(Clone, Copy, Default)]
+struct Spent {
+    nodes: f64,
+    moves: f64,
+}
+
+/// The mean nodes a move of each player, or `None` for one whose nodes or moves are unknown.
+fn nodes_per_move(run: &Run) -> Vec<Option<f64>> {
+    let spec = &run.manifest.spec;
+    let seats = spec.seating().seats() as f64;
+    let mut spent = vec![Spent::default(); run.summary.players.len()];
+    for (pairing, tally) in spec.pairings.iter().zip(run.tallies) {
+        for (player, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
+            let Some(nodes) = effort.nodes else { continue };
+            // A game whose length is unknown counts as `u32::MAX` plies.
+            if effort.plies >= u64::from(u32::MAX) {
+                continue;
+            }
+            // A seat makes its share of the plies, and no fewer moves than it has searched.
+            let searches: u64 = effort.depths.values().sum();
+            spent[player].nodes += nodes as f64;
+            spent[player].moves += (effort.plies as f64 / seats).max(searches as f64);
+        }
+    }
+    spent.iter().map(|spent| (spent.moves > 0.0).then(|| spent.nodes / spent.moves)).collect()
+}
+
 /// The table of nodes and depths, or `None` if no player reported any.
 fn efforts(run: &Run) -> Option<HtmlTable> {
     let players = &run.summary.players;
-    // The nodes and the moves of each player, where both are known.
-    let mut spent = vec![(0.0, 0.0); players.len()];
-    for (pairing, tally) in run.manifest.spec.pairings.iter().zip(run.tallies) {
-        for (at, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
-            let Some(nodes) = effort.nodes.filter(|_| effort.plies < u32::MAX.into()) else {
-                continue;
-            };
-            // A seat makes its share of the plies, and no fewer than it has searched.
-            let seats = run.manifest.spec.seating().seats() as f64;
-            let moves =
-                (effort.plies as f64 / seats).max(effort.depths.values().sum::<u64>() as f64);
-            spent[at] = (spent[at].0 + nodes as f64, spent[at].1 + moves);
-        }
+    let nodes_used = nodes_per_move(run);
+    let has_nodes = nodes_used.iter().any(Option::is_some);
+    let has_depths = players.iter().any(|player| player.median_depth.is_some());
+    if !has_nodes && !has_depths {
+        return None;
     }
-    let has_data = spent.iter().any(|&(_, moves)| moves > 0.0)
-        || players.iter().any(|player| player.median_depth.is_some());
-    let rows = players.iter().zip(spent).map(|(player, (nodes, moves))| {
-        let used = (moves > 0.0).then(|| nodes / moves);
-        let ratio = used.zip(player.nodes).map(|(used, asked)| used / asked.max(1) as f64);
+
+    let rows = players.iter().zip(nodes_used).map(|(player, used)| {
+        let share = used.zip(player.nodes).map(|(used, budget)| used / budget.max(1) as f64);
         let cells = [
             Some(player.name.clone()),
             player.nodes.map(grouped),
             used.map(|used| grouped(used.round() as u64)),
-            ratio.map(|ratio| grouped((100.0 * ratio).round() as u64) + "%"),
+            share.map(|share| grouped((100.0 * share).round() as u64) + "%"),
             player.median_depth.map(|depth| depth.to_string()),
         ];
         cells.map(or_blank)
     });
-    has_data.then(|| {
-        HtmlTable(Table::new(
-            &[
-                "Player",
-                "Budget",
-                "Used",
-                "Share of budget",
-                "Median \
-        depth",
-            ],
-            rows,
-        ))
-    })
+    let header = ["Player", "Budget", "Used", "Share of budget", "Median depth"];
+    Some(HtmlTable(Table::new(&header, rows)))
 }

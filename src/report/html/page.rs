@@ -28,7 +28,7 @@ pub struct Page {
     pub title: Title,
     pub facts: Vec<String>,
     pub banner: Banner,
-    /// Each is HTML already.
+    /// The HTML of each section.
     pub sections: Vec<String>,
     /// More sections, which are hidden until the reader unfolds them.
     pub folded: Vec<String>,
@@ -46,6 +46,7 @@ impl Page {
         if !self.needs_script {
             return "'none'".to_owned();
         }
-        format!("'sha256-{}'", Base64::encode_string(&Sha256::digest(SCRIPT.replace('\r', ""))))
+        let digest = Sha256::digest(SCRIPT.replace('\r', ""));
+        format!("'sha256-{}'", Base64::encode_string(&digest))
     }
 }

@@ -7,26 +7,33 @@ use serde::Serialize;
 
 use super::Run;
 use super::common::truncated;
-use super::excerpts::Sample;
+use super::excerpts::{Sample, SampleKind};
 use crate::arena::{Frames, GameRecord, Winner, pgn};
 
 /// The bytes that the samples may take together.
 const MAX_SAMPLE_BYTES: usize = 300_000;
 
+/// The most characters that are listed of the moves of a game without pictures.
+const MAX_LISTED_CHARS: usize = 2000;
+
 #[derive(Template)]
 #[template(path = "viewer.html")]
 pub struct Viewer {
-    /// The title and the JSON of each game that has pictures.
-    drawn: Vec<(String, String)>,
-    /// The title and the moves of each remaining game.
-    listed: Vec<(String, String)>,
-    /// The numbers of the games that have pictures.
-    numbers: BTreeSet<u64>,
+    /// The games that have pictures, in order. The text of each is JSON for the script.
+    drawn: Vec<ShownGame>,
+    /// The other games, in order. The text of each is its moves.
+    listed: Vec<ShownGame>,
 }
 
-/// The script's `Game`.
+struct ShownGame {
+    number: u64,
+    title: String,
+    text: String,
+}
+
+/// A game as the script reads it: the type `Game` of `viewer.js`.
 #[derive(Serialize)]
-struct Game<'a> {
+struct ScriptGame<'a> {
     number: u64,
     names: &'a [&'a str],
     result: &'a str,
@@ -36,72 +43,90 @@ struct Game<'a> {
     frames: Frames,
 }
 
+/// The `scores` of a [`ScriptGame`]. Empty if no move has a score.
 fn scores(game: &GameRecord) -> Vec<Option<(i32, String)>> {
+    if game.move_data.iter().all(|data| data.score.is_none()) {
+        return Vec::new();
+    }
     let scores = game.move_data.iter().map(|data| {
+        let score = data.score?;
         let mut text = String::new();
-        pgn::push_score(&mut text, data.score?);
-        Some((data.score?.points(), text))
+        pgn::push_score(&mut text, score);
+        Some((score.points(), text))
     });
-    Some(Vec::from_iter(scores)).filter(|all| all.iter().any(Option::is_some)).unwrap_or_default()
+    scores.collect()
+}
+
+/// Each sample once, in the order in which they get room on the page. The games of the review's
+/// worst moves come first. Every pairing then gets one kind of sample before any gets the next.
+fn samples_by_priority<'a>(run: &'a Run) -> Vec<&'a Sample> {
+    let mut samples: Vec<&Sample> = Vec::new();
+    if run.excerpts.review().is_some() {
+        samples.extend(run.excerpts.mistake_games.values().flatten());
+    }
+    for kind in SampleKind::ALL {
+        let pairings = run.excerpts.pairings.values();
+        samples.extend(pairings.filter_map(|pairing| pairing.samples.get(&kind)));
+    }
+    let mut seen = BTreeSet::new();
+    samples.retain(|sample| seen.insert(sample.number));
+    samples
+}
+
+/// How a game ended, such as `hard wins by checkmate`. `names` are those of its seats' players.
+fn describe_result(run: &Run, game: &GameRecord, names: &[&str]) -> String {
+    let result = match game.winner() {
+        _ if run.manifest.spec.seating.is_some() => format!("points {:?}", game.scores.0),
+        Winner::First => format!("{} wins", names[0]),
+        Winner::Second => format!("{} wins", names[1]),
+        Winner::Draw => "drawn".to_owned(),
+    };
+    match game.termination.as_str() {
+        "" => result,
+        termination => format!("{result} by {}", truncated(termination, 60)),
+    }
+}
+
+/// The JSON from which the script draws a sample, or `None` if its positions are not known.
+fn script_json(run: &Run, sample: &Sample, names: &[&str], result: &str) -> Option<String> {
+    let frames = Frames::new(run.referee?, &sample.opening, &sample.game.moves).ok()?;
+    let scores = scores(&sample.game);
+    let game = ScriptGame { number: sample.number, names, result, scores, frames };
+    let json = serde_json::to_string(&game).ok()?;
+    // Escape `<` so that no text can close the `<script>` element.
+    Some(json.replace('<', "\\u003c"))
 }
 
 impl Viewer {
     pub fn new(run: &Run) -> Self {
-        let spec = &run.manifest.spec;
-        // The games of the worst moves come first. Every pairing then gets its first sample before
-        // any gets a second.
-        let reviewed =
-            run.excerpts.review().into_iter().flat_map(|_| run.excerpts.mistake_games.values());
-        let of_kind = |kind: usize| run.excerpts.pairings.values().map(move |it| &it.samples[kind]);
-        let samples = reviewed.chain([3, 0, 1, 2].into_iter().flat_map(of_kind)).flatten();
-        let (mut bytes_left, mut drawn, mut listed) = (MAX_SAMPLE_BYTES, Vec::new(), Vec::new());
-        let mut seen = BTreeSet::new();
-        for Sample { number, pairing, seating, opening, game } in
-            samples.filter(|it| seen.insert(it.number))
-        {
-            let names = spec.seated_names(*pairing, *seating);
-            let mut result = match game.winner() {
-                _ if spec.seating.is_some() => format!("points {:?}", game.scores.0),
-                Winner::First => format!("{} wins", names[0]),
-                Winner::Second => format!("{} wins", names[1]),
-                Winner::Draw => "drawn".to_owned(),
-            };
-            if !game.termination.as_str().is_empty() {
-                result += &format!(" by {}", truncated(game.termination.as_str(), 60));
-            }
-            let frames = run.referee.and_then(|it| Frames::new(it, opening, &game.moves).ok());
-            let json = frames.and_then(|frames| {
-                serde_json::to_string(&Game {
-                    number: *number,
-                    names: &names,
-                    result: &result,
-                    scores: scores(game),
-                    frames,
-                })
-                .ok()
-            });
-            // Escape `<` so that no text can close the `<script>` element.
-            let (list, text) = match json.map(|json| json.replace('<', "\\u003c")) {
-                Some(json) if json.len() <= bytes_left => (&mut drawn, json),
-                _ => (&mut listed, truncated(&game.moves, 2000)),
-            };
-            if !text.is_empty() {
-                bytes_left = bytes_left.saturating_sub(text.len());
-                let title = format!("Game {number}: {}, {result}", names.join(" vs "));
-                list.push((*number, (title, text)));
+        let mut drawn = Vec::new();
+        let mut listed = Vec::new();
+        let mut bytes_left = MAX_SAMPLE_BYTES;
+        for sample in samples_by_priority(run) {
+            let number = sample.number;
+            let names = run.manifest.spec.seated_names(sample.pairing, sample.index_in_pair);
+            let result = describe_result(run, &sample.game, &names);
+            let title = format!("Game {number}: {}, {result}", names.join(" vs "));
+
+            if let Some(json) = script_json(run, sample, &names, &result)
+                && json.len() <= bytes_left
+            {
+                bytes_left -= json.len();
+                drawn.push(ShownGame { number, title, text: json });
+            } else if !sample.game.moves.is_empty() {
+                let moves = truncated(&sample.game.moves, MAX_LISTED_CHARS);
+                bytes_left = bytes_left.saturating_sub(moves.len());
+                listed.push(ShownGame { number, title, text: moves });
             }
         }
-        let numbers = drawn.iter().map(|(number, _)| *number).collect();
-        let [drawn, listed] = [drawn, listed].map(|mut games| {
-            games.sort();
-            games.into_iter().map(|(_, game)| game).collect()
-        });
-        Self { drawn, listed, numbers }
+        drawn.sort_by_key(|game| game.number);
+        listed.sort_by_key(|game| game.number);
+        Self { drawn, listed }
     }
 
     /// Whether the game of this number can be stepped through.
     pub fn has_game(&self, number: u64) -> bool {
-        self.numbers.contains(&number)
+        self.drawn.iter().any(|game| game.number == number)
     }
 
     pub fn needs_script(&self) -> bool {

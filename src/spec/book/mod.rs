@@ -11,6 +11,10 @@ use crate::error::{Error, Result};
 use crate::game_api::{Referee, START};
 use crate::text::digest;
 
+/// How many openings an outside referee is asked to check before a run. Asking about all of them
+/// could take minutes. A bad one among the rest stops the run when it is reached.
+const CHECKED_BY_OUTSIDE_REFEREE: usize = 100;
+
 /// The openings of a book. Those of a large one are checked only when a run can reach them.
 #[derive(Default)]
 pub struct Book {
@@ -19,6 +23,7 @@ pub struct Book {
     has_unchecked: bool,
     /// The openings, each ending in a line feed.
     text: String,
+    /// The offset in `text` of each opening's line feed.
     ends: Vec<usize>,
     /// The places in the file, from 0, of the openings that are left out because they end the game.
     finished: Vec<u64>,
@@ -34,35 +39,45 @@ impl Book {
         &self.text[start..self.ends[index]]
     }
 
-    /// The name of its file.
+    /// The name of the book's file.
     pub fn name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// Refuses the first of these openings that cannot be played.
     pub fn check(&self, indices: impl Iterator<Item = usize>, referee: &dyn Referee) -> Result<()> {
-        // Asking a program about each could take minutes. A bad one among the rest stops the run.
-        let most = if referee.is_outside() { 100 } else { usize::MAX };
-        let mut unchecked = indices.take_while(|_| self.has_unchecked).take(most);
-        unchecked.try_for_each(|index| {
-            text::check(self.get(index), referee).map(drop).map_err(|error| {
-                text::locate(&self.path, self.get(index), referee).unwrap_or_else(|| {
-                    error.context(format!("opening {} of {}", index + 1, self.path.display()))
-                })
-            })
-        })
+        if !self.has_unchecked {
+            return Ok(());
+        }
+        let most = if referee.is_outside() { CHECKED_BY_OUTSIDE_REFEREE } else { usize::MAX };
+        for index in indices.take(most) {
+            let opening = self.get(index);
+            if let Err(error) = text::check(opening, referee) {
+                let located = text::locate(&self.path, opening, referee);
+                let which = format!("opening {} of {}", index + 1, self.path.display());
+                return Err(located.unwrap_or_else(|| error.context(which)));
+            }
+        }
+        Ok(())
     }
 
-    /// How many of the openings come before the `start`-th of the file, counted round the end.
+    /// How many openings have been read from the file, with those that are left out.
+    fn len_in_file(&self) -> u64 {
+        (self.len() + self.finished.len()) as u64
+    }
+
+    /// The index of the file's `start`-th opening, or of the next one if that is left out. `start`
+    /// counts from 1, and wraps round the end of the file.
     fn offset_of(&self, start: u64) -> u64 {
-        let place = (start - 1) % (self.len() + self.finished.len()) as u64;
-        (place - self.finished.partition_point(|&at| at < place) as u64) % self.len() as u64
+        let place = (start - 1) % self.len_in_file();
+        let left_out_before = self.finished.partition_point(|&left_out| left_out < place) as u64;
+        (place - left_out_before) % self.len() as u64
     }
 
     /// Adds an opening with its spacing and keywords normalized. The run's hash covers this form.
     fn push(&mut self, opening: &str) -> Result<()> {
-        let reserved = self.text.try_reserve(opening.len() + 1).and(self.ends.try_reserve(1));
-        reserved.map_err(|_| Error::no_memory())?;
+        self.text.try_reserve(opening.len() + 1).map_err(|_| Error::no_memory())?;
+        self.ends.try_reserve(1).map_err(|_| Error::no_memory())?;
         if is_normalized_position(opening) {
             self.text.push_str(opening);
         } else {
@@ -74,22 +89,39 @@ impl Book {
     }
 }
 
+/// `opening` with single spaces, and its keywords in lower case.
 fn normalized(opening: &str) -> String {
-    let keyword =
-        |word: &str| [START, "moves"].into_iter().find(|it| it.eq_ignore_ascii_case(word));
-    Vec::from_iter(opening.split_whitespace().map(|word| keyword(word).unwrap_or(word))).join(" ")
+    let mut words = Vec::new();
+    for word in opening.split_whitespace() {
+        let keyword = [START, "moves"].into_iter().find(|known| known.eq_ignore_ascii_case(word));
+        words.push(keyword.unwrap_or(word));
+    }
+    words.join(" ")
 }
 
-/// A quick test that is true of nearly every line of a large book: it is ASCII with single spaces,
-/// and has no `s`, which both keywords do.
+/// A quick test for an opening that is a bare position, and needs no normalizing, as nearly every
+/// line of a large book is. It is printable ASCII with single spaces, and lacks the letter `s`,
+/// which both keywords have.
 fn is_normalized_position(opening: &str) -> bool {
-    let (bytes, later) = (opening.as_bytes(), opening.as_bytes().get(1..).unwrap_or_default());
-    // Without an early exit, these loops are vectorised.
-    let is_plain = |all, &byte: &u8| all & (b' '..=b'~').contains(&byte) & (byte | 0x20 != b's');
-    let is_single = |all, (&one, &two): (&u8, &u8)| all & ((one != b' ') | (two != b' '));
-    bytes.iter().fold(true, is_plain)
-        && bytes.iter().zip(later).fold(true, is_single)
-        && opening.trim_ascii().len() == opening.len()
+    let bytes = opening.as_bytes();
+    let next_bytes = bytes.get(1..).unwrap_or_default();
+    // These loops have no branch and no early exit, so that they are vectorised.
+    let mut is_plain = true;
+    for &byte in bytes {
+        is_plain &= (b' '..=b'~').contains(&byte) & (byte != b's') & (byte != b'S');
+    }
+    let mut has_double_space = false;
+    for (&byte, &next) in bytes.iter().zip(next_bytes) {
+        has_double_space |= (byte == b' ') & (next == b' ');
+    }
+    is_plain && !has_double_space && opening.trim_ascii().len() == opening.len()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Format {
+    /// Lines, EPD or PGN. The text itself shows which.
+    Text,
+    Polyglot,
 }
 
 /// Reads the `[openings]` table and loads its book. Without a book, openings are generated.
@@ -102,34 +134,57 @@ pub fn read(
 ) -> Result<(Openings, Option<Book>)> {
     section.allow(&["file", "format", "order", "plies", "start", "policy"])?;
     let path = section.text("file")?.map(|name| folder.join(name));
-    // The text itself shows whether it is EPD or PGN.
-    let formats = [("epd", false), ("pgn", false), ("polyglot", true)];
-    let guess = if path.as_deref().is_some_and(polyglot::is_book) { "polyglot" } else { "epd" };
-    let is_polyglot = section.choice("format", guess, &formats)?;
+    let format = read_format(section, path.as_deref())?;
     // Only a shuffle makes the openings of a Polyglot book depend on the seed.
-    let default_order = if is_polyglot { Order::Random } else { default_order };
-    let orders = [("random", Order::Random), ("sequential", Order::Sequential)];
-    let order = section.choice("order", orders[default_order as usize].0, &orders)?;
+    let default_order = if format == Format::Polyglot { Order::Random } else { default_order };
+    let order = read_order(section, default_order)?;
     let policies = [("round", false), ("default", true), ("encounter", true)];
     let per_pairing = section.choice("policy", "round", &policies)?;
-    let (plies, start) = (read_plies(section)?, section.count("start", 1..=u64::MAX)?.unwrap_or(1));
+    let plies = read_plies(section)?;
+    let start = section.count("start", 1..=u64::MAX)?.unwrap_or(1);
+
     let Some(path) = path else {
         for key in ["format", "plies", "start", "policy"] {
             section.refuse(key, &format!("`{key}` is for a book"), "name the book with `file`")?;
         }
         return Ok((Openings::Seed, None));
     };
-    let referee = referee.ok_or_else(|| {
+    let Some(referee) = referee else {
         let help = "remove [openings]; the driver picks each opening by its `opening_seed`";
-        section.error_at("file", Error::input("a driver takes no book").help(help))
-    })?;
-    let read = if is_polyglot { polyglot::read } else { text::read };
-    let book = read(&path, plies, referee).map_err(|error| section.error_at("file", error))?;
+        return Err(section.error_at("file", Error::input("a driver takes no book").help(help)));
+    };
+
+    let book = match format {
+        Format::Text => text::read(&path, plies, referee),
+        Format::Polyglot => polyglot::read(&path, plies, referee),
+    };
+    let mut book = book.map_err(|error| section.error_at("file", error))?;
     inputs.add_loaded(&path);
-    let book = Book { path, ..book };
-    let (count, offset) = (book.len() as u64, book.offset_of(start));
-    let openings = Openings::Book { digest: digest(&book.text), count, order, offset, per_pairing };
+    book.path = path;
+    let openings = Openings::Book {
+        digest: digest(&book.text),
+        count: book.len() as u64,
+        order,
+        offset: book.offset_of(start),
+        per_pairing,
+    };
     Ok((openings, Some(book)))
+}
+
+/// The format that the table names, or else the one that the file at `path` has.
+fn read_format(section: &Section, path: Option<&Path>) -> Result<Format> {
+    let formats = [("epd", Format::Text), ("pgn", Format::Text), ("polyglot", Format::Polyglot)];
+    let default = if path.is_some_and(polyglot::is_book) { "polyglot" } else { "epd" };
+    section.choice("format", default, &formats)
+}
+
+fn read_order(section: &Section, default: Order) -> Result<Order> {
+    let default = match default {
+        Order::Random => "random",
+        Order::Sequential => "sequential",
+    };
+    let orders = [("random", Order::Random), ("sequential", Order::Sequential)];
+    section.choice("order", default, &orders)
 }
 
 /// The most moves of an opening. As in fastchess, -1 is no limit.
@@ -137,5 +192,6 @@ fn read_plies(section: &Section) -> Result<u32> {
     if section.word("plies")?.as_deref() == Some("-1") {
         return Ok(u32::MAX);
     }
-    Ok(section.count("plies", 0..=u32::MAX.into())?.map_or(u32::MAX, |plies| plies as u32))
+    let plies = section.count("plies", 0..=u32::MAX.into())?;
+    Ok(plies.map_or(u32::MAX, |plies| plies as u32))
 }

@@ -16,14 +16,19 @@ const WALKS: usize = 20_000;
 /// No real book is this deep. The limit bounds the memory that the openings take.
 const MAX_PLIES: u32 = 200;
 
-/// Whether the file is named `.bin`, and is not text. Nearly every entry has zero bytes.
+/// How much of a file is looked at to tell a Polyglot book from text.
+const SNIFFED_BYTES: u64 = 1 << 16;
+
+/// Whether the file is named `.bin`, and is not text. Nearly every entry of a book has zero bytes,
+/// which text has only if it is UTF-16, with a byte order mark.
 pub fn is_book(path: &Path) -> bool {
+    let is_bin = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin"));
+    if !is_bin || !path.is_file() {
+        return false;
+    }
     let mut start = Vec::new();
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bin"))
-        && path.is_file()
-        && File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start)).is_ok()
-        && start.contains(&0)
-        && encoding_rs::Encoding::for_bom(&start).is_none()
+    let read = File::open(path).and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start));
+    read.is_ok() && start.contains(&0) && encoding_rs::Encoding::for_bom(&start).is_none()
 }
 
 /// Draws openings of up to `plies` moves from the book at `path`.
@@ -33,19 +38,28 @@ pub fn read(path: &Path, plies: u32, referee: &dyn Referee) -> Result<Book> {
         return Err(Error::input(format!("{} has no move for the start position", path.display()))
             .help("use a book that has the moves of both sides"));
     }
-    let (mut book, mut rng) = (Book::default(), Rng::new(0));
+
+    let mut book = Book::default();
+    let mut rng = Rng::new(0);
     for _ in 0..WALKS {
-        let (mut game, mut moves) = (referee.set_up(START)?, String::new());
-        while game.plies() < plies.min(MAX_PLIES)
-            && let Some(mv) = polyglot.pick(&*game, &mut rng)
-        {
-            game.play(&mv)?;
-            if game.outcome().is_some() {
-                break;
-            }
-            moves.extend([" ", &mv]);
-        }
-        book.push(&with_moves(START, &moves))?;
+        book.push(&walk(&polyglot, plies.min(MAX_PLIES), referee, &mut rng)?)?;
     }
     Ok(book)
+}
+
+/// Follows the book from the start for up to `plies` moves, and stops before one that ends the game.
+fn walk(polyglot: &Polyglot, plies: u32, referee: &dyn Referee, rng: &mut Rng) -> Result<String> {
+    let mut game = referee.set_up(START)?;
+    let mut moves = String::new();
+    while game.plies() < plies
+        && let Some(mv) = polyglot.pick(&*game, rng)
+    {
+        game.play(&mv)?;
+        if game.outcome().is_some() {
+            break;
+        }
+        moves.push(' ');
+        moves.push_str(&mv);
+    }
+    Ok(with_moves(START, &moves))
 }

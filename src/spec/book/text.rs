@@ -22,28 +22,27 @@ pub fn read(path: &Path, plies: u32, referee: &dyn Referee) -> Result<Book> {
 /// Parses the text of the file `name`. A title line before the first opening is replaced by spaces,
 /// with a warning.
 fn parse(text: &mut String, name: &Path, plies: u32, referee: &dyn Referee) -> Result<Book> {
-    let (mut book, mut titles) = (Book::default(), 0);
-    while let Err(error) = add(&mut book, text, plies, referee) {
-        let is_first = book.ends.is_empty() && book.finished.is_empty();
-        let Some(first) = book_lines(text).next().filter(|_| is_first) else {
+    let mut book = Book::default();
+    let mut titles = 0;
+    while let Err(error) = add_openings(&mut book, text, plies, referee) {
+        // Only a line above the first opening can be a title.
+        if book.len_in_file() > 0 {
             return Err(error);
-        };
-        if titles == MAX_TITLES || !is_title(first) {
-            let help = "if this line is a title or a header, put `#` before it";
-            return Err(if starts_as_prose(first) { error.help(help) } else { error });
         }
-        notice::skipped_title(name.display(), first);
-        let place = span_of(first, text);
-        text.replace_range(place.clone(), &" ".repeat(place.len()));
+        let Some(first_line) = book_lines(text).next() else { return Err(error) };
+        if titles == MAX_TITLES || !is_title(first_line) {
+            let help = "if this line is a title or a header, put `#` before it";
+            return Err(if starts_as_prose(first_line) { error.help(help) } else { error });
+        }
+        notice::skipped_title(name.display(), first_line);
+        let title = span_of(first_line, text);
+        text.replace_range(title.clone(), &" ".repeat(title.len()));
         titles += 1;
     }
-    if book.finished.len() > book.len() {
-        // This is a file of whole games. Read it again, to point at the first that ends.
-        referee.read_book(text, plies, &mut |opening| {
-            let outcome = check(opening, referee)?;
-            let help = "an opening must leave moves to play. To cut games short, set `plies`";
-            outcome.map_or(Ok(()), |outcome| Err(over_already(&outcome.termination).help(help)))
-        })?;
+
+    let holds_whole_games = book.finished.len() > book.len();
+    if holds_whole_games {
+        refuse_first_finished(text, plies, referee)?;
     } else if !book.finished.is_empty() {
         notice::finished_openings(name.display(), book.finished.len() as u64);
     }
@@ -54,22 +53,34 @@ fn parse(text: &mut String, name: &Path, plies: u32, referee: &dyn Referee) -> R
     Ok(book)
 }
 
+/// Reads `text` again, to point at the first opening whose moves end the game.
+fn refuse_first_finished(text: &str, plies: u32, referee: &dyn Referee) -> Result<()> {
+    referee.read_book(text, plies, &mut |opening| match check(opening, referee)? {
+        Some(outcome) => Err(over_already(&outcome.termination)
+            .help("an opening must leave moves to play. To cut games short, set `plies`")),
+        None => Ok(()),
+    })
+}
+
 /// Adds the openings of `text`, up to the first error.
-fn add(book: &mut Book, text: &str, plies: u32, referee: &dyn Referee) -> Result<()> {
-    let mut reserved = Ok(());
+fn add_openings(book: &mut Book, text: &str, plies: u32, referee: &dyn Referee) -> Result<()> {
+    // Running out of memory is no fault of one opening, so that error is kept apart from the
+    // reader's, which get a place.
+    let mut stored = Ok(());
     let read = referee.read_book(text, plies, &mut |opening| {
         // An outside referee is not started to read a file.
         let is_deferred = referee.is_outside()
-            || book.len() >= CHECKED_AT_ONCE && is_normalized_position(opening);
+            || (book.len() >= CHECKED_AT_ONCE && is_normalized_position(opening));
         book.has_unchecked |= is_deferred;
         if !is_deferred && check(opening, referee)?.is_some() {
-            book.finished.push((book.len() + book.finished.len()) as u64);
-        } else if reserved.is_ok() {
-            reserved = book.push(opening);
+            book.finished.push(book.len_in_file());
+        } else if stored.is_ok() {
+            stored = book.push(opening);
         }
         Ok(())
     });
-    reserved.and(read)
+    stored?;
+    read
 }
 
 /// Refuses an opening that cannot be set up. Returns the outcome if its moves end the game.
@@ -81,17 +92,29 @@ pub fn check(opening: &str, referee: &dyn Referee) -> Result<Option<Outcome>> {
     }
 }
 
-/// The error of a `bad` opening, with its place in the file. A pipe cannot be read again for that.
+/// The error of a `bad` opening, with its place in the file. `None` if the file no longer has that
+/// opening, or is a pipe, which cannot be read again.
 pub fn locate(path: &Path, bad: &str, referee: &dyn Referee) -> Option<Error> {
-    let mut text = path.is_file().then(|| file::read(path, file::BOOK_MIB).ok())??;
+    if !path.is_file() {
+        return None;
+    }
+    let mut text = file::read(path, file::BOOK_MIB).ok()?;
     unify_comments(&mut text);
+
+    // Unless the referee is an outside one, only bare positions are checked late.
+    let plies = if referee.is_outside() { u32::MAX } else { 0 };
     let mut is_found = false;
-    let read =
-        referee.read_book(&text, if referee.is_outside() { u32::MAX } else { 0 }, &mut |opening| {
-            is_found = opening == bad;
-            if is_found { check(opening, referee).map(drop) } else { Ok(()) }
-        });
-    read.err().filter(|_| is_found).map(|error| error.within(path.display(), &text))
+    let read = referee.read_book(&text, plies, &mut |opening| {
+        is_found = opening == bad;
+        if is_found {
+            check(opening, referee)?;
+        }
+        Ok(())
+    });
+    match read {
+        Err(error) if is_found => Some(error.within(path.display(), &text)),
+        _ => None,
+    }
 }
 
 fn over_already(termination: &str) -> Error {
@@ -99,6 +122,7 @@ fn over_already(termination: &str) -> Error {
         .help("an opening must leave moves to play")
 }
 
+/// Whether the first word of `line` is all letters, and not the keyword for the start position.
 fn starts_as_prose(line: &str) -> bool {
     line.split_whitespace().next().is_some_and(|word| {
         word.chars().all(char::is_alphabetic) && !word.eq_ignore_ascii_case(START)
@@ -109,7 +133,8 @@ fn starts_as_prose(line: &str) -> bool {
 fn unify_comments(text: &mut String) {
     let mut start = 0;
     while let Some(line) = text[start..].split_inclusive('\n').next() {
-        let (words, end) = (line.trim_start(), start + line.len());
+        let end = start + line.len();
+        let words = line.trim_start();
         if words.starts_with(';') || words.starts_with("//") {
             let at = end - words.len();
             text.replace_range(at..=at, "#");

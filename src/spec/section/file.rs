@@ -7,8 +7,22 @@ use crate::error::Result;
 use crate::text::{file, notice, span_of};
 
 /// The keys that can appear on a file's first line.
-const KEYS: &str = "format name game seed inputs games tournament rules driver player openings \
-                    adjudication bar sprt";
+const FIRST_KEYS: [&str; 14] = [
+    "format",
+    "name",
+    "game",
+    "seed",
+    "inputs",
+    "games",
+    "tournament",
+    "rules",
+    "driver",
+    "player",
+    "openings",
+    "adjudication",
+    "bar",
+    "sprt",
+];
 
 /// The text of a file. A title above its first key becomes a comment, with a warning.
 pub fn load(path: &Path) -> Result<String> {
@@ -29,11 +43,17 @@ pub fn load(path: &Path) -> Result<String> {
 
 /// Whether a line looks like a title, rather than a table heading or a key that is missing its `=`.
 fn is_title(line: &str) -> bool {
-    let mut words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let word = format!("{:.20}", words.next().unwrap_or_default()).to_lowercase();
-    let has_value = line.contains(|c: char| c.is_ascii_digit() || "\"'".contains(c));
-    let is_key = |key| strsim::damerau_levenshtein(&word, key) <= usize::from(has_value);
-    !line.contains(['=', '＝']) && !line.starts_with(['[', '［']) && !KEYS.split(' ').any(is_key)
+    // The full-width signs are those of a Chinese or Japanese keyboard.
+    if line.contains(['=', '＝']) || line.starts_with(['[', '［']) {
+        return false;
+    }
+    let first_word = line.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty());
+    let first_word = format!("{:.20}", first_word.unwrap_or_default()).to_lowercase();
+
+    // If the line seems to have a value, even a misspelt key counts as a key.
+    let has_value = line.contains(|c: char| c.is_ascii_digit() || c == '"' || c == '\'');
+    let typos_allowed = if has_value { 1 } else { 0 };
+    !FIRST_KEYS.iter().any(|key| strsim::damerau_levenshtein(&first_word, key) <= typos_allowed)
 }
 
 /// Parses `text`, the contents of `path`, and passes it to `reader`. Errors get their line and
