@@ -266,7 +266,7 @@ fn read_timing(section: &Section, protocol: &str) -> Result<Option<Timing>> {
         let help = "use an increment, as in tc = \"10+0.1\"";
         section.refuse("byoyomi", &format!("{protocol} has no byoyomi"), help)?;
     } else if movetime.is_some() || clock_gains_time {
-        let help = "remove any `movetime`, increment and count of moves";
+        let help = "remove any `movetime`, and any increment, count of moves or `hg` from `tc`";
         section.refuse("byoyomi", "byoyomi follows a plain main time", help)?;
     }
     let byoyomi = read_byoyomi(section)?;

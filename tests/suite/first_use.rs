@@ -13,7 +13,9 @@ fn a_new_ladder_of_each_game_plays_and_is_never_overwritten() {
         let sandbox = Sandbox::new();
         sandbox.rungs(&format!("init --game {game}")).exits(0).says("rungs run ladder.toml");
         let json = sandbox.rungs("run ladder.toml --max-games 2 --json").exits(3).json();
-        assert_eq!((&json["game"], &json["players"][2]["name"]), (&game.into(), &"hard".into()));
+        assert_eq!(json["game"], game);
+        assert_eq!(json["players"][2]["name"], "hard");
+
         sandbox.write("ladder.toml", "mine");
         sandbox.rungs("init").exits(2).says("exists already");
         assert_eq!(sandbox.read("ladder.toml"), "mine");
@@ -21,8 +23,27 @@ fn a_new_ladder_of_each_game_plays_and_is_never_overwritten() {
 }
 
 #[test]
+fn a_new_ladder_has_numbers_without_quotes_and_paths_with_them() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .rungs("init --game gomoku --rules size=7 rule=renju --engine random_moves=0.5")
+        .exits(0);
+    let text = sandbox.read("ladder.toml");
+    for line in ["size = 7", "rule = \"renju\"", "random_moves = 0.5"] {
+        assert!(text.lines().any(|written| written == line), "no `{line}` in\n{text}");
+    }
+
+    sandbox.write("2024/notes", "");
+    let engine = format!("'cmd={}' 'args=engine --game chess'", env!("CARGO_BIN_EXE_rungs"));
+    sandbox.rungs(&format!("init engine.toml --engine {engine} dir=2024 restart=true")).exits(0);
+    let text = sandbox.read("engine.toml");
+    assert!(text.contains("\ndir = \"2024\"\n") && text.contains("\nrestart = true\n"), "{text}");
+}
+
+#[test]
 fn a_new_ladder_takes_an_engine_and_is_not_written_if_it_would_not_work() {
-    let (sandbox, own) = (Sandbox::new(), env!("CARGO_BIN_EXE_rungs"));
+    let sandbox = Sandbox::new();
+    let own = env!("CARGO_BIN_EXE_rungs");
     sandbox
         .rungs(&format!("init 'a b/it.toml' --engine 'cmd={own}' 'args=engine --game chess'"))
         .exits(0);
@@ -60,12 +81,8 @@ fn every_command_has_examples_and_completions() {
         .map(|shell| sandbox.rungs(&format!("completions {shell}")).exits(0).stdout);
     for command in commands {
         let help = sandbox.rungs(&format!("{command} --help")).exits(0).stdout;
-        assert!(
-            help.split("Example")
-                .nth(1)
-                .is_some_and(|examples| examples.contains(&format!("rungs {command}"))),
-            "{command}"
-        );
+        let examples = help.split("Example").nth(1).unwrap_or_default();
+        assert!(examples.contains(&format!("rungs {command}")), "{command}");
         assert!(scripts.iter().all(|script| script.contains(command)), "{command}");
     }
 }
@@ -76,7 +93,8 @@ fn no_color_turns_colour_off() {
     for line in ["run missing.toml", "run --bogus", "--help"] {
         let has_colour = |command: &mut Command| {
             let output = command.env("CLICOLOR_FORCE", "1").output().unwrap();
-            [output.stdout, output.stderr].concat().contains(&0x1b)
+            let escape = 0x1b;
+            output.stdout.contains(&escape) || output.stderr.contains(&escape)
         };
         assert!(!has_colour(&mut sandbox.command(line)), "{line}");
         assert!(has_colour(sandbox.command(line).env_remove("NO_COLOR")), "{line}");
@@ -97,27 +115,24 @@ fn the_schema_has_the_keys_that_the_reader_has() {
         let listed = ran.stderr.split("use one of").nth(1).unwrap_or_else(|| panic!("{ran:?}"));
         listed.split('`').skip(1).step_by(2).map(String::from).collect()
     };
-    let (plain, odd) = (ladder(&[1, 2], "score = 0.6"), "zzzzzzzzzz = 1");
+    let plain = ladder(&[1, 2], "score = 0.6");
+    let odd = "zzzzzzzzzz = 1";
     assert_eq!(allowed(format!("{odd}\n{plain}")), keys(&schema));
     assert_eq!(allowed(format!("{plain}{odd}")), keys(&schema["properties"]["bar"]));
     for table in ["sprt", "openings", "adjudication"] {
         assert_eq!(allowed(format!("{plain}[{table}]\n{odd}")), keys(&schema["properties"][table]));
     }
-    assert_eq!(
-        allowed(format!("{plain}[rules]\n{odd}")),
-        keys(&schema["allOf"][0]["then"]["properties"]["rules"])
-    );
+    let xiangqi_rules = &schema["allOf"][0]["then"]["properties"]["rules"];
+    assert_eq!(allowed(format!("{plain}[rules]\n{odd}")), keys(xiangqi_rules));
+
+    // The schema has the keys of every kind of player together.
     let engine = format!("cmd = {:?}", env!("CARGO_BIN_EXE_rungs"));
-    let of_players = [("xiangqi", ""), ("gomoku", "bot = \"valuation\""), ("chess", &engine)]
-        .into_iter()
-        .flat_map(|(game, player)| {
-            allowed(
-                plain
-                    .replace("xiangqi", game)
-                    .replace("nodes = 1", &format!("nodes = 1\n{player}\n{odd}")),
-            )
-        });
-    assert_eq!(BTreeSet::from_iter(of_players), keys(&schema["definitions"]["player"]));
+    let mut player_keys = BTreeSet::new();
+    for (game, player) in [("xiangqi", ""), ("gomoku", "bot = \"valuation\""), ("chess", &engine)] {
+        let rung = format!("nodes = 1\n{player}\n{odd}");
+        player_keys.extend(allowed(plain.replace("xiangqi", game).replace("nodes = 1", &rung)));
+    }
+    assert_eq!(player_keys, keys(&schema["definitions"]["player"]));
 }
 
 #[test]

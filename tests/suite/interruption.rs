@@ -29,7 +29,8 @@ fn wait_for_journal(sandbox: &Sandbox, child: &mut Child, length: u64) {
 fn a_run_killed_at_random_moments_gives_the_same_bytes() {
     let sandbox = Sandbox::with_ladder(&ladder(&[50, 150, 500], "score = 0.55\nmin_games = 300"));
     sandbox.rungs("run ladder.toml --out whole --threads 1").exits(0);
-    let (mut rng, mut kills) = (Rng::new(1), 0);
+    let mut rng = Rng::new(1);
+    let mut kills = 0;
     loop {
         let length = journal_length(&sandbox);
         let mut child = start(&sandbox, &format!("{RUN} --threads {}", 1 + rng.below(3)));
@@ -56,7 +57,9 @@ fn a_second_writer_is_kept_out_and_ctrl_c_ends_even_an_endless_search() {
     let mut child = start(&sandbox, RUN);
     wait_for_journal(&sandbox, &mut child, 0);
     let refusals = [RUN, "run ladder.toml --out out --fresh"].map(|line| sandbox.rungs(line));
-    let (live, has_written) = (sandbox.rungs("report out"), sandbox.path("out/games.csv").exists());
+    let live = sandbox.rungs("report out");
+    let has_written = sandbox.path("out/games.csv").exists();
+
     crate::support::signal(&child, "INT");
     assert_eq!(child.wait().unwrap().code(), Some(130));
     for refusal in refusals {

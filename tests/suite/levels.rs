@@ -7,6 +7,7 @@ use rungs::{RunOptions, Seat, Seeded, Verdict, tiebreak_seed};
 use crate::game_checks::random_game;
 use crate::support::{Sandbox, ladder};
 
+/// The levels of a xiangqi ladder whose `rungs` are these inline tables.
 fn levels(rungs: &str) -> Levels<Xiangqi> {
     let text = format!("game = 'xiangqi'\nrung = [{rungs}]\nbar.score = 0.6");
     Levels::new(&Ladder::parse(&text, "test.toml", &Catalog::default()).unwrap()).unwrap()
@@ -22,8 +23,8 @@ fn choose_makes_the_very_moves_that_the_run_validated() {
     for row in sandbox.rows("out/games.csv") {
         let seats = ["first", "second"].map(|seat| levels.clone().pin(&row[seat]).unwrap());
         let state = Xiangqi::read_position(&Rules::default(), &row["opening"]).unwrap();
-        let (mut game, mut moves) =
-            (Seeded { seed: row["seed"].parse().unwrap(), state }, Vec::new());
+        let mut game = Seeded { seed: row["seed"].parse().unwrap(), state };
+        let mut moves = Vec::new();
         while let Some(mv) = seats[game.state.turn().index()].choose(&game, game.state.turn()) {
             assert_eq!(levels.hint(&game, game.state.turn().other()), None);
             moves.push(mv.to_string());
@@ -51,14 +52,17 @@ fn rungs_are_drawn_by_weight_and_the_draw_never_changes() {
 fn random_moves_replaces_its_share_of_the_moves() {
     let levels = levels("{ nodes = 50, random_moves = '30%' }, { nodes = 50 }");
     let levels = levels.pin("50 nodes 30% random").unwrap();
-    let (mut moves, mut replaced) = (0.0, 0.0);
+    // The top rung is the same bot without random moves, so a hint shows the bot's own move.
+    let mut moves = 0.0;
+    let mut replaced = 0.0;
     for seed in 0..20 {
         random_game(Xiangqi::new(&Rules::default()), seed, |state| {
             let game = Seeded { seed, state: state.clone() };
-            // A random move is now and then the bot's own.
+            // A random move is now and then the bot's own, and then cannot be seen.
             moves += 1.0 - 1.0 / state.legal_moves().len().max(1) as f64;
-            replaced +=
-                f64::from(levels.choose(&game, state.turn()) != levels.hint(&game, state.turn()));
+            if levels.choose(&game, state.turn()) != levels.hint(&game, state.turn()) {
+                replaced += 1.0;
+            }
         });
     }
     assert!((0.275..0.325).contains(&(replaced / moves)), "{replaced} of {moves}");
@@ -88,7 +92,8 @@ fn run_scripted(sandbox: &Sandbox, script: Script) -> rungs::Result<Run> {
 fn a_stored_pass_is_not_reused_after_a_bot_is_edited() {
     let sandbox = Sandbox::new();
     let run = run_scripted(&sandbox, |game| game.legal_moves()[0]).unwrap();
-    assert_eq!((run.summary.verdict, run.new_games), (Some(Verdict::Pass), 60));
+    assert_eq!(run.summary.verdict, Some(Verdict::Pass));
+    assert_eq!(run.new_games, 60);
     let error = run_scripted(&sandbox, |game| game.legal_moves().pop().unwrap()).unwrap_err();
     assert!(error.to_string().contains("a player has changed"), "{error}");
 }
@@ -103,10 +108,8 @@ fn a_bot_that_panics_or_cheats_aborts_the_run_with_no_verdict() {
         let sandbox = Sandbox::new();
         let error = run_scripted(&sandbox, script).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Broken);
-        assert!(
-            error.to_string().contains(expected) && error.to_string().contains("pair 1 of"),
-            "{error}"
-        );
+        let message = error.to_string();
+        assert!(message.contains(expected) && message.contains("pair 1 of"), "{message}");
         assert!(!sandbox.path("out/summary.json").exists());
     }
 }

@@ -16,17 +16,18 @@ fn runner(sandbox: &Sandbox, out: &str) -> Runner {
     Runner::new(options)
 }
 
-fn two_bots(nodes: [u64; 2]) -> SpecBuilder {
-    let [one, two] = nodes.map(|nodes| Keys::new().nodes(nodes));
-    RunSpec::builder("gomoku").player(one).player(two)
+fn two_bots([first, second]: [u64; 2]) -> SpecBuilder {
+    RunSpec::builder("gomoku").player(Keys::new().nodes(first)).player(Keys::new().nodes(second))
 }
 
 #[test]
 fn a_spec_from_code_a_file_or_flags_is_the_same_run() {
-    let (sandbox, catalog) = (Sandbox::new(), Catalog::default());
-    let builder = two_bots([60, 20]).with("seed", 7).table("rules", Keys::new().with("size", 9));
-    let builder =
-        builder.table("adjudication.draw", Keys::new().with("score", 0).with("movecount", 9));
+    let sandbox = Sandbox::new();
+    let catalog = Catalog::default();
+    let builder = two_bots([60, 20])
+        .with("seed", 7)
+        .table("rules", Keys::new().with("size", 9))
+        .table("adjudication.draw", Keys::new().with("score", 0).with("movecount", 9));
     let spec = builder.build_match(6, &catalog).unwrap();
     sandbox.write(
         "match.toml",
@@ -54,7 +55,8 @@ fn a_spec_from_code_is_checked_as_a_file_is() {
 fn a_run_in_memory_has_the_games_and_the_summary_of_a_stored_one() {
     let sandbox = Sandbox::new();
     let spec = two_bots([300, 10]).build_check(0.0, 100.0, &Catalog::default()).unwrap();
-    let (runner, ended) = (runner(&sandbox, "out"), Mutex::new(Vec::<PlayedGame>::new()));
+    let runner = runner(&sandbox, "out");
+    let ended = Mutex::new(Vec::<PlayedGame>::new());
     let summary = runner.run_in_memory(&spec, |event| {
         if let RunEvent::GameEnded(game) = event {
             ended.lock().unwrap().push(game);
@@ -64,18 +66,20 @@ fn a_run_in_memory_has_the_games_and_the_summary_of_a_stored_one() {
     let run = runner.run(&spec, |_| {}).unwrap();
     assert_eq!(summary.unwrap().to_string(), run.summary.to_string());
     assert_eq!(run.summary.verdict, Some(Verdict::Pass));
-    let (games, rows) = (run.games().unwrap(), sandbox.rows("out/games.csv"));
+
+    let games = run.games().unwrap();
+    let rows = sandbox.rows("out/games.csv");
     assert_eq!(games.len(), rows.len());
     for (game, row) in games.iter().zip(rows) {
         assert!(ended.lock().unwrap().contains(game));
-        assert_eq!((&game.players[0], &game.moves.join(" ")), (&row["first"], &row["moves"]));
+        assert_eq!(game.players[0], row["first"]);
+        assert_eq!(game.moves.join(" "), row["moves"]);
         assert_eq!(game.scores[0] == 1.0, row["winner"] == "first");
+        assert_eq!(game.move_data.len(), game.moves.len());
+
         let nodes: u64 = game.move_data.iter().map(|data| data.nodes.unwrap()).sum();
         let used = |seat: &str| row[&format!("{seat}_nodes_used")].parse::<u64>().unwrap();
-        assert_eq!(
-            (game.move_data.len(), nodes),
-            (game.moves.len(), used("first") + used("second"))
-        );
+        assert_eq!(nodes, used("first") + used("second"));
     }
 }
 
@@ -91,8 +95,11 @@ fn a_runner_keeps_its_engines_until_their_files_change_and_stores_what_they_repo
     sandbox.write("book.txt", "startpos");
     let mut options = RunOptions::default();
     options.threads = std::num::NonZeroUsize::new(1);
-    let (runner, last) = (Runner::new(options), Mutex::new(None));
+    let runner = Runner::new(options);
+    let last_game = Mutex::new(None);
     let path = |name| sandbox.path(name).display().to_string();
+
+    // Plays a match with `comment` in the engine's file, and counts the processes started so far.
     let starts_after = |comment: &str| {
         sandbox.write("engine.sh", format!("{body} # {comment}"));
         let engine = Keys::program("sh", &["engine.sh"]).with("dir", path(".")).nodes(9);
@@ -101,25 +108,31 @@ fn a_runner_keeps_its_engines_until_their_files_change_and_stores_what_they_repo
         let spec = spec.table("adjudication", Keys::new().with("max_moves", 1));
         let on_event = |event| {
             if let RunEvent::GameEnded(game) = event {
-                *last.lock().unwrap() = Some(game);
+                *last_game.lock().unwrap() = Some(game);
             }
         };
         runner.run_in_memory(&spec.build_match(2, &Catalog::default()).unwrap(), on_event).unwrap();
         sandbox.read("pids").lines().count()
     };
     assert_eq!(["old", "old", "new"].map(starts_after), [2, 2, 4]);
-    let data = last.into_inner().unwrap().unwrap().move_data[1];
+
+    let data = last_game.into_inner().unwrap().unwrap().move_data[1];
     assert_eq!(data.score, Some(rungs::Score::Mate(-2)));
-    assert_eq!((data.depth, data.seldepth, data.nodes), (Some(3), Some(5), Some(9)));
+    assert_eq!(data.depth, Some(3));
+    assert_eq!(data.seldepth, Some(5));
+    assert_eq!(data.nodes, Some(9));
 }
 
 #[test]
 fn a_calibration_from_code_is_that_of_the_command_line() {
     let sandbox = Sandbox::with_ladder(&ladder(&[20, 300], "score = 0.55\nmax_games = 60"));
     let mut options = CalibrateOptions::default();
-    (options.rungs, options.tolerance, options.max_games) = (Some(3), 100.0, Some(400));
+    options.rungs = Some(3);
+    options.tolerance = 100.0;
+    options.max_games = Some(400);
     let calibrate = |options: &CalibrateOptions| {
-        let (old, new) = (sandbox.path("ladder.toml"), sandbox.path("new.toml"));
+        let old = sandbox.path("ladder.toml");
+        let new = sandbox.path("new.toml");
         runner(&sandbox, "out").calibrate(old, new, options, &Catalog::default(), |_| {})
     };
     let calibrated = calibrate(&options).unwrap();
@@ -142,7 +155,7 @@ fn the_statistics_match_those_of_a_run_and_reject_invalid_input() {
     assert!(rungs::statistics::sprt(pairs, 5.0, 0.0, 0.05, 0.05).is_err());
 }
 
-/// Each of its moves depends on every seed that it has been given in the game.
+/// A bot each of whose moves depends on every seed that it has been given in the game.
 #[derive(Clone)]
 struct Remembers(u64);
 
@@ -159,13 +172,17 @@ fn levels_plays_a_bot_with_memory_as_the_run_did() {
     let catalog = Catalog::default().with_bot(Bot::new("remembers", 1, |_| Ok(Remembers(0))));
     let text = "game = 'gomoku'\nplayer = { bot = 'remembers', random_moves = 0.1 }\n\
                 rung = [{ nodes = 1 }, { nodes = 2 }]\nbar = { score = 0.6, max_games = 4 }";
-    let (sandbox, ladder) = (Sandbox::new(), Ladder::parse(text, "a.toml", &catalog).unwrap());
+    let sandbox = Sandbox::new();
+    let ladder = Ladder::parse(text, "a.toml", &catalog).unwrap();
     let levels = |name: &str| Levels::<Gomoku>::new(&ladder).unwrap().pin(name).unwrap();
-    for played in runner(&sandbox, "out").run(ladder.spec(), |_| {}).unwrap().games().unwrap() {
+    let run = runner(&sandbox, "out").run(ladder.spec(), |_| {}).unwrap();
+
+    for played in run.games().unwrap() {
         let state = Gomoku::read_position(&Rules::default(), &played.opening).unwrap();
         let start = Seeded { seed: played.seed, state };
-        let (seats, mut game, mut moves) =
-            (played.players.each_ref().map(|it| levels(it)), start.clone(), Vec::new());
+        let seats = played.players.each_ref().map(|name| levels(name));
+        let mut game = start.clone();
+        let mut moves = Vec::new();
         for word in &played.moves {
             let seat = game.state.turn();
             let mv = seats[seat.index()].choose(&game, seat).unwrap();
@@ -174,11 +191,10 @@ fn levels_plays_a_bot_with_memory_as_the_run_did() {
             assert_eq!(seats[seat.index()].choose(&game, seat), Some(mv));
             seats[seat.other().index()].hint(&game, seat);
             if moves.len() == 20 {
+                // A game that is saved and loaded here goes on with the same move.
                 let loaded = levels(&played.players[seat.index()]);
-                assert_eq!(
-                    loaded.choose(&loaded.resume(start.clone(), seat, &moves).unwrap(), seat),
-                    Some(mv)
-                );
+                let resumed = loaded.resume(start.clone(), seat, &moves).unwrap();
+                assert_eq!(loaded.choose(&resumed, seat), Some(mv));
             }
             game.state.play(mv).unwrap();
             moves.push(mv);
@@ -192,8 +208,8 @@ fn levels_plays_a_bot_with_memory_as_the_run_did() {
 fn a_bot_reads_numbers_booleans_and_strings() {
     static READ: Mutex<Vec<(f64, bool, String)>> = Mutex::new(Vec::new());
     let catalog = Catalog::default().with_bot(Bot::new("tuned", 1, |settings| {
-        let (bias, bold) =
-            (settings.number("bias", 0.5, -1.0..=1.0)?, settings.boolean("bold", false)?);
+        let bias = settings.number("bias", 0.5, -1.0..=1.0)?;
+        let bold = settings.boolean("bold", false)?;
         let style = settings.text("style", "calm")?;
         READ.lock().unwrap().push((bias, bold, style));
         Ok(Remembers(0))
@@ -205,6 +221,7 @@ fn a_bot_reads_numbers_booleans_and_strings() {
     let keys = Keys::bot("tuned").with("bias", -0.25).with("bold", true).with("style", "");
     Runner::new(RunOptions::default()).run_in_memory(&build(keys).unwrap(), |_| {}).unwrap();
     build(Keys::bot("tuned")).unwrap();
+    // A bot is built once when its spec is read, and once more when the spec is run.
     let given = (-0.25, true, String::new());
     assert_eq!(*READ.lock().unwrap(), [given.clone(), given, (0.5, false, "calm".to_owned())]);
     for (key, value) in [("bias", "2"), ("bold", "maybe")] {

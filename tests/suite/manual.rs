@@ -3,21 +3,53 @@
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::support::{Ran, Sandbox, ladder, source};
 
 fn pages() -> Vec<PathBuf> {
-    let docs = source("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    docs.filter(|path| path.extension().is_some_and(|kind| kind == "md"))
-        .chain([source("README.md")])
-        .collect()
+    let mut pages = Vec::new();
+    add_pages(&source("docs"), &mut pages);
+    pages.push(source("README.md"));
+    pages
 }
 
-/// The fenced blocks of a page, each with its language.
-fn blocks(page: &str) -> Vec<(&str, &str)> {
-    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
+/// Adds the Markdown files in `folder` and below it.
+fn add_pages(folder: &Path, pages: &mut Vec<PathBuf>) {
+    for entry in folder.read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            add_pages(&path, pages);
+        } else if path.extension().is_some_and(|extension| extension == "md") {
+            pages.push(path);
+        }
+    }
+}
+
+/// A fenced block of a page: the commands to type, and the output that it shows.
+struct Example<'a> {
+    typed: &'a str,
+    shown: &'a str,
+}
+
+/// An `sh` block has commands or, after a `$`, one command and its output. A `text` block shows the
+/// output of the commands above it.
+fn examples(page: &str) -> Vec<Example<'_>> {
+    let mut examples = Vec::new();
+    for fenced in page.split("```").skip(1).step_by(2) {
+        let (language, block) = fenced.split_once('\n').unwrap();
+        examples.push(match (language, block.strip_prefix("$ ")) {
+            ("sh", Some(transcript)) => {
+                let (typed, shown) = transcript.split_once('\n').unwrap();
+                Example { typed, shown }
+            }
+            ("sh", None) => Example { typed: block, shown: "" },
+            ("text", _) => Example { typed: "", shown: block },
+            _ => continue,
+        });
+    }
+    examples
 }
 
 /// A checkout, plus the files that the pages assume the reader has.
@@ -30,10 +62,8 @@ fn desk() -> Sandbox {
         sandbox.copy(&source(folder), folder);
     }
     for name in ["new", "old"] {
-        sandbox.write(
-            name,
-            format!("#!/bin/sh\n# {name}\nexec rungs engine --game chess --nodes 50\n"),
-        );
+        let script = format!("#!/bin/sh\n# {name}\nexec rungs engine --game chess --nodes 50\n");
+        sandbox.write(name, script);
         fs::set_permissions(sandbox.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
     let engines = ladder(&[20, 40], "score = 0.6\n[player]\ncmd = \"./new\"");
@@ -63,41 +93,40 @@ fn run(sandbox: &Sandbox, line: &str) -> Option<Ran> {
         &format!("cargo run --manifest-path '{}'", manifest.display()),
     );
     let path = format!("{}:{}", sandbox.path("bin").display(), std::env::var("PATH").unwrap());
-    let mut shell = Command::new("bash");
-    shell.args(["-o", "pipefail", "-c", &line]).current_dir(sandbox.path("")).env("PATH", path);
-    Some(Ran::from(
-        shell
-            .env("MOCK", sandbox.path("mock"))
-            .env("PARALLEL_HOME", sandbox.path(""))
-            .output()
-            .unwrap(),
-    ))
+    let output = Command::new("bash")
+        .args(["-o", "pipefail", "-c", &line])
+        .current_dir(sandbox.path(""))
+        .env("PATH", path)
+        .env("MOCK", sandbox.path("mock"))
+        .env("PARALLEL_HOME", sandbox.path(""))
+        .output()
+        .unwrap();
+    Some(output.into())
 }
 
 #[test]
 #[ignore = "takes minutes, and needs Python, Stockfish and GNU parallel"]
 fn every_command_runs_and_prints_what_is_shown() {
-    let (mut commands, mut faults) = (0, Vec::new());
+    let mut commands = 0;
+    let mut faults = Vec::new();
     for path in pages() {
-        let (page, sandbox) = (fs::read_to_string(&path).unwrap().replace("\\\n", " "), desk());
+        let page = fs::read_to_string(&path).unwrap().replace("\\\n", " ");
+        let sandbox = desk();
         let mut printed = String::new();
-        for (language, block) in blocks(&page) {
-            let (typed, shown) = match (language, block.strip_prefix("$ ")) {
-                ("sh", Some(session)) => session.split_once('\n').unwrap(),
-                ("sh", None) => (block, ""),
-                ("text", _) => ("", block),
-                _ => continue,
-            };
-            for (line, ran) in typed.lines().filter_map(|line| Some((line, run(&sandbox, line)?))) {
+        for Example { typed, shown } in examples(&page) {
+            for line in typed.lines() {
+                let Some(ran) = run(&sandbox, line) else { continue };
                 // What a reader's own players would score is unknown.
                 let may_fail = line.contains("--baseline piece_points");
-                if !(ran.status == Some(0) || may_fail && matches!(ran.status, Some(1 | 3))) {
+                let is_allowed_failure = may_fail && matches!(ran.status, Some(1 | 3));
+                if ran.status != Some(0) && !is_allowed_failure {
                     faults.push(format!("{}: {line}\n{ran:?}", path.display()));
                 }
                 printed += &ran.stdout;
                 commands += 1;
             }
-            if let Some(line) = shown.lines().find(|it| *it != "..." && !printed.contains(it)) {
+            let missing = shown.lines().find(|line| *line != "..." && !printed.contains(line));
+            if let Some(line) = missing {
                 faults.push(format!("{}: `{line}` is not in\n{printed}", path.display()));
             }
         }
@@ -106,31 +135,33 @@ fn every_command_runs_and_prints_what_is_shown() {
     assert!(commands > 40, "{commands}");
 }
 
+/// The anchor that GitHub gives a heading.
+fn anchor_of(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim();
+    let kept: String =
+        words.chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c)).collect();
+    kept.to_lowercase().replace(' ', "-")
+}
+
+/// Whether the file that a `link` on `page` names exists, and has the heading that it may name.
+fn leads_somewhere(link: &str, page: &Path) -> bool {
+    let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+    let target = if file.is_empty() { page.to_owned() } else { page.with_file_name(file) };
+    if anchor.is_empty() {
+        return target.exists();
+    }
+    let text = fs::read_to_string(target).unwrap_or_default();
+    text.lines().any(|line| line.starts_with('#') && anchor_of(line) == anchor)
+}
+
 #[test]
 fn every_link_leads_to_a_file_and_a_heading() {
-    let slug = |heading: &str| -> String {
-        let kept = heading
-            .trim_start_matches('#')
-            .trim()
-            .chars()
-            .filter(|c| c.is_alphanumeric() || " -_".contains(*c));
-        kept.collect::<String>().to_lowercase().replace(' ', "-")
-    };
     let mut links = 0;
     for path in pages() {
         let page = fs::read_to_string(&path).unwrap();
-        for link in page.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
-            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
-            let has_heading = |text: String| {
-                text.lines().any(|line| line.starts_with('#') && slug(line) == heading)
-            };
-            let is_sound = if heading.is_empty() {
-                target.exists()
-            } else {
-                fs::read_to_string(target).is_ok_and(has_heading)
-            };
-            assert!(is_sound, "{}: {link}", path.display());
+        for rest in page.split("](").skip(1) {
+            let link = rest.split(')').next().unwrap();
+            assert!(leads_somewhere(link, &path), "{}: {link}", path.display());
             links += 1;
         }
     }

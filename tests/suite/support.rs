@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+/// The files of a run folder that hold its results.
 pub const OUTPUTS: [&str; 3] = ["games.csv", "pairings.csv", "summary.json"];
 
 /// A path in the repository.
@@ -15,6 +16,7 @@ pub fn source(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// A row of a CSV file, by the names of its columns.
 pub type Row = BTreeMap<String, String>;
 
 pub fn read_csv(path: &Path) -> Vec<Row> {
@@ -35,6 +37,7 @@ pub fn signal(child: &std::process::Child, name: &str) {
     assert!(Command::new("sh").args(["-c", &line]).status().unwrap().success());
 }
 
+/// Waits until `condition` holds, and fails the test if that takes two minutes.
 #[track_caller]
 pub fn wait_until(mut condition: impl FnMut() -> bool) {
     let began = Instant::now();
@@ -44,6 +47,7 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
     }
 }
 
+/// A temporary folder to run commands in. Its path has spaces, as a user's may.
 pub struct Sandbox(tempfile::TempDir);
 
 impl Sandbox {
@@ -101,18 +105,25 @@ impl Sandbox {
     /// The command of `line`, which splits on spaces outside single quotes.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
-        for (at, part) in line.split('\'').enumerate() {
-            command.args(if at % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
+        for (index, part) in line.split('\'').enumerate() {
+            let is_quoted = index % 2 == 1;
+            if is_quoted {
+                command.arg(part);
+            } else {
+                command.args(part.split_whitespace());
+            }
         }
         command.current_dir(&self.0).env("NO_COLOR", "1").env_remove("RUST_BACKTRACE");
         command
     }
 
+    /// Runs the command of `line` to its end.
     pub fn rungs(&self, line: &str) -> Ran {
         self.command(line).output().unwrap().into()
     }
 }
 
+/// A command that has ended, and did not panic.
 #[derive(Debug)]
 pub struct Ran {
     pub status: Option<i32>,
@@ -122,8 +133,8 @@ pub struct Ran {
 
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
         assert!(!stderr.contains("internal error") && !stderr.contains("panicked"), "{stderr}");
         Self { status: output.status.code(), stdout, stderr }
     }
@@ -142,6 +153,7 @@ impl Ran {
         words.collect::<Vec<_>>().join(" ").contains(phrase)
     }
 
+    /// Asserts that the command [`mentions`](Self::mentions) `phrase`.
     #[track_caller]
     pub fn says(self, phrase: &str) -> Self {
         assert!(self.mentions(phrase), "no `{phrase}` in\n{}\n{}", self.stdout, self.stderr);
@@ -158,12 +170,15 @@ impl Ran {
 pub fn assert_all_end(sandbox: &Sandbox, file: &str) {
     let is_running = |pid: &str| {
         let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap();
+        // A process that has exited has no state, or is a zombie.
         !matches!(state.stdout.trim_ascii(), [] | [b'Z', ..])
     };
     for pid in sandbox.read(file).lines() {
-        let mut waits = (0..500).map(|_| std::thread::sleep(std::time::Duration::from_millis(20)));
+        let mut waits = 0;
         while is_running(pid) {
-            assert!(waits.next().is_some(), "process {pid} was left behind");
+            assert!(waits < 500, "process {pid} was left behind");
+            std::thread::sleep(Duration::from_millis(20));
+            waits += 1;
         }
     }
 }

@@ -7,6 +7,7 @@ use super::samples::last_picture;
 use super::{AWKWARD, TINY, games, page, play_outside_game, reference};
 use crate::support::Sandbox;
 
+/// The width of a phone's window, in pixels.
 const PHONE: u32 = 360;
 
 const BOARD: &str = "document.querySelector('#board').innerHTML";
@@ -15,6 +16,7 @@ const STATUS: &str = "document.querySelector('#status').textContent";
 /// Each piece, stone or shot on the board.
 const MEN: &str = "#board :is(use, circle.white-piece, circle.black-piece, .miss, .hit, .wreck)";
 
+/// Asserts that the page has logged no error, and needs no scrolling sideways.
 #[track_caller]
 fn assert_sound(browser: &mut Chromium) {
     assert_eq!(browser.complaints(), Vec::<Value>::new());
@@ -24,18 +26,23 @@ fn assert_sound(browser: &mut Chromium) {
 
 /// Steps through the first game by key and by button, and leaves it at its end.
 fn step_through(browser: &mut Chromium, game: &Value) {
-    let (start, plies) = (browser.value(BOARD), game["frames"].as_array().unwrap().len());
-    let mut boards = vec![start.clone()];
+    let plies = game["frames"].as_array().unwrap().len();
+    let mut boards = vec![browser.value(BOARD)];
     for ply in 1..=plies {
         browser.press("ArrowRight");
         boards.push(browser.value(BOARD));
         assert_ne!(boards[ply], boards[ply - 1], "ply {ply} changed nothing");
     }
     assert!(browser.value(STATUS).as_str().unwrap().contains(game["result"].as_str().unwrap()));
-    let clicks = [("#back", plies - 1), ("#to-start", 0), ("#back", 0), ("#forward", 1)];
-    for (button, ply) in
-        clicks.into_iter().chain([("#moves :nth-child(3 of button)", 3), ("#to-end", plies)])
-    {
+
+    for (button, ply) in [
+        ("#back", plies - 1),
+        ("#to-start", 0),
+        ("#back", 0),
+        ("#forward", 1),
+        ("#moves :nth-child(3 of button)", 3),
+        ("#to-end", plies),
+    ] {
         browser.click(button);
         assert!(browser.value(BOARD) == boards[ply], "{button}");
     }
@@ -49,7 +56,8 @@ fn step_through(browser: &mut Chromium, game: &Value) {
 #[test]
 #[ignore = "needs Chromium"]
 fn each_game_can_be_stepped_through_with_no_error() {
-    let (sandbox, browser) = (Sandbox::new(), &mut Chromium::start());
+    let sandbox = Sandbox::new();
+    let browser = &mut Chromium::start();
     for (name, width) in
         [("xiangqi", PHONE), ("chess", 1200), ("gomoku", 700), ("battleship", PHONE)]
     {
@@ -81,7 +89,8 @@ fn each_game_can_be_stepped_through_with_no_error() {
 #[test]
 #[ignore = "needs Chromium"]
 fn long_and_awkward_names_stay_text_and_fit_a_phone() {
-    let (sandbox, browser) = (Sandbox::new(), &mut Chromium::start());
+    let sandbox = Sandbox::new();
+    let browser = &mut Chromium::start();
     let long = "W".repeat(100);
     let players =
         format!("--engine 'name={AWKWARD}' nodes=2 --engine name={long} nodes=1 --engine nodes=9");
@@ -104,7 +113,8 @@ fn long_and_awkward_names_stay_text_and_fit_a_phone() {
 #[test]
 #[ignore = "needs Chromium"]
 fn the_browser_test_detects_an_error_in_the_page() {
-    let (sandbox, browser) = (Sandbox::new(), &mut Chromium::start());
+    let sandbox = Sandbox::new();
+    let browser = &mut Chromium::start();
     let page = reference(&sandbox, "gomoku");
     for (old, new, complaint) in [
         ("id=\"ply\"", "id=\"gone\"", "the page has no #ply"),
@@ -121,7 +131,8 @@ fn the_browser_test_detects_an_error_in_the_page() {
 #[test]
 #[ignore = "needs Chromium"]
 fn a_worst_move_opens_in_the_viewer() {
-    let (sandbox, browser) = (Sandbox::new(), &mut Chromium::start());
+    let sandbox = Sandbox::new();
+    let browser = &mut Chromium::start();
     reference(&sandbox, "chess-levels");
     browser.open(&sandbox.path("chess-levels/report.html"), PHONE);
     browser.click("#mistakes a");

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
@@ -23,33 +23,52 @@ const FLAGS: [&str; 9] = [
 pub struct Chromium {
     child: Child,
     messages: Receiver<Value>,
+    /// The id of the DevTools session of the one tab.
     session: Option<Value>,
+    /// How many calls have been made, which is also the id of the latest.
     calls: u64,
     /// The events that the browser has sent since the page was opened.
     events: Vec<Value>,
     _profile: tempfile::TempDir,
 }
 
+fn spawn_browser(profile: &Path) -> Child {
+    let names = ["chromium", "chromium-browser", "google-chrome"];
+    let program = names.into_iter().find_map(|name| which::which(name).ok());
+    let program = program.expect("Chromium is not on PATH");
+
+    // The pipe uses file descriptors 3 and 4, so a shell redirects them to its stdin and stdout.
+    let mut command = Command::new("sh");
+    command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#]).arg(program);
+    command.args(FLAGS).arg(format!("--user-data-dir={}", profile.display()));
+    if rustix::process::geteuid().is_root() {
+        command.arg("--no-sandbox");
+    }
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()
+}
+
+/// Starts a thread that parses the browser's messages, each of which ends in a zero byte.
+fn read_messages(output: ChildStdout) -> Receiver<Value> {
+    let (sender, messages) = channel();
+    std::thread::spawn(move || {
+        for text in BufReader::new(output).split(0).map_while(Result::ok) {
+            if sender.send(serde_json::from_slice(&text).unwrap()).is_err() {
+                break;
+            }
+        }
+    });
+    messages
+}
+
 impl Chromium {
+    /// Starts the browser with one blank tab.
     pub fn start() -> Self {
-        let program = ["chromium", "chromium-browser", "google-chrome"].map(which::which);
-        let program = program.into_iter().flatten().next().expect("Chromium is not on PATH");
         let profile = tempfile::tempdir().unwrap();
-        // The pipe uses file descriptors 3 and 4, so a shell redirects them to its stdin and
-        // stdout.
-        let mut command = Command::new("sh");
-        command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1"#]).arg(program);
-        command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
-        command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (output, (sender, messages)) =
-            (BufReader::new(child.stdout.take().unwrap()), channel());
-        std::thread::spawn(move || {
-            let mut texts = output.split(0).map_while(Result::ok);
-            texts.try_for_each(|text| sender.send(serde_json::from_slice(&text).unwrap()))
-        });
+        let mut child = spawn_browser(profile.path());
+        let messages = read_messages(child.stdout.take().unwrap());
         let mut browser =
             Self { child, messages, session: None, calls: 0, events: vec![], _profile: profile };
+
         let tab = browser.call("Target.createTarget", json!({ "url": "about:blank" }));
         let attach = json!({ "targetId": tab["targetId"], "flatten": true });
         browser.session = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
@@ -63,6 +82,7 @@ impl Chromium {
         self.messages.recv_timeout(Duration::from_secs(120)).expect("Chromium does not answer")
     }
 
+    /// Calls a DevTools method and returns its result. Events that come meanwhile are kept.
     fn call(&mut self, method: &str, params: Value) -> Value {
         self.calls += 1;
         let mut request = json!({ "id": self.calls, "method": method, "params": params });
@@ -85,9 +105,10 @@ impl Chromium {
         self.visit(&format!("file://{}", file.display()), width);
     }
 
+    /// As [`Self::open`], for an address.
     pub fn visit(&mut self, url: &str, width: u32) {
-        let at_once = json!([{ "name": "prefers-reduced-motion", "value": "reduce" }]);
-        self.call("Emulation.setEmulatedMedia", json!({ "features": at_once }));
+        let no_animation = json!([{ "name": "prefers-reduced-motion", "value": "reduce" }]);
+        self.call("Emulation.setEmulatedMedia", json!({ "features": no_animation }));
         let size =
             json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
         self.call("Emulation.setDeviceMetricsOverride", size);
@@ -99,6 +120,7 @@ impl Chromium {
         }
     }
 
+    /// The value of a JavaScript expression in the page.
     #[track_caller]
     pub fn value(&mut self, expression: &str) -> Value {
         let params = json!({ "expression": expression, "returnByValue": true });
@@ -128,8 +150,9 @@ impl Chromium {
         let element = format!("document.querySelector('{selector}')");
         self.value(&format!("{element}.scrollIntoView({{block: 'center'}})"));
         let area = self.value(&format!("{element}.getBoundingClientRect().toJSON()"));
-        let [x, y] = [["left", "right"], ["top", "bottom"]]
-            .map(|sides| sides.iter().map(|side| area[side].as_f64().unwrap() / 2.0).sum::<f64>());
+        let edge = |side: &str| area[side].as_f64().unwrap();
+        let x = (edge("left") + edge("right")) / 2.0;
+        let y = (edge("top") + edge("bottom")) / 2.0;
         for kind in ["mousePressed", "mouseReleased"] {
             let event = json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 });
             self.call("Input.dispatchMouseEvent", event);
@@ -139,6 +162,7 @@ impl Chromium {
     /// Whatever the page has put on the console, and any request that is neither for the page
     /// itself nor to loopback.
     pub fn complaints(&mut self) -> Vec<Value> {
+        // A call collects the events that are still in the pipe.
         self.value("0");
         let is_complaint = |event: &&Value| match event["method"].as_str().unwrap_or_default() {
             "Runtime.exceptionThrown" | "Runtime.consoleAPICalled" | "Log.entryAdded" => true,

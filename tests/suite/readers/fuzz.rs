@@ -14,13 +14,18 @@ use crate::support::{Sandbox, source};
 
 /// Whatever is read as a position can be written, read again, searched and played on.
 fn positions_and_moves<G: Game<Rules: Default>>() {
-    let (rules, mut texts, mut words) = (G::Rules::default(), Vec::new(), Vec::new());
+    let rules = G::Rules::default();
     let start = G::opening(&rules, 1);
+    let mut texts = Vec::new();
     random_game(start.clone(), 1, |game| texts.push(game.write_position()));
+    let mut words = Vec::new();
     for mv in start.legal_moves() {
-        words.extend([start.write_move(mv), start.write_move_for_people(mv)]);
+        words.push(start.write_move(mv));
+        words.push(start.write_move_for_people(mv));
     }
-    let (mut bot, mut read) = (G::bots()[0].player().unwrap(), 0);
+
+    let mut bot = G::bots()[0].player().unwrap();
+    let mut read = 0;
     for text in mutants(&texts, 4000) {
         let Ok(mut game) = G::read_position(&rules, &text) else { continue };
         read += 1;
@@ -40,7 +45,7 @@ fn positions_and_moves<G: Game<Rules: Default>>() {
 }
 
 #[test]
-fn damaged_positions_and_moves() {
+fn damaged_positions_and_moves_are_refused_or_playable() {
     positions_and_moves::<Xiangqi>();
     positions_and_moves::<Chess>();
     positions_and_moves::<Gomoku>();
@@ -49,21 +54,30 @@ fn damaged_positions_and_moves() {
 
 /// Loads `ladder` with each damaged copy of the `good` texts as the file `name`.
 fn beside_a_ladder(ladder: &str, name: &str, good: &[String], rounds: usize) {
-    let (sandbox, catalog, mut outcomes) = (Sandbox::new(), Catalog::default(), [0; 2]);
+    let sandbox = Sandbox::new();
+    let catalog = Catalog::default();
+    let mut loaded = 0;
+    let mut refused = 0;
     for text in mutants(good, rounds) {
         sandbox.write(name, &text);
-        let loaded = Ladder::parse(ladder, sandbox.path("ladder.toml"), &catalog);
-        outcomes[usize::from(loaded.is_ok())] += 1;
-        assert!(loaded.err().is_none_or(|error| error.to_string().contains(name)), "{text}");
+        match Ladder::parse(ladder, sandbox.path("ladder.toml"), &catalog) {
+            Ok(_) => loaded += 1,
+            Err(error) => {
+                assert!(error.to_string().contains(name), "{text}");
+                refused += 1;
+            }
+        }
     }
-    assert!(outcomes.iter().all(|&count| count > 0), "{ladder}: {outcomes:?}");
+    assert!(loaded > 0 && refused > 0, "{ladder}: {loaded} loaded, {refused} refused");
 }
 
-fn books<G: Game<Rules: Default>>(own: &[&str]) {
+/// Damages a book of lines, and books in the game's `own_formats`, where `FEN_` is a position.
+fn books<G: Game<Rules: Default>>(own_formats: &[&str]) {
     let game = G::opening(&G::Rules::default(), 1);
-    let (position, mv) = (game.write_position(), game.write_move(game.legal_moves()[0]));
+    let position = game.write_position();
+    let mv = game.write_move(game.legal_moves()[0]);
     let mut good = vec![format!("# Book\n{position}\n; note\n{position} moves {mv} # one\n")];
-    good.extend(own.iter().map(|text| text.replace("FEN_", &position)));
+    good.extend(own_formats.iter().map(|text| text.replace("FEN_", &position)));
     let ladder = format!(
         "game = '{}'\nrung = [{{ nodes = 1 }}, {{ nodes = 2 }}]\nbar.score = 0.6\nopenings.file = 'book'",
         G::NAME
@@ -72,7 +86,7 @@ fn books<G: Game<Rules: Default>>(own: &[&str]) {
 }
 
 #[test]
-fn damaged_books_and_piece_points() {
+fn damaged_books_and_piece_points_load_or_are_refused_by_name() {
     let epd = "FEN_ id \"a;b\"; hmvc 3; fmvn 9;\n";
     let pgn = "Title\n[Event \"x\"]\n\n1. e4 {c} e5 (1... c5 $1) 2. Nf3!? *\n\n[FEN \"FEN_\"]\n*\n";
     let iccs = "[Format \"ICCS\"]\n1. H2-E2 {炮} h9g7 2. H0-G2 *\n\n[FEN \"FEN_\"]\n*\n";
@@ -87,19 +101,20 @@ fn damaged_books_and_piece_points() {
 }
 
 #[test]
-fn damaged_ladders() {
+fn damaged_ladders_load_or_are_refused_by_name() {
     let read = |name| fs::read_to_string(source(&format!("ladders/{name}.toml"))).unwrap();
-    let bare = |text: String| {
+    let without_comments = |text: String| {
         text.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n")
     };
-    let mut good = ["xiangqi", "gomoku", "battleship"].map(read).map(bare).to_vec();
+    let mut good = ["xiangqi", "gomoku", "battleship"].map(read).map(without_comments).to_vec();
     good.push(
         "game = 'chess'\nrules.variant = 960\nbar = { score = '60%', max_games = 6e3 }\n\
          adjudication = { max_moves = 9, draw = { score = 1, movecount = 2 } }\n\
          rung = [{ nodes = '1,5k', anchor = -5 }, { depth = 2, random_moves = 0.1 }]"
             .into(),
     );
-    let (catalog, mut loaded) = (Catalog::default(), 0);
+    let catalog = Catalog::default();
+    let mut loaded = 0;
     for text in mutants(&good, 3000) {
         match Ladder::parse(&text, "ladder.toml", &catalog) {
             Ok(_) => loaded += 1,
@@ -109,21 +124,22 @@ fn damaged_ladders() {
     assert!(loaded > 100, "{loaded}");
 }
 
-/// Runs `line`, which may end in any way except a crash or a figure that is not a number.
+/// Runs `line`, which may end in any way except a crash or a figure that is not a number. Returns
+/// whether it printed a result.
 fn survives(sandbox: &Sandbox, line: &str, damaged: &str) -> bool {
     let output = sandbox.command(line).output().unwrap();
-    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|s| String::from_utf8_lossy(s));
-    let is_sound = matches!(output.status.code(), Some(0..=4))
-        && !stderr.contains("internal error")
-        && !["elo", "elo_error", "lower", "upper"]
-            .iter()
-            .any(|key| stdout.contains(&format!("\"{key}\": null")));
-    assert!(is_sound, "{line} on\n{damaged}\n{stderr}");
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    let has_crashed =
+        !matches!(output.status.code(), Some(0..=4)) || stderr.contains("internal error");
+    let figures = ["elo", "elo_error", "lower", "upper"];
+    let has_nan = figures.iter().any(|key| stdout.contains(&format!("\"{key}\": null")));
+    assert!(!has_crashed && !has_nan, "{line} on\n{damaged}\n{stderr}");
     !stdout.is_empty()
 }
 
 #[test]
-fn damaged_journals_and_manifests() {
+fn damaged_journals_and_manifests_crash_no_command() {
     let sandbox = Sandbox::with_ladder(
         "game = 'chess'\nrung = [{ nodes = 1, anchor = 5 }, { nodes = 9 }]\nadjudication.max_moves = 3\n\
          bar = { score = 0.6, min_games = 2, max_games = 4 }",
@@ -131,7 +147,8 @@ fn damaged_journals_and_manifests() {
     sandbox.rungs("run ladder.toml --out out").exits(3);
     let commands = ["report out --json", "replay out", "replay out --game 2"].into_iter().cycle();
     let journal = sandbox.read("out/journal.txt");
-    let records = journal.lines().map(|line| &line[9..]).collect::<Vec<_>>().join("\n");
+    let without_checksums = journal.lines().map(|line| line.split_once(' ').unwrap().1);
+    let records = without_checksums.collect::<Vec<_>>().join("\n");
     let mut opened = 0;
     for (text, line) in mutants(&[records], 60).zip(commands.clone()) {
         // The right checksums let the damage through to the parser.
@@ -149,7 +166,7 @@ fn damaged_journals_and_manifests() {
 
 #[cfg(unix)]
 #[test]
-fn damaged_driver_replies() {
+fn damaged_driver_replies_crash_no_match() {
     let sandbox = Sandbox::with_ladder(
         "game = 'driver'\ndriver = { cmd = 'sh', args = ['driver.sh'] }\ngames = 4\n\
          engine = [{ nodes = 1 }, { nodes = 2 }]",

@@ -5,6 +5,7 @@ use std::fs::File;
 use super::shell;
 use crate::support::{Ran, Sandbox, ladder};
 
+/// Runs a line of `sh` with little memory, and asserts that any error is short.
 #[track_caller]
 fn capped(sandbox: &Sandbox, line: &str) -> Ran {
     let ran = shell(sandbox, &format!("ulimit -v 300000; {line}"));
@@ -15,6 +16,7 @@ fn capped(sandbox: &Sandbox, line: &str) -> Ran {
 #[test]
 fn a_ladder_past_a_limit_is_refused() {
     let good = ladder(&[1, 2], "score = 0.6");
+    let too_many_budgets: Vec<u64> = (1..=201).collect();
     let keys: String = (0..50_000).map(|key| format!("k{key} = 1\n")).collect();
     for (text, phrase) in [
         (format!("{good}{}", "#\n".repeat(600_000)), "over the limit of 1 MiB"),
@@ -23,7 +25,7 @@ fn a_ladder_past_a_limit_is_refused() {
         (format!("{}a = 1", "a.".repeat(400_000)), "not valid TOML"),
         (format!("{good}[player.options]\n{keys}"), "limit of 1,000 entries"),
         (format!("{good}{} = 1", "k".repeat(900_000)), "unknown key"),
-        (ladder(&Vec::from_iter(1..=201), "score = 0.6"), "at most 200 rungs"),
+        (ladder(&too_many_budgets, "score = 0.6"), "at most 200 rungs"),
     ] {
         capped(&Sandbox::with_ladder(&text), "\"$0\" run ladder.toml").exits(2).says(phrase);
     }
@@ -38,7 +40,9 @@ fn a_book_past_a_limit_is_refused() {
     let text =
         ladder(&[1, 2], "score = 0.6\n[openings]\nfile = 'book'").replace("xiangqi", "chess");
     let sandbox = Sandbox::with_ladder(&text);
-    let refused = |phrase| drop(capped(&sandbox, "\"$0\" run ladder.toml").exits(2).says(phrase));
+    let refused = |phrase| {
+        capped(&sandbox, "\"$0\" run ladder.toml").exits(2).says(phrase);
+    };
     for (size, phrase) in
         [(1025 << 20, "over the limit of 1024 MiB"), (900 << 20, "not enough memory")]
     {

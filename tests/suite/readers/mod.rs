@@ -1,5 +1,7 @@
-//! File encodings and spellings, size limits, damaged input, and failures of the environment.
+//! File encodings and spellings, size limits, damaged input, failures of the environment, and the
+//! advice that the messages about them give.
 
+mod advice;
 mod fuzz;
 #[cfg(unix)]
 mod limits;
@@ -16,8 +18,5 @@ use rungs::Rng;
 fn shell(sandbox: &crate::support::Sandbox, line: &str) -> crate::support::Ran {
     let mut shell = std::process::Command::new("sh");
     shell.args(["-c", line, env!("CARGO_BIN_EXE_rungs")]).current_dir(sandbox.path(""));
-    let output = shell.env("NO_COLOR", "1").output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|s| String::from_utf8(s).unwrap());
-    assert!(!stderr.contains("internal error") && !stderr.contains("panicked"), "{stderr}");
-    crate::support::Ran { status: output.status.code(), stdout, stderr }
+    shell.env("NO_COLOR", "1").output().unwrap().into()
 }

@@ -22,19 +22,30 @@ rule = "observed"
 games = 2
 "#;
 
-/// Plays `ladder.toml` afresh, and returns the hash of its run and its summary.
+/// What two files must agree on to be the same run.
+#[derive(Debug, PartialEq)]
+struct Identity {
+    hash: Value,
+    summary: String,
+}
+
+/// Plays `ladder.toml` afresh, and returns the identity of its run and what was printed.
 #[track_caller]
-fn played(sandbox: &Sandbox) -> ((Value, String), Ran) {
+fn played(sandbox: &Sandbox) -> (Identity, Ran) {
     played_with(sandbox, "")
 }
 
 #[track_caller]
-fn played_with(sandbox: &Sandbox, flags: &str) -> ((Value, String), Ran) {
+fn played_with(sandbox: &Sandbox, flags: &str) -> (Identity, Ran) {
     let _ = std::fs::remove_dir_all(sandbox.path("out"));
     let ran = sandbox.rungs(&format!("run ladder.toml --out out {flags}"));
     assert!(matches!(ran.status, Some(0 | 1)), "{}", ran.stderr);
-    let manifest: Value = serde_json::from_str(&sandbox.read("out/manifest.json")).unwrap();
-    ((manifest["id"].clone(), sandbox.read("out/summary.json")), ran)
+    let hash = run_hash(&sandbox.read("out/manifest.json"));
+    (Identity { hash, summary: sandbox.read("out/summary.json") }, ran)
+}
+
+fn run_hash(manifest: &str) -> Value {
+    serde_json::from_str::<Value>(manifest).unwrap()["id"].take()
 }
 
 fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -51,9 +62,10 @@ fn every_encoding_is_the_same_run_and_a_guess_is_named() {
         ("Müller", WINDOWS_1252),
     ] {
         let text = LADDER.replace("NAME", name);
-        let (sandbox, marked) = (Sandbox::with_ladder(&text), format!("\u{feff}{text}"));
+        let marked = format!("\u{feff}{text}");
+        let sandbox = Sandbox::with_ladder(&text);
         let (expected, _) = played(&sandbox);
-        assert!(expected.1.contains(name));
+        assert!(expected.summary.contains(name));
         for (bytes, guess) in [
             (marked.replace('\n', "\r\n").into_bytes(), None),
             (text.replace('\n', "\r").into_bytes(), None),
@@ -64,11 +76,11 @@ fn every_encoding_is_the_same_run_and_a_guess_is_named() {
             sandbox.write("ladder.toml", bytes);
             let (found, ran) = played(&sandbox);
             assert_eq!(found, expected);
-            assert_eq!(
-                ran.stderr.matches("guessed-encoding").count(),
-                usize::from(guess.is_some())
-            );
-            assert!(guess.is_none_or(|guess| ran.mentions(&format!("was read as {guess}."))));
+            let warnings = ran.stderr.matches("guessed-encoding").count();
+            assert_eq!(warnings, usize::from(guess.is_some()));
+            if let Some(guess) = guess {
+                assert!(ran.mentions(&format!("was read as {guess}.")));
+            }
             assert_eq!(ran.mentions("--encoding"), guess.is_some());
         }
     }
@@ -221,9 +233,8 @@ fn a_programs_options_keep_their_case() {
         "--driver CMD=sh Args=driver.sh --engine NODES=1 Option.OwnBook=true --engine nodes=2";
     sandbox.rungs(&format!("match --game driver --games 2 {flags}")).exits(0);
     let asked = sandbox.read("asked");
-    assert!(
-        asked.contains(r#"{"Style":{"inDepth":"Bold"}}"#) && asked.contains(r#"{"OwnBook":true}"#)
-    );
+    assert!(asked.contains(r#"{"Style":{"inDepth":"Bold"}}"#), "{asked}");
+    assert!(asked.contains(r#"{"OwnBook":true}"#), "{asked}");
 }
 
 #[test]
@@ -256,7 +267,6 @@ fn books_and_piece_points_may_be_untidy() {
         sandbox.write("points", above + &points);
         sandbox.rungs("run ladder.toml").exits(2).says("points:1:");
     }
-    sandbox.write("points", &points);
 
     sandbox.write("points", points.replace("\"horse\": 270", "\"hrose\": 270"));
     sandbox.rungs("run ladder.toml").exits(2).says("did you mean `horse`?");
@@ -272,8 +282,7 @@ fn piece_points_keep_the_hash_of_their_stored_run() {
     sandbox.write("points.json", format!("{sorted:#}"));
     sandbox.rungs("run ladder.toml --out out");
     let stored = std::fs::read_to_string(source("tests/data/format-1/run/manifest.json")).unwrap();
-    let id = |manifest: &str| serde_json::from_str::<Value>(manifest).unwrap()["id"].clone();
-    assert_eq!(id(&sandbox.read("out/manifest.json")), id(&stored));
+    assert_eq!(run_hash(&sandbox.read("out/manifest.json")), run_hash(&stored));
 }
 
 #[test]

@@ -6,9 +6,12 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
 use super::shell;
-use crate::support::{Sandbox, ladder};
+use crate::support::{Ran, Sandbox, ladder};
 
 const RUN: &str = "run ladder.toml --out out";
+
+/// The id of the user and of the group `nobody`.
+const NOBODY: u32 = 65534;
 
 /// A sandbox whose ladder fails at once, so that its verdict has a distinctive exit status.
 fn failing() -> Sandbox {
@@ -53,19 +56,27 @@ fn a_read_only_folder_is_named_and_can_still_be_read() {
     // can read.
     shell(&sandbox, "cp \"$0\" rungs && chmod -R a+rX,a-w .").exits(0);
     let is_root = fs::metadata(sandbox.path("rungs")).unwrap().uid() == 0;
-    let outcomes = ["run ladder.toml", RUN, "report out", "rate out", "replay out"].map(|line| {
+    let run = |line: &str| -> Ran {
         let mut command = Command::new(sandbox.path("rungs"));
         if is_root {
-            command.uid(65534).gid(65534);
+            command.uid(NOBODY).gid(NOBODY);
         }
-        let output = command.args(line.split(' ')).current_dir(sandbox.path("")).output().unwrap();
-        let stderr = String::from_utf8(output.stderr).unwrap();
-        (output.status.code().unwrap(), stderr.contains("use a folder that you may write to"))
-    });
+        command.args(line.split(' ')).current_dir(sandbox.path("")).output().unwrap().into()
+    };
+    let writers = ["run ladder.toml", RUN, "report out"].map(run);
+    let readers = ["rate out", "replay out"].map(run);
+
+    // The sandbox must be removable before any assertion can fail.
     for folder in ["", "out"] {
         fs::set_permissions(sandbox.path(folder), Permissions::from_mode(0o755)).unwrap();
     }
-    assert_eq!(outcomes, [(2, true), (2, true), (2, true), (0, false), (0, false)]);
+    let advice = "use a folder that you may write to";
+    for writer in writers {
+        writer.exits(2).says(advice);
+    }
+    for reader in readers {
+        assert!(!reader.exits(0).mentions(advice));
+    }
 }
 
 #[test]
@@ -73,22 +84,23 @@ fn runs_that_start_together_leave_one_valid_folder() {
     let sandbox = failing();
     let start =
         || sandbox.command(RUN).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    let outputs = [(); 6].map(|()| start()).map(|child| child.wait_with_output().unwrap());
-    for output in outputs.iter().filter(|output| output.status.code() != Some(1)) {
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(2) && stderr.contains("in use by another run"),
-            "{stderr}"
-        );
+    let children: Vec<_> = (0..6).map(|_| start()).collect();
+    let outputs: Vec<_> =
+        children.into_iter().map(|child| child.wait_with_output().unwrap()).collect();
+    for output in outputs {
+        // Each run either reaches the verdict or is kept out.
+        if output.status.code() != Some(1) {
+            Ran::from(output).exits(2).says("in use by another run");
+        }
     }
+
     sandbox.rungs("run ladder.toml --out whole").exits(1);
     assert!(sandbox.outputs("out") == sandbox.outputs("whole"));
-    let lines = |folder: &str| {
-        let mut lines = Vec::from_iter(
-            sandbox.read(&format!("{folder}/journal.txt")).lines().map(String::from),
-        );
+    let sorted_journal = |folder: &str| {
+        let journal = sandbox.read(&format!("{folder}/journal.txt"));
+        let mut lines: Vec<String> = journal.lines().map(String::from).collect();
         lines.sort();
         lines
     };
-    assert_eq!(lines("out"), lines("whole"));
+    assert_eq!(sorted_journal("out"), sorted_journal("whole"));
 }
