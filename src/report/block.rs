@@ -26,11 +26,15 @@ fn block(summary: &Summary, pairing: &PairingSummary) -> String {
     };
 
     let mut rows = vec![row("Match", &format!("{a} vs {b}"))];
-    rows.push(row("Elo", &with_error(figures.elo, figures.elo_error)));
-    if has_variance {
-        rows.push(row("nElo", &with_error(figures.nelo, figures.nelo_error)));
+    if let Some(sign) = figures.bound_sign() {
+        rows.push(row("Elo", &format!("{sign} {:.0}", rounded(figures.elo, 0))));
+    } else {
+        rows.push(row("Elo", &with_error(figures.elo, figures.elo_error)));
+        if has_variance {
+            rows.push(row("nElo", &with_error(figures.nelo, figures.nelo_error)));
+        }
+        rows.push(row("LOS", &format!("{:.2}%", 100.0 * figures.los)));
     }
-    rows.push(row("LOS", &format!("{:.2}%", 100.0 * figures.los)));
     if let Some(llr) = llr(summary, pairing) {
         rows.push(row("LLR", &llr));
     }

@@ -193,7 +193,7 @@ impl Excerpts {
 
         match self.points {
             Some(points) => excerpt.pairs.add_between(points.to_score(record.margin(self.seating))),
-            None => excerpt.pairs.add(record.cell(self.seating)),
+            None => excerpt.pairs.add_sample(record.sample(self.seating)),
         }
         let pairs_so_far = excerpt.pairs.samples();
         let total_pairs = excerpt.games / record.games.len() as u64;
