@@ -1,4 +1,4 @@
-//! `rungs engine`.
+//! `rungs engine`: the flags that choose the bot or the ladder to serve.
 
 use std::io::{self, BufReader};
 use std::path::PathBuf;
@@ -10,7 +10,7 @@ use super::players::BotArgs;
 use super::{Status, TimeoutArgs};
 use crate::cancel::{Cancellation, Timeouts};
 use crate::catalog::Catalog;
-use crate::engine::{DEFAULT_NODES, ServedPlayer, serve};
+use crate::engine::{BotLimits, DEFAULT_NODES, ServedPlayer, serve};
 use crate::error::Result;
 use crate::program::SEED_VARIABLE;
 use crate::spec::{Ladder, RunSpec};
@@ -49,21 +49,38 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog) -> Result<Status> {
-    let Arguments { ladder, rung, game, bot, seed, timeouts } = arguments;
-    let mut served = if let Some(file) = ladder {
-        let timeouts = timeouts.or(Timeouts::default().answer);
-        let cancel = Cancellation { timeouts, ..Cancellation::default() };
-        ServedPlayer::ladder(Ladder::load_with(file, catalog)?.spec, rung.as_deref(), cancel)?
-    } else {
-        let (mut flags, player) = bot.flags(&game.unwrap_or_default());
-        let mut player = player.unwrap_or_default();
-        let is_limited = has_limit(&player);
-        if !is_limited {
-            player.insert(&["nodes"], DEFAULT_NODES.into());
+    let mut served = match &arguments.ladder {
+        Some(file) => {
+            let spec = Ladder::load_with(file, catalog)?.spec;
+            let timeouts = arguments.timeouts.or(Timeouts::default().answer);
+            let cancel = Cancellation { timeouts, ..Cancellation::default() };
+            ServedPlayer::ladder(spec, arguments.rung.as_deref(), cancel)?
         }
-        flags.push_engine(player);
-        ServedPlayer::bot(flags.read(|top| RunSpec::read_players(top, catalog))?, is_limited)?
+        None => served_bot(&arguments.bot, &arguments.game.unwrap_or_default(), catalog)?,
     };
-    served.seed = seed.or_else(|| std::env::var(SEED_VARIABLE).ok()?.parse().ok());
-    serve(served, BufReader::new(io::stdin()), io::stdout()).map(|()| Status::Pass)
+    served.seed = arguments.seed.or_else(seed_from_environment);
+
+    serve(served, BufReader::new(io::stdin()), io::stdout())?;
+    Ok(Status::Pass)
+}
+
+fn served_bot(bot: &BotArgs, game: &str, catalog: &Catalog) -> Result<ServedPlayer> {
+    let (mut flags, player) = bot.flags(game);
+    let mut player = player.unwrap_or_default();
+    let limits = if has_limit(&player) {
+        BotLimits::SetByUser
+    } else {
+        // A spec must give each bot a limit. The GUI's limits replace this one.
+        player.insert(&["nodes"], DEFAULT_NODES.into());
+        BotLimits::LeftToGui
+    };
+    flags.push_engine(player);
+
+    let spec = flags.read(|top| RunSpec::read_players(top, catalog))?;
+    ServedPlayer::bot(spec, limits)
+}
+
+/// The seed that a run of rungs gives to the programs that it starts.
+fn seed_from_environment() -> Option<u64> {
+    std::env::var(SEED_VARIABLE).ok()?.parse().ok()
 }

@@ -1,6 +1,8 @@
-//! No command makes a served bot panic, hang, answer with a malformed move or stop answering.
+//! Tests that no command makes a served bot panic, hang, answer with a malformed move or stop answering.
 
-use super::*;
+use std::io::Cursor;
+
+use super::{BotLimits, ServedPlayer, serve};
 use crate::catalog::Catalog;
 use crate::spec::{RunSpec, Section};
 use crate::text::mutate::mutants;
@@ -48,7 +50,7 @@ const CASES: [Case; 5] = [
                    undo\nsetboard 4k3/8/8/8/8/8/8/R3K3 w Q - 0 1\ngo\n",
         // Damage to the first command can select UCI, where `go` asks for a move too.
         recovery: "new\nsd 1\ngo",
-        announced: |line| line.strip_prefix("move ").or(best_move(line)),
+        announced: xboard_or_uci_move,
         is_well_formed: is_chess_move,
     },
     Case {
@@ -56,25 +58,49 @@ const CASES: [Case; 5] = [
         commands: "START 15\nINFO rule 4\nINFO max_depth 2\nINFO time_left 90\nBOARD\n7,7,2\n\
                    7,8,1\n8,8,2\nDONE\nTAKEBACK 7,7\nTURN 0,14\nRESTART\nBEGIN\n",
         recovery: "DONE\nSTART 15\nINFO rule 0\nBEGIN",
-        // Every other answer starts with a word in capitals.
-        announced: |line| Some(line).filter(|_| !line.starts_with(char::is_uppercase)),
+        announced: gomocup_move,
         is_well_formed: is_gomoku_point,
     },
 ];
 
+impl Case {
+    /// The server's output for `input`, once every move in it has been checked for its form.
+    fn checked_output(&self, input: &str) -> String {
+        let output = answers(self.game, "", input);
+        let mut moves = output.lines().filter_map(self.announced);
+        assert!(moves.all(self.is_well_formed), "{input}\n{output}");
+        output
+    }
+
+    fn count_moves(&self, output: &str) -> usize {
+        output.lines().filter_map(self.announced).count()
+    }
+}
+
 /// What a bot of 20 nodes answers to `commands`. `rules` is the inside of a TOML table.
 fn answers(game: &str, rules: &str, commands: &str) -> String {
     let text = format!("game = '{game}'\nrules = {{ {rules} }}\nengine = [{{ nodes = 20 }}]");
-    let spec = RunSpec::read_players(&Section::from_toml(&text).unwrap(), &Catalog::default());
-    let mut out = Vec::new();
-    let mut served = ServedPlayer::bot(spec.unwrap(), true).unwrap();
+    let section = Section::from_toml(&text).unwrap();
+    let spec = RunSpec::read_players(&section, &Catalog::default()).unwrap();
+    let mut served = ServedPlayer::bot(spec, BotLimits::SetByUser).unwrap();
     served.seed = Some(1);
-    serve(served, std::io::Cursor::new(commands.to_owned()), &mut out).unwrap();
-    String::from_utf8(out).unwrap()
+
+    let mut output = Vec::new();
+    serve(served, Cursor::new(commands.to_owned()), &mut output).unwrap();
+    String::from_utf8(output).unwrap()
 }
 
 fn best_move(line: &str) -> Option<&str> {
     line.strip_prefix("bestmove ").filter(|&mv| mv != "(none)")
+}
+
+fn xboard_or_uci_move(line: &str) -> Option<&str> {
+    line.strip_prefix("move ").or(best_move(line))
+}
+
+/// In Gomocup a move stands alone on its line, and every other answer starts with a word in capitals.
+fn gomocup_move(line: &str) -> Option<&str> {
+    if line.starts_with(char::is_uppercase) { None } else { Some(line) }
 }
 
 fn is_chess_move(mv: &str) -> bool {
@@ -82,7 +108,7 @@ fn is_chess_move(mv: &str) -> bool {
     matches!(squares.as_bytes(), [b'a'..=b'h', b'1'..=b'8', b'a'..=b'h', b'1'..=b'8'])
 }
 
-/// Ranks count from 0 to 9, or from 1 to 10.
+/// Whether `mv` has the form of a xiangqi move, with ranks from 0 to 9 or from 1 to 10.
 fn is_xiangqi_move(mv: &str) -> bool {
     let squares = mv.replace("10", "9");
     matches!(squares.as_bytes(), [b'a'..=b'i', b'0'..=b'9', b'a'..=b'i', b'0'..=b'9'])
@@ -95,22 +121,21 @@ fn is_gomoku_point(mv: &str) -> bool {
 
 #[test]
 fn damaged_commands_get_well_formed_moves_and_leave_the_server_working() {
-    for Case { game, commands, recovery, announced, is_well_formed } in CASES {
-        let answer = |input: &str| {
-            let out = answers(game, "", input);
-            assert!(out.lines().filter_map(announced).all(is_well_formed), "{input}\n{out}");
-            out
-        };
-        let moves = |out: &str| out.lines().filter_map(announced).count();
-        let mut moved = 0;
-        for text in mutants(&[commands], 100) {
-            let (before, after) = (answer(&text), answer(&format!("{text}\n{recovery}\n")));
-            let ends_with_move = after.lines().last().and_then(announced).is_some();
-            assert!(ends_with_move && moves(&after) > moves(&before), "{text}\n{after}");
-            moved += usize::from(moves(&before) > 0);
+    for case in CASES {
+        let mut inputs_with_a_move = 0;
+        for damaged in mutants(&[case.commands], 100) {
+            let moves_before = case.count_moves(&case.checked_output(&damaged));
+            if moves_before > 0 {
+                inputs_with_a_move += 1;
+            }
+
+            let recovered = case.checked_output(&format!("{damaged}\n{}\n", case.recovery));
+            let last_move = recovered.lines().last().and_then(case.announced);
+            assert!(last_move.is_some(), "{damaged}\n{recovered}");
+            assert!(case.count_moves(&recovered) > moves_before, "{damaged}\n{recovered}");
         }
         // Enough of the damaged commands must get as far as a search for the checks to matter.
-        assert!(moved > 20, "{moved} moves for {commands}");
+        assert!(inputs_with_a_move > 20, "{inputs_with_a_move} moves for {}", case.commands);
     }
 }
 
@@ -124,9 +149,10 @@ fn tabs_and_a_rule_in_capitals_change_no_answer() {
         ),
         ("gomoku", "size=15", "START 9\nINFO max_node 9\nTURN 4,4"),
     ] {
-        let answer = |rule: &str, commands: &str| answers(game, rule, commands);
-        let plain = answer(rule, commands);
+        let plain = answers(game, rule, commands);
         assert!(plain.contains(" nodes "), "{plain}");
-        assert_eq!(answer(&rule.to_uppercase(), &commands.replace(' ', "\t")), plain);
+
+        let unusual = answers(game, &rule.to_uppercase(), &commands.replace(' ', "\t"));
+        assert_eq!(unusual, plain);
     }
 }

@@ -1,4 +1,4 @@
-//! The names of a ladder's rungs, as the values of an option.
+//! The names of a ladder's rungs, as the values of the option `Level`.
 
 use crate::error::Result;
 use crate::text::{composed, unknown};
@@ -6,6 +6,7 @@ use crate::text::{composed, unknown};
 /// The words that would end a value in the declaration of a UCI or UCCI option.
 const KEYWORDS: [&str; 8] = ["option", "name", "type", "default", "min", "max", "var", "value"];
 
+/// The rungs' names, weakest first, each with the label that a GUI is shown.
 pub struct LevelNames {
     names: Vec<String>,
     labels: Vec<String>,
@@ -13,11 +14,13 @@ pub struct LevelNames {
 
 impl LevelNames {
     pub fn new<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        let names = Vec::from_iter(names.map(str::to_owned));
+        let names: Vec<String> = names.map(str::to_owned).collect();
+
         let mut labels: Vec<String> = Vec::new();
         for (name, number) in names.iter().zip(1..) {
-            let mut label = label(name);
-            while label.is_empty() || labels.iter().any(|it| it.eq_ignore_ascii_case(&label)) {
+            let mut label = declarable(name);
+            while label.is_empty() || labels.iter().any(|taken| taken.eq_ignore_ascii_case(&label))
+            {
                 label += &format!("_{number}");
             }
             labels.push(label);
@@ -33,40 +36,60 @@ impl LevelNames {
     /// The index of the level with this label or name, or else with this number, counted from 1.
     pub fn find(&self, text: &str) -> Result<usize> {
         let text = &*composed(text.trim());
-        let by_label = self.labels.iter().position(|it| it == text);
-        let by_name = || self.names.iter().position(|it| it == text);
-        let in_any_case = || self.labels.iter().position(|it| it.eq_ignore_ascii_case(text));
-        let by_number =
-            || text.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < self.names.len());
-        (by_label.or_else(by_name).or_else(in_any_case).or_else(by_number))
+        let by_label = self.labels.iter().position(|label| label == text);
+        by_label
+            .or_else(|| self.names.iter().position(|name| name == text))
+            .or_else(|| self.labels.iter().position(|label| label.eq_ignore_ascii_case(text)))
+            .or_else(|| self.find_by_number(text))
             .ok_or_else(|| unknown("level", text, &self.names))
+    }
+
+    fn find_by_number(&self, text: &str) -> Option<usize> {
+        let number: usize = text.parse().ok()?;
+        number.checked_sub(1).filter(|&index| index < self.names.len())
     }
 }
 
+/// `name`, changed so that it cannot break the declaration of an option.
+///
 /// XBoard ends a declaration at a quote, separates values with `///`, and marks the default with a
-/// star.
-fn label(name: &str) -> String {
+/// star. UCI's keywords are harmless in capitals.
+fn declarable(name: &str) -> String {
     let name = name.replace("///", "/").replace('"', "'").replace(char::is_control, " ");
-    let words = name.trim_start_matches(['*', ' ']).split_whitespace();
-    let is_keyword = |word: &str| KEYWORDS.contains(&word);
-    let words = words.map(|it| if is_keyword(it) { it.to_uppercase() } else { it.to_owned() });
-    Vec::from_iter(words).join(" ")
+    let words: Vec<String> = name
+        .trim_start_matches(['*', ' '])
+        .split_whitespace()
+        .map(|word| if KEYWORDS.contains(&word) { word.to_uppercase() } else { word.to_owned() })
+        .collect();
+    words.join(" ")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn awkward_names() -> LevelNames {
+        let names = ["400 nodes", "max  var", "MAX VAR", "*a /// \"b\"\nquit", "1", "*", "入门"];
+        LevelNames::new(names.into_iter())
+    }
+
     #[test]
     fn any_name_gets_a_label_of_its_own_that_finds_it() {
-        let given = ["400 nodes", "max  var", "MAX VAR", "*a /// \"b\"\nquit", "1", "*", "入门"];
-        let names = LevelNames::new(given.into_iter());
+        let names = awkward_names();
         let labels = ["400 nodes", "MAX VAR", "MAX VAR_3", "a / 'b' quit", "1", "_6", "入门"];
         assert_eq!(names.labels(), labels);
-        for (at, label) in labels.iter().enumerate() {
-            assert_eq!(names.find(label).ok(), Some(at));
+        for (index, label) in labels.iter().enumerate() {
+            assert_eq!(names.find(label).ok(), Some(index));
         }
-        let found = ["max  var", "400 NODES", "7", "8", "0"].map(|it| names.find(it).ok());
-        assert_eq!(found, [Some(1), Some(0), Some(6), None, None]);
+    }
+
+    #[test]
+    fn a_level_is_also_found_by_name_in_any_case_or_by_number() {
+        let names = awkward_names();
+        assert_eq!(names.find("max  var").ok(), Some(1));
+        assert_eq!(names.find("400 NODES").ok(), Some(0));
+        assert_eq!(names.find("7").ok(), Some(6));
+        assert_eq!(names.find("8").ok(), None);
+        assert_eq!(names.find("0").ok(), None);
     }
 }

@@ -18,20 +18,22 @@ const NODES_PER_MILLISECOND: u64 = 500;
 /// The budget when neither the user nor the GUI sets any limit.
 pub const DEFAULT_NODES: u64 = 100_000;
 
-/// The largest budget that a time limit is converted to, or that an analysis reaches. Only the
-/// built-in games' bots can be stopped halfway.
+/// The largest budget that a time limit is converted to, or that an analysis reaches. There is a cap
+/// because only the built-in games' bots can be stopped halfway.
 pub const MAX_NODES_FOR_TIME: u64 = 20_000_000;
 
-/// The highest value that a GUI takes for an option.
+/// The highest value that a GUI takes for a numeric ("spin") option.
 pub const MAX_SPIN: i64 = i32::MAX as i64;
 
+/// What `rungs engine` serves: one bot, or the rungs of a ladder.
 pub struct ServedPlayer {
-    /// Its players are the one bot, or the rungs.
+    /// The spec whose players are the one bot, or the rungs.
     spec: RunSpec,
     processes: Arc<Processes>,
     pub games: Arc<RefereedGames>,
     /// The game's protocols, the default first.
     pub protocols: Vec<Protocol>,
+    /// The name that the engine gives to the GUI.
     pub name: String,
     kind: Kind,
     /// The index of the player that moves.
@@ -44,39 +46,59 @@ pub struct ServedPlayer {
 }
 
 enum Kind {
-    /// If the user set the bot's limits, the GUI can only lower them.
-    Bot {
-        is_limited: bool,
-    },
+    Bot(BotLimits),
     Ladder(LevelNames),
 }
 
+/// Who limits the search of a lone bot.
+#[derive(Clone, Copy)]
+pub enum BotLimits {
+    /// The user has set limits, which the GUI can only lower.
+    SetByUser,
+    LeftToGui,
+}
+
+/// Whether the player has an option of the name that the GUI gave.
+pub enum OptionOutcome {
+    Set,
+    Unknown,
+}
+
 impl ServedPlayer {
-    /// The one player of `spec`.
-    pub fn bot(spec: RunSpec, is_limited: bool) -> Result<Self> {
+    /// Serves the one player of `spec`, which must be a built-in bot.
+    pub fn bot(spec: RunSpec, limits: BotLimits) -> Result<Self> {
         let PlayerKind::Bot { name, version, .. } = &spec.players[0].kind else {
             return Err(Error::input("only a built-in bot can be served without a ladder file")
                 .help("run that program itself, or make it a ladder's rung"));
         };
         let name = format!("{name} v{version}");
-        Self::new(spec, &name, Kind::Bot { is_limited })
+        Self::new(spec, &name, Kind::Bot(limits))
     }
 
-    /// The rungs of a ladder, with the one called `rung` or else the top one selected. An engine is
-    /// started at once, so that a fault in it shows before a game does.
+    /// Serves the rungs of a ladder, with the one called `rung` or else the top one selected. If that
+    /// is an engine, it is started at once, so that a fault in it shows before a game begins.
     pub fn ladder(spec: RunSpec, rung: Option<&str>, cancel: Cancellation) -> Result<Self> {
         if spec.driver.is_some() {
             return Err(Error::input("a driver plays whole games, so its rungs cannot be served")
                 .help("serve a ladder of bots or engines"));
-        } else if !spec.has_own_rules() {
+        }
+        if !spec.has_own_rules() {
             return Err(Error::input("a game with an outside referee cannot be served")
                 .help("to try its rungs, use `rungs play`"));
         }
+
         let names = LevelNames::new(spec.players.iter().map(|rung| rung.name.as_str()));
-        let level = rung.map_or(Ok(spec.players.len() - 1), |name| names.find(name))?;
+        let level = match rung {
+            Some(name) => names.find(name)?,
+            None => spec.players.len() - 1,
+        };
         let name = spec.name.replace(|c: char| c.is_control() || c == '"', " ");
-        let served = Self { level, cancel, ..Self::new(spec, &name, Kind::Ladder(names))? };
-        served.start_engine(level).map(|()| served)
+
+        let mut served = Self::new(spec, &name, Kind::Ladder(names))?;
+        served.level = level;
+        served.cancel = cancel;
+        served.start_engine()?;
+        Ok(served)
     }
 
     fn new(spec: RunSpec, name: &str, kind: Kind) -> Result<Self> {
@@ -96,9 +118,11 @@ impl ServedPlayer {
         })
     }
 
-    fn start_engine(&self, level: usize) -> Result<()> {
-        let name = &self.spec.players[level].name;
-        self.games.handshake(level, &self.cancel).map(drop).map_err(|error| error.about(name))
+    /// Starts the selected level's program, if it has one.
+    fn start_engine(&self) -> Result<()> {
+        let name = &self.spec.players[self.level].name;
+        self.games.handshake(self.level, &self.cancel).map_err(|error| error.about(name))?;
+        Ok(())
     }
 
     /// The game's variant name in the protocol, or `None` for the protocol's standard game.
@@ -108,47 +132,73 @@ impl ServedPlayer {
 
     /// The levels' names as the protocols can carry them. A lone bot has none.
     pub fn level_labels(&self) -> &[String] {
-        if let Kind::Ladder(names) = &self.kind { names.labels() } else { &[] }
+        match &self.kind {
+            Kind::Ladder(names) => names.labels(),
+            Kind::Bot(_) => &[],
+        }
     }
 
+    /// Whether the selected level is an external engine, and not a built-in bot.
     pub fn is_engine(&self) -> bool {
         self.spec.players[self.level].engine().is_some()
     }
 
-    /// The seed as the value of an option, where -1 is none.
+    /// The value of the option `Seed`: -1 for no seed, and at most [`MAX_SPIN`].
     pub fn seed_option(&self) -> i64 {
-        self.seed.map_or(-1, |seed| seed.min(MAX_SPIN as u64) as i64)
+        match self.seed {
+            Some(seed) => seed.min(MAX_SPIN as u64) as i64,
+            None => -1,
+        }
     }
 
-    /// Sets `Level` or `Seed`, which every protocol has, and returns whether `name` is one of them.
-    pub fn set_option(&mut self, name: &str, value: &str) -> Result<bool> {
+    /// Sets `Level` or `Seed`, the options that every protocol has.
+    pub fn set_option(&mut self, name: &str, value: &str) -> Result<OptionOutcome> {
         match (name.to_ascii_lowercase().as_str(), &self.kind) {
             ("level", Kind::Ladder(names)) => {
                 let level = names.find(value)?;
-                self.game_number += u64::from(level != self.level);
-                self.level = level;
+                self.set_level(level);
             }
-            ("seed", _) => match value.parse::<i128>() {
-                // A GUI may send the default back, and a long seed is shown cut short.
-                Ok(seed) if seed == self.seed_option().into() => {}
-                Ok(seed) => self.seed = u64::try_from(seed).ok(),
-                Err(_) => return Err(Error::input(format!("`{value}` is not a seed"))),
-            },
-            _ => return Ok(false),
+            ("seed", _) => self.set_seed(value)?,
+            _ => return Ok(OptionOutcome::Unknown),
         }
-        Ok(true)
+        Ok(OptionOutcome::Set)
+    }
+
+    fn set_level(&mut self, level: usize) {
+        if level != self.level {
+            self.level = level;
+            self.new_game();
+        }
+    }
+
+    /// Sets the seed from an option's value. A negative value removes the seed.
+    fn set_seed(&mut self, value: &str) -> Result<()> {
+        let Ok(seed) = value.parse::<i128>() else {
+            return Err(Error::input(format!("`{value}` is not a seed")));
+        };
+        // A GUI may send the declared default back. That must not replace a seed above `MAX_SPIN`.
+        if seed != i128::from(self.seed_option()) {
+            self.seed = u64::try_from(seed).ok();
+        }
+        Ok(())
     }
 
     /// Changes one of the game's rules. On an error, nothing changes.
     pub fn set_rule(&mut self, key: &str, value: &str) -> Result<()> {
-        let (mut spec, keys) = (self.spec.clone(), Vec::from_iter(self.spec.rules.keys()));
-        let rule = spec.rules.get_mut(key).ok_or_else(|| unknown("key", key, &keys))?;
-        if *rule != value {
-            *rule = value.into();
-            let games = Arc::new(RefereedGames::new(&spec, &self.processes)?);
-            self.protocols = games.referee().required_protocols()?;
-            (self.spec, self.games) = (spec, games);
+        let mut spec = self.spec.clone();
+        let Some(rule) = spec.rules.get_mut(key) else {
+            let keys: Vec<_> = self.spec.rules.keys().collect();
+            return Err(unknown("key", key, &keys));
+        };
+        if *rule == value {
+            return Ok(());
         }
+
+        *rule = value.into();
+        let games = Arc::new(RefereedGames::new(&spec, &self.processes)?);
+        self.protocols = games.referee().required_protocols()?;
+        self.spec = spec;
+        self.games = games;
         Ok(())
     }
 
@@ -157,33 +207,45 @@ impl ServedPlayer {
     }
 
     /// The seed for the next move. Each move's randomness is independent of the others', so without
-    /// a seed each can have a new one.
+    /// a seed each move can have a new one.
     pub fn game_seed(&self) -> u64 {
         self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) & SEED_MASK)
     }
 
+    /// The state of the game after the moves of `line`.
     pub fn set_up(&self, line: &GameLine) -> Result<Box<dyn GameState + '_>> {
         line.set_up(self.games.referee())
     }
 
     /// Whether the GUI alone decides how long the search is.
     pub fn is_unlimited(&self) -> bool {
-        matches!(self.kind, Kind::Bot { is_limited: false })
+        matches!(self.kind, Kind::Bot(BotLimits::LeftToGui))
     }
 
-    /// The limits of a bot's search, from those `asked` and `time` milliseconds. `None` for a rung,
-    /// which keeps its own, since any other would make it another level.
-    pub fn limits(&self, asked: Limits, time: Option<u64>) -> Option<Limits> {
+    /// The limits of a lone bot's search: the tightest of its own, those `asked` for, and the nodes
+    /// that fit in `time_ms`. A limit of 0 from the GUI is no limit.
+    ///
+    /// Returns `None` for a rung, which keeps its own limits, since others would make it another level.
+    pub fn limits(&self, asked: Limits, time_ms: Option<u64>) -> Option<Limits> {
         let own = match self.kind {
-            Kind::Bot { is_limited: true } => self.spec.players[0].strength.limits,
-            Kind::Bot { is_limited: false } => Limits::default(),
+            Kind::Bot(BotLimits::SetByUser) => self.spec.players[0].strength.limits,
+            Kind::Bot(BotLimits::LeftToGui) => Limits::default(),
             Kind::Ladder(_) => return None,
         };
-        let for_time = time
-            .map(|time| time.saturating_mul(NODES_PER_MILLISECOND).clamp(1, MAX_NODES_FOR_TIME));
-        let nodes =
-            [asked.nodes.filter(|&n| n > 0), own.nodes, for_time].into_iter().flatten().min();
-        let depth = [asked.depth.filter(|&d| d > 0), own.depth].into_iter().flatten().min();
-        Some(Limits { nodes: nodes.or(depth.is_none().then_some(DEFAULT_NODES)), depth })
+        let asked_nodes = asked.nodes.filter(|&nodes| nodes > 0);
+        let asked_depth = asked.depth.filter(|&depth| depth > 0);
+        let nodes_in_time = time_ms.map(nodes_within);
+
+        let nodes = [asked_nodes, own.nodes, nodes_in_time].into_iter().flatten().min();
+        let depth = [asked_depth, own.depth].into_iter().flatten().min();
+        if nodes.is_none() && depth.is_none() {
+            return Some(Limits::nodes(DEFAULT_NODES));
+        }
+        Some(Limits { nodes, depth })
     }
+}
+
+/// The node budget that stands for a time limit.
+fn nodes_within(time_ms: u64) -> u64 {
+    time_ms.saturating_mul(NODES_PER_MILLISECOND).clamp(1, MAX_NODES_FOR_TIME)
 }

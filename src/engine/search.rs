@@ -1,4 +1,4 @@
-//! A search that a GUI has asked for, in terms that all the protocols share.
+//! The searches that a GUI asks for, in terms that all the protocols share, and how they are run.
 
 use std::sync::atomic::Ordering;
 
@@ -7,16 +7,23 @@ use crate::arena::{GameLine, NextMove, OngoingGame, PlayedMove, RefereedGames};
 use crate::error::{ErrorKind, Result};
 use crate::game_api::{Limits, SearchControl};
 
-/// An analysis searches this many nodes first, and then four times as many each time.
+/// The budget of an analysis's first search.
 const FIRST_ANALYSIS_NODES: u64 = 5_000;
 
-pub struct Search {
+/// Each search of an analysis has this many times the budget of the one before.
+const ANALYSIS_GROWTH: u64 = 4;
+
+/// The moves that a clock's time is shared among, if the GUI does not say.
+const DEFAULT_MOVES_TO_GO: u64 = 30;
+
+/// One search that the GUI has asked for.
+pub struct SearchTask {
     pub line: GameLine,
     pub limits: Limits,
-    /// The milliseconds that the move should take.
-    pub time: Option<u64>,
-    /// The milliseconds after which a bot is stopped, whatever its limits.
-    pub deadline: Option<u64>,
+    /// The time that the move should take.
+    pub target_ms: Option<u64>,
+    /// The time after which a bot is stopped, whatever its limits.
+    pub deadline_ms: Option<u64>,
     /// If there are any, the only moves to choose among.
     pub only: Vec<String>,
     pub banned: Vec<String>,
@@ -24,98 +31,159 @@ pub struct Search {
     pub is_analysis: bool,
 }
 
-/// A move, or `None` if the player has none to give.
-pub type Found = Result<Option<PlayedMove>>;
+/// The move that a search found, or `None` if the player has none to give.
+pub type SearchResult = Result<Option<PlayedMove>>;
 
-impl Search {
+impl SearchTask {
     pub fn new(line: GameLine, limits: Limits) -> Self {
-        let (only, banned) = (Vec::new(), Vec::new());
-        Self { line, limits, time: None, deadline: None, only, banned, is_analysis: false }
+        Self {
+            line,
+            limits,
+            target_ms: None,
+            deadline_ms: None,
+            only: Vec::new(),
+            banned: Vec::new(),
+            is_analysis: false,
+        }
     }
 
-    /// Allows a fixed `time` for the move.
-    pub fn with_move_time(self, time: u64) -> Self {
-        self.within(time, time - time / 10)
+    /// Allows a fixed time for the move. A tenth of it is kept back for the answer to arrive.
+    pub fn limit_by_move_time(&mut self, time_ms: u64) {
+        self.limit_time(time_ms, time_ms - time_ms / 10);
     }
 
-    /// Allows a share of what is `left` on the clock.
-    pub fn with_clock(self, left: u64, increment: u64, moves_to_go: Option<u64>) -> Self {
-        let share = (left / moves_to_go.unwrap_or(30).max(2)).saturating_add(increment / 2);
+    /// Allows the move its share of the time that is left on the clock, and never over half of that.
+    pub fn limit_by_clock(&mut self, left_ms: u64, increment_ms: u64, moves_to_go: Option<u64>) {
+        let moves = moves_to_go.unwrap_or(DEFAULT_MOVES_TO_GO).max(2);
+        let share = (left_ms / moves).saturating_add(increment_ms / 2);
+        let most = left_ms / 2;
         // A rung may need more than its share, and is cut short only to save the game.
-        self.within(share.min(left / 2), share.saturating_mul(4).min(left / 2))
+        self.limit_time(share.min(most), share.saturating_mul(4).min(most));
     }
 
-    fn within(self, time: u64, deadline: u64) -> Self {
-        let least = |old: Option<u64>, new: u64| Some(old.map_or(new, |old| old.min(new)));
-        Self { time: least(self.time, time), deadline: least(self.deadline, deadline), ..self }
+    /// Lowers the target and the deadline to these times. Tighter ones stay.
+    fn limit_time(&mut self, target_ms: u64, deadline_ms: u64) {
+        self.target_ms = Some(self.target_ms.unwrap_or(u64::MAX).min(target_ms));
+        self.deadline_ms = Some(self.deadline_ms.unwrap_or(u64::MAX).min(deadline_ms));
+    }
+
+    fn has_limit(&self) -> bool {
+        self.limits != Limits::default() || self.target_ms.is_some()
     }
 }
 
-/// Runs searches under one set of rules, and keeps the game of the latest.
+/// The game of the latest search, kept so that its player remembers it at the next move.
+struct KeptGame<'a> {
+    /// The [`ServedPlayer::game_number`] at that search.
+    number: u64,
+    game: OngoingGame<'a>,
+}
+
+/// Runs searches under one set of rules.
 pub struct Searcher<'a> {
     games: &'a RefereedGames,
-    /// With its [`ServedPlayer::game_number`].
-    game: Option<(u64, OngoingGame<'a>)>,
-    control: &'static SearchControl,
+    kept: Option<KeptGame<'a>>,
+    pub control: &'static SearchControl,
 }
 
 impl<'a> Searcher<'a> {
     pub fn new(games: &'a RefereedGames, control: &'static SearchControl) -> Self {
-        Self { games, game: None, control }
+        Self { games, kept: None, control }
     }
 
     /// Ends a game that the GUI has left, so that its engine is free for the next.
     pub fn drop_finished_game(&mut self, served: &ServedPlayer) {
-        self.game.take_if(|(number, _)| *number != served.game_number);
+        if self.kept.as_ref().is_some_and(|kept| kept.number != served.game_number) {
+            self.kept = None;
+        }
     }
 
     /// Searches, and hands `report` each result as it comes, the last included.
     pub fn run(
         &mut self,
         served: &ServedPlayer,
-        search: &Search,
+        task: &SearchTask,
         report: impl Fn(&PlayedMove),
-    ) -> Found {
-        let is_open = search.limits == Limits::default() && search.time.is_none();
-        if !(search.is_analysis && is_open && served.is_unlimited()) {
-            let found = self.search(served, search, served.limits(search.limits, search.time))?;
-            return Ok(found.inspect(report));
+    ) -> SearchResult {
+        if task.is_analysis && !task.has_limit() && served.is_unlimited() {
+            return self.analyze(served, task, report);
         }
-        let (mut nodes, mut best) = (FIRST_ANALYSIS_NODES, None::<PlayedMove>);
+
+        let limits = served.limits(task.limits, task.target_ms);
+        let found = self.search_with_retry(served, task, limits)?;
+        if let Some(played) = &found {
+            report(played);
+        }
+        Ok(found)
+    }
+
+    /// Searches again and again with a growing budget, until it is stopped or cannot use more.
+    fn analyze(
+        &mut self,
+        served: &ServedPlayer,
+        task: &SearchTask,
+        report: impl Fn(&PlayedMove),
+    ) -> SearchResult {
+        let mut budget = FIRST_ANALYSIS_NODES;
+        let mut previous: Option<PlayedMove> = None;
         loop {
-            let Some(played) = self.search(served, search, Some(Limits::nodes(nodes)))? else {
+            let limits = Some(Limits::nodes(budget));
+            let Some(played) = self.search_with_retry(served, task, limits)? else {
                 return Ok(None);
             };
+
+            // A search that was cut short may not have got as deep as the one before it.
             let is_stopped = self.control.stop.load(Ordering::Relaxed);
-            if is_stopped && best.as_ref().is_some_and(|it| it.data.depth > played.data.depth) {
-                return Ok(best);
+            let is_shallower =
+                previous.as_ref().is_some_and(|previous| previous.data.depth > played.data.depth);
+            if is_stopped && is_shallower {
+                return Ok(previous);
             }
+
             report(&played);
-            if is_stopped || played.data.nodes < Some(nodes) || nodes >= MAX_NODES_FOR_TIME {
+            let has_nodes_left = played.data.nodes < Some(budget);
+            if is_stopped || has_nodes_left || budget >= MAX_NODES_FOR_TIME {
                 return Ok(Some(played));
             }
-            (nodes, best) = (4 * nodes, Some(played));
+            budget *= ANALYSIS_GROWTH;
+            previous = Some(played);
         }
     }
 
-    /// An engine that fails gets one more try, in a new process.
-    fn search(&mut self, served: &ServedPlayer, search: &Search, limits: Option<Limits>) -> Found {
-        let (only, banned) = (&search.only, &search.banned);
-        let next =
-            NextMove { seed: served.game_seed(), limits, only, banned, control: self.control };
-        let mut attempt = || {
-            let mut game = match self.game.take().and_then(|it| it.1.continued(&search.line)) {
-                Some(game) => game,
-                None => OngoingGame::new(self.games, served.level, &search.line)?,
-            };
-            let found = game.play(&next, &served.cancel)?;
-            self.game = found.is_some().then_some((served.game_number, game));
-            Ok(found)
+    /// Searches once. An engine that fails gets one more try, in a new process.
+    fn search_with_retry(
+        &mut self,
+        served: &ServedPlayer,
+        task: &SearchTask,
+        limits: Option<Limits>,
+    ) -> SearchResult {
+        let next_move = NextMove {
+            seed: served.game_seed(),
+            limits,
+            only: &task.only,
+            banned: &task.banned,
+            control: self.control,
         };
-        let found: Found = attempt();
-        match found {
-            Err(error) if served.is_engine() && error.kind() == ErrorKind::Broken => attempt(),
-            found => found,
+        match self.play(served, &task.line, &next_move) {
+            Err(error) if served.is_engine() && error.kind() == ErrorKind::Broken => {
+                self.play(served, &task.line, &next_move)
+            }
+            result => result,
         }
+    }
+
+    /// Asks for the move after `line`, in the kept game if `line` continues that.
+    fn play(&mut self, served: &ServedPlayer, line: &GameLine, next: &NextMove) -> SearchResult {
+        let continued = self.kept.take().and_then(|kept| kept.game.continued(line));
+        let mut game = match continued {
+            Some(game) => game,
+            None => OngoingGame::new(self.games, served.level, line)?,
+        };
+
+        let found = game.play(next, &served.cancel)?;
+        if found.is_some() {
+            self.kept = Some(KeptGame { number: served.game_number, game });
+        }
+        Ok(found)
     }
 }

@@ -1,232 +1,330 @@
-//! Serving UCI and UCCI, which differ mostly in their keywords.
+//! Serves UCI and UCCI, which differ mostly in their keywords.
 
-use std::fmt::Write;
 use std::time::Duration;
 
-use super::player::MAX_SPIN;
-use super::{Found, Next, Search, SearchEffect, ServedPlayer, Server, one_line, split};
+use super::player::{MAX_SPIN, ServedPlayer};
+use super::search::{SearchResult, SearchTask};
+use super::server::{Next, Reply, SearchEffect, Server, one_line, split_first_word};
 use crate::arena::{GameLine, PlayedMove};
 use crate::error::{Error, Result};
 use crate::game_api::{Limits, START, Score, Seat};
 use crate::protocol::shift_ranks;
 
+/// The commands of both dialects, separated by spaces.
 const COMMANDS: &str = "uci ucci debug isready setoption register ucinewgame position banmoves go \
                         stop ponderhit probe quit";
 
-/// The words of `go` that end the list of `searchmoves`.
-const GO_WORDS: &str = "ponder infinite wtime btime winc binc movestogo depth nodes mate movetime";
+/// The keywords of `go`, any of which ends the list of moves after `searchmoves`.
+const GO_KEYWORDS: &str =
+    "ponder infinite wtime btime winc binc movestogo depth nodes mate movetime";
+
+/// The greatest depth that a bot can be asked for.
+const MAX_DEPTH: u64 = 64;
+
+const MILLISECONDS_PER_SECOND: u64 = 1000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Uci,
+    Ucci,
+}
 
 pub struct Uci {
-    is_ucci: bool,
+    dialect: Dialect,
     line: GameLine,
     /// UCCI's `banmoves`, which hold until the next `position`.
     banned: Vec<String>,
     /// 1 if the GUI counts xiangqi's ranks from 1, and otherwise 0.
     first_rank: i64,
-    /// The length of UCCI's unit of time, in milliseconds.
-    unit: u64,
+    /// The length of the unit in UCCI's `time` and `increment`.
+    time_unit_ms: u64,
     /// Set from `go infinite` or `go ponder` until the GUI lets us answer.
-    hold: Option<SearchMode>,
-    /// The answer of a search that has ended while it was held.
-    held_answer: String,
+    hold: Option<Hold>,
+    /// The `bestmove` line of a search that has ended while its answer was held back.
+    held_answer: Option<String>,
 }
 
+/// Why the answer to a search is held back.
 #[derive(Clone, Copy)]
-enum SearchMode {
+enum Hold {
+    /// Until `stop`.
     Infinite,
-    /// With the deadline that `ponderhit` starts, in milliseconds.
-    Ponder(Option<u64>),
+    /// Until `stop` or `ponderhit`. The deadline counts from `ponderhit`.
+    Ponder { deadline_ms: Option<u64> },
 }
 
-/// The command in `line`, and its arguments. Unknown words before it are skipped.
-fn command_in(mut line: &str) -> (&str, &str) {
-    loop {
-        let (word, rest) = split(line);
-        if word.is_empty() || COMMANDS.split(' ').any(|known| known == word) {
-            return (word, rest);
-        }
-        line = rest;
+/// The words that follow `go`.
+struct GoArguments<'a> {
+    words: Vec<&'a str>,
+}
+
+impl GoArguments<'_> {
+    fn has(&self, keyword: &str) -> bool {
+        self.words.contains(&keyword)
     }
+
+    /// The number after `keyword`, brought into the range of a `u64`.
+    fn number(&self, keyword: &str) -> Option<u64> {
+        let index = self.words.iter().position(|&word| word == keyword)?;
+        let value: i128 = self.words.get(index + 1)?.parse().ok()?;
+        Some(value.clamp(0, u64::MAX.into()) as u64)
+    }
+
+    /// The limits on nodes and depth. `mate N` is a depth of 2N plies.
+    fn limits(&self) -> Limits {
+        let mate_depth = self.number("mate").map(|moves| moves.saturating_mul(2));
+        let depth = [self.number("depth"), mate_depth].into_iter().flatten().min();
+        Limits {
+            nodes: self.number("nodes"),
+            depth: depth.map(|depth| depth.min(MAX_DEPTH) as u32),
+        }
+    }
+
+    /// The moves after `searchmoves`.
+    fn search_moves(&self) -> impl Iterator<Item = &str> {
+        let listed = self.words.iter().copied().skip_while(|&word| word != "searchmoves").skip(1);
+        listed.take_while(|word| !is_among(word, GO_KEYWORDS))
+    }
+}
+
+/// The keywords of `go` that give the clock of the side to move.
+struct ClockKeywords {
+    left: &'static str,
+    increment: &'static str,
+    unit_ms: u64,
 }
 
 impl Uci {
-    pub fn new(is_ucci: bool) -> Self {
+    pub fn new(dialect: Dialect) -> Self {
         Self {
-            is_ucci,
+            dialect,
             line: GameLine::new(START),
             banned: Vec::new(),
             first_rank: 0,
-            unit: 1000,
+            time_unit_ms: MILLISECONDS_PER_SECOND,
             hold: None,
-            held_answer: String::new(),
+            held_answer: None,
         }
     }
 
-    fn identify(&self, served: &ServedPlayer, out: &mut String) {
-        let (option, done) =
-            if self.is_ucci { ("option", "ucciok") } else { ("option name", "uciok") };
-        let _ = writeln!(out, "id name {}\nid author the rungs contributors", served.name);
+    /// Answers `uci` or `ucci` with the engine's name and options.
+    fn identify(&self, served: &ServedPlayer, out: &mut Reply) {
+        out.line(format!("id name {}", served.name));
+        out.line("id author the rungs contributors");
+
+        let option = match self.dialect {
+            Dialect::Uci => "option name",
+            Dialect::Ucci => "option",
+        };
         let labels = served.level_labels();
-        if let Some(label) = labels.get(served.level) {
+        if let Some(selected) = labels.get(served.level) {
             let all = labels.join(" var ");
-            let _ = writeln!(out, "{option} Level type combo default {label} var {all}");
+            out.line(format!("{option} Level type combo default {selected} var {all}"));
         }
         let seed = served.seed_option();
-        let _ = writeln!(out, "{option} Seed type spin default {seed} min -1 max {MAX_SPIN}");
-        let own = match served.variant() {
-            _ if self.is_ucci => "usemillisec type check default false".to_owned(),
-            Some("xiangqi") => "FirstRank type spin default 0 min 0 max 1".to_owned(),
-            None => "UCI_Chess960 type check default false".to_owned(),
-            Some("chess960") => "UCI_Chess960 type check default true".to_owned(),
-            Some(variant) => format!("UCI_Variant type combo default {variant} var {variant}"),
-        };
-        let _ = writeln!(out, "{option} {own}\n{done}");
+        out.line(format!("{option} Seed type spin default {seed} min -1 max {MAX_SPIN}"));
+        out.line(format!("{option} {}", self.game_option(served)));
+
+        out.line(match self.dialect {
+            Dialect::Uci => "uciok",
+            Dialect::Ucci => "ucciok",
+        });
     }
 
-    /// Reads `name NAME value VALUE`, or UCCI's `NAME VALUE`. None of our names has a space.
+    /// The declaration of the one option that depends on the dialect and the game.
+    fn game_option(&self, served: &ServedPlayer) -> String {
+        if self.dialect == Dialect::Ucci {
+            return "usemillisec type check default false".to_owned();
+        }
+        match served.variant() {
+            None => "UCI_Chess960 type check default false".to_owned(),
+            Some("chess960") => "UCI_Chess960 type check default true".to_owned(),
+            Some("xiangqi") => "FirstRank type spin default 0 min 0 max 1".to_owned(),
+            Some(variant) => format!("UCI_Variant type combo default {variant} var {variant}"),
+        }
+    }
+
+    /// Reads `name NAME value VALUE`, or UCCI's `NAME VALUE`. None of our options has a space in its
+    /// name, and an unknown option is ignored.
     fn set_option(&mut self, served: &mut ServedPlayer, text: &str) -> Result<()> {
-        let after = |keyword, text| match split(text) {
-            (word, rest) if word == keyword => rest,
-            _ => text,
-        };
-        let (name, value) = split(after("name", text));
-        let value = Vec::from_iter(after("value", value).split_whitespace()).join(" ");
-        let is_on = ["true", "on"].iter().any(|word| value.eq_ignore_ascii_case(word));
+        let (name, rest) = split_first_word(without_keyword("name", text));
+        let words: Vec<&str> = without_keyword("value", rest).split_whitespace().collect();
+        let value = words.join(" ");
+        let is_on = value.eq_ignore_ascii_case("true") || value.eq_ignore_ascii_case("on");
+
         match name.to_ascii_lowercase().as_str() {
             "firstrank" if served.variant() == Some("xiangqi") => {
-                self.first_rank = i64::from(value == "1");
+                self.first_rank = if value == "1" { 1 } else { 0 };
             }
-            "usemillisec" => self.unit = if is_on { 1 } else { 1000 },
+            "usemillisec" => self.time_unit_ms = if is_on { 1 } else { MILLISECONDS_PER_SECOND },
             "newgame" => served.new_game(),
             "uci_chess960" => served.set_rule("variant", if is_on { "960" } else { "standard" })?,
-            _ => drop(served.set_option(name, &value)?),
+            _ => {
+                served.set_option(name, &value)?;
+            }
         }
         Ok(())
     }
 
+    /// The GUI's moves in our notation, in which xiangqi's ranks count from 0.
     fn read_moves<'a>(&self, words: impl Iterator<Item = &'a str>) -> Vec<String> {
-        let shifted = |mv: &str| match self.first_rank {
-            0 => mv.to_owned(),
-            first => shift_ranks(mv, -first),
-        };
-        words.map(shifted).collect()
+        words.map(|mv| shifted(mv, -self.first_rank)).collect()
     }
 
+    /// Our move in the GUI's notation.
     fn write_move(&self, mv: &str) -> String {
-        if self.first_rank == 0 { mv.to_owned() } else { shift_ranks(mv, self.first_rank) }
+        shifted(mv, self.first_rank)
     }
 
+    /// Reads `startpos` or `fen FEN`, and then any `moves`. The keyword `fen` may be missing.
     fn set_position(&mut self, text: &str) {
         let mut words = text.split_whitespace();
-        let start = Vec::from_iter(words.by_ref().take_while(|&word| word != "moves"));
-        let start = match start.iter().position(|&word| word == "fen" || word == START) {
-            Some(at) if start[at] == START => START.to_owned(),
-            at => start[at.map_or(0, |at| at + 1)..].join(" "),
+        let position: Vec<&str> = words.by_ref().take_while(|&word| word != "moves").collect();
+        let start = match position.iter().position(|&word| word == "fen" || word == START) {
+            Some(keyword) if position[keyword] == START => START.to_owned(),
+            Some(keyword) => position[keyword + 1..].join(" "),
+            None => position.join(" "),
         };
         self.line = GameLine { start, moves: self.read_moves(words) };
         self.banned.clear();
     }
 
-    fn go(&mut self, served: &ServedPlayer, text: &str) -> Search {
-        let words = Vec::from_iter(text.split_whitespace());
-        let number = |key: &str| {
-            let value = words.windows(2).find(|pair| pair[0] == key)?[1].parse::<i128>().ok()?;
-            Some(value.clamp(0, u64::MAX.into()) as u64)
-        };
-        let for_mate = number("mate").map(|moves| moves.saturating_mul(2));
-        let depth = number("depth").into_iter().chain(for_mate).min();
-        let limits = Limits { nodes: number("nodes"), depth: depth.map(|it| it.min(64) as u32) };
-        let mut search = Search::new(self.line.clone(), limits);
+    /// Reads the arguments of `go` as a search, and notes whether its answer is to be held back.
+    fn go(&mut self, served: &ServedPlayer, text: &str) -> SearchTask {
+        let go = GoArguments { words: text.split_whitespace().collect() };
+        let mut task = SearchTask::new(self.line.clone(), go.limits());
 
-        let has_clocks = words.contains(&"wtime") || words.contains(&"btime");
-        let turn = has_clocks.then(|| served.set_up(&self.line).ok().map(|state| state.turn()));
-        let (left, increment, unit) = match turn.flatten() {
-            None => ("time", "increment", self.unit),
-            Some(Seat::First) => ("wtime", "winc", 1),
-            Some(Seat::Second) => ("btime", "binc", 1),
-        };
-        let in_ms = |key| number(key).map(|time| time.saturating_mul(unit));
-        if let Some(left) = in_ms(left) {
-            let to_go = number("movestogo").filter(|&moves| moves > 0);
-            search = search.with_clock(left, in_ms(increment).unwrap_or(0), to_go);
+        let clock = self.clock_keywords(served, &go);
+        if let Some(left) = go.number(clock.left) {
+            let left_ms = left.saturating_mul(clock.unit_ms);
+            let increment_ms =
+                go.number(clock.increment).unwrap_or(0).saturating_mul(clock.unit_ms);
+            let moves_to_go = go.number("movestogo").filter(|&moves| moves > 0);
+            task.limit_by_clock(left_ms, increment_ms, moves_to_go);
         }
-        if let Some(time) = number("movetime") {
-            search = search.with_move_time(time);
+        if let Some(time_ms) = go.number("movetime") {
+            task.limit_by_move_time(time_ms);
         }
 
-        let listed = words.iter().copied().skip_while(|&word| word != "searchmoves").skip(1);
-        let is_move = |word: &&str| GO_WORDS.split(' ').all(|known| known != *word);
-        search.only = self.read_moves(listed.take_while(is_move));
-        search.banned.clone_from(&self.banned);
-        search.is_analysis = words.contains(&"infinite");
-        self.hold = match words.contains(&"ponder") {
-            true => Some(SearchMode::Ponder(search.deadline.take())),
-            false => search.is_analysis.then_some(SearchMode::Infinite),
+        task.only = self.read_moves(go.search_moves());
+        task.banned.clone_from(&self.banned);
+        task.is_analysis = go.has("infinite");
+
+        self.hold = if go.has("ponder") {
+            Some(Hold::Ponder { deadline_ms: task.deadline_ms.take() })
+        } else if task.is_analysis {
+            Some(Hold::Infinite)
+        } else {
+            None
         };
-        search
+        task
     }
 
-    fn release_answer(&mut self, out: &mut String) {
+    /// UCI gives the clocks of both sides, and UCCI only that of the side to move. Either form is
+    /// taken in both dialects.
+    fn clock_keywords(&self, served: &ServedPlayer, go: &GoArguments) -> ClockKeywords {
+        if (go.has("wtime") || go.has("btime"))
+            && let Ok(state) = served.set_up(&self.line)
+        {
+            return match state.turn() {
+                Seat::First => ClockKeywords { left: "wtime", increment: "winc", unit_ms: 1 },
+                Seat::Second => ClockKeywords { left: "btime", increment: "binc", unit_ms: 1 },
+            };
+        }
+        ClockKeywords { left: "time", increment: "increment", unit_ms: self.time_unit_ms }
+    }
+
+    /// Ends the hold, and sends the answer if the search has given one.
+    fn release_answer(&mut self, out: &mut Reply) {
         self.hold = None;
-        out.push_str(&std::mem::take(&mut self.held_answer));
-    }
-
-    fn write_error(&self, error: &Error, out: &mut String) {
-        let kind = if self.is_ucci { "message" } else { "string" };
-        let _ = writeln!(out, "info {kind} {}", one_line(error));
-    }
-
-    /// Answers a command that must never wait, and returns whether `word` is one.
-    fn answer_at_once(&self, word: &str, out: &mut String) -> bool {
-        match word {
-            "isready" => out.push_str("readyok\n"),
-            "probe" if self.is_ucci => out.push_str("pophash\n"),
-            _ => return false,
+        if let Some(answer) = self.held_answer.take() {
+            out.line(answer);
         }
-        true
+    }
+
+    fn write_error(&self, error: &Error, out: &mut Reply) {
+        let keyword = match self.dialect {
+            Dialect::Uci => "string",
+            Dialect::Ucci => "message",
+        };
+        out.line(format!("info {keyword} {}", one_line(error)));
+    }
+
+    /// The answer to `command`, if it is one that must not wait for the end of a search.
+    fn immediate_answer(&self, command: &str) -> Option<&'static str> {
+        match command {
+            "isready" => Some("readyok"),
+            "probe" if self.dialect == Dialect::Ucci => Some("pophash"),
+            _ => None,
+        }
+    }
+
+    /// What follows `score` in an `info` line. UCCI has only points.
+    fn write_score(&self, played: &PlayedMove) -> Option<String> {
+        Some(match self.dialect {
+            Dialect::Ucci => played.data.score?.points().to_string(),
+            Dialect::Uci => match played.score()? {
+                Score::Mate(moves) => format!("mate {moves}"),
+                Score::Points(points) => format!("cp {points}"),
+            },
+        })
     }
 }
 
 impl Server for Uci {
-    fn command(&mut self, served: &mut ServedPlayer, line: &str, out: &mut String) -> Next {
-        let (word, rest) = command_in(line);
-        match word {
+    fn command(&mut self, served: &mut ServedPlayer, line: &str, out: &mut Reply) -> Next {
+        let (command, arguments) = find_command(line);
+        match command {
             "uci" | "ucci" => self.identify(served, out),
             "setoption" => {
-                let _ = self.set_option(served, rest).map_err(|it| self.write_error(&it, out));
+                if let Err(error) = self.set_option(served, arguments) {
+                    self.write_error(&error, out);
+                }
             }
             "ucinewgame" => served.new_game(),
-            "position" => self.set_position(rest),
-            "banmoves" => self.banned = self.read_moves(rest.split_whitespace()),
+            "position" => self.set_position(arguments),
+            "banmoves" => self.banned = self.read_moves(arguments.split_whitespace()),
             "go" => {
-                // Every `go` gets a `bestmove`, even if the GUI forgot to stop it.
+                // Every `go` gets a `bestmove`, even if the GUI forgot to stop the one before.
                 self.release_answer(out);
-                return Next::Search(self.go(served, rest));
+                return Next::Search(self.go(served, arguments));
             }
             "stop" => self.release_answer(out),
-            "ponderhit" if matches!(self.hold, Some(SearchMode::Ponder(_))) => {
-                self.release_answer(out)
+            "ponderhit" if matches!(self.hold, Some(Hold::Ponder { .. })) => {
+                self.release_answer(out);
             }
             "quit" => {
-                out.push_str(if self.is_ucci { "bye\n" } else { "" });
+                if self.dialect == Dialect::Ucci {
+                    out.line("bye");
+                }
                 return Next::Quit;
             }
-            _ => drop(self.answer_at_once(word, out)),
+            _ => {
+                if let Some(answer) = self.immediate_answer(command) {
+                    out.line(answer);
+                }
+            }
         }
         Next::Command
     }
 
-    fn during_search(&mut self, line: &str, out: &mut String) -> SearchEffect {
-        match (command_in(line).0, self.hold) {
-            (word, _) if self.answer_at_once(word, out) => SearchEffect::Answered,
+    fn during_search(&mut self, line: &str, out: &mut Reply) -> SearchEffect {
+        let (command, _) = find_command(line);
+        if let Some(answer) = self.immediate_answer(command) {
+            out.line(answer);
+            return SearchEffect::Answered;
+        }
+
+        match (command, self.hold) {
             ("stop", _) | ("quit", Some(_)) => SearchEffect::STOP,
-            ("ponderhit", Some(SearchMode::Ponder(deadline))) => {
-                self.hold = None;
-                deadline
-                    .map(Duration::from_millis)
-                    .map_or(SearchEffect::Later, SearchEffect::StopWithin)
-            }
             ("quit", None) => SearchEffect::LEAVE,
+            ("ponderhit", Some(Hold::Ponder { deadline_ms })) => {
+                self.hold = None;
+                match deadline_ms {
+                    Some(time_ms) => SearchEffect::StopWithin(Duration::from_millis(time_ms)),
+                    None => SearchEffect::Later,
+                }
+            }
             ("go", _) => SearchEffect::NextSearch,
             _ => SearchEffect::Later,
         }
@@ -236,27 +334,54 @@ impl Server for Uci {
         self.hold.is_some()
     }
 
-    fn report(&self, played: &PlayedMove, _: Duration, out: &mut String) {
-        let _ = write!(out, "info depth {}", played.data.depth.unwrap_or(0));
-        let _ = match (played.score(), played.data.score) {
-            (_, Some(score)) if self.is_ucci => write!(out, " score {}", score.points()),
-            _ if self.is_ucci => Ok(()),
-            (Some(Score::Mate(moves)), _) => write!(out, " score mate {moves}"),
-            (Some(Score::Points(points)), _) => write!(out, " score cp {points}"),
-            (None, _) => Ok(()),
-        };
+    fn report(&self, played: &PlayedMove, _elapsed: Duration, out: &mut Reply) {
+        let depth = played.data.depth.unwrap_or(0);
         let nodes = played.data.nodes.unwrap_or(0);
-        let _ = writeln!(out, " nodes {nodes} pv {}", self.write_move(&played.mv));
+        let mv = self.write_move(&played.mv);
+        out.line(match self.write_score(played) {
+            Some(score) => format!("info depth {depth} score {score} nodes {nodes} pv {mv}"),
+            None => format!("info depth {depth} nodes {nodes} pv {mv}"),
+        });
     }
 
-    fn finish(&mut self, _: &ServedPlayer, found: Found, out: &mut String) {
-        self.held_answer = match found.map_err(|error| self.write_error(&error, out)) {
-            Ok(Some(played)) => format!("bestmove {}\n", self.write_move(&played.mv)),
-            _ if self.is_ucci => "nobestmove\n".to_owned(),
-            _ => "bestmove (none)\n".to_owned(),
-        };
+    fn finish(&mut self, _served: &ServedPlayer, result: SearchResult, out: &mut Reply) {
+        if let Err(error) = &result {
+            self.write_error(error, out);
+        }
+        self.held_answer = Some(match (result, self.dialect) {
+            (Ok(Some(played)), _) => format!("bestmove {}", self.write_move(&played.mv)),
+            (_, Dialect::Uci) => "bestmove (none)".to_owned(),
+            (_, Dialect::Ucci) => "nobestmove".to_owned(),
+        });
         if self.hold.is_none() {
             self.release_answer(out);
         }
     }
+}
+
+/// Whether `word` is one of the space-separated words of `list`.
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// The command in `line`, and its arguments. As UCI requires, unknown words before it are skipped.
+fn find_command(mut line: &str) -> (&str, &str) {
+    loop {
+        let (word, rest) = split_first_word(line);
+        if word.is_empty() || is_among(word, COMMANDS) {
+            return (word, rest);
+        }
+        line = rest;
+    }
+}
+
+/// `text` without its first word, if that is `keyword`.
+fn without_keyword<'a>(keyword: &str, text: &'a str) -> &'a str {
+    let (word, rest) = split_first_word(text);
+    if word == keyword { rest } else { text }
+}
+
+/// `mv` with `ranks` added to the number of each rank.
+fn shifted(mv: &str, ranks: i64) -> String {
+    if ranks == 0 { mv.to_owned() } else { shift_ranks(mv, ranks) }
 }
