@@ -1,7 +1,8 @@
-//! `rungs play`.
+//! `rungs play`: the flags of the page where a person plays, and opening it in a browser.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::Args;
 use serde_json::json;
@@ -13,6 +14,9 @@ use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::play::{Options, serve};
 use crate::spec::Ladder;
+
+/// How long a search gets to stop after Ctrl-C, before the process exits without it.
+const EXIT_DELAY: Duration = Duration::from_secs(2);
 
 /// Play a ladder's rungs yourself, in a browser on this machine
 #[derive(Args)]
@@ -42,29 +46,39 @@ pub struct Arguments {
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let Arguments { ladder, out, port, no_browser, seed, timeouts } = arguments;
     let spec = Ladder::load_with(&ladder, catalog)?.spec;
-    // Every move is saved already, so a search that will not stop need not be waited for.
-    let run = stop_on_interrupt_then(|| {
-        std::thread::sleep(std::time::Duration::from_secs(2));
-        std::process::exit(Status::Pass as i32);
-    });
     let cancel = Cancellation {
-        run,
+        run: stop_on_interrupt_then(exit_soon),
         timeouts: timeouts.or(Timeouts::default().answer),
         ..Cancellation::default()
     };
-    serve(&spec, Options { out, port, seed, cancel }, |url, games| {
-        output.print(
-            &json!({ "url": url, "games": games.display().to_string() }),
-            format_args!("Play at {url}"),
-        )?;
-        output.note(format!(
-            "Finished games go to {}. Ctrl-C stops, and keeps the game in progress.",
-            games.display()
-        ));
-        if !no_browser && io::stdout().is_terminal() && open::that_detached(url).is_err() {
-            output.note("No browser could be started. Open that address yourself.");
+
+    serve(&spec, Options { out, port, seed, cancel }, |url, games_file| {
+        announce(url, games_file, output)?;
+        if !no_browser && io::stdout().is_terminal() {
+            open_browser(url, output);
         }
         Ok(())
     })?;
     Ok(Status::Pass)
+}
+
+/// Exits after Ctrl-C. Every move is saved already, so a search that will not stop is abandoned.
+fn exit_soon() {
+    std::thread::sleep(EXIT_DELAY);
+    std::process::exit(Status::Pass as i32);
+}
+
+fn announce(url: &str, games_file: &Path, output: Output) -> Result<()> {
+    let games = games_file.display().to_string();
+    output.print(&json!({ "url": url, "games": games }), format_args!("Play at {url}"))?;
+    output.note(format!(
+        "Finished games go to {games}. Ctrl-C stops, and keeps the game in progress."
+    ));
+    Ok(())
+}
+
+fn open_browser(url: &str, output: Output) {
+    if open::that_detached(url).is_err() {
+        output.note("No browser could be started. Open that address yourself.");
+    }
 }

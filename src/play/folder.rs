@@ -1,173 +1,111 @@
-//! What `rungs play` keeps: the game in progress in `play.json`, and finished games in `games.csv`.
+//! The folder of `rungs play`, with the game in progress in `play.json` and finished games in
+//! `games.csv`.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use crate::arena::{Termination, Winner};
+use super::games_csv;
+use super::saved::{Saved, SavedGame};
 use crate::error::{Error, Result};
-use crate::game_api::Seat;
 use crate::option::OUT;
 use crate::spec::RunSpec;
 use crate::store::{self, GAMES_CSV};
-use crate::text::cell::{cell, file_start};
 use crate::text::digest;
 
 const PLAY_JSON: &str = "play.json";
-const HEADER: &str =
-    "player,opponent,result,helped,blind,seat,termination,date,seed,opening,moves\n";
+const LOCK_FILE: &str = ".play.lock";
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Saved {
-    format: u64,
-    /// The hash of the ladder.
-    ladder: String,
-    pub token: String,
-    pub port: u16,
-    /// How many games have been started.
-    pub games: u64,
-    pub people: BTreeMap<String, Person>,
-    pub game: Option<SavedGame>,
-}
+/// The length of the secret in the page's address, in hexadecimal digits.
+const TOKEN_LENGTH: usize = 32;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Person {
-    /// Losses, draws and wins.
-    pub results: [u64; 3],
-    /// The level of their next blind game, once they have played one.
-    pub blind_level: Option<usize>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct SavedGame {
-    pub person: String,
-    pub level: usize,
-    pub is_blind: bool,
-    pub is_first: bool,
-    pub seed: u64,
-    pub opening: String,
-    pub moves: Vec<String>,
-    /// Whether the person had a hint or took a move back.
-    pub had_help: bool,
-    pub ending: Option<(Winner, Termination)>,
-    /// Whether it is in `games.csv`.
-    pub is_recorded: bool,
-}
-
-impl SavedGame {
-    /// The person's.
-    pub fn seat(&self) -> Seat {
-        if self.is_first { Seat::First } else { Seat::Second }
-    }
-
-    /// 0 if the person lost, 1 for a draw and 2 if they won.
-    pub fn half_points(&self) -> Option<usize> {
-        Some(match self.ending.as_ref()?.0 {
-            Winner::Draw => 1,
-            winner => 2 * usize::from(winner == Some(self.seat()).into()),
-        })
-    }
-
-    pub fn result(&self) -> Option<&'static str> {
-        self.half_points().map(|at| ["loss", "draw", "win"][at])
-    }
-}
-
+/// A folder that is locked against any other `rungs play`.
 pub struct PlayFolder {
     path: PathBuf,
     pub saved: Saved,
     _lock: File,
 }
 
-/// Bytes from the operating system's generator.
+impl PlayFolder {
+    /// Opens or creates the folder. Refused if it holds anything but games against this ladder.
+    pub fn open(path: &Path, spec: &RunSpec) -> Result<Self> {
+        let play_json = path.join(PLAY_JSON);
+        if !play_json.exists() && path.join(GAMES_CSV).exists() {
+            return Err(refusal(path, "holds games that `rungs play` did not write"));
+        }
+        let lock = lock_folder(path)?;
+
+        let saved = if play_json.exists() {
+            store::read_json(&play_json, "saved game", "restore the file, or move the folder away")?
+        } else {
+            nothing_played(spec)?
+        };
+        let has_unknown_level =
+            saved.game.as_ref().is_some_and(|game| game.level >= spec.players.len());
+        if saved.ladder != spec.id() || has_unknown_level {
+            return Err(refusal(path, "holds games against another ladder"));
+        }
+        Ok(Self { path: path.to_owned(), saved, _lock: lock })
+    }
+
+    /// Replaces `play.json` atomically.
+    pub fn save(&self) -> Result<()> {
+        let path = self.path.join(PLAY_JSON);
+        self.write_saved(&path).map_err(|cause| Error::unwritable(&path, &cause))
+    }
+
+    fn write_saved(&self, path: &Path) -> io::Result<()> {
+        // Only its owner may read a `NamedTempFile`. That guards the token, and what the game hides.
+        let mut draft = tempfile::NamedTempFile::new_in(&self.path)?;
+        draft.write_all(&serde_json::to_vec_pretty(&self.saved)?)?;
+        draft.as_file().sync_data()?;
+        draft.persist(path)?;
+        Ok(())
+    }
+
+    /// Adds a finished game against the rung named `rung` to `games.csv`.
+    pub fn record(&self, game: &SavedGame, rung: &str) -> Result<()> {
+        let path = self.path.join(GAMES_CSV);
+        games_csv::append(&path, game, rung).map_err(|cause| Error::unwritable(&path, &cause))
+    }
+}
+
+/// The error for a folder that cannot be used. `why` continues a sentence about the folder.
+fn refusal(path: &Path, why: &str) -> Error {
+    Error::input(format!("{} {why}", path.display())).help(format!("give another {OUT}"))
+}
+
+/// Creates the folder if need be, and returns the file that holds its lock.
+fn lock_folder(path: &Path) -> Result<File> {
+    let unusable = |cause| Error::unusable(path, &cause);
+    fs::create_dir_all(path).map_err(unusable)?;
+    let lock = File::create(path.join(LOCK_FILE)).map_err(unusable)?;
+    if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
+        return Err(refusal(path, "is in use by another `rungs play`"));
+    }
+    Ok(lock)
+}
+
+/// The contents of a new folder's `play.json`.
+fn nothing_played(spec: &RunSpec) -> Result<Saved> {
+    let mut token = digest(random_bytes::<16>()?);
+    token.truncate(TOKEN_LENGTH);
+    Ok(Saved {
+        format: store::FORMAT,
+        ladder: spec.id(),
+        token,
+        port: 0,
+        games: 0,
+        people: BTreeMap::new(),
+        game: None,
+    })
+}
+
+/// Bytes from the operating system's random generator.
 pub fn random_bytes<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes)
         .map_err(|cause| Error::broken(format!("no random numbers: {cause}")))?;
     Ok(bytes)
-}
-
-impl PlayFolder {
-    pub fn open(path: &Path, spec: &RunSpec) -> Result<Self> {
-        let (file, shown) = (path.join(PLAY_JSON), path.display());
-        let refuse =
-            |why: &str| Error::input(format!("{shown} {why}")).help(format!("give another {OUT}"));
-        if !file.exists() && path.join(GAMES_CSV).exists() {
-            return Err(refuse("holds games that `rungs play` did not write"));
-        }
-        let lock = fs::create_dir_all(path).and_then(|()| File::create(path.join(".play.lock")));
-        let lock = lock.map_err(|cause| Error::unusable(path, &cause))?;
-        if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(refuse("is in use by another `rungs play`"));
-        }
-        let saved = match file.exists() {
-            true => {
-                store::read_json(&file, "saved game", "restore the file, or move the folder away")?
-            }
-            false => Saved {
-                format: store::FORMAT,
-                ladder: spec.id(),
-                token: digest(random_bytes::<16>()?)[..32].to_owned(),
-                port: 0,
-                games: 0,
-                people: BTreeMap::new(),
-                game: None,
-            },
-        };
-        if saved.ladder != spec.id()
-            || saved.game.as_ref().is_some_and(|it| it.level >= spec.players.len())
-        {
-            return Err(refuse("holds games against another ladder"));
-        }
-        Ok(Self { path: path.to_owned(), saved, _lock: lock })
-    }
-
-    /// Replaces `play.json`. Only its owner may read it, since it has the token and what the game hides.
-    pub fn save(&self) -> Result<()> {
-        let (path, write) = (self.path.join(PLAY_JSON), || -> io::Result<_> {
-            let mut file = tempfile::NamedTempFile::new_in(&self.path)?;
-            file.write_all(&serde_json::to_vec_pretty(&self.saved)?)?;
-            file.as_file().sync_data().map(|()| file)
-        });
-        let written = write().and_then(|file| Ok(file.persist(&path)?));
-        written.map(drop).map_err(|cause| Error::unwritable(&path, &cause))
-    }
-
-    /// Adds a finished game to `games.csv`, unless a kill came just after that had been done.
-    pub fn record(&self, game: &SavedGame, rung: &str) -> Result<()> {
-        let (path, date) =
-            (self.path.join(GAMES_CSV), chrono::Local::now().format("%F").to_string());
-        let append = || -> io::Result<()> {
-            let mut file = File::options().create(true).append(true).open(&path)?;
-            let old = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
-            if old.lines().last().is_some_and(|last| last.contains(&format!(",{},", game.seed))) {
-                return Ok(());
-            }
-            let start = match old.trim_start_matches('\u{feff}').lines().next() {
-                None => [file_start([&*game.person, rung].into_iter()), HEADER.as_bytes()].concat(),
-                Some(first) if first == HEADER.trim_end() => {
-                    Vec::from_iter((!old.ends_with('\n')).then_some(b'\n'))
-                }
-                Some(_) => {
-                    return Err(io::Error::other(
-                        "its header has been changed; move the file away",
-                    ));
-                }
-            };
-            let mut row = csv::WriterBuilder::new().has_headers(false).from_writer(start);
-            let (seat, ending) = (
-                Winner::from(Some(game.seat())),
-                game.ending.as_ref().map(|it| cell(it.1.as_str())),
-            );
-            let (who, moves) = ((cell(&game.person), cell(rung)), game.moves.join(" "));
-            let how = (game.result(), game.had_help, game.is_blind, seat, ending, &date);
-            row.serialize((who, how, game.seed, cell(&game.opening), cell(&moves)))?;
-            file.write_all(&row.into_inner().map_err(io::Error::other)?)?;
-            file.sync_data()
-        };
-        append().map_err(|cause| Error::unwritable(&path, &cause))
-    }
 }

@@ -1,8 +1,10 @@
 //! `rungs play`: a page on loopback where a person plays a ladder's rungs.
 
 mod folder;
+mod games_csv;
+mod host;
+mod saved;
 mod server;
-mod session;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -11,8 +13,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::folder::PlayFolder;
-use self::server::Server;
-use self::session::Session;
+use self::host::GameHost;
+use self::server::PageServer;
 use crate::arena::RefereedGames;
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
@@ -20,15 +22,17 @@ use crate::spec::RunSpec;
 use crate::store::{GAMES_CSV, default_path};
 
 pub struct Options {
+    /// The folder for the game in progress and the finished games.
     pub out: Option<PathBuf>,
-    /// By default the last one used, so that an open page goes on after a restart, or else any.
+    /// The port to listen on. The default is the last one used, so that an open page goes on after a
+    /// restart, or else any free port.
     pub port: Option<u16>,
-    /// What the games' seeds follow from. By default each is random.
+    /// The seed that the games' seeds are derived from. Without one, each game's seed is random.
     pub seed: Option<u64>,
     pub cancel: Cancellation,
 }
 
-/// Serves the page until the run is cancelled. `on_ready` gets its address and the file of games.
+/// Serves the page until it is cancelled. `on_ready` gets the page's address and the file of games.
 pub fn serve(
     spec: &RunSpec,
     options: Options,
@@ -40,17 +44,19 @@ pub fn serve(
     }
     let games = RefereedGames::new(spec, &Arc::default())?;
     view::check_showable(games.referee())?;
-    for (at, rung) in spec.players.iter().enumerate() {
-        games.handshake(at, &options.cancel).map_err(|error| error.about(&rung.name))?;
+    for (level, rung) in spec.players.iter().enumerate() {
+        games.handshake(level, &options.cancel).map_err(|error| error.about(&rung.name))?;
     }
+
     let path = options.out.unwrap_or_else(|| default_path(spec).with_extension("people"));
     let mut folder = PlayFolder::open(&path, spec)?;
-    let server = Server::start(options.port, folder.saved.port, &folder.saved.token)?;
+    let server = PageServer::start(options.port, folder.saved.port, &folder.saved.token)?;
     folder.saved.port = server.port;
-    let mut session = Session::new(spec, &games, folder, options.seed, &options.cancel)?;
+    let mut host = GameHost::new(spec, &games, folder, options.seed, &options.cancel)?;
+
     on_ready(&server.url, &path.join(GAMES_CSV))?;
     while !options.cancel.is_cancelled() {
-        server.answer_next(|request| session.answer(request));
+        server.answer_next(|request| host.answer(request));
     }
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! The HTTP server. It answers only its own page: a request must name the loopback address as its
 //! host, which defeats DNS rebinding, and have the secret token in its path.
 
-use std::io::Read;
-use std::net::{Ipv4Addr, TcpListener};
+use std::io::{self, Read};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
@@ -16,8 +16,11 @@ use crate::text::digest;
 const MAX_REQUEST_BYTES: u64 = 16 << 10;
 const MAX_CONNECTIONS: usize = 64;
 
-const POLICY: &str = "default-src 'none'; img-src data:; style-src 'self'; script-src 'self'; \
-                      connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+/// How long [`PageServer::answer_next`] waits, and so how soon Ctrl-C is noticed.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; img-src data:; style-src 'self'; script-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 const STYLE: &str = concat!(
     include_str!("../report/html/assets/page.css"),
@@ -36,90 +39,114 @@ const SCRIPT: &str = concat!(
 #[template(path = "play.html")]
 struct Page;
 
-/// A request's body, and where its answer goes.
-type Call = (Vec<u8>, Sender<String>);
-
-pub struct Server {
-    pub port: u16,
-    pub url: String,
-    calls: Receiver<Call>,
+/// A request of the page about the game, on its way to the thread that holds the game.
+struct GameCall {
+    body: Vec<u8>,
+    reply_to: Sender<String>,
 }
 
-impl Server {
-    /// Listens on the port that was `asked` for, or else on the `last` one if that is free.
-    pub fn start(asked: Option<u16>, last: u16, token: &str) -> Result<Self> {
-        let refuse = |cause| {
-            Error::input(format!("cannot listen on 127.0.0.1: {cause}"))
-                .help(format!("give another {PORT}"))
+pub struct PageServer {
+    pub port: u16,
+    /// The page's address, with the token.
+    pub url: String,
+    calls: Receiver<GameCall>,
+}
+
+impl PageServer {
+    /// Listens on `asked_port`. Without one, listens on `last_port` if that is free, or else on any.
+    pub fn start(asked_port: Option<u16>, last_port: u16, token: &str) -> Result<Self> {
+        let address = match asked_port {
+            Some(port) => free_address(port),
+            None => free_address(last_port).or_else(|_| free_address(0)),
         };
-        // The HTTP crate cannot say which port the system chose, so a free one is found first.
-        let free = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port))?.local_addr();
-        let address =
-            asked.map_or_else(|| free(last).or_else(|_| free(0)), free).map_err(refuse)?;
-        let ((sender, calls), secret, port) = (mpsc::channel(), digest(token), address.port());
-        let server = oxhttp::Server::new(move |request| respond(request, port, &secret, &sender));
-        server
+        let address = address.map_err(cannot_listen)?;
+        let port = address.port();
+
+        let (sender, calls) = mpsc::channel();
+        let handler = Handler { port, token_digest: digest(token), calls: sender };
+        oxhttp::Server::new(move |request| handler.respond(request))
             .bind(address)
             .with_max_concurrent_connections(MAX_CONNECTIONS)
             .spawn()
-            .map_err(refuse)?;
+            .map_err(cannot_listen)?;
         Ok(Self { port, url: format!("http://{address}/{token}/"), calls })
     }
 
-    /// Waits a moment for a request of the page's, and has `answer` turn its JSON into the reply's.
+    /// Waits a moment for a request about the game, and has `answer` turn its JSON into the reply's.
     pub fn answer_next(&self, answer: impl FnOnce(&[u8]) -> String) {
-        if let Ok((request, reply)) = self.calls.recv_timeout(Duration::from_millis(100)) {
+        if let Ok(call) = self.calls.recv_timeout(POLL_INTERVAL) {
             // The page may have been closed meanwhile.
-            let _ = reply.send(answer(&request));
+            let _ = call.reply_to.send(answer(&call.body));
         }
     }
 }
 
-/// `secret` is the token's digest. Comparing digests takes a time that tells nothing of the token.
-fn respond(
-    request: &mut Request<Body>,
+/// The loopback address with `port` if that is free, or with any free port if `port` is 0.
+///
+/// The HTTP crate cannot say which port the system chose, so a free one is found before it starts.
+fn free_address(port: u16) -> io::Result<SocketAddr> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, port))?.local_addr()
+}
+
+fn cannot_listen(cause: io::Error) -> Error {
+    Error::input(format!("cannot listen on 127.0.0.1: {cause}"))
+        .help(format!("give another {PORT}"))
+}
+
+/// Answers HTTP requests, on the threads of the HTTP crate.
+struct Handler {
     port: u16,
-    secret: &str,
-    calls: &Sender<Call>,
-) -> Response<Body> {
-    let host = request.headers().get("host").and_then(|it| it.to_str().ok()).unwrap_or_default();
-    let is_ours = ["127.0.0.1", "localhost"]
-        .iter()
-        .any(|name| host == format!("{name}:{port}") || port == 80 && host == *name);
-    let path = request.uri().path().trim_start_matches('/').to_owned();
-    let (token, file) = path.split_once('/').unwrap_or_default();
-    if !is_ours || digest(token) != secret {
-        return response(
-            StatusCode::FORBIDDEN,
-            "text/plain",
-            "Open the address that `rungs play` printed.",
-        );
-    }
-    match (request.method(), file) {
-        (&Method::GET, "") => response(StatusCode::OK, "text/html", Page.to_string()),
-        (&Method::GET, "play.css") => response(StatusCode::OK, "text/css", STYLE),
-        (&Method::GET, "play.js") => response(StatusCode::OK, "text/javascript", SCRIPT),
-        (&Method::POST, "game") => {
-            let (mut body, (sender, reply)) = (Vec::new(), mpsc::channel());
-            let read = request.body_mut().take(MAX_REQUEST_BYTES).read_to_end(&mut body);
-            match read
-                .ok()
-                .and_then(|_| calls.send((body, sender)).ok())
-                .and_then(|()| reply.recv().ok())
-            {
+    /// Digests are compared in place of tokens, so that the time taken tells nothing of the token.
+    token_digest: String,
+    calls: Sender<GameCall>,
+}
+
+impl Handler {
+    fn respond(&self, request: &mut Request<Body>) -> Response<Body> {
+        let path = request.uri().path().trim_start_matches('/').to_owned();
+        let (token, file) = path.split_once('/').unwrap_or_default();
+        if !self.is_for_our_host(request) || digest(token) != self.token_digest {
+            let advice = "Open the address that `rungs play` printed.";
+            return response(StatusCode::FORBIDDEN, "text/plain", advice);
+        }
+
+        match (request.method(), file) {
+            (&Method::GET, "") => response(StatusCode::OK, "text/html", Page.to_string()),
+            (&Method::GET, "play.css") => response(StatusCode::OK, "text/css", STYLE),
+            (&Method::GET, "play.js") => response(StatusCode::OK, "text/javascript", SCRIPT),
+            (&Method::POST, "game") => match self.call_game(request) {
                 Some(json) => response(StatusCode::OK, "application/json", json),
                 None => response(StatusCode::SERVICE_UNAVAILABLE, "text/plain", "No answer."),
-            }
+            },
+            _ => response(StatusCode::NOT_FOUND, "text/plain", "No such page."),
         }
-        _ => response(StatusCode::NOT_FOUND, "text/plain", "No such page."),
+    }
+
+    /// Whether the header `Host` names this machine and our port. Browsers leave port 80 out.
+    fn is_for_our_host(&self, request: &Request<Body>) -> bool {
+        let header = request.headers().get("host");
+        let host = header.and_then(|value| value.to_str().ok()).unwrap_or_default();
+        ["127.0.0.1", "localhost"].into_iter().any(|name| {
+            host == format!("{name}:{}", self.port) || (self.port == 80 && host == name)
+        })
+    }
+
+    /// Hands the request's body to the thread that holds the game, and waits for its reply.
+    fn call_game(&self, request: &mut Request<Body>) -> Option<String> {
+        let mut body = Vec::new();
+        request.body_mut().take(MAX_REQUEST_BYTES).read_to_end(&mut body).ok()?;
+
+        let (reply_to, reply) = mpsc::channel();
+        self.calls.send(GameCall { body, reply_to }).ok()?;
+        reply.recv().ok()
     }
 }
 
-fn response(status: StatusCode, kind: &str, body: impl Into<Body>) -> Response<Body> {
+fn response(status: StatusCode, media_type: &str, body: impl Into<Body>) -> Response<Body> {
     let builder = Response::builder()
         .status(status)
-        .header("content-type", format!("{kind}; charset=utf-8"))
-        .header("content-security-policy", POLICY)
+        .header("content-type", format!("{media_type}; charset=utf-8"))
+        .header("content-security-policy", CONTENT_SECURITY_POLICY)
         .header("cache-control", "no-store")
         .header("referrer-policy", "no-referrer")
         .header("x-content-type-options", "nosniff");

@@ -1,181 +1,278 @@
-//! The page's requests, without a server.
+//! Tests of the page's requests, without a server.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::*;
+use super::folder::PlayFolder;
+use super::host::GameHost;
+use crate::arena::RefereedGames;
+use crate::cancel::Cancellation;
 use crate::catalog::Catalog;
+use crate::error::Result;
 use crate::game_api::{Game, Seat};
 use crate::games::xiangqi::Xiangqi;
 use crate::levels::Levels;
 use crate::spec::Ladder;
+use crate::store::GAMES_CSV;
 use crate::text::mutate::mutants;
 
+fn parse_ladder(text: &str) -> Ladder {
+    Ladder::parse(text, "test.toml", &Catalog::default()).unwrap()
+}
+
 fn ladder(game: &str) -> Ladder {
-    let rungs = "{ name = 'low', nodes = 30, temperature = 90 }, { name = 'mid', nodes = 90 }, { name = 'top', nodes = 300 }";
-    Ladder::parse(
-        &format!("game = '{game}'\nrung = [{rungs}]\nbar.score = 0.6"),
-        "test.toml",
-        &Catalog::default(),
-    )
-    .unwrap()
+    let rungs = "{ name = 'low', nodes = 30, temperature = 90 }, { name = 'mid', nodes = 90 }, \
+                 { name = 'top', nodes = 300 }";
+    parse_ladder(&format!("game = '{game}'\nrung = [{rungs}]\nbar.score = 0.6"))
 }
 
-/// Starts a session in `folder`, and hands `play` a function that sends it an action.
-fn with_session(ladder: &Ladder, folder: &Path, play: impl FnOnce(&mut dyn FnMut(Value) -> Value)) {
-    let (spec, cancel) = (&ladder.spec, Cancellation::default());
-    let games = RefereedGames::new(spec, &Arc::default()).unwrap();
-    let mut session =
-        Session::new(spec, &games, PlayFolder::open(folder, spec).unwrap(), Some(1), &cancel)
-            .unwrap();
-    let mut ask = |request: &Value| -> Value {
-        serde_json::from_str(&session.answer(request.to_string().as_bytes())).unwrap()
-    };
-    play(&mut |mut action| {
-        if action["turn"].is_null() {
-            action["turn"] = ask(&json!({ "action": "show" }))["turn"].take();
+/// Stands in for the page in a browser.
+struct Page<'a> {
+    host: GameHost<'a>,
+}
+
+impl Page<'_> {
+    /// Sends a request, and returns the view. A request without a `turn` gets the current one.
+    fn send(&mut self, mut request: Value) -> Value {
+        if request["turn"].is_null() {
+            request["turn"] = self.exchange(&action("show"))["turn"].take();
         }
-        ask(&action)
-    });
+        self.exchange(&request)
+    }
+
+    fn exchange(&mut self, request: &Value) -> Value {
+        let reply = self.host.answer(request.to_string().as_bytes());
+        serde_json::from_str(&reply).unwrap()
+    }
+
+    /// Makes the first legal move in `view`, or asks for the rung's move if it is the rung's turn.
+    fn play_ply(&mut self, view: &Value) -> Value {
+        match view["game"]["legal"].get(0) {
+            Some(mv) => self.send(json!({ "action": "move", "text": mv })),
+            None => self.send(action("reply")),
+        }
+    }
+
+    /// Starts a game with the request `new`, and plays its first plies.
+    fn start_and_play(&mut self, new: Value, plies: usize) -> Value {
+        let mut view = self.send(new);
+        for _ in 0..plies {
+            view = self.play_ply(&view);
+        }
+        view
+    }
 }
 
-fn act(action: &str) -> Value {
-    json!({ "action": action })
+/// Opens `folder` as `rungs play` does, and hands `play` its page.
+fn try_with_page(ladder: &Ladder, folder: &Path, play: impl FnOnce(&mut Page)) -> Result<()> {
+    let spec = &ladder.spec;
+    let cancel = Cancellation::default();
+    let games = RefereedGames::new(spec, &Arc::default())?;
+    let folder = PlayFolder::open(folder, spec)?;
+    let host = GameHost::new(spec, &games, folder, Some(1), &cancel)?;
+    play(&mut Page { host });
+    Ok(())
 }
 
-/// Makes the first legal move, or asks for the rung's.
-fn step(view: &Value) -> Value {
-    view["game"]["legal"].get(0).map_or(act("reply"), |mv| json!({ "action": "move", "text": mv }))
+fn with_page(ladder: &Ladder, folder: &Path, play: impl FnOnce(&mut Page)) {
+    try_with_page(ladder, folder, play).unwrap();
 }
 
-fn rows(folder: &Path) -> Vec<std::collections::BTreeMap<String, String>> {
-    csv::Reader::from_path(folder.join(GAMES_CSV))
-        .unwrap()
-        .deserialize()
-        .map(|row| row.unwrap())
-        .collect()
+fn action(name: &str) -> Value {
+    json!({ "action": name })
+}
+
+fn new_game_against_mid() -> Value {
+    json!({ "action": "new", "person": "me", "level": 1, "seat": 0 })
+}
+
+fn count_moves(view: &Value) -> usize {
+    view["game"]["moves"].as_array().unwrap().len()
+}
+
+fn is_over(view: &Value) -> bool {
+    !view["game"]["ending"].is_null()
+}
+
+fn rows(folder: &Path) -> Vec<BTreeMap<String, String>> {
+    let mut reader = csv::Reader::from_path(folder.join(GAMES_CSV)).unwrap();
+    reader.deserialize().map(|row| row.unwrap()).collect()
 }
 
 #[test]
 fn a_rung_plays_the_moves_that_a_run_validates_across_a_restart() {
-    let (ladder, folder) = (ladder("xiangqi"), tempfile::tempdir().unwrap());
-    with_session(&ladder, folder.path(), |send| {
-        let view = send(json!({ "action": "new", "person": "=me", "level": 0, "seat": 1 }));
-        (0..5).fold(view, |view, _| send(step(&view)));
+    let ladder = ladder("xiangqi");
+    let folder = tempfile::tempdir().unwrap();
+    with_page(&ladder, folder.path(), |page| {
+        page.start_and_play(json!({ "action": "new", "person": "=me", "level": 0, "seat": 1 }), 5);
     });
-    with_session(&ladder, folder.path(), |send| {
-        let mut view = send(act("show"));
-        assert_eq!(view["game"]["moves"].as_array().unwrap().len(), 5);
-        while view["game"]["ending"].is_null() {
-            view = send(step(&view));
+    with_page(&ladder, folder.path(), |page| {
+        let mut view = page.send(action("show"));
+        assert_eq!(count_moves(&view), 5);
+        while !is_over(&view) {
+            view = page.play_ply(&view);
         }
     });
+
     let [row] = &rows(folder.path())[..] else { panic!("not one game") };
-    assert_eq!(
-        [&row["player"], &row["opponent"], &row["helped"], &row["seat"]],
-        ["'=me", "low", "false", "second"]
-    );
+    assert_eq!(row["player"], "'=me");
+    assert_eq!(row["opponent"], "low");
+    assert_eq!(row["helped"], "false");
+    assert_eq!(row["seat"], "second");
+
     let levels = Levels::<Xiangqi>::new(&ladder).unwrap().pin("low").unwrap();
     let mut game = levels.new_game(row["seed"].parse().unwrap());
-    for mv in row["moves"].split(' ').map(|mv| mv.parse().unwrap()) {
-        assert!(levels.choose(&game, Seat::First).is_none_or(|own| own == mv));
+    for text in row["moves"].split(' ') {
+        let mv = text.parse().unwrap();
+        assert!(levels.choose(&game, Seat::First).is_none_or(|chosen| chosen == mv));
         game.state.play(mv).unwrap();
     }
-    let result =
-        game.state.outcome().unwrap().winner.map_or("draw", |seat| ["loss", "win"][seat.index()]);
+    let result = match game.state.outcome().unwrap().winner {
+        Some(Seat::First) => "loss",
+        Some(Seat::Second) => "win",
+        None => "draw",
+    };
     assert_eq!(row["result"], result);
 }
 
 #[test]
 fn help_is_marked_a_game_that_is_left_is_lost_and_an_old_page_changes_nothing() {
     let folder = tempfile::tempdir().unwrap();
-    with_session(&ladder("chess"), folder.path(), |send| {
-        let new = json!({ "action": "new", "person": "me", "level": 1, "seat": 0 });
-        for help in ["hint", "undo", "show"] {
-            let view = send(new.clone());
-            let view = (0..8).fold(view, |view, _| send(step(&view)));
-            let helped = send(act(help));
-            assert_eq!(
-                helped["game"]["moves"].as_array().unwrap().len(),
-                if help == "undo" { 6 } else { 8 }
-            );
-            assert_eq!(
-                view["game"]["legal"].as_array().unwrap().contains(&helped["game"]["hint"]),
-                help == "hint"
-            );
+    with_page(&ladder("chess"), folder.path(), |page| {
+        for (help, moves_after) in [("hint", 8), ("undo", 6), ("show", 8)] {
+            let before = page.start_and_play(new_game_against_mid(), 8);
+            let after = page.send(action(help));
+            assert_eq!(count_moves(&after), moves_after);
+
+            let legal = before["game"]["legal"].as_array().unwrap();
+            assert_eq!(legal.contains(&after["game"]["hint"]), help == "hint");
         }
+
         for refused in [
             json!({ "action": "resign", "turn": "1.0" }),
             json!({ "action": "move", "text": "e1e8" }),
-            act("reply"),
+            action("reply"),
         ] {
-            let view = send(refused);
-            assert!(
-                view["error"].is_string()
-                    && view["turn"] == "3.8"
-                    && view["game"]["ending"].is_null()
-            );
+            let view = page.send(refused);
+            assert!(view["error"].is_string());
+            assert_eq!(view["turn"], "3.8");
+            assert!(!is_over(&view));
         }
-        assert_eq!(send(act("resign"))["game"]["ending"], json!(["loss", "White resigns"]));
+
+        let view = page.send(action("resign"));
+        assert_eq!(view["game"]["ending"], json!(["loss", "White resigns"]));
+        assert_eq!(view["game"]["results"], json!([3, 0, 0]));
     });
-    let marks =
-        rows(folder.path()).into_iter().map(|row| format!("{} {}", row["result"], row["helped"]));
-    assert_eq!(Vec::from_iter(marks), ["loss true", "loss true", "loss false"]);
+
+    let marks: Vec<String> = rows(folder.path())
+        .iter()
+        .map(|row| format!("{} {}", row["result"], row["helped"]))
+        .collect();
+    assert_eq!(marks, ["loss true", "loss true", "loss false"]);
+}
+
+/// Checks a view of battleship on boards of 16 cells, where the person's own cells come first.
+fn assert_hides_ships_level_and_seed(game: &Value) {
+    const SUNK: u8 = b'#';
+    let cells = game["cells"].as_str().unwrap().as_bytes();
+    for ship in game["board"]["ships"].as_array().unwrap() {
+        for cell in ship.as_array().unwrap() {
+            let index = cell.as_u64().unwrap() as usize;
+            assert!(index < 16 || cells[index] == SUNK, "{game}");
+        }
+    }
+    assert!(game["level"].is_null());
+    assert!(game.get("seed").is_none());
 }
 
 #[test]
 fn a_blind_game_of_battleship_hides_the_level_and_the_ships_and_follows_the_results() {
     let folder = tempfile::tempdir().unwrap();
-    let text = "game = 'battleship'\nrules = { width = 4, height = 4, fleet = [2, 2] }\nbar.score = 0.6\n\
-                player.bot = 'random'\nrung = [{ name = '0' }, { name = '1' }, { name = '2' }]";
-    with_session(
-        &Ladder::parse(text, "test.toml", &Catalog::default()).unwrap(),
-        folder.path(),
-        |send| {
-            for _ in 0..10 {
-                let mut view = send(json!({ "action": "new", "person": "me", "seat": 0 }));
-                while view["game"]["ending"].is_null() {
-                    let (game, cells) =
-                        (&view["game"], view["game"]["cells"].as_str().unwrap().as_bytes());
-                    let shown = game["board"]["ships"]
-                        .as_array()
-                        .unwrap()
-                        .iter()
-                        .flat_map(|it| it.as_array().unwrap());
-                    let afloat = shown
-                        .map(|cell| cell.as_u64().unwrap() as usize)
-                        .filter(|&at| cells[at] != b'#');
-                    assert!(
-                        afloat.max() < Some(16)
-                            && game["level"].is_null()
-                            && game.get("seed").is_none()
-                    );
-                    view = send(step(&view));
-                }
-            }
-        },
+    let ladder = parse_ladder(
+        "game = 'battleship'\nrules = { width = 4, height = 4, fleet = [2, 2] }\nbar.score = 0.6\n\
+         player.bot = 'random'\nrung = [{ name = '0' }, { name = '1' }, { name = '2' }]",
     );
+    with_page(&ladder, folder.path(), |page| {
+        for _ in 0..10 {
+            let mut view = page.send(json!({ "action": "new", "person": "me", "seat": 0 }));
+            while !is_over(&view) {
+                assert_hides_ships_level_and_seed(&view["game"]);
+                view = page.play_ply(&view);
+            }
+        }
+    });
+
     let rows = rows(folder.path());
-    for pair in rows.windows(2) {
-        let [before, after] = [0, 1].map(|at| pair[at]["opponent"].parse::<i32>().unwrap());
-        assert_eq!(after, (before + if pair[0]["result"] == "win" { 1 } else { -1 }).clamp(0, 2));
-        assert_ne!(pair[0]["opening"], pair[1]["opening"]);
+    for (game, next_game) in rows.iter().zip(&rows[1..]) {
+        let level: i32 = game["opponent"].parse().unwrap();
+        let next_level: i32 = next_game["opponent"].parse().unwrap();
+        let step = if game["result"] == "win" { 1 } else { -1 };
+        assert_eq!(next_level, (level + step).clamp(0, 2));
+        assert_ne!(game["opening"], next_game["opening"]);
     }
     assert!(rows.iter().any(|row| row["opponent"] != rows[0]["opponent"]));
 }
 
 #[test]
+fn removing_a_damaged_game_from_play_json_as_advised_keeps_the_results() {
+    let ladder = ladder("chess");
+    let folder = tempfile::tempdir().unwrap();
+    with_page(&ladder, folder.path(), |page| {
+        page.send(new_game_against_mid());
+        page.send(action("resign"));
+    });
+    let path = folder.path().join("play.json");
+    let mut saved: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    assert_eq!(saved["game"]["ending"], json!(["second", "resignation"]));
+
+    saved["game"]["moves"] = json!(["e1e8"]);
+    fs::write(&path, saved.to_string()).unwrap();
+    let error = try_with_page(&ladder, folder.path(), |_| {}).unwrap_err();
+    assert_eq!(error.advice(), Some("remove `game` from play.json"));
+
+    saved.as_object_mut().unwrap().remove("game");
+    fs::write(&path, saved.to_string()).unwrap();
+    with_page(&ladder, folder.path(), |page| {
+        let view = page.send(new_game_against_mid());
+        assert_eq!(view["game"]["results"], json!([1, 0, 0]));
+    });
+}
+
+#[test]
+fn moving_a_games_csv_with_a_changed_header_away_as_advised_loses_no_game() {
+    let ladder = ladder("chess");
+    let folder = tempfile::tempdir().unwrap();
+    let games_csv = folder.path().join(GAMES_CSV);
+    with_page(&ladder, folder.path(), |page| {
+        page.send(new_game_against_mid());
+        fs::write(&games_csv, "who,result\n").unwrap();
+        let view = page.send(action("resign"));
+        assert!(view["error"].as_str().unwrap().contains("move the file away"), "{view}");
+
+        fs::rename(&games_csv, folder.path().join("old.csv")).unwrap();
+        let view = page.send(new_game_against_mid());
+        assert!(view["error"].is_null(), "{view}");
+    });
+    assert_eq!(rows(folder.path()).len(), 1);
+}
+
+#[test]
 fn fuzz_requests_always_get_a_view() {
-    let (ladder, folder) = (ladder("gomoku"), tempfile::tempdir().unwrap());
+    let folder = tempfile::tempdir().unwrap();
     let requests = [
         r#"{"action":"new","person":"me","level":1,"seat":0}"#,
         r#"{"action":"move","text":"h8"}"#,
         r#"{"action":"undo"}"#,
     ];
-    with_session(&ladder, folder.path(), |send| {
-        let objects =
-            mutants(&requests, 300).filter_map(|it| serde_json::from_str::<Value>(&it).ok());
-        objects
-            .filter(Value::is_object)
-            .for_each(|request| assert!(send(request)["levels"].is_array()));
+    with_page(&ladder("gomoku"), folder.path(), |page| {
+        for text in mutants(&requests, 300) {
+            if let Ok(request @ Value::Object(_)) = serde_json::from_str(&text) {
+                assert!(page.send(request)["levels"].is_array());
+            }
+        }
     });
 }

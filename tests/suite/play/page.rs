@@ -3,13 +3,27 @@
 use rungs::Rng;
 use serde_json::Value;
 
-use super::Served;
+use super::{Served, shipped_ladder};
 use crate::engines::script;
 use crate::html::chromium::Chromium;
-use crate::support::{Sandbox, source, wait_until};
+use crate::support::{Sandbox, wait_until};
 
+// The widths of the browser's window, in pixels.
 const PHONE: u32 = 375;
+const DESKTOP: u32 = 1200;
 
+/// The value of the choice of levels that asks for a blind game.
+const BLIND: &str = "";
+
+/// JavaScript for the ids of the squares that may be clicked to begin a move.
+const ACTIVE_SQUARES: &str = "[...document.querySelectorAll('.active')].map(square => square.id)";
+
+/// JavaScript for the ids of the squares that end a move, which have a mark at their centre.
+const TARGET_SQUARES: &str = "[...document.querySelectorAll('.target, .capture')].map(mark => \
+    document.querySelector(\
+    `.square[x=\"${mark.cx.baseVal.value - 50}\"][y=\"${mark.cy.baseVal.value - 50}\"]`).id)";
+
+/// Waits until the page has no request under way.
 fn settle(browser: &mut Chromium) {
     wait_until(|| browser.value("document.body.ariaBusy") == "false");
 }
@@ -19,15 +33,13 @@ fn click(browser: &mut Chromium, selector: &str) {
     settle(browser);
 }
 
+/// The text of the element with this `id`.
 fn text(browser: &mut Chromium, id: &str) -> String {
-    browser
-        .value(&format!("document.getElementById('{id}').innerText"))
-        .as_str()
-        .unwrap()
-        .to_owned()
+    let text = browser.value(&format!("document.getElementById('{id}').innerText"));
+    text.as_str().unwrap().to_owned()
 }
 
-fn start(browser: &mut Chromium, served: &Served, width: u32, level: &str, seat: usize) {
+fn start_game(browser: &mut Chromium, served: &Served, width: u32, level: &str, seat: usize) {
     browser.visit(&served.url, width);
     settle(browser);
     browser.value(&format!("[level.value, seat.value] = ['{level}', '{seat}']"));
@@ -35,39 +47,39 @@ fn start(browser: &mut Chromium, served: &Served, width: u32, level: &str, seat:
     click(browser, "#start");
 }
 
+/// Clicks one of the `squares` at random, and returns whether there was any.
+fn click_any(browser: &mut Chromium, rng: &mut Rng, squares: &str) -> bool {
+    let ids = browser.value(squares);
+    let Some(id) = rng.pick(ids.as_array().unwrap()) else {
+        return false;
+    };
+    click(browser, &format!("#{}", id.as_str().unwrap()));
+    true
+}
+
 /// Plays at random among the moves that the page offers, until the game ends.
 fn play_out(browser: &mut Chromium, name: &str) {
     let mut rng = Rng::new(1);
-    let mut click_one = |browser: &mut Chromium, ids: &str| {
-        let ids = browser.value(ids);
-        rng.pick(ids.as_array().unwrap())
-            .map(|id| click(browser, &format!("#{}", id.as_str().unwrap())))
-    };
-    let active = "[...document.querySelectorAll('.active')].map(it => it.id)";
-    // The squares that have a mark at their centre.
-    let targets = "[...document.querySelectorAll('.target, .capture')].map(mark => document.querySelector(\
-        `.square[x=\"${mark.cx.baseVal.value - 50}\"][y=\"${mark.cy.baseVal.value - 50}\"]`).id)";
-    for turn in 0.. {
-        if browser.value("again.hidden") == false {
-            break;
-        }
-        click_one(browser, active).unwrap();
-        if turn == 7 {
+    let mut moves_made = 0;
+    // The button for another game appears once this one has ended.
+    while browser.value("again.hidden") != false {
+        assert!(click_any(browser, &mut rng, ACTIVE_SQUARES));
+        if moves_made == 7 {
             browser.screenshot(name);
         }
-        click_one(browser, targets);
+        // In gomoku and battleship, one click is the whole move.
+        click_any(browser, &mut rng, TARGET_SQUARES);
         if browser.value("choices.children.length") != 0 {
             click(browser, "#choices button");
         }
         assert_eq!(browser.value("problem.textContent"), "");
+        moves_made += 1;
     }
+
     browser.screenshot(&format!("{name}-end"));
     assert_eq!(browser.complaints(), Vec::<Value>::new());
-    assert_eq!(
-        browser
-            .value("document.documentElement.scrollWidth - document.documentElement.clientWidth"),
-        0
-    );
+    let overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth";
+    assert_eq!(browser.value(overflow), 0);
 }
 
 #[test]
@@ -76,38 +88,48 @@ fn a_whole_game_of_each_kind_is_played_by_clicks_and_then_rated() {
     let browser = &mut Chromium::start();
     for (name, width, level, seat) in [
         ("chess-levels", PHONE, "5", 1),
-        ("xiangqi-levels", 1200, "4", 1),
-        ("gomoku-levels", PHONE, "", 0),
-        ("battleship", 1200, "1", 0),
+        ("xiangqi-levels", DESKTOP, "4", 1),
+        ("gomoku-levels", PHONE, BLIND, 0),
+        ("battleship", DESKTOP, "1", 0),
         ("battleship-strategies", PHONE, "1", 1),
-        ("stockfish-levels", 1200, "4", 0),
+        ("stockfish-levels", DESKTOP, "4", 0),
     ] {
-        let (sandbox, ladder) =
-            (Sandbox::new(), source(&format!("ladders/{name}.toml")).display().to_string());
+        let sandbox = Sandbox::new();
+        let ladder = shipped_ladder(name);
         let served = Served::start(&sandbox, &ladder);
-        start(browser, &served, width, level, seat);
+        start_game(browser, &served, width, level, seat);
         play_out(browser, name);
+
         let [game] = &sandbox.rows("out/games.csv")[..] else { panic!("not one game") };
         assert_eq!(text(browser, "status").starts_with("You lost"), game["result"] == "loss");
-        assert_eq!(text(browser, "opponent") == game["opponent"], !level.is_empty());
-        assert_eq!(
-            sandbox.rungs(&format!("rate out --ladder '{ladder}' --json")).exits(0).json()["games"],
-            1
-        );
+        let names_opponent = text(browser, "opponent") == game["opponent"];
+        assert_eq!(names_opponent, level != BLIND);
+
+        let rated = sandbox.rungs(&format!("rate out --ladder '{ladder}' --json")).exits(0);
+        assert_eq!(rated.json()["games"], 1);
     }
+}
+
+/// A chess ladder of an engine that exits at any `go` while the file `broken` exists.
+fn ladder_of_a_breakable_engine() -> Sandbox {
+    let rungs = "rung = [{ nodes = 50 }, { nodes = 500 }]";
+    let ladder = format!("game = 'chess'\nplayer.cmd = './engine'\n{rungs}\nbar.score = 0.6");
+    let sandbox = Sandbox::with_ladder(&ladder);
+    let relay = "while read -r line; do case $line in go*) [ -e broken ] && exit;; esac; \
+                 echo \"$line\"; done";
+    script(&sandbox, "engine", &format!("{relay} | \"$rungs\" engine --game chess"));
+    sandbox
 }
 
 #[test]
 #[ignore = "needs Chromium, and starts a server"]
 fn the_keyboard_plays_a_crash_is_a_message_and_a_restart_keeps_the_game() {
-    let rungs = "rung = [{ nodes = 50 }, { nodes = 500 }]";
-    let sandbox = Sandbox::with_ladder(&format!(
-        "game = 'chess'\nplayer.cmd = './engine'\n{rungs}\nbar.score = 0.6"
-    ));
-    let relay = "while read -r line; do case $line in go*) [ -e broken ] && exit;; esac; echo \"$line\"; done";
-    script(&sandbox, "engine", &format!("{relay} | \"$rungs\" engine --game chess"));
-    let (served, browser) = (Served::start(&sandbox, "ladder.toml"), &mut Chromium::start());
-    start(browser, &served, 1200, "0", 0);
+    let sandbox = ladder_of_a_breakable_engine();
+    let served = Served::start(&sandbox, "ladder.toml");
+    let browser = &mut Chromium::start();
+    start_game(browser, &served, DESKTOP, "0", 0);
+
+    // A move by the keyboard, and a hint.
     browser.value("document.getElementById('at-d2').focus()");
     for key in ["ArrowRight", "Enter", "ArrowUp", "ArrowUp", "Enter"] {
         browser.press(key);
@@ -117,6 +139,7 @@ fn the_keyboard_plays_a_crash_is_a_message_and_a_restart_keeps_the_game() {
     click(browser, "#hint");
     assert_eq!(browser.value("document.querySelectorAll('.hinted').length"), 2);
 
+    // The engine crashes, and then the server goes away.
     sandbox.write("broken", "");
     browser.value("move.value = 'Nf3'");
     click(browser, "#typed button");
@@ -125,6 +148,8 @@ fn the_keyboard_plays_a_crash_is_a_message_and_a_restart_keeps_the_game() {
     drop(served);
     click(browser, "#retry");
     assert!(text(browser, "problem").contains("does not answer"));
+
+    // After a restart, the open page goes on, and a new page shows the same game.
     std::fs::remove_file(sandbox.path("broken")).unwrap();
     let served = Served::start(&sandbox, "ladder.toml");
     click(browser, "#retry");
@@ -135,11 +160,14 @@ fn the_keyboard_plays_a_crash_is_a_message_and_a_restart_keeps_the_game() {
     assert_eq!(text(browser, "moves"), moves);
 
     click(browser, "#undo");
-    assert!(moves.contains("Nf3") && !text(browser, "moves").contains("Nf3"));
-    ["#resign"; 2].iter().for_each(|button| click(browser, button));
+    assert!(moves.contains("Nf3"));
+    assert!(!text(browser, "moves").contains("Nf3"));
+
+    // Resigning takes a second click, to confirm.
+    click(browser, "#resign");
+    click(browser, "#resign");
     let game = &sandbox.rows("out/games.csv")[0];
-    assert_eq!(
-        [&game["result"], &game["helped"], &game["termination"]],
-        ["loss", "true", "resignation"]
-    );
+    assert_eq!(game["result"], "loss");
+    assert_eq!(game["helped"], "true");
+    assert_eq!(game["termination"], "resignation");
 }
