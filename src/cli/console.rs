@@ -1,4 +1,4 @@
-//! Results go to stdout, and everything else to stderr.
+//! Prints results to stdout, and progress, warnings and errors to stderr.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
+use serde_json::json;
 
 use super::{Output, Status, interruption};
 use crate::analysis::Warning;
@@ -20,19 +21,23 @@ impl Output {
     /// still carries the verdict.
     pub fn print(self, json: &impl Serialize, text: impl Display) -> Result<()> {
         HAS_PRINTED.store(true, Ordering::Relaxed);
-        let mut out = io::BufWriter::new(io::stdout().lock());
-        let written = if self.json {
-            let json = serde_json::to_writer_pretty(&mut out, json);
-            json.map_err(io::Error::from).and_then(|()| writeln!(out))
-        } else {
-            writeln!(out, "{text}")
-        };
-        match written.and_then(|()| out.flush()) {
+        match self.write_result(json, text) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Error::unwritable("stdout".as_ref(), &cause))
             }
             _ => Ok(()),
         }
+    }
+
+    fn write_result(self, json: &impl Serialize, text: impl Display) -> io::Result<()> {
+        let mut out = io::BufWriter::new(io::stdout().lock());
+        if self.json {
+            serde_json::to_writer_pretty(&mut out, json)?;
+            writeln!(out)?;
+        } else {
+            writeln!(out, "{text}")?;
+        }
+        out.flush()
     }
 
     /// Prints a progress message to stderr, unless `--quiet` was given.
@@ -52,38 +57,44 @@ pub fn warning(warning: &Warning) {
     say(wrap(&format!("warning[{}]: {}", warning.code, warning.message)));
 }
 
-/// Prints the error on stdout too, unless a result is there already.
+/// Prints an error on stdout as JSON, unless a result is there already.
 pub fn error_as_json(error: &Error) {
+    if HAS_PRINTED.load(Ordering::Relaxed) {
+        return;
+    }
+    // A place without a name is on the command line, and not in a file.
     let place = error.place().filter(|place| !place.name.is_empty());
-    let json = serde_json::json!({ "error": {
+    let json = json!({ "error": {
         "status": Status::from(error.kind()) as u8,
         "message": error.message(),
         "help": error.advice(),
-        "file": place.map(|it| &it.name),
-        "line": place.map(|it| it.line),
+        "file": place.map(|place| &place.name),
+        "line": place.map(|place| place.line),
     } });
-    if !HAS_PRINTED.load(Ordering::Relaxed) {
-        let _ = Output { json: true, quiet: true }.print(&json, "");
-    }
+    let _ = Output { json: true, quiet: true }.print(&json, "");
 }
 
+/// Prints an error on stderr, with the input that it points at and its advice.
 pub fn error(error: &Error) {
     if error.kind() == ErrorKind::Interrupted {
-        return say(interruption::message());
+        say(interruption::message());
+        return;
     }
+
     let mut group = Group::with_title(Level::ERROR.primary_title(error.message()));
     if let Some(place) = error.place() {
-        let snippet = Snippet::source(&place.text);
-        let snippet = if place.name.is_empty() {
-            snippet
-        } else {
-            snippet.path(&place.name).line_start(place.line)
-        };
-        group = group.element(snippet.annotation(AnnotationKind::Primary.span(place.span.clone())));
+        let mut snippet = Snippet::source(&place.text);
+        if !place.name.is_empty() {
+            snippet = snippet.path(&place.name).line_start(place.line);
+        }
+        let underline = AnnotationKind::Primary.span(place.span.clone());
+        group = group.element(snippet.annotation(underline));
     }
     if let Some(help) = error.advice() {
         group = group.element(Level::HELP.message(help));
     }
-    let styled = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
-    say(if styled { Renderer::styled() } else { Renderer::plain() }.render(&[group]));
+
+    let has_colour = anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never;
+    let renderer = if has_colour { Renderer::styled() } else { Renderer::plain() };
+    say(renderer.render(&[group]));
 }

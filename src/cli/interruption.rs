@@ -9,6 +9,7 @@ use crate::text::number::counted;
 /// may print the message from its own thread.
 static GAMES: AtomicU64 = AtomicU64::new(0);
 
+/// Whether the command stores its work, so that running it again goes on from there.
 static CAN_RESUME: AtomicBool = AtomicBool::new(true);
 
 /// Adds the games that `event` reports to the count.
@@ -21,6 +22,7 @@ pub fn count_games(event: &Event) {
     GAMES.fetch_add(games, Ordering::Relaxed);
 }
 
+/// Replaces the count of games, for a command that keeps its own.
 pub fn set_games(games: u64) {
     GAMES.store(games, Ordering::Relaxed);
 }
@@ -30,6 +32,7 @@ pub fn set_cannot_resume() {
     CAN_RESUME.store(false, Ordering::Relaxed);
 }
 
+/// What to tell a user who has pressed Ctrl-C.
 pub fn message() -> String {
     if !CAN_RESUME.load(Ordering::Relaxed) {
         return "Stopped. Nothing was stored.".to_owned();
@@ -38,6 +41,7 @@ pub fn message() -> String {
     describe(GAMES.load(Ordering::Relaxed), has_fresh)
 }
 
+/// The message for a run that can be resumed. Repeating `--fresh` would discard its games.
 fn describe(games: u64, has_fresh: bool) -> String {
     let after = match games {
         0 => String::new(),

@@ -6,7 +6,6 @@ mod console;
 mod doctor;
 mod editors;
 mod engine;
-mod engine_words;
 mod export;
 mod fastchess;
 mod flags;
@@ -41,8 +40,10 @@ use encoding_rs::Encoding;
 
 use self::play_args::{ForfeitLimit, PlayArgs, TimeoutArgs, stop_on_interrupt};
 use self::status::Status;
+use crate::analysis::Warning;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::fastchess::{Invocation, our_flag_for};
 use crate::text::number::parse_count;
 use crate::text::{notice, stream};
 
@@ -107,61 +108,108 @@ struct Output {
 /// A program that adds a game or a bot gets every command by returning this from its `main`. It
 /// takes over the process's panic hook and its handling of Ctrl-C.
 pub fn main(catalog: &Catalog) -> ExitCode {
+    // A panic is reported as an error below, so Rust's own message is wanted only for a backtrace.
     if std::env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") {
         panic::set_hook(Box::new(|_| {}));
     }
-    notice::listen(|code, mut message| {
-        if code == notice::GUESSED_ENCODING {
-            message.push_str(" Or name its encoding with --encoding, as in `--encoding gbk`.");
-        }
-        console::warning(&crate::analysis::Warning { code, message });
-    });
-    let args = Vec::from_iter(std::env::args_os());
-    let other_tool = fastchess::Invocation::detect(&args);
-    let result = panic::catch_unwind(AssertUnwindSafe(|| match &other_tool {
-        Some(invocation) => invocation.execute(catalog),
-        None => execute(parse(&args)?, catalog),
-    }));
-    let result: Result<Status> = result.unwrap_or_else(|panic| Err(Error::panicked(&*panic)));
-    let status = result.unwrap_or_else(|error| {
-        console::error(&error);
-        if other_tool.is_none() && wants_json(&args) {
-            console::error_as_json(&error);
-        }
-        // The other tools exit with 1 on any error.
-        if other_tool.is_some() { Status::Fail } else { error.kind().into() }
-    });
+    notice::listen(print_notice);
+
+    let args: Vec<OsString> = std::env::args_os().collect();
+    let status = match Invocation::detect(&args) {
+        Some(invocation) => run_as_other_tool(&invocation, catalog),
+        None => run_own_command(&args, catalog),
+    };
     ExitCode::from(status as u8)
 }
 
+/// Prints a warning that comes from below the commands, such as from the reading of a file.
+fn print_notice(code: &'static str, mut message: String) {
+    if code == notice::GUESSED_ENCODING {
+        message.push_str(" Or name its encoding with --encoding, as in `--encoding gbk`.");
+    }
+    console::warning(&Warning { code, message });
+}
+
+/// Stands in for fastchess or cutechess-cli, both of which exit with 1 on any error.
+fn run_as_other_tool(invocation: &Invocation, catalog: &Catalog) -> Status {
+    match catching_panics(|| fastchess::execute(invocation, catalog)) {
+        Ok(status) => status,
+        Err(error) => {
+            console::error(&error);
+            Status::Fail
+        }
+    }
+}
+
+fn run_own_command(args: &[OsString], catalog: &Catalog) -> Status {
+    match catching_panics(|| execute(parse(args)?, catalog)) {
+        Ok(status) => status,
+        Err(error) => {
+            console::error(&error);
+            if wants_json(args) {
+                console::error_as_json(&error);
+            }
+            error.kind().into()
+        }
+    }
+}
+
+/// Runs `command`, and turns a panic in it into an error.
+fn catching_panics(command: impl FnOnce() -> Result<Status>) -> Result<Status> {
+    match panic::catch_unwind(AssertUnwindSafe(command)) {
+        Ok(result) => result,
+        Err(payload) => Err(Error::panicked(&*payload)),
+    }
+}
+
+/// Whether `--json` is among the arguments, which need not be valid otherwise.
 fn wants_json(args: &[OsString]) -> bool {
     args.iter().take_while(|word| *word != "--").any(|word| word == "--json")
 }
 
-/// Exits on bad usage, unless a flag of fastchess is the cause. That is answered with ours.
+/// Parses the arguments. clap itself prints help, the version and most usage errors, and exits.
+///
+/// Two usage errors are returned instead: a flag of fastchess, whose error names our own flag, and any
+/// error under `--json`, which must appear as JSON too.
 fn parse(args: &[OsString]) -> Result<Cli> {
-    Cli::try_parse_from(args).map_err(|error| {
-        let unknown =
-            error.get(ContextKind::InvalidArg).map(|it| it.to_string()).unwrap_or_default();
-        // clap reports `-rounds` as `-r`, and takes `-quick` for `-q -u`.
-        let is_suspect = |word: &&str| *word == unknown || !word.starts_with("--");
-        let words = args.iter().filter_map(|word| word.to_str()).filter(is_suspect);
-        let answer = words.filter_map(fastchess::our_flag_for).next();
-        answer.filter(|_| error.kind() == clap::error::ErrorKind::UnknownArgument).unwrap_or_else(
-            || match error.use_stderr() && wants_json(args) {
-                true => Error::input(error.to_string().trim_start_matches("error: ").trim_end()),
-                false => error.exit(),
-            },
-        )
-    })
+    let error = match Cli::try_parse_from(args) {
+        Ok(cli) => return Ok(cli),
+        Err(error) => error,
+    };
+    if let Some(explained) = explain_other_tools_flag(&error, args) {
+        return Err(explained);
+    }
+    if error.use_stderr() && wants_json(args) {
+        let text = error.to_string();
+        return Err(Error::input(text.trim_start_matches("error: ").trim_end()));
+    }
+    error.exit()
 }
 
-fn execute(Cli { command, output, encoding }: Cli, catalog: &Catalog) -> Result<Status> {
+/// A better error than clap's, if the unknown argument is a flag of fastchess or cutechess-cli.
+fn explain_other_tools_flag(error: &clap::Error, args: &[OsString]) -> Option<Error> {
+    if error.kind() != clap::error::ErrorKind::UnknownArgument {
+        return None;
+    }
+    let unknown = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    // clap reports `-rounds` as `-r`, and takes `-quick` for `-q -u`, so any word that is not a long
+    // flag may be the cause.
+    args.iter()
+        .filter_map(|word| word.to_str())
+        .filter(|word| *word == unknown || !word.starts_with("--"))
+        .find_map(our_flag_for)
+}
+
+fn execute(cli: Cli, catalog: &Catalog) -> Result<Status> {
+    let Cli { command, output, encoding } = cli;
     crate::option::set_spelling(|name| format!("--{}", name.replace('_', "-")));
     if let Some(encoding) = encoding {
         stream::override_guess(encoding);
     }
+
     match command {
+        // `Invocation::detect` takes a command line that starts with `fastchess`, so here a flag of
+        // ours came before it.
         Command::Fastchess(_) => {
             Err(Error::input("`fastchess` takes none of our own flags").help("put it first"))
         }

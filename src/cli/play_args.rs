@@ -9,9 +9,15 @@ use clap::builder::TypedValueParser;
 use super::{Status, console};
 use crate::cancel::{Stop, Timeouts};
 use crate::error::Error;
-use crate::run::MAX_THREADS;
-use crate::run::RunOptions;
+use crate::run::{MAX_THREADS, RunOptions};
 use crate::text::number::ShareRange;
+
+/// After Ctrl-C, the handler waits this long for the run to stop by itself.
+const STOP_WAIT: Duration = Duration::from_millis(500);
+
+/// While jobs on a cluster are being cancelled, the handler repeats its wait up to this many times,
+/// which is a minute in all.
+const MAX_STOP_WAITS: u32 = 120;
 
 #[derive(Args)]
 pub struct PlayArgs {
@@ -35,10 +41,12 @@ pub struct TimeoutArgs {
 }
 
 impl TimeoutArgs {
-    /// The timeouts of a program that usually gets so long for an `answer`.
-    pub fn or(&self, answer: Duration) -> Timeouts {
-        let start = self.start_timeout.unwrap_or(Timeouts::default().start);
-        Timeouts { start, answer: self.move_timeout.unwrap_or(answer) }
+    /// The timeouts that the flags give. Without `--move-timeout`, an answer may take `default_answer`.
+    pub fn or(&self, default_answer: Duration) -> Timeouts {
+        Timeouts {
+            start: self.start_timeout.unwrap_or(Timeouts::default().start),
+            answer: self.move_timeout.unwrap_or(default_answer),
+        }
     }
 }
 
@@ -54,9 +62,13 @@ pub struct ForfeitLimit {
 impl PlayArgs {
     /// The run options for these flags. Also installs the Ctrl-C handler.
     pub fn options(&self) -> RunOptions {
-        let TimeoutArgs { move_timeout, start_timeout } = self.timeouts;
-        let (threads, stop) = (self.threads.and_then(NonZeroUsize::new), stop_on_interrupt());
-        RunOptions { threads, move_timeout, start_timeout, stop, ..RunOptions::default() }
+        RunOptions {
+            threads: self.threads.and_then(NonZeroUsize::new),
+            move_timeout: self.timeouts.move_timeout,
+            start_timeout: self.timeouts.start_timeout,
+            stop: stop_on_interrupt(),
+            ..RunOptions::default()
+        }
     }
 }
 
@@ -64,9 +76,8 @@ impl PlayArgs {
 /// the handler exits the process. That is safe, because the run folder is always consistent.
 pub fn stop_on_interrupt() -> Stop {
     stop_on_interrupt_then(|| {
-        // Jobs on a cluster get up to a minute to be cancelled.
-        for _ in 0..120 {
-            std::thread::sleep(Duration::from_millis(500));
+        for _ in 0..MAX_STOP_WAITS {
+            std::thread::sleep(STOP_WAIT);
             if !crate::run::executor::slurm::has_jobs() {
                 break;
             }
@@ -79,20 +90,22 @@ pub fn stop_on_interrupt() -> Stop {
 /// Installs a Ctrl-C handler that triggers the returned `Stop`, and then calls `afterwards`.
 pub fn stop_on_interrupt_then(afterwards: fn()) -> Stop {
     let stop = Stop::default();
-    let switch = stop.clone();
+    let handlers_stop = stop.clone();
     let handler = move || {
-        switch.request();
+        handlers_stop.request();
         afterwards();
     };
-    // Without a handler, the signal ends the process at once, which loses nothing either.
-    unless_hangups_are_ignored(|| drop(ctrlc::set_handler(handler)));
+    keeping_sighup_ignored(|| {
+        // If no handler can be set, the signal ends the process at once, which loses nothing either.
+        let _ = ctrlc::set_handler(handler);
+    });
     stop
 }
 
-/// Installs signal handlers, but leaves SIGHUP ignored if it was, as it is under `nohup`.
+/// Calls `install` to set signal handlers, but leaves SIGHUP ignored if it was, as it is under `nohup`.
 #[cfg(unix)]
 #[allow(unsafe_code)]
-fn unless_hangups_are_ignored(install: impl FnOnce()) {
+fn keeping_sighup_ignored(install: impl FnOnce()) {
     // SAFETY: all zeros is a valid `sigaction`. With a null action, the call only fills `old` in.
     let old = unsafe {
         let mut old: libc::sigaction = std::mem::zeroed();
@@ -107,11 +120,14 @@ fn unless_hangups_are_ignored(install: impl FnOnce()) {
 }
 
 #[cfg(not(unix))]
-fn unless_hangups_are_ignored(install: impl FnOnce()) {
+fn keeping_sighup_ignored(install: impl FnOnce()) {
     install();
 }
 
+/// Parses a positive number of seconds for clap.
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.001..=1e9).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds above 0")
+    match text.parse::<f64>() {
+        Ok(seconds) if (0.001..=1e9).contains(&seconds) => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err("give a number of seconds above 0"),
+    }
 }

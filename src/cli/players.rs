@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use super::engine_words::names_engine;
 use super::flags::Flags;
 use crate::catalog::REFEREE;
+use crate::fastchess::names_engine;
 use crate::spec::Section;
 
 /// The words of each `--engine`. The derive macro cannot keep a flag's occurrences apart.
@@ -17,8 +17,13 @@ impl Args for Engines {
         let help = "A player: cmd= or bot=, and any of name= args= dir= proto= nodes= depth= \
                     st=SECONDS tc=10+0.1 timemargin=MS random_moves= option.NAME=, or any other word of \
                     fastchess or cutechess";
-        let engine = Arg::new("engine").long("engine").value_name("KEY=VALUE").num_args(1..);
-        command.arg(engine.action(ArgAction::Append).help(help))
+        let engine = Arg::new("engine")
+            .long("engine")
+            .value_name("KEY=VALUE")
+            .num_args(1..)
+            .action(ArgAction::Append)
+            .help(help);
+        command.arg(engine)
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -29,11 +34,13 @@ impl Args for Engines {
 impl FromArgMatches for Engines {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let occurrences = matches.get_occurrences::<String>("engine").into_iter().flatten();
-        Ok(Self(occurrences.map(|words| words.cloned().collect()).collect()))
+        let engines = occurrences.map(|words| words.cloned().collect()).collect();
+        Ok(Self(engines))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|engines| *self = engines)
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
     }
 }
 
@@ -81,14 +88,14 @@ pub struct PlayersArgs {
 }
 
 impl PlayersArgs {
+    /// The flags as the tables of a file.
     pub fn flags(&self) -> Flags {
+        let Engines(engines) = &self.engines;
         let mut flags = Flags::default();
-        flags.has_engine = self.engines.0.iter().any(|words| names_engine(words));
-        flags.value(
-            "--game",
-            &["game"],
-            self.game.as_deref().or((!self.referee.is_empty()).then_some(REFEREE)),
-        );
+        flags.has_engine = engines.iter().any(|words| names_engine(words));
+
+        let implied_game = if self.referee.is_empty() { None } else { Some(REFEREE) };
+        flags.value("--game", &["game"], self.game.as_deref().or(implied_game));
         flags.table("--referee", &["referee"], &self.referee);
         flags.value("--max-moves", &["adjudication", "max_moves"], self.max_moves.as_ref());
         flags.table("--resign", &["adjudication", "resign"], &self.resign);
@@ -98,19 +105,23 @@ impl PlayersArgs {
         flags.table("--each", &["player"], &self.each);
         flags.table("--tb", &["adjudication", "tb"], &with_first_key("path", &self.tb));
         flags.table("--openings", &["openings"], &with_first_key("file", &self.openings));
-        self.engines.0.iter().for_each(|words| flags.engine("--engine", words));
+        for words in engines {
+            flags.engine("--engine", words);
+        }
         flags
     }
 }
 
-/// The `words` of a flag, whose first may leave its `key` out.
+/// `words` with `key=` put before the first, which may leave it out: `--openings book.epd` stands for
+/// `--openings file=book.epd`.
 fn with_first_key(key: &str, words: &[String]) -> Vec<String> {
-    let (mut words, prefix) = (words.to_vec(), format!("{key}="));
-    words
-        .iter_mut()
-        .take(1)
-        .filter(|it| !it.starts_with(&prefix))
-        .for_each(|it| it.insert_str(0, &prefix));
+    let prefix = format!("{key}=");
+    let mut words = words.to_vec();
+    if let Some(first) = words.first_mut()
+        && !first.starts_with(&prefix)
+    {
+        first.insert_str(0, &prefix);
+    }
     words
 }
 
@@ -146,6 +157,7 @@ impl BotArgs {
         let mut flags = Flags::default();
         flags.value("--game", &["game"], Some(game));
         flags.table("--rules", &["rules"], &self.rules);
+
         let mut bot = Section::default();
         let keys = [
             ("bot", &self.bot),
@@ -155,16 +167,13 @@ impl BotArgs {
             ("max_loss", &self.max_loss),
         ];
         for (key, value) in keys {
-            flags.value_in(
-                &mut bot,
-                &format!("--{}", key.replace('_', "-")),
-                &[key],
-                value.as_ref(),
-            );
+            let flag = format!("--{}", key.replace('_', "-"));
+            flags.value_in(&mut bot, &flag, &[key], value.as_ref());
         }
         if !self.set.is_empty() {
             bot = flags.read_words("--set", &self.set).over(&bot);
         }
+
         let is_given = !self.set.is_empty() || keys.iter().any(|(_, value)| value.is_some());
         (flags, is_given.then_some(bot))
     }

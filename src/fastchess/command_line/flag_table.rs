@@ -1,7 +1,7 @@
 //! Every flag of fastchess and of cutechess-cli, with what rungs's own commands have for it.
 
-use super::Tool;
-use crate::error::Error;
+use crate::error::{Error, Result};
+use crate::fastchess::tool::Tool;
 use crate::text::unknown;
 
 /// How many words follow a flag.
@@ -9,14 +9,16 @@ use crate::text::unknown;
 pub enum Arity {
     None,
     One,
-    Some,
+    /// At least one, of the form `KEY=VALUE`.
+    Several,
+    /// Any number, or none.
     Any,
 }
 
 pub struct Flag {
     pub name: &'static str,
     pub arity: Arity,
-    /// The tool that has it, unless both do.
+    /// The one tool that has the flag. `None` if both do.
     only: Option<Tool>,
     /// How to do the same with `rungs match` or `rungs check`.
     ours: &'static str,
@@ -40,27 +42,31 @@ const RESUMES: &str = "every game is stored, and the same command resumes";
 const NO_PV_CHECKS: &str = "`rungs doctor` checks an engine, but not its PVs";
 
 const FLAGS: &[Flag] = &[
-    both("-engine", Arity::Some, "use --engine, with the same words"),
-    both("-each", Arity::Some, "use --each; a word of --engine overrides it"),
+    both("-engine", Arity::Several, "use --engine, with the same words"),
+    both("-each", Arity::Several, "use --each; a word of --engine overrides it"),
     both("-concurrency", Arity::One, "use --threads"),
     both("-rounds", Arity::One, "use --games with twice the number, or --max-games in a check"),
     both("-games", Arity::One, "use --games, which counts all the games of a pairing"),
     both("-repeat", Arity::Any, ALWAYS_PAIRS),
     both("-noswap", Arity::None, ALWAYS_PAIRS),
     both("-reverse", Arity::None, ALWAYS_PAIRS),
-    both("-sprt", Arity::Some, "use `rungs check --elo0 X --elo1 Y --model normalized`"),
+    both("-sprt", Arity::Several, "use `rungs check --elo0 X --elo1 Y --model normalized`"),
     both("-tournament", Arity::One, "use --tournament"),
     both("-seeds", Arity::One, "the first player alone hosts `--tournament gauntlet`"),
     both("-variant", Arity::One, "use --rules variant=960"),
     both("-wait", Arity::One, "games follow each other at once"),
-    both("-draw", Arity::Some, "use --draw; its `movenumber` counts from the end of the opening"),
-    both("-resign", Arity::Some, "use --resign"),
+    both(
+        "-draw",
+        Arity::Several,
+        "use --draw; its `movenumber` counts from the end of the opening",
+    ),
+    both("-resign", Arity::Several, "use --resign"),
     both("-maxmoves", Arity::One, "use --max-moves"),
     both("-tb", Arity::One, "use --tb PATHS"),
     both("-tbpieces", Arity::One, "use --tb PATHS pieces=N"),
     both("-tbignore50", Arity::None, "use --tb PATHS ignore50=true"),
     fastchess("-tbadjudicate", Arity::One, "use --tb PATHS adjudicate=win_loss"),
-    both("-openings", Arity::Some, "use --openings, with the same words"),
+    both("-openings", Arity::Several, "use --openings, with the same words"),
     both("-srand", Arity::One, "use --seed"),
     fastchess("-randomseed", Arity::None, "the seed is 1 unless you give --seed"),
     both("-pgnout", Arity::Any, "the run folder, --out DIR, always has games.pgn"),
@@ -69,15 +75,15 @@ const FLAGS: &[Flag] = &[
     both("-site", Arity::Any, "games.pgn names no site"),
     both("-ratinginterval", Arity::One, LIVE),
     fastchess("-scoreinterval", Arity::One, LIVE),
-    fastchess("-report", Arity::Some, "the pentanomial is always reported"),
-    fastchess("-output", Arity::Some, "use --json, --markdown FILE or --junit FILE"),
-    fastchess("-config", Arity::Some, RESUMES),
+    fastchess("-report", Arity::Several, "the pentanomial is always reported"),
+    fastchess("-output", Arity::Several, "use --json, --markdown FILE or --junit FILE"),
+    fastchess("-config", Arity::Several, RESUMES),
     fastchess("-autosaveinterval", Arity::One, RESUMES),
     both("-recover", Arity::None, "an engine that crashes is always restarted"),
     fastchess("-strict", Arity::None, "use --max-forfeits 0 in a check"),
-    fastchess("-log", Arity::Some, "use --log FILE"),
+    fastchess("-log", Arity::Several, "use --log FILE"),
     cutechess("-debug", Arity::Any, "use --log FILE"),
-    fastchess("-crc32", Arity::Some, "each line of the run's journal has a CRC-32"),
+    fastchess("-crc32", Arity::Several, "each line of the run's journal has a CRC-32"),
     fastchess("-check-mate-pvs", Arity::None, NO_PV_CHECKS),
     fastchess("-testEnv", Arity::None, NO_PV_CHECKS),
     fastchess("-show-latency", Arity::None, "--log FILE has the time of each line"),
@@ -86,45 +92,56 @@ const FLAGS: &[Flag] = &[
     fastchess("-startup-ms", Arity::One, "use --start-timeout SECONDS"),
     fastchess("-ucinewgame-ms", Arity::One, "use --start-timeout SECONDS"),
     fastchess("-ping-ms", Arity::One, "use --start-timeout SECONDS"),
-    fastchess("-quick", Arity::Some, "use `rungs check --game chess --each tc=10+0.1`"),
+    fastchess("-quick", Arity::Several, "use `rungs check --game chess --each tc=10+0.1`"),
     cutechess("-bookmode", Arity::One, "a book is always read into memory"),
 ];
 
-/// The flags that are not honoured, each with what to do instead.
-const REFUSED: [(&str, &str); 4] = [
-    ("--compliance", "`rungs doctor --game chess --engine cmd=ENGINE` checks an engine"),
-    ("-engines", "the names for `conf=` are in engines.json"),
-    ("-outcomeinterval", "remove it; each game's line says how it ended"),
-    ("-resultformat", "remove it; `rungs rate` makes a table of any PGN file"),
+/// A flag that rungs does not honour.
+struct RefusedFlag {
+    name: &'static str,
+    /// What to do instead.
+    help: &'static str,
+}
+
+const REFUSED: [RefusedFlag; 4] = [
+    RefusedFlag {
+        name: "--compliance",
+        help: "`rungs doctor --game chess --engine cmd=ENGINE` checks an engine",
+    },
+    RefusedFlag { name: "-engines", help: "the names for `conf=` are in engines.json" },
+    RefusedFlag { name: "-outcomeinterval", help: "remove it; each game's line says how it ended" },
+    RefusedFlag {
+        name: "-resultformat",
+        help: "remove it; `rungs rate` makes a table of any PGN file",
+    },
 ];
 
-impl Tool {
-    fn flags(self) -> impl Iterator<Item = &'static Flag> {
-        FLAGS.iter().filter(move |flag| flag.only.is_none_or(|only| only == self))
-    }
+fn flags_of(tool: Tool) -> impl Iterator<Item = &'static Flag> {
+    FLAGS.iter().filter(move |flag| flag.only.is_none_or(|only| only == tool))
+}
 
-    /// The flag called `name`. Refused if this tool lacks it, or rungs does not honour it.
-    pub(super) fn flag(self, name: &str) -> Result<&'static Flag, Error> {
-        if let Some((_, help)) = REFUSED.iter().find(|(refused, _)| *refused == name) {
-            return Err(Error::input(format!("rungs does not honour `{name}`")).help(*help));
-        }
-        self.flags().find(|flag| flag.name == name).ok_or_else(|| {
-            let names = Vec::from_iter(self.flags().map(|flag| flag.name));
-            unknown(&format!("{} flag", self.name()), name, &names)
-        })
+/// The flag called `name`. Refused if `tool` lacks it, or rungs does not honour it.
+pub fn find(tool: Tool, name: &str) -> Result<&'static Flag> {
+    if let Some(refused) = REFUSED.iter().find(|refused| refused.name == name) {
+        return Err(Error::input(format!("rungs does not honour `{name}`")).help(refused.help));
     }
+    flags_of(tool).find(|flag| flag.name == name).ok_or_else(|| {
+        let names: Vec<&str> = flags_of(tool).map(|flag| flag.name).collect();
+        unknown(&format!("{} flag", tool.name()), name, &names)
+    })
 }
 
 /// The error for a `word` that one of rungs's own commands did not know, if it is another tool's flag.
+/// The word may have one dash or two.
 pub fn our_flag_for(word: &str) -> Option<Error> {
-    let name = word.strip_prefix('-').filter(|it| it.starts_with('-')).unwrap_or(word);
+    let name = if word.starts_with("--") { &word[1..] } else { word };
     let flag = FLAGS.iter().find(|flag| flag.name == name)?;
     let tool = flag.only.unwrap_or(Tool::Fastchess).name();
     let help = format!("{}. Or give the whole command line to `rungs {tool}`", flag.ours);
     Some(Error::input(format!("`{name}` is a flag of {tool}")).help(help))
 }
 
-/// The flag that stands for one of rungs's own options, for messages.
+/// The other tools' flag for one of rungs's own options, for messages that say which one to change.
 pub fn spelling(option: &str) -> String {
     match option {
         "threads" => "-concurrency".to_owned(),
@@ -134,13 +151,21 @@ pub fn spelling(option: &str) -> String {
     }
 }
 
+/// The answer to `--help`.
 pub fn help(tool: Tool) -> String {
-    let (name, version) = (tool.name(), tool.version());
-    let flags = String::from_iter(tool.flags().map(|it| format!("\n  {:20}{}", it.name, it.ours)));
+    let name = tool.name();
+    let version = tool.version();
+    let flags: String =
+        flags_of(tool).map(|flag| format!("  {:20}{}\n", flag.name, flag.ours)).collect();
     format!(
-        "{version}\n\nThese flags mean what they do in {name}. docs/fastchess.md lists the differences.\n\
-         Beside each is what `rungs match` and `rungs check` have for it.\n{flags}\n\nExample:\n  \
-         rungs {name} -engine cmd=./new -engine cmd=./old -each proto=uci tc=8+0.08 -rounds 500 -repeat \\\n    \
-         -openings file=book.epd format=epd order=random -sprt elo0=0 elo1=5 alpha=0.05 beta=0.05"
+        "{version}
+
+These flags mean what they do in {name}. docs/fastchess.md lists the differences.
+Beside each is what `rungs match` and `rungs check` have for it.
+
+{flags}
+Example:
+  rungs {name} -engine cmd=./new -engine cmd=./old -each proto=uci tc=8+0.08 -rounds 500 -repeat \\
+    -openings file=book.epd format=epd order=random -sprt elo0=0 elo1=5 alpha=0.05 beta=0.05"
     )
 }

@@ -1,0 +1,144 @@
+//! Rewrites as our own the words for an engine that fastchess and cutechess have and ladder files do
+//! not, such as `plies=` and `conf=`.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::text::{file, unknown};
+
+/// Where cutechess keeps the engines that `conf=` names.
+const CONF_FILE: &str = "engines.json";
+
+/// The words that mean true when they stand alone.
+const SWITCHES: [&str; 4] = ["whitepov", "trust", "ponder", "debug"];
+
+/// Whether any of the words names an engine's program.
+pub fn names_engine(words: &[String]) -> bool {
+    words.iter().any(|word| word.starts_with("cmd=") || word.starts_with("conf="))
+}
+
+/// Our `KEY=VALUE` words for one `word` of an engine. `next` is the word after it on the command line.
+pub fn translate(word: &str, next: Option<&str>) -> Result<Vec<String>> {
+    // A bare `option.NAME` presses a button. But our keys are in lower case, so a capital next, as in
+    // `option.Skill Level=3`, means that quotes are missing. That is left to fail as a bare word.
+    let lacks_quotes = next.is_some_and(|next| next.starts_with(|c: char| c.is_ascii_uppercase()));
+    let translated = match word.split_once('=') {
+        None if SWITCHES.contains(&word) => format!("{word}=true"),
+        None if word.starts_with("option.") && !lacks_quotes => format!("{word}="),
+        Some(("plies", depth)) => format!("depth={depth}"),
+        Some(("conf", name)) => return configured(name),
+        _ => word.to_owned(),
+    };
+    Ok(vec![translated])
+}
+
+/// An entry of `engines.json`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Configuration {
+    name: String,
+    command: String,
+    working_directory: String,
+    stderr_file: String,
+    protocol: String,
+    restart: String,
+    init_strings: Vec<String>,
+    timeout_scale_factor: Option<f64>,
+    validate_claims: Option<bool>,
+    whitepov: bool,
+    ponder: bool,
+    debug: bool,
+    options: Vec<ConfiguredOption>,
+}
+
+#[derive(Deserialize)]
+struct ConfiguredOption {
+    name: String,
+    #[serde(default)]
+    value: Value,
+    #[serde(default)]
+    default: Value,
+}
+
+/// The words of the engine called `name` in the current folder's `engines.json`.
+fn configured(name: &str) -> Result<Vec<String>> {
+    let text = file::read(Path::new(CONF_FILE), file::SETTINGS_MIB)?;
+    let all: Vec<Configuration> = serde_json::from_str(&text).map_err(|cause| {
+        Error::input(format!("{CONF_FILE}: {cause}"))
+            .help("it must be a JSON list of engines, as cutechess writes it")
+    })?;
+    let Some(engine) = all.iter().find(|engine| engine.name == name) else {
+        let names: Vec<&String> = all.iter().map(|engine| &engine.name).collect();
+        return Err(unknown(&format!("engine of {CONF_FILE}"), name, &names));
+    };
+    Ok(engine.words())
+}
+
+impl Configuration {
+    /// The entry as `KEY=VALUE` words.
+    fn words(&self) -> Vec<String> {
+        let mut words = Vec::new();
+
+        for (key, text) in [
+            ("name", &self.name),
+            ("dir", &self.working_directory),
+            ("stderr", &self.stderr_file),
+            ("proto", &self.protocol),
+            ("restart", &self.restart),
+        ] {
+            if !text.is_empty() {
+                words.push(format!("{key}={text}"));
+            }
+        }
+
+        if let Some((program, arguments)) = self.split_command().split_first() {
+            words.push(format!("cmd={program}"));
+            for argument in arguments {
+                words.push(format!("arg={argument}"));
+            }
+        }
+        for line in &self.init_strings {
+            words.push(format!("initstr={line}"));
+        }
+        if let Some(scale) = self.timeout_scale_factor {
+            words.push(format!("tscale={scale}"));
+        }
+
+        for (key, is_on) in [
+            ("whitepov", self.whitepov),
+            ("trust", self.validate_claims == Some(false)),
+            ("ponder", self.ponder),
+            ("debug", self.debug),
+        ] {
+            if is_on {
+                words.push(format!("{key}=true"));
+            }
+        }
+
+        // The file lists every option that the engine has. Only the changed ones are set.
+        for ConfiguredOption { name, value, default } in &self.options {
+            match value {
+                Value::Null => {}
+                _ if value == default => {}
+                Value::String(text) => words.push(format!("option.{name}={text}")),
+                _ => words.push(format!("option.{name}={value}")),
+            }
+        }
+        words
+    }
+
+    /// The program and its arguments. `command` may have arguments, or be one path with spaces.
+    fn split_command(&self) -> Vec<String> {
+        let is_file = Path::new(&self.working_directory).join(&self.command).is_file();
+        if cfg!(unix)
+            && !is_file
+            && let Some(words) = shlex::split(&self.command)
+        {
+            return words;
+        }
+        vec![self.command.clone()]
+    }
+}
