@@ -5,145 +5,190 @@ use super::judge::Decision;
 use super::repeats::MIN_DISTINCT_GAMES;
 use super::tally::Tally;
 use crate::spec::{Openings, PlayerSpec, RunSpec};
-use crate::stats::bar::{Finding, Rule};
+use crate::stats::bar::{Bar, Finding, Rule};
 use crate::stats::{self, Figures, Verdict};
 use crate::text::number::{counted, grouped, percent, round_up};
 
 /// If a budget is this many times another and barely beats it, more nodes may no longer help.
 const WIDE_RATIO: u64 = 8;
 
+/// What to do next about the pairing at `index`. `None` if it passed or has no verdict.
 pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) -> Option<String> {
     if tally.verdict()? == Verdict::Inconclusive
         && let Some(reason) = why_more_games_would_not_help(spec, index, tally)
     {
-        let ([a, b], score) = (spec.names(index), percent(figures.score));
+        let [a, b] = spec.names(index);
+        let score = percent(figures.score);
         return Some(format!("`{a}` scored {score} against `{b}`, but {reason}"));
     }
-    let finding = match tally.decision()? {
-        Decision::Bar(finding) => finding,
-        Decision::Sprt(verdict) => {
-            return check::advice(spec, index, verdict, tally, figures);
+    match tally.decision()? {
+        Decision::Bar(finding) => LadderStep::new(spec, index, tally)?.advice(finding, figures),
+        Decision::Sprt(verdict) => check::advice(spec, index, verdict, tally, figures),
+        // The advice on a fault names a game by its number in the whole run, so the summary adds it.
+        Decision::RecurringFault => None,
+    }
+}
+
+/// A pairing of a ladder, with all that the advice about it draws on.
+struct LadderStep<'a> {
+    spec: &'a RunSpec,
+    index: usize,
+    tally: &'a Tally,
+    bar: Bar,
+    upper: &'a PlayerSpec,
+    lower: &'a PlayerSpec,
+}
+
+impl<'a> LadderStep<'a> {
+    fn new(spec: &'a RunSpec, index: usize, tally: &'a Tally) -> Option<Self> {
+        let [upper, lower] = spec.pairings[index].seated(0).map(|player| &spec.players[player]);
+        Some(Self { spec, index, tally, bar: spec.bar_of(index)?, upper, lower })
+    }
+
+    /// The figure that the bar judges: the score, or the margin on the scale of a score.
+    fn judged_score(&self) -> f64 {
+        stats::score(self.tally.judged())
+    }
+
+    /// States the score, and goes on with what the `finding` means and what to do about it.
+    fn advice(&self, finding: Finding, figures: &Figures) -> Option<String> {
+        let rest = match finding {
+            Finding::Clears => return None,
+            Finding::TooFlat => self.too_flat(figures),
+            Finding::TooSteep => self.too_steep()?,
+            Finding::Undecided => self.undecided(),
+        };
+        let score = self.bar.describe(self.judged_score());
+        Some(format!("`{}` scored {score} against `{}`, {rest}", self.upper.name, self.lower.name))
+    }
+
+    fn too_flat(&self, figures: &Figures) -> String {
+        let bar = self.bar.describe_limit(self.bar.score);
+        let apart = self.spec.steps_apart(self.index);
+        if apart > 1 {
+            return format!(
+                "which is {apart} rungs below it: under the {bar} bar. If the steps between them \
+                 pass, these rungs do not form one order of strength. That happens when they differ \
+                 in style, so make them differ in fewer settings."
+            );
         }
-        // Its advice names a game by its number in the whole run, which the summary knows.
-        Decision::RecurringFault => return None,
-    };
-    let [upper, lower] = spec.pairings[index].seated(0).map(|at| &spec.players[at]);
-    let (a, b, bar) = (&upper.name, &lower.name, spec.bar_of(index)?);
-    let judged = stats::score(tally.judged());
-    let scored = format!("`{a}` scored {} against `{b}`", bar.describe(judged));
-    let widen = widen(spec, upper, lower, tally);
-    Some(match finding {
-        Finding::Clears => return None,
-        Finding::TooFlat if spec.steps_apart(index) > 1 => format!(
-            "{scored}, which is {} rungs below it: under the {} bar. If the steps between them \
-             pass, these rungs do not form one order of strength. That happens when they differ in \
-             style, so make them differ in fewer settings.",
-            spec.steps_apart(index),
-            bar.describe_limit(bar.score),
-        ),
-        Finding::TooFlat if figures.upper < 0.5 => {
-            let or = match (&spec.driver, spec.seating) {
-                (_, Some(_)) => ", or check that more is better in the driver's `scores`",
-                (Some(_), _) => ", or check the driver's `winner`",
-                _ => "",
+        if figures.upper < 0.5 {
+            let other_cause = if self.spec.seating.is_some() {
+                ", or check that more is better in the driver's `scores`"
+            } else if self.spec.driver.is_some() {
+                ", or check the driver's `winner`"
+            } else {
+                ""
             };
-            format!("{scored}, so it is the weaker of the two. List the rungs weakest first{or}.")
+            return format!(
+                "so it is the weaker of the two. List the rungs weakest first{other_cause}."
+            );
         }
-        Finding::TooFlat => {
-            format!("{scored}, under the {} bar. {widen}", bar.describe_limit(bar.score))
+        format!("under the {bar} bar. {}", self.how_to_widen())
+    }
+
+    fn too_steep(&self) -> Option<String> {
+        let ceiling = self.bar.describe_limit(self.bar.max_score?);
+        let suggestion = match halfway(self.upper, self.lower) {
+            Some(budget) => format!(" (try {})", counted(budget, "node")),
+            None => String::new(),
+        };
+        Some(format!(
+            "over the {ceiling} ceiling. Add a rung between them{suggestion}, or move them closer."
+        ))
+    }
+
+    fn undecided(&self) -> String {
+        if self.bar.is_too_narrow() {
+            return "but the bar and the ceiling are too close together for any run to show that a \
+                    score is between them. Move them further apart."
+                .to_owned();
         }
-        Finding::TooSteep => format!(
-            "{scored}, over the {} ceiling. Add a rung between them{}, or move them closer.",
-            bar.describe_limit(bar.max_score?),
-            halfway(upper, lower)
-                .map_or(String::new(), |n| format!(" (try {})", counted(n, "node"))),
-        ),
-        Finding::Undecided if bar.is_too_narrow() => format!(
-            "{scored}, but the bar and the ceiling are too close together for any run to show that \
-             a score is between them. Move them further apart."
-        ),
-        Finding::Undecided => match tally.games_to_come() {
-            Some(more) => {
-                let cap = round_up(tally.games_played() + 2 * more)
-                    .next_multiple_of(tally.games_per_pair);
-                let why = match bar.rule {
-                    Rule::Sequential { min_games, .. } if tally.games() < min_games => {
-                        format!("but no step is judged before {}", counted(min_games, "game"))
-                    }
-                    _ => "but that is not enough evidence yet".to_owned(),
-                };
-                format!(
-                    "{scored}, {why}. About {} more games should decide: set `max_games = {cap}` \
-                     and run again. {}",
-                    grouped(round_up(more)),
-                    check::what_is_kept(spec, index),
-                )
+        if let Some(more_games) = self.tally.games_to_come() {
+            return self.needs_more_games(more_games);
+        }
+        let ceiling = self.bar.max_score.unwrap_or(f64::MAX);
+        if self.judged_score() > self.bar.score.midpoint(ceiling) {
+            return "too close to the ceiling for any number of games to decide. Move the two rungs \
+                    closer together."
+                .to_owned();
+        }
+        format!("too close to the bar for any number of games to decide. {}", self.how_to_widen())
+    }
+
+    fn needs_more_games(&self, more_games: u64) -> String {
+        let why = match self.bar.rule {
+            Rule::Sequential { min_games, .. } if self.tally.games() < min_games => {
+                format!("but no step is judged before {}", counted(min_games, "game"))
             }
-            None if judged > bar.score.midpoint(bar.max_score.unwrap_or(f64::MAX)) => {
-                format!(
-                    "{scored}, too close to the ceiling for any number of games to decide. Move \
-                     the two rungs closer together."
-                )
-            }
-            None => {
-                format!("{scored}, too close to the bar for any number of games to decide. {widen}")
-            }
-        },
-    })
+            _ => "but that is not enough evidence yet".to_owned(),
+        };
+        format!(
+            "{why}. About {} more games should decide: set `max_games = {}` and run again. {}",
+            grouped(round_up(more_games)),
+            check::raised_cap(self.tally, more_games),
+            check::what_is_kept(self.spec, self.index),
+        )
+    }
+
+    /// Advice for two rungs that are too close in strength.
+    fn how_to_widen(&self) -> String {
+        let Self { spec, tally, upper, lower, .. } = *self;
+        let a = &upper.name;
+        let b = &lower.name;
+        if spec.driver.is_some() && tally.is_mirrored() && upper.strength != lower.strength {
+            return "They made the very same moves, so check that the driver applies each seat's \
+                    `nodes`, `depth` and `random_moves`."
+                .to_owned();
+        }
+        if lower.strength.has_softmax() {
+            return format!(
+                "Widen the gap: give `{b}` a higher `temperature` and `max_loss`, or `{a}` lower \
+                 ones or a larger budget. They are in score units, where a chess pawn is 100."
+            );
+        }
+
+        let more = if lower.strength.random_moves > 0.0 { "more" } else { "some" };
+        let budgets = upper.strength.limits.nodes.zip(lower.strength.limits.nodes);
+        let is_wide = budgets.is_some_and(|(high, low)| high / WIDE_RATIO >= low);
+        if is_wide && upper.bot() == lower.bot() && upper.settings() == lower.settings() {
+            return format!(
+                "Their budgets are far apart already, so more nodes may not make this player \
+                 stronger. `rungs calibrate` shows the range in which they do. Or give `{b}` {more} \
+                 `random_moves`."
+            );
+        }
+        format!(
+            "Widen the gap: give `{a}` a larger budget, or give `{b}` a smaller one or {more} \
+             `random_moves`."
+        )
+    }
 }
 
 /// If more games would only repeat earlier ones, says why, as a clause to follow "but".
 fn why_more_games_would_not_help(spec: &RunSpec, index: usize, tally: &Tally) -> Option<String> {
     let more_openings = more_openings(spec);
-    if let Some(distinct) =
-        tally.variety.distinct_if_few().filter(|_| tally.variety.is_insufficient())
+    if tally.variety.is_insufficient()
+        && let Some(distinct) = tally.variety.distinct_if_few()
     {
         return Some(format!(
             "there were only {}, and a verdict needs {MIN_DISTINCT_GAMES}. {more_openings}",
             counted(distinct, "distinct game"),
         ));
     }
+
     let Openings::Book { count, .. } = spec.openings else { return None };
     let unplayed = count.saturating_sub(tally.played);
     let is_short = unplayed == 0
         || tally.is_out_of_openings()
         || tally.games_to_come().is_some_and(|games| games > 2 * unplayed);
-    (spec.opening_is_only_input(index) && is_short).then(|| {
-        format!(
-            "the book has too few openings to decide. Both players are deterministic, \
-             so each opening counts only once. {more_openings}"
-        )
-    })
-}
-
-/// Advice for two rungs that are too close in strength.
-fn widen(spec: &RunSpec, upper: &PlayerSpec, lower: &PlayerSpec, tally: &Tally) -> String {
-    let (a, b) = (&upper.name, &lower.name);
-    if spec.driver.is_some() && tally.is_mirrored() && upper.strength != lower.strength {
-        return "They made the very same moves, so check that the driver applies each seat's \
-                `nodes`, `depth` and `random_moves`."
-            .to_owned();
+    if !is_short || !spec.opening_is_only_input(index) {
+        return None;
     }
-    if lower.strength.has_softmax() {
-        return format!(
-            "Widen the gap: give `{b}` a higher `temperature` and `max_loss`, or `{a}` lower ones or \
-             a larger budget. They are in score units, where a chess pawn is 100."
-        );
-    }
-    let more = if lower.strength.random_moves > 0.0 { "more" } else { "some" };
-    let budgets = upper.strength.limits.nodes.zip(lower.strength.limits.nodes);
-    let is_wide = budgets.is_some_and(|(high, low)| high / WIDE_RATIO >= low);
-    if is_wide && (upper.bot(), upper.settings()) == (lower.bot(), lower.settings()) {
-        return format!(
-            "Their budgets are far apart already, so more nodes may not make this player stronger. \
-             `rungs calibrate` shows the range in which they do. Or give `{b}` {more} \
-             `random_moves`."
-        );
-    }
-    format!(
-        "Widen the gap: give `{a}` a larger budget, or give `{b}` a smaller one or {more} \
-         `random_moves`."
-    )
+    Some(format!(
+        "the book has too few openings to decide. Both players are deterministic, so each opening \
+         counts only once. {more_openings}"
+    ))
 }
 
 /// What to do about pairs that repeat.
@@ -157,7 +202,9 @@ pub fn more_openings(spec: &RunSpec) -> &'static str {
 
 /// The geometric mean of the two rungs' node budgets, if they use the same bot.
 fn halfway(upper: &PlayerSpec, lower: &PlayerSpec) -> Option<u64> {
-    let (high, low) = (upper.strength.limits.nodes?, lower.strength.limits.nodes?);
-    let middle = round_up((u128::from(high) * u128::from(low)).isqrt() as u64);
+    let high = upper.strength.limits.nodes?;
+    let low = lower.strength.limits.nodes?;
+    let geometric_mean = (u128::from(high) * u128::from(low)).isqrt() as u64;
+    let middle = round_up(geometric_mean);
     (upper.bot() == lower.bot() && low < middle && middle < high).then_some(middle)
 }

@@ -2,70 +2,109 @@
 //! baseline.
 
 use super::faults::after_failures;
-use super::summary::PairingSummary;
+use super::pairing_summary::PairingSummary;
 use super::tally::Tally;
-use super::warnings::Warning;
+use super::warning::Warning;
 use crate::option::{MAX_GAMES, SAME_PLAYERS};
 use crate::spec::{PlayerSpec, RunSpec};
 use crate::stats::{Figures, Verdict};
 use crate::text::number::{counted, grouped, percent, round_up};
 
+/// Words that start the usual names of a baseline.
+const BASELINE_WORDS: [&str; 5] = ["base", "baseline", "old", "main", "master"];
+
+/// Words that start the usual names of a candidate.
+const CANDIDATE_WORDS: [&str; 3] = ["candidate", "new", "dev"];
+
+/// The players of one pairing of a check.
+struct Sides<'a> {
+    candidate: &'a PlayerSpec,
+    baseline: &'a PlayerSpec,
+}
+
+impl Sides<'_> {
+    /// Whether the players are the same, apart from their names and those of their files.
+    fn are_the_same(&self) -> bool {
+        without_names(self.candidate) == without_names(self.baseline)
+    }
+
+    /// Whether only the candidate is named like a baseline, or only the baseline like a candidate.
+    fn seem_swapped(&self) -> bool {
+        let Self { candidate, baseline } = *self;
+        let candidate_seems_older =
+            is_named_as(candidate, &BASELINE_WORDS) && !is_named_as(baseline, &BASELINE_WORDS);
+        let baseline_seems_newer =
+            is_named_as(baseline, &CANDIDATE_WORDS) && !is_named_as(candidate, &CANDIDATE_WORDS);
+        candidate_seems_older || baseline_seems_newer
+    }
+}
+
+/// Each candidate with its baseline, in the order of the pairings.
+fn all_sides(spec: &RunSpec) -> impl Iterator<Item = Sides<'_>> {
+    spec.pairings.iter().map(|pairing| {
+        let [candidate, baseline] = pairing.seated(0).map(|player| &spec.players[player]);
+        Sides { candidate, baseline }
+    })
+}
+
+/// Whether the first word of a player's name is one of these `words`, in any case.
+fn is_named_as(player: &PlayerSpec, words: &[&str]) -> bool {
+    let first_word = player.name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    words.contains(&first_word.to_lowercase().as_str())
+}
+
+/// A copy of `player` with no name, in which the digest of each file stands for the file's name.
+fn without_names(player: &PlayerSpec) -> PlayerSpec {
+    let mut player = PlayerSpec { name: String::new(), ..player.clone() };
+    if let Some(engine) = player.engine_mut() {
+        let program = &mut engine.program;
+        let digests = std::mem::take(&mut program.digests);
+        for word in program.args.iter_mut().chain([&mut program.cmd]) {
+            if let Some(digest) = digests.get(word.as_str()) {
+                word.clone_from(digest);
+            }
+        }
+        program.digests = digests.into_values().map(|digest| (digest, String::new())).collect();
+    }
+    player
+}
+
 /// Warns if a check seems to compare the wrong players.
 pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
-    let same = listed(sides(spec).filter(|[a, b]| is_same(a, b)).map(|[a, _]| &a.name));
-    let same = same.map(|names| Warning {
-        code: "same-player",
-        message: format!(
-            "The candidate and the baseline are the same program with the same settings, so the \
-             check compares it with itself: {names}. That is right if nothing has changed; \
-             otherwise the baseline is not the one you meant."
-        ),
-    });
-    let is_one_of = |player: &PlayerSpec, words: &[&str]| {
-        let first = player.name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        words.contains(&&*first.to_lowercase())
-    };
-    let is_swapped = |[a, b]: &[&PlayerSpec; 2]| {
-        let (old, new) =
-            (["base", "baseline", "old", "main", "master"], ["candidate", "new", "dev"]);
-        is_one_of(a, &old) && !is_one_of(b, &old) || is_one_of(b, &new) && !is_one_of(a, &new)
-    };
-    let swapped = sides(spec).find(is_swapped).map(|[a, b]| Warning {
-        code: "sides-swapped",
-        message: format!(
-            "The first engine, `{}`, is the candidate, and the second, `{}`, is the baseline. \
-             Their names suggest that they are swapped. If so, a regression would pass the check.",
-            a.name, b.name,
-        ),
-    });
-    same.into_iter().chain(swapped).collect()
+    [same_player(spec), sides_swapped(spec)].into_iter().flatten().collect()
 }
 
-/// Each candidate with its baseline.
-fn sides(spec: &RunSpec) -> impl Iterator<Item = [&PlayerSpec; 2]> {
-    spec.pairings.iter().map(|pairing| pairing.seated(0).map(|at| &spec.players[at]))
+fn same_player(spec: &RunSpec) -> Option<Warning> {
+    let same = all_sides(spec).filter(Sides::are_the_same);
+    let names = quoted_list(same.map(|sides| &sides.candidate.name))?;
+    let message = format!(
+        "The candidate and the baseline are the same program with the same settings, so the check \
+         compares it with itself: {names}. That is right if nothing has changed; otherwise the \
+         baseline is not the one you meant."
+    );
+    Some(Warning { code: "same-player", message })
 }
 
-/// Whether two players are the same, ignoring their names and the file names of their programs.
-fn is_same(a: &PlayerSpec, b: &PlayerSpec) -> bool {
-    let [a, b] = [a, b].map(|player| {
-        let mut player = PlayerSpec { name: String::new(), ..player.clone() };
-        if let Some(program) = player.engine_mut().map(|engine| &mut engine.program) {
-            let digests = std::mem::take(&mut program.digests);
-            let content = |name: &mut String| *name = digests.get(name).unwrap_or(name).clone();
-            program.args.iter_mut().chain([&mut program.cmd]).for_each(content);
-            program.digests = digests.into_values().map(|digest| (digest, String::new())).collect();
-        }
-        player
-    });
-    a == b
+fn sides_swapped(spec: &RunSpec) -> Option<Warning> {
+    let Sides { candidate, baseline } = all_sides(spec).find(Sides::seem_swapped)?;
+    let message = format!(
+        "The first engine, `{}`, is the candidate, and the second, `{}`, is the baseline. Their \
+         names suggest that they are swapped. If so, a regression would pass the check.",
+        candidate.name, baseline.name,
+    );
+    Some(Warning { code: "sides-swapped", message })
 }
 
 /// Warns of candidates that are configured differently from their baselines but played the same
 /// moves. Those with the same configuration get `same-player` instead.
 pub fn identical(spec: &RunSpec, steps: &[PairingSummary]) -> Option<Warning> {
-    let differing = steps.iter().zip(sides(spec)).filter(|(_, [a, b])| !is_same(a, b));
-    let names = listed(differing.filter(|(s, _)| s.identical == Some(true)).map(|(s, _)| &s.a))?;
+    let mut candidates = Vec::new();
+    for (step, sides) in steps.iter().zip(all_sides(spec)) {
+        if step.identical == Some(true) && !sides.are_the_same() {
+            candidates.push(&step.a);
+        }
+    }
+    let names = quoted_list(candidates.into_iter())?;
     let message = format!(
         "The candidate and the baseline played identically in every pair: {names}. If the change \
          should alter a move, check that the baseline's program, options and limits take effect."
@@ -73,7 +112,8 @@ pub fn identical(spec: &RunSpec, steps: &[PairingSummary]) -> Option<Warning> {
     Some(Warning { code: "identical-players", message })
 }
 
-fn listed<'a>(names: impl Iterator<Item = &'a String>) -> Option<String> {
+/// The `names` in backticks, separated by commas, or `None` if there are none.
+fn quoted_list<'a>(names: impl Iterator<Item = &'a String>) -> Option<String> {
     let names: Vec<String> = names.map(|name| format!("`{name}`")).collect();
     (!names.is_empty()).then(|| names.join(", "))
 }
@@ -104,7 +144,7 @@ pub fn advice(
                 "{scored}, which is not enough evidence yet. About {} more games should decide: \
                  run again with `{MAX_GAMES} {}`. {}",
                 grouped(round_up(more)),
-                round_up(tally.games_played() + 2 * more).next_multiple_of(tally.games_per_pair),
+                raised_cap(tally, more),
                 what_is_kept(spec, index),
             ),
             None => format!(
@@ -112,6 +152,12 @@ pub fn advice(
             ),
         },
     })
+}
+
+/// The cap to recommend for a pairing that should need `more_games`. It leaves room for twice as
+/// many, and is a whole number of pairs.
+pub fn raised_cap(tally: &Tally, more_games: u64) -> u64 {
+    round_up(tally.games_played() + 2 * more_games).next_multiple_of(tally.games_per_pair)
 }
 
 /// What becomes of a pairing's games if its cap is raised.

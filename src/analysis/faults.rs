@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::arena::PairRecord;
+use crate::arena::{GameRecord, PairRecord};
 use crate::option::{FRESH, RETRY_FORFEITS};
 use crate::text::listed;
 use crate::text::number::{counted, grouped};
@@ -35,18 +35,29 @@ pub struct Faults {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct PairingFaults {
-    /// Those of player `a`.
+    /// The faults of player `a`.
     pub a: Faults,
-    /// Those of player `b`.
+    /// The faults of player `b`.
     pub b: Faults,
-    /// Those of a driver, which plays both sides. It can only have restarts. An outside referee's are here too.
+    /// The faults of a driver, which plays both sides, or of an outside referee. Either can only
+    /// have restarts.
     pub driver: Faults,
-    /// Whether they are an outside referee's.
+    /// Whether the faults in `driver` are an outside referee's.
     #[serde(skip)]
     is_referee: bool,
 }
 
 impl Faults {
+    /// The faults of the player in one `seat` of a game.
+    fn in_game(game: &GameRecord, seat: usize) -> Self {
+        Self {
+            forfeits: u64::from(game.is_forfeited_by(seat)),
+            restarts: game.restarts[seat].into(),
+            overruns: game.overruns[seat].moves.into(),
+            overrun_ms: game.overruns[seat].ms,
+        }
+    }
+
     /// The faults that count towards `max_forfeits`.
     pub(crate) fn failures(self) -> u64 {
         self.forfeits + self.restarts
@@ -63,14 +74,18 @@ impl Faults {
 
     /// Such as `2 forfeits and 1 restart`. It is empty if there are no faults.
     pub(crate) fn in_words(self) -> String {
-        let late = format!(" ({} ms in all)", grouped(self.overrun_ms));
-        let kinds = [
-            (self.forfeits, "forfeit", ""),
-            (self.restarts, "restart", ""),
-            (self.overruns, "time overrun", late.as_str()),
-        ];
-        let present = kinds.into_iter().filter(|kind| kind.0 > 0);
-        listed(present.map(|(count, noun, more)| counted(count, noun) + more))
+        let mut kinds = Vec::new();
+        if self.forfeits > 0 {
+            kinds.push(counted(self.forfeits, "forfeit"));
+        }
+        if self.restarts > 0 {
+            kinds.push(counted(self.restarts, "restart"));
+        }
+        if self.overruns > 0 {
+            let overruns = counted(self.overruns, "time overrun");
+            kinds.push(format!("{overruns} ({} ms in all)", grouped(self.overrun_ms)));
+        }
+        listed(kinds)
     }
 }
 
@@ -80,16 +95,11 @@ impl PairingFaults {
     }
 
     pub(crate) fn add(&mut self, record: &PairRecord) {
-        for (seat_of_a, game) in record.games.iter().enumerate() {
+        for (index, game) in record.games.iter().enumerate() {
             // Only a refereed game has players' faults, and it has two seats.
-            for (faults, seat) in [(&mut self.a, seat_of_a % 2), (&mut self.b, 1 - seat_of_a % 2)] {
-                *faults = faults.plus(Faults {
-                    forfeits: u64::from(game.is_forfeited_by(seat)),
-                    restarts: game.restarts[seat].into(),
-                    overruns: game.overruns[seat].moves.into(),
-                    overrun_ms: game.overruns[seat].ms,
-                });
-            }
+            let seat_of_a = index % 2;
+            self.a = self.a.plus(Faults::in_game(game, seat_of_a));
+            self.b = self.b.plus(Faults::in_game(game, 1 - seat_of_a));
             self.driver.restarts += u64::from(game.driver_restarts);
             // A driver's games have no opening.
             self.is_referee |= game.driver_restarts > 0 && !record.opening.is_empty();
@@ -101,7 +111,7 @@ impl PairingFaults {
         if self.is_referee { "referee" } else { "driver" }
     }
 
-    /// Those of `a`, of `b` and of the driver.
+    /// The faults of `a`, of `b` and of the driver.
     pub(crate) fn each(&self) -> [Faults; 3] {
         [self.a, self.b, self.driver]
     }
@@ -118,17 +128,9 @@ impl PairingFaults {
     /// The faults of `a`, `b` and the driver, each with its name for messages. Those with no faults
     /// are omitted.
     pub(crate) fn by_party(&self, [a, b]: [&str; 2]) -> impl Iterator<Item = (String, Faults)> {
-        let parties = [(Some(a), self.a), (Some(b), self.b), (None, self.driver)];
-        let at_fault = parties.into_iter().filter(|(_, faults)| *faults != Faults::default());
-        at_fault.map(|(name, faults)| {
-            (
-                name.map_or_else(
-                    || format!("the {}", self.third_party()),
-                    |name| format!("`{name}`"),
-                ),
-                faults,
-            )
-        })
+        let names = [format!("`{a}`"), format!("`{b}`"), format!("the {}", self.third_party())];
+        let parties = names.into_iter().zip(self.each());
+        parties.filter(|(_, faults)| *faults != Faults::default())
     }
 }
 
@@ -158,8 +160,9 @@ impl FromIterator<(String, Faults)> for FaultTotals {
 impl FaultTotals {
     /// Such as `` `new` had 2 forfeits; `old` had 1 restart ``.
     pub fn in_words(&self) -> String {
-        let each =
-            self.0.iter().map(|(party, faults)| format!("{party} had {}", faults.in_words()));
-        each.collect::<Vec<_>>().join("; ")
+        let describe =
+            |(party, faults): &(String, Faults)| format!("{party} had {}", faults.in_words());
+        let clauses: Vec<String> = self.0.iter().map(describe).collect();
+        clauses.join("; ")
     }
 }

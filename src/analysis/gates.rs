@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::warnings::Warning;
+use super::warning::Warning;
 use crate::stats::Verdict;
 
 /// The gates of the last command that played or merged a run.

@@ -44,12 +44,12 @@ pub enum End {
 pub struct Evidence<'a> {
     /// The pairs that count, on the scale of the stopping rule.
     pub all: &'a Histogram,
-    /// Those known to be of today's players, if some earlier ones may not be.
+    /// The pairs known to be of the present players, if some earlier ones may not be.
     pub verified: Option<&'a Histogram>,
-    /// Those in which `b` forfeited a game.
+    /// The pairs in which `b` forfeited a game.
     pub forfeit_wins: &'a Histogram,
     pub faults: &'a PairingFaults,
-    /// Repeated games are included.
+    /// The games so far, repeated ones included.
     pub games_played: u64,
     pub max_games: u64,
     /// Whether there are enough distinct games for a verdict.
@@ -125,7 +125,7 @@ impl PairingJudge {
             && forfeits as f64 / FIRST_GAMES as f64 > self.forfeit_limit
     }
 
-    /// The fewest games after which it can stop.
+    /// The fewest games after which the stopping rule can decide.
     pub fn min_games(&self) -> u64 {
         self.bar_test().map_or(0, Test::min_games)
     }

@@ -2,12 +2,16 @@
 
 mod advice;
 mod check;
+mod effort;
 mod faults;
 mod gates;
 mod judge;
+mod pairing_summary;
 mod recurring_fault;
 mod repeats;
 mod rulings;
+mod score_doubts;
+mod seat_totals;
 mod seats;
 #[cfg(all(test, unix))]
 mod seats_tests;
@@ -18,6 +22,7 @@ mod spot_check;
 pub(crate) mod standings;
 mod summary;
 mod tally;
+mod warning;
 mod warnings;
 
 pub use crate::stats::Figures;
@@ -26,12 +31,13 @@ pub(crate) use faults::FaultTotals;
 pub use faults::{Faults, PairingFaults};
 pub(crate) use gates::{Gate, GateRow, Gates};
 pub(crate) use judge::End;
+pub use pairing_summary::PairingSummary;
 pub(crate) use repeats::{PlayedOpenings, Variety};
 pub(crate) use seats::SeatSummary;
 pub use seats::TableFigures;
 pub(crate) use spot_check::{is_sample_blind, pairs_to_replay, usual_pairs_to_replay};
 pub use standings::PlayerSummary;
-pub use summary::{PairingSummary, Summary};
+pub use summary::Summary;
 pub(crate) use tally::{Tally, UNKNOWN_ENDING};
-pub use warnings::Warning;
+pub use warning::Warning;
 pub(crate) use warnings::{before_any_game, few_distinct_games, small_book};

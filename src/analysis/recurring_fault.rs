@@ -13,8 +13,8 @@ pub struct RecurringFault {
     pub game: u64,
     /// The path of the game's transcript within the run folder.
     pub transcript: String,
-    /// Whether the game's record says that the fault recurred, which stops the pairing at once. A
-    /// record that does not say is of a run that played on, and whose later games must be kept.
+    /// Whether the game's record has `fault_recurred`, which stops the pairing at once. A stored run
+    /// without that field played on after the fault, and its later games must be kept.
     #[serde(skip)]
     pub stops_pairing: bool,
 }

@@ -21,6 +21,7 @@ const MAX_DISTINCT_GAMES: usize = 1000;
 pub struct PlayedOpenings {
     /// `None` without a book: generated openings come from fresh seeds.
     digests: Option<HashSet<u64>>,
+    /// Whether the opening alone decides a pair, because both players are deterministic.
     is_only_input: bool,
 }
 
@@ -35,7 +36,8 @@ impl PlayedOpenings {
     /// Records the next pair's opening, and returns whether the pair counts. A pair counts unless
     /// all of its inputs are the same as an earlier pair's.
     pub fn admit(&mut self, opening: &str) -> bool {
-        let is_new = self.digests.as_mut().is_none_or(|seen| seen.insert(fingerprint([opening])));
+        let Some(seen) = &mut self.digests else { return true };
+        let is_new = seen.insert(fingerprint([opening]));
         is_new || !self.is_only_input
     }
 
@@ -64,7 +66,10 @@ impl Variety {
             // An outside referee may make the same opening of every seed.
             let is_seed = !game.movers.is_empty() && seed_of(&record.opening).is_some();
             let opening = if is_seed { "" } else { &record.opening };
-            has_new_game |= self.add_game([letter.encode_utf8(&mut [0; 4]), opening, &game.moves]);
+            // The game's letter within its pair stands for who starts.
+            let mut buffer = [0; 4];
+            let starter = letter.encode_utf8(&mut buffer);
+            has_new_game |= self.add_game([starter, opening, &game.moves]);
         }
         has_new_game
     }
@@ -73,7 +78,10 @@ impl Variety {
     /// may be new.
     pub fn add_game(&mut self, game: [&str; 3]) -> bool {
         self.games += 1;
-        self.digests.len() >= MAX_DISTINCT_GAMES || self.digests.insert(fingerprint(game))
+        if self.digests.len() >= MAX_DISTINCT_GAMES {
+            return true;
+        }
+        self.digests.insert(fingerprint(game))
     }
 
     /// The number of distinct games, if at least half of the games only repeat those.

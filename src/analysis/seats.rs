@@ -2,27 +2,10 @@
 
 use serde::Serialize;
 
+use super::seat_totals::SeatTotals;
 use super::tally::Tally;
-use crate::arena::GameRecord;
-use crate::spec::{RunSpec, Seating};
+use crate::spec::RunSpec;
 use crate::stats::{Counts, bar};
-
-/// One seat's sums over the games that count.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct SeatTotals {
-    points: f64,
-    win_share: f64,
-    half_points: usize,
-}
-
-impl SeatTotals {
-    pub fn add(&mut self, game: &GameRecord, seating: Seating, seat: usize) {
-        let standing = game.standing(seating, seating.team_of(seat));
-        self.points += game.scores.0[seat];
-        self.win_share += standing.win_share;
-        self.half_points += standing.half_points;
-    }
-}
 
 /// How a seat did, whoever sat in it.
 #[derive(Clone, Debug, Serialize)]
@@ -34,22 +17,26 @@ pub struct SeatSummary {
     pub points: f64,
 }
 
-/// Empty unless the run has `seats`, of which there are several, and some games.
+/// How each seat did. The list is empty unless the run has several `seats` and some games.
 pub fn seats(spec: &RunSpec, tallies: &[Tally]) -> Vec<SeatSummary> {
-    let games = tallies.iter().map(Tally::games).sum::<u64>() as f64;
-    let Some(seating) = spec.seating.filter(|it| it.seats() > 1 && games > 0.0) else {
+    let Some(seating) = spec.seating else { return Vec::new() };
+    let games: u64 = tallies.iter().map(Tally::games).sum();
+    if seating.seats() <= 1 || games == 0 {
         return Vec::new();
-    };
+    }
+
+    let max_half_points = 2 * (seating.teams() - 1);
     let summarize = |seat: usize| {
-        let mean = |of: fn(SeatTotals) -> f64| {
-            tallies.iter().map(|it| of(it.seats[seat])).sum::<f64>() / games
+        let mean_per_game = |figure: fn(SeatTotals) -> f64| {
+            let total: f64 = tallies.iter().map(|tally| figure(tally.seats[seat])).sum();
+            total / games as f64
         };
         SeatSummary {
             seat,
             team: seating.team_of(seat),
-            win_share: mean(|it| it.win_share),
-            score: mean(|it| it.half_points as f64) / (2 * (seating.teams() - 1)) as f64,
-            points: mean(|it| it.points),
+            win_share: mean_per_game(|totals| totals.win_share),
+            score: mean_per_game(|totals| totals.half_points as f64) / max_half_points as f64,
+            points: mean_per_game(|totals| totals.points),
         }
     };
     (0..seating.seats()).map(summarize).collect()
@@ -64,15 +51,15 @@ pub struct TableFigures {
     /// The share that `a` won of the games in which it had one seat or team, with a tie for first
     /// place shared.
     pub win_share: f64,
-    /// The share that it won of the games in which it had all but one. Only a table with three
+    /// The share that `a` won of the games in which it had all but one. Only a table with three
     /// teams or more has such games.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub win_share_in_majority: Option<f64>,
     /// By how many points a game `a` led the mean of its opponents.
     pub margin: f64,
-    /// One-sided confidence bounds on the true margin. They need a bar in points, for its range.
+    /// A one-sided lower confidence bound on the true margin. It needs the range of a bar in points.
     pub margin_lower: Option<f64>,
-    /// The upper one.
+    /// The corresponding upper bound.
     pub margin_upper: Option<f64>,
 }
 
@@ -90,7 +77,9 @@ impl TableFigures {
             margin_lower: None,
             margin_upper: None,
         };
-        if let (Some(bar), Some(margins)) = (spec.bar(), &tally.margins) {
+        if let Some(bar) = spec.bar()
+            && let Some(margins) = &tally.margins
+        {
             let (lower, upper) = bar::bounds(margins, bar.alpha);
             figures.margin_lower = bar.points.map(|points| points.to_margin(lower));
             figures.margin_upper = bar.points.map(|points| points.to_margin(upper));

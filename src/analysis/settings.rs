@@ -37,39 +37,46 @@ pub struct PlayerSettings {
 impl PlayerSettings {
     /// The settings of `player`, which is one of `all`.
     pub fn new(player: &PlayerSpec, all: &[PlayerSpec]) -> Self {
-        let timing = player.engine().and_then(|engine| engine.timing);
-        let differs = |key: &String| {
-            let mut alike = all.iter().filter(|other| other.bot() == player.bot());
-            alike.any(|other| other.settings().get(key) != player.settings().get(key))
+        let engine = player.engine();
+        let timing = engine.and_then(|engine| engine.timing);
+        let movetime = match timing {
+            Some(Timing::Movetime { time, .. }) => Some(time),
+            _ => None,
         };
-        let options = match &player.kind {
-            PlayerKind::Engine(engine) => {
-                engine.options.values.iter().map(|(name, it)| (name.clone(), typed(it))).collect()
-            }
-            PlayerKind::Driver { .. } => player.options().into_iter().collect(),
-            PlayerKind::Bot { settings, .. } => {
-                settings.clone().into_iter().filter(|(key, _)| differs(key)).collect()
-            }
+        let tc = match timing {
+            Some(Timing::Clock { control, .. }) => Some(control.to_string()),
+            _ => None,
         };
+        let program = engine.map_or(player.bot(), |engine| &engine.program.cmd);
+        let has_hash =
+            engine.is_some_and(|engine| !matches!(&*engine.options.protocol, "gtp" | "json"));
         Self {
             depth: player.strength.limits.depth,
-            movetime: if let Some(Timing::Movetime { time, .. }) = timing {
-                Some(time)
-            } else {
-                None
-            },
-            tc: if let Some(Timing::Clock { control, .. }) = timing {
-                Some(control.to_string())
-            } else {
-                None
-            },
+            movetime,
+            tc,
             temperature: player.strength.temperature,
             max_loss: player.strength.max_loss,
-            options,
-            has_hash: player
-                .engine()
-                .is_some_and(|it| !matches!(&*it.options.protocol, "gtp" | "json")),
-            program: player.engine().map_or(player.bot(), |engine| &engine.program.cmd).to_owned(),
+            options: listed_options(player, all),
+            program: program.to_owned(),
+            has_hash,
+        }
+    }
+}
+
+/// The value of [`PlayerSettings::options`] for `player`, which is one of `all`.
+fn listed_options(player: &PlayerSpec, all: &[PlayerSpec]) -> BTreeMap<String, Value> {
+    match &player.kind {
+        PlayerKind::Engine(engine) => {
+            let values = engine.options.values.iter();
+            values.map(|(name, value)| (name.clone(), typed(value))).collect()
+        }
+        PlayerKind::Driver { .. } => player.options().into_iter().collect(),
+        PlayerKind::Bot { settings, .. } => {
+            let differs = |key: &String| {
+                let mut of_same_bot = all.iter().filter(|other| other.bot() == player.bot());
+                of_same_bot.any(|other| other.settings().get(key) != player.settings().get(key))
+            };
+            settings.clone().into_iter().filter(|(key, _)| differs(key)).collect()
         }
     }
 }

@@ -16,13 +16,21 @@ const USUAL: [[u64; 2]; 4] = [[2, 1], [1, 1], [2, 2], [0, 1]];
 /// A game that usually goes one way from each opening, unless chance takes it elsewhere.
 #[derive(Clone, Copy, Debug)]
 struct Model {
-    /// `None` if there is no end to them.
+    /// How many different openings there are, or `None` if there is no end to them.
     openings: Option<u64>,
     /// Whether the openings come round in a shuffled book, or are drawn by each pair's seed.
     has_book: bool,
-    /// The share of games that go another way, and the share of those that `a` wins.
+    /// The share of games that go another way than usual.
     chance: f64,
+    /// The share of those games that `a` wins.
     wins_by_chance: f64,
+}
+
+/// The shares of simulated runs in which each event happened.
+struct Rates {
+    passes: f64,
+    lower_bound_misses: f64,
+    upper_bound_misses: f64,
 }
 
 impl Model {
@@ -57,50 +65,72 @@ impl Model {
     }
 
     fn play(self, spec: &RunSpec, seed: u64) -> Tally {
-        let (mut rng, mut tally) = (Rng::new(seed), Tally::for_spec(spec).remove(0));
-        let mut book = Vec::from_iter(0..self.openings.unwrap_or(1));
+        let mut rng = Rng::new(seed);
+        let mut tally = Tally::for_spec(spec).remove(0);
+        let mut book: Vec<u64> = (0..self.openings.unwrap_or(1)).collect();
         rng.shuffle(&mut book);
         while tally.end.is_none() {
-            let opening = match self.has_book {
-                true => book[tally.played as usize % book.len()],
-                false => rng.below(self.openings.unwrap_or(1 << 60)),
+            let opening = if self.has_book {
+                book[tally.played as usize % book.len()]
+            } else {
+                rng.below(self.openings.unwrap_or(1 << 60))
             };
-            let games = [0, 1].map(|seat: usize| {
-                let (moves, half_points) = match rng.chance(self.chance) {
-                    true => (rng.below(1 << 60), 2 * u64::from(rng.chance(self.wins_by_chance))),
-                    false => (0, USUAL[opening as usize % 4][seat]),
-                };
-                let of_first = [half_points, 2 - half_points][seat] as usize;
-                let winner = [Winner::Second, Winner::Draw, Winner::First][of_first];
-                GameRecord { moves: moves.to_string(), ..GameRecord::new(winner) }
+            let games = [0, 1].map(|seat_of_a| self.play_game(opening, seat_of_a, &mut rng));
+            tally.add(&PairRecord {
+                pairing: 0,
+                pair: tally.played,
+                seed: 0,
+                opening: opening.to_string(),
+                games: games.into(),
             });
-            let (pair, opening) = (tally.played, opening.to_string());
-            tally.add(&PairRecord { pairing: 0, pair, seed: 0, opening, games: games.into() });
         }
         tally
     }
 
-    /// The shares of runs that pass this `bar`, and whose lower and upper bounds miss the truth.
-    fn rates(self, bar: f64, runs: u64) -> [f64; 3] {
-        let (spec, truth, mut counts) = (self.spec(bar), self.true_score(), [0; 3]);
+    fn play_game(self, opening: u64, seat_of_a: usize, rng: &mut Rng) -> GameRecord {
+        let mut moves = 0;
+        let mut half_points_of_a = USUAL[opening as usize % 4][seat_of_a];
+        if rng.chance(self.chance) {
+            moves = rng.below(1 << 60);
+            half_points_of_a = 2 * u64::from(rng.chance(self.wins_by_chance));
+        }
+        let of_first_seat = if seat_of_a == 0 { half_points_of_a } else { 2 - half_points_of_a };
+        let winner = [Winner::Second, Winner::Draw, Winner::First][of_first_seat as usize];
+        GameRecord { moves: moves.to_string(), ..GameRecord::new(winner) }
+    }
+
+    /// How often runs pass this `bar`, and how often their bounds miss the true score.
+    fn rates(self, bar: f64, runs: u64) -> Rates {
+        let spec = self.spec(bar);
+        let truth = self.true_score();
+        let mut passes = 0;
+        let mut lower_bound_misses = 0;
+        let mut upper_bound_misses = 0;
         for seed in 0..runs {
             let tally = self.play(&spec, seed);
             let Figures { lower, upper, .. } = Figures::new(&tally.scores, DEFAULT_RISK);
-            let events = [tally.verdict() == Some(Verdict::Pass), lower > truth, upper < truth];
-            counts.iter_mut().zip(events).for_each(|(count, event)| *count += u64::from(event));
+            passes += u64::from(tally.verdict() == Some(Verdict::Pass));
+            lower_bound_misses += u64::from(lower > truth);
+            upper_bound_misses += u64::from(upper < truth);
         }
-        counts.map(|count| count as f64 / runs as f64)
+        let share = |count: u64| count as f64 / runs as f64;
+        Rates {
+            passes: share(passes),
+            lower_bound_misses: share(lower_bound_misses),
+            upper_bound_misses: share(upper_bound_misses),
+        }
     }
 }
 
 /// A rate that is truly `alpha` is measured above it half the time. The quick tests therefore allow
 /// three standard errors, and the long one, whose error is small beside the slack, allows none.
 fn assert_valid(model: Model, runs: u64) {
-    let [passes, too_high, too_low] = model.rates(model.true_score(), runs);
-    println!("{model:?}: passes {passes}, lower bound misses {too_high}, upper {too_low}");
+    let Rates { passes, lower_bound_misses, upper_bound_misses } =
+        model.rates(model.true_score(), runs);
+    println!("{model:?}: passes {passes}, misses {lower_bound_misses} and {upper_bound_misses}");
     let error = (DEFAULT_RISK * (1.0 - DEFAULT_RISK) / runs as f64).sqrt();
     let limit = DEFAULT_RISK + if runs == RUNS { 3.0 * error } else { 0.0 };
-    assert!(passes.max(too_high).max(too_low) <= limit, "{model:?}");
+    assert!(passes.max(lower_bound_misses).max(upper_bound_misses) <= limit, "{model:?}");
 }
 
 #[test]
@@ -112,12 +142,15 @@ fn verdicts_and_bounds_hold_over_many_runs() {
 }
 
 fn assert_valid_and_decisive(openings: Option<u64>, runs: u64) {
-    for has_book in [false, true].into_iter().filter(|&has_book| !has_book || openings.is_some()) {
+    for has_book in [false, true] {
+        if has_book && openings.is_none() {
+            continue;
+        }
         for (chance, wins_by_chance) in [(0.03, 0.95), (0.03, 0.05), (0.5, 0.95), (0.5, 0.05)] {
             let model = Model { openings, has_book, chance, wins_by_chance };
             assert_valid(model, runs);
             // Withholding every verdict would be valid too.
-            let [passes, ..] = model.rates(model.true_score() - 0.1, 40);
+            let passes = model.rates(model.true_score() - 0.1, 40).passes;
             assert!(passes >= 0.9, "{model:?} passes an easy bar {passes}");
         }
     }

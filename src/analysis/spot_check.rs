@@ -25,23 +25,31 @@ pub fn pairs_to_replay<'a>(
     spec: &RunSpec,
     results: impl Iterator<Item = &'a (impl Counts + 'a)>,
 ) -> Vec<u64> {
-    let mut opponents = vec![0; spec.players.len()];
-    spec.pairings.iter().flat_map(|it| it.seated(0)).for_each(|at| opponents[at] += 1);
-    let pairings = spec.pairings.iter().zip(results).enumerate();
-    let count = pairings.map(|(at, (pairing, pairs))| match spec.stopping_rule {
-        Some(of_run) => {
-            let stopping_rule = spec.bar_of(at).map_or(of_run, StoppingRule::Bar);
+    let mut pairings_of_player = vec![0; spec.players.len()];
+    for pairing in &spec.pairings {
+        pairings_of_player[pairing.a] += 1;
+        pairings_of_player[pairing.b] += 1;
+    }
+
+    let mut counts = Vec::new();
+    for (index, (pairing, pairs)) in spec.pairings.iter().zip(results).enumerate() {
+        let count = if let Some(rule_of_run) = spec.stopping_rule {
+            let stopping_rule = spec.bar_of(index).map_or(rule_of_run, StoppingRule::Bar);
             pairs_to_detect(change_that_matters(stopping_rule, pairs))
-        }
-        // Each player is replayed often enough over all of its pairings together.
-        None => usual_pairs_to_replay().div_ceil(opponents[pairing.a].min(opponents[pairing.b])),
-    });
-    count.collect()
+        } else {
+            // Each player is replayed often enough over all of its pairings together.
+            let fewest_pairings = pairings_of_player[pairing.a].min(pairings_of_player[pairing.b]);
+            usual_pairs_to_replay().div_ceil(fewest_pairings)
+        };
+        counts.push(count);
+    }
+    counts
 }
 
 /// Whether so many of the `stored` pairs `cannot_replay` that a change in those alone could matter.
 /// `needed` is the pairing's result from [`pairs_to_replay`], and sets how large a change that is.
 pub fn is_sample_blind(needed: u64, cannot_replay: u64, stored: u64) -> bool {
+    // This solves `(1 - change)^needed = MISS_PROBABILITY`.
     let change = -libm::expm1(log(MISS_PROBABILITY) / needed as f64);
     cannot_replay as f64 > change / 2.0 * stored as f64
 }
@@ -67,6 +75,7 @@ fn change_that_matters(stopping_rule: StoppingRule, pairs: &impl Counts) -> f64 
     }
 }
 
+/// The smallest `k` for which `(1 - change)^k` is at most [`MISS_PROBABILITY`].
 fn pairs_to_detect(change: f64) -> u64 {
     (log(MISS_PROBABILITY) / log1p(-change.clamp(MIN_CHANGE, 0.5))).ceil() as u64
 }
@@ -74,19 +83,18 @@ fn pairs_to_detect(change: f64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::stats::bar::{Bar, Rule};
+    use crate::stats::bar::{Bar, Opponents, Rule};
     use crate::stats::sprt::Sprt;
 
     fn bar(score: f64, max_score: Option<f64>) -> StoppingRule {
         let rule = Rule::Observed { games: 2 };
-        let (alpha, opponents) = (0.05, Default::default());
         StoppingRule::Bar(Bar {
             score,
             max_score,
-            alpha,
+            alpha: 0.05,
             rule,
             max_forfeits: None,
-            opponents,
+            opponents: Opponents::Next,
             points: None,
         })
     }

@@ -53,10 +53,12 @@ impl PlayerSummary {
 
 /// The share of the points that went to the first seat, or `None` if no game counts.
 pub fn first_seat_score(tallies: &[Tally]) -> Option<f64> {
-    let total =
-        |result: usize| tallies.iter().map(|tally| tally.first_seat[result]).sum::<u64>() as f64;
-    let games = total(0) + total(1) + total(2);
-    (games > 0.0).then(|| (total(2) + total(1) / 2.0) / games)
+    let total = |half_points: usize| {
+        tallies.iter().map(|tally| tally.first_seat[half_points]).sum::<u64>() as f64
+    };
+    let [losses, draws, wins] = [0, 1, 2].map(total);
+    let games = losses + draws + wins;
+    (games > 0.0).then(|| (wins + draws / 2.0) / games)
 }
 
 /// A pairing's results, as the fit of the ratings takes them. `unbiased` is its score, if the
@@ -92,24 +94,44 @@ pub fn head_to_head(
     }
 }
 
-/// `estimates` has the unbiased score of each pairing whose observed score is biased.
+/// The row of each player. `estimates` has the unbiased score of each pairing whose observed score
+/// is biased.
 pub fn players(
     spec: &RunSpec,
     tallies: &[Tally],
     estimates: &[Option<ScoreEstimate>],
 ) -> Vec<PlayerSummary> {
-    let mut depths = vec![BTreeMap::<u32, u64>::new(); spec.players.len()];
-    let mut times = vec![TimeUsed::default(); spec.players.len()];
+    let ratings = fit_ratings(spec, tallies, estimates);
+    let searches = searches_by_player(spec, tallies);
+    let mut rows = Vec::new();
+    for ((player, rating), searches) in spec.players.iter().zip(ratings).zip(searches) {
+        let random_moves = player.strength.random_moves;
+        rows.push(PlayerSummary {
+            name: player.name.clone(),
+            nodes: player.strength.limits.nodes,
+            random_moves: (random_moves > 0.0).then_some(random_moves),
+            settings: PlayerSettings::new(player, &spec.players),
+            elo: rating.elo,
+            elo_error: rating.elo_error,
+            elo_is_bound: rating.elo_is_bound,
+            anchored: rating.anchored,
+            group: rating.group,
+            median_depth: median(&searches.depths),
+            time_per_move_ms: searches.time.ms.checked_div(searches.time.moves),
+        });
+    }
+    rows
+}
+
+fn fit_ratings(
+    spec: &RunSpec,
+    tallies: &[Tally],
+    estimates: &[Option<ScoreEstimate>],
+) -> Vec<Rating> {
     let mut head_to_heads = Vec::new();
     for ((pairing, tally), estimate) in spec.pairings.iter().zip(tallies).zip(estimates) {
         if pairing.a != pairing.b {
             head_to_heads.push(head_to_head(*pairing, tally, *estimate));
-        }
-        for (player, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
-            times[player].add(effort.time);
-            for (&depth, searches) in &effort.depths {
-                *depths[player].entry(depth).or_default() += searches;
-            }
         }
     }
     // A manifest's hash does not cover its anchors, so an edited one may hold any number.
@@ -118,21 +140,29 @@ pub fn players(
     });
     let mut ratings = ratings::fit(&anchors.collect::<Vec<_>>(), &head_to_heads, Origin::First);
     add_anchor_errors(spec, &mut ratings);
-    let rows = spec.players.iter().zip(ratings).zip(depths).zip(times);
-    rows.map(|(((player, rating), depths), time)| PlayerSummary {
-        name: player.name.clone(),
-        nodes: player.strength.limits.nodes,
-        random_moves: Some(player.strength.random_moves).filter(|&share| share > 0.0),
-        settings: PlayerSettings::new(player, &spec.players),
-        elo: rating.elo,
-        elo_error: rating.elo_error,
-        elo_is_bound: rating.elo_is_bound,
-        anchored: rating.anchored,
-        group: rating.group,
-        median_depth: median(&depths),
-        time_per_move_ms: time.ms.checked_div(time.moves),
-    })
-    .collect()
+    ratings
+}
+
+/// One player's searches, over all of its pairings.
+#[derive(Clone, Default)]
+struct SearchTotals {
+    /// How many searches finished each depth.
+    depths: BTreeMap<u32, u64>,
+    time: TimeUsed,
+}
+
+fn searches_by_player(spec: &RunSpec, tallies: &[Tally]) -> Vec<SearchTotals> {
+    let mut by_player = vec![SearchTotals::default(); spec.players.len()];
+    for (pairing, tally) in spec.pairings.iter().zip(tallies) {
+        for (player, effort) in pairing.seated(0).into_iter().zip(&tally.effort) {
+            let totals = &mut by_player[player];
+            totals.time.add(effort.time);
+            for (&depth, searches) in &effort.depths {
+                *totals.depths.entry(depth).or_default() += searches;
+            }
+        }
+    }
+    by_player
 }
 
 /// Widens every interval by the error of the anchors that it is measured from. Their errors may be
@@ -156,10 +186,15 @@ fn add_anchor_errors(spec: &RunSpec, ratings: &mut [Rating]) {
     }
 }
 
+/// The lower median of some values, given how often each occurs.
 fn median(counts: &BTreeMap<u32, u64>) -> Option<u32> {
-    let (total, mut passed) = (counts.values().sum::<u64>(), 0);
-    counts.iter().find_map(|(&value, count)| {
+    let total: u64 = counts.values().sum();
+    let mut passed = 0;
+    for (&value, count) in counts {
         passed += count;
-        (2 * passed >= total).then_some(value)
-    })
+        if 2 * passed >= total {
+            return Some(value);
+        }
+    }
+    None
 }

@@ -1,4 +1,4 @@
-//! A run's results. These types are `summary.json`.
+//! A run's results, which serialize as `summary.json`, and how they are made from its tallies.
 
 use std::collections::BTreeMap;
 
@@ -6,14 +6,15 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::advice;
-use super::faults::{FaultTotals, PairingFaults};
+use super::faults::FaultTotals;
 use super::gates::Gates;
 use super::judge::Decision;
-use super::recurring_fault::RecurringFault;
+use super::pairing_summary::PairingSummary;
 use super::seats::{SeatSummary, TableFigures, seats};
 use super::standings::{PlayerSummary, first_seat_score, players};
 use super::tally::Tally;
-use super::warnings::{self, Warning};
+use super::warning::Warning;
+use super::warnings;
 use crate::spec::{Openings, RunSpec, Seating};
 use crate::stats::bar;
 use crate::stats::early_stopping::ScoreEstimate;
@@ -96,53 +97,6 @@ fn serialize_stopping_rule<S: Serializer>(
     fields.end()
 }
 
-/// The results of one step, from the point of view of player `a`.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct PairingSummary {
-    /// The name of the rung that should be the stronger.
-    pub a: String,
-    /// The name of the rung below it.
-    pub b: String,
-    /// The games that `a` won.
-    pub wins: u64,
-    /// The games that `a` lost.
-    pub losses: u64,
-    /// The games drawn.
-    pub draws: u64,
-    /// The games that a player's fault ended.
-    pub forfeits: u64,
-    /// Each side's forfeits, restarts and time overruns.
-    #[serde(skip_serializing_if = "PairingFaults::is_empty")]
-    pub faults: PairingFaults,
-    /// The fault of the candidate that failed a check.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) recurring_fault: Option<RecurringFault>,
-    /// The games left out because two deterministic players had played their opening before.
-    pub repeated_games: u64,
-    /// The score, its bounds and the Elo difference.
-    #[serde(flatten)]
-    pub figures: Figures,
-    /// The results in points and in first places, if a driver has `seats`.
-    #[serde(flatten)]
-    pub table: Option<TableFigures>,
-    /// The log-likelihood ratio of a check.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub llr: Option<f64>,
-    /// The log-likelihood ratios at which a check fails and passes.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub llr_bounds: Option<(f64, f64)>,
-    /// Whether the two sides of a check made identical moves in every pair.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub identical: Option<bool>,
-    /// The step's verdict, or `None` if it is unfinished, has no bar or had too many forfeits.
-    pub verdict: Option<Verdict>,
-    /// What to do next about a step that did not pass.
-    pub advice: Option<String>,
-    /// How many games ended in each way.
-    pub endings: BTreeMap<String, u64>,
-}
-
 impl Summary {
     pub(crate) fn new(spec: &RunSpec, tallies: &[Tally]) -> Self {
         let estimates: Vec<_> = tallies.iter().map(Tally::unbiased_score).collect();
@@ -153,15 +107,9 @@ impl Summary {
             name: spec.name.clone(),
             game: spec.game.clone(),
             seed: spec.seed,
-            book: match spec.openings {
-                Openings::Book { count, .. } => {
-                    Some(BookSummary { file: spec.book_name.clone(), openings: count })
-                }
-                Openings::Seed => None,
-            },
+            book: book(spec),
             stopping_rule: spec.stopping_rule,
-            seat_names: (spec.referee().ok().map(|referee| referee.seat_names()))
-                .filter(|names| *names != ["First", "Second"]),
+            seat_names: seat_names(spec),
             is_rated_by_search: false,
             is_corrected_for_stopping: estimates.iter().any(Option::is_some),
             seating: spec.seating,
@@ -225,6 +173,17 @@ impl Summary {
     }
 }
 
+fn book(spec: &RunSpec) -> Option<BookSummary> {
+    let Openings::Book { count, .. } = spec.openings else { return None };
+    Some(BookSummary { file: spec.book_name.clone(), openings: count })
+}
+
+/// The game's own names for its seats, if its rules are available and have any but the default.
+fn seat_names(spec: &RunSpec) -> Option<[&'static str; 2]> {
+    let names = spec.referee().ok()?.seat_names();
+    (names != ["First", "Second"]).then_some(names)
+}
+
 /// The verdict of all the pairings. A recurring fault fails a check whatever its other pairings did.
 fn games_verdict(pairings: &[PairingSummary]) -> Option<Verdict> {
     if pairings.iter().any(|step| step.recurring_fault.is_some()) {
@@ -255,6 +214,7 @@ fn pairings(
         if let Some(estimate) = *estimate {
             figures.set_estimate(estimate);
         }
+
         let mut summary = pairing(spec, index, tally, figures);
         if tally.decision() == Some(Decision::RecurringFault)
             && let Some(mut fault) = tally.recurring_fault.clone()

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use super::effort::Effort;
 use super::faults::PairingFaults;
 use super::judge::{Decision, End, Evidence, PairingJudge};
 use super::recurring_fault::RecurringFault;
 use super::repeats::{PlayedOpenings, Variety};
-use super::rulings::ScoreDoubts;
-use super::seats::SeatTotals;
+use super::score_doubts::ScoreDoubts;
+use super::seat_totals::SeatTotals;
 use crate::arena::{GameRecord, PairRecord};
-use crate::clock::TimeUsed;
 use crate::spec::{RunSpec, Seating};
 use crate::stats::early_stopping::{self, Round, ScoreEstimate};
 use crate::stats::points::{self, Points};
@@ -25,36 +25,11 @@ pub const UNKNOWN_ENDING: &str = "unknown";
 /// playing on to `max_games` would only waste time.
 const MAX_REPEATS: u64 = 100;
 
-/// The search effort of one side of a pairing.
-#[derive(Clone, Debug, Default)]
-pub struct Effort {
-    /// The total nodes searched, or `None` if no game reported them.
-    pub nodes: Option<u64>,
-    /// The plies, by all seats, of a game for each time that one of its seats reported nodes.
-    pub plies: u64,
-    /// How many searches finished each depth.
-    pub depths: BTreeMap<u32, u64>,
-    pub time: TimeUsed,
-}
+/// The index of a win among losses, draws and wins.
+const WIN: usize = 2;
 
-impl Effort {
-    fn add(&mut self, game: &GameRecord, seat: usize) {
-        if let Some(used) = game.nodes_used[seat] {
-            self.plies += u64::from(game.plies.unwrap_or(u32::MAX));
-            self.nodes = Some(used.saturating_add(self.nodes.unwrap_or(0)));
-        }
-        if let Some(&Some(ms)) = game.time_per_move_ms.0.get(seat) {
-            // As so many moves, a fraction of a millisecond is not lost.
-            self.time.add(TimeUsed { moves: 1000, ms: (1000.0 * ms) as u64 });
-        }
-        self.time.add(game.time_used.get(seat).copied().unwrap_or_default());
-        for (&depth, &searches) in game.depths.get(seat).into_iter().flatten() {
-            *self.depths.entry(depth).or_default() += u64::from(searches);
-        }
-    }
-}
-
-/// Results are from the point of view of player `a`. They leave out pairs whose inputs repeat.
+/// The running totals of one pairing. Results are from the point of view of player `a`, and leave
+/// out pairs whose inputs repeat.
 #[derive(Clone, Debug)]
 pub struct Tally {
     /// `None` for a match, which has no stopping rule.
@@ -73,13 +48,13 @@ pub struct Tally {
     pub mirrored: u64,
     /// Includes the faults in repeated pairs.
     pub faults: PairingFaults,
-    /// With two seats, this is the pentanomial.
+    /// The scores of the pairs. With two seats, this is the pentanomial.
     pub scores: Histogram,
     /// The margins, under a bar in points.
     pub margins: Option<Histogram>,
     /// How many of the first pairs may be those of another version of a player.
     unverified_pairs: u64,
-    /// As [`Tally::judged`], without those pairs. `None` if there are none.
+    /// As [`Tally::judged`], without the unverified pairs. `None` if no pair is unverified.
     verified: Option<Histogram>,
     /// The verified pairs of a ladder's step, from which its Elo is corrected for early stopping.
     rounds: Vec<Round>,
@@ -87,7 +62,7 @@ pub struct Tally {
     pub total_margin: f64,
     /// The sum of `a`'s shares of first place, over the games in which it had one team.
     pub wins_alone: f64,
-    /// The same sum over the games in which it had all teams but one.
+    /// The sum of `a`'s shares of first place, over the games in which it had all teams but one.
     pub wins_in_majority: f64,
     /// Whether a recurring fault of `a` fails the pairing, as in a check.
     fails_on_recurring_fault: bool,
@@ -167,13 +142,16 @@ impl Tally {
         self.without_moves += u64::from(!record.has_moves());
         self.mirrored += u64::from(record.is_mirrored());
         self.faults.add(record);
+
         self.consecutive_repeats += 1;
         if self.openings.admit(&record.opening) {
             self.count(record);
-            if self.variety.add_pair(record) || !self.variety.is_insufficient() {
+            let has_new_game = self.variety.add_pair(record);
+            if has_new_game || !self.variety.is_insufficient() {
                 self.consecutive_repeats = 0;
             }
         }
+
         if self.fails_on_recurring_fault && self.recurring_fault.is_none() {
             self.recurring_fault = RecurringFault::find(record, self.retries_after_failure);
         }
@@ -219,10 +197,11 @@ impl Tally {
 
     /// The log-likelihood ratio of a check, with the ratios at which it fails and passes.
     pub fn llr(&self) -> Option<(f64, (f64, f64))> {
-        self.judge.as_ref()?.sprt().map(|sprt| (sprt.llr(&self.scores), sprt.bounds()))
+        let sprt = self.judge.as_ref()?.sprt()?;
+        Some((sprt.llr(&self.scores), sprt.bounds()))
     }
 
-    /// What its stopping rule is applied to.
+    /// What the stopping rule is applied to: the margins under a bar in points, or else the scores.
     pub fn judged(&self) -> &Histogram {
         self.margins.as_ref().unwrap_or(&self.scores)
     }
@@ -251,11 +230,12 @@ impl Tally {
         self.decision().map(Decision::verdict)
     }
 
+    /// Adds the results of a pair that counts.
     fn count(&mut self, record: &PairRecord) {
         let mut is_forfeit_win = false;
         for (index, game) in record.games.iter().enumerate() {
             let standing = record.standing(self.seating, index);
-            is_forfeit_win |= game.forfeit && standing.result == 2;
+            is_forfeit_win |= game.forfeit && standing.result == WIN;
             self.results[standing.result] += 1;
             self.total_margin += standing.margin;
             if self.seating.is_a_alone(index) {
@@ -340,11 +320,13 @@ impl Tally {
     /// How many pairs will be folded whatever their results.
     pub fn certain_pairs(&self) -> u64 {
         let Some(judge) = &self.judge else { return self.max_pairs };
-        ((judge.min_games() + self.repeated_games()) / self.games_per_pair).max(self.played + 1)
+        let min_pairs = (judge.min_games() + self.repeated_games()) / self.games_per_pair;
+        min_pairs.max(self.played + 1)
     }
 
     /// How many more games should decide, if the results go on as they have.
     pub fn games_to_come(&self) -> Option<u64> {
-        Some(self.judge.as_ref()?.games_to_come(&self.evidence())?.max(2))
+        let games = self.judge.as_ref()?.games_to_come(&self.evidence())?;
+        Some(games.max(2))
     }
 }

@@ -68,13 +68,15 @@ fn row(step: &Step) -> GateRow {
     let before = score(step.before);
     let now = score(step.now);
 
-    let (verdict, message) = if step.change.is_move() {
-        let message = format!("The score {change} from {before} to {now}, by more than noise.");
-        (Some(Verdict::Fail), message)
-    } else if step.change.is_compared() {
-        (Some(Verdict::Pass), String::new())
-    } else {
-        (None, change.to_owned())
+    let verdict = match step.change {
+        Change::Up | Change::Down => Some(Verdict::Fail),
+        Change::Identical | Change::WithinNoise => Some(Verdict::Pass),
+        Change::Added | Change::Removed | Change::NotCompared => None,
+    };
+    let message = match verdict {
+        Some(Verdict::Pass) => String::new(),
+        Some(_) => format!("The score {change} from {before} to {now}, by more than noise."),
+        None => change.to_owned(),
     };
     let name = format!("{} vs {}", step.a, step.b);
     let cells = vec![name, games(step.before), before, games(step.now), now, change.to_owned()];

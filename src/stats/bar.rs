@@ -67,15 +67,18 @@ impl Bar {
     /// The bar for two rungs that are this many steps `apart`. Only neighbours have the ceiling,
     /// since several gentle steps rightly add up to a large gap.
     pub fn between(self, apart: usize) -> Self {
-        let points =
-            self.points.map(|it| Points { max_margin: it.max_margin.filter(|_| apart == 1), ..it });
-        Self { max_score: self.max_score.filter(|_| apart == 1), points, ..self }
+        if apart == 1 {
+            return self;
+        }
+        let points = self.points.map(|points| Points { max_margin: None, ..points });
+        Self { max_score: None, points, ..self }
     }
 
     /// How many bars and ceilings can fail a ladder of this many `steps`.
     pub fn limits(&self, steps: usize) -> usize {
         let bars = if self.opponents == Opponents::All { steps * (steps + 1) / 2 } else { steps };
-        bars + if self.max_score.is_some() { steps } else { 0 }
+        let ceilings = if self.max_score.is_some() { steps } else { 0 };
+        bars + ceilings
     }
 
     /// Whether the sequential rule cannot show any score to be between the bar and the ceiling.
@@ -84,18 +87,20 @@ impl Bar {
             && self.max_score.is_some_and(|max| max - self.score <= 2.0 * RESOLUTION)
     }
 
-    /// A figure that is judged against it, as a percentage or in points.
+    /// Writes a `score` in the bar's unit: as a percentage, or as a margin in points.
     pub fn describe(&self, score: f64) -> String {
-        self.points.map_or_else(
-            || percent(score),
-            |it| format!("{} points", points::signed(it.to_margin(score))),
-        )
+        match self.points {
+            Some(scale) => format!("{} points", points::signed(scale.to_margin(score))),
+            None => percent(score),
+        }
     }
 
-    /// The same for one of its own limits, which is written as it was chosen.
+    /// Writes the bar's own `score` or `max_score` in its unit, with the digits that the user chose.
     pub fn describe_limit(&self, score: f64) -> String {
-        let in_points = |it: Points| format!("{:+} points", rounded(it.to_margin(score), 6));
-        self.points.map_or_else(|| chosen_percent(score), in_points)
+        match self.points {
+            Some(scale) => format!("{:+} points", rounded(scale.to_margin(score), 6)),
+            None => chosen_percent(score),
+        }
     }
 
     pub fn is_observed(&self) -> bool {
@@ -103,6 +108,7 @@ impl Bar {
     }
 }
 
+/// How a step is judged against its bar.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "rule", rename_all = "lowercase")]
 pub enum Rule {
@@ -132,6 +138,7 @@ impl Finding {
     }
 }
 
+/// How many different shares of its wealth a [`Bet`] stakes.
 const STAKES: usize = 16;
 
 /// The logarithm of a bettor's wealth at each of the stakes.
@@ -156,10 +163,12 @@ impl Bet {
         Self::paying(cells, |score| score / threshold)
     }
 
+    /// The bet that the score is below `threshold`.
     pub fn below(threshold: f64, cells: usize) -> Self {
         Self::paying(cells, |score| (1.0 - score) / (1.0 - threshold))
     }
 
+    /// The bet that returns its stake times `payout` of the sample's score.
     fn paying(cells: usize, payout: impl Fn(f64) -> f64) -> Self {
         let ln_gains = std::array::from_fn(|index| {
             let stake = (index as f64 + 0.5) / STAKES as f64;
@@ -173,11 +182,14 @@ impl Bet {
         ln_mean(&self.after(&pairs.betting_weights()))
     }
 
+    /// The log wealths after samples with these `weights` by cell.
     fn after(&self, weights: &[f64]) -> LnWealth {
-        let total = |gains: &Vec<f64>| gains.iter().zip(weights).map(|(gain, n)| gain * n).sum();
+        let total =
+            |gains: &Vec<f64>| gains.iter().zip(weights).map(|(gain, weight)| gain * weight).sum();
         self.ln_gains.each_ref().map(total)
     }
 
+    /// The log wealths after a single sample.
     fn after_one(&self, sample: Sample) -> LnWealth {
         self.ln_gains.each_ref().map(|gains| {
             let parts = sample.split(gains.len()).map(|(cell, part)| part * gains[cell]);
@@ -186,9 +198,11 @@ impl Bet {
     }
 }
 
+/// The logarithm of the mean wealth. The largest is factored out, so that nothing overflows.
 fn ln_mean(wealth: &LnWealth) -> f64 {
     let top = wealth.iter().copied().fold(f64::MIN, f64::max);
-    top + log(wealth.iter().map(|ln| exp(ln - top)).sum::<f64>() / STAKES as f64)
+    let relative_sum: f64 = wealth.iter().map(|ln| exp(ln - top)).sum();
+    top + log(relative_sum / STAKES as f64)
 }
 
 /// Whether the log e-value is at least `ln_goal`. A mean cannot exceed its largest term, so most
@@ -207,6 +221,7 @@ pub fn bounds(pairs: &impl Counts, alpha: f64) -> (f64, f64) {
         })
     };
     let weights = pairs.betting_weights();
+    // The upper bound is 1 minus the lower bound on the opponent's score.
     let reversed: Vec<f64> = weights.iter().rev().copied().collect();
     (lower_bound(&weights), 1.0 - lower_bound(&reversed))
 }
@@ -216,6 +231,7 @@ pub fn bounds(pairs: &impl Counts, alpha: f64) -> (f64, f64) {
 struct Limit {
     /// The bet that the true score is on the right side of the limit.
     within: Bet,
+    /// The bet that the true score is on the wrong side.
     beyond: Bet,
     /// The finding if the bet `beyond` wins.
     miss: Finding,
@@ -252,7 +268,9 @@ impl LnWealths {
 pub struct Test {
     bar: Bar,
     limits: Vec<Limit>,
+    /// The log e-value that every bet `within` must reach for a pass.
     ln_to_pass: f64,
+    /// The log e-value at which any bet `beyond` fails the step.
     ln_to_fail: f64,
 }
 
@@ -417,11 +435,15 @@ mod tests {
             (0..5).flat_map(|cell| std::iter::repeat_n(cell, chances[cell] as usize)).collect();
         assert_eq!(outcomes.len(), 100);
         let run = |seed| {
-            let (mut rng, mut pairs) = (Rng::new(seed), [0; 5]);
-            (1..).find_map(|played| {
+            let mut rng = Rng::new(seed);
+            let mut pairs = [0; 5];
+            for played in 1..=1000 {
                 pairs[*rng.pick(&outcomes).unwrap()] += 1;
-                test.judge(&pairs, played == 1000)
-            })
+                if let Some(found) = test.judge(&pairs, played == 1000) {
+                    return Some(found);
+                }
+            }
+            None
         };
         (0..2000).filter(|&seed| run(seed) == Some(finding)).count() as f64 / 2000.0
     }
@@ -455,7 +477,7 @@ mod tests {
     fn all_pairings_share_beta_and_only_the_steps_have_a_ceiling() {
         let rule = Rule::Sequential { beta: 0.05, min_games: 0 };
         let bar = Bar { opponents: Opponents::All, ..bar(0.6, Some(0.8), rule) };
-        let pairings = Vec::from_iter(bar.opponents.pairings(4));
+        let pairings: Vec<[usize; 2]> = bar.opponents.pairings(4).collect();
         assert_eq!(pairings, [[1, 0], [2, 1], [3, 2], [2, 0], [3, 1], [3, 0]]);
         let judge = |apart, pairs| Test::between(bar, 3, apart, 5).judge(&pairs, false);
         assert_eq!(judge(1, [0, 0, 0, 0, 60]), Some(Finding::TooSteep));

@@ -25,7 +25,7 @@ const MAX_TRIES_PER_ORDER: usize = 300;
 #[derive(Clone, Copy, Debug)]
 pub struct Round {
     pub score: Sample,
-    /// What the test saw: the same, or the margin under a bar in points.
+    /// What the test saw: the score, or the margin under a bar in points.
     pub judged: Sample,
 }
 

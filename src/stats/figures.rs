@@ -60,13 +60,16 @@ impl Figures {
             nelo_error: estimate.normalized_error,
             los: estimate.los,
         };
+
         let min_error = elo::min_error(figures.score, counts.samples());
+        let interval_holds_zero = figures.elo.abs() < figures.elo_error;
+        let los_rules_out_zero = (figures.los - 0.5).abs() > 0.475;
         if figures.score == 0.0 || figures.score == 1.0 {
             figures.set_sweep(counts.samples());
         } else if figures.elo_error < min_error {
             figures.set_elo(figures.elo, min_error);
-        } else if figures.elo.abs() < figures.elo_error && (figures.los - 0.5).abs() > 0.475 {
-            // Fishtest's interval holds 0, yet its likelihood of superiority rules 0 out.
+        } else if interval_holds_zero && los_rules_out_zero {
+            // Fishtest's two figures contradict each other, so the others follow the interval.
             figures.set_elo(figures.elo, figures.elo_error);
         }
         figures

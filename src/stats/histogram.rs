@@ -64,7 +64,9 @@ impl Sample {
     pub(super) fn split(self, cells: usize) -> [(usize, f64); 2] {
         let place = self.score.clamp(0.0, 1.0) * (cells - 1) as f64;
         let below = (place as usize).min(cells - 2);
-        [(below, below as f64 + 1.0 - place), (below + 1, place - below as f64)]
+        let part_below = below as f64 + 1.0 - place;
+        let part_above = place - below as f64;
+        [(below, part_below), (below + 1, part_above)]
     }
 }
 
@@ -74,6 +76,7 @@ pub struct Histogram {
     weights: Vec<f64>,
     /// For each cell, the sum of the squares of those weights.
     squared_weights: Vec<f64>,
+    /// Whether some sample has a weight under 1.
     has_light_samples: bool,
     samples: u64,
     games_per_sample: u64,
@@ -102,6 +105,7 @@ impl Histogram {
         self.samples += 1;
     }
 
+    /// Adds a sample of full weight, whose `score` may lie between two cells.
     pub fn add_between(&mut self, score: f64) {
         self.add_sample(Sample::whole(score));
     }

@@ -47,10 +47,12 @@ pub enum Verdict {
 impl Verdict {
     /// The verdict of a whole whose parts must all pass.
     pub(crate) fn worst(parts: impl IntoIterator<Item = Self>) -> Self {
-        let rank = |verdict: &Self| {
-            [Self::Pass, Self::Inconclusive, Self::Fail].iter().position(|it| it == verdict)
+        let severity = |verdict: &Self| match verdict {
+            Self::Pass => 0,
+            Self::Inconclusive => 1,
+            Self::Fail => 2,
         };
-        parts.into_iter().max_by_key(rank).unwrap_or(Self::Pass)
+        parts.into_iter().max_by_key(severity).unwrap_or(Self::Pass)
     }
 }
 
@@ -91,8 +93,8 @@ fn cell_scores(cells: usize) -> impl Iterator<Item = f64> + Clone {
     (0..cells).map(move |cell| cell as f64 / (cells - 1) as f64)
 }
 
-/// The counts with each empty cell replaced by 0.001, as Fishtest does for small samples. With over five
-/// cells, they share what five would get.
+/// The counts with each empty cell replaced by 0.001, as Fishtest does for small samples. With
+/// more than five cells the floor is lower, so that all of them together get at most 0.005.
 fn regularized(counts: &(impl Counts + ?Sized)) -> Vec<f64> {
     let weights = counts.weights();
     let least = 0.001 * (5.0 / weights.len() as f64).min(1.0);
@@ -108,6 +110,7 @@ fn sum(weights: &[f64], value: impl Fn(f64) -> f64) -> f64 {
         .sum()
 }
 
+/// The mean of `value` over the samples' scores.
 fn mean(weights: &[f64], value: impl Fn(f64) -> f64) -> f64 {
     sum(weights, value) / sum(weights, |_| 1.0)
 }
@@ -126,7 +129,11 @@ pub fn bisect(mut low: f64, mut high: f64, holds: impl Fn(f64) -> bool) -> f64 {
         if middle == low || middle == high {
             break;
         }
-        *(if holds(middle) { &mut low } else { &mut high }) = middle;
+        if holds(middle) {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     low
 }

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 /// Into how many steps the range of margins is divided for the test.
 pub const STEPS: usize = 256;
 
-/// The test is that of scores, with the lowest possible margin as 0 and the highest as 1.
+/// A bar in points. Margins are tested as scores, with the lowest possible margin as 0 and the
+/// highest as 1.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Points {
     /// The fewest and the most points that a seat can get in a game.
@@ -18,7 +19,8 @@ pub struct Points {
 impl Points {
     /// The largest possible margin.
     pub fn width(self) -> f64 {
-        self.points[1] - self.points[0]
+        let [fewest, most] = self.points;
+        most - fewest
     }
 
     pub fn to_score(self, margin: f64) -> f64 {
@@ -32,6 +34,7 @@ impl Points {
 
 /// A margin with its sign, to about three significant digits.
 pub fn signed(margin: f64) -> String {
+    // One more decimal place is shown below each of these sizes.
     let places = [100.0, 10.0, 0.1].iter().filter(|&&size| margin.abs() < size).count();
     format!("{:+.places$}", super::elo::rounded(margin, places as u32))
 }

@@ -28,14 +28,15 @@ pub struct SprtState {
     pub llr: f64,
     /// The ratios at which the test fails and passes.
     pub bounds: (f64, f64),
-    /// It is inconclusive while the ratio is between the bounds.
+    /// The verdict, which is inconclusive while the ratio is between the bounds.
     pub verdict: Verdict,
 }
 
 /// The score, the Elo, and a confidence sequence for the true score. Each of its bounds is wrong
 /// with probability at most `alpha`, however often it is looked at.
 pub fn figures(pentanomial: [u64; 5], alpha: f64) -> Result<Figures> {
-    check(pentanomial, &[alpha]).map(|()| Figures::new(&pentanomial, alpha))
+    check(pentanomial, &[alpha])?;
+    Ok(Figures::new(&pentanomial, alpha))
 }
 
 /// The pentanomial SPRT of logistic Elo, as `rungs check` has it. A difference of `elo0` passes with
@@ -61,8 +62,10 @@ fn check(pentanomial: [u64; 5], risks: &[f64]) -> Result<()> {
     if pentanomial.iter().any(|&pairs| pairs > MAX_PAIRS) {
         return Err(Error::input(format!("a count of pairs is over the limit of {MAX_PAIRS}")));
     }
-    risks.iter().try_for_each(|risk| {
-        let refuse = |help| Error::input(format!("a risk cannot be {risk}")).help(help);
-        RISKS.parse(&risk.to_string()).map(drop).map_err(refuse)
-    })
+    for risk in risks {
+        if let Err(help) = RISKS.parse(&risk.to_string()) {
+            return Err(Error::input(format!("a risk cannot be {risk}")).help(help));
+        }
+    }
+    Ok(())
 }

@@ -1,6 +1,6 @@
 //! Drivers with `seats`, and bars in points.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::{Sandbox, source};
 
@@ -39,22 +39,21 @@ fn each_rung_takes_each_team_in_turn_on_one_deal() {
         let sandbox = table(driver, "score = 0.6");
         sandbox.rungs(RUN).exits(0);
         let lines = sandbox.read("requests");
-        let round = Vec::from_iter(
-            lines.lines().take(expected.len()).map(|it| serde_json::from_str::<Value>(it).unwrap()),
-        );
-        let seats = |request: &Value, field: &str| {
-            Vec::from_iter(request["seats"].as_array().unwrap().iter().map(|it| it[field].clone()))
+        let round: Vec<Value> = lines
+            .lines()
+            .take(expected.len())
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect();
+        let of_each_seat = |request: &Value, field: &str| -> Vec<Value> {
+            let seats = request["seats"].as_array().unwrap();
+            seats.iter().map(|seat| seat[field].clone()).collect()
         };
         for (request, expected) in round.iter().zip(&expected) {
-            let names = seats(request, "name");
-            assert_eq!(
-                String::from_iter(names.iter().map(|it| &it.as_str().unwrap()[..1])),
-                *expected
-            );
-            assert_eq!(
-                (&request["opening_seed"], seats(request, "seed")),
-                (&round[0]["opening_seed"], seats(&round[0], "seed"))
-            );
+            let names = of_each_seat(request, "name");
+            let initials: String = names.iter().map(|name| &name.as_str().unwrap()[..1]).collect();
+            assert_eq!(initials, *expected);
+            assert_eq!(request["opening_seed"], round[0]["opening_seed"]);
+            assert_eq!(of_each_seat(request, "seed"), of_each_seat(&round[0], "seed"));
         }
         assert!(sandbox.rows("out/games.csv")[0]["score_0"].parse::<f64>().unwrap() >= 13.0);
         sandbox.rungs("replay out").exits(0);
@@ -66,7 +65,10 @@ fn each_rung_takes_each_team_in_turn_on_one_deal() {
 fn the_report_has_the_wins_at_the_table_the_margin_and_each_seats_worth() {
     let sandbox = table("seats = 4", "margin = 6\npoints = [0, 33]\nmin_games = 1200");
     let summary = sandbox.rungs(&format!("{RUN} --json")).exits(0).json();
-    let (step, rows) = (&summary["pairings"][0], sandbox.rows("out/games.csv"));
+    let step = &summary["pairings"][0];
+    let rows = sandbox.rows("out/games.csv");
+
+    // In the first four games of each round of eight, `high` sits alone, in each seat in turn.
     let mut wins_alone = 0.0;
     for (row, game) in rows.iter().zip((0..8).cycle()).filter(|(_, game)| *game < 4) {
         assert_eq!(row[&format!("player_{game}")], "high");
@@ -88,10 +90,8 @@ fn the_report_has_the_wins_at_the_table_the_margin_and_each_seats_worth() {
     assert!((6.0..8.0).contains(&step["margin_lower"].as_f64().unwrap()), "{step}");
     let points = |seat: usize| summary["seats"][seat]["points"].as_f64().unwrap();
     assert!((points(0) - points(2) - 4.0).abs() < 1.5, "{summary}");
-    assert_eq!(
-        (&summary["players"][1]["time_per_move_ms"], &summary["folder"]),
-        (&json!(9), &json!("out"))
-    );
+    assert_eq!(summary["players"][1]["time_per_move_ms"], 9);
+    assert_eq!(summary["folder"], "out");
     sandbox
         .rungs(RUN)
         .says("at least +6 points")

@@ -4,22 +4,23 @@ use serde_json::Value;
 
 use crate::support::{Row, Sandbox, read_csv, source};
 
-/// Compares the `fields` of each row's answer with its `columns`, and returns how many rows there
-/// are.
+/// Runs `rungs stats` on each row of a reference `file`, and returns how many rows there are.
+/// `columns` pairs each column of the file with the field of the answer that must match it.
 fn compare(
     file: &str,
     flags: impl Fn(&Row) -> String,
     columns: &[(&str, &str)],
     within: f64,
 ) -> usize {
-    let (sandbox, rows) = (Sandbox::new(), read_csv(&source(&format!("tests/data/{file}"))));
+    let sandbox = Sandbox::new();
+    let rows = read_csv(&source(&format!("tests/data/{file}")));
     for row in &rows {
         let pairs = ["ll", "ld", "dd_wl", "wd", "ww"].map(|cell| row[cell].as_str()).join(",");
         let answer: Value =
             sandbox.rungs(&format!("stats --json --pairs {pairs} {}", flags(row))).json();
         for (column, field) in columns {
-            let (expected, got) =
-                (row[*column].parse::<f64>().unwrap(), answer[field].as_f64().unwrap());
+            let expected: f64 = row[*column].parse().unwrap();
+            let got = answer[field].as_f64().unwrap();
             assert!(
                 (got - expected).abs() <= within * expected.abs().max(1.0),
                 "{field} {got}: {row:?}"
@@ -30,7 +31,7 @@ fn compare(
 }
 
 #[test]
-fn the_bar_test_matches() {
+fn the_e_values_and_bounds_of_a_bar_match_the_reference_values() {
     let columns = ["ln_above", "ln_below", "lower", "upper"].map(|name| (name, name));
     assert_eq!(compare("bar.csv", |row| format!("--bar {}", row["bar"]), &columns, 1e-9), 17);
 }

@@ -24,8 +24,8 @@ use crate::stats::bisect;
 const STAKE_GRID: usize = 16;
 
 /// The most pairs that the permutation test uses. Its time is quadratic in their number, and with
-/// more pairs the e-value has enough power alone. It grows with the steps of the score too, so there
-/// are fewer where those are over four.
+/// more pairs the e-value has enough power alone. Its time also grows with the number of results
+/// that a pair can have, so a table of many seats gets fewer.
 const MAX_PERMUTED_PAIRS: u64 = 2000;
 
 /// The results of one step in two runs.
@@ -35,7 +35,7 @@ pub struct PairedResults {
     /// in the later one. `None` is a pair that a run did not play, or that does not count.
     counts: BTreeMap<[Option<usize>; 2], u64>,
     /// The result of a pair with a score of 1.
-    steps: usize,
+    full_marks: usize,
     /// How many of the pairs still to be added belong to the sample of fixed size.
     fixed_pairs: u64,
     /// For each index in that sample so far, the later run's half points minus the earlier run's.
@@ -51,18 +51,27 @@ pub enum Shift {
 
 impl PairedResults {
     /// `fixed_pairs` is the number of pairs that both runs play whatever their results.
-    pub fn new(fixed_pairs: u64, steps: usize) -> Self {
-        let fixed_pairs = fixed_pairs.min(MAX_PERMUTED_PAIRS * 2 / steps.isqrt().max(2) as u64);
-        Self { counts: BTreeMap::new(), steps, fixed_pairs, differences: Vec::new() }
+    pub fn new(fixed_pairs: u64, full_marks: usize) -> Self {
+        let most_permuted = MAX_PERMUTED_PAIRS * 2 / full_marks.isqrt().max(2) as u64;
+        Self {
+            counts: BTreeMap::new(),
+            full_marks,
+            fixed_pairs: fixed_pairs.min(most_permuted),
+            differences: Vec::new(),
+        }
     }
 
-    /// Adds the next pair of both runs, each as its score times the steps.
+    /// Adds the next pair of both runs, each as its score times the full marks.
     pub fn add(&mut self, before: Option<usize>, now: Option<usize>) {
         *self.counts.entry([before, now]).or_default() += 1;
-        if self.fixed_pairs > 0 {
-            self.fixed_pairs -= 1;
-            self.differences
-                .extend(before.zip(now).map(|(before, now)| now as i64 - before as i64));
+        if self.fixed_pairs == 0 {
+            return;
+        }
+        self.fixed_pairs -= 1;
+        if let Some(before) = before
+            && let Some(now) = now
+        {
+            self.differences.push(now as i64 - before as i64);
         }
     }
 
@@ -80,14 +89,19 @@ impl PairedResults {
     /// The exact one-sided p-value: the probability of a sum of differences at least this far in
     /// the direction of `shift`, if each difference had a random sign.
     fn permutation_p_value(&self, shift: Shift) -> f64 {
-        let (mut distribution, mut observed) = (vec![1.0], 0);
+        // The chance of each total size of those differences that point in the direction of `shift`.
+        let mut distribution = vec![1.0];
+        let mut observed = 0;
         for &difference in self.differences.iter().filter(|&&difference| difference != 0) {
             let size = difference.unsigned_abs() as usize;
-            observed += if (difference > 0) == (shift == Shift::Up) { size } else { 0 };
+            let direction = if difference > 0 { Shift::Up } else { Shift::Down };
+            if direction == shift {
+                observed += size;
+            }
             distribution.resize(distribution.len() + size, 0.0);
-            for at in (0..distribution.len()).rev() {
-                let if_positive = at.checked_sub(size).map_or(0.0, |rest| distribution[rest]);
-                distribution[at] = f64::midpoint(distribution[at], if_positive);
+            for total in (0..distribution.len()).rev() {
+                let if_included = total.checked_sub(size).map_or(0.0, |rest| distribution[rest]);
+                distribution[total] = f64::midpoint(distribution[total], if_included);
             }
         }
         distribution[observed..].iter().sum()
@@ -96,55 +110,111 @@ impl PairedResults {
     /// Whether the e-value reaches the threshold. The wealth at the pooled score is a cheap and
     /// close upper bound on it, so most calls need no minimisation.
     fn e_value_reaches(&self, shift: Shift, ln_threshold: f64) -> bool {
-        let all = || {
-            self.counts.iter().flat_map(|(cells, &count)| {
-                cells.iter().flatten().map(move |&it| (it as u64, count))
-            })
-        };
-        let (earned, pairs) =
-            all().fold((0, 0), |sums, (cell, count)| (sums.0 + cell * count, sums.1 + count));
-        let pooled = earned as f64 / (self.steps as u64 * pairs).max(1) as f64;
-        self.ln_wealth(shift, pooled.clamp(0.001, 0.999)) >= ln_threshold
-            && self.ln_e_value(shift) >= ln_threshold
+        let upper_bound = self.ln_wealth(shift, self.pooled_score().clamp(0.001, 0.999));
+        upper_bound >= ln_threshold && self.ln_e_value(shift) >= ln_threshold
+    }
+
+    /// The score over the pairs of both runs together.
+    fn pooled_score(&self) -> f64 {
+        let mut earned = 0;
+        let mut pairs = 0;
+        for (results, &count) in &self.counts {
+            for &result in results.iter().flatten() {
+                earned += result as u64 * count;
+                pairs += count;
+            }
+        }
+        earned as f64 / (self.full_marks as u64 * pairs).max(1) as f64
     }
 
     /// The logarithm of the e-value. The log wealth is convex in the common score, so bisection on
     /// the sign of its slope finds the minimum.
     fn ln_e_value(&self, shift: Shift) -> f64 {
         const STEP: f64 = 1e-9;
-        let at = |score| self.ln_wealth(shift, score);
-        at(bisect(STEP, 1.0 - 2.0 * STEP, |score| at(score + STEP) < at(score)))
+        let ln_wealth = |score| self.ln_wealth(shift, score);
+        let is_falling = |score| ln_wealth(score + STEP) < ln_wealth(score);
+        ln_wealth(bisect(STEP, 1.0 - 2.0 * STEP, is_falling))
     }
 
-    /// The logarithm of the wealth if both runs have `null_score`, averaged over the [`stakes`].
+    /// The logarithm of the wealth if both runs have `null_score`, as a weighted mean over the
+    /// [`strategies`].
     fn ln_wealth(&self, shift: Shift, null_score: f64) -> f64 {
-        let score = |cell: Option<usize>| cell.map(|cell| cell as f64 / self.steps as f64);
-        let above = |cell| score(cell).map_or(0.0, |s| s / null_score - 1.0);
-        let below = |cell| score(cell).map_or(0.0, |s| (null_score - s) / (1.0 - null_score));
-        let gains = Vec::from_iter(self.counts.iter().map(|(&[before, now], &count)| {
-            let (low, high) = if shift == Shift::Up { (before, now) } else { (now, before) };
-            (count as f64, above(high), below(low))
-        }));
-        let (mut logs, mut weights) = (Vec::new(), 0.0);
-        for (up, down, weight) in stakes() {
-            let ln: f64 = gains.iter().map(|(n, a, b)| n * log(1.0 + up * a + down * b)).sum();
-            logs.push((ln, weight));
-            weights += weight;
+        let payoffs = self.payoffs(shift, null_score);
+        let ln_wealths: Vec<f64> =
+            strategies().map(|strategy| strategy.ln_wealth(&payoffs)).collect();
+
+        // The largest term is factored out of the mean, so that no exponential overflows.
+        let largest = ln_wealths.iter().copied().fold(f64::MIN, f64::max);
+        let mut weighted_sum = 0.0;
+        let mut total_weight = 0.0;
+        for (strategy, ln_wealth) in strategies().zip(ln_wealths) {
+            weighted_sum += strategy.weight * exp(ln_wealth - largest);
+            total_weight += strategy.weight;
         }
-        let max_ln = logs.iter().map(|(ln, _)| *ln).fold(f64::MIN, f64::max);
-        max_ln
-            + log(logs.iter().map(|(ln, weight)| weight * exp(ln - max_ln)).sum::<f64>() / weights)
+        largest + log(weighted_sum / total_weight)
+    }
+
+    /// What the two bets pay in each cell of the contingency table. A missing pair pays nothing.
+    fn payoffs(&self, shift: Shift, null_score: f64) -> Vec<Payoff> {
+        let score = |result: usize| result as f64 / self.full_marks as f64;
+        let gain_above = |result| score(result) / null_score - 1.0;
+        let gain_below = |result| (null_score - score(result)) / (1.0 - null_score);
+
+        let mut payoffs = Vec::new();
+        for (&[before, now], &count) in &self.counts {
+            let of_higher_run = if shift == Shift::Up { now } else { before };
+            let of_lower_run = if shift == Shift::Up { before } else { now };
+            payoffs.push(Payoff {
+                count: count as f64,
+                above: of_higher_run.map_or(0.0, gain_above),
+                below: of_lower_run.map_or(0.0, gain_below),
+            });
+        }
+        payoffs
     }
 }
 
-/// The mixture of betting strategies: the stake on each of the two bets, and the strategy's weight.
-/// Every total stake has the same weight, except that the largest has as much as all the others
-/// together. Most steps have few pairs, and only large stakes can win much in a few pairs.
-fn stakes() -> impl Iterator<Item = (f64, f64, f64)> {
+/// The net gains, for a stake of 1, in one cell of the contingency table.
+struct Payoff {
+    /// How many pair indices the cell has.
+    count: f64,
+    /// The gain of the bet that one run scores above the common score.
+    above: f64,
+    /// The gain of the bet that the other run scores below the common score.
+    below: f64,
+}
+
+/// The shares of the wealth that a bettor stakes on each of the two bets.
+struct Strategy {
+    stake_above: f64,
+    stake_below: f64,
+    /// The strategy's weight in the mixture.
+    weight: f64,
+}
+
+impl Strategy {
+    fn ln_wealth(&self, payoffs: &[Payoff]) -> f64 {
+        let ln_gain = |payoff: &Payoff| {
+            let factor = 1.0 + self.stake_above * payoff.above + self.stake_below * payoff.below;
+            payoff.count * log(factor)
+        };
+        payoffs.iter().map(ln_gain).sum()
+    }
+}
+
+/// The mixture of betting strategies. Every total stake has the same weight, except that the largest
+/// has as much as all the others together. Most steps have few pairs, and only large stakes can win
+/// much in a few pairs.
+fn strategies() -> impl Iterator<Item = Strategy> {
     let share = |parts: usize| (parts as f64 + 1.0 / 3.0) / STAKE_GRID as f64;
     (0..STAKE_GRID).flat_map(move |total| {
-        let weight = if total == STAKE_GRID - 1 { total as f64 } else { 1.0 } / (total + 1) as f64;
-        (0..=total).map(move |up| (share(up), share(total - up), weight))
+        let weight_of_total = if total == STAKE_GRID - 1 { total as f64 } else { 1.0 };
+        let ways_to_split = total + 1;
+        (0..=total).map(move |above| Strategy {
+            stake_above: share(above),
+            stake_below: share(total - above),
+            weight: weight_of_total / ways_to_split as f64,
+        })
     })
 }
 

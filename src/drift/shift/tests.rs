@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::seed::Rng;
-use crate::stats::bar::{Bar, Rule, Test};
+use crate::stats::bar::{Bar, Opponents, Rule, Test};
 
 const RUNS: u64 = 500;
 
@@ -10,17 +10,18 @@ const RUNS: u64 = 500;
 /// the `uniforms`, so steps that share those numbers are correlated.
 fn step(score: f64, min_games: u64, uniforms: &[[f64; 2]]) -> Vec<usize> {
     let rule = Rule::Sequential { beta: 0.05, min_games };
-    let opponents = Default::default();
     let bar = Bar {
         score: 0.6,
         max_score: None,
         alpha: 0.05,
         rule,
         max_forfeits: None,
-        opponents,
+        opponents: Opponents::Next,
         points: None,
     };
-    let (test, mut pairs, mut cells) = (Test::new(bar, 3), [0; 5], Vec::new());
+    let test = Test::new(bar, 3);
+    let mut pairs = [0; 5];
+    let mut cells = Vec::new();
     for games in uniforms {
         let cell = 2 * games.iter().filter(|&&uniform| uniform < score).count();
         pairs[cell] += 1;
@@ -37,8 +38,10 @@ fn step(score: f64, min_games: u64, uniforms: &[[f64; 2]]) -> Vec<usize> {
 fn shift(rng: &mut Rng, [was, is]: [f64; 2], shared: f64, min_games: u64) -> Option<Shift> {
     let mut draw = || [0, 1].map(|_| rng.below(1 << 30) as f64 / f64::from(1 << 30));
     let old: Vec<_> = (0..1000).map(|_| draw()).collect();
-    let new: Vec<_> = old.iter().map(|&l| if draw()[0] < shared { l } else { draw() }).collect();
-    let (before, now) = (step(was, min_games, &old), step(is, min_games, &new));
+    let new: Vec<_> =
+        old.iter().map(|&same| if draw()[0] < shared { same } else { draw() }).collect();
+    let before = step(was, min_games, &old);
+    let now = step(is, min_games, &new);
     let mut table = PairedResults::new(min_games / 2, 4);
     for at in 0..before.len().max(now.len()) {
         table.add(before.get(at).copied(), now.get(at).copied());
@@ -80,9 +83,9 @@ fn a_shift_is_detected_with_its_direction() {
 #[test]
 fn the_p_value_counts_the_permutations_that_reach_the_observed_sum() {
     let mut table = PairedResults::new(4, 4);
-    [(0, 4), (2, 2), (1, 3), (3, 2), (0, 4)]
-        .into_iter()
-        .for_each(|(a, b)| table.add(Some(a), Some(b)));
+    for (before, now) in [(0, 4), (2, 2), (1, 3), (3, 2), (0, 4)] {
+        table.add(Some(before), Some(now));
+    }
     // Of the eight sums of ±4 ±2 ±1, two are 5 or more and seven are 5 or less.
     assert_eq!(
         [Shift::Up, Shift::Down].map(|shift| table.permutation_p_value(shift)),
@@ -95,8 +98,12 @@ fn the_p_value_counts_the_permutations_that_reach_the_observed_sum() {
 #[test]
 fn a_change_of_variance_alone_is_not_a_shift() {
     let moved = |&seed: &u64| {
-        let (mut rng, mut table) = (Rng::new(seed), PairedResults::new(30, 4));
-        (0..30).for_each(|_| table.add(Some(3), Some(if rng.below(4) == 0 { 0 } else { 4 })));
+        let mut rng = Rng::new(seed);
+        let mut table = PairedResults::new(30, 4);
+        for _ in 0..30 {
+            let now = if rng.below(4) == 0 { 0 } else { 4 };
+            table.add(Some(3), Some(now));
+        }
         table.shift(0.05, 1).is_some()
     };
     let rate = (0..2000).filter(moved).count() as f64 / 2000.0;
@@ -108,13 +115,15 @@ fn a_change_of_variance_alone_is_not_a_shift() {
 #[test]
 fn the_wealth_is_a_martingale_at_the_true_score() {
     let mut table = PairedResults::new(0, 4);
-    [(4, 2), (0, 3), (2, 4)].into_iter().for_each(|(a, b)| table.add(Some(a), Some(b)));
+    for (before, now) in [(4, 2), (0, 3), (2, 4)] {
+        table.add(Some(before), Some(now));
+    }
     let wealth = |table: &PairedResults| exp(table.ln_wealth(Shift::Up, 0.75));
     let alike = [(Some(2), Some(2)), (Some(4), Some(4))];
     let opposed = [(Some(2), Some(4)), (Some(4), Some(2))];
-    for next in
-        [alike, opposed, [(None, Some(2)), (None, Some(4))], [(Some(2), None), (Some(4), None)]]
-    {
+    let only_later = [(None, Some(2)), (None, Some(4))];
+    let only_earlier = [(Some(2), None), (Some(4), None)];
+    for next in [alike, opposed, only_later, only_earlier] {
         let after = next.map(|(before, now)| {
             let mut table = table.clone();
             table.add(before, now);
@@ -127,7 +136,8 @@ fn the_wealth_is_a_martingale_at_the_true_score() {
 #[test]
 fn the_e_value_is_the_least_wealth_at_any_score() {
     for seed in 0..30 {
-        let (mut rng, mut table) = (Rng::new(seed), PairedResults::new(0, 4));
+        let mut rng = Rng::new(seed);
+        let mut table = PairedResults::new(0, 4);
         for _ in 0..rng.below(6) {
             let cells = [(); 2].map(|()| Some(rng.below(6) as usize).filter(|&cell| cell < 5));
             *table.counts.entry(cells).or_default() += 1 << rng.below(20);

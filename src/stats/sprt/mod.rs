@@ -51,8 +51,14 @@ pub struct Sprt {
 impl Default for Sprt {
     /// A non-regression test: a loss of 10 Elo fails, and an unchanged strength passes.
     fn default() -> Self {
-        let (alpha, beta) = (DEFAULT_RISK, DEFAULT_RISK);
-        Self { elo0: -10.0, elo1: 0.0, model: Model::Logistic, alpha, beta, max_forfeits: None }
+        Self {
+            elo0: -10.0,
+            elo1: 0.0,
+            model: Model::Logistic,
+            alpha: DEFAULT_RISK,
+            beta: DEFAULT_RISK,
+            max_forfeits: None,
+        }
     }
 }
 
@@ -86,28 +92,35 @@ impl Sprt {
 
     /// The log-likelihood ratio.
     pub fn llr(&self, counts: &(impl Counts + ?Sized)) -> f64 {
-        let (weights, games) = (regularized(counts), counts.games_per_sample() as f64);
+        let weights = regularized(counts);
+        let games = counts.games_per_sample() as f64;
         self.divergence(&weights, games, self.elo0) - self.divergence(&weights, games, self.elo1)
     }
 
     /// The log-likelihood ratio of losses, draws and wins, with the hypotheses taken as BayesElo.
-    pub fn bayes_elo_llr(&self, counts @ [losses, _, wins]: [u64; 3]) -> f64 {
+    pub fn bayes_elo_llr(&self, counts: [u64; 3]) -> f64 {
+        let [losses, _, wins] = counts;
         if wins == 0 || losses == 0 {
             return 0.0;
         }
         let total: f64 = regularized(&counts).iter().sum();
         let log_odds_against = |count: u64| log(total / count as f64 - 1.0);
         let draw_elo = elo::SCALE * log_odds_against(wins).midpoint(log_odds_against(losses));
-        let [elo0, elo1] = [self.elo0, self.elo1].map(|it| {
-            elo::from_score(elo::to_score(it - draw_elo).midpoint(elo::to_score(it + draw_elo)))
-        });
+        let to_logistic = |bayes_elo: f64| {
+            let wins = elo::to_score(bayes_elo - draw_elo);
+            let wins_or_draws = elo::to_score(bayes_elo + draw_elo);
+            elo::from_score(wins.midpoint(wins_or_draws))
+        };
+        let elo0 = to_logistic(self.elo0);
+        let elo1 = to_logistic(self.elo1);
         Self { elo0, elo1, model: Model::Logistic, ..*self }.llr(&counts)
     }
 
     /// The scores that correspond to `elo0` and `elo1`. For normalized Elo, they depend on the
     /// variance of `pairs`.
     pub fn scores(&self, pairs: &impl Counts) -> [f64; 2] {
-        let deviation = (pairs.games_per_sample() as f64 * moments(&regularized(pairs)).1).sqrt();
+        let (_, variance) = moments(&regularized(pairs));
+        let deviation = (pairs.games_per_sample() as f64 * variance).sqrt();
         [self.elo0, self.elo1].map(|elo| match self.model {
             Model::Logistic => elo::to_score(elo),
             Model::Normalized => 0.5 + deviation * elo / (2.0 * elo::SCALE),
@@ -120,44 +133,68 @@ impl Sprt {
     }
 
     pub fn verdict(&self, llr: f64) -> Verdict {
-        match self.bounds() {
-            (lower, _) if llr <= lower => Verdict::Fail,
-            (_, upper) if llr >= upper => Verdict::Pass,
-            _ => Verdict::Inconclusive,
+        let (to_fail, to_pass) = self.bounds();
+        if llr <= to_fail {
+            Verdict::Fail
+        } else if llr >= to_pass {
+            Verdict::Pass
+        } else {
+            Verdict::Inconclusive
         }
     }
 
     /// Estimates the total games needed for a verdict. The log-likelihood ratio is treated as a
     /// random walk, which reaches a bound by its drift so far or by diffusion, whichever is sooner.
     pub fn games_to_decide(&self, pairs: &impl Counts) -> Option<u64> {
-        let each = pairs.games_per_sample();
-        let (llr, (lower, upper), so_far) = (self.llr(pairs), self.bounds(), games(pairs) as f64);
-        let by_drift = so_far * if llr < 0.0 { lower / llr } else { upper / llr.abs() };
-        // The floor is for the first few pairs, whose sample variance may be zero.
-        let variance = moments(&regularized(pairs)).1.max(0.04 / each as f64);
-        let llr_variance_per_pair = match self.model {
-            Model::Logistic => {
-                (elo::to_score(self.elo1) - elo::to_score(self.elo0)).powi(2) / variance
-            }
-            Model::Normalized => ((self.elo1 - self.elo0) / elo::SCALE).powi(2) * each as f64 / 4.0,
-        };
+        let games_per_pair = pairs.games_per_sample();
+        let so_far = games(pairs) as f64;
+        let llr = self.llr(pairs);
+        let (lower, upper) = self.bounds();
+
+        let growth_to_bound = if llr < 0.0 { lower / llr } else { upper / llr.abs() };
+        let by_drift = so_far * growth_to_bound;
+        // A walk with no drift needs the product of its distances to the two bounds, divided by the
+        // variance of a step.
+        let step_variance = self.llr_variance_per_pair(pairs);
         let by_diffusion =
-            so_far + each as f64 * (upper - llr) * (llr - lower) / llr_variance_per_pair;
+            so_far + games_per_pair as f64 * (upper - llr) * (llr - lower) / step_variance;
+
         let total = by_drift.min(by_diffusion).max(so_far);
-        (so_far > 0.0 && total < 1e9).then(|| (total.ceil() as u64).next_multiple_of(each))
+        let is_known = so_far > 0.0 && total < 1e9;
+        is_known.then(|| (total.ceil() as u64).next_multiple_of(games_per_pair))
+    }
+
+    /// The variance of what one more pair adds to the log-likelihood ratio.
+    fn llr_variance_per_pair(&self, pairs: &impl Counts) -> f64 {
+        let games_per_pair = pairs.games_per_sample() as f64;
+        match self.model {
+            Model::Logistic => {
+                let (_, variance) = moments(&regularized(pairs));
+                // The floor is for the first few pairs, whose sample variance may be zero.
+                let variance = variance.max(0.04 / games_per_pair);
+                let score_gap = elo::to_score(self.elo1) - elo::to_score(self.elo0);
+                score_gap.powi(2) / variance
+            }
+            Model::Normalized => {
+                let gap = (self.elo1 - self.elo0) / elo::SCALE;
+                gap.powi(2) * games_per_pair / 4.0
+            }
+        }
     }
 
     /// The log-likelihood that is lost by constraining the distribution to have this Elo. It is the
     /// number of pairs times the Kullback-Leibler divergence of the constrained fit from the
     /// observed frequencies.
     fn divergence(&self, weights: &[f64], games_per_sample: f64, elo: f64) -> f64 {
-        let cells = weights.len();
         let tilts = match self.model {
             Model::Logistic => {
-                tilts(weights, cell_scores(cells).map(|score| score - elo::to_score(elo)).collect())
+                let expected = elo::to_score(elo);
+                let constraint = cell_scores(weights.len()).map(|score| score - expected);
+                tilts(weights, constraint.collect())
             }
             Model::Normalized => {
-                normalized_tilts(weights, games_per_sample.sqrt() * elo / (2.0 * elo::SCALE))
+                let ratio = games_per_sample.sqrt() * elo / (2.0 * elo::SCALE);
+                normalized_tilts(weights, ratio)
             }
         };
         weights.iter().zip(tilts).map(|(weight, tilt)| weight * log1p(tilt)).sum()
@@ -168,39 +205,61 @@ impl Sprt {
 /// likelihood. That distribution divides each count by 1 plus its tilt, which is the Lagrange
 /// multiplier times its value of `constraint`.
 fn tilts(weights: &[f64], mut constraint: Vec<f64>) -> Vec<f64> {
+    let multiplier = lagrange_multiplier(weights, &constraint);
+    for value in &mut constraint {
+        *value *= multiplier;
+    }
+    constraint
+}
+
+/// The multiplier at which the slope of the log-likelihood is zero, found by Newton's method.
+///
+/// The slope has a pole at each end of the bracket, so the step is computed with both poles
+/// multiplied out. A step that would leave the bracket is replaced by bisection.
+fn lagrange_multiplier(weights: &[f64], constraint: &[f64]) -> f64 {
     let highest = constraint.iter().copied().fold(f64::MIN, f64::max);
     let lowest = constraint.iter().copied().fold(f64::MAX, f64::min);
-    let (mut low, mut high, mut multiplier) = (-1.0 / highest, -1.0 / lowest, 0.0);
-    // Newton's method finds the multiplier at which the slope is zero. The slope has a pole at each
-    // end of the bracket, so the step is computed with both poles multiplied out. A step that would
-    // leave the bracket is replaced by bisection.
+    let mut low = -1.0 / highest;
+    let mut high = -1.0 / lowest;
+    let mut multiplier = 0.0;
     for _ in 0..100 {
-        let (mut slope, mut curvature) = (0.0, 0.0);
-        for (weight, c) in weights.iter().zip(&constraint) {
-            let ratio = c / (1.0 + multiplier * c);
-            (slope, curvature) = (slope + weight * ratio, curvature + weight * ratio * ratio);
+        let tilted = move |value: f64| value / (1.0 + multiplier * value);
+        let mut slope = 0.0;
+        let mut curvature = 0.0;
+        for (weight, &value) in weights.iter().zip(constraint) {
+            let ratio = tilted(value);
+            slope += weight * ratio;
+            curvature += weight * ratio * ratio;
         }
-        *(if slope > 0.0 { &mut low } else { &mut high }) = multiplier;
-        let [up, down] = [highest, lowest].map(|c| c / (1.0 + multiplier * c));
-        let next = multiplier + slope / (curvature - slope * (up + down));
-        if (slope / curvature).abs() * (up - down) < 1e-12 || next == multiplier {
+        if slope > 0.0 {
+            low = multiplier;
+        } else {
+            high = multiplier;
+        }
+
+        let at_highest = tilted(highest);
+        let at_lowest = tilted(lowest);
+        let newton = multiplier + slope / (curvature - slope * (at_highest + at_lowest));
+        let has_converged = (slope / curvature).abs() * (at_highest - at_lowest) < 1e-12;
+        if has_converged || newton == multiplier {
             break;
         }
-        let next = if low < next && next < high { next } else { low.midpoint(high) };
+
+        let next = if low < newton && newton < high { newton } else { low.midpoint(high) };
         if next == low || next == high {
             break;
         }
         multiplier = next;
     }
-    constraint.iter_mut().for_each(|c| *c *= multiplier);
-    constraint
+    multiplier
 }
 
 /// The tilts for a normalized Elo, which fixes the `ratio` of the mean score minus a half to the
 /// standard deviation. That constraint is not linear, so it is linearised at the latest fit and
 /// solved again, ten times.
 fn normalized_tilts(weights: &[f64], ratio: f64) -> Vec<f64> {
-    let (mut fitted, mut found) = (vec![1.0; weights.len()], Vec::new());
+    let mut fitted = vec![1.0; weights.len()];
+    let mut found = Vec::new();
     for _ in 0..10 {
         let (mean, variance) = moments(&fitted);
         let constraint = cell_scores(weights.len()).map(|score| {

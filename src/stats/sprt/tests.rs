@@ -31,16 +31,24 @@ fn probabilities(even: Weights, model: Model, elo: f64) -> Weights {
     weights.map(|weight| weight / weights.iter().sum::<f64>())
 }
 
+/// Draws the score of one pair, as its cell in the pentanomial.
+fn draw_cell(probabilities: &Weights, rng: &mut Rng) -> usize {
+    let mut uniform = rng.below(1 << 40) as f64 / (1u64 << 40) as f64;
+    for (cell, chance) in probabilities.iter().enumerate() {
+        uniform -= chance;
+        if uniform < 0.0 {
+            return cell;
+        }
+    }
+    // Rounding has left the probabilities just short of 1.
+    2
+}
+
 /// Simulates one pairing under the default game limit, and returns its verdict and number of games.
 fn play(sprt: &Sprt, probabilities: &Weights, rng: &mut Rng) -> (Verdict, u64) {
     let mut pairs = [0; 5];
     for _ in 0..10_000 {
-        let mut uniform = rng.below(1 << 40) as f64 / (1u64 << 40) as f64;
-        let is_drawn = |chance: &f64| {
-            uniform -= chance;
-            uniform < 0.0
-        };
-        pairs[probabilities.iter().position(is_drawn).unwrap_or(2)] += 1;
+        pairs[draw_cell(probabilities, rng)] += 1;
         match sprt.verdict(sprt.llr(&pairs)) {
             Verdict::Inconclusive => {}
             verdict => return (verdict, games(&pairs)),
@@ -66,8 +74,8 @@ fn simulate(sprt: Sprt, even: Weights, elos: &[f64], runs: u64) -> Rates {
         rungs.iter().map(|probabilities| play(&sprt, probabilities, &mut rng)).unzip()
     };
     let checks: Vec<(Vec<Verdict>, Vec<u64>)> = (0..runs).map(check).collect();
-    let rate = |is: fn(&[Verdict]) -> bool| {
-        checks.iter().filter(|(verdicts, _)| is(verdicts)).count() as f64 / runs as f64
+    let rate = |holds: fn(&[Verdict]) -> bool| {
+        checks.iter().filter(|(verdicts, _)| holds(verdicts)).count() as f64 / runs as f64
     };
     let mut games: Vec<u64> = checks.iter().map(|(_, games)| games.iter().sum()).collect();
     games.sort_unstable();

@@ -16,7 +16,8 @@ fn a_weakened_bot_fails_at_the_first_pair_that_decides_on_any_threads() {
     sandbox.rungs(&format!("{line} --out many --threads 4")).exits(1).says("proved weaker");
     assert_eq!(sandbox.outputs("one"), sandbox.outputs("many"));
 
-    let (step, row) = (&summary["pairings"][0], &sandbox.rows("one/pairings.csv")[0]);
+    let step = &summary["pairings"][0];
+    let row = &sandbox.rows("one/pairings.csv")[0];
     let stats = format!("stats --json --elo0 -10 --elo1 0 --pairs '{}'", row["pairs"]);
     assert_eq!(sandbox.rungs(&stats).exits(1).json()["llr"], step["llr"]);
     assert_eq!(row["llr"].parse::<f64>().ok(), step["llr"].as_f64());
@@ -73,7 +74,8 @@ fn a_file_configures_the_test_and_flags_override_it() {
     let summary = sandbox.rungs("check gate.toml --elo1 5 --json").exits(3).json();
     let expected =
         json!({"elo0": -150.0, "elo1": 5.0, "model": "normalized", "alpha": 0.05, "beta": 0.01});
-    assert_eq!((&summary["sprt"], &summary["pairings"][0]["games"]), (&expected, &json!(2)));
+    assert_eq!(summary["sprt"], expected);
+    assert_eq!(summary["pairings"][0]["games"], 2);
     sandbox.rungs("match gate.toml").exits(2).says("rungs check");
 }
 

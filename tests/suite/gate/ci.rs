@@ -30,15 +30,17 @@ fn every_command_writes_both_files_and_only_a_pass_is_green() {
         ("run missing.toml".to_owned(), 2, [1, 0, 1], "NO VERDICT"),
     ] {
         sandbox.rungs(&format!("{line} {FILES}")).exits(status);
-        let (xml, markdown) = (sandbox.read("ci/out.xml"), sandbox.read("ci/out.md"));
+        let xml = sandbox.read("ci/out.xml");
+        let markdown = sandbox.read("ci/out.md");
         let top = xml.lines().find(|line| line.starts_with("<testsuites")).unwrap();
         for (what, count) in ["tests", "failures", "errors"].into_iter().zip(counts) {
             assert!(top.contains(&format!("{what}=\"{count}\"")), "{line}: {xml}");
         }
         assert!(markdown.starts_with(&format!("### {headline}")), "{line}: {markdown}");
         assert_eq!(xml.contains("<failure message=\"FAIL"), status == 1, "{line}: {xml}");
-        let names_folder = [markdown.contains("folder is `out`"), xml.contains("value=\"out\"")];
-        assert_eq!(names_folder, [line.ends_with("--out out") || line == "report out"; 2]);
+        let is_in_out = line.ends_with("--out out") || line == "report out";
+        assert_eq!(markdown.contains("folder is `out`"), is_in_out, "{line}: {markdown}");
+        assert_eq!(xml.contains("value=\"out\""), is_in_out, "{line}: {xml}");
     }
 }
 
@@ -87,7 +89,8 @@ fn a_name_stays_text_in_markdown() {
 fn markdown_code_spans_stay_intact_whatever_name_they_contain() {
     let sandbox = with_odd_name();
     sandbox.rungs(&format!("run ladder.toml --max-games 4 --out out {FILES}")).exits(3);
-    let (markdown, page) = (sandbox.read("ci/out.md"), sandbox.read("out/report.html"));
+    let markdown = sandbox.read("ci/out.md");
+    let page = sandbox.read("out/report.html");
     assert!(
         markdown.contains(&format!("\n`` {NAME} `` scored 100.0% against `mid`, ")),
         "{markdown}"
@@ -118,7 +121,8 @@ fn every_report_says_who_played_and_has_no_empty_column() {
         ),
     ] {
         let ran = sandbox.rungs(&format!("{line} {FILES} --out out"));
-        let (title, plain) = (format!("{kind} {subject}: driver"), subject.replace('`', ""));
+        let title = format!("{kind} {subject}: driver");
+        let plain = subject.replace('`', "");
         assert!(ran.stdout.starts_with(&title), "{ran:?}");
         assert!(sandbox.read("ci/out.md").contains(&title), "{line}");
         assert!(sandbox.read("ci/out.xml").contains(&format!("name=\"{kind} {plain}\"")), "{line}");
@@ -172,10 +176,8 @@ fn the_action_runs_a_check_and_posts_its_block() {
         ("GITHUB_STEP_SUMMARY", "summary"),
     ]);
     crate::support::Ran::from(step.output().unwrap()).exits(3);
-    assert_eq!(
-        [sandbox.read("output"), sandbox.read("token")],
-        ["verdict=inconclusive\n", "none\n"]
-    );
+    assert_eq!(sandbox.read("output"), "verdict=inconclusive\n");
+    assert_eq!(sandbox.read("token"), "none\n");
     assert!(sandbox.read("summary").contains("Match | $(a) b vs alphabeta 6 nodes"));
     assert_eq!(sandbox.read("posted"), format!("secret 7\n{}", sandbox.read("summary")));
 }

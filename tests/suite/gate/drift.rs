@@ -36,7 +36,8 @@ fn another_build_with_the_same_games_is_identical_and_neither_run_is_touched() {
     let mut printed = against(&sandbox, "--json").exits(0).json();
     printed.as_object_mut().unwrap().remove("folder").unwrap();
     let drift = &printed["drift"];
-    assert_eq!((&drift["identical"], &drift["moved"]), (&json!(true), &json!(false)));
+    assert_eq!(drift["identical"], true);
+    assert_eq!(drift["moved"], false);
     assert_eq!(printed, serde_json::from_str::<Value>(&sandbox.read("new/summary.json")).unwrap());
 }
 
@@ -94,7 +95,8 @@ fn a_match_with_its_players_in_reverse_order_is_scored_from_the_side_of_the_step
     let line = format!("match --game driver --driver cmd=sh args=driver.sh {players} --games 60");
     sandbox.rungs(&format!("{line} --out old")).exits(0);
     let step = &against(&sandbox, "--json").exits(0).json()["drift"]["steps"][0];
-    assert_eq!((&step["change"], &step["before"]["score"]), (&json!("within-noise"), &json!(1.0)));
+    assert_eq!(step["change"], "within-noise");
+    assert_eq!(step["before"]["score"], 1.0);
 }
 
 #[test]

@@ -11,7 +11,8 @@ fn an_edit_to_any_hashed_file_stops_the_run_and_none_of_its_games_is_kept() {
         let sandbox = driver(&edit, "score = 0.6");
         sandbox.edit("ladder.toml", "['driver.sh']", "['driver.sh'], inputs = ['listed']");
         sandbox.edit("ladder.toml", "nodes = 2", "nodes = 2, options.logits = 'named.bin'");
-        ["listed/net.bin", "named.bin"].iter().for_each(|name| sandbox.write(name, "one"));
+        sandbox.write("listed/net.bin", "one");
+        sandbox.write("named.bin", "one");
         let before = sandbox.read(file);
         let line = format!("{RUN} --threads 1");
         sandbox.rungs(&line).exits(4).says(&format!("{file} has changed since the run began"));
@@ -76,7 +77,7 @@ fn a_file_named_by_an_option_is_hashed_unless_it_is_listed_in_outputs() {
 
 #[test]
 fn a_stored_verdict_is_not_reused_after_a_change_in_an_unlisted_file_even_without_moves() {
-    // It scores 75%, and then 50%. Three pairs in four come out as before.
+    // The upper rung scores 75%, and then 50%. Three pairs in four come out as before.
     let sandbox = driver("moves=; [ $((seed % 4)) -ge $(cat bot) ] || victor=low", "score = 0.6");
     for seed in 1..=8 {
         let line = format!("run ladder.toml --seed {seed} --threads 1");

@@ -1,7 +1,5 @@
 //! Crashes that do not recur after a restart, ignored clocks, and ambiguous program names.
 
-use serde_json::json;
-
 use super::{RUN, assert_in_every_report, driver};
 use crate::engines::{RUNGS, column, hooked, script, short_match};
 use crate::support::Sandbox;
@@ -23,7 +21,8 @@ fn a_candidate_that_crashes_does_not_pass_even_if_restarts_recover_its_games() {
         let sandbox = hooked(&hook);
         let summary = sandbox.rungs(&format!("{} --json", check())).exits(4).json();
         let faults = &summary["pairings"][0]["faults"];
-        assert_eq!((&faults["a"]["restarts"], &faults["b"]["restarts"]), (&json!(1), &json!(0)));
+        assert_eq!(faults["a"]["restarts"], 1);
+        assert_eq!(faults["b"]["restarts"], 0);
         assert_eq!(sandbox.rows("out/pairings.csv")[0]["a_restarts"], "1");
         assert_in_every_report(&sandbox, "had 1 restart");
         let transcript = sandbox.path("out/forfeits").read_dir().unwrap().next().unwrap().unwrap();
@@ -67,7 +66,8 @@ fn the_default_margin_is_for_a_whole_game_and_a_given_one_for_each_move() {
         assert_eq!(column(&sandbox, "out", "termination"), ["time-forfeit"; 2], "{clock}");
         assert_eq!(step["faults"]["a"]["forfeits"], 2);
         let step = play(&format!("{clock} timemargin=20000"));
-        assert_eq!((&step["forfeits"], &step["faults"]["a"]["overruns"]), (&json!(0), &json!(12)));
+        assert_eq!(step["forfeits"], 0);
+        assert_eq!(step["faults"]["a"]["overruns"], 12);
         assert_in_every_report(&sandbox, "had 12 time overruns");
     }
 }

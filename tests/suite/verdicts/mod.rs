@@ -1,5 +1,6 @@
 //! Situations that could cause a wrong verdict or lose a game's record, and must not.
 
+mod advice;
 mod edits;
 mod faults;
 mod opponents;
@@ -41,7 +42,8 @@ fn start(sandbox: &Sandbox, line: &str) -> Child {
 }
 
 fn warning_codes(summary: &Value) -> Vec<&str> {
-    summary["warnings"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap()).collect()
+    let warnings = summary["warnings"].as_array().unwrap();
+    warnings.iter().map(|warning| warning["code"].as_str().unwrap()).collect()
 }
 
 /// How many pairs the journal in `out` has.

@@ -17,7 +17,10 @@ fn three_rungs(across: &str, bar: &str) -> Sandbox {
 }
 
 fn verdicts(summary: &Value) -> Vec<String> {
-    let line = |it: &Value| format!("{} {} {}", it["a"], it["b"], it["verdict"]).replace('"', "");
+    let line = |step: &Value| {
+        let quoted = format!("{} {} {}", step["a"], step["b"], step["verdict"]);
+        quoted.replace('"', "")
+    };
     summary["pairings"].as_array().unwrap().iter().map(line).collect()
 }
 

@@ -19,15 +19,15 @@ fn pairs_with_fresh_seeds_all_count_however_often_their_moves_repeat() {
     for (usual, rare, status) in [("draw", "high", 1), ("high", "low", 0)] {
         let sandbox = driver(&mostly_alike(usual, rare), "score = 0.65");
         let summary = sandbox.rungs(&format!("{RUN} --json")).exits(status).json();
-        let (step, games) = (&summary["pairings"][0], sandbox.rows("out/games.csv"));
-        assert_eq!((&step["games"], &step["repeated_games"]), (&json!(games.len()), &json!(0)));
+        let step = &summary["pairings"][0];
+        let games = sandbox.rows("out/games.csv");
+        assert_eq!(step["games"], json!(games.len()));
+        assert_eq!(step["repeated_games"], 0);
         assert!(games.iter().all(|game| game["counted"] == "true"));
         assert_eq!(warning_codes(&summary), ["few-distinct-games"]);
         let rated = sandbox.rungs("rate out --json").exits(0).json();
-        assert_eq!(
-            (&rated["games"], warning_codes(&rated)),
-            (&step["games"], vec!["few-distinct-games"])
-        );
+        assert_eq!(rated["games"], step["games"]);
+        assert_eq!(warning_codes(&rated), ["few-distinct-games"]);
     }
 }
 
@@ -69,10 +69,8 @@ fn a_pair_is_left_out_only_if_deterministic_players_have_already_played_its_open
         let summary =
             sandbox.rungs(&line).exits(0).says("the result is about those openings").json();
         let step = &summary["pairings"][0];
-        assert_eq!(
-            (&step["games"], &step["repeated_games"]),
-            (&json!(counted), &json!(12 - counted))
-        );
+        assert_eq!(step["games"], counted);
+        assert_eq!(step["repeated_games"], 12 - counted);
         let rated = sandbox.rungs("rate out --json").says("small-book").json();
         assert_eq!(rated["games"], counted, "{player}");
     }
@@ -92,13 +90,8 @@ fn more_games_are_not_advised_where_they_cannot_decide() {
     let narrow = driver(even, "score = 0.497\nmax_score = 0.503\nmax_games = 60");
     narrow.rungs(RUN).exits(3).says("too close together");
     let observed = driver(even, "score = 0.498\nrule = 'observed'\ngames = 60");
-    assert!(
-        !observed
-            .rungs(RUN)
-            .exits(0)
-            .says("too close for any number of games")
-            .mentions("Play more")
-    );
+    let ran = observed.rungs(RUN).exits(0).says("too close for any number of games");
+    assert!(!ran.mentions("Play more"));
 }
 
 #[test]
@@ -106,7 +99,8 @@ fn rate_counts_the_pairs_that_format_1_marked_by_their_moves() {
     let sandbox = driver("", "score = 0.6");
     sandbox.rungs(RUN).exits(0);
     let marked = sandbox.read("out/games.csv").replacen(",true,", ",false,", 20);
-    ["out/games.csv", "alone.csv"].iter().for_each(|name| sandbox.write(name, &marked));
+    sandbox.write("out/games.csv", &marked);
+    sandbox.write("alone.csv", &marked);
     assert_eq!(sandbox.rungs("rate out --json").json()["games"], 60);
     assert_eq!(
         sandbox.rungs("rate alone.csv --json").says("giving the folder").json()["games"],

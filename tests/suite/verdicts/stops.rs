@@ -23,48 +23,47 @@ fn pairs_that_finish_behind_a_slow_one_are_kept_and_are_not_played_again() {
     let whole = driver(&long, bar);
     whole.write("go", "");
     whole.rungs(RUN).exits(0);
-    for name in ["TERM", "KILL", ""] {
+    for stop_signal in [Some("TERM"), Some("KILL"), None] {
         let sandbox = driver(&long, bar);
         let mut run = start(&sandbox, &format!("{RUN} --threads 2"));
         wait_until(|| stored_pairs(&sandbox) == 199);
-        if !name.is_empty() {
+        if let Some(name) = stop_signal {
             signal(&run, name);
-        } else {
-            sandbox.write("go", "");
-        }
-        let status = run.wait().unwrap();
-        if !name.is_empty() {
-            assert_eq!(
-                sandbox.rungs("report out --json").exits(3).json()["pairings"][0]["games"],
-                4
-            );
+            run.wait().unwrap();
+            let summary = sandbox.rungs("report out --json").exits(3).json();
+            assert_eq!(summary["pairings"][0]["games"], 4);
+
             sandbox.write("asked", "");
-        }
-        sandbox.write("go", "");
-        if name.is_empty() {
-            assert!(status.success());
-        } else {
+            sandbox.write("go", "");
             // A stop also keeps the first game of the slow pair.
             let later = if name == "TERM" { 395 } else { 394 };
             sandbox.rungs(RUN).exits(0).says(&format!("{later} later games had finished too"));
             assert!(sandbox.read("asked").lines().count() < 40, "only a sample is replayed");
+        } else {
+            sandbox.write("go", "");
+            assert!(run.wait().unwrap().success());
         }
-        assert!(sandbox.outputs("out") == whole.outputs("out"), "{name}");
+        assert!(sandbox.outputs("out") == whole.outputs("out"), "{stop_signal:?}");
         assert!(!sandbox.path("out/half-pairs.json").exists());
     }
 }
 
 #[test]
 fn a_shard_keeps_its_pairs_in_any_order_too() {
-    let [sandbox, whole] = [0, 1].map(|_| driver(&waits(6), "score = 0.6\nmax_games = 100"));
+    let bar = "score = 0.6\nmax_games = 100";
+    let sandbox = driver(&waits(6), bar);
+    let whole = driver(&waits(6), bar);
     let shard = |number| format!("{RUN} --threads 2 --shard {number}/2");
     let mut run = start(&sandbox, &shard(2));
     let journal = sandbox.path("out/shards/2-of-2/journal.txt");
-    wait_until(|| std::fs::read_to_string(&journal).is_ok_and(|it| it.matches('\n').count() == 25));
+    wait_until(|| {
+        std::fs::read_to_string(&journal).is_ok_and(|text| text.matches('\n').count() == 25)
+    });
     sandbox.rungs(&format!("{RUN} --fresh")).exits(2).says("2-of-2 is in use by another run");
     signal(&run, "INT");
     run.wait().unwrap();
-    [&sandbox, &whole].iter().for_each(|it| it.write("go", ""));
+    sandbox.write("go", "");
+    whole.write("go", "");
     sandbox.rungs(&shard(2)).exits(0).says("46 later games");
     sandbox.rungs(&shard(1)).exits(0);
     sandbox.rungs("merge out").exits(0);
