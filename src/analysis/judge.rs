@@ -48,6 +48,8 @@ pub struct Evidence<'a> {
     pub verified: Option<&'a Histogram>,
     /// The pairs in which `b` forfeited a game.
     pub forfeit_wins: &'a Histogram,
+    /// The verified pairs among `forfeit_wins`.
+    pub verified_forfeit_wins: &'a Histogram,
     pub faults: &'a PairingFaults,
     /// The games so far, repeated ones included.
     pub games_played: u64,
@@ -171,11 +173,14 @@ fn bar_finding(test: &Test, evidence: &Evidence) -> Option<Finding> {
 fn sprt_verdict(sprt: &Sprt, evidence: &Evidence) -> Option<Verdict> {
     let verdict = |pairs: &Histogram| sprt.verdict(sprt.llr(pairs));
     let passes = |pairs: &Histogram| verdict(pairs) == Verdict::Pass;
+    let verified_pairs_pass = |verified: &Histogram| {
+        passes(verified) && passes(&verified.without(evidence.verified_forfeit_wins))
+    };
     let decided = match verdict(evidence.all) {
         Verdict::Fail => Some(Verdict::Fail),
         Verdict::Pass => {
             let holds = passes(&evidence.all.without(evidence.forfeit_wins))
-                && evidence.verified.is_none_or(passes);
+                && evidence.verified.is_none_or(verified_pairs_pass);
             holds.then_some(Verdict::Pass)
         }
         Verdict::Inconclusive => None,
@@ -184,4 +189,40 @@ fn sprt_verdict(sprt: &Sprt, evidence: &Evidence) -> Option<Verdict> {
         return decided;
     }
     (evidence.is_at_cap() || evidence.is_out_of_openings).then_some(Verdict::Inconclusive)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn histogram(even_pairs: usize, won_pairs: usize) -> Histogram {
+        let mut pairs = Histogram::new(4, 2);
+        for _ in 0..even_pairs {
+            pairs.add(2);
+        }
+        for _ in 0..won_pairs {
+            pairs.add(4);
+        }
+        pairs
+    }
+
+    #[test]
+    fn the_verified_pairs_must_pass_without_the_baselines_forfeits_too() {
+        // The default test passes after 102 even pairs.
+        let forfeit_wins = histogram(0, 10);
+        for (verified_even_pairs, expected) in [(95, None), (102, Some(Verdict::Pass))] {
+            let evidence = Evidence {
+                all: &histogram(1000, 10),
+                verified: Some(&histogram(verified_even_pairs, 10)),
+                forfeit_wins: &forfeit_wins,
+                verified_forfeit_wins: &forfeit_wins,
+                faults: &PairingFaults::default(),
+                games_played: 2020,
+                max_games: 20_000,
+                is_varied: true,
+                is_out_of_openings: false,
+            };
+            assert_eq!(sprt_verdict(&Sprt::default(), &evidence), expected);
+        }
+    }
 }

@@ -72,6 +72,8 @@ pub struct Tally {
     pub seats: Vec<SeatTotals>,
     /// The pairs in which `b` forfeited a game.
     pub forfeit_wins: Histogram,
+    /// As `forfeit_wins`, without the unverified pairs.
+    verified_forfeit_wins: Histogram,
     /// Losses, draws and wins.
     pub results: [u64; 3],
     /// Losses, draws and wins of whichever player had the first seat.
@@ -120,6 +122,7 @@ impl Tally {
             recurring_fault: None,
             seats: vec![SeatTotals::default(); spec.seating.map_or(0, Seating::seats)],
             forfeit_wins: spec.empty_histogram(),
+            verified_forfeit_wins: spec.empty_histogram(),
             results: [0; 3],
             first_seat: [0; 3],
             endings: BTreeMap::new(),
@@ -176,6 +179,7 @@ impl Tally {
             all: self.judged(),
             verified: self.verified.as_ref(),
             forfeit_wins: &self.forfeit_wins,
+            verified_forfeit_wins: &self.verified_forfeit_wins,
             faults: &self.faults,
             games_played: self.games_played(),
             max_games: self.games_per_pair * self.max_pairs,
@@ -258,6 +262,9 @@ impl Tally {
         }
         if record.pair >= self.unverified_pairs {
             self.count_verified(Round { score, judged });
+            if is_forfeit_win {
+                self.verified_forfeit_wins.add_sample(score);
+            }
         }
     }
 
