@@ -3,15 +3,18 @@
 //! The folder is the confirmation's run folder, with the search's rounds in `search`.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
 
-use super::search::Method;
-use super::{CalibrationEvent, CalibrationRequest, Observer, explain, report};
-use crate::calibrate::outcome::Calibration;
-use crate::calibrate::source::NewLadder;
+use super::event::{CalibrationEvent, Observer};
+use super::outcome::Calibration;
+use super::report;
+use super::request::CalibrationRequest;
+use super::search::METHOD;
+use super::source::NewLadder;
 use crate::error::{Error, Result};
 use crate::option::{FORCE, FRESH, OUT, WRITE};
 use crate::run::{Event, RunOptions};
@@ -23,56 +26,107 @@ const SEARCH: &str = "search";
 const SEARCH_JSON: &str = "search.json";
 const CURVE_CSV: &str = "curve.csv";
 
+/// The files that hold the search's results.
+const RESULT_FILES: [&str; 2] = [CURVE_CSV, CALIBRATION_JSON];
+
 /// `search.json`: the search's configuration, written before the first game.
 #[derive(Serialize, Deserialize)]
 pub struct SearchManifest {
     format: u64,
-    /// Its players are the two ends and any anchor.
+    /// The old ladder's spec. Its players are the two ends of the grid and any anchor.
     #[serde(rename = "declaration", with = "crate::spec::stored::hashed_part")]
     spec: RunSpec,
     dial: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     waypoints: Vec<String>,
     goal: String,
+    /// The name of the method that planned the rounds. Format 1 stored none.
     #[serde(default)]
-    method: Method,
+    method: String,
     /// The digests of the ladder files that this calibration has written or adopted, and so may
     /// replace.
     written: Vec<String>,
 }
 
-pub struct CalibrationFolder {
-    folder: Folder,
-    manifest: SearchManifest,
-}
-
 impl SearchManifest {
-    fn id(&self) -> String {
-        let parts = [self.spec.id(), self.dial.clone(), self.goal.clone()];
-        digest([&parts[..], &self.waypoints].concat().join("\n"))
+    fn new(request: &CalibrationRequest) -> Self {
+        let source = &request.source;
+        Self {
+            format: store::FORMAT,
+            spec: source.search_spec(),
+            dial: source.dial_names(),
+            waypoints: source.waypoints.clone(),
+            goal: request.goal_in_full(),
+            method: METHOD.to_owned(),
+            written: Vec::new(),
+        }
     }
 
+    /// The manifest in `folder`, if it has one.
     fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(SEARCH_JSON);
-        let help = &format!("restore the file, or run with {FRESH} to set the calibration aside");
-        path.exists().then(|| store::read_json(&path, "search manifest", help)).transpose()
+        if !path.exists() {
+            return Ok(None);
+        }
+        // Without the manifest, nothing shows that the new ladder file is this calibration's.
+        let help = format!(
+            "restore the file, or run with {FRESH} to set the calibration aside, and with {FORCE} \
+             to replace the ladder file that it wrote"
+        );
+        store::read_json(&path, "search manifest", &help).map(Some)
     }
 
+    /// A hash of what was asked, which names the default folder.
+    fn id(&self) -> String {
+        let mut parts = vec![self.spec.id(), self.dial.clone(), self.goal.clone()];
+        parts.extend_from_slice(&self.waypoints);
+        digest(parts.join("\n"))
+    }
+
+    /// Refuses to go on with the search that is `stored` in `folder`, unless it is this one.
+    fn check_continues(&self, stored: &Self, folder: &Path) -> Result<()> {
+        let folder = folder.display();
+        if stored.id() != self.id() {
+            let differences = self.differences(stored).join("\n");
+            let message =
+                format!("{folder} holds a calibration with different settings:\n{differences}");
+            return Err(Error::input(message).help(other_folder_help()));
+        }
+        if stored.method != self.method {
+            let message = format!(
+                "{folder} holds a calibration that cannot be continued, because its rounds were \
+                 planned by another method than today's"
+            );
+            let help = format!(
+                "run with {FRESH} to search again; that sets the stored calibration aside, and \
+                 deletes nothing"
+            );
+            return Err(Error::input(message).help(help));
+        }
+        Ok(())
+    }
+
+    /// A line for each thing in which the `stored` search differs from this one.
     fn differences(&self, stored: &Self) -> Vec<String> {
-        let [was, now] = [stored, self].map(|it| match &it.waypoints[..] {
-            [] => "direct".to_owned(),
-            waypoints => format!("through {}", waypoints.join("; ")),
-        });
-        let own = [
-            ("the dial", &stored.dial, &self.dial),
-            ("the way between the ends", &was, &now),
-            ("the goal", &stored.goal, &self.goal),
-        ];
-        let own = own
-            .into_iter()
-            .filter(|(_, was, now)| was != now)
-            .map(|(what, was, now)| format!("{what} was {was}, now {now}"));
-        own.chain(self.spec.differences(&stored.spec)).collect()
+        let mut differences = Vec::new();
+        let mut compare = |what: &str, was: &str, now: &str| {
+            if was != now {
+                differences.push(format!("{what} was {was}, now {now}"));
+            }
+        };
+        compare("the dial", &stored.dial, &self.dial);
+        compare("the way between the ends", &stored.way_in_words(), &self.way_in_words());
+        compare("the goal", &stored.goal, &self.goal);
+        differences.extend(self.spec.differences(&stored.spec));
+        differences
+    }
+
+    fn way_in_words(&self) -> String {
+        if self.waypoints.is_empty() {
+            "direct".to_owned()
+        } else {
+            format!("through {}", self.waypoints.join("; "))
+        }
     }
 
     /// Allows the `ladder` file to be overwritten if it is the unedited output of a calibration in
@@ -80,21 +134,29 @@ impl SearchManifest {
     /// unrelated ladders with the same name share a parent folder.
     fn adopt(&mut self, ladder: &Path, folder: &Path) {
         let Ok(digest) = file::digest(ladder) else { return };
-        let siblings = folder.parent().and_then(|parent| parent.read_dir().ok());
-        let mut manifests = (siblings.into_iter().flatten().flatten())
-            .filter_map(|entry| Self::read(&entry.path()).ok().flatten());
-        let is_author = |other: Self| {
-            other.written.contains(&digest) && self.has_same_game_and_top_rung(&other)
-        };
-        if !self.written.contains(&digest) && manifests.any(is_author) {
-            self.written.push(digest);
+        if self.written.contains(&digest) {
+            return;
+        }
+        let Some(Ok(siblings)) = folder.parent().map(Path::read_dir) else { return };
+        for sibling in siblings.flatten() {
+            if let Ok(Some(other)) = Self::read(&sibling.path())
+                && other.written.contains(&digest)
+                && self.has_same_game_and_top_rung(&other)
+            {
+                self.written.push(digest);
+                return;
+            }
         }
     }
 
     fn has_same_game_and_top_rung(&self, other: &Self) -> bool {
-        let [one, two] = [&self.spec, &other.spec];
-        (&one.game, &one.rules, &one.driver, &one.outside_referee, one.players.get(1))
-            == (&two.game, &two.rules, &two.driver, &two.outside_referee, two.players.get(1))
+        let ours = &self.spec;
+        let theirs = &other.spec;
+        ours.game == theirs.game
+            && ours.rules == theirs.rules
+            && ours.driver == theirs.driver
+            && ours.outside_referee == theirs.outside_referee
+            && ours.players.get(1) == theirs.players.get(1)
     }
 
     /// Whether `path` is an unedited file of this calibration's.
@@ -102,6 +164,7 @@ impl SearchManifest {
         file::digest(path).is_ok_and(|digest| self.written.contains(&digest))
     }
 
+    /// Writes the new ladder file, and records it in this manifest, which is stored in `folder`.
     pub fn write_ladder(
         &mut self,
         folder: &Folder,
@@ -110,33 +173,37 @@ impl SearchManifest {
     ) -> Result<()> {
         // Store the digest first, so that the file is recognised as this calibration's even if the
         // process is killed right after writing it.
-        if !self.written.contains(&digest(text)) {
-            self.written.push(digest(text));
+        let digest = digest(text);
+        if !self.written.contains(&digest) {
+            self.written.push(digest);
             folder.write_json(SEARCH_JSON, self)?;
         }
         self.check_may_write(request)?;
-        let mut temp_file = temp_file_beside(&request.write)?;
-        let written =
-            temp_file.write_all(text.as_bytes()).and_then(|()| temp_file.as_file().sync_data());
-        let written = written.and_then(|()| {
-            temp_file.persist(&request.write).map(drop).map_err(|failure| failure.error)
-        });
-        written.map_err(|cause| Error::unwritable(&request.write, &cause))
+        let path = &request.write;
+        fill_and_rename(temp_file_beside(path)?, text, path)
+            .map_err(|cause| Error::unwritable(path, &cause))
     }
 
     /// Refuses to overwrite a file that the user wrote or edited, unless forced.
     fn check_may_write(&self, request: &CalibrationRequest) -> Result<()> {
-        let is_own = || self.has_written(&request.write);
-        if request.write.is_dir() {
-            Err(Error::input(format!("{} is a folder", request.write.display()))
-                .help(format!("give {WRITE} the name of a file")))
-        } else if request.force || fs::symlink_metadata(&request.write).is_err() || is_own() {
-            Ok(())
-        } else {
-            Err(Error::input(format!("{} exists already", request.write.display()))
-                .help(format!("give {WRITE} another name, or add {FORCE} to replace the file")))
+        let path = &request.write;
+        if path.is_dir() {
+            return Err(Error::input(format!("{} is a folder", path.display()))
+                .help(format!("give {WRITE} the name of a file")));
         }
+        let exists = fs::symlink_metadata(path).is_ok();
+        if exists && !request.force && !self.has_written(path) {
+            return Err(Error::input(format!("{} exists already", path.display()))
+                .help(format!("give {WRITE} another name, or add {FORCE} to replace the file")));
+        }
+        Ok(())
     }
+}
+
+/// A calibration's folder, locked for the search.
+pub struct CalibrationFolder {
+    folder: Folder,
+    manifest: SearchManifest,
 }
 
 impl CalibrationFolder {
@@ -146,62 +213,36 @@ impl CalibrationFolder {
         options: &RunOptions,
         observe: Observer,
     ) -> Result<Self> {
-        let source = &request.source;
-        let mut manifest = SearchManifest {
-            format: store::FORMAT,
-            spec: source.search_spec(),
-            dial: source.dial_names(),
-            waypoints: source.waypoints.clone(),
-            goal: explain::goal(request),
-            method: Method::CURRENT,
-            written: Vec::new(),
+        let mut manifest = SearchManifest::new(request);
+        let path = match &options.out {
+            Some(out) => out.clone(),
+            None => store::default_path(&request.source.spec).with_file_name(&manifest.id()[..12]),
         };
-        let default_path =
-            || store::default_path(&source.spec).with_file_name(&manifest.id()[..12]);
-        let path = options.out.clone().unwrap_or_else(default_path);
-        let stored = SearchManifest::read(&path)
-            .or_else(|error| if options.fresh { Ok(None) } else { Err(error) })?;
-        manifest.written = stored.iter().flat_map(|stored| stored.written.clone()).collect();
+        let stored = match SearchManifest::read(&path) {
+            Err(_) if options.fresh => None,
+            stored => stored?,
+        };
+
+        if let Some(stored) = &stored {
+            manifest.written.clone_from(&stored.written);
+        }
         if options.out.is_none() {
             manifest.adopt(&request.write, &path);
         }
         manifest.check_may_write(request)?;
-        temp_file_beside(&request.write)?;
-        let ends = NewLadder {
-            rungs: &[0, source.settings.len() - 1],
-            anchor: None,
-            remark: "",
-            proof: None,
-        };
-        source.rewrite(&ends, &request.write)?;
+        rehearse_writing(request)?;
 
         let folder = Folder::lock(&path)?;
-        let help =
-            &format!("choose another folder with {OUT}, or run with {FRESH} to set that one aside");
         if options.fresh {
-            if let Some(aside) =
-                folder.set_aside_with(&[CURVE_CSV, CALIBRATION_JSON, SEARCH, SEARCH_JSON])?
-            {
-                observe(CalibrationEvent::InConfirmation(Event::SetAside(&aside)));
-            }
-        } else if let Some(stored) = stored {
-            if stored.id() != manifest.id() {
-                let differences = manifest.differences(&stored).join("\n");
-                let message = format!(
-                    "{} holds a calibration with different settings:\n{differences}",
-                    path.display()
-                );
-                return Err(Error::input(message).help(help));
-            }
-            manifest.method = stored.method;
+            set_aside(&folder, &[CURVE_CSV, CALIBRATION_JSON, SEARCH, SEARCH_JSON], observe)?;
+        } else if let Some(stored) = &stored {
+            manifest.check_continues(stored, &path)?;
         } else if folder.stored_run()?.is_some()
-            || [CURVE_CSV, CALIBRATION_JSON].iter().any(|name| path.join(name).exists())
+            || RESULT_FILES.iter().any(|name| path.join(name).exists())
         {
-            return Err(Error::input(format!(
-                "{} holds results that are not this calibration's",
-                path.display()
-            ))
-            .help(help));
+            let message =
+                format!("{} holds results that are not this calibration's", path.display());
+            return Err(Error::input(message).help(other_folder_help()));
         }
         folder.write_json(SEARCH_JSON, &manifest)?;
         Ok(Self { folder, manifest })
@@ -211,10 +252,7 @@ impl CalibrationFolder {
         self.folder.path()
     }
 
-    pub fn method(&self) -> Method {
-        self.manifest.method
-    }
-
+    /// The parent of the rounds' folders.
     pub fn search_path(&self) -> PathBuf {
         self.path().join(SEARCH)
     }
@@ -230,26 +268,53 @@ impl CalibrationFolder {
         let folder = &self.folder;
         if !Manifest::exists(folder.path()) {
             folder.remove_outputs()?;
-        } else if Some(Manifest::read(folder.path())?.id) != calibration.confirmation_id
-            && let Some(aside) = folder.set_aside_with(&[CURVE_CSV, CALIBRATION_JSON])?
-        {
-            observe(CalibrationEvent::InConfirmation(Event::SetAside(&aside)));
+        } else if Some(Manifest::read(folder.path())?.id) != calibration.confirmation_id {
+            set_aside(folder, &RESULT_FILES, observe)?;
         }
-        folder.replace(CURVE_CSV, |out| report::curve::write_csv(out, calibration))?;
+
+        folder.replace(CURVE_CSV, |out| report::csv::write_curve(out, calibration))?;
         folder.write_json(CALIBRATION_JSON, calibration)?;
         if calibration.confirmation_id.is_none() {
-            report::html::write_unconfirmed(folder, calibration)?;
+            report::html::unconfirmed_page(calibration).write(folder)?;
         }
         Ok(self.manifest)
     }
 }
 
+fn other_folder_help() -> String {
+    format!("choose another folder with {OUT}, or run with {FRESH} to set that one aside")
+}
+
+/// Sets aside the run in `folder`, together with these other `files`.
+fn set_aside(folder: &Folder, files: &[&str], observe: Observer) -> Result<()> {
+    if let Some(aside) = folder.set_aside_with(files)? {
+        observe(CalibrationEvent::InConfirmation(Event::SetAside(&aside)));
+    }
+    Ok(())
+}
+
+/// Makes a ladder of the grid's two ends and a file to hold it, and discards both.
+fn rehearse_writing(request: &CalibrationRequest) -> Result<()> {
+    temp_file_beside(&request.write)?;
+    let ends = [0, request.source.settings.len() - 1];
+    let ladder = NewLadder { rungs: &ends, anchor: None, remark: "", proof: None };
+    request.source.rewrite(&ladder, &request.write)?;
+    Ok(())
+}
+
 /// Creates a temporary file that can be renamed to `path`, and the parent folder if it is missing.
-fn temp_file_beside(path: &Path) -> Result<tempfile::NamedTempFile> {
+fn temp_file_beside(path: &Path) -> Result<NamedTempFile> {
     let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
+    let unusable = |cause: io::Error| Error::unusable(path, &cause);
+    fs::create_dir_all(&folder).map_err(unusable)?;
     // `tempfile` defaults to owner-only permissions, and a ladder file should have the usual ones.
-    let temp_file = || tempfile::Builder::new().make_in(&folder, |path| fs::File::create_new(path));
-    fs::create_dir_all(&folder)
-        .and_then(|()| temp_file())
-        .map_err(|cause| Error::unusable(path, &cause))
+    tempfile::Builder::new().make_in(&folder, |name| fs::File::create_new(name)).map_err(unusable)
+}
+
+/// Writes `text` to the disk, and only then gives the file the name `path`.
+fn fill_and_rename(mut temp_file: NamedTempFile, text: &str, path: &Path) -> io::Result<()> {
+    temp_file.write_all(text.as_bytes())?;
+    temp_file.as_file().sync_data()?;
+    temp_file.persist(path)?;
+    Ok(())
 }

@@ -1,20 +1,14 @@
-//! Calibration as a library user calls it.
+//! The options of a calibration, as the library and the command line take them.
 
-use std::path::{Path, PathBuf};
+use std::ops::RangeInclusive;
 
-use super::budget::SearchBudget;
-use super::proof::TOLERANCE_SHARE;
-use super::search::{Goal, TOLERANCE};
-use super::source::SourceLadder;
-use super::{CalibrationEvent, CalibrationRequest, FinishedCalibration};
-use crate::catalog::Catalog;
-use crate::error::{Error, Result};
-use crate::option::{ELO, PEOPLE, PROVE_EVEN, RANDOM_MOVES, RUNGS};
-use crate::run::{Run, RunEvent, Runner};
-use crate::stats::elo::RATINGS;
+use super::search::TOLERANCE;
 
 /// The most rungs that a calibration places.
 pub const MAX_RUNGS: usize = 100;
+
+/// The tolerances that a user may give, in Elo.
+pub const TOLERANCES: RangeInclusive<f64> = 1.0..=1000.0;
 
 /// What to calibrate a ladder for. The default places as many even rungs as clear the bar.
 #[derive(Clone, Debug)]
@@ -66,141 +60,5 @@ impl Default for CalibrateOptions {
             max_forfeits: None,
             force: false,
         }
-    }
-}
-
-/// A finished calibration.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Calibrated {
-    /// The best rungs found, weakest first.
-    pub rungs: Vec<CalibratedRung>,
-    /// How the search ended, in a few sentences.
-    pub explanation: String,
-    /// The run of the new ladder on fresh seeds, with its verdict. There is none if the goal cannot
-    /// be met, or the search stopped before it had placed the rungs.
-    pub confirmation: Option<Run>,
-    /// Where the search, `calibration.json` and the reports are.
-    pub folder: PathBuf,
-}
-
-/// One rung of a calibrated ladder.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct CalibratedRung {
-    /// Its setting, such as `1,200 nodes`.
-    pub setting: String,
-    /// Its estimated rating.
-    pub elo: f64,
-    /// Half the width of that rating's 95% interval.
-    pub error: f64,
-}
-
-impl Runner {
-    /// Finds the settings that make an even ladder between the lowest and the highest rung of the
-    /// file `ladder`, writes that ladder to `write`, and confirms it on fresh seeds.
-    pub fn calibrate(
-        &self,
-        ladder: impl AsRef<Path>,
-        write: impl AsRef<Path>,
-        options: &CalibrateOptions,
-        catalog: &Catalog,
-        on_event: impl Fn(RunEvent) + Sync,
-    ) -> Result<Calibrated> {
-        let request = CalibrationRequest::new(ladder.as_ref(), write.as_ref(), options, catalog)?;
-        self.prepare_for(&request.source.spec);
-        let FinishedCalibration { calibration, confirmation, folder } =
-            request.run(self, &|event| {
-                if let CalibrationEvent::InRound(event) | CalibrationEvent::InConfirmation(event) =
-                    event
-                {
-                    event.publish(&on_event);
-                }
-            })?;
-        let rungs = calibration.rungs.into_iter();
-        let rungs =
-            rungs.map(|it| CalibratedRung { setting: it.label, elo: it.elo, error: it.error });
-        Ok(Calibrated {
-            rungs: rungs.collect(),
-            explanation: calibration.explanation,
-            confirmation,
-            folder,
-        })
-    }
-}
-
-impl CalibrationRequest {
-    pub fn new(
-        ladder: &Path,
-        write: &Path,
-        options: &CalibrateOptions,
-        catalog: &Catalog,
-    ) -> Result<Self> {
-        let CalibrateOptions { rungs, tolerance, prove_even, force, .. } = *options;
-        let goal = match (rungs, options.elo.len()) {
-            (None, 0) => Some(Goal::Most),
-            (Some(rungs @ 2..=MAX_RUNGS), 0) => Some(Goal::Even(rungs)),
-            (None, 2..=MAX_RUNGS) => Some(Goal::Targets(options.elo.clone())),
-            _ => None,
-        };
-        let shares = [options.random_moves, options.max_forfeits];
-        let is_in_range = (1.0..=1000.0).contains(&tolerance)
-            && shares.iter().flatten().all(|share| (0.0..=1.0).contains(share))
-            && options
-                .elo
-                .iter()
-                .chain(options.people.iter().map(|it| &it.1))
-                .all(|elo| RATINGS.contains(elo));
-        let goal = goal.filter(|_| is_in_range).ok_or_else(|| {
-            Error::input("an option of the calibration is out of range").help(format!(
-                "ask for 2 to {MAX_RUNGS} rungs, by `rungs` or by `elo` but not both, with a \
-                 `tolerance` from 1 to 1000 and shares from 0 to 1"
-            ))
-        })?;
-        let source = SourceLadder::load(ladder, options, catalog)?;
-        let games_per_pair = source.spec.games_per_pair();
-        let budget =
-            SearchBudget { games: options.max_games, nodes: options.max_nodes, games_per_pair };
-        let is_in_points = source.spec.bar().is_some_and(|bar| bar.points.is_some());
-        if is_in_points && (goal == Goal::Most && options.people.is_empty() || prove_even.is_some())
-        {
-            return Err(Error::input(
-                "rungs are spaced by Elo, which a bar in points says nothing about",
-            )
-            .help(format!(
-                "say how many with {RUNGS}, and leave out {PROVE_EVEN}; or make the bar a `score`"
-            )));
-        }
-        let goal = match options.people[..] {
-            [] => goal,
-            _ if options.elo.is_empty()
-                && options.random_moves.is_none()
-                && prove_even.is_none() =>
-            {
-                Goal::ForPeople(super::people::places(&source, &options.people, rungs)?)
-            }
-            _ => {
-                return Err(Error::input(format!(
-                    "{PEOPLE} does not go with {ELO}, {RANDOM_MOVES} or {PROVE_EVEN}"
-                ))
-                .help("leave out one of the two"));
-            }
-        };
-        if let Some(margin) = prove_even {
-            let refuse =
-                |why: &str, help| Err(Error::input(format!("{PROVE_EVEN} {why}")).help(help));
-            if !(10.0..=400.0).contains(&margin) {
-                return refuse("takes from 10 to 400 Elo", "60 is a usual margin");
-            } else if let Goal::Targets(_) = goal {
-                return refuse(
-                    "is for even steps, and not for given ratings",
-                    "leave out one of the two",
-                );
-            } else if source.bar.is_observed() {
-                return refuse("needs the sequential rule", "remove `rule` and `games` from [bar]");
-            }
-        }
-        let tolerance = tolerance.min(prove_even.map_or(f64::INFINITY, |it| it * TOLERANCE_SHARE));
-        Ok(Self { source, goal, tolerance, prove_even, budget, write: write.to_owned(), force })
     }
 }

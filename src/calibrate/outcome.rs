@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-use crate::analysis::Summary;
 use crate::stats::bar::Bar;
+use crate::stats::elo::rounded;
 
+/// All that a calibration found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Calibration {
     pub format: u64,
@@ -34,23 +35,67 @@ pub struct Calibration {
     /// Every candidate setting, weakest first.
     pub curve: Vec<Point>,
     pub rounds: Vec<Round>,
+    /// What all the rounds cost.
     pub search: Cost,
     /// The id of the run that confirms the rungs, if they were worth confirming.
     pub confirmation_id: Option<String>,
-    /// What that run cost, once it has ended.
+    /// What the confirmation run cost, once it has ended.
     pub confirmation: Option<Cost>,
     /// The limits that the confirmation holds each step to, if it is to prove them even.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proof: Option<Proof>,
+    /// The ratings that the rungs were to have, if the user gave some.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub targets: Vec<f64>,
+    /// What the confirmation showed of those targets, once it has ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target_check: Option<TargetCheck>,
+}
+
+/// What a confirmation's games show of the ratings that were asked for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TargetCheck {
+    /// The worst of the rungs' results.
+    pub result: TargetResult,
+    /// How far from its target a rung may be, in Elo.
+    pub tolerance: f64,
+    pub rungs: Vec<RungCheck>,
+}
+
+/// How far one rung is from its target. The ranges of all rungs hold together 95% of the time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RungCheck {
+    pub name: String,
+    pub target: f64,
+    /// The least that the true rating less the target may be. `None` if the games set no limit.
+    pub lower: Option<f64>,
+    /// The most that the true rating less the target may be. `None` if the games set no limit.
+    pub upper: Option<f64>,
+    pub result: TargetResult,
+}
+
+/// Whether a rating is within the tolerance of its target. The variants go from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TargetResult {
+    /// The games show that it is.
+    Met,
+    /// The games allow that it is, and that it is not.
+    Undecided,
+    /// The games show that it is not.
+    Missed,
 }
 
 /// A bar and a ceiling around the designed step.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Proof {
-    /// The designed step, and how far from it a true step may be, in Elo.
+    /// The designed step, in Elo.
     pub step: f64,
+    /// How far from the designed step a true step may be, in Elo.
     pub margin: f64,
+    /// The bar.
     pub score: f64,
+    /// The ceiling.
     pub max_score: f64,
     /// The forecast for all steps together.
     pub expected_games: u64,
@@ -58,29 +103,16 @@ pub struct Proof {
     pub max_games: u64,
 }
 
-impl Calibration {
-    /// The summary of its confirmation, with the search's ratings if the search played more games.
-    pub fn rate(&self, confirmation: &Summary) -> Summary {
-        let mut summary = confirmation.clone();
-        let games: u64 = summary.pairings.iter().map(|step| step.figures.games).sum();
-        if summary.players.len() == self.rungs.len() && self.search.games > games {
-            for (player, rung) in summary.players.iter_mut().zip(&self.rungs) {
-                (player.elo, player.elo_error) = (rung.elo, rung.error);
-                (player.elo_is_bound, player.group) = (false, 1);
-            }
-            summary.is_rated_by_search = true;
-        }
-        summary
-    }
-}
-
 /// How a search ended. A confirmation run follows only `Placed`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ending {
+    /// The goal is met, as far as the search can tell.
     Placed,
+    /// The limit on the search's games or nodes was reached.
     #[serde(rename = "allowance-spent")]
     SearchBudgetSpent,
+    /// The last round mostly repeated earlier games.
     OpeningsSpent,
     /// The dial makes too little difference for a single step.
     Flat,
@@ -90,6 +122,7 @@ pub enum Ending {
     Trough,
     /// Strength rises in jumps, with no setting in between to use as a rung.
     Stepped,
+    /// The steps would be under the bar, or too close to it to confirm.
     TooManyRungs,
     /// The steps would be over the bar's ceiling.
     TooFewRungs,
@@ -104,10 +137,18 @@ impl Ending {
     }
 }
 
+/// Something that a user should know besides the outcome.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Note {
+    /// A stable identifier for scripts, such as `saturates`.
     pub code: String,
     pub message: String,
+}
+
+impl Note {
+    pub fn new(code: &str, message: String) -> Self {
+        Self { code: code.to_owned(), message }
+    }
 }
 
 /// One setting of the dials.
@@ -121,20 +162,37 @@ pub struct Point {
     pub random_moves: f64,
     /// The setting in words: `400 nodes, 20% random`.
     pub label: String,
-    /// Where it lies between the ends, from 0 to 1, on the scale that the curve is drawn on.
+    /// Where the setting lies between the ends, from 0 to 1, on the scale that the curve is drawn on.
     pub position: f64,
     pub elo: f64,
     /// Half of the rating's 95% interval.
     pub error: f64,
+    /// Present if the rating rests on a rise across which one side won every game.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bound: Option<Bound>,
     /// The search's games at exactly this setting.
     pub games: u64,
 }
 
+/// The one end of a rating's interval that games support. The true rating may lie any distance
+/// beyond the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Bound {
+    AtLeast,
+    AtMost,
+}
+
 impl Point {
-    /// The rating with its error: `440 ± 36`.
+    /// The rating with its error, as in `440 ± 36`, or its bound, as in `at least 404`.
     pub fn rating(&self) -> String {
-        let error = (self.error >= 0.5).then(|| format!(" ± {:.0}", self.error));
-        format!("{:.0}{}", self.elo.round() + 0.0, error.unwrap_or_default())
+        let elo = rounded(self.elo, 0);
+        match self.bound {
+            Some(Bound::AtLeast) => format!("at least {}", rounded(self.elo - self.error, 0)),
+            Some(Bound::AtMost) => format!("at most {}", rounded(self.elo + self.error, 0)),
+            None if self.error < 0.5 => elo.to_string(),
+            None => format!("{elo} ± {:.0}", self.error),
+        }
     }
 }
 
@@ -149,6 +207,7 @@ pub struct Round {
     pub predicted_error: f64,
 }
 
+/// What some games took to play.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Cost {
     pub games: u64,

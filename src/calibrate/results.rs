@@ -1,94 +1,127 @@
 //! Converts the state of a search to the `Calibration` that is stored and reported.
 
-use super::search::{Search, SearchState};
+use std::collections::BTreeMap;
+
+use super::explain::Explainer;
+use super::notes;
+use super::outcome::{Calibration, Cost, Ending, Point, Round};
+use super::request::CalibrationRequest;
+use super::search::{Curve, Placement, RungSearch, SearchState};
+use super::source::SourceLadder;
+use super::sweeps::Sweeps;
 use super::turning_point::TurningPoint;
-use super::{CalibrationRequest, explain};
-use crate::calibrate::outcome::{Calibration, Cost, Ending, Point, Round};
-use crate::calibrate::source::SourceLadder;
 use crate::stats::elo::{Z95, rounded};
 
 /// The format of `calibration.json`.
 const FORMAT: u64 = 1;
 
-/// The results of a search. If `ending` is `None`, they are the best estimate so far.
-pub fn summarize(
+/// The best estimates after these `rounds`, for a search that goes on. They have no explanation.
+pub fn so_far(
     request: &CalibrationRequest,
-    search: &Search,
+    search: &RungSearch,
     state: &SearchState,
-    ending: Option<Ending>,
     rounds: &[Round],
 ) -> Calibration {
-    let (source, SearchState { curve, placement, .. }) = (&request.source, state);
-    let (spec, origin) = (&source.spec, search.origin);
-    let base = source.anchor.as_ref().map_or(0.0, |anchor| anchor.elo);
-    let point = |at: usize| {
-        let setting = &source.settings[at];
-        Point {
-            budget: setting.budget(),
-            settings: (setting.keys().filter(|_| source.dials.len() > 1))
-                .map(|(dial, value)| (dial.to_string(), value.clone()))
-                .collect(),
-            random_moves: setting.random_moves(),
-            label: setting.describe(),
-            position: (setting.x / source.settings[source.settings.len() - 1].x * 1e4).round()
-                / 1e4,
-            elo: rounded(base + curve.gap(at, origin), 1),
-            error: rounded(Z95 * curve.gap_error(at, origin), 1),
-            games: search.observations.games(at),
-        }
-    };
-    // If the goal cannot be met and the curve has a peak or a trough, report that as the cause.
-    let turn = TurningPoint::find(search, curve);
-    let outcome = match (ending.unwrap_or(Ending::SearchBudgetSpent), turn) {
-        (ending, Some(TurningPoint::Peak(_))) if ending.is_unmet() => Ending::Peak,
-        (ending, Some(TurningPoint::Trough(_))) if ending.is_unmet() => Ending::Trough,
-        (ending, _) => ending,
-    };
-    let last = search.x.len() - 1;
-    let span_error = Z95 * curve.gap_error(last, 0);
-    let is_span_known = span_error < (curve.gap(last, 0) / 3.0).max(search.limits.safe);
-    let mut calibration = Calibration {
+    let source = &request.source;
+    let curve = points(source, search, &state.curve);
+    Calibration {
         format: FORMAT,
-        name: spec.name.clone(),
-        game: spec.game.clone(),
-        seed: spec.seed,
+        name: source.spec.name.clone(),
+        game: source.spec.game.clone(),
+        seed: source.spec.seed,
         bar: source.bar,
         dial: source.dial_names(),
-        goal: explain::aim(request),
-        outcome,
+        goal: request.aim(),
+        outcome: Ending::SearchBudgetSpent,
         explanation: String::new(),
         notes: Vec::new(),
-        capacity: match outcome {
-            Ending::Flat => Some(1),
-            Ending::Peak | Ending::Trough => None,
-            _ => (outcome.is_unmet() && is_span_known).then_some(state.capacity),
-        },
-        predicted_error: rounded(placement.error(), 1),
-        rungs: placement.rungs.iter().map(|&at| point(at)).collect(),
-        curve: (0..search.x.len()).map(point).collect(),
+        capacity: None,
+        predicted_error: rounded(state.placement.error(), 1),
+        rungs: state.placement.rungs.iter().map(|&setting| curve[setting].clone()).collect(),
+        curve,
         rounds: rounds.to_vec(),
         search: rounds.last().map(|round| round.cost).unwrap_or_default(),
         confirmation_id: None,
         confirmation: None,
         proof: None,
+        targets: request.targets().to_vec(),
+        target_check: None,
+    }
+}
+
+/// The results of a search that has come to this `ending`, with their explanation.
+pub fn at_end(
+    request: &CalibrationRequest,
+    search: &RungSearch,
+    state: &SearchState,
+    rounds: &[Round],
+    ending: Ending,
+) -> Calibration {
+    let mut calibration = so_far(request, search, state, rounds);
+
+    // If the goal cannot be met and the curve has a peak or a trough, report that as the cause.
+    let turning_point = TurningPoint::find(search, &state.curve);
+    calibration.outcome = match turning_point {
+        Some(TurningPoint::Peak(_)) if ending.is_unmet() => Ending::Peak,
+        Some(TurningPoint::Trough(_)) if ending.is_unmet() => Ending::Trough,
+        _ => ending,
     };
-    if ending.is_some() {
-        let turn = turn.map(|turn| explain::turning_point(turn, &calibration));
-        calibration.explanation =
-            explain::ending(request, search, &calibration, span_error, turn.as_ref());
-        calibration.notes = match turn {
-            Some(_) if outcome.is_unmet() => Vec::new(),
-            turn => turn.into_iter().chain(explain::notes(search, state, &calibration)).collect(),
-        };
+
+    let last = search.settings() - 1;
+    let span_error = Z95 * state.curve.gap_error(last, 0);
+    let is_span_known = span_error < (state.curve.gap(last, 0) / 3.0).max(search.limits.safe);
+    calibration.capacity = match calibration.outcome {
+        Ending::Flat => Some(1),
+        Ending::Peak | Ending::Trough => None,
+        outcome if outcome.is_unmet() && is_span_known => Some(state.capacity),
+        _ => None,
+    };
+
+    let turning_note = turning_point.map(|turn| notes::on_turning_point(turn, &calibration));
+    match turning_note {
+        Some(note) if ending.is_unmet() => calibration.explanation = note.message,
+        turning_note => {
+            let is_span_swept = Sweeps::find(search, &state.curve).lie_between(0, last);
+            let explainer =
+                Explainer { request, search, calibration: &calibration, span_error, is_span_swept };
+            calibration.explanation = explainer.explain();
+            let curve_notes = notes::on_curve(search, state, &calibration);
+            calibration.notes = turning_note.into_iter().chain(curve_notes).collect();
+        }
     }
     calibration
 }
 
-pub fn round(
-    source: &SourceLadder,
-    SearchState { placement, .. }: &SearchState,
-    cost: Cost,
-) -> Round {
-    let budgets = placement.rungs.iter().map(|&at| source.settings[at].budget()).collect();
+/// Every setting of the grid, with its rating on the fitted `curve`.
+fn points(source: &SourceLadder, search: &RungSearch, curve: &Curve) -> Vec<Point> {
+    let sweeps = Sweeps::find(search, curve);
+    let length = source.settings[source.settings.len() - 1].position;
+
+    let mut points = Vec::new();
+    for (number, setting) in source.settings.iter().enumerate() {
+        let settings = if source.dials.len() > 1 {
+            setting.keys().map(|(dial, value)| (dial.to_string(), value.clone())).collect()
+        } else {
+            BTreeMap::new()
+        };
+        let error_from_origin = Z95 * curve.gap_error(number, source.origin);
+        points.push(Point {
+            budget: setting.budget(),
+            settings,
+            random_moves: setting.random_moves(),
+            label: setting.describe(),
+            position: rounded(setting.position / length, 4),
+            elo: rounded(source.origin_elo() + curve.gap(number, source.origin), 1),
+            error: rounded(libm::hypot(error_from_origin, source.origin_error()), 1),
+            bound: sweeps.bound(number, curve),
+            games: search.observations.games(number),
+        });
+    }
+    points
+}
+
+/// The record of a round that ended with this `placement`, at this total `cost`.
+pub fn round(source: &SourceLadder, placement: &Placement, cost: Cost) -> Round {
+    let budgets = placement.rungs.iter().map(|&rung| source.settings[rung].budget()).collect();
     Round { cost, budgets, predicted_error: rounded(placement.error(), 1) }
 }

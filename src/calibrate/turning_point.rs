@@ -1,6 +1,6 @@
 //! Finds a peak or a trough in the curve of strength.
 
-use super::search::{Curve, Search};
+use super::search::{Curve, RungSearch};
 
 /// A rise or a fall must exceed this many standard errors. Two would be too few, because the
 /// maximum of about a hundred fitted ratings is biased upwards.
@@ -16,19 +16,24 @@ pub enum TurningPoint {
 }
 
 impl TurningPoint {
-    /// Both the rise and the fall must be significant, and each large enough for a step of the
-    /// ladder.
-    pub fn find(search: &Search, curve: &Curve) -> Option<Self> {
-        let last = search.x.len() - 1;
-        let is_above = |a: usize, b: usize| {
-            curve.gap(a, b) > search.limits.min.max(MIN_SIGMAS * curve.gap_error(a, b))
+    /// The curve's peak or trough, if it has one. Both the rise and the fall must be significant, and
+    /// each large enough for a step of the ladder.
+    pub fn find(search: &RungSearch, curve: &Curve) -> Option<Self> {
+        let last = search.settings() - 1;
+        let by_strength = |&one: &usize, &other: &usize| curve.gap(one, other).total_cmp(&0.0);
+        let strongest = (0..=last).max_by(by_strength)?;
+        let weakest = (0..=last).min_by(by_strength)?;
+
+        let is_well_above = |upper: usize, lower: usize| {
+            let noise = MIN_SIGMAS * curve.gap_error(upper, lower);
+            curve.gap(upper, lower) > search.limits.min.max(noise)
         };
-        let by_strength = |a: &usize, b: &usize| curve.gap(*a, *b).total_cmp(&0.0);
-        let (peak, trough) = ((0..=last).max_by(by_strength)?, (0..=last).min_by(by_strength)?);
-        if is_above(peak, 0) && is_above(peak, last) {
-            Some(Self::Peak(peak))
+        if is_well_above(strongest, 0) && is_well_above(strongest, last) {
+            Some(Self::Peak(strongest))
+        } else if is_well_above(0, weakest) && is_well_above(last, weakest) {
+            Some(Self::Trough(weakest))
         } else {
-            (is_above(0, trough) && is_above(last, trough)).then_some(Self::Trough(trough))
+            None
         }
     }
 }

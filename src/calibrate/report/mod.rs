@@ -1,4 +1,7 @@
 //! The reports of a calibration: `curve.csv`, the terminal's, and its part of `report.html`.
 
-pub mod curve;
+mod charts;
+pub mod csv;
 pub mod html;
+pub mod stored;
+mod terminal;

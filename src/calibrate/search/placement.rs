@@ -1,46 +1,48 @@
 //! Which settings make the rungs, and how far from the goal they are likely to be.
 
-use super::Method;
-use super::curve::Curve;
+use super::curve::{Curve, Term};
+use super::goal::Between;
+use super::observations::Matchup;
+
+/// Inflates the standard error for selection bias: the rungs are chosen because their estimates
+/// look best, so their true errors are somewhat larger than the posterior says.
+const SELECTION_BIAS_FACTOR: f64 = 1.25;
+
+/// Pads a contrast that has fewer than four terms.
+const NO_TERM: Term = Term::new(0, 0.0);
 
 /// The ratings that the rungs should have.
 #[derive(Clone, Copy)]
 pub enum Objective<'a> {
-    /// This many, at even steps from the first setting to the last.
+    /// This many rungs, at even steps from the first setting to the last.
     Even(usize),
     /// One rung at each of these Elo differences from the player `origin`.
-    Targets {
-        gaps: &'a [f64],
-        origin: usize,
-    },
+    Targets { gaps: &'a [f64], origin: usize },
+    /// One rung at each of these places. The ends are the first setting and the last.
     Between(&'a [Between]),
 }
 
-/// The rating that lies a `share` of the way from one setting's to another's.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Between {
-    pub low: usize,
-    pub high: usize,
-    pub share: f64,
-}
-
-/// A linear contrast of ratings, and the value that it should have.
+/// A weighted sum of ratings, and the value that it has if the objective is met.
 pub struct Contrast {
-    /// Each is a player and its coefficient. Unused terms have a coefficient of 0.
-    pub terms: [(usize, f64); 4],
+    pub terms: [Term; 4],
     target: f64,
 }
 
 impl Contrast {
+    /// Player `a` should be `target` Elo stronger than player `b`.
     pub fn gap(a: usize, b: usize, target: f64) -> Self {
-        Self { terms: [(a, 1.0), (b, -1.0), (0, 0.0), (0, 0.0)], target }
+        Self { terms: [Term::new(a, 1.0), Term::new(b, -1.0), NO_TERM, NO_TERM], target }
     }
 
-    fn residual(&self, curve: &Curve) -> f64 {
-        self.terms.iter().map(|&(at, weight)| weight * curve.elo[at]).sum::<f64>() - self.target
+    /// The square of how far the fitted ratings leave this contrast from its target.
+    fn squared_residual(&self, curve: &Curve) -> f64 {
+        let value: f64 = self.terms.iter().map(|term| term.weight * curve.elo[term.player]).sum();
+        let residual = value - self.target;
+        residual * residual
     }
 }
 
+/// A choice of rungs, and how well it meets an objective.
 #[derive(Clone)]
 pub struct Placement {
     /// Settings, weakest first.
@@ -59,9 +61,29 @@ impl Placement {
         (self.residual * self.residual + self.standard_error * self.standard_error).sqrt()
     }
 
-    /// The upper and the lower rung of each step.
-    pub fn steps(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.rungs.windows(2).map(|pair| (pair[1], pair[0]))
+    /// The two rungs of each step.
+    pub fn steps(&self) -> impl Iterator<Item = Matchup> {
+        Matchup::chain(&self.rungs)
+    }
+}
+
+/// A setting for a rung, and the least total loss of the rungs up to that one.
+#[derive(Clone, Copy)]
+struct Choice {
+    setting: usize,
+    loss: f64,
+}
+
+impl Choice {
+    /// The choice with the least of these `losses`, which go by setting. A tie goes to the first.
+    fn least(losses: impl Iterator<Item = f64>) -> Self {
+        let mut least = Self { setting: 0, loss: f64::INFINITY };
+        for (setting, loss) in losses.enumerate() {
+            if loss < least.loss {
+                least = Self { setting, loss };
+            }
+        }
+        least
     }
 }
 
@@ -74,102 +96,114 @@ impl Objective<'_> {
         }
     }
 
-    /// The contrast for rung number `rung`, if it is at setting `at` and the rung before it is at
-    /// setting `below`. It is `None` if the rung meets the objective by definition.
+    /// The contrast for rung number `rung`, if it is at setting `at`, the rung before it is at
+    /// setting `below`, and the last setting is `last`. `None` if the rung meets the objective by
+    /// definition.
     fn contrast(self, rung: usize, at: usize, below: usize, last: usize) -> Option<Contrast> {
         match self {
-            Self::Even(rungs) => (rung > 0).then(|| {
+            Self::Even(_) if rung == 0 => None,
+            Self::Even(rungs) => {
+                // The step, less its share of the span.
                 let share = 1.0 / (rungs - 1) as f64;
-                Contrast {
-                    terms: [(at, 1.0), (below, -1.0), (last, -share), (0, share)],
-                    target: 0.0,
-                }
-            }),
-            Self::Targets { gaps, origin } => {
-                (at != origin || gaps[rung] != 0.0).then(|| Contrast::gap(at, origin, gaps[rung]))
+                let terms = [
+                    Term::new(at, 1.0),
+                    Term::new(below, -1.0),
+                    Term::new(last, -share),
+                    Term::new(0, share),
+                ];
+                Some(Contrast { terms, target: 0.0 })
             }
+            Self::Targets { gaps, origin } if at == origin && gaps[rung] == 0.0 => None,
+            Self::Targets { gaps, origin } => Some(Contrast::gap(at, origin, gaps[rung])),
             Self::Between(places) => {
+                // With only two rungs, the top one keeps its contrast, so that there is an error.
+                let is_fixed_end = rung == 0 || (rung + 1 == places.len() && rung > 1);
                 let Between { low, high, share } = places[rung];
-                let terms = [(at, 1.0), (low, share - 1.0), (high, -share), (0, 0.0)];
-                // With only two rungs, the placement still needs a contrast to have an error.
-                (rung > 0 && (rung + 1 < places.len() || rung == 1))
-                    .then_some(Contrast { terms, target: 0.0 })
+                let terms = [
+                    Term::new(at, 1.0),
+                    Term::new(low, share - 1.0),
+                    Term::new(high, -share),
+                    NO_TERM,
+                ];
+                (!is_fixed_end).then_some(Contrast { terms, target: 0.0 })
             }
         }
     }
 
+    /// The contrasts that measure these `rungs`, on a grid of so many `settings`.
     pub fn contrasts(self, rungs: &[usize], settings: usize) -> Vec<Contrast> {
         let contrast = |rung: usize| {
-            self.contrast(rung, rungs[rung], rungs[rung.saturating_sub(1)], settings - 1)
+            let below = rungs[rung.saturating_sub(1)];
+            self.contrast(rung, rungs[rung], below, settings - 1)
         };
         (0..rungs.len()).filter_map(contrast).collect()
     }
 
-    /// Finds the rungs with the least expected squared error, by dynamic programming over the first
-    /// `settings` players. There must be at least as many settings as rungs.
+    /// Chooses the rungs among the first `settings` players. There must be at least as many
+    /// settings as rungs.
     ///
     /// The loss of a contrast is its squared residual plus `variance_weight` times its variance, so
-    /// at 0 the fitted ratings alone decide.
-    pub fn place(
+    /// at 1 the rungs have the least expected squared error, and at 0 the fitted ratings alone decide.
+    pub fn place(self, curve: &Curve, settings: usize, variance_weight: f64) -> Placement {
+        let rungs = self.rungs_of_least_loss(curve, settings, variance_weight);
+        let contrasts = self.contrasts(&rungs, settings);
+        let count = contrasts.len() as f64;
+        let squared_residuals: f64 =
+            contrasts.iter().map(|contrast| contrast.squared_residual(curve)).sum();
+        let variances: f64 = contrasts.iter().map(|contrast| curve.variance(&contrast.terms)).sum();
+        Placement {
+            rungs,
+            residual: (squared_residuals / count).sqrt(),
+            standard_error: SELECTION_BIAS_FACTOR * (variances / count).sqrt(),
+        }
+    }
+
+    /// Minimises the total loss of the contrasts, by dynamic programming over rungs and settings.
+    fn rungs_of_least_loss(
         self,
         curve: &Curve,
         settings: usize,
         variance_weight: f64,
-        method: Method,
-    ) -> Placement {
-        let (count, last) = (self.rungs(), settings - 1);
-        let (is_even, has_fixed_ends) =
-            (matches!(self, Self::Even(_)), !matches!(self, Self::Targets { .. }));
-        let loss = |rung, at, below| {
-            self.contrast(rung, at, below, last).map_or(0.0, |contrast| {
-                contrast.residual(curve) * contrast.residual(curve)
-                    + variance_weight * curve.variance(&contrast.terms)
-            })
+    ) -> Vec<usize> {
+        let last = settings - 1;
+        let is_even = matches!(self, Self::Even(_));
+        let has_fixed_ends = !matches!(self, Self::Targets { .. });
+        let loss = |rung, at, below| match self.contrast(rung, at, below, last) {
+            Some(contrast) => {
+                contrast.squared_residual(curve) + variance_weight * curve.variance(&contrast.terms)
+            }
+            None => 0.0,
         };
+
         // With even steps, the loss depends on a step's two settings and not on the rung's number.
-        // With targets, it depends on the rung's number and setting and not on the rung below.
-        let step_losses: Vec<Vec<f64>> = (0..settings)
-            .map(|at| (0..at).map(|below| if is_even { loss(1, at, below) } else { 0.0 }).collect())
-            .collect();
+        // Otherwise it depends on the rung's number and setting, and not on the rung below.
+        let step_loss = |at, below| if is_even { loss(1, at, below) } else { 0.0 };
         let rung_loss = |rung, at| if is_even { 0.0 } else { loss(rung, at, 0) };
-        // For each rung and setting: the least loss up to there, and the setting of the rung below.
-        let start =
-            |at| (if has_fixed_ends && at > 0 { f64::INFINITY } else { rung_loss(0, at) }, 0);
-        let mut best: Vec<Vec<(f64, usize)>> = vec![(0..settings).map(start).collect()];
-        for rung in 1..count {
-            let best_ending_at = |at: usize| {
-                let (loss, below) =
-                    argmin((0..at).map(|below| best[rung - 1][below].0 + step_losses[at][below]));
-                (loss + rung_loss(rung, at), below)
-            };
-            best.push((0..settings).map(best_ending_at).collect());
-        }
-        let mut rungs = vec![
-            if has_fixed_ends {
-                last
-            } else {
-                argmin(best[count - 1].iter().map(|entry| entry.0)).1
-            };
-            count
-        ];
-        (1..count).rev().for_each(|rung| rungs[rung - 1] = best[rung][rungs[rung]].1);
+        let step_losses: Vec<Vec<f64>> =
+            (0..settings).map(|at| (0..at).map(|below| step_loss(at, below)).collect()).collect();
 
-        let contrasts = self.contrasts(&rungs, settings);
-        let root_of_mean = |of: &dyn Fn(&Contrast) -> f64| {
-            (contrasts.iter().map(of).sum::<f64>() / contrasts.len() as f64).sqrt()
-        };
-        Placement {
-            residual: root_of_mean(&|contrast| contrast.residual(curve) * contrast.residual(curve)),
-            standard_error: method.selection_bias_factor()
-                * root_of_mean(&|contrast| curve.variance(&contrast.terms)),
-            rungs,
+        // `totals[at]` is the least loss of the rungs so far, if the latest is at setting `at`.
+        // `links[rung - 1][at]` is the setting that the rung below then has.
+        let mut totals: Vec<f64> = (0..settings)
+            .map(|at| if has_fixed_ends && at > 0 { f64::INFINITY } else { rung_loss(0, at) })
+            .collect();
+        let mut links: Vec<Vec<usize>> = Vec::new();
+        for rung in 1..self.rungs() {
+            let best_below: Vec<Choice> = step_losses
+                .iter()
+                .map(|steps| Choice::least(totals.iter().zip(steps).map(|(sum, step)| sum + step)))
+                .collect();
+            totals = (0..settings).map(|at| best_below[at].loss + rung_loss(rung, at)).collect();
+            links.push(best_below.iter().map(|choice| choice.setting).collect());
         }
+
+        let mut at = if has_fixed_ends { last } else { Choice::least(totals.into_iter()).setting };
+        let mut rungs = vec![at];
+        for link in links.iter().rev() {
+            at = link[at];
+            rungs.push(at);
+        }
+        rungs.reverse();
+        rungs
     }
-}
-
-/// The least value and its index. A tie goes to the first.
-fn argmin(values: impl Iterator<Item = f64>) -> (f64, usize) {
-    values
-        .zip(0..)
-        .fold((f64::INFINITY, 0), |least, next| if next.0 < least.0 { next } else { least })
 }

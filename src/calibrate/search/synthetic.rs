@@ -1,68 +1,70 @@
 //! Searches whose games are simulated from known ratings.
 
-use super::shapes::{self, DOUBLINGS, LOWEST, MOVES, Shape};
-use super::{Goal, Observations, Schedule, Search, SearchState, StepLimits, TOLERANCE};
+use super::shapes::{self, DOUBLINGS, LOWEST_NODES, MOVES, Shape};
+use super::{Goal, Observations, RoundPlan, RungSearch, SearchState, StepLimits, TOLERANCE};
 use crate::seed::Rng;
+use crate::stats::Histogram;
 
 /// As many settings as a real grid has over this range of budgets.
 const SETTINGS: usize = 121;
 
+/// The settings of a grid, and perhaps an anchor, with their true ratings.
 pub struct Players {
-    pub x: Vec<f64>,
+    /// The position of each setting, in doublings.
+    positions: Vec<f64>,
+    /// The rating of each setting, and then of any anchor.
     pub elo: Vec<f64>,
 }
 
 impl Players {
     /// A grid of settings whose ends are `span` Elo apart.
     pub fn new(shape: Shape, span: f64) -> Self {
-        let x: Vec<f64> =
+        let positions: Vec<f64> =
             (0..SETTINGS).map(|at| DOUBLINGS * at as f64 / (SETTINGS - 1) as f64).collect();
-        Self { elo: x.iter().map(|&x| shapes::elo(shape, span, x)).collect(), x }
+        let elo = positions.iter().map(|&position| shape.elo(span, position)).collect();
+        Self { positions, elo }
     }
 
     /// Runs a search for `goal` under a bar of 60% until it ends.
     pub fn search(&self, goal: Goal, seed: u64) -> SearchState {
-        let observations = Observations::new(
-            (0..self.elo.len()).map(|player| self.nodes(player)).collect(),
-            crate::stats::Histogram::new(4, 2),
-        );
-        let origin = if self.elo.len() > SETTINGS { SETTINGS } else { 0 };
-        let mut search = Search::new(
-            self.x.clone(),
-            origin,
-            goal,
-            StepLimits::new(0.6, None),
-            TOLERANCE,
-            observations,
-        );
-        let (mut schedule, mut rng) = (search.first_round(), Rng::new(seed));
+        let nodes = (0..self.elo.len()).map(|player| self.nodes(player)).collect();
+        let observations = Observations::new(nodes, Histogram::new(4, 2));
+        let has_anchor = self.elo.len() > SETTINGS;
+        let origin = if has_anchor { SETTINGS } else { 0 };
+        let limits = StepLimits::new(0.6, None);
+        let mut search =
+            RungSearch::new(self.positions.clone(), origin, goal, limits, TOLERANCE, observations);
+
+        let mut rng = Rng::new(seed);
+        let mut plan = search.first_round();
         loop {
-            self.play(&schedule, &mut search.observations, &mut rng);
-            match search.assess() {
-                SearchState { ending: None, next, .. } => schedule = next,
-                state => return state,
+            self.play(&plan, &mut search.observations, &mut rng);
+            let state = search.assess();
+            if state.ending.is_some() {
+                return state;
             }
+            plan = state.next_round;
         }
     }
 
+    /// The nodes that a player uses in one game. An anchor uses as few as the first setting.
     fn nodes(&self, player: usize) -> f64 {
-        LOWEST * MOVES * libm::exp2(*self.x.get(player).unwrap_or(&0.0))
+        let position = self.positions.get(player).copied().unwrap_or(0.0);
+        LOWEST_NODES * MOVES * libm::exp2(position)
     }
 
-    fn play(&self, schedule: &Schedule, observations: &mut Observations, rng: &mut Rng) {
-        for (&[a, b], &pairs) in schedule {
+    fn play(&self, plan: &RoundPlan, observations: &mut Observations, rng: &mut Rng) {
+        for (&matchup, &pairs) in plan {
+            let lead = self.elo[matchup.upper] - self.elo[matchup.lower];
             for _ in 0..pairs {
-                let mut game = || {
-                    [a, b].into_iter().for_each(|player| {
-                        observations.add_nodes(player, self.nodes(player) as u64)
-                    });
-                    shapes::half_points(
-                        self.elo[a] - self.elo[b],
-                        rng.below(1 << 30) as f64 / f64::from(1 << 30),
-                    )
-                };
-                let half_points = game() + game();
-                observations.add([a, b], half_points);
+                let mut half_points = 0;
+                for _game in 0..2 {
+                    for player in [matchup.upper, matchup.lower] {
+                        observations.add_nodes(player, self.nodes(player) as u64);
+                    }
+                    half_points += shapes::half_points(lead, rng.below(shapes::ROLLS));
+                }
+                observations.add_pair(matchup, half_points);
             }
         }
     }

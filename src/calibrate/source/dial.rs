@@ -12,7 +12,7 @@ use crate::spec::PlayerSpec;
 use crate::text::number::{chosen_percent, counted};
 use crate::text::unknown;
 
-/// A setting lists its dials in this order.
+/// A numeric key of a player. A setting lists its dials in the order of these variants.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Dial {
     Nodes,
@@ -29,7 +29,7 @@ pub enum Dial {
     RandomMoves,
 }
 
-/// This text is hashed into the search's id, so it must not change.
+/// A dial's name is hashed into the search's id, so it must not change.
 impl fmt::Display for Dial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -43,39 +43,41 @@ impl fmt::Display for Dial {
 impl Dial {
     /// The dial called `name`, which one of the `players` must have.
     pub fn named(name: &str, players: &[&PlayerSpec]) -> Result<Self> {
-        let dials = BTreeSet::from_iter(players.iter().flat_map(|player| Self::all_of(player)));
-        let is_named = |dial: &&Self| {
-            [dial.to_string().as_str(), dial.key()].iter().any(|own| own.eq_ignore_ascii_case(name))
-        };
-        dials.iter().find(is_named).cloned().ok_or_else(|| {
-            let error = unknown("dial", name, &Vec::from_iter(dials.iter().map(Self::to_string)));
-            let advice = error.advice().unwrap_or_default();
-            let help = format!("a dial is a number that the rungs set; {advice}");
-            error.help(help)
-        })
+        let dials: BTreeSet<Self> =
+            players.iter().flat_map(|player| Self::all_of(player)).collect();
+        for dial in &dials {
+            if dial.to_string().eq_ignore_ascii_case(name) || dial.key().eq_ignore_ascii_case(name)
+            {
+                return Ok(dial.clone());
+            }
+        }
+
+        let names: Vec<String> = dials.iter().map(Self::to_string).collect();
+        let error = unknown("dial", name, &names);
+        let advice = error.advice().unwrap_or_default();
+        let help = format!("a dial is a number that the rungs set; {advice}");
+        Err(error.help(help))
     }
 
     /// The dials that `player` has a number for.
     pub fn all_of(player: &PlayerSpec) -> Vec<Self> {
-        let options = player.options().into_iter().map(|(name, _)| Self::Option(name));
-        let keys = player.settings().keys().cloned().map(Self::Key);
-        let common = [Self::Nodes, Self::Depth, Self::Movetime, Self::Temperature, Self::MaxLoss];
-        let arguments = named_arguments(player).map(|(name, ..)| Self::Argument(name.to_owned()));
-        let all = common
-            .into_iter()
-            .chain(options)
-            .chain(arguments)
-            .chain(keys)
-            .chain([Self::RandomMoves]);
-        all.filter(|dial| dial.get(player).is_some()).collect()
+        let mut dials =
+            vec![Self::Nodes, Self::Depth, Self::Movetime, Self::Temperature, Self::MaxLoss];
+        dials.extend(player.options().into_iter().map(|(name, _)| Self::Option(name)));
+        dials.extend(named_arguments(player).map(|argument| Self::Argument(argument.name.into())));
+        dials.extend(player.settings().keys().cloned().map(Self::Key));
+        dials.push(Self::RandomMoves);
+        dials.retain(|dial| dial.get(player).is_some());
+        dials
     }
 
+    /// Whether this dial shapes the softmax from which a player with a temperature draws its move.
     pub fn is_softmax(&self) -> bool {
         matches!(self, Self::Temperature | Self::MaxLoss)
     }
 
     /// Whether a higher value makes a player stronger. `None` if only the player knows.
-    pub fn is_more_stronger(&self) -> Option<bool> {
+    pub fn is_higher_stronger(&self) -> Option<bool> {
         match self {
             Self::Nodes | Self::Depth | Self::Movetime => Some(true),
             Self::Temperature | Self::MaxLoss | Self::RandomMoves => Some(false),
@@ -86,12 +88,14 @@ impl Dial {
     /// Whether `player` leaves this dial unset, and no number can stand for that. An unset
     /// `temperature` is 0, and at 0 a player has no loss for `max_loss` to bound.
     pub fn is_missing_from(&self, player: &PlayerSpec) -> bool {
-        self.get(player).is_none()
-            && match self {
-                Self::Temperature => false,
-                Self::MaxLoss => player.strength.temperature > Some(0.0),
-                _ => true,
-            }
+        if self.get(player).is_some() {
+            return false;
+        }
+        match self {
+            Self::Temperature => false,
+            Self::MaxLoss => player.strength.temperature > Some(0.0),
+            _ => true,
+        }
     }
 
     /// The key in a rung's table, or in its `options`.
@@ -107,74 +111,49 @@ impl Dial {
         }
     }
 
+    /// The number that `player` has for this dial, if it has one.
     pub fn get(&self, player: &PlayerSpec) -> Option<Number> {
-        match (self, player.engine()) {
-            (Self::Nodes, _) => player.strength.limits.nodes.map(Number::from),
-            (Self::Depth, _) => player.strength.limits.depth.map(Number::from),
-            (Self::Temperature, _) => player.strength.temperature.map(plainest),
-            (Self::MaxLoss, _) => player.strength.max_loss.map(plainest),
-            (Self::RandomMoves, _) => Number::from_f64(player.strength.random_moves),
-            (Self::Movetime, engine) => match engine.as_ref()?.timing? {
+        let strength = &player.strength;
+        match self {
+            Self::Nodes => strength.limits.nodes.map(Number::from),
+            Self::Depth => strength.limits.depth.map(Number::from),
+            Self::Temperature => strength.temperature.map(plainest),
+            Self::MaxLoss => strength.max_loss.map(plainest),
+            Self::RandomMoves => Number::from_f64(strength.random_moves),
+            Self::Movetime => match player.engine()?.timing? {
                 Timing::Movetime { time, .. } => Some(time.into()),
                 Timing::Clock { .. } => None,
             },
-            (Self::Option(name), Some(engine)) => {
-                engine.options.values.iter().find(|option| option.0 == *name)?.1.parse().ok()
-            }
-            (Self::Option(name), None) => {
-                player.settings().get(OPTIONS)?.get(name)?.as_number().cloned()
-            }
-            (Self::Argument(name), _) => {
-                named_arguments(player).find(|it| it.0 == name)?.2.parse().ok()
-            }
-            (Self::Key(key), _) => player.settings().get(key)?.as_number().cloned(),
+            Self::Option(name) => get_option(player, name),
+            Self::Argument(name) => find_argument(player, name)?.value.parse().ok(),
+            Self::Key(key) => player.settings().get(key)?.as_number().cloned(),
         }
     }
 
     /// Sets the dial's value on a player that has this dial. Only `temperature` and `max_loss` can be
     /// added and unset.
     pub fn set(&self, player: &mut PlayerSpec, value: Option<&Number>) {
-        let points = value.and_then(Number::as_f64);
-        let value = value.cloned().unwrap_or_else(|| 0.into());
-        let argument =
-            named_arguments(player).find(|it| it.0 == self.key()).map(|it| (it.1, it.2.len()));
-        match (self, player.engine_mut()) {
-            (Self::Argument(_), engine) => {
-                if let Some((engine, (at, length))) = engine.zip(argument) {
-                    let word = &mut engine.program.args[at];
-                    word.replace_range(word.len() - length.., &value.to_string());
-                }
-            }
-            (Self::Temperature, _) => player.strength.temperature = points,
-            (Self::MaxLoss, _) => player.strength.max_loss = points,
-            (Self::Nodes, _) => player.strength.limits.nodes = value.as_u64(),
-            (Self::Depth, _) => {
-                player.strength.limits.depth = value.as_u64().map(|depth| depth as u32)
-            }
-            (Self::RandomMoves, _) => {
-                player.strength.random_moves = value.as_f64().unwrap_or_default()
-            }
-            (Self::Movetime, engine) => {
-                if let Some(Timing::Movetime { time, .. }) =
-                    engine.and_then(|engine| engine.timing.as_mut())
+        let number = value.cloned().unwrap_or_else(|| 0.into());
+        let strength = &mut player.strength;
+        match self {
+            Self::Nodes => strength.limits.nodes = number.as_u64(),
+            Self::Depth => strength.limits.depth = number.as_u64().map(|depth| depth as u32),
+            Self::Temperature => strength.temperature = value.and_then(Number::as_f64),
+            Self::MaxLoss => strength.max_loss = value.and_then(Number::as_f64),
+            Self::RandomMoves => strength.random_moves = number.as_f64().unwrap_or_default(),
+            Self::Movetime => {
+                if let Some(engine) = player.engine_mut()
+                    && let Some(Timing::Movetime { time, .. }) = &mut engine.timing
+                    && let Some(new_time) = number.as_u64()
                 {
-                    *time = value.as_u64().unwrap_or(*time);
+                    *time = new_time;
                 }
             }
-            (Self::Option(name), Some(engine)) => {
-                let named = engine.options.values.iter_mut().filter(|option| option.0 == *name);
-                named.for_each(|option| option.1 = value.to_string());
-            }
-            (Self::Option(name), None) => {
-                if let Some(Value::Object(options)) =
-                    player.settings_mut().and_then(|it| it.get_mut(OPTIONS))
-                {
-                    options.insert(name.clone(), value.into());
-                }
-            }
-            (Self::Key(key), _) => {
+            Self::Option(name) => set_option(player, name, number),
+            Self::Argument(name) => set_argument(player, name, &number),
+            Self::Key(key) => {
                 if let Some(settings) = player.settings_mut() {
-                    settings.insert(key.clone(), value.into());
+                    settings.insert(key.clone(), number.into());
                 }
             }
         }
@@ -196,17 +175,74 @@ impl Dial {
     }
 }
 
-/// Each argument of an engine that follows a flag or a `=`: its name, its place and its value.
-fn named_arguments(player: &PlayerSpec) -> impl Iterator<Item = (&str, usize, &str)> {
-    let args = player.engine().map_or(&[][..], |engine| &engine.program.args);
-    args.iter().enumerate().filter_map(move |(at, word)| {
-        let after_flag = || Some((args[at.checked_sub(1)?].strip_prefix('-')?, word.as_str()));
-        let (name, value) = word.rsplit_once('=').or_else(after_flag)?;
-        Some((name.rsplit(',').next()?.trim_start_matches('-'), at, value))
-    })
+/// The numeric option `name` of an engine or of a driver's player.
+fn get_option(player: &PlayerSpec, name: &str) -> Option<Number> {
+    match player.engine() {
+        Some(engine) => {
+            let (_, value) = engine.options.values.iter().find(|(option, _)| option == name)?;
+            value.parse().ok()
+        }
+        None => player.settings().get(OPTIONS)?.get(name)?.as_number().cloned(),
+    }
+}
+
+fn set_option(player: &mut PlayerSpec, name: &str, number: Number) {
+    if let Some(engine) = player.engine_mut() {
+        for (option, value) in &mut engine.options.values {
+            if option == name {
+                *value = number.to_string();
+            }
+        }
+    } else if let Some(settings) = player.settings_mut()
+        && let Some(Value::Object(options)) = settings.get_mut(OPTIONS)
+    {
+        options.insert(name.to_owned(), number.into());
+    }
+}
+
+/// A value among an engine's arguments that follows a flag or a `=`.
+struct NamedArgument<'a> {
+    /// `level` for `--level 3`, and `maxVisits` for `threads=1,maxVisits=50`.
+    name: &'a str,
+    /// Which of the engine's arguments ends in the value.
+    index: usize,
+    value: &'a str,
+}
+
+impl<'a> NamedArgument<'a> {
+    fn parse(args: &'a [String], index: usize) -> Option<Self> {
+        let word = args[index].as_str();
+        let (label, value) = match word.rsplit_once('=') {
+            Some(parts) => parts,
+            None => (args[..index].last()?.strip_prefix('-')?, word),
+        };
+        let name = label.rsplit(',').next()?.trim_start_matches('-');
+        Some(Self { name, index, value })
+    }
+}
+
+fn named_arguments(player: &PlayerSpec) -> impl Iterator<Item = NamedArgument<'_>> {
+    let args: &[String] = player.engine().map_or(&[], |engine| &engine.program.args);
+    (0..args.len()).filter_map(|index| NamedArgument::parse(args, index))
+}
+
+fn find_argument<'a>(player: &'a PlayerSpec, name: &str) -> Option<NamedArgument<'a>> {
+    named_arguments(player).find(|argument| argument.name == name)
+}
+
+fn set_argument(player: &mut PlayerSpec, name: &str, number: &Number) {
+    let Some(NamedArgument { index, value, .. }) = find_argument(player, name) else { return };
+    let old_length = value.len();
+    if let Some(engine) = player.engine_mut() {
+        let word = &mut engine.program.args[index];
+        word.replace_range(word.len() - old_length.., &number.to_string());
+    }
 }
 
 /// A number that is written without a decimal point if it is whole.
 pub fn plainest(value: f64) -> Number {
-    Number::from_f64(value).filter(|_| value.fract() != 0.0).unwrap_or((value as i64).into())
+    match Number::from_f64(value) {
+        Some(number) if value.fract() != 0.0 => number,
+        _ => Number::from(value as i64),
+    }
 }

@@ -1,11 +1,11 @@
-//! `rungs calibrate`.
+//! `rungs calibrate`: its flags, and what it prints when it has ended.
 
 mod progress;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::progress::CalibrationProgress;
 use super::progress::Progress;
@@ -15,7 +15,8 @@ use super::{ForfeitLimit, Output, Status, console, count, report};
 use crate::analysis::Summary;
 use crate::calibrate::outcome::Calibration;
 use crate::calibrate::{
-    CalibrateOptions, CalibrationRequest, FinishedCalibration, MAX_RUNGS, TOLERANCE, finding,
+    CalibrateOptions, CalibrationRequest, FinishedCalibration, MAX_RUNGS, TOLERANCE, TOLERANCES,
+    finding,
 };
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
@@ -51,7 +52,7 @@ pub struct Arguments {
     /// Place rungs at these ratings instead; the file's lowest rung is rated 0 unless a rung has an
     /// `anchor`
     #[arg(long, value_name = "A,B,...", conflicts_with = "rungs", value_delimiter = ',')]
-    #[arg(allow_hyphen_values = true, value_parser = rating)]
+    #[arg(allow_hyphen_values = true, value_parser = parse_rating)]
     elo: Vec<f64>,
     /// Space the rungs evenly for people, by these games of theirs against the file's rungs
     #[arg(long, value_name = "FILE")]
@@ -64,7 +65,7 @@ pub struct Arguments {
     #[arg(long, value_name = "SHARE", value_parser = |text: &str| ShareRange(0.0, 1.0).parse(text))]
     random_moves: Option<f64>,
     /// Search until the predicted error is this small; halving it takes four times the games
-    #[arg(long, value_name = "ELO", default_value_t = TOLERANCE, value_parser = tolerance)]
+    #[arg(long, value_name = "ELO", default_value_t = TOLERANCE, value_parser = parse_tolerance)]
     tolerance: f64,
     /// Prove that each step is within this many Elo of the designed one, with a bar and a ceiling
     /// around it; 60 takes about 1,000 games a step
@@ -88,24 +89,26 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
     arguments.ci.around(|| {
         let request = request(&arguments, catalog, output)?;
         let progress = CalibrationProgress::new(output, request.tolerance);
-        let finished = request
-            .run(&arguments.run_args.unsharded_runner()?, &|event| progress.observe(event))?;
+        let runner = arguments.run_args.unsharded_runner()?;
+        let finished = request.run(&runner, &|event| progress.observe(event))?;
         progress.run.clear();
-        let status = present(&finished, &request, &progress.run, output)?;
-        match &finished.confirmation {
-            Some(run) => arguments.ci.write_results(&Results::new(&run.summary, &run.folder))?,
-            None if !finished.calibration.outcome.is_unmet() => {
-                arguments.ci.write_no_results(&finished.calibration.explanation)?
+
+        let status = match &finished.confirmation {
+            Some(run) => {
+                present_confirmed(&finished, &run.summary, &request, &progress.run, output)?;
+                let summary = finished.calibration.rate(&run.summary);
+                arguments.ci.write_results(&Results::new(&summary, &run.folder))?;
+                report::status(&summary)
             }
-            None => arguments.ci.write_failure(&finished.calibration.explanation)?,
-        }
+            None => present_unconfirmed(&finished, &request, &arguments.ci, output)?,
+        };
+        let folder = finished.folder.display();
+        output.note(format!("curve.csv, calibration.json and report.html are in {folder}"));
         Ok(status)
     })
 }
 
 fn request(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<CalibrationRequest> {
-    let Arguments { random_moves, tolerance, prove_even, force, max_games, max_nodes, .. } =
-        *arguments;
     if arguments.elo.len() == 1 || arguments.elo.len() > MAX_RUNGS {
         let message = format!("--elo takes from 2 to {MAX_RUNGS} ratings, one for each rung");
         let help = "write them with commas and no spaces, as in --elo 0,200,450";
@@ -118,16 +121,17 @@ fn request(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<C
         dial: arguments.dial.clone(),
         seed: arguments.run_args.seed,
         max_forfeits: arguments.forfeits.max_forfeits,
-        random_moves,
-        tolerance,
-        prove_even,
-        max_games,
-        max_nodes,
-        force,
+        random_moves: arguments.random_moves,
+        tolerance: arguments.tolerance,
+        prove_even: arguments.prove_even,
+        max_games: arguments.max_games,
+        max_nodes: arguments.max_nodes,
+        force: arguments.force,
     };
     CalibrationRequest::new(&arguments.file, &arguments.write, &options, catalog)
 }
 
+/// The names of the file's rungs with their ratings against people. Empty without `--people`.
 fn ratings_for_people(
     arguments: &Arguments,
     catalog: &Catalog,
@@ -135,87 +139,122 @@ fn ratings_for_people(
 ) -> Result<Vec<(String, f64)>> {
     let Some(file) = &arguments.people else { return Ok(Vec::new()) };
     let spec = Ladder::load_with(&arguments.file, catalog)?.spec;
-    let names = Vec::from_iter(spec.players.iter().map(|it| it.name.clone()));
+    let names: Vec<String> = spec.players.iter().map(|player| player.name.clone()).collect();
     let request = rate::Request { files: std::slice::from_ref(file), ..Default::default() };
     let report = rate::levels::rate(&request, &names, Some(&spec))?;
+
     output.note(format!("{}\n", report.table()));
-    report.warnings.iter().for_each(console::warning);
-    Ok(report
-        .levels
-        .into_iter()
-        .filter_map(|it| Some((it.name, it.for_people?.rating.elo)))
-        .collect())
+    for warning in &report.warnings {
+        console::warning(warning);
+    }
+    let levels = report.levels.into_iter();
+    Ok(levels.filter_map(|level| Some((level.name, level.for_people?.rating.elo))).collect())
 }
 
-fn present(
+/// Prints the calibration, followed by the confirmation with this `summary`.
+fn present_confirmed(
     finished: &FinishedCalibration,
+    summary: &Summary,
     request: &CalibrationRequest,
     progress: &Progress,
     output: Output,
-) -> Result<Status> {
-    let FinishedCalibration { calibration, confirmation, folder } = finished;
-    let new = request.write.display();
-    let is_unmet = calibration.outcome.is_unmet();
-    let unconfirmed = if is_unmet { Verdict::Fail } else { Verdict::Inconclusive };
-    let (mut json, last) = match confirmation {
-        Some(run) => {
-            (json!(run.summary), describe_confirmation(calibration, &run.summary, &request.write))
-        }
-        None => (
-            json!({ "format": 1, "verdict": unconfirmed, "players": [], "pairings": [], "warnings": [] }),
-            if !is_unmet {
-                format!("INCONCLUSIVE: {new} is not calibrated yet.")
-            } else if request.write.exists() {
-                format!("FAIL: the goal cannot be met. {new} is left as it was before.")
-            } else {
-                format!("FAIL: the goal cannot be met, so {new} was not written.")
-            },
-        ),
-    };
-    json["folder"] = json!(folder.display().to_string());
-    json["calibration"] = json!(calibration);
-    output.note("");
-    output.print(&json, format_args!("{calibration}\n\n{last}"))?;
-    let warnings = confirmation.iter().flat_map(|run| &run.summary.warnings);
-    warnings.for_each(|warning| progress.observe(Event::Warning(warning)));
-    if confirmation.as_ref().is_some_and(|run| run.summary.verdict == Some(Verdict::Inconclusive)) {
+) -> Result<()> {
+    let text = describe_confirmation(&finished.calibration, summary, request);
+    print(finished, json!(summary), &text, output)?;
+
+    for warning in &summary.warnings {
+        progress.observe(Event::Warning(warning));
+    }
+    if summary.verdict == Some(Verdict::Inconclusive) {
         let old = request.source.path.display();
         output.note(format!(
             "The confirmation's `max_games` comes from the bar in {old}: raise it there."
         ));
     }
-    output.note(format!("curve.csv, calibration.json and report.html are in {}", folder.display()));
-    Ok(confirmation.as_ref().map_or(unconfirmed.into(), |run| report::status(&run.summary)))
+    Ok(())
+}
+
+/// Prints a calibration that has no confirmation, writes the files for CI, and returns the status.
+fn present_unconfirmed(
+    finished: &FinishedCalibration,
+    request: &CalibrationRequest,
+    ci: &CiFiles,
+    output: Output,
+) -> Result<Status> {
+    let Calibration { outcome, explanation, .. } = &finished.calibration;
+    let verdict = if outcome.is_unmet() { Verdict::Fail } else { Verdict::Inconclusive };
+    let new = request.write.display();
+    let headline = if !outcome.is_unmet() {
+        format!("INCONCLUSIVE: {new} is not calibrated yet.")
+    } else if request.write.exists() {
+        format!("FAIL: the goal cannot be met. {new} is left as it was before.")
+    } else {
+        format!("FAIL: the goal cannot be met, so {new} was not written.")
+    };
+    let empty_summary =
+        json!({ "format": 1, "verdict": verdict, "players": [], "pairings": [], "warnings": [] });
+    print(finished, empty_summary, &headline, output)?;
+
+    if outcome.is_unmet() {
+        ci.write_failure(explanation)?;
+    } else {
+        ci.write_no_results(explanation)?;
+    }
+    Ok(verdict.into())
+}
+
+/// Prints the calibration and then the `ending` or, for `--json`, the `summary` with the calibration
+/// added to it.
+fn print(
+    finished: &FinishedCalibration,
+    mut summary: Value,
+    ending: &str,
+    output: Output,
+) -> Result<()> {
+    let FinishedCalibration { calibration, folder, .. } = finished;
+    summary["folder"] = json!(folder.display().to_string());
+    summary["calibration"] = json!(calibration);
+    output.note("");
+    output.print(&summary, format_args!("{calibration}\n\n{ending}"))
 }
 
 /// The confirmation's results, and what they do and do not show.
-fn describe_confirmation(calibration: &Calibration, summary: &Summary, ladder: &Path) -> String {
-    let (ladder, report) = (ladder.display(), calibration.rate(summary));
-    let tested = calibration
-        .proof
-        .map_or("It tests only the bar. --prove-even tests the spacing too.".to_owned(), |it| {
-            it.announcement()
-        });
-    let start = wrap(&format!("The confirmation runs {ladder} on fresh seeds. {tested}"));
-    match calibration.proof.and(summary.verdict) {
-        Some(Verdict::Pass) => {
-            format!("{start}\n\n{report}\n{}", wrap(&format!("PROVED: {}.", finding(calibration))))
-        }
-        _ => format!("{start}\n\n{report}"),
+fn describe_confirmation(
+    calibration: &Calibration,
+    summary: &Summary,
+    request: &CalibrationRequest,
+) -> String {
+    let what_it_tests = if let Some(proof) = calibration.proof {
+        proof.announcement()
+    } else if !calibration.targets.is_empty() {
+        "It tests the bar, and looks for a missed target.".to_owned()
+    } else if request.could_prove_even() {
+        "It tests only the bar. --prove-even tests the spacing too.".to_owned()
+    } else {
+        "It tests only the bar.".to_owned()
+    };
+    let ladder = request.write.display();
+    let introduction =
+        wrap(&format!("The confirmation runs {ladder} on fresh seeds. {what_it_tests}"));
+
+    let mut text = format!("{introduction}\n\n{}", calibration.rate(summary));
+    if calibration.proof.is_some() && summary.verdict == Some(Verdict::Pass) {
+        text += "\n";
+        text += &wrap(&format!("PROVED: {}.", finding(calibration)));
+    }
+    text
+}
+
+fn parse_rating(text: &str) -> Result<f64, &'static str> {
+    match text.trim().parse() {
+        Ok(elo) if RATINGS.contains(&elo) => Ok(elo),
+        _ => Err("give ratings with commas between, as in 0,200,450"),
     }
 }
 
-fn rating(text: &str) -> Result<f64, &'static str> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|elo| RATINGS.contains(elo))
-        .ok_or("give ratings with commas between, as in 0,200,450")
-}
-
-fn tolerance(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|elo| (1.0..=1000.0).contains(elo))
-        .ok_or("give a number of Elo from 1 to 1000")
+fn parse_tolerance(text: &str) -> Result<f64, &'static str> {
+    match text.parse() {
+        Ok(elo) if TOLERANCES.contains(&elo) => Ok(elo),
+        _ => Err("give a number of Elo from 1 to 1000"),
+    }
 }

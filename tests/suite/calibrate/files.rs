@@ -1,22 +1,12 @@
 //! The file that is read, and the file that is written.
 
-use super::{CALIBRATE, smooth, synthetic};
+use std::fs;
+
+use super::{CALIBRATE, ONE_ROUND, smooth, synthetic};
 use crate::support::{Sandbox, ladder, source};
 
-/// A search that stops after one round, which is enough to get a file.
-const BRIEF: &str = "--max-games 12";
-
-#[test]
-fn the_new_file_keeps_comments_and_settings_and_works_from_its_own_folder() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
-        "mine/points.json",
-        std::fs::read(source("tests/data/format-1/points.json")).unwrap(),
-    );
-    let book =
-        ["h2e2", "b2e2", "c3c4", "g3g4", "b0c2", "h0g2"].map(|mv| format!("startpos moves {mv}\n"));
-    sandbox.write("mine/book.txt", book.concat());
-    let text = r#"# Our levels, 象棋
+/// A ladder file with comments in every place, and with paths to other files.
+const COMMENTED_LADDER: &str = r#"# Our levels, 象棋
 name = "app"
 game = "xiangqi"
 
@@ -44,24 +34,39 @@ file = "book.txt"
 [bar]
 score = "60%" # as agreed
 "#;
-    sandbox.write("mine/ladder.toml", text);
+
+#[test]
+fn the_new_file_keeps_comments_and_settings_and_works_from_its_own_folder() {
+    let sandbox = Sandbox::new();
+    let points = fs::read(source("tests/data/format-1/points.json")).unwrap();
+    sandbox.write("mine/points.json", points);
+    let book =
+        ["h2e2", "b2e2", "c3c4", "g3g4", "b0c2", "h0g2"].map(|mv| format!("startpos moves {mv}\n"));
+    sandbox.write("mine/book.txt", book.concat());
+    sandbox.write("mine/ladder.toml", COMMENTED_LADDER);
+
+    // The middle rung and the paths change, and every other line stays.
+    let changes =
+        |line: &str| ["100", "points.json", "book.txt"].iter().any(|part| line.contains(part));
+    let mut expected_lines: Vec<&str> =
+        COMMENTED_LADDER.lines().filter(|line| !changes(line)).collect();
+    expected_lines.extend(["# tuned by the designer", "seed = 9"]);
+
     for rungs in [2, 3, 4] {
         let new = format!("else where/deep/{rungs}.toml");
         let ran = sandbox.rungs(&format!(
-            "calibrate mine/ladder.toml --write '{new}' --rungs {rungs} --seed 9 {BRIEF}"
+            "calibrate mine/ladder.toml --write '{new}' --rungs {rungs} --seed 9 {ONE_ROUND}"
         ));
         assert!(matches!(ran.status, Some(0 | 3)), "{ran:?}");
         let written = sandbox.read(&new);
-        let gone = ["100", "points.json", "book.txt"];
-        let kept = text.lines().filter(|line| !gone.iter().any(|part| line.contains(part)));
-        kept.chain(["# tuned by the designer", "seed = 9"])
-            .for_each(|line| assert!(written.contains(line), "{line} in\n{written}"));
+        for line in &expected_lines {
+            assert!(written.contains(line), "{line} in\n{written}");
+        }
         assert_eq!(written.matches("[[rung]]").count(), rungs);
+
         let json = sandbox.rungs(&format!("run '{new}' --max-games 2 --json")).exits(3).json();
-        assert_eq!(
-            (&json["players"][0]["name"], &json["players"][rungs - 1]["name"]),
-            (&"easy".into(), &"hard".into())
-        );
+        assert_eq!(json["players"][0]["name"], "easy");
+        assert_eq!(json["players"][rungs - 1]["name"], "hard");
     }
 }
 
@@ -90,10 +95,11 @@ fn a_rung_name_that_states_the_old_dial_value_is_dropped() {
     ];
     for (dial, name, is_kept) in cases {
         let scale = if dial == "nodes" { 100 } else { 1 };
-        let [low, middle, high] = [1, 2, 9].map(|value| format!("{dial} = {}", value * scale));
-        let middle = format!("{middle}\nname = \"{name}\"\n[[rung]]\n{high}");
-        let sandbox = synthetic("n * n + (1 << d)", [&low, &middle]);
-        sandbox.rungs(&format!("{CALIBRATE} --rungs 3 --tolerance 40")).exits(0);
+        let low = format!("{dial} = {scale}");
+        let middle = format!("{dial} = {}\nname = \"{name}\"", 2 * scale);
+        let high = format!("{dial} = {}", 9 * scale);
+        let sandbox = synthetic("n * n + (1 << d)", [&low, &middle, &high]);
+        sandbox.rungs(&format!("{CALIBRATE} --rungs 3 {ONE_ROUND}")).exits(3);
         assert_eq!(sandbox.read("new.toml").contains(name), is_kept, "{name}");
     }
 }
@@ -109,40 +115,44 @@ fn added_rungs_follow_the_naming_of_the_existing_ones() {
         (["Rookie", "R2-D2", "SF 16.3"], "Rookie|level 2|R2-D2|level 4|SF 16.3"),
         (["100 nodes", "", ""], "N nodes|N nodes|N nodes|N nodes|N nodes"),
     ];
-    for (names, expected) in cases {
-        let sandbox = smooth();
-        let rung = |(name, nodes): (&str, u32)| match name {
-            "" => format!("[[rung]]\nnodes = {nodes}\n"),
-            _ => format!("[[rung]]\nname = \"{name}\"\nnodes = {nodes}\n"),
+    for (old_names, expected) in cases {
+        let rung = |name: &str, nodes: u32| match name {
+            "" => format!("nodes = {nodes}"),
+            _ => format!("name = \"{name}\"\nnodes = {nodes}"),
         };
-        let rungs = String::from_iter(names.into_iter().zip([100, 1000, 10_000]).map(rung));
-        sandbox.edit("ladder.toml", "[[rung]]\nnodes = 100\n[[rung]]\nnodes = 10_000\n", &rungs);
-        let ran = sandbox.rungs(&format!("{CALIBRATE} --rungs 5 --tolerance 80 --json")).exits(0);
-        let players = ran.json()["players"].as_array().unwrap().clone();
-        let name = |player: &serde_json::Value| {
-            player["name"].as_str().unwrap().replace(&format!("{} n", player["nodes"]), "N n")
-        };
-        assert_eq!(players.iter().map(name).collect::<Vec<_>>().join("|"), expected);
+        let [low, middle, high] = old_names;
+        let sandbox = synthetic("n", [&rung(low, 100), &rung(middle, 1000), &rung(high, 10_000)]);
+        let line = format!("{CALIBRATE} --rungs 5 --tolerance 80 --json");
+        let json = sandbox.rungs(&line).exits(0).json();
+
+        let mut names = Vec::new();
+        for player in json["players"].as_array().unwrap() {
+            let own_budget = format!("{} nodes", player["nodes"]);
+            names.push(player["name"].as_str().unwrap().replace(&own_budget, "N nodes"));
+        }
+        assert_eq!(names.join("|"), expected);
         assert!(!sandbox.read("new.toml").contains("0\nname"), "a name comes first");
     }
 }
 
 #[test]
 fn a_name_never_states_a_false_depth() {
-    let ends =
-        ["depth = 1\nname = 'd1'", "depth = 2\nname = 'd2'\n[[rung]]\ndepth = 9\nname = 'd9'"];
-    let sandbox = synthetic("1 << d", ends);
-    let ran = sandbox.rungs(&format!("{CALIBRATE} --rungs 3 --tolerance 40 --json")).exits(0);
-    let name = |at: usize| ran.json()["players"][at]["name"].as_str().unwrap().to_owned();
+    let rungs = ["depth = 1\nname = 'd1'", "depth = 2\nname = 'd2'", "depth = 9\nname = 'd9'"];
+    let sandbox = synthetic("1 << d", rungs);
+    let json =
+        sandbox.rungs(&format!("{CALIBRATE} --rungs 3 --tolerance 40 --json")).exits(0).json();
+    let name = |rung: usize| json["players"][rung]["name"].as_str().unwrap();
     assert_eq!([0, 1, 2].map(name), ["d1", "depth 5", "d9"]);
 }
 
 #[test]
 fn another_goal_replaces_a_calibrated_file_unless_it_was_edited() {
-    let (sandbox, line) = (smooth(), "calibrate ladder.toml --write new.toml --tolerance 80");
+    let sandbox = smooth();
+    let line = "calibrate ladder.toml --write new.toml --tolerance 80";
     sandbox.rungs(&format!("{line} --rungs 3")).exits(0);
     sandbox.rungs(&format!("{line} --rungs 2")).exits(0);
     assert_eq!(sandbox.read("new.toml").matches("[[rung]]").count(), 2);
+
     sandbox.write("other/ladder.toml", ladder(&[10, 20], "score = 0.6"));
     sandbox.rungs("calibrate other/ladder.toml --write new.toml").exits(2).says("exists already");
     sandbox.edit("new.toml", "[bar]", "# mine\n[bar]");
@@ -151,12 +161,16 @@ fn another_goal_replaces_a_calibrated_file_unless_it_was_edited() {
 
 #[test]
 fn a_file_that_the_user_wrote_is_replaced_only_when_asked() {
-    let (sandbox, line) = (smooth(), format!("{CALIBRATE} --rungs 3 --tolerance 80"));
+    let sandbox = smooth();
+    let line = format!("{CALIBRATE} --rungs 3 --tolerance 80");
     sandbox.write("new.toml", "precious");
     sandbox.rungs(&line).exits(2).says("new.toml exists already").says("--force");
-    assert!(sandbox.read("new.toml") == "precious" && !sandbox.path("out").exists());
+    assert_eq!(sandbox.read("new.toml"), "precious");
+    assert!(!sandbox.path("out").exists());
+
     sandbox.rungs(&format!("{line} --force")).exits(0).says("Replaced new.toml");
     assert!(!sandbox.rungs(&line).exits(0).mentions("Replaced"));
+
     sandbox.edit("new.toml", "[bar]", "# mine\n[bar]");
     sandbox.rungs(&line).exits(2).says("exists already");
     sandbox.rungs("calibrate ladder.toml --write ladder.toml").exits(2).says("exists already");
@@ -192,9 +206,7 @@ fn a_ladder_without_a_range_of_settings_is_refused_before_any_game() {
     for (text, flags, complaint) in cases {
         let sandbox = Sandbox::with_ladder(&text);
         sandbox.rungs(&format!("{CALIBRATE} {flags}")).exits(2).says(complaint);
-        assert!(
-            !sandbox.path("out/search").exists() && !sandbox.path("new.toml").exists(),
-            "{complaint}"
-        );
+        assert!(!sandbox.path("out/search").exists(), "{complaint}");
+        assert!(!sandbox.path("new.toml").exists(), "{complaint}");
     }
 }

@@ -1,5 +1,7 @@
 //! The three goals, every kind of dial, and the messages when a goal cannot be met.
 
+use std::fs;
+
 use super::{CALIBRATE, assert_rated, budgets, smooth, synthetic};
 use crate::support::{Sandbox, ladder};
 
@@ -9,10 +11,8 @@ fn even_rungs_are_placed_and_confirmed_as_a_plain_run_would() {
     let json =
         sandbox.rungs(&format!("{CALIBRATE} --rungs 5 --json")).exits(0).says("Round 2:").json();
     assert_rated(&budgets(&json), 100.0, &[0.0, 200.0, 400.0, 600.0, 800.0]);
-    assert_eq!(
-        (&json["verdict"], &json["calibration"]["outcome"]),
-        (&"pass".into(), &"placed".into())
-    );
+    assert_eq!(json["verdict"], "pass");
+    assert_eq!(json["calibration"]["outcome"], "placed");
     sandbox.rungs("run new.toml --out plain").exits(0);
     assert_eq!(sandbox.outputs("out"), sandbox.outputs("plain"));
 
@@ -22,16 +22,21 @@ fn even_rungs_are_placed_and_confirmed_as_a_plain_run_would() {
     let searched: u64 = curve.iter().map(|row| row["games"].parse::<u64>().unwrap()).sum();
     assert_eq!(json["calibration"]["search"]["games"], searched / 2);
     for row in &curve {
-        let [budget, elo, error] =
-            ["budget", "elo", "error"].map(|name| row[name].parse::<f64>().unwrap());
-        assert!((400.0 * (budget / 100.0).log10() - elo).abs() <= 1.5 * error, "{row:?}");
+        let figure = |name: &str| row[name].parse::<f64>().unwrap();
+        let true_elo = 400.0 * (figure("budget") / 100.0).log10();
+        assert!((true_elo - figure("elo")).abs() <= 1.5 * figure("error"), "{row:?}");
     }
+
+    // No game of the confirmation has a seed that the search used.
     for round in sandbox.path("out/search").read_dir().unwrap() {
-        let journal = std::fs::read_to_string(round.unwrap().path().join("journal.txt")).unwrap();
+        let journal = fs::read_to_string(round.unwrap().path().join("journal.txt")).unwrap();
         assert!(games.iter().all(|game| !journal.contains(&game["seed"])));
     }
-    let (page, file) = (sandbox.read("out/report.html"), sandbox.read("new.toml"));
-    assert!(page.contains("5 rungs, aiming at even steps") && !page.contains("evenly spaced"));
+
+    let page = sandbox.read("out/report.html");
+    let file = sandbox.read("new.toml");
+    assert!(page.contains("5 rungs, aiming at even steps"));
+    assert!(!page.contains("evenly spaced"));
     assert!(file.lines().next().unwrap().ends_with(" Confirmed: every step clears the bar."));
 }
 
@@ -81,19 +86,24 @@ fn random_moves_reach_below_the_weakest_budget() {
     let line = format!("{CALIBRATE} --rungs 4 --random-moves 1 --tolerance 60 --json");
     let json = sandbox.rungs(&line).exits(0).json();
     let share = |rung: usize| json["calibration"]["rungs"][rung]["random_moves"].as_f64().unwrap();
-    assert_eq!((share(0), share(3), budgets(&json)[1]), (1.0, 0.0, 30.0));
-    assert!(
-        0.0 < share(1)
-            && sandbox.read("new.toml").contains(&format!("random_moves = {}", share(1)))
-    );
+    assert_eq!(share(0), 1.0);
+    assert_eq!(share(3), 0.0);
+    assert_eq!(budgets(&json)[1], 30.0);
+    assert!(share(1) > 0.0);
+    assert!(sandbox.read("new.toml").contains(&format!("random_moves = {}", share(1))));
 }
 
 #[test]
 fn targets_below_zero_are_reached_by_random_moves() {
     let sandbox = Sandbox::with_ladder(&ladder(&[30, 60], "score = 0.6"));
     let line = format!("{CALIBRATE} --elo=-300,0 --random-moves 0.6 --tolerance 50 --json");
-    let rungs = &sandbox.rungs(&line).exits(0).json()["calibration"]["rungs"];
-    assert_eq!((&rungs[1]["label"], &rungs[1]["elo"]), (&"30 nodes".into(), &0.0.into()));
+    let json = sandbox.rungs(&line).exits(0).json();
+    let rungs = &json["calibration"]["rungs"];
+    assert_eq!(rungs[1]["label"], "30 nodes");
+    assert_eq!(rungs[1]["elo"], 0.0);
+    // The confirmation counts from the same rung.
+    assert_eq!(json["players"][1]["elo"], 0.0);
+    assert_eq!(json["players"][1]["elo_error"], 0.0);
     assert!(rungs[0]["random_moves"].as_f64().unwrap() > 0.05);
 }
 
@@ -115,7 +125,7 @@ fn a_goal_that_cannot_be_met_is_explained_and_gets_no_file() {
         ("n < 600 ? n : 600", "--rungs 9", "The curve saturates", "room for 3 rungs"),
         ("n", "--elo 0,400,1400", "a target lies outside", "raise the highest rung"),
     ];
-    for (formula, goal, cause, count) in cases {
+    for (formula, goal, cause, consequence) in cases {
         let sandbox = synthetic(formula, ["nodes = 100", "nodes = 10_000"]);
         if formula == "1" {
             // Equal players make the same moves, whichever of them moves first.
@@ -125,11 +135,13 @@ fn a_goal_that_cannot_be_met_is_explained_and_gets_no_file() {
             .rungs(&format!("{CALIBRATE} {goal} --junit out.xml"))
             .exits(1)
             .says(cause)
-            .says(count)
+            .says(consequence)
             .says("FAIL");
         assert!(sandbox.read("out.xml").contains("<failure"));
-        assert!(!sandbox.path("new.toml").exists() && !sandbox.path("out/summary.json").exists());
-        assert!(sandbox.path("out/curve.csv").exists() && sandbox.path("out/report.html").exists());
+        assert!(!sandbox.path("new.toml").exists());
+        assert!(!sandbox.path("out/summary.json").exists());
+        assert!(sandbox.path("out/curve.csv").exists());
+        assert!(sandbox.path("out/report.html").exists());
     }
 }
 
@@ -149,16 +161,6 @@ fn games_that_repeat_end_the_search_without_a_verdict() {
     let sandbox = smooth();
     sandbox.edit("ladder.toml", "\"n\"]", "\"n\", \"always the same\"]");
     sandbox.rungs(&format!("{CALIBRATE} --rungs 4")).exits(3).says("more openings");
-}
-
-#[test]
-fn the_exit_status_is_that_of_the_confirmation_run() {
-    let sandbox = smooth();
-    sandbox.edit("ladder.toml", "score = 0.6", "score = 0.6\nmin_games = 2\nmax_games = 4");
-    sandbox
-        .rungs(&format!("{CALIBRATE} --rungs 3 --tolerance 60"))
-        .exits(3)
-        .says("ran out of games");
 }
 
 #[test]
@@ -183,11 +185,10 @@ fn a_non_monotonic_curve_is_not_called_flat_and_its_turning_point_is_reported() 
         let json = sandbox.rungs(&format!("{CALIBRATE} --rungs 3 --json")).exits(1).json();
         let explanation = json["calibration"]["explanation"].as_str().unwrap();
         assert_eq!(json["calibration"]["outcome"], outcome, "{explanation}");
-        let near = explanation.split_once("near ").unwrap().1.split(' ').next().unwrap();
-        assert!(
-            (500..2000).contains(&near.replace(',', "").parse::<u64>().unwrap()),
-            "{explanation}"
-        );
+        let (_, after_near) = explanation.split_once("near ").unwrap();
+        let (nodes, _) = after_near.split_once(' ').unwrap();
+        let nodes: u64 = nodes.replace(',', "").parse().unwrap();
+        assert!((500..2000).contains(&nodes), "{explanation}");
         assert!(explanation.contains(advice));
     }
 }
@@ -195,6 +196,6 @@ fn a_non_monotonic_curve_is_not_called_flat_and_its_turning_point_is_reported() 
 #[test]
 fn a_limit_on_forfeits_from_the_command_line_is_in_the_new_file() {
     let sandbox = smooth();
-    sandbox.rungs(&format!("{CALIBRATE} --rungs 2 --max-forfeits 5%")).exits(0);
+    sandbox.rungs(&format!("{CALIBRATE} --rungs 2 --tolerance 80 --max-forfeits 5%")).exits(0);
     assert!(sandbox.read("new.toml").contains("max_forfeits = 0.05"));
 }

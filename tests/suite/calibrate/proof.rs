@@ -1,12 +1,14 @@
-//! `--prove-even`.
+//! `--prove-even`: a confirmation that also shows the steps to be even.
 
-use super::{CALIBRATE, budgets, smooth, synthetic};
+use super::{CALIBRATE, budgets, smooth, strengthen_top_rung, synthetic};
 
 #[test]
 fn a_bar_and_a_ceiling_around_the_step_are_declared_costed_and_confirmed() {
     let sandbox = smooth();
     let ran = sandbox.rungs(&format!("{CALIBRATE} --rungs 4 --prove-even 120 --json")).exits(0);
-    let (json, file) = (ran.json(), sandbox.read("new.toml"));
+    let json = ran.json();
+    let file = sandbox.read("new.toml");
+
     let figure = |name: &str| json["calibration"]["proof"][name].as_f64().unwrap();
     let elo = |score: f64| 400.0 * (score / (1.0 - score)).log10();
     assert!((elo(figure("score")) - figure("step") + 120.0).abs() < 2.0, "{file}");
@@ -15,23 +17,19 @@ fn a_bar_and_a_ceiling_around_the_step_are_declared_costed_and_confirmed() {
     for step in budgets(&json).windows(2) {
         assert!((400.0 * (step[1] / step[0]).log10() - figure("step")).abs() < 120.0);
     }
+
     let games = json["calibration"]["confirmation"]["games"].as_f64().unwrap();
     assert!((0.3..3.0).contains(&(games / figure("expected_games"))), "{games} games");
-    let cost = ran.stderr.find("That should take").unwrap();
-    assert!(cost < ran.stderr.find("Confirming").unwrap());
+    let announcement = ran.stderr.find("That should take").unwrap();
+    assert!(announcement < ran.stderr.find("Confirming").unwrap());
     assert!(file.contains("Confirmed: the rungs are evenly spaced"), "{file}");
     sandbox.rungs("run new.toml --out out").exits(0);
 }
 
 #[test]
 fn a_step_outside_the_margin_fails_the_confirmation_and_the_file_says_so() {
-    // Only the confirmation's rungs have names. The top one is then far stronger than the search found.
     let sandbox = synthetic("n", ["name = 'low'\nnodes = 100", "name = 'top'\nnodes = 1000"]);
-    sandbox.edit(
-        "game.sh",
-        "s=$(($1)); }",
-        "s=$(($1)); case $2 in *'\"top\"'*) s=$((9 * s));; esac; }",
-    );
+    strengthen_top_rung(&sandbox, 9);
     let ran = sandbox.rungs(&format!("{CALIBRATE} --rungs 3 --prove-even 120")).exits(1);
     assert!(!ran.says("ceiling").mentions("evenly spaced"));
     assert!(sandbox.read("new.toml").contains("NOT CONFIRMED: it failed its bar."));
