@@ -1,7 +1,6 @@
 //! The `[bar]` table.
 
-use super::Seating;
-use super::section::Section;
+use super::{Seating, Section, keys};
 use crate::error::{Error, Result};
 use crate::stats::bar::{Bar, DEFAULT_RISK, Opponents, RISKS, Rule, SCORES};
 use crate::stats::points::Points;
@@ -11,139 +10,144 @@ use crate::text::unknown;
 /// The most games of one pairing.
 pub const MAX_GAMES: u64 = 1_000_000_000;
 
-const DEFAULT_MIN_GAMES: u64 = 60;
-const DEFAULT_MAX_PAIRS: u64 = 1000;
+/// No end of the range of `points` is further from 0.
+const MAX_POINTS: f64 = 1e15;
 
-const KEYS: [&str; 13] = [
-    "score",
-    "max_score",
-    "margin",
-    "max_margin",
-    "points",
-    "opponents",
-    "rule",
-    "alpha",
-    "beta",
-    "min_games",
-    "max_games",
-    "games",
-    "max_forfeits",
-];
+/// The largest margin, as a share of the range of `points`. It stands for a score of 99.9%.
+const MAX_MARGIN_SHARE: f64 = 0.998;
 
 /// Reads the bar, and the most games that a step may take.
 pub fn read(section: &Section, seating: Option<Seating>) -> Result<(Bar, u64)> {
-    section.allow(&KEYS)?;
-    let (each, points) =
-        (seating.map_or(2, |it| it.games() as u64), read_points(section, seating)?);
-    let score = |key| section.share(key, SCORES);
-    let risk = |key| section.share(key, RISKS).map(|risk| risk.unwrap_or(DEFAULT_RISK));
-    let games = |key, least| {
-        let games = section.count(key, least..=MAX_GAMES)?;
-        games
-            .map(|games| whole_rounds(key, games, each).map_err(|e| section.error_at(key, e)))
-            .transpose()
+    section.allow(keys::BAR)?;
+    let games_per_round = seating.unwrap_or(Seating::TWO).games() as u64;
+    let points = read_points(section, seating)?;
+    let score = match points {
+        Some(points) => Some(points.to_score(points.margin)),
+        None => section.share("score", SCORES)?,
     };
-    let refuse = |key, message: &str, help: &str| {
-        Err(section.error_at(key, Error::input(message).help(help)))
+    let max_score = match points {
+        Some(points) => points.max_margin.map(|margin| points.to_score(margin)),
+        None => section.share("max_score", SCORES)?,
     };
+    let alpha = section.share("alpha", RISKS)?.unwrap_or(DEFAULT_RISK);
+    let beta = section.share("beta", RISKS)?.unwrap_or(DEFAULT_RISK);
+    let min_games = read_games(section, "min_games", 0, games_per_round)?;
+    let max_games = read_games(section, "max_games", 2, games_per_round)?;
 
-    let (floor, max_score) = match points {
-        Some(it) => (Some(it.to_score(it.margin)), it.max_margin.map(|max| it.to_score(max))),
-        None => (score("score")?, score("max_score")?),
-    };
-    let (alpha, beta) = (risk("alpha")?, risk("beta")?);
-    let (min_games, max_games) = (games("min_games", 0)?, games("max_games", 2)?);
-    let Some(score) = floor else {
+    let Some(score) = score else {
         let help =
             "add `score = 0.60` under [bar]: what each rung must score against the one below";
-        return refuse("score", "the ladder declares no bar", help);
+        return Err(refusal(section, "score", "the ladder declares no bar", help));
     };
     if max_score.is_some_and(|max| max <= score) {
-        return refuse("max_score", "`max_score` is not above `score`", "raise it, or remove it");
+        let message = "`max_score` is not above `score`";
+        return Err(refusal(section, "max_score", message, "raise it, or remove it"));
     }
-    let rule = section.text("rule")?.map(|rule| rule.to_lowercase());
-    let (rule, max_games) = match (rule.as_deref().unwrap_or("sequential"), games("games", 2)?) {
-        ("observed", Some(games)) => (Rule::Observed { games }, games),
-        ("observed", None) => {
-            return refuse(
-                "rule",
-                "the observed rule needs `games`",
-                "add `games = 60`, for example",
-            );
+
+    let rule_name = section.text("rule")?.map(|rule| rule.to_lowercase());
+    let fixed_games = read_games(section, "games", 2, games_per_round)?;
+    let (rule, max_games) = match rule_name.as_deref().unwrap_or("sequential") {
+        "observed" => {
+            let Some(games) = fixed_games else {
+                let help = "add `games = 60`, for example";
+                return Err(refusal(section, "rule", "the observed rule needs `games`", help));
+            };
+            (Rule::Observed { games }, games)
         }
-        ("sequential", Some(_)) => {
-            let help = "use `max_games`, or add `rule = \"observed\"` to play a fixed number";
-            return refuse("games", "`games` belongs to the observed rule", help);
-        }
-        ("sequential", None) => {
-            let cap = max_games.unwrap_or(DEFAULT_MAX_PAIRS * each);
+        "sequential" => {
+            if fixed_games.is_some() {
+                let message = "`games` belongs to the observed rule";
+                let help = "use `max_games`, or add `rule = \"observed\"` to play a fixed number";
+                return Err(refusal(section, "games", message, help));
+            }
+            let cap = max_games.unwrap_or(keys::DEFAULT_MAX_PAIRS * games_per_round);
             if min_games.is_some_and(|min| min > cap) {
                 let message = format!("`min_games` is above `max_games`, which is {cap}");
-                return refuse("min_games", &message, "lower it, or raise `max_games`");
+                let help = "lower it, or raise `max_games`";
+                return Err(refusal(section, "min_games", &message, help));
             }
-            (Rule::Sequential { beta, min_games: min_games.unwrap_or(DEFAULT_MIN_GAMES) }, cap)
+            let min_games = min_games.unwrap_or(keys::DEFAULT_MIN_GAMES);
+            (Rule::Sequential { beta, min_games }, cap)
         }
-        (other, _) => {
-            return Err(
-                section.error_at("rule", unknown("rule", other, &["sequential", "observed"]))
-            );
+        other => {
+            let error = unknown("rule", other, &["sequential", "observed"]);
+            return Err(section.error_at("rule", error));
         }
     };
+
     let max_forfeits = section.share("max_forfeits", ShareRange(0.0, 1.0))?;
     let choices = [("next", Opponents::Next), ("all", Opponents::All)];
     let opponents = section.choice("opponents", "next", &choices)?;
     Ok((Bar { score, max_score, alpha, rule, max_forfeits, opponents, points }, max_games))
 }
 
+/// An error that points at the value of `key`.
+fn refusal(section: &Section, key: &str, message: &str, help: &str) -> Error {
+    section.error_at(key, Error::input(message).help(help))
+}
+
+/// Reads a number of games that is at least `least`, and makes whole rounds of it.
+fn read_games(
+    section: &Section,
+    key: &str,
+    least: u64,
+    games_per_round: u64,
+) -> Result<Option<u64>> {
+    let Some(games) = section.count(key, least..=MAX_GAMES)? else { return Ok(None) };
+    let games =
+        whole_rounds(key, games, games_per_round).map_err(|error| section.error_at(key, error))?;
+    Ok(Some(games))
+}
+
+/// Reads a bar in points. `None` if the table has no `margin`.
 fn read_points(section: &Section, seating: Option<Seating>) -> Result<Option<Points>> {
-    let refuse =
-        |key, message: &str, help: &str| section.error_at(key, Error::input(message).help(help));
     if !section.has("margin") {
         let help = "add `margin`: the lead in points that each rung must have over the one below";
-        let alone = |key| section.refuse(key, &format!("`{key}` is for a bar in points"), help);
-        return alone("points").and(alone("max_margin")).map(|()| None);
-    } else if seating.is_none() {
-        return Err(refuse(
-            "margin",
-            "only a driver with `seats` has points",
-            "add `seats = 2` under [driver], and `scores` to its replies",
-        ));
+        for key in ["points", "max_margin"] {
+            section.refuse(key, &format!("`{key}` is for a bar in points"), help)?;
+        }
+        return Ok(None);
+    }
+    if seating.is_none() {
+        let help = "add `seats = 2` under [driver], and `scores` to its replies";
+        return Err(refusal(section, "margin", "only a driver with `seats` has points", help));
     }
     for key in ["score", "max_score"] {
         section.refuse(key, "a bar is a score or a margin, not both", "remove one")?;
     }
-    let range = serde_json::from_value::<[f64; 2]>(section.to_json()["points"].take()).ok();
-    let points = range
-        .filter(|[least, most]| -1e15 <= *least && least < most && *most <= 1e15)
-        .ok_or_else(|| {
-            let help =
-                "give the fewest and the most points that a seat can get, as in `points = [0, 26]`";
-            refuse(
-                if section.has("points") { "points" } else { "margin" },
-                "a margin needs a range of points",
-                help,
-            )
-        })?;
-    let most = 0.998 * (points[1] - points[0]);
-    let (margin, max_margin) = (
-        section.number("margin", -most..=most)?.unwrap_or(0.0),
-        section.number("max_margin", -most..=most)?,
-    );
+
+    let [fewest, most] = read_range_of_points(section)?;
+    let widest = MAX_MARGIN_SHARE * (most - fewest);
+    let margin = section.number("margin", -widest..=widest)?.unwrap_or(0.0);
+    let max_margin = section.number("max_margin", -widest..=widest)?;
     if max_margin.is_some_and(|max| max <= margin) {
-        return Err(refuse(
-            "max_margin",
-            "`max_margin` is not above `margin`",
-            "raise it, or remove it",
-        ));
+        let message = "`max_margin` is not above `margin`";
+        return Err(refusal(section, "max_margin", message, "raise it, or remove it"));
     }
-    Ok(Some(Points { points, margin, max_margin }))
+    Ok(Some(Points { points: [fewest, most], margin, max_margin }))
 }
 
-/// Rounds `games` up to whole rounds of `each`. An odd number of games in pairs is refused instead.
-pub fn whole_rounds(what: &str, games: u64, each: u64) -> Result<u64> {
-    if each == 2 && games % 2 == 1 {
-        return Err(Error::input(format!("`{what}` is odd, but games are played in pairs"))
+/// Reads `points`: the fewest and the most points that a seat can get in a game.
+fn read_range_of_points(section: &Section) -> Result<[f64; 2]> {
+    let written = section.to_json()["points"].take();
+    if let Ok([fewest, most]) = serde_json::from_value::<[f64; 2]>(written)
+        && -MAX_POINTS <= fewest
+        && fewest < most
+        && most <= MAX_POINTS
+    {
+        return Ok([fewest, most]);
+    }
+    let key = if section.has("points") { "points" } else { "margin" };
+    let help = "give the fewest and the most points that a seat can get, as in `points = [0, 26]`";
+    Err(refusal(section, key, "a margin needs a range of points", help))
+}
+
+/// Rounds `games` up to whole rounds. Where a round is a pair, an odd number is refused instead, and
+/// the error calls the number `label`.
+pub fn whole_rounds(label: &str, games: u64, games_per_round: u64) -> Result<u64> {
+    if games_per_round == 2 && games % 2 == 1 {
+        return Err(Error::input(format!("`{label}` is odd, but games are played in pairs"))
             .help(format!("use {}", games + 1)));
     }
-    Ok(games.next_multiple_of(each))
+    Ok(games.next_multiple_of(games_per_round))
 }

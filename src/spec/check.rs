@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::reader::{Role, check_top};
-use super::{Pairing, RunSpec, Section, SpecReader, bar, section, sprt};
+use super::{Pairing, RunSpec, Section, SpecReader, bar, keys, section, sprt};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::option::{BASELINE, ENGINE};
@@ -24,7 +24,7 @@ impl RunSpec {
         )?;
         let help = "remove this; `max_games` under [sprt] is its cap";
         top.refuse("games", "a check plays until it decides", help)?;
-        check_top(top, &["engine", "sprt"])?;
+        check_top(top, keys::CHECK)?;
         let mut reader = SpecReader::new(top, path, catalog)?;
         let players = top.tables("engine")?;
         if players.len() != 2 {
@@ -38,8 +38,8 @@ impl RunSpec {
         finish(top, reader)
     }
 
-    /// The ladder at `path`, with each rung against itself as `changes` alter it. `in_changes` gets
-    /// each error that is in those, to say where it is.
+    /// A check of the ladder at `path`: each rung plays a copy of itself that `changes` alter. An
+    /// error in `changes` is passed through `in_changes`, which adds its place.
     #[cfg(feature = "harness")]
     pub(crate) fn load_ladder_check(
         path: &Path,
@@ -59,15 +59,15 @@ impl RunSpec {
     }
 }
 
-/// The first half of the players are the candidates, and the second half their baselines.
+/// Reads `[sprt]`, and pairs the candidates, which are the first half of the players, with their
+/// baselines, which are the second half.
 fn finish(top: &Section, reader: SpecReader) -> Result<RunSpec> {
     let (mut sprt, max_games) = sprt::read(&top.table("sprt")?)?;
     if top.has("bar") {
-        sprt.max_forfeits =
-            sprt.max_forfeits
-                .or(bar::read(&top.table("bar")?, reader.spec.seating)?.0.max_forfeits);
+        let (bar, _) = bar::read(&top.table("bar")?, reader.spec.seating)?;
+        sprt.max_forfeits = sprt.max_forfeits.or(bar.max_forfeits);
     }
     let half = reader.spec.players.len() / 2;
-    let pairings = (0..half).map(|a| Pairing::new(a, half + a)).collect();
+    let pairings = (0..half).map(|candidate| Pairing::new(candidate, half + candidate)).collect();
     reader.finish(pairings, Some(StoppingRule::Sprt(sprt)), max_games)
 }

@@ -8,27 +8,6 @@ use crate::clock::{TimeControl, Timing, parse_seconds};
 use crate::error::{Error, Result};
 use crate::game_api::{OPTIONS, Protocol};
 
-/// The keys of an engine, besides those of any program.
-pub const KEYS: [&str; 17] = [
-    "protocol",
-    OPTIONS,
-    "movetime",
-    "tc",
-    "byoyomi",
-    "timemargin",
-    "first_rank",
-    "restart",
-    "stderr",
-    "whitepov",
-    "ponder",
-    "trust",
-    "initstr",
-    "tscale",
-    "debug",
-    "book",
-    "bookdepth",
-];
-
 /// The total milliseconds by which an engine may exceed its time in a game. Setting `timemargin`
 /// replaces this with a margin for each move.
 const DEFAULT_MARGIN: u64 = 100;

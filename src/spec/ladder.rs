@@ -1,17 +1,17 @@
-//! The ladder file.
+//! [`Ladder`], and the reader of a ladder file.
 
 use std::fmt;
 use std::path::Path;
 
 use super::reader::{Role, check_top};
 use super::style::differ_in_style;
-use super::{Pairing, RunSpec, Section, SpecReader, bar, section, sprt};
+use super::{Pairing, RunSpec, Section, SpecReader, bar, keys, section, sprt};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::stats::bar::{Bar, Opponents};
 use crate::stats::stopping_rule::StoppingRule;
 
-const MAX_RUNGS: usize = 200;
+const MAX_WEIGHT: u64 = 1_000_000;
 
 /// A ladder file that has been read and checked, with every file that it names.
 ///
@@ -91,11 +91,12 @@ pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladd
         bar.opponents = Opponents::All;
     }
     let pairings = bar.opponents.pairings(weights.len()).map(|[a, b]| Pairing::new(a, b)).collect();
-    Ok(Ladder { spec: reader.finish(pairings, Some(StoppingRule::Bar(bar)), max_games)?, weights })
+    let spec = reader.finish(pairings, Some(StoppingRule::Bar(bar)), max_games)?;
+    Ok(Ladder { spec, weights })
 }
 
-/// Reads the game and the rungs. `[sprt]` is for a check of the ladder, but a run finds its faults
-/// too.
+/// Reads the game and the rungs. Only a check of the ladder uses `[sprt]`, but it is read here so
+/// that a run reports its errors too.
 pub(super) fn read_rungs<'a>(
     top: &'a Section,
     path: &'a Path,
@@ -106,9 +107,9 @@ pub(super) fn read_rungs<'a>(
         "this is a match, not a ladder",
         "play it with `rungs match`, or write [[rung]]",
     )?;
-    check_top(top, &["rung", "bar", "sprt"])?;
+    check_top(top, keys::LADDER)?;
     let mut reader = SpecReader::new(top, path, catalog)?;
-    reader.add_players("rung", MAX_RUNGS, Role::Rung)?;
+    reader.add_players("rung", keys::MAX_RUNGS, Role::Rung)?;
     sprt::read(&top.table("sprt")?)?;
     Ok(reader)
 }
@@ -116,8 +117,10 @@ pub(super) fn read_rungs<'a>(
 fn read_weights(top: &Section) -> Result<Vec<u64>> {
     let defaults = top.table("player")?;
     let rungs: Vec<Section> = top.tables("rung")?.iter().map(|rung| rung.over(&defaults)).collect();
-    let weight = |rung: &Section| Ok(rung.count("weight", 0..=1_000_000)?.unwrap_or(1));
-    let weights: Vec<u64> = rungs.iter().map(weight).collect::<Result<_>>()?;
+    let mut weights = Vec::new();
+    for rung in &rungs {
+        weights.push(rung.count("weight", 0..=MAX_WEIGHT)?.unwrap_or(keys::DEFAULT_WEIGHT));
+    }
     if weights.iter().all(|&weight| weight == 0) {
         let error = Error::input("every rung has weight 0").help("give one a weight above 0");
         return Err(rungs[0].error_at("weight", error));

@@ -1,7 +1,7 @@
 //! [`RunSpec`], and the ways to fill one: from a file, from flags or in code.
 //!
 //! All three first become a [`Section`], a tree of keys and values, so that one [`SpecReader`]
-//! checks them. Every error in the user's input is raised here.
+//! checks them. Every error in the user's input is raised here. `keys.rs` lists the keys.
 
 mod adjudication;
 mod bar;
@@ -12,6 +12,8 @@ mod builder;
 mod check;
 mod engine;
 mod inputs;
+mod key;
+mod keys;
 mod ladder;
 mod naming;
 #[cfg(feature = "harness")]
@@ -38,6 +40,7 @@ pub(crate) use book::Book;
 pub use builder::{Keys, SpecBuilder};
 pub(crate) use engine::{EngineOptions, EngineSpec};
 pub(crate) use inputs::Inputs;
+pub(crate) use keys::MAX_SEATS;
 pub use ladder::Ladder;
 #[cfg(feature = "harness")]
 pub(crate) use paths::PathRewriter;
@@ -50,6 +53,6 @@ pub(crate) use rulings::{Conventions, Rulings};
 pub use run_spec::RunSpec;
 pub(crate) use run_spec::{Openings, Order, Pairing, PlayerKind, PlayerSpec};
 pub(crate) use schema::schema;
-pub(crate) use seating::{MAX_SEATS, Seating};
+pub(crate) use seating::Seating;
 pub(crate) use section::Section;
 pub(crate) use tablebases::Tablebases;

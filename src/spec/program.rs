@@ -13,9 +13,6 @@ use super::{Inputs, RunSpec};
 use crate::error::{Error, Result};
 use crate::program::Program;
 
-/// The keys that describe a program.
-pub const KEYS: [&str; 6] = ["cmd", "args", "dir", "inputs", "outputs", "replayable"];
-
 /// A program as the user gave it. Paths stay as written, so a run may move with its files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProgramSpec {

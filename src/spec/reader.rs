@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{self, Path};
 use std::sync::Arc;
 
-use super::program::{self, ProgramReader};
-use super::seating::{self, Seating};
-use super::softmax::{self, SoftmaxReader};
+use super::key::{Key, names};
+use super::program::ProgramReader;
+use super::seating::Seating;
+use super::softmax::SoftmaxReader;
 use super::sources::Sources;
 use super::{Adjudication, EngineSpec, Openings, Order, Pairing, PlayerKind, PlayerSpec, RunSpec};
-use super::{Section, adjudication, book, engine};
+use super::{Section, adjudication, book, keys};
 use crate::catalog::{Catalog, DRIVER, REFEREE};
 use crate::error::{Error, Result};
 use crate::game_api::outside::OutsideReferee;
@@ -29,34 +30,16 @@ const FORMAT: u64 = 1;
 /// The largest budget, which is days for one move.
 const MAX_NODES: u64 = 1_000_000_000_000;
 
-/// The top-level keys that every kind of file has.
-const TOP_KEYS: [&str; 11] = [
-    "format",
-    "name",
-    "game",
-    "seed",
-    "rules",
-    "driver",
-    "referee",
-    "inputs",
-    "player",
-    "openings",
-    "adjudication",
-];
-
-/// The keys that every player has.
-const PLAYER_KEYS: [&str; 7] =
-    ["name", "bot", "nodes", "depth", "random_moves", "anchor", "anchor_error"];
-
 /// What the players are to each other, which decides how those without a name are named.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// Named by what sets it apart from the defaults. Two of one name are an error.
+    /// A level of a ladder. It is named by what sets it apart from the defaults, and two rungs with
+    /// one name are an error.
     Rung,
-    /// A player of a match or a check. It is named by its program or bot too, and numbered if need
-    /// be.
+    /// A player of a match or a check. Its name also has its program or bot, and a number if another
+    /// player has the same name.
     Entrant,
-    /// As an entrant, but it plays itself.
+    /// A player of a match that plays itself. It is named as an entrant is.
     SelfPlayer,
 }
 
@@ -81,11 +64,13 @@ pub struct SpecReader<'a> {
 }
 
 /// Refuses a newer format, and then any top-level key that is neither common nor one of `own_keys`.
-pub fn check_top(top: &Section, own_keys: &[&str]) -> Result<()> {
-    if let Some(format) = top.count("format", 1..=u32::MAX.into())?.filter(|&n| n > FORMAT) {
+pub fn check_top(top: &Section, own_keys: &[Key]) -> Result<()> {
+    if let Some(format) = top.count("format", 1..=u32::MAX.into())?
+        && format > FORMAT
+    {
         return Err(top.error_at("format", Error::newer_format("file", format, FORMAT)));
     }
-    top.allow(&[&TOP_KEYS[..], own_keys].concat())
+    top.allow(&[keys::TOP, own_keys].concat())
 }
 
 /// The folder that the paths in the file at `path` are relative to.
@@ -100,8 +85,11 @@ impl<'a> SpecReader<'a> {
             Error::input("the file names no game").help("add `game = \"xiangqi\"` at the top")
         })?;
         let game = catalog.name_of(&game).map_err(|error| top.error_at("game", error))?;
-        let (folder, mut spec) = (folder_of(path), empty_spec(game, folder_of(path), catalog));
+        let folder = folder_of(path);
+        let mut spec = empty_spec(game, folder, catalog);
         let mut programs = ProgramReader::new(folder, top, Arc::clone(&spec.sources.inputs));
+
+        // A catalog may have a game of its own that is called `referee`.
         let is_outside = game == REFEREE && catalog.names().all(|name| name != REFEREE);
         if !is_outside {
             let help = "remove it, or set the game to `referee`";
@@ -115,31 +103,11 @@ impl<'a> SpecReader<'a> {
             )?;
         }
         let rules = if is_outside {
-            top.refuse("rules", "a referee has its own rules", "pass them in its `args`")?;
-            let table = with_default_program(top.table("referee")?);
-            let (referee, read) = table.read_settings(folder, "", OutsideReferee::new)?;
-            table.allow(&[program::KEYS.map(String::from).into(), read.asked].concat())?;
-            (spec.outside_referee, spec.rules) = (Some(programs.read(&table)?.0), read.resolved);
-            Rules::Referee(Box::new(referee))
+            read_outside_referee(top, folder, &mut programs, &mut spec)?
         } else if game == DRIVER {
-            let help = "pass them in its `args`, or in `options`";
-            top.refuse("rules", "a driver has its own rules", help)?;
-            top.refuse("adjudication", "a driver ends its own games", "remove this")?;
-            let table = top.table("driver")?;
-            table.allow(&[&program::KEYS[..], &seating::KEYS].concat())?;
-            spec.seating = Seating::read(&table)?;
-            let (driver, program) = programs.read(&table)?;
-            spec.driver = Some(driver);
-            Rules::Driver(program)
+            read_driver(top, &mut programs, &mut spec)?
         } else {
-            let table = top.table("rules")?;
-            let (referee, read) =
-                table.read_settings(folder, "", |rules| catalog.referee(game, rules))?;
-            table.allow(&read.asked)?;
-            read.paths.iter().for_each(|path| spec.sources.inputs.add_loaded(path));
-            (spec.versions, spec.rules, spec.files) =
-                (referee.versions(), read.resolved, read.files);
-            Rules::Referee(referee)
+            read_built_in_rules(top, folder, catalog, &mut spec)?
         };
         Ok(Self {
             spec,
@@ -164,30 +132,29 @@ impl<'a> SpecReader<'a> {
     /// fewer than two.
     pub fn add_players(&mut self, key: &str, most: usize, role: Role) -> Result<()> {
         let top = self.top;
-        let (defaults, players) = (top.table("player")?, top.tables(key)?);
-        let (whole, help) = match role {
-            Role::Rung => {
-                ("ladder", "add a [[rung]] table for each level, weakest first, with its `nodes`")
-            }
-            Role::Entrant | Role::SelfPlayer => (
-                "match",
-                &*format!(
-                    "give {ENGINE}, or an [[engine]] table, for each player; or choose the tournament `self-play`"
-                ),
-            ),
-        };
+        let defaults = top.table("player")?;
+        let players = top.tables(key)?;
+        let kind_of_run = if role == Role::Rung { "ladder" } else { "match" };
         if let Some(extra) = players.get(most) {
-            let error = Error::input(format!("a {whole} has at most {most} {key}s"));
+            let error = Error::input(format!("a {kind_of_run} has at most {most} {key}s"));
             return Err(error.help("split it in two").at(extra.span.clone()));
         }
-        if softmax::KEYS.iter().any(|key| defaults.has(key)) {
-            players.iter().for_each(|player| self.note_bot_settings(&player.over(&defaults)));
+
+        if keys::SOFTMAX.iter().any(|key| defaults.has(key.name)) {
+            for player in players {
+                self.note_bot_settings(&player.over(&defaults));
+            }
         }
-        players.iter().try_for_each(|player| self.add_player(player, &defaults, role))?;
-        if players.len() < if role == Role::SelfPlayer { 1 } else { 2 } {
-            let error =
-                Error::input(format!("a {whole} needs two {key}s and this has {}", players.len()));
-            return Err(top.error_at(key, error.help(help)));
+        for player in players {
+            self.add_player(player, &defaults, role)?;
+        }
+
+        let fewest = if role == Role::SelfPlayer { 1 } else { 2 };
+        let count = players.len();
+        if count < fewest {
+            let message = format!("a {kind_of_run} needs two {key}s and this has {count}");
+            let error = Error::input(message).help(how_to_add_players(role));
+            return Err(top.error_at(key, error));
         }
         if self.spec.programs().next().is_none() {
             top.refuse("inputs", "`inputs` is for programs, and no player is one", "remove it")?;
@@ -195,13 +162,14 @@ impl<'a> SpecReader<'a> {
         self.check_defaults(&defaults)
     }
 
-    /// Adds to `bot_settings`. Any error is raised later, when the player is added.
+    /// Adds the keys that this player's bot reads to `bot_settings`. Any error is raised later, when
+    /// the player is added.
     fn note_bot_settings(&mut self, section: &Section) {
-        let mut keys = Vec::new();
+        let mut read_keys = Vec::new();
         if section.has("bot") || !section.has("cmd") {
-            let _ = self.read_bot(section, &mut keys);
+            let _ = self.read_bot(section, &mut read_keys);
         }
-        self.bot_settings.extend(keys);
+        self.bot_settings.extend(read_keys);
     }
 
     /// Adds the player that `own` describes. A rung may have a `weight` too, which is left unread.
@@ -212,45 +180,52 @@ impl<'a> SpecReader<'a> {
             nodes: section.count("nodes", 1..=MAX_NODES)?,
             depth: section.count("depth", 1..=MAX_DEPTH.into())?.map(|depth| depth as u32),
         };
-        let weight = (role == Role::Rung).then_some("weight");
-        let mut keys = Vec::from_iter(PLAYER_KEYS.into_iter().chain(weight).map(String::from));
+
+        let mut allowed = names(keys::PLAYER);
+        if role == Role::Rung {
+            allowed.extend(names(keys::RUNG));
+        }
         let (kind, bot) = if is_engine(own, defaults)? {
-            keys.extend(program::KEYS.into_iter().chain(engine::KEYS).map(String::from));
+            allowed.extend(names(keys::PROGRAM));
+            allowed.extend(names(keys::ENGINE));
             (PlayerKind::Engine(Box::new(self.read_engine(&section)?)), None)
         } else {
-            self.read_bot(&section, &mut keys)?
+            self.read_bot(&section, &mut allowed)?
         };
         if let PlayerKind::Bot { .. } = kind {
             for key in ["movetime", "tc"] {
                 own.refuse(key, "a built-in bot has no clock", "give it `nodes` or `depth`")?;
             }
-            keys.push("cmd".to_owned());
+            // A bot has no `cmd`, but a misspelling of it should get that suggestion.
+            allowed.push("cmd".to_owned());
         }
+
         let softmax = SoftmaxReader {
             own,
             defaults,
             kind: &kind,
             bot_applies: bot.is_some_and(|bot| bot.applies_softmax),
-            own_settings: &keys,
+            own_settings: &allowed,
             bot_settings: &self.bot_settings,
         };
-        let [temperature, max_loss] = softmax::KEYS.map(|key| softmax.read(key));
-        let strength =
-            Strength { limits, random_moves, temperature: temperature?, max_loss: max_loss? };
-        keys.extend(softmax::KEYS.map(String::from));
-        own.allow(&keys)?;
+        let temperature = softmax.read("temperature")?;
+        let max_loss = softmax.read("max_loss")?;
+        let strength = Strength { limits, random_moves, temperature, max_loss };
+        allowed.extend(names(keys::SOFTMAX));
+        own.allow(&allowed)?;
+
         let mut player = PlayerSpec { name: String::new(), strength, kind };
         let needs_limit = bot.is_some_and(|bot| bot.needs_limit)
             || player.engine().is_some_and(EngineSpec::needs_limit);
         if needs_limit && limits == Limits::default() {
             // A misspelt default is the likelier cause.
-            defaults.allow(&keys)?;
+            defaults.allow(&allowed)?;
             return Err(missing_limit(&player).at(own.span.clone()));
         }
         player.name = self.name(&player, own, role)?;
         self.read_anchor(own, &player.name)?;
         self.spec.players.push(player);
-        self.player_keys.extend(keys);
+        self.player_keys.extend(allowed);
         Ok(())
     }
 
@@ -277,11 +252,11 @@ impl<'a> SpecReader<'a> {
         EngineSpec::read(section, &protocols, &mut self.programs)
     }
 
-    /// Reads a bot, or else one side of a driver. Adds its own keys to `keys`.
+    /// Reads a bot, or else one side of a driver. Adds the keys that it reads to `read_keys`.
     fn read_bot(
         &mut self,
         section: &Section,
-        keys: &mut Vec<String>,
+        read_keys: &mut Vec<String>,
     ) -> Result<(PlayerKind, Option<BotInfo>)> {
         let name = section.text("bot")?.unwrap_or_else(|| self.default_bot().to_owned());
         let configure = |settings: &mut Settings| match &mut self.rules {
@@ -292,12 +267,15 @@ impl<'a> SpecReader<'a> {
         };
         let (bot, read) = section.read_settings(folder_of(self.path), "bot", configure)?;
         if let (Rules::Driver(program), Some(driver)) = (&self.rules, &mut self.spec.driver) {
-            let added =
-                self.programs.add_referenced_files(driver, &read.resolved[OPTIONS], program);
-            added.map_err(|error| section.error_at(OPTIONS, error))?;
+            self.programs
+                .add_referenced_files(driver, &read.resolved[OPTIONS], program)
+                .map_err(|error| section.error_at(OPTIONS, error))?;
         }
-        read.paths.iter().for_each(|path| self.spec.sources.inputs.add_loaded(path));
-        keys.extend(read.asked);
+
+        for path in &read.paths {
+            self.spec.sources.inputs.add_loaded(path);
+        }
+        read_keys.extend(read.asked);
         self.spec.files.extend(read.files);
         let settings = read.resolved;
         Ok(match bot {
@@ -332,23 +310,21 @@ impl<'a> SpecReader<'a> {
         spec.name = top.name("name")?.unwrap_or_else(stem);
         // Books are often sorted, which would mislead a test that may stop early.
         let order = if stopping_rule.is_some() { Order::Random } else { Order::Sequential };
-        let referee = if let Rules::Referee(referee) = &rules { Some(&**referee) } else { None };
-        let (openings, book) = book::read(
-            &top.table("openings")?,
-            order,
-            folder_of(path),
-            referee,
-            &spec.sources.inputs,
-        )?;
+        let referee = match &rules {
+            Rules::Referee(referee) => Some(&**referee),
+            Rules::Driver(_) => None,
+        };
+        let folder = folder_of(path);
+        let table = top.table("openings")?;
+        let (openings, book) = book::read(&table, order, folder, referee, &spec.sources.inputs)?;
         spec.book_name = book.as_ref().map(|book| book.name());
         spec.sources.book = book.map(Arc::new);
+
+        let seed = top.count("seed", 0..=u64::MAX)?.unwrap_or(spec.seed);
+        let adjudication = adjudication::read(&top.table("adjudication")?, &spec.game, folder)?;
         Ok(RunSpec {
-            seed: top.count("seed", 0..=u64::MAX)?.unwrap_or(spec.seed),
-            adjudication: adjudication::read(
-                &top.table("adjudication")?,
-                &spec.game,
-                folder_of(path),
-            )?,
+            seed,
+            adjudication,
             openings,
             pairings,
             stopping_rule,
@@ -372,6 +348,67 @@ impl RunSpec {
     }
 }
 
+/// Reads `[referee]` into `spec`.
+fn read_outside_referee(
+    top: &Section,
+    folder: &Path,
+    programs: &mut ProgramReader,
+    spec: &mut RunSpec,
+) -> Result<Rules> {
+    top.refuse("rules", "a referee has its own rules", "pass them in its `args`")?;
+    let table = with_default_program(top.table("referee")?);
+    let (referee, settings) = table.read_settings(folder, "", OutsideReferee::new)?;
+    table.allow(&[keys::PROGRAM, keys::REFEREE].concat())?;
+    let (program_spec, _) = programs.read(&table)?;
+    spec.outside_referee = Some(program_spec);
+    spec.rules = settings.resolved;
+    Ok(Rules::Referee(Box::new(referee)))
+}
+
+/// Reads `[driver]` into `spec`.
+fn read_driver(top: &Section, programs: &mut ProgramReader, spec: &mut RunSpec) -> Result<Rules> {
+    let help = "pass them in its `args`, or in `options`";
+    top.refuse("rules", "a driver has its own rules", help)?;
+    top.refuse("adjudication", "a driver ends its own games", "remove this")?;
+    let table = top.table("driver")?;
+    table.allow(&[keys::PROGRAM, keys::DRIVER].concat())?;
+    spec.seating = Seating::read(&table)?;
+    let (program_spec, program) = programs.read(&table)?;
+    spec.driver = Some(program_spec);
+    Ok(Rules::Driver(program))
+}
+
+/// Reads the `[rules]` of a game of `catalog` into `spec`.
+fn read_built_in_rules(
+    top: &Section,
+    folder: &Path,
+    catalog: &Catalog,
+    spec: &mut RunSpec,
+) -> Result<Rules> {
+    let table = top.table("rules")?;
+    let (referee, settings) =
+        table.read_settings(folder, "", |rules| catalog.referee(&spec.game, rules))?;
+    table.allow(&settings.asked)?;
+    for path in &settings.paths {
+        spec.sources.inputs.add_loaded(path);
+    }
+    spec.versions = referee.versions();
+    spec.rules = settings.resolved;
+    spec.files = settings.files;
+    Ok(Rules::Referee(referee))
+}
+
+/// The advice for a file with too few players.
+fn how_to_add_players(role: Role) -> String {
+    match role {
+        Role::Rung => "add a [[rung]] table for each level, weakest first, with its `nodes`".into(),
+        Role::Entrant | Role::SelfPlayer => format!(
+            "give {ENGINE}, or an [[engine]] table, for each player; or choose the tournament \
+             `self-play`"
+        ),
+    }
+}
+
 /// A `[referee]` with a `variant` and no `cmd` is the one in the Python package.
 fn with_default_program(mut table: Section) -> Section {
     if table.has("variant") && !table.has("cmd") {
@@ -381,6 +418,7 @@ fn with_default_program(mut table: Section) -> Section {
     table
 }
 
+/// A spec of `game` with no players, and the default of everything else.
 fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
     let folder = path::absolute(Path::new(".").join(folder)).unwrap_or_default();
     RunSpec {
@@ -390,7 +428,7 @@ fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
         seating: None,
         versions: Versions { rules: 1, openings: 1 },
         rules: Values::new(),
-        seed: 1,
+        seed: keys::DEFAULT_SEED,
         openings: Openings::Seed,
         adjudication: Adjudication::default(),
         players: Vec::new(),
@@ -411,21 +449,18 @@ fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
 }
 
 fn missing_limit(player: &PlayerSpec) -> Error {
-    let (who, limits) = match player.engine() {
-        Some(engine) => {
-            (format!("engine `{}`", engine.program.cmd), "`nodes`, `depth`, `movetime` or `tc`")
-        }
-        None => (format!("bot `{}`", player.bot()), "`nodes`, `depth` or both"),
-    };
-    Error::input(format!("the {who} needs a limit")).help(format!("give it {limits}"))
+    match player.engine() {
+        Some(engine) => Error::input(format!("the engine `{}` needs a limit", engine.program.cmd))
+            .help("give it `nodes`, `depth`, `movetime` or `tc`"),
+        None => Error::input(format!("the bot `{}` needs a limit", player.bot()))
+            .help("give it `nodes`, `depth` or both"),
+    }
 }
 
 /// A player's own `bot` or `cmd` takes precedence over a default one.
 fn is_engine(own: &Section, defaults: &Section) -> Result<bool> {
-    let Some(section) = [own, defaults].into_iter().find(|keys| keys.has("bot") || keys.has("cmd"))
-    else {
-        return Ok(false);
-    };
+    let names_kind = |section: &&Section| section.has("bot") || section.has("cmd");
+    let Some(section) = [own, defaults].into_iter().find(names_kind) else { return Ok(false) };
     if section.has("bot") {
         section.refuse("cmd", "a player is a `bot` or a `cmd`, not both", "remove one")?;
     }

@@ -143,10 +143,12 @@ impl PlayerSpec {
     pub fn options(&self) -> Vec<(String, Value)> {
         if let Some(engine) = self.engine() {
             let values = engine.options.values.iter();
-            return values.map(|(name, it)| (name.clone(), it.as_str().into())).collect();
+            return values.map(|(name, value)| (name.clone(), value.as_str().into())).collect();
         }
-        let table = self.settings().get(OPTIONS).and_then(Value::as_object);
-        table.cloned().into_iter().flatten().collect()
+        match self.settings().get(OPTIONS) {
+            Some(Value::Object(options)) => options.clone().into_iter().collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn settings_mut(&mut self) -> Option<&mut Values> {
@@ -172,14 +174,21 @@ impl Pairing {
         Self { a, b, pairs: None }
     }
 
-    /// Each of the first `hosts` of so many `players` against every later one.
+    /// Pairs each of the first `hosts` players with every later player. One host makes a gauntlet,
+    /// and `players` hosts make a round robin.
     pub fn of_hosts(hosts: usize, players: usize) -> Vec<Self> {
         (0..hosts).flat_map(|a| (a + 1..players).map(move |b| Self::new(a, b))).collect()
     }
 
+    /// The players `a` and `b`.
+    pub fn players(self) -> [usize; 2] {
+        [self.a, self.b]
+    }
+
     /// The players in the first and the second seat, in game 0 or 1 of a pair.
     pub fn seated(self, game: usize) -> [usize; 2] {
-        [[self.a, self.b], [self.b, self.a]][game]
+        let seatings = [[self.a, self.b], [self.b, self.a]];
+        seatings[game]
     }
 }
 
@@ -226,7 +235,8 @@ impl RunSpec {
 
     /// The players of a game of a round. With two seats they are by seat, and otherwise `a` and `b`.
     pub(crate) fn players_in(&self, pairing: usize, game: usize) -> [usize; 2] {
-        let (seating, sides) = (self.seating(), self.pairings[pairing].seated(0));
+        let seating = self.seating();
+        let sides = self.pairings[pairing].players();
         if seating.seats() == 2 {
             [0, 1].map(|seat| sides[seating.side(game, seat)])
         } else {
@@ -236,7 +246,8 @@ impl RunSpec {
 
     /// The name of each seat's player in a game of a round.
     pub(crate) fn seated_names(&self, pairing: usize, game: usize) -> Vec<&str> {
-        let (seating, names) = (self.seating(), self.names(pairing));
+        let seating = self.seating();
+        let names = self.names(pairing);
         (0..seating.seats()).map(|seat| names[seating.side(game, seat)]).collect()
     }
 
@@ -248,8 +259,10 @@ impl RunSpec {
     /// How many CPUs one game keeps busy.
     pub(crate) fn cpus_per_game(&self) -> usize {
         let engines = self.players.iter().filter_map(PlayerSpec::engine);
-        let threads = engines.clone().filter_map(|it| it.options.threads()).max().unwrap_or(1);
-        threads.max(1) * (1 + usize::from(engines.clone().any(|it| it.options.ponder)))
+        let threads = engines.clone().filter_map(|engine| engine.options.threads());
+        let most_threads = threads.max().unwrap_or(1).max(1);
+        let any_ponders = engines.clone().any(|engine| engine.options.ponder);
+        if any_ponders { 2 * most_threads } else { most_threads }
     }
 
     /// The run's hash, which identifies it.
@@ -276,8 +289,10 @@ impl RunSpec {
     /// need to change them in order to resume a run, so they must not affect the hash.
     pub(crate) fn comparable(&self) -> Self {
         let mut comparable = self.clone();
-        comparable.adjudication.tb.iter_mut().for_each(|tb| tb.folders.clear());
-        let engines = comparable.players.iter_mut().filter_map(|player| player.engine_mut());
+        if let Some(tablebases) = &mut comparable.adjudication.tb {
+            tablebases.folders.clear();
+        }
+        let engines = comparable.players.iter_mut().filter_map(PlayerSpec::engine_mut);
         let others = comparable.driver.iter_mut().chain(&mut comparable.outside_referee);
         for program in engines.map(|engine| &mut engine.program).chain(others) {
             program.replayable = true;
@@ -293,14 +308,16 @@ impl RunSpec {
     pub(crate) fn nondeterminism(&self, player: usize) -> Option<String> {
         if self.driver.as_ref().is_some_and(|driver| !driver.replayable) {
             return Some("is played by a driver that is declared not replayable".to_owned());
-        } else if self.outside_referee.as_ref().is_some_and(|referee| !referee.replayable) {
+        }
+        if self.outside_referee.as_ref().is_some_and(|referee| !referee.replayable) {
             return Some("has a referee that is declared not replayable".to_owned());
         }
         self.players[player].engine()?.nondeterminism()
     }
 
+    /// Whether both players of a pairing should be deterministic.
     pub(crate) fn is_replayable(&self, pairing: usize) -> bool {
-        self.pairings[pairing].seated(0).iter().all(|&player| self.nondeterminism(player).is_none())
+        self.pairings[pairing].players().iter().all(|&player| self.nondeterminism(player).is_none())
     }
 
     /// Whether playing a pairing's stored games again can show that its players are unchanged.
@@ -317,7 +334,7 @@ impl RunSpec {
     /// Whether a game in which an engine crashes or hangs is played once more, and the second game
     /// counts. That is so under a bar or an SPRT, unless the game has a clock.
     pub(crate) fn retries_after_failure(&self, pairing: usize) -> bool {
-        let players = self.pairings[pairing].seated(0).map(|player| &self.players[player]);
+        let players = self.pairings[pairing].players().map(|player| &self.players[player]);
         let has_clock =
             |player: &&PlayerSpec| player.engine().is_some_and(|engine| engine.timing.is_some());
         self.is_judged() && !players.iter().any(has_clock)
@@ -327,32 +344,33 @@ impl RunSpec {
     /// book.
     pub(crate) fn opening_number(&self, pairing: usize, pair: u64) -> Option<u64> {
         let Openings::Book { count, offset, per_pairing, .. } = self.openings else { return None };
-        let apart = if per_pairing { (count / self.pairings.len() as u64).max(1) } else { 0 };
-        offset.wrapping_add(apart * pairing as u64).wrapping_add(pair).checked_rem(count)
+        let spacing = if per_pairing { (count / self.pairings.len() as u64).max(1) } else { 0 };
+        let first_of_pairing = offset.wrapping_add(spacing * pairing as u64);
+        first_of_pairing.wrapping_add(pair).checked_rem(count)
     }
 
     /// Whether the same opening of the book always gives a pairing the same pair of games.
     ///
-    /// Bots, drivers, JSON bots, `random_moves`, `temperature` and `book` use each pair's own seed, and an engine that
-    /// is not replayable has its own randomness. Any other engine's moves depend only on the
-    /// position.
+    /// Bots, drivers, JSON bots, `random_moves`, `temperature` and `book` use each pair's own seed,
+    /// and an engine that is not replayable has its own randomness. Any other engine's moves depend
+    /// only on the position.
     pub(crate) fn opening_is_only_input(&self, pairing: usize) -> bool {
-        let gets_no_seed = |at: usize| {
-            let Strength { random_moves, temperature, .. } = self.players[at].strength;
-            self.players[at].engine().is_some_and(|it| !it.gets_seed())
-                && random_moves == 0.0
-                && temperature <= Some(0.0)
+        let gets_no_seed = |player: usize| {
+            let player = &self.players[player];
+            player.engine().is_some_and(|engine| !engine.gets_seed())
+                && player.strength.random_moves == 0.0
+                && player.strength.temperature.is_none_or(|temperature| temperature <= 0.0)
         };
         self.openings != Openings::Seed
-            && self.pairings[pairing].seated(0).into_iter().all(gets_no_seed)
+            && self.pairings[pairing].players().into_iter().all(gets_no_seed)
             && self.is_replayable(pairing)
     }
 
     /// For each player of a pairing, whether it runs outside this process.
     fn runs_outside(&self, pairing: usize) -> [bool; 2] {
         self.pairings[pairing]
-            .seated(0)
-            .map(|at| self.driver.is_some() || self.players[at].engine().is_some())
+            .players()
+            .map(|player| self.driver.is_some() || self.players[player].engine().is_some())
     }
 
     /// Its engines' programs, and its driver or its referee.
@@ -366,10 +384,12 @@ impl RunSpec {
         self.driver.is_none() && self.outside_referee.is_none()
     }
 
+    /// Whether an engine, a driver or an outside referee takes part in a pairing.
     pub(crate) fn has_program(&self, pairing: usize) -> bool {
         self.runs_outside(pairing).contains(&true) || self.outside_referee.is_some()
     }
 
+    /// Whether a built-in bot plays in a pairing.
     pub(crate) fn has_bot(&self, pairing: usize) -> bool {
         self.runs_outside(pairing).contains(&false)
     }
@@ -381,45 +401,54 @@ impl RunSpec {
 
     /// The names of players `a` and `b` of a pairing.
     pub(crate) fn names(&self, pairing: usize) -> [&str; 2] {
-        self.pairings[pairing].seated(0).map(|player| self.players[player].name.as_str())
+        self.pairings[pairing].players().map(|player| self.players[player].name.as_str())
     }
 
     /// Whether some pairing plays exactly the same games under both specs.
     pub(crate) fn shares_games_with(&self, other: &Self) -> bool {
-        let (this, other) = (&self.comparable(), &other.comparable());
-        let sides = |of: &Self| -> Vec<[PlayerSpec; 2]> {
-            let players = |pairing: &Pairing| pairing.seated(0).map(|at| of.players[at].clone());
-            of.pairings.iter().map(players).collect()
-        };
-        let theirs = sides(other);
-        (&this.game, this.versions, &this.rules, this.seed, &this.openings)
-            == (&other.game, other.versions, &other.rules, other.seed, &other.openings)
-            && (&this.driver, &this.outside_referee, this.seating(), &this.adjudication)
-                == (&other.driver, &other.outside_referee, other.seating(), &other.adjudication)
-            && sides(this).iter().any(|ours| theirs.contains(ours))
+        let ours = self.comparable();
+        let theirs = other.comparable();
+        let has_same_conditions = ours.game == theirs.game
+            && ours.versions == theirs.versions
+            && ours.rules == theirs.rules
+            && ours.seed == theirs.seed
+            && ours.openings == theirs.openings
+            && ours.driver == theirs.driver
+            && ours.outside_referee == theirs.outside_referee
+            && ours.seating() == theirs.seating()
+            && ours.adjudication == theirs.adjudication;
+        let their_opponents = theirs.opponents();
+        has_same_conditions && ours.opponents().iter().any(|two| their_opponents.contains(two))
+    }
+
+    /// The players `a` and `b` of each pairing.
+    fn opponents(&self) -> Vec<[&PlayerSpec; 2]> {
+        let players_of = |pairing: &Pairing| pairing.players().map(|player| &self.players[player]);
+        self.pairings.iter().map(players_of).collect()
     }
 
     /// How this spec differs from `stored`, with one line for each changed value.
     pub(crate) fn differences(&self, stored: &Self) -> Vec<String> {
         let mut lines = Vec::new();
-        compare("", &stored.to_json(), &self.to_json(), &mut lines);
+        list_differences("", &stored.to_json(), &self.to_json(), &mut lines);
         lines
     }
 }
 
-fn compare(path: &str, was: &Value, now: &Value, lines: &mut Vec<String>) {
+/// Adds a line for each value that differs between `was` and `now`, which are at `path` in the spec.
+fn list_differences(path: &str, was: &Value, now: &Value, lines: &mut Vec<String>) {
     let show = |value: &Value| if value.is_null() { "unset".into() } else { value.to_string() };
     match (was, now) {
         _ if was == now => {}
         (Value::Object(old), Value::Object(new)) => {
             for key in old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))) {
                 let path = format!("{path}.{key}");
-                compare(path.trim_start_matches('.'), &was[key], &now[key], lines);
+                list_differences(path.trim_start_matches('.'), &was[key], &now[key], lines);
             }
         }
         (Value::Array(old), Value::Array(new)) if old.len() == new.len() => {
-            for (at, (was, now)) in old.iter().zip(new).enumerate() {
-                compare(&format!("{path}[{at}]"), was, now, lines);
+            for (index, (was, now)) in old.iter().zip(new).enumerate() {
+                list_differences(&format!("{path}[{index}]"), was, now, lines);
             }
         }
         (Value::Array(old), Value::Array(new)) => {

@@ -9,12 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Section;
+use super::keys::MAX_SEATS;
 use crate::error::{Error, Result};
-
-/// The keys of `[driver]` that are read here.
-pub const KEYS: [&str; 2] = ["seats", "teams"];
-
-pub const MAX_SEATS: usize = 16;
 
 /// A manifest stores a seating as each seat's team, and `has_majority_games` beside that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -144,8 +140,9 @@ impl Seating {
 
     /// How many of the seats are a side's, over the `games` of a round.
     pub fn seats_of(self, side: usize, games: usize) -> usize {
-        let own = |game| (0..self.seats()).filter(|&seat| self.side(game, seat) == side).count();
-        (0..games).map(own).sum()
+        let seats_in_game =
+            |game| (0..self.seats()).filter(|&seat| self.side(game, seat) == side).count();
+        (0..games).map(seats_in_game).sum()
     }
 
     /// Such as `4 seats in 2 teams`.

@@ -1,17 +1,14 @@
 //! The `[sprt]` table.
 
-use super::bar;
-use super::section::Section;
+use super::{Section, bar, keys};
 use crate::error::Result;
 use crate::stats::bar::RISKS;
 use crate::stats::sprt::{HYPOTHESES, Model, Sprt};
 use crate::text::number::ShareRange;
 
-const DEFAULT_MAX_GAMES: u64 = 20_000;
-
 /// Reads the SPRT of a check, and the most games that it may take.
 pub fn read(section: &Section) -> Result<(Sprt, u64)> {
-    section.allow(&["elo0", "elo1", "model", "alpha", "beta", "max_games", "max_forfeits"])?;
+    section.allow(keys::SPRT)?;
     let default = Sprt::default();
     let models = Model::ALL.map(|model| (model.name(), model));
     let model = section.choice("model", default.model.name(), &models)?;
@@ -24,7 +21,10 @@ pub fn read(section: &Section) -> Result<(Sprt, u64)> {
         max_forfeits: section.share("max_forfeits", ShareRange(0.0, 1.0))?,
     };
     let sprt = sprt.checked().map_err(|error| error.at(section.span.clone()))?;
-    let games = section.count("max_games", 2..=bar::MAX_GAMES)?.unwrap_or(DEFAULT_MAX_GAMES);
-    let games = bar::whole_rounds("max_games", games, 2);
-    Ok((sprt, games.map_err(|error| section.error_at("max_games", error))?))
+
+    let max_games = section.count("max_games", 2..=bar::MAX_GAMES)?;
+    let max_games = max_games.unwrap_or(keys::DEFAULT_SPRT_MAX_GAMES);
+    let max_games = bar::whole_rounds("max_games", max_games, 2)
+        .map_err(|error| section.error_at("max_games", error))?;
+    Ok((sprt, max_games))
 }

@@ -68,6 +68,7 @@ struct Hashed {
     sprt: Option<Sprt>,
 }
 
+/// A player of any kind. An engine and a driver's side have `engine` or `driver` as their `bot`.
 #[derive(Serialize, Deserialize)]
 struct StoredPlayer {
     name: String,
@@ -83,12 +84,23 @@ struct StoredPlayer {
 impl From<PlayerSpec> for StoredPlayer {
     fn from(player: PlayerSpec) -> Self {
         let bot = player.bot().to_owned();
-        let (version, settings, engine) = match player.kind {
-            PlayerKind::Bot { version, settings, .. } => (version, settings, None),
-            PlayerKind::Engine(engine) => (1, Values::new(), Some(*engine)),
-            PlayerKind::Driver { settings } => (1, settings, None),
+        let mut stored = Self {
+            name: player.name,
+            bot,
+            version: 1,
+            strength: player.strength,
+            settings: Values::new(),
+            engine: None,
         };
-        Self { name: player.name, bot, version, strength: player.strength, settings, engine }
+        match player.kind {
+            PlayerKind::Bot { version, settings, .. } => {
+                stored.version = version;
+                stored.settings = settings;
+            }
+            PlayerKind::Engine(engine) => stored.engine = Some(*engine),
+            PlayerKind::Driver { settings } => stored.settings = settings,
+        }
+        stored
     }
 }
 
@@ -106,8 +118,11 @@ impl StoredPlayer {
 
 impl From<RunSpec> for StoredSpec {
     fn from(spec: RunSpec) -> Self {
+        let rulings = spec.rulings();
+        // A manifest without the field stands for the first rulings.
+        let stores_rulings = spec.has_rulings() && !rulings.is_first();
         Self {
-            rulings: Some(spec.rulings()).filter(|it| spec.has_rulings() && !it.is_first()),
+            rulings: stores_rulings.then_some(rulings),
             declaration: Hashed {
                 bar: spec.bar(),
                 sprt: spec.sprt(),
@@ -162,8 +177,9 @@ impl From<StoredSpec> for RunSpec {
 
 impl From<Hashed> for RunSpec {
     fn from(hashed: Hashed) -> Self {
-        let (Hashed { bar, sprt, .. }, has_driver) = (&hashed, hashed.driver.is_some());
-        let stopping_rule = bar.map(StoppingRule::Bar).or(sprt.map(StoppingRule::Sprt));
+        let has_driver = hashed.driver.is_some();
+        let stopping_rule =
+            hashed.bar.map(StoppingRule::Bar).or(hashed.sprt.map(StoppingRule::Sprt));
         let mut seating = hashed.seating.filter(|_| has_driver);
         if hashed.has_majority_games {
             seating = seating.map(Seating::with_majority_games);
@@ -178,7 +194,11 @@ impl From<Hashed> for RunSpec {
             seed: hashed.seed,
             openings: hashed.openings,
             adjudication: hashed.adjudication,
-            players: hashed.players.into_iter().map(|it| it.into_spec(has_driver)).collect(),
+            players: hashed
+                .players
+                .into_iter()
+                .map(|player| player.into_spec(has_driver))
+                .collect(),
             pairings: hashed.pairings,
             stopping_rule,
             name: String::new(),

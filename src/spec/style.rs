@@ -47,13 +47,13 @@ fn without_numbers(value: Value) -> Option<Value> {
         Value::String(text) if is_number(&text) => None,
         Value::Array(items) => {
             let kept: Vec<Value> = items.into_iter().filter_map(without_numbers).collect();
-            (!kept.is_empty()).then(|| kept.into())
+            if kept.is_empty() { None } else { Some(kept.into()) }
         }
         Value::Object(fields) => {
             let keep = |(key, value)| Some((key, without_numbers(value)?));
             let kept: serde_json::Map<String, Value> =
                 fields.into_iter().filter_map(keep).collect();
-            (!kept.is_empty()).then(|| kept.into())
+            if kept.is_empty() { None } else { Some(kept.into()) }
         }
         other => Some(other),
     }

@@ -6,7 +6,7 @@ mod text;
 use std::path::{Path, PathBuf};
 
 use super::section::Section;
-use super::{Inputs, Openings, Order};
+use super::{Inputs, Openings, Order, keys};
 use crate::error::{Error, Result};
 use crate::game_api::{Referee, START};
 use crate::text::digest;
@@ -132,7 +132,7 @@ pub fn read(
     referee: Option<&dyn Referee>,
     inputs: &Inputs,
 ) -> Result<(Openings, Option<Book>)> {
-    section.allow(&["file", "format", "order", "plies", "start", "policy"])?;
+    section.allow(keys::OPENINGS)?;
     let path = section.text("file")?.map(|name| folder.join(name));
     let format = read_format(section, path.as_deref())?;
     // Only a shuffle makes the openings of a Polyglot book depend on the seed.

@@ -4,25 +4,11 @@ use std::path::Path;
 
 use super::Section;
 use crate::error::Result;
+use crate::spec::keys;
 use crate::text::{file, notice, span_of};
 
-/// The keys that can appear on a file's first line.
-const FIRST_KEYS: [&str; 14] = [
-    "format",
-    "name",
-    "game",
-    "seed",
-    "inputs",
-    "games",
-    "tournament",
-    "rules",
-    "driver",
-    "player",
-    "openings",
-    "adjudication",
-    "bar",
-    "sprt",
-];
+/// Top-level keys that are also words with which a title may well begin, as in "Engine levels".
+const KEYS_THAT_MAY_START_A_TITLE: [&str; 3] = ["engine", "referee", "rung"];
 
 /// The text of a file. A title above its first key becomes a comment, with a warning.
 pub fn load(path: &Path) -> Result<String> {
@@ -53,7 +39,12 @@ fn is_title(line: &str) -> bool {
     // If the line seems to have a value, even a misspelt key counts as a key.
     let has_value = line.contains(|c: char| c.is_ascii_digit() || c == '"' || c == '\'');
     let typos_allowed = if has_value { 1 } else { 0 };
-    !FIRST_KEYS.iter().any(|key| strsim::damerau_levenshtein(&first_word, key) <= typos_allowed)
+    let is_meant = |key: &str| {
+        !KEYS_THAT_MAY_START_A_TITLE.contains(&key)
+            && strsim::damerau_levenshtein(&first_word, key) <= typos_allowed
+    };
+    let top_level_keys = [keys::TOP, keys::LADDER, keys::CHECK, keys::MATCH].concat();
+    !top_level_keys.iter().any(|key| is_meant(key.name))
 }
 
 /// Parses `text`, the contents of `path`, and passes it to `reader`. Errors get their line and
