@@ -44,11 +44,12 @@ impl Winner {
 
     /// The half points of the player in `seat`: 2 for a win, 1 for a draw and 0 for a loss.
     pub fn half_points(self, seat: usize) -> usize {
-        match self {
-            Self::First => [2, 0][seat],
-            Self::Second => [0, 2][seat],
-            Self::Draw => 1,
-        }
+        let by_seat = match self {
+            Self::First => [2, 0],
+            Self::Second => [0, 2],
+            Self::Draw => return 1,
+        };
+        by_seat[seat]
     }
 }
 
@@ -103,8 +104,8 @@ impl PartialEq for SeatTimes {
     }
 }
 
-/// The record of one game. Lists are by seat, and arrays of two are for refereed games. What a driver does not report is `None` or
-/// empty.
+/// The record of one game. Lists are by seat, and arrays of two are for refereed games. What a driver
+/// does not report is `None` or empty.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GameRecord {
     #[serde(alias = "winner")]
@@ -150,6 +151,7 @@ pub struct GameRecord {
     pub move_data: MoveLog,
     #[serde(skip)]
     pub transcript: Transcript,
+    /// All that each engine printed in its searches, if the run was asked to keep that.
     #[serde(skip)]
     pub searches: Option<Box<[SearchLog; 2]>>,
 }
@@ -164,7 +166,8 @@ impl GameRecord {
         Self { nodes_used: vec![None; 2], ..Self::with_scores(winner.into()) }
     }
 
-    /// The same for any scores. It still needs its `nodes_used`.
+    /// A record that holds only the scores. The caller must set `nodes_used`, with an item for each
+    /// seat.
     pub(super) fn with_scores(scores: Scores) -> Self {
         Self {
             scores,
@@ -190,7 +193,7 @@ impl GameRecord {
         }
     }
 
-    /// The one of two seats with the higher score.
+    /// Which of two seats has the higher score. With another number of seats it is `Draw`.
     pub fn winner(&self) -> Winner {
         match self.scores.0[..] {
             [first, second] if first > second => Winner::First,
@@ -201,11 +204,12 @@ impl GameRecord {
 
     /// Such as `White mates`, given the names of the seats.
     pub fn ending_in_words(&self, [first, second]: [&str; 2]) -> String {
-        self.termination.in_words(match self.winner() {
+        let winner_and_loser = match self.winner() {
             Winner::First => Some([first, second]),
             Winner::Second => Some([second, first]),
             Winner::Draw => None,
-        })
+        };
+        self.termination.in_words(winner_and_loser)
     }
 
     /// Adds what the player in `seat` reported of its move.
@@ -226,10 +230,12 @@ impl GameRecord {
     /// Adds the restarts of the driver or the outside referee.
     pub fn add_restarts(&mut self, restarts: Vec<Restart>) {
         self.driver_restarts += restarts.len() as u32;
-        restarts.iter().for_each(|(heading, traffic)| self.transcript.add(heading, traffic));
+        for (heading, traffic) in &restarts {
+            self.transcript.add(heading, traffic);
+        }
     }
 
-    /// Whether a stored record is of a game with so many seats.
+    /// Whether a stored record is of a game with this number of seats.
     pub fn has_seats(&self, seats: usize) -> bool {
         self.scores.0.len() == seats && self.nodes_used.len() == seats
     }
@@ -263,8 +269,8 @@ impl Transcript {
     pub fn add(&mut self, heading: &str, traffic: &str) {
         let text = self.0.get_or_insert_default();
         let gap = if text.is_empty() { "" } else { "\n" };
-        let key = "Below, > marks what was sent to it, < its stdout, and ! its stderr.";
-        *text += &format!("{gap}{heading}\n{key}\n\n{traffic}");
+        let legend = "Below, > marks what was sent to it, < its stdout, and ! its stderr.";
+        *text += &format!("{gap}{heading}\n{legend}\n\n{traffic}");
     }
 }
 

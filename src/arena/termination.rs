@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize, Serializer};
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(from = "String")]
 pub enum Termination {
-    /// As the game's rules or a driver call it, such as `checkmate`. A driver may leave it empty.
+    /// An ending that the game's rules or a driver name, such as `checkmate`. A driver may leave the
+    /// name empty.
     Rules(String),
     Resignation,
     /// An engine played a move that the rules punish with a loss, as renju does.
@@ -58,21 +59,29 @@ impl Termination {
         }
     }
 
-    /// The ending as fastchess words it. `sides` are the names of the winner and the loser.
+    /// The ending as fastchess words it. `sides` are the names of the winner and the loser, or `None`
+    /// for a draw.
     pub fn in_words(&self, sides: Option<[&str; 2]>) -> String {
-        let spaced = || self.as_str().replace('-', " ");
-        let Some([winner, loser]) = sides else {
-            let reason = match (self, self.as_str()) {
-                (AdjudicatedDraw | MoveCap, _) => "adjudication",
-                (Tablebase, _) => "adjudication: SyzygyTB",
-                (EngineDraw, _) => "the engine's own rules",
-                (_, "repetition") => "3-fold repetition",
-                (_, "fifty-moves") => "fifty moves rule",
-                (_, "insufficient-material") => "insufficient mating material",
-                _ => &spaced(),
-            };
-            return format!("Draw by {reason}");
+        match sides {
+            Some([winner, loser]) => self.win_in_words(winner, loser),
+            None => self.draw_in_words(),
+        }
+    }
+
+    fn draw_in_words(&self) -> String {
+        let reason = match self {
+            AdjudicatedDraw | MoveCap => "adjudication",
+            Tablebase => "adjudication: SyzygyTB",
+            EngineDraw => "the engine's own rules",
+            Rules(name) if name == "repetition" => "3-fold repetition",
+            Rules(name) if name == "fifty-moves" => "fifty moves rule",
+            Rules(name) if name == "insufficient-material" => "insufficient mating material",
+            _ => &self.name_with_spaces(),
         };
+        format!("Draw by {reason}")
+    }
+
+    fn win_in_words(&self, winner: &str, loser: &str) -> String {
         match self {
             Rules(name) if name == "checkmate" => format!("{winner} mates"),
             AdjudicatedResign => format!("{winner} wins by adjudication"),
@@ -82,8 +91,12 @@ impl Termination {
             Crash => format!("{loser} disconnects"),
             Hang | EndlessOutput => format!("{loser}'s connection stalls"),
             IllegalMove | NullMove | Refusal => format!("{loser} makes an illegal move"),
-            _ => format!("{winner} wins by {}", spaced()),
+            _ => format!("{winner} wins by {}", self.name_with_spaces()),
         }
+    }
+
+    fn name_with_spaces(&self) -> String {
+        self.as_str().replace('-', " ")
     }
 
     /// Whether it is a forfeit that the machine may have caused, so that it need not recur.
@@ -97,8 +110,8 @@ impl From<String> for Termination {
         let by_engine = [Resignation, Foul, EngineDraw, TrustedClaim, TimeoutDraw];
         let adjudicated = [AdjudicatedResign, AdjudicatedDraw, Tablebase, MoveCap];
         let forfeits = [TimeForfeit, Crash, Hang, EndlessOutput, Refusal, IllegalMove, NullMove];
-        let mut known = by_engine.into_iter().chain(adjudicated).chain(forfeits);
-        known.find(|it| it.as_str() == name).unwrap_or(Rules(name))
+        let mut named = by_engine.into_iter().chain(adjudicated).chain(forfeits);
+        named.find(|known| known.as_str() == name).unwrap_or(Rules(name))
     }
 }
 

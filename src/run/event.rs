@@ -20,10 +20,10 @@ pub enum RunEvent {
 
 /// As [`RunEvent`], with the detail that the command line shows.
 pub(crate) enum Event<'a> {
-    /// The run that was in the folder has been moved to this one.
+    /// The run that was in the folder has been moved to this path.
     SetAside(&'a Path),
     Warning(&'a Warning),
-    /// A line on what is being done.
+    /// A line of text that says what the run is doing.
     Note(&'a str),
     /// The state of a cluster's queue, which the next such event replaces.
     Queue(&'a str),
@@ -32,7 +32,7 @@ pub(crate) enum Event<'a> {
         games: u64,
         new_build: bool,
     },
-    /// This many more of them have been played again.
+    /// This many more stored games have been played again.
     Verified(u64),
     /// The stored pairs that have a forfeit or a restart are about to be played again.
     Retrying,
@@ -60,10 +60,11 @@ pub(crate) enum Event<'a> {
     },
 }
 
+/// A callback that is told of each [`Event`], from any thread.
 pub(crate) type Observer<'a> = &'a (dyn Fn(Event) + Sync);
 
 impl Event<'_> {
-    /// Hands this to a library user's callback, if it is of a kind that they are told of.
+    /// Hands the event to a library user's callback, if [`RunEvent`] has a variant for it.
     pub fn publish(self, on_event: &impl Fn(RunEvent)) {
         match self {
             Self::GameEnded(game) => on_event(RunEvent::GameEnded(game.into())),

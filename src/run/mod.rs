@@ -19,6 +19,8 @@ mod session;
 mod verify;
 mod workers;
 
+use std::fs::File;
+use std::io::BufWriter;
 use std::path::Path;
 
 pub use event::RunEvent;
@@ -50,7 +52,8 @@ pub(crate) fn live_summary(path: &Path, catalog: &Catalog) -> Result<Option<Summ
     }
     let manifest = Manifest::read(path)?;
     let spec = manifest.spec.with_sources(catalog, path);
-    let mut summary = Summary::new(&spec, &fold(path, &manifest)?).with_gates(read_gates(path)?);
+    let tallies = fold(path, &manifest)?;
+    let mut summary = Summary::new(&spec, &tallies).with_gates(read_gates(path)?);
     summary.forget_resume_advice();
     Ok(Some(summary))
 }
@@ -60,8 +63,8 @@ pub(crate) fn export_moves(path: &Path, catalog: &Catalog, file: &Path) -> Resul
     let mut manifest = Manifest::read(path)?;
     manifest.spec = manifest.spec.with_sources(catalog, path);
     let tallies = fold(path, &manifest)?;
-    let out = std::fs::File::create(file).map_err(|cause| Error::unusable(file, &cause))?;
-    report::moves_csv::write(path, &manifest, &tallies, file, &mut std::io::BufWriter::new(out))
+    let out = File::create(file).map_err(|cause| Error::unusable(file, &cause))?;
+    report::moves_csv::write(path, &manifest, &tallies, file, &mut BufWriter::new(out))
 }
 
 /// Writes the outputs of a stored run again.
@@ -76,12 +79,14 @@ pub(crate) fn rebuild(
     folder.check_journal_exists()?;
     let manifest = Manifest::read(path)?;
     warn_before_games(&manifest, observe);
-    report::write_all(&folder, &manifest, &fold(path, &manifest)?, catalog, write_page)
+    let tallies = fold(path, &manifest)?;
+    report::write_all(&folder, &manifest, &tallies, catalog, write_page)
 }
 
-/// The tallies of a stored run.
+/// Adds up the journal of the run in `path`, and returns each pairing's tally.
 pub(crate) fn fold(path: &Path, manifest: &Manifest) -> Result<Vec<Tally>> {
-    fold_journal(&mut journal::Reader::open(path, manifest)?, manifest, |_| {})
+    let mut journal = journal::Reader::open(path, manifest)?;
+    fold_journal(&mut journal, manifest, |_| {})
 }
 
 /// As [`fold`], and hands `visit` each pair that is not past its pairing's end.
@@ -93,18 +98,20 @@ fn fold_journal(
     let mut tallies = Tally::for_spec(&manifest.spec);
     for record in journal {
         let record = record?;
-        if tallies[record.pairing].end.is_none() {
+        let tally = &mut tallies[record.pairing];
+        if tally.end.is_none() {
             visit(&record);
-            tallies[record.pairing].add(&record);
+            tally.add(&record);
         }
     }
     Ok(tallies)
 }
 
+/// Reports the warnings that follow from a run's settings and history, whatever its games are.
 fn warn_before_games(manifest: &Manifest, observe: Observer) {
-    for warning in
-        analysis::before_any_game(&manifest.spec).iter().chain(&history_warnings(manifest))
-    {
+    let of_settings = analysis::before_any_game(&manifest.spec);
+    let of_history = history_warnings(manifest);
+    for warning in of_settings.iter().chain(&of_history) {
         observe(Event::Warning(warning));
     }
 }

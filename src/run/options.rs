@@ -1,4 +1,4 @@
-//! How a run is played. None of it changes a game.
+//! [`RunOptions`]: how a run is played. No option changes a game.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -36,6 +36,7 @@ pub struct RunOptions {
     pub(crate) executor: Executor,
     /// The CPUs to pin the games to. If it is empty, they are not pinned.
     pub(crate) cpus: Vec<usize>,
+    /// Where the lines to and from the engines are written, if anywhere.
     pub(crate) log: Option<Arc<ProtocolLog>>,
     /// Whether each game's record is to have all that its engines printed.
     pub(crate) keeps_searches: bool,
@@ -50,8 +51,10 @@ impl RunOptions {
     }
 
     pub(super) fn timeouts(&self) -> Timeouts {
-        let usual = Timeouts::default();
-        let start = self.start_timeout.unwrap_or(usual.start);
-        Timeouts { start, answer: self.move_timeout.unwrap_or(usual.answer) }
+        let default = Timeouts::default();
+        Timeouts {
+            start: self.start_timeout.unwrap_or(default.start),
+            answer: self.move_timeout.unwrap_or(default.answer),
+        }
     }
 }

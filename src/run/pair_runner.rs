@@ -14,7 +14,7 @@ use crate::seed::{Purpose, Rng, derive, pair_seed};
 use crate::spec::{Openings, Order, PlayerSpec, RunSpec};
 use crate::store::Share;
 
-/// Why a pair was not played out, with its first game if that was.
+/// Why a pair was not played to its end, with its first game if that game was finished.
 pub struct Unfinished {
     pub error: Error,
     pub first_game: Option<GameRecord>,
@@ -26,6 +26,7 @@ impl From<Box<Unfinished>> for Error {
     }
 }
 
+/// Plays the pairs of one spec. A pair's `key` is its pairing, and its index within that pairing.
 pub struct PairRunner<'a> {
     pub spec: &'a RunSpec,
     games: GameSource,
@@ -42,13 +43,11 @@ pub struct PairRunner<'a> {
 impl<'a> PairRunner<'a> {
     pub fn new(spec: &'a RunSpec, processes: &Arc<Processes>) -> Result<Self> {
         let count = spec.sources.book.as_ref().map_or(0, |book| book.len());
-        let mut book_order = Vec::from_iter(0..count as u32);
+        let mut book_order: Vec<u32> = (0..count as u32).collect();
         if let Openings::Book { order: Order::Random, .. } = spec.openings {
             Rng::new(derive(spec.seed, Purpose::Book, 0)).shuffle(&mut book_order);
         }
-        // A game or a bot may be the caller's own code.
-        let games = catch_unwind(AssertUnwindSafe(|| GameSource::new(spec, processes)));
-        let games = games.unwrap_or_else(|panic| Err(Error::panicked(&*panic)))?;
+        let games = catch_panic(|| GameSource::new(spec, processes))?;
         let runner = Self {
             spec,
             games,
@@ -57,22 +56,29 @@ impl<'a> PairRunner<'a> {
             openings: BTreeMap::new(),
             share: None,
         };
-        runner.check_reachable_openings().map(|()| runner)
+        runner.check_reachable_openings()?;
+        Ok(runner)
     }
 
+    /// Refuses the book if an opening that the run could reach cannot be played.
     fn check_reachable_openings(&self) -> Result<()> {
-        let (spec, GameSource::Refereed(games)) = (self.spec, &self.games) else { return Ok(()) };
+        let spec = self.spec;
+        let GameSource::Refereed(games) = &self.games else { return Ok(()) };
         let Some(book) = &spec.sources.book else { return Ok(()) };
-        let mut is_seen = vec![false; book.len()];
+
+        // These iterators are lazy, since most books need only a few openings checked, or none.
         let numbers = (0..spec.pairings.len()).flat_map(|pairing| {
             let pairs = spec.max_pairs(pairing).min(book.len() as u64);
             (0..pairs).filter_map(move |pair| spec.opening_number(pairing, pair))
         });
         let indices = numbers.map(|number| self.book_order[number as usize] as usize);
-        book.check(
-            indices.filter(|&at| !std::mem::replace(&mut is_seen[at], true)),
-            games.referee(),
-        )
+        let mut is_seen = vec![false; book.len()];
+        let distinct_indices = indices.filter(|&index| {
+            let is_new = !is_seen[index];
+            is_seen[index] = true;
+            is_new
+        });
+        book.check(distinct_indices, games.referee())
     }
 
     /// The book's opening of this [`RunSpec::opening_number`].
@@ -83,7 +89,8 @@ impl<'a> PairRunner<'a> {
         Some(book.get(self.book_order[number as usize] as usize))
     }
 
-    /// The index of the `nth` of the pairs that it is to play of a pairing.
+    /// The index within a pairing of the `nth` pair that is to be played here. Without a `share`,
+    /// that is `nth` itself.
     pub fn index(&self, pairing: usize, nth: u64) -> u64 {
         self.share.as_ref().map_or(nth, |share| share.pair(pairing, nth))
     }
@@ -109,12 +116,15 @@ impl<'a> PairRunner<'a> {
     /// A pair's opening, if the run has a book.
     fn book_opening(&self, (pairing, pair): (usize, u64)) -> Result<Option<&str>> {
         let Some(number) = self.spec.opening_number(pairing, pair) else { return Ok(None) };
-        let missing =
-            || Error::broken(format!("the book's opening of pair {} is missing", pair + 1));
-        self.opening(number).map(Some).ok_or_else(missing)
+        match self.opening(number) {
+            Some(opening) => Ok(Some(opening)),
+            None => {
+                Err(Error::broken(format!("the book's opening of pair {} is missing", pair + 1)))
+            }
+        }
     }
 
-    /// Plays the first game of a pairing by itself, for no record.
+    /// Plays the first game of a pairing by itself. The game is not part of the results.
     pub fn play_first_game(&self, pairing: usize, cancel: &Cancellation) -> Result<GameRecord> {
         let key = (pairing, 0);
         let seed = self.seed(key);
@@ -125,6 +135,7 @@ impl<'a> PairRunner<'a> {
         })
     }
 
+    /// Plays a stored pair again. A book's opening is taken from the record, so no book is needed.
     pub fn play_again(&self, stored: &PairRecord, cancel: &Cancellation) -> Result<PairRecord> {
         let from_book = (self.spec.openings != Openings::Seed).then_some(&*stored.opening);
         Ok(self.play_from(from_book, stored.key(), None, cancel, &|_| {})?)
@@ -138,20 +149,25 @@ impl<'a> PairRunner<'a> {
     /// Starts each engine once, so that one that cannot play is found before any game.
     pub fn handshake_all(&self, workers: &Workers) -> Result<()> {
         let GameSource::Refereed(games) = &self.games else { return Ok(()) };
-        let engines = self.spec.players.iter().enumerate().filter(|(_, it)| it.engine().is_some());
+        let engines =
+            self.spec.players.iter().enumerate().filter(|(_, player)| player.engine().is_some());
         let cancel = workers.cancellation();
-        let handshake = |(at, player): (usize, &PlayerSpec)| {
-            games.handshake(at, &cancel).err().map(|error| error.about(&player.name))
+        let handshake = |(index, player): (usize, &PlayerSpec)| {
+            games.handshake(index, &cancel).err().map(|error| error.about(&player.name))
         };
-        workers.find_first(engines, handshake)?.map_or(Ok(()), Err)
+        match workers.find_first(engines, handshake)? {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 
-    /// Plays a game. If the candidate of a check forfeits it by a fault, finds out whether that
-    /// comes again.
+    /// Plays a game. If the candidate of a check forfeits it by a fault, finds out whether the
+    /// fault recurs.
     fn play_game(&self, game: &GameSpec, cancel: &Cancellation) -> Result<GameRecord> {
         let mut record = self.games.play(game, cancel)?;
         let seat_of_candidate = game.game % 2;
         if self.spec.fails_on_recurring_fault() && record.has_fault_of(seat_of_candidate) {
+            // After a crash or a hang, the game that was just played is already a second try.
             let is_second_try = game.retry_after_failure && record.termination.may_be_transient();
             record.fault_recurred =
                 is_second_try || self.games.play(game, cancel)?.has_fault_of(seat_of_candidate);
@@ -170,7 +186,11 @@ impl<'a> PairRunner<'a> {
         let spec = self.spec;
         let seed = self.seed(key);
         let mut games = Vec::with_capacity(spec.games_per_pair() as usize);
-        games.extend(first_game.filter(|game| game.has_seats(spec.seating().seats())));
+        if let Some(game) = first_game
+            && game.has_seats(spec.seating().seats())
+        {
+            games.push(game);
+        }
 
         let played = self.within_pair(key, || {
             let opening = self.opening_of(seed, from_book);
@@ -194,6 +214,7 @@ impl<'a> PairRunner<'a> {
         pair_seed(self.spec.seed, self.spec.names(pairing), pair)
     }
 
+    /// The opening from the book, or else the one that is generated from the pair's `seed`.
     fn opening_of(&self, seed: u64, from_book: Option<&str>) -> String {
         from_book.map_or_else(|| self.games.opening(seed), String::from)
     }
@@ -221,15 +242,11 @@ impl<'a> PairRunner<'a> {
         }
     }
 
-    /// Runs `play`, and names the pair in its error. A panic is an error too, since a game or a bot
-    /// may be the caller's own code.
+    /// Runs `play`, and names the pair in its error or its panic.
     fn within_pair<T>(&self, key: (usize, u64), play: impl FnOnce() -> Result<T>) -> Result<T> {
-        let error = match catch_unwind(AssertUnwindSafe(play)) {
-            Ok(result) => match result {
-                Ok(value) => return Ok(value),
-                Err(error) => error,
-            },
-            Err(panic) => Error::panicked(&*panic),
+        let error = match catch_panic(play) {
+            Ok(value) => return Ok(value),
+            Err(error) => error,
         };
         if error.kind() == ErrorKind::Interrupted {
             return Err(error);
@@ -237,5 +254,13 @@ impl<'a> PairRunner<'a> {
         let (pairing, pair) = key;
         let [a, b] = self.spec.names(pairing);
         Err(error.context(format!("pair {} of `{a}` against `{b}`", pair + 1)))
+    }
+}
+
+/// Runs `work`, and turns a panic into an error, since a game or a bot may be the caller's own code.
+fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(result) => result,
+        Err(panic) => Err(Error::panicked(&*panic)),
     }
 }

@@ -9,18 +9,19 @@ use crate::arena::{GameRecord, PairRecord};
 use crate::error::Result;
 use crate::store::{Folder, HalfPairs, journal};
 
+/// Takes the finished pairs of one run, in any order.
 pub struct Recorder<'a> {
     store: Store<'a>,
     observe: Observer<'a>,
     /// The finished first games of pairs that a stop cut short.
     pub half_pairs: HalfPairs,
-    /// How many new games it has added to the tallies.
+    /// How many new games have been added to the tallies.
     pub games: u64,
     /// The new pairs that are not in a tally yet. Other pairs that wait were stored before a resume.
     new_pairs: HashSet<(usize, u64)>,
     /// The last pair of the first pairing to end.
     pub deciding_pair: Option<PairRecord>,
-    /// If it is set, it gets each pair that is added to a tally.
+    /// Each pair that has been added to a tally. `None` if the pairs are not to be kept.
     pub collected: Option<Vec<PairRecord>>,
 }
 
@@ -60,15 +61,16 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Stores a new pair, and adds to its `tally` every pair whose turn has now come. That is
-    /// quicker if the pair's `line` in another journal is at hand.
+    /// Stores a new pair, and adds to `tally` every pair that no longer waits for an earlier one.
+    /// `line` is the pair's line in another journal, if there is one, which saves serializing it.
     pub fn record(
         &mut self,
         record: PairRecord,
         line: Option<&[u8]>,
         tally: &mut Tally,
     ) -> Result<()> {
-        let key @ (pairing, _) = record.key();
+        let key = record.key();
+        let pairing = record.pairing;
         self.half_pairs.remove(&key);
         self.new_pairs.insert(key);
         let mut next = match &mut self.store {
@@ -81,11 +83,16 @@ impl<'a> Recorder<'a> {
                 waiting.remove(&(pairing, tally.played))
             }
         };
+
         while let Some(record) = next {
             tally.add(&record);
-            self.games +=
-                record.games.len() as u64 * u64::from(self.new_pairs.remove(&record.key()));
-            self.collected.iter_mut().for_each(|pairs| pairs.push(record.clone()));
+            let is_new = self.new_pairs.remove(&record.key());
+            if is_new {
+                self.games += record.games.len() as u64;
+            }
+            if let Some(collected) = &mut self.collected {
+                collected.push(record.clone());
+            }
             (self.observe)(Event::Folded { pairing, tally });
             if tally.end.is_some() {
                 self.deciding_pair.get_or_insert(record);
@@ -115,7 +122,7 @@ impl<'a> Recorder<'a> {
         journal.flush_if_due()
     }
 
-    /// As [`Self::flush_if_due`], but at once and through to the disk, with the half pairs.
+    /// Writes the buffered pairs through to the disk at once, and then the half pairs.
     pub fn sync(&mut self) -> Result<()> {
         let Store::Folder(folder, journal) = &mut self.store else { return Ok(()) };
         journal.sync()?;

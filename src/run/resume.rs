@@ -13,6 +13,7 @@ use crate::cancel::lock;
 use crate::error::Result;
 use crate::store::{HalfPairs, Manifest, journal};
 
+/// What a run starts from. For a new run, all of it is empty.
 pub struct ResumeState {
     pub tallies: Vec<Tally>,
     /// The journal, which has been read to its end.
@@ -24,7 +25,7 @@ pub struct ResumeState {
     pub new_games: u64,
     /// The pairs in the tallies, if the session collects them.
     pub pairs: Option<Vec<PairRecord>>,
-    /// By pairing.
+    /// What the journal holds of each pairing.
     stored: Vec<StoredPairs>,
 }
 
@@ -95,6 +96,7 @@ impl ResumeState {
         Ok(Some(Self { half_pairs, ..state }))
     }
 
+    /// Reads the journal into tallies, and verifies nothing.
     fn read(session: &Session, manifest: &Manifest) -> Result<Self> {
         let spec = &manifest.spec;
         let path = session.folder.path();
@@ -113,6 +115,7 @@ impl ResumeState {
             }
         }
 
+        // The reader holds back pairs that follow a missing one, so those are not counted yet.
         let pairings = 0..tallies.len();
         if pairings.clone().any(|pairing| journal.waiting(pairing) > 0) {
             stored = StoredPairs::count(spec, journal::all_pairs(path, manifest)?)?;
@@ -129,7 +132,8 @@ impl ResumeState {
         let spec = session.pair_runner.spec;
         let is_finished = !retries && self.tallies.iter().all(|tally| tally.end.is_some());
         let has_result = spec.is_judged() || session.options.is_whole_run;
-        is_finished && has_result || spec.bar().is_some_and(|bar| bar.is_observed())
+        let is_observed = spec.bar().is_some_and(|bar| bar.is_observed());
+        (is_finished && has_result) || is_observed
     }
 
     /// Refuses stored games that today's players would not play, and says of each pairing how far
@@ -154,13 +158,15 @@ impl ResumeState {
                 } else {
                     spec.engines_vary = true;
                 }
-                // No program's pairs are replayed this time, so this cannot come here again.
+                // The pairs of a program that varies are not replayed, so the recursion ends.
                 self.verify(session, stored, manifest)
             }
             Some(mismatch) => Err(verifier.changed(mismatch)),
         }
     }
 
+    /// Decides how many stored pairs of each pairing to replay.
+    ///
     /// A program may have changed in a file that the hash does not cover, so a sample of its pairs
     /// is played again. Built-in bots are part of the executable: under the same build one pair will
     /// do, and after a new build all of their pairs are played again.
@@ -172,12 +178,12 @@ impl ResumeState {
     ) -> Result<Vec<SamplePlan>> {
         let spec = &manifest.spec;
         let options = &session.runner.options;
-        let mut most = u64::MAX;
+        let mut most_pairs = u64::MAX;
         if let Executor::Slurm(slurm) = &options.executor {
             let of_bots = (0..self.tallies.len()).filter(|&pairing| session.has_new_bot(pairing));
             let pairs = of_bots.map(|pairing| self.stored[pairing].replayable).sum();
             slurm.check_replay_is_small(pairs, session.folder.path(), stored)?;
-            most = verify::small_sample(self.tallies.len());
+            most_pairs = verify::small_sample(self.tallies.len());
         }
 
         let mut plans = Vec::new();
@@ -191,8 +197,8 @@ impl ResumeState {
                 SamplePlan { pairs: 0, shows: Verified::Nothing }
             } else if session.has_new_bot(pairing) {
                 SamplePlan { pairs: replayable, shows: Verified::Games }
-            } else if pairs > most {
-                SamplePlan { pairs: most, shows: Verified::SmallSample }
+            } else if pairs > most_pairs {
+                SamplePlan { pairs: most_pairs, shows: Verified::SmallSample }
             } else if pairs < wanted && spec.has_program(pairing) {
                 SamplePlan { pairs, shows: Verified::Games }
             } else {
@@ -218,7 +224,8 @@ fn keeps_half_pair(session: &Session, pairing: usize, verified: Verified) -> boo
     if verified == Verified::Players {
         return true;
     }
-    // Such a game would not come out the same anyway. It stays, unless a verdict is at stake.
+    // A game that is not replayable would not come out the same anyway. It stays, unless a verdict
+    // is at stake.
     let is_trusted = !spec.is_judged() || session.runner.options.same_players;
     is_trusted && !spec.is_replayable(pairing) && !session.has_new_bot(pairing)
 }

@@ -1,6 +1,6 @@
 //! [`Runner`], which plays one spec after another and keeps its engines between them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::executor::threads;
@@ -59,12 +59,13 @@ pub struct Run {
 impl Run {
     /// Reads the games of the results from the run's folder, in the order of `games.csv`.
     pub fn games(&self) -> Result<Vec<PlayedGame>> {
-        let (manifest, mut games) = (Manifest::read(&self.folder)?, Vec::<PlayedGame>::new());
-        fold_journal(&mut journal::Reader::open(&self.folder, &manifest)?, &manifest, |pair| {
-            games.extend(
-                (0..pair.games.len())
-                    .map(|game| GameOfPair::new(&manifest.spec, pair, game).into()),
-            );
+        let manifest = Manifest::read(&self.folder)?;
+        let mut journal = journal::Reader::open(&self.folder, &manifest)?;
+        let mut games: Vec<PlayedGame> = Vec::new();
+        fold_journal(&mut journal, &manifest, |pair| {
+            for game in 0..pair.games.len() {
+                games.push(GameOfPair::new(&manifest.spec, pair, game).into());
+            }
         })?;
         games.sort_by_key(|game| game.pairing);
         Ok(games)
@@ -90,14 +91,10 @@ impl Finished {
     /// Writes the run's outputs.
     pub(crate) fn report(&self, write_page: PageWriter) -> Result<Run> {
         let Self { folder, manifest, tallies, new_games, .. } = self;
+        let catalog = &manifest.spec.sources.catalog;
+        let summary = report::write_all(folder, manifest, tallies, catalog, write_page)?;
         Ok(Run {
-            summary: report::write_all(
-                folder,
-                manifest,
-                tallies,
-                &manifest.spec.sources.catalog,
-                write_page,
-            )?,
+            summary,
             folder: folder.path().to_owned(),
             new_games: *new_games,
             bar_declared_beforehand: manifest.earlier_bars.is_empty(),
@@ -140,7 +137,8 @@ impl Runner {
     /// writes the reports there.
     pub fn run(&self, spec: &RunSpec, on_event: impl Fn(RunEvent) + Sync) -> Result<Run> {
         self.prepare_for(spec);
-        self.play(spec, &|event| event.publish(&on_event))?.report(html::write_page)
+        let finished = self.play(spec, &|event| event.publish(&on_event))?;
+        finished.report(html::write_page)
     }
 
     /// As [`Runner::run`], but nothing is read from or written to a run folder. The games are seen
@@ -155,7 +153,7 @@ impl Runner {
         let pairs = self.pair_runner(spec)?;
         pairs.handshake_all(&self.workers)?;
         let workers = &self.workers;
-        let verifier = Verifier { pairs: &pairs, workers, folder: "".as_ref(), observe };
+        let verifier = Verifier { pairs: &pairs, workers, folder: Path::new(""), observe };
         let mut as_played = spec.clone();
         as_played.engines_vary = verifier.engines_of_check_vary()?;
         for warning in analysis::before_any_game(&as_played) {
@@ -165,15 +163,17 @@ impl Runner {
         let mut tallies = Tally::for_spec(spec);
         let mut recorder = Recorder::in_memory(observe);
         let played = threads::play(&pairs, workers, &mut tallies, &mut recorder, observe);
-        spec.sources.inputs.check().and(played)?;
+        // A file that has changed may be the cause of any other error, so it is reported first.
+        spec.sources.inputs.check()?;
+        played?;
         if let Some(pair) = &recorder.deciding_pair {
             as_played.driver_varies = verifier.driver_varies(pair);
         }
         Ok(Summary::new(&as_played, &tallies))
     }
 
-    /// A program may be rebuilt between two calls of a library user, and a process of the old one
-    /// must then not play for the new one.
+    /// Ends the processes whose files have changed since they were started. A library user may
+    /// rebuild a program between two runs, and the old program must not play for the new one.
     pub(crate) fn prepare_for(&self, spec: &RunSpec) {
         spec.sources.inputs.forget_stale_loaded_files();
         self.processes.keep_only_if_unchanged(spec);
@@ -198,7 +198,8 @@ impl Runner {
         observe: Observer,
     ) -> Result<Finished> {
         let finished = Session::open(self, spec, folder, observe)?.play_to_end()?;
-        spec.sources.inputs.check().map(|()| finished)
+        spec.sources.inputs.check()?;
+        Ok(finished)
     }
 
     pub(super) fn pair_runner<'a>(&self, spec: &'a RunSpec) -> Result<PairRunner<'a>> {

@@ -49,10 +49,12 @@ pub struct Finished {
     pub manifest: Manifest,
     pub tallies: Vec<Tally>,
     pub new_games: u64,
-    /// If they were asked for. Those of each pairing are in index order.
+    /// The pairs of the results, if `collect_pairs` asked for them. Those of each pairing are in
+    /// index order.
     pub pairs: Vec<PairRecord>,
 }
 
+/// One spec that is being played in one locked folder.
 pub struct Session<'a> {
     pub runner: &'a Runner,
     pub pair_runner: PairRunner<'a>,
@@ -66,7 +68,8 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    /// Starts the engines and locks the folder. Refused if it holds a run that `spec` cannot continue.
+    /// Starts the engines and locks the folder. Fails if the folder holds a run that `spec` cannot
+    /// continue.
     pub fn open(
         runner: &'a Runner,
         spec: &'a RunSpec,
@@ -80,7 +83,9 @@ impl<'a> Session<'a> {
         let executor = &runner.options.executor;
         let sharding = executor.sharding();
         let path = sharding.map_or_else(|| out.to_owned(), |sharding| sharding.folder(out));
-        if sharding.is_some() && Manifest::exists(out) && !fresh && !Manifest::is_shard(&path) {
+        // A new shard must be of the run that it will be merged into.
+        let is_new_shard = sharding.is_some() && !Manifest::is_shard(&path);
+        if is_new_shard && Manifest::exists(out) && !fresh {
             check_can_continue(spec, out, &Manifest::read(out)?).map_err(|error| {
                 error.help(format!(
                     "choose another folder with {OUT}, or add {FRESH} here and to the merge"
@@ -135,11 +140,12 @@ impl<'a> Session<'a> {
         }
         warn_before_games(&manifest, self.observe);
         let Some(state) = ResumeState::load(&self, &mut manifest)? else {
-            (self.observe)(Event::Note(&wrap(&format!(
+            let note = format!(
                 "No replay can show that the stored games are those of today's players, so the run \
                  is played afresh. `rungs report` shows a stored result without playing, and \
                  {SAME_PLAYERS} takes the players to be unchanged."
-            ))));
+            );
+            (self.observe)(Event::Note(&wrap(&note)));
             self.set_aside()?;
             return self.play_to_end();
         };
@@ -167,29 +173,31 @@ impl<'a> Session<'a> {
             let spec = self.pair_runner.spec;
             let folder = &self.folder;
             let journal = journal.into_writer(folder, &manifest, spec.sources.inputs.clone())?;
-            let waiting = spec.games_per_pair() * waiting + half_pairs.len() as u64;
+            let waiting_games = spec.games_per_pair() * waiting + half_pairs.len() as u64;
             let mut recorder = Recorder::new(folder, journal, self.observe);
             recorder.half_pairs = half_pairs;
             recorder.collected = pairs;
             (self.observe)(Event::Playing {
                 spec,
                 tallies: &tallies,
-                waiting,
+                waiting: waiting_games,
                 folder: folder.path(),
             });
             self.play_missing(&mut manifest, &mut tallies, &mut recorder)?;
             new_games += recorder.games;
             pairs = recorder.collected;
-        } else if let Some(jobs) = self.earlier_jobs
-            && jobs.cancel_all().is_empty()
-        {
-            jobs.remove();
+        } else if let Some(jobs) = self.earlier_jobs {
+            let jobs_left = jobs.cancel_all();
+            if jobs_left.is_empty() {
+                jobs.remove();
+            }
         }
         let pairs = pairs.unwrap_or_default();
         Ok(Finished { folder: self.folder, manifest, tallies, new_games, pairs })
     }
 
-    /// Has the executor play, and stores any doubt that it finds about the games.
+    /// Has the executor play the missing pairs. If it changes the manifest, as when it finds that a
+    /// driver varies, the manifest is written again.
     fn play_missing(
         &self,
         manifest: &mut Manifest,
@@ -217,13 +225,18 @@ impl<'a> Session<'a> {
     }
 
     pub fn verifier(&self) -> Verifier<'_> {
-        let (workers, folder) = (&self.runner.workers, self.folder.path());
-        Verifier { pairs: &self.pair_runner, workers, folder, observe: self.observe }
+        Verifier {
+            pairs: &self.pair_runner,
+            workers: &self.runner.workers,
+            folder: self.folder.path(),
+            observe: self.observe,
+        }
     }
 
     /// The manifest that the folder is to hold.
     fn new_manifest(&self) -> Manifest {
-        let (FolderOptions { out, fresh, .. }, spec) = (self.options, self.pair_runner.spec);
+        let FolderOptions { out, fresh, .. } = self.options;
+        let spec = self.pair_runner.spec;
         let earlier_bars = match &self.stored {
             Some(stored) => stored.earlier_bars.clone(),
             None => store::earlier_bars(out, spec),
@@ -235,9 +248,17 @@ impl<'a> Session<'a> {
             manifest.spec.unverified_pairs.clone_from(&stored.spec.unverified_pairs);
             manifest.retried.clone_from(&stored.retried);
         }
-        let Some(sharding) = self.runner.options.executor.sharding() else { return manifest };
-        manifest.shard = Some(sharding.describe(spec, self.stored.as_ref(), fresh));
-        let is_same_run = || Manifest::read(out).is_ok_and(|run| run.id == manifest.id);
+        if let Some(sharding) = self.runner.options.executor.sharding() {
+            manifest.shard = Some(sharding.describe(spec, self.stored.as_ref(), fresh));
+            self.warn_of_another_run(&manifest);
+        }
+        manifest
+    }
+
+    /// Warns if the run folder around a `shard` holds results that the shard will not be part of.
+    fn warn_of_another_run(&self, shard: &Manifest) {
+        let FolderOptions { out, fresh, .. } = self.options;
+        let is_same_run = || Manifest::read(out).is_ok_and(|run| run.id == shard.id);
         if Manifest::exists(out) && (fresh || !is_same_run()) {
             let message = format!(
                 "{} still holds another run, whose results are not this shard's. \
@@ -246,7 +267,6 @@ impl<'a> Session<'a> {
             );
             (self.observe)(Event::Warning(&Warning { code: "another-run", message }));
         }
-        manifest
     }
 }
 

@@ -16,6 +16,7 @@ use crate::stats::stopping_rule::{FORFEIT_LIMIT, StoppingRule};
 use crate::store::{Manifest, journal};
 use crate::text::number::counted;
 
+/// The advice for stored games that cannot be kept.
 pub fn advise_fresh() -> String {
     format!("run with {FRESH} to set those games aside and play again")
 }
@@ -23,7 +24,7 @@ pub fn advise_fresh() -> String {
 /// The most stored pairs that are played again on a machine that only submits jobs or merges shards.
 pub const SMALL_SAMPLE: u64 = 100;
 
-/// The share of those that each pairing gets.
+/// Each pairing's share of [`SMALL_SAMPLE`].
 pub fn small_sample(pairings: usize) -> u64 {
     (SMALL_SAMPLE / pairings as u64).max(1)
 }
@@ -32,9 +33,9 @@ pub fn small_sample(pairings: usize) -> u64 {
 #[derive(Clone, Copy, Default)]
 pub struct StoredPairs {
     pub all: u64,
-    /// The index after that of the last of them.
+    /// The highest index of a stored pair, plus one.
     pub end: u64,
-    /// How many of them must come out the same again.
+    /// How many of the pairs must come out the same when they are replayed.
     pub replayable: u64,
     pub faults: PairingFaults,
 }
@@ -47,7 +48,7 @@ impl StoredPairs {
         self.faults.add(record);
     }
 
-    /// By pairing.
+    /// Counts `records`, and returns the counts of each pairing.
     pub fn count(
         spec: &RunSpec,
         records: impl Iterator<Item = Result<PairRecord>>,
@@ -61,6 +62,7 @@ impl StoredPairs {
     }
 }
 
+/// Replays the stored pairs of one run.
 #[derive(Clone, Copy)]
 pub struct Verifier<'a> {
     pub pairs: &'a PairRunner<'a>,
@@ -72,6 +74,7 @@ pub struct Verifier<'a> {
 
 /// Evidence that the stored games are not those of today's players.
 pub struct Mismatch {
+    /// What differs, in words.
     how: String,
     /// Whether a program also differs from itself, so that it may not have changed at all.
     pub is_by_chance: bool,
@@ -112,7 +115,9 @@ impl Verifier<'_> {
         if sample.mismatch.is_some() {
             return Ok(sample.mismatch);
         }
-        // One failure may be the machine's. All of the pairing's pairs then give its rate afresh.
+
+        // One failure in the sample may be the machine's fault. So all the pairs of such a pairing
+        // are replayed, to measure its rate of failures.
         let mut counts = Vec::new();
         for (pairs, faults) in stored.iter().zip(&sample.faults) {
             counts.push(if faults.most_failures() > 0 { pairs.replayable } else { 0 });
@@ -124,7 +129,8 @@ impl Verifier<'_> {
         Ok(all.mismatch.or(new_failures))
     }
 
-    /// Objects if a program was within the limit on failures, and is over it in this many `replays`.
+    /// A mismatch if a program was within the limit on failures in the `stored` pairs, and is over
+    /// it with the `faults` of this number of `replays`.
     fn new_failures(
         self,
         pairing: usize,
@@ -138,7 +144,9 @@ impl Verifier<'_> {
             faults.failures() as f64 > limit * (spec.games_per_pair() * pairs) as f64
         };
         let mut parties = faults.each().into_iter().zip(stored.faults.each());
-        if !parties.any(|(now, before)| is_over(now, replays) && !is_over(before, stored.all)) {
+        let has_begun_to_fail =
+            parties.any(|(now, before)| is_over(now, replays) && !is_over(before, stored.all));
+        if !has_begun_to_fail {
             return None;
         }
         let totals: FaultTotals = faults.by_party(spec.names(pairing)).collect();
@@ -151,6 +159,7 @@ impl Verifier<'_> {
         Some(Mismatch { how, is_by_chance: false })
     }
 
+    /// Replays `counts[pairing]` of each pairing's replayable pairs, drawn at random.
     fn replay_sample(
         self,
         manifest: &Manifest,
@@ -166,8 +175,10 @@ impl Verifier<'_> {
         }
         (self.observe)(Event::Checking { games, new_build });
 
-        // Selection sampling. A fixed stride could fall on one opening of a book, time after time.
-        let mut rng = Rng::new(spec.seed ^ stored.iter().map(|pairs| pairs.all).sum::<u64>());
+        // Selection sampling: each pair is drawn with the chance `wanted / candidates`, of those that
+        // are left. A fixed stride could fall on one opening of a book, time after time.
+        let stored_pairs: u64 = stored.iter().map(|pairs| pairs.all).sum();
+        let mut rng = Rng::new(spec.seed ^ stored_pairs);
         let mut candidates: Vec<u64> = stored.iter().map(|pairs| pairs.replayable).collect();
         let mut wanted = counts.to_vec();
         let is_sampled = |record: &PairRecord| {
@@ -177,10 +188,13 @@ impl Verifier<'_> {
             }
             let is_drawn = rng.below(candidates[pairing]) < wanted[pairing];
             candidates[pairing] -= 1;
-            wanted[pairing] -= u64::from(is_drawn);
+            if is_drawn {
+                wanted[pairing] -= 1;
+            }
             is_drawn
         };
-        self.replay(journal::filter_ok(journal::all_pairs(self.folder, manifest)?, is_sampled))
+        let records = journal::all_pairs(self.folder, manifest)?;
+        self.replay(journal::filter_ok(records, is_sampled))
     }
 
     /// Plays `records` again, and refuses them if one comes out differently. Returns each pairing's
@@ -249,20 +263,20 @@ impl Verifier<'_> {
     /// in the same processes, which may remember it, and then in new ones, which may have new seeds.
     pub fn engines_of_check_vary(self) -> Result<bool> {
         let spec = self.pairs.spec;
-        let top = spec.pairings.len() - 1;
+        let last_pairing = spec.pairings.len() - 1;
         let has_engine = spec.players.iter().any(|player| player.engine().is_some());
-        if spec.sprt().is_none() || !has_engine || !spec.is_replayable(top) {
+        if spec.sprt().is_none() || !has_engine || !spec.is_replayable(last_pairing) {
             return Ok(false);
         }
         // A game with a failure shows nothing here. The run itself will count such failures.
         let cancel = self.workers.cancellation();
-        let first = self.pairs.play_first_game(top, &cancel)?;
+        let first = self.pairs.play_first_game(last_pairing, &cancel)?;
         if first.has_failure() {
             return Ok(false);
         }
         let differs_now = || -> Result<bool> {
-            let again = self.pairs.play_first_game(top, &cancel)?;
-            Ok(!again.has_failure() && in_game(&first, &again, false).is_some())
+            let again = self.pairs.play_first_game(last_pairing, &cancel)?;
+            Ok(!again.has_failure() && difference_in_play(&first, &again).is_some())
         };
         if differs_now()? {
             return Ok(true);
@@ -278,28 +292,37 @@ impl Verifier<'_> {
         if spec.driver.is_none() || !spec.should_replay(stored) {
             return false;
         }
-        let again = self.pairs.play_again(stored, &self.workers.cancellation());
-        if again.as_ref().is_err_and(|error| error.kind() != ErrorKind::Interrupted) {
-            let message = "The driver failed when it was asked for a stored pair again, so this \
-                 run may not resume or replay. Its games are kept. `rungs replay` shows the fault.";
-            let warning = Warning { code: "driver-unchecked", message: message.to_owned() };
-            (self.observe)(Event::Warning(&warning));
+        match self.pairs.play_again(stored, &self.workers.cancellation()) {
+            Ok(again) => difference(spec, stored, &again).is_some(),
+            Err(error) if error.kind() == ErrorKind::Interrupted => false,
+            Err(_) => {
+                let message = "The driver failed when it was asked for a stored pair again, so \
+                    this run may not resume or replay. Its games are kept. `rungs replay` shows \
+                    the fault.";
+                let warning = Warning { code: "driver-unchecked", message: message.to_owned() };
+                (self.observe)(Event::Warning(&warning));
+                false
+            }
         }
-        again.is_ok_and(|again| difference(spec, stored, &again).is_some())
     }
 }
 
-/// Hands each of `records` to `judge` with its replay, and returns the first objection.
+/// Plays each of `records` again, and calls `compare` with the stored pair and the new one. Returns
+/// the first error, or the first `Some` that `compare` returns.
 pub fn play_again<T: Send>(
     pairs: &PairRunner,
     workers: &Workers,
     records: impl Iterator<Item = Result<PairRecord>> + Send,
-    judge: impl Fn(PairRecord, PairRecord) -> Result<Option<T>> + Sync,
+    compare: impl Fn(PairRecord, PairRecord) -> Result<Option<T>> + Sync,
 ) -> Result<Option<T>> {
     let cancel = workers.cancellation();
-    let check =
-        |stored| pairs.play_again(&stored, &cancel).and_then(|replayed| judge(stored, replayed));
-    workers.find_first(records, |record| record.and_then(check).transpose())?.transpose()
+    let replay_and_compare = |stored: Result<PairRecord>| {
+        let stored = stored?;
+        let replayed = pairs.play_again(&stored, &cancel)?;
+        compare(stored, replayed)
+    };
+    let first = workers.find_first(records, |stored| replay_and_compare(stored).transpose())?;
+    first.transpose()
 }
 
 /// The sentence that heads the transcript of a pair's first forfeit or restart.
@@ -318,17 +341,9 @@ pub fn failed_in_replay(pair: &PairRecord) -> Option<Warning> {
 /// Only a program's moves and results are compared, because what it reports of its searches may
 /// depend on timing.
 pub fn difference(spec: &RunSpec, stored: &PairRecord, replayed: &PairRecord) -> Option<String> {
-    let is_exact = !spec.has_program(stored.pairing);
-    let in_game = |game: usize| {
-        let how = in_game(&stored.games[game], &replayed.games[game], is_exact)?;
-        Some(match game {
-            0 => format!("in its first game, {how}"),
-            1 => format!("in its second game, {how}"),
-            _ => format!("in its game {}, {how}", game + 1),
-        })
-    };
-    let how = if (stored.seed, &stored.opening) == (replayed.seed, &replayed.opening) {
-        (0..stored.games.len()).find_map(in_game)?
+    let has_same_start = stored.seed == replayed.seed && stored.opening == replayed.opening;
+    let how = if has_same_start {
+        difference_in_games(spec, stored, replayed)?
     } else {
         "its seed or its opening is different".to_owned()
     };
@@ -336,17 +351,42 @@ pub fn difference(spec: &RunSpec, stored: &PairRecord, replayed: &PairRecord) ->
     Some(format!("pair {} of `{a}` against `{b}` does not replay: {how}", stored.pair + 1))
 }
 
-fn in_game(stored: &GameRecord, replayed: &GameRecord, is_exact: bool) -> Option<String> {
-    let moves = stored.moves.split(' ').zip(replayed.moves.split(' '));
-    if let Some(((was, now), ply)) = moves.zip(1..).find(|((was, now), _)| was != now) {
-        Some(format!("ply {ply} was {was} and is now {now}"))
-    } else if (&stored.scores, &stored.termination, stored.plies, &stored.moves)
-        != (&replayed.scores, &replayed.termination, replayed.plies, &replayed.moves)
-    {
-        Some("the ending is different".to_owned())
-    } else {
-        let searches_differ = is_exact && stored != replayed;
-        searches_differ
-            .then(|| "the moves are the same but the searches behind them are not".to_owned())
+/// Says which game of a pair is the first to differ, and how.
+fn difference_in_games(
+    spec: &RunSpec,
+    stored: &PairRecord,
+    replayed: &PairRecord,
+) -> Option<String> {
+    let compares_searches = !spec.has_program(stored.pairing);
+    for (game, stored_game) in stored.games.iter().enumerate() {
+        let replayed_game = &replayed.games[game];
+        let how = match difference_in_play(stored_game, replayed_game) {
+            Some(how) => how,
+            None if compares_searches && stored_game != replayed_game => {
+                "the moves are the same but the searches behind them are not".to_owned()
+            }
+            None => continue,
+        };
+        return Some(match game {
+            0 => format!("in its first game, {how}"),
+            1 => format!("in its second game, {how}"),
+            _ => format!("in its game {}, {how}", game + 1),
+        });
     }
+    None
+}
+
+/// Says how the moves or the endings of two games differ, if they do.
+fn difference_in_play(stored: &GameRecord, replayed: &GameRecord) -> Option<String> {
+    let moves = stored.moves.split(' ').zip(replayed.moves.split(' '));
+    for (index, (was, now)) in moves.enumerate() {
+        if was != now {
+            return Some(format!("ply {} was {was} and is now {now}", index + 1));
+        }
+    }
+    let ends_alike = stored.scores == replayed.scores
+        && stored.termination == replayed.termination
+        && stored.plies == replayed.plies
+        && stored.moves == replayed.moves;
+    if ends_alike { None } else { Some("the ending is different".to_owned()) }
 }

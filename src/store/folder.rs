@@ -56,6 +56,7 @@ pub fn default_path(spec: &RunSpec) -> PathBuf {
     Path::new("results").join(name).join(&spec.id()[..12])
 }
 
+/// A run folder that this process may write to. It stays locked until this is dropped.
 pub struct Folder {
     path: PathBuf,
     /// The system releases the lock when the process ends, however it ends.
@@ -66,7 +67,9 @@ impl Drop for Folder {
     /// Unlocks explicitly. Closing the file would not release the lock while a child process,
     /// forked by any thread, still shares the descriptor.
     fn drop(&mut self) {
-        let _ = self.lock.as_ref().map(File::unlock);
+        if let Some(lock) = &self.lock {
+            let _ = lock.unlock();
+        }
     }
 }
 
@@ -120,12 +123,15 @@ impl Folder {
     /// but has files that a run would overwrite.
     pub fn stored_run(&self) -> Result<Option<Manifest>> {
         if Manifest::exists(&self.path) {
-            return self.check_journal_exists().and_then(|()| Manifest::read(&self.path).map(Some));
-        } else if Manifest::is_shard(&self.path) {
+            self.check_journal_exists()?;
+            return Ok(Some(Manifest::read(&self.path)?));
+        }
+        if Manifest::is_shard(&self.path) {
             return Err(Error::input(format!("{} is one shard's own folder", self.path.display()))
                 .help(format!("choose another folder with {OUT}")));
         }
-        self.check_is_empty().map(|()| None)
+        self.check_is_empty()?;
+        Ok(None)
     }
 
     /// Like [`Self::stored_run`], for a shard's folder.
@@ -133,21 +139,21 @@ impl Folder {
         if Manifest::is_shard(&self.path) {
             return Manifest::read_shard(&self.path).map(Some);
         }
-        self.check_is_empty().map(|()| None)
+        self.check_is_empty()?;
+        Ok(None)
     }
 
+    /// Fails if the folder has any file of a run.
     fn check_is_empty(&self) -> Result<()> {
-        match run_files().find(|name| self.path.join(name).exists()) {
-            None => Ok(()),
-            Some(name) => Err(Error::input(format!(
-                "{} holds a {name} but no {}",
-                self.path.display(),
-                manifest::NAME
-            ))
-            .help(format!(
-                "choose another folder with {OUT}, or run with {FRESH} to set it aside"
-            ))),
-        }
+        let Some(name) = run_files().find(|name| self.has(name)) else { return Ok(()) };
+        let message = format!("{} holds a {name} but no {}", self.path.display(), manifest::NAME);
+        let help = format!("choose another folder with {OUT}, or run with {FRESH} to set it aside");
+        Err(Error::input(message).help(help))
+    }
+
+    /// Whether the folder has a file or a subfolder called `name`.
+    fn has(&self, name: &str) -> bool {
+        self.path.join(name).exists()
     }
 
     pub fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
@@ -174,10 +180,10 @@ impl Folder {
     /// it. `pair` is the pairing and the pair's index, and `games` starts at that pair's first
     /// game.
     pub fn write_transcripts(&self, pair: (usize, u64), games: &[GameRecord]) -> Result<()> {
-        for (at, game) in games.iter().enumerate() {
+        for (index, game) in games.iter().enumerate() {
             let Some(text) = &game.transcript.0 else { continue };
             let folder = self.path.join(FORFEITS);
-            let path = folder.join(PairRecord::transcript_name(pair, at));
+            let path = folder.join(PairRecord::transcript_name(pair, index));
             let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, text));
             written.map_err(|cause| Error::unwritable(&path, &cause))?;
         }
@@ -186,9 +192,8 @@ impl Folder {
 
     /// Fails if the folder has outputs but no journal, because they could not be regenerated.
     pub fn check_journal_exists(&self) -> Result<()> {
-        if self.path.join(journal::NAME).exists()
-            || !OUTPUTS.iter().any(|name| self.path.join(name).exists())
-        {
+        let has_outputs = OUTPUTS.iter().any(|name| self.has(name));
+        if self.has(journal::NAME) || !has_outputs {
             return Ok(());
         }
         Err(Error::input(format!("{} has results but no {}", self.path.display(), journal::NAME))
@@ -199,7 +204,10 @@ impl Folder {
 
     /// Removes the outputs, before more games make them out of date.
     pub fn remove_outputs(&self) -> Result<()> {
-        OUTPUTS.into_iter().try_for_each(|name| self.remove(name))
+        for name in OUTPUTS {
+            self.remove(name)?;
+        }
+        Ok(())
     }
 
     /// Removes a file, if it is there.
@@ -219,28 +227,45 @@ impl Folder {
     /// Like [`Self::set_aside`], but also moves the entries named in `others`. Fails if another
     /// process has locked a folder inside one of those, such as a shard or a calibration round.
     pub fn set_aside_with(&self, others: &[&str]) -> Result<Option<PathBuf>> {
-        let is_here = |name: &&str| self.path.join(name).exists();
         let mut present: Vec<&str> = run_files().collect();
         present.extend(others);
-        present.retain(is_here);
+        present.retain(|name| self.has(name));
         for inner in others.iter().flat_map(|name| folders_in(&self.path.join(name))) {
             if inner.join(LOCK).exists() {
                 Self::lock(&inner)?;
             }
         }
-        let mut places = (1u64..).map(|number| self.path.join(EARLIER).join(number.to_string()));
-        let Some(aside) = places.find(|path| !path.exists()).filter(|_| !present.is_empty()) else {
+        if present.is_empty() {
             return Ok(None);
-        };
-        let moved = fs::create_dir_all(&aside).and_then(|()| {
-            // Copy the manifest first, so that the journal has one beside it in either folder.
-            if present.contains(&manifest::NAME) {
-                fs::copy(self.path.join(manifest::NAME), aside.join(manifest::NAME))?;
-            }
-            present.iter().try_for_each(|name| fs::rename(self.path.join(name), aside.join(name)))
-        });
-        moved.map_err(|cause| Error::unusable(&aside, &cause))?;
+        }
+        let aside = self.unused_earlier_folder();
+        self.move_into(&aside, &present).map_err(|cause| Error::unusable(&aside, &cause))?;
         Ok(Some(aside))
+    }
+
+    /// The first of `earlier/1`, `earlier/2` and so on that does not exist.
+    fn unused_earlier_folder(&self) -> PathBuf {
+        let mut number: u64 = 1;
+        loop {
+            let path = self.path.join(EARLIER).join(number.to_string());
+            if !path.exists() {
+                return path;
+            }
+            number += 1;
+        }
+    }
+
+    /// Moves this folder's entries `names` into the new folder `target`, in order.
+    fn move_into(&self, target: &Path, names: &[&str]) -> io::Result<()> {
+        fs::create_dir_all(target)?;
+        // Copy the manifest first, so that the journal has one beside it in either folder.
+        if names.contains(&manifest::NAME) {
+            fs::copy(self.path.join(manifest::NAME), target.join(manifest::NAME))?;
+        }
+        for name in names {
+            fs::rename(self.path.join(name), target.join(name))?;
+        }
+        Ok(())
     }
 }
 
@@ -258,7 +283,10 @@ pub fn replace(
     let written = write(&mut out)
         .and_then(|()| out.into_inner()?.sync_data())
         .and_then(|()| fs::rename(&temporary, folder.join(name)));
-    written.inspect_err(|_| drop(fs::remove_file(&temporary)))
+    if written.is_err() {
+        let _ = fs::remove_file(&temporary);
+    }
+    written
 }
 
 /// Loads into `record` the transcripts of its forfeits and restarts, if `folder` has them.

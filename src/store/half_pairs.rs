@@ -26,7 +26,8 @@ impl Folder {
             return Ok(HalfPairs::new());
         }
         let help = "remove the file; the few games in it will be played again";
-        Ok(read_json::<Stored>(&path, "list of half pairs", help)?.games.into_iter().collect())
+        let stored: Stored = read_json(&path, "list of half pairs", help)?;
+        Ok(stored.games.into_iter().collect())
     }
 
     /// Replaces the file, or removes it if there are no half pairs.
@@ -34,6 +35,7 @@ impl Folder {
         if half_pairs.is_empty() {
             return self.remove(NAME);
         }
-        self.write_json(NAME, &Stored { format: FORMAT, games: Vec::from_iter(half_pairs.clone()) })
+        let games = half_pairs.clone().into_iter().collect();
+        self.write_json(NAME, &Stored { format: FORMAT, games })
     }
 }

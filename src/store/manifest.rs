@@ -47,10 +47,10 @@ pub struct Manifest {
 impl Manifest {
     /// The manifest of a run of `spec` in `folder`.
     pub fn new(spec: &RunSpec, folder: &Path, earlier_bars: Vec<StoppingRule>) -> Self {
-        let has_program = (0..spec.pairings.len()).any(|at| spec.has_program(at));
+        let has_program = (0..spec.pairings.len()).any(|pairing| spec.has_program(pairing));
         let has_paths = has_program || spec.adjudication.tb.is_some();
         let relative =
-            has_paths.then(|| RelativePath::between(folder, &spec.sources.folder).ok()).flatten();
+            if has_paths { RelativePath::between(folder, &spec.sources.folder).ok() } else { None };
         Self {
             format: FORMAT,
             rungs: env!("CARGO_PKG_VERSION").to_owned(),
@@ -64,6 +64,7 @@ impl Manifest {
         }
     }
 
+    /// Whether `folder` has a run's manifest, even one that cannot be read.
     pub fn exists(folder: &Path) -> bool {
         fs::symlink_metadata(folder.join(NAME)).is_ok()
     }
@@ -72,7 +73,8 @@ impl Manifest {
     pub fn require(folder: &Path) -> Result<()> {
         if Self::exists(folder) {
             return Ok(());
-        } else if Self::is_shard(folder) || folder.join(SHARDS).is_dir() {
+        }
+        if Self::is_shard(folder) || folder.join(SHARDS).is_dir() {
             return Err(Error::input(format!(
                 "{} holds shards that have not been merged into a run",
                 folder.display()
@@ -116,7 +118,7 @@ impl Manifest {
     pub fn is_intact(&self) -> bool {
         let spec = &self.spec;
         spec.id() == self.id
-            && spec.pairings.iter().all(|p| p.a.max(p.b) < spec.players.len())
+            && spec.pairings.iter().all(|pairing| pairing.a.max(pairing.b) < spec.players.len())
             && spec.max_games >= spec.games_per_pair()
             && self.shard.as_ref().is_none_or(|shard| shard.share.fits(spec.pairings.len()))
     }
@@ -136,6 +138,7 @@ impl Manifest {
         if self.shard.is_some() { self.shard_journal_id() } else { self.id.clone() }
     }
 
+    /// The id in the header of the journal of any shard of this run.
     pub fn shard_journal_id(&self) -> String {
         format!("shard of {}", self.id)
     }
@@ -146,7 +149,8 @@ pub fn this_build() -> Option<String> {
     static BUILD: OnceLock<Option<String>> = OnceLock::new();
     // On Linux, `/proc/self/exe` is the running code even if a newer build has replaced the file.
     let digest = || {
-        file::digest("/proc/self/exe".as_ref()).or_else(|_| file::digest(&std::env::current_exe()?))
+        file::digest(Path::new("/proc/self/exe"))
+            .or_else(|_| file::digest(&std::env::current_exe()?))
     };
     BUILD.get_or_init(|| digest().ok()).clone()
 }

@@ -53,9 +53,9 @@ pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path, what: &str, help: 
     let text = &file::read_stored(path, JSON_MIB)?;
     let damaged =
         |cause| Error::json(&cause, text).context(format!("the {what} is damaged")).help(help);
-    let parse = || {
-        serde_json::from_str::<Format>(text).map_err(damaged)?.check("run folder")?;
-        serde_json::from_str(text).map_err(damaged)
-    };
-    parse().map_err(|error| error.within(path.display(), text))
+    let in_file = |error: Error| error.within(path.display(), text);
+
+    let format: Format = serde_json::from_str(text).map_err(damaged).map_err(in_file)?;
+    format.check("run folder").map_err(in_file)?;
+    serde_json::from_str(text).map_err(damaged).map_err(in_file)
 }

@@ -11,25 +11,36 @@ use crate::stats::stopping_rule::StoppingRule;
 /// The other bars or SPRTs that runs in the folders next to `out` applied to some of the same
 /// games, before `spec` was first run.
 pub fn earlier_bars(out: &Path, spec: &RunSpec) -> Vec<StoppingRule> {
-    let (id, mut bars) = (spec.id(), Vec::new());
     let siblings = folders_in(&out.join(".."));
-    let set_aside = siblings.iter().flat_map(|path| folders_in(&path.join(EARLIER)));
-    for path in set_aside.collect::<Vec<_>>().iter().chain(&siblings) {
+    let mut neighbours = Vec::new();
+    for sibling in &siblings {
+        neighbours.extend(folders_in(&sibling.join(EARLIER)));
+    }
+    neighbours.extend(siblings);
+
+    let id = spec.id();
+    let mut bars = Vec::new();
+    for path in &neighbours {
         let Ok(other) = Manifest::read(path) else { continue };
-        let theirs = &other.spec;
-        let has_games = || journal::all_pairs(path, &other).is_ok_and(|mut j| j.next().is_some());
         if other.id == id {
+            // This spec has been run before, and that run recorded the bars that came before it.
             return other.earlier_bars;
-        } else if let Some(bar) = theirs.stopping_rule
+        }
+        let theirs = &other.spec;
+        if let Some(bar) = theirs.stopping_rule
             && spec.stopping_rule.is_some_and(|ours| is_another_bar(ours, bar))
             && !bars.contains(&bar)
             && theirs.shares_games_with(spec)
-            && has_games()
+            && has_games(path, &other)
         {
             bars.push(bar);
         }
     }
     bars
+}
+
+fn has_games(folder: &Path, manifest: &Manifest) -> bool {
+    journal::all_pairs(folder, manifest).is_ok_and(|mut pairs| pairs.next().is_some())
 }
 
 /// Whether `ours` could pass games that `theirs` did not. Meeting more opponents only makes a pass
@@ -41,8 +52,9 @@ fn is_another_bar(ours: StoppingRule, theirs: StoppingRule) -> bool {
 
 /// The direct subfolders of `path`, sorted.
 pub fn folders_in(path: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut folders: Vec<PathBuf> = entries.filter(|path| path.is_dir()).collect();
+    let Ok(entries) = fs::read_dir(path) else { return Vec::new() };
+    let paths = entries.filter_map(Result::ok).map(|entry| entry.path());
+    let mut folders: Vec<PathBuf> = paths.filter(|path| path.is_dir()).collect();
     folders.sort();
     folders
 }

@@ -58,8 +58,8 @@ fn requests_carry_the_seats_and_one_process_serves_a_worker() {
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
     let seed = requests[0]["opening_seed"].as_u64().unwrap();
-    let [first, second] =
-        [rungs::Seat::First, rungs::Seat::Second].map(|s| rungs::tiebreak_seed(seed, s));
+    let first = rungs::tiebreak_seed(seed, rungs::Seat::First);
+    let second = rungs::tiebreak_seed(seed, rungs::Seat::Second);
     let high = |seed| json!({"name": "high", "nodes": 20, "seed": seed, "options": {"style": "x", "size": 3}});
     let low = |seed| {
         let options = json!({"style": "a\"b", "size": 3});
@@ -73,7 +73,9 @@ fn requests_carry_the_seats_and_one_process_serves_a_worker() {
         requests[1],
         json!({"id": 1, "opening_seed": seed, "first": low(first), "second": high(second)})
     );
-    assert!(requests[2]["opening_seed"] != seed && seed.max(first).max(second) < 1 << 53);
+    assert!(requests[2]["opening_seed"] != seed);
+    // Every seed fits in a double, which is all that some JSON readers have.
+    assert!(seed.max(first).max(second) < 1 << 53);
 
     let game = &sandbox.rows("out/games.csv")[1];
     let cells =
@@ -187,8 +189,10 @@ fn a_driver_that_does_not_repeat_a_pair_gets_a_warning_and_the_same_results() {
 fn a_merge_keeps_the_findings_of_a_shard_about_its_driver() {
     let sandbox = scripted(&on_repeat("moves=other"));
     sandbox.edit("in/my driver.sh", "[ -e seen$id ]", "[ -e seen$id ] && [ $((id / 2 % 2)) = 1 ]");
-    let shard = |at| sandbox.rungs(&format!("{RUN} --max-games 80 --shard {at}/2")).exits(0);
-    assert!(!shard(1).mentions("driver-varies") && shard(2).mentions("driver-varies"));
+    let shard =
+        |number| sandbox.rungs(&format!("{RUN} --max-games 80 --shard {number}/2")).exits(0);
+    assert!(!shard(1).mentions("driver-varies"));
+    assert!(shard(2).mentions("driver-varies"));
     sandbox.rungs("merge out --out out").exits(0);
     assert!(sandbox.read("out/summary.json").contains("driver-varies"));
 }
@@ -215,7 +219,7 @@ fn a_key_that_a_driver_does_not_apply_is_found_by_the_run_and_the_doctor() {
         ("random_moves", "nodes = 9\nrandom_moves = 0.5", "nodes = 9", "random_moves"),
     ];
     for (key, low, high, sign) in cases {
-        let with = |before: &str| {
+        let with_driver = |before: &str| {
             let sandbox = scripted(before);
             sandbox.write(
                 "in/ladder.toml",
@@ -223,12 +227,14 @@ fn a_key_that_a_driver_does_not_apply_is_found_by_the_run_and_the_doctor() {
             );
             sandbox
         };
-        let deaf = with("moves=$((id / 2)); winner=first");
+        let deaf = with_driver("moves=$((id / 2)); winner=first");
         let ran = deaf.rungs(RUN).exits(1).says("check that the driver applies");
         assert!(!ran.says("`rungs doctor` tests whether").mentions("Widen"));
         deaf.rungs("doctor in/ladder.toml").exits(1).says(&format!("{key}: PROBLEM"));
-        // It shows only in the third pair.
-        let sound = with(&format!("case $line in '{{\"id\":4,'*'{sign}'*) moves=other;; esac"));
+
+        // This driver applies the key, but that shows only in the third pair.
+        let sound =
+            with_driver(&format!("case $line in '{{\"id\":4,'*'{sign}'*) moves=other;; esac"));
         sound.rungs("doctor in/ladder.toml").exits(0).says(&format!("{key}: ok"));
         assert_eq!(sound.rungs(RUN).exits(0).mentions("Random moves"), key == "random_moves");
     }
@@ -262,7 +268,9 @@ fn the_doctor_finds_each_fault_of_a_driver() {
         let ran = sandbox.rungs("doctor in/ladder.toml --json").exits(expected.len() as i32);
         let findings = ran.json()[0]["findings"].as_array().unwrap().clone();
         let problems = findings.iter().filter(|finding| finding["ok"] == false);
-        assert_eq!(Vec::from_iter(problems.map(|it| it["check"].as_str().unwrap())), expected);
+        let failed_checks: Vec<&str> =
+            problems.map(|problem| problem["check"].as_str().unwrap()).collect();
+        assert_eq!(failed_checks, expected);
     }
     let flags = r#"doctor --driver cmd=sh dir=in 'args="my driver.sh"'"#;
     scripted("").rungs(flags).exits(0).says("seeds: ok");
@@ -276,7 +284,10 @@ fn a_stored_pass_is_not_reused_after_the_driver_changes() {
     sandbox.edit("in/ladder.toml", "sh\"]", "sh\", \"--net=flag.bin\"]\ninputs = ['lib']");
     sandbox.edit("in/ladder.toml", "nodes = 20", "nodes = 20\noptions = { nets = ['option.bin'] }");
     let files = ["flag.bin", "lib/deep/module.py", "option.bin"];
-    files.iter().chain(&["unlisted"]).for_each(|file| sandbox.write(&format!("in/{file}"), "one"));
+    for file in files {
+        sandbox.write(&format!("in/{file}"), "one");
+    }
+    sandbox.write("in/unlisted", "one");
     sandbox.rungs(RUN).exits(0);
     sandbox.write("in/lib/__pycache__/module.pyc", "cache");
     sandbox.rungs(RUN).exits(0).says("Nothing new was played");

@@ -1,6 +1,7 @@
 //! The run folder: resuming, extending, refusing, reporting and replaying.
 
 use std::fs;
+use std::num::NonZeroUsize;
 
 use rungs::{Ladder, RunOptions};
 
@@ -15,12 +16,15 @@ fn passed() -> Sandbox {
     sandbox
 }
 
+/// The bytes before the JSON in a line of the journal: the checksum and a space.
+const CHECKSUM_LENGTH: usize = 9;
+
 /// Changes one line of the journal, and gives it the right checksum.
 fn forge(sandbox: &Sandbox, line: usize, old: &str, new: &str) {
     let journal = sandbox.read("out/journal.txt");
     let sound = journal.lines().nth(line).unwrap();
-    let json = sound[9..].replacen(old, new, 1);
-    assert_ne!(json, sound[9..]);
+    let json = sound[CHECKSUM_LENGTH..].replacen(old, new, 1);
+    assert_ne!(json, sound[CHECKSUM_LENGTH..]);
     let forged = format!("{:08x} {json}", crc32fast::hash(json.as_bytes()));
     sandbox.edit("out/journal.txt", sound, &forged);
 }
@@ -28,9 +32,11 @@ fn forge(sandbox: &Sandbox, line: usize, old: &str, new: &str) {
 #[test]
 fn the_same_command_again_plays_nothing_and_says_so() {
     let sandbox = passed();
-    let before = (sandbox.outputs("out"), sandbox.read("out/journal.txt"));
+    let outputs = sandbox.outputs("out");
+    let journal = sandbox.read("out/journal.txt");
     sandbox.rungs(RUN).exits(0).says("Nothing new was played");
-    assert!(before == (sandbox.outputs("out"), sandbox.read("out/journal.txt")));
+    assert!(sandbox.outputs("out") == outputs);
+    assert!(sandbox.read("out/journal.txt") == journal);
 }
 
 #[test]
@@ -55,21 +61,26 @@ fn a_journal_cut_at_any_byte_resumes() {
     let sandbox = Sandbox::with_ladder(&format!("{text}[rules]\nno_capture_plies = 2"));
     let ladder = Ladder::load(sandbox.path("ladder.toml")).unwrap();
     let mut options = RunOptions::default();
-    (options.out, options.threads) = (Some(sandbox.path("out")), Some(1.try_into().unwrap()));
+    options.out = Some(sandbox.path("out"));
+    options.threads = Some(NonZeroUsize::MIN);
     ladder.run(&options).unwrap();
-    let (outputs, journal) = (sandbox.outputs("out"), sandbox.read("out/journal.txt"));
+    let outputs = sandbox.outputs("out");
+    let journal = sandbox.read("out/journal.txt");
     for cut in 0..=journal.len() {
         sandbox.write("out/journal.txt", &journal[..cut]);
+        // The first line is the header.
         let whole_pairs = journal[..cut].matches('\n').count().saturating_sub(1) as u64;
         assert_eq!(ladder.run(&options).unwrap().new_games, 4 - 2 * whole_pairs, "cut at {cut}");
-        assert!(sandbox.outputs("out") == outputs && sandbox.read("out/journal.txt") == journal);
+        assert!(sandbox.outputs("out") == outputs, "cut at {cut}");
+        assert!(sandbox.read("out/journal.txt") == journal, "cut at {cut}");
     }
 }
 
 #[test]
 fn damage_before_the_last_line_is_named_and_left_alone() {
     let sandbox = passed();
-    let (outputs, journal) = (sandbox.outputs("out"), sandbox.read("out/journal.txt"));
+    let outputs = sandbox.outputs("out");
+    let journal = sandbox.read("out/journal.txt");
     let lines: Vec<&str> = journal.split_inclusive('\n').collect();
     let flipped = journal.replacen(lines[4], &lines[4].replacen("plies", "plied", 1), 1);
     let repeated = journal.replacen(lines[3], &lines[3].repeat(2), 1);
@@ -185,8 +196,8 @@ fn report_gives_an_unfinished_run_no_verdict() {
     let sandbox = passed();
     let journal = sandbox.read("out/journal.txt");
     for kept in [0, 10] {
-        sandbox
-            .write("out/journal.txt", journal.split_inclusive('\n').take(kept).collect::<String>());
+        let first_lines: String = journal.split_inclusive('\n').take(kept).collect();
+        sandbox.write("out/journal.txt", first_lines);
         let summary = sandbox.rungs("report out --json").exits(3).says("not finished").json();
         assert!(summary["verdict"].is_null() && summary["players"][2]["elo_error"].is_f64());
         sandbox.rungs("report out").says("NO VERDICT");
@@ -208,17 +219,23 @@ fn replay_confirms_every_game_or_shows_one() {
     sandbox.rungs("replay out --game 0").exits(2).says(&format!("from 1 to {}", games.len()));
 }
 
-/// Later releases may add columns and fields, but must keep every one of these.
+/// Asserts that `now` has every field of `stored` with the same value, apart from prose. Later releases
+/// may add columns and fields.
 fn assert_keeps(stored: &serde_json::Value, now: &serde_json::Value) {
     use serde_json::Value::{Array, Object};
     match (stored, now) {
         (Object(old), Object(_)) => {
-            let is_prose = |key: &str| key == "advice" || key == "message";
-            let kept = old.iter().filter(|(key, _)| !is_prose(key));
-            kept.for_each(|(key, value)| assert_keeps(value, &now[key]));
+            for (key, value) in old {
+                let is_prose = key == "advice" || key == "message";
+                if !is_prose {
+                    assert_keeps(value, &now[key]);
+                }
+            }
         }
         (Array(old), Array(new)) if old.len() == new.len() => {
-            old.iter().zip(new).for_each(|(old, new)| assert_keeps(old, new));
+            for (old, new) in old.iter().zip(new) {
+                assert_keeps(old, new);
+            }
         }
         _ => assert_eq!(stored, now),
     }
@@ -230,13 +247,16 @@ fn a_format_1_folder_opens_with_nothing_lost() {
     Ladder::load(source("tests/data/format-1/ladder.toml")).unwrap();
     sandbox.copy(&source("tests/data/format-1/run"), "stored");
     sandbox.copy(&sandbox.path("stored"), "out");
-    OUTPUTS.iter().for_each(|name| fs::remove_file(sandbox.path("out").join(name)).unwrap());
+    for name in OUTPUTS {
+        fs::remove_file(sandbox.path("out").join(name)).unwrap();
+    }
     let mut summary = sandbox.rungs("report out --json").json();
     let new_warning = summary["warnings"].as_array_mut().unwrap().remove(0);
     assert_eq!(new_warning["code"], "book-in-order");
     assert_keeps(&serde_json::from_str(&sandbox.read("stored/summary.json")).unwrap(), &summary);
     for file in ["games.csv", "pairings.csv"] {
-        let [stored, now] = ["stored", "out"].map(|dir| sandbox.rows(&format!("{dir}/{file}")));
+        let stored = sandbox.rows(&format!("stored/{file}"));
+        let now = sandbox.rows(&format!("out/{file}"));
         assert_keeps(&serde_json::json!(stored), &serde_json::json!(now));
     }
     sandbox.rungs("replay out --game 3").exits(0);
@@ -257,7 +277,7 @@ fn format_1_resumes_and_only_its_new_games_have_move_data() {
     sandbox.copy(&source("tests/data/format-1"), ".");
     sandbox.copy(&source("tests/data/format-1/run"), "out");
     let journal = sandbox.read("out/journal.txt");
-    let lines = Vec::from_iter(journal.split_inclusive('\n'));
+    let lines: Vec<&str> = journal.split_inclusive('\n').collect();
     sandbox.write("out/journal.txt", lines[..lines.len() - 1].concat());
     let whole = sandbox.rungs("run ladder.toml --out whole");
     assert_eq!(sandbox.rungs(RUN).says("Resuming after").status, whole.status);

@@ -8,17 +8,20 @@ use crate::arena::{GameRecord, Winner};
 use crate::game_api::Strength;
 use crate::text::reply::read_unusual_reply;
 
-/// No seat's points are further from 0. Their sums then stay finite.
+/// The furthest from 0 that a seat's points may be, so that their sums stay finite.
 const MAX_POINTS: f64 = 1e15;
 
-/// The fields of every reply, those for two seats, and those for a driver with `seats`.
-const FIELDS: [&[&str]; 3] = [
-    &["id", "plies", "moves", "termination", "time_per_move_ms"],
-    &["winner", "first_nodes_used", "second_nodes_used"],
-    &["scores", "nodes_used"],
-];
+/// The fields that any reply may have.
+const COMMON_FIELDS: [&str; 5] = ["id", "plies", "moves", "termination", "time_per_move_ms"];
 
-/// With two seats it has `first` and `second`. With `seats` in the ladder file, it has `seats`.
+/// The further fields of a reply about a game with two seats.
+const FIELDS_FOR_TWO: [&str; 3] = ["winner", "first_nodes_used", "second_nodes_used"];
+
+/// The further fields of a reply from a driver that has `seats` in the ladder file.
+const FIELDS_BY_SEAT: [&str; 2] = ["scores", "nodes_used"];
+
+/// Asks a driver for one game. It has `seats` if the ladder file has that key, and otherwise `first`
+/// and `second`.
 #[derive(Serialize)]
 pub struct Request<'a> {
     pub id: u64,
@@ -31,6 +34,7 @@ pub struct Request<'a> {
     pub seats: Option<&'a [Side<'a>]>,
 }
 
+/// The player in one seat.
 #[derive(Serialize)]
 pub struct Side<'a> {
     name: &'a str,
@@ -81,21 +85,50 @@ struct Reply {
 
 /// The `id` and the game of a reply. `seats` is the number in the ladder file, if it has one.
 pub fn read_reply(json: &str, seats: Option<usize>) -> Result<(u64, GameRecord), String> {
-    let has_lists = |it: &Reply| it.scores.is_some() || it.nodes_used.is_some();
-    let usual = serde_json::from_str(json).ok().filter(|it| seats.is_some() || !has_lists(it));
-    let reply =
-        usual.filter(|_| json.starts_with('{')).map_or_else(|| read_unusual(json, seats), Ok);
-    reply
-        .and_then(|reply| Ok((reply.id, reply.into_record(seats)?)))
-        .map_err(|why| format!("{why:.200}"))
+    let shorten = |problem: String| format!("{problem:.200}");
+    let reply = match read_usual(json, seats) {
+        Some(reply) => reply,
+        None => read_unusual(json, seats).map_err(shorten)?,
+    };
+    let id = reply.id;
+    let record = reply.into_record(seats).map_err(shorten)?;
+    Ok((id, record))
 }
 
+/// The quick way to read a reply, if it is an object with only the fields that this driver may send.
+fn read_usual(json: &str, seats: Option<usize>) -> Option<Reply> {
+    // Serde would also read a struct from a list.
+    if !json.starts_with('{') {
+        return None;
+    }
+    let reply: Reply = serde_json::from_str(json).ok()?;
+    let has_fields_by_seat = reply.scores.is_some() || reply.nodes_used.is_some();
+    if has_fields_by_seat && seats.is_none() {
+        return None;
+    }
+    Some(reply)
+}
+
+/// Reads a reply without the fields that do not apply to this driver, or says what is wrong with it.
 fn read_unusual(json: &str, seats: Option<usize>) -> Result<Reply, String> {
-    let kinds = [true, seats.is_none_or(|seats| seats == 2), seats.is_some()];
-    let known = FIELDS.into_iter().zip(kinds).filter(|it| it.1).flat_map(|it| it.0);
-    // A driver of format 1 may use this name for something else.
+    let mut known = COMMON_FIELDS.to_vec();
+    if seats.is_none_or(|seats| seats == 2) {
+        known.extend(FIELDS_FOR_TWO);
+    }
+    if seats.is_some() {
+        known.extend(FIELDS_BY_SEAT);
+    }
+    // A driver that was written for format 1 may use this name for something else.
     let lenient = seats.is_none().then_some("time_per_move_ms");
-    read_unusual_reply(json, &Vec::from_iter(known.copied()), lenient)
+    read_unusual_reply(json, &known, lenient)
+}
+
+/// Refuses the list in the field `key` unless its `length` is the number of `seats`.
+fn check_length(key: &str, length: usize, seats: usize) -> Result<(), String> {
+    if length != seats {
+        return Err(format!("`{key}` needs a number for each of {seats} seats, and has {length}"));
+    }
+    Ok(())
 }
 
 impl Reply {
@@ -111,25 +144,19 @@ impl Reply {
                 );
             }
         };
-        let for_two = || {
-            [self.first_nodes_used, self.second_nodes_used]
-                .into_iter()
-                .chain(std::iter::repeat(None))
-        };
-        let nodes_used = self.nodes_used.unwrap_or_else(|| for_two().take(count).collect());
+        let nodes_used = self.nodes_used.unwrap_or_else(|| {
+            let mut nodes_used = vec![self.first_nodes_used, self.second_nodes_used];
+            nodes_used.resize(count, None);
+            nodes_used
+        });
         let times = self.time_per_move_ms.unwrap_or_default();
-        let lengths = [
-            ("scores", scores.0.len()),
-            ("nodes_used", nodes_used.len()),
-            ("time_per_move_ms", times.len()),
-        ];
-        if let Some((key, length)) =
-            lengths.into_iter().take(2 + usize::from(!times.is_empty())).find(|it| it.1 != count)
-        {
-            return Err(format!(
-                "`{key}` needs a number for each of {count} seats, and has {length}"
-            ));
-        } else if scores.0.iter().any(|points| points.abs() > MAX_POINTS) {
+
+        check_length("scores", scores.0.len(), count)?;
+        check_length("nodes_used", nodes_used.len(), count)?;
+        if !times.is_empty() {
+            check_length("time_per_move_ms", times.len(), count)?;
+        }
+        if scores.0.iter().any(|points| points.abs() > MAX_POINTS) {
             return Err(format!("`scores` must be within {MAX_POINTS:e} of 0"));
         }
         Ok(GameRecord {
@@ -178,7 +205,7 @@ mod tests {
     #[test]
     fn scores_need_seats_and_a_number_for_each() {
         let read = |fields: &str, seats| {
-            read_reply(&format!(r#"{{"id":1,{fields}}}"#), seats).map(|it| it.1.scores.0)
+            read_reply(&format!(r#"{{"id":1,{fields}}}"#), seats).map(|(_, game)| game.scores.0)
         };
         assert_eq!(read(r#""scores":[3,-1.5,0],"winner":2"#, Some(3)), Ok(vec![3.0, -1.5, 0.0]));
         assert_eq!(read(r#""scores":[3,9],"winner":"first""#, None), Ok(vec![1.0, 0.0]));
@@ -198,14 +225,14 @@ mod tests {
     }
 
     #[test]
-    fn fuzz_replies() {
+    fn a_mutated_reply_is_refused_or_has_a_score_for_each_seat() {
         let good = [
             r#"{"id":3,"scores":[1,2.5,-3],"nodes_used":[1,null,3],"time_per_move_ms":[0.5,1,2],"x":{}}"#,
         ];
         for reply in crate::text::mutate::mutants(&good, 2000) {
-            assert!(
-                read_reply(&reply, Some(3)).ok().is_none_or(|(_, game)| game.scores.0.len() == 3)
-            );
+            if let Ok((_, game)) = read_reply(&reply, Some(3)) {
+                assert_eq!(game.scores.0.len(), 3);
+            }
         }
     }
 }

@@ -15,6 +15,20 @@ fn add_ladder(sandbox: &Sandbox, bar: &str) {
     sandbox.write("ladder.toml", format!("game = 'chess'\n{rungs}\n[bar]\nscore = 0.6\n{bar}"));
 }
 
+/// A sandbox whose engine runs the shell code `fault` at its second move, in one game only.
+fn failing_once(fault: &str) -> Sandbox {
+    hooked(&format!("if [ $move = 2 ] && mkdir once 2>/dev/null; then {fault}; fi"))
+}
+
+/// Writes an `./engine` that answers each line by `replies`, which are the arms of a shell `case`.
+fn add_replying_engine(sandbox: &Sandbox, replies: &str) {
+    script(
+        sandbox,
+        "engine",
+        &format!("while read -r line; do case $line in {replies} esac; done"),
+    );
+}
+
 #[test]
 fn an_engine_that_does_not_start_is_named_and_gives_no_result() {
     let cases = [
@@ -33,10 +47,8 @@ fn an_engine_that_does_not_start_is_named_and_gives_no_result() {
             .exits(4)
             .says("`e`:")
             .says(message);
-        assert_eq!(
-            (sandbox.read("pids").lines().count(), sandbox.path("out").exists()),
-            (1, false)
-        );
+        assert_eq!(sandbox.read("pids").lines().count(), 1);
+        assert!(!sandbox.path("out").exists());
         assert_all_end(&sandbox, "pids");
     }
     let sandbox = Sandbox::new();
@@ -78,14 +90,11 @@ fn each_fault_in_a_game_is_one_forfeit_with_its_own_ending_and_transcript() {
         ("sleep 1.2", "tc=1+0.01", "time-forfeit", "winc 10 binc 10"),
     ];
     for (fault, words, termination, evidence) in faults {
-        let sandbox =
-            hooked(&format!("if [ $move = 2 ] && mkdir once 2>/dev/null; then {fault}; fi"));
+        let sandbox = failing_once(fault);
         let line = format!("{} --threads 1 --move-timeout 1 --json", short_match(words));
         let summary = sandbox.rungs(&line).exits(0).says("`e` had 1 forfeit").json();
-        assert_eq!(
-            (&summary["pairings"][0]["forfeits"], &summary["pairings"][0]["losses"]),
-            (&1.into(), &1.into())
-        );
+        assert_eq!(summary["pairings"][0]["forfeits"], 1);
+        assert_eq!(summary["pairings"][0]["losses"], 1);
         let played_on = "adjudicated-move-cap";
         assert_eq!(
             column(&sandbox, "out", "termination"),
@@ -119,8 +128,7 @@ fn a_crashing_weak_rung_cannot_make_a_ladder_pass_and_its_forfeits_can_be_retrie
 #[test]
 fn the_forfeit_limit_also_applies_at_the_verdict_and_is_configurable() {
     for (bar, status) in [("", 4), ("max_forfeits = '2%'", 0)] {
-        let sandbox =
-            hooked("if [ $move = 2 ] && mkdir once 2>/dev/null; then line='bestmove a1a1'; fi");
+        let sandbox = failing_once("line='bestmove a1a1'");
         add_ladder(&sandbox, bar);
         sandbox.rungs(&format!("{RUN} --threads 1")).exits(status).says("`e` had 1 forfeit");
     }
@@ -132,8 +140,7 @@ fn in_a_ladder_a_crash_or_a_hang_that_does_not_recur_is_a_restart_and_no_forfeit
     add_ladder(&whole, "min_games = 2");
     whole.rungs(RUN).exits(0);
     for fault in ["kill -9 0", "sleep 600"] {
-        let sandbox =
-            hooked(&format!("if [ $move = 2 ] && mkdir once 2>/dev/null; then {fault}; fi"));
+        let sandbox = failing_once(fault);
         add_ladder(&sandbox, "min_games = 2\nmax_forfeits = '10%'");
         let ran = sandbox.rungs(&format!("{RUN} --move-timeout 2 --threads 1")).exits(0);
         ran.says("Faults: `e` had 1 restart.");
@@ -176,11 +183,8 @@ fn unexpected_engine_output_changes_no_game() {
 #[test]
 fn an_engine_that_stops_reading_forfeits_and_blocks_nothing() {
     let deaf = Sandbox::new();
-    script(
-        &deaf,
-        "engine",
-        r#"while read -r line; do case $line in uci) echo uciok;; isready) echo readyok;; position*) exec sleep 600;; esac; done"#,
-    );
+    let replies = "uci) echo uciok;; isready) echo readyok;; position*) exec sleep 600;;";
+    add_replying_engine(&deaf, replies);
     deaf.rungs(&format!("{} --move-timeout 0.2", short_match(""))).exits(0);
     assert_eq!(column(&deaf, "out", "termination"), ["hang"; 4]);
     assert_all_end(&deaf, "pids");
@@ -191,16 +195,23 @@ fn no_process_is_left_behind() {
     // A wrapper whose child ignores `quit`, the end of its input and catchable signals.
     let stubborn =
         "trap '' INT TERM HUP; sleep 600 & echo $! >> pids; \"$rungs\" engine --game chess; wait";
-    for (name, status) in [("", Some(0)), ("INT", Some(130)), ("TERM", Some(130)), ("KILL", None)] {
+    let cases = [
+        (None, Some(0)),
+        (Some("INT"), Some(130)),
+        (Some("TERM"), Some(130)),
+        (Some("KILL"), None),
+    ];
+    for (signal_name, status) in cases {
         let sandbox = Sandbox::new();
         script(&sandbox, "engine", stubborn);
-        let line = short_match(if name.is_empty() { "" } else { "nodes=1e12" });
+        // With this budget the engine is still thinking when the signal comes.
+        let line = short_match(if signal_name.is_some() { "nodes=1e12" } else { "" });
         let mut child =
             sandbox.command(&line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         while !sandbox.path("out/journal.txt").exists() && child.try_wait().unwrap().is_none() {
             sleep(Duration::from_millis(5));
         }
-        if !name.is_empty() {
+        if let Some(name) = signal_name {
             signal(&child, name);
         }
         assert_eq!(child.wait().unwrap().code(), status);
@@ -242,12 +253,11 @@ fn running_out_of_file_descriptors_or_disk_is_an_error_and_never_a_loss() {
             .output()
             .unwrap();
         let stderr = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.success()
-                || (output.status.code() == Some(4) && stderr.contains("help:")),
-            "{limit}: {stderr}"
-        );
-        failures += usize::from(!output.status.success());
+        if !output.status.success() {
+            assert_eq!(output.status.code(), Some(4), "{limit}: {stderr}");
+            assert!(stderr.contains("help:"), "{limit}: {stderr}");
+            failures += 1;
+        }
         sandbox.rungs(&short_match("")).exits(0);
         assert!(sandbox.outputs("out") == whole.outputs("out"), "{limit}");
     }
@@ -355,11 +365,7 @@ fn the_same_reply_twice_is_a_move_where_it_is_legal() {
     let sandbox = Sandbox::new();
     let replies = "uci) echo 'option name UCI_Chess960 type check'; echo uciok;; isready) echo readyok;; \
                    go*) echo bestmove c1b1;;";
-    script(
-        &sandbox,
-        "engine",
-        &format!("while read -r line; do case $line in {replies} esac; done"),
-    );
+    add_replying_engine(&sandbox, replies);
     sandbox.write("book.epd", "7k/7p/8/8/8/8/PPP5/1RK5 w B - 0 1");
     let line = short_match("").replace("--games 4 --max-moves 6", "--games 2 --max-moves 2");
     sandbox.rungs(&format!("{line} --rules variant=960 --openings book.epd")).exits(0);
@@ -371,11 +377,7 @@ fn the_same_reply_twice_is_a_move_where_it_is_legal() {
 fn an_engine_that_resigns_at_once_repeats_its_pair_like_any_other() {
     let sandbox = Sandbox::new();
     let replies = "uci) echo uciok;; isready) echo readyok;; go*) echo bestmove a1a1 resign;;";
-    script(
-        &sandbox,
-        "engine",
-        &format!("while read -r line; do case $line in {replies} esac; done"),
-    );
+    add_replying_engine(&sandbox, replies);
     sandbox.write("book.epd", "4k3/8/8/8/8/8/3q4/4K2R w - -");
     for bar in ["min_games = 2\nmax_games = 60", "rule = 'observed'\ngames = 60"] {
         add_ladder(&sandbox, &format!("{bar}\n[openings]\nfile = 'book.epd'"));
