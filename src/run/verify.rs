@@ -9,7 +9,7 @@ use crate::analysis::{FaultTotals, Faults, PairingFaults, Warning};
 use crate::arena::{GameRecord, PairRecord};
 use crate::cancel::lock;
 use crate::error::{Error, ErrorKind, Result};
-use crate::option::FRESH;
+use crate::option::{FRESH, SAME_PLAYERS};
 use crate::seed::Rng;
 use crate::spec::RunSpec;
 use crate::stats::stopping_rule::{FORFEIT_LIMIT, StoppingRule};
@@ -251,9 +251,11 @@ impl Verifier<'_> {
         let spec = self.pairs.spec;
         let mut help = advise_fresh();
         if (0..spec.pairings.len()).any(|pairing| spec.has_program(pairing)) {
-            help += "; or, if a program is unchanged but varies by itself, set `replayable = false` \
-                 on it to keep them. List the files behind a script in its `inputs`, and a \
-                 change to one makes a new run by itself";
+            help += &format!(
+                "; or, if a program is unchanged but varies by itself, set `replayable = false` on \
+                 it and add {SAME_PLAYERS} to keep them. List the files behind a script in its \
+                 `inputs`, and a change to one makes a new run by itself"
+            );
         }
         let changed = format!("a player has changed since the games in {}", self.folder.display());
         Error::input(mismatch.how).context(changed).help(help)

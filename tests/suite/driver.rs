@@ -334,3 +334,73 @@ fn an_invalid_driver_config_is_refused_before_any_game() {
         assert!(!sandbox.path("out").exists() && !sandbox.path("in/pids").exists());
     }
 }
+
+#[test]
+fn the_advice_on_a_bar_works() {
+    struct Case {
+        wrong: &'static str,
+        advice: &'static str,
+        fixed: &'static str,
+    }
+    let cases = [
+        Case { wrong: "", advice: "`score = 0.60` under [bar]", fixed: "bar.score = 0.60" },
+        Case {
+            wrong: "bar = { score = 0.6, max_score = 0.5 }",
+            advice: "raise it",
+            fixed: "bar = { score = 0.6, max_score = 0.9 }",
+        },
+        Case {
+            wrong: "bar = { score = 0.6, rule = 'observed' }",
+            advice: "`games = 60`",
+            fixed: "bar = { score = 0.6, rule = 'observed', games = 60 }",
+        },
+        Case {
+            wrong: "bar = { score = 0.6, games = 60 }",
+            advice: "use `max_games`",
+            fixed: "bar = { score = 0.6, max_games = 60 }",
+        },
+        Case {
+            wrong: "bar = { score = 0.6, max_games = 59 }",
+            advice: "use 60",
+            fixed: "bar = { score = 0.6, max_games = 60 }",
+        },
+        Case {
+            wrong: "bar = { score = 0.6, min_games = 8, max_games = 6 }",
+            advice: "lower it",
+            fixed: "bar = { score = 0.6, min_games = 6, max_games = 6 }",
+        },
+        Case {
+            wrong: "bar = { margin = 0.2, points = [0, 26] }",
+            advice: "`seats = 2` under [driver]",
+            fixed: "driver.seats = 2\nbar = { margin = 0.2, points = [0, 26] }",
+        },
+        Case {
+            wrong: "driver.seats = 2\nbar.points = [0, 26]",
+            advice: "add `margin`",
+            fixed: "driver.seats = 2\nbar = { margin = 1, points = [0, 26] }",
+        },
+        Case {
+            wrong: "driver.seats = 2\nbar.margin = 1",
+            advice: "`points = [0, 26]`",
+            fixed: "driver.seats = 2\nbar = { margin = 1, points = [0, 26] }",
+        },
+    ];
+    let start = "game = 'driver'\ndriver.cmd = 'sh'\ndriver.args = ['driver.sh']\n\
+                 rung = [{ nodes = 1 }, { nodes = 2 }]\n";
+    let first_seat_wins = r#"while read -r line; do
+  id=${line#*:}; id=${id%%,*}
+  printf '{"id":%s,"winner":"first","scores":[1,0],"moves":"m%s"}\n' "$id" "$id"
+done"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("driver.sh", first_seat_wins);
+    let run = |bar: &str| {
+        sandbox.write("ladder.toml", format!("{start}{bar}"));
+        sandbox.rungs("run ladder.toml --out out --fresh --threads 1")
+    };
+    for Case { wrong, advice, fixed } in cases {
+        run(wrong).exits(2).says(advice);
+        // The rungs are level, so a ladder that is played fails or is inconclusive.
+        let ran = run(fixed);
+        assert!(matches!(ran.status, Some(1 | 3)), "{ran:?}");
+    }
+}

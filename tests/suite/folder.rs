@@ -179,6 +179,13 @@ fn files_from_outside_the_run_are_never_trusted_or_overwritten() {
     sandbox.rungs("run ladder.toml --out mine").exits(2).says("holds a games.csv but no manifest");
     assert_eq!(sandbox.read("mine/games.csv"), "precious");
 
+    // Both errors advise `--fresh`, which keeps the files.
+    for folder in ["bare", "mine"] {
+        sandbox.rungs(&format!("run ladder.toml --out {folder} --fresh")).exits(0);
+    }
+    assert!(sandbox.outputs("bare/earlier/1") == sandbox.outputs("out"));
+    assert_eq!(sandbox.read("mine/earlier/1/games.csv"), "precious");
+
     sandbox.rungs("run ladder.toml --out other --seed 2").exits(0);
     sandbox.write("other/journal.txt", sandbox.read("out/journal.txt"));
     sandbox.rungs("report other").exits(2).says("belongs to another run");

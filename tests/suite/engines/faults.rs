@@ -297,7 +297,7 @@ fn few_engines_are_alive_at_once_and_each_plays_many_games() {
 }
 
 #[test]
-fn a_changed_engine_is_refused_and_so_is_a_nondeterministic_one_unless_marked_not_replayable() {
+fn a_changed_engine_is_refused_and_one_that_varies_by_itself_plays_afresh() {
     let sandbox = Sandbox::new();
     script(
         &sandbox,
@@ -309,7 +309,13 @@ fn a_changed_engine_is_refused_and_so_is_a_nondeterministic_one_unless_marked_no
     sandbox.rungs(&line).exits(0);
     sandbox.rungs("replay out").exits(0);
     sandbox.write("seed", "echo 2");
-    sandbox.rungs(&line).exits(2).says("a player has changed");
+    sandbox
+        .rungs(&line)
+        .exits(2)
+        .says("a player has changed")
+        .says("set `replayable = false` on it and add --same-players");
+    let vouched = sandbox.rungs(&short_match("replayable=false --same-players")).exits(0);
+    vouched.says("Nothing new was played").says("not-replayable");
     script(&sandbox, "engine", "exit");
     sandbox.rungs(&line).exits(4);
 
@@ -324,9 +330,7 @@ done"#;
     );
     sandbox.rungs(&line).exits(2).says("digests../engine was");
     sandbox.rungs(&format!("{line} --fresh")).exits(0);
-    sandbox.rungs(&line).exits(2).says("set `replayable = false`");
-    let ran = sandbox.rungs(&short_match("replayable=false")).exits(0);
-    ran.says("Nothing new was played").says("not-replayable");
+    sandbox.rungs(&line).exits(0).says("played afresh");
 }
 
 #[test]
@@ -335,9 +339,9 @@ fn a_bot_from_a_new_build_cannot_reuse_a_verdict_from_games_that_cannot_be_check
     add_ladder(&sandbox, "min_games = 2");
     sandbox.edit("ladder.toml", "nodes = 1 ", "nodes = 1, replayable = false ");
     sandbox.rungs(RUN).exits(0);
-    sandbox.rungs(RUN).exits(0);
     sandbox.edit("out/manifest.json", "\"build\": \"", "\"build\": \"old-");
-    sandbox.rungs(RUN).exits(2).says("resume with that build");
+    sandbox.rungs(RUN).exits(0).says("played afresh");
+    assert!(sandbox.read("out/earlier/1/manifest.json").contains("old-"));
 }
 
 #[test]
