@@ -1,4 +1,4 @@
-//! `rungs check`.
+//! `rungs check`: an SPRT of a candidate against its baseline, and perhaps a gate on its speed.
 
 use std::time::Duration;
 
@@ -73,61 +73,64 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments {
-        players,
-        baseline,
-        elo0,
-        elo1,
-        model,
-        alpha,
-        beta,
-        max_games,
-        max_slowdown,
-        speed_time,
-        forfeits,
-        run_args,
-        ci,
-    } = arguments;
-    ci.around(|| {
-        let mut spec = match &players.file {
-            Some(file) if baseline.is_empty() => RunSpec::load_check(file, catalog)?,
-            Some(file) => {
-                let mut flags = Flags::default();
-                let changes = flags.read_words("--baseline", &baseline);
-                flags.read(|_| {
-                    RunSpec::load_ladder_check(file, &changes, |it| flags.locate(it), catalog)
-                })?
+    arguments.ci.around(|| {
+        let spec = arguments.spec(catalog)?;
+        let gate = match arguments.max_slowdown {
+            Some(share) => {
+                Some(judge_speed(SpeedGate::new(&spec, share, arguments.speed_time)?, output))
             }
-            None => {
-                players.flags().read(|top| RunSpec::read_check(top, "check".as_ref(), catalog))?
-            }
+            None => None,
         };
-        let read = spec.sprt().unwrap_or_default();
+        arguments.run_args.play(spec, gate, &arguments.ci, output)
+    })
+}
+
+impl Arguments {
+    /// The check that the file or the flags describe, with the flags overriding the file.
+    fn spec(&self, catalog: &Catalog) -> Result<RunSpec> {
+        let mut spec = self.read_players(catalog)?;
+        let declared = spec.sprt().unwrap_or_default();
         let sprt = Sprt {
-            elo0: elo0.unwrap_or(read.elo0),
-            elo1: elo1.unwrap_or(read.elo1),
-            model: model.unwrap_or(read.model),
-            alpha: alpha.unwrap_or(read.alpha),
-            beta: beta.unwrap_or(read.beta),
-            max_forfeits: forfeits.max_forfeits.or(read.max_forfeits),
+            elo0: self.elo0.unwrap_or(declared.elo0),
+            elo1: self.elo1.unwrap_or(declared.elo1),
+            model: self.model.unwrap_or(declared.model),
+            alpha: self.alpha.unwrap_or(declared.alpha),
+            beta: self.beta.unwrap_or(declared.beta),
+            max_forfeits: self.forfeits.max_forfeits.or(declared.max_forfeits),
         };
         spec.stopping_rule = Some(StoppingRule::Sprt(sprt.checked()?));
-        if let Some(games) = max_games {
+
+        if let Some(games) = self.max_games {
             spec.set_max_games("--max-games", games)?;
         }
-        spec.seed = run_args.seed.unwrap_or(spec.seed);
-        let mut gate: Option<JudgeGate> = None;
-        if let Some(share) = max_slowdown {
-            let speed_gate = SpeedGate::new(&spec, share, speed_time)?;
-            gate = Some(Box::new(move |run, cancel| {
-                // A player that keeps failing would fail here too, and hide what the games found.
-                if run.tallies.iter().any(Tally::was_ended_by_faults) {
-                    return None;
-                }
-                output.note("Measuring speed.");
-                Some(speed_gate.measure(cancel).map(|speed| speed.gate()))
-            }));
+        spec.seed = self.run_args.seed.unwrap_or(spec.seed);
+        Ok(spec)
+    }
+
+    /// Reads a check's file, a ladder with `--baseline`, or the `--engine` flags.
+    fn read_players(&self, catalog: &Catalog) -> Result<RunSpec> {
+        let Some(file) = &self.players.file else {
+            let flags = self.players.flags();
+            return flags.read(|top| RunSpec::read_check(top, "check".as_ref(), catalog));
+        };
+        if self.baseline.is_empty() {
+            return RunSpec::load_check(file, catalog);
         }
-        run_args.play(spec, gate, &ci, output)
+        let mut flags = Flags::default();
+        let changes = flags.read_words("--baseline", &self.baseline);
+        flags.read(|_| {
+            RunSpec::load_ladder_check(file, &changes, |error| flags.locate(error), catalog)
+        })
+    }
+}
+
+fn judge_speed(speed_gate: SpeedGate, output: Output) -> JudgeGate<'static> {
+    Box::new(move |run, cancel| {
+        // A player that keeps failing would fail here too, and hide what the games found.
+        if run.tallies.iter().any(Tally::was_ended_by_faults) {
+            return None;
+        }
+        output.note("Measuring speed.");
+        Some(speed_gate.measure(cancel).map(|speed| speed.gate()))
     })
 }

@@ -1,4 +1,4 @@
-//! `rungs match`.
+//! `rungs match`: a fixed number of games, with ratings and no verdict.
 
 use clap::Args;
 

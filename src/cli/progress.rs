@@ -1,5 +1,6 @@
 //! Progress on stderr: a bar for each step on a terminal, and a few plain lines anywhere else.
 
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -26,6 +27,8 @@ const FIRST_LINE_DELAY: Duration = Duration::from_secs(30);
 const MAX_LINE_DELAY: Duration = Duration::from_secs(300);
 /// How many forfeits and restarts get a line of their own.
 const MAX_FAILURES_SHOWN: u32 = 10;
+/// The most characters of a pairing's name that stand before its progress bar.
+const MAX_NAME_WIDTH: usize = 32;
 /// With more pairings than this, each has one line on a terminal.
 const MAX_DETAILED: usize = 8;
 
@@ -39,6 +42,7 @@ const MANY_REPEATS: u64 = 16;
 const SLOW_DRIVER: &str = "Still waiting for the driver's first games. If they should be quick, \
                            check that it ends each reply with a line feed and flushes stdout.";
 
+/// Shows the events of a run as they happen.
 pub struct Progress {
     output: Output,
     bars: MultiProgress,
@@ -47,23 +51,35 @@ pub struct Progress {
 
 #[derive(Default)]
 struct State {
+    /// The bar for the replay of stored games.
     checking: Option<ProgressBar>,
     steps: Vec<Step>,
     /// The status line for a cluster's queue.
     queue: Option<ProgressBar>,
-    /// Without a terminal: the time of the first queue event, and how long after it the next line
-    /// is due.
-    queue_due: Option<(Instant, Duration)>,
+    /// When to print the queue's next line, if there is no terminal.
+    queue_timer: Option<QueueTimer>,
+    /// The warnings that have been shown.
     warned: Vec<Warning>,
+    /// How many games have had a forfeit or a restart.
     failures: u32,
     warned_of_repeats: bool,
     warned_of_slow_driver: bool,
 }
 
+struct QueueTimer {
+    /// The time of the first queue event.
+    began: Instant,
+    /// How long after `began` the next line is due.
+    due: Duration,
+}
+
+/// The progress of one pairing.
 struct Step {
     name: String,
     players: [String; 2],
+    /// Whether the results and faults get lines of their own under the bar.
     is_detailed: bool,
+    /// `None` if there is no terminal.
     bar: Option<ProgressBar>,
     began: Instant,
     /// The pairs that were stored before this process began.
@@ -91,7 +107,7 @@ impl Progress {
             _ if self.output.quiet => {}
             Event::Warning(_) | Event::GameEnded(_) | Event::Stopped { .. } => {}
             Event::SetAside(path) => {
-                console::say(format!("The old run is now in {}", path.display()))
+                console::say(format!("The old run is now in {}", path.display()));
             }
             Event::Checking { games, new_build } => {
                 let why = if new_build { "Another build played this run. " } else { "" };
@@ -102,28 +118,22 @@ impl Progress {
                 state.checking = self.bar("{bar:24} {pos}/{len} games, {eta} left", games);
             }
             Event::Note(text) => self.bars.suspend(|| console::say(text)),
-            Event::DriverIsSlow if std::mem::replace(&mut state.warned_of_slow_driver, true) => {}
-            Event::DriverIsSlow => self.bars.suspend(|| console::say(wrap(SLOW_DRIVER))),
+            Event::DriverIsSlow => {
+                if !state.warned_of_slow_driver {
+                    state.warned_of_slow_driver = true;
+                    self.bars.suspend(|| console::say(wrap(SLOW_DRIVER)));
+                }
+            }
             Event::Queue(text) => self.show_queue(&mut state, text),
             Event::Retrying => console::say("Replaying the pairs that had a forfeit or a restart."),
-            Event::Verified(games) => state.checking.iter().for_each(|bar| bar.inc(games)),
+            Event::Verified(games) => {
+                if let Some(bar) = &state.checking {
+                    bar.inc(games);
+                }
+            }
             Event::Playing { spec, tallies, waiting, folder } => {
                 state.clear();
-                let stored: u64 = tallies.iter().map(|tally| tally.games_played()).sum();
-                console::say(match stored {
-                    0 => format!("Playing in {}", folder.display()),
-                    _ => format!(
-                        "Resuming after {} in {}",
-                        counted(stored, "game"),
-                        folder.display()
-                    ),
-                });
-                if waiting > 0 {
-                    let games = counted(waiting, "later game");
-                    console::say(format!(
-                        "{games} had finished too, and will not be played again."
-                    ));
-                }
+                announce_start(folder, tallies, waiting);
                 state.steps = self.steps(spec, tallies);
             }
             Event::Folded { pairing, tally } => {
@@ -135,23 +145,23 @@ impl Progress {
 
     /// Says at once that a program failed in a game, so that a broken setup is not found only at the end.
     fn show_failure(&self, game: &GameOfPair) {
-        let Some(transcript) = game.record.transcript.0.as_ref().filter(|_| !self.output.quiet)
-        else {
+        let Some(transcript) = &game.record.transcript.0 else { return };
+        if self.output.quiet {
             return;
-        };
+        }
         let mut state = lock(&self.state);
         state.failures += 1;
-        if state.failures <= MAX_FAILURES_SHOWN {
-            let last = if state.failures == MAX_FAILURES_SHOWN {
-                " Later faults are only counted."
-            } else {
-                ""
-            };
-            let heading = transcript.lines().next().unwrap_or_default();
-            self.bars.suspend(|| {
-                console::say(wrap(&format!("Pair {}: {heading}{last}", game.key.1 + 1)))
-            });
+        if state.failures > MAX_FAILURES_SHOWN {
+            return;
         }
+
+        let (_, pair) = game.key;
+        let heading = transcript.lines().next().unwrap_or_default();
+        let mut text = format!("Pair {}: {heading}", pair + 1);
+        if state.failures == MAX_FAILURES_SHOWN {
+            text += " Later faults are only counted.";
+        }
+        self.bars.suspend(|| console::say(wrap(&text)));
     }
 
     /// Removes the progress bars from the terminal, before the results are printed.
@@ -164,10 +174,8 @@ impl Progress {
     fn warn_of_repeats(&self, state: &mut State, pairing: usize, tally: &Tally) {
         let are_left_out = tally.repeated_games() >= MANY_REPEATS.max(tally.games());
         let are_alike = tally.games() >= MANY_REPEATS && tally.variety.is_insufficient();
-        if (are_left_out || are_alike)
-            && tally.end.is_none()
-            && !std::mem::replace(&mut state.warned_of_repeats, true)
-        {
+        if (are_left_out || are_alike) && tally.end.is_none() && !state.warned_of_repeats {
+            state.warned_of_repeats = true;
             let text = format!(
                 "{}: most of the {} so far repeated earlier ones. The openings are too few, or a \
                  driver ignores its seeds. The run continues; press Ctrl-C to stop it.",
@@ -179,46 +187,71 @@ impl Progress {
     }
 
     fn show_queue(&self, state: &mut State, text: &str) {
-        state.queue = state.queue.take().or_else(|| self.bar("{wide_msg}", 0));
-        let (began, due) =
-            state.queue_due.get_or_insert_with(|| (Instant::now(), FIRST_LINE_DELAY));
+        if state.queue.is_none() {
+            state.queue = self.bar("{wide_msg}", 0);
+        }
         if let Some(line) = &state.queue {
             line.set_message(text.to_owned());
-        } else if began.elapsed() >= *due {
+            return;
+        }
+        let first_timer = || QueueTimer { began: Instant::now(), due: FIRST_LINE_DELAY };
+        let timer = state.queue_timer.get_or_insert_with(first_timer);
+        if timer.began.elapsed() >= timer.due {
             console::say(text);
-            *due = 2 * began.elapsed();
+            timer.due = 2 * timer.began.elapsed();
         }
     }
 
+    /// Adds a progress bar, unless there is no terminal to draw it on.
     fn bar(&self, template: &str, length: u64) -> Option<ProgressBar> {
-        let style =
-            ProgressStyle::with_template(template).ok().filter(|_| !self.bars.is_hidden())?;
-        Some(self.bars.add(ProgressBar::new(length).with_style(style.progress_chars("=> "))))
+        if self.bars.is_hidden() {
+            return None;
+        }
+        let style = ProgressStyle::with_template(template).ok()?.progress_chars("=> ");
+        Some(self.bars.add(ProgressBar::new(length).with_style(style)))
     }
 
+    /// Starts to show the progress of each pairing.
     fn steps(&self, spec: &RunSpec, tallies: &[Tally]) -> Vec<Step> {
         let names: Vec<String> =
             (0..tallies.len()).map(|pairing| spec.names(pairing).join(" vs ")).collect();
-        let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0).min(32);
+        let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+        let width = longest.min(MAX_NAME_WIDTH);
         let template = format!("{{prefix:{width}!}} [{{bar:12}}] {{msg}}");
-        let step = |(pairing, (name, tally)): (usize, (String, &Tally))| {
-            let (players, is_detailed) =
-                (spec.names(pairing).map(String::from), tallies.len() <= MAX_DETAILED);
+
+        let mut steps = Vec::new();
+        for (pairing, name) in names.into_iter().enumerate() {
+            let tally = &tallies[pairing];
             let bar = self.bar(&template, tally.max_pairs).map(|bar| bar.with_prefix(name.clone()));
             let due = if bar.is_some() { Duration::ZERO } else { FIRST_LINE_DELAY };
             let mut step = Step {
                 name,
-                players,
-                is_detailed,
+                players: spec.names(pairing).map(String::from),
+                is_detailed: tallies.len() <= MAX_DETAILED,
                 bar,
                 began: Instant::now(),
                 resumed: tally.played,
                 due,
             };
             step.update(tally);
-            step
-        };
-        names.into_iter().zip(tallies).enumerate().map(step).collect()
+            steps.push(step);
+        }
+        steps
+    }
+}
+
+/// Says where a run plays and what it resumes from. `waiting` stored games are in no tally yet.
+fn announce_start(folder: &Path, tallies: &[Tally], waiting: u64) {
+    let folder = folder.display();
+    let stored: u64 = tallies.iter().map(Tally::games_played).sum();
+    if stored == 0 {
+        console::say(format!("Playing in {folder}"));
+    } else {
+        console::say(format!("Resuming after {} in {folder}", counted(stored, "game")));
+    }
+    if waiting > 0 {
+        let games = counted(waiting, "later game");
+        console::say(format!("{games} had finished too, and will not be played again."));
     }
 }
 
@@ -230,24 +263,45 @@ impl Drop for Progress {
 
 impl State {
     fn clear(&mut self) {
-        let bars = self.steps.drain(..).filter_map(|step| step.bar).chain(self.checking.take());
-        bars.chain(self.queue.take()).for_each(|bar| bar.finish_and_clear());
+        let step_bars = self.steps.drain(..).map(|step| step.bar);
+        for bar in step_bars.chain([self.checking.take(), self.queue.take()]).flatten() {
+            bar.finish_and_clear();
+        }
     }
 }
 
 impl Step {
+    /// Redraws the bar or prints a line, if an update is due or the pairing has ended.
     fn update(&mut self, tally: &Tally) {
         let elapsed = self.began.elapsed();
         if tally.end.is_none() && elapsed < self.due {
             return;
         }
-        let to_cap = tally.max_pairs.saturating_sub(tally.played);
-        let pairs_left = match tally.end {
-            Some(_) => 0,
-            None => tally
-                .games_to_come()
-                .map_or(to_cap, |games| to_cap.min(games / tally.games_per_pair)),
-        };
+        let pairs_left = pairs_left(tally);
+        let mut text = self.first_line(tally, pairs_left, elapsed);
+        let details = self.details(tally);
+
+        if let Some(bar) = &self.bar {
+            if self.is_detailed {
+                for line in details {
+                    text += &format!("\n  {line}");
+                }
+            }
+            bar.set_length(tally.played + pairs_left);
+            bar.set_position(tally.played);
+            bar.set_message(text);
+            self.due = elapsed + REDRAW_INTERVAL;
+        } else {
+            for line in details {
+                text += &format!("; {line}");
+            }
+            console::say(format!("{}: {text}", self.name));
+            self.due = elapsed + elapsed.min(MAX_LINE_DELAY);
+        }
+    }
+
+    /// The games and the score so far, and then the verdict or the time left.
+    fn first_line(&self, tally: &Tally, pairs_left: u64, elapsed: Duration) -> String {
         let mut text = counted(tally.games_played(), "game");
         if tally.repeated_games() > 0 {
             text += &format!(" ({} repeated)", grouped(tally.repeated_games()));
@@ -264,42 +318,52 @@ impl Step {
             let left = elapsed.mul_f64(pairs_left as f64 / (tally.played - self.resumed) as f64);
             text += &format!(", about {:#} left", HumanDuration(left));
         }
-        let details = self.details(tally);
-        if let Some(bar) = &self.bar {
-            text.extend(
-                details.iter().filter(|_| self.is_detailed).map(|line| format!("\n  {line}")),
-            );
-            bar.set_length(tally.played + pairs_left);
-            bar.set_position(tally.played);
-            bar.set_message(text);
-            self.due = elapsed + REDRAW_INTERVAL;
-        } else {
-            text.extend(details.iter().map(|line| format!("; {line}")));
-            console::say(format!("{}: {text}", self.name));
-            self.due = elapsed + elapsed.min(MAX_LINE_DELAY);
-        }
+        text
     }
 
     /// The results so far, and then any faults.
     fn details(&self, tally: &Tally) -> Vec<String> {
-        let [losses, draws, wins] = tally.results;
-        let mut results = match tally.games_per_pair {
-            ..=2 => format!("W {wins} D {draws} L {losses}"),
-            _ => format!("first in {wins}, tied for first in {draws}"),
-        };
-        if tally.games_per_pair > 1 {
-            results = format!("Elo {}, {results}", running_elo(&tally.scores));
-            if let Some(pairs) = tally.scores.pentanomial() {
-                results += &format!(", pentanomial {pairs:?}");
-            }
+        let mut lines = Vec::new();
+        if tally.games() > 0 {
+            lines.push(results_in_words(tally));
         }
-        let faults =
-            FaultTotals::from_iter(tally.faults.by_party(self.players.each_ref().map(|it| &**it)));
-        let lines = [
-            (tally.games() > 0).then_some(results),
-            (!faults.0.is_empty()).then(|| faults.in_words()),
-        ];
-        lines.into_iter().flatten().collect()
+        let players = self.players.each_ref().map(String::as_str);
+        let faults: FaultTotals = tally.faults.by_party(players).collect();
+        if !faults.0.is_empty() {
+            lines.push(faults.in_words());
+        }
+        lines
+    }
+}
+
+/// An estimate of how many more pairs a pairing will play.
+fn pairs_left(tally: &Tally) -> u64 {
+    if tally.end.is_some() {
+        return 0;
+    }
+    let to_cap = tally.max_pairs.saturating_sub(tally.played);
+    match tally.games_to_come() {
+        Some(games) => to_cap.min(games / tally.games_per_pair),
+        None => to_cap,
+    }
+}
+
+fn results_in_words(tally: &Tally) -> String {
+    let [losses, draws, wins] = tally.results;
+    let counts = if tally.games_per_pair <= 2 {
+        format!("W {wins} D {draws} L {losses}")
+    } else {
+        format!("first in {wins}, tied for first in {draws}")
+    };
+    let is_self_play = tally.games_per_pair <= 1;
+    if is_self_play {
+        return counts;
+    }
+
+    let elo = running_elo(&tally.scores);
+    match tally.scores.pentanomial() {
+        Some(pairs) => format!("Elo {elo}, {counts}, pentanomial {pairs:?}"),
+        None => format!("Elo {elo}, {counts}"),
     }
 }
 

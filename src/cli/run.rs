@@ -1,4 +1,4 @@
-//! `rungs run`.
+//! `rungs run`: plays a ladder against its bar, and perhaps compares it with a stored run.
 
 use std::path::PathBuf;
 
@@ -42,9 +42,12 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         if let Some(games) = max_games {
             spec.set_max_games("--max-games", games)?;
         }
-        forfeits.max_forfeits.into_iter().for_each(|share| spec.set_max_forfeits(share));
-        // The seed is part of the usual folder's name, which the stored run's must not be.
+        if let Some(share) = forfeits.max_forfeits {
+            spec.set_max_forfeits(share);
+        }
+        // `--against` must not name the run's own folder, whose default name depends on the seed.
         spec.seed = run_args.seed.unwrap_or(spec.seed);
+
         let mut gate: Option<JudgeGate> = None;
         if let Some(path) = against {
             let reference = Reference::read(&path, &spec, run_args.out.as_deref())?;

@@ -1,4 +1,4 @@
-//! `rungs stats`.
+//! `rungs stats`: the figures and the verdict for results that were played elsewhere.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args};
@@ -8,7 +8,7 @@ use super::{Output, Status};
 use crate::analysis::Figures;
 use crate::error::{Error, Result};
 use crate::report::terminal::{describe_rule, elo_difference};
-use crate::stats::bar::{Bar, Bet, DEFAULT_RISK, Finding, RISKS, Rule, SCORES, Test};
+use crate::stats::bar::{Bar, Bet, DEFAULT_RISK, Finding, Opponents, RISKS, Rule, SCORES, Test};
 use crate::stats::sprt::{HYPOTHESES, Model, Sprt};
 use crate::stats::{Pentanomial, Verdict, elo};
 use crate::text::number::{chosen_percent, grouped, parse_count, percent, round_up};
@@ -66,6 +66,7 @@ pub struct Arguments {
     beta: f64,
 }
 
+/// The output of `--json`.
 #[derive(Serialize)]
 struct Answer {
     #[serde(flatten)]
@@ -75,6 +76,7 @@ struct Answer {
     evidence: Option<Evidence>,
 }
 
+/// What a verdict rests on: the logs of the e-values of a bar, or the LLR of an SPRT.
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Evidence {
@@ -82,7 +84,14 @@ enum Evidence {
     Sprt { llr: f64 },
 }
 
+/// The outcome of the test that the flags ask for.
+struct Judgement {
+    verdict: Verdict,
+    evidence: Evidence,
+}
+
 impl Arguments {
+    /// The losses, draws and wins of games that were not played in pairs.
     fn results(&self) -> [u64; 3] {
         [self.losses, self.draws, self.wins].map(Option::unwrap_or_default)
     }
@@ -93,11 +102,11 @@ pub fn execute(arguments: &Arguments, output: Output) -> Result<Status> {
         Some(pairs) => Figures::new(pairs, arguments.alpha),
         None => Figures::new(&arguments.results(), arguments.alpha),
     };
-    let sure = chosen_percent(1.0 - arguments.alpha);
+    let confidence = chosen_percent(1.0 - arguments.alpha);
     let mut lines = vec![
         ("Games", grouped(figures.games)),
         ("Score", percent(figures.score)),
-        ("True score", format!("{}; each end is a one-sided {sure} bound", figures.range())),
+        ("True score", format!("{}; each end is a one-sided {confidence} bound", figures.range())),
         ("Elo", elo_difference(&figures)),
     ];
     if !figures.elo_is_bound {
@@ -105,28 +114,32 @@ pub fn execute(arguments: &Arguments, output: Output) -> Result<Status> {
         lines.push(("nElo", format!("{nelo:+.2} ± {:.2}", figures.nelo_error)));
         lines.push(("LOS", format!("{:.2}%", 100.0 * figures.los)));
     }
-    let judged = match (arguments.bar, arguments.elo0.zip(arguments.elo1)) {
-        (Some(score), _) => Some(judge_bar(arguments, score, &mut lines)?),
-        (_, Some((elo0, elo1))) => Some(judge_sprt(arguments, elo0, elo1, &mut lines)?),
-        _ => None,
+
+    let judgement = if let Some(score) = arguments.bar {
+        Some(judge_bar(arguments, score, &mut lines)?)
+    } else if let (Some(elo0), Some(elo1)) = (arguments.elo0, arguments.elo1) {
+        Some(judge_sprt(arguments, elo0, elo1, &mut lines)?)
+    } else {
+        None
     };
-    let (verdict, evidence) = judged.unzip();
-    lines.extend(verdict.map(|verdict| ("Verdict", verdict.to_string())));
+    let mut answer = Answer { figures, verdict: None, evidence: None };
+    if let Some(Judgement { verdict, evidence }) = judgement {
+        lines.push(("Verdict", verdict.to_string()));
+        answer.verdict = Some(verdict);
+        answer.evidence = Some(evidence);
+    }
+
     let text: Vec<String> = lines.iter().map(|(name, value)| format!("{name:12}{value}")).collect();
-    let answer = Answer { figures, verdict, evidence };
     output.print(&answer, text.join("\n"))?;
-    Ok(verdict.map_or(Status::Pass, Status::from))
+    Ok(answer.verdict.map_or(Status::Pass, Status::from))
 }
 
+/// The terminal's output: the name and the value on each line.
 type Lines = Vec<(&'static str, String)>;
 
-fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<(Verdict, Evidence)> {
-    let (Arguments { pairs, max_score, alpha, beta, .. }, [losses, draws, wins]) =
-        (arguments, arguments.results());
-    let (max_score, alpha, beta) = (*max_score, *alpha, *beta);
-    // The test holds for any score from 0 to 1, so a single game may stand as a pair.
-    let (divisor, pairs) = pairs.map_or((2, [losses, 0, draws, 0, wins]), |pairs| (1, pairs));
-    let pairs = &pairs;
+/// Tests the counts against a bar at `score`, and adds the lines that describe the test.
+fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<Judgement> {
+    let Arguments { max_score, alpha, beta, .. } = *arguments;
     if max_score.is_some_and(|max| max <= score) {
         return Err(Error::input("--max-score is not above --bar").help("raise it, or remove it"));
     }
@@ -137,53 +150,66 @@ fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<(Ve
         alpha,
         rule: Rule::Sequential { beta, min_games: 0 },
         max_forfeits: None,
-        opponents: Default::default(),
+        opponents: Opponents::default(),
     };
-    let test = Test::new(bar, 1);
-    let finding = test.judge(pairs, false).unwrap_or(Finding::Undecided);
     lines.push(("Bar", describe_rule(&bar)));
+
+    // The test holds for any score from 0 to 1, so a single game may stand as a pair.
+    let [losses, draws, wins] = arguments.results();
+    let pairs = arguments.pairs.unwrap_or([losses, 0, draws, 0, wins]);
+    let test = Test::new(bar, 1);
+    let finding = test.judge(&pairs, false).unwrap_or(Finding::Undecided);
     if finding == Finding::Undecided
-        && let Some(games) = test.games_to_decide(pairs)
+        && let Some(games) = test.games_to_decide(&pairs)
     {
-        lines.push((
-            "To decide",
-            format!("about {} games in all", grouped(round_up(games / divisor))),
-        ));
+        // The test counts two games for each pair, even for one that is a single game.
+        let games = if arguments.pairs.is_some() { games } else { games / 2 };
+        lines.push(("To decide", format!("about {} games in all", grouped(round_up(games)))));
     }
-    let [ln_above, ln_below] =
-        [Bet::above(score, 5), Bet::below(score, 5)].map(|bet| bet.ln_wealth(pairs));
-    Ok((finding.verdict(), Evidence::Bar { ln_above, ln_below }))
+
+    let evidence = Evidence::Bar {
+        ln_above: Bet::above(score, pairs.len()).ln_wealth(&pairs),
+        ln_below: Bet::below(score, pairs.len()).ln_wealth(&pairs),
+    };
+    Ok(Judgement { verdict: finding.verdict(), evidence })
 }
 
-fn judge_sprt(
-    arguments: &Arguments,
-    elo0: f64,
-    elo1: f64,
-    lines: &mut Lines,
-) -> Result<(Verdict, Evidence)> {
-    let Arguments { pairs, model, alpha, beta, .. } = *arguments;
+/// Tests the counts by an SPRT, and adds the line that gives its LLR.
+fn judge_sprt(arguments: &Arguments, elo0: f64, elo1: f64, lines: &mut Lines) -> Result<Judgement> {
+    let Arguments { model, alpha, beta, .. } = *arguments;
     let sprt = Sprt { elo0, elo1, model, alpha, beta, max_forfeits: None }.checked()?;
-    let (llr, (lower, upper)) =
-        (pairs.map_or_else(|| sprt.llr(&arguments.results()), |it| sprt.llr(&it)), sprt.bounds());
+    let llr = match &arguments.pairs {
+        Some(pairs) => sprt.llr(pairs),
+        None => sprt.llr(&arguments.results()),
+    };
+    let (lower, upper) = sprt.bounds();
     lines.push(("LLR", format!("{llr:.2}; it fails at {lower:.2} and passes at {upper:.2}")));
-    Ok((sprt.verdict(llr), Evidence::Sprt { llr }))
+    Ok(Judgement { verdict: sprt.verdict(llr), evidence: Evidence::Sprt { llr } })
 }
 
+/// Parses `--pairs`, which may be pasted with brackets and spaces, as in `[5, 15, 60, 70, 50]`.
 fn pairs(text: &str) -> Result<Pentanomial, &'static str> {
+    const HELP: &str = "give five counts, as in 5,15,60,70,50";
+
     let words = text.trim_matches(['[', ']']).split([',', ' ']).filter(|word| !word.is_empty());
-    let counts: Option<Vec<u64>> =
-        words.map(|w| parse_count(w).filter(|&n| n <= MAX_PAIRS)).collect();
-    counts.and_then(|counts| counts.try_into().ok()).ok_or("give five counts, as in 5,15,60,70,50")
+    let mut counts = Vec::new();
+    for word in words {
+        counts.push(parse_count(word).filter(|&count| count <= MAX_PAIRS).ok_or(HELP)?);
+    }
+    counts.try_into().map_err(|_| HELP)
 }
 
+/// Parses `--wins`, `--draws` or `--losses`.
 fn games(text: &str) -> Result<u64, &'static str> {
     parse_count(text).filter(|&count| count <= MAX_PAIRS).ok_or("give a whole number of games")
 }
 
+/// Parses `--elo0` or `--elo1`.
 pub fn hypothesis(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|elo| HYPOTHESES.contains(elo)).ok_or("give an Elo from -1000 to 1000")
 }
 
+/// The parser of `--model`.
 pub fn model() -> impl TypedValueParser<Value = Model> {
     PossibleValuesParser::new(Model::ALL.map(Model::name)).map(|name| {
         if name == Model::Normalized.name() { Model::Normalized } else { Model::Logistic }

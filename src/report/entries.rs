@@ -72,7 +72,7 @@ pub fn read(
 }
 
 /// Hands `visit` each entry of [`read`], while another thread reads ahead.
-pub fn for_each(
+pub fn visit_all(
     folder: &Path,
     manifest: &Manifest,
     tallies: &[Tally],

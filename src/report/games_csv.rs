@@ -10,13 +10,14 @@ use super::entries::Entry;
 use super::spool::Spool;
 use crate::arena::Winner;
 use crate::error::{Error, Result};
-use crate::spec::RunSpec;
+use crate::spec::{RunSpec, Seating};
 use crate::store::{Folder, GAMES_CSV};
 use crate::text::cell::{cell, file_start};
 
 const HEADER: &str = "pairing,pair,game,first,second,first_nodes,second_nodes,first_nodes_used,\
                       second_nodes_used,opening,seed,winner,termination,plies,counted,moves";
 
+/// The row of a game with two seats. Each array has the first seat, and then the second.
 #[derive(Serialize)]
 struct Row<'a> {
     pairing: usize,
@@ -39,7 +40,9 @@ struct Row<'a> {
 /// The row of a game with other than two seats.
 #[derive(Serialize)]
 struct TableRow<'a> {
-    place: (usize, u64, u64),
+    pairing: usize,
+    pair: u64,
+    game: u64,
     names: Vec<Cow<'a, str>>,
     scores: &'a [f64],
     nodes_used: &'a [Option<u64>],
@@ -50,9 +53,13 @@ struct TableRow<'a> {
 }
 
 fn header(spec: &RunSpec) -> String {
-    let seats = spec.seating.map_or(0, |it| it.seats());
-    let by_seat = |name: &str| String::from_iter((0..seats).map(|seat| format!(",{name}_{seat}")));
-    let [names, scores, nodes] = ["player", "score", "nodes_used"].map(by_seat);
+    // A run that does not set `seats` has no columns by seat.
+    let seats = spec.seating.map_or(0, Seating::seats);
+    let columns_by_seat =
+        |name: &str| -> String { (0..seats).map(|seat| format!(",{name}_{seat}")).collect() };
+    let names = columns_by_seat("player");
+    let scores = columns_by_seat("score");
+    let nodes = columns_by_seat("nodes_used");
     match seats {
         0 | 2 => format!("{HEADER}{scores}\n"),
         _ => format!("pairing,pair,game{names}{scores}{nodes},seed,termination,plies,moves\n"),
@@ -67,7 +74,8 @@ struct SpoolWriter {
 
 impl Write for SpoolWriter {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.spool.append(self.stream.get(), bytes).map(|()| bytes.len())
+        self.spool.append(self.stream.get(), bytes)?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -85,27 +93,34 @@ impl<'a> GamesCsv<'a> {
     pub fn new(folder: &'a Folder, spec: &'a RunSpec) -> Result<Self> {
         let spool = Spool::new(folder.path(), spec.pairings.len());
         let spool = spool.map_err(|cause| unwritable(folder, &cause))?;
-        let switch = SpoolWriter { spool, stream: Cell::new(0) };
-        let writer = csv::WriterBuilder::new().has_headers(false).from_writer(switch);
+        let spool_writer = SpoolWriter { spool, stream: Cell::new(0) };
+        let writer = csv::WriterBuilder::new().has_headers(false).from_writer(spool_writer);
         Ok(Self { folder, spec, writer })
     }
 
     pub fn add(&mut self, entry: &Entry) -> Result<()> {
+        self.write_rows(entry).map_err(|cause| unwritable(self.folder, &cause))
+    }
+
+    fn write_rows(&mut self, entry: &Entry) -> io::Result<()> {
         self.writer.get_ref().stream.set(entry.record.pairing);
-        let rows =
-            (0..entry.record.games.len()).try_for_each(|game| match self.spec.seating().seats() {
-                2 => self.writer.serialize(row(self.spec, entry, game)),
-                _ => self.writer.serialize(table_row(self.spec, entry, game)),
-            });
-        let written = rows.map_err(io::Error::from).and_then(|()| self.writer.flush());
-        written.map_err(|cause| unwritable(self.folder, &cause))
+        for game in 0..entry.record.games.len() {
+            if self.spec.seating().seats() == 2 {
+                self.writer.serialize(row(self.spec, entry, game))?;
+            } else {
+                self.writer.serialize(table_row(self.spec, entry, game))?;
+            }
+        }
+        // The rows must reach the spool before the next entry changes its stream.
+        self.writer.flush()
     }
 
     pub fn finish(self) -> Result<()> {
         self.folder.replace(GAMES_CSV, |out| {
             out.write_all(file_start(self.spec.players.iter().map(|player| &*player.name)))?;
             out.write_all(header(self.spec).as_bytes())?;
-            self.writer.into_inner().map_err(|error| error.into_error())?.spool.drain(out)
+            let spool_writer = self.writer.into_inner().map_err(|error| error.into_error())?;
+            spool_writer.spool.drain(out)
         })
     }
 }
@@ -143,7 +158,9 @@ fn table_row<'a>(
 ) -> TableRow<'a> {
     let played = &record.games[game];
     TableRow {
-        place: (record.pairing + 1, record.pair + 1, number + game as u64),
+        pairing: record.pairing + 1,
+        pair: record.pair + 1,
+        game: number + game as u64,
         names: spec.seated_names(record.pairing, game).into_iter().map(cell).collect(),
         scores: &played.scores.0,
         nodes_used: &played.nodes_used,

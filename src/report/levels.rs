@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::standings::RatingList;
+use super::rating_range::rating_ranges;
+use super::standings::{RatingList, named_ratings};
 use super::table::{Table, or_blank};
 use crate::analysis::{PlayerSummary, Summary};
 use crate::stats::elo::to_score;
-use crate::text::number::{chosen_percent, grouped};
+use crate::text::number::{chosen_percent, counted, grouped};
 
 /// The most options that get a column.
 const MAX_OPTIONS: usize = 6;
@@ -16,86 +17,113 @@ const MAX_OPTIONS: usize = 6;
 /// The most characters of an option's name or value.
 const MAX_CHARS: usize = 24;
 
+/// The headings of the cells of [`strength_cells`].
+const STRENGTH_COLUMNS: [&str; 6] =
+    ["Nodes", "Depth", "Clock", "Temperature", "Max loss", "Random moves"];
+
+const RESULT_COLUMNS: [&str; 6] =
+    ["Median depth", "Time a move", "Elo", "Group", "Beats the one below", "Wins at its table"];
+
 /// `noun` is what a player is called here. An option that all players share gets no column.
 pub fn table(summary: &Summary, noun: &str) -> Table {
     let players = &summary.players;
-    let rated = Vec::from_iter(players.iter().map(|player| (&*player.name, player.rating())));
-    let list = RatingList(&rated);
-    let names = BTreeSet::from_iter(players.iter().flat_map(|it| it.settings.options.keys()));
-    let differs = |name: &&String| !is_shared(players, name);
-    let options = Vec::from_iter(names.into_iter().filter(differs).take(MAX_OPTIONS));
+    let options = differing_options(players);
+    let option_titles: Vec<String> = options.iter().map(|name| short(name)).collect();
+    let mut header = vec![noun, "Player"];
+    header.extend(STRENGTH_COLUMNS);
+    header.extend(option_titles.iter().map(String::as_str));
+    header.extend(RESULT_COLUMNS);
+
     let has_one_program =
-        players.iter().all(|it| it.settings.program == players[0].settings.program);
-    let row = |(at, player): (usize, &PlayerSummary)| {
-        let settings = &player.settings;
-        let own = [
-            Some(player.name.clone()),
-            (summary.is_ladder() && !has_one_program).then(|| short(&settings.program)),
-            player.nodes.map(grouped),
-            settings.depth.map(|depth| depth.to_string()),
-            settings.movetime.map(|time| format!("{time} ms")).or(settings.tc.clone()),
-            settings.temperature.map(|points| points.to_string()),
-            settings.max_loss.map(|points| points.to_string()),
-            player.random_moves.map(chosen_percent),
-        ];
-        let values =
-            options.iter().map(|name| settings.options.get(*name).map(|it| short(&plain(it))));
-        let results = [
+        players.iter().all(|player| player.settings.program == players[0].settings.program);
+    let shows_programs = summary.is_ladder() && !has_one_program;
+    let ratings = named_ratings(summary);
+    let list = RatingList(&ratings);
+    let ranges = rating_ranges(summary);
+
+    let mut rows = Vec::new();
+    for (rung, player) in players.iter().enumerate() {
+        let program = shows_programs.then(|| short(&player.settings.program));
+        let mut cells = vec![Some(player.name.clone()), program];
+        cells.extend(strength_cells(player));
+        for &name in &options {
+            cells.push(player.settings.options.get(name).map(|value| short(&unquoted(value))));
+        }
+        cells.extend([
             player.median_depth.map(|depth| grouped(depth.into())),
             player.time_per_move_ms.map(|time| format!("{time} ms")),
-            Some(list.elo(&player.rating())),
+            Some(list.elo(&player.rating(), ranges[rung])),
             list.is_split().then(|| player.group.to_string()),
-            score_against_below(summary, at).map(odds),
-            wins_at_table(summary, at).map(odds),
-        ];
-        Vec::from_iter(own.into_iter().chain(values).chain(results).map(or_blank))
-    };
-    let titles = Vec::from_iter(options.iter().map(|name| short(name)));
-    let header =
-        [noun, "Player", "Nodes", "Depth", "Clock", "Temperature", "Max loss", "Random moves"]
-            .into_iter()
-            .chain(titles.iter().map(String::as_str))
-            .chain([
-                "Median depth",
-                "Time a move",
-                "Elo",
-                "Group",
-                "Beats the one below",
-                "Wins at its table",
-            ]);
-    Table::new(&Vec::from_iter(header), players.iter().enumerate().map(row))
+            score_against_below(summary, rung).map(odds),
+            wins_at_table(summary, rung).map(odds),
+        ]);
+        rows.push(cells.into_iter().map(or_blank));
+    }
+    Table::new(&header, rows)
+}
+
+/// The settings that limit or weaken a player.
+fn strength_cells(player: &PlayerSummary) -> [Option<String>; STRENGTH_COLUMNS.len()] {
+    let settings = &player.settings;
+    [
+        player.nodes.map(grouped),
+        settings.depth.map(|depth| depth.to_string()),
+        settings.movetime.map(|time| format!("{time} ms")).or(settings.tc.clone()),
+        settings.temperature.map(|points| points.to_string()),
+        settings.max_loss.map(|points| points.to_string()),
+        player.random_moves.map(chosen_percent),
+    ]
+}
+
+/// The names of the options that get a column, in alphabetical order.
+fn differing_options(players: &[PlayerSummary]) -> Vec<&String> {
+    let names: BTreeSet<&String> =
+        players.iter().flat_map(|player| player.settings.options.keys()).collect();
+    names.into_iter().filter(|name| !is_shared(players, name)).take(MAX_OPTIONS).collect()
 }
 
 /// The options that every player has the same value for, as `NAME=VALUE`.
 pub fn shared_options(players: &[PlayerSummary]) -> Vec<String> {
-    let options = players.iter().take(1).flat_map(|player| &player.settings.options);
-    let shared = options.filter(|(name, _)| is_shared(players, name));
-    shared.map(|(name, value)| format!("{}={}", short(name), short(&plain(value)))).collect()
+    let Some(first) = players.first() else { return Vec::new() };
+    let shared = first.settings.options.iter().filter(|(name, _)| is_shared(players, name));
+    shared.map(|(name, value)| format!("{}={}", short(name), short(&unquoted(value)))).collect()
 }
 
-fn is_shared(players: &[PlayerSummary], name: &str) -> bool {
-    players.iter().all(|it| it.settings.options.get(name) == players[0].settings.options.get(name))
+fn is_shared(players: &[PlayerSummary], option: &str) -> bool {
+    let first_value = players[0].settings.options.get(option);
+    players.iter().all(|player| player.settings.options.get(option) == first_value)
 }
 
 /// All of a player's settings, in the words of `--engine`.
 pub fn words(player: &PlayerSummary) -> String {
     let settings = &player.settings;
     let keys = [
-        ("nodes", player.nodes.map(|it| it.to_string())),
-        ("depth", settings.depth.map(|it| it.to_string())),
-        ("movetime", settings.movetime.map(|it| it.to_string())),
+        ("nodes", player.nodes.map(|nodes| nodes.to_string())),
+        ("depth", settings.depth.map(|depth| depth.to_string())),
+        ("movetime", settings.movetime.map(|time| time.to_string())),
         ("tc", settings.tc.clone()),
-        ("temperature", settings.temperature.map(|it| it.to_string())),
-        ("max_loss", settings.max_loss.map(|it| it.to_string())),
-        ("random_moves", player.random_moves.map(|it| it.to_string())),
+        ("temperature", settings.temperature.map(|points| points.to_string())),
+        ("max_loss", settings.max_loss.map(|points| points.to_string())),
+        ("random_moves", player.random_moves.map(|share| share.to_string())),
     ];
-    let keys = keys.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?)));
-    let options = settings.options.iter().map(|(name, it)| format!("option.{name}={}", plain(it)));
-    Vec::from_iter(keys.chain(options)).join("; ")
+    let mut words = Vec::new();
+    for (key, value) in keys {
+        if let Some(value) = value {
+            words.push(format!("{key}={value}"));
+        }
+    }
+    for (name, value) in &settings.options {
+        words.push(format!("option.{name}={}", unquoted(value)));
+    }
+    words.join("; ")
 }
 
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
+/// A value as JSON writes it, but a string without its quotes.
+fn unquoted(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
 }
 
 fn short(text: &str) -> String {
@@ -104,15 +132,20 @@ fn short(text: &str) -> String {
 
 /// How often a ladder's rung wins among several copies of the one below it.
 fn wins_at_table(summary: &Summary, rung: usize) -> Option<f64> {
-    let below = rung
-        .checked_sub(1)
-        .filter(|_| summary.is_ladder() && summary.seating.is_some_and(|it| it.teams() > 2))?;
-    summary.pairings.get(below)?.table.filter(|it| it.rounds > 0).map(|it| it.win_share)
+    if !summary.is_ladder() || summary.seating?.teams() <= 2 {
+        return None;
+    }
+    let below = rung.checked_sub(1)?;
+    let table = summary.pairings.get(below)?.table?;
+    (table.rounds > 0).then_some(table.win_share)
 }
 
 /// What a ladder's rung scores against the one below it.
 fn score_against_below(summary: &Summary, rung: usize) -> Option<f64> {
-    let below = rung.checked_sub(1).filter(|_| summary.is_ladder())?;
+    if !summary.is_ladder() {
+        return None;
+    }
+    let below = rung.checked_sub(1)?;
     if summary.is_rated_by_search {
         return Some(to_score(summary.players[rung].elo - summary.players[below].elo));
     }
@@ -122,15 +155,39 @@ fn score_against_below(summary: &Summary, rung: usize) -> Option<f64> {
 
 /// A score as the nearest simple fraction, such as `5 games in 6`.
 fn odds(score: f64) -> String {
-    let nearest =
-        |games: u32| ((score * f64::from(games)).round().clamp(1.0, f64::from(games - 1)), games);
-    let error = |(wins, games): &(f64, u32)| (wins / f64::from(*games) - score).abs();
-    let fractions = (2..=10).map(nearest).chain([(19.0, 20)]);
-    match (score, fractions.min_by(|one, other| error(one).total_cmp(&error(other)))) {
-        (0.975.., _) => "almost always".to_owned(),
-        (0.025.., Some((1.0, games))) => format!("1 game in {games}"),
-        (0.025.., Some((wins, games))) => format!("{wins} games in {games}"),
-        _ => "almost never".to_owned(),
+    if score >= 0.975 {
+        return "almost always".to_owned();
+    }
+    if score < 0.025 || score.is_nan() {
+        return "almost never".to_owned();
+    }
+
+    // Of fractions that are equally near, the one with the fewest games is kept.
+    let mut best = Fraction::nearest(score, 2);
+    let others = (3..=10).map(|games| Fraction::nearest(score, games));
+    for fraction in others.chain([Fraction { wins: 19, games: 20 }]) {
+        if fraction.distance(score) < best.distance(score) {
+            best = fraction;
+        }
+    }
+    format!("{} in {}", counted(best.wins.into(), "game"), best.games)
+}
+
+/// So many wins in so many games.
+struct Fraction {
+    wins: u32,
+    games: u32,
+}
+
+impl Fraction {
+    /// The share of `games` that is nearest to `score`, other than none or all of them.
+    fn nearest(score: f64, games: u32) -> Self {
+        let wins = (score * f64::from(games)).round() as u32;
+        Self { wins: wins.clamp(1, games - 1), games }
+    }
+
+    fn distance(&self, score: f64) -> f64 {
+        (f64::from(self.wins) / f64::from(self.games) - score).abs()
     }
 }
 

@@ -2,15 +2,18 @@
 //! the stored gates.
 
 pub mod block;
+mod check;
 pub mod ci;
 pub mod entries;
 mod game_records;
 mod games_csv;
+mod history;
 pub mod html;
 mod levels;
 pub mod moves_csv;
 mod pairings_csv;
 pub mod prose;
+mod rating_range;
 mod review;
 mod seats;
 mod spool;
@@ -19,16 +22,17 @@ pub mod table;
 pub mod terminal;
 pub mod title;
 pub mod verdict;
+mod wording;
 
 pub use entries::Numbering;
 use game_records::GameRecordWriter;
 use games_csv::GamesCsv;
+pub use history::history_warnings;
 
-use crate::analysis::{Summary, Tally, Warning};
+use crate::analysis::{Summary, Tally};
 use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON, read_gates};
-use crate::text::listed;
 
 /// Writes every output of a run whose journal folds into `tallies`. The summary goes last.
 /// The game's own record format and the board diagrams need the game to be in `catalog`.
@@ -43,16 +47,23 @@ pub fn write_all(
     let referee = spec.referee().ok();
     let referee = referee.as_deref();
     let summary = Summary::new(spec, tallies).with_gates(read_gates(folder.path())?);
+
     let mut games = GamesCsv::new(folder, spec)?;
     let mut records = GameRecordWriter::new(folder, spec, referee)?;
     let mut excerpts = html::Excerpts::new(&summary, folder, manifest);
-    entries::for_each(folder.path(), manifest, tallies, |entry| {
+    entries::visit_all(folder.path(), manifest, tallies, |entry| {
         excerpts.add(entry);
         games.add(entry)?;
-        records.as_mut().map_or(Ok(()), |records| records.add(entry))
+        if let Some(records) = &mut records {
+            records.add(entry)?;
+        }
+        Ok(())
     })?;
     games.finish()?;
-    records.map_or(Ok(()), GameRecordWriter::finish)?;
+    if let Some(records) = records {
+        records.finish()?;
+    }
+
     let run = html::Run { manifest, tallies, summary: &summary, excerpts: &excerpts, referee };
     write_page(folder, &run)?;
     folder.replace(PAIRINGS_CSV, |out| pairings_csv::write(out, &summary))?;
@@ -70,43 +81,13 @@ pub fn write_page_only(
 ) -> Result<()> {
     let spec = &manifest.spec.with_sources(catalog, folder.path());
     let referee = spec.referee().ok();
-    let summary = &Summary::new(spec, tallies).with_gates(read_gates(folder.path())?);
-    let (referee, excerpts) =
-        (referee.as_deref(), &mut html::Excerpts::new(summary, folder, manifest));
+    let referee = referee.as_deref();
+    let summary = Summary::new(spec, tallies).with_gates(read_gates(folder.path())?);
+
+    let mut excerpts = html::Excerpts::new(&summary, folder, manifest);
     for entry in entries::read(folder.path(), manifest, tallies)? {
         excerpts.add(&entry?);
     }
-    write_page(folder, &html::Run { manifest, tallies, summary, excerpts, referee })
-}
-
-/// Warnings about the run folder's history. They are kept out of the summary, which must depend
-/// only on the spec and the games.
-pub fn history_warnings(manifest: &Manifest) -> Vec<Warning> {
-    bar_set_afterwards(manifest).into_iter().chain(retried(manifest)).collect()
-}
-
-/// Retrying often enough would hide any rate of crashes, so the retries stay on record.
-fn retried(manifest: &Manifest) -> Option<Warning> {
-    let counts = manifest.retried.iter().map(|(party, count)| format!("{count} of {party}"));
-    (!manifest.retried.is_empty()).then(|| Warning {
-        code: "forfeits-retried",
-        message: format!(
-            "Games with a forfeit or a restart were played again, so these results leave out \
-             failures: at least {}. That is fair only if the players did not cause the failures.",
-            listed(counts),
-        ),
-    })
-}
-
-/// Says that a bar was set after its games had been seen.
-fn bar_set_afterwards(manifest: &Manifest) -> Option<Warning> {
-    let bars: Vec<String> = manifest.earlier_bars.iter().map(terminal::describe_rule).collect();
-    (!bars.is_empty()).then(|| Warning {
-        code: "bar-not-declared-beforehand",
-        message: format!(
-            "This bar was not declared beforehand: a run in a neighbouring folder judged the same \
-             games against a different bar ({}). For a valid verdict, run again with a new seed.",
-            bars.join("; "),
-        ),
-    })
+    let run = html::Run { manifest, tallies, summary: &summary, excerpts: &excerpts, referee };
+    write_page(folder, &run)
 }

@@ -7,7 +7,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::levels;
-use crate::analysis::Summary;
+use crate::analysis::{PairingSummary, Summary};
+use crate::spec::Seating;
 use crate::stats::Verdict;
 use crate::text::cell::{cell, file_start};
 
@@ -62,8 +63,10 @@ struct Row<'a> {
 
 pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
     let settings: BTreeMap<&str, String> =
-        summary.players.iter().map(|it| (&*it.name, levels::words(it))).collect();
-    out.write_all(file_start(settings.iter().flat_map(|(name, words)| [name, words.as_str()])))?;
+        summary.players.iter().map(|player| (&*player.name, levels::words(player))).collect();
+    let texts = settings.iter().flat_map(|(name, words)| [name, words.as_str()]);
+    out.write_all(file_start(texts))?;
+
     let mut writer = csv::Writer::from_writer(out);
     for (step, pairing) in summary.pairings.iter().zip(1..) {
         let figures = &step.figures;
@@ -95,17 +98,22 @@ pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
             b_overruns: step.faults.b.overruns,
             a_settings: &settings[&*step.a],
             b_settings: &settings[&*step.b],
-            seats: summary.seating.map(|it| it.seats()),
-            win_share: step.table.map(|it| it.win_share),
-            margin: step.table.map(|it| it.margin),
-            margin_lower: step.table.and_then(|it| it.margin_lower),
-            margin_upper: step.table.and_then(|it| it.margin_upper),
+            seats: summary.seating.map(Seating::seats),
+            win_share: step.table.map(|table| table.win_share),
+            margin: step.table.map(|table| table.margin),
+            margin_lower: step.table.and_then(|table| table.margin_lower),
+            margin_upper: step.table.and_then(|table| table.margin_upper),
             win_share_in_majority: step.table.and_then(|table| table.win_share_in_majority),
-            recurring_fault: step.llr.map(|_| match &step.recurring_fault {
-                Some(fault) => format!("{} in game {}", fault.termination, fault.game),
-                None => String::new(),
-            }),
+            recurring_fault: step.llr.is_some().then(|| recurring_fault(step)),
         })?;
     }
     writer.flush()
+}
+
+/// The fault that stopped a pairing of a check, or an empty text.
+fn recurring_fault(step: &PairingSummary) -> String {
+    match &step.recurring_fault {
+        Some(fault) => format!("{} in game {}", fault.termination, fault.game),
+        None => String::new(),
+    }
 }

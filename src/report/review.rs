@@ -7,6 +7,9 @@ use crate::store::{Mistake, PlayerReview, Review};
 use crate::text::number::{counted, grouped, percent};
 use crate::text::wrap;
 
+/// How many of each player's mistakes the terminal lists.
+const MISTAKES_LISTED: usize = 3;
+
 impl Review {
     /// How to read the figures.
     pub(super) fn legend(&self) -> String {
@@ -22,18 +25,26 @@ impl Review {
 }
 
 impl PlayerReview {
-    /// Such as `2.5%`, and `1.1% to 5.7%`.
-    pub(super) fn blunder_share(&self) -> Option<(String, String)> {
-        let [lower, upper] = [self.blunder_rate_lower?, self.blunder_rate_upper?].map(percent);
-        Some((percent(self.blunder_rate?), format!("{lower} to {upper}")))
+    /// The share of the judged moves that are blunders, such as `2.5%`.
+    pub(super) fn blunder_share(&self) -> Option<String> {
+        // A share without its interval would look more exact than it is.
+        self.blunder_interval()?;
+        self.blunder_rate.map(percent)
     }
 
-    /// Such as `41`, and `± 9`.
-    pub(super) fn loss(&self) -> Option<(String, String)> {
-        Some((format!("{:.0}", self.mean_loss?), format!("± {:.0}", self.mean_loss_error?)))
+    /// The interval of the share of blunders, such as `1.1% to 5.7%`.
+    fn blunder_interval(&self) -> Option<String> {
+        let lower = percent(self.blunder_rate_lower?);
+        let upper = percent(self.blunder_rate_upper?);
+        Some(format!("{lower} to {upper}"))
     }
 
-    /// Such as `5 of 14`.
+    /// The mean loss of a move, such as `41 ± 9`.
+    pub(super) fn loss(&self) -> Option<String> {
+        Some(format!("{:.0} ± {:.0}", self.mean_loss?, self.mean_loss_error?))
+    }
+
+    /// How many wins in one move the player missed, such as `5 of 14`.
     pub(super) fn missed(&self) -> String {
         format!("{} of {}", grouped(self.wins_in_one_missed), grouped(self.wins_in_one))
     }
@@ -41,7 +52,8 @@ impl PlayerReview {
     /// At most `count` of its mistakes: the worst moves, with a missed win last if it has one.
     pub(super) fn mistakes(&self, count: usize) -> impl Iterator<Item = &Mistake> {
         let missed = self.missed_wins.first();
-        self.worst_moves.iter().take(count - usize::from(missed.is_some())).chain(missed)
+        let worst_count = if missed.is_some() { count - 1 } else { count };
+        self.worst_moves.iter().take(worst_count).chain(missed)
     }
 }
 
@@ -60,13 +72,12 @@ impl Mistake {
 impl fmt::Display for Review {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let row = |player: &PlayerReview| {
-            let (rate, interval) = player.blunder_share().unzip();
             [
                 player.name.clone(),
                 grouped(player.moves_judged),
-                or_blank(player.loss().map(|(mean, error)| format!("{mean} {error}"))),
-                or_blank(rate),
-                or_blank(interval),
+                or_blank(player.loss()),
+                or_blank(player.blunder_share()),
+                or_blank(player.blunder_interval()),
                 player.missed(),
             ]
         };
@@ -75,13 +86,18 @@ impl fmt::Display for Review {
         writeln!(f, "Review of {}, seed {}\n", counted(self.games, "game"), self.seed)?;
         write!(f, "{}\n\n", Table::new(&header, self.players.iter().map(row)))?;
         f.write_str(&wrap(&self.legend()))?;
-        let unscored = self.players.iter().fold(0, |sum, player| sum + player.moves_unscored);
+
+        let unscored: u64 = self.players.iter().map(|player| player.moves_unscored).sum();
         if unscored > 0 {
             write!(f, "\nThe judge gave no score for {}.", counted(unscored, "sampled move"))?;
         }
-        for player in self.players.iter().filter(|player| player.mistakes(1).next().is_some()) {
-            write!(f, "\n\nWorst moves of `{}`:", player.name)?;
-            for mistake in player.mistakes(3) {
+
+        for player in &self.players {
+            let mistakes: Vec<&Mistake> = player.mistakes(MISTAKES_LISTED).collect();
+            if !mistakes.is_empty() {
+                write!(f, "\n\nWorst moves of `{}`:", player.name)?;
+            }
+            for mistake in mistakes {
                 write!(f, "\n  {}", mistake.describe())?;
             }
         }

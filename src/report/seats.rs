@@ -11,32 +11,12 @@ pub fn margin_range(figures: &TableFigures) -> Option<String> {
     Some(format!("{} to {}", signed(figures.margin_lower?), signed(figures.margin_upper?)))
 }
 
-/// The table of pairings. `who` heads its first column.
+/// The table of pairings. `who` heads its first column, and `elo` fills its Elo column.
 pub fn steps(
     summary: &Summary,
     who: &str,
     elo: impl Fn(&PairingSummary) -> Option<String>,
 ) -> Table {
-    let row = |step: &PairingSummary| {
-        let table = step.table.filter(|_| step.figures.games > 0);
-        let in_points = table.as_ref().and_then(margin_range);
-        let cells = [
-            Some(format!("{} vs {}", step.a, step.b)),
-            Some(grouped(step.figures.games)),
-            table.map(|it| percent(it.win_share)),
-            table.and_then(|table| table.win_share_in_majority).map(percent),
-            table.map(|_| percent(step.figures.score)),
-            table
-                .filter(|_| step.llr.is_none() && in_points.is_none())
-                .map(|_| step.figures.range()),
-            table.map(|it| signed(it.margin)),
-            in_points,
-            elo(step),
-            step.llr.map(|llr| format!("{llr:.2}")),
-            step.verdict.map(|verdict| verdict.to_string()),
-        ];
-        cells.map(or_blank)
-    };
     let has_majority_games = summary.seating.is_some_and(Seating::has_majority_games);
     let header = [
         who,
@@ -51,7 +31,28 @@ pub fn steps(
         "LLR",
         "Verdict",
     ];
-    Table::new(&header, summary.pairings.iter().map(row))
+    Table::new(&header, summary.pairings.iter().map(|step| step_row(step, elo(step))))
+}
+
+fn step_row(step: &PairingSummary, elo: Option<String>) -> [String; 11] {
+    let table = step.table.filter(|_| step.figures.games > 0);
+    let true_margin = table.as_ref().and_then(margin_range);
+    // A row has one measure of the evidence: the LLR, the range of the margin or that of the score.
+    let shows_true_score = table.is_some() && step.llr.is_none() && true_margin.is_none();
+    let cells = [
+        Some(format!("{} vs {}", step.a, step.b)),
+        Some(grouped(step.figures.games)),
+        table.map(|table| percent(table.win_share)),
+        table.and_then(|table| table.win_share_in_majority).map(percent),
+        table.is_some().then(|| percent(step.figures.score)),
+        shows_true_score.then(|| step.figures.range()),
+        table.map(|table| signed(table.margin)),
+        true_margin,
+        elo,
+        step.llr.map(|llr| format!("{llr:.2}")),
+        step.verdict.map(|verdict| verdict.to_string()),
+    ];
+    cells.map(or_blank)
 }
 
 /// What the figures of a pairing mean.
@@ -84,8 +85,12 @@ pub fn legend(seating: Seating) -> String {
 
 /// How each seat did, whoever sat in it.
 pub fn worth(summary: &Summary) -> Option<Table> {
-    let has_teams = summary.seating.is_some_and(|it| it.teams() < it.seats());
-    let mean = summary.seats.iter().map(|it| it.points).sum::<f64>() / summary.seats.len() as f64;
+    if summary.seats.is_empty() {
+        return None;
+    }
+    let has_teams = summary.seating.is_some_and(|seating| seating.teams() < seating.seats());
+    let total_points: f64 = summary.seats.iter().map(|seat| seat.points).sum();
+    let mean = total_points / summary.seats.len() as f64;
     let row = |seat: &SeatSummary| {
         let team = or_blank(has_teams.then(|| seat.team.to_string()));
         [
@@ -97,5 +102,5 @@ pub fn worth(summary: &Summary) -> Option<Table> {
         ]
     };
     let header = ["Seat", "Team", "Wins", "Score", "Points over the mean"];
-    (!summary.seats.is_empty()).then(|| Table::new(&header, summary.seats.iter().map(row)))
+    Some(Table::new(&header, summary.seats.iter().map(row)))
 }

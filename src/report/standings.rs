@@ -1,10 +1,10 @@
-//! The terminal's rating list and cross table, for a run and for `rungs rate`.
+//! Ratings in words, the notes on them and the cross table, for a run and for `rungs rate`.
 
 use std::fmt;
 
-use super::levels;
+use super::rating_range::RatingRange;
 use super::table::{BLANK, Table};
-use super::terminal::signed;
+use super::wording::signed;
 use crate::analysis::Summary;
 use crate::stats::ratings::Rating;
 use crate::text::number::percent;
@@ -13,30 +13,22 @@ use crate::text::wrap;
 /// A cross table of more players would not fit a terminal.
 pub const MAX_CROSS_TABLE_PLAYERS: usize = 12;
 
-/// `noun` is what a player is called here.
-pub fn write(f: &mut fmt::Formatter<'_>, noun: &str, summary: &Summary) -> fmt::Result {
-    let players = &summary.players;
-    let rated: Vec<_> = players.iter().map(|player| (&*player.name, player.rating())).collect();
-    let list = RatingList(&rated);
-    writeln!(f, "{}\n", levels::table(summary, noun))?;
-    // For a ladder or a gauntlet, a cross table would only repeat the table of pairings.
-    if summary.pairings.len() >= players.len() && !summary.is_ladder() {
-        let played = summary.pairings.iter().filter(|step| step.figures.games > 0);
-        list.write_cross_table(f, played.map(|step| (&*step.a, &*step.b, step.figures.score)))?;
-    }
-    writeln!(f, "{}\n", notes(summary, true))
+const SWEEP_NOTE: &str = "A * marks a clean sweep, which gives only a bound: the true rating is \
+                          above (>) or below (<) the figure by any amount, or is unknown (?).";
+
+/// The name and rating of each of a run's players, for a [`RatingList`].
+pub fn named_ratings(summary: &Summary) -> Vec<(&str, Rating)> {
+    summary.players.iter().map(|player| (player.name.as_str(), player.rating())).collect()
 }
 
-/// How to read a run's ratings, and perhaps what the first seat scored.
-pub fn notes(summary: &Summary, with_seats: bool) -> String {
+/// How to read a run's ratings, followed by the `first_seat_score` if one is given.
+pub fn notes(summary: &Summary, first_seat_score: Option<f64>) -> String {
     if summary.is_rated_by_search {
         return wrap(
             "The ratings and the odds are those that the search measured. Each ± is a 95% interval.",
         );
     }
-    let rated = Vec::from_iter(summary.players.iter().map(|it| (&*it.name, it.rating())));
-    let first_seat_score = summary.first_seat_score.filter(|_| with_seats);
-    let notes = RatingList(&rated).notes(first_seat_score, summary.seat_names);
+    let notes = RatingList(&named_ratings(summary)).notes(first_seat_score, summary.seat_names);
     wrap(format!("{} {}", notes.replace('\n', " "), ladder_notes(summary)).trim_end())
 }
 
@@ -60,13 +52,20 @@ pub fn ladder_notes(summary: &Summary) -> String {
 
 /// A rating with its error. It gets a plus sign unless its scale `is_anchored`.
 pub fn with_error(rating: &Rating, is_anchored: bool) -> String {
-    let text = signed(rating.elo);
-    let text = if is_anchored { text.trim_start_matches('+') } else { &text };
-    match rating {
-        Rating { elo_error: 0.0, .. } => text.to_owned(),
-        Rating { elo_is_bound: true, .. } => format!("{text} ± {:.0} *", rating.elo_error),
-        _ => format!("{text} ± {:.0}", rating.elo_error),
+    let elo = on_scale(rating.elo, is_anchored);
+    if rating.elo_error == 0.0 {
+        elo
+    } else if rating.elo_is_bound {
+        format!("{elo} ± {:.0} *", rating.elo_error)
+    } else {
+        format!("{elo} ± {:.0}", rating.elo_error)
     }
+}
+
+/// A figure on an anchored scale is a rating, and on any other a difference, which has a sign.
+fn on_scale(elo: f64, is_anchored: bool) -> String {
+    let text = signed(elo);
+    if is_anchored { text.trim_start_matches('+').to_owned() } else { text }
 }
 
 /// Names with their ratings, in the order that they are shown.
@@ -78,8 +77,16 @@ impl RatingList<'_> {
         self.0.iter().any(|(_, rating)| rating.group > 1)
     }
 
-    pub fn elo(&self, rating: &Rating) -> String {
-        with_error(rating, self.0.iter().any(|(_, it)| it.anchored && it.group == rating.group))
+    /// A rating with its error, or after a clean sweep the one end that its `range` has.
+    pub(super) fn elo(&self, rating: &Rating, range: RatingRange) -> String {
+        let is_anchored =
+            self.0.iter().any(|(_, other)| other.anchored && other.group == rating.group);
+        match range {
+            RatingRange::Closed => with_error(rating, is_anchored),
+            RatingRange::Above(floor) => format!("> {} *", on_scale(floor, is_anchored)),
+            RatingRange::Below(ceiling) => format!("< {} *", on_scale(ceiling, is_anchored)),
+            RatingRange::Unknown => "? *".to_owned(),
+        }
     }
 
     /// What each row scored against each column, if the table fits. Each item of `scores` is two
@@ -89,52 +96,61 @@ impl RatingList<'_> {
         f: &mut fmt::Formatter<'_>,
         scores: impl Iterator<Item = (&'a str, &'a str, f64)>,
     ) -> fmt::Result {
-        if self.0.len() > MAX_CROSS_TABLE_PLAYERS {
+        let player_count = self.0.len();
+        if player_count > MAX_CROSS_TABLE_PLAYERS {
             return Ok(());
         }
-        let mut rows: Vec<[String; MAX_CROSS_TABLE_PLAYERS + 1]> = Vec::new();
+
+        // The first cell of a row is its label, and the others are the columns of the players.
+        let number_width = 1 + player_count / 10;
+        let mut rows = Vec::new();
         for ((name, _), number) in self.0.iter().zip(1..) {
-            let label = format!("{number:<width$} {name}", width = 1 + self.0.len() / 10);
-            rows.push(std::array::from_fn(|at| if at == 0 { &label } else { BLANK }.to_owned()));
+            let mut row = vec![format!("{number:<number_width$} {name}")];
+            row.resize(1 + player_count, BLANK.to_owned());
+            rows.push(row);
         }
-        let place = |name| self.0.iter().position(|(known, _)| *known == name);
+        let position = |name| self.0.iter().position(|(known, _)| *known == name);
         for (a, b, score) in scores {
-            if let (Some(a), Some(b)) = (place(a), place(b)) {
+            if let (Some(a), Some(b)) = (position(a), position(b)) {
                 rows[a][1 + b] = percent(score);
                 rows[b][1 + a] = percent(1.0 - score);
             }
         }
-        let numbers: Vec<String> = (1..=self.0.len()).map(|number| number.to_string()).collect();
-        let header = ["Score against"].into_iter().chain(numbers.iter().map(String::as_str));
-        writeln!(f, "{}\n", Table::new(&header.collect::<Vec<_>>(), rows))
+
+        let numbers: Vec<String> = (1..=player_count).map(|number| number.to_string()).collect();
+        let mut header = vec!["Score against"];
+        header.extend(numbers.iter().map(String::as_str));
+        writeln!(f, "{}\n", Table::new(&header, rows))
     }
 
     /// How to read the ratings.
     pub fn notes(&self, first_seat_score: Option<f64>, seat_names: Option<[&str; 2]>) -> String {
-        let fixed = self.0.iter().filter(|(_, rating)| rating.anchored || rating.elo_error == 0.0);
-        let mut notes = vec![match &fixed.collect::<Vec<_>>()[..] {
-            _ if self.is_split() => {
-                "No games connect the groups, so ratings from different groups cannot be compared."
-                    .to_owned()
-            }
-            anchors if anchors.iter().any(|(_, rating)| rating.elo_error > 0.0) => {
-                "Ratings are relative to an estimated anchor, whose error is part of every interval."
-                    .to_owned()
-            }
-            [(name, rating)] => format!("Ratings are relative to `{name}` at {}.", rating.elo),
-            anchors => {
-                format!("Ratings are relative to {} anchors, taken as exact.", anchors.len())
-            }
-        }];
-        notes.push("Each ± is a 95% interval.".to_owned());
+        let mut notes = vec![self.origin_note(), "Each ± is a 95% interval.".to_owned()];
         if self.0.iter().any(|(_, rating)| rating.elo_is_bound) {
-            notes.push(
-                "A * marks a rating based on a clean sweep, so the true gap may be far wider."
-                    .to_owned(),
-            );
+            notes.push(SWEEP_NOTE.to_owned());
         }
-        let first_seat = seat_names.map_or("The first seat", |[first, _]| first);
-        notes.extend(first_seat_score.map(|s| format!("{first_seat} scored {}.", percent(s))));
+        if let Some(score) = first_seat_score {
+            let first_seat = seat_names.map_or("The first seat", |[first, _]| first);
+            notes.push(format!("{first_seat} scored {}.", percent(score)));
+        }
         wrap(&notes.join(" "))
+    }
+
+    /// Says what the ratings are measured from.
+    fn origin_note(&self) -> String {
+        let is_fixed = |rating: &Rating| rating.anchored || rating.elo_error == 0.0;
+        let fixed: Vec<_> = self.0.iter().filter(|(_, rating)| is_fixed(rating)).collect();
+
+        if self.is_split() {
+            "No games connect the groups, so ratings from different groups cannot be compared."
+                .to_owned()
+        } else if fixed.iter().any(|(_, rating)| rating.elo_error > 0.0) {
+            "Ratings are relative to an estimated anchor, whose error is part of every interval."
+                .to_owned()
+        } else if let [(name, rating)] = fixed[..] {
+            format!("Ratings are relative to `{name}` at {}.", rating.elo)
+        } else {
+            format!("Ratings are relative to {} anchors, taken as exact.", fixed.len())
+        }
     }
 }

@@ -15,31 +15,40 @@ pub struct Title {
 impl Title {
     /// Each name is wrapped in `quote`.
     pub fn new(summary: &Summary, quote: &str) -> Self {
-        let quoted = |name: &str| format!("{quote}{name}{quote}");
-        let (stopping_rule, players) = (summary.stopping_rule, &summary.players);
-        let kind = match stopping_rule {
+        let kind = match summary.stopping_rule {
             Some(StoppingRule::Bar(_)) => "Ladder",
             Some(StoppingRule::Sprt(_)) => "Check",
             None if summary.is_self_play() => "Self-play",
             None => "Match",
         };
-        let who = match (stopping_rule, &summary.pairings[..], &players[..]) {
-            (Some(StoppingRule::Bar(_)), _, [low, .., top]) => {
-                format!("from {} to {}", quoted(&low.name), quoted(&top.name))
-            }
-            (None, ..) if summary.is_self_play() => {
-                format!("of {}", listed(players.iter().map(|it| quoted(&it.name))))
-            }
-            (_, [only], _) => format!("{} against {}", quoted(&only.a), quoted(&only.b)),
-            (Some(_), rungs, _) => format!("{} rungs against their baselines", rungs.len()),
-            (None, ..) => format!("among {}", counted(players.len() as u64, "player")),
-        };
+        let who = who_played(summary, quote);
         let subject = match custom_name(&summary.name) {
-            Some(name) if summary.is_ladder() => quoted(name),
-            Some(name) => format!("{} ({who})", quoted(name)),
+            Some(name) if summary.is_ladder() => format!("{quote}{name}{quote}"),
+            Some(name) => format!("{quote}{name}{quote} ({who})"),
             None => who,
         };
         Self { kind, subject }
+    }
+}
+
+/// The players, in words that can follow the kind of run. Each name is wrapped in `quote`.
+fn who_played(summary: &Summary, quote: &str) -> String {
+    let quoted = |name: &str| format!("{quote}{name}{quote}");
+    let players = &summary.players;
+    let has_stopping_rule = summary.stopping_rule.is_some();
+
+    if let Some(StoppingRule::Bar(_)) = summary.stopping_rule
+        && let [lowest, .., highest] = &players[..]
+    {
+        format!("from {} to {}", quoted(&lowest.name), quoted(&highest.name))
+    } else if !has_stopping_rule && summary.is_self_play() {
+        format!("of {}", listed(players.iter().map(|player| quoted(&player.name))))
+    } else if let [pairing] = &summary.pairings[..] {
+        format!("{} against {}", quoted(&pairing.a), quoted(&pairing.b))
+    } else if has_stopping_rule {
+        format!("{} rungs against their baselines", summary.pairings.len())
+    } else {
+        format!("among {}", counted(players.len() as u64, "player"))
     }
 }
 
@@ -47,5 +56,6 @@ impl Title {
 /// the file name.
 pub fn custom_name(name: &str) -> Option<&str> {
     let kinds = ["ladder", "check", "match", "tournament", "calibration"];
-    (!kinds.iter().any(|kind| name.eq_ignore_ascii_case(kind))).then_some(name)
+    let is_generic = kinds.iter().any(|kind| name.eq_ignore_ascii_case(kind));
+    if is_generic { None } else { Some(name) }
 }

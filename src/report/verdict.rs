@@ -1,7 +1,7 @@
 //! The verdict in words. Every output takes its headline from here, so that they all agree.
 
+use super::check;
 use super::table::Table;
-use super::terminal::check;
 use crate::analysis::{Gate, PairingSummary, Summary};
 use crate::stats::Verdict;
 use crate::stats::stopping_rule::StoppingRule;
@@ -34,7 +34,7 @@ pub fn games_aside(summary: &Summary) -> Option<String> {
         .then(|| format!("As for the games alone, {}", games_finding(summary)))
 }
 
-/// A gate's paragraphs, which end with its finding unless that is the headline.
+/// A gate's paragraphs, which start with its finding unless that is the headline.
 pub fn gate_paragraphs(summary: &Summary, gate: &Gate) -> Vec<String> {
     let mut paragraphs = gate.details.clone();
     if deciding_gate(summary) != Some(gate) {
@@ -43,6 +43,7 @@ pub fn gate_paragraphs(summary: &Summary, gate: &Gate) -> Vec<String> {
     paragraphs
 }
 
+/// A gate's table, if it has any rows.
 pub fn gate_table(gate: &Gate) -> Option<Table> {
     let header: Vec<&str> = gate.columns.iter().map(String::as_str).collect();
     let rows = gate.rows.iter().map(|row| row.cells.clone());
@@ -59,6 +60,7 @@ pub fn games_headline(summary: &Summary) -> String {
     format!("{word}: {}", games_finding(summary))
 }
 
+/// The sentence that follows the verdict of the games.
 fn games_finding(summary: &Summary) -> String {
     let Some(verdict) = summary.games_verdict else {
         return if summary.is_broken() {

@@ -2,10 +2,15 @@
 
 use std::fs;
 
+use serde_json::Value;
+
 use crate::support::{Row, Sandbox, read_csv, source};
 
 /// The reference that is calibrated again. It is the quickest.
 const CALIBRATED: &str = "gomoku-levels";
+
+/// How many pairs of each pairing are played again.
+const PAIRS: usize = 2;
 
 /// The names of the files or folders in a folder of the repository, without their extensions.
 fn stems(folder: &str) -> Vec<String> {
@@ -18,9 +23,9 @@ fn stems(folder: &str) -> Vec<String> {
 
 /// The exit status that goes with a reference's verdict.
 fn status_of(name: &str) -> i32 {
-    let summary = fs::read_to_string(source(&format!("results/reference/{name}/summary.json")));
-    match serde_json::from_str::<serde_json::Value>(&summary.unwrap()).unwrap()["verdict"].as_str()
-    {
+    let path = source(&format!("results/reference/{name}/summary.json"));
+    let summary: Value = serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap();
+    match summary["verdict"].as_str() {
         None | Some("pass") => 0,
         Some("fail") => 1,
         Some(_) => 3,
@@ -40,43 +45,50 @@ fn every_ladder_has_a_reference_whose_outputs_follow_from_its_journal() {
     }
 }
 
+/// The command that plays only the first pairs of a ladder or match `file`. A fixed number of games
+/// in the file is lowered to fit.
+fn command_for_first_pairs(sandbox: &Sandbox, file: &str) -> String {
+    let games = 2 * PAIRS;
+    let text = sandbox.read(file);
+    let games_line = format!("games = {games}");
+    let shortened: Vec<&str> = text
+        .lines()
+        .map(|line| if line.starts_with("games =") { &games_line } else { line })
+        .collect();
+    sandbox.write(file, shortened.join("\n"));
+
+    let command = if text.contains("[[engine]]") { "match" } else { "run" };
+    if text.contains("\ngames =") {
+        format!("{command} {file}")
+    } else {
+        format!("{command} {file} --max-games {games}")
+    }
+}
+
+/// The players, opening, winner and moves of the games in the first pairs of each pairing.
+fn first_games(rows: &[Row]) -> Vec<[String; 5]> {
+    let columns = ["first", "second", "opening", "winner", "moves"];
+    let first_rows = rows.iter().filter(|row| row["pair"].parse::<usize>().unwrap() <= PAIRS);
+    first_rows.map(|row| columns.map(|column| row[column].clone())).collect()
+}
+
 /// `cargo bench --bench references` plays all the games.
 #[test]
 #[ignore = "needs the ladders' programs"]
 fn every_ladder_reproduces_the_first_games_of_its_reference() {
-    const PAIRS: usize = 2;
     let sandbox = Sandbox::new();
     sandbox.copy(&source("ladders"), "ladders");
     sandbox.copy(&source("examples/connect4"), "examples/connect4");
     sandbox.copy(&source("python/rungs"), "python/rungs");
     for name in stems("ladders") {
-        let (file, games) = (format!("ladders/{name}.toml"), format!("games = {}", 2 * PAIRS));
-        let text = sandbox.read(&file);
-        let shortened =
-            text.lines().map(|line| if line.starts_with("games =") { &games } else { line });
-        sandbox.write(&file, Vec::from_iter(shortened).join("\n"));
-        let command = if text.contains("[[engine]]") { "match" } else { "run" };
-        let cap = if text.contains("\ngames =") {
-            String::new()
-        } else {
-            format!("--max-games {}", 2 * PAIRS)
-        };
-        let ran = sandbox.rungs(&format!("{command} {file} {cap} --out {name}"));
-        let first_games = |rows: Vec<Row>| {
-            let first =
-                rows.into_iter().filter(|row| row["pair"].parse::<usize>().unwrap() <= PAIRS);
-            Vec::from_iter(first.map(|row| {
-                ["first", "second", "opening", "winner", "moves"].map(|it| row[it].clone())
-            }))
-        };
+        let command = command_for_first_pairs(&sandbox, &format!("ladders/{name}.toml"));
+        let ran = sandbox.rungs(&format!("{command} --out {name}"));
+
         let reference = source(&format!("results/reference/{name}"));
-        let [ours, stored] =
-            [sandbox.rows(&format!("{name}/games.csv")), read_csv(&reference.join("games.csv"))]
-                .map(first_games);
-        assert!(
-            ours.len() == stored.len() && (ours == stored || ran.mentions("not-replayable")),
-            "{name}"
-        );
+        let played = first_games(&sandbox.rows(&format!("{name}/games.csv")));
+        let stored = first_games(&read_csv(&reference.join("games.csv")));
+        assert_eq!(played.len(), stored.len(), "{name}");
+        assert!(played == stored || ran.mentions("not-replayable"), "{name}");
         sandbox.rungs(&format!("replay '{}' --game 1", reference.display())).exits(0);
     }
 }

@@ -8,8 +8,31 @@ use crate::support::{Row, Sandbox, ladder};
 
 const RUN: &str = "run ladder.toml --out out";
 
-fn codes(summary: &Value) -> Vec<&str> {
-    summary["warnings"].as_array().unwrap().iter().map(|w| w["code"].as_str().unwrap()).collect()
+fn warning_codes(summary: &Value) -> Vec<&str> {
+    let warnings = summary["warnings"].as_array().unwrap();
+    warnings.iter().map(|warning| warning["code"].as_str().unwrap()).collect()
+}
+
+/// Checks a step of the summary, and its `row` of `pairings.csv`, against the rows of its `games`.
+fn assert_step_follows_from_games(step: &Value, row: &Row, games: &[&Row]) {
+    // The column `winner` holds the name of the column that has the winner's name.
+    let won_by =
+        |name: &String| games.iter().filter(|game| game.get(&game["winner"]) == Some(name)).count();
+    let wins = won_by(&row["a"]);
+    let losses = won_by(&row["b"]);
+    for (field, count) in [("games", games.len()), ("wins", wins), ("losses", losses)] {
+        assert_eq!(step[field], json!(count));
+        assert_eq!(row[field], count.to_string());
+    }
+    let score = (games.len() + wins - losses) as f64 / (2 * games.len()) as f64;
+    assert_eq!(step["score"], score);
+
+    for pair in games.chunks(2) {
+        assert_eq!(pair[0]["first"], row["a"]);
+        assert_eq!(pair[1]["first"], row["b"]);
+        assert_eq!(pair[0]["opening"], pair[1]["opening"]);
+        assert_eq!(pair[0]["seed"], pair[1]["seed"]);
+    }
 }
 
 #[test]
@@ -21,8 +44,12 @@ fn a_well_spaced_ladder_passes_and_its_outputs_agree_with_each_other() {
         sandbox.read("out/summary.json")
     );
     assert!(ran.stderr.lines().count() < 8, "{}", ran.stderr);
-    let (summary, games) = (ran.json(), sandbox.rows("out/games.csv"));
-    assert_eq!((&summary["format"], &summary["verdict"]), (&json!(1), &json!("pass")));
+
+    let summary = ran.json();
+    assert_eq!(summary["format"], 1);
+    assert_eq!(summary["verdict"], "pass");
+
+    let games = sandbox.rows("out/games.csv");
     assert!(sandbox.read("out/games.csv").starts_with(
         "pairing,pair,game,first,second,first_nodes,second_nodes,first_nodes_used,\
          second_nodes_used,opening,seed,winner,termination,plies,counted,moves\n"
@@ -31,28 +58,15 @@ fn a_well_spaced_ladder_passes_and_its_outputs_agree_with_each_other() {
         assert_eq!(game["game"], format!("{number}"));
         assert_eq!(game["plies"], game["moves"].split(' ').count().to_string());
     }
+
     let steps = summary["pairings"].as_array().unwrap();
-    assert_eq!((&steps[0]["a"], &steps[0]["b"]), (&json!("200 nodes"), &json!("20 nodes")));
+    assert_eq!(steps[0]["a"], "200 nodes");
+    assert_eq!(steps[0]["b"], "20 nodes");
     for (step, row) in steps.iter().zip(sandbox.rows("out/pairings.csv")) {
         let own: Vec<&Row> =
             games.iter().filter(|game| game["pairing"] == row["pairing"]).collect();
-        let winner = |game: &Row| game.get(&game["winner"]).cloned();
-        let won =
-            |name: &str| own.iter().filter(|game| winner(game).as_deref() == Some(name)).count();
-        let counts = [own.len(), won(&row["a"]), won(&row["b"])];
-        for (field, count) in ["games", "wins", "losses"].into_iter().zip(counts) {
-            assert_eq!((&step[field], &row[field]), (&json!(count), &count.to_string()));
-        }
-        let score = (counts[0] + counts[1] - counts[2]) as f64 / (2 * counts[0]) as f64;
-        assert_eq!(step["score"], score);
+        assert_step_follows_from_games(step, &row, &own);
         assert!(step["lower"].as_f64().unwrap() >= 0.6);
-        for pair in own.chunks(2) {
-            assert_eq!((&pair[0]["first"], &pair[1]["first"]), (&row["a"], &row["b"]));
-            assert_eq!(
-                (&pair[0]["opening"], &pair[0]["seed"]),
-                (&pair[1]["opening"], &pair[1]["seed"])
-            );
-        }
     }
 }
 
@@ -65,10 +79,9 @@ fn a_step_stops_at_the_first_pair_that_decides_on_any_number_of_threads() {
     for threads in [1, 2, 7] {
         sandbox.rungs(&format!("run ladder.toml --out {threads} --threads {threads}"));
     }
-    assert!(
-        sandbox.outputs("1") == sandbox.outputs("2")
-            && sandbox.outputs("1") == sandbox.outputs("7")
-    );
+    assert!(sandbox.outputs("1") == sandbox.outputs("2"));
+    assert!(sandbox.outputs("1") == sandbox.outputs("7"));
+
     let first = &sandbox.rows("1/pairings.csv")[0];
     assert_eq!(first["verdict"], "pass");
     let fewer = first["games"].parse::<u64>().unwrap() - 2;
@@ -102,10 +115,8 @@ fn the_observed_rule_plays_its_games_and_warns_when_they_prove_little() {
     let bar = "score = 0.6\nrule = 'observed'\ngames = 8\nmax_games = 2";
     let sandbox = Sandbox::with_ladder(&ladder(&[10, 1000], bar));
     let summary = sandbox.rungs(&format!("{RUN} --json")).exits(0).says("may be luck").json();
-    assert_eq!(
-        (&summary["pairings"][0]["games"], codes(&summary)),
-        (&json!(8), vec!["bounds-straddle-bar"])
-    );
+    assert_eq!(summary["pairings"][0]["games"], 8);
+    assert_eq!(warning_codes(&summary), ["bounds-straddle-bar"]);
 }
 
 #[test]
@@ -128,10 +139,11 @@ fn pairs_with_fresh_seeds_all_count_but_too_few_distinct_games_give_no_verdict()
     let sandbox = Sandbox::with_ladder(&format!("{text}[openings]\nfile = 'book.epd'"));
     sandbox.write("book.epd", "# one opening\n\n3k5/9/2P6/9/9/9/9/9/9/4K4 w\n");
     let summary = sandbox.rungs(&format!("{RUN} --json")).exits(3).json();
-    assert_eq!(codes(&summary), ["small-book", "few-distinct-games"]);
+    assert_eq!(warning_codes(&summary), ["small-book", "few-distinct-games"]);
     let games = sandbox.rows("out/games.csv");
     let counted = games.iter().filter(|game| game["counted"] == "true").count();
-    assert_eq!((games.len(), &summary["pairings"][0]["games"]), (100, &json!(counted)));
+    assert_eq!(games.len(), 100);
+    assert_eq!(summary["pairings"][0]["games"], json!(counted));
     assert_eq!(counted, 100);
 }
 
@@ -163,7 +175,7 @@ fn player_names_are_escaped_in_the_outputs() {
     assert_eq!(summary["pairings"][0]["b"], "=1+1");
     sandbox.rungs(RUN).exits(3);
     let seconds: Vec<String> =
-        sandbox.rows("out/games.csv").iter().map(|g| g["second"].clone()).collect();
+        sandbox.rows("out/games.csv").iter().map(|game| game["second"].clone()).collect();
     assert_eq!(seconds, ["'=1+1", names[1], names[1], names[2]]);
     assert_eq!(sandbox.rows("out/pairings.csv")[0]["b"], "'=1+1");
 }
@@ -173,7 +185,7 @@ fn a_budget_that_does_nothing_is_pointed_out() {
     let text = ladder(&[10, 1000], "score = 0.6");
     let sandbox = Sandbox::with_ladder(&format!("{text}[player]\nbot = 'random'"));
     assert_eq!(
-        codes(&sandbox.rungs(&format!("{RUN} --json")).exits(1).json()),
+        warning_codes(&sandbox.rungs(&format!("{RUN} --json")).exits(1).json()),
         ["budget-ignored"; 3]
     );
 }
@@ -186,4 +198,19 @@ fn quiet_prints_no_progress_and_a_closed_stdout_keeps_the_verdict() {
     drop(reader);
     let status = sandbox.command(RUN).stdout(writer).stderr(Stdio::null()).status().unwrap();
     assert_eq!(status.code(), Some(1));
+}
+
+#[test]
+fn the_advice_to_play_again_and_to_meet_every_rung_works() {
+    let bar = "score = 0.6\nrule = 'observed'\ngames = 2";
+    let sandbox = Sandbox::with_ladder(&ladder(&[1, 20, 400], bar));
+    sandbox.rungs(RUN).says("`opponents = \"all\"` under [bar] measures those too");
+    sandbox.rungs(RUN).says("Use --fresh to play again");
+    let again = sandbox.rungs(&format!("{RUN} --fresh")).says("Playing in out");
+    assert!(!again.mentions("Nothing new was played"), "{again:?}");
+
+    sandbox.edit("ladder.toml", "[bar]", "[bar]\nopponents = \"all\"");
+    let all = sandbox.rungs("run ladder.toml --out all");
+    assert!(!all.mentions("Only neighbours met"), "{all:?}");
+    assert_eq!(sandbox.rows("all/pairings.csv").len(), 3);
 }

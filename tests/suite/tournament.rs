@@ -2,11 +2,12 @@
 
 use crate::support::Sandbox;
 
-fn three(flags: &str) -> String {
+fn match_of_three(flags: &str) -> String {
     let players = "--each nodes=50 --engine nodes=500 --engine name=plain --engine bot=random";
     format!("match --game xiangqi --games 4 {players} {flags}")
 }
 
+/// The pairings of the run in `folder`, each as `a/b`.
 fn pairings(sandbox: &Sandbox, folder: &str) -> Vec<String> {
     sandbox
         .rows(&format!("{folder}/pairings.csv"))
@@ -18,7 +19,7 @@ fn pairings(sandbox: &Sandbox, folder: &str) -> Vec<String> {
 #[test]
 fn a_round_robin_and_a_gauntlet_pair_their_players_and_have_no_verdict() {
     let sandbox = Sandbox::new();
-    let summary = sandbox.rungs(&three("--out all --json")).exits(0).json();
+    let summary = sandbox.rungs(&match_of_three("--out all --json")).exits(0).json();
     assert!(summary["verdict"].is_null() && summary["finished"] == true);
     let expected = [
         "alphabeta 500 nodes/plain",
@@ -27,7 +28,7 @@ fn a_round_robin_and_a_gauntlet_pair_their_players_and_have_no_verdict() {
     ];
     assert_eq!(pairings(&sandbox, "all"), expected);
     sandbox
-        .rungs(&three("--out one --tournament gauntlet"))
+        .rungs(&match_of_three("--out one --tournament gauntlet"))
         .exits(0)
         .says("DONE: 8 games")
         .says("Endings:");
@@ -42,7 +43,7 @@ fn a_file_and_flags_are_one_run_which_more_games_extend() {
         "engine = [{ nodes = 500 }, { name = 'plain' }, { bot = 'random' }]\nplayer.nodes = 50";
     sandbox.write("match.toml", format!("game = 'xiangqi'\ngames = 2\n{players}"));
     sandbox.rungs("match match.toml --out out").exits(0);
-    sandbox.rungs(&three("--out out")).exits(0).says("Resuming after 6 games");
+    sandbox.rungs(&match_of_three("--out out")).exits(0).says("Resuming after 6 games");
     sandbox.rungs("match match.toml --games 4 --out whole --threads 1").exits(0);
     assert!(sandbox.outputs("out") == sandbox.outputs("whole"));
     sandbox.rungs("run match.toml").exits(2).says("play it with `rungs match`");
@@ -89,18 +90,17 @@ fn adjudication_is_labelled_and_cuts_short_the_same_games() {
     ];
     for (flags, termination) in cases {
         let games = play(flags);
-        assert!(
-            games.iter().filter(|game| game["termination"] == termination).count() >= 3,
-            "{flags}"
-        );
-        assert!(
-            games.iter().zip(&whole).all(|(cut, whole)| whole["moves"].starts_with(&cut["moves"]))
-        );
+        let adjudicated = games.iter().filter(|game| game["termination"] == termination).count();
+        assert!(adjudicated >= 3, "{flags}");
+        for (cut_short, played_out) in games.iter().zip(&whole) {
+            assert!(played_out["moves"].starts_with(&cut_short["moves"]), "{flags}");
+        }
         assert!(sandbox.read("out/games.pgn").contains("[Termination \"adjudication\"]"));
     }
 }
 
-/// The record file of a two-game match from `opening`, with awkward names, capped at a move each.
+/// The record file of a two-game match from `opening`, with awkward names, capped at a move each,
+/// and the moves of its first game.
 fn records(game: &str, opening: &str, file: &str) -> (String, Vec<String>) {
     let sandbox = Sandbox::new();
     sandbox.write("book", opening);
@@ -110,7 +110,9 @@ fn records(game: &str, opening: &str, file: &str) -> (String, Vec<String>) {
             "match --game {game} --games 2 --max-moves 1 --openings book --out out {players}"
         ))
         .exits(0);
-    let (text, moves) = (sandbox.read(file), sandbox.rows("out/games.csv")[0]["moves"].clone());
+    let text = sandbox.read(file);
+    let moves = sandbox.rows("out/games.csv")[0]["moves"].clone();
+
     std::fs::remove_file(sandbox.path(file)).unwrap();
     sandbox.rungs("report out").exits(0);
     assert_eq!(sandbox.read(file), text);
@@ -120,8 +122,9 @@ fn records(game: &str, opening: &str, file: &str) -> (String, Vec<String>) {
 #[test]
 fn xiangqi_is_recorded_as_pgn_in_iccs() {
     let (text, moves) = records("xiangqi", "startpos moves h2e2", "out/games.pgn");
-    let [one, two] =
-        [0, 1].map(|at| format!("{}-{}", &moves[at][..2], &moves[at][2..]).to_uppercase());
+    let in_iccs = |played: &str| format!("{}-{}", &played[..2], &played[2..]).to_uppercase();
+    let one = in_iccs(&moves[0]);
+    let two = in_iccs(&moves[1]);
     let expected = format!(
         "[Game \"Chinese Chess\"]\n[Event \"match\"]\n[Site \"?\"]\n[Date \"????.??.??\"]\n[Round \"1\"]\n\
          [Red \"a\\\"]\\\\\"]\n[Black \"高手\"]\n[Result \"1/2-1/2\"]\n[Format \"ICCS\"]\n\
@@ -135,14 +138,15 @@ fn xiangqi_is_recorded_as_pgn_in_iccs() {
 fn chess_is_recorded_as_pgn_that_reads_back_as_a_book() {
     let fen = "r3k3/8/8/8/8/8/8/4K2R b Kq - 3 17";
     let (text, moves) = records("chess", &format!("{fen} moves e8c8 e1g1"), "out/games.pgn");
-    assert!(
-        text.contains(&format!("1/2\"]\n[FEN \"{fen}\"]\n[SetUp \"1\"]\n[Termination "))
-            && text.contains("\n\n17... O-O-O {book} 18. O-O {book} "),
-        "{text}"
-    );
+    let tags = format!("1/2\"]\n[FEN \"{fen}\"]\n[SetUp \"1\"]\n[Termination ");
+    assert!(text.contains(&tags), "{text}");
+    assert!(text.contains("\n\n17... O-O-O {book} 18. O-O {book} "), "{text}");
+
     let sandbox = Sandbox::new();
     sandbox.write("book.pgn", text);
-    sandbox.rungs("match --game chess --games 2 --openings book.pgn --out out --engine nodes=1 --engine nodes=2").exits(0);
+    let players = "--engine nodes=1 --engine nodes=2";
+    let line = format!("match --game chess --games 2 --openings book.pgn --out out {players}");
+    sandbox.rungs(&line).exits(0);
     assert_eq!(
         sandbox.rows("out/games.csv")[0]["opening"],
         format!("{fen} moves e8c8 e1g1 {}", moves.join(" "))

@@ -35,11 +35,16 @@ impl CiFiles {
         self.check_names()?;
         self.write(Error::unusable, |path, format| {
             // Skip logs and pipes, where the placeholder could not be overwritten later.
-            let is_file = !path.exists() || path.is_file() && !is_log(path);
-            if is_file { (format.unfinished)(UNFINISHED) } else { String::new() }
+            let can_overwrite = !path.exists() || (path.is_file() && !is_log(path));
+            if can_overwrite { (format.unfinished)(UNFINISHED) } else { String::new() }
         })?;
-        // The first error is the one to report.
-        command().inspect_err(|error| drop(self.write_no_results(&error.to_string())))
+
+        let outcome = command();
+        if let Err(error) = &outcome {
+            // The command's error is the one to report, even if the files cannot be written either.
+            let _ = self.write_no_results(&error.to_string());
+        }
+        outcome
     }
 
     /// Writes `why` a command failed before it had a run to show.
@@ -60,13 +65,15 @@ impl CiFiles {
         output: Output,
     ) -> Result<Status> {
         let status = super::show(results, progress, output)?;
-        self.write_results(results).map(|()| status)
+        self.write_results(results)?;
+        Ok(status)
     }
 
     pub fn write_results(&self, results: &Results) -> Result<()> {
         self.write(Error::unwritable, |_, format| (format.results)(results))
     }
 
+    /// The files that the flags ask for.
     fn files(&self) -> impl Iterator<Item = (&Path, Format)> {
         let junit = Format {
             flag: "--junit",
@@ -100,17 +107,20 @@ impl CiFiles {
         Ok(())
     }
 
+    /// Writes into each file the `text` for its path and format.
     fn write(
         &self,
         to_error: fn(&Path, &io::Error) -> Error,
         text: impl Fn(&Path, Format) -> String,
     ) -> Result<()> {
-        self.files().try_for_each(|(path, format)| {
-            put(path, &text(path, format)).map_err(|cause| to_error(path, &cause))
-        })
+        for (path, format) in self.files() {
+            write_in_place(path, &text(path, format)).map_err(|cause| to_error(path, &cause))?;
+        }
+        Ok(())
     }
 }
 
+/// A kind of file: its flag, and what it holds in each of the ways that a command can end.
 #[derive(Clone, Copy)]
 struct Format {
     flag: &'static str,
@@ -130,8 +140,10 @@ fn is_log(path: &Path) -> bool {
 }
 
 /// Writes in place, since the path may be a device, or a file that a CI runner has mounted.
-fn put(path: &Path, text: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+fn write_in_place(path: &Path, text: &str) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
     if !is_log(path) {
         return fs::write(path, text);
     }

@@ -1,4 +1,4 @@
-//! `rungs report`.
+//! `rungs report`, and how every command that plays a run shows its results.
 
 mod ci;
 
@@ -36,16 +36,22 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let (Arguments { dir, moves, ci }, progress) = (arguments, Progress::new(output));
+    let Arguments { dir, moves, ci } = arguments;
+    let progress = Progress::new(output);
     ci.around(|| {
-        moves
-            .as_deref()
-            .map_or(Ok(()), |file| check_may_replace("--moves", file, moves_csv::HEADER))?;
+        if let Some(file) = moves {
+            check_may_replace("--moves", file, moves_csv::HEADER)?;
+        }
+        let observe = |event: Event| progress.observe(event);
         let summary = match run::live_summary(dir, catalog)? {
             Some(summary) => summary,
-            None => run::rebuild(dir, catalog, calibrate::write_page, &|it| progress.observe(it))?,
+            None => run::rebuild(dir, catalog, calibrate::write_page, &observe)?,
         };
-        moves.as_ref().map_or(Ok(()), |file| run::export_moves(dir, catalog, file))?;
+        if let Some(file) = moves {
+            run::export_moves(dir, catalog, file)?;
+        }
+
+        // The terminal shows a calibration's ratings, but the JSON must agree with summary.json.
         let summary = if output.json { summary } else { calibrate::rated(dir, summary) };
         ci.present(&Results::new(&summary, dir), &progress, output)
     })
@@ -59,16 +65,14 @@ fn show(results: &Results, progress: &Progress, output: Output) -> Result<Status
     for warning in results.warnings() {
         progress.observe(Event::Warning(warning));
     }
-    output.note(match Folder::is_locked(folder) {
-        true => format!(
-            "The run in {} is still playing. It writes its files when it ends.",
-            folder.display()
-        ),
-        false => format!(
-            "report.html, games.csv, pairings.csv and summary.json are in {}",
-            folder.display()
-        ),
-    });
+
+    let path = folder.display();
+    if Folder::is_locked(folder) {
+        output
+            .note(format!("The run in {path} is still playing. It writes its files when it ends."));
+    } else {
+        output.note(format!("report.html, games.csv, pairings.csv and summary.json are in {path}"));
+    }
     Ok(status(results.summary))
 }
 

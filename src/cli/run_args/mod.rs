@@ -63,18 +63,19 @@ impl RunArgs {
 
     fn runner(&self) -> Result<Runner> {
         let Self { fresh, retry_forfeits, same_players, .. } = *self;
-        let (out, executor) = (self.out.clone(), self.cluster.executor(self.play_args.threads)?);
-        let cpus =
-            self.affinity.as_deref().map(affinity::choose_cpus).transpose()?.unwrap_or_default();
-        let log = self
-            .log
-            .as_ref()
-            .map(|path| ProtocolLog::open(path, true).map(Arc::new))
-            .transpose()?;
+        let executor = self.cluster.executor(self.play_args.threads)?;
+        let cpus = match &self.affinity {
+            Some(list) => affinity::choose_cpus(list)?,
+            None => Vec::new(),
+        };
+        let log = match &self.log {
+            Some(path) => Some(Arc::new(ProtocolLog::open(path, true)?)),
+            None => None,
+        };
         Ok(Runner::new(RunOptions {
             cpus,
             log,
-            out,
+            out: self.out.clone(),
             fresh,
             retry_forfeits,
             same_players,
@@ -86,7 +87,7 @@ impl RunArgs {
     /// Plays `spec`, judges its `gate` if it has one, and shows the results. A shard has no results
     /// to show.
     pub fn play(
-        self,
+        &self,
         mut spec: RunSpec,
         gate: Option<JudgeGate>,
         ci: &CiFiles,
@@ -105,6 +106,7 @@ impl RunArgs {
                 let mut summary = Summary::new(spec, tallies);
                 summary.forget_resume_advice();
                 progress.clear();
+                // The interruption is the error to report, even if stdout is closed.
                 let _ = output.print(&summary, &summary);
             }
             event => progress.observe(event),
@@ -117,11 +119,12 @@ impl RunArgs {
         // Idle engines would only be in the way of a gate that measures speed.
         let cancel = runner.workers.cancellation();
         drop(runner);
-        let gate = gate.and_then(|judge| judge(&finished, &cancel));
-        let run = match gate {
+        let gate_result = gate.and_then(|judge| judge(&finished, &cancel));
+        let run = match gate_result {
             Some(gate) => finished.report_with(gate, calibrate::write_page)?,
             None => finished.report(calibrate::write_page)?,
         };
+        // This unlocks the folder, which would otherwise be reported as still playing.
         drop(finished);
         if run.new_games == 0 {
             output.note(

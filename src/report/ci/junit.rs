@@ -60,8 +60,10 @@ fn without_pairings(status: TestCaseStatus) -> String {
 fn document(suites: impl IntoIterator<Item = TestSuite>) -> String {
     let mut report = Report::new("rungs");
     report.add_test_suites(suites);
-    // Writing to memory cannot fail. XML does not allow these two characters.
-    report.to_string().unwrap_or_default().replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+    // Writing to memory cannot fail.
+    let xml = report.to_string().unwrap_or_default();
+    // XML does not allow U+FFFE or U+FFFF, so each becomes the replacement character.
+    xml.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 /// A test case for each row of the `table`.
@@ -72,10 +74,14 @@ fn suite_of(
 ) -> TestSuite {
     let mut suite = TestSuite::new(name);
     for (row, status) in table.rows.iter().zip(statuses) {
-        let cells = table.header.iter().zip(row).filter(|(_, cell)| *cell != BLANK);
-        let figures: Vec<_> = cells.map(|(column, cell)| format!("{column}: {cell}\n")).collect();
+        let mut figures = String::new();
+        for (column, cell) in table.header.iter().zip(row) {
+            if cell != BLANK {
+                figures += &format!("{column}: {cell}\n");
+            }
+        }
         let mut case = TestCase::new(&row[0], status);
-        case.set_classname(name).set_system_out(figures.concat());
+        case.set_classname(name).set_system_out(figures);
         suite.add_test_case(case);
     }
     suite

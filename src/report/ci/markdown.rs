@@ -8,22 +8,44 @@ use crate::report::{block, terminal, verdict};
 pub fn render(results: &Results) -> String {
     let summary = results.summary;
     let names = Names::of(summary);
-    let prose = |sentence: &str| prose(&names, sentence);
+
     let mut blocks = vec![format!("### {}", text(&verdict::headline(summary)))];
-    blocks.extend(terminal::heading(summary).iter().map(|line| prose(line)));
+    for line in terminal::heading(summary) {
+        blocks.push(prose(&names, &line));
+    }
     blocks.push(table(&terminal::steps(summary)));
-    blocks.extend(block::all(summary).iter().map(|block| fenced(block)));
-    blocks.extend(terminal::faults(summary).as_deref().map(prose));
-    blocks.extend(verdict::games_aside(summary).as_deref().map(prose));
-    blocks.extend(summary.pairings.iter().filter_map(|step| step.advice.as_deref()).map(prose));
+    for block in block::all(summary) {
+        blocks.push(fenced(&block));
+    }
+
+    if let Some(faults) = terminal::faults(summary) {
+        blocks.push(prose(&names, &faults));
+    }
+    if let Some(aside) = verdict::games_aside(summary) {
+        blocks.push(prose(&names, &aside));
+    }
+    for advice in summary.pairings.iter().filter_map(|step| step.advice.as_deref()) {
+        blocks.push(prose(&names, advice));
+    }
+
     for gate in &summary.gates.results {
         blocks.push(format!("#### {}", text(&gate.title)));
-        blocks.extend(verdict::gate_table(gate).as_ref().map(table));
-        blocks.extend(verdict::gate_paragraphs(summary, gate).iter().map(|line| prose(line)));
+        if let Some(gate_table) = verdict::gate_table(gate) {
+            blocks.push(table(&gate_table));
+        }
+        for paragraph in verdict::gate_paragraphs(summary, gate) {
+            blocks.push(prose(&names, &paragraph));
+        }
     }
-    let warnings = results.warnings().map(|w| format!("- **{}**: {}", w.code, prose(&w.message)));
-    let warnings = warnings.reduce(|all, next| all + "\n" + &next);
-    blocks.extend(warnings.map(|list| format!("#### Warnings\n\n{list}")));
+
+    let mut warnings = Vec::new();
+    for warning in results.warnings() {
+        warnings.push(format!("- **{}**: {}", warning.code, prose(&names, &warning.message)));
+    }
+    if !warnings.is_empty() {
+        blocks.push(format!("#### Warnings\n\n{}", warnings.join("\n")));
+    }
+
     blocks.push(format!("The run's folder is {}.", code(&results.folder.display().to_string())));
     blocks.push(format!("<sub>{}</sub>", text(&terminal::legend(summary))));
     blocks.join("\n\n") + "\n"
@@ -39,12 +61,19 @@ pub fn failed(why: &str) -> String {
     format!("### FAIL\n\n{}\n", prose(&Names::default(), why))
 }
 
+/// A table whose first column is aligned left, and the others right.
 fn table(Table { header, rows, .. }: &Table) -> String {
-    let line = |cells: &Vec<String>| {
-        format!("| {} |", cells.iter().map(|cell| text(cell)).collect::<Vec<_>>().join(" | "))
-    };
-    let rule = format!("| :-- |{}", " --: |".repeat(header.len() - 1));
-    [line(header), rule].into_iter().chain(rows.iter().map(line)).collect::<Vec<_>>().join("\n")
+    let alignments = format!("| :-- |{}", " --: |".repeat(header.len() - 1));
+    let mut lines = vec![table_row(header), alignments];
+    for row in rows {
+        lines.push(table_row(row));
+    }
+    lines.join("\n")
+}
+
+fn table_row(cells: &[String]) -> String {
+    let escaped: Vec<String> = cells.iter().map(|cell| text(cell)).collect();
+    format!("| {} |", escaped.join(" | "))
 }
 
 /// Converts a message to Markdown, keeping its code spans. Not for table cells.
@@ -74,7 +103,8 @@ fn fenced(lines: &str) -> String {
 /// A code span, with a fence longer than any run of backticks in it.
 fn code(plain: &str) -> String {
     let longest = longest_run_of_backticks(plain);
-    let (fence, pad) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
+    let fence = "`".repeat(longest + 1);
+    let pad = if longest > 0 { " " } else { "" };
     format!("{fence}{pad}{}{pad}{fence}", plain.replace(char::is_control, " "))
 }
 
@@ -92,12 +122,13 @@ fn text(plain: &str) -> String {
             '#' => escaped.push_str("\\#&#8203;"),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
             ':' if plain[at..].starts_with("://") => escaped.push_str("\\:"),
+            // `GH-1` is an issue reference too.
             '-' if plain.as_bytes()[at.saturating_sub(2)..at].eq_ignore_ascii_case(b"gh") => {
-                escaped.push_str("-&#8203;")
+                escaped.push_str("-&#8203;");
             }
             // GitHub would turn `:word:` into an emoji.
             ':' if plain[at + 1..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '+') => {
-                escaped.push_str(":&#8203;")
+                escaped.push_str(":&#8203;");
             }
             '.' if plain[..at].ends_with("www") => escaped.push_str("\\."),
             _ if c.is_control() => escaped.push(' '),

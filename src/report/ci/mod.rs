@@ -7,6 +7,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::history::history_warnings;
 use crate::analysis::{Summary, Warning};
 use crate::store::Manifest;
 
@@ -22,14 +23,15 @@ pub struct Results<'a> {
     history: Vec<Warning>,
 }
 
-fn as_text<S: serde::Serializer>(path: &Path, to: S) -> Result<S::Ok, S::Error> {
-    to.collect_str(&path.display())
+/// A path's own `Serialize` fails if the path is not UTF-8.
+fn as_text<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
 }
 
 impl<'a> Results<'a> {
     pub fn new(summary: &'a Summary, folder: &'a Path) -> Self {
         let history = match Manifest::read(folder) {
-            Ok(manifest) => super::history_warnings(&manifest),
+            Ok(manifest) => history_warnings(&manifest),
             Err(_) => Vec::new(),
         };
         Self { summary, folder, history }

@@ -14,13 +14,32 @@ pub struct Chart {
     y: Axis,
     shade: Option<Position>,
     rules: Vec<Rule>,
-    /// The class and the points of each path.
-    paths: Vec<(&'static str, String)>,
+    paths: Vec<Path>,
     dots: Vec<Dot>,
-    /// The position and tooltip of each small hollow marker.
-    rings: Vec<(Position, Position, String)>,
+    rings: Vec<Ring>,
 }
 
+/// A line through points, or the outline of a band.
+struct Path {
+    class: &'static str,
+    /// The value of SVG's `points` attribute.
+    points: String,
+}
+
+/// A small hollow marker.
+struct Ring {
+    x: Position,
+    y: Position,
+    tooltip: String,
+}
+
+/// A vertical error bar.
+struct Whisker {
+    low: Position,
+    high: Position,
+}
+
+/// A horizontal threshold line.
 struct Rule {
     y: Position,
     label: String,
@@ -30,7 +49,7 @@ struct Rule {
 struct Dot {
     x: Position,
     y: Position,
-    whisker: Option<(Position, Position)>,
+    whisker: Option<Whisker>,
     label: Option<Label>,
     tooltip: String,
 }
@@ -39,33 +58,53 @@ struct Dot {
 struct Label {
     text: String,
     is_left: bool,
-    /// Its horizontal extent on a phone screen, and then the height of its centre, in percent.
-    span: (f64, f64),
-    height: f64,
+    /// The label's edges on a phone screen, in percent of the chart's width.
+    left: f64,
+    right: f64,
+    /// The label's centre, in percent of the chart's height from the top.
+    middle: f64,
 }
 
 impl Label {
-    fn candidates(text: String, x: Position, y: Position) -> [Self; 2] {
-        let width = 4.0 + 2.7 * text.chars().count() as f64;
+    // Sizes on a phone screen, in percent of the chart.
+    const CHARACTER_WIDTH: f64 = 2.7;
+    const LINE_HEIGHT: f64 = 5.5;
+    const GAP_FROM_DOT: f64 = 4.0;
+    const MAX_OVERHANG: f64 = 5.0;
+
+    /// The places that the label of a dot at `x` and `y` may take, the better one first.
+    fn candidates(text: String, Position(x): Position, Position(y): Position) -> [Self; 2] {
+        let width = Self::GAP_FROM_DOT + Self::CHARACTER_WIDTH * text.chars().count() as f64;
+        let above = y - Self::GAP_FROM_DOT;
+        let below = y + Self::GAP_FROM_DOT;
         [
-            Self { text: text.clone(), is_left: true, span: (x.0 - width, x.0), height: y.0 - 4.0 },
-            Self { text, is_left: false, span: (x.0, x.0 + width), height: y.0 + 4.0 },
+            Self { text: text.clone(), is_left: true, left: x - width, right: x, middle: above },
+            Self { text, is_left: false, left: x, right: x + width, middle: below },
         ]
     }
 
+    fn is_inside_chart(&self) -> bool {
+        self.left > -Self::MAX_OVERHANG && self.right < 100.0 + Self::MAX_OVERHANG
+    }
+
     fn overlaps(&self, other: &Self) -> bool {
-        let is_level = (self.height - other.height).abs() < 5.5;
-        is_level && self.span.0 < other.span.1 && other.span.0 < self.span.1
+        let is_level = (self.middle - other.middle).abs() < Self::LINE_HEIGHT;
+        is_level && self.left < other.right && other.left < self.right
     }
 }
 
 /// Long names tend to differ at their ends, so the middle is cut out.
 fn shortened(name: &str) -> String {
+    const HEAD: usize = 7;
+    const TAIL: usize = 10;
+
     let letters: Vec<char> = name.chars().collect();
-    match letters.len() {
-        ..=18 => name.to_owned(),
-        length => letters[..7].iter().chain(&['…']).chain(&letters[length - 10..]).collect(),
+    if letters.len() <= HEAD + 1 + TAIL {
+        return name.to_owned();
     }
+    let head: String = letters[..HEAD].iter().collect();
+    let tail: String = letters[letters.len() - TAIL..].iter().collect();
+    format!("{head}…{tail}")
 }
 
 /// A rating, with half of its interval.
@@ -77,6 +116,7 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// The lower end of the interval, and then the upper.
     pub fn ends(self) -> [f64; 2] {
         [self.y - self.error, self.y + self.error]
     }
@@ -103,7 +143,7 @@ impl Chart {
 
     /// A dashed horizontal threshold line. The label of a `fail` goes under its line.
     pub fn rule(&mut self, y: f64, label: String, tone: &'static str) {
-        self.rules.push(Rule { y: self.y.place(y).flipped(), label, tone });
+        self.rules.push(Rule { y: self.top_offset(y), label, tone });
     }
 
     pub fn line(&mut self, points: impl Iterator<Item = (f64, f64)>) {
@@ -112,8 +152,9 @@ impl Chart {
 
     /// A line with its error band.
     pub fn curve(&mut self, points: &[Estimate]) {
-        let edge = |side: usize| points.iter().map(move |point| (point.x, point.ends()[side]));
-        self.path("band", edge(0).chain(edge(1).rev()));
+        let lower_edge = points.iter().map(|point| (point.x, point.y - point.error));
+        let upper_edge = points.iter().map(|point| (point.x, point.y + point.error));
+        self.path("band", lower_edge.chain(upper_edge.rev()));
         self.line(points.iter().map(|point| (point.x, point.y)));
     }
 
@@ -122,25 +163,57 @@ impl Chart {
     }
 
     fn path(&mut self, class: &'static str, points: impl Iterator<Item = (f64, f64)>) {
-        let write = |(x, y)| format!("{},{} ", self.x.place(x), self.y.place(y).flipped());
-        self.paths.push((class, points.map(write).collect()));
+        let write = |(x, y)| format!("{},{} ", self.x.place(x), self.top_offset(y));
+        self.paths.push(Path { class, points: points.map(write).collect() });
     }
 
+    /// A small hollow marker.
     pub fn ring(&mut self, point: Estimate, tooltip: String) {
-        self.rings.push((self.x.place(point.x), self.y.place(point.y).flipped(), tooltip));
+        self.rings.push(Ring { x: self.x.place(point.x), y: self.top_offset(point.y), tooltip });
     }
 
     /// A point. Its label is left out where it would cover another, but it always has a tooltip.
     pub fn dot(&mut self, point: Estimate, label: &str, tooltip: String) {
-        let height = |y| self.y.place(y).flipped();
-        let (x, y, [low, high]) = (self.x.place(point.x), height(point.y), point.ends());
-        let label = Label::candidates(shortened(label), x, y).into_iter().find(|label| {
-            let is_inside = label.span.0 > -5.0 && label.span.1 < 105.0;
-            is_inside
-                && !self.dots.iter().flat_map(|dot| &dot.label).any(|other| label.overlaps(other))
+        let [lower, upper] = point.ends();
+        self.dot_with_bounds(point.x, Bounds { lower, value: point.y, upper }, label, tooltip);
+    }
+
+    /// As [`Chart::dot`], with an error bar that need not be symmetrical.
+    pub fn dot_with_bounds(&mut self, x: f64, bounds: Bounds, label: &str, tooltip: String) {
+        let x = self.x.place(x);
+        let y = self.top_offset(bounds.value);
+        let whisker = (bounds.lower < bounds.upper).then(|| Whisker {
+            low: self.top_offset(bounds.lower),
+            high: self.top_offset(bounds.upper),
         });
-        let whisker = (point.error > 0.0).then(|| (height(low), height(high)));
+        let candidates = Label::candidates(shortened(label), x, y);
+        let label = candidates.into_iter().find(|label| self.has_room_for(label));
         self.dots.push(Dot { x, y, whisker, label, tooltip });
+    }
+
+    fn has_room_for(&self, label: &Label) -> bool {
+        let mut placed = self.dots.iter().filter_map(|dot| dot.label.as_ref());
+        label.is_inside_chart() && !placed.any(|other| label.overlaps(other))
+    }
+
+    /// How far the value `y` is from the top of the chart.
+    fn top_offset(&self, y: f64) -> Position {
+        self.y.place(y).flipped()
+    }
+}
+
+/// A value with the ends of its interval. An infinite end is drawn at the edge of the chart.
+#[derive(Clone, Copy, Default)]
+pub struct Bounds {
+    pub lower: f64,
+    pub value: f64,
+    pub upper: f64,
+}
+
+impl Bounds {
+    /// The values that an axis must hold to show these bounds.
+    pub fn finite_values(self) -> impl Iterator<Item = f64> {
+        [self.lower, self.value, self.upper].into_iter().filter(|value| value.is_finite())
     }
 }
 
@@ -192,16 +265,20 @@ impl Legend {
 pub struct Interval {
     ticks: Vec<Position>,
     marks: Vec<Position>,
-    /// The lower bound, the estimate and the upper bound.
-    places: [Position; 3],
+    lower: Position,
+    value: Position,
+    upper: Position,
 }
 
 impl Interval {
-    pub fn new(axis: &Axis, values: [f64; 3], marks: &[f64]) -> Self {
+    /// Each of `marks` is a value at which a vertical line crosses the row.
+    pub fn new(axis: &Axis, bounds: Bounds, marks: &[f64]) -> Self {
         Self {
             ticks: axis.ticks.iter().map(|(place, _)| *place).collect(),
             marks: marks.iter().map(|&mark| axis.place(mark)).collect(),
-            places: values.map(|value| axis.place(value)),
+            lower: axis.place(bounds.lower),
+            value: axis.place(bounds.value),
+            upper: axis.place(bounds.upper),
         }
     }
 }

@@ -2,15 +2,18 @@
 
 use askama::Template;
 
-use super::Run;
 use super::common::{HtmlTable, Prose, truncated};
 use super::excerpts::MISTAKES_SHOWN;
+use super::run::Run;
 use super::viewer::Viewer;
 use crate::report::levels;
 use crate::report::prose::Names;
 use crate::report::standings;
-use crate::report::table::or_blank;
-use crate::store::{Mistake, PlayerReview};
+use crate::report::table::{Table, or_blank};
+use crate::store::{PlayerReview, Review};
+
+const MAX_SHARED_OPTIONS_CHARS: usize = 600;
+const MAX_MISTAKE_CHARS: usize = 200;
 
 #[derive(Template)]
 #[template(path = "levels.html")]
@@ -18,56 +21,85 @@ pub struct Levels<'a> {
     title: &'static str,
     table: HtmlTable,
     notes: Vec<Prose>,
-    /// Each player that made a mistake, with its worst ones.
-    mistakes: Vec<(&'a str, Vec<Link>)>,
+    /// An entry for each player that made a mistake.
+    mistakes: Vec<WorstMoves<'a>>,
 }
 
-struct Link {
+struct WorstMoves<'a> {
+    player: &'a str,
+    links: Vec<MistakeLink>,
+}
+
+struct MistakeLink {
     text: String,
-    /// The game and the ply, if the viewer has that game.
-    place: Option<(u64, usize)>,
+    game: u64,
+    ply: usize,
+    /// Only a game that the viewer has can be linked to.
+    is_in_viewer: bool,
 }
 
 impl<'a> Levels<'a> {
     /// `None` for a match or a check that has no review.
     pub fn new(run: &Run<'a>, viewer: &Viewer) -> Option<Self> {
-        let (summary, review) = (run.summary, run.excerpts.review());
-        if run.games() == 0 || !summary.is_ladder() && review.is_none() {
+        let summary = run.summary;
+        let review = run.excerpts.review();
+        if run.games() == 0 || (!summary.is_ladder() && review.is_none()) {
             return None;
         }
-        let (title, noun) =
-            if summary.is_ladder() { ("Levels", "Level") } else { ("Players", "Player") };
-        let mut table = levels::table(summary, noun);
-        let reviews = review.map_or(&[][..], |review| &review.players);
-        for (row, player) in table.rows.iter_mut().zip(reviews) {
-            let loss = player.loss().map(|(mean, error)| format!("{mean} {error}"));
-            let blunders = player.blunder_share().map(|(rate, _)| rate);
-            row.extend([or_blank(loss), or_blank(blunders), player.missed()]);
-        }
-        let columns = ["Mean loss", "Blunders", "Wins in one missed"].map(String::from);
-        table.header.extend(review.into_iter().flat_map(|_| columns.clone()));
+        let title = if summary.is_ladder() { "Levels" } else { "Players" };
+        let noun = if summary.is_ladder() { "Level" } else { "Player" };
 
-        let shared = levels::shared_options(&summary.players);
-        let notes = [
-            (!shared.is_empty())
-                .then(|| format!("All have {}.", truncated(&shared.join(", "), 600))),
-            Some(standings::notes(summary, false)),
-            review.map(|review| review.legend()),
-            run.excerpts.review_note(),
-        ];
-        let link = |mistake: &Mistake| Link {
-            text: truncated(&mistake.describe(), 200),
-            place: viewer.has_game(mistake.game).then_some((mistake.game, mistake.ply)),
-        };
-        let worst = |player: &'a PlayerReview| {
-            (&*player.name, Vec::from_iter(player.mistakes(MISTAKES_SHOWN).map(link)))
-        };
-        let names = Names::of(summary);
-        Some(Self {
-            title,
-            table: HtmlTable(table),
-            notes: notes.iter().flatten().map(|note| Prose::new(&names, note)).collect(),
-            mistakes: reviews.iter().map(worst).filter(|(_, links)| !links.is_empty()).collect(),
-        })
+        let mut table = levels::table(summary, noun);
+        let mut mistakes = Vec::new();
+        if let Some(review) = review {
+            add_review_columns(&mut table, review);
+            for player in &review.players {
+                let links = mistake_links(player, viewer);
+                if !links.is_empty() {
+                    mistakes.push(WorstMoves { player: &player.name, links });
+                }
+            }
+        }
+        Some(Self { title, table: HtmlTable(table), notes: notes(run), mistakes })
     }
+}
+
+fn add_review_columns(table: &mut Table, review: &Review) {
+    table.header.extend(["Mean loss", "Blunders", "Wins in one missed"].map(String::from));
+    for (row, player) in table.rows.iter_mut().zip(&review.players) {
+        row.extend([or_blank(player.loss()), or_blank(player.blunder_share()), player.missed()]);
+    }
+}
+
+fn mistake_links(player: &PlayerReview, viewer: &Viewer) -> Vec<MistakeLink> {
+    let mut links = Vec::new();
+    for mistake in player.mistakes(MISTAKES_SHOWN) {
+        links.push(MistakeLink {
+            text: truncated(&mistake.describe(), MAX_MISTAKE_CHARS),
+            game: mistake.game,
+            ply: mistake.ply,
+            is_in_viewer: viewer.has_game(mistake.game),
+        });
+    }
+    links
+}
+
+/// The paragraphs under the table.
+fn notes(run: &Run) -> Vec<Prose> {
+    let mut notes = Vec::new();
+    let shared = levels::shared_options(&run.summary.players);
+    if !shared.is_empty() {
+        let options = truncated(&shared.join(", "), MAX_SHARED_OPTIONS_CHARS);
+        notes.push(format!("All have {options}."));
+    }
+    notes.push(standings::notes(run.summary, None));
+    if let Some(review) = run.excerpts.review() {
+        notes.push(review.legend());
+    }
+    if let Some(note) = run.excerpts.review_note() {
+        notes.push(note);
+    }
+
+    let names = Names::of(run.summary);
+    notes.iter().map(|note| Prose::new(&names, note)).collect()
 }

@@ -13,6 +13,7 @@ mod gates;
 mod levels;
 pub mod page;
 mod ratings;
+mod run;
 mod settings;
 mod steps;
 pub mod verdict;
@@ -25,26 +26,16 @@ use gates::GateSection;
 use levels::Levels;
 use page::Page;
 use ratings::Ratings;
+pub use run::Run;
 use settings::RunSettings;
 use steps::Steps;
 use verdict::Banner;
 use viewer::Viewer;
 
-use crate::analysis::{Summary, Tally};
 use crate::error::Result;
-use crate::game_api::Referee;
 use crate::report::title::Title;
-use crate::store::{Folder, Manifest};
+use crate::store::Folder;
 use crate::text::number::counted;
-
-/// The data that a run's page is built from.
-pub struct Run<'a> {
-    pub manifest: &'a Manifest,
-    pub tallies: &'a [Tally],
-    pub summary: &'a Summary,
-    pub excerpts: &'a Excerpts,
-    pub referee: Option<&'a dyn Referee>,
-}
 
 /// Writes `report.html`. A calibration has a writer of its own, which adds its sections.
 pub type PageWriter = fn(&Folder, &Run) -> Result<()>;
@@ -56,47 +47,79 @@ pub fn write_page(folder: &Folder, run: &Run) -> Result<()> {
 
 impl Run<'_> {
     pub fn page(&self) -> Page {
-        let (spec, viewer) = (&self.manifest.spec, Viewer::new(self));
-        let player = if self.summary.is_ladder() { "rung" } else { "player" };
-        let (levels, games) =
-            (Levels::new(self, &viewer).map(|it| it.to_string()), Some(viewer.to_string()));
-        let [mut first, mut second] =
-            [Some(Steps::new(self).to_string()), Ratings::new(self).map(|it| it.to_string())];
-        if self.summary.stopping_rule.is_none() && self.tallies.len() > 1 {
-            // The ratings are what a tournament is played for.
-            std::mem::swap(&mut first, &mut second);
+        let mut sections = Vec::new();
+        for gate in &self.summary.gates.results {
+            sections.push(GateSection::new(self.summary, gate).to_string());
         }
-        let results = [first, second, Some(Evidence::new(self).to_string())];
-        let details = [
-            GameStats::new(self).map(|it| it.to_string()),
-            Some(RunSettings::new(self).to_string()),
-        ];
+
+        let viewer = Viewer::new(self);
+        let levels = Levels::new(self, &viewer);
         // A level designer reads the levels and their games, and seldom the statistics.
-        let (sections, folded) = match self.summary.is_ladder() && levels.is_some() {
-            true => (vec![levels, games], [&results[..], &details].concat()),
-            false => ([&results[..], &[levels, games], &details].concat(), Vec::new()),
-        };
-        let gates = self.summary.gates.results.iter();
-        let gates = gates.map(|gate| GateSection::new(self.summary, gate).to_string());
-        let has_repeats = self.tallies.iter().any(|tally| tally.repeated_games() > 0);
+        let folds_statistics = self.summary.is_ladder() && levels.is_some();
+        let mut folded = Vec::new();
+        if folds_statistics {
+            folded.extend(self.result_sections());
+        } else {
+            sections.extend(self.result_sections());
+        }
+        if let Some(levels) = levels {
+            sections.push(levels.to_string());
+        }
+        sections.push(viewer.to_string());
+        if folds_statistics {
+            folded.extend(self.detail_sections());
+        } else {
+            sections.extend(self.detail_sections());
+        }
+
         Page {
             title: Title::new(self.summary, ""),
-            facts: vec![
-                spec.game.clone(),
-                counted(spec.players.len() as u64, player),
-                counted(self.games(), if has_repeats { "counted game" } else { "game" }),
-                format!("seed {}", spec.seed),
-            ],
+            facts: self.facts(),
             banner: Banner::of_run(self),
-            sections: gates.chain(sections.into_iter().flatten()).collect(),
-            folded: folded.into_iter().flatten().collect(),
+            sections,
+            folded,
             needs_script: viewer.needs_script(),
             footer: format!("Played by rungs {}.", self.manifest.rungs),
         }
     }
 
-    /// The games that count.
-    pub fn games(&self) -> u64 {
-        self.tallies.iter().map(Tally::games).sum()
+    /// The pairings, the ratings and the evidence, as HTML.
+    fn result_sections(&self) -> Vec<String> {
+        let mut sections = vec![Steps::new(self).to_string()];
+        if let Some(ratings) = Ratings::new(self) {
+            let is_tournament = self.summary.stopping_rule.is_none() && self.tallies.len() > 1;
+            if is_tournament {
+                // The ratings are what a tournament is played for.
+                sections.insert(0, ratings.to_string());
+            } else {
+                sections.push(ratings.to_string());
+            }
+        }
+        sections.push(Evidence::new(self).to_string());
+        sections
+    }
+
+    /// The statistics of the games and the settings of the run, as HTML.
+    fn detail_sections(&self) -> Vec<String> {
+        let mut sections = Vec::new();
+        if let Some(game_stats) = GameStats::new(self) {
+            sections.push(game_stats.to_string());
+        }
+        sections.push(RunSettings::new(self).to_string());
+        sections
+    }
+
+    /// The short facts under the title.
+    fn facts(&self) -> Vec<String> {
+        let spec = &self.manifest.spec;
+        let player_noun = if self.summary.is_ladder() { "rung" } else { "player" };
+        let has_repeats = self.tallies.iter().any(|tally| tally.repeated_games() > 0);
+        let game_noun = if has_repeats { "counted game" } else { "game" };
+        vec![
+            spec.game.clone(),
+            counted(spec.players.len() as u64, player_noun),
+            counted(self.games(), game_noun),
+            format!("seed {}", spec.seed),
+        ]
     }
 }

@@ -2,15 +2,16 @@
 
 use askama::Template;
 
-use super::Run;
 use super::axis::Axis;
-use super::chart::{Chart, Estimate, Interval, Legend, Symbol};
+use super::chart::{Bounds, Chart, Estimate, Interval, Legend, Symbol};
 use super::common::{Prose, left_out};
-use crate::analysis::PlayerSummary;
+use super::run::Run;
+use crate::analysis::{PairingSummary, PlayerSummary};
 use crate::report::prose::Names;
+use crate::report::rating_range::{RatingRange, rating_ranges};
 use crate::report::standings::{RatingList, ladder_notes};
-use crate::report::terminal::signed;
-use crate::spec::PlayerSpec;
+use crate::report::wording::signed;
+use crate::spec::{Pairing, PlayerSpec};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::text::number::{chosen_percent, counted, grouped};
 
@@ -26,6 +27,7 @@ pub struct Ratings<'a> {
     curve: Option<Chart>,
     /// By group, the strongest first.
     rows: Vec<Row<'a>>,
+    /// How many of the first rows are in the cross table.
     crossed: usize,
     left_out: String,
 }
@@ -33,7 +35,8 @@ pub struct Ratings<'a> {
 struct Row<'a> {
     player: &'a PlayerSummary,
     elo: String,
-    interval: Interval,
+    /// `None` if the games set no limit on either side.
+    interval: Option<Interval>,
     /// Its row of the cross table, which is empty if the table omits this player.
     cells: Vec<Option<Cell>>,
 }
@@ -45,10 +48,25 @@ struct Cell {
 }
 
 impl Cell {
+    fn new(score: f64, wins: u64, draws: u64, losses: u64) -> Self {
+        let tooltip =
+            format!("{} won, {} drawn, {} lost", grouped(wins), grouped(draws), grouped(losses));
+        Self { score, tooltip }
+    }
+
     /// How strongly it is tinted, in hundredths.
     fn tint(&self) -> f64 {
         ((self.score - 0.5).abs() * 70.0).round()
     }
+}
+
+/// A player that has played, with what is shown of its rating.
+struct Rated<'a> {
+    spec: &'a PlayerSpec,
+    player: &'a PlayerSummary,
+    /// The rating in words.
+    elo: String,
+    bounds: Option<Bounds>,
 }
 
 impl<'a> Ratings<'a> {
@@ -62,103 +80,185 @@ impl<'a> Ratings<'a> {
         {
             return None;
         }
-        let (players, spec) = (&run.summary.players, &run.manifest.spec);
-        let mut has_played = vec![false; players.len()];
-        let played = || {
-            spec.pairings
-                .iter()
-                .zip(&run.summary.pairings)
-                .filter(|(_, step)| step.figures.games > 0)
-        };
-        played().flat_map(|(pairing, _)| pairing.seated(0)).for_each(|at| has_played[at] = true);
-        let mut order = Vec::from_iter((0..players.len()).filter(|&at| has_played[at]));
-        order.sort_by(|&one, &other| players[other].elo.total_cmp(&players[one].elo));
-        order.sort_by_key(|&at| players[at].group);
-        let rated: Vec<_> =
-            order.iter().map(|&at| (&*players[at].name, players[at].rating())).collect();
-        let list = RatingList(&rated);
+        let players = &run.summary.players;
+        let ranking = ranking(run);
+        let ratings: Vec<_> =
+            ranking.iter().map(|&index| (&*players[index].name, players[index].rating())).collect();
+        let list = RatingList(&ratings);
 
-        let crossed = if order.len() > 2 { order.len().min(MAX_CROSS_TABLE_PLAYERS) } else { 0 };
-        let mut cells = vec![vec![None; crossed]; crossed];
-        for (pairing, step) in played() {
-            let rank = |player| order[..crossed].iter().position(|&at| at == player);
-            let Some((a, b)) = rank(pairing.a).zip(rank(pairing.b)) else { continue };
-            let cell = |score, wins, losses| {
-                let [wins, draws, losses] = [wins, step.draws, losses].map(grouped);
-                Some(Cell { score, tooltip: format!("{wins} won, {draws} drawn, {losses} lost") })
-            };
-            cells[a][b] = cell(step.figures.score, step.wins, step.losses);
-            cells[b][a] = cell(1.0 - step.figures.score, step.losses, step.wins);
+        let ranges = rating_ranges(run.summary);
+        let mut ranked = Vec::new();
+        for &index in &ranking {
+            let player = &players[index];
+            ranked.push(Rated {
+                spec: &run.manifest.spec.players[index],
+                player,
+                elo: list.elo(&player.rating(), ranges[index]),
+                bounds: bounds(player, ranges[index]),
+            });
         }
+        let curve = if list.is_split() { None } else { curve(&ranked) };
+        let legend = legend(&ranked, curve.as_ref());
 
-        let ends = |player: &PlayerSummary| {
-            [-1.0, 0.0, 1.0].map(|side| player.elo + side * player.elo_error)
-        };
-        let axis = Axis::padded("", order.iter().flat_map(|&at| ends(&players[at])), 1.0, signed);
-        let mut cells = cells.into_iter();
-        let row = |&at: &usize| Row {
-            player: &players[at],
-            elo: list.elo(&players[at].rating()),
-            interval: Interval::new(&axis, ends(&players[at]), &[]),
-            cells: cells.next().unwrap_or_default(),
-        };
-        let curve = curve(order.iter().map(|&at| (&spec.players[at], &players[at])), &list);
-        let mut legend = vec![(Symbol::Dot, "Rating, with its 95% interval")];
-        if curve.as_ref().is_some_and(Chart::has_lines) {
-            legend.push((Symbol::Line, "Joins players that differ only in nodes"));
-            legend.push((Symbol::Band, "95% interval"));
-        }
+        let crossed =
+            if ranking.len() > 2 { ranking.len().min(MAX_CROSS_TABLE_PLAYERS) } else { 0 };
+        let notes = format!("{} {}", list.notes(None, None), ladder_notes(run.summary));
         Some(Self {
-            legend: Legend::new(legend),
-            caption: Prose::new(
-                &Names::of(run.summary),
-                &format!("{} {}", list.notes(None, None), ladder_notes(run.summary)),
-            ),
+            caption: Prose::new(&Names::of(run.summary), &notes),
+            legend,
             is_split: list.is_split(),
             curve,
-            rows: order.iter().map(row).collect(),
-            left_out: left_out(MAX_CROSS_TABLE_PLAYERS, order.len(), "player", "pairings.csv"),
+            rows: rows(ranked, cross_table(run, &ranking[..crossed])),
             crossed,
+            left_out: left_out(MAX_CROSS_TABLE_PLAYERS, ranking.len(), "player", "pairings.csv"),
         })
     }
 }
 
-/// Elo against the budget. A line joins only players that differ in nothing else.
-fn curve<'a>(
-    players: impl Iterator<Item = (&'a PlayerSpec, &'a PlayerSummary)>,
-    list: &RatingList,
-) -> Option<Chart> {
-    let measured = |(spec, player): (&'a PlayerSpec, &'a PlayerSummary)| {
-        let x = player.nodes?.max(1) as f64;
-        Some((spec, player, Estimate { x, y: player.elo, error: player.elo_error }))
+/// The pairings that have games, each with its results.
+fn played<'a>(run: &Run<'a>) -> impl Iterator<Item = (&'a Pairing, &'a PairingSummary)> {
+    let pairings = run.manifest.spec.pairings.iter().zip(&run.summary.pairings);
+    pairings.filter(|(_, step)| step.figures.games > 0)
+}
+
+/// The indices of the players that have played: by group, and within each the strongest first.
+fn ranking(run: &Run) -> Vec<usize> {
+    let players = &run.summary.players;
+    let mut has_played = vec![false; players.len()];
+    for (pairing, _) in played(run) {
+        has_played[pairing.a] = true;
+        has_played[pairing.b] = true;
+    }
+    let mut ranking: Vec<usize> = (0..players.len()).filter(|&index| has_played[index]).collect();
+    ranking.sort_by(|&one, &other| players[other].elo.total_cmp(&players[one].elo));
+    ranking.sort_by_key(|&index| players[index].group);
+    ranking
+}
+
+/// How a rating is drawn. After a clean sweep the dot is at the bound, and the other end is open.
+fn bounds(player: &PlayerSummary, range: RatingRange) -> Option<Bounds> {
+    Some(match range {
+        RatingRange::Closed => Bounds {
+            lower: player.elo - player.elo_error,
+            value: player.elo,
+            upper: player.elo + player.elo_error,
+        },
+        RatingRange::Above(floor) => Bounds { lower: floor, value: floor, upper: f64::INFINITY },
+        RatingRange::Below(ceiling) => {
+            Bounds { lower: f64::NEG_INFINITY, value: ceiling, upper: ceiling }
+        }
+        RatingRange::Unknown => return None,
+    })
+}
+
+/// What each of `players` scored against each other. A cell is `None` if the two have not met.
+fn cross_table(run: &Run, players: &[usize]) -> Vec<Vec<Option<Cell>>> {
+    let rank = |player: usize| players.iter().position(|&index| index == player);
+    let mut cells = vec![vec![None; players.len()]; players.len()];
+    for (pairing, step) in played(run) {
+        if let (Some(a), Some(b)) = (rank(pairing.a), rank(pairing.b)) {
+            let score = step.figures.score;
+            cells[a][b] = Some(Cell::new(score, step.wins, step.draws, step.losses));
+            cells[b][a] = Some(Cell::new(1.0 - score, step.losses, step.draws, step.wins));
+        }
+    }
+    cells
+}
+
+fn rows(ranked: Vec<Rated<'_>>, cross_table: Vec<Vec<Option<Cell>>>) -> Vec<Row<'_>> {
+    let drawn = ranked.iter().filter_map(|rated| rated.bounds);
+    let axis = Axis::padded("", drawn.flat_map(Bounds::finite_values), 1.0, signed);
+
+    let mut cross_rows = cross_table.into_iter();
+    let mut rows = Vec::new();
+    for Rated { player, elo, bounds, .. } in ranked {
+        let interval = bounds.map(|bounds| Interval::new(&axis, bounds, &[]));
+        rows.push(Row { player, elo, interval, cells: cross_rows.next().unwrap_or_default() });
+    }
+    rows
+}
+
+fn legend(ranked: &[Rated], curve: Option<&Chart>) -> Legend {
+    let dot = if ranked.iter().any(|rated| rated.player.elo_is_bound) {
+        "Rating, with its 95% interval; or a bound, with a bar to the edge"
+    } else {
+        "Rating, with its 95% interval"
     };
-    let mut points: Vec<_> = players.filter_map(measured).collect();
-    points.sort_by(|one, other| one.2.x.total_cmp(&other.2.x));
-    if list.is_split() || points.first()?.2.x == points.last()?.2.x {
+    let mut entries = vec![(Symbol::Dot, dot)];
+    if curve.is_some_and(Chart::has_lines) {
+        entries.push((Symbol::Line, "Joins players that differ only in nodes"));
+        entries.push((Symbol::Band, "95% interval"));
+    }
+    Legend::new(entries)
+}
+
+/// A player on the chart of Elo against the budget.
+struct Point<'a> {
+    rated: &'a Rated<'a>,
+    nodes: f64,
+    bounds: Bounds,
+}
+
+impl Point<'_> {
+    fn tooltip(&self) -> String {
+        let Rated { player, elo, .. } = self.rated;
+        let mut budget = counted(player.nodes.unwrap_or_default(), "node");
+        if let Some(share) = player.random_moves {
+            budget += &format!(", {} random", chosen_percent(share));
+        }
+        format!("{}: {budget}, {elo} Elo", player.name)
+    }
+}
+
+/// The chart of Elo against the budget, if there are at least two budgets.
+fn curve(ranked: &[Rated]) -> Option<Chart> {
+    let mut points = Vec::new();
+    for rated in ranked {
+        if let (Some(nodes), Some(bounds)) = (rated.player.nodes, rated.bounds) {
+            points.push(Point { rated, nodes: nodes.max(1) as f64, bounds });
+        }
+    }
+    points.sort_by(|one, other| one.nodes.total_cmp(&other.nodes));
+    if points.first()?.nodes == points.last()?.nodes {
         return None;
     }
+
+    let heights = points.iter().flat_map(|point| point.bounds.finite_values());
     let mut chart = Chart::new(
         "Elo against the budget in nodes. The list that follows has the figures.".to_owned(),
-        Axis::logarithmic("Nodes per move (log scale)", points.iter().map(|point| point.2.x)),
-        Axis::padded("Elo", points.iter().flat_map(|point| point.2.ends()), 1.0, signed),
+        Axis::logarithmic("Nodes per move (log scale)", points.iter().map(|point| point.nodes)),
+        Axis::padded("Elo", heights, 1.0, signed),
     );
-    let mut lines = Vec::<(PlayerSpec, Vec<Estimate>)>::new();
-    for &(spec, player, point) in &points {
-        let mut without_budget = PlayerSpec { name: String::new(), ..spec.clone() };
-        without_budget.strength.limits.nodes = None;
-        match lines.iter_mut().find(|(known, _)| *known == without_budget) {
-            Some((_, line)) => line.push(point),
-            None => lines.push((without_budget, vec![point])),
-        }
-        let mut budget = counted(player.nodes.unwrap_or_default(), "node");
-        budget
-            .extend(player.random_moves.map(|share| format!(", {} random", chosen_percent(share))));
-        chart.dot(
-            point,
-            &player.name,
-            format!("{}: {budget}, {} Elo", player.name, list.elo(&player.rating())),
-        );
+    for point in &points {
+        chart.dot_with_bounds(point.nodes, point.bounds, &point.rated.player.name, point.tooltip());
     }
-    lines.iter().filter(|(_, line)| line.len() > 1).for_each(|(_, line)| chart.curve(line));
+    for family in families(&points) {
+        if family.estimates.len() > 1 {
+            chart.curve(&family.estimates);
+        }
+    }
     Some(chart)
+}
+
+/// Players that differ only in nodes, which a line joins.
+struct Family {
+    /// What they share: a player without its name and its budget.
+    spec: PlayerSpec,
+    estimates: Vec<Estimate>,
+}
+
+/// A rating that is only a bound is in no family, since a band would give it a second end.
+fn families(points: &[Point]) -> Vec<Family> {
+    let mut families = Vec::<Family>::new();
+    for point in points.iter().filter(|point| !point.rated.player.elo_is_bound) {
+        let player = point.rated.player;
+        let estimate = Estimate { x: point.nodes, y: player.elo, error: player.elo_error };
+        let mut spec = PlayerSpec { name: String::new(), ..point.rated.spec.clone() };
+        spec.strength.limits.nodes = None;
+        match families.iter_mut().find(|family| family.spec == spec) {
+            Some(family) => family.estimates.push(estimate),
+            None => families.push(Family { spec, estimates: vec![estimate] }),
+        }
+    }
+    families
 }

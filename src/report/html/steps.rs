@@ -2,15 +2,15 @@
 
 use askama::Template;
 
-use super::Run;
 use super::axis::{Axis, Position, short};
-use super::chart::{Interval, Legend, Symbol};
+use super::chart::{Bounds, Interval, Legend, Symbol};
 use super::common::{left_out, tone};
 use super::excerpts::featured;
-use crate::analysis::{Faults, Figures, PairingSummary, TableFigures};
+use super::run::Run;
+use crate::analysis::{Faults, Figures, PairingSummary, Summary};
 use crate::report::seats;
-use crate::report::terminal::elo_difference;
-use crate::stats::bar::{DEFAULT_RISK, Opponents};
+use crate::report::wording::elo_difference;
+use crate::stats::bar::{Bar, DEFAULT_RISK, Opponents};
 use crate::stats::sprt::Model;
 use crate::stats::stopping_rule::StoppingRule;
 use crate::stats::{elo, points};
@@ -25,8 +25,7 @@ pub struct Steps<'a> {
     caption: String,
     legend: Legend,
     axis: Axis,
-    /// Each vertical line's position and label.
-    marks: Vec<(Position, String)>,
+    marks: Vec<Mark>,
     rows: Vec<Row<'a>>,
     left_out: String,
 }
@@ -39,84 +38,141 @@ struct Row<'a> {
     figures: Vec<String>,
 }
 
-impl<'a> Steps<'a> {
-    pub fn new(run: &Run<'a>) -> Self {
-        let (all, stopping_rule) = (&run.summary.pairings, run.summary.stopping_rule);
-        let shown: Vec<_> =
-            featured(run.summary, MAX_ROWS).into_iter().map(|at| &all[at]).collect();
-        let in_elo = matches!(stopping_rule, Some(StoppingRule::Sprt(_)));
-        let in_points = stopping_rule.and_then(|it| it.bar()?.points).is_some();
-        let margins = |it: TableFigures| Some([it.margin_lower?, it.margin, it.margin_upper?]);
-        let bounds = |step: &PairingSummary| match &step.figures {
-            _ if in_points => step.table.and_then(margins).unwrap_or_default(),
-            figures if in_elo => elo_bounds(figures),
-            figures => [figures.lower, figures.score, figures.upper],
-        };
-        let (levels, labels): (Vec<f64>, Vec<String>) = marks(stopping_rule).into_iter().unzip();
-        let axis = if in_elo || in_points {
-            let played = shown.iter().filter(|step| step.figures.games > 0);
-            Axis::padded(
-                "",
-                played.flat_map(|step| bounds(step)).chain(levels.clone()),
-                if in_elo { 1.0 } else { 0.01 },
-                short,
-            )
-        } else {
-            Axis::linear("", [0.0, 1.0], 0.1, chosen_percent)
-        };
-        let row = |step: &'a PairingSummary| Row {
-            step,
-            tone: tone(step.verdict),
-            interval: (step.figures.games > 0).then(|| Interval::new(&axis, bounds(step), &levels)),
-            figures: figures(step, in_elo, run.summary.is_ladder()),
-        };
-        Self {
-            title: match stopping_rule {
-                Some(StoppingRule::Bar(_)) => "Each step against its bar",
-                Some(StoppingRule::Sprt(_)) => "The candidate against its baseline",
-                None => "Pairings",
-            },
-            caption: match run.summary.seating {
-                Some(seating) => format!("{} {}", seats::legend(seating), caption(stopping_rule)),
-                None => caption(stopping_rule).to_owned(),
-            },
-            legend: legend(stopping_rule),
-            marks: levels.iter().map(|&level| axis.place(level)).zip(labels).collect(),
-            left_out: left_out(shown.len(), all.len(), "pairing", "pairings.csv"),
-            rows: shown.into_iter().map(row).collect(),
-            axis,
+/// A labelled vertical line, such as the bar.
+struct Mark {
+    value: f64,
+    label: String,
+}
+
+/// What the horizontal axis measures.
+#[derive(Clone, Copy, PartialEq)]
+enum Scale {
+    Score,
+    /// The lead in points, under a bar that is given in points.
+    Margin,
+    Elo,
+}
+
+impl Scale {
+    fn of(stopping_rule: Option<StoppingRule>) -> Self {
+        match stopping_rule {
+            Some(StoppingRule::Sprt(_)) => Self::Elo,
+            Some(StoppingRule::Bar(bar)) if bar.points.is_some() => Self::Margin,
+            _ => Self::Score,
         }
     }
+
+    fn bounds(self, step: &PairingSummary) -> Bounds {
+        let figures = &step.figures;
+        match self {
+            Self::Score => {
+                Bounds { lower: figures.lower, value: figures.score, upper: figures.upper }
+            }
+            Self::Margin => margin_bounds(step).unwrap_or_default(),
+            Self::Elo => elo_bounds(figures),
+        }
+    }
+
+    /// An axis that holds the intervals of `steps`, and the values that are `marked`.
+    fn axis(self, steps: &[&PairingSummary], marked: &[f64]) -> Axis {
+        let finest_tick = match self {
+            Self::Score => return Axis::linear("", [0.0, 1.0], 0.1, chosen_percent),
+            Self::Margin => 0.01,
+            Self::Elo => 1.0,
+        };
+        let mut values = marked.to_vec();
+        for step in steps.iter().filter(|step| step.figures.games > 0) {
+            values.extend(self.bounds(step).finite_values());
+        }
+        Axis::padded("", values, finest_tick, short)
+    }
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(run: &Run<'a>) -> Self {
+        let summary = run.summary;
+        let stopping_rule = summary.stopping_rule;
+        let shown: Vec<&PairingSummary> =
+            featured(summary, MAX_ROWS).into_iter().map(|index| &summary.pairings[index]).collect();
+
+        let scale = Scale::of(stopping_rule);
+        let marks = marks(stopping_rule);
+        let marked: Vec<f64> = marks.iter().map(|mark| mark.value).collect();
+        let axis = scale.axis(&shown, &marked);
+
+        let mut rows = Vec::new();
+        for step in shown {
+            let has_games = step.figures.games > 0;
+            rows.push(Row {
+                step,
+                tone: tone(step.verdict),
+                interval: has_games.then(|| Interval::new(&axis, scale.bounds(step), &marked)),
+                figures: figures(summary, step),
+            });
+        }
+
+        let title = match stopping_rule {
+            Some(StoppingRule::Bar(_)) => "Each step against its bar",
+            Some(StoppingRule::Sprt(_)) => "The candidate against its baseline",
+            None => "Pairings",
+        };
+        let caption = match summary.seating {
+            Some(seating) => format!("{} {}", seats::legend(seating), caption(stopping_rule)),
+            None => caption(stopping_rule).to_owned(),
+        };
+        let left_out = left_out(rows.len(), summary.pairings.len(), "pairing", "pairings.csv");
+        Self { title, caption, legend: legend(stopping_rule), axis, marks, rows, left_out }
+    }
+
+    fn position(&self, mark: &Mark) -> Position {
+        self.axis.place(mark.value)
+    }
+}
+
+fn margin_bounds(step: &PairingSummary) -> Option<Bounds> {
+    let table = step.table?;
+    Some(Bounds { lower: table.margin_lower?, value: table.margin, upper: table.margin_upper? })
 }
 
 /// A clean sweep has no standard error, so its bounds come from the bounds on the score.
-fn elo_bounds(figures: &Figures) -> [f64; 3] {
+fn elo_bounds(figures: &Figures) -> Bounds {
+    let value = figures.elo;
     if figures.elo_is_bound {
-        [elo::from_score(figures.lower), figures.elo, elo::from_score(figures.upper)]
+        Bounds {
+            lower: elo::from_score(figures.lower),
+            value,
+            upper: elo::from_score(figures.upper),
+        }
     } else {
-        [figures.elo - figures.elo_error, figures.elo, figures.elo + figures.elo_error]
+        Bounds { lower: value - figures.elo_error, value, upper: value + figures.elo_error }
     }
 }
 
-fn marks(stopping_rule: Option<StoppingRule>) -> Vec<(f64, String)> {
+fn marks(stopping_rule: Option<StoppingRule>) -> Vec<Mark> {
+    let even = |value| vec![Mark { value, label: "even".to_owned() }];
     match stopping_rule {
         Some(StoppingRule::Bar(bar)) => {
-            let limits = [(Some(bar.score), "bar"), (bar.max_score, "ceiling")].into_iter();
-            let place = |score| bar.points.map_or(score, |it| it.to_margin(score));
-            limits
-                .filter_map(|(at, name)| {
-                    Some((place(at?), format!("{name} {}", bar.describe_limit(at?))))
-                })
-                .collect()
+            let mut marks = vec![limit_mark(&bar, "bar", bar.score)];
+            if let Some(ceiling) = bar.max_score {
+                marks.push(limit_mark(&bar, "ceiling", ceiling));
+            }
+            marks
         }
-        Some(StoppingRule::Sprt(sprt)) if sprt.model == Model::Logistic => {
-            vec![
-                (sprt.elo0, format!("elo0 = {}", sprt.elo0)),
-                (sprt.elo1, format!("elo1 = {}", sprt.elo1)),
-            ]
-        }
-        Some(StoppingRule::Sprt(_)) => vec![(0.0, "even".to_owned())],
-        None => vec![(0.5, "even".to_owned())],
+        Some(StoppingRule::Sprt(sprt)) if sprt.model == Model::Logistic => vec![
+            Mark { value: sprt.elo0, label: format!("elo0 = {}", sprt.elo0) },
+            Mark { value: sprt.elo1, label: format!("elo1 = {}", sprt.elo1) },
+        ],
+        // Hypotheses in normalized Elo have no fixed place on an axis of logistic Elo.
+        Some(StoppingRule::Sprt(_)) => even(0.0),
+        None => even(0.5),
+    }
+}
+
+/// The mark of one of a bar's limits, which is at `score`.
+fn limit_mark(bar: &Bar, name: &str, score: f64) -> Mark {
+    Mark {
+        value: bar.points.map_or(score, |points| points.to_margin(score)),
+        label: format!("{name} {}", bar.describe_limit(score)),
     }
 }
 
@@ -146,21 +202,21 @@ fn caption(stopping_rule: Option<StoppingRule>) -> &'static str {
 }
 
 fn legend(stopping_rule: Option<StoppingRule>) -> Legend {
-    let (alpha, limit) = match stopping_rule {
+    let limit = match stopping_rule {
         Some(StoppingRule::Sprt(_)) => {
             return Legend::new([
                 (Symbol::Dot, "Elo difference"),
                 (Symbol::Interval, "95% confidence interval"),
             ]);
         }
-        Some(StoppingRule::Bar(bar)) if bar.max_score.is_some() => (bar.alpha, "Bar and ceiling"),
-        Some(StoppingRule::Bar(bar)) => (bar.alpha, "Bar"),
-        None => (DEFAULT_RISK, "Even score"),
+        Some(StoppingRule::Bar(bar)) if bar.max_score.is_some() => "Bar and ceiling",
+        Some(StoppingRule::Bar(_)) => "Bar",
+        None => "Even score",
     };
-    let (figure, dot) = match stopping_rule.and_then(|it| it.bar()?.points) {
-        Some(_) => ("margin", "Margin in points"),
-        None => ("score", "Score (a draw is half a win)"),
-    };
+    let is_margin = Scale::of(stopping_rule) == Scale::Margin;
+    let dot = if is_margin { "Margin in points" } else { "Score (a draw is half a win)" };
+    let figure = if is_margin { "margin" } else { "score" };
+    let alpha = stopping_rule.map_or(DEFAULT_RISK, StoppingRule::alpha);
     let interval = format!(
         "Interval for the true {figure} (each end is a one-sided {} bound)",
         chosen_percent(1.0 - alpha),
@@ -169,41 +225,57 @@ fn legend(stopping_rule: Option<StoppingRule>) -> Legend {
 }
 
 /// The text under a row's interval, starting with the value that the interval shows.
-fn figures(step: &PairingSummary, in_elo: bool, is_ladder: bool) -> Vec<String> {
-    let (score, elo) = (percent(step.figures.score), elo_difference(&step.figures) + " Elo");
-    let mut figures = if in_elo {
+fn figures(summary: &Summary, step: &PairingSummary) -> Vec<String> {
+    let score = percent(step.figures.score);
+    let elo = elo_difference(&step.figures) + " Elo";
+    let mut figures = if Scale::of(summary.stopping_rule) == Scale::Elo {
         vec![elo, format!("score {score}")]
-    } else if is_ladder {
+    } else if summary.is_ladder() {
         vec![score, step.figures.range()]
     } else {
         vec![score, step.figures.range(), elo]
     };
-    let [wins, draws, losses] = [step.wins, step.draws, step.losses].map(grouped);
-    let games = counted(step.figures.games, "game");
-    match step.table {
-        Some(table) => {
-            let margin = format!("{} points", points::signed(table.margin));
-            match seats::margin_range(&table) {
-                Some(range) => figures = vec![margin, range, format!("score {}", figures[0])],
-                None => figures.push(margin),
-            }
-            let wins = percent(table.win_share);
-            figures.push(match table.win_share_in_majority {
-                Some(share) => {
-                    format!("{games}: wins {wins} alone, and {} in the majority", percent(share))
-                }
-                None => format!("wins {wins} of {games}"),
-            });
+    if let Some(table) = step.table {
+        let margin = format!("{} points", points::signed(table.margin));
+        match seats::margin_range(&table) {
+            Some(range) => figures = vec![margin, range, format!("score {}", figures[0])],
+            None => figures.push(margin),
         }
-        None => figures.push(format!("{games}: {wins} won, {draws} drawn, {losses} lost")),
     }
-    let faults = [
-        (&*step.a, step.faults.a),
-        (&step.b, step.faults.b),
+    figures.push(results_in_words(step));
+
+    let faults_by_party = [
+        (step.a.as_str(), step.faults.a),
+        (step.b.as_str(), step.faults.b),
         (step.faults.third_party(), step.faults.driver),
     ];
-    let at_fault = faults.into_iter().filter(|(_, faults)| *faults != Faults::default());
-    figures.extend(at_fault.map(|(name, faults)| format!("{name}: {}", faults.in_words())));
-    figures.extend((step.identical == Some(true)).then(|| "played identically".to_owned()));
+    for (party, faults) in faults_by_party {
+        if faults != Faults::default() {
+            figures.push(format!("{party}: {}", faults.in_words()));
+        }
+    }
+    if step.identical == Some(true) {
+        figures.push("played identically".to_owned());
+    }
     figures
+}
+
+/// How many games a pairing had, and how its first player fared in them.
+fn results_in_words(step: &PairingSummary) -> String {
+    let games = counted(step.figures.games, "game");
+    let Some(table) = step.table else {
+        return format!(
+            "{games}: {} won, {} drawn, {} lost",
+            grouped(step.wins),
+            grouped(step.draws),
+            grouped(step.losses),
+        );
+    };
+    let wins = percent(table.win_share);
+    match table.win_share_in_majority {
+        Some(share) => {
+            format!("{games}: wins {wins} alone, and {} in the majority", percent(share))
+        }
+        None => format!("wins {wins} of {games}"),
+    }
 }

@@ -4,24 +4,30 @@ use std::collections::BTreeSet;
 
 use askama::Template;
 
-use super::Run;
 use super::common::{Prose, left_out, tone, truncated};
-use crate::report::history_warnings;
+use super::run::Run;
+use crate::analysis::{Summary, Warning};
+use crate::report::history::history_warnings;
 use crate::report::prose::Names;
 use crate::report::terminal::{faults, terms};
 use crate::report::verdict::{games_aside, headline};
 
 const MAX_ADVICE: usize = 6;
 const MAX_WARNINGS: usize = 20;
+/// The most characters of a warning, or of the list of faults.
+const MAX_CHARS: usize = 2000;
 
 #[derive(Default, Template)]
 #[template(path = "verdict.html")]
 pub struct Banner {
+    /// The CSS class that gives the banner its colour and its sign.
     pub tone: &'static str,
     pub word: String,
     pub sentence: String,
     pub details: Vec<Prose>,
+    /// The code and the message of each warning.
     pub warnings: Vec<(String, Prose)>,
+    /// Says how many warnings are not shown, or is empty.
     pub left_out: String,
 }
 
@@ -29,8 +35,7 @@ impl Banner {
     /// `line` is a word in capitals, a colon and a sentence.
     pub fn new(tone: &'static str, line: &str) -> Self {
         let (word, sentence) = line.split_once(": ").unwrap_or((line, ""));
-        let (word, sentence) = (word.to_owned(), sentence.to_owned());
-        Self { tone, word, sentence, ..Self::default() }
+        Self { tone, word: word.to_owned(), sentence: sentence.to_owned(), ..Self::default() }
     }
 
     pub fn of_run(run: &Run) -> Self {
@@ -40,28 +45,58 @@ impl Banner {
             None if !summary.finished => "inconclusive",
             verdict => tone(verdict),
         };
-        let (names, history) = (Names::of(summary), history_warnings(run.manifest));
-        // List the first warning of every code first, so that truncation drops only repeats.
-        let mut codes = BTreeSet::new();
-        let (mut warnings, others): (Vec<_>, Vec<_>) =
-            history.iter().chain(&summary.warnings).partition(|w| codes.insert(w.code));
-        warnings.extend(others);
-        let shown = warnings.iter().take(MAX_WARNINGS);
-        let advice: Vec<String> =
-            summary.pairings.iter().filter_map(|step| step.advice.clone()).collect();
-        let more = left_out(MAX_ADVICE, advice.len(), "suggestion", "summary.json");
-        let details =
-            terms(summary).into_iter().chain(faults(summary).map(|it| truncated(&it, 2000)));
-        let details =
-            details.chain(games_aside(summary)).chain(advice.into_iter().take(MAX_ADVICE));
-        let details = details.chain([more]).filter(|text| !text.is_empty());
+        let names = Names::of(summary);
+
+        let history = history_warnings(run.manifest);
+        let warnings = each_code_first(history.iter().chain(&summary.warnings));
+        let mut shown_warnings = Vec::new();
+        for warning in warnings.iter().take(MAX_WARNINGS) {
+            let message = Prose::new(&names, &truncated(&warning.message, MAX_CHARS));
+            shown_warnings.push((warning.code.to_owned(), message));
+        }
+
         Self {
-            details: details.map(|text| Prose::new(&names, &text)).collect(),
-            warnings: shown
-                .map(|w| (w.code.to_owned(), Prose::new(&names, &truncated(&w.message, 2000))))
-                .collect(),
+            details: details(summary).iter().map(|text| Prose::new(&names, text)).collect(),
+            warnings: shown_warnings,
             left_out: left_out(MAX_WARNINGS, warnings.len(), "warning", "summary.json"),
             ..Self::new(tone, &headline(summary))
         }
     }
+}
+
+/// Moves the first warning of every code to the front, so that cutting the list drops only repeats.
+fn each_code_first<'a>(warnings: impl Iterator<Item = &'a Warning>) -> Vec<&'a Warning> {
+    let mut seen_codes = BTreeSet::new();
+    let mut firsts = Vec::new();
+    let mut repeats = Vec::new();
+    for warning in warnings {
+        if seen_codes.insert(warning.code) {
+            firsts.push(warning);
+        } else {
+            repeats.push(warning);
+        }
+    }
+    [firsts, repeats].concat()
+}
+
+/// The paragraphs under the headline.
+fn details(summary: &Summary) -> Vec<String> {
+    let mut details = Vec::new();
+    if let Some(terms) = terms(summary) {
+        details.push(terms);
+    }
+    if let Some(faults) = faults(summary) {
+        details.push(truncated(&faults, MAX_CHARS));
+    }
+    if let Some(aside) = games_aside(summary) {
+        details.push(aside);
+    }
+
+    let advice: Vec<String> =
+        summary.pairings.iter().filter_map(|step| step.advice.clone()).collect();
+    let advice_left_out = left_out(MAX_ADVICE, advice.len(), "suggestion", "summary.json");
+    details.extend(advice.into_iter().take(MAX_ADVICE));
+    details.push(advice_left_out);
+    details.retain(|text| !text.is_empty());
+    details
 }

@@ -1,4 +1,4 @@
-//! `report.html`.
+//! Tests of `report.html`, and helpers that read the page.
 
 #[cfg(unix)]
 mod browser;

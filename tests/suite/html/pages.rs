@@ -9,8 +9,8 @@ use crate::support::{Sandbox, ladder, source};
 fn assert_leads_with(page: &str, verdict: &str) {
     assert_eq!(section_ids(page)[0], "verdict");
     assert_says(page, "verdict", verdict);
+    let markup = page.split("<script>").next().unwrap();
     for word in ["NaN", "inf%", "inf,", ">inf", "http://", "https://"] {
-        let markup = page.split("<script>").next().unwrap();
         assert!(!markup.contains(word), "the page has `{word}`");
     }
 }
@@ -53,6 +53,10 @@ fn a_failing_ladder_says_what_to_do_and_a_bar_set_afterwards_is_named() {
     assert_leads_with(&second, "INCONCLUSIVE");
     assert_says(&second, "warnings", "not declared beforehand");
     assert_says(&second, "warnings", "(at least 60%)");
+
+    assert_says(&second, "warnings", "run again with a new seed");
+    sandbox.rungs("run ladder.toml --out runs/third --seed 2").says("seed 2");
+    assert!(!page(&sandbox, "runs/third").contains("not declared beforehand"));
 }
 
 #[test]
@@ -61,10 +65,8 @@ fn an_unfinished_run_has_no_verdict_however_few_its_games() {
     reference(&sandbox, "gomoku");
     let journal = sandbox.read("gomoku/journal.txt");
     for lines in [1, 2, 20] {
-        sandbox.write(
-            "gomoku/journal.txt",
-            journal.split_inclusive('\n').take(lines).collect::<String>(),
-        );
+        let start: String = journal.split_inclusive('\n').take(lines).collect();
+        sandbox.write("gomoku/journal.txt", start);
         sandbox.rungs("report gomoku").exits(3);
         let page = page(&sandbox, "gomoku");
         assert_leads_with(&page, "NO VERDICT the run is not finished.");
@@ -142,26 +144,28 @@ fn a_calibration_is_shown_only_on_the_page_of_its_own_confirmation() {
     let sandbox = Sandbox::new();
     sandbox.copy(&source("tests/data/calibration-1/out"), "out");
     let stored: Value = serde_json::from_str(&sandbox.read("out/calibration.json")).unwrap();
-    let with = |pointer: &str, value: Value| {
+    let page_with = |pointer: &str, value: Value| {
         let mut calibration = stored.clone();
         *calibration.pointer_mut(pointer).unwrap() = value;
         sandbox.write("out/calibration.json", calibration.to_string());
         sandbox.rungs("report out").exits(0);
         page(&sandbox, "out")
     };
-    let page = with("/explanation", json!("All <rungs> stand."));
+    let page = page_with("/explanation", json!("All <rungs> stand."));
     assert_leads_with(&page, "PASS every step clears the bar. All &#60;rungs&#62; stand.");
     assert!(section_ids(&page).join(" ").contains("curve search steps evidence"));
-    let (rung, games) = (&stored["rungs"][1], |part: &str| &stored[part]["games"]);
-    let [elo, error] = ["elo", "error"].map(|field| rung[field].as_f64().unwrap());
+    let elo = stored["rungs"][1]["elo"].as_f64().unwrap();
+    let error = stored["rungs"][1]["error"].as_f64().unwrap();
     assert_says(&page, "levels", &format!(" +{elo:.0} ± {error:.0} "));
-    assert_says(&page, "search", &format!("Search {} ", games("search")));
-    assert_says(&page, "search", &format!("Confirmation {} ", games("confirmation")));
+    assert_says(&page, "search", &format!("Search {} ", stored["search"]["games"]));
+    assert_says(&page, "search", &format!("Confirmation {} ", stored["confirmation"]["games"]));
 
-    assert!(!section_ids(&with("/confirmation_id", json!("another run's"))).contains(&"curve"));
-    assert_leads_with(&with("/curve/1/elo", json!(f64::MAX)), "PASS");
-    assert_says(&with("/goal", Value::Null), "warnings", "the calibration is damaged");
-    assert_says(&with("/format", json!(9)), "warnings", "format 9");
+    assert!(
+        !section_ids(&page_with("/confirmation_id", json!("another run's"))).contains(&"curve")
+    );
+    assert_leads_with(&page_with("/curve/1/elo", json!(f64::MAX)), "PASS");
+    assert_says(&page_with("/goal", Value::Null), "warnings", "the calibration is damaged");
+    assert_says(&page_with("/format", json!(9)), "warnings", "format 9");
 }
 
 #[test]
