@@ -14,17 +14,21 @@ pub fn places(
     count: Option<usize>,
 ) -> Result<Vec<Between>> {
     let rungs = source.rungs_on_grid();
-    let rating = |name: &str| ratings.iter().find(|(known, _)| known == name).map(|it| it.1);
+    let rating = |name: &str| ratings.iter().find(|(known, _)| known == name).map(|&(_, elo)| elo);
     for (name, _) in [rungs[0], rungs[rungs.len() - 1]] {
-        rating(name).ok_or_else(|| {
-            Error::input(format!("{PEOPLE} has no game against `{name}`, an end of the ladder"))
-                .help("add such games, or take that rung out of the file")
-        })?;
+        if rating(name).is_none() {
+            return Err(Error::input(format!(
+                "{PEOPLE} has no game against `{name}`, an end of the ladder"
+            ))
+            .help("add such games, or take that rung out of the file"));
+        }
     }
+
     let (settings, elos): (Vec<_>, Vec<_>) =
-        rungs.iter().filter_map(|&(name, at)| Some((at, rating(name)?))).unzip();
-    let (elos, count) = (isotonic(&elos), count.unwrap_or(rungs.len()));
-    let (lowest, highest) = (elos[0], elos[elos.len() - 1]);
+        rungs.iter().filter_map(|&(name, setting)| Some((setting, rating(name)?))).unzip();
+    let elos = isotonic(&elos);
+    let lowest = elos[0];
+    let highest = elos[elos.len() - 1];
     if highest <= lowest {
         return Err(Error::input(
             "people did not find the higher rungs any harder than the lowest",
@@ -33,38 +37,52 @@ pub fn places(
             "check the order of the rungs and whose results the games give, or collect more games",
         ));
     }
+
+    let count = count.unwrap_or(rungs.len());
     let place = |rung: usize| {
+        if rung == 0 {
+            return Between { low: settings[0], high: settings[1], share: 0.0 };
+        }
+        if rung + 1 == count {
+            return Between { low: settings[0], high: settings[settings.len() - 1], share: 1.0 };
+        }
         let target = lowest + (highest - lowest) * rung as f64 / (count - 1) as f64;
-        let high = elos.partition_point(|&elo| elo < target).clamp(1, elos.len() - 1);
-        match rung {
-            0 => Between { low: settings[0], high: settings[1], share: 0.0 },
-            _ if rung + 1 == count => {
-                Between { low: settings[0], high: settings[settings.len() - 1], share: 1.0 }
-            }
-            _ => {
-                let share = (target - elos[high - 1]) / (elos[high] - elos[high - 1]);
-                Between {
-                    low: settings[high - 1],
-                    high: settings[high],
-                    share: (share * 1000.0).round() / 1000.0,
-                }
-            }
+        let above = elos.partition_point(|&elo| elo < target).clamp(1, elos.len() - 1);
+        let below = above - 1;
+        let share = (target - elos[below]) / (elos[above] - elos[below]);
+        Between {
+            low: settings[below],
+            high: settings[above],
+            share: (share * 1000.0).round() / 1000.0,
         }
     };
     Ok((0..count).map(place).collect())
 }
 
+/// Neighbouring values that are replaced by their mean.
+struct Block {
+    sum: f64,
+    count: usize,
+}
+
+impl Block {
+    fn mean(&self) -> f64 {
+        self.sum / self.count as f64
+    }
+}
+
 /// The nearest sequence that never falls, by pooling adjacent violators.
 fn isotonic(values: &[f64]) -> Vec<f64> {
-    let mut pools = Vec::<(f64, usize)>::new();
+    let mut blocks = Vec::<Block>::new();
     for &value in values {
-        let (mut sum, mut count) = (value, 1);
-        while let Some(last) = pools.pop_if(|last| last.0 / last.1 as f64 > sum / count as f64) {
-            (sum, count) = (sum + last.0, count + last.1);
+        let mut block = Block { sum: value, count: 1 };
+        while let Some(earlier) = blocks.pop_if(|earlier| earlier.mean() > block.mean()) {
+            block.sum += earlier.sum;
+            block.count += earlier.count;
         }
-        pools.push((sum, count));
+        blocks.push(block);
     }
-    pools.into_iter().flat_map(|(sum, count)| vec![sum / count as f64; count]).collect()
+    blocks.iter().flat_map(|block| vec![block.mean(); block.count]).collect()
 }
 
 #[cfg(test)]

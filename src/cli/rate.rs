@@ -1,6 +1,8 @@
-//! `rungs rate`.
+//! `rungs rate`: ratings from files of games.
 
+use std::cell::Cell;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args};
 
@@ -8,11 +10,14 @@ use super::export::{self, check_may_replace};
 use super::{Output, Status, console};
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::rate::levels::{self, LevelReport};
-use crate::rate::{Request, rate};
+use crate::people::{self, LevelReport};
+use crate::rate::Input;
 use crate::spec::Ladder;
 use crate::stats::elo::RATINGS;
 use crate::text::number::ShareRange;
+
+/// How long a fit runs before its first line of progress.
+const FIRST_PROGRESS: Duration = Duration::from_secs(2);
 
 /// Rate the players of games in CSV or PGN files
 #[derive(Args)]
@@ -36,10 +41,10 @@ pub struct Arguments {
     /// Report how hard this ladder's rungs are for the people who played them
     #[arg(long, value_name = "FILE", help_heading = "Levels")]
     ladder: Option<PathBuf>,
-    /// The same for the players of these names, weakest first
+    /// Report how hard the players of these names are for people; list the weakest first
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', help_heading = "Levels")]
     levels: Vec<String>,
-    /// Also write that report as a web page
+    /// Also write the report on the levels as a web page
     #[arg(long, value_name = "FILE", requires = "of_levels", help_heading = "Levels")]
     html: Option<PathBuf>,
     /// Also write a CSV file of the level to offer each person
@@ -58,39 +63,97 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { files, anchor, columns, ladder, levels, html, offers, win_chance } = &arguments;
-    let request = Request { files, anchors: anchor, columns: columns.as_ref() };
-    if ladder.is_none() && levels.is_empty() {
-        let ranking = rate(&request)?;
-        output.print(&ranking, &ranking)?;
-        ranking.warnings.iter().for_each(console::warning);
-        return Ok(Status::Pass);
-    }
-    html.iter().try_for_each(|file| check_may_replace("--html", file, "<!doctype html>"))?;
-    offers
-        .iter()
-        .try_for_each(|file| check_may_replace("--offers", file, LevelReport::OFFERS_HEADER))?;
-    let ladder = ladder.as_ref().map(|file| Ladder::load_with(file, catalog)).transpose()?;
-    let names = match &ladder {
-        Some(ladder) => Vec::from_iter(ladder.spec.players.iter().map(|it| it.name.clone())),
-        None => levels.iter().map(|name| name.trim().to_owned()).collect(),
+    let input = Input {
+        files: &arguments.files,
+        anchors: &arguments.anchor,
+        columns: arguments.columns.as_ref(),
     };
-    let report = levels::rate(&request, &names, ladder.as_ref().map(Ladder::spec))?;
-    let name = ladder.as_ref().map_or("the levels", Ladder::name);
-    html.iter().try_for_each(|file| export::write(file, |out| report.write_page(name, out)))?;
-    offers
-        .iter()
-        .try_for_each(|file| export::write(file, |out| report.write_offers(*win_chance, out)))?;
-    output.print(&report, &report)?;
-    report.warnings.iter().for_each(console::warning);
+    let progress = FitProgress::new(output);
+    let on_pass = || progress.count_pass();
+
+    let warnings = if arguments.ladder.is_none() && arguments.levels.is_empty() {
+        let ranking = people::rank(&input, &on_pass)?;
+        output.print(&ranking, &ranking)?;
+        ranking.warnings
+    } else {
+        let report = report_on_levels(&arguments, &input, catalog, &on_pass)?;
+        output.print(&report, &report)?;
+        report.warnings
+    };
+    for warning in &warnings {
+        console::warning(warning);
+    }
     Ok(Status::Pass)
+}
+
+/// Rates the levels, and writes the files that `arguments` ask for.
+fn report_on_levels(
+    arguments: &Arguments,
+    input: &Input,
+    catalog: &Catalog,
+    on_pass: &dyn Fn(),
+) -> Result<LevelReport> {
+    if let Some(file) = &arguments.html {
+        check_may_replace("--html", file, "<!doctype html>")?;
+    }
+    if let Some(file) = &arguments.offers {
+        check_may_replace("--offers", file, LevelReport::OFFERS_HEADER)?;
+    }
+
+    let ladder =
+        arguments.ladder.as_ref().map(|file| Ladder::load_with(file, catalog)).transpose()?;
+    let spec = ladder.as_ref().map(Ladder::spec);
+    let names: Vec<String> = match spec {
+        Some(spec) => spec.players.iter().map(|player| player.name.clone()).collect(),
+        None => arguments.levels.iter().map(|name| name.trim().to_owned()).collect(),
+    };
+    let report = LevelReport::new(input, &names, spec, on_pass)?;
+
+    if let Some(file) = &arguments.html {
+        let name = ladder.as_ref().map_or("the levels", Ladder::name);
+        export::write(file, |out| report.write_page(name, out))?;
+    }
+    if let Some(file) = &arguments.offers {
+        export::write(file, |out| report.write_offers(arguments.win_chance, out))?;
+    }
+    Ok(report)
+}
+
+/// Prints a line about a long fit each time that its age has doubled.
+struct FitProgress {
+    output: Output,
+    began: Instant,
+    passes: Cell<u64>,
+    next_line: Cell<Duration>,
+}
+
+impl FitProgress {
+    fn new(output: Output) -> Self {
+        let next_line = Cell::new(FIRST_PROGRESS);
+        Self { output, began: Instant::now(), passes: Cell::new(0), next_line }
+    }
+
+    fn count_pass(&self) {
+        let passes = self.passes.get() + 1;
+        self.passes.set(passes);
+        let elapsed = self.began.elapsed();
+        if elapsed >= self.next_line.get() {
+            self.next_line.set(2 * elapsed);
+            let seconds = elapsed.as_secs();
+            self.output.note(format!(
+                "Fitting the levels: pass {passes} over the games, after {seconds} s"
+            ));
+        }
+    }
 }
 
 fn anchor(text: &str) -> Result<(String, f64), String> {
     let (name, elo) = text.rsplit_once('=').ok_or("write NAME=ELO, as in beginner=800")?;
-    let elo: Option<f64> = elo.trim().parse().ok().filter(|elo| RATINGS.contains(elo));
-    let refuse = || format!("give a rating from {} to {}", RATINGS.start(), RATINGS.end());
-    Ok((name.trim().to_owned(), elo.ok_or_else(refuse)? + 0.0))
+    match elo.trim().parse::<f64>() {
+        // Adding zero turns -0 into 0.
+        Ok(elo) if RATINGS.contains(&elo) => Ok((name.trim().to_owned(), elo + 0.0)),
+        _ => Err(format!("give a rating from {} to {}", RATINGS.start(), RATINGS.end())),
+    }
 }
 
 fn columns(text: &str) -> Result<[String; 3], &'static str> {

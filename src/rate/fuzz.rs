@@ -2,7 +2,7 @@
 //! with the full one.
 
 use super::*;
-use crate::games::pgn::games;
+use crate::games::pgn::{Games, Record, games};
 use crate::text::mutate::mutants;
 
 const PGN: [&str; 2] = [
@@ -19,41 +19,51 @@ const CSV: [&str; 5] = [
     "a\tb\t1\nb\tc\t½-½\nc\ta\t*\n",
 ];
 
+/// Rates `text` as a file, by the plain fit.
+fn rate_text(text: &str, columns: Option<&[String; 3]>) -> Result<Ranking> {
+    let stream = Stream::new("games".into(), Box::new(io::Cursor::new(text.to_owned())));
+    let mut log = GameLog::default();
+    log.start_file("games", Path::new("games"));
+    read_stream(stream, &Input { columns, ..Input::default() }, None, &mut log)?;
+    Ranking::new(&finish(log)?, &[], |_, _| None)
+}
+
 #[test]
 fn damaged_games_are_rated_or_refused() {
     let chosen = ["1", "2", "3"].map(String::from);
-    let mut outcomes = [0; 2];
+    let mut rated = 0;
+    let mut refused = 0;
     for (round, text) in mutants(&[&PGN[..], &CSV].concat(), 5000).enumerate() {
-        let request =
-            Request { files: &[], anchors: &[], columns: (round % 7 == 0).then_some(&chosen) };
-        let (mut table, bytes) = (ResultsTable::default(), io::Cursor::new(text.clone()));
-        let entered = read(Stream::new("f".into(), Box::new(bytes)), &request, None, &mut table);
-        let ranking = entered.and_then(|()| Ranking::new(table, &[]));
-        outcomes[usize::from(ranking.is_ok())] += 1;
-        let Ok(ranking) = ranking else { continue };
+        let Ok(ranking) = rate_text(&text, (round % 7 == 0).then_some(&chosen)) else {
+            refused += 1;
+            continue;
+        };
+        rated += 1;
         let played: u64 = ranking.players.iter().map(|player| player.results.games).sum();
         assert_eq!(played, 2 * ranking.games, "{text}");
         assert!(!ranking.to_string().contains("NaN"), "{text}");
     }
-    assert!(outcomes.iter().all(|&count| count > 1000), "{outcomes:?}");
+    assert!(rated > 1000 && refused > 1000, "{rated} rated, {refused} refused");
+}
+
+/// The two names and the termination marker of each game, as text.
+fn headings(games: Games) -> Result<Vec<String>> {
+    let heading = |game: &Record| {
+        format!("{:?}", (game.tag("White").ok(), game.tag("Black").ok(), game.termination))
+    };
+    let records: Vec<Record> = games.collect::<Result<_>>()?;
+    Ok(records.iter().filter(|record| !record.is_stray_text()).map(heading).collect())
 }
 
 #[test]
 fn skipping_moves_finds_the_same_games_as_a_full_read() {
-    let heading = |game: crate::games::pgn::Record| {
-        format!("{:?}", (game.tag("White").ok(), game.tag("Black").ok(), game.termination))
-    };
     for text in mutants(&PGN, 20_000) {
-        let named = |games: crate::games::pgn::Games| -> Result<Vec<String>> {
-            let all: Vec<_> = games.collect::<Result<_>>()?;
-            Ok(all.into_iter().filter(|game| !game.is_stray_text()).map(heading).collect())
-        };
         // The fast reader does not parse moves, so it misses a game that has no tags and no blank
         // line before it. Texts with such a game are not compared.
-        if let Ok(read) = named(games(&text))
+        if let Ok(read) = headings(games(&text))
             && !read.iter().any(|game| game.starts_with("(Some(None), Some(None)"))
         {
-            assert_eq!(named(games(&text).skipping_moves()).unwrap(), read, "{text}");
+            assert_eq!(headings(games(&text).skipping_moves()).unwrap(), read, "{text}");
         }
     }
 }

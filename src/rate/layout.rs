@@ -1,5 +1,7 @@
 //! How a CSV file is laid out: its delimiter, its columns and where its games start.
 
+use std::cmp::Reverse;
+
 use ::csv::{Reader, ReaderBuilder, StringRecord};
 
 use super::columns::{self, Columns};
@@ -12,8 +14,6 @@ const MAX_PRELUDE: usize = 100;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 
-type Chosen<'a> = Option<&'a [String; 3]>;
-
 pub struct Layout {
     pub delimiter: u8,
     pub columns: Columns,
@@ -25,33 +25,33 @@ pub struct Layout {
 
 impl Layout {
     /// Detects the layout from the first line that is either a known header or clearly a game.
-    pub fn detect(text: &str, chosen: Chosen) -> Result<Self> {
-        let lines = text.lines().filter(|line| !line.trim().is_empty()).take(MAX_PRELUDE);
-        for line in lines.clone() {
+    /// `chosen` are the columns that the user has named.
+    pub fn detect(text: &str, chosen: Option<&[String; 3]>) -> Result<Self> {
+        for line in filled_lines(text).take(MAX_PRELUDE) {
             let place = span_of(line, text);
-            for delimiter in DELIMITERS.into_iter().filter(|&at| line.contains(char::from(at))) {
+            for delimiter in DELIMITERS {
+                if !line.contains(char::from(delimiter)) {
+                    continue;
+                }
                 let record = split(line, delimiter);
-                if let Some(columns) = Columns::from_header(&cells(&record), chosen) {
+                let row = cells(&record);
+                columns::check_seats(&row).map_err(|error| error.at(place.clone()))?;
+
+                if let Some(columns) = Columns::from_header(&row, chosen) {
                     columns.check().map_err(|error| error.at(place.clone()))?;
                     let guess_warning = columns.guess_warning().filter(|_| chosen.is_none());
                     return Ok(Self { delimiter, columns, start: place.end, guess_warning });
                 }
-                let columns = Columns::from_game_row(&cells(&record), chosen);
-                if let Some(columns) = columns.filter(|_| !is_comment(line)) {
+                if !is_comment(line)
+                    && let Some(columns) = Columns::from_game_row(&row, chosen)
+                {
                     let prelude = &text[..place.start];
                     check_prelude(prelude, delimiter)?;
                     return Ok(Self::without_known_header(prelude, delimiter, columns));
                 }
             }
         }
-        let message = match chosen {
-            Some(chosen) => format!("no line has the columns `{}`", chosen.join("`, `")),
-            None => "cannot tell which columns hold the two names and the result".to_owned(),
-        };
-        let width = |line: &str| line.bytes().filter(|byte| DELIMITERS.contains(byte)).count();
-        let widest = lines.take(10).min_by_key(|line| usize::MAX - width(line));
-        let place = widest.map_or(0..0, |line| span_of(line, text));
-        Err(Error::input(message).help(columns::help()).at(place))
+        Err(no_columns_found(text, chosen))
     }
 
     /// The layout of a file with no known header. The last line of `prelude`, the text above the
@@ -59,7 +59,7 @@ impl Layout {
     fn without_known_header(prelude: &str, delimiter: u8, mut columns: Columns) -> Self {
         let above = prelude.lines().rfind(|line| !is_comment(line));
         let header = split(above.unwrap_or_default(), delimiter);
-        if header.len() >= columns.headings.len() {
+        if header.len() >= columns.width() {
             columns = Columns::new(&cells(&header), columns.players, columns.result);
         }
         let guess_warning = above.map(|above| {
@@ -74,21 +74,38 @@ impl Layout {
     }
 }
 
+fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.trim().is_empty())
+}
+
+/// The error for a file with no line that is a header or a game. It points at the early line with
+/// the most cells.
+fn no_columns_found(text: &str, chosen: Option<&[String; 3]>) -> Error {
+    let message = match chosen {
+        Some(chosen) => format!("no line has the columns `{}`", chosen.join("`, `")),
+        None => "cannot tell which columns hold the two names and the result".to_owned(),
+    };
+    let width = |line: &str| line.bytes().filter(|byte| DELIMITERS.contains(byte)).count();
+    let widest = filled_lines(text).take(10).min_by_key(|line| Reverse(width(line)));
+    let place = widest.map_or(0..0, |line| span_of(line, text));
+    Error::input(message).help(columns::help()).at(place)
+}
+
 /// Rejects a prelude with several rows of cells. One such row may be an unknown header, but several
 /// are more likely to be malformed games.
 fn check_prelude(prelude: &str, delimiter: u8) -> Result<()> {
     let is_row = |line: &&str| {
-        !is_comment(line)
-            && cells(&split(line, delimiter)).iter().filter(|cell| !cell.is_empty()).count() >= 3
+        let record = split(line, delimiter);
+        let filled_cells = cells(&record).iter().filter(|cell| !cell.is_empty()).count();
+        !is_comment(line) && filled_cells >= 3
     };
-    match prelude.lines().filter(is_row).collect::<Vec<_>>()[..] {
-        [first, _, ..] => {
-            Err(Error::input("this row is neither a known header nor a game like those below")
-                .help(format!("correct it, put `#` before it, or {}", columns::help()))
-                .at(span_of(first, prelude)))
-        }
-        _ => Ok(()),
+    let rows: Vec<&str> = prelude.lines().filter(is_row).collect();
+    if rows.len() > 1 {
+        return Err(Error::input("this row is neither a known header nor a game like those below")
+            .help(format!("correct it, put `#` before it, or {}", columns::help()))
+            .at(span_of(rows[0], prelude)));
     }
+    Ok(())
 }
 
 pub fn rows(text: &str, delimiter: u8) -> Reader<&[u8]> {
@@ -102,13 +119,16 @@ fn split(line: &str, delimiter: u8) -> StringRecord {
 
 /// A row's cells, with surrounding whitespace trimmed.
 pub fn cells(record: &StringRecord) -> Vec<&str> {
-    fn trim_cell(cell: &str) -> &str {
-        let text = cell.trim();
-        // The CSV parser does not remove quotes if a space comes before the opening one.
-        let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
-        quoted.filter(|_| !cell.starts_with('"')).map_or(text, str::trim)
-    }
     record.iter().map(trim_cell).collect()
+}
+
+fn trim_cell(cell: &str) -> &str {
+    let text = cell.trim();
+    // The CSV parser does not remove quotes if a space comes before the opening one.
+    match text.strip_prefix('"').and_then(|text| text.strip_suffix('"')) {
+        Some(quoted) if !cell.starts_with('"') => quoted.trim(),
+        _ => text,
+    }
 }
 
 /// Whether a line is blank, a `#` comment, or Excel's `sep=` line.

@@ -1,13 +1,19 @@
 //! Ratings from files of games: our own `games.csv`, any CSV of two names and a result, and PGN.
+//!
+//! [`read`] turns the files into a [`GameLog`], and a [`Ranking`] rates its players.
 
+mod bound;
+mod cells;
 mod columns;
 mod csv;
+mod duplicates;
 #[cfg(test)]
 mod fuzz;
 mod layout;
-pub mod levels;
-mod pairs;
+mod log;
+mod namesakes;
 mod pgn;
+mod players;
 mod ranking;
 mod result;
 mod results_table;
@@ -18,18 +24,23 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use self::ranking::Ranking;
-use self::results_table::ResultsTable;
+pub(crate) use self::Input as Request;
+pub use self::bound::{Interval, show_rating};
+pub use self::log::{Game, GameLog, LeftOut};
+pub use self::ranking::{Ranking, Results, anchor_ratings};
+pub use self::results_table::ResultsTable;
+pub(crate) use super::people as levels;
 use crate::analysis::small_book;
 use crate::error::{Error, Result};
 use crate::games::pgn::has_tags;
 use crate::spec::RunSpec;
 use crate::store::{GAMES_CSV, Manifest};
+use crate::text::composed;
 use crate::text::stream::Stream;
 
 /// What to rate.
 #[derive(Default)]
-pub struct Request<'a> {
+pub struct Input<'a> {
     /// Files, run folders, or `-` for the standard input.
     pub files: &'a [PathBuf],
     /// The names of players with fixed ratings, and those ratings.
@@ -38,15 +49,16 @@ pub struct Request<'a> {
     pub columns: Option<&'a [String; 3]>,
 }
 
-pub fn rate(request: &Request) -> Result<Ranking> {
-    Ranking::new(read_all(request, ResultsTable::default())?, request.anchors)
-}
-
-fn read_all(request: &Request, mut table: ResultsTable) -> Result<ResultsTable> {
+/// Reads the files of `input`. If the games are people's against some `levels`, people's own ratings
+/// are read too, and games with help are left out.
+pub fn read(input: &Input, levels: &[String]) -> Result<GameLog> {
+    let anchored = input.anchors.iter().map(|(name, _)| composed(name).into_owned());
+    let mut log = GameLog::new(levels, anchored);
     let mut seen = HashSet::new();
-    for path in request.files {
+    for path in input.files {
         let path = if path.is_dir() { path.join(GAMES_CSV) } else { path.clone() };
-        if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+        let canonical = path.canonicalize().unwrap_or_else(|_| path.clone());
+        if !seen.insert(canonical.clone()) {
             return Err(Error::input(format!("{} is given twice", path.display()))
                 .help("give it once, or its games would be counted twice"));
         }
@@ -55,35 +67,61 @@ fn read_all(request: &Request, mut table: ResultsTable) -> Result<ResultsTable> 
         } else {
             Stream::open(&path)?
         };
+
         let folder = path.parent().filter(|_| path.ends_with(GAMES_CSV));
-        let run = folder.and_then(|folder| Manifest::read(folder).ok()).map(|it| it.spec);
-        table.warnings.extend(run.as_ref().and_then(small_book));
-        read(stream, request, run.as_ref(), &mut table)?;
+        let run = folder.and_then(|folder| Manifest::read(folder).ok()).map(|stored| stored.spec);
+        if let (Some(folder), Some(run)) = (folder, &run) {
+            log.warnings.extend(small_book(run));
+            log.run_folders.push(folder.to_owned());
+            log.may_have_stopped_early |= run.stopping_rule.is_some();
+        }
+        log.start_file(stream.name(), &canonical);
+        read_stream(stream, input, run.as_ref(), &mut log)?;
     }
-    Ok(table)
+    finish(log)
 }
 
-fn read(
+/// Adds the games of one file to `log`. `run` is its run, if the file is a run's `games.csv`.
+fn read_stream(
     stream: Stream,
-    request: &Request,
+    input: &Input,
     run: Option<&RunSpec>,
-    table: &mut ResultsTable,
+    log: &mut GameLog,
 ) -> Result<()> {
-    let (name, before) = (stream.name().to_owned(), table.games_read());
-    let (mut is_pgn, mut csv_reader) = (None, csv::Reader::new(&name, request.columns, run));
+    let name = stream.name().to_owned();
+    let rows_before = log.rows_read();
+    let mut csv_reader = csv::Reader::new(&name, input.columns, run);
     let mut pgn_reader = pgn::Reader::default();
+    let mut is_pgn = None;
     stream.scan(|text, more| {
         if *is_pgn.get_or_insert_with(|| has_tags(text)) {
-            pgn_reader.read(text, more, table)
+            pgn_reader.read(text, more, log)
         } else {
-            csv_reader.read(text, more, table)
+            csv_reader.read(text, more, log)
         }
     })?;
-    pgn_reader.finish(&name, table);
-    csv_reader.finish(table);
-    if table.games_read() == before {
+    pgn_reader.finish(&name, log);
+
+    if log.rows_read() == rows_before {
         return Err(Error::input(format!("{name} holds no games"))
             .help("give PGN, or CSV with two names and a result on each line"));
     }
     Ok(())
+}
+
+/// Leaves out the games that can be judged only once all files have been read, and adds the warnings.
+fn finish(mut log: GameLog) -> Result<GameLog> {
+    namesakes::separate(&mut log)?;
+    log.leave_out_self_play();
+    duplicates::leave_out(&mut log);
+    log.count_unfinished();
+
+    let mut found = warnings::left_out(&log);
+    found.extend(warnings::few_distinct_games(&log));
+    log.warnings.extend(found);
+    if log.finished_games() == 0 {
+        let reasons: Vec<&str> = log.warnings.iter().map(|warning| &*warning.message).collect();
+        return Err(Error::input("no game can be rated").help(reasons.join(" ")));
+    }
+    Ok(log)
 }

@@ -2,7 +2,7 @@
 
 use nalgebra::DVector;
 
-/// How far the residual must fall.
+/// The solution is reached when the norm of the residual has fallen by this factor.
 const TOLERANCE: f64 = 1e-4;
 
 /// The x with `multiply(x) = target`, by conjugate gradients with the matrix's `diagonal` as the
@@ -13,10 +13,12 @@ pub fn solve(
     target: DVector<f64>,
     max_steps: usize,
 ) -> Option<DVector<f64>> {
-    let (mut solution, mut residual) = (DVector::zeros(target.len()), target);
+    let mut solution = DVector::zeros(target.len());
+    let mut residual = target;
     let mut direction = residual.component_div(diagonal);
     let mut size = residual.dot(&direction);
     let enough = size * TOLERANCE * TOLERANCE;
+
     for _ in 0..max_steps {
         if size <= enough {
             return Some(solution);
@@ -25,6 +27,7 @@ pub fn solve(
         let length = size / direction.dot(&image);
         solution.axpy(length, &direction, 1.0);
         residual.axpy(-length, &image, 1.0);
+
         let scaled = residual.component_div(diagonal);
         let next_size = residual.dot(&scaled);
         direction.axpy(1.0, &scaled, next_size / size);

@@ -1,7 +1,26 @@
 //! The comparison graph. Its vertices are players, and an edge joins two who have played each
 //! other.
 
-use super::HeadToHead;
+use super::head_to_head::HeadToHead;
+
+/// The sides on which the results limit a player's rating. Without both, its maximum likelihood
+/// estimate is infinite.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Limits {
+    pub has_lower: bool,
+    pub has_upper: bool,
+}
+
+impl Limits {
+    pub const BOTH: Self = Self { has_lower: true, has_upper: true };
+}
+
+/// A player that a search has reached, and the player that it came from.
+#[derive(Clone, Copy)]
+pub struct Visit {
+    pub player: usize,
+    pub from: usize,
+}
 
 pub struct Graph<'a> {
     /// For each player, its results against every opponent that it has played.
@@ -30,39 +49,48 @@ impl<'a> Graph<'a> {
         self.pairings[player].iter().map(|pairing| pairing.games()).sum()
     }
 
-    /// A breadth-first search from `starts`, which returns each player reached and its predecessor.
-    /// It goes from a player to an opponent only if `follows` accepts the player's score against
-    /// that opponent.
-    pub fn breadth_first(&self, starts: &[usize], follows: fn(f64) -> bool) -> Vec<(usize, usize)> {
-        let mut reached = vec![false; self.players()];
-        starts.iter().for_each(|&start| reached[start] = true);
-        let mut visited: Vec<_> = starts.iter().map(|&start| (start, start)).collect();
+    pub(super) fn observations(&self, player: usize) -> u64 {
+        self.pairings[player].iter().map(|pairing| pairing.observations()).sum()
+    }
+
+    /// A breadth-first search from `starts`. It goes from a player to an opponent only if `follows`
+    /// accepts the player's score against that opponent.
+    pub(super) fn breadth_first(&self, starts: &[usize], follows: fn(f64) -> bool) -> Vec<Visit> {
+        let mut is_reached = vec![false; self.players()];
+        let mut visits = Vec::new();
+        for &start in starts {
+            is_reached[start] = true;
+            visits.push(Visit { player: start, from: start });
+        }
         let mut head = 0;
-        while let Some(&(player, _)) = visited.get(head) {
+        while let Some(&Visit { player, .. }) = visits.get(head) {
             head += 1;
             for pairing in &self.pairings[player] {
-                let next = pairing.a + pairing.b - player;
-                let score = || pairing.points() / pairing.games() as f64;
-                if !reached[next]
-                    && follows(if next == pairing.b { score() } else { 1.0 - score() })
-                {
-                    reached[next] = true;
-                    visited.push((next, player));
+                let next = pairing.opponent_of(player);
+                if is_reached[next] {
+                    continue;
+                }
+                let score =
+                    if player == pairing.a { pairing.score() } else { 1.0 - pairing.score() };
+                if follows(score) {
+                    is_reached[next] = true;
+                    visits.push(Visit { player: next, from: player });
                 }
             }
         }
-        visited
+        visits
     }
 
-    /// For each player, whether the results bound its rating both above and below, relative to the
-    /// `fixed` players. If not, its maximum likelihood estimate is infinite.
-    pub fn bounded_both_ways(&self, fixed: &[usize]) -> Vec<bool> {
-        let mut bounds = vec![0; self.players()];
-        for follows in [|score| score > 0.0, |score| score < 1.0] {
-            self.breadth_first(fixed, follows)
-                .into_iter()
-                .for_each(|(player, _)| bounds[player] += 1);
+    /// The limits on each player's rating, relative to the `fixed` players.
+    pub(super) fn limits(&self, fixed: &[usize]) -> Vec<Limits> {
+        let mut limits = vec![Limits { has_lower: false, has_upper: false }; self.players()];
+        // A player who has dropped a point to an opponent is not infinitely far above that opponent.
+        for visit in self.breadth_first(fixed, |score| score > 0.0) {
+            limits[visit.player].has_upper = true;
         }
-        bounds.into_iter().map(|bounds| bounds == 2).collect()
+        for visit in self.breadth_first(fixed, |score| score < 1.0) {
+            limits[visit.player].has_lower = true;
+        }
+        limits
     }
 }

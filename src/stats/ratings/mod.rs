@@ -4,77 +4,18 @@
 mod conjugate_gradient;
 mod graph;
 mod groups;
+mod head_to_head;
 mod newton;
-pub mod population;
-pub mod sparse;
 #[cfg(test)]
 mod tests;
 
 use serde::Serialize;
 
-use self::graph::Graph;
-use self::groups::Group;
+pub use self::graph::{Graph, Limits};
+pub use self::groups::Group;
+pub use self::head_to_head::HeadToHead;
 use self::newton::Model;
 use super::elo::{SCALE, Z95, min_error, rounded};
-use super::{Counts, Histogram, Pentanomial, sum};
-
-/// The results of player `a` against player `b`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct HeadToHead {
-    pub a: usize,
-    pub b: usize,
-    pub pairs: Pentanomial,
-    /// The losses, draws and wins that are part of no pair.
-    pub singles: [u64; 3],
-    /// Of rounds at a larger table: their number, and the sums of their scores and of the squares. Each
-    /// weighs as a pair does.
-    pub rounds: [f64; 3],
-}
-
-impl HeadToHead {
-    pub fn new(a: usize, b: usize, scores: &Histogram) -> Self {
-        let sums = || {
-            [|_| 1.0, |it| it, |it| it * it].map(|of: fn(f64) -> f64| sum(&scores.weights(), of))
-        };
-        let (pairs, rounds) =
-            scores.pentanomial().map_or_else(|| ([0; 5], sums()), |pairs| (pairs, [0.0; 3]));
-        Self { a, b, pairs, singles: [0; 3], rounds }
-    }
-
-    pub fn games(&self) -> u64 {
-        2 * (self.pairs.iter().sum::<u64>() + self.rounds[0] as u64)
-            + self.singles.iter().sum::<u64>()
-    }
-
-    /// The losses, draws and wins, with an even pair taken as a win and a loss.
-    fn results(&self) -> [u64; 3] {
-        let ([lost, behind, even, ahead, won], [losses, draws, wins]) = (self.pairs, self.singles);
-        [losses + 2 * lost + behind + even, draws + behind + ahead, wins + even + ahead + 2 * won]
-    }
-
-    /// The number of independent observations: pairs plus single games.
-    fn observations(&self) -> u64 {
-        self.pairs.iter().chain(&self.singles).sum::<u64>() + self.rounds[0] as u64
-    }
-
-    fn points(&self) -> f64 {
-        let [_, draws, wins] = self.singles.map(|count| count as f64);
-        2.0 * (sum(&self.pairs.map(|it| it as f64), |score| score) + self.rounds[1])
-            + draws / 2.0
-            + wins
-    }
-
-    /// The sum of squared residuals, in points, if each game has the `expected` score. A pair is
-    /// one observation, and so is a single game.
-    fn squared_residuals(&self, expected: f64) -> f64 {
-        let square = |score: f64| (score - expected) * (score - expected);
-        let singles = self.singles.iter().zip([0.0, 0.5, 1.0]);
-        let [count, total, squares] = self.rounds;
-        let of_rounds = (squares - 2.0 * expected * total + count * expected * expected).max(0.0);
-        4.0 * (sum(&self.pairs.map(|it| it as f64), square) + of_rounds)
-            + singles.map(|(&count, score)| count as f64 * square(score)).sum::<f64>()
-    }
-}
 
 /// Which player is rated 0 in a group that has no anchor.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,7 +23,6 @@ pub enum Origin {
     First,
     /// The weakest player that has enough games. Measuring from one with very few would widen every
     /// interval.
-    /// The players may also be a few levels and many people, which takes [another fit](sparse).
     Weakest,
 }
 
@@ -98,7 +38,7 @@ pub struct Rating {
     pub anchored: bool,
     /// Only the ratings of one group can be compared. Groups count from 1.
     pub group: usize,
-    /// Whether it was rated as one of many people who have played a few levels.
+    /// Whether the player was rated as one of many people who have played a few levels.
     #[serde(rename = "person", skip_serializing_if = "std::ops::Not::not")]
     pub is_person: bool,
 }
@@ -106,60 +46,92 @@ pub struct Rating {
 /// Rates the players. `anchors` has an entry for each player, which holds its rating if that is
 /// fixed. `pairings` must have at most one entry for any two players.
 pub fn fit(anchors: &[Option<f64>], pairings: &[HeadToHead], origin: Origin) -> Vec<Rating> {
+    fit_groups(anchors, pairings, |group| group.fit(origin))
+}
+
+/// Splits the players into groups that can be compared, and rates each group with `fit_group`.
+pub fn fit_groups(
+    anchors: &[Option<f64>],
+    pairings: &[HeadToHead],
+    mut fit_group: impl FnMut(&Group) -> Vec<Rating>,
+) -> Vec<Rating> {
     let mut ratings = vec![Rating::default(); anchors.len()];
     for (group, number) in groups::split(anchors, pairings).iter().zip(1..) {
-        let graph = Graph::new(group.players.len(), &group.pairings);
-        let as_population = (origin == Origin::Weakest).then(|| sparse::rate(group, &graph));
-        let fitted = as_population.flatten().unwrap_or_else(|| fit_group(group, &graph, origin));
-        for (&player, rating) in group.players.iter().zip(fitted) {
+        for (&player, rating) in group.players.iter().zip(fit_group(group)) {
             ratings[player] = Rating { group: number, ..rating };
         }
     }
     ratings
 }
 
-fn fit_group(Group { anchors, .. }: &Group, graph: &Graph, origin: Origin) -> Vec<Rating> {
-    let anchored: Vec<usize> = (0..anchors.len()).filter(|&at| anchors[at].is_some()).collect();
-    let is_anchored = !anchored.is_empty();
-    let mut fixed = if is_anchored { anchored } else { vec![0] };
-    let mut strengths: Vec<f64> = anchors.iter().map(|elo| elo.unwrap_or(0.0) / SCALE).collect();
-    let visited = graph.breadth_first(&fixed, |_| true);
-    visited.iter().for_each(|&(player, from)| strengths[player] = strengths[from]);
-    let members: Vec<usize> = visited.into_iter().map(|(player, _)| player).collect();
-
-    Model::new(graph, &members, &fixed).maximise_likelihood(&mut strengths);
-    if !is_anchored && origin == Origin::Weakest {
-        fixed = vec![weakest(graph, &members, &strengths)];
+/// The sides on which `pairings` limit each of the `ratings` that were fitted to them.
+pub fn limits(ratings: &[Rating], pairings: &[HeadToHead]) -> Vec<Limits> {
+    if !ratings.iter().any(|rating| rating.elo_is_bound) {
+        return vec![Limits::BOTH; ratings.len()];
     }
-    let origin_strength = if is_anchored { 0.0 } else { strengths[fixed[0]] };
-    let variances = Model::new(graph, &members, &fixed).variances(&strengths);
-    let is_bounded = graph.bounded_both_ways(&fixed);
-    let observations =
-        |player| graph.pairings(player).iter().map(|m| m.observations()).sum::<u64>();
-    let observations_of_fixed = fixed.iter().map(|&player| observations(player)).sum();
-    let mut ratings = vec![Rating::default(); anchors.len()];
-    for (&player, variance) in members.iter().zip(variances) {
-        // The error of a difference is bounded below by the smaller sample: that of this player, or
-        // that of the fixed players.
-        let floor = min_error(0.5, observations(player).min(observations_of_fixed));
-        let error = if variance > 0.0 { floor.max(Z95 * SCALE * variance.sqrt()) } else { 0.0 };
-        ratings[player] = Rating {
-            elo: anchors[player]
-                .unwrap_or(rounded(SCALE * (strengths[player] - origin_strength), 2)),
-            elo_error: rounded(error, 2),
-            elo_is_bound: !is_bounded[player],
-            anchored: anchors[player].is_some(),
-            ..Rating::default()
-        };
+    let is_fixed = |&player: &usize| ratings[player].anchored || ratings[player].elo_error == 0.0;
+    let fixed: Vec<usize> = (0..ratings.len()).filter(is_fixed).collect();
+    let mut limits = Graph::new(ratings.len(), pairings).limits(&fixed);
+    for (limits, rating) in limits.iter_mut().zip(ratings) {
+        if !rating.elo_is_bound {
+            *limits = Limits::BOTH;
+        }
     }
-    ratings
+    limits
 }
 
+impl Group {
+    /// The ratings of the group's players by the Bradley-Terry model.
+    pub fn fit(&self, origin: Origin) -> Vec<Rating> {
+        let anchors = &self.anchors;
+        let graph = Graph::new(self.players.len(), &self.pairings);
+        let anchored: Vec<usize> = (0..anchors.len()).filter(|&at| anchors[at].is_some()).collect();
+        let is_anchored = !anchored.is_empty();
+        let mut fixed = if is_anchored { anchored } else { vec![0] };
+
+        // Each player starts at the strength of the nearest fixed one.
+        let mut strengths: Vec<f64> =
+            anchors.iter().map(|elo| elo.unwrap_or(0.0) / SCALE).collect();
+        let mut members = Vec::new();
+        for visit in graph.breadth_first(&fixed, |_| true) {
+            strengths[visit.player] = strengths[visit.from];
+            members.push(visit.player);
+        }
+        Model::new(&graph, &members, &fixed).maximise_likelihood(&mut strengths);
+        if !is_anchored && origin == Origin::Weakest {
+            fixed = vec![weakest(&graph, &members, &strengths)];
+        }
+
+        let origin_strength = if is_anchored { 0.0 } else { strengths[fixed[0]] };
+        let variances = Model::new(&graph, &members, &fixed).variances(&strengths);
+        let limits = graph.limits(&fixed);
+        let observations_of_fixed = fixed.iter().map(|&player| graph.observations(player)).sum();
+        let mut ratings = vec![Rating::default(); anchors.len()];
+        for (&player, variance) in members.iter().zip(variances) {
+            // The error of a difference is bounded below by the smaller sample: that of this player,
+            // or that of the fixed players.
+            let floor = min_error(0.5, graph.observations(player).min(observations_of_fixed));
+            let error = if variance > 0.0 { floor.max(Z95 * SCALE * variance.sqrt()) } else { 0.0 };
+            let fitted = rounded(SCALE * (strengths[player] - origin_strength), 2);
+            ratings[player] = Rating {
+                elo: anchors[player].unwrap_or(fitted),
+                elo_error: rounded(error, 2),
+                elo_is_bound: limits[player] != Limits::BOTH,
+                anchored: anchors[player].is_some(),
+                ..Rating::default()
+            };
+        }
+        ratings
+    }
+}
+
+/// The weakest of the `members` that have 20 games, or half as many as the median member.
 fn weakest(graph: &Graph, members: &[usize], strengths: &[f64]) -> usize {
     let mut games: Vec<u64> = members.iter().map(|&player| graph.games(player)).collect();
     games.sort_unstable();
     let min_games = (games[games.len() / 2] / 2).min(20);
     let candidates = members.iter().copied().filter(|&player| graph.games(player) >= min_games);
+    // Comparing hundredths of an Elo keeps the last digits of the fit from breaking a tie.
     let rank = |&player: &usize| ((100.0 * SCALE * strengths[player]).round() as i64, player);
     candidates.min_by_key(rank).unwrap_or(members[0])
 }

@@ -2,11 +2,14 @@
 //! Strengths are in log-odds.
 
 use nalgebra::{DMatrix, DMatrixView, DVector};
+use rayon::prelude::*;
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use super::conjugate_gradient;
 use super::graph::Graph;
-use super::{HeadToHead, conjugate_gradient};
+use super::head_to_head::HeadToHead;
 use crate::seed::Rng;
-use crate::stats::elo::{SCALE, to_score};
+use crate::stats::elo::{SCALE, Z95, rounded, to_score};
 
 /// A floor on a pairing's Fisher information. It keeps the matrix invertible when anchors force two
 /// opponents extremely far apart.
@@ -16,10 +19,49 @@ const MIN_INFORMATION: f64 = 1e-6;
 /// solved by conjugate gradients.
 const MAX_DENSE: usize = 2000;
 
-/// How many simulated samples give a larger group's variances, and the square of Student's t over
-/// the normal quantile for that many.
-const SIMULATIONS: (u32, f64) = (24, 1.11);
+/// How many simulated samples give the variances of a group of over [`MAX_DENSE`] players.
+const SIMULATIONS: u32 = 24;
 
+/// The fit stops when no gap would change by more than this. Conjugate gradients are less exact.
+const DENSE_PRECISION: f64 = 1e-11;
+const SPARSE_PRECISION: f64 = 1e-5;
+
+/// Inverting the information is the costly part of a step, so the inverse is reused until some gap
+/// may have changed by this much.
+const MAX_DRIFT_OF_INVERSE: f64 = 0.3;
+
+/// An entry of the information matrix off its diagonal, which is minus `information`.
+struct Link {
+    row: usize,
+    column: usize,
+    information: f64,
+}
+
+/// The information matrix, for a group that is too large to hold it whole.
+struct SparseInformation {
+    diagonal: DVector<f64>,
+    links: Vec<Link>,
+    max_steps: usize,
+}
+
+impl SparseInformation {
+    /// Multiplies `target` by the inverse of the matrix.
+    fn solve(&self, target: DVector<f64>) -> Option<DVector<f64>> {
+        let multiply = |vector: &DVector<f64>| {
+            let mut image = vector.component_mul(&self.diagonal);
+            let from = vector.as_slice();
+            let to = image.as_mut_slice();
+            for &Link { row, column, information } in &self.links {
+                to[row] -= information * from[column];
+                to[column] -= information * from[row];
+            }
+            image
+        };
+        conjugate_gradient::solve(multiply, &self.diagonal, target, self.max_steps)
+    }
+}
+
+/// The Bradley-Terry model of one group.
 pub struct Model<'a> {
     members: &'a [usize],
     /// Each player's row in the matrices, or `None` if its strength is fixed or it is in another
@@ -54,9 +96,13 @@ impl Term<'_> {
 impl<'a> Model<'a> {
     /// The model for the `members` of one group. The strengths of those in `fixed` are not fitted.
     pub fn new(graph: &Graph<'a>, members: &'a [usize], fixed: &[usize]) -> Self {
-        let (mut rows, mut size, mut terms) = (vec![None; graph.players()], 0, Vec::new());
         let mut is_fixed = vec![false; graph.players()];
-        fixed.iter().for_each(|&player| is_fixed[player] = true);
+        for &player in fixed {
+            is_fixed[player] = true;
+        }
+        let mut rows = vec![None; graph.players()];
+        let mut size = 0;
+        let mut terms = Vec::new();
         for &player in members {
             if !is_fixed[player] {
                 rows[player] = Some(size);
@@ -75,27 +121,28 @@ impl<'a> Model<'a> {
 
     /// Moves `strengths` to the maximum likelihood estimate, by damped Newton steps.
     pub fn maximise_likelihood(&self, strengths: &mut [f64]) {
-        let (mut inverse, mut moved_since_inversion) = (None, f64::INFINITY);
+        let is_dense = self.size <= MAX_DENSE;
+        let precision = if is_dense { DENSE_PRECISION } else { SPARSE_PRECISION };
+        let mut inverse = None;
+        let mut moved_since_inversion = f64::INFINITY;
         for _ in 0..500 {
-            // Inverting is the costly part, so the inverse is reused until some gap has changed
-            // much.
-            if moved_since_inversion > 0.3 && self.size <= MAX_DENSE {
+            if is_dense && moved_since_inversion > MAX_DRIFT_OF_INVERSE {
+                // The old inverse is freed first, which lowers the peak of memory.
                 drop(inverse);
-                (inverse, moved_since_inversion) = (self.inverse_information(strengths), 0.0);
+                inverse = self.inverse_information(strengths);
+                moved_since_inversion = 0.0;
             }
-            let mut gradient = DVector::zeros(self.size);
-            for term in &self.terms {
-                let residual = term.points - term.games * term.expected(strengths);
-                self.design_row(term).for_each(|(row, sign)| gradient[row] += sign * residual);
-            }
-            let (step, precision) = match self.size {
-                ..=MAX_DENSE => (inverse.as_ref().map(|inverse| inverse * gradient), 1e-11),
-                _ => (self.sparse_solver(strengths)(gradient), 1e-5),
+            let residual = |term: &Term| term.points - term.games * term.expected(strengths);
+            let gradient = self.gradient(self.terms.iter().map(residual));
+            let step = if is_dense {
+                inverse.as_ref().map(|inverse| inverse * gradient)
+            } else {
+                self.sparse_information(strengths).solve(gradient)
             };
             let Some(step) = step else { return };
-            let largest_change =
-                self.terms.iter().map(|term| self.gap(term, step.as_slice()).abs());
-            let largest_change = largest_change.fold(0.0, f64::max);
+
+            let changes = self.terms.iter().map(|term| self.gap(term, step.as_slice()).abs());
+            let largest_change = changes.fold(0.0, f64::max);
             if largest_change < precision {
                 return;
             }
@@ -104,8 +151,9 @@ impl<'a> Model<'a> {
             let length = libm::log1p(largest_change);
             moved_since_inversion += length;
             for &player in self.members {
-                strengths[player] +=
-                    self.rows[player].map_or(0.0, |at| step[at]) * length / largest_change;
+                if let Some(row) = self.rows[player] {
+                    strengths[player] += step[row] * length / largest_change;
+                }
             }
         }
     }
@@ -119,73 +167,95 @@ impl<'a> Model<'a> {
             term.pairing.squared_residuals(term.expected(strengths)) + term.virtual_games / 4.0
         };
         let squares: Vec<f64> = self.terms.iter().map(squared_residuals).collect();
-        let is_lopsided = |m: &HeadToHead| (m.points() / m.games() as f64 - 0.5).abs() > 0.4;
-        let lopsided = self.terms.iter().any(|term| is_lopsided(term.pairing));
-        if self.size > MAX_DENSE {
-            return self.simulated_variances(strengths, &squares, lopsided);
-        }
-        let inverse = self.inverse_information(strengths);
-        let variance = |row: usize| {
-            let Some(inverse) = &inverse else { return 1.0 / MIN_INFORMATION };
-            let column = &inverse.as_slice()[row * self.size..][..self.size];
-            let parts = self.terms.iter().zip(&squares);
-            let sandwich: f64 = parts.map(|(term, s)| s * self.gap(term, column).powi(2)).sum();
-            if lopsided { sandwich.max(column[row]) } else { sandwich }
+        let is_lopsided = self.terms.iter().any(|term| (term.pairing.score() - 0.5).abs() > 0.4);
+        let by_row = if self.size > MAX_DENSE {
+            self.simulated_variances(strengths, &squares, is_lopsided)
+        } else {
+            self.exact_variances(strengths, &squares, is_lopsided)
         };
-        self.members.iter().map(|&player| self.rows[player].map_or(0.0, variance)).collect()
+        let of_row = |row: usize| by_row.as_ref().map_or(1.0 / MIN_INFORMATION, |all| all[row]);
+        self.members.iter().map(|&player| self.rows[player].map_or(0.0, of_row)).collect()
     }
 
-    /// The same variances, from how far the fit moves when each pairing's points get random noise.
-    fn simulated_variances(&self, strengths: &[f64], squares: &[f64], lopsided: bool) -> Vec<f64> {
-        let (solve, mut rng) = (self.sparse_solver(strengths), Rng::new(1));
-        let noise = Vec::from_iter(self.terms.iter().zip(squares).map(|(term, square)| {
-            square
-                .max(if lopsided { term.information(term.expected(strengths)) } else { 0.0 })
-                .sqrt()
-        }));
-        let shift = |_| {
-            let mut gradient = DVector::zeros(self.size);
-            for (term, noise) in self.terms.iter().zip(&noise) {
-                let noise = if rng.below(2) == 0 { *noise } else { -noise };
-                self.design_row(term).for_each(|(row, sign)| gradient[row] += sign * noise);
-            }
-            solve(gradient)
-        };
-        let add = |sum, shift: Option<DVector<f64>>| Some(sum + shift?.map(|it| it * it));
-        let sums = (0..SIMULATIONS.0).map(shift).try_fold(DVector::zeros(self.size), add);
-        let variance = |row: usize| {
-            let mean = |sums: &DVector<f64>| sums[row] / f64::from(SIMULATIONS.0) * SIMULATIONS.1;
-            sums.as_ref().map_or(1.0 / MIN_INFORMATION, mean)
-        };
-        self.members.iter().map(|&player| self.rows[player].map_or(0.0, variance)).collect()
-    }
-
-    /// Multiplies a vector by the inverse of the information matrix.
-    fn sparse_solver(
+    /// Each row's variance, given each term's sum of `squares` of residuals.
+    fn exact_variances(
         &self,
         strengths: &[f64],
-    ) -> impl Fn(DVector<f64>) -> Option<DVector<f64>> + use<> {
-        let (mut diagonal, mut links) = (DVector::zeros(self.size), Vec::new());
+        squares: &[f64],
+        is_lopsided: bool,
+    ) -> Option<Vec<f64>> {
+        let inverse = self.inverse_information(strengths)?;
+        let variance = |row: usize| {
+            let column = &inverse.as_slice()[row * self.size..][..self.size];
+            let parts = self.terms.iter().zip(squares);
+            let sandwich: f64 =
+                parts.map(|(term, square)| square * self.gap(term, column).powi(2)).sum();
+            if is_lopsided { sandwich.max(column[row]) } else { sandwich }
+        };
+        Some((0..self.size).map(variance).collect())
+    }
+
+    /// Each row's variance, from how far the fit moves when each pairing's points get random noise.
+    /// This is the wild bootstrap.
+    fn simulated_variances(
+        &self,
+        strengths: &[f64],
+        squares: &[f64],
+        is_lopsided: bool,
+    ) -> Option<Vec<f64>> {
+        let deviation = |(term, square): (&Term, &f64)| {
+            let floor = if is_lopsided { term.information(term.expected(strengths)) } else { 0.0 };
+            square.max(floor).sqrt()
+        };
+        let deviations: Vec<f64> = self.terms.iter().zip(squares).map(deviation).collect();
+        let mut rng = Rng::new(1);
+        let mut gradients = Vec::new();
+        for _ in 0..SIMULATIONS {
+            let noise = deviations.iter().map(|size| if rng.below(2) == 0 { *size } else { -size });
+            gradients.push(self.gradient(noise));
+        }
+
+        let information = self.sparse_information(strengths);
+        let shifts: Option<Vec<DVector<f64>>> =
+            gradients.into_par_iter().map(|gradient| information.solve(gradient)).collect();
+        let mut sums = DVector::<f64>::zeros(self.size);
+        for shift in shifts? {
+            sums += shift.map(|change| change * change);
+        }
+        // A variance from so few samples calls for Student's t in place of the normal quantile.
+        let student = StudentsT::new(0.0, 1.0, f64::from(SIMULATIONS)).ok()?;
+        let widening = rounded((student.inverse_cdf(0.975) / Z95).powi(2), 2);
+        Some(sums.iter().map(|sum| sum / f64::from(SIMULATIONS) * widening).collect())
+    }
+
+    /// The gradient of the log-likelihood, given each term's residual in points.
+    fn gradient(&self, residuals: impl Iterator<Item = f64>) -> DVector<f64> {
+        let mut gradient = DVector::zeros(self.size);
+        for (term, residual) in self.terms.iter().zip(residuals) {
+            for (row, sign) in self.design_row(term) {
+                gradient[row] += sign * residual;
+            }
+        }
+        gradient
+    }
+
+    fn sparse_information(&self, strengths: &[f64]) -> SparseInformation {
+        let mut diagonal = DVector::zeros(self.size);
+        let mut links = Vec::new();
         for term in &self.terms {
             let information = term.information(term.expected(strengths));
-            self.design_row(term).for_each(|(row, _)| diagonal[row] += information);
-            let rows = self.rows[term.pairing.a].zip(self.rows[term.pairing.b]);
-            links.extend(rows.map(|(a, b)| (a, b, information)));
+            for (row, _) in self.design_row(term) {
+                diagonal[row] += information;
+            }
+            if let (Some(row), Some(column)) =
+                (self.rows[term.pairing.a], self.rows[term.pairing.b])
+            {
+                links.push(Link { row, column, information });
+            }
         }
         // A long chain of pairings takes a step for each player, and a well-mixed field a few dozen.
         let max_steps = 1000.max(200_000_000 / self.terms.len());
-        move |target| {
-            let multiply = |vector: &DVector<f64>| {
-                let mut image = vector.component_mul(&diagonal);
-                let (from, to) = (vector.as_slice(), image.as_mut_slice());
-                for &(a, b, information) in &links {
-                    to[a] -= information * from[b];
-                    to[b] -= information * from[a];
-                }
-                image
-            };
-            conjugate_gradient::solve(multiply, &diagonal, target, max_steps)
-        }
+        SparseInformation { diagonal, links, max_steps }
     }
 
     /// A term's entries in the design matrix: the matrix row of each player that is not fixed, and
@@ -195,6 +265,7 @@ impl<'a> Model<'a> {
         design_row.into_iter().filter_map(|(row, sign)| Some((row?, sign)))
     }
 
+    /// The value in `by_row` of a term's player `a`, less that of `b`. A fixed player's is 0.
     fn gap(&self, term: &Term, by_row: &[f64]) -> f64 {
         let of = |player: usize| self.rows[player].map_or(0.0, |row| by_row[row]);
         of(term.pairing.a) - of(term.pairing.b)
@@ -222,7 +293,8 @@ fn invert(matrix: DMatrixView<f64>) -> Option<DMatrix<f64>> {
     if size <= 32 {
         return Some(matrix.cholesky()?.inverse());
     }
-    let (head, tail) = (0..size / 2, size / 2..size);
+    let head = 0..size / 2;
+    let tail = size / 2..size;
     let part = |rows: &std::ops::Range<usize>, columns: &std::ops::Range<usize>| {
         matrix.view_range(rows.clone(), columns.clone())
     };
@@ -231,6 +303,7 @@ fn invert(matrix: DMatrixView<f64>) -> Option<DMatrix<f64>> {
     let bottom = invert((part(&tail, &tail) - part(&tail, &head) * &solved).as_view())?;
     let corner = -(&solved * &bottom);
     let top = top - &corner * solved.transpose();
+
     let mut whole = DMatrix::zeros(size, size);
     whole.view_range_mut(head.clone(), head.clone()).copy_from(&top);
     whole.view_range_mut(head.clone(), tail.clone()).copy_from(&corner);

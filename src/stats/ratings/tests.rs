@@ -1,6 +1,8 @@
+//! Tests of the Bradley-Terry fit, against exact values and by simulation.
+
 use super::*;
 use crate::seed::Rng;
-use crate::stats::elo;
+use crate::stats::{Pentanomial, elo};
 
 const STEP: Pentanomial = [160, 0, 480, 0, 360];
 const SWEEP: Pentanomial = [0, 0, 0, 0, 30];
@@ -34,6 +36,7 @@ fn sweeps_are_finite_bounds_and_an_idle_player_stays_apart() {
     let ratings = fit(&[None; 200], &chain, Origin::First);
     assert_near(ratings[198].elo, 198.0 * 400.0 * 121f64.log10(), 0.01);
     assert!(ratings[1].elo_is_bound && ratings[1].elo_error > 100.0);
+    assert!(limits(&ratings, &chain)[1] == Limits { has_lower: true, has_upper: false });
     assert_eq!(ratings[199], Rating { group: 2, ..Rating::default() });
 }
 
@@ -70,8 +73,8 @@ fn an_anchor_moves_the_scale_and_errors_grow_away_from_it() {
 fn anchors_join_groups_that_no_games_do() {
     let apart = [pairing(1, 0, STEP), pairing(3, 2, STEP), pairing(5, 4, STEP)];
     let ratings = fit(&[Some(100.0), None, None, None, None, Some(900.0)], &apart, Origin::First);
-    assert_eq!(ratings.iter().map(|r| r.group).collect::<Vec<_>>(), [1, 1, 2, 2, 1, 1]);
-    assert_eq!(ratings.iter().map(|r| r.elo.round()).sum::<f64>(), 2000.0 + 70.0);
+    assert_eq!(ratings.iter().map(|rating| rating.group).collect::<Vec<_>>(), [1, 1, 2, 2, 1, 1]);
+    assert_eq!(ratings.iter().map(|rating| rating.elo.round()).sum::<f64>(), 2000.0 + 70.0);
 }
 
 #[test]
@@ -120,62 +123,100 @@ enum Play {
     Pairs(f64),
 }
 
-fn simulate(rng: &mut Rng, (a, b): (usize, usize), gap: f64, games: u64, play: Play) -> HeadToHead {
-    let (mut pairing, score) = (pairing(a, b, [0; 5]), elo::to_score(gap));
-    let mut chance = || rng.below(1 << 30) as f64 / f64::from(1 << 30);
-    let result = |draws: f64, uniform: f64| {
+/// A pairing of a schedule, in which `a` is the stronger.
+#[derive(Clone, Copy)]
+struct Fixture {
+    a: usize,
+    b: usize,
+    games: u64,
+}
+
+struct Tournament {
+    name: &'static str,
+    /// The Elo between neighbouring players.
+    spacing: f64,
+    fixtures: Vec<Fixture>,
+}
+
+fn simulate(rng: &mut Rng, fixture: Fixture, spacing: f64, play: Play) -> HeadToHead {
+    let score = elo::to_score(spacing * (fixture.a - fixture.b) as f64);
+    let mut uniform = || rng.below(1 << 30) as f64 / f64::from(1 << 30);
+    let half_points = |draws: f64, luck: f64| {
         let half_draws = draws * score.min(1.0 - score);
-        usize::from(uniform < score + half_draws) + usize::from(uniform < score - half_draws)
+        usize::from(luck < score + half_draws) + usize::from(luck < score - half_draws)
     };
+    let mut results = pairing(fixture.a, fixture.b, [0; 5]);
     match play {
         Play::Singles(draws) => {
-            (0..games).for_each(|_| pairing.singles[result(draws, chance())] += 1);
+            for _ in 0..fixture.games {
+                results.singles[half_points(draws, uniform())] += 1;
+            }
         }
-        Play::Pairs(repeat_rate) => (0..games / 2).for_each(|_| {
-            let one = result(0.2, chance());
-            pairing.pairs
-                [one + if chance() < repeat_rate { one } else { result(0.2, chance()) }] += 1;
-        }),
+        Play::Pairs(repeat_rate) => {
+            for _ in 0..fixture.games / 2 {
+                let first = half_points(0.2, uniform());
+                let second =
+                    if uniform() < repeat_rate { first } else { half_points(0.2, uniform()) };
+                results.pairs[first + second] += 1;
+            }
+        }
     }
-    pairing
+    results
+}
+
+impl Tournament {
+    /// `opponents` are who plays whom, and `games` has the length of each match, over and over.
+    fn new(
+        name: &'static str,
+        spacing: f64,
+        opponents: impl Iterator<Item = (usize, usize)>,
+        games: &[u64],
+    ) -> Self {
+        let lengths = games.iter().cycle();
+        let fixtures = opponents.zip(lengths).map(|((a, b), &games)| Fixture { a, b, games });
+        Self { name, spacing, fixtures: fixtures.collect() }
+    }
+
+    /// The share of the intervals that hold the true rating, over many simulations.
+    fn coverage(&self, play: Play, rng: &mut Rng) -> f64 {
+        let players = 1 + self.fixtures.iter().map(|fixture| fixture.a).max().unwrap();
+        let simulations = if players > 10 { 500 } else { 2000 };
+        let mut covered = 0;
+        for _ in 0..simulations {
+            let played: Vec<HeadToHead> = self
+                .fixtures
+                .iter()
+                .map(|&fixture| simulate(rng, fixture, self.spacing, play))
+                .collect();
+            let ratings = fit(&vec![None; players], &played, Origin::First);
+            for (player, rating) in ratings.iter().enumerate().skip(1) {
+                let miss = rating.elo - self.spacing * player as f64;
+                covered += usize::from(miss.abs() <= rating.elo_error);
+            }
+        }
+        covered as f64 / (simulations * (players - 1)) as f64
+    }
 }
 
 #[test]
 fn intervals_cover_the_truth_on_even_and_uneven_schedules() {
-    let chain = |games: &[u64]| (1..).zip(games).map(|(a, &games)| ((a, a - 1), games)).collect();
-    let everyone = |players, games| round_robin(players).map(|pair| (pair, games)).collect();
-    let lumpy = round_robin(8).zip([400, 0, 2, 30, 0].into_iter().cycle()).collect();
-    let gauntlet = (1..).zip([20, 400, 60, 30, 100]).map(|(a, games)| ((a, 0), games)).collect();
-    type Schedule = Vec<((usize, usize), u64)>;
-    let cases: [(&str, f64, Schedule); 8] = [
-        ("ladder", 150.0, chain(&[60; 4])),
-        ("steep ladder", 400.0, chain(&[60; 4])),
-        ("uneven ladder", 100.0, chain(&[20, 600, 60, 200])),
-        ("gauntlet", 60.0, gauntlet),
-        ("round robin", 80.0, everyone(6, 40)),
-        ("large field", 30.0, everyone(24, 2)),
-        ("lumpy field", 70.0, lumpy),
-        ("short match", 50.0, chain(&[40])),
+    let chain = |players| (1..players).map(|a| (a, a - 1));
+    let tournaments = [
+        Tournament::new("ladder", 150.0, chain(5), &[60]),
+        Tournament::new("steep ladder", 400.0, chain(5), &[60]),
+        Tournament::new("uneven ladder", 100.0, chain(5), &[20, 600, 60, 200]),
+        Tournament::new("gauntlet", 60.0, (1..6).map(|a| (a, 0)), &[20, 400, 60, 30, 100]),
+        Tournament::new("round robin", 80.0, round_robin(6), &[40]),
+        Tournament::new("large field", 30.0, round_robin(24), &[2]),
+        Tournament::new("lumpy field", 70.0, round_robin(8), &[400, 0, 2, 30, 0]),
+        Tournament::new("short match", 50.0, chain(2), &[40]),
     ];
     let mut rng = Rng::new(1);
     let mut lowest: f64 = 1.0;
-    for (name, spacing, schedule) in &cases {
-        let players = 1 + schedule.iter().map(|((a, _), _)| *a).max().unwrap();
+    for tournament in &tournaments {
         for play in [Play::Singles(0.0), Play::Singles(0.6), Play::Pairs(0.0), Play::Pairs(0.6)] {
-            let (mut covered, mut total) = (0, 0);
-            for _ in 0..if players > 10 { 500 } else { 2000 } {
-                let played = schedule.iter().map(|&((a, b), games)| {
-                    simulate(&mut rng, (a, b), spacing * (a - b) as f64, games, play)
-                });
-                let ratings = fit(&vec![None; players], &played.collect::<Vec<_>>(), Origin::First);
-                for (at, rating) in ratings.iter().enumerate().skip(1) {
-                    covered +=
-                        u32::from((rating.elo - spacing * at as f64).abs() <= rating.elo_error);
-                    total += 1;
-                }
-            }
-            let coverage = f64::from(covered) / f64::from(total);
-            println!("{name}, {play:?}: {coverage:.3}");
+            let coverage = tournament.coverage(play, &mut rng);
+            println!("{}, {play:?}: {coverage:.3}", tournament.name);
             lowest = lowest.min(coverage);
         }
     }
@@ -185,7 +226,8 @@ fn intervals_cover_the_truth_on_even_and_uneven_schedules() {
 #[test]
 fn a_field_too_large_to_invert_has_the_same_ratings_and_nearly_the_same_errors() {
     // A tree's steps are independent, so each player's rating and variance add up along its path.
-    let (step, depth) = (elo::estimate(&STEP), |player: usize| f64::from((player + 1).ilog2()));
+    let step = elo::estimate(&STEP);
+    let depth = |player: usize| f64::from((player + 1).ilog2());
     let tree: Vec<HeadToHead> = (1..3000).map(|a| pairing(a, (a - 1) / 2, STEP)).collect();
     let ratings = fit(&[None; 3000], &tree, Origin::First);
     let mut ratio = 0.0;
