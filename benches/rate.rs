@@ -6,6 +6,7 @@ mod child;
 mod support;
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -33,72 +34,84 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// The seconds and the megabytes of rating a million games in CSV. `players` gives each game's names
-/// and the first one's lead.
-fn rate_csv(flags: &[&str], mut players: impl FnMut(usize, &mut Rng) -> (String, f64)) -> [f64; 2] {
-    let (mut rng, mut file) = (Rng::new(1), tempfile::NamedTempFile::new().unwrap());
-    let rows = (0..GAMES).map(|game| {
-        let (names, lead) = players(game, &mut rng);
-        let (score, luck) =
-            (1.0 / (1.0 + 10f64.powf(-lead / 400.0)), rng.below(1 << 30) as f64 / 2f64.powi(30));
-        let half_draws = 0.1 * score.min(1.0 - score);
-        let points =
-            usize::from(luck < score + half_draws) + usize::from(luck < score - half_draws);
-        format!("{names},{}\n", ["loss", "draw", "win"][points])
-    });
-    write!(file, "player,opponent,result\n{}", String::from_iter(rows)).unwrap();
+/// The two names of a game, as the start of a CSV row, and the first player's lead in Elo.
+struct Meeting {
+    names: String,
+    lead: f64,
+}
+
+/// What rating a file takes.
+struct Cost {
+    seconds: f64,
+    megabytes: f64,
+}
+
+/// The half points of a player with this `lead`, where this share of games between equals are `draws`.
+fn play(lead: f64, draws: f64, rng: &mut Rng) -> usize {
+    let score = 1.0 / (1.0 + 10f64.powf(-lead / 400.0));
+    let half_draws = draws * score.min(1.0 - score);
+    let luck = rng.below(1 << 30) as f64 / 2f64.powi(30);
+    usize::from(luck < score + half_draws) + usize::from(luck < score - half_draws)
+}
+
+/// The cost of rating a million games in CSV. `meeting` gets the number of each game.
+fn rate_csv(flags: &[&str], meeting: impl Fn(usize, &mut Rng) -> Meeting) -> Cost {
+    let mut rng = Rng::new(1);
+    let mut text = "player,opponent,result\n".to_owned();
+    for game in 0..GAMES {
+        let Meeting { names, lead } = meeting(game, &mut rng);
+        text += &format!("{names},{}\n", ["loss", "draw", "win"][play(lead, 0.1, &mut rng)]);
+    }
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(text.as_bytes()).unwrap();
+
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command
-        .env(child::AS_RUNGS, "1")
-        .arg("rate")
-        .arg(file.path())
-        .args(flags)
-        .stdout(Stdio::null());
-    medians(3, || {
+    command.env(child::AS_RUNGS, "1").stdout(Stdio::null());
+    command.arg("rate").arg(file.path()).args(flags);
+    let [seconds, megabytes] = medians(3, || {
         let (output, seconds) = timed(|| command.output().unwrap());
         assert!(output.status.success());
-        let peak = String::from_utf8(output.stderr).unwrap();
-        [seconds, peak.split_whitespace().nth_back(1).unwrap().parse::<f64>().unwrap() / 1000.0]
-    })
+        // The child's last words are its peak memory and the unit, kB.
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        let kilobytes: f64 = stderr.split_whitespace().nth_back(1).unwrap().parse().unwrap();
+        [seconds, kilobytes / 1000.0]
+    });
+    Cost { seconds, megabytes }
+}
+
+/// Two of so many `players`, who are spread evenly over 800 Elo.
+fn among(players: u64, rng: &mut Rng) -> Meeting {
+    let one = rng.below(players);
+    let other = (one + 1 + rng.below(players - 1)) % players;
+    let lead = (one as f64 - other as f64) * 800.0 / players as f64;
+    Meeting { names: format!("p{one},p{other}"), lead }
+}
+
+/// One of 100,000 people, and one of five levels.
+fn person_and_level(game: usize, rng: &mut Rng) -> Meeting {
+    let person = game % 100_000;
+    let level = rng.below(5);
+    let lead = (person % 1000) as f64 - 100.0 - 200.0 * level as f64;
+    Meeting { names: format!("p{person},L{level}"), lead }
 }
 
 fn sparse_games() {
-    let among = |players: u64| {
-        move |_, rng: &mut Rng| {
-            let one = rng.below(players);
-            let other = (one + 1 + rng.below(players - 1)) % players;
-            (format!("p{one},p{other}"), (one as f64 - other as f64) * 800.0 / players as f64)
-        }
-    };
-    let of_people = |game: usize, rng: &mut Rng| {
-        let (person, level) = (game % 100_000, rng.below(5));
-        (format!("p{person},L{level}"), (person % 1000) as f64 - 100.0 - 200.0 * level as f64)
-    };
-    let [dense, _] = rate_csv(&[], among(PLAYERS));
+    let dense = rate_csv(&[], |_, rng| among(PLAYERS, rng)).seconds;
     for flags in [&[][..], &["--json"], &["--levels", "L0,L1,L2,L3,L4"]] {
-        let [seconds, megabytes] = rate_csv(flags, of_people);
-        compare(
-            &format!("100,000 people {} / 200 players", flags.concat()),
-            seconds,
-            dense,
-            "s",
-            Target::AtMost(5.0),
-        );
-        compare("its peak memory / 500 MB", megabytes, 500.0, "MB", Target::AtMost(1.0));
+        let cost = rate_csv(flags, person_and_level);
+        let what = format!("100,000 people {} / 200 players", flags.concat());
+        compare(&what, cost.seconds, dense, "s", Target::AtMost(5.0));
+        compare("its peak memory / 500 MB", cost.megabytes, 500.0, "MB", Target::AtMost(1.0));
     }
-    let [seconds, megabytes] = rate_csv(&[], among(100_000));
-    compare(
-        &format!("100,000 among themselves, in {megabytes:.0} MB / 200 players"),
-        seconds,
-        dense,
-        "s",
-        Target::None,
-    );
+    let cost = rate_csv(&[], |_, rng| among(100_000, rng));
+    let what = format!("100,000 among themselves, in {:.0} MB / 200 players", cost.megabytes);
+    compare(&what, cost.seconds, dense, "s", Target::None);
 }
 
 fn pgn_games() {
     let folder = tempfile::tempdir().unwrap();
-    let (pgn, table) = (folder.path().join("games.pgn"), folder.path().join("ordo.csv"));
+    let pgn = folder.path().join("games.pgn");
+    let table = folder.path().join("ordo.csv");
     let ordo = std::env::var_os("ORDO");
     for (kind, moves) in [("with moves", real_moves()), ("results only", vec![String::new()])] {
         write_games(&pgn, &moves).unwrap();
@@ -106,18 +119,11 @@ fn pgn_games() {
         let mut json = Vec::new();
         let [ours, counting, theirs] = medians(3, || {
             let mut rate = Command::new(env!("CARGO_BIN_EXE_rungs"));
-            let ours;
-            (json, ours) = run(rate.args(["rate", "--json"]).arg(&pgn));
-            let theirs = ordo.as_ref().map_or(0.0, |ordo| {
-                let mut ordo = Command::new(ordo);
-                run(ordo
-                    .args(["-q", "-N2", "-z", ORDO_SCALE, "-p"])
-                    .arg(&pgn)
-                    .arg("-c")
-                    .arg(&table))
-                .1
-            });
-            [ours, run(Command::new("wc").arg("-l").arg(&pgn)).1, theirs]
+            let (output, ours) = run(rate.args(["rate", "--json"]).arg(&pgn));
+            json = output;
+            let theirs = ordo.as_ref().map_or(0.0, |ordo| run_ordo(ordo, &pgn, &table));
+            let (_, counting) = run(Command::new("wc").arg("-l").arg(&pgn));
+            [ours, counting, theirs]
         });
         let target = if ordo.is_some() { Target::None } else { Target::AtMost(10.0) };
         compare("rate / wc -l", ours, counting, "s", target);
@@ -145,6 +151,14 @@ fn run(command: &mut Command) -> (Vec<u8>, f64) {
     (output.stdout, seconds)
 }
 
+/// The seconds that the program `ordo` takes to rate `pgn` and write its `table`.
+fn run_ordo(ordo: &OsStr, pgn: &Path, table: &Path) -> f64 {
+    let mut command = Command::new(ordo);
+    command.args(["-q", "-N2", "-z", ORDO_SCALE]).arg("-p").arg(pgn).arg("-c").arg(table);
+    let (_, seconds) = run(&mut command);
+    seconds
+}
+
 fn name(player: u64) -> String {
     format!("Engine {player} 64-bit")
 }
@@ -161,16 +175,15 @@ fn real_moves() -> Vec<String> {
 }
 
 fn write_games(path: &Path, moves: &[String]) -> std::io::Result<()> {
-    let (mut out, mut rng) = (BufWriter::new(File::create(path)?), Rng::new(1));
+    let mut out = BufWriter::new(File::create(path)?);
+    let mut rng = Rng::new(1);
     for (round, moves) in moves.iter().cycle().take(GAMES).enumerate() {
         let white = rng.below(PLAYERS);
         let black = (white + 1 + rng.below(PLAYERS - 1)) % PLAYERS;
-        let score = 1.0 / (1.0 + 10f64.powf(SPACING * (black as f64 - white as f64) / 400.0));
-        let (half_draws, luck) =
-            (0.4 * score.min(1.0 - score), rng.below(1 << 30) as f64 / 2f64.powi(30));
-        let points =
-            usize::from(luck < score + half_draws) + usize::from(luck < score - half_draws);
-        let (white, black, result) = (name(white), name(black), ["0-1", "1/2-1/2", "1-0"][points]);
+        let lead = SPACING * (white as f64 - black as f64);
+        let result = ["0-1", "1/2-1/2", "1-0"][play(lead, 0.4, &mut rng)];
+        let white = name(white);
+        let black = name(black);
         writeln!(
             out,
             "[Event \"Bench\"]\n[Site \"?\"]\n[Date \"2026.01.01\"]\n[Round \"{round}\"]\n\
@@ -188,7 +201,8 @@ fn ordo_ratings(table: &Path) -> HashMap<String, f64> {
 /// The largest difference from a rating in `other`, after both lists are shifted to the same mean.
 fn widest_gap(players: &[Value], other: &HashMap<String, f64>) -> f64 {
     assert_eq!(players.len(), other.len());
-    let gap = |p: &Value| p["elo"].as_f64().unwrap() - other[p["name"].as_str().unwrap()];
+    let gap =
+        |player: &Value| player["elo"].as_f64().unwrap() - other[player["name"].as_str().unwrap()];
     let mean = players.iter().map(gap).sum::<f64>() / players.len() as f64;
     players.iter().map(|player| (gap(player) - mean).abs()).fold(0.0, f64::max)
 }

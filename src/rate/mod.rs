@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::Input as Request;
 pub use self::bound::{Interval, show_rating};
-pub use self::log::{Game, GameLog, LeftOut};
+pub use self::log::{GameLog, LeftOut};
 pub use self::ranking::{Ranking, Results, anchor_ratings};
 pub use self::results_table::ResultsTable;
 pub(crate) use super::people as levels;

@@ -1,3 +1,5 @@
+//! The layouts and spellings of CSV files.
+
 use super::{player, rate, records};
 
 const RECORDS: [&str; 2] = ["Ann 2-1-0", "Bo 0-1-2"];

@@ -1,6 +1,12 @@
 //! `rungs rate`, and the ratings inside a run.
 
+mod advice;
+mod behaviour;
+pub mod crowd;
 mod csv;
+mod duplicates;
+mod exports;
+mod offers;
 pub mod people;
 mod pgn;
 mod runs;
@@ -20,15 +26,47 @@ fn rate(contents: impl AsRef<[u8]>, flags: &str) -> Ran {
 #[track_caller]
 fn records(contents: impl AsRef<[u8]>, flags: &str) -> Vec<String> {
     let ranking = rate(contents, &format!("--json {flags}")).exits(0).json();
-    let record = |p: &Value| {
-        format!("{} {}-{}-{}", p["name"].as_str().unwrap(), p["wins"], p["draws"], p["losses"])
+    let record = |player: &Value| {
+        let name = player["name"].as_str().unwrap();
+        format!("{name} {}-{}-{}", player["wins"], player["draws"], player["losses"])
     };
     ranking["players"].as_array().unwrap().iter().map(record).collect()
 }
 
 #[track_caller]
 fn player<'a>(ranking: &'a Value, name: &str) -> &'a Value {
-    ranking["players"].as_array().unwrap().iter().find(|p| p["name"] == name).unwrap()
+    ranking["players"].as_array().unwrap().iter().find(|player| player["name"] == name).unwrap()
+}
+
+#[track_caller]
+fn figure(rated: &Value, field: &str) -> f64 {
+    rated[field].as_f64().unwrap()
+}
+
+fn warning_codes(output: &Value) -> Vec<&str> {
+    let warnings = output["warnings"].as_array().unwrap();
+    warnings.iter().map(|warning| warning["code"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn a_sweep_is_shown_as_a_bound() {
+    let games = "a,b,wins,losses\ntop,mid,60,0\nmid,low,60,0\n";
+    let ranking = rate(games, "--json --anchor mid=1000").exits(0).json();
+    let top = player(&ranking, "top");
+    let low = player(&ranking, "low");
+    assert!(top["elo_upper"].is_null() && low["elo_lower"].is_null(), "{ranking}");
+    // Sixty wins rule out a score under 94%, which is 480 Elo.
+    let lower = figure(top, "elo_lower");
+    assert!((1200.0..1480.0).contains(&lower), "{top}");
+    let ran = rate(games, "--anchor mid=1000").says(&format!("> {lower:.0} *"));
+    ran.says(&format!("< {:.0} *", figure(low, "elo_upper")));
+
+    let people = "player,level,wins,losses\nann,easy,30,30\nann,hard,0,60\n";
+    let report = rate(people, "--json --levels easy,hard").exits(0).json();
+    for gap in [&report["levels"][1], &report["steps"][0]] {
+        assert!(gap["elo_upper"].is_null() && figure(gap, "elo_lower") < 480.0, "{gap}");
+    }
+    rate(people, "--levels easy,hard").says("> +").says("A * marks a bound");
 }
 
 #[test]

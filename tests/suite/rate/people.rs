@@ -3,23 +3,21 @@
 use rungs::Rng;
 use serde_json::Value;
 
-use super::{player, rate, records};
+use super::crowd::expected_score;
+use super::{figure, player, rate, records};
 use crate::support::{Sandbox, ladder, source};
 
 /// An app's export: `people` play 8 games each, at random among `levels`. Person `uN` has the skill
 /// 25 times N modulo 40, less 100. Their stated rating is 1,000 more, give or take 150.
 pub fn export(levels: &[(&str, f64)], people: u64) -> String {
-    let (mut rng, mut text) = (Rng::new(1), "user_id,level,result,rating\n".to_owned());
+    let mut rng = Rng::new(1);
+    let mut text = "user_id,level,result,rating\n".to_owned();
     for person in 0..people {
         let rating = skill(person) + 850.0 + rng.below(301) as f64;
         for _ in 0..8 {
             let (name, elo) = rng.pick(levels).unwrap();
-            let score = 1.0 / (1.0 + 10f64.powf((elo - skill(person)) / 400.0));
-            let result = if (rng.below(1 << 20) as f64) < score * f64::from(1 << 20) {
-                "win"
-            } else {
-                "loss"
-            };
+            let luck = rng.below(1 << 20) as f64 / f64::from(1 << 20);
+            let result = if luck < expected_score(skill(person) - elo) { "win" } else { "loss" };
             text += &format!("u{person},{name},{result},{rating}\n");
         }
     }
@@ -35,7 +33,8 @@ const LEVELS: [(&str, f64); 5] =
 
 #[track_caller]
 fn assert_holds(rated: &Value, truth: f64) {
-    let [elo, error] = ["elo", "elo_error"].map(|field| rated[field].as_f64().unwrap());
+    let elo = figure(rated, "elo");
+    let error = figure(rated, "elo_error");
     assert!((elo - truth).abs() <= 1.5 * error && error < 70.0, "{rated} is not {truth}");
 }
 
@@ -43,8 +42,11 @@ fn assert_holds(rated: &Value, truth: f64) {
 fn plain_rate_finds_the_levels_among_thousands_of_people() {
     let games = export(&LEVELS, 6000) + "u1,u2,loss,\nu2,stranger,draw,\n";
     let ranking = rate(&games, "--json --anchor L1=0").exits(0).json();
-    LEVELS.iter().for_each(|(name, elo)| assert_holds(player(&ranking, name), *elo));
-    let people = ranking["players"].as_array().unwrap().iter().filter(|it| it["person"] == true);
+    for (name, elo) in LEVELS {
+        assert_holds(player(&ranking, name), elo);
+    }
+    let players = ranking["players"].as_array().unwrap();
+    let people = players.iter().filter(|player| player["person"] == true);
     assert_eq!(people.count(), 6000);
     let text = rate(&games, "").exits(0).stdout;
     assert!(text.lines().rev().take(12).any(|line| line.starts_with("L5 ")));
@@ -61,37 +63,29 @@ fn the_report_on_levels_has_their_ratings_their_steps_and_an_offer_for_each_pers
     let report = report.exits(0).says("other-games").says("No person has played `<i>`").json();
     for (level, (_, elo)) in report["levels"].as_array().unwrap().iter().zip(LEVELS) {
         assert_holds(level, 1000.0 + elo);
-        let mean =
-            |of: &dyn Fn(f64) -> f64| (0..40).map(|it| of(skill(it) - elo)).sum::<f64>() / 40.0;
-        let wins = mean(&|lead| 1.0 / (1.0 + 10f64.powf(-lead / 400.0)));
-        assert!((level["would_win"].as_f64().unwrap() - wins).abs() < 0.03, "{level}");
-        assert!(
-            (level["stronger"].as_f64().unwrap() - mean(&|lead| f64::from(lead > 0.0))).abs()
-                < 0.07,
-            "{level}"
-        );
+        let leads = (0..40).map(|person| skill(person) - elo);
+        let would_win = leads.clone().map(expected_score).sum::<f64>() / 40.0;
+        let stronger = leads.filter(|&lead| lead > 0.0).count() as f64 / 40.0;
+        assert!((figure(level, "would_win") - would_win).abs() < 0.03, "{level}");
+        assert!((figure(level, "stronger") - stronger).abs() < 0.07, "{level}");
     }
-    assert_eq!(report["levels"][1]["bot_elo"].as_f64().unwrap().round(), 189.0);
-    let findings = report["steps"].as_array().unwrap().iter().map(|step| step["finding"].as_str());
-    assert_eq!(Vec::from_iter(findings), [None, Some("waste"), Some("cliff"), None]);
+    assert_eq!(figure(&report["levels"][1], "bot_elo").round(), 189.0);
+    let steps = report["steps"].as_array().unwrap();
+    let findings: Vec<_> = steps.iter().map(|step| step["finding"].as_str()).collect();
+    assert_eq!(findings, [None, Some("waste"), Some("cliff"), None]);
 
     let offers = sandbox.rows("o.csv");
+    // The mean number of the level that is offered to the 50 people with this person's skill.
     let mean_offer = |person: usize| {
-        let levels = offers[..2000]
-            .iter()
-            .skip(person)
-            .step_by(40)
-            .map(|row| row["level"][1..].parse::<f64>().unwrap());
-        levels.sum::<f64>() / 50.0
+        let alike = offers[..2000].iter().skip(person).step_by(40);
+        alike.map(|row| row["level"][1..].parse::<f64>().unwrap()).sum::<f64>() / 50.0
     };
     assert!(mean_offer(0) < 1.3 && mean_offer(39) > 3.3 && offers[2000]["player"] == "'=1+1");
-    assert!(
-        sandbox.read("l.html").contains("is a cliff") && !sandbox.read("l.html").contains("<i>")
-    );
-    assert_holds(
-        &sandbox.rungs(&format!("{line} --json --anchor L2=0")).json()["levels"][0],
-        -200.0,
-    );
+    let page = sandbox.read("l.html");
+    assert!(page.contains("is a cliff") && !page.contains("<i>"));
+
+    let anchored = sandbox.rungs(&format!("{line} --json --anchor L2=0")).json();
+    assert_holds(&anchored["levels"][0], -200.0);
     sandbox.rungs(&format!("{line} --offers people.csv")).exits(2).says("would overwrite");
     sandbox.rungs("rate people.csv --levels easy,hard").exits(2).says("no game is between");
 }
@@ -105,7 +99,12 @@ fn a_ladder_names_the_levels_its_run_rates_them_among_bots_and_help_does_not_cou
     let before = sandbox.rungs(line).exits(0).says("helped-games").says("few-games").json();
     assert!(before["games"] == 3 && before["levels"][1]["bot_elo"].is_null(), "{before}");
     let run = sandbox.rungs("run ladder.toml --json").json();
-    assert_eq!(sandbox.rungs(line).json()["levels"][1]["bot_elo"], run["players"][1]["elo"]);
+    let folder = run["folder"].as_str().unwrap();
+    for line in
+        [line.to_owned(), format!("rate mine.csv '{folder}' --levels '10 nodes,300 nodes' --json")]
+    {
+        assert_eq!(sandbox.rungs(&line).json()["levels"][1]["bot_elo"], run["players"][1]["elo"]);
+    }
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! PGN files.
+
 use super::{player, rate, records};
 use crate::support::{read_csv, source};
 
@@ -62,7 +64,8 @@ fn no_game_is_lost_between_blocks() {
 
 #[test]
 fn the_games_of_fastchess_give_the_elo_of_their_score() {
-    let (mut text, mut points) = (String::new(), 0.0f64);
+    let mut text = String::new();
+    let mut points = 0.0f64;
     for row in read_csv(&source("tests/data/fastchess/games.csv")) {
         let black = if row["first"] == "more" { "less" } else { "more" };
         let (result, white_points) = match &*row["winner"] {

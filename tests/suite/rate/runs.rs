@@ -1,3 +1,5 @@
+//! The ratings of a run, in its own report and from its files.
+
 use serde_json::Value;
 
 use super::player;
