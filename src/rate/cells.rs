@@ -119,14 +119,14 @@ pub fn time(text: &str) -> Option<Time> {
     if first.len() >= 8 {
         return Some(Time { order: first.parse().ok()?, has_time_of_day: first.len() > 8 });
     }
-    if first.len() != 4 || text.ends_with(['M', 'm']) {
+    if first.len() != 4 || numbers.clone().count() < 2 || text.ends_with(['M', 'm']) {
         return None;
     }
     // Two digits each for the month, the day, the hour, the minute and the second.
     let mut order: u64 = first.parse().ok()?;
     for _ in 0..5 {
-        order = 100 * order
-            + numbers.next().map_or(Some(0), |digits| digits.parse::<u8>().ok())? as u64;
+        let part: u8 = numbers.next().unwrap_or("0").parse().ok()?;
+        order = 100 * order + u64::from(part);
     }
     Some(Time { order: NonZeroU64::new(order)?, has_time_of_day: !order.is_multiple_of(1_000_000) })
 }
@@ -161,5 +161,6 @@ mod tests {
         let texts = ["2024-01-31", "2024.02.01 9:05", "2024-02-01T10:00:00Z", "2024/10/1"];
         assert!(texts.map(|text| time(text).unwrap().order).is_sorted());
         assert!(time("01/02/2024").is_none() && time("????.??.??").is_none());
+        assert!(time("2500").is_none());
     }
 }

@@ -51,10 +51,10 @@ const TIMES: &str = "timestamp datetime playedat startedat createdat finishedat 
     endtime date utcdate gamedate day time";
 
 /// The headings of an identifier that no other game has.
-const GAME_IDS: &str = "gameid gameuuid uuid gameurl url link";
+const GAME_IDS: &str = "gameid gameuuid gameurl";
 
 /// The headings of the other columns that help to tell one game from another.
-const OTHER_MARKS: &str = "id matchid utctime seed opening moves";
+const OTHER_MARKS: &str = "id uuid url link matchid utctime seed opening moves";
 
 pub fn help() -> String {
     format!(

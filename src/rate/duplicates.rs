@@ -175,12 +175,14 @@ fn leave_out_equal_rows(log: &mut GameLog) {
         }
 
         let is_overlap = here.overlaps(&earlier);
+        // A `game_id` that most rows share names the kind of game, and not one game.
+        let are_stamps_varied = 2 * here.stamps.len() >= occurrences.len();
         for (occurrence, game) in occurrences {
             let is_in_earlier = occurrence <= earlier.count(&RowKey::of(game));
             game.is_left_out = match game.details.proof {
-                Proof::Anywhere => is_in_earlier || occurrence > 1,
+                Proof::Anywhere if are_stamps_varied => is_in_earlier || occurrence > 1,
                 Proof::AcrossFiles => is_in_earlier,
-                Proof::Nowhere => is_in_earlier && is_overlap,
+                Proof::Anywhere | Proof::Nowhere => is_in_earlier && is_overlap,
             };
         }
         for game in games.iter().filter(|game| !game.is_left_out) {

@@ -92,7 +92,7 @@ impl Totals {
 #[derive(Clone)]
 pub struct Source {
     pub name: String,
-    /// The file's folder, if the file has a name that runs use.
+    /// The file's folder, if this is the start of a file with a name that runs use.
     pub run_folder: Option<PathBuf>,
     /// A digest of what the stamps are made of. Only stamps of one format can be compared.
     pub format: u64,
@@ -177,7 +177,7 @@ impl GameLog {
     pub(super) fn start_section(&mut self) {
         let games = self.games.len()..self.games.len();
         let totals = self.totals.len()..self.totals.len();
-        let section = Source { games, totals, ..self.source().clone() };
+        let section = Source { games, totals, run_folder: None, ..self.source().clone() };
         self.sources.push(section);
     }
 

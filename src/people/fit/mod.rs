@@ -14,6 +14,7 @@ mod newton;
 mod quits;
 mod significance;
 mod skills;
+mod sweeps;
 #[cfg(test)]
 mod tests;
 mod uncertainty;
@@ -30,6 +31,7 @@ use self::quits::Quits;
 use self::significance::chi_squared_quantile;
 pub use self::skills::Skill;
 use self::skills::Skills;
+use self::sweeps::Sweep;
 use self::uncertainty::{Uncertainty, variance};
 use super::history::{History, LevelTotals};
 use crate::stats::elo::{SCALE, Z95};
@@ -64,6 +66,8 @@ pub struct Population {
     model: Model,
     uncertainty: Uncertainty,
     skills: Skills,
+    /// For each level, what is known of it if one side won all of its games.
+    sweeps: Vec<Option<Sweep>>,
     /// Why the ratings cannot be relied on, if they cannot.
     pub confounding: Option<Confounding>,
     /// The share of the unfinished games that the fit takes for losses.
@@ -105,9 +109,12 @@ impl Population {
             rivals.push(Maximum::find(&likelihood, model).model.parameters);
         }
 
+        let skills = Skills::new(&design, &best.model, &subjects);
+        let sweep = |level| Sweep::of(level, sample, &totals, &best.model, &skills.of_people);
         Self {
+            sweeps: (0..totals.len()).map(sweep).collect(),
             uncertainty: Uncertainty::new(&likelihood, &best, &trend, rivals),
-            skills: Skills::new(&design, &best.model, &subjects),
+            skills,
             model: best.model,
             confounding,
             lost_share_of_unfinished: quits.lost_share,
@@ -118,9 +125,22 @@ impl Population {
         SCALE * self.model.parameters[level]
     }
 
-    /// Half of the 95% interval of a linear combination of the levels' ratings.
+    /// Half of the 95% interval of a linear combination of the levels' ratings. With a swept level in
+    /// it, this is the distance to the one end of the interval that the games limit.
     pub fn error(&self, levels: &[Entry]) -> f64 {
-        SCALE * self.uncertainty.error(levels, &self.model)
+        let normal = SCALE * self.uncertainty.error(levels, &self.model);
+        if levels.iter().all(|entry| self.sweeps[entry.parameter].is_none()) {
+            return normal;
+        }
+        let mut references = levels.to_vec();
+        let mut reach = 0.0;
+        for entry in &mut references {
+            if let Some(sweep) = self.sweeps[entry.parameter] {
+                entry.parameter = sweep.reference;
+                reach += entry.factor.abs() * sweep.reach;
+            }
+        }
+        normal.min(reach + SCALE * self.uncertainty.error(&references, &self.model))
     }
 
     /// Half of the 95% interval of the gap between two levels.

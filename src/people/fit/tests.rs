@@ -183,6 +183,15 @@ fn one_person_with_many_games_gives_the_plain_estimates() {
 }
 
 #[test]
+fn a_level_that_wins_every_game_is_limited_from_below() {
+    let person = with_totals(&[(0, [30, 0, 30]), (1, [60, 0, 0])]);
+    let fit = fit(&[person], &[None; 2], &|| {});
+    // Were the person's rating exact, sixty losses would put the level over 480 Elo above it.
+    let lower = fit.elo(1) - fit.error_of_gap(1, 0);
+    assert!((350.0..480.0).contains(&lower), "{lower}");
+}
+
+#[test]
 fn any_results_and_anchors_give_finite_figures() {
     let rng = &mut Rng::new(1);
     for _ in 0..8 {

@@ -12,6 +12,10 @@ use crate::stats::elo::{SCALE, Z95};
 /// as with few people or very few games each. The intervals are then checked against its profile.
 const PROFILE_ERROR: f64 = 150.0;
 
+/// The likelihood can be flat just at its maximum, which makes the normal interval of the span absurdly
+/// wide. That interval is held to this multiple of the profile's.
+const MAX_OVER_PROFILE: f64 = 1.5;
+
 /// Errors are enlarged by this factor, because the histogram is an approximation.
 pub const SAFETY_FACTOR: f64 = 1.1;
 
@@ -41,9 +45,9 @@ impl Uncertainty {
         trend: &[Entry],
         mut rivals: Vec<Vec<f64>>,
     ) -> Self {
-        let model_covariance = best.covariance();
+        let mut model_covariance = best.covariance();
         let of_levels = model_covariance.rows(0, best.model.levels).into_owned();
-        let robust_covariance = &of_levels * &best.evaluation.scatter * of_levels.transpose();
+        let mut robust_covariance = &of_levels * &best.evaluation.scatter * of_levels.transpose();
 
         let error = Z95 * variance(trend, &model_covariance).sqrt();
         let mut profile_ends = Vec::new();
@@ -51,6 +55,12 @@ impl Uncertainty {
             let stride = (0.6 * error).min(2.0);
             profile_ends.push(best.profile_end(likelihood, trend, -stride));
             profile_ends.push(best.profile_end(likelihood, trend, stride));
+
+            let span = combine(trend, &best.model.parameters);
+            let reaches = profile_ends.iter().map(|end| (combine(trend, end) - span).abs());
+            let most = (MAX_OVER_PROFILE * reaches.fold(0.0, f64::max) / Z95).powi(2);
+            limit_variance(&mut model_covariance, trend, most);
+            limit_variance(&mut robust_covariance, trend, most);
         }
         rivals.extend(with_smaller_correction(likelihood.design, &best.model, &model_covariance));
         Self { model_covariance, robust_covariance, profile_ends, rivals }
@@ -83,6 +93,18 @@ fn with_smaller_correction(
     let correction = covariance.columns_range(starts) * factor.solve(&effects);
     let pairs = model.parameters.iter().zip(&correction);
     Some(pairs.map(|(parameter, correction)| parameter - CORRECTION_ERROR * correction).collect())
+}
+
+/// Shrinks `covariance` along the combination `entries`, until the variance of that is at `most`.
+fn limit_variance(covariance: &mut DMatrix<f64>, entries: &[Entry], most: f64) {
+    let present = variance(entries, covariance);
+    if present > most {
+        let mut direction = DVector::zeros(covariance.nrows());
+        for entry in entries {
+            direction += covariance.column(entry.parameter) * entry.factor;
+        }
+        *covariance -= &direction * direction.transpose() * ((1.0 - most / present) / present);
+    }
 }
 
 /// The variance of a linear combination of estimates with this `covariance`.

@@ -75,9 +75,12 @@ fn advice_about_files_and_flags_works() {
 
 #[test]
 fn naming_the_levels_gives_the_report_that_plain_rate_points_to() {
-    let games = Crowd { people: 60, ..Crowd::new(Path::Random) }.export(1);
+    let crowd = Crowd { people: 60, ..Crowd::new(Path::Random) };
+    let games = crowd.export(1);
     rate(&games, "").exits(0).says("name them with --levels");
-    rate(&games, "--levels L1,L2,L3,L4,L5").exits(0).says("480 games of 60 people");
+    rate(&games, &format!("--levels {}", crowd.level_names()))
+        .exits(0)
+        .says("480 games of 60 people");
 }
 
 #[cfg(unix)]

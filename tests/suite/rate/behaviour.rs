@@ -56,6 +56,11 @@ fn findings_are_withheld_when_people_keep_choosing_or_play_one_level() {
 }
 
 #[test]
+fn a_flat_spot_at_the_maximum_of_the_likelihood_leaves_the_interval_useful() {
+    assert_span_holds(&report(&CLIMBING.export(8))["levels"][4], 400.0);
+}
+
+#[test]
 fn plain_rate_allows_for_peoples_starts_too() {
     let ranking = rate(Crowd::new(Path::ChooseThenClimb).export(1), "--json --anchor L1=0").json();
     assert_span_holds(player(&ranking, "L5"), 200.0);

@@ -70,6 +70,9 @@ fn dates_times_and_identifiers_show_an_overlap_in_any_order() {
 fn equal_rows_of_different_games_all_count() {
     assert_eq!(count_games(HEADER, &[&rows(1), &rows(2)]), 1600);
 
+    let of_one_kind: Vec<String> = rows(1).iter().map(|row| format!("{row},tic-tac-toe")).collect();
+    assert_eq!(count_games(&format!("{HEADER},game_id"), &[&of_one_kind]), 800);
+
     // Two engines have only three different rows, and the row numbers start again in each file.
     let mut rng = Rng::new(1);
     let mut engines = |games: u32| -> Vec<String> {
