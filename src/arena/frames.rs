@@ -1,14 +1,39 @@
 //! A game as pictures of its positions, so that the report's viewer needs none of its rules.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::error::Result;
 use crate::game_api::{BoardKind, Picture, Referee, with_moves};
 
-/// A move, the seat that made it, the length of the picture after it, and each run of characters
-/// that it changed, with the run's offset.
-#[derive(Serialize)]
-struct Frame(String, usize, usize, Vec<(usize, String)>);
+/// One move, and how it changes the picture.
+struct Frame {
+    /// The move as people write it.
+    mv: String,
+    seat: usize,
+    /// The length of the picture after the move, in characters.
+    length: usize,
+    changes: Vec<Change>,
+}
+
+/// A run of characters of a picture that a move has changed.
+struct Change {
+    offset: usize,
+    cells: String,
+}
+
+/// A report has thousands of frames, so each is written as an array, without its fields' names.
+impl Serialize for Frame {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.mv, self.seat, self.length, &self.changes).serialize(serializer)
+    }
+}
+
+/// Written as an array, as a [`Frame`] is.
+impl Serialize for Change {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.offset, &self.cells).serialize(serializer)
+    }
+}
 
 #[derive(Serialize)]
 pub struct Frames {
@@ -21,33 +46,42 @@ pub struct Frames {
 
 impl Frames {
     pub fn new(referee: &dyn Referee, opening: &str, moves: &str) -> Result<Self> {
-        let mut printed = Vec::new();
+        let mut frames = Vec::new();
         referee.moves_for_people(&with_moves(opening, moves), &mut |seat, mv| {
-            printed.push((mv.to_owned(), seat.index()));
+            let mv = mv.to_owned();
+            frames.push(Frame { mv, seat: seat.index(), length: 0, changes: Vec::new() });
         })?;
-        // The opening may have moves of its own.
-        let printed = printed.split_off(printed.len() - moves.split_whitespace().count());
+        // The opening may have moves of its own, which get no frames.
+        let opening_plies = frames.len() - moves.split_whitespace().count();
+        frames.drain(..opening_plies);
+
         let mut state = referee.set_up(opening)?;
         let Picture { board, cells: start } = state.picture();
-        let (mut before, mut frames) = (Vec::from_iter(start.chars()), Vec::new());
-        for (mv, (name, seat)) in moves.split_whitespace().zip(printed) {
+        let mut before: Vec<char> = start.chars().collect();
+        for (mv, frame) in moves.split_whitespace().zip(&mut frames) {
             state.play(mv)?;
-            let after = Vec::from_iter(state.picture().cells.chars());
-            frames.push(Frame(name, seat, after.len(), changes(&before, &after)));
+            let after: Vec<char> = state.picture().cells.chars().collect();
+            frame.length = after.len();
+            frame.changes = changes(&before, &after);
             before = after;
         }
         Ok(Self { board, seats: referee.seat_names(), start, frames })
     }
 }
 
-fn changes(before: &[char], after: &[char]) -> Vec<(usize, String)> {
-    let (mut runs, mut end) = (Vec::<(usize, String)>::new(), 0);
-    for (at, &cell) in after.iter().enumerate().filter(|&(at, cell)| before.get(at) != Some(cell)) {
-        match runs.last_mut().filter(|_| at == end) {
-            Some((_, run)) => run.push(cell),
-            None => runs.push((at, cell.into())),
+/// The runs of characters in which the picture `after` differs from `before`.
+fn changes(before: &[char], after: &[char]) -> Vec<Change> {
+    let mut changes: Vec<Change> = Vec::new();
+    let mut end_of_last_run = 0;
+    for (offset, &cell) in after.iter().enumerate() {
+        if before.get(offset) == Some(&cell) {
+            continue;
         }
-        end = at + 1;
+        match changes.last_mut() {
+            Some(run) if offset == end_of_last_run => run.cells.push(cell),
+            _ => changes.push(Change { offset, cells: cell.into() }),
+        }
+        end_of_last_run = offset + 1;
     }
-    runs
+    changes
 }

@@ -1,17 +1,30 @@
 //! One refereed game, from its opening to its record.
 
-use super::player::{Forfeit, GamePlayer, MoveError, PlayedMove, Turn};
+use super::adjudication::{self, LastMove};
+use super::game_spec::GameSpec;
+use super::player::GamePlayer;
+use super::record::{GameRecord, Winner};
+use super::searches::SearchLog;
 use super::syzygy::Syzygy;
-use super::{GameRecord, GameSpec, Termination, Winner, adjudication};
+use super::termination::Termination;
+use super::turn::{Forfeit, MoveError, Turn};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game_api::{GameState, History};
+use crate::game_api::{GameState, History, Seat};
 use crate::text::number::grouped;
 
 /// No game is this long unless its rules never end it.
 const MAX_PLIES: u32 = 100_000;
 
-/// Plays the game out. The record has no restarts and no transcript yet.
+/// A game that has been played to its end once.
+pub struct PlayedOut {
+    /// The record has no restarts and no transcript yet.
+    pub record: GameRecord,
+    /// The fault that ended the game, if one did.
+    pub forfeit: Option<Forfeit>,
+}
+
+/// Plays the game in `state` to its end. `history` is its opening, and `players` are by seat.
 pub fn play(
     state: &mut dyn GameState,
     mut history: History,
@@ -19,68 +32,108 @@ pub fn play(
     game: &GameSpec,
     tables: Option<&Syzygy>,
     cancel: &Cancellation,
-) -> Result<(GameRecord, Option<Forfeit>)> {
-    let (opening_length, mut record) = (history.moves.len(), GameRecord::new(Winner::Draw));
+) -> Result<PlayedOut> {
+    let opening_length = history.moves.len();
+    // Under an outside referee a seat may move twice in a row, so the record says who made each move.
+    let records_movers = state.history().is_some();
     let mut adjudicators = adjudication::adjudicators(game.adjudication, tables, &history);
-    let mut adjudicated = adjudicators.iter().find_map(|it| it.before_first_move(state));
-    let (mut plies, mut forfeit, is_outside) = (0, None, state.history().is_some());
+    let mut adjudicated = adjudicators.iter().find_map(|rule| rule.before_first_move(state));
+    let mut record = GameRecord::new(Winner::Draw);
+    let mut plies = 0;
+    let mut forfeit = None;
+
     let (winner, termination) = loop {
         if let Some(outcome) = state.outcome() {
             break (outcome.winner, Termination::from(outcome.termination.into_owned()));
-        } else if let Some(ending) = adjudicated {
-            break ending;
-        } else if cancel.is_cancelled() {
-            return Err(Error::interrupted());
-        } else if plies == MAX_PLIES {
-            let message = format!("the game is not over after {} plies", grouped(MAX_PLIES.into()));
-            return Err(Error::broken(message).help("its rules need a way to end every game"));
         }
+        if let Some(ending) = adjudicated {
+            break (ending.winner, ending.termination);
+        }
+        check_may_go_on(plies, cancel)?;
+
         let seat = state.turn();
-        let opponent_clock = players[seat.other().index()].clock();
+        let opponent = seat.other();
+        let opponent_clock = players[opponent.index()].clock();
         let turn =
             Turn { history: &history, game_seed: game.seed, opponent_clock, cancel, control: None };
-        let PlayedMove { mv, data, .. } = match players[seat.index()].play(state, &turn) {
+        let played = match players[seat.index()].play(state, &turn) {
             Ok(played) => played,
+            // The failure of an outside referee is not the player's.
             Err(MoveError::Aborted(error)) if state.has_failed() => return Err(error),
             Err(MoveError::Aborted(error)) => return Err(error.about(game.names[seat.index()])),
             Err(MoveError::GameOver(winner, termination)) => break (winner, termination),
             Err(MoveError::Forfeit(fault)) => {
-                break (Some(seat.other()), forfeit.insert(fault).termination.clone());
+                let termination = fault.termination.clone();
+                forfeit = Some(fault);
+                break (Some(opponent), termination);
             }
         };
+
         plies += 1;
-        history.moves.extend([" ", &mv]);
-        if let Some((clock, ms)) = players[seat.other().index()].clock_mut().zip(data.time_ms) {
-            clock.opponent_spent(ms);
+        history.moves.extend([" ", &played.mv]);
+        if let Some(milliseconds) = played.data.time_ms
+            && let Some(clock) = players[opponent.index()].clock_mut()
+        {
+            clock.opponent_spent(milliseconds);
         }
-        record.add_move_data(seat, &data);
-        record.movers.extend(is_outside.then_some(['0', '1'][seat.index()]));
-        let last = adjudication::LastMove { seat, data: &data, plies };
-        adjudicated = adjudicators.iter_mut().find_map(|it| it.after_move(state, &last));
+        record.add_move_data(seat, &played.data);
+        if records_movers {
+            record.movers.push(if seat == Seat::First { '0' } else { '1' });
+        }
+        let last = LastMove { seat, data: &played.data, plies };
+        adjudicated = adjudicators.iter_mut().find_map(|rule| rule.after_move(state, &last));
     };
-    adjudicators.iter().for_each(|it| it.note_doubts(&mut record));
-    if let Some(ours) = state.final_margin() {
-        let theirs = players.each_mut().map(|it| it.engine()?.lease.final_margin(&history, cancel));
-        record.disputed_margins = theirs.map(|margin| margin.filter(|&it| it != ours));
+
+    for adjudicator in &adjudicators {
+        adjudicator.note_doubts(&mut record);
+    }
+    if let Some(margin) = state.final_margin() {
+        record.disputed_margins =
+            players.each_mut().map(|player| disputed_margin(player, margin, &history, cancel));
         if cancel.is_cancelled() {
             return Err(Error::interrupted());
         }
     }
-    let searches = players.each_mut().map(|it| it.engine().and_then(|it| it.searches.take()));
-    let record = GameRecord {
-        searches: searches
-            .iter()
-            .any(Option::is_some)
-            .then(|| Box::new(searches.map(Option::unwrap_or_default))),
-        scores: Winner::from(winner).into(),
-        termination,
-        forfeit: forfeit.is_some(),
-        overruns: players
-            .each_ref()
-            .map(|it| it.clock().map(|it| it.overruns()).unwrap_or_default()),
-        plies: Some(plies),
-        moves: history.moves[opening_length..].trim_start().to_owned(),
-        ..record
-    };
-    Ok((record, forfeit))
+    record.searches = take_search_logs(&mut players);
+    record.scores = Winner::from(winner).into();
+    record.termination = termination;
+    record.forfeit = forfeit.is_some();
+    record.overruns = players
+        .each_ref()
+        .map(|player| player.clock().map(|clock| clock.overruns()).unwrap_or_default());
+    record.plies = Some(plies);
+    record.moves = history.moves[opening_length..].trim_start().to_owned();
+    Ok(PlayedOut { record, forfeit })
+}
+
+/// Fails if the game has been cancelled, or is still going after far too many `plies`.
+fn check_may_go_on(plies: u32, cancel: &Cancellation) -> Result<()> {
+    if cancel.is_cancelled() {
+        return Err(Error::interrupted());
+    }
+    if plies == MAX_PLIES {
+        let message = format!("the game is not over after {} plies", grouped(MAX_PLIES.into()));
+        return Err(Error::broken(message).help("its rules need a way to end every game"));
+    }
+    Ok(())
+}
+
+/// An engine's own count of the first seat's lead, if that differs from `our_margin`.
+fn disputed_margin(
+    player: &mut GamePlayer,
+    our_margin: f64,
+    history: &History,
+    cancel: &Cancellation,
+) -> Option<f64> {
+    let margin = player.engine()?.lease.final_margin(history, cancel)?;
+    (margin != our_margin).then_some(margin)
+}
+
+/// Each seat's log of searches, if either player kept one.
+fn take_search_logs(players: &mut [GamePlayer; 2]) -> Option<Box<[SearchLog; 2]>> {
+    let logs = players.each_mut().map(|player| player.engine()?.searches.take());
+    if logs.iter().all(Option::is_none) {
+        return None;
+    }
+    Some(Box::new(logs.map(Option::unwrap_or_default)))
 }

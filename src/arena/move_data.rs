@@ -24,20 +24,22 @@ pub struct MoveData {
 
 impl PartialEq for MoveData {
     fn eq(&self, other: &Self) -> bool {
-        let reported = |it: &Self| (it.score, it.depth, it.nodes, it.seldepth);
-        reported(self) == reported(other)
+        self.score == other.score
+            && self.depth == other.depth
+            && self.nodes == other.nodes
+            && self.seldepth == other.seldepth
     }
 }
 
 /// The [`MoveData`] of a game's moves, with a word for each: `SCORE/DEPTH/NODES/SELDEPTH/TIME`. A mate
 /// is `#3`, a field that was not reported is empty, and empty fields after the nodes are left off.
 ///
-/// It stays text because a journal is read far more often than this part of it is wanted.
+/// The log stays text in memory, because most readers of a journal never look at it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MoveLog(String);
 
 impl MoveLog {
-    /// Whether it has no move: a driver reports none, and format 1 stored none.
+    /// Whether the log has no move: a driver reports none, and format 1 stored none.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -52,28 +54,39 @@ impl MoveLog {
             Some(Score::Mate(moves)) => write!(text, "#{moves}"),
             None => Ok(()),
         };
-        let [depth, seldepth] = [data.depth, data.seldepth].map(|depth| depth.map(u64::from));
-        let fields = [depth, data.nodes, seldepth, data.time_ms];
-        let count = fields.iter().rposition(Option::is_some).map_or(0, |last| last + 1).max(2);
-        for field in &fields[..count] {
+        let mut push_field = |field: Option<u64>| {
             text.push('/');
-            let _ = field.map(|number| write!(text, "{number}"));
+            if let Some(number) = field {
+                let _ = write!(text, "{number}");
+            }
+        };
+        push_field(data.depth.map(u64::from));
+        push_field(data.nodes);
+        if data.seldepth.is_some() || data.time_ms.is_some() {
+            push_field(data.seldepth.map(u64::from));
+        }
+        if data.time_ms.is_some() {
+            push_field(data.time_ms);
         }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = MoveData> {
-        self.0.split_ascii_whitespace().map(|word| {
-            let mut fields = word.split('/');
-            let score = fields.next().and_then(|score| match score.strip_prefix('#') {
-                Some(moves) => moves.parse().ok().map(Score::Mate),
-                None => score.parse().ok().map(Score::Points),
-            });
-            let [depth, nodes, seldepth, time_ms] =
-                [(); 4].map(|()| fields.next()?.parse::<u64>().ok());
-            let [depth, seldepth] = [depth, seldepth].map(|depth| depth?.try_into().ok());
-            MoveData { score, depth, nodes, seldepth, time_ms }
-        })
+        self.0.split_ascii_whitespace().map(read_word)
     }
+}
+
+/// Reads one move's word of a [`MoveLog`]. A field that cannot be read counts as not reported.
+fn read_word(word: &str) -> MoveData {
+    let mut fields = word.split('/');
+    let score = fields.next().and_then(|score| match score.strip_prefix('#') {
+        Some(moves) => moves.parse().ok().map(Score::Mate),
+        None => score.parse().ok().map(Score::Points),
+    });
+    let depth = fields.next().and_then(|field| field.parse().ok());
+    let nodes = fields.next().and_then(|field| field.parse().ok());
+    let seldepth = fields.next().and_then(|field| field.parse().ok());
+    let time_ms = fields.next().and_then(|field| field.parse().ok());
+    MoveData { score, depth, nodes, seldepth, time_ms }
 }
 
 /// A game that was stored without its moves' data is the same game as a replay that has it.
@@ -89,20 +102,29 @@ mod tests {
     use crate::seed::Rng;
     use crate::text::mutate::mutants;
 
+    /// Data in which each field is missing, or is a number of any size.
+    fn random_data(rng: &mut Rng) -> MoveData {
+        let mut field = || rng.chance(0.6).then(|| rng.below(u64::MAX) >> rng.below(64));
+        let score = field().map(|number| number as i32);
+        let depth = field().map(|number| number as u32);
+        let nodes = field();
+        let seldepth = field().map(|number| number as u32);
+        let time_ms = field();
+        let score =
+            if rng.below(2) == 0 { score.map(Score::Points) } else { score.map(Score::Mate) };
+        MoveData { score, depth, nodes, seldepth, time_ms }
+    }
+
     #[test]
     fn any_data_is_read_back_as_it_was_written() {
-        let (mut rng, mut log, mut all) = (Rng::new(1), MoveLog::default(), Vec::new());
-        for _ in 0..2000 {
-            let [score, depth, nodes, seldepth, time_ms] =
-                [(); 5].map(|()| rng.chance(0.6).then(|| rng.below(u64::MAX) >> rng.below(64)));
-            let kind = [Score::Points, Score::Mate][rng.below(2) as usize];
-            let [depth, seldepth] = [depth, seldepth].map(|it| it.map(|it| it as u32));
-            let score = score.map(|it| kind(it as i32));
-            all.push(MoveData { score, depth, nodes, seldepth, time_ms });
-            log.push(&all[all.len() - 1]);
+        let mut rng = Rng::new(1);
+        let written: Vec<MoveData> = (0..2000).map(|_| random_data(&mut rng)).collect();
+        let mut log = MoveLog::default();
+        for data in &written {
+            log.push(data);
         }
-        assert!(log.iter().eq(all.iter().copied()));
-        assert!(log.iter().map(|it| it.time_ms).eq(all.iter().map(|it| it.time_ms)));
+        assert!(log.iter().eq(written.iter().copied()));
+        assert!(log.iter().map(|data| data.time_ms).eq(written.iter().map(|data| data.time_ms)));
     }
 
     #[test]

@@ -1,7 +1,10 @@
 //! A game that someone else referees, in which one of our players is asked for its moves.
 
-use super::player::{GamePlayer, MoveError, PlayedMove, Turn};
-use super::{MoveData, RefereedGames, Termination};
+use super::move_data::MoveData;
+use super::player::GamePlayer;
+use super::refereed::RefereedGames;
+use super::termination::Termination;
+use super::turn::{MoveError, PlayedMove, Turn};
 use crate::cancel::{Cancellation, lock};
 use crate::error::{Error, Result};
 use crate::game_api::{
@@ -46,24 +49,27 @@ pub struct NextMove<'a> {
 impl NextMove<'_> {
     /// Those of the `legal` moves that may not be chosen. Illegal moves in `only` are ignored.
     fn excluded(&self, state: &dyn GameState, legal: &[String]) -> Vec<String> {
-        let [only, banned] = [self.only, self.banned].map(|moves| {
-            let moves = moves.iter().filter_map(|mv| state.normalize(mv));
-            Vec::from_iter(moves.filter(|mv| legal.contains(mv)))
-        });
-        let is_excluded =
-            |mv: &&String| banned.contains(mv) || !only.is_empty() && !only.contains(mv);
-        legal.iter().filter(is_excluded).cloned().collect()
+        let legal_among = |moves: &[String]| -> Vec<String> {
+            let normalized = moves.iter().filter_map(|mv| state.normalize(mv));
+            normalized.filter(|mv| legal.contains(mv)).collect()
+        };
+        let only = legal_among(self.only);
+        let banned = legal_among(self.banned);
+        let is_allowed =
+            |mv: &String| !banned.contains(mv) && (only.is_empty() || only.contains(mv));
+        legal.iter().filter(|mv| !is_allowed(mv)).cloned().collect()
     }
 }
 
-/// As in a run, a player keeps its seat from move to move, with all that it remembers.
+/// A game that a GUI or a person is playing against one of our players. As in a run, the player keeps
+/// its seat from move to move, with all that it remembers.
 pub struct OngoingGame<'a> {
     games: &'a RefereedGames,
     player: usize,
     line: GameLine,
     state: Box<dyn GameState + 'a>,
     history: History,
-    /// The player in each seat that it has moved for.
+    /// By seat, the player as it was seated when it was first asked for that seat's move.
     seats: [Option<GamePlayer<'a>>; 2],
     /// The winner and the reason, if the player would have ended the game, and moved at random instead.
     pub given_up: Option<(Option<Seat>, Termination)>,
@@ -71,46 +77,42 @@ pub struct OngoingGame<'a> {
 
 impl<'a> OngoingGame<'a> {
     pub fn new(games: &'a RefereedGames, player: usize, line: &GameLine) -> Result<Self> {
-        let (referee, start) = (games.referee(), &line.start);
-        let (state, history) = (referee.set_up(start)?, referee.history(start)?);
-        let seats = [None, None];
         let mut game = Self {
             games,
             player,
-            line: GameLine::new(start),
-            state,
-            history,
-            seats,
+            line: GameLine::new(&line.start),
+            state: games.referee().set_up(&line.start)?,
+            history: games.referee().history(&line.start)?,
+            seats: [None, None],
             given_up: None,
         };
-        game.add_moves(&line.moves).map(|()| game)
+        game.add_moves(&line.moves)?;
+        Ok(game)
     }
 
     /// This game at the end of `line`, or `None` if that is another game or a move was taken back.
     pub fn continued(mut self, line: &GameLine) -> Option<Self> {
-        let later = line.moves.strip_prefix(&self.line.moves[..]);
-        let moves = match later.filter(|_| line.start == self.line.start) {
-            Some(moves) => moves.to_vec(),
-            None => vec![self.move_that_reaches(line)?],
+        let moves = match line.moves.strip_prefix(&self.line.moves[..]) {
+            Some(later_moves) if line.start == self.line.start => later_moves.to_vec(),
+            _ => vec![self.move_that_reaches(line)?],
         };
         self.add_moves(&moves).ok()?;
         self.line = line.clone();
         Some(self)
     }
 
-    /// Some GUIs give no moves, or only those since the last capture. A position that is one move
-    /// on still belongs to this game.
+    /// The move that leads from the current position to the end of `line`, if one does.
+    ///
+    /// Some GUIs give no moves, or only those since the last capture. A position that is one move on
+    /// still belongs to this game.
     fn move_that_reaches(&self, line: &GameLine) -> Option<String> {
         let referee = self.games.referee();
-        let without_counters = |state: Box<dyn GameState + '_>| {
-            let text = state.write_position();
-            let fields = text.split(' ').filter(|field| field.parse::<u32>().is_err());
-            Vec::from_iter(fields.map(str::to_owned))
-        };
-        let (now, goal) = (self.state.write_position(), line.set_up(referee).ok()?);
-        let goal = Some(without_counters(goal));
-        let after = |mv: &str| referee.set_up(&with_moves(&now, mv)).ok().map(without_counters);
-        self.state.legal_moves().into_iter().find(|mv| after(mv) == goal)
+        let current = self.state.write_position();
+        let goal = without_counters(&*line.set_up(referee).ok()?);
+        self.state.legal_moves().into_iter().find(|mv| {
+            let after = referee.set_up(&with_moves(&current, mv));
+            after.is_ok_and(|after| without_counters(&*after) == goal)
+        })
     }
 
     fn add_moves(&mut self, moves: &[String]) -> Result<()> {
@@ -133,12 +135,18 @@ impl<'a> OngoingGame<'a> {
             return Ok(None);
         }
         *lock(&next.control.excluded) = excluded;
+
         let seat = state.turn();
         let player = match &mut self.seats[seat.index()] {
             Some(player) => player,
-            none => none.insert(games.new_player(self.player, None, history, cancel)?),
+            empty_seat => {
+                empty_seat.insert(games.new_player(self.player, None, history, cancel)?)
+            }
         };
-        player.strength.limits = next.limits.unwrap_or(player.strength.limits);
+        if let Some(limits) = next.limits {
+            player.strength.limits = limits;
+        }
+
         let turn = Turn {
             history,
             game_seed: next.seed,
@@ -148,7 +156,7 @@ impl<'a> OngoingGame<'a> {
         };
         let mut played = match player.play(&mut **state, &turn) {
             Ok(played) => played,
-            // Most protocols cannot give up in a position that has moves.
+            // Most protocols cannot give up in a position that has moves, so a random one is played.
             Err(MoveError::GameOver(winner, termination)) => {
                 self.given_up = Some((winner, termination));
                 self.seats[seat.index()] = None;
@@ -159,12 +167,20 @@ impl<'a> OngoingGame<'a> {
             Err(MoveError::Forfeit(forfeit)) => return Err(Error::broken(forfeit.reason)),
             Err(MoveError::Aborted(error)) => return Err(error),
         };
+
         history.moves.extend([" ", &played.mv]);
         self.line.moves.push(played.mv.clone());
-        // A bot does not search a forced move, or a win in one under `temperature`.
+        // A bot does not search a forced move, or a win in one under `temperature`, so it may have
+        // reported no mate.
         if state.outcome().is_some_and(|outcome| outcome.winner == Some(seat)) {
             played.mate = Some(1);
         }
         Ok(Some(played))
     }
+}
+
+/// The fields of a position's text, apart from its counters of moves, on which GUIs differ.
+fn without_counters(state: &dyn GameState) -> Vec<String> {
+    let text = state.write_position();
+    text.split(' ').filter(|field| field.parse::<u32>().is_err()).map(String::from).collect()
 }

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{GameToWrite, MoveData, Termination, escaped};
+use super::export::{GameToWrite, escaped};
+use super::move_data::MoveData;
+use super::termination::Termination;
 use crate::clock::Timing;
 use crate::error::Result;
 use crate::game_api::{History, RecordFormat, Referee, Score, Seat, with_moves};
@@ -10,20 +12,28 @@ use crate::game_api::{History, RecordFormat, Referee, Score, Seat, with_moves};
 /// The most characters of a line of moves, as PGN's export format has it.
 const LINE_WIDTH: usize = 79;
 
+/// Appends a game to `out`, with its tags.
 pub fn write(
     referee: &dyn Referee,
     format: RecordFormat,
     entry: &GameToWrite,
     out: &mut String,
 ) -> Result<()> {
-    let (history, game) = (referee.history(entry.opening)?, entry.game);
+    let history = referee.history(entry.opening)?;
+    let game = entry.game;
     write_tags(format, entry, &history, out);
+
     let mut text = Movetext::new(&history, LINE_WIDTH, out);
-    let (mut book_plies, mut data) = (history.plies(), game.move_data.iter());
+    let mut book_plies = history.plies();
+    let mut move_data = game.move_data.iter();
     referee.moves_for_people(&with_moves(entry.opening, &game.moves), &mut |seat, mv| {
-        text.add_move(seat, mv, |comment| match book_plies.checked_sub(1) {
-            Some(left) => (book_plies, ()) = (left, comment.push_str("book")),
-            None => data.next().into_iter().for_each(|data| write_comment(comment, &data)),
+        text.add_move(seat, mv, |comment| {
+            if book_plies > 0 {
+                book_plies -= 1;
+                comment.push_str("book");
+            } else if let Some(data) = move_data.next() {
+                write_comment(comment, &data);
+            }
         });
     })?;
     text.add_comment(&game.ending_in_words(referee.seat_names()));
@@ -35,30 +45,43 @@ pub fn write(
 pub struct Movetext<'a> {
     out: &'a mut String,
     width: usize,
+    /// Where the current line begins in `out`.
     line_start: usize,
+    /// The number of the next move.
     number: u32,
     is_first_move: bool,
 }
 
 impl<'a> Movetext<'a> {
     pub fn new(history: &History, width: usize, out: &'a mut String) -> Self {
-        let (line_start, number) = (out.len(), history.first_move_number());
-        Self { out, width, line_start, number, is_first_move: true }
+        let line_start = out.len();
+        Self { out, width, line_start, number: history.first_move_number(), is_first_move: true }
     }
 
     /// Adds a move, with any comment that `comment` appends to the text. They share a line.
     pub fn add_move(&mut self, seat: Seat, mv: &str, comment: impl FnOnce(&mut String)) {
-        let (number, is_first_move) = (self.number, std::mem::take(&mut self.is_first_move));
-        self.number = number.saturating_add(u32::from(seat == Seat::Second));
+        let number = self.number;
+        let is_numbered = seat == Seat::First || self.is_first_move;
+        self.is_first_move = false;
+        if seat == Seat::Second {
+            self.number = number.saturating_add(1);
+        }
+
         self.add(|out| {
-            if seat == Seat::First || is_first_move {
+            if is_numbered {
                 push_number(out, number);
                 out.push_str(if seat == Seat::First { ". " } else { "... " });
             }
-            out.extend([mv, " {"]);
-            let start = out.len();
+            out.push_str(mv);
+            let end_of_move = out.len();
+            out.push_str(" {");
+            let start_of_comment = out.len();
             comment(out);
-            if out.len() == start { out.truncate(start - 2) } else { out.push('}') }
+            if out.len() == start_of_comment {
+                out.truncate(end_of_move);
+            } else {
+                out.push('}');
+            }
         });
     }
 
@@ -75,7 +98,8 @@ impl<'a> Movetext<'a> {
     fn add(&mut self, write: impl FnOnce(&mut String)) {
         let gap = self.out.len();
         if gap == self.line_start {
-            return write(self.out);
+            write(self.out);
+            return;
         }
         self.out.push(' ');
         write(self.out);
@@ -95,7 +119,7 @@ pub fn write_tag(out: &mut String, name: &str, value: &str) {
     out.extend(["[", name, " \"", &escaped(value, '"'), "\"]\n"]);
 }
 
-/// `{}` takes several times as long, and a run may write millions of numbers.
+/// Appends a whole number. `write!` takes several times as long, and a run may write millions.
 pub fn push_number(out: &mut String, number: impl itoa::Integer) {
     out.push_str(itoa::Buffer::new().format(number));
 }
@@ -104,13 +128,17 @@ pub fn push_number(out: &mut String, number: impl itoa::Integer) {
 fn push_decimal(out: &mut String, number: u64, places: u32) {
     push_number(out, number / 10u64.pow(places));
     out.push('.');
-    out.extend(
-        (0..places).rev().map(|place| char::from(b'0' + (number / 10u64.pow(place) % 10) as u8)),
-    );
+    for place in (0..places).rev() {
+        let digit = number / 10u64.pow(place) % 10;
+        out.push(char::from(b'0' + digit as u8));
+    }
 }
 
+/// Appends a time such as `0.045s`.
 pub fn push_seconds(out: &mut String, milliseconds: i64) {
-    out.extend((milliseconds < 0).then_some('-'));
+    if milliseconds < 0 {
+        out.push('-');
+    }
     push_decimal(out, milliseconds.unsigned_abs(), 3);
     out.push('s');
 }
@@ -119,22 +147,34 @@ pub fn push_seconds(out: &mut String, milliseconds: i64) {
 pub fn push_score(out: &mut String, score: Score) {
     match score {
         Score::Points(points) => {
-            out.push_str(["-", "", "+"][(points.signum() + 1) as usize]);
+            out.push_str(match points {
+                ..0 => "-",
+                0 => "",
+                1.. => "+",
+            });
             push_decimal(out, points.unsigned_abs().into(), 2);
         }
         Score::Mate(moves) => {
             out.push_str(if moves > 0 { "+M" } else { "-M" });
-            push_number(out, 2 * u64::from(moves.unsigned_abs()) - u64::from(moves > 0));
+            // The side that mates makes the last move, so its mate is one ply shorter.
+            let plies = 2 * u64::from(moves.unsigned_abs()) - u64::from(moves > 0);
+            push_number(out, plies);
         }
     }
 }
 
-/// Such as `+0.31/12 0.045s, n=5120, sd=14`. What the player did not report is left out.
+/// Appends a move's comment, such as `+0.31/12 0.045s, n=5120, sd=14`. What the player did not report
+/// is left out.
 fn write_comment(out: &mut String, data: &MoveData) {
     let start = out.len();
-    let separate =
-        |out: &mut String, by: &str| out.push_str(if out.len() > start { by } else { "" });
-    data.score.into_iter().for_each(|score| push_score(out, score));
+    let separate = |out: &mut String, separator: &str| {
+        if out.len() > start {
+            out.push_str(separator);
+        }
+    };
+    if let Some(score) = data.score {
+        push_score(out, score);
+    }
     if let Some(depth) = data.depth {
         out.push('/');
         push_number(out, depth);
@@ -160,15 +200,13 @@ pub fn time_control(timing: Option<Timing>) -> String {
         Some(Timing::Movetime { time, .. }) => format!("{}/move", seconds(time)),
         Some(Timing::Clock { control, .. }) => {
             let mut text = control.moves.map(|moves| format!("{moves}/")).unwrap_or_default();
-            let _ = write!(
-                text,
-                "{}{}",
-                ["", "*"][usize::from(control.hourglass)],
-                seconds(control.base)
-            );
-            text.extend(
-                (control.increment > 0).then(|| format!("+{}", seconds(control.increment))),
-            );
+            if control.hourglass {
+                text.push('*');
+            }
+            let _ = write!(text, "{}", seconds(control.base));
+            if control.increment > 0 {
+                let _ = write!(text, "+{}", seconds(control.increment));
+            }
             text
         }
     }
@@ -185,7 +223,6 @@ pub fn time_control_tags(timings: [Option<Timing>; 2]) -> Vec<(&'static str, Str
 fn write_tags(format: RecordFormat, entry: &GameToWrite, history: &History, out: &mut String) {
     let mut tag = |name: &str, value: &str| write_tag(out, name, value);
     let is_xiangqi = format == RecordFormat::XiangqiPgn;
-    let variant = if let RecordFormat::PgnVariant(name) = format { Some(name) } else { None };
     if is_xiangqi {
         tag("Game", "Chinese Chess");
     }
@@ -197,23 +234,38 @@ fn write_tags(format: RecordFormat, entry: &GameToWrite, history: &History, out:
     tag("Black", entry.names[1]);
     tag("Result", entry.game.winner().as_pgn());
 
-    let is_set_up = !history.is_usual_start || variant.is_some();
-    let optional = [
-        ("Counted", (!entry.counted).then_some("false")),
-        ("FEN", is_set_up.then_some(&*history.start)),
-        ("Format", is_xiangqi.then_some("ICCS")),
-        ("SetUp", is_set_up.then_some("1")),
-        ("Termination", Some(termination_tag(&entry.game.termination))),
-        ("Variant", variant),
-    ];
-    let mut others = time_control_tags(entry.timings);
-    others.extend(optional.into_iter().filter_map(|(name, it)| Some((name, it?.to_owned()))));
-    // PGN's export format has these in ASCII order.
-    others.sort();
-    others.iter().for_each(|(name, value)| tag(name, value));
+    for (name, value) in supplemental_tags(format, entry, history) {
+        tag(name, &value);
+    }
     out.push('\n');
 }
 
+/// The tags that follow PGN's seven required ones, in ASCII order, as its export format has them.
+fn supplemental_tags(
+    format: RecordFormat,
+    entry: &GameToWrite,
+    history: &History,
+) -> Vec<(&'static str, String)> {
+    let mut tags = time_control_tags(entry.timings);
+    let mut add = |name, value: &str| tags.push((name, value.to_owned()));
+    add("Termination", termination_tag(&entry.game.termination));
+    if !entry.counted {
+        add("Counted", "false");
+    }
+    if !history.is_usual_start || matches!(format, RecordFormat::PgnVariant(_)) {
+        add("FEN", &history.start);
+        add("SetUp", "1");
+    }
+    match format {
+        RecordFormat::XiangqiPgn => add("Format", "ICCS"),
+        RecordFormat::PgnVariant(variant) => add("Variant", variant),
+        _ => {}
+    }
+    tags.sort();
+    tags
+}
+
+/// The value of the tag `Termination`, in the words of PGN's standard.
 pub fn termination_tag(termination: &Termination) -> &'static str {
     match termination {
         Termination::TimeForfeit | Termination::TimeoutDraw => "time forfeit",

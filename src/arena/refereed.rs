@@ -3,32 +3,48 @@
 use std::sync::Arc;
 
 use super::engine_player::EnginePlayer;
-use super::player::{Backend, Forfeit, GamePlayer, MoveError, PlayedMove, Turn};
-use super::record::Transcript;
+use super::game_loop::{self, PlayedOut};
+use super::game_spec::GameSpec;
+use super::player::{Backend, GamePlayer};
+use super::processes::Processes;
+use super::record::{GameRecord, Transcript};
+use super::searches::SearchLog;
 use super::service::Service;
 use super::syzygy::Syzygy;
-use super::{GameRecord, GameSpec, Processes, game_loop};
+use super::turn::{Forfeit, MoveError, PlayedMove, Turn};
 use crate::cancel::Cancellation;
 use crate::clock::Timing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game_api::outside::Restart;
 use crate::game_api::{BotId, GameState, History, Limits, Polyglot, Referee, Strength};
-use crate::protocol::{EngineInfo, EngineSetup, GameLimits};
+use crate::protocol::{EngineInfo, EngineSetup, GameLimits, Lease};
 use crate::spec::{EngineSpec, PlayerKind, PlayerSpec, RunSpec};
 
 pub struct RefereedGames {
     referee: Box<dyn Referee>,
     /// In the order of the spec's players.
-    players: Vec<(Strength, PlayerConfig)>,
-    names: Vec<String>,
+    players: Vec<PlayerConfig>,
     tables: Option<Syzygy>,
     processes: Arc<Processes>,
 }
 
 /// What it takes to make a player for a game.
-enum PlayerConfig {
+struct PlayerConfig {
+    name: String,
+    strength: Strength,
+    backend: BackendConfig,
+}
+
+enum BackendConfig {
     Bot(BotId),
-    Engine(Arc<EngineSetup>, Option<Polyglot>, Option<Timing>),
+    Engine(EngineConfig),
+}
+
+struct EngineConfig {
+    setup: Arc<EngineSetup>,
+    /// The engine's own opening book.
+    book: Option<Polyglot>,
+    timing: Option<Timing>,
 }
 
 /// One move to ask a player for, as the first of a new game.
@@ -44,47 +60,27 @@ pub struct MoveRequest<'a> {
 /// The restarts that a game has needed so far.
 #[derive(Default)]
 struct Restarts {
-    /// By seat.
+    /// The restarts of each seat's engine.
     counts: [u32; 2],
+    /// What led to those restarts.
     transcript: Transcript,
     of_referee: Vec<Restart>,
 }
 
 impl RefereedGames {
-    /// Refused if the rules or the bots are not the versions that `spec` names.
+    /// Fails if the rules or the bots are not the versions that `spec` names.
     pub fn new(spec: &RunSpec, processes: &Arc<Processes>) -> Result<Self> {
-        let mut referee = match &spec.outside_referee {
-            Some(program) => {
-                let mut referee = spec.unconnected_referee()?;
-                referee.connection =
-                    Some(Box::new(Service::referee(spec.locate(program)?, processes)));
-                Box::new(referee)
-            }
-            None => spec.referee()?,
-        };
+        let mut referee = connected_referee(spec, processes)?;
         spec.check_versions(&*referee)?;
-        let configure = |player: &PlayerSpec| {
-            let config = match &player.kind {
-                PlayerKind::Engine(engine) => {
-                    let setup = engine_setup(engine, player.strength, spec, &*referee)?;
-                    let book = engine.options.book.as_ref().map(|it| spec.sources.folder.join(it));
-                    let book = book.map(|path| Polyglot::read(&path, &*referee)).transpose()?;
-                    PlayerConfig::Engine(setup, book, engine.timing)
-                }
-                _ => PlayerConfig::Bot(spec.add_bot(player, &mut *referee)?),
-            };
-            Ok((player.strength, config))
+        let mut players = Vec::new();
+        for player in &spec.players {
+            players.push(PlayerConfig::new(player, spec, &mut *referee)?);
+        }
+        let tables = match &spec.adjudication.tb {
+            Some(rule) => Some(Syzygy::open(rule, &spec.sources.folder)?),
+            None => None,
         };
-        let players = spec.players.iter().map(configure).collect::<Result<_>>()?;
-        let names = spec.players.iter().map(|player| player.name.clone()).collect();
-        let tables = spec.adjudication.tb.as_ref().map(|it| Syzygy::open(it, &spec.sources.folder));
-        Ok(Self {
-            referee,
-            players,
-            names,
-            tables: tables.transpose()?,
-            processes: Arc::clone(processes),
-        })
+        Ok(Self { referee, players, tables, processes: Arc::clone(processes) })
     }
 
     pub fn referee(&self) -> &dyn Referee {
@@ -94,13 +90,14 @@ impl RefereedGames {
     /// Starts a player's engine, and checks its options and limits. Returns what it says of itself.
     pub fn handshake(&self, player: usize, cancel: &Cancellation) -> Result<EngineInfo> {
         let start = &self.referee.start_for_people(0);
-        let history =
-            self.history(&[player], start, &*self.referee.set_up_game(start, 0, cancel)?)?;
+        let state = self.referee.set_up_game(start, 0, cancel)?;
+        let history = self.history(&[player], start, &*state)?;
         let mut player = self.new_player(player, None, &history, cancel)?;
         Ok(player.engine().map(|engine| engine.lease.info()).unwrap_or_default())
     }
 
-    /// A legal move, or `None` if the game is over or the player ends it. A forfeit is an error.
+    /// Asks a player for one move. `None` if the game is over or the player ends it. A forfeit is an
+    /// error.
     pub fn ask(&self, request: &MoveRequest, cancel: &Cancellation) -> Result<Option<PlayedMove>> {
         let mut state = self.referee.set_up_game(request.position, request.seed, cancel)?;
         if state.outcome().is_some() {
@@ -120,33 +117,33 @@ impl RefereedGames {
 
     /// Plays a game to its end, or returns as interrupted once `cancel` says so.
     pub fn play(&self, game: &GameSpec, cancel: &Cancellation) -> Result<GameRecord> {
-        let play = |restarts: &mut Restarts| {
-            self.play_once(game, restarts, cancel).map_err(|error| match error.kind() {
-                ErrorKind::Input => error.with_kind(ErrorKind::Broken),
-                _ => error,
-            })
-        };
-        let at_fault = |record: &GameRecord| usize::from(record.is_forfeited_by(1));
-        let may_retry =
-            |it: &mut Forfeit| game.retry_after_failure && it.termination.may_be_transient();
         let mut restarts = Restarts::default();
-        let (mut record, mut forfeit) = play(&mut restarts)?;
-        if let Some(Forfeit { reason, transcript, .. }) = forfeit.take_if(may_retry) {
-            let seat = at_fault(&record);
+        let mut played = self.play_once(game, &mut restarts, cancel).map_err(as_breakage)?;
+
+        if let Some(Forfeit { termination, reason, transcript }) = &played.forfeit
+            && game.retry_after_failure
+            && termination.may_be_transient()
+        {
+            let seat = forfeiting_seat(&played.record);
             let name = game.names[seat];
             let heading = format!("`{name}` failed, so the game was played again: {reason}.");
-            restarts.transcript.add(&heading, &transcript);
-            (record, forfeit) = play(&mut restarts)?;
+            restarts.transcript.add(&heading, transcript);
+            played = self.play_once(game, &mut restarts, cancel).map_err(as_breakage)?;
             // A fault that recurs is one forfeit, and not a restart as well.
-            restarts.counts[seat] += u32::from(!record.is_forfeited_by(seat));
+            if !played.record.is_forfeited_by(seat) {
+                restarts.counts[seat] += 1;
+            }
         }
-        let Restarts { counts, mut transcript, of_referee } = restarts;
-        if let Some(Forfeit { termination, reason, transcript: traffic }) = forfeit {
-            let name = game.names[at_fault(&record)];
-            transcript.add(&format!("`{name}` forfeits ({termination}): {reason}."), &traffic);
+
+        let PlayedOut { mut record, forfeit } = played;
+        record.restarts = restarts.counts;
+        record.transcript = restarts.transcript;
+        if let Some(Forfeit { termination, reason, transcript }) = forfeit {
+            let name = game.names[forfeiting_seat(&record)];
+            let heading = format!("`{name}` forfeits ({termination}): {reason}.");
+            record.transcript.add(&heading, &transcript);
         }
-        let mut record = GameRecord { restarts: counts, transcript, ..record };
-        record.add_restarts(of_referee);
+        record.add_restarts(restarts.of_referee);
         Ok(record)
     }
 
@@ -155,39 +152,58 @@ impl RefereedGames {
         game: &GameSpec,
         restarts: &mut Restarts,
         cancel: &Cancellation,
-    ) -> Result<(GameRecord, Option<Forfeit>)> {
+    ) -> Result<PlayedOut> {
         let mut state = self.referee.set_up_game(game.opening, game.seed, cancel)?;
         let history = self.history(&game.players, game.opening, &*state)?;
-        let mut take_seat = |seat: usize| -> Result<GamePlayer> {
-            let name = game.names[seat];
-            let player = self.new_player(game.players[seat], None, &history, cancel);
-            let mut player = player.map_err(|error| error.about(name))?;
-            if let Some((fault, traffic)) = player.engine().and_then(|it| it.lease.replaced.take())
-            {
-                restarts.counts[seat] += 1;
-                let heading =
-                    format!("`{name}` failed before the game, and was restarted: {fault}.");
-                restarts.transcript.add(&heading, &traffic);
-            }
-            Ok(player)
-        };
-        let players = [take_seat(0)?, take_seat(1)?];
+        let players = [
+            self.seat_player(game, 0, &history, restarts, cancel)?,
+            self.seat_player(game, 1, &history, restarts, cancel)?,
+        ];
         let played =
             game_loop::play(&mut *state, history, players, game, self.tables.as_ref(), cancel);
         restarts.of_referee.extend(state.take_restarts());
         played
     }
 
-    /// Only engines read the history, so a game of bots starts with an empty one.
+    /// The player for `seat`. If its engine had failed since its last game, that counts as a restart.
+    fn seat_player(
+        &self,
+        game: &GameSpec,
+        seat: usize,
+        history: &History,
+        restarts: &mut Restarts,
+        cancel: &Cancellation,
+    ) -> Result<GamePlayer<'_>> {
+        let name = game.names[seat];
+        let player = self.new_player(game.players[seat], None, history, cancel);
+        let mut player = player.map_err(|error| error.about(name))?;
+        if let Some(engine) = player.engine()
+            && let Some(replaced) = engine.lease.replaced.take()
+        {
+            restarts.counts[seat] += 1;
+            let fault = replaced.fault;
+            let heading = format!("`{name}` failed before the game, and was restarted: {fault}.");
+            restarts.transcript.add(&heading, &replaced.transcript);
+        }
+        Ok(player)
+    }
+
+    /// The history that leads to `position`, which is set up in `state`. Only engines read a history,
+    /// so it is left empty if all of `players` are bots.
     fn history(&self, players: &[usize], position: &str, state: &dyn GameState) -> Result<History> {
-        let is_engine = |&at: &usize| matches!(self.players[at].1, PlayerConfig::Engine(..));
-        match players.iter().any(is_engine) {
-            true => state.history().map_or_else(|| self.referee.history(position), Ok),
-            false => Ok(History::default()),
+        let is_bot =
+            |&player: &usize| matches!(self.players[player].backend, BackendConfig::Bot(_));
+        if players.iter().all(is_bot) {
+            return Ok(History::default());
+        }
+        match state.history() {
+            Some(from_outside_referee) => Ok(from_outside_referee),
+            None => self.referee.history(position),
         }
     }
 
-    /// A player for a game that starts from `history`. Any `limits` replace its own and its clock.
+    /// A player for a game that starts from `history`. Any `limits` replace the player's own limits
+    /// and its clock.
     pub fn new_player(
         &self,
         player: usize,
@@ -195,46 +211,92 @@ impl RefereedGames {
         history: &History,
         cancel: &Cancellation,
     ) -> Result<GamePlayer<'_>> {
-        let (usual, config) = &self.players[player];
-        let strength = Strength { limits: limits.unwrap_or(usual.limits), ..*usual };
-        let backend = match config {
-            PlayerConfig::Bot(bot) => Backend::Bot(*bot),
-            PlayerConfig::Engine(setup, book, timing) => {
-                let timing = timing.filter(|_| limits.is_none());
-                let limits = GameLimits { search: strength.limits, timing };
-                let (name, Processes { engines, keeps_searches, .. }) =
-                    (&self.names[player], &*self.processes);
-                let lease = engines.lease(name, setup, history, limits, cancel)?;
-                let mut engine = EnginePlayer::new(lease, setup, book.as_ref(), timing, history);
-                engine.searches = keeps_searches.then(Default::default);
-                Backend::Engine(Box::new(engine))
+        let config = &self.players[player];
+        let mut strength = config.strength;
+        if let Some(limits) = limits {
+            strength.limits = limits;
+        }
+        let EngineConfig { setup, book, timing } = match &config.backend {
+            BackendConfig::Bot(bot) => {
+                return Ok(GamePlayer { strength, backend: Backend::Bot(*bot) });
             }
+            BackendConfig::Engine(engine) => engine,
         };
-        Ok(GamePlayer { strength, backend })
+
+        let timing = if limits.is_some() { None } else { *timing };
+        let game_limits = GameLimits { search: strength.limits, timing };
+        let log = self.processes.log_for(&config.name);
+        let lease = Lease::new(&self.processes.engines, setup, log, history, game_limits, cancel)?;
+        let mut engine = EnginePlayer::new(lease, setup, book.as_ref(), timing, history);
+        if self.processes.keeps_searches {
+            engine.searches = Some(SearchLog::default());
+        }
+        Ok(GamePlayer { strength, backend: Backend::Engine(Box::new(engine)) })
     }
 }
 
-fn engine_setup(
-    engine: &EngineSpec,
-    strength: Strength,
-    spec: &RunSpec,
-    referee: &dyn Referee,
-) -> Result<Arc<EngineSetup>> {
-    let (options, mut protocols) =
-        (engine.options.clone(), referee.player_protocols()?.into_iter());
-    let protocol = protocols.find(|it| it.name == options.protocol).ok_or_else(|| {
-        Error::input(format!("{} cannot be played over `{}`", spec.game, options.protocol))
-    })?;
-    let (program, rulings) = (spec.locate(&engine.program)?, spec.rulings());
-    let stderr = options.stderr.as_ref().map(|file| spec.sources.folder.join(file));
-    let (uses_multipv, conventions) = (strength.has_softmax(), spec.adjudication.conventions);
-    Ok(Arc::new(EngineSetup {
-        program,
-        options,
-        protocol,
-        stderr,
-        rulings,
-        conventions,
-        uses_multipv,
-    }))
+impl PlayerConfig {
+    /// Prepares a player of `spec`. A bot is added to `referee`, which runs it.
+    fn new(player: &PlayerSpec, spec: &RunSpec, referee: &mut dyn Referee) -> Result<Self> {
+        let strength = player.strength;
+        let backend = match &player.kind {
+            PlayerKind::Engine(engine) => {
+                BackendConfig::Engine(EngineConfig::new(engine, strength, spec, referee)?)
+            }
+            _ => BackendConfig::Bot(spec.add_bot(player, referee)?),
+        };
+        Ok(Self { name: player.name.clone(), strength, backend })
+    }
+}
+
+impl EngineConfig {
+    fn new(
+        engine: &EngineSpec,
+        strength: Strength,
+        spec: &RunSpec,
+        referee: &dyn Referee,
+    ) -> Result<Self> {
+        let options = &engine.options;
+        let folder = &spec.sources.folder;
+        let mut protocols = referee.player_protocols()?.into_iter();
+        let Some(protocol) = protocols.find(|protocol| protocol.name == options.protocol) else {
+            let message = format!("{} cannot be played over `{}`", spec.game, options.protocol);
+            return Err(Error::input(message));
+        };
+        let setup = EngineSetup {
+            program: spec.locate(&engine.program)?,
+            options: options.clone(),
+            protocol,
+            stderr: options.stderr.as_ref().map(|file| folder.join(file)),
+            conventions: spec.adjudication.conventions,
+            uses_multipv: strength.has_softmax(),
+        };
+        let book = match &options.book {
+            Some(file) => Some(Polyglot::read(&folder.join(file), referee)?),
+            None => None,
+        };
+        Ok(Self { setup: Arc::new(setup), book, timing: engine.timing })
+    }
+}
+
+/// The referee of `spec`. An outside referee is connected to its program.
+fn connected_referee(spec: &RunSpec, processes: &Arc<Processes>) -> Result<Box<dyn Referee>> {
+    let Some(program) = &spec.outside_referee else { return spec.referee() };
+    let mut referee = spec.unconnected_referee()?;
+    referee.connection = Some(Box::new(Service::referee(spec.locate(program)?, processes)));
+    Ok(Box::new(referee))
+}
+
+/// The seat that lost a forfeited game.
+fn forfeiting_seat(record: &GameRecord) -> usize {
+    if record.is_forfeited_by(1) { 1 } else { 0 }
+}
+
+/// The user's input was checked before the first game, so an error that would blame the input in
+/// mid-game is reported as a broken program.
+fn as_breakage(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::Input => error.with_kind(ErrorKind::Broken),
+        _ => error,
+    }
 }

@@ -8,14 +8,15 @@ pub struct SearchLog {
     searches: Vec<Search>,
 }
 
+/// The times of one search in a [`SearchLog`].
 #[derive(Clone, Copy, Debug)]
 pub struct Search {
-    /// How many plies came before it, the opening's included.
+    /// How many plies came before the search, the opening's included.
     pub ply: u32,
     pub elapsed_ms: u64,
     /// The time on the engine's clock afterwards. It is negative if the time ran out.
     pub left_ms: Option<i64>,
-    /// Where its lines end in the log's output.
+    /// Where the search's lines end in the log's output.
     end: usize,
 }
 
@@ -27,13 +28,14 @@ impl SearchLog {
 
     /// The search after `ply` plies, with its lines.
     pub fn at(&self, ply: u32) -> Option<(Search, &str)> {
-        let at = self.searches.binary_search_by_key(&ply, |search| search.ply).ok()?;
-        let start = at.checked_sub(1).map_or(0, |before| self.searches[before].end);
-        Some((self.searches[at], &self.output[start..self.searches[at].end]))
+        let index = self.searches.binary_search_by_key(&ply, |search| search.ply).ok()?;
+        let search = self.searches[index];
+        let start = self.searches[..index].last().map_or(0, |previous| previous.end);
+        Some((search, &self.output[start..search.end]))
     }
 }
 
-/// Games are compared without it.
+/// All logs are equal, so that two records of the same game are equal whatever their engines printed.
 impl PartialEq for SearchLog {
     fn eq(&self, _: &Self) -> bool {
         true

@@ -1,17 +1,19 @@
-//! A driver or an outside referee: a program that answers a line of JSON for each, and is no player.
+//! A service is a driver or an outside referee: a program that answers each line of JSON with one of
+//! its own, and is no player.
 //!
-//! It keeps nothing that matters between requests, so if it fails it is restarted and asked again.
+//! A service keeps nothing that matters between requests, so if it fails it is restarted and asked
+//! again.
 
+use std::io;
 use std::sync::Arc;
-use std::thread::{self, ThreadId};
 
-use super::Processes;
-use crate::cancel::{Cancellation, lock};
+use super::processes::{Processes, RunningService};
+use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::game_api::outside::{Connection, Reply, Restart};
 use crate::option::MOVE_TIMEOUT;
 use crate::program::Program;
-use crate::protocol::{Fault, Process, ProcessLog};
+use crate::protocol::{Fault, Process};
 
 /// How many times a request is sent before the run stops with an error.
 const ATTEMPTS: u32 = 3;
@@ -25,92 +27,19 @@ pub struct Service {
     pub processes: Arc<Processes>,
 }
 
-/// A process between two requests.
-pub struct Idle {
-    pub process: Process,
-    program: Arc<Program>,
-    /// That thread gets it again if possible. The system then keeps the two on one core.
-    last_thread: ThreadId,
+/// Why one attempt at a request gave no reply.
+enum Failure {
+    NotStarted(io::Error),
+    NoAnswer(Fault),
+    /// The answer could not be read as a reply, for this reason.
+    Malformed(String),
+    WrongId {
+        asked: u64,
+        answered: u64,
+    },
 }
 
 impl Service {
-    fn take_idle(&self) -> Option<Box<Idle>> {
-        let thread = thread::current().id();
-        let mut idle = lock(&self.processes.idle_services);
-        let suits = |it: &Idle| it.program == self.program && it.process.suits_this_thread();
-        let matching = idle.iter().enumerate().filter(|(_, it)| suits(it));
-        let (at, _) = matching.max_by_key(|(_, it)| it.last_thread == thread)?;
-        let mut taken = idle.swap_remove(at);
-        taken.last_thread = thread;
-        Some(taken)
-    }
-
-    pub fn start(&self) -> std::io::Result<Box<Idle>> {
-        let log = self.processes.engines.log.as_ref().map(|log| ProcessLog::new(log, self.role));
-        let (process, program) =
-            (Process::start(&self.program, None, log)?, Arc::clone(&self.program));
-        Ok(Box::new(Idle { process, program, last_thread: thread::current().id() }))
-    }
-
-    /// The reply to `request`, which `read` returns with its `id`. Returns an interruption error if it
-    /// is cancelled.
-    pub fn request<T>(
-        &self,
-        (id, request): (u64, &str),
-        cancel: &Cancellation,
-        restarts: &mut Vec<Restart>,
-        read: impl Fn(&str) -> Result<(u64, T), String>,
-    ) -> Result<T> {
-        for attempt in (1..).take_while(|_| !cancel.is_cancelled()) {
-            let idle = (attempt == 1).then(|| self.take_idle()).flatten();
-            let mut started = idle.map_or_else(|| self.start(), Ok);
-            let (problem, help) = match started
-                .as_mut()
-                .map(|it| it.process.ask(request, cancel, &read))
-            {
-                Ok(Ok(Ok((answered, reply)))) if answered == id => {
-                    lock(&self.processes.idle_services).extend(started);
-                    return Ok(reply);
-                }
-                Ok(Ok(Ok((answered, _)))) => (
-                    format!("it answered with id {answered} to id {id}"),
-                    "answer each request once, with the request's `id`".to_owned(),
-                ),
-                Ok(Ok(Err(cause))) => {
-                    (format!("its answer is not a reply: {cause}"), self.reply_help.to_owned())
-                }
-                Ok(Err(Fault::Cancelled)) => break,
-                Ok(Err(fault @ (Fault::Silent(_) | Fault::Endless(_)))) => (
-                    fault.to_string(),
-                    format!(
-                        "if a reply takes this long, raise {MOVE_TIMEOUT}; if not, flush stdout after each reply"
-                    ),
-                ),
-                Ok(Err(fault)) => (
-                    fault.to_string(),
-                    "send it that request by hand to see what goes wrong".to_owned(),
-                ),
-                Err(cause) => (
-                    format!("it could not be started: {cause}"),
-                    "check that `cmd` runs by hand; a script needs a #! line".to_owned(),
-                ),
-            };
-            let (role, process) = (self.role, started.ok().map(|it| it.process));
-            if attempt == ATTEMPTS {
-                return Err(Error::broken(format!(
-                    "the {role} {} failed {ATTEMPTS} times: {problem}. {}\nThe request: {}",
-                    self.program.path.display(),
-                    process.map(|it| it.last_output()).unwrap_or_default(),
-                    request.trim_end(),
-                ))
-                .help(help));
-            }
-            let traffic = process.map(|it| it.transcript()).unwrap_or_default();
-            restarts.push((format!("The {role} failed, and was restarted: {problem}."), traffic));
-        }
-        Err(Error::interrupted())
-    }
-
     pub fn referee(program: Program, processes: &Arc<Processes>) -> Self {
         let reply_help = "write only replies to stdout, such as {\"id\":0,\"turn\":0,\"position\":\"17\",\
                           \"legal_moves\":[\"1\",\"2\"]} or {\"id\":0,\"scores\":[1,0]}, and logs to stderr";
@@ -119,6 +48,111 @@ impl Service {
             role: "referee",
             reply_help,
             processes: Arc::clone(processes),
+        }
+    }
+
+    /// Starts a process that belongs to no pool.
+    pub fn start(&self) -> io::Result<Process> {
+        Process::start(&self.program, None, self.processes.log_for(self.role))
+    }
+
+    /// Sends `request`, whose id is `id`, and returns the reply. `read` turns a line into the id that
+    /// it answers and the reply. Each restart that this takes is added to `restarts`.
+    pub fn request<T>(
+        &self,
+        id: u64,
+        request: &str,
+        cancel: &Cancellation,
+        restarts: &mut Vec<Restart>,
+        read: impl Fn(&str) -> Result<(u64, T), String>,
+    ) -> Result<T> {
+        let mut loan = self.processes.services.lend(|idle| idle.program == self.program);
+        let mut attempts = 0;
+        while !cancel.is_cancelled() {
+            attempts += 1;
+            let failure = match self.attempt(&mut loan.member, id, request, cancel, &read) {
+                Ok(reply) => return Ok(reply),
+                Err(failure) => failure,
+            };
+            // Taking the process out of the loan keeps it from going back into the pool.
+            let failed_process = loan.member.take().map(|service| service.process);
+            if let Failure::NoAnswer(Fault::Cancelled) = failure {
+                break;
+            }
+            if attempts == ATTEMPTS {
+                return Err(self.gave_up(&failure, failed_process, request));
+            }
+            let heading = format!("The {} failed, and was restarted: {failure}.", self.role);
+            let traffic = failed_process.map(|process| process.transcript()).unwrap_or_default();
+            restarts.push((heading, traffic));
+        }
+        Err(Error::interrupted())
+    }
+
+    /// Sends `request` once, to the process in `slot`. If the slot is empty, starts a process in it.
+    fn attempt<T>(
+        &self,
+        slot: &mut Option<Box<RunningService>>,
+        id: u64,
+        request: &str,
+        cancel: &Cancellation,
+        read: impl Fn(&str) -> Result<(u64, T), String>,
+    ) -> Result<T, Failure> {
+        let service = match slot {
+            Some(service) => service,
+            None => {
+                let process = self.start().map_err(Failure::NotStarted)?;
+                let program = Arc::clone(&self.program);
+                slot.insert(Box::new(RunningService { process, program }))
+            }
+        };
+        let line = service.process.ask(request, cancel).map_err(Failure::NoAnswer)?;
+        let (answered, reply) = read(&line).map_err(Failure::Malformed)?;
+        if answered != id {
+            return Err(Failure::WrongId { asked: id, answered });
+        }
+        Ok(reply)
+    }
+
+    /// The error for a request whose last attempt ended in `failure`.
+    fn gave_up(&self, failure: &Failure, process: Option<Process>, request: &str) -> Error {
+        let help = match failure {
+            Failure::NotStarted(_) => {
+                "check that `cmd` runs by hand; a script needs a #! line".to_owned()
+            }
+            Failure::NoAnswer(Fault::Silent(_) | Fault::Endless(_)) => format!(
+                "if a reply takes this long, raise {MOVE_TIMEOUT}; if not, flush stdout after each \
+                 reply"
+            ),
+            Failure::NoAnswer(_) => {
+                "send it that request by hand to see what goes wrong".to_owned()
+            }
+            Failure::Malformed(_) => self.reply_help.to_owned(),
+            Failure::WrongId { .. } => {
+                "answer each request once, with the request's `id`".to_owned()
+            }
+        };
+        let role = self.role;
+        let path = self.program.path.display();
+        let last_output = process.map(|process| process.last_output()).unwrap_or_default();
+        let request = request.trim_end();
+        Error::broken(format!(
+            "the {role} {path} failed {ATTEMPTS} times: {failure}. {last_output}\n\
+             The request: {request}"
+        ))
+        .help(help)
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::NotStarted(cause) => write!(f, "it could not be started: {cause}"),
+            Self::NoAnswer(fault) => write!(f, "{fault}"),
+            Self::Malformed(cause) => write!(f, "its answer is not a reply: {cause}"),
+            Self::WrongId { asked, answered } => {
+                write!(f, "it answered with id {answered} to id {asked}")
+            }
         }
     }
 }
@@ -131,6 +165,6 @@ impl Connection for Service {
         cancel: &Cancellation,
         restarts: &mut Vec<Restart>,
     ) -> Result<Reply> {
-        self.request((id, request), cancel, restarts, Reply::read)
+        self.request(id, request, cancel, restarts, Reply::read)
     }
 }

@@ -8,7 +8,7 @@ thread_local! {
     static FIRST_CPU: Cell<Option<usize>> = const { Cell::new(None) };
 }
 
-/// The first of the CPUs that this thread was pinned to, if it was.
+/// The first of the CPUs that this thread is pinned to, if it is pinned.
 pub fn pinned_cpu() -> Option<usize> {
     FIRST_CPU.get()
 }
@@ -20,23 +20,31 @@ pub fn pin(cpus: &[usize]) -> Result<()> {
     Ok(())
 }
 
-/// The CPUs that this thread may run on. One hardware thread of each core comes before any second.
+/// The CPUs that this thread may run on. The first hardware thread of each core comes before the
+/// second of any.
 pub fn usable_cpus() -> Result<Vec<usize>> {
-    let is_second_thread = |cpu: &usize| {
-        let path = format!("/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list");
-        let siblings = std::fs::read_to_string(path).ok().and_then(|it| parse_list(it.trim()));
-        siblings.is_some_and(|siblings| siblings.first() != Some(cpu))
-    };
     let mut cpus = system::allowed()?;
-    cpus.sort_by_cached_key(is_second_thread);
+    cpus.sort_by_cached_key(|&cpu| is_later_thread_of_its_core(cpu));
     Ok(cpus)
+}
+
+fn is_later_thread_of_its_core(cpu: usize) -> bool {
+    let siblings = read_system_list(&format!("cpu{cpu}/topology/thread_siblings_list"));
+    siblings.is_some_and(|siblings| siblings.first() != Some(&cpu))
 }
 
 /// How many CPUs the machine has, whether or not this process may use them all.
 pub fn hardware_threads() -> usize {
-    let online = std::fs::read_to_string("/sys/devices/system/cpu/online").ok();
-    let count = online.and_then(|list| parse_list(list.trim())).map(|cpus| cpus.len());
-    count.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    match read_system_list("online") {
+        Some(cpus) => cpus.len(),
+        None => std::thread::available_parallelism().map_or(1, usize::from),
+    }
+}
+
+/// The CPUs listed in one of the files in which Linux describes them.
+fn read_system_list(name: &str) -> Option<Vec<usize>> {
+    let text = std::fs::read_to_string(format!("/sys/devices/system/cpu/{name}")).ok()?;
+    parse_list(text.trim())
 }
 
 /// The CPUs of a `list` such as `3,5,7-11`, or all that are usable if it is empty.
@@ -49,19 +57,20 @@ pub fn choose_cpus(list: &str) -> Result<Vec<usize>> {
         Error::input(format!("`{list}` is not a list of CPUs"))
             .help("name each CPU once, as in 3,5,7-11")
     })?;
-    match cpus.iter().find(|cpu| !usable.contains(cpu)) {
-        Some(cpu) => Err(Error::input(format!("this process may not run on CPU {cpu}"))
-            .help(format!("choose among {usable:?}"))),
-        None => Ok(cpus),
+    if let Some(cpu) = cpus.iter().find(|cpu| !usable.contains(cpu)) {
+        return Err(Error::input(format!("this process may not run on CPU {cpu}"))
+            .help(format!("choose among {usable:?}")));
     }
+    Ok(cpus)
 }
 
+/// Reads a list such as `3,5,7-11`. `None` if it is malformed or names a CPU twice.
 fn parse_list(list: &str) -> Option<Vec<usize>> {
+    let number = |text: &str| text.trim().parse::<u16>().ok().map(usize::from);
     let mut cpus = Vec::new();
     for part in list.split(',') {
         let (first, last) = part.split_once('-').unwrap_or((part, part));
-        let [first, last] = [first, last].map(|it| it.trim().parse::<u16>().ok().map(usize::from));
-        let range = first?..=last?;
+        let range = number(first)?..=number(last)?;
         if range.is_empty() || cpus.iter().any(|cpu| range.contains(cpu)) {
             return None;
         }
@@ -87,7 +96,9 @@ mod system {
 
     pub fn pin(cpus: &[usize]) -> Result<()> {
         let mut set = CpuSet::new();
-        cpus.iter().for_each(|&cpu| set.set(cpu));
+        for &cpu in cpus {
+            set.set(cpu);
+        }
         sched_setaffinity(None, &set).map_err(failed)
     }
 }
@@ -96,12 +107,16 @@ mod system {
 mod system {
     use super::{Error, Result};
 
+    fn unsupported() -> Error {
+        Error::input("pinning to CPUs works only on Linux").help("run without it")
+    }
+
     pub fn allowed() -> Result<Vec<usize>> {
-        Err(Error::input("pinning to CPUs works only on Linux").help("run without it"))
+        Err(unsupported())
     }
 
     pub fn pin(_: &[usize]) -> Result<()> {
-        allowed().map(drop)
+        Err(unsupported())
     }
 }
 

@@ -1,10 +1,16 @@
 //! Fuzz test: no output of an engine, in the handshake or later, causes a panic or a hang.
 
-use super::protocol::{self, Next};
-use super::{Answer, EngineSetup, Process, Program};
+use super::client::{Connected, Next};
+use super::handshake::handshake;
+use super::process::Process;
+use super::search::Answer;
+use super::setup::EngineSetup;
 use crate::game_api::Protocol;
-use crate::spec::{EngineOptions, Rulings};
+use crate::program::Program;
+use crate::spec::{Conventions, EngineOptions};
 use crate::text::mutate::mutants;
+
+// For each protocol, output that passes its handshake and then has each kind of line of a search.
 
 const UCI: &str = "id name A 1\noption name Hash type spin default 1 min 1 max 99\n\
     option name MultiPV type spin default 1 min 1 max 9\n\
@@ -28,51 +34,51 @@ const GTP: &str = "= E\n=1 2\n? no\n= true\n= true\n= true\n= false\n=\n=\n=\n=\
 
 const JSON: &str = "{\"id\":0,\"move\":\"a\",\"depth\":3,\"score\":-1.5,\"move_scores\":{\"a\":1e99}}\n{\"id\":0,\"resign\":true}\n";
 
-/// Runs handshakes with programs that print mutations of `good` and exit. Then has a client parse
-/// the lines of many more mutations.
-fn fuzz_protocol(protocol: Protocol, good: &str) {
-    let options = match protocol.name {
+/// The handshake with a program that prints `output` and exits.
+fn handshake_with(protocol: Protocol, output: &str) -> Connected {
+    let args = ["-c", "printf %s \"$0\"", output].map(String::from).to_vec();
+    let program = Program::new("/bin/sh".into(), args, ".".into());
+    let mut process = Process::start(&program, None, None).unwrap();
+    let values = match protocol.name {
         "gomocup" => Vec::new(),
         _ => vec![("hash".to_owned(), "16".to_owned())],
     };
     let options = EngineOptions {
         protocol: protocol.name.to_owned(),
-        values: options,
+        values,
         ponder: true,
         ..Default::default()
     };
-    let handshake = |text: String| {
-        let args = ["-c", "printf %s \"$0\"", &text].map(String::from).to_vec();
-        let program = Program::new("/bin/sh".into(), args, ".".into());
-        let mut process = Process::start(&program, None, None).unwrap();
-        let (options, rulings) = (options.clone(), Rulings::CURRENT);
-        let uses_multipv = protocol.name == "uci";
-        let setup = EngineSetup {
-            program,
-            options,
-            protocol,
-            stderr: None,
-            rulings,
-            conventions: Default::default(),
-            uses_multipv,
-        };
-        protocol::handshake(&mut process.pipes, &setup)
+    let setup = EngineSetup {
+        program,
+        options,
+        protocol,
+        stderr: None,
+        conventions: Conventions::default(),
+        uses_multipv: protocol.name == "uci",
     };
-    let mut client = handshake(good.to_owned()).unwrap();
-    let handshakes = mutants(&[good], 40).filter(|text| handshake(text.clone()).is_ok()).count();
+    handshake(&mut process.pipes, &setup)
+}
+
+/// Runs handshakes with programs that print mutations of `good_output`. Then has a client parse the
+/// lines of many more mutations.
+fn fuzz_protocol(protocol: Protocol, good_output: &str) {
+    let handshakes =
+        mutants(&[good_output], 40).filter(|text| handshake_with(protocol, text).is_ok()).count();
+    assert!(handshakes > 5, "only {handshakes} handshakes succeeded");
+
+    let mut client = handshake_with(protocol, good_output).unwrap();
     let mut replies = 0;
-    for text in mutants(&[good], 3000) {
+    for text in mutants(&[good_output], 3000) {
         let mut answer = Answer::default();
-        replies += text
-            .lines()
-            .filter(|line| matches!(client.parse_line(line, &mut answer), Ok(Next::Done)))
-            .count();
+        for line in text.lines() {
+            if let Ok(Next::Done) = client.parse_line(line, &mut answer) {
+                replies += 1;
+            }
+        }
         assert!(answer.depth.is_none_or(|depth| depth < 256), "{text}");
     }
-    assert!(
-        handshakes > 5 && replies > 1000,
-        "{handshakes} handshakes succeeded, and {replies} replies"
-    );
+    assert!(replies > 1000, "only {replies} replies were read");
 }
 
 #[test]

@@ -5,16 +5,22 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::client::{Client, Connected, EngineInfo, Next};
+use super::fault::Fault;
 use super::pipes::Pipes;
-use super::protocol::{Client, Connected, Next, unsupported};
-use super::{Answer, EngineInfo, EngineSetup, Fault, GameLimits, Go};
+use super::search::{Answer, GameLimits, Go, ScoredMove};
+use super::setup::EngineSetup;
 use crate::game_api::{History, Score};
 use crate::text::reply::{read_reply, typed};
 
+/// The fields of a [`BotReply`], for the message about a misspelt one.
 const FIELDS: [&str; 7] = ["id", "move", "nodes", "depth", "score", "move_scores", "resign"];
 
+/// A request's seed is below this, because many libraries take no larger seed.
+const SEED_LIMIT: u64 = 1 << 31;
+
 #[derive(Serialize)]
-struct Request<'a> {
+struct BotRequest<'a> {
     id: u64,
     seat: usize,
     position: &'a Value,
@@ -34,7 +40,7 @@ struct Request<'a> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Reply {
+struct BotReply {
     id: u64,
     #[serde(rename = "move")]
     mv: Option<String>,
@@ -45,35 +51,67 @@ struct Reply {
     resign: Option<bool>,
 }
 
+impl BotReply {
+    fn into_answer(self) -> Answer {
+        let mv = self.mv.unwrap_or_default();
+        let mut move_scores: Vec<_> = self.move_scores.unwrap_or_default().into_iter().collect();
+        move_scores.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+
+        // The score is that of the bot's move among its `move_scores`, or else the best of those, or
+        // else its `score`.
+        let own_entry =
+            move_scores.iter().find(|(scored, _)| *scored == mv).or(move_scores.first());
+        let score = own_entry.map(|(_, points)| *points).or(self.score);
+
+        let rounded = |points: f64| Score::Points(points.round() as i32);
+        let lines = move_scores
+            .into_iter()
+            .map(|(mv, points)| Some(ScoredMove { mv, score: rounded(points) }));
+        Answer {
+            mv,
+            score: score.map(rounded),
+            lines: lines.collect(),
+            resigns: self.resign == Some(true),
+            nodes: self.nodes,
+            depth: self.depth.map(u32::from),
+            ..Answer::default()
+        }
+    }
+}
+
 struct JsonClient {
     options: Map<String, Value>,
     needs_move_scores: bool,
-    /// That of the latest request.
+    /// The id of the latest request.
     id: u64,
+    /// Whether the next request is the first of a game.
     is_new_game: bool,
 }
 
-/// There is no handshake: a bot writes nothing until it is asked for a move.
+/// Makes the client. Nothing is sent, because a bot writes nothing until it is asked for a move.
 pub fn handshake(_: &mut Pipes, setup: &EngineSetup) -> Connected {
-    let options = setup.options.values.iter().map(|(name, it)| (name.clone(), typed(it))).collect();
+    let options = setup.options.values.iter().map(|(name, text)| (name.clone(), typed(text)));
     Ok(Box::new(JsonClient {
-        options,
+        options: options.collect(),
         needs_move_scores: setup.uses_multipv,
         id: 0,
         is_new_game: true,
     }))
 }
 
+/// The fields of a request that tell of the clocks.
 fn times(go: &Go) -> BTreeMap<&'static str, u64> {
     let Some(own) = go.clock else { return BTreeMap::new() };
-    let Some(control) = own.control() else { return [("movetime_ms", own.left())].into() };
+    let Some(control) = own.control() else { return BTreeMap::from([("movetime_ms", own.left())]) };
     let mut times = BTreeMap::from([
         ("time_left_ms", own.left()),
-        ("opponent_time_left_ms", go.opponent_or(own).left()),
+        ("opponent_time_left_ms", go.opponent_clock_or(own).left()),
         ("increment_ms", control.increment),
         ("byoyomi_ms", control.byoyomi),
     ]);
-    times.extend(own.moves_to_go().map(|moves| ("moves_to_go", moves.into())));
+    if let Some(moves) = own.moves_to_go() {
+        times.insert("moves_to_go", moves.into());
+    }
     times
 }
 
@@ -82,7 +120,7 @@ impl Client for JsonClient {
         EngineInfo::default()
     }
 
-    /// It exits when its stdin is closed.
+    /// A bot exits when its stdin is closed.
     fn quit_command(&self) -> &'static str {
         ""
     }
@@ -102,15 +140,14 @@ impl Client for JsonClient {
 
     fn go(&mut self, pipes: &mut Pipes, _: &History, go: &Go) {
         self.id += 1;
-        let request = Request {
+        let request = BotRequest {
             id: self.id,
             seat: go.seat.index(),
-            position: go.view.map_or(&Value::Null, |it| &it.position),
-            legal_moves: go.view.map_or(&[], |it| &it.legal_moves),
+            position: go.view.map_or(&Value::Null, |view| &view.position),
+            legal_moves: go.view.map_or(&[], |view| &view.legal_moves),
             nodes: go.limits.nodes,
             depth: go.limits.depth,
-            // Many libraries take no larger seed.
-            seed: go.seed % (1 << 31),
+            seed: go.seed % SEED_LIMIT,
             options: &self.options,
             new_game: std::mem::take(&mut self.is_new_game),
             move_scores: self.needs_move_scores,
@@ -120,38 +157,21 @@ impl Client for JsonClient {
     }
 
     fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<Next, Fault> {
-        let reply: Reply = read_reply(line, &FIELDS).map_err(|cause| {
+        let reply: BotReply = read_reply(line, &FIELDS).map_err(|cause| {
             Fault::Refused(format!(
                 "its answer is not a reply such as {{\"id\":1,\"move\":\"a1\"}}: {cause}"
             ))
         })?;
-        let (points, resigns) =
-            (|it: f64| Score::Points(it.round() as i32), reply.resign == Some(true));
         if reply.id != self.id {
-            return Err(Fault::Refused(format!(
-                "it answered with id {} to id {}",
-                reply.id, self.id
-            )));
-        } else if self.needs_move_scores && reply.move_scores.is_none() && !resigns {
-            let message = "it gives no `move_scores`, which `temperature` and `max_loss` need";
-            return Err(unsupported(
-                message,
-                "reply with a score for each move, or use `random_moves`",
-            ));
+            let message = format!("it answered with id {} to id {}", reply.id, self.id);
+            return Err(Fault::Refused(message));
         }
-        let (mv, mut lines) =
-            (reply.mv.unwrap_or_default(), Vec::from_iter(reply.move_scores.unwrap_or_default()));
-        lines.sort_by(|one, two| two.1.total_cmp(&one.1));
-        let of_move = lines.iter().find(|line| line.0 == mv).or(lines.first()).map(|line| line.1);
-        *answer = Answer {
-            score: of_move.or(reply.score).map(points),
-            lines: lines.into_iter().map(|(mv, score)| Some((mv, points(score)))).collect(),
-            mv,
-            resigns,
-            nodes: reply.nodes,
-            depth: reply.depth.map(u32::from),
-            ..Answer::default()
-        };
+        if self.needs_move_scores && reply.move_scores.is_none() && reply.resign != Some(true) {
+            let message = "it gives no `move_scores`, which `temperature` and `max_loss` need";
+            let help = "reply with a score for each move, or use `random_moves`";
+            return Err(Fault::unsupported(message, help));
+        }
+        *answer = reply.into_answer();
         Ok(Next::Done)
     }
 }

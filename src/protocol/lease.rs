@@ -1,11 +1,18 @@
-//! An engine during one game, and how it is asked for a move.
+//! An engine during one game: how it is taken from the pool, and how it is asked for a move.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::protocol::Next;
-use super::running::Engine;
-use super::{Answer, EngineInfo, Fault, Go, Pool};
+use super::client::{EngineInfo, Next};
+use super::fault::Fault;
+use super::log::ProcessLog;
+use super::pool::{Loan, Pool, Pooled};
+use super::process::Process;
+use super::running::{RunningEngine, not_ready};
+use super::search::{Answer, GameLimits, Go};
+use super::setup::EngineSetup;
 use crate::cancel::Cancellation;
+use crate::error::Result;
 use crate::game_api::History;
 
 /// About the most that is kept of one search's output, in bytes.
@@ -13,39 +20,90 @@ const MAX_OUTPUT: usize = 1 << 17;
 
 /// An engine that is in use for one game. It returns to its pool on drop, unless it has failed.
 pub struct Lease<'a> {
-    pool: &'a Pool,
-    pub(super) engine: Option<Engine>,
-    last_reply: String,
-    /// If the idle engine taken from the pool had failed and was replaced by a new process: the old
-    /// engine's fault and transcript.
-    pub replaced: Option<(Fault, String)>,
+    loan: Loan<'a, RunningEngine>,
+    /// The move of the engine's latest search.
+    last_move: String,
+    /// Set if the engine from the pool had failed while idle, and a new process took its place.
+    pub replaced: Option<ReplacedEngine>,
+}
+
+/// What is left of an engine that failed between two games.
+pub struct ReplacedEngine {
+    pub fault: Fault,
+    pub transcript: String,
 }
 
 impl<'a> Lease<'a> {
-    pub(super) fn new(pool: &'a Pool, engine: Option<Engine>) -> Self {
-        Self { pool, engine, last_reply: String::new(), replaced: None }
+    /// Leases an engine that is ready to play from `history`. A failure to get ready is an error,
+    /// never a forfeit.
+    pub fn new(
+        pool: &'a Pool<RunningEngine>,
+        setup: &Arc<EngineSetup>,
+        log: Option<ProcessLog>,
+        history: &History,
+        limits: GameLimits,
+        cancel: &Cancellation,
+    ) -> Result<Self> {
+        let loan = pool.lend(|engine| engine.suits(setup, limits));
+        let mut lease = Self { loan, last_move: String::new(), replaced: None };
+
+        if let Some(engine) = lease.engine_mut() {
+            if let Some(log) = &log {
+                engine.process.log_under_name_of(log);
+            }
+            match engine.new_game(history, limits, cancel) {
+                Ok(()) => return Ok(lease),
+                Err(fault @ (Fault::Cancelled | Fault::Unsupported(_))) => {
+                    let error = not_ready(&engine.process, setup, fault);
+                    lease.kill();
+                    return Err(error);
+                }
+                // An engine that failed while idle does not forfeit this game. It is replaced.
+                Err(fault) => {
+                    let transcript = lease.kill();
+                    lease.replaced = Some(ReplacedEngine { fault, transcript });
+                }
+            }
+        }
+
+        let mut engine = RunningEngine::start(setup, log, cancel)?;
+        if let Err(fault) = engine.new_game(history, limits, cancel) {
+            return Err(not_ready(&engine.process, setup, fault));
+        }
+        lease.loan.member = Some(Box::new(engine));
+        Ok(lease)
+    }
+
+    /// The engine, unless it has been killed.
+    fn engine(&self) -> Option<&RunningEngine> {
+        self.loan.member.as_deref()
+    }
+
+    fn engine_mut(&mut self) -> Option<&mut RunningEngine> {
+        self.loan.member.as_deref_mut()
     }
 
     pub fn info(&self) -> EngineInfo {
-        self.engine.as_ref().map(|engine| engine.client.info()).unwrap_or_default()
+        self.engine().map(|engine| engine.client.info()).unwrap_or_default()
     }
 
     /// The ids of the engine's process and of its descendants.
     pub fn process_ids(&self) -> Vec<i32> {
-        self.engine.as_ref().map(|engine| engine.process.ids()).unwrap_or_default()
+        self.engine().map(|engine| engine.process.ids()).unwrap_or_default()
     }
 
     /// How long the latest search took, even if it failed.
     pub fn time_taken(&self) -> Duration {
-        self.engine.as_ref().map(|engine| engine.process.time_taken()).unwrap_or_default()
+        self.engine().map(|engine| engine.process.time_taken()).unwrap_or_default()
     }
 
     /// How many plies were played only to set up the opening.
     pub fn setup_plies(&self) -> u32 {
-        self.engine.as_ref().map_or(0, |engine| engine.client.setup_plies())
+        self.engine().map_or(0, |engine| engine.client.setup_plies())
     }
 
-    /// The engine's answer, and the time that it took. Its lines are appended to any `output`.
+    /// Has the engine search, and returns its answer. Every line that it prints is appended to any
+    /// `output`.
     pub fn search(
         &mut self,
         history: &History,
@@ -53,94 +111,115 @@ impl<'a> Lease<'a> {
         cancel: &Cancellation,
         is_legal: impl Fn(&str) -> bool,
         mut output: Option<&mut String>,
-    ) -> Result<(Answer, Duration), Fault> {
-        let Engine { process, client, setup, .. } =
-            self.engine.as_mut().ok_or(Fault::Ended(None))?;
-        let untimed = setup.scaled(cancel.timeouts.answer);
-        let limit = go.clock.map_or(untimed, |clock| clock.allowance());
-        let prepare_limit = go.clock.map_or(untimed, |_| setup.scaled(cancel.timeouts.start));
-        let prepare = |pipes: &mut _| client.prepare(pipes, history, go);
-        let mut answer = process.exchange(cancel, prepare_limit, prepare)?;
-        let (mut repeated, start) = (None, output.as_ref().map_or(0, |it| it.len()));
-        let searched = process.exchange(cancel, limit, |pipes| {
+    ) -> Result<Answer, Fault> {
+        let engine = self.loan.member.as_deref_mut().ok_or(Fault::Ended(None))?;
+        let RunningEngine { process, client, setup, .. } = engine;
+        let move_timeout = setup.scaled(cancel.timeouts.answer);
+        let search_timeout = go.clock.map_or(move_timeout, |clock| clock.allowance());
+        let prepare_timeout =
+            if go.clock.is_some() { setup.scaled(cancel.timeouts.start) } else { move_timeout };
+
+        let mut answer = process
+            .exchange(cancel, prepare_timeout, |pipes| client.prepare(pipes, history, go))?;
+
+        // If the engine repeats its previous move and that move is now illegal, the line is probably
+        // a duplicate that came late. It is set aside, and reading goes on.
+        let may_be_duplicate = |mv: &str| !mv.is_empty() && mv == self.last_move && !is_legal(mv);
+        let mut set_aside = None;
+        let output_start = output.as_deref().map_or(0, String::len);
+        let searched = process.exchange(cancel, search_timeout, |pipes| {
             client.go(pipes, history, go);
             loop {
                 let line = pipes.line()?;
-                output.iter_mut().for_each(|output| keep_line(output, start, &line));
+                if let Some(output) = &mut output {
+                    keep_line(output, output_start, &line);
+                }
                 match client.parse_line(&line, &mut answer)? {
                     Next::Read => {}
                     Next::Send(lines) => pipes.send(&lines),
-                    Next::Done if client.answers_once() => return Ok(()),
-                    // If the engine repeats its previous move and that move is now illegal, this is
-                    // probably a duplicate line that came late. Keep reading.
-                    Next::Done if answer.mv == self.last_reply && !answer.mv.is_empty() => {
-                        if is_legal(&answer.mv) {
-                            return Ok(());
-                        }
-                        repeated = Some(answer.clone());
+                    Next::Done if !client.answers_once() && may_be_duplicate(&answer.mv) => {
+                        set_aside = Some(answer.clone());
                         answer.mv.clear();
                     }
                     Next::Done => return Ok(()),
                 }
             }
         });
-        match (searched, repeated, answer.error.take()) {
-            (Ok(()), ..) => {
-                self.last_reply.clone_from(&answer.mv);
-                Ok((answer, process.time_taken()))
-            }
+
+        let reported_error = answer.error.take();
+        let Err(fault) = searched else {
+            self.last_move.clone_from(&answer.mv);
+            return Ok(answer);
+        };
+        if let Fault::Silent(_) = fault {
             // No other move came, so the repeated move was the engine's real answer.
-            (Err(Fault::Silent(_)), Some(answer), _) if go.clock.is_none() => Ok((answer, limit)),
-            (Err(Fault::Silent(_)), _, Some(error)) => {
-                Err(Fault::Refused(format!("it gave no move after this: {error}")))
+            if let Some(repeated) = set_aside
+                && go.clock.is_none()
+            {
+                return Ok(repeated);
             }
-            (Err(fault), ..) => Err(fault),
+            if let Some(error) = reported_error {
+                return Err(Fault::Refused(format!("it gave no move after this: {error}")));
+            }
         }
+        Err(fault)
     }
 
     /// Starts another game under the same limits.
     pub fn new_game(&mut self, history: &History, cancel: &Cancellation) -> Result<(), Fault> {
-        let engine = self.engine.as_mut().ok_or(Fault::Ended(None))?;
+        let engine = self.engine_mut().ok_or(Fault::Ended(None))?;
         engine.new_game(history, engine.limits, cancel)
     }
 
-    /// The first seat's lead by the engine's own count. The game is over, so a failure forfeits nothing.
+    /// The first seat's lead by the engine's own count. The game is over, so an engine that fails
+    /// here is dropped and forfeits nothing.
     pub fn final_margin(&mut self, history: &History, cancel: &Cancellation) -> Option<f64> {
-        let Engine { process, client, setup, .. } = self.engine.as_mut()?;
-        let limit = setup.scaled(cancel.timeouts.answer);
-        let margin = process.exchange(cancel, limit, |pipes| client.final_margin(pipes, history));
-        margin.inspect_err(|_| self.engine = None).ok()?
+        let RunningEngine { process, client, setup, .. } = self.engine_mut()?;
+        let timeout = setup.scaled(cancel.timeouts.answer);
+        match process.exchange(cancel, timeout, |pipes| client.final_margin(pipes, history)) {
+            Ok(margin) => margin,
+            Err(_) => {
+                self.loan.member = None;
+                None
+            }
+        }
     }
 
-    /// Lets the engine ponder. `moves` follow `history`: its own move, and the reply that it expects.
+    /// Lets the engine ponder. `moves` follow `history`: the engine's own move, and the reply that it
+    /// expects.
     pub fn ponder(&mut self, history: &History, go: &Go, moves: [&str; 2]) {
-        if let Some(Engine { process, client, .. }) = &mut self.engine {
-            client.ponder(&mut process.pipes, history, go, moves);
+        if let Some(engine) = self.engine_mut() {
+            engine.client.ponder(&mut engine.process.pipes, history, go, moves);
         }
     }
 
     /// Kills the engine, which has failed, and returns its transcript.
     pub fn kill(&mut self) -> String {
-        self.engine.take().map(|engine| engine.process.transcript()).unwrap_or_default()
+        let Some(engine) = self.loan.member.take() else { return String::new() };
+        engine.process.transcript()
     }
-}
-
-/// Adds a line to the output of a search that begins at `start`. A flood loses its older half.
-fn keep_line(output: &mut String, start: usize, line: &str) {
-    if output.len() - start > MAX_OUTPUT {
-        let half = start.midpoint(output.len());
-        let end =
-            memchr::memchr(b'\n', &output.as_bytes()[half..]).map_or(start, |at| half + at + 1);
-        output.drain(start..end);
-    }
-    output.extend([line, "\n"]);
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        if let Some(Engine { process, client, .. }) = &mut self.engine {
-            client.end_game(&mut process.pipes);
+        if let Some(engine) = self.engine_mut() {
+            engine.client.end_game(&mut engine.process.pipes);
         }
-        self.pool.give_back(self.engine.take());
+        if let Some(spent) = self.loan.member.take_if(|engine| !engine.is_reusable()) {
+            Process::shut_down(vec![spent.quit()]);
+        }
     }
+}
+
+/// Appends `line` to `output`, in which the current search begins at `start`. If that search's
+/// output has grown too long, its older half is dropped first.
+fn keep_line(output: &mut String, start: usize, line: &str) {
+    if output.len() - start > MAX_OUTPUT {
+        let middle = start.midpoint(output.len());
+        if let Some(line_end) = memchr::memchr(b'\n', &output.as_bytes()[middle..]) {
+            output.drain(start..=middle + line_end);
+        }
+    }
+    output.push_str(line);
+    output.push('\n');
 }

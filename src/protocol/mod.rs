@@ -1,11 +1,18 @@
-//! Engines and drivers as child processes, with a file for each engine protocol.
+//! Other programs as child processes, and our end of each engine protocol.
+//!
+//! From the bottom up: a `process` has `pipes` and a `watchdog`. Each protocol implements `client`
+//! over those pipes, and `handshake` has the table of protocols. A `running` engine is a process
+//! with its client. It waits in a `pool` between games, and a game holds a `lease` on it.
 
 pub mod affinity;
 mod child;
+mod client;
+mod fault;
 #[cfg(all(test, unix))]
 mod fuzz;
 mod gomocup;
 mod gtp;
+mod handshake;
 mod json;
 mod lease;
 mod log;
@@ -13,22 +20,23 @@ mod options;
 mod pipes;
 mod pool;
 mod process;
-mod protocol;
 mod running;
+mod search;
+mod setup;
 mod ucci;
 mod uci;
 mod usi;
 mod watchdog;
 mod xboard;
 
+pub use client::EngineInfo;
+pub use fault::Fault;
 pub use lease::Lease;
 pub use log::{ProcessLog, ProtocolLog};
-pub use options::{DeclaredOptions, TRUE_FALSE};
-pub use pool::Pool;
-pub use process::{Fault, Process};
-pub use protocol::{Answer, Ban, Claim, EngineInfo, GameLimits, Go, View};
-pub use running::EngineSetup;
+pub use options::TRUE_FALSE;
+pub use pool::{Pool, Pooled};
+pub use process::Process;
+pub use running::RunningEngine;
+pub use search::{Answer, Ban, Claim, GameLimits, Go, ScoredMove, View};
+pub use setup::EngineSetup;
 pub use uci::shift_ranks;
-
-use crate::clock::{Clock, Timing};
-use crate::program::Program;

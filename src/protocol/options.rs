@@ -1,41 +1,69 @@
 //! The options that an engine declares. Engines silently ignore a wrong name or value, so we check
 //! both before sending them.
 
-use super::Fault;
-use super::protocol::unsupported;
+use super::fault::Fault;
 use crate::text::unknown;
 
-/// More than any real engine has. This bounds memory if an engine declares options endlessly.
+/// More options than any real engine has. This bounds memory if an engine declares them endlessly.
 const MAX_OPTIONS: usize = 2000;
 
+/// The most words that are read of one declaration.
+const MAX_WORDS: usize = 2000;
+
+/// The longest default value that is kept, in bytes.
+const MAX_DEFAULT_BYTES: usize = 200;
+
+/// The type of an option, under its name in UCI.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
+    /// On or off.
     Check,
-    Spin(i64, i64),
+    /// A whole number.
+    Spin {
+        min: i64,
+        max: i64,
+    },
+    /// One of these choices.
     Combo(Vec<String>),
+    /// An action, which has no value.
     Button,
     Text,
 }
 
-/// How a protocol writes a check that is on, and one that is off.
-pub type Booleans = [&'static str; 2];
+/// How a protocol writes the value of a [`Kind::Check`].
+#[derive(Clone, Copy)]
+pub struct Booleans {
+    on: &'static str,
+    off: &'static str,
+}
 
-pub const TRUE_FALSE: Booleans = ["true", "false"];
-pub const ONE_ZERO: Booleans = ["1", "0"];
+pub const TRUE_FALSE: Booleans = Booleans { on: "true", off: "false" };
+pub const ONE_ZERO: Booleans = Booleans { on: "1", off: "0" };
+
+impl Booleans {
+    pub fn spell(self, is_on: bool) -> &'static str {
+        if is_on { self.on } else { self.off }
+    }
+}
 
 #[derive(Clone)]
-struct Declared {
+struct DeclaredOption {
     name: String,
     kind: Kind,
-    /// The first word of its default value, if the engine gave one.
+    /// The first word of the option's default value, if the engine gave one.
     default: Option<String>,
 }
 
 #[derive(Clone, Default)]
-pub struct DeclaredOptions(Vec<Declared>);
+pub struct DeclaredOptions(Vec<DeclaredOption>);
 
-/// An option to set, as the engine spells it. A button has no value.
-pub type Setting = (String, Option<String>);
+/// An option to set, as the engine spells it.
+#[derive(Debug, PartialEq)]
+pub struct Setting {
+    pub name: String,
+    /// `None` for a button.
+    pub value: Option<String>,
+}
 
 impl DeclaredOptions {
     pub fn add(&mut self, name: &str, kind: Kind) {
@@ -44,37 +72,34 @@ impl DeclaredOptions {
 
     fn add_with_default(&mut self, name: &str, kind: Kind, default: Option<&str>) {
         if self.0.len() < MAX_OPTIONS {
-            let (name, default) = (format!("{:.200}", name.trim()), default.map(String::from));
-            self.0.push(Declared { name, kind, default });
+            let name = format!("{:.200}", name.trim());
+            self.0.push(DeclaredOption { name, kind, default: default.map(String::from) });
         }
     }
 
     /// Adds `NAME type KIND ...`, as UCI and UCCI write it.
     pub fn add_uci(&mut self, text: &str) {
         let Some((name, rest)) = text.split_once(" type ") else { return };
-        let words: Vec<&str> = rest.split_whitespace().take(2000).collect();
-        let after = |key| words.windows(2).find(|pair| pair[0] == key).map(|pair| pair[1]);
-        let bound = |key| after(key)?.parse().ok();
+        let words: Vec<&str> = rest.split_whitespace().take(MAX_WORDS).collect();
+        let word_after = |key| words.iter().copied().skip_while(|word| *word != key).nth(1);
+        let number_after = |key| word_after(key)?.parse().ok();
         let kind = match words.first().copied() {
             Some("check") => Kind::Check,
-            Some("spin") => {
-                Kind::Spin(bound("min").unwrap_or(i64::MIN), bound("max").unwrap_or(i64::MAX))
-            }
-            Some("combo") => {
-                let choices = words.split(|word| *word == "var").skip(1);
-                let before_default =
-                    |words: &[&str]| words.split(|w| *w == "default").next().map(|w| w.join(" "));
-                Kind::Combo(choices.filter_map(before_default).collect())
-            }
+            Some("spin") => Kind::Spin {
+                min: number_after("min").unwrap_or(i64::MIN),
+                max: number_after("max").unwrap_or(i64::MAX),
+            },
+            Some("combo") => Kind::Combo(combo_choices(&words)),
             Some("button") => Kind::Button,
             _ => Kind::Text,
         };
-        self.add_with_default(name, kind, after("default").filter(|word| word.len() <= 200));
+        let default = word_after("default").filter(|word| word.len() <= MAX_DEFAULT_BYTES);
+        self.add_with_default(name, kind, default);
     }
 
     /// Whether the option was declared with another default than `value`.
     pub fn default_differs(&self, name: &str, value: &str) -> bool {
-        self.default_of(name).is_some_and(|it| it != value)
+        self.default_of(name).is_some_and(|default| default != value)
     }
 
     /// The first word of the option's default.
@@ -82,16 +107,20 @@ impl DeclaredOptions {
         self.find(name)?.default.as_deref()
     }
 
-    /// The highest value of a number.
+    /// The highest value of an option, if it is a number.
     pub fn maximum(&self, name: &str) -> Option<i64> {
-        if let Kind::Spin(_, high) = self.find(name)?.kind { Some(high) } else { None }
+        match self.find(name)?.kind {
+            Kind::Spin { max, .. } => Some(max),
+            _ => None,
+        }
     }
 
     pub fn has(&self, name: &str) -> bool {
         self.find(name).is_some()
     }
 
-    fn find(&self, name: &str) -> Option<&Declared> {
+    /// The option called `name`, whatever the case of its letters and the spaces between its words.
+    fn find(&self, name: &str) -> Option<&DeclaredOption> {
         let words = |name: &str| name.split_whitespace().map(str::to_ascii_lowercase).collect();
         let wanted: Vec<String> = words(name);
         self.0.iter().find(|declared| words(&declared.name) == wanted)
@@ -105,15 +134,25 @@ impl DeclaredOptions {
         user_options: &[(String, String)],
         booleans: Booleans,
     ) -> Result<Vec<Setting>, Fault> {
-        let is_unset =
-            |name: &str| !user_options.iter().any(|(set, _)| set.eq_ignore_ascii_case(name));
-        let defaults =
-            defaults.iter().copied().filter(|(name, _)| self.has(name) && is_unset(name));
-        let user_options = user_options.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        let checked = defaults.chain(user_options).map(|(name, it)| self.check(name, it, booleans));
-        checked.filter_map(Result::transpose).collect()
+        let mut wanted = Vec::new();
+        for &(name, value) in defaults {
+            let is_set_by_user = user_options.iter().any(|(set, _)| set.eq_ignore_ascii_case(name));
+            if self.has(name) && !is_set_by_user {
+                wanted.push((name, value));
+            }
+        }
+        wanted.extend(user_options.iter().map(|(name, value)| (name.as_str(), value.as_str())));
+
+        let mut settings = Vec::new();
+        for (name, value) in wanted {
+            if let Some(setting) = self.check(name, value, booleans)? {
+                settings.push(setting);
+            }
+        }
+        Ok(settings)
     }
 
+    /// Checks a name and a value against the declarations, and returns them as the engine spells them.
     /// `None` for a button that is set to false, and so is not pressed.
     pub fn check(
         &self,
@@ -121,36 +160,54 @@ impl DeclaredOptions {
         value: &str,
         booleans: Booleans,
     ) -> Result<Option<Setting>, Fault> {
-        let Some(Declared { name, kind, .. }) = self.find(name) else {
-            let names: Vec<&str> = self.0.iter().map(|it| it.name.as_str()).collect();
+        let Some(DeclaredOption { name, kind, .. }) = self.find(name) else {
+            let names: Vec<&str> = self.0.iter().map(|option| option.name.as_str()).collect();
             return Err(Fault::Unsupported(unknown("option", name, &names)));
         };
-        let is_on = read_check(value);
-        let among = |choices: &[String]| {
-            let choice = choices.iter().find(|choice| choice.eq_ignore_ascii_case(value));
-            choice.cloned().ok_or_else(|| format!("use one of {}", choices.join(", ")))
+        let refuse = |help: String| {
+            Err(Fault::unsupported(format!("the option `{name}` cannot be `{value}`"), help))
         };
-        let checked = match kind {
-            Kind::Button => return Ok((is_on != Some(false)).then(|| (name.clone(), None))),
-            Kind::Check => (is_on.map(|is_on| booleans[usize::from(!is_on)].to_owned()))
-                .ok_or_else(|| "use true or false".to_owned()),
-            Kind::Combo(choices) => among(choices),
-            Kind::Spin(low, high) => {
-                (value.parse::<i64>().ok().filter(|n| (low..=high).contains(&n)))
-                    .map(|number| number.to_string())
-                    .ok_or_else(|| format!("give a whole number from {low} to {high}"))
+        let value = match kind {
+            Kind::Button if read_check(value) == Some(false) => return Ok(None),
+            Kind::Button => None,
+            Kind::Check => match read_check(value) {
+                Some(is_on) => Some(booleans.spell(is_on).to_owned()),
+                None => return refuse("use true or false".to_owned()),
+            },
+            Kind::Combo(choices) => {
+                match choices.iter().find(|choice| choice.eq_ignore_ascii_case(value)) {
+                    Some(choice) => Some(choice.clone()),
+                    None => return refuse(format!("use one of {}", choices.join(", "))),
+                }
             }
-            Kind::Text => Ok(value.to_owned()),
+            &Kind::Spin { min, max } => match value.parse::<i64>() {
+                Ok(number) if (min..=max).contains(&number) => Some(number.to_string()),
+                _ => return refuse(format!("give a whole number from {min} to {max}")),
+            },
+            Kind::Text => Some(value.to_owned()),
         };
-        let refuse = |help| unsupported(format!("the option `{name}` cannot be `{value}`"), help);
-        Ok(Some((name.clone(), Some(checked.map_err(refuse)?))))
+        Ok(Some(Setting { name: name.clone(), value }))
     }
+}
+
+/// The choices among the `words` of a combo's declaration. Each runs from a `var` to the next `var`
+/// or `default`.
+fn combo_choices(words: &[&str]) -> Vec<String> {
+    let mut choices = Vec::new();
+    for after_var in words.split(|word| *word == "var").skip(1) {
+        let end = after_var.iter().position(|word| *word == "default").unwrap_or(after_var.len());
+        choices.push(after_var[..end].join(" "));
+    }
+    choices
 }
 
 /// The value of a check, as any of the protocols writes it.
 pub fn read_check(value: &str) -> Option<bool> {
-    let is = |at: usize| [TRUE_FALSE, ONE_ZERO].iter().any(|it| it[at].eq_ignore_ascii_case(value));
-    (is(0) || is(1)).then(|| is(0))
+    match value.to_ascii_lowercase().as_str() {
+        "true" | "1" => Some(true),
+        "false" | "0" => Some(false),
+        _ => None,
+    }
 }
 
 #[cfg(test)]
@@ -165,18 +222,21 @@ mod tests {
         declared.add_uci("pruning type combo var none var large default large");
         declared.add_uci("Clear Hash type button");
         declared.add_uci("Book type check default true");
-        let setting =
-            |name, value| declared.check(name, value, ONE_ZERO).map_err(|it| it.to_string());
-        let check = |name, value| setting(name, value).map(Option::unwrap);
-        assert_eq!(setting("Clear Hash", "false"), Ok(None));
-        assert_eq!(check("book", "False"), Ok(("Book".into(), Some("0".into()))));
-        assert!(
-            declared.default_differs("Book", "false") && !declared.default_differs("Book", "true")
-        );
-        assert_eq!(check("skill level", "-3"), Ok(("Skill Level".into(), Some("-3".into()))));
-        assert_eq!(check("style", "very bold"), Ok(("Style".into(), Some("Very Bold".into()))));
-        assert_eq!(check("pruning", "large"), Ok(("pruning".into(), Some("large".into()))));
-        assert_eq!(check("Clear Hash", "true"), Ok(("Clear Hash".into(), None)));
+        assert!(declared.default_differs("Book", "false"));
+        assert!(!declared.default_differs("Book", "true"));
+
+        let check = |name, value| declared.check(name, value, ONE_ZERO);
+        assert_eq!(check("Clear Hash", "false").unwrap(), None);
+        for (name, value, sent_name, sent_value) in [
+            ("book", "False", "Book", Some("0")),
+            ("skill level", "-3", "Skill Level", Some("-3")),
+            ("style", "very bold", "Style", Some("Very Bold")),
+            ("pruning", "large", "pruning", Some("large")),
+            ("Clear Hash", "true", "Clear Hash", None),
+        ] {
+            let expected = Setting { name: sent_name.into(), value: sent_value.map(String::from) };
+            assert_eq!(check(name, value).unwrap(), Some(expected));
+        }
         for (name, value) in
             [("Skill Level", "21"), ("Skill Level", "1.5"), ("Style", "Bold"), ("Skill", "1")]
         {

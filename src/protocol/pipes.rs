@@ -5,27 +5,34 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::process::{ChildStdin, ChildStdout};
 use std::time::{Duration, Instant};
 
-use super::{Fault, ProcessLog};
+use super::fault::Fault;
+use super::log::ProcessLog;
 use crate::cancel::Stop;
 
 /// The longest line that is read, in bytes. The rest of a longer one is dropped.
 pub const MAX_LINE: usize = 1 << 20;
 
-/// When a transcript grows past this many bytes, its older half is dropped. Each of its lines is
-/// truncated to a tenth of this.
+/// When a transcript grows past this many bytes, its older half is dropped.
 const MAX_TRANSCRIPT: usize = 1 << 17;
 
+/// The most bytes of one line that a transcript keeps.
+const MAX_TRANSCRIPT_LINE: usize = MAX_TRANSCRIPT / 10;
+
+const READ_BUFFER_BYTES: usize = 1 << 14;
+
+/// Our ends of a child's stdin and stdout.
 pub struct Pipes {
+    /// `None` once it has been closed.
     stdin: Option<ChildStdin>,
     stdout: BufReader<ChildStdout>,
     /// The line being read, or else the last line that was read.
     line: Vec<u8>,
     /// Whether the rest of the current line is to be dropped.
-    skipping: bool,
+    is_skipping_line: bool,
     interrupted: Stop,
     /// How many bytes have been read since the last command.
-    pub received: usize,
-    /// When the latest line was read.
+    pub bytes_received: usize,
+    /// When the latest line was read, if one has come since the last command.
     pub last_line_at: Option<Instant>,
     /// The latest traffic: `>` before what we sent, and `<` before each line that came back.
     pub transcript: Vec<u8>,
@@ -36,11 +43,11 @@ impl Pipes {
     pub fn new(stdin: ChildStdin, stdout: ChildStdout, log: Option<ProcessLog>) -> Self {
         Self {
             stdin: Some(stdin),
-            stdout: BufReader::with_capacity(1 << 14, stdout),
+            stdout: BufReader::with_capacity(READ_BUFFER_BYTES, stdout),
             line: Vec::new(),
-            skipping: false,
+            is_skipping_line: false,
             interrupted: Stop::default(),
-            received: 0,
+            bytes_received: 0,
             last_line_at: None,
             transcript: Vec::new(),
             log,
@@ -48,51 +55,58 @@ impl Pipes {
     }
 
     /// Returns a function that interrupts a blocked read from another thread, even if a process
-    /// that we cannot kill holds the pipe open. It must not be called after these pipes are
-    /// dropped.
+    /// that we cannot kill holds the pipe open. The function must not be called after these pipes
+    /// are dropped.
     pub fn read_interrupter(&self) -> impl Fn() + Send + 'static {
         let interrupted = self.interrupted.clone();
-        // On Linux, the write end of the pipe can be opened through `/proc`, and a write to it
-        // wakes the reader.
         #[cfg(target_os = "linux")]
-        let pipe =
-            format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(self.stdout.get_ref()));
+        let descriptor = std::os::fd::AsRawFd::as_raw_fd(self.stdout.get_ref());
         move || {
             interrupted.request();
             #[cfg(target_os = "linux")]
-            {
-                use rustix::fs::{Mode, OFlags, open};
-                let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-                let _ = open(&*pipe, flags, Mode::empty())
-                    .and_then(|end| rustix::io::write(end, b"\n"));
-            }
+            wake_reader(descriptor);
         }
     }
 
     /// Sends whole lines with one write. Errors are ignored: if the child has exited, reading
-    /// reports that, after any output that it left.
+    /// reports that, after any output that the child left.
     pub fn send(&mut self, lines: &str) {
-        (self.received, self.last_line_at) = (0, None);
-        add_to(&mut self.transcript, b"> ", lines.trim_end().as_bytes());
-        self.log.iter().for_each(|log| log.sent(lines));
-        let _ = self.stdin.as_mut().map(|stdin| stdin.write_all(lines.as_bytes()));
+        self.bytes_received = 0;
+        self.last_line_at = None;
+        add_to_transcript(&mut self.transcript, b"> ", lines.trim_end().as_bytes());
+        if let Some(log) = &self.log {
+            log.sent(lines);
+        }
+        if let Some(stdin) = &mut self.stdin {
+            let _ = stdin.write_all(lines.as_bytes());
+        }
     }
 
     /// As [`Pipes::send`], but never waits for a child that has stopped reading.
     pub fn send_nonblocking(&mut self, lines: &str) {
         #[cfg(unix)]
-        let _ = self.stdin.as_ref().map(|stdin| rustix::io::ioctl_fionbio(stdin, true));
+        if let Some(stdin) = &self.stdin {
+            let _ = rustix::io::ioctl_fionbio(stdin, true);
+        }
         self.send(lines);
     }
 
+    /// Closes the child's stdin.
     pub fn close(&mut self) {
         self.stdin = None;
     }
 
-    /// The next line that is not blank, trimmed. LF, CR and CRLF all end a line.
-    pub fn line(&mut self) -> Result<Cow<'_, str>, Fault> {
+    /// Waits for the next line that is not blank, which [`Pipes::last_line`] then gives. LF, CR and
+    /// CRLF all end a line.
+    pub fn read_line(&mut self) -> Result<(), Fault> {
         self.line.clear();
         while !self.read_some()? {}
+        Ok(())
+    }
+
+    /// Waits for the next line that is not blank, and returns it trimmed.
+    pub fn line(&mut self) -> Result<Cow<'_, str>, Fault> {
+        self.read_line()?;
         Ok(self.last_line())
     }
 
@@ -100,11 +114,12 @@ impl Pipes {
     pub fn line_before(&mut self, deadline: Instant) -> Result<Option<Cow<'_, str>>, Fault> {
         self.line.clear();
         loop {
-            let left = deadline.saturating_duration_since(Instant::now());
-            if self.stdout.buffer().is_empty() && !is_readable(self.stdout.get_ref(), left) {
-                self.skipping |= !self.line.is_empty();
+            let time_left = deadline.saturating_duration_since(Instant::now());
+            if self.stdout.buffer().is_empty() && !is_readable(self.stdout.get_ref(), time_left) {
+                self.skip_unfinished_line();
                 return Ok(None);
-            } else if self.read_some()? {
+            }
+            if self.read_some()? {
                 return Ok(Some(self.last_line()));
             }
         }
@@ -121,79 +136,119 @@ impl Pipes {
         self.drain(|_| {})
     }
 
-    /// Hands `read` each line that is waiting.
+    /// Hands `read` each line that is waiting, without blocking.
     pub fn drain(&mut self, mut read: impl FnMut(&str)) -> Result<(), Fault> {
-        let mut waiting = self.stdout.buffer().len() + unread_bytes(self.stdout.get_ref());
+        let waiting = self.stdout.buffer().len() + unread_bytes(self.stdout.get_ref());
+        let end = self.bytes_received + waiting;
         self.line.clear();
-        while waiting > 0 {
-            let before = self.received;
+        while self.bytes_received < end {
             if self.read_some()? {
                 read(&self.last_line());
                 self.line.clear();
             }
-            waiting = waiting.saturating_sub(self.received - before);
         }
-        self.skipping |= !self.line.is_empty();
+        self.skip_unfinished_line();
         Ok(())
     }
 
-    /// The line, decoded lossily and without the byte order mark that some runtimes print first.
+    /// The latest line, trimmed, decoded lossily and without the byte order mark that some runtimes
+    /// print first.
     pub fn last_line(&self) -> Cow<'_, str> {
-        encoding_rs::UTF_8.decode_with_bom_removal(self.line.trim_ascii()).0
+        let (text, _had_errors) =
+            encoding_rs::UTF_8.decode_with_bom_removal(self.line.trim_ascii());
+        text
     }
 
     pub fn last_line_was_truncated(&self) -> bool {
         self.line.len() >= MAX_LINE
     }
 
-    /// Reads at most once, and returns whether `line` is now complete.
+    /// If only the start of a line has been read, drops its rest when that comes, so that the rest is
+    /// not taken for a line of its own.
+    fn skip_unfinished_line(&mut self) {
+        if !self.line.is_empty() {
+            self.is_skipping_line = true;
+        }
+    }
+
+    /// Reads from the pipe at most once, and returns whether `line` is complete.
     fn read_some(&mut self) -> Result<bool, Fault> {
         if self.interrupted.is_requested() {
             return Err(Fault::Ended(None));
         }
         let bytes = match self.stdout.fill_buf() {
-            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => return Ok(false),
-            Ok([]) | Err(_) if self.line.trim_ascii().is_empty() => return Err(Fault::Ended(None)),
-            Ok([]) | Err(_) => &[],
             Ok(bytes) => bytes,
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => return Ok(false),
+            Err(_) => &[],
         };
-        let end = memchr::memchr2(b'\n', b'\r', bytes);
-        let (used, at_end) =
-            (end.map_or(bytes.len(), |end| end + 1), end.is_some() || bytes.is_empty());
-        if !self.skipping {
-            self.line.extend_from_slice(&bytes[..end.unwrap_or(used)]);
+        // The end of the stream also ends a last line that has no line feed.
+        let is_end_of_stream = bytes.is_empty();
+        if is_end_of_stream && self.line.trim_ascii().is_empty() {
+            return Err(Fault::Ended(None));
         }
-        self.stdout.consume(used);
-        self.received += used;
-        self.skipping = !at_end && (self.skipping || self.last_line_was_truncated());
-        if !at_end && !self.last_line_was_truncated() {
+
+        let line_end = memchr::memchr2(b'\n', b'\r', bytes);
+        let text = &bytes[..line_end.unwrap_or(bytes.len())];
+        let consumed = text.len() + usize::from(line_end.is_some());
+        if !self.is_skipping_line {
+            self.line.extend_from_slice(text);
+        }
+        self.stdout.consume(consumed);
+        self.bytes_received += consumed;
+
+        if line_end.is_some() || is_end_of_stream {
+            self.is_skipping_line = false;
+        } else if self.last_line_was_truncated() {
+            self.is_skipping_line = true;
+        } else {
             return Ok(false);
-        } else if self.line.trim_ascii().is_empty() {
+        }
+        if self.line.trim_ascii().is_empty() {
             self.line.clear();
             return Ok(false);
         }
-        add_to(&mut self.transcript, b"< ", &self.line);
-        self.log.iter().for_each(|log| log.received(&self.line));
+
+        add_to_transcript(&mut self.transcript, b"< ", &self.line);
+        if let Some(log) = &self.log {
+            log.received(&self.line);
+        }
         self.last_line_at = Some(Instant::now());
         Ok(true)
     }
 }
 
-fn add_to(transcript: &mut Vec<u8>, mark: &[u8], text: &[u8]) {
+/// Appends `text` as a line that begins with `mark`.
+fn add_to_transcript(transcript: &mut Vec<u8>, mark: &[u8], text: &[u8]) {
     if transcript.len() > MAX_TRANSCRIPT {
-        let half = transcript.len() / 2;
-        let cut = memchr::memchr(b'\n', &transcript[half..]).map_or(half, |at| half + at);
-        transcript.splice(..cut, *b"[earlier lines are left out]");
+        let middle = transcript.len() / 2;
+        let to_line_end = memchr::memchr(b'\n', &transcript[middle..]).unwrap_or(0);
+        transcript.splice(..middle + to_line_end, *b"[earlier lines are left out]");
     }
     transcript.extend_from_slice(mark);
-    transcript.extend_from_slice(&text[..text.len().min(MAX_TRANSCRIPT / 10)]);
+    transcript.extend_from_slice(&text[..text.len().min(MAX_TRANSCRIPT_LINE)]);
     transcript.push(b'\n');
 }
 
+/// Wakes a thread that is blocked reading the pipe `descriptor`. On Linux the pipe's write end can be
+/// opened through `/proc`, so a blank line is written to it.
+#[cfg(target_os = "linux")]
+fn wake_reader(descriptor: std::os::fd::RawFd) {
+    use rustix::fs::{Mode, OFlags, open};
+
+    let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    if let Ok(write_end) = open(format!("/proc/self/fd/{descriptor}"), flags, Mode::empty()) {
+        let _ = rustix::io::write(write_end, b"\n");
+    }
+}
+
+/// Waits up to `timeout` for `pipe` to have bytes or to close, and returns whether it did.
 #[cfg(unix)]
-fn is_readable(pipe: &ChildStdout, within: Duration) -> bool {
+fn is_readable(pipe: &ChildStdout, timeout: Duration) -> bool {
     use rustix::event::{PollFd, PollFlags, poll};
-    poll(&mut [PollFd::new(pipe, PollFlags::IN)], within.try_into().ok().as_ref()) != Ok(0)
+
+    let timeout = timeout.try_into().ok();
+    let ready_count = poll(&mut [PollFd::new(pipe, PollFlags::IN)], timeout.as_ref());
+    ready_count != Ok(0)
 }
 
 #[cfg(unix)]

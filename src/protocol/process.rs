@@ -1,7 +1,7 @@
 //! A child process with line-based I/O, and a watchdog that enforces timeouts.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::process::{ChildStderr, ExitStatus, Stdio};
@@ -9,72 +9,46 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::child::Group;
+use super::affinity;
+use super::child::{Group, descendants};
+use super::fault::Fault;
+use super::log::ProcessLog;
 use super::pipes::{MAX_LINE, Pipes};
 use super::watchdog::{KillReason, Watchdog};
-use super::{ProcessLog, Program, affinity};
 use crate::cancel::{Cancellation, lock};
-use crate::error::Error;
+use crate::program::Program;
 
 /// How many bytes of stderr are kept.
 const STDERR_TAIL_BYTES: usize = 2000;
+
+/// How many of a failed child's last lines an error message quotes.
+const QUOTED_STDOUT_LINES: usize = 4;
+const QUOTED_STDERR_LINES: usize = 12;
+
+/// A child that writes more bytes than this without answering is flooding its output.
+const FLOOD_BYTES: usize = 1 << 16;
 
 /// How long a child gets to exit before it is killed.
 const GRACE: Duration = Duration::from_secs(1);
 
 /// How long to wait for a signal of our own after a child exits unexpectedly. A job scheduler or a
-/// system shutdown signals every process of a job, and the child may get its signal first. That
-/// must count as a cancellation, not as a crash.
+/// system shutdown signals every process of a job, and the child may get its signal first. Such an
+/// exit must count as a cancellation, not as a crash.
 const SIGNAL_DELAY: Duration = Duration::from_millis(300);
 
 /// Used instead of [`SIGNAL_DELAY`] if the child is known to have exited on such a signal.
 const LONG_SIGNAL_DELAY: Duration = Duration::from_secs(3);
 
-/// Why a process gave no usable answer. The process cannot be used again.
-#[derive(Debug)]
-pub enum Fault {
-    Ended(Option<ExitStatus>),
-    Silent(Duration),
-    /// It kept writing output for this long without giving an answer.
-    Endless(Duration),
-    /// It refused a command or broke the protocol. The text describes how.
-    Refused(String),
-    /// It does not support a setting that the user gave.
-    Unsupported(Error),
-    Cancelled,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Ended(Some(status)) => write!(f, "it ended without an answer ({status})"),
-            Self::Ended(None) => write!(f, "it ended without an answer"),
-            Self::Silent(limit) => write!(f, "it gave no answer in {} s", seconds(*limit)),
-            Self::Endless(limit) => {
-                write!(f, "it wrote for {} s and gave no answer", seconds(*limit))
-            }
-            Self::Refused(words) => f.write_str(words),
-            Self::Unsupported(error) => f.write_str(error.message()),
-            Self::Cancelled => write!(f, "it was stopped"),
-        }
-    }
-}
-
-/// `time` in seconds, rounded down to the millisecond.
-fn seconds(time: Duration) -> f64 {
-    time.as_millis() as f64 / 1e3
-}
-
-/// Dropping it kills the child and its descendants.
+/// A running program. Dropping this kills the child and its descendants.
 pub struct Process {
     pub(super) pipes: Pipes,
-    /// The last bytes of stderr. A thread drains it continuously, and it is never parsed.
-    stderr: Arc<Mutex<VecDeque<u8>>>,
+    /// The last bytes of stderr. A thread drains that stream continuously, and it is never parsed.
+    stderr_tail: Arc<Mutex<VecDeque<u8>>>,
     /// Disconnects when stderr closes, as it does when the child ends.
-    alive: mpsc::Receiver<()>,
+    stderr_open: mpsc::Receiver<()>,
     watchdog: Watchdog,
     id: u32,
-    /// The first of the CPUs that it is pinned to, if it is.
+    /// The first of the CPUs that the child is pinned to, if it is pinned.
     cpu: Option<usize>,
 }
 
@@ -88,29 +62,45 @@ impl Process {
         let mut command = program.command();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut group = Group::spawn(&mut command)?;
-        let (id, child) = (group.child.id(), &mut group.child);
-        log.iter_mut().for_each(|log| log.id = id);
-        let streams = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
-        let ((stdin, stdout), errors) = streams.ok_or(io::ErrorKind::BrokenPipe)?;
-        let (stderr, (sender, alive)) = (Arc::default(), mpsc::channel());
-        let (tail, stderr_log) = (Arc::clone(&stderr), log.clone());
+        let id = group.child.id();
+        if let Some(log) = &mut log {
+            log.process_id = id;
+        }
+        let stdin = group.child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let stdout = group.child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let stderr = group.child.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?;
+
+        let stderr_tail = Arc::default();
+        let (open_sender, stderr_open) = mpsc::channel();
+        let shared_tail = Arc::clone(&stderr_tail);
+        let stderr_log = log.clone();
         thread::Builder::new().spawn(move || {
-            drain(errors, &tail, stderr_file, stderr_log);
-            drop(sender);
+            drain_stderr(stderr, &shared_tail, stderr_file, stderr_log);
+            drop(open_sender);
         })?;
+
         let pipes = Pipes::new(stdin, stdout, log);
         let watchdog = Watchdog::new(group, pipes.read_interrupter())?;
-        Ok(Self { pipes, stderr, alive, watchdog, id, cpu: affinity::pinned_cpu() })
+        Ok(Self { pipes, stderr_tail, stderr_open, watchdog, id, cpu: affinity::pinned_cpu() })
     }
 
-    /// Whether it is pinned to the same CPUs as this thread, or neither is pinned.
-    pub fn suits_this_thread(&self) -> bool {
+    /// Whether the child is pinned to the same CPUs as this thread, or neither is pinned.
+    pub(super) fn suits_this_thread(&self) -> bool {
         self.cpu == affinity::pinned_cpu()
     }
 
     /// The ids of the process and of its descendants.
     pub(super) fn ids(&self) -> Vec<i32> {
-        [vec![self.id as i32], super::child::descendants(self.id)].concat()
+        let mut ids = vec![self.id as i32];
+        ids.extend(descendants(self.id));
+        ids
+    }
+
+    /// Logs the process's later lines under the player's name that `other` has.
+    pub(super) fn log_under_name_of(&self, other: &ProcessLog) {
+        if let Some(log) = &self.pipes.log {
+            log.take_name_of(other);
+        }
     }
 
     /// Runs `talk` on the pipes, and kills the child if that takes longer than `limit`.
@@ -120,32 +110,39 @@ impl Process {
         limit: Duration,
         talk: impl FnOnce(&mut Pipes) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        match self.watchdog.run_with_timeout(cancel, limit, || talk(&mut self.pipes)) {
-            Ok(Err(Fault::Ended(_))) => {
-                let _ = self.alive.recv_timeout(GRACE);
-                let status = self.watchdog.kill();
-                let exited_on_stop_signal = status.is_some_and(exited_on_stop_signal);
-                let delay = if exited_on_stop_signal { LONG_SIGNAL_DELAY } else { SIGNAL_DELAY };
-                Err(if cancel.is_cancelled_within(delay) {
-                    Fault::Cancelled
-                } else {
-                    Fault::Ended(status)
-                })
-            }
-            Ok(result) => result,
-            Err(KillReason::TimedOut) if self.was_still_writing(limit) => {
-                Err(Fault::Endless(limit))
-            }
-            Err(KillReason::TimedOut) => Err(Fault::Silent(limit)),
-            Err(KillReason::Cancelled) => Err(Fault::Cancelled),
+        self.watchdog.arm(cancel, limit);
+        let result = talk(&mut self.pipes);
+        match self.watchdog.disarm() {
+            Some(KillReason::Cancelled) => Err(Fault::Cancelled),
+            Some(KillReason::TimedOut) => Err(self.fault_after_timeout(limit)),
+            None if matches!(result, Err(Fault::Ended(_))) => Err(self.fault_after_exit(cancel)),
+            None => result,
         }
     }
 
-    /// Whether the child wrote a flood, or wrote a line in the second half of an exchange that timed
-    /// out after `limit`.
-    fn was_still_writing(&self, limit: Duration) -> bool {
-        self.pipes.received > 1 << 16
-            || self.pipes.last_line_at.is_some_and(|at| at.elapsed() < limit / 2)
+    /// Tells a silent child from one that wrote a flood, or that wrote a line in the second half of
+    /// the time `limit`.
+    fn fault_after_timeout(&self, limit: Duration) -> Fault {
+        let wrote_lately = self.pipes.last_line_at.is_some_and(|time| time.elapsed() < limit / 2);
+        if wrote_lately || self.pipes.bytes_received > FLOOD_BYTES {
+            Fault::Endless(limit)
+        } else {
+            Fault::Silent(limit)
+        }
+    }
+
+    /// Tells a crash from a signal to the whole job, once the child's stdout has closed.
+    fn fault_after_exit(&self, cancel: &Cancellation) -> Fault {
+        self.wait_for_exit(GRACE);
+        let status = self.watchdog.kill();
+        let was_signalled = status.is_some_and(exited_on_stop_signal);
+        let delay = if was_signalled { LONG_SIGNAL_DELAY } else { SIGNAL_DELAY };
+        if cancel.is_cancelled_within(delay) { Fault::Cancelled } else { Fault::Ended(status) }
+    }
+
+    /// Waits until all of the child's stderr has been read, but for no longer than `limit`.
+    fn wait_for_exit(&self, limit: Duration) {
+        let _ = self.stderr_open.recv_timeout(limit);
     }
 
     /// How long the latest exchange took, less any time for which this process was suspended.
@@ -153,26 +150,17 @@ impl Process {
         self.watchdog.waited()
     }
 
-    /// Sends `request`, which must end in a newline, and returns the result of `read` on the next
-    /// line.
-    pub fn ask<T>(
-        &mut self,
-        request: &str,
-        cancel: &Cancellation,
-        read: impl FnOnce(&str) -> T,
-    ) -> Result<T, Fault> {
+    /// Sends `request`, which must end in a newline, and returns the next line.
+    pub fn ask(&mut self, request: &str, cancel: &Cancellation) -> Result<Cow<'_, str>, Fault> {
         self.pipes.transcript.clear();
         self.exchange(cancel, cancel.timeouts.answer, |pipes| {
             pipes.send(request);
-            let answer = read(&pipes.line()?);
-            if pipes.last_line_was_truncated() {
-                return Err(Fault::Refused(format!(
-                    "it wrote a line of over {} MiB",
-                    MAX_LINE >> 20
-                )));
-            }
-            Ok(answer)
-        })
+            pipes.read_line()
+        })?;
+        if self.pipes.last_line_was_truncated() {
+            return Err(Fault::Refused(format!("it wrote a line of over {} MiB", MAX_LINE >> 20)));
+        }
+        Ok(self.pipes.last_line())
     }
 
     /// Sends `request`, closes the child's stdin, and returns whether a line comes within `limit`.
@@ -182,78 +170,100 @@ impl Process {
         limit: Duration,
         cancel: &Cancellation,
     ) -> bool {
-        let talk = |pipes: &mut Pipes| {
+        let answered = self.exchange(cancel, limit, |pipes| {
             pipes.send(request);
             pipes.close();
-            pipes.line().map(drop)
-        };
-        self.exchange(cancel, limit, talk).is_ok()
+            pipes.read_line()
+        });
+        answered.is_ok()
     }
 
-    /// Kills the child, and returns the latest traffic, followed by the last of its stderr.
+    /// Kills the child, and returns the latest traffic, followed by the last of its stderr. Each line
+    /// of stderr is marked with `!`.
     pub fn transcript(&self) -> String {
         self.watchdog.kill();
-        let _ = self.alive.recv_timeout(GRACE);
+        self.wait_for_exit(GRACE);
         let mut text = String::from_utf8_lossy(&self.pipes.transcript).into_owned();
-        let stderr = String::from_utf8_lossy(lock(&self.stderr).make_contiguous()).into_owned();
-        text.extend(stderr.lines().map(|line| format!("! {line}\n")));
+        let mut stderr = lock(&self.stderr_tail);
+        for line in String::from_utf8_lossy(stderr.make_contiguous()).lines() {
+            text += &format!("! {line}\n");
+        }
         text.replace(|c: char| c.is_control() && c != '\n', " ")
     }
 
     /// Kills the child, and returns its last output for an error message.
     pub fn last_output(&self) -> String {
-        let (transcript, mut text) = (self.transcript(), String::new());
-        for (mark, stream, most) in [("< ", "stdout", 4), ("! ", "stderr", 12)] {
-            let lines: Vec<&str> =
-                transcript.lines().filter_map(|line| line.strip_prefix(mark)).collect();
-            for line in &lines[lines.len().saturating_sub(most)..] {
-                text += &format!("\n{stream}: {line:.300}");
-            }
+        let transcript = self.transcript();
+        let mut quoted = String::new();
+        for line in last_marked_lines(&transcript, "< ", QUOTED_STDOUT_LINES) {
+            quoted += &format!("\nstdout: {line:.300}");
         }
-        if text.is_empty() {
+        for line in last_marked_lines(&transcript, "! ", QUOTED_STDERR_LINES) {
+            quoted += &format!("\nstderr: {line:.300}");
+        }
+        if quoted.is_empty() {
             "It wrote nothing.".to_owned()
         } else {
-            format!("Its last output:{text}")
+            format!("Its last output:{quoted}")
         }
     }
 
     /// Closes each child's stdin, and kills those that have not exited within [`GRACE`].
-    pub fn shut_down(mut processes: Vec<Self>) {
-        processes.iter_mut().for_each(|process| process.pipes.close());
+    pub(super) fn shut_down(mut processes: Vec<Self>) {
+        for process in &mut processes {
+            process.pipes.close();
+        }
         let deadline = Instant::now() + GRACE;
         for process in processes {
-            let _ = process.alive.recv_timeout(deadline.saturating_duration_since(Instant::now()));
+            process.wait_for_exit(deadline.saturating_duration_since(Instant::now()));
         }
     }
 }
 
-/// Whether SIGHUP, SIGINT or SIGTERM ended a child. A shell reports a signal as 128 plus its number.
+/// The last `count` lines of a transcript that begin with `mark`, without the mark.
+fn last_marked_lines<'a>(transcript: &'a str, mark: &str, count: usize) -> Vec<&'a str> {
+    let mut lines: Vec<_> = transcript.lines().filter_map(|line| line.strip_prefix(mark)).collect();
+    lines.split_off(lines.len().saturating_sub(count))
+}
+
+/// Whether a child was ended by one of the signals that ask a job to stop.
 fn exited_on_stop_signal(status: ExitStatus) -> bool {
+    const SIGHUP: i32 = 1;
+    const SIGINT: i32 = 2;
+    const SIGTERM: i32 = 15;
+
     #[cfg(unix)]
     let signal = std::os::unix::process::ExitStatusExt::signal(&status);
     #[cfg(not(unix))]
     let signal = None;
-    matches!(signal.or(status.code().map(|code| code.wrapping_sub(128))), Some(1 | 2 | 15))
+    // A shell whose command a signal ended exits with 128 plus the signal's number.
+    let reported_by_shell = status.code().map(|code| code.wrapping_sub(128));
+    matches!(signal.or(reported_by_shell), Some(SIGHUP | SIGINT | SIGTERM))
 }
 
-fn drain(
-    mut errors: ChildStderr,
+/// Reads `stderr` until it closes. Copies it to any `file` and `log`, and keeps its end in `tail`.
+fn drain_stderr(
+    mut stderr: ChildStderr,
     tail: &Mutex<VecDeque<u8>>,
     mut file: Option<File>,
     log: Option<ProcessLog>,
 ) {
     let mut buffer = [0; 8192];
     loop {
-        let count = match errors.read(&mut buffer) {
+        let bytes = match stderr.read(&mut buffer) {
             Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
             Ok(0) | Err(_) => return,
-            Ok(count) => count,
+            Ok(count) => &buffer[..count],
         };
-        // A file that cannot be written, as on a full disk, must not block the engine.
-        let _ = file.as_mut().map(|file| file.write_all(&buffer[..count]));
-        log.iter().for_each(|log| log.stderr(&buffer[..count]));
+        if let Some(file) = &mut file {
+            // A file that cannot be written, as on a full disk, must not block the engine.
+            let _ = file.write_all(bytes);
+        }
+        if let Some(log) = &log {
+            log.stderr(bytes);
+        }
         let mut tail = lock(tail);
-        tail.extend(&buffer[..count]);
+        tail.extend(bytes);
         let excess = tail.len().saturating_sub(STDERR_TAIL_BYTES);
         tail.drain(..excess);
     }

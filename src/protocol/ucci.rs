@@ -2,88 +2,112 @@
 
 use std::fmt::Write;
 
-use super::options::TRUE_FALSE;
+use super::client::Connected;
+use super::fault::Fault;
+use super::options::{DeclaredOptions, Setting, TRUE_FALSE};
 use super::pipes::Pipes;
-use super::protocol::{Connected, unsupported};
-use super::uci::{self, Dialect, UciClient};
-use super::{Clock, EngineSetup, Fault, GameLimits, Go};
+use super::search::{GameLimits, Go};
+use super::setup::EngineSetup;
+use super::uci::{self, Dialect, FirstRank, UciClient};
+use crate::clock::Clock;
 
 struct Ucci {
     /// The length of the engine's unit of time, in milliseconds.
-    unit: u64,
-    /// Whether `go` may have several limits. UCCI allows one, and engines ignore the others.
-    combines_limits: bool,
-    /// Whether the engine takes UCI's `searchmoves`, and not `banmoves`.
-    takes_searchmoves: bool,
+    time_unit: u64,
+    /// Whether the engine reads `go` as UCI has it, as Fairy-Stockfish does: with several limits, and
+    /// with `searchmoves` in place of `banmoves`. Other engines ignore all limits but one.
+    has_uci_go: bool,
 }
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
-    let (options, (info, declared)) = (&setup.options, uci::identify(pipes, "ucci", "option ")?);
-    let mut defaults = vec![("usebook", "false"), ("usemillisec", "true")];
-    defaults.extend(options.ponder.then_some(("ponder", "true")));
-    defaults.extend(options.debug.then_some(("debug", "true")));
-    // Fairy-Stockfish reads `go` as UCI has it.
+    let options = &setup.options;
+    let (info, declared) = uci::identify(pipes, "ucci", "option ")?;
     let has_uci_go = info.is_fairy_stockfish();
-    let mut in_milliseconds = has_uci_go;
+
+    let mut defaults = vec![("usebook", "false"), ("usemillisec", "true")];
+    if options.ponder {
+        defaults.push(("ponder", "true"));
+    }
+    if options.debug {
+        defaults.push(("debug", "true"));
+    }
+    let mut counts_milliseconds = has_uci_go;
     let mut commands = String::new();
-    for (name, value) in declared.settings(&defaults, &options.values, TRUE_FALSE)? {
+    for Setting { name, value } in declared.settings(&defaults, &options.values, TRUE_FALSE)? {
         if name.eq_ignore_ascii_case("usemillisec") {
-            in_milliseconds = value.as_deref() == Some("true");
+            counts_milliseconds = value.as_deref() == Some("true");
         }
-        let value = value.map_or(String::new(), |value| format!(" {value}"));
-        let _ = writeln!(commands, "setoption {name}{value}");
+        let _ = match value {
+            Some(value) => writeln!(commands, "setoption {name} {value}"),
+            None => writeln!(commands, "setoption {name}"),
+        };
     }
-    pipes.send(&(commands + "isready\n"));
+    commands.push_str("isready\n");
+    pipes.send(&commands);
     pipes.wait_for("readyok")?;
-    // Some engines keep their hash table after `newgame`, or do not support that option.
-    let mut new_game = "setoption newgame\n".to_owned();
-    for button in ["clearhash", "Clear_Hash"].into_iter().filter(|button| declared.has(button)) {
-        let _ = writeln!(new_game, "setoption {button}");
-    }
-    new_game.push_str("isready\n");
-    let dialect = Ucci {
-        unit: if in_milliseconds { 1 } else { 1000 },
-        combines_limits: has_uci_go || setup.rulings.is_first(),
-        takes_searchmoves: has_uci_go,
-    };
-    // UCCI counts ranks from 0, and Sjaak II from 1.
-    let from_one = info.is_sjaak();
-    let mut client = UciClient::new(dialect, info, new_game, setup);
-    client.position.from_one = from_one;
+
+    let dialect = Ucci { time_unit: if counts_milliseconds { 1 } else { 1000 }, has_uci_go };
+    // UCCI counts ranks from 0, as we do, but Sjaak II counts from 1.
+    let first_rank = if info.is_sjaak() { FirstRank::OneHigher } else { FirstRank::AsOurs };
+    let mut client = UciClient::new(dialect, info, new_game_commands(&declared), setup);
+    client.position.first_rank = first_rank;
     Ok(Box::new(client))
 }
 
+fn new_game_commands(declared: &DeclaredOptions) -> String {
+    let mut commands = "setoption newgame\n".to_owned();
+    // Some engines keep their hash table after `newgame`, or do not support that option.
+    for button in ["clearhash", "Clear_Hash"] {
+        if declared.has(button) {
+            let _ = writeln!(commands, "setoption {button}");
+        }
+    }
+    commands + "isready\n"
+}
+
 impl Dialect for Ucci {
-    fn check(&self, GameLimits { search, timing }: GameLimits) -> Result<(), Fault> {
-        let modes = [search.nodes.is_some(), search.depth.is_some(), timing.is_some()];
-        if !self.combines_limits && modes.into_iter().filter(|&is_set| is_set).count() > 1 {
+    fn check(&self, limits: GameLimits) -> Result<(), Fault> {
+        let GameLimits { search, timing } = limits;
+        let limit_count = u8::from(search.nodes.is_some())
+            + u8::from(search.depth.is_some())
+            + u8::from(timing.is_some());
+        if limit_count > 1 && !self.has_uci_go {
             let help = "keep only one of `nodes`, `depth` and the time";
-            Err(unsupported("UCCI takes one limit for a search", help))
-        } else if timing.is_some_and(|timing| Clock::new(timing).left() < self.unit) {
-            Err(unsupported("it counts time in whole seconds", "give it a second or more"))
-        } else {
-            Ok(())
+            return Err(Fault::unsupported("UCCI takes one limit for a search", help));
         }
+        if timing.is_some_and(|timing| Clock::new(timing).left() < self.time_unit) {
+            let help = "give it a second or more";
+            return Err(Fault::unsupported("it counts time in whole seconds", help));
+        }
+        Ok(())
     }
 
-    fn write_before_go(&self, command: &mut String, go: &Go, from_one: bool) {
-        if let Some(ban) = go.ban.filter(|_| !self.takes_searchmoves) {
+    fn write_before_go(&self, command: &mut String, go: &Go, first_rank: FirstRank) {
+        if let Some(ban) = go.ban
+            && !self.has_uci_go
+        {
             command.push_str("\nbanmoves");
-            ban.banned.iter().for_each(|mv| uci::push_move(command, mv, from_one));
+            for mv in &ban.banned {
+                first_rank.push_move(command, mv);
+            }
         }
     }
 
-    fn write_limits(&self, command: &mut String, go: &Go, _: bool) {
+    fn write_limits(&self, command: &mut String, go: &Go, _: FirstRank) {
         if let Some(own) = go.clock {
-            let _ = write!(command, " time {}", (own.left() / self.unit).max(1));
+            let _ = write!(command, " time {}", (own.left() / self.time_unit).max(1));
             let _ = match (own.control(), own.moves_to_go()) {
+                (_, Some(moves)) => write!(command, " movestogo {moves}"),
                 (Some(control), None) => {
-                    write!(command, " increment {}", control.increment / self.unit)
+                    write!(command, " increment {}", control.increment / self.time_unit)
                 }
-                (_, moves) => write!(command, " movestogo {}", moves.unwrap_or(1)),
+                // A time for each move is sent as a time control of one move.
+                (None, None) => write!(command, " movestogo 1"),
             };
         }
-        if let Some(ban) = go.ban.filter(|_| self.takes_searchmoves) {
+        if let Some(ban) = go.ban
+            && self.has_uci_go
+        {
             let _ = write!(command, " searchmoves {}", ban.legal.join(" "));
         }
     }

@@ -1,7 +1,7 @@
 //! Kills a child that exceeds its time limit, which unblocks the thread that waits on its pipes.
 //!
-//! This lets a worker use plain blocking I/O with its child. It needs no polling, and no answer has
-//! to pass through another thread.
+//! This lets a worker use plain blocking I/O with its child. The worker needs no polling, and no
+//! answer has to pass through another thread.
 
 use std::io;
 use std::process::ExitStatus;
@@ -12,10 +12,11 @@ use std::time::{Duration, Instant};
 use super::child::Group;
 use crate::cancel::{Cancellation, lock};
 
+/// How often the watchdog's thread looks at the time and at the cancellation flags.
 const TICK: Duration = Duration::from_millis(25);
 
 /// A longer gap between two ticks means that this process was not running: it was stopped with
-/// Ctrl-Z, or the machine slept or stalled. That time is not charged to the child.
+/// Ctrl-Z, or the machine slept or stalled. Such a gap is not charged to the child.
 const SUSPENDED: Duration = Duration::from_millis(75);
 
 /// Why the watchdog killed its child.
@@ -24,6 +25,9 @@ pub enum KillReason {
     TimedOut,
     Cancelled,
 }
+
+/// The owner of a child. Dropping the watchdog kills the child and its descendants.
+pub struct Watchdog(Arc<Mutex<WatchdogState>>);
 
 struct WatchdogState {
     group: Group,
@@ -41,47 +45,47 @@ struct WatchdogState {
     interrupt_read: Box<dyn Fn() + Send>,
 }
 
-/// Owns the child. Dropping it kills the child and its descendants.
-pub struct Watchdog(Arc<Mutex<WatchdogState>>);
-
 impl Watchdog {
+    /// Starts the watchdog's thread, which ends once the watchdog is dropped.
     pub fn new(group: Group, interrupt_read: impl Fn() + Send + 'static) -> io::Result<Self> {
-        let (cancel, interrupt_read) = (Cancellation::default(), Box::new(interrupt_read));
-        let (awake_at, waited) = (Instant::now(), Duration::ZERO);
         let state = WatchdogState {
             group,
-            cancel,
+            cancel: Cancellation::default(),
             time_left: None,
-            awake_at,
-            waited,
+            awake_at: Instant::now(),
+            waited: Duration::ZERO,
             kill_reason: None,
-            interrupt_read,
+            interrupt_read: Box::new(interrupt_read),
         };
         let watchdog = Self(Arc::new(Mutex::new(state)));
-        let state = Arc::downgrade(&watchdog.0);
+        let weak_state = Arc::downgrade(&watchdog.0);
         thread::Builder::new().spawn(move || {
             loop {
                 thread::sleep(TICK);
-                let Some(state) = state.upgrade() else { break };
+                let Some(state) = weak_state.upgrade() else { break };
                 lock(&state).tick();
             }
         })?;
         Ok(watchdog)
     }
 
-    /// Runs `wait`. If it exceeds `limit` or is cancelled, kills the child and returns the reason.
-    pub fn run_with_timeout<T>(
-        &self,
-        cancel: &Cancellation,
-        limit: Duration,
-        wait: impl FnOnce() -> T,
-    ) -> Result<T, KillReason> {
-        lock(&self.0).arm(cancel, limit);
-        let result = wait();
+    /// Begins a wait. The child is killed if the wait exceeds `limit` or is cancelled.
+    pub fn arm(&self, cancel: &Cancellation, limit: Duration) {
+        let mut state = lock(&self.0);
+        if !state.cancel.has_same_flags(cancel) {
+            state.cancel = cancel.clone();
+        }
+        state.awake_at = Instant::now();
+        state.waited = Duration::ZERO;
+        state.time_left = Some(limit);
+    }
+
+    /// Ends the wait. If the watchdog has killed the child, returns why.
+    pub fn disarm(&self) -> Option<KillReason> {
         let mut state = lock(&self.0);
         state.time_left = None;
         state.update_waited();
-        state.kill_reason.map_or(Ok(result), Err)
+        state.kill_reason
     }
 
     /// How long the latest wait took, less any time for which this process was suspended.
@@ -102,30 +106,31 @@ impl Drop for Watchdog {
 }
 
 impl WatchdogState {
-    fn arm(&mut self, cancel: &Cancellation, limit: Duration) {
-        if !self.cancel.has_same_flags(cancel) {
-            self.cancel = cancel.clone();
-        }
-        (self.awake_at, self.waited) = (Instant::now(), Duration::ZERO);
-        self.time_left = Some(limit);
-    }
-
     /// Adds the time since `awake_at` to `waited`, and returns it. If this process was suspended in
     /// that time, adds nothing and returns `None`.
     fn update_waited(&mut self) -> Option<Duration> {
         let now = Instant::now();
-        let elapsed = Some(now - std::mem::replace(&mut self.awake_at, now));
-        elapsed.filter(|&elapsed| elapsed <= SUSPENDED).inspect(|&elapsed| self.waited += elapsed)
+        let elapsed = now - self.awake_at;
+        self.awake_at = now;
+        if elapsed > SUSPENDED {
+            return None;
+        }
+        self.waited += elapsed;
+        Some(elapsed)
     }
 
     fn tick(&mut self) {
-        let Some(left) = self.time_left else { return };
-        // The kill comes one tick after the time is up, so that a pending answer is read first. A
-        // suspension counts as one tick, so that a hang times out even on an overloaded machine.
-        let timed_out = left.is_zero().then_some(KillReason::TimedOut);
-        self.time_left = Some(left.saturating_sub(self.update_waited().unwrap_or(TICK)));
-        let cancelled = self.cancel.is_cancelled().then_some(KillReason::Cancelled);
-        self.kill_reason = self.kill_reason.or(cancelled).or(timed_out);
+        let Some(time_left) = self.time_left else { return };
+        // A suspension counts as one tick, so that a hang times out even on an overloaded machine.
+        let elapsed = self.update_waited().unwrap_or(TICK);
+        self.time_left = Some(time_left.saturating_sub(elapsed));
+
+        if self.cancel.is_cancelled() {
+            self.kill_reason.get_or_insert(KillReason::Cancelled);
+        } else if time_left.is_zero() {
+            // The time was up at the previous tick. The delay lets a pending answer be read first.
+            self.kill_reason.get_or_insert(KillReason::TimedOut);
+        }
         if self.kill_reason.is_some() {
             self.group.kill();
             (self.interrupt_read)();

@@ -8,7 +8,13 @@ use super::section::Section;
 use super::{Conventions, Rulings, Tablebases};
 use crate::error::{Error, Result};
 
-/// Moves are counted for each side from the end of the opening.
+/// The most that a count of moves may be.
+const MAX_MOVES: u64 = 50_000;
+
+/// The most that a rule's `score` may be.
+const MAX_SCORE: u64 = 1_000_000;
+
+/// The rules that end a game early. Moves are counted for each side from the end of the opening.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Adjudication {
     pub resign: Option<Resign>,
@@ -51,41 +57,67 @@ impl Adjudication {
     }
 }
 
+/// Reads the `[adjudication]` table of a run of `game`. Paths in it are relative to `folder`.
 pub fn read(section: &Section, game: &str, folder: &Path) -> Result<Adjudication> {
     section.allow(&["resign", "draw", "max_moves", "tb"])?;
     if game != "chess" {
         section.refuse("tb", "Syzygy tables are for chess", "remove this")?;
     }
-    let moves = |table: &Section, key, least| -> Result<Option<u32>> {
-        Ok(table.count(key, least..=50_000)?.map(|moves| moves as u32))
+    let max_moves = read_moves(section, "max_moves", 1)?;
+    let resign = read_resign(section)?;
+    let draw = read_draw(section)?;
+    let tb = if section.has("tb") {
+        Some(Tablebases::read(&section.table("tb")?, folder)?)
+    } else {
+        None
     };
-    let rule = |key, keys: &[&str], least_score| -> Result<Option<(Section, i32, u32)>> {
-        let table = section.table(key)?;
-        table.allow(keys)?;
-        match table.count("score", least_score..=1_000_000)?.zip(moves(&table, "movecount", 1)?) {
-            Some((score, movecount)) => Ok(Some((table, score as i32, movecount))),
-            None if section.has(key) => {
-                let error = Error::input(format!("`{key}` needs a `score` and a `movecount`"));
-                Err(section
-                    .error_at(key, error.help("the score must hold for that many moves running")))
-            }
-            None => Ok(None),
-        }
+    Ok(Adjudication { resign, draw, max_moves, tb, ..Adjudication::default() })
+}
+
+fn read_resign(section: &Section) -> Result<Option<Resign>> {
+    let table = section.table("resign")?;
+    table.allow(&["score", "movecount", "twosided"])?;
+    let Some(Streak { score, movecount }) = read_streak(section, "resign", 1)? else {
+        return Ok(None);
     };
-    let mut adjudication =
-        Adjudication { max_moves: moves(section, "max_moves", 1)?, ..Default::default() };
-    if let Some((table, score, movecount)) = rule("resign", &["score", "movecount", "twosided"], 1)?
-    {
-        let twosided = table.flag("twosided")?.unwrap_or(false);
-        adjudication.resign = Some(Resign { score, movecount, twosided });
+    let twosided = table.flag("twosided")?.unwrap_or(false);
+    Ok(Some(Resign { score, movecount, twosided }))
+}
+
+fn read_draw(section: &Section) -> Result<Option<Draw>> {
+    let table = section.table("draw")?;
+    table.allow(&["score", "movecount", "movenumber"])?;
+    let Some(Streak { score, movecount }) = read_streak(section, "draw", 0)? else {
+        return Ok(None);
+    };
+    let movenumber = read_moves(&table, "movenumber", 0)?.unwrap_or(0);
+    Ok(Some(Draw { score, movecount, movenumber }))
+}
+
+/// The two keys that `resign` and `draw` both need.
+struct Streak {
+    score: i32,
+    movecount: u32,
+}
+
+/// Reads the `score` and the `movecount` of the table `rule`. `None` if there is no such table.
+fn read_streak(section: &Section, rule: &str, least_score: u64) -> Result<Option<Streak>> {
+    if !section.has(rule) {
+        return Ok(None);
     }
-    if let Some((table, score, movecount)) = rule("draw", &["score", "movecount", "movenumber"], 0)?
-    {
-        let movenumber = moves(&table, "movenumber", 0)?.unwrap_or(0);
-        adjudication.draw = Some(Draw { score, movecount, movenumber });
-    }
-    if section.has("tb") {
-        adjudication.tb = Some(Tablebases::read(&section.table("tb")?, folder)?);
-    }
-    Ok(adjudication)
+    let table = section.table(rule)?;
+    let score = table.count("score", least_score..=MAX_SCORE)?;
+    let movecount = read_moves(&table, "movecount", 1)?;
+    let (Some(score), Some(movecount)) = (score, movecount) else {
+        let error = Error::input(format!("`{rule}` needs a `score` and a `movecount`"))
+            .help("the score must hold for that many moves running");
+        return Err(section.error_at(rule, error));
+    };
+    Ok(Some(Streak { score: score as i32, movecount }))
+}
+
+/// Reads a count of moves that is at least `least`.
+fn read_moves(table: &Section, key: &str, least: u64) -> Result<Option<u32>> {
+    let moves = table.count(key, least..=MAX_MOVES)?;
+    Ok(moves.map(|moves| moves as u32))
 }

@@ -4,11 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use super::RunSpec;
 
+/// The version of the rulings that a run's games were played under.
+///
 /// Raise [`Rulings::CURRENT`] with any change to adjudication, to what counts as a forfeit, or to
 /// what is said to an engine or read from it, if that change could alter a stored game.
 ///
-/// A run keeps the version that it began with, so its games still replay. The run's hash leaves the
-/// version out, so that the same ladder file still finds its folder.
+/// Games are always played under the current version. A stored run keeps its version, so that games
+/// under different rulings are never mixed. The run's hash leaves the version out, so that the same
+/// ladder file still finds its folder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Serialize, Deserialize)]
 pub struct Rulings(pub u32);
 
@@ -33,9 +36,10 @@ impl RunSpec {
         self.adjudication.rulings
     }
 
-    /// Whether its games depend on the version. Only then is the version stored.
+    /// Whether the run's games depend on the version. Only then is the version stored.
     pub(super) fn has_rulings(&self) -> bool {
-        self.adjudication.uses_scores() || self.players.iter().any(|it| it.engine().is_some())
+        self.adjudication.uses_scores()
+            || self.players.iter().any(|player| player.engine().is_some())
     }
 }
 

@@ -9,36 +9,44 @@ pub const KEYS: [&str; 2] = ["temperature", "max_loss"];
 /// Far above any score, so that the top of the range plays at random.
 const MAX_POINTS: f64 = 1e9;
 
-/// The two keys of one player.
+/// Reads the [`KEYS`] of one player.
 pub struct SoftmaxReader<'a> {
+    /// The player's own table.
     pub own: &'a Section,
+    /// The table of defaults for all players.
     pub defaults: &'a Section,
     pub kind: &'a PlayerKind,
     /// Whether the player, if it is a bot, applies the keys.
     pub bot_applies: bool,
-    /// The keys that the player reads as settings of its own.
+    /// The keys that this player's bot reads as settings of its own. If one of the [`KEYS`] is among
+    /// them, it means whatever the bot takes it to mean, and is not read here.
     pub own_settings: &'a [String],
-    /// The keys that any bot of the file does. A default for one of these is meant for that bot.
+    /// The keys that any bot in the file reads as settings of its own. A default for such a key is
+    /// meant for that bot, so other players do not inherit it.
     pub bot_settings: &'a [String],
 }
 
 impl SoftmaxReader<'_> {
     /// The value of one of the [`KEYS`].
     pub fn read(&self, key: &str) -> Result<Option<f64>> {
-        let is_in = |keys: &[String]| keys.iter().any(|it| it.eq_ignore_ascii_case(key));
-        let is_random =
-            matches!(self.kind, PlayerKind::Bot { name, .. } if name == RANDOM_BOT.name);
-        let has_default = !is_in(self.bot_settings) && !is_random;
-        let section = if self.own.has(key) || !has_default { self.own } else { self.defaults };
-        if is_in(self.own_settings) {
+        let is_among = |keys: &[String]| keys.iter().any(|other| other.eq_ignore_ascii_case(key));
+        if is_among(self.own_settings) {
             return Ok(None);
         }
-        match self.refusal(key).filter(|_| section.has(key)) {
-            Some(error) => Err(section.error_at(key, error)),
-            None => section.number(key, 0.0..=MAX_POINTS),
+
+        let is_random_bot =
+            matches!(self.kind, PlayerKind::Bot { name, .. } if name == RANDOM_BOT.name);
+        let inherits_default = !self.own.has(key) && !is_among(self.bot_settings) && !is_random_bot;
+        let section = if inherits_default { self.defaults } else { self.own };
+        if section.has(key)
+            && let Some(error) = self.refusal(key)
+        {
+            return Err(section.error_at(key, error));
         }
+        section.number(key, 0.0..=MAX_POINTS)
     }
 
+    /// The error for giving `key` to this player, if the player cannot apply it.
     fn refusal(&self, key: &str) -> Option<Error> {
         let (who, help) = match self.kind {
             PlayerKind::Bot { name, .. } if !self.bot_applies => (

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::support::{Sandbox, source};
+use crate::support::{Ran, Sandbox, source};
 
-/// Players take 1 or 2 from a pile that the seed sets, and the last to take wins.
+/// A referee of a game in which players take 1 or 2 from a pile that the seed sets, and the last to take wins.
 const REFEREE: &str = r#"while read -r line; do
 id=${line#*:}; id=${id%%,*}; seed=${line#*seed\":}; seed=${seed%%,*}; moves=${line##*[}; pile=$((7 + seed % 20)); turn=0
 . ./hook.sh
@@ -12,7 +12,7 @@ IFS='",]}'; for move in $moves; do [ -z "$move" ] || { pile=$((pile - move)); tu
 if [ $pile -le 0 ]; then echo "{\"id\":$id,\"scores\":[$turn,$((1 - turn))],\"termination\":\"last\"}"
 else echo "{\"id\":$id,\"turn\":$turn,\"position\":\"$pile\",\"legal_moves\":[\"1\",\"2\"]}"; fi; done"#;
 
-/// It plays perfectly once the pile is at most its `--sight`.
+/// A bot that plays perfectly once the pile is at most its `--sight`.
 const BOT: &str = r#"while read -r line; do
 id=${line#*:}; id=${id%%,*}; pile=${line#*position\":\"}; pile=${pile%%\"*}; seed=${line#*seed\":}; seed=${seed%%,*}
 move=$((pile % 3)); [ $pile -le $2 ] && [ $move != 0 ] || move=$((1 + seed % 2))
@@ -25,6 +25,8 @@ player.cmd = "sh"
 rung = [{ args = ["bot.sh", "--sight", "1"] }, { args = ["bot.sh", "--sight", "30"] }]
 bar = { score = 0.6, min_games = 20 }"#;
 
+/// A sandbox with the [`LADDER`] and its programs. The referee runs the shell commands `hook` before
+/// each reply, and the bot runs `bot_hook`.
 fn game(hook: &str, bot_hook: &str) -> Sandbox {
     let sandbox = Sandbox::with_ladder(LADDER);
     for (name, text) in
@@ -54,10 +56,9 @@ fn a_ladder_passes_replays_shards_and_reports_without_its_programs() {
     sandbox.rungs("report out --moves moves.csv").exits(0);
     sandbox.rungs("replay out --game 1").exits(0);
     let second = &sandbox.rows("moves.csv")[1];
-    assert_eq!(
-        (&*second["seat"], &*second["player"], &*second["nodes"]),
-        ("second", "bot.sh --sight 1", "1")
-    );
+    assert_eq!(second["seat"], "second");
+    assert_eq!(second["player"], "bot.sh --sight 1");
+    assert_eq!(second["nodes"], "1");
     assert!(!sandbox.path("started").exists());
 }
 
@@ -90,8 +91,18 @@ fn a_referee_that_fails_has_played_no_game() {
         let sandbox = game(&format!("if [ ${{#moves}} -gt 9 ]; then {hook}; fi"), "");
         let timeout = if hook.starts_with("sleep") { 0.5 } else { 60.0 };
         let ran = sandbox.rungs(&format!("{RUN} --move-timeout {timeout}")).exits(4).says(fault);
-        assert!(!ran.mentions("forfeit") && sandbox.read("out/journal.txt").lines().count() == 1);
+        assert!(!ran.mentions("forfeit"));
+        assert_eq!(sandbox.read("out/journal.txt").lines().count(), 1);
     }
+}
+
+#[test]
+fn a_slow_referee_answers_once_the_move_timeout_is_raised() {
+    let sandbox = game("[ -e slept ] || { sleep 0.5; touch slept; }", "");
+    let line = "match --referee cmd=sh args=referee.sh --games 2 --threads 1 \
+                --engine name=a bot=random --engine name=b bot=random";
+    sandbox.rungs(&format!("{line} --move-timeout 0.1")).exits(4).says("raise --move-timeout");
+    sandbox.rungs(&format!("{line} --move-timeout 60")).exits(0);
 }
 
 #[test]
@@ -125,7 +136,9 @@ fn seeds_that_all_give_one_game_give_no_verdict() {
 fn temperature_needs_the_scores_of_moves() {
     let sandbox = game("", "");
     sandbox.edit("ladder.toml", "player.cmd", "player.temperature = 5\nplayer.cmd");
-    sandbox.rungs(RUN).says("it gives no `move_scores`");
+    sandbox.rungs(RUN).says("it gives no `move_scores`").says("use `random_moves`");
+    sandbox.edit("ladder.toml", "temperature = 5", "random_moves = 0.01");
+    sandbox.rungs("run ladder.toml --out weakened").exits(0);
 }
 
 #[test]
@@ -149,16 +162,16 @@ fn the_sample_passes_and_two_builds_of_its_bot_are_checked() {
     check("args=bot.py temperature=3000").exits(1);
 }
 
-fn variant_match(variant: &str, book: &str, words: &str) -> (Sandbox, crate::support::Ran) {
-    let (sandbox, python) = (Sandbox::new(), std::env::var("RUNGS_PYTHON").unwrap());
+/// Plays four games of Fairy-Stockfish under the referee on pyffish, into the folder `out`.
+fn variant_match(sandbox: &Sandbox, variant: &str, book: &str, words: &str) -> Ran {
+    let python = std::env::var("RUNGS_PYTHON").unwrap();
     sandbox.write("book.txt", book);
     let script = source("python/rungs/variants.py");
-    let ran = sandbox.rungs(&format!(
+    sandbox.rungs(&format!(
         "match --referee 'cmd={python}' 'args=\"{}\"' variant={variant} --openings book.txt --games 4 \
          --each cmd=fairy-stockfish {words} --out out --json",
         script.display()
-    ));
-    (sandbox, ran)
+    ))
 }
 
 #[test]
@@ -175,25 +188,26 @@ fn fairy_stockfish_plays_shogi_over_usi_and_variants_over_uci() {
         ("makruk", "startpos moves e3e4\nstartpos moves d3d4 c6c5"),
         ("3check", "startpos moves g1f3 g8f6\nstartpos moves e2e3 e7e6"),
     ] {
-        let (sandbox, ran) =
-            variant_match(variant, book, "--engine nodes=3000 --engine nodes=300 temperature=50");
-        let summary = ran.exits(0).json();
+        let sandbox = Sandbox::new();
+        let players = "--engine nodes=3000 --engine nodes=1000 temperature=50";
+        let summary = variant_match(&sandbox, variant, book, players).exits(0).json();
         assert_eq!(summary["warnings"], json!([]), "{variant}");
         assert!(summary["pairings"][0]["score"].as_f64() > Some(0.5), "{summary}");
         assert_eq!(sandbox.read("out/games.csv").contains("P*"), variant == "shogi");
     }
     let timed = "timemargin=5000 --engine tc=0.1 byoyomi=0.03 --engine byoyomi=0.03 --max-moves 10";
-    let (sandbox, ran) = variant_match("shogi", shogi, timed);
-    assert_eq!(ran.exits(0).json()["players"][0]["tc"], "0.1 byoyomi 0.03");
-    assert!(
-        sandbox
-            .rows("out/games.csv")
-            .iter()
-            .all(|row| row["termination"] == "adjudicated-move-cap")
-    );
-    let two = "--engine nodes=1 --engine nodes=2";
-    variant_match("shogi", "startpos\nstartpos moves 7g7e", two).1.exits(2).says("book.txt:2");
-    variant_match("shoggi", "startpos", two).1.says("pyffish has no variant `shoggi`");
+    let sandbox = Sandbox::new();
+    let summary = variant_match(&sandbox, "shogi", shogi, timed).exits(0).json();
+    assert_eq!(summary["players"][0]["tc"], "0.1 byoyomi 0.03");
+    for game in sandbox.rows("out/games.csv") {
+        assert_eq!(game["termination"], "adjudicated-move-cap");
+    }
+
+    let play = |variant, book| {
+        variant_match(&Sandbox::new(), variant, book, "--engine nodes=1 --engine nodes=2")
+    };
+    play("shogi", "startpos\nstartpos moves 7g7e").exits(2).says("book.txt:2");
+    play("shoggi", "startpos").says("pyffish has no variant `shoggi`");
 }
 
 #[test]
@@ -202,8 +216,8 @@ fn a_game_with_drops_does_not_depend_on_fairy_stockfishs_earlier_games() {
     let book = "startpos moves e2e4 d7d5 e4d5\nstartpos moves d2d4 e7e5 d4e5";
     let games = |restart: &str| {
         let words = format!("{restart} --engine nodes=3000 --engine nodes=2000 --threads 1");
-        let (sandbox, ran) = variant_match("crazyhouse", book, &words);
-        ran.exits(0);
+        let sandbox = Sandbox::new();
+        variant_match(&sandbox, "crazyhouse", book, &words).exits(0);
         sandbox.read("out/games.csv")
     };
     assert_eq!(games(""), games("restart=on"));

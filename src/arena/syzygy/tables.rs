@@ -1,11 +1,12 @@
-//! The tables, as the crate `pyrrhic-rs` reads them.
+//! Syzygy tables, as the crate `pyrrhic-rs` reads them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use cozy_chess::{BitBoard, Board, Color, Piece, Rank, Square};
 use pyrrhic_rs::{EngineAdapter, TableBases, WdlProbeResult};
 
+use super::wdl::Wdl;
 use crate::cancel::lock;
 use crate::error::{Error, Result};
 
@@ -13,92 +14,109 @@ use crate::error::{Error, Result};
 static OPEN: Mutex<Option<Arc<Tables>>> = Mutex::new(None);
 
 pub struct Tables {
+    /// The folders, as the crate was given them.
     paths: String,
     tables: TableBases<Attacks>,
 }
 
 impl Tables {
+    /// Opens the tables in `folders`, or shares them if they are open already.
     pub fn open(folders: &[PathBuf]) -> Result<Arc<Self>> {
-        // The crate separates folders with colons, so a path must not name a Windows drive.
-        let here = std::env::current_dir().and_then(|it| it.canonicalize()).unwrap_or_default();
-        let relative = |folder: &PathBuf| {
-            let path = folder.canonicalize().ok().and_then(|it| pathdiff::diff_paths(it, &here));
-            let text = path.and_then(|it| Some(format!("./{}", it.to_str()?)));
-            text.filter(|text| !text.contains(':')).ok_or_else(|| {
-                Error::input(format!("cannot open tables in {}", folder.display()))
-                    .help("use a folder on the current drive, with no colon in its path")
-            })
-        };
-        let paths = folders.iter().map(relative).collect::<Result<Vec<_>>>()?.join(":");
+        let paths: Vec<String> =
+            folders.iter().map(|folder| path_without_colon(folder)).collect::<Result<_>>()?;
+        let paths = paths.join(":");
+
         let mut open = lock(&OPEN);
-        open.take_if(|tables| Arc::strong_count(tables) == 1);
-        match &*open {
-            Some(tables) if tables.paths == paths => Ok(Arc::clone(tables)),
-            Some(_) => {
-                Err(Error::input("another run of this process has other Syzygy tables open")
-                    .help("give runs that are played at once the same folders"))
-            }
-            None => {
-                let tables = TableBases::new(&paths).map_err(|_| {
-                    Error::input(format!("cannot open the Syzygy tables in {paths}"))
-                        .help("a table must have its usual name, such as KQvK.rtbw")
-                })?;
-                Ok(Arc::clone(open.insert(Arc::new(Self { paths, tables }))))
-            }
+        let is_unused = open.as_ref().is_some_and(|tables| Arc::strong_count(tables) == 1);
+        if is_unused {
+            *open = None;
         }
+        if let Some(tables) = &*open {
+            if tables.paths != paths {
+                return Err(Error::input(
+                    "another run of this process has other Syzygy tables open",
+                )
+                .help("give runs that are played at once the same folders"));
+            }
+            return Ok(Arc::clone(tables));
+        }
+
+        let tables = TableBases::new(&paths).map_err(|_| {
+            Error::input(format!("cannot open the Syzygy tables in {paths}"))
+                .help("a table must have its usual name, such as KQvK.rtbw")
+        })?;
+        let tables = Arc::new(Self { paths, tables });
+        *open = Some(Arc::clone(&tables));
+        Ok(tables)
     }
 
-    /// The value for the side to move: 2 for a win, 1 for a win that the fifty-move rule draws, 0
-    /// for a draw, and the negatives for losses.
-    pub fn probe(&self, board: &Board) -> Option<i8> {
-        let (side, of) = (board.side_to_move(), |piece| board.pieces(piece).0);
-        let passed =
+    /// The value of `board` for the side to move, if a table has it.
+    pub fn probe(&self, board: &Board) -> Option<Wdl> {
+        let side = board.side_to_move();
+        let squares_of = |piece| board.pieces(piece).0;
+        let en_passant =
             board.en_passant().map(|file| Square::new(file, Rank::Sixth.relative_to(side)));
         let value = self.tables.probe_wdl(
             board.colors(Color::White).0,
             board.colors(Color::Black).0,
-            of(Piece::King),
-            of(Piece::Queen),
-            of(Piece::Rook),
-            of(Piece::Bishop),
-            of(Piece::Knight),
-            of(Piece::Pawn),
-            passed.map_or(0, |square| square as u32),
+            squares_of(Piece::King),
+            squares_of(Piece::Queen),
+            squares_of(Piece::Rook),
+            squares_of(Piece::Bishop),
+            squares_of(Piece::Knight),
+            squares_of(Piece::Pawn),
+            en_passant.map_or(0, |square| square as u32),
             side == Color::White,
         );
         Some(match value.ok()? {
-            WdlProbeResult::Loss => -2,
-            WdlProbeResult::BlessedLoss => -1,
-            WdlProbeResult::Draw => 0,
-            WdlProbeResult::CursedWin => 1,
-            WdlProbeResult::Win => 2,
+            WdlProbeResult::Loss => Wdl::Loss,
+            WdlProbeResult::BlessedLoss => Wdl::BlessedLoss,
+            WdlProbeResult::Draw => Wdl::Draw,
+            WdlProbeResult::CursedWin => Wdl::CursedWin,
+            WdlProbeResult::Win => Wdl::Win,
         })
     }
 }
 
+/// The path of `folder` from the current folder. The crate separates folders with colons, so a path
+/// must not name a Windows drive.
+fn path_without_colon(folder: &Path) -> Result<String> {
+    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+    if let Ok(absolute) = folder.canonicalize()
+        && let Some(relative) = pathdiff::diff_paths(absolute, here)
+        && let Some(text) = relative.to_str()
+        && !text.contains(':')
+    {
+        return Ok(format!("./{text}"));
+    }
+    Err(Error::input(format!("cannot open tables in {}", folder.display()))
+        .help("use a folder on the current drive, with no colon in its path"))
+}
+
+/// Gives the crate the squares that each piece attacks.
 #[derive(Clone)]
 struct Attacks;
 
-fn at(square: u64) -> Square {
+fn square_at(square: u64) -> Square {
     Square::index(square as usize)
 }
 
 impl EngineAdapter for Attacks {
     fn pawn_attacks(color: pyrrhic_rs::Color, square: u64) -> u64 {
         let side = if color == pyrrhic_rs::Color::White { Color::White } else { Color::Black };
-        cozy_chess::get_pawn_attacks(at(square), side).0
+        cozy_chess::get_pawn_attacks(square_at(square), side).0
     }
 
     fn knight_attacks(square: u64) -> u64 {
-        cozy_chess::get_knight_moves(at(square)).0
+        cozy_chess::get_knight_moves(square_at(square)).0
     }
 
     fn bishop_attacks(square: u64, occupied: u64) -> u64 {
-        cozy_chess::get_bishop_moves(at(square), BitBoard(occupied)).0
+        cozy_chess::get_bishop_moves(square_at(square), BitBoard(occupied)).0
     }
 
     fn rook_attacks(square: u64, occupied: u64) -> u64 {
-        cozy_chess::get_rook_moves(at(square), BitBoard(occupied)).0
+        cozy_chess::get_rook_moves(square_at(square), BitBoard(occupied)).0
     }
 
     fn queen_attacks(square: u64, occupied: u64) -> u64 {
@@ -106,6 +124,6 @@ impl EngineAdapter for Attacks {
     }
 
     fn king_attacks(square: u64) -> u64 {
-        cozy_chess::get_king_moves(at(square)).0
+        cozy_chess::get_king_moves(square_at(square)).0
     }
 }

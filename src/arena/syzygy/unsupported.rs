@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::wdl::Wdl;
 use crate::error::{Error, Result};
 
+/// Has no values, since no tables can be opened.
 pub enum Tables {}
 
 impl Tables {
@@ -13,7 +15,7 @@ impl Tables {
             .help("play without tablebases"))
     }
 
-    pub fn probe(&self, _: &cozy_chess::Board) -> Option<i8> {
+    pub fn probe(&self, _: &cozy_chess::Board) -> Option<Wdl> {
         match *self {}
     }
 }

@@ -2,13 +2,22 @@
 //! Rapfi's two: `Depth 6-9 | Eval -25 | Node 900K` and `depth 6-9 ev -25 n 900K`.
 
 use crate::game_api::Score;
-use crate::protocol::Answer;
+use crate::protocol::search::Answer;
 
+/// How deep a search went, in plies.
+struct Depths {
+    depth: u32,
+    seldepth: Option<u32>,
+}
+
+/// Adds the nodes of a `MESSAGE` to `answer`, and its score and depth if it is about the best line.
 pub fn read(line: &str, answer: &mut Answer) {
     if line.contains("[Pondering]") {
         return;
     }
-    let (mut depths, mut score, mut is_best_line) = (None, None, true);
+    let mut depths = None;
+    let mut score = None;
+    let mut is_best_line = true;
     let mut words = line.split_ascii_whitespace();
     while let Some(word) = words.next() {
         match word {
@@ -22,15 +31,21 @@ pub fn read(line: &str, answer: &mut Answer) {
     }
     if is_best_line && score.is_some() {
         answer.score = score;
-        (answer.depth, answer.seldepth) =
-            depths.map_or((answer.depth, None), |(depth, seldepth)| (Some(depth), seldepth));
+        answer.seldepth = None;
+        if let Some(Depths { depth, seldepth }) = depths {
+            answer.depth = Some(depth);
+            answer.seldepth = seldepth;
+        }
     }
 }
 
 /// Reads `DEPTH` or `DEPTH-SELDEPTH`.
-fn read_depths(word: &str) -> Option<(u32, Option<u32>)> {
-    let mut numbers = word.split('-').map(|number| number.parse::<u8>().ok().map(u32::from));
-    Some((numbers.next()??, numbers.next().flatten()))
+fn read_depths(word: &str) -> Option<Depths> {
+    let plies = |text: &str| text.parse::<u8>().ok().map(u32::from);
+    let mut parts = word.split('-');
+    let depth = parts.next().and_then(plies)?;
+    let seldepth = parts.next().and_then(plies);
+    Some(Depths { depth, seldepth })
 }
 
 /// Reads points, or a mate in so many plies, such as `+M5`. `-M*` is a mate of unknown length.
@@ -38,14 +53,23 @@ fn read_score(word: &str) -> Option<Score> {
     let Some((sign, plies)) = word.split_once('M') else {
         return word.parse().ok().map(Score::Points);
     };
-    let moves = i32::from(plies.parse::<u8>().unwrap_or(u8::MAX).div_ceil(2)).max(1);
+    let plies = plies.parse::<u8>().unwrap_or(u8::MAX);
+    let moves = i32::from(plies.div_ceil(2)).max(1);
     Some(Score::Mate(if sign == "-" { -moves } else { moves }))
 }
 
+/// Reads a count such as `12` or `900K`.
 fn read_nodes(word: &str) -> Option<u64> {
     let digits = word.trim_end_matches(['K', 'M', 'G', 'T']);
-    let power = ["", "K", "M", "G", "T"].iter().position(|unit| *unit == &word[digits.len()..])?;
-    digits.parse::<u64>().ok()?.checked_mul(1000u64.pow(power as u32))
+    let factor = match &word[digits.len()..] {
+        "" => 1,
+        "K" => 1_000,
+        "M" => 1_000_000,
+        "G" => 1_000_000_000,
+        "T" => 1_000_000_000_000,
+        _ => return None,
+    };
+    digits.parse::<u64>().ok()?.checked_mul(factor)
 }
 
 #[cfg(test)]

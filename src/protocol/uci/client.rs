@@ -2,12 +2,16 @@
 
 use std::fmt::Write;
 
-use super::output;
-use super::position::{Position, shift_ranks};
+use super::output::{self, MAX_LINES};
+use super::position::{FirstRank, Position, shift_ranks};
 use crate::game_api::History;
+use crate::protocol::client::{Client, EngineInfo, Next};
+use crate::protocol::fault::Fault;
+use crate::protocol::options::DeclaredOptions;
 use crate::protocol::pipes::Pipes;
-use crate::protocol::protocol::{Client, Next};
-use crate::protocol::{Answer, EngineInfo, EngineSetup, Fault, GameLimits, Go};
+use crate::protocol::search::{Answer, GameLimits, Go};
+use crate::protocol::setup::EngineSetup;
+use crate::spec::EngineOptions;
 
 /// What differs between UCI, UCCI and USI once the handshake is over.
 pub trait Dialect: Send {
@@ -17,13 +21,13 @@ pub trait Dialect: Send {
     }
 
     /// Appends any lines that come between `position` and `go`, each after a line end.
-    fn write_before_go(&self, _command: &mut String, _: &Go, _from_one: bool) {}
+    fn write_before_go(&self, _command: &mut String, _: &Go, _: FirstRank) {}
+
+    /// Appends what follows the nodes and the depth in `go`.
+    fn write_limits(&self, command: &mut String, go: &Go, first_rank: FirstRank);
 
     /// Turns what the engine has said into what it would mean over UCI.
     fn translate(&self, _: &mut Answer) {}
-
-    /// Appends what follows the nodes and the depth in `go`.
-    fn write_limits(&self, command: &mut String, go: &Go, from_one: bool);
 }
 
 /// The state of the search on the opponent's time.
@@ -31,18 +35,54 @@ pub trait Dialect: Send {
 enum Pondering {
     #[default]
     No,
-    /// On the position after these moves, in the form of `History::moves`.
+    /// The engine is searching the position after these moves, in the form of `History::moves`.
     On(String),
-    /// It has been told to stop, and its `bestmove` is yet to be read.
+    /// The engine has been told to stop, and its `bestmove` is yet to be read.
     Stopping,
 }
 
 /// The option MultiPV of an engine whose lines are read.
-pub struct MultiPv {
-    /// The most lines that it may be set to. `None` if the user has set it.
-    pub most: Option<usize>,
-    /// What it was last set to.
-    pub current: Option<usize>,
+pub enum MultiPv {
+    /// The user has set the option to this number, so it is left alone.
+    Fixed(usize),
+    /// The option is set before each search that needs another number of lines.
+    PerSearch { most: usize, current: Option<usize> },
+}
+
+impl MultiPv {
+    /// Refuses an engine that cannot search several lines.
+    pub fn new(declared: &DeclaredOptions, options: &EngineOptions) -> Result<Self, Fault> {
+        let most = declared.maximum("MultiPV").unwrap_or(0).clamp(0, MAX_LINES as i64) as usize;
+        if most < 2 {
+            let message = "it has no option MultiPV, which `temperature` and `max_loss` need";
+            return Err(Fault::unsupported(message, "weaken it with `random_moves`"));
+        }
+        let set_by_user =
+            options.values.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("MultiPV"));
+        Ok(match set_by_user {
+            // A value that is no number is refused when the options are checked.
+            Some((_, value)) => Self::Fixed(value.parse().unwrap_or(1).min(most)),
+            None => Self::PerSearch { most, current: None },
+        })
+    }
+
+    /// Asks the engine for `wanted` lines, or for as many as it can search.
+    fn ask_for(&mut self, pipes: &mut Pipes, wanted: usize) {
+        let Self::PerSearch { most, current } = self else { return };
+        let lines = wanted.min(*most);
+        if *current != Some(lines) {
+            *current = Some(lines);
+            pipes.send(&format!("setoption name MultiPV value {lines}\n"));
+        }
+    }
+
+    /// How many lines the engine has been asked for.
+    fn value(&self) -> usize {
+        match *self {
+            Self::Fixed(lines) => lines,
+            Self::PerSearch { current, .. } => current.unwrap_or(1),
+        }
+    }
 }
 
 pub struct UciClient<D> {
@@ -51,6 +91,7 @@ pub struct UciClient<D> {
     /// The commands that start a game. One of them is `isready`.
     new_game: String,
     pub(in crate::protocol) position: Position,
+    /// `None` unless the engine's lines are read.
     pub(in crate::protocol) multipv: Option<MultiPv>,
     may_ponder: bool,
     pondering: Pondering,
@@ -58,36 +99,53 @@ pub struct UciClient<D> {
 
 impl<D: Dialect> UciClient<D> {
     pub fn new(dialect: D, info: EngineInfo, new_game: String, setup: &EngineSetup) -> Self {
-        let (may_ponder, pondering, mut position) =
-            (setup.options.ponder, Pondering::No, Position::default());
+        let mut position = Position::default();
         position.notation = "fen";
         // Sjaak II stops answering after a FEN with N or B, so it cannot be probed.
         position.wants_h_and_e = setup.protocol.is_variant("xiangqi") && info.is_sjaak();
-        Self { dialect, info, new_game, position, multipv: None, may_ponder, pondering }
+        Self {
+            dialect,
+            info,
+            new_game,
+            position,
+            multipv: None,
+            may_ponder: setup.options.ponder,
+            pondering: Pondering::No,
+        }
     }
 
-    /// Sends the position and `go`. If there are `ponder_moves`, it is to ponder after them.
+    /// Sends the position and `go`. If there are `ponder_moves`, the engine is to ponder after them.
     fn search(&mut self, pipes: &mut Pipes, history: &History, go: &Go, ponder_moves: &[&str]) {
-        if let Some(MultiPv { most: Some(most), current }) = &mut self.multipv {
-            let lines = go.lines.min(*most);
-            if current.replace(lines) != Some(lines) {
-                pipes.send(&format!("setoption name MultiPV value {lines}\n"));
-            }
+        if let Some(multipv) = &mut self.multipv {
+            multipv.ask_for(pipes, go.lines);
         }
-        let from_one = self.position.from_one;
+        let first_rank = self.position.first_rank;
         self.position.with_command(history, ponder_moves, |command| {
-            self.dialect.write_before_go(command, go, from_one);
+            self.dialect.write_before_go(command, go, first_rank);
             command.push_str(if ponder_moves.is_empty() { "\ngo" } else { "\ngo ponder" });
-            let _ = go.limits.nodes.map(|nodes| write!(command, " nodes {nodes}"));
-            let _ = go.limits.depth.map(|depth| write!(command, " depth {depth}"));
-            self.dialect.write_limits(command, go, from_one);
+            if let Some(nodes) = go.limits.nodes {
+                let _ = write!(command, " nodes {nodes}");
+            }
+            if let Some(depth) = go.limits.depth {
+                let _ = write!(command, " depth {depth}");
+            }
+            self.dialect.write_limits(command, go, first_rank);
             command.push('\n');
             pipes.send(command);
         });
     }
 
+    /// Tells a pondering engine to stop, without waiting for it.
+    fn send_stop(&mut self, pipes: &mut Pipes) {
+        if let Pondering::On(_) = self.pondering {
+            pipes.send("stop\n");
+            self.pondering = Pondering::Stopping;
+        }
+    }
+
+    /// Stops any pondering, and reads all of its output.
     fn stop_pondering(&mut self, pipes: &mut Pipes) -> Result<(), Fault> {
-        self.end_game(pipes);
+        self.send_stop(pipes);
         if std::mem::take(&mut self.pondering) == Pondering::Stopping {
             while !output::parse_line(&pipes.line()?, &mut Answer::default()) {}
             // If its search had just ended by itself, ElephantEye answers the `stop` too.
@@ -117,42 +175,49 @@ impl<D: Dialect> Client for UciClient<D> {
     }
 
     fn prepare(&mut self, pipes: &mut Pipes, history: &History, go: &Go) -> Result<Answer, Fault> {
-        let Pondering::On(moves) = &self.pondering else {
-            return pipes.discard().map(|()| Answer::default());
+        let Pondering::On(expected_moves) = &self.pondering else {
+            pipes.discard()?;
+            return Ok(Answer::default());
         };
-        let (mut answer, mut has_ended) = (Answer::default(), false);
+        let is_ponder_hit = *expected_moves == history.moves && go.ban.is_none();
+
+        let mut answer = Answer::default();
+        let mut has_ended = false;
         pipes.drain(|line| has_ended |= output::parse_line(line, &mut answer))?;
         if has_ended {
-            // It should have waited for `ponderhit`. It is asked again.
+            // The engine should have waited for `ponderhit`, so it is asked to search again.
             self.pondering = Pondering::No;
-        } else if *moves == history.moves && go.ban.is_none() {
+        } else if is_ponder_hit {
             return Ok(answer);
         }
-        self.stop_pondering(pipes).map(|()| Answer::default())
+        self.stop_pondering(pipes)?;
+        Ok(Answer::default())
     }
 
     fn go(&mut self, pipes: &mut Pipes, history: &History, go: &Go) {
         match std::mem::take(&mut self.pondering) {
             Pondering::On(_) => pipes.send("ponderhit\n"),
-            _ => self.search(pipes, history, go, &[]),
+            Pondering::No | Pondering::Stopping => self.search(pipes, history, go, &[]),
         }
     }
 
     fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<Next, Fault> {
-        if self.multipv.is_some() {
+        if let Some(multipv) = &self.multipv {
+            answer.lines_asked = multipv.value();
             output::read_multipv(line, answer);
         }
-        if !output::parse_line(line, answer) {
+        let has_ended = output::parse_line(line, answer);
+        if !has_ended {
             return Ok(Next::Read);
         }
+
         self.dialect.translate(answer);
         if self.may_ponder {
-            let mut words = line.split_ascii_whitespace().skip_while(|word| *word != "ponder");
-            answer.ponder = words.nth(1).map(String::from);
+            answer.ponder = output::word_after("ponder", line).map(String::from);
         }
-        if self.position.from_one {
-            let lines = answer.lines.iter_mut().flatten().map(|(mv, _)| mv);
-            for mv in lines.chain([&mut answer.mv]).chain(&mut answer.ponder) {
+        if self.position.first_rank == FirstRank::OneHigher {
+            let of_lines = answer.lines.iter_mut().flatten().map(|line| &mut line.mv);
+            for mv in of_lines.chain([&mut answer.mv]).chain(&mut answer.ponder) {
                 *mv = shift_ranks(mv, -1);
             }
         }
@@ -165,9 +230,6 @@ impl<D: Dialect> Client for UciClient<D> {
     }
 
     fn end_game(&mut self, pipes: &mut Pipes) {
-        if let Pondering::On(_) = self.pondering {
-            pipes.send("stop\n");
-            self.pondering = Pondering::Stopping;
-        }
+        self.send_stop(pipes);
     }
 }

@@ -1,4 +1,4 @@
-//! UCI, for chess and its variants, such as Chess960 and xiangqi. UCCI and USI share its [`Client`].
+//! UCI, for chess and its variants, such as Chess960 and xiangqi. UCCI and USI share its client.
 
 mod client;
 mod output;
@@ -6,15 +6,18 @@ mod position;
 
 use std::fmt::Write;
 
+use client::MultiPv;
 pub(super) use client::{Dialect, UciClient};
 pub(super) use output::read_info;
 pub use position::shift_ranks;
-pub(super) use position::{push_move, with_h_and_e};
+pub(super) use position::{FirstRank, with_h_and_e};
 
-use super::options::{DeclaredOptions, TRUE_FALSE};
+use super::client::{Connected, EngineInfo};
+use super::fault::Fault;
+use super::options::{DeclaredOptions, Setting, TRUE_FALSE};
 use super::pipes::Pipes;
-use super::protocol::{Connected, unsupported};
-use super::{Answer, EngineInfo, EngineSetup, Fault, Go};
+use super::search::{Answer, Go, increment_of};
+use super::setup::EngineSetup;
 
 /// In this position Red has only its general, so any move shows whether the engine numbers the back
 /// rank 0 or 1.
@@ -23,77 +26,33 @@ const RANK_PROBE: &str = "position fen 3k5/9/9/p8/9/9/9/9/9/4K4 w - - 0 1\ngo de
 struct Uci;
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
-    let (info, declared) = identify(pipes, "uci", "option name ")?;
+    let (mut info, declared) = identify(pipes, "uci", "option name ")?;
     let multipv = configure(pipes, setup, &declared, &[])?;
-    let from_one = match setup.options.first_rank {
-        _ if !setup.protocol.is_variant("xiangqi") => false,
-        Some(first) => first == 1,
-        None => counts_ranks_from_one(pipes)?,
-    };
-    let info = EngineInfo { options: Some(declared), ..info };
+    let first_rank = find_first_rank(pipes, setup)?;
+    info.options = Some(declared);
+
     let mut client = UciClient::new(Uci, info, "ucinewgame\nisready\n".to_owned(), setup);
-    (client.position.from_one, client.multipv) = (from_one, multipv);
+    client.position.first_rank = first_rank;
+    client.multipv = multipv;
     Ok(Box::new(client))
 }
 
-/// Sets the options, over `more_defaults` too, and waits until the engine is ready.
-pub(super) fn configure(
-    pipes: &mut Pipes,
-    setup: &EngineSetup,
-    declared: &DeclaredOptions,
-    more_defaults: &[(&str, &str)],
-) -> Result<Option<client::MultiPv>, Fault> {
-    let EngineSetup { options, protocol, .. } = setup;
-    let mut defaults = [&[("OwnBook", "false")], more_defaults].concat();
-    // The runner gives each game one core, and a search on several threads does not replay.
-    let sets_threads = declared.default_differs("Threads", "1") && !setup.rulings.is_first();
-    defaults.extend(sets_threads.then_some(("Threads", "1")));
-    defaults.extend(options.ponder.then_some(("Ponder", "true")));
-    let most_lines =
-        declared.maximum("MultiPV").map(|most| most.clamp(0, output::MAX_LINES as i64) as usize);
-    if setup.uses_multipv && most_lines < Some(2) {
-        let message = "it has no option MultiPV, which `temperature` and `max_loss` need";
-        return Err(unsupported(message, "weaken it with `random_moves`"));
-    }
-    match protocol.variant {
-        None => {}
-        Some("chess960") if !declared.has("UCI_Chess960") => {
-            return Err(unsupported(
-                "it has no option UCI_Chess960",
-                "use it for standard chess only",
-            ));
-        }
-        Some("chess960") => defaults.push(("UCI_Chess960", "true")),
-        // An engine that plays nothing but this variant need not have the option.
-        Some(variant) => defaults.push(("UCI_Variant", variant)),
-    }
-    let mut commands = String::from(if options.debug { "debug on\n" } else { "" });
-    for (name, value) in declared.settings(&defaults, &options.values, TRUE_FALSE)? {
-        let value = value.map_or(String::new(), |value| format!(" value {value}"));
-        let _ = writeln!(commands, "setoption name {name}{value}");
-    }
-    pipes.send(&(commands + "isready\n"));
-    pipes.wait_for("readyok")?;
-    let is_set = options.values.iter().any(|(name, _)| name.eq_ignore_ascii_case("MultiPV"));
-    let most = most_lines.filter(|_| !is_set);
-    Ok(setup.uses_multipv.then_some(client::MultiPv { most, current: None }))
-}
-
 /// Sends `command` (`uci`, `ucci` or `usi`), and returns who the engine is and the options that it
-/// declares.
+/// declares. The name of each option follows `option_prefix`.
 pub(super) fn identify(
     pipes: &mut Pipes,
     command: &str,
-    option: &str,
+    option_prefix: &str,
 ) -> Result<(EngineInfo, DeclaredOptions), Fault> {
-    let (mut info, mut declared) = (EngineInfo::default(), DeclaredOptions::default());
+    let mut info = EngineInfo::default();
+    let mut declared = DeclaredOptions::default();
     pipes.send(&format!("{command}\n"));
     loop {
         // Any white space separates words.
-        let line = Vec::from_iter(pipes.line()?.split_whitespace()).join(" ");
+        let line = pipes.line()?.split_whitespace().collect::<Vec<_>>().join(" ");
         if line.strip_prefix(command) == Some("ok") {
             return Ok((info, declared));
-        } else if let Some(text) = line.strip_prefix(option) {
+        } else if let Some(text) = line.strip_prefix(option_prefix) {
             declared.add_uci(text);
         } else if let Some(text) = line.strip_prefix("id name ") {
             info.name = format!("{text:.100}");
@@ -103,13 +62,70 @@ pub(super) fn identify(
     }
 }
 
-fn counts_ranks_from_one(pipes: &mut Pipes) -> Result<bool, Fault> {
+/// Sets the engine's options, and waits until it is ready. Returns the state of the option MultiPV,
+/// if the engine's lines are to be read.
+///
+/// `dialect_defaults` are values for options that the user has not set, besides those of UCI.
+pub(super) fn configure(
+    pipes: &mut Pipes,
+    setup: &EngineSetup,
+    declared: &DeclaredOptions,
+    dialect_defaults: &[(&str, &str)],
+) -> Result<Option<MultiPv>, Fault> {
+    let options = &setup.options;
+    let multipv = if setup.uses_multipv { Some(MultiPv::new(declared, options)?) } else { None };
+
+    let mut defaults = vec![("OwnBook", "false")];
+    defaults.extend_from_slice(dialect_defaults);
+    // The runner gives each game one core, and a search on several threads does not replay.
+    if declared.default_differs("Threads", "1") {
+        defaults.push(("Threads", "1"));
+    }
+    if options.ponder {
+        defaults.push(("Ponder", "true"));
+    }
+    match setup.protocol.variant {
+        None => {}
+        Some("chess960") if !declared.has("UCI_Chess960") => {
+            let help = "use it for standard chess only";
+            return Err(Fault::unsupported("it has no option UCI_Chess960", help));
+        }
+        Some("chess960") => defaults.push(("UCI_Chess960", "true")),
+        // An engine that plays nothing but this variant need not have the option.
+        Some(variant) => defaults.push(("UCI_Variant", variant)),
+    }
+
+    let mut commands = String::new();
+    if options.debug {
+        commands.push_str("debug on\n");
+    }
+    for Setting { name, value } in declared.settings(&defaults, &options.values, TRUE_FALSE)? {
+        let _ = match value {
+            Some(value) => writeln!(commands, "setoption name {name} value {value}"),
+            None => writeln!(commands, "setoption name {name}"),
+        };
+    }
+    commands.push_str("isready\n");
+    pipes.send(&commands);
+    pipes.wait_for("readyok")?;
+    Ok(multipv)
+}
+
+/// How the engine numbers ranks. A xiangqi engine is tested, unless the user has said.
+fn find_first_rank(pipes: &mut Pipes, setup: &EngineSetup) -> Result<FirstRank, Fault> {
+    if !setup.protocol.is_variant("xiangqi") {
+        return Ok(FirstRank::AsOurs);
+    }
+    if let Some(number) = setup.options.first_rank {
+        return Ok(if number == 1 { FirstRank::OneHigher } else { FirstRank::AsOurs });
+    }
+
     pipes.send(RANK_PROBE);
     let mut answer = Answer::default();
     while !output::parse_line(&pipes.line()?, &mut answer) {}
     match answer.mv.as_str() {
-        "e0e1" | "e0f0" => Ok(false),
-        "e1e2" | "e1f1" => Ok(true),
+        "e0e1" | "e0f0" => Ok(FirstRank::AsOurs),
+        "e1e2" | "e1f1" => Ok(FirstRank::OneHigher),
         other => Err(Fault::Refused(format!(
             "it does not seem to play xiangqi: with only a general left, it played `{other:.20}`"
         ))),
@@ -117,21 +133,25 @@ fn counts_ranks_from_one(pipes: &mut Pipes) -> Result<bool, Fault> {
 }
 
 impl Dialect for Uci {
-    fn write_limits(&self, command: &mut String, go: &Go, from_one: bool) {
+    fn write_limits(&self, command: &mut String, go: &Go, first_rank: FirstRank) {
         if let Some(own) = go.clock {
-            let clocks = go.clocks_by_seat(own);
-            let [white, black] = clocks.map(|clock| clock.left());
-            let [winc, binc] =
-                clocks.map(|clock| clock.control().map_or(0, |control| control.increment));
-            let _ = match own.control() {
-                Some(_) => write!(command, " wtime {white} btime {black} winc {winc} binc {binc}"),
-                None => write!(command, " movetime {}", own.left()),
-            };
-            let _ = own.moves_to_go().map(|moves| write!(command, " movestogo {moves}"));
+            if own.control().is_some() {
+                let [white, black] = go.clocks_by_seat(own);
+                let _ = write!(command, " wtime {} btime {}", white.left(), black.left());
+                let _ =
+                    write!(command, " winc {} binc {}", increment_of(white), increment_of(black));
+            } else {
+                let _ = write!(command, " movetime {}", own.left());
+            }
+            if let Some(moves) = own.moves_to_go() {
+                let _ = write!(command, " movestogo {moves}");
+            }
         }
         if let Some(ban) = go.ban {
             command.push_str(" searchmoves");
-            ban.legal.iter().for_each(|mv| push_move(command, mv, from_one));
+            for mv in &ban.legal {
+                first_rank.push_move(command, mv);
+            }
         }
     }
 }

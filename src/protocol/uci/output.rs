@@ -1,7 +1,7 @@
-//! Reads what a UCI or UCCI engine prints during a search.
+//! Reads what a UCI, UCCI or USI engine prints during a search.
 
 use crate::game_api::Score;
-use crate::protocol::Answer;
+use crate::protocol::search::{Answer, ScoredMove};
 
 /// The most `multipv` lines. No position has more legal moves.
 pub const MAX_LINES: usize = 256;
@@ -25,47 +25,92 @@ pub fn parse_line(line: &str, answer: &mut Answer) -> bool {
     }
 }
 
-/// Adds the line of an `info` that has `multipv` or stands for the first, if its score is exact.
-pub fn read_multipv(line: &str, answer: &mut Answer) -> Option<()> {
-    let words = line.strip_prefix("info")?.split_ascii_whitespace();
-    let (mut head, mut tail) = (words.clone().take_while(|word| *word != "pv"), words);
-    let mut alone = Answer::default();
-    read_info(head.clone().filter(|word| *word != "multipv"), &mut alone);
-    let number = head.find(|word| *word == "multipv").and(head.next()).unwrap_or("1");
-    let at = number.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < MAX_LINES)?;
-    let line = (format!("{:.20}", tail.find(|word| *word == "pv").and(tail.next())?), alone.score?);
-    answer.lines.resize(answer.lines.len().max(at + 1), None);
-    answer.lines[at] = Some(line);
-    Some(())
+/// The word of `line` that follows the word `key`.
+pub fn word_after<'a>(key: &str, line: &'a str) -> Option<&'a str> {
+    line.split_ascii_whitespace().skip_while(|word| *word != key).nth(1)
 }
 
-pub fn read_info<'a>(mut words: impl Iterator<Item = &'a str>, answer: &mut Answer) {
-    let (mut depth, mut seldepth, mut score) = (None, None, None);
-    let (mut is_exact, mut is_best_line) = (true, true);
-    let number = |word: Option<&str>| word?.parse().ok();
-    while let Some(word) = words.next() {
-        match word {
-            "pv" | "string" | "message" => break,
-            "nodes" => answer.nodes = words.next().and_then(|n| n.parse().ok()).or(answer.nodes),
-            "depth" => depth = words.next().and_then(|depth| depth.parse::<u8>().ok()),
-            "seldepth" => seldepth = words.next().and_then(|depth| depth.parse::<u8>().ok()),
-            "lowerbound" | "upperbound" => is_exact = false,
-            "multipv" => is_best_line = words.next() == Some("1"),
-            "score" => {
-                score = match words.next() {
-                    Some("cp") => number(words.next()).map(Score::Points),
-                    Some("mate") => number(words.next()).map(Score::Mate),
-                    points => number(points).map(Score::Points),
-                };
+/// The fields of one `info` line, up to its `pv` or its free text.
+#[derive(Default)]
+struct Info<'a> {
+    nodes: Option<u64>,
+    depth: Option<u8>,
+    seldepth: Option<u8>,
+    score: Option<Score>,
+    /// Whether the score is a lower or an upper bound.
+    is_bound: bool,
+    /// The word after `multipv`. An `info` without one is about the best line.
+    multipv: Option<&'a str>,
+    /// The first move of the `pv`.
+    first_move: Option<&'a str>,
+}
+
+impl<'a> Info<'a> {
+    /// Reads the `words` that follow `info`. A number that cannot be read counts as missing.
+    fn parse(mut words: impl Iterator<Item = &'a str>) -> Self {
+        let mut info = Self::default();
+        while let Some(word) = words.next() {
+            match word {
+                "string" | "message" => break,
+                "pv" => {
+                    info.first_move = words.next();
+                    break;
+                }
+                "nodes" => info.nodes = number(words.next()).or(info.nodes),
+                "depth" => info.depth = number(words.next()),
+                "seldepth" => info.seldepth = number(words.next()),
+                "lowerbound" | "upperbound" => info.is_bound = true,
+                "multipv" => info.multipv = Some(words.next().unwrap_or_default()),
+                "score" => {
+                    info.score = match words.next() {
+                        Some("cp") => number(words.next()).map(Score::Points),
+                        Some("mate") => number(words.next()).map(Score::Mate),
+                        // UCCI gives the points without a unit.
+                        points => number(points).map(Score::Points),
+                    };
+                }
+                _ => {}
             }
-            _ => {}
         }
+        info
     }
-    if is_best_line && !is_exact {
-        answer.bound = score.or(answer.bound);
-    } else if is_best_line && score.is_some() {
-        (answer.score, answer.depth) = (score, depth.map(u32::from).or(answer.depth));
-        answer.seldepth = seldepth.map(u32::from);
+}
+
+fn number<T: std::str::FromStr>(word: Option<&str>) -> Option<T> {
+    word?.parse().ok()
+}
+
+/// Stores the move and the score of an `info` line under its `multipv` number, if the score is exact.
+pub fn read_multipv(line: &str, answer: &mut Answer) {
+    let Some(fields) = line.strip_prefix("info") else { return };
+    let info = Info::parse(fields.split_ascii_whitespace());
+    let Ok(rank @ 1..=MAX_LINES) = info.multipv.unwrap_or("1").parse() else { return };
+    if let Some(mv) = info.first_move
+        && let Some(score) = info.score
+        && !info.is_bound
+    {
+        if answer.lines.len() < rank {
+            answer.lines.resize(rank, None);
+        }
+        answer.lines[rank - 1] = Some(ScoredMove { mv: format!("{mv:.20}"), score });
+    }
+}
+
+/// Adds the nodes of an `info` line to `answer`, and its score and depth if it is about the best line.
+pub fn read_info<'a>(words: impl Iterator<Item = &'a str>, answer: &mut Answer) {
+    let info = Info::parse(words);
+    answer.nodes = info.nodes.or(answer.nodes);
+
+    let is_best_line = info.multipv.is_none_or(|rank| rank == "1");
+    if !is_best_line || info.score.is_none() {
+        return;
+    }
+    if info.is_bound {
+        answer.bound = info.score;
+    } else {
+        answer.score = info.score;
+        answer.depth = info.depth.map(u32::from).or(answer.depth);
+        answer.seldepth = info.seldepth.map(u32::from);
     }
 }
 

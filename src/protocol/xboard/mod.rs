@@ -1,72 +1,68 @@
 //! The XBoard protocol, for chess and its variants, such as xiangqi.
 //!
-//! The engine is put in force mode and sent `go` for each move, so it moves only when asked. One that
-//! ponders is just sent its opponent's move.
+//! The engine is put in force mode and sent `go` for each move, so it moves only when asked. An
+//! engine that ponders is just sent its opponent's move.
 
 mod commands;
 mod features;
 mod output;
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use output::Rejected;
-
-use super::options::ONE_ZERO;
+use self::features::Features;
+use self::output::Rejected;
+use super::client::{Client, Connected, EngineInfo, Next};
+use super::fault::Fault;
+use super::options::{ONE_ZERO, Setting};
 use super::pipes::Pipes;
-use super::protocol::{Client, Connected, Next, unsupported};
+use super::search::{Answer, GameLimits, Go};
+use super::setup::EngineSetup;
 use super::uci::with_h_and_e;
-use super::{Answer, Clock, EngineInfo, EngineSetup, Fault, GameLimits, Go};
+use crate::clock::Clock;
 use crate::game_api::{History, Protocol};
-use crate::spec::Rulings;
 
 /// A xiangqi position that has horses and elephants, in the letters that our FEN uses.
 const LETTER_PROBE: &str = "1nbk5/9/9/9/9/9/9/9/9/1NB1K4 w - - 0 1";
 
-struct Xboard {
-    features: BTreeMap<String, String>,
+struct XboardClient {
+    features: Features,
     protocol: Protocol,
-    rulings: Rulings,
     ponders: bool,
     /// Whether the engine writes xiangqi's horse and elephant as H and E, as XBoard itself does.
     wants_h_and_e: bool,
+    /// The number of the latest `ping`.
     pings: u32,
     game: GameSoFar,
 }
 
+/// What the engine has been told of the current game.
 #[derive(Default)]
 struct GameSoFar {
     limits: GameLimits,
+    /// How many plies were played only to prepare for `edit`.
     setup_plies: u32,
+    /// How many bytes of the history's moves the engine has been sent.
     sent_bytes: usize,
     /// Whether the next unsent move is the engine's own, which must not be sent back to it.
     has_moved: bool,
-    /// The opponent's move, if that is to start the search in place of `go`.
+    /// The opponent's move, if sending that is to start the search in place of `go`.
     reply: Option<String>,
 }
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
-    let EngineSetup { ref options, protocol, rulings, .. } = *setup;
-    let (features, declared) = features::negotiate(pipes, protocol)?;
-    let mut engine = Xboard {
-        features,
-        protocol,
-        rulings,
-        ponders: options.ponder,
-        wants_h_and_e: true,
-        pings: 0,
-        game: GameSoFar::default(),
-    };
-    let variants = engine.features.get("variants");
-    let supports =
-        |name: &str| variants.is_none_or(|list| list.split(',').any(|v| v.trim() == name));
-    if let Some(variant) = protocol.variant.filter(|variant| !supports(variant)) {
+    let protocol = setup.protocol;
+    let features = Features::negotiate(pipes, protocol)?;
+    if let Some(variant) = protocol.variant
+        && !features.allow_variant(variant)
+    {
         let message = format!("it does not list {variant} among its variants");
-        return Err(unsupported(message, "use another engine"));
+        return Err(Fault::unsupported(message, "use another engine"));
     }
+
     let mut commands = String::new();
-    let defaults: &[_] = if rulings.is_first() { &[] } else { &[("OwnBook", "0")] };
-    for (name, value) in declared.settings(defaults, &options.values, ONE_ZERO)? {
+    let settings =
+        features.options.settings(&[("OwnBook", "0")], &setup.options.values, ONE_ZERO)?;
+    for Setting { name, value } in settings {
         let _ = match (name.as_str(), value) {
             ("memory" | "cores", Some(value)) => writeln!(commands, "{name} {value}"),
             (_, Some(value)) => writeln!(commands, "option {name}={value}"),
@@ -74,26 +70,26 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
         };
     }
     pipes.send(&commands);
-    if protocol.is_variant("xiangqi") && engine.has("setboard") && engine.has("ping") {
+
+    let can_be_probed = features.is_on("setboard") && features.is_on("ping");
+    let mut client = XboardClient {
+        features,
+        protocol,
+        ponders: setup.options.ponder,
+        wants_h_and_e: true,
+        pings: 0,
+        game: GameSoFar::default(),
+    };
+    if protocol.is_variant("xiangqi") && can_be_probed {
         let probe = format!("new\nvariant xiangqi\nforce\nsetboard {LETTER_PROBE}\n");
-        engine.wants_h_and_e = engine.send_and_sync(pipes, probe)?.is_some();
+        let refusal = client.send_and_sync(pipes, probe)?;
+        client.wants_h_and_e = refusal.is_some();
     }
-    Ok(Box::new(engine))
+    Ok(Box::new(client))
 }
 
-fn variant_command(protocol: Protocol) -> String {
-    protocol.variant.map_or_else(String::new, |variant| format!("variant {variant}\n"))
-}
-
-impl Xboard {
-    fn has(&self, feature: &str) -> bool {
-        self.features.get(feature).is_some_and(|value| value == "1")
-    }
-
-    fn lacks(&self, feature: &str) -> bool {
-        self.features.get(feature).is_some_and(|value| value == "0")
-    }
-
+impl XboardClient {
+    /// The line of a `ping` with a new number.
     fn next_ping(&mut self) -> String {
         self.pings += 1;
         format!("ping {}\n", self.pings)
@@ -103,32 +99,41 @@ impl Xboard {
         line.strip_prefix("pong").is_some_and(|number| number.trim().parse() == Ok(self.pings))
     }
 
-    /// Whether `line` rejects a move or a position. It is an error if it rejects one of the player's
-    /// limits.
+    /// Whether `line` rejects a move or a position. A line that rejects one of the player's limits is
+    /// an error.
     fn is_refusal(&self, line: &str) -> Result<bool, Fault> {
-        let GameLimits { search, timing } = self.game.limits;
-        let key = match output::rejected_in(line) {
+        let command = match output::rejected_in(line) {
+            None => return Ok(false),
             Some(Rejected::MoveOrPosition) => return Ok(true),
-            Some(Rejected::Command("sd")) if search.depth.is_some() => "depth",
-            Some(Rejected::Command("nps" | "st")) if search.nodes.is_some() => "nodes",
-            Some(Rejected::Command("st" | "level")) => match timing.map(Clock::new) {
-                Some(clock) if clock.control().is_some() => "tc",
-                Some(_) => "movetime",
-                None => return Ok(false),
-            },
-            _ => return Ok(false),
+            Some(Rejected::Command(command)) => command,
         };
+        let Some(key) = self.limit_sent_by(command) else { return Ok(false) };
         let message = format!("it does not take `{key}`: it said \"{line:.200}\"");
-        Err(unsupported(message, "give it another kind of limit"))
+        Err(Fault::unsupported(message, "give it another kind of limit"))
     }
 
-    /// Sends `commands`, waits until the engine has dealt with them, and returns any refusal.
+    /// The key of the player's limit that `command` carries in this game, if it carries one.
+    fn limit_sent_by(&self, command: &str) -> Option<&'static str> {
+        let GameLimits { search, timing } = self.game.limits;
+        match command {
+            "sd" if search.depth.is_some() => Some("depth"),
+            "nps" | "st" if search.nodes.is_some() => Some("nodes"),
+            "st" | "level" => {
+                let has_time_control = Clock::new(timing?).control().is_some();
+                Some(if has_time_control { "tc" } else { "movetime" })
+            }
+            _ => None,
+        }
+    }
+
+    /// Sends `commands`, waits until the engine has dealt with them, and returns any refusal. An
+    /// engine without `ping` cannot be waited for.
     fn send_and_sync(
         &mut self,
         pipes: &mut Pipes,
         commands: String,
     ) -> Result<Option<String>, Fault> {
-        if !self.has("ping") {
+        if !self.features.is_on("ping") {
             pipes.send(&commands);
             return Ok(None);
         }
@@ -138,54 +143,87 @@ impl Xboard {
             let line = pipes.line()?;
             if self.is_latest_pong(&line) {
                 return Ok(refusal);
-            } else if self.is_refusal(&line)? {
+            }
+            if self.is_refusal(&line)? {
                 refusal = Some(format!("{line:.200}"));
             }
         }
     }
 
-    fn write_move(&self, commands: &mut String, mv: &str) {
-        let _ = writeln!(commands, "{}{mv}", if self.has("usermove") { "usermove " } else { "" });
+    /// Drops the output that is waiting. Fails if any of it rejects one of the player's limits.
+    fn discard_output(&self, pipes: &mut Pipes) -> Result<(), Fault> {
+        let mut first_fault = None;
+        pipes.drain(|line| {
+            if let Err(fault) = self.is_refusal(line) {
+                first_fault.get_or_insert(fault);
+            }
+        })?;
+        match first_fault {
+            Some(fault) => Err(fault),
+            None => Ok(()),
+        }
     }
 
+    fn write_move(&self, commands: &mut String, mv: &str) {
+        let prefix = if self.features.is_on("usermove") { "usermove " } else { "" };
+        let _ = writeln!(commands, "{prefix}{mv}");
+    }
+
+    /// Writes the commands that set up the start of `history`: `setboard`, or else `edit`.
     fn write_position(&mut self, commands: &mut String, history: &History) {
-        let xiangqi = self.protocol.is_variant("xiangqi");
-        let fen = if xiangqi && self.wants_h_and_e {
+        let fen = if self.protocol.is_variant("xiangqi") && self.wants_h_and_e {
             &with_h_and_e(&history.start)
         } else {
             &history.start
         };
-        let (placement, rest) = fen.split_once(' ').unwrap_or((fen, ""));
-        if self.has("setboard") {
-            // Engines differ on whether the move number counts towards the time control.
-            let control = self.game.limits.timing.and_then(|it| Clock::new(it).control());
-            let _ = match rest
-                .rsplit_once(' ')
-                .filter(|_| control.is_some_and(|it| it.moves.is_some()))
-            {
-                Some((rest, _)) => writeln!(commands, "setboard {placement} {rest} 1"),
-                None => writeln!(commands, "setboard {placement} {rest}"),
-            };
+        let (placement, other_fields) = fen.split_once(' ').unwrap_or((fen, ""));
+
+        if !self.features.is_on("setboard") {
+            let moves = commands::moves_before_edit(self.protocol, history.first_to_move);
+            for mv in moves {
+                self.write_move(commands, mv);
+            }
+            self.game.setup_plies = moves.len() as u32;
+            commands::write_edit(commands, placement, self.protocol);
             return;
         }
-        let moves = commands::moves_before_edit(history, xiangqi);
-        moves.iter().for_each(|mv| self.write_move(commands, mv));
-        self.game.setup_plies = moves.len() as u32;
-        commands::write_edit(commands, placement, xiangqi);
+
+        // Engines differ on whether a FEN's move number counts towards the moves of a time control,
+        // so under such a control the number is sent as 1.
+        let control = self.game.limits.timing.and_then(|timing| Clock::new(timing).control());
+        if control.is_some_and(|control| control.moves.is_some())
+            && let Some((fields, _move_number)) = other_fields.rsplit_once(' ')
+        {
+            let _ = writeln!(commands, "setboard {placement} {fields} 1");
+        } else {
+            let _ = writeln!(commands, "setboard {placement} {other_fields}");
+        }
+    }
+
+    /// Refuses limits that the protocol cannot carry to this engine.
+    fn check_limits(&self, limits: GameLimits) -> Result<(), Fault> {
+        let has_nodes = limits.search.nodes.is_some();
+        if has_nodes && !self.features.is_on("nps") {
+            let help =
+                "an XBoard engine needs the feature nps=1 for that; give it `depth` or a time";
+            return Err(Fault::unsupported("it takes no budget in nodes", help));
+        }
+        if has_nodes && limits.timing.is_some() {
+            let help = "remove one of the two";
+            return Err(Fault::unsupported("XBoard cannot limit both nodes and time", help));
+        }
+        Ok(())
     }
 }
 
-impl Client for Xboard {
+impl Client for XboardClient {
     fn info(&self) -> EngineInfo {
-        EngineInfo {
-            name: (self.features.get("myname").map_or("", String::as_str)).to_owned(),
-            ..EngineInfo::default()
-        }
+        EngineInfo::named(self.features.value("myname").unwrap_or_default())
     }
 
     /// Without `ping`, late output from one game could be mistaken for output of the next.
     fn is_reusable(&self) -> bool {
-        self.has("ping") && !self.lacks("reuse")
+        self.features.is_on("ping") && !self.features.is_off("reuse")
     }
 
     /// `new` should clear `sd`, but Fairy-Max and Fairy-Stockfish keep it.
@@ -199,24 +237,20 @@ impl Client for Xboard {
         history: &History,
         limits: GameLimits,
     ) -> Result<(), Fault> {
-        if limits.search.nodes.is_some() && !self.has("nps") {
-            let help =
-                "an XBoard engine needs the feature nps=1 for that; give it `depth` or a time";
-            return Err(unsupported("it takes no budget in nodes", help));
-        } else if limits.search.nodes.is_some() && limits.timing.is_some() {
-            let help = "remove one of the two";
-            return Err(unsupported("XBoard cannot limit both nodes and time", help));
-        }
+        self.check_limits(limits)?;
         self.game = GameSoFar { limits, ..GameSoFar::default() };
-        let (variant, ponder) =
-            (variant_command(self.protocol), if self.ponders { "hard" } else { "easy" });
-        let mut commands = format!("new\n{variant}force\n{ponder}\npost\n");
+
+        let variant = commands::variant_line(self.protocol);
+        let pondering = if self.ponders { "hard" } else { "easy" };
+        let mut commands = format!("new\n{variant}force\n{pondering}\npost\n");
         if !history.is_usual_start {
             self.write_position(&mut commands, history);
         }
         commands::write_limits(&mut commands, limits);
-        let refused = |refusal| Err(Fault::Refused(format!("it refused the opening: {refusal}")));
-        self.send_and_sync(pipes, commands)?.map_or(Ok(()), refused)
+        match self.send_and_sync(pipes, commands)? {
+            Some(refusal) => Err(Fault::Refused(format!("it refused the opening: {refusal}"))),
+            None => Ok(()),
+        }
     }
 
     fn setup_plies(&self) -> u32 {
@@ -224,22 +258,22 @@ impl Client for Xboard {
     }
 
     fn prepare(&mut self, pipes: &mut Pipes, history: &History, _: &Go) -> Result<Answer, Fault> {
-        let mut rejected_limit = Ok(false);
-        pipes.drain(|line| {
-            if rejected_limit.is_ok() {
-                rejected_limit = self.is_refusal(line);
-            }
-        })?;
-        rejected_limit?;
+        self.discard_output(pipes)?;
         let has_moved = std::mem::take(&mut self.game.has_moved);
-        let moves = history.since(&mut self.game.sent_bytes).skip(has_moved.into());
-        let moves = Vec::from_iter(moves);
-        if self.ponders && has_moved && moves.len() == 1 {
-            self.game.reply = Some(moves[0].to_owned());
+        let unsent = history.since(&mut self.game.sent_bytes);
+        let new_moves: Vec<&str> = unsent.skip(usize::from(has_moved)).collect();
+        if self.ponders
+            && has_moved
+            && let [reply] = new_moves[..]
+        {
+            self.game.reply = Some(reply.to_owned());
             return Ok(Answer::default());
         }
+
         let mut commands = "force\n".to_owned();
-        moves.iter().for_each(|mv| self.write_move(&mut commands, mv));
+        for mv in new_moves {
+            self.write_move(&mut commands, mv);
+        }
         match self.send_and_sync(pipes, commands)? {
             Some(refusal) => Err(Fault::Refused(format!("it refused a legal move: {refusal}"))),
             None => Ok(Answer::default()),
@@ -248,10 +282,13 @@ impl Client for Xboard {
 
     fn go(&mut self, pipes: &mut Pipes, _: &History, go: &Go) {
         let mut commands = String::new();
-        if let Some(own) = go.clock.filter(|it| !commands::is_set_by_st(it) && !self.lacks("time"))
+        if let Some(own) = go.clock
+            && !commands::is_set_by_st(&own)
+            && !self.features.is_off("time")
         {
-            let [own, other] = [own, go.opponent_or(own)].map(|clock| (clock.left() / 10).max(1));
-            let _ = write!(commands, "time {own}\notim {other}\n");
+            let centiseconds = |clock: Clock| (clock.left() / 10).max(1);
+            let _ = writeln!(commands, "time {}", centiseconds(own));
+            let _ = writeln!(commands, "otim {}", centiseconds(go.opponent_clock_or(own)));
         }
         match self.game.reply.take() {
             Some(mv) => self.write_move(&mut commands, &mv),
@@ -262,22 +299,28 @@ impl Client for Xboard {
 
     fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<Next, Fault> {
         if let Some(mv) = output::move_in(line) {
-            (answer.mv, self.game.has_moved) = (mv.to_owned(), true);
-        } else if output::is_resignation(line) {
+            answer.mv = mv.to_owned();
+            self.game.has_moved = true;
+            return Ok(Next::Done);
+        }
+        if output::is_resignation(line) {
             answer.resigns = true;
-        } else if let Some(claim) = output::claim_in(line) {
+            return Ok(Next::Done);
+        }
+        if let Some(claim) = output::claim_in(line) {
             answer.claim = Some(claim);
             // The move that ends the game may follow the claim. `pong` comes after any move.
-            if self.has("ping") {
-                return Ok(Next::Send(self.next_ping()));
-            }
-        } else if self.is_refusal(line)? {
-            return Err(Fault::Refused(format!("it refused a legal move: {line:.200}")));
-        } else if answer.claim.is_none() || !self.is_latest_pong(line) {
-            output::read_thinking(line, !self.rulings.is_first(), answer);
-            return Ok(Next::Read);
+            let can_wait = self.features.is_on("ping");
+            return Ok(if can_wait { Next::Send(self.next_ping()) } else { Next::Done });
         }
-        Ok(Next::Done)
+        if self.is_refusal(line)? {
+            return Err(Fault::Refused(format!("it refused a legal move: {line:.200}")));
+        }
+        if answer.claim.is_some() && self.is_latest_pong(line) {
+            return Ok(Next::Done);
+        }
+        output::read_thinking(line, answer);
+        Ok(Next::Read)
     }
 
     fn end_game(&mut self, pipes: &mut Pipes) {

@@ -1,7 +1,7 @@
 //! Reads what an XBoard engine prints: moves, claims, errors and thinking output.
 
 use crate::game_api::{Score, Seat};
-use crate::protocol::{Answer, Claim};
+use crate::protocol::search::{Answer, Claim};
 
 /// A score of this size plus N is a mate in N moves.
 const MATE: i32 = 100_000;
@@ -29,35 +29,44 @@ pub fn move_in(line: &str) -> Option<&str> {
     }
 }
 
-/// What `line` rejects. Any other error is no fault.
+/// What `line` rejects. Other errors, such as a missing book, are no fault and give `None`.
 pub fn rejected_in(line: &str) -> Option<Rejected> {
+    // Most lines are thinking output, which is not worth converting to lower case.
     if !line.starts_with(['I', 'i', 'E', 'e', 'T', 't']) {
         return None;
     }
     let line = format!("{line:.200}").to_ascii_lowercase();
-    let is_illegal = line.starts_with("illegal")
+    let is_about_a_file = line.contains("book") || line.contains("file");
+    let says_illegal = line.starts_with("illegal")
         || line.starts_with("error (illegal")
-        || line.starts_with("tellusererror") && !line.contains("book") && !line.contains("file");
-    let subject = line.rsplit_once(':').map_or(line.trim_start_matches("illegal move"), |it| it.1);
-    let word = subject.split_ascii_whitespace().next();
-    match COMMANDS.into_iter().find(|command| word == Some(command)) {
-        Some(command) if is_illegal || line.starts_with("error") => {
+        || (line.starts_with("tellusererror") && !is_about_a_file);
+
+    let subject = match line.rsplit_once(':') {
+        Some((_, after_colon)) => after_colon,
+        None => line.trim_start_matches("illegal move"),
+    };
+    let first_word = subject.split_ascii_whitespace().next();
+    match COMMANDS.into_iter().find(|command| first_word == Some(command)) {
+        Some(command) if says_illegal || line.starts_with("error") => {
             Some(Rejected::Command(command))
         }
-        _ => is_illegal.then_some(Rejected::MoveOrPosition),
+        _ if says_illegal => Some(Rejected::MoveOrPosition),
+        _ => None,
     }
 }
 
+/// Whether `line` is `resign`, or one of the ways in which old engines say so.
 pub fn is_resignation(line: &str) -> bool {
-    let starts_with =
-        |start: &str| line.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
+    let starts_with = |prefix: &str| {
+        line.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    };
     let is_result = starts_with("1-0") || starts_with("0-1");
     line.split_ascii_whitespace().next() == Some("resign")
         || starts_with("computer resigns")
-        || is_result && line.to_ascii_lowercase().contains("resign")
+        || (is_result && line.to_ascii_lowercase().contains("resign"))
 }
 
-/// The result that `line` claims, in today's form or in that of old engines.
+/// The result that `line` claims, in the protocol's form or in that of old engines.
 pub fn claim_in(line: &str) -> Option<Claim> {
     let mut words = line.split_ascii_whitespace();
     let winner = match (words.next()?, words.next()) {
@@ -70,22 +79,39 @@ pub fn claim_in(line: &str) -> Option<Claim> {
     Some(Claim { winner, line: format!("{line:.200}") })
 }
 
-/// Reads `PLY SCORE TIME NODES PV`. With `marked_plies`, the ply may end in a mark, as in `5.`.
-pub fn read_thinking(line: &str, marked_plies: bool, answer: &mut Answer) -> Option<()> {
-    let mut words = line.split_ascii_whitespace();
-    let ply = words.next()?;
-    let depth: u8 = ply.trim_end_matches(|c| marked_plies && ".&+-".contains(c)).parse().ok()?;
-    let score: i32 = words.next()?.parse().ok()?;
-    answer.nodes = Some(words.nth(1)?.parse().ok()?);
-    // These marks mean that the score is only a bound.
-    if !line.ends_with(['!', '?']) && !ply.ends_with(['+', '-']) {
+/// A line of thinking output: `PLY SCORE TIME NODES PV`. The ply may end in a mark, as in `5.`.
+struct Thinking {
+    depth: u8,
+    score: i32,
+    nodes: u64,
+    /// Whether a mark after the ply or after the PV says that the score is only a bound.
+    is_bound: bool,
+}
+
+impl Thinking {
+    fn parse(line: &str) -> Option<Self> {
+        let mut words = line.split_ascii_whitespace();
+        let ply = words.next()?;
+        let depth = ply.trim_end_matches(['.', '&', '+', '-']).parse().ok()?;
+        let score = words.next()?.parse().ok()?;
+        let _time = words.next()?;
+        let nodes = words.next()?.parse().ok()?;
+        let is_bound = line.ends_with(['!', '?']) || ply.ends_with(['+', '-']);
+        Some(Self { depth, score, nodes, is_bound })
+    }
+}
+
+/// Adds the nodes of a line of thinking output to `answer`, with its depth and score if that is exact.
+pub fn read_thinking(line: &str, answer: &mut Answer) {
+    let Some(Thinking { depth, score, nodes, is_bound }) = Thinking::parse(line) else { return };
+    answer.nodes = Some(nodes);
+    if !is_bound {
         answer.depth = Some(depth.into());
         answer.score = Some(match score.saturating_abs() - MATE {
             moves @ 1..=1000 => Score::Mate(moves * score.signum()),
             _ => Score::Points(score),
         });
     }
-    Some(())
 }
 
 #[cfg(test)]
@@ -114,7 +140,7 @@ mod tests {
     fn thinking_output_gives_depths_scores_and_mates() {
         let read = |line| {
             let mut answer = Answer::default();
-            read_thinking(line, true, &mut answer);
+            read_thinking(line, &mut answer);
             (answer.depth, answer.score, answer.nodes)
         };
         assert_eq!(read("5. -900 0 1000 e2e4"), (Some(5), Some(Score::Points(-900)), Some(1000)));

@@ -1,5 +1,6 @@
 //! Engines as players: our own bots served over each protocol, scripted faults, and real engines.
 
+mod advice;
 mod doctor;
 mod faults;
 mod protocols;
@@ -11,6 +12,7 @@ mod words;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
 
 use crate::support::Sandbox;
 
@@ -19,18 +21,12 @@ pub const RUNGS: &str = env!("CARGO_BIN_EXE_rungs");
 /// Writes an executable shell script, in which `$rungs` is our program. The script records its
 /// process id in `pids`.
 pub fn script(sandbox: &Sandbox, name: &str, body: &str) {
-    // A file that this process writes cannot be run while a child of another thread shares it.
-    sandbox.write(
-        &format!("{name}.txt"),
-        format!("#!/bin/sh\necho $$ >> pids\nrungs='{RUNGS}'\n{body}\n"),
-    );
-    let mut copy = std::process::Command::new("cp");
-    assert!(
-        copy.args([format!("{name}.txt"), name.to_owned()].map(|n| sandbox.path(&n)))
-            .status()
-            .unwrap()
-            .success()
-    );
+    // A file cannot be run while it is open for writing, and a child that another thread is starting
+    // may have inherited it so. Therefore `cp` makes the file that is run.
+    let source = format!("{name}.txt");
+    sandbox.write(&source, format!("#!/bin/sh\necho $$ >> pids\nrungs='{RUNGS}'\n{body}\n"));
+    let copied = Command::new("cp").arg(sandbox.path(&source)).arg(sandbox.path(name)).status();
+    assert!(copied.unwrap().success());
     fs::set_permissions(sandbox.path(name), fs::Permissions::from_mode(0o755)).unwrap();
 }
 
@@ -59,6 +55,7 @@ pub fn short_match(words: &str) -> String {
     )
 }
 
+/// The column `name` of the `games.csv` in `folder`.
 pub fn column(sandbox: &Sandbox, folder: &str, name: &str) -> Vec<String> {
     sandbox.rows(&format!("{folder}/games.csv")).iter().map(|game| game[name].clone()).collect()
 }

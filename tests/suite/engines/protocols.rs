@@ -20,23 +20,21 @@ fn a_served_bot_plays_the_same_games_over_every_protocol_of_its_game() {
         ("gomoku --rules rule=renju size=11", &["proto=gomocup"]),
     ];
     for (game, ways) in games {
-        let (sandbox, name) = (Sandbox::new(), game.split(' ').next().unwrap());
-        let play = |(at, way): (usize, &&str)| {
-            let engine = format!(
-                "name=e 'cmd={RUNGS}' 'args=engine --game {name}' nodes=900 random_moves=0.05 {way}"
-            );
-            let line = format!(
-                "match --game {game} --games 8 --out {at} --engine {engine} --engine bot=random"
-            );
+        let sandbox = Sandbox::new();
+        let name = game.split(' ').next().unwrap();
+        let engine =
+            format!("name=e 'cmd={RUNGS}' 'args=engine --game {name}' nodes=900 random_moves=0.05");
+        let mut all_games = Vec::new();
+        for (folder, way) in ways.iter().enumerate() {
+            let players = format!("--engine {engine} {way} --engine bot=random");
+            let line = format!("match --game {game} --games 8 --out {folder} {players}");
             sandbox.rungs(&line).exits(0).says("8 games, with 0 forfeits");
-            assert!(
-                sandbox.rows(&format!("{at}/pairings.csv"))[0]["wins"].parse::<u32>().unwrap() >= 6
-            );
-            sandbox.rungs(&format!("replay {at}")).exits(0);
-            sandbox.read(&format!("{at}/games.csv"))
-        };
-        let outputs: Vec<_> = ways.iter().enumerate().map(play).collect();
-        assert!(outputs.iter().all(|output| *output == outputs[0]), "{game}");
+            let pairing = &sandbox.rows(&format!("{folder}/pairings.csv"))[0];
+            assert!(pairing["wins"].parse::<u32>().unwrap() >= 6);
+            sandbox.rungs(&format!("replay {folder}")).exits(0);
+            all_games.push(sandbox.read(&format!("{folder}/games.csv")));
+        }
+        assert!(all_games.iter().all(|games| *games == all_games[0]), "{game}");
     }
 }
 
@@ -46,13 +44,14 @@ fn uci_gets_its_options_in_order_and_every_move_and_no_needless_line() {
     sandbox.write("book.pgn", "1. e4 c5 *");
     let words = "option.uci_chess960=false option.seed=5 depth=2";
     sandbox.rungs(&format!("{} --openings book.pgn --threads 1", short_match(words))).exits(0);
-    let (heard, moves) = (sandbox.read("heard"), &column(&sandbox, "out", "moves")[0]);
+    let heard = sandbox.read("heard");
+    let moves = &column(&sandbox, "out", "moves")[0];
+    let first_two_moves = &moves[..9];
     let go = "go nodes 50 depth 2";
     let expected = format!(
         "uci\nsetoption name UCI_Chess960 value false\nsetoption name Seed value 5\nisready\n\
          ucinewgame\nisready\nucinewgame\nisready\nposition startpos moves e2e4 c7c5\n{go}\n\
-         position startpos moves e2e4 c7c5 {}\n{go}\n",
-        &moves[..9],
+         position startpos moves e2e4 c7c5 {first_two_moves}\n{go}\n",
     );
     assert!(heard.starts_with(&expected) && heard.ends_with("quit\n"), "{heard}");
 }
@@ -73,9 +72,8 @@ fn time_limits_are_translated_for_each_protocol() {
     ];
     for (game, limit, words) in cases {
         let sandbox = overheard(&format!("{game} --nodes 30"));
-        let line = format!(
-            "match --game {game} --games 2 --max-moves 3 --out out --engine cmd=./engine {limit} --engine bot=random"
-        );
+        let players = format!("--engine cmd=./engine {limit} --engine bot=random");
+        let line = format!("match --game {game} --games 2 --max-moves 3 --out out {players}");
         sandbox.rungs(&line).exits(0).says("with 0 forfeits").says("plays on a clock");
         assert!(sandbox.read("heard").contains(words), "{}", sandbox.read("heard"));
         sandbox.rungs("replay out").exits(2).says("is replayable");
@@ -96,9 +94,8 @@ done"#;
     sandbox.write("book.epd", "4k3/8/8/8/8/8/P7/4K3 b - -");
     let line = |limit| {
         let engine = format!("cmd=./engine proto=xboard 'option.style=very bold' {limit}");
-        format!(
-            "match --game chess --games 2 --max-moves 1 --openings book.epd --threads 1 --out out --engine bot=random --engine {engine}"
-        )
+        let flags = "--games 2 --max-moves 1 --openings book.epd --threads 1 --out out";
+        format!("match --game chess {flags} --engine bot=random --engine {engine}")
     };
     sandbox.rungs(&line("nodes=100")).exits(2).says("takes no budget in nodes");
     sandbox.rungs(&line("depth=2")).exits(0);
@@ -114,14 +111,14 @@ fn a_resignation_is_an_ordinary_loss_and_a_false_claim_is_a_forfeit() {
         [("resign", "resignation", 0), ("1/2-1/2 {bored}", "refusal", 2)]
     {
         let sandbox = Sandbox::new();
+        let cases = format!("protover*) echo feature done=1;; go) echo '{reply}';;");
         script(
             &sandbox,
             "engine",
-            &format!(
-                "while read -r line; do case $line in protover*) echo feature done=1;; go) echo '{reply}';; esac; done"
-            ),
+            &format!("while read -r line; do case $line in {cases} esac; done"),
         );
-        let line = "match --game chess --games 2 --out out --engine cmd=./engine proto=xboard depth=1 --engine bot=random";
+        let line = "match --game chess --games 2 --out out \
+                    --engine cmd=./engine proto=xboard depth=1 --engine bot=random";
         sandbox.rungs(line).exits(0).says(&format!("with {forfeits} forfeits"));
         assert_eq!(column(&sandbox, "out", "termination"), [termination; 2]);
         assert_eq!(column(&sandbox, "out", "winner"), ["second", "first"]);
@@ -130,15 +127,19 @@ fn a_resignation_is_an_ordinary_loss_and_a_false_claim_is_a_forfeit() {
 
 #[test]
 fn a_gomocup_engine_may_end_lines_with_a_bare_cr_chatter_and_ignore_restart() {
-    let line = "match --game gomoku --games 2 --threads 1 --out out --engine cmd=./engine nodes=200 --engine bot=random";
-    let (plain, sandbox) = (overheard("gomoku"), Sandbox::new());
+    let line = "match --game gomoku --games 2 --threads 1 --out out \
+                --engine cmd=./engine nodes=200 --engine bot=random";
+    let plain = overheard("gomoku");
     plain.rungs(line).exits(0);
+
+    let sandbox = Sandbox::new();
     let body = r#"while read -r line; do case $line in RESTART*|ABOUT*) ;; *) echo "$line";; esac; done |
 "$rungs" engine --game gomoku | while read -r line; do printf 'DEBUG 1,1\r%s' "$line"; done"#;
     script(&sandbox, "engine", body);
     sandbox.rungs(line).exits(0).says("with 0 forfeits");
     assert!(sandbox.outputs("out") == plain.outputs("out"));
-    assert!(plain.read("heard").contains("\r\nTURN ") && plain.read("pids").lines().count() == 1);
+    assert!(plain.read("heard").contains("\r\nTURN "));
+    assert_eq!(plain.read("pids").lines().count(), 1);
 }
 
 #[test]

@@ -31,6 +31,7 @@ pub fn pair(sandbox: &Sandbox, game: &str, opening: &str, words: &str) -> Ran {
     ))
 }
 
+/// The termination and the winner of the first game in `out`.
 pub fn first_ending(sandbox: &Sandbox) -> [String; 2] {
     ["termination", "winner"].map(|name| column(sandbox, "out", name).remove(0))
 }
@@ -195,14 +196,11 @@ fn a_foul_in_renju_is_a_plain_loss() {
 
 /// Our gomoku bot behind two shell loops, which may change each `$line` that it reads or writes.
 fn gomocup(on_command: &str, on_output: &str) -> Sandbox {
-    let (sandbox, each) =
-        (Sandbox::new(), |hook| format!("while read -r line; do {hook}; echo \"$line\"; done"));
+    let filter = |hook| format!("while read -r line; do {hook}; echo \"$line\"; done");
     let bot = "\"$rungs\" engine --game gomoku";
-    script(
-        &sandbox,
-        "engine",
-        &format!("tee -a heard | {} | {bot} | {}", each(on_command), each(on_output)),
-    );
+    let pipeline = format!("tee -a heard | {} | {bot} | {}", filter(on_command), filter(on_output));
+    let sandbox = Sandbox::new();
+    script(&sandbox, "engine", &pipeline);
     sandbox
 }
 
@@ -220,8 +218,11 @@ fn a_gomocup_engine_is_cleared_for_each_board_and_takes_any_option() {
     let sandbox = gomocup(":", ":");
     pair(&sandbox, "gomoku", "h8", "nodes=200 random_moves=0.4 option.style=7").says("0 forfeits");
     let heard = sandbox.read("heard");
-    let before_boards = Vec::from_iter(heard.split("BOARD").map(|it| it.contains("START")));
-    assert!(before_boards.len() > 3 && !before_boards[..before_boards.len() - 1].contains(&false));
+    let mut before_boards: Vec<&str> = heard.split("BOARD").collect();
+    // The last part follows the last board.
+    before_boards.pop();
+    assert!(before_boards.len() >= 3);
+    assert!(before_boards.iter().all(|commands| commands.contains("START")));
     assert!(heard.contains("INFO style 7\r\n") && heard.contains("YXHASHCLEAR\r\nRESTART\r\n"));
 }
 
@@ -237,21 +238,16 @@ fn a_suggested_move_is_confirmed_and_a_message_gives_the_score() {
 }
 
 #[test]
-fn a_run_of_the_first_rulings_is_resumed_and_replayed_under_them() {
+fn a_match_that_the_first_rulings_drew_by_score_reaches_the_move_cap() {
     let sandbox = Sandbox::new();
     let fixture = crate::support::source("tests/data/rulings-1");
-    sandbox.copy(&fixture.join("run"), "out");
-    let copy = std::process::Command::new("cp")
-        .arg("-p")
-        .args(["engine.sh", "book.epd", "match.toml"].map(|it| fixture.join(it)))
-        .arg(sandbox.path(""))
-        .status();
-    assert!(copy.unwrap().success());
+    let files = ["engine.sh", "book.epd", "match.toml"].map(|name| fixture.join(name));
+    let copied =
+        std::process::Command::new("cp").arg("-p").args(files).arg(sandbox.path("")).status();
+    assert!(copied.unwrap().success());
     sandbox.edit("match.toml", "games = 2", "games = 4");
     sandbox.rungs("match match.toml --out out").exits(0);
-    assert_eq!(column(&sandbox, "out", "termination"), ["adjudicated-draw"; 4]);
     sandbox.rungs("replay out").exits(0);
-    sandbox.rungs("match match.toml --out out --fresh").exits(0);
     assert_eq!(column(&sandbox, "out", "termination"), ["adjudicated-move-cap"; 4]);
 }
 

@@ -12,10 +12,8 @@ fn gauntlet(game: &str, games: usize, engines: &[&str]) -> Sandbox {
     let line = format!(
         "match --game {game} --games {games} --tournament gauntlet --out out --engine nodes=1k{players}"
     );
-    sandbox
-        .rungs(&line)
-        .exits(0)
-        .says(&format!("DONE: {} games, with 0 forfeits", games * engines.len()));
+    let all_games = games * engines.len();
+    sandbox.rungs(&line).exits(0).says(&format!("DONE: {all_games} games, with 0 forfeits"));
     sandbox
 }
 
@@ -103,11 +101,19 @@ fn stockfish_plays_game_for_game_as_it_does_under_fastchess() {
     assert!(sandbox.read("1/games.pgn") == sandbox.read("2/games.pgn"));
     let theirs = read_csv(&source("tests/data/fastchess/games.csv"));
     for name in ["first", "winner", "moves"] {
-        assert_eq!(
-            column(&sandbox, "1", name),
-            theirs.iter().map(|game| &*game[name]).collect::<Vec<_>>()
-        );
+        let their_column: Vec<&str> = theirs.iter().map(|game| &*game[name]).collect();
+        assert_eq!(column(&sandbox, "1", name), their_column);
     }
+}
+
+#[test]
+#[ignore = "needs Stockfish"]
+fn stockfish_with_temperature_plays_no_better_for_having_fewer_nodes() {
+    let each = "--each cmd=stockfish option.Hash=1 temperature=200 max_loss=600";
+    let line =
+        format!("match --game chess --games 20 {each} --engine nodes=100 --engine nodes=1000");
+    let summary = Sandbox::new().rungs(&format!("{line} --json")).exits(0).json();
+    assert!(summary["pairings"][0]["score"].as_f64().unwrap() <= 0.6, "{summary}");
 }
 
 #[test]

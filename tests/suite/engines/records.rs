@@ -19,8 +19,9 @@ fn each_move_has_its_search_in_the_pgn_the_csv_and_the_log() {
     let start = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
     let first = format!("1,1,first,e,{start},e2e4,31,,12,14,5120,,0.5");
     assert_eq!(sandbox.read("moves.csv").lines().nth(1), Some(&*first));
-    let plies = column(&sandbox, "out", "plies").into_iter().map(|it| it.parse::<usize>().unwrap());
-    assert_eq!(sandbox.rows("moves.csv").len(), plies.sum::<usize>());
+    let lengths = column(&sandbox, "out", "plies");
+    let all_plies: usize = lengths.iter().map(|plies| plies.parse::<usize>().unwrap()).sum();
+    assert_eq!(sandbox.rows("moves.csv").len(), all_plies);
 
     pair(&sandbox, game, "startpos", "tc=60+0.5").exits(0);
     let timed = sandbox.read("out/games.pgn");
@@ -34,10 +35,9 @@ fn self_play_is_one_game_from_each_opening_on_one_machine_or_several() {
     let line = "match --game chess --tournament self-play --engine nodes=30 --openings book";
     sandbox.rungs(&format!("{line} --out whole")).exits(0).says("DONE: 3 games");
     let openings = column(&sandbox, "whole", "opening");
-    assert_eq!(
-        Vec::from_iter(openings.iter().map(|it| &it[it.len() - 4..])),
-        ["e2e4", "d2d4", "c2c4"]
-    );
+    let last_moves: Vec<&str> =
+        openings.iter().map(|opening| &opening[opening.len() - 4..]).collect();
+    assert_eq!(last_moves, ["e2e4", "d2d4", "c2c4"]);
     sandbox.rungs("replay whole").exits(0);
     for shard in [1, 2] {
         sandbox.rungs(&format!("{line} --shard {shard}/2 --out parts")).exits(0);
@@ -61,13 +61,18 @@ fn a_long_book_is_checked_wherever_a_run_can_reach() {
 #[test]
 fn affinity_pins_each_engine_to_one_core() {
     let sandbox = Sandbox::new();
-    let body = "grep Cpus_allowed_list /proc/$$/status | cut -f2 >> cpus; exec \"$rungs\" engine --game chess";
+    let body = "grep Cpus_allowed_list /proc/$$/status | cut -f2 >> cpus; \
+                exec \"$rungs\" engine --game chess";
     script(&sandbox, "engine", body);
-    let line = "match --game chess --games 2 --max-moves 1 --each cmd=./engine --engine nodes=1 --engine nodes=2";
+    let line = "match --game chess --games 2 --max-moves 1 \
+                --each cmd=./engine --engine nodes=1 --engine nodes=2";
     sandbox.rungs(&format!("{line} --threads 1 --affinity")).exits(0);
     let cpus = sandbox.read("cpus");
-    assert!(cpus.lines().last().unwrap().parse::<u32>().is_ok(), "{cpus}");
-    sandbox.rungs(&format!("{line} --affinity 1000")).exits(2);
+    let usable_cpu = cpus.lines().last().unwrap();
+    assert!(usable_cpu.parse::<u32>().is_ok(), "{cpus}");
+
+    sandbox.rungs(&format!("{line} --affinity 1000")).exits(2).says("choose among");
+    sandbox.rungs(&format!("{line} --threads 1 --out chosen --affinity {usable_cpu}")).exits(0);
 }
 
 #[test]

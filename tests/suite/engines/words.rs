@@ -78,19 +78,26 @@ fn conf_names_an_engine_of_cutechesss_file() {
 
 /// A Polyglot book. Each entry has the moves to its position, and a move with its weight.
 fn polyglot(entries: &[(&str, &str, u16)]) -> Vec<u8> {
-    let entry = |&(before, mv, weight): &(&str, &str, u16)| {
-        let mut game = Chess::new(&Rules::default());
-        before.split_whitespace().for_each(|mv| game.play(mv.parse().unwrap()).unwrap());
-        let square =
-            |at: usize| u16::from((mv.as_bytes()[at + 1] - b'1') * 8 + mv.as_bytes()[at] - b'a');
-        let (key, bits) = (game.polyglot_key().unwrap(), square(0) << 6 | square(2));
-        [&key.to_be_bytes()[..], &bits.to_be_bytes(), &weight.to_be_bytes(), &[0; 4]].concat()
-    };
-    let mut entries = Vec::from_iter(entries.iter().map(entry));
-    entries.sort();
-    entries.concat()
+    let mut records: Vec<Vec<u8>> =
+        entries.iter().map(|&(before, mv, weight)| polyglot_record(before, mv, weight)).collect();
+    records.sort();
+    records.concat()
 }
 
+/// The 16 bytes of one entry: the position's key, the move, its weight, and four unused bytes.
+fn polyglot_record(moves_before: &str, mv: &str, weight: u16) -> Vec<u8> {
+    let mut game = Chess::new(&Rules::default());
+    for earlier in moves_before.split_whitespace() {
+        game.play(earlier.parse().unwrap()).unwrap();
+    }
+    let key = game.polyglot_key().unwrap();
+    let square = |name: &[u8]| u16::from((name[1] - b'1') * 8 + (name[0] - b'a'));
+    let (from, to) = mv.as_bytes().split_at(2);
+    let move_bits = square(from) << 6 | square(to);
+    [&key.to_be_bytes()[..], &move_bits.to_be_bytes(), &weight.to_be_bytes(), &[0; 4]].concat()
+}
+
+/// The opening of each pair of a match whose `--openings` has these `words`.
 fn openings(sandbox: &Sandbox, games: u32, words: &str) -> Vec<String> {
     let players = "--engine bot=random --engine nodes=1";
     let flags = format!("--games {games} --max-moves 1 --out out --fresh --openings {words}");
@@ -102,14 +109,20 @@ fn openings(sandbox: &Sandbox, games: u32, words: &str) -> Vec<String> {
 fn a_polyglot_book_gives_openings_by_its_weights_and_a_damaged_one_is_refused() {
     let entries =
         [("", "e2e4", 3), ("", "d2d4", 1), ("", "h2h4", 0), ("", "a1a5", 9), ("e2e4", "c7c5", 1)];
-    let (sandbox, book) = (Sandbox::new(), polyglot(&entries));
+    let book = polyglot(&entries);
+    let sandbox = Sandbox::new();
     sandbox.write("b.bin", &book);
     let all = openings(&sandbox, 800, "b.bin");
-    let count = |moves| all.iter().filter(|it| **it == format!("startpos moves {moves}")).count();
-    assert!((270..330).contains(&count("e2e4 c7c5")) && count("e2e4 c7c5") + count("d2d4") == 400);
-    assert!(openings(&sandbox, 20, "b.bin plies=1").iter().all(|it| !it.contains("c7c5")));
+    let count = |moves| {
+        let wanted = format!("startpos moves {moves}");
+        all.iter().filter(|opening| **opening == wanted).count()
+    };
+    assert!((270..330).contains(&count("e2e4 c7c5")));
+    assert_eq!(count("e2e4 c7c5") + count("d2d4"), 400);
+    let cut = openings(&sandbox, 20, "b.bin plies=1");
+    assert!(cut.iter().all(|opening| !opening.contains("c7c5")));
 
-    let swapped = Vec::from_iter(book.chunks(16).rev().flatten().copied());
+    let swapped: Vec<u8> = book.chunks(16).rev().flatten().copied().collect();
     for (bytes, problem) in [(&book[1..], "not a multiple of 16"), (&swapped, "out of order")] {
         sandbox.write("b.bin", bytes);
         let line =
@@ -142,8 +155,9 @@ fn a_book_is_cut_and_started_where_its_words_say() {
         "b.pgn",
         format!("1. f3 e5 2. g4 Qh4# 0-1\n\n1. d4 d5 2. c4 *\n\n[FEN \"{fen};\"]\n*"),
     );
-    let [short, second] = ["f2f3 e7e5", "d2d4 d7d5 c2c4"].map(|it| format!("startpos moves {it}"));
+    let short = "startpos moves f2f3 e7e5";
+    let second = "startpos moves d2d4 d7d5 c2c4";
     assert_eq!(openings(&sandbox, 2, "file=b.pgn format=pgn plies=2"), [short]);
-    assert_eq!(openings(&sandbox, 4, "file=b.pgn order=sequential"), [&second, fen]);
-    assert_eq!(openings(&sandbox, 4, "file=b.pgn start=3 policy=round"), [fen, &second]);
+    assert_eq!(openings(&sandbox, 4, "file=b.pgn order=sequential"), [second, fen]);
+    assert_eq!(openings(&sandbox, 4, "file=b.pgn start=3 policy=round"), [fen, second]);
 }

@@ -1,10 +1,10 @@
-//! How the built-in bots play under the two keys.
+//! How the built-in bots play under `temperature` and `max_loss`.
 
 use std::collections::BTreeSet;
 
 use rungs::games::battleship::{self, Answer, Battleship, View};
 use rungs::games::{chess::Chess, gomoku::Gomoku, xiangqi::Xiangqi};
-use rungs::{Choice, Game, Limits, Request, Seeded};
+use rungs::{Choice, Game, Levels, Limits, Request, Seeded};
 
 use super::{has_win, ladder_of, levels, loses, wins};
 use crate::game_checks::random_game;
@@ -12,28 +12,35 @@ use crate::support::Sandbox;
 
 fn request(limits: Limits, seed: u64, temperature: f64, max_loss: Option<f64>) -> Request {
     let mut request = Request::new(limits, seed);
-    (request.temperature, request.max_loss) = (Some(temperature), max_loss);
+    request.temperature = Some(temperature);
+    request.max_loss = max_loss;
     request
 }
 
 fn choose<G: Game>(bot: &str, view: &G::View, request: &Request) -> Choice<G::Move> {
-    G::bots().iter().find(|it| it.name() == bot).unwrap().player().unwrap().choose(view, request)
+    let bots = G::bots();
+    let named = bots.iter().find(|candidate| candidate.name() == bot).unwrap();
+    named.player().unwrap().choose(view, request)
 }
 
 /// The positions of some random games, in which there is a move to make.
 fn positions<G: Game<Rules: Default>>(games: u64) -> Vec<G> {
     let mut positions = Vec::new();
     for seed in 0..games {
-        random_game(G::opening(&G::Rules::default(), seed), seed, |it| positions.push(it.clone()));
+        let opening = G::opening(&G::Rules::default(), seed);
+        random_game(opening, seed, |position| positions.push(position.clone()));
+        // The game is over in its last position.
         positions.pop();
     }
     positions
 }
 
-/// At these depths the searches have no pruning that depends on the order of the root's moves.
+/// Checks that `bot` gives up nearly `max_loss` at times, and never more. At `depth` its search must
+/// have no pruning that depends on the order of the root's moves.
 fn loss_is_bounded<G: Game<View = G, Rules: Default>>(bot: &str, depth: u32) {
     const MAX_LOSS: i32 = 150;
-    let (limits, mut losses) = (Limits::depth(depth), Vec::new());
+    let limits = Limits::depth(depth);
+    let mut losses = Vec::new();
     for (seed, game) in (0..).zip(positions::<G>(8).iter().step_by(5)) {
         let best = choose::<G>(bot, game, &Request::new(limits, seed));
         let pick = choose::<G>(bot, game, &request(limits, seed, 300.0, Some(MAX_LOSS.into())));
@@ -77,7 +84,8 @@ fn every_move_is_legal_and_within_the_budget() {
     keeps_its_budget::<Battleship>("sampler");
 }
 
-/// Looks at the ends of games between rungs that play nearly at random.
+/// Follows games of a rung that plays nearly at random. Checks that every rung takes each win in one,
+/// and that those with `max_loss` stop each loss in one that can be stopped.
 fn wins_and_stops_losses<G: Game<Rules: Default>>(games: u64) {
     let levels = levels::<G>(
         "{ name = 'a', nodes = 30, temperature = 1e9 }, \
@@ -86,17 +94,23 @@ fn wins_and_stops_losses<G: Game<Rules: Default>>(games: u64) {
          { name = 'd', nodes = 1, random_moves = 1, max_loss = 0 }",
     );
     let rungs = ["a", "b", "c", "d"].map(|name| levels.clone().pin(name).unwrap());
-    let (mut won, mut stopped) = (0, 0);
+    let mut won = 0;
+    let mut stopped = 0;
     for seed in 0..games {
         let mut game = Seeded { seed, state: G::opening(&G::Rules::default(), seed) };
         while let Some(mv) = rungs[0].choose(&game, game.state.turn()) {
             let state = &game.state;
-            let choices = rungs.iter().map(|rung| rung.choose(&game, state.turn()).unwrap());
+            let choice_of = |rung: &Levels<G>| rung.choose(&game, state.turn()).unwrap();
+            let has_safe_move = || state.legal_moves().into_iter().any(|mv| !loses(state, mv));
             if has_win(state) {
-                assert!(choices.into_iter().all(|it| wins(state, it)), "{}", state.diagram());
+                for rung in &rungs {
+                    assert!(wins(state, choice_of(rung)), "{}", state.diagram());
+                }
                 won += 1;
-            } else if loses(state, mv) && !state.legal_moves().iter().all(|&it| loses(state, it)) {
-                assert!(choices.skip(1).all(|it| !loses(state, it)), "{}", state.diagram());
+            } else if loses(state, mv) && has_safe_move() {
+                for rung in &rungs[1..] {
+                    assert!(!loses(state, choice_of(rung)), "{}", state.diagram());
+                }
                 stopped += 1;
             }
             game.state.play(mv).unwrap();
@@ -112,7 +126,8 @@ fn a_win_in_one_is_always_taken_and_under_max_loss_a_loss_in_one_is_stopped() {
     wins_and_stops_losses::<Gomoku>(6);
 }
 
-/// Returns a checksum of the run's moves.
+/// Checks that `Levels` makes every move that a run of the same ladder made, and returns a checksum of
+/// those moves. `scale` is a low temperature in the game's units.
 fn levels_repeat_a_run<G: Game<Rules: Default>>(scale: u32) -> String {
     let rungs = format!(
         "{{ nodes = 100, temperature = {}, random_moves = 0.1 }}, \
@@ -120,8 +135,8 @@ fn levels_repeat_a_run<G: Game<Rules: Default>>(scale: u32) -> String {
         3 * scale,
         2 * scale
     );
-    let (sandbox, levels) =
-        (Sandbox::with_ladder(&ladder_of(G::NAME, &rungs)), levels::<G>(&rungs));
+    let levels = levels::<G>(&rungs);
+    let sandbox = Sandbox::with_ladder(&ladder_of(G::NAME, &rungs));
     sandbox.rungs("run ladder.toml --out out");
     let mut checksum = crc32fast::Hasher::new();
     for row in sandbox.rows("out/games.csv") {
@@ -160,7 +175,7 @@ fn battleship_strays_from_the_likeliest_cells_as_far_as_max_loss_allows() {
         let shots = |temperature, max_loss| {
             let request = |seed| request(Limits::nodes(20_000), seed, temperature, max_loss);
             let shot = |seed| choose::<Battleship>(bot, &view, &request(seed)).mv.to_string();
-            BTreeSet::from_iter((0..100).map(shot))
+            (0..100).map(shot).collect::<BTreeSet<_>>()
         };
         let beside = BTreeSet::from(["d5", "f5", "e4", "e6"].map(String::from));
         assert!(shots(0.0, None).is_subset(&beside), "{bot}");

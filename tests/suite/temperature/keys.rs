@@ -1,4 +1,4 @@
-//! Which players the two keys reach, and which refuse them.
+//! Which players `temperature` and `max_loss` reach, and which refuse them.
 
 use rungs::games::xiangqi::{Move, Xiangqi};
 use rungs::{Bot, Catalog, Choice, Game, Ladder, Levels, Player, Request, Seat};
@@ -21,6 +21,17 @@ fn a_bad_value_or_a_player_that_cannot_apply_it_is_refused_by_name() {
             Sandbox::with_ladder(&ladder_of(game, &format!("{{ {rung} }}, {{ nodes = 5 }}")));
         sandbox.rungs("run ladder.toml").exits(2).says(message).says("ladder.toml:2");
     }
+}
+
+#[test]
+fn a_bot_that_refuses_the_keys_can_be_replaced_or_weakened_as_advised() {
+    let play = |words: &str| {
+        let players = format!("--engine {words} --engine bot=random");
+        Sandbox::new().rungs(&format!("match --game gomoku --games 2 {players}"))
+    };
+    play("bot=valuation temperature=5").exits(2).says("weaken this one with `random_moves`");
+    play("bot=valuation random_moves=0.1").exits(0);
+    play("bot=alphabeta nodes=9 temperature=5").exits(0);
 }
 
 #[test]
@@ -54,18 +65,21 @@ fn a_bot_that_reads_a_key_of_either_name_keeps_it() {
         let ladder =
             Ladder::parse(&text, "a.toml", &Catalog::default().with_bot(own).with_bot(told));
         let levels = Levels::<Xiangqi>::new(&ladder.unwrap()).unwrap();
-        let (game, pinned) = (levels.new_game(1), |name| levels.clone().pin(name).unwrap());
+        let game = levels.new_game(1);
+        let pinned = |name| levels.clone().pin(name).unwrap();
         for (name, index) in [("a", 3), ("b", 7), ("c", 10)] {
             let mv = pinned(name).choose(&game, Seat::First);
             assert_eq!(mv, Some(game.state.legal_moves()[index]), "{key} of {name}");
         }
-        // The default was written for `own`, so the built-in bot plays as it did in the release.
+        // The default was written for `own`, so the built-in bot does not inherit it.
         let built_in = pinned("d").level_for(1).clone();
-        assert_eq!((built_in.temperature, built_in.max_loss), (None, None));
+        assert_eq!(built_in.temperature, None);
+        assert_eq!(built_in.max_loss, None);
     }
 }
 
-/// A ladder of a driver that logs its requests, and whose moves depend on its seeds and on `used`.
+/// A ladder of a driver that logs its requests, and whose moves depend on its seeds and on the keys
+/// that the regular expression `used` matches.
 #[cfg(unix)]
 fn driver(used: &str) -> Sandbox {
     let rungs = "{ name = 'low', temperature = 80, max_loss = 300 }, { name = 'high' }";

@@ -1,4 +1,4 @@
-//! `temperature` and `max_loss`.
+//! Tests of `temperature` and `max_loss`, and the helpers that they share.
 
 mod bots;
 #[cfg(unix)]
@@ -36,5 +36,8 @@ fn has_win<G: Game>(game: &G) -> bool {
 /// Whether `mv` loses, or lets the opponent win at once.
 fn loses<G: Game>(game: &G, mv: G::Move) -> bool {
     let next = after(game, mv);
-    next.outcome().map_or_else(|| has_win(&next), |it| it.winner == Some(game.turn().other()))
+    match next.outcome() {
+        Some(outcome) => outcome.winner == Some(game.turn().other()),
+        None => has_win(&next),
+    }
 }

@@ -1,0 +1,29 @@
+//! The settings that an engine's process is started with.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::game_api::Protocol;
+use crate::program::Program;
+use crate::spec::{Conventions, EngineOptions};
+
+/// Everything that is needed to start an engine. Players with equal setups can share a process.
+#[derive(Debug, PartialEq)]
+pub struct EngineSetup {
+    pub program: Program,
+    pub options: EngineOptions,
+    pub protocol: Protocol,
+    /// The file that the engine's stderr is appended to.
+    pub stderr: Option<PathBuf>,
+    pub conventions: Conventions,
+    /// Whether the engine must score several moves, as `temperature` and `max_loss` need.
+    pub uses_multipv: bool,
+}
+
+impl EngineSetup {
+    /// `timeout`, multiplied by the engine's `tscale`.
+    pub(super) fn scaled(&self, timeout: Duration) -> Duration {
+        let Some(factor) = self.options.tscale else { return timeout };
+        Duration::try_from_secs_f64(timeout.as_secs_f64() * factor).unwrap_or(timeout)
+    }
+}
