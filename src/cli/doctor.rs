@@ -1,4 +1,4 @@
-//! `rungs doctor`.
+//! `rungs doctor`: its flags, and its report as text.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,20 +9,21 @@ use super::flags::{Flags, has_limit};
 use super::{Output, Status, TimeoutArgs, stop_on_interrupt};
 use crate::cancel::{Cancellation, Timeouts};
 use crate::catalog::{Catalog, DRIVER, REFEREE};
-use crate::doctor::{Diagnosis, EngineUnderTest, diagnose_driver};
+use crate::doctor::{BudgetCheck, Diagnosis, EngineUnderTest, diagnose_driver};
 use crate::error::{Error, Result};
 use crate::spec::{Ladder, RunSpec, Section};
 use crate::text::number::grouped;
 use crate::text::wrap;
 
-/// The searches are all small, so an engine that takes longer is ignoring its limit.
-const MOVE_TIMEOUT: Duration = Duration::from_secs(10);
+/// The timeout for an engine whose limits the doctor chooses. Those searches are all small, so an
+/// engine that takes longer is ignoring its limit.
+const SMALL_SEARCH_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Check an engine or a driver: does it start, play soundly and repeat itself?
 #[derive(Args)]
 #[command(
     after_help = "The exit status is 1 if a check finds a problem, and 4 if a program does not start.
-An engine gets 10 seconds a move here, unless --move-timeout says otherwise.
+An engine that is given no limit gets 10 seconds a move, unless --move-timeout says otherwise.
 
 Examples:
   rungs doctor ladder.toml
@@ -66,11 +67,12 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
     let cancel = Cancellation { run: stop_on_interrupt(), ..Cancellation::default() };
     let doctor = Doctor { catalog, output, timeouts: &arguments.timeouts, cancel };
     let is_sound = if let Some(file) = &arguments.file {
-        let all = doctor.ladder(file)?;
-        output.print(&all, Vec::from_iter(all.iter().map(describe)).join("\n\n\n"))?;
-        all.iter().all(Diagnosis::passed)
+        let diagnoses = doctor.examine_ladder(file)?;
+        let descriptions: Vec<String> = diagnoses.iter().map(describe).collect();
+        output.print(&diagnoses, descriptions.join("\n\n\n"))?;
+        diagnoses.iter().all(Diagnosis::passed)
     } else {
-        let diagnosis = doctor.flags(&arguments)?;
+        let diagnosis = doctor.examine_flags(&arguments)?;
         output.print(&diagnosis, describe(&diagnosis))?;
         diagnosis.passed()
     };
@@ -78,126 +80,147 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
 }
 
 impl Doctor<'_> {
-    fn ladder(&self, file: &Path) -> Result<Vec<Diagnosis>> {
+    /// Examines the driver of a ladder file, or each of its engines.
+    fn examine_ladder(&self, file: &Path) -> Result<Vec<Diagnosis>> {
         let spec = Ladder::load_with(file, self.catalog)?.spec;
         if spec.driver.is_some() {
-            return Ok(vec![self.driver(&spec)?]);
+            return Ok(vec![self.examine_driver(&spec)?]);
         }
         let engines = EngineUnderTest::all_in(&spec);
         if engines.is_empty() {
             return Err(Error::input(format!("{} has no engine and no driver", file.display()))
                 .help("built-in bots need no check: play them with `rungs run`"));
         }
-        let examine = |engine: &EngineUnderTest| {
-            let mut diagnosis = self.engine(engine)?;
+        let mut diagnoses = Vec::new();
+        for engine in &engines {
+            let mut diagnosis = self.examine_engine(engine, Timeouts::default().answer)?;
             if diagnosis.name != engine.name {
                 diagnosis.name += &format!(", as `{}`", engine.name);
             }
-            Ok(diagnosis)
-        };
-        engines.iter().map(examine).collect()
+            diagnoses.push(diagnosis);
+        }
+        Ok(diagnoses)
     }
 
-    fn flags(&self, arguments: &Arguments) -> Result<Diagnosis> {
-        let Arguments { game, engine, rules, driver, referee, .. } = arguments;
-        let game = game
-            .as_deref()
-            .or((!referee.is_empty()).then_some(REFEREE))
-            .or((!driver.is_empty()).then_some(DRIVER))
-            .ok_or_else(|| {
-                Error::input("the engine has no game").help("add --game, as in --game chess")
-            })?;
+    /// Examines the driver or the engine that the flags describe.
+    fn examine_flags(&self, arguments: &Arguments) -> Result<Diagnosis> {
+        let game = arguments.game()?;
         let mut flags = Flags::default();
         flags.value("--game", &["game"], Some(game));
-        flags.table("--rules", &["rules"], rules);
-        flags.table("--driver", &["driver"], driver);
-        flags.table("--referee", &["referee"], referee);
-        let mut player = flags.read_words("--engine", engine);
-        // GTP has no limits.
-        let is_limited = has_limit(&player)
-            || game.eq_ignore_ascii_case("go") && !player.has("protocol")
-            || player.text("protocol")?.as_deref() == Some("gtp");
-        let needs_budgets = player.has("nodes") || !is_limited;
-        if !is_limited {
-            let (key, value) = usual_limit(game, &player);
-            player.insert(&[key], value.into());
+        flags.table("--rules", &["rules"], &arguments.rules);
+        flags.table("--driver", &["driver"], &arguments.driver);
+        flags.table("--referee", &["referee"], &arguments.referee);
+
+        let mut player = flags.read_words("--engine", &arguments.engine);
+        // GTP has no limits, so its engines need none.
+        let speaks_gtp = match player.text("protocol")? {
+            Some(protocol) => protocol == "gtp",
+            None => game.eq_ignore_ascii_case("go"),
+        };
+        let needs_limit = !has_limit(&player) && !speaks_gtp;
+        if needs_limit {
+            insert_usual_limit(game, &mut player);
         }
         flags.push_engine(player.clone());
-        if !driver.is_empty() {
-            // It plays itself, under another name.
+
+        if !arguments.driver.is_empty() {
+            // The driver's player meets itself, under another name.
             player.remove("name");
             flags.push_engine(player);
             flags.insert(&["games"], 2);
             let read = |top: &Section| RunSpec::read_match(top, "match".as_ref(), self.catalog);
-            return self.driver(&flags.read(read)?);
+            return self.examine_driver(&flags.read(read)?);
         }
+
         let spec = flags.read(|top| RunSpec::read_players(top, self.catalog))?;
-        let mut engine = EngineUnderTest::new(&spec, spec.players[0].clone());
-        engine.needs_budgets = needs_budgets;
-        engine.checks_budgets =
-            needs_budgets || spec.players[0].engine().is_none_or(|it| it.options.protocol != "gtp");
-        self.engine(&engine)
+        let player = spec.players[0].clone();
+        let budget_check = match player.strength.limits.nodes {
+            _ if needs_limit => BudgetCheck::AnyBudget,
+            Some(nodes) => BudgetCheck::Within(nodes..=nodes),
+            None if player.engine().is_some_and(|engine| engine.options.protocol == "gtp") => {
+                BudgetCheck::Skipped
+            }
+            None => BudgetCheck::Optional,
+        };
+        let timeout = if needs_limit { SMALL_SEARCH_TIMEOUT } else { Timeouts::default().answer };
+        self.examine_engine(&EngineUnderTest::new(&spec, player, budget_check), timeout)
     }
 
-    fn engine(&self, engine: &EngineUnderTest) -> Result<Diagnosis> {
-        engine.diagnose(&self.begin(&engine.name, MOVE_TIMEOUT), &|check| self.report(check))
+    fn examine_engine(
+        &self,
+        engine: &EngineUnderTest,
+        move_timeout: Duration,
+    ) -> Result<Diagnosis> {
+        let cancel = self.begin(&engine.name, move_timeout);
+        engine.diagnose(&cancel, &|check| self.announce(check))
     }
 
-    fn report(&self, check: &str) {
+    fn examine_driver(&self, spec: &RunSpec) -> Result<Diagnosis> {
+        let name = match &spec.driver {
+            Some(driver) => [std::slice::from_ref(&driver.cmd), &driver.args].concat().join(" "),
+            None => String::new(),
+        };
+        let cancel = self.begin(&name, Timeouts::default().answer);
+        let on_slow = |why: &str| self.output.note(wrap(why));
+        diagnose_driver(spec, &name, &cancel, &|check| self.announce(check), on_slow)
+    }
+
+    /// Says that the program `name` is being examined, and returns its timeouts. It gets
+    /// `move_timeout` for an answer, unless a flag says otherwise.
+    fn begin(&self, name: &str, move_timeout: Duration) -> Cancellation {
+        self.output.note(format!("Examining {name}"));
+        Cancellation { timeouts: self.timeouts.or(move_timeout), ..self.cancel.clone() }
+    }
+
+    fn announce(&self, check: &str) {
         self.output.note(format!("  Checking: {check}"));
     }
+}
 
-    fn driver(&self, spec: &RunSpec) -> Result<Diagnosis> {
-        let programs = spec.driver.iter();
-        let words = programs.flat_map(|it| [&it.cmd].into_iter().chain(&it.args));
-        let name = Vec::from_iter(words.map(String::as_str)).join(" ");
-        let cancel = self.begin(&name, Timeouts::default().answer);
-        diagnose_driver(spec, &name, &cancel, &|check| self.report(check), |why| {
-            self.output.note(wrap(why))
-        })
-    }
-
-    /// The timeouts for a program that usually gets so long for an `answer`.
-    fn begin(&self, name: &str, answer: Duration) -> Cancellation {
-        self.output.note(format!("Examining {name}"));
-        Cancellation { timeouts: self.timeouts.or(answer), ..self.cancel.clone() }
+impl Arguments {
+    /// The game that `--game` names, or that `--referee` or `--driver` implies.
+    fn game(&self) -> Result<&str> {
+        if let Some(game) = &self.game {
+            Ok(game)
+        } else if !self.referee.is_empty() {
+            Ok(REFEREE)
+        } else if !self.driver.is_empty() {
+            Ok(DRIVER)
+        } else {
+            Err(Error::input("the engine has no game").help("add --game, as in --game chess"))
+        }
     }
 }
 
-/// A limit that the protocol of the engine `player` is sure to have, as a key and its value.
-fn usual_limit(game: &str, player: &Section) -> (&'static str, u64) {
+/// Gives `player` a small limit, of a kind that its protocol is sure to have.
+fn insert_usual_limit(game: &str, player: &mut Section) {
     let protocol = player.text("protocol").ok().flatten().unwrap_or_default();
     if protocol.eq_ignore_ascii_case("xboard") {
-        ("depth", 3)
+        player.insert(&["depth"], 3u64.into());
     } else if game.eq_ignore_ascii_case("gomoku") && player.has("cmd") {
-        ("movetime", 200)
+        player.insert(&["movetime"], 200u64.into());
     } else {
-        ("nodes", 1000)
+        player.insert(&["nodes"], 1000u64.into());
     }
 }
 
+/// A diagnosis as text: a paragraph for each finding, and a table of the budgets.
 fn describe(diagnosis: &Diagnosis) -> String {
-    let mut parts = vec![diagnosis.name.clone()];
+    let mut paragraphs = vec![diagnosis.name.clone()];
     for finding in &diagnosis.findings {
         let mark = if finding.ok { "ok" } else { "PROBLEM" };
         let advice = finding.advice.unwrap_or_default();
-        parts.push(wrap(
-            format!("{}: {mark}. {} {advice}", finding.check, finding.message).trim_end(),
-        ));
+        let text = format!("{}: {mark}. {} {advice}", finding.check, finding.message);
+        paragraphs.push(wrap(text.trim_end()));
     }
     if !diagnosis.budgets.is_empty() {
         let row = |asked: &str, used: &str| format!("{asked:>11}  {used:>11}");
-        let rows = diagnosis
-            .budgets
-            .iter()
-            .map(|b| row(&grouped(b.asked), &b.used.map_or("not said".into(), grouped)));
-        parts.push(
-            [row("Nodes asked", "Median used")]
-                .into_iter()
-                .chain(rows)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        );
+        let mut rows = vec![row("Nodes asked", "Median used")];
+        for usage in &diagnosis.budgets {
+            let used = usage.used.map_or("not said".into(), grouped);
+            rows.push(row(&grouped(usage.asked), &used));
+        }
+        paragraphs.push(rows.join("\n"));
     }
-    parts.join("\n\n")
+    paragraphs.join("\n\n")
 }

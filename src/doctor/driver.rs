@@ -1,15 +1,18 @@
 //! Checks a driver by having it play the first pairs of a run twice.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use super::{Diagnosis, Finding, Report, strength_keys};
+use super::diagnosis::{Diagnosis, Finding, Progress};
+use super::strength_keys;
 use crate::arena::{PairRecord, holds_back_replies};
 use crate::cancel::Cancellation;
 use crate::error::Result;
 use crate::run::{PairRunner, first_failure};
 use crate::spec::RunSpec;
 
-pub const PAIRS: u64 = 5;
+/// How many pairs the driver plays.
+const PAIRS: u64 = 5;
 
 const SLOW: &str = "Still waiting for the driver's first games, which are slow.";
 const UNFLUSHED: &str = "Still waiting for the driver, which answers at once if its stdin is closed. \
@@ -21,41 +24,47 @@ pub fn diagnose_driver(
     spec: &RunSpec,
     name: &str,
     cancel: &Cancellation,
-    report: Report,
+    progress: Progress,
     on_slow: impl FnOnce(&str) + Send,
 ) -> Result<Diagnosis> {
-    let processes = Default::default();
+    let processes = Arc::default();
     let runner = PairRunner::new(spec, &processes)?;
-    let play = |pair| runner.play(0, pair, cancel);
-    report("answers");
+    progress("answers");
     let explain = || on_slow(if holds_back_replies(spec, cancel) { UNFLUSHED } else { SLOW });
-    let first = cancel.if_slow(explain, || play(0));
-    let pairs: Result<Vec<_>> = [first].into_iter().chain((1..PAIRS).map(play)).collect();
+    let mut pairs = vec![cancel.if_slow(explain, || runner.play(0, 0, cancel))?];
+    for pair in 1..PAIRS {
+        pairs.push(runner.play(0, pair, cancel)?);
+    }
+    // The replays must be played by a new process.
     processes.shut_down();
-    let pairs = pairs?;
+
     let mut diagnosis = Diagnosis::new(name.to_owned());
-    diagnosis.add(answers(&pairs));
-    let has_moves = diagnosis.add(moves(&pairs));
-    if runner.spec.is_replayable(0) {
-        report("repeatable");
-        let finding = repeatable(&runner, &pairs, cancel);
-        processes.shut_down();
-        // The effect of the seeds can be seen only if the driver is repeatable and reports its
-        // moves.
-        if diagnosis.add(finding?) && has_moves {
-            diagnosis.add(seeds(&pairs));
-            for test in strength_keys::all(spec) {
-                report(&test.key);
-                diagnosis.add(test.play(spec, cancel)?);
-            }
+    diagnosis.add(check_answers(&pairs));
+    let has_moves = diagnosis.add(check_moves(&pairs));
+    if !spec.is_replayable(0) {
+        return Ok(diagnosis);
+    }
+
+    progress("repeatable");
+    let is_repeatable = diagnosis.add(check_repeatable(&runner, &pairs, cancel)?);
+    processes.shut_down();
+
+    // The effect of a seed or a key can be seen only if the driver is repeatable and reports its moves.
+    if is_repeatable && has_moves {
+        diagnosis.add(check_seeds(&pairs));
+        for test in strength_keys::all(spec) {
+            progress(&test.key);
+            diagnosis.add(test.play(spec, cancel)?);
         }
     }
     Ok(diagnosis)
 }
 
-fn answers(pairs: &[PairRecord]) -> Finding {
-    let games: usize = pairs.iter().map(|pair| pair.games.len()).sum();
-    let failed = pairs.iter().flat_map(|pair| &pair.games).filter(|it| it.has_failure()).count();
+/// Checks that the driver needed no restart.
+fn check_answers(pairs: &[PairRecord]) -> Finding {
+    let all_games = || pairs.iter().flat_map(|pair| &pair.games);
+    let games = all_games().count();
+    let failed = all_games().filter(|game| game.has_failure()).count();
     let Some(reason) = pairs.iter().find_map(first_failure) else {
         return Finding::ok("answers", format!("It answered all {games} requests."));
     };
@@ -66,7 +75,7 @@ fn answers(pairs: &[PairRecord]) -> Finding {
     )
 }
 
-fn moves(pairs: &[PairRecord]) -> Finding {
+fn check_moves(pairs: &[PairRecord]) -> Finding {
     if pairs.iter().all(PairRecord::has_moves) {
         return Finding::ok("moves", "It reports its moves.");
     }
@@ -79,7 +88,11 @@ fn moves(pairs: &[PairRecord]) -> Finding {
 
 /// Replays the pairs in reverse order in a new process. This catches a driver that seeds its random
 /// generator once at startup instead of for each game.
-fn repeatable(runner: &PairRunner, pairs: &[PairRecord], cancel: &Cancellation) -> Result<Finding> {
+fn check_repeatable(
+    runner: &PairRunner,
+    pairs: &[PairRecord],
+    cancel: &Cancellation,
+) -> Result<Finding> {
     for pair in pairs.iter().rev() {
         let again = runner.play_again(pair, cancel)?;
         if let Some(how) = crate::run::difference(runner.spec, pair, &again) {
@@ -94,11 +107,16 @@ fn repeatable(runner: &PairRunner, pairs: &[PairRecord], cancel: &Cancellation) 
     Ok(Finding::ok("repeatable", "Given the same seeds, it plays the same games."))
 }
 
-fn seeds(pairs: &[PairRecord]) -> Finding {
+/// Checks that pairs with different seeds have different moves.
+fn check_seeds(pairs: &[PairRecord]) -> Finding {
     let advice = "A verdict needs varied games. Choose among thousands of openings by \
                   `opening_seed`, and break each bot's ties by its seat's `seed`.";
-    let moves = pairs.iter().map(|pair| Vec::from_iter(pair.games.iter().map(|game| &game.moves)));
-    match moves.collect::<HashSet<_>>().len() as u64 {
+    let mut distinct_pairs = HashSet::new();
+    for pair in pairs {
+        let moves: Vec<&String> = pair.games.iter().map(|game| &game.moves).collect();
+        distinct_pairs.insert(moves);
+    }
+    match distinct_pairs.len() as u64 {
         PAIRS => Finding::ok("seeds", "Given other seeds, it plays other games."),
         1 => Finding::problem("seeds", "Given other seeds, it plays the same games.", advice),
         distinct => {

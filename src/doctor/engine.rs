@@ -1,190 +1,278 @@
 //! Which engines are checked, and which checks each one gets.
 
-use std::time::Instant;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use super::searches::TrialBudgets;
-use super::strength_keys::{self, KeyTest};
-use super::{Diagnosis, Finding, Report};
+use super::budgets::{self, TrialBudgets};
+use super::diagnosis::{Diagnosis, Finding, Progress};
+use super::examination::{ENGINE, Examination, test_spec};
+use super::games::{self, LastScores};
+use super::strength_keys;
 use crate::arena::RefereedGames;
 use crate::cancel::Cancellation;
 use crate::error::Result;
-use crate::game_api::{Limits, RANDOM_BOT, Strength, Values};
-use crate::spec::{PlayerKind, PlayerSpec, RunSpec};
+use crate::game_api::{Limits, Strength};
+use crate::spec::{PlayerSpec, RunSpec};
 use crate::text::number::counted;
 
-/// What an engine that ignores `nodes` is checked at.
-const DEPTH: u32 = 3;
+/// The depth at which an engine that ignores `nodes` is checked.
+const FALLBACK_DEPTH: u32 = 3;
 
-const NO_NODES: &str = "Limit its rungs by `depth` or `movetime` instead of `nodes`.";
+/// The longest wait for a search at a budget that the user did not ask for.
+const OPTIONAL_SEARCH_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// An engine to test, with the random bot as its opponent.
-pub struct EngineUnderTest<'a> {
-    pub name: String,
-    /// The engine is player 0, the random bot player 1, and the engine with `random_moves` player 2.
-    spec: RunSpec,
-    /// Whether node budgets are checked, and whether it is a problem if they are ignored.
-    pub checks_budgets: bool,
-    pub needs_budgets: bool,
-    /// Whether the run relies on repeatable searches. They are checked only if so.
-    is_replayable: bool,
-    /// The ladder, and this engine's rungs in it.
-    ladder: Option<(&'a RunSpec, Vec<usize>)>,
+const AVOID_NODES: &str = "Limit its rungs by `depth` or `movetime` instead of `nodes`.";
+const FIX_THE_ENGINE: &str = "Fix the engine, which would forfeit games.";
+
+/// Whether an engine's node budgets are checked.
+#[derive(Clone, PartialEq)]
+pub enum BudgetCheck {
+    Skipped,
+    /// The engine has another kind of limit, so whatever is found is only a note.
+    Optional,
+    /// The user has given the engine no limit, and may go on to give it any budget.
+    AnyBudget,
+    /// The engine must keep to the user's budgets, which span this range.
+    Within(RangeInclusive<u64>),
 }
 
-pub(super) struct EngineChecks<'a> {
-    pub games: RefereedGames,
-    pub cancel: &'a Cancellation,
-    report: Report<'a>,
-    pub positions: Vec<String>,
-    pub trial_budgets: TrialBudgets,
-    /// The engine's last score in each game. It has the first seat in every other one.
-    pub last_scores: Vec<Option<i32>>,
-    pub diagnosis: Diagnosis,
+/// An engine to test, and what is required of it.
+pub struct EngineUnderTest<'a> {
+    pub name: String,
+    /// The game and its rules, with the players of a [`test_spec`].
+    spec: RunSpec,
+    budget_check: BudgetCheck,
+    /// Whether the run relies on repeatable searches. They are checked only if so.
+    is_replayable: bool,
+    /// `None` for an engine that was given on the command line.
+    in_ladder: Option<RungsOfLadder<'a>>,
+}
+
+/// The rungs of a ladder that share an engine.
+struct RungsOfLadder<'a> {
+    ladder: &'a RunSpec,
+    /// Indices into the ladder's players.
+    rungs: Vec<usize>,
 }
 
 impl<'a> EngineUnderTest<'a> {
-    /// Prepares to run every check on `player`, with the game and the rules of `spec`.
-    pub fn new(spec: &RunSpec, player: PlayerSpec) -> Self {
-        let (name, version) = (RANDOM_BOT.name.to_owned(), RANDOM_BOT.version);
-        let kind = PlayerKind::Bot { name: name.clone(), version, settings: Values::new() };
-        let opponent = PlayerSpec { name, strength: Strength::default(), kind };
-        let (name, mut partly_random) = (player.name.clone(), player.clone());
-        partly_random.strength.random_moves = 0.3;
-        let spec = RunSpec { players: vec![player, opponent, partly_random], ..spec.clone() };
+    /// Prepares to check `player`, with the game and the rules of `spec`.
+    pub fn new(spec: &RunSpec, player: PlayerSpec, budget_check: BudgetCheck) -> Self {
         Self {
-            name,
-            spec,
-            checks_budgets: true,
-            needs_budgets: true,
-            is_replayable: true,
-            ladder: None,
+            name: player.name.clone(),
+            is_replayable: !is_marked_as_varying(&player),
+            spec: test_spec(spec, player),
+            budget_check,
+            in_ladder: None,
         }
     }
 
-    /// Each distinct engine of a ladder, at the limits of its lowest rung. Rungs share an engine if
-    /// they have the same program, protocol and options.
-    pub fn all_in(spec: &'a RunSpec) -> Vec<Self> {
+    /// Each distinct engine of a ladder, at the limits of its lowest rung.
+    pub fn all_in(ladder: &'a RunSpec) -> Vec<Self> {
+        let players = &ladder.players;
         let mut engines = Vec::new();
-        for (at, rung) in spec.players.iter().enumerate() {
-            let Some(engine) = rung.engine() else { continue };
-            let shares_it = |&other: &usize| {
-                let other = spec.players[other].engine();
-                other.is_some_and(|it| it.program == engine.program && it.options == engine.options)
-            };
-            let rungs: Vec<usize> = (0..spec.players.len()).filter(shares_it).collect();
-            if rungs[0] != at {
+        for (index, player) in players.iter().enumerate() {
+            let rungs: Vec<usize> = (0..players.len())
+                .filter(|&rung| share_an_engine(player, &players[rung]))
+                .collect();
+            if rungs.first() != Some(&index) {
                 continue;
             }
-            let strength = Strength { limits: rung.strength.limits, ..Strength::default() };
-            let has_nodes = |&at: &usize| spec.players[at].strength.limits.nodes.is_some();
+
+            let budgets = rungs.iter().filter_map(|&rung| players[rung].strength.limits.nodes);
+            let budget_check = match (budgets.clone().min(), budgets.max()) {
+                (Some(least), Some(most)) => BudgetCheck::Within(least..=most),
+                _ => BudgetCheck::Skipped,
+            };
+            let strength = Strength { limits: player.strength.limits, ..Strength::default() };
             engines.push(Self {
-                checks_budgets: rungs.iter().any(has_nodes),
-                is_replayable: rungs.iter().any(|&at| spec.nondeterminism(at).is_none()),
-                ladder: Some((spec, rungs)),
-                ..Self::new(spec, PlayerSpec { strength, ..rung.clone() })
+                is_replayable: rungs.iter().any(|&rung| ladder.nondeterminism(rung).is_none()),
+                in_ladder: Some(RungsOfLadder { ladder, rungs }),
+                ..Self::new(ladder, PlayerSpec { strength, ..player.clone() }, budget_check)
             });
         }
         engines
     }
 
     /// Runs the checks. If the engine cannot even start a game, that is an error, not a finding.
-    pub fn diagnose(&self, cancel: &Cancellation, report: Report) -> Result<Diagnosis> {
-        report("handshake");
-        if let Some((ladder, rungs)) = &self.ladder {
-            let games = RefereedGames::new(ladder, &Default::default())?;
-            for &rung in rungs {
-                games.handshake(rung, cancel).map_err(|it| it.about(&ladder.players[rung].name))?;
-            }
+    pub fn diagnose(&self, cancel: &Cancellation, progress: Progress) -> Result<Diagnosis> {
+        progress("handshake");
+        if let Some(in_ladder) = &self.in_ladder {
+            in_ladder.start_each_rung(cancel)?;
         }
-        let games = RefereedGames::new(&self.spec, &Default::default())?;
-        let name = games.handshake(0, cancel).map_err(|error| error.about(&self.name))?.name;
-        let mut diagnosis = Diagnosis::new(if name.is_empty() { self.name.clone() } else { name });
+        let mut examination = Examination::new(&self.spec, cancel)?;
+        let info = examination.games.handshake(ENGINE, cancel);
+        let own_name = info.map_err(|error| error.about(&self.name))?.name;
+        let mut diagnosis =
+            Diagnosis::new(if own_name.is_empty() { self.name.clone() } else { own_name });
         diagnosis.add(Finding::ok("handshake", "It starts, and takes its options and its limits."));
-        let (positions, last_scores) = Default::default();
-        let trial_budgets = TrialBudgets::of(&self.spec.players[0]);
-        let mut checks = EngineChecks {
-            games,
-            cancel,
-            report,
-            positions,
-            trial_budgets,
-            last_scores,
-            diagnosis,
-        };
-        report("legal");
-        let ignored_nodes = self.ignored_nodes(&mut checks)?;
-        let legal = checks.legal_play()?;
-        if checks.diagnosis.add(legal) {
-            self.check_details(&mut checks, ignored_nodes)?;
+
+        progress("legal");
+        let ignored_nodes = self.ignored_nodes(&examination);
+        if ignored_nodes.is_some() {
+            examination = Examination::new(&self.spec_limited_by_depth(), cancel)?;
         }
-        Ok(checks.diagnosis)
+        let mut last_scores = LastScores::default();
+        let legal = games::check_legal_play(&mut examination, &diagnosis.name, &mut last_scores)?;
+        if !diagnosis.add(legal) {
+            return Ok(diagnosis);
+        }
+
+        self.check_searches(&mut examination, ignored_nodes, &mut diagnosis, progress)?;
+        if let Some(finding) = last_scores.check(self.spec.adjudication.uses_scores()) {
+            diagnosis.add(finding);
+        }
+        let early_draw = match games::check_early_draw(&examination) {
+            Ok(finding) => finding,
+            Err(error) => Some(Finding::unfinished("draws", error, FIX_THE_ENGINE)?),
+        };
+        if let Some(finding) = early_draw {
+            diagnosis.add(finding);
+        }
+        if let Some(in_ladder) = &self.in_ladder
+            && diagnosis.passed()
+        {
+            in_ladder.check_strength_keys(&mut diagnosis, cancel, progress)?;
+        }
+        Ok(diagnosis)
     }
 
-    /// A finding if the engine never ends a search by `nodes`, and does end one by `depth`. The
-    /// other checks then use `depth`.
-    fn ignored_nodes(&self, checks: &mut EngineChecks) -> Result<Option<Finding>> {
-        let Some(nodes) = self.spec.players[0].strength.limits.nodes else { return Ok(None) };
-        let (opening, began) = (checks.games.referee().opening(0), Instant::now());
-        let Err(error) = checks.ask(&opening, None) else { return Ok(None) };
-        let has_timed_out = began.elapsed() >= checks.cancel.timeouts.answer;
-        if !has_timed_out || checks.ask(&opening, Some(Limits::depth(DEPTH))).is_err() {
-            return Ok(None);
+    /// A finding if the engine never ends a search by `nodes`, and does end one by `depth`.
+    fn ignored_nodes(&self, examination: &Examination) -> Option<Finding> {
+        let nodes = self.spec.players[ENGINE].strength.limits.nodes?;
+        let opening = examination.games.referee().opening(0);
+        let began = Instant::now();
+        let error = examination.ask(&opening, None).err()?;
+        let has_timed_out = began.elapsed() >= examination.cancel.timeouts.answer;
+        if !has_timed_out || examination.ask(&opening, Some(Limits::depth(FALLBACK_DEPTH))).is_err()
+        {
+            return None;
         }
-        let mut spec = self.spec.clone();
-        spec.players.iter_mut().for_each(|player| player.strength.limits = Limits::depth(DEPTH));
-        checks.games = RefereedGames::new(&spec, &Default::default())?;
-        let (budget, fault) = (counted(nodes, "node"), error.message());
+        let budget = counted(nodes, "node");
+        let fault = error.message();
         let message =
             format!("It ignores `nodes`: asked for {budget}, {fault}. It keeps to `depth`.");
-        Ok(Some(Finding::problem("budgets", message, NO_NODES)))
+        Some(Finding::problem("budgets", message, AVOID_NODES))
     }
 
-    /// The checks of an engine that plays legally.
-    fn check_details(
+    /// The spec for the other checks of an engine that ignores `nodes`.
+    fn spec_limited_by_depth(&self) -> RunSpec {
+        let mut spec = self.spec.clone();
+        for player in &mut spec.players {
+            player.strength.limits = Limits::depth(FALLBACK_DEPTH);
+        }
+        spec
+    }
+
+    /// Runs the checks `budgets` and `repeatable`. `ignored_nodes` is any finding on the budgets that
+    /// has been made already.
+    fn check_searches(
         &self,
-        checks: &mut EngineChecks,
+        examination: &mut Examination,
         ignored_nodes: Option<Finding>,
+        diagnosis: &mut Diagnosis,
+        progress: Progress,
     ) -> Result<()> {
-        let mut honours_nodes = false;
-        if self.checks_budgets {
-            let budgets = ignored_nodes
-                .map_or_else(|| checks.run("budgets", NO_NODES, |it| it.budgets()), Ok)?;
-            honours_nodes = budgets.ok;
-            checks.diagnosis.add(budgets.only_if(self.needs_budgets));
-        }
-        let advice = "Fix the engine, which would forfeit games.";
-        if self.is_replayable {
-            let finding = checks.run("repeatable", advice, |it| it.repeatable(honours_nodes))?;
-            checks.diagnosis.add(finding);
-        }
-        checks.diagnosis.findings.extend(checks.scores(self.spec.adjudication.uses_scores()));
-        let draws = checks
-            .early_draw()
-            .or_else(|error| Finding::unfinished("draws", error, advice).map(Some));
-        checks.diagnosis.findings.extend(draws?);
-        if let Some((ladder, rungs)) = self.ladder.as_ref().filter(|_| checks.diagnosis.passed()) {
-            // The check of its budgets covers `nodes`, and `random_moves` are made for it.
-            let is_own = |test: &KeyTest| {
-                rungs.contains(&test.player) && !matches!(&*test.key, "nodes" | "random_moves")
+        let in_use = match &self.budget_check {
+            BudgetCheck::Within(range) => Some(range.clone()),
+            _ => None,
+        };
+        let trial_budgets = TrialBudgets::new(&self.spec.players[ENGINE], in_use);
+        let is_optional = self.budget_check == BudgetCheck::Optional;
+
+        let mut keeps_budgets = false;
+        if self.budget_check != BudgetCheck::Skipped {
+            let usual_timeouts = examination.cancel.timeouts;
+            if is_optional {
+                examination.cancel.timeouts.answer =
+                    usual_timeouts.answer.min(OPTIONAL_SEARCH_TIMEOUT);
+            }
+            let finding = match ignored_nodes {
+                Some(finding) => finding,
+                None => run_check("budgets", AVOID_NODES, progress, || {
+                    budgets::check(examination, &trial_budgets, diagnosis)
+                })?,
             };
-            for test in strength_keys::all(ladder).filter(is_own) {
-                let finding = checks.run(&test.key, advice, |it| test.play(ladder, it.cancel))?;
-                checks.diagnosis.add(finding);
+            examination.cancel.timeouts = usual_timeouts;
+            keeps_budgets = finding.ok;
+            diagnosis.add(finding.problem_only_if(!is_optional));
+        }
+
+        if self.is_replayable {
+            let limits = keeps_budgets.then_some(Limits::nodes(trial_budgets.repeated));
+            let check = || check_repeatable(examination, limits);
+            diagnosis.add(run_check("repeatable", FIX_THE_ENGINE, progress, check)?);
+        }
+        Ok(())
+    }
+}
+
+impl RungsOfLadder<'_> {
+    /// Starts the engine as each rung would, which checks that rung's options and limits.
+    fn start_each_rung(&self, cancel: &Cancellation) -> Result<()> {
+        let games = RefereedGames::new(self.ladder, &Arc::default())?;
+        for &rung in &self.rungs {
+            let name = &self.ladder.players[rung].name;
+            games.handshake(rung, cancel).map_err(|error| error.about(name))?;
+        }
+        Ok(())
+    }
+
+    /// Checks that the keys and the options by which the rungs differ change the engine's play.
+    fn check_strength_keys(
+        &self,
+        diagnosis: &mut Diagnosis,
+        cancel: &Cancellation,
+        progress: Progress,
+    ) -> Result<()> {
+        for test in strength_keys::all(self.ladder) {
+            // The check of the budgets covers `nodes`, and we make an engine's random moves for it.
+            let needs_no_test = matches!(&*test.key, "nodes" | "random_moves");
+            if self.rungs.contains(&test.player) && !needs_no_test {
+                let check = || test.play(self.ladder, cancel);
+                diagnosis.add(run_check(&test.key, FIX_THE_ENGINE, progress, check)?);
             }
         }
         Ok(())
     }
 }
 
-impl EngineChecks<'_> {
-    /// Runs a check. If the engine fails in it, that is the check's finding, with this `advice`.
-    fn run(
-        &mut self,
-        check: &str,
-        advice: &'static str,
-        run: impl FnOnce(&mut Self) -> Result<Finding>,
-    ) -> Result<Finding> {
-        (self.report)(check);
-        run(self).or_else(|error| Finding::unfinished(check, error, advice))
+/// Whether `player` is an engine with `replayable = false`.
+fn is_marked_as_varying(player: &PlayerSpec) -> bool {
+    player.engine().is_some_and(|engine| !engine.program.replayable)
+}
+
+/// Whether two players are engines with the same program, protocol and options.
+fn share_an_engine(one: &PlayerSpec, other: &PlayerSpec) -> bool {
+    match (one.engine(), other.engine()) {
+        (Some(one), Some(other)) => one.program == other.program && one.options == other.options,
+        _ => false,
     }
+}
+
+/// Runs the check called `name`. If the engine fails during it, that is its finding, with `advice`.
+fn run_check(
+    name: &str,
+    advice: &'static str,
+    progress: Progress,
+    check: impl FnOnce() -> Result<Finding>,
+) -> Result<Finding> {
+    progress(name);
+    check().or_else(|error| Finding::unfinished(name, error, advice))
+}
+
+/// Has the engine search the test positions twice, under `limits` or else under its own.
+fn check_repeatable(examination: &Examination, limits: Option<Limits>) -> Result<Finding> {
+    let first = examination.answers(limits)?;
+    let second = examination.answers(limits)?;
+    let differing = first.iter().zip(&second).filter(|(one, other)| one != other).count();
+    if differing == 0 {
+        return Ok(Finding::ok("repeatable", "After a new game, it repeats its searches exactly."));
+    }
+    let message =
+        format!("After a new game, {differing} of {} searches came out differently.", first.len());
+    let advice = "Use one thread, no clock, no book and no skill option, and have the engine clear \
+                  its tables for a new game. If it must vary, set `replayable = false`.";
+    Ok(Finding::problem("repeatable", message, advice))
 }
