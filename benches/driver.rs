@@ -2,17 +2,22 @@
 //!
 //! This program also acts as the driver. The run's time includes writing its journal and outputs.
 
+mod peer;
 mod support;
 
-use std::env;
-use std::io::{self, BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::io::{self, BufRead, Write};
+use std::process::Command;
+use std::{env, thread};
 
+use peer::Peer;
 use rungs::{Catalog, Ladder, RunOptions};
 use support::{Target, compare, medians, timed};
 
 const GAMES: usize = 100_000;
 const AS_DRIVER: &str = "--as-driver";
+
+/// A seat as a run would describe it.
+const SEAT: &str = r#"{"name":"10 nodes","nodes":10,"seed":123456789012345,"options":{}}"#;
 
 fn act_as_driver() {
     let mut out = io::stdout().lock();
@@ -25,25 +30,23 @@ fn act_as_driver() {
     }
 }
 
-/// One write and one blocking read a game, and nothing else.
+/// Asks for `games` with one write and one blocking read each, and nothing else.
 fn bare_loop(games: usize) {
-    let mut command = Command::new(env::current_exe().unwrap());
-    let mut child =
-        command.arg(AS_DRIVER).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut output) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
-    let (seat, mut reply) =
-        (r#"{"name":"10 nodes","nodes":10,"seed":123456789012345,"options":{}}"#, String::new());
+    let mut driver = Peer::start(Command::new(env::current_exe().unwrap()).arg(AS_DRIVER));
     for id in 0..games {
-        let request = format!(
-            "{{\"id\":{id},\"opening_seed\":123456789012345,\"first\":{seat},\"second\":{seat}}}\n"
-        );
-        input.write_all(request.as_bytes()).unwrap();
-        reply.clear();
-        assert!(output.read_line(&mut reply).unwrap() > 0);
+        driver.ask(&format!(
+            "{{\"id\":{id},\"opening_seed\":123456789012345,\"first\":{SEAT},\"second\":{SEAT}}}\n"
+        ));
     }
-    drop(input);
-    child.wait().unwrap();
+    driver.finish();
+}
+
+fn bare_loops(threads: usize) {
+    thread::scope(|scope| {
+        for _ in 0..threads {
+            scope.spawn(|| bare_loop(GAMES / threads));
+        }
+    });
 }
 
 fn run(threads: usize) {
@@ -54,23 +57,24 @@ fn run(threads: usize) {
         env::current_exe().unwrap().display(),
     );
     let mut options = RunOptions::default();
-    (options.out, options.threads) = (Some(folder.path().join("run")), threads.try_into().ok());
-    let run =
-        Ladder::parse(&text, "bench.toml", &Catalog::default()).unwrap().run(&options).unwrap();
+    options.out = Some(folder.path().join("run"));
+    options.threads = threads.try_into().ok();
+    let ladder = Ladder::parse(&text, "bench.toml", &Catalog::default()).unwrap();
+    let run = ladder.run(&options).unwrap();
     assert_eq!(run.summary.pairings[0].figures.games, GAMES as u64);
 }
 
 fn main() {
     if env::args().any(|arg| arg == AS_DRIVER) {
-        return act_as_driver();
+        act_as_driver();
+        return;
     }
     for threads in [1, 2] {
-        let bare = || {
-            std::thread::scope(|scope| {
-                (0..threads).for_each(|_| drop(scope.spawn(|| bare_loop(GAMES / threads))))
-            });
-        };
-        let [ours, bare] = medians(5, || [timed(|| run(threads)).1, timed(bare).1]);
+        let [ours, bare] = medians(5, || {
+            let ((), ours) = timed(|| run(threads));
+            let ((), bare) = timed(|| bare_loops(threads));
+            [ours, bare]
+        });
         let what = format!("100,000 games, --threads {threads}: a run / a bare loop");
         compare(&what, ours, bare, "s", Target::AtMost(2.0));
     }
