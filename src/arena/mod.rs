@@ -38,7 +38,7 @@ pub(crate) use player::GamePlayer;
 pub(crate) use processes::Processes;
 pub(crate) use record::{GameRecord, PairRecord, Winner};
 pub(crate) use refereed::{MoveRequest, RefereedGames};
-pub(crate) use searches::{Search, SearchLog};
+pub(crate) use searches::SearchLog;
 pub(crate) use source::GameSource;
 pub(crate) use termination::Termination;
 pub(crate) use turn::{MoveError, PlayedMove, Turn};

@@ -5,12 +5,12 @@
 pub struct SearchLog {
     /// Every line, each ending in a line feed.
     pub(super) output: String,
-    searches: Vec<Search>,
+    searches: Vec<LoggedSearch>,
 }
 
 /// The times of one search in a [`SearchLog`].
 #[derive(Clone, Copy, Debug)]
-pub struct Search {
+pub struct LoggedSearch {
     /// How many plies came before the search, the opening's included.
     pub ply: u32,
     pub elapsed_ms: u64,
@@ -23,11 +23,11 @@ pub struct Search {
 impl SearchLog {
     /// Ends a search, whose lines have been added to the output.
     pub(super) fn end_search(&mut self, ply: u32, elapsed_ms: u64, left_ms: Option<i64>) {
-        self.searches.push(Search { ply, elapsed_ms, left_ms, end: self.output.len() });
+        self.searches.push(LoggedSearch { ply, elapsed_ms, left_ms, end: self.output.len() });
     }
 
     /// The search after `ply` plies, with its lines.
-    pub fn at(&self, ply: u32) -> Option<(Search, &str)> {
+    pub fn at(&self, ply: u32) -> Option<(LoggedSearch, &str)> {
         let index = self.searches.binary_search_by_key(&ply, |search| search.ply).ok()?;
         let search = self.searches[index];
         let start = self.searches[..index].last().map_or(0, |previous| previous.end);
