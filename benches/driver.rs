@@ -34,9 +34,10 @@ fn act_as_driver() {
 fn bare_loop(games: usize) {
     let mut driver = Peer::start(Command::new(env::current_exe().unwrap()).arg(AS_DRIVER));
     for id in 0..games {
-        driver.ask(&format!(
+        let request = format!(
             "{{\"id\":{id},\"opening_seed\":123456789012345,\"first\":{SEAT},\"second\":{SEAT}}}\n"
-        ));
+        );
+        driver.ask_until(&request, "{");
     }
     driver.finish();
 }

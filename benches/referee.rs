@@ -48,15 +48,17 @@ fn bare_loop(games: usize) {
     for id in 0..games {
         let mut moves = String::new();
         for ply in 0..=PLIES {
-            referee.ask(&format!(
+            let request = format!(
                 "{{\"id\":{id},\"opening_seed\":123456789012345,\"opening\":null,\
                  \"moves\":[{moves}]}}\n"
-            ));
+            );
+            referee.ask_until(&request, "{");
             if ply < PLIES {
-                bots[ply % 2].ask(&format!(
+                let request = format!(
                     "{{\"id\":{id},\"seat\":0,{POSITION},\"nodes\":10,\"seed\":123456789012345,\
                      \"options\":{{}}}}\n"
-                ));
+                );
+                bots[ply % 2].ask_until(&request, "{");
                 moves += if ply == 0 { "\"1\"" } else { ",\"1\"" };
             }
         }

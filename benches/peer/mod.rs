@@ -20,11 +20,6 @@ impl Peer {
         Self { child, input, output, line: String::new() }
     }
 
-    /// Sends `lines` with one write, and waits for one line.
-    pub fn ask(&mut self, lines: &str) -> &str {
-        self.ask_until(lines, "")
-    }
-
     /// Sends `lines` with one write, and returns the first line that starts with `prefix`.
     pub fn ask_until(&mut self, lines: &str, prefix: &str) -> &str {
         self.input.write_all(lines.as_bytes()).unwrap();

@@ -4,12 +4,10 @@ use super::{PlayerKind, Section};
 use crate::error::{Error, Result};
 use crate::game_api::RANDOM_BOT;
 
-pub const KEYS: [&str; 2] = ["temperature", "max_loss"];
-
 /// Far above any score, so that the top of the range plays at random.
 const MAX_POINTS: f64 = 1e9;
 
-/// Reads the [`KEYS`] of one player.
+/// Reads the `temperature` and the `max_loss` of one player.
 pub struct SoftmaxReader<'a> {
     /// The player's own table.
     pub own: &'a Section,
@@ -18,7 +16,7 @@ pub struct SoftmaxReader<'a> {
     pub kind: &'a PlayerKind,
     /// Whether the player, if it is a bot, applies the keys.
     pub bot_applies: bool,
-    /// The keys that this player's bot reads as settings of its own. If one of the [`KEYS`] is among
+    /// The keys that this player's bot reads as settings of its own. If either key is among
     /// them, it means whatever the bot takes it to mean, and is not read here.
     pub own_settings: &'a [String],
     /// The keys that any bot in the file reads as settings of its own. A default for such a key is
@@ -27,7 +25,7 @@ pub struct SoftmaxReader<'a> {
 }
 
 impl SoftmaxReader<'_> {
-    /// The value of one of the [`KEYS`].
+    /// The value of `key`, which is `temperature` or `max_loss`.
     pub fn read(&self, key: &str) -> Result<Option<f64>> {
         let is_among = |keys: &[String]| keys.iter().any(|other| other.eq_ignore_ascii_case(key));
         if is_among(self.own_settings) {
