@@ -58,5 +58,6 @@ pub const SLURM: OptionName = OptionName("slurm");
 pub const SPEED_TIME: OptionName = OptionName("speed_time");
 pub const START_TIMEOUT: OptionName = OptionName("start_timeout");
 pub const THREADS: OptionName = OptionName("threads");
+pub const TOLERANCE: OptionName = OptionName("tolerance");
 pub const UNTIL: OptionName = OptionName("until");
 pub const WRITE: OptionName = OptionName("write");

@@ -1,6 +1,7 @@
 //! What to do about a step that did not pass.
 
 use super::check;
+use super::doubts::Doubts;
 use super::judge::Decision;
 use super::repeats::MIN_DISTINCT_GAMES;
 use super::tally::Tally;
@@ -13,7 +14,13 @@ use crate::text::number::{counted, grouped, percent, round_up};
 const WIDE_RATIO: u64 = 8;
 
 /// What to do next about the pairing at `index`. `None` if it passed or has no verdict.
-pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) -> Option<String> {
+pub fn for_step(
+    spec: &RunSpec,
+    doubts: &Doubts,
+    index: usize,
+    tally: &Tally,
+    figures: &Figures,
+) -> Option<String> {
     if tally.verdict()? == Verdict::Inconclusive
         && let Some(reason) = why_more_games_would_not_help(spec, index, tally)
     {
@@ -21,9 +28,14 @@ pub fn for_step(spec: &RunSpec, index: usize, tally: &Tally, figures: &Figures) 
         let score = percent(figures.score);
         return Some(format!("`{a}` scored {score} against `{b}`, but {reason}"));
     }
+    let what_is_kept = check::what_is_kept(doubts.can_verify(spec, index));
     match tally.decision()? {
-        Decision::Bar(finding) => LadderStep::new(spec, index, tally)?.advice(finding, figures),
-        Decision::Sprt(verdict) => check::advice(spec, index, verdict, tally, figures),
+        Decision::Bar(finding) => {
+            LadderStep::new(spec, index, tally)?.advice(finding, figures, &what_is_kept)
+        }
+        Decision::Sprt(verdict) => {
+            check::advice(spec, index, verdict, tally, figures, &what_is_kept)
+        }
         // The advice on a fault names a game by its number in the whole run, so the summary adds it.
         Decision::RecurringFault => None,
     }
@@ -51,12 +63,12 @@ impl<'a> LadderStep<'a> {
     }
 
     /// States the score, and goes on with what the `finding` means and what to do about it.
-    fn advice(&self, finding: Finding, figures: &Figures) -> Option<String> {
+    fn advice(&self, finding: Finding, figures: &Figures, what_is_kept: &str) -> Option<String> {
         let rest = match finding {
             Finding::Clears => return None,
             Finding::TooFlat => self.too_flat(figures),
             Finding::TooSteep => self.too_steep()?,
-            Finding::Undecided => self.undecided(),
+            Finding::Undecided => self.undecided(what_is_kept),
         };
         let score = self.bar.describe(self.judged_score());
         Some(format!("`{}` scored {score} against `{}`, {rest}", self.upper.name, self.lower.name))
@@ -73,9 +85,9 @@ impl<'a> LadderStep<'a> {
             );
         }
         if figures.upper < 0.5 {
-            let other_cause = if self.spec.seating.is_some() {
+            let other_cause = if self.spec.declared_seating().is_some() {
                 ", or check that more is better in the driver's `scores`"
-            } else if self.spec.driver.is_some() {
+            } else if self.spec.driver().is_some() {
                 ", or check the driver's `winner`"
             } else {
                 ""
@@ -98,7 +110,7 @@ impl<'a> LadderStep<'a> {
         ))
     }
 
-    fn undecided(&self) -> String {
+    fn undecided(&self, what_is_kept: &str) -> String {
         if self.bar.is_too_narrow() {
             return "but the bar and the ceiling are too close together for any run to show that a \
                     score is between them. Move them further apart."
@@ -127,7 +139,7 @@ impl<'a> LadderStep<'a> {
             "{why}. About {} more games should decide: set `max_games = {}` and run again. {}",
             grouped(round_up(more_games)),
             check::raised_cap(self.tally, more_games),
-            check::what_is_kept(self.spec, self.index),
+            what_is_kept,
         )
     }
 
@@ -136,7 +148,7 @@ impl<'a> LadderStep<'a> {
         let Self { spec, tally, upper, lower, .. } = *self;
         let a = &upper.name;
         let b = &lower.name;
-        if spec.driver.is_some() && tally.is_mirrored() && upper.strength != lower.strength {
+        if spec.driver().is_some() && tally.is_mirrored() && upper.strength != lower.strength {
             return "They made the very same moves, so check that the driver applies each seat's \
                     `nodes`, `depth` and `random_moves`."
                 .to_owned();
@@ -193,7 +205,7 @@ fn why_more_games_would_not_help(spec: &RunSpec, index: usize, tally: &Tally) ->
 
 /// What to do about pairs that repeat.
 pub fn more_openings(spec: &RunSpec) -> &'static str {
-    match (&spec.driver, &spec.openings) {
+    match (spec.driver(), &spec.openings) {
         (Some(_), _) => "Have the driver generate more varied openings from `opening_seed`.",
         (None, Openings::Book { .. }) => "Use a book with more openings, or no book.",
         (None, Openings::Seed) => "Use an opening book to get more varied games.",

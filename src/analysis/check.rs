@@ -125,6 +125,7 @@ pub fn advice(
     verdict: Verdict,
     tally: &Tally,
     figures: &Figures,
+    what_is_kept: &str,
 ) -> Option<String> {
     let [a, b] = spec.names(index);
     let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
@@ -142,10 +143,9 @@ pub fn advice(
         Verdict::Inconclusive => match tally.games_to_come() {
             Some(more) => format!(
                 "{scored}, which is not enough evidence yet. About {} more games should decide: \
-                 run again with `{MAX_GAMES} {}`. {}",
+                 run again with `{MAX_GAMES} {}`. {what_is_kept}",
                 grouped(round_up(more)),
                 raised_cap(tally, more),
-                what_is_kept(spec, index),
             ),
             None => format!(
                 "{scored}, and no number of games would decide. Move elo0 and elo1 further apart."
@@ -161,8 +161,8 @@ pub fn raised_cap(tally: &Tally, more_games: u64) -> u64 {
 }
 
 /// What becomes of a pairing's games if its cap is raised.
-pub fn what_is_kept(spec: &RunSpec, index: usize) -> String {
-    if spec.is_verifiable(index) {
+pub fn what_is_kept(can_be_verified: bool) -> String {
+    if can_be_verified {
         return "The games so far are kept.".to_owned();
     }
     format!(

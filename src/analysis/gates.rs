@@ -55,6 +55,11 @@ impl Gate {
 }
 
 impl Gates {
+    /// What a run folder holds while its games are played.
+    pub fn before_games(awaited: bool) -> Self {
+        Self { awaited, results: Vec::new() }
+    }
+
     pub fn decided(gate: Gate) -> Self {
         Self { awaited: false, results: vec![gate] }
     }

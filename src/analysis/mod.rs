@@ -2,6 +2,7 @@
 
 mod advice;
 mod check;
+mod doubts;
 mod effort;
 mod faults;
 mod gates;
@@ -27,6 +28,7 @@ mod warnings;
 
 pub use crate::stats::Figures;
 
+pub(crate) use doubts::Doubts;
 pub(crate) use faults::FaultTotals;
 pub use faults::{Faults, PairingFaults};
 pub(crate) use gates::{Gate, GateRow, Gates};

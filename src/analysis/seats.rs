@@ -19,7 +19,7 @@ pub struct SeatSummary {
 
 /// How each seat did. The list is empty unless the run has several `seats` and some games.
 pub fn seats(spec: &RunSpec, tallies: &[Tally]) -> Vec<SeatSummary> {
-    let Some(seating) = spec.seating else { return Vec::new() };
+    let Some(seating) = spec.declared_seating() else { return Vec::new() };
     let games: u64 = tallies.iter().map(Tally::games).sum();
     if seating.seats() <= 1 || games == 0 {
         return Vec::new();
@@ -65,7 +65,7 @@ pub struct TableFigures {
 
 impl TableFigures {
     pub(super) fn new(spec: &RunSpec, tally: &Tally) -> Option<Self> {
-        let has_majority_games = spec.seating?.has_majority_games();
+        let has_majority_games = spec.declared_seating()?.has_majority_games();
         let games = tally.games().max(1) as f64;
         let games_alone = if has_majority_games { games / 2.0 } else { games };
         let mut figures = Self {

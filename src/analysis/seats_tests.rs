@@ -1,7 +1,7 @@
 //! Verdicts and ratings at tables of every size, on synthetic players of known strength.
 //! `benches/verdicts.rs` has longer simulations.
 
-use super::{Summary, Tally};
+use super::{Doubts, Summary, Tally};
 use crate::arena::{GameRecord, PairRecord, Winner};
 use crate::catalog::Catalog;
 use crate::seed::Rng;
@@ -126,7 +126,7 @@ fn a_step_has_the_same_elo_whether_a_game_gives_ranks_or_only_a_winner_or_a_lose
         for reported in [Reported::Ranks, Reported::WinnerOnly, Reported::LoserOnly] {
             for step in [150.0, -400.0] {
                 let tally = play(&spec, 1, deal_by_elo(step, 0.0, reported));
-                let summary = Summary::new(&spec, &[tally]);
+                let summary = Summary::new(&spec, &Doubts::default(), &[tally]);
                 let rated = &summary.players[1];
                 let figures = &summary.pairings[0].figures;
                 let case = format!("{seats} seats, {reported:?}: {rated:?}, {figures:?}");
@@ -157,7 +157,7 @@ fn early_stopping_does_not_inflate_the_rating_of_a_step() {
     let mut covered = 0;
     for seed in 0..RUNS {
         let tally = play(&spec, seed, deal_by_elo(130.0, 0.0, Reported::Ranks));
-        let summary = Summary::new(&spec, &[tally]);
+        let summary = Summary::new(&spec, &Doubts::default(), &[tally]);
         let upper = &summary.players[1];
         observed += elo::from_score(summary.pairings[0].figures.score) / RUNS as f64;
         rated += upper.elo / RUNS as f64;

@@ -6,6 +6,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::advice;
+use super::doubts::Doubts;
 use super::faults::FaultTotals;
 use super::gates::Gates;
 use super::judge::Decision;
@@ -98,9 +99,9 @@ fn serialize_stopping_rule<S: Serializer>(
 }
 
 impl Summary {
-    pub(crate) fn new(spec: &RunSpec, tallies: &[Tally]) -> Self {
+    pub(crate) fn new(spec: &RunSpec, doubts: &Doubts, tallies: &[Tally]) -> Self {
         let estimates: Vec<_> = tallies.iter().map(Tally::unbiased_score).collect();
-        let pairings = pairings(spec, tallies, &estimates);
+        let pairings = pairings(spec, doubts, tallies, &estimates);
         let verdict = games_verdict(&pairings);
         Self {
             format: FORMAT,
@@ -112,7 +113,7 @@ impl Summary {
             seat_names: seat_names(spec),
             is_rated_by_search: false,
             is_corrected_for_stopping: estimates.iter().any(Option::is_some),
-            seating: spec.seating,
+            seating: spec.declared_seating(),
             seats: seats(spec, tallies),
             finished: tallies.iter().all(|tally| tally.end.is_some()),
             verdict,
@@ -120,7 +121,7 @@ impl Summary {
             gates: Gates::default(),
             players: players(spec, tallies, &estimates),
             first_seat_score: first_seat_score(tallies),
-            warnings: warnings::all(spec, tallies, &pairings),
+            warnings: warnings::all(spec, doubts, tallies, &pairings),
             pairings,
         }
     }
@@ -196,6 +197,7 @@ fn games_verdict(pairings: &[PairingSummary]) -> Option<Verdict> {
 /// `estimates` has the unbiased score of each pairing whose observed score is biased.
 fn pairings(
     spec: &RunSpec,
+    doubts: &Doubts,
     tallies: &[Tally],
     estimates: &[Option<ScoreEstimate>],
 ) -> Vec<PairingSummary> {
@@ -215,7 +217,7 @@ fn pairings(
             figures.set_estimate(estimate);
         }
 
-        let mut summary = pairing(spec, index, tally, figures);
+        let mut summary = pairing(spec, doubts, index, tally, figures);
         if tally.decision() == Some(Decision::RecurringFault)
             && let Some(mut fault) = tally.recurring_fault.clone()
         {
@@ -229,7 +231,13 @@ fn pairings(
     pairings
 }
 
-fn pairing(spec: &RunSpec, index: usize, tally: &Tally, figures: Figures) -> PairingSummary {
+fn pairing(
+    spec: &RunSpec,
+    doubts: &Doubts,
+    index: usize,
+    tally: &Tally,
+    figures: Figures,
+) -> PairingSummary {
     let [a, b] = spec.names(index).map(String::from);
     let [losses, draws, wins] = tally.results;
     let (llr, llr_bounds) = tally.llr().unzip();
@@ -247,7 +255,7 @@ fn pairing(spec: &RunSpec, index: usize, tally: &Tally, figures: Figures) -> Pai
         llr_bounds,
         identical: llr.map(|_| tally.is_mirrored()),
         verdict: tally.verdict(),
-        advice: advice::for_step(spec, index, tally, &figures),
+        advice: advice::for_step(spec, doubts, index, tally, &figures),
         figures,
         table: TableFigures::new(spec, tally),
         endings: tally.endings.clone(),

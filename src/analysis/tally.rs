@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::doubts::Doubts;
 use super::effort::Effort;
 use super::faults::PairingFaults;
 use super::judge::{Decision, End, Evidence, PairingJudge};
@@ -92,13 +93,18 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// An empty tally for each pairing.
+    /// An empty tally for each pairing of a new run.
     pub fn for_spec(spec: &RunSpec) -> Vec<Self> {
+        Self::for_run(spec, &Doubts::default())
+    }
+
+    /// An empty tally for each pairing of a run that may have been resumed with `doubts`.
+    pub fn for_run(spec: &RunSpec, doubts: &Doubts) -> Vec<Self> {
         let points = spec.bar().and_then(|bar| bar.points);
         let margins = points.map(|_| Histogram::new(points::STEPS, spec.games_per_pair()));
         let judged = margins.clone().unwrap_or_else(|| spec.empty_histogram());
         let unverified_pairs =
-            |index: usize| spec.unverified_pairs.get(index).copied().unwrap_or(0);
+            |index: usize| doubts.unverified_pairs.get(index).copied().unwrap_or(0);
         let empty = |index: usize| Self {
             judge: PairingJudge::of(spec, index),
             games_per_pair: spec.games_per_pair(),
@@ -120,7 +126,7 @@ impl Tally {
             fails_on_recurring_fault: spec.fails_on_recurring_fault(),
             retries_after_failure: spec.retries_after_failure(index),
             recurring_fault: None,
-            seats: vec![SeatTotals::default(); spec.seating.map_or(0, Seating::seats)],
+            seats: vec![SeatTotals::default(); spec.declared_seating().map_or(0, Seating::seats)],
             forfeit_wins: spec.empty_histogram(),
             verified_forfeit_wins: spec.empty_histogram(),
             results: [0; 3],

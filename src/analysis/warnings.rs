@@ -2,6 +2,7 @@
 
 use super::advice;
 use super::check;
+use super::doubts::Doubts;
 use super::effort::Effort;
 use super::faults::{FaultTotals, after_failures};
 use super::judge::End;
@@ -19,8 +20,8 @@ use crate::text::number::{chosen_percent, counted, grouped};
 pub const UNFINISHED: &str = "unfinished";
 pub const TOO_MANY_FORFEITS: &str = "too-many-forfeits";
 
-/// The warnings that depend only on the run's spec.
-pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
+/// The warnings that do not depend on the results of any game.
+pub fn before_any_game(spec: &RunSpec, doubts: &Doubts) -> Vec<Warning> {
     let mut warnings = match spec.stopping_rule {
         Some(StoppingRule::Sprt(_)) => check::before_any_game(spec),
         Some(StoppingRule::Bar(_)) | None => Vec::new(),
@@ -29,8 +30,8 @@ pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
         small_book(spec),
         book_in_order(spec),
         nondeterministic_player(spec),
-        engine_varies(spec),
-        driver_varies(spec),
+        engine_varies(spec, doubts),
+        driver_varies(spec, doubts),
         seated_alone(spec),
         cap_below_minimum(spec),
     ];
@@ -64,12 +65,12 @@ fn nondeterministic_player(spec: &RunSpec) -> Option<Warning> {
 }
 
 /// Warns if an engine was seen to vary, although every player's settings promise the same games.
-fn engine_varies(spec: &RunSpec) -> Option<Warning> {
+fn engine_varies(spec: &RunSpec, doubts: &Doubts) -> Option<Warning> {
     let should_replay = |pairing| spec.is_replayable(pairing);
-    if !spec.engines_vary || !(0..spec.pairings.len()).all(should_replay) {
+    if !doubts.engines_vary || !(0..spec.pairings.len()).all(should_replay) {
         return None;
     }
-    let message = "An engine does not repeat itself: the same game, played twice, had different \
+    let message = "An engine does not repeat itself: the same game, played again, had different \
                    moves. The verdict is still sound, but another run may give other games, and \
                    resuming cannot verify the stored ones. `rungs doctor` shows which engine \
                    varies.";
@@ -77,8 +78,8 @@ fn engine_varies(spec: &RunSpec) -> Option<Warning> {
 }
 
 /// Warns if a driver was seen to vary, although it is declared to be replayable.
-fn driver_varies(spec: &RunSpec) -> Option<Warning> {
-    if !spec.driver_varies || !spec.is_replayable(0) {
+fn driver_varies(spec: &RunSpec, doubts: &Doubts) -> Option<Warning> {
+    if !doubts.driver_varies || !spec.is_replayable(0) {
         return None;
     }
     let message = "Given the same seeds again, the driver played different games. So the same \
@@ -140,14 +141,19 @@ fn few_openings(count: u64) -> Warning {
 }
 
 /// All the warnings about a run, in the order in which the reports show them.
-pub fn all(spec: &RunSpec, tallies: &[Tally], steps: &[PairingSummary]) -> Vec<Warning> {
-    let mut warnings = before_any_game(spec);
+pub fn all(
+    spec: &RunSpec,
+    doubts: &Doubts,
+    tallies: &[Tally],
+    steps: &[PairingSummary],
+) -> Vec<Warning> {
+    let mut warnings = before_any_game(spec, doubts);
     if small_book(spec).is_none()
         && let Some(warning) = book_of_duplicates(tallies)
     {
         warnings.push(warning);
     }
-    if spec.has_unchecked_games {
+    if doubts.has_unchecked_games {
         warnings.push(unchecked_games(tallies));
     }
 
@@ -316,7 +322,7 @@ fn identical_players(spec: &RunSpec, index: usize, tally: &Tally) -> Option<Warn
     let [a, b] = spec.pairings[index].seated(0).map(|player| &spec.players[player]);
     let has_one_budget = a.strength.limits == b.strength.limits;
     let code = if has_one_budget { "identical-players" } else { "budget-ignored" };
-    let advice = if spec.driver.is_some() && a.strength != b.strength {
+    let advice = if spec.driver().is_some() && a.strength != b.strength {
         "`rungs doctor` tests whether the driver applies `nodes`, `depth` and `random_moves`."
     } else if has_one_budget {
         "If they should differ, check their settings."

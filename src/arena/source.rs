@@ -20,7 +20,7 @@ pub(crate) enum GameSource {
 impl GameSource {
     /// Fails if the rules or the bots are not the versions that `spec` names.
     pub fn new(spec: &RunSpec, processes: &Arc<Processes>) -> Result<Self> {
-        match &spec.driver {
+        match spec.driver() {
             Some(driver) => Driver::new(driver, spec, processes).map(Self::Driver),
             None => RefereedGames::new(spec, processes).map(Self::Refereed),
         }

@@ -154,8 +154,7 @@ impl SearchManifest {
         let theirs = &other.spec;
         ours.game == theirs.game
             && ours.rules == theirs.rules
-            && ours.driver == theirs.driver
-            && ours.outside_referee == theirs.outside_referee
+            && ours.played_by.program() == theirs.played_by.program()
             && ours.players.get(1) == theirs.players.get(1)
     }
 

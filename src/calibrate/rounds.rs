@@ -141,7 +141,7 @@ impl<'a> RoundRunner<'a> {
     ) -> Result<RoundVariety> {
         let Finished { manifest, pairs, .. } = self.play_games(number, plan)?;
         let spec = &manifest.spec;
-        self.has_unchecked_games |= spec.has_unchecked_games;
+        self.has_unchecked_games |= manifest.doubts.has_unchecked_games;
 
         // The order of the pairings' pairs depends on timing. Only integers are summed here, so
         // that the totals do not depend on that order.
@@ -161,7 +161,7 @@ impl<'a> RoundRunner<'a> {
                 repeats[pair.pairing] += 1;
             } else if !pair.has_forfeit() {
                 history.variety.add_pair(pair);
-                observations.add_pair(matchup, pair.cell(spec.seating()));
+                observations.add_pair(matchup, pair.sample(spec.seating()));
                 let is_between_settings = matchup.upper < self.source.settings.len();
                 if is_between_settings {
                     observations.add_mirrored(pair.is_mirrored());
@@ -277,7 +277,7 @@ impl<'a> RoundRunner<'a> {
     /// opening as games of the search.
     pub fn games_shared_with(&self, confirmation: &Finished, rungs: &[usize]) -> u64 {
         let spec = &confirmation.manifest.spec;
-        let mut tallies = Tally::for_spec(spec);
+        let mut tallies = confirmation.manifest.empty_tallies();
         let mut searched_openings: BTreeMap<Matchup, PlayedOpenings> = (self.histories.iter())
             .map(|(&matchup, history)| (matchup, history.openings.clone()))
             .collect();

@@ -17,7 +17,7 @@ use super::rounds::{self, RoundRunner, RoundVariety};
 use super::search::{Goal, PRIORS, RungSearch, SearchState, StepLimits};
 use super::source::{NewAnchor, NewLadder, with_remark};
 use super::{explain, notes, results, targets};
-use crate::analysis::Summary;
+use crate::analysis::{Gates, Summary};
 use crate::error::{Error, Result};
 use crate::option::THREADS;
 use crate::run::{Event, Finished, FolderOptions, Run, Runner};
@@ -81,7 +81,13 @@ impl CalibrationRequest {
         };
 
         observe(CalibrationEvent::Confirming(&calibration));
-        let finished = play_confirmation(&ladder.spec, runner, &path, observe)?;
+        let options = FolderOptions {
+            collect_pairs: true,
+            awaits_gate: !self.targets().is_empty(),
+            ..FolderOptions::new(&path)
+        };
+        let in_confirmation = |event: Event| observe(CalibrationEvent::InConfirmation(event));
+        let finished = runner.play_in(&ladder.spec, options, &in_confirmation)?;
         let run = self.judge_confirmation(&finished, &mut calibration, &rungs, &rounds)?;
         self.record_verdict(&ladder, &calibration, &run.summary, &mut manifest, &finished)?;
         Ok(FinishedCalibration { calibration, confirmation: Some(run), folder: path })
@@ -226,7 +232,8 @@ impl CalibrationRequest {
         rungs: &[usize],
         rounds: &RoundRunner,
     ) -> Result<Run> {
-        let summary = Summary::new(&finished.manifest.spec, &finished.tallies);
+        let summary =
+            Summary::new(&finished.manifest.spec, &finished.manifest.doubts, &finished.tallies);
         calibration.confirmation = Some(rounds::cost_of(finished));
         let shared_games = rounds.games_shared_with(finished, rungs);
         let notes = notes::on_confirmation(calibration, &summary, shared_games);
@@ -241,7 +248,10 @@ impl CalibrationRequest {
                 let gate = check.gate(&summary, anchor_error);
                 finished.report_with(Ok(gate), write_page)
             }
-            None => finished.report(write_page),
+            None => {
+                finished.folder.write_gates(&Gates::default())?;
+                finished.report(write_page)
+            }
         }
     }
 
@@ -261,17 +271,6 @@ impl CalibrationRequest {
         let text = with_remark(&ladder.text, &explain::remark(calibration, Some(summary)));
         manifest.write_ladder(&finished.folder, self, &text)
     }
-}
-
-/// Plays the new ladder in the calibration's `folder`, as an ordinary run.
-fn play_confirmation(
-    spec: &RunSpec,
-    runner: &Runner,
-    folder: &Path,
-    observe: Observer,
-) -> Result<Finished> {
-    let options = FolderOptions { collect_pairs: true, ..FolderOptions::new(folder) };
-    runner.play_in(spec, options, &|event: Event| observe(CalibrationEvent::InConfirmation(event)))
 }
 
 /// The threads that fit the curve: one for each prior, but no more than the `runner` may use.

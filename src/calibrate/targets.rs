@@ -8,6 +8,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::outcome::{RungCheck, TargetCheck, TargetResult};
 use crate::analysis::{Gate, GateRow, PlayerSummary, Summary};
+use crate::option::TOLERANCE;
 use crate::stats::Verdict;
 use crate::stats::elo::{Z95, rounded};
 use crate::text::number::counted;
@@ -122,11 +123,10 @@ impl TargetCheck {
             ));
         }
         if self.result == TargetResult::Missed {
-            details.push(
+            details.push(format!(
                 "The rungs are not where the search put them, so go by the confirmation's ratings. \
-                 If those will do, run the same command with a larger tolerance."
-                    .to_owned(),
-            );
+                 If those will do, run the same command with a larger {TOLERANCE}."
+            ));
         }
 
         Gate {

@@ -83,7 +83,7 @@ impl Doctor<'_> {
     /// Examines the driver of a ladder file, or each of its engines.
     fn examine_ladder(&self, file: &Path) -> Result<Vec<Diagnosis>> {
         let spec = Ladder::load_with(file, self.catalog)?.spec;
-        if spec.driver.is_some() {
+        if spec.driver().is_some() {
             return Ok(vec![self.examine_driver(&spec)?]);
         }
         let engines = EngineUnderTest::all_in(&spec);
@@ -156,7 +156,7 @@ impl Doctor<'_> {
     }
 
     fn examine_driver(&self, spec: &RunSpec) -> Result<Diagnosis> {
-        let name = match &spec.driver {
+        let name = match spec.driver() {
             Some(driver) => [std::slice::from_ref(&driver.cmd), &driver.args].concat().join(" "),
             None => String::new(),
         };

@@ -81,7 +81,7 @@ fn strays(player: &PlayerSpec) -> bool {
 
 fn temperature_test(spec: &RunSpec) -> Option<KeyTest> {
     let player = spec.players.iter().position(strays)?;
-    let advice = if spec.driver.is_some() {
+    let advice = if spec.driver().is_some() {
         "Play each move with a chance in proportion to exp(score / `temperature`), drawn from the \
          seat's `seed`."
     } else {
@@ -96,7 +96,7 @@ fn temperature_test(spec: &RunSpec) -> Option<KeyTest> {
 fn max_loss_test(spec: &RunSpec) -> Option<KeyTest> {
     let is_bounded = |player: &PlayerSpec| strays(player) && player.strength.max_loss.is_some();
     let player =
-        spec.players.iter().position(|player| spec.driver.is_some() && is_bounded(player))?;
+        spec.players.iter().position(|player| spec.driver().is_some() && is_bounded(player))?;
     let advice = "Leave out the moves that score more than the seat's `max_loss` below the best.";
     let mut test = KeyTest::new("max_loss", &spec.players, player, advice);
     test.changed.strength.max_loss = Some(0.0);
@@ -228,7 +228,7 @@ impl KeyTest {
         let mut spec = ladder.clone();
         spec.players[self.player] = variant.clone();
         spec.pairings[0] = Pairing::new(self.player, opponent);
-        spec.adjudication.max_moves = spec.driver.is_none().then_some(ENGINE_MOVES);
+        spec.adjudication.max_moves = spec.driver().is_none().then_some(ENGINE_MOVES);
         let record = PairRunner::new(&spec, processes)?.play(0, pair, cancel)?;
         Ok(record.games.into_iter().map(|game| game.moves).collect())
     }

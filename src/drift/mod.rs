@@ -66,7 +66,7 @@ fn is_same_folder(one: &Path, other: &Path) -> bool {
 
 fn read_trace(path: &Path) -> Result<Trace> {
     let manifest = Manifest::read(path)?;
-    let mut trace = Trace::new(&manifest.spec);
+    let mut trace = Trace::new(&manifest);
     for record in journal::Reader::open(path, &manifest)? {
         trace.add(&record?);
     }

@@ -5,6 +5,7 @@ use crate::analysis::{End, Tally};
 use crate::arena::PairRecord;
 use crate::seed::fingerprint;
 use crate::spec::RunSpec;
+use crate::store::Manifest;
 use crate::text::composed;
 
 /// The data of one run that is needed to compare it with another.
@@ -34,11 +35,11 @@ pub struct FoundPairing {
 }
 
 impl Trace {
-    pub fn new(spec: &RunSpec) -> Self {
-        let tallies = Tally::for_spec(spec);
+    pub fn new(manifest: &Manifest) -> Self {
+        let tallies = manifest.empty_tallies();
         let certain_pairs = tallies.iter().map(Tally::certain_pairs).min().unwrap_or(0);
         let pairs = vec![Vec::new(); tallies.len()];
-        Self { spec: spec.clone(), tallies, certain_pairs, pairs }
+        Self { spec: manifest.spec.clone(), tallies, certain_pairs, pairs }
     }
 
     /// Adds a pairing's next pair. Pairs after the pairing has stopped are ignored.

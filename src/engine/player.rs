@@ -78,7 +78,7 @@ impl ServedPlayer {
     /// Serves the rungs of a ladder, with the one called `rung` or else the top one selected. If that
     /// is an engine, it is started at once, so that a fault in it shows before a game begins.
     pub fn ladder(spec: RunSpec, rung: Option<&str>, cancel: Cancellation) -> Result<Self> {
-        if spec.driver.is_some() {
+        if spec.driver().is_some() {
             return Err(Error::input("a driver plays whole games, so its rungs cannot be served")
                 .help("serve a ladder of bots or engines"));
         }

@@ -38,7 +38,7 @@ pub fn serve(
     options: Options,
     on_ready: impl FnOnce(&str, &Path) -> Result<()>,
 ) -> Result<()> {
-    if spec.driver.is_some() {
+    if spec.driver().is_some() {
         return Err(Error::input("a driver plays whole games, so a person cannot play its rungs")
             .help("play a ladder of bots or engines"));
     }

@@ -54,7 +54,7 @@ struct TableRow<'a> {
 
 fn header(spec: &RunSpec) -> String {
     // A run that does not set `seats` has no columns by seat.
-    let seats = spec.seating.map_or(0, Seating::seats);
+    let seats = spec.declared_seating().map_or(0, Seating::seats);
     let columns_by_seat =
         |name: &str| -> String { (0..seats).map(|seat| format!(",{name}_{seat}")).collect() };
     let names = columns_by_seat("player");
@@ -147,7 +147,7 @@ fn row<'a>(spec: &'a RunSpec, entry: &'a Entry, game: usize) -> Row<'a> {
         plies: played.plies,
         counted: entry.counted,
         moves: cell(&played.moves),
-        scores: if spec.seating.is_some() { &played.scores.0 } else { &[] },
+        scores: if spec.declared_seating().is_some() { &played.scores.0 } else { &[] },
     }
 }
 

@@ -46,7 +46,8 @@ pub fn write_all(
     let spec = &manifest.spec.with_sources(catalog, folder.path());
     let referee = spec.referee().ok();
     let referee = referee.as_deref();
-    let summary = Summary::new(spec, tallies).with_gates(read_gates(folder.path())?);
+    let summary =
+        Summary::new(spec, &manifest.doubts, tallies).with_gates(read_gates(folder.path())?);
 
     let mut games = GamesCsv::new(folder, spec)?;
     let mut records = GameRecordWriter::new(folder, spec, referee)?;
@@ -82,7 +83,8 @@ pub fn write_page_only(
     let spec = &manifest.spec.with_sources(catalog, folder.path());
     let referee = spec.referee().ok();
     let referee = referee.as_deref();
-    let summary = Summary::new(spec, tallies).with_gates(read_gates(folder.path())?);
+    let summary =
+        Summary::new(spec, &manifest.doubts, tallies).with_gates(read_gates(folder.path())?);
 
     let mut excerpts = html::Excerpts::new(&summary, folder, manifest);
     for entry in entries::read(folder.path(), manifest, tallies)? {

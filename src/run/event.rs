@@ -6,6 +6,7 @@ use super::PlayedGame;
 use super::played_game::GameOfPair;
 use crate::analysis::{Tally, Warning};
 use crate::spec::RunSpec;
+use crate::store::Manifest;
 
 /// What a [`Runner`](super::Runner) reports while it plays. Events come from any of its threads.
 #[derive(Clone, Debug)]
@@ -46,7 +47,7 @@ pub(crate) enum Event<'a> {
     },
     /// The run was interrupted, and these are its results so far.
     Stopped {
-        spec: &'a RunSpec,
+        manifest: &'a Manifest,
         tallies: &'a [Tally],
     },
     /// A driver has been playing for some seconds, and no pair has ended.

@@ -53,7 +53,7 @@ pub(crate) fn live_summary(path: &Path, catalog: &Catalog) -> Result<Option<Summ
     let manifest = Manifest::read(path)?;
     let spec = manifest.spec.with_sources(catalog, path);
     let tallies = fold(path, &manifest)?;
-    let mut summary = Summary::new(&spec, &tallies).with_gates(read_gates(path)?);
+    let mut summary = Summary::new(&spec, &manifest.doubts, &tallies).with_gates(read_gates(path)?);
     summary.forget_resume_advice();
     Ok(Some(summary))
 }
@@ -95,7 +95,7 @@ fn fold_journal(
     manifest: &Manifest,
     mut visit: impl FnMut(&PairRecord),
 ) -> Result<Vec<Tally>> {
-    let mut tallies = Tally::for_spec(&manifest.spec);
+    let mut tallies = manifest.empty_tallies();
     for record in journal {
         let record = record?;
         let tally = &mut tallies[record.pairing];
@@ -109,7 +109,7 @@ fn fold_journal(
 
 /// Reports the warnings that follow from a run's settings and history, whatever its games are.
 fn warn_before_games(manifest: &Manifest, observe: Observer) {
-    let of_settings = analysis::before_any_game(&manifest.spec);
+    let of_settings = analysis::before_any_game(&manifest.spec, &manifest.doubts);
     let of_history = history_warnings(manifest);
     for warning in of_settings.iter().chain(&of_history) {
         observe(Event::Warning(warning));

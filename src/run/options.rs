@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::executor::Executor;
-use crate::analysis::Gates;
 use crate::cancel::{Stop, Timeouts};
 use crate::protocol::ProtocolLog;
 
@@ -45,11 +44,6 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
-    /// The gates that the run folder is to hold while the games are played.
-    pub(super) fn gates_before_games(&self) -> Gates {
-        Gates { awaited: self.awaits_gate, results: Vec::new() }
-    }
-
     pub(super) fn timeouts(&self) -> Timeouts {
         let default = Timeouts::default();
         Timeouts {

@@ -71,10 +71,10 @@ impl ResumeState {
                 verified.get(pairing).is_some_and(|&how| keeps_half_pair(session, pairing, how))
             });
 
-            let spec = &mut manifest.spec;
+            let spec = &manifest.spec;
             let is_unchecked =
                 |how: &Verified| matches!(how, Verified::SmallSample | Verified::Nothing);
-            spec.has_unchecked_games = verified.iter().any(is_unchecked)
+            manifest.doubts.has_unchecked_games = verified.iter().any(is_unchecked)
                 || half_pairs.keys().any(|&(pairing, _)| !spec.is_replayable(pairing));
 
             let mut unverified_pairs = Vec::new();
@@ -83,8 +83,8 @@ impl ResumeState {
                     unverified_pairs.push(if *how == Verified::Nothing { pairs.end } else { 0 });
                 }
             }
-            if unverified_pairs != spec.unverified_pairs {
-                spec.unverified_pairs = unverified_pairs;
+            if unverified_pairs != manifest.doubts.unverified_pairs {
+                manifest.doubts.unverified_pairs = unverified_pairs;
                 state = Self::read(session, manifest)?;
             }
         }
@@ -152,11 +152,10 @@ impl ResumeState {
         match verifier.find_mismatch(stored, &self.stored, &counts, is_new_build)? {
             None => Ok(plans.iter().map(|plan| plan.shows).collect()),
             Some(mismatch) if mismatch.is_by_chance => {
-                let spec = &mut manifest.spec;
-                if spec.driver.is_some() {
-                    spec.driver_varies = true;
+                if manifest.spec.driver().is_some() {
+                    manifest.doubts.driver_varies = true;
                 } else {
-                    spec.engines_vary = true;
+                    manifest.doubts.engines_vary = true;
                 }
                 // The pairs of a program that varies are not replayed, so the recursion ends.
                 self.verify(session, stored, manifest)
@@ -193,7 +192,7 @@ impl ResumeState {
             let is_sampled = spec.has_program(pairing) && !session.options.players_verified;
             let wanted = if is_sampled { needed } else { 1 };
             let pairs = wanted.min(replayable);
-            let mut plan = if all > 0 && !spec.is_verifiable(pairing) {
+            let mut plan = if all > 0 && !manifest.doubts.can_verify(spec, pairing) {
                 SamplePlan { pairs: 0, shows: Verified::Nothing }
             } else if session.has_new_bot(pairing) {
                 SamplePlan { pairs: replayable, shows: Verified::Games }

@@ -10,7 +10,7 @@ use super::session::{Finished, FolderOptions, Session};
 use super::verify::Verifier;
 use super::workers::Workers;
 use super::{Event, Observer, PairRunner, PlayedGame, RunEvent, RunOptions, fold_journal};
-use crate::analysis::{self, Gate, Gates, Summary, Tally};
+use crate::analysis::{self, Doubts, Gate, Gates, Summary, Tally};
 use crate::arena::Processes;
 use crate::error::Result;
 use crate::report;
@@ -154,9 +154,9 @@ impl Runner {
         pairs.handshake_all(&self.workers)?;
         let workers = &self.workers;
         let verifier = Verifier { pairs: &pairs, workers, folder: Path::new(""), observe };
-        let mut as_played = spec.clone();
-        as_played.engines_vary = verifier.engines_of_check_vary()?;
-        for warning in analysis::before_any_game(&as_played) {
+        let mut doubts =
+            Doubts { engines_vary: verifier.engines_of_check_vary()?, ..Doubts::default() };
+        for warning in analysis::before_any_game(spec, &doubts) {
             observe(Event::Warning(&warning));
         }
 
@@ -167,9 +167,9 @@ impl Runner {
         spec.sources.inputs.check()?;
         played?;
         if let Some(pair) = &recorder.deciding_pair {
-            as_played.driver_varies = verifier.driver_varies(pair);
+            doubts.driver_varies = verifier.driver_varies(pair);
         }
-        Ok(Summary::new(&as_played, &tallies))
+        Ok(Summary::new(spec, &doubts, &tallies))
     }
 
     /// Ends the processes whose files have changed since they were started. A library user may
@@ -185,6 +185,7 @@ impl Runner {
         let options = FolderOptions {
             fresh: self.options.fresh,
             is_whole_run: true,
+            awaits_gate: self.options.awaits_gate,
             ..FolderOptions::new(&out)
         };
         self.play_in(spec, options, observe)

@@ -8,7 +8,7 @@ use super::recorder::Recorder;
 use super::resume::ResumeState;
 use super::verify::Verifier;
 use super::{Event, Observer, PairRunner, Runner, warn_before_games};
-use crate::analysis::{Tally, Warning};
+use crate::analysis::{Doubts, Gates, Tally, Warning};
 use crate::arena::PairRecord;
 use crate::error::{Error, ErrorKind, Result};
 use crate::option::{FRESH, OUT, SAME_PLAYERS};
@@ -25,6 +25,8 @@ pub struct FolderOptions<'a> {
     pub fresh: bool,
     /// Whether the spec is all that the command plays, and not one round of a search.
     pub is_whole_run: bool,
+    /// Whether a gate will be added to the verdict once the games are played.
+    pub awaits_gate: bool,
     /// Whether these players have just been shown to be unchanged, in an earlier round of a search.
     pub players_verified: bool,
     /// Whether to return the pairs of the results, stored ones included.
@@ -37,6 +39,7 @@ impl<'a> FolderOptions<'a> {
             out,
             fresh: false,
             is_whole_run: false,
+            awaits_gate: false,
             players_verified: false,
             collect_pairs: false,
         }
@@ -159,15 +162,15 @@ impl<'a> Session<'a> {
         }
         let plays_here = matches!(self.runner.options.executor, Executor::Threads);
         if plays_here && tallies.iter().all(|tally| tally.played == 0) {
-            manifest.spec.engines_vary |= self.verifier().engines_of_check_vary()?;
+            manifest.doubts.engines_vary |= self.verifier().engines_of_check_vary()?;
         }
-        if manifest.spec.engines_vary || manifest.spec.driver_varies {
+        if manifest.doubts.program_varies() {
             warn_before_games(&manifest, self.observe);
         }
         if self.stored.as_ref() != Some(&manifest) {
             self.folder.write_manifest(&manifest)?;
         }
-        self.folder.write_gates(&self.runner.options.gates_before_games())?;
+        self.folder.write_gates(&Gates::before_games(self.options.awaits_gate))?;
 
         if is_unfinished {
             let spec = self.pair_runner.spec;
@@ -207,7 +210,7 @@ impl<'a> Session<'a> {
         let before = manifest.clone();
         if let Err(error) = self.runner.options.executor.play(self, manifest, tallies, recorder) {
             if error.kind() == ErrorKind::Interrupted && manifest.shard.is_none() {
-                (self.observe)(Event::Stopped { spec: &manifest.spec, tallies });
+                (self.observe)(Event::Stopped { manifest, tallies });
             }
             return Err(error);
         }
@@ -243,9 +246,8 @@ impl<'a> Session<'a> {
         };
         let mut manifest = Manifest::new(spec, self.folder.path(), earlier_bars);
         if let Some(stored) = &self.stored {
-            manifest.spec.driver_varies = stored.spec.driver_varies;
-            manifest.spec.engines_vary = stored.spec.engines_vary;
-            manifest.spec.unverified_pairs.clone_from(&stored.spec.unverified_pairs);
+            // Whether the stored games are unchecked is decided anew on each resume.
+            manifest.doubts = Doubts { has_unchecked_games: false, ..stored.doubts.clone() };
             manifest.retried.clone_from(&stored.retried);
         }
         if let Some(sharding) = self.runner.options.executor.sharding() {

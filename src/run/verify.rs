@@ -291,7 +291,7 @@ impl Verifier<'_> {
     /// The run is complete by now, so a failure here is only a warning.
     pub fn driver_varies(self, stored: &PairRecord) -> bool {
         let spec = self.pairs.spec;
-        if spec.driver.is_none() || !spec.should_replay(stored) {
+        if spec.driver().is_none() || !spec.should_replay(stored) {
             return false;
         }
         match self.pairs.play_again(stored, &self.workers.cancellation()) {

@@ -15,7 +15,7 @@ pub fn add_all(
     changes: &Section,
     reader: &mut SpecReader,
 ) -> Result<()> {
-    let driver_dir = reader.spec.driver.as_ref().map(|driver| driver.dir.clone());
+    let driver_dir = reader.spec.driver().map(|driver| driver.dir.clone());
     if driver_dir.is_some() {
         refuse_program_keys(changes)?;
     }

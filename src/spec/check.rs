@@ -64,7 +64,7 @@ impl RunSpec {
 fn finish(top: &Section, reader: SpecReader) -> Result<RunSpec> {
     let (mut sprt, max_games) = sprt::read(&top.table("sprt")?)?;
     if top.has("bar") {
-        let (bar, _) = bar::read(&top.table("bar")?, reader.spec.seating)?;
+        let (bar, _) = bar::read(&top.table("bar")?, reader.spec.declared_seating())?;
         sprt.max_forfeits = sprt.max_forfeits.or(bar.max_forfeits);
     }
     let half = reader.spec.players.len() / 2;

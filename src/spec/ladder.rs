@@ -85,7 +85,7 @@ pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladd
     let reader = read_rungs(top, path, catalog)?;
     let weights = read_weights(top)?;
     let table = top.table("bar")?;
-    let (mut bar, max_games) = bar::read(&table, reader.spec.seating)?;
+    let (mut bar, max_games) = bar::read(&table, reader.spec.declared_seating())?;
     let rungs = &reader.spec.players;
     if !table.has("opponents") && rungs.len() > 2 && differ_in_style(rungs) {
         bar.opponents = Opponents::All;

@@ -18,6 +18,7 @@ mod ladder;
 mod naming;
 #[cfg(feature = "harness")]
 mod paths;
+mod played_by;
 mod program;
 mod reader;
 #[cfg(feature = "harness")]

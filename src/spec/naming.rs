@@ -44,7 +44,7 @@ impl SpecReader<'_> {
         };
         // The rungs of one bot or engine, and the players of a driver, go by their settings alone.
         let is_label_implied =
-            is_default_player && (role == Role::Rung || self.spec.driver.is_some());
+            is_default_player && (role == Role::Rung || self.spec.driver().is_some());
 
         let mut parts = describe_settings(player, own);
         if !is_label_implied || parts.is_empty() {

@@ -5,6 +5,7 @@ use std::path::{self, Path};
 use std::sync::Arc;
 
 use super::key::{Key, names};
+use super::played_by::PlayedBy;
 use super::program::ProgramReader;
 use super::seating::Seating;
 use super::softmax::SoftmaxReader;
@@ -266,7 +267,9 @@ impl<'a> SpecReader<'a> {
                 .help(format!("pass it on instead: options = {{ bot = \"{name}\" }}"))),
         };
         let (bot, read) = section.read_settings(folder_of(self.path), "bot", configure)?;
-        if let (Rules::Driver(program), Some(driver)) = (&self.rules, &mut self.spec.driver) {
+        if let (Rules::Driver(program), Some(driver)) =
+            (&self.rules, self.spec.played_by.program_mut())
+        {
             self.programs
                 .add_referenced_files(driver, &read.resolved[OPTIONS], program)
                 .map_err(|error| section.error_at(OPTIONS, error))?;
@@ -360,7 +363,7 @@ fn read_outside_referee(
     let (referee, settings) = table.read_settings(folder, "", OutsideReferee::new)?;
     table.allow(&[keys::PROGRAM, keys::REFEREE].concat())?;
     let (program_spec, _) = programs.read(&table)?;
-    spec.outside_referee = Some(program_spec);
+    spec.played_by = PlayedBy::OutsideReferee(program_spec);
     spec.rules = settings.resolved;
     Ok(Rules::Referee(Box::new(referee)))
 }
@@ -372,9 +375,9 @@ fn read_driver(top: &Section, programs: &mut ProgramReader, spec: &mut RunSpec) 
     top.refuse("adjudication", "a driver ends its own games", "remove this")?;
     let table = top.table("driver")?;
     table.allow(&[keys::PROGRAM, keys::DRIVER].concat())?;
-    spec.seating = Seating::read(&table)?;
+    let seating = Seating::read(&table)?;
     let (program_spec, program) = programs.read(&table)?;
-    spec.driver = Some(program_spec);
+    spec.played_by = PlayedBy::Driver { program: program_spec, seating };
     Ok(Rules::Driver(program))
 }
 
@@ -423,9 +426,7 @@ fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
     let folder = path::absolute(Path::new(".").join(folder)).unwrap_or_default();
     RunSpec {
         game: game.to_owned(),
-        driver: None,
-        outside_referee: None,
-        seating: None,
+        played_by: PlayedBy::OwnRules,
         versions: Versions { rules: 1, openings: 1 },
         rules: Values::new(),
         seed: keys::DEFAULT_SEED,
@@ -440,10 +441,6 @@ fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
         files: Files::new(),
         anchors: BTreeMap::new(),
         anchor_errors: BTreeMap::new(),
-        driver_varies: false,
-        has_unchecked_games: false,
-        engines_vary: false,
-        unverified_pairs: Vec::new(),
         sources: Sources { catalog: catalog.clone(), folder, book: None, inputs: Arc::default() },
     }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Adjudication;
 use super::bar;
 use super::engine::EngineSpec;
+use super::played_by::PlayedBy;
 use super::program::ProgramSpec;
 use super::seating::Seating;
 use super::sources::Sources;
@@ -28,11 +29,7 @@ use crate::text::digest;
 pub struct RunSpec {
     // These decide the games and the verdict, and the run's hash covers them.
     pub(crate) game: String,
-    pub(crate) driver: Option<ProgramSpec>,
-    /// The program that knows the rules. Its other keys are in `rules`.
-    pub(crate) outside_referee: Option<ProgramSpec>,
-    /// A driver's `seats` and `teams`. Without them it is sent `first` and `second`, and names a winner.
-    pub(crate) seating: Option<Seating>,
+    pub(crate) played_by: PlayedBy,
     pub(crate) versions: Versions,
     pub(crate) rules: Values,
     pub(crate) seed: u64,
@@ -54,15 +51,6 @@ pub struct RunSpec {
     pub(crate) anchors: BTreeMap<String, f64>,
     /// Half of the 95% interval of each anchor that is an estimate, by name.
     pub(crate) anchor_errors: BTreeMap<String, f64>,
-    /// Whether the driver played a stored pair differently when it was asked for it again.
-    pub(crate) driver_varies: bool,
-    /// Whether an engine that should repeat itself played a game differently a second time.
-    pub(crate) engines_vary: bool,
-    /// Whether the run was resumed without replaying its stored games to check them.
-    pub(crate) has_unchecked_games: bool,
-    /// For each pairing, how many of its first pairs may be those of another version of a player,
-    /// since nothing could check them on resuming. A pass must hold without them. It may be empty.
-    pub(crate) unverified_pairs: Vec<u64>,
     pub(crate) sources: Sources,
 }
 
@@ -230,7 +218,7 @@ impl RunSpec {
     }
 
     pub(crate) fn seating(&self) -> Seating {
-        self.seating.unwrap_or(Seating::TWO)
+        self.declared_seating().unwrap_or(Seating::TWO)
     }
 
     /// The players of a game of a round. With two seats they are by seat, and otherwise `a` and `b`.
@@ -293,7 +281,7 @@ impl RunSpec {
             tablebases.folders.clear();
         }
         let engines = comparable.players.iter_mut().filter_map(PlayerSpec::engine_mut);
-        let others = comparable.driver.iter_mut().chain(&mut comparable.outside_referee);
+        let others = comparable.played_by.program_mut();
         for program in engines.map(|engine| &mut engine.program).chain(others) {
             program.replayable = true;
         }
@@ -306,10 +294,10 @@ impl RunSpec {
 
     /// Why a player's games may differ when replayed, or `None` if it should be deterministic.
     pub(crate) fn nondeterminism(&self, player: usize) -> Option<String> {
-        if self.driver.as_ref().is_some_and(|driver| !driver.replayable) {
+        if self.driver().is_some_and(|driver| !driver.replayable) {
             return Some("is played by a driver that is declared not replayable".to_owned());
         }
-        if self.outside_referee.as_ref().is_some_and(|referee| !referee.replayable) {
+        if self.outside_referee().is_some_and(|referee| !referee.replayable) {
             return Some("has a referee that is declared not replayable".to_owned());
         }
         self.players[player].engine()?.nondeterminism()
@@ -318,12 +306,6 @@ impl RunSpec {
     /// Whether both players of a pairing should be deterministic.
     pub(crate) fn is_replayable(&self, pairing: usize) -> bool {
         self.pairings[pairing].players().iter().all(|&player| self.nondeterminism(player).is_none())
-    }
-
-    /// Whether playing a pairing's stored games again can show that its players are unchanged.
-    pub(crate) fn is_verifiable(&self, pairing: usize) -> bool {
-        let varies = self.has_program(pairing) && (self.driver_varies || self.engines_vary);
-        self.is_replayable(pairing) && !varies
     }
 
     /// Whether one fault of the candidate fails a check, if it comes again when the game is replayed.
@@ -370,23 +352,23 @@ impl RunSpec {
     fn runs_outside(&self, pairing: usize) -> [bool; 2] {
         self.pairings[pairing]
             .players()
-            .map(|player| self.driver.is_some() || self.players[player].engine().is_some())
+            .map(|player| self.driver().is_some() || self.players[player].engine().is_some())
     }
 
     /// Its engines' programs, and its driver or its referee.
     pub(crate) fn programs(&self) -> impl Iterator<Item = &ProgramSpec> {
         let engines = self.players.iter().filter_map(PlayerSpec::engine);
-        engines.map(|engine| &engine.program).chain(&self.driver).chain(&self.outside_referee)
+        engines.map(|engine| &engine.program).chain(self.played_by.program())
     }
 
     /// Whether this process knows the game's rules without asking a program.
     pub(crate) fn has_own_rules(&self) -> bool {
-        self.driver.is_none() && self.outside_referee.is_none()
+        self.played_by == PlayedBy::OwnRules
     }
 
     /// Whether an engine, a driver or an outside referee takes part in a pairing.
     pub(crate) fn has_program(&self, pairing: usize) -> bool {
-        self.runs_outside(pairing).contains(&true) || self.outside_referee.is_some()
+        self.runs_outside(pairing).contains(&true) || self.outside_referee().is_some()
     }
 
     /// Whether a built-in bot plays in a pairing.
@@ -413,8 +395,7 @@ impl RunSpec {
             && ours.rules == theirs.rules
             && ours.seed == theirs.seed
             && ours.openings == theirs.openings
-            && ours.driver == theirs.driver
-            && ours.outside_referee == theirs.outside_referee
+            && ours.played_by.program() == theirs.played_by.program()
             && ours.seating() == theirs.seating()
             && ours.adjudication == theirs.adjudication;
         let their_opponents = theirs.opponents();

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::engine::EngineSpec;
+use super::played_by::PlayedBy;
 use super::program::ProgramSpec;
 use super::sources::Sources;
 use super::{Adjudication, Openings, Pairing, PlayerKind, PlayerSpec, Rulings, RunSpec, Seating};
@@ -33,14 +34,6 @@ struct StoredSpec {
     anchors: BTreeMap<String, f64>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     anchor_errors: BTreeMap<String, f64>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    driver_varies: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    has_unchecked_games: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    engines_vary: bool,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    unverified_pairs: Vec<u64>,
 }
 
 /// The part that the run's hash covers.
@@ -126,11 +119,11 @@ impl From<RunSpec> for StoredSpec {
             declaration: Hashed {
                 bar: spec.bar(),
                 sprt: spec.sprt(),
+                driver: spec.driver().cloned(),
+                referee: spec.outside_referee().cloned(),
+                seating: spec.declared_seating(),
+                has_majority_games: spec.seating().has_majority_games(),
                 game: spec.game,
-                driver: spec.driver,
-                referee: spec.outside_referee,
-                seating: spec.seating,
-                has_majority_games: spec.seating.is_some_and(Seating::has_majority_games),
                 versions: spec.versions,
                 rules: spec.rules,
                 seed: spec.seed,
@@ -145,10 +138,6 @@ impl From<RunSpec> for StoredSpec {
             book_name: spec.book_name,
             anchors: spec.anchors,
             anchor_errors: spec.anchor_errors,
-            driver_varies: spec.driver_varies,
-            has_unchecked_games: spec.has_unchecked_games,
-            engines_vary: spec.engines_vary,
-            unverified_pairs: spec.unverified_pairs,
         }
     }
 }
@@ -162,10 +151,6 @@ impl From<StoredSpec> for RunSpec {
             book_name: stored.book_name,
             anchors: stored.anchors,
             anchor_errors: stored.anchor_errors,
-            driver_varies: stored.driver_varies,
-            has_unchecked_games: stored.has_unchecked_games,
-            engines_vary: stored.engines_vary,
-            unverified_pairs: stored.unverified_pairs,
             ..stored.declaration.into()
         };
         if spec.has_rulings() {
@@ -180,15 +165,18 @@ impl From<Hashed> for RunSpec {
         let has_driver = hashed.driver.is_some();
         let stopping_rule =
             hashed.bar.map(StoppingRule::Bar).or(hashed.sprt.map(StoppingRule::Sprt));
-        let mut seating = hashed.seating.filter(|_| has_driver);
+        let mut seating = hashed.seating;
         if hashed.has_majority_games {
             seating = seating.map(Seating::with_majority_games);
         }
+        let played_by = match (hashed.driver, hashed.referee) {
+            (Some(program), _) => PlayedBy::Driver { program, seating },
+            (None, Some(program)) => PlayedBy::OutsideReferee(program),
+            (None, None) => PlayedBy::OwnRules,
+        };
         Self {
             game: hashed.game,
-            driver: hashed.driver,
-            outside_referee: hashed.referee,
-            seating,
+            played_by,
             versions: hashed.versions,
             rules: hashed.rules,
             seed: hashed.seed,
@@ -207,10 +195,6 @@ impl From<Hashed> for RunSpec {
             book_name: None,
             anchors: BTreeMap::new(),
             anchor_errors: BTreeMap::new(),
-            driver_varies: false,
-            has_unchecked_games: false,
-            engines_vary: false,
-            unverified_pairs: Vec::new(),
             sources: Sources::default(),
         }
     }

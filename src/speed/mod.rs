@@ -40,7 +40,7 @@ pub struct SpeedGate {
 impl SpeedGate {
     /// The gate for the last pairing of a check, which in a ladder is its top rung.
     pub fn new(spec: &RunSpec, max_slowdown: f64, time_limit: Duration) -> Result<Self> {
-        if spec.driver.is_some() {
+        if spec.driver().is_some() {
             return Err(Error::input(
                 "a driver plays both sides, so their CPU times cannot be told apart",
             )

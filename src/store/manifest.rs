@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, SHARDS, Shard, read_json};
+use crate::analysis::{Doubts, Tally};
 use crate::error::{Error, Result};
 use crate::option::{FRESH, OUT};
 use crate::spec::{RelativePath, RunSpec};
@@ -42,6 +43,8 @@ pub struct Manifest {
     pub shard: Option<Shard>,
     #[serde(flatten, with = "crate::spec::stored::whole")]
     pub spec: RunSpec,
+    #[serde(flatten)]
+    pub doubts: Doubts,
 }
 
 impl Manifest {
@@ -61,7 +64,13 @@ impl Manifest {
             ladder_folder: relative.map(|relative| relative.join("")),
             shard: None,
             spec: spec.clone(),
+            doubts: Doubts::default(),
         }
+    }
+
+    /// An empty tally for each pairing of the whole run.
+    pub fn empty_tallies(&self) -> Vec<Tally> {
+        Tally::for_run(&self.spec, &self.doubts)
     }
 
     /// Whether `folder` has a run's manifest, even one that cannot be read.

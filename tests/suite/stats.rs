@@ -44,10 +44,10 @@ fn a_sweep_is_a_bound_in_every_output() {
 
     let players = "--engine name=a nodes=300 --engine name=b bot=random";
     let line = format!("match --game gomoku {players} --games 60 --out out --markdown out.md");
-    let ran = sandbox.rungs(&line).exits(0).says("Elo | > 311");
+    let ran = sandbox.rungs(&line).exits(0).says("Elo | > 318");
     let step = &sandbox.rungs("report out --json").json()["pairings"][0];
     assert!(step["elo_is_bound"] == true && step["elo_error"].is_null(), "{step}");
-    assert_eq!(step["elo"].as_f64().unwrap().round(), 317.0);
+    assert_eq!(step["elo"].as_f64().unwrap().round(), 318.0);
     assert_eq!(sandbox.rows("out/pairings.csv")[0]["elo_error"], "");
     for file in ["out.md", "out/report.html", "out/pairings.csv", "out/summary.json"] {
         assert!(!sandbox.read(file).contains("1199"), "{file}");

@@ -43,7 +43,7 @@ impl DriverPlayer {
 impl Driver {
     pub fn new(driver: &ProgramSpec, spec: &RunSpec, processes: &Arc<Processes>) -> Result<Self> {
         let players = spec.players.iter().map(DriverPlayer::new).collect();
-        let seating = spec.seating;
+        let seating = spec.declared_seating();
         let points = spec.bar().and_then(|bar| Some(bar.points?.points));
         let reply_help = if seating.is_some() {
             "write only replies to stdout, such as {\"id\":0,\"scores\":[3,0,1,1]}, and logs to \
@@ -118,7 +118,7 @@ impl Driver {
 /// Whether a driver that has kept us waiting answers quickly once its stdin is closed. If so, its
 /// replies sit in a buffer until it exits.
 pub fn holds_back_replies(spec: &RunSpec, cancel: &Cancellation) -> bool {
-    let Some(program) = &spec.driver else { return false };
+    let Some(program) = spec.driver() else { return false };
     let Ok(driver) = Driver::new(program, spec, &Arc::default()) else { return false };
     let Ok(process) = driver.service.start() else { return false };
     let game = GameSpec {

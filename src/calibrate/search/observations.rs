@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use libm::{exp, log};
 
-use crate::stats::{self, Counts, Histogram};
+use crate::stats::{self, Counts, Histogram, Sample};
 
 /// What a game costs besides its nodes, in nodes.
 pub const OVERHEAD: f64 = 10_000.0;
@@ -87,8 +87,11 @@ impl Observations {
 
     /// Adds a pair whose score falls in this `cell` of the histogram. For two games, the cell is the
     /// number of half points that the upper player earned.
-    pub fn add_pair(&mut self, matchup: Matchup, cell: usize) {
-        self.scores.entry(matchup).or_insert_with(|| self.empty_histogram.clone()).add(cell);
+    pub fn add_pair(&mut self, matchup: Matchup, sample: Sample) {
+        self.scores
+            .entry(matchup)
+            .or_insert_with(|| self.empty_histogram.clone())
+            .add_sample(sample);
     }
 
     /// Notes whether two settings made the very same moves in both games of a pair.

@@ -3,7 +3,7 @@
 use super::shapes::{self, DOUBLINGS, LOWEST_NODES, MOVES, Shape};
 use super::{Goal, Observations, RoundPlan, RungSearch, SearchState, StepLimits, TOLERANCE};
 use crate::seed::Rng;
-use crate::stats::Histogram;
+use crate::stats::{Histogram, Sample};
 
 /// As many settings as a real grid has over this range of budgets.
 const SETTINGS: usize = 121;
@@ -64,7 +64,7 @@ impl Players {
                     }
                     half_points += shapes::half_points(lead, rng.below(shapes::ROLLS));
                 }
-                observations.add_pair(matchup, half_points);
+                observations.add_pair(matchup, Sample::whole(half_points as f64 / 4.0));
             }
         }
     }

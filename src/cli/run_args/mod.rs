@@ -102,8 +102,10 @@ impl RunArgs {
         let progress = Progress::new(output);
 
         let finished = runner.play(&spec, &|event| match event {
-            Event::Stopped { spec, tallies } if tallies.iter().any(|tally| tally.played > 0) => {
-                let mut summary = Summary::new(spec, tallies);
+            Event::Stopped { manifest, tallies }
+                if tallies.iter().any(|tally| tally.played > 0) =>
+            {
+                let mut summary = Summary::new(&manifest.spec, &manifest.doubts, tallies);
                 summary.forget_resume_advice();
                 progress.clear();
                 // The interruption is the error to report, even if stdout is closed.

@@ -56,7 +56,9 @@ impl<'a> RunSettings<'a> {
         let mut has_program = false;
         for (pairing, tally) in run.tallies.iter().enumerate() {
             let is_replayable = spec.is_replayable(pairing);
-            some_replay |= is_replayable && !spec.driver_varies && tally.played > tally.forfeits();
+            some_replay |= is_replayable
+                && !run.manifest.doubts.program_varies()
+                && tally.played > tally.forfeits();
             all_replay &= is_replayable && tally.forfeits() == 0;
             has_program |= spec.has_program(pairing);
         }

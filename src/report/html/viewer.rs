@@ -76,7 +76,9 @@ fn samples_by_priority<'a>(run: &'a Run) -> Vec<&'a Sample> {
 /// How a game ended, such as `hard wins by checkmate`. `names` are those of its seats' players.
 fn describe_result(run: &Run, game: &GameRecord, names: &[&str]) -> String {
     let result = match game.winner() {
-        _ if run.manifest.spec.seating.is_some() => format!("points {:?}", game.scores.0),
+        _ if run.manifest.spec.declared_seating().is_some() => {
+            format!("points {:?}", game.scores.0)
+        }
         Winner::First => format!("{} wins", names[0]),
         Winner::Second => format!("{} wins", names[1]),
         Winner::Draw => "drawn".to_owned(),

@@ -63,7 +63,7 @@ impl Executor {
             session.observe,
         )?;
         if let Some(pair) = &recorder.deciding_pair {
-            manifest.spec.driver_varies |= session.verifier().driver_varies(pair);
+            manifest.doubts.driver_varies |= session.verifier().driver_varies(pair);
         }
         Ok(())
     }

@@ -57,7 +57,7 @@ impl Sharding {
 /// An empty tally for each pairing. A shard's tallies have no stopping rule, and end once its share
 /// has been played.
 pub fn tallies(manifest: &Manifest) -> Vec<Tally> {
-    let Some(Shard { share, .. }) = &manifest.shard else { return Tally::for_spec(&manifest.spec) };
+    let Some(Shard { share, .. }) = &manifest.shard else { return manifest.empty_tallies() };
     let mut spec = manifest.spec.clone();
     spec.stopping_rule = None;
     let mut tallies = Tally::for_spec(&spec);

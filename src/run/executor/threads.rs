@@ -33,7 +33,7 @@ pub fn play(
         queue_changed: Condvar::new(),
     };
 
-    let has_driver = pairs.spec.driver.is_some();
+    let has_driver = pairs.spec.driver().is_some();
     let began = Instant::now();
     let slow_after = workers.cancellation().slow_answer();
     let mut may_report_slow_driver = has_driver;

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::journal_kind::JournalKind;
+use crate::analysis::Doubts;
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::option::{FRESH, SHARD};
@@ -45,13 +46,9 @@ pub struct MergeInputs {
     /// The manifest that the merged run is based on.
     pub(super) primary: Manifest,
     primary_folder: PathBuf,
-    // The next four are gathered from all inputs, for the manifest's fields of the same names.
+    // The next three are gathered from all inputs, for the manifest's fields of the same names.
     earlier_bars: Vec<StoppingRule>,
-    driver_varies: bool,
-    engines_vary: bool,
-    has_unchecked_games: bool,
-    /// For each pairing, the most that any input has.
-    unverified_pairs: Vec<u64>,
+    doubts: Doubts,
     retried: BTreeMap<String, u64>,
     /// The `max_games` of the inputs and of the run they are merged into. The largest applies, just
     /// as a larger cap extends a resumed run.
@@ -70,10 +67,7 @@ impl MergeInputs {
             primary: first.clone(),
             primary_folder: first_folder.clone(),
             earlier_bars: Vec::new(),
-            driver_varies: false,
-            engines_vary: false,
-            has_unchecked_games: false,
-            unverified_pairs: Vec::new(),
+            doubts: Doubts::default(),
             retried: BTreeMap::new(),
             caps: BTreeSet::new(),
         };
@@ -89,18 +83,11 @@ impl MergeInputs {
         Ok(inputs)
     }
 
-    /// Carries over the cap, the warning flags and the retry counts from the manifest of an input,
+    /// Carries over the cap, the doubts and the retry counts from the manifest of an input,
     /// or of the run that is being merged into.
     pub fn inherit(&mut self, manifest: &Manifest) {
         self.caps.insert(manifest.spec.max_games);
-        self.driver_varies |= manifest.spec.driver_varies;
-        self.has_unchecked_games |= manifest.spec.has_unchecked_games;
-        self.engines_vary |= manifest.spec.engines_vary;
-        let unverified = &manifest.spec.unverified_pairs;
-        self.unverified_pairs.resize(unverified.len().max(self.unverified_pairs.len()), 0);
-        for (most, &pairs) in self.unverified_pairs.iter_mut().zip(unverified) {
-            *most = pairs.max(*most);
-        }
+        self.doubts.include(&manifest.doubts);
         for (party, &count) in &manifest.retried {
             let known = self.retried.entry(party.clone()).or_default();
             *known = count.max(*known);
@@ -167,13 +154,10 @@ impl MergeInputs {
             earlier_bars,
             ladder_folder: self.ladder_folder(out),
             retried: self.retried.clone(),
+            doubts: self.doubts.clone(),
             ..self.primary.clone()
         };
         manifest.spec.max_games = self.cap();
-        manifest.spec.driver_varies = self.driver_varies;
-        manifest.spec.has_unchecked_games = self.has_unchecked_games;
-        manifest.spec.engines_vary = self.engines_vary;
-        manifest.spec.unverified_pairs.clone_from(&self.unverified_pairs);
         manifest
     }
 

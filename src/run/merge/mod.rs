@@ -13,7 +13,7 @@ pub(super) use self::merger::JournalMerger;
 use super::session::Finished;
 use super::verify::{StoredPairs, Verifier, small_sample};
 use super::{Event, Observer, Runner, fold_journal, warn_before_games};
-use crate::analysis::{Tally, Warning, pairs_to_replay};
+use crate::analysis::{Gates, Tally, Warning, pairs_to_replay};
 use crate::catalog::Catalog;
 use crate::error::{Error, ErrorKind, Result};
 use crate::option::{FRESH, OUT, SAME_PLAYERS};
@@ -55,14 +55,15 @@ pub fn merge(
     let differing = merger.deduplicate()?;
     // A later copy that differs may come from a changed player, and nothing can show that it does not.
     let spec = &manifest.spec;
-    let has_chance = (0..spec.pairings.len()).any(|pairing| !spec.is_verifiable(pairing));
+    let has_chance =
+        (0..spec.pairings.len()).any(|pairing| !manifest.doubts.can_verify(spec, pairing));
     let may_mix_players = differing > 0 && has_chance;
     if runner.options.same_players {
-        manifest.spec.unverified_pairs.clear();
+        manifest.doubts.unverified_pairs.clear();
     } else if may_mix_players && spec.is_judged() {
         return Err(may_be_of_two_versions(differing));
     }
-    manifest.spec.has_unchecked_games |= may_mix_players;
+    manifest.doubts.has_unchecked_games |= may_mix_players;
 
     warn_before_games(&manifest, observe);
     if let Some(warning) = inputs.changed_programs() {
@@ -78,7 +79,7 @@ pub fn merge(
         folder.remove_outputs()?;
     }
     folder.write_manifest(&manifest)?;
-    folder.write_gates(&runner.options.gates_before_games())?;
+    folder.write_gates(&Gates::before_games(runner.options.awaits_gate))?;
 
     // No game is played here, so there are no input files to watch.
     let journal = reader.into_writer(&folder, &manifest, Default::default())?;
@@ -158,8 +159,8 @@ fn confirm(merged: &mut Finished, runner: &Runner, observe: Observer) -> Result<
         // This machine need not be able to run the programs.
         Err(error) if error.kind() == ErrorKind::Broken => {}
         Err(error) if error.kind() == ErrorKind::Input && *new_games > 0 => {
-            manifest.spec.has_unchecked_games = true;
-            manifest.spec.unverified_pairs = tallies.iter().map(|tally| tally.played).collect();
+            manifest.doubts.has_unchecked_games = true;
+            manifest.doubts.unverified_pairs = tallies.iter().map(|tally| tally.played).collect();
             folder.write_manifest(manifest)?;
             return Err(error.help(format!(
                 "play the shards again with {FRESH}, and merge them with {FRESH}. `rungs report` \
@@ -186,7 +187,7 @@ fn verify_programs(
     let spec = &manifest.spec;
     let can_replay = |pairing: usize| {
         let has_same_bots = !spec.has_bot(pairing) || manifest.is_of_this_build();
-        spec.has_program(pairing) && spec.is_verifiable(pairing) && has_same_bots
+        spec.has_program(pairing) && manifest.doubts.can_verify(spec, pairing) && has_same_bots
     };
     if !(0..tallies.len()).any(can_replay) {
         return Ok(false);

@@ -78,7 +78,7 @@ impl Slurm {
         let needed = pairs_to_replay(spec, tallies.iter().map(|tally| tally.judged()));
         for (pairing, &replayed) in replayed.borrow().iter().enumerate() {
             if replayed == quota && quota < needed[pairing] && spec.has_program(pairing) {
-                manifest.spec.has_unchecked_games = true;
+                manifest.doubts.has_unchecked_games = true;
             }
         }
         Ok(())
