@@ -117,7 +117,7 @@ impl<'a> LadderStep<'a> {
                 .to_owned();
         }
         if let Some(more_games) = self.tally.games_to_come() {
-            return self.needs_more_games(more_games);
+            return self.needs_more_games(more_games, what_is_kept);
         }
         let ceiling = self.bar.max_score.unwrap_or(f64::MAX);
         if self.judged_score() > self.bar.score.midpoint(ceiling) {
@@ -128,7 +128,7 @@ impl<'a> LadderStep<'a> {
         format!("too close to the bar for any number of games to decide. {}", self.how_to_widen())
     }
 
-    fn needs_more_games(&self, more_games: u64) -> String {
+    fn needs_more_games(&self, more_games: u64, what_is_kept: &str) -> String {
         let why = match self.bar.rule {
             Rule::Sequential { min_games, .. } if self.tally.games() < min_games => {
                 format!("but no step is judged before {}", counted(min_games, "game"))

@@ -8,9 +8,7 @@ use super::event::{CalibrationEvent, Observer};
 use super::outcome::Cost;
 use super::search::{Matchup, Observations, RoundPlan, planned_games};
 use super::source::{Dial, SourceLadder};
-use crate::analysis::{
-    FaultTotals, PairingFaults, PlayedOpenings, Tally, Variety, usual_pairs_to_replay,
-};
+use crate::analysis::{FaultTotals, PairingFaults, PlayedOpenings, Variety, usual_pairs_to_replay};
 use crate::arena::{GameRecord, PairRecord};
 use crate::error::{Error, ErrorKind, Result};
 use crate::option::RETRY_FORFEITS;

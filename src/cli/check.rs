@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::flags::Flags;
 use super::play_args::seconds;
 use super::players::PlayersArgs;
 use super::report::CiFiles;
@@ -15,6 +14,7 @@ use crate::analysis::Tally;
 use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::spec::RunSpec;
+use crate::spec::flags::Flags;
 use crate::speed::SpeedGate;
 use crate::stats::bar::RISKS;
 use crate::stats::sprt::{Model, Sprt};

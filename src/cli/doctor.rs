@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use clap::{ArgGroup, Args};
 
-use super::flags::{Flags, has_limit};
 use super::{Output, Status, TimeoutArgs, stop_on_interrupt};
 use crate::cancel::{Cancellation, Timeouts};
 use crate::catalog::{Catalog, DRIVER, REFEREE};
 use crate::doctor::{BudgetCheck, Diagnosis, EngineUnderTest, diagnose_driver};
 use crate::error::{Error, Result};
+use crate::spec::flags::{Flags, has_limit};
 use crate::spec::{Ladder, RunSpec, Section};
 use crate::text::number::grouped;
 use crate::text::wrap;

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::flags::has_limit;
 use super::players::BotArgs;
 use super::{Status, TimeoutArgs};
 use crate::cancel::{Cancellation, Timeouts};
@@ -13,6 +12,7 @@ use crate::catalog::Catalog;
 use crate::engine::{BotLimits, DEFAULT_NODES, ServedPlayer, serve};
 use crate::error::Result;
 use crate::program::SEED_VARIABLE;
+use crate::spec::flags::has_limit;
 use crate::spec::{Ladder, RunSpec};
 
 /// Be an engine: serve a ladder or a built-in bot over UCI, UCCI, XBoard or Gomocup

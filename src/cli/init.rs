@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::json;
 
-use super::flags::Flags;
 use super::starter::{LowerRungs, starter};
 use super::templates::{self, Sample, Template};
 use super::{Output, Status};
 use crate::arena::RefereedGames;
 use crate::catalog::{Catalog, DRIVER, REFEREE};
 use crate::error::{Error, Result};
+use crate::spec::flags::Flags;
 use crate::spec::{Ladder, PathRewriter, Section};
 use crate::text::listed;
 

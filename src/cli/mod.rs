@@ -8,7 +8,6 @@ mod editors;
 mod engine;
 mod export;
 mod fastchess;
-mod flags;
 mod init;
 mod interruption;
 mod r#match;

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use super::flags::Flags;
 use crate::catalog::REFEREE;
-use crate::fastchess::names_engine;
 use crate::spec::Section;
+use crate::spec::engine_words::names_engine;
+use crate::spec::flags::Flags;
 
 /// The words of each `--engine`. The derive macro cannot keep a flag's occurrences apart.
 pub struct Engines(pub Vec<Vec<String>>);

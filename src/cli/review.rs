@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::flags::{Flags, has_limit};
 use super::{Output, PlayArgs, Status, console, interruption};
 use crate::calibrate;
 use crate::catalog::Catalog;
@@ -14,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::review::{ReviewRequest, ReviewedRun};
 use crate::run::Runner;
 use crate::spec::RunSpec;
+use crate::spec::flags::{Flags, has_limit};
 use crate::text::number::{counted, grouped, parse_count};
 
 /// The budget of a judge that is given no limit.

@@ -8,9 +8,7 @@
 mod command_line;
 mod config;
 mod description;
-mod engine_words;
 mod files;
-mod flags;
 mod game;
 mod handshake;
 mod info;
@@ -30,8 +28,6 @@ use std::path::Path;
 pub use self::command_line::flag_table::our_flag_for;
 use self::command_line::{Arguments, flag_table};
 use self::config::Config;
-pub use self::engine_words::names_engine;
-pub use self::flags::Flags;
 pub use self::terminal::Terminal;
 use self::tool::Tool;
 pub use self::tournament::Completion;

@@ -1,37 +1,19 @@
 //! The levels' ratings among themselves, to set beside their ratings for people.
 
-use std::fs;
 use std::path::Path;
 
-use serde::Deserialize;
-
+use crate::analysis::standings::head_to_head;
 use crate::rate::{GameLog, ResultsTable};
+use crate::run;
 use crate::spec::RunSpec;
 use crate::stats::ratings::{self, HeadToHead, Limits, Origin, Rating};
-use crate::store::{SUMMARY_JSON, default_path};
+use crate::store::{Manifest, default_path};
 use crate::text::composed;
 
 #[derive(Clone, Copy)]
 pub struct BotRating {
     pub rating: Rating,
     pub limits: Limits,
-}
-
-/// The part of a run's `summary.json` that has its ratings.
-#[derive(Deserialize)]
-struct StoredSummary {
-    players: Vec<StoredPlayer>,
-}
-
-#[derive(Deserialize)]
-struct StoredPlayer {
-    name: String,
-    elo: f64,
-    elo_error: f64,
-    #[serde(default)]
-    elo_is_bound: bool,
-    #[serde(default)]
-    group: usize,
 }
 
 /// The rating of each of the levels of these `names`, from the games between them in `log`, or else
@@ -51,15 +33,12 @@ pub fn ratings(
     };
     let games: Vec<HeadToHead> = table.head_to_heads().into_iter().filter_map(renumbered).collect();
 
-    // A run's own ratings are preferred, since its games alone do not show why it stopped.
-    let folder = match &log.run_folders[..] {
-        [folder] => Some(folder.clone()),
-        [] if games.is_empty() => ladder.map(default_path),
-        _ => None,
-    };
-    folder
-        .and_then(|folder| of_run(&folder, names))
-        .unwrap_or_else(|| of_games(&games, names.len()))
+    if games.is_empty()
+        && let Some(ratings) = ladder.and_then(|ladder| of_run(&default_path(ladder), names))
+    {
+        return ratings;
+    }
+    of_games(&games, names.len())
 }
 
 fn of_games(games: &[HeadToHead], levels: usize) -> Vec<Option<BotRating>> {
@@ -72,24 +51,19 @@ fn of_games(games: &[HeadToHead], levels: usize) -> Vec<Option<BotRating>> {
     fitted.into_iter().zip(limits).map(in_group).collect()
 }
 
-/// The ratings that the run in `folder` has stored, if it has any for these `names`.
+/// The ratings from the run in `folder`, if there is one.
 fn of_run(folder: &Path, names: &[String]) -> Option<Vec<Option<BotRating>>> {
-    let bytes = fs::read(folder.join(SUMMARY_JSON)).ok()?;
-    let summary: StoredSummary = serde_json::from_slice(&bytes).ok()?;
-    let find =
-        |name: &String| summary.players.iter().find(|player| composed(&player.name) == *name);
-    let group = names.iter().find_map(find)?.group;
-    let zero = summary.players.iter().find(|player| !player.elo_is_bound)?.elo;
-
-    let rating = |player: &StoredPlayer| {
-        let &StoredPlayer { elo, elo_error, elo_is_bound, .. } = player;
-        // A sweep leaves a rating open on the side that is away from the zero.
-        let limits = Limits {
-            has_lower: !elo_is_bound || elo > zero,
-            has_upper: !elo_is_bound || elo < zero,
-        };
-        BotRating { rating: Rating { elo, elo_error, elo_is_bound, ..Rating::default() }, limits }
-    };
-    let in_group = |name| find(name).filter(|player| player.group == group).map(rating);
-    Some(names.iter().map(in_group).collect())
+    let manifest = Manifest::read(folder).ok()?;
+    let tallies = run::fold(folder, &manifest).ok()?;
+    let spec = &manifest.spec;
+    let level =
+        |player: usize| names.iter().position(|name| *name == composed(&spec.players[player].name));
+    let mut games = Vec::new();
+    for (&pairing, tally) in spec.pairings.iter().zip(&tallies) {
+        let played = head_to_head(pairing, tally, tally.unbiased_score());
+        if played.games() > 0 {
+            games.push(HeadToHead { a: level(pairing.a)?, b: level(pairing.b)?, ..played });
+        }
+    }
+    Some(of_games(&games, names.len()))
 }

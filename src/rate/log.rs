@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::cells::is_guest;
+use super::early_stopping::Correction;
 use super::players::Players;
 use super::result::HalfPoints;
 use crate::analysis::Warning;
@@ -116,10 +117,8 @@ pub struct GameLog {
     /// What the seats are called, and how many games have those names, for each way of naming them.
     seat_names: Vec<([&'static str; 2], usize)>,
     pub left_out: BTreeMap<LeftOut, u64>,
-    /// The folders of the runs whose `games.csv` was read.
-    pub run_folders: Vec<PathBuf>,
-    /// Whether one of those runs has a stopping rule.
-    pub(super) may_have_stopped_early: bool,
+    /// For the steps of ladders that stopped early.
+    pub(super) corrections: Vec<Correction>,
     pub warnings: Vec<Warning>,
 }
 

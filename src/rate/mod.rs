@@ -7,6 +7,7 @@ mod cells;
 mod columns;
 mod csv;
 mod duplicates;
+mod early_stopping;
 #[cfg(test)]
 mod fuzz;
 mod layout;
@@ -24,12 +25,10 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::Input as Request;
 pub use self::bound::{Interval, show_rating};
 pub use self::log::{GameLog, LeftOut};
 pub use self::ranking::{Ranking, Results, anchor_ratings};
 pub use self::results_table::ResultsTable;
-pub(crate) use super::people as levels;
 use crate::analysis::small_book;
 use crate::error::{Error, Result};
 use crate::games::pgn::has_tags;
@@ -69,12 +68,14 @@ pub fn read(input: &Input, levels: &[String]) -> Result<GameLog> {
         };
 
         let folder = path.parent().filter(|_| path.ends_with(GAMES_CSV));
-        let run = folder.and_then(|folder| Manifest::read(folder).ok()).map(|stored| stored.spec);
-        if let (Some(folder), Some(run)) = (folder, &run) {
-            log.warnings.extend(small_book(run));
-            log.run_folders.push(folder.to_owned());
-            log.may_have_stopped_early |= run.stopping_rule.is_some();
+        let manifest = folder.and_then(|folder| Manifest::read(folder).ok());
+        if let (Some(folder), Some(manifest)) = (folder, &manifest) {
+            log.warnings.extend(small_book(&manifest.spec));
+            if manifest.spec.bar().is_some() {
+                log.corrections.extend(early_stopping::corrections(folder, manifest)?);
+            }
         }
+        let run = manifest.map(|manifest| manifest.spec);
         log.start_file(stream.name(), &canonical);
         read_stream(stream, input, run.as_ref(), &mut log)?;
     }

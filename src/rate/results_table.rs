@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::early_stopping::Correction;
 use super::log::{Game, GameLog, Totals};
 use crate::stats::ratings::HeadToHead;
+use crate::text::composed;
 
 /// The results between two players, from the point of view of the one with the lower index.
 pub struct PairingResults {
@@ -41,6 +43,9 @@ impl ResultsTable {
         }
         for row in log.totals().filter(|row| is_wanted(row.players)) {
             table.add_totals(row);
+        }
+        for correction in &log.corrections {
+            table.correct(correction, log);
         }
         table.slots = HashMap::new();
         table
@@ -86,6 +91,16 @@ impl ResultsTable {
         add_counts(&mut pairing.head_to_head.pairs, &pairs);
         if row.pairs.is_none() {
             add_counts(&mut pairing.head_to_head.singles, &results);
+        }
+    }
+
+    fn correct(&mut self, correction: &Correction, log: &GameLog) {
+        let index = |name: &String| self.indices[log.players.find(&composed(name))? as usize];
+        if let [Some(upper), Some(lower)] = correction.names.each_ref().map(index) {
+            let key = u64::from(upper.min(lower)) << 32 | u64::from(upper.max(lower));
+            if let Some(&slot) = self.slots.get(&key) {
+                correction.apply(&mut self.pairings[slot as usize].head_to_head, upper as usize);
+            }
         }
     }
 

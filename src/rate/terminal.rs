@@ -10,8 +10,7 @@ use crate::report::table::Table;
 use crate::text::number::{counted, grouped, percent};
 use crate::text::wrap;
 
-const STOPPED_EARLY: &str = "A run that stops on a verdict tends to stop on a lucky score. \
-                             `rungs report` on its folder has ratings that allow for that.";
+const STOPPED_EARLY: &str = "The ratings of a ladder's steps are corrected for early stopping.";
 
 impl Ranking {
     /// The table of some `players`, whom `noun` describes.
@@ -59,7 +58,7 @@ impl fmt::Display for Ranking {
         }
 
         f.write_str(&list.notes(self.first_seat_score, self.seat_names))?;
-        if self.may_have_stopped_early {
+        if self.is_corrected {
             write!(f, "\n{}", wrap(STOPPED_EARLY))?;
         }
         if !people.is_empty() {

@@ -14,7 +14,7 @@ pub mod moves_csv;
 mod pairings_csv;
 pub mod prose;
 mod rating_range;
-mod review;
+pub mod review;
 mod seats;
 mod spool;
 pub mod standings;

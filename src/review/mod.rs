@@ -18,10 +18,11 @@ use crate::analysis::{Tally, Warning};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::report::html::PageWriter;
+use crate::report::review::Review;
 use crate::report::{self, entries};
 use crate::run::{self, Workers};
 use crate::spec::PlayerSpec;
-use crate::store::{FORMAT, Folder, Manifest, REVIEW_JSON, Review};
+use crate::store::{FORMAT, Folder, Manifest, REVIEW_JSON};
 
 /// For each move that is wanted, the most that are tried. Many are in decided positions.
 const TRIES_PER_MOVE: usize = 10;

@@ -10,7 +10,7 @@ use super::judge::{Judgement, MoveJudge};
 use super::scan::{MISTAKES_KEPT, PlayerMoves, StoredMove};
 use crate::error::Result;
 use crate::game_api::Referee;
-use crate::store::{Mistake, PlayerReview};
+use crate::report::review::{Mistake, PlayerReview};
 
 struct JudgedMove<'a> {
     mv: &'a StoredMove,

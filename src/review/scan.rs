@@ -7,10 +7,10 @@ use crate::cancel::lock;
 use crate::error::{Error, Result};
 use crate::game_api::{Referee, Seat, with_moves};
 use crate::report::entries::Entry;
+use crate::report::review::{GamesDigest, Mistake};
 use crate::run::Workers;
 use crate::seed::{Purpose, derive};
 use crate::spec::RunSpec;
-use crate::store::{GamesDigest, Mistake};
 
 /// How many of a player's worst moves are kept, and how many of its missed wins.
 pub const MISTAKES_KEPT: usize = 5;

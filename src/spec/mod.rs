@@ -11,6 +11,10 @@ mod book;
 mod builder;
 mod check;
 mod engine;
+#[cfg(feature = "cli")]
+pub(crate) mod engine_words;
+#[cfg(feature = "cli")]
+pub(crate) mod flags;
 mod inputs;
 mod key;
 mod keys;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Manifest, REVIEW_JSON, folders_in, gates, half_pairs, journal, manifest};
+use super::{Manifest, folders_in, gates, half_pairs, journal, manifest};
 use crate::arena::{GameRecord, PairRecord};
 use crate::error::{Error, Result};
 use crate::option::{FRESH, OUT};
@@ -16,6 +16,7 @@ pub const GAMES_CSV: &str = "games.csv";
 pub const PAIRINGS_CSV: &str = "pairings.csv";
 pub const REPORT_HTML: &str = "report.html";
 pub const CALIBRATION_JSON: &str = "calibration.json";
+pub const REVIEW_JSON: &str = "review.json";
 pub const SUMMARY_JSON: &str = "summary.json";
 
 /// The files that can be regenerated from the manifest and the journal.

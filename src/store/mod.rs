@@ -6,20 +6,18 @@ mod half_pairs;
 pub mod journal;
 mod manifest;
 mod neighbours;
-mod review;
 mod shard;
 
 use std::path::Path;
 
 pub use folder::{
-    CALIBRATION_JSON, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, SLURM_WORK,
-    SUMMARY_JSON, default_path, read_transcripts, replace,
+    CALIBRATION_JSON, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, REVIEW_JSON,
+    SLURM_WORK, SUMMARY_JSON, default_path, read_transcripts, replace,
 };
 pub use gates::read_gates;
 pub use half_pairs::HalfPairs;
 pub use manifest::{Manifest, this_build};
 pub use neighbours::{earlier_bars, folders_in};
-pub use review::{GamesDigest, Mistake, PlayerReview, REVIEW_JSON, Review};
 pub use shard::{SHARDS, Shard, Share};
 
 use crate::error::{Error, Result};

@@ -140,8 +140,8 @@ fn ratings_for_people(
     let Some(file) = &arguments.people else { return Ok(Vec::new()) };
     let spec = Ladder::load_with(&arguments.file, catalog)?.spec;
     let names: Vec<String> = spec.players.iter().map(|player| player.name.clone()).collect();
-    let request = rate::Request { files: std::slice::from_ref(file), ..Default::default() };
-    let report = rate::levels::rate(&request, &names, Some(&spec))?;
+    let request = rate::Input { files: std::slice::from_ref(file), ..Default::default() };
+    let report = crate::people::rate(&request, &names, Some(&spec))?;
 
     output.note(format!("{}\n", report.table()));
     for warning in &report.warnings {

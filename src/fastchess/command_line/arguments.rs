@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 
 use super::flag_table::{self, Arity};
 use crate::error::{Error, Result};
-use crate::fastchess::flags::Flags;
 use crate::fastchess::tool::Tool;
 use crate::spec::Section;
+use crate::spec::flags::Flags;
 
 /// The largest number that either tool takes for a count of rounds, games or milliseconds.
 pub const MAX_COUNT: u64 = i32::MAX as u64;

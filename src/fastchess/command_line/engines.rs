@@ -4,11 +4,11 @@ use std::path::{self, Path, PathBuf};
 
 use super::arguments::Arguments;
 use crate::error::{Error, Result};
-use crate::fastchess::engine_words::translate;
 use crate::fastchess::settings::RequestedEngine;
 use crate::fastchess::tool::Tool;
 use crate::game_api::OPTIONS;
 use crate::spec::Section;
+use crate::spec::engine_words::translate;
 
 /// Adds the engines to `arguments.flags` without their names and options, and returns those.
 pub fn read(arguments: &mut Arguments) -> Result<Vec<RequestedEngine>> {

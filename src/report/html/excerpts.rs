@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use crate::analysis::{PairingSummary, Summary};
 use crate::arena::{GameRecord, PairRecord};
 use crate::report::entries::Entry;
+use crate::report::review::{GamesDigest, Review};
 use crate::spec::Seating;
 use crate::stats::points::{self, Points};
 use crate::stats::{Counts, Histogram, Verdict};
-use crate::store::{Folder, GamesDigest, Manifest, REVIEW_JSON, Review};
+use crate::store::{Folder, Manifest, REVIEW_JSON};
 
 /// How many pairings have their evidence drawn and their games sampled.
 const MAX_PAIRINGS: usize = 12;

@@ -8,9 +8,9 @@ use super::run::Run;
 use super::viewer::Viewer;
 use crate::report::levels;
 use crate::report::prose::Names;
+use crate::report::review::{PlayerReview, Review};
 use crate::report::standings;
 use crate::report::table::{Table, or_blank};
-use crate::store::{PlayerReview, Review};
 
 const MAX_SHARED_OPTIONS_CHARS: usize = 600;
 const MAX_MISTAKE_CHARS: usize = 200;
@@ -39,11 +39,12 @@ struct MistakeLink {
 }
 
 impl<'a> Levels<'a> {
-    /// `None` for a match or a check that has no review.
+    /// `None` for a match or a check that has never been reviewed.
     pub fn new(run: &Run<'a>, viewer: &Viewer) -> Option<Self> {
         let summary = run.summary;
         let review = run.excerpts.review();
-        if run.games() == 0 || (!summary.is_ladder() && review.is_none()) {
+        let was_reviewed = review.is_some() || run.excerpts.review_note().is_some();
+        if run.games() == 0 || (!summary.is_ladder() && !was_reviewed) {
             return None;
         }
         let title = if summary.is_ladder() { "Levels" } else { "Players" };

@@ -72,3 +72,17 @@ fn an_anchor_shifts_the_ratings_of_a_stored_run() {
     sandbox.edit("out/manifest.json", "1500.0", "1e308");
     assert!(elo(&sandbox.rungs("report out --json").json(), "20 nodes").abs() < 1e6);
 }
+
+#[test]
+fn a_ladders_games_are_rated_without_the_bias_of_early_stopping_as_in_its_own_report() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&crate::support::source("results/reference/gomoku-levels"), "out");
+    let own = sandbox.rungs("report out --json").exits(0).json();
+    let top_of_report = own["players"][7]["elo"].as_f64().unwrap();
+    let top =
+        |line: &str| sandbox.rungs(line).exits(0).json()["players"][0]["elo"].as_f64().unwrap();
+    assert!((top("rate out --json") - top_of_report).abs() < 0.05);
+
+    sandbox.write("copy.csv", sandbox.read("out/games.csv"));
+    assert!(top("rate copy.csv --json") > top_of_report + 10.0);
+}

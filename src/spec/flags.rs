@@ -12,6 +12,14 @@ use crate::game_api::OPTIONS;
 use crate::spec::Section;
 use crate::text::reply::typed;
 
+/// The keys that limit a player's search.
+const LIMITS: [&str; 5] = ["nodes", "depth", "movetime", "tc", "byoyomi"];
+
+/// Whether a player's table sets any limit.
+pub fn has_limit(player: &Section) -> bool {
+    LIMITS.iter().any(|key| player.has(key))
+}
+
 /// The flags whose words describe a player.
 const PLAYER_FLAGS: [&str; 4] = ["--engine", "--each", "--baseline", "-engine"];
 

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::table::{Table, or_blank};
-use crate::store::{Mistake, PlayerReview, Review};
+use super::{Mistake, PlayerReview, Review};
+use crate::report::table::{Table, or_blank};
 use crate::text::number::{counted, grouped, percent};
 use crate::text::wrap;
 
@@ -12,7 +12,7 @@ const MISTAKES_LISTED: usize = 3;
 
 impl Review {
     /// How to read the figures.
-    pub(super) fn legend(&self) -> String {
+    pub fn legend(&self) -> String {
         format!(
             "A move's loss is how far it lowers the score of the judge, `{}`. A blunder loses {} or \
              more. Scores are capped at {} for either side, and moves in positions that had reached the cap are \
@@ -26,7 +26,7 @@ impl Review {
 
 impl PlayerReview {
     /// The share of the judged moves that are blunders, such as `2.5%`.
-    pub(super) fn blunder_share(&self) -> Option<String> {
+    pub fn blunder_share(&self) -> Option<String> {
         // A share without its interval would look more exact than it is.
         self.blunder_interval()?;
         self.blunder_rate.map(percent)
@@ -40,17 +40,17 @@ impl PlayerReview {
     }
 
     /// The mean loss of a move, such as `41 ± 9`.
-    pub(super) fn loss(&self) -> Option<String> {
+    pub fn loss(&self) -> Option<String> {
         Some(format!("{:.0} ± {:.0}", self.mean_loss?, self.mean_loss_error?))
     }
 
     /// How many wins in one move the player missed, such as `5 of 14`.
-    pub(super) fn missed(&self) -> String {
+    pub fn missed(&self) -> String {
         format!("{} of {}", grouped(self.wins_in_one_missed), grouped(self.wins_in_one))
     }
 
     /// At most `count` of its mistakes: the worst moves, with a missed win last if it has one.
-    pub(super) fn mistakes(&self, count: usize) -> impl Iterator<Item = &Mistake> {
+    pub fn mistakes(&self, count: usize) -> impl Iterator<Item = &Mistake> {
         let missed = self.missed_wins.first();
         let worst_count = if missed.is_some() { count - 1 } else { count };
         self.worst_moves.iter().take(worst_count).chain(missed)
@@ -59,7 +59,7 @@ impl PlayerReview {
 
 impl Mistake {
     /// Where the move was played, and what was wrong with it.
-    pub(super) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         let Self { game, ply, played, better, .. } = self;
         let fault = match self.loss {
             Some(loss) => format!("loses {}; {better} is better", grouped(loss.into())),

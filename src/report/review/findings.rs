@@ -7,12 +7,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::read_json;
 use crate::arena::PairRecord;
 use crate::error::Result;
 use crate::seed::fingerprint;
-
-pub const REVIEW_JSON: &str = "review.json";
+use crate::store::{REVIEW_JSON, read_json};
 
 /// A judge's findings about a whole run. Scores and losses are in the judge's own units.
 #[derive(Serialize, Deserialize)]

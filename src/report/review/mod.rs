@@ -1,0 +1,7 @@
+//! What a review found, as it is stored and as the reports show it. `rungs review` itself, which
+//! judges the moves, is in the top-level folder `review/`.
+
+mod findings;
+mod words;
+
+pub use findings::{GamesDigest, Mistake, PlayerReview, Review};
