@@ -198,10 +198,10 @@ mod tests {
     fn histogram(even_pairs: usize, won_pairs: usize) -> Histogram {
         let mut pairs = Histogram::new(4, 2);
         for _ in 0..even_pairs {
-            pairs.add(2);
+            pairs.add_between(0.5);
         }
         for _ in 0..won_pairs {
-            pairs.add(4);
+            pairs.add_between(1.0);
         }
         pairs
     }

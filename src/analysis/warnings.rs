@@ -365,6 +365,9 @@ fn off_budget(spec: &RunSpec, tallies: &[Tally], index: usize) -> Option<Warning
     };
     let advice = if nodes == 0 {
         "Remove `nodes`, or use a player that searches."
+    } else if player.engine().is_some() && player.strength.has_softmax() {
+        "It needs that many to score its moves. Give it more `nodes`, and for weaker play a higher \
+         `temperature`."
     } else if player.engine().is_some() {
         "`rungs doctor` shows which budgets it honours. For weaker play, use `temperature` or \
          `random_moves`."

@@ -202,7 +202,7 @@ impl Adjudicator for DrawByScore {
     fn after_move(&mut self, state: &dyn GameState, last: &LastMove) -> Option<Adjudicated> {
         let Draw { score, movecount, movenumber } = self.rule;
         // A capture or a pawn move starts the count again, and is itself the first move counted.
-        if state.halfmove_clock() == Some(0) {
+        if state.hooks().halfmove_clock() == Some(0) {
             self.level = Streaks::default();
         }
         self.level.update(last, |own| (-score..=score).contains(&own));

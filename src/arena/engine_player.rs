@@ -171,7 +171,7 @@ impl<'a> EnginePlayer<'a> {
 
     /// The moves that the engine must be told not to play, if there are any.
     fn ban(&self, state: &dyn GameState, request: &Request) -> Option<Ban> {
-        let banned = [state.banned_moves(), request.excluded_moves()].concat();
+        let banned = [state.hooks().banned_moves(), request.excluded_moves()].concat();
         if banned.is_empty() || self.setup.conventions.omits_banned_moves {
             return None;
         }
@@ -303,7 +303,7 @@ impl<'a> EnginePlayer<'a> {
         if claim.is_some() && self.setup.options.trust {
             return MoveError::GameOver(winner, Termination::TrustedClaim);
         }
-        if self.is_lenient() && winner.is_none() && state.is_drawn_for_some_engines() {
+        if self.is_lenient() && winner.is_none() && state.hooks().is_drawn_for_some_engines() {
             return MoveError::GameOver(None, Termination::EngineDraw);
         }
         match claim {
@@ -319,7 +319,7 @@ impl<'a> EnginePlayer<'a> {
 
     /// The ruling on an engine whose time has run out: a forfeit, or a draw if the opponent cannot win.
     fn out_of_time(&mut self, state: &dyn GameState, reason: String) -> MoveError {
-        if state.can_win(state.turn().other()) || !self.is_lenient() {
+        if state.hooks().can_win(state.turn().other()) || !self.is_lenient() {
             return self.forfeit(Termination::TimeForfeit, reason);
         }
         self.lease.kill();

@@ -87,7 +87,7 @@ pub fn play(
     for adjudicator in &adjudicators {
         adjudicator.note_doubts(&mut record);
     }
-    if let Some(margin) = state.final_margin() {
+    if let Some(margin) = state.hooks().final_margin() {
         record.disputed_margins =
             players.each_mut().map(|player| disputed_margin(player, margin, &history, cancel));
         if cancel.is_cancelled() {

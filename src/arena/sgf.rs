@@ -56,7 +56,7 @@ pub fn write_go(
     let end = referee.set_up(&with_moves(entry.opening, &entry.game.moves))?;
     let won_by = match entry.game.termination {
         Termination::Resignation => "R".to_owned(),
-        _ => end.final_margin().map_or(String::new(), |margin| margin.abs().to_string()),
+        _ => end.hooks().final_margin().map_or(String::new(), |margin| margin.abs().to_string()),
     };
     let rules = format!("RU[Chinese]KM[{}]", f64::from(half_points_of_komi) / 2.0);
     write_root(&GameProperties { game_number: GO, size, rules, won_by }, entry, out);

@@ -122,13 +122,13 @@ pub fn check_early_draw(examination: &Examination) -> Result<Option<Finding>> {
     // Play random quiet moves until some engines would call the game drawn.
     let quiet_plies = loop {
         let state = referee.set_up(&position)?;
-        let Some(quiet_plies) = state.halfmove_clock() else { return Ok(None) };
-        if state.is_drawn_for_some_engines() {
+        let Some(quiet_plies) = state.hooks().halfmove_clock() else { return Ok(None) };
+        if state.hooks().is_drawn_for_some_engines() {
             break quiet_plies;
         }
         let stays_quiet = |next: &String| {
             let Ok(next) = referee.set_up(next) else { return false };
-            next.halfmove_clock() > Some(quiet_plies) && next.outcome().is_none()
+            next.hooks().halfmove_clock() > Some(quiet_plies) && next.outcome().is_none()
         };
         let mut moves = state.legal_moves();
         rng.shuffle(&mut moves);

@@ -1,8 +1,7 @@
 //! Reads the `info` lines of one search, as fastchess reads them.
 
-use std::str::SplitAsciiWhitespace;
-
 use crate::game_api::Score;
+use crate::protocol::InfoLine;
 use crate::text::span_of;
 
 /// An `info` line that has a score. A number that the line lacks is 0.
@@ -29,34 +28,24 @@ pub struct Info<'a> {
 impl<'a> Info<'a> {
     /// `None` unless `line` is an `info` line with a score.
     fn parse(line: &'a str) -> Option<Self> {
-        let mut words = line.strip_prefix("info")?.split_ascii_whitespace();
-        let mut info = Self { line, ..Self::default() };
-        let mut has_score = false;
-
-        while let Some(word) = words.next() {
-            match word {
-                "depth" => info.depth = next_number(&mut words),
-                "seldepth" => info.seldepth = next_number(&mut words),
-                "nodes" => info.nodes = next_number(&mut words),
-                "nps" => info.nps = next_number(&mut words),
-                "hashfull" => info.hashfull = next_number(&mut words),
-                "tbhits" => info.tbhits = next_number(&mut words),
-                "time" => info.time_ms = next_number(&mut words),
-                "multipv" => info.is_secondary = words.next() != Some("1"),
-                "lowerbound" | "upperbound" => info.is_bound = true,
-                "score" => {
-                    has_score = true;
-                    info.score = next_score(&mut words);
-                }
-                "pv" => {
-                    info.after_pv = &line[span_of(word, line).end..];
-                    break;
-                }
-                "string" => break,
-                _ => {}
-            }
+        let fields = InfoLine::parse(line.strip_prefix("info")?.split_ascii_whitespace());
+        if !fields.mentions_score {
+            return None;
         }
-        has_score.then_some(info)
+        Some(Self {
+            line,
+            score: fields.score.filter(|_| !fields.score_lacks_unit),
+            is_bound: fields.is_bound,
+            is_secondary: !fields.is_about_best_variation(),
+            depth: fields.depth.unwrap_or(0),
+            seldepth: fields.seldepth.unwrap_or(0),
+            nodes: fields.nodes.unwrap_or(0),
+            nps: fields.nps.unwrap_or(0),
+            hashfull: fields.hashfull.unwrap_or(0),
+            tbhits: fields.tbhits.unwrap_or(0),
+            time_ms: fields.time_ms.unwrap_or(0),
+            after_pv: fields.first_move.map_or("", |mv| &line[span_of(mv, line).start..]),
+        })
     }
 
     /// The moves after `pv`, up to the first word that does not look like one.
@@ -73,22 +62,6 @@ impl<'a> Info<'a> {
     pub fn summary(output: &'a str) -> Option<Self> {
         let latest_first = || Self::all(output).rev().filter(|info| !info.is_secondary);
         latest_first().find(|info| !info.is_bound).or_else(|| latest_first().next())
-    }
-}
-
-/// Takes the next word as a number. A missing or malformed number is 0.
-fn next_number(words: &mut SplitAsciiWhitespace) -> u64 {
-    words.next().and_then(|word| word.parse().ok()).unwrap_or(0)
-}
-
-/// Takes the two words after `score`: `cp POINTS` or `mate MOVES`.
-fn next_score(words: &mut SplitAsciiWhitespace) -> Option<Score> {
-    let kind = words.next()?;
-    let number = words.next()?.parse().ok()?;
-    match kind {
-        "cp" => Some(Score::Points(number)),
-        "mate" => Some(Score::Mate(number)),
-        _ => None,
     }
 }
 

@@ -26,7 +26,7 @@ use crate::cancel::lock;
 use crate::error::{ErrorKind, Result};
 use crate::game_api::Referee;
 use crate::protocol::EngineInfo;
-use crate::run::{Runner, Schedule, ScheduledGame};
+use crate::run::{GameSchedule, Runner, ScheduledGame};
 
 /// How a command ended, if not with an error.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -100,7 +100,7 @@ struct State {
     has_failed_to_save: bool,
 }
 
-impl Schedule for Tournament<'_> {
+impl GameSchedule for Tournament<'_> {
     fn start(&self, number: u64) -> ScheduledGame<'_> {
         let Settings { order, spec, .. } = self.settings;
         let game = order.game(number, spec);

@@ -111,26 +111,3 @@ impl dyn GameState + '_ {
         self.normalize(mv).is_some_and(|mv| self.hooks().is_foul(&mv))
     }
 }
-
-/// Shorthands for the [`Hooks`] of the same names.
-impl dyn GameState + '_ {
-    pub fn halfmove_clock(&self) -> Option<u32> {
-        self.hooks().halfmove_clock()
-    }
-
-    pub fn can_win(&self, seat: Seat) -> bool {
-        self.hooks().can_win(seat)
-    }
-
-    pub fn banned_moves(&self) -> Vec<String> {
-        self.hooks().banned_moves()
-    }
-
-    pub fn is_drawn_for_some_engines(&self) -> bool {
-        self.hooks().is_drawn_for_some_engines()
-    }
-
-    pub fn final_margin(&self) -> Option<f64> {
-        self.hooks().final_margin()
-    }
-}

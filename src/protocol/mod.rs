@@ -39,4 +39,5 @@ pub use process::Process;
 pub use running::RunningEngine;
 pub use search::{Answer, Ban, Claim, GameLimits, Go, ScoredMove, View};
 pub use setup::EngineSetup;
+pub use uci::info::InfoLine;
 pub use uci::shift_ranks;

@@ -1,7 +1,7 @@
 //! Plays a [`RunSpec`] and keeps its results. Nothing here prints.
 //!
 //! A [`Runner`] owns the worker threads' settings and the engine processes. For each spec it opens a
-//! `Session` on the run folder, which resumes the stored games and hands the missing pairs to an
+//! `RunSession` on the run folder, which resumes the stored games and hands the missing pairs to an
 //! `Executor`. Wherever a pair was played, a `Recorder` stores it and adds it to its tally.
 
 mod event;
@@ -32,7 +32,7 @@ pub(crate) use played_game::GameOfPair;
 pub use played_game::PlayedGame;
 pub(crate) use replay::{Replayed, Shown, show};
 pub use runner::{Run, Runner};
-pub(crate) use schedule::{Schedule, ScheduledGame};
+pub(crate) use schedule::{GameSchedule, ScheduledGame};
 pub(crate) use session::{Finished, FolderOptions};
 pub(crate) use verify::{difference, first_failure};
 pub(crate) use workers::{MAX_THREADS, Workers};

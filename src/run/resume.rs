@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use super::executor::{self, Executor};
-use super::session::Session;
+use super::session::RunSession;
 use super::verify::StoredPairs;
 use super::{Event, verify};
 use crate::analysis::{PairingFaults, Tally, is_sample_blind, pairs_to_replay};
@@ -54,7 +54,7 @@ impl ResumeState {
     ///
     /// Returns `None` if the stored games are of no use, because they would decide the result by
     /// themselves although nothing shows that they are those of today's players.
-    pub fn load(session: &Session, manifest: &mut Manifest) -> Result<Option<Self>> {
+    pub fn load(session: &RunSession, manifest: &mut Manifest) -> Result<Option<Self>> {
         let options = &session.runner.options;
         let mut state = Self::read(session, manifest)?;
         let mut half_pairs = session.folder.read_half_pairs()?;
@@ -97,7 +97,7 @@ impl ResumeState {
     }
 
     /// Reads the journal into tallies, and verifies nothing.
-    fn read(session: &Session, manifest: &Manifest) -> Result<Self> {
+    fn read(session: &RunSession, manifest: &Manifest) -> Result<Self> {
         let spec = &manifest.spec;
         let path = session.folder.path();
         let mut tallies = executor::tallies(manifest);
@@ -128,7 +128,7 @@ impl ResumeState {
 
     /// Whether no new games could make up for the stored ones. That is so if none are left to play,
     /// and under the observed rule, which counts all of a fixed number.
-    fn cannot_be_outweighed(&self, session: &Session, retries: bool) -> bool {
+    fn cannot_be_outweighed(&self, session: &RunSession, retries: bool) -> bool {
         let spec = session.pair_runner.spec;
         let is_finished = !retries && self.tallies.iter().all(|tally| tally.end.is_some());
         let has_result = spec.is_judged() || session.options.is_whole_run;
@@ -140,7 +140,7 @@ impl ResumeState {
     /// that is known. If a program turns out to vary by itself, that goes into `manifest`.
     fn verify(
         &self,
-        session: &Session,
+        session: &RunSession,
         stored: &Manifest,
         manifest: &mut Manifest,
     ) -> Result<Vec<Verified>> {
@@ -171,7 +171,7 @@ impl ResumeState {
     /// do, and after a new build all of their pairs are played again.
     fn plan_samples(
         &self,
-        session: &Session,
+        session: &RunSession,
         stored: &Manifest,
         manifest: &Manifest,
     ) -> Result<Vec<SamplePlan>> {
@@ -218,7 +218,7 @@ impl ResumeState {
 
 /// Whether the stored first game of a pair may be completed. If not, it is played again, which is
 /// the only way to verify it.
-fn keeps_half_pair(session: &Session, pairing: usize, verified: Verified) -> bool {
+fn keeps_half_pair(session: &RunSession, pairing: usize, verified: Verified) -> bool {
     let spec = session.pair_runner.spec;
     if verified == Verified::Players {
         return true;
@@ -231,8 +231,8 @@ fn keeps_half_pair(session: &Session, pairing: usize, verified: Verified) -> boo
 
 /// Plays each stored pair that has a forfeit or a restart again, puts the new pair in its place, and
 /// returns how many games that was. The manifest goes on counting the failures that were replaced.
-fn retry_forfeits(session: &Session, manifest: &mut Manifest) -> Result<u64> {
-    let Session { pair_runner, folder, .. } = session;
+fn retry_forfeits(session: &RunSession, manifest: &mut Manifest) -> Result<u64> {
+    let RunSession { pair_runner, folder, .. } = session;
     let spec = pair_runner.spec;
     let all = journal::all_pairs(folder.path(), manifest)?;
     let failed = journal::filter_ok(all, PairRecord::has_failure);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::executor::threads;
 use super::played_game::GameOfPair;
 use super::recorder::Recorder;
-use super::session::{Finished, FolderOptions, Session};
+use super::session::{Finished, FolderOptions, RunSession};
 use super::verify::Verifier;
 use super::workers::Workers;
 use super::{Event, Observer, PairRunner, PlayedGame, RunEvent, RunOptions, fold_journal};
@@ -198,7 +198,7 @@ impl Runner {
         folder: FolderOptions,
         observe: Observer,
     ) -> Result<Finished> {
-        let finished = Session::open(self, spec, folder, observe)?.play_to_end()?;
+        let finished = RunSession::open(self, spec, folder, observe)?.play_to_end()?;
         spec.sources.inputs.check()?;
         Ok(finished)
     }

@@ -9,7 +9,7 @@ use crate::error::{ErrorKind, Result};
 use crate::spec::RunSpec;
 
 /// The games that a caller of [`Runner::play_schedule`] wants played, and where their results go.
-pub(crate) trait Schedule: Sync {
+pub(crate) trait GameSchedule: Sync {
     /// Describes the game of this number, which is about to start.
     fn start(&self, number: u64) -> ScheduledGame<'_>;
 
@@ -37,7 +37,7 @@ impl Runner {
         &self,
         spec: &RunSpec,
         numbers: impl Iterator<Item = u64> + Send,
-        schedule: &impl Schedule,
+        schedule: &impl GameSchedule,
     ) -> Result<()> {
         self.workers.make_room_for(spec)?;
         let games = RefereedGames::new(spec, &self.processes)?;
@@ -68,7 +68,7 @@ impl Runner {
 fn play_game(
     spec: &RunSpec,
     games: &RefereedGames,
-    schedule: &impl Schedule,
+    schedule: &impl GameSchedule,
     number: u64,
     cancel: &Cancellation,
 ) -> Result<ControlFlow<()>> {

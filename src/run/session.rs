@@ -58,7 +58,7 @@ pub struct Finished {
 }
 
 /// One spec that is being played in one locked folder.
-pub struct Session<'a> {
+pub struct RunSession<'a> {
     pub runner: &'a Runner,
     pub pair_runner: PairRunner<'a>,
     pub options: FolderOptions<'a>,
@@ -70,7 +70,7 @@ pub struct Session<'a> {
     pub earlier_jobs: Option<WorkFolder>,
 }
 
-impl<'a> Session<'a> {
+impl<'a> RunSession<'a> {
     /// Starts the engines and locks the folder. Fails if the folder holds a run that `spec` cannot
     /// continue.
     pub fn open(

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::section::Section;
-use super::{Conventions, Rulings, Tablebases};
+use super::{Conventions, Rulings, Tablebases, keys};
 use crate::error::{Error, Result};
 
 /// The most that a count of moves may be.
@@ -59,7 +59,7 @@ impl Adjudication {
 
 /// Reads the `[adjudication]` table of a run of `game`. Paths in it are relative to `folder`.
 pub fn read(section: &Section, game: &str, folder: &Path) -> Result<Adjudication> {
-    section.allow(&["resign", "draw", "max_moves", "tb"])?;
+    section.allow(keys::ADJUDICATION)?;
     if game != "chess" {
         section.refuse("tb", "Syzygy tables are for chess", "remove this")?;
     }
@@ -76,7 +76,7 @@ pub fn read(section: &Section, game: &str, folder: &Path) -> Result<Adjudication
 
 fn read_resign(section: &Section) -> Result<Option<Resign>> {
     let table = section.table("resign")?;
-    table.allow(&["score", "movecount", "twosided"])?;
+    table.allow(keys::RESIGN)?;
     let Some(Streak { score, movecount }) = read_streak(section, "resign", 1)? else {
         return Ok(None);
     };
@@ -86,7 +86,7 @@ fn read_resign(section: &Section) -> Result<Option<Resign>> {
 
 fn read_draw(section: &Section) -> Result<Option<Draw>> {
     let table = section.table("draw")?;
-    table.allow(&["score", "movecount", "movenumber"])?;
+    table.allow(keys::DRAW)?;
     let Some(Streak { score, movecount }) = read_streak(section, "draw", 0)? else {
         return Ok(None);
     };

@@ -19,8 +19,10 @@ pub const DEFAULT_MIN_GAMES: u64 = 60;
 pub const DEFAULT_MAX_PAIRS: u64 = 1000;
 pub const DEFAULT_SPRT_MAX_GAMES: u64 = 20_000;
 
-/// The range of `temperature` and `max_loss`. Its top is far above any score.
-const SCORE_UNITS: Kind = Kind::NumberWithin { least: 0.0, most: 1e9 };
+/// The most that `temperature` and `max_loss` may be. It is far above any score, so that the top of
+/// the range plays at random.
+pub const MAX_SCORE_UNITS: f64 = 1e9;
+const SCORE_UNITS: Kind = Kind::NumberWithin { least: 0.0, most: MAX_SCORE_UNITS };
 
 /// The top-level keys that every kind of file has.
 pub const TOP: &[Key] = &[

@@ -1,11 +1,9 @@
 //! Reads `temperature` and `max_loss`, and refuses them for a player that cannot apply them.
 
+use super::keys::MAX_SCORE_UNITS;
 use super::{PlayerKind, Section};
 use crate::error::{Error, Result};
 use crate::game_api::RANDOM_BOT;
-
-/// Far above any score, so that the top of the range plays at random.
-const MAX_POINTS: f64 = 1e9;
 
 /// Reads the `temperature` and the `max_loss` of one player.
 pub struct SoftmaxReader<'a> {
@@ -41,7 +39,7 @@ impl SoftmaxReader<'_> {
         {
             return Err(section.error_at(key, error));
         }
-        section.number(key, 0.0..=MAX_POINTS)
+        section.number(key, 0.0..=MAX_SCORE_UNITS)
     }
 
     /// The error for giving `key` to this player, if the player cannot apply it.

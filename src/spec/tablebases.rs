@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Section;
+use super::{Section, keys};
 use crate::error::{Error, Result};
 use crate::text::digest;
 
@@ -51,7 +51,7 @@ struct Inventory {
 impl Tablebases {
     /// Reads the table `tb`, whose paths are relative to `folder`, and checks the files that it names.
     pub(super) fn read(section: &Section, folder: &Path) -> Result<Self> {
-        section.allow(&["path", "pieces", "ignore50", "adjudicate"])?;
+        section.allow(keys::TABLEBASES)?;
         let folders = read_folders(section)?;
         let piece_limit = section.count("pieces", 3..=7)?.unwrap_or(7) as u32;
         let choices =

@@ -98,14 +98,6 @@ impl Histogram {
         self.weights.len()
     }
 
-    /// Adds a sample of full weight to a cell.
-    pub fn add(&mut self, cell: usize) {
-        self.weights[cell] += 1.0;
-        self.squared_weights[cell] += 1.0;
-        self.samples += 1;
-    }
-
-    /// Adds a sample of full weight, whose `score` may lie between two cells.
     pub fn add_between(&mut self, score: f64) {
         self.add_sample(Sample::whole(score));
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use self::protocol::{Request, Side, read_reply};
+use self::protocol::{DriverRequest, Side, read_reply};
 use super::game_spec::GameSpec;
 use super::processes::Processes;
 use super::record::GameRecord;
@@ -101,7 +101,7 @@ impl Driver {
             [first, second] => (Some(first), Some(second)),
             _ => (None, None),
         };
-        let request = Request {
+        let request = DriverRequest {
             id,
             opening_seed: seed,
             first,

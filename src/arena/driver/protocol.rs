@@ -23,7 +23,7 @@ const FIELDS_BY_SEAT: [&str; 2] = ["scores", "nodes_used"];
 /// Asks a driver for one game. It has `seats` if the ladder file has that key, and otherwise `first`
 /// and `second`.
 #[derive(Serialize)]
-pub struct Request<'a> {
+pub struct DriverRequest<'a> {
     pub id: u64,
     pub opening_seed: u64,
     #[serde(skip_serializing_if = "Option::is_none")]

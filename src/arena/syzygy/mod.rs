@@ -60,7 +60,7 @@ impl Syzygy {
     ///
     /// A game enters the tables by a capture, so waiting for a count of zero seldom delays a result.
     fn board_to_look_up(&self, state: &dyn GameState) -> Option<Board> {
-        if state.halfmove_clock() != Some(0) {
+        if state.hooks().halfmove_clock() != Some(0) {
             return None;
         }
         let fen = state.write_position();

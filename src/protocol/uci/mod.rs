@@ -1,6 +1,7 @@
 //! UCI, for chess and its variants, such as Chess960 and xiangqi. UCCI and USI share its client.
 
 mod client;
+pub mod info;
 mod output;
 mod position;
 

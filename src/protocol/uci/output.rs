@@ -1,6 +1,6 @@
 //! Reads what a UCI, UCCI or USI engine prints during a search.
 
-use crate::game_api::Score;
+use super::info::InfoLine;
 use crate::protocol::search::{Answer, ScoredMove};
 
 /// The most `multipv` lines. No position has more legal moves.
@@ -30,60 +30,10 @@ pub fn word_after<'a>(key: &str, line: &'a str) -> Option<&'a str> {
     line.split_ascii_whitespace().skip_while(|word| *word != key).nth(1)
 }
 
-/// The fields of one `info` line, up to its `pv` or its free text.
-#[derive(Default)]
-struct Info<'a> {
-    nodes: Option<u64>,
-    depth: Option<u8>,
-    seldepth: Option<u8>,
-    score: Option<Score>,
-    /// Whether the score is a lower or an upper bound.
-    is_bound: bool,
-    /// The word after `multipv`. An `info` without one is about the best line.
-    multipv: Option<&'a str>,
-    /// The first move of the `pv`.
-    first_move: Option<&'a str>,
-}
-
-impl<'a> Info<'a> {
-    /// Reads the `words` that follow `info`. A number that cannot be read counts as missing.
-    fn parse(mut words: impl Iterator<Item = &'a str>) -> Self {
-        let mut info = Self::default();
-        while let Some(word) = words.next() {
-            match word {
-                "string" | "message" => break,
-                "pv" => {
-                    info.first_move = words.next();
-                    break;
-                }
-                "nodes" => info.nodes = number(words.next()).or(info.nodes),
-                "depth" => info.depth = number(words.next()),
-                "seldepth" => info.seldepth = number(words.next()),
-                "lowerbound" | "upperbound" => info.is_bound = true,
-                "multipv" => info.multipv = Some(words.next().unwrap_or_default()),
-                "score" => {
-                    info.score = match words.next() {
-                        Some("cp") => number(words.next()).map(Score::Points),
-                        Some("mate") => number(words.next()).map(Score::Mate),
-                        // UCCI gives the points without a unit.
-                        points => number(points).map(Score::Points),
-                    };
-                }
-                _ => {}
-            }
-        }
-        info
-    }
-}
-
-fn number<T: std::str::FromStr>(word: Option<&str>) -> Option<T> {
-    word?.parse().ok()
-}
-
 /// Stores the move and the score of an `info` line under its `multipv` number, if the score is exact.
 pub fn read_multipv(line: &str, answer: &mut Answer) {
     let Some(fields) = line.strip_prefix("info") else { return };
-    let info = Info::parse(fields.split_ascii_whitespace());
+    let info = InfoLine::parse(fields.split_ascii_whitespace());
     let Ok(rank @ 1..=MAX_LINES) = info.multipv.unwrap_or("1").parse() else { return };
     if let Some(mv) = info.first_move
         && let Some(score) = info.score
@@ -98,25 +48,30 @@ pub fn read_multipv(line: &str, answer: &mut Answer) {
 
 /// Adds the nodes of an `info` line to `answer`, and its score and depth if it is about the best line.
 pub fn read_info<'a>(words: impl Iterator<Item = &'a str>, answer: &mut Answer) {
-    let info = Info::parse(words);
+    let info = InfoLine::parse(words);
     answer.nodes = info.nodes.or(answer.nodes);
 
-    let is_best_line = info.multipv.is_none_or(|rank| rank == "1");
-    if !is_best_line || info.score.is_none() {
+    if !info.is_about_best_variation() || info.score.is_none() {
         return;
     }
     if info.is_bound {
         answer.bound = info.score;
     } else {
         answer.score = info.score;
-        answer.depth = info.depth.map(u32::from).or(answer.depth);
-        answer.seldepth = info.seldepth.map(u32::from);
+        answer.depth = plausible(info.depth).or(answer.depth);
+        answer.seldepth = plausible(info.seldepth);
     }
+}
+
+/// A depth, unless it is over 255 plies, which no search reaches.
+fn plausible(depth: Option<u64>) -> Option<u32> {
+    u8::try_from(depth?).ok().map(u32::from)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game_api::Score;
 
     #[test]
     fn only_exact_scores_of_the_first_line_count() {

@@ -11,7 +11,7 @@ use self::shard::Sharding;
 pub(super) use self::shard::tallies;
 use self::slurm::{Slurm, WorkFolder};
 use super::recorder::Recorder;
-use super::session::Session;
+use super::session::RunSession;
 use crate::analysis::Tally;
 use crate::error::Result;
 use crate::store::{Manifest, SLURM_WORK};
@@ -47,7 +47,7 @@ impl Executor {
     /// not all be confirmed, that is noted in `manifest`.
     pub(super) fn play(
         &self,
-        session: &Session,
+        session: &RunSession,
         manifest: &mut Manifest,
         tallies: &mut [Tally],
         recorder: &mut Recorder,

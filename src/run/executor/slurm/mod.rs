@@ -24,7 +24,7 @@ use crate::arena::PairRecord;
 use crate::error::{Error, Result};
 use crate::option::{FRESH, SLURM};
 use crate::run::recorder::Recorder;
-use crate::run::session::Session;
+use crate::run::session::RunSession;
 use crate::run::verify::{SMALL_SAMPLE, small_sample};
 use crate::store::Manifest;
 use crate::text::number::counted;
@@ -34,7 +34,7 @@ impl Slurm {
     /// from earlier jobs than it could confirm.
     pub(in crate::run) fn play(
         &self,
-        session: &Session,
+        session: &RunSession,
         manifest: &mut Manifest,
         tallies: &mut [Tally],
         recorder: &mut Recorder,
