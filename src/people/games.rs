@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::num::NonZeroU64;
 
 use super::history::{Batch, History, LevelTotals, Outcome, Played, count_usual_moves};
+use super::lost_results;
 use crate::rate::GameLog;
 
 /// A name is taken to be shared by many people if it has this share of all games, and this many times
@@ -24,6 +25,8 @@ pub struct PeopleGames {
     pub shared_names: Vec<SharedName>,
     /// The finished games in which neither player is a level.
     pub other_games: u64,
+    /// The games with no result in the files whose result the next level shows.
+    pub recovered: u64,
 }
 
 pub struct SharedName {
@@ -83,6 +86,7 @@ impl PeopleGames {
             totals: Vec::new(),
             shared_names: Vec::new(),
             other_games: count_other_games(log, level_of),
+            recovered: 0,
         };
         for (record, number) in records.into_iter().zip(0..) {
             let mean_rating = record.mean_rating();
@@ -98,6 +102,7 @@ impl PeopleGames {
                 games.mean_ratings.push(mean_rating);
             }
         }
+        games.recovered = lost_results::recover(&mut games.histories);
         games.totals = LevelTotals::of(&games.histories, levels);
         games
     }

@@ -11,6 +11,7 @@ mod fit;
 mod games;
 mod history;
 mod html;
+mod lost_results;
 mod offers;
 mod report;
 mod scale;

@@ -143,7 +143,7 @@ impl LevelReport {
     fn assemble(log: &GameLog, names: &[String], levels: Vec<Level>, basis: Basis) -> Self {
         let Basis { games, population, shift, .. } = &basis;
         let mut warnings = log.warnings.clone();
-        if games.unfinished() > 0 {
+        if games.unfinished() + games.recovered > 0 {
             // The fit has its own warning of unfinished games, which it does not leave out.
             warnings.retain(|warning| warning.code != LeftOut::Unfinished.code());
         }
@@ -158,7 +158,7 @@ impl LevelReport {
         warnings.extend(warnings::of_named_levels(names, games, &vague));
 
         let of_shared_names: u64 = games.shared_names.iter().map(|name| name.finished_games).sum();
-        let of_log = log.left_out.values().sum::<u64>() - games.unfinished();
+        let of_log = log.left_out.values().sum::<u64>() - games.unfinished() - games.recovered;
         Self {
             format: FORMAT,
             games: games.totals.iter().map(|level| level.finished()).sum(),

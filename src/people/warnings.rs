@@ -32,6 +32,13 @@ pub fn of_fit(log: &GameLog, games: &PeopleGames, population: &Population) -> Ve
         );
         warnings.push(Warning { code: "shared-name", message });
     }
+    if games.recovered > 0 {
+        let message = format!(
+            "The result of {} is missing, and was taken from whether the person then moved up or down.",
+            counted(games.recovered, "game"),
+        );
+        warnings.push(Warning { code: "recovered-results", message });
+    }
     if games.unfinished() > 0 {
         let message = format!(
             "People left {} unfinished. They often quit a game that they are losing, so the fit counts \

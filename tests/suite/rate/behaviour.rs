@@ -82,6 +82,15 @@ fn unfinished_games_count_as_the_losses_that_they_hide_and_no_more() {
 }
 
 #[test]
+fn a_missing_result_is_recovered_if_the_next_level_shows_it() {
+    let report = report(&Crowd { disconnections: 0.2, ..CLIMBING }.export(1));
+    assert_span_holds(&report["levels"][4], 200.0);
+    assert_eq!(warning_codes(&report), ["recovered-results", "unfinished-games"]);
+    assert_eq!(figure(&report, "games") + figure(&report, "unfinished"), 4000.0);
+    assert_eq!(report["left_out"], 0);
+}
+
+#[test]
 fn a_name_that_many_share_is_left_out() {
     for (name, code) in
         [("Anonymous", "guest-games"), ("", "unnamed-players"), ("Me", "shared-name")]
