@@ -167,6 +167,6 @@ pub fn what_is_kept(can_be_verified: bool) -> String {
     }
     format!(
         "The games so far are kept. No replay can show that the players are the same, so if they \
-         are, add {SAME_PLAYERS}: only then do those games count towards a pass."
+         are, add {SAME_PLAYERS}: only then do those games count towards a verdict."
     )
 }

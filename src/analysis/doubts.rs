@@ -17,7 +17,7 @@ pub struct Doubts {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub engines_vary: bool,
     /// For each pairing, how many of its first pairs may be those of another version of a player,
-    /// since nothing could check them on resuming. A pass must hold without them. It may be empty.
+    /// since nothing could check them on resuming. A verdict must hold without them. It may be empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unverified_pairs: Vec<u64>,
 }

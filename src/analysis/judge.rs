@@ -145,9 +145,10 @@ impl PairingJudge {
         let from_nothing = match &self.rule {
             Rule::Bar(test) => test.games_needed(evidence.all)?,
             Rule::Sprt(sprt) => {
-                let (_, to_pass) = sprt.bounds();
+                let (to_fail, to_pass) = sprt.bounds();
                 let llr = sprt.llr(evidence.all);
-                if llr > to_pass { (played as f64 * to_pass / llr) as u64 } else { total }
+                let share_needed = if llr < 0.0 { to_fail / llr } else { to_pass / llr };
+                if share_needed < 1.0 { (played as f64 * share_needed) as u64 } else { total }
             }
         };
         Some(from_nothing.saturating_sub(stats::games(verified)))
@@ -161,11 +162,9 @@ fn bar_finding(test: &Test, evidence: &Evidence) -> Option<Finding> {
     if !evidence.is_varied {
         return undecided;
     }
-    let clears = |pairs: &Histogram| test.judge(pairs, at_cap) == Some(Finding::Clears);
-    match test.judge(evidence.all, at_cap) {
-        Some(Finding::Clears) if !evidence.verified.is_none_or(clears) => undecided,
-        finding => finding,
-    }
+    let finding = test.judge(evidence.all, at_cap);
+    let agrees = |verified: &Histogram| test.judge(verified, at_cap) == finding;
+    if evidence.verified.is_none_or(agrees) { finding } else { undecided }
 }
 
 /// A pass must also hold without the pairs in which the baseline forfeited. Forfeiting one game in
@@ -177,7 +176,10 @@ fn sprt_verdict(sprt: &Sprt, evidence: &Evidence) -> Option<Verdict> {
         passes(verified) && passes(&verified.without(evidence.verified_forfeit_wins))
     };
     let decided = match verdict(evidence.all) {
-        Verdict::Fail => Some(Verdict::Fail),
+        Verdict::Fail => {
+            let holds = evidence.verified.is_none_or(|pairs| verdict(pairs) == Verdict::Fail);
+            holds.then_some(Verdict::Fail)
+        }
         Verdict::Pass => {
             let holds = passes(&evidence.all.without(evidence.forfeit_wins))
                 && evidence.verified.is_none_or(verified_pairs_pass);

@@ -190,7 +190,7 @@ pub fn all(
 fn unchecked_games(tallies: &[Tally]) -> Warning {
     let consequence = if tallies.iter().any(Tally::has_unverified_pairs) {
         format!(
-            "So a pass must also hold on the games played since. If no player has changed, \
+            "So a verdict must also hold on the games played since. If no player has changed, \
              {SAME_PLAYERS} lets all games count."
         )
     } else {

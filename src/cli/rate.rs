@@ -120,7 +120,7 @@ fn report_on_levels(
 }
 
 /// Prints a line about a long fit each time that its age has doubled.
-struct FitProgress {
+pub struct FitProgress {
     output: Output,
     began: Instant,
     passes: Cell<u64>,
@@ -128,12 +128,12 @@ struct FitProgress {
 }
 
 impl FitProgress {
-    fn new(output: Output) -> Self {
+    pub fn new(output: Output) -> Self {
         let next_line = Cell::new(FIRST_PROGRESS);
         Self { output, began: Instant::now(), passes: Cell::new(0), next_line }
     }
 
-    fn count_pass(&self) {
+    pub fn count_pass(&self) {
         let passes = self.passes.get() + 1;
         self.passes.set(passes);
         let elapsed = self.began.elapsed();

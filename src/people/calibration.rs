@@ -10,12 +10,14 @@ use crate::rate::Input;
 use crate::spec::RunSpec;
 
 /// Rates the rungs of these `names`, or refuses if people's games cannot say where they lie.
+/// `on_pass` is called after each pass of the fit over the games.
 pub fn rate_for_calibration(
     input: &Input,
     names: &[String],
     ladder: Option<&RunSpec>,
+    on_pass: &dyn Fn(),
 ) -> Result<LevelReport> {
-    let mut report = LevelReport::new(input, names, ladder, &|| {})?;
+    let mut report = LevelReport::new(input, names, ladder, on_pass)?;
     check_is_known(&report.basis, names)?;
     let message = format!(
         "People's games place each rung between the ladder's ends only to within {:.0} Elo. The error \

@@ -19,6 +19,6 @@ mod steps;
 mod text;
 mod warnings;
 
-pub use self::calibration::rate_for_calibration as rate;
+pub use self::calibration::rate_for_calibration;
 pub use self::field::rank;
 pub use self::report::LevelReport;

@@ -29,7 +29,7 @@ pub struct Ranking {
     #[serde(skip)]
     pub seat_names: Option<[&'static str; 2]>,
     /// Whether some of the games are of a step whose score was corrected for early stopping.
-    pub is_corrected: bool,
+    pub corrected_for_early_stopping: bool,
     /// Sorted by group, and within a group from the strongest down.
     pub players: Vec<Player>,
     /// The cross table, in the order of the players.
@@ -122,7 +122,7 @@ impl Ranking {
             left_out: log.left_out.values().sum(),
             first_seat_score: (first_seat.games > 0).then_some(first_seat.score),
             seat_names: log.seat_names(),
-            is_corrected: !log.corrections.is_empty(),
+            corrected_for_early_stopping: !log.corrections.is_empty(),
             pairings: cross_table(&table, &order, &players),
             players,
             warnings: log.warnings.iter().cloned().chain(found.into_iter().flatten()).collect(),

@@ -58,7 +58,7 @@ impl fmt::Display for Ranking {
         }
 
         f.write_str(&list.notes(self.first_seat_score, self.seat_names))?;
-        if self.is_corrected {
+        if self.corrected_for_early_stopping {
             write!(f, "\n{}", wrap(STOPPED_EARLY))?;
         }
         if !people.is_empty() {

@@ -27,7 +27,7 @@ pub struct RunOptions {
     /// Whether to set a stored run aside and play again.
     pub fresh: bool,
     /// Whether to take it on trust that the players are those of the stored games, where no replay
-    /// can show it, as on a clock. Otherwise those games never lead to a pass.
+    /// can show it, as on a clock. Otherwise those games never decide a verdict.
     pub same_players: bool,
     /// Keep a clone of this to interrupt the run.
     pub stop: Stop,

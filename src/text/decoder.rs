@@ -1,6 +1,6 @@
 //! The one place that chooses a file's encoding and turns its bytes into text.
 //!
-//! `docs/input-files.md` has the rules. `encoding_rs` decodes, and `chardetng` guesses.
+//! `docs/reference/ladder-files.md` has the rules. `encoding_rs` decodes, and `chardetng` guesses.
 
 use std::sync::OnceLock;
 

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use self::progress::CalibrationProgress;
 use super::progress::Progress;
+use super::rate::FitProgress;
 use super::report::CiFiles;
 use super::run_args::RunArgs;
 use super::{ForfeitLimit, Output, Status, console, count, report};
@@ -20,6 +21,7 @@ use crate::calibrate::{
 };
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::people::rate_for_calibration;
 use crate::rate;
 use crate::report::ci::Results;
 use crate::run::Event;
@@ -140,8 +142,9 @@ fn ratings_for_people(
     let Some(file) = &arguments.people else { return Ok(Vec::new()) };
     let spec = Ladder::load_with(&arguments.file, catalog)?.spec;
     let names: Vec<String> = spec.players.iter().map(|player| player.name.clone()).collect();
-    let request = rate::Input { files: std::slice::from_ref(file), ..Default::default() };
-    let report = crate::people::rate(&request, &names, Some(&spec))?;
+    let input = rate::Input { files: std::slice::from_ref(file), ..Default::default() };
+    let progress = FitProgress::new(output);
+    let report = rate_for_calibration(&input, &names, Some(&spec), &|| progress.count_pass())?;
 
     output.note(format!("{}\n", report.table()));
     for warning in &report.warnings {

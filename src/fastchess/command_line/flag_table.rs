@@ -160,7 +160,7 @@ pub fn help(tool: Tool) -> String {
     format!(
         "{version}
 
-These flags mean what they do in {name}. docs/fastchess.md lists the differences.
+These flags mean what they do in {name}. docs/reference/fastchess.md lists the differences.
 Beside each is what `rungs match` and `rungs check` have for it.
 
 {flags}

@@ -128,7 +128,7 @@ fn alpha_and_beta_hold_over_a_whole_ladder() {
     assert_holds(wide(Model::Logistic, -80.0), DRAWISH, 4, 600);
 }
 
-/// Prints the table of docs/ci.md.
+/// Prints the table of docs/reference/statistics.md.
 #[test]
 #[ignore = "needs a few minutes"]
 fn the_default_check_holds_its_rates() {

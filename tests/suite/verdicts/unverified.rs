@@ -37,6 +37,15 @@ fn the_games_of_an_earlier_version_never_carry_a_later_one_to_a_pass() {
 }
 
 #[test]
+fn the_games_of_an_earlier_version_never_fail_a_later_one() {
+    let sandbox = unverifiable("score = 0.6");
+    sandbox.write("bot", "low\n");
+    sandbox.rungs(&format!("{RUN} --max-games 58")).exits(3);
+    sandbox.write("bot", "high\n");
+    sandbox.rungs(RUN).exits(0).says("Resuming after 58 games");
+}
+
+#[test]
 fn a_step_that_had_passed_is_judged_again_when_its_ladder_resumes() {
     let sandbox = unverifiable("score = 0.6");
     sandbox.edit("ladder.toml", "nodes = 2 }", "nodes = 2 }, { name = 'top', nodes = 3 }");

@@ -172,6 +172,6 @@ fn repetition_rulings_agree_on_generated_cycles() {
 
     let expected = [("perpetual-chase", 328), ("perpetual-check", 775), ("repetition", 8962)];
     assert_eq!(agreements, expected.into());
-    // docs/xiangqi.md explains the differences.
+    // docs/reference/games.md explains the differences.
     assert_eq!(differences, [("perpetual-chase", 15), ("repetition", 74)].into());
 }
