@@ -111,7 +111,7 @@ fn a_step_on_its_bar_seldom_passes_at_any_table_and_one_well_over_it_does() {
                 let passes = |&seed: &u64| play(&spec, seed, deal).verdict() == Some(Verdict::Pass);
                 (0..runs).filter(passes).count() as f64 / runs as f64
             };
-            let on_bar = share_that_pass(0.2, 60);
+            let on_bar = share_that_pass(0.2, 200);
             let over_bar = share_that_pass(0.5, 10);
             assert!(on_bar <= 0.05 && over_bar >= 0.9, "{driver}; {bar}: {on_bar} {over_bar}");
         }

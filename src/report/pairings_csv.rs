@@ -43,6 +43,7 @@ struct Row<'a> {
     b_overruns: u64,
     a_settings: &'a str,
     b_settings: &'a str,
+    elo_is_bound: bool,
     // Only a run with `seats` has these.
     #[serde(skip_serializing_if = "Option::is_none")]
     seats: Option<usize>,
@@ -98,6 +99,7 @@ pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
             b_overruns: step.faults.b.overruns,
             a_settings: &settings[&*step.a],
             b_settings: &settings[&*step.b],
+            elo_is_bound: step.figures.elo_is_bound,
             seats: summary.seating.map(Seating::seats),
             win_share: step.table.map(|table| table.win_share),
             margin: step.table.map(|table| table.margin),

@@ -13,6 +13,7 @@ use crate::arena::PairRecord;
 use crate::error::{Error, ErrorKind, Result};
 use crate::option::{FRESH, OUT, SAME_PLAYERS};
 use crate::spec::RunSpec;
+use crate::stats::bar::Opponents;
 use crate::store::{self, Folder, Manifest, SHARDS};
 use crate::text::wrap;
 
@@ -277,7 +278,14 @@ fn check_can_continue(spec: &RunSpec, folder: &Path, stored: &Manifest) -> Resul
     let folder = folder.display();
     let message = if spec.id() != stored.id {
         let differences = spec.differences(&stored.spec).join("\n");
-        format!("{folder} holds a run with different settings:\n{differences}")
+        let mut message = format!("{folder} holds a run with different settings:\n{differences}");
+        if spec.bar().map(|bar| bar.opponents) == Some(Opponents::All)
+            && stored.spec.bar().map(|bar| bar.opponents) == Some(Opponents::Next)
+        {
+            message +=
+                "\nIn that run only neighbours met, as with `opponents = \"next\"` under [bar]";
+        }
+        message
     } else if spec.rulings() != stored.spec.rulings() {
         format!(
             "{folder} cannot be continued: another release of rungs played it, under other rulings \

@@ -234,7 +234,9 @@ fn assert_keeps(stored: &serde_json::Value, now: &serde_json::Value) {
         (Object(old), Object(_)) => {
             for (key, value) in old {
                 let is_prose = key == "advice" || key == "message";
-                if !is_prose {
+                // The Elo of a few games is stated with more care than format 1 took.
+                let is_restated = old.contains_key("pairs") && key.starts_with("elo");
+                if !is_prose && !is_restated {
                     assert_keeps(value, &now[key]);
                 }
             }
@@ -286,6 +288,9 @@ fn format_1_resumes_and_only_its_new_games_have_move_data() {
     let journal = sandbox.read("out/journal.txt");
     let lines: Vec<&str> = journal.split_inclusive('\n').collect();
     sandbox.write("out/journal.txt", lines[..lines.len() - 1].concat());
+    // Its rungs are of different bots, so by default they would meet every rung below.
+    sandbox.rungs(RUN).exits(2).says("`opponents = \"next\"` under [bar]").says("--fresh");
+    sandbox.edit("ladder.toml", "[bar]", "[bar]\nopponents = \"next\"");
     let whole = sandbox.rungs("run ladder.toml --out whole");
     assert_eq!(sandbox.rungs(RUN).says("Resuming after").status, whole.status);
     assert!(sandbox.outputs("out") == sandbox.outputs("whole"));

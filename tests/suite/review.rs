@@ -103,7 +103,8 @@ fn a_review_that_cannot_judge_is_refused_and_works_once_the_advice_is_followed()
 fn each_level_has_its_settings_and_one_rating_in_every_output() {
     let sandbox = played();
     let ran = sandbox.rungs("report out").says("Temperature Max loss Random moves");
-    assert_eq!(ran.says("Beats the one below").stdout.matches(" ± ").count(), 3);
+    // The lowest level lost every game, so the other two have a bound each, and only one.
+    assert_eq!(ran.says("Beats the one below").stdout.matches(" > ").count(), 2);
     let summary: Value = serde_json::from_str(&sandbox.read("out/summary.json")).unwrap();
     assert_eq!(summary["players"][1]["temperature"], 150.0);
     assert_eq!(summary["players"][1]["max_loss"], 300.0);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Sandbox, source};
+use crate::support::{Row, Sandbox, source};
 
 /// A seat's points are its nodes and a die of 20 sides. Seat 0 gets 4 more.
 const DRIVER: &str = r#"
@@ -61,6 +61,30 @@ fn each_rung_takes_each_team_in_turn_on_one_deal() {
     }
 }
 
+/// The share that `high` won of the comparisons between one of its four seats and one of `low`'s.
+/// Seats that are tied for last place, or all tied ahead of one loser, are not compared.
+fn score_of_high(games: &[Row]) -> f64 {
+    let mut points = 0.0;
+    let mut comparisons = 0.0;
+    for game in games {
+        let scores =
+            [0, 1, 2, 3].map(|seat| game[&format!("score_{seat}")].parse::<i32>().unwrap());
+        let is_high = |seat: usize| game[&format!("player_{seat}")] == "high";
+        for high in (0..4).filter(|&seat| is_high(seat)) {
+            for low in (0..4).filter(|&seat| !is_high(seat)) {
+                let above = scores.iter().filter(|&&other| other > scores[high]).count();
+                let below = scores.iter().filter(|&&other| other < scores[high]).count();
+                let is_among_the_rest = if above == 0 { below == 1 } else { below == 0 };
+                if scores[high] != scores[low] || !is_among_the_rest {
+                    comparisons += 1.0;
+                    points += 0.5 + 0.5 * f64::from((scores[high] - scores[low]).signum());
+                }
+            }
+        }
+    }
+    points / comparisons
+}
+
 #[test]
 fn the_report_has_the_wins_at_the_table_the_margin_and_each_seats_worth() {
     let sandbox = table("seats = 4", "margin = 6\npoints = [0, 33]\nmin_games = 1200");
@@ -83,9 +107,7 @@ fn the_report_has_the_wins_at_the_table_the_margin_and_each_seats_worth() {
     for (field, value) in [("win_share", wins_alone / 600.0), ("margin", 8.0)] {
         assert!((step[field].as_f64().unwrap() - value).abs() < 1e-9, "{field}: {step}");
     }
-    // With a lead of 8 and two dice of 20 sides, a seat is ahead 82% of the time, and 80% if one of
-    // the two has a bonus of 4.
-    assert!((step["score"].as_f64().unwrap() - 0.81).abs() < 0.02, "{step}");
+    assert!((step["score"].as_f64().unwrap() - score_of_high(&rows)).abs() < 1e-9, "{step}");
     assert!(step["win_share_in_majority"].as_f64().unwrap() > 0.9, "{step}");
     assert!((6.0..8.0).contains(&step["margin_lower"].as_f64().unwrap()), "{step}");
     let points = |seat: usize| summary["seats"][seat]["points"].as_f64().unwrap();

@@ -52,7 +52,7 @@ fn a_sweep_is_a_bound_in_every_output() {
     for file in ["out.md", "out/report.html", "out/pairings.csv", "out/summary.json"] {
         assert!(!sandbox.read(file).contains("1199"), "{file}");
     }
-    assert!(!ran.mentions("1199") && !ran.mentions("LOS") && !ran.mentions("±"), "{ran:?}");
+    assert!(!ran.mentions("1199") && !ran.mentions("LOS") && !ran.mentions("+-"), "{ran:?}");
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn a_missed_target_fails_in_every_output_though_every_step_clears_the_bar() {
     let missed = "1 of 2 targets missed by more than 60 Elo";
     assert_every_output_says(&sandbox, "--elo 0,200 --tolerance 60", 1, missed);
     assert_eq!(read_json(&sandbox, "out/summary.json")["pairings"][0]["verdict"], "pass");
-    assert!(!sandbox.rungs("report out").says("a larger tolerance").mentions("PASS:"));
+    assert!(!sandbox.rungs("report out").says("a larger --tolerance").mentions("PASS:"));
 
     // A plain run of the file judges only the bar, so its page must not be the calibration's.
     sandbox.rungs("run new.toml --out out").exits(0);

@@ -70,7 +70,7 @@ fn a_fresh_run_sets_the_shards_aside_too() {
     sandbox.rungs("merge out --fresh").exits(2).says("holds no shard");
     sandbox.rungs("report out").exits(1);
     sandbox.rungs("merge out/earlier/1/shards --out old").exits(2).says("a player has changed");
-    sandbox.rungs("report old").exits(0).says("stored-games-unchecked");
+    sandbox.rungs("report old").exits(3).says("stored-games-unchecked");
     assert!(sandbox.read("old/games.csv") == sandbox.read("local/games.csv"));
 }
 

@@ -186,7 +186,9 @@ fn conflicting_copies_of_a_pair_are_refused_unless_allowed_and_then_the_earlier_
     sandbox.edit("ladder.toml", "cmd = ", "replayable = false, cmd = ");
     play("a", "late");
     for (folders, out) in [("a z", "one"), ("z a", "two")] {
-        sandbox.rungs(&format!("merge {folders} --out {out}")).exits(0).says("copies-differ");
+        let line = format!("merge {folders} --out {out}");
+        sandbox.rungs(&line).exits(2).says("add --same-players");
+        sandbox.rungs(&format!("{line} --same-players")).exits(0).says("copies-differ");
         let games = sandbox.rows(&format!("{out}/games.csv"));
         assert!(games.iter().all(|game| game["moves"].ends_with("early")));
     }

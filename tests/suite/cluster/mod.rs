@@ -49,7 +49,7 @@ fn driven() -> Sandbox {
 fn with_bots() -> Sandbox {
     let sandbox = Sandbox::with_ladder(
         "game = 'chess'\nrung = [{ bot = 'random' }, { nodes = 30 }, { nodes = 60 }]\n\
-         bar = { score = 0.6, rule = 'observed', games = 14 }\n\
+         bar = { score = 0.6, rule = 'observed', games = 14, opponents = 'next' }\n\
          openings = { file = 'book.epd' }\nadjudication = { max_moves = 10 }",
     );
     let book = crate::support::source("examples/openings.epd");

@@ -117,7 +117,7 @@ fn a_crashing_weak_rung_cannot_make_a_ladder_pass_and_its_forfeits_can_be_retrie
     assert!(summary["verdict"].is_null() && summary["pairings"][0]["verdict"].is_null());
     assert_eq!(summary["pairings"][0]["forfeits"], 4, "it stops once 1% of the cap is passed");
     sandbox.write("mended", "");
-    for line in [RUN, "report out"] {
+    for line in [&format!("{RUN} --same-players"), "report out"] {
         sandbox.rungs(line).exits(4).says("NO VERDICT");
     }
     sandbox.rungs(&format!("{RUN} --retry-forfeits")).exits(0);

@@ -280,6 +280,7 @@ fn piece_points_keep_the_hash_of_their_stored_run() {
     sandbox.copy(&source("tests/data/format-1"), ".");
     let sorted: Value = serde_json::from_str(&sandbox.read("points.json")).unwrap();
     sandbox.write("points.json", format!("{sorted:#}"));
+    sandbox.edit("ladder.toml", "[bar]", "[bar]\nopponents = \"next\"");
     sandbox.rungs("run ladder.toml --out out");
     let stored = std::fs::read_to_string(source("tests/data/format-1/run/manifest.json")).unwrap();
     assert_eq!(run_hash(&sandbox.read("out/manifest.json")), run_hash(&stored));

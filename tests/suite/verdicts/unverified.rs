@@ -49,12 +49,14 @@ fn the_games_of_an_earlier_version_never_fail_a_later_one() {
 fn a_step_that_had_passed_is_judged_again_when_its_ladder_resumes() {
     let sandbox = unverifiable("score = 0.6");
     sandbox.edit("ladder.toml", "nodes = 2 }", "nodes = 2 }, { name = 'top', nodes = 3 }");
-    // `high` beats `low`, and draws with `top` until the cap.
-    sandbox.edit("driver.sh", "< bot", "< bot; case $line in *top*) read -r victor < upper;; esac");
-    sandbox.write("upper", "draw\n");
+    // `high` beats `low`, and `top` wins one pair in five, which is too close to the bar to decide.
+    let upper =
+        "case $line in *top*) victor=draw; [ $((id / 4 % $(cat every))) = 0 ] && victor=top;; esac";
+    sandbox.edit("driver.sh", "< bot", &format!("< bot; {upper}"));
+    sandbox.write("every", "5");
     sandbox.rungs(&format!("{RUN} --max-games 60")).exits(3);
     sandbox.write("bot", "low\n");
-    sandbox.write("upper", "top\n");
+    sandbox.write("every", "1");
     let summary = sandbox.rungs(&format!("{RUN} --json")).exits(1).json();
     assert_eq!(summary["pairings"][0]["verdict"], "fail");
 }
