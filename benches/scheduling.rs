@@ -22,7 +22,8 @@ const GAME: Duration = Duration::from_millis(50);
 const SLOW_GAME: u64 = 20;
 const SLOW_FACTOR: u32 = 300;
 
-/// If `log` is given, each game sleeps, and appends a line with its length in seconds to that file.
+/// Answers a driver's requests on stdin. If `log` is given, each game sleeps, and appends a line
+/// with its length in seconds to that file.
 fn act_as_driver(log: Option<String>) {
     let mut log = log.map(|path| File::options().create(true).append(true).open(path).unwrap());
     let mut out = io::stdout().lock();

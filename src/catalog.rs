@@ -8,10 +8,10 @@ use crate::game_api::{Bot, Game, HookTable, Hooks, Referee, RefereeOf, Settings}
 use crate::games;
 use crate::text::unknown;
 
-/// What `game` is set to when the user's own program plays whole games.
+/// The value of the `game` key when the user's own program plays whole games.
 pub(crate) const DRIVER: &str = "driver";
 
-/// What `game` is set to when the user's own program knows the rules.
+/// The value of the `game` key when the user's own program knows the rules.
 pub(crate) const REFEREE: &str = "referee";
 
 /// The games and bots that a ladder file may name. The default has the built-in ones.
@@ -148,7 +148,7 @@ impl Catalog {
         }
     }
 
-    /// Refuses a game whose rules are not in this process.
+    /// Refuses `driver`, which has no referee, and any unknown game.
     pub(crate) fn check_refereed(&self, game: &str) -> Result<()> {
         if self.name_of(game)? == DRIVER {
             return Err(Error::input("a driver's rules are known to the driver alone")
@@ -202,7 +202,8 @@ mod tests {
             state.play_on();
             assert_eq!(state.outcome(), None);
 
-            // Only the hook leaves unread the moves after the cut, of which this one is illegal.
+            // The second `e4` is illegal. Only chess's own hook stops reading at the limit of one
+            // ply, so the book would be refused without that hook.
             let mut openings = Vec::new();
             let mut add = |opening: &str| {
                 openings.push(opening.to_owned());

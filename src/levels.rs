@@ -18,9 +18,9 @@ const MAX_REMEMBERED_GAMES: usize = 1024;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Level {
-    /// Its place in the ladder, 0 being the weakest.
+    /// The rung's place in the ladder, 0 being the weakest.
     pub index: usize,
-    /// Its name.
+    /// The rung's name.
     pub name: String,
     /// How hard it thinks.
     pub limits: Limits,

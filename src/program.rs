@@ -23,8 +23,8 @@ fn executable(name: impl AsRef<Path>) -> Option<PathBuf> {
     which::which(name.as_ref()).ok()
 }
 
-/// Without the `harness` feature no program can be started. [`Program::find`] reports that before
-/// it calls this.
+/// Always `None`: without the `harness` feature no program can be started. [`Program::find`]
+/// reports that before it calls this.
 #[cfg(not(feature = "harness"))]
 fn executable(_: impl AsRef<Path>) -> Option<PathBuf> {
     None

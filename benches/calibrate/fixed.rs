@@ -49,8 +49,8 @@ pub fn chain(positions: &[f64]) -> Vec<Pairing> {
     (1..positions.len()).map(|a| Pairing { a, b: a - 1, pairs: 1.0 }).collect()
 }
 
-/// Each pairing's pairs are proportional to 1 / sqrt(cost of a game), which is optimal for a fixed
-/// chain.
+/// A chain of pairings, weighted by cost. Each pairing's pairs are proportional to 1 / sqrt(cost of
+/// a game), which is optimal for a fixed chain.
 pub fn weighted_chain(positions: &[f64]) -> Vec<Pairing> {
     let cost = |a: usize| game_cost(positions[a], positions[a - 1]);
     let highest_cost = cost(positions.len() - 1);

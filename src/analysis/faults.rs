@@ -7,8 +7,8 @@ use crate::option::{FRESH, RETRY_FORFEITS};
 use crate::text::listed;
 use crate::text::number::{counted, grouped};
 
-/// What to do after forfeits or restarts. A mended program is another player, so its games cannot
-/// join those of the broken one.
+/// The advice to print after forfeits or restarts. A fixed program counts as a different player, so
+/// its games cannot be added to those of the broken one.
 pub fn after_failures() -> String {
     format!(
         "If the machine was the cause, {RETRY_FORFEITS} plays those games again. If a program was, \
@@ -20,12 +20,12 @@ pub fn after_failures() -> String {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Faults {
-    /// The games that it lost by a fault.
+    /// The games that the player lost by a fault.
     pub forfeits: u64,
-    /// Its crashes and hangs that did not recur after a restart. They count towards `max_forfeits`
+    /// The crashes and hangs that did not recur after a restart. They count towards `max_forfeits`
     /// too.
     pub restarts: u64,
-    /// The moves on which it took more time than it had.
+    /// The moves on which the player took more time than it had.
     pub overruns: u64,
     /// The total time by which those moves were late, in milliseconds.
     pub overrun_ms: u64,
@@ -72,7 +72,7 @@ impl Faults {
         }
     }
 
-    /// Such as `2 forfeits and 1 restart`. It is empty if there are no faults.
+    /// The faults as a phrase, such as `2 forfeits and 1 restart`. Empty if there are none.
     pub(crate) fn in_words(self) -> String {
         let mut kinds = Vec::new();
         if self.forfeits > 0 {
@@ -101,12 +101,12 @@ impl PairingFaults {
             self.a = self.a.plus(Faults::in_game(game, seat_of_a));
             self.b = self.b.plus(Faults::in_game(game, 1 - seat_of_a));
             self.driver.restarts += u64::from(game.driver_restarts);
-            // A driver's games have no opening.
+            // Only a refereed game has an opening, so these restarts are then a referee's.
             self.is_referee |= game.driver_restarts > 0 && !record.opening.is_empty();
         }
     }
 
-    /// Whose the faults in `driver` are.
+    /// The word for the program whose faults the `driver` field counts: `referee` or `driver`.
     pub(crate) fn third_party(&self) -> &'static str {
         if self.is_referee { "referee" } else { "driver" }
     }
@@ -158,7 +158,7 @@ impl FromIterator<(String, Faults)> for FaultTotals {
 }
 
 impl FaultTotals {
-    /// Such as `` `new` had 2 forfeits; `old` had 1 restart ``.
+    /// The totals as clauses, such as `` `new` had 2 forfeits; `old` had 1 restart ``.
     pub fn in_words(&self) -> String {
         let describe =
             |(party, faults): &(String, Faults)| format!("{party} had {}", faults.in_words());

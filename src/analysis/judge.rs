@@ -34,7 +34,7 @@ impl Decision {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
     Judged(Decision),
-    /// It has no stopping rule, and all of its games are played.
+    /// The pairing has no stopping rule, and all of its games have been played.
     Played,
     /// Forfeits and restarts exceeded `max_forfeits`, so the results do not measure strength.
     TooManyForfeits,
@@ -167,8 +167,9 @@ fn bar_finding(test: &Test, evidence: &Evidence) -> Option<Finding> {
     if evidence.verified.is_none_or(agrees) { finding } else { undecided }
 }
 
-/// A pass must also hold without the pairs in which the baseline forfeited. Forfeiting one game in
-/// a hundred would hide a third of the 10 Elo loss that a check looks for.
+/// The SPRT's verdict on the evidence. A pass must also hold without the pairs in which the
+/// baseline forfeited. Forfeiting one game in a hundred would hide a third of the 10 Elo loss that
+/// a check looks for.
 fn sprt_verdict(sprt: &Sprt, evidence: &Evidence) -> Option<Verdict> {
     let verdict = |pairs: &Histogram| sprt.verdict(sprt.llr(pairs));
     let passes = |pairs: &Histogram| verdict(pairs) == Verdict::Pass;

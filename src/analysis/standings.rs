@@ -17,16 +17,16 @@ use crate::stats::ratings::{self, HeadToHead, Origin, Rating};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct PlayerSummary {
-    /// Its name.
+    /// The rung's name.
     pub name: String,
-    /// Its budget.
+    /// The rung's budget of nodes.
     pub nodes: Option<u64>,
     /// The share of its moves that are random, if any are.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub random_moves: Option<f64>,
     #[serde(flatten)]
     pub(crate) settings: PlayerSettings,
-    /// Its rating. The lowest rung's is 0, unless some rung has an `anchor`.
+    /// The rung's rating. The lowest rung's is 0, unless some rung has an `anchor`.
     pub elo: f64,
     /// Half of the rating's 95% interval.
     pub elo_error: f64,

@@ -38,7 +38,8 @@ pub struct Summary {
     /// `None` for a match, which has no verdict.
     #[serde(flatten, serialize_with = "serialize_stopping_rule")]
     pub(crate) stopping_rule: Option<StoppingRule>,
-    /// Such as White and Black. `None` if the game's rules are unavailable, or give no names.
+    /// The names of the seats, such as White and Black. `None` if the game's rules are unavailable,
+    /// or give no names.
     #[serde(skip)]
     pub(crate) seat_names: Option<[&'static str; 2]>,
     /// Whether the players' ratings are those of the calibration that this run confirms.
@@ -194,7 +195,8 @@ fn games_verdict(pairings: &[PairingSummary]) -> Option<Verdict> {
     verdicts.map(Verdict::worst)
 }
 
-/// `estimates` has the unbiased score of each pairing whose observed score is biased.
+/// Summarises each pairing. `estimates` has the unbiased score of each pairing whose observed score
+/// is biased.
 fn pairings(
     spec: &RunSpec,
     doubts: &Doubts,

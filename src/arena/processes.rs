@@ -32,7 +32,7 @@ impl Pooled for RunningService {
         &self.process
     }
 
-    /// A service has no command for this. It exits when its stdin closes.
+    /// Gives up the process without sending anything: a service exits when its stdin closes.
     fn quit(self) -> Process {
         self.process
     }

@@ -202,7 +202,7 @@ impl GameRecord {
         }
     }
 
-    /// Such as `White mates`, given the names of the seats.
+    /// How the game ended, such as `White mates`, given the names of the seats.
     pub fn ending_in_words(&self, [first, second]: [&str; 2]) -> String {
         let winner_and_loser = match self.winner() {
             Winner::First => Some([first, second]),

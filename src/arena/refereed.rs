@@ -292,8 +292,8 @@ fn forfeiting_seat(record: &GameRecord) -> usize {
     if record.is_forfeited_by(1) { 1 } else { 0 }
 }
 
-/// The user's input was checked before the first game, so an error that would blame the input in
-/// mid-game is reported as a broken program.
+/// Turns an input error into the error of a broken program. The user's input was checked before the
+/// first game, so it is not to blame in mid-game.
 fn as_breakage(error: Error) -> Error {
     match error.kind() {
         ErrorKind::Input => error.with_kind(ErrorKind::Broken),

@@ -14,9 +14,9 @@ pub struct Standing {
     pub unranked: usize,
     /// 2 if it was first alone, 1 if it shared first place, and otherwise 0.
     pub result: usize,
-    /// Its share of first place.
+    /// The team's share of first place.
     pub win_share: f64,
-    /// Its points less the mean of its opponents'.
+    /// The team's points minus the mean of its opponents' points.
     pub margin: f64,
 }
 

@@ -30,9 +30,9 @@ pub struct Calibrated {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CalibratedRung {
-    /// Its setting, such as `1,200 nodes`.
+    /// The rung's setting, such as `1,200 nodes`.
     pub setting: String,
-    /// Its estimated rating.
+    /// The rung's estimated rating.
     pub elo: f64,
     /// Half the width of that rating's 95% interval.
     pub error: f64,

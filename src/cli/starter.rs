@@ -20,7 +20,7 @@ const TEXT_KEYS: [&str; 7] = ["cmd", "dir", "book", "stderr", "piece_points", "b
 /// How the two lower rungs are made weaker than the top one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LowerRungs {
-    /// They also have a `temperature`, which not every player can apply.
+    /// The lower rungs also have a `temperature`, which not every player can apply.
     MakeMistakes,
     OnlySearchLess,
 }

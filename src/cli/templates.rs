@@ -45,7 +45,7 @@ pub struct Script {
 #[derive(Clone, Copy)]
 pub enum Dial {
     Nodes,
-    /// Its settings are percentages.
+    /// The share of random moves, as a percentage.
     RandomMoves,
 }
 

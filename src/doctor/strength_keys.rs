@@ -92,7 +92,7 @@ fn temperature_test(spec: &RunSpec) -> Option<KeyTest> {
     Some(test)
 }
 
-/// Only a driver is tested for `max_loss`. For an engine, we apply that key ourselves.
+/// The test that a driver obeys `max_loss`. An engine needs none, since we apply that key for it.
 fn max_loss_test(spec: &RunSpec) -> Option<KeyTest> {
     let is_bounded = |player: &PlayerSpec| strays(player) && player.strength.max_loss.is_some();
     let player =

@@ -95,7 +95,7 @@ pub enum Notation {
     San,
     /// Long algebraic, such as `Ng1xf3+`.
     Lan,
-    /// Such as `g1f3`.
+    /// UCI's coordinates, such as `g1f3`.
     Uci,
 }
 

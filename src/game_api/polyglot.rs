@@ -22,7 +22,7 @@ struct Entry {
 }
 
 impl Entry {
-    /// An entry is the key, the move, the weight and four unused bytes, each big-endian.
+    /// Decodes an entry: the key, the move, the weight and four unused bytes, each big-endian.
     fn read(bytes: &[u8; ENTRY_BYTES]) -> Self {
         let bits = u128::from_be_bytes(*bytes);
         Self {

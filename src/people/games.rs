@@ -73,7 +73,8 @@ impl Sides {
 }
 
 impl PeopleGames {
-    /// `level_of` has, for each player of the log who is one of the `levels`, its number among them.
+    /// Sorts the log's games into each person's history. `level_of` has, for each player of the log
+    /// who is one of the `levels`, its number among them.
     pub fn new(log: &GameLog, level_of: &[Option<usize>], levels: usize) -> Self {
         let mut records = read_records(log, level_of);
         put_in_order(&mut records, levels);

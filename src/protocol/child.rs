@@ -61,8 +61,8 @@ impl Group {
         self.exit_status
     }
 
-    /// Killing the group is not enough, because a wrapper such as `timeout` moves its children to
-    /// another group.
+    /// Kills each descendant, and then the process group. The group alone is not enough, because a
+    /// wrapper such as `timeout` moves its children to another group.
     #[cfg(unix)]
     fn kill_descendants_and_group(&self) {
         use rustix::process::{Pid, Signal, kill_process, kill_process_group};

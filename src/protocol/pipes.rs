@@ -256,7 +256,8 @@ fn unread_bytes(pipe: &ChildStdout) -> usize {
     rustix::io::ioctl_fionread(pipe).unwrap_or(0) as usize
 }
 
-/// On this platform a pipe cannot be polled, so reads block and the watchdog enforces the timeout.
+/// Always true: on this platform a pipe cannot be polled, so reads block and the watchdog enforces
+/// the timeout.
 #[cfg(not(unix))]
 fn is_readable(_: &ChildStdout, _: Duration) -> bool {
     true

@@ -30,7 +30,8 @@ fn bar_set_afterwards(manifest: &Manifest) -> Warning {
     }
 }
 
-/// Retrying often enough would hide any rate of crashes, so the retries stay on record.
+/// Says that games with a forfeit or a restart were played again. Retrying often enough would
+/// otherwise hide any rate of crashes.
 fn forfeits_retried(manifest: &Manifest) -> Warning {
     let counts = manifest.retried.iter().map(|(party, count)| format!("{count} of {party}"));
     Warning {

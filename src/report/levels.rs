@@ -24,7 +24,8 @@ const STRENGTH_COLUMNS: [&str; 6] =
 const RESULT_COLUMNS: [&str; 6] =
     ["Median depth", "Time a move", "Elo", "Group", "Beats the one below", "Wins at its table"];
 
-/// `noun` is what a player is called here. An option that all players share gets no column.
+/// The table of each player's settings and results. `noun` is what a player is called here. An
+/// option that all players share gets no column.
 pub fn table(summary: &Summary, noun: &str) -> Table {
     let players = &summary.players;
     let options = differing_options(players);
@@ -173,7 +174,7 @@ fn odds(score: f64) -> String {
     format!("{} in {}", counted(best.wins.into(), "game"), best.games)
 }
 
-/// So many wins in so many games.
+/// A score as a count of wins in a count of games.
 struct Fraction {
     wins: u32,
     games: u32,

@@ -62,7 +62,7 @@ pub fn with_error(rating: &Rating, is_anchored: bool) -> String {
     }
 }
 
-/// A figure on an anchored scale is a rating, and on any other a difference, which has a sign.
+/// Formats `elo` as a rating if the scale is anchored, and otherwise as a difference with a sign.
 fn on_scale(elo: f64, is_anchored: bool) -> String {
     let text = signed(elo);
     if is_anchored { text.trim_start_matches('+').to_owned() } else { text }

@@ -185,7 +185,7 @@ pub fn endings(summary: &Summary) -> Vec<(&str, u64)> {
     counts
 }
 
-/// Such as `Endings: 40 checkmate, 2 stalemate.`
+/// The line that counts how the games ended, such as `Endings: 40 checkmate, 2 stalemate.`
 fn endings_in_words(summary: &Summary) -> Option<String> {
     let mut counts = Vec::new();
     for (ending, count) in endings(summary) {

@@ -6,14 +6,14 @@ use crate::text::listed;
 use crate::text::number::counted;
 
 pub struct Title {
-    /// Such as `Check`.
+    /// The kind of run, such as `Check`.
     pub kind: &'static str,
     /// What follows the kind: the run's name, who played, or both.
     pub subject: String,
 }
 
 impl Title {
-    /// Each name is wrapped in `quote`.
+    /// The title of the run in `summary`, with each name wrapped in `quote`.
     pub fn new(summary: &Summary, quote: &str) -> Self {
         let kind = match summary.stopping_rule {
             Some(StoppingRule::Bar(_)) => "Ladder",

@@ -412,7 +412,7 @@ fn how_to_add_players(role: Role) -> String {
     }
 }
 
-/// A `[referee]` with a `variant` and no `cmd` is the one in the Python package.
+/// Gives a `[referee]` that has a `variant` and no `cmd` the program in the Python package.
 fn with_default_program(mut table: Section) -> Section {
     if table.has("variant") && !table.has("cmd") {
         table.insert(&["cmd"], crate::program::python().into());

@@ -355,7 +355,7 @@ impl RunSpec {
             .map(|player| self.driver().is_some() || self.players[player].engine().is_some())
     }
 
-    /// Its engines' programs, and its driver or its referee.
+    /// The run's programs: those of its engines, and its driver or its referee.
     pub(crate) fn programs(&self) -> impl Iterator<Item = &ProgramSpec> {
         let engines = self.players.iter().filter_map(PlayerSpec::engine);
         engines.map(|engine| &engine.program).chain(self.played_by.program())

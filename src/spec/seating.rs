@@ -132,7 +132,7 @@ impl Seating {
         if self.is_a_alone(game) { game } else { game - self.teams() }
     }
 
-    /// Who has a seat in a game of a round: 0 for `a`, and 1 for `b`.
+    /// The side that has `seat` in this `game` of a round: 0 for `a`, and 1 for `b`.
     pub fn side(self, game: usize, seat: usize) -> usize {
         let is_lone_seat = self.team_of(seat) == self.lone_team(game);
         usize::from(is_lone_seat != self.is_a_alone(game))
@@ -145,7 +145,7 @@ impl Seating {
         (0..games).map(seats_in_game).sum()
     }
 
-    /// Such as `4 seats in 2 teams`.
+    /// The seating as a phrase, such as `4 seats in 2 teams`.
     pub fn in_words(self) -> String {
         match (self.seats(), self.teams()) {
             (1, _) => "1 seat".to_owned(),

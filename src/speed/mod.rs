@@ -23,7 +23,8 @@ use crate::spec::RunSpec;
 use crate::stats::Verdict;
 use crate::stats::bar::DEFAULT_RISK;
 
-/// The fewest blocks. Fewer would say little about how far their spread is from normal.
+/// The fewest blocks that are timed before judging. Fewer could not show whether their times are
+/// normally distributed.
 const MIN_BLOCKS: usize = 10;
 
 /// The least time that is measured, so that the positions come from several games.
@@ -56,8 +57,8 @@ impl SpeedGate {
         Ok(Self { spec: spec.clone(), players, max_slowdown, time_limit })
     }
 
-    /// Measures until the interval is on one side of the limit, a player has shown that it cannot be
-    /// timed, or the time is up.
+    /// Measures until the slowdown's confidence interval is on one side of `max_slowdown`, a player
+    /// has shown that it cannot be timed, or `time_limit` has passed.
     pub fn measure(&self, cancel: &Cancellation) -> Result<Speed> {
         // Measuring pins its thread to a CPU, so it cannot use the caller's.
         let measure = || self.measure_on_this_thread(cancel);

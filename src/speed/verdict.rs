@@ -8,7 +8,7 @@ use crate::stats::{Verdict, sequential_t};
 /// The work that it waits for may cost far more than the wait, as on a GPU or on many remote cores.
 const MAX_SLEEP: f64 = 0.25;
 
-/// So many samples of a sleeping player are no passing hitch of the machine.
+/// How many samples must find a player asleep to rule out a passing hitch of the machine.
 const CONVINCING_SAMPLES: u32 = 50;
 
 /// The question that the blocks are to answer.

@@ -137,7 +137,8 @@ impl Manifest {
         self.build.is_some() && self.build == this_build()
     }
 
-    /// A shard's manifest has a different name, so that its folder is never mistaken for a run's.
+    /// The name of the manifest's file. A shard's differs, so that its folder is never mistaken for
+    /// a run's.
     pub(super) fn file_name(&self) -> &'static str {
         if self.shard.is_some() { SHARD_NAME } else { NAME }
     }

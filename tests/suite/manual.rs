@@ -33,8 +33,8 @@ struct Example<'a> {
     shown: &'a str,
 }
 
-/// An `sh` block has commands or, after a `$`, one command and its output. A `text` block shows the
-/// output of the commands above it.
+/// The examples on a page. An `sh` block has commands or, after a `$`, one command and its output.
+/// A `text` block shows the output of the commands above it.
 fn examples(page: &str) -> Vec<Example<'_>> {
     let mut examples = Vec::new();
     for fenced in page.split("```").skip(1).step_by(2) {

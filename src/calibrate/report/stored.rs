@@ -45,7 +45,8 @@ pub fn confirmed_calibration(
     Ok(Some(calibration))
 }
 
-/// An edited file may hold any number, and a chart needs its numbers within a sane range.
+/// Clamps the ratings and their errors to a range that a chart can draw, since an edited file may
+/// hold any number.
 fn clamp_ratings(calibration: &mut Calibration) {
     let clamp = |elo: &mut f64| *elo = elo.clamp(*RATINGS.start(), *RATINGS.end());
     for point in calibration.curve.iter_mut().chain(&mut calibration.rungs) {

@@ -9,7 +9,7 @@ use crate::stats::{self, Counts, Histogram, Sample};
 /// What a game costs besides its nodes, in nodes.
 pub const OVERHEAD: f64 = 10_000.0;
 
-/// It takes this many pairs, each with the same moves in both games, to conclude that all settings
+/// How many pairs, each with the same moves in both games, it takes to conclude that all settings
 /// play identically.
 const MIN_MIRRORED_PAIRS: u64 = 12;
 

@@ -32,7 +32,8 @@ struct NumberedName<'a> {
 }
 
 impl OldRung {
-    /// `index` is the rung's place in the old ladder, and `name` the one that the user gave it.
+    /// Records how a rung was named. `index` is the rung's place in the old ladder, and `name` the
+    /// one that the user gave it.
     pub fn new(rung: &PlayerSpec, name: Option<&str>, index: usize, dials: &[Dial]) -> Self {
         let name_has_value = dials.iter().any(|dial| name_has_value(rung, index, dial));
         Self { name: name.map(String::from), name_has_value }

@@ -76,7 +76,8 @@ fn show(results: &Results, progress: &Progress, output: Output) -> Result<Status
     Ok(status(results.summary))
 }
 
-/// An unfinished run is inconclusive, so that no script takes it for a pass.
+/// The exit status of a run. An unfinished run is inconclusive, so that no script takes it for a
+/// pass.
 pub fn status(summary: &Summary) -> Status {
     match summary.verdict {
         Some(verdict) => verdict.into(),

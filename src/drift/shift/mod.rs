@@ -50,7 +50,8 @@ pub enum Shift {
 }
 
 impl PairedResults {
-    /// `fixed_pairs` is the number of pairs that both runs play whatever their results.
+    /// Starts with no pairs. `fixed_pairs` is the number of pairs that both runs play whatever
+    /// their results.
     pub fn new(fixed_pairs: u64, full_marks: usize) -> Self {
         let most_permuted = MAX_PERMUTED_PAIRS * 2 / full_marks.isqrt().max(2) as u64;
         Self {

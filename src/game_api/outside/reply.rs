@@ -64,8 +64,8 @@ impl Reply {
         Ok((reply.id, reply))
     }
 
-    /// A move must be one word, since it goes into protocol lines and into lists that spaces
-    /// separate.
+    /// Checks that each move is one word, since moves go into protocol lines and into lists that
+    /// spaces separate.
     fn check_moves_are_words(&self) -> Result<(), String> {
         for mv in self.legal_moves.iter().chain(self.history.iter().flatten()) {
             let has_separator = mv.contains(|c: char| c.is_whitespace() || c.is_control());

@@ -173,7 +173,8 @@ impl GameState for OutsideState<'_> {
         self.current.diagram()
     }
 
-    /// A game's last reply need have no position, so an earlier reply may stand in for it.
+    /// The current reply's diagram, or else an earlier one's, since a game's last reply may have no
+    /// position.
     fn picture(&self) -> Picture {
         let replies = std::iter::once(&self.current).chain(&self.last_turns);
         let diagram = replies.map(Reply::diagram).find(|diagram| !diagram.is_empty());

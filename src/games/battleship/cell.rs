@@ -38,12 +38,12 @@ impl Cell {
         Self::new(column.into(), row_number.checked_sub(1)?)
     }
 
-    /// Its column, counted from 0 on the left.
+    /// The cell's column, counted from 0 on the left.
     pub fn column(self) -> usize {
         self.column.into()
     }
 
-    /// Its row, counted from 0 at the top.
+    /// The cell's row, counted from 0 at the top.
     pub fn row(self) -> usize {
         self.row.into()
     }

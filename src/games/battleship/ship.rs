@@ -30,7 +30,7 @@ impl Ship {
         (self.stern.row() - self.bow.row()) + (self.stern.column() - self.bow.column()) + 1
     }
 
-    /// Its cells, from the top or the left.
+    /// The ship's cells, from the top or the left.
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         let column = self.bow.column();
         let row = self.bow.row();

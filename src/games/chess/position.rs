@@ -41,8 +41,8 @@ pub struct SearchPosition {
 }
 
 impl SearchPosition {
-    /// `game_keys` has the Zobrist key of each position since the last capture or pawn move, and
-    /// ends with that of `board`.
+    /// The position to search from `board`. `game_keys` has the Zobrist key of each position since
+    /// the last capture or pawn move, and ends with that of `board`.
     pub fn new(board: &Board, game_keys: &[u64]) -> Self {
         let reversible_plies = game_keys.len() - 1;
         let state = State {

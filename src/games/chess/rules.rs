@@ -325,7 +325,7 @@ impl Hooks for Chess {
         self.has_mating_material(seat)
     }
 
-    /// Some engines call a game drawn once neither side can force mate.
+    /// Whether neither side can force mate, which some engines call a draw.
     fn is_drawn_for_some_engines(&self) -> bool {
         self.cannot_force_mate(Color::White) && self.cannot_force_mate(Color::Black)
     }

@@ -68,7 +68,7 @@ fn heaviest_points(board: &ThreatBoard, list: &mut MoveList) {
     }
 }
 
-/// A large board could have more fours than a list can hold.
+/// Whether `list` can take another move. A large board could have more fours than a list holds.
 #[inline(always)]
 fn has_room(list: &MoveList) -> bool {
     list.len() < u8::MAX

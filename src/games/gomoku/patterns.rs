@@ -71,7 +71,7 @@ pub struct Patterns<'a> {
 }
 
 impl<'a> Patterns<'a> {
-    /// `layers` is scratch space. Its old contents are ignored.
+    /// Finds the patterns on `board`. `layers` is scratch space. Its old contents are ignored.
     pub fn new(board: &Board, rule: Rule, layers: &'a mut Vec<Layer>) -> Self {
         let exact_five = array::from_fn(|lane| {
             let seat = SEATS[lane / DIRECTIONS];

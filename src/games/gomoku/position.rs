@@ -53,7 +53,7 @@ pub struct SearchPosition<'a> {
 }
 
 impl<'a> SearchPosition<'a> {
-    /// `layers` is scratch space for the [`Patterns`].
+    /// The position to search from `game`. `layers` is scratch space for the [`Patterns`].
     pub fn new(game: &Gomoku, layers: &'a mut Vec<Layer>) -> Self {
         let patterns = Patterns::new(&game.board, game.rule, layers);
         let board = ThreatBoard::new(patterns, game.turn(), game.rule);
@@ -109,14 +109,15 @@ impl Position for SearchPosition<'_> {
         WIN_POINTS
     }
 
-    /// The search stops at an unstoppable threat, so it never reaches a position with a five.
+    /// The winning score, if the side to move has an unstoppable threat. The search stops there, so
+    /// it never reaches a position with a five.
     #[inline(always)]
     fn terminal_score(&mut self, ply: usize) -> Option<i32> {
         self.board.wins_in().map(|plies| WIN - ply as i32 - plies)
     }
 
-    /// No move is generated if renju forbids every block, which loses in 2 or 4 plies, or if
-    /// neither side can still make five, which draws.
+    /// The score when no move is generated: a loss in 2 or 4 plies if renju forbids every block, or
+    /// a draw if neither side can still make five.
     fn score_without_moves(&self, ply: usize) -> i32 {
         match self.board.threat {
             Threat::OpponentFour(_) => ply as i32 + 2 - WIN,

@@ -19,8 +19,8 @@ pub struct Windows {
 }
 
 impl Windows {
-    /// `overline_stones` are the stones that must not be next to a five: the side's own if an
-    /// overline does not win, and otherwise none.
+    /// Finds one side's windows in a line. `overline_stones` are the stones that must not be next
+    /// to a five: the side's own if an overline does not win, and otherwise none.
     #[inline(always)]
     pub fn new(own: u32, empty: u32, overline_stones: u32) -> Self {
         // Bit `i` of `word >> n` tells about the point `n` after `i`. So each word below has a bit

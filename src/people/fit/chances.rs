@@ -104,8 +104,9 @@ pub struct CurvePoint {
 }
 
 impl OutcomeCurve {
-    /// `quit_ratio` is the chance that a game which is not being lost is left unfinished, over that
-    /// chance for a lost game. Factors that do not depend on the lead are left out of the curve.
+    /// The curve of the chance of `outcome`. `quit_ratio` is the chance that a game which is not
+    /// being lost is left unfinished, over that chance for a lost game. Factors that do not depend
+    /// on the lead are left out of the curve.
     pub fn new(outcome: Outcome, draws: Draws, quit_ratio: f64) -> Self {
         let zero =
             Self { constant: 0.0, per_score: 0.0, per_opposing_score: 0.0, per_draw: 0.0, draws };

@@ -37,7 +37,7 @@ use super::history::{History, LevelTotals};
 use crate::stats::elo::{SCALE, Z95};
 use crate::stats::ratings::HeadToHead;
 
-/// The most levels. The time of a fit grows with their square.
+/// The most levels that one fit may have. Its time grows with the square of their number.
 pub const MAX_LEVELS: usize = 200;
 
 /// A fit of many people starts on samples of about these sizes, which leaves few steps to take on
@@ -75,7 +75,7 @@ pub struct Population {
 }
 
 impl Population {
-    /// `on_pass` is called after each pass over the games.
+    /// Fits the model to `sample`. `on_pass` is called after each pass over the games.
     pub fn fit(sample: &Sample, on_pass: &dyn Fn()) -> Self {
         let totals = LevelTotals::of(sample.people, sample.anchors.len());
         let quits = Quits::estimate(&totals);

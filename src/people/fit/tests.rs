@@ -80,7 +80,8 @@ impl Case {
             let level = next.unwrap_or_else(|| rng.below(5) as usize);
             let score = to_score(skill - LEVELS[level]);
             let luck = uniform(rng);
-            // These draws fall off otherwise than the model's do.
+            // The chance of a draw falls with the gap in skill along a different curve from the
+            // model's.
             let half_draws = self.draws * score.min(1.0 - score);
             let half_points =
                 usize::from(luck < score + half_draws) + usize::from(luck < score - half_draws);

@@ -38,7 +38,8 @@ pub struct Uncertainty {
 }
 
 impl Uncertainty {
-    /// `trend` is the combination of the levels that gives the ladder's span.
+    /// Estimates the uncertainty of the fit at `best`. `trend` is the combination of the levels
+    /// that gives the ladder's span.
     pub fn new(
         likelihood: &Likelihood,
         best: &Maximum,

@@ -93,7 +93,7 @@ impl Label {
     }
 }
 
-/// Long names tend to differ at their ends, so the middle is cut out.
+/// Cuts the middle out of a long name, since such names tend to differ at their ends.
 fn shortened(name: &str) -> String {
     const HEAD: usize = 7;
     const TAIL: usize = 10;
@@ -271,7 +271,8 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// Each of `marks` is a value at which a vertical line crosses the row.
+    /// Places `bounds` on `axis`. Each of `marks` is a value at which a vertical line crosses the
+    /// row.
     pub fn new(axis: &Axis, bounds: Bounds, marks: &[f64]) -> Self {
         Self {
             ticks: axis.ticks.iter().map(|(place, _)| *place).collect(),

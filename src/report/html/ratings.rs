@@ -37,7 +37,7 @@ struct Row<'a> {
     elo: String,
     /// `None` if the games set no limit on either side.
     interval: Option<Interval>,
-    /// Its row of the cross table, which is empty if the table omits this player.
+    /// The player's row of the cross table. Empty if the table omits this player.
     cells: Vec<Option<Cell>>,
 }
 

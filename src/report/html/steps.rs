@@ -134,7 +134,8 @@ fn margin_bounds(step: &PairingSummary) -> Option<Bounds> {
     Some(Bounds { lower: table.margin_lower?, value: table.margin, upper: table.margin_upper? })
 }
 
-/// A clean sweep has no standard error, so its bounds come from the bounds on the score.
+/// The Elo difference with its bounds. A clean sweep has no standard error, so its bounds come from
+/// the bounds on the score.
 fn elo_bounds(figures: &Figures) -> Bounds {
     let value = figures.elo;
     if figures.elo_is_bound {

@@ -32,7 +32,7 @@ pub struct Banner {
 }
 
 impl Banner {
-    /// `line` is a word in capitals, a colon and a sentence.
+    /// Splits `line`, which is a word in capitals, a colon and a sentence.
     pub fn new(tone: &'static str, line: &str) -> Self {
         let (word, sentence) = line.split_once(": ").unwrap_or((line, ""));
         Self { tone, word: word.to_owned(), sentence: sentence.to_owned(), ..Self::default() }

@@ -28,7 +28,7 @@ enum Need {
     Certain,
     /// The stopping rule may decide before this pair.
     Likely,
-    /// So many earlier pairs are waiting for a slow one that they probably decide.
+    /// The stopping rule will probably decide on the earlier pairs that wait behind a slow one.
     Doubtful,
 }
 
@@ -45,7 +45,7 @@ struct Priority {
 #[derive(Clone, Copy)]
 pub struct StartedPair {
     pub pairing: usize,
-    /// Its place among the pairing's pairs that this process plays.
+    /// The pair's place among those of its pairing that this process plays.
     pub nth: u64,
 }
 

@@ -25,7 +25,7 @@ pub fn folder_of(out: &Path, number: u64, of: u64) -> PathBuf {
 }
 
 impl Sharding {
-    /// Each shard has a folder of its own, so any number of them may be given the same `out`.
+    /// The shard's own folder for `out`. Any number of shards may be given the same `out`.
     pub fn folder(&self, out: &Path) -> PathBuf {
         folder_of(out, self.number, self.of)
     }

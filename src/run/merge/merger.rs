@@ -27,7 +27,7 @@ struct PairCopy {
 }
 
 impl PairCopy {
-    /// Two lines with the same length and checksum are assumed to be identical.
+    /// Whether both lines have the same length and checksum, and so are assumed to be identical.
     fn has_same_line(&self, other: &Self) -> bool {
         self.entry.length == other.entry.length && self.entry.checksum == other.entry.checksum
     }

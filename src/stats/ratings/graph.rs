@@ -3,8 +3,8 @@
 
 use super::head_to_head::HeadToHead;
 
-/// The sides on which the results limit a player's rating. Without both, its maximum likelihood
-/// estimate is infinite.
+/// Whether the results bound a player's rating from below and from above. Without both bounds, its
+/// maximum likelihood estimate is infinite.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Limits {
     pub has_lower: bool,

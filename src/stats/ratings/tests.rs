@@ -165,7 +165,7 @@ fn simulate(rng: &mut Rng, fixture: Fixture, spacing: f64, play: Play) -> HeadTo
 }
 
 impl Tournament {
-    /// `opponents` are who plays whom, and `games` has the length of each match, over and over.
+    /// Makes a match for each pair in `opponents`. Their lengths cycle through `games`.
     fn new(
         name: &'static str,
         spacing: f64,

@@ -28,7 +28,7 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    /// `id` is the id that the journal's header must have.
+    /// Prepares to scan the journal in `folder`, whose header must have this `id`.
     pub fn new(folder: &Path, id: String, pairings: usize) -> Self {
         Self { folder: folder.to_owned(), id, pairings, scanned: Position::default() }
     }

@@ -48,7 +48,7 @@ fn all_dials_move_together_through_every_rung_and_the_file_has_their_values() {
     assert!(curve[..middle].iter().all(|row| row["option.o"] == "10"));
     assert!(curve[middle..curve.len() - 1].iter().all(|row| row["max_loss"] == "100"));
 
-    // The same ends by another way are another search.
+    // A ladder with the same ends and a different path between them needs a new search.
     sandbox.edit("ladder.toml", "nodes = 200", "nodes = 300");
     sandbox.rungs(&format!("{CALIBRATE} --rungs 6")).exits(2).says("the way between the ends was");
 }

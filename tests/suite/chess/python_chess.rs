@@ -16,8 +16,8 @@ struct Case {
     our_answer: Value,
 }
 
-/// Every third game is chess 960. For one game in 40, the answer lists every position's legal moves
-/// in UCI and SAN.
+/// The random game of `seed`. Every third game is chess 960. For one game in 40, the answer lists
+/// every position's legal moves in UCI and SAN.
 fn random_case(seed: u64) -> Case {
     let is_960 = seed.is_multiple_of(3);
     let lists_moves = seed.is_multiple_of(40);

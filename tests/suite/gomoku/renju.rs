@@ -33,8 +33,8 @@ struct CrowdedPosition {
     stones: Vec<String>,
 }
 
-/// Black plays close to one point and White mostly far from it, so threes and fours are common.
-/// Returns `None` if the game ends.
+/// A random position. Black plays close to one point and White mostly far from it, so threes and
+/// fours are common. Returns `None` if the game ends.
 fn crowded_position(size: u8, rng: &mut Rng) -> Option<CrowdedPosition> {
     let centre_x = 2 + rng.below(u64::from(size) - 4) as u8;
     let centre_y = 2 + rng.below(u64::from(size) - 4) as u8;

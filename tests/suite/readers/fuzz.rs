@@ -12,7 +12,7 @@ use super::mutate::mutants;
 use crate::game_checks::random_game;
 use crate::support::{Sandbox, source};
 
-/// Whatever is read as a position can be written, read again, searched and played on.
+/// Checks that whatever is read as a position can be written, read again, searched and played on.
 fn positions_and_moves<G: Game<Rules: Default>>() {
     let rules = G::Rules::default();
     let start = G::opening(&rules, 1);

@@ -6,7 +6,8 @@ use super::{RUN, driver, warning_codes};
 use crate::engines::RUNGS;
 use crate::support::{Sandbox, source};
 
-/// Nine games in ten are the same few, with the `usual` result. The rest are all different.
+/// A driver's script in which nine games in ten are the same few, with the `usual` result. The rest
+/// are all different.
 fn mostly_alike(usual: &str, rare: &str) -> String {
     format!(
         "if [ $((seed % 10)) = 0 ]; then victor={rare}; else victor={usual}; moves=$((seed % 3)); fi"

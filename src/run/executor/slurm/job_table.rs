@@ -30,9 +30,9 @@ pub struct Job {
 pub struct Task {
     /// The pairs that the task has yet to deliver.
     pub remaining: Share,
-    /// Its latest job, as an index into [`JobTable::jobs`].
+    /// The task's latest job, as an index into [`JobTable::jobs`].
     pub job: usize,
-    /// Its index in that job's array.
+    /// The task's index in that job's array.
     pub array_index: usize,
     /// How many pairs remained when that job was submitted.
     pub submitted_pairs: u64,

@@ -38,7 +38,7 @@ pub struct JobRequest {
 /// What one task of a job is to play.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct TaskRequest {
-    /// Its number within the wave, from 1. A task that is submitted again keeps it.
+    /// The task's number within the wave, from 1. A task that is submitted again keeps it.
     pub number: usize,
     #[serde(flatten)]
     pub share: Share,

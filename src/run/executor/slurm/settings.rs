@@ -48,7 +48,7 @@ pub struct Slurm {
 }
 
 impl Slurm {
-    /// Each of `options` is split as a shell would split it.
+    /// Splits each of `options` as a shell would, and refuses any reserved option.
     pub fn new(tasks: u64, threads: Option<usize>, options: &[String]) -> Result<Self> {
         let mut words = Vec::new();
         if let Some(threads) = threads {
