@@ -34,7 +34,8 @@ fn act_as_driver(winner_only: bool) {
         let deal = numbers_after(&request, "\"opening_seed\":").next().unwrap();
         let mut rng = Rng::new(deal ^ (id << 48) ^ id);
         let mut scores = Vec::new();
-        for nodes in numbers_after(&request, "\"nodes\":") {
+        let (_, seats) = request.split_once("\"seats\":").unwrap();
+        for nodes in numbers_after(seats, "\"nodes\":") {
             let uniform = (rng.below(1 << 40) as f64 + 0.5) / (1u64 << 40) as f64;
             let log_odds = nodes as f64 / 100.0 * 10f64.ln() / 400.0;
             scores.push(log_odds - (-uniform.ln()).ln());

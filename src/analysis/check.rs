@@ -1,7 +1,7 @@
 //! The warnings and advice that apply only to a check, which is an SPRT of a candidate against a
 //! baseline.
 
-use super::faults::after_failures;
+use super::faults::advice_after_failures;
 use super::pairing_summary::PairingSummary;
 use super::tally::Tally;
 use super::warning::Warning;
@@ -138,7 +138,7 @@ pub fn advice(
         ),
         Verdict::Inconclusive if llr >= to_pass && tally.faults.b.forfeits > 0 => format!(
             "{scored}, which passes only with the games that the baseline forfeited. {}",
-            after_failures(),
+            advice_after_failures(),
         ),
         Verdict::Inconclusive => match tally.games_to_come() {
             Some(more) => format!(

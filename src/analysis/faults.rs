@@ -9,7 +9,7 @@ use crate::text::number::{counted, grouped};
 
 /// The advice to print after forfeits or restarts. A fixed program counts as a different player, so
 /// its games cannot be added to those of the broken one.
-pub fn after_failures() -> String {
+pub fn advice_after_failures() -> String {
     format!(
         "If the machine was the cause, {RETRY_FORFEITS} plays those games again. If a program was, \
          fix it and run with {FRESH}."

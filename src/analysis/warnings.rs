@@ -4,7 +4,7 @@ use super::advice;
 use super::check;
 use super::doubts::Doubts;
 use super::effort::Effort;
-use super::faults::{FaultTotals, after_failures};
+use super::faults::{FaultTotals, advice_after_failures};
 use super::judge::End;
 use super::pairing_summary::PairingSummary;
 use super::repeats::Variety;
@@ -307,7 +307,7 @@ fn faults(spec: &RunSpec, step: &PairingSummary, tally: &Tally) -> Option<Warnin
     }
     if total.failures() > 0 {
         message += " The transcripts are in the run's folder `forfeits`. ";
-        message += &after_failures();
+        message += &advice_after_failures();
     }
     Some(Warning { code, message })
 }

@@ -36,7 +36,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME=ELO", value_parser = anchor, allow_hyphen_values = true)]
     anchor: Vec<(String, f64)>,
     /// The CSV columns to read, by heading or by number from 1 [default: found from the header]
-    #[arg(long, value_name = "FIRST,SECOND,RESULT", value_parser = columns)]
+    #[arg(long, value_name = "FIRST,SECOND,RESULT", value_parser = parse_columns)]
     columns: Option<[String; 3]>,
     /// Report how hard this ladder's rungs are for the people who played them
     #[arg(long, value_name = "FILE", help_heading = "Levels")]
@@ -156,7 +156,7 @@ fn anchor(text: &str) -> Result<(String, f64), String> {
     }
 }
 
-fn columns(text: &str) -> Result<[String; 3], &'static str> {
+pub fn parse_columns(text: &str) -> Result<[String; 3], &'static str> {
     let names: Vec<String> = text.split(',').map(|name| name.trim().to_lowercase()).collect();
     let are_distinct = |[a, b, c]: &[String; 3]| a != b && b != c && a != c;
     let columns = names.try_into().ok().filter(are_distinct);

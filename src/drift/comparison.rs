@@ -20,6 +20,9 @@ pub struct Drift {
     pub alpha: f64,
     pub steps: Vec<Step>,
     pub warnings: Vec<Warning>,
+    /// What `--baseline` might be given for these players, such as `cmd=./old`.
+    #[serde(skip)]
+    pub baseline_example: &'static str,
 }
 
 /// One pairing, in either run or both.
@@ -79,6 +82,16 @@ impl Sample {
     }
 }
 
+fn baseline_example(spec: &RunSpec) -> &'static str {
+    if spec.driver().is_some() {
+        "option.build=old"
+    } else if spec.players.iter().any(|player| player.engine().is_some()) {
+        "cmd=./old"
+    } else {
+        "nodes=500"
+    }
+}
+
 impl Drift {
     pub fn new(before: &Trace, now: &Trace) -> Self {
         let alpha = now.spec.stopping_rule.map_or(bar::DEFAULT_RISK, StoppingRule::alpha);
@@ -101,6 +114,7 @@ impl Drift {
             steps_not_compared(&steps),
         ];
         Self {
+            baseline_example: baseline_example(&now.spec),
             moved: steps.iter().any(|step| step.change.is_move()),
             identical: steps.iter().all(|step| step.change == Change::Identical),
             alpha,

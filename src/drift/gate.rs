@@ -55,7 +55,8 @@ impl Drift {
             format!(
                 "The games differ from the stored ones. This compares the steps between levels, so \
                  it cannot see all levels moving together. `rungs check LADDER {BASELINE} \
-                 KEY=VALUE` can: it plays each level against its older self, as with `cmd=./old`."
+                 KEY=VALUE` can: it plays each level against its older self, as with `{}`.",
+                self.baseline_example,
             )
         })
     }

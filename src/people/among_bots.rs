@@ -33,8 +33,9 @@ pub fn ratings(
     };
     let games: Vec<HeadToHead> = table.head_to_heads().into_iter().filter_map(renumbered).collect();
 
+    let folder = log.run_of_other_seats.clone().or_else(|| ladder.map(default_path));
     if games.is_empty()
-        && let Some(ratings) = ladder.and_then(|ladder| of_run(&default_path(ladder), names))
+        && let Some(ratings) = folder.and_then(|folder| of_run(&folder, names))
     {
         return ratings;
     }

@@ -187,11 +187,14 @@ impl<'a> Row<'a> {
 
     fn names(&self, log: &GameLog) -> Result<[&'a str; 2]> {
         let [first, second] = self.columns.players.map(|column| self.cell(column));
+        let is_level = |name: &str| log.levels.iter().any(|level| level == name);
         // An app has no name for someone who has not signed in.
         let is_against_level = self.columns.is_of_app || log.is_for_levels();
         if is_against_level && cells::is_missing_name(first) && !second.is_empty() {
-            let is_level = log.levels.iter().any(|level| level == first);
-            return Ok([if is_level { first } else { "?" }, second]);
+            return Ok([if is_level(first) { first } else { "?" }, second]);
+        }
+        if is_level(first) && cells::is_missing_name(second) && !is_level(second) {
+            return Ok([first, "?"]);
         }
         if first.is_empty() || second.is_empty() {
             return Err(

@@ -119,6 +119,8 @@ pub struct GameLog {
     pub left_out: BTreeMap<LeftOut, u64>,
     /// For the steps of ladders that stopped early.
     pub(super) corrections: Vec<Correction>,
+    /// The folder of a run of the levels whose games are not of two players, and so are not in the log.
+    pub run_of_other_seats: Option<PathBuf>,
     pub warnings: Vec<Warning>,
 }
 

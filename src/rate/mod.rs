@@ -71,6 +71,10 @@ pub fn read(input: &Input, levels: &[String]) -> Result<GameLog> {
         let manifest = folder.and_then(|folder| Manifest::read(folder).ok());
         if let (Some(folder), Some(manifest)) = (folder, &manifest) {
             log.warnings.extend(small_book(&manifest.spec));
+            if log.is_for_levels() && manifest.spec.seating().seats() != 2 {
+                log.run_of_other_seats = Some(folder.to_owned());
+                continue;
+            }
             if manifest.spec.bar().is_some() {
                 log.corrections.extend(early_stopping::corrections(folder, manifest)?);
             }
@@ -91,7 +95,9 @@ fn read_stream(
 ) -> Result<()> {
     let name = stream.name().to_owned();
     let rows_before = log.rows_read();
-    let mut csv_reader = csv::Reader::new(&name, input.columns, run);
+    // The columns of a run's own file are known.
+    let columns = input.columns.filter(|_| run.is_none());
+    let mut csv_reader = csv::Reader::new(&name, columns, run);
     let mut pgn_reader = pgn::Reader::default();
     let mut is_pgn = None;
     stream.scan(|text, more| {

@@ -66,7 +66,7 @@ pub fn read(section: &Section, seating: Option<Seating>) -> Result<(Bar, u64)> {
                 let help = "lower it, or raise `max_games`";
                 return Err(refusal(section, "min_games", &message, help));
             }
-            let min_games = min_games.unwrap_or(keys::DEFAULT_MIN_GAMES);
+            let min_games = min_games.unwrap_or(keys::DEFAULT_MIN_PAIRS * games_per_round);
             (Rule::Sequential { beta, min_games }, cap)
         }
         other => {

@@ -14,7 +14,8 @@ pub const MAX_SEATS: usize = 16;
 
 pub const DEFAULT_SEED: u64 = 1;
 pub const DEFAULT_WEIGHT: u64 = 1;
-pub const DEFAULT_MIN_GAMES: u64 = 60;
+/// The default `min_games` of a bar is the games of this many pairs, or rounds.
+pub const DEFAULT_MIN_PAIRS: u64 = 30;
 /// The default `max_games` of a bar is the games of this many pairs, or rounds.
 pub const DEFAULT_MAX_PAIRS: u64 = 1000;
 pub const DEFAULT_SPRT_MAX_GAMES: u64 = 20_000;
@@ -226,7 +227,7 @@ pub const BAR: &[Key] = &[
     key("alpha", Kind::Share, "The chance of a false pass").default(Literal::Number(DEFAULT_RISK)),
     key("beta", Kind::Share, "The chance of a false fail").default(Literal::Number(DEFAULT_RISK)),
     key("min_games", Kind::Count, "No step is judged on fewer games")
-        .default(Literal::Count(DEFAULT_MIN_GAMES)),
+        .default(Literal::Count(2 * DEFAULT_MIN_PAIRS)),
     key("max_games", Kind::Count, "A step that is undecided after this many games is inconclusive")
         .default(Literal::Count(2 * DEFAULT_MAX_PAIRS)),
     key("games", Kind::Count, "With the observed rule, the games of each step"),

@@ -177,8 +177,8 @@ impl<'a> BlockTimer<'a> {
 
         // The leader starts first, so that each side does so in half of the games.
         let mut players = [
-            self.start_player(leader, &pools[leader], &history)?,
-            self.start_player(follower, &pools[follower], &history)?,
+            self.start_player(leader, &pools[leader], &line, &history)?,
+            self.start_player(follower, &pools[follower], &line, &history)?,
         ];
         players.rotate_left(leader);
         if block.length.is_none() {
@@ -189,13 +189,7 @@ impl<'a> BlockTimer<'a> {
 
         while !block.is_full() {
             let position = line.position();
-            let turn = Turn {
-                history: &history,
-                game_seed: line.seed,
-                opponent_clock: None,
-                cancel: self.cancel,
-                control: None,
-            };
+            let turn = self.turn(&line, &history);
             let first = self.rng.below(2) as usize;
             let mut answers: [TimedMove; 2] = Default::default();
             for side in [first, 1 - first] {
@@ -221,10 +215,19 @@ impl<'a> BlockTimer<'a> {
         Ok(Some(line))
     }
 
+    fn turn<'t>(&self, line: &Line, history: &'t History) -> Turn<'t>
+    where
+        'a: 't,
+    {
+        let cancel = self.cancel;
+        Turn { history, game_seed: line.seed, opponent_clock: None, cancel, control: None }
+    }
+
     fn start_player<'p>(
         &self,
         side: usize,
         pool: &'p RefereedGames,
+        line: &Line,
         history: &History,
     ) -> Result<TimedPlayer<'p>>
     where
@@ -233,6 +236,14 @@ impl<'a> BlockTimer<'a> {
         let spec = self.player(side);
         let limits = Some(spec.strength.limits);
         let mut player = pool.new_player(self.players[side], limits, history, self.cancel)?;
+        if lacks_handshake(spec) {
+            // Only an answer shows that it has started, and its start must not be timed. A failure
+            // here comes again in the timed search, which reports it.
+            let mut state = pool.referee().set_up(&line.position())?;
+            if state.outcome().is_none() {
+                let _ = player.play(&mut *state, &self.turn(line, history));
+            }
+        }
         let processes = player.engine().map(|engine| engine.lease.process_ids());
         let clock = match &processes {
             Some(processes) => CpuClock::of_processes(processes),
@@ -245,6 +256,11 @@ impl<'a> BlockTimer<'a> {
             clock,
         })
     }
+}
+
+/// A bot that speaks JSON is sent nothing before its first position.
+fn lacks_handshake(player: &PlayerSpec) -> bool {
+    player.engine().is_some_and(|engine| engine.options.protocol == "json")
 }
 
 /// An XBoard or GTP engine plays its move on its own board, and so cannot follow the other side's.

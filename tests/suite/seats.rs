@@ -68,7 +68,7 @@ fn score_of_high(games: &[Row]) -> f64 {
     let mut comparisons = 0.0;
     for game in games {
         let scores =
-            [0, 1, 2, 3].map(|seat| game[&format!("score_{seat}")].parse::<i32>().unwrap());
+            [0, 1, 2, 3].map(|seat| game[&format!("score_{seat}")].parse::<f64>().unwrap() as i32);
         let is_high = |seat: usize| game[&format!("player_{seat}")] == "high";
         for high in (0..4).filter(|&seat| is_high(seat)) {
             for low in (0..4).filter(|&seat| !is_high(seat)) {
@@ -121,6 +121,11 @@ fn the_report_has_the_wins_at_the_table_the_margin_and_each_seats_worth() {
         .says("Points over the mean");
     assert!(sandbox.read("out/report.html").contains("What each seat is worth"));
     sandbox.rungs("rate out/pairings.csv").exits(2).says("a run with `seats`");
+    let games = "low,ann,1-0\nhigh,ann,1-0\nlow,ann,0-1\nhigh,ann,0-1\nlow,,1-0\n";
+    sandbox.write("people.csv", format!("bot,who,how\n{games}"));
+    let rated = sandbox.rungs("rate people.csv out --levels low,high --columns bot,who,how --json");
+    let among_bots = &rated.exits(0).json()["levels"][1]["bot_elo"];
+    assert_eq!(among_bots, &summary["players"][1]["elo"]);
 
     sandbox.edit("ladder.toml", "margin = 6", "margin = 10");
     sandbox
@@ -137,7 +142,7 @@ fn shards_checks_drift_the_doctor_and_calibration_work_with_three_seats() {
     sandbox.rungs(RUN).exits(0);
     for shard in [1, 2] {
         sandbox
-            .rungs(&format!("run ladder.toml --shard {shard}/2 --until 100 --out parts"))
+            .rungs(&format!("run ladder.toml --shard {shard}/2 --until 400 --out parts"))
             .exits(0);
     }
     sandbox.rungs("merge parts --out merged").exits(0);
@@ -156,7 +161,10 @@ fn shards_checks_drift_the_doctor_and_calibration_work_with_three_seats() {
         "{calibration}"
     );
     assert_eq!(calibration["search"]["games"].as_u64().unwrap() % 3, 0);
-    sandbox.edit("game.sh", "nodes + roll", "nodes / 9 + roll");
+    // A step that wins every game stops after `min_games`, which must be enough to show the change.
+    sandbox.edit("game.sh", "nodes + roll", "nodes * 9 + roll");
+    sandbox.rungs("run ladder.toml --against out").exits(1).says("moved up");
+    sandbox.edit("game.sh", "nodes * 9 + roll", "nodes / 9 + roll");
     sandbox.rungs("run ladder.toml --against out").exits(1).says("down");
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use self::progress::CalibrationProgress;
 use super::progress::Progress;
-use super::rate::FitProgress;
+use super::rate::{FitProgress, parse_columns};
 use super::report::CiFiles;
 use super::run_args::RunArgs;
 use super::{ForfeitLimit, Output, Status, console, count, report};
@@ -59,6 +59,9 @@ pub struct Arguments {
     /// Space the rungs evenly for people, by these games of theirs against the file's rungs
     #[arg(long, value_name = "FILE")]
     people: Option<PathBuf>,
+    /// The CSV columns of --people, by heading or by number from 1 [default: found from the header]
+    #[arg(long, value_name = "FIRST,SECOND,RESULT", value_parser = parse_columns, requires = "people")]
+    columns: Option<[String; 3]>,
     /// The one setting to vary, such as nodes or option.NAME [default: all numbers that differ
     /// between neighbouring rungs, together]
     #[arg(long, value_name = "KEY")]
@@ -142,7 +145,11 @@ fn ratings_for_people(
     let Some(file) = &arguments.people else { return Ok(Vec::new()) };
     let spec = Ladder::load_with(&arguments.file, catalog)?.spec;
     let names: Vec<String> = spec.players.iter().map(|player| player.name.clone()).collect();
-    let input = rate::Input { files: std::slice::from_ref(file), ..Default::default() };
+    let input = rate::Input {
+        files: std::slice::from_ref(file),
+        anchors: &[],
+        columns: arguments.columns.as_ref(),
+    };
     let progress = FitProgress::new(output);
     let report = rate_for_calibration(&input, &names, Some(&spec), &|| progress.count_pass())?;
 

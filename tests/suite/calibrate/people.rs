@@ -41,6 +41,9 @@ fn games_that_cannot_place_the_rungs_are_refused_until_the_advice_is_followed() 
         sandbox.write("people.csv", games);
         sandbox.rungs(&line).exits(2).says("cannot space the rungs").says(phrase);
     }
-    sandbox.write("people.csv", crowd(Path::Random).export(1));
-    sandbox.rungs(&line).exits(0);
+    let games = crowd(Path::Random).export(1);
+    let (header, rows) = games.split_once('\n').unwrap();
+    let unknown_header = header.replace("player,", "who,").replace("result", "how");
+    sandbox.write("people.csv", format!("{unknown_header}\n{rows}"));
+    sandbox.rungs(&format!("{line} --columns 1,2,3")).exits(0);
 }

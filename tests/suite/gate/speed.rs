@@ -24,6 +24,22 @@ fn check(sandbox: &Sandbox, new: &str, old: &str, more: &str) -> Ran {
 }
 
 #[test]
+fn the_start_of_a_bot_that_speaks_json_is_not_timed() {
+    let sandbox = Sandbox::new();
+    // Its start takes longer than its searches. It plays the first of the legal moves.
+    let bot = r#"spin() { i=0; while [ $i -lt $1 ]; do i=$((i + 1)); done; }
+spin 10000
+while read -r line; do
+  spin $1; id=${line#*\"id\":}; legal=${line#*\"legal_moves\":[}; legal=${legal%%]*}
+  echo "{\"id\":${id%%,*},\"move\":${legal%%,*}}"
+done"#;
+    script(&sandbox, "engine", bot);
+    let gate = "--each proto=json --max-games 2 --max-slowdown 20% --speed-time 1";
+    let summary = check(&sandbox, "3000", "300", gate).exits(1).json();
+    assert!(summary["speed"]["ratio"].as_f64().unwrap() > 4.0, "{summary}");
+}
+
+#[test]
 fn a_far_slower_engine_fails_though_its_games_pass_and_a_far_faster_one_passes() {
     let sandbox = engine_that_first("i=0; while [ $i -lt $1 ]; do i=$((i + 1)); done");
     let gate = "--max-slowdown 2% --speed-time 1";
