@@ -3,10 +3,11 @@
 //! This program also acts as the driver. Each seat's `nodes` encodes its true Elo, and the games
 //! follow the Plackett-Luce model, in which any two seats are ranked with the odds of their Elo.
 //!
-//! Give `ladders` or `tables` to run one half.
+//! Give `ladders` or `tables` to run one half, and a number of seats after `tables` for one table.
 
 use std::env;
 use std::io::{self, BufRead, Write};
+use std::ops::RangeInclusive;
 
 use rungs::{Catalog, Ladder, Rng, RunOptions, Runner, Summary, Verdict};
 
@@ -118,20 +119,23 @@ fn ladders() {
 }
 
 /// The targets are a step of 150 that reads within 20, and at most 5% of passes on the bar.
-fn tables() {
-    const SEEDS: u64 = 100;
-    println!("One step, over {SEEDS} seeds");
+fn tables(seats: RangeInclusive<usize>) {
+    println!("One step, over 100 seeds, or 1,000 on the bar at two seats");
     println!("Seats  Reported  150 Elo reads  Holds  Passes  Passes on its bar");
     let share_that_pass = |runs: &[Summary]| {
-        runs.iter().filter(|run| run.verdict == Some(Verdict::Pass)).count() as f64 / SEEDS as f64
+        runs.iter().filter(|run| run.verdict == Some(Verdict::Pass)).count() as f64
+            / runs.len() as f64
     };
-    for seats in 2..=8 {
+    for seats in seats {
+        // Larger tables take too long for so many seeds.
+        let seeds_on_bar = if seats == 2 { 1000 } else { 100 };
         for (winner_only, reported) in [(false, "ranks"), (true, "winner")] {
-            let steep = simulate(seats, winner_only, &[0.0, 150.0], SEEDS);
+            let steep = simulate(seats, winner_only, &[0.0, 150.0], 100);
             let top = TopRating::of(&steep, 150.0);
-            let on_bar = share_that_pass(&simulate(seats, winner_only, &[0.0, ELO_OF_BAR], SEEDS));
+            let on_bar =
+                share_that_pass(&simulate(seats, winner_only, &[0.0, ELO_OF_BAR], seeds_on_bar));
             println!(
-                "{seats:5}  {reported:8}  {:7.0} ± {:3.0}  {:4.0}%  {:5.0}%  {:16.0}%  {}",
+                "{seats:5}  {reported:8}  {:7.0} ± {:3.0}  {:4.0}%  {:5.0}%  {:16.1}%  {}",
                 top.mean,
                 top.mean_interval,
                 100.0 * top.coverage,
@@ -152,6 +156,7 @@ fn main() {
         ladders();
     }
     if !has_arg("ladders") {
-        tables();
+        let seats = env::args().find_map(|arg| arg.parse().ok());
+        tables(seats.map_or(2..=8, |seats| seats..=seats));
     }
 }

@@ -1,6 +1,7 @@
 //! The figures that describe one pairing: its score, its bounds and its Elo.
 
 use serde::Serialize;
+use statrs::distribution::{Beta, ContinuousCDF};
 
 use super::early_stopping::ScoreEstimate;
 use super::elo::{self, SCALE, Z95};
@@ -93,17 +94,18 @@ impl Figures {
     /// A clean sweep shows only that the Elo is beyond a bound. Its likelihood of superiority is the
     /// posterior probability under a uniform prior for the score.
     fn set_sweep(&mut self, samples: u64) {
-        let doubt = libm::exp2(-1.0 - samples as f64);
+        let posterior = Beta::new(samples as f64 + 1.0, 1.0);
+        let doubt = posterior.map_or(0.5, |posterior| posterior.cdf(0.5));
         self.elo_is_bound = true;
         self.elo_error = f64::INFINITY;
         if self.score == 1.0 {
             self.elo = elo::from_score(self.lower);
             self.nelo = f64::INFINITY;
-            self.los = 1.0 - doubt;
+            self.los = elo::rounded(1.0 - doubt, 8);
         } else {
             self.elo = elo::from_score(self.upper);
             self.nelo = f64::NEG_INFINITY;
-            self.los = doubt;
+            self.los = elo::rounded(doubt, 8);
         }
     }
 

@@ -33,7 +33,8 @@ pub fn unregularized_estimate(counts: &[u64]) -> Estimate {
 /// last digits depend on the platform.
 pub(super) fn likelihood_of_superiority(standard_errors: f64) -> f64 {
     if standard_errors.is_nan() {
-        return f64::NAN;
+        // fastchess prints the sign of a NaN, so it is passed on as it is.
+        return standard_errors;
     }
     rounded(Normal::standard().cdf(standard_errors), 8)
 }

@@ -79,6 +79,7 @@ fn every_ladder_reproduces_the_first_games_of_its_reference() {
     let sandbox = Sandbox::new();
     sandbox.copy(&source("ladders"), "ladders");
     sandbox.copy(&source("examples/connect4"), "examples/connect4");
+    sandbox.copy(&source("examples/levels"), "examples/levels");
     sandbox.copy(&source("python/rungs"), "python/rungs");
     for name in stems("ladders") {
         let command = command_for_first_pairs(&sandbox, &format!("ladders/{name}.toml"));
