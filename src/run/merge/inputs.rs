@@ -97,11 +97,7 @@ impl MergeInputs {
     /// Adds an input, and makes it the primary one if it is the most suitable so far.
     fn add(&mut self, manifest: Manifest, folder: PathBuf) {
         self.inherit(&manifest);
-        for bar in &manifest.earlier_bars {
-            if !self.earlier_bars.contains(bar) {
-                self.earlier_bars.push(*bar);
-            }
-        }
+        self.earlier_bars.extend(&manifest.earlier_bars);
         self.all.push(MergeInput {
             folder: folder.clone(),
             journal_id: manifest.journal_id(),
