@@ -2,7 +2,7 @@
 //!
 //! Between two old rungs, a rating against people is taken to be linear in the rating among bots.
 
-use super::search::Between;
+use super::search::InterpolatedRating;
 use super::source::SourceLadder;
 use crate::error::{Error, Result};
 use crate::option::PEOPLE;
@@ -12,7 +12,7 @@ pub fn places(
     source: &SourceLadder,
     ratings: &[(String, f64)],
     count: Option<usize>,
-) -> Result<Vec<Between>> {
+) -> Result<Vec<InterpolatedRating>> {
     let rungs = source.rungs_on_grid();
     let rating = |name: &str| ratings.iter().find(|(known, _)| known == name).map(|&(_, elo)| elo);
     for (name, _) in [rungs[0], rungs[rungs.len() - 1]] {
@@ -41,16 +41,20 @@ pub fn places(
     let count = count.unwrap_or(rungs.len());
     let place = |rung: usize| {
         if rung == 0 {
-            return Between { low: settings[0], high: settings[1], share: 0.0 };
+            return InterpolatedRating { low: settings[0], high: settings[1], share: 0.0 };
         }
         if rung + 1 == count {
-            return Between { low: settings[0], high: settings[settings.len() - 1], share: 1.0 };
+            return InterpolatedRating {
+                low: settings[0],
+                high: settings[settings.len() - 1],
+                share: 1.0,
+            };
         }
         let target = lowest + (highest - lowest) * rung as f64 / (count - 1) as f64;
         let above = elos.partition_point(|&elo| elo < target).clamp(1, elos.len() - 1);
         let below = above - 1;
         let share = (target - elos[below]) / (elos[above] - elos[below]);
-        Between {
+        InterpolatedRating {
             low: settings[below],
             high: settings[above],
             share: (share * 1000.0).round() / 1000.0,

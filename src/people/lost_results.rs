@@ -21,7 +21,7 @@ type Move = [usize; 2];
 
 /// The results of the finished games before one kind of move.
 #[derive(Default)]
-struct Causes {
+struct ResultsBeforeMove {
     wins: f64,
     losses: f64,
     games: f64,
@@ -35,14 +35,14 @@ pub fn recover(people: &mut [History]) -> u64 {
     if missing.is_empty() {
         return 0;
     }
-    let mut causes = HashMap::<Move, Causes>::new();
+    let mut results_before = HashMap::<Move, ResultsBeforeMove>::new();
     for pair in pairs.filter(|pair| pair[0].outcome != Outcome::Unfinished) {
-        let cause = causes.entry([pair[0].level, pair[1].level]).or_default();
+        let cause = results_before.entry([pair[0].level, pair[1].level]).or_default();
         cause.wins += f64::from(pair[0].outcome == Outcome::Win);
         cause.losses += f64::from(pair[0].outcome == Outcome::Loss);
         cause.games += 1.0;
     }
-    let shown_by = |levels: &Move| match causes.get(levels)? {
+    let shown_by = |levels: &Move| match results_before.get(levels)? {
         cause if cause.wins >= MIN_AGREEMENT * cause.games => Some(Outcome::Win),
         cause if cause.losses >= MIN_AGREEMENT * cause.games => Some(Outcome::Loss),
         _ => None,

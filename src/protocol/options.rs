@@ -32,15 +32,15 @@ pub enum Kind {
 
 /// How a protocol writes the value of a [`Kind::Check`].
 #[derive(Clone, Copy)]
-pub struct Booleans {
+pub struct BooleanWords {
     on: &'static str,
     off: &'static str,
 }
 
-pub const TRUE_FALSE: Booleans = Booleans { on: "true", off: "false" };
-pub const ONE_ZERO: Booleans = Booleans { on: "1", off: "0" };
+pub const TRUE_FALSE: BooleanWords = BooleanWords { on: "true", off: "false" };
+pub const ONE_ZERO: BooleanWords = BooleanWords { on: "1", off: "0" };
 
-impl Booleans {
+impl BooleanWords {
     pub fn spell(self, is_on: bool) -> &'static str {
         if is_on { self.on } else { self.off }
     }
@@ -132,7 +132,7 @@ impl DeclaredOptions {
         &self,
         defaults: &[(&str, &str)],
         user_options: &[(String, String)],
-        booleans: Booleans,
+        booleans: BooleanWords,
     ) -> Result<Vec<Setting>, Fault> {
         let mut wanted = Vec::new();
         for &(name, value) in defaults {
@@ -158,7 +158,7 @@ impl DeclaredOptions {
         &self,
         name: &str,
         value: &str,
-        booleans: Booleans,
+        booleans: BooleanWords,
     ) -> Result<Option<Setting>, Fault> {
         let Some(DeclaredOption { name, kind, .. }) = self.find(name) else {
             let names: Vec<&str> = self.0.iter().map(|option| option.name.as_str()).collect();

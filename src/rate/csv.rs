@@ -8,7 +8,7 @@ use super::cells;
 use super::columns::{Columns, TotalsColumns, normalize};
 use super::duplicates::{MIN_TELLING_MOVES, digest};
 use super::layout::{self, Layout, is_comment};
-use super::log::{Details, GameLog, LeftOut, Proof};
+use super::log::{GameDetails, GameLog, LeftOut, Proof};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
 use crate::spec::RunSpec;
@@ -244,10 +244,10 @@ impl<'a> Row<'a> {
         Ok(pairing < run.pairings.len() && !run.opening_is_only_input(pairing))
     }
 
-    fn details(&self, ratings: [f32; 2]) -> Details {
+    fn details(&self, ratings: [f32; 2]) -> GameDetails {
         let columns = self.columns;
         if columns.marks.is_empty() {
-            return Details { ratings, ..Details::default() };
+            return GameDetails { ratings, ..GameDetails::default() };
         }
         let moves = self.optional(columns.moves);
         let time = cells::time(self.optional(columns.time));
@@ -266,7 +266,7 @@ impl<'a> Row<'a> {
         let marks: Vec<&str> = columns.marks.iter().map(|&column| self.cell(column)).collect();
         // A column `moves` may hold only the number of moves.
         let has_moves = columns.opening.is_some() && !moves.is_empty() || moves.contains(' ');
-        Details {
+        GameDetails {
             stamp: digest(marks),
             proof,
             moves: if has_moves {

@@ -46,7 +46,7 @@ pub enum Proof {
 
 /// What a file says of a game besides its players and its result.
 #[derive(Clone, Copy, Default)]
-pub struct Details {
+pub struct GameDetails {
     /// A digest of all that may identify the game, such as its date and its moves. It is 0 if the
     /// file has none of that.
     pub stamp: u64,
@@ -64,7 +64,7 @@ pub struct Game {
     /// The players in the first and the second seat.
     pub players: [u32; 2],
     pub half_points: HalfPoints,
-    pub details: Details,
+    pub details: GameDetails,
     /// The index of the other game of this one's pair.
     pub(super) mate: Option<u32>,
     pub(super) is_left_out: bool,
@@ -198,7 +198,7 @@ impl GameLog {
         &mut self,
         names: [&str; 2],
         half_points: HalfPoints,
-        details: Details,
+        details: GameDetails,
     ) -> Result<Option<usize>> {
         let Some(players) = self.register_players(names, 1)? else { return Ok(None) };
         let index = self.games.len();

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::cells::{self, is_one_of};
 use super::duplicates::MIN_TELLING_MOVES;
-use super::log::{Details, GameLog, LeftOut, Proof};
+use super::log::{GameDetails, GameLog, LeftOut, Proof};
 use super::result::{self, DRAW, HalfPoints, UNFINISHED};
 use crate::analysis::Warning;
 use crate::error::{Error, Result};
@@ -101,7 +101,7 @@ fn add_game(record: &Record, text: &str, log: &mut GameLog) -> Result<()> {
 }
 
 /// The details, other than the ratings, of the game of `record`, with which `text` ends.
-fn details(record: &Record, text: &str) -> Details {
+fn details(record: &Record, text: &str) -> GameDetails {
     let tag = |name| record.tag(name).ok().flatten();
     let checksum = |text: &str| crc32fast::hash(text.as_bytes());
     let date = tag("UTCDate").or_else(|| tag("Date")).unwrap_or_default();
@@ -136,7 +136,7 @@ fn details(record: &Record, text: &str) -> Details {
         _ => u64::from(checksum(tags)) << 32 | u64::from(moves_digest),
     };
     let time = time.map(|time| time.order);
-    Details { stamp, proof, moves: moves_digest, time, ratings: [0.0; 2] }
+    GameDetails { stamp, proof, moves: moves_digest, time, ratings: [0.0; 2] }
 }
 
 /// Whether this is a game of gomoku. c-gomoku-cli does not name the game, but it puts Black's tag

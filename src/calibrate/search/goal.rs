@@ -23,7 +23,7 @@ pub enum Goal {
     /// One rung at each of these Elo differences from the player that ratings count from.
     Targets(Vec<f64>),
     /// One rung at each of these places, which are evenly spaced for people.
-    ForPeople(Vec<Between>),
+    ForPeople(Vec<InterpolatedRating>),
 }
 
 impl Goal {
@@ -40,7 +40,7 @@ impl Goal {
 
 /// The rating that lies a `share` of the way from the rating of setting `low` to that of `high`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Between {
+pub struct InterpolatedRating {
     pub low: usize,
     pub high: usize,
     pub share: f64,

@@ -27,7 +27,7 @@ mod tests;
 
 pub use curve::Curve;
 pub use design::{RoundPlan, planned_games};
-pub use goal::{Between, Goal, StepLimits};
+pub use goal::{Goal, InterpolatedRating, StepLimits};
 pub use observations::{MatchResult, Matchup, OVERHEAD, Observations};
 pub use placement::Placement;
 pub use prior::PRIORS;

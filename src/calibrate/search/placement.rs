@@ -1,7 +1,7 @@
 //! Which settings make the rungs, and how far from the goal they are likely to be.
 
 use super::curve::{Curve, Term};
-use super::goal::Between;
+use super::goal::InterpolatedRating;
 use super::observations::Matchup;
 
 /// Inflates the standard error for selection bias: the rungs are chosen because their estimates
@@ -19,7 +19,7 @@ pub enum Objective<'a> {
     /// One rung at each of these Elo differences from the player `origin`.
     Targets { gaps: &'a [f64], origin: usize },
     /// One rung at each of these places. The ends are the first setting and the last.
-    Between(&'a [Between]),
+    Between(&'a [InterpolatedRating]),
 }
 
 /// A weighted sum of ratings, and the value that it has if the objective is met.
@@ -118,7 +118,7 @@ impl Objective<'_> {
             Self::Between(places) => {
                 // With only two rungs, the top one keeps its contrast, so that there is an error.
                 let is_fixed_end = rung == 0 || (rung + 1 == places.len() && rung > 1);
-                let Between { low, high, share } = places[rung];
+                let InterpolatedRating { low, high, share } = places[rung];
                 let terms = [
                     Term::new(at, 1.0),
                     Term::new(low, share - 1.0),
