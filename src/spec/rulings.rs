@@ -3,11 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::RunSpec;
+use super::engine::EngineSpec;
 
 /// The version of the rulings that a run's games were played under.
 ///
 /// Raise [`Rulings::CURRENT`] with any change to adjudication, to what counts as a forfeit, or to
-/// what is said to an engine or read from it, if that change could alter a stored game.
+/// what is said to an engine or read from it, if that change could alter a stored game. Say
+/// in `RunSpec::last_change_of_rulings` which runs it could alter, so that all others go on.
 ///
 /// Games are always played under the current version. A stored run keeps its version, so that games
 /// under different rulings are never mixed. The run's hash leaves the version out, so that the same
@@ -18,7 +20,9 @@ pub struct Rulings(pub u32);
 impl Rulings {
     /// The version of format 1.
     pub const FIRST: Self = Self(1);
-    pub const CURRENT: Self = Self(2);
+    const SECOND: Self = Self(2);
+    const THIRD: Self = Self(3);
+    pub const CURRENT: Self = Self::THIRD;
 
     pub fn is_first(self) -> bool {
         self == Self::FIRST
@@ -41,6 +45,38 @@ impl RunSpec {
         self.adjudication.uses_scores()
             || self.players.iter().any(|player| player.engine().is_some())
     }
+
+    /// The latest version that could alter this run's games. Every version since plays them alike.
+    fn last_change_of_rulings(&self) -> Rulings {
+        let mut engines = self.players.iter().filter_map(|player| player.engine());
+        if engines.any(differs_under_third_rulings) { Rulings::THIRD } else { Rulings::SECOND }
+    }
+
+    /// The version to store: the earliest that gives the same games as the run's own.
+    pub(super) fn rulings_to_store(&self) -> Rulings {
+        match self.rulings() {
+            Rulings::CURRENT => self.last_change_of_rulings(),
+            other => other,
+        }
+    }
+
+    /// Takes the version from a manifest. One that gives the same games as the current version
+    /// counts as the current version.
+    pub(super) fn restore_rulings(&mut self, stored: Rulings) {
+        let is_as_current = (self.last_change_of_rulings()..=Rulings::CURRENT).contains(&stored);
+        self.adjudication.rulings = if is_as_current { Rulings::CURRENT } else { stored };
+    }
+}
+
+/// Whether the third rulings tell `engine` something else than the second, or judge it otherwise.
+fn differs_under_third_rulings(engine: &EngineSpec) -> bool {
+    let has_clock = engine.timing.is_some();
+    let protocol_differs = match engine.options.protocol.as_str() {
+        "usi" | "gtp" => true,
+        "json" | "ucci" => has_clock,
+        _ => false,
+    };
+    protocol_differs || !engine.options.initstr.is_empty()
 }
 
 /// The rules on which match runners differ. The default is what rungs itself does.

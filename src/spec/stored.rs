@@ -111,7 +111,7 @@ impl StoredPlayer {
 
 impl From<RunSpec> for StoredSpec {
     fn from(spec: RunSpec) -> Self {
-        let rulings = spec.rulings();
+        let rulings = spec.rulings_to_store();
         // A manifest without the field stands for the first rulings.
         let stores_rulings = spec.has_rulings() && !rulings.is_first();
         Self {
@@ -154,7 +154,7 @@ impl From<StoredSpec> for RunSpec {
             ..stored.declaration.into()
         };
         if spec.has_rulings() {
-            spec.adjudication.rulings = stored.rulings.unwrap_or(Rulings::FIRST);
+            spec.restore_rulings(stored.rulings.unwrap_or(Rulings::FIRST));
         }
         spec
     }
