@@ -43,6 +43,11 @@ pub trait GameState {
         None
     }
 
+    /// Whether the legal move `mv` wins at once. False if trying it could show hidden information.
+    fn wins_in_one(&self, mv: &str) -> bool {
+        self.winning_move().is_some_and(|win| win == mv)
+    }
+
     /// Whether `mv` loses at once, or lets the opponent win with its next move. False if trying moves
     /// could show hidden information.
     fn loses_in_one(&self, _mv: &str) -> bool {

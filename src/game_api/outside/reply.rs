@@ -11,7 +11,7 @@ use crate::text::reply::read_reply;
 const MAX_MOVE_BYTES: usize = 100;
 
 /// The names of the fields of [`Reply`].
-const FIELDS: [&str; 10] = [
+const FIELDS: [&str; 11] = [
     "id",
     "turn",
     "position",
@@ -21,6 +21,7 @@ const FIELDS: [&str; 10] = [
     "diagram",
     "start",
     "history",
+    "hidden",
     "error",
 ];
 
@@ -47,6 +48,9 @@ pub struct Reply {
     start: Option<String>,
     /// The moves so far, if the side to move may know them.
     history: Option<Vec<String>>,
+    /// Whether trying a move could show what the side to move may not know, such as a card or a roll.
+    #[serde(default)]
+    pub hidden: bool,
     /// Why the referee refuses the game, as it may for a bad opening.
     pub error: Option<String>,
 }

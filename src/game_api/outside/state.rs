@@ -1,5 +1,7 @@
-//! A game in progress under an outside referee, which is asked once after each move.
+//! A game in progress under an outside referee, which is asked after each move, and about each move
+//! that is tried in a search for a win in one.
 
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::{Value, json};
@@ -34,7 +36,9 @@ pub struct OutsideState<'a> {
     current: Reply,
     /// The reply at each seat's last turn.
     last_turns: [Reply; 2],
-    restarts: Vec<Restart>,
+    restarts: RefCell<Vec<Restart>>,
+    /// The referee's failure to answer about a move that was only tried. The next move raises it.
+    failed_trial: RefCell<Option<Error>>,
     has_failed: bool,
 }
 
@@ -49,24 +53,33 @@ impl<'a> OutsideState<'a> {
             plies: 0,
             current: Reply::default(),
             last_turns: Default::default(),
-            restarts: Vec::new(),
+            restarts: RefCell::default(),
+            failed_trial: RefCell::default(),
             has_failed: false,
         };
-        state.current = state.ask()?;
+        state.current = state.ask("")?;
         Ok(state)
     }
 
-    /// Asks the referee about the position after the moves in `self.request`.
-    fn ask(&mut self) -> Result<Reply> {
+    /// Asks the referee about the position after the moves in `self.request`, and then the one that
+    /// [`Self::list_item`] has written as `more`, if that is not empty.
+    fn ask(&self, more: &str) -> Result<Reply> {
         let link = &self.link;
         let id = link.next_id.fetch_add(1, Ordering::Relaxed);
-        let request = format!("{{\"id\":{id},{}]}}\n", self.request);
-        let reply = link.connection.ask(id, &request, &link.cancel, &mut self.restarts)?;
+        let request = format!("{{\"id\":{id},{}{more}]}}\n", self.request);
+        let restarts = &mut self.restarts.borrow_mut();
+        let reply = link.connection.ask(id, &request, &link.cancel, restarts)?;
         if let Some(reason) = &reply.error {
             return Err(Error::input(format!("the referee refuses: {reason:.300}"))
                 .help("check the opening, and the keys of [referee]"));
         }
         Ok(reply)
+    }
+
+    /// `mv` as the next item in the request's list of moves.
+    fn list_item(&self, mv: &str) -> String {
+        let separator = if self.plies > 0 { "," } else { "" };
+        format!("{separator}{}", json!(mv))
     }
 
     /// The legal move `mv` as the referee spells it. Letter case counts only if it tells two moves
@@ -114,12 +127,10 @@ impl GameState for OutsideState<'_> {
 
     fn play(&mut self, mv: &str) -> Result<String> {
         let mv = self.normalize(mv).ok_or_else(|| self.illegal_move_error(mv))?;
-        if self.plies > 0 {
-            self.request.push(',');
-        }
-        self.request.push_str(&json!(mv).to_string());
+        let item = self.list_item(&mv);
+        self.request.push_str(&item);
 
-        let next = match self.ask() {
+        let next = match self.failed_trial.take().map_or_else(|| self.ask(""), Err) {
             Ok(reply) => reply,
             Err(error) => {
                 self.has_failed = true;
@@ -136,8 +147,27 @@ impl GameState for OutsideState<'_> {
         self.find_legal(mv).cloned()
     }
 
+    fn winning_move(&self) -> Option<String> {
+        self.current.legal_moves.iter().find(|mv| self.wins_in_one(mv)).cloned()
+    }
+
+    fn wins_in_one(&self, mv: &str) -> bool {
+        if self.current.hidden || self.failed_trial.borrow().is_some() {
+            return false;
+        }
+        let Some(mv) = self.find_legal(mv) else { return false };
+        match self.ask(&self.list_item(mv)) {
+            Ok(reply) => reply.outcome().is_some_and(|end| end.winner == Some(self.turn())),
+            Err(error) => {
+                self.failed_trial.replace(Some(error));
+                false
+            }
+        }
+    }
+
     fn play_random(&mut self, request: Request) -> Result<String> {
-        let mv = Rng::new(request.seed).pick(&self.current.legal_moves).cloned();
+        let win = if request.has_softmax() { self.winning_move() } else { None };
+        let mv = win.or_else(|| Rng::new(request.seed).pick(&self.current.legal_moves).cloned());
         self.play(&mv.unwrap_or_default())
     }
 
@@ -166,7 +196,7 @@ impl GameState for OutsideState<'_> {
     }
 
     fn take_restarts(&mut self) -> Vec<Restart> {
-        std::mem::take(&mut self.restarts)
+        self.restarts.take()
     }
 
     fn diagram(&self) -> String {
