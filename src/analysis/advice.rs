@@ -208,6 +208,10 @@ pub fn more_openings(spec: &RunSpec) -> &'static str {
     match (spec.driver(), &spec.openings) {
         (Some(_), _) => "Have the driver generate more varied openings from `opening_seed`.",
         (None, Openings::Book { .. }) => "Use a book with more openings, or no book.",
+        (None, Openings::Start) => {
+            "Raise `opening_temperature`, give the players a `book`, or remove `from` under \
+             [openings]."
+        }
         (None, Openings::Seed) => "Use an opening book to get more varied games.",
     }
 }

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use crate::arena::PairRecord;
 use crate::game_api::outside::seed_of;
 use crate::seed::fingerprint;
-use crate::spec::{Openings, RunSpec};
+use crate::spec::RunSpec;
 
 /// A verdict needs this many distinct games, unless most of the games are distinct.
 pub const MIN_DISTINCT_GAMES: u64 = 20;
@@ -19,7 +19,7 @@ const MAX_DISTINCT_GAMES: usize = 1000;
 /// The book openings that a pairing has used.
 #[derive(Clone, Debug)]
 pub struct PlayedOpenings {
-    /// `None` without a book: generated openings come from fresh seeds.
+    /// `None` without a book: every pair then has a fresh seed, and counts.
     digests: Option<HashSet<u64>>,
     /// Whether the opening alone decides a pair, because both players are deterministic.
     is_only_input: bool,
@@ -28,7 +28,7 @@ pub struct PlayedOpenings {
 impl PlayedOpenings {
     pub fn new(spec: &RunSpec, pairing: usize) -> Self {
         Self {
-            digests: (spec.openings != Openings::Seed).then(HashSet::new),
+            digests: spec.openings.is_book().then(HashSet::new),
             is_only_input: spec.opening_is_only_input(pairing),
         }
     }

@@ -35,6 +35,9 @@ pub struct Summary {
     pub(crate) seed: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) book: Option<BookSummary>,
+    /// Whether every game began at the usual starting position.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) from_start: bool,
     /// `None` for a match, which has no verdict.
     #[serde(flatten, serialize_with = "serialize_stopping_rule")]
     pub(crate) stopping_rule: Option<StoppingRule>,
@@ -110,6 +113,7 @@ impl Summary {
             game: spec.game.clone(),
             seed: spec.seed,
             book: book(spec),
+            from_start: spec.openings == Openings::Start,
             stopping_rule: spec.stopping_rule,
             seat_names: seat_names(spec),
             is_rated_by_search: false,

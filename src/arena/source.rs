@@ -9,6 +9,7 @@ use super::record::GameRecord;
 use super::refereed::RefereedGames;
 use crate::cancel::Cancellation;
 use crate::error::Result;
+use crate::game_api::START;
 use crate::spec::RunSpec;
 
 /// Where a run's game records come from.
@@ -30,6 +31,15 @@ impl GameSource {
     pub fn opening(&self, seed: u64) -> String {
         match self {
             Self::Refereed(games) => games.referee().opening(seed),
+            Self::Driver(_) => String::new(),
+        }
+    }
+
+    /// The usual starting position. A game that begins with chance takes that from `seed`.
+    pub fn usual_start(&self, seed: u64) -> String {
+        match self {
+            Self::Refereed(games) if games.referee().is_outside() => START.to_owned(),
+            Self::Refereed(games) => games.referee().start_for_people(seed),
             Self::Driver(_) => String::new(),
         }
     }

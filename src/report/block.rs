@@ -67,6 +67,9 @@ fn llr(summary: &Summary, pairing: &PairingSummary) -> Option<String> {
 }
 
 fn book(summary: &Summary) -> String {
+    if summary.from_start {
+        return "none; from the usual start".to_owned();
+    }
     let Some(book) = &summary.book else {
         return "none; openings from the seed".to_owned();
     };

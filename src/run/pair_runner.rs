@@ -137,7 +137,7 @@ impl<'a> PairRunner<'a> {
 
     /// Plays a stored pair again. A book's opening is taken from the record, so no book is needed.
     pub fn play_again(&self, stored: &PairRecord, cancel: &Cancellation) -> Result<PairRecord> {
-        let from_book = (self.spec.openings != Openings::Seed).then_some(&*stored.opening);
+        let from_book = self.spec.openings.is_book().then_some(&*stored.opening);
         Ok(self.play_from(from_book, stored.key(), None, cancel, &|_| {})?)
     }
 
@@ -214,9 +214,13 @@ impl<'a> PairRunner<'a> {
         pair_seed(self.spec.seed, self.spec.names(pairing), pair)
     }
 
-    /// The opening from the book, or else the one that is generated from the pair's `seed`.
+    /// The opening from the book, or else the usual start or the one generated from the pair's `seed`.
     fn opening_of(&self, seed: u64, from_book: Option<&str>) -> String {
-        from_book.map_or_else(|| self.games.opening(seed), String::from)
+        match from_book {
+            Some(opening) => opening.to_owned(),
+            None if self.spec.openings == Openings::Start => self.games.usual_start(seed),
+            None => self.games.opening(seed),
+        }
     }
 
     fn game_spec<'g>(

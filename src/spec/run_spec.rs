@@ -57,7 +57,10 @@ pub struct RunSpec {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "from", rename_all = "lowercase")]
 pub enum Openings {
+    /// Each pair's opening is generated from its seed.
     Seed,
+    /// Every game begins where a person's does, and the players make the games differ.
+    Start,
     Book {
         digest: String,
         count: u64,
@@ -69,6 +72,12 @@ pub enum Openings {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         per_pairing: bool,
     },
+}
+
+impl Openings {
+    pub fn is_book(&self) -> bool {
+        matches!(self, Self::Book { .. })
+    }
 }
 
 fn is_zero(count: &u64) -> bool {
@@ -343,7 +352,7 @@ impl RunSpec {
                 && player.strength.random_moves == 0.0
                 && player.strength.temperature.is_none_or(|temperature| temperature <= 0.0)
         };
-        self.openings != Openings::Seed
+        self.openings.is_book()
             && self.pairings[pairing].players().into_iter().all(gets_no_seed)
             && self.is_replayable(pairing)
     }

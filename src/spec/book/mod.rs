@@ -124,6 +124,13 @@ enum Format {
     Polyglot,
 }
 
+/// Whether the `[openings]` table has every game begin at the usual starting position.
+pub fn is_from_start(section: &Section) -> Result<bool> {
+    let sources =
+        [("seed", false), ("generated", false), ("start", true), (START, true), ("usual", true)];
+    section.choice("from", "seed", &sources)
+}
+
 /// Reads the `[openings]` table and loads its book. Without a book, openings are generated.
 pub fn read(
     section: &Section,
@@ -147,8 +154,17 @@ pub fn read(
         for key in ["format", "plies", "start", "policy"] {
             section.refuse(key, &format!("`{key}` is for a book"), "name the book with `file`")?;
         }
-        return Ok((Openings::Seed, None));
+        if !is_from_start(section)? {
+            return Ok((Openings::Seed, None));
+        }
+        if referee.is_none() {
+            let error = Error::input("a driver picks its own openings")
+                .help("remove [openings], and have the driver begin at the start");
+            return Err(section.error_at("from", error));
+        }
+        return Ok((Openings::Start, None));
     };
+    section.refuse("from", "`from` is for openings without a book", "remove it, or `file`")?;
     let Some(referee) = referee else {
         let help = "remove [openings]; the driver picks each opening by its `opening_seed`";
         return Err(section.error_at("file", Error::input("a driver takes no book").help(help)));
