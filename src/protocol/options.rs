@@ -2,6 +2,7 @@
 //! both before sending them.
 
 use super::fault::Fault;
+use crate::spec::EngineOptions;
 use crate::text::unknown;
 
 /// More options than any real engine has. This bounds memory if an engine declares them endlessly.
@@ -22,6 +23,11 @@ pub enum Kind {
     Spin {
         min: i64,
         max: i64,
+    },
+    /// A `spin` that is declared with a fraction, as the parameters of a tuner are.
+    FractionalSpin {
+        min: f64,
+        max: f64,
     },
     /// One of these choices.
     Combo(Vec<String>),
@@ -82,13 +88,9 @@ impl DeclaredOptions {
         let Some((name, rest)) = text.split_once(" type ") else { return };
         let words: Vec<&str> = rest.split_whitespace().take(MAX_WORDS).collect();
         let word_after = |key| words.iter().copied().skip_while(|word| *word != key).nth(1);
-        let number_after = |key| word_after(key)?.parse().ok();
         let kind = match words.first().copied() {
             Some("check") => Kind::Check,
-            Some("spin") => Kind::Spin {
-                min: number_after("min").unwrap_or(i64::MIN),
-                max: number_after("max").unwrap_or(i64::MAX),
-            },
+            Some("spin") => spin_kind(word_after("default"), word_after("min"), word_after("max")),
             Some("combo") => Kind::Combo(combo_choices(&words)),
             Some("button") => Kind::Button,
             _ => Kind::Text,
@@ -119,6 +121,11 @@ impl DeclaredOptions {
         self.find(name).is_some()
     }
 
+    /// The type of the option that is spelled exactly `name`.
+    pub fn kind_of_exactly(&self, name: &str) -> Option<&Kind> {
+        self.0.iter().find(|declared| declared.name == name).map(|declared| &declared.kind)
+    }
+
     /// The option called `name`, whatever the case of its letters and the spaces between its words.
     fn find(&self, name: &str) -> Option<&DeclaredOption> {
         let words = |name: &str| name.split_whitespace().map(str::to_ascii_lowercase).collect();
@@ -127,21 +134,22 @@ impl DeclaredOptions {
     }
 
     /// The options to send: first each of our `defaults` that the engine has and the user has not
-    /// set, and then the user's options.
+    /// set, by a key or in `initstr`, and then the user's options.
     pub fn settings(
         &self,
         defaults: &[(&str, &str)],
-        user_options: &[(String, String)],
+        user_options: &EngineOptions,
         booleans: BooleanWords,
     ) -> Result<Vec<Setting>, Fault> {
         let mut wanted = Vec::new();
         for &(name, value) in defaults {
-            let is_set_by_user = user_options.iter().any(|(set, _)| set.eq_ignore_ascii_case(name));
-            if self.has(name) && !is_set_by_user {
+            if self.has(name) && user_options.value(name).is_none() {
                 wanted.push((name, value));
             }
         }
-        wanted.extend(user_options.iter().map(|(name, value)| (name.as_str(), value.as_str())));
+        for (name, value) in &user_options.values {
+            wanted.push((name, value));
+        }
 
         let mut settings = Vec::new();
         for (name, value) in wanted {
@@ -180,14 +188,44 @@ impl DeclaredOptions {
                     None => return refuse(format!("use one of {}", choices.join(", "))),
                 }
             }
-            &Kind::Spin { min, max } => match value.parse::<i64>() {
-                Ok(number) if (min..=max).contains(&number) => Some(number.to_string()),
+            &Kind::Spin { min, max } => match read_whole_number(value) {
+                Some(number) if (min..=max).contains(&number) => Some(number.to_string()),
                 _ => return refuse(format!("give a whole number from {min} to {max}")),
+            },
+            &Kind::FractionalSpin { min, max } => match read_number(value) {
+                Some(number) if (min..=max).contains(&number) => Some(value.to_owned()),
+                _ => return refuse(format!("give a number from {min} to {max}")),
             },
             Kind::Text => Some(value.to_owned()),
         };
         Ok(Some(Setting { name: name.clone(), value }))
     }
+}
+
+/// The type of a `spin` that is declared with these words for its default and its bounds.
+fn spin_kind(default: Option<&str>, min: Option<&str>, max: Option<&str>) -> Kind {
+    let is_fraction = |word: &str| word.parse::<i128>().is_err() && read_number(word).is_some();
+    if [default, min, max].into_iter().flatten().any(is_fraction) {
+        return Kind::FractionalSpin {
+            min: min.and_then(read_number).unwrap_or(f64::NEG_INFINITY),
+            max: max.and_then(read_number).unwrap_or(f64::INFINITY),
+        };
+    }
+    Kind::Spin {
+        min: min.and_then(read_whole_number).unwrap_or(i64::MIN),
+        max: max.and_then(read_whole_number).unwrap_or(i64::MAX),
+    }
+}
+
+/// A finite number.
+pub fn read_number(word: &str) -> Option<f64> {
+    word.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// A whole number, which may be written with a fraction of zero, such as `5.0`.
+fn read_whole_number(word: &str) -> Option<i64> {
+    let (whole, fraction) = word.split_once('.').unwrap_or((word, ""));
+    if fraction.bytes().all(|digit| digit == b'0') { whole.parse().ok() } else { None }
 }
 
 /// The choices among the `words` of a combo's declaration. Each runs from a `var` to the next `var`
@@ -220,6 +258,7 @@ mod tests {
         declared.add_uci("Skill Level type spin default 20 min -20 max 20");
         declared.add_uci("Style type combo default Very Bold var Very Bold var Calm");
         declared.add_uci("pruning type combo var none var large default large");
+        declared.add_uci("Cpuct type spin default 0.75 min 0.1 max 2");
         declared.add_uci("Clear Hash type button");
         declared.add_uci("Book type check default true");
         assert!(declared.default_differs("Book", "false"));
@@ -230,6 +269,8 @@ mod tests {
         for (name, value, sent_name, sent_value) in [
             ("book", "False", "Book", Some("0")),
             ("skill level", "-3", "Skill Level", Some("-3")),
+            ("Skill Level", "5.0", "Skill Level", Some("5")),
+            ("Cpuct", "1.25", "Cpuct", Some("1.25")),
             ("style", "very bold", "Style", Some("Very Bold")),
             ("pruning", "large", "pruning", Some("large")),
             ("Clear Hash", "true", "Clear Hash", None),
@@ -237,9 +278,14 @@ mod tests {
             let expected = Setting { name: sent_name.into(), value: sent_value.map(String::from) };
             assert_eq!(check(name, value).unwrap(), Some(expected));
         }
-        for (name, value) in
-            [("Skill Level", "21"), ("Skill Level", "1.5"), ("Style", "Bold"), ("Skill", "1")]
-        {
+        for (name, value) in [
+            ("Skill Level", "21"),
+            ("Skill Level", "1.5"),
+            ("Style", "Bold"),
+            ("Skill", "1"),
+            ("Cpuct", "2.01"),
+            ("Cpuct", "nan"),
+        ] {
             assert!(check(name, value).is_err(), "{name} {value}");
         }
     }

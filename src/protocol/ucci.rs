@@ -9,7 +9,7 @@ use super::pipes::Pipes;
 use super::search::{GameLimits, Go};
 use super::setup::EngineSetup;
 use super::uci::{self, Dialect, FirstRank, UciClient};
-use crate::clock::Clock;
+use crate::clock::{Clock, Timing};
 
 struct Ucci {
     /// The length of the engine's unit of time, in milliseconds.
@@ -31,9 +31,10 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     if options.debug {
         defaults.push(("debug", "true"));
     }
-    let mut counts_milliseconds = has_uci_go;
+    let mut counts_milliseconds =
+        options.value("usemillisec").map_or(has_uci_go, |on| on == "true");
     let mut commands = String::new();
-    for Setting { name, value } in declared.settings(&defaults, &options.values, TRUE_FALSE)? {
+    for Setting { name, value } in declared.settings(&defaults, options, TRUE_FALSE)? {
         if name.eq_ignore_ascii_case("usemillisec") {
             counts_milliseconds = value.as_deref() == Some("true");
         }
@@ -75,6 +76,14 @@ impl Dialect for Ucci {
             let help = "keep only one of `nodes`, `depth` and the time";
             return Err(Fault::unsupported("UCCI takes one limit for a search", help));
         }
+        // Fairy-Stockfish ignores its clock once it has another limit, though not `movetime`.
+        if limit_count > 1 && matches!(timing, Some(Timing::Clock { .. })) {
+            let help = "remove `nodes` and `depth`, or use `movetime` in place of `tc`";
+            return Err(Fault::unsupported(
+                "over UCCI it ignores a clock beside another limit",
+                help,
+            ));
+        }
         if timing.is_some_and(|timing| Clock::new(timing).left() < self.time_unit) {
             let help = "give it a second or more";
             return Err(Fault::unsupported("it counts time in whole seconds", help));
@@ -94,7 +103,13 @@ impl Dialect for Ucci {
     }
 
     fn write_limits(&self, command: &mut String, go: &Go, _: FirstRank) {
-        if let Some(own) = go.clock {
+        let has_other_limit = go.limits.nodes.is_some() || go.limits.depth.is_some();
+        if let Some(own) = go.clock
+            && has_other_limit
+        {
+            // `check` allows this only for a fixed time, and an engine that reads UCI's `go`.
+            let _ = write!(command, " movetime {}", own.left());
+        } else if let Some(own) = go.clock {
             let _ = write!(command, " time {}", (own.left() / self.time_unit).max(1));
             let _ = match (own.control(), own.moves_to_go()) {
                 (_, Some(moves)) => write!(command, " movestogo {moves}"),

@@ -65,10 +65,16 @@ pub struct EngineOptions {
 }
 
 impl EngineOptions {
-    /// The value that the user gave an option.
+    /// The value that the user gave an option, by a key or in `initstr`.
     pub fn value(&self, name: &str) -> Option<&str> {
-        let (_, value) = self.values.iter().rfind(|(set, _)| set.eq_ignore_ascii_case(name))?;
+        let (_, value) = self.all_values().rfind(|(set, _)| set.eq_ignore_ascii_case(name))?;
         Some(value)
+    }
+
+    /// The name and the value of each option that the user sets, in the order that they are sent.
+    fn all_values(&self) -> impl DoubleEndedIterator<Item = (&str, &str)> {
+        let by_keys = self.values.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        self.initstr.iter().filter_map(|line| option_set_by(line)).chain(by_keys)
     }
 
     /// The number of threads that the user gave the engine, under any protocol's name for them.
@@ -173,8 +179,8 @@ impl EngineSpec {
         if options.ponder {
             return Some("ponders".to_owned());
         }
-        for (name, value) in &options.values {
-            if options.adds_randomness(name, value) {
+        for (name, value) in options.all_values() {
+            if options.value(name) == Some(value) && options.adds_randomness(name, value) {
                 return Some(format!("has `{name}` set to {value}"));
             }
         }
@@ -203,6 +209,19 @@ fn read_initstr(section: &Section) -> Result<Vec<String>> {
     };
     let lines = texts.iter().flat_map(|text| text.split("\\n")).flat_map(str::lines);
     Ok(lines.map(String::from).collect())
+}
+
+/// The name and the value of the option that a line of UCI, USI, UCCI, XBoard or Gomocup sets.
+pub(super) fn option_set_by(line: &str) -> Option<(&str, &str)> {
+    let (command, rest) = line.trim().split_once(char::is_whitespace)?;
+    let rest = rest.trim_start();
+    let (name, value) = match (command, rest.strip_prefix("name ")) {
+        ("setoption", Some(named)) => named.split_once(" value ")?,
+        ("setoption" | "INFO", None) => rest.split_once(' ')?,
+        ("option", _) => rest.split_once('=')?,
+        _ => return None,
+    };
+    Some((name.trim(), value.trim()))
 }
 
 /// Reads `tc`. `None` if it is not set, or says that there is no clock.

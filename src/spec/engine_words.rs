@@ -1,15 +1,17 @@
 //! Rewrites as our own the words for an engine that fastchess and cutechess have and ladder files do
 //! not, such as `plies=` and `conf=`.
 
-use std::path::Path;
+use std::env;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::engine::option_set_by;
 use crate::error::{Error, Result};
 use crate::text::{file, unknown};
 
-/// Where cutechess keeps the engines that `conf=` names.
+/// The file in which cutechess keeps the engines that `conf=` names.
 const CONF_FILE: &str = "engines.json";
 
 /// The words that mean true when they stand alone.
@@ -29,7 +31,7 @@ pub fn translate(word: &str, next: Option<&str>) -> Result<Vec<String>> {
         None if SWITCHES.contains(&word) => format!("{word}=true"),
         None if word.starts_with("option.") && !lacks_quotes => format!("{word}="),
         Some(("plies", depth)) => format!("depth={depth}"),
-        Some(("conf", name)) => return configured(name),
+        Some(("conf", name)) => return configured(name, ConfiguredOptions::Changed),
         _ => word.to_owned(),
     };
     Ok(vec![translated])
@@ -57,29 +59,71 @@ struct Configuration {
 #[derive(Deserialize)]
 struct ConfiguredOption {
     name: String,
+    #[serde(default, rename = "type")]
+    kind: String,
     #[serde(default)]
     value: Value,
     #[serde(default)]
     default: Value,
 }
 
-/// The words of the engine called `name` in the current folder's `engines.json`.
-fn configured(name: &str) -> Result<Vec<String>> {
-    let text = file::read(Path::new(CONF_FILE), file::SETTINGS_MIB)?;
-    let all: Vec<Configuration> = serde_json::from_str(&text).map_err(|cause| {
-        Error::input(format!("{CONF_FILE}: {cause}"))
-            .help("it must be a JSON list of engines, as cutechess writes it")
-    })?;
+/// Which options of an entry are set. The file lists every option that the engine has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ConfiguredOptions {
+    /// Those whose value is not the default that the file gives.
+    Changed,
+    /// The others too, as in cutechess, unless the entry's `initStrings` set them. A new build of the
+    /// engine may have other defaults than the file.
+    All,
+}
+
+/// The words of the engine called `name` in `engines.json`.
+pub fn configured(name: &str, options: ConfiguredOptions) -> Result<Vec<String>> {
+    let path = conf_path();
+    let all = read_configurations(&path)?;
     let Some(engine) = all.iter().find(|engine| engine.name == name) else {
         let names: Vec<&String> = all.iter().map(|engine| &engine.name).collect();
-        return Err(unknown(&format!("engine of {CONF_FILE}"), name, &names));
+        return Err(unknown(&format!("engine of {}", path.display()), name, &names));
     };
-    Ok(engine.words())
+    Ok(engine.words(options))
+}
+
+/// The names of the engines in `engines.json`. There are none without that file.
+pub fn configured_names() -> Result<Vec<String>> {
+    let path = conf_path();
+    let all = if path.exists() { read_configurations(&path)? } else { Vec::new() };
+    Ok(all.into_iter().map(|engine| engine.name).collect())
+}
+
+/// The `engines.json` of the current folder, or else the one in cutechess's folder of settings.
+fn conf_path() -> PathBuf {
+    let here = PathBuf::from(CONF_FILE);
+    match settings_folder().map(|folder| folder.join("cutechess").join(CONF_FILE)) {
+        Some(in_settings) if !here.exists() && in_settings.exists() => in_settings,
+        _ => here,
+    }
+}
+
+/// The folder under which Qt's programs keep their settings.
+fn settings_folder() -> Option<PathBuf> {
+    let variable = if cfg!(windows) { "APPDATA" } else { "XDG_CONFIG_HOME" };
+    match env::var_os(variable) {
+        Some(folder) if !folder.is_empty() => Some(folder.into()),
+        _ => Some(Path::new(&env::var_os("HOME")?).join(".config")),
+    }
+}
+
+fn read_configurations(path: &Path) -> Result<Vec<Configuration>> {
+    let text = file::read(path, file::SETTINGS_MIB)?;
+    serde_json::from_str(&text).map_err(|cause| {
+        Error::input(format!("{}: {cause}", path.display()))
+            .help("it must be a JSON list of engines, as cutechess writes it")
+    })
 }
 
 impl Configuration {
     /// The entry as `KEY=VALUE` words.
-    fn words(&self) -> Vec<String> {
+    fn words(&self, options: ConfiguredOptions) -> Vec<String> {
         let mut words = Vec::new();
 
         for (key, text) in [
@@ -118,16 +162,23 @@ impl Configuration {
             }
         }
 
-        // The file lists every option that the engine has. Only the changed ones are set.
-        for ConfiguredOption { name, value, default } in &self.options {
+        for ConfiguredOption { name, kind, value, default } in &self.options {
+            let sets_default =
+                options == ConfiguredOptions::All && kind != "button" && !self.initializes(name);
             match value {
                 Value::Null => {}
-                _ if value == default => {}
+                _ if value == default && !sets_default => {}
                 Value::String(text) => words.push(format!("option.{name}={text}")),
                 _ => words.push(format!("option.{name}={value}")),
             }
         }
         words
+    }
+
+    /// Whether one of the `initStrings` sets this option.
+    fn initializes(&self, option: &str) -> bool {
+        let lines = self.init_strings.iter().flat_map(|text| text.lines());
+        lines.filter_map(option_set_by).any(|(name, _)| name.eq_ignore_ascii_case(option))
     }
 
     /// The program and its arguments. `command` may have arguments, or be one path with spaces.

@@ -49,7 +49,7 @@ pub fn options(setup: &EngineSetup) -> Result<String, Fault> {
     }
 
     let mut info = format!("INFO rule {}\r\n", setup.protocol.gomocup_rule());
-    for Setting { name, value } in declared.settings(&defaults, &setup.options.values, ONE_ZERO)? {
+    for Setting { name, value } in declared.settings(&defaults, &setup.options, ONE_ZERO)? {
         let _ = write!(info, "INFO {name} {}\r\n", value.unwrap_or_default());
     }
     Ok(info)

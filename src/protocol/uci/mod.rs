@@ -100,7 +100,7 @@ pub(super) fn configure(
     if options.debug {
         commands.push_str("debug on\n");
     }
-    for Setting { name, value } in declared.settings(&defaults, &options.values, TRUE_FALSE)? {
+    for Setting { name, value } in declared.settings(&defaults, options, TRUE_FALSE)? {
         let _ = match value {
             Some(value) => writeln!(commands, "setoption name {name} value {value}"),
             None => writeln!(commands, "setoption name {name}"),

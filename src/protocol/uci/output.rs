@@ -58,6 +58,7 @@ pub fn read_info<'a>(words: impl Iterator<Item = &'a str>, answer: &mut Answer) 
         answer.bound = info.score;
     } else {
         answer.score = info.score;
+        answer.bound = None;
         answer.depth = plausible(info.depth).or(answer.depth);
         answer.seldepth = plausible(info.seldepth);
     }

@@ -60,8 +60,7 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     }
 
     let mut commands = String::new();
-    let settings =
-        features.options.settings(&[("OwnBook", "0")], &setup.options.values, ONE_ZERO)?;
+    let settings = features.options.settings(&[("OwnBook", "0")], &setup.options, ONE_ZERO)?;
     for Setting { name, value } in settings {
         let _ = match (name.as_str(), value) {
             ("memory" | "cores", Some(value)) => writeln!(commands, "{name} {value}"),
