@@ -30,6 +30,8 @@ pub struct Level {
     pub temperature: Option<f64>,
     /// The most by which the score of its move may fall short of the best.
     pub max_loss: Option<f64>,
+    /// The power of a move's prior, by which the move's chance is multiplied.
+    pub prior_weight: Option<f64>,
     /// How often it is drawn, beside the other rungs.
     pub weight: u64,
 }
@@ -124,6 +126,7 @@ impl<G: Game> Levels<G> {
                 random_moves: rung.strength.random_moves,
                 temperature: rung.strength.temperature,
                 max_loss: rung.strength.max_loss,
+                prior_weight: rung.strength.prior_weight,
                 weight,
             });
         }
@@ -276,8 +279,9 @@ impl<G: Game> Levels<G> {
         player: &mut Option<BoxedPlayer<G>>,
         game: &Seeded<G>,
     ) -> Result<G::Move> {
-        let Level { limits, random_moves, temperature, max_loss, .. } = self.levels[level];
-        let strength = Strength { limits, random_moves, temperature, max_loss };
+        let Level { limits, random_moves, temperature, max_loss, prior_weight, .. } =
+            self.levels[level];
+        let strength = Strength { limits, random_moves, temperature, max_loss, prior_weight };
         let state = &game.state;
         match strength.move_source(game.seed, state.turn(), state.plies()) {
             MoveSource::Random(request) => random_move_for(state, &request),

@@ -24,6 +24,7 @@ class Seat(_UsualSeat, total=False):
     random_moves: float
     temperature: float
     max_loss: float
+    prior_weight: float
 
 
 class Request(TypedDict):

@@ -22,6 +22,8 @@ pub struct PlayerSettings {
     pub temperature: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_loss: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prior_weight: Option<f64>,
     /// The options of an engine or of a driver's player. For a bot, its own keys, if it differs in
     /// them from another player of the same bot.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -56,6 +58,7 @@ impl PlayerSettings {
             tc,
             temperature: player.strength.temperature,
             max_loss: player.strength.max_loss,
+            prior_weight: player.strength.prior_weight,
             options: listed_options(player, all),
             program: program.to_owned(),
             has_hash,

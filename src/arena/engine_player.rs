@@ -145,7 +145,8 @@ impl<'a> EnginePlayer<'a> {
         if let Some(softmax) = Softmax::of(request)
             && state.is_legal(&answer.mv)
         {
-            multipv::pick(&mut answer, softmax, state);
+            multipv::pick(&mut answer, softmax, state)
+                .map_err(|fault| self.failed(state, fault))?;
         }
 
         if turn.control.is_some() {

@@ -1,7 +1,10 @@
-//! `temperature` and `max_loss` for an engine, which scores its moves by MultiPV.
+//! `temperature`, `max_loss` and `prior_weight` for an engine, which scores its moves by MultiPV.
 
-use crate::game_api::{GameState, Limits, Request, Score, Softmax};
-use crate::protocol::{Answer, Go, ScoredMove};
+use std::collections::BTreeMap;
+
+use crate::error::Error;
+use crate::game_api::{GameState, Limits, Request, Score, Softmax, log_of_prior};
+use crate::protocol::{Answer, Fault, Go, ScoredMove};
 use crate::seed::Rng;
 
 /// What a mate counts for, in centipawns. Higher scores count for this much too.
@@ -28,11 +31,13 @@ const MAX_SHALLOW_NODES: u64 = 100_000;
 ///
 /// The lines share the engine's budget, so scoring every move would make even the lowest temperature
 /// far weaker than none. The count therefore falls to 1 with the temperature. A fraction of a line is
-/// the chance of one more, which keeps strength smooth.
+/// the chance of one more, which keeps strength smooth. A prior can make up for a lower score, so
+/// `prior_weight` adds lines.
 pub fn line_count(request: &Request) -> usize {
     let temperature = request.temperature.unwrap_or(0.0);
     let max_loss = request.max_loss.unwrap_or(f64::INFINITY);
-    let extra_lines = temperature.min(max_loss) / POINTS_PER_LINE;
+    let reach = temperature * (1.0 + request.prior_weight.unwrap_or(0.0));
+    let extra_lines = reach.min(max_loss) / POINTS_PER_LINE;
     let rounds_up = extra_lines > 0.0 && Rng::new(request.seed).chance(extra_lines.fract());
     1 + extra_lines as usize + usize::from(rounds_up)
 }
@@ -79,16 +84,32 @@ pub fn complete(mut cut_short: Answer, shallow: Answer) -> Answer {
     }
 }
 
+/// A move that the softmax may pick.
+struct Candidate {
+    line: ScoredMove,
+    log_prior: f64,
+}
+
 /// Replaces the engine's move, and its score, by the one that `softmax` picks among its lines.
-pub fn pick(answer: &mut Answer, softmax: Softmax, state: &dyn GameState) {
+pub fn pick(answer: &mut Answer, softmax: Softmax, state: &dyn GameState) -> Result<(), Fault> {
     let has_max_loss = softmax.max_loss.is_finite();
     let listed = listed_moves(answer);
     let is_listed = |mv: &str| listed.iter().any(|line| line.mv == mv);
-    let mut candidates = listed.clone();
+    let mut lines = listed.clone();
     if !has_max_loss {
         let unlisted = state.legal_moves().into_iter().filter(|mv| !is_listed(mv));
-        candidates.extend(unlisted.map(|mv| ScoredMove { mv, score: UNLISTED_SCORE }));
+        lines.extend(unlisted.map(|mv| ScoredMove { mv, score: UNLISTED_SCORE }));
     }
+    let log_priors = if softmax.uses_prior() {
+        log_priors(&lines, answer, state)?
+    } else {
+        vec![0.0; lines.len()]
+    };
+    let mut candidates: Vec<Candidate> = lines
+        .into_iter()
+        .zip(log_priors)
+        .map(|(line, log_prior)| Candidate { line, log_prior })
+        .collect();
 
     // Under `max_loss`, a rung does not allow a win in one if any move prevents it.
     let is_safe = |mv: &str| !has_max_loss || !state.loses_in_one(mv);
@@ -102,13 +123,37 @@ pub fn pick(answer: &mut Answer, softmax: Softmax, state: &dyn GameState) {
         let has_score = answer.score.is_some() && is_listed(&mv);
         answer.score = has_score.then_some(score);
         answer.mv = mv;
-        return;
+        return Ok(());
     }
     if let Some(mv) = state.legal_moves().into_iter().find(|mv| is_safe(mv)) {
         answer.mv = mv;
         answer.ponder = None;
         answer.score = None;
     }
+    Ok(())
+}
+
+/// The logarithm of the prior of each of `lines`: the engine's own if its `answer` has one, and
+/// otherwise the game's.
+fn log_priors(
+    lines: &[ScoredMove],
+    answer: &Answer,
+    state: &dyn GameState,
+) -> Result<Vec<f64>, Fault> {
+    let Some(own_priors) = &answer.priors else {
+        let moves: Vec<&str> = lines.iter().map(|line| line.mv.as_str()).collect();
+        return state.hooks().log_priors(&moves).ok_or_else(|| {
+            let message = "it gives no `move_priors`, which `prior_weight` needs in this game";
+            let help = "reply with a prior for each move, or remove the key";
+            Fault::Unsupported(Error::input(message).help(help))
+        });
+    };
+
+    // A bot may write a move in any notation that the game reads.
+    let spelling = |mv: &str| state.normalize(mv).unwrap_or_else(|| mv.to_owned());
+    let priors: BTreeMap<String, f64> =
+        own_priors.iter().map(|(mv, &prior)| (spelling(mv), prior)).collect();
+    Ok(lines.iter().map(|line| log_of_prior(priors.get(&spelling(&line.mv)).copied())).collect())
 }
 
 /// The engine's move and then the first moves of its lines, each once, with scores that never rise.
@@ -131,10 +176,11 @@ fn listed_moves(answer: &Answer) -> Vec<ScoredMove> {
 }
 
 /// Removes and returns the candidate that `softmax` picks. `None` if there are no candidates.
-fn draw(candidates: &mut Vec<ScoredMove>, softmax: Softmax) -> Option<ScoredMove> {
-    let scores: Vec<f64> = candidates.iter().map(|candidate| points(candidate.score)).collect();
-    let index = softmax.pick(&scores)?;
-    Some(candidates.remove(index))
+fn draw(candidates: &mut Vec<Candidate>, softmax: Softmax) -> Option<ScoredMove> {
+    let scores: Vec<f64> =
+        candidates.iter().map(|candidate| points(candidate.line.score)).collect();
+    let index = softmax.pick_with_prior(&scores, |index| candidates[index].log_prior)?;
+    Some(candidates.remove(index).line)
 }
 
 /// What a score counts for in the softmax, in centipawns.

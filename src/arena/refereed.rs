@@ -16,7 +16,7 @@ use crate::cancel::Cancellation;
 use crate::clock::Timing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game_api::outside::Restart;
-use crate::game_api::{BotId, GameState, History, Limits, Polyglot, Referee, Strength};
+use crate::game_api::{BotId, GameState, History, Limits, Polyglot, Protocol, Referee, Strength};
 use crate::protocol::{EngineInfo, EngineSetup, GameLimits, Lease};
 use crate::spec::{EngineSpec, PlayerKind, PlayerSpec, RunSpec};
 
@@ -270,6 +270,8 @@ impl EngineConfig {
             stderr: options.stderr.as_ref().map(|file| folder.join(file)),
             conventions: spec.adjudication.conventions,
             uses_multipv: strength.has_softmax(),
+            asks_for_priors: protocol.name == Protocol::JSON.name
+                && strength.prior_weight.is_some(),
         };
         let book = match &options.book {
             Some(file) => Some(Polyglot::read(&folder.join(file), referee)?),

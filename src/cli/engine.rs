@@ -31,7 +31,7 @@ pub struct Arguments {
     /// A ladder file, whose rungs are the engine's levels
     #[arg(required_unless_present = "game")]
     #[arg(conflicts_with_all = ["game", "rules", "bot", "nodes", "depth", "set"])]
-    #[arg(conflicts_with_all = ["temperature", "max_loss"])]
+    #[arg(conflicts_with_all = ["temperature", "max_loss", "prior_weight"])]
     ladder: Option<PathBuf>,
     /// The level to start at, by name or by number from 1 [default: the top rung]
     #[arg(long, value_name = "NAME", conflicts_with = "game")]

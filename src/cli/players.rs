@@ -146,6 +146,9 @@ pub struct BotArgs {
     /// How far below its best move the bot may go
     #[arg(long, value_name = "POINTS")]
     max_loss: Option<String>,
+    /// How much the temperature favours the moves that people play
+    #[arg(long, value_name = "POWER")]
+    prior_weight: Option<String>,
     /// Other keys of a rung, such as piece_points=FILE
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     set: Vec<String>,
@@ -165,6 +168,7 @@ impl BotArgs {
             ("depth", &self.depth),
             ("temperature", &self.temperature),
             ("max_loss", &self.max_loss),
+            ("prior_weight", &self.prior_weight),
         ];
         for (key, value) in keys {
             let flag = format!("--{}", key.replace('_', "-"));

@@ -45,6 +45,7 @@ pub fn all(spec: &RunSpec) -> Vec<KeyTest> {
         random_moves_test(players),
         temperature_test(spec),
         max_loss_test(spec),
+        prior_weight_test(spec),
     ];
     let option_names: BTreeSet<String> =
         players.iter().flat_map(PlayerSpec::options).map(|(name, _)| name).collect();
@@ -100,6 +101,21 @@ fn max_loss_test(spec: &RunSpec) -> Option<KeyTest> {
     let advice = "Leave out the moves that score more than the seat's `max_loss` below the best.";
     let mut test = KeyTest::new("max_loss", &spec.players, player, advice);
     test.changed.strength.max_loss = Some(0.0);
+    Some(test)
+}
+
+/// The test that the prior of a driver, or of an engine, changes its moves.
+fn prior_weight_test(spec: &RunSpec) -> Option<KeyTest> {
+    let has_prior =
+        |player: &PlayerSpec| strays(player) && player.strength.prior_weight > Some(0.0);
+    let player = spec.players.iter().position(has_prior)?;
+    let advice = if spec.driver().is_some() {
+        "Multiply each move's chance by its prior to the power of the seat's `prior_weight`."
+    } else {
+        "Have it give its moves different priors, or raise `prior_weight` or `temperature`."
+    };
+    let mut test = KeyTest::new("prior_weight", &spec.players, player, advice);
+    test.changed.strength.prior_weight = Some(0.0);
     Some(test)
 }
 

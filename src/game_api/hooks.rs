@@ -50,6 +50,12 @@ pub trait Hooks {
         None
     }
 
+    /// The logarithm of the prior of each of `moves`, give or take a constant, if the game has a
+    /// prior. An illegal move has a prior of 0.
+    fn log_priors(&self, _moves: &[&str]) -> Option<Vec<f64>> {
+        None
+    }
+
     /// The board for the HTML report to draw. Without one, the report shows [`Game::diagram`].
     fn picture(&self) -> Option<Picture> {
         None

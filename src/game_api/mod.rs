@@ -48,6 +48,6 @@ pub use settings::Settings;
 pub(crate) use settings::{
     Files, OPTIONS, Values, read_boolean, read_count, read_number, read_text,
 };
-pub(crate) use softmax::Softmax;
+pub(crate) use softmax::{Softmax, log_of_prior};
 pub(crate) use state::GameState;
 pub(crate) use strength::{MoveSource, Strength};

@@ -46,6 +46,9 @@ pub struct Request {
     /// The rung's `max_loss`, for a bot made [`Bot::with_temperature`]. The bot should play no move
     /// that scores more than this below its best, and should avoid a loss in one.
     pub max_loss: Option<f64>,
+    /// The rung's `prior_weight`, for a bot made [`Bot::with_prior`]. The bot should multiply each
+    /// move's chance by its prior to this power, as [`Request::pick`] does.
+    pub prior_weight: Option<f64>,
     /// Set only while a GUI asks for the move.
     pub(crate) control: Option<&'static SearchControl>,
 }
@@ -53,7 +56,7 @@ pub struct Request {
 impl Request {
     /// A request within `limits`.
     pub fn new(limits: Limits, seed: u64) -> Self {
-        Self { limits, seed, temperature: None, max_loss: None, control: None }
+        Self { limits, seed, temperature: None, max_loss: None, prior_weight: None, control: None }
     }
 
     /// Whether the request sets `temperature` or `max_loss`.
@@ -168,11 +171,18 @@ pub struct BotInfo {
     pub needs_limit: bool,
     /// Whether a rung of this bot may set `temperature` and `max_loss`.
     pub applies_softmax: bool,
+    /// Whether a rung of this bot may set `prior_weight`.
+    pub has_prior: bool,
 }
 
 /// The bot that every game has, which plays any legal move.
-pub const RANDOM_BOT: BotInfo =
-    BotInfo { name: "random", version: 1, needs_limit: false, applies_softmax: false };
+pub const RANDOM_BOT: BotInfo = BotInfo {
+    name: "random",
+    version: 1,
+    needs_limit: false,
+    applies_softmax: false,
+    has_prior: false,
+};
 
 /// A bot that has been added to a referee, with its settings.
 #[derive(Clone, Copy)]
@@ -202,7 +212,8 @@ impl<G: Game> Bot<G> {
             let player = configure(settings)?;
             Ok(Box::new(move || Box::new(player.clone())))
         });
-        let info = BotInfo { name, version, needs_limit: true, applies_softmax: false };
+        let info =
+            BotInfo { name, version, needs_limit: true, applies_softmax: false, has_prior: false };
         Self { info, configure }
     }
 
@@ -220,6 +231,14 @@ impl<G: Game> Bot<G> {
     #[must_use]
     pub fn with_temperature(self) -> Self {
         Self { info: BotInfo { applies_softmax: true, ..self.info }, ..self }
+    }
+
+    /// Marks a bot that has a prior over its moves, such as an MCTS policy, and applies
+    /// [`Request::prior_weight`] to it. The rungs of any other bot may not set that key. This
+    /// implies [`Bot::with_temperature`].
+    #[must_use]
+    pub fn with_prior(self) -> Self {
+        Self { info: BotInfo { has_prior: true, ..self.info }, ..self }.with_temperature()
     }
 
     /// The name that selects the bot in a ladder file.

@@ -29,6 +29,11 @@ pub trait Referee: Send + Sync {
         false
     }
 
+    /// Whether the game has a prior over moves of its own, which any engine may use.
+    fn has_prior(&self) -> bool {
+        false
+    }
+
     /// The versions of the rules and of the opening generator.
     fn versions(&self) -> Versions;
 

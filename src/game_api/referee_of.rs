@@ -68,6 +68,10 @@ impl<G: Game> Referee for RefereeOf<G> {
         hides_nothing::<G>()
     }
 
+    fn has_prior(&self) -> bool {
+        (self.hooks.queries)(&G::new(&self.rules)).log_priors(&[]).is_some()
+    }
+
     fn versions(&self) -> Versions {
         Versions { rules: G::RULES_VERSION, openings: G::OPENINGS_VERSION }
     }

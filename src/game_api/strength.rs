@@ -18,6 +18,9 @@ pub struct Strength {
     /// How far below the best move's score the softmax may go.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_loss: Option<f64>,
+    /// The power of a move's prior, by which the softmax multiplies the move's chance.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prior_weight: Option<f64>,
 }
 
 /// How one move is chosen.
@@ -52,6 +55,7 @@ impl Strength {
             seed: derive(seat_seed, Purpose::Move, ply),
             temperature: self.temperature,
             max_loss: self.max_loss,
+            prior_weight: self.prior_weight,
             control: None,
         };
 

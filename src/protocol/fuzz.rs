@@ -55,6 +55,7 @@ fn handshake_with(protocol: Protocol, output: &str) -> Connected {
         protocol,
         stderr: None,
         conventions: Conventions::default(),
+        asks_for_priors: false,
         uses_multipv: protocol.name == "uci",
     };
     handshake(&mut process.pipes, &setup)

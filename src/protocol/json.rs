@@ -14,7 +14,8 @@ use crate::game_api::{History, Score};
 use crate::text::reply::{read_reply, typed};
 
 /// The fields of a [`BotReply`], for the message about a misspelt one.
-const FIELDS: [&str; 7] = ["id", "move", "nodes", "depth", "score", "move_scores", "resign"];
+const FIELDS: [&str; 8] =
+    ["id", "move", "nodes", "depth", "score", "move_scores", "move_priors", "resign"];
 
 /// A request's seed is below this, because many libraries take no larger seed.
 const SEED_LIMIT: u64 = 1 << 31;
@@ -34,6 +35,8 @@ struct BotRequest<'a> {
     new_game: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     move_scores: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    move_priors: bool,
     #[serde(flatten)]
     times: BTreeMap<&'static str, u64>,
 }
@@ -48,6 +51,7 @@ struct BotReply {
     depth: Option<u8>,
     score: Option<f64>,
     move_scores: Option<BTreeMap<String, f64>>,
+    move_priors: Option<BTreeMap<String, f64>>,
     resign: Option<bool>,
 }
 
@@ -71,6 +75,7 @@ impl BotReply {
             mv,
             score: score.map(rounded),
             lines: lines.collect(),
+            priors: self.move_priors,
             resigns: self.resign == Some(true),
             nodes: self.nodes,
             depth: self.depth.map(u32::from),
@@ -82,6 +87,7 @@ impl BotReply {
 struct JsonClient {
     options: Map<String, Value>,
     needs_move_scores: bool,
+    asks_for_priors: bool,
     /// The id of the latest request.
     id: u64,
     /// Whether the next request is the first of a game.
@@ -94,6 +100,7 @@ pub fn handshake(_: &mut Pipes, setup: &EngineSetup) -> Connected {
     Ok(Box::new(JsonClient {
         options: options.collect(),
         needs_move_scores: setup.uses_multipv,
+        asks_for_priors: setup.asks_for_priors,
         id: 0,
         is_new_game: true,
     }))
@@ -151,6 +158,7 @@ impl Client for JsonClient {
             options: &self.options,
             new_game: std::mem::take(&mut self.is_new_game),
             move_scores: self.needs_move_scores,
+            move_priors: self.asks_for_priors,
             times: times(go),
         };
         pipes.send(&(serde_json::to_string(&request).unwrap_or_default() + "\n"));
@@ -169,6 +177,14 @@ impl Client for JsonClient {
         if self.needs_move_scores && reply.move_scores.is_none() && reply.resign != Some(true) {
             let message = "it gives no `move_scores`, which `temperature` and `max_loss` need";
             let help = "reply with a score for each move, or use `random_moves`";
+            return Err(Fault::unsupported(message, help));
+        }
+        if let Some((mv, prior)) =
+            reply.move_priors.iter().flatten().find(|(_, prior)| **prior < 0.0)
+        {
+            let message = format!("its `move_priors` gives `{mv:.20}` a prior of {prior}");
+            let help =
+                "give probabilities or counts, which are 0 or more, and not their logarithms";
             return Err(Fault::unsupported(message, help));
         }
         *answer = reply.into_answer();

@@ -1,5 +1,7 @@
 //! What an engine is asked in a search and what it answers, in terms common to all protocols.
 
+use std::collections::BTreeMap;
+
 use crate::clock::{Clock, Timing};
 use crate::game_api::{Limits, Score, Seat};
 
@@ -62,7 +64,7 @@ pub struct Ban {
 }
 
 /// All that an engine said in one search.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Answer {
     /// Empty if the engine gave no move.
     pub mv: String,
@@ -84,6 +86,8 @@ pub struct Answer {
     pub lines: Vec<Option<ScoredMove>>,
     /// The value of the engine's option MultiPV in this search, or 0 if its lines are not read.
     pub lines_asked: usize,
+    /// The engine's own prior of each move, if it gave any.
+    pub priors: Option<BTreeMap<String, f64>>,
 }
 
 impl Answer {

@@ -18,6 +18,8 @@ pub struct EngineSetup {
     pub conventions: Conventions,
     /// Whether the engine must score several moves, as `temperature` and `max_loss` need.
     pub uses_multipv: bool,
+    /// Whether a bot that speaks JSON is asked for its prior, for `prior_weight`.
+    pub asks_for_priors: bool,
 }
 
 impl EngineSetup {

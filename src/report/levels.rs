@@ -18,8 +18,8 @@ const MAX_OPTIONS: usize = 6;
 const MAX_CHARS: usize = 24;
 
 /// The headings of the cells of [`strength_cells`].
-const STRENGTH_COLUMNS: [&str; 6] =
-    ["Nodes", "Depth", "Clock", "Temperature", "Max loss", "Random moves"];
+const STRENGTH_COLUMNS: [&str; 7] =
+    ["Nodes", "Depth", "Clock", "Temperature", "Max loss", "Prior weight", "Random moves"];
 
 const RESULT_COLUMNS: [&str; 6] =
     ["Median depth", "Time a move", "Elo", "Group", "Beats the one below", "Wins at its table"];
@@ -72,6 +72,7 @@ fn strength_cells(player: &PlayerSummary) -> [Option<String>; STRENGTH_COLUMNS.l
         settings.movetime.map(|time| format!("{time} ms")).or(settings.tc.clone()),
         settings.temperature.map(|points| points.to_string()),
         settings.max_loss.map(|points| points.to_string()),
+        settings.prior_weight.map(|weight| weight.to_string()),
         player.random_moves.map(chosen_percent),
     ]
 }
@@ -105,6 +106,7 @@ pub fn words(player: &PlayerSummary) -> String {
         ("tc", settings.tc.clone()),
         ("temperature", settings.temperature.map(|points| points.to_string())),
         ("max_loss", settings.max_loss.map(|points| points.to_string())),
+        ("prior_weight", settings.prior_weight.map(|weight| weight.to_string())),
         ("random_moves", player.random_moves.map(|share| share.to_string())),
     ];
     let mut words = Vec::new();

@@ -25,6 +25,8 @@ pub struct Root<'a> {
     pub others: &'a [HandicappedMove],
     /// Whether a move lets the opponent win at once, by the rules. Only `max_loss` needs this.
     pub loses_in_one: &'a dyn Fn(Move) -> bool,
+    /// The logarithm of a move's prior, give or take a constant. Only `prior_weight` needs this.
+    pub log_prior: &'a dyn Fn(Move) -> f64,
 }
 
 /// One of [`Root::others`].

@@ -25,6 +25,10 @@ pub const DEFAULT_SPRT_MAX_GAMES: u64 = 20_000;
 pub const MAX_SCORE_UNITS: f64 = 1e9;
 const SCORE_UNITS: Kind = Kind::NumberWithin { least: 0.0, most: MAX_SCORE_UNITS };
 
+/// The most that `prior_weight` may be. At that weight the move with the highest prior all but always
+/// wins.
+pub const MAX_PRIOR_WEIGHT: f64 = 100.0;
+
 /// The top-level keys that every kind of file has.
 pub const TOP: &[Key] = &[
     key("format", Kind::Count, "The version of the file format").default(Literal::Count(1)),
@@ -152,6 +156,12 @@ pub const SOFTMAX: &[Key] = &[
         SCORE_UNITS,
         "The most by which the score of the move that `temperature` picks may fall short of \
          the best",
+    ),
+    key(
+        "prior_weight",
+        Kind::NumberWithin { least: 0.0, most: MAX_PRIOR_WEIGHT },
+        "Makes `temperature` favour the moves that people play: a move's chance is multiplied by \
+         its prior to this power",
     ),
 ];
 

@@ -8,7 +8,7 @@ use super::key::{Key, names};
 use super::played_by::PlayedBy;
 use super::program::ProgramReader;
 use super::seating::Seating;
-use super::softmax::SoftmaxReader;
+use super::softmax::{SoftmaxReader, check_default_prior_weight};
 use super::sources::Sources;
 use super::{Adjudication, EngineSpec, Openings, Order, Pairing, PlayerKind, PlayerSpec, RunSpec};
 use super::{Section, adjudication, book, keys};
@@ -160,6 +160,7 @@ impl<'a> SpecReader<'a> {
         if self.spec.programs().next().is_none() {
             top.refuse("inputs", "`inputs` is for programs, and no player is one", "remove it")?;
         }
+        check_default_prior_weight(&defaults, &self.spec.players, &self.bot_settings)?;
         self.check_defaults(&defaults)
     }
 
@@ -206,12 +207,15 @@ impl<'a> SpecReader<'a> {
             defaults,
             kind: &kind,
             bot_applies: bot.is_some_and(|bot| bot.applies_softmax),
+            bot_has_prior: bot.is_some_and(|bot| bot.has_prior),
+            game_has_prior: &|| matches!(&self.rules, Rules::Referee(referee) if referee.has_prior()),
             own_settings: &allowed,
             bot_settings: &self.bot_settings,
         };
         let temperature = softmax.read("temperature")?;
         let max_loss = softmax.read("max_loss")?;
-        let strength = Strength { limits, random_moves, temperature, max_loss };
+        let prior_weight = softmax.read_prior_weight(temperature)?;
+        let strength = Strength { limits, random_moves, temperature, max_loss, prior_weight };
         allowed.extend(names(keys::SOFTMAX));
         own.allow(&allowed)?;
 

@@ -47,13 +47,15 @@ pub struct Side<'a> {
     temperature: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     max_loss: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prior_weight: Option<f64>,
     seed: u64,
     options: &'a Value,
 }
 
 impl<'a> Side<'a> {
     pub fn new(name: &'a str, strength: Strength, seed: u64, options: &'a Value) -> Self {
-        let Strength { limits, temperature, max_loss, random_moves } = strength;
+        let Strength { limits, temperature, max_loss, prior_weight, random_moves } = strength;
         let random_moves = Some(random_moves).filter(|&share| share > 0.0);
         Self {
             name,
@@ -62,6 +64,7 @@ impl<'a> Side<'a> {
             random_moves,
             temperature,
             max_loss,
+            prior_weight,
             seed,
             options,
         }

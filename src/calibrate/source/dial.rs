@@ -20,6 +20,7 @@ pub enum Dial {
     Movetime,
     Temperature,
     MaxLoss,
+    PriorWeight,
     /// An option of an engine or of a driver's player.
     Option(String),
     /// The number that an engine's arguments give this name, as in `--level 3` or `maxVisits=50`.
@@ -61,8 +62,14 @@ impl Dial {
 
     /// The dials that `player` has a number for.
     pub fn all_of(player: &PlayerSpec) -> Vec<Self> {
-        let mut dials =
-            vec![Self::Nodes, Self::Depth, Self::Movetime, Self::Temperature, Self::MaxLoss];
+        let mut dials = vec![
+            Self::Nodes,
+            Self::Depth,
+            Self::Movetime,
+            Self::Temperature,
+            Self::MaxLoss,
+            Self::PriorWeight,
+        ];
         dials.extend(player.options().into_iter().map(|(name, _)| Self::Option(name)));
         dials.extend(named_arguments(player).map(|argument| Self::Argument(argument.name.into())));
         dials.extend(player.settings().keys().cloned().map(Self::Key));
@@ -73,7 +80,7 @@ impl Dial {
 
     /// Whether this dial shapes the softmax from which a player with a temperature draws its move.
     pub fn is_softmax(&self) -> bool {
-        matches!(self, Self::Temperature | Self::MaxLoss)
+        matches!(self, Self::Temperature | Self::MaxLoss | Self::PriorWeight)
     }
 
     /// Whether a higher value makes a player stronger. `None` if only the player knows.
@@ -81,18 +88,19 @@ impl Dial {
         match self {
             Self::Nodes | Self::Depth | Self::Movetime => Some(true),
             Self::Temperature | Self::MaxLoss | Self::RandomMoves => Some(false),
-            Self::Option(_) | Self::Argument(_) | Self::Key(_) => None,
+            Self::PriorWeight | Self::Option(_) | Self::Argument(_) | Self::Key(_) => None,
         }
     }
 
     /// Whether `player` leaves this dial unset, and no number can stand for that. An unset
-    /// `temperature` is 0, and at 0 a player has no loss for `max_loss` to bound.
+    /// `temperature` or `prior_weight` is 0, and at a temperature of 0 a player has no loss for
+    /// `max_loss` to bound.
     pub fn is_missing_from(&self, player: &PlayerSpec) -> bool {
         if self.get(player).is_some() {
             return false;
         }
         match self {
-            Self::Temperature => false,
+            Self::Temperature | Self::PriorWeight => false,
             Self::MaxLoss => player.strength.temperature > Some(0.0),
             _ => true,
         }
@@ -106,6 +114,7 @@ impl Dial {
             Self::Movetime => "movetime",
             Self::Temperature => "temperature",
             Self::MaxLoss => "max_loss",
+            Self::PriorWeight => "prior_weight",
             Self::Option(name) | Self::Argument(name) | Self::Key(name) => name,
             Self::RandomMoves => "random_moves",
         }
@@ -119,6 +128,7 @@ impl Dial {
             Self::Depth => strength.limits.depth.map(Number::from),
             Self::Temperature => strength.temperature.map(plainest),
             Self::MaxLoss => strength.max_loss.map(plainest),
+            Self::PriorWeight => strength.prior_weight.map(plainest),
             Self::RandomMoves => Number::from_f64(strength.random_moves),
             Self::Movetime => match player.engine()?.timing? {
                 Timing::Movetime { time, .. } => Some(time.into()),
@@ -130,7 +140,7 @@ impl Dial {
         }
     }
 
-    /// Sets the dial's value on a player that has this dial. Only `temperature` and `max_loss` can be
+    /// Sets the dial's value on a player that has this dial. Only the dials of the softmax can be
     /// added and unset.
     pub fn set(&self, player: &mut PlayerSpec, value: Option<&Number>) {
         let number = value.cloned().unwrap_or_else(|| 0.into());
@@ -140,6 +150,7 @@ impl Dial {
             Self::Depth => strength.limits.depth = number.as_u64().map(|depth| depth as u32),
             Self::Temperature => strength.temperature = value.and_then(Number::as_f64),
             Self::MaxLoss => strength.max_loss = value.and_then(Number::as_f64),
+            Self::PriorWeight => strength.prior_weight = value.and_then(Number::as_f64),
             Self::RandomMoves => strength.random_moves = number.as_f64().unwrap_or_default(),
             Self::Movetime => {
                 if let Some(engine) = player.engine_mut()
@@ -167,6 +178,7 @@ impl Dial {
             Self::Movetime => format!("{value} ms"),
             Self::Temperature => format!("temperature {value}"),
             Self::MaxLoss => format!("max loss {value}"),
+            Self::PriorWeight => format!("prior weight {value}"),
             Self::RandomMoves => {
                 format!("{} random", chosen_percent(value.as_f64().unwrap_or_default()))
             }

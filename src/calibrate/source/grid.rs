@@ -43,6 +43,9 @@ const TEMPERATURE_DOUBLINGS: f64 = 2.0;
 /// How many doublings of a budget it is worth to halve `max_loss`.
 const MAX_LOSS_DOUBLINGS: f64 = 0.5;
 
+/// How many doublings of a budget a unit of `prior_weight` is worth, roughly.
+const PRIOR_WEIGHT_DOUBLINGS: f64 = 1.5;
+
 /// The grid from the weakest setting to the strongest. It has every one of the `waypoints`, and
 /// between two of them all dials cover the same share of their ranges.
 pub fn through(waypoints: &[Setting]) -> Vec<Setting> {
@@ -164,8 +167,16 @@ impl<'a> DialRange<'a> {
             waypoints[at..=at + 1].iter().filter_map(written).collect();
         let mut from = waypoints[at].number(dial);
         let mut to = waypoints[at + 1].number(dial);
-        if *dial == Dial::MaxLoss && written_ends.len() < 2 {
-            // A rung without a temperature needs no bound, so its neighbour's holds all the way.
+        let lacks_temperature =
+            |waypoint: &Setting| waypoint.values.get(&Dial::Temperature) == Some(&None);
+        let goes_with_temperature = match dial {
+            Dial::MaxLoss => true,
+            Dial::PriorWeight => waypoints[at..=at + 1].iter().any(lacks_temperature),
+            _ => false,
+        };
+        if goes_with_temperature && written_ends.len() < 2 {
+            // A rung without a temperature needs no bound and no prior, so its neighbour's hold all
+            // the way.
             from = from.max(to);
             to = from;
         }
@@ -235,6 +246,7 @@ fn scale_and_length(dial: &Dial, waypoints: &[Setting], low: f64, high: f64) -> 
     match dial {
         Dial::Nodes | Dial::Movetime => (Scale::RATIOS, log2(high / low)),
         Dial::Depth => (Scale::Linear, DOUBLINGS_PER_PLY * (high - low)),
+        Dial::PriorWeight => (Scale::Linear, PRIOR_WEIGHT_DOUBLINGS * (high - low)),
         Dial::RandomMoves => {
             let offset = RANDOM_MOVES_OFFSET;
             let length = RANDOM_MOVES_DOUBLINGS * log((high + offset) / (low + offset));

@@ -159,7 +159,7 @@ impl FileRungs<'_> {
         let may_differ = |dial: &Dial| {
             *dial == named
                 || *dial == Dial::RandomMoves
-                || (named == Dial::Temperature && *dial == Dial::MaxLoss)
+                || (named == Dial::Temperature && dial.is_softmax())
         };
         let others = dials.iter().filter(|dial| !may_differ(dial));
         let others = listed(others.map(|dial| format!("`{dial}`")));
@@ -242,9 +242,10 @@ impl FileRungs<'_> {
     /// weaker. The move lies between the rungs `lower` and `upper`.
     fn check_order(&self, lower: usize, upper: usize, from: &Setting, to: &Setting) -> Result<()> {
         let has_changed = |dial: &&Dial| {
-            // An unset `max_loss` is no bound of 0, so it cannot be compared with a number.
+            // An unset `max_loss` is no bound of 0, and a rung may lack `prior_weight` only because
+            // it has no temperature. So neither can be compared with a number.
             let is_unset = from.values[dial].is_none() || to.values[dial].is_none();
-            let is_comparable = **dial != Dial::MaxLoss || !is_unset;
+            let is_comparable = !matches!(dial, Dial::MaxLoss | Dial::PriorWeight) || !is_unset;
             is_comparable && from.number(dial) != to.number(dial)
         };
         let weakens = |dial: &&Dial| {

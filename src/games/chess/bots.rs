@@ -23,6 +23,7 @@ impl Player<Chess> for SearchBot {
             moves: &moves,
             others: &[],
             loses_in_one: &|packed| loses_in_one(game, to_game_move(packed)),
+            log_prior: &|_| 0.0,
         };
 
         let mut position = SearchPosition::new(&game.board, &game.keys);

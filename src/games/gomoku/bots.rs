@@ -27,7 +27,12 @@ impl Player<Gomoku> for SearchBot {
         let candidates = root_moves::candidates(game, &position, request.seed);
         let others = root_moves::others(game, &position, &candidates, request);
         let loses_in_one = |point| loses_in_one(game, Move(point));
-        let root = Root { moves: &candidates, others: &others, loses_in_one: &loses_in_one };
+        let root = Root {
+            moves: &candidates,
+            others: &others,
+            loses_in_one: &loses_in_one,
+            log_prior: &|_| 0.0,
+        };
         self.search.choose(&mut position, &root, request).map(Move)
     }
 }

@@ -76,7 +76,8 @@ fn search<K: Key>(
     let mut moves = game.legal.clone();
     moves.retain(|&mv| request.allows(game, Move(mv)));
     let loses_in_one = |mv| loses_in_one(game, Move(mv));
-    let root = Root { moves: &moves, others: &[], loses_in_one: &loses_in_one };
+    let root =
+        Root { moves: &moves, others: &[], loses_in_one: &loses_in_one, log_prior: &|_| 0.0 };
 
     let mut position = SearchPosition::<K>::new(game, points);
     let choice = match algorithm {

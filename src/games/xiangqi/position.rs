@@ -368,7 +368,12 @@ mod tests {
         let mut search = AlphaBeta::<FourBits>::default();
         random_games(8, |game| {
             let request = Request::new(Limits::nodes(3_000), 1);
-            let root = Root { moves: &game.legal, others: &[], loses_in_one: &|_| false };
+            let root = Root {
+                moves: &game.legal,
+                others: &[],
+                loses_in_one: &|_| false,
+                log_prior: &|_| 0.0,
+            };
             let choice = search.choose(&mut SearchPosition::new(game, &points), &root, &request);
             assert!(game.legal.contains(&choice.mv), "{game}");
         });

@@ -1,6 +1,6 @@
 //! The root of a search under `temperature` or `max_loss`.
 //!
-//! Each move has its [`Softmax`] noise. The *pick* is the move with the highest sum of score and
+//! Each move has its [`Softmax`] noise, with its prior as one term. The *pick* is the move with the highest sum of score and
 //! noise, of those within `max_loss` of the best. A move is searched only to see whether it beats
 //! the pick, or under `max_loss` the best. So an iteration costs little more than a plain one, and
 //! ends with the move that exact scores for all moves would give.
@@ -93,10 +93,12 @@ pub fn choose<'a, P: Position + 'a>(
 
 impl<'a> NoisyRoot<'a> {
     fn new(position: &impl Position, root: &Root<'a>, seed: u64, softmax: Softmax) -> Self {
+        let noise_of =
+            |mv: Move| softmax.noise(mv.into()) + softmax.prior_bonus(|| (root.log_prior)(mv));
         let mut moves: Vec<NoisyMove> = root::ordered(position, root.moves, seed)
             .into_iter()
             .map(|root_move| {
-                let noise = softmax.noise(root_move.mv.into());
+                let noise = noise_of(root_move.mv);
                 NoisyMove::unsearched(root_move.mv, root_move.tie_break, noise)
             })
             .collect();
@@ -104,7 +106,7 @@ impl<'a> NoisyRoot<'a> {
         // A handicapped move scores no better than the pick, so it needs more noise to replace it.
         let least_noise = moves.iter().map(|mv| mv.noise).fold(f64::INFINITY, f64::min);
         for other in root.others {
-            let noise = softmax.noise(other.mv.into()) - f64::from(other.handicap);
+            let noise = noise_of(other.mv) - f64::from(other.handicap);
             if noise > least_noise {
                 let unsearched = NoisyMove::unsearched(other.mv, usize::MAX, noise);
                 moves.push(NoisyMove { is_handicapped: true, ..unsearched });

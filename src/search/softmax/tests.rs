@@ -111,6 +111,11 @@ impl<'a> ReplySearch<'a, LastMove> for ScriptedSearch<'a> {
     }
 }
 
+/// The made-up prior of the move with this number, as a logarithm.
+fn log_prior(mv: usize) -> f64 {
+    -((mv % 3) as f64)
+}
+
 impl Case {
     fn new(seed: u64) -> Self {
         let mut rng = Rng::new(seed);
@@ -121,6 +126,7 @@ impl Case {
             request: Request {
                 temperature: rng.pick(&[10.0, 100.0, 1000.0]).copied(),
                 max_loss: *rng.pick(&[None, Some(0.0), Some(80.0), Some(300.0)]).unwrap(),
+                prior_weight: *rng.pick(&[None, Some(0.5), Some(2.0)]).unwrap(),
                 ..Request::new(Limits::depth(DEPTH as u32), seed)
             },
         }
@@ -133,7 +139,9 @@ impl Case {
 
         let moves: Vec<Move> = (0..MOVES as Move).collect();
         let loses_in_one = |mv| self.loses_in_one[usize::from(mv)];
-        let root = Root { moves: &moves, others: &[], loses_in_one: &loses_in_one };
+        let log_prior = |mv| log_prior(usize::from(mv));
+        let root =
+            Root { moves: &moves, others: &[], loses_in_one: &loses_in_one, log_prior: &log_prior };
         let choice = deepening::choose(&mut search, &root, &self.request, 1);
         Played { mv: choice.mv.into(), exact_searches: search.exact_searches }
     }
@@ -159,7 +167,7 @@ fn a_finished_search_plays_what_exact_scores_for_every_move_would_give() {
                     if case.is_barred(mv) { f64::NEG_INFINITY } else { deepest[mv].into() }
                 },
             );
-        let expected = Softmax::of(&case.request).unwrap().pick(&scores);
+        let expected = Softmax::of(&case.request).unwrap().pick_with_prior(&scores, log_prior);
         assert_eq!(Some(case.play().mv), expected, "{seed}");
     }
 }
