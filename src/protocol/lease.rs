@@ -88,7 +88,7 @@ impl<'a> Lease<'a> {
     }
 
     /// The ids of the engine's process and of its descendants.
-    pub fn process_ids(&self) -> Vec<i32> {
+    pub fn process_ids(&self) -> Vec<u32> {
         self.engine().map(|engine| engine.process.ids()).unwrap_or_default()
     }
 

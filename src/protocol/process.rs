@@ -4,13 +4,13 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::process::{ChildStderr, ExitStatus, Stdio};
+use std::process::{ChildStderr, Stdio};
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::affinity;
-use super::child::{Group, descendants};
+use super::child::{Group, exited_on_stop_signal};
 use super::fault::Fault;
 use super::log::ProcessLog;
 use super::pipes::{MAX_LINE, Pipes};
@@ -47,7 +47,6 @@ pub struct Process {
     /// Disconnects when stderr closes, as it does when the child ends.
     stderr_open: mpsc::Receiver<()>,
     watchdog: Watchdog,
-    id: u32,
     /// The first of the CPUs that the child is pinned to, if it is pinned.
     cpu: Option<usize>,
 }
@@ -62,9 +61,8 @@ impl Process {
         let mut command = program.command();
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut group = Group::spawn(&mut command)?;
-        let id = group.child.id();
         if let Some(log) = &mut log {
-            log.process_id = id;
+            log.process_id = group.child.id();
         }
         let stdin = group.child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let stdout = group.child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
@@ -81,7 +79,7 @@ impl Process {
 
         let pipes = Pipes::new(stdin, stdout, log);
         let watchdog = Watchdog::new(group, pipes.read_interrupter())?;
-        Ok(Self { pipes, stderr_tail, stderr_open, watchdog, id, cpu: affinity::pinned_cpu() })
+        Ok(Self { pipes, stderr_tail, stderr_open, watchdog, cpu: affinity::pinned_cpu() })
     }
 
     /// Whether the child is pinned to the same CPUs as this thread, or neither is pinned.
@@ -90,10 +88,8 @@ impl Process {
     }
 
     /// The ids of the process and of its descendants.
-    pub(super) fn ids(&self) -> Vec<i32> {
-        let mut ids = vec![self.id as i32];
-        ids.extend(descendants(self.id));
-        ids
+    pub(super) fn ids(&self) -> Vec<u32> {
+        self.watchdog.process_ids()
     }
 
     /// Logs the process's later lines under the player's name that `other` has.
@@ -224,21 +220,6 @@ impl Process {
 fn last_marked_lines<'a>(transcript: &'a str, mark: &str, count: usize) -> Vec<&'a str> {
     let mut lines: Vec<_> = transcript.lines().filter_map(|line| line.strip_prefix(mark)).collect();
     lines.split_off(lines.len().saturating_sub(count))
-}
-
-/// Whether a child was ended by one of the signals that ask a job to stop.
-fn exited_on_stop_signal(status: ExitStatus) -> bool {
-    const SIGHUP: i32 = 1;
-    const SIGINT: i32 = 2;
-    const SIGTERM: i32 = 15;
-
-    #[cfg(unix)]
-    let signal = std::os::unix::process::ExitStatusExt::signal(&status);
-    #[cfg(not(unix))]
-    let signal = None;
-    // A shell whose command a signal ended exits with 128 plus the signal's number.
-    let reported_by_shell = status.code().map(|code| code.wrapping_sub(128));
-    matches!(signal.or(reported_by_shell), Some(SIGHUP | SIGINT | SIGTERM))
 }
 
 /// Reads `stderr` until it closes. Copies it to any `file` and `log`, and keeps its end in `tail`.

@@ -93,6 +93,11 @@ impl Watchdog {
         lock(&self.0).waited
     }
 
+    /// The ids of the child and of its descendants.
+    pub fn process_ids(&self) -> Vec<u32> {
+        lock(&self.0).group.process_ids()
+    }
+
     /// Kills the child, if it is still running, and returns its exit status.
     pub fn kill(&self) -> Option<ExitStatus> {
         lock(&self.0).group.kill()

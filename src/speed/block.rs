@@ -6,8 +6,8 @@ use std::ops::AddAssign;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::cpu_time::CpuClock;
-use super::sleep::{SAMPLE_INTERVAL, Samples, SleepWatch};
+use super::sleep::{Samples, SleepWatch};
+use super::system::CpuClock;
 use crate::arena::{GamePlayer, MoveError, RefereedGames, Turn};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
@@ -21,6 +21,9 @@ const STARTS_PER_BLOCK: u32 = 2;
 const SHORTEST_BLOCK: Duration = Duration::from_millis(30);
 const LONGEST_BLOCK: Duration = Duration::from_secs(1);
 
+/// Where CPU clocks advance in ticks, a block lasts at least this many.
+const MIN_TICKS_PER_BLOCK: u32 = 25;
+
 /// The most positions that are taken from one game.
 const MAX_PLIES: u32 = 120;
 
@@ -31,14 +34,29 @@ const MAX_EMPTY_GAMES: u32 = 10;
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
     pub cpu_time: Duration,
+    /// The CPU time of our thread while it talked to an engine.
+    pub own_cpu_time: Duration,
     pub wall_time: Duration,
     pub nodes: u64,
     pub samples: Samples,
 }
 
+impl Cost {
+    /// The part of the wall time in which the player was asleep. Without samples, it is all the time
+    /// in which neither the player nor our end of its pipes ran.
+    pub fn sleep_time(&self) -> Duration {
+        if self.samples.are_unavailable {
+            return self.wall_time.saturating_sub(self.cpu_time + self.own_cpu_time);
+        }
+        self.wall_time
+            .mul_f64(f64::from(self.samples.asleep) / f64::from(self.samples.taken.max(1)))
+    }
+}
+
 impl AddAssign for Cost {
     fn add_assign(&mut self, other: Self) {
         self.cpu_time += other.cpu_time;
+        self.own_cpu_time += other.own_cpu_time;
         self.wall_time += other.wall_time;
         self.nodes = self.nodes.saturating_add(other.nodes);
         self.samples += other.samples;
@@ -59,7 +77,7 @@ pub struct Block {
 impl Block {
     /// Sleep counts towards the length, or a player that uses almost no CPU would never fill a block.
     fn is_full(&self) -> bool {
-        let time_spent = |cost: &Cost| cost.cpu_time + SAMPLE_INTERVAL * cost.samples.asleep;
+        let time_spent = |cost: &Cost| cost.cpu_time + cost.sleep_time();
         let spent: Duration = self.costs.iter().map(time_spent).sum();
         self.length.is_some_and(|length| spent >= length)
     }
@@ -139,6 +157,10 @@ impl<'a> BlockTimer<'a> {
                     return Err(error.help("`rungs doctor` says why"));
                 }
             }
+            // A player that was too quick for any tick still took some time.
+            for cost in &mut block.costs {
+                cost.cpu_time = cost.cpu_time.max(CpuClock::tick() / 2);
+            }
             Ok(block)
         })
     }
@@ -184,7 +206,8 @@ impl<'a> BlockTimer<'a> {
         if block.length.is_none() {
             self.quickest_start = self.quickest_start.min(began.elapsed());
             let length = STARTS_PER_BLOCK * self.quickest_start;
-            block.length = Some(length.clamp(SHORTEST_BLOCK, LONGEST_BLOCK));
+            let shortest = SHORTEST_BLOCK.max(MIN_TICKS_PER_BLOCK * CpuClock::tick());
+            block.length = Some(length.clamp(shortest, LONGEST_BLOCK));
         }
 
         while !block.is_full() {
@@ -273,7 +296,7 @@ struct TimedPlayer<'a> {
     name: &'a str,
     player: GamePlayer<'a>,
     /// An engine's process and its descendants.
-    processes: Vec<i32>,
+    processes: Vec<u32>,
     clock: CpuClock,
 }
 
@@ -291,18 +314,26 @@ impl TimedPlayer<'_> {
             return Ok(None);
         }
 
+        let own_clock = CpuClock::of_this_thread();
+        let cpu_before = self.clock.read();
+        let own_cpu_before = own_clock.read();
         watch.begin_search(&self.processes);
         let began = Instant::now();
-        let cpu_before = self.clock.read();
         let result = self.player.play(&mut *state, turn);
-        let cpu_time = self.clock.read().saturating_sub(cpu_before);
         let wall_time = began.elapsed();
         let samples = watch.end_search();
+        let mut own_cpu_time = own_clock.read().saturating_sub(own_cpu_before);
+        let cpu_time = self.clock.read().saturating_sub(cpu_before);
+        if self.processes.is_empty() {
+            // A built-in bot runs on our thread, whose time is in `cpu_time` already.
+            own_cpu_time = Duration::ZERO;
+        }
 
         match result {
             Ok(played) => {
                 let nodes = played.data.nodes;
-                let cost = Cost { cpu_time, wall_time, nodes: nodes.unwrap_or(0), samples };
+                let cost =
+                    Cost { cpu_time, own_cpu_time, wall_time, nodes: nodes.unwrap_or(0), samples };
                 Ok(Some(TimedMove { mv: played.mv, has_nodes: nodes.is_some(), cost }))
             }
             Err(MoveError::GameOver(..)) => Ok(None),

@@ -5,9 +5,9 @@
 //! so. So the players are started anew for each *block*, and the block is the unit of evidence.
 
 mod block;
-mod cpu_time;
 mod result;
 mod sleep;
+mod system;
 mod verdict;
 
 use std::thread;
@@ -53,7 +53,7 @@ impl SpeedGate {
             return Err(Error::input("the speed gate needs `nodes` or `depth` on both players")
                 .help("on a clock alone, a slowdown already shows in the games"));
         }
-        cpu_time::check_supported()?;
+        system::check_supported()?;
         Ok(Self { spec: spec.clone(), players, max_slowdown, time_limit })
     }
 
@@ -68,14 +68,16 @@ impl SpeedGate {
 
     fn measure_on_this_thread(&self, cancel: &Cancellation) -> Result<Speed> {
         let began = Instant::now();
-        let cpus = affinity::usable_cpus()?;
+        let cpus = if affinity::IS_SUPPORTED { affinity::usable_cpus()? } else { Vec::new() };
         let mut timer = BlockTimer::new(&self.spec, self.players, cancel);
         let mut blocks = Vec::new();
         loop {
             // The blocks take the CPUs in turn.
             let in_turn = cpus.iter().copied().cycle().skip(blocks.len());
             let block_cpus: Vec<usize> = in_turn.take(self.spec.cpus_per_game()).collect();
-            affinity::pin(&block_cpus)?;
+            if !block_cpus.is_empty() {
+                affinity::pin(&block_cpus)?;
+            }
 
             blocks.push(timer.time_block().map_err(while_measuring)?);
             if blocks.len() < MIN_BLOCKS {

@@ -1,5 +1,7 @@
 //! Turns the timed blocks into a ratio, its interval and a verdict.
 
+use std::time::Duration;
+
 use super::block::{Block, Cost};
 use super::result::Speed;
 use crate::stats::{Verdict, sequential_t};
@@ -10,6 +12,9 @@ const MAX_SLEEP: f64 = 0.25;
 
 /// How many samples must find a player asleep to rule out a passing hitch of the machine.
 const CONVINCING_SAMPLES: u32 = 50;
+
+/// How much sleep rules out a passing hitch where no samples can be taken.
+const CONVINCING_SLEEP: Duration = Duration::from_secs(5);
 
 /// The question that the blocks are to answer.
 pub struct Comparison<'a> {
@@ -67,17 +72,23 @@ impl Comparison<'_> {
     fn explain_unseen_work(&self, totals: [Cost; 2]) -> String {
         let mut findings = Vec::new();
         for (name, cost) in self.names.into_iter().zip(totals) {
-            if cost.samples.asleep > 0 {
+            if cost.sleep_time() > Duration::ZERO {
                 let sleep = sleep_per_cpu_time(cost);
                 let percent = 100.0 * sleep / (1.0 + sleep);
                 findings.push(format!("`{name}` was idle for {percent:.1}% of its search time"));
             }
         }
+        let is_unsampled = totals.iter().any(|cost| cost.samples.are_unavailable);
+        let load = if is_unsampled {
+            " On this system, waiting for a core counts as idle too, so stop any other work."
+        } else {
+            ""
+        };
         format!(
             "{}, so the CPU times leave out work. An engine is idle while it waits for a container, \
              another machine, a daemon, a GPU, the disk or a timer. Give the engine's own program as \
              `cmd`, and run rungs beside it, in the same container or on the same machine. If the \
-             engine cannot search without waiting, compare the two in games on a clock instead.",
+             engine cannot search without waiting, compare the two in games on a clock instead.{load}",
             findings.join(" and "),
         )
     }
@@ -86,7 +97,12 @@ impl Comparison<'_> {
 /// Whether a player sleeps so much and so often that more blocks would give no verdict either.
 pub fn cannot_be_timed(blocks: &[Block]) -> bool {
     total_costs(blocks).into_iter().any(|cost| {
-        sleep_per_cpu_time(cost) > MAX_SLEEP && cost.samples.asleep >= CONVINCING_SAMPLES
+        let is_convincing = if cost.samples.are_unavailable {
+            cost.sleep_time() >= CONVINCING_SLEEP
+        } else {
+            cost.samples.asleep >= CONVINCING_SAMPLES
+        };
+        sleep_per_cpu_time(cost) > MAX_SLEEP && is_convincing
     })
 }
 
@@ -103,12 +119,7 @@ fn total_costs(blocks: &[Block]) -> [Cost; 2] {
 
 /// The time that a player slept during its searches, over its CPU time.
 fn sleep_per_cpu_time(cost: Cost) -> f64 {
-    if cost.samples.asleep == 0 {
-        return 0.0;
-    }
-    let share_asleep = f64::from(cost.samples.asleep) / f64::from(cost.samples.taken);
-    let cpu_seconds = cost.cpu_time.as_secs_f64().max(1e-9);
-    share_asleep * cost.wall_time.as_secs_f64() / cpu_seconds
+    cost.sleep_time().as_secs_f64() / cost.cpu_time.as_secs_f64().max(1e-9)
 }
 
 /// Whether both players always counted their nodes, and their searches differ.
@@ -130,8 +141,6 @@ fn log_ratio(block: &Block, per_node: bool) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::speed::sleep::Samples;
 
@@ -142,7 +151,8 @@ mod tests {
             cpu_time: Duration::from_millis(running.into()),
             wall_time: Duration::from_millis(taken.into()),
             nodes: 1,
-            samples: Samples { taken, asleep },
+            samples: Samples { taken, asleep, are_unavailable: false },
+            ..Cost::default()
         }
     }
 
@@ -164,6 +174,21 @@ mod tests {
             let speed = judge(candidate, baseline);
             assert_eq!((speed.verdict, speed.unseen_work), (verdict, None));
         }
+    }
+
+    #[test]
+    fn without_samples_all_time_off_the_cpu_counts_as_sleep() {
+        let unsampled = |running, not_running, talking| Cost {
+            samples: Samples { are_unavailable: true, ..Samples::default() },
+            own_cpu_time: Duration::from_millis(talking),
+            ..cost(running, 0, not_running)
+        };
+        let baseline = unsampled(100, 0, 0);
+        assert_eq!(judge(unsampled(100, 2, 0), baseline).verdict, Verdict::Pass);
+        assert_eq!(judge(unsampled(100, 30, 29), baseline).verdict, Verdict::Pass);
+        let speed = judge(unsampled(100, 10, 0), baseline);
+        assert_eq!(speed.verdict, Verdict::Inconclusive);
+        assert!(speed.unseen_work.unwrap().ends_with("so stop any other work."));
     }
 
     #[test]

@@ -169,10 +169,6 @@ impl GomocupClient {
         if self.about.is_none() || self.has_empty_board() {
             return Ok(());
         }
-        if cfg!(not(unix)) {
-            // A read cannot time out on such a system, so a lost `ABOUT` could not be sent again.
-            std::thread::sleep(10 * FIRST_SYNC_WAIT);
-        }
         let mut wait = FIRST_SYNC_WAIT;
         while ask(pipes, "ABOUT", wait)?.is_none() {
             wait = wait.saturating_mul(2).min(OPTIONAL_WAIT);

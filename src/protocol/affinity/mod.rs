@@ -1,50 +1,62 @@
-//! Pins threads to CPUs. A process inherits the CPUs of the thread that starts it.
+//! Pins threads to CPUs. A child process gets the CPUs of the thread that starts it.
 
-use std::cell::Cell;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(any(target_os = "linux", windows)), path = "unsupported.rs")]
+mod system;
 
+use std::cell::RefCell;
+use std::io;
+
+#[cfg(windows)]
+pub(super) use self::system::pin_child;
 use crate::error::{Error, Result};
 
+/// Whether this system can pin a thread.
+pub const IS_SUPPORTED: bool = cfg!(any(target_os = "linux", windows));
+
 thread_local! {
-    static FIRST_CPU: Cell<Option<usize>> = const { Cell::new(None) };
+    /// The CPUs that this thread is pinned to. Empty if it is not pinned.
+    static PINNED_CPUS: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The first of the CPUs that this thread is pinned to, if it is pinned.
 pub fn pinned_cpu() -> Option<usize> {
-    FIRST_CPU.get()
+    PINNED_CPUS.with_borrow(|cpus| cpus.first().copied())
 }
 
 /// Pins this thread to `cpus`, which must be among the [`usable_cpus`].
 pub fn pin(cpus: &[usize]) -> Result<()> {
-    system::pin(cpus)?;
-    FIRST_CPU.set(cpus.first().copied());
+    system::pin(cpus).map_err(cannot_pin)?;
+    PINNED_CPUS.set(cpus.to_vec());
     Ok(())
+}
+
+fn cannot_pin(cause: io::Error) -> Error {
+    if !IS_SUPPORTED {
+        return Error::input("pinning to CPUs works only on Linux and Windows")
+            .help("run without it");
+    }
+    Error::broken(format!("cannot pin a thread to a CPU: {cause}")).help("run without pinning")
 }
 
 /// The CPUs that this thread may run on. The first hardware thread of each core comes before the
 /// second of any.
 pub fn usable_cpus() -> Result<Vec<usize>> {
-    let mut cpus = system::allowed()?;
-    cpus.sort_by_cached_key(|&cpu| is_later_thread_of_its_core(cpu));
+    let mut cpus = system::allowed().map_err(cannot_pin)?;
+    let cores = system::cores();
+    let is_later_thread =
+        |cpu: &usize| cores.iter().any(|core| core.contains(cpu) && core[0] != *cpu);
+    cpus.sort_by_cached_key(is_later_thread);
     Ok(cpus)
-}
-
-fn is_later_thread_of_its_core(cpu: usize) -> bool {
-    let siblings = read_system_list(&format!("cpu{cpu}/topology/thread_siblings_list"));
-    siblings.is_some_and(|siblings| siblings.first() != Some(&cpu))
 }
 
 /// How many CPUs the machine has, whether or not this process may use them all.
 pub fn hardware_threads() -> usize {
-    match read_system_list("online") {
-        Some(cpus) => cpus.len(),
-        None => std::thread::available_parallelism().map_or(1, usize::from),
+    match system::cores().concat().len() {
+        0 => std::thread::available_parallelism().map_or(1, usize::from),
+        count => count,
     }
-}
-
-/// The CPUs listed in one of the files in which Linux describes them.
-fn read_system_list(name: &str) -> Option<Vec<usize>> {
-    let text = std::fs::read_to_string(format!("/sys/devices/system/cpu/{name}")).ok()?;
-    parse_list(text.trim())
 }
 
 /// The CPUs of a `list` such as `3,5,7-11`, or all that are usable if it is empty.
@@ -77,47 +89,6 @@ fn parse_list(list: &str) -> Option<Vec<usize>> {
         cpus.extend(range);
     }
     Some(cpus)
-}
-
-#[cfg(target_os = "linux")]
-mod system {
-    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
-
-    use super::{Error, Result};
-
-    fn failed(cause: rustix::io::Errno) -> Error {
-        Error::broken(format!("cannot pin a thread to a CPU: {cause}")).help("run without pinning")
-    }
-
-    pub fn allowed() -> Result<Vec<usize>> {
-        let set = sched_getaffinity(None).map_err(failed)?;
-        Ok((0..CpuSet::MAX_CPU).filter(|&cpu| set.is_set(cpu)).collect())
-    }
-
-    pub fn pin(cpus: &[usize]) -> Result<()> {
-        let mut set = CpuSet::new();
-        for &cpu in cpus {
-            set.set(cpu);
-        }
-        sched_setaffinity(None, &set).map_err(failed)
-    }
-}
-
-#[cfg(not(target_os = "linux"))]
-mod system {
-    use super::{Error, Result};
-
-    fn unsupported() -> Error {
-        Error::input("pinning to CPUs works only on Linux").help("run without it")
-    }
-
-    pub fn allowed() -> Result<Vec<usize>> {
-        Err(unsupported())
-    }
-
-    pub fn pin(_: &[usize]) -> Result<()> {
-        Err(unsupported())
-    }
 }
 
 #[cfg(test)]

@@ -1,10 +1,15 @@
 //! Line-based I/O on a child's stdin and stdout, with bounded memory use and a transcript.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{ChildStdin, ChildStdout};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use self::system::{is_readable, unread_bytes};
 use super::fault::Fault;
 use super::log::ProcessLog;
 use crate::cancel::Stop;
@@ -59,12 +64,10 @@ impl Pipes {
     /// are dropped.
     pub fn read_interrupter(&self) -> impl Fn() + Send + 'static {
         let interrupted = self.interrupted.clone();
-        #[cfg(target_os = "linux")]
-        let descriptor = std::os::fd::AsRawFd::as_raw_fd(self.stdout.get_ref());
+        let wake_reader = system::reader_waker(self.stdout.get_ref());
         move || {
             interrupted.request();
-            #[cfg(target_os = "linux")]
-            wake_reader(descriptor);
+            wake_reader();
         }
     }
 
@@ -84,9 +87,8 @@ impl Pipes {
 
     /// As [`Pipes::send`], but never waits for a child that has stopped reading.
     pub fn send_nonblocking(&mut self, lines: &str) {
-        #[cfg(unix)]
         if let Some(stdin) = &self.stdin {
-            let _ = rustix::io::ioctl_fionbio(stdin, true);
+            system::stop_blocking(stdin);
         }
         self.send(lines);
     }
@@ -227,43 +229,4 @@ fn add_to_transcript(transcript: &mut Vec<u8>, mark: &[u8], text: &[u8]) {
     transcript.extend_from_slice(mark);
     transcript.extend_from_slice(&text[..text.len().min(MAX_TRANSCRIPT_LINE)]);
     transcript.push(b'\n');
-}
-
-/// Wakes a thread that is blocked reading the pipe `descriptor`. On Linux the pipe's write end can be
-/// opened through `/proc`, so a blank line is written to it.
-#[cfg(target_os = "linux")]
-fn wake_reader(descriptor: std::os::fd::RawFd) {
-    use rustix::fs::{Mode, OFlags, open};
-
-    let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    if let Ok(write_end) = open(format!("/proc/self/fd/{descriptor}"), flags, Mode::empty()) {
-        let _ = rustix::io::write(write_end, b"\n");
-    }
-}
-
-/// Waits up to `timeout` for `pipe` to have bytes or to close, and returns whether it did.
-#[cfg(unix)]
-fn is_readable(pipe: &ChildStdout, timeout: Duration) -> bool {
-    use rustix::event::{PollFd, PollFlags, poll};
-
-    let timeout = timeout.try_into().ok();
-    let ready_count = poll(&mut [PollFd::new(pipe, PollFlags::IN)], timeout.as_ref());
-    ready_count != Ok(0)
-}
-
-#[cfg(unix)]
-fn unread_bytes(pipe: &ChildStdout) -> usize {
-    rustix::io::ioctl_fionread(pipe).unwrap_or(0) as usize
-}
-
-/// Always true: on this platform a pipe cannot be polled, so reads block and the watchdog enforces
-/// the timeout.
-#[cfg(not(unix))]
-fn is_readable(_: &ChildStdout, _: Duration) -> bool {
-    true
-}
-
-#[cfg(not(unix))]
-fn unread_bytes(_: &ChildStdout) -> usize {
-    0
 }
