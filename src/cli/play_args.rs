@@ -87,8 +87,11 @@ pub fn stop_on_interrupt() -> Stop {
     })
 }
 
-/// Installs a Ctrl-C handler that triggers the returned `Stop`, and then calls `afterwards`.
+/// Installs a Ctrl-C handler that triggers the returned `Stop`, and then calls `afterwards`. Also sees
+/// to it that a kill, which no handler gets, leaves no engine behind.
 pub fn stop_on_interrupt_then(afterwards: fn()) -> Stop {
+    crate::protocol::guard_starting_children();
+
     let stop = Stop::default();
     let handlers_stop = stop.clone();
     let handler = move || {
