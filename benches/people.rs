@@ -24,9 +24,10 @@ const MAX_WITHHELD: f64 = 0.05;
 const RANDOM: Crowd = Crowd::new(Path::Random);
 const CLIMBING: Crowd = Crowd::new(Path::Climb);
 const STARTING: Crowd = Crowd::new(Path::ChooseThenClimb);
+const ADAPTING: Crowd = Crowd::new(Path::Adaptive(0.5));
 const STAYING: Crowd = Crowd::new(Path::ChooseAndStay);
 
-const CROWDS: [(&str, Crowd); 14] = [
+const CROWDS: [(&str, Crowd); 18] = [
     ("Get levels at random", RANDOM),
     ("Climb from one start", CLIMBING),
     ("Choose a start, then climb", STARTING),
@@ -34,6 +35,10 @@ const CROWDS: [(&str, Crowd); 14] = [
     ("Climb, rated by these games", Crowd { ratings: OwnRatings::FromTheseGames, ..CLIMBING }),
     ("Climb, and improve steadily", Crowd { learning: Learning::Steady, ..CLIMBING }),
     ("Climb, and improve early", Crowd { learning: Learning::Early, ..CLIMBING }),
+    ("Adaptive", ADAPTING),
+    ("Adaptive, to win 70%", Crowd::new(Path::Adaptive(0.7))),
+    ("Adaptive, 9 levels, 20 games", Crowd { levels: 9, games: 20, people: 200, ..ADAPTING }),
+    ("Adaptive, and improve steadily", Crowd { learning: Learning::Steady, ..ADAPTING }),
     ("Choose a level and mostly stay", STAYING),
     ("Try the lowest, then choose", Crowd::new(Path::TryThenChoose)),
     ("At random, quit half of the losses", Crowd { quits: 0.5, ..RANDOM }),

@@ -3,7 +3,8 @@
 //! A **rung** is a budget in nodes. A [`Ladder`] lists rungs from the weakest up, with the bar that
 //! each must clear against the one below.
 //!
-//! - [`Levels`] plays a ladder's rungs in a game that you ship.
+//! - [`Levels`] plays a ladder's rungs in a game that you ship, and [`Adaptive`] chooses each
+//!   player's next one.
 //! - [`Game`], [`Player`] and [`Catalog`] add a game or a bot of your own, and [`conformance`] tests
 //!   it.
 //! - `Runner` plays a [`RunSpec`]: a ladder, a check or a match, read from a file or built in code.
@@ -35,6 +36,7 @@ mod game_api;
 mod program;
 mod stats;
 
+mod adaptive;
 mod search;
 
 pub mod games;
@@ -87,6 +89,7 @@ mod people;
 #[cfg(feature = "cli")]
 pub mod cli;
 
+pub use adaptive::{Adaptive, PlayerState};
 #[cfg(feature = "harness")]
 pub use analysis::{
     Faults, Figures, PairingFaults, PairingSummary, PlayerSummary, Summary, TableFigures, Warning,

@@ -13,6 +13,11 @@
  */
 
 /**
+ * What to store for each player. `level` is the index of their next level.
+ * @typedef {{level: number, elo: number, deviation: number}} PlayerState
+ */
+
+/**
  * @param {BufferSource} wasm The compiled module.
  * @param {string} ladder The text of a ladder file.
  */
@@ -36,12 +41,27 @@ export async function loadLevels(wasm, ladder) {
     if (reply.error) throw new Error(reply.error);
     return reply;
   }
+  /** @type {string[]} Weakest first. */
+  const names = call({ ladder });
   return {
-    /** @type {string[]} Weakest first. */
-    names: call({ ladder }),
+    names,
     /** @type {(game: Game) => State} Throws if a move is illegal. */
     state: (game) => call(game),
     /** @type {(game: Game, level: string) => string | null} Null once the game is over. */
     choose: (game, level) => call({ ...game, level }).move,
+    /**
+     * The rule that chooses each player's next level.
+     * @param {number} winChance
+     * @param {number[]} [ratings] The levels' ratings among people, if they are known.
+     */
+    adaptive(winChance, ratings) {
+      const rule = { levels: names.length, ratings, winChance };
+      return {
+        /** @type {() => PlayerState} */
+        start: () => call(rule),
+        /** @type {(state: PlayerState, level: number, score: number) => PlayerState} */
+        update: (state, level, score) => call({ ...rule, game: { state, level, score } }),
+      };
+    },
   };
 }

@@ -7,7 +7,7 @@
 use std::cell::RefCell;
 
 use rungs::games::{battleship::Battleship, chess::Chess, gomoku::Gomoku, xiangqi::Xiangqi};
-use rungs::{Catalog, Game, Ladder, Levels, Result};
+use rungs::{Adaptive, Catalog, Game, Ladder, Levels, PlayerState, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -17,6 +17,25 @@ use serde_json::{Value, json};
 enum Call {
     Load { ladder: String },
     Ask(Question),
+    Adapt(Adaptation),
+}
+
+/// Asks for a new player's state, or for the state after a game.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Adaptation {
+    levels: usize,
+    /// The levels' ratings among people, if they are known.
+    ratings: Option<Vec<f64>>,
+    win_chance: f64,
+    game: Option<FinishedGame>,
+}
+
+#[derive(Deserialize)]
+struct FinishedGame {
+    state: PlayerState,
+    level: usize,
+    score: f64,
 }
 
 #[derive(Deserialize)]
@@ -71,7 +90,19 @@ fn reply(request: &[u8]) -> std::result::Result<Value, Box<dyn std::error::Error
             let answerer = loaded.as_ref().ok_or("no ladder is loaded")?;
             Ok(answerer(question)?)
         }),
+        Call::Adapt(adaptation) => Ok(json!(adapt(adaptation)?)),
     }
+}
+
+fn adapt(adaptation: Adaptation) -> Result<PlayerState> {
+    let adaptive = match adaptation.ratings {
+        Some(ratings) => Adaptive::new(ratings, adaptation.win_chance)?,
+        None => Adaptive::evenly_spaced(adaptation.levels, adaptation.win_chance)?,
+    };
+    Ok(match adaptation.game {
+        Some(game) => adaptive.update(game.state, game.level, game.score),
+        None => adaptive.start(),
+    })
 }
 
 /// Makes `ladder` the one that answers questions, and returns the names of its levels. Fails if it

@@ -43,7 +43,7 @@ use crate::analysis::Warning;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::fastchess::{Invocation, our_flag_for};
-use crate::text::number::parse_count;
+use crate::text::number::{ShareRange, parse_count};
 use crate::text::{notice, stream};
 
 const EXAMPLES: &str = "Examples:
@@ -239,6 +239,11 @@ fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
         "unknown encoding; give a label such as gbk, big5, shift_jis, euc-kr, windows-1251, latin1 \
          or utf-16le",
     )
+}
+
+/// Parses a share from 0 to 1 for clap.
+fn share(text: &str) -> Result<f64, String> {
+    ShareRange(0.0, 1.0).parse(text)
 }
 
 /// Parses a count for clap, in any form that a ladder file accepts.

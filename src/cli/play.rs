@@ -39,12 +39,15 @@ pub struct Arguments {
     /// Make the games' seeds follow from this one [default: each is random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// The chance of winning that blind games should give
+    #[arg(long, value_name = "SHARE", default_value = "50%", value_parser = super::share)]
+    win_chance: f64,
     #[command(flatten)]
     timeouts: TimeoutArgs,
 }
 
 pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let Arguments { ladder, out, port, no_browser, seed, timeouts } = arguments;
+    let Arguments { ladder, out, port, no_browser, seed, win_chance, timeouts } = arguments;
     let spec = Ladder::load_with(&ladder, catalog)?.spec;
     let cancel = Cancellation {
         run: stop_on_interrupt_then(exit_soon),
@@ -52,7 +55,7 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         ..Cancellation::default()
     };
 
-    serve(&spec, Options { out, port, seed, cancel }, |url, games_file| {
+    serve(&spec, Options { out, port, seed, win_chance, cancel }, |url, games_file| {
         announce(url, games_file, output)?;
         if !no_browser && io::stdout().is_terminal() {
             open_browser(url, output);

@@ -14,7 +14,6 @@ use crate::people::{self, LevelReport};
 use crate::rate::Input;
 use crate::spec::Ladder;
 use crate::stats::elo::RATINGS;
-use crate::text::number::ShareRange;
 
 /// How long a fit runs before its first line of progress.
 const FIRST_PROGRESS: Duration = Duration::from_secs(2);
@@ -58,7 +57,7 @@ pub struct Arguments {
         requires = "offers",
         help_heading = "Levels"
     )]
-    #[arg(value_parser = |text: &str| ShareRange(0.0, 1.0).parse(text))]
+    #[arg(value_parser = super::share)]
     win_chance: f64,
 }
 

@@ -5,19 +5,21 @@ use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
-use super::history::{History, LevelTotals};
+use super::history::{History, LevelTotals, Outcome, Played};
 use super::report::LevelReport;
+use crate::adaptive::{Adaptive, USUAL_STEP};
 use crate::stats::elo::Z95;
 use crate::text::cell::{cell, file_start};
-
-/// Before any game, a step with no rating among bots is taken to be this many Elo.
-const USUAL_STEP: f64 = 200.0;
 
 /// How far a step for people may be from what is expected of it, as a standard deviation in Elo.
 const STEP_DEVIATION: f64 = 150.0;
 
 /// From this many games at a level, a person's own record there limits what they are offered.
 const MIN_GAMES_OF_RECORD: u64 = 3;
+
+/// Games that are known only as totals are thinned to about this many, since the rule has forgotten
+/// a game long before so many more have been played.
+const MAX_UNORDERED_GAMES: f64 = 200.0;
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -32,7 +34,8 @@ struct Row<'a> {
 impl LevelReport {
     pub const OFFERS_HEADER: &str = "player,games,elo,elo_error,level,win_chance";
 
-    /// Offers each person the level that they would beat with the chance nearest to `wanted`.
+    /// Offers each person the level that [`Adaptive`] gives after their games, for a `wanted` chance
+    /// of winning.
     pub fn write_offers(&self, wanted: f64, out: &mut dyn Write) -> io::Result<()> {
         let population = &self.basis.population;
         let shift = &self.basis.shift;
@@ -42,23 +45,26 @@ impl LevelReport {
         writeln!(out, "{}", Self::OFFERS_HEADER)?;
         let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
 
-        let strengths = self.strengths_for_offers();
-        for (person, history) in self.basis.games.histories.iter().enumerate() {
-            // The person keeps their lead over the levels that they played.
-            let skill = population.skills()[person];
-            let moved_by = history.mean_over_levels(|level| {
-                strengths[level].map_or(0.0, |strength| strength - population.elo(level))
-            });
-            let chance_against = |level: usize| {
-                let lead = skill.latest_elo + moved_by - strengths[level]?;
-                Some((level, population.win_chance(lead, skill.deviation)))
-            };
-            let best =
-                fair_levels(history, self.levels.len(), wanted).filter_map(chance_against).min_by(
-                    |(_, one), (_, other)| (one - wanted).abs().total_cmp(&(other - wanted).abs()),
-                );
-            let Some((level, chance)) = best else { continue };
+        // The rule knows only the levels that have a rating, and numbers them by itself.
+        let ratings = self.ratings_for_adaptive();
+        let rated: Vec<usize> = (0..ratings.len()).filter(|&at| ratings[at].is_some()).collect();
+        let place_of = |level: usize| rated.partition_point(|&other| other < level);
+        let adaptive = Adaptive::new(ratings.into_iter().flatten().collect(), wanted)
+            .map_err(io::Error::other)?;
 
+        let are_unfinished_lost = population.lost_share_of_unfinished >= 0.5;
+        for (person, history) in self.basis.games.histories.iter().enumerate() {
+            let mut state = adaptive.start();
+            for game in in_order(history) {
+                if game.outcome != Outcome::Unfinished || are_unfinished_lost {
+                    state = adaptive.update(state, place_of(game.level), game.outcome.points());
+                }
+            }
+            let fair = fair_levels(history, self.levels.len(), wanted);
+            let level = rated[state.level].min(*fair.end()).max(*fair.start());
+            let chance = adaptive.win_chance(state, place_of(level));
+
+            let skill = population.skills()[person];
             let error = population.error_of_person(skill, history, &shift.zero);
             writer.serialize(Row {
                 player: &cell(&self.basis.people_names[person]),
@@ -74,7 +80,7 @@ impl LevelReport {
 
     /// The best guess at each level's rating for people, before the shift. A level has none if neither
     /// people nor bots have played it.
-    fn strengths_for_offers(&self) -> Vec<Option<f64>> {
+    pub fn ratings_for_adaptive(&self) -> Vec<Option<f64>> {
         let population = &self.basis.population;
         let played = self.basis.games.played_levels();
         let mut strengths = vec![None; self.levels.len()];
@@ -124,6 +130,23 @@ impl LevelReport {
     fn gap_among_bots(&self, level: usize, other: usize) -> Option<f64> {
         Some(self.levels[level].among_bots?.rating.elo - self.levels[other].among_bots?.rating.elo)
     }
+}
+
+/// A person's games, earliest first. Those that are known only as totals come before the others, with
+/// each total spread evenly among the rest.
+fn in_order(person: &History) -> impl Iterator<Item = Played> {
+    let unordered: u64 = person.totals.iter().map(|batch| batch.count).sum();
+    let kept_share = (MAX_UNORDERED_GAMES / unordered as f64).min(1.0);
+    let mut timed_games = Vec::new();
+    for batch in &person.totals {
+        let kept = (batch.count as f64 * kept_share).round() as u32;
+        for index in 0..kept {
+            let time = (f64::from(index) + 0.5) / f64::from(kept);
+            timed_games.push((time, Played { level: batch.level, outcome: batch.outcome }));
+        }
+    }
+    timed_games.sort_by(|(one, _), (other, _)| one.total_cmp(other));
+    timed_games.into_iter().map(|(_, game)| game).chain(person.games.iter().copied())
 }
 
 /// Which of so many `levels` a person may be offered. A winner is not sent down: nobody is offered less

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::folder::{PlayFolder, random_bytes};
 use super::saved::{GameEnding, SavedGame};
 use super::view::{GameView, View};
+use crate::adaptive::Adaptive;
 use crate::arena::{MoveRequest, NextMove, OngoingGame, RefereedGames};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
@@ -57,6 +58,8 @@ pub struct GameHost<'a> {
     folder: PlayFolder,
     /// The seed that the games' seeds are derived from, if the user gave one.
     seed: Option<u64>,
+    /// Chooses the levels of blind games.
+    adaptive: Adaptive,
     cancel: &'a Cancellation,
     control: &'static SearchControl,
     /// The rung, with all that it remembers of this game.
@@ -72,11 +75,22 @@ impl<'a> GameHost<'a> {
         games: &'a RefereedGames,
         folder: PlayFolder,
         seed: Option<u64>,
+        win_chance: f64,
         cancel: &'a Cancellation,
     ) -> Result<Self> {
         let control = Box::leak(Box::default());
-        let mut host =
-            Self { spec, games, folder, seed, cancel, control, opponent: None, hint: None };
+        let adaptive = Adaptive::evenly_spaced(spec.players.len(), win_chance)?;
+        let mut host = Self {
+            spec,
+            games,
+            folder,
+            seed,
+            adaptive,
+            cancel,
+            control,
+            opponent: None,
+            hint: None,
+        };
 
         // Making a view replays the saved game, which shows whether its moves are legal.
         if let Err(error) = host.view() {
@@ -287,10 +301,10 @@ impl<'a> GameHost<'a> {
         Ok(seed & SEED_MASK)
     }
 
-    /// The level of a person's next blind game. Their first is a quarter of the way up the ladder.
+    /// The level of a person's next blind game.
     fn blind_level(&self, name: &str) -> usize {
         let person = self.folder.saved.people.get(name);
-        person.and_then(|person| person.blind_level).unwrap_or(self.spec.players.len() / 4)
+        person.cloned().unwrap_or_default().blind_state(&self.adaptive).level
     }
 
     /// Saves the game. One that has just ended also goes to `games.csv` and to the person's results.
@@ -307,7 +321,8 @@ impl<'a> GameHost<'a> {
         self.folder.record(&game, &self.spec.players[game.level].name)?;
 
         let saved = &mut self.folder.saved;
-        saved.people.entry(game.person.clone()).or_default().add_game(&game, result);
+        let person = saved.people.entry(game.person.clone()).or_default();
+        person.add_game(&game, result, &self.adaptive);
         game.is_recorded = true;
         saved.game = Some(game);
         self.opponent = None;

@@ -29,6 +29,8 @@ pub struct Options {
     pub port: Option<u16>,
     /// The seed that the games' seeds are derived from. Without one, each game's seed is random.
     pub seed: Option<u64>,
+    /// The chance of winning that blind games aim to give.
+    pub win_chance: f64,
     pub cancel: Cancellation,
 }
 
@@ -52,7 +54,8 @@ pub fn serve(
     let mut folder = PlayFolder::open(&path, spec)?;
     let server = PageServer::start(options.port, folder.saved.port, &folder.saved.token)?;
     folder.saved.port = server.port;
-    let mut host = GameHost::new(spec, &games, folder, options.seed, &options.cancel)?;
+    let mut host =
+        GameHost::new(spec, &games, folder, options.seed, options.win_chance, &options.cancel)?;
 
     on_ready(&server.url, &path.join(GAMES_CSV))?;
     while !options.cancel.is_cancelled() {

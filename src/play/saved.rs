@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::adaptive::{Adaptive, PlayerState};
 use crate::arena::{GameLine, Termination, Winner};
 use crate::game_api::{GameState, Seat, with_moves};
 
@@ -32,25 +33,33 @@ pub struct Saved {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Person {
     pub results: ResultCounts,
-    /// The level of the person's next blind game, once they have played one.
-    pub blind_level: Option<usize>,
+    /// What decides the level of the person's next blind game, once they have played one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    blind_state: Option<PlayerState>,
+    /// The level of the next blind game, in a folder that stores no `blind_state` yet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    blind_level: Option<usize>,
 }
 
 impl Person {
-    /// Counts a finished game. A blind game also moves the next blind game's level by a step.
-    pub fn add_game(&mut self, game: &SavedGame, result: GameResult) {
-        match result {
-            GameResult::Loss => self.results.losses += 1,
-            GameResult::Draw => self.results.draws += 1,
-            GameResult::Win => self.results.wins += 1,
-        }
-        if game.is_blind {
-            self.blind_level = Some(match result {
-                GameResult::Loss => game.level.saturating_sub(1),
-                // A win with help does not show that the level is too easy.
-                GameResult::Win if !game.had_help => game.level + 1,
-                GameResult::Win | GameResult::Draw => game.level,
-            });
+    pub fn blind_state(&self, adaptive: &Adaptive) -> PlayerState {
+        let from_level = self.blind_level.map(|level| adaptive.start_at(level));
+        self.blind_state.or(from_level).unwrap_or_else(|| adaptive.start())
+    }
+
+    /// Counts a finished game. A blind game also decides the next blind game's level.
+    pub fn add_game(&mut self, game: &SavedGame, result: GameResult, adaptive: &Adaptive) {
+        let (count, score) = match result {
+            GameResult::Loss => (&mut self.results.losses, 0.0),
+            GameResult::Draw => (&mut self.results.draws, 0.5),
+            GameResult::Win => (&mut self.results.wins, 1.0),
+        };
+        *count += 1;
+
+        // Only a loss says anything of a person who had help.
+        if game.is_blind && (!game.had_help || matches!(result, GameResult::Loss)) {
+            self.blind_state = Some(adaptive.update(self.blind_state(adaptive), game.level, score));
+            self.blind_level = None;
         }
     }
 }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::folder::PlayFolder;
 use super::host::GameHost;
+use crate::adaptive::Adaptive;
 use crate::arena::RefereedGames;
 use crate::cancel::Cancellation;
 use crate::catalog::Catalog;
@@ -73,7 +74,7 @@ fn try_with_page(ladder: &Ladder, folder: &Path, play: impl FnOnce(&mut Page)) -
     let cancel = Cancellation::default();
     let games = RefereedGames::new(spec, &Arc::default())?;
     let folder = PlayFolder::open(folder, spec)?;
-    let host = GameHost::new(spec, &games, folder, Some(1), &cancel)?;
+    let host = GameHost::new(spec, &games, folder, Some(1), 0.5, &cancel)?;
     play(&mut Page { host });
     Ok(())
 }
@@ -207,14 +208,34 @@ fn a_blind_game_of_battleship_hides_the_level_and_the_ships_and_follows_the_resu
     });
 
     let rows = rows(folder.path());
-    for (game, next_game) in rows.iter().zip(&rows[1..]) {
-        let level: i32 = game["opponent"].parse().unwrap();
-        let next_level: i32 = next_game["opponent"].parse().unwrap();
-        let step = if game["result"] == "win" { 1 } else { -1 };
-        assert_eq!(next_level, (level + step).clamp(0, 2));
-        assert_ne!(game["opening"], next_game["opening"]);
+    let adaptive = Adaptive::evenly_spaced(3, 0.5).unwrap();
+    let mut state = adaptive.start();
+    for game in &rows {
+        assert_eq!(game["opponent"], state.level.to_string());
+        state = adaptive.update(state, state.level, f64::from(game["result"] == "win"));
     }
+    assert!(rows.windows(2).all(|games| games[0]["opening"] != games[1]["opening"]));
     assert!(rows.iter().any(|row| row["opponent"] != rows[0]["opponent"]));
+}
+
+#[test]
+fn a_folder_of_format_2_goes_on_with_its_results_its_game_and_its_blind_level() {
+    let stored = Path::new("tests/data/play-2");
+    let ladder = Ladder::load(stored.join("ladder.toml")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    for file in ["play.json", GAMES_CSV] {
+        fs::copy(stored.join(file), folder.path().join(file)).unwrap();
+    }
+    with_page(&ladder, folder.path(), |page| {
+        assert_eq!(count_moves(&page.send(action("show"))), 2);
+        page.send(json!({ "action": "new", "person": "me", "seat": 0 }));
+        assert_eq!(page.send(action("resign"))["game"]["results"], json!([2, 0, 0]));
+    });
+
+    // A new person would have met `b`, as this one did before their loss.
+    let rows = rows(folder.path());
+    let opponents: Vec<&str> = rows.iter().map(|row| row["opponent"].as_str()).collect();
+    assert_eq!(opponents, ["b", "a"]);
 }
 
 #[test]

@@ -19,8 +19,6 @@ mod sweeps;
 mod tests;
 mod uncertainty;
 
-use std::f64::consts::PI;
-
 pub use self::choice::Confounding;
 pub use self::design::Entry;
 use self::design::{Design, Subject, combine};
@@ -185,13 +183,6 @@ impl Population {
     /// The chance that one of the people, drawn at random, wins a game against a level.
     pub fn share_that_wins(&self, level: usize) -> f64 {
         self.skills.mean(|skill| self.model.draws.win_chance(skill - self.model.parameters[level]))
-    }
-
-    /// The chance of winning a game with a `lead` in Elo that has this standard `deviation`.
-    pub fn win_chance(&self, lead: f64, deviation: f64) -> f64 {
-        // The probit approximation to the mean of a logistic function under a normal distribution.
-        let flattening = 1.0 + PI / 8.0 * (deviation / SCALE).powi(2);
-        self.model.draws.win_chance(lead / SCALE / flattening.sqrt())
     }
 }
 

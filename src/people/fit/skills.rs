@@ -23,8 +23,6 @@ pub struct Skill {
     pub elo: f64,
     /// The posterior standard deviation.
     pub deviation: f64,
-    /// The posterior mean at the person's latest game.
-    pub latest_elo: f64,
 }
 
 /// The posterior skills of some people.
@@ -68,11 +66,9 @@ impl Skills {
         let mut of_people = Vec::with_capacity(subjects.len());
         for subject in subjects {
             let mut mean_effect = 0.0;
-            let mut latest_effect = 0.0;
             for term in &subject.terms {
                 design.skill_entries(subject, term, &mut entries);
-                latest_effect = combine(&entries, &model.parameters);
-                mean_effect += latest_effect * term.count / subject.games;
+                mean_effect += combine(&entries, &model.parameters) * term.count / subject.games;
             }
 
             integrator.integrate(subject);
@@ -88,7 +84,6 @@ impl Skills {
             of_people.push(Skill {
                 elo: SCALE * (mean + mean_effect),
                 deviation: SCALE * variance.sqrt(),
-                latest_elo: SCALE * (mean + latest_effect),
             });
         }
         Self { of_people, spread }

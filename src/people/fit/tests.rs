@@ -180,7 +180,7 @@ fn one_person_with_many_games_gives_the_plain_estimates() {
     let expected = Z95 * SCALE * (2.0 / (10_000.0 * 0.75 * 0.25f64)).sqrt();
     assert!((error / expected - SAFETY_FACTOR).abs() < 0.15, "{error}");
     assert!(fit.share_above(0) > 0.99);
-    assert!((fit.win_chance(skill.elo - fit.elo(1), skill.deviation) - 0.25).abs() < 0.01);
+    assert!((fit.share_that_wins(1) - 0.25).abs() < 0.01);
 }
 
 #[test]

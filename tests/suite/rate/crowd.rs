@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use rungs::Rng;
+use rungs::{Adaptive, Rng};
 
 /// The Elo from the lowest level to the highest. The steps are even.
 pub const SPAN: f64 = 800.0;
@@ -20,6 +20,8 @@ pub enum Path {
     ChooseAndStay,
     /// One game at the lowest level, and then as [`Path::ChooseAndStay`].
     TryThenChoose,
+    /// As [`Adaptive`] chooses, for this chance of winning. It is not told the levels' ratings.
+    Adaptive(f64),
 }
 
 /// How people gain 300 Elo over their games.
@@ -117,11 +119,15 @@ impl Crowd {
 
         let mut level = if self.path == Path::ChooseThenClimb { home } else { 0 };
         let mut running_rating = mean_skill;
+        let win_chance = if let Path::Adaptive(chance) = self.path { chance } else { 0.5 };
+        let adaptive = Adaptive::evenly_spaced(self.levels as usize, win_chance).unwrap();
+        let mut state = adaptive.start();
         let mut rows = Vec::new();
         for game in 0..self.games {
             level = match self.path {
                 Path::Random => rng.below(self.levels),
                 Path::Climb | Path::ChooseThenClimb => level,
+                Path::Adaptive(_) => state.level as u64,
                 Path::TryThenChoose if game == 0 => level,
                 Path::ChooseAndStay | Path::TryThenChoose => match rng.below(10) {
                     0 => home.saturating_sub(1),
@@ -142,6 +148,7 @@ impl Crowd {
             rows.push(format!("{name},L{},{result}", level + 1));
             running_rating +=
                 100.0 * (f64::from(has_won) - expected_score(running_rating - strength));
+            state = adaptive.update(state, level as usize, f64::from(has_won));
             level = if has_won { top.min(level + 1) } else { level.saturating_sub(1) };
         }
 
