@@ -10,7 +10,7 @@ use super::{Output, PlayArgs, Status, console, interruption};
 use crate::calibrate;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::review::{ReviewRequest, ReviewedRun};
+use crate::review::{PeopleFile, ReviewRequest, ReviewedRun};
 use crate::run::Runner;
 use crate::spec::RunSpec;
 use crate::spec::flags::{Flags, has_limit};
@@ -22,7 +22,7 @@ const DEFAULT_NODES: u64 = 20_000;
 /// The score at which a game is decided, unless --cap or a large --blunder says otherwise.
 const DEFAULT_CAP: u32 = 1000;
 
-/// Have a judge go over each level's moves: mean loss, blunders, and wins in one missed
+/// Have a judge go over each level's moves: blunders, finishing, openings, likeness to people
 #[derive(Args)]
 #[command(
     after_help = "Scores and losses are in the judge's units, such as centipawns. The review \
@@ -42,6 +42,15 @@ pub struct Arguments {
     /// How many of each level's moves to judge
     #[arg(long, value_name = "N", default_value = "200", value_parser = up_to(100_000))]
     moves: u32,
+    /// How many of each level's games to search for won positions, and how many it opens anew
+    #[arg(long, value_name = "N", default_value = "100", value_parser = up_to(100_000))]
+    games: u32,
+    /// Also ask each level for its move in positions from these games of people
+    #[arg(long, value_name = "FILE")]
+    people: Option<PathBuf>,
+    /// How many of the people's moves to ask about
+    #[arg(long, value_name = "N", default_value = "1000", value_parser = up_to(100_000))]
+    people_moves: u32,
     /// The least loss that is a blunder
     #[arg(long, value_name = "POINTS", default_value = "500", value_parser = up_to(10_000))]
     blunder: u32,
@@ -66,18 +75,26 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
         .help("raise --cap, or lower --blunder"));
     }
 
-    let run = ReviewedRun::open(&arguments.dir)?;
-    let judge = read_judge(&arguments.judge, &run.manifest.spec.game, catalog)?;
-    let request = ReviewRequest { judge, moves: moves as usize, seed, blunder, cap };
+    let run = ReviewedRun::open(&arguments.dir, catalog)?;
+    let request = ReviewRequest {
+        judge: read_judge(&arguments.judge, &run.spec.game, catalog)?,
+        moves: moves as usize,
+        games: arguments.games as usize,
+        people: arguments.people.as_deref().map(PeopleFile::read).transpose()?,
+        people_moves: arguments.people_moves as usize,
+        seed,
+        blunder,
+        cap,
+    };
     let name = &request.judge_player().name;
-    let players = run.manifest.spec.players.len() as u64;
+    let players = run.spec.players.len();
     let each = counted(moves.into(), "move");
     output.note(format!("`{name}` is judging up to {each} of each of {players} players."));
 
     let runner = Runner::new(arguments.play_args.options());
-    let progress = ReviewProgress::new(players, moves.into(), output);
+    let progress = ReviewProgress::new(request.steps(players) as u64, output);
     interruption::set_cannot_resume();
-    let review = run.review(&request, &runner.workers, &|| progress.add_move());
+    let review = run.review(&request, &runner.workers, &|| progress.add_step());
     progress.bar.finish_and_clear();
     let review = review?;
 
@@ -92,31 +109,30 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     Ok(Status::Pass)
 }
 
-/// Shows how many moves have been judged.
+/// Shows how much of a review is done.
 struct ReviewProgress {
     bar: ProgressBar,
-    judged: AtomicU64,
-    moves_per_player: u64,
+    steps_done: AtomicU64,
     total: u64,
     output: Output,
 }
 
 impl ReviewProgress {
-    fn new(players: u64, moves_per_player: u64, output: Output) -> Self {
-        let total = players * moves_per_player;
+    fn new(total: u64, output: Output) -> Self {
         let bar = if output.quiet { ProgressBar::hidden() } else { ProgressBar::new(total) };
-        if let Ok(style) = ProgressStyle::with_template("{bar:24} {pos}/{len} moves, {eta} left") {
+        if let Ok(style) = ProgressStyle::with_template("{bar:24} {percent}%, {eta} left") {
             bar.set_style(style.progress_chars("=> "));
         }
-        Self { bar, judged: AtomicU64::new(0), moves_per_player, total, output }
+        Self { bar, steps_done: AtomicU64::new(0), total, output }
     }
 
-    fn add_move(&self) {
-        let judged = self.judged.fetch_add(1, Ordering::Relaxed) + 1;
+    fn add_step(&self) {
+        let before = self.steps_done.fetch_add(1, Ordering::Relaxed);
         self.bar.inc(1);
-        // A log has no bar, so it gets a line for each player's worth of moves.
-        if self.bar.is_hidden() && judged.is_multiple_of(self.moves_per_player) {
-            self.output.note(format!("{} of {}", grouped(judged), counted(self.total, "move")));
+        // A log has no bar, so it gets a line for each fifth of the work.
+        let fifths = |steps: u64| 5 * steps / self.total;
+        if self.bar.is_hidden() && fifths(before + 1) > fifths(before) {
+            self.output.note(format!("{}% done", 20 * fifths(before + 1)));
         }
     }
 }

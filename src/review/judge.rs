@@ -1,11 +1,12 @@
 //! The bot or engine that says what a move lost.
 
+use super::position::Position;
 use super::request::ReviewRequest;
-use super::scan::StoredMove;
-use crate::arena::{MoveRequest, PlayedMove, RefereedGames};
+use super::stored::StoredMove;
+use crate::arena::{PlayedMove, RefereedGames};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game_api::{Limits, Referee, Seat, with_moves};
+use crate::game_api::{Limits, Referee, Seat};
 use crate::spec::RunSpec;
 
 /// The longest run of forced moves that is followed to reach a score.
@@ -13,6 +14,12 @@ const MAX_FORCED_MOVES: usize = 32;
 
 /// A move that seems a blunder is judged again with this many times the nodes.
 const RECHECK_FACTOR: u64 = 10;
+
+/// In the search for won positions, a first look has this many times fewer nodes.
+const GLANCE_DIVISOR: u64 = 10;
+
+/// A first look with fewer nodes than this would see too little.
+const FEWEST_GLANCE_NODES: u64 = 200;
 
 /// A judge that scores none of this many positions is taken to report no scores.
 const PROBES: usize = 20;
@@ -84,7 +91,9 @@ impl<'a> MoveJudge<'a> {
             }
         }
 
-        let help = if self.referee().protocols().is_empty() {
+        let help = if self.referee().is_outside() {
+            "have the bot reply with a `score` or `move_scores`, or choose an engine that scores"
+        } else if self.referee().protocols().is_empty() {
             "a game can be reviewed only if one of its bots scores positions"
         } else {
             "choose a bot that searches or an engine, with enough `nodes` to finish depth 1"
@@ -96,7 +105,7 @@ impl<'a> MoveJudge<'a> {
     pub fn judge(&self, mv: &StoredMove) -> Result<Judgement> {
         let position = mv.position();
         let played = mv.text();
-        let seat = self.referee().set_up(&position)?.turn();
+        let seat = position.set_up(self.referee(), &self.cancel)?.turn();
         let Some(before) = self.evaluate(position.clone(), seat, None)? else {
             return Ok(Judgement::Unscored);
         };
@@ -108,9 +117,16 @@ impl<'a> MoveJudge<'a> {
             return Ok(Judgement::Loss { loss: 0, better });
         }
 
-        let after = |mv: &str, limits| self.evaluate(with_moves(&position, mv), seat, limits);
+        let after = |mv: &str, limits| self.evaluate(position.after(mv), seat, limits);
         let Some(after_played) = after(played, None)? else { return Ok(Judgement::Unscored) };
         let mut loss = before.score - after_played.score;
+
+        // Under an outside referee, dice may fall after any move. Their luck is no loss, and it is
+        // the same after the judge's own move.
+        if self.referee().is_outside() && !better.is_empty() {
+            let Some(after_better) = after(&better, None)? else { return Ok(Judgement::Unscored) };
+            loss = after_better.score - after_played.score;
+        }
 
         // The search after a move sees further than the one before it. If it finds a threat that no
         // move would have stopped, the move is not to blame. So compare the two moves alike.
@@ -125,6 +141,34 @@ impl<'a> MoveJudge<'a> {
         Ok(Judgement::Loss { loss: loss.max(0).unsigned_abs(), better })
     }
 
+    /// The judge's move, if it scores `position` at the cap for `seat`, whose move it is.
+    ///
+    /// Most positions are far from won. A glance passes over those under half of the cap.
+    pub fn winning_plan(&self, position: &Position, seat: Seat) -> Result<Option<String>> {
+        let cap = self.request.cap as i32;
+        if let Some(limits) = self.glance_limits()
+            && let Some(glance) = self.evaluate(position.clone(), seat, Some(limits))?
+            && glance.score < cap / 2
+        {
+            return Ok(None);
+        }
+        let evaluation = self.evaluate(position.clone(), seat, None)?;
+        Ok(evaluation.filter(|found| found.score >= cap).map(|found| found.best_move))
+    }
+
+    /// Whether the judge scores `position` within `points` of even.
+    pub fn is_within(&self, position: &Position, points: u32) -> Result<bool> {
+        let evaluation = self.evaluate(position.clone(), Seat::First, None)?;
+        Ok(evaluation.is_some_and(|found| found.score.unsigned_abs() <= points))
+    }
+
+    /// The limits for a first look at a position, unless the judge's budget is too small to divide.
+    fn glance_limits(&self) -> Option<Limits> {
+        let usual = self.request.judge_player().strength.limits;
+        let nodes = usual.nodes? / GLANCE_DIVISOR;
+        (nodes >= FEWEST_GLANCE_NODES).then_some(Limits { nodes: Some(nodes), ..usual })
+    }
+
     /// The limits for a second look at a blunder. `None`, for a judge without a budget in nodes,
     /// means its usual limits.
     fn recheck_limits(&self) -> Option<Limits> {
@@ -136,7 +180,7 @@ impl<'a> MoveJudge<'a> {
     /// without searching, so such moves are played out.
     fn evaluate(
         &self,
-        mut position: String,
+        mut position: Position,
         seat: Seat,
         limits: Option<Limits>,
     ) -> Result<Option<Evaluation>> {
@@ -144,7 +188,7 @@ impl<'a> MoveJudge<'a> {
         let sign = |side: Seat| if side == seat { 1 } else { -1 };
         let mut best_move = String::new();
         for _ in 0..=MAX_FORCED_MOVES {
-            let state = self.referee().set_up(&position)?;
+            let state = position.set_up(self.referee(), &self.cancel)?;
             if let Some(outcome) = state.outcome() {
                 let score = outcome.winner.map_or(0, |winner| sign(winner) * cap);
                 return Ok(Some(Evaluation { score, best_move }));
@@ -154,7 +198,7 @@ impl<'a> MoveJudge<'a> {
                 return Ok(Some(Evaluation { score: sign(state.turn()) * -cap, best_move }));
             };
 
-            position = with_moves(&position, &mv);
+            position = position.after(&mv);
             if best_move.is_empty() {
                 best_move = mv;
             }
@@ -171,12 +215,10 @@ impl<'a> MoveJudge<'a> {
     }
 
     /// The judge's move in `position`, or `None` if it resigns.
-    /// Each position is a new game to the judge, so no answer depends on an earlier one.
-    fn ask(&self, position: &str, limits: Option<Limits>) -> Result<Option<PlayedMove>> {
-        if self.cancel.is_cancelled() {
-            return Err(Error::interrupted());
-        }
-        let request = MoveRequest { player: 0, position, seed: self.request.seed, limits };
-        self.games.ask(&request, &self.cancel).map_err(|error| error.about(self.name))
+    fn ask(&self, position: &Position, limits: Option<Limits>) -> Result<Option<PlayedMove>> {
+        // Only an outside referee needs the game's own seed.
+        let seed = if self.referee().is_outside() { position.seed } else { self.request.seed };
+        let position = Position { seed, ..position.clone() };
+        position.ask(&self.games, 0, limits, &self.cancel).map_err(|error| error.about(self.name))
     }
 }

@@ -1,98 +1,128 @@
-//! `rungs review`: a judge goes over a sample of each player's moves.
+//! `rungs review`: how each player of a run plays, beyond how strongly.
 //!
-//! One pass over the journal finds the missed wins in one and draws the sample. The judge then
-//! scores the sampled moves, and each player's losses become its estimates.
+//! One pass over the journal counts what needs no judge, and draws the samples. The judge then
+//! scores the sampled moves, and looks for won positions in the sampled games. Last, the players
+//! themselves are asked for their first moves, and for their moves in the positions of people.
 
 mod estimates;
 mod judge;
+mod levels;
+mod parallel;
+mod people;
+mod position;
 mod request;
 mod sample;
 mod scan;
+mod stored;
+mod wins_in_one;
+mod won;
 
 use std::path::Path;
 
 use self::judge::MoveJudge;
+use self::levels::Levels;
+use self::parallel::map_in_parallel;
+pub use self::people::PeopleFile;
+use self::people::PeoplesMoves;
 pub use self::request::ReviewRequest;
-use self::sample::{JudgedSample, map_in_parallel};
+use self::sample::JudgedSample;
+use self::scan::PlayerGames;
+use self::wins_in_one::WinsInOne;
 use crate::analysis::{Tally, Warning};
+use crate::cancel::Cancellation;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::report::html::PageWriter;
-use crate::report::review::Review;
+use crate::report::review::{PlayerReview, Review};
 use crate::report::{self, entries};
 use crate::run::{self, Workers};
-use crate::spec::PlayerSpec;
+use crate::spec::{PlayerSpec, RunSpec};
 use crate::store::{FORMAT, Folder, Manifest, REVIEW_JSON};
-
-/// For each move that is wanted, the most that are tried. Many are in decided positions.
-const TRIES_PER_MOVE: usize = 10;
 
 /// A run that can be reviewed. Its folder is locked, so it gains no games meanwhile.
 pub struct ReviewedRun {
     folder: Folder,
-    pub manifest: Manifest,
+    manifest: Manifest,
+    /// The spec of the manifest, with its game and its programs within reach.
+    pub spec: RunSpec,
     tallies: Vec<Tally>,
 }
 
 impl ReviewedRun {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, catalog: &Catalog) -> Result<Self> {
         Manifest::require(path)?;
         let folder = Folder::lock(path)?;
         folder.check_journal_exists()?;
         let manifest = Manifest::read(path)?;
-        if !manifest.spec.has_own_rules() {
+        if manifest.spec.driver().is_some() {
             return Err(Error::input(format!(
-                "{} cannot be reviewed: only its driver or its referee knows the rules",
+                "{} cannot be reviewed: only its driver knows the rules",
                 path.display()
             ))
-            .help("review a run of a game that rungs referees"));
+            .help("give the game a [referee], and make its bot a player"));
         }
         let tallies = run::fold(path, &manifest)?;
         if tallies.iter().all(|tally| tally.played == 0) {
             return Err(Error::input(format!("{} holds no games", path.display()))
                 .help("run its ladder first"));
         }
-        Ok(Self { folder, manifest, tallies })
+        let ladder_folder = path.join(manifest.ladder_folder.as_deref().unwrap_or_default());
+        let spec = manifest.spec.with_sources(catalog, &ladder_folder);
+        Ok(Self { folder, manifest, spec, tallies })
     }
 
-    /// Judges a sample of each player's moves.
+    /// Measures every player.
     ///
-    /// The result depends on the games and the request, and not on the number of threads.
-    /// `on_judged` is called for each move that counts towards `request.moves`.
+    /// The result depends on the games and the request, and not on the number of threads. `on_step`
+    /// is called at most [`ReviewRequest::steps`] times.
     pub fn review(
         &self,
         request: &ReviewRequest,
         workers: &Workers,
-        on_judged: &(dyn Fn() + Sync),
+        on_step: &(dyn Fn() + Sync),
     ) -> Result<Review> {
-        let &ReviewRequest { moves, seed, blunder, cap, .. } = request;
-        let spec = &self.manifest.spec;
-        let judge = MoveJudge::start(spec, request, workers.cancellation())?;
+        let spec = &self.spec;
+        let cancel = workers.cancellation();
+        let judge = MoveJudge::start(spec, request, cancel.clone())?;
+        // A stored run's games can still be judged when its players are gone.
+        let levels = match Levels::start(spec, cancel.clone()) {
+            Err(error) if request.people.is_some() => return Err(error),
+            started => started,
+        };
         let pairs = entries::read(self.folder.path(), &self.manifest, &self.tallies)?;
-        let scan = scan::scan(spec, judge.referee(), pairs, seed, TRIES_PER_MOVE * moves, workers)?;
-        judge.check_gives_scores(scan.players.iter().flat_map(|player| &player.sample))?;
+        let scan = scan::scan(spec, judge.referee(), pairs, request, workers)?;
+        judge.check_gives_scores(scan.players.iter().flat_map(|player| &player.sampled_moves))?;
 
+        let draw = |file| {
+            workers.install(|| PeoplesMoves::draw(file, request, &judge, &cancel, on_step))
+        };
+        let people = request.people.as_ref().map(draw).transpose()?;
+        let reviewer = Reviewer {
+            spec,
+            request,
+            judge: &judge,
+            levels: levels.as_ref().ok(),
+            people: people.as_ref(),
+            cancel: &cancel,
+            on_step,
+        };
         // The players are judged side by side, so no worker waits for the end of another's batch.
-        let samples = workers.install(|| {
-            map_in_parallel(&scan.players, |played| {
-                JudgedSample::new(&played.sample, moves, &judge, on_judged)
-            })
+        let played: Vec<(usize, &PlayerGames)> = scan.players.iter().enumerate().collect();
+        let players = workers.install(|| {
+            map_in_parallel(&played, |&(player, games)| reviewer.review(player, games))
         })?;
 
-        let mut players = Vec::new();
-        for (index, sample) in samples.iter().enumerate() {
-            let name = &spec.players[index].name;
-            players.push(sample.summarize(name, &scan.players[index], blunder, judge.referee())?);
-        }
         Ok(Review {
             format: FORMAT,
             run_id: self.manifest.id.clone(),
             games_digest: scan.digest.to_hex(),
             games: self.tallies.iter().map(Tally::games).sum(),
             judge: request.judge_player().name.clone(),
-            seed,
-            blunder,
-            cap,
+            seed: request.seed,
+            blunder: request.blunder,
+            cap: request.cap,
+            people: people.map(|people| people.sample),
+            players_unavailable: levels.err().map(|error| error.message().to_owned()),
             players,
         })
     }
@@ -116,6 +146,43 @@ impl ReviewedRun {
             rival.name
         );
         Some(Warning { code: "weak-judge", message })
+    }
+}
+
+/// What it takes to review one player.
+struct Reviewer<'a> {
+    spec: &'a RunSpec,
+    request: &'a ReviewRequest,
+    judge: &'a MoveJudge<'a>,
+    /// `None` if the players cannot be started as they were.
+    levels: Option<&'a Levels<'a>>,
+    people: Option<&'a PeoplesMoves>,
+    cancel: &'a Cancellation,
+    on_step: &'a (dyn Fn() + Sync),
+}
+
+impl Reviewer<'_> {
+    fn review(&self, player: usize, games: &PlayerGames) -> Result<PlayerReview> {
+        let &Self { request, judge, on_step, .. } = self;
+        let referee = judge.referee();
+        let wins_in_one = if referee.is_outside() {
+            &WinsInOne::under_outside_referee(&games.sampled_games, referee, self.cancel)?
+        } else {
+            &games.wins_in_one
+        };
+
+        let name = &self.spec.players[player].name;
+        let sample = JudgedSample::new(&games.sampled_moves, request.moves, judge, on_step)?;
+        let mut review = sample.summarize(name, games, wins_in_one, request.blunder, referee)?;
+        review.won_positions = Some(won::measure(&games.sampled_games, judge, on_step)?);
+
+        if let Some(levels) = self.levels {
+            review.openings = Some(levels.openings(player, request.games, request.seed, on_step)?);
+            if let Some(people) = self.people {
+                review.people = Some(people.agreement(levels, player, on_step)?);
+            }
+        }
+        Ok(review)
     }
 }
 

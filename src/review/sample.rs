@@ -3,14 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
 use super::estimates::{self, Observation};
 use super::judge::{Judgement, MoveJudge};
-use super::scan::{MISTAKES_KEPT, PlayerMoves, StoredMove};
+use super::parallel::map_until;
+use super::scan::PlayerGames;
+use super::stored::{MISTAKES_KEPT, StoredMove};
+use super::wins_in_one::WinsInOne;
 use crate::error::Result;
 use crate::game_api::Referee;
-use crate::report::review::{Mistake, PlayerReview};
+use crate::report::review::{GameLength, Mistake, PlayerReview};
 
 struct JudgedMove<'a> {
     mv: &'a StoredMove,
@@ -32,35 +33,28 @@ pub struct JudgedSample<'a> {
 
 impl<'a> JudgedSample<'a> {
     /// Goes through `moves` in order, until `wanted` of them have a loss or none is left.
-    ///
-    /// Each batch has only as many moves as are still wanted. So the same moves are judged as if they
-    /// were taken one by one, on any number of threads.
     pub fn new(
-        mut moves: &'a [StoredMove],
+        moves: &'a [StoredMove],
         wanted: usize,
         judge: &MoveJudge,
         on_judged: &(dyn Fn() + Sync),
     ) -> Result<Self> {
+        let has_loss = |judgement: &Judgement| matches!(judgement, Judgement::Loss { .. });
         let judge_move = |mv: &StoredMove| {
             let judgement = judge.judge(mv)?;
-            if matches!(judgement, Judgement::Loss { .. }) {
+            if has_loss(&judgement) {
                 on_judged();
             }
             Ok(judgement)
         };
 
         let mut sample = Self::default();
-        while sample.judged.len() < wanted && !moves.is_empty() {
-            let missing = wanted - sample.judged.len();
-            let (batch, rest) = moves.split_at(missing.min(moves.len()));
-            moves = rest;
-            for (mv, judgement) in batch.iter().zip(map_in_parallel(batch, judge_move)?) {
-                match judgement {
-                    Judgement::Decided => sample.decided += 1,
-                    Judgement::Unscored => sample.unscored += 1,
-                    Judgement::Loss { loss, better } => {
-                        sample.judged.push(JudgedMove { mv, loss, better });
-                    }
+        for (mv, judgement) in moves.iter().zip(map_until(moves, wanted, judge_move, has_loss)?) {
+            match judgement {
+                Judgement::Decided => sample.decided += 1,
+                Judgement::Unscored => sample.unscored += 1,
+                Judgement::Loss { loss, better } => {
+                    sample.judged.push(JudgedMove { mv, loss, better });
                 }
             }
         }
@@ -68,11 +62,13 @@ impl<'a> JudgedSample<'a> {
         Ok(sample)
     }
 
-    /// The review of the player `name`, whose moves are `played`. A loss of `blunder` is a blunder.
+    /// The review of the player `name`, from its `played` games alone. A loss of `blunder` is a
+    /// blunder.
     pub fn summarize(
         &self,
         name: &str,
-        played: &PlayerMoves,
+        played: &PlayerGames,
+wins_in_one: &WinsInOne,
         blunder: u32,
         referee: &dyn Referee,
     ) -> Result<PlayerReview> {
@@ -80,11 +76,6 @@ impl<'a> JudgedSample<'a> {
         let mean_loss = estimates::mean(&self.observations(f64::from));
         let blunder_rate = estimates::rate(&self.observations(|loss| is_blunder(loss).into()));
         let blunders = self.judged.iter().filter(|judged| is_blunder(judged.loss)).count();
-
-        let mut missed_wins = Vec::new();
-        for missed in played.missed_wins.values() {
-            missed_wins.push(missed.played.mistake(referee, &missed.winning_move, None)?);
-        }
 
         Ok(PlayerReview {
             name: name.to_owned(),
@@ -98,17 +89,22 @@ impl<'a> JudgedSample<'a> {
             blunder_rate: blunder_rate.map(|rate| rate.value),
             blunder_rate_lower: blunder_rate.map(|rate| rate.lower),
             blunder_rate_upper: blunder_rate.map(|rate| rate.upper),
-            wins_in_one: played.wins_in_one,
-            wins_in_one_missed: played.wins_in_one_missed,
+            wins_in_one: wins_in_one.offered,
+            wins_in_one_missed: wins_in_one.missed,
+            wins_in_one_turns: Some(wins_in_one.turns_checked),
             worst_moves: self.worst_moves(referee)?,
-            missed_wins,
+            missed_wins: wins_in_one.mistakes(referee)?,
+            length: game_length(&played.lengths),
+            won_positions: None,
+            openings: None,
+            people: None,
         })
     }
 
     /// For each judged move, the `value` of its loss.
     fn observations(&self, value: impl Fn(u32) -> f64) -> Vec<Observation> {
         let observe = |judged: &JudgedMove| Observation {
-            pair: judged.mv.game.pair,
+            cluster: judged.mv.game.pair,
             value: value(judged.loss),
         };
         self.judged.iter().map(observe).collect()
@@ -124,31 +120,18 @@ impl<'a> JudgedSample<'a> {
                 break;
             }
             if games.insert(mv.game.number) {
-                worst.push(mv.mistake(referee, better, Some(*loss))?);
+                worst.push(Mistake { loss: Some(*loss), ..mv.mistake(referee, better)? });
             }
         }
         Ok(worst)
     }
 }
 
-/// The result of `work` for each of `items`, in their order. If any fails, the error is that of the
-/// earliest, and later items are no longer started.
-pub fn map_in_parallel<'a, I: Sync, T: Send>(
-    items: &'a [I],
-    work: impl Fn(&'a I) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let mut results: Vec<Option<T>> = items.iter().map(|_| None).collect();
-    // Items differ much in cost, so each is a job of its own.
-    let jobs = items.par_iter().zip(&mut results).with_max_len(1);
-    let first_error = jobs.find_map_first(|(item, result)| match work(item) {
-        Ok(value) => {
-            *result = Some(value);
-            None
-        }
-        Err(error) => Some(error),
-    });
-    match first_error {
-        Some(error) => Err(error),
-        None => Ok(results.into_iter().flatten().collect()),
-    }
+/// The figures of the games with these `lengths`, if there are any.
+fn game_length(lengths: &[Observation]) -> Option<GameLength> {
+    Some(GameLength {
+        games: lengths.len() as u64,
+        median_plies: estimates::median(lengths),
+        longest_plies: lengths.iter().map(|length| length.value as u64).max()?,
+    })
 }

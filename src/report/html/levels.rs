@@ -21,8 +21,16 @@ pub struct Levels<'a> {
     title: &'static str,
     table: HtmlTable,
     notes: Vec<Prose>,
+    /// The review's other tables.
+    topics: Vec<TopicSection>,
     /// An entry for each player that made a mistake.
     mistakes: Vec<WorstMoves<'a>>,
+}
+
+struct TopicSection {
+    title: &'static str,
+    table: HtmlTable,
+    legend: Prose,
 }
 
 struct WorstMoves<'a> {
@@ -51,9 +59,15 @@ impl<'a> Levels<'a> {
         let noun = if summary.is_ladder() { "Level" } else { "Player" };
 
         let mut table = levels::table(summary, noun);
+        let mut topics = Vec::new();
         let mut mistakes = Vec::new();
         if let Some(review) = review {
             add_review_columns(&mut table, review);
+            let names = Names::of(summary);
+            for topic in review.topics(noun) {
+                let legend = Prose::new(&names, &topic.legend);
+                topics.push(TopicSection { title: topic.title, table: HtmlTable(topic.table), legend });
+            }
             for player in &review.players {
                 let links = mistake_links(player, viewer);
                 if !links.is_empty() {
@@ -61,7 +75,7 @@ impl<'a> Levels<'a> {
                 }
             }
         }
-        Some(Self { title, table: HtmlTable(table), notes: notes(run), mistakes })
+        Some(Self { title, table: HtmlTable(table), notes: notes(run), topics, mistakes })
     }
 }
 
@@ -96,6 +110,7 @@ fn notes(run: &Run) -> Vec<Prose> {
     notes.push(standings::notes(run.summary, None));
     if let Some(review) = run.excerpts.review() {
         notes.push(review.legend());
+notes.extend(review.unavailable_note());
     }
     if let Some(note) = run.excerpts.review_note() {
         notes.push(note);

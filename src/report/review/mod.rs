@@ -4,4 +4,4 @@
 mod findings;
 mod words;
 
-pub use findings::{GamesDigest, Mistake, PlayerReview, Review};
+pub use findings::{Agreement, Estimate, GameLength, GamesDigest, Mistake, OPENING_PLIES, Openings, PeopleSample, PlayerReview, Review, SKIPPED_PLIES, WonPositions};

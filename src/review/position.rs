@@ -1,0 +1,56 @@
+//! A position of a stored game or of a person's, as the judge and the levels are asked about it.
+
+use crate::arena::{MoveRequest, PlayedMove, RefereedGames};
+use crate::cancel::Cancellation;
+use crate::error::{Error, Result};
+use crate::game_api::{GameState, Limits, Referee, with_moves};
+
+#[derive(Clone)]
+pub struct Position {
+    /// `POSITION` or `POSITION moves MOVE...`.
+    pub text: String,
+    /// The seed of the game. An outside referee may draw its dice or its cards from it.
+    pub seed: u64,
+}
+
+impl Position {
+    /// The position that `moves` lead to.
+    pub fn after(&self, moves: &str) -> Self {
+        Self { text: with_moves(&self.text, moves), seed: self.seed }
+    }
+
+    pub fn set_up<'r>(
+        &self,
+        referee: &'r dyn Referee,
+        cancel: &Cancellation,
+    ) -> Result<Box<dyn GameState + 'r>> {
+        referee.set_up_game(&self.text, self.seed, cancel)
+    }
+
+    /// The move of a `player` of `games`, or `None` if it resigns or the game is over. Each position
+    /// is a new game to the player, so no answer depends on an earlier one.
+    pub fn ask(
+        &self,
+        games: &RefereedGames,
+        player: usize,
+        limits: Option<Limits>,
+        cancel: &Cancellation,
+    ) -> Result<Option<PlayedMove>> {
+        if cancel.is_cancelled() {
+            return Err(Error::interrupted());
+        }
+        games.ask(&MoveRequest { player, position: &self.text, seed: self.seed, limits }, cancel)
+    }
+
+    /// The move `mv` here, as a printed record would have it.
+    pub fn printed_move(&self, referee: &dyn Referee, mv: &str) -> Result<String> {
+        // An outside referee has one notation only.
+        if referee.is_outside() {
+            return Ok(mv.to_owned());
+        }
+        let mut last = String::new();
+        let line = self.after(mv).text;
+        referee.moves_for_people(&line, &mut |_, printed| printed.clone_into(&mut last))?;
+        Ok(last)
+    }
+}

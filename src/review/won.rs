@@ -1,0 +1,105 @@
+//! The games in which a player had a won position, and what it made of them.
+
+use super::estimates::{self, Observation};
+use super::judge::MoveJudge;
+use super::parallel::map_in_parallel;
+use super::stored::{MISTAKES_KEPT, SeatedGame, StoredMove};
+use crate::arena::Termination;
+use crate::error::Result;
+use crate::report::review::{Estimate, Mistake, WonPositions};
+
+/// The last turn of a game at which a player's position was won.
+struct LastWonTurn<'a> {
+    mv: &'a StoredMove,
+    /// The judge's own move.
+    better: String,
+}
+
+/// What became of a game in which a player had a won position.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Won,
+    Unwon,
+    /// The game was stopped before the player could show whether it would win.
+    CutShort,
+}
+
+/// Looks for won positions in a player's sampled `games`. `on_game` is called as each is done.
+pub fn measure(
+    games: &[SeatedGame],
+    judge: &MoveJudge,
+    on_game: &(dyn Fn() + Sync),
+) -> Result<WonPositions> {
+    let last_won_turns = map_in_parallel(games, |game| {
+        let found = last_won_turn(game, judge)?;
+        on_game();
+        Ok(found)
+    })?;
+
+    let mut fates = Vec::new();
+    let mut examples = Vec::new();
+    for (seated, turn) in games.iter().zip(last_won_turns) {
+        let Some(LastWonTurn { mv, better }) = turn else { continue };
+        let fate = fate_of(seated);
+        fates.push((seated.game.pair, fate));
+        if fate == Fate::Unwon && examples.len() < MISTAKES_KEPT {
+            let ending = Some(ending_in_words(seated));
+            examples.push(Mistake { ending, ..mv.mistake(judge.referee(), &better)? });
+        }
+    }
+    examples.sort_by_key(|example| example.game);
+
+    let count = |wanted: Fate| fates.iter().filter(|(_, fate)| *fate == wanted).count() as u64;
+    Ok(WonPositions {
+        games_judged: games.len() as u64,
+        games: fates.len() as u64,
+        unwon: count(Fate::Unwon),
+        cut_short: count(Fate::CutShort),
+        unwon_rate: unwon_rate(&fates),
+        examples,
+    })
+}
+
+/// Searches from the end of the game, where a won position is likeliest.
+fn last_won_turn<'a>(game: &'a SeatedGame, judge: &MoveJudge) -> Result<Option<LastWonTurn<'a>>> {
+    for mv in game.moves.iter().rev() {
+        if let Some(better) = judge.winning_plan(&mv.position(), game.seat)? {
+            return Ok(Some(LastWonTurn { mv, better }));
+        }
+    }
+    Ok(None)
+}
+
+fn fate_of(SeatedGame { game, seat, .. }: &SeatedGame) -> Fate {
+    let was_adjudicated = matches!(
+        game.termination,
+        Termination::AdjudicatedResign | Termination::AdjudicatedDraw | Termination::Tablebase
+    );
+    let has_won = game.winner == Some(*seat);
+    let has_lost = game.winner == Some(seat.other());
+    if (was_adjudicated || game.was_forfeited) && !has_lost {
+        Fate::CutShort
+    } else if has_won {
+        Fate::Won
+    } else {
+        Fate::Unwon
+    }
+}
+
+/// The share of unwon games, given each game's pair and fate. The interval allows for either result
+/// of the games that were cut short.
+fn unwon_rate(fates: &[(u64, Fate)]) -> Option<Estimate> {
+    let rate = |counts: fn(Fate) -> bool| {
+        let observe = |&(cluster, fate): &(u64, Fate)| Observation::of(cluster, counts(fate));
+        estimates::rate(&fates.iter().map(observe).collect::<Vec<_>>())
+    };
+    let at_best = rate(|fate| fate == Fate::Unwon)?;
+    let at_worst = rate(|fate| fate != Fate::Won)?;
+    Some(Estimate { upper: at_worst.upper.max(at_best.upper), ..at_best })
+}
+
+/// How a game that the player did not win ended, such as `drawn by stalemate`.
+fn ending_in_words(SeatedGame { game, .. }: &SeatedGame) -> String {
+    let result = if game.winner.is_some() { "lost" } else { "drawn" };
+    format!("{result} by {}", game.termination)
+}
