@@ -30,7 +30,7 @@ pub use display::RecordFormat;
 pub(crate) use display::{BoardKind, Picture};
 pub use game::Game;
 pub(crate) use hooks::{HookTable, Hooks};
-pub(crate) use notation::{AddOpening, START, book_lines, with_moves};
+pub(crate) use notation::{AddOpening, START, book_lines, split_moves, with_moves};
 pub(crate) use one_move::loses_in_one;
 pub use player::{Bot, Choice, Limits, Player, Request, Score};
 pub(crate) use player::{BotId, BotInfo, BoxedPlayer, RANDOM_BOT};

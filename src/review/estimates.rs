@@ -156,8 +156,7 @@ mod tests {
     #[test]
     fn independent_moves_get_wilsons_interval() {
         for (hits, count, lower, upper) in [(81, 263, 0.2553, 0.3662), (0, 20, 0.0, 0.1611)] {
-            let moves: Vec<_> =
-                (0..count).map(|nth| Observation::of(nth, nth < hits)).collect();
+            let moves: Vec<_> = (0..count).map(|nth| Observation::of(nth, nth < hits)).collect();
             let found = rate(&moves).unwrap();
             assert!((found.lower - lower).abs() < 1e-4 && (found.upper - upper).abs() < 1e-4);
         }

@@ -93,9 +93,8 @@ impl ReviewedRun {
         let scan = scan::scan(spec, judge.referee(), pairs, request, workers)?;
         judge.check_gives_scores(scan.players.iter().flat_map(|player| &player.sampled_moves))?;
 
-        let draw = |file| {
-            workers.install(|| PeoplesMoves::draw(file, request, &judge, &cancel, on_step))
-        };
+        let draw =
+            |file| workers.install(|| PeoplesMoves::draw(file, request, &judge, &cancel, on_step));
         let people = request.people.as_ref().map(draw).transpose()?;
         let reviewer = Reviewer {
             spec,
@@ -177,7 +176,8 @@ impl Reviewer<'_> {
         review.won_positions = Some(won::measure(&games.sampled_games, judge, on_step)?);
 
         if let Some(levels) = self.levels {
-            review.openings = Some(levels.openings(player, request.games, request.seed, on_step)?);
+            review.openings =
+                Some(levels.openings(player, request.games, request.seed, on_step)?);
             if let Some(people) = self.people {
                 review.people = Some(people.agreement(levels, player, on_step)?);
             }

@@ -68,7 +68,7 @@ impl<'a> JudgedSample<'a> {
         &self,
         name: &str,
         played: &PlayerGames,
-wins_in_one: &WinsInOne,
+        wins_in_one: &WinsInOne,
         blunder: u32,
         referee: &dyn Referee,
     ) -> Result<PlayerReview> {

@@ -66,7 +66,11 @@ impl<'a> Levels<'a> {
             let names = Names::of(summary);
             for topic in review.topics(noun) {
                 let legend = Prose::new(&names, &topic.legend);
-                topics.push(TopicSection { title: topic.title, table: HtmlTable(topic.table), legend });
+                topics.push(TopicSection {
+                    title: topic.title,
+                    table: HtmlTable(topic.table),
+                    legend,
+                });
             }
             for player in &review.players {
                 let links = mistake_links(player, viewer);
@@ -110,7 +114,7 @@ fn notes(run: &Run) -> Vec<Prose> {
     notes.push(standings::notes(run.summary, None));
     if let Some(review) = run.excerpts.review() {
         notes.push(review.legend());
-notes.extend(review.unavailable_note());
+        notes.extend(review.unavailable_note());
     }
     if let Some(note) = run.excerpts.review_note() {
         notes.push(note);

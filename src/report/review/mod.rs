@@ -4,4 +4,7 @@
 mod findings;
 mod words;
 
-pub use findings::{Agreement, Estimate, GameLength, GamesDigest, Mistake, OPENING_PLIES, Openings, PeopleSample, PlayerReview, Review, SKIPPED_PLIES, WonPositions};
+pub use findings::{
+    Agreement, Estimate, GameLength, GamesDigest, Mistake, OPENING_PLIES, Openings, PeopleSample,
+    PlayerReview, Review, SKIPPED_PLIES, WonPositions,
+};

@@ -24,8 +24,11 @@ impl Review {
         let is_checked_in_full = |player: &PlayerReview| {
             player.wins_in_one_turns.is_none_or(|turns| turns == player.moves_played)
         };
-        let scope =
-            if self.players.iter().all(is_checked_in_full) { "all moves" } else { "a sample of games" };
+        let scope = if self.players.iter().all(is_checked_in_full) {
+            "all moves"
+        } else {
+            "a sample of games"
+        };
         format!(
             "A move's loss is how far it lowers the score of the judge, `{}`. A blunder loses {} or \
              more. Scores are capped at {} for either side, and moves in positions that had reached the cap are \
@@ -70,7 +73,11 @@ impl Review {
             legend += " A game that was cut short by adjudication or a forfeit does not show whether \
                        the player could finish it, so the interval allows for either.";
         }
-        Topic { title: "Finishing", table: Table::new(&header, self.players.iter().map(row)), legend }
+        Topic {
+            title: "Finishing",
+            table: Table::new(&header, self.players.iter().map(row)),
+            legend,
+        }
     }
 
     fn openings(&self, noun: &str) -> Topic {
@@ -78,7 +85,8 @@ impl Review {
             let openings = player.openings.as_ref();
             [
                 Some(player.name.clone()),
-                openings.map(|seen| format!("{} of {}", grouped(seen.distinct), grouped(seen.games))),
+                openings
+                    .map(|seen| format!("{} of {}", grouped(seen.distinct), grouped(seen.games))),
                 openings.and_then(|seen| seen.same_opening_rate).map(Estimate::as_share),
                 openings.filter(|seen| seen.commonest_games > 1).map(|seen| {
                     format!("{:.60} ({})", seen.commonest, grouped(seen.commonest_games))
@@ -91,7 +99,11 @@ impl Review {
             "An opening is the first {OPENING_PLIES} plies of a game that the player began against \
              itself, from where a person's game starts."
         );
-        Topic { title: "Openings", table: Table::new(&header, self.players.iter().map(row)), legend }
+        Topic {
+            title: "Openings",
+            table: Table::new(&header, self.players.iter().map(row)),
+            legend,
+        }
     }
 
     fn agreement(&self, noun: &str) -> Topic {
@@ -99,7 +111,8 @@ impl Review {
             let people = player.people.as_ref();
             [
                 Some(player.name.clone()),
-                people.map(|seen| format!("{} of {}", grouped(seen.same_moves), grouped(seen.moves))),
+                people
+                    .map(|seen| format!("{} of {}", grouped(seen.same_moves), grouped(seen.moves))),
                 people.and_then(|seen| seen.same_move_rate).map(Estimate::as_share),
             ]
             .map(or_blank)
@@ -180,7 +193,9 @@ impl Mistake {
         let Self { game, ply, played, better, .. } = self;
         let fault = match (self.loss, &self.ending) {
             (Some(loss), _) => format!("loses {}; {better} is better", grouped(loss.into())),
-            (None, Some(ending)) => format!("is its last move in a won position; the game is {ending}"),
+            (None, Some(ending)) => {
+                format!("is its last move in a won position; the game is {ending}")
+            }
             (None, None) => format!("misses the win by {better}"),
         };
         format!("Game {game}, ply {ply}: {played} {fault}")

@@ -258,7 +258,8 @@ mod tests {
     use crate::game_api::Settings;
     use crate::text::mutate::mutants;
 
-    const PGN: &str = "[WhiteTitle \"BOT\"]\n[Variant \"Standard\"]\n\n1. e4 e5 2. Nf3 {é} Nc6 1-0\n";
+    const PGN: &str =
+        "[WhiteTitle \"BOT\"]\n[Variant \"Standard\"]\n\n1. e4 e5 2. Nf3 {é} Nc6 1-0\n";
     const CSV: &str = "player,opponent,result,helped,blind,seat,termination,date,seed,opening,moves\n\
                        a,b,win,false,false,first,x,d,7,startpos,e2e4 e7e5 g1f3\n\
                        a,b,win,true,false,first,x,d,8,startpos,d2d4\n";
