@@ -151,7 +151,12 @@ impl Clock {
 
     /// The time that is left. It is never 0, which some engines take for no limit.
     pub fn left(&self) -> u64 {
-        (self.left.as_millis() as u64).max(1)
+        self.left_or_zero().max(1)
+    }
+
+    /// The time that is left, which is 0 in byoyomi.
+    pub fn left_or_zero(&self) -> u64 {
+        self.left.as_millis() as u64
     }
 
     /// The time control, or `None` if the limit is a fixed time per move.
@@ -218,7 +223,7 @@ impl Clock {
         in_time
     }
 
-    /// Gives the first move an increment on top of the base time, as fastchess does.
+    /// Gives the first move an increment on top of the base time, as fastchess and USI do.
     pub fn add_first_increment(&mut self) {
         if let Some(control) = self.control() {
             self.left = Duration::from_millis(control.base + control.increment);

@@ -40,12 +40,21 @@ pub(super) enum Next {
     Done,
 }
 
+/// How a game ended for one engine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum GameResult {
+    Won,
+    Lost,
+    Drawn,
+}
+
 /// The result of a handshake.
 pub(super) type Connected = Result<Box<dyn Client>, Fault>;
 
 /// The GUI's side of a protocol, for one engine process.
 ///
-/// A game calls `new_game`, then `prepare`, `go` and `parse_line` for each move, and then `end_game`.
+/// A game calls `new_game`, then `prepare`, `go` and `parse_line` for each move, and then
+/// `tell_result` and `end_game`. A game that is abandoned has no `tell_result`.
 pub(super) trait Client: Send {
     fn info(&self) -> EngineInfo;
 
@@ -104,6 +113,9 @@ pub(super) trait Client: Send {
     fn final_margin(&mut self, _: &mut Pipes, _: &History) -> Result<Option<f64>, Fault> {
         Ok(None)
     }
+
+    /// Tells the engine how its game has ended, without waiting.
+    fn tell_result(&mut self, _: &mut Pipes, _: GameResult) {}
 
     /// Stops any pondering, without waiting.
     fn end_game(&mut self, _: &mut Pipes) {}

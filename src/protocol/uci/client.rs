@@ -1,11 +1,12 @@
 //! Games and searches over UCI, UCCI or USI, with pondering.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::output::{self, MAX_LINES};
 use super::position::{FirstRank, Position, shift_ranks};
 use crate::game_api::History;
-use crate::protocol::client::{Client, EngineInfo, Next};
+use crate::protocol::client::{Client, EngineInfo, GameResult, Next};
 use crate::protocol::fault::Fault;
 use crate::protocol::options::DeclaredOptions;
 use crate::protocol::pipes::Pipes;
@@ -15,6 +16,15 @@ use crate::spec::EngineOptions;
 
 /// What differs between UCI, UCCI and USI once the handshake is over.
 pub trait Dialect: Send {
+    /// Whether `isready` may be sent between two moves.
+    const ALLOWS_ISREADY_IN_GAME: bool = true;
+
+    /// Sends whatever must follow the `readyok` before a game.
+    fn begin_game(&mut self, _: &mut Pipes) {}
+
+    /// Tells the engine that its game is over, unless it has been told already.
+    fn end_game(&mut self, _: &mut Pipes, _: GameResult) {}
+
     /// Refuses limits that the engine cannot take.
     fn check(&self, _: GameLimits) -> Result<(), Fault> {
         Ok(())
@@ -26,7 +36,12 @@ pub trait Dialect: Send {
     /// Appends what follows the nodes and the depth in `go`.
     fn write_limits(&self, command: &mut String, go: &Go, first_rank: FirstRank);
 
-    /// Turns what the engine has said into what it would mean over UCI.
+    /// A line of the engine's output, as it would be written over UCI.
+    fn line_as_uci<'a>(&self, line: &'a str) -> Cow<'a, str> {
+        line.into()
+    }
+
+    /// Turns the engine's whole answer into what it would mean over UCI.
     fn translate(&self, _: &mut Answer) {}
 }
 
@@ -41,38 +56,41 @@ enum Pondering {
     Stopping,
 }
 
+/// The names of the option MultiPV: UCI's, which many USI engines keep, and USI's.
+const MULTIPV_NAMES: [&str; 2] = ["MultiPV", "USI_MultiPV"];
+
 /// The option MultiPV of an engine whose lines are read.
 pub enum MultiPv {
     /// The user has set the option to this number, so it is left alone.
     Fixed(usize),
     /// The option is set before each search that needs another number of lines.
-    PerSearch { most: usize, current: Option<usize> },
+    PerSearch { name: &'static str, most: usize, current: Option<usize> },
 }
 
 impl MultiPv {
     /// Refuses an engine that cannot search several lines.
     pub fn new(declared: &DeclaredOptions, options: &EngineOptions) -> Result<Self, Fault> {
-        let most = declared.maximum("MultiPV").unwrap_or(0).clamp(0, MAX_LINES as i64) as usize;
+        let declared_name = MULTIPV_NAMES.into_iter().find(|name| declared.has(name));
+        let name = declared_name.unwrap_or(MULTIPV_NAMES[0]);
+        let most = declared.maximum(name).unwrap_or(0).clamp(0, MAX_LINES as i64) as usize;
         if most < 2 {
             let message = "it has no option MultiPV, which `temperature` and `max_loss` need";
             return Err(Fault::unsupported(message, "weaken it with `random_moves`"));
         }
-        let set_by_user =
-            options.values.iter().rfind(|(name, _)| name.eq_ignore_ascii_case("MultiPV"));
-        Ok(match set_by_user {
+        Ok(match options.value(name) {
             // A value that is no number is refused when the options are checked.
-            Some((_, value)) => Self::Fixed(value.parse().unwrap_or(1).min(most)),
-            None => Self::PerSearch { most, current: None },
+            Some(value) => Self::Fixed(value.parse().unwrap_or(1).min(most)),
+            None => Self::PerSearch { name, most, current: None },
         })
     }
 
     /// Asks the engine for `wanted` lines, or for as many as it can search.
     fn ask_for(&mut self, pipes: &mut Pipes, wanted: usize) {
-        let Self::PerSearch { most, current } = self else { return };
+        let Self::PerSearch { name, most, current } = self else { return };
         let lines = wanted.min(*most);
         if *current != Some(lines) {
             *current = Some(lines);
-            pipes.send(&format!("setoption name MultiPV value {lines}\n"));
+            pipes.send(&format!("setoption name {name} value {lines}\n"));
         }
     }
 
@@ -149,8 +167,10 @@ impl<D: Dialect> UciClient<D> {
         if std::mem::take(&mut self.pondering) == Pondering::Stopping {
             while !output::parse_line(&pipes.line()?, &mut Answer::default()) {}
             // If its search had just ended by itself, ElephantEye answers the `stop` too.
-            pipes.send("isready\n");
-            pipes.wait_for("readyok")?;
+            if D::ALLOWS_ISREADY_IN_GAME {
+                pipes.send("isready\n");
+                pipes.wait_for("readyok")?;
+            }
         }
         Ok(())
     }
@@ -168,10 +188,13 @@ impl<D: Dialect> Client for UciClient<D> {
         limits: GameLimits,
     ) -> Result<(), Fault> {
         self.dialect.check(limits)?;
+        self.end_game(pipes);
         self.stop_pondering(pipes)?;
         self.position.reset(history);
         pipes.send(&self.new_game);
-        pipes.wait_for("readyok")
+        pipes.wait_for("readyok")?;
+        self.dialect.begin_game(pipes);
+        Ok(())
     }
 
     fn prepare(&mut self, pipes: &mut Pipes, history: &History, go: &Go) -> Result<Answer, Fault> {
@@ -183,7 +206,9 @@ impl<D: Dialect> Client for UciClient<D> {
 
         let mut answer = Answer::default();
         let mut has_ended = false;
-        pipes.drain(|line| has_ended |= output::parse_line(line, &mut answer))?;
+        pipes.drain(|line| {
+            has_ended |= output::parse_line(&self.dialect.line_as_uci(line), &mut answer);
+        })?;
         if has_ended {
             // The engine should have waited for `ponderhit`, so it is asked to search again.
             self.pondering = Pondering::No;
@@ -202,6 +227,7 @@ impl<D: Dialect> Client for UciClient<D> {
     }
 
     fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<Next, Fault> {
+        let line = &*self.dialect.line_as_uci(line);
         if let Some(multipv) = &self.multipv {
             answer.lines_asked = multipv.value();
             output::read_multipv(line, answer);
@@ -229,7 +255,13 @@ impl<D: Dialect> Client for UciClient<D> {
         self.pondering = Pondering::On(format!("{} {}", history.moves, moves.join(" ")));
     }
 
-    fn end_game(&mut self, pipes: &mut Pipes) {
+    fn tell_result(&mut self, pipes: &mut Pipes, result: GameResult) {
         self.send_stop(pipes);
+        self.dialect.end_game(pipes, result);
+    }
+
+    /// No protocol has a word for a game that is abandoned, so it counts as drawn.
+    fn end_game(&mut self, pipes: &mut Pipes) {
+        self.tell_result(pipes, GameResult::Drawn);
     }
 }
