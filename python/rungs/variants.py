@@ -1,6 +1,7 @@
 """A referee for shogi, crazyhouse, makruk and the other variants that pyffish knows.
 
-rungs starts it for `referee = { variant = "shogi" }`. It is a program of its own, and nothing
+rungs starts it for `referee = { variant = "shogi" }`. Its one argument, if any, is a file of more
+variants, in the format of Fairy-Stockfish's variants.ini. It is a program of its own, and nothing
 imports it, because pyffish is under the GPL.
 """
 
@@ -9,7 +10,8 @@ import json
 import random
 import re
 import sys
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import pyffish
 
@@ -19,11 +21,61 @@ OPENING_PLIES = 4
 # A game with drops may have no rule that ends it. Computer shogi draws at this length.
 MAX_PLIES_WITH_DROPS = 512
 
+MAX_VARIANTS_FILE_BYTES = 1 << 20
+
+BUILT_IN_VARIANTS = frozenset(pyffish.variants())
+
+# The board, the side to move, the pieces in hand, and perhaps the number of the ply.
+SFEN = re.compile(r"([^\s\[]+)\s+([bw])\s+(-|(?:\d{0,2}[A-Za-z])+)(?:\s+(\d{1,6}))?")
+
+# The side to move in a FEN or an SFEN. The first player is `w` in a FEN, and `b` in an SFEN.
+OTHER_SIDE = {"w": "b", "b": "w"}
+
+# The letters that a king may have. A file of variants may add to them.
+king_letters = {"K"}
+
 Moves = tuple[str, ...]
 
 
 class RefusalError(Exception):
     """The variant or the opening cannot be played."""
+
+
+class Start(NamedTuple):
+    """The position before a game's moves."""
+
+    fen: str
+    # As it is written for engines: `startpos`, an SFEN over USI, or else a FEN.
+    for_engines: str
+
+
+class Standing(NamedTuple):
+    """A position, and whether the game goes on from it."""
+
+    fen: str
+    legal_moves: list[str]
+    # If there is no legal move: the result for the side to move, and how the game ended.
+    value: int = 0
+    termination: str = ""
+
+
+@functools.cache
+def load_variants(path: str) -> None:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_VARIANTS_FILE_BYTES + 1)
+    except OSError as cause:
+        raise RefusalError(f"cannot read {path}: {cause.strerror}") from cause
+    if len(content) > MAX_VARIANTS_FILE_BYTES:
+        raise RefusalError(f"{path} is over the limit of 1 MiB")
+    # Engines read the same file, and would silently find other variants in it than we did.
+    if b"\0" in content or content.startswith(b"\xef\xbb\xbf["):
+        raise RefusalError(f"save {path} as UTF-8 without a byte order mark")
+
+    text = "\n".join(content.decode("utf-8-sig", errors="replace").splitlines())
+    pyffish.load_variant_config(text + "\n")
+    kings = re.findall(r"^\s*king\s*=\s*([A-Za-z])", text, re.MULTILINE)
+    king_letters.update(letter.upper() for letter in kings)
 
 
 @functools.cache
@@ -41,6 +93,10 @@ def rows(fen: str) -> list[list[str]]:
     return [re.findall(r"\+?[^+~]~?", rank) for rank in board.split("/")]
 
 
+def is_first_to_move(fen: str) -> bool:
+    return fen.split()[1] == "w"
+
+
 @functools.cache
 def to_usi(variant: str, move: str) -> str:
     """USI numbers the files from the right, and letters the ranks from the top."""
@@ -50,68 +106,6 @@ def to_usi(variant: str, move: str) -> str:
         return f"{files - (ord(found[1]) - ord('a'))}{chr(ord('a') + ranks - int(found[2]))}"
 
     return re.sub(r"([a-z])(\d+)", square, move).replace("@", "*")
-
-
-@functools.lru_cache(maxsize=1000)
-def read_position(variant: str, text: str, is_usi: bool) -> str:
-    """The FEN of a position, which over USI is an SFEN."""
-    if text == START:
-        return str(pyffish.start_fen(variant))
-    fen, fields = text, text.split()
-    if is_usi and len(fields) >= 3 and fields[1] in ("b", "w"):
-        counts = re.findall(r"(\d{0,2})([A-Za-z])", fields[2])
-        hand = "".join(piece * int(count or 1) for count, piece in counts)
-        fen = f"{fields[0]}[{hand}] {'w' if fields[1] == 'b' else 'b'} - - 0 1"
-    if pyffish.validate_fen(fen, variant) != pyffish.FEN_OK:
-        raise RefusalError(f"`{text}` is not a position of {variant}")
-    return fen
-
-
-def may_declare_win(fen: str) -> bool:
-    """Shogi's rule of 27 points for an entering king, apart from being in check."""
-    is_sente = fen.split()[1] == "w"
-    zone = rows(fen)[:3] if is_sente else rows(fen)[-3:]
-
-    def own(pieces: str) -> list[str]:
-        return [
-            it.upper() for it in pieces if it.isalpha() and it.isupper() == is_sente
-        ]
-
-    entered = own("".join(piece for rank in zone for piece in rank))
-    counted = entered + own(fen.partition("[")[2].partition("]")[0])
-    points = sum({"K": 0, "R": 5, "B": 5}.get(piece, 1) for piece in counted)
-    return "K" in entered and len(entered) > 10 and points >= (28 if is_sente else 27)
-
-
-@functools.lru_cache(maxsize=2000)
-def stand(variant: str, start: str, moves: Moves) -> tuple[str, list[str], int, str]:
-    """The FEN and the legal moves. With none, the value for the side to move, and the reason."""
-    game = (variant, start, list(moves))
-    fen, legal = pyffish.get_fen(*game), sorted(pyffish.legal_moves(*game))
-    if not legal:
-        reason = "checkmate" if pyffish.gives_check(*game) else "variant-rule"
-        return fen, [], pyffish.game_result(*game), reason
-    has_ended, value = pyffish.is_optional_game_end(*game)
-    if has_ended:
-        return fen, [], value, "repetition-or-move-count"
-    if pyffish.captures_to_hand(variant):
-        if len(moves) >= MAX_PLIES_WITH_DROPS:
-            return fen, [], 0, "move-limit"
-    elif all(pyffish.has_insufficient_material(*game)):
-        return fen, [], 0, "insufficient-material"
-    if variant == "shogi" and may_declare_win(fen) and not pyffish.gives_check(*game):
-        legal.append("win")
-    return fen, legal, 0, ""
-
-
-@functools.lru_cache(maxsize=100)
-def generated_opening(variant: str, seed: int) -> Moves:
-    rng, start = random.Random(seed), pyffish.start_fen(variant)
-    moves: Moves = ()
-    for _ in range(OPENING_PLIES):
-        longer = (*moves, rng.choice(stand(variant, start, moves)[1]))
-        moves = longer if stand(variant, start, longer)[1] else moves
-    return moves
 
 
 @functools.cache
@@ -124,51 +118,204 @@ def from_usi(variant: str, move: str) -> str:
     return re.sub(r"(\d+)([a-z])", square, move).replace("*", "@")
 
 
-def judge(request: dict[str, Any]) -> dict[str, Any]:
-    variant, is_usi = request.get("variant", ""), request.get("protocol") == "usi"
-    board_size(variant)
+def match_sfen(variant: str, label: str, text: str) -> re.Match[str] | None:
+    """The fields of a position, if it is an SFEN. `label` is any `fen` or `sfen` before it.
+
+    Only the position decides, never the protocol. A FEN has its hands in brackets, and has
+    castling rights or a count of plies where an SFEN has its hands.
+    """
+    found = SFEN.fullmatch(text)
+    if found is None or label == "sfen":
+        return found
+    hands = found[3]
+    is_short_fen = "K" in hands.upper() or (label == "fen" and hands == "-")
+    return found if pyffish.captures_to_hand(variant) and not is_short_fen else None
+
+
+def fen_of(sfen: re.Match[str]) -> str:
+    board, side, hands, ply = sfen.groups(default="1")
+    counts = re.findall(r"(\d*)([A-Za-z])", hands)
+    pieces = "".join(piece * int(count or 1) for count, piece in counts)
+    return f"{board}[{pieces}] {OTHER_SIDE[side]} - - 0 {max(1, (int(ply) + 1) // 2)}"
+
+
+def check_position(variant: str, fen: str, text: str) -> None:
+    """Refuses a `fen` that no game can go on from. `text` is how the user wrote it."""
+    if not fen.isascii() or pyffish.validate_fen(fen, variant) != pyffish.FEN_OK:
+        raise RefusalError(f"`{text}` is not a position of {variant}")
+    # Taking the king would be among the legal moves.
+    board, side, *_ = pyffish.get_fen(variant, fen, []).split()
+    if pyffish.gives_check(variant, f"{board} {OTHER_SIDE[side]}", []):
+        raise RefusalError(f"in `{text}`, the side that is not to move is in check")
+
+
+@functools.lru_cache(maxsize=1000)
+def read_start(variant: str, line: str, is_usi: bool) -> Start:
+    """Reads a line of a book, without its moves."""
     # A line of EPD has operations after a semicolon, and one of a shogi book starts as a command.
-    opening = (request["opening"] or START).partition(";")[0].strip()
-    opening = re.sub(r"^(position )?(s?fen )?", "", opening)
-    start, moves = read_position(variant, opening, is_usi), tuple(request["moves"])
-    moves = tuple(from_usi(variant, move) for move in moves) if is_usi else moves
+    words = line.partition(";")[0].split()
+    if words[:1] == ["position"]:
+        del words[0]
+    label = words.pop(0) if words[:1] in (["fen"], ["sfen"]) else ""
+    text = " ".join(words)
+    if text == START:
+        return Start(pyffish.start_fen(variant), START)
+
+    sfen = match_sfen(variant, label, text)
+    fen = fen_of(sfen) if sfen else text
+    check_position(variant, fen, text)
+    if not is_usi:
+        return Start(fen, fen)
+    if sfen:
+        return Start(fen, " ".join(sfen.groups(default="1")))
+    is_chess960, as_sfen = False, True
+    return Start(fen, pyffish.get_fen(variant, fen, [], is_chess960, as_sfen))
+
+
+def may_declare_win(fen: str) -> bool:
+    """Shogi's rule of 27 points for an entering king, apart from being in check."""
+    is_sente = is_first_to_move(fen)
+    zone = rows(fen)[:3] if is_sente else rows(fen)[-3:]
+
+    def own(pieces: str) -> list[str]:
+        letters = filter(str.isalpha, pieces)
+        return [letter.upper() for letter in letters if letter.isupper() == is_sente]
+
+    entered = own("".join(piece for rank in zone for piece in rank))
+    counted = entered + own(fen.partition("[")[2].partition("]")[0])
+    points = sum({"K": 0, "R": 5, "B": 5}.get(piece, 1) for piece in counted)
+    return "K" in entered and len(entered) > 10 and points >= (28 if is_sente else 27)
+
+
+def squares_before_enemy_king(fen: str) -> set[str]:
+    """The squares from which a shogi pawn of the side to move would give check."""
+    is_first = is_first_to_move(fen)
+    step_back = -1 if is_first else 1
+    squares = set()
+    for rank, pieces in enumerate(reversed(rows(fen)), start=1):
+        for file, piece in enumerate(pieces):
+            if piece.upper() in king_letters and piece.islower() == is_first:
+                squares.add(f"{chr(ord('a') + file)}{rank + step_back}")
+    return squares
+
+
+def may_be_shogi_pawn(variant: str, letter: str) -> bool:
+    if variant not in BUILT_IN_VARIANTS:
+        return True
+    return letter == ("S" if variant == "torishogi" else "P")
+
+
+def without_pawn_drop_mates(variant: str, fen: str, moves: list[str]) -> list[str]:
+    """Where a dropped pawn may not mate, pyffish lists that drop, and lets the mated side win."""
+    squares = squares_before_enemy_king(fen)
+
+    def is_foul(move: str) -> bool:
+        letter, _, square = move.partition("@")
+        if square not in squares or not may_be_shogi_pawn(variant, letter):
+            return False
+        after = (variant, fen, [move])
+        if pyffish.legal_moves(*after) or pyffish.is_immediate_game_end(*after)[0]:
+            return False
+        return bool(pyffish.gives_check(*after) and pyffish.game_result(*after) > 0)
+
+    return [move for move in moves if not is_foul(move)]
+
+
+@functools.lru_cache(maxsize=2000)
+def stand(variant: str, start: str, moves: Moves) -> Standing:
+    game = (variant, start, list(moves))
+    fen = pyffish.get_fen(*game)
+    legal = sorted(pyffish.legal_moves(*game))
+    if not legal:
+        reason = "checkmate" if pyffish.gives_check(*game) else "variant-rule"
+        return Standing(fen, [], pyffish.game_result(*game), reason)
+    has_ended, value = pyffish.is_optional_game_end(*game)
+    if has_ended:
+        return Standing(fen, [], value, "repetition-or-move-count")
+
+    if pyffish.captures_to_hand(variant):
+        legal = without_pawn_drop_mates(variant, fen, legal)
+        if not legal:
+            return Standing(fen, [], -pyffish.VALUE_MATE, "variant-rule")
+        if len(moves) >= MAX_PLIES_WITH_DROPS:
+            return Standing(fen, [], 0, "move-limit")
+    elif all(pyffish.has_insufficient_material(*game)):
+        return Standing(fen, [], 0, "insufficient-material")
+
+    if variant == "shogi" and may_declare_win(fen) and not pyffish.gives_check(*game):
+        legal.append("win")
+    return Standing(fen, legal)
+
+
+@functools.lru_cache(maxsize=100)
+def generated_opening(variant: str, seed: int) -> Moves:
+    rng = random.Random(seed)
+    start = pyffish.start_fen(variant)
+    moves: Moves = ()
+    for _ in range(OPENING_PLIES):
+        legal = stand(variant, start, moves).legal_moves
+        if not legal:
+            raise RefusalError(f"{variant} has no move in its starting position")
+        longer = (*moves, rng.choice(legal))
+        if stand(variant, start, longer).legal_moves:
+            moves = longer
+    return moves
+
+
+def diagram(fen: str) -> str:
+    ranks = ["".join(f"{piece:>3}" for piece in rank) for rank in rows(fen)]
+    hands = "".join(re.findall(r"\[\w+\]", fen))
+    return "\n".join([*ranks, hands])
+
+
+def judge(request: dict[str, Any]) -> dict[str, Any]:
+    variant = request.get("variant", "")
+    is_usi = request.get("protocol") == "usi"
+    board_size(variant)
+
+    start = read_start(variant, request["opening"] or START, is_usi)
+    moves = tuple(request["moves"])
+    if is_usi:
+        moves = tuple(from_usi(variant, move) for move in moves)
     if request["opening"] is None:
         moves = generated_opening(variant, request["opening_seed"]) + moves
-    legal: list[str]
+
     if moves[-1:] == ("win",):
-        fen, legal, value, reason = (
-            stand(variant, start, moves[:-1])[0],
-            [],
-            1,
-            "declaration",
-        )
+        before = stand(variant, start.fen, moves[:-1])
+        standing = Standing(before.fen, [], 1, "declaration")
     else:
-        fen, legal, value, reason = stand(variant, start, moves)
-    turn, hand = int(fen.split()[1] == "b"), "".join(re.findall(r"\[\w+\]", fen))
-    ranks = ["".join(f"{piece:>3}" for piece in rank) for rank in rows(fen)]
-    shown = {"position": fen, "diagram": "\n".join([*ranks, hand])}
+        standing = stand(variant, start.fen, moves)
+    fen, legal, value, termination = standing
+    turn = 0 if is_first_to_move(fen) else 1
+    shown = {"position": fen, "diagram": diagram(fen)}
     if not legal:
         scores = [-value, value] if turn else [value, -value]
-        return {"scores": scores, "termination": reason, **shown}
+        return {"scores": scores, "termination": termination, **shown}
+
     history = list(moves)
     if is_usi:
-        legal, history = (
-            [to_usi(variant, it) for it in each] for each in (legal, history)
-        )
+        legal = [to_usi(variant, move) for move in legal]
+        history = [to_usi(variant, move) for move in history]
     return {
         "turn": turn,
         "legal_moves": legal,
-        "start": opening,
+        "start": start.for_engines,
         "history": history,
         **shown,
     }
 
 
-if __name__ == "__main__":
+def serve(variants_files: list[str]) -> None:
     for line in sys.stdin:
         asked = json.loads(line)
         try:
+            for path in variants_files:
+                load_variants(path)
             reply = judge(asked)
         except RefusalError as refusal:
             reply = {"error": str(refusal)}
         print(json.dumps({"id": asked["id"], **reply}), flush=True)
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1:])
