@@ -98,11 +98,15 @@ struct Draft {
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
     let folder = arguments.folder();
-    let is_new_folder = !Path::new(".").join(folder).exists();
-    fs::create_dir_all(folder).map_err(|cause| Error::unusable(folder, &cause))?;
-    let written = write_files(arguments, catalog);
-    if written.is_err() && is_new_folder {
-        let _ = fs::remove_dir(folder);
+    let is_missing = |folder: &&Path| !Path::new(".").join(folder).exists();
+    let new_folders: Vec<&Path> = folder.ancestors().take_while(is_missing).collect();
+    let written = fs::create_dir_all(folder)
+        .map_err(|cause| Error::unusable(folder, &cause))
+        .and_then(|()| write_files(arguments, catalog));
+    if written.is_err() {
+        for new_folder in new_folders {
+            let _ = fs::remove_dir(new_folder);
+        }
     }
     let names = written?;
 
@@ -119,8 +123,8 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     Ok(Status::Pass)
 }
 
-/// Writes the ladder file and the sample's files, unless any of them exists. Returns their names,
-/// the ladder's first.
+/// Writes the ladder file and the sample's files: all of them, or none if any exists or cannot be
+/// written. Returns their names, the ladder's first.
 fn write_files(arguments: &Arguments, catalog: &Catalog) -> Result<Vec<String>> {
     let draft = arguments.flags().read(|given| draft(arguments, given, catalog))?;
     Ladder::parse(&draft.ladder, &arguments.file, catalog)
@@ -137,8 +141,13 @@ fn write_files(arguments: &Arguments, catalog: &Catalog) -> Result<Vec<String>> 
             return Err(exists(path));
         }
     }
-    for (path, text) in &files {
-        create(path, text)?;
+    for (index, (path, text)) in files.iter().enumerate() {
+        if let Err(error) = create(path, text) {
+            for (written, _) in &files[..index] {
+                let _ = fs::remove_file(written);
+            }
+            return Err(error);
+        }
     }
     Ok(files.iter().map(|(path, _)| path.display().to_string()).collect())
 }
@@ -191,7 +200,8 @@ fn create(path: &Path, text: &str) -> Result<()> {
         ErrorKind::AlreadyExists => exists(path),
         _ => Error::unusable(path, &cause),
     })?;
-    file.write_all(text.as_bytes()).map_err(|cause| {
+    // A network's file system may report a full disk only when the file is flushed.
+    file.write_all(text.as_bytes()).and_then(|()| file.sync_all()).map_err(|cause| {
         // Half a file would stand in the way of the next try.
         let _ = fs::remove_file(path);
         Error::unwritable(path, &cause)
