@@ -11,10 +11,15 @@ use super::turn::{Forfeit, MoveError, Turn};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::game_api::{GameState, History, Seat};
+use crate::option::MAX_MOVES;
 use crate::text::number::grouped;
 
 /// No game is this long unless its rules never end it.
 const MAX_PLIES: u32 = 100_000;
+
+/// The limit in place of [`MAX_PLIES`] where a program takes part, unless `max_moves` ends the game.
+/// Referees and most engines are sent the whole game for each move, so a longer one takes minutes.
+const MAX_PLIES_WITH_PROGRAM: u32 = 10_000;
 
 /// A game that has been played to its end once.
 pub struct PlayedOut {
@@ -36,6 +41,12 @@ pub fn play(
     let opening_length = history.moves.len();
     // Under an outside referee a seat may move twice in a row, so the record says who made each move.
     let records_movers = state.history().is_some();
+    let has_engine = players.iter_mut().any(|player| player.engine().is_some());
+    let max_plies = if (records_movers || has_engine) && game.adjudication.max_moves.is_none() {
+        MAX_PLIES_WITH_PROGRAM
+    } else {
+        MAX_PLIES
+    };
     let mut adjudicators = adjudication::adjudicators(game.adjudication, tables, &history);
     let mut adjudicated = adjudicators.iter().find_map(|rule| rule.before_first_move(state));
     let mut record = GameRecord::new(Winner::Draw);
@@ -49,7 +60,7 @@ pub fn play(
         if let Some(ending) = adjudicated {
             break (ending.winner, ending.termination);
         }
-        check_may_go_on(plies, cancel)?;
+        check_may_go_on(plies, max_plies, cancel)?;
 
         let seat = state.turn();
         let opponent = seat.other();
@@ -106,14 +117,19 @@ pub fn play(
     Ok(PlayedOut { record, forfeit })
 }
 
-/// Fails if the game has been cancelled, or is still going after far too many `plies`.
-fn check_may_go_on(plies: u32, cancel: &Cancellation) -> Result<()> {
+/// Fails if the game has been cancelled, or is still going after `max_plies`.
+fn check_may_go_on(plies: u32, max_plies: u32, cancel: &Cancellation) -> Result<()> {
     if cancel.is_cancelled() {
         return Err(Error::interrupted());
     }
-    if plies == MAX_PLIES {
-        let message = format!("the game is not over after {} plies", grouped(MAX_PLIES.into()));
-        return Err(Error::broken(message).help("its rules need a way to end every game"));
+    if plies == max_plies {
+        let limit = grouped(max_plies.into());
+        let message = format!("the game is not over after {limit} plies, which is the limit");
+        let help = format!(
+            "give its rules a way to end every game, or draw long games with {MAX_MOVES}, which in a \
+             file is `max_moves` under [adjudication]"
+        );
+        return Err(Error::broken(message).help(help));
     }
     Ok(())
 }

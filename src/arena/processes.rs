@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::cancel::lock;
+use crate::cancel::{Cancellation, lock};
 use crate::program::Program;
 use crate::protocol::{Pool, Pooled, Process, ProcessLog, ProtocolLog, RunningEngine};
 use crate::spec::{ProgramSpec, RunSpec};
@@ -16,6 +16,8 @@ pub(crate) struct Processes {
     pub(super) services: Pool<RunningService>,
     /// Whether each game's record is to have the log of its engines' searches.
     pub(super) keeps_searches: bool,
+    /// What ends a wait for a referee outside any game, as while a book is checked.
+    pub(super) cancel: Cancellation,
     log: Option<Arc<ProtocolLog>>,
     /// The programs of the spec that was last given to [`Self::keep_only_if_unchanged`].
     programs: Mutex<Vec<ProgramSpec>>,
@@ -44,9 +46,16 @@ impl Processes {
             engines: Pool::default(),
             services: Pool::default(),
             keeps_searches,
+            cancel: Cancellation::default(),
             log,
             programs: Mutex::default(),
         }
+    }
+
+    /// Makes every wait for a referee obey the timeouts and the flags of `cancel`, also outside a game.
+    pub fn obeying(mut self, cancel: &Cancellation) -> Arc<Self> {
+        self.cancel = cancel.clone();
+        Arc::new(self)
     }
 
     /// The log for a process that works under `name`, if the run keeps a log.

@@ -269,7 +269,7 @@ impl Transcript {
     pub fn add(&mut self, heading: &str, traffic: &str) {
         let text = self.0.get_or_insert_default();
         let gap = if text.is_empty() { "" } else { "\n" };
-        let legend = "Below, > marks what was sent to it, < its stdout, and ! its stderr.";
+        let legend = "Below, $ marks its command line, > what was sent to it, < its stdout, and ! its stderr.";
         *text += &format!("{gap}{heading}\n{legend}\n\n{traffic}");
     }
 }

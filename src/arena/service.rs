@@ -158,6 +158,10 @@ impl std::fmt::Display for Failure {
 }
 
 impl Connection for Service {
+    fn cancellation(&self) -> &Cancellation {
+        &self.processes.cancel
+    }
+
     fn ask(
         &self,
         id: u64,

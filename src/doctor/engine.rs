@@ -1,7 +1,6 @@
 //! Which engines are checked, and which checks each one gets.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::budgets::{self, TrialBudgets};
@@ -9,7 +8,7 @@ use super::diagnosis::{Diagnosis, Finding, Progress};
 use super::examination::{ENGINE, Examination, test_spec};
 use super::games::{self, LastScores};
 use super::strength_keys;
-use crate::arena::RefereedGames;
+use crate::arena::{Processes, RefereedGames};
 use crate::cancel::Cancellation;
 use crate::error::Result;
 use crate::game_api::{Limits, Strength};
@@ -211,7 +210,7 @@ impl<'a> EngineUnderTest<'a> {
 impl RungsOfLadder<'_> {
     /// Starts the engine as each rung would, which checks that rung's options and limits.
     fn start_each_rung(&self, cancel: &Cancellation) -> Result<()> {
-        let games = RefereedGames::new(self.ladder, &Arc::default())?;
+        let games = RefereedGames::new(self.ladder, &Processes::default().obeying(cancel))?;
         for &rung in &self.rungs {
             let name = &self.ladder.players[rung].name;
             games.handshake(rung, cancel).map_err(|error| error.about(name))?;

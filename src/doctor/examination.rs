@@ -1,8 +1,6 @@
 //! An engine under examination: the players that its checks use, and its test positions.
 
-use std::sync::Arc;
-
-use crate::arena::{MoveRequest, PlayedMove, RefereedGames};
+use crate::arena::{MoveRequest, PlayedMove, Processes, RefereedGames};
 use crate::cancel::Cancellation;
 use crate::error::Result;
 use crate::game_api::{Limits, RANDOM_BOT, Strength, Values};
@@ -47,7 +45,7 @@ pub struct Examination {
 impl Examination {
     /// Prepares to examine the engine of a [`test_spec`].
     pub fn new(spec: &RunSpec, cancel: &Cancellation) -> Result<Self> {
-        let games = RefereedGames::new(spec, &Arc::default())?;
+        let games = RefereedGames::new(spec, &Processes::default().obeying(cancel))?;
         Ok(Self { games, cancel: cancel.clone(), positions: Vec::new() })
     }
 

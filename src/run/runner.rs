@@ -129,8 +129,10 @@ impl Ladder {
 impl Runner {
     /// A runner that has started no thread and no engine yet.
     pub fn new(options: RunOptions) -> Self {
-        let processes = Arc::new(Processes::new(options.log.clone(), options.keeps_searches));
-        Self { workers: Workers::new(&options), options, processes }
+        let workers = Workers::new(&options);
+        let processes = Processes::new(options.log.clone(), options.keeps_searches)
+            .obeying(&workers.cancellation());
+        Self { workers, options, processes }
     }
 
     /// Plays `spec` to its end in its run folder, resuming from the games that the folder holds, and

@@ -69,6 +69,11 @@ impl OutsideReferee {
         })
     }
 
+    fn connection(&self) -> Result<&dyn Connection> {
+        let connection = self.connection.as_deref();
+        connection.ok_or_else(|| Error::input("only its referee knows this game's rules"))
+    }
+
     /// Sets up `POSITION moves MOVE...`, and hands `visit` each move with the seat that makes it.
     /// A generated opening has a seed of its own, and one from a book is sent with `game_seed`.
     fn walk(
@@ -78,11 +83,8 @@ impl OutsideReferee {
         cancel: &Cancellation,
         visit: &mut dyn FnMut(Seat, &str),
     ) -> Result<OutsideState<'_>> {
-        let Some(connection) = self.connection.as_deref() else {
-            return Err(Error::input("only its referee knows this game's rules"));
-        };
         let link = RefereeLink {
-            connection,
+            connection: self.connection()?,
             common_fields: &self.common_fields,
             next_id: &self.next_id,
             cancel: cancel.clone(),
@@ -159,7 +161,7 @@ impl Referee for OutsideReferee {
     }
 
     fn set_up(&self, position: &str) -> Result<Box<dyn GameState + '_>> {
-        self.set_up_game(position, 0, &Cancellation::default())
+        self.set_up_game(position, 0, self.connection()?.cancellation())
     }
 
     fn set_up_game(
@@ -176,7 +178,7 @@ impl Referee for OutsideReferee {
     }
 
     fn moves_for_people(&self, position: &str, visit: &mut dyn FnMut(Seat, &str)) -> Result<()> {
-        self.walk(position, 0, &Cancellation::default(), visit)?;
+        self.walk(position, 0, self.connection()?.cancellation(), visit)?;
         Ok(())
     }
 }

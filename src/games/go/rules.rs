@@ -82,6 +82,8 @@ pub struct Go {
     rules: Rules,
     board: Board,
     moves: Vec<Move>,
+    /// `moves` as the position is written. A bot that speaks JSON is sent it for each of its moves.
+    written_moves: String,
     /// How many of the moves were in the starting position. `plies` does not count them.
     initial_moves: usize,
     /// What superko forbids a stone to bring about again.
@@ -200,6 +202,7 @@ impl Game for Go {
             rules: *rules,
             board: Board::new(rules.size.into()),
             moves: Vec::new(),
+            written_moves: String::new(),
             initial_moves: 0,
             seen: HashSet::new(),
             previous_key: 0,
@@ -250,8 +253,7 @@ impl Game for Go {
         if self.moves.is_empty() {
             return START.to_owned();
         }
-        let words: Vec<String> = self.moves.iter().map(|&mv| self.write_move(mv)).collect();
-        words.join(",")
+        self.written_moves.clone()
     }
 
     fn turn(&self) -> Seat {
@@ -287,6 +289,10 @@ impl Game for Go {
         }
 
         self.previous_key = key_before;
+        if !self.moves.is_empty() {
+            self.written_moves.push(',');
+        }
+        self.written_moves += &self.write_move(mv);
         self.moves.push(mv);
         self.remember_situation();
         Ok(())
