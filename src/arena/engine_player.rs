@@ -37,8 +37,9 @@ impl<'a> EnginePlayer<'a> {
         history: &History,
     ) -> Self {
         let mut clock = timing.map(Clock::new);
+        // Over USI a move may use its own increment, so the clock holds that before each move.
         if let Some(clock) = &mut clock
-            && setup.conventions.starts_with_increment
+            && (setup.conventions.starts_with_increment || setup.protocol.name == "usi")
         {
             clock.add_first_increment();
         }

@@ -11,7 +11,6 @@ use super::turn::{Forfeit, MoveError, Turn};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::game_api::{GameState, History, Seat};
-use crate::option::MAX_MOVES;
 use crate::text::number::grouped;
 
 /// No game is this long unless its rules never end it.
@@ -125,10 +124,7 @@ fn check_may_go_on(plies: u32, max_plies: u32, cancel: &Cancellation) -> Result<
     if plies == max_plies {
         let limit = grouped(max_plies.into());
         let message = format!("the game is not over after {limit} plies, which is the limit");
-        let help = format!(
-            "give its rules a way to end every game, or draw long games with {MAX_MOVES}, which in a \
-             file is `max_moves` under [adjudication]"
-        );
+        let help = "give its rules a way to end every game, or draw long games with `max_moves`";
         return Err(Error::broken(message).help(help));
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! Gives each player a unique name.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use super::PlayerSpec;
@@ -56,10 +57,15 @@ impl SpecReader<'_> {
 
 /// The name of the player's program, without its folder and extension, or else of its bot.
 fn label(player: &PlayerSpec) -> String {
-    match player.engine().and_then(|engine| Path::new(&engine.program.cmd).file_stem()) {
-        Some(stem) => stem.to_string_lossy().into_owned(),
-        None => player.bot().to_owned(),
-    }
+    let name = player.engine().and_then(|engine| program_name(Path::new(&engine.program.cmd)));
+    name.map_or_else(|| player.bot().to_owned(), |name| name.to_string_lossy().into_owned())
+}
+
+/// The name of the file `cmd`, without its extension. What follows the last dot is no extension if it
+/// starts with a digit, as in `v1.2` or `sf-16.1-avx2`.
+fn program_name(cmd: &Path) -> Option<&OsStr> {
+    let first_byte = cmd.extension().and_then(|extension| extension.as_encoded_bytes().first());
+    if first_byte.is_some_and(u8::is_ascii_digit) { cmd.file_name() } else { cmd.file_stem() }
 }
 
 /// A few words for each setting that may tell the player from another.
