@@ -33,6 +33,7 @@ pub fn for_step(
         Decision::Bar(finding) => {
             LadderStep::new(spec, index, tally)?.advice(finding, figures, &what_is_kept)
         }
+        Decision::Lock(_) => super::lock::advice(spec, index, tally, figures, &what_is_kept),
         Decision::Sprt(verdict) => {
             check::advice(spec, index, verdict, tally, figures, &what_is_kept)
         }

@@ -1,4 +1,4 @@
-//! The warnings and advice that apply only to a check, which is an SPRT of a candidate against a
+//! The warnings and advice that apply only to a check, which is a test of a candidate against a
 //! baseline.
 
 use super::faults::advice_after_failures;
@@ -71,7 +71,9 @@ fn without_names(player: &PlayerSpec) -> PlayerSpec {
 
 /// Warns if a check seems to compare the wrong players.
 pub fn before_any_game(spec: &RunSpec) -> Vec<Warning> {
-    [same_player(spec), sides_swapped(spec)].into_iter().flatten().collect()
+    // A lock treats its two sides alike, so swapping them would change no verdict.
+    let swapped = if spec.lock().is_some() { None } else { sides_swapped(spec) };
+    [same_player(spec), swapped, super::lock::new_levels(spec)].into_iter().flatten().collect()
 }
 
 fn same_player(spec: &RunSpec) -> Option<Warning> {

@@ -1,4 +1,4 @@
-//! When a pairing stops, under a bar or an SPRT.
+//! When a pairing stops, under a bar, an SPRT or a lock.
 
 use super::faults::PairingFaults;
 use crate::spec::RunSpec;
@@ -16,6 +16,8 @@ pub enum Decision {
     /// A bar also says which of its limits a failing step missed.
     Bar(Finding),
     Sprt(Verdict),
+    /// A level that is too steep against its old self has become harder, and one too flat easier.
+    Lock(Finding),
     /// The candidate of a check has a fault that came again when the game was replayed.
     RecurringFault,
 }
@@ -23,7 +25,7 @@ pub enum Decision {
 impl Decision {
     pub fn verdict(self) -> Verdict {
         match self {
-            Self::Bar(finding) => finding.verdict(),
+            Self::Bar(finding) | Self::Lock(finding) => finding.verdict(),
             Self::Sprt(verdict) => verdict,
             Self::RecurringFault => Verdict::Fail,
         }
@@ -76,6 +78,7 @@ pub struct PairingJudge {
 enum Rule {
     Bar(Test),
     Sprt(Sprt),
+    Lock(Test),
 }
 
 impl PairingJudge {
@@ -92,6 +95,9 @@ impl PairingJudge {
                 Rule::Bar(Test::between(bar, steps, spec.steps_apart(pairing), cells))
             }
             StoppingRule::Sprt(sprt) => Rule::Sprt(sprt.for_one_of(spec.pairings.len())),
+            StoppingRule::Lock(lock) => {
+                Rule::Lock(lock.test(spec.pairings.len(), spec.empty_histogram().cells()))
+            }
         };
         Some(Self { rule, forfeit_limit: stopping_rule.forfeit_limit() })
     }
@@ -109,6 +115,7 @@ impl PairingJudge {
         let decision = match &self.rule {
             Rule::Bar(test) => bar_finding(test, evidence).map(Decision::Bar),
             Rule::Sprt(sprt) => sprt_verdict(sprt, evidence).map(Decision::Sprt),
+            Rule::Lock(test) => lock_finding(test, evidence).map(Decision::Lock),
         };
         // While a pairing plays, the limit is a share of its cap.
         let games = if decision.is_some() { evidence.games_played } else { evidence.max_games };
@@ -135,7 +142,7 @@ impl PairingJudge {
     /// About how many more games would decide, if the results go on as they have.
     pub fn games_to_come(&self, evidence: &Evidence) -> Option<u64> {
         let total = match &self.rule {
-            Rule::Bar(test) => test.games_to_decide(evidence.all),
+            Rule::Bar(test) | Rule::Lock(test) => test.games_to_decide(evidence.all),
             Rule::Sprt(sprt) => sprt.games_to_decide(evidence.all),
         }?;
         let played = stats::games(evidence.all);
@@ -143,7 +150,7 @@ impl PairingJudge {
 
         // The verified pairs must reach the verdict by themselves, at the pace of all the pairs.
         let from_nothing = match &self.rule {
-            Rule::Bar(test) => test.games_needed(evidence.all)?,
+            Rule::Bar(test) | Rule::Lock(test) => test.games_needed(evidence.all)?,
             Rule::Sprt(sprt) => {
                 let (to_fail, to_pass) = sprt.bounds();
                 let llr = sprt.llr(evidence.all);
@@ -165,6 +172,24 @@ fn bar_finding(test: &Test, evidence: &Evidence) -> Option<Finding> {
     let finding = test.judge(evidence.all, at_cap);
     let agrees = |verified: &Histogram| test.judge(verified, at_cap) == finding;
     if evidence.verified.is_none_or(agrees) { finding } else { undecided }
+}
+
+/// The lock's finding on the evidence. A pass must also hold without the pairs in which the baseline
+/// forfeited, as that of an SPRT must.
+fn lock_finding(test: &Test, evidence: &Evidence) -> Option<Finding> {
+    let finding = test.judge(evidence.all, false);
+    let agrees = |pairs: &Histogram| test.judge(pairs, false) == finding;
+    let holds = |pairs: &Histogram, forfeit_wins: &Histogram| {
+        agrees(pairs) && (finding != Some(Finding::Clears) || agrees(&pairs.without(forfeit_wins)))
+    };
+    if finding.is_some()
+        && evidence.is_varied
+        && holds(evidence.all, evidence.forfeit_wins)
+        && evidence.verified.is_none_or(|pairs| holds(pairs, evidence.verified_forfeit_wins))
+    {
+        return finding;
+    }
+    (evidence.is_at_cap() || evidence.is_out_of_openings).then_some(Finding::Undecided)
 }
 
 /// The SPRT's verdict on the evidence. A pass must also hold without the pairs in which the

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::faults::PairingFaults;
+use super::lock::LevelChange;
 use super::recurring_fault::RecurringFault;
 use super::seats::TableFigures;
 use crate::stats::{Figures, Verdict};
@@ -45,6 +46,9 @@ pub struct PairingSummary {
     /// The log-likelihood ratios at which a check fails and passes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub llr_bounds: Option<(f64, f64)>,
+    /// How a level compares with its old self, in a lock.
+    #[serde(flatten)]
+    pub(crate) lock: Option<LevelChange>,
     /// Whether the two sides of a check made identical moves in every pair.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub identical: Option<bool>,

@@ -67,6 +67,7 @@ fn change_that_matters(stopping_rule: StoppingRule, pairs: &impl Counts) -> f64 
             let limits = [bar.score].into_iter().chain(bar.max_score);
             limits.map(|limit| (score - limit).abs()).fold(1.0, f64::min)
         }
+        StoppingRule::Lock(lock) => change_that_matters(StoppingRule::Bar(lock.as_bar()), pairs),
         // A pass is wrong at `elo0`, and a fail is wrong at `elo1`.
         StoppingRule::Sprt(sprt) => {
             let [low, high] = sprt.scores(pairs);

@@ -10,6 +10,7 @@ use super::doubts::Doubts;
 use super::faults::FaultTotals;
 use super::gates::Gates;
 use super::judge::Decision;
+use super::lock::LevelChange;
 use super::pairing_summary::PairingSummary;
 use super::seats::{SeatSummary, TableFigures, seats};
 use super::standings::{PlayerSummary, first_seat_score, players};
@@ -89,15 +90,18 @@ pub(crate) struct BookSummary {
     pub openings: u64,
 }
 
-/// Writes the field `bar`, which is null unless the run is a ladder, and for a check also `sprt`.
+/// Writes the field `bar`, which is null unless the run is a ladder, and for a check also `sprt` or
+/// `lock`.
 fn serialize_stopping_rule<S: Serializer>(
     stopping_rule: &Option<StoppingRule>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     let mut fields = serializer.serialize_map(None)?;
     fields.serialize_entry("bar", &stopping_rule.and_then(StoppingRule::bar))?;
-    if let Some(StoppingRule::Sprt(sprt)) = stopping_rule {
-        fields.serialize_entry("sprt", sprt)?;
+    match stopping_rule {
+        Some(StoppingRule::Sprt(sprt)) => fields.serialize_entry("sprt", sprt)?,
+        Some(StoppingRule::Lock(lock)) => fields.serialize_entry("lock", lock)?,
+        Some(StoppingRule::Bar(_)) | None => {}
     }
     fields.end()
 }
@@ -259,7 +263,8 @@ fn pairing(
         repeated_games: tally.repeated_games(),
         llr,
         llr_bounds,
-        identical: llr.map(|_| tally.is_mirrored()),
+        lock: spec.lock().map(|_| LevelChange::new(tally, &figures)),
+        identical: spec.is_check().then(|| tally.is_mirrored()),
         verdict: tally.verdict(),
         advice: advice::for_step(spec, doubts, index, tally, &figures),
         figures,

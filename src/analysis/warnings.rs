@@ -23,7 +23,7 @@ pub const TOO_MANY_FORFEITS: &str = "too-many-forfeits";
 /// The warnings that do not depend on the results of any game.
 pub fn before_any_game(spec: &RunSpec, doubts: &Doubts) -> Vec<Warning> {
     let mut warnings = match spec.stopping_rule {
-        Some(StoppingRule::Sprt(_)) => check::before_any_game(spec),
+        Some(StoppingRule::Sprt(_) | StoppingRule::Lock(_)) => check::before_any_game(spec),
         Some(StoppingRule::Bar(_)) | None => Vec::new(),
     };
     let found = [

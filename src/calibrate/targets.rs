@@ -10,7 +10,7 @@ use super::outcome::{RungCheck, TargetCheck, TargetResult};
 use crate::analysis::{Gate, GateRow, PlayerSummary, Summary};
 use crate::option::TOLERANCE;
 use crate::stats::Verdict;
-use crate::stats::elo::{Z95, rounded};
+use crate::stats::elo::{Z95, describe_range, rounded};
 use crate::text::number::counted;
 
 /// The name of the gate, and of its field in `summary.json`.
@@ -161,21 +161,9 @@ impl TargetResult {
 }
 
 impl RungCheck {
-    /// How far the rung is from its target, as in `-40 to +25`.
-    fn range(&self) -> String {
-        let signed = |elo: f64| if elo == 0.0 { "0".to_owned() } else { format!("{elo:+}") };
-        match (self.lower, self.upper) {
-            (Some(lower), Some(upper)) if lower == upper => signed(lower),
-            (Some(lower), Some(upper)) => format!("{} to {}", signed(lower), signed(upper)),
-            (Some(lower), None) => format!("{} or more", signed(lower)),
-            (None, Some(upper)) => format!("{} or less", signed(upper)),
-            (None, None) => "unknown".to_owned(),
-        }
-    }
-
     fn row(&self) -> GateRow {
         let Self { name, target, result, .. } = self;
-        let range = self.range();
+        let range = describe_range(self.lower, self.upper);
         let message = match result {
             TargetResult::Met => String::new(),
             TargetResult::Undecided => format!("The games are too few to tell: off by {range}."),

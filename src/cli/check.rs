@@ -1,5 +1,7 @@
-//! `rungs check`: an SPRT of a candidate against its baseline, and perhaps a gate on its speed.
+//! `rungs check`: an SPRT or a lock of a candidate against its baseline, and perhaps a gate on its
+//! speed.
 
+use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
@@ -13,15 +15,16 @@ use super::{ForfeitLimit, Output, Status, count};
 use crate::analysis::Tally;
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::spec::RunSpec;
 use crate::spec::flags::Flags;
+use crate::spec::{Baselines, OldLadder, RunSpec, section};
 use crate::speed::SpeedGate;
 use crate::stats::bar::RISKS;
+use crate::stats::lock::MARGINS;
 use crate::stats::sprt::{Model, Sprt};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::text::number::ShareRange;
 
-/// Gate a change: test a candidate against a baseline by SPRT, and exit with the verdict
+/// Gate a change: test a candidate, or each level, against a baseline, and exit with the verdict
 #[derive(Args)]
 #[command(after_help = "The first --engine is the candidate, and the second is the baseline.
 
@@ -29,16 +32,22 @@ Examples:
   rungs check --game chess --each nodes=5k --engine cmd=./new --engine cmd=./old
   rungs check --game chess --each nodes=5k --engine cmd=./new --engine cmd=./old --max-slowdown 2%
   rungs check --game gomoku --engine nodes=200 --engine nodes=400 --elo0 -30 --elo1 0
-  rungs check ladder.toml --baseline cmd=./old --junit check.xml
+  rungs check ladder.toml --baseline cmd=./old --within 50 --junit check.xml
+  rungs check ladder.toml --baseline old/ladder.toml --within 50
   rungs check driver-ladder.toml --baseline option.build=old")]
 pub struct Arguments {
     #[command(flatten)]
     players: PlayersArgs,
-    /// Test each rung of the ladder in FILE against itself with these keys changed; paths start at
-    /// the current folder
-    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., requires = "file")]
+    /// Test each rung of the ladder in FILE against the rung of its name in the ladder file OLD,
+    /// against itself with these keys changed, or both; paths start at the current folder
+    #[arg(long, value_name = "OLD|KEY=VALUE", num_args = 1.., requires = "file")]
     #[arg(conflicts_with_all = ["game", "engine"])]
     baseline: Vec<String>,
+    /// Lock the strength: pass only if each candidate is shown to be within this many Elo of its
+    /// baseline, so that harder fails like easier
+    #[arg(long, value_name = "ELO", value_parser = margin, allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["elo0", "elo1", "model"])]
+    within: Option<f64>,
     /// The Elo difference that should fail [default: -10]
     #[arg(long, value_name = "X", value_parser = hypothesis, allow_negative_numbers = true)]
     elo0: Option<f64>,
@@ -48,10 +57,11 @@ pub struct Arguments {
     /// The scale of that Elo [default: logistic]
     #[arg(long, value_parser = model())]
     model: Option<Model>,
-    /// The chance that a candidate at elo0 passes [default: 0.05]
+    /// The chance that a candidate at elo0, or at the margin of --within, passes [default: 0.05]
     #[arg(long, value_parser = |text: &str| RISKS.parse(text))]
     alpha: Option<f64>,
-    /// The chance that a candidate at elo1 fails, or any rung of a ladder [default: 0.05]
+    /// The chance that a candidate at elo1, or inside that margin, fails, or any rung of a ladder
+    /// [default: 0.05]
     #[arg(long, value_parser = |text: &str| RISKS.parse(text))]
     beta: Option<f64>,
     /// The cap on the games of each candidate; a larger one extends the run [default: 20000]
@@ -99,6 +109,9 @@ impl Arguments {
             max_forfeits: self.forfeits.max_forfeits.or(declared.max_forfeits),
         };
         spec.stopping_rule = Some(StoppingRule::Sprt(sprt.checked()?));
+        if let Some(within) = self.within {
+            spec.set_lock(within);
+        }
 
         if let Some(games) = self.max_games {
             spec.set_max_games("--max-games", games)?;
@@ -116,11 +129,43 @@ impl Arguments {
         if self.baseline.is_empty() {
             return RunSpec::load_check(file, catalog);
         }
+
+        let (old, words) = match &self.baseline[..] {
+            [first, rest @ ..] if names_ladder(first) => {
+                (Some(OldLadder::load(first.as_ref(), file, catalog)?), rest)
+            }
+            words => (None, words),
+        };
         let mut flags = Flags::default();
-        let changes = flags.read_words("--baseline", &self.baseline);
-        flags.read(|_| {
-            RunSpec::load_ladder_check(file, &changes, |error| flags.locate(error), catalog)
-        })
+        let changes = flags.read_words("--baseline", words);
+        flags.read(|_| Ok(()))?;
+        let in_changes = |error| flags.locate(error);
+        let baselines = Baselines { old: old.as_ref(), changes: &changes, in_changes: &in_changes };
+        RunSpec::parse_ladder_check(&section::load(file)?, file, &baselines, catalog)
+    }
+}
+
+/// Whether the first word after `--baseline` is a ladder file, and not a key with its value. The
+/// name of a program, such as `./old`, is neither.
+fn names_ladder(word: &str) -> bool {
+    let path = Path::new(word);
+    let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+    if word.contains('=') {
+        return is_toml && path.is_file();
+    }
+    // A pipe, as from `<(git show v1:levels.toml)`, can be read only once.
+    let is_pipe = path.exists() && !path.is_file() && !path.is_dir();
+    let has_rungs = || section::load(path).is_ok_and(|text| text.contains("[[rung]]"));
+    is_toml || is_pipe || has_rungs()
+}
+
+/// Parses the margin of a lock for clap.
+pub fn margin(text: &str) -> Result<f64, String> {
+    let lowercase = text.trim().to_lowercase();
+    let number = lowercase.trim_start_matches('±').trim_end_matches("elo").trim();
+    match number.parse() {
+        Ok(elo) if MARGINS.contains(&elo) => Ok(elo),
+        _ => Err(format!("give a number of Elo from {} to {}", MARGINS.start(), MARGINS.end())),
     }
 }
 

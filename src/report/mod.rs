@@ -10,6 +10,7 @@ mod games_csv;
 mod history;
 pub mod html;
 mod levels;
+mod lock;
 pub mod moves_csv;
 mod pairings_csv;
 pub mod prose;

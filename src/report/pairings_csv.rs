@@ -60,6 +60,9 @@ struct Row<'a> {
     /// Only a check has this column, as in `crash in game 7`.
     #[serde(skip_serializing_if = "Option::is_none")]
     recurring_fault: Option<String>,
+    /// Only a lock has this column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change: Option<crate::analysis::Change>,
 }
 
 pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
@@ -106,7 +109,8 @@ pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
             margin_lower: step.table.and_then(|table| table.margin_lower),
             margin_upper: step.table.and_then(|table| table.margin_upper),
             win_share_in_majority: step.table.and_then(|table| table.win_share_in_majority),
-            recurring_fault: step.llr.is_some().then(|| recurring_fault(step)),
+            recurring_fault: step.identical.is_some().then(|| recurring_fault(step)),
+            change: step.lock.map(|level| level.change),
         })?;
     }
     writer.flush()

@@ -8,7 +8,7 @@ use super::standings::{self, RatingList};
 use super::table::{Table, or_blank};
 use super::title::Title;
 pub use super::wording::{describe_rule, elo_difference, signed};
-use super::{block, check, levels, seats, verdict};
+use super::{block, check, levels, lock, seats, verdict};
 use crate::analysis::{Gate, PairingSummary, Summary, UNKNOWN_ENDING};
 use crate::stats::bar::{DEFAULT_RISK, Opponents};
 use crate::stats::stopping_rule::StoppingRule;
@@ -125,6 +125,7 @@ pub fn terms(summary: &Summary) -> Option<String> {
             format!("Each rung must score {} against the one below.", describe_rule(&bar))
         }
         StoppingRule::Sprt(sprt) => check::terms(&sprt, summary),
+        StoppingRule::Lock(rule) => lock::terms(rule),
     })
 }
 
@@ -154,6 +155,7 @@ fn pairings_table(summary: &Summary, elo_column: EloColumn) -> Table {
         Some(StoppingRule::Bar(_)) if summary.has_distant_pairings() => "Pairing",
         Some(StoppingRule::Bar(_)) => "Step",
         Some(StoppingRule::Sprt(_)) => "Candidate vs baseline",
+        Some(StoppingRule::Lock(_)) => return lock::table(summary),
         None => "Pairing",
     };
     if summary.seating.is_some() {
@@ -200,6 +202,7 @@ fn endings_in_words(summary: &Summary) -> Option<String> {
 pub fn legend(summary: &Summary) -> String {
     let stopping_rule = summary.stopping_rule;
     let how_judged = match stopping_rule {
+        Some(StoppingRule::Lock(rule)) => return lock::legend(rule),
         Some(StoppingRule::Sprt(_)) => {
             return match summary.seating {
                 Some(seating) => format!("{} {}", seats::legend(seating), check::legend(summary)),

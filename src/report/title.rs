@@ -18,6 +18,7 @@ impl Title {
         let kind = match summary.stopping_rule {
             Some(StoppingRule::Bar(_)) => "Ladder",
             Some(StoppingRule::Sprt(_)) => "Check",
+            Some(StoppingRule::Lock(_)) => "Lock",
             None if summary.is_self_play() => "Self-play",
             None => "Match",
         };

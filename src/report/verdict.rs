@@ -1,7 +1,7 @@
 //! The verdict in words. Every output takes its headline from here, so that they all agree.
 
-use super::check;
 use super::table::Table;
+use super::{check, lock};
 use crate::analysis::{Gate, PairingSummary, Summary};
 use crate::stats::Verdict;
 use crate::stats::stopping_rule::StoppingRule;
@@ -74,8 +74,10 @@ fn games_finding(summary: &Summary) -> String {
     if let Some(fault) = summary.pairings.iter().find_map(|step| step.recurring_fault.as_ref()) {
         return format!("the candidate {}, and the fault came again.", fault.in_words());
     }
-    if let Some(StoppingRule::Sprt(sprt)) = summary.stopping_rule {
-        return check::finding(&sprt, verdict, summary);
+    match summary.stopping_rule {
+        Some(StoppingRule::Sprt(sprt)) => return check::finding(&sprt, verdict, summary),
+        Some(StoppingRule::Lock(rule)) => return lock::finding(rule, verdict, summary),
+        Some(StoppingRule::Bar(_)) | None => {}
     }
 
     let noun = if summary.has_distant_pairings() { "pairing" } else { "step" };

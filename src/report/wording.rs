@@ -38,6 +38,7 @@ pub fn describe_rule(stopping_rule: impl Into<StoppingRule>) -> String {
         StoppingRule::Sprt(Sprt { elo0, elo1, model, .. }) => {
             format!("SPRT [{elo0}, {elo1}] {} Elo", model.name())
         }
+        StoppingRule::Lock(lock) => format!("within {} Elo", lock.within),
     }
 }
 

@@ -267,7 +267,7 @@ impl Verifier<'_> {
         let spec = self.pairs.spec;
         let last_pairing = spec.pairings.len() - 1;
         let has_engine = spec.players.iter().any(|player| player.engine().is_some());
-        if spec.sprt().is_none() || !has_engine || !spec.is_replayable(last_pairing) {
+        if !spec.is_check() || !has_engine || !spec.is_replayable(last_pairing) {
             return Ok(false);
         }
         // A game with a failure shows nothing here. The run itself will count such failures.

@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
+#[cfg(feature = "harness")]
+use super::baseline::Baselines;
 use super::reader::{Role, check_top};
 use super::{Pairing, RunSpec, Section, SpecReader, bar, keys, section, sprt};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::option::{BASELINE, ENGINE};
 use crate::stats::stopping_rule::StoppingRule;
+#[cfg(feature = "harness")]
+use crate::stats::{lock::Lock, sprt::Sprt};
 
 impl RunSpec {
     /// Reads a check's file, as `rungs check FILE` does.
@@ -35,39 +39,55 @@ impl RunSpec {
             return Err(error.at(players.last().unwrap_or(top).span.clone()));
         }
         reader.add_players("engine", 2, Role::Entrant)?;
-        finish(top, reader)
-    }
-
-    /// A check of the ladder at `path`: each rung plays a copy of itself that `changes` alter. An
-    /// error in `changes` is passed through `in_changes`, which adds its place.
-    #[cfg(feature = "harness")]
-    pub(crate) fn load_ladder_check(
-        path: &Path,
-        changes: &Section,
-        in_changes: impl Fn(Error) -> Error,
-        catalog: &Catalog,
-    ) -> Result<Self> {
-        let text = section::load(path)?;
-        let in_file = |error: Error| error.within(path.display(), &text);
-        let top = &Section::from_toml(&text).map_err(in_file)?;
-        let help = &format!("leave {BASELINE} out: the second [[engine]] is the baseline");
-        top.refuse("engine", &format!("{BASELINE} is for a ladder"), help).map_err(in_file)?;
-        let mut reader = super::ladder::read_rungs(top, path, catalog).map_err(in_file)?;
-        super::baseline::add_all(top, super::folder_of(path), changes, &mut reader)
-            .map_err(in_changes)?;
-        finish(top, reader).map_err(in_file)
+        finish(top, reader, vec![Pairing::new(0, 1)])
     }
 }
 
-/// Reads `[sprt]`, and pairs the candidates, which are the first half of the players, with their
-/// baselines, which are the second half.
-fn finish(top: &Section, reader: SpecReader) -> Result<RunSpec> {
+#[cfg(feature = "harness")]
+impl RunSpec {
+    /// A check in which each rung of a ladder plays its baseline. `text` is that of the ladder's
+    /// file, which is at `path`.
+    pub(crate) fn parse_ladder_check(
+        text: &str,
+        path: &Path,
+        baselines: &Baselines,
+        catalog: &Catalog,
+    ) -> Result<Self> {
+        let mut spec = Self::parse_with_baselines(text, path, baselines, catalog)?;
+        spec.pairings = baselines.pairings(&spec)?;
+        Ok(spec)
+    }
+
+    /// As [`Self::parse_ladder_check`], with no pairings. Its players are the rungs, and then a
+    /// baseline for each old rung.
+    pub(crate) fn parse_with_baselines(
+        text: &str,
+        path: &Path,
+        baselines: &Baselines,
+        catalog: &Catalog,
+    ) -> Result<Self> {
+        let in_file = |error: Error| error.within(path.display(), text);
+        let top = &Section::from_toml(text).map_err(in_file)?;
+        let help = &format!("leave {BASELINE} out: the second [[engine]] is the baseline");
+        top.refuse("engine", &format!("{BASELINE} is for a ladder"), help).map_err(in_file)?;
+        let mut reader = super::ladder::read_rungs(top, path, catalog).map_err(in_file)?;
+        baselines.add_to(&mut reader, top, super::folder_of(path))?;
+        finish(top, reader, Vec::new()).map_err(in_file)
+    }
+
+    /// Replaces a check's SPRT by a lock with the same error rates and a margin of `within` Elo.
+    pub(crate) fn set_lock(&mut self, within: f64) {
+        let Sprt { alpha, beta, max_forfeits, .. } = self.sprt().unwrap_or_default();
+        self.stopping_rule = Some(StoppingRule::Lock(Lock { within, alpha, beta, max_forfeits }));
+    }
+}
+
+/// Reads `[sprt]` and the rest of the file, for these `pairings` of a candidate and its baseline.
+fn finish(top: &Section, reader: SpecReader, pairings: Vec<Pairing>) -> Result<RunSpec> {
     let (mut sprt, max_games) = sprt::read(&top.table("sprt")?)?;
     if top.has("bar") {
         let (bar, _) = bar::read(&top.table("bar")?, reader.spec.declared_seating())?;
         sprt.max_forfeits = sprt.max_forfeits.or(bar.max_forfeits);
     }
-    let half = reader.spec.players.len() / 2;
-    let pairings = (0..half).map(|candidate| Pairing::new(candidate, half + candidate)).collect();
     reader.finish(pairings, Some(StoppingRule::Sprt(sprt)), max_games)
 }

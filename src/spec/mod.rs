@@ -21,6 +21,8 @@ mod keys;
 mod ladder;
 mod naming;
 #[cfg(feature = "harness")]
+mod old_ladder;
+#[cfg(feature = "harness")]
 mod paths;
 mod played_by;
 mod program;
@@ -41,12 +43,16 @@ mod tablebases;
 mod tournament;
 
 pub(crate) use adjudication::{Adjudication, Draw, Resign};
+#[cfg(feature = "harness")]
+pub(crate) use baseline::Baselines;
 pub(crate) use book::Book;
 pub use builder::{Keys, SpecBuilder};
 pub(crate) use engine::{EngineOptions, EngineSpec};
 pub(crate) use inputs::Inputs;
 pub(crate) use keys::MAX_SEATS;
 pub use ladder::Ladder;
+#[cfg(feature = "harness")]
+pub(crate) use old_ladder::OldLadder;
 #[cfg(feature = "harness")]
 pub(crate) use paths::PathRewriter;
 pub(crate) use program::ProgramSpec;

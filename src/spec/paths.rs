@@ -1,5 +1,5 @@
-//! Rewrites the paths of a player that are relative to the current folder, as typed ones are, so
-//! that they can stand in a ladder file. Left alone, `./engine` could name a file beside the ladder.
+//! Rewrites the paths of a player that was typed, or comes from another file, so that they can
+//! stand in a ladder file. Left alone, `./engine` could name a file beside the ladder.
 
 use std::path::{self, Path};
 
@@ -19,66 +19,84 @@ pub struct PathRewriter<'a> {
 }
 
 impl PathRewriter<'_> {
-    /// A copy of a `player`'s table, with each of its paths rewritten.
+    /// A copy of the table of a typed `player`, with each of its paths rewritten.
     pub fn rewrite(&self, player: &Section) -> Result<Section> {
+        self.rewrite_from(Path::new(""), player)
+    }
+
+    /// As [`Self::rewrite`], for a `player` whose paths start at the folder `origin`.
+    pub fn rewrite_from(&self, origin: &Path, player: &Section) -> Result<Section> {
         let dir = player.text("dir")?;
+        let paths =
+            PlayerPaths { origin, dir: dir.as_deref(), folder: self.folder, working: self.working };
         let mut rewritten = player.clone();
         rewritten.update_values(&mut |key, value| {
             if let Value::String(text) = value {
-                *text = self.rewrite_text(key, text, dir.as_deref())?;
+                *text = paths.rewrite(key, text)?;
             }
             Ok(())
         })?;
         Ok(rewritten)
     }
+}
 
-    /// Rewrites one `text` under `key`, if it is a path. `dir` is the player's own working folder.
-    fn rewrite_text(&self, key: &str, text: &str, dir: Option<&str>) -> Result<String> {
+/// Where one player's paths start, and where they are to start.
+struct PlayerPaths<'a> {
+    origin: &'a Path,
+    /// The player's own working folder.
+    dir: Option<&'a str>,
+    folder: &'a Path,
+    working: &'a Path,
+}
+
+impl PlayerPaths<'_> {
+    /// Rewrites one `text` under `key`, if it is a path.
+    fn rewrite(&self, key: &str, text: &str) -> Result<String> {
         Ok(match key {
-            "cmd" if text.contains(path::is_separator) => self.program(text, dir)?,
+            "cmd" if text.contains(path::is_separator) => self.program(text)?,
             "cmd" | "bot" | "protocol" | "initstr" => text.to_owned(),
-            "dir" | "inputs" | "stderr" => relative_to(self.folder, text),
+            "dir" | "inputs" | "stderr" => self.relative_to(self.folder, text),
             "args" => match text.split_once('=') {
-                Some((flag, name)) => format!("{flag}={}", self.for_program(name, dir)),
-                None => self.for_program(text, dir),
+                Some((flag, name)) => format!("{flag}={}", self.for_program(name)),
+                None => self.for_program(text),
             },
-            "outputs" | OPTIONS => self.for_program(text, dir),
-            _ if self.names_file(text) => relative_to(self.folder, text),
+            "outputs" | OPTIONS => self.for_program(text),
+            _ if self.names_file(text) => self.relative_to(self.folder, text),
             _ => text.to_owned(),
         })
     }
 
     /// Whether the value of a key that is not known here, such as a bot's own, is a file's path.
     fn names_file(&self, text: &str) -> bool {
-        let is_file = Path::new(text).is_file() || self.folder.join(text).is_file();
+        let is_file = self.origin.join(text).is_file() || self.folder.join(text).is_file();
         is_file && parse_count(text).is_none()
     }
 
-    /// The path of the program `cmd`, which is in the current folder or in the working folder `dir`.
-    fn program(&self, cmd: &str, dir: Option<&str>) -> Result<String> {
-        let places = ["", dir.unwrap_or("")].map(|dir| Path::new(dir).join(cmd));
+    /// The path of the program `cmd`, which is in the `origin` or in the working folder `dir`.
+    fn program(&self, cmd: &str) -> Result<String> {
+        let places = ["", self.dir.unwrap_or("")].map(|dir| self.origin.join(dir).join(cmd));
         let files = places.into_iter().filter(|path| path.is_file());
         let Some(found) = Program::only_one(cmd, files)? else {
             return Err(Error::input(format!("the program `{cmd}` was not found"))
                 .help("its path is relative to the current folder"));
         };
-        let path = relative_to(self.folder, found);
+        let path = self.relative_to(self.folder, found.strip_prefix(self.origin).unwrap_or(&found));
         // Without a slash, the program would be looked up on PATH.
         Ok(if path.contains(path::is_separator) { path } else { format!("./{path}") })
     }
 
     /// A word that the program reads. It is rewritten only if it is plainly a file's path: `old` may
     /// be the name of a build, even though a file has that name too.
-    fn for_program(&self, word: &str, own_dir: Option<&str>) -> String {
+    fn for_program(&self, word: &str) -> String {
         let is_path = word.contains(|c| c == '.' || path::is_separator(c));
-        if is_path && own_dir.is_none() && Path::new(word).is_file() {
-            return relative_to(self.working, word);
+        if is_path && self.dir.is_none() && self.origin.join(word).is_file() {
+            return self.relative_to(self.working, word);
         }
         word.to_owned()
     }
-}
 
-/// `path` as it is written from `start`. Both are relative to the current folder.
-fn relative_to(start: &Path, path: impl AsRef<Path>) -> String {
-    RelativePath::between(start, Path::new("")).unwrap_or_default().join(path)
+    /// A `path` that is relative to the `origin`, as it is written from the folder `start`.
+    fn relative_to(&self, start: &Path, path: impl AsRef<Path>) -> String {
+        RelativePath::between(start, self.origin).unwrap_or_default().join(path)
+    }
 }

@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::game_api::{Files, OPTIONS, Values};
 use crate::game_api::{Strength, Versions};
 use crate::stats::bar::Bar;
+use crate::stats::lock::Lock;
 use crate::stats::sprt::Sprt;
 use crate::stats::stopping_rule::StoppingRule;
 use crate::text::digest;
@@ -200,6 +201,7 @@ impl RunSpec {
         match &mut self.stopping_rule {
             Some(StoppingRule::Bar(bar)) => bar.max_forfeits = Some(share),
             Some(StoppingRule::Sprt(sprt)) => sprt.max_forfeits = Some(share),
+            Some(StoppingRule::Lock(lock)) => lock.max_forfeits = Some(share),
             None => {}
         }
     }
@@ -277,6 +279,16 @@ impl RunSpec {
         self.stopping_rule?.sprt()
     }
 
+    /// The lock of a check that has one in place of an SPRT.
+    pub(crate) fn lock(&self) -> Option<Lock> {
+        self.stopping_rule?.lock()
+    }
+
+    /// Whether it judges candidates against their baselines.
+    pub(crate) fn is_check(&self) -> bool {
+        self.stopping_rule.is_some_and(StoppingRule::is_check)
+    }
+
     /// Whether its pairings end in verdicts.
     pub(crate) fn is_judged(&self) -> bool {
         self.stopping_rule.is_some()
@@ -319,7 +331,7 @@ impl RunSpec {
 
     /// Whether one fault of the candidate fails a check, if it comes again when the game is replayed.
     pub(crate) fn fails_on_recurring_fault(&self) -> bool {
-        self.sprt().is_some_and(|sprt| sprt.max_forfeits.is_none())
+        self.stopping_rule.is_some_and(|rule| rule.is_check() && rule.max_forfeits().is_none())
     }
 
     /// Whether a game in which an engine crashes or hangs is played once more, and the second game

@@ -16,6 +16,7 @@ use super::{Adjudication, Openings, Pairing, PlayerKind, PlayerSpec, Rulings, Ru
 use crate::game_api::{Files, Values};
 use crate::game_api::{Strength, Versions};
 use crate::stats::bar::Bar;
+use crate::stats::lock::Lock;
 use crate::stats::sprt::Sprt;
 use crate::stats::stopping_rule::StoppingRule;
 
@@ -59,6 +60,8 @@ struct Hashed {
     bar: Option<Bar>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     sprt: Option<Sprt>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lock: Option<Lock>,
 }
 
 /// A player of any kind. An engine and a driver's side have `engine` or `driver` as their `bot`.
@@ -119,6 +122,7 @@ impl From<RunSpec> for StoredSpec {
             declaration: Hashed {
                 bar: spec.bar(),
                 sprt: spec.sprt(),
+                lock: spec.lock(),
                 driver: spec.driver().cloned(),
                 referee: spec.outside_referee().cloned(),
                 seating: spec.declared_seating(),
@@ -163,8 +167,9 @@ impl From<StoredSpec> for RunSpec {
 impl From<Hashed> for RunSpec {
     fn from(hashed: Hashed) -> Self {
         let has_driver = hashed.driver.is_some();
-        let stopping_rule =
-            hashed.bar.map(StoppingRule::Bar).or(hashed.sprt.map(StoppingRule::Sprt));
+        let stopping_rule = (hashed.bar.map(StoppingRule::Bar))
+            .or(hashed.sprt.map(StoppingRule::Sprt))
+            .or(hashed.lock.map(StoppingRule::Lock));
         let mut seating = hashed.seating;
         if hashed.has_majority_games {
             seating = seating.map(Seating::with_majority_games);

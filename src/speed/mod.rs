@@ -22,6 +22,7 @@ use crate::protocol::affinity;
 use crate::spec::RunSpec;
 use crate::stats::Verdict;
 use crate::stats::bar::DEFAULT_RISK;
+use crate::stats::stopping_rule::StoppingRule;
 
 /// The fewest blocks that are timed before judging. Fewer could not show whether their times are
 /// normally distributed.
@@ -95,10 +96,15 @@ impl SpeedGate {
     }
 
     fn comparison(&self) -> verdict::Comparison<'_> {
+        let alpha = match self.spec.stopping_rule {
+            Some(StoppingRule::Sprt(sprt)) => sprt.alpha.min(sprt.beta),
+            Some(StoppingRule::Lock(lock)) => lock.alpha.min(lock.beta),
+            Some(StoppingRule::Bar(_)) | None => DEFAULT_RISK,
+        };
         verdict::Comparison {
             names: self.players.map(|player| self.spec.players[player].name.as_str()),
             max_slowdown: self.max_slowdown,
-            alpha: self.spec.sprt().map_or(DEFAULT_RISK, |sprt| sprt.alpha.min(sprt.beta)),
+            alpha,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The Elo scale. Elo figures are only reported: no verdict depends on them.
+//! The Elo scale. Estimates of Elo are only reported: verdicts are on scores.
 
 use std::f64::consts::LN_10;
 
@@ -38,6 +38,19 @@ pub fn min_error(score: f64, results: u64) -> f64 {
     let seen_probability = libm::pow(0.05, 1.0 / results.max(1) as f64);
     let leading = score.max(1.0 - score);
     from_score(leading) - from_score(leading * seen_probability)
+}
+
+/// A range of Elo differences, as in `-40 to +25`. An end is `None` if there is no limit.
+#[cfg(feature = "harness")]
+pub fn describe_range(lower: Option<f64>, upper: Option<f64>) -> String {
+    let signed = |elo: f64| if elo == 0.0 { "0".to_owned() } else { format!("{elo:+}") };
+    match (lower, upper) {
+        (Some(lower), Some(upper)) if lower == upper => signed(lower),
+        (Some(lower), Some(upper)) => format!("{} to {}", signed(lower), signed(upper)),
+        (Some(lower), None) => format!("{} or more", signed(lower)),
+        (None, Some(upper)) => format!("{} or less", signed(upper)),
+        (None, None) => "unknown".to_owned(),
+    }
 }
 
 #[cfg(feature = "harness")]

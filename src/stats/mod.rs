@@ -11,6 +11,7 @@ mod figures;
 #[cfg(feature = "harness")]
 mod fishtest;
 mod histogram;
+pub mod lock;
 pub mod points;
 #[cfg(feature = "harness")]
 pub mod ratings;

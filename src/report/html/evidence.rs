@@ -88,6 +88,17 @@ impl Statistic {
                 Rule::Observed { .. } => observed_result(bar.between(steps_apart)),
             },
             Some(StoppingRule::Sprt(sprt)) => log_likelihood_ratio(sprt, summary.pairings.len()),
+            Some(StoppingRule::Lock(lock)) => {
+                let bar = lock.as_bar();
+                let limits = bar.limits(summary.pairings.len());
+                let cells = run.tallies.first().map_or(0, |tally| tally.judged().cells());
+                Statistic {
+                    caption: "Evidence that the level is within the margin, after each pair of \
+                              games. It is an e-value: if the level had moved by the margin, the \
+                              chance of ever reaching 20× in favour would be at most 1 in 20.",
+                    ..e_values(bar, lock.beta / limits as f64, 0, cells)
+                }
+            }
             None => {
                 let label = format!("even {}", chosen_percent(0.5));
                 running_score(vec![Threshold { value: 0.5, label, tone: "none" }])

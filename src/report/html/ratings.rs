@@ -73,7 +73,7 @@ impl<'a> Ratings<'a> {
     /// `None` for a check, which measures each Elo difference separately, if there are no games, or if a
     /// calibration has a curve of its own.
     pub fn new(run: &Run<'a>) -> Option<Self> {
-        if matches!(run.summary.stopping_rule, Some(StoppingRule::Sprt(_)))
+        if run.summary.stopping_rule.is_some_and(StoppingRule::is_check)
             || run.games() == 0
             || run.summary.is_self_play()
             || run.summary.is_rated_by_search

@@ -1,4 +1,4 @@
-//! Each step's bounds, drawn against the bar or the SPRT's hypotheses.
+//! Each step's bounds, drawn against the bar, the SPRT's hypotheses or the lock's margin.
 
 use askama::Template;
 
@@ -51,12 +51,15 @@ enum Scale {
     /// The lead in points, under a bar that is given in points.
     Margin,
     Elo,
+    /// The Elo that a level has gained on its old self, with the bounds that a lock judges.
+    Change,
 }
 
 impl Scale {
     fn of(stopping_rule: Option<StoppingRule>) -> Self {
         match stopping_rule {
             Some(StoppingRule::Sprt(_)) => Self::Elo,
+            Some(StoppingRule::Lock(_)) => Self::Change,
             Some(StoppingRule::Bar(bar)) if bar.points.is_some() => Self::Margin,
             _ => Self::Score,
         }
@@ -69,7 +72,14 @@ impl Scale {
                 Bounds { lower: figures.lower, value: figures.score, upper: figures.upper }
             }
             Self::Margin => margin_bounds(step).unwrap_or_default(),
-            Self::Elo => elo_bounds(figures),
+            // A clean sweep has no standard error.
+            Self::Elo if figures.elo_is_bound => bounds_from_score(figures),
+            Self::Elo => Bounds {
+                lower: figures.elo - figures.elo_error,
+                value: figures.elo,
+                upper: figures.elo + figures.elo_error,
+            },
+            Self::Change => bounds_from_score(figures),
         }
     }
 
@@ -78,7 +88,7 @@ impl Scale {
         let finest_tick = match self {
             Self::Score => return Axis::linear("", [0.0, 1.0], 0.1, chosen_percent),
             Self::Margin => 0.01,
-            Self::Elo => 1.0,
+            Self::Elo | Self::Change => 1.0,
         };
         let mut values = marked.to_vec();
         for step in steps.iter().filter(|step| step.figures.games > 0) {
@@ -114,6 +124,7 @@ impl<'a> Steps<'a> {
         let title = match stopping_rule {
             Some(StoppingRule::Bar(_)) => "Each step against its bar",
             Some(StoppingRule::Sprt(_)) => "The candidate against its baseline",
+            Some(StoppingRule::Lock(_)) => "Each level against its old self",
             None => "Pairings",
         };
         let caption = match summary.seating {
@@ -134,18 +145,12 @@ fn margin_bounds(step: &PairingSummary) -> Option<Bounds> {
     Some(Bounds { lower: table.margin_lower?, value: table.margin, upper: table.margin_upper? })
 }
 
-/// The Elo difference with its bounds. A clean sweep has no standard error, so its bounds come from
-/// the bounds on the score.
-fn elo_bounds(figures: &Figures) -> Bounds {
-    let value = figures.elo;
-    if figures.elo_is_bound {
-        Bounds {
-            lower: elo::from_score(figures.lower),
-            value,
-            upper: elo::from_score(figures.upper),
-        }
-    } else {
-        Bounds { lower: value - figures.elo_error, value, upper: value + figures.elo_error }
+/// The Elo difference, with the bounds on the score as Elo.
+fn bounds_from_score(figures: &Figures) -> Bounds {
+    Bounds {
+        lower: elo::from_score(figures.lower),
+        value: figures.elo,
+        upper: elo::from_score(figures.upper),
     }
 }
 
@@ -165,6 +170,10 @@ fn marks(stopping_rule: Option<StoppingRule>) -> Vec<Mark> {
         ],
         // Hypotheses in normalized Elo have no fixed place on an axis of logistic Elo.
         Some(StoppingRule::Sprt(_)) => even(0.0),
+        Some(StoppingRule::Lock(lock)) => vec![
+            Mark { value: -lock.within, label: format!("-{}", lock.within) },
+            Mark { value: lock.within, label: format!("+{}", lock.within) },
+        ],
         None => even(0.5),
     }
 }
@@ -198,6 +207,9 @@ fn caption(stopping_rule: Option<StoppingRule>) -> &'static str {
         Some(StoppingRule::Bar(_)) => {
             "A step passes only when its whole interval is above the bar."
         }
+        Some(StoppingRule::Lock(_)) => {
+            "More Elo is harder. A level passes only when its whole interval is within the margin."
+        }
         None => "Each score is that of the player named first.",
     }
 }
@@ -212,11 +224,14 @@ fn legend(stopping_rule: Option<StoppingRule>) -> Legend {
         }
         Some(StoppingRule::Bar(bar)) if bar.max_score.is_some() => "Bar and ceiling",
         Some(StoppingRule::Bar(_)) => "Bar",
+        Some(StoppingRule::Lock(_)) => "Margin",
         None => "Even score",
     };
-    let is_margin = Scale::of(stopping_rule) == Scale::Margin;
-    let dot = if is_margin { "Margin in points" } else { "Score (a draw is half a win)" };
-    let figure = if is_margin { "margin" } else { "score" };
+    let (dot, figure) = match Scale::of(stopping_rule) {
+        Scale::Margin => ("Margin in points", "margin"),
+        Scale::Change => ("Change in Elo", "change"),
+        Scale::Score | Scale::Elo => ("Score (a draw is half a win)", "score"),
+    };
     let alpha = stopping_rule.map_or(DEFAULT_RISK, StoppingRule::alpha);
     let interval = format!(
         "Interval for the true {figure} (each end is a one-sided {} bound)",
@@ -231,6 +246,8 @@ fn figures(summary: &Summary, step: &PairingSummary) -> Vec<String> {
     let elo = elo_difference(&step.figures) + " Elo";
     let mut figures = if Scale::of(summary.stopping_rule) == Scale::Elo {
         vec![elo, format!("score {score}")]
+    } else if let Some(change) = step.lock {
+        vec![elo, change.range(), format!("score {score}")]
     } else if summary.is_ladder() {
         vec![score, step.figures.range()]
     } else {

@@ -4,6 +4,7 @@ mod baseline;
 mod check;
 mod ci;
 mod drift;
+mod lock;
 #[cfg(unix)]
 mod one_verdict;
 #[cfg(target_os = "linux")]
