@@ -105,13 +105,28 @@ impl Error {
     }
 
     pub(crate) fn unreadable(path: &Path, cause: &io::Error) -> Self {
+        if is_held_open(cause) {
+            return Self::held_open("read", path).with_kind(ErrorKind::Input);
+        }
         Self::input(format!("cannot read {}: {cause}", path.display()))
             .help("check the path and its permissions")
     }
 
     pub(crate) fn unwritable(path: &Path, cause: &io::Error) -> Self {
+        if is_held_open(cause) {
+            return Self::held_open("write", path);
+        }
         Self::broken(format!("cannot write {}: {cause}", path.display()))
             .help("check the free space and the permissions; the same command then resumes")
+    }
+
+    /// The error for a file that we cannot read or write, as `verb` says, because of another program.
+    fn held_open(verb: &str, path: &Path) -> Self {
+        let path = path.display();
+        Self::broken(format!(
+            "cannot {verb} {path}: it is open in another program, such as a spreadsheet"
+        ))
+        .help("close it there, and try again. No game is lost")
     }
 
     /// The error for a path that is found to be unwritable before any game is played. It counts as
@@ -120,6 +135,7 @@ impl Error {
         let error = Self::unwritable(path, cause);
         match cause.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => error,
+            _ if is_held_open(cause) => error.with_kind(ErrorKind::Input),
             _ => error.with_kind(ErrorKind::Input).help("use a folder that you may write to"),
         }
     }
@@ -238,6 +254,14 @@ impl Error {
     pub(crate) fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
     }
+}
+
+/// Whether `cause` means that another program has the file open and does not share it, which only
+/// Windows lets a program do.
+pub(crate) fn is_held_open(cause: &io::Error) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    cfg!(windows) && matches!(cause.raw_os_error(), Some(SHARING_VIOLATION | LOCK_VIOLATION))
 }
 
 /// Cuts the middle out of each overlong line of a message. Such a line quotes the user's input.

@@ -19,12 +19,11 @@ use crate::error::{Error, Result};
 use crate::option::{FORCE, FRESH, OUT, WRITE};
 use crate::run::{Event, RunOptions};
 use crate::spec::RunSpec;
-use crate::store::{self, CALIBRATION_JSON, Folder, Manifest};
+use crate::store::{self, CALIBRATION_JSON, CURVE_CSV, Folder, Manifest};
 use crate::text::{digest, file};
 
 const SEARCH: &str = "search";
 const SEARCH_JSON: &str = "search.json";
-const CURVE_CSV: &str = "curve.csv";
 
 /// The files that hold the search's results.
 const RESULT_FILES: [&str; 2] = [CURVE_CSV, CALIBRATION_JSON];

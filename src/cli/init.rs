@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::spec::flags::Flags;
 use crate::spec::{Ladder, PathRewriter, Section};
 use crate::text::listed;
+use crate::text::words::quote;
 
 /// Write a commented ladder file that works, for a built-in bot, an engine, a driver or a referee
 #[derive(Args)]
@@ -110,7 +111,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     }
     let names = written?;
 
-    let quoted = shlex::try_quote(&names[0]).unwrap_or_default();
+    let quoted = quote(&names[0]);
     output.print(
         &json!({ "written": names }),
         format_args!(

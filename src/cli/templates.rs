@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
-use crate::program::python;
+use crate::program::{installed, python};
 use crate::spec::Section;
 
 /// The score that a first ladder asks of each step.
@@ -171,7 +171,7 @@ fn ask_openspiel(python: &str, game: &str) -> Result<OpenspielGame> {
         Error::input(format!("cannot ask OpenSpiel about `{game}`: {why:.300}"))
             .help(format!("check the game's parameters, and that `{install}` has been run"))
     };
-    let output = Command::new(python)
+    let output = Command::new(installed(python).unwrap_or(python.into()))
         .args(["-c", OPENSPIEL_DRIVER.text, game, "--describe"])
         .output()
         .map_err(|cause| cannot_ask(&format!("{python}: {cause}")))?;

@@ -183,10 +183,10 @@ impl Configuration {
 
     /// The program and its arguments. `command` may have arguments, or be one path with spaces.
     fn split_command(&self) -> Vec<String> {
-        let is_file = Path::new(&self.working_directory).join(&self.command).is_file();
-        if cfg!(unix)
-            && !is_file
-            && let Some(words) = shlex::split(&self.command)
+        let path = Path::new(&self.working_directory).join(&self.command);
+        if !path.is_file()
+            && !path.with_extension("exe").is_file()
+            && let Some(words) = crate::text::words::split(&self.command)
         {
             return words;
         }

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::game_api::OPTIONS;
 use crate::spec::Section;
 use crate::text::reply::typed;
+use crate::text::words;
 
 /// The keys that limit a player's search.
 const LIMITS: [&str; 5] = ["nodes", "depth", "movetime", "tc", "byoyomi"];
@@ -206,7 +207,7 @@ impl WordReader {
             "arg" if self.is_engine => ("args", self.list_with("args", text)?),
             "initstr" if self.is_engine => (key, self.list_with(key, text)?),
             "args" | "inputs" | "outputs" => {
-                let Some(items) = shlex::split(text) else {
+                let Some(items) = words::split(text) else {
                     return Err(Error::input(format!("`{key}` has a quote that is not closed"))
                         .help("close it"));
                 };

@@ -14,11 +14,14 @@ impl RelativePath {
     /// decide where `..` leads.
     pub fn between(from: &Path, to: &Path) -> Result<Self> {
         let real = |folder: &Path| {
-            let real = Path::new(".").join(folder).canonicalize();
+            let real = dunce::canonicalize(Path::new(".").join(folder));
             real.map_err(|cause| Error::unusable(folder, &cause))
         };
         let from = real(from)?;
         let to = real(to)?;
+        if from.components().next() != to.components().next() {
+            return Ok(Self(to));
+        }
         Ok(Self(pathdiff::diff_paths(&to, from).unwrap_or(to)))
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{Manifest, folders_in, gates, half_pairs, journal, manifest};
+use super::{Manifest, folders_in, gates, half_pairs, held, journal, manifest};
 use crate::arena::{GameRecord, PairRecord};
 use crate::error::{Error, Result};
 use crate::option::{FRESH, OUT};
@@ -14,6 +14,7 @@ use crate::spec::RunSpec;
 
 pub const GAMES_CSV: &str = "games.csv";
 pub const PAIRINGS_CSV: &str = "pairings.csv";
+pub const CURVE_CSV: &str = "curve.csv";
 pub const REPORT_HTML: &str = "report.html";
 pub const CALIBRATION_JSON: &str = "calibration.json";
 pub const REVIEW_JSON: &str = "review.json";
@@ -85,10 +86,22 @@ fn is_locking_unsupported(cause: &io::Error) -> bool {
 }
 
 impl Folder {
-    /// Locks the folder at `path`, creating it if necessary.
+    /// Locks the folder at `path`, creating it if necessary. Fails if another program holds one of its
+    /// tables open, so that this shows before any game is played or any file is moved.
     pub fn lock(path: &Path) -> Result<Self> {
+        let folder = Self::take_lock(path)?;
+        for name in [GAMES_CSV, PAIRINGS_CSV, CURVE_CSV] {
+            let table = path.join(name);
+            held::check_is_free(&table).map_err(|cause| Error::unusable(&table, &cause))?;
+        }
+        Ok(folder)
+    }
+
+    fn take_lock(path: &Path) -> Result<Self> {
         let lock = fs::create_dir_all(path)
-            .and_then(|()| File::create(path.join(LOCK)))
+            .and_then(|()| {
+                File::options().create(true).write(true).truncate(false).open(path.join(LOCK))
+            })
             .map_err(|cause| Error::unusable(path, &cause))?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { path: path.to_owned(), lock: Some(lock) }),
@@ -215,7 +228,8 @@ impl Folder {
     pub fn remove(&self, name: &str) -> Result<()> {
         let path = self.path.join(name);
         if path.exists() {
-            fs::remove_file(&path).map_err(|cause| Error::unusable(&path, &cause))?;
+            held::patiently(&path, || fs::remove_file(&path))
+                .map_err(|cause| Error::unusable(&path, &cause))?;
         }
         Ok(())
     }
@@ -264,7 +278,8 @@ impl Folder {
             fs::copy(self.path.join(manifest::NAME), target.join(manifest::NAME))?;
         }
         for name in names {
-            fs::rename(self.path.join(name), target.join(name))?;
+            let path = self.path.join(name);
+            held::patiently(&path, || fs::rename(&path, target.join(name)))?;
         }
         Ok(())
     }
@@ -280,10 +295,11 @@ pub fn replace(
     // With a single writer, the temporary file can have a fixed name. One left by a killed run is
     // then overwritten by the next.
     let temporary = folder.join(format!(".{name}.draft"));
+    let path = folder.join(name);
     let mut out = BufWriter::with_capacity(1 << 16, File::create(&temporary)?);
     let written = write(&mut out)
         .and_then(|()| out.into_inner()?.sync_data())
-        .and_then(|()| fs::rename(&temporary, folder.join(name)));
+        .and_then(|()| held::patiently(&path, || fs::rename(&temporary, &path)));
     if written.is_err() {
         let _ = fs::remove_file(&temporary);
     }

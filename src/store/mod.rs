@@ -3,6 +3,7 @@
 mod folder;
 mod gates;
 mod half_pairs;
+mod held;
 pub mod journal;
 mod manifest;
 mod neighbours;
@@ -11,8 +12,8 @@ mod shard;
 use std::path::Path;
 
 pub use folder::{
-    CALIBRATION_JSON, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML, REVIEW_JSON,
-    SLURM_WORK, SUMMARY_JSON, default_path, read_transcripts, replace,
+    CALIBRATION_JSON, CURVE_CSV, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML,
+    REVIEW_JSON, SLURM_WORK, SUMMARY_JSON, default_path, read_transcripts, replace,
 };
 pub use gates::read_gates;
 pub use half_pairs::HalfPairs;

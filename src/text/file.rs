@@ -65,8 +65,18 @@ fn check_size(bytes: u64, path: &Path, limit_mib: u64) -> Result<()> {
         .help("check that this is the right file"))
 }
 
-/// The SHA-256 of a file of any size, in hexadecimal.
+/// The SHA-256 of a file of any size, in hexadecimal. That of an execution alias covers its target.
 pub fn digest(path: &Path) -> io::Result<String> {
+    match digest_of_contents(path) {
+        #[cfg(all(windows, feature = "harness"))]
+        Err(cause) if super::alias::is_cause_of(&cause) => {
+            super::alias::target(path).map(super::digest)
+        }
+        result => result,
+    }
+}
+
+fn digest_of_contents(path: &Path) -> io::Result<String> {
     if !path.metadata()?.is_file() {
         return Err(io::Error::other("it is not a plain file"));
     }

@@ -1,5 +1,7 @@
 //! Text as people write and read it: files, numbers and misspelt words.
 
+#[cfg(all(windows, feature = "harness"))]
+mod alias;
 pub mod cell;
 mod decoder;
 pub mod file;
@@ -12,6 +14,8 @@ pub mod number;
 pub mod reply;
 pub mod stream;
 pub mod title;
+#[cfg(feature = "harness")]
+pub mod words;
 
 use std::borrow::Cow;
 use std::ops::Range;

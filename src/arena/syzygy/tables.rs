@@ -1,11 +1,15 @@
 //! Syzygy tables, as the crate `pyrrhic-rs` reads them.
 
-use std::path::{Path, PathBuf};
+#[path = "colonless.rs"]
+mod colonless;
+
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use cozy_chess::{BitBoard, Board, Color, Piece, Rank, Square};
 use pyrrhic_rs::{EngineAdapter, TableBases, WdlProbeResult};
 
+use self::colonless::path_without_colon;
 use super::wdl::Wdl;
 use crate::cancel::lock;
 use crate::error::{Error, Result};
@@ -76,21 +80,6 @@ impl Tables {
             WdlProbeResult::Win => Wdl::Win,
         })
     }
-}
-
-/// The path of `folder` from the current folder. The crate separates folders with colons, so a path
-/// must not name a Windows drive.
-fn path_without_colon(folder: &Path) -> Result<String> {
-    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
-    if let Ok(absolute) = folder.canonicalize()
-        && let Some(relative) = pathdiff::diff_paths(absolute, here)
-        && let Some(text) = relative.to_str()
-        && !text.contains(':')
-    {
-        return Ok(format!("./{text}"));
-    }
-    Err(Error::input(format!("cannot open tables in {}", folder.display()))
-        .help("use a folder on the current drive, with no colon in its path"))
 }
 
 /// Gives the crate the squares that each piece attacks.

@@ -11,6 +11,7 @@ use crate::run::executor::Executor;
 use crate::run::executor::shard::Sharding;
 use crate::run::executor::slurm::Slurm;
 use crate::text::number::counted;
+use crate::text::words::quote;
 
 const HEADING: &str = "Many machines";
 
@@ -78,7 +79,7 @@ pub fn present_shard(played: &Finished, sharding: &Sharding, output: Output) -> 
     let games = counted(games, "game");
     output.print(&json, format!("Shard {number} of {of} is done, with {games} and no verdict."))?;
 
-    let out = shlex::try_quote(&out).unwrap_or_default();
+    let out = quote(&out);
     output.note(format!("When all shards are done: rungs merge {out}"));
     if *of > 1 {
         output.note("Or, if they have different folders: rungs merge DIR... --out DIR");

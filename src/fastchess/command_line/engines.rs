@@ -74,10 +74,9 @@ fn locate_program(engine: &mut Section, tool: Tool) -> Result<()> {
     let dir = engine.text("dir")?.unwrap_or_default();
 
     // In cutechess, a `cmd` that is not a file's name may have arguments after the program.
-    let may_have_arguments =
-        tool == Tool::Cutechess && cfg!(unix) && find_in_dir(&dir, &cmd).is_none();
+    let may_have_arguments = tool == Tool::Cutechess && find_in_dir(&dir, &cmd).is_none();
     if may_have_arguments
-        && let Some(words) = shlex::split(&cmd)
+        && let Some(words) = crate::text::words::split(&cmd)
         && let Some((program, arguments)) = words.split_first()
     {
         let all_arguments = [arguments, &engine.texts("args")?].concat();

@@ -11,6 +11,7 @@ use crate::option::{OUT, SHARD, UNTIL};
 use crate::run::executor::shard::folder_of;
 use crate::store::Shard;
 use crate::text::number::grouped;
+use crate::text::words::quote;
 
 /// For more shards than this, the error shows one shell loop instead of a command for each.
 const MAX_COMMANDS: usize = 8;
@@ -154,9 +155,4 @@ fn command(shard: &Shard, which: &str, until: Option<u64>, out: &Path) -> String
     words.insert(end_of_flags, flags);
     let line = words.join(" ");
     if is_elsewhere { format!("(cd {} && {line})", quote(&shard.cwd)) } else { line }
-}
-
-/// `word` as one word of a shell command.
-fn quote(word: &str) -> String {
-    shlex::try_quote(word).unwrap_or_default().into_owned()
 }

@@ -21,6 +21,8 @@ const SUSPICIOUS_NESTING: usize = 40;
 /// The characters that word processors and Asian keyboards put in place of TOML's own.
 const LOOKALIKES: &str = "“”‘’„＝，：＃［］\u{a0}\u{3000}\u{200b}\u{feff}";
 
+const WINDOWS_PATH_FIX: &str = r"put a Windows path in single quotes, as in 'C:\engines\one.exe'";
+
 /// What becomes of the letter case of a table's keys.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Case {
@@ -71,7 +73,7 @@ fn likely_fix(line: &str) -> String {
     } else if has_terminator {
         "remove the `;` or `,` at the end of the line"
     } else if value.contains('\\') {
-        "put a Windows path in single quotes, as in 'C:\\engines\\one.exe'"
+        WINDOWS_PATH_FIX
     } else if is_number_with_comma {
         "write a fraction with a point, as in 0.6, and thousands with no mark, as in 6000"
     } else if is_capitalised_boolean {
@@ -133,6 +135,11 @@ fn read_table(table: &DeTable, span: Range<usize>, case: Case) -> Result<Section
 /// key.
 fn read_value(value: &Spanned<DeValue>, case: Case, sections: &mut Vec<Section>) -> Result<Value> {
     Ok(match value.get_ref() {
+        DeValue::String(text) if is_mangled_path(text) => {
+            let error =
+                Error::input("a backslash in this path was read as an escape, such as `\\n`");
+            return Err(error.help(WINDOWS_PATH_FIX).at(value.span()));
+        }
         DeValue::String(text) => text.as_ref().into(),
         DeValue::Boolean(flag) => (*flag).into(),
         DeValue::Integer(digits) => {
@@ -164,6 +171,18 @@ fn read_value(value: &Spanned<DeValue>, case: Case, sections: &mut Vec<Section>)
             json
         }
     })
+}
+
+/// Whether `text` is what TOML makes of a Windows path in double quotes, such as `"nets\new.bin"`. It
+/// has a control character, and a drive letter or, if it is one word, an extension.
+fn is_mangled_path(text: &str) -> bool {
+    let starts_with_drive = matches!(text.as_bytes(), [letter, b':', next, ..] if letter.is_ascii_alphabetic() && (next.is_ascii_control() || *next == b'\\'));
+    let has_extension = text.rsplit_once('.').is_some_and(|(_, extension)| {
+        extension.starts_with(|c: char| c.is_ascii_alphabetic())
+            && extension.chars().all(|c| c.is_ascii_alphanumeric())
+    });
+    text.contains(|c: char| c.is_ascii_control())
+        && (starts_with_drive || (has_extension && !text.contains(' ')))
 }
 
 fn number_or_text(number: Option<Number>, written: &impl ToString) -> Value {

@@ -1,8 +1,11 @@
 //! Finds an external program, and builds the command that starts it. No shell is involved.
 
+mod python;
+
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
+pub use self::python::{installed, python};
 use crate::error::{Error, Result};
 
 /// The environment variable from which `rungs engine` takes its seed, unless a flag gives one. It
@@ -30,30 +33,15 @@ fn executable(_: impl AsRef<Path>) -> Option<PathBuf> {
     None
 }
 
-/// The command that starts Python. It is a full path if rungs is installed in a virtual environment
-/// whose Python is not the one on `PATH`.
-pub fn python() -> String {
-    let name = if cfg!(windows) { "python" } else { "python3" };
-    let Some(folder) = virtual_environment_bin() else {
-        return name.to_owned();
-    };
-    let is_on_path = executable(name).is_some_and(|found| found.parent() == Some(&folder));
-    if is_on_path { name.to_owned() } else { folder.join(name).display().to_string() }
-}
-
-/// The folder of our own executable, if that is inside a virtual environment of Python's.
-fn virtual_environment_bin() -> Option<PathBuf> {
-    let own_path = std::env::current_exe().ok()?;
-    let folder = own_path.parent()?;
-    folder.with_file_name("pyvenv.cfg").exists().then(|| folder.to_owned())
-}
-
 /// The error for a `cmd` that names no executable. `nearby` are the paths that it may have meant.
 fn not_found(cmd: &str, nearby: &[PathBuf]) -> Error {
     let is_path = cmd.contains(path::is_separator);
     let is_file = nearby.iter().any(|path| path.is_file());
     let error = |problem: &str| Error::input(format!("the program `{cmd}` {problem}"));
-    if is_file && is_path {
+    if is_file && is_path && cfg!(windows) {
+        error("is not executable")
+            .help("give a script's interpreter as `cmd`, and the script in `args`")
+    } else if is_file && is_path {
         error("is not executable").help("run `chmod +x` on it")
     } else if is_file {
         error("is not on PATH").help(format!("write ./{cmd} for the file in this folder"))
@@ -109,7 +97,7 @@ impl Program {
     /// The installed program called `cmd`. Other match runners would prefer a `nearby` file of that
     /// name, so the user may mean that one. It is an error if the two differ.
     fn find_on_path(cmd: &str, nearby: &[PathBuf]) -> Result<Option<PathBuf>> {
-        let installed = executable(cmd).or_else(|| executable(Path::new("/usr/games").join(cmd)));
+        let installed = installed(cmd).or_else(|| executable(Path::new("/usr/games").join(cmd)));
         let Some(installed) = installed else { return Ok(None) };
         let local = nearby.iter().filter_map(executable);
         Self::only_one(cmd, std::iter::once(installed).chain(local))
@@ -134,6 +122,10 @@ impl Program {
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.path);
         command.args(&self.args).current_dir(&self.dir).env(SEED_VARIABLE, "1");
+        // Python on Windows would take its pipes to be in a legacy code page.
+        if cfg!(windows) && std::env::var_os("PYTHONIOENCODING").is_none() {
+            command.env("PYTHONIOENCODING", "utf-8");
+        }
         command
     }
 }
