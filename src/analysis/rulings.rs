@@ -28,9 +28,9 @@ fn disputed_scores(tallies: &[Tally]) -> Option<Warning> {
     let winners: u64 = tallies.iter().map(|tally| tally.score_doubts.disputed_winners).sum();
     let message = format!(
         "In {}, an engine's `final_score` differs from ours, and in {winners} of them it names another \
-         winner. Ours counts: it is the area, with every stone on the board alive. Have engines score \
-         by area, and capture dead stones before they pass, as GNU Go does with `--chinese-rules \
-         --capture-all-dead`. A pass among `random_moves` can leave dead stones too.",
+         winner. Ours counts: it is the area, without the stones that both sides take for dead. Have \
+         engines score by area, as GNU Go does with `--chinese-rules`. A pass among `random_moves` can \
+         end a game before its borders are closed.",
         counted(games, "game"),
     );
     (games > 0).then_some(Warning { code: "score-disputed", message })

@@ -5,12 +5,13 @@ use super::game_spec::GameSpec;
 use super::player::GamePlayer;
 use super::record::{GameRecord, Winner};
 use super::searches::SearchLog;
+use super::settling;
 use super::syzygy::Syzygy;
 use super::termination::Termination;
 use super::turn::{Forfeit, MoveError, Turn};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game_api::{GameState, History, Seat};
+use crate::game_api::{GameState, History, Seat, Settlement};
 use crate::text::number::grouped;
 
 /// No game is this long unless its rules never end it.
@@ -22,7 +23,7 @@ const MAX_PLIES_WITH_PROGRAM: u32 = 10_000;
 
 /// A game that has been played to its end once.
 pub struct PlayedOut {
-    /// The record has no restarts and no transcript yet.
+    /// The record has only the restarts over dead stones yet, with their transcript.
     pub record: GameRecord,
     /// The fault that ended the game, if one did.
     pub forfeit: Option<Forfeit>,
@@ -51,10 +52,18 @@ pub fn play(
     let mut record = GameRecord::new(Winner::Draw);
     let mut plies = 0;
     let mut forfeit = None;
+    let mut final_count = None;
 
     let (winner, termination) = loop {
         if let Some(outcome) = state.outcome() {
-            break (outcome.winner, Termination::from(outcome.termination.into_owned()));
+            let termination = Termination::from(outcome.termination.into_owned());
+            match settling::settle(state, &mut players, &history, game, &mut record, cancel)? {
+                None => break (outcome.winner, termination),
+                Some(Settlement::Counted(count)) => {
+                    break (final_count.insert(count).winner(), termination);
+                }
+                Some(Settlement::PlayOn) => state.play_on(),
+            }
         }
         if let Some(ending) = adjudicated {
             break (ending.winner, ending.termination);
@@ -97,12 +106,8 @@ pub fn play(
     for adjudicator in &adjudicators {
         adjudicator.note_doubts(&mut record);
     }
-    if let Some(margin) = state.hooks().final_margin() {
-        record.disputed_margins =
-            players.each_mut().map(|player| disputed_margin(player, margin, &history, cancel));
-        if cancel.is_cancelled() {
-            return Err(Error::interrupted());
-        }
+    if let Some(count) = final_count {
+        settling::record_count(count, &mut record, &mut players, &history, cancel)?;
     }
     record.searches = take_search_logs(&mut players);
     record.scores = Winner::from(winner).into();
@@ -128,17 +133,6 @@ fn check_may_go_on(plies: u32, max_plies: u32, cancel: &Cancellation) -> Result<
         return Err(Error::broken(message).help(help));
     }
     Ok(())
-}
-
-/// An engine's own count of the first seat's lead, if that differs from `our_margin`.
-fn disputed_margin(
-    player: &mut GamePlayer,
-    our_margin: f64,
-    history: &History,
-    cancel: &Cancellation,
-) -> Option<f64> {
-    let margin = player.engine()?.lease.final_margin(history, cancel)?;
-    (margin != our_margin).then_some(margin)
 }
 
 /// Each seat's log of searches, if either player kept one.

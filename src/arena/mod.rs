@@ -22,6 +22,7 @@ mod refereed;
 mod scoring;
 mod searches;
 mod service;
+mod settling;
 mod sgf;
 mod source;
 mod syzygy;

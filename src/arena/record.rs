@@ -134,6 +134,9 @@ pub struct GameRecord {
     /// Whether both sides' scores were low enough to resign at the same time.
     #[serde(default, skip_serializing_if = "is_default")]
     pub both_lost: bool,
+    /// In Go, the stones that were taken off before the count.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dead_stones: Vec<String>,
     /// The first seat's lead by each engine's own count, where that differs from ours.
     #[serde(default, skip_serializing_if = "is_default")]
     pub disputed_margins: [Option<f64>; 2],
@@ -181,6 +184,7 @@ impl GameRecord {
             time_used: Default::default(),
             unscored: [false; 2],
             both_lost: false,
+            dead_stones: Vec::new(),
             disputed_margins: [None; 2],
             movers: String::new(),
             plies: None,
@@ -271,6 +275,15 @@ impl Transcript {
         let gap = if text.is_empty() { "" } else { "\n" };
         let legend = "Below, $ marks its command line, > what was sent to it, < its stdout, and ! its stderr.";
         *text += &format!("{gap}{heading}\n{legend}\n\n{traffic}");
+    }
+
+    /// Adds the failures of a `later` transcript.
+    pub fn append(&mut self, later: Self) {
+        let Some(later) = later.0 else { return };
+        match &mut self.0 {
+            Some(text) => text.extend(["\n", &later]),
+            None => self.0 = Some(later),
+        }
     }
 }
 

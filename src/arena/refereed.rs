@@ -10,13 +10,16 @@ use super::processes::Processes;
 use super::record::{GameRecord, Transcript};
 use super::searches::SearchLog;
 use super::service::Service;
+use super::settling;
 use super::syzygy::Syzygy;
 use super::turn::{Forfeit, MoveError, PlayedMove, Turn};
 use crate::cancel::Cancellation;
 use crate::clock::Timing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game_api::outside::Restart;
-use crate::game_api::{BotId, GameState, History, Limits, Polyglot, Protocol, Referee, Strength};
+use crate::game_api::{
+    BotId, GameState, History, Limits, Opinion, Polyglot, Protocol, Referee, Strength,
+};
 use crate::protocol::{EngineInfo, EngineSetup, GameLimits, Lease};
 use crate::spec::{EngineSpec, PlayerKind, PlayerSpec, RunSpec};
 
@@ -100,6 +103,9 @@ impl RefereedGames {
     /// error.
     pub fn ask(&self, request: &MoveRequest, cancel: &Cancellation) -> Result<Option<PlayedMove>> {
         let mut state = self.referee.set_up_game(request.position, request.seed, cancel)?;
+        if state.hooks().may_resume() {
+            state.play_on();
+        }
         if state.outcome().is_some() {
             return Ok(None);
         }
@@ -113,6 +119,18 @@ impl RefereedGames {
             Err(MoveError::Forfeit(forfeit)) => Err(Error::broken(forfeit.reason)),
             Err(MoveError::Aborted(error)) => Err(error),
         }
+    }
+
+    /// What a player, seated anew, says of the dead stones in a `position` of Go.
+    pub fn dead_stones(
+        &self,
+        player: usize,
+        position: &str,
+        cancel: &Cancellation,
+    ) -> Result<Opinion> {
+        let history = self.referee.history(position)?;
+        let mut player = self.new_player(player, None, &history, cancel)?;
+        settling::opinion(&mut player, &history, cancel)
     }
 
     /// Plays a game to its end, or returns as interrupted once `cancel` says so.
@@ -162,7 +180,13 @@ impl RefereedGames {
         let played =
             game_loop::play(&mut *state, history, players, game, self.tables.as_ref(), cancel);
         restarts.of_referee.extend(state.take_restarts());
-        played
+
+        let mut played = played?;
+        for (total, in_game) in restarts.counts.iter_mut().zip(played.record.restarts) {
+            *total += in_game;
+        }
+        restarts.transcript.append(std::mem::take(&mut played.record.transcript));
+        Ok(played)
     }
 
     /// The player for `seat`. If its engine had failed since its last game, that counts as a restart.

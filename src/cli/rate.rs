@@ -18,7 +18,7 @@ use crate::stats::elo::RATINGS;
 /// How long a fit runs before its first line of progress.
 const FIRST_PROGRESS: Duration = Duration::from_secs(2);
 
-/// Rate the players of games in CSV or PGN files
+/// Rate the players of games in CSV, PGN or SGF files
 #[derive(Args)]
 #[command(after_help = "Examples:
   rungs rate results/reference/xiangqi-engines/games.csv
@@ -27,8 +27,8 @@ const FIRST_PROGRESS: Duration = Duration::from_secs(2);
   rungs rate people.csv --ladder levels.toml --html people.html --offers offers.csv")]
 #[command(group(ArgGroup::new("of_levels").args(["ladder", "levels"])))]
 pub struct Arguments {
-    /// A PGN file, a CSV file with two names and a result on each line, a run folder, or - for
-    /// stdin
+    /// A PGN or SGF file, a CSV file with two names and a result on each line, a run folder, a folder
+    /// of SGF files, or - for stdin
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Fix a player's rating; may be repeated [default: the weakest is 0]

@@ -97,5 +97,8 @@ fn result(shown: &Shown) -> String {
     if let Some(plies) = shown.plies {
         result += &format!(" after {plies} plies");
     }
+    if !shown.dead_stones.is_empty() {
+        result += &format!(". The dead stones were {}", shown.dead_stones.join(" "));
+    }
     result + "."
 }

@@ -2,7 +2,7 @@
 //! adjudication, opening books and the report's boards.
 
 use super::notation::{AddOpening, cut};
-use super::{Game, Picture, Seat};
+use super::{Count, Game, Opinion, Picture, Seat, Settlement};
 use crate::error::Result;
 
 /// The extra knowledge of a built-in game. Moves are text, as [`Game::write_move`] writes them.
@@ -35,9 +35,20 @@ pub trait Hooks {
         false
     }
 
-    /// In a game that has ended by counting points, the first seat's lead.
-    fn final_margin(&self) -> Option<f64> {
+    /// In a game that has ended by counting points, what comes of the two seats' `opinions` on the
+    /// dead stones. The game's own outcome takes every stone for alive.
+    fn settle(&self, _opinions: &[Opinion; 2]) -> Option<Settlement> {
         None
+    }
+
+    /// In a game that has ended by counting points, the count without these `dead_stones`.
+    fn count(&self, _dead_stones: &[String]) -> Option<Count> {
+        None
+    }
+
+    /// Whether the rules themselves let the game go on from its ending, by [`Hooks::play_on`].
+    fn may_resume(&self) -> bool {
+        false
     }
 
     /// The position's key in a Polyglot book, if the game has such books.

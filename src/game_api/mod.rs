@@ -5,6 +5,7 @@
 
 pub mod conformance;
 mod control;
+mod count;
 mod display;
 mod game;
 mod hooks;
@@ -26,6 +27,7 @@ mod state;
 mod strength;
 
 pub(crate) use control::SearchControl;
+pub(crate) use count::{Count, Opinion, Settlement};
 pub use display::RecordFormat;
 pub(crate) use display::{BoardKind, Picture};
 pub use game::Game;
@@ -34,7 +36,9 @@ pub(crate) use notation::{AddOpening, START, book_lines, split_moves, with_moves
 pub(crate) use one_move::loses_in_one;
 pub use player::{Bot, Choice, Limits, Player, Request, Score};
 pub(crate) use player::{BotId, BotInfo, BoxedPlayer, RANDOM_BOT};
-pub(crate) use points::{GO_COLUMNS, PASS, go_point, gomoku_point_name, gomoku_points};
+pub(crate) use points::{
+    GO_COLUMNS, PASS, go_point, go_point_name, gomoku_point_name, gomoku_points,
+};
 pub(crate) use polyglot::Polyglot;
 pub(crate) use protocol::History;
 pub use protocol::Protocol;

@@ -34,6 +34,11 @@ pub fn go_point(text: &str) -> Option<(u8, u8)> {
     Some((column as u8, index_from_one(digits)?))
 }
 
+/// The name of the point of Go in this `column` and `row`, which count from 0.
+pub fn go_point_name(column: usize, row: usize) -> String {
+    format!("{}{}", char::from(GO_COLUMNS.as_bytes()[column]), row + 1)
+}
+
 /// Reads a number that counts from 1, as an index from 0.
 fn index_from_one(digits: &str) -> Option<u8> {
     digits.parse::<u8>().ok()?.checked_sub(1)

@@ -15,6 +15,8 @@ pub struct Protocol {
     pub(crate) board_size: Option<u8>,
     /// In Go, twice the komi.
     pub(crate) half_points_of_komi: Option<i16>,
+    /// In Go, the stones that Black starts with. A position lists them first, with passes between.
+    pub(crate) handicap: u8,
     /// Under an outside referee, moves and positions are sent as they are, whatever the variant.
     pub(crate) has_outside_referee: bool,
 }
@@ -31,6 +33,7 @@ impl Protocol {
             variant: None,
             board_size: None,
             half_points_of_komi: None,
+            handicap: 0,
             has_outside_referee: false,
         }
     }

@@ -6,7 +6,7 @@
 use super::one_move::{hides_nothing, loses_in_one, winning_move};
 use super::player::{BoxedPlayer, Factory};
 use super::random_move::{random_move_for, required_win, uniform_move};
-use super::set_up::{set_up, walk};
+use super::set_up::walk;
 use super::{
     AddOpening, Bot, BotId, BotInfo, Choice, Game, GameState, History, HookTable, Hooks, Outcome,
     Picture, Protocol, RANDOM_BOT, RecordFormat, Referee, Request, Seat, Settings, Versions,
@@ -127,7 +127,7 @@ impl<G: Game> Referee for RefereeOf<G> {
     }
 
     fn set_up(&self, position: &str) -> Result<Box<dyn GameState + '_>> {
-        let game = set_up(&self.rules, position)?;
+        let game = walk(&self.rules, &self.hooks, position, |_, _| {})?;
         Ok(Box::new(StateOf { referee: self, game, players: [None, None] }))
     }
 
@@ -139,7 +139,7 @@ impl<G: Game> Referee for RefereeOf<G> {
         };
 
         let mut history = None;
-        let end = walk(&self.rules, position, |game: &G, mv| {
+        let end = walk(&self.rules, &self.hooks, position, |game: &G, mv| {
             let history = history.get_or_insert_with(|| without_moves(game));
             history.moves.push(' ');
             history.moves.push_str(&game.write_move(mv));
@@ -152,7 +152,7 @@ impl<G: Game> Referee for RefereeOf<G> {
 
     fn moves_for_people(&self, position: &str, visit: &mut dyn FnMut(Seat, &str)) -> Result<()> {
         let visit = |game: &G, mv| visit(game.turn(), &game.write_move_for_people(mv));
-        walk(&self.rules, position, visit)?;
+        walk(&self.rules, &self.hooks, position, visit)?;
         Ok(())
     }
 }
@@ -166,10 +166,17 @@ struct StateOf<'a, G: Game> {
 }
 
 impl<G: Game> StateOf<'_, G> {
-    /// Plays `mv`, and returns its text.
+    /// Plays `mv`, and returns its text. The move resumes a game whose rules allow that.
     fn make(&mut self, mv: G::Move) -> Result<String> {
         let text = self.game.write_move(mv);
-        self.game.play(mv)?;
+        if self.hooks().may_resume() {
+            let mut resumed = self.game.clone();
+            (self.referee.hooks.play_on)(&mut resumed);
+            resumed.play(mv)?;
+            self.game = resumed;
+        } else {
+            self.game.play(mv)?;
+        }
         Ok(text)
     }
 }

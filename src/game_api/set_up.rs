@@ -1,18 +1,20 @@
 //! Sets up a game from the text `POSITION moves MOVE...`.
 
 use super::notation::{START, split_moves};
-use super::{Game, Outcome};
+use super::{Game, HookTable, Outcome};
 use crate::error::{Error, Result};
 use crate::text::span_of;
 
 /// Sets up `POSITION` or `POSITION moves MOVE...`, where the position may be [`START`].
 pub fn set_up<G: Game>(rules: &G::Rules, text: &str) -> Result<G> {
-    walk(rules, text, |_, _| {})
+    walk(rules, &HookTable::default(), text, |_, _| {})
 }
 
-/// As [`set_up`], but also calls `visit` with each move and the position before it.
+/// As [`set_up`], but also calls `visit` with each move and the position before it. The moves may
+/// go on past an ending that `hooks` can resume from.
 pub fn walk<G: Game>(
     rules: &G::Rules,
+    hooks: &HookTable<G>,
     text: &str,
     mut visit: impl FnMut(&G, G::Move),
 ) -> Result<G> {
@@ -24,6 +26,9 @@ pub fn walk<G: Game>(
     };
 
     for word in moves.split_whitespace() {
+        if (hooks.queries)(&game).may_resume() {
+            (hooks.play_on)(&mut game);
+        }
         play_word(&mut game, word, &mut visit).map_err(|error| error.at(span_of(word, text)))?;
     }
     Ok(game)

@@ -8,6 +8,7 @@ pub mod go;
 pub mod gomoku;
 pub(crate) mod pgn;
 mod placement;
+pub(crate) mod sgf;
 pub mod xiangqi;
 
 use crate::game_api::{Game, Hooks};

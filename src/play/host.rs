@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::folder::{PlayFolder, random_bytes};
 use super::saved::{GameEnding, SavedGame};
+use super::settling;
 use super::view::{GameView, View};
 use crate::adaptive::Adaptive;
 use crate::arena::{MoveRequest, NextMove, OngoingGame, RefereedGames};
@@ -166,6 +167,8 @@ impl<'a> GameHost<'a> {
             _ => return Err(Error::input("no game is being played")),
         };
         let mut state = game.line().set_up(self.games.referee())?;
+        // A game of Go that has no ending after two passes has been resumed.
+        state.play_on();
         let is_persons_turn = state.turn() == game.seat();
 
         match action {
@@ -178,6 +181,9 @@ impl<'a> GameHost<'a> {
             Action::Reply if !is_persons_turn => self.play_rungs_move(&mut game, &mut *state)?,
             _ => return Err(Error::input("it is the other side's turn")),
         }
+        let top_level = self.spec.players.len() - 1;
+        settling::settle(&mut game, &*state, self.games, top_level, self.cancel)
+            .map_err(engine_failed)?;
         self.folder.saved.game = Some(game);
         Ok(())
     }

@@ -5,6 +5,7 @@ mod games_csv;
 mod host;
 mod saved;
 mod server;
+mod settling;
 #[cfg(test)]
 mod tests;
 mod view;

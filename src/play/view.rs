@@ -109,6 +109,10 @@ impl<'a> GameView<'a> {
         }
 
         let is_over = game.ending.is_some();
+        if !is_over {
+            // A game of Go that has no ending after two passes has been resumed.
+            state.play_on();
+        }
         let picture = if is_over { Some(state.picture()) } else { state.picture_for(seat) };
         let picture = picture.ok_or_else(|| Error::broken("the game cannot be shown"))?;
         let changed = match &before_marked {

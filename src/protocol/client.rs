@@ -4,7 +4,7 @@ use super::fault::Fault;
 use super::options::DeclaredOptions;
 use super::pipes::Pipes;
 use super::search::{Answer, GameLimits, Go};
-use crate::game_api::History;
+use crate::game_api::{Count, History, Opinion};
 
 /// What an engine says of itself in the handshake.
 #[derive(Clone, Default)]
@@ -109,8 +109,19 @@ pub(super) trait Client: Send {
     /// and the reply that it expects.
     fn ponder(&mut self, _: &mut Pipes, _: &History, _: &Go, _moves: [&str; 2]) {}
 
-    /// The first seat's lead at the end of `history`, by the engine's own count.
-    fn final_margin(&mut self, _: &mut Pipes, _: &History) -> Result<Option<f64>, Fault> {
+    /// The stones that the engine takes for dead at the end of `history`.
+    fn dead_stones(&mut self, _: &mut Pipes, _: &History) -> Result<Opinion, Fault> {
+        Ok(Opinion::Silent)
+    }
+
+    /// The first seat's lead at the end of `history`, by the engine's own count, if that can be
+    /// compared with our count.
+    fn final_margin(
+        &mut self,
+        _: &mut Pipes,
+        _: &History,
+        _: &Count,
+    ) -> Result<Option<f64>, Fault> {
         Ok(None)
     }
 

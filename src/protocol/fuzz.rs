@@ -30,7 +30,7 @@ const XBOARD: &str = "feature myname=\"C 1\" ping=1 setboard=1 variants=\"normal
 const GOMOCUP: &str = "MESSAGE hi\nOK\nOK\nname=\"D\", version=\"1\"\nMESSAGE depth 2 nodes 5\n7,14\n\
     -1,3\nERROR x\nSUGGEST 1,2\nMESSAGE Depth 6-9 | Eval -M4 | Node 9K\nMESSAGE ev 3 n 99T\n";
 
-const GTP: &str = "= E\n=1 2\n? no\n= true\n= true\n= true\n= false\n=\n=\n=\n=\nhello\n= D4\n=7 resign\n= W+2.5\n";
+const GTP: &str = "= E\n=1 2\n? no\n= true\n= true\n= true\n= false\n=\n=\n=\n=\n=\n=\n=\n=\n=\nhello\n= D4\n=7 resign\n= W+2.5\n";
 
 const JSON: &str = "{\"id\":0,\"move\":\"a\",\"depth\":3,\"score\":-1.5,\"move_scores\":{\"a\":1e99}}\n{\"id\":0,\"resign\":true}\n";
 

@@ -12,8 +12,8 @@ use super::running::{RunningEngine, not_ready};
 use super::search::{Answer, GameLimits, Go};
 use super::setup::EngineSetup;
 use crate::cancel::Cancellation;
-use crate::error::Result;
-use crate::game_api::History;
+use crate::error::{Error, Result};
+use crate::game_api::{Count, History, Opinion};
 
 /// About the most that is kept of one search's output, in bytes.
 const MAX_OUTPUT: usize = 1 << 17;
@@ -23,11 +23,11 @@ pub struct Lease<'a> {
     loan: Loan<'a, RunningEngine>,
     /// The move of the engine's latest search.
     last_move: String,
-    /// Set if the engine from the pool had failed while idle, and a new process took its place.
+    /// Set if the engine failed while idle or over the dead stones, and a new process took its place.
     pub replaced: Option<ReplacedEngine>,
 }
 
-/// What is left of an engine that failed between two games.
+/// What is left of an engine that failed when no move was asked of it.
 pub struct ReplacedEngine {
     pub fault: Fault,
     pub transcript: String,
@@ -66,12 +66,25 @@ impl<'a> Lease<'a> {
             }
         }
 
+        lease.start(setup, log, history, limits, cancel)?;
+        Ok(lease)
+    }
+
+    /// Starts a new process for this lease, and readies it to play from `history`.
+    fn start(
+        &mut self,
+        setup: &Arc<EngineSetup>,
+        log: Option<ProcessLog>,
+        history: &History,
+        limits: GameLimits,
+        cancel: &Cancellation,
+    ) -> Result<()> {
         let mut engine = RunningEngine::start(setup, log, cancel)?;
         if let Err(fault) = engine.new_game(history, limits, cancel) {
             return Err(not_ready(&engine.process, setup, fault));
         }
-        lease.loan.member = Some(Box::new(engine));
-        Ok(lease)
+        self.loan.member = Some(Box::new(engine));
+        Ok(())
     }
 
     /// The engine, unless it has been killed.
@@ -171,12 +184,42 @@ impl<'a> Lease<'a> {
         engine.new_game(history, engine.limits, cancel)
     }
 
+    /// The stones that the engine takes for dead. Both sides have passed, so an engine that fails
+    /// here forfeits nothing. It is replaced, since the game may yet go on.
+    pub fn dead_stones(&mut self, history: &History, cancel: &Cancellation) -> Result<Opinion> {
+        let Some(engine) = self.engine_mut() else { return Ok(Opinion::Silent) };
+        let RunningEngine { process, client, setup, limits, .. } = engine;
+        let timeout = setup.scaled(cancel.timeouts.answer);
+        let asked = process.exchange(cancel, timeout, |pipes| client.dead_stones(pipes, history));
+        let fault = match asked {
+            Ok(opinion) => return Ok(opinion),
+            Err(fault) => fault,
+        };
+
+        let setup = Arc::clone(setup);
+        let limits = *limits;
+        let log = process.pipes.log.clone();
+        let transcript = self.kill();
+        if let Fault::Cancelled = fault {
+            return Err(Error::interrupted());
+        }
+        self.replaced = Some(ReplacedEngine { fault, transcript });
+        self.start(&setup, log, history, limits, cancel)?;
+        Ok(Opinion::Unclear)
+    }
+
     /// The first seat's lead by the engine's own count. The game is over, so an engine that fails
     /// here is dropped and forfeits nothing.
-    pub fn final_margin(&mut self, history: &History, cancel: &Cancellation) -> Option<f64> {
+    pub fn final_margin(
+        &mut self,
+        history: &History,
+        count: &Count,
+        cancel: &Cancellation,
+    ) -> Option<f64> {
         let RunningEngine { process, client, setup, .. } = self.engine_mut()?;
         let timeout = setup.scaled(cancel.timeouts.answer);
-        match process.exchange(cancel, timeout, |pipes| client.final_margin(pipes, history)) {
+        match process.exchange(cancel, timeout, |pipes| client.final_margin(pipes, history, count))
+        {
             Ok(margin) => margin,
             Err(_) => {
                 self.loan.member = None;

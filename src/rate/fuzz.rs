@@ -19,12 +19,16 @@ const CSV: [&str; 5] = [
     "a\tb\t1\nb\tc\t½-½\nc\ta\t*\n",
 ];
 
+const SGF: &str = "(;SZ[9]PB[a]PW[b\\]]RE[B+R]DT[2020-01-02];B[ee](;W[])(;W[aa]))\n(;PB[象]PW[a]RE[0])\n\
+                   (;HA[2]PB[a]PW[c]RE[W+1.5])(;HA[2]PB[c]PW[a]RE[?])";
+
 /// Rates `text` as a file, by the plain fit.
 fn rate_text(text: &str, columns: Option<&[String; 3]>) -> Result<Ranking> {
     let stream = Stream::new("games".into(), Box::new(io::Cursor::new(text.to_owned())));
     let mut log = GameLog::default();
     log.start_file("games", Path::new("games"));
-    read_stream(stream, &Input { columns, ..Input::default() }, None, &mut log)?;
+    let input = Input { columns, ..Input::default() };
+    read_stream(stream, &input, None, &mut sgf::Reader::default(), &mut log)?;
     Ranking::new(&finish(log)?, &[], |_, _| None)
 }
 
@@ -33,7 +37,7 @@ fn damaged_games_are_rated_or_refused() {
     let chosen = ["1", "2", "3"].map(String::from);
     let mut rated = 0;
     let mut refused = 0;
-    for (round, text) in mutants(&[&PGN[..], &CSV].concat(), 5000).enumerate() {
+    for (round, text) in mutants(&[&PGN[..], &CSV, &[SGF]].concat(), 5000).enumerate() {
         let Ok(ranking) = rate_text(&text, (round % 7 == 0).then_some(&chosen)) else {
             refused += 1;
             continue;

@@ -16,7 +16,7 @@ use crate::text::composed;
 use crate::text::number::grouped;
 
 /// The names of the files in which a run gives its games, each in its own form.
-const RUN_FILES: [&str; 3] = ["games.csv", "games.pgn", "pairings.csv"];
+const RUN_FILES: [&str; 4] = ["games.csv", "games.pgn", "games.sgf", "pairings.csv"];
 
 /// Why a game is not rated.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +25,7 @@ pub enum LeftOut {
     NotCounted,
     Duplicate,
     Helped,
+    Handicap,
     Unfinished,
     Unnamed,
     Guest,

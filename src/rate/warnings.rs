@@ -18,6 +18,7 @@ impl LeftOut {
             Self::NotCounted => "repeated-games",
             Self::Duplicate => "duplicate-games",
             Self::Helped => "helped-games",
+            Self::Handicap => "handicap-games",
             Self::Unfinished => "unfinished-games",
             Self::Unnamed => "unnamed-players",
             Self::Guest => "guest-games",
@@ -35,6 +36,7 @@ impl LeftOut {
             }
             Self::Duplicate => "that the files give more than once. Each counts once",
             Self::Helped => "in which the person had a hint or took a move back",
+            Self::Handicap => "with a handicap, and no return game with the colours swapped",
             Self::Unfinished => "without a result",
             Self::Unnamed => "with a player whose name is empty or `?`",
             Self::Guest => "under a name that many people share, such as `Anonymous` or `Guest`",

@@ -31,6 +31,9 @@ pub struct Shown {
     pub termination: Termination,
     pub plies: Option<u32>,
     pub moves: String,
+    /// In Go, the stones that were taken off before the count.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub dead_stones: Vec<String>,
     /// The points of each seat.
     pub scores: Vec<f64>,
     /// What the mover reported of each move.
@@ -128,6 +131,7 @@ impl Shown {
             termination: game.termination.clone(),
             plies: game.plies,
             moves: game.moves.clone(),
+            dead_stones: game.dead_stones.clone(),
             scores: game.scores.0.clone(),
             move_data: game.move_data.iter().map(to_json).collect(),
             position: None,

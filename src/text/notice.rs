@@ -56,6 +56,14 @@ pub fn unknown_fields(fields: &[String], known: &[&str]) {
     }
 }
 
+/// Says that an engine cannot be told of the increment of its clock.
+pub fn increment_not_sent() {
+    let what = "A GTP engine cannot be told of its increment, and sees it only as more time left.";
+    let advice =
+        "All but KataGo need whole seconds of it, and none takes it with a count of moves.";
+    emit("increment-not-sent", format!("{what} {advice}"));
+}
+
 /// Says that a line could not be added to the protocol log.
 pub fn log_failed(cause: &std::io::Error) {
     emit("log-incomplete", format!("The protocol log lacks some lines: {cause}."));

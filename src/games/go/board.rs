@@ -1,8 +1,9 @@
 //! The stones on a Go board: what a stone captures, and whose area each point is.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use crate::game_api::Seat;
+use crate::game_api::{Seat, go_point, go_point_name};
 use crate::seed::{Purpose, derive};
 
 /// The least and the greatest side of a board.
@@ -46,6 +47,17 @@ impl Board {
         self.stones[point].is_none()
     }
 
+    /// The point with a name such as `D4`, if the board has it.
+    pub fn point_named(&self, name: &str) -> Option<usize> {
+        let (column, row) = go_point(name)?;
+        let [column, row] = [column, row].map(usize::from);
+        (column < self.size && row < self.size).then_some(row * self.size + column)
+    }
+
+    pub fn name_of(&self, point: usize) -> String {
+        go_point_name(point % self.size, point / self.size)
+    }
+
     fn neighbours(&self, point: usize) -> impl Iterator<Item = usize> + use<> {
         let size = self.size;
         let column = point % size;
@@ -76,6 +88,11 @@ impl Board {
             visited += 1;
         }
         Some(region)
+    }
+
+    /// The chain of stones, or the empty region, that `point` is part of.
+    pub fn connected(&self, point: usize) -> Vec<usize> {
+        self.region(point, |_| false).unwrap_or_default()
     }
 
     /// The group that includes `stone`, if it has no liberty other than `liberty`.
@@ -122,26 +139,23 @@ impl Board {
         self.key = placement.key;
     }
 
-    /// Black's area less White's. A side's area is its stones, and the empty regions that touch only
-    /// its stones.
-    pub fn area_lead(&self) -> i32 {
-        let mut areas = [0; 2];
+    /// By seat, the empty points that reach only that seat's stones.
+    pub fn territories(&self) -> [BTreeSet<usize>; 2] {
+        let mut territories = [BTreeSet::new(), BTreeSet::new()];
         let mut is_counted = vec![false; self.stones.len()];
         for point in 0..self.stones.len() {
-            if let Some(seat) = self.stones[point] {
-                areas[seat.index()] += 1;
-            } else if !is_counted[point] {
-                let region = self.region(point, |_| false).unwrap_or_default();
-                if let Some(seat) = self.territory_owner(&region) {
-                    areas[seat.index()] += region.len() as i32;
-                }
-                for empty in region {
-                    is_counted[empty] = true;
-                }
+            if !self.is_empty(point) || is_counted[point] {
+                continue;
+            }
+            let region = self.connected(point);
+            for &empty in &region {
+                is_counted[empty] = true;
+            }
+            if let Some(seat) = self.territory_owner(&region) {
+                territories[seat.index()].extend(region);
             }
         }
-        let [black, white] = areas;
-        black - white
+        territories
     }
 
     /// The side whose stones alone touch an empty `region`.

@@ -11,6 +11,8 @@
 //! ```
 
 mod board;
+mod handicap;
 mod rules;
+mod settling;
 
 pub use rules::{Go, Move, Rules};

@@ -3,11 +3,22 @@
 use std::collections::HashSet;
 
 use super::board::{Board, MAX_SIZE, MIN_SIZE, Placement};
+use super::handicap;
+use super::settling::{self, Stones};
 use crate::error::{Error, Result};
 use crate::game_api::{BoardKind, Bot, Game, Hooks, Outcome, Picture, Protocol, RecordFormat};
-use crate::game_api::{GO_COLUMNS, PASS, START, Seat, Settings, go_point};
+use crate::game_api::{Count, GO_COLUMNS, Opinion, PASS, START, Seat, Settings, Settlement};
 use crate::seed::Rng;
 use crate::text::span_of;
+
+/// The passes in a row that stop the game. It is resumed if the sides differ on the dead stones.
+const PASSES_TO_STOP: usize = 2;
+
+/// The passes in a row that end the game for good: both sides have passed again, once it was resumed.
+const PASSES_TO_END: usize = 4;
+
+/// The komi of a game with a handicap, unless one is given.
+const HANDICAP_KOMI: f64 = 0.5;
 
 /// Which repetitions a stone may not bring about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,17 +38,20 @@ impl Superko {
     }
 }
 
-/// The board, the komi and the superko rule. The default is 19x19, 7.5 and positional superko.
+/// The board, the komi, the handicap and the superko rule. The default is 19x19, 7.5, no handicap and
+/// positional superko.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rules {
     size: u8,
     half_points_of_komi: i16,
+    /// The stones that Black starts with: none, or at least two.
+    handicap: u8,
     superko: Superko,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { size: 19, half_points_of_komi: 15, superko: Superko::Positional }
+        Self { size: 19, half_points_of_komi: 15, handicap: 0, superko: Superko::Positional }
     }
 }
 
@@ -45,11 +59,24 @@ impl Rules {
     /// These rules on a board of this side, which is clamped to the range from 5 to 25.
     #[must_use]
     pub fn with_size(self, size: u8) -> Self {
-        Self { size: size.clamp(MIN_SIZE, MAX_SIZE), ..self }
+        let size = size.clamp(MIN_SIZE, MAX_SIZE);
+        Self { size, handicap: self.handicap.min(handicap::most_stones(size)), ..self }
     }
 
     fn komi(self) -> f64 {
         f64::from(self.half_points_of_komi) / 2.0
+    }
+
+    /// How many moves of a position place the handicap stones, with White's passes between them.
+    fn handicap_plies(self) -> usize {
+        (2 * usize::from(self.handicap)).saturating_sub(1)
+    }
+
+    /// Whether a position's `words` begin with handicap stones of their own.
+    fn is_handicap_in(self, words: &[&str]) -> bool {
+        let Some(placing) = words.get(..self.handicap_plies()) else { return false };
+        let mut plies = placing.iter().enumerate();
+        plies.all(|(ply, word)| word.eq_ignore_ascii_case(PASS) == (ply % 2 == 1))
     }
 }
 
@@ -76,7 +103,8 @@ struct Situation {
     to_move: Option<Seat>,
 }
 
-/// A game of Go. Its position is written as its moves so far, such as `D4,Q16,pass`.
+/// A game of Go. Its position is written as its moves so far, such as `D4,Q16,pass`. Handicap
+/// stones are Black's first moves, with passes between them.
 #[derive(Clone, Debug)]
 pub struct Go {
     rules: Rules,
@@ -90,12 +118,15 @@ pub struct Go {
     seen: HashSet<Situation>,
     /// The board's key before the last move. Retaking a ko would restore it.
     previous_key: u64,
+    /// Whether the game goes on, although its last two moves were passes.
+    is_resumed: bool,
 }
 
 impl Go {
-    /// Black's area less White's and the komi, once two passes in a row have ended the game.
+    /// Black's area less White's, the komi and the handicap stones, once two passes in a row have
+    /// ended the game. Every stone counts as alive.
     pub fn score(&self) -> Option<f64> {
-        self.is_over().then(|| f64::from(self.board.area_lead()) - self.rules.komi())
+        self.is_over().then(|| self.count_without(&Stones::new()).lead())
     }
 
     /// The stones that superko forbids, and that the simple ko rule would allow.
@@ -104,6 +135,26 @@ impl Go {
             .filter(|placement| self.repeats(placement) && placement.key != self.previous_key)
             .map(|placement| Move::stone(placement.point))
             .collect()
+    }
+
+    fn on_empty_board(rules: &Rules) -> Self {
+        let mut game = Self {
+            rules: *rules,
+            board: Board::new(rules.size.into()),
+            moves: Vec::new(),
+            written_moves: String::new(),
+            initial_moves: 0,
+            seen: HashSet::new(),
+            previous_key: 0,
+            is_resumed: false,
+        };
+        game.remember_situation();
+        game
+    }
+
+    fn count_without(&self, dead: &Stones) -> Count {
+        let compensation = self.rules.komi() + f64::from(self.rules.handicap);
+        settling::count(&self.board, dead, compensation)
     }
 
     fn situation(&self, board_key: u64, to_move: Seat) -> Situation {
@@ -119,8 +170,12 @@ impl Go {
         self.seen.insert(self.situation(self.board.key, self.turn()));
     }
 
+    fn passes_in_a_row(&self) -> usize {
+        self.moves.iter().rev().take_while(|&&mv| mv == Move::PASS).count()
+    }
+
     fn is_over(&self) -> bool {
-        self.moves.ends_with(&[Move::PASS, Move::PASS])
+        self.may_resume() || self.passes_in_a_row() == PASSES_TO_END
     }
 
     /// Whether superko forbids `placement`.
@@ -168,6 +223,19 @@ fn spaced(letters: &str) -> String {
     letters.chars().flat_map(|letter| [' ', letter]).collect()
 }
 
+/// The key `handicap`, which the run's spec leaves out unless it is given.
+fn read_handicap(settings: &mut Settings, size: u8) -> Result<u8> {
+    let stones = settings.optional_count("handicap", 0..=9)?.unwrap_or(0) as u8;
+    let most = handicap::most_stones(size).max(1);
+    if stones > most {
+        return Err(Error::input(format!(
+            "`handicap` cannot be {stones} on a {size}x{size} board"
+        ))
+        .help(format!("give at most {most}, or an odd `size` of 9 or more")));
+    }
+    Ok(stones)
+}
+
 impl Game for Go {
     const NAME: &'static str = "go";
     const SEAT_NAMES: [&'static str; 2] = ["Black", "White"];
@@ -181,7 +249,10 @@ impl Game for Go {
         let sizes = MIN_SIZE.into()..=MAX_SIZE.into();
         let size = settings.count("size", default.size.into(), sizes)? as u8;
 
-        let komi = settings.number("komi", default.komi(), -150.0..=150.0)?;
+        let handicap = read_handicap(settings, size)?;
+
+        let usual_komi = if handicap > 0 { HANDICAP_KOMI } else { default.komi() };
+        let komi = settings.number("komi", usual_komi, -150.0..=150.0)?;
         let half_points = 2.0 * komi;
         if half_points.fract() != 0.0 {
             return Err(Error::input(format!("`komi` cannot be {komi}"))
@@ -190,7 +261,9 @@ impl Game for Go {
 
         let kinds = [Superko::Positional, Superko::Situational].map(|kind| (kind.name(), kind));
         let superko = settings.choice("superko", default.superko.name(), &kinds)?;
-        Ok(Rules { size, half_points_of_komi: half_points as i16, superko })
+        // A handicap of one is the first move without the usual komi, and places no stone.
+        let handicap = if handicap == 1 { 0 } else { handicap };
+        Ok(Rules { size, half_points_of_komi: half_points as i16, handicap, superko })
     }
 
     fn bots() -> Vec<Bot<Self>> {
@@ -198,51 +271,54 @@ impl Game for Go {
     }
 
     fn new(rules: &Rules) -> Self {
-        let mut game = Self {
-            rules: *rules,
-            board: Board::new(rules.size.into()),
-            moves: Vec::new(),
-            written_moves: String::new(),
-            initial_moves: 0,
-            seen: HashSet::new(),
-            previous_key: 0,
-        };
-        game.remember_situation();
-        game
+        let mut game = Self::on_empty_board(rules);
+        if rules.handicap == 0 {
+            return game;
+        }
+        let points = handicap::points(rules.size, rules.handicap);
+        let moves = points.into_iter().flat_map(|point| [Move::stone(point), Move::PASS]);
+        for mv in moves.take(rules.handicap_plies()) {
+            game.play(mv).expect("the handicap stones have points of their own");
+        }
+        Self { initial_moves: game.moves.len(), ..game }
     }
 
     /// Two stones a side, on the third line or further in. Under 9x9, on the second or further in.
     fn opening(rules: &Rules, seed: u64) -> Self {
         let size = usize::from(rules.size);
         let margin = if size < 9 { 1 } else { 2 };
+        let mut game = Self::new(rules);
         let mut points = Vec::new();
         for row in margin..size - margin {
             for column in margin..size - margin {
                 points.push(row * size + column);
             }
         }
+        points.retain(|&point| game.board.is_empty(point));
         Rng::new(seed).shuffle(&mut points);
 
         // Each side plays its stones in sorted order, so that a position has only one spelling.
-        let mut black = [points[0], points[1]];
-        let mut white = [points[2], points[3]];
-        black.sort_unstable();
-        white.sort_unstable();
+        let mut movers = [points[0], points[1]];
+        let mut opponents = [points[2], points[3]];
+        movers.sort_unstable();
+        opponents.sort_unstable();
 
-        let mut game = Self::new(rules);
-        for point in [black[0], white[0], black[1], white[1]] {
+        for point in [movers[0], opponents[0], movers[1], opponents[1]] {
             game.play(Move::stone(point)).expect("four stones away from the edge are legal");
         }
         Self { initial_moves: game.moves.len(), ..game }
     }
 
     fn read_position(rules: &Rules, text: &str) -> Result<Self> {
-        let mut game = Self::new(rules);
         if text == START {
-            return Ok(game);
+            return Ok(Self::new(rules));
         }
         let words = text.split(|c: char| c == ',' || c.is_whitespace());
-        for word in words.filter(|word| !word.is_empty()) {
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        let has_handicap = rules.is_handicap_in(&words);
+        let mut game = if has_handicap { Self::on_empty_board(rules) } else { Self::new(rules) };
+        for word in words {
+            game.play_on();
             let played = game.read_move(word).and_then(|mv| game.play(mv));
             played.map_err(|error| error.at(span_of(word, text)))?;
         }
@@ -293,42 +369,34 @@ impl Game for Go {
             self.written_moves.push(',');
         }
         self.written_moves += &self.write_move(mv);
+        self.is_resumed = false;
         self.moves.push(mv);
         self.remember_situation();
         Ok(())
     }
 
     fn outcome(&self) -> Option<Outcome> {
-        let black_lead = self.score()?;
-        if black_lead > 0.0 {
-            Some(Outcome::win(Seat::First, "points"))
-        } else if black_lead < 0.0 {
-            Some(Outcome::win(Seat::Second, "points"))
-        } else {
-            Some(Outcome::draw("points"))
-        }
+        Some(match self.count(&[])?.winner() {
+            Some(winner) => Outcome::win(winner, "points"),
+            None => Outcome::draw("points"),
+        })
     }
 
     fn write_move(&self, mv: Move) -> String {
-        let Some(point) = mv.point.map(usize::from) else {
-            return PASS.to_owned();
-        };
-        let column = char::from(GO_COLUMNS.as_bytes()[point % self.board.size]);
-        let row = point / self.board.size + 1;
-        format!("{column}{row}")
+        match mv.point {
+            Some(point) => self.board.name_of(point.into()),
+            None => PASS.to_owned(),
+        }
     }
 
     fn read_move(&self, text: &str) -> Result<Move> {
         if text.eq_ignore_ascii_case(PASS) {
             return Ok(Move::PASS);
         }
-        let size = self.rules.size;
-        if let Some((column, row)) = go_point(text)
-            && column < size
-            && row < size
-        {
-            return Ok(Move::stone(usize::from(row) * usize::from(size) + usize::from(column)));
+        if let Some(point) = self.board.point_named(text) {
+            return Ok(Move::stone(point));
         }
+        let size = self.rules.size;
         Err(Error::input(format!("`{text:.20}` is no point of a {size}x{size} board"))
             .help("write a point as in D4, where the columns have no I, or write `pass`"))
     }
@@ -336,7 +404,8 @@ impl Game for Go {
     fn protocols(rules: &Rules) -> Vec<Protocol> {
         let gtp =
             Protocol::new("gtp").with_variant(rules.superko.name()).with_board_size(rules.size);
-        vec![Protocol { half_points_of_komi: Some(rules.half_points_of_komi), ..gtp }]
+        let half_points_of_komi = Some(rules.half_points_of_komi);
+        vec![Protocol { half_points_of_komi, handicap: rules.handicap, ..gtp }]
     }
 
     fn record_format(rules: &Rules) -> Option<RecordFormat> {
@@ -362,8 +431,28 @@ impl Hooks for Go {
         self.moves_banned_by_superko().into_iter().map(|mv| self.write_move(mv)).collect()
     }
 
-    fn final_margin(&self) -> Option<f64> {
-        self.score()
+    fn settle(&self, opinions: &[Opinion; 2]) -> Option<Settlement> {
+        if !self.is_over() {
+            return None;
+        }
+        let agreement = settling::agreement(&self.board, opinions);
+        if !agreement.is_complete && self.may_resume() {
+            return Some(Settlement::PlayOn);
+        }
+        Some(Settlement::Counted(self.count_without(&agreement.dead)))
+    }
+
+    fn count(&self, dead_stones: &[String]) -> Option<Count> {
+        let dead = settling::chains(&self.board, dead_stones)?;
+        self.is_over().then(|| self.count_without(&dead))
+    }
+
+    fn may_resume(&self) -> bool {
+        self.passes_in_a_row() == PASSES_TO_STOP && !self.is_resumed
+    }
+
+    fn play_on(&mut self) {
+        self.is_resumed = true;
     }
 
     fn picture(&self) -> Option<Picture> {

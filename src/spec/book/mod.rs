@@ -1,6 +1,7 @@
 //! The `[openings]` table, and the book that it names.
 
 mod polyglot;
+mod sgf;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -122,6 +123,7 @@ enum Format {
     /// Lines, EPD or PGN. The text itself shows which.
     Text,
     Polyglot,
+    Sgf,
 }
 
 /// Whether the `[openings]` table has every game begin at the usual starting position.
@@ -173,6 +175,7 @@ pub fn read(
     let book = match format {
         Format::Text => text::read(&path, plies, referee),
         Format::Polyglot => polyglot::read(&path, plies, referee),
+        Format::Sgf => sgf::read(&path, plies, referee, inputs),
     };
     let mut book = book.map_err(|error| section.error_at("file", error))?;
     inputs.add_loaded(&path);
@@ -189,8 +192,17 @@ pub fn read(
 
 /// The format that the table names, or else the one that the file at `path` has.
 fn read_format(section: &Section, path: Option<&Path>) -> Result<Format> {
-    let formats = [("epd", Format::Text), ("pgn", Format::Text), ("polyglot", Format::Polyglot)];
-    let default = if path.is_some_and(polyglot::is_book) { "polyglot" } else { "epd" };
+    let formats = [
+        ("epd", Format::Text),
+        ("pgn", Format::Text),
+        ("polyglot", Format::Polyglot),
+        ("sgf", Format::Sgf),
+    ];
+    let default = match path {
+        Some(path) if sgf::is_book(path) => "sgf",
+        Some(path) if polyglot::is_book(path) => "polyglot",
+        _ => "epd",
+    };
     section.choice("format", default, &formats)
 }
 

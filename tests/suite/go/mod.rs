@@ -1,4 +1,15 @@
-//! Go: its rules, and GNU Go and KataGo over GTP.
+//! Go: its rules, its records, and GNU Go and KataGo over GTP.
+
+#[cfg(unix)]
+mod gtp;
+#[cfg(unix)]
+mod mock;
+#[cfg(unix)]
+mod settling;
+mod sgf;
+
+use std::collections::BTreeSet;
+use std::process::Command;
 
 use rungs::games::go::{Go, Rules};
 use rungs::{Game, Seat};
@@ -7,7 +18,12 @@ use serde_json::{Value, json};
 use crate::oracle;
 use crate::support::{Row, Sandbox};
 
-const GNU_GO: &str = "cmd=gnugo 'args=--mode gtp --chinese-rules'";
+const GNU_GO: &str = "cmd=gnugo 'args=--mode gtp --chinese-rules --never-resign'";
+
+/// A bot that speaks JSON, and always passes.
+const PASSING_BOT: &str = r#"
+while IFS=:, read -r _ id _; do echo "{\"id\":$id,\"move\":\"pass\"}"; done
+"#;
 
 /// The game after `moves`, which commas separate, under the default rules on a board of this size.
 fn position(size: u8, moves: &str) -> rungs::Result<Go> {
@@ -25,7 +41,7 @@ fn go_keeps_the_contract_of_a_game() {
 }
 
 #[test]
-fn ko_and_suicide_are_illegal_and_dead_stones_count_as_alive() {
+fn ko_and_suicide_are_illegal_and_the_rules_alone_take_every_stone_for_alive() {
     let ko = "B3,C3,C2,D2,C4,D4,A1,E3,D3";
     let refusal = |moves: &str| position(5, moves).unwrap_err().to_string();
     assert!(refusal(&format!("{ko},C3")).contains("repeats"));
@@ -151,7 +167,7 @@ fn gnu_go_is_examined_timed_and_refused_what_it_cannot_do() {
 fn katago_plays_by_its_visits_and_replays_with_the_example_settings() {
     let model = std::env::var("RUNGS_KATAGO_MODEL").unwrap();
     let sandbox = Sandbox::new();
-    sandbox.write("katago.cfg", include_str!("../../examples/katago.cfg"));
+    sandbox.write("katago.cfg", include_str!("../../../examples/katago.cfg"));
     let game = "--game go --rules size=7 komi=9";
     let katago = format!("cmd=katago 'args=gtp -config katago.cfg -model {model}'");
     let players = format!("--each {katago} --engine nodes=20 --engine nodes=1");
@@ -162,33 +178,58 @@ fn katago_plays_by_its_visits_and_replays_with_the_example_settings() {
     doctor.exits(0).says("budgets change its moves");
 }
 
-/// A GTP engine that claims to know KataGo's commands, logs what it is sent, and always passes.
-#[cfg(unix)]
-const MOCK_KATAGO: &str = r#"
-while read command one two; do
-    echo "$command $one $two" >> commands.log
-    case "$command $one" in
-        "known_command kata"*) echo = true;;
-        known_command*) echo = false;;
-        genmove*) echo = pass;;
-        *) echo =;;
-    esac
-    echo
-done
-"#;
-
-#[cfg(unix)]
 #[test]
-fn katago_is_sent_our_rules_and_its_visits() {
+fn a_handicap_gives_white_the_move_and_a_point_for_each_stone() {
     let sandbox = Sandbox::new();
-    sandbox.write("engine.sh", MOCK_KATAGO);
-    let line = "match --game go --rules superko=situational --games 2 \
-                --engine cmd=sh args=engine.sh nodes=50 --engine bot=random --max-moves 3";
-    sandbox.rungs(line).exits(0);
-    let commands = sandbox.read("commands.log");
-    for command in
-        ["kata-set-param maxVisits 50", "kata-set-rule ko SITUATIONAL", "komi 7.5", "boardsize 19"]
-    {
-        assert!(commands.contains(command), "{command}");
+    sandbox.write("book.txt", "E5");
+    let position = |words: &str| sandbox.rungs(&format!("position --game go --rules {words}"));
+    position("size=9 handicap=5").exits(0).says("C3,pass,G7,pass,C7,pass,G3,pass,E5");
+    position("size=7 handicap=5").exits(2).says("give at most 4");
+    position("size=5 handicap=2").exits(2).says("give at most 1");
+
+    // Black has two stones, and White one, the two points for the handicap and the komi.
+    sandbox.write("bot.sh", PASSING_BOT);
+    let bots = "--each cmd=sh args=bot.sh proto=json --engine name=a --engine name=b";
+    let game = "--game go --rules size=9 handicap=2 --openings file=book.txt";
+    sandbox.rungs(&format!("match {game} {bots} --games 2 --out out")).exits(0);
+    let sgf = sandbox.read("out/games.sgf");
+    assert!(sgf.contains("RE[W+1.5]") && sgf.contains("\n;W[ee];B[];W[])"), "{sgf}");
+}
+
+#[test]
+#[ignore = "needs gnugo"]
+fn handicap_stones_are_where_gnu_go_puts_them() {
+    let sandbox = Sandbox::new();
+    for (size, most) in [(7, 4), (8, 4), (9, 9), (13, 9), (19, 9)] {
+        for stones in 2..=most {
+            sandbox.write("commands", format!("boardsize {size}\nfixed_handicap {stones}\n"));
+            let mut gnu_go = Command::new("gnugo");
+            gnu_go.args(["--mode", "gtp", "--gtp-input"]).arg(sandbox.path("commands"));
+            let response = String::from_utf8(gnu_go.output().unwrap().stdout).unwrap();
+            let theirs: BTreeSet<&str> =
+                response.split_whitespace().filter(|word| *word != "=").collect();
+
+            let line = format!("position --game go --rules size={size} handicap={stones} --json");
+            let shown = sandbox.rungs(&line).exits(0).json();
+            let ours: BTreeSet<&str> =
+                shown["position"].as_str().unwrap().split(",pass,").collect();
+            assert_eq!(ours, theirs, "{stones} stones on {size}x{size}");
+        }
     }
+}
+
+#[test]
+#[ignore = "needs gnugo, katago, and a network of its own in RUNGS_KATAGO_MODEL"]
+fn gnu_go_and_katago_count_handicap_games_with_an_increment_as_we_do() {
+    let model = std::env::var("RUNGS_KATAGO_MODEL").unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.write("katago.cfg", include_str!("../../../examples/katago.cfg"));
+    let katago = format!("cmd=katago 'args=gtp -config katago.cfg -model {model}' nodes=1");
+    let line = format!(
+        "match --game go --rules size=7 handicap=2 --games 4 --each tc=60+2 --engine {katago} \
+         --engine {GNU_GO} --json"
+    );
+    let ran = sandbox.rungs(&line).exits(0);
+    assert!(!ran.mentions("score-disputed"), "{ran:?}");
+    assert_eq!(ran.json()["pairings"][0]["endings"], json!({ "points": 4 }));
 }
