@@ -89,7 +89,7 @@ fn a_task_that_keeps_failing_aborts_the_run_with_its_reason_and_loses_no_games()
     let mock = Mock::new(driven());
     // The nodes have a different driver from the submitting machine.
     mock.write("node/driver.sh", mock.read("driver.sh") + "# edited\n");
-    let move_home = r#"sed -i 's|\("home": *"[^"]*\)"|\1/node"|' "${script%/*}/order.json""#;
+    let move_home = r#"sed -i.old 's|\("home": *"[^"]*\)"|\1/node"|' "${script%/*}/order.json""#;
     mock.hook("before-sbatch", move_home);
     let broken = mock.submit(RUN).exits(4).says("a task failed 4 times");
     broken.says("`driver.sh` differs from the file that the run started with");

@@ -3,7 +3,8 @@
 
 mod advice;
 mod fuzz;
-#[cfg(unix)]
+// Only Linux enforces a limit on a process's memory.
+#[cfg(target_os = "linux")]
 mod limits;
 #[path = "../../common/mutate.rs"]
 mod mutate;
