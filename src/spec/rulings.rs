@@ -92,6 +92,16 @@ pub struct Conventions {
     pub counts_whole_milliseconds: bool,
     /// A search that gave no exact score is given its last bound as a score.
     pub takes_bound_as_score: bool,
+    /// A search's score is the last that it gave, even if that is a bound after an exact score.
+    pub takes_last_score: bool,
+    /// An engine's first answer counts, even if it looks like a late copy of its previous move.
+    pub takes_first_answer: bool,
+    /// An engine that fails to get ready for a game forfeits that game. Otherwise it is replaced.
+    pub forfeits_when_unready: bool,
+    /// The options for an engine's threads and for its own book are set only if the user sets them.
+    pub leaves_options_alone: bool,
+    /// A fraction is sent even to a UCI option that is declared with whole numbers.
+    pub sends_fractions: bool,
     /// A move forfeits unless it is spelled exactly as the protocol has it.
     pub requires_exact_notation: bool,
     /// An engine is not told of moves that the run forbids and that it would think legal.
