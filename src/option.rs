@@ -43,6 +43,7 @@ pub const LADDER: OptionName = OptionName("ladder");
 pub const LEVELS: OptionName = OptionName("levels");
 pub const LIKE: OptionName = OptionName("like");
 pub const MAX_GAMES: OptionName = OptionName("max_games");
+pub const MAX_MOVES: OptionName = OptionName("max_moves");
 pub const MAX_NODES: OptionName = OptionName("max_nodes");
 pub const MOVE_TIMEOUT: OptionName = OptionName("move_timeout");
 pub const OUT: OptionName = OptionName("out");

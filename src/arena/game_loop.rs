@@ -12,6 +12,7 @@ use super::turn::{Forfeit, MoveError, Turn};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::game_api::{GameState, History, Seat, Settlement};
+use crate::option::MAX_MOVES;
 use crate::text::number::grouped;
 
 /// No game is this long unless its rules never end it.
@@ -109,6 +110,11 @@ pub fn play(
     if let Some(count) = final_count {
         settling::record_count(count, &mut record, &mut players, &history, cancel)?;
     }
+    for (seat, player) in [Seat::First, Seat::Second].into_iter().zip(&mut players) {
+        if let Some(engine) = player.engine() {
+            engine.lease.tell_result(seat, winner);
+        }
+    }
     record.searches = take_search_logs(&mut players);
     record.scores = Winner::from(winner).into();
     record.termination = termination;
@@ -129,7 +135,8 @@ fn check_may_go_on(plies: u32, max_plies: u32, cancel: &Cancellation) -> Result<
     if plies == max_plies {
         let limit = grouped(max_plies.into());
         let message = format!("the game is not over after {limit} plies, which is the limit");
-        let help = "give its rules a way to end every game, or draw long games with `max_moves`";
+        let help =
+            format!("give its rules a way to end every game, or draw long games with {MAX_MOVES}");
         return Err(Error::broken(message).help(help));
     }
     Ok(())

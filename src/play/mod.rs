@@ -11,12 +11,11 @@ mod tests;
 mod view;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use self::folder::PlayFolder;
 use self::host::GameHost;
 use self::server::PageServer;
-use crate::arena::RefereedGames;
+use crate::arena::{Processes, RefereedGames};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::spec::RunSpec;
@@ -45,7 +44,7 @@ pub fn serve(
         return Err(Error::input("a driver plays whole games, so a person cannot play its rungs")
             .help("play a ladder of bots or engines"));
     }
-    let games = RefereedGames::new(spec, &Arc::default())?;
+    let games = RefereedGames::new(spec, &Processes::default().obeying(&options.cancel))?;
     view::check_showable(games.referee())?;
     for (level, rung) in spec.players.iter().enumerate() {
         games.handshake(level, &options.cancel).map_err(|error| error.about(&rung.name))?;

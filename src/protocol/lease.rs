@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::client::{EngineInfo, Next};
+use super::client::{EngineInfo, GameResult, Next};
 use super::fault::Fault;
 use super::log::ProcessLog;
 use super::pool::{Loan, Pool, Pooled};
@@ -13,7 +13,7 @@ use super::search::{Answer, GameLimits, Go};
 use super::setup::EngineSetup;
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game_api::{Count, History, Opinion};
+use crate::game_api::{Count, History, Opinion, Seat};
 
 /// About the most that is kept of one search's output, in bytes.
 const MAX_OUTPUT: usize = 1 << 17;
@@ -105,6 +105,11 @@ impl<'a> Lease<'a> {
         self.engine().map(|engine| engine.process.ids()).unwrap_or_default()
     }
 
+    /// Whether the engine's start-up is known to be over, so that its next search can be timed.
+    pub fn has_started(&self) -> bool {
+        self.engine().is_none_or(|engine| engine.has_started)
+    }
+
     /// How long the latest search took, even if it failed.
     pub fn time_taken(&self) -> Duration {
         self.engine().map(|engine| engine.process.time_taken()).unwrap_or_default()
@@ -126,8 +131,17 @@ impl<'a> Lease<'a> {
         mut output: Option<&mut String>,
     ) -> Result<Answer, Fault> {
         let engine = self.loan.member.as_deref_mut().ok_or(Fault::Ended(None))?;
-        let RunningEngine { process, client, setup, .. } = engine;
-        let move_timeout = setup.scaled(cancel.timeouts.answer);
+        if let Some(clock) = go.clock
+            && !engine.has_started
+        {
+            engine.wait_until_started(history, go, clock.allowance(), cancel)?;
+        }
+
+        let RunningEngine { process, client, setup, has_started, .. } = engine;
+        let mut move_timeout = setup.scaled(cancel.timeouts.answer);
+        if !std::mem::replace(has_started, true) {
+            move_timeout += setup.scaled(cancel.timeouts.start);
+        }
         let search_timeout = go.clock.map_or(move_timeout, |clock| clock.allowance());
         let prepare_timeout =
             if go.clock.is_some() { setup.scaled(cancel.timeouts.start) } else { move_timeout };
@@ -233,6 +247,18 @@ impl<'a> Lease<'a> {
     pub fn ponder(&mut self, history: &History, go: &Go, moves: [&str; 2]) {
         if let Some(engine) = self.engine_mut() {
             engine.client.ponder(&mut engine.process.pipes, history, go, moves);
+        }
+    }
+
+    /// Tells the engine, which played in `seat`, how its game has ended.
+    pub fn tell_result(&mut self, seat: Seat, winner: Option<Seat>) {
+        let result = match winner {
+            Some(winner) if winner == seat => GameResult::Won,
+            Some(_) => GameResult::Lost,
+            None => GameResult::Drawn,
+        };
+        if let Some(engine) = self.engine_mut() {
+            engine.client.tell_result(&mut engine.process.pipes, result);
         }
     }
 

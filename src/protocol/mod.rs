@@ -23,6 +23,7 @@ mod process;
 mod running;
 mod search;
 mod setup;
+mod traffic;
 mod ucci;
 mod uci;
 mod usi;

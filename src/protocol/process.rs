@@ -14,9 +14,10 @@ use super::child::{Group, exited_on_stop_signal};
 use super::fault::Fault;
 use super::log::ProcessLog;
 use super::pipes::{MAX_LINE, Pipes};
+use super::traffic::RECEIVED;
 use super::watchdog::{KillReason, Watchdog};
 use crate::cancel::{Cancellation, lock};
-use crate::program::Program;
+use crate::program::{Program, SEED_VARIABLE};
 
 /// How many bytes of stderr are kept.
 const STDERR_TAIL_BYTES: usize = 2000;
@@ -42,6 +43,7 @@ const LONG_SIGNAL_DELAY: Duration = Duration::from_secs(3);
 /// A running program. Dropping this kills the child and its descendants.
 pub struct Process {
     pub(super) pipes: Pipes,
+    program: Program,
     /// The last bytes of stderr. A thread drains that stream continuously, and it is never parsed.
     stderr_tail: Arc<Mutex<VecDeque<u8>>>,
     /// Disconnects when stderr closes, as it does when the child ends.
@@ -79,7 +81,14 @@ impl Process {
 
         let pipes = Pipes::new(stdin, stdout, log);
         let watchdog = Watchdog::new(group, pipes.read_interrupter())?;
-        Ok(Self { pipes, stderr_tail, stderr_open, watchdog, cpu: affinity::pinned_cpu() })
+        Ok(Self {
+            pipes,
+            program: program.clone(),
+            stderr_tail,
+            stderr_open,
+            watchdog,
+            cpu: affinity::pinned_cpu(),
+        })
     }
 
     /// Whether the child is pinned to the same CPUs as this thread, or neither is pinned.
@@ -148,7 +157,7 @@ impl Process {
 
     /// Sends `request`, which must end in a newline, and returns the next line.
     pub fn ask(&mut self, request: &str, cancel: &Cancellation) -> Result<Cow<'_, str>, Fault> {
-        self.pipes.transcript.clear();
+        self.pipes.traffic.drop_recent();
         self.exchange(cancel, cancel.timeouts.answer, |pipes| {
             pipes.send(request);
             pipes.read_line()
@@ -174,12 +183,17 @@ impl Process {
         answered.is_ok()
     }
 
-    /// Kills the child, and returns the latest traffic, followed by the last of its stderr. Each line
-    /// of stderr is marked with `!`.
+    /// Kills the child, and returns its command line, marked with `$`, its traffic, and the last of
+    /// its stderr.
     pub fn transcript(&self) -> String {
+        let command_line = command_line(&self.program);
+        self.with_stderr(format!("$ {command_line}\n{}", self.pipes.traffic.text()))
+    }
+
+    /// Kills the child, and returns `text` followed by the last lines of stderr, each marked with `!`.
+    fn with_stderr(&self, mut text: String) -> String {
         self.watchdog.kill();
         self.wait_for_exit(GRACE);
-        let mut text = String::from_utf8_lossy(&self.pipes.transcript).into_owned();
         let mut stderr = lock(&self.stderr_tail);
         for line in String::from_utf8_lossy(stderr.make_contiguous()).lines() {
             text += &format!("! {line}\n");
@@ -189,9 +203,9 @@ impl Process {
 
     /// Kills the child, and returns its last output for an error message.
     pub fn last_output(&self) -> String {
-        let transcript = self.transcript();
+        let transcript = self.with_stderr(self.pipes.traffic.recent_text());
         let mut quoted = String::new();
-        for line in last_marked_lines(&transcript, "< ", QUOTED_STDOUT_LINES) {
+        for line in last_marked_lines(&transcript, RECEIVED, QUOTED_STDOUT_LINES) {
             quoted += &format!("\nstdout: {line:.300}");
         }
         for line in last_marked_lines(&transcript, "! ", QUOTED_STDERR_LINES) {
@@ -214,6 +228,22 @@ impl Process {
             process.wait_for_exit(deadline.saturating_duration_since(Instant::now()));
         }
     }
+}
+
+/// One line that starts `program` from a shell, as we start it.
+fn command_line(program: &Program) -> String {
+    let quoted = |word: &str| {
+        let word = word.replace(char::is_control, " ");
+        shlex::try_quote(&word).unwrap_or_default().into_owned()
+    };
+    let dir = quoted(&program.dir.to_string_lossy());
+    let mut line =
+        format!("cd {dir} && {SEED_VARIABLE}=1 {}", quoted(&program.path.to_string_lossy()));
+    for argument in &program.args {
+        line.push(' ');
+        line += &quoted(argument);
+    }
+    line
 }
 
 /// The last `count` lines of a transcript that begin with `mark`, without the mark.

@@ -3,18 +3,19 @@
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::client::Client;
+use super::client::{Client, Next};
 use super::fault::Fault;
 use super::handshake::handshake;
 use super::log::ProcessLog;
 use super::pool::Pooled;
 use super::process::Process;
-use super::search::GameLimits;
+use super::search::{Answer, GameLimits, Go};
 use super::setup::EngineSetup;
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game_api::History;
+use crate::game_api::{History, Protocol};
 use crate::option::{START_TIMEOUT, THREADS};
 
 /// An engine's process after its handshake.
@@ -24,6 +25,9 @@ pub struct RunningEngine {
     pub(super) client: Box<dyn Client>,
     /// The limits of the engine's latest game.
     pub(super) limits: GameLimits,
+    /// Whether the program has shown that its start-up is over. A bot that speaks JSON has no
+    /// handshake, and shows it only by its first answer.
+    pub(super) has_started: bool,
 }
 
 impl RunningEngine {
@@ -46,7 +50,40 @@ impl RunningEngine {
         let timeout = setup.scaled(cancel.timeouts.start);
         let connected = process.exchange(cancel, timeout, |pipes| handshake(pipes, setup));
         let client = connected.map_err(|fault| not_ready(&process, setup, fault))?;
-        Ok(Self { setup: Arc::clone(setup), process, client, limits: GameLimits::default() })
+        process.pipes.traffic.end_handshake();
+        Ok(Self {
+            setup: Arc::clone(setup),
+            process,
+            client,
+            limits: GameLimits::default(),
+            has_started: setup.protocol.name != Protocol::JSON.name,
+        })
+    }
+
+    /// Waits for the start-up of a program without a handshake, so that no clock runs during it.
+    ///
+    /// A move is all that such a program can be asked for. So it is asked for the move of `go`, its
+    /// answer is dropped, and its game starts anew.
+    pub(super) fn wait_until_started(
+        &mut self,
+        history: &History,
+        go: &Go,
+        search_timeout: Duration,
+        cancel: &Cancellation,
+    ) -> Result<(), Fault> {
+        let timeout = self.setup.scaled(cancel.timeouts.start) + search_timeout;
+        let answered = self.process.exchange(cancel, timeout, |pipes| {
+            self.client.go(pipes, history, go);
+            let mut answer = Answer::default();
+            while self.client.parse_line(&pipes.line()?, &mut answer)? != Next::Done {}
+            self.client.new_game(pipes, history, self.limits)
+        });
+        if let Err(fault @ Fault::Silent(_)) = answered {
+            // A program that is slow to start has not lost on time.
+            return Err(Fault::Unsupported(not_ready(&self.process, &self.setup, fault)));
+        }
+        self.has_started = answered.is_ok();
+        answered
     }
 
     /// Whether a player may use this engine without inheriting anything from the player before.
@@ -71,7 +108,7 @@ impl RunningEngine {
         cancel: &Cancellation,
     ) -> Result<(), Fault> {
         self.limits = limits;
-        self.process.pipes.transcript.clear();
+        self.process.pipes.traffic.drop_output();
         let timeout = self.setup.scaled(cancel.timeouts.start);
         self.process.exchange(cancel, timeout, |pipes| self.client.new_game(pipes, history, limits))
     }

@@ -3,12 +3,11 @@
 //! An array of two holds the candidate's value and then the baseline's. Its index is called a side.
 
 use std::ops::AddAssign;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::sleep::{Samples, SleepWatch};
 use super::system::CpuClock;
-use crate::arena::{GamePlayer, MoveError, RefereedGames, Turn};
+use crate::arena::{GamePlayer, MoveError, Processes, RefereedGames, Turn};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::game_api::{History, Referee, with_moves};
@@ -137,7 +136,7 @@ impl<'a> BlockTimer<'a> {
     /// Starts new processes of both players, and times them until the block is full.
     pub fn time_block(&mut self) -> Result<Block> {
         // Each player has a pool of its own, so that the two never trade processes.
-        let new_pool = || RefereedGames::new(self.spec, &Arc::default());
+        let new_pool = || RefereedGames::new(self.spec, &Processes::default().obeying(self.cancel));
         let pools = [new_pool()?, new_pool()?];
 
         SleepWatch::during(|watch| {
@@ -258,32 +257,11 @@ impl<'a> BlockTimer<'a> {
     {
         let spec = self.player(side);
         let limits = Some(spec.strength.limits);
-        let mut player = pool.new_player(self.players[side], limits, history, self.cancel)?;
-        if lacks_handshake(spec) {
-            // Only an answer shows that it has started, and its start must not be timed. A failure
-            // here comes again in the timed search, which reports it.
-            let mut state = pool.referee().set_up(&line.position())?;
-            if state.outcome().is_none() {
-                let _ = player.play(&mut *state, &self.turn(line, history));
-            }
-        }
-        let processes = player.engine().map(|engine| engine.lease.process_ids());
-        let clock = match &processes {
-            Some(processes) => CpuClock::of_processes(processes),
-            None => CpuClock::of_this_thread(),
-        };
-        Ok(TimedPlayer {
-            name: &spec.name,
-            player,
-            processes: processes.unwrap_or_default(),
-            clock,
-        })
+        let player = pool.new_player(self.players[side], limits, history, self.cancel)?;
+        let mut player = TimedPlayer::new(&spec.name, player);
+        player.wait_until_started(pool.referee(), &line.position(), &self.turn(line, history))?;
+        Ok(player)
     }
-}
-
-/// A bot that speaks JSON is sent nothing before its first position.
-fn lacks_handshake(player: &PlayerSpec) -> bool {
-    player.engine().is_some_and(|engine| engine.options.protocol == "json")
 }
 
 /// An XBoard or GTP engine plays its move on its own board, and so cannot follow the other side's.
@@ -300,7 +278,52 @@ struct TimedPlayer<'a> {
     clock: CpuClock,
 }
 
-impl TimedPlayer<'_> {
+impl<'a> TimedPlayer<'a> {
+    fn new(name: &'a str, player: GamePlayer<'a>) -> Self {
+        let clock = CpuClock::of_this_thread();
+        let mut timed = Self { name, player, processes: Vec::new(), clock };
+        timed.find_processes();
+        timed
+    }
+
+    /// Points the clock at an engine's process, and at the descendants that it has by now.
+    fn find_processes(&mut self) {
+        if let Some(engine) = self.player.engine() {
+            self.processes = engine.lease.process_ids();
+            self.clock = CpuClock::of_processes(&self.processes);
+        }
+    }
+
+    /// Has a program without a handshake play in `position` untimed, unless it has answered before.
+    /// A random move or a move of its book asks it nothing, so this comes before each timed search.
+    fn wait_until_started(
+        &mut self,
+        referee: &dyn Referee,
+        position: &str,
+        turn: &Turn,
+    ) -> Result<()> {
+        if self.player.engine().is_none_or(|engine| engine.lease.has_started()) {
+            return Ok(());
+        }
+        let mut state = referee.set_up(position)?;
+        if state.outcome().is_none()
+            && let Err(error) = self.player.play(&mut *state, turn)
+        {
+            self.check_is_no_failure(error)?;
+        }
+        self.find_processes();
+        Ok(())
+    }
+
+    /// Fails unless `error` only ends the game, as a resignation does.
+    fn check_is_no_failure(&self, error: MoveError) -> Result<()> {
+        match error {
+            MoveError::GameOver(..) => Ok(()),
+            MoveError::Forfeit(forfeit) => Err(Error::broken(forfeit.reason).about(self.name)),
+            MoveError::Aborted(error) => Err(error),
+        }
+    }
+
     /// Times a search of `position`. Returns `None` if the game is over.
     fn time_search(
         &mut self,
@@ -313,6 +336,7 @@ impl TimedPlayer<'_> {
         if state.outcome().is_some() {
             return Ok(None);
         }
+        self.wait_until_started(referee, position, turn)?;
 
         let own_clock = CpuClock::of_this_thread();
         let cpu_before = self.clock.read();
@@ -336,9 +360,7 @@ impl TimedPlayer<'_> {
                     Cost { cpu_time, own_cpu_time, wall_time, nodes: nodes.unwrap_or(0), samples };
                 Ok(Some(TimedMove { mv: played.mv, has_nodes: nodes.is_some(), cost }))
             }
-            Err(MoveError::GameOver(..)) => Ok(None),
-            Err(MoveError::Forfeit(forfeit)) => Err(Error::broken(forfeit.reason).about(self.name)),
-            Err(MoveError::Aborted(error)) => Err(error),
+            Err(error) => self.check_is_no_failure(error).map(|()| None),
         }
     }
 }

@@ -12,16 +12,11 @@ use std::time::Instant;
 use self::system::{is_readable, unread_bytes};
 use super::fault::Fault;
 use super::log::ProcessLog;
+use super::traffic::Traffic;
 use crate::cancel::Stop;
 
 /// The longest line that is read, in bytes. The rest of a longer one is dropped.
 pub const MAX_LINE: usize = 1 << 20;
-
-/// When a transcript grows past this many bytes, its older half is dropped.
-const MAX_TRANSCRIPT: usize = 1 << 17;
-
-/// The most bytes of one line that a transcript keeps.
-const MAX_TRANSCRIPT_LINE: usize = MAX_TRANSCRIPT / 10;
 
 const READ_BUFFER_BYTES: usize = 1 << 14;
 
@@ -39,8 +34,7 @@ pub struct Pipes {
     pub bytes_received: usize,
     /// When the latest line was read, if one has come since the last command.
     pub last_line_at: Option<Instant>,
-    /// The latest traffic: `>` before what we sent, and `<` before each line that came back.
-    pub transcript: Vec<u8>,
+    pub traffic: Traffic,
     pub log: Option<ProcessLog>,
 }
 
@@ -54,7 +48,7 @@ impl Pipes {
             interrupted: Stop::default(),
             bytes_received: 0,
             last_line_at: None,
-            transcript: Vec::new(),
+            traffic: Traffic::default(),
             log,
         }
     }
@@ -76,7 +70,7 @@ impl Pipes {
     pub fn send(&mut self, lines: &str) {
         self.bytes_received = 0;
         self.last_line_at = None;
-        add_to_transcript(&mut self.transcript, b"> ", lines.trim_end().as_bytes());
+        self.traffic.add_sent(lines);
         if let Some(log) = &self.log {
             log.sent(lines);
         }
@@ -210,23 +204,11 @@ impl Pipes {
             return Ok(false);
         }
 
-        add_to_transcript(&mut self.transcript, b"< ", &self.line);
+        self.traffic.add_received(&self.line);
         if let Some(log) = &self.log {
             log.received(&self.line);
         }
         self.last_line_at = Some(Instant::now());
         Ok(true)
     }
-}
-
-/// Appends `text` as a line that begins with `mark`.
-fn add_to_transcript(transcript: &mut Vec<u8>, mark: &[u8], text: &[u8]) {
-    if transcript.len() > MAX_TRANSCRIPT {
-        let middle = transcript.len() / 2;
-        let to_line_end = memchr::memchr(b'\n', &transcript[middle..]).unwrap_or(0);
-        transcript.splice(..middle + to_line_end, *b"[earlier lines are left out]");
-    }
-    transcript.extend_from_slice(mark);
-    transcript.extend_from_slice(&text[..text.len().min(MAX_TRANSCRIPT_LINE)]);
-    transcript.push(b'\n');
 }

@@ -1,0 +1,148 @@
+//! What a child has been sent and has answered, kept for the transcript of a failure.
+//!
+//! Each line is stored with its mark. The child's input is what reproduces a failure, so it is kept
+//! far longer than its output.
+
+pub const SENT: &str = "> ";
+pub const RECEIVED: &str = "< ";
+
+/// When the recent traffic grows past this many bytes, the output in its older half is dropped.
+const MAX_RECENT: usize = 1 << 17;
+
+/// When the older input grows past this many bytes, its older half is dropped.
+const MAX_OLDER_INPUT: usize = 1 << 21;
+
+/// The most bytes that are kept of one line of output.
+const MAX_RECEIVED_LINE: usize = MAX_RECENT / 10;
+
+/// The lines to and from one child, in three stretches of time.
+#[derive(Default)]
+pub struct Traffic {
+    /// The handshake, once it is over. It is never dropped.
+    handshake: String,
+    /// What was sent between the handshake and the `recent` lines.
+    older_input: Vec<u8>,
+    recent: Vec<u8>,
+    has_dropped_input: bool,
+    has_dropped_output: bool,
+}
+
+impl Traffic {
+    pub fn add_sent(&mut self, lines: &str) {
+        for line in lines.lines() {
+            self.add(SENT, line.as_bytes());
+        }
+    }
+
+    pub fn add_received(&mut self, line: &[u8]) {
+        self.add(RECEIVED, &line[..line.len().min(MAX_RECEIVED_LINE)]);
+    }
+
+    fn add(&mut self, mark: &str, line: &[u8]) {
+        if self.recent.len() > MAX_RECENT {
+            self.drop_output_before(middle_line(&self.recent));
+        }
+        self.recent.extend_from_slice(mark.as_bytes());
+        self.recent.extend_from_slice(line);
+        self.recent.push(b'\n');
+    }
+
+    /// Keeps the traffic so far for as long as the child lives.
+    pub fn end_handshake(&mut self) {
+        *self = Self { handshake: self.text(), ..Self::default() };
+    }
+
+    /// Drops the output since the handshake, which says nothing of a failure in a later game.
+    pub fn drop_output(&mut self) {
+        self.drop_output_before(self.recent.len());
+    }
+
+    /// Drops the recent traffic, for a child that keeps nothing between requests.
+    pub fn drop_recent(&mut self) {
+        self.recent.clear();
+    }
+
+    /// Takes the first `end` bytes off the recent traffic, and keeps only the input among them.
+    fn drop_output_before(&mut self, end: usize) {
+        let mut start = 0;
+        for line_end in memchr::memchr_iter(b'\n', &self.recent[..end]) {
+            let line = &self.recent[start..=line_end];
+            if line.starts_with(SENT.as_bytes()) {
+                self.older_input.extend_from_slice(line);
+            } else {
+                self.has_dropped_output = true;
+            }
+            start = line_end + 1;
+        }
+        self.recent.drain(..end);
+
+        if self.older_input.len() > MAX_OLDER_INPUT {
+            self.older_input.drain(..middle_line(&self.older_input));
+            self.has_dropped_input = true;
+        }
+    }
+
+    /// The latest lines, of which none is missing.
+    pub fn recent_text(&self) -> String {
+        String::from_utf8_lossy(&self.recent).into_owned()
+    }
+
+    /// All that is kept, with a note in brackets wherever something is not.
+    pub fn text(&self) -> String {
+        let mut text = self.handshake.clone();
+        if self.has_dropped_input {
+            text += "[earlier lines are left out]\n";
+        }
+        text += &String::from_utf8_lossy(&self.older_input);
+        if self.has_dropped_output {
+            text += "[its earlier output is left out]\n";
+        }
+        text + &self.recent_text()
+    }
+}
+
+/// Where the first line in the second half of `lines` starts.
+fn middle_line(lines: &[u8]) -> usize {
+    let middle = lines.len() / 2;
+    memchr::memchr(b'\n', &lines[middle..]).map_or(lines.len(), |line_end| middle + line_end + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after_handshake() -> Traffic {
+        let mut traffic = Traffic::default();
+        traffic.add_sent("uci\nisready\n");
+        traffic.add_received(b"readyok");
+        traffic.end_handshake();
+        traffic
+    }
+
+    #[test]
+    fn a_flood_of_output_costs_no_line_of_input() {
+        let mut traffic = after_handshake();
+        let long_command = "e2e4 ".repeat(50_000);
+        for command in ["go 1", &long_command, "go 2"] {
+            traffic.add_sent(command);
+            for _ in 0..10_000 {
+                traffic.add_received(b"info string > thinking");
+            }
+        }
+        let text = traffic.text();
+        let sent: Vec<&str> = text.lines().filter_map(|line| line.strip_prefix(SENT)).collect();
+        assert!(sent == ["uci", "isready", "go 1", &long_command, "go 2"]);
+        assert!(text.len() < long_command.len() + 2 * MAX_RECENT);
+    }
+
+    #[test]
+    fn endless_input_is_bounded_and_the_gap_is_marked() {
+        let mut traffic = after_handshake();
+        for _ in 0..5000 {
+            traffic.add_sent(&"x".repeat(1000));
+        }
+        let text = traffic.text();
+        assert!(text.starts_with("> uci\n> isready\n< readyok\n[earlier lines are left out]\n> x"));
+        assert!((MAX_OLDER_INPUT / 2..MAX_OLDER_INPUT + 2 * MAX_RECENT).contains(&text.len()));
+    }
+}
