@@ -82,7 +82,10 @@ def load_variants(path: str) -> None:
 def board_size(variant: str) -> tuple[int, int]:
     """The files and the ranks."""
     if variant not in pyffish.variants() or pyffish.two_boards(variant):
-        raise RefusalError(f"pyffish has no variant `{variant}` for two players")
+        raise RefusalError(
+            f"pyffish has no variant `{variant}` for two players, "
+            "and no file under `variants` defines one"
+        )
     ranks = rows(pyffish.start_fen(variant))
     return len(ranks[0]), len(ranks)
 

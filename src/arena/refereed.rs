@@ -292,6 +292,7 @@ impl EngineConfig {
             options: options.clone(),
             protocol,
             stderr: options.stderr.as_ref().map(|file| folder.join(file)),
+            variants_file: spec.variants_file(),
             conventions: spec.adjudication.conventions,
             uses_multipv: strength.has_softmax(),
             asks_for_priors: protocol.name == Protocol::JSON.name
@@ -309,7 +310,9 @@ impl EngineConfig {
 fn connected_referee(spec: &RunSpec, processes: &Arc<Processes>) -> Result<Box<dyn Referee>> {
     let Some(program) = spec.outside_referee() else { return spec.referee() };
     let mut referee = spec.unconnected_referee()?;
-    referee.connection = Some(Box::new(Service::referee(spec.locate(program)?, processes)));
+    let mut program = spec.locate(program)?;
+    program.args.extend(spec.variants_file().map(|path| path.to_string_lossy().into_owned()));
+    referee.connection = Some(Box::new(Service::referee(program, processes)));
     Ok(Box::new(referee))
 }
 

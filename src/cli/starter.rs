@@ -15,7 +15,8 @@ const RUNG_NAMES: [&str; 3] = ["easy", "medium", "hard"];
 const MULTIPV_BUDGETS: [u64; 3] = [1_000, 1_500, 2_500];
 
 /// The keys whose values are paths or names, and so are text even if they look like numbers.
-const TEXT_KEYS: [&str; 7] = ["cmd", "dir", "book", "stderr", "piece_points", "bot", "variant"];
+const TEXT_KEYS: [&str; 8] =
+    ["cmd", "dir", "book", "stderr", "piece_points", "bot", "variant", "variants"];
 
 /// How the two lower rungs are made weaker than the top one.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -54,6 +54,7 @@ fn handshake_with(protocol: Protocol, output: &str) -> Connected {
         options,
         protocol,
         stderr: None,
+        variants_file: None,
         conventions: Conventions::default(),
         asks_for_priors: false,
         uses_multipv: protocol.name == "uci",

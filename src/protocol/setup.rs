@@ -15,6 +15,8 @@ pub struct EngineSetup {
     pub protocol: Protocol,
     /// The file that the engine's stderr is appended to.
     pub stderr: Option<PathBuf>,
+    /// A `variants.ini` for the engine to load, if it can.
+    pub variants_file: Option<PathBuf>,
     pub conventions: Conventions,
     /// Whether the engine must score several moves, as `temperature` and `max_loss` need.
     pub uses_multipv: bool,

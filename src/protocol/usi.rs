@@ -22,7 +22,7 @@ struct Usi {
 }
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
-    let (info, mut declared) = uci::identify(pipes, "usi", "option name ")?;
+    let (info, mut declared) = uci::identify_with_variants(pipes, "usi", setup)?;
     let mut defaults =
         vec![("USI_OwnBook", "false"), ("USI_Ponder", TRUE_FALSE.spell(setup.options.ponder))];
     if let Some(variant) = setup.protocol.variant {

@@ -104,6 +104,11 @@ pub const REFEREE: &[Key] = &[
         Kind::Text,
         "The variant that engines are told to play. Without a cmd, pyffish referees it",
     ),
+    key(
+        "variants",
+        Kind::Text,
+        "A variants.ini that defines the variant, for the referee and the engines",
+    ),
     key("protocol", Kind::Protocol, "The players' default protocol"),
     key("size", Kind::Integer, "The side of the board, for GTP and Gomocup"),
 ];

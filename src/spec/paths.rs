@@ -55,7 +55,7 @@ impl PlayerPaths<'_> {
         Ok(match key {
             "cmd" if text.contains(path::is_separator) => self.program(text)?,
             "cmd" | "bot" | "protocol" | "initstr" => text.to_owned(),
-            "dir" | "inputs" | "stderr" => self.relative_to(self.folder, text),
+            "dir" | "inputs" | "stderr" | "variants" => self.relative_to(self.folder, text),
             "args" => match text.split_once('=') {
                 Some((flag, name)) => format!("{flag}={}", self.for_program(name)),
                 None => self.for_program(text),

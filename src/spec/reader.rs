@@ -9,12 +9,12 @@ use super::played_by::PlayedBy;
 use super::program::ProgramReader;
 use super::seating::Seating;
 use super::softmax::{SoftmaxReader, check_default_prior_weight};
-use super::sources::Sources;
+use super::sources::{Sources, VARIANTS};
 use super::{Adjudication, EngineSpec, Openings, Order, Pairing, PlayerKind, PlayerSpec, RunSpec};
 use super::{Section, adjudication, book, keys};
 use crate::catalog::{Catalog, DRIVER, REFEREE};
 use crate::error::{Error, Result};
-use crate::game_api::outside::OutsideReferee;
+use crate::game_api::outside::{OutsideReferee, shares_notation, usual_protocol};
 use crate::game_api::{
     BotInfo, Files, Limits, OPTIONS, Referee, Settings, Strength, Values, Versions,
 };
@@ -254,7 +254,20 @@ impl<'a> SpecReader<'a> {
                 .help("the driver plays both sides: tell it apart by `options`")),
         };
         let protocols = protocols.map_err(|error| section.error_at("cmd", error))?;
-        EngineSpec::read(section, &protocols, &mut self.programs)
+        let engine = EngineSpec::read(section, &protocols, &mut self.programs)?;
+
+        let has_variant = self.spec.outside_referee().is_some() && protocols[0].variant.is_some();
+        let own = &engine.options.protocol;
+        let of_referee = protocols[0].name;
+        if has_variant && !shares_notation(own, of_referee) {
+            let message = format!(
+                "the referee writes moves for `{of_referee}`, which `{own}` writes otherwise"
+            );
+            let help =
+                format!("set `protocol` to `{own}` for the referee, and for all players alike");
+            return Err(section.error_at("protocol", Error::input(message).help(help)));
+        }
+        Ok(engine)
     }
 
     /// Reads a bot, or else one side of a driver. Adds the keys that it reads to `read_keys`.
@@ -363,12 +376,22 @@ fn read_outside_referee(
     spec: &mut RunSpec,
 ) -> Result<Rules> {
     top.refuse("rules", "a referee has its own rules", "pass them in its `args`")?;
-    let table = with_default_program(top.table("referee")?);
+    let table = with_default_program(top.table("referee")?)?;
+    let table = with_players_protocol(table, &top.table("player")?)?;
     let (referee, settings) = table.read_settings(folder, "", OutsideReferee::new)?;
     table.allow(&[keys::PROGRAM, keys::REFEREE].concat())?;
-    let (program_spec, _) = programs.read(&table)?;
-    spec.played_by = PlayedBy::OutsideReferee(program_spec);
+    let (mut program_spec, _) = programs.read(&table)?;
     spec.rules = settings.resolved;
+    if let Some(name) = table.text(VARIANTS)? {
+        if !table.has("variant") {
+            table.refuse(VARIANTS, "`variants` needs a `variant`", "name the one to play")?;
+        }
+        programs
+            .add_input(&mut program_spec, &name)
+            .map_err(|error| table.error_at(VARIANTS, error))?;
+        spec.rules.insert(VARIANTS.to_owned(), name.into());
+    }
+    spec.played_by = PlayedBy::OutsideReferee(program_spec);
     Ok(Rules::Referee(Box::new(referee)))
 }
 
@@ -417,12 +440,27 @@ fn how_to_add_players(role: Role) -> String {
 }
 
 /// Gives a `[referee]` that has a `variant` and no `cmd` the program in the Python package.
-fn with_default_program(mut table: Section) -> Section {
+fn with_default_program(mut table: Section) -> Result<Section> {
     if table.has("variant") && !table.has("cmd") {
         table.insert(&["cmd"], crate::program::python().into());
-        table.insert(&["args"], serde_json::json!(["-m", "rungs.variants"]));
+        let mut args = vec!["-m".to_owned(), "rungs.variants".to_owned()];
+        args.extend(table.texts("args")?);
+        table.insert(&["args"], args.into());
     }
-    table
+    Ok(table)
+}
+
+/// Gives the referee of a variant the protocol that all `players` have, if it has none of its own and
+/// its default would be in another notation.
+fn with_players_protocol(mut table: Section, players: &Section) -> Result<Section> {
+    if let Some(variant) = table.text("variant")?
+        && let Some(protocol) = players.text("protocol")?
+        && !table.has("protocol")
+        && !shares_notation(&protocol.to_lowercase(), usual_protocol(Some(&variant)))
+    {
+        table.insert(&["protocol"], protocol.into());
+    }
+    Ok(table)
 }
 
 /// A spec of `game` with no players, and the default of everything else.

@@ -11,6 +11,9 @@ use crate::game_api::outside::OutsideReferee;
 use crate::game_api::{BotId, Referee, Settings};
 use crate::program::Program;
 
+/// The key of `[referee]` that names a `variants.ini`.
+pub(super) const VARIANTS: &str = "variants";
+
 /// The code and the files behind a spec. A spec that was read from a manifest has the default
 /// sources, until [`RunSpec::with_sources`] gives it others.
 #[derive(Clone, Default)]
@@ -52,6 +55,13 @@ impl RunSpec {
     /// The outside referee, with no program to ask yet.
     pub(crate) fn unconnected_referee(&self) -> Result<OutsideReferee> {
         OutsideReferee::new(&mut Settings::stored(&self.rules, &self.files))
+    }
+
+    /// The `variants.ini` that an outside referee and its engines are to load.
+    pub(crate) fn variants_file(&self) -> Option<PathBuf> {
+        self.outside_referee()?;
+        let name = self.rules.get(VARIANTS)?.as_str()?;
+        Some(self.sources.folder.join(name))
     }
 
     /// Refuses a referee whose rules or openings have changed since the spec was stored.

@@ -68,7 +68,7 @@ struct Rebaser<'a> {
 impl Rebaser<'_> {
     /// Rebases the paths in the table of a player, a program or the rules.
     fn rebase_table(&self, table: &mut dyn TableLike) {
-        for key in self.file_keys.iter().chain(&["dir", "inputs"]) {
+        for key in self.file_keys.iter().chain(&["dir", "inputs", "variants"]) {
             self.rebase_key(table, key);
         }
         // A bare name is looked up on PATH, and stays as it is.

@@ -9,6 +9,6 @@ mod reply;
 mod state;
 
 pub use self::connection::Connection;
-pub use self::referee::{OutsideReferee, seed_of};
+pub use self::referee::{OutsideReferee, seed_of, shares_notation, usual_protocol};
 pub use self::reply::Reply;
 pub use super::state::Restart;

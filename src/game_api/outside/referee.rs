@@ -32,17 +32,27 @@ pub fn seed_of(opening: &str) -> Option<u64> {
     opening.strip_prefix("seed ")?.parse().ok()
 }
 
+/// The players' protocol under a referee that names none.
+pub fn usual_protocol(variant: Option<&str>) -> &'static str {
+    match variant {
+        None => Protocol::JSON.name,
+        Some("shogi") => "usi",
+        Some(_) => "uci",
+    }
+}
+
+/// Whether a player can read the moves and positions that the referee of a variant writes for its own
+/// protocol. USI has a notation of its own, and a bot that speaks JSON takes any.
+pub fn shares_notation(of_player: &str, of_referee: &str) -> bool {
+    of_player == Protocol::JSON.name || (of_player == "usi") == (of_referee == "usi")
+}
+
 impl OutsideReferee {
     /// Reads the keys of `[referee]` that are not those of its program.
     pub fn new(settings: &mut Settings) -> Result<Self> {
         let variant = read_variant(settings)?;
-        let usual_protocol = match variant {
-            None => Protocol::JSON.name,
-            Some("shogi") => "usi",
-            Some(_) => "uci",
-        };
         let choices = Protocol::NAMES.map(|name| (name, name));
-        let default_protocol = settings.choice("protocol", usual_protocol, &choices)?;
+        let default_protocol = settings.choice("protocol", usual_protocol(variant), &choices)?;
         let board_size = settings.optional_count("size", 2..=25)?.map(|size| size as u8);
 
         let mut names = Protocol::NAMES;

@@ -24,10 +24,13 @@ use super::setup::EngineSetup;
 /// rank 0 or 1.
 const RANK_PROBE: &str = "position fen 3k5/9/9/p8/9/9/9/9/9/4K4 w - - 0 1\ngo depth 1\n";
 
+/// The option by which Fairy-Stockfish loads a `variants.ini`.
+const VARIANT_PATH: &str = "VariantPath";
+
 struct Uci;
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
-    let (mut info, declared) = identify(pipes, "uci", "option name ")?;
+    let (mut info, declared) = identify_with_variants(pipes, "uci", setup)?;
     let multipv = configure(pipes, setup, &declared, &[])?;
     let first_rank = find_first_rank(pipes, setup)?;
     info.options = Some(declared);
@@ -60,6 +63,25 @@ pub(super) fn identify(
         } else if let Some(text) = line.strip_prefix("id author ") {
             info.author = format!("{text:.200}");
         }
+    }
+}
+
+/// As [`identify`], for `uci` or `usi`. If there is a file of variants for the engine, it loads that
+/// and declares its options again, since `UCI_Variant` has more choices then.
+pub(super) fn identify_with_variants(
+    pipes: &mut Pipes,
+    command: &str,
+    setup: &EngineSetup,
+) -> Result<(EngineInfo, DeclaredOptions), Fault> {
+    let (info, declared) = identify(pipes, command, "option name ")?;
+    let of_referee = setup.variants_file.as_ref().map(|path| path.to_string_lossy());
+    match setup.options.value(VARIANT_PATH).or(of_referee.as_deref()) {
+        Some(path) if declared.has(VARIANT_PATH) => {
+            let path = path.replace(char::is_control, " ");
+            pipes.send(&format!("setoption name {VARIANT_PATH} value {path}\n"));
+            identify(pipes, command, "option name ")
+        }
+        _ => Ok((info, declared)),
     }
 }
 
