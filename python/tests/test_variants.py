@@ -3,13 +3,20 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 
-def ask(opening: str, moves: str = "") -> Any:
+def ask(
+    opening: str,
+    moves: str = "",
+    variant: str = "shogi",
+    protocol: str = "usi",
+    files: tuple[Path, ...] = (),
+) -> Any:
     game = {"opening": opening, "opening_seed": 0, "moves": moves.split()}
-    request = json.dumps({"id": 1, "variant": "shogi", "protocol": "usi", **game})
-    command = [sys.executable, "-m", "rungs.variants"]
+    request = json.dumps({"id": 1, "variant": variant, "protocol": protocol, **game})
+    command = [sys.executable, "-m", "rungs.variants", *map(str, files)]
     return json.loads(subprocess.check_output(command, input=request.encode()))
 
 
@@ -33,7 +40,43 @@ def test_a_fourfold_repetition_draws_unless_one_side_gave_check_throughout() -> 
     assert checks["scores"][0] < checks["scores"][1]
 
 
-def test_mate_by_a_dropped_pawn_does_not_win() -> None:
-    position = "7nk/7l1/8G/9/9/9/9/9/K8 b P 1"
-    reply = ask(position, "P*1b") if "P*1b" in ask(position)["legal_moves"] else None
-    assert reply is None or reply["scores"][0] < reply["scores"][1]
+def test_a_dropped_pawn_may_check_and_may_not_mate() -> None:
+    legal = ask("7nk/9/7G1/9/9/9/9/9/K8 b GP 1")["legal_moves"]
+    assert "P*1b" not in legal
+    assert "G*1b" in legal
+    assert "P*9h" not in ask("8k/9/9/9/9/9/1g7/9/KN7 w p 1")["legal_moves"]
+    assert "P*1b" in ask("8k/9/7G1/9/9/9/9/9/K8 b P 1")["legal_moves"]
+
+
+def test_a_fen_and_an_sfen_give_the_same_side_to_move_over_either_protocol() -> None:
+    board = "4k4/9/9/9/9/9/9/9/4K4"
+    fen = f"{board}[PPp] b - - 0 1"
+    for line in (
+        fen,
+        f"fen {fen}",
+        f"{board} w 2Pp 2",
+        f"position sfen {board} w 2Pp 2",
+    ):
+        over_usi = ask(line)
+        over_uci = ask(line, protocol="uci")
+        assert (over_usi["turn"], over_usi["start"]) == (1, f"{board} w 2Pp 2")
+        assert (over_uci["turn"], over_uci["start"]) == (1, fen)
+    assert ask(f"{board} b - 1", protocol="uci")["turn"] == 0
+    assert ask(f"{board} b - - 0 1")["turn"] == 1
+
+
+def test_a_position_in_which_the_king_can_be_taken_is_refused() -> None:
+    assert "not to move is in check" in ask("4k4/9/9/9/4R4/9/9/9/K8 b - 1")["error"]
+
+
+def test_a_file_of_variants_is_loaded_with_its_rule_on_dropped_pawns(
+    tmp_path: Path,
+) -> None:
+    ini = tmp_path / "variants.ini"
+    ini.write_bytes(
+        b"[strict:shogi]\r\n[lax:shogi]\r\nshogiPawnDropMateIllegal = false\r\n"
+    )
+    position = "7nk/9/7G1/9/9/9/9/9/K8 b P 1"
+    assert "P*1b" not in ask(position, variant="strict", files=(ini,))["legal_moves"]
+    assert "P*1b" in ask(position, variant="lax", files=(ini,))["legal_moves"]
+    assert "no variant `lax`" in ask(position, variant="lax")["error"]

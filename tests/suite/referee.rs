@@ -111,7 +111,7 @@ fn a_bot_forfeits_as_an_engine_does() {
         ("move=3", "illegal-move"),
         ("exit", "crash"),
         ("echo hello", "refusal"),
-        ("sleep 9", "time-forfeit"),
+        ("sleep $((id == 1 ? 0 : 9))", "time-forfeit"),
     ] {
         let sandbox = game("", hook);
         let time = if hook.starts_with("sleep") { "tc=0.1 byoyomi=0.1" } else { "" };
@@ -123,6 +123,69 @@ fn a_bot_forfeits_as_an_engine_does() {
         assert!(sandbox.rows("out/games.csv").iter().all(|row| row["termination"] == termination));
         assert_eq!(std::fs::read_dir(sandbox.path("out/forfeits")).unwrap().count(), 2);
     }
+}
+
+/// A match of the bot, with its `words`, against the random bot.
+fn bot_match(words: &str) -> String {
+    format!(
+        "match --referee cmd=sh args=referee.sh --games 2 --threads 1 --out out --engine bot=random \
+         --engine cmd=sh 'args=bot.sh --sight 1' {words}"
+    )
+}
+
+#[test]
+fn the_start_of_a_bot_is_on_no_clock() {
+    for words in ["movetime=500 timemargin=0", "--move-timeout 0.5"] {
+        let sandbox = game("", r#"echo "$line" >> asked; [ $id != 1 ] || sleep 0.7"#);
+        sandbox.rungs(&bot_match(words)).exits(0).says("0 forfeits");
+
+        // The request that waits for the start is an ordinary one, and the game then starts anew.
+        let asked = sandbox.read("asked");
+        let requests: Vec<&str> = asked.lines().collect();
+        let is_asked_twice = requests[0].replace(r#""id":1"#, r#""id":2"#) == requests[1];
+        assert_eq!(is_asked_twice, words.starts_with("movetime"), "{asked}");
+    }
+}
+
+#[test]
+fn a_bot_that_does_not_start_in_time_breaks_the_run_and_loses_no_game() {
+    let sandbox = game("", "sleep 60");
+    let ran = sandbox.rungs(&bot_match("movetime=10 --start-timeout 0.2"));
+    assert!(!ran.exits(4).says("raise --start-timeout").mentions("forfeit"));
+}
+
+#[test]
+fn a_referee_obeys_the_move_timeout_while_a_book_is_checked() {
+    let sandbox = game(r#"case $line in *'"opening":"deal'*) sleep 60;; esac"#, "");
+    sandbox.write("book.txt", "deal 1\n");
+    let ran = sandbox.rungs(&bot_match("--openings book.txt --move-timeout 0.2"));
+    ran.says("it gave no answer in 0.2 s").says("raise --move-timeout");
+}
+
+#[test]
+fn a_game_that_never_ends_stops_the_run_at_a_stated_limit() {
+    let sandbox = Sandbox::new();
+    let reply = r#"{"id":\1,"turn":0,"position":0,"legal_moves":["a"]}"#;
+    sandbox.write(
+        "referee.sh",
+        format!(r#"stdbuf -oL cut -c 1-20 | sed -u 's/^......\([0-9]*\).*/{reply}/'"#),
+    );
+    let line = "match --referee cmd=sh args=referee.sh --games 2 --threads 1 \
+                --engine name=a bot=random --engine name=b bot=random";
+    sandbox.rungs(line).exits(4).says("not over after 10,000 plies").says("--max-moves");
+}
+
+#[test]
+fn init_writes_all_of_its_files_or_none() {
+    let sandbox = Sandbox::new();
+    let init = "init new/game/ladder.toml --game referee";
+    // The ladder fits under this limit on a file's size, and the referee does not.
+    let limited = format!(r#"trap '' XFSZ; ulimit -f 3; exec "$0" {init}"#);
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &limited, crate::engines::RUNGS]).current_dir(sandbox.path(""));
+    Ran::from(shell.output().unwrap()).says("cannot write").says("referee.py");
+    assert!(!sandbox.path("new").exists());
+    sandbox.rungs(init).exits(0);
 }
 
 #[test]
@@ -221,4 +284,22 @@ fn a_game_with_drops_does_not_depend_on_fairy_stockfishs_earlier_games() {
         sandbox.read("out/games.csv")
     };
     assert_eq!(games(""), games("restart=on"));
+}
+
+#[test]
+#[ignore = "needs fairy-stockfish and pyffish"]
+fn the_referee_and_the_engines_load_a_file_of_variants_which_is_an_input() {
+    let sandbox = Sandbox::new();
+    let start = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+    let ini = format!("[leapers:chess]\nrook = -\nchancellor = r\nstartFen = {start}\n");
+    sandbox.write("variants.ini", &ini);
+    // Only a chancellor can make this move.
+    let book = "startpos moves a1b3";
+    let play = || {
+        let players = "--engine nodes=200 --engine nodes=100 --max-moves 8";
+        variant_match(&sandbox, "leapers variants=variants.ini", book, players)
+    };
+    assert_eq!(play().exits(0).json()["pairings"][0]["forfeits"], 0);
+    sandbox.write("variants.ini", ini + "nMoveRule = 9\n");
+    play().exits(2).says("digests.variants.ini was");
 }

@@ -8,6 +8,8 @@ pub mod quirks;
 mod real;
 mod records;
 mod serving;
+mod transcripts;
+mod usi;
 mod words;
 
 use std::fs;

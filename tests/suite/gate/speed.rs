@@ -40,6 +40,22 @@ done"#;
 }
 
 #[test]
+fn the_start_of_a_bot_that_speaks_json_is_not_timed_after_random_moves() {
+    let sandbox = Sandbox::new();
+    // The count of nodes in its first answer would show, were that search measured.
+    let bot = r#"nodes=$1
+while read -r line; do
+  id=${line#*\"id\":}; legal=${line#*\"legal_moves\":[}; legal=${legal%%]*}
+  echo "{\"id\":${id%%,*},\"move\":${legal%%,*},\"nodes\":$nodes}"; nodes=1
+done"#;
+    script(&sandbox, "engine", bot);
+    let gate = "--each proto=json random_moves=0.7 --max-games 2 --max-slowdown 20% --speed-time 1";
+    let speed = &check(&sandbox, "1000000000", "1", gate).json()["speed"];
+    assert!(speed["positions"].as_u64() > Some(0), "{speed}");
+    assert_eq!(speed["per_node"], false, "{speed}");
+}
+
+#[test]
 fn a_far_slower_engine_fails_though_its_games_pass_and_a_far_faster_one_passes() {
     let sandbox = engine_that_first("i=0; while [ $i -lt $1 ]; do i=$((i + 1)); done");
     let gate = "--max-slowdown 2% --speed-time 1";
