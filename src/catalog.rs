@@ -113,9 +113,9 @@ impl Catalog {
         self
     }
 
-    /// The bots of `G`, if it is one of the games.
-    pub(crate) fn bots<G: Game>(&self) -> Option<Vec<Bot<G>>> {
-        self.entry::<G>().map(|entry| entry.bots.clone())
+    /// The bots and the hooks of `G`, if it is one of the games.
+    pub(crate) fn bots_and_hooks<G: Game>(&self) -> Option<(Vec<Bot<G>>, HookTable<G>)> {
+        self.entry::<G>().map(|entry| (entry.bots.clone(), entry.hooks.clone()))
     }
 
     /// The entry of the type `G`. Another type's entry under the same name does not count.

@@ -32,6 +32,10 @@ pub struct Level {
     pub max_loss: Option<f64>,
     /// The power of a move's prior, by which the move's chance is multiplied.
     pub prior_weight: Option<f64>,
+    /// The least temperature of its first four moves.
+    pub opening_temperature: Option<f64>,
+    /// The nodes that it may spend on a move to finish a won game.
+    pub finish: Option<u64>,
     /// How often it is drawn, beside the other rungs.
     pub weight: u64,
 }
@@ -72,6 +76,8 @@ pub struct Levels<G: Game> {
     levels: Vec<Level>,
     /// The bot of each level.
     bots: Vec<BotId>,
+    /// The keys of each level.
+    strengths: Vec<Strength>,
     /// The level that every game uses, if one has been chosen.
     pinned: Option<usize>,
     /// The bots that have moved lately, the least recently used first.
@@ -106,14 +112,14 @@ impl<G: Game> Levels<G> {
             return Err(Error::input(format!("the rung `{}` is an engine", rung.name))
                 .help("`Levels` plays bots; start the engine from your own program"));
         }
-        let known_bots = spec.sources.catalog.bots::<G>().filter(|_| spec.game == G::NAME);
-        let Some(known_bots) = known_bots else {
+        let known = spec.sources.catalog.bots_and_hooks::<G>().filter(|_| spec.game == G::NAME);
+        let Some((known_bots, hooks)) = known else {
             let message =
                 format!("`{}` is a ladder of {}, not of {}", spec.name, spec.game, G::NAME);
             return Err(Error::input(message));
         };
         let rules = G::rules(&mut Settings::stored(&spec.rules, &spec.files))?;
-        let mut referee = RefereeOf::new(rules, known_bots);
+        let mut referee = RefereeOf::new(rules, known_bots).with_hooks(hooks);
 
         let mut bots = Vec::new();
         let mut levels = Vec::new();
@@ -127,11 +133,14 @@ impl<G: Game> Levels<G> {
                 temperature: rung.strength.temperature,
                 max_loss: rung.strength.max_loss,
                 prior_weight: rung.strength.prior_weight,
+                opening_temperature: rung.strength.opening_temperature,
+                finish: rung.strength.finish.map(|finish| finish.nodes),
                 weight,
             });
         }
         let referee = Arc::new(referee);
-        Ok(Self { referee, levels, bots, pinned: None, memories: Arc::default() })
+        let strengths = spec.players.iter().map(|rung| rung.strength).collect();
+        Ok(Self { referee, levels, bots, strengths, pinned: None, memories: Arc::default() })
     }
 
     /// Every rung, weakest first.
@@ -279,11 +288,9 @@ impl<G: Game> Levels<G> {
         player: &mut Option<BoxedPlayer<G>>,
         game: &Seeded<G>,
     ) -> Result<G::Move> {
-        let Level { limits, random_moves, temperature, max_loss, prior_weight, .. } =
-            self.levels[level];
-        let strength = Strength { limits, random_moves, temperature, max_loss, prior_weight };
         let state = &game.state;
-        match strength.move_source(game.seed, state.turn(), state.plies()) {
+        let hooks = self.referee.hooks_of(state);
+        match self.strengths[level].move_source(game.seed, state.turn(), state.plies(), hooks) {
             MoveSource::Random(request) => random_move_for(state, &request),
             MoveSource::Search(request) => {
                 Ok(self.referee.choose(self.bots[level], player, state, &request)?.mv)

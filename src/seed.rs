@@ -71,6 +71,7 @@ pub(crate) enum Purpose {
     Search = 8,
     Noise = 9,
     Review = 10,
+    Finish = 20,
 }
 
 /// Masks the seeds that users see to 48 bits, which JSON readers and spreadsheets hold exactly.
@@ -87,6 +88,11 @@ const fn mix(value: u64) -> u64 {
 /// The `index`-th seed that `seed` gives for `purpose`.
 pub(crate) const fn derive(seed: u64, purpose: Purpose, index: u64) -> u64 {
     mix(mix(mix(seed) ^ purpose as u64) ^ index)
+}
+
+/// The number strictly between 0 and 1 that the high 52 bits of `seed` stand for.
+pub(crate) fn uniform(seed: u64) -> f64 {
+    ((seed >> 12) as f64 + 0.5) / (1u64 << 52) as f64
 }
 
 /// A 64-bit digest of a list of texts. Splitting the same characters differently changes it.

@@ -25,6 +25,10 @@ class Seat(_UsualSeat, total=False):
     temperature: float
     max_loss: float
     prior_weight: float
+    opening_temperature: float
+    finish: int
+    finish_lead: int
+    finish_after: int
 
 
 class Request(TypedDict):

@@ -24,6 +24,11 @@ pub struct PlayerSettings {
     pub max_loss: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prior_weight: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opening_temperature: Option<f64>,
+    /// The budget of `finish`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finish: Option<u64>,
     /// The options of an engine or of a driver's player. For a bot, its own keys, if it differs in
     /// them from another player of the same bot.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -59,6 +64,8 @@ impl PlayerSettings {
             temperature: player.strength.temperature,
             max_loss: player.strength.max_loss,
             prior_weight: player.strength.prior_weight,
+            opening_temperature: player.strength.opening_temperature,
+            finish: player.strength.finish.map(|finish| finish.nodes),
             options: listed_options(player, all),
             program: program.to_owned(),
             has_hash,

@@ -341,6 +341,7 @@ fn identical_players(spec: &RunSpec, index: usize, tally: &Tally) -> Option<Warn
 fn off_budget(spec: &RunSpec, tallies: &[Tally], index: usize) -> Option<Warning> {
     let player = &spec.players[index];
     let budget = player.strength.limits.nodes?;
+    let finishing_budget = player.strength.finish.map_or(0, |finish| finish.nodes);
     let searches = player.strength.random_moves < 1.0;
     if !searches {
         return None;
@@ -354,7 +355,7 @@ fn off_budget(spec: &RunSpec, tallies: &[Tally], index: usize) -> Option<Warning
     let plies: u128 = efforts.iter().map(|effort| u128::from(effort.plies)).sum();
     // Each seat makes about as many plies as any other.
     let nodes_per_move = spec.seating().seats() as u128 * nodes / plies.max(1);
-    if nodes > 0 && nodes_per_move <= 2 * u128::from(budget) {
+    if nodes > 0 && nodes_per_move <= 2 * u128::from(budget) + u128::from(finishing_budget) {
         return None;
     }
 

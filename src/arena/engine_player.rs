@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::found::Found;
 use super::move_data::MoveData;
 use super::multipv;
 use super::searches::SearchLog;
@@ -9,11 +10,11 @@ use super::termination::Termination;
 use super::turn::{Forfeit, MoveError, PlayedMove, Turn};
 use crate::clock::{Clock, Timing};
 use crate::error::Error;
+use crate::game_api::finish::{self, Effort};
 use crate::game_api::{
-    GameState, History, MoveSource, Polyglot, Protocol, Request, Score, Seat, Softmax,
+    GameState, History, MoveSource, OwnBook, Protocol, Request, Score, Seat, Softmax,
 };
 use crate::protocol::{Answer, Ban, Claim, EngineSetup, Fault, Go, Lease, View};
-use crate::seed::Rng;
 
 pub struct EnginePlayer<'a> {
     pub lease: Lease<'a>,
@@ -22,7 +23,7 @@ pub struct EnginePlayer<'a> {
     pub searches: Option<SearchLog>,
     setup: &'a EngineSetup,
     /// The engine's own opening book.
-    book: Option<&'a Polyglot>,
+    book: Option<&'a OwnBook>,
     has_had_turn: bool,
     /// Under an outside referee, the game as the engine was last told of it.
     told: History,
@@ -32,7 +33,7 @@ impl<'a> EnginePlayer<'a> {
     pub fn new(
         lease: Lease<'a>,
         setup: &'a EngineSetup,
-        book: Option<&'a Polyglot>,
+        book: Option<&'a OwnBook>,
         timing: Option<Timing>,
         history: &History,
     ) -> Self {
@@ -69,7 +70,10 @@ impl<'a> EnginePlayer<'a> {
             MoveSource::Random(request) => state.play_random(request)?,
             MoveSource::Search(request) => match self.move_without_search(state, &request, turn) {
                 Some(mv) => state.play(&mv)?,
-                None => return self.play_searched_move(state, &request, turn),
+                None => match self.choose(state, &request, turn)? {
+                    Some(found) => return self.play_found(state, found, &request, turn),
+                    None => state.play_random(request)?,
+                },
             },
         };
         if let Some(clock) = &mut self.clock {
@@ -97,38 +101,74 @@ impl<'a> EnginePlayer<'a> {
         request: &Request,
         turn: &Turn,
     ) -> Option<String> {
-        let win = if request.has_softmax() { state.winning_move() } else { None };
+        let tries_every_move = request.has_softmax() && !self.has_slow_referee();
+        let win = if tries_every_move { state.winning_move() } else { None };
         let mv = win.or_else(|| self.book_move(state, request.seed, turn.history))?;
         if request.excluded_moves().contains(&mv) { None } else { Some(mv) }
     }
 
-    fn book_move(&self, state: &dyn GameState, seed: u64, history: &History) -> Option<String> {
-        let book = self.book?;
-        if self.setup.options.bookdepth.is_some_and(|depth| history.own_moves() >= depth) {
-            return None;
-        }
-        book.pick(state, &mut Rng::new(seed))
+    /// Whether the referee is one of chess variants, which takes too long to be asked about every
+    /// move. An engine finds a mate in one, so only its own move is tried for a win.
+    fn has_slow_referee(&self) -> bool {
+        let protocol = self.setup.protocol;
+        protocol.has_outside_referee
+            && protocol.variant.is_some()
+            && protocol.name != Protocol::JSON.name
     }
 
-    /// Has the engine search, rules on its answer, and makes the move.
-    fn play_searched_move(
+    fn book_move(&self, state: &dyn GameState, seed: u64, history: &History) -> Option<String> {
+        let mv =
+            self.book?.pick(&state.write_position(), state.hooks(), history.own_moves(), seed)?;
+        state.is_legal(&mv).then_some(mv)
+    }
+
+    /// Has the engine search, and again if `finish` calls for that. `None` means that a random move
+    /// is to be played.
+    fn choose(
         &mut self,
-        state: &mut dyn GameState,
+        state: &dyn GameState,
         request: &Request,
         turn: &Turn,
-    ) -> Result<PlayedMove, MoveError> {
-        let ban = self.ban(state, request);
-        let view = self.view(state, ban.as_ref());
-        let go = Go {
-            seat: state.turn(),
+    ) -> Result<Option<Found>, MoveError> {
+        let is_json = self.setup.protocol.name == Protocol::JSON.name;
+        let search = |request: &Request, effort| {
+            if effort == Effort::Finishing
+                && !is_json
+                && let Some(choice) = state.hooks().elementary_mate(request)
+            {
+                return Ok(Found::of_bot(choice));
+            }
+            self.search(state, request, effort, turn)
+        };
+        finish::choose(request, search)
+    }
+
+    /// The search for `request` on the engine's clock, with no ban and no view.
+    fn go(&self, seat: Seat, request: &Request, turn: &Turn) -> Go<'static> {
+        Go {
+            seat,
             limits: request.limits,
             clock: self.clock,
             opponent_clock: turn.opponent_clock,
-            ban: ban.as_ref(),
+            ban: None,
             lines: multipv::line_count(request),
-            view: view.as_ref(),
+            view: None,
             seed: request.seed,
-        };
+        }
+    }
+
+    /// Has the engine search once, and picks among its lines.
+    fn search(
+        &mut self,
+        state: &dyn GameState,
+        request: &Request,
+        effort: Effort,
+        turn: &Turn,
+    ) -> Result<Found, MoveError> {
+        let ban = self.ban(state, request);
+        let view = self.view(state, ban.as_ref());
+        let mut go =
+            Go { ban: ban.as_ref(), view: view.as_ref(), ..self.go(state.turn(), request, turn) };
 
         // An outside referee states the history anew for each move.
         let restated = if view.is_none() { state.history() } else { None };
@@ -137,14 +177,24 @@ impl<'a> EnginePlayer<'a> {
         }
         let history = restated.as_ref().unwrap_or(turn.history);
 
-        let (mut answer, time) = self.timed_search(state, history, &go, turn)?;
-        if state.is_legal(&answer.mv) && multipv::was_cut_short(&answer, &go, state) {
-            let shallow = self.shallow_search(state, history, &go, turn)?;
+        let (mut answer, time) = match effort {
+            Effort::Usual => self.timed_search(state, history, &go, turn)?,
+            Effort::Finishing => {
+                go = Go { clock: None, opponent_clock: None, ..go };
+                (self.extra_search(state, history, &go, turn)?, Duration::ZERO)
+            }
+        };
+        if request.has_softmax()
+            && state.is_legal(&answer.mv)
+            && multipv::was_cut_short(&answer, &go, state)
+        {
+            let shallow = self.extra_search(state, history, &multipv::shallow_search(&go), turn)?;
             answer = multipv::complete(answer, shallow);
         }
         self.normalize_scores(&mut answer, go.seat);
         if let Some(softmax) = Softmax::of(request)
             && state.is_legal(&answer.mv)
+            && !(self.has_slow_referee() && state.wins_in_one(&answer.mv))
         {
             multipv::pick(&mut answer, softmax, state)
                 .map_err(|fault| self.failed(state, fault))?;
@@ -161,11 +211,26 @@ impl<'a> EnginePlayer<'a> {
             }
         }
 
+        let is_playable = !answer.resigns && state.is_legal(&answer.mv);
+        Ok(Found { answer, time, is_playable })
+    }
+
+    /// Rules on what was `found` for `request`, makes the move, and lets the engine ponder.
+    fn play_found(
+        &mut self,
+        state: &mut dyn GameState,
+        found: Found,
+        request: &Request,
+        turn: &Turn,
+    ) -> Result<PlayedMove, MoveError> {
+        let Found { answer, time, .. } = found;
+        let seat = state.turn();
         let played = self.accept(state, &answer, time)?;
         if let Some(reply) = &answer.ponder
             && state.is_legal(reply)
         {
-            let go = Go { clock: self.clock, ban: None, ..go };
+            let go = self.go(seat, request, turn);
+            let history = if state.history().is_some() { &self.told } else { turn.history };
             self.lease.ponder(history, &go, [&played.mv, reply]);
         }
         Ok(played)
@@ -222,17 +287,16 @@ impl<'a> EnginePlayer<'a> {
         }
     }
 
-    /// Has the engine score all the lines of `go` one ply deep. We ask for this search and the
-    /// engine cannot plan for it, so it is not charged to the engine's clock.
-    fn shallow_search(
+    /// Runs a further search for the same move. We ask for it and the engine cannot plan for it, so
+    /// it is not charged to the engine's clock.
+    fn extra_search(
         &mut self,
         state: &dyn GameState,
         history: &History,
         go: &Go,
         turn: &Turn,
     ) -> Result<Answer, MoveError> {
-        let go = multipv::shallow_search(go);
-        let searched = self.lease.search(history, &go, turn.cancel, |mv| state.is_legal(mv), None);
+        let searched = self.lease.search(history, go, turn.cancel, |mv| state.is_legal(mv), None);
         searched.map_err(|fault| self.failed(state, fault))
     }
 

@@ -7,6 +7,7 @@ mod adjudication;
 mod driver;
 mod engine_player;
 mod export;
+mod found;
 mod frames;
 mod game_loop;
 mod game_spec;

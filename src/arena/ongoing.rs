@@ -8,7 +8,7 @@ use super::turn::{MoveError, PlayedMove, Turn};
 use crate::cancel::{Cancellation, lock};
 use crate::error::{Error, Result};
 use crate::game_api::{
-    GameState, History, Limits, Referee, Request, SearchControl, Seat, with_moves,
+    GameState, History, Limits, Referee, Request, SearchControl, Seat, with_moves, without_counters,
 };
 
 /// A game's start and its moves, as a GUI gives them.
@@ -38,6 +38,8 @@ impl GameLine {
 pub struct NextMove<'a> {
     /// The seed of the game.
     pub seed: u64,
+    /// Whether the user chose the seed, so that the game must be the one that a run would play.
+    pub is_seeded: bool,
     /// Limits for a bot to use in place of its own.
     pub limits: Option<Limits>,
     /// If there are any, the only moves to choose among.
@@ -108,10 +110,10 @@ impl<'a> OngoingGame<'a> {
     fn move_that_reaches(&self, line: &GameLine) -> Option<String> {
         let referee = self.games.referee();
         let current = self.state.write_position();
-        let goal = without_counters(&*line.set_up(referee).ok()?);
+        let goal = without_counters(&line.set_up(referee).ok()?.write_position());
         self.state.legal_moves().into_iter().find(|mv| {
             let after = referee.set_up(&with_moves(&current, mv));
-            after.is_ok_and(|after| without_counters(&*after) == goal)
+            after.is_ok_and(|after| without_counters(&after.write_position()) == goal)
         })
     }
 
@@ -143,6 +145,9 @@ impl<'a> OngoingGame<'a> {
                 empty_seat.insert(games.new_player(self.player, None, history, cancel)?)
             }
         };
+        if !next.is_seeded && history.is_usual_start {
+            player.strength.opening_temperature = games.unseeded_opening_temperature(self.player);
+        }
         if let Some(limits) = next.limits {
             player.strength.limits = limits;
         }
@@ -177,10 +182,4 @@ impl<'a> OngoingGame<'a> {
         }
         Ok(Some(played))
     }
-}
-
-/// The fields of a position's text, apart from its counters of moves, on which GUIs differ.
-fn without_counters(state: &dyn GameState) -> Vec<String> {
-    let text = state.write_position();
-    text.split(' ').filter(|field| field.parse::<u32>().is_err()).map(String::from).collect()
 }

@@ -45,7 +45,8 @@ impl<'a> GamePlayer<'a> {
         state: &mut dyn GameState,
         turn: &Turn,
     ) -> Result<PlayedMove, MoveError> {
-        let mut source = self.strength.move_source(turn.game_seed, state.turn(), state.plies());
+        let mut source =
+            self.strength.move_source(turn.game_seed, state.turn(), state.plies(), state.hooks());
         source.request_mut().control = turn.control;
         match &mut self.backend {
             Backend::Engine(engine) => engine.play(state, source, turn),

@@ -18,7 +18,7 @@ use crate::clock::Timing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game_api::outside::Restart;
 use crate::game_api::{
-    BotId, GameState, History, Limits, Opinion, Polyglot, Protocol, Referee, Strength,
+    BotId, GameState, History, Limits, Opinion, OwnBook, Protocol, Referee, Strength,
 };
 use crate::protocol::{EngineInfo, EngineSetup, GameLimits, Lease};
 use crate::spec::{EngineSpec, PlayerKind, PlayerSpec, RunSpec};
@@ -35,6 +35,7 @@ pub struct RefereedGames {
 struct PlayerConfig {
     name: String,
     strength: Strength,
+    unseeded_opening_temperature: Option<f64>,
     backend: BackendConfig,
 }
 
@@ -46,7 +47,7 @@ enum BackendConfig {
 struct EngineConfig {
     setup: Arc<EngineSetup>,
     /// The engine's own opening book.
-    book: Option<Polyglot>,
+    book: Option<OwnBook>,
     timing: Option<Timing>,
 }
 
@@ -84,6 +85,22 @@ impl RefereedGames {
             None => None,
         };
         Ok(Self { referee, players, tables, processes: Arc::clone(processes) })
+    }
+
+    /// The games of a ladder that people play. As [`RefereedGames::new`], but each rung is ready to
+    /// vary its opening, even if the file gives it no `opening_temperature`.
+    pub fn for_people(spec: &RunSpec, processes: &Arc<Processes>) -> Result<Self> {
+        let mut games = Self::new(&spec.with_varied_openings(), processes)?;
+        for (config, rung) in games.players.iter_mut().zip(&spec.players) {
+            config.unseeded_opening_temperature = config.strength.opening_temperature;
+            config.strength = rung.strength;
+        }
+        Ok(games)
+    }
+
+    /// The `opening_temperature` of a player in a person's game that need not replay.
+    pub fn unseeded_opening_temperature(&self, player: usize) -> Option<f64> {
+        self.players[player].unseeded_opening_temperature
     }
 
     pub fn referee(&self) -> &dyn Referee {
@@ -269,7 +286,12 @@ impl PlayerConfig {
             }
             _ => BackendConfig::Bot(spec.add_bot(player, referee)?),
         };
-        Ok(Self { name: player.name.clone(), strength, backend })
+        Ok(Self {
+            name: player.name.clone(),
+            strength,
+            unseeded_opening_temperature: strength.opening_temperature,
+            backend,
+        })
     }
 }
 
@@ -295,11 +317,13 @@ impl EngineConfig {
             variants_file: spec.variants_file(),
             conventions: spec.adjudication.conventions,
             uses_multipv: strength.has_softmax(),
+            asks_for_scores: strength.varies_opening()
+                || (protocol.name == Protocol::JSON.name && strength.finish.is_some()),
             asks_for_priors: protocol.name == Protocol::JSON.name
                 && strength.prior_weight.is_some(),
         };
         let book = match &options.book {
-            Some(file) => Some(Polyglot::read(&folder.join(file), referee)?),
+            Some(file) => Some(OwnBook::of_engine(&folder.join(file), options.bookdepth, referee)?),
             None => None,
         };
         Ok(Self { setup: Arc::new(setup), book, timing: engine.timing })

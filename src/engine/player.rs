@@ -50,6 +50,16 @@ enum Kind {
     Ladder(LevelNames),
 }
 
+impl Kind {
+    fn games(&self, spec: &RunSpec, processes: &Arc<Processes>) -> Result<Arc<RefereedGames>> {
+        let games = match self {
+            Self::Bot(_) => RefereedGames::new(spec, processes)?,
+            Self::Ladder(_) => RefereedGames::for_people(spec, processes)?,
+        };
+        Ok(Arc::new(games))
+    }
+}
+
 /// Who limits the search of a lone bot.
 #[derive(Clone, Copy)]
 pub enum BotLimits {
@@ -103,7 +113,7 @@ impl ServedPlayer {
 
     fn new(spec: RunSpec, name: &str, kind: Kind) -> Result<Self> {
         let processes = Arc::default();
-        let games = Arc::new(RefereedGames::new(&spec, &processes)?);
+        let games = kind.games(&spec, &processes)?;
         Ok(Self {
             protocols: games.referee().required_protocols()?,
             name: format!("rungs {} {name}", env!("CARGO_PKG_VERSION")),
@@ -195,7 +205,7 @@ impl ServedPlayer {
         }
 
         *rule = value.into();
-        let games = Arc::new(RefereedGames::new(&spec, &self.processes)?);
+        let games = self.kind.games(&spec, &self.processes)?;
         self.protocols = games.referee().required_protocols()?;
         self.spec = spec;
         self.games = games;

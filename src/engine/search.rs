@@ -159,6 +159,7 @@ impl<'a> Searcher<'a> {
     ) -> SearchResult {
         let next_move = NextMove {
             seed: served.game_seed(),
+            is_seeded: served.seed.is_some(),
             limits,
             only: &task.only,
             banned: &task.banned,

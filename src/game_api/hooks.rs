@@ -2,7 +2,7 @@
 //! adjudication, opening books and the report's boards.
 
 use super::notation::{AddOpening, cut};
-use super::{Count, Game, Opinion, Picture, Seat, Settlement};
+use super::{Choice, Count, Game, Opinion, Picture, Request, Seat, Settlement};
 use crate::error::Result;
 
 /// The extra knowledge of a built-in game. Moves are text, as [`Game::write_move`] writes them.
@@ -11,6 +11,23 @@ use crate::error::Result;
 pub trait Hooks {
     /// The plies since the last move that restarts the count towards a draw, such as a capture.
     fn halfmove_clock(&self) -> Option<u32> {
+        None
+    }
+
+    /// The plies since the usual start, if the position tells them, as a FEN's move number does.
+    fn plies_since_start(&self) -> Option<u32> {
+        None
+    }
+
+    /// Whether the material alone shows that the side to move is winning, against an opponent with
+    /// nothing left to fight with.
+    fn is_won_ending(&self) -> bool {
+        false
+    }
+
+    /// The built-in bot's move in an elementary mate, which it plays better than engines do on a
+    /// small budget. `None` in any other position.
+    fn elementary_mate(&self, _request: &Request) -> Option<Choice<String>> {
         None
     }
 

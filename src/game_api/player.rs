@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::finish::Finishing;
 use super::{Game, SearchControl, Settings};
 use crate::cancel::lock;
 use crate::error::Result;
@@ -49,6 +50,8 @@ pub struct Request {
     /// The rung's `prior_weight`, for a bot made [`Bot::with_prior`]. The bot should multiply each
     /// move's chance by its prior to this power, as [`Request::pick`] does.
     pub prior_weight: Option<f64>,
+    /// Set if the rung's `finish` may replace this move.
+    pub(crate) finishing: Option<Finishing>,
     /// Set only while a GUI asks for the move.
     pub(crate) control: Option<&'static SearchControl>,
 }
@@ -56,7 +59,15 @@ pub struct Request {
 impl Request {
     /// A request within `limits`.
     pub fn new(limits: Limits, seed: u64) -> Self {
-        Self { limits, seed, temperature: None, max_loss: None, prior_weight: None, control: None }
+        Self {
+            limits,
+            seed,
+            temperature: None,
+            max_loss: None,
+            prior_weight: None,
+            finishing: None,
+            control: None,
+        }
     }
 
     /// Whether the request sets `temperature` or `max_loss`.

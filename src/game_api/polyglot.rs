@@ -1,8 +1,9 @@
 //! Polyglot books: the moves of chess positions, with weights, in a table sorted by position key.
 
+use std::fmt::Write;
 use std::path::Path;
 
-use super::{GameState, Referee, START};
+use super::{Hooks, Referee, START};
 use crate::error::{Error, Result};
 use crate::seed::Rng;
 use crate::text::file;
@@ -39,13 +40,17 @@ pub struct Polyglot(Vec<u8>);
 impl Polyglot {
     /// Reads the book at `path`, and checks that `referee` can use it.
     pub fn read(path: &Path, referee: &dyn Referee) -> Result<Self> {
+        Self::new(file::read_bytes(path, file::BOOK_MIB)?, &path.display().to_string(), referee)
+    }
+
+    /// Checks the `bytes` of the book called `name`, and that `referee` can use it.
+    pub fn new(bytes: Vec<u8>, name: &str, referee: &dyn Referee) -> Result<Self> {
         if referee.set_up(START)?.hooks().polyglot_key().is_none() {
             return Err(Error::input("Polyglot books are only for chess")
-                .help(format!("replace {} with a book in text, or remove it", path.display())));
+                .help(format!("replace {name} with a book in text, named .txt or .pgn")));
         }
-        let bytes = file::read_bytes(path, file::BOOK_MIB)?;
         if let Some(problem) = find_problem(&bytes) {
-            let message = format!("{} is not a Polyglot book: {problem}", path.display());
+            let message = format!("{name} is not a Polyglot book: {problem}");
             return Err(
                 Error::input(message).help("check that this is the right file, whole and unpacked")
             );
@@ -53,10 +58,29 @@ impl Polyglot {
         Ok(Self(bytes))
     }
 
-    /// Draws one of the book's moves for `game`, in proportion to their weights. It never draws a
+    /// The book's bytes as text, for a run to keep.
+    pub fn to_hex(&self) -> String {
+        let mut hex = String::with_capacity(2 * self.0.len());
+        for &entry in self.0.as_chunks::<ENTRY_BYTES>().0 {
+            let _ = write!(hex, "{:032x}", u128::from_be_bytes(entry));
+        }
+        hex
+    }
+
+    /// The book called `name` that [`Polyglot::to_hex`] wrote.
+    pub fn from_hex(hex: &str, name: &str, referee: &dyn Referee) -> Result<Self> {
+        let mut bytes = Vec::with_capacity(hex.len() / 2);
+        for digits in hex.as_bytes().chunks(2 * ENTRY_BYTES) {
+            let entry = u128::from_str_radix(&String::from_utf8_lossy(digits), 16);
+            let entry = entry.map_err(|_| Error::input(format!("{name} is damaged")))?;
+            bytes.extend(entry.to_be_bytes());
+        }
+        Self::new(bytes, name, referee)
+    }
+
+    /// Draws one of the book's moves for the game of `hooks`, in proportion to their weights. It never draws a
     /// move of weight 0, an illegal one, or one that repeats a position.
-    pub fn pick(&self, game: &dyn GameState, rng: &mut Rng) -> Option<String> {
-        let hooks = game.hooks();
+    pub fn pick(&self, hooks: &dyn Hooks, rng: &mut Rng) -> Option<String> {
         let mut candidates = self.entries_of(hooks.polyglot_key()?);
         loop {
             let drawn = candidates.remove(draw_by_weight(&candidates, rng)?);

@@ -3,13 +3,15 @@
 //! They turn moves and positions into text and back. A bot is the exception: it is handed the
 //! game's own view, so dispatch stays static inside its search.
 
+use super::finish;
 use super::one_move::{hides_nothing, loses_in_one, winning_move};
 use super::player::{BoxedPlayer, Factory};
 use super::random_move::{random_move_for, required_win, uniform_move};
 use super::set_up::walk;
 use super::{
     AddOpening, Bot, BotId, BotInfo, Choice, Game, GameState, History, HookTable, Hooks, Outcome,
-    Picture, Protocol, RANDOM_BOT, RecordFormat, Referee, Request, Seat, Settings, Versions,
+    OwnBook, Picture, Protocol, RANDOM_BOT, RecordFormat, Referee, Request, Seat, Settings,
+    Versions,
 };
 use crate::error::{Error, Result};
 use crate::text::unknown;
@@ -27,7 +29,7 @@ pub struct RefereeOf<G: Game> {
 /// A bot that has read its settings.
 enum AddedBot<G: Game> {
     Random,
-    Own(Factory<G>),
+    Own { make_player: Factory<G>, book: Option<OwnBook> },
 }
 
 impl<G: Game> RefereeOf<G> {
@@ -39,6 +41,11 @@ impl<G: Game> RefereeOf<G> {
     /// Replaces the default [`Hooks`].
     pub fn with_hooks(self, hooks: HookTable<G>) -> Self {
         Self { hooks, ..self }
+    }
+
+    /// What else is known of `game`, if it is a built-in one.
+    pub fn hooks_of<'a>(&self, game: &'a G) -> &'a dyn Hooks {
+        (self.hooks.queries)(game)
     }
 
     /// The move of `bot` in a game that is not over. `player` holds the bot between its moves of one
@@ -55,11 +62,30 @@ impl<G: Game> RefereeOf<G> {
         }
         match &self.added[bot.0] {
             AddedBot::Random => Ok(Choice::new(uniform_move(game, request)?, 0)),
-            AddedBot::Own(make_player) => {
+            AddedBot::Own { make_player, book } => {
+                if let Some(book) = book
+                    && let Some(mv) = self.book_move(book, game, request)
+                {
+                    return Ok(Choice::new(mv, 0));
+                }
                 let player = player.get_or_insert_with(make_player);
-                Ok(player.choose(game.view(game.turn()), request))
+                let view = game.view(game.turn());
+                let search = |request: &Request, _| Ok::<_, Error>(player.choose(view, request));
+                match finish::choose(request, search)? {
+                    Some(choice) => Ok(choice),
+                    None => Ok(Choice::new(random_move_for(game, request)?, 0)),
+                }
             }
         }
+    }
+
+    /// A move of `book` that may be played in `game`, if it has one.
+    fn book_move(&self, book: &OwnBook, game: &G, request: &Request) -> Option<G::Move> {
+        let hooks = self.hooks_of(game);
+        let plies = game.plies().max(hooks.plies_since_start().unwrap_or(0));
+        let text = book.pick(&game.write_position(), hooks, plies / 2, request.seed)?;
+        let mv = game.read_move(&text).ok()?;
+        (game.legal_moves().contains(&mv) && request.allows(game, mv)).then_some(mv)
     }
 }
 
@@ -101,7 +127,13 @@ impl<G: Game> Referee for RefereeOf<G> {
 
         // The random bot is listed after the game's own.
         let added = match self.bots.get(index) {
-            Some(bot) => AddedBot::Own((bot.configure)(settings)?),
+            Some(bot) => {
+                let make_player = (bot.configure)(settings)?;
+                // A book is looked up by the whole position, so it would see what is hidden.
+                let may_have_book = hides_nothing::<G>() && !OwnBook::is_left_to_bot(settings);
+                let book = if may_have_book { OwnBook::of_bot(settings, self)? } else { None };
+                AddedBot::Own { make_player, book }
+            }
             None => AddedBot::Random,
         };
         let id = BotId(self.added.len());
@@ -215,7 +247,7 @@ impl<G: Game> GameState for StateOf<'_, G> {
     }
 
     fn hooks(&self) -> &dyn Hooks {
-        (self.referee.hooks.queries)(&self.game)
+        self.referee.hooks_of(&self.game)
     }
 
     fn play_on(&mut self) {

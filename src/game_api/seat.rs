@@ -14,6 +14,11 @@ pub enum Seat {
 }
 
 impl Seat {
+    /// The plies that come before this seat's move number `move_number`, which counts from 1.
+    pub(crate) fn plies_before(self, move_number: u32) -> u32 {
+        move_number.saturating_sub(1).saturating_mul(2) | self.index() as u32
+    }
+
     /// The opponent's seat.
     #[must_use]
     pub const fn other(self) -> Self {

@@ -180,10 +180,20 @@ impl Settings {
         key: &str,
         parse: impl Fn(&str, &str) -> Result<(T, String)>,
     ) -> Result<Option<T>> {
+        self.converted_file(key, |path| file::read(path, file::SETTINGS_MIB), parse)
+    }
+
+    /// As [`Settings::normalized_file`], for a file that `read` turns into text.
+    pub(crate) fn converted_file<T>(
+        &mut self,
+        key: &str,
+        read: impl Fn(&Path) -> Result<String>,
+        parse: impl Fn(&str, &str) -> Result<(T, String)>,
+    ) -> Result<Option<T>> {
         let Some(value) = self.ask(key) else {
             return Ok(None);
         };
-        let file = self.load(key, &read_text(key, &value)?)?;
+        let file = self.load(key, &read_text(key, &value)?, read)?;
         let (parsed, normalized) =
             parse(&file.name, &file.text).map_err(|error| error.within(&file.name, &file.text))?;
 
@@ -195,11 +205,16 @@ impl Settings {
 
     /// The file that `key` names with `value`: a path as the user wrote it, or the digest of a
     /// stored copy.
-    fn load(&mut self, key: &str, value: &str) -> Result<LoadedFile> {
+    fn load(
+        &mut self,
+        key: &str,
+        value: &str,
+        read: impl Fn(&Path) -> Result<String>,
+    ) -> Result<LoadedFile> {
         if let Some(folder) = &self.folder {
             let path = folder.join(value);
             self.paths.push(path.clone());
-            let text = file::read(&path, file::SETTINGS_MIB)?;
+            let text = read(&path)?;
             return Ok(LoadedFile { name: path.display().to_string(), text });
         }
         match self.files.get(value) {

@@ -1,7 +1,7 @@
 //! The choice among scored moves that `temperature`, `max_loss` and `prior_weight` describe.
 
 use super::Request;
-use crate::seed::{Purpose, derive};
+use crate::seed::{Purpose, derive, uniform};
 
 /// The softmax of one move.
 ///
@@ -34,9 +34,8 @@ impl Softmax {
 
     /// The noise of the move with this number. Any numbering will do that gives each move its own.
     pub fn noise(self, number: u64) -> f64 {
-        // 52 random bits give a uniform `u` strictly between 0 and 1, and -ln(-ln u) is Gumbel.
-        let bits = derive(self.seed, Purpose::Noise, number) >> 12;
-        let uniform = (bits as f64 + 0.5) / (1u64 << 52) as f64;
+        // For a uniform `u`, -ln(-ln u) is Gumbel.
+        let uniform = uniform(derive(self.seed, Purpose::Noise, number));
         self.temperature * -libm::log(-libm::log(uniform))
     }
 

@@ -214,6 +214,7 @@ impl<'a> GameHost<'a> {
 
         let next_move = NextMove {
             seed: game.seed,
+            is_seeded: self.seed.is_some(),
             limits: None,
             only: &[],
             banned: &[],

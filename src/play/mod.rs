@@ -44,7 +44,7 @@ pub fn serve(
         return Err(Error::input("a driver plays whole games, so a person cannot play its rungs")
             .help("play a ladder of bots or engines"));
     }
-    let games = RefereedGames::new(spec, &Processes::default().obeying(&options.cancel))?;
+    let games = RefereedGames::for_people(spec, &Processes::default().obeying(&options.cancel))?;
     view::check_showable(games.referee())?;
     for (level, rung) in spec.players.iter().enumerate() {
         games.handshake(level, &options.cancel).map_err(|error| error.about(&rung.name))?;

@@ -56,6 +56,7 @@ fn handshake_with(protocol: Protocol, output: &str) -> Connected {
         stderr: None,
         variants_file: None,
         conventions: Conventions::default(),
+        asks_for_scores: false,
         asks_for_priors: false,
         uses_multipv: protocol.name == "uci",
     };

@@ -87,6 +87,7 @@ impl BotReply {
 struct JsonClient {
     options: Map<String, Value>,
     needs_move_scores: bool,
+    needs_a_score: bool,
     asks_for_priors: bool,
     /// The id of the latest request.
     id: u64,
@@ -100,6 +101,7 @@ pub fn handshake(_: &mut Pipes, setup: &EngineSetup) -> Connected {
     Ok(Box::new(JsonClient {
         options: options.collect(),
         needs_move_scores: setup.uses_multipv,
+        needs_a_score: setup.asks_for_scores,
         asks_for_priors: setup.asks_for_priors,
         id: 0,
         is_new_game: true,
@@ -157,7 +159,7 @@ impl Client for JsonClient {
             seed: go.seed % SEED_LIMIT,
             options: &self.options,
             new_game: std::mem::take(&mut self.is_new_game),
-            move_scores: self.needs_move_scores,
+            move_scores: self.needs_move_scores || self.needs_a_score,
             move_priors: self.asks_for_priors,
             times: times(go),
         };
@@ -177,6 +179,12 @@ impl Client for JsonClient {
         if self.needs_move_scores && reply.move_scores.is_none() && reply.resign != Some(true) {
             let message = "it gives no `move_scores`, which `temperature` and `max_loss` need";
             let help = "reply with a score for each move, or use `random_moves`";
+            return Err(Fault::unsupported(message, help));
+        }
+        let has_a_score = reply.move_scores.is_some() || reply.score.is_some();
+        if self.needs_a_score && !has_a_score && reply.resign != Some(true) {
+            let message = "it gives no scores, which `finish` and `opening_temperature` need";
+            let help = "reply with `move_scores`; for `finish`, a `score` is enough";
             return Err(Fault::unsupported(message, help));
         }
         if let Some((mv, prior)) =

@@ -20,6 +20,9 @@ pub struct EngineSetup {
     pub conventions: Conventions,
     /// Whether the engine must score several moves, as `temperature` and `max_loss` need.
     pub uses_multipv: bool,
+    /// Whether the engine is asked to score its moves, as for `opening_temperature`, even though it
+    /// may play with a score for only its own.
+    pub asks_for_scores: bool,
     /// Whether a bot that speaks JSON is asked for its prior, for `prior_weight`.
     pub asks_for_priors: bool,
 }

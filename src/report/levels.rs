@@ -107,6 +107,8 @@ pub fn words(player: &PlayerSummary) -> String {
         ("temperature", settings.temperature.map(|points| points.to_string())),
         ("max_loss", settings.max_loss.map(|points| points.to_string())),
         ("prior_weight", settings.prior_weight.map(|weight| weight.to_string())),
+        ("opening_temperature", settings.opening_temperature.map(|points| points.to_string())),
+        ("finish", settings.finish.map(|nodes| nodes.to_string())),
         ("random_moves", player.random_moves.map(|share| share.to_string())),
     ];
     let mut words = Vec::new();

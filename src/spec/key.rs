@@ -28,6 +28,8 @@ pub enum Kind {
     FlagOrWord(&'static [&'static str]),
     /// A whole number, which may be written as in `6k`.
     Count,
+    /// True, false or a count.
+    FlagOrCount,
     /// A count, or -1 for no limit.
     CountOrUnlimited,
     /// A fraction or a percentage.

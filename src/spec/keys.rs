@@ -13,6 +13,8 @@ pub const MAX_MATCH_PLAYERS: usize = 100;
 pub const MAX_SEATS: usize = 16;
 
 pub const DEFAULT_SEED: u64 = 1;
+/// The budget of `finish = true`.
+pub const DEFAULT_FINISH_NODES: u64 = 10_000;
 pub const DEFAULT_WEIGHT: u64 = 1;
 /// The default `min_games` of a bar is the games of this many pairs, or rounds.
 pub const DEFAULT_MIN_PAIRS: u64 = 30;
@@ -41,7 +43,11 @@ pub const TOP: &[Key] = &[
     key("referee", Kind::Table(&[PROGRAM, REFEREE]), "The program that knows the rules"),
     key("inputs", Kind::Texts, "Files or folders that every program reads"),
     key("player", Kind::Player, "Defaults for every rung"),
-    key("openings", Kind::Table(&[OPENINGS]), "A book, in place of generated openings"),
+    key(
+        "openings",
+        Kind::Table(&[OPENINGS]),
+        "A book or the usual start, in place of generated openings",
+    ),
     key("adjudication", Kind::Table(&[ADJUDICATION]), "When a game is ended early"),
 ];
 
@@ -148,7 +154,7 @@ pub const RUNG: &[Key] = &[key(
 )
 .default(Literal::Count(DEFAULT_WEIGHT))];
 
-/// The keys that make a player pick among its better moves.
+/// The keys that shape a player's choice among the moves that it has scored.
 pub const SOFTMAX: &[Key] = &[
     key(
         "temperature",
@@ -168,6 +174,19 @@ pub const SOFTMAX: &[Key] = &[
         "Makes `temperature` favour the moves that people play: a move's chance is multiplied by \
          its prior to this power",
     ),
+    key(
+        "opening_temperature",
+        SCORE_UNITS,
+        "The least temperature of its first four moves, so that its games differ",
+    ),
+    key(
+        "finish",
+        Kind::FlagOrCount,
+        "Makes it bring a won game to an end in time, with up to this many more nodes for a move. \
+         True is 10,000",
+    ),
+    key("finish_lead", Kind::Count, "The score from which `finish` takes a move to be winning"),
+    key("finish_after", Kind::Count, "The ply from which `finish` grows impatient"),
 ];
 
 /// The keys of an engine, besides those of a player and of a program.
@@ -208,7 +227,7 @@ pub const ENGINE: &[Key] = &[
         "The factor of the engine's timeouts",
     ),
     key("debug", Kind::Flag, "Whether the protocol's debug mode is switched on"),
-    key("book", Kind::Text, "A Polyglot book that moves for the engine"),
+    key("book", Kind::Text, "A book that moves for the player: Polyglot, PGN or lines of moves"),
     key("bookdepth", Kind::Count, "The last move of a game that `book` is used for"),
 ];
 
@@ -278,6 +297,12 @@ pub const SPRT: &[Key] = &[
 
 /// The keys of `[openings]`.
 pub const OPENINGS: &[Key] = &[
+    key(
+        "from",
+        Kind::Word(&["seed", "generated", "start", "startpos", "usual"]),
+        "Without a book: seed generates an opening for each pair, and start begins every game at \
+         the usual starting position",
+    ),
     key("file", Kind::Text, "The path of the opening book"),
     key(
         "format",

@@ -13,6 +13,7 @@ mod check;
 mod engine;
 #[cfg(feature = "cli")]
 pub(crate) mod engine_words;
+mod finish;
 #[cfg(feature = "cli")]
 pub(crate) mod flags;
 mod inputs;

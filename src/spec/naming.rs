@@ -70,7 +70,9 @@ fn program_name(cmd: &Path) -> Option<&OsStr> {
 
 /// A few words for each setting that may tell the player from another.
 fn describe_settings(player: &PlayerSpec, own: &Section) -> Vec<String> {
-    let Strength { limits, random_moves, temperature, max_loss, prior_weight } = player.strength;
+    let Strength { limits, random_moves, temperature, max_loss, prior_weight, .. } =
+        player.strength;
+    let finish = player.strength.finish.filter(|_| own.has("finish"));
     let engine = player.engine();
     let strength = [
         limits.nodes.map(|nodes| counted(nodes, "node").replace(',', "")),
@@ -82,6 +84,7 @@ fn describe_settings(player: &PlayerSpec, own: &Section) -> Vec<String> {
         temperature.map(|temperature| format!("temperature {temperature}")),
         max_loss.map(|max_loss| format!("max loss {max_loss}")),
         prior_weight.map(|weight| format!("prior weight {weight}")),
+        finish.map(|finish| format!("finish {}", finish.nodes)),
         (random_moves > 0.0).then(|| format!("{} random", chosen_percent(random_moves))),
     ];
     let mut parts: Vec<String> = strength.into_iter().flatten().collect();

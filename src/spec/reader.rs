@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{self, Path};
 use std::sync::Arc;
 
+use super::finish::{read_finish, read_opening_temperature};
 use super::key::{Key, names};
 use super::played_by::PlayedBy;
 use super::program::ProgramReader;
@@ -29,7 +30,7 @@ use crate::text::number::ShareRange;
 const FORMAT: u64 = 1;
 
 /// The largest budget, which is days for one move.
-const MAX_NODES: u64 = 1_000_000_000_000;
+pub(super) const MAX_NODES: u64 = 1_000_000_000_000;
 
 /// What the players are to each other, which decides how those without a name are named.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -214,8 +215,22 @@ impl<'a> SpecReader<'a> {
         };
         let temperature = softmax.read("temperature")?;
         let max_loss = softmax.read("max_loss")?;
-        let prior_weight = softmax.read_prior_weight(temperature)?;
-        let strength = Strength { limits, random_moves, temperature, max_loss, prior_weight };
+        let game = &self.spec.game;
+        let is_from_start = book::is_from_start(&self.top.table("openings")?)?;
+        let opening_temperature = read_opening_temperature(&softmax, game, is_from_start)?;
+        let prior_weight = softmax.read_prior_weight(temperature.or(opening_temperature))?;
+        let hides_nothing =
+            matches!(&self.rules, Rules::Referee(referee) if referee.hides_nothing());
+        let finish = read_finish(&softmax, game, bot, hides_nothing)?;
+        let strength = Strength {
+            limits,
+            random_moves,
+            temperature,
+            max_loss,
+            prior_weight,
+            opening_temperature,
+            finish,
+        };
         allowed.extend(names(keys::SOFTMAX));
         own.allow(&allowed)?;
 

@@ -49,7 +49,14 @@ impl RunSpec {
     /// The latest version that could alter this run's games. Every version since plays them alike.
     fn last_change_of_rulings(&self) -> Rulings {
         let mut engines = self.players.iter().filter_map(|player| player.engine());
-        if engines.any(differs_under_third_rulings) { Rulings::THIRD } else { Rulings::SECOND }
+        // The third rulings have a softmax take a win in one under an outside referee.
+        let tries_moves = self.outside_referee().is_some()
+            && self.players.iter().any(|player| player.strength.has_softmax());
+        if tries_moves || engines.any(differs_under_third_rulings) {
+            Rulings::THIRD
+        } else {
+            Rulings::SECOND
+        }
     }
 
     /// The version to store: the earliest that gives the same games as the run's own.

@@ -139,6 +139,9 @@ impl Vocabulary {
                 "minimum": 0,
                 "pattern": "^ *[0-9][0-9_.,eE+]* *[kKmM]? *$",
             }),
+            Kind::FlagOrCount => {
+                json!({ "anyOf": [self.value_schema(Kind::Count), self.value_schema(Kind::Flag)] })
+            }
             Kind::CountOrUnlimited => {
                 json!({ "anyOf": [self.value_schema(Kind::Count), { "const": -1 }] })
             }

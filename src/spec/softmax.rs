@@ -30,7 +30,7 @@ pub struct SoftmaxReader<'a> {
 }
 
 impl SoftmaxReader<'_> {
-    /// The value of `key`, which is `temperature` or `max_loss`.
+    /// The value of `key`, which is `temperature`, `opening_temperature` or `max_loss`.
     pub fn read(&self, key: &str) -> Result<Option<f64>> {
         let Some(section) = self.section_with(key) else { return Ok(None) };
         if let Some(error) = self.refusal(key) {
@@ -57,7 +57,7 @@ impl SoftmaxReader<'_> {
     }
 
     /// The table that gives this player `key`, if one does.
-    fn section_with(&self, key: &str) -> Option<&Section> {
+    pub fn section_with(&self, key: &str) -> Option<&Section> {
         if is_among(key, self.own_settings) {
             return None;
         }

@@ -49,13 +49,29 @@ pub struct Side<'a> {
     max_loss: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     prior_weight: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    opening_temperature: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    finish: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    finish_lead: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    finish_after: Option<u32>,
     seed: u64,
     options: &'a Value,
 }
 
 impl<'a> Side<'a> {
     pub fn new(name: &'a str, strength: Strength, seed: u64, options: &'a Value) -> Self {
-        let Strength { limits, temperature, max_loss, prior_weight, random_moves } = strength;
+        let Strength {
+            limits,
+            temperature,
+            max_loss,
+            prior_weight,
+            random_moves,
+            opening_temperature,
+            finish,
+        } = strength;
         let random_moves = Some(random_moves).filter(|&share| share > 0.0);
         Self {
             name,
@@ -65,6 +81,10 @@ impl<'a> Side<'a> {
             temperature,
             max_loss,
             prior_weight,
+            opening_temperature,
+            finish: finish.map(|finish| finish.nodes),
+            finish_lead: finish.map(|finish| finish.lead),
+            finish_after: finish.map(|finish| finish.after),
             seed,
             options,
         }

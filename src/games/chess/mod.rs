@@ -13,6 +13,7 @@
 
 mod board;
 mod bots;
+mod ending;
 mod evaluation;
 mod fen;
 mod notation;

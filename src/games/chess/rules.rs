@@ -6,11 +6,11 @@ use cozy_chess::{Board, Color, Piece};
 
 use super::board::{self, BoardMove, FIFTY_MOVE_PLIES, colour_name, piece_name};
 use super::fen::{self, Fen};
-use super::{Move, Variant, bots, notation, openings, polyglot, san};
+use super::{Move, Variant, bots, ending, notation, openings, polyglot, san};
 use crate::error::{Error, Result};
 use crate::game_api::{
-    AddOpening, BoardKind, Bot, Game, Hooks, Outcome, Picture, Protocol, RecordFormat, Seat,
-    Settings,
+    AddOpening, BoardKind, Bot, Choice, Game, Hooks, Outcome, Picture, Protocol, RecordFormat,
+    Request, Seat, Settings,
 };
 use crate::games::book;
 
@@ -319,6 +319,18 @@ impl Game for Chess {
 impl Hooks for Chess {
     fn halfmove_clock(&self) -> Option<u32> {
         Some(self.halfmove_clock)
+    }
+
+    fn plies_since_start(&self) -> Option<u32> {
+        Some(self.turn().plies_before(self.move_number))
+    }
+
+    fn is_won_ending(&self) -> bool {
+        ending::is_won(&self.board)
+    }
+
+    fn elementary_mate(&self, request: &Request) -> Option<Choice<String>> {
+        ending::elementary_mate(self, request)
     }
 
     fn can_win(&self, seat: Seat) -> bool {

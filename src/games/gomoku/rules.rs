@@ -232,6 +232,10 @@ impl Game for Gomoku {
 }
 
 impl Hooks for Gomoku {
+    fn plies_since_start(&self) -> Option<u32> {
+        Some(self.stones.len() as u32)
+    }
+
     /// In renju, Black loses by playing on a forbidden point.
     fn is_foul(&self, mv: &str) -> bool {
         let Ok(Move(point)) = self.read_move(mv) else {

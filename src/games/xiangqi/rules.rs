@@ -5,7 +5,7 @@ use std::fmt;
 use super::board::Board;
 use super::fen::{self, Fen};
 use super::file_notation::FileMove;
-use super::piece::{Piece, colour_name};
+use super::piece::{Kind, Piece, colour_name};
 use super::{Move, bots, notation, openings, repetition, zobrist};
 use crate::error::{Error, Result};
 use crate::game_api::{
@@ -352,6 +352,17 @@ impl Game for Xiangqi {
 impl Hooks for Xiangqi {
     fn halfmove_clock(&self) -> Option<u32> {
         Some(self.halfmove_clock)
+    }
+
+    fn plies_since_start(&self) -> Option<u32> {
+        Some(self.turn().plies_before(self.move_number))
+    }
+
+    /// Whether the side to move has a chariot, and its opponent no piece that can cross the river.
+    fn is_won_ending(&self) -> bool {
+        let has = |seat, kind| self.board.points_of(seat, kind).next().is_some();
+        let mut attackers = Kind::ALL.into_iter().filter(|kind| kind.is_attacker());
+        has(self.turn(), Kind::Chariot) && !attackers.any(|kind| has(self.turn().other(), kind))
     }
 
     /// The moves that `forbid-cycles` bans.

@@ -34,7 +34,7 @@ pub fn is_book(path: &Path) -> bool {
 /// Draws openings of up to `plies` moves from the book at `path`.
 pub fn read(path: &Path, plies: u32, referee: &dyn Referee) -> Result<Book> {
     let polyglot = Polyglot::read(path, referee)?;
-    if polyglot.pick(&*referee.set_up(START)?, &mut Rng::new(0)).is_none() {
+    if polyglot.pick(referee.set_up(START)?.hooks(), &mut Rng::new(0)).is_none() {
         return Err(Error::input(format!("{} has no move for the start position", path.display()))
             .help("use a book that has the moves of both sides"));
     }
@@ -52,7 +52,7 @@ fn walk(polyglot: &Polyglot, plies: u32, referee: &dyn Referee, rng: &mut Rng) -
     let mut game = referee.set_up(START)?;
     let mut moves = String::new();
     while game.plies() < plies
-        && let Some(mv) = polyglot.pick(&*game, rng)
+        && let Some(mv) = polyglot.pick(game.hooks(), rng)
     {
         game.play(&mv)?;
         if game.outcome().is_some() {
