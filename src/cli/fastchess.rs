@@ -1,5 +1,6 @@
 //! `rungs fastchess` and `rungs cutechess-cli`: connects the module `fastchess` to this process.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::Args;
@@ -18,10 +19,24 @@ pub struct Subcommand {}
 
 /// As in both tools, the status is 0 whatever an SPRT finds.
 pub fn execute(invocation: &Invocation, catalog: &Catalog) -> Result<Status> {
+    if let Some(engine) = invocation.engine_to_examine()? {
+        return Ok(check_compliance(engine, catalog));
+    }
     Ok(match invocation.execute(catalog, &StandardStreams)? {
         Completion::Finished => Status::Pass,
         Completion::CutShort => Status::Fail,
     })
+}
+
+/// Answers `--compliance` with the doctor. Scripts read fastchess's status and its last line.
+fn check_compliance(engine: Vec<String>, catalog: &Catalog) -> Status {
+    let command = ["rungs", "doctor", "--game", "chess", "--engine"].map(String::from);
+    let args: Vec<OsString> = command.into_iter().chain(engine).map(OsString::from).collect();
+    if !matches!(super::run_own_command(&args, catalog), Status::Pass) {
+        return Status::Fail;
+    }
+    StandardStreams.print("Engine passed all compliance checks.");
+    Status::Pass
 }
 
 struct StandardStreams;

@@ -7,29 +7,42 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::command_line::Arguments;
+use super::fastchess_config::FastchessConfig;
+use super::files::Addition;
+use super::game::FinishedGame;
 use super::scoreboard::{Counts, Scoreboard};
 use super::settings::Settings;
 use super::terminal::Terminal;
 use crate::error::{Error, Result};
 use crate::store::{FORMAT, read_json};
-use crate::text::digest;
+use crate::text::{digest, file};
 
 const DEFAULT_PATH: &str = "config.json";
 
-/// The contents of the file. Only `stats` is as in fastchess's own file.
+/// The most that the file may hold, in MiB.
+const CONFIG_MIB: u64 = 64;
+
+/// The contents of the file. Only `seed` and `stats` are as in fastchess's own file.
 #[derive(Serialize, Deserialize)]
 struct SavedTournament {
     format: u64,
     arguments: Vec<String>,
     seed: u64,
-    /// The [`tournament_id`].
-    id: String,
+    /// The [`tournament_id`]. A file that fastchess wrote has none.
+    id: Option<String>,
     finished: FinishedGames,
     half_pairs: BTreeMap<u64, usize>,
     /// Each pairing's results, under the key `A vs B`.
     stats: BTreeMap<String, Counts>,
+    /// The latest game as it is written to the PGN and EPD files, which happens after this is saved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    additions: Vec<Addition>,
+    /// The rest of a file that fastchess wrote. It is kept, so that fastchess can still resume from it.
+    #[serde(flatten)]
+    of_fastchess: Map<String, Value>,
 }
 
 /// The numbers of the games that have ended.
@@ -60,9 +73,22 @@ impl FinishedGames {
 }
 
 /// How far a tournament has come.
+#[derive(Clone)]
 pub struct Progress {
     pub finished: FinishedGames,
     pub scoreboard: Scoreboard,
+}
+
+impl Progress {
+    pub fn add(&mut self, game: &FinishedGame) {
+        let Settings { spec, order, .. } = game.settings;
+        let [white, _] = game.scheduled.players;
+        let seat_of_first =
+            if white == spec.pairings[order.pairing(game.number)].a { 0 } else { 1 };
+        let half_points = game.record.winner().half_points(seat_of_first);
+        self.scoreboard.add(game.settings, game.number, half_points);
+        self.finished.add(game.number);
+    }
 }
 
 /// The words of `-config`.
@@ -99,7 +125,7 @@ impl Config {
     pub fn take_from(arguments: &mut Arguments, terminal: &dyn Terminal) -> Result<Self> {
         let flag = ConfigFlag::read(arguments).map_err(|error| arguments.flags.locate(error))?;
         let loaded = match &flag.file {
-            Some(file) => Some(load(file.as_ref())?),
+            Some(file) => Some(load(file.as_ref(), terminal)?),
             None => None,
         };
 
@@ -125,6 +151,19 @@ impl Config {
         }
     }
 
+    /// Whether the tournament was loaded from a file.
+    pub fn is_resumed(&self) -> bool {
+        self.loaded.is_some()
+    }
+
+    /// Finishes writing the last game of the loaded tournament, in case it was killed over that.
+    pub fn complete_last_game(&self) -> Result<()> {
+        for addition in self.loaded.iter().flat_map(|saved| &saved.additions) {
+            addition.complete()?;
+        }
+        Ok(())
+    }
+
     /// The results to go on from. Refused if they are of another tournament than that of this `id`.
     pub fn restore(&self, settings: &Settings, id: &str) -> Result<Progress> {
         let saved = match &self.loaded {
@@ -135,7 +174,11 @@ impl Config {
                 return Ok(Progress { finished: FinishedGames::default(), scoreboard });
             }
         };
-        if saved.id != id {
+        let is_same = match &saved.id {
+            Some(saved_id) => saved_id == id,
+            None => pairing_keys(settings).eq(saved.stats.keys().cloned()),
+        };
+        if !is_same {
             return Err(Error::input(
                 "an engine, the book or a setting has changed since the -config file was written",
             )
@@ -149,16 +192,29 @@ impl Config {
         Ok(Progress { finished: saved.finished.clone(), scoreboard })
     }
 
-    pub fn save(&self, settings: &Settings, id: &str, progress: &Progress) -> io::Result<()> {
+    /// Saves the tournament. `progress` counts the game whose `additions` are about to be written.
+    pub fn save(
+        &self,
+        settings: &Settings,
+        id: &str,
+        progress: &Progress,
+        additions: &[Addition],
+    ) -> io::Result<()> {
         let Progress { finished, scoreboard } = progress;
         let saved = SavedTournament {
             format: FORMAT,
             arguments: settings.words.clone(),
             seed: settings.spec.seed,
-            id: id.to_owned(),
+            id: Some(id.to_owned()),
             finished: finished.clone(),
             half_pairs: scoreboard.half_pairs.clone(),
             stats: pairing_keys(settings).zip(scoreboard.counts.iter().copied()).collect(),
+            additions: additions.to_vec(),
+            of_fastchess: self
+                .loaded
+                .as_ref()
+                .map(|saved| saved.of_fastchess.clone())
+                .unwrap_or_default(),
         };
         let text = serde_json::to_string_pretty(&saved)? + "\n";
         replace_file(&self.path, &text)
@@ -171,9 +227,48 @@ pub fn tournament_id(settings: &Settings) -> String {
     digest(format!("{} {} {}", spec.id(), order.identity(), report.has_pairs))
 }
 
-fn load(path: &Path) -> Result<SavedTournament> {
-    let help = "rungs resumes only from a file that it wrote; finish the run with fastchess, or start anew";
-    read_json(path, "-config file", help)
+fn load(path: &Path, terminal: &dyn Terminal) -> Result<SavedTournament> {
+    let text = file::read_stored(path, CONFIG_MIB)?;
+    match serde_json::from_str::<Map<String, Value>>(&text) {
+        Ok(fields) if fields.contains_key("engines") && !fields.contains_key("format") => {
+            let config = FastchessConfig::parse(&text)
+                .map_err(|error| error.within(path.display(), &text))?;
+            Ok(adopt(config, fields, terminal))
+        }
+        _ => read_json(
+            path,
+            "-config file",
+            "name a file that rungs or fastchess saved, or start anew",
+        ),
+    }
+}
+
+/// The tournament in a file that fastchess wrote. `fields` is all that the file has.
+fn adopt(
+    mut config: FastchessConfig,
+    mut fields: Map<String, Value>,
+    terminal: &dyn Terminal,
+) -> SavedTournament {
+    if config.engine_count() > 2 {
+        terminal.note(
+            "fastchess wrote this -config file, and resumes only a match of two engines. The \
+             tournament starts anew.",
+        );
+        config.stats.clear();
+    }
+    fields.retain(|name, _| !["seed", "stats"].contains(&name.as_str()));
+    let games = config.stats.values().map(Counts::games).sum();
+    SavedTournament {
+        format: FORMAT,
+        arguments: config.words(),
+        seed: config.seed,
+        id: None,
+        finished: FinishedGames { below: games, later: BTreeSet::new() },
+        half_pairs: BTreeMap::new(),
+        stats: config.stats,
+        additions: Vec::new(),
+        of_fastchess: fields,
+    }
 }
 
 /// The key of each pairing in [`SavedTournament::stats`].
@@ -181,8 +276,10 @@ fn pairing_keys(settings: &Settings) -> impl Iterator<Item = String> {
     (0..settings.spec.pairings.len()).map(|pairing| settings.spec.names(pairing).join(" vs "))
 }
 
-/// Replaces a file atomically. A device or a link is written to, and not replaced.
+/// Replaces a file atomically. A link is followed, and a device is written to.
 fn replace_file(path: &Path, text: &str) -> io::Result<()> {
+    let target = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
+    let path = target.as_deref().unwrap_or(path);
     if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return fs::write(path, text);
     }

@@ -3,16 +3,15 @@
 use super::game::{EngineSearch, FinishedGame};
 use super::pgn::PgnWriter;
 use super::pv_checks::PvChecker;
-use super::tool::Tool;
 use crate::error::Result;
 use crate::game_api::Game;
 use crate::games::chess::Chess;
 
 #[derive(Default)]
 pub struct Description {
-    /// The game as PGN. Empty without `-pgnout`.
+    /// The game as PGN. It may be empty without `-pgnout`.
     pub pgn: String,
-    /// The line with the game's last position. Empty without `-epdout`.
+    /// The line with the game's last position. It may be empty without `-epdout`.
     pub epd: String,
     /// The warnings about what the engines printed.
     pub warnings: Vec<String>,
@@ -20,6 +19,7 @@ pub struct Description {
     pub latencies: Vec<String>,
 }
 
+/// Describes a game as fastchess does.
 pub fn describe(game: &FinishedGame) -> Result<Description> {
     let settings = game.settings;
     let mut description = Description::default();
@@ -61,12 +61,9 @@ pub fn describe(game: &FinishedGame) -> Result<Description> {
         }
     }
     if settings.epd_file.is_some() {
-        description.epd = epd_line(&position, settings.tool);
+        description.epd = epd_line(&position);
     }
-    // cutechess checks no PV, and its scripts expect no such lines.
-    if settings.tool == Tool::Fastchess {
-        description.warnings = checker.into_warnings();
-    }
+    description.warnings = checker.into_warnings();
     Ok(description)
 }
 
@@ -79,12 +76,10 @@ fn latency_line(engine: &str, search: &EngineSearch) -> String {
     )
 }
 
-/// The line of `-epdout`. fastchess writes the FEN's two counters as EPD operations, and cutechess
-/// writes the FEN as it is.
-fn epd_line(position: &Chess, tool: Tool) -> String {
+/// The line of `-epdout`, which has the FEN's two counters as EPD operations.
+fn epd_line(position: &Chess) -> String {
     let fen = position.write_position();
-    if tool == Tool::Fastchess
-        && let Some((rest, move_number)) = fen.rsplit_once(' ')
+    if let Some((rest, move_number)) = fen.rsplit_once(' ')
         && let Some((board, halfmove_clock)) = rest.rsplit_once(' ')
     {
         return format!("{board} hmvc {halfmove_clock}; fmvn {move_number};\n");

@@ -4,7 +4,6 @@ use chrono::{DateTime, Local};
 
 use super::info::{Info, best_move};
 use super::settings::Settings;
-use super::tool::Tool;
 use crate::arena::{GameRecord, Termination};
 use crate::error::Result;
 use crate::game_api::{Game, History, Seat, set_up};
@@ -109,18 +108,17 @@ impl<'a> FinishedGame<'a> {
         )
     }
 
-    /// Why the game ended, in the words of the line `Finished game`.
+    /// Why the game ended, in the words of fastchess's line `Finished game`.
     pub fn reason(&self) -> String {
         let words = self.record.ending_in_words(Chess::SEAT_NAMES);
-        let is_lost_on_time = self.record.termination == Termination::TimeForfeit;
-        if is_lost_on_time && self.settings.tool == Tool::Fastchess {
+        if self.record.termination == Termination::TimeForfeit {
             let left_ms = self.failed_search().and_then(|search| search.left_ms).unwrap_or(0);
             return format!("{words} ({}ms overrun)", -left_ms);
         }
         words
     }
 
-    /// Why the game ended, in the words of the PGN, which also name an illegal move.
+    /// Why the game ended, in the words of fastchess's PGN, which also name an illegal move.
     pub fn reason_for_pgn(&self) -> String {
         if self.ended_by_illegal_move()
             && let Some(mv) = self.failed_search().and_then(|search| search.best_move())

@@ -3,17 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::settings::{RequestedEngine, Settings};
+use super::settings::Settings;
 use super::tool::Tool;
 use crate::arena::{Processes, RefereedGames};
 use crate::cancel::{Cancellation, Timeouts};
 use crate::error::Result;
-use crate::protocol::{EngineInfo, TRUE_FALSE};
-use crate::spec::PlayerSpec;
-
-/// The options that rungs sets unless they are given, with its values. The other tools leave them
-/// alone, so each is set to the engine's own default instead.
-const RUNGS_DEFAULTS: [(&str, &str); 2] = [("Threads", "1"), ("OwnBook", "false")];
+use crate::protocol::{DeclaredOptions, EngineInfo, OptionKind, TRUE_FALSE};
+use crate::spec::{EngineOptions, PlayerSpec};
 
 /// What the handshakes showed.
 #[derive(Default)]
@@ -31,7 +27,9 @@ pub fn introduce(settings: &mut Settings) -> Result<Introductions> {
         player.name = requested.name.clone().unwrap_or_else(|| program_name(player));
     }
 
-    let processes = Arc::new(Processes::new(settings.options.log.clone(), false));
+    // Under cutechess's `-debug`, the processes that play are numbered from 0, so these are not shown.
+    let log = settings.options.log.clone().filter(|_| settings.tool == Tool::Fastchess);
+    let processes = Arc::new(Processes::new(log, false));
     let games = RefereedGames::new(spec, &processes)?;
     let cancel = Cancellation {
         run: settings.options.stop.clone(),
@@ -55,9 +53,14 @@ pub fn introduce(settings: &mut Settings) -> Result<Introductions> {
             player.name += &format!("_{namesakes}");
         }
 
-        let options = settle_options(&player.name, requested, &info, &mut introductions.warnings);
+        let name = player.name.clone();
         if let Some(engine) = player.engine_mut() {
-            engine.options.values = options;
+            engine.options.values.clone_from(&requested.options);
+            // In some protocols an engine declares no options, so nothing can be checked.
+            if let Some(declared) = &info.options {
+                let warnings = settle_options(settings.tool, &name, &mut engine.options, declared);
+                introductions.warnings.extend(warnings);
+            }
         }
         introductions.engines.push(info);
     }
@@ -70,42 +73,53 @@ fn program_name(player: &PlayerSpec) -> String {
     stem.unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The name and the value of each option to set. An option that the engine did not declare, or whose
-/// value it does not take, is left out with a warning.
+/// Leaves of an engine's `options` those that the tool would send, in its order. Returns the tool's
+/// warning for each of the others.
 fn settle_options(
+    tool: Tool,
     engine: &str,
-    requested: &RequestedEngine,
-    info: &EngineInfo,
-    warnings: &mut Vec<String>,
-) -> Vec<(String, String)> {
-    // In some protocols an engine declares no options, so nothing can be checked.
-    let Some(declared) = &info.options else {
-        return requested.options.clone();
-    };
-
-    let mut options = Vec::new();
-    for (name, value) in &requested.options {
-        if declared.check(name, value, TRUE_FALSE).is_ok() {
-            options.push((name.clone(), value.clone()));
-        } else if declared.has(name) {
-            warnings.push(format!("Warning; Invalid value for option {name}; {value}"));
+    options: &mut EngineOptions,
+    declared: &DeclaredOptions,
+) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (name, value) in std::mem::take(&mut options.values) {
+        let Some(kind) = declared.kind_of_exactly(&name) else {
+            warnings.push(match tool {
+                Tool::Fastchess => format!("Warning; {engine} doesn't have option {name}"),
+                Tool::Cutechess => format!("Warning: {engine} doesn't have option {name}"),
+            });
+            continue;
+        };
+        if is_spelled_exactly(kind, &value) && declared.check(&name, &value, TRUE_FALSE).is_ok() {
+            options.values.push((name, value));
         } else {
-            warnings.push(format!("Warning; {engine} doesn't have option {name}"));
+            warnings.push(match tool {
+                Tool::Fastchess => format!("Warning; Invalid value for option {name}; {value}"),
+                Tool::Cutechess => format!("Warning: Invalid value for option {name}: {value}"),
+            });
         }
     }
 
-    for (name, rungs_default) in RUNGS_DEFAULTS {
-        let is_given = options.iter().any(|(given, _)| given.eq_ignore_ascii_case(name));
-        if !is_given
-            && let Some(default) = declared.default_of(name)
-            && default != rungs_default
-            && declared.check(name, default, TRUE_FALSE).is_ok()
-        {
-            options.push((name.to_owned(), default.to_owned()));
+    match tool {
+        // `Threads` goes first, since a hash table is cleared faster by all the threads.
+        Tool::Fastchess => options.values.sort_by_key(|(name, _)| name != "Threads"),
+        Tool::Cutechess => {
+            // An engine that expects to ponder would plan its time for that.
+            if declared.has("Ponder") && !options.ponder && options.value("Ponder").is_none() {
+                options.values.push(("Ponder".to_owned(), "false".to_owned()));
+            }
+            options.values.sort();
         }
     }
+    warnings
+}
 
-    // `Threads` goes first, since a hash table is cleared faster by all the threads.
-    options.sort_by_key(|(name, _)| name != "Threads");
-    options
+/// Whether `value` is one of an option's words as they are declared. Neither tool takes another case,
+/// or 1 for true.
+fn is_spelled_exactly(kind: &OptionKind, value: &str) -> bool {
+    match kind {
+        OptionKind::Check => matches!(value, "true" | "false"),
+        OptionKind::Combo(choices) => choices.iter().any(|choice| choice == value),
+        _ => true,
+    }
 }

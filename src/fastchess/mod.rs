@@ -1,13 +1,16 @@
 //! `rungs fastchess` and `rungs cutechess-cli`: those tools' command lines, defaults and output.
 //!
 //! `command_line` reads the flags into `Settings`. `tournament` plays the games in their `Order`,
-//! has each one described, keeps the `Scoreboard`, and prints it through an `Output`.
+//! has each one described, keeps the `Scoreboard`, and prints what the tool's `Reporter` makes of it.
+//! `cutechess/` has what that tool does in a way of its own.
 //!
 //! rungs's own commands take the same `KEY=VALUE` words as these tools, so they use [`Flags`] too.
 
 mod command_line;
 mod config;
+mod cutechess;
 mod description;
+mod fastchess_config;
 mod files;
 mod game;
 mod handshake;
@@ -16,6 +19,7 @@ mod order;
 mod output;
 mod pgn;
 mod pv_checks;
+mod reporter;
 mod scoreboard;
 mod settings;
 mod terminal;
@@ -33,9 +37,11 @@ use self::tool::Tool;
 pub use self::tournament::Completion;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::spec::engine_words::configured_names;
 
 const VERSION_FLAGS: [&str; 4] = ["-version", "--version", "-v", "--v"];
 const HELP_FLAGS: [&str; 3] = ["-help", "--help", "-h"];
+const ENGINES_FLAGS: [&str; 2] = ["-engines", "--engines"];
 
 /// A command line that is meant for fastchess or cutechess-cli.
 pub struct Invocation {
@@ -53,16 +59,42 @@ impl Invocation {
         let program = program.to_string_lossy().into_owned();
 
         // The program may be a link with a name such as `fastchess-ob`.
-        if let Some(tool) = Tool::ALL.into_iter().find(|tool| file_name.starts_with(tool.name())) {
+        let is_linked =
+            |tool: &Tool| tool.all_names().iter().any(|name| file_name.starts_with(name));
+        if let Some(tool) = Tool::ALL.into_iter().find(is_linked) {
             return Some(Self { tool, command: program, words: words.to_vec() });
         }
 
         let (subcommand, words) = words.split_first()?;
-        let tool = Tool::ALL.into_iter().find(|tool| subcommand == tool.name())?;
+        let tool = Tool::ALL
+            .into_iter()
+            .find(|tool| tool.all_names().iter().any(|name| subcommand == name))?;
         Some(Self { tool, command: format!("{program} {}", tool.name()), words: words.to_vec() })
     }
 
-    /// Prints the version or the help if either is asked for, and otherwise plays the tournament.
+    /// For fastchess's `--compliance PROGRAM [ARGUMENTS]`, that engine in the words of our `--engine`.
+    pub fn engine_to_examine(&self) -> Result<Option<Vec<String>>> {
+        let Some((flag, rest)) = self.words.split_first() else {
+            return Ok(None);
+        };
+        if self.tool != Tool::Fastchess || flag != flag_table::COMPLIANCE {
+            return Ok(None);
+        }
+        let rest: Vec<String> = rest.iter().map(to_utf8).collect::<Result<_>>()?;
+        let Some((program, arguments)) = rest.split_first() else {
+            return Err(flag_table::misplaced_compliance());
+        };
+
+        let mut words = vec![format!("cmd={}", command_line::program_path(program))];
+        match arguments {
+            // fastchess takes all the arguments as one word.
+            [all] => words.push(format!("args={all}")),
+            _ => words.extend(arguments.iter().map(|argument| format!("arg={argument}"))),
+        }
+        Ok(Some(words))
+    }
+
+    /// Prints the version, a list or the help if one is asked for, and otherwise plays the tournament.
     pub fn execute(&self, catalog: &Catalog, terminal: &dyn Terminal) -> Result<Completion> {
         crate::option::set_spelling(flag_table::spelling);
         let words: Vec<String> = self.words.iter().map(to_utf8).collect::<Result<_>>()?;
@@ -77,7 +109,21 @@ impl Invocation {
             return Ok(Completion::Finished);
         }
 
+        if self.tool == Tool::Cutechess && has_any(&ENGINES_FLAGS) {
+            for name in configured_names()? {
+                terminal.print(&name);
+            }
+            return Ok(Completion::Finished);
+        }
+
         let mut arguments = Arguments::split(self.tool, words)?;
+        if arguments.words("-resultformat") == ["help"] {
+            terminal.print(&cutechess::result_format_help());
+            return Ok(Completion::Finished);
+        }
+        for flag in &arguments.ignored {
+            terminal.note(&format!("{} has no flag {flag}, so it is ignored.", self.tool.name()));
+        }
         let config = Config::take_from(&mut arguments, terminal)?;
         let settings = command_line::read(arguments, config.seed(), catalog, terminal)?;
         tournament::play(settings, &config, &self.command, terminal)

@@ -16,7 +16,7 @@ pub enum OpeningPolicy {
     Repeat(u64),
     /// Whenever the players change.
     Encounter,
-    /// For each round.
+    /// Whenever the PGN tag `Round` changes.
     Round,
 }
 
@@ -28,13 +28,20 @@ pub struct Order {
     pub rounds: u64,
     /// The number of pairings.
     pub pairings: u64,
+    /// How many encounters in a row have the same PGN tag `Round`. In a round robin of cutechess, those
+    /// are the encounters in which each player has one opponent.
+    pub encounters_per_round_tag: u64,
     pub policy: OpeningPolicy,
     /// Whether the players swap colours from game to game.
     pub swaps: bool,
-    /// Whether every game has the colours the other way round.
+    /// Whether the colours start the other way round.
     pub is_reversed: bool,
     /// The indexes of the book's openings, in the order that they are taken. Empty without a book.
     pub book_order: Vec<u32>,
+    /// The index in the book's file of the opening that is taken first.
+    pub first_opening: Option<u32>,
+    /// Whether the book's file has no more openings than the tournament has rounds.
+    pub has_short_book: bool,
 }
 
 impl Order {
@@ -57,18 +64,14 @@ impl Order {
         self.encounter(game) / self.pairings
     }
 
-    /// The value of the PGN tag `Round`, in which fastchess counts encounters and cutechess rounds.
+    /// The value of the PGN tag `Round`.
     pub fn round_tag(&self, game: u64) -> u64 {
-        match self.policy {
-            OpeningPolicy::Fastchess => self.encounter(game) + 1,
-            _ => self.round(game) + 1,
-        }
+        self.encounter(game) / self.encounters_per_round_tag + 1
     }
 
     /// What must stay the same for a tournament to be resumed. The number of rounds may grow.
     pub fn identity(&self) -> String {
-        let Self { games_per_encounter, policy, swaps, is_reversed, .. } = self;
-        let first_opening = self.book_order.first();
+        let Self { games_per_encounter, policy, swaps, is_reversed, first_opening, .. } = self;
         format!("{games_per_encounter} {policy:?} {swaps} {is_reversed} {first_opening:?}")
     }
 
@@ -83,9 +86,8 @@ impl Order {
         let pairing = self.pairing(game);
 
         // fastchess goes round a book of no more openings than rounds without starting it again.
-        let has_short_book = self.book_order.len() as u64 <= self.rounds;
         let opening_number = match self.policy {
-            OpeningPolicy::Fastchess if has_short_book => self.encounter(game),
+            OpeningPolicy::Fastchess if self.has_short_book => self.encounter(game),
             _ => self.opening_number(game),
         };
         let opening = match &spec.sources.book {
@@ -117,7 +119,7 @@ impl Order {
             }
             OpeningPolicy::Encounter if players_never_change => 0,
             OpeningPolicy::Encounter => encounter,
-            OpeningPolicy::Round => self.round(game),
+            OpeningPolicy::Round => self.round_tag(game) - 1,
         }
     }
 
@@ -129,6 +131,11 @@ impl Order {
             _ => self.round(game) * self.games_per_encounter + game % self.games_per_encounter,
         };
         let is_swapped = self.swaps && earlier_games % 2 == 1;
-        is_swapped != self.is_reversed
+
+        // cutechess reverses a pairing anew each time that it comes back to it from another.
+        let is_reversed_back = self.policy != OpeningPolicy::Fastchess
+            && self.pairings > 1
+            && self.round(game) % 2 == 1;
+        is_swapped != (self.is_reversed && !is_reversed_back)
     }
 }

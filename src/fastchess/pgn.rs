@@ -4,7 +4,6 @@ use chrono::Local;
 
 use super::game::{EngineSearch, FinishedGame};
 use super::settings::{CommentField, Notation, PgnFormat};
-use super::tool::Tool;
 use crate::arena::pgn::{
     Movetext, in_comment, push_number, push_score, push_seconds, termination_tag,
     time_control_tags, write_tag,
@@ -13,7 +12,7 @@ use crate::error::Result;
 use crate::game_api::Game;
 use crate::games::chess::{Chess, Move};
 
-const LINE_WIDTH: usize = 80;
+pub const LINE_WIDTH: usize = 80;
 
 /// The form of the tags `GameStartTime` and `GameEndTime`.
 const TIME_FORMAT: &str = "%Y-%m-%dT%H:%M:%S %z";
@@ -146,8 +145,8 @@ fn push_text_field(out: &mut String, name: &str, text: &str) {
     out.extend([", ", name, "=\"", text, "\""]);
 }
 
-/// Appends the tags, and the blank line that ends them.
-fn write_tags(game: &FinishedGame, out: &mut String) {
+/// Appends the seven tags that every game has.
+pub fn write_roster(game: &FinishedGame, out: &mut String) {
     let settings = game.settings;
     let format = &settings.pgn_format;
     let [white, black] = game.names();
@@ -159,6 +158,12 @@ fn write_tags(game: &FinishedGame, out: &mut String) {
     push_tag(out, "White", white);
     push_tag(out, "Black", black);
     push_tag(out, "Result", game.record.winner().as_pgn());
+}
+
+/// Appends the tags, and the blank line that ends them.
+fn write_tags(game: &FinishedGame, out: &mut String) {
+    let format = &game.settings.pgn_format;
+    write_roster(game, out);
 
     if !format.is_minimal {
         for (colour, player) in Chess::SEAT_NAMES.into_iter().zip(game.scheduled.players) {
@@ -171,11 +176,7 @@ fn write_tags(game: &FinishedGame, out: &mut String) {
         push_tag(out, "FEN", &game.opening.start);
     }
     if game.is_960() {
-        let variant = match settings.tool {
-            Tool::Fastchess => "Chess960",
-            Tool::Cutechess => "fischerandom",
-        };
-        push_tag(out, "Variant", variant);
+        push_tag(out, "Variant", "Chess960");
     }
     if !format.is_minimal {
         write_time_and_ending_tags(game, out);

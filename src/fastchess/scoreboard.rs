@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::settings::{EloModel, ReportSettings, Settings};
 use crate::stats::Verdict;
+use crate::stats::sprt::Sprt;
 
 // The result of a game for one side, in half points.
 const LOSS: usize = 0;
@@ -129,11 +130,16 @@ impl Counts {
 
     /// The name of the hypothesis that the SPRT has accepted, if it has decided.
     pub fn accepted_hypothesis(&self, report: &ReportSettings) -> Option<&'static str> {
-        match report.sprt?.verdict(self.llr(report)?) {
-            Verdict::Pass => Some("H1"),
-            Verdict::Fail => Some("H0"),
-            Verdict::Inconclusive => None,
-        }
+        accepted_hypothesis(&report.sprt?, self.llr(report)?)
+    }
+}
+
+/// The name of the hypothesis that `sprt` accepts at this log-likelihood ratio, if it decides.
+pub fn accepted_hypothesis(sprt: &Sprt, llr: f64) -> Option<&'static str> {
+    match sprt.verdict(llr) {
+        Verdict::Pass => Some("H1"),
+        Verdict::Fail => Some("H0"),
+        Verdict::Inconclusive => None,
     }
 }
 
@@ -146,9 +152,9 @@ pub struct Scoreboard {
 }
 
 impl Scoreboard {
-    /// Adds the half points that a pairing's first engine earned in a game. Returns whether the counts
-    /// changed, which they do not for the first game of a pair.
-    pub fn add(&mut self, settings: &Settings, game: u64, half_points: usize) -> bool {
+    /// Adds the half points that a pairing's first engine earned in a game. The first game of a pair is
+    /// counted only with the second.
+    pub fn add(&mut self, settings: &Settings, game: u64, half_points: usize) {
         let counts = &mut self.counts[settings.order.pairing(game)];
         let encounter = settings.order.encounter(game);
 
@@ -157,10 +163,8 @@ impl Scoreboard {
             counts.add_pair(other_game.min(WIN), half_points);
         } else if settings.report.has_pairs {
             self.half_pairs.insert(encounter, half_points);
-            return false;
         } else {
             counts.add_game(half_points);
         }
-        true
     }
 }

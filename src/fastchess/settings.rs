@@ -66,6 +66,12 @@ pub struct ReportSettings {
     pub rating_interval: u64,
     /// The games between two lines of the score. With 0 there is only the last line.
     pub score_interval: u64,
+    /// The games between two of cutechess's lists of endings. With 0 there is only the last list.
+    pub outcome_interval: u64,
+    /// The columns of cutechess's ranking.
+    pub result_format: String,
+    /// How many players head cutechess's ranking as the seeds of a gauntlet. It is 0 in a round robin.
+    pub gauntlet_seeds: usize,
 }
 
 /// The scale of the SPRT's bounds.

@@ -11,19 +11,22 @@ use std::time::Instant;
 use chrono::{DateTime, Local};
 
 use super::config::{Config, Progress, tournament_id};
+use super::cutechess::pgn::PgnQueue;
+use super::cutechess::{self, CutechessReporter};
 use super::description::{Description, describe};
-use super::files::GameFiles;
+use super::files::{Addition, GameFiles};
 use super::game::FinishedGame;
 use super::handshake::introduce;
-use super::output::{self, Faults, Output};
+use super::output::FastchessReporter;
 use super::pgn::hours_minutes_seconds;
+use super::reporter::{Announcement, Reporter};
 use super::settings::Settings;
 use super::terminal::Terminal;
 use super::tool::Tool;
 use crate::analysis::{Variety, few_distinct_games};
-use crate::arena::{GameRecord, Termination};
+use crate::arena::GameRecord;
 use crate::cancel::lock;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::game_api::Referee;
 use crate::protocol::EngineInfo;
 use crate::run::{GameSchedule, Runner, ScheduledGame};
@@ -75,28 +78,28 @@ struct Tournament<'a> {
     engines: &'a [EngineInfo],
     config: &'a Config,
     terminal: &'a dyn Terminal,
-    output: Box<dyn Output + 'a>,
     referee: Box<dyn Referee>,
     /// The [`tournament_id`], which is saved with the results.
     id: String,
-    state: Mutex<State>,
+    state: Mutex<State<'a>>,
 }
 
 /// What changes as games are played. A worker holds its lock while it prints, so that the lines of
 /// two games do not mix.
-struct State {
+struct State<'a> {
     progress: Progress,
+    reporter: Box<dyn Reporter + 'a>,
     files: GameFiles,
+    /// cutechess writes its PGN in the order of the games' numbers, and fastchess as they end.
+    pgn_queue: Option<PgnQueue>,
     /// When each game in progress began, by its number.
     start_times: BTreeMap<u64, DateTime<Local>>,
-    /// The forfeits of each player that has any.
-    faults: BTreeMap<usize, Faults>,
     /// How much the games of each pairing differ from each other.
     varieties: Vec<Variety>,
-    /// The pairing of the game that ended last.
-    latest_pairing: usize,
     /// Set once no more games are to count, though some may be unplayed.
     stopped: Option<Completion>,
+    /// Whether there is a `-config` file that this tournament could be resumed from.
+    is_saved: bool,
     has_failed_to_save: bool,
 }
 
@@ -116,8 +119,11 @@ impl GameSchedule for Tournament<'_> {
         &self,
         number: u64,
         scheduled: ScheduledGame,
-        record: GameRecord,
+        mut record: GameRecord,
     ) -> Result<ControlFlow<()>> {
+        if self.settings.tool == Tool::Cutechess {
+            cutechess::ending::rule_on_forfeit(&mut record, scheduled.opening, &*self.referee)?;
+        }
         let began = lock(&self.state).start_times.remove(&number).unwrap_or_else(Local::now);
         let game = FinishedGame {
             settings: self.settings,
@@ -129,14 +135,17 @@ impl GameSchedule for Tournament<'_> {
             began,
         };
         // Replaying the game is the slow part, so it is done without the lock.
-        let description = describe(&game)?;
+        let mut description = match self.settings.tool {
+            Tool::Fastchess => describe(&game)?,
+            Tool::Cutechess => cutechess::pgn::describe(&game)?,
+        };
 
         let mut state = lock(&self.state);
         if state.stopped.is_none() {
-            state.files.add_game(&description)?;
+            self.store_game(&mut state, &game, &mut description)?;
             self.print_game(&mut state, &game, &description);
             self.note_forfeit(&mut state, &game);
-            self.count_game(&mut state, &game);
+            self.report_game(&mut state, &game);
         }
         if state.stopped.is_some() {
             return Ok(ControlFlow::Break(()));
@@ -158,14 +167,20 @@ impl<'a> Tournament<'a> {
     ) -> Result<Self> {
         let id = tournament_id(settings);
         let progress = config.restore(settings, &id)?;
+        config.complete_last_game()?;
+        let reporter: Box<dyn Reporter> = match settings.tool {
+            Tool::Fastchess => Box::new(FastchessReporter::new(settings, engines)),
+            Tool::Cutechess => Box::new(CutechessReporter::new(settings)),
+        };
         let state = State {
             files: GameFiles::open(settings, &progress)?,
+            pgn_queue: (settings.tool == Tool::Cutechess).then(PgnQueue::default),
             progress,
+            reporter,
             start_times: BTreeMap::new(),
-            faults: BTreeMap::new(),
             varieties: vec![Variety::default(); settings.spec.pairings.len()],
-            latest_pairing: 0,
             stopped: None,
+            is_saved: config.is_resumed() && config.path.is_file(),
             has_failed_to_save: false,
         };
         Ok(Self {
@@ -173,7 +188,6 @@ impl<'a> Tournament<'a> {
             engines,
             config,
             terminal,
-            output: output::select(settings, engines),
             referee: settings.spec.referee()?,
             id,
             state: Mutex::new(state),
@@ -188,21 +202,8 @@ impl<'a> Tournament<'a> {
         }
         self.settings.log.write_info(&self.settings.tool.version());
         self.settings.log.write_info(&format!("Setting seed to: {}", self.settings.spec.seed));
-        self.print_result_if_over(state);
-    }
-
-    /// Prints the result of a resumed tournament that has no more games to play.
-    fn print_result_if_over(&self, state: &mut State) {
-        for pairing in 0..self.settings.spec.pairings.len() {
-            if let Some(hypothesis) = self.accepted_hypothesis(state, pairing) {
-                self.print_ratings(state, pairing);
-                self.conclude_sprt(state, hypothesis);
-                return;
-            }
-        }
-        if state.progress.finished.count() >= self.settings.order.games() {
-            self.print_ratings(state, 0);
-        }
+        let announcement = state.reporter.at_start(&state.progress);
+        self.announce(state, announcement);
     }
 
     /// The numbers of the games that have no result yet. They run out early if the tournament stops.
@@ -210,6 +211,51 @@ impl<'a> Tournament<'a> {
         let finished = lock(&self.state).progress.finished.clone();
         let missing = finished.missing(self.settings.order.games());
         missing.take_while(|_| lock(&self.state).stopped.is_none())
+    }
+
+    /// Adds a game to the results and to the files. If that fails, the tournament stops without it.
+    fn store_game(
+        &self,
+        state: &mut State,
+        game: &FinishedGame,
+        description: &mut Description,
+    ) -> Result<()> {
+        if let Some(queue) = &mut state.pgn_queue {
+            description.pgn = queue.pass(game.number, std::mem::take(&mut description.pgn));
+        }
+        let earlier_progress = state.progress.clone();
+        state.progress.add(game);
+
+        let additions = state.files.additions(description);
+        let saved = self.autosave(state, &additions);
+        let stored = saved.and_then(|()| state.files.add_game(description, &additions));
+        if stored.is_err() {
+            state.progress = earlier_progress;
+            state.stopped = Some(Completion::CutShort);
+        }
+        stored
+    }
+
+    /// Saves the tournament if that is due before the `additions` of its latest game are written.
+    ///
+    /// A game that is in the files but not in the saved tournament would be there twice after resuming.
+    /// So once there can be a saved tournament, no game is written unless it has been saved.
+    fn autosave(&self, state: &mut State, additions: &[Addition]) -> Result<()> {
+        let interval = self.settings.autosave_interval;
+        if additions.is_empty() || (interval == 0 && !state.is_saved) {
+            if state.progress.finished.count().is_multiple_of(interval) {
+                self.save_or_say_so(state, &[]);
+            }
+            return Ok(());
+        }
+        if !state.is_saved {
+            self.save_or_say_so(state, additions);
+            return Ok(());
+        }
+        self.config.save(self.settings, &self.id, &state.progress, additions).map_err(|cause| {
+            Error::unwritable(&self.config.path, &cause)
+                .help("check the free space, or name another file with -config outname=FILE")
+        })
     }
 
     /// Prints the warnings about a game, and its line `Finished game`.
@@ -225,15 +271,18 @@ impl<'a> Tournament<'a> {
         }
 
         let [white, black] = game.names();
+        let reason = match self.settings.tool {
+            Tool::Fastchess => game.reason(),
+            Tool::Cutechess => cutechess::ending::reason(game),
+        };
         self.say(&format!(
-            "Finished game {} ({white} vs {black}): {} {{{}}}",
+            "Finished game {} ({white} vs {black}): {} {{{reason}}}",
             game.number + 1,
-            game.record.winner().as_pgn(),
-            game.reason()
+            game.record.winner().as_pgn()
         ));
     }
 
-    /// Logs and counts a forfeit. A crash stops the tournament unless `-recover` was given.
+    /// Logs a forfeit. A crash stops the tournament unless `-recover` was given.
     fn note_forfeit(&self, state: &mut State, game: &FinishedGame) {
         let record = game.record;
         let number = game.number + 1;
@@ -242,88 +291,58 @@ impl<'a> Tournament<'a> {
             self.log_warning(state, &format!("Game {number}: {heading}"));
         }
 
-        let [white, black] = game.scheduled.players;
-        let loser = if record.is_forfeited_by(1) { black } else { white };
-        let has_crashed = record.termination.may_be_transient();
-        if has_crashed {
-            state.faults.entry(loser).or_default().crashes += 1;
-        } else if record.termination == Termination::TimeForfeit {
-            state.faults.entry(loser).or_default().timeouts += 1;
-        }
-
-        if has_crashed && !self.settings.recovers {
-            self.say(&format!(
+        if record.termination.may_be_transient() && !self.settings.recovers {
+            let line = format!(
                 "An engine crashed in game {number}, and -recover was not given. Stopping the \
                  tournament."
-            ));
+            );
+            match self.settings.tool {
+                Tool::Fastchess => self.say(&line),
+                Tool::Cutechess => self.terminal.note(&line),
+            }
             state.stopped = Some(Completion::CutShort);
         }
     }
 
-    /// Adds a game to the results. Prints the score and the ratings, and saves, if any is due.
-    fn count_game(&self, state: &mut State, game: &FinishedGame) {
-        let Settings { spec, order, report, .. } = self.settings;
-        let pairing = order.pairing(game.number);
-        let [white, _] = game.scheduled.players;
-        let seat_of_first = if white == spec.pairings[pairing].a { 0 } else { 1 };
-        let half_points = game.record.winner().half_points(seat_of_first);
+    /// Prints the results that are due after a game.
+    fn report_game(&self, state: &mut State, game: &FinishedGame) {
+        let [white, _] = game.names();
+        let pairing = self.settings.order.pairing(game.number);
+        state.varieties[pairing].add_game([white, game.scheduled.opening, &game.record.moves]);
 
-        let counts_changed = state.progress.scoreboard.add(self.settings, game.number, half_points);
-        state.progress.finished.add(game.number);
-        let white_name = spec.players[white].name.as_str();
-        state.varieties[pairing].add_game([white_name, game.scheduled.opening, &game.record.moves]);
-        state.latest_pairing = pairing;
-
-        let accepted = if counts_changed { self.accepted_hypothesis(state, pairing) } else { None };
-        let games_played = state.progress.finished.count();
-        let is_last = games_played == order.games() || accepted.is_some();
-
-        if (is_last || games_played.is_multiple_of(report.score_interval))
-            && let Some(line) = self.output.score_line(&state.progress.scoreboard, pairing)
-        {
-            self.say(&line);
-        }
-        let samples =
-            if report.has_pairs { order.encounter(game.number) + 1 } else { games_played };
-        if is_last || (counts_changed && samples.is_multiple_of(report.rating_interval)) {
-            self.print_ratings(state, pairing);
-        }
-        if let Some(hypothesis) = accepted {
-            self.conclude_sprt(state, hypothesis);
-        }
-        if games_played.is_multiple_of(self.settings.autosave_interval) {
-            self.save(state);
-        }
+        let announcement = state.reporter.after_game(game, &state.progress);
+        self.announce(state, announcement);
     }
 
-    fn accepted_hypothesis(&self, state: &State, pairing: usize) -> Option<&'static str> {
-        state.progress.scoreboard.counts[pairing].accepted_hypothesis(&self.settings.report)
-    }
-
-    /// Stops the tournament because its SPRT has accepted `hypothesis`.
-    fn conclude_sprt(&self, state: &mut State, hypothesis: &str) {
-        state.stopped.get_or_insert(Completion::Finished);
-        // cutechess says no more than its line of the SPRT does.
-        if self.settings.tool == Tool::Fastchess
-            && let Some(sprt) = &self.settings.report.sprt
-        {
-            self.say(&self.output.sprt_completed(sprt, hypothesis));
+    /// Prints results, and stops the tournament if they decide its SPRT.
+    fn announce(&self, state: &mut State, announcement: Announcement) {
+        for lines in &announcement.lines {
+            self.say(lines);
+        }
+        if announcement.is_decided {
+            state.stopped.get_or_insert(Completion::Finished);
         }
     }
 
     /// Writes the `-config` file, which only fastchess has. A failure is reported once, and the games
     /// go on.
-    fn save(&self, state: &mut State) {
+    fn save_or_say_so(&self, state: &mut State, additions: &[Addition]) {
         if self.settings.tool != Tool::Fastchess {
             return;
         }
-        if let Err(cause) = self.config.save(self.settings, &self.id, &state.progress)
-            && !state.has_failed_to_save
-        {
-            state.has_failed_to_save = true;
-            let path = self.config.path.display();
-            self.terminal
-                .note(&format!("Cannot write {path}, so this run cannot be resumed: {cause}"));
+        match self.config.save(self.settings, &self.id, &state.progress, additions) {
+            Ok(()) => state.is_saved = true,
+            Err(_) if state.has_failed_to_save => {}
+            Err(cause) => {
+                state.has_failed_to_save = true;
+                let path = self.config.path.display();
+                let consequence = if state.is_saved {
+                    "it stays as it was last saved"
+                } else {
+                    "this run cannot be resumed"
+                };
+                self.terminal.note(&format!("Cannot write {path}, so {consequence}: {cause}"));
+            }
         }
     }
 
@@ -331,22 +350,19 @@ impl<'a> Tournament<'a> {
     fn end(&self, played: Result<()>, command: &str) -> Result<Completion> {
         let settings = self.settings;
         let state = &mut *lock(&self.state);
-        self.save(state);
+        self.save_or_say_so(state, &[]);
+        let played = write_waiting_games(state).and(played);
 
         let is_cut_short = played.is_err() || state.stopped == Some(Completion::CutShort);
-        let has_results = state.progress.scoreboard.counts[state.latest_pairing].games() > 0;
-        if is_cut_short && has_results {
-            self.print_ratings(state, state.latest_pairing);
+        for lines in state.reporter.at_end(&state.progress, is_cut_short) {
+            self.say(&lines);
         }
         for (pairing, variety) in state.varieties.iter().enumerate() {
             if let Some(warning) = few_distinct_games(settings.spec.names(pairing), variety) {
                 self.terminal.warning(&warning);
             }
         }
-        if let Some(summary) = self.output.fault_summary(&state.faults) {
-            self.terminal.print(&summary);
-        }
-        if is_cut_short && settings.tool == Tool::Fastchess && !state.has_failed_to_save {
+        if is_cut_short && state.is_saved {
             let path = self.config.path.display();
             self.say(&format!(
                 "Tournament was interrupted. To resume the tournament, run: {command} -config \
@@ -361,10 +377,6 @@ impl<'a> Tournament<'a> {
         }
     }
 
-    fn print_ratings(&self, state: &State, pairing: usize) {
-        self.say(&self.output.ratings(&state.progress.scoreboard, pairing));
-    }
-
     /// Prints lines, and logs them as information.
     fn say(&self, lines: &str) {
         self.terminal.print(lines);
@@ -373,7 +385,11 @@ impl<'a> Tournament<'a> {
 
     /// Prints a warning and logs it. It may quote an engine, so control characters are left out.
     fn warn(&self, state: &mut State, warning: &str) {
-        self.terminal.print(&warning.replace(|c: char| c.is_control() && c != '\n', " "));
+        let printable = warning.replace(|c: char| c.is_control() && c != '\n', " ");
+        match self.settings.tool {
+            Tool::Fastchess => self.terminal.print(&printable),
+            Tool::Cutechess => self.terminal.note(&printable),
+        }
         self.log_warning(state, warning);
     }
 
@@ -384,4 +400,14 @@ impl<'a> Tournament<'a> {
             state.stopped.get_or_insert(Completion::CutShort);
         }
     }
+}
+
+/// Writes the games that were held back for an earlier one, which the tournament has stopped without.
+fn write_waiting_games(state: &mut State) -> Result<()> {
+    let Some(queue) = &mut state.pgn_queue else {
+        return Ok(());
+    };
+    let waiting = Description { pgn: queue.take_rest(), ..Description::default() };
+    let additions = state.files.additions(&waiting);
+    state.files.add_game(&waiting, &additions)
 }

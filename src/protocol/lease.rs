@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::client::{EngineInfo, GameResult, Next};
+use super::client::{Client, EngineInfo, GameResult, Next};
 use super::fault::Fault;
 use super::log::ProcessLog;
+use super::pipes::Pipes;
 use super::pool::{Loan, Pool, Pooled};
 use super::process::Process;
 use super::running::{RunningEngine, not_ready};
@@ -25,6 +26,12 @@ pub struct Lease<'a> {
     last_move: String,
     /// Set if the engine failed while idle or over the dead stones, and a new process took its place.
     pub replaced: Option<ReplacedEngine>,
+    /// Set if the engine failed to get ready, and forfeits the game for that. It has been killed.
+    pub unready: Option<ReplacedEngine>,
+    /// What an engine that failed to get ready had said of itself.
+    info_of_unready: EngineInfo,
+    /// The cancellation of the game, for the lines that the engine is sent between its searches.
+    cancel: Cancellation,
 }
 
 /// What is left of an engine that failed when no move was asked of it.
@@ -35,7 +42,7 @@ pub struct ReplacedEngine {
 
 impl<'a> Lease<'a> {
     /// Leases an engine that is ready to play from `history`. A failure to get ready is an error,
-    /// never a forfeit.
+    /// unless the conventions make it a forfeit.
     pub fn new(
         pool: &'a Pool<RunningEngine>,
         setup: &Arc<EngineSetup>,
@@ -45,7 +52,18 @@ impl<'a> Lease<'a> {
         cancel: &Cancellation,
     ) -> Result<Self> {
         let loan = pool.lend(|engine| engine.suits(setup, limits));
-        let mut lease = Self { loan, last_move: String::new(), replaced: None };
+        let mut lease = Self {
+            loan,
+            last_move: String::new(),
+            replaced: None,
+            unready: None,
+            info_of_unready: EngineInfo::default(),
+            cancel: cancel.clone(),
+        };
+        let forfeits_when_unready = setup.conventions.forfeits_when_unready;
+        if forfeits_when_unready && lease.engine().is_none() {
+            lease.loan.member = Some(Box::new(RunningEngine::start(setup, log.clone(), cancel)?));
+        }
 
         if let Some(engine) = lease.engine_mut() {
             if let Some(log) = &log {
@@ -57,6 +75,11 @@ impl<'a> Lease<'a> {
                     let error = not_ready(&engine.process, setup, fault);
                     lease.kill();
                     return Err(error);
+                }
+                Err(fault) if forfeits_when_unready => {
+                    lease.info_of_unready = lease.info();
+                    lease.unready = Some(ReplacedEngine { fault, transcript: lease.kill() });
+                    return Ok(lease);
                 }
                 // An engine that failed while idle does not forfeit this game. It is replaced.
                 Err(fault) => {
@@ -97,7 +120,7 @@ impl<'a> Lease<'a> {
     }
 
     pub fn info(&self) -> EngineInfo {
-        self.engine().map(|engine| engine.client.info()).unwrap_or_default()
+        self.engine().map_or_else(|| self.info_of_unready.clone(), |engine| engine.client.info())
     }
 
     /// The ids of the engine's process and of its descendants.
@@ -151,6 +174,7 @@ impl<'a> Lease<'a> {
 
         // If the engine repeats its previous move and that move is now illegal, the line is probably
         // a duplicate that came late. It is set aside, and reading goes on.
+        let expects_duplicates = !client.answers_once() && !setup.conventions.takes_first_answer;
         let may_be_duplicate = |mv: &str| !mv.is_empty() && mv == self.last_move && !is_legal(mv);
         let mut set_aside = None;
         let output_start = output.as_deref().map_or(0, String::len);
@@ -164,7 +188,7 @@ impl<'a> Lease<'a> {
                 match client.parse_line(&line, &mut answer)? {
                     Next::Read => {}
                     Next::Send(lines) => pipes.send(&lines),
-                    Next::Done if !client.answers_once() && may_be_duplicate(&answer.mv) => {
+                    Next::Done if expects_duplicates && may_be_duplicate(&answer.mv) => {
                         set_aside = Some(answer.clone());
                         answer.mv.clear();
                     }
@@ -245,9 +269,19 @@ impl<'a> Lease<'a> {
     /// Lets the engine ponder. `moves` follow `history`: the engine's own move, and the reply that it
     /// expects.
     pub fn ponder(&mut self, history: &History, go: &Go, moves: [&str; 2]) {
-        if let Some(engine) = self.engine_mut() {
-            engine.client.ponder(&mut engine.process.pipes, history, go, moves);
-        }
+        // The engine's next search reports any fault.
+        let _ = self.tell(|client, pipes| client.ponder(pipes, history, go, moves));
+    }
+
+    /// Sends lines that need no answer. An engine that has stopped reading could make that last for
+    /// ever, so it is killed after the timeout of a move.
+    fn tell(&mut self, send: impl FnOnce(&mut dyn Client, &mut Pipes)) -> Result<(), Fault> {
+        let Some(engine) = self.loan.member.as_deref_mut() else { return Ok(()) };
+        let RunningEngine { process, client, setup, .. } = engine;
+        process.exchange(&self.cancel, setup.scaled(self.cancel.timeouts.answer), |pipes| {
+            send(&mut **client, pipes);
+            Ok(())
+        })
     }
 
     /// Tells the engine, which played in `seat`, how its game has ended.
@@ -257,9 +291,8 @@ impl<'a> Lease<'a> {
             Some(_) => GameResult::Lost,
             None => GameResult::Drawn,
         };
-        if let Some(engine) = self.engine_mut() {
-            engine.client.tell_result(&mut engine.process.pipes, result);
-        }
+        // An engine that fails here is dropped when the lease ends.
+        let _ = self.tell(|client, pipes| client.tell_result(pipes, result));
     }
 
     /// Kills the engine, which has failed, and returns its transcript.
@@ -271,8 +304,8 @@ impl<'a> Lease<'a> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        if let Some(engine) = self.engine_mut() {
-            engine.client.end_game(&mut engine.process.pipes);
+        if self.tell(|client, pipes| client.end_game(pipes)).is_err() {
+            self.loan.member = None;
         }
         if let Some(spent) = self.loan.member.take_if(|engine| !engine.is_reusable()) {
             Process::shut_down(vec![spent.quit()]);

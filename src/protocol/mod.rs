@@ -35,7 +35,7 @@ pub use client::EngineInfo;
 pub use fault::Fault;
 pub use lease::Lease;
 pub use log::{ProcessLog, ProtocolLog};
-pub use options::TRUE_FALSE;
+pub use options::{DeclaredOptions, Kind as OptionKind, TRUE_FALSE};
 pub use pool::{Pool, Pooled};
 pub use process::Process;
 pub use running::RunningEngine;

@@ -99,6 +99,15 @@ impl DeclaredOptions {
         self.add_with_default(name, kind, default);
     }
 
+    /// Lets each option that is declared with whole numbers take a fraction too.
+    pub fn allow_fractions(&mut self) {
+        for option in &mut self.0 {
+            if let Kind::Spin { min, max } = option.kind {
+                option.kind = Kind::FractionalSpin { min: min as f64, max: max as f64 };
+            }
+        }
+    }
+
     /// Whether the option was declared with another default than `value`.
     pub fn default_differs(&self, name: &str, value: &str) -> bool {
         self.default_of(name).is_some_and(|default| default != value)
@@ -218,7 +227,7 @@ fn spin_kind(default: Option<&str>, min: Option<&str>, max: Option<&str>) -> Kin
 }
 
 /// A finite number.
-pub fn read_number(word: &str) -> Option<f64> {
+fn read_number(word: &str) -> Option<f64> {
     word.parse().ok().filter(|number: &f64| number.is_finite())
 }
 

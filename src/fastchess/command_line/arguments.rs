@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::flag_table::{self, Arity};
+use super::flag_table::{self, Arity, MOVE_TIMEOUT};
 use crate::error::{Error, Result};
 use crate::fastchess::tool::Tool;
 use crate::spec::Section;
@@ -22,6 +22,8 @@ pub struct Arguments {
     pub tool: Tool,
     /// The flags, in the order that they were given.
     pub given: Vec<GivenFlag>,
+    /// The flags of the other tool that were given, and have no effect.
+    pub ignored: Vec<String>,
     /// What has been read so far, for errors to point into.
     pub flags: Flags,
 }
@@ -31,16 +33,24 @@ impl Arguments {
     pub fn split(tool: Tool, words: Vec<String>) -> Result<Self> {
         let mut words = words.into_iter().peekable();
         let mut given = Vec::new();
-        while let Some(name) = words.next() {
-            let flag = flag_table::find(tool, &name)?;
-            let mut values = Vec::new();
+        let mut ignored = Vec::new();
+        while let Some(word) = words.next() {
+            let (name, mut values) = match word.split_once('=') {
+                Some((MOVE_TIMEOUT, value)) => (MOVE_TIMEOUT.to_owned(), vec![value.to_owned()]),
+                _ => (word, Vec::new()),
+            };
             while let Some(value) = words.next_if(|word| is_value(word)) {
                 values.push(value);
             }
+            if flag_table::is_ignored(tool, &name) {
+                ignored.push(name);
+                continue;
+            }
+            let flag = flag_table::find(tool, &name)?;
             check_arity(&name, flag.arity, &values)?;
             given.push(GivenFlag { name: flag.name, words: values });
         }
-        Ok(Self { tool, given, flags: Flags::default() })
+        Ok(Self { tool, given, ignored, flags: Flags::default() })
     }
 
     /// The command line that [`Self::split`] would turn into these arguments.

@@ -8,7 +8,7 @@ use crate::fastchess::settings::RequestedEngine;
 use crate::fastchess::tool::Tool;
 use crate::game_api::OPTIONS;
 use crate::spec::Section;
-use crate::spec::engine_words::translate;
+use crate::spec::engine_words::{ConfiguredOptions, configured};
 
 /// Adds the engines to `arguments.flags` without their names and options, and returns those.
 pub fn read(arguments: &mut Arguments) -> Result<Vec<RequestedEngine>> {
@@ -20,7 +20,10 @@ pub fn read(arguments: &mut Arguments) -> Result<Vec<RequestedEngine>> {
     }
     arguments.flags.has_engine = true;
 
-    let shared_words = arguments.words("-each");
+    let mut shared_words = arguments.words("-each");
+    if arguments.words("-debug") == ["all"] {
+        shared_words.push("debug".to_owned());
+    }
     let mut requested = Vec::new();
     for mut words in engines {
         // A later word wins. So `-each` overrides an engine's own words, unlike our `--each`.
@@ -34,8 +37,8 @@ pub fn read(arguments: &mut Arguments) -> Result<Vec<RequestedEngine>> {
 fn with_conf_first(words: Vec<String>) -> Result<Vec<String>> {
     let (confs, others): (Vec<String>, Vec<String>) =
         words.into_iter().partition(|word| word.starts_with("conf="));
-    let mut all = match confs.first() {
-        Some(conf) => translate(conf, None)?,
+    let mut all = match confs.last().and_then(|conf| conf.strip_prefix("conf=")) {
+        Some(name) => configured(name, ConfiguredOptions::All)?,
         None => Vec::new(),
     };
     all.extend(others);
@@ -84,17 +87,28 @@ fn locate_program(engine: &mut Section, tool: Tool) -> Result<()> {
         cmd.clone_from(program);
     }
 
-    let in_dir = find_in_dir(&dir, &cmd);
-    let on_path = if cmd.contains(path::is_separator) { None } else { which::which(&cmd).ok() };
-    let found = match tool {
-        Tool::Fastchess => on_path.or(in_dir),
-        Tool::Cutechess => in_dir.or(on_path),
-    };
     // A program that is not found keeps its place on the command line, for the error to point at.
-    if let Some(path) = found {
+    if let Some(path) = find_program(&dir, &cmd, tool) {
         engine.insert(&["cmd"], path.to_string_lossy().into());
     }
     Ok(())
+}
+
+/// The path of the program that fastchess would start for `cmd`, or else `cmd` itself.
+pub fn program_path(cmd: &str) -> String {
+    match find_program("", cmd, Tool::Fastchess) {
+        Some(path) => path.to_string_lossy().into_owned(),
+        None => cmd.to_owned(),
+    }
+}
+
+fn find_program(dir: &str, cmd: &str, tool: Tool) -> Option<PathBuf> {
+    let in_dir = find_in_dir(dir, cmd);
+    let on_path = if cmd.contains(path::is_separator) { None } else { which::which(cmd).ok() };
+    match tool {
+        Tool::Fastchess => on_path.or(in_dir),
+        Tool::Cutechess => in_dir.or(on_path),
+    }
 }
 
 /// The absolute path of `cmd` in `dir`, if that is a file. On Windows, `.exe` may be left out.

@@ -136,16 +136,14 @@ fn read_output_file(table: &Section, extension: &str) -> Result<OutputFile> {
 /// Opens the file of fastchess's `-log`. cutechess's `-debug` logs the engines' traffic to the terminal.
 pub fn open_log(arguments: &mut Arguments, terminal: &dyn Terminal) -> Result<Log> {
     if arguments.has("-debug") {
-        let traffic = Arc::new(ProtocolLog::new(terminal.output_stream()));
+        let traffic = Arc::new(ProtocolLog::as_cutechess(terminal.output_stream()));
         return Ok(Log { traffic: Some(traffic), ..Log::default() });
     }
 
     let keys = ["file", "level", "append", "compress", "realtime", "engine"];
     let table = arguments.table("-log", &keys)?;
     if table.flag("compress")? == Some(true) {
-        let error = Error::input("rungs does not honour `compress=true`")
-            .help("run gzip on the log afterwards");
-        return Err(table.error_at("compress", error));
+        terminal.note("The log is written as plain text, in spite of compress=true.");
     }
     // Every line is written at once, which `realtime=false` allows too, so the key is only checked.
     table.flag("realtime")?;

@@ -74,6 +74,8 @@ const FLAGS: &[Flag] = &[
     both("-event", Arity::Any, "a file's `name` is the event"),
     both("-site", Arity::Any, "games.pgn names no site"),
     both("-ratinginterval", Arity::One, LIVE),
+    cutechess("-outcomeinterval", Arity::One, "games.csv says how each game ended"),
+    cutechess("-resultformat", Arity::Any, "pairings.csv and summary.json have the figures"),
     fastchess("-scoreinterval", Arity::One, LIVE),
     fastchess("-report", Arity::Several, "the pentanomial is always reported"),
     fastchess("-output", Arity::Several, "use --json, --markdown FILE or --junit FILE"),
@@ -94,37 +96,52 @@ const FLAGS: &[Flag] = &[
     fastchess("-ping-ms", Arity::One, "use --start-timeout SECONDS"),
     fastchess("-quick", Arity::Several, "use `rungs check --game chess --each tc=10+0.1`"),
     cutechess("-bookmode", Arity::One, "a book is always read into memory"),
+    cutechess("-engines", Arity::None, "--engine conf=NAME takes the same engines"),
+    fastchess(COMPLIANCE, Arity::Any, "use `rungs doctor`, which this flag runs"),
+    both(MOVE_TIMEOUT, Arity::One, "a flag of ours: the seconds for a move without a clock, 3600"),
 ];
 
-/// A flag that rungs does not honour.
-struct RefusedFlag {
-    name: &'static str,
-    /// What to do instead.
-    help: &'static str,
-}
+/// fastchess's flag that examines one engine, and plays no tournament.
+pub const COMPLIANCE: &str = "--compliance";
 
-const REFUSED: [RefusedFlag; 4] = [
-    RefusedFlag {
-        name: "--compliance",
-        help: "`rungs doctor --game chess --engine cmd=ENGINE` checks an engine",
-    },
-    RefusedFlag { name: "-engines", help: "the names for `conf=` are in engines.json" },
-    RefusedFlag { name: "-outcomeinterval", help: "remove it; each game's line says how it ended" },
-    RefusedFlag {
-        name: "-resultformat",
-        help: "remove it; `rungs rate` makes a table of any PGN file",
-    },
+/// The one flag of our own that both command lines take, since neither tool limits a search that has
+/// no clock.
+pub const MOVE_TIMEOUT: &str = "--move-timeout";
+
+/// The flags that only shape what is printed. The tool that lacks one ignores it.
+const PRINTOUT_FLAGS: [&str; 9] = [
+    "-check-mate-pvs",
+    "-crc32",
+    "-debug",
+    "-outcomeinterval",
+    "-output",
+    "-resultformat",
+    "-scoreinterval",
+    "-show-latency",
+    "-testEnv",
 ];
 
 fn flags_of(tool: Tool) -> impl Iterator<Item = &'static Flag> {
     FLAGS.iter().filter(move |flag| flag.only.is_none_or(|only| only == tool))
 }
 
-/// The flag called `name`. Refused if `tool` lacks it, or rungs does not honour it.
+/// Whether `name` is a flag of the other tool that only shapes what is printed.
+pub fn is_ignored(tool: Tool, name: &str) -> bool {
+    PRINTOUT_FLAGS.contains(&name) && flags_of(tool).all(|flag| flag.name != name)
+}
+
+pub fn misplaced_compliance() -> Error {
+    Error::input(format!("`{COMPLIANCE}` examines one engine, and plays no match"))
+        .help(format!("write fastchess {COMPLIANCE} PROGRAM, with nothing before it"))
+}
+
+/// The flag called `name`. Refused if `tool` lacks it.
 pub fn find(tool: Tool, name: &str) -> Result<&'static Flag> {
-    if let Some(refused) = REFUSED.iter().find(|refused| refused.name == name) {
-        return Err(Error::input(format!("rungs does not honour `{name}`")).help(refused.help));
-    }
+    let name = match name {
+        COMPLIANCE => return Err(misplaced_compliance()),
+        "-move-timeout" => MOVE_TIMEOUT,
+        _ => name,
+    };
     flags_of(tool).find(|flag| flag.name == name).ok_or_else(|| {
         let names: Vec<&str> = flags_of(tool).map(|flag| flag.name).collect();
         unknown(&format!("{} flag", tool.name()), name, &names)
@@ -146,6 +163,7 @@ pub fn spelling(option: &str) -> String {
     match option {
         "threads" => "-concurrency".to_owned(),
         "affinity" => "-use-affinity".to_owned(),
+        "move_timeout" => MOVE_TIMEOUT.to_owned(),
         "start_timeout" => "-startup-ms".to_owned(),
         _ => format!("-{option}"),
     }

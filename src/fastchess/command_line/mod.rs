@@ -13,6 +13,8 @@ use std::time::Duration;
 
 pub use self::arguments::Arguments;
 use self::arguments::MAX_COUNT;
+pub use self::engines::program_path;
+use self::flag_table::MOVE_TIMEOUT;
 use super::settings::Settings;
 use super::terminal::Terminal;
 use super::tool::Tool;
@@ -21,8 +23,12 @@ use crate::error::{Error, Result};
 use crate::protocol::affinity;
 use crate::run::{MAX_THREADS, RunOptions};
 
-/// Both tools wait for ever for an engine that has no clock.
-const NO_TIMEOUT: Duration = Duration::from_secs(MAX_COUNT);
+/// How long an engine without a clock may take for a move. Both tools wait for ever, so this is far
+/// longer than any search of a match.
+const DEFAULT_MOVE_TIMEOUT: Duration = Duration::from_secs(3600);
+
+/// How long an engine may take to introduce itself in cutechess, which has no flag for that.
+const CUTECHESS_STARTUP_MS: u64 = 35_000;
 
 /// Reads every flag but `-config`. Without `-srand`, the seed is `default_seed`.
 pub fn read(
@@ -50,17 +56,22 @@ fn read_settings(
         Some(seed) if !arguments.has("-randomseed") => seed,
         _ => default_seed,
     };
-    let order = order::read(arguments, &spec)?;
+    let order = order::read(arguments, &mut spec, terminal)?;
 
-    let startup_timeout = read_milliseconds(arguments, "-startup-ms", 10_000)?;
+    let default_startup_ms = match arguments.tool {
+        Tool::Fastchess => 10_000,
+        Tool::Cutechess => CUTECHESS_STARTUP_MS,
+    };
+    let startup_timeout = read_milliseconds(arguments, "-startup-ms", default_startup_ms)?;
+    let move_timeout = read_move_timeout(arguments)?;
     let wait = read_milliseconds(arguments, "-wait", 0)?;
     let new_game_timeout = read_milliseconds(arguments, "-ucinewgame-ms", 60_000)?;
-    let ping_timeout = read_milliseconds(arguments, "-ping-ms", 0)?;
+    let ping_timeout = read_milliseconds(arguments, "-ping-ms", 60_000)?;
 
     let (pgn_format, pgn_file) = files::read_pgn(arguments)?;
     let epd_file = files::read_epd(arguments)?;
     let threads = read_concurrency(arguments)?;
-    let report = report::read(arguments, &order)?;
+    let report = report::read(arguments, &order, spec.players.len())?;
     // A book is always read into memory, so the mode is only checked.
     arguments.choice("-bookmode", "ram", &[("ram", ()), ("disk", ())])?;
     let prints_crc = arguments.table("-crc32", &["pgn"])?.flag("pgn")?.unwrap_or(false);
@@ -71,7 +82,7 @@ fn read_settings(
 
     let options = RunOptions {
         threads: Some(threads),
-        move_timeout: Some(NO_TIMEOUT),
+        move_timeout: Some(move_timeout),
         start_timeout: Some(startup_timeout + new_game_timeout.max(ping_timeout)),
         cpus,
         log: log.traffic.clone(),
@@ -141,6 +152,11 @@ fn expand_quick(arguments: &mut Arguments) -> Result<()> {
 fn read_milliseconds(arguments: &mut Arguments, flag: &str, default: u64) -> Result<Duration> {
     let milliseconds = arguments.count(flag, 0..=MAX_COUNT)?.unwrap_or(default);
     Ok(Duration::from_millis(milliseconds))
+}
+
+fn read_move_timeout(arguments: &mut Arguments) -> Result<Duration> {
+    let seconds = arguments.single(MOVE_TIMEOUT).number(MOVE_TIMEOUT, 0.001..=MAX_COUNT as f64)?;
+    Ok(seconds.map_or(DEFAULT_MOVE_TIMEOUT, Duration::from_secs_f64))
 }
 
 /// The number of games to play at once. As in fastchess, `-concurrency -N` leaves N hardware threads

@@ -1,10 +1,15 @@
 //! Reads the flags that decide the [`Order`] of the games: their number, the colours and the openings.
 
+use std::sync::Arc;
+
 use rand_mt::Mt64;
 
 use super::arguments::{Arguments, MAX_COUNT};
+use super::spec::read_gauntlet_seeds;
 use crate::error::{Error, Result};
+use crate::fastchess::cutechess::schedule::Twister;
 use crate::fastchess::order::{OpeningPolicy, Order};
+use crate::fastchess::terminal::Terminal;
 use crate::fastchess::tool::Tool;
 use crate::spec::{RunSpec, Section};
 
@@ -14,6 +19,10 @@ const SPRT_ROUNDS: u64 = 500_000;
 /// The most games of a tournament. Every count up to this is exact as an `f64`.
 const MAX_GAMES: u64 = 1 << 53;
 
+/// A book is cut down to the openings that are reached if it has at least this many times as many. The
+/// two are in memory together for a moment, so a lower ratio would raise the peak.
+const RATIO_TO_CUT_BOOK: usize = 16;
+
 /// How long a tournament is.
 struct Length {
     games_per_encounter: u64,
@@ -21,32 +30,56 @@ struct Length {
 }
 
 /// Reads the order, and checks each opening of the book that it reaches.
-pub fn read(arguments: &mut Arguments, spec: &RunSpec) -> Result<Order> {
+pub fn read(
+    arguments: &mut Arguments,
+    spec: &mut RunSpec,
+    terminal: &dyn Terminal,
+) -> Result<Order> {
     let Length { games_per_encounter, rounds } = read_length(arguments)?;
     let keys = ["file", "format", "order", "plies", "start", "policy"];
     let openings = arguments.table("-openings", &keys)?;
-    let book_order = match &spec.sources.book {
-        Some(book) => read_book_order(&openings, book.len(), spec.seed)?,
-        None => Vec::new(),
-    };
+    let mut book_order = Vec::new();
+    if let Some(book) = &spec.sources.book {
+        book_order.extend(0..book.len() as u32);
+        if openings.choice("order", "sequential", &[("sequential", false), ("random", true)])? {
+            terminal.print("Indexing opening suite...");
+            shuffle(&mut book_order, arguments.tool, spec.seed);
+        }
+        let skipped = openings.count("start", 1..=u64::MAX)?.unwrap_or(1) - 1;
+        book_order.rotate_left((skipped % book.len() as u64) as usize);
+    }
     let policy = read_policy(arguments, &openings)?;
 
     let pairings = spec.pairings.len() as u64;
     if games_per_encounter.saturating_mul(rounds).saturating_mul(pairings) > MAX_GAMES {
         return Err(Error::input("that is too many games").help("lower -rounds or -games"));
     }
-    let order = Order {
+    let players = spec.players.len();
+    let is_round_robin = read_gauntlet_seeds(arguments, players)?.is_none();
+    let mut order = Order {
         games_per_encounter,
         rounds,
         pairings,
+        encounters_per_round_tag: match arguments.tool {
+            Tool::Fastchess => 1,
+            Tool::Cutechess if is_round_robin => players as u64 / 2,
+            Tool::Cutechess => pairings,
+        },
         policy,
         swaps: !arguments.has("-noswap"),
         is_reversed: arguments.has("-reverse"),
+        first_opening: book_order.first().copied(),
+        has_short_book: book_order.len() as u64 <= rounds,
         book_order,
     };
 
     if let Some(book) = &spec.sources.book {
         book.check(order.openings_reached(), &*spec.referee()?)?;
+        let reached = order.openings_reached().count();
+        if reached * RATIO_TO_CUT_BOOK <= book.len() {
+            spec.sources.book = Some(Arc::new(book.select(order.openings_reached())?));
+            order.book_order = (0..reached as u32).collect();
+        }
     }
     Ok(order)
 }
@@ -83,26 +116,18 @@ fn read_length(arguments: &mut Arguments) -> Result<Length> {
     }
 }
 
-/// The indexes of a book's openings in the order that they are taken, by `order=` and `start=`.
-fn read_book_order(openings: &Section, book_length: usize, seed: u64) -> Result<Vec<u32>> {
-    let mut indexes: Vec<u32> = (0..book_length as u32).collect();
-    let orders = [("sequential", false), ("random", true)];
-    let is_random = openings.choice("order", "sequential", &orders)?;
-    if is_random {
-        shuffle(&mut indexes, seed);
-    }
-    let skipped = openings.count("start", 1..=u64::MAX)?.unwrap_or(1) - 1;
-    indexes.rotate_left((skipped % book_length as u64) as usize);
-    Ok(indexes)
-}
-
-/// A Fisher-Yates shuffle that gives fastchess's order for the same seed. Workers that share out a
+/// A Fisher-Yates shuffle that gives the tool's order for the same seed. Workers that share out a
 /// book by `start=` rely on all having the same order.
-fn shuffle(indexes: &mut [u32], seed: u64) {
-    let mut rng = Mt64::new(seed);
+fn shuffle(indexes: &mut [u32], tool: Tool, seed: u64) {
+    let mut of_fastchess = Mt64::new(seed);
+    let mut of_cutechess = Twister::new(seed as u32);
     for position in 0..indexes.len().saturating_sub(1) {
+        let number = match tool {
+            Tool::Fastchess => of_fastchess.next_u64(),
+            Tool::Cutechess => of_cutechess.next_number().into(),
+        };
         let remaining = (indexes.len() - position) as u64;
-        let chosen = position + (rng.next_u64() % remaining) as usize;
+        let chosen = position + (number % remaining) as usize;
         indexes.swap(position, chosen);
     }
 }

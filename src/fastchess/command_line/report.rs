@@ -1,6 +1,7 @@
 //! Reads the flags that say how results are reported, and the SPRT.
 
 use super::arguments::{Arguments, MAX_COUNT};
+use super::spec::read_gauntlet_seeds;
 use crate::error::{Error, Result};
 use crate::fastchess::order::Order;
 use crate::fastchess::settings::{EloModel, ReportSettings};
@@ -9,7 +10,7 @@ use crate::spec::Section;
 use crate::stats::bar::RISKS;
 use crate::stats::sprt::{HYPOTHESES, Model, Sprt};
 
-pub fn read(arguments: &mut Arguments, order: &Order) -> Result<ReportSettings> {
+pub fn read(arguments: &mut Arguments, order: &Order, players: usize) -> Result<ReportSettings> {
     let tool = arguments.tool;
     // Only fastchess has `-output`, with which it can print as cutechess does.
     let format = match tool {
@@ -20,7 +21,11 @@ pub fn read(arguments: &mut Arguments, order: &Order) -> Result<ReportSettings> 
         Tool::Cutechess => Tool::Cutechess,
     };
 
-    let sprt_table = arguments.table("-sprt", &["elo0", "elo1", "alpha", "beta", "model"])?;
+    let sprt_keys: &[&str] = match tool {
+        Tool::Fastchess => &["elo0", "elo1", "alpha", "beta", "model"],
+        Tool::Cutechess => &["elo0", "elo1", "alpha", "beta"],
+    };
+    let sprt_table = arguments.table("-sprt", sprt_keys)?;
     let elo_model = read_elo_model(&sprt_table, tool)?;
     let wants_pairs = arguments.table("-report", &["penta"])?.flag("penta")?.unwrap_or(true);
     let can_have_pairs = format == Tool::Fastchess
@@ -32,17 +37,31 @@ pub fn read(arguments: &mut Arguments, order: &Order) -> Result<ReportSettings> 
         Tool::Fastchess => 10,
         Tool::Cutechess => 0,
     };
-    let rating_interval = arguments.count("-ratinginterval", 0..=MAX_COUNT)?;
-    let score_interval = arguments.count("-scoreinterval", 0..=MAX_COUNT)?;
+    let result_format = if arguments.has("-resultformat") {
+        arguments.words("-resultformat").concat()
+    } else {
+        "default".to_owned()
+    };
 
     Ok(ReportSettings {
         format,
         has_pairs: wants_pairs && can_have_pairs,
         sprt,
         elo_model,
-        rating_interval: rating_interval.unwrap_or(default_rating_interval),
-        score_interval: score_interval.unwrap_or(1),
+        rating_interval: read_interval(arguments, "-ratinginterval", default_rating_interval)?,
+        score_interval: read_interval(arguments, "-scoreinterval", 1)?,
+        outcome_interval: read_interval(arguments, "-outcomeinterval", 0)?,
+        result_format,
+        gauntlet_seeds: read_gauntlet_seeds(arguments, players)?.unwrap_or(0),
     })
+}
+
+/// The games between two printouts. Both tools take a negative number too.
+fn read_interval(arguments: &mut Arguments, flag: &str, default: u64) -> Result<u64> {
+    match arguments.last_word(flag).and_then(|word| word.parse::<i64>().ok()) {
+        Some(number) => Ok(number.unsigned_abs()),
+        None => Ok(arguments.count(flag, 0..=MAX_COUNT)?.unwrap_or(default)),
+    }
 }
 
 fn read_elo_model(sprt_table: &Section, tool: Tool) -> Result<EloModel> {

@@ -3,6 +3,7 @@
 use super::arguments::{Arguments, MAX_COUNT};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
+use crate::fastchess::cutechess::schedule;
 use crate::fastchess::tool::Tool;
 use crate::spec::{Draw, Openings, Pairing, Resign, RunSpec, Section};
 
@@ -64,20 +65,28 @@ fn add_tablebases(arguments: &mut Arguments) -> Result<()> {
     Ok(())
 }
 
-/// In a gauntlet only the first `-seeds` players meet all the others. In a round robin everyone does.
+/// The pairings, in the order that the tool plays them.
 fn read_pairings(arguments: &mut Arguments, players: usize) -> Result<Vec<Pairing>> {
+    Ok(match (arguments.tool, read_gauntlet_seeds(arguments, players)?) {
+        (Tool::Fastchess, seeds) => Pairing::of_hosts(seeds.unwrap_or(players), players),
+        (Tool::Cutechess, Some(seeds)) => schedule::gauntlet(seeds, players),
+        (Tool::Cutechess, None) => schedule::round_robin(players),
+    })
+}
+
+/// How many of the first players the others meet in a gauntlet. `None` in a round robin.
+pub fn read_gauntlet_seeds(arguments: &mut Arguments, players: usize) -> Result<Option<usize>> {
     let kinds = [
         ("roundrobin", TournamentKind::RoundRobin),
         ("round-robin", TournamentKind::RoundRobin),
         ("gauntlet", TournamentKind::Gauntlet),
     ];
     let kind = arguments.choice("-tournament", "roundrobin", &kinds)?;
-    let seeds = arguments.count("-seeds", 0..=100)?.unwrap_or(1).max(1);
-    let hosts = match kind {
-        TournamentKind::RoundRobin => players,
-        TournamentKind::Gauntlet => seeds as usize,
-    };
-    Ok(Pairing::of_hosts(hosts, players))
+    let seeds = arguments.count("-seeds", 0..=100)?.unwrap_or(1) as usize;
+    Ok(match kind {
+        TournamentKind::RoundRobin => None,
+        TournamentKind::Gauntlet => Some(seeds.clamp(1, players - 1)),
+    })
 }
 
 fn read_resign(arguments: &mut Arguments) -> Result<Option<Resign>> {

@@ -1,4 +1,4 @@
-//! Results in the format of cutechess-cli, which fastchess also has as `-output format=cutechess`.
+//! Results in fastchess's `-output format=cutechess`, which only resembles what cutechess-cli prints.
 
 use std::collections::BTreeMap;
 

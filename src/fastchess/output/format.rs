@@ -1,4 +1,4 @@
-//! What each tool's format must be able to say.
+//! What each format of `-output` must be able to say.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use crate::fastchess::scoreboard::Scoreboard;
 use crate::stats::sprt::Sprt;
 
 /// A format for a tournament's results. Each method returns `None` if the format has no such lines.
-pub trait Output: Sync {
+pub trait Output: Send {
     /// The running score of a pairing.
     fn score_line(&self, scoreboard: &Scoreboard, pairing: usize) -> Option<String>;
 

@@ -30,7 +30,10 @@ const VARIANT_PATH: &str = "VariantPath";
 struct Uci;
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
-    let (mut info, declared) = identify_with_variants(pipes, "uci", setup)?;
+    let (mut info, mut declared) = identify_with_variants(pipes, "uci", setup)?;
+    if setup.conventions.sends_fractions {
+        declared.allow_fractions();
+    }
     let multipv = configure(pipes, setup, &declared, &[])?;
     let first_rank = find_first_rank(pipes, setup)?;
     info.options = Some(declared);
@@ -98,11 +101,14 @@ pub(super) fn configure(
     let options = &setup.options;
     let multipv = if setup.uses_multipv { Some(MultiPv::new(declared, options)?) } else { None };
 
-    let mut defaults = vec![("OwnBook", "false")];
-    defaults.extend_from_slice(dialect_defaults);
-    // The runner gives each game one core, and a search on several threads does not replay.
-    if declared.default_differs("Threads", "1") {
-        defaults.push(("Threads", "1"));
+    let mut defaults = Vec::new();
+    if !setup.conventions.leaves_options_alone {
+        defaults.push(("OwnBook", "false"));
+        defaults.extend_from_slice(dialect_defaults);
+        // The runner gives each game one core, and a search on several threads does not replay.
+        if declared.default_differs("Threads", "1") {
+            defaults.push(("Threads", "1"));
+        }
     }
     if options.ponder {
         defaults.push(("Ponder", "true"));

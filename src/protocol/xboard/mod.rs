@@ -60,7 +60,9 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     }
 
     let mut commands = String::new();
-    let settings = features.options.settings(&[("OwnBook", "0")], &setup.options, ONE_ZERO)?;
+    let defaults: &[_] =
+        if setup.conventions.leaves_options_alone { &[] } else { &[("OwnBook", "0")] };
+    let settings = features.options.settings(defaults, &setup.options, ONE_ZERO)?;
     for Setting { name, value } in settings {
         let _ = match (name.as_str(), value) {
             ("memory" | "cores", Some(value)) => writeln!(commands, "{name} {value}"),

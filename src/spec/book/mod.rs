@@ -1,5 +1,6 @@
 //! The `[openings]` table, and the book that it names.
 
+mod parts;
 mod polyglot;
 mod sgf;
 mod text;
@@ -38,6 +39,15 @@ impl Book {
     pub fn get(&self, index: usize) -> &str {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before] + 1);
         &self.text[start..self.ends[index]]
+    }
+
+    /// A book of only these openings, in this order. They must have been checked.
+    pub fn select(&self, indices: impl Iterator<Item = usize>) -> Result<Self> {
+        let mut selected = Self { path: self.path.clone(), ..Self::default() };
+        for index in indices {
+            selected.push(self.get(index))?;
+        }
+        Ok(selected)
     }
 
     /// The name of the book's file.

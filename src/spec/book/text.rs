@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Book, is_normalized_position};
+use super::{Book, is_normalized_position, parts};
 use crate::error::{Error, Result};
 use crate::game_api::{Outcome, Referee, START, book_lines};
 use crate::text::title::{MAX_TITLES, is_title};
@@ -14,17 +14,45 @@ const CHECKED_AT_ONCE: usize = 10_000;
 
 /// Reads the book at `path`, with each opening cut to `plies` moves.
 pub fn read(path: &Path, plies: u32, referee: &dyn Referee) -> Result<Book> {
-    let mut text = file::read(path, file::BOOK_MIB)?;
-    unify_comments(&mut text);
-    parse(&mut text, path, plies, referee).map_err(|error| error.within(path.display(), &text))
+    let mut book = Book::default();
+    let mut first_finished = None;
+    parts::read(path, referee, |part| {
+        unify_comments(&mut part.text);
+        let added = add_part(&mut book, &mut part.text, path, plies, referee);
+        added.map_err(|error| part.locate(error))?;
+        if first_finished.is_none() && !book.finished.is_empty() {
+            let refusal = refuse_first_finished(&part.text, plies, referee).err();
+            first_finished = refusal.map(|error| part.locate(error));
+        }
+        Ok(())
+    })?;
+
+    if let Some(refusal) = first_finished {
+        let holds_whole_games = book.finished.len() > book.len();
+        if holds_whole_games {
+            return Err(refusal);
+        }
+        notice::finished_openings(path.display(), book.finished.len() as u64);
+    }
+    if book.ends.is_empty() {
+        let error = Error::input("the book holds no opening")
+            .help("write one position per line, or remove [openings] to have them generated");
+        return Err(error.within(path.display(), ""));
+    }
+    Ok(book)
 }
 
-/// Parses the text of the file `name`. A title line before the first opening is replaced by spaces,
-/// with a warning.
-fn parse(text: &mut String, name: &Path, plies: u32, referee: &dyn Referee) -> Result<Book> {
-    let mut book = Book::default();
+/// Adds the openings in a part of the file `name`. A title line before the book's first opening is
+/// replaced by spaces, with a warning.
+fn add_part(
+    book: &mut Book,
+    text: &mut String,
+    name: &Path,
+    plies: u32,
+    referee: &dyn Referee,
+) -> Result<()> {
     let mut titles = 0;
-    while let Err(error) = add_openings(&mut book, text, plies, referee) {
+    while let Err(error) = add_openings(book, text, plies, referee) {
         // Only a line above the first opening can be a title.
         if book.len_in_file() > 0 {
             return Err(error);
@@ -39,18 +67,7 @@ fn parse(text: &mut String, name: &Path, plies: u32, referee: &dyn Referee) -> R
         text.replace_range(title.clone(), &" ".repeat(title.len()));
         titles += 1;
     }
-
-    let holds_whole_games = book.finished.len() > book.len();
-    if holds_whole_games {
-        refuse_first_finished(text, plies, referee)?;
-    } else if !book.finished.is_empty() {
-        notice::finished_openings(name.display(), book.finished.len() as u64);
-    }
-    if book.ends.is_empty() {
-        return Err(Error::input("the book holds no opening")
-            .help("write one position per line, or remove [openings] to have them generated"));
-    }
-    Ok(book)
+    Ok(())
 }
 
 /// Reads `text` again, to point at the first opening whose moves end the game.

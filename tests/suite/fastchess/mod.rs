@@ -1,5 +1,10 @@
 //! `rungs fastchess` and `rungs cutechess-cli`, as scripts and the workers of testing servers use them.
 
+mod books;
+mod cutechess;
+mod engines;
+mod resuming;
+
 use std::fs;
 use std::process::Command;
 
@@ -35,7 +40,7 @@ fn run_link(sandbox: &Sandbox, name: &str, line: &str) -> Ran {
 #[test]
 fn a_link_takes_the_tools_defaults() {
     let sandbox = with_bot(Sandbox::new());
-    for name in ["fastchess-ob", "cutechess-cli"] {
+    for name in ["fastchess-ob", "fast-chess", "cutechess-cli"] {
         std::os::unix::fs::symlink(RUNGS, sandbox.path(name)).unwrap();
     }
 
@@ -45,6 +50,7 @@ fn a_link_takes_the_tools_defaults() {
     let line = format!("{BOTS} -each proto=uci tc=inf -rounds 3 -maxmoves 2");
     let fastchess = run_link(&sandbox, "fastchess-ob", &line);
     assert_eq!(finished(&fastchess).len(), 6);
+    assert_eq!(finished(&run_link(&sandbox, "fast-chess", &line)), finished(&fastchess));
     let cutechess = run_link(&sandbox, "cutechess-cli", &line).says("Score of a vs b: 0 - 0 - 3");
     assert_eq!(finished(&cutechess).len(), 3);
 }
@@ -142,11 +148,10 @@ fn the_command_that_a_crash_prints_resumes_the_tournament() {
 }
 
 #[test]
-fn no_flag_is_ignored_and_our_commands_answer_with_their_own() {
+fn an_unknown_flag_is_refused_and_our_commands_answer_with_their_own() {
     let sandbox = with_bot(Sandbox::new());
     for (words, name) in [
         ("--compliance", "--compliance"),
-        ("-log file=x compress=true", "compress=true"),
         ("-draw moves=3", "moves"),
         ("-variant atomic", "atomic"),
         ("-roundz 3", "-roundz"),
@@ -155,6 +160,32 @@ fn no_flag_is_ignored_and_our_commands_answer_with_their_own() {
     }
     sandbox.rungs("match --game chess -concurrency 2").exits(2).says("use --threads");
     sandbox.rungs("--quiet fastchess").exits(2).says("put it first");
+}
+
+#[test]
+fn a_flag_that_only_shapes_the_printout_stops_no_run() {
+    let sandbox = with_bot(Sandbox::new());
+    for (tool, words, printed) in [
+        ("fastchess", "-log file=log compress=true", "written as plain text"),
+        ("fastchess", "-outcomeinterval 10 -resultformat wide2", "-resultformat, so it is ignored"),
+        ("fastchess", "-ratinginterval -1", "Results of a vs b"),
+        ("cutechess-cli", "-outcomeinterval 10 -resultformat Rank, Unheard", "Player: a"),
+        ("cutechess-cli", "-output format=cutechess", "-output, so it is ignored"),
+    ] {
+        let line = format!("{tool} {BOTS} -rounds 1 -maxmoves 1 {words}");
+        sandbox.rungs(&line).exits(0).says("Finished game 1 ").says(printed);
+    }
+    sandbox.rungs("cutechess-cli -resultformat help").exits(0).says("per-color");
+}
+
+#[test]
+fn compliance_runs_the_doctor() {
+    let sandbox = mock("go) echo 'bestmove a1a1';;");
+    let passed = "Engine passed all compliance checks.";
+    let sound = format!("fastchess --compliance '{RUNGS}' 'engine --game chess --bot random'");
+    sandbox.rungs(&sound).exits(0).says(passed);
+    let unsound = sandbox.rungs("fastchess --compliance ./engine").exits(1).says("a1a1");
+    assert!(!unsound.mentions(passed));
 }
 
 #[test]
@@ -206,7 +237,8 @@ fn every_flag_of_ours_that_the_help_recommends_exists() {
     let flags: Vec<&str> = long_flag.find_iter(&recommended).map(|flag| flag.as_str()).collect();
     assert!(flags.len() > 30, "{recommended}");
     for flag in flags {
-        assert!(long_flag.find_iter(&ours).any(|known| known.as_str() == flag), "{flag}");
+        let is_ours = long_flag.find_iter(&ours).any(|known| known.as_str() == flag);
+        assert!(is_ours || flag == "--compliance", "{flag}");
     }
 }
 
@@ -252,7 +284,8 @@ fn the_games_and_the_output_are_those_of_fastchess() {
         let line = format!("{common} -openings 'file={}' format=epd {words}", book.display());
 
         let ran = sandbox.rungs(&line).exits(0);
-        assert_eq!(without_times(&ran.stdout), stored("txt"));
+        let indexing = if words.contains("random") { "Indexing opening suite...\n" } else { "" };
+        assert_eq!(without_times(&ran.stdout), indexing.to_owned() + &stored("txt"));
         assert_eq!(without_times(&sandbox.read("games.pgn")), stored("pgn"));
     }
 }
