@@ -158,6 +158,11 @@ function statusOf({ ending, legal, hint, moves, seat }) {
   }
   if (legal.length === 0) return ["waiting", view.error ? "Waiting" : "Thinking…", ""];
   if (chosen.length === 2) return ["", "Promote to", ""];
+  const passes = moves.slice(-2).filter(([move]) => move === "pass");
+  const isResumed = view.game?.board.kind === "go" && passes.length === 2;
+  if (!hint && isResumed) {
+    return ["", "Your move", "The dead stones are not agreed. Capture any, or pass again."];
+  }
   const last = moves.at(-1);
   const reply = last && last[1] !== seat ? `Your opponent played ${last[0]}.` : "";
   return [
