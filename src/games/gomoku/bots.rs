@@ -3,13 +3,13 @@
 use super::patterns::Layer;
 use super::position::SearchPosition;
 use super::valuation::Valuation;
-use super::{Gomoku, Move, root_moves};
+use super::{Gomoku, Move, prior, root_moves};
 use crate::game_api::{Bot, Choice, Player, Request, loses_in_one};
 use crate::search::{AlphaBeta, Root};
 
 pub fn all() -> Vec<Bot<Gomoku>> {
     vec![
-        Bot::new("alphabeta", 1, |_| Ok(SearchBot::default())).with_temperature(),
+        Bot::new("alphabeta", 1, |_| Ok(SearchBot::default())).with_prior(),
         Bot::new("valuation", 1, Valuation::read).without_budget(),
     ]
 }
@@ -31,7 +31,7 @@ impl Player<Gomoku> for SearchBot {
             moves: &candidates,
             others: &others,
             loses_in_one: &loses_in_one,
-            log_prior: &|_| 0.0,
+            log_prior: &|point| prior::log_prior(game, point),
         };
         self.search.choose(&mut position, &root, request).map(Move)
     }

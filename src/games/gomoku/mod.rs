@@ -17,6 +17,7 @@ mod notation;
 mod openings;
 mod patterns;
 mod position;
+mod prior;
 mod renju;
 mod root_moves;
 mod rules;

@@ -1,10 +1,12 @@
 //! The `alphabeta` and `minimax` bots: the shared search, with piece-square tables as the
 //! evaluation.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::points::PiecePoints;
 use super::position::SearchPosition;
+use super::prior::{Survey, WEIGHTS};
 use super::{Move, Xiangqi, points_file};
 use crate::error::Result;
 use crate::game_api::{Bot, Choice, Player, Request, Settings, loses_in_one};
@@ -13,9 +15,9 @@ use crate::search::{AlphaBeta, Key, Minimax, Root};
 pub fn all() -> Vec<Bot<Xiangqi>> {
     vec![
         Bot::new("alphabeta", 1, |settings| SearchBot::read(settings, Algorithm::AlphaBeta))
-            .with_temperature(),
+            .with_prior(),
         Bot::new("minimax", 1, |settings| SearchBot::read(settings, Algorithm::Minimax))
-            .with_temperature(),
+            .with_prior(),
     ]
 }
 
@@ -76,8 +78,13 @@ fn search<K: Key>(
     let mut moves = game.legal.clone();
     moves.retain(|&mv| request.allows(game, Move(mv)));
     let loses_in_one = |mv| loses_in_one(game, Move(mv));
-    let root =
-        Root { moves: &moves, others: &[], loses_in_one: &loses_in_one, log_prior: &|_| 0.0 };
+    let survey = LazyCell::new(|| Survey::new(game));
+    let root = Root {
+        moves: &moves,
+        others: &[],
+        loses_in_one: &loses_in_one,
+        log_prior: &|mv| WEIGHTS.log_prior(&*survey, mv),
+    };
 
     let mut position = SearchPosition::<K>::new(game, points);
     let choice = match algorithm {

@@ -24,6 +24,7 @@ mod piece;
 mod points;
 mod points_file;
 mod position;
+mod prior;
 mod rays;
 mod repetition;
 mod rules;
