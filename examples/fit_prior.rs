@@ -26,7 +26,7 @@ const MAX_GAMES: usize = 20_000;
 const TEST_INTERVAL: usize = 20;
 
 /// The passes over the games. The rate of learning falls evenly from the first to the last.
-const EPOCHS: u32 = 5;
+const EPOCHS: u32 = 3;
 const FIRST_RATE: f32 = 0.12;
 
 /// What AdaGrad's sums of squared gradients start at. It slows the weights of rare features.

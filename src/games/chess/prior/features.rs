@@ -28,10 +28,13 @@ struct Sight {
     victim: usize,
     /// The squares that the piece attacks from `to`.
     attacks: BitBoard,
-    /// The pieces of each side that attack `to`.
+    /// The enemy pawns and king that attack `to`. Other attackers are left for the search to find,
+    /// so a weak level plays natural moves and still leaves pieces hanging, as a beginner does. A
+    /// prior that saw them all could be made that weak only by flattening it.
     attackers: BitBoard,
+    /// The other own pieces that attack `to`.
     defenders: BitBoard,
-    /// Whether the piece can be taken on `to` for nothing, or by a cheaper one.
+    /// Whether one of the `attackers` takes the piece for nothing, or is the cheaper.
     hangs: Category,
 }
 
@@ -73,7 +76,7 @@ impl Survey<'_> {
             | (as_bishop & (bishops | queens))
             | (as_rook & (rooks | queens))
             | (as_king & kings);
-        let attackers = (pieces | (as_pawn & pawns)) & board.colors(!self.side);
+        let attackers = ((as_king & kings) | (as_pawn & pawns)) & board.colors(!self.side);
         let defenders = (pieces | (get_pawn_attacks(to, !self.side) & pawns))
             & board.colors(self.side)
             & occupied;

@@ -17,7 +17,7 @@ struct Sight {
     /// Which piece moves.
     piece: Category,
     captures: Category,
-    /// Whether the piece can be taken on `to` for nothing, or by a cheaper one.
+    /// Whether the piece can obviously be taken on `to` for nothing, or by a cheaper one.
     hangs: Category,
 }
 
@@ -48,7 +48,7 @@ impl Describe for Survey<'_> {
         // The piece itself is among the attackers of `to`, unless it is a cannon that only slides.
         let itself = u8::from(is_capture | (kind != Kind::Cannon));
         let is_defended = self.own_attackers[usize::from(to)].count > itself;
-        let attackers = self.enemy_attackers[usize::from(to)];
+        let attackers = self.enemy_attackers[usize::from(to)].obvious();
         let hangs = Category::flag(attackers.win(class_of(kind), is_defended));
 
         let victim = class(self.class_on(to));

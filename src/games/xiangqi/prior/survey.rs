@@ -37,6 +37,14 @@ pub struct Attackers {
 }
 
 impl Attackers {
+    /// The attackers that are no chariot, cannon or horse, counted as one. The others are left for
+    /// the search to find, so a weak level plays natural moves and still leaves pieces hanging.
+    #[inline(always)]
+    pub fn obvious(self) -> Self {
+        let classes = self.classes & !(1 << class_of(Kind::Chariot) | 1 << class_of(Kind::Horse));
+        Self { count: u8::from(classes != 0), classes }
+    }
+
     /// The class of the cheapest, or 0 if there is none.
     #[inline(always)]
     pub fn cheapest(self) -> usize {
