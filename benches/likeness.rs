@@ -102,12 +102,14 @@ fn people(ladder: &Shipped) {
     play(folder.path(), &players, "--games 2 --max-moves 1");
 
     let judge = "--judge cmd=stockfish nodes=4000 option.Hash=1";
-    let line = format!("review out {judge} --people people.pgn --people-moves 2000 --moves 1 --games 1");
+    let line =
+        format!("review out {judge} --people people.pgn --people-moves 2000 --moves 1 --games 1");
     let review = rungs(folder.path(), &words(&line));
     println!("{}: the share of people's moves that each level chooses", ladder.name);
     for (index, level) in levels.iter().enumerate() {
         let rate = &review["players"][index]["people"]["same_move_rate"];
-        let [value, lower, upper] = ["value", "lower", "upper"].map(|field| rate[field].as_f64().unwrap());
+        let [value, lower, upper] =
+            ["value", "lower", "upper"].map(|field| rate[field].as_f64().unwrap());
         let verdict = match LEAST_AGREEMENT.get(index).copied().flatten() {
             Some(least) => format!("at least {least}: {}", met(value >= least)),
             None => String::new(),
@@ -147,13 +149,14 @@ fn maia(ladder: &Shipped) {
     let command = shlex::split(&command).expect("RUNGS_MAIA is a command");
     let mut maia = words("name=maia nodes=1");
     maia.push(format!("cmd={}", command[0]));
-    maia.extend(command[1..].iter().map(|argument| format!("arg={argument}")));
+    let arguments = shlex::try_join(command[1..].iter().map(String::as_str)).unwrap();
+    maia.push(format!("args={arguments}"));
 
     println!("{}: each level's score against Maia", ladder.name);
     let mut below = 0.0;
     for level in levels(ladder) {
         let folder = tempfile::tempdir().unwrap();
-        let flags = "--games 100 --openings people.pgn --plies 8";
+        let flags = "--games 100 --openings people.pgn plies=8";
         let pairing = play(folder.path(), &[&level.words, &maia], flags);
         let score = pairing["score"].as_f64().unwrap();
         let error = 1.96 * ((score * (1.0 - score) + below * (1.0 - below)) / 100.0).sqrt();
@@ -193,7 +196,8 @@ fn levels(ladder: &Shipped) -> Vec<Level> {
         let options = keys.remove("options").unwrap_or_default();
         let options = options.as_object().into_iter().flatten();
 
-        let mut words: Vec<String> = options.map(|(name, value)| format!("option.{name}={value}")).collect();
+        let mut words: Vec<String> =
+            options.map(|(name, value)| format!("option.{name}={value}")).collect();
         for (key, value) in keys {
             words.push(format!("{key}={}", value.to_string().trim_matches('"')));
         }

@@ -8,6 +8,7 @@ pub mod go;
 pub mod gomoku;
 pub(crate) mod pgn;
 mod placement;
+pub mod prior;
 pub(crate) mod sgf;
 pub mod xiangqi;
 

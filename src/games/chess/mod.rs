@@ -21,6 +21,7 @@ mod openings;
 mod polyglot;
 mod polyglot_keys;
 mod position;
+mod prior;
 mod rules;
 mod san;
 mod see;

@@ -6,6 +6,7 @@ use cozy_chess::{Board, Color, Piece};
 
 use super::board::{self, BoardMove, FIFTY_MOVE_PLIES, colour_name, piece_name};
 use super::fen::{self, Fen};
+use super::prior::RecentMove;
 use super::{Move, Variant, bots, ending, notation, openings, polyglot, san};
 use crate::error::{Error, Result};
 use crate::game_api::{
@@ -13,6 +14,7 @@ use crate::game_api::{
     Request, Seat, Settings,
 };
 use crate::games::book;
+use crate::games::prior::log_priors_of_text;
 
 /// The choices made under `[rules]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,7 +34,9 @@ pub struct Chess {
     /// The plies since the last capture or pawn move. Unlike the board's own clock, it keeps a
     /// FEN's value of over 100.
     halfmove_clock: u32,
-    move_number: u32,
+    pub(super) move_number: u32,
+    /// The move before last and the last move, if they were played on this value.
+    pub(super) recent_moves: [Option<RecentMove>; 2],
     plies: u32,
     outcome: Option<Outcome>,
 }
@@ -81,6 +85,7 @@ impl Chess {
             board,
             halfmove_clock,
             move_number,
+            recent_moves: [None; 2],
             plies: 0,
             outcome: None,
         };
@@ -119,7 +124,7 @@ impl Chess {
     }
 
     /// `mv` in cozy-chess's encoding, or an error that says why it is illegal.
-    fn legal_board_move(&self, mv: Move) -> Result<BoardMove> {
+    pub(super) fn legal_board_move(&self, mv: Move) -> Result<BoardMove> {
         let board_move = mv.to_board_move(&self.board, self.variant);
         if self.outcome.is_none() && self.board.is_legal(board_move) {
             return Ok(board_move);
@@ -255,6 +260,7 @@ impl Game for Chess {
 
     fn play(&mut self, mv: Move) -> Result<()> {
         let board_move = self.legal_board_move(mv)?;
+        self.recent_moves = [self.recent_moves[1], Some(RecentMove::new(&self.board, board_move))];
         self.board.play_unchecked(board_move);
 
         self.halfmove_clock = self.board.halfmove_clock().into();
@@ -353,6 +359,10 @@ impl Hooks for Chess {
             return None;
         }
         Some(self.move_from_board(board_move).to_string())
+    }
+
+    fn log_priors(&self, moves: &[&str]) -> Option<Vec<f64>> {
+        Some(log_priors_of_text(self, moves))
     }
 
     fn picture(&self) -> Option<Picture> {

@@ -8,6 +8,7 @@ use super::{Move, bots, notation, openings};
 use crate::error::{Error, Result};
 use crate::game_api::{BoardKind, Bot, Game, Hooks, Outcome, Picture, Protocol, RecordFormat};
 use crate::game_api::{START, Seat, Settings, gomoku_points};
+use crate::games::prior::log_priors_of_text;
 
 /// What wins, and what Black may not play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +60,7 @@ pub struct Gomoku {
     pub(super) rule: Rule,
     pub(super) board: Board,
     /// The stones in the order of play, Black's first.
-    stones: Vec<Move>,
+    pub(super) stones: Vec<Move>,
     /// How many of the stones were in the starting position. `plies` does not count them.
     initial_stones: usize,
     outcome: Option<Outcome>,
@@ -98,7 +99,7 @@ impl Gomoku {
     }
 
     /// Refuses an illegal move, and says why.
-    fn check_legal(&self, mv: Move) -> Result<()> {
+    pub(super) fn check_legal(&self, mv: Move) -> Result<()> {
         let illegal = |reason: &str| Error::input(format!("{mv} is illegal: {reason}"));
         if self.outcome.is_some() {
             return Err(illegal("the game is over").help("remove the moves from here on"));
@@ -242,6 +243,10 @@ impl Hooks for Gomoku {
             return false;
         };
         self.board.is_empty(point) && self.rule.foul(&self.board, self.turn(), point).is_some()
+    }
+
+    fn log_priors(&self, moves: &[&str]) -> Option<Vec<f64>> {
+        Some(log_priors_of_text(self, moves))
     }
 
     fn picture(&self) -> Option<Picture> {

@@ -13,6 +13,7 @@ use crate::game_api::{
     Settings,
 };
 use crate::games::book;
+use crate::games::prior::log_priors_of_text;
 use crate::search::MoveList;
 
 /// ElephantEye and MaxQi draw after this many plies without a capture.
@@ -65,7 +66,7 @@ pub struct Xiangqi {
     checks: [u32; 2],
     /// Whether the last move was a check beyond `no_capture_checks`.
     is_uncounted_check: bool,
-    move_number: u32,
+    pub(super) move_number: u32,
     /// The legal moves, packed, and sorted so that their order does not depend on how the position arose.
     pub(super) legal: Vec<u16>,
     outcome: Option<Outcome>,
@@ -382,6 +383,10 @@ impl Hooks for Xiangqi {
         let plies_since_capture = self.keys.len() as u32 - 1;
         self.halfmove_clock.max(plies_since_capture) >= ENGINES_NO_CAPTURE_PLIES
             || self.plies_since_threefold_began().is_some()
+    }
+
+    fn log_priors(&self, moves: &[&str]) -> Option<Vec<f64>> {
+        Some(log_priors_of_text(self, moves))
     }
 
     fn picture(&self) -> Option<Picture> {

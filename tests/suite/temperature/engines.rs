@@ -24,7 +24,7 @@ fn print_lines(depth: u32, lines: &[(&str, &str)]) -> String {
 
 /// An engine that gives these moves these scores, after an earlier iteration that ranks them the other
 /// way round.
-fn scoring(lines: &[(&str, &str)]) -> Sandbox {
+pub fn scoring(lines: &[(&str, &str)]) -> Sandbox {
     let reversed_moves = lines.iter().rev().map(|(mv, _)| *mv);
     let scores = lines.iter().map(|(_, score)| *score);
     let earlier_lines: Vec<_> = reversed_moves.zip(scores).collect();
@@ -45,7 +45,7 @@ fn short_of_nodes(depth_reached: u32) -> Sandbox {
 }
 
 /// How often the engine, with the settings `words`, plays each move from `opening` in so many pairs.
-fn first_moves(sandbox: &Sandbox, opening: &str, words: &str, pairs: u32) -> BTreeMap<String, u32> {
+pub fn first_moves(sandbox: &Sandbox, opening: &str, words: &str, pairs: u32) -> BTreeMap<String, u32> {
     sandbox.write("book", opening);
     let flags = format!("--games {} --max-moves 1 --openings book --out out --fresh", 2 * pairs);
     let players = format!("--engine cmd=./engine {words} --engine bot=random");

@@ -81,7 +81,7 @@ fn a_bot_that_reads_a_key_of_either_name_keeps_it() {
 /// A ladder of a driver that logs its requests, and whose moves depend on its seeds and on the keys
 /// that the regular expression `used` matches.
 #[cfg(unix)]
-fn driver(used: &str) -> Sandbox {
+pub fn driver(used: &str) -> Sandbox {
     let rungs = "{ name = 'low', temperature = 80, max_loss = 300 }, { name = 'high' }";
     let text = ladder_of("driver", rungs) + "driver = { cmd = 'sh', args = ['driver.sh'] }";
     let sandbox = Sandbox::with_ladder(&text);

@@ -19,8 +19,7 @@ use crate::games::prior::{Describe, Feature, FittedPrior, Prior, Weights};
 /// often and for none. A search that finds a reason can still outweigh it.
 const UNDERPROMOTION_PENALTY: f64 = 6.0;
 
-static WEIGHTS: LazyLock<Weights> =
-    LazyLock::new(|| Weights::read(include_str!("weights.txt")));
+static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| Weights::read(include_str!("weights.txt")));
 
 /// The logarithm of the prior of a legal move, give or take a constant.
 pub fn log_prior(survey: &Survey, packed: u16) -> f64 {
