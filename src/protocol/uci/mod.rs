@@ -99,7 +99,11 @@ pub(super) fn configure(
     dialect_defaults: &[(&str, &str)],
 ) -> Result<Option<MultiPv>, Fault> {
     let options = &setup.options;
-    let multipv = if setup.uses_multipv { Some(MultiPv::new(declared, options)?) } else { None };
+    let multipv = if setup.uses_multipv {
+        Some(MultiPv::new(declared, options)?)
+    } else {
+        MultiPv::new(declared, options).ok().filter(|_| setup.asks_for_scores)
+    };
 
     let mut defaults = Vec::new();
     if !setup.conventions.leaves_options_alone {
