@@ -3,7 +3,9 @@
 mod bots;
 #[cfg(unix)]
 mod engines;
+mod finish;
 mod keys;
+mod openings;
 
 use rungs::{Catalog, Game, Ladder, Levels};
 
