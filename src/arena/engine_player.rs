@@ -302,7 +302,10 @@ impl<'a> EnginePlayer<'a> {
 
     /// Makes the scores of `answer` those of `seat`, the side to move.
     fn normalize_scores(&self, answer: &mut Answer, seat: Seat) {
-        if self.setup.conventions.takes_bound_as_score {
+        if self.setup.conventions.takes_last_score {
+            // A bound is kept only until an exact score follows it.
+            answer.score = answer.bound.or(answer.score);
+        } else if self.setup.conventions.takes_bound_as_score {
             answer.score = answer.score.or(answer.bound);
         }
         if self.setup.options.whitepov && seat == Seat::Second {

@@ -7,20 +7,21 @@ use super::game_loop::{self, PlayedOut};
 use super::game_spec::GameSpec;
 use super::player::{Backend, GamePlayer};
 use super::processes::Processes;
-use super::record::{GameRecord, Transcript};
+use super::record::{GameRecord, Transcript, Winner};
 use super::searches::SearchLog;
 use super::service::Service;
 use super::settling;
 use super::syzygy::Syzygy;
+use super::termination::Termination;
 use super::turn::{Forfeit, MoveError, PlayedMove, Turn};
 use crate::cancel::Cancellation;
 use crate::clock::Timing;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game_api::outside::Restart;
 use crate::game_api::{
-    BotId, GameState, History, Limits, Opinion, OwnBook, Protocol, Referee, Strength,
+    BotId, GameState, History, Limits, Opinion, OwnBook, Protocol, Referee, Seat, Strength,
 };
-use crate::protocol::{EngineInfo, EngineSetup, GameLimits, Lease};
+use crate::protocol::{EngineInfo, EngineSetup, Fault, GameLimits, Lease};
 use crate::spec::{EngineSpec, PlayerKind, PlayerSpec, RunSpec};
 
 pub struct RefereedGames {
@@ -190,10 +191,13 @@ impl RefereedGames {
     ) -> Result<PlayedOut> {
         let mut state = self.referee.set_up_game(game.opening, game.seed, cancel)?;
         let history = self.history(&game.players, game.opening, &*state)?;
-        let players = [
+        let mut players = [
             self.seat_player(game, 0, &history, restarts, cancel)?,
             self.seat_player(game, 1, &history, restarts, cancel)?,
         ];
+        if let Some(played) = forfeit_of_unready(&mut players) {
+            return Ok(played);
+        }
         let played =
             game_loop::play(&mut *state, history, players, game, self.tables.as_ref(), cancel);
         restarts.of_referee.extend(state.take_restarts());
@@ -338,6 +342,28 @@ fn connected_referee(spec: &RunSpec, processes: &Arc<Processes>) -> Result<Box<d
     program.args.extend(spec.variants_file().map(|path| path.to_string_lossy().into_owned()));
     referee.connection = Some(Box::new(Service::referee(program, processes)));
     Ok(Box::new(referee))
+}
+
+/// The game without moves that an engine loses by failing to get ready, if one has. If both have, the
+/// second seat loses.
+fn forfeit_of_unready(players: &mut [GamePlayer; 2]) -> Option<PlayedOut> {
+    let (seat, unready) = [Seat::Second, Seat::First].into_iter().find_map(|seat| {
+        let unready = players[seat.index()].engine()?.lease.unready.take()?;
+        Some((seat, unready))
+    })?;
+    let termination = match unready.fault {
+        Fault::Silent(_) => Termination::Hang,
+        Fault::Endless(_) => Termination::EndlessOutput,
+        _ => Termination::Crash,
+    };
+
+    let mut record = GameRecord::new(Winner::from(Some(seat.other())));
+    record.termination = termination.clone();
+    record.forfeit = true;
+    record.plies = Some(0);
+    let reason = format!("before the game, {}", unready.fault);
+    let forfeit = Forfeit { termination, reason, transcript: unready.transcript };
+    Some(PlayedOut { record, forfeit: Some(forfeit) })
 }
 
 /// The seat that lost a forfeited game.
