@@ -30,8 +30,10 @@ pub fn execute(invocation: &Invocation, catalog: &Catalog) -> Result<Status> {
 
 /// Answers `--compliance` with the doctor. Scripts read fastchess's status and its last line.
 fn check_compliance(engine: Vec<String>, catalog: &Catalog) -> Status {
-    let command = ["rungs", "doctor", "--game", "chess", "--engine"].map(String::from);
-    let args: Vec<OsString> = command.into_iter().chain(engine).map(OsString::from).collect();
+    // fastchess examines an engine on a clock, so one that cannot count nodes must pass too.
+    let command = "rungs doctor --game chess --move-timeout 10 --engine tc=1+0.01 timemargin=5000";
+    let words = command.split(' ').map(String::from).chain(engine);
+    let args: Vec<OsString> = words.map(OsString::from).collect();
     if !matches!(super::run_own_command(&args, catalog), Status::Pass) {
         return Status::Fail;
     }

@@ -33,10 +33,12 @@ fn a_search_without_a_clock_ends_at_the_move_timeout() {
 #[test]
 fn an_engine_that_dies_between_games_loses_the_next() {
     let sandbox = with_bot(mock(
-        "ucinewgame) [ -z \"$has_played\" ] || exit;; go) has_played=1; echo 'bestmove 0000';;",
+        "ucinewgame) [ -z \"$has_played\" ] || exit;; \
+         position) case $line in *moves*) move=g8f6;; *) move=g1f3;; esac;; \
+         go) has_played=1; echo \"bestmove $move\";;",
     ));
     for tool in TOOLS {
-        let line = format!("{tool} {ONE_GAME} nodes=1 {OPPONENT} -rounds 3");
+        let line = format!("{tool} {ONE_GAME} nodes=1 {OPPONENT} -rounds 3 -maxmoves 1");
         let ran = sandbox.rungs(&line).exits(0);
         let games = finished(&ran);
         assert_eq!(games.len(), 3);
