@@ -5,6 +5,7 @@ they pick. Put your own rules in `judge`, and keep to these:
 
 - Take all chance from `opening_seed`.
 - Put in `position` only what the side to move may know.
+- Add `"hidden": True` to each reply if trying a move could reveal a card or a roll.
 - Write each move as one word.
 - Write only replies to stdout, and flush each. Logs go to stderr.
 """

@@ -113,12 +113,13 @@ impl PlayersArgs {
 }
 
 /// `words` with `key=` put before the first, which may leave it out: `--openings book.epd` stands for
-/// `--openings file=book.epd`.
+/// `--openings file=book.epd`. Words that begin with `from=` name no file.
 fn with_first_key(key: &str, words: &[String]) -> Vec<String> {
     let prefix = format!("{key}=");
     let mut words = words.to_vec();
     if let Some(first) = words.first_mut()
         && !first.starts_with(&prefix)
+        && !first.starts_with("from=")
     {
         first.insert_str(0, &prefix);
     }
