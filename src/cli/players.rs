@@ -60,7 +60,8 @@ pub struct PlayersArgs {
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     each: Vec<String>,
     /// A book, then any of format= order= plies= start= policy=; a match reads it in order, and a
-    /// check shuffles it [default: generated from the seed]
+    /// check shuffles it. Or from=start, for the usual starting position
+    /// [default: generated from the seed]
     #[arg(long, value_name = "FILE", num_args = 1..)]
     openings: Vec<String>,
     /// Rule choices, such as variant=960
