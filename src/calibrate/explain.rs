@@ -24,6 +24,9 @@ pub fn remark(calibration: &Calibration, confirmation: Option<&Summary>) -> Stri
         (Some(Verdict::Fail), Some(check)) if !has_failed_bar => {
             format!("NOT CONFIRMED: {}.", check.finding())
         }
+        (Some(Verdict::Fail), _) if calibration.retuning.is_some() => {
+            "NOT CONFIRMED: it failed the lock.".to_owned()
+        }
         (Some(Verdict::Fail), _) => "NOT CONFIRMED: it failed its bar.".to_owned(),
         (Some(Verdict::Inconclusive), _) => {
             "NOT CONFIRMED: its games ran out undecided.".to_owned()
@@ -35,6 +38,9 @@ pub fn remark(calibration: &Calibration, confirmation: Option<&Summary>) -> Stri
 
 /// What a confirmation that passes has shown, as a clause.
 pub fn finding(calibration: &Calibration) -> String {
+    if let Some(retuning) = &calibration.retuning {
+        return format!("every level is within {} Elo of its old self", retuning.within);
+    }
     match (calibration.proof, &calibration.target_check) {
         (Some(proof), _) if calibration.rungs.len() == 2 => {
             format!("the step is {}", proof.range())
@@ -87,8 +93,9 @@ impl Explainer<'_> {
                 self.how_to_widen(),
             ),
             Ending::Stepped => self.stepped(),
-            // The note on the turning point explains these.
-            Ending::Peak | Ending::Trough => String::new(),
+            Ending::OutOfReach => super::retuning::out_of_reach(self.calibration),
+            // The note on the turning point, or the anchors themselves, explain these.
+            Ending::Peak | Ending::Trough | Ending::AnchorsDisagree => String::new(),
         }
     }
 
@@ -100,6 +107,9 @@ impl Explainer<'_> {
                 "The {rungs} rungs should be evenly spaced for people, as far as their games tell. \
                  The ratings here are among bots, and each should be within {error:.0} Elo of its \
                  target."
+            ),
+            Goal::Like(_) => format!(
+                "The search expects the {rungs} rungs to be within {error:.0} Elo of the old levels."
             ),
             Goal::Targets(_) if self.request.source.origin_error() > 0.0 => format!(
                 "The search expects the rungs to be within {error:.0} Elo of their targets, as \
@@ -167,6 +177,13 @@ impl Explainer<'_> {
     }
 
     fn too_many_rungs(&self) -> String {
+        if !self.calibration.anchors.is_empty() {
+            return format!(
+                "Between two of the targets, a step would be too small to clear the {} bar among \
+                 bots. Move the targets further apart, or lower the bar.",
+                self.bar(),
+            );
+        }
         if matches!(self.request.goal, Goal::ForPeople(_)) {
             return format!(
                 "{}. With {} rungs evenly spaced for people, a step would be too small to clear the \
@@ -192,6 +209,11 @@ impl Explainer<'_> {
     }
 
     fn too_few_rungs(&self) -> String {
+        if !self.calibration.anchors.is_empty() {
+            return "Between two of the targets, a step would score over `max_score` among bots. \
+                    Move the targets closer together, or raise it."
+                .to_owned();
+        }
         if matches!(self.request.goal, Goal::ForPeople(_)) {
             return format!(
                 "{}. With {} rungs evenly spaced for people, a step would score over `max_score` \
@@ -234,7 +256,7 @@ impl Explainer<'_> {
     fn goal_is_out_of_reach(&self) -> String {
         let room = self.room();
         let (ladder, options) = match self.request.goal {
-            Goal::Most => {
+            Goal::Most | Goal::Like(_) => {
                 return format!("no evenly spaced ladder in this range meets the bar.{room}");
             }
             Goal::Even(_) => (self.request.goal_in_full(), RUNGS.to_string()),

@@ -13,7 +13,7 @@ use super::event::{CalibrationEvent, Observer};
 use super::outcome::Calibration;
 use super::report;
 use super::request::CalibrationRequest;
-use super::search::METHOD;
+use super::search::{Goal, METHOD};
 use super::source::NewLadder;
 use crate::error::{Error, Result};
 use crate::option::{FORCE, FRESH, OUT, WRITE};
@@ -291,11 +291,15 @@ fn set_aside(folder: &Folder, files: &[&str], observe: Observer) -> Result<()> {
     Ok(())
 }
 
-/// Makes a ladder of the grid's two ends and a file to hold it, and discards both.
+/// Makes a ladder of the grid's two ends, or of a retuning's first guesses, and a file
+/// to hold it, and discards both.
 fn rehearse_writing(request: &CalibrationRequest) -> Result<()> {
     temp_file_beside(&request.write)?;
-    let ends = [0, request.source.settings.len() - 1];
-    let ladder = NewLadder { rungs: &ends, anchor: None, remark: "", proof: None };
+    let rungs = match &request.goal {
+        Goal::Like(goal) => goal.guesses.clone(),
+        _ => vec![0, request.source.settings.len() - 1],
+    };
+    let ladder = NewLadder { rungs: &rungs, anchors: &[], names: None, remark: "", proof: None };
     request.source.rewrite(&ladder, &request.write)?;
     Ok(())
 }

@@ -9,6 +9,7 @@ use super::stages::FinishedCalibration;
 use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::run::{Run, RunEvent, Runner};
+use crate::spec::{Baselines, Section};
 
 /// A finished calibration.
 #[derive(Clone, Debug)]
@@ -19,7 +20,8 @@ pub struct Calibrated {
     /// How the search ended, in a few sentences.
     pub explanation: String,
     /// The run of the new ladder on fresh seeds, with its verdict, which is a failure if its games
-    /// show that a rating in `elo` was missed. There is none if the goal cannot be met, or the search
+    /// show that a rating in `elo` was missed. With `like`, it is the lock against the old levels.
+    /// There is none if the goal cannot be met, or the search
     /// stopped before it had placed the rungs.
     pub confirmation: Option<Run>,
     /// Where the search, `calibration.json` and the reports are.
@@ -49,7 +51,10 @@ impl Runner {
         catalog: &Catalog,
         on_event: impl Fn(RunEvent) + Sync,
     ) -> Result<Calibrated> {
-        let request = CalibrationRequest::new(ladder.as_ref(), write.as_ref(), options, catalog)?;
+        let unchanged =
+            Baselines { old: None, changes: &Section::default(), in_changes: &|error| error };
+        let request =
+            CalibrationRequest::new(ladder.as_ref(), write.as_ref(), options, &unchanged, catalog)?;
         self.prepare_for(&request.source.spec);
 
         let publish = |event: CalibrationEvent| {

@@ -5,6 +5,7 @@
 //! and depends only on the games before it. A search therefore resumes like any other run, with
 //! byte-identical results.
 
+mod anchors;
 mod budget;
 mod event;
 mod explain;
@@ -19,6 +20,7 @@ mod ratings;
 mod report;
 mod request;
 mod results;
+mod retuning;
 mod rounds;
 mod search;
 mod source;
@@ -32,7 +34,7 @@ pub(crate) use explain::finding;
 pub use library::{Calibrated, CalibratedRung};
 pub(crate) use notes::THIN_MARGIN;
 pub use options::CalibrateOptions;
-pub(crate) use options::{MAX_RUNGS, TOLERANCES};
+pub(crate) use options::{MAX_RUNGS, TOLERANCES, retuning_tolerance};
 pub(crate) use report::html::write_page;
 pub(crate) use report::stored::rated;
 pub(crate) use request::CalibrationRequest;

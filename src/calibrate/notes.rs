@@ -29,7 +29,7 @@ const GENTLE: f64 = 0.8;
 
 /// The notes on the shape of the curve, and on the steps that were placed on it.
 pub fn on_curve(search: &RungSearch, state: &SearchState, calibration: &Calibration) -> Vec<Note> {
-    if calibration.outcome == Ending::Flat {
+    if calibration.outcome == Ending::Flat || calibration.retuning.is_some() {
         return Vec::new();
     }
     let notes = CurveNotes { search, state, calibration };

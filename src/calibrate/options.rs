@@ -1,14 +1,21 @@
 //! The options of a calibration, as the library and the command line take them.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use super::search::TOLERANCE;
+use crate::stats::lock::DEFAULT_MARGIN;
 
 /// The most rungs that a calibration places.
 pub const MAX_RUNGS: usize = 100;
 
 /// The tolerances that a user may give, in Elo.
 pub const TOLERANCES: RangeInclusive<f64> = 1.0..=1000.0;
+
+/// The tolerance that suits a lock with a margin of `within` Elo.
+pub fn retuning_tolerance(within: f64) -> f64 {
+    within * TOLERANCE / DEFAULT_MARGIN
+}
 
 /// What to calibrate a ladder for. The default places as many even rungs as clear the bar.
 #[derive(Clone, Debug)]
@@ -17,8 +24,15 @@ pub struct CalibrateOptions {
     /// How many evenly spaced rungs to place, from 2 to 100.
     pub rungs: Option<usize>,
     /// The ratings to place rungs at instead. The file's lowest rung is rated 0, unless a rung has an
-    /// `anchor`.
+    /// `anchor`. With several anchors, the ratings are on the scale between them.
     pub elo: Vec<f64>,
+    /// Whether to name each rung by its rating in `elo`.
+    pub name_by_elo: bool,
+    /// An older ladder file, whose levels the new rungs are to be even with instead.
+    pub like: Option<PathBuf>,
+    /// The margin of the lock that confirms the rungs of `like`, from 10 to 400 Elo. It should be at
+    /// least two and a half times `tolerance`.
+    pub within: f64,
     /// The file's rungs by name, with their ratings against people. The new rungs are then evenly spaced
     /// on that scale, and by default are as many as the old.
     pub people: Vec<(String, f64)>,
@@ -49,6 +63,9 @@ impl Default for CalibrateOptions {
         Self {
             rungs: None,
             elo: Vec::new(),
+            name_by_elo: false,
+            like: None,
+            within: DEFAULT_MARGIN,
             people: Vec::new(),
             dial: None,
             random_moves: None,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
 use crate::stats::bar::Bar;
-use crate::stats::elo::rounded;
+use crate::stats::elo::{rounded, to_score};
 
 /// All that a calibration found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,6 +50,55 @@ pub struct Calibration {
     /// What the confirmation showed of those targets, once it has ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target_check: Option<TargetCheck>,
+    /// The anchors, if there are several. The ratings are then on the scale between them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub anchors: Vec<MeasuredAnchor>,
+    /// How the rungs compare with the old levels, if they are to be like those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retuning: Option<Retuning>,
+}
+
+/// One of several players of known rating.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MeasuredAnchor {
+    pub name: String,
+    /// The rating that the ladder file states.
+    pub elo: f64,
+    /// How many Elo it is above the weakest setting, going by the games.
+    pub among_bots: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Retuning {
+    /// The margin of the lock that confirms the rungs, in Elo.
+    pub within: f64,
+    /// One for each rung.
+    pub levels: Vec<RetunedLevel>,
+}
+
+/// What the search found for one old level.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RetunedLevel {
+    pub name: String,
+    /// How many Elo stronger than the old level its new setting seems to be.
+    pub change: f64,
+    /// Half of the 95% interval of `change`.
+    pub error: f64,
+    pub reach: Reach,
+}
+
+/// Whether some setting is within the lock's margin of an old level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reach {
+    /// One is, as far as the search can tell.
+    Reached,
+    /// The strongest setting is too weak.
+    AboveHighest,
+    /// The weakest setting is too strong.
+    BelowLowest,
+    /// One setting is too weak, and the next too strong.
+    InJump,
 }
 
 /// What a confirmation's games show of the ratings that were asked for.
@@ -128,6 +177,10 @@ pub enum Ending {
     TooFewRungs,
     /// A target is beyond an end of the curve.
     OutOfRange,
+    /// No setting is within the margin of some old level.
+    OutOfReach,
+    /// The games put two anchors in the wrong order, or far too close together.
+    AnchorsDisagree,
 }
 
 impl Ending {
@@ -170,6 +223,12 @@ pub struct Point {
     /// Present if the rating rests on a rise across which one side won every game.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bound: Option<Bound>,
+    /// With several anchors, the Elo above the weakest setting, which forecasts games among rungs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub among_bots: Option<f64>,
+    /// Whether the rating lies beyond all of several anchors.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub extrapolated: bool,
     /// The search's games at exactly this setting.
     pub games: u64,
 }
@@ -184,12 +243,18 @@ pub enum Bound {
 }
 
 impl Point {
+    /// The score that this setting should have against `other`.
+    pub fn expected_score(&self, other: &Self) -> f64 {
+        to_score(self.among_bots.unwrap_or(self.elo) - other.among_bots.unwrap_or(other.elo))
+    }
+
     /// The rating with its error, as in `440 ± 36`, or its bound, as in `at least 404`.
     pub fn rating(&self) -> String {
         let elo = rounded(self.elo, 0);
         match self.bound {
             Some(Bound::AtLeast) => format!("at least {}", rounded(self.elo - self.error, 0)),
             Some(Bound::AtMost) => format!("at most {}", rounded(self.elo + self.error, 0)),
+            None if self.extrapolated => format!("{elo} ± {:.0}, extrapolated", self.error),
             None if self.error < 0.5 => elo.to_string(),
             None => format!("{elo} ± {:.0}", self.error),
         }

@@ -6,7 +6,6 @@
 use super::outcome::Calibration;
 use crate::analysis::{PairingSummary, Summary};
 use crate::stats::Verdict;
-use crate::stats::elo::to_score;
 
 /// A step whose bounds in the confirmation leave out the score that the search expected.
 pub struct Surprise<'a> {
@@ -42,8 +41,12 @@ impl Calibration {
     /// The steps at which the `confirmation` contradicts the search.
     pub(super) fn surprises<'a>(&self, confirmation: &'a Summary) -> Vec<Surprise<'a>> {
         let mut surprises = Vec::new();
+        // The pairings of a lock are no steps.
+        if !confirmation.is_ladder() {
+            return surprises;
+        }
         for (rungs, step) in self.rungs.windows(2).zip(&confirmation.pairings) {
-            let expected_score = to_score(rungs[1].elo - rungs[0].elo);
+            let expected_score = rungs[1].expected_score(&rungs[0]);
             if !(step.figures.lower..=step.figures.upper).contains(&expected_score) {
                 surprises.push(Surprise { step, expected_score });
             }

@@ -6,13 +6,15 @@ use super::budget::SearchBudget;
 use super::options::{CalibrateOptions, MAX_RUNGS, TOLERANCES};
 use super::people;
 use super::proof::{MARGINS, TOLERANCE_SHARE};
-use super::search::{Goal, StepLimits};
+use super::search::{Goal, RetuningGoal, StepLimits};
 use super::source::SourceLadder;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::option::{ELO, PEOPLE, PROVE_EVEN, RANDOM_MOVES, RUNGS};
+use crate::option::{ELO, LIKE, PEOPLE, PROVE_EVEN, RANDOM_MOVES, RUNGS, WRITE};
+use crate::spec::Baselines;
 use crate::stats::bar::Bar;
 use crate::stats::elo::{RATINGS, to_score};
+use crate::stats::lock;
 use crate::text::digest;
 use crate::text::number::{chosen_percent, percent};
 
@@ -29,17 +31,22 @@ pub(crate) struct CalibrationRequest {
     pub write: PathBuf,
     /// Whether to overwrite a file at `write` that the user wrote or edited.
     pub force: bool,
+    /// Whether the rungs are named by their targets.
+    pub names_by_elo: bool,
 }
 
 impl CalibrationRequest {
+    /// `baselines` has the changes that a retuning makes to the old rungs.
     pub fn new(
         ladder: &Path,
         write: &Path,
         options: &CalibrateOptions,
+        baselines: &Baselines,
         catalog: &Catalog,
     ) -> Result<Self> {
         check_ranges(options)?;
-        let source = SourceLadder::load(ladder, options, catalog)?;
+        check_retuning(options, write)?;
+        let source = SourceLadder::load(ladder, options, baselines, catalog)?;
         check_bar_in_points(&source, options)?;
         let goal = choose_goal(&source, options)?;
 
@@ -53,7 +60,10 @@ impl CalibrationRequest {
             nodes: options.max_nodes,
             games_per_pair: source.spec.games_per_pair(),
         };
+        let names_by_elo =
+            !options.elo.is_empty() && (options.name_by_elo || source.is_named_by_ratings());
         Ok(Self {
+            names_by_elo,
             source,
             goal,
             tolerance,
@@ -70,6 +80,12 @@ impl CalibrationRequest {
             Goal::Targets(targets) => targets,
             _ => &[],
         }
+    }
+
+    /// Whether the confirmation's ratings are held against the targets. With several anchors they
+    /// cannot be, since games among the rungs say nothing of the anchors' scale.
+    pub fn checks_targets(&self) -> bool {
+        !self.targets().is_empty() && self.source.anchors.is_empty()
     }
 
     /// Whether the goal and the bar allow a proof that the steps are even.
@@ -99,8 +115,13 @@ impl CalibrationRequest {
                 if let Some(anchor) = &self.source.anchor {
                     text += &format!(", with the anchor at {}", anchor.elo);
                 }
+                if !self.source.anchors.is_empty() {
+                    let ratings = self.source.anchors.iter().map(|anchor| anchor.elo.to_string());
+                    text += &format!(", with anchors at {}", crate::text::listed(ratings));
+                }
                 text
             }
+            Goal::Like(goal) => format!("{} rungs like the old levels", goal.guesses.len()),
         }
     }
 
@@ -112,6 +133,7 @@ impl CalibrationRequest {
                 format!("{} rungs, aiming at even steps for people", places.len())
             }
             Goal::Targets(_) => self.goal_in_full().replacen("rungs at", "rungs aiming at", 1),
+            Goal::Like(goal) => format!("{} rungs, aiming at the old levels", goal.guesses.len()),
             Goal::Most => self.goal_in_full(),
         }
     }
@@ -137,11 +159,34 @@ fn check_ranges(options: &CalibrateOptions) -> Result<()> {
     )))
 }
 
+/// Refuses a retuning that has another goal too, or would `write` over its old ladder.
+fn check_retuning(options: &CalibrateOptions, write: &Path) -> Result<()> {
+    let Some(old) = &options.like else { return Ok(()) };
+    let has_other_goal = options.rungs.is_some()
+        || !options.elo.is_empty()
+        || !options.people.is_empty()
+        || options.prove_even.is_some();
+    if has_other_goal {
+        let message = format!("{LIKE} does not go with {RUNGS}, {ELO}, {PEOPLE} or {PROVE_EVEN}");
+        return Err(Error::input(message).help("the old levels are the goal: leave the other out"));
+    }
+    if !lock::MARGINS.contains(&options.within) {
+        return Err(Error::input("`within` is out of range").help("give from 10 to 400 Elo"));
+    }
+    if write.canonicalize().is_ok_and(|write| old.canonicalize().is_ok_and(|old| old == write)) {
+        let message = format!("{} is the old ladder, which the lock still needs", old.display());
+        return Err(Error::input(message).help(format!("give {WRITE} another name")));
+    }
+    Ok(())
+}
+
 /// Refuses the options that need to know how many Elo the bar is, if the bar is in points.
 fn check_bar_in_points(source: &SourceLadder, options: &CalibrateOptions) -> Result<()> {
     let is_in_points = source.spec.bar().is_some_and(|bar| bar.points.is_some());
-    let has_count =
-        options.rungs.is_some() || !options.elo.is_empty() || !options.people.is_empty();
+    let has_count = options.rungs.is_some()
+        || !options.elo.is_empty()
+        || !options.people.is_empty()
+        || options.like.is_some();
     if is_in_points && (!has_count || options.prove_even.is_some()) {
         let message = "rungs are spaced by Elo, which a bar in points says nothing about";
         let help = format!(
@@ -153,6 +198,10 @@ fn check_bar_in_points(source: &SourceLadder, options: &CalibrateOptions) -> Res
 }
 
 fn choose_goal(source: &SourceLadder, options: &CalibrateOptions) -> Result<Goal> {
+    if options.like.is_some() {
+        let guesses = source.guesses();
+        return Ok(Goal::Like(RetuningGoal { guesses, within: options.within }));
+    }
     let has_targets = !options.elo.is_empty();
     if !options.people.is_empty() {
         if has_targets || options.random_moves.is_some() || options.prove_even.is_some() {
@@ -163,7 +212,13 @@ fn choose_goal(source: &SourceLadder, options: &CalibrateOptions) -> Result<Goal
         return Ok(Goal::ForPeople(people::places(source, &options.people, options.rungs)?));
     }
     if has_targets {
-        check_targets(&options.elo, &source.bar)?;
+        if source.anchors.is_empty() {
+            check_targets(&options.elo, &source.bar)?;
+        } else if !options.elo.is_sorted_by(|lower, upper| lower < upper) {
+            // Only the games can tell what a step on the anchors' scale will score.
+            return Err(Error::input(format!("the ratings of {ELO} do not rise"))
+                .help("list the targets from the lowest up"));
+        }
         return Ok(Goal::Targets(options.elo.clone()));
     }
     Ok(options.rungs.map_or(Goal::Most, Goal::Even))

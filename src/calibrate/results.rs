@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::explain::Explainer;
-use super::notes;
 use super::outcome::{Calibration, Cost, Ending, Point, Round};
 use super::request::CalibrationRequest;
 use super::search::{Curve, Placement, RungSearch, SearchState};
 use super::source::SourceLadder;
 use super::sweeps::Sweeps;
 use super::turning_point::TurningPoint;
+use super::{anchors, notes, retuning};
 use crate::stats::elo::{Z95, rounded};
 
 /// The format of `calibration.json`.
@@ -46,6 +46,8 @@ pub fn so_far(
         proof: None,
         targets: request.targets().to_vec(),
         target_check: None,
+        anchors: anchors::measured(source, &state.curve),
+        retuning: retuning::results(source, &state.levels),
     }
 }
 
@@ -59,8 +61,19 @@ pub fn at_end(
 ) -> Calibration {
     let mut calibration = so_far(request, search, state, rounds);
 
+    let source = &request.source;
+    let scale = search.scale(&state.curve);
+    if let Some(scale) = scale.as_ref().filter(|_| ending == Ending::AnchorsDisagree) {
+        calibration.outcome = ending;
+        calibration.explanation = anchors::contradiction(source, scale);
+        calibration.rungs.clear();
+        return calibration;
+    }
+
+    // A retuning measures only short stretches of the curve, and so says nothing of its shape.
+    let is_retuning = calibration.retuning.is_some();
     // If the goal cannot be met and the curve has a peak or a trough, report that as the cause.
-    let turning_point = TurningPoint::find(search, &state.curve);
+    let turning_point = TurningPoint::find(search, &state.curve).filter(|_| !is_retuning);
     calibration.outcome = match turning_point {
         Some(TurningPoint::Peak(_)) if ending.is_unmet() => Ending::Peak,
         Some(TurningPoint::Trough(_)) if ending.is_unmet() => Ending::Trough,
@@ -72,7 +85,7 @@ pub fn at_end(
     let is_span_known = span_error < (state.curve.gap(last, 0) / 3.0).max(search.limits.safe);
     calibration.capacity = match calibration.outcome {
         Ending::Flat => Some(1),
-        Ending::Peak | Ending::Trough => None,
+        Ending::Peak | Ending::Trough | Ending::OutOfReach => None,
         outcome if outcome.is_unmet() && is_span_known => Some(state.capacity),
         _ => None,
     };
@@ -89,6 +102,13 @@ pub fn at_end(
             calibration.notes = turning_note.into_iter().chain(curve_notes).collect();
         }
     }
+
+    calibration.notes.extend(retuning::note_on_lost_keys(source));
+    if let Some(scale) = scale {
+        calibration.explanation += &format!(" {}", anchors::describe_stretch(&scale));
+        let notes = anchors::notes(source, &scale, &calibration);
+        calibration.notes.extend(notes);
+    }
     calibration
 }
 
@@ -96,6 +116,8 @@ pub fn at_end(
 fn points(source: &SourceLadder, search: &RungSearch, curve: &Curve) -> Vec<Point> {
     let sweeps = Sweeps::find(search, curve);
     let length = source.settings[source.settings.len() - 1].position;
+
+    let scale = search.scale(curve);
 
     let mut points = Vec::new();
     for (number, setting) in source.settings.iter().enumerate() {
@@ -105,7 +127,7 @@ fn points(source: &SourceLadder, search: &RungSearch, curve: &Curve) -> Vec<Poin
             BTreeMap::new()
         };
         let error_from_origin = Z95 * curve.gap_error(number, source.origin);
-        points.push(Point {
+        let mut point = Point {
             budget: setting.budget(),
             settings,
             random_moves: setting.random_moves(),
@@ -114,8 +136,21 @@ fn points(source: &SourceLadder, search: &RungSearch, curve: &Curve) -> Vec<Poin
             elo: rounded(source.origin_elo() + curve.gap(number, source.origin), 1),
             error: rounded(libm::hypot(error_from_origin, source.origin_error()), 1),
             bound: sweeps.bound(number, curve),
+            among_bots: None,
+            extrapolated: false,
             games: search.observations.games(number),
-        });
+        };
+        if let Some(scale) = &scale {
+            let rating = scale.rating(number);
+            point.among_bots = Some(point.elo);
+            point.elo = rounded(rating.elo, 1);
+            point.error = rounded(rating.error, 1);
+            // Ratings count from the nearest anchors, and not across a sweep further down.
+            point.bound = None;
+            // A rung that is aimed at an outer anchor may miss it by the tolerance.
+            point.extrapolated = rating.beyond > search.tolerance;
+        }
+        points.push(point);
     }
     points
 }

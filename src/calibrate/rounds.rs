@@ -14,7 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::option::RETRY_FORFEITS;
 use crate::run::{self, Event, Finished, FolderOptions, Runner};
 use crate::seed::{Purpose, SEED_MASK, derive};
-use crate::spec::{PlayerSpec, RunSpec};
+use crate::spec::{Pairing, PlayerSpec, RunSpec};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::store::Manifest;
 use crate::text::number::{chosen_percent, counted};
@@ -271,6 +271,15 @@ impl<'a> RoundRunner<'a> {
         Err(Error::broken(message).help(help))
     }
 
+    /// The players of the search that meet in a `pairing` of the confirmation of these `rungs`.
+    fn matchup_of(&self, pairing: Pairing, rungs: &[usize]) -> Matchup {
+        if self.source.old_levels.is_some() {
+            Matchup { upper: self.source.settings.len() + pairing.a, lower: rungs[pairing.a] }
+        } else {
+            Matchup { upper: rungs[pairing.a], lower: rungs[pairing.b] }
+        }
+    }
+
     /// How many games of the `confirmation` of these `rungs` had the same players and the same
     /// opening as games of the search.
     pub fn games_shared_with(&self, confirmation: &Finished, rungs: &[usize]) -> u64 {
@@ -286,8 +295,7 @@ impl<'a> RoundRunner<'a> {
             let games_before = tally.games();
             tally.add(pair);
 
-            let pairing = spec.pairings[pair.pairing];
-            let matchup = Matchup { upper: rungs[pairing.a], lower: rungs[pairing.b] };
+            let matchup = self.matchup_of(spec.pairings[pair.pairing], rungs);
             if let Some(openings) = searched_openings.get_mut(&matchup)
                 && !openings.admit(&pair.opening)
             {

@@ -47,6 +47,7 @@ struct SearchResult {
 /// The new ladder file as it was written.
 struct WrittenLadder {
     text: String,
+    /// The run that confirms it.
     spec: RunSpec,
 }
 
@@ -83,7 +84,7 @@ impl CalibrationRequest {
         observe(CalibrationEvent::Confirming(&calibration));
         let options = FolderOptions {
             collect_pairs: true,
-            awaits_gate: !self.targets().is_empty(),
+            awaits_gate: self.checks_targets(),
             ..FolderOptions::new(&path)
         };
         let in_confirmation = |event: Event| observe(CalibrationEvent::InConfirmation(event));
@@ -102,14 +103,16 @@ impl CalibrationRequest {
             }
             other => other.clone(),
         };
-        RungSearch::new(
+        let mut search = RungSearch::new(
             source.settings.iter().map(|setting| setting.position).collect(),
             source.origin,
             goal,
             StepLimits::new(source.bar.score, source.bar.max_score),
             self.tolerance,
             rounds::empty_observations(source),
-        )
+        );
+        search.anchors.clone_from(&source.anchors);
+        search
     }
 
     /// Plays rounds until the search ends. The curve is fitted on the threads of `pool`.
@@ -187,9 +190,11 @@ impl CalibrationRequest {
         folder: &mut CalibrationFolder,
         observe: Observer,
     ) -> Result<WrittenLadder> {
+        let names: Vec<String> = self.targets().iter().map(f64::to_string).collect();
         let ladder = NewLadder {
             rungs,
-            anchor: self.new_anchor(calibration, rungs),
+            anchors: &self.new_anchors(calibration, rungs),
+            names: (self.names_by_elo && names.len() == rungs.len()).then_some(&names),
             remark: &explain::remark(calibration, None),
             proof: calibration.proof,
         };
@@ -205,21 +210,42 @@ impl CalibrationRequest {
         Ok(WrittenLadder { text, spec })
     }
 
+    /// The ratings that the new ladder file states.
+    fn new_anchors(&self, calibration: &Calibration, rungs: &[usize]) -> Vec<NewAnchor> {
+        let source = &self.source;
+        if let Some((old, retuning)) = source.old_levels.as_ref().zip(calibration.retuning.as_ref())
+        {
+            let old_spec = &old.file.ladder.spec;
+            let mut anchors = Vec::new();
+            for (rung, level) in retuning.levels.iter().enumerate() {
+                let Some(&elo) = old_spec.anchors.get(&level.name) else { continue };
+                let old_error = old_spec.anchor_errors.get(&level.name).copied().unwrap_or(0.0);
+                let error = libm::hypot(old_error, level.error).ceil();
+                anchors.push(NewAnchor { rung, elo, error, is_extrapolated: false });
+            }
+            anchors
+        } else if source.anchors.is_empty() {
+            self.new_anchor(calibration, rungs).into_iter().collect()
+        } else {
+            // Games among the rungs would stretch the scale again, so each states its own rating.
+            (0..rungs.len()).map(|rung| estimated_anchor(calibration, rung)).collect()
+        }
+    }
+
     /// The anchor that puts the new ladder's ratings on the search's scale. `None` if they are on it
     /// anyway, because both count from 0 at the lowest rung.
     fn new_anchor(&self, calibration: &Calibration, rungs: &[usize]) -> Option<NewAnchor> {
         let source = &self.source;
         match rungs.iter().position(|&setting| setting == source.origin) {
             Some(0) if source.anchor.is_none() => None,
-            Some(rung) => {
-                Some(NewAnchor { rung, elo: source.origin_elo(), error: source.origin_error() })
-            }
+            Some(rung) => Some(NewAnchor {
+                rung,
+                elo: source.origin_elo(),
+                error: source.origin_error(),
+                is_extrapolated: false,
+            }),
             // No rung has a stated rating, so the lowest gets the search's estimate, with its error.
-            None => {
-                let lowest = &calibration.rungs[0];
-                let error = lowest.error.ceil().max(1.0);
-                Some(NewAnchor { rung: 0, elo: lowest.elo.round(), error })
-            }
+            None => Some(estimated_anchor(calibration, 0)),
         }
     }
 
@@ -240,8 +266,10 @@ impl CalibrationRequest {
         calibration.notes.extend(notes);
 
         let anchor_error = self.source.origin_error();
-        calibration.target_check =
-            targets::check(self.targets(), self.tolerance, anchor_error, &summary);
+        if self.checks_targets() {
+            calibration.target_check =
+                targets::check(self.targets(), self.tolerance, anchor_error, &summary);
+        }
         finished.folder.write_json(CALIBRATION_JSON, calibration)?;
         match &calibration.target_check {
             Some(check) => {
@@ -271,6 +299,13 @@ impl CalibrationRequest {
         let text = with_remark(&ladder.text, &explain::remark(calibration, Some(summary)));
         manifest.write_ladder(&finished.folder, self, &text)
     }
+}
+
+/// The search's estimate of a `rung`'s rating, as an anchor.
+fn estimated_anchor(calibration: &Calibration, rung: usize) -> NewAnchor {
+    let point = &calibration.rungs[rung];
+    let error = point.error.ceil().max(1.0);
+    NewAnchor { rung, elo: point.elo.round(), error, is_extrapolated: point.extrapolated }
 }
 
 /// The threads that fit the curve: one for each prior, but no more than the `runner` may use.

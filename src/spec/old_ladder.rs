@@ -56,6 +56,11 @@ impl OldLadder {
         Ok(all_keys)
     }
 
+    /// Whether any rung has this `key`.
+    pub fn has_rung_key(&self, key: &str) -> bool {
+        self.top.has_rung_key(key)
+    }
+
     /// Refuses a `new` ladder of another game, or of other rules.
     pub(super) fn check_same_game(&self, new: &RunSpec) -> Result<()> {
         let old = &self.ladder.spec;
@@ -89,6 +94,14 @@ impl OldLadder {
             "let the new driver play the old bot too, and add the option that tells it to, as in \
              {BASELINE} option.build=old"
         )))
+    }
+}
+
+impl Section {
+    /// Whether any rung of this ladder file has this `key`, itself or from `[player]`.
+    pub fn has_rung_key(&self, key: &str) -> bool {
+        self.table("player").is_ok_and(|defaults| defaults.has(key))
+            || self.tables("rung").is_ok_and(|rungs| rungs.iter().any(|rung| rung.has(key)))
     }
 }
 

@@ -16,7 +16,11 @@ pub fn write_curve(out: &mut dyn Write, calibration: &Calibration) -> io::Result
         .map(String::as_str)
         .filter(|&dial| dial != "random_moves")
         .collect();
-    let headings: Vec<String> = dials.iter().map(|dial| heading(dial)).collect();
+    let mut headings: Vec<String> = dials.iter().map(|dial| heading(dial)).collect();
+    let has_anchors = !calibration.anchors.is_empty();
+    if has_anchors {
+        headings.push("extrapolated".to_owned());
+    }
 
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(out);
     writer.serialize((FIXED_COLUMNS, headings))?;
@@ -25,7 +29,8 @@ pub fn write_curve(out: &mut dyn Write, calibration: &Calibration) -> io::Result
         let rung_index = calibration.rungs.iter().position(|rung| rung.label == *label);
         let rung = rung_index.map(|index| index + 1);
         let values: Vec<Option<&Number>> = dials.iter().map(|&dial| settings.get(dial)).collect();
-        writer.serialize((budget, elo, error, random_moves, games, rung, values))?;
+        let marks: Vec<bool> = has_anchors.then_some(point.extrapolated).into_iter().collect();
+        writer.serialize((budget, elo, error, random_moves, games, rung, values, marks))?;
     }
     writer.flush()
 }

@@ -7,7 +7,7 @@ use askama::Template;
 
 use super::charts;
 use super::stored::confirmed_calibration;
-use super::terminal::rung_table;
+use super::terminal::search_table;
 use crate::calibrate::explain::finding;
 use crate::calibrate::outcome::{Calibration, Cost, Ending};
 use crate::error::{self, Error};
@@ -137,8 +137,6 @@ struct SearchSection {
 impl SearchSection {
     fn new(calibration: &Calibration, confirmation_cost: Option<Cost>) -> Self {
         let is_confirmed = confirmation_cost.is_some();
-        // A confirmation's part of the page lists the rungs under their names.
-        let listed_rungs = if is_confirmed { &[] } else { &calibration.rungs[..] };
 
         let capacity = match calibration.capacity {
             Some(rungs) => format!(
@@ -167,7 +165,7 @@ impl SearchSection {
                 (Symbol::Ring, "Setting that played games"),
                 (Symbol::Dot, "Chosen rung"),
             ]),
-            rungs: HtmlTable(rung_table(listed_rungs)),
+            rungs: HtmlTable(search_table(calibration, is_confirmed)),
             capacity,
             rounds,
             progress: charts::progress(&calibration.rounds),

@@ -38,7 +38,8 @@ pub fn confirmed_calibration(
     // A plain run of the new file has the same games as the confirmation, but its verdict leaves out
     // the targets. So it must not be shown as the calibration's verdict.
     let has_judged_targets = summary.gates.results.iter().any(|gate| gate.name == targets::GATE);
-    if !calibration.targets.is_empty() && !has_judged_targets && summary.verdict.is_some() {
+    let checks_targets = !calibration.targets.is_empty() && calibration.anchors.is_empty();
+    if checks_targets && !has_judged_targets && summary.verdict.is_some() {
         return Ok(None);
     }
     clamp_ratings(&mut calibration);

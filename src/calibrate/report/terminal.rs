@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::calibrate::outcome::{Calibration, Cost, Point};
+use crate::calibrate::outcome::{Calibration, Cost, Point, Reach, Retuning};
 use crate::report::table::{Table, or_blank};
 use crate::report::terminal::signed;
 use crate::report::title::custom_name;
-use crate::stats::elo::{rounded, to_score};
+use crate::stats::elo::rounded;
 use crate::text::number::{counted, grouped, percent};
 use crate::text::wrap;
 
@@ -26,10 +26,13 @@ impl fmt::Display for Calibration {
             write!(f, " of `{name}`")?;
         }
         writeln!(f, ": {}, {}, seed {}\n", self.game, self.goal, self.seed)?;
-        writeln!(f, "{}\n", Plot::new(self))?;
-        // A confirmation's report lists the rungs under their names.
-        if !self.rungs.is_empty() && self.confirmation.is_none() {
-            writeln!(f, "{}\n", rung_table(&self.rungs))?;
+        // A retuning measures only short stretches of the curve.
+        if self.retuning.is_none() {
+            writeln!(f, "{}\n", Plot::new(self))?;
+        }
+        let rungs = search_table(self, self.confirmation.is_some());
+        if !rungs.rows.is_empty() {
+            writeln!(f, "{rungs}\n")?;
         }
 
         writeln!(f, "Search: {}, in {}.", self.search, counted(self.rounds.len() as u64, "round"))?;
@@ -55,18 +58,38 @@ impl fmt::Display for Cost {
     }
 }
 
+/// The rungs as the search found them. If they are `confirmed` as a ladder, the table has no rows,
+/// because that run's report lists them under their names.
+pub fn search_table(calibration: &Calibration, confirmed: bool) -> Table {
+    match &calibration.retuning {
+        Some(retuning) => level_table(retuning, &calibration.rungs),
+        None if confirmed && calibration.anchors.is_empty() => rung_table(&[]),
+        None => rung_table(&calibration.rungs),
+    }
+}
+
+/// Each old level, with its new setting among the `rungs`.
+fn level_table(retuning: &Retuning, rungs: &[Point]) -> Table {
+    let mut rows = Vec::new();
+    for (level, rung) in retuning.levels.iter().zip(rungs) {
+        let change = match level.reach {
+            Reach::Reached => format!("{} ± {:.0}", signed(level.change), level.error),
+            Reach::AboveHighest | Reach::BelowLowest | Reach::InJump => "out of reach".to_owned(),
+        };
+        rows.push([level.name.clone(), rung.label.clone(), change]);
+    }
+    Table::new(&["Level", "New setting", "Elo against the old"], rows)
+}
+
 /// Each rung's setting and rating, with its Elo gain and expected score against the rung below. A
 /// step to or from a rating that is only a bound has no figures.
-pub fn rung_table(rungs: &[Point]) -> Table {
+fn rung_table(rungs: &[Point]) -> Table {
     let mut rows = Vec::new();
     for (index, rung) in rungs.iter().enumerate() {
-        let step = match rungs[..index].last() {
-            Some(below) if below.bound.is_none() && rung.bound.is_none() => {
-                Some(rung.elo - below.elo)
-            }
-            _ => None,
-        };
-        let score = step.map(to_score);
+        let below =
+            rungs[..index].last().filter(|below| below.bound.is_none() && rung.bound.is_none());
+        let step = below.map(|below| rung.elo - below.elo);
+        let score = below.map(|below| rung.expected_score(below));
         rows.push([
             rung.label.clone(),
             rung.rating(),

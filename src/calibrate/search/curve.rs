@@ -1,5 +1,7 @@
 //! The curve of strength: what is believed about the ratings of all players.
 
+use std::ops::Range;
+
 use nalgebra::{DMatrix, DVector};
 
 /// A multivariate normal distribution of the players' ratings, prior or posterior. The first
@@ -32,6 +34,17 @@ impl Curve {
     /// The standard error of the gap between players `a` and `b`.
     pub fn gap_error(&self, a: usize, b: usize) -> f64 {
         self.variance(&[Term::new(a, 1.0), Term::new(b, -1.0)]).sqrt()
+    }
+
+    /// The one of the first `settings` players whose rating is nearest to that of `player`.
+    pub fn nearest(&self, player: usize, settings: usize) -> usize {
+        self.nearest_to(self.elo[player], 0..settings).unwrap_or(0)
+    }
+
+    /// The one of these `settings` whose rating is nearest to `elo`.
+    pub fn nearest_to(&self, elo: f64, settings: Range<usize>) -> Option<usize> {
+        let distance = |setting: usize| (self.elo[setting] - elo).abs();
+        settings.min_by(|&one, &other| distance(one).total_cmp(&distance(other)))
     }
 
     /// The variance of a weighted sum of ratings.

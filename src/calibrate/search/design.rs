@@ -1,7 +1,6 @@
 //! Experimental design: the next games are those that remove the most variance for their cost.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use nalgebra::{DMatrix, DVector};
 
@@ -169,13 +168,27 @@ impl<'a> GreedyDesign<'a> {
         Matchup { upper: self.entrants[upper], lower: self.entrants[lower] }
     }
 
+    /// The earlier entrants that the entrant `upper` may meet.
+    fn opponents(&self, upper: usize) -> std::ops::Range<usize> {
+        let player = self.entrants[upper];
+        let has_one_anchor = self.curve.elo.len() == self.settings + 1;
+        if player < self.settings {
+            upper.saturating_sub(NEIGHBOURS)..upper
+        } else if has_one_anchor {
+            0..upper
+        } else {
+            // The gaps that anchors see may be far smaller than those among the settings, so only an
+            // even match shows where an anchor is.
+            let nearest = self.curve.nearest(player, self.settings);
+            let place = self.entrants.partition_point(|&entrant| entrant < nearest);
+            place..place + 1
+        }
+    }
+
     /// The batch that removes the most variance for its cost.
     fn best_batch(&self) -> Option<Batch> {
-        let batches_of = |upper: usize| {
-            let is_anchor = self.entrants[upper] >= self.settings;
-            let first_opponent = if is_anchor { 0 } else { upper.saturating_sub(NEIGHBOURS) };
-            (first_opponent..upper).map(move |lower| self.batch(upper, lower))
-        };
+        let batches_of =
+            |upper: usize| self.opponents(upper).map(move |lower| self.batch(upper, lower));
         (1..self.entrants.len())
             .flat_map(batches_of)
             .max_by(|one, other| one.reduction_per_cost().total_cmp(&other.reduction_per_cost()))
@@ -227,7 +240,7 @@ fn entrants(curve: &Curve, settings: usize, contrasts: &[Contrast]) -> Vec<usize
     let mut needed: Vec<usize> =
         contrasts.iter().flat_map(|contrast| contrast.terms).map(|term| term.player).collect();
     let anchors = settings..curve.elo.len();
-    needed.extend(anchors.filter_map(|anchor| nearest(curve, curve.elo[anchor], 0..settings)));
+    needed.extend(anchors.map(|anchor| curve.nearest(anchor, settings)));
     needed.sort_unstable();
 
     let mut entrants = needed.clone();
@@ -236,19 +249,13 @@ fn entrants(curve: &Curve, settings: usize, contrasts: &[Contrast]) -> Vec<usize
         let parts = (gap / MAX_MATCH_GAP).ceil();
         let dividers = (1..parts as usize).filter_map(|part| {
             let elo = curve.elo[lower] + gap * part as f64 / parts;
-            nearest(curve, elo, lower..upper)
+            curve.nearest_to(elo, lower..upper)
         });
         entrants.extend(dividers);
     }
     entrants.sort_unstable();
     entrants.dedup();
     entrants
-}
-
-/// The one of these `settings` whose fitted rating is nearest to `elo`.
-fn nearest(curve: &Curve, elo: f64, settings: Range<usize>) -> Option<usize> {
-    let distance = |setting: usize| (curve.elo[setting] - elo).abs();
-    settings.min_by(|&one, &other| distance(one).total_cmp(&distance(other)))
 }
 
 /// Spends up to `cost` on matches between nearby settings, in equal shares, so the cheapest matches

@@ -40,6 +40,10 @@ impl Feasibility<'_> {
         self.curve.gap(self.settings - 1, 0)
     }
 
+    fn has_several_anchors(&self) -> bool {
+        self.curve.elo.len() > self.settings + 1
+    }
+
     fn span_error(&self) -> f64 {
         self.curve.gap_error(self.settings - 1, 0)
     }
@@ -125,7 +129,7 @@ impl Feasibility<'_> {
             Goal::Even(_) | Goal::ForPeople(_) => {
                 (span / steps / 5.0).max(RESIDUAL_TOLERANCES * tolerance)
             }
-            Goal::Targets(_) => RESIDUAL_TOLERANCES * tolerance,
+            Goal::Targets(_) | Goal::Like(_) => RESIDUAL_TOLERANCES * tolerance,
             Goal::Most => f64::INFINITY,
         };
 
@@ -152,8 +156,8 @@ impl Feasibility<'_> {
         if is_near_goal && suits_bar && rungs == placement.rungs.len() {
             return Ending::Placed;
         }
-        if is_near_goal && matches!(self.goal, Goal::ForPeople(_)) {
-            // Steps that are even for people differ among bots, so one alone can break a limit.
+        if is_near_goal && (matches!(self.goal, Goal::ForPeople(_)) || self.has_several_anchors()) {
+            // Steps on another scale differ among bots, so one alone can break a limit.
             let has_small_step = placement.steps().any(|step| {
                 !self.may_suit_bar(step) && self.curve.gap(step.upper, step.lower) < self.limits.min
             });

@@ -1,5 +1,6 @@
 //! What a search aims at: the ladder that the user asked for, and the steps that its bar allows.
 
+use super::retuning::RetuningGoal;
 use crate::stats::elo::from_score;
 
 /// A step is designed to score this much above the bar, so that the confirmation run passes it
@@ -20,10 +21,13 @@ pub enum Goal {
     Even(usize),
     /// As many even rungs as will clear the bar.
     Most,
-    /// One rung at each of these Elo differences from the player that ratings count from.
+    /// One rung at each of these Elo differences from the player that ratings count from. With
+    /// several anchors, they are ratings on the anchors' scale.
     Targets(Vec<f64>),
     /// One rung at each of these places, which are evenly spaced for people.
     ForPeople(Vec<InterpolatedRating>),
+    /// One rung that is even with each level of an old ladder.
+    Like(RetuningGoal),
 }
 
 impl Goal {
@@ -34,6 +38,7 @@ impl Goal {
             Self::Most => None,
             Self::Targets(targets) => Some(targets.len()),
             Self::ForPeople(places) => Some(places.len()),
+            Self::Like(goal) => Some(goal.guesses.len()),
         }
     }
 }

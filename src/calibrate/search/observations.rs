@@ -116,6 +116,11 @@ impl Observations {
         self.mirrored_pairs >= MIN_MIRRORED_PAIRS && self.unmirrored_pairs == 0
     }
 
+    /// The scores of a matchup's upper player, if any of its pairs count.
+    pub fn scores(&self, matchup: Matchup) -> Option<&Histogram> {
+        self.scores.get(&matchup)
+    }
+
     /// The number of a matchup's pairs that count.
     pub fn pairs(&self, matchup: Matchup) -> u64 {
         self.scores.get(&matchup).map_or(0, Counts::samples)

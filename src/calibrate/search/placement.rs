@@ -6,7 +6,10 @@ use super::observations::Matchup;
 
 /// Inflates the standard error for selection bias: the rungs are chosen because their estimates
 /// look best, so their true errors are somewhat larger than the posterior says.
-const SELECTION_BIAS_FACTOR: f64 = 1.25;
+pub const SELECTION_BIAS_FACTOR: f64 = 1.25;
+
+/// How much a setting's variance counts against playing games to find out if it should be a rung.
+pub const EXPLORATORY_VARIANCE_WEIGHT: f64 = 0.5;
 
 /// Pads a contrast that has fewer than four terms.
 const NO_TERM: Term = Term::new(0, 0.0);
@@ -20,6 +23,17 @@ pub enum Objective<'a> {
     Targets { gaps: &'a [f64], origin: usize },
     /// One rung at each of these places. The ends are the first setting and the last.
     Between(&'a [InterpolatedRating]),
+    /// One rung at each of these ratings on the scale of several anchors.
+    Scaled(&'a [Aim]),
+}
+
+/// A rating between anchors. A setting has it if its own rating times `weight`, plus the terms of
+/// the `anchors`, makes `target`.
+#[derive(Clone, Copy)]
+pub struct Aim {
+    pub weight: f64,
+    pub anchors: [Term; 2],
+    pub target: f64,
 }
 
 /// A weighted sum of ratings, and the value that it has if the objective is met.
@@ -93,6 +107,7 @@ impl Objective<'_> {
             Self::Even(rungs) => rungs,
             Self::Targets { gaps, .. } => gaps.len(),
             Self::Between(places) => places.len(),
+            Self::Scaled(aims) => aims.len(),
         }
     }
 
@@ -115,6 +130,10 @@ impl Objective<'_> {
             }
             Self::Targets { gaps, origin } if at == origin && gaps[rung] == 0.0 => None,
             Self::Targets { gaps, origin } => Some(Contrast::gap(at, origin, gaps[rung])),
+            Self::Scaled(aims) => {
+                let Aim { weight, anchors: [low, high], target } = aims[rung];
+                Some(Contrast { terms: [Term::new(at, weight), low, high, NO_TERM], target })
+            }
             Self::Between(places) => {
                 // With only two rungs, the top one keeps its contrast, so that there is an error.
                 let is_fixed_end = rung == 0 || (rung + 1 == places.len() && rung > 1);
@@ -167,7 +186,7 @@ impl Objective<'_> {
     ) -> Vec<usize> {
         let last = settings - 1;
         let is_even = matches!(self, Self::Even(_));
-        let has_fixed_ends = !matches!(self, Self::Targets { .. });
+        let has_fixed_ends = !matches!(self, Self::Targets { .. } | Self::Scaled(_));
         let loss = |rung, at, below| match self.contrast(rung, at, below, last) {
             Some(contrast) => {
                 contrast.squared_residual(curve) + variance_weight * curve.variance(&contrast.terms)

@@ -5,8 +5,10 @@ use super::curve::Curve;
 use super::design::{self, RoundPlan};
 use super::feasibility::{Feasibility, RESIDUAL_TOLERANCES};
 use super::goal::{Goal, StepLimits};
-use super::observations::Observations;
-use super::placement::{Contrast, Objective, Placement};
+use super::observations::{Matchup, Observations};
+use super::placement::{Aim, Contrast, EXPLORATORY_VARIANCE_WEIGHT, Objective, Placement};
+use super::retuning::{self, LevelFit, RetuningGoal};
+use super::scale::{AnchorScale, StatedRating};
 use super::{fit, prior};
 use crate::calibrate::outcome::Ending;
 
@@ -20,8 +22,12 @@ pub const TOLERANCE: f64 = 20.0;
 /// How much a setting's variance counts against making it a rung.
 const VARIANCE_WEIGHT: f64 = 1.5;
 
-/// How much a setting's variance counts against playing games to find out if it should be a rung.
-const EXPLORATORY_VARIANCE_WEIGHT: f64 = 0.5;
+/// Each of several anchors plays at least this many games, even if no target lies near it. They show
+/// whether it agrees with the others.
+const MIN_ANCHOR_GAMES: u64 = 60;
+
+/// The pairs that a round gives to an anchor that has too few games.
+const ANCHOR_PAIRS: u64 = 6;
 
 /// A setting counts as tried after this many games, which are enough to tell on which side of a
 /// jump in strength it lies.
@@ -50,6 +56,8 @@ pub struct RungSearch {
     pub positions: Vec<f64>,
     /// The player that ratings count from.
     pub origin: usize,
+    /// The players of known rating, if there are several.
+    pub anchors: Vec<StatedRating>,
     pub goal: Goal,
     pub limits: StepLimits,
     /// The search may stop once the predicted error is at most this many Elo.
@@ -78,6 +86,8 @@ pub struct SearchState {
     pub ending: Option<Ending>,
     /// The games that would help most.
     pub next_round: RoundPlan,
+    /// The state of each old level of a retuning.
+    pub levels: Vec<LevelFit>,
 }
 
 /// Two choices of rungs for one objective.
@@ -110,6 +120,7 @@ impl RungSearch {
         Self {
             positions,
             origin,
+            anchors: Vec::new(),
             goal,
             limits,
             tolerance,
@@ -125,7 +136,15 @@ impl RungSearch {
     }
 
     pub fn first_round(&self) -> RoundPlan {
-        design::first_round(&self.observations, self.settings())
+        match &self.goal {
+            Goal::Like(goal) => goal.first_round(self.settings()),
+            _ => design::first_round(&self.observations, self.settings()),
+        }
+    }
+
+    /// The scale of the anchors on a `curve`, if there are several.
+    pub fn scale<'a>(&self, curve: &'a Curve) -> Option<AnchorScale<'a>> {
+        (!self.anchors.is_empty()).then(|| AnchorScale::new(curve, self.settings(), &self.anchors))
     }
 
     /// Refits the curve to all games so far, places the rungs and plans the next round.
@@ -134,18 +153,71 @@ impl RungSearch {
         let priors = prior::priors(&self.positions, players, self.previous_curve.as_ref());
         let curve = fit::fit(&priors, &self.observations);
 
-        let feasibility = Feasibility {
-            curve: &curve,
-            settings: self.settings(),
-            goal: &self.goal,
-            limits: self.limits,
+        let state = match (&self.goal, self.scale(&curve)) {
+            (Goal::Like(goal), _) => self.assess_retuning(&curve, goal),
+            (Goal::Targets(targets), Some(scale)) => self.assess_on_scale(&curve, &scale, targets),
+            (goal, _) => self.assess_goal(&curve, goal, &[]),
         };
+        let error = state.placement.error();
+        self.history.push(Milestone { cost: self.observations.cost(), error });
+        self.previous_curve = Some(curve);
+        state
+    }
+
+    fn assess_retuning(&self, curve: &Curve, goal: &RetuningGoal) -> SearchState {
+        let levels = goal.assess(curve, &self.observations, self.tolerance);
+        let is_flat = self.observations.settings_play_identically();
+        SearchState {
+            curve: curve.clone(),
+            placement: retuning::placement(&levels),
+            capacity: levels.len(),
+            ending: if is_flat {
+                Some(Ending::Flat)
+            } else {
+                retuning::ending(&levels, goal.within)
+            },
+            next_round: retuning::next_round(&levels, self.settings()),
+            levels,
+        }
+    }
+
+    /// The state of a search for these `targets` on the `scale` of several anchors.
+    fn assess_on_scale(&self, curve: &Curve, scale: &AnchorScale, targets: &[f64]) -> SearchState {
+        let positions = targets.iter().map(|&elo| scale.position(elo)).collect();
+        let aims: Vec<Aim> = targets.iter().map(|&elo| scale.aim(elo)).collect();
+        let mut state = self.assess_goal(curve, &Goal::Targets(positions), &aims);
+        if self.observations.settings_play_identically() {
+            return state;
+        }
+
+        let mut has_untried_anchor = false;
+        for &StatedRating { player, .. } in &self.anchors {
+            if self.observations.games(player) < MIN_ANCHOR_GAMES {
+                let matchup =
+                    Matchup { upper: player, lower: curve.nearest(player, self.settings()) };
+                let pairs = state.next_round.entry(matchup).or_default();
+                *pairs = (*pairs).max(ANCHOR_PAIRS);
+                has_untried_anchor = true;
+            }
+        }
+        if has_untried_anchor {
+            state.ending = None;
+        } else if scale.mismatches().iter().any(|mismatch| mismatch.is_contradiction) {
+            state.ending = Some(Ending::AnchorsDisagree);
+        }
+        state
+    }
+
+    /// The state of a search for `goal`. With several anchors, its targets also have `aims`.
+    fn assess_goal(&self, curve: &Curve, goal: &Goal, aims: &[Aim]) -> SearchState {
+        let feasibility =
+            Feasibility { curve, settings: self.settings(), goal, limits: self.limits };
         let mut capacity = feasibility.capacity(|_| true);
-        let objective = self.objective(&feasibility, capacity);
+        let objective = self.objective(&feasibility, capacity, aims);
         let placements = Placements {
             objective,
-            reported: objective.place(&curve, self.settings(), VARIANCE_WEIGHT),
-            exploratory: objective.place(&curve, self.settings(), EXPLORATORY_VARIANCE_WEIGHT),
+            reported: objective.place(curve, self.settings(), VARIANCE_WEIGHT),
+            exploratory: objective.place(curve, self.settings(), EXPLORATORY_VARIANCE_WEIGHT),
         };
 
         let ending = self.ending(&feasibility, &placements);
@@ -156,14 +228,27 @@ impl RungSearch {
         let next_round = self.next_round(&feasibility, &placements);
 
         let placement = placements.reported;
-        self.history.push(Milestone { cost: self.observations.cost(), error: placement.error() });
-        self.previous_curve = Some(curve.clone());
-        SearchState { curve, placement, capacity, ending, next_round }
+        SearchState {
+            curve: curve.clone(),
+            placement,
+            capacity,
+            ending,
+            next_round,
+            levels: Vec::new(),
+        }
     }
 
     /// The goal's own objective or, if there is no room for that, as many even rungs as fit.
-    fn objective(&self, feasibility: &Feasibility, capacity: usize) -> Objective<'_> {
-        match &self.goal {
+    fn objective<'a>(
+        &self,
+        feasibility: &Feasibility<'a>,
+        capacity: usize,
+        aims: &'a [Aim],
+    ) -> Objective<'a> {
+        if !aims.is_empty() && feasibility.may_fit(aims.len()) {
+            return Objective::Scaled(aims);
+        }
+        match feasibility.goal {
             Goal::Even(rungs) if feasibility.may_fit(*rungs) => Objective::Even(*rungs),
             Goal::Targets(gaps) if feasibility.may_fit(gaps.len()) => {
                 Objective::Targets { gaps, origin: self.origin }

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use super::dial::Dial;
 use super::grid;
+use super::old_levels::OldLevels;
 use super::setting::Setting;
 use super::waypoints::{FileRungs, Waypoints, no_range};
 use crate::calibrate::options::CalibrateOptions;
-use crate::calibrate::search::RoundPlan;
+use crate::calibrate::search::{Matchup, RoundPlan, StatedRating};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::spec::section::{self, Section};
-use crate::spec::{Ladder, Openings, Order, Pairing, PlayerSpec, RunSpec};
+use crate::spec::{Baselines, Ladder, OldLadder, Openings, Order, Pairing, PlayerSpec, RunSpec};
 use crate::stats::bar::Bar;
 use crate::text::listed;
 
@@ -21,9 +22,14 @@ pub struct Anchor {
     pub elo: f64,
     /// Half of the rating's 95% interval, as the file states it.
     pub error: f64,
-    /// The player that has the rating, if the search plays it as an opponent apart from the
-    /// settings. `None` if the rating is that of a setting.
-    opponent: Option<PlayerSpec>,
+}
+
+/// A player of a round. Against an old level, a setting has the other keys of that level's rung.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Entrant {
+    player: usize,
+    /// The rung whose other keys it has, unless they are those of the highest.
+    rung: Option<usize>,
 }
 
 /// The ladder file that is being calibrated, with its dials and its grid of settings.
@@ -38,7 +44,13 @@ pub struct SourceLadder {
     pub waypoints: Vec<String>,
     /// The grid, weakest first.
     pub settings: Vec<Setting>,
+    /// The players of the search that follow the settings: anchors, or old levels.
+    opponents: Vec<PlayerSpec>,
+    /// The anchor, if there is just one.
     pub anchor: Option<Anchor>,
+    /// The anchors, if there are several.
+    pub anchors: Vec<StatedRating>,
+    pub old_levels: Option<OldLevels>,
     /// The player that ratings count from. It has the anchor's rating, or else 0.
     pub origin: usize,
     /// The indices of the file's rungs that the grid passes through.
@@ -48,7 +60,13 @@ pub struct SourceLadder {
 }
 
 impl SourceLadder {
-    pub fn load(path: &Path, options: &CalibrateOptions, catalog: &Catalog) -> Result<Self> {
+    /// `baselines` has the changes that a retuning makes to the old rungs.
+    pub fn load(
+        path: &Path,
+        options: &CalibrateOptions,
+        baselines: &Baselines,
+        catalog: &Catalog,
+    ) -> Result<Self> {
         let text = section::load(path)?;
         let mut ladder = Ladder::parse(&text, path, catalog)?;
         if let Some(seed) = options.seed {
@@ -57,7 +75,27 @@ impl SourceLadder {
         if let Some(share) = options.max_forfeits {
             ladder.spec.set_max_forfeits(share);
         }
-        section::read(&text, path, |top| Self::read(top, path, &text, ladder.spec, options))
+        let mut spec = ladder.spec;
+        let Some(old) = &options.like else {
+            return section::read(&text, path, |top| {
+                Self::read(top, path, &text, spec, None, options)
+            });
+        };
+
+        let old = OldLadder::load(old, path, catalog)?;
+        let with_old = Baselines { old: Some(&old), ..*baselines };
+        let mut both = RunSpec::parse_with_baselines(&text, path, &with_old, catalog)?;
+        let opponents = both.players.split_off(spec.players.len());
+        // The run's hash must cover the old levels' files too.
+        spec.played_by = both.played_by;
+        spec.files = both.files;
+        spec.sources = both.sources;
+
+        let old = OldLevels::new(old, baselines.changes, options.within);
+        let source = section::read(&text, path, |top| {
+            Self::read(top, path, &text, spec, Some(old), options)
+        })?;
+        Ok(Self { opponents, ..source })
     }
 
     fn read(
@@ -65,6 +103,7 @@ impl SourceLadder {
         path: &Path,
         text: &str,
         spec: RunSpec,
+        old_levels: Option<OldLevels>,
         options: &CalibrateOptions,
     ) -> Result<Self> {
         let mut bar = spec.bar().ok_or_else(|| Error::input("the ladder declares no bar"))?;
@@ -75,10 +114,16 @@ impl SourceLadder {
         }
 
         let tables = top.tables("rung")?;
-        let file = FileRungs { spec: &spec, tables, defaults: top.table("player")?, options };
+        let old_rungs = old_levels.as_ref().map_or(&[][..], OldLevels::rungs);
+        let defaults = top.table("player")?;
+        let file = FileRungs { spec: &spec, tables, defaults, options, old_rungs };
         let anchored = file.anchored()?;
-        let rungs = file.to_interpolate(anchored)?;
-        let Waypoints { dials, settings: waypoints, is_direct } = file.waypoints(&rungs)?;
+        let rungs = file.to_interpolate(&anchored)?;
+        let mut waypoints = file.waypoints(&rungs)?;
+        if let Some(old) = &old_levels {
+            old.extend(&mut waypoints, &spec.players, options.dial.is_some());
+        }
+        let Waypoints { dials, settings: waypoints, is_direct } = waypoints;
         let settings = grid::through(&waypoints);
         check_distinct(&settings)?;
 
@@ -92,13 +137,37 @@ impl SourceLadder {
             dials,
             waypoints,
             settings,
+            opponents: Vec::new(),
             anchor: None,
+            anchors: Vec::new(),
+            old_levels,
             origin: 0,
             rungs,
             max_forfeits: options.max_forfeits,
         };
-        source.choose_origin(anchored, options);
+        if anchored.len() > 1 {
+            for rung in anchored {
+                let player = source.add_opponent(rung);
+                let Anchor { elo, error } = source.anchor_of(rung);
+                source.anchors.push(StatedRating { player, elo, error });
+            }
+        } else {
+            source.choose_origin(anchored.first().copied(), options);
+        }
         Ok(source)
+    }
+
+    /// Makes a `rung` an opponent of the settings, and returns its number as a player.
+    fn add_opponent(&mut self, rung: usize) -> usize {
+        self.opponents.push(self.spec.players[rung].clone());
+        self.players() - 1
+    }
+
+    /// The stated rating of a `rung` that has one.
+    fn anchor_of(&self, rung: usize) -> Anchor {
+        let name = &self.spec.players[rung].name;
+        let error = self.spec.anchor_errors.get(name).copied().unwrap_or(0.0);
+        Anchor { elo: self.spec.anchors[name], error }
     }
 
     /// Decides which player the ratings count from, given the file's `anchored` rung. Without an
@@ -112,25 +181,18 @@ impl SourceLadder {
             return;
         };
 
-        let player = &self.spec.players[rung];
-        let mut opponent = None;
         if rung == self.rungs[0] {
             self.origin = self.setting_of_lowest_rung();
         } else if has_targets {
-            self.origin = self.settings.len();
-            opponent = Some(player.clone());
+            self.origin = self.add_opponent(rung);
         } else {
-            let own = Setting::of(player, &self.dials);
+            let own = Setting::of(&self.spec.players[rung], &self.dials);
             // An anchor that lies between two settings is not measured, and so gives no scale.
             let on_grid = self.settings.iter().position(|setting| setting.values == own.values);
             let Some(setting) = on_grid else { return };
             self.origin = setting;
         }
-        self.anchor = Some(Anchor {
-            elo: self.spec.anchors[&player.name],
-            error: self.spec.anchor_errors.get(&player.name).copied().unwrap_or(0.0),
-            opponent,
-        });
+        self.anchor = Some(self.anchor_of(rung));
     }
 
     /// The setting of the file's lowest rung. It is the first, unless more random moves extend the
@@ -180,32 +242,91 @@ impl SourceLadder {
         places
     }
 
-    fn anchor_opponent(&self) -> Option<&PlayerSpec> {
-        self.anchor.as_ref()?.opponent.as_ref()
+    /// Whether every rung that the search passes through has a rating, and a number as its name.
+    pub fn is_named_by_ratings(&self) -> bool {
+        let mut names = self.rungs.iter().map(|&rung| &self.spec.players[rung].name);
+        names.all(|name| self.spec.anchors.contains_key(name) && name.parse::<f64>().is_ok())
     }
 
-    /// How many players a search has: the settings, and then an anchor that is none of them.
+    /// Whether any rung of the file has this `key`.
+    pub fn has_rung_key(&self, key: &str) -> bool {
+        Section::from_toml(&self.text).is_ok_and(|top| top.has_rung_key(key))
+    }
+
+    /// The rung of this file that has the name of the old `level`.
+    pub(super) fn namesake(&self, level: usize) -> Option<usize> {
+        let old = &self.old_levels.as_ref()?.rungs()[level];
+        self.spec.players.iter().position(|rung| rung.name == old.name)
+    }
+
+    /// The setting to try first for each old level: that of the rung of its name, or else the one
+    /// that is as far up the grid as the level is up its ladder.
+    pub fn guesses(&self) -> Vec<usize> {
+        let on_grid = self.rungs_on_grid();
+        let levels = self.opponents.len();
+        let guess = |level: usize| match self.namesake(level) {
+            Some(rung) => on_grid[rung].1,
+            None => level * (self.settings.len() - 1) / (levels - 1),
+        };
+        (0..levels).map(guess).collect()
+    }
+
+    /// The name that the file gives to a `player` that is no setting.
+    pub fn opponent_name(&self, player: usize) -> &str {
+        &self.opponents[player - self.settings.len()].name
+    }
+
+    /// How many players a search has: the settings, and then the opponents.
     pub fn players(&self) -> usize {
-        self.settings.len() + usize::from(self.anchor_opponent().is_some())
+        self.settings.len() + self.opponents.len()
     }
 
     /// The search's player with this `number`.
     pub fn player(&self, number: usize) -> PlayerSpec {
-        if number >= self.settings.len()
-            && let Some(anchor) = self.anchor_opponent()
-        {
-            return PlayerSpec { name: format!("anchor {}", anchor.name), ..anchor.clone() };
+        let Some(index) = number.checked_sub(self.settings.len()) else {
+            return self.rung_at(self.rungs[self.rungs.len() - 1], number);
+        };
+        let mut opponent = self.opponents[index].clone();
+        if self.old_levels.is_none() {
+            opponent.name = format!("anchor {}", opponent.name);
         }
+        opponent
+    }
+
+    /// A `rung` of the file with its dials turned to the setting with this `number`.
+    fn rung_at(&self, rung: usize, number: usize) -> PlayerSpec {
         let setting = &self.settings[number];
-        let highest_rung = self.rungs[self.rungs.len() - 1];
-        let mut player = self.spec.players[highest_rung].clone();
+        let mut player = self.spec.players[rung].clone();
         setting.apply_to(&mut player);
         player.name = setting.describe();
         player
     }
 
+    /// The player that the new file has as its rung number `index`, at this `setting`.
+    pub(super) fn new_rung(&self, index: usize, setting: usize) -> PlayerSpec {
+        match self.namesake(index) {
+            Some(rung) => self.rung_at(rung, setting),
+            None => self.player(setting),
+        }
+    }
+
+    /// The upper and the lower player of a `matchup`.
+    fn entrants(&self, Matchup { upper, lower }: Matchup) -> [Entrant; 2] {
+        let namesake =
+            upper.checked_sub(self.settings.len()).and_then(|level| self.namesake(level));
+        let rung = namesake.filter(|&rung| self.rung_at(rung, lower) != self.player(lower));
+        [Entrant { player: upper, rung: None }, Entrant { player: lower, rung }]
+    }
+
+    fn entrant_spec(&self, entrant: Entrant) -> PlayerSpec {
+        let Some(rung) = entrant.rung else { return self.player(entrant.player) };
+        let mut player = self.rung_at(rung, entrant.player);
+        player.name += &format!(" as {}", self.spec.players[rung].name);
+        player
+    }
+
     /// The spec that identifies a search, together with its dials, its waypoints and its goal. Its
-    /// players are the two ends of the grid, and an anchor that is no setting.
+    /// players are the two ends of the grid, and the opponents.
     pub fn search_spec(&self) -> RunSpec {
         let mut players = vec![self.player(0)];
         players.extend((self.settings.len() - 1..self.players()).map(|number| self.player(number)));
@@ -215,21 +336,20 @@ impl SourceLadder {
     /// One round of the search, as a run with no stopping rule. Its pairings are in the order of
     /// the `plan`.
     pub fn round_spec(&self, plan: &RoundPlan, seed: u64) -> RunSpec {
-        let mut entrants: Vec<usize> =
-            plan.keys().flat_map(|matchup| [matchup.upper, matchup.lower]).collect();
+        let mut entrants: Vec<Entrant> =
+            plan.keys().flat_map(|&matchup| self.entrants(matchup)).collect();
         entrants.sort_unstable();
         entrants.dedup();
         let place = |player| entrants.partition_point(|&entrant| entrant < player);
-        let pairings = plan.iter().map(|(matchup, &pairs)| Pairing {
-            a: place(matchup.upper),
-            b: place(matchup.lower),
-            pairs: Some(pairs),
+        let pairings = plan.iter().map(|(&matchup, &pairs)| {
+            let [a, b] = self.entrants(matchup).map(place);
+            Pairing { a, b, pairs: Some(pairs) }
         });
         let most_pairs = plan.values().copied().max().unwrap_or(1);
 
         let mut spec = RunSpec {
             seed,
-            players: entrants.iter().map(|&number| self.player(number)).collect(),
+            players: entrants.iter().map(|&entrant| self.entrant_spec(entrant)).collect(),
             pairings: pairings.collect(),
             stopping_rule: None,
             max_games: self.spec.games_per_pair() * most_pairs,

@@ -6,6 +6,7 @@ mod grid;
 mod keys;
 mod ladder;
 mod names;
+mod old_levels;
 mod paths;
 mod rewrite;
 mod setting;

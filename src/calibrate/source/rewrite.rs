@@ -7,9 +7,10 @@ use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Key, Table, TomlE
 use toml_parser::lexer::TokenKind;
 
 use super::dial::{Dial, plainest};
-use super::keys::{get, put, readable, remove, spelling, table_mut};
+use super::keys::{get, get_mut, put, readable, remove, spelling, table_mut};
 use super::ladder::SourceLadder;
 use super::names::{self, OldRung, SourceRung};
+use super::old_levels::OldLevels;
 use super::paths;
 use super::setting::Setting;
 use super::waypoints::{DESCRIPTIVE_KEYS, with_sorted_options};
@@ -24,11 +25,19 @@ const HEADING: &str = "# Written by `rungs calibrate`";
 /// The seed of a ladder file that states none.
 const DEFAULT_SEED: u64 = 1;
 
+/// The weight of a rung that states none.
+const DEFAULT_WEIGHT: u64 = 1;
+
+/// The comment beside a rating that lies beyond all anchors.
+const EXTRAPOLATED: &str = "# extrapolated";
+
 /// The rungs and the heading of the new ladder file.
 pub struct NewLadder<'a> {
     /// Settings, weakest first.
     pub rungs: &'a [usize],
-    pub anchor: Option<NewAnchor>,
+    pub anchors: &'a [NewAnchor],
+    /// The rungs' names, in place of those that they would inherit.
+    pub names: Option<&'a [String]>,
     /// The text that follows `HEADING` on the first line.
     pub remark: &'a str,
     /// Limits to declare in place of the old bar's.
@@ -43,6 +52,7 @@ pub struct NewAnchor {
     pub elo: f64,
     /// Half of the rating's 95% interval, or 0 if the rating is exact.
     pub error: f64,
+    pub is_extrapolated: bool,
 }
 
 /// The text of a new ladder file, with another `remark` on its first line.
@@ -52,7 +62,7 @@ pub fn with_remark(text: &str, remark: &str) -> String {
 }
 
 impl SourceLadder {
-    /// The text of the new ladder file, and the spec that it parses to when it is at `path`.
+    /// The text of the new ladder file, and the run that confirms it when it is at `path`.
     pub fn rewrite(&self, ladder: &NewLadder, path: &Path) -> Result<(String, RunSpec)> {
         let old: String =
             self.text.split_inclusive('\n').skip_while(|line| line.starts_with(HEADING)).collect();
@@ -69,8 +79,10 @@ impl SourceLadder {
 
         let mut text = format!("{HEADING}: {}\n{file}", ladder.remark);
         let kept = comments(&text);
-        let lost: Vec<&str> =
-            comments(&old).into_iter().filter(|comment| !kept.contains(comment)).collect();
+        let lost: Vec<&str> = comments(&old)
+            .into_iter()
+            .filter(|comment| !kept.contains(comment) && *comment != EXTRAPOLATED)
+            .collect();
         if !lost.is_empty() {
             text += &format!("\n# The comments of rungs that are gone:\n{}\n", lost.join("\n"));
         }
@@ -79,14 +91,19 @@ impl SourceLadder {
         // Parsing read the input files again, so check that they have not changed since the search.
         self.spec.sources.inputs.check()?;
         let written = spec.players.iter().map(PlayerIdentity::of);
-        let measured = ladder.rungs.iter().map(|&rung| PlayerIdentity::of(&self.player(rung)));
+        let measured = (ladder.rungs.iter().enumerate())
+            .map(|(index, &setting)| PlayerIdentity::of(&self.new_rung(index, setting)));
         if !written.eq(measured) {
             let message =
                 format!("{} would not have the players that were measured", path.display());
             let help = "write it in the same folder as the original ladder file";
             return Err(Error::input(message).help(help));
         }
-        Ok((text, spec))
+        let confirmation = match &self.old_levels {
+            Some(old) => old.lock(&text, path, &self.spec)?,
+            None => spec,
+        };
+        Ok((text, confirmation))
     }
 
     fn put_seed(&self, top: &mut Table) {
@@ -125,8 +142,16 @@ impl SourceLadder {
         let has_default_random_moves =
             defaults.is_some_and(|defaults| get(defaults, "random_moves").is_some());
 
+        let has_default_weight = defaults.is_some_and(|defaults| get(defaults, "weight").is_some());
+
         let source_rungs = self.source_rungs(ladder.rungs);
-        let names = names::choose(&self.old_rungs(&old), &source_rungs);
+        let names = match (&self.old_levels, ladder.names) {
+            (Some(levels), _) => {
+                levels.rungs().iter().map(|rung| Some(rung.name.clone())).collect()
+            }
+            (None, Some(names)) => names.iter().cloned().map(Some).collect(),
+            (None, None) => names::choose(&self.old_rungs(&old), &source_rungs),
+        };
         let mut new = ArrayOfTables::new();
         for (rung, name) in names.into_iter().enumerate() {
             let source_rung = source_rungs[rung];
@@ -138,7 +163,13 @@ impl SourceLadder {
                 self.put_setting(&mut table, ladder.rungs[rung], has_default_random_moves);
             }
             rename(&mut table, name);
-            put_anchor(&mut table, ladder.anchor.filter(|anchor| anchor.rung == rung));
+            put_anchor(
+                &mut table,
+                ladder.anchors.iter().copied().find(|anchor| anchor.rung == rung),
+            );
+            if let Some(levels) = &self.old_levels {
+                put_weight(&mut table, levels, rung, has_default_weight);
+            }
 
             start_with_blank_line_or_comment(&mut table);
             clear_positions(&mut table);
@@ -153,7 +184,10 @@ impl SourceLadder {
     /// For each of the new `rungs`, the old one that it inherits from, if any.
     fn source_rungs(&self, rungs: &[usize]) -> Vec<Option<SourceRung>> {
         let source_rung = |rung: usize| {
-            let index = names::source_index(rung, rungs.len(), self.rungs.len())?;
+            let index = match self.old_levels {
+                Some(_) => self.namesake(rung)?,
+                None => names::source_index(rung, rungs.len(), self.rungs.len())?,
+            };
             let old_setting = Setting::of(&self.spec.players[self.rungs[index]], &self.dials);
             let has_moved = old_setting.values != self.settings[rungs[rung]].values;
             Some(SourceRung { index, has_moved })
@@ -201,6 +235,15 @@ fn put_option(rung: &mut Table, name: &str, value: Value) {
     }
 }
 
+/// Gives a rung the weight of the old `level`. The default is left out, unless it has to override a
+/// weight under `[player]`.
+fn put_weight(rung: &mut Table, old: &OldLevels, level: usize, has_default_weight: bool) {
+    let weight = old.file.ladder.weights[level];
+    if weight != DEFAULT_WEIGHT || has_default_weight || get(rung, "weight").is_some() {
+        put(rung, "weight", readable(&weight.into()));
+    }
+}
+
 /// Gives a rung this `anchor` or none, in place of any that it has inherited.
 fn put_anchor(rung: &mut Table, anchor: Option<NewAnchor>) {
     match anchor {
@@ -212,6 +255,14 @@ fn put_anchor(rung: &mut Table, anchor: Option<NewAnchor>) {
             put(rung, "anchor_error", readable(&plainest(anchor.error)));
         }
         _ => remove(rung, "anchor_error"),
+    }
+
+    let Some(value) = get_mut(rung, "anchor").and_then(Item::as_value_mut) else { return };
+    let comment = value.decor().suffix().and_then(|suffix| suffix.as_str()).unwrap_or_default();
+    if anchor.is_some_and(|anchor| anchor.is_extrapolated) {
+        value.decor_mut().set_suffix(format!(" {EXTRAPOLATED}"));
+    } else if comment.trim() == EXTRAPOLATED {
+        value.decor_mut().set_suffix("");
     }
 }
 

@@ -25,6 +25,8 @@ pub struct FileRungs<'a> {
     /// The table `[player]`.
     pub defaults: Section,
     pub options: &'a CalibrateOptions,
+    /// The old rungs, if the file is being retuned.
+    pub old_rungs: &'a [PlayerSpec],
 }
 
 /// The settings between which the grid is interpolated.
@@ -42,42 +44,66 @@ impl FileRungs<'_> {
         &self.spec.players[rung]
     }
 
-    /// The rung with an `anchor`, if there is one.
-    pub fn anchored(&self) -> Result<Option<usize>> {
-        let mut anchored = (0..self.spec.players.len())
-            .filter(|&rung| self.spec.anchors.contains_key(&self.player(rung).name));
-        let first = anchored.next();
-        if let Some(second) = anchored.next() {
-            let error = Error::input("a calibration takes one anchor").help("remove this one");
+    /// The rungs with an `anchor`. A retuning has no use for them.
+    pub fn anchored(&self) -> Result<Vec<usize>> {
+        if self.options.like.is_some() {
+            return Ok(Vec::new());
+        }
+        let anchored: Vec<usize> = (0..self.spec.players.len())
+            .filter(|&rung| self.spec.anchors.contains_key(&self.player(rung).name))
+            .collect();
+        if let Some(&second) = anchored.get(1)
+            && self.options.elo.is_empty()
+        {
+            let error = Error::input(format!("without {ELO}, a calibration takes one anchor"))
+                .help(format!("give the ratings that you want with {ELO}, or remove this one"));
             return Err(self.tables[second].error_at("anchor", error));
         }
-        Ok(first)
+        Ok(anchored)
     }
 
-    /// The rungs that the search passes through. The `anchored` rung is one of them if it is the
-    /// same player as the others. Otherwise it is just a reference opponent.
-    pub fn to_interpolate(&self, anchored: Option<usize>) -> Result<Vec<usize>> {
+    /// The rungs that the search passes through. An `anchored` rung is one of them if it is the same
+    /// player as the others. Otherwise it is just a reference opponent.
+    pub fn to_interpolate(&self, anchored: &[usize]) -> Result<Vec<usize>> {
         let all: Vec<usize> = (0..self.spec.players.len()).collect();
-        let Some(anchor) = anchored else { return Ok(all) };
-        let others: Vec<usize> = all.iter().copied().filter(|&rung| rung != anchor).collect();
-        if others.len() == 1 {
+        let others: Vec<usize> =
+            all.iter().copied().filter(|rung| !anchored.contains(rung)).collect();
+        if others.is_empty() || all.len() == 2 {
             return Ok(all);
         }
 
+        let mut rungs = others.clone();
+        for &anchor in anchored {
+            if self.is_on_the_way(anchor, &others)? {
+                rungs.push(anchor);
+            }
+        }
+        rungs.sort_unstable();
+        if rungs.len() < 2 {
+            return Err(Error::input("apart from its anchors, the ladder has only one rung")
+                .help("add rungs for the weakest and the strongest setting that you would ship"));
+        }
+        Ok(rungs)
+    }
+
+    /// Whether the search passes through the rung `anchor`, besides the `others` that have none.
+    fn is_on_the_way(&self, anchor: usize, others: &[usize]) -> Result<bool> {
+        let all = [others, &[anchor]].concat();
         let has_targets = !self.options.elo.is_empty();
         let is_same_player =
             others.iter().any(|&rung| self.check_interpolates(rung, anchor).is_ok());
         // Beside a ladder of one dial, an anchor that changes another number is a reference too.
         let all_dials = self.dials(&all);
-        let is_off_the_dial = is_one_dial(&self.dials(&others))
+        let is_off_the_dial = others.len() > 1
+            && is_one_dial(&self.dials(others))
             && !is_one_dial(&all_dials)
             && !all_dials.iter().any(Dial::is_softmax);
 
         if has_targets {
-            return Ok(if is_same_player && !is_off_the_dial { all } else { others });
+            return Ok(is_same_player && !is_off_the_dial);
         }
         if is_same_player {
-            return Ok(all);
+            return Ok(true);
         }
         let name = &self.player(anchor).name;
         let message = format!("the anchor `{name}` is a different player from the other rungs");
@@ -110,7 +136,9 @@ impl FileRungs<'_> {
             rung.random_moves() == high.random_moves()
                 || rung.with_random_moves(high.random_moves()) == corner
         };
+        // A retuning needs every rung on its grid, so that an unchanged level can stay as it is.
         let is_direct = is_one_dial(&dials)
+            && self.options.like.is_none()
             && (self.options.dial.is_some() || of_rungs.iter().all(is_on_direct_way));
 
         let mut settings = vec![start];
@@ -208,6 +236,13 @@ impl FileRungs<'_> {
                 let difference = format!("differ in `{dial}`, and only one has a number for it");
                 return Err(error_at(rung, &dial.to_string(), &difference, &help));
             }
+        }
+
+        // A retuned level keeps the other keys of the rung that has its name.
+        let is_level =
+            |player: &PlayerSpec| self.old_rungs.iter().any(|old| old.name == player.name);
+        if is_level(one_player) {
+            return Ok(());
         }
 
         // Turning the dials must make the one rung into the other.

@@ -8,6 +8,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use self::progress::CalibrationProgress;
+use super::check::margin;
 use super::progress::Progress;
 use super::rate::{FitProgress, parse_columns};
 use super::report::CiFiles;
@@ -17,7 +18,7 @@ use crate::analysis::Summary;
 use crate::calibrate::outcome::Calibration;
 use crate::calibrate::{
     CalibrateOptions, CalibrationRequest, FinishedCalibration, MAX_RUNGS, TOLERANCE, TOLERANCES,
-    finding,
+    finding, retuning_tolerance,
 };
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
@@ -25,9 +26,11 @@ use crate::people::rate_for_calibration;
 use crate::rate;
 use crate::report::ci::Results;
 use crate::run::Event;
-use crate::spec::Ladder;
+use crate::spec::flags::Flags;
+use crate::spec::{Baselines, Ladder};
 use crate::stats::Verdict;
 use crate::stats::elo::RATINGS;
+use crate::stats::lock::DEFAULT_MARGIN;
 use crate::text::number::ShareRange;
 use crate::text::wrap;
 
@@ -37,7 +40,8 @@ use crate::text::wrap;
   rungs calibrate ladders/xiangqi.toml --rungs 6 --write six.toml
   rungs calibrate ladders/xiangqi.toml --random-moves 0.5 --tolerance 40 --write as-many-as-fit.toml
   rungs calibrate ladders/gomoku.toml --rungs 4 --prove-even 80 --write proved.toml
-  rungs calibrate ladders/stockfish.toml --elo 0,200,450,700 --write targets.toml")]
+  rungs calibrate ladders/stockfish.toml --elo 0,200,450,700 --write targets.toml
+  rungs calibrate new.toml --like old.toml --write tuned.toml")]
 #[command(mut_arg("shard", |flag| flag.hide(true)), mut_arg("until", |flag| flag.hide(true)))]
 pub struct Arguments {
     /// A ladder file; the search goes from its lowest rung to its highest, through the others
@@ -51,11 +55,25 @@ pub struct Arguments {
     /// How many evenly spaced rungs to place [default: as many as clear the bar]
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u8).range(2..=MAX_RUNGS as i64))]
     rungs: Option<u8>,
-    /// Place rungs at these ratings instead; the file's lowest rung is rated 0 unless a rung has an
-    /// `anchor`
+    /// Place rungs at these ratings instead; the file's lowest rung is rated 0 unless rungs have an
+    /// `anchor`, and several anchors give the scale between them
     #[arg(long, value_name = "A,B,...", conflicts_with = "rungs", value_delimiter = ',')]
     #[arg(allow_hyphen_values = true, value_parser = parse_rating)]
     elo: Vec<f64>,
+    /// Name each rung by its rating in --elo
+    #[arg(long, requires = "elo", alias = "name-by-rating")]
+    name_by_elo: bool,
+    /// Retune instead: make a rung that is even with each level of this older ladder file, with its
+    /// name and weight
+    #[arg(long, value_name = "OLD", conflicts_with_all = ["rungs", "elo", "people", "prove_even"])]
+    like: Option<PathBuf>,
+    /// Change these keys in each level of --like, as in cmd=./old or option.build=old
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1.., requires = "like")]
+    baseline: Vec<String>,
+    /// The margin of the lock that confirms --like [default: 50]
+    #[arg(long, value_name = "ELO", value_parser = margin, requires = "like")]
+    #[arg(allow_negative_numbers = true)]
+    within: Option<f64>,
     /// Space the rungs evenly for people, by these games of theirs against the file's rungs
     #[arg(long, value_name = "FILE")]
     people: Option<PathBuf>,
@@ -70,8 +88,9 @@ pub struct Arguments {
     #[arg(long, value_name = "SHARE", value_parser = |text: &str| ShareRange(0.0, 1.0).parse(text))]
     random_moves: Option<f64>,
     /// Search until the predicted error is this small; halving it takes four times the games
-    #[arg(long, value_name = "ELO", default_value_t = TOLERANCE, value_parser = parse_tolerance)]
-    tolerance: f64,
+    /// [default: 20, or two fifths of --within]
+    #[arg(long, value_name = "ELO", value_parser = parse_tolerance)]
+    tolerance: Option<f64>,
     /// Prove that each step is within this many Elo of the designed one, with a bar and a ceiling
     /// around it; 60 takes about 1,000 games a step
     #[arg(long, value_name = "ELO", conflicts_with = "elo")]
@@ -122,18 +141,30 @@ fn request(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<C
     let options = CalibrateOptions {
         rungs: arguments.rungs.map(usize::from),
         elo: arguments.elo.clone(),
+        name_by_elo: arguments.name_by_elo,
+        like: arguments.like.clone(),
+        within: arguments.within.unwrap_or(DEFAULT_MARGIN),
         people: ratings_for_people(arguments, catalog, output)?,
         dial: arguments.dial.clone(),
         seed: arguments.run_args.seed,
         max_forfeits: arguments.forfeits.max_forfeits,
         random_moves: arguments.random_moves,
-        tolerance: arguments.tolerance,
+        tolerance: arguments
+            .tolerance
+            .or(arguments.within.map(retuning_tolerance))
+            .unwrap_or(TOLERANCE),
         prove_even: arguments.prove_even,
         max_games: arguments.max_games,
         max_nodes: arguments.max_nodes,
         force: arguments.force,
     };
-    CalibrationRequest::new(&arguments.file, &arguments.write, &options, catalog)
+
+    let mut flags = Flags::default();
+    let changes = flags.read_words("--baseline", &arguments.baseline);
+    flags.read(|_| Ok(()))?;
+    let baselines =
+        Baselines { old: None, changes: &changes, in_changes: &|error| flags.locate(error) };
+    CalibrationRequest::new(&arguments.file, &arguments.write, &options, &baselines, catalog)
 }
 
 /// The names of the file's rungs with their ratings against people. Empty without `--people`.
@@ -177,8 +208,9 @@ fn present_confirmed(
     }
     if summary.verdict == Some(Verdict::Inconclusive) {
         let old = request.source.path.display();
+        let table = if summary.is_ladder() { "the bar" } else { "[sprt]" };
         output.note(format!(
-            "The confirmation's `max_games` comes from the bar in {old}: raise it there."
+            "The confirmation's `max_games` comes from {table} in {old}: raise it there."
         ));
     }
     Ok(())
@@ -236,7 +268,9 @@ fn describe_confirmation(
 ) -> String {
     let what_it_tests = if let Some(proof) = calibration.proof {
         proof.announcement()
-    } else if !calibration.targets.is_empty() {
+    } else if calibration.retuning.is_some() {
+        "It locks each level to its old self, and does not test the bar.".to_owned()
+    } else if request.checks_targets() {
         "It tests the bar, and looks for a missed target.".to_owned()
     } else if request.could_prove_even() {
         "It tests only the bar. --prove-even tests the spacing too.".to_owned()

@@ -145,7 +145,16 @@ fn round_summary(calibration: &Calibration, tolerance: f64) -> String {
         text += &format!("; a tolerance of {tolerance:.0} needs {needed}");
     }
 
+    if let Some(retuning) = &calibration.retuning {
+        let levels = retuning.levels.iter().zip(&calibration.rungs);
+        let settings: Vec<String> =
+            levels.map(|(level, rung)| format!("{}: {}", level.name, rung.label)).collect();
+        return format!("{text}\n  {}", settings.join("; "));
+    }
     let rungs: Vec<String> = calibration.rungs.iter().map(brief_rating).collect();
+    if rungs.is_empty() {
+        return text;
+    }
     format!("{text}\n  Elo at {}", rungs.join("; "))
 }
 
