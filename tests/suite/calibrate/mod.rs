@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod advice;
+mod anchors;
 mod dials;
 mod files;
 mod outcomes;
@@ -9,6 +10,7 @@ mod people;
 mod proof;
 mod ratings;
 mod resuming;
+mod retuning;
 
 use serde_json::Value;
 
