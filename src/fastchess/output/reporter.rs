@@ -52,9 +52,8 @@ impl Reporter for FastchessReporter<'_> {
         let counts_changed = !scoreboard.half_pairs.contains_key(&encounter);
         let conclusion =
             if counts_changed { self.sprt_conclusion(scoreboard, pairing) } else { None };
-        let is_decided = conclusion.is_some();
         let games_played = progress.finished.count();
-        let is_last = games_played == order.games() || is_decided;
+        let is_last = games_played == order.games();
 
         let mut lines = Vec::new();
         if is_last || games_played.is_multiple_of(report.score_interval) {
@@ -62,6 +61,13 @@ impl Reporter for FastchessReporter<'_> {
         }
         let samples = if report.has_pairs { encounter + 1 } else { games_played };
         if is_last || (counts_changed && samples.is_multiple_of(report.rating_interval)) {
+            lines.push(self.output.ratings(scoreboard, pairing));
+        }
+
+        // With its conclusion, fastchess prints the results even if it has just printed them.
+        let is_decided = conclusion.is_some();
+        if is_decided {
+            lines.extend(self.output.score_line(scoreboard, pairing));
             lines.push(self.output.ratings(scoreboard, pairing));
         }
         lines.extend(conclusion);

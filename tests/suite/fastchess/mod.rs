@@ -179,6 +179,16 @@ fn a_flag_that_only_shapes_the_printout_stops_no_run() {
 }
 
 #[test]
+fn an_sprt_ends_with_its_results_once_more() {
+    let sandbox = with_bot(mock("go) echo 'bestmove 0000';;"));
+    let line = "fastchess -each nodes=1 -engine cmd=./bot -engine cmd=./engine -rounds 99 \
+                -sprt elo0=0 elo1=150 alpha=0.3 beta=0.3 -output format=cutechess";
+    let printed = sandbox.rungs(line).exits(0).says("H1 was accepted").stdout;
+    let (_, after_last_game) = printed.rsplit_once("Finished game").unwrap();
+    assert_eq!(after_last_game.matches("Score of bot vs engine").count(), 2);
+}
+
+#[test]
 fn compliance_runs_the_doctor() {
     let sandbox = mock("go) echo 'bestmove a1a1';;");
     let passed = "Engine passed all compliance checks.";

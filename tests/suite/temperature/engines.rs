@@ -45,7 +45,12 @@ fn short_of_nodes(depth_reached: u32) -> Sandbox {
 }
 
 /// How often the engine, with the settings `words`, plays each move from `opening` in so many pairs.
-pub fn first_moves(sandbox: &Sandbox, opening: &str, words: &str, pairs: u32) -> BTreeMap<String, u32> {
+pub fn first_moves(
+    sandbox: &Sandbox,
+    opening: &str,
+    words: &str,
+    pairs: u32,
+) -> BTreeMap<String, u32> {
     sandbox.write("book", opening);
     let flags = format!("--games {} --max-moves 1 --openings book --out out --fresh", 2 * pairs);
     let players = format!("--engine cmd=./engine {words} --engine bot=random");

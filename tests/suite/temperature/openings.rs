@@ -47,7 +47,8 @@ fn a_ladder_from_the_start_plays_games_that_differ_and_replay() {
         assert!(games.iter().all(|row| row["opening"].starts_with(start)));
         assert!(games.iter().all(|row| row["counted"] == "true"));
         // The two games of a pair have the same seeds, so they differ at least in who starts.
-        let distinct: BTreeSet<_> = games.iter().map(|row| [&row["first"], &row["moves"]]).collect();
+        let distinct: BTreeSet<_> =
+            games.iter().map(|row| [&row["first"], &row["moves"]]).collect();
         assert_eq!(distinct.len(), 20);
         sandbox.rungs("replay run").exits(0);
     }
