@@ -1,8 +1,11 @@
 """The OpenSpiel template."""
 
+import json
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import pyspiel
 import pytest
@@ -26,15 +29,65 @@ def init(folder: Path, game: str) -> tuple[Path, str]:
     return file, done.stderr if done.returncode else ""
 
 
+def ask(script: Path, game: str, requests: list[dict[str, Any]]) -> list[Any]:
+    """The replies of one of the template's programs."""
+    lines = "".join(json.dumps({"id": 1, **request}) + "\n" for request in requests)
+    output = subprocess.check_output([sys.executable, script, game], input=lines, text=True)
+    return [json.loads(line) for line in output.splitlines()]
+
+
+# Backgammon is played with three checkers a side, since a playout of the full game takes a
+# millisecond. Pig has dice too, and is long enough to get the full game's smaller budgets.
 @pytest.mark.parametrize(
-    ("game", "seats"), [("connect_four", 2), ("backgammon", 2), ("hearts", 4)]
+    ("game", "kind", "seats", "top_budget"),
+    [
+        ("connect_four", "referee", 2, 100),
+        ("backgammon(hyper_backgammon=true)", "referee", 2, 100),
+        ("pig", "referee", 2, 36),
+        ("hearts", "driver", 4, 100),
+    ],
 )
 def test_the_ladder_passes_as_it_is_written(
-    tmp_path: Path, game: str, seats: int
+    tmp_path: Path, game: str, kind: str, seats: int, top_budget: int
 ) -> None:
     result = rungs.run(init(tmp_path, game)[0])
     result.assert_passed()
-    assert len(result.summary["seats"]) == seats and not result.warnings
+    assert result.summary["game"] == kind and not result.warnings
+    assert len(result.summary["seats"]) == seats
+    assert result.summary["players"][-1]["nodes"] == top_budget
+
+
+def test_a_two_player_game_has_temperature_a_prior_and_a_review(tmp_path: Path) -> None:
+    ladder, out = init(tmp_path, "connect_four")[0], tmp_path / "out"
+    head = ladder.read_text().partition("[[rung]]")[0]
+    ladder.write_text(
+        head + "[[rung]]\nnodes = 1\n"
+        "[[rung]]\nnodes = 30\ntemperature = 600\nprior_weight = 0.5\n"
+        "review = { max_wins_in_one_missed = 0 }\n"
+        "[[rung]]\nnodes = 200\n"
+        "[bar]\nscore = 0.5\nrule = 'observed'\ngames = 20\n"
+    )
+    rungs.run(ladder, out=out).assert_passed()
+    words = ["review", str(out), "--moves", "60", "--games", "20", "--json"]
+    review = json.loads(subprocess.check_output([rungs.executable(), *words]))
+    random, tempered, plain = review["players"]
+    assert review["verdict"] == "pass" and random["wins_in_one_missed"] > 0
+    assert min(random["mean_loss"], tempered["mean_loss"]) > plain["mean_loss"]
+
+
+def test_the_referee_shows_no_side_the_others_card(tmp_path: Path) -> None:
+    referee = init(tmp_path, "kuhn_poker")[0].with_name("referee.py")
+    deals = [{"opening_seed": seed, "opening": None} for seed in range(60)]
+    starts = ask(referee, "kuhn_poker", [{**deal, "moves": []} for deal in deals])
+    ends = ask(referee, "kuhn_poker", [{**deal, "moves": ["Bet", "Bet"]} for deal in deals])
+    guessed = 0
+    for start, end in zip(starts, ends):
+        own, other = map(int, end["diagram"].split()[:2])
+        assert start["hidden"] and "history" not in start and start["diagram"] == str(own)
+        assert start["position"]["actions"][0] == own
+        guessed += start["position"]["actions"][1] == other
+    # Of the two cards that are left, a fair guess is right half of the time.
+    assert 18 <= guessed <= 42
 
 
 def test_a_ladder_is_calibrated(tmp_path: Path) -> None:
@@ -58,10 +111,9 @@ def test_every_game_plays_a_round_that_replays_or_is_refused_by_name(
             head + rungs_ + "[bar]\nscore = 0.5\nrule = 'observed'\ngames = 2\n"
         )
         result = rungs.run(file, out=file.parent / "out", threads=1)
-        assert result.pairings[0]["rounds"] == 1, game
-        assert "driver-varies" not in [
-            warning["code"] for warning in result.warnings
-        ], game
+        assert result.pairings[0]["forfeits"] == 0 < result.pairings[0]["games"], game
+        codes = [warning["code"] for warning in result.warnings]
+        assert not {"driver-varies", "not-replayable"} & set(codes), game
         return True
 
     games = [
@@ -71,5 +123,5 @@ def test_every_game_plays_a_round_that_replays_or_is_refused_by_name(
         offered = {
             game for game, is_it in zip(games, pool.map(is_offered, games)) if is_it
         }
-    assert len(offered) > 40 and {"2048", "euchre", "go", "oh_hell"} <= offered
+    assert len(offered) > 40 and {"2048", "backgammon", "euchre", "go", "oh_hell"} <= offered
     assert not offered & {"goofspiel", "hanabi", "kriegspiel", "stones_and_gems"}

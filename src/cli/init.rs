@@ -43,7 +43,8 @@ pub struct Arguments {
     /// [default: a sample in Python, written beside the file]
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     driver: Vec<String>,
-    /// Write this kind of driver beside the file; openspiel plays the game of --rules game=NAME
+    /// Write this kind of driver beside the file; openspiel plays the game of --rules game=NAME,
+    /// and for two players is a referee and a bot, unless --game is driver
     #[arg(long, value_name = "KIND", conflicts_with = "engine")]
     driver_template: Option<Template>,
     /// The program that knows the rules: cmd= args= dir= proto=, or variant= for pyffish's
@@ -128,9 +129,6 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
 /// written. Returns their names, the ladder's first.
 fn write_files(arguments: &Arguments, catalog: &Catalog) -> Result<Vec<String>> {
     let draft = arguments.flags().read(|given| draft(arguments, given, catalog))?;
-    Ladder::parse(&draft.ladder, &arguments.file, catalog)
-        .map_err(|error| error.context("the ladder would not work"))?;
-
     let mut files = vec![(arguments.file.clone(), draft.ladder.as_str())];
     if let Some(sample) = &draft.sample {
         for script in &sample.scripts {
@@ -142,14 +140,19 @@ fn write_files(arguments: &Arguments, catalog: &Catalog) -> Result<Vec<String>> 
             return Err(exists(path));
         }
     }
-    for (index, (path, text)) in files.iter().enumerate() {
-        if let Err(error) = create(path, text) {
-            for (written, _) in &files[..index] {
-                let _ = fs::remove_file(written);
-            }
-            return Err(error);
+
+    let remove = |written: &[(PathBuf, &str)]| {
+        for (path, _) in written {
+            let _ = fs::remove_file(path);
         }
+    };
+    for (index, (path, text)) in files.iter().enumerate() {
+        create(path, text).inspect_err(|_| remove(&files[..index]))?;
     }
+    // The ladder is checked last, since it may list the sample's files among its inputs.
+    Ladder::parse(&draft.ladder, &arguments.file, catalog)
+        .map_err(|error| error.context("the ladder would not work"))
+        .inspect_err(|_| remove(&files))?;
     Ok(files.iter().map(|(path, _)| path.display().to_string()).collect())
 }
 
@@ -175,9 +178,9 @@ fn draft(arguments: &Arguments, given: &Section, catalog: &Catalog) -> Result<Dr
 fn add_sample(arguments: &Arguments, top: &mut Section) -> Result<Option<Sample>> {
     let is_game = |name: &str| arguments.game().eq_ignore_ascii_case(name);
     let sample = if let Some(template) = arguments.driver_template {
-        template.apply(top)?
+        template.apply(top, arguments.game.is_some() && is_game(DRIVER))?
     } else if is_game(DRIVER) && !names_program(&arguments.driver) {
-        Template::Python.apply(top)?
+        Template::Python.apply(top, true)?
     } else if is_game(REFEREE) && arguments.referee.is_empty() {
         templates::referee(top)
     } else if is_game("go") {

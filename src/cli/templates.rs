@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::catalog;
 use crate::error::{Error, Result};
 use crate::program::{installed, python};
 use crate::spec::Section;
@@ -20,8 +21,20 @@ const PYTHON_DRIVER: Script =
     Script { name: "driver.py", text: include_str!("../../examples/templates/driver.py") };
 const JAVASCRIPT_DRIVER: Script =
     Script { name: "driver.mjs", text: include_str!("../../examples/templates/driver.mjs") };
-const OPENSPIEL_DRIVER: Script =
-    Script { name: "driver.py", text: include_str!("../../examples/templates/openspiel.py") };
+const OPENSPIEL_DRIVER: Script = Script {
+    name: "driver.py",
+    text: include_str!("../../examples/templates/openspiel_driver.py"),
+};
+const OPENSPIEL_REFEREE: Script = Script {
+    name: "referee.py",
+    text: include_str!("../../examples/templates/openspiel_referee.py"),
+};
+const OPENSPIEL_BOT: Script =
+    Script { name: "bot.py", text: include_str!("../../examples/templates/openspiel_bot.py") };
+const OPENSPIEL_SEARCH: Script = Script {
+    name: "openspiel_search.py",
+    text: include_str!("../../examples/templates/openspiel_search.py"),
+};
 const REFEREE: Script =
     Script { name: "referee.py", text: include_str!("../../examples/templates/referee.py") };
 const BOT: Script =
@@ -85,38 +98,63 @@ struct OpenspielGame {
 }
 
 impl Template {
-    /// Fills in `[driver]`. OpenSpiel's game is named by `[rules]`, which is removed.
-    pub fn apply(self, top: &mut Section) -> Result<Sample> {
-        let script = match self {
-            Self::Python => PYTHON_DRIVER,
-            Self::Javascript => JAVASCRIPT_DRIVER,
-            Self::Openspiel => OPENSPIEL_DRIVER,
-        };
-        let interpreter = if self == Self::Javascript { "node".to_owned() } else { python() };
-        let driver = top.table("driver")?;
-        let cmd = driver.text("cmd")?.unwrap_or(interpreter);
-        let mut args = vec![script.name.to_owned()];
-        let mut seats = driver.count("seats", 1..=16)?.unwrap_or(2);
-        let mut sample = Sample::of(vec![script]);
-
-        if self == Self::Openspiel {
-            let name = openspiel_name(&top.table("rules")?)?;
-            top.remove("rules");
-            let game = ask_openspiel(&cmd, &name)?;
-            args.push(name);
-            seats = game.seats;
-            sample.settings = game.budgets;
-            sample.bar = OPENSPIEL_BAR;
-            if !game.teams.is_null() {
-                top.insert(&["driver", "teams"], game.teams);
-            }
+    /// Fills in the tables of the programs. With `needs_driver`, that is `[driver]` for any game.
+    pub fn apply(self, top: &mut Section, needs_driver: bool) -> Result<Sample> {
+        match self {
+            Self::Python => driver(top, PYTHON_DRIVER, python()),
+            Self::Javascript => driver(top, JAVASCRIPT_DRIVER, "node".to_owned()),
+            Self::Openspiel => openspiel(top, needs_driver),
         }
-
-        top.insert(&["driver", "cmd"], cmd.into());
-        top.insert(&["driver", "args"], json!(args));
-        top.insert(&["driver", "seats"], seats.into());
-        Ok(sample)
     }
+}
+
+/// Fills in `[driver]` with a `script`, which `interpreter` runs unless the table names another.
+fn driver(top: &mut Section, script: Script, interpreter: String) -> Result<Sample> {
+    let driver = top.table("driver")?;
+    let cmd = driver.text("cmd")?.unwrap_or(interpreter);
+    let seats = driver.count("seats", 1..=16)?.unwrap_or(2);
+    top.insert(&["driver", "cmd"], cmd.into());
+    top.insert(&["driver", "args"], json!([script.name]));
+    top.insert(&["driver", "seats"], seats.into());
+    Ok(Sample::of(vec![script]))
+}
+
+/// Fills in a referee and a bot for a game of two seats, and a driver for any other. The game is
+/// named by `[rules]`, which is removed. The keys given for `[driver]` go to each program.
+fn openspiel(top: &mut Section, needs_driver: bool) -> Result<Sample> {
+    let name = openspiel_name(&top.table("rules")?)?;
+    let mut given = top.table("driver")?;
+    let cmd = given.text("cmd")?.unwrap_or_else(python);
+    let game = ask_openspiel(&cmd, &name)?;
+    top.remove("rules");
+    top.remove("driver");
+    given.remove("seats");
+
+    let has_referee = game.seats == 2 && !needs_driver;
+    let programs: &[(&str, Script)] = if has_referee {
+        &[("referee", OPENSPIEL_REFEREE), ("player", OPENSPIEL_BOT)]
+    } else {
+        &[("driver", OPENSPIEL_DRIVER)]
+    };
+    let mut scripts = Vec::new();
+    for &(table, script) in programs {
+        top.set_table(&[table], given.clone());
+        top.insert(&[table, "cmd"], cmd.as_str().into());
+        top.insert(&[table, "args"], json!([script.name, name]));
+        top.insert(&[table, "inputs"], json!([OPENSPIEL_SEARCH.name]));
+        scripts.push(script);
+    }
+    scripts.push(OPENSPIEL_SEARCH);
+
+    if has_referee {
+        top.insert(&["game"], catalog::REFEREE.into());
+    } else {
+        top.insert(&["driver", "seats"], game.seats.into());
+        if !game.teams.is_null() {
+            top.insert(&["driver", "teams"], game.teams);
+        }
+    }
+    Ok(Sample { settings: game.budgets, bar: OPENSPIEL_BAR, ..Sample::of(scripts) })
 }
 
 /// Fills in `[referee]` with the sample referee, and `[player]` with its bot unless there is one.
@@ -172,7 +210,7 @@ fn ask_openspiel(python: &str, game: &str) -> Result<OpenspielGame> {
             .help(format!("check the game's parameters, and that `{install}` has been run"))
     };
     let output = Command::new(installed(python).unwrap_or(python.into()))
-        .args(["-c", OPENSPIEL_DRIVER.text, game, "--describe"])
+        .args(["-c", OPENSPIEL_SEARCH.text, game])
         .output()
         .map_err(|cause| cannot_ask(&format!("{python}: {cause}")))?;
     let stdout = String::from_utf8_lossy(&output.stdout);
