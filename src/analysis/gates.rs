@@ -48,6 +48,11 @@ pub struct GateRow {
 }
 
 impl Gate {
+    /// The verdict in capitals, a colon and the finding.
+    pub fn headline(&self) -> String {
+        format!("{}: {}.", self.verdict.to_string().to_uppercase(), self.finding)
+    }
+
     /// Whether each row has a cell for each column, as it may not in a file that was edited.
     pub fn is_intact(&self) -> bool {
         self.rows.iter().all(|row| !row.cells.is_empty() && row.cells.len() == self.columns.len())

@@ -1,23 +1,25 @@
 //! `rungs review`: has a judge go over the moves of a stored run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::report::CiFiles;
 use super::{Output, PlayArgs, Status, console, interruption};
 use crate::calibrate;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
-use crate::review::{PeopleFile, ReviewRequest, ReviewedRun};
+use crate::review::{PeopleFile, ReviewRequest, ReviewedRun, choose_judge};
 use crate::run::Runner;
 use crate::spec::RunSpec;
-use crate::spec::flags::{Flags, has_limit};
+use crate::spec::flags::Flags;
+use crate::spec::review::{
+    DEFAULT_BLUNDER, DEFAULT_GAMES, DEFAULT_MOVES, DEFAULT_PEOPLE_MOVES, MAX_BLUNDER, MAX_CAP,
+    MAX_SAMPLE,
+};
 use crate::text::number::{counted, grouped, parse_count};
-
-/// The budget of a judge that is given no limit.
-const DEFAULT_NODES: u64 = 20_000;
 
 /// The score at which a game is decided, unless --cap or a large --blunder says otherwise.
 const DEFAULT_CAP: u32 = 1000;
@@ -26,69 +28,66 @@ const DEFAULT_CAP: u32 = 1000;
 #[derive(Args)]
 #[command(
     after_help = "Scores and losses are in the judge's units, such as centipawns. The review \
-                        is stored as review.json, and report.html shows it.
+is stored as review.json, and report.html shows it. The flags override the ladder's [review]. If the \
+ladder declares limits, they decide the exit status.
 
 Examples:
   rungs review results/reference/xiangqi
-  rungs review results/reference/chess --judge cmd=stockfish nodes=20k --moves 2000"
+  rungs review results/reference/chess --judge cmd=stockfish nodes=20k --moves 2000
+  rungs review results/reference/chess-levels --people games.pgn --junit review.xml"
 )]
 pub struct Arguments {
     /// The run folder
     dir: PathBuf,
+    /// Take [review] and the limits from this ladder file as it is now, and not as it was run
+    #[arg(long, value_name = "FILE")]
+    ladder: Option<PathBuf>,
     /// The judge, in the words of a match's --engine: cmd= or bot=, nodes=, option.NAME= and so on
-    /// [default: the game's searching bot; nodes=20k]
+    /// [default: the game's searching bot at nodes=20k, or else the run's strongest engine]
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     judge: Vec<String>,
-    /// How many of each level's moves to judge
-    #[arg(long, value_name = "N", default_value = "200", value_parser = up_to(100_000))]
-    moves: u32,
+    /// How many of each level's moves to judge [default: 200]
+    #[arg(long, value_name = "N", value_parser = up_to(MAX_SAMPLE))]
+    moves: Option<u32>,
     /// How many of each level's games to search for won positions, and how many it opens anew
-    #[arg(long, value_name = "N", default_value = "100", value_parser = up_to(100_000))]
-    games: u32,
+    /// [default: 100]
+    #[arg(long, value_name = "N", value_parser = up_to(MAX_SAMPLE))]
+    games: Option<u32>,
     /// Also ask each level for its move in positions from these games of people
     #[arg(long, value_name = "FILE")]
     people: Option<PathBuf>,
-    /// How many of the people's moves to ask about
-    #[arg(long, value_name = "N", default_value = "1000", value_parser = up_to(100_000))]
-    people_moves: u32,
-    /// The least loss that is a blunder
-    #[arg(long, value_name = "POINTS", default_value = "500", value_parser = up_to(10_000))]
-    blunder: u32,
-    /// The score at which a game is decided. No score counts for more, and moves in decided
-    /// positions are not judged [default: 1000, or twice --blunder if that is more]
-    #[arg(long, value_name = "POINTS", value_parser = up_to(20_000))]
+    /// How many of the people's moves to ask about [default: 1000]
+    #[arg(long, value_name = "N", value_parser = up_to(MAX_SAMPLE))]
+    people_moves: Option<u32>,
+    /// The least loss that is a blunder [default: 500]
+    #[arg(long, value_name = "POINTS", value_parser = up_to(MAX_BLUNDER))]
+    blunder: Option<u32>,
+    /// The score at which a position is won. No score counts for more, and moves in such positions
+    /// have no loss measured [default: 1000, or twice --blunder if that is more]
+    #[arg(long, value_name = "POINTS", value_parser = up_to(MAX_CAP))]
     cap: Option<u32>,
-    /// The seed of the sample
+    /// The seed of the samples
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
     play_args: PlayArgs,
+    #[command(flatten)]
+    ci: CiFiles,
 }
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    let &Arguments { moves, blunder, cap, seed, .. } = arguments;
-    let cap = cap.unwrap_or(DEFAULT_CAP.max(2 * blunder));
-    if cap < blunder {
-        return Err(Error::input(format!(
-            "with --cap {cap}, no move in an even position could lose the {blunder} of a blunder"
-        ))
-        .help("raise --cap, or lower --blunder"));
-    }
+    arguments.ci.around(|| review(arguments, catalog, output))
+}
 
-    let run = ReviewedRun::open(&arguments.dir, catalog)?;
-    let request = ReviewRequest {
-        judge: read_judge(&arguments.judge, &run.spec.game, catalog)?,
-        moves: moves as usize,
-        games: arguments.games as usize,
-        people: arguments.people.as_deref().map(PeopleFile::read).transpose()?,
-        people_moves: arguments.people_moves as usize,
-        seed,
-        blunder,
-        cap,
-    };
+fn review(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    let mut run = ReviewedRun::open(&arguments.dir, catalog)?;
+    if let Some(ladder) = &arguments.ladder {
+        run.follow_ladder(ladder)?;
+    }
+    let request = arguments.request(&run.spec)?;
     let name = &request.judge_player().name;
     let players = run.spec.players.len();
-    let each = counted(moves.into(), "move");
+    let each = counted(request.moves as u64, "move");
     output.note(format!("`{name}` is judging up to {each} of each of {players} players."));
 
     let runner = Runner::new(arguments.play_args.options());
@@ -99,14 +98,54 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     let review = review?;
 
     // The results are printed even if the folder cannot take them.
-    let stored = run.store(&review, catalog, calibrate::write_page);
+    let stored = run.store(&review, calibrate::write_page);
     output.note("");
     output.print(&review, &review).and(stored)?;
+    arguments.ci.write_review(&run.spec.name, &review)?;
     if let Some(warning) = run.weak_judge(&request) {
         console::warning(&warning);
     }
     output.note(format!("review.json and report.html are in {}", arguments.dir.display()));
-    Ok(Status::Pass)
+    Ok(review.verdict.map_or(Status::Pass, Status::from))
+}
+
+impl Arguments {
+    /// What the flags ask for. The ladder of the `run` gives the rest.
+    fn request(&self, run: &RunSpec) -> Result<ReviewRequest> {
+        let plan = &run.review;
+        let blunder = self.blunder.or(plan.blunder).unwrap_or(DEFAULT_BLUNDER);
+        let cap = self.cap.or(plan.cap).unwrap_or(DEFAULT_CAP.max(2 * blunder));
+        if cap < blunder {
+            return Err(Error::input(format!(
+                "with --cap {cap}, no move in an even position could lose the {blunder} of a blunder"
+            ))
+            .help("raise --cap, or lower --blunder"));
+        }
+
+        let planned_people = plan.people.as_ref().map(|file| run.sources.folder.join(file));
+        let people = self.people.as_ref().or(planned_people.as_ref());
+        let people_moves = self.people_moves.or(plan.people_moves).unwrap_or(DEFAULT_PEOPLE_MOVES);
+        Ok(ReviewRequest {
+            judge: self.read_judge(run)?,
+            moves: self.moves.or(plan.moves).unwrap_or(DEFAULT_MOVES) as usize,
+            games: self.games.or(plan.games).unwrap_or(DEFAULT_GAMES) as usize,
+            people: people.map(|path| PeopleFile::read(path)).transpose()?,
+            people_moves: people_moves as usize,
+            seed: self.seed,
+            blunder,
+            cap,
+        })
+    }
+
+    fn read_judge(&self, run: &RunSpec) -> Result<RunSpec> {
+        if self.judge.is_empty() && run.review.judge.is_some() {
+            let judge = choose_judge(run, &run.review.judge_table(), &run.sources.folder);
+            return judge.map_err(|error| error.context("the `judge` of the ladder's [review]"));
+        }
+        let mut flags = Flags::default();
+        let keys = flags.read_words("--judge", &self.judge);
+        flags.read(|_| choose_judge(run, &keys, Path::new("")))
+    }
 }
 
 /// Shows how much of a review is done.
@@ -135,18 +174,6 @@ impl ReviewProgress {
             self.output.note(format!("{}% done", 20 * fifths(before + 1)));
         }
     }
-}
-
-/// A spec of `game` whose only player is the one that the `words` of --judge describe.
-fn read_judge(words: &[String], game: &str, catalog: &Catalog) -> Result<RunSpec> {
-    let mut flags = Flags::default();
-    flags.insert(&["game"], game);
-    let mut judge = flags.read_words("--judge", words);
-    if !has_limit(&judge) {
-        judge.insert(&["nodes"], DEFAULT_NODES.into());
-    }
-    flags.push_engine(judge);
-    flags.read(|top| RunSpec::read_players(top, catalog))
 }
 
 /// A parser of counts from 1 to `most`.

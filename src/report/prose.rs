@@ -15,6 +15,10 @@ pub struct Names<'a>(Vec<&'a str>);
 impl<'a> Names<'a> {
     pub fn of(summary: &'a Summary) -> Self {
         let names = summary.players.iter().map(|player| &*player.name).chain([&*summary.name]);
+        Self::new(names)
+    }
+
+    pub fn new(names: impl Iterator<Item = &'a str>) -> Self {
         Self(names.filter(|name| name.contains('`')).collect())
     }
 

@@ -1,13 +1,13 @@
 //! The bot or engine that says what a move lost.
 
-use super::position::Position;
+use super::position::{Position, resume_if_stopped};
 use super::request::ReviewRequest;
 use super::stored::StoredMove;
 use crate::arena::{PlayedMove, RefereedGames};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game_api::{Limits, Referee, Seat};
-use crate::spec::RunSpec;
+use crate::game_api::{Game, Limits, Referee, Seat};
+use crate::games::go::Go;
 
 /// The longest run of forced moves that is followed to reach a score.
 const MAX_FORCED_MOVES: usize = 32;
@@ -53,19 +53,14 @@ struct Evaluation {
 }
 
 impl<'a> MoveJudge<'a> {
-    /// The judge of `request`, under the rules of `run`.
-    pub fn start(run: &RunSpec, request: &'a ReviewRequest, cancel: Cancellation) -> Result<Self> {
+    pub fn start(request: &'a ReviewRequest, cancel: Cancellation) -> Result<Self> {
         let player = request.judge_player();
         if player.strength.random_moves > 0.0 || player.strength.has_softmax() {
             return Err(Error::input("a judge must play its best move")
                 .help("remove its `random_moves`, `temperature` and `max_loss`"));
         }
 
-        let mut spec = request.judge.clone();
-        spec.rules = run.rules.clone();
-        spec.versions = run.versions;
-        spec.files.extend(run.files.clone());
-        let games = RefereedGames::new(&spec, &Default::default())?;
+        let games = RefereedGames::new(&request.judge, &Default::default())?;
         games.handshake(0, &cancel).map_err(|error| error.about(&player.name))?;
         Ok(Self { games, name: &player.name, request, cancel })
     }
@@ -91,7 +86,9 @@ impl<'a> MoveJudge<'a> {
             }
         }
 
-        let help = if self.referee().is_outside() {
+        let help = if self.request.judge.game == Go::NAME {
+            "of the engines of Go, KataGo reports scores: name it as the judge"
+        } else if self.referee().is_outside() {
             "have the bot reply with a `score` or `move_scores`, or choose an engine that scores"
         } else if self.referee().protocols().is_empty() {
             "a game can be reviewed only if one of its bots scores positions"
@@ -188,7 +185,8 @@ impl<'a> MoveJudge<'a> {
         let sign = |side: Seat| if side == seat { 1 } else { -1 };
         let mut best_move = String::new();
         for _ in 0..=MAX_FORCED_MOVES {
-            let state = position.set_up(self.referee(), &self.cancel)?;
+            let mut state = position.set_up(self.referee(), &self.cancel)?;
+            resume_if_stopped(&mut *state);
             if let Some(outcome) = state.outcome() {
                 let score = outcome.winner.map_or(0, |winner| sign(winner) * cap);
                 return Ok(Some(Evaluation { score, best_move }));

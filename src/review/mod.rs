@@ -4,9 +4,11 @@
 //! scores the sampled moves, and looks for won positions in the sampled games. Last, the players
 //! themselves are asked for their first moves, and for their moves in the positions of people.
 
+mod choice_of_judge;
 mod estimates;
 mod judge;
 mod levels;
+mod limits;
 mod parallel;
 mod people;
 mod position;
@@ -19,6 +21,7 @@ mod won;
 
 use std::path::Path;
 
+pub use self::choice_of_judge::choose_judge;
 use self::judge::MoveJudge;
 use self::levels::Levels;
 use self::parallel::map_in_parallel;
@@ -33,11 +36,12 @@ use crate::cancel::Cancellation;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::report::html::PageWriter;
-use crate::report::review::{PlayerReview, Review};
+use crate::report::review::{GATE_NAME, PlayerReview, Review};
 use crate::report::{self, entries};
 use crate::run::{self, Workers};
-use crate::spec::{PlayerSpec, RunSpec};
-use crate::store::{FORMAT, Folder, Manifest, REVIEW_JSON};
+use crate::spec::{Ladder, PlayerSpec, RunSpec};
+use crate::stats::Verdict;
+use crate::store::{FORMAT, Folder, Manifest, REVIEW_JSON, read_gates};
 
 /// A run that can be reviewed. Its folder is locked, so it gains no games meanwhile.
 pub struct ReviewedRun {
@@ -71,7 +75,23 @@ impl ReviewedRun {
         Ok(Self { folder, manifest, spec, tallies })
     }
 
-    /// Measures every player.
+    /// Takes the limits and the settings from the ladder file at `path` as it is now, in place of
+    /// those that were stored with the run. Its paths are then relative to that file.
+    pub fn follow_ladder(&mut self, path: &Path) -> Result<()> {
+        let ladder = Ladder::load_with(path, &self.spec.sources.catalog)?.spec;
+        let has_same_rungs = ladder.comparable().players == self.spec.comparable().players;
+        if !has_same_rungs || ladder.game != self.spec.game || ladder.rules != self.spec.rules {
+            let folder = self.folder.path().display();
+            let message =
+                format!("{} has other rungs or rules than the run in {folder}", path.display());
+            return Err(Error::input(message).help("run the ladder, and review that run"));
+        }
+        self.spec.review = ladder.review;
+        self.spec.sources.folder = ladder.sources.folder;
+        Ok(())
+    }
+
+    /// Measures every player, and holds it to its limits.
     ///
     /// The result depends on the games and the request, and not on the number of threads. `on_step`
     /// is called at most [`ReviewRequest::steps`] times.
@@ -83,7 +103,7 @@ impl ReviewedRun {
     ) -> Result<Review> {
         let spec = &self.spec;
         let cancel = workers.cancellation();
-        let judge = MoveJudge::start(spec, request, cancel.clone())?;
+        let judge = MoveJudge::start(request, cancel.clone())?;
         // A stored run's games can still be judged when its players are gone.
         let levels = match Levels::start(spec, cancel.clone()) {
             Err(error) if request.people.is_some() => return Err(error),
@@ -107,10 +127,15 @@ impl ReviewedRun {
         };
         // The players are judged side by side, so no worker waits for the end of another's batch.
         let played: Vec<(usize, &PlayerGames)> = scan.players.iter().enumerate().collect();
-        let players = workers.install(|| {
+        let reviewed = workers.install(|| {
             map_in_parallel(&played, |&(player, games)| reviewer.review(player, games))
         })?;
 
+        let failure = reviewed.iter().find_map(|player| player.openings_failure.clone());
+        let players: Vec<PlayerReview> = reviewed.into_iter().map(|player| player.review).collect();
+
+        let limits = limits::judge(&spec.review, &players);
+        let verdict = Verdict::worst(limits.iter().map(|result| result.verdict));
         Ok(Review {
             format: FORMAT,
             run_id: self.manifest.id.clone(),
@@ -121,15 +146,33 @@ impl ReviewedRun {
             blunder: request.blunder,
             cap: request.cap,
             people: people.map(|people| people.sample),
-            players_unavailable: levels.err().map(|error| error.message().to_owned()),
+            openings_failure: levels.err().map(|error| error.message().to_owned()).or(failure),
             players,
+            verdict: (!limits.is_empty()).then_some(verdict),
+            limits,
         })
     }
 
-    /// Writes `review.json`, and the page that shows it. The run's other files stay as they are.
-    pub fn store(&self, review: &Review, catalog: &Catalog, write_page: PageWriter) -> Result<()> {
-        self.folder.write_json(REVIEW_JSON, review)?;
-        report::write_page_only(&self.folder, &self.manifest, &self.tallies, catalog, write_page)
+    /// Writes `review.json`, and the page that shows it. The result of any limits becomes a gate of
+    /// the run, in place of an earlier review's, and the run's other outputs then show it too.
+    pub fn store(&self, review: &Review, write_page: PageWriter) -> Result<()> {
+        let Self { folder, manifest, tallies, .. } = self;
+        let catalog = &self.spec.sources.catalog;
+        let stored_gates = read_gates(folder.path())?;
+        let mut gates = stored_gates.clone();
+        gates.results.retain(|gate| gate.name != GATE_NAME);
+        if !review.limits.is_empty() {
+            gates.results.push(review.gate());
+        }
+
+        if gates == stored_gates {
+            folder.write_json(REVIEW_JSON, review)?;
+            return report::write_page_only(folder, manifest, tallies, catalog, write_page);
+        }
+        folder.write_gates(&gates)?;
+        folder.write_json(REVIEW_JSON, review)?;
+        report::write_all(folder, manifest, tallies, catalog, write_page)?;
+        Ok(())
     }
 
     /// Warns of players that are the judge's own bot or engine, with as large a budget.
@@ -160,8 +203,14 @@ struct Reviewer<'a> {
     on_step: &'a (dyn Fn() + Sync),
 }
 
+struct ReviewedPlayer {
+    review: PlayerReview,
+    /// How the player failed, if it did, when it was asked to open a game.
+    openings_failure: Option<String>,
+}
+
 impl Reviewer<'_> {
-    fn review(&self, player: usize, games: &PlayerGames) -> Result<PlayerReview> {
+    fn review(&self, player: usize, games: &PlayerGames) -> Result<ReviewedPlayer> {
         let &Self { request, judge, on_step, .. } = self;
         let referee = judge.referee();
         let wins_in_one = if referee.is_outside() {
@@ -175,14 +224,19 @@ impl Reviewer<'_> {
         let mut review = sample.summarize(name, games, wins_in_one, request.blunder, referee)?;
         review.won_positions = Some(won::measure(&games.sampled_games, judge, on_step)?);
 
+        let mut openings_failure = None;
         if let Some(levels) = self.levels {
-            review.openings =
-                Some(levels.openings(player, request.games, request.seed, on_step)?);
+            // A player that forfeits in its openings still has all its other figures.
+            match levels.openings(player, request.games, request.seed, on_step) {
+                Ok(openings) => review.openings = Some(openings),
+                Err(error) if self.cancel.is_cancelled() => return Err(error),
+                Err(error) => openings_failure = Some(error.message().to_owned()),
+            }
             if let Some(people) = self.people {
                 review.people = Some(people.agreement(levels, player, on_step)?);
             }
         }
-        Ok(review)
+        Ok(ReviewedPlayer { review, openings_failure })
     }
 }
 

@@ -54,3 +54,10 @@ impl Position {
         Ok(last)
     }
 }
+
+/// Lets a game of Go go on after two passes. Its outcome would take the dead stones for alive.
+pub fn resume_if_stopped(state: &mut dyn GameState) {
+    if state.hooks().may_resume() {
+        state.play_on();
+    }
+}

@@ -94,7 +94,7 @@ impl<'a> JudgedSample<'a> {
             wins_in_one_turns: Some(wins_in_one.turns_checked),
             worst_moves: self.worst_moves(referee)?,
             missed_wins: wins_in_one.mistakes(referee)?,
-            length: game_length(&played.lengths),
+            length: game_length(played),
             won_positions: None,
             openings: None,
             people: None,
@@ -127,11 +127,13 @@ impl<'a> JudgedSample<'a> {
     }
 }
 
-/// The figures of the games with these `lengths`, if there are any.
-fn game_length(lengths: &[Observation]) -> Option<GameLength> {
+/// The length of the `played` games, unless all were forfeited.
+fn game_length(played: &PlayerGames) -> Option<GameLength> {
+    let lengths = &played.lengths;
     Some(GameLength {
         games: lengths.len() as u64,
         median_plies: estimates::median(lengths),
         longest_plies: lengths.iter().map(|length| length.value as u64).max()?,
+        shortest_adjudicated_plies: played.shortest_adjudicated_plies,
     })
 }

@@ -7,10 +7,11 @@ use super::position::Position;
 use super::request::ReviewRequest;
 use super::stored::{SeatedGame, StoredGame, StoredMove};
 use super::wins_in_one::{self, Turn, WinInOne, WinsInOne};
-use crate::arena::{GameRecord, PairRecord, Winner};
+use crate::arena::{GameRecord, PairRecord, Termination, Winner};
 use crate::cancel::lock;
 use crate::error::{Error, Result};
-use crate::game_api::{Referee, Seat};
+use crate::game_api::{Game, Referee, Seat};
+use crate::games::go::Go;
 use crate::report::entries::Entry;
 use crate::report::review::GamesDigest;
 use crate::run::Workers;
@@ -29,6 +30,7 @@ pub struct PlayerGames {
     pub wins_in_one: WinsInOne,
     /// The plies of each game that was not forfeited.
     pub lengths: Vec<Observation>,
+    pub shortest_adjudicated_plies: Option<u64>,
     pub sampled_moves: Vec<StoredMove>,
     pub sampled_games: Vec<SeatedGame>,
 }
@@ -52,6 +54,11 @@ impl PlayerGames {
         }
         if !game.was_forfeited {
             self.lengths.push(Observation { cluster: game.pair, value: turns.len() as f64 });
+        }
+        if game.was_adjudicated() || game.termination == Termination::MoveCap {
+            let plies = turns.len() as u64;
+            let shortest = self.shortest_adjudicated_plies.get_or_insert(plies);
+            *shortest = plies.min(*shortest);
         }
         self.moves += moves.len() as u64;
         self.sampled_moves.extend_from_slice(&moves);
@@ -92,6 +99,9 @@ pub fn scan(
     let scan = Mutex::new(Scan { players, digest: GamesDigest::default() });
     let cancel = workers.cancellation();
 
+    // A last pass wins no game of Go by itself: the dead stones are still to be settled.
+    let can_win_in_one = spec.game != Go::NAME;
+
     let add_pair = |entry: Result<Entry>| {
         let Entry { record, number: first_game, counted } = entry?;
         if cancel.is_cancelled() {
@@ -107,7 +117,7 @@ pub fn scan(
             let mut turns = if referee.is_outside() {
                 recorded_turns(played)
             } else {
-                wins_in_one::replay(&game, None, referee, &cancel)?.turns
+                wins_in_one::replay(&game, |_| can_win_in_one, referee, &cancel)?.turns
             };
 
             let seated = spec.pairings[record.pairing].seated(index);

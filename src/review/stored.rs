@@ -24,6 +24,14 @@ pub struct StoredGame {
     pub was_forfeited: bool,
 }
 
+impl StoredGame {
+    /// Whether scores or tablebases decided the game, before its players had.
+    pub fn was_adjudicated(&self) -> bool {
+        use Termination::{AdjudicatedDraw, AdjudicatedResign, Tablebase};
+        matches!(self.termination, AdjudicatedResign | AdjudicatedDraw | Tablebase)
+    }
+}
+
 /// A game, from the side of one of its players.
 pub struct SeatedGame {
     pub game: Arc<StoredGame>,

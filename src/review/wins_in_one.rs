@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::position::resume_if_stopped;
 use super::stored::{MISTAKES_KEPT, SeatedGame, StoredGame, StoredMove};
 use crate::cancel::Cancellation;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game_api::{Referee, Seat};
 use crate::report::review::Mistake;
 
@@ -52,7 +53,7 @@ impl WinsInOne {
         let mut wins = Self::default();
         let mut tries = 0;
         for SeatedGame { game, seat, moves } in games {
-            let replay = replay(game, Some(*seat), referee, cancel)?;
+            let replay = replay(game, |mover| mover == *seat, referee, cancel)?;
             let own_turns = replay.turns.into_iter().filter(|turn| turn.seat == *seat);
             for (mv, turn) in moves.iter().zip(own_turns) {
                 wins.add(mv, turn.win);
@@ -96,19 +97,20 @@ pub struct Replay {
     tries: usize,
 }
 
-/// Plays through `game`, and looks for a win in one at each turn, or at those of `only_seat`.
+/// Plays through `game`, and looks for a win in one at the turns of each seat that `is_checked`.
 pub fn replay(
     game: &StoredGame,
-    only_seat: Option<Seat>,
+    is_checked: impl Fn(Seat) -> bool,
     referee: &dyn Referee,
     cancel: &Cancellation,
 ) -> Result<Replay> {
-    let in_game = |error: crate::error::Error| error.context(format!("game {}", game.number));
+    let in_game = |error: Error| error.context(format!("game {}", game.number));
     let mut state = game.opening.set_up(referee, cancel).map_err(in_game)?;
     let mut replay = Replay { turns: Vec::new(), tries: 0 };
     for mv in game.moves.split_whitespace() {
+        resume_if_stopped(&mut *state);
         let seat = state.turn();
-        let is_checked = only_seat.is_none_or(|only_seat| only_seat == seat);
+        let is_checked = is_checked(seat);
         let winning_move = if is_checked { state.winning_move() } else { None };
         if is_checked && referee.is_outside() {
             replay.tries += state.legal_moves().len();

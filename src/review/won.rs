@@ -4,7 +4,6 @@ use super::estimates::{self, Observation};
 use super::judge::MoveJudge;
 use super::parallel::map_in_parallel;
 use super::stored::{MISTAKES_KEPT, SeatedGame, StoredMove};
-use crate::arena::Termination;
 use crate::error::Result;
 use crate::report::review::{Estimate, Mistake, WonPositions};
 
@@ -71,13 +70,9 @@ fn last_won_turn<'a>(game: &'a SeatedGame, judge: &MoveJudge) -> Result<Option<L
 }
 
 fn fate_of(SeatedGame { game, seat, .. }: &SeatedGame) -> Fate {
-    let was_adjudicated = matches!(
-        game.termination,
-        Termination::AdjudicatedResign | Termination::AdjudicatedDraw | Termination::Tablebase
-    );
     let has_won = game.winner == Some(*seat);
     let has_lost = game.winner == Some(seat.other());
-    if (was_adjudicated || game.was_forfeited) && !has_lost {
+    if (game.was_adjudicated() || game.was_forfeited) && !has_lost {
         Fate::CutShort
     } else if has_won {
         Fate::Won

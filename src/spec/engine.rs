@@ -41,6 +41,9 @@ pub struct EngineOptions {
     pub whitepov: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ponder: bool,
+    /// Whether the engine judges a review, and so must report a score even if a player need not.
+    #[serde(skip)]
+    pub is_judge: bool,
     /// Whether any result that the engine claims is taken as true.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub trust: bool,
@@ -141,6 +144,7 @@ impl EngineSpec {
         let first_rank = section.count("first_rank", 0..=1)?.map(|rank| rank as u8);
         let switch = |key| section.flag(key).map(Option::unwrap_or_default);
         let options = EngineOptions {
+            is_judge: false,
             protocol,
             values,
             first_rank,

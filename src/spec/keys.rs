@@ -5,6 +5,7 @@
 //! one game or bot are not here: they are whichever its code reads from its `Settings`.
 
 use super::key::{Key, Kind, Literal, key};
+use super::review;
 use crate::stats::bar::DEFAULT_RISK;
 use crate::stats::stopping_rule::FORFEIT_LIMIT;
 
@@ -57,6 +58,11 @@ pub const LADDER: &[Key] = &[
         .required(),
     key("bar", Kind::Table(&[BAR]), "What each step must score").required(),
     key("sprt", Kind::Table(&[SPRT]), "How rungs check judges each rung against its baseline"),
+    key(
+        "review",
+        Kind::Table(&[review::SETTINGS, review::LIMITS]),
+        "How rungs review judges the rungs, and the limits on every rung's figures",
+    ),
 ];
 
 /// The other top-level keys of a check.
@@ -147,12 +153,15 @@ pub const PLAYER: &[Key] = &[
 ];
 
 /// The keys that a player has if it is a rung of a ladder.
-pub const RUNG: &[Key] = &[key(
-    "weight",
-    Kind::Count,
-    "The relative chance that a shipped game picks this rung when it picks one at random",
-)
-.default(Literal::Count(DEFAULT_WEIGHT))];
+pub const RUNG: &[Key] = &[
+    key(
+        "weight",
+        Kind::Count,
+        "The relative chance that a shipped game picks this rung when it picks one at random",
+    )
+    .default(Literal::Count(DEFAULT_WEIGHT)),
+    key("review", Kind::Table(&[review::LIMITS]), "Limits on this rung's figures in rungs review"),
+];
 
 /// The keys that shape a player's choice among the moves that it has scored.
 pub const SOFTMAX: &[Key] = &[

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use super::reader::{Role, check_top};
+use super::review::ReviewPlan;
 use super::style::differ_in_style;
 use super::{Pairing, RunSpec, Section, SpecReader, bar, keys, section, sprt};
 use crate::catalog::Catalog;
@@ -91,7 +92,8 @@ pub(super) fn read(top: &Section, path: &Path, catalog: &Catalog) -> Result<Ladd
         bar.opponents = Opponents::All;
     }
     let pairings = bar.opponents.pairings(weights.len()).map(|[a, b]| Pairing::new(a, b)).collect();
-    let spec = reader.finish(pairings, Some(StoppingRule::Bar(bar)), max_games)?;
+    let mut spec = reader.finish(pairings, Some(StoppingRule::Bar(bar)), max_games)?;
+    spec.review = ReviewPlan::read(top, &spec.players)?;
     Ok(Ladder { spec, weights })
 }
 

@@ -30,6 +30,7 @@ mod program;
 mod reader;
 #[cfg(feature = "harness")]
 mod relative_path;
+pub(crate) mod review;
 mod rulings;
 mod run_spec;
 mod schema;

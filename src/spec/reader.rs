@@ -8,6 +8,7 @@ use super::finish::{read_finish, read_opening_temperature};
 use super::key::{Key, names};
 use super::played_by::PlayedBy;
 use super::program::ProgramReader;
+use super::review::ReviewPlan;
 use super::seating::Seating;
 use super::softmax::{SoftmaxReader, check_default_prior_weight};
 use super::sources::{Sources, VARIANTS};
@@ -498,6 +499,7 @@ fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
         files: Files::new(),
         anchors: BTreeMap::new(),
         anchor_errors: BTreeMap::new(),
+        review: ReviewPlan::default(),
         sources: Sources { catalog: catalog.clone(), folder, book: None, inputs: Arc::default() },
     }
 }

@@ -10,6 +10,7 @@ use super::bar;
 use super::engine::EngineSpec;
 use super::played_by::PlayedBy;
 use super::program::ProgramSpec;
+use super::review::ReviewPlan;
 use super::seating::Seating;
 use super::sources::Sources;
 use super::stored::hashed_json;
@@ -52,6 +53,7 @@ pub struct RunSpec {
     pub(crate) anchors: BTreeMap<String, f64>,
     /// Half of the 95% interval of each anchor that is an estimate, by name.
     pub(crate) anchor_errors: BTreeMap<String, f64>,
+    pub(crate) review: ReviewPlan,
     pub(crate) sources: Sources,
 }
 

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::engine::EngineSpec;
 use super::played_by::PlayedBy;
 use super::program::ProgramSpec;
+use super::review::ReviewPlan;
 use super::sources::Sources;
 use super::{Adjudication, Openings, Pairing, PlayerKind, PlayerSpec, Rulings, RunSpec, Seating};
 use crate::game_api::{Files, Values};
@@ -35,6 +36,8 @@ struct StoredSpec {
     anchors: BTreeMap<String, f64>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     anchor_errors: BTreeMap<String, f64>,
+    #[serde(default, skip_serializing_if = "ReviewPlan::is_empty")]
+    review: ReviewPlan,
 }
 
 /// The part that the run's hash covers.
@@ -142,6 +145,7 @@ impl From<RunSpec> for StoredSpec {
             book_name: spec.book_name,
             anchors: spec.anchors,
             anchor_errors: spec.anchor_errors,
+            review: spec.review,
         }
     }
 }
@@ -155,6 +159,7 @@ impl From<StoredSpec> for RunSpec {
             book_name: stored.book_name,
             anchors: stored.anchors,
             anchor_errors: stored.anchor_errors,
+            review: stored.review,
             ..stored.declaration.into()
         };
         if spec.has_rulings() {
@@ -200,6 +205,7 @@ impl From<Hashed> for RunSpec {
             book_name: None,
             anchors: BTreeMap::new(),
             anchor_errors: BTreeMap::new(),
+            review: ReviewPlan::default(),
             sources: Sources::default(),
         }
     }

@@ -51,7 +51,7 @@ impl Manifest {
     /// The manifest of a run of `spec` in `folder`.
     pub fn new(spec: &RunSpec, folder: &Path, earlier_bars: Vec<StoppingRule>) -> Self {
         let has_program = (0..spec.pairings.len()).any(|pairing| spec.has_program(pairing));
-        let has_paths = has_program || spec.adjudication.tb.is_some();
+        let has_paths = has_program || spec.adjudication.tb.is_some() || !spec.review.is_empty();
         let relative =
             if has_paths { RelativePath::between(folder, &spec.sources.folder).ok() } else { None };
         Self {

@@ -27,7 +27,7 @@ bar = { score = 0.6, min_games = 20 }"#;
 
 /// A sandbox with the [`LADDER`] and its programs. The referee runs the shell commands `hook` before
 /// each reply, and the bot runs `bot_hook`.
-fn game(hook: &str, bot_hook: &str) -> Sandbox {
+pub fn game(hook: &str, bot_hook: &str) -> Sandbox {
     let sandbox = Sandbox::with_ladder(LADDER);
     for (name, text) in
         [("referee.sh", REFEREE), ("bot.sh", BOT), ("hook.sh", hook), ("bot-hook.sh", bot_hook)]

@@ -29,6 +29,13 @@ pub fn rebase(top: &mut Table, spec: &RunSpec, new_file: &Path) -> Result<()> {
         let folders = spec.adjudication.tb.iter().flat_map(|tb| &tb.folders);
         put(tablebases, "path", folders.map(|folder| rebaser.prefix.join(folder)).collect());
     }
+    if let Some(review) = table_mut(top, "review") {
+        rebaser.rebase_key(review, "people");
+        if let Some(judge) = table_mut(review, "judge") {
+            rebaser.rebase_table(judge);
+            rebaser.keep_working_directory(judge);
+        }
+    }
     for key in ["rules", "driver", "referee", "player"] {
         if let Some(table) = table_mut(top, key) {
             rebaser.rebase_table(table);

@@ -10,10 +10,11 @@ use crate::cli::progress::Progress;
 use crate::cli::{Output, Status};
 use crate::error::{Error, Result};
 use crate::report::ci::{Results, junit, markdown};
+use crate::report::review::Review;
 
 /// The suffixes of ladder files and of a run's own files, which a mistyped flag must not overwrite.
-const PROTECTED_SUFFIXES: [&str; 5] =
-    [".toml", "manifest.json", "journal.txt", "summary.json", ".csv"];
+const PROTECTED_SUFFIXES: [&str; 6] =
+    [".toml", "manifest.json", "journal.txt", "summary.json", "review.json", ".csv"];
 
 const UNFINISHED: &str = "The run stopped before it had results.";
 
@@ -73,17 +74,24 @@ impl CiFiles {
         self.write(Error::unwritable, |_, format| (format.results)(results))
     }
 
+    /// Writes a `review` of the run called `name`.
+    pub fn write_review(&self, name: &str, review: &Review) -> Result<()> {
+        self.write(Error::unwritable, |_, format| (format.review)(name, review))
+    }
+
     /// The files that the flags ask for.
     fn files(&self) -> impl Iterator<Item = (&Path, Format)> {
         let junit = Format {
             flag: "--junit",
             results: junit::render,
+            review: junit::review,
             failed: junit::failed,
             unfinished: junit::unfinished,
         };
         let markdown = Format {
             flag: "--markdown",
             results: markdown::render,
+            review: markdown::review,
             failed: markdown::failed,
             unfinished: markdown::unfinished,
         };
@@ -125,6 +133,7 @@ impl CiFiles {
 struct Format {
     flag: &'static str,
     results: fn(&Results) -> String,
+    review: fn(&str, &Review) -> String,
     failed: fn(&str) -> String,
     unfinished: fn(&str) -> String,
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::analysis;
 use super::exchange::ask_optional;
 use crate::protocol::fault::Fault;
 use crate::protocol::pipes::Pipes;
@@ -32,8 +33,7 @@ impl Abilities {
     pub fn ask(pipes: &mut Pipes, name: &str) -> Result<Self, Fault> {
         let mut known = BTreeSet::new();
         for command in OPTIONAL {
-            let response = ask_optional(pipes, &format!("known_command {command}"))?;
-            if response.is_some_and(|response| response.eq_ignore_ascii_case("true")) {
+            if is_known(pipes, command)? {
                 known.insert(command);
             }
         }
@@ -46,6 +46,11 @@ impl Abilities {
         Ok(Self(known))
     }
 
+    /// Whether the engine can score a position. Only a review's judge is asked.
+    pub fn can_analyse(pipes: &mut Pipes) -> Result<bool, Fault> {
+        is_known(pipes, analysis::COMMAND)
+    }
+
     pub fn has(&self, command: &str) -> bool {
         self.0.contains(command)
     }
@@ -53,4 +58,9 @@ impl Abilities {
     pub fn is_katago(&self) -> bool {
         self.has("kata-set-rules")
     }
+}
+
+fn is_known(pipes: &mut Pipes, command: &str) -> Result<bool, Fault> {
+    let response = ask_optional(pipes, &format!("known_command {command}"))?;
+    Ok(response.is_some_and(|response| response.eq_ignore_ascii_case("true")))
 }

@@ -1,6 +1,7 @@
 //! GTP, the Go Text Protocol. It has no options and no budget, so a player's options are commands.
 
 mod abilities;
+mod analysis;
 mod exchange;
 mod setup;
 mod time;
@@ -23,6 +24,8 @@ const MAX_RESTRICTED_POINTS: usize = 200;
 struct GtpClient {
     info: EngineInfo,
     abilities: Abilities,
+    /// Whether the engine is asked for a score with each move.
+    gives_scores: bool,
     setup: GameSetup,
     time: Option<TimeCommands>,
     board: EngineBoard,
@@ -47,6 +50,8 @@ struct EngineBoard {
 enum MoveRequest {
     /// The engine chooses any move, and plays it.
     Free,
+    /// As `Free`, and the engine gives its analysis too.
+    Analysed,
     /// The engine chooses one of these points or a pass, and does not play it.
     Among(Vec<String>),
     /// Only a pass is legal, so the engine is told to pass.
@@ -59,6 +64,7 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     Ok(Box::new(GtpClient {
         info: EngineInfo::named(format!("{name:.100} {version:.100}").trim()),
         abilities: Abilities::ask(pipes, &name)?,
+        gives_scores: setup.options.is_judge && Abilities::can_analyse(pipes)?,
         setup: GameSetup::new(setup)?,
         time: None,
         board: EngineBoard::empty(),
@@ -139,6 +145,11 @@ impl GtpClient {
 
     /// Decides how to ask for the move of `go`, so that the engine plays no banned move.
     fn move_request(&self, pipes: &mut Pipes, go: &Go) -> Result<MoveRequest, Fault> {
+        // KataGo has been told our ko rule, so it needs no list of the legal moves.
+        if self.gives_scores {
+            ask_optional(pipes, "kata-set-param allowResignation false")?;
+            return Ok(MoveRequest::Analysed);
+        }
         let Some(ban) = go.ban else { return Ok(MoveRequest::Free) };
         if ban.legal == [PASS] {
             return Ok(MoveRequest::Pass);
@@ -213,6 +224,7 @@ impl Client for GtpClient {
         let command = match &self.request {
             MoveRequest::Free if self.cleans_up() => format!("kgs-genmove_cleanup {colour}"),
             MoveRequest::Free => format!("genmove {colour}"),
+            MoveRequest::Analysed => format!("{} {colour} maxmoves 1", analysis::COMMAND),
             MoveRequest::Among(points) => restricted_genmove(go.seat, points),
             MoveRequest::Pass => format!("play {colour} {PASS}"),
         };
@@ -221,16 +233,27 @@ impl Client for GtpClient {
     }
 
     fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<Next, Fault> {
+        let is_analysed = matches!(self.request, MoveRequest::Analysed);
+        let mut end_with = |mv: &str| {
+            answer.resigns = mv.eq_ignore_ascii_case("resign");
+            answer.mv = format!("{mv:.20}");
+            Ok(Next::Done)
+        };
         match Response::parse(line) {
+            Some(Response::Success(_)) if is_analysed => Ok(Next::Read),
             Some(Response::Success(text)) => {
-                let mv = if let MoveRequest::Pass = self.request { PASS } else { text };
-                answer.resigns = mv.eq_ignore_ascii_case("resign");
-                answer.mv = format!("{mv:.20}");
-                Ok(Next::Done)
+                end_with(if let MoveRequest::Pass = self.request { PASS } else { text })
             }
             Some(Response::Failure(why)) => {
                 Err(Fault::Refused(format!("it refuses to move: {why:.100}")))
             }
+            None if is_analysed => match line.strip_prefix("play ") {
+                Some(mv) => end_with(mv.trim()),
+                None => {
+                    answer.score = analysis::read_score(line).or(answer.score);
+                    Ok(Next::Read)
+                }
+            },
             None => Ok(Next::Read),
         }
     }

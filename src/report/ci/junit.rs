@@ -7,6 +7,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::Results;
 use crate::analysis::{Gate, PairingSummary, Summary};
+use crate::report::review::Review;
 use crate::report::table::{BLANK, Table};
 use crate::report::title::Title;
 use crate::report::{terminal, verdict};
@@ -39,6 +40,11 @@ pub fn render(results: &Results) -> String {
     let mut suites = vec![suite];
     suites.extend(summary.gates.results.iter().map(|gate| gate_suite(&name, gate)));
     document(suites)
+}
+
+/// The limits of a `review` of the run called `name`.
+pub fn review(name: &str, review: &Review) -> String {
+    document([gate_suite(name, &review.gate())])
 }
 
 /// The file's placeholder content until the run has results.
@@ -118,7 +124,7 @@ fn gate_suite(run_name: &str, gate: &Gate) -> TestSuite {
         Some(table) => suite_of(&name, &table, statuses),
         None => TestSuite::new(&name),
     };
-    let finding = format!("{}: {}.", gate.verdict.to_string().to_uppercase(), gate.finding);
+    let finding = gate.headline();
     if !gate.rows.iter().any(|row| row.verdict == Some(gate.verdict)) {
         let mut whole = TestCase::new(&gate.name, status_of(gate.verdict, &finding));
         whole.set_classname(&name);

@@ -2,8 +2,10 @@
 
 use super::Results;
 use crate::report::prose::{Names, Span};
+use crate::report::review::Review;
 use crate::report::table::Table;
 use crate::report::{block, terminal, verdict};
+use crate::text::number::counted;
 
 pub fn render(results: &Results) -> String {
     let summary = results.summary;
@@ -48,6 +50,25 @@ pub fn render(results: &Results) -> String {
 
     blocks.push(format!("The run's folder is {}.", code(&results.folder.display().to_string())));
     blocks.push(format!("<sub>{}</sub>", text(&terminal::legend(summary))));
+    blocks.join("\n\n") + "\n"
+}
+
+/// The limits and the figures of a `review` of the run called `name`.
+pub fn review(name: &str, review: &Review) -> String {
+    let names = Names::new(review.players.iter().map(|player| player.name.as_str()));
+    let gate = review.gate();
+    let mut blocks = vec![format!("### {}", text(&gate.headline()))];
+    blocks.push(format!("A review of {} of {}.", counted(review.games, "game"), code(name)));
+    blocks.extend(verdict::gate_table(&gate).as_ref().map(table));
+    for paragraph in gate.details.iter().chain(&review.unavailable_note()) {
+        blocks.push(prose(&names, paragraph));
+    }
+
+    for topic in std::iter::once(review.mistakes()).chain(review.topics("Player")) {
+        blocks.push(format!("#### {}", text(topic.title)));
+        blocks.push(table(&topic.table));
+        blocks.push(prose(&names, &topic.legend));
+    }
     blocks.join("\n\n") + "\n"
 }
 

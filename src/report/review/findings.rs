@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::arena::PairRecord;
 use crate::error::Result;
 use crate::seed::fingerprint;
+use crate::spec::review::Limit;
+use crate::stats::Verdict;
 use crate::store::{REVIEW_JSON, read_json};
 
 /// How many plies of a game make its opening, where their variety is measured.
@@ -37,11 +39,28 @@ pub struct Review {
     /// The people's moves that the players were compared with, if any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub people: Option<PeopleSample>,
-    /// Why the players could not be asked for their openings, if they could not.
+    /// Why a player could not be asked for its openings, if one could not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub players_unavailable: Option<String>,
+    pub openings_failure: Option<String>,
     /// In the order of the run's players.
     pub players: Vec<PlayerReview>,
+    /// The worst verdict of the `limits`. `None` if the ladder declares none.
+    pub verdict: Option<Verdict>,
+    #[serde(default)]
+    pub limits: Vec<LimitResult>,
+}
+
+/// Whether one figure of one player is within its limit.
+#[derive(Serialize, Deserialize)]
+pub struct LimitResult {
+    pub player: String,
+    #[serde(flatten)]
+    pub limit: Limit,
+    /// `None` if the data cannot give the figure.
+    pub measured: Option<Estimate>,
+    pub verdict: Verdict,
+    /// Why the verdict is inconclusive, if it is.
+    pub doubt: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -110,6 +129,8 @@ pub struct GameLength {
     pub games: u64,
     pub median_plies: Option<Estimate>,
     pub longest_plies: u64,
+    /// The plies of the shortest game that was adjudicated, and might have gone on.
+    pub shortest_adjudicated_plies: Option<u64>,
 }
 
 /// The first [`OPENING_PLIES`] of games that a player began against itself.

@@ -2,9 +2,11 @@
 //! judges the moves, is in the top-level folder `review/`.
 
 mod findings;
+mod gate;
 mod words;
 
 pub use findings::{
-    Agreement, Estimate, GameLength, GamesDigest, Mistake, OPENING_PLIES, Openings, PeopleSample,
-    PlayerReview, Review, SKIPPED_PLIES, WonPositions,
+    Agreement, Estimate, GameLength, GamesDigest, LimitResult, Mistake, OPENING_PLIES, Openings,
+    PeopleSample, PlayerReview, Review, SKIPPED_PLIES, WonPositions,
 };
+pub use gate::GATE_NAME;

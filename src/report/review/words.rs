@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::{Estimate, Mistake, OPENING_PLIES, PlayerReview, Review, SKIPPED_PLIES};
-use crate::report::table::{Table, or_blank};
+use crate::report::table::{BLANK, Table, or_blank};
+use crate::report::verdict::gate_table;
 use crate::text::number::{counted, grouped, percent};
 use crate::text::wrap;
 
@@ -24,19 +25,39 @@ impl Review {
         let is_checked_in_full = |player: &PlayerReview| {
             player.wins_in_one_turns.is_none_or(|turns| turns == player.moves_played)
         };
-        let scope = if self.players.iter().all(is_checked_in_full) {
-            "all moves"
+        let wins_in_one = if self.players.iter().all(|player| player.wins_in_one_turns == Some(0)) {
+            ""
+        } else if self.players.iter().all(is_checked_in_full) {
+            " Wins in one are found by the rules, in all moves."
         } else {
-            "a sample of games"
+            " Wins in one are found by the rules, in a sample of games."
         };
         format!(
             "A move's loss is how far it lowers the score of the judge, `{}`. A blunder loses {} or \
              more. Scores are capped at {} for either side, and moves in positions that had reached the cap are \
-             left out. Wins in one are found by the rules, in {scope}. Intervals are 95%.",
+             left out.{wins_in_one} Intervals are 95%.",
             self.judge,
             grouped(self.blunder.into()),
             grouped(self.cap.into()),
         )
+    }
+
+    /// The table of the judged moves and the wins in one.
+    pub fn mistakes(&self) -> Topic {
+        let row = |player: &PlayerReview| {
+            [
+                player.name.clone(),
+                grouped(player.moves_judged),
+                or_blank(player.loss()),
+                or_blank(player.blunder_share()),
+                or_blank(player.blunder_interval()),
+                player.missed(),
+            ]
+        };
+        let header =
+            ["Player", "Judged", "Mean loss", "Blunders", "Interval", "Wins in one missed"];
+        let table = Table::new(&header, self.players.iter().map(row));
+        Topic { title: "Mistakes", table, legend: self.legend() }
     }
 
     /// The tables of the figures beyond those of the judged moves. A review from an older release
@@ -61,10 +82,10 @@ impl Review {
             ]
             .map(or_blank)
         };
-        let header = [noun, "Won, not won", "Cut short", "Share", "Median plies", "Longest"];
+        let header = [noun, "Failed to win", "Cut short", "Share", "Median plies", "Longest"];
 
         let mut legend = format!(
-            "\"Won, not won\" counts the sampled games in which the judge scored one of the player's \
+            "\"Failed to win\" counts the sampled games in which the judge scored one of the player's \
              turns at {}, and which it then drew or lost. Plies are counted after the opening.",
             grouped(self.cap.into())
         );
@@ -72,6 +93,10 @@ impl Review {
         if all_won.any(|won| won.cut_short > 0) {
             legend += " A game that was cut short by adjudication or a forfeit does not show whether \
                        the player could finish it, so the interval allows for either.";
+        }
+        let mut lengths = self.players.iter().filter_map(|player| player.length.as_ref());
+        if lengths.any(|length| length.shortest_adjudicated_plies.is_some()) {
+            legend += " Some games were adjudicated, and would have been longer.";
         }
         Topic {
             title: "Finishing",
@@ -133,10 +158,10 @@ impl Review {
         }
     }
 
-    /// Why the review has no figures of openings, if the players could not be started.
+    /// Why the review lacks figures of openings, if a player could not be asked for them.
     pub fn unavailable_note(&self) -> Option<String> {
-        let why = self.players_unavailable.as_ref()?;
-        Some(format!("Openings were not measured, since the players could not be asked: {why}."))
+        let why = self.openings_failure.as_ref()?;
+        Some(format!("Openings could not be measured: {why:.300}."))
     }
 }
 
@@ -174,6 +199,9 @@ impl PlayerReview {
 
     /// How many wins in one move the player missed, such as `5 of 14`.
     pub fn missed(&self) -> String {
+        if self.wins_in_one_turns == Some(0) {
+            return BLANK.to_owned();
+        }
         format!("{} of {}", grouped(self.wins_in_one_missed), grouped(self.wins_in_one))
     }
 
@@ -204,21 +232,9 @@ impl Mistake {
 
 impl fmt::Display for Review {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let row = |player: &PlayerReview| {
-            [
-                player.name.clone(),
-                grouped(player.moves_judged),
-                or_blank(player.loss()),
-                or_blank(player.blunder_share()),
-                or_blank(player.blunder_interval()),
-                player.missed(),
-            ]
-        };
-        let header =
-            ["Player", "Judged", "Mean loss", "Blunders", "Interval", "Wins in one missed"];
         writeln!(f, "Review of {}, seed {}\n", counted(self.games, "game"), self.seed)?;
-        write!(f, "{}\n\n", Table::new(&header, self.players.iter().map(row)))?;
-        f.write_str(&wrap(&self.legend()))?;
+        let Topic { table, legend, .. } = self.mistakes();
+        write!(f, "{table}\n\n{}", wrap(&legend))?;
 
         let unscored: u64 = self.players.iter().map(|player| player.moves_unscored).sum();
         if unscored > 0 {
@@ -240,6 +256,16 @@ impl fmt::Display for Review {
             for mistake in mistakes {
                 write!(f, "\n  {}", mistake.describe())?;
             }
+        }
+
+        let gate = self.gate();
+        if let Some(table) = gate_table(&gate) {
+            write!(f, "\n\n{}\n\n{table}\n", gate.title)?;
+            for paragraph in &gate.details {
+                write!(f, "\n{}", wrap(paragraph))?;
+            }
+            let gap = if gate.details.is_empty() { "\n" } else { "\n\n" };
+            write!(f, "{gap}{}", gate.headline())?;
         }
         Ok(())
     }

@@ -1,10 +1,17 @@
 //! `rungs review`, and the table of levels that shows it.
 
+mod figures;
+mod limits;
+
 use serde_json::Value;
 
 use crate::support::Sandbox;
 
-const REVIEW: &str = "review out --judge nodes=2000 --moves 60";
+const REVIEW: &str = "review out --judge nodes=2000 --moves 60 --games 2";
+
+/// The starts of two games, as people play them.
+const PEOPLE: &str = "1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 *
+1. d4 d5 2. c4 e6 3. Nc3 Nf6 4. Bg5 Be7 5. e3 O-O 6. Nf3 h6 7. Bh4 b6 *";
 
 /// A finished run of a random mover, a rung with bounded mistakes, and a plain one.
 fn played() -> Sandbox {
@@ -78,14 +85,14 @@ fn the_page_shows_a_review_only_while_it_is_of_the_same_games() {
         assert!(page.contains(why) && !page.contains("Wins in one missed"));
     }
 
-    sandbox.rungs("review out --judge nodes=2000 --moves 5").exits(0);
+    sandbox.rungs("review out --judge nodes=2000 --moves 5 --games 1").exits(0);
     assert!(sandbox.read("out/report.html").contains("Wins in one missed"));
 }
 
 #[test]
 fn a_review_that_cannot_judge_is_refused_and_works_once_the_advice_is_followed() {
     let sandbox = played();
-    let review = |flags: &str| sandbox.rungs(&format!("review out --moves 5 {flags}"));
+    let review = |flags: &str| sandbox.rungs(&format!("review out --moves 5 --games 1 {flags}"));
     for (flags, refusal, advised) in [
         ("--judge bot=random", "reports no scores", "--judge bot=alphabeta nodes=2000"),
         ("--judge temperature=9", "must play its best move", "--judge nodes=2000"),
