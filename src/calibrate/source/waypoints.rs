@@ -16,7 +16,7 @@ use crate::spec::{PlayerSpec, RunSpec};
 use crate::text::listed;
 
 /// The keys that describe a rung and have no effect on its play.
-pub const DESCRIPTIVE_KEYS: [&str; 4] = ["name", "weight", "anchor", "anchor_error"];
+pub const DESCRIPTIVE_KEYS: [&str; 5] = ["name", "weight", "anchor", "anchor_error", "review"];
 
 /// A ladder file's rungs, with their TOML tables for locating errors. A rung goes by its index.
 pub struct FileRungs<'a> {
