@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::comparison::{Change, Drift, Sample, Step};
 use crate::analysis::{Gate, GateRow};
-use crate::option::BASELINE;
+use crate::option::{BASELINE, WITHIN};
 use crate::report::table::or_blank;
 use crate::stats::Verdict;
 use crate::text::number::{counted, grouped, percent};
@@ -55,7 +55,7 @@ impl Drift {
             format!(
                 "The games differ from the stored ones. This compares the steps between levels, so \
                  it cannot see all levels moving together. `rungs check LADDER {BASELINE} \
-                 KEY=VALUE` can: it plays each level against its older self, as with `{}`.",
+                 KEY=VALUE {WITHIN} 50` can: it plays each level against its older self, as with `{}`.",
                 self.baseline_example,
             )
         })
