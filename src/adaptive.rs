@@ -88,6 +88,16 @@ impl Adaptive {
         Self::new(ratings, win_chance)
     }
 
+    /// The levels' ratings, the weakest level first.
+    pub fn ratings(&self) -> &[f64] {
+        &self.ratings
+    }
+
+    /// The chance of winning that the rule aims to give.
+    pub fn wanted_chance(&self) -> f64 {
+        self.win_chance
+    }
+
     /// The state of a new player, whose first level is a quarter of the way up.
     pub fn start(&self) -> PlayerState {
         let span = self.highest_rating() - self.lowest_rating();

@@ -75,6 +75,8 @@ mod doctor;
 #[cfg(feature = "cli")]
 mod drift;
 #[cfg(feature = "cli")]
+mod export;
+#[cfg(feature = "cli")]
 mod play;
 #[cfg(feature = "cli")]
 mod review;

@@ -7,6 +7,7 @@ mod doctor;
 mod editors;
 mod engine;
 mod export;
+mod extra_file;
 mod fastchess;
 mod init;
 mod interruption;
@@ -75,6 +76,7 @@ enum Command {
     Calibrate(calibrate::Arguments),
     Check(check::Arguments),
     Match(r#match::Arguments),
+    Export(export::Arguments),
     Fastchess(fastchess::Subcommand),
     Play(play::Arguments),
     Rate(rate::Arguments),
@@ -216,6 +218,7 @@ fn execute(cli: Cli, catalog: &Catalog) -> Result<Status> {
         Command::Match(arguments) => r#match::execute(arguments, catalog, output),
         Command::Calibrate(arguments) => calibrate::execute(arguments, catalog, output),
         Command::Check(arguments) => check::execute(arguments, catalog, output),
+        Command::Export(arguments) => export::execute(&arguments, catalog, output),
         Command::Play(arguments) => play::execute(arguments, catalog, output),
         Command::Rate(arguments) => rate::execute(arguments, catalog, output),
         Command::Merge(arguments) => merge::execute(arguments, catalog, output),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args};
 
-use super::export::{self, check_may_replace};
+use super::extra_file::{self, check_may_replace};
 use super::{Output, Status, console};
 use crate::catalog::Catalog;
 use crate::error::Result;
@@ -110,10 +110,10 @@ fn report_on_levels(
 
     if let Some(file) = &arguments.html {
         let name = ladder.as_ref().map_or("the levels", Ladder::name);
-        export::write(file, |out| report.write_page(name, out))?;
+        extra_file::write(file, |out| report.write_page(name, out))?;
     }
     if let Some(file) = &arguments.offers {
-        export::write(file, |out| report.write_offers(arguments.win_chance, out))?;
+        extra_file::write(file, |out| report.write_offers(arguments.win_chance, out))?;
     }
     Ok(report)
 }

@@ -10,6 +10,7 @@ mod cluster;
 mod driver;
 #[cfg(unix)]
 mod engines;
+mod export;
 #[cfg(unix)]
 mod fastchess;
 mod first_use;

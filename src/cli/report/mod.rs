@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 pub use self::ci::CiFiles;
-use super::export::check_may_replace;
+use super::extra_file::check_may_replace;
 use super::progress::Progress;
 use super::{Output, Status};
 use crate::analysis::Summary;
