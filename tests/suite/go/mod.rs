@@ -227,7 +227,7 @@ fn gnu_go_and_katago_count_handicap_games_with_an_increment_as_we_do() {
     let katago = format!("cmd=katago 'args=gtp -config katago.cfg -model {model}' nodes=1");
     let line = format!(
         "match --game go --rules size=7 handicap=2 --games 4 --each tc=60+2 --engine {katago} \
-         --engine {GNU_GO} --json"
+         --engine {GNU_GO} option.level=1 --json"
     );
     let ran = sandbox.rungs(&line).exits(0);
     assert!(!ran.mentions("score-disputed"), "{ran:?}");
