@@ -70,7 +70,9 @@ fn paths_survive_in_a_written_ladder() {
 
     let written: toml::Table = sandbox.read(&ladder).parse().unwrap();
     assert_eq!(written["player"]["inputs"][0].as_str(), Some("../nets/a.bin"));
-    sandbox.rungs(&format!("run {ladder} --max-games 2 --max-moves 1")).exits(3).says("0 forfeits");
+    sandbox.write(&ladder, sandbox.read(&ladder) + "\n[adjudication]\nmax_moves = 1\n");
+    sandbox.rungs(&format!("run {ladder} --max-games 2 --out out")).exits(3);
+    assert_eq!(column(&sandbox, "termination"), ["adjudicated-move-cap"; 4]);
 }
 
 fn a_path_that_toml_would_mangle_is_refused() {

@@ -68,7 +68,10 @@ fn an_xboard_engine_that_sends_no_features_is_not_waited_for() {
     let sandbox = sandbox_with_engine();
     sandbox.write("book", "startpos");
     let line = short_match(&format!("{ENGINE} proto=xboard depth=1 arg=ignores=protover"));
-    sandbox.rungs(&format!("{line} --openings book")).exits(0).says("0 forfeits");
+    sandbox
+        .rungs(&format!("{} --openings book", line.replace("nodes=20", "")))
+        .exits(0)
+        .says("0 forfeits");
 }
 
 fn nothing_outlives_a_finished_run() {

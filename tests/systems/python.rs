@@ -21,7 +21,8 @@ fn the_templates_run() {
         assert!(sandbox.read("ladder.toml").contains("cmd = \"python3\""));
         // The last byte of this name in UTF-8 is no character of the code page 1252.
         sandbox.edit("ladder.toml", "\"easy\"", "\"あЁ\"");
-        sandbox.rungs("run ladder.toml --max-games 2 --threads 1").exits(3).says("0 forfeits");
+        sandbox.rungs("run ladder.toml --max-games 2 --threads 1 --out out").exits(3);
+        assert!(sandbox.rows("out/games.csv").len() >= 4 && !sandbox.path("out/forfeits").exists());
     }
 }
 

@@ -14,7 +14,7 @@ pub fn all() -> Vec<Trial> {
 fn speed_of(new: &str, old: &str) -> Value {
     let line = format!(
         "check --game chess --elo0 -400 --max-moves 1 --max-games 2 --max-slowdown 10% --speed-time 0.1 \
-         --json --each {ENGINE} nodes=1 --engine name=new arg={new} --engine name=old arg={old}"
+         --json --each nodes=1 --engine name=new {ENGINE} arg={new} --engine name=old {ENGINE} arg={old}"
     );
     sandbox_with_engine().rungs(&line).json()["speed"].take()
 }
