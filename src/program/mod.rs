@@ -23,7 +23,11 @@ pub struct Program {
 
 #[cfg(feature = "harness")]
 fn executable(name: impl AsRef<Path>) -> Option<PathBuf> {
-    which::which(name.as_ref()).ok()
+    let name = name.as_ref();
+    // On Windows a path may begin at a root and name no drive. The system knows which drive it means.
+    let lacks_drive = name.has_root() && !name.is_absolute();
+    let name = if lacks_drive { path::absolute(name).ok()? } else { name.to_owned() };
+    which::which(name).ok()
 }
 
 /// Always `None`: without the `harness` feature no program can be started. [`Program::find`]

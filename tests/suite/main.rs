@@ -1,6 +1,9 @@
 //! Tests from outside the crate, through its public API and its command line. They are one program,
 //! to be linked once.
 
+// Some helpers serve only tests that need a Unix shell.
+#![cfg_attr(windows, allow(dead_code, unused_imports))]
+
 mod bad_input;
 mod battleship;
 mod calibrate;

@@ -147,10 +147,12 @@ impl Ran {
         self
     }
 
-    /// Whether either stream has `phrase`, however its lines are broken.
+    /// Whether either stream has `phrase`, however its lines are broken, and whichever separator its
+    /// paths have.
     pub fn mentions(&self, phrase: &str) -> bool {
         let words = self.stdout.split_whitespace().chain(self.stderr.split_whitespace());
-        words.collect::<Vec<_>>().join(" ").contains(phrase)
+        let with_slashes = |text: &str| text.replace(std::path::MAIN_SEPARATOR, "/");
+        with_slashes(&words.collect::<Vec<_>>().join(" ")).contains(&with_slashes(phrase))
     }
 
     /// Asserts that the command [`mentions`](Self::mentions) `phrase`.

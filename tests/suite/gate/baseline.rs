@@ -8,6 +8,7 @@ use super::{column, scripted};
 use crate::support::{Sandbox, source};
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn rungs_that_weaken_together_pass_their_ladder_and_fail_their_check() {
     let sandbox = scripted();
     let halve = r#"case $first in *old*) one=$((one * 2));; esac; case $second in *old*) two=$((two * 2));; esac"#;
@@ -24,6 +25,7 @@ fn rungs_that_weaken_together_pass_their_ladder_and_fail_their_check() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn one_weakened_rung_fails_the_ladder() {
     let sandbox = scripted();
     let line = "check ladder.toml --baseline option.build=old";
@@ -33,6 +35,7 @@ fn one_weakened_rung_fails_the_ladder() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_check_in_shards_merges_into_the_same_bytes() {
     let sandbox = scripted();
     let line = "check ladder.toml --baseline nodes=20 --elo0 -100 --max-games 40";
@@ -45,6 +48,7 @@ fn a_check_in_shards_merges_into_the_same_bytes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_mistyped_baseline_is_refused_or_gets_a_warning() {
     let sandbox = scripted();
     let check = |words| sandbox.rungs(&format!("check ladder.toml --elo0 -200 --baseline {words}"));

@@ -41,6 +41,7 @@ fn an_unchanged_bot_passes_quickly_and_the_report_says_why() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_change_that_alters_no_move_is_named() {
     let line = format!("{DRIVEN} args=driver.sh --engine option.build=new --engine name=b --json");
     let summary = scripted().rungs(&line).exits(0).json();
@@ -48,6 +49,7 @@ fn a_change_that_alters_no_move_is_named() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn the_first_engine_is_the_candidate() {
     let sandbox = scripted();
     let check = |players| sandbox.rungs(&format!("{DRIVEN} args=driver.sh {players}"));
@@ -57,6 +59,7 @@ fn the_first_engine_is_the_candidate() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn identical_play_from_too_few_openings_is_no_pass_and_does_not_wait_for_the_cap() {
     let sandbox = scripted();
     let line = format!("{DRIVEN} 'args=driver.sh \"moves=$((moves % 9))\"' --out out");
@@ -80,6 +83,7 @@ fn a_file_configures_the_test_and_flags_override_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn bounds_changed_after_the_games_are_reported() {
     let sandbox = scripted();
     let line = format!("{DRIVEN} args=driver.sh --engine name=a --engine name=b");
@@ -91,6 +95,7 @@ fn bounds_changed_after_the_games_are_reported() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_check_that_makes_no_sense_is_refused() {
     let sandbox = scripted();
     let two = "--engine name=a --engine name=b";
@@ -114,6 +119,7 @@ fn a_check_that_makes_no_sense_is_refused() {
 
 /// Games against an engine that always makes an illegal move say nothing about strength.
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn forfeits_give_no_pass() {
     let sandbox = Sandbox::new();
     let script = "while read -r word _; do case $word in uci) echo uciok;; isready) echo readyok;; \

@@ -17,6 +17,7 @@ fn with_odd_name() -> Sandbox {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn every_command_writes_both_files_and_only_a_pass_is_green() {
     let sandbox = scripted();
     let players = "--game driver --driver cmd=sh args=driver.sh --engine nodes=1 --engine nodes=2";
@@ -45,6 +46,7 @@ fn every_command_writes_both_files_and_only_a_pass_is_green() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_run_that_is_killed_leaves_no_earlier_pass() {
     let sandbox = scripted();
     sandbox.rungs(&format!("run ladder.toml {FILES}")).exits(0);
@@ -55,6 +57,7 @@ fn a_run_that_is_killed_leaves_no_earlier_pass() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn the_github_step_summary_is_appended_to() {
     let sandbox = scripted();
     sandbox.write("summary", "Built.\n");
@@ -64,6 +67,7 @@ fn the_github_step_summary_is_appended_to() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_path_that_should_not_or_cannot_be_written_is_found_before_any_game() {
     let sandbox = scripted();
     for (flags, phrase) in [
@@ -79,6 +83,7 @@ fn a_path_that_should_not_or_cannot_be_written_is_found_before_any_game() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_name_stays_text_in_markdown() {
     let sandbox = with_odd_name();
     sandbox.rungs(&format!("run ladder.toml {FILES}")).exits(0);
@@ -86,6 +91,7 @@ fn a_name_stays_text_in_markdown() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn markdown_code_spans_stay_intact_whatever_name_they_contain() {
     let sandbox = with_odd_name();
     sandbox.rungs(&format!("run ladder.toml --max-games 4 --out out {FILES}")).exits(3);
@@ -100,6 +106,7 @@ fn markdown_code_spans_stay_intact_whatever_name_they_contain() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn every_report_says_who_played_and_has_no_empty_column() {
     let sandbox = scripted();
     sandbox.write("levels.toml", super::LADDER);

@@ -23,6 +23,7 @@ fn changes(ran: &Ran) -> Value {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn another_build_with_the_same_games_is_identical_and_neither_run_is_touched() {
     let sandbox = with_reference();
     fs::remove_file(sandbox.path("old/.lock")).unwrap();
@@ -42,6 +43,7 @@ fn another_build_with_the_same_games_is_identical_and_neither_run_is_touched() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_step_that_drifted_fails_though_the_ladder_passes() {
     let sandbox = with_reference();
     let draws = "case $line in *top*) [ $((moves % 2)) = 0 ] && winner=draw;; esac";
@@ -61,6 +63,7 @@ fn a_step_that_drifted_fails_though_the_ladder_passes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn without_drift_the_exit_status_is_that_of_the_ladder() {
     let sandbox = with_reference();
     let ran = against(&sandbox, "--seed 2 --json").exits(0).says("differs in the seed");
@@ -69,6 +72,7 @@ fn without_drift_the_exit_status_is_that_of_the_ladder() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn other_games_bring_the_command_that_sees_all_levels_moving_together() {
     let sandbox = with_reference();
     assert!(!against(&sandbox, "").mentions("moving together"));
@@ -81,6 +85,7 @@ fn other_games_bring_the_command_that_sees_all_levels_moving_together() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn steps_are_matched_by_name_and_the_rest_are_listed() {
     let sandbox = with_reference();
     sandbox.edit("ladder.toml", "\"low\"", "\"lowest\"");
@@ -90,6 +95,7 @@ fn steps_are_matched_by_name_and_the_rest_are_listed() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_match_with_its_players_in_reverse_order_is_scored_from_the_side_of_the_step() {
     let sandbox = scripted();
     let players = "--engine name=low nodes=10 --engine name=mid nodes=20";
@@ -101,6 +107,7 @@ fn a_match_with_its_players_in_reverse_order_is_scored_from_the_side_of_the_step
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn games_without_moves_are_never_called_identical() {
     let sandbox = scripted();
     sandbox.edit("ladder.toml", "\":\"", "\"moves=\"");
@@ -109,6 +116,7 @@ fn games_without_moves_are_never_called_identical() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn an_unfinished_reference_is_compared_as_far_as_it_goes() {
     let sandbox = with_reference();
     let journal = sandbox.read("old/journal.txt");
@@ -119,6 +127,7 @@ fn an_unfinished_reference_is_compared_as_far_as_it_goes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn comparing_nothing_is_an_error_before_any_game() {
     let sandbox = with_reference();
     for flags in ["--out old", "--out ./old/../old/ --fresh"] {

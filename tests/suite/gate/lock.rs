@@ -15,6 +15,7 @@ fn with_old_file() -> Sandbox {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn unchanged_levels_pass_in_58_games_each() {
     let line = format!("{LOCK} --baseline option.build=old");
     let sandbox = scripted();
@@ -27,6 +28,7 @@ fn unchanged_levels_pass_in_58_games_each() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_harder_level_fails_like_an_easier_one_in_every_output() {
     let sandbox = with_old_file();
     sandbox.edit("ladder.toml", "nodes = 10", "nodes = 5");
@@ -50,6 +52,7 @@ fn a_harder_level_fails_like_an_easier_one_in_every_output() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_lock_that_is_extended_or_merged_has_the_same_bytes() {
     let sandbox = with_old_file();
     let line = format!("{LOCK} --baseline old.toml --max-games");
@@ -68,6 +71,7 @@ fn a_lock_that_is_extended_or_merged_has_the_same_bytes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn levels_are_matched_by_name_and_none_of_the_old_ones_may_be_missing() {
     let sandbox = with_old_file();
     let line = format!("{LOCK} --baseline old.toml --out out");
@@ -83,6 +87,7 @@ fn levels_are_matched_by_name_and_none_of_the_old_ones_may_be_missing() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn an_old_file_with_another_driver_or_game_is_refused() {
     let sandbox = scripted();
     sandbox.write("v1/old.toml", LADDER);
@@ -101,6 +106,7 @@ fn an_old_file_with_another_driver_or_game_is_refused() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_margin_is_in_elo_and_replaces_the_hypotheses() {
     let check = |flags: &str| scripted().rungs(&format!("check ladder.toml {flags}"));
     check("--baseline nodes=5 --within 5%").exits(2).says("from 10 to 400");
