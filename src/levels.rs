@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
+use crate::adaptive::Adaptive;
 use crate::cancel::lock;
 use crate::error::{Error, Result};
 use crate::game_api::{BotId, BoxedPlayer, Game, Limits, MoveSource, RefereeOf, Seat, Settings};
@@ -159,6 +160,23 @@ impl<G: Game> Levels<G> {
         let index = names.iter().position(|known| *known == composed(name));
         self.pinned = Some(index.ok_or_else(|| unknown("rung", name, &names))?);
         Ok(self)
+    }
+
+    /// The rule that chooses each player's next level, so that they have this chance of winning.
+    ///
+    /// ```
+    /// # use rungs::{games::xiangqi::Xiangqi, Ladder, Levels};
+    /// let levels = Levels::<Xiangqi>::new(&Ladder::load("ladders/xiangqi.toml")?)?;
+    /// let adaptive = levels.adaptive(0.6)?;
+    /// let player = adaptive.start();
+    /// let opponent = levels.clone().pin(&levels.all()[player.level].name)?;
+    /// // The player beats that opponent.
+    /// let player = adaptive.update(player, player.level, 1.0);
+    /// assert_eq!(player.level, 1);
+    /// # Ok::<(), rungs::Error>(())
+    /// ```
+    pub fn adaptive(&self, win_chance: f64) -> Result<Adaptive> {
+        Adaptive::evenly_spaced(self.levels.len(), win_chance)
     }
 
     /// A game at its start, under the ladder's rules.

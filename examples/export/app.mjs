@@ -51,7 +51,9 @@ function score(board, column, nodes) {
 /** @type {(board: Board) => import("./rungs-levels.mjs").Bot} */
 const botAt = (board) => (request) => {
   const columns = openColumns(board);
-  const scores = columns.map((column) => score(board, column, Math.floor(Number(request.nodes) / 7)));
+  const scores = columns.map((column) =>
+    score(board, column, Math.floor(Number(request.nodes) / 7)),
+  );
   const best = columns.filter((_, index) => scores[index] === Math.max(...scores));
   return {
     move: String(best[request.seed % best.length]),

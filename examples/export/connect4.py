@@ -39,7 +39,9 @@ def wins(board: Board, column: int) -> bool:
             y += up
         return length
 
-    return any(run(x, y) + run(-x, -y) >= 3 for x, y in [(1, 0), (0, 1), (1, 1), (1, -1)])
+    return any(
+        run(x, y) + run(-x, -y) >= 3 for x, y in [(1, 0), (0, 1), (1, 1), (1, -1)]
+    )
 
 
 def score(board: Board, column: int, nodes: int) -> int:
@@ -56,7 +58,10 @@ def score(board: Board, column: int, nodes: int) -> int:
 
 def search(board: Board, request: dict[str, Any]) -> dict[str, Any]:
     columns = open_columns(board)
-    scores = {str(column): score(board, column, request["nodes"] // COLUMNS) for column in columns}
+    scores = {
+        str(column): score(board, column, request["nodes"] // COLUMNS)
+        for column in columns
+    }
     best = [move for move in scores if scores[move] == max(scores.values())]
     return {
         "move": best[request["seed"] % len(best)],

@@ -94,7 +94,9 @@ def move_vectors(games_file: str, levels: list[dict[str, Any]]) -> list[dict[str
                 "ply": ply,
                 "legal_moves": legal,
                 "winning_move": WINNING_MOVE if WINNING_MOVE in legal else None,
-                "searches": exchanges.get(json.dumps([name, [opening_seed, moves[:ply]]]), []),
+                "searches": exchanges.get(
+                    json.dumps([name, [opening_seed, moves[:ply]]]), []
+                ),
                 "move": move,
             }
             vectors.append(vector)

@@ -107,7 +107,7 @@ namespace Rungs
                 int botSeed = (int)(seed % (1UL << 31));
                 BotReply answer = bot(new BotRequest { Level = this, Nodes = nodes, Depth = depth, Seed = botSeed });
                 if (turn.LegalMoves.Contains(answer.Move)) return answer;
-                throw new InvalidOperationException($"the bot's move {answer.Move} is not among the legal moves");
+                throw new InvalidOperationException($"the bot's move {answer.Move} is not legal");
             }
 
             BotReply reply = Ask(Nodes, Depth);
@@ -140,7 +140,7 @@ namespace Rungs
             return new Softmax { Temperature = temperature, MaxLoss = MaxLoss };
         }
 
-        // The bot's own move, and then its others from the best down. None scores above the first.
+        // The bot's own move, then its others from the best down, capped at its score.
         static List<(string Move, double? Score)> ScoredMoves(BotReply reply)
         {
             // rungs puts -0.0 after 0.0, and equal scores in the order of their moves.

@@ -107,7 +107,7 @@ export async function chooseMove(level, turn, bot) {
 async function ask(bot, request, turn) {
   const reply = await bot(request);
   if (!turn.legalMoves.includes(reply.move)) {
-    throw new Error(`the bot's move ${reply.move} is not among the legal moves`);
+    throw new Error(`the bot's move ${reply.move} is not legal`);
   }
   return reply;
 }
@@ -133,7 +133,7 @@ function softmaxAt(level, ply) {
 }
 
 /**
- * The bot's own move, and then its others from the best down. None scores above the first.
+ * The bot's own move, then its others from the best down, capped at its score.
  * @type {(reply: Reply) => Candidate[]}
  */
 function scoredMoves(reply) {

@@ -2,10 +2,11 @@
 
     levels, adaptive = load(Path("levels.json").read_text(encoding="utf-8"))
     state = adaptive.start()
-    move = choose_move(levels[state["level"]], Turn(seed, seat, ply, legal_moves, win), my_bot)
+    turn = Turn(seed, seat, ply, legal_moves, winning_move)
+    move = choose_move(levels[state["level"]], turn, my_bot)
     state = adaptive.update(state, state["level"], score)
 
-It needs Python 3.9 and no package. You may use it under the MIT or the Apache 2.0 licence.
+It needs Python 3.9 and no package. Its licence is MIT or Apache 2.0, as you choose.
 """
 
 from __future__ import annotations
@@ -48,10 +49,11 @@ class Turn(NamedTuple):
     seat: int  # 0 or 1.
     ply: int  # How many moves the game has had.
     legal_moves: Sequence[str]  # In the referee's order.
-    winning_move: str | None  # The first of them that wins at once. None if the game hides anything.
+    # The first of them that wins at once. None if the game hides anything.
+    winning_move: str | None
 
 
-# Your bot. It takes a JSON bot's request, less the position, and gives that bot's reply.
+# Your bot takes a JSON bot's request, less the position, and gives that bot's reply.
 Bot = Callable[[dict[str, Any]], dict[str, Any]]
 
 
@@ -60,7 +62,7 @@ def load(text: str) -> tuple[list[Level], Adaptive]:
     data = json.loads(text)
     if data["format"] != FORMAT:
         raise ValueError("levels.json is of another format: export both files again")
-    return data["levels"], Adaptive(data["adaptive"]["ratings"], data["adaptive"]["win_chance"])
+    return data["levels"], Adaptive(**data["adaptive"])
 
 
 def choose_move(level: Level, turn: Turn, bot: Bot) -> str:
@@ -94,7 +96,10 @@ def choose_move(level: Level, turn: Turn, bot: Bot) -> str:
         "move_priors": level["move_priors"],
     }
     reply = _ask(bot, request, turn)
-    move, score = _pick(reply, softmax, seed, turn) if softmax else _scored_moves(reply)[0]
+    if softmax:
+        move, score = _pick(reply, softmax, seed, turn)
+    else:
+        move, score = _scored_moves(reply)[0]
     if not finish or score is None or score < finish["lead"]:
         return move if random_move is None else random_move
 
@@ -108,7 +113,7 @@ def choose_move(level: Level, turn: Turn, bot: Bot) -> str:
 def _ask(bot: Bot, request: dict[str, Any], turn: Turn) -> dict[str, Any]:
     reply = bot(request)
     if reply["move"] not in turn.legal_moves:
-        raise ValueError(f"the bot's move {reply['move']!r} is not among the legal moves")
+        raise ValueError(f"the bot's move {reply['move']!r} is not legal")
     return reply
 
 
@@ -130,14 +135,18 @@ def _softmax_at(level: Level, ply: int) -> _Softmax | None:
     elif level["temperature"] is None and max_loss is None:
         return None
     prior_weight = (level["prior_weight"] or 0.0) if temperature > 0 else 0.0
-    return _Softmax(temperature, math.inf if max_loss is None else max_loss, prior_weight)
+    if max_loss is None:
+        max_loss = math.inf
+    return _Softmax(temperature, max_loss, prior_weight)
 
 
 def _scored_moves(reply: dict[str, Any]) -> list[tuple[str, int | None]]:
-    """The bot's own move, and then its others from the best down. None scores above the first."""
+    """The bot's own move, then its others from the best down, capped at its score."""
     scores = reply.get("move_scores") or {}
     # rungs puts -0.0 after 0.0, and equal scores in the order of their moves.
-    ranked = sorted(scores, key=lambda move: (-scores[move], -math.copysign(1, scores[move]), move))
+    ranked = sorted(
+        scores, key=lambda move: (-scores[move], -math.copysign(1, scores[move]), move)
+    )
     own_move = reply["move"]
     own_score = scores.get(own_move, max(scores.values(), default=reply.get("score")))
     if own_score is None:
@@ -151,7 +160,7 @@ def _scored_moves(reply: dict[str, Any]) -> list[tuple[str, int | None]]:
 def _pick(
     reply: dict[str, Any], softmax: _Softmax, seed: int, turn: Turn
 ) -> tuple[str, int | None]:
-    """Adds Gumbel noise and the prior to each move's score, and takes the highest sum."""
+    """Adds Gumbel noise and the prior to each score, and takes the highest sum."""
     candidates = _scored_moves(reply)
     if softmax.max_loss == math.inf:
         scored = {move for move, _ in candidates}
@@ -218,7 +227,8 @@ def _uniform(seed: int) -> float:
 
 def _chacha(seed: int) -> int:
     """The first 64 bits of ChaCha8, with the seed as its key."""
-    start = [0x61707865, 0x3320646E, 0x79622D32, 0x6B206574, seed % 2**32, seed >> 32] + [0] * 10
+    constants = [0x61707865, 0x3320646E, 0x79622D32, 0x6B206574]
+    start = constants + [seed % 2**32, seed >> 32] + [0] * 10
     words = start.copy()
 
     def stir(added: int, addend: int, rotated: int, bits: int) -> None:
@@ -246,7 +256,7 @@ class PlayerState(TypedDict):
 
 
 class Adaptive:
-    """Chooses each player's next level, so that they win about `win_chance` of their games."""
+    """Chooses each player's next level, for a chance of winning near `win_chance`."""
 
     def __init__(self, ratings: Sequence[float], win_chance: float) -> None:
         self.ratings = ratings
@@ -262,22 +272,22 @@ class Adaptive:
         }
 
     def update(self, state: PlayerState, level: int, score: float) -> PlayerState:
-        """The state after a game against `level`. The score is 1, 0.5 or 0 for the player."""
+        """The state after a game against `level`. The player scored 1, 0.5 or 0."""
         top = len(self.ratings) - 1
         elo, deviation = self._rate(state, self.ratings[min(level, top)], score)
         flattening = math.sqrt(1 + (deviation / 315) * (deviation / 315))
-        misses = [
-            _nearest(1e6 * abs(_expected((elo - rating) / flattening) - self.win_chance))
-            for rating in self.ratings
-        ]
+        chances = [_expected((elo - rating) / flattening) for rating in self.ratings]
+        misses = [_nearest(1e6 * abs(chance - self.win_chance)) for chance in chances]
         best = misses.index(min(misses))
         previous = min(state["level"], top)
         if (score > 0.5 and best < previous) or (score < 0.5 and best > previous):
             best = previous
         return {"level": best, "elo": elo, "deviation": deviation}
 
-    def _rate(self, state: PlayerState, opponent: float, score: float) -> tuple[int, int]:
-        """The posterior's mean and deviation, with 35 Elo added to that for what a player learns."""
+    def _rate(
+        self, state: PlayerState, opponent: float, score: float
+    ) -> tuple[int, int]:
+        """The posterior's mean and deviation. Players learn, so that gains 35 Elo."""
         lowest = min(self.ratings) - 600
         highest = max(self.ratings) + 600
         mean = max(lowest, min(highest, state["elo"]))
@@ -286,7 +296,7 @@ class Adaptive:
         for point in range(-16, 17):
             z = point / 4
             lead = mean + z * deviation - opponent
-            likelihood = math.pow(_expected(lead), score) * math.pow(_expected(-lead), 1 - score)
+            likelihood = _expected(lead) ** score * _expected(-lead) ** (1 - score)
             weight = math.exp(-z * z / 2) * likelihood
             total += weight
             sum_of_z += weight * z

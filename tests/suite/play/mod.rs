@@ -143,3 +143,15 @@ fn the_webassembly_levels_play_reference_games_move_for_move() {
         assert!(played.lines().eq(games.iter().map(|game| &game["moves"])), "{name}");
     }
 }
+
+#[test]
+#[ignore = "needs Node, and the module's path in RUNGS_WASM"]
+fn the_webassembly_levels_adapt_as_the_test_vectors_say() {
+    let output = Command::new("node")
+        .arg(source("tests/web/adapt.mjs"))
+        .arg(std::env::var("RUNGS_WASM").unwrap())
+        .args([shipped_ladder("chess-levels"), source("src/export/vectors.json")])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}
