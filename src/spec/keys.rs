@@ -315,7 +315,7 @@ pub const OPENINGS: &[Key] = &[
     key("file", Kind::Text, "The path of the opening book"),
     key(
         "format",
-        Kind::Word(&["epd", "pgn", "polyglot"]),
+        Kind::Word(&["epd", "pgn", "sgf", "polyglot"]),
         "The kind of book. By default the file shows it",
     ),
     key(
