@@ -120,7 +120,17 @@ impl RefereedGames {
     /// Asks a player for one move. `None` if the game is over or the player ends it. A forfeit is an
     /// error.
     pub fn ask(&self, request: &MoveRequest, cancel: &Cancellation) -> Result<Option<PlayedMove>> {
-        let mut state = self.referee.set_up_game(request.position, request.seed, cancel)?;
+        let state = self.referee.set_up_game(request.position, request.seed, cancel)?;
+        self.ask_in(state, request, cancel)
+    }
+
+    /// As [`Self::ask`], for a position that [`Self::referee`] has set up already as `state`.
+    pub fn ask_in(
+        &self,
+        mut state: Box<dyn GameState + '_>,
+        request: &MoveRequest,
+        cancel: &Cancellation,
+    ) -> Result<Option<PlayedMove>> {
         if state.hooks().may_resume() {
             state.play_on();
         }

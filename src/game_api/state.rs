@@ -31,6 +31,18 @@ pub trait GameState {
     /// Plays a legal move, or refuses an illegal one and changes nothing.
     fn play(&mut self, mv: &str) -> Result<String>;
 
+    /// Plays `moves`, which this game has accepted in this order before, and are as it writes them.
+    /// An outside referee is asked only about the position at their end.
+    fn play_known(&mut self, moves: &str) -> Result<()> {
+        for mv in moves.split_whitespace() {
+            if self.hooks().may_resume() {
+                self.play_on();
+            }
+            self.play(mv)?;
+        }
+        Ok(())
+    }
+
     /// Plays the move of [`random_move_for`](super::random_move_for).
     fn play_random(&mut self, request: Request) -> Result<String>;
 

@@ -214,9 +214,11 @@ impl<'a> MoveJudge<'a> {
 
     /// The judge's move in `position`, or `None` if it resigns.
     fn ask(&self, position: &Position, limits: Option<Limits>) -> Result<Option<PlayedMove>> {
+        let mut position = position.clone();
         // Only an outside referee needs the game's own seed.
-        let seed = if self.referee().is_outside() { position.seed } else { self.request.seed };
-        let position = Position { seed, ..position.clone() };
+        if !self.referee().is_outside() {
+            position.seed = self.request.seed;
+        }
         position.ask(&self.games, 0, limits, &self.cancel).map_err(|error| error.about(self.name))
     }
 }

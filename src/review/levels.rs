@@ -8,7 +8,6 @@ use super::position::Position;
 use crate::arena::RefereedGames;
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game_api::split_moves;
 use crate::report::review::{OPENING_PLIES, Openings};
 use crate::seed::{Purpose, derive};
 use crate::spec::{Inputs, RunSpec};
@@ -52,22 +51,22 @@ impl<'a> Levels<'a> {
         let seed_of = |game: u64| derive(seed, Purpose::Pair, game);
         let seeds: Vec<u64> = (0..games as u64).map(seed_of).collect();
         let ends = map_in_parallel(&seeds, |&seed| {
-            let end = self.play_opening(player, Position { text: start.clone(), seed })?;
+            let end = self.play_opening(player, Position::new(&start, seed))?;
             on_game();
             Ok(end)
         })?;
 
         let mut counts = BTreeMap::<String, u64>::new();
         for end in ends {
-            *counts.entry(end.text).or_default() += 1;
+            *counts.entry(end.moves).or_default() += 1;
         }
         let commonest = counts.iter().max_by_key(|(_, count)| **count);
-        let (line, commonest_games) = commonest.map_or((&start, 0), |(line, &count)| (line, count));
+        let (moves, commonest_games) = commonest.map_or(("", 0), |(moves, &count)| (moves, count));
         Ok(Openings {
             games: games as u64,
             distinct: counts.len() as u64,
             same_opening_rate: estimates::chance_of_match(counts.values().copied()),
-            commonest: self.printed_moves(line)?,
+            commonest: self.printed_moves(&start, moves)?,
             commonest_games,
         })
     }
@@ -80,14 +79,14 @@ impl<'a> Levels<'a> {
         Ok(position)
     }
 
-    /// The moves of `line`, as a printed record would have them.
-    fn printed_moves(&self, line: &str) -> Result<String> {
-        let referee = self.games.referee();
-        if referee.is_outside() {
-            return Ok(split_moves(line).1.trim().to_owned());
+    /// The `moves` from `start`, as a printed record would have them.
+    fn printed_moves(&self, start: &str, moves: &str) -> Result<String> {
+        let mut position = Position::new(start, 0);
+        let mut printed = Vec::new();
+        for mv in moves.split_whitespace() {
+            printed.push(position.printed_move(self.games.referee(), mv)?);
+            position = position.after(mv);
         }
-        let mut moves = Vec::new();
-        referee.moves_for_people(line, &mut |_, printed| moves.push(printed.to_owned()))?;
-        Ok(moves.join(" "))
+        Ok(printed.join(" "))
     }
 }

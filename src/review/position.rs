@@ -8,15 +8,28 @@ use crate::game_api::{GameState, Limits, Referee, with_moves};
 #[derive(Clone)]
 pub struct Position {
     /// `POSITION` or `POSITION moves MOVE...`.
-    pub text: String,
+    opening: String,
+    /// The moves since. They are known to be legal, and are as the game writes them.
+    pub moves: String,
     /// The seed of the game. An outside referee may draw its dice or its cards from it.
     pub seed: u64,
 }
 
 impl Position {
-    /// The position that `moves` lead to.
+    /// The position of `opening`, in the game of `seed`.
+    pub fn new(opening: &str, seed: u64) -> Self {
+        Self { opening: opening.to_owned(), moves: String::new(), seed }
+    }
+
+    /// The position that the legal `moves` lead to.
     pub fn after(&self, moves: &str) -> Self {
-        Self { text: with_moves(&self.text, moves), seed: self.seed }
+        let moves = format!("{} {moves}", self.moves).trim().to_owned();
+        Self { moves, ..Self::new(&self.opening, self.seed) }
+    }
+
+    /// The position as `POSITION moves MOVE...`.
+    pub fn text(&self) -> String {
+        with_moves(&self.opening, &self.moves)
     }
 
     pub fn set_up<'r>(
@@ -24,7 +37,9 @@ impl Position {
         referee: &'r dyn Referee,
         cancel: &Cancellation,
     ) -> Result<Box<dyn GameState + 'r>> {
-        referee.set_up_game(&self.text, self.seed, cancel)
+        let mut state = referee.set_up_game(&self.opening, self.seed, cancel)?;
+        state.play_known(&self.moves)?;
+        Ok(state)
     }
 
     /// The move of a `player` of `games`, or `None` if it resigns or the game is over. Each position
@@ -39,7 +54,9 @@ impl Position {
         if cancel.is_cancelled() {
             return Err(Error::interrupted());
         }
-        games.ask(&MoveRequest { player, position: &self.text, seed: self.seed, limits }, cancel)
+        let state = self.set_up(games.referee(), cancel)?;
+        let request = MoveRequest { player, position: &self.text(), seed: self.seed, limits };
+        games.ask_in(state, &request, cancel)
     }
 
     /// The move `mv` here, as a printed record would have it.
@@ -49,7 +66,7 @@ impl Position {
             return Ok(mv.to_owned());
         }
         let mut last = String::new();
-        let line = self.after(mv).text;
+        let line = self.after(mv).text();
         referee.moves_for_people(&line, &mut |_, printed| printed.clone_into(&mut last))?;
         Ok(last)
     }

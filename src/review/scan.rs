@@ -147,7 +147,7 @@ fn stored_game(pair: &PairRecord, first_game: u64, index: usize) -> StoredGame {
     StoredGame {
         number: first_game + index as u64,
         pair: first_game,
-        opening: Position { text: pair.opening.clone(), seed: pair.seed },
+        opening: Position::new(&pair.opening, pair.seed),
         moves: played.moves.clone(),
         winner: match played.winner() {
             Winner::First => Some(Seat::First),

@@ -143,6 +143,20 @@ impl GameState for OutsideState<'_> {
         Ok(mv)
     }
 
+    fn play_known(&mut self, moves: &str) -> Result<()> {
+        if moves.trim().is_empty() {
+            return Ok(());
+        }
+        for mv in moves.split_whitespace() {
+            let item = self.list_item(mv);
+            self.request.push_str(&item);
+            self.plies += 1;
+        }
+        self.current = self.ask("").inspect_err(|_| self.has_failed = true)?;
+        self.last_turns = Default::default();
+        Ok(())
+    }
+
     fn normalize(&self, mv: &str) -> Option<String> {
         self.find_legal(mv).cloned()
     }

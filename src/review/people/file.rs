@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::arena::Winner;
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game_api::{Referee, START, split_moves};
+use crate::game_api::{Referee, START, split_moves, with_moves};
 use crate::games::pgn;
 use crate::review::position::Position;
 use crate::seed::{Purpose, SEED_MASK, derive};
@@ -133,7 +133,7 @@ impl WrittenGame {
         referee: &dyn Referee,
         cancel: &Cancellation,
     ) -> Result<PersonsGame> {
-        let start = Position { text: self.start, seed: self.seed.unwrap_or(default_seed) };
+        let start = Position::new(&self.start, self.seed.unwrap_or(default_seed));
         let mut state = start.set_up(referee, cancel).map_err(|error| placed(error, self.span))?;
         let mut game = PersonsGame { start, moves: Vec::new(), persons_plies: Vec::new() };
         for WrittenMove { word, span } in self.moves {
@@ -198,7 +198,7 @@ fn read_played(text: &str, add: &mut dyn FnMut(WrittenGame)) -> Result<()> {
         if row.helped {
             continue;
         }
-        let line = crate::game_api::with_moves(unguarded(&row.opening), unguarded(&row.moves));
+        let line = with_moves(unguarded(&row.opening), unguarded(&row.moves));
         add(WrittenGame {
             seed: Some(row.seed),
             is_person: [row.seat == Winner::First, row.seat == Winner::Second],
