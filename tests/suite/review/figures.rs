@@ -35,7 +35,7 @@ fn lengths_are_those_of_the_games_and_a_random_mover_never_opens_alike() {
 #[test]
 fn a_queen_that_does_not_mate_is_a_won_position_not_won() {
     let sandbox = Sandbox::new();
-    sandbox.write("book", "8/8/8/4k3/8/8/8/QQ2K3 w - - 0 1\n8/8/3k4/8/8/8/8/QQ2K3 w - - 0 1");
+    sandbox.write("book", "8/8/4k3/8/8/8/8/QQ2K3 w - - 0 1\n8/8/3k4/8/8/8/8/QQ2K3 w - - 0 1");
     let players = "--engine bot=random --engine nodes=1000";
     sandbox.rungs(&format!(
         "match --game chess --games 4 --max-moves 12 --openings book --out out {players}"

@@ -84,7 +84,7 @@ fn a_figure_that_the_data_cannot_give_never_passes() {
 #[test]
 fn adjudicated_games_show_neither_finishing_nor_length() {
     let limits = "max_unwon_rate = 0.5\nmax_median_plies = 1000\nrule = 'observed'\ncap = 500\n\
-                  [adjudication]\nresign = { score = 900, moves = 1 }";
+                  [adjudication]\nresign = { score = 900, movecount = 1 }";
     let sandbox = Sandbox::new();
     declare(&sandbox, limits);
     sandbox.edit("ladder.toml", "nodes = 1\nrandom_moves = 1", "nodes = 100\ntemperature = 1e5");
