@@ -1,7 +1,9 @@
 //! Plays Fairy-Stockfish against another USI engine at shogi, with an increment, and counts forfeits.
 //!
 //! `RUNGS_USI_ENGINE` has the other engine's words, as after `--engine`. `RUNGS_PYTHON` is a Python
-//! with pyffish. The two clocks differ, so that an engine which reads the wrong one loses on time.
+//! with pyffish. The two clocks differ, so that it matters which of them an engine reads.
+//!
+//! YaneuraOu needs `option.NetworkDelay2=300` or less for so short a clock.
 
 use std::env;
 use std::path::Path;
@@ -9,12 +11,12 @@ use std::process::Command;
 
 const GAMES: u64 = 200;
 
-const FAIRY_STOCKFISH: &str = "name=fairy cmd=fairy-stockfish tc=0.1+0.02";
+const FAIRY_STOCKFISH: &str = "name=fairy cmd=fairy-stockfish tc=1+0.05";
 
 /// YaneuraOu takes at least 100 ms for a move.
-const OTHER_CLOCK: &str = "tc=0.05+0.11";
+const OTHER_CLOCK: &str = "tc=0.3+0.11";
 
-const ADJUDICATION: &str = "--resign score=1000 movecount=2 twosided=true --max-moves 80";
+const ADJUDICATION: &str = "--resign score=600 movecount=2 twosided=true --max-moves 40";
 
 fn main() {
     let variable = |name: &str| env::var(name).unwrap_or_else(|_| panic!("set {name}"));
@@ -29,7 +31,7 @@ fn main() {
     );
     let output = Command::new(env!("CARGO_BIN_EXE_rungs"))
         .args(["match", "--referee", "variant=shogi", &python])
-        .arg(format!("arg={}", referee.display()))
+        .arg(format!("args='{}'", referee.display()))
         .args(flags.split_whitespace())
         .arg("--out")
         .arg(folder.path())

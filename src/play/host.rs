@@ -338,8 +338,11 @@ impl<'a> GameHost<'a> {
 }
 
 fn play_persons_move(game: &mut SavedGame, state: &mut dyn GameState, text: &str) -> Result<()> {
-    let Ok(mv) = state.play(text) else {
-        return Err(Error::input(format!("{text:.30} is not a legal move")));
+    let mv = match state.play(text) {
+        Ok(mv) => mv,
+        // The failure of an outside referee says nothing of the move.
+        Err(error) if state.has_failed() => return Err(error),
+        Err(_) => return Err(Error::input(format!("{text:.30} is not a legal move"))),
     };
     game.add_move(mv, state);
     Ok(())

@@ -297,3 +297,20 @@ fn fuzz_requests_always_get_a_view() {
         }
     });
 }
+
+#[cfg(unix)]
+#[test]
+fn a_referee_that_fails_is_blamed_and_not_the_persons_move() {
+    let referee = r#"while read -r line; do case $line in *'[]}') ;; *) exit;; esac
+id=${line#*:}; echo "{\"id\":${id%%,*},\"turn\":0,\"position\":0,\"legal_moves\":[\"a\"]}"; done"#;
+    let ladder = parse_ladder(&format!(
+        "game = 'referee'\nreferee = {{ cmd = 'sh', args = ['-c', {}] }}\nplayer.bot = 'random'\n\
+         rung = [{{ name = 'low' }}, {{ name = 'mid' }}]\nbar.score = 0.6",
+        json!(referee)
+    ));
+    with_page(&ladder, tempfile::tempdir().unwrap().path(), |page| {
+        let view = page.start_and_play(new_game_against_mid(), 1);
+        assert!(view["error"].as_str().unwrap().contains("failed 3 times"), "{view}");
+        assert_eq!(count_moves(&view), 0);
+    });
+}

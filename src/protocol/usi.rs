@@ -40,9 +40,11 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     declared.add("USI_Ponder", Kind::Check);
     let multipv = uci::configure(pipes, setup, &declared, &defaults)?;
 
+    let is_sjaak = info.is_sjaak();
     let usi = Usi { swaps_clocks: swaps_clocks(&info), is_in_game: false };
     let mut client = UciClient::new(usi, info, "isready\n".to_owned(), setup);
     client.multipv = multipv;
+    client.position.wants_at_in_drops = is_sjaak;
     client.position.notation = "sfen";
     Ok(Box::new(client))
 }
@@ -121,22 +123,27 @@ impl Dialect for Usi {
         }
     }
 
-    fn line_as_uci<'a>(&self, line: &'a str) -> Cow<'a, str> {
-        if !line.contains("mate") {
-            return line.into();
-        }
-        let mut words: Vec<&str> = line.split_ascii_whitespace().collect();
-        let mate_score = words.windows(3).position(|three| three[..2] == ["score", "mate"]);
-        let Some(distance) = mate_score.map(|start| start + 2) else { return line.into() };
-        let Some(moves) = moves_to_mate(words[distance]) else { return line.into() };
-        let moves = moves.to_string();
-        words[distance] = &moves;
-        words.join(" ").into()
+    fn normalize_line<'a>(&self, line: &'a str) -> Cow<'a, str> {
+        let line = with_mate_in_moves(line).map_or(Cow::Borrowed(line), Cow::Owned);
+        // Sjaak II writes a drop as it does over XBoard.
+        if line.contains('@') { line.replace('@', "*").into() } else { line }
     }
 
     fn translate(&self, answer: &mut Answer) {
         answer.resigns |= answer.mv == "resign";
     }
+}
+
+/// `line` with its score as UCI would give it, if that score is a mate.
+fn with_mate_in_moves(line: &str) -> Option<String> {
+    if !line.contains("mate") {
+        return None;
+    }
+    let mut words: Vec<&str> = line.split_ascii_whitespace().collect();
+    let distance = 2 + words.windows(3).position(|three| three[..2] == ["score", "mate"])?;
+    let moves = moves_to_mate(words[distance])?.to_string();
+    words[distance] = &moves;
+    Some(words.join(" "))
 }
 
 /// Converts the word after `score mate` from plies, as USI counts, to moves, as UCI does. An odd ply

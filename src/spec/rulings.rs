@@ -52,7 +52,9 @@ impl RunSpec {
         // The third rulings have a softmax take a win in one under an outside referee.
         let tries_moves = self.outside_referee().is_some()
             && self.players.iter().any(|player| player.strength.has_softmax());
-        if tries_moves || engines.any(differs_under_third_rulings) {
+        // The third rulings also come with another reading of books by the referee on pyffish.
+        let has_variant = self.outside_referee().is_some() && self.rules.contains_key("variant");
+        if tries_moves || has_variant || engines.any(differs_under_third_rulings) {
             Rulings::THIRD
         } else {
             Rulings::SECOND
@@ -83,7 +85,8 @@ fn differs_under_third_rulings(engine: &EngineSpec) -> bool {
         "json" | "ucci" => has_clock,
         _ => false,
     };
-    protocol_differs || !engine.options.initstr.is_empty()
+    let loads_variants = engine.options.value("VariantPath").is_some();
+    protocol_differs || loads_variants || !engine.options.initstr.is_empty()
 }
 
 /// The rules on which match runners differ. The default is what rungs itself does.

@@ -163,6 +163,13 @@ fn a_referee_obeys_the_move_timeout_while_a_book_is_checked() {
 }
 
 #[test]
+fn a_referee_obeys_the_move_timeout_in_play() {
+    let sandbox = game("sleep 60", "");
+    let ran = sandbox.rungs("play ladder.toml --no-browser --move-timeout 0.2");
+    ran.exits(4).says("it gave no answer in 0.2 s");
+}
+
+#[test]
 fn a_game_that_never_ends_stops_the_run_at_a_stated_limit() {
     let sandbox = Sandbox::new();
     let reply = r#"{"id":\1,"turn":0,"position":0,"legal_moves":["a"]}"#;

@@ -36,8 +36,8 @@ pub trait Dialect: Send {
     /// Appends what follows the nodes and the depth in `go`.
     fn write_limits(&self, command: &mut String, go: &Go, first_rank: FirstRank);
 
-    /// A line of the engine's output, as it would be written over UCI.
-    fn line_as_uci<'a>(&self, line: &'a str) -> Cow<'a, str> {
+    /// A line of the engine's output, with its score as over UCI and its moves as the game writes them.
+    fn normalize_line<'a>(&self, line: &'a str) -> Cow<'a, str> {
         line.into()
     }
 
@@ -207,7 +207,7 @@ impl<D: Dialect> Client for UciClient<D> {
         let mut answer = Answer::default();
         let mut has_ended = false;
         pipes.drain(|line| {
-            has_ended |= output::parse_line(&self.dialect.line_as_uci(line), &mut answer);
+            has_ended |= output::parse_line(&self.dialect.normalize_line(line), &mut answer);
         })?;
         if has_ended {
             // The engine should have waited for `ponderhit`, so it is asked to search again.
@@ -227,7 +227,7 @@ impl<D: Dialect> Client for UciClient<D> {
     }
 
     fn parse_line(&mut self, line: &str, answer: &mut Answer) -> Result<Next, Fault> {
-        let line = &*self.dialect.line_as_uci(line);
+        let line = &*self.dialect.normalize_line(line);
         if let Some(multipv) = &self.multipv {
             answer.lines_asked = multipv.value();
             output::read_multipv(line, answer);

@@ -34,6 +34,8 @@ pub struct Position {
     pub first_rank: FirstRank,
     /// Whether the engine writes xiangqi's horse and elephant as H and E.
     pub wants_h_and_e: bool,
+    /// Whether the engine writes USI's drop `P*5e` as `P@5e`.
+    pub wants_at_in_drops: bool,
     /// `fen` or `sfen`.
     pub notation: &'static str,
 }
@@ -80,7 +82,11 @@ impl Position {
             self.has_moves = true;
             self.command.push_str(" moves");
         }
-        self.first_rank.push_move(&mut self.command, mv);
+        if self.wants_at_in_drops {
+            self.first_rank.push_move(&mut self.command, &mv.replace('*', "@"));
+        } else {
+            self.first_rank.push_move(&mut self.command, mv);
+        }
     }
 }
 

@@ -103,6 +103,14 @@ fn an_old_fairy_stockfish_gets_the_first_seats_time_as_wtime() {
 }
 
 #[test]
+fn sjaak_reads_and_writes_drops_with_an_at_sign() {
+    let sandbox = mock("usi) echo id name Sjaak II; echo usiok;; go*) echo bestmove P@5e;;");
+    sandbox.edit("referee.sh", "7g7f", "P*5e");
+    pair(&sandbox, "nodes=1").exits(0).says("0 forfeits");
+    assert_eq!(heard(&sandbox, &["position"])[1], "position startpos moves P@5e P@5e");
+}
+
+#[test]
 fn mates_are_counted_in_plies_and_may_have_no_distance() {
     for (plies, moves) in
         [("+", "999"), ("-", "-999"), ("+5", "3"), ("-4", "-2"), ("0", "1"), ("-0", "0")]
