@@ -32,7 +32,7 @@ pub fn read(
     mut read: impl FnMut(&mut Part) -> Result<()>,
 ) -> Result<()> {
     let mut part = Part { text: String::new(), path, lines_before: 0 };
-    if !is_read_in_parts(path, referee) {
+    if size_if_read_in_parts(path, referee).is_none() {
         part.text = file::read(path, file::BOOK_MIB)?;
         return read(&mut part);
     }
@@ -63,14 +63,15 @@ pub fn read(
     read(&mut part)
 }
 
-/// Whether the file is large, but within the limit, and of a game whose books are EPD or PGN.
-fn is_read_in_parts(path: &Path, referee: &dyn Referee) -> bool {
+/// The size of the file if it is large, but within the limit, and of a game whose books are EPD or PGN.
+pub fn size_if_read_in_parts(path: &Path, referee: &dyn Referee) -> Option<usize> {
     let bytes = path.metadata().map_or(0, |metadata| metadata.len());
     let has_pgn = matches!(
         referee.record_format(),
         Some(RecordFormat::Pgn | RecordFormat::PgnVariant(_) | RecordFormat::XiangqiPgn)
     );
-    has_pgn && !referee.is_outside() && (PART_BYTES as u64..=file::BOOK_MIB << 20).contains(&bytes)
+    let is_large = (PART_BYTES as u64..=file::BOOK_MIB << 20).contains(&bytes);
+    (is_large && has_pgn && !referee.is_outside()).then_some(bytes as usize)
 }
 
 /// A place in `text`, which may begin anywhere in a book, at which an opening is sure to begin. In PGN

@@ -15,6 +15,13 @@ const CHECKED_AT_ONCE: usize = 10_000;
 /// Reads the book at `path`, with each opening cut to `plies` moves.
 pub fn read(path: &Path, plies: u32, referee: &dyn Referee) -> Result<Book> {
     let mut book = Book::default();
+    // Room that is never written takes no memory, and a lack of it shows before the book is read.
+    if let Some(bytes) = parts::size_if_read_in_parts(path, referee) {
+        book.text
+            .try_reserve_exact(bytes)
+            .map_err(|_| Error::no_memory().context(path.display()))?;
+    }
+
     let mut first_finished = None;
     parts::read(path, referee, |part| {
         unify_comments(&mut part.text);
