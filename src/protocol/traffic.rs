@@ -91,11 +91,11 @@ impl Traffic {
     pub fn text(&self) -> String {
         let mut text = self.handshake.clone();
         if self.has_dropped_input {
-            text += "[earlier lines are left out]\n";
+            text += "[earlier lines are left out of its input]\n";
         }
         text += &String::from_utf8_lossy(&self.older_input);
         if self.has_dropped_output {
-            text += "[its earlier output is left out]\n";
+            text += "[earlier lines are left out of its output]\n";
         }
         text + &self.recent_text()
     }
@@ -142,7 +142,8 @@ mod tests {
             traffic.add_sent(&"x".repeat(1000));
         }
         let text = traffic.text();
-        assert!(text.starts_with("> uci\n> isready\n< readyok\n[earlier lines are left out]\n> x"));
+        let start = "> uci\n> isready\n< readyok\n[earlier lines are left out of its input]\n> x";
+        assert!(text.starts_with(start));
         assert!((MAX_OLDER_INPUT / 2..MAX_OLDER_INPUT + 2 * MAX_RECENT).contains(&text.len()));
     }
 }

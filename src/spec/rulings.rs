@@ -53,7 +53,8 @@ impl RunSpec {
         let tries_moves = self.outside_referee().is_some()
             && self.players.iter().any(|player| player.strength.has_softmax());
         // The third rulings also come with another reading of books by the referee on pyffish.
-        let has_variant = self.outside_referee().is_some() && self.rules.contains_key("variant");
+        let has_variant = self.outside_referee().is_some()
+            && self.rules.get("variant").is_some_and(|variant| variant != "");
         if tries_moves || has_variant || engines.any(differs_under_third_rulings) {
             Rulings::THIRD
         } else {
