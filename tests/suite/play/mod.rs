@@ -150,7 +150,8 @@ fn the_webassembly_levels_adapt_as_the_test_vectors_say() {
     let output = Command::new("node")
         .arg(source("tests/web/adapt.mjs"))
         .arg(std::env::var("RUNGS_WASM").unwrap())
-        .args([shipped_ladder("chess-levels"), source("src/export/vectors.json")])
+        .arg(shipped_ladder("chess-levels"))
+        .arg(source("src/export/vectors.json"))
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
