@@ -51,13 +51,15 @@ fn a_file_and_flags_are_one_run_which_more_games_extend() {
 
 #[test]
 fn bad_flags_are_named_in_the_error() {
+    let without_limit =
+        format!("--games 2 --engine nodes=1 --engine 'cmd={}'", env!("CARGO_BIN_EXE_rungs"));
     let cases = [
         ("--games 3 --engine nodes=1 --engine nodes=2", "use 4"),
         ("--games 2 --engine nodes=1", "needs two engines and this has 1"),
         ("--games 2 --engine nodes=1 --engine ndoes=2", "did you mean `nodes`?"),
         ("--games 2 --engine nodes=1 --engine stockfish", "`stockfish` has no value"),
         ("--games 2 --engine nodes=1 --engine st=1", "a built-in bot has no clock"),
-        ("--games 2 --engine nodes=1 --engine cmd=sh", "needs a limit"),
+        (without_limit.as_str(), "needs a limit"),
         ("--games 2 --each nodes=1 --engine name=x --engine name=x", "two players are named `x`"),
         (
             "--games 2 --engine nodes=1 --engine nodes=2 --resign score=5",

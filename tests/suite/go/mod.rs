@@ -179,6 +179,7 @@ fn katago_plays_by_its_visits_and_replays_with_the_example_settings() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_handicap_gives_white_the_move_and_a_point_for_each_stone() {
     let sandbox = Sandbox::new();
     sandbox.write("book.txt", "E5");
