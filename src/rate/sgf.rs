@@ -97,7 +97,7 @@ fn outcome(record: &Record) -> Result<HalfPoints> {
 
 /// Reads a result as SGF has it, such as `W+2.5`, or in words, such as `Black wins` or `白中盘胜`.
 fn read_result(text: &str) -> Option<HalfPoints> {
-    if is_one_of(text, &["0", "jigo", "持碁"]) || result::one_side(text) == DRAW {
+    if is_one_of(text, &["0", "jigo", "持碁"]) || result::both_sides(text) == Some(DRAW) {
         return Some(DRAW);
     }
     if is_one_of(text, &["?", "*", "void", "unknown", "unfinished", "left unfinished"]) {
