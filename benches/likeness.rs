@@ -76,20 +76,24 @@ fn main() {
 /// Times the bot at 400 nodes with a prior and without. The weight is so small that both searches
 /// visit nearly the same positions.
 fn cost<G: Game>(target: Target) {
-    let positions = positions::<G>(&G::rules(&mut Settings::default()).unwrap(), 25, 15);
+    let positions = positions::<G>(&G::rules(&mut Settings::default()).unwrap(), 12, 15);
     let mut player = bot::<G>("alphabeta");
-    let mut microseconds = |prior_weight: Option<f64>| {
-        let ((), seconds) = timed(|| {
-            for (game, seed) in positions.iter().zip(0..) {
-                let mut request = Request::new(Limits::nodes(400), seed);
-                request.temperature = Some(200.0);
-                request.prior_weight = prior_weight;
-                black_box(player.choose(game.view(game.turn()), &request));
-            }
-        });
-        1e6 * seconds / positions.len() as f64
+    let mut microseconds = |game: &G, seed: u64, prior_weight: Option<f64>| {
+        let mut request = Request::new(Limits::nodes(400), seed);
+        request.temperature = Some(200.0);
+        request.prior_weight = prior_weight;
+        1e6 * timed(|| black_box(player.choose(game.view(game.turn()), &request))).1
     };
-    let [with_prior, without] = medians(101, || [microseconds(Some(1e-6)), microseconds(None)]);
+
+    // Each position has its own median, which leaves out the moves that another process interrupted.
+    let mut with_prior = 0.0;
+    let mut without = 0.0;
+    for (game, seed) in positions.iter().zip(0..) {
+        let round = || [microseconds(game, seed, Some(1e-6)), microseconds(game, seed, None)];
+        let times = medians(15, round);
+        with_prior += times[0] / positions.len() as f64;
+        without += times[1] / positions.len() as f64;
+    }
     let what = format!("{}: a move of 400 nodes with the prior / without", G::NAME);
     compare(&what, with_prior, without, "µs", target);
 }
