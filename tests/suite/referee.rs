@@ -297,16 +297,15 @@ fn a_game_with_drops_does_not_depend_on_fairy_stockfishs_earlier_games() {
 #[ignore = "needs fairy-stockfish and pyffish"]
 fn the_referee_and_the_engines_load_a_file_of_variants_which_is_an_input() {
     let sandbox = Sandbox::new();
-    let start = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
-    let ini = format!("[leapers:chess]\nrook = -\nchancellor = r\nstartFen = {start}\n");
-    sandbox.write("variants.ini", &ini);
-    // Only a chancellor can make this move.
-    let book = "startpos moves a1b3";
+    let ini = "[leapers:chess]\nqueen = -\namazon = q\npromotionPieceTypes = r\n";
+    sandbox.write("variants.ini", ini);
+    // Only an amazon can make this move.
+    let book = "startpos moves d1c3";
     let play = || {
         let players = "--engine nodes=200 --engine nodes=100 --max-moves 8";
         variant_match(&sandbox, "leapers variants=variants.ini", book, players)
     };
     assert_eq!(play().exits(0).json()["pairings"][0]["forfeits"], 0);
-    sandbox.write("variants.ini", ini + "nMoveRule = 9\n");
+    sandbox.write("variants.ini", format!("{ini}nMoveRule = 9\n"));
     play().exits(2).says("digests.variants.ini was");
 }
