@@ -211,6 +211,13 @@ impl<'a> EnginePlayer<'a> {
             }
         }
 
+        // An engine that searches one ply scores a stalemate by its material, which would hide from
+        // `finish` that the move gives a won ending away.
+        let hooks = state.hooks();
+        if request.finishing.is_some() && hooks.is_won_ending() && hooks.stalemates(&answer.mv) {
+            answer.score = Some(Score::Points(0));
+        }
+
         let is_playable = !answer.resigns && state.is_legal(&answer.mv);
         Ok(Found { answer, time, is_playable })
     }

@@ -21,7 +21,8 @@ const TEXT_KEYS: [&str; 8] =
 /// How the two lower rungs are made weaker than the top one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LowerRungs {
-    /// The lower rungs also have a `temperature`, which not every player can apply.
+    /// The lower rungs also have a `temperature` and a prior, and all rungs `finish` their games. Not
+    /// every player can apply those.
     MakeMistakes,
     OnlySearchLess,
 }
@@ -29,8 +30,11 @@ pub enum LowerRungs {
 /// How a rung errs, in the score units of its game.
 struct Mistakes {
     temperature: u32,
-    max_loss: u32,
+    prior_weight: f64,
 }
+
+/// The top rung plays its best move, apart from the first few, which it varies by the prior.
+const ONLY_IN_OPENING: Mistakes = Mistakes { temperature: 0, prior_weight: 1.5 };
 
 /// The node budgets at which a ladder of the game's default bot passes.
 fn usual_budgets(game: &str) -> [u64; 3] {
@@ -42,20 +46,23 @@ fn usual_budgets(game: &str) -> [u64; 3] {
     }
 }
 
-/// The mistakes of the lower rungs, weakest first. Empty for a game whose score units are unknown.
+/// The mistakes of the rungs, weakest first. Empty for a game whose score units are unknown.
 fn usual_mistakes(game: &str) -> &'static [Mistakes] {
     match game {
         "chess" => &[
-            Mistakes { temperature: 300, max_loss: 700 },
-            Mistakes { temperature: 60, max_loss: 250 },
+            Mistakes { temperature: 5_000, prior_weight: 1.0 },
+            Mistakes { temperature: 200, prior_weight: 2.0 },
+            ONLY_IN_OPENING,
         ],
         "xiangqi" => &[
-            Mistakes { temperature: 300, max_loss: 550 },
-            Mistakes { temperature: 60, max_loss: 250 },
+            Mistakes { temperature: 4_000, prior_weight: 0.8 },
+            Mistakes { temperature: 150, prior_weight: 1.5 },
+            ONLY_IN_OPENING,
         ],
         "gomoku" => &[
-            Mistakes { temperature: 800, max_loss: 3000 },
-            Mistakes { temperature: 100, max_loss: 500 },
+            Mistakes { temperature: 10_000, prior_weight: 1.0 },
+            Mistakes { temperature: 400, prior_weight: 1.5 },
+            ONLY_IN_OPENING,
         ],
         _ => &[],
     }
@@ -76,7 +83,8 @@ pub fn starter(
     }
     let game = catalog.name_of(&game_name).map_err(|error| top.error_at("game", error))?;
 
-    let has_own_mistakes = player.has("temperature") || player.has("max_loss");
+    let has_own_mistakes =
+        ["temperature", "max_loss", "prior_weight"].iter().any(|key| player.has(key));
     let mistakes = if lower_rungs == LowerRungs::MakeMistakes && !has_own_mistakes {
         usual_mistakes(game)
     } else {
@@ -90,16 +98,25 @@ pub fn starter(
     let dial = sample.map_or(Dial::Nodes, |sample| sample.dial);
     let bar = sample.map_or(USUAL_BAR, |sample| sample.bar);
 
-    let tables = given_tables(top);
+    let mut top = top.clone();
+    if !mistakes.is_empty() {
+        top.insert(&["openings", "from"], "start".into());
+        if !player.has("finish") {
+            top.insert(&["player", "finish"], true.into());
+        }
+    }
+
+    let tables = given_tables(&top);
     let rungs = rung_tables(dial, settings, mistakes);
     let dial_comment = match dial {
         Dial::Nodes => "`nodes` is how many positions a level may visit for one move.",
         Dial::RandomMoves => "`random_moves` is the share of a level's moves that are random.",
     };
     let other_keys_comment = if !mistakes.is_empty() {
-        "`temperature` makes it pick weaker moves at times, and `max_loss` is the most that one \
-         may lose.\n# Both are in its score units: a chess pawn is 100, a xiangqi horse 270, and an \
-         open three 500."
+        "`temperature` makes it pick weaker moves, and `prior_weight` those that people would.\n\
+         # A temperature is in its score units: a chess pawn is 100, a xiangqi horse 270, and an \
+         open three 500.\n# `finish` makes it end a won game in time. `max_loss = 500` would bound \
+         what a move may lose."
     } else if game == "go" {
         "`options = { NAME = 3 }` sends the GTP command `NAME 3` before each game."
     } else {
@@ -128,6 +145,7 @@ fn given_tables(top: &Section) -> String {
         ("rules", "The game's rule choices."),
         ("driver", "The program that plays whole games. Paths are relative to this file's folder."),
         ("referee", "The program that knows the rules. Paths are relative to this file's folder."),
+        ("openings", "Games begin where a person's do. Without this, each pair gets an opening."),
         ("player", "What every rung shares. Paths are relative to this file's folder."),
     ];
     let given = top.to_json();
@@ -147,7 +165,7 @@ fn given_tables(top: &Section) -> String {
     text
 }
 
-/// A `[[rung]]` for each of the dial's `settings`. The lowest rungs also get the `mistakes`.
+/// A `[[rung]]` for each of the dial's `settings`. Each also gets its `mistakes`, if there are any.
 fn rung_tables(dial: Dial, settings: [u64; 3], mistakes: &[Mistakes]) -> String {
     let mut text = String::new();
     for (index, (name, setting)) in RUNG_NAMES.into_iter().zip(settings).enumerate() {
@@ -156,8 +174,8 @@ fn rung_tables(dial: Dial, settings: [u64; 3], mistakes: &[Mistakes]) -> String 
             Dial::Nodes => format!("nodes = {}\n", grouped(setting).replace(',', "_")),
             Dial::RandomMoves => format!("random_moves = \"{setting}%\"\n"),
         };
-        if let Some(Mistakes { temperature, max_loss }) = mistakes.get(index) {
-            text += &format!("temperature = {temperature}\nmax_loss = {max_loss}\n");
+        if let Some(Mistakes { temperature, prior_weight }) = mistakes.get(index) {
+            text += &format!("temperature = {temperature}\nprior_weight = {prior_weight}\n");
         }
         text.push('\n');
     }

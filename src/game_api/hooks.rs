@@ -25,6 +25,11 @@ pub trait Hooks {
         false
     }
 
+    /// Whether `mv` draws at once by stalemate.
+    fn stalemates(&self, _mv: &str) -> bool {
+        false
+    }
+
     /// The built-in bot's move in an elementary mate, which it plays better than engines do on a
     /// small budget. `None` in any other position.
     fn elementary_mate(&self, _request: &Request) -> Option<Choice<String>> {

@@ -335,6 +335,14 @@ impl Hooks for Chess {
         ending::is_won(&self.board)
     }
 
+    fn stalemates(&self, mv: &str) -> bool {
+        let Ok(board_move) = self.read_move(mv).and_then(|mv| self.legal_board_move(mv)) else {
+            return false;
+        };
+        let next = board::after(&self.board, board_move);
+        !board::has_legal_move(&next) && !board::in_check(&next)
+    }
+
     fn elementary_mate(&self, request: &Request) -> Option<Choice<String>> {
         ending::elementary_mate(self, request)
     }

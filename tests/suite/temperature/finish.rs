@@ -177,3 +177,18 @@ fn stockfish_mates_with_a_rook_under_finish() {
         assert_eq!(game["termination"], "checkmate");
     }
 }
+
+#[test]
+#[ignore = "needs stockfish"]
+fn stockfish_does_not_stalemate_under_finish() {
+    let sandbox = Sandbox::new();
+    // Every move of the king, and some of the queen, stalemates.
+    sandbox.write("book.txt", "k7/2Q5/8/8/8/8/8/6K1 w - - 0 30");
+    let players = "--each cmd=stockfish nodes=100 temperature=20000 finish=3000 \
+                   --engine name=a --engine name=b --max-moves 1";
+    let line = format!("match --game chess {players} --openings book.txt --games 60 --out run");
+    sandbox.rungs(&line).exits(0);
+    for game in sandbox.rows("run/games.csv") {
+        assert_ne!(game["termination"], "stalemate");
+    }
+}
