@@ -314,3 +314,62 @@ id=${line#*:}; echo "{\"id\":${id%%,*},\"turn\":0,\"position\":0,\"legal_moves\"
         assert_eq!(count_moves(&view), 0);
     });
 }
+
+/// A GTP engine that plays its arguments and then passes, and takes the stone at A4 for dead.
+#[cfg(unix)]
+const GO_ENGINE: &str = r#"
+while read -r command rest; do
+    case "$command $rest" in
+        "known_command final_status_list") echo = true;;
+        genmove*) echo "= ${1:-pass}"; [ $# = 0 ] || shift;;
+        final_status_list*) echo = A4;;
+        *) echo =;;
+    esac
+    echo
+done
+"#;
+
+/// Plays Go on 5x5 from `seat` against [`GO_ENGINE`]. Black walls off three columns and White two,
+/// and White has a dead stone at A4. Returns the person's result, and how many moves were made.
+#[cfg(unix)]
+fn play_go_with_a_dead_stone(seat: usize) -> (String, usize) {
+    let moves = ["C1 C2 C3 C4 C5 pass", "D1 D2 D3 D4 D5 A4"];
+    let folder = tempfile::tempdir().unwrap();
+    let script = folder.path().join("engine.sh");
+    fs::write(&script, GO_ENGINE).unwrap();
+    let mut args = vec![script.to_str().unwrap()];
+    args.extend(moves[1 - seat].split(' '));
+    let ladder = parse_ladder(&format!(
+        "game = 'go'\nrules = {{ size = 5, komi = 0.5 }}\nplayer = {{ cmd = 'sh', args = {args:?} }}\n\
+         rung = [{{ name = 'low', options.level = 1 }}, {{ name = 'top' }}]\nbar.score = 0.6"
+    ));
+
+    let played = folder.path().join("played");
+    let mut own_moves = moves[seat].split(' ');
+    with_page(&ladder, &played, |page| {
+        let mut view =
+            page.send(json!({ "action": "new", "person": "me", "level": 0, "seat": seat }));
+        while !is_over(&view) {
+            view = match view["game"]["legal"].get(0) {
+                Some(_) => page
+                    .send(json!({ "action": "move", "text": own_moves.next().unwrap_or("pass") })),
+                None => page.send(action("reply")),
+            };
+            assert_eq!(view["error"], Value::Null);
+        }
+    });
+    let row = rows(&played).remove(0);
+    (row["result"].clone(), row["moves"].split(' ').count())
+}
+
+#[cfg(unix)]
+#[test]
+fn a_game_of_go_is_won_without_capturing_the_stones_that_the_rung_gives_up() {
+    assert_eq!(play_go_with_a_dead_stone(0), ("win".to_owned(), 14));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rung_that_takes_a_persons_stone_for_dead_must_capture_it() {
+    assert_eq!(play_go_with_a_dead_stone(1), ("win".to_owned(), 16));
+}
