@@ -10,6 +10,8 @@ use crate::seed::{Purpose, derive};
 pub const MIN_SIZE: u8 = 5;
 pub const MAX_SIZE: u8 = 25;
 
+const MAX_POINTS: usize = (MAX_SIZE as usize).pow(2);
+
 /// A square board. A point is an index that counts by rows from the bottom left.
 #[derive(Clone, Debug)]
 pub struct Board {
@@ -32,8 +34,7 @@ pub struct Placement {
 /// The Zobrist key of one stone.
 fn stone_key(point: usize, seat: Seat) -> u64 {
     static KEYS: LazyLock<Vec<u64>> = LazyLock::new(|| {
-        let points = u64::from(MAX_SIZE).pow(2);
-        (0..2 * points).map(|index| derive(0, Purpose::Move, index)).collect()
+        (0..2 * MAX_POINTS as u64).map(|index| derive(0, Purpose::Move, index)).collect()
     });
     KEYS[2 * point + seat.index()]
 }
@@ -73,7 +74,11 @@ impl Board {
     /// The connected points that hold what `start` does: a group of stones, or an empty region.
     /// Gives up with `None` as soon as `give_up_at` is true of a point on the region's border.
     fn region(&self, start: usize, give_up_at: impl Fn(usize) -> bool) -> Option<Vec<usize>> {
-        let mut region = vec![start];
+        let mut region = Vec::with_capacity(2 * self.size);
+        let mut is_in_region = [false; MAX_POINTS];
+        region.push(start);
+        is_in_region[start] = true;
+
         let mut visited = 0;
         while let Some(&point) = region.get(visited) {
             for neighbour in self.neighbours(point) {
@@ -81,7 +86,8 @@ impl Board {
                     if give_up_at(neighbour) {
                         return None;
                     }
-                } else if !region.contains(&neighbour) {
+                } else if !is_in_region[neighbour] {
+                    is_in_region[neighbour] = true;
                     region.push(neighbour);
                 }
             }
@@ -97,7 +103,12 @@ impl Board {
 
     /// The group that includes `stone`, if it has no liberty other than `liberty`.
     fn group_in_atari(&self, stone: usize, liberty: usize) -> Option<Vec<usize>> {
-        self.region(stone, |border| border != liberty && self.is_empty(border))
+        let is_other_liberty = |border| border != liberty && self.is_empty(border);
+        // Most stones have a liberty of their own, which spares the walk over their group.
+        if self.neighbours(stone).any(is_other_liberty) {
+            return None;
+        }
+        self.region(stone, is_other_liberty)
     }
 
     /// What a stone of `seat` would do on the empty `point`. `None` if that is suicide.

@@ -52,6 +52,17 @@ fn ko_and_suicide_are_illegal_and_the_rules_alone_take_every_stone_for_alive() {
     assert_eq!(winner("C3,A1,pass,pass"), Some(Seat::Second));
 }
 
+/// The text is kept from move to move, since a bot that speaks JSON is sent it for each of its own.
+#[test]
+fn a_position_is_written_as_all_its_moves() {
+    let mut game = position(5, "c3 PASS").unwrap();
+    for text in ["a1", "pass"] {
+        let mv = game.read_move(text).unwrap();
+        game.play(mv).unwrap();
+    }
+    assert_eq!(game.write_position(), "C3,pass,A1,pass");
+}
+
 /// The rows of `games.csv` for random games under these rules.
 fn random_games(size: u8, superko: &str, games: u32) -> Vec<Row> {
     let sandbox = Sandbox::new();
