@@ -77,8 +77,11 @@ fn students_quantile(degrees_of_freedom: f64) -> Option<f64> {
     Some((student.inverse_cdf(0.975) * 1000.0).round() / 1000.0)
 }
 
-pub fn mean(observations: &[Observation]) -> Option<Mean> {
+/// The mean of skewed `observations`. A small sample may have none of the rare large values, and
+/// would then look exact. So the variance is as if one more were `large`.
+pub fn mean(observations: &[Observation], large: f64) -> Option<Mean> {
     let Moments { mean, variance, effective_count, quantile, .. } = moments(observations)?;
+    let variance = variance + large * large / observations.len() as f64;
     Some(Mean { value: mean, error: quantile * (variance / effective_count).sqrt() })
 }
 
@@ -183,7 +186,7 @@ mod tests {
             }
 
             let rate = rate(&blunders).unwrap();
-            let mean = mean(&losses).unwrap();
+            let mean = mean(&losses, 500.0).unwrap();
             rates_covered += u32::from((rate.lower..=rate.upper).contains(&0.06));
             means_covered += u32::from((mean.value - 30.0).abs() <= mean.error);
         }
@@ -191,10 +194,24 @@ mod tests {
         assert!((900..=985).contains(&means_covered), "{means_covered}");
     }
 
+    /// A move loses 500 with a chance of 1%, so most samples of 50 moves have no loss at all.
+    #[test]
+    fn the_interval_of_a_mean_allows_for_a_blunder_that_was_not_seen() {
+        let mut rng = Rng::new(1);
+        let mut covered = 0;
+        for _ in 0..500 {
+            let lose =
+                |cluster| Observation { cluster, value: 500.0 * f64::from(rng.chance(0.01)) };
+            let found = mean(&(0..50).map(lose).collect::<Vec<_>>(), 500.0).unwrap();
+            covered += u32::from((found.value - 5.0).abs() <= found.error);
+        }
+        assert!(covered >= 475, "{covered}");
+    }
+
     #[test]
     fn one_cluster_gives_no_estimate() {
         let moves: Vec<_> = (0..100).map(|nth| Observation::of(1, nth < 30)).collect();
-        assert!(rate(&moves).is_none() && mean(&moves).is_none() && median(&moves).is_none());
+        assert!(rate(&moves).is_none() && mean(&moves, 1.0).is_none() && median(&moves).is_none());
     }
 
     /// The two games of a pair are nearly as long as each other, and the true median is 500.

@@ -3,7 +3,7 @@
 use super::position::{Position, resume_if_stopped};
 use super::request::ReviewRequest;
 use super::stored::StoredMove;
-use crate::arena::{PlayedMove, RefereedGames};
+use crate::arena::{PlayedMove, Processes, RefereedGames};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::game_api::{Game, Limits, Referee, Seat};
@@ -60,7 +60,7 @@ impl<'a> MoveJudge<'a> {
                 .help("remove its `random_moves`, `temperature` and `max_loss`"));
         }
 
-        let games = RefereedGames::new(&request.judge, &Default::default())?;
+        let games = RefereedGames::new(&request.judge, &Processes::default().obeying(&cancel))?;
         games.handshake(0, &cancel).map_err(|error| error.about(&player.name))?;
         Ok(Self { games, name: &player.name, request, cancel })
     }

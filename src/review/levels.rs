@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::estimates;
 use super::parallel::map_in_parallel;
 use super::position::Position;
-use crate::arena::RefereedGames;
+use crate::arena::{Processes, RefereedGames};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::report::review::{OPENING_PLIES, Openings};
@@ -26,7 +26,7 @@ impl<'a> Levels<'a> {
             return Err(Error::input(format!("`{name}` has changed since the run was played"))
                 .help("restore it, or run the ladder again and review that run"));
         }
-        let games = RefereedGames::new(spec, &Default::default())?;
+        let games = RefereedGames::new(spec, &Processes::default().obeying(&cancel))?;
         Ok(Self { spec, games, cancel })
     }
 

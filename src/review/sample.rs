@@ -73,7 +73,7 @@ impl<'a> JudgedSample<'a> {
         referee: &dyn Referee,
     ) -> Result<PlayerReview> {
         let is_blunder = |loss: u32| loss >= blunder;
-        let mean_loss = estimates::mean(&self.observations(f64::from));
+        let mean_loss = estimates::mean(&self.observations(f64::from), blunder.into());
         let blunder_rate = estimates::rate(&self.observations(|loss| is_blunder(loss).into()));
         let blunders = self.judged.iter().filter(|judged| is_blunder(judged.loss)).count();
 

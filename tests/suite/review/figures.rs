@@ -144,10 +144,10 @@ fn katago_judges_go_whichever_side_its_figures_are_for() {
     let katago = |config: &str| format!("cmd=katago 'args=gtp -config {config} -model {model}'");
     let players = format!("--engine {} nodes=1 --engine bot=random", katago("katago.cfg"));
     let game = "--game go --rules size=7 komi=9 --max-moves 5";
-    sandbox.rungs(&format!("match {game} {players} --games 4 --out out --threads 1")).exits(0);
+    sandbox.rungs(&format!("match {game} {players} --games 12 --out out --threads 1")).exits(0);
 
     let review = |judge: &str| {
-        let sizes = "--moves 6 --games 2 --blunder 4000 --threads 1 --json";
+        let sizes = "--moves 24 --games 2 --blunder 4000 --threads 1 --json";
         sandbox.rungs(&format!("review out {sizes} --judge {judge} nodes=3")).exits(0).json()
     };
     let players = &review("")["players"];
