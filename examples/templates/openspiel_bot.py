@@ -27,7 +27,7 @@ def choose(game: pyspiel.Game, request: dict[str, Any]) -> dict[str, Any]:
 
     reply: dict[str, Any] = {
         "move": next(move for move, action in ids.items() if action == result.best),
-        "nodes": sum(result.visits.values()),
+        "nodes": max(1, sum(result.visits.values())),
     }
     if result.values:
         reply["move_scores"] = {

@@ -9,6 +9,7 @@ import contextlib
 import json
 import random
 import sys
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,7 +17,8 @@ from typing import Any
 import pyspiel
 from openspiel_search import Kind, draw, is_open, redeal, replay
 
-MAX_MOVE_BYTES = 100
+# A move may have 100 bytes, and a name may need a number after it.
+MAX_NAME_BYTES = 80
 
 # How many positions are remembered, so that a request need not replay its whole game.
 CACHE_SIZE = 2000
@@ -43,13 +45,19 @@ class Node:
 
     @cached_property
     def ids(self) -> dict[str, int]:
-        """OpenSpiel's action for each legal move. A name that cannot serve gives way to numbers."""
-        actions = self.state.legal_actions()
-        names = ["_".join(self.state.action_to_string(one).split()) for one in actions]
-        fit = all(0 < len(name.encode()) <= MAX_MOVE_BYTES for name in names)
-        if not fit or len(set(names)) < len(names):
-            names = [str(action) for action in actions]
-        return dict(zip(names, actions))
+        """OpenSpiel's action for each legal move. Moves of one name are told apart by number."""
+        names = {action: self.name(action) for action in self.state.legal_actions()}
+        uses = Counter(names.values())
+        return {
+            name if uses[name] == 1 else f"{name}@{action}": action
+            for action, name in names.items()
+        }
+
+    def name(self, action: int) -> str:
+        # Backgammon's names begin with the action's number.
+        words = self.state.action_to_string(action).removeprefix(f"{action} - ").split()
+        name = "_".join(words)
+        return name if 0 < len(name.encode()) <= MAX_NAME_BYTES else str(action)
 
     def after(self, move: str) -> "Node":
         return Node(self.state.child(self.ids[move]), self.seed, self.draws)

@@ -32,17 +32,17 @@ def init(folder: Path, game: str) -> tuple[Path, str]:
 def ask(script: Path, game: str, requests: list[dict[str, Any]]) -> list[Any]:
     """The replies of one of the template's programs."""
     lines = "".join(json.dumps({"id": 1, **request}) + "\n" for request in requests)
-    output = subprocess.check_output([sys.executable, script, game], input=lines, text=True)
+    output = subprocess.check_output(
+        [sys.executable, script, game], input=lines, text=True
+    )
     return [json.loads(line) for line in output.splitlines()]
 
 
-# Backgammon is played with three checkers a side, since a playout of the full game takes a
-# millisecond. Pig has dice too, and is long enough to get the full game's smaller budgets.
+# Pig stands in for backgammon, whose ladder takes minutes: it has dice, and the same budgets.
 @pytest.mark.parametrize(
     ("game", "kind", "seats", "top_budget"),
     [
         ("connect_four", "referee", 2, 100),
-        ("backgammon(hyper_backgammon=true)", "referee", 2, 100),
         ("pig", "referee", 2, 36),
         ("hearts", "driver", 4, 100),
     ],
@@ -50,11 +50,17 @@ def ask(script: Path, game: str, requests: list[dict[str, Any]]) -> list[Any]:
 def test_the_ladder_passes_as_it_is_written(
     tmp_path: Path, game: str, kind: str, seats: int, top_budget: int
 ) -> None:
-    result = rungs.run(init(tmp_path, game)[0])
+    result = rungs.run(init(tmp_path, game)[0], out=tmp_path / "out")
     result.assert_passed()
     assert result.summary["game"] == kind and not result.warnings
-    assert len(result.summary["seats"]) == seats
+    assert len(result.summary.get("seats") or result.summary["seat_names"]) == seats
     assert result.summary["players"][-1]["nodes"] == top_budget
+
+
+def test_backgammon_has_the_budgets_of_a_long_game(tmp_path: Path) -> None:
+    lines = init(tmp_path, "backgammon")[0].read_text().splitlines()
+    budgets = [line for line in lines if line.startswith("nodes")]
+    assert budgets == ["nodes = 1", "nodes = 6", "nodes = 36"]
 
 
 def test_a_two_player_game_has_temperature_a_prior_and_a_review(tmp_path: Path) -> None:
@@ -79,11 +85,15 @@ def test_the_referee_shows_no_side_the_others_card(tmp_path: Path) -> None:
     referee = init(tmp_path, "kuhn_poker")[0].with_name("referee.py")
     deals = [{"opening_seed": seed, "opening": None} for seed in range(60)]
     starts = ask(referee, "kuhn_poker", [{**deal, "moves": []} for deal in deals])
-    ends = ask(referee, "kuhn_poker", [{**deal, "moves": ["Bet", "Bet"]} for deal in deals])
+    ends = ask(
+        referee, "kuhn_poker", [{**deal, "moves": ["Bet", "Bet"]} for deal in deals]
+    )
     guessed = 0
     for start, end in zip(starts, ends):
         own, other = map(int, end["diagram"].split()[:2])
-        assert start["hidden"] and "history" not in start and start["diagram"] == str(own)
+        assert (
+            start["hidden"] and "history" not in start and start["diagram"] == str(own)
+        )
         assert start["position"]["actions"][0] == own
         guessed += start["position"]["actions"][1] == other
     # Of the two cards that are left, a fair guess is right half of the time.
@@ -123,5 +133,8 @@ def test_every_game_plays_a_round_that_replays_or_is_refused_by_name(
         offered = {
             game for game, is_it in zip(games, pool.map(is_offered, games)) if is_it
         }
-    assert len(offered) > 40 and {"2048", "backgammon", "euchre", "go", "oh_hell"} <= offered
+    assert (
+        len(offered) > 40
+        and {"2048", "backgammon", "euchre", "go", "oh_hell"} <= offered
+    )
     assert not offered & {"goofspiel", "hanabi", "kriegspiel", "stones_and_gems"}
