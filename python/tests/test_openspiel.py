@@ -40,20 +40,20 @@ def ask(script: Path, game: str, requests: list[dict[str, Any]]) -> list[Any]:
 
 # Pig stands in for backgammon, whose ladder takes minutes: it has dice, and the same budgets.
 @pytest.mark.parametrize(
-    ("game", "kind", "seats", "top_budget"),
+    ("game", "kind", "driver_seats", "top_budget"),
     [
-        ("connect_four", "referee", 2, 100),
-        ("pig", "referee", 2, 36),
+        ("connect_four", "referee", 0, 100),
+        ("pig", "referee", 0, 36),
         ("hearts", "driver", 4, 100),
     ],
 )
 def test_the_ladder_passes_as_it_is_written(
-    tmp_path: Path, game: str, kind: str, seats: int, top_budget: int
+    tmp_path: Path, game: str, kind: str, driver_seats: int, top_budget: int
 ) -> None:
     result = rungs.run(init(tmp_path, game)[0], out=tmp_path / "out")
     result.assert_passed()
     assert result.summary["game"] == kind and not result.warnings
-    assert len(result.summary.get("seats") or result.summary["seat_names"]) == seats
+    assert len(result.summary.get("seats", [])) == driver_seats
     assert result.summary["players"][-1]["nodes"] == top_budget
 
 
