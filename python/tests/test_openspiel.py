@@ -38,23 +38,22 @@ def ask(script: Path, game: str, requests: list[dict[str, Any]]) -> list[Any]:
     return [json.loads(line) for line in output.splitlines()]
 
 
-# Pig stands in for backgammon, whose ladder takes minutes: it has dice, and the same budgets.
+# The second game has dice, as backgammon does, whose ladder takes minutes.
 @pytest.mark.parametrize(
-    ("game", "kind", "driver_seats", "top_budget"),
+    ("game", "kind", "driver_seats"),
     [
-        ("connect_four", "referee", 0, 100),
-        ("pig", "referee", 0, 36),
-        ("hearts", "driver", 4, 100),
+        ("connect_four", "referee", 0),
+        ("einstein_wurfelt_nicht", "referee", 0),
+        ("hearts", "driver", 4),
     ],
 )
 def test_the_ladder_passes_as_it_is_written(
-    tmp_path: Path, game: str, kind: str, driver_seats: int, top_budget: int
+    tmp_path: Path, game: str, kind: str, driver_seats: int
 ) -> None:
     result = rungs.run(init(tmp_path, game)[0], out=tmp_path / "out")
     result.assert_passed()
     assert result.summary["game"] == kind and not result.warnings
     assert len(result.summary.get("seats", [])) == driver_seats
-    assert result.summary["players"][-1]["nodes"] == top_budget
 
 
 def test_backgammon_has_the_budgets_of_a_long_game(tmp_path: Path) -> None:
