@@ -11,19 +11,36 @@ import sys
 from typing import Any
 
 import pyspiel
-from openspiel_search import Result, replay, search
+from openspiel_search import Result, search
 
 # The score of the best result that the game has. A review takes 1,000 for a won position.
 SURE_WIN = 1200
 
 
-def choose(game: pyspiel.Game, request: dict[str, Any]) -> dict[str, Any]:
+class Board:
+    """The state of the last request. The next is usually a few actions on, so it is kept."""
+
+    def __init__(self, game: pyspiel.Game) -> None:
+        self.game = game
+        self.state = game.new_initial_state()
+        self.actions: list[int] = []
+
+    def after(self, actions: list[int]) -> pyspiel.State:
+        if actions[: len(self.actions)] != self.actions:
+            self.state, self.actions = self.game.new_initial_state(), []
+        for action in actions[len(self.actions) :]:
+            self.state.apply_action(action)
+        self.actions = actions
+        return self.state
+
+
+def choose(board: Board, request: dict[str, Any]) -> dict[str, Any]:
     rng, position = random.Random(request["seed"]), request["position"]
     ids = {move: position["ids"][move] for move in request["legal_moves"]}
     if position["actions"] is None:
         result = Result(rng.choice(list(ids.values())))
     else:
-        result = search(replay(game, position["actions"]), request["nodes"] or 1, rng)
+        result = search(board.after(position["actions"]), request["nodes"] or 1, rng)
 
     reply: dict[str, Any] = {
         "move": next(move for move, action in ids.items() if action == result.best),
@@ -45,7 +62,7 @@ def choose(game: pyspiel.Game, request: dict[str, Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    loaded = pyspiel.load_game(sys.argv[1])
+    kept = Board(pyspiel.load_game(sys.argv[1]))
     for line in sys.stdin:
         asked = json.loads(line)
-        print(json.dumps({"id": asked["id"], **choose(loaded, asked)}), flush=True)
+        print(json.dumps({"id": asked["id"], **choose(kept, asked)}), flush=True)

@@ -16,6 +16,8 @@ from typing import Any
 import pyspiel
 
 Kind = pyspiel.GameType
+CHANCE = int(pyspiel.PlayerId.CHANCE)
+TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 
 # OpenSpiel takes no larger seed.
 SEEDS = 2**31
@@ -122,11 +124,13 @@ def draw(state: pyspiel.State, rng: random.Random) -> int:
 
 
 def play_out(state: pyspiel.State, rng: random.Random) -> list[float]:
-    while not state.is_terminal():
-        is_chance = state.is_chance_node()
-        state.apply_action(
-            draw(state, rng) if is_chance else rng.choice(state.legal_actions())
-        )
+    # OpenSpiel's own random bots are faster, but crash the process on a deal that cannot be played on.
+    while (player := state.current_player()) != TERMINAL:
+        if player == CHANCE:
+            state.apply_action(draw(state, rng))
+        else:
+            moves = state.legal_actions()
+            state.apply_action(moves[int(rng.random() * len(moves))])
     return list(state.returns())
 
 

@@ -115,6 +115,9 @@ def test_every_game_plays_a_round_that_replays_or_is_refused_by_name(
             assert f"`{game}` cannot be played" in refusal
             return False
         head = file.read_text().partition("[[rung]]")[0]
+        if "[referee]" in head:
+            # Random play of a few games goes on for thousands of plies.
+            head += "[adjudication]\nmax_moves = 100\n"
         rungs_ = "[[rung]]\nnodes = 1\n[[rung]]\nnodes = 3\n"
         file.write_text(
             head + rungs_ + "[bar]\nscore = 0.5\nrule = 'observed'\ngames = 2\n"
