@@ -53,7 +53,8 @@ impl Lock {
 mod tests {
     use super::*;
     use crate::seed::Rng;
-    use crate::stats::bar::Finding;
+    use crate::stats::Sample;
+    use crate::stats::bar::{Finding, LnWealths};
 
     const LOCK: Lock = Lock { within: 50.0, alpha: 0.05, beta: 0.05, max_forfeits: None };
 
@@ -67,28 +68,101 @@ mod tests {
         }
     }
 
-    /// Such a level has no variance at all in its first pairs, which is what fools a test that
-    /// estimates the variance.
+    /// How the pairs of a level against its old self turn out.
+    #[derive(Clone, Copy, Debug)]
+    enum Games {
+        /// Independent games that one side wins.
+        NoDraws,
+        /// Every game is drawn, apart from the fewest that make up the score.
+        NearlyAllDraws,
+        /// Every pair is even, apart from the fewest that one side wins twice. The first pairs then
+        /// have no variance at all, which fools a test that estimates it.
+        RareSweeps,
+    }
+
+    const KINDS: [Games; 3] = [Games::NoDraws, Games::NearlyAllDraws, Games::RareSweeps];
+
+    impl Games {
+        /// The chance of each pair score for a level that has gained `elo`. One that has not moved
+        /// still wins and loses 2% of its games or pairs.
+        fn chances(self, elo: f64) -> [f64; 5] {
+            let score = to_score(elo);
+            let noise = if elo == 0.0 { 0.02 } else { 0.0 };
+            let (loss, win) = match self {
+                Self::NoDraws => (1.0 - score, score),
+                _ => ((1.0 - 2.0 * score).max(noise), (2.0 * score - 1.0).max(noise)),
+            };
+            let draw = 1.0 - loss - win;
+            if let Self::RareSweeps = self {
+                return [loss, 0.0, draw, 0.0, win];
+            }
+            let even = draw * draw + 2.0 * loss * win;
+            [loss * loss, 2.0 * loss * draw, even, 2.0 * win * draw, win * win]
+        }
+    }
+
+    /// Whether a level with these `chances` passes within `max_pairs`, and after how many games.
+    fn play(test: &Test, chances: [f64; 5], max_pairs: u64, rng: &mut Rng) -> (bool, u64) {
+        let gains = [0.0, 0.25, 0.5, 0.75, 1.0].map(|score| test.gains(Sample::whole(score)));
+        let mut wealths = LnWealths::default();
+        for pair in 1..=max_pairs {
+            let mut roll = rng.below(1 << 40) as f64 / (1u64 << 40) as f64;
+            let mut cell = 0;
+            while cell < 4 && roll >= chances[cell] {
+                roll -= chances[cell];
+                cell += 1;
+            }
+            wealths.add(&gains[cell]);
+            if let Some(finding) = test.finding(&wealths) {
+                return (finding == Finding::Clears, 2 * pair);
+            }
+        }
+        (false, 2 * max_pairs)
+    }
+
+    /// How many of so many `runs` pass a level that has gained `elo`.
+    fn passes(games: Games, elo: f64, runs: u64, max_pairs: u64) -> u64 {
+        let test = LOCK.test(8, 5);
+        let chances = games.chances(elo);
+        (0..runs).filter(|&seed| play(&test, chances, max_pairs, &mut Rng::new(seed)).0).count()
+            as u64
+    }
+
     #[test]
     fn a_level_whose_whole_change_is_in_rare_sweeps_seldom_passes() {
-        const RUNS: u64 = 400;
-        let test = LOCK.test(1, 5);
-        let sweeps_per_million = (2e6 * (to_score(LOCK.within) - 0.5)).ceil() as u64;
-        for swept_cell in [0, 4] {
-            let passes = |seed: &u64| {
-                let mut rng = Rng::new(*seed);
-                let mut pairs = [0; 5];
-                for _ in 0..100 {
-                    let is_sweep = rng.below(1_000_000) < sweeps_per_million;
-                    pairs[if is_sweep { swept_cell } else { 2 }] += 1;
-                    if let Some(finding) = test.judge(&pairs, false) {
-                        return finding == Finding::Clears;
-                    }
-                }
-                false
-            };
-            let passed = (0..RUNS).filter(passes).count() as u64;
-            assert!((1..=RUNS / 20).contains(&passed), "{passed}");
+        for elo in [-LOCK.within, LOCK.within] {
+            let passed = passes(Games::RareSweeps, elo, 400, 100);
+            assert!((1..=20).contains(&passed), "{passed}");
+        }
+    }
+
+    #[test]
+    #[ignore = "a long simulation"]
+    fn a_level_that_moved_by_the_margin_passes_at_most_alpha_of_the_time() {
+        for games in KINDS {
+            for elo in [-LOCK.within, LOCK.within] {
+                let passed = passes(games, elo, 1000, 10_000);
+                println!("{games:?} {elo:+}: {passed} of 1,000 pass");
+                assert!(passed <= 50);
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "a long simulation"]
+    fn an_unchanged_ladder_of_eight_passes_nine_times_in_ten() {
+        let test = LOCK.test(8, 5);
+        for games in KINDS {
+            let mut passed = 0;
+            let mut all_games = 0;
+            for seed in 0..1000 {
+                let mut rng = Rng::new(seed);
+                let levels = [(); 8].map(|()| play(&test, games.chances(0.0), 10_000, &mut rng));
+                passed += u64::from(levels.iter().all(|&(has_passed, _)| has_passed));
+                all_games += levels.iter().map(|&(_, games)| games).sum::<u64>();
+            }
+            println!("{games:?}: {passed} of 1,000 pass, in {} games a level", all_games / 8000);
+            assert!(passed >= 900);
         }
     }
 }

@@ -103,6 +103,7 @@ pub fn next_round(
 /// The state of [`next_round`]. It numbers players by their places in `entrants`.
 struct GreedyDesign<'a> {
     curve: &'a Curve,
+    observations: &'a Observations,
     settings: usize,
     /// The players that may be given games, in ascending order.
     entrants: Vec<usize>,
@@ -138,7 +139,7 @@ impl Batch {
 impl<'a> GreedyDesign<'a> {
     fn new(
         curve: &'a Curve,
-        observations: &Observations,
+        observations: &'a Observations,
         settings: usize,
         contrasts: &[Contrast],
         batch_cost: f64,
@@ -154,6 +155,7 @@ impl<'a> GreedyDesign<'a> {
         let contrasts = contrasts.iter().map(|contrast| contrast.terms.map(renumber)).collect();
         Self {
             curve,
+            observations,
             settings,
             entrants,
             covariance,
@@ -199,9 +201,11 @@ impl<'a> GreedyDesign<'a> {
         let pair_cost = matchup.pair_cost(&self.costs);
         let pairs = (self.batch_cost / pair_cost).ceil().max(1.0);
 
-        let score = to_score(self.curve.gap(matchup.upper, matchup.lower));
+        let stretch = self.observations.stretch(matchup.upper);
+        let scale = SCALE * stretch;
+        let score = to_score(self.curve.gap(matchup.upper, matchup.lower) / stretch);
         let game_variance = (score * (1.0 - score)).max(MIN_GAME_VARIANCE);
-        let noise_variance = SCALE * SCALE * self.dispersion / (2.0 * pairs * game_variance);
+        let noise_variance = scale * scale * self.dispersion / (2.0 * pairs * game_variance);
 
         // Observing a gap lowers a contrast's variance by the square of their covariance, divided
         // by the variance of the observation.

@@ -37,13 +37,15 @@ struct Match {
     /// The effective sample size: the number of independent games without draws that would be as
     /// informative.
     weight: f64,
+    /// The Elo on the curve that make one Elo in this match.
+    stretch: f64,
 }
 
 impl Match {
     /// The log-likelihood of this match's score if `a` is `gap` Elo stronger than `b`. This form of
     /// `score * x - ln(1 + exp(x))` does not overflow.
     fn ln_likelihood(&self, gap: f64) -> f64 {
-        let log_odds = gap / SCALE;
+        let log_odds = gap / (SCALE * self.stretch);
         self.weight * (self.score * log_odds - log_odds.max(0.0) - log1p(exp(-log_odds.abs())))
     }
 }
@@ -58,6 +60,7 @@ pub fn fit(priors: &[Curve], observations: &Observations) -> Curve {
             b: result.matchup.lower,
             score: result.score,
             weight: result.games / dispersion,
+            stretch: observations.stretch(result.matchup.upper),
         })
         .collect();
 
@@ -158,11 +161,12 @@ impl<'a> GapModel<'a> {
         let mut residuals = &gaps - &self.prior_gaps;
         let mut ln_det_noise = 0.0;
         for (at, played) in self.matches.iter().enumerate() {
-            let expected_score = to_score(gaps[at]);
+            let expected_score = to_score(gaps[at] / played.stretch);
+            let scale = SCALE * played.stretch;
             let game_variance = (expected_score * (1.0 - expected_score)).max(MIN_GAME_VARIANCE);
-            let noise_variance = SCALE * SCALE / (played.weight * game_variance);
+            let noise_variance = scale * scale / (played.weight * game_variance);
             system[(at, at)] += noise_variance;
-            residuals[at] += SCALE * (played.score - expected_score) / game_variance;
+            residuals[at] += scale * (played.score - expected_score) / game_variance;
             ln_det_noise += log(noise_variance);
         }
         Some(Linearization { cholesky: system.cholesky()?, residuals, ln_det_noise })

@@ -24,6 +24,8 @@ mod scale;
 #[path = "../../../tests/common/shapes.rs"]
 mod shapes;
 #[cfg(test)]
+mod simulation_tests;
+#[cfg(test)]
 mod synthetic;
 #[cfg(test)]
 mod tests;

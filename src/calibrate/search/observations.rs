@@ -63,6 +63,9 @@ pub struct Observations {
     /// For each player, an estimate made before any game of the nodes that it uses in one.
     estimated_nodes: Vec<f64>,
     usage: Vec<Usage>,
+    /// For each player, the Elo among the settings that make one Elo in its own games. It is 1,
+    /// except for the anchors of a scale with smaller steps.
+    stretches: Vec<f64>,
     /// How many pairs between two settings had the same moves in both games.
     mirrored_pairs: u64,
     /// How many pairs between two settings did not.
@@ -75,6 +78,7 @@ impl Observations {
             scores: BTreeMap::new(),
             empty_histogram,
             usage: vec![Usage::default(); estimated_nodes.len()],
+            stretches: vec![1.0; estimated_nodes.len()],
             estimated_nodes,
             mirrored_pairs: 0,
             unmirrored_pairs: 0,
@@ -83,6 +87,14 @@ impl Observations {
 
     pub fn players(&self) -> usize {
         self.estimated_nodes.len()
+    }
+
+    pub fn stretch(&self, player: usize) -> f64 {
+        self.stretches[player]
+    }
+
+    pub fn set_stretch(&mut self, player: usize, stretch: f64) {
+        self.stretches[player] = stretch;
     }
 
     /// Adds a pair whose score falls in this `cell` of the histogram. For two games, the cell is the

@@ -26,6 +26,9 @@ const VARIANCE_WEIGHT: f64 = 1.5;
 /// whether it agrees with the others.
 const MIN_ANCHOR_GAMES: u64 = 60;
 
+/// An anchor's games are taken to shrink the steps among the settings by at most this factor.
+const MAX_GAME_STRETCH: f64 = 3.0;
+
 /// The pairs that a round gives to an anchor that has too few games.
 const ANCHOR_PAIRS: u64 = 6;
 
@@ -144,11 +147,23 @@ impl RungSearch {
 
     /// The scale of the anchors on a `curve`, if there are several.
     pub fn scale<'a>(&self, curve: &'a Curve) -> Option<AnchorScale<'a>> {
-        (!self.anchors.is_empty()).then(|| AnchorScale::new(curve, self.settings(), &self.anchors))
+        let stretch = self.observations.stretch(self.anchors.first()?.player);
+        Some(AnchorScale::new(curve, self.settings(), &self.anchors, stretch))
+    }
+
+    /// Has the anchors' games count on the scale that the last fit found for them. If its steps are
+    /// half those among the settings, a match places an anchor only half as precisely.
+    fn stretch_anchors(&mut self) {
+        let found = self.previous_curve.as_ref().and_then(|curve| self.scale(curve)?.stretch());
+        let stretch = found.unwrap_or(1.0).clamp(1.0, MAX_GAME_STRETCH);
+        for anchor in &self.anchors {
+            self.observations.set_stretch(anchor.player, stretch);
+        }
     }
 
     /// Refits the curve to all games so far, places the rungs and plans the next round.
     pub fn assess(&mut self) -> SearchState {
+        self.stretch_anchors();
         let players = self.observations.players();
         let priors = prior::priors(&self.positions, players, self.previous_curve.as_ref());
         let curve = fit::fit(&priors, &self.observations);

@@ -84,6 +84,8 @@ pub struct AnchorScale<'a> {
     anchors: Vec<StatedRating>,
     /// At least one, in order of both position and rating.
     knots: Vec<Knot>,
+    /// The stretch with which the anchors' games were fitted.
+    game_stretch: f64,
 }
 
 /// The part of a scale that is linear.
@@ -95,10 +97,15 @@ struct Line {
 
 impl<'a> AnchorScale<'a> {
     /// The scale of two or more `anchors`, on a `curve` of so many `settings`.
-    pub fn new(curve: &'a Curve, settings: usize, anchors: &[StatedRating]) -> Self {
+    pub fn new(
+        curve: &'a Curve,
+        settings: usize,
+        anchors: &[StatedRating],
+        game_stretch: f64,
+    ) -> Self {
         let mut anchors = anchors.to_vec();
         anchors.sort_by(|one, other| one.elo.total_cmp(&other.elo));
-        let mut scale = Self { curve, settings, anchors, knots: Vec::new() };
+        let mut scale = Self { curve, settings, anchors, knots: Vec::new(), game_stretch };
 
         // Neighbours that are out of order are pooled, as in isotonic regression.
         let mut knots = Vec::<Knot>::new();
@@ -120,7 +127,7 @@ impl<'a> AnchorScale<'a> {
     fn knot(&self, anchor: StatedRating) -> Knot {
         let excess = self.excess(anchor);
         let position = self.curve.elo[anchor.player] - excess;
-        Knot { anchor, position, elo: anchor.elo - excess, count: 1.0 }
+        Knot { anchor, position, elo: anchor.elo - excess / self.game_stretch, count: 1.0 }
     }
 
     /// How far an anchor is above the strongest setting or, if negative, below the weakest.
@@ -135,7 +142,7 @@ impl<'a> AnchorScale<'a> {
     /// Whether an anchor is too far beyond the settings to be used. The nearest one never is.
     fn is_too_far(&self, anchor: StatedRating) -> bool {
         let distance = self.excess(anchor).abs();
-        distance > MAX_DISTANCE
+        distance > MAX_DISTANCE * self.game_stretch
             && self.anchors.iter().any(|&other| self.excess(other).abs() < distance)
     }
 
@@ -317,7 +324,7 @@ mod tests {
 
     fn ratings(anchors: &[(f64, f64)], settings: [usize; 3]) -> [f64; 3] {
         let (curve, anchors) = with_anchors(anchors);
-        let scale = AnchorScale::new(&curve, SETTINGS, &anchors);
+        let scale = AnchorScale::new(&curve, SETTINGS, &anchors, 1.0);
         settings.map(|setting| scale.rating(setting).elo.round())
     }
 
@@ -338,7 +345,7 @@ mod tests {
     fn anchors_disagree_if_their_games_do_not_bear_out_their_ratings() {
         let findings = |anchors: &[(f64, f64)]| {
             let (curve, anchors) = with_anchors(anchors);
-            let scale = AnchorScale::new(&curve, SETTINGS, &anchors);
+            let scale = AnchorScale::new(&curve, SETTINGS, &anchors, 1.0);
             let kinds = scale.mismatches().into_iter().map(|mismatch| mismatch.is_contradiction);
             (kinds.collect::<Vec<bool>>(), scale.bends().len())
         };
