@@ -51,6 +51,8 @@ impl Lock {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
     use crate::seed::Rng;
     use crate::stats::Sample;
@@ -128,18 +130,60 @@ mod tests {
             as u64
     }
 
+    /// The chance that a level passes within `max_pairs`, if all of its change of `elo` is in rare
+    /// sweeps. It is summed over every number of sweeps, and so has no sampling error.
+    fn chance_of_pass_with_rare_sweeps(elo: f64, max_pairs: u64) -> f64 {
+        /// A number of sweeps that is less likely than this is counted as a pass.
+        const NEGLIGIBLE: f64 = 1e-10;
+        let test = LOCK.test(8, 5);
+        let swept_cell = if elo < 0.0 { 0 } else { 4 };
+        let sweep = Games::RareSweeps.chances(elo)[swept_cell];
+
+        let mut passed = 0.0;
+        let mut still_playing = BTreeMap::from([(0, 1.0)]);
+        for pairs in 1..=max_pairs {
+            let mut next = BTreeMap::<u64, f64>::new();
+            for (sweeps, chance) in still_playing {
+                *next.entry(sweeps).or_default() += chance * (1.0 - sweep);
+                *next.entry(sweeps + 1).or_default() += chance * sweep;
+            }
+            still_playing = BTreeMap::new();
+            for (sweeps, chance) in next {
+                let mut counts = [0, 0, pairs - sweeps, 0, 0];
+                counts[swept_cell] = sweeps;
+                let finding = test.judge(&counts, false);
+                if finding == Some(Finding::Clears) || chance < NEGLIGIBLE {
+                    passed += chance;
+                } else if finding.is_none() {
+                    still_playing.insert(sweeps, chance);
+                }
+            }
+        }
+        passed
+    }
+
     #[test]
     fn a_level_whose_whole_change_is_in_rare_sweeps_seldom_passes() {
         for elo in [-LOCK.within, LOCK.within] {
-            let passed = passes(Games::RareSweeps, elo, 400, 100);
-            assert!((1..=20).contains(&passed), "{passed}");
+            let chance = chance_of_pass_with_rare_sweeps(elo, 100);
+            assert!((0.01..=LOCK.alpha).contains(&chance), "{chance}");
+        }
+    }
+
+    #[test]
+    #[ignore = "a long computation"]
+    fn a_level_that_moved_by_rare_sweeps_passes_at_most_alpha_of_the_time() {
+        for elo in [-LOCK.within, LOCK.within] {
+            let chance = chance_of_pass_with_rare_sweeps(elo, 10_000);
+            println!("RareSweeps {elo:+}: {:.2}% pass", 100.0 * chance);
+            assert!(chance <= LOCK.alpha);
         }
     }
 
     #[test]
     #[ignore = "a long simulation"]
     fn a_level_that_moved_by_the_margin_passes_at_most_alpha_of_the_time() {
-        for games in KINDS {
+        for games in [Games::NoDraws, Games::NearlyAllDraws] {
             for elo in [-LOCK.within, LOCK.within] {
                 let passed = passes(games, elo, 1000, 10_000);
                 println!("{games:?} {elo:+}: {passed} of 1,000 pass");

@@ -63,6 +63,8 @@ fn a_retuning_on_a_stepped_curve_finds_every_level_in_no_more_games_than_a_plain
 #[test]
 #[ignore = "a long simulation"]
 fn three_anchors_place_rungs_on_a_scale_with_steps_half_as_large() {
+    // The rungs of one search share the anchors' errors, so this takes more seeds.
+    const SEEDS: u64 = 40;
     const TARGETS: [f64; 4] = [1075.0, 1225.0, 1375.0, 1525.0];
     let rating = |among_bots: f64| 1000.0 + among_bots / 2.0;
     let mut players = Players::new(CONCAVE, 1200.0);
