@@ -38,13 +38,14 @@ def ask(script: Path, game: str, requests: list[dict[str, Any]]) -> list[Any]:
     return [json.loads(line) for line in output.splitlines()]
 
 
-# The second game has dice, as backgammon does, whose ladder takes minutes.
+# The second game has dice, as backgammon does, and the third has hidden cards and four seats, as
+# hearts does. The ladders of those two longer games take minutes.
 @pytest.mark.parametrize(
     ("game", "kind", "driver_seats"),
     [
         ("connect_four", "referee", 0),
         ("einstein_wurfelt_nicht", "referee", 0),
-        ("hearts", "driver", 4),
+        ("oh_hell(players=4,num_tricks_fixed=4)", "driver", 4),
     ],
 )
 def test_the_ladder_passes_as_it_is_written(
