@@ -69,7 +69,10 @@ impl<'a> EnginePlayer<'a> {
         let mv = match source {
             MoveSource::Random(request) => state.play_random(request)?,
             MoveSource::Search(request) => match self.move_without_search(state, &request, turn) {
-                Some(mv) => state.play(&mv)?,
+                Some(mv) => {
+                    let mv = self.more_natural(state, &request, &mv).unwrap_or(mv);
+                    state.play(&mv)?
+                }
                 None => match self.choose(state, &request, turn)? {
                     Some(found) => return self.play_found(state, found, &request, turn),
                     None => state.play_random(request)?,
@@ -114,6 +117,17 @@ impl<'a> EnginePlayer<'a> {
         protocol.has_outside_referee
             && protocol.variant.is_some()
             && protocol.name != Protocol::JSON.name
+    }
+
+    /// The move that takes the place of `mv` under the game's prior, if any does. A bot that speaks
+    /// JSON keeps its move, as it does in the app that it is exported to.
+    fn more_natural(&self, state: &dyn GameState, request: &Request, mv: &str) -> Option<String> {
+        let uses_prior = request.prior_weight > Some(0.0);
+        if !uses_prior || self.setup.protocol.name == Protocol::JSON.name {
+            return None;
+        }
+        let natural = state.hooks().more_natural(&state.normalize(mv)?)?;
+        (!request.excluded_moves().contains(&natural)).then_some(natural)
     }
 
     fn book_move(&self, state: &dyn GameState, seed: u64, history: &History) -> Option<String> {
@@ -230,7 +244,10 @@ impl<'a> EnginePlayer<'a> {
         request: &Request,
         turn: &Turn,
     ) -> Result<PlayedMove, MoveError> {
-        let Found { answer, time, .. } = found;
+        let Found { mut answer, time, is_playable } = found;
+        if is_playable && let Some(mv) = self.more_natural(state, request, &answer.mv) {
+            answer.mv = mv;
+        }
         let seat = state.turn();
         let played = self.accept(state, &answer, time)?;
         if let Some(reply) = &answer.ponder

@@ -25,6 +25,12 @@ pub trait Hooks {
         false
     }
 
+    /// The move that a person would play in place of `mv`, if a search cannot tell the two apart: a
+    /// promotion to a queen for one to a rook or a bishop.
+    fn more_natural(&self, _mv: &str) -> Option<String> {
+        None
+    }
+
     /// Whether `mv` draws at once by stalemate.
     fn stalemates(&self, _mv: &str) -> bool {
         false

@@ -57,6 +57,25 @@ impl<G: Game> RefereeOf<G> {
         game: &G,
         request: &Request,
     ) -> Result<Choice<G::Move>> {
+        let choice = self.first_choice(bot, player, game, request)?;
+        if request.prior_weight > Some(0.0)
+            && let Some(text) = self.hooks_of(game).more_natural(&game.write_move(choice.mv))
+            && let Ok(mv) = game.read_move(&text)
+            && request.allows(game, mv)
+        {
+            return Ok(Choice { mv, ..choice });
+        }
+        Ok(choice)
+    }
+
+    /// The move of [`RefereeOf::choose`], before a more natural one may take its place.
+    fn first_choice(
+        &self,
+        bot: BotId,
+        player: &mut Option<BoxedPlayer<G>>,
+        game: &G,
+        request: &Request,
+    ) -> Result<Choice<G::Move>> {
         if let Some(win) = required_win(game, request) {
             return Ok(Choice::new(win, 0));
         }

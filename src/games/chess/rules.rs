@@ -335,6 +335,12 @@ impl Hooks for Chess {
         ending::is_won(&self.board)
     }
 
+    /// A queen has all the moves of a rook and of a bishop, so it is worse only by stalemate.
+    fn more_natural(&self, mv: &str) -> Option<String> {
+        let to_queen = format!("{}q", mv.strip_suffix(['r', 'b'])?);
+        (!self.stalemates(&to_queen)).then_some(to_queen)
+    }
+
     fn stalemates(&self, mv: &str) -> bool {
         let Ok(board_move) = self.read_move(mv).and_then(|mv| self.legal_board_move(mv)) else {
             return false;

@@ -67,6 +67,17 @@ fn a_level_plays_as_before_after_an_early_blunder() {
 }
 
 #[test]
+fn a_level_with_a_prior_mates_with_a_queen_where_a_rook_would_do() {
+    let level = level("nodes = 400, temperature = 0, prior_weight = 1");
+    let game = game_at(&level, "7k/2P5/4N1P1/4PK2/8/P7/8/8 w - - 0 60", 1);
+    assert_eq!(level.choose(&game, Seat::First).unwrap().to_string(), "c7c8q");
+
+    // Here a queen would stalemate, and a rook mates on the next move.
+    let game = game_at(&level, "8/k1P5/2K5/8/8/8/8/8 w - - 0 60", 1);
+    assert_ne!(level.choose(&game, Seat::First).unwrap().to_string(), "c7c8q");
+}
+
+#[test]
 fn finish_is_true_false_or_a_number_of_nodes() {
     let budget = |value: &str| level(&format!("nodes = 9, finish = {value}")).all()[0].finish;
     assert_eq!(budget("true"), Some(10_000));
