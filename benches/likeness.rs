@@ -213,7 +213,7 @@ fn levels(ladder: &Shipped) -> Vec<Level> {
 /// Plays a match of chess into `out`, and returns its first pairing.
 fn play(folder: &Path, players: &[&[String]], flags: &str) -> Value {
     fs::copy(source(PEOPLE), folder.join("people.pgn")).unwrap();
-    let mut arguments = words(&format!("match --game chess --out out {flags}"));
+    let mut arguments = words(&format!("match --game chess --out out --start-timeout 120 {flags}"));
     for player in players {
         arguments.push("--engine".to_owned());
         arguments.extend_from_slice(player);
@@ -225,5 +225,6 @@ fn play(folder: &Path, players: &[&[String]], flags: &str) -> Value {
 fn rungs(folder: &Path, arguments: &[String]) -> Value {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
     let output = command.args(arguments).arg("--json").current_dir(folder).output().unwrap();
-    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
+    assert!(output.status.success(), "{output:?}");
+    serde_json::from_slice(&output.stdout).unwrap()
 }

@@ -6,6 +6,7 @@ mod engines;
 mod finish;
 mod keys;
 mod openings;
+mod prior;
 
 use rungs::{Catalog, Game, Ladder, Levels};
 

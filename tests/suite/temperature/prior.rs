@@ -44,7 +44,8 @@ fn the_likeliest_moves_are_the_natural_ones() {
 #[test]
 fn the_chess_prior_foretells_a_third_of_the_moves_of_games_that_were_not_fitted() {
     let pgn = fs::read_to_string(source("benches/data/lichess-2025-05.pgn")).unwrap();
-    let first_games: String = pgn.split("[Event").skip(1).take(20).map(|game| format!("[Event{game}")).collect();
+    let first_games: String =
+        pgn.split("[Event").skip(1).take(20).map(|game| format!("[Event{game}")).collect();
     let mut hits = Vec::new();
     Chess::read_book(&chess::Rules::default(), &first_games, &mut |line| {
         let mut game = game_after::<Chess>("");
@@ -62,7 +63,8 @@ fn the_chess_prior_foretells_a_third_of_the_moves_of_games_that_were_not_fitted(
 
 #[test]
 fn an_illegal_move_has_no_prior_and_a_lesser_promotion_next_to_none() {
-    let game = Chess::read_position(&chess::Rules::default(), "8/P6k/8/8/8/8/8/K7 w - - 0 1").unwrap();
+    let game =
+        Chess::read_position(&chess::Rules::default(), "8/P6k/8/8/8/8/8/K7 w - - 0 1").unwrap();
     let moves = ["a7a8q", "a7a8n", "a7a8r", "a1a8"].map(|mv| mv.parse().unwrap());
     let priors = game.priors(&moves);
     assert!(priors[0] > 0.999, "{priors:?}");
@@ -89,7 +91,11 @@ fn check_bot_follows_prior<G: Prior>(moves: &str) {
     };
     let count = (0..DRAWS).filter(plays_it).count() as f64;
     let expected = DRAWS as f64 * chance;
-    assert!((count - expected).abs() < 4.0 * expected.sqrt(), "{}: {count} for {expected}", G::NAME);
+    assert!(
+        (count - expected).abs() < 4.0 * expected.sqrt(),
+        "{}: {count} for {expected}",
+        G::NAME
+    );
 }
 
 #[test]
@@ -102,10 +108,13 @@ fn each_searching_bot_plays_by_the_power_of_its_prior() {
 #[test]
 fn a_weight_of_zero_plays_as_no_weight_does() {
     let rung = "nodes = 60, temperature = 200";
-    let levels = levels::<Chess>(&format!("{{ name = 'a', {rung} }}, {{ name = 'b', {rung}, prior_weight = 0 }}"));
+    let levels = levels::<Chess>(&format!(
+        "{{ name = 'a', {rung} }}, {{ name = 'b', {rung}, prior_weight = 0 }}"
+    ));
     for seed in 0..30 {
         let game = levels.new_game(seed);
-        let [plain, weighted] = ["a", "b"].map(|name| levels.clone().pin(name).unwrap().choose(&game, Seat::First));
+        let [plain, weighted] =
+            ["a", "b"].map(|name| levels.clone().pin(name).unwrap().choose(&game, Seat::First));
         assert_eq!(plain, weighted);
     }
 }
@@ -118,7 +127,8 @@ fn a_key_that_could_do_nothing_is_refused() {
         ("battleship", "nodes = 9, temperature = 5, prior_weight = 1", "has no prior"),
         ("gomoku", "bot = 'valuation', prior_weight = 1", "cannot apply `prior_weight`"),
     ] {
-        let sandbox = Sandbox::with_ladder(&ladder_of(game, &format!("{{ {rung} }}, {{ nodes = 5 }}")));
+        let sandbox =
+            Sandbox::with_ladder(&ladder_of(game, &format!("{{ {rung} }}, {{ nodes = 5 }}")));
         sandbox.rungs("run ladder.toml").exits(2).says(message).says("ladder.toml:2");
     }
 }
@@ -215,7 +225,8 @@ done"#
     #[test]
     fn a_json_bot_that_sends_logarithms_is_told_so() {
         let players = format!("--engine cmd=./engine {JSON_WORDS} --engine bot=random");
-        let ran = json_bot(r#","move_priors":{"h2h4":-2.3}"#).rungs(&format!("match --game chess --games 2 {players}"));
+        let ran = json_bot(r#","move_priors":{"h2h4":-2.3}"#)
+            .rungs(&format!("match --game chess --games 2 {players}"));
         ran.exits(2).says("not their logarithms");
     }
 
