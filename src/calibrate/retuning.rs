@@ -9,7 +9,7 @@ use crate::text::listed;
 
 /// The rung keys that `--like` takes from the new file, although a user may think of them as the
 /// level's own.
-const STYLE_KEYS: [&str; 4] = ["finish", "opening_temperature", "prior", "prior_weight"];
+const STYLE_KEYS: [&str; 3] = ["finish", "opening_temperature", "prior_weight"];
 
 /// The state of each old level of the `source`. `None` unless it is being retuned.
 pub fn results(source: &SourceLadder, fits: &[LevelFit]) -> Option<Retuning> {
