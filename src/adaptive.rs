@@ -115,9 +115,13 @@ impl Adaptive {
     }
 
     /// The state after a game against `level`, in which the player scored 1 for a win, 0.5 for a
-    /// draw or 0 for a loss. A win never lowers the next level, and a loss never raises it.
+    /// draw or 0 for a loss. A win never lowers the next level, and a loss never raises it. A
+    /// score that is not between 0 and 1 leaves the state as it was.
     #[must_use]
     pub fn update(&self, state: PlayerState, level: usize, score: f64) -> PlayerState {
+        if !(0.0..=1.0).contains(&score) {
+            return state;
+        }
         let rated = self.rate(state, self.ratings[self.existing(level)], score);
         let previous = self.existing(state.level);
         let best = self.best_level(rated);
@@ -260,6 +264,7 @@ mod tests {
             let previous = level.min(levels - 1);
             assert!((previous..levels).contains(&adaptive.update(state, level, 1.0).level));
             assert!(adaptive.update(state, level, 0.0).level <= previous);
+            assert_eq!(adaptive.update(state, level, f64::NAN), state);
         }
     }
 

@@ -54,8 +54,12 @@ impl LevelReport {
 
         let are_unfinished_lost = population.lost_share_of_unfinished >= 0.5;
         for (person, history) in self.basis.games.histories.iter().enumerate() {
+            let mut games = in_order(history).peekable();
             let mut state = adaptive.start();
-            for game in in_order(history) {
+            if let Some(first) = games.peek() {
+                state.level = place_of(first.level);
+            }
+            for game in games {
                 if game.outcome != Outcome::Unfinished || are_unfinished_lost {
                     state = adaptive.update(state, place_of(game.level), game.outcome.points());
                 }

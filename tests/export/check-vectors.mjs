@@ -23,4 +23,6 @@ assert.deepEqual(adaptive.start(), start);
 for (const { state, level, score, after } of updates) {
   assert.deepEqual(adaptive.update(state, level, score), after);
 }
+assert.throws(() => adaptive.update(start, 0, "win"), RangeError);
+assert.throws(() => adaptive.update(start, "easy", 1), RangeError);
 console.log(moves.length + updates.length);

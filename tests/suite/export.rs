@@ -38,6 +38,7 @@ fn an_earlier_export_is_replaced_and_a_file_of_the_apps_own_is_not() {
         sandbox.rungs(&format!("export ladder.toml --runtime {runtime} --out app")).exits(0);
     }
 
+    sandbox.rungs("export app --runtime js --out game").exits(2).says("app is a folder");
     sandbox.write("game/levels.json", "{\"levels\": [\"forest\"]}");
     let ran = sandbox.rungs("export ladder.toml --runtime js --out game");
     ran.exits(2).says("is not from `rungs export`");

@@ -161,6 +161,9 @@ fn every_link_leads_to_a_file_and_a_heading() {
         let page = fs::read_to_string(&path).unwrap();
         for rest in page.split("](").skip(1) {
             let link = rest.split(')').next().unwrap();
+            if link.starts_with("https://") {
+                continue;
+            }
             assert!(leads_somewhere(link, &path), "{}: {link}", path.display());
             links += 1;
         }

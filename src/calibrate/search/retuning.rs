@@ -98,7 +98,32 @@ impl RetuningGoal {
             };
             fits.push(search.unchanged(guess).unwrap_or_else(|| search.assess()));
         }
+        self.restore_order(&mut fits, curve, settings);
         fits
+    }
+
+    /// Gives two neighbouring levels each other's settings if chance has put them out of order, so
+    /// that a level is not retuned to be weaker than the one below it.
+    fn restore_order(&self, fits: &mut [LevelFit], curve: &Curve, settings: usize) {
+        let moved = |fit: LevelFit, level: usize, setting: usize| LevelFit {
+            setting,
+            gap: curve.gap(setting, settings + level),
+            standard_error: SELECTION_BIAS_FACTOR * curve.gap_error(setting, settings + level),
+            ..fit
+        };
+        for upper in 1..fits.len() {
+            let lower = upper - 1;
+            let was_in_order = self.guesses[lower] < self.guesses[upper];
+            if !was_in_order || fits[lower].setting <= fits[upper].setting {
+                continue;
+            }
+            let new_lower = moved(fits[lower], lower, fits[upper].setting);
+            let new_upper = moved(fits[upper], upper, fits[lower].setting);
+            if new_lower.gap.abs().max(new_upper.gap.abs()) < self.within {
+                fits[lower] = new_lower;
+                fits[upper] = new_upper;
+            }
+        }
     }
 }
 

@@ -292,6 +292,7 @@ namespace Rungs
         /// <summary>The state after a game against a level. The score is 1, 0.5 or 0 for the player.</summary>
         public PlayerState Update(PlayerState state, int level, double score)
         {
+            if (!(score >= 0 && score <= 1)) throw new ArgumentOutOfRangeException(nameof(score), "give 1, 0.5 or 0");
             int top = Ratings.Count - 1;
             PlayerState next = Rate(state, Ratings[Math.Min(level, top)], score);
             double flattening = Math.Sqrt(1 + Math.Pow(next.Deviation / 315.0, 2));

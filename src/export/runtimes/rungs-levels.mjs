@@ -277,6 +277,9 @@ export class Adaptive {
    * @type {(state: PlayerState, level: number, score: number) => PlayerState}
    */
   update(state, level, score) {
+    if (!Number.isInteger(level) || level < 0 || !(score >= 0 && score <= 1)) {
+      throw new RangeError("give a level's index, and a score of 1, 0.5 or 0");
+    }
     const top = this.ratings.length - 1;
     const { elo, deviation } = rate(state, this.ratings, Math.min(level, top), score);
     const flattening = Math.sqrt(1 + (deviation / 315) ** 2);

@@ -273,6 +273,8 @@ class Adaptive:
 
     def update(self, state: PlayerState, level: int, score: float) -> PlayerState:
         """The state after a game against `level`. The player scored 1, 0.5 or 0."""
+        if level < 0 or not 0 <= score <= 1:
+            raise ValueError("give a level's index, and a score of 1, 0.5 or 0")
         top = len(self.ratings) - 1
         elo, deviation = self._rate(state, self.ratings[min(level, top)], score)
         flattening = math.sqrt(1 + (deviation / 315) * (deviation / 315))

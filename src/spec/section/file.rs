@@ -12,6 +12,10 @@ const KEYS_THAT_MAY_START_A_TITLE: [&str; 3] = ["engine", "referee", "rung"];
 
 /// The text of a file. A title above its first key becomes a comment, with a warning.
 pub fn load(path: &Path) -> Result<String> {
+    if path.is_dir() {
+        return Err(Error::input(format!("{} is a folder", path.display()))
+            .help("give the file with the settings, such as ladder.toml"));
+    }
     let text = file::read(path, file::SETTINGS_MIB)?;
     let mut lines = text.lines().map(str::trim);
     let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));

@@ -77,11 +77,12 @@ fn other_games_bring_the_command_that_sees_all_levels_moving_together() {
     let sandbox = with_reference();
     assert!(!against(&sandbox, "").mentions("moving together"));
     let ran = against(&sandbox, "--seed 2").exits(0).says("cannot see all levels moving together");
-    ran.says("`rungs check LADDER --baseline KEY=VALUE`").says("as with `option.build=old`");
-    sandbox.rungs("check ladder.toml --baseline option.build=old --elo0 -100").exits(0);
+    ran.says("`rungs check LADDER --baseline KEY=VALUE --within 50`")
+        .says("as with `option.build=old`");
+    sandbox.rungs("check ladder.toml --baseline option.build=old --within 50").exits(0);
 
     // Here every level is weaker than its older self, and the steps are as they were.
-    sandbox.rungs("check ladder.toml --baseline nodes=40 --elo0 -100").exits(1);
+    sandbox.rungs("check ladder.toml --baseline nodes=40 --within 50").exits(1);
 }
 
 #[test]

@@ -44,9 +44,9 @@ fn the_span_is_right_when_people_choose_a_start_improve_or_have_ratings() {
 #[test]
 fn the_span_is_right_when_an_app_adapts_the_level() {
     // The rule takes nine levels to be 200 Elo apart, and they are 100.
-    let crowd = Crowd { levels: 9, ..Crowd::new(Path::Adaptive(0.6)) };
+    let crowd = Crowd { levels: 9, games: 16, ..Crowd::new(Path::Adaptive(0.6)) };
     let flags = format!("--json --anchor L1=0 --levels {}", crowd.level_names());
-    let report = rate(&crowd.export(1), &flags).exits(0).json();
+    let report = rate(crowd.export(1), &flags).exits(0).json();
     assert_span_holds(&report["levels"][8], 400.0);
     assert!(report["findings_withheld"] == false && !has_findings(&report), "{report}");
 }

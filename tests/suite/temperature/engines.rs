@@ -127,7 +127,7 @@ fn a_usi_engine_that_runs_out_of_nodes_scores_its_lines_in_a_second_search() {
     let sandbox = short_of_nodes(1);
     let referee = r#"while read -r line; do id=${line#*:}; id=${id%%,*}; case $line in
   *'[]'*) echo '{"id":'$id',"turn":0,"position":"x","history":[],"legal_moves":["e2e4","a2a3","f2f3"]}';;
-  *) echo '{"id":'$id',"scores":[1,0]}';;
+  *) echo '{"id":'$id',"scores":[0,0]}';;
 esac; done"#;
     sandbox.write("referee.sh", referee);
     let players = "--engine cmd=./engine proto=usi nodes=9 temperature=100 --engine bot=random";

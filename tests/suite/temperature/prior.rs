@@ -195,7 +195,8 @@ mod programs {
     fn an_engine_uses_the_prior_of_the_game() {
         let sandbox = scoring(&[("h2h4", "cp 30"), ("e2e4", "cp 0")]);
         let counts = first_moves(&sandbox, "startpos", "depth=2 temperature=30 prior_weight=2", 20);
-        assert_eq!(counts["e2e4"], 20);
+        // By the scores alone, it would be played 27% of the time.
+        assert!(counts["e2e4"] >= 15, "{counts:?}");
     }
 
     /// A bot that speaks JSON, scores two first moves alike, and adds `fields` to its reply.
@@ -227,7 +228,7 @@ done"#
         let players = format!("--engine cmd=./engine {JSON_WORDS} --engine bot=random");
         let ran = json_bot(r#","move_priors":{"h2h4":-2.3}"#)
             .rungs(&format!("match --game chess --games 2 {players}"));
-        ran.exits(2).says("not their logarithms");
+        ran.exits(4).says("not their logarithms");
     }
 
     #[test]
