@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Section;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::spec::keys;
 use crate::text::{file, notice, span_of};
 
