@@ -57,7 +57,9 @@ def write_sgf(seed: int) -> dict[str, Any]:
     rng = random.Random(seed)
     game = sgf.Sgf_game(9)
     root = game.get_root()
-    players = dict(zip("bw", rng.sample(["a]b", "c\\", "(;d[", "\u672c\u56e0\u574a"], 2)))
+    players = dict(
+        zip("bw", rng.sample(["a]b", "c\\", "(;d[", "\u672c\u56e0\u574a"], 2))
+    )
     root.set("PB", players["b"])
     root.set("PW", players["w"])
     root.set("RE", rng.choice(["B+R", "W+0.5", "B+T", "W+", "0"]))
@@ -65,14 +67,18 @@ def write_sgf(seed: int) -> dict[str, Any]:
     # Stones on these points never touch, so every move is legal.
     points = [(row, column) for row in range(9) for column in range(row % 2, 9, 2)]
     rng.shuffle(points)
-    black, white = ([points.pop() for _ in range(rng.choice([0, 0, 1, 4]))] for _ in "bw")
+    black, white = (
+        [points.pop() for _ in range(rng.choice([0, 0, 1, 4]))] for _ in "bw"
+    )
     root.set_setup_stones(black, white)
 
     colour = rng.choice("bw")
     for ply in range(rng.randrange(8, 25)):
         node = game.extend_main_sequence()
         node.set_move(colour, None if ply == 3 and rng.random() < 0.3 else points.pop())
-        node.set("C", "".join(rng.choices([";B[aa]", "\\", ")", "(", "\n", "]", " "], k=4)))
+        node.set(
+            "C", "".join(rng.choices([";B[aa]", "\\", ")", "(", "\n", "]", " "], k=4))
+        )
         if rng.random() < 0.3:
             node.parent.new_child().set_move(colour, points[0])
         colour = common.opponent_of(colour)
