@@ -1,5 +1,6 @@
 //! How often `rungs rate --levels` is right about a ladder, for simulated people who behave in many
-//! ways, and what few people against many levels cost.
+//! ways, and what few people against many levels cost. An argument, such as `Adaptive`, runs only the rows
+//! that start with it.
 
 #[path = "../tests/suite/rate/crowd.rs"]
 mod crowd;
@@ -66,6 +67,22 @@ impl Report {
 }
 
 fn main() -> ExitCode {
+    let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    if wanted.is_none() {
+        compare_few_people_with_many();
+    }
+
+    println!("\n{:36} {:>10} Holds Withheld Findings Would win", "People", "Span");
+    let mut are_all_met = true;
+    for (name, crowd) in CROWDS {
+        if name.starts_with(wanted.as_deref().unwrap_or_default()) {
+            are_all_met &= simulate(name, &crowd);
+        }
+    }
+    if are_all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn compare_few_people_with_many() {
     let seconds = |people| {
         let crowd = Crowd { people, games: 20, levels: 60, ..RANDOM };
         let (_, seconds) = timed(|| (0..5).map(|seed| rate(&crowd, seed)).collect::<Vec<_>>());
@@ -74,13 +91,6 @@ fn main() -> ExitCode {
     // Fits of this size use one thread, so their time is their CPU time.
     let [few, many] = medians(3, || [seconds(30), seconds(500)]);
     compare("60 levels: 30 people / 500 people", few, many, "s", Target::AtMost(1.0));
-
-    println!("\n{:36} {:>10} Holds Withheld Findings Would win", "People", "Span");
-    let mut are_all_met = true;
-    for (name, crowd) in CROWDS {
-        are_all_met &= simulate(name, &crowd);
-    }
-    if are_all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 /// Prints a row of the table, and returns whether it meets the targets.
