@@ -214,7 +214,8 @@ impl<'a> AnchorScale<'a> {
     pub fn mismatches(&self) -> Vec<Mismatch> {
         let mut mismatches = Vec::new();
         for pair in self.anchors.windows(2) {
-            let (lower, upper) = (pair[0], pair[1]);
+            let lower = pair[0];
+            let upper = pair[1];
             let gap = self.curve.gap(upper.player, lower.player);
             let standard_error = self.curve.gap_error(upper.player, lower.player);
             let error = Z95 * standard_error;

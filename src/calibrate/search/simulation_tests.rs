@@ -12,7 +12,8 @@ const SEEDS: u64 = 10;
 fn retune(shape: Shape) {
     let speed_up = libm::log2(2.5);
     let old = Players::new(shape, 1600.0);
-    let (lowest, highest) = (old.elo[20], old.elo[110]);
+    let lowest = old.elo[20];
+    let highest = old.elo[110];
     let setting_of = |level: u32| {
         let elo = lowest + (highest - lowest) * f64::from(level) / 7.0;
         old.elo.partition_point(|&other| other < elo)

@@ -11,7 +11,8 @@ fn anchored(weaker: u32, stronger: u32) -> Sandbox {
     let anchor = |name: &str, nodes: u32, elo: u32| {
         format!("name = '{name}'\nnodes = {nodes}\noptions = {{ kind = 'person' }}\nanchor = {elo}")
     };
-    let (weak, strong) = (anchor("weak", 300, weaker), anchor("strong", 30_000, stronger));
+    let weak = anchor("weak", 300, weaker);
+    let strong = anchor("strong", 30_000, stronger);
     synthetic("n", ["nodes = 100", "nodes = 100_000", &weak, &strong])
 }
 
