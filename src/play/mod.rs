@@ -1,5 +1,6 @@
 //! `rungs play`: a page on loopback where a person plays a ladder's rungs.
 
+pub mod felt_wrong;
 mod folder;
 mod games_csv;
 mod host;
