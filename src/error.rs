@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Broken,
     /// The run was asked to stop. Running it again resumes it.
     Interrupted,
+    /// The command that builds an engine from its repository failed.
+    BuildFailed,
 }
 
 /// What went wrong, with the place and the fix where they are known.

@@ -64,6 +64,8 @@ mod store;
 mod report;
 
 #[cfg(feature = "cli")]
+mod builds;
+#[cfg(feature = "cli")]
 mod rate;
 #[cfg(feature = "harness")]
 mod run;

@@ -1,5 +1,6 @@
 //! The command line. It is the only code that prints, shows progress or decides an exit status.
 
+mod builds;
 mod calibrate;
 mod check;
 mod console;

@@ -1,6 +1,7 @@
 //! The flags shared by every command that plays games, and the Ctrl-C handler.
 
 use std::num::NonZeroUsize;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use clap::Args;
@@ -88,8 +89,14 @@ pub fn stop_on_interrupt() -> Stop {
 }
 
 /// Installs a Ctrl-C handler that triggers the returned `Stop`, and then calls `afterwards`. Also sees
-/// to it that a kill, which no handler gets, leaves no engine behind.
+/// to it that a kill, which no handler gets, leaves no engine behind. A process has one handler, so
+/// any later call returns the `Stop` of the first.
 pub fn stop_on_interrupt_then(afterwards: fn()) -> Stop {
+    static INSTALLED: OnceLock<Stop> = OnceLock::new();
+    INSTALLED.get_or_init(|| install_handler(afterwards)).clone()
+}
+
+fn install_handler(afterwards: fn()) -> Stop {
     crate::protocol::guard_starting_children();
 
     let stop = Stop::default();

@@ -92,8 +92,18 @@ impl PlayersArgs {
     /// The flags as the tables of a file.
     pub fn flags(&self) -> Flags {
         let Engines(engines) = &self.engines;
+        self.read_flags(engines.iter().any(|words| names_engine(words)))
+    }
+
+    /// As [`Self::flags`], where a build gives the players their program.
+    pub fn flags_for_builds(&self) -> Flags {
+        self.read_flags(self.driver.is_empty())
+    }
+
+    fn read_flags(&self, has_engine: bool) -> Flags {
+        let Engines(engines) = &self.engines;
         let mut flags = Flags::default();
-        flags.has_engine = engines.iter().any(|words| names_engine(words));
+        flags.has_engine = has_engine;
 
         let implied_game = if self.referee.is_empty() { None } else { Some(REFEREE) };
         flags.value("--game", &["game"], self.game.as_deref().or(implied_game));

@@ -10,6 +10,7 @@ Exit status:
   2    bad usage or input; nothing was played
   3    inconclusive
   4    the run broke: an engine would not start, too many forfeits, a full disk
+  5    a commit did not build
   130  interrupted; run the same command to resume";
 
 #[derive(Clone, Copy)]
@@ -19,6 +20,7 @@ pub enum Status {
     BadInput = 2,
     Inconclusive = 3,
     Broken = 4,
+    BuildFailed = 5,
     Interrupted = 130,
 }
 
@@ -37,6 +39,7 @@ impl From<ErrorKind> for Status {
         match kind {
             ErrorKind::Input => Self::BadInput,
             ErrorKind::Broken => Self::Broken,
+            ErrorKind::BuildFailed => Self::BuildFailed,
             ErrorKind::Interrupted => Self::Interrupted,
         }
     }

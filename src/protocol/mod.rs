@@ -30,7 +30,7 @@ mod usi;
 mod watchdog;
 mod xboard;
 
-pub use child::guard_starting_children;
+pub use child::{Group, guard_starting_children};
 pub use client::EngineInfo;
 pub use fault::Fault;
 pub use lease::Lease;

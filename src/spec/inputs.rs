@@ -207,7 +207,7 @@ impl Listing {
 }
 
 /// Whether `path` holds a run, a shard of one, or a calibration.
-fn is_run_folder(path: &Path) -> bool {
+pub fn is_run_folder(path: &Path) -> bool {
     let has = |file: &str| path.join(file).is_file();
     has("shard.json") || (has(".lock") && (has("manifest.json") || has("search.json")))
 }

@@ -50,7 +50,7 @@ pub(crate) use baseline::Baselines;
 pub(crate) use book::Book;
 pub use builder::{Keys, SpecBuilder};
 pub(crate) use engine::{EngineOptions, EngineSpec};
-pub(crate) use inputs::Inputs;
+pub(crate) use inputs::{Inputs, is_run_folder, real_path};
 pub(crate) use keys::MAX_SEATS;
 pub use ladder::Ladder;
 #[cfg(feature = "harness")]

@@ -37,6 +37,8 @@ mod readers;
 #[cfg(unix)]
 mod referee;
 mod references;
+#[cfg(unix)]
+mod repository;
 mod review;
 mod run;
 #[cfg(unix)]
