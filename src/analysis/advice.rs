@@ -2,6 +2,7 @@
 
 use super::check;
 use super::doubts::Doubts;
+use super::draws;
 use super::judge::Decision;
 use super::repeats::MIN_DISTINCT_GAMES;
 use super::tally::Tally;
@@ -26,7 +27,8 @@ pub fn for_step(
     {
         let [a, b] = spec.names(index);
         let score = percent(figures.score);
-        return Some(format!("`{a}` scored {score} against `{b}`, but {reason}"));
+        let draws = draws::aside(tally);
+        return Some(format!("`{a}` scored {score} against `{b}`{draws}, but {reason}"));
     }
     let what_is_kept = check::what_is_kept(doubts.can_verify(spec, index));
     match tally.decision()? {
@@ -72,13 +74,15 @@ impl<'a> LadderStep<'a> {
             Finding::Undecided => self.undecided(what_is_kept),
         };
         let score = self.bar.describe(self.judged_score());
-        Some(format!("`{}` scored {score} against `{}`, {rest}", self.upper.name, self.lower.name))
+        let draws = draws::aside(self.tally);
+        let [a, b] = self.spec.names(self.index);
+        Some(format!("`{a}` scored {score} against `{b}`{draws}, {rest}"))
     }
 
     fn too_flat(&self, figures: &Figures) -> String {
         let bar = self.bar.describe_limit(self.bar.score);
         let apart = self.spec.steps_apart(self.index);
-        if apart > 1 {
+        if apart > 1 && !draws::are_most_games(self.tally) {
             return format!(
                 "which is {apart} rungs below it: under the {bar} bar. If the steps between them \
                  pass, these rungs do not form one order of strength. That happens when they differ \
@@ -137,7 +141,8 @@ impl<'a> LadderStep<'a> {
             _ => "but that is not enough evidence yet".to_owned(),
         };
         format!(
-            "{why}. About {} more games should decide: set `max_games = {}` and run again. {}",
+            "{why}. About {} more games should decide: set `max_games = {}` under [bar] and run \
+             again. {}",
             grouped(round_up(more_games)),
             check::raised_cap(self.tally, more_games),
             what_is_kept,
@@ -153,6 +158,10 @@ impl<'a> LadderStep<'a> {
             return "They made the very same moves, so check that the driver applies each seat's \
                     `nodes`, `depth` and `random_moves`."
                 .to_owned();
+        }
+        // A bar in points judges the margin, which a drawn game has too.
+        if draws::are_most_games(tally) && self.bar.points.is_none() {
+            return draws::advice(spec, tally, lower);
         }
         if lower.strength.has_softmax() {
             return format!(

@@ -1,6 +1,7 @@
 //! The warnings and advice that apply only to a check, which is a test of a candidate against a
 //! baseline.
 
+use super::draws;
 use super::faults::advice_after_failures;
 use super::pairing_summary::PairingSummary;
 use super::tally::Tally;
@@ -131,11 +132,12 @@ pub fn advice(
 ) -> Option<String> {
     let [a, b] = spec.names(index);
     let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
+    let draws = draws::aside(tally);
     let (llr, (_, to_pass)) = tally.llr()?;
     Some(match verdict {
         Verdict::Pass => return None,
         Verdict::Fail => format!(
-            "{scored} in {}. To look at a game, use `rungs replay` on the run's folder.",
+            "{scored} in {}{draws}. To look at a game, use `rungs replay` on the run's folder.",
             counted(figures.games, "game"),
         ),
         Verdict::Inconclusive if llr >= to_pass && tally.faults.b.forfeits > 0 => format!(
@@ -144,13 +146,14 @@ pub fn advice(
         ),
         Verdict::Inconclusive => match tally.games_to_come() {
             Some(more) => format!(
-                "{scored}, which is not enough evidence yet. About {} more games should decide: \
-                 run again with `{MAX_GAMES} {}`. {what_is_kept}",
+                "{scored}{draws}, which is not enough evidence yet. About {} more games should \
+                 decide: run again with `{MAX_GAMES} {}`. {what_is_kept}",
                 grouped(round_up(more)),
                 raised_cap(tally, more),
             ),
             None => format!(
-                "{scored}, and no number of games would decide. Move elo0 and elo1 further apart."
+                "{scored}{draws}, and no number of games would decide. Move elo0 and elo1 further \
+                 apart."
             ),
         },
     })

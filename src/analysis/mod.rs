@@ -3,8 +3,10 @@
 mod advice;
 mod check;
 mod doubts;
+mod draws;
 mod effort;
 mod faults;
+mod forfeits;
 mod gates;
 mod judge;
 mod lock;
@@ -32,6 +34,7 @@ pub use crate::stats::Figures;
 pub(crate) use doubts::Doubts;
 pub(crate) use faults::FaultTotals;
 pub use faults::{Faults, PairingFaults};
+pub(crate) use forfeits::Forfeits;
 pub(crate) use gates::{Gate, GateRow, Gates};
 pub(crate) use judge::End;
 pub(crate) use lock::Change;

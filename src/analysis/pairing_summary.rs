@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::faults::PairingFaults;
+use super::forfeits::Forfeits;
 use super::lock::LevelChange;
 use super::recurring_fault::RecurringFault;
 use super::seats::TableFigures;
@@ -29,6 +30,9 @@ pub struct PairingSummary {
     /// Each side's forfeits, restarts and time overruns.
     #[serde(skip_serializing_if = "PairingFaults::is_empty")]
     pub faults: PairingFaults,
+    /// Who forfeited games, and in what way.
+    #[serde(skip)]
+    pub(crate) forfeits_by_kind: Vec<Forfeits>,
     /// The fault of the candidate that failed a check.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) recurring_fault: Option<RecurringFault>,

@@ -41,15 +41,7 @@ impl RecurringFault {
 
     /// What the candidate did, as in `crashed in game 7`.
     pub fn in_words(&self) -> String {
-        let deed = match self.termination {
-            Termination::Crash => "crashed",
-            Termination::Hang => "hung",
-            Termination::EndlessOutput => "hung, printing without end,",
-            Termination::NullMove => "gave no move",
-            Termination::Refusal => "refused a legal move, or made a false claim,",
-            _ => "played an illegal move",
-        };
-        format!("{deed} in game {}", self.game)
+        format!("{} in game {}", self.termination.misdeed(), self.game)
     }
 
     pub fn advice(&self, candidate: &str) -> String {

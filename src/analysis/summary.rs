@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 use super::advice;
 use super::doubts::Doubts;
 use super::faults::FaultTotals;
+use super::forfeits::Forfeits;
 use super::gates::Gates;
 use super::judge::Decision;
 use super::lock::LevelChange;
@@ -172,6 +173,17 @@ impl Summary {
         self.pairings.iter().flat_map(|step| step.faults.by_party([&step.a, &step.b])).collect()
     }
 
+    /// Each kind of forfeit in each pairing, with a sentence on who did what.
+    pub(crate) fn forfeits(&self) -> Vec<(&Forfeits, String)> {
+        let mut all = Vec::new();
+        for step in &self.pairings {
+            for forfeits in &step.forfeits_by_kind {
+                all.push((forfeits, forfeits.describe([&step.a, &step.b])));
+            }
+        }
+        all
+    }
+
     /// Whether the ratings of a ladder rest on its steps alone, although it has several.
     pub(crate) fn is_chain(&self) -> bool {
         self.is_ladder() && self.players.len() > 2 && !self.has_distant_pairings()
@@ -235,6 +247,9 @@ fn pairings(
             summary.advice = Some(fault.advice(&summary.a));
             summary.recurring_fault = Some(fault);
         }
+        for forfeits in &mut summary.forfeits_by_kind {
+            forfeits.first_game += earlier_games;
+        }
         earlier_games += tally.games_played();
         pairings.push(summary);
     }
@@ -259,6 +274,7 @@ fn pairing(
         draws,
         forfeits: tally.forfeits(),
         faults: tally.faults,
+        forfeits_by_kind: tally.forfeits_by_kind.clone(),
         recurring_fault: None,
         repeated_games: tally.repeated_games(),
         llr,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::doubts::Doubts;
 use super::effort::Effort;
 use super::faults::PairingFaults;
+use super::forfeits::Forfeits;
 use super::judge::{Decision, End, Evidence, PairingJudge};
 use super::recurring_fault::RecurringFault;
 use super::repeats::{PlayedOpenings, Variety};
@@ -49,6 +50,8 @@ pub struct Tally {
     pub mirrored: u64,
     /// Includes the faults in repeated pairs.
     pub faults: PairingFaults,
+    /// The forfeits among the `faults`, by player and by kind.
+    pub forfeits_by_kind: Vec<Forfeits>,
     /// The scores of the pairs. With two seats, this is the pentanomial.
     pub scores: Histogram,
     /// The margins, under a bar in points.
@@ -113,6 +116,7 @@ impl Tally {
             without_moves: 0,
             mirrored: 0,
             faults: PairingFaults::default(),
+            forfeits_by_kind: Vec::new(),
             seating: spec.seating(),
             points,
             scores: spec.empty_histogram(),
@@ -151,6 +155,7 @@ impl Tally {
         self.without_moves += u64::from(!record.has_moves());
         self.mirrored += u64::from(record.is_mirrored());
         self.faults.add(record);
+        Forfeits::count(&mut self.forfeits_by_kind, record);
 
         self.consecutive_repeats += 1;
         if self.openings.admit(&record.opening) {
@@ -313,6 +318,11 @@ impl Tally {
     /// The games that count.
     pub fn games(&self) -> u64 {
         self.results.iter().sum()
+    }
+
+    /// The drawn games among those that count.
+    pub fn draws(&self) -> u64 {
+        self.results[1]
     }
 
     /// The games so far, repeated ones included.

@@ -109,7 +109,7 @@ fn cap_below_minimum(spec: &RunSpec) -> Option<Warning> {
     }
     let message = format!(
         "`max_games` is {} and `min_games` is {min_games}, so no step can be judged. Raise \
-         `max_games`.",
+         `max_games` under [bar].",
         spec.max_games,
     );
     Some(Warning { code: "cap-below-minimum", message })

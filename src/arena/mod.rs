@@ -38,7 +38,7 @@ pub use move_data::MoveData;
 pub(crate) use ongoing::{GameLine, NextMove, OngoingGame};
 pub(crate) use player::GamePlayer;
 pub(crate) use processes::Processes;
-pub(crate) use record::{GameRecord, PairRecord, Winner};
+pub(crate) use record::{GameRecord, PairRecord, Transcript, Winner};
 pub(crate) use refereed::{MoveRequest, RefereedGames};
 pub(crate) use searches::SearchLog;
 pub(crate) use source::GameSource;

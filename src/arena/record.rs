@@ -216,6 +216,13 @@ impl GameRecord {
         self.termination.in_words(winner_and_loser)
     }
 
+    /// Who forfeited the game and how, such as `new crashed`, given the players' `names` by seat.
+    /// `None` if nobody did.
+    pub fn forfeit_in_words(&self, names: &[&str]) -> Option<String> {
+        let seat = (0..2).find(|&seat| self.is_forfeited_by(seat))?;
+        Some(format!("{} {}", names.get(seat)?, self.termination.misdeed()))
+    }
+
     /// Adds what the player in `seat` reported of its move.
     pub fn add_move_data(&mut self, seat: Seat, data: &MoveData) {
         self.move_data.push(data);
@@ -269,12 +276,15 @@ pub type Depths = BTreeMap<u32, u32>;
 pub struct Transcript(pub Option<String>);
 
 impl Transcript {
+    /// The line that follows the heading of each failure.
+    pub const LEGEND: &str =
+        "Below, $ marks its command line, > what was sent to it, < its stdout, and ! its stderr.";
+
     /// Adds the `traffic` of one failure, under a `heading` that says what happened.
     pub fn add(&mut self, heading: &str, traffic: &str) {
         let text = self.0.get_or_insert_default();
         let gap = if text.is_empty() { "" } else { "\n" };
-        let legend = "Below, $ marks its command line, > what was sent to it, < its stdout, and ! its stderr.";
-        *text += &format!("{gap}{heading}\n{legend}\n\n{traffic}");
+        *text += &format!("{gap}{heading}\n{}\n\n{traffic}", Self::LEGEND);
     }
 
     /// Adds the failures of a `later` transcript.

@@ -99,6 +99,20 @@ impl Termination {
         self.as_str().replace('-', " ")
     }
 
+    /// What a player did to forfeit in this way, as words that follow its name, such as `crashed`.
+    pub fn misdeed(&self) -> &'static str {
+        match self {
+            TimeForfeit => "ran out of time",
+            Crash => "crashed",
+            Hang => "hung",
+            EndlessOutput => "hung while printing without end",
+            Refusal => "refused a legal move or made a false claim",
+            IllegalMove => "played an illegal move",
+            NullMove => "gave no move",
+            _ => "forfeited",
+        }
+    }
+
     /// Whether it is a forfeit that the machine may have caused, so that it need not recur.
     pub fn may_be_transient(&self) -> bool {
         matches!(self, Crash | Hang | EndlessOutput)

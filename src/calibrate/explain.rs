@@ -122,12 +122,12 @@ impl Explainer<'_> {
                     "The search expects the rungs to be within {error:.0} Elo of their targets."
                 )
             }
-            _ if rungs == 2 => format!("{}, for one step.", self.span_in_words()),
+            _ if rungs == 2 => format!("{}, which makes one step.", self.span_in_words()),
             _ if self.is_span_swept => {
                 format!("{}. The {rungs} rungs may be far from even.", self.span_in_words())
             }
             _ => format!(
-                "{}. The {rungs} rungs should be {:.0} apart, give or take {error:.0}.",
+                "{}. The {rungs} rungs should be {:.0} Elo apart, give or take {error:.0}.",
                 self.span_in_words(),
                 self.step(),
             ),
@@ -299,7 +299,7 @@ impl Explainer<'_> {
 
     /// The start of a sentence: "From 100 nodes to 900 nodes".
     fn range(&self) -> String {
-        format!("From {} to {}", self.lowest().label, self.highest().label)
+        format!("From {} to {}", self.lowest().in_prose(), self.highest().in_prose())
     }
 
     /// The `size` of the span, as "800 ± 40 Elo" or as "at least 760 Elo".
@@ -313,7 +313,7 @@ impl Explainer<'_> {
 
     /// A sentence on the span, without its full stop.
     fn span_in_words(&self) -> String {
-        format!("{} there are {}", self.range(), self.with_span_error(self.span()))
+        format!("The strongest setting is {} above the weakest", self.with_span_error(self.span()))
     }
 
     /// A sentence on the span, and on the even steps that it would make.
@@ -322,11 +322,13 @@ impl Explainer<'_> {
         let rungs = self.rungs();
         if self.is_span_swept {
             let least_step = (self.span() - self.span_error) / (rungs - 1) as f64;
-            return format!("{span}, so {rungs} rungs would be at least {least_step:.0} apart.");
+            return format!(
+                "{span}, so {rungs} rungs would be at least {least_step:.0} Elo apart."
+            );
         }
         format!(
-            "{span}, so {rungs} rungs would be {:.0} apart, and each would score {} against the one \
-             below.",
+            "{span}, so {rungs} rungs would be {:.0} Elo apart, and each would score {} against the \
+             one below.",
             self.step(),
             percent(to_score(self.step())),
         )

@@ -56,8 +56,8 @@ impl CurveNotes<'_> {
         self.search.settings() - 1
     }
 
-    fn label(&self, setting: usize) -> &str {
-        &self.calibration.curve[setting].label
+    fn label(&self, setting: usize) -> String {
+        self.calibration.curve[setting].in_prose()
     }
 
     /// Whether the curve is flat between two settings: its fitted rise is small, and is less than
@@ -111,7 +111,7 @@ impl CurveNotes<'_> {
             "The search's rating of {} is only a bound, because it rests on matches in which one \
              side won every game. The curve may be any amount steeper there than it is drawn, \
              which the predicted error does not allow for.",
-            rung.label
+            rung.in_prose()
         );
         Some(Note::new("sweep", message))
     }
@@ -161,7 +161,7 @@ impl CurveNotes<'_> {
 
 fn describe_thin_margin(score: f64, bar: f64) -> String {
     let consequence = if score > bar {
-        "so confirming it may take more than `max_games`".to_owned()
+        "so confirming it may take more than `max_games` under [bar]".to_owned()
     } else {
         format!(
             "under the {} bar, so it will probably fail. The search was not precise enough to be \
@@ -205,7 +205,8 @@ impl<'a> Jump<'a> {
             if is_bound { "steeply".to_owned() } else { format!("by {:.0} Elo", self.rise()) };
         format!(
             "Strength comes in jumps, as with whole plies: from {} to {} alone it rises {rise}.",
-            self.from.label, self.to.label,
+            self.from.in_prose(),
+            self.to.in_prose(),
         )
     }
 }
@@ -214,11 +215,13 @@ impl<'a> Jump<'a> {
 pub fn on_turning_point(turning_point: TurningPoint, calibration: &Calibration) -> Note {
     let (TurningPoint::Peak(setting) | TurningPoint::Trough(setting)) = turning_point;
     let curve = &calibration.curve;
-    let Point { label, elo, .. } = &curve[setting];
+    let label = curve[setting].in_prose();
+    let elo = curve[setting].elo;
     let low = &curve[0];
     let high = &curve[curve.len() - 1];
-    let before = format!("by about {:.0} Elo from {} to there", (elo - low.elo).abs(), low.label);
-    let after = format!("by about {:.0} up to {}", (elo - high.elo).abs(), high.label);
+    let before =
+        format!("by about {:.0} Elo from {} to there", (elo - low.elo).abs(), low.in_prose());
+    let after = format!("by about {:.0} up to {}", (elo - high.elo).abs(), high.in_prose());
     match turning_point {
         TurningPoint::Peak(_) => Note::new(
             "peak",

@@ -248,6 +248,11 @@ impl Point {
         to_score(self.among_bots.unwrap_or(self.elo) - other.among_bots.unwrap_or(other.elo))
     }
 
+    /// The setting within a sentence. One of several parts is quoted, to show where it ends.
+    pub fn in_prose(&self) -> String {
+        if self.label.contains(", ") { format!("`{}`", self.label) } else { self.label.clone() }
+    }
+
     /// The rating with its error, as in `440 ± 36`, or its bound, as in `at least 404`.
     pub fn rating(&self) -> String {
         let elo = rounded(self.elo, 0);

@@ -1,17 +1,19 @@
 //! `rungs rate`: ratings from files of games.
 
 use std::cell::Cell;
+use std::fmt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::{ArgGroup, Args};
+use serde::Serialize;
 
 use super::extra_file::{self, check_may_replace};
 use super::{Output, Status, console};
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::people::{self, LevelReport};
-use crate::rate::Input;
+use crate::people::{self, LevelReport, MarkedMoves};
+use crate::rate::{Input, Ranking};
 use crate::spec::Ladder;
 use crate::stats::elo::RATINGS;
 
@@ -43,7 +45,8 @@ pub struct Arguments {
     /// Report how hard the players of these names are for people; list the weakest first
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', help_heading = "Levels")]
     levels: Vec<String>,
-    /// Also write the report on the levels as a web page
+    /// Also write the report on the levels as a web page, with the moves that felt wrong on their
+    /// boards
     #[arg(long, value_name = "FILE", requires = "of_levels", help_heading = "Levels")]
     html: Option<PathBuf>,
     /// Also write a CSV file of the level to offer each person
@@ -71,9 +74,11 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
     let on_pass = || progress.count_pass();
 
     let warnings = if arguments.ladder.is_none() && arguments.levels.is_empty() {
-        let ranking = people::rank(&input, &on_pass)?;
-        output.print(&ranking, &ranking)?;
-        ranking.warnings
+        let mut ranking = people::rank(&input, &on_pass)?;
+        let felt_wrong = MarkedMoves::read(input.files, &[], &mut ranking.warnings);
+        let report = PlainReport { ranking, felt_wrong };
+        output.print(&report, &report)?;
+        report.ranking.warnings
     } else {
         let report = report_on_levels(&arguments, &input, catalog, &on_pass)?;
         output.print(&report, &report)?;
@@ -83,6 +88,26 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
         console::warning(warning);
     }
     Ok(Status::Pass)
+}
+
+/// What `rate` reports if no levels are named.
+#[derive(Serialize)]
+struct PlainReport {
+    #[serde(flatten)]
+    ranking: Ranking,
+    #[serde(skip_serializing_if = "MarkedMoves::is_empty")]
+    felt_wrong: MarkedMoves,
+}
+
+impl fmt::Display for PlainReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.ranking)?;
+        if !self.felt_wrong.is_empty() {
+            write!(f, "\n\n{}", self.felt_wrong)?;
+            f.write_str("To see these moves on their boards, add --ladder FILE --html FILE.")?;
+        }
+        Ok(())
+    }
 }
 
 /// Rates the levels, and writes the files that `arguments` ask for.
@@ -106,7 +131,8 @@ fn report_on_levels(
         Some(spec) => spec.players.iter().map(|player| player.name.clone()).collect(),
         None => arguments.levels.iter().map(|name| name.trim().to_owned()).collect(),
     };
-    let report = LevelReport::new(input, &names, spec, on_pass)?;
+    let mut report = LevelReport::new(input, &names, spec, on_pass)?;
+    report.felt_wrong = MarkedMoves::read(input.files, &names, &mut report.warnings);
 
     if let Some(file) = &arguments.html {
         let name = ladder.as_ref().map_or("the levels", Ladder::name);

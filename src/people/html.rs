@@ -4,104 +4,126 @@ use std::io::{self, Write};
 
 use askama::Template;
 
-use super::report::{ForPeople, LevelReport};
+use super::report::{ForPeople, Level, LevelReport};
+use super::steps::Step;
+use super::text::{how_to_space_evenly, show_step};
 use crate::analysis::Warning;
-use crate::report::html::axis::Axis;
-use crate::report::html::chart::{Chart, Estimate};
+use crate::report::html::axis::{Axis, Position};
+use crate::report::html::chart::{Bounds, Interval};
 use crate::report::html::common::{HtmlTable, Prose};
 use crate::report::html::page::Page;
 use crate::report::html::verdict::Banner;
 use crate::report::prose::Names;
 use crate::report::title::Title;
 
+/// The table of levels, and two charts that have a row for each level.
 #[derive(Template)]
 #[template(path = "people.html")]
-struct Section {
+struct Section<'a> {
     table: HtmlTable,
     legend: Prose,
-    ratings: Chart,
-    shares: Chart,
+    how_to_space_evenly: Prose,
+    axis: Axis,
+    rows: Vec<Row<'a>>,
 }
 
-/// A level on a chart.
-struct Point<'a> {
+/// A level that people have played.
+struct Row<'a> {
     name: &'a str,
-    estimate: Estimate,
+    rating: String,
+    /// `None` if the games set no limit on either side.
+    interval: Option<Interval>,
+    /// The share of the people who would win a game.
+    would_win: Position,
+    /// The step up to the level, if it has a finding.
+    gap: Option<Gap>,
+}
+
+/// A step with a finding, which is drawn between its two levels.
+struct Gap {
+    finding: &'static str,
+    size: String,
+    span: Interval,
 }
 
 impl LevelReport {
     /// `name` says whose levels these are.
     pub fn write_page(&self, name: &str, out: &mut dyn Write) -> io::Result<()> {
-        let prose = |text: &str| Prose::new(&Names::default(), text);
+        let names = Names::new(self.levels.iter().map(|level| level.name.as_str()));
+        let prose = |text: &str| Prose::new(&names, text);
         let coded = |warning: &Warning| (warning.code.to_owned(), prose(&warning.message));
         let findings = self.findings();
-        let is_in_order = findings.is_empty() && !self.findings_withheld;
+        let tone = if self.findings_withheld {
+            "inconclusive"
+        } else if findings.is_empty() {
+            "none"
+        } else {
+            "broken"
+        };
         let banner = Banner {
             details: findings.iter().map(|finding| prose(finding)).collect(),
             warnings: self.warnings.iter().map(coded).collect(),
-            ..Banner::new(if is_in_order { "none" } else { "inconclusive" }, &self.last_line())
+            ..Banner::new(tone, &self.last_line())
         };
+
+        let played = self.levels.iter().filter_map(|level| level.for_people.as_ref());
+        let ends = played.filter_map(bounds).flat_map(Bounds::finite_values);
+        let axis = Axis::padded("", ends, 1.0, |elo| format!("{elo:.0}"));
         let section = Section {
             table: HtmlTable(self.table()),
             legend: prose(&self.legend()),
-            ratings: self.ratings_chart(),
-            shares: self.shares_chart(),
+            how_to_space_evenly: prose(&how_to_space_evenly()),
+            rows: self.levels.iter().filter_map(|level| self.row(level, &axis)).collect(),
+            axis,
         };
+        let has_marks = !self.felt_wrong.is_empty();
+        let mut sections = vec![section.to_string()];
+        if has_marks {
+            sections.push(self.felt_wrong.to_html());
+        }
         let page = Page {
             title: Title { kind: "People against", subject: name.to_owned() },
             facts: vec![self.heading()],
             banner,
-            sections: vec![section.to_string()],
+            sections,
             folded: Vec::new(),
-            needs_script: false,
+            needs_script: has_marks,
             footer: format!("Rated by rungs {}.", env!("CARGO_PKG_VERSION")),
         };
         page.write_into(out)
     }
 
-    /// A level whose rating is only a bound is left off this chart.
-    fn ratings_chart(&self) -> Chart {
-        let points = self.points(|x, ForPeople { rating, .. }| {
-            (!rating.elo_is_bound).then_some(Estimate { x, y: rating.elo, error: rating.elo_error })
-        });
-        let ends = points.iter().flat_map(|point| point.estimate.ends());
-        let y = Axis::padded("Elo for people", ends, 1.0, |elo| format!("{elo:.0}"));
-        self.chart("Each level's rating for people, as in the table.", &points, y)
+    /// `None` if no person has played the `level`.
+    fn row<'a>(&self, level: &'a Level, axis: &Axis) -> Option<Row<'a>> {
+        let figures = level.for_people.as_ref()?;
+        Some(Row {
+            name: &level.name,
+            rating: self.show_level(figures),
+            interval: bounds(figures).map(|bounds| Interval::new(axis, bounds, &[])),
+            would_win: Position(100.0 * figures.would_win),
+            gap: self.step_to(level).and_then(|step| Gap::new(step, figures.rating.elo, axis)),
+        })
     }
+}
 
-    fn shares_chart(&self) -> Chart {
-        let points = self
-            .points(|x, figures| Some(Estimate { x, y: 100.0 * figures.would_win, error: 0.0 }));
-        let label = |percent| format!("{percent:.0}%");
-        let y = Axis::linear("People who would win a game", [0.0, 100.0], 1.0, label);
-        self.chart(
-            "The share of the people who would beat each level, as in the table.",
-            &points,
-            y,
-        )
+impl Gap {
+    /// `None` unless the `step`, which ends at the rating `top`, has a finding.
+    fn new(step: &Step, top: f64, axis: &Axis) -> Option<Self> {
+        let ends = Bounds { lower: top - step.elo, value: top, upper: top };
+        Some(Self {
+            finding: step.finding?.label(),
+            size: show_step(step),
+            span: Interval::new(axis, ends, &[ends.lower, ends.upper]),
+        })
     }
+}
 
-    /// The points of the levels that people have played. `estimate` gets a level's number from 1.
-    fn points(&self, estimate: fn(f64, &ForPeople) -> Option<Estimate>) -> Vec<Point<'_>> {
-        let mut points = Vec::new();
-        for (level, number) in self.levels.iter().zip(1..) {
-            if let Some(figures) = &level.for_people
-                && let Some(estimate) = estimate(f64::from(number), figures)
-            {
-                points.push(Point { name: &level.name, estimate });
-            }
-        }
-        points
-    }
-
-    fn chart(&self, description: &str, points: &[Point], y: Axis) -> Chart {
-        let numbers = [1.0, self.levels.len() as f64];
-        let x = Axis::padded("Level", numbers, 1.0, |number| format!("{number:.0}"));
-        let mut chart = Chart::new(description.to_owned(), x, y);
-        chart.line(points.iter().map(|point| (point.estimate.x, point.estimate.y)));
-        for &Point { name, estimate } in points {
-            chart.dot(estimate, name, format!("{name}: {:.0}", estimate.y));
-        }
-        chart
+/// How a rating is drawn. After a clean sweep the dot is at the bound, and the other end is open.
+fn bounds(figures: &ForPeople) -> Option<Bounds> {
+    match (figures.interval.elo_lower, figures.interval.elo_upper) {
+        (Some(lower), Some(upper)) => Some(Bounds { lower, value: figures.rating.elo, upper }),
+        (Some(lower), None) => Some(Bounds { lower, value: lower, upper: f64::INFINITY }),
+        (None, Some(upper)) => Some(Bounds { lower: f64::NEG_INFINITY, value: upper, upper }),
+        (None, None) => None,
     }
 }

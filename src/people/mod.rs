@@ -6,6 +6,7 @@
 
 mod among_bots;
 mod calibration;
+mod felt_wrong;
 mod field;
 mod fit;
 mod games;
@@ -20,5 +21,6 @@ mod text;
 mod warnings;
 
 pub use self::calibration::rate_for_calibration;
+pub use self::felt_wrong::MarkedMoves;
 pub use self::field::rank;
 pub use self::report::LevelReport;

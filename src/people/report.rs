@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::among_bots::{self, BotRating};
+use super::felt_wrong::MarkedMoves;
 use super::fit::{LevelOrder, MAX_LEVELS, Population, Sample};
 use super::games::PeopleGames;
 use super::scale::Shift;
@@ -37,6 +38,8 @@ pub struct LevelReport {
     /// Weakest first.
     pub levels: Vec<Level>,
     pub(super) steps: Vec<Step>,
+    #[serde(skip_serializing_if = "MarkedMoves::is_empty")]
+    pub felt_wrong: MarkedMoves,
     pub warnings: Vec<Warning>,
     #[serde(skip)]
     pub(super) basis: Basis,
@@ -169,6 +172,7 @@ impl LevelReport {
             findings_withheld: population.confounding.is_some(),
             steps: steps::judge(population, games, names),
             levels,
+            felt_wrong: MarkedMoves::default(),
             warnings,
             basis,
         }

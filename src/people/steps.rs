@@ -1,4 +1,4 @@
-//! Which steps are too large or too small for people.
+//! Which steps are too large, too small or the wrong way round for people.
 
 use serde::Serialize;
 
@@ -32,11 +32,25 @@ pub enum Finding {
     Cliff,
     /// Under half of the usual step, and surely under three quarters.
     Waste,
+    /// Surely under 0: the upper level is the easier.
+    Reversed,
 }
 
 impl Finding {
+    /// What a table or a chart says of such a step.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Cliff => "cliff",
+            Self::Waste => "wasted",
+            Self::Reversed => "wrong order",
+        }
+    }
+
     fn of(elo: f64, interval: Interval, usual: f64) -> Option<Self> {
-        if elo > 1.5 * usual && interval.elo_lower.is_some_and(|lower| lower > 1.25 * usual) {
+        if interval.elo_upper.is_some_and(|upper| upper < 0.0) {
+            Some(Self::Reversed)
+        } else if elo > 1.5 * usual && interval.elo_lower.is_some_and(|lower| lower > 1.25 * usual)
+        {
             Some(Self::Cliff)
         } else if elo < 0.5 * usual && interval.elo_upper.is_some_and(|upper| upper < 0.75 * usual)
         {

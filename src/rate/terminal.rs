@@ -7,6 +7,7 @@ use super::ranking::{Player, Ranking};
 use crate::option::{JSON, LADDER, LEVELS};
 use crate::report::standings::{MAX_CROSS_TABLE_PLAYERS, RatingList};
 use crate::report::table::Table;
+use crate::report::terminal::WHAT_ELO_IS;
 use crate::text::number::{counted, grouped, percent};
 use crate::text::wrap;
 
@@ -58,6 +59,7 @@ impl fmt::Display for Ranking {
         }
 
         f.write_str(&list.notes(self.first_seat_score, self.seat_names))?;
+        write!(f, "\n{}", wrap(WHAT_ELO_IS))?;
         if self.corrected_for_early_stopping {
             write!(f, "\n{}", wrap(STOPPED_EARLY))?;
         }

@@ -1,6 +1,6 @@
 //! The sentences of a check's report.
 
-use super::wording::describe_rule;
+use super::wording::{WHAT_ELO_IS, describe_rule};
 use crate::analysis::Summary;
 use crate::stats::Verdict;
 use crate::stats::sprt::{Model, Sprt};
@@ -22,7 +22,7 @@ pub fn legend(summary: &Summary) -> String {
     format!(
         "Results are from the candidate's side, and a draw scores half a win. The log-likelihood \
          ratio, LLR, decides: it fails at {lower:.2} and passes at {upper:.2}. The Elo is only an \
-         estimate, which stopping early tends to exaggerate."
+         estimate, which stopping early tends to exaggerate. {WHAT_ELO_IS}"
     )
 }
 

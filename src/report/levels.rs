@@ -1,15 +1,17 @@
-//! The table of levels: each player's settings, its rating, and how often it beats the level below.
+//! The table of levels: each player's rating, how often it beats the level below, and its settings.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use super::rating_range::rating_ranges;
+use super::review::Review;
 use super::standings::{RatingList, named_ratings};
 use super::table::{Table, or_blank};
-use crate::analysis::{PlayerSummary, Summary};
+use crate::analysis::{PairingSummary, PlayerSummary, Summary};
+use crate::stats::Verdict;
 use crate::stats::elo::to_score;
-use crate::text::number::{chosen_percent, counted, grouped};
+use crate::text::number::{chosen_percent, counted, grouped, percent};
 
 /// The most options that get a column.
 const MAX_OPTIONS: usize = 6;
@@ -22,18 +24,22 @@ const STRENGTH_COLUMNS: [&str; 7] =
     ["Nodes", "Depth", "Clock", "Temperature", "Max loss", "Prior weight", "Random moves"];
 
 const RESULT_COLUMNS: [&str; 6] =
-    ["Median depth", "Time a move", "Elo", "Group", "Beats the one below", "Wins at its table"];
+    ["Elo", "Group", "Beats the one below", "Draws", "Wins at its table", "Step"];
 
-/// The table of each player's settings and results. `noun` is what a player is called here. An
-/// option that all players share gets no column.
-pub fn table(summary: &Summary, noun: &str) -> Table {
+const REVIEW_COLUMNS: [&str; 3] = ["Mean loss", "Blunders", "Wins in one missed"];
+
+/// The table of each player's results, with those of a `review` if one is given, and then its
+/// settings. `noun` is what a player is called here. An option that all players share gets no column.
+pub fn table(summary: &Summary, noun: &str, review: Option<&Review>) -> Table {
     let players = &summary.players;
     let options = differing_options(players);
     let option_titles: Vec<String> = options.iter().map(|name| short(name)).collect();
-    let mut header = vec![noun, "Player"];
+    let mut header = vec![noun];
+    header.extend(RESULT_COLUMNS);
+    header.extend(REVIEW_COLUMNS);
+    header.extend(["Median depth", "Time a move", "Player"]);
     header.extend(STRENGTH_COLUMNS);
     header.extend(option_titles.iter().map(String::as_str));
-    header.extend(RESULT_COLUMNS);
 
     let has_one_program =
         players.iter().all(|player| player.settings.program == players[0].settings.program);
@@ -43,24 +49,63 @@ pub fn table(summary: &Summary, noun: &str) -> Table {
     let ranges = rating_ranges(summary);
 
     let mut rows = Vec::new();
+    let mut verdicts = Vec::new();
     for (rung, player) in players.iter().enumerate() {
-        let program = shows_programs.then(|| short(&player.settings.program));
-        let mut cells = vec![Some(player.name.clone()), program];
+        let against_below = AgainstBelow::new(summary, rung);
+        let setback = Setback::of(summary, rung);
+        let reviewed = review.and_then(|review| review.players.get(rung));
+        verdicts.push(setback.as_ref().map(|setback| setback.verdict));
+
+        let mut cells = vec![
+            Some(player.name.clone()),
+            Some(list.elo(&player.rating(), ranges[rung])),
+            list.is_split().then(|| player.group.to_string()),
+            against_below.as_ref().map(AgainstBelow::wins),
+            against_below.as_ref().and_then(AgainstBelow::draws),
+            wins_at_table(summary, rung).map(odds),
+            setback.map(|setback| setback.words),
+            reviewed.and_then(|reviewed| reviewed.loss()),
+            reviewed.and_then(|reviewed| reviewed.blunder_share()),
+            reviewed.map(|reviewed| reviewed.missed()),
+            player.median_depth.map(|depth| grouped(depth.into())),
+            player.time_per_move_ms.map(|time| format!("{time} ms")),
+            shows_programs.then(|| short(&player.settings.program)),
+        ];
         cells.extend(strength_cells(player));
         for &name in &options {
             cells.push(player.settings.options.get(name).map(|value| short(&unquoted(value))));
         }
-        cells.extend([
-            player.median_depth.map(|depth| grouped(depth.into())),
-            player.time_per_move_ms.map(|time| format!("{time} ms")),
-            Some(list.elo(&player.rating(), ranges[rung])),
-            list.is_split().then(|| player.group.to_string()),
-            score_against_below(summary, rung).map(odds),
-            wins_at_table(summary, rung).map(odds),
-        ]);
         rows.push(cells.into_iter().map(or_blank));
     }
-    Table::new(&header, rows)
+    Table::new(&header, rows).with_verdicts(verdicts)
+}
+
+/// The worst verdict of a ladder's rung against those below it, where that is not a pass.
+struct Setback {
+    verdict: Verdict,
+    /// The verdict, with the opponent unless that is the next rung down.
+    words: String,
+}
+
+impl Setback {
+    fn of(summary: &Summary, rung: usize) -> Option<Self> {
+        if !summary.is_ladder() {
+            return None;
+        }
+        let name = &summary.players[rung].name;
+        let below = &summary.players[rung.checked_sub(1)?].name;
+        for verdict in [Verdict::Fail, Verdict::Inconclusive] {
+            let is_such = |step: &&PairingSummary| step.a == *name && step.verdict == Some(verdict);
+            let Some(step) = summary.pairings.iter().find(is_such) else { continue };
+            let words = if step.b == *below {
+                verdict.to_string()
+            } else {
+                format!("{verdict} (vs {})", short(&step.b))
+            };
+            return Some(Self { verdict, words });
+        }
+        None
+    }
 }
 
 /// The settings that limit or weaken a player.
@@ -145,17 +190,46 @@ fn wins_at_table(summary: &Summary, rung: usize) -> Option<f64> {
     (table.rounds > 0).then_some(table.win_share)
 }
 
-/// What a ladder's rung scores against the one below it.
-fn score_against_below(summary: &Summary, rung: usize) -> Option<f64> {
-    if !summary.is_ladder() {
-        return None;
+/// How a ladder's rung fares against the one below it.
+struct AgainstBelow<'a> {
+    step: &'a PairingSummary,
+    /// The best estimate of its score.
+    score: f64,
+    /// The share of the games that were drawn. It is 0 at a table of over two teams, where the score
+    /// is already how often the rung finishes above the other.
+    draw_share: f64,
+}
+
+impl<'a> AgainstBelow<'a> {
+    /// `None` for the lowest rung, before any game, and outside a ladder.
+    fn new(summary: &'a Summary, rung: usize) -> Option<Self> {
+        let below = rung.checked_sub(1)?;
+        let step = summary.pairings.get(below)?;
+        if !summary.is_ladder() || step.figures.games == 0 {
+            return None;
+        }
+        let score = if summary.is_rated_by_search {
+            to_score(summary.players[rung].elo - summary.players[below].elo)
+        } else {
+            step.figures.expected_score()
+        };
+        let has_two_sides = summary.seating.is_none_or(|seating| seating.teams() <= 2);
+        let draw_share =
+            if has_two_sides { step.draws as f64 / step.figures.games as f64 } else { 0.0 };
+        Some(Self { step, score, draw_share })
     }
-    let below = rung.checked_sub(1)?;
-    if summary.is_rated_by_search {
-        return Some(to_score(summary.players[rung].elo - summary.players[below].elo));
+
+    /// How often it wins: its score without the half points of the draws.
+    fn wins(&self) -> String {
+        if self.step.draws == self.step.figures.games {
+            return "all drawn".to_owned();
+        }
+        odds((self.score - self.draw_share / 2.0).min(1.0 - self.draw_share))
     }
-    let figures = &summary.pairings.get(below)?.figures;
-    (figures.games > 0).then(|| figures.expected_score())
+
+    fn draws(&self) -> Option<String> {
+        (self.draw_share > 0.0).then(|| percent(self.draw_share))
+    }
 }
 
 /// A score as the nearest simple fraction, such as `5 games in 6`.
@@ -170,7 +244,7 @@ fn odds(score: f64) -> String {
     // Of fractions that are equally near, the one with the fewest games is kept.
     let mut best = Fraction::nearest(score, 2);
     let others = (3..=10).map(|games| Fraction::nearest(score, games));
-    for fraction in others.chain([Fraction { wins: 19, games: 20 }]) {
+    for fraction in others.chain([1, 19].map(|wins| Fraction { wins, games: 20 })) {
         if fraction.distance(score) < best.distance(score) {
             best = fraction;
         }

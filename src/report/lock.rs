@@ -1,7 +1,7 @@
 //! The table and the sentences of a lock's report.
 
 use super::table::{Table, or_blank};
-use super::wording::elo_difference;
+use super::wording::{WHAT_ELO_IS, elo_difference};
 use crate::analysis::{Change, PairingSummary, Summary};
 use crate::stats::Verdict;
 use crate::stats::lock::Lock;
@@ -24,7 +24,7 @@ pub fn legend(lock: Lock) -> String {
     format!(
         "Results are those of each level against its old self, so more Elo is harder. Each end of \
          the true change is a one-sided {} bound. A level passes only when that whole range is \
-         within the margin.",
+         within the margin. {WHAT_ELO_IS}",
         chosen_percent(1.0 - lock.alpha),
     )
 }

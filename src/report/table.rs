@@ -4,6 +4,8 @@ use std::fmt;
 
 use textwrap::core::display_width;
 
+use crate::stats::Verdict;
+
 /// A cell with nothing in it.
 pub const BLANK: &str = "-";
 
@@ -17,6 +19,8 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
     /// Whether the rows are shown with their numbers, from 1.
     pub is_numbered: bool,
+    /// The verdict of each row, by which a report marks those that did not pass. It may be empty.
+    pub verdicts: Vec<Option<Verdict>>,
 }
 
 impl Table {
@@ -35,7 +39,16 @@ impl Table {
             header: columns.iter().map(|&column| header[column].to_owned()).collect(),
             rows: rows.iter().map(used_cells).collect(),
             is_numbered: false,
+            verdicts: Vec::new(),
         }
+    }
+
+    pub fn with_verdicts(self, verdicts: impl IntoIterator<Item = Option<Verdict>>) -> Self {
+        Self { verdicts: verdicts.into_iter().collect(), ..self }
+    }
+
+    pub fn verdict(&self, row: usize) -> Option<Verdict> {
+        self.verdicts.get(row).copied().flatten()
     }
 
     /// The header and the rows. If the rows are numbered, the first cell of each has its number.

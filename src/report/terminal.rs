@@ -7,13 +7,16 @@ use std::fmt;
 use super::standings::{self, RatingList};
 use super::table::{Table, or_blank};
 use super::title::Title;
-pub use super::wording::{describe_rule, elo_difference, signed};
+pub use super::wording::{WHAT_ELO_IS, describe_rule, elo_difference, signed};
 use super::{block, check, levels, lock, seats, verdict};
 use crate::analysis::{Gate, PairingSummary, Summary, UNKNOWN_ENDING};
 use crate::stats::bar::{DEFAULT_RISK, Opponents};
 use crate::stats::stopping_rule::StoppingRule;
 use crate::text::number::{chosen_percent, counted, grouped, percent};
 use crate::text::wrap;
+
+/// The most kinds of forfeit that a report describes.
+pub(super) const MAX_FORFEIT_KINDS: usize = 8;
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -29,6 +32,9 @@ impl fmt::Display for Summary {
         }
         if let Some(faults) = faults(self) {
             write_paragraph(f, &faults)?;
+        }
+        for forfeits in forfeits(self) {
+            write_paragraph(f, &forfeits)?;
         }
         for advice in self.pairings.iter().filter_map(|step| step.advice.as_deref()) {
             write_paragraph(f, advice)?;
@@ -74,7 +80,7 @@ fn write_tables(f: &mut fmt::Formatter<'_>, summary: &Summary) -> fmt::Result {
 
 /// The ratings, the cross table and the notes on them. `noun` is what a player is called here.
 fn write_standings(f: &mut fmt::Formatter<'_>, noun: &str, summary: &Summary) -> fmt::Result {
-    writeln!(f, "{}\n", levels::table(summary, noun))?;
+    writeln!(f, "{}\n", levels::table(summary, noun, None))?;
 
     // For a ladder or a gauntlet, a cross table would only repeat the table of pairings.
     if summary.pairings.len() >= summary.players.len() && !summary.is_ladder() {
@@ -82,7 +88,8 @@ fn write_standings(f: &mut fmt::Formatter<'_>, noun: &str, summary: &Summary) ->
         let scores = played.map(|step| (step.a.as_str(), step.b.as_str(), step.figures.score));
         RatingList(&standings::named_ratings(summary)).write_cross_table(f, scores)?;
     }
-    writeln!(f, "{}\n", standings::notes(summary, summary.first_seat_score))
+    let notes = standings::notes(summary, summary.first_seat_score).replace('\n', " ");
+    write_paragraph(f, &format!("{notes} {WHAT_ELO_IS}"))
 }
 
 fn write_gate(f: &mut fmt::Formatter<'_>, summary: &Summary, gate: &Gate) -> fmt::Result {
@@ -131,7 +138,8 @@ pub fn terms(summary: &Summary) -> Option<String> {
 
 /// The table of pairings.
 pub fn steps(summary: &Summary) -> Table {
-    pairings_table(summary, EloColumn::Shown)
+    let verdicts = summary.pairings.iter().map(|step| step.verdict);
+    pairings_table(summary, EloColumn::Shown).with_verdicts(verdicts)
 }
 
 /// Whether the table of pairings gives each one's Elo difference.
@@ -170,6 +178,22 @@ fn pairings_table(summary: &Summary, elo_column: EloColumn) -> Table {
 pub fn faults(summary: &Summary) -> Option<String> {
     let totals = summary.faults();
     (!totals.0.is_empty()).then(|| format!("Faults: {}.", totals.in_words()))
+}
+
+/// A paragraph for each kind of forfeit: who did what, and where the transcript is.
+fn forfeits(summary: &Summary) -> Vec<String> {
+    let mut paragraphs = Vec::new();
+    for (forfeits, sentence) in summary.forfeits().into_iter().take(MAX_FORFEIT_KINDS) {
+        paragraphs.push(format!("{sentence} Its transcript is `{}`.", forfeits.transcript));
+    }
+    paragraphs.extend(forfeits_left_out(summary));
+    paragraphs
+}
+
+/// Says where the forfeits are that a report does not describe, if there are any.
+pub(super) fn forfeits_left_out(summary: &Summary) -> Option<String> {
+    (summary.forfeits().len() > MAX_FORFEIT_KINDS)
+        .then(|| "There were other forfeits too. games.csv has how each game ended.".to_owned())
 }
 
 /// How many of the games that count ended in each way, the commonest first. It is empty if a driver

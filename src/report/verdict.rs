@@ -47,7 +47,8 @@ pub fn gate_paragraphs(summary: &Summary, gate: &Gate) -> Vec<String> {
 pub fn gate_table(gate: &Gate) -> Option<Table> {
     let header: Vec<&str> = gate.columns.iter().map(String::as_str).collect();
     let rows = gate.rows.iter().map(|row| row.cells.clone());
-    (!gate.rows.is_empty()).then(|| Table::new(&header, rows))
+    let verdicts = gate.rows.iter().map(|row| row.verdict);
+    (!gate.rows.is_empty()).then(|| Table::new(&header, rows).with_verdicts(verdicts))
 }
 
 /// As [`headline`], for the games alone.

@@ -11,6 +11,10 @@ use crate::text::number::counted;
 /// An Elo difference whose error is less than this is shown with two decimals.
 const PRECISE_ERROR: f64 = 9.5;
 
+/// What Elo is, for the notes of any report that has ratings.
+pub const WHAT_ELO_IS: &str =
+    "Elo measures strength: a player who is 100 ahead scores 64%, and one 400 ahead 91%.";
+
 /// An Elo figure as a whole number, with a sign unless it rounds to 0.
 pub fn signed(elo: f64) -> String {
     if elo.round() == 0.0 { "0".to_owned() } else { format!("{elo:+.0}") }

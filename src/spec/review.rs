@@ -82,10 +82,10 @@ macro_rules! figures {
 figures! {
     MeanLoss, "mean_loss", Number, "the mean loss";
     BlunderRate, "blunder_rate", Share, "the share of blunders";
-    WinsInOneMissed, "wins_in_one_missed", Count, "the wins in one missed";
+    WinsInOneMissed, "wins_in_one_missed", Count, "the number of wins in one missed";
     UnwonRate, "unwon_rate", Share, "the share of won positions not won";
-    MedianPlies, "median_plies", Count, "the median plies of a game";
-    LongestPlies, "longest_plies", Count, "the plies of the longest game";
+    MedianPlies, "median_plies", Count, "the median length in plies";
+    LongestPlies, "longest_plies", Count, "the greatest length in plies";
     DistinctOpenings, "distinct_openings", Count, "the number of different openings";
     SameOpeningRate, "same_opening_rate", Share, "the chance that two games open alike";
     SameMoveRate, "same_move_rate", Share, "the share of people's moves chosen";

@@ -8,6 +8,7 @@ pub mod journal;
 mod manifest;
 mod neighbours;
 mod shard;
+mod transcript;
 
 use std::path::Path;
 
@@ -20,6 +21,7 @@ pub use half_pairs::HalfPairs;
 pub use manifest::{Manifest, this_build};
 pub use neighbours::{earlier_bars, folders_in};
 pub use shard::{SHARDS, Shard, Share};
+pub use transcript::TranscriptEnd;
 
 use crate::error::{Error, Result};
 use crate::text::file;

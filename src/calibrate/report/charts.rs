@@ -24,7 +24,7 @@ pub fn curve(calibration: &Calibration) -> Option<Chart> {
         chart.ring(estimate(point), tooltip(point));
     }
     for (index, rung) in rungs.iter().enumerate() {
-        let label = format!("rung {}", index + 1);
+        let label = (index + 1).to_string();
         chart.dot(Estimate { error: 0.0, ..estimate(rung) }, &label, tooltip(rung));
     }
     Some(chart)

@@ -32,12 +32,12 @@ pub fn write_page(folder: &Folder, run: &Run) -> error::Result<()> {
     let page = match confirmed_calibration(folder.path(), run.manifest, run.summary) {
         Ok(Some(calibration)) => {
             let summary = calibration.rate(run.summary);
-            confirmed_page(&calibration, &Run { summary: &summary, ..*run })
+            confirmed_page(&calibration, &Run { summary: &summary, ..*run }, folder.path())
         }
-        Ok(None) => run.page(),
+        Ok(None) => run.page(folder.path()),
         // The run's own results do not depend on the calibration, so damage is only a warning.
         Err(error) => {
-            let mut page = run.page();
+            let mut page = run.page(folder.path());
             let message = describe_damage(&error, folder.path());
             page.banner.warnings.push(("calibration-damaged".to_owned(), prose(&message)));
             page
@@ -81,14 +81,14 @@ pub fn unconfirmed_page(calibration: &Calibration) -> Page {
 }
 
 /// The page of the run that confirms a search, with the search ahead of the run's statistics.
-fn confirmed_page(calibration: &Calibration, run: &Run) -> Page {
+fn confirmed_page(calibration: &Calibration, run: &Run, folder: &Path) -> Page {
     let efforts = run.tallies.iter().flat_map(|tally| &tally.effort);
     let cost = Cost {
         games: run.tallies.iter().map(|tally| tally.games_played()).sum(),
         nodes: efforts.filter_map(|effort| effort.nodes).fold(0, u64::saturating_add),
     };
 
-    let mut page = run.page();
+    let mut page = run.page(folder);
     page.title = title(calibration);
     page.facts = facts(calibration);
     add_explanation(&mut page.banner, calibration);
@@ -163,7 +163,7 @@ impl SearchSection {
                 (Symbol::Line, "Estimated Elo"),
                 (Symbol::Band, "95% interval"),
                 (Symbol::Ring, "Setting that played games"),
-                (Symbol::Dot, "Chosen rung"),
+                (Symbol::Dot, "Chosen rung, with its number"),
             ]),
             rungs: HtmlTable(search_table(calibration, is_confirmed)),
             capacity,

@@ -208,7 +208,7 @@ fn present_confirmed(
     }
     if summary.verdict == Some(Verdict::Inconclusive) {
         let old = request.source.path.display();
-        let table = if summary.is_ladder() { "the bar" } else { "[sprt]" };
+        let table = if summary.is_ladder() { "[bar]" } else { "[sprt]" };
         output.note(format!(
             "The confirmation's `max_games` comes from {table} in {old}: raise it there."
         ));

@@ -4,7 +4,10 @@ use super::Results;
 use crate::report::prose::{Names, Span};
 use crate::report::review::Review;
 use crate::report::table::Table;
+use crate::report::wording::WHAT_ELO_IS;
 use crate::report::{block, terminal, verdict};
+use crate::stats::Verdict;
+use crate::store::TranscriptEnd;
 use crate::text::number::counted;
 
 pub fn render(results: &Results) -> String {
@@ -40,6 +43,8 @@ pub fn render(results: &Results) -> String {
         }
     }
 
+    blocks.extend(forfeits(results, &names));
+
     let mut warnings = Vec::new();
     for warning in results.warnings() {
         warnings.push(format!("- **{}**: {}", warning.code, prose(&names, &warning.message)));
@@ -49,8 +54,34 @@ pub fn render(results: &Results) -> String {
     }
 
     blocks.push(format!("The run's folder is {}.", code(&results.folder.display().to_string())));
-    blocks.push(format!("<sub>{}</sub>", text(&terminal::legend(summary))));
+    let mut legend = terminal::legend(summary);
+    if !legend.contains(WHAT_ELO_IS) {
+        legend = format!("{legend} {WHAT_ELO_IS}");
+    }
+    blocks.push(format!("<sub>{}</sub>", text(&legend)));
     blocks.join("\n\n") + "\n"
+}
+
+/// The blocks that say who forfeited and how, each with the end of its transcript.
+fn forfeits(results: &Results, names: &Names) -> Vec<String> {
+    let mut blocks = Vec::new();
+    let all = results.summary.forfeits();
+    if !all.is_empty() {
+        blocks.push("#### Forfeits".to_owned());
+    }
+    for (forfeits, sentence) in all.into_iter().take(terminal::MAX_FORFEIT_KINDS) {
+        let sentence = prose(names, &sentence);
+        let Some(end) = TranscriptEnd::read(&results.folder.join(&forfeits.transcript)) else {
+            blocks.push(sentence);
+            continue;
+        };
+        blocks.push(format!("{sentence} The cause: {}.", text(&end.cause)));
+        blocks.push(format!("<details><summary>The end of {}</summary>", forfeits.transcript));
+        blocks.push(fenced(&end.lines));
+        blocks.push("</details>".to_owned());
+    }
+    blocks.extend(terminal::forfeits_left_out(results.summary));
+    blocks
 }
 
 /// The limits and the figures of a `review` of the run called `name`.
@@ -82,19 +113,21 @@ pub fn failed(why: &str) -> String {
     format!("### FAIL\n\n{}\n", prose(&Names::default(), why))
 }
 
-/// A table whose first column is aligned left, and the others right.
-fn table(Table { header, rows, .. }: &Table) -> String {
-    let alignments = format!("| :-- |{}", " --: |".repeat(header.len() - 1));
-    let mut lines = vec![table_row(header), alignments];
-    for row in rows {
-        lines.push(table_row(row));
+/// A table whose first column is aligned left, and the others right. A row that failed is bold.
+fn table(table: &Table) -> String {
+    let alignments = format!("| :-- |{}", " --: |".repeat(table.header.len() - 1));
+    let mut lines = vec![table_row(&table.header, ""), alignments];
+    for (index, row) in table.rows.iter().enumerate() {
+        let emphasis = if table.verdict(index) == Some(Verdict::Fail) { "**" } else { "" };
+        lines.push(table_row(row, emphasis));
     }
     lines.join("\n")
 }
 
-fn table_row(cells: &[String]) -> String {
-    let escaped: Vec<String> = cells.iter().map(|cell| text(cell)).collect();
-    format!("| {} |", escaped.join(" | "))
+fn table_row(cells: &[String], emphasis: &str) -> String {
+    let marked = |cell: &String| format!("{emphasis}{}{emphasis}", text(cell.trim()));
+    let cells: Vec<String> = cells.iter().map(marked).collect();
+    format!("| {} |", cells.join(" | "))
 }
 
 /// Converts a message to Markdown, keeping its code spans. Not for table cells.

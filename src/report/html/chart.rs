@@ -4,6 +4,7 @@
 use askama::Template;
 
 use super::axis::{Axis, Position};
+use super::labels::{self, Layout, NamedPoint};
 
 #[derive(Template)]
 #[template(path = "chart.html")]
@@ -50,61 +51,9 @@ struct Dot {
     x: Position,
     y: Position,
     whisker: Option<Whisker>,
-    label: Option<Label>,
+    /// Empty if the dot has no label.
+    name: String,
     tooltip: String,
-}
-
-/// A dot's name, above it to the left or below it to the right, clear of a rising line.
-struct Label {
-    text: String,
-    is_left: bool,
-    /// The label's edges on a phone screen, in percent of the chart's width.
-    left: f64,
-    right: f64,
-    /// The label's centre, in percent of the chart's height from the top.
-    middle: f64,
-}
-
-impl Label {
-    // Sizes on a phone screen, in percent of the chart.
-    const CHARACTER_WIDTH: f64 = 2.7;
-    const LINE_HEIGHT: f64 = 5.5;
-    const GAP_FROM_DOT: f64 = 4.0;
-    const MAX_OVERHANG: f64 = 5.0;
-
-    /// The places that the label of a dot at `x` and `y` may take, the better one first.
-    fn candidates(text: String, Position(x): Position, Position(y): Position) -> [Self; 2] {
-        let width = Self::GAP_FROM_DOT + Self::CHARACTER_WIDTH * text.chars().count() as f64;
-        let above = y - Self::GAP_FROM_DOT;
-        let below = y + Self::GAP_FROM_DOT;
-        [
-            Self { text: text.clone(), is_left: true, left: x - width, right: x, middle: above },
-            Self { text, is_left: false, left: x, right: x + width, middle: below },
-        ]
-    }
-
-    fn is_inside_chart(&self) -> bool {
-        self.left > -Self::MAX_OVERHANG && self.right < 100.0 + Self::MAX_OVERHANG
-    }
-
-    fn overlaps(&self, other: &Self) -> bool {
-        let is_level = (self.middle - other.middle).abs() < Self::LINE_HEIGHT;
-        is_level && self.left < other.right && other.left < self.right
-    }
-}
-
-/// Cuts the middle out of a long name, since such names tend to differ at their ends.
-fn shortened(name: &str) -> String {
-    const HEAD: usize = 7;
-    const TAIL: usize = 10;
-
-    let letters: Vec<char> = name.chars().collect();
-    if letters.len() <= HEAD + 1 + TAIL {
-        return name.to_owned();
-    }
-    let head: String = letters[..HEAD].iter().collect();
-    let tail: String = letters[letters.len() - TAIL..].iter().collect();
-    format!("{head}…{tail}")
 }
 
 /// A rating, with half of its interval.
@@ -172,7 +121,8 @@ impl Chart {
         self.rings.push(Ring { x: self.x.place(point.x), y: self.top_offset(point.y), tooltip });
     }
 
-    /// A point. Its label is left out where it would cover another, but it always has a tooltip.
+    /// A point. Its label is left out where it could be taken for another's, but it always has a
+    /// tooltip.
     pub fn dot(&mut self, point: Estimate, label: &str, tooltip: String) {
         let [lower, upper] = point.ends();
         self.dot_with_bounds(point.x, Bounds { lower, value: point.y, upper }, label, tooltip);
@@ -186,14 +136,16 @@ impl Chart {
             low: self.top_offset(bounds.lower),
             high: self.top_offset(bounds.upper),
         });
-        let candidates = Label::candidates(shortened(label), x, y);
-        let label = candidates.into_iter().find(|label| self.has_room_for(label));
-        self.dots.push(Dot { x, y, whisker, label, tooltip });
+        self.dots.push(Dot { x, y, whisker, name: label.to_owned(), tooltip });
     }
 
-    fn has_room_for(&self, label: &Label) -> bool {
-        let mut placed = self.dots.iter().filter_map(|dot| dot.label.as_ref());
-        label.is_inside_chart() && !placed.any(|other| label.overlaps(other))
+    fn layouts(&self) -> Vec<Layout> {
+        let points: Vec<NamedPoint> = self
+            .dots
+            .iter()
+            .map(|dot| NamedPoint { name: &dot.name, x: dot.x, y: dot.y })
+            .collect();
+        labels::layouts(&points)
     }
 
     /// How far the value `y` is from the top of the chart.

@@ -22,9 +22,38 @@ impl Prose {
     }
 }
 
+/// A table whose names stay in view when it is scrolled. Rows that did not pass are marked.
 #[derive(Template)]
 #[template(path = "table.html")]
 pub struct HtmlTable(pub Table);
+
+impl HtmlTable {
+    /// The class of a row that did not pass.
+    fn mark(&self, row: usize) -> Option<&'static str> {
+        let verdict = self.0.verdict(row).filter(|&verdict| verdict != Verdict::Pass)?;
+        Some(tone(Some(verdict)))
+    }
+}
+
+/// A cell's figure, and the error or the interval that follows it. A phone shows that underneath.
+struct Figure<'a> {
+    value: &'a str,
+    uncertainty: Option<&'a str>,
+}
+
+impl<'a> Figure<'a> {
+    fn of(cell: &'a str) -> Self {
+        match cell.find(" (").or(cell.find(" ± ")) {
+            Some(space) => Self { value: &cell[..space], uncertainty: Some(&cell[space + 1..]) },
+            None => Self { value: cell, uncertainty: None },
+        }
+    }
+
+    /// Whether it is a phrase, such as `at most 20%`, which a narrow screen may break.
+    fn is_phrase(&self) -> bool {
+        self.value.len() > 12 || self.value.starts_with("at ")
+    }
+}
 
 /// The class that gives a verdict its colour and its sign.
 pub fn tone(verdict: Option<Verdict>) -> &'static str {

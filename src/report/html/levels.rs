@@ -8,9 +8,9 @@ use super::run::Run;
 use super::viewer::Viewer;
 use crate::report::levels;
 use crate::report::prose::Names;
-use crate::report::review::{PlayerReview, Review};
+use crate::report::review::PlayerReview;
 use crate::report::standings;
-use crate::report::table::{Table, or_blank};
+use crate::report::wording::WHAT_ELO_IS;
 
 const MAX_SHARED_OPTIONS_CHARS: usize = 600;
 const MAX_MISTAKE_CHARS: usize = 200;
@@ -58,11 +58,10 @@ impl<'a> Levels<'a> {
         let title = if summary.is_ladder() { "Levels" } else { "Players" };
         let noun = if summary.is_ladder() { "Level" } else { "Player" };
 
-        let mut table = levels::table(summary, noun);
+        let table = levels::table(summary, noun, review);
         let mut topics = Vec::new();
         let mut mistakes = Vec::new();
         if let Some(review) = review {
-            add_review_columns(&mut table, review);
             let names = Names::of(summary);
             for topic in review.topics(noun) {
                 let legend = Prose::new(&names, &topic.legend);
@@ -83,13 +82,6 @@ impl<'a> Levels<'a> {
     }
 }
 
-fn add_review_columns(table: &mut Table, review: &Review) {
-    table.header.extend(["Mean loss", "Blunders", "Wins in one missed"].map(String::from));
-    for (row, player) in table.rows.iter_mut().zip(&review.players) {
-        row.extend([or_blank(player.loss()), or_blank(player.blunder_share()), player.missed()]);
-    }
-}
-
 fn mistake_links(player: &PlayerReview, viewer: &Viewer) -> Vec<MistakeLink> {
     let mut links = Vec::new();
     for mistake in player.mistakes(MISTAKES_SHOWN) {
@@ -106,18 +98,18 @@ fn mistake_links(player: &PlayerReview, viewer: &Viewer) -> Vec<MistakeLink> {
 /// The paragraphs under the table.
 fn notes(run: &Run) -> Vec<Prose> {
     let mut notes = Vec::new();
-    let shared = levels::shared_options(&run.summary.players);
-    if !shared.is_empty() {
-        let options = truncated(&shared.join(", "), MAX_SHARED_OPTIONS_CHARS);
-        notes.push(format!("All have {options}."));
-    }
-    notes.push(standings::notes(run.summary, None));
+    notes.push(format!("{WHAT_ELO_IS} {}", standings::notes(run.summary, None)));
     if let Some(review) = run.excerpts.review() {
         notes.push(review.legend());
         notes.extend(review.unavailable_note());
     }
     if let Some(note) = run.excerpts.review_note() {
         notes.push(note);
+    }
+    let shared = levels::shared_options(&run.summary.players);
+    if !shared.is_empty() {
+        let options = truncated(&shared.join(", "), MAX_SHARED_OPTIONS_CHARS);
+        notes.push(format!("All have {options}."));
     }
 
     let names = Names::of(run.summary);

@@ -8,8 +8,11 @@ pub mod chart;
 pub mod common;
 mod evidence;
 mod excerpts;
+mod forfeits;
 mod game_stats;
 mod gates;
+mod glossary;
+mod labels;
 mod levels;
 pub mod page;
 mod ratings;
@@ -19,8 +22,11 @@ mod steps;
 pub mod verdict;
 mod viewer;
 
+use std::path::Path;
+
 use evidence::Evidence;
 pub use excerpts::Excerpts;
+use forfeits::ForfeitSection;
 use game_stats::GameStats;
 use gates::GateSection;
 use levels::Levels;
@@ -32,8 +38,10 @@ use steps::Steps;
 use verdict::Banner;
 use viewer::Viewer;
 
+use crate::analysis::Gate;
 use crate::error::Result;
 use crate::report::title::Title;
+use crate::stats::Verdict;
 use crate::store::Folder;
 use crate::text::number::counted;
 
@@ -42,29 +50,42 @@ pub type PageWriter = fn(&Folder, &Run) -> Result<()>;
 
 /// The [`PageWriter`] of any other run.
 pub fn write_page(folder: &Folder, run: &Run) -> Result<()> {
-    run.page().write(folder)
+    run.page(folder.path()).write(folder)
 }
 
 impl Run<'_> {
-    pub fn page(&self) -> Page {
-        let mut sections = Vec::new();
-        for gate in &self.summary.gates.results {
-            sections.push(GateSection::new(self.summary, gate).to_string());
-        }
-
+    /// The page of the run in `folder`, from which it quotes the transcripts of forfeits.
+    pub fn page(&self, folder: &Path) -> Page {
+        let summary = self.summary;
         let viewer = Viewer::new(self);
         let levels = Levels::new(self, &viewer);
         // A level designer reads the levels and their games, and seldom the statistics.
-        let folds_statistics = self.summary.is_ladder() && levels.is_some();
+        let folds_statistics = summary.is_ladder() && levels.is_some();
+        let is_every_step_passed =
+            summary.pairings.iter().all(|step| step.verdict == Some(Verdict::Pass));
+
+        // Whatever explains the verdict comes first, and the run's settings last.
+        let (gates_at_fault, other_gates): (Vec<&Gate>, Vec<&Gate>) =
+            summary.gates.results.iter().partition(|gate| {
+                gate.verdict != Verdict::Pass && Some(gate.verdict) == summary.verdict
+            });
+        let mut sections = self.gate_sections(&gates_at_fault);
         let mut folded = Vec::new();
+        if let Some(forfeits) = ForfeitSection::new(summary, folder, &viewer) {
+            sections.push(forfeits.to_string());
+        }
         if folds_statistics {
-            folded.extend(self.result_sections());
+            folded = self.result_sections();
+            if !is_every_step_passed {
+                sections.push(folded.remove(0));
+            }
         } else {
             sections.extend(self.result_sections());
         }
         if let Some(levels) = levels {
             sections.push(levels.to_string());
         }
+        sections.extend(self.gate_sections(&other_gates));
         sections.push(viewer.to_string());
         if folds_statistics {
             folded.extend(self.detail_sections());
@@ -73,7 +94,7 @@ impl Run<'_> {
         }
 
         Page {
-            title: Title::new(self.summary, ""),
+            title: Title::new(summary, ""),
             facts: self.facts(),
             banner: Banner::of_run(self),
             sections,
@@ -83,7 +104,11 @@ impl Run<'_> {
         }
     }
 
-    /// The pairings, the ratings and the evidence, as HTML.
+    fn gate_sections(&self, gates: &[&Gate]) -> Vec<String> {
+        gates.iter().map(|gate| GateSection::new(self.summary, gate).to_string()).collect()
+    }
+
+    /// The pairings, the ratings and the evidence, as HTML. Those of a ladder start with its steps.
     fn result_sections(&self) -> Vec<String> {
         let mut sections = vec![Steps::new(self).to_string()];
         if let Some(ratings) = Ratings::new(self) {

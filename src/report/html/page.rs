@@ -4,6 +4,7 @@ use askama::Template;
 use base64ct::{Base64, Encoding};
 use sha2::{Digest, Sha256};
 
+use super::glossary::{self, Term};
 use super::verdict::Banner;
 use crate::error::Result;
 use crate::report::title::Title;
@@ -19,6 +20,7 @@ const STYLE: &str = concat!(
 const SCRIPT: &str = concat!(
     include_str!("assets/dom.js"),
     include_str!("assets/boards.js"),
+    include_str!("assets/stills.js"),
     include_str!("assets/viewer.js")
 );
 
@@ -39,6 +41,12 @@ pub struct Page {
 impl Page {
     pub fn write(&self, folder: &Folder) -> Result<()> {
         folder.replace(REPORT_HTML, |out| Template::write_into(self, out))
+    }
+
+    /// The words to explain at the foot of the page.
+    fn terms(&self) -> Vec<&'static Term> {
+        let banner = self.banner.to_string();
+        glossary::terms_in(self.sections.iter().chain(&self.folded).chain([&banner]))
     }
 
     /// The policy's `script-src` value. Browsers convert CRLF to LF before hashing a script.

@@ -79,12 +79,9 @@ fn each_code_first<'a>(warnings: impl Iterator<Item = &'a Warning>) -> Vec<&'a W
     [firsts, repeats].concat()
 }
 
-/// The paragraphs under the headline.
+/// The paragraphs under the headline: what happened, what to do, and then what was asked.
 fn details(summary: &Summary) -> Vec<String> {
     let mut details = Vec::new();
-    if let Some(terms) = terms(summary) {
-        details.push(terms);
-    }
     if let Some(faults) = faults(summary) {
         details.push(truncated(&faults, MAX_CHARS));
     }
@@ -97,6 +94,7 @@ fn details(summary: &Summary) -> Vec<String> {
     let advice_left_out = left_out(MAX_ADVICE, advice.len(), "suggestion", "summary.json");
     details.extend(advice.into_iter().take(MAX_ADVICE));
     details.push(advice_left_out);
+    details.extend(terms(summary));
     details.retain(|text| !text.is_empty());
     details
 }

@@ -33,9 +33,9 @@ impl Review {
             " Wins in one are found by the rules, in a sample of games."
         };
         format!(
-            "A move's loss is how far it lowers the score of the judge, `{}`. A blunder loses {} or \
-             more. Scores are capped at {} for either side, and moves in positions that had reached the cap are \
-             left out.{wins_in_one} Intervals are 95%.",
+            "A move's loss is how far it lowers the score of the judge, `{}`, in units in which a \
+             chess pawn is 100. A blunder loses {} or more. Scores are capped at {} for either side, \
+             and moves in positions that had reached the cap are left out.{wins_in_one} Intervals are 95%.",
             self.judge,
             grouped(self.blunder.into()),
             grouped(self.cap.into()),
@@ -86,7 +86,8 @@ impl Review {
 
         let mut legend = format!(
             "\"Failed to win\" counts the sampled games in which the judge scored one of the player's \
-             turns at {}, and which it then drew or lost. Plies are counted after the opening.",
+             turns at {}, and which it then drew or lost. A ply is one move by one side, and plies \
+             are counted after the opening.",
             grouped(self.cap.into())
         );
         let mut all_won = self.players.iter().filter_map(|player| player.won_positions.as_ref());
