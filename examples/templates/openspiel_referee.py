@@ -3,16 +3,19 @@
 A move is written as OpenSpiel names it, without spaces. A bot's `position` has the `actions` that
 lead to the state, those of chance included, and the `ids` of the legal moves. If the game has hidden
 information, the actions are of another deal, which the side to move cannot tell from the true one.
+
+The games in `LOOKS` have a board to click on, and the others are shown as OpenSpiel prints them.
 """
 
 import contextlib
 import json
 import random
+import re
 import sys
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyspiel
 from openspiel_search import Kind, draw, is_open, redeal, replay
@@ -25,6 +28,43 @@ CACHE_SIZE = 2000
 
 # How often a deal is tried, since OpenSpiel now and then makes one that cannot be played on.
 DEALS = 20
+
+# The most rows or columns of a board that rungs draws.
+MAX_SIDE = 26
+
+
+class Look(NamedTuple):
+    """How a game's board is printed by OpenSpiel, and how it is to be drawn."""
+
+    # The character of an empty square.
+    empty: str
+    # The characters of each seat's pieces. Any after the first are crowned.
+    men: tuple[str, str]
+    colours: tuple[str, str]
+    style: str
+    # Where the first seat's side of the board is printed, if the seats have sides.
+    home: str = ""
+
+
+BLACK_FIRST = ("black", "white")
+WHITE_FIRST = ("white", "black")
+
+LOOKS = {
+    "breakthrough": Look(".", ("b", "w"), BLACK_FIRST, "checkered", "top"),
+    "checkers": Look(".", ("o8", "+*"), WHITE_FIRST, "checkered", "bottom"),
+    # In OpenSpiel's chess, Black has the first seat.
+    "chess": Look(".", ("kqrbnp", "KQRBNP"), BLACK_FIRST, "checkered", "top"),
+    "clobber": Look(".", ("o", "x"), WHITE_FIRST, "squares"),
+    "connect_four": Look(".", ("x", "o"), ("red", "yellow"), "holes"),
+    "go": Look("+", ("X", "O"), BLACK_FIRST, "points"),
+    "gomoku": Look(".", ("b", "w"), BLACK_FIRST, "points"),
+    "lines_of_action": Look(".", ("x", "o"), BLACK_FIRST, "checkered"),
+    "mnk": Look(".", ("x", "o"), BLACK_FIRST, "points"),
+    "othello": Look("-", ("x", "o"), BLACK_FIRST, "squares"),
+    "tic_tac_toe": Look(".", ("x", "o"), BLACK_FIRST, "squares"),
+}
+
+CHESSMEN = ("king", "queen", "rook", "bishop", "knight", "pawn")
 
 
 @dataclass
@@ -66,6 +106,7 @@ class Node:
 class Referee:
     def __init__(self, game: pyspiel.Game) -> None:
         self.game = game
+        self.name: str = game.get_type().short_name
         self.cache: dict[tuple[int, tuple[str, ...]], Node] = {}
 
     def node(self, seed: int, moves: tuple[str, ...]) -> Node:
@@ -81,6 +122,15 @@ class Referee:
         for count in range(known + 1, len(moves) + 1):
             node = self.cache[seed, moves[:count]] = node.after(moves[count - 1])
         return node
+
+    def show(self, asked: dict[str, Any]) -> dict[str, Any]:
+        """The fields of a reply that concern its board."""
+        if self.name not in LOOKS:
+            return {}
+        if "board_for" in asked:
+            node = self.node(asked["opening_seed"], tuple(asked["moves"]))
+            return {"board": board(self.name, node)}
+        return {} if asked["moves"] else {"has_board": True}
 
     def judge(self, seed: int, opening: str | None, moves: list[str]) -> dict[str, Any]:
         if opening not in (None, "startpos"):
@@ -107,6 +157,94 @@ class Referee:
             # Trying a move would show the next roll.
             "hidden": self.game.get_type().chance_mode != Kind.ChanceMode.DETERMINISTIC,
         }
+
+
+def read_rows(name: str, state: pyspiel.State) -> list[str]:
+    """The rows of a printed board from the top, with a dot for an empty square."""
+    look = LOOKS[name]
+    text = str(state)
+    if name == "chess":
+        ranks = re.sub(r"\d", lambda gap: "." * int(gap[0]), text.split()[0])
+        return ranks.split("/")
+    if name == "checkers":
+        # A king is printed as an 8, which must not be taken for a part of its row's number.
+        width = state.get_game().get_parameters()["columns"]
+        return [line[-width:] for line in text.splitlines()[:-1]]
+    # A row's number comes before it, and in Othello after it too.
+    squares = re.escape(look.empty + "".join(look.men))
+    row = re.compile(rf"([{squares}]+)\d*")
+    lines = [
+        re.sub(r"^\s*\d+", "", line).replace(" ", "") for line in text.splitlines()
+    ]
+    rows = [found[1] for found in map(row.fullmatch, lines) if found]
+    return [cells.replace(look.empty, ".") for cells in rows]
+
+
+def describe_pieces(name: str) -> dict[str, Any]:
+    look = LOOKS[name]
+    pieces: dict[str, Any] = {}
+    for men, colour in zip(look.men, look.colours, strict=True):
+        for rank, symbol in enumerate(men):
+            if name == "chess":
+                piece = {"name": f"{colour} {CHESSMEN[rank]}", "shape": CHESSMEN[rank]}
+            elif rank > 0:
+                piece = {"name": f"{colour} king", "text": "K"}
+            else:
+                piece = {"name": f"{colour} piece"}
+            pieces[symbol] = {**piece, "colour": colour}
+    return pieces
+
+
+def describe_move(name: str, node: Node, move: str, rows: list[str]) -> dict[str, Any]:
+    """The squares of a legal move, each as its name or its index from the top left."""
+    action = node.ids[move]
+    width = len(rows[0])
+    if name == "connect_four":
+        column = list(range(action, width * len(rows), width))
+        landing = max(cell for cell in column if rows[cell // width][action] == ".")
+        column.remove(landing)
+        return {"squares": [landing], "also": column, "text": str(action)}
+    if name in ("gomoku", "mnk", "tic_tac_toe"):
+        square = f"{chr(ord('a') + action % width)}{len(rows) - action // width}"
+        return {"squares": [square], "text": square}
+    if name == "chess":
+        written = pyspiel.chess.action_to_move(action, node.state.board()).to_lan()
+        return {"squares": [written[:2], written[2:4]]}
+    return {"squares": re.findall(r"[a-z]\d+", move.partition("@")[0])}
+
+
+def board(name: str, node: Node) -> dict[str, Any] | None:
+    """The position for people to see and click on. docs/reference/boards.md has every field.
+
+    With unusual parameters a game may print no grid that can be drawn.
+    """
+    rows = read_rows(name, node.state)
+    if len({len(row) for row in rows}) != 1 or max(len(rows), len(rows[0])) > MAX_SIDE:
+        return None
+    look = LOOKS[name]
+    columns: list[Any] = list("abcdefghijklmnopqrstuvwxyz"[: len(rows[0])])
+    numbers: list[Any] = list(range(len(rows), 0, -1))
+    if name == "go":
+        columns = list("abcdefghjklmnopqrstuvwxyz"[: len(rows[0])])
+    elif name == "othello":
+        numbers.reverse()
+    elif name == "connect_four":
+        columns, numbers = list(range(len(columns))), [chr(96 + row) for row in numbers]
+    moves = {move: describe_move(name, node, move, rows) for move in node.ids}
+    if look.home == "top":
+        rows = [row[::-1] for row in reversed(rows)]
+        columns.reverse()
+        numbers.reverse()
+    return {
+        "cells": rows,
+        "columns": columns,
+        "rows": numbers,
+        "style": look.style,
+        "flips": bool(look.home),
+        "pieces": describe_pieces(name),
+        "seats": [colour.capitalize() for colour in look.colours],
+        "moves": moves,
+    }
 
 
 def disguise(state: pyspiel.State, rng: random.Random) -> list[int] | None:
@@ -136,4 +274,6 @@ if __name__ == "__main__":
     for line in sys.stdin:
         asked = json.loads(line)
         answer = referee.judge(asked["opening_seed"], asked["opening"], asked["moves"])
+        if "error" not in answer:
+            answer.update(referee.show(asked))
         print(json.dumps({"id": asked["id"], **answer}), flush=True)

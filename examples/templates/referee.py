@@ -7,6 +7,7 @@ they pick. Put your own rules in `judge`, and keep to these:
 - Put in `position` only what the side to move may know.
 - Add `"hidden": True` to each reply if trying a move could reveal a card or a roll.
 - Write each move as one word.
+- Put your own board in `board`, or take it out with `has_board`. The pages then show `diagram`.
 - Write only replies to stdout, and flush each. Logs go to stderr.
 """
 
@@ -17,10 +18,30 @@ from typing import Any
 
 PICKS = 12
 
+# The row is laid out in lines of this many cards.
+COLUMNS = 8
 
-def judge(seed: int, opening: str | None, moves: list[str]) -> dict[str, Any]:
-    """`opening` is a line of the book, if there is one. Every move was a legal one."""
-    deal = random.Random(seed)
+
+def board(row: list[int], moves: list[str], caption: str) -> dict[str, Any]:
+    """The position for people to see and click on. docs/reference/boards.md has every field."""
+    first = moves.count("left")
+    cells = "." * first + "".join(map(str, row)) + "." * moves.count("right")
+    cells += "." * (-len(cells) % COLUMNS)
+    return {
+        "cells": [cells[at : at + COLUMNS] for at in range(0, len(cells), COLUMNS)],
+        "style": "plain",
+        "caption": f"Take the first card or the last. {caption}",
+        "moves": {
+            "left": {"squares": [first]},
+            "right": {"squares": [first + len(row) - 1]},
+        },
+    }
+
+
+def judge(game: dict[str, Any]) -> dict[str, Any]:
+    """The `opening` is a line of the book, if there is one. Every move was a legal one."""
+    opening, moves = game["opening"], game["moves"]
+    deal = random.Random(game["opening_seed"])
     row = [deal.randrange(10) for _ in range(2 * PICKS)]
     if opening is not None:
         row = [int(card) for card in opening if card.isdecimal()]
@@ -29,21 +50,28 @@ def judge(seed: int, opening: str | None, moves: list[str]) -> dict[str, Any]:
     scores = [0, 0]
     for pick, move in enumerate(moves):
         scores[pick % 2] += row.pop(0 if move == "left" else -1)
-    diagram = f"{' '.join(map(str, row))}\nFirst has {scores[0]}, Second {scores[1]}."
+
+    # These fields are only for people. A board is asked for when one of them is to see it.
+    standing = f"First has {scores[0]}, Second {scores[1]}."
+    shown: dict[str, Any] = {"diagram": f"{' '.join(map(str, row))}\n{standing}"}
+    if not moves:
+        shown["has_board"] = True
+    if "board_for" in game:
+        shown["board"] = board(row, moves, standing)
+
     if len(moves) == PICKS:
-        return {"scores": scores, "diagram": diagram}
+        return {"scores": scores, **shown}
     return {
         "turn": len(moves) % 2,
         "position": {"row": row, "picks": PICKS - len(moves)},
         "legal_moves": ["left", "right"],
-        # These two are for `rungs play`. Leave `history` out if moves are secret.
-        "diagram": diagram,
+        # Leave `history` out if moves are secret.
         "history": moves,
+        **shown,
     }
 
 
 if __name__ == "__main__":
     for line in sys.stdin:
-        game = json.loads(line)
-        reply = judge(game["opening_seed"], game["opening"], game["moves"])
-        print(json.dumps({"id": game["id"], **reply}), flush=True)
+        asked = json.loads(line)
+        print(json.dumps({"id": asked["id"], **judge(asked)}), flush=True)

@@ -9,6 +9,7 @@ import functools
 import json
 import random
 import re
+import string
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,6 +34,67 @@ OTHER_SIDE = {"w": "b", "b": "w"}
 
 # The letters that a king may have. A file of variants may add to them.
 king_letters = {"K"}
+
+# A move as Fairy-Stockfish writes it: a drop or a square, a square, any promotion or gated piece
+# with its square, and any square that is then blocked.
+MOVE = re.compile(
+    r"(?:(?P<drop>\+?[A-Z])@|(?P<origin>[a-z]\d+))(?P<target>[a-z]\d+)"
+    r"(?P<suffix>[a-z+-]?)(?P<gate>[a-z]\d+)?(?:,[a-z]\d+(?P<wall>[a-z]\d+))?"
+)
+
+CHESSMEN = {
+    "K": "king",
+    "Q": "queen",
+    "R": "rook",
+    "B": "bishop",
+    "N": "knight",
+    "P": "pawn",
+}
+
+# The character and the name of each piece.
+SHOGI_PIECES = {
+    "K": ("玉", "king"),
+    "R": ("飛", "rook"),
+    "B": ("角", "bishop"),
+    "G": ("金", "gold"),
+    "S": ("銀", "silver"),
+    "N": ("桂", "knight"),
+    "L": ("香", "lance"),
+    "P": ("歩", "pawn"),
+    "+R": ("竜", "dragon"),
+    "+B": ("馬", "horse"),
+    "+S": ("全", "promoted silver"),
+    "+N": ("圭", "promoted knight"),
+    "+L": ("杏", "promoted lance"),
+    "+P": ("と", "tokin"),
+}
+
+# The first seat's character, the second's, and the name of each piece.
+XIANGQI_PIECES = {
+    "K": ("帥", "將", "general"),
+    "A": ("仕", "士", "advisor"),
+    "B": ("相", "象", "elephant"),
+    "N": ("馬", "馬", "horse"),
+    "R": ("車", "車", "chariot"),
+    "C": ("炮", "炮", "cannon"),
+    "P": ("兵", "卒", "soldier"),
+}
+
+# The variants whose pieces are all those of shogi, and promote as they do there.
+SHOGI_SETS = {
+    "shogi",
+    "checkshogi",
+    "euroshogi",
+    "gorogoro",
+    "judkins",
+    "mini",
+    "minishogi",
+    "okisakishogi",
+    "shoshogi",
+}
+
+# The variants that are played with plain stones, and whose hands are only a supply of those.
+STONE_GAMES = ("ataxx", "clobber", "flip")
 
 Moves = tuple[str, ...]
 
@@ -185,7 +247,7 @@ def may_declare_win(fen: str) -> bool:
         return [letter.upper() for letter in letters if letter.isupper() == is_sente]
 
     entered = own("".join(piece for rank in zone for piece in rank))
-    counted = entered + own(fen.partition("[")[2].partition("]")[0])
+    counted = entered + own(held_pieces(fen))
     points = sum({"K": 0, "R": 5, "B": 5}.get(piece, 1) for piece in counted)
     return "K" in entered and len(entered) > 10 and points >= (28 if is_sente else 27)
 
@@ -265,10 +327,206 @@ def generated_opening(variant: str, seed: int) -> Moves:
     return moves
 
 
-def diagram(fen: str) -> str:
-    ranks = ["".join(f"{piece:>3}" for piece in rank) for rank in rows(fen)]
-    hands = "".join(re.findall(r"\[\w+\]", fen))
-    return "\n".join([*ranks, hands])
+def held_pieces(fen: str) -> str:
+    """The letters of the pieces in both hands."""
+    return fen.partition("[")[2].partition("]")[0].strip("-")
+
+
+@functools.cache
+def coordinates(variant: str, is_usi: bool) -> tuple[list[str], list[str]]:
+    """The labels of the files from the left, and of the ranks from the top."""
+    files, ranks = board_size(variant)
+    if is_usi:
+        numbers = [str(files - file) for file in range(files)]
+        return numbers, list(string.ascii_lowercase[:ranks])
+    numbers = [str(ranks - rank) for rank in range(ranks)]
+    return list(string.ascii_lowercase[:files]), numbers
+
+
+def diagram(variant: str, fen: str, is_usi: bool) -> str:
+    files, ranks = coordinates(variant, is_usi)
+    lines = [[rank, *pieces] for rank, pieces in zip(ranks, rows(fen), strict=True)]
+    text = [" ".join(f"{word:>2}" for word in line) for line in [*lines, ["", *files]]]
+    if held_pieces(fen):
+        text.append(f"In hand: {held_pieces(fen)}")
+    return "\n".join(text)
+
+
+@functools.cache
+def family(variant: str) -> str:
+    """Which game's board and pieces suit the variant: shogi, xiangqi, stones or chess."""
+    if "shogi" in variant or variant in SHOGI_SETS | {"dobutsu", "micro"}:
+        return "shogi"
+    if "xiangqi" in variant or variant.startswith(("janggi", "manchu")):
+        return "xiangqi"
+    if variant.startswith(STONE_GAMES):
+        return "stones"
+    first_rank = "".join(rows(pyffish.start_fen(variant))[-1])
+    return "shogi" if "SGKGS" in first_rank else "chess"
+
+
+def seat_names(variant: str) -> tuple[str, str]:
+    names = {"shogi": ("Sente", "Gote"), "xiangqi": ("Red", "Black")}
+    return names.get(family(variant), ("White", "Black"))
+
+
+def symbol_of(piece: str) -> str:
+    """One character for a piece of a FEN. A promoted piece, such as `+P`, gets a circled letter."""
+    letter = piece.strip("+~")
+    if not piece.startswith("+"):
+        return letter
+    circled = chr(ord("Ⓐ") + ord(letter.upper()) - ord("A"))
+    return circled if letter.isupper() else circled.lower()
+
+
+def describe_piece(variant: str, piece: str) -> dict[str, Any]:
+    """What a piece of a FEN looks like, and what it is called."""
+    if piece == "*":
+        return {"shape": "wall", "name": "wall"}
+    seat = 0 if piece.isupper() else 1
+    kind = piece.rstrip("~").upper()
+    look: dict[str, Any] = {"text": kind, "promoted": kind.startswith("+")}
+    name = kind
+
+    if family(variant) == "shogi":
+        look["shape"] = "wedge"
+        has_usual_pieces = variant in SHOGI_SETS or variant not in BUILT_IN_VARIANTS
+        if has_usual_pieces and kind in SHOGI_PIECES:
+            look["text"], name = SHOGI_PIECES[kind]
+            look["note"] = kind
+    elif family(variant) == "xiangqi":
+        look["colour"] = "black" if seat else "red"
+        if kind in XIANGQI_PIECES:
+            *characters, name = XIANGQI_PIECES[kind]
+            look["text"] = characters[seat]
+    elif family(variant) == "stones":
+        look = {}
+        name = "stone"
+    elif kind in CHESSMEN:
+        name = CHESSMEN[kind]
+        look = {"shape": name}
+    return {**look, "seat": seat, "name": f"{seat_names(variant)[seat]}'s {name}"}
+
+
+class BoardWriter:
+    """Describes one position for the pages of rungs, as docs/reference/boards.md lays down."""
+
+    def __init__(self, variant: str, fen: str, is_usi: bool) -> None:
+        self.variant = variant
+        self.fen = fen
+        self.is_usi = is_usi
+        self.is_first = is_first_to_move(fen)
+        self.has_hands = "[" in fen and family(variant) != "stones"
+        self.held = held_pieces(fen) if self.has_hands else ""
+        # The piece on each square, by Fairy-Stockfish's name for the square.
+        self.pieces = {
+            f"{string.ascii_lowercase[file]}{rank}": piece.rstrip("~")
+            for rank, pieces in enumerate(reversed(rows(fen)), start=1)
+            for file, piece in enumerate(pieces)
+        }
+
+    def write(self, text: str) -> str:
+        """A move or a square, in the protocol's notation."""
+        return to_usi(self.variant, text) if self.is_usi else text
+
+    def own(self, letter: str) -> str:
+        """The letter of a piece, in the case of the side to move."""
+        return letter.upper() if self.is_first else letter.lower()
+
+    def board(self, legal: list[str], is_check: bool) -> dict[str, Any]:
+        files, ranks = coordinates(self.variant, self.is_usi)
+        kinds = {*self.pieces.values(), *self.held} - {"."}
+        styles = {"chess": "checkered", "xiangqi": "points"}
+        kings = [
+            square
+            for square, piece in self.pieces.items()
+            if piece in map(self.own, king_letters)
+        ]
+        board: dict[str, Any] = {
+            "cells": ["".join(map(symbol_of, rank)) for rank in rows(self.fen)],
+            "columns": files,
+            "rows": ranks,
+            "style": styles.get(family(self.variant), "squares"),
+            "pieces": {
+                symbol_of(kind): describe_piece(self.variant, kind) for kind in kinds
+            },
+            "seats": seat_names(self.variant),
+            "flips": family(self.variant) != "stones",
+            "check": self.write(kings[0]) if is_check and len(kings) == 1 else is_check,
+            "moves": {self.write(move): self.move(move) for move in legal},
+        }
+        if self.has_hands:
+            held = sorted(self.held)
+            board["hands"] = [
+                "".join(filter(is_of_seat, held))
+                for is_of_seat in (str.isupper, str.islower)
+            ]
+        if legal and self.variant == "shogi":
+            board["moves"].update(self.refused_drops(legal, is_check))
+        return board
+
+    def move(self, move: str) -> dict[str, Any]:
+        """The squares of a legal move, and how it is told."""
+        found = MOVE.fullmatch(move)
+        if found is None:
+            return {"choice": "Declare a win"} if move == "win" else {}
+        drop, origin, target, suffix, gate, wall = found.groups(default="")
+        if origin == target and not suffix and not wall:
+            return {"text": "pass", "choice": "Pass"}
+
+        squares = [self.write(square) for square in (origin, target, wall) if square]
+        described: dict[str, Any] = {"squares": squares}
+        if drop:
+            described["text"] = self.write(move)
+            described["choice"] = "Promoted" if "+" in drop else "Unpromoted"
+            if self.own(drop[-1]) in self.held:
+                described["hand"] = self.own(drop[-1])
+            return described
+
+        piece = self.pieces[origin].upper()
+        taken = self.pieces[target]
+        is_capture = taken != self.own(taken)
+        shows_letter = piece != "P" or family(self.variant) in ("shogi", "xiangqi")
+        text = piece if shows_letter else ""
+        text += squares[0] + ("x" if is_capture else "-") + squares[1]
+        text += f"={suffix.upper()}" if suffix.isalpha() else suffix
+        text += gate + (f"/{squares[2]}" if wall else "")
+        return {**described, "text": text, "choice": self.choice(suffix, gate)}
+
+    def choice(self, suffix: str, gate: str) -> str:
+        """What tells a move from others between the same squares."""
+        if suffix.isalpha():
+            piece = CHESSMEN.get(suffix.upper(), suffix).capitalize()
+            return f"{piece} on {gate}" if gate else piece
+        plain = "Do not promote" if family(self.variant) == "shogi" else "Only move"
+        return {"+": "Promote", "-": "Demote", "": plain}[suffix]
+
+    def refused_drops(self, legal: list[str], is_check: bool) -> dict[str, Any]:
+        """The drops on empty squares that shogi forbids, each with its rule."""
+        refused = {}
+        empty = [square for square, piece in self.pieces.items() if piece == "."]
+        for letter in {letter for letter in self.held if letter == self.own(letter)}:
+            for square in empty:
+                move = f"{letter.upper()}@{square}"
+                if move not in legal:
+                    refused[self.write(move)] = {
+                        "hand": letter,
+                        "squares": [self.write(square)],
+                        "refusal": self.rule_against_drop(letter, square, is_check),
+                    }
+        return refused
+
+    def rule_against_drop(self, letter: str, square: str, is_check: bool) -> str:
+        file, rank = square[0], int(square[1:])
+        ranks_ahead = 9 - rank if self.is_first else rank - 1
+        if ranks_ahead < {"P": 1, "L": 1, "N": 2}.get(letter.upper(), 0):
+            return "the piece could never move from there"
+        on_file = [self.pieces[f"{file}{other}"] for other in range(1, 10)]
+        if letter.upper() == "P" and letter in on_file:
+            return "that file has an unpromoted pawn of yours already"
+        if is_check:
+            return "it leaves your king in check"
+        return "a dropped pawn may not give mate"
 
 
 def judge(request: dict[str, Any]) -> dict[str, Any]:
@@ -290,7 +548,12 @@ def judge(request: dict[str, Any]) -> dict[str, Any]:
         standing = stand(variant, start.fen, moves)
     fen, legal, value, termination = standing
     turn = 0 if is_first_to_move(fen) else 1
-    shown = {"position": fen, "diagram": diagram(fen)}
+    shown: dict[str, Any] = {"position": fen, "diagram": diagram(variant, fen, is_usi)}
+    if not request["moves"]:
+        shown.update(has_board=True, usual_start=START)
+    if "board_for" in request:
+        is_check = pyffish.gives_check(variant, fen, [])
+        shown["board"] = BoardWriter(variant, fen, is_usi).board(legal, is_check)
     if not legal:
         scores = [-value, value] if turn else [value, -value]
         return {"scores": scores, "termination": termination, **shown}

@@ -1,8 +1,9 @@
 //! How a game is shown to people: its record format, and the board that the HTML report draws.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Seat;
+use super::grid::Grid;
+use super::{Seat, go_point};
 
 /// The format in which a run writes its games for other tools to read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +39,7 @@ pub struct Picture {
 }
 
 /// Which of the report's drawing functions shows a [`Picture`], and what its characters mean.
-#[derive(Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum BoardKind {
     /// The cells are the letters of a FEN.
@@ -52,8 +53,39 @@ pub enum BoardKind {
     /// The first seat's grid and then the second's: `o` a miss, `x` a hit and `#` sunk. A ship is
     /// the indices of its cells.
     Battleship { width: usize, height: usize, ships: Vec<Vec<usize>> },
+    /// The board of an outside referee, which says what each character means.
+    Grid(Grid),
     /// The game's own diagram, shown as text.
     Text,
+}
+
+impl BoardKind {
+    /// The cells of the squares that a built-in game names in `text`, such as `e2e4`. In battleship
+    /// they are cells of the first grid.
+    pub(super) fn cells_named_in(&self, text: &str) -> Vec<usize> {
+        let names = text.match_indices(|c: char| c.is_ascii_alphabetic()).map(|(start, _)| {
+            let digits = text[start + 1..].bytes().take_while(u8::is_ascii_digit).count();
+            &text[start..start + 1 + digits]
+        });
+        names.filter_map(|name| self.cell_named(name)).collect()
+    }
+
+    /// The cell of a square whose `name` is a letter and a number.
+    fn cell_named(&self, name: &str) -> Option<usize> {
+        let number: usize = name[1..].parse().ok()?;
+        let column = match self {
+            Self::Go { .. } => go_point(name)?.0,
+            _ => name.as_bytes()[0].to_ascii_lowercase() - b'a',
+        };
+        let row_start = match *self {
+            Self::Chess => 8 * 8_usize.checked_sub(number)?,
+            Self::Xiangqi => 9 * 9_usize.checked_sub(number)?,
+            Self::Gomoku { size } | Self::Go { size } => size * size.checked_sub(number)?,
+            Self::Battleship { width, .. } => width * number.checked_sub(1)?,
+            Self::Grid(_) | Self::Text => return None,
+        };
+        Some(row_start + usize::from(column))
+    }
 }
 
 impl Picture {

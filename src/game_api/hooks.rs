@@ -100,6 +100,16 @@ pub trait Hooks {
         None
     }
 
+    /// Whether the side to move is in check. The [`Hooks::picture`] must then be of a FEN.
+    fn is_in_check(&self) -> bool {
+        false
+    }
+
+    /// A line to show under the board, with what the picture leaves out, such as the komi.
+    fn caption(&self) -> String {
+        String::new()
+    }
+
     /// Lets a game go on after an ending that a GUI need not enforce, such as a repetition.
     fn play_on(&mut self) {}
 

@@ -58,6 +58,12 @@ pub trait Referee: Send + Sync {
     /// Where a person's game starts: at the usual position, unless the game begins with chance.
     fn start_for_people(&self, seed: u64) -> String;
 
+    /// As [`Referee::start_for_people`], but an outside referee is asked for its usual position, since
+    /// its seeds may give random openings.
+    fn usual_start(&self, seed: u64) -> Result<String> {
+        Ok(self.start_for_people(seed))
+    }
+
     /// Hands `add` each opening of a book, cut to `plies` moves. An opening is not always checked
     /// here, so [`Referee::set_up`] may still refuse it.
     fn read_book(&self, text: &str, plies: u32, add: AddOpening) -> Result<()>;

@@ -10,8 +10,8 @@ use super::random_move::{random_move_for, required_win, uniform_move};
 use super::set_up::walk;
 use super::{
     AddOpening, Bot, BotId, BotInfo, Choice, Game, GameState, History, HookTable, Hooks, Outcome,
-    OwnBook, Picture, Protocol, RANDOM_BOT, RecordFormat, Referee, Request, Seat, Settings,
-    Versions,
+    OwnBook, Picture, Protocol, RANDOM_BOT, RecordFormat, Referee, Request, Scene, Seat, Settings,
+    ShownMove, Versions,
 };
 use crate::error::{Error, Result};
 use crate::text::unknown;
@@ -305,6 +305,30 @@ impl<G: Game> GameState for StateOf<'_, G> {
 
     fn picture_for(&self, seat: Seat) -> Option<Picture> {
         if hides_nothing::<G>() { Some(self.picture()) } else { self.picture().seen_by(seat) }
+    }
+
+    fn scene(&self, seat: Option<Seat>) -> Result<Option<Scene>> {
+        let picture = match seat {
+            Some(seat) => self.picture_for(seat),
+            None => Some(self.picture()),
+        };
+        let Some(picture) = picture else { return Ok(None) };
+
+        let mut scene = Scene { caption: self.hooks().caption(), ..picture.into() };
+        if self.hooks().is_in_check() {
+            scene.mark_check(self.turn());
+        }
+        Ok(Some(scene))
+    }
+
+    fn shown_move(&self, mv: &str) -> Result<ShownMove> {
+        let mv = self.game.read_move(mv)?;
+        let written = self.game.write_move(mv);
+        let text = self.game.write_move_for_people(mv);
+        Ok(match self.hooks().picture() {
+            Some(picture) => ShownMove::of_built_in(&written, &text, &picture, self.turn()),
+            None => ShownMove::without_squares(&written, &text),
+        })
     }
 
     fn probability_map(&self) -> Option<Vec<Vec<u64>>> {

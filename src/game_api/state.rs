@@ -1,7 +1,9 @@
 //! A game in progress behind an object-safe trait. Moves and positions cross the trait as text.
 
 use super::hooks::{Hooks, NoHooks};
-use super::{BotId, Choice, History, Outcome, Picture, Request, Seat};
+use super::{
+    BotId, Choice, History, Outcome, Picture, RefusedMove, Request, Scene, Seat, ShownMove,
+};
 use crate::error::Result;
 
 /// A program's failure that a restart made good: what happened, and the traffic before it.
@@ -110,6 +112,19 @@ pub trait GameState {
 
     /// The picture without what `seat` may not see. `None` if the game cannot separate the two.
     fn picture_for(&self, seat: Seat) -> Option<Picture>;
+
+    /// The position for a page to draw, without what `seat` may not see. `None` if the game cannot
+    /// separate the two. With no seat it is for an onlooker, and is never `None`.
+    fn scene(&self, seat: Option<Seat>) -> Result<Option<Scene>>;
+
+    /// How a person makes the legal move `mv`, and is told of it.
+    fn shown_move(&self, mv: &str) -> Result<ShownMove>;
+
+    /// The illegal moves for which an outside referee gives a reason. A built-in game lists none,
+    /// and gives its reason when the move is played.
+    fn refused_moves(&self) -> Result<Vec<RefusedMove>> {
+        Ok(Vec::new())
+    }
 
     /// See [`Game::probability_map`](super::Game::probability_map).
     fn probability_map(&self) -> Option<Vec<Vec<u64>>> {

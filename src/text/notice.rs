@@ -56,6 +56,15 @@ pub fn unknown_fields(fields: &[String], known: &[&str]) {
     }
 }
 
+/// Says that a referee sends a `board` without having said that it has one.
+pub fn board_not_announced() {
+    let what = "A reply has the field `board`, which is not read without `has_board`.";
+    emit(
+        "unknown-field",
+        format!("{what} Send that, and the board when a request has `board_for`."),
+    );
+}
+
 /// Says that an engine cannot be told of the increment of its clock.
 pub fn increment_not_sent() {
     let what = "A GTP engine cannot be told of its increment, and sees it only as more time left.";

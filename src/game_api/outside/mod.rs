@@ -1,8 +1,10 @@
 //! An outside referee: the user's program that knows a game's rules, behind
 //! [`Referee`](super::Referee).
 //!
-//! Its positions are written as `seed N`, or as a line of the book, and then any `moves`.
+//! Its positions are written as `seed N`, as a line of the book, or as `seed N from LINE`, and then any
+//! `moves`.
 
+mod board;
 mod connection;
 mod referee;
 mod reply;

@@ -32,6 +32,12 @@ pub fn seed_of(opening: &str) -> Option<u64> {
     opening.strip_prefix("seed ")?.parse().ok()
 }
 
+/// The seed and the line of an opening that is written as `seed N from LINE`.
+fn seed_and_line(opening: &str) -> Option<(u64, &str)> {
+    let (seed, line) = opening.split_once(" from ")?;
+    Some((seed_of(seed)?, line))
+}
+
 /// The players' protocol under a referee that names none.
 pub fn usual_protocol(variant: Option<&str>) -> &'static str {
     match variant {
@@ -101,9 +107,11 @@ impl OutsideReferee {
         };
 
         let (opening, moves) = split_moves(text);
-        let mut state = match seed_of(opening) {
-            Some(opening_seed) => OutsideState::new(link, None, opening_seed)?,
-            None => OutsideState::new(link, Some(opening), game_seed)?,
+        let mut state = if let Some(opening_seed) = seed_of(opening) {
+            OutsideState::new(link, None, opening_seed)?
+        } else {
+            let (seed, line) = seed_and_line(opening).unwrap_or((game_seed, opening));
+            OutsideState::new(link, Some(line), seed)?
         };
         for mv in moves.split_whitespace() {
             visit(state.turn(), mv);
@@ -164,6 +172,16 @@ impl Referee for OutsideReferee {
 
     fn start_for_people(&self, seed: u64) -> String {
         self.opening(seed)
+    }
+
+    fn usual_start(&self, seed: u64) -> Result<String> {
+        let generated = self.opening(seed);
+        let state =
+            self.walk(&generated, seed, self.connection()?.cancellation(), &mut |_, _| {})?;
+        Ok(match state.usual_start() {
+            Some(line) => format!("{generated} from {line}"),
+            None => generated,
+        })
     }
 
     fn read_book(&self, text: &str, plies: u32, add: AddOpening) -> Result<()> {

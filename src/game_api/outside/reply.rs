@@ -5,13 +5,15 @@ use std::cmp::Ordering;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::game_api::{History, Outcome, START, Seat};
+use crate::game_api::{History, Outcome, START, Seat, split_moves};
 use crate::text::reply::read_reply;
 
 const MAX_MOVE_BYTES: usize = 100;
 
+const MAX_USUAL_START_BYTES: usize = 1000;
+
 /// The names of the fields of [`Reply`].
-const FIELDS: [&str; 11] = [
+const FIELDS: [&str; 14] = [
     "id",
     "turn",
     "position",
@@ -23,6 +25,9 @@ const FIELDS: [&str; 11] = [
     "history",
     "hidden",
     "error",
+    "has_board",
+    "board",
+    "usual_start",
 ];
 
 /// The referee's answer about one position.
@@ -43,7 +48,7 @@ pub struct Reply {
     /// Why the game ended.
     termination: Option<String>,
     /// The position drawn for people.
-    diagram: Option<String>,
+    pub diagram: Option<String>,
     /// The position before the moves of `history`, if it is not the usual start.
     start: Option<String>,
     /// The moves so far, if the side to move may know them.
@@ -53,6 +58,13 @@ pub struct Reply {
     pub hidden: bool,
     /// Why the referee refuses the game, as it may for a bad opening.
     pub error: Option<String>,
+    /// Whether the referee answers a request that has `board_for` with a `board`.
+    #[serde(default)]
+    pub has_board: bool,
+    /// The position as a grid. It is checked only if it was asked for.
+    pub board: Option<Value>,
+    /// The opening, as a line of a book, from which people's games start.
+    pub usual_start: Option<String>,
 }
 
 impl Reply {
@@ -60,6 +72,7 @@ impl Reply {
     pub fn read(line: &str) -> Result<(u64, Self), String> {
         let mut reply: Self = read_reply(line, &FIELDS)?;
         reply.check_moves_are_words()?;
+        reply.check_usual_start()?;
         if reply.scores.is_some() || reply.error.is_some() {
             reply.legal_moves.clear();
         } else {
@@ -79,6 +92,17 @@ impl Reply {
                     "the move {quoted:.50} is not one word of up to {MAX_MOVE_BYTES} bytes"
                 ));
             }
+        }
+        Ok(())
+    }
+
+    fn check_usual_start(&self) -> Result<(), String> {
+        let Some(line) = &self.usual_start else { return Ok(()) };
+        let is_blank = split_moves(line).0.is_empty();
+        if is_blank || line.len() > MAX_USUAL_START_BYTES || line.contains(char::is_control) {
+            return Err(format!(
+                "`usual_start` is not an opening on one line of up to {MAX_USUAL_START_BYTES} bytes"
+            ));
         }
         Ok(())
     }
@@ -158,6 +182,7 @@ mod tests {
         let good = [
             r#"{"id":7,"turn":1,"position":{"a":[1]},"legal_moves":["1","b2"],"start":"x\ny","history":["c"]}"#,
             r#"{"id":7,"scores":[1,0.5],"termination":"mate","diagram":"ab"}"#,
+            r#"{"id":7,"scores":[0,1],"has_board":true,"board":{},"usual_start":"startpos"}"#,
         ];
         let mut accepted = 0;
         for line in crate::text::mutate::mutants(&good, 3000) {

@@ -1,16 +1,21 @@
-//! A game in progress under an outside referee, which is asked after each move, and about each move
-//! that is tried in a search for a win in one.
+//! A game in progress under an outside referee, which is asked after each move, about each move
+//! that is tried in a search for a win in one, and for each board that a person is to see.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::{Value, json};
 
+use super::board::Board;
 use super::{Connection, Reply, Restart};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
-use crate::game_api::{BotId, Choice, GameState, History, Outcome, Picture, Request, Seat};
+use crate::game_api::{
+    BoardKind, BotId, Choice, GameState, History, Outcome, Picture, RefusedMove, Request, Scene,
+    Seat, ShownMove,
+};
 use crate::seed::Rng;
+use crate::text::notice;
 
 /// How many legal moves the error for an illegal one lists.
 const MOVES_SHOWN: usize = 10;
@@ -36,6 +41,10 @@ pub struct OutsideState<'a> {
     current: Reply,
     /// The reply at each seat's last turn.
     last_turns: [Reply; 2],
+    /// Whether the referee has said that it describes boards.
+    has_board: bool,
+    /// This position's board for each seat, once it has been asked for. The referee may give none.
+    boards: [OnceCell<Option<Board>>; 2],
     restarts: RefCell<Vec<Restart>>,
     /// The referee's failure to answer about a move that was only tried. The next move raises it.
     failed_trial: RefCell<Option<Error>>,
@@ -53,20 +62,43 @@ impl<'a> OutsideState<'a> {
             plies: 0,
             current: Reply::default(),
             last_turns: Default::default(),
+            has_board: false,
+            boards: Default::default(),
             restarts: RefCell::default(),
             failed_trial: RefCell::default(),
             has_failed: false,
         };
-        state.current = state.ask("")?;
+        let first = state.ask("")?;
+        if first.board.is_some() && !first.has_board {
+            notice::board_not_announced();
+        }
+        state.replace_current(first);
         Ok(state)
+    }
+
+    /// The line of a book from which people's games start, if the referee names one.
+    pub fn usual_start(&self) -> Option<&str> {
+        self.current.usual_start.as_deref()
+    }
+
+    /// Makes `next` the reply about this position, and returns the one before it.
+    fn replace_current(&mut self, next: Reply) -> Reply {
+        self.has_board |= next.has_board;
+        self.boards = Default::default();
+        std::mem::replace(&mut self.current, next)
     }
 
     /// Asks the referee about the position after the moves in `self.request`, and then the one that
     /// [`Self::list_item`] has written as `more`, if that is not empty.
     fn ask(&self, more: &str) -> Result<Reply> {
+        self.ask_with("", more)
+    }
+
+    /// As [`Self::ask`], with more `fields` in the request, each before a comma.
+    fn ask_with(&self, fields: &str, more: &str) -> Result<Reply> {
         let link = &self.link;
         let id = link.next_id.fetch_add(1, Ordering::Relaxed);
-        let request = format!("{{\"id\":{id},{}{more}]}}\n", self.request);
+        let request = format!("{{\"id\":{id},{fields}{}{more}]}}\n", self.request);
         let restarts = &mut self.restarts.borrow_mut();
         let reply = link.connection.ask(id, &request, &link.cancel, restarts)?;
         if let Some(reason) = &reply.error {
@@ -74,6 +106,31 @@ impl<'a> OutsideState<'a> {
                 .help("check the opening, and the keys of [referee]"));
         }
         Ok(reply)
+    }
+
+    /// This position's board as `seat` may see it, if the referee describes one.
+    fn board_for(&self, seat: Seat) -> Result<Option<&Board>> {
+        if !self.has_board {
+            return Ok(None);
+        }
+        let known = &self.boards[seat.index()];
+        if let Some(board) = known.get() {
+            return Ok(board.as_ref());
+        }
+
+        let reply = self.ask_with(&format!(r#""board_for":{},"#, seat.index()), "")?;
+        let is_to_move = self.outcome().is_none() && seat == self.turn();
+        let legal_moves = is_to_move.then_some(&self.current.legal_moves[..]);
+        let board = reply.board.map(|board| Board::read(&board, legal_moves));
+        let board = board.transpose().map_err(|why| self.board_error(&why))?;
+        Ok(known.get_or_init(|| board).as_ref())
+    }
+
+    fn board_error(&self, why: &str) -> Error {
+        let why = why.replace(char::is_control, " ");
+        let ply = self.plies;
+        Error::broken(format!("the referee's `board` at ply {ply} cannot be drawn: {why}"))
+            .help("mend it as docs/reference/boards.md says, or leave out `has_board`")
     }
 
     /// `mv` as the next item in the request's list of moves.
@@ -97,10 +154,17 @@ impl<'a> OutsideState<'a> {
     }
 
     fn illegal_move_error(&self, mv: &str) -> Error {
+        let board = self.boards[self.turn().index()].get().and_then(Option::as_ref);
+        let refused_moves = board.map_or(&[][..], |board| &board.refused_moves);
+        let message = match refused_moves.iter().find(|refused| refused.mv.eq_ignore_ascii_case(mv))
+        {
+            Some(refused) => format!("{} is illegal: {}", refused.mv, refused.reason),
+            None => format!("`{mv:.100}` is not a legal move here"),
+        };
+
         let legal_moves = &self.current.legal_moves;
         let shown = legal_moves[..legal_moves.len().min(MOVES_SHOWN)].join(" ");
-        Error::input(format!("`{mv:.100}` is not a legal move here"))
-            .help(format!("the referee's first legal moves are: {shown}"))
+        Error::input(message).help(format!("the referee's first legal moves are: {shown}"))
     }
 }
 
@@ -138,7 +202,7 @@ impl GameState for OutsideState<'_> {
             }
         };
         let mover = self.turn();
-        self.last_turns[mover.index()] = std::mem::replace(&mut self.current, next);
+        self.last_turns[mover.index()] = self.replace_current(next);
         self.plies += 1;
         Ok(mv)
     }
@@ -152,7 +216,8 @@ impl GameState for OutsideState<'_> {
             self.request.push_str(&item);
             self.plies += 1;
         }
-        self.current = self.ask("").inspect_err(|_| self.has_failed = true)?;
+        let last = self.ask("").inspect_err(|_| self.has_failed = true)?;
+        self.replace_current(last);
         self.last_turns = Default::default();
         Ok(())
     }
@@ -213,7 +278,14 @@ impl GameState for OutsideState<'_> {
         self.restarts.take()
     }
 
+    /// The referee's diagram, or else its board as text, or else the position.
     fn diagram(&self) -> String {
+        if self.current.diagram.is_none()
+            && let Ok(Some(Board { scene, .. })) = self.board_for(self.turn())
+            && let BoardKind::Grid(grid) = &scene.board
+        {
+            return grid.diagram(&scene.cells, &scene.hands);
+        }
         self.current.diagram()
     }
 
@@ -228,5 +300,27 @@ impl GameState for OutsideState<'_> {
     fn picture_for(&self, seat: Seat) -> Option<Picture> {
         let seen = if seat == self.turn() { &self.current } else { &self.last_turns[seat.index()] };
         Some(Picture::of_text(seen.diagram()))
+    }
+
+    /// An onlooker sees what the side to move does.
+    fn scene(&self, seat: Option<Seat>) -> Result<Option<Scene>> {
+        if let Some(board) = self.board_for(seat.unwrap_or(self.turn()))? {
+            return Ok(Some(board.scene.clone()));
+        }
+        Ok(match seat {
+            Some(seat) => self.picture_for(seat).map(Scene::from),
+            None => Some(self.picture().into()),
+        })
+    }
+
+    fn shown_move(&self, mv: &str) -> Result<ShownMove> {
+        let mv = self.find_legal(mv).ok_or_else(|| self.illegal_move_error(mv))?;
+        let described = self.board_for(self.turn())?.and_then(|board| board.moves.get(mv));
+        Ok(described.cloned().unwrap_or_else(|| ShownMove::without_squares(mv, mv)))
+    }
+
+    fn refused_moves(&self) -> Result<Vec<RefusedMove>> {
+        let board = self.board_for(self.turn())?;
+        Ok(board.map(|board| board.refused_moves.clone()).unwrap_or_default())
     }
 }

@@ -379,6 +379,10 @@ impl Hooks for Chess {
         Some(log_priors_of_text(self, moves))
     }
 
+    fn is_in_check(&self) -> bool {
+        board::in_check(&self.board)
+    }
+
     fn picture(&self) -> Option<Picture> {
         Some(Picture::of_fen(BoardKind::Chess, &self.write_position()))
     }

@@ -455,6 +455,14 @@ impl Hooks for Go {
         self.is_resumed = true;
     }
 
+    fn caption(&self) -> String {
+        let komi = self.rules.komi();
+        match self.rules.handicap {
+            0 => format!("Komi {komi}"),
+            stones => format!("Komi {komi}, handicap {stones}"),
+        }
+    }
+
     fn picture(&self) -> Option<Picture> {
         let board = BoardKind::Go { size: self.board.size };
         Some(Picture { board, cells: self.rows('b', 'w').collect() })

@@ -389,6 +389,10 @@ impl Hooks for Xiangqi {
         Some(log_priors_of_text(self, moves))
     }
 
+    fn is_in_check(&self) -> bool {
+        self.board.in_check(self.board.turn)
+    }
+
     fn picture(&self) -> Option<Picture> {
         Some(Picture::of_fen(BoardKind::Xiangqi, &self.write_position()))
     }

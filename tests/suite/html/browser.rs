@@ -14,7 +14,7 @@ const BOARD: &str = "document.querySelector('#board').innerHTML";
 const STATUS: &str = "document.querySelector('#status').textContent";
 
 /// Each piece, stone or shot on the board.
-const MEN: &str = "#board :is(use, circle.white-piece, circle.black-piece, .miss, .hit, .wreck)";
+const MEN: &str = "#board :is(.man, .miss, .hit, .wreck)";
 
 /// Asserts that the page has logged no error, and needs no scrolling sideways.
 #[track_caller]

@@ -166,4 +166,4 @@ function startViewer() {
   open();
 }
 
-startViewer();
+if (document.getElementById("viewer")) startViewer();
