@@ -73,6 +73,8 @@ mod run;
 #[cfg(feature = "harness")]
 mod calibrate;
 #[cfg(feature = "cli")]
+mod debug;
+#[cfg(feature = "cli")]
 mod doctor;
 #[cfg(feature = "cli")]
 mod drift;

@@ -47,12 +47,13 @@ impl RecurringFault {
     pub fn advice(&self, candidate: &str) -> String {
         format!(
             "`{candidate}` {}, and forfeited again when that game was replayed. Its `{}` is in \
-             `{}`, in the run's folder, with all that it was sent and printed. `rungs replay \
-             FOLDER --game {}` shows the game.",
+             `{}`, in the run's folder, with all that it was sent and printed. `rungs debug \
+             FOLDER --game {game} --gdb` repeats the fault under gdb, and `rungs replay FOLDER \
+             --game {game}` shows the game.",
             self.in_words(),
             self.termination,
             self.transcript,
-            self.game,
+            game = self.game,
         )
     }
 }

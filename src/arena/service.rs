@@ -83,7 +83,7 @@ impl Service {
                 return Err(self.gave_up(&failure, failed_process, request));
             }
             let heading = format!("The {} failed, and was restarted: {failure}.", self.role);
-            let traffic = failed_process.map(|process| process.transcript()).unwrap_or_default();
+            let traffic = failed_process.map(Process::into_transcript).unwrap_or_default();
             restarts.push((heading, traffic));
         }
         Err(Error::interrupted())

@@ -4,6 +4,7 @@ mod builds;
 mod calibrate;
 mod check;
 mod console;
+mod debug;
 mod doctor;
 mod editors;
 mod engine;
@@ -84,6 +85,7 @@ enum Command {
     Merge(merge::Arguments),
     Work(work::Arguments),
     Doctor(doctor::Arguments),
+    Debug(debug::Arguments),
     Engine(engine::Arguments),
     Report(report::Arguments),
     Review(review::Arguments),
@@ -228,6 +230,7 @@ fn execute(cli: Cli, catalog: &Catalog) -> Result<Status> {
         Command::Completions(arguments) => editors::completions(&arguments, output),
         Command::Schema(_) => editors::schema(catalog, output),
         Command::Doctor(arguments) => doctor::execute(arguments, catalog, output),
+        Command::Debug(arguments) => debug::execute(&arguments, catalog, output),
         Command::Engine(arguments) => engine::execute(arguments, catalog),
         Command::Report(arguments) => report::execute(&arguments, catalog, output),
         Command::Review(arguments) => review::execute(&arguments, catalog, output),

@@ -75,11 +75,6 @@ pub(super) trait Client: Send {
         false
     }
 
-    /// The line that tells the engine to exit.
-    fn quit_command(&self) -> &'static str {
-        "quit\n"
-    }
-
     /// Starts a new game, and waits until the engine is ready. Refuses limits that the engine cannot
     /// take.
     fn new_game(

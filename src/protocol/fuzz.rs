@@ -1,7 +1,7 @@
 //! Fuzz test: no output of an engine, in the handshake or later, causes a panic or a hang.
 
 use super::client::{Connected, Next};
-use super::handshake::handshake;
+use super::handshake::ProtocolEntry;
 use super::process::Process;
 use super::search::Answer;
 use super::setup::EngineSetup;
@@ -60,7 +60,7 @@ fn handshake_with(protocol: Protocol, output: &str) -> Connected {
         asks_for_priors: false,
         uses_multipv: protocol.name == "uci",
     };
-    handshake(&mut process.pipes, &setup)
+    ProtocolEntry::named(protocol.name).unwrap().connect(&mut process.pipes, &setup)
 }
 
 /// Runs handshakes with programs that print mutations of `good_output`. Then has a client parse the

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::client::{Client, Connected, EngineInfo, Next};
 use super::fault::Fault;
 use super::pipes::Pipes;
+use super::reply::Reply;
 use super::search::{Answer, GameLimits, Go, ScoredMove};
 use super::setup::EngineSetup;
 use crate::game_api::{History, Score};
@@ -108,6 +109,17 @@ pub fn handshake(_: &mut Pipes, setup: &EngineSetup) -> Connected {
     }))
 }
 
+/// Any JSON object is a reply to a request for a move.
+pub fn reply_in(line: &str) -> Option<Reply> {
+    #[derive(Deserialize)]
+    struct OnlyMove {
+        #[serde(rename = "move", default)]
+        mv: String,
+    }
+    let reply: OnlyMove = serde_json::from_str(line).ok()?;
+    Some(Reply::Move(reply.mv))
+}
+
 /// The fields of a request that tell of the clocks.
 fn times(go: &Go) -> BTreeMap<&'static str, u64> {
     let Some(own) = go.clock else { return BTreeMap::new() };
@@ -127,11 +139,6 @@ fn times(go: &Go) -> BTreeMap<&'static str, u64> {
 impl Client for JsonClient {
     fn info(&self) -> EngineInfo {
         EngineInfo::default()
-    }
-
-    /// A bot exits when its stdin is closed.
-    fn quit_command(&self) -> &'static str {
-        ""
     }
 
     fn answers_once(&self) -> bool {

@@ -298,7 +298,7 @@ impl<'a> Lease<'a> {
     /// Kills the engine, which has failed, and returns its transcript.
     pub fn kill(&mut self) -> String {
         let Some(engine) = self.loan.member.take() else { return String::new() };
-        engine.process.transcript()
+        engine.process.into_transcript()
     }
 }
 

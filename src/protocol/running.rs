@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::client::{Client, Next};
 use super::fault::Fault;
-use super::handshake::handshake;
+use super::handshake::ProtocolEntry;
 use super::log::ProcessLog;
 use super::pool::Pooled;
 use super::process::Process;
@@ -21,6 +21,7 @@ use crate::option::{START_TIMEOUT, THREADS};
 /// An engine's process after its handshake.
 pub struct RunningEngine {
     pub(super) setup: Arc<EngineSetup>,
+    protocol: &'static ProtocolEntry,
     pub(super) process: Process,
     pub(super) client: Box<dyn Client>,
     /// The limits of the engine's latest game.
@@ -37,6 +38,7 @@ impl RunningEngine {
         log: Option<ProcessLog>,
         cancel: &Cancellation,
     ) -> Result<Self> {
+        let protocol = ProtocolEntry::named(setup.protocol.name)?;
         let stderr = setup.stderr.as_deref().map(open_stderr_file).transpose()?;
         let mut process = Process::start(&setup.program, stderr, log).map_err(|cause| {
             let help = format!(
@@ -48,11 +50,12 @@ impl RunningEngine {
         })?;
 
         let timeout = setup.scaled(cancel.timeouts.start);
-        let connected = process.exchange(cancel, timeout, |pipes| handshake(pipes, setup));
+        let connected = process.exchange(cancel, timeout, |pipes| protocol.connect(pipes, setup));
         let client = connected.map_err(|fault| not_ready(&process, setup, fault))?;
         process.pipes.traffic.end_handshake();
         Ok(Self {
             setup: Arc::clone(setup),
+            protocol,
             process,
             client,
             limits: GameLimits::default(),
@@ -120,7 +123,7 @@ impl Pooled for RunningEngine {
     }
 
     fn quit(mut self) -> Process {
-        self.process.pipes.send_nonblocking(self.client.quit_command());
+        self.process.pipes.send_nonblocking(self.protocol.quit_command);
         self.process
     }
 }

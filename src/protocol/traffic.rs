@@ -1,16 +1,20 @@
 //! What a child has been sent and has answered, kept for the transcript of a failure.
 //!
-//! Each line is stored with its mark. The child's input is what reproduces a failure, so it is kept
-//! far longer than its output.
+//! Each line is stored with its mark. The child's input is what reproduces a failure, and its replies
+//! show when each line was sent. Those two are kept far longer than the rest of its output.
 
+use super::older_traffic::OlderTraffic;
+use super::reply::ReadReply;
+
+pub const COMMAND_LINE: &str = "$ ";
 pub const SENT: &str = "> ";
 pub const RECEIVED: &str = "< ";
 
+/// Stands where the lines of a child's earliest games were dropped.
+pub const INPUT_GAP: &str = "[earlier lines are left out of its input]";
+
 /// When the recent traffic grows past this many bytes, the output in its older half is dropped.
 const MAX_RECENT: usize = 1 << 17;
-
-/// When the older input grows past this many bytes, its older half is dropped.
-const MAX_OLDER_INPUT: usize = 1 << 21;
 
 /// The most bytes that are kept of one line of output.
 const MAX_RECEIVED_LINE: usize = MAX_RECENT / 10;
@@ -20,14 +24,20 @@ const MAX_RECEIVED_LINE: usize = MAX_RECENT / 10;
 pub struct Traffic {
     /// The handshake, once it is over. It is never dropped.
     handshake: String,
-    /// What was sent between the handshake and the `recent` lines.
-    older_input: Vec<u8>,
+    /// The input and the replies between the handshake and the `recent` lines.
+    older: OlderTraffic,
     recent: Vec<u8>,
-    has_dropped_input: bool,
+    /// Tells the replies in the output. `None` for a child that is no engine.
+    read_reply: Option<ReadReply>,
     has_dropped_output: bool,
 }
 
 impl Traffic {
+    /// Keeps, for as long as the input, the lines that `read_reply` takes for replies.
+    pub fn keep_replies(&mut self, read_reply: ReadReply) {
+        self.read_reply = Some(read_reply);
+    }
+
     pub fn add_sent(&mut self, lines: &str) {
         for line in lines.lines() {
             self.add(SENT, line.as_bytes());
@@ -49,7 +59,7 @@ impl Traffic {
 
     /// Keeps the traffic so far for as long as the child lives.
     pub fn end_handshake(&mut self) {
-        *self = Self { handshake: self.text(), ..Self::default() };
+        *self = Self { handshake: self.text(), read_reply: self.read_reply, ..Self::default() };
     }
 
     /// Drops the output since the handshake, which says nothing of a failure in a later game.
@@ -62,24 +72,27 @@ impl Traffic {
         self.recent.clear();
     }
 
-    /// Takes the first `end` bytes off the recent traffic, and keeps only the input among them.
+    /// Takes the first `end` bytes off the recent traffic, and keeps the input and the replies.
     fn drop_output_before(&mut self, end: usize) {
+        let mut kept = Vec::new();
         let mut start = 0;
         for line_end in memchr::memchr_iter(b'\n', &self.recent[..end]) {
-            let line = &self.recent[start..=line_end];
-            if line.starts_with(SENT.as_bytes()) {
-                self.older_input.extend_from_slice(line);
+            let line = &self.recent[start..line_end];
+            if line.starts_with(SENT.as_bytes()) || self.is_reply(line) {
+                kept.push(line);
             } else {
                 self.has_dropped_output = true;
             }
             start = line_end + 1;
         }
+        self.older.extend(&kept);
         self.recent.drain(..end);
+    }
 
-        if self.older_input.len() > MAX_OLDER_INPUT {
-            self.older_input.drain(..middle_line(&self.older_input));
-            self.has_dropped_input = true;
-        }
+    fn is_reply(&self, received: &[u8]) -> bool {
+        let Some(read_reply) = self.read_reply else { return false };
+        let line = str::from_utf8(&received[RECEIVED.len()..]);
+        line.is_ok_and(|line| read_reply(line.trim()).is_some())
     }
 
     /// The latest lines, of which none is missing.
@@ -88,12 +101,14 @@ impl Traffic {
     }
 
     /// All that is kept, with a note in brackets wherever something is not.
-    pub fn text(&self) -> String {
+    pub fn text(&mut self) -> String {
         let mut text = self.handshake.clone();
-        if self.has_dropped_input {
-            text += "[earlier lines are left out of its input]\n";
+        let older = self.older.text();
+        if self.older.has_gap() {
+            text += INPUT_GAP;
+            text.push('\n');
         }
-        text += &String::from_utf8_lossy(&self.older_input);
+        text += &older;
         if self.has_dropped_output {
             text += "[earlier lines are left out of its output]\n";
         }
@@ -138,12 +153,32 @@ mod tests {
     #[test]
     fn endless_input_is_bounded_and_the_gap_is_marked() {
         let mut traffic = after_handshake();
-        for _ in 0..5000 {
-            traffic.add_sent(&"x".repeat(1000));
+        for _ in 0..4000 {
+            traffic.add_sent(&"x".repeat(10_000));
         }
         let text = traffic.text();
         let start = "> uci\n> isready\n< readyok\n[earlier lines are left out of its input]\n> x";
         assert!(text.starts_with(start));
-        assert!((MAX_OLDER_INPUT / 2..MAX_OLDER_INPUT + 2 * MAX_RECENT).contains(&text.len()));
+        assert!(text.len() < 10_000_000);
+    }
+
+    #[test]
+    fn a_long_session_keeps_its_replies_and_abbreviates_its_positions() {
+        let mut traffic = after_handshake();
+        traffic.keep_replies(crate::protocol::uci::reply_in);
+        for _game in 0..100 {
+            let mut position = "position startpos moves".to_owned();
+            for _move in 0..100 {
+                position += " g1f3 g8f6";
+                traffic.add_sent(&format!("{position}\ngo\n"));
+                traffic.add_received(b"info depth 1");
+                traffic.add_received(b"bestmove g1f3");
+            }
+            traffic.drop_output();
+        }
+        let text = traffic.text();
+        assert_eq!(text.matches("> go\n< bestmove g1f3\n").count(), 10_000);
+        assert!(text.contains("< bestmove g1f3\n+ g1f3 g8f6\n> go\n"));
+        assert!(!text.contains(INPUT_GAP) && text.len() < 1_500_000);
     }
 }

@@ -306,6 +306,11 @@ pub fn replace(
     written
 }
 
+/// Whether a program has failed in the run in `folder`.
+pub fn has_transcripts(folder: &Path) -> bool {
+    folder.join(FORFEITS).is_dir()
+}
+
 /// Loads into `record` the transcripts of its forfeits and restarts, if `folder` has them.
 pub fn read_transcripts(folder: &Path, record: &mut PairRecord) {
     for game in 0..record.games.len() {

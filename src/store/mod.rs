@@ -14,7 +14,8 @@ use std::path::Path;
 
 pub use folder::{
     CALIBRATION_JSON, CURVE_CSV, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML,
-    REVIEW_JSON, SLURM_WORK, SUMMARY_JSON, default_path, read_transcripts, replace,
+    REVIEW_JSON, SLURM_WORK, SUMMARY_JSON, default_path, has_transcripts, read_transcripts,
+    replace,
 };
 pub use gates::read_gates;
 pub use half_pairs::HalfPairs;

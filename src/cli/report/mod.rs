@@ -73,6 +73,7 @@ fn show(results: &Results, progress: &Progress, output: Output) -> Result<Status
     } else {
         output.note(format!("report.html, games.csv, pairings.csv and summary.json are in {path}"));
     }
+    super::debug::suggest(folder);
     Ok(status(results.summary))
 }
 

@@ -9,7 +9,7 @@ use std::io;
 use std::process::{Child, Command, ExitStatus};
 
 use self::system::Family;
-pub use self::system::{exited_on_stop_signal, guard_starting_children};
+pub use self::system::{exited_on_stop_signal, guard_starting_children, interrupt};
 
 /// A child and all that it starts. Dropping the group kills them.
 pub struct Group {

@@ -59,6 +59,13 @@ impl Family {
 /// Does nothing: a child is in its group from its first moment.
 pub fn guard_starting_children() {}
 
+/// Sends a child the signal of Ctrl-C.
+pub fn interrupt(id: u32) {
+    if let Some(child) = Pid::from_raw(id as i32) {
+        let _ = kill_process(child, Signal::INT);
+    }
+}
+
 /// Whether a child was ended by one of the signals that ask a job to stop.
 pub fn exited_on_stop_signal(status: ExitStatus) -> bool {
     // A shell whose command a signal ended exits with 128 plus the signal's number.

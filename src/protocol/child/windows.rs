@@ -109,6 +109,9 @@ fn resume(child: &Child) -> io::Result<()> {
     Ok(())
 }
 
+/// Does nothing: Windows cannot send Ctrl-C to one child alone.
+pub fn interrupt(_id: u32) {}
+
 /// Whether a child was ended by Ctrl-Break, or by the closing of its console.
 pub fn exited_on_stop_signal(status: ExitStatus) -> bool {
     status.code() == Some(STATUS_CONTROL_C_EXIT)

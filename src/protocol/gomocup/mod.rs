@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use super::client::{Client, Connected, EngineInfo, Next};
 use super::fault::Fault;
 use super::pipes::Pipes;
+use super::reply::Reply;
 use super::search::{Answer, GameLimits, Go};
 use super::setup::EngineSetup;
 use super::uci;
@@ -64,6 +65,13 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
         about,
         sent_bytes: None,
     }))
+}
+
+pub fn reply_in(line: &str) -> Option<Reply> {
+    if is_move(line) {
+        return Some(Reply::Move(gomoku_point_name(line).unwrap_or_else(|| format!("{line:.20}"))));
+    }
+    (is_ok(line) || starts_with(line, &["SUGGEST"])).then_some(Reply::Other)
 }
 
 /// The value of `name="..."` in an answer to `ABOUT`.
@@ -207,10 +215,6 @@ impl Client for GomocupClient {
 
     fn is_reusable(&self) -> bool {
         self.can_restart
-    }
-
-    fn quit_command(&self) -> &'static str {
-        "END\r\n"
     }
 
     fn keeps_limits(&self) -> bool {

@@ -13,6 +13,7 @@ use self::time::TimeCommands;
 use super::client::{Client, Connected, EngineInfo, Next};
 use super::fault::Fault;
 use super::pipes::Pipes;
+use super::reply::Reply;
 use super::search::{Answer, GameLimits, Go};
 use super::setup::EngineSetup;
 use crate::game_api::{Count, History, Opinion, PASS, START, Seat};
@@ -56,6 +57,20 @@ enum MoveRequest {
     Among(Vec<String>),
     /// Only a pass is legal, so the engine is told to pass.
     Pass,
+}
+
+/// A response does not say what it answers, so one that reads as a move is taken for one.
+pub fn reply_in(line: &str) -> Option<Reply> {
+    let text = match Response::parse(line) {
+        Some(Response::Success(text)) => text,
+        Some(Response::Failure(_)) => return Some(Reply::Other),
+        None => line.strip_prefix("play ")?.trim(),
+    };
+    let text = text.to_ascii_lowercase();
+    let row = text.strip_prefix(|column: char| column.is_ascii_alphabetic());
+    let is_point = row.is_some_and(|row| row.parse::<u8>().is_ok());
+    let is_move = is_point || text == PASS || text == "resign";
+    Some(if is_move { Reply::Move(text) } else { Reply::Other })
 }
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {

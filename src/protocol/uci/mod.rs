@@ -17,6 +17,7 @@ use super::client::{Connected, EngineInfo};
 use super::fault::Fault;
 use super::options::{DeclaredOptions, Setting, TRUE_FALSE};
 use super::pipes::Pipes;
+use super::reply::Reply;
 use super::search::{Answer, Go, increment_of};
 use super::setup::EngineSetup;
 
@@ -42,6 +43,16 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     client.position.first_rank = first_rank;
     client.multipv = multipv;
     Ok(Box::new(client))
+}
+
+/// The replies of UCI, UCCI and USI.
+pub fn reply_in(line: &str) -> Option<Reply> {
+    let mut words = line.split_ascii_whitespace();
+    match words.next()? {
+        "bestmove" | "nobestmove" => Some(Reply::Move(words.next().unwrap_or_default().to_owned())),
+        "uciok" | "ucciok" | "usiok" | "readyok" => Some(Reply::Other),
+        _ => None,
+    }
 }
 
 /// Sends `command` (`uci`, `ucci` or `usi`), and returns who the engine is and the options that it

@@ -15,6 +15,7 @@ use super::client::{Client, Connected, EngineInfo, Next};
 use super::fault::Fault;
 use super::options::{ONE_ZERO, Setting};
 use super::pipes::Pipes;
+use super::reply::Reply;
 use super::search::{Answer, GameLimits, Go};
 use super::setup::EngineSetup;
 use super::uci::with_h_and_e;
@@ -87,6 +88,17 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
         client.wants_h_and_e = refusal.is_some();
     }
     Ok(Box::new(client))
+}
+
+pub fn reply_in(line: &str) -> Option<Reply> {
+    if let Some(mv) = output::move_in(line) {
+        return Some(Reply::Move(mv.to_owned()));
+    }
+    if output::is_resignation(line) {
+        return Some(Reply::Move("resign".to_owned()));
+    }
+    let ends_features = line.starts_with("feature") && line.contains("done=1");
+    (ends_features || line.starts_with("pong")).then_some(Reply::Other)
 }
 
 impl XboardClient {

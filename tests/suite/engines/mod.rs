@@ -1,6 +1,7 @@
 //! Engines as players: our own bots served over each protocol, scripted faults, and real engines.
 
 mod advice;
+mod debug;
 mod doctor;
 mod faults;
 mod protocols;

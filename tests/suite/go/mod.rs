@@ -216,6 +216,8 @@ fn handicap_stones_are_where_gnu_go_puts_them() {
         for stones in 2..=most {
             sandbox.write("commands", format!("boardsize {size}\nfixed_handicap {stones}\n"));
             let mut gnu_go = Command::new("gnugo");
+            // Debian installs it among the games, which need not be on the PATH.
+            gnu_go.env("PATH", format!("{}:/usr/games", std::env::var("PATH").unwrap()));
             gnu_go.args(["--mode", "gtp", "--gtp-input"]).arg(sandbox.path("commands"));
             let response = String::from_utf8(gnu_go.output().unwrap().stdout).unwrap();
             let theirs: BTreeSet<&str> =
