@@ -55,7 +55,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     };
 
     let commands = failure.session.command_count();
-    output.note(wrap(&format!("Game {}: {}", game.number, failure.session.heading)));
+    output.note(wrap(&format!("Game {}: {}", game.number, failure.heading)));
     output.note(format!(
         "Sending its {} to {}",
         counted(commands, "command"),

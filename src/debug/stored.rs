@@ -13,7 +13,7 @@ use crate::protocol::ProtocolEntry;
 use crate::report::entries::{self, Entry};
 use crate::run;
 use crate::spec::{EngineSpec, RunSpec};
-use crate::store::{Manifest, read_transcripts};
+use crate::store::{Manifest, TranscriptPart, read_transcripts};
 use crate::text::unknown;
 
 /// A game of a stored run in which an engine forfeited or was restarted.
@@ -32,6 +32,8 @@ pub struct FailedGame {
 pub struct Failure<'a> {
     pub player: &'a str,
     pub engine: &'a EngineSpec,
+    /// The transcript's sentence on the failure.
+    pub heading: &'a str,
     pub session: Session<'a>,
     /// How the game was forfeited. `None` if the engine was only restarted.
     pub forfeit: Option<&'a Termination>,
@@ -108,15 +110,18 @@ impl FailedGame {
     /// The last failure in this game of the `wanted` player, or of any.
     pub fn failure(&self, wanted: Option<&str>, folder: &Path) -> Result<Failure<'_>> {
         let mut failures = Vec::new();
-        for session in Session::all_in(&self.transcript) {
+        for part in TranscriptPart::all_in(&self.transcript) {
             let mut players = self.players.iter().map(|&index| &self.spec.players[index]);
-            if let Some(player) = players.find(|player| session.is_of(&player.name))
+            if let Some(player) = players.find(|player| part.is_of(&player.name))
                 && let Some(engine) = player.engine()
-                && session.has_start()
             {
-                let is_forfeit = session.is_forfeit_of(&player.name);
-                let forfeit = is_forfeit.then_some(&self.record.termination);
-                failures.push(Failure { player: &player.name, engine, session, forfeit });
+                failures.push(Failure {
+                    player: &player.name,
+                    engine,
+                    heading: part.heading,
+                    forfeit: part.is_forfeit().then_some(&self.record.termination),
+                    session: Session { lines: part.lines },
+                });
             }
         }
 

@@ -50,6 +50,6 @@ pub use reply::Reply;
 pub use running::RunningEngine;
 pub use search::{Answer, Ban, Claim, GameLimits, Go, ScoredMove, View};
 pub use setup::EngineSetup;
-pub use traffic::{COMMAND_LINE, INPUT_GAP, RECEIVED, SENT};
+pub use traffic::{INPUT_GAP, RECEIVED, SENT};
 pub use uci::info::InfoLine;
 pub use uci::shift_ranks;

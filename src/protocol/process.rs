@@ -14,7 +14,7 @@ use super::child::{Group, exited_on_stop_signal};
 use super::fault::Fault;
 use super::log::ProcessLog;
 use super::pipes::{MAX_LINE, Pipes};
-use super::traffic::{COMMAND_LINE, RECEIVED};
+use super::traffic::RECEIVED;
 use super::watchdog::{KillReason, Watchdog};
 use crate::cancel::{Cancellation, lock};
 use crate::program::{Program, SEED_VARIABLE};
@@ -188,7 +188,7 @@ impl Process {
     pub fn into_transcript(mut self) -> String {
         let command_line = command_line(&self.program);
         let traffic = self.pipes.traffic.text();
-        self.with_stderr(format!("{COMMAND_LINE}{command_line}\n{traffic}"))
+        self.with_stderr(format!("$ {command_line}\n{traffic}"))
     }
 
     /// Kills the child, and returns `text` followed by the last lines of stderr, each marked with `!`.

@@ -6,7 +6,6 @@
 use super::older_traffic::OlderTraffic;
 use super::reply::ReadReply;
 
-pub const COMMAND_LINE: &str = "$ ";
 pub const SENT: &str = "> ";
 pub const RECEIVED: &str = "< ";
 

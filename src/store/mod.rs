@@ -22,7 +22,7 @@ pub use half_pairs::HalfPairs;
 pub use manifest::{Manifest, this_build};
 pub use neighbours::{earlier_bars, folders_in};
 pub use shard::{SHARDS, Shard, Share};
-pub use transcript::TranscriptEnd;
+pub use transcript::{TranscriptEnd, TranscriptPart};
 
 use crate::error::{Error, Result};
 use crate::text::file;

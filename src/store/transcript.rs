@@ -1,12 +1,12 @@
-//! Reads the part of a stored transcript that a report quotes.
+//! Reads a stored transcript: its failures, and the lines that a report quotes of a forfeit.
 
 use std::path::Path;
 
 use crate::arena::Transcript;
 use crate::text::file;
 
-/// A larger transcript is not quoted. One failure takes under 3 MiB.
-const MAX_MIB: u64 = 64;
+/// A larger transcript is not quoted. One failure takes under 34 MiB, and a game has a few at most.
+const MAX_MIB: u64 = 256;
 
 /// How many of the last lines are quoted, of the protocol and of stderr each.
 const LINES_QUOTED: usize = 12;
@@ -16,6 +16,41 @@ const MAX_CHARS: usize = 400;
 
 /// What the heading of a forfeit has after the player's name. That of a restart does not.
 const FORFEIT_MARK: &str = "` forfeits (";
+
+/// What a transcript has of one failure.
+#[derive(Debug)]
+pub struct TranscriptPart<'a> {
+    /// The sentence on who failed, and how.
+    pub heading: &'a str,
+    /// The program's command line and its traffic, each line with its mark.
+    pub lines: Vec<&'a str>,
+}
+
+impl<'a> TranscriptPart<'a> {
+    /// The parts of the transcript `text`, in order. One that an earlier release wrote has none.
+    pub fn all_in(text: &'a str) -> Vec<Self> {
+        let mut parts: Vec<Self> = Vec::new();
+        let mut lines = text.lines().peekable();
+        while let Some(line) = lines.next() {
+            if lines.next_if_eq(&Transcript::LEGEND).is_some() {
+                parts.push(Self { heading: line, lines: Vec::new() });
+            } else if let Some(part) = parts.last_mut() {
+                part.lines.push(line);
+            }
+        }
+        parts
+    }
+
+    /// Whether the failure is that of the engine that plays as `player`.
+    pub fn is_of(&self, player: &str) -> bool {
+        self.heading.starts_with(&format!("`{player}` f"))
+    }
+
+    /// Whether the failure cost the game, and not only a restart.
+    pub fn is_forfeit(&self) -> bool {
+        self.heading.contains(FORFEIT_MARK)
+    }
+}
 
 /// The cause of a forfeit, and the lines that led to it.
 pub struct TranscriptEnd {
@@ -36,18 +71,14 @@ impl TranscriptEnd {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let lines: Vec<&str> = text.lines().collect();
-        let is_heading = |at: usize| lines.get(at + 1) == Some(&Transcript::LEGEND);
-        let start =
-            (0..lines.len()).find(|&at| is_heading(at) && lines[at].contains(FORFEIT_MARK))?;
-        let end = (start + 2..lines.len()).find(|&at| is_heading(at)).unwrap_or(lines.len());
-        let (_, after_name) = lines[start].split_once(FORFEIT_MARK)?;
+        let forfeit = TranscriptPart::all_in(text).into_iter().find(TranscriptPart::is_forfeit)?;
+        let (_, after_name) = forfeit.heading.split_once(FORFEIT_MARK)?;
         let (_, cause) = after_name.split_once("): ")?;
 
         // The command line is left out, because it has the machine's paths and its environment.
         let mut protocol = Vec::new();
         let mut stderr = Vec::new();
-        for &line in &lines[start + 2..end] {
+        for line in forfeit.lines {
             if line.starts_with('!') {
                 stderr.push(line);
             } else if line.starts_with(['>', '<', '[']) {

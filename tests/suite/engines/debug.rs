@@ -142,7 +142,7 @@ fn what_cannot_be_debugged_is_refused_with_the_cause() {
     sandbox.rungs("debug out -- ./missing").exits(2).says("was not found");
     sandbox.rungs("debug out -- false").exits(4).says("did not get ready");
 
-    sandbox.edit("out/forfeits/pairing-1-pair-1b.log", "\n$ ", "\n");
+    sandbox.edit("out/forfeits/pairing-1-pair-1b.log", "Below, $ marks", "Its last lines:");
     sandbox.rungs("debug out").exits(2).says("no whole transcript of game 2");
     sandbox.rungs("match --game chess --games 2 --engine nodes=9 --engine nodes=8 --out bots");
     sandbox.rungs("debug bots").exits(2).says("no engine failed");
