@@ -100,8 +100,11 @@ impl LevelReport {
 
     /// A paragraph for each step with a finding, and then one on how to mend them all.
     pub(super) fn findings(&self) -> Vec<String> {
+        // A wrong order comes first, since it may be the cause of the other findings.
+        let mut steps: Vec<&Step> = self.steps.iter().collect();
+        steps.sort_by_key(|step| step.finding != Some(Finding::Reversed));
         let mut paragraphs: Vec<String> =
-            self.steps.iter().filter_map(|step| self.describe_finding(step)).collect();
+            steps.into_iter().filter_map(|step| self.describe_finding(step)).collect();
         if !paragraphs.is_empty() {
             let first = if self.is_out_of_order() { "Once the order is right, " } else { "" };
             paragraphs.push(format!("{first}{}", how_to_space_evenly()));
@@ -141,8 +144,8 @@ impl LevelReport {
                     _ => format!("{:.0} ± {:.0}", -elo, step.elo_error),
                 };
                 format!(
-                    "The order is wrong: `{a}` is {gap} Elo easier than `{b}`, which is listed below \
-                     it. Someone who is even with `{b}` scores {score} against it. List `{a}` before \
+                    "The order is wrong: `{a}` is {gap} Elo easier than `{b}`, and should be harder. \
+                     Someone who is even with `{b}` scores {score} against it. List `{a}` before \
                      `{b}`, or make it harder."
                 )
             }
@@ -186,8 +189,8 @@ impl LevelReport {
 /// A sentence that names the command which mends uneven steps.
 pub(super) fn how_to_space_evenly() -> String {
     format!(
-        "`rungs calibrate {PEOPLE} GAMES LADDER` writes a new ladder whose steps are even for these \
-         people."
+        "`rungs calibrate {PEOPLE}`, given these games and the ladder, writes a new ladder whose steps \
+         are even for these people."
     )
 }
 

@@ -18,8 +18,29 @@ pub struct Prose(Vec<Span>);
 
 impl Prose {
     pub fn new(names: &Names, message: &str) -> Self {
-        Self(names.split(message))
+        let mut spans = Vec::new();
+        for span in names.split(message) {
+            match span {
+                Span::Text(text) => spans.extend(with_flags_as_code(&text)),
+                code => spans.push(code),
+            }
+        }
+        Self(spans)
     }
+}
+
+/// Splits `text` around its flags. As code, they are not broken after a hyphen at the end of a line.
+fn with_flags_as_code(mut text: &str) -> Vec<Span> {
+    let mut spans = Vec::new();
+    while let Some(space) = text.find(" --") {
+        let (before, rest) = text.split_at(space + 1);
+        let end = rest.find(|c: char| !c.is_ascii_lowercase() && c != '-').unwrap_or(rest.len());
+        spans.push(Span::Text(before.to_owned()));
+        spans.push(Span::Code(rest[..end].to_owned()));
+        text = &rest[end..];
+    }
+    spans.push(Span::Text(text.to_owned()));
+    spans
 }
 
 /// A table whose names stay in view when it is scrolled. Rows that did not pass are marked.

@@ -9,7 +9,7 @@ pub struct Term {
     pub meaning: &'static str,
 }
 
-static TERMS: [Term; 7] = [
+static TERMS: [Term; 8] = [
     Term {
         name: "Elo",
         spellings: &["elo"],
@@ -47,8 +47,12 @@ static TERMS: [Term; 7] = [
         name: "SPRT, LLR",
         spellings: &["sprt", "llr"],
         meaning: "The sequential probability ratio test plays until the evidence, its \
-                  log-likelihood ratio, rules out one of two Elo differences. Alpha is its risk of a \
-                  wrong pass, and beta that of a wrong fail.",
+                  log-likelihood ratio, rules out one of two Elo differences.",
+    },
+    Term {
+        name: "Alpha, beta",
+        spellings: &["alpha"],
+        meaning: "A test's risk of a wrong pass, and its risk of a wrong fail.",
     },
 ];
 

@@ -9,8 +9,9 @@ use super::run::Run;
 use crate::analysis::{Summary, Warning};
 use crate::report::history::history_warnings;
 use crate::report::prose::Names;
-use crate::report::terminal::{faults, terms};
+use crate::report::terminal::{elo_difference, faults, terms};
 use crate::report::verdict::{games_aside, headline};
+use crate::text::number::percent;
 
 const MAX_ADVICE: usize = 6;
 const MAX_WARNINGS: usize = 20;
@@ -79,9 +80,32 @@ fn each_code_first<'a>(warnings: impl Iterator<Item = &'a Warning>) -> Vec<&'a W
     [firsts, repeats].concat()
 }
 
+/// Who came out ahead in a match, whose headline has no verdict to give.
+fn match_result(summary: &Summary) -> Option<String> {
+    if summary.stopping_rule.is_some() || summary.is_self_play() {
+        return None;
+    }
+    if let [step] = &summary.pairings[..] {
+        let score = percent(step.figures.score);
+        let elo = elo_difference(&step.figures);
+        let result =
+            format!("`{}` scored {score} against `{}`, which is {elo} Elo.", step.a, step.b);
+        return (step.figures.games > 0).then_some(result);
+    }
+
+    let is_comparable = summary.finished && summary.players.iter().all(|player| player.group == 1);
+    let top = summary.players.iter().map(|player| player.elo).fold(f64::MIN, f64::max);
+    let leaders: Vec<_> = summary.players.iter().filter(|player| player.elo == top).collect();
+    match leaders[..] {
+        [leader] if is_comparable => Some(format!("`{}` has the highest rating.", leader.name)),
+        _ => None,
+    }
+}
+
 /// The paragraphs under the headline: what happened, what to do, and then what was asked.
 fn details(summary: &Summary) -> Vec<String> {
     let mut details = Vec::new();
+    details.extend(match_result(summary));
     if let Some(faults) = faults(summary) {
         details.push(truncated(&faults, MAX_CHARS));
     }

@@ -33,8 +33,8 @@ impl Review {
             " Wins in one are found by the rules, in a sample of games."
         };
         format!(
-            "A move's loss is how far it lowers the score of the judge, `{}`, in units in which a \
-             chess pawn is 100. A blunder loses {} or more. Scores are capped at {} for either side, \
+            "A move's loss is how far it lowers the score of the judge, `{}`, in its own units (for \
+             chess, a pawn is 100). A blunder loses {} or more. Scores are capped at {} for either side, \
              and moves in positions that had reached the cap are left out.{wins_in_one} Intervals are 95%.",
             self.judge,
             grouped(self.blunder.into()),
@@ -120,7 +120,7 @@ impl Review {
             ]
             .map(or_blank)
         };
-        let header = [noun, "Different", "Two games alike", "Commonest"];
+        let header = [noun, "Different", "Two games alike", "Commonest (games)"];
         let legend = format!(
             "An opening is the first {OPENING_PLIES} plies of a game that the player began against \
              itself, from where a person's game starts."

@@ -134,7 +134,11 @@ fn the_ratings_are_the_searchs_only_while_the_confirmation_agrees_with_them() {
 fn a_rating_beyond_a_rise_that_only_sweeps_measured_is_a_bound() {
     let sandbox = synthetic("1 << 20 * (d - 1)", ["depth = 1", "depth = 2"]);
     let ran = sandbox.rungs(&format!("{CALIBRATE} --rungs 2")).exits(0);
-    assert!(!ran.says("there are at least").says("is only a bound").mentions(RATED_BY_SEARCH));
+    assert!(
+        !ran.says("The strongest setting is at least")
+            .says("is only a bound")
+            .mentions(RATED_BY_SEARCH)
+    );
 
     let rungs = &read_json(&sandbox, "out/calibration.json")["rungs"];
     assert_eq!(rungs[0]["bound"], Value::Null);

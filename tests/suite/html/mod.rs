@@ -5,7 +5,11 @@ mod browser;
 #[cfg(unix)]
 pub mod chromium;
 mod figures;
+#[cfg(unix)]
+mod findings;
 mod pages;
+#[cfg(unix)]
+mod reading;
 mod samples;
 
 use serde_json::Value;
