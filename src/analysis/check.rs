@@ -6,7 +6,7 @@ use super::faults::advice_after_failures;
 use super::pairing_summary::PairingSummary;
 use super::tally::Tally;
 use super::warning::Warning;
-use crate::option::{MAX_GAMES, SAME_PLAYERS};
+use crate::option::{FRESH, MAX_GAMES, SAME_PLAYERS, SPEED_TIME};
 use crate::spec::{PlayerSpec, RunSpec};
 use crate::stats::{Figures, Verdict};
 use crate::text::number::{counted, grouped, percent, round_up};
@@ -134,8 +134,17 @@ pub fn advice(
     let scored = format!("`{a}` scored {} against `{b}`", percent(figures.score));
     let draws = draws::aside(tally);
     let (llr, (_, to_pass)) = tally.llr()?;
+    let sprt = spec.sprt()?;
     Some(match verdict {
         Verdict::Pass => return None,
+        Verdict::Inconclusive if sprt.equal_time.is_some_and(|time| !time.is_measured()) => {
+            return None;
+        }
+        Verdict::Inconclusive if sprt.lacks_speed(&tally.scores) => format!(
+            "{scored}, but their times are not equal enough for more games to decide. Run again \
+             with {FRESH} and a larger {SPEED_TIME}. If the engine looks at its limit only every few \
+             thousand nodes, give it more `nodes` too."
+        ),
         Verdict::Fail => format!(
             "{scored} in {}{draws}. To look at a game, use `rungs replay` on the run's folder.",
             counted(figures.games, "game"),

@@ -216,7 +216,8 @@ fn sprt_verdict(sprt: &Sprt, evidence: &Evidence) -> Option<Verdict> {
     if decided.is_some() && evidence.is_varied {
         return decided;
     }
-    (evidence.is_at_cap() || evidence.is_out_of_openings).then_some(Verdict::Inconclusive)
+    (evidence.is_at_cap() || evidence.is_out_of_openings || sprt.lacks_speed(evidence.all))
+        .then_some(Verdict::Inconclusive)
 }
 
 #[cfg(test)]

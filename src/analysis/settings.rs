@@ -36,6 +36,9 @@ pub struct PlayerSettings {
     /// The name of its bot, or its `cmd`.
     #[serde(skip)]
     pub program: String,
+    /// The arguments of an engine.
+    #[serde(skip)]
+    pub args: Vec<String>,
     /// Whether it is an engine whose protocol has a size of the hash table.
     #[serde(skip)]
     pub has_hash: bool,
@@ -68,6 +71,7 @@ impl PlayerSettings {
             finish: player.strength.finish.map(|finish| finish.nodes),
             options: listed_options(player, all),
             program: program.to_owned(),
+            args: engine.map(|engine| engine.program.args.clone()).unwrap_or_default(),
             has_hash,
         }
     }

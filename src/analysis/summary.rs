@@ -18,7 +18,7 @@ use super::standings::{PlayerSummary, first_seat_score, players};
 use super::tally::Tally;
 use super::warning::Warning;
 use super::warnings;
-use crate::spec::{Openings, RunSpec, Seating};
+use crate::spec::{Commits, Openings, RunSpec, Seating};
 use crate::stats::bar;
 use crate::stats::early_stopping::ScoreEstimate;
 use crate::stats::stopping_rule::StoppingRule;
@@ -37,6 +37,8 @@ pub struct Summary {
     pub(crate) seed: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) book: Option<BookSummary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) commits: Option<Commits>,
     /// Whether every game began at the usual starting position.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) from_start: bool,
@@ -118,6 +120,7 @@ impl Summary {
             game: spec.game.clone(),
             seed: spec.seed,
             book: book(spec),
+            commits: spec.commits.clone(),
             from_start: spec.openings == Openings::Start,
             stopping_rule: spec.stopping_rule,
             seat_names: seat_names(spec),

@@ -5,24 +5,24 @@
 
 use std::env;
 use std::fs::{self, File, TryLockError};
-use std::io;
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::git::{Git, REPOSITORY_VARIABLES};
-use super::recipe::{OUT_NAME, Recipe};
+use super::product::{self, Product, failure};
+use super::recipe::Recipe;
 use super::repository::Repository;
 use super::snapshot::{self, Changes};
 use super::source::Source;
 use super::{checkout, environment, shell};
 use crate::cancel::Stop;
 use crate::error::{Error, ErrorKind, Result};
-use crate::option::{BUILD_CACHE, BUILD_INPUT, BUILD_TIMEOUT, PRODUCT};
+use crate::option::{BUILD_CACHE, BUILD_INPUT, BUILD_TIMEOUT};
 use crate::protocol::Group;
 use crate::spec::real_path;
 use crate::store;
@@ -44,9 +44,6 @@ const CARGO_FOLDER_VARIABLES: [&str; 3] =
 
 /// How often a running build, or a lock that another process holds, is looked at.
 const POLL: Duration = Duration::from_millis(10);
-
-/// The age that a product is given if it is there before the build, so that `make` makes it anew.
-const STALE_AGE: Duration = Duration::from_secs(20 * 365 * 24 * 3600);
 
 pub enum BuildEvent<'a> {
     /// The build is in the cache.
@@ -73,7 +70,7 @@ pub struct Build {
     pub product: Option<PathBuf>,
     /// `None` unless the product is a file.
     pub product_digest: Option<String>,
-    pub(super) checkout: PathBuf,
+    pub checkout: PathBuf,
     /// The top of the working tree that the user's paths are in.
     pub(super) original: PathBuf,
     /// The description of its source.
@@ -116,17 +113,36 @@ impl BuildEvent<'_> {
 /// What a finished build left. A build whose files differ from it has been tampered with.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Receipt {
+    /// The product's path from the top of the checkout.
+    product: Option<PathBuf>,
     product_digest: Option<String>,
     /// The digest of how the tracked files differ from the commit.
     edits_digest: String,
+}
+
+impl Receipt {
+    fn of(checkout: &Path, product: Option<PathBuf>) -> Result<Self> {
+        let git = Git::in_folder(checkout).with_variable("GIT_DIR", checkout.join(".git"));
+        let flags = ["--binary", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color"];
+        let edits =
+            git.bytes(&[&["diff", "--submodule=diff"], &flags[..], &["HEAD", "--"]].concat());
+        let edits_digest = match edits {
+            Ok(edits) => digest(edits),
+            // A build may have removed the repository.
+            Err(_) if checkout.is_dir() => String::new(),
+            Err(error) => return Err(error),
+        };
+        let product_digest =
+            product.as_ref().and_then(|path| file::digest(&checkout.join(path)).ok());
+        Ok(Self { product, product_digest, edits_digest })
+    }
 }
 
 /// Builds the sources of one repository by one recipe.
 pub struct Builder {
     repository: Repository,
     recipe: Recipe,
-    /// The product's path from the top of a checkout.
-    product: Option<PathBuf>,
+    product: Option<Product>,
     inputs: Changes,
     recipe_id: String,
     /// The repository's folder in the cache.
@@ -146,7 +162,7 @@ impl Builder {
         let identity = json!([
             FORMAT,
             recipe.command,
-            product.as_ref().map(|product| product.to_string_lossy()),
+            product.as_ref().and_then(Product::path).map(Path::to_string_lossy),
             repository.subfolder.to_string_lossy(),
             snapshot::identity_of(&inputs),
             environment,
@@ -203,30 +219,14 @@ impl Builder {
         let folder = self.folder(source);
         let stored: Receipt = serde_json::from_slice(&fs::read(folder.join(RECEIPT)).ok()?).ok()?;
         let checkout = folder.join(CHECKOUT);
-        let is_intact = self.receipt(&checkout).ok()? == stored;
+        let is_intact = Receipt::of(&checkout, stored.product.clone()).ok()? == stored;
         is_intact.then(|| self.ready(source, checkout, stored))
-    }
-
-    fn receipt(&self, checkout: &Path) -> Result<Receipt> {
-        let product = self.product.as_ref().map(|product| checkout.join(product));
-        let git = Git::in_folder(checkout).with_variable("GIT_DIR", checkout.join(".git"));
-        let flags = ["--binary", "--full-index", "--no-ext-diff", "--no-textconv", "--no-color"];
-        let edits = git.bytes(&[&["diff", "--submodule=diff", "HEAD"], &flags[..]].concat());
-        Ok(Receipt {
-            product_digest: product.and_then(|product| file::digest(&product).ok()),
-            edits_digest: match edits {
-                Ok(edits) => digest(edits),
-                // A build may have removed the repository.
-                Err(_) if checkout.is_dir() => String::new(),
-                Err(error) => return Err(error),
-            },
-        })
     }
 
     fn ready(&self, source: &Source, checkout: PathBuf, receipt: Receipt) -> Build {
         let repository = &self.repository;
         Build {
-            product: self.product.as_ref().map(|product| checkout.join(product)),
+            product: receipt.product.map(|product| checkout.join(product)),
             product_digest: receipt.product_digest,
             checkout,
             original: repository.top.as_ref().unwrap_or(&repository.git_dir).clone(),
@@ -253,7 +253,7 @@ impl Builder {
         let made = checkout::write(&source.snapshot, &checkout)
             .and_then(|()| checkout::apply(&self.inputs, &checkout))
             .and_then(|()| self.run_command(&checkout, &log, stop, observe))
-            .and_then(|()| self.accept_product(&checkout));
+            .and_then(|()| self.product.as_ref().map(|made| made.find(&checkout)).transpose());
         match made {
             Err(error) if error.kind() == ErrorKind::BuildFailed => {
                 let reason = error.message().to_owned();
@@ -261,8 +261,8 @@ impl Builder {
                 Ok(Built::Failed(FailedBuild { reason, log, label: source.to_string(), help }))
             }
             Err(error) => Err(error),
-            Ok(()) => {
-                let receipt = self.receipt(&checkout)?;
+            Ok(product) => {
+                let receipt = Receipt::of(&checkout, product)?;
                 store::replace(folder, RECEIPT, |out| Ok(serde_json::to_writer(out, &receipt)?))
                     .map_err(unwritable)?;
                 Ok(Built::Ready(self.ready(source, checkout, receipt)))
@@ -285,7 +285,7 @@ impl Builder {
         }
         let Some(line) = &self.recipe.command else { return Ok(()) };
         if let Some(product) = &self.product {
-            backdate(&checkout.join(product));
+            product.invalidate(checkout)?;
         }
 
         let unwritable = |cause| Error::unwritable(log, &cause);
@@ -322,68 +322,22 @@ impl Builder {
 
     /// The command for `line`, which is to run in the folder `here` of `checkout`.
     fn command(&self, line: &str, checkout: &Path, here: &Path) -> Command {
-        let out = here.join(OUT_NAME);
-        let mut command = shell::command(&shell::with_out(line, &out.to_string_lossy()));
+        let mut command = shell::command(&product::with_out(line));
         command.current_dir(here).env("PWD", here).env_remove("OLDPWD");
         for name in REPOSITORY_VARIABLES.into_iter().chain(CARGO_FOLDER_VARIABLES) {
             command.env_remove(name);
         }
         // The user's own settings of cargo may name a shared folder too, which only this overrides.
-        let mut folders = self.product.iter().flat_map(|product| product.ancestors().skip(1));
+        let product = self.product.as_ref().and_then(Product::path);
+        let mut folders = product.into_iter().flat_map(|product| product.ancestors().skip(1));
         if let Some(target) = folders.find(|folder| folder.ends_with("target")) {
             command.env("CARGO_TARGET_DIR", checkout.join(target));
         }
         command
     }
-
-    /// Checks that the build has made its product, and lets that be run.
-    fn accept_product(&self, checkout: &Path) -> Result<()> {
-        let Some(product) = &self.product else { return Ok(()) };
-        let name = match &self.recipe.product {
-            Some(typed) => typed.display().to_string(),
-            None => shell::OUT.to_owned(),
-        };
-        let Ok(real) = dunce::canonicalize(checkout.join(product)) else {
-            let help = format!("have it write its program to {{out}}, or name that with {PRODUCT}");
-            return Err(failure(format!("made no {name}"), &help));
-        };
-        if !real.starts_with(checkout) {
-            let reason = format!("made {name} a link to {}", real.display());
-            return Err(failure(
-                reason,
-                "copy that file, since another commit's build may replace it",
-            ));
-        }
-        make_executable(&real).map_err(|cause| Error::unwritable(&real, &cause))
-    }
 }
 
 pub type Observer<'a> = dyn Fn(BuildEvent) + 'a;
-
-fn failure(reason: String, help: &str) -> Error {
-    Error::broken(reason).help(help).with_kind(ErrorKind::BuildFailed)
-}
-
-/// Makes the file at `path`, if there is one, older than any source.
-fn backdate(path: &Path) {
-    if path.is_file() && !path.is_symlink() {
-        let file = File::options().append(true).open(path);
-        let _ = file.and_then(|file| file.set_modified(SystemTime::now() - STALE_AGE));
-    }
-}
-
-#[cfg(unix)]
-fn make_executable(path: &Path) -> io::Result<()> {
-    use std::os::unix::fs::PermissionsExt;
-
-    let mode = path.metadata()?.permissions().mode();
-    fs::set_permissions(path, fs::Permissions::from_mode(mode | 0o100))
-}
-
-#[cfg(not(unix))]
-fn make_executable(_: &Path) -> io::Result<()> {
-    Ok(())
-}
 
 /// Creates the folder for the builds of `repository`, in the cache `chosen` or else in the user's.
 fn cache_folder(repository: &Repository, chosen: Option<&Path>) -> Result<PathBuf> {

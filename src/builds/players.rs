@@ -9,8 +9,8 @@ use std::path::{self, Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::builder::Build;
+use super::product::{OUT, with_exe_suffix};
 use super::recipe::normalized;
-use super::shell::OUT;
 use crate::catalog::DRIVER;
 use crate::error::{Error, Result};
 use crate::game_api::OPTIONS;
@@ -100,6 +100,18 @@ fn all_keys(top: &Section, own: &Section) -> Result<Section> {
     Ok(keys)
 }
 
+impl Build {
+    /// The build's copy of the user's file or folder at `path`, if it has one.
+    pub fn copy_of(&self, path: &Path) -> Option<PathBuf> {
+        let path = normalized(&path::absolute(path).ok()?);
+        // The way to the working tree may lead through a link, as `$PWD` may.
+        let is_top = |folder: &&Path| dunce::simplified(&real_path(folder)) == self.original;
+        let top = path.ancestors().find(is_top)?;
+        let own = normalized(&self.checkout.join(path.strip_prefix(top).ok()?));
+        if own.exists() { Some(own) } else { with_exe_suffix(&own) }
+    }
+}
+
 /// Places the players of one file in one build.
 struct Placer<'a> {
     build: &'a Build,
@@ -109,6 +121,8 @@ struct Placer<'a> {
     driver_dir: Option<PathBuf>,
     /// Whether the product takes the place of each engine's `cmd`, since no key says where it goes.
     replaces_cmd: bool,
+    /// Whether any player names a program. Those that name none are then built-in bots.
+    has_engines: bool,
     /// The paths in the build that the players have been given.
     used: BTreeSet<PathBuf>,
 }
@@ -121,8 +135,9 @@ impl<'a> Placer<'a> {
         let is_driven = top.text("game")?.is_some_and(|game| game.eq_ignore_ascii_case(DRIVER));
         let driver_dir = top.table("driver")?.text("dir")?.unwrap_or_default();
         let driver_dir = is_driven.then(|| folder.join(driver_dir));
-        let mut placer =
-            Self { build, folder, driver_dir, replaces_cmd: false, used: BTreeSet::new() };
+        let has_engines = players.iter().any(|keys| keys.has("cmd"));
+        let used = BTreeSet::new();
+        let mut placer = Self { build, folder, driver_dir, replaces_cmd: false, has_engines, used };
 
         // A trial shows whether any key names the product. Its errors come again, if they matter.
         let mut commands = BTreeSet::new();
@@ -165,8 +180,8 @@ impl<'a> Placer<'a> {
     /// The `keys` of a player, with its paths in the build.
     fn place(&mut self, keys: &Section) -> Result<Section> {
         let mut player = keys.clone();
-        let takes_product = self.replaces_cmd && !keys.has("bot");
-        if takes_product {
+        let is_bot = keys.has("bot") || (self.has_engines && !keys.has("cmd"));
+        if self.replaces_cmd && !is_bot {
             player.insert(&["cmd"], json!(OUT));
         }
 
@@ -178,7 +193,7 @@ impl<'a> Placer<'a> {
             dir = if own_dir.contains(OUT) {
                 self.with_product(&own_dir).into()
             } else {
-                self.in_build(&typed_dir).unwrap_or(dir)
+                self.build.copy_of(&typed_dir).unwrap_or(dir)
             };
         }
 
@@ -211,7 +226,7 @@ impl<'a> Placer<'a> {
             "cmd" if !text.contains(path::is_separator) => Ok(text.to_owned()),
             "cmd" => {
                 let in_dir = Folders { typed: working.typed, ..of_file };
-                let is_in_dir = self.in_build(&working.typed.join(text)).is_some();
+                let is_in_dir = self.build.copy_of(&working.typed.join(text)).is_some();
                 let start =
                     if is_in_dir || working.typed.join(text).is_file() { in_dir } else { of_file };
                 self.place_path(text, &start, Missing::IsError)
@@ -244,7 +259,7 @@ impl<'a> Placer<'a> {
     /// The build's own copy of the file that `text` names. Without one, it is the user's file.
     fn place_path(&mut self, text: &str, start: &Folders, missing: Missing) -> Result<String> {
         let typed = normalized(&start.typed.join(text));
-        let path = if let Some(own) = self.in_build(&typed) {
+        let path = if let Some(own) = self.build.copy_of(&typed) {
             self.used.insert(own.clone());
             own
         } else if !typed.exists() || Path::new(text).is_absolute() {
@@ -260,20 +275,6 @@ impl<'a> Placer<'a> {
         };
         let is_right_as_typed = normalized(&start.actual.join(text)) == path;
         Ok(if is_right_as_typed { text.to_owned() } else { path.to_string_lossy().into_owned() })
-    }
-
-    /// The build's copy of the user's absolute `path`, if it has one.
-    fn in_build(&self, path: &Path) -> Option<PathBuf> {
-        let path = normalized(path);
-        // The way to the working tree may lead through a link, as `$PWD` may.
-        let is_top = |folder: &&Path| dunce::simplified(&real_path(folder)) == self.build.original;
-        let top = path.ancestors().find(is_top)?;
-        let own = normalized(&self.build.checkout.join(path.strip_prefix(top).ok()?));
-        let with_suffix = own.with_extension(std::env::consts::EXE_EXTENSION);
-        if own.exists() {
-            return Some(own);
-        }
-        (cfg!(windows) && own.extension().is_none() && with_suffix.is_file()).then_some(with_suffix)
     }
 
     /// `text` with the product in place of `{out}`, or the whole checkout if there is no product.

@@ -4,15 +4,11 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use super::environment;
+use super::product::{OUT, OUT_NAME, Product};
 use super::repository::Repository;
-use super::shell::OUT;
 use super::snapshot::{Change, Changes};
 use crate::error::{Error, Result};
 use crate::option::{BUILD, BUILD_INPUT, PRODUCT};
-
-/// The file name that `{out}` stands for. It is in the folder of the build, so that a script finds
-/// the files beside it.
-pub const OUT_NAME: &str = if cfg!(windows) { "rungs-engine.exe" } else { "rungs-engine" };
 
 /// The most files that the inputs of a build may hold.
 const MAX_INPUT_FILES: usize = 100_000;
@@ -29,14 +25,11 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// The product's path from the top of a checkout. `None` if the players name their own programs.
-    pub(super) fn product_in(&self, repository: &Repository) -> Result<Option<PathBuf>> {
+    /// `None` if the players name their own programs.
+    pub(super) fn product_in(&self, repository: &Repository) -> Result<Option<Product>> {
         let has_out = self.command.as_ref().is_some_and(|command| command.contains(OUT));
-        let product = match &self.product {
-            Some(product) => product.to_string_lossy().replace(OUT, OUT_NAME),
-            None if has_out => OUT_NAME.to_owned(),
-            None => return Ok(None),
-        };
+        let Some(product) = &self.product else { return Ok(has_out.then_some(Product::Out)) };
+        let product = product.to_string_lossy().replace(OUT, OUT_NAME);
         let Some(path) = from_top(repository, product.as_ref()) else {
             return Err(Error::input(format!("{PRODUCT} {product} is not inside the repository"))
                 .help(
@@ -44,7 +37,7 @@ impl Recipe {
                      outside could be left from another commit",
                 ));
         };
-        Ok(Some(path))
+        Ok(Some(Product::At(path)))
     }
 
     /// The changes that put the inputs into a checkout.

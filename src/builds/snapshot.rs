@@ -16,12 +16,16 @@ use crate::text::file;
 const UNTRACKED_MIB: u64 = 1024;
 
 /// How deep repositories may lie within each other.
-pub const MAX_NESTING: usize = 16;
+const MAX_NESTING: usize = 16;
 
 /// The extensions of logs, and of what compilers leave behind. A stale object file could be linked in
 /// place of its source.
 const LEFTOVER_EXTENSIONS: [&str; 9] =
     ["log", "o", "obj", "class", "pyc", "gch", "pch", "gcda", "profraw"];
+
+/// The names of other files that no build reads. A run that was killed at its start leaves only a lock,
+/// or the draft of a manifest.
+const LEFTOVER_NAMES: [&str; 3] = ["nohup.out", ".lock", ".manifest.json.draft"];
 
 /// The files that mark a folder as one that cargo or CMake builds in.
 const BUILD_FOLDER_MARKS: [&str; 2] = ["CACHEDIR.TAG", "CMakeCache.txt"];
@@ -63,7 +67,7 @@ impl Snapshot {
     }
 
     /// The working tree at `top`, whose HEAD is `commit`: its tracked files as they are on disk, and the
-    /// untracked ones that git does not ignore. Untracked files in `outputs` are left out.
+    /// untracked ones that git does not ignore. The untracked files `outputs` are left out.
     pub fn of_working_tree(
         repository: &Repository,
         top: &Path,
@@ -223,15 +227,14 @@ impl Survey<'_> {
         let has_extension = |wanted: &&str| path.extension().is_some_and(|own| own == *wanted);
         let is_written_folder = |folder: PathBuf| {
             is_run_folder(&folder)
-                || folder.join(".lock").is_file() && folder.join("earlier").is_dir()
                 || BUILD_FOLDER_MARKS.iter().any(|mark| folder.join(mark).is_file())
         };
         let folders = path.ancestors().skip(1).filter(|folder| *folder != Path::new(""));
         let absolute = self.top.join(path);
 
         LEFTOVER_EXTENSIONS.iter().any(has_extension)
-            || path.ends_with("nohup.out")
-            || self.outputs.iter().any(|output| absolute.starts_with(output))
+            || LEFTOVER_NAMES.iter().any(|name| path.ends_with(name))
+            || self.outputs.contains(&absolute)
             || is_own_output(&absolute)
             || folders.map(|folder| self.top.join(folder)).any(is_written_folder)
     }

@@ -24,7 +24,7 @@ impl Source {
         Self { commit: commit.clone(), snapshot: Snapshot::of_commit(repository, &commit.id) }
     }
 
-    /// The working tree as it is now. `outputs` are the files and folders that the command itself
+    /// The working tree as it is now. `outputs` are the files that the command itself
     /// writes, which would otherwise make each run a new one.
     pub fn working_tree(repository: &Repository, outputs: &[PathBuf]) -> Result<Self> {
         let Some(top) = &repository.top else {
@@ -37,10 +37,7 @@ impl Source {
             let real = real_path(&path::absolute(path).ok()?);
             Some(dunce::simplified(&real).to_owned())
         };
-        // An output folder that holds the whole checkout would hide every new source file.
-        let here = top.join(&repository.subfolder);
-        let outputs = outputs.iter().filter_map(real).filter(|output| !here.starts_with(output));
-        let outputs: Vec<PathBuf> = outputs.collect();
+        let outputs: Vec<PathBuf> = outputs.iter().filter_map(real).collect();
         let snapshot = Snapshot::of_working_tree(repository, top, &commit.id, &outputs)?;
         Ok(Self { commit, snapshot })
     }

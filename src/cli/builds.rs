@@ -51,6 +51,15 @@ impl BuildArgs {
             || self.build_timeout.is_some()
     }
 
+    pub fn command(&self) -> Option<&str> {
+        self.build.as_deref()
+    }
+
+    /// The path of the product, if a command makes it there.
+    pub fn built_product(&self) -> Option<PathBuf> {
+        self.product.clone().filter(|_| self.build.is_some())
+    }
+
     pub fn builder(&self, repository: &Repository) -> Result<Builder> {
         let recipe = Recipe {
             command: self.build.clone(),

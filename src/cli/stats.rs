@@ -177,7 +177,7 @@ fn judge_bar(arguments: &Arguments, score: f64, lines: &mut Lines) -> Result<Jud
 /// Tests the counts by an SPRT, and adds the line that gives its LLR.
 fn judge_sprt(arguments: &Arguments, elo0: f64, elo1: f64, lines: &mut Lines) -> Result<Judgement> {
     let Arguments { model, alpha, beta, .. } = *arguments;
-    let sprt = Sprt { elo0, elo1, model, alpha, beta, max_forfeits: None }.checked()?;
+    let sprt = Sprt { elo0, elo1, model, alpha, beta, ..Sprt::default() }.checked()?;
     let llr = match &arguments.pairs {
         Some(pairs) => sprt.llr(pairs),
         None => sprt.llr(&arguments.results()),

@@ -1,11 +1,24 @@
 //! The result to paste into a pull request, in the layout that OpenBench has made usual.
 
-use crate::analysis::{PairingSummary, PlayerSummary, Summary};
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use crate::analysis::{FaultTotals, PairingSummary, PlayerSummary, Summary};
+use crate::spec::{BuiltCommit, Commits};
 use crate::stats::elo::rounded;
+use crate::stats::lock::Lock;
 use crate::text::number::counted;
 
-/// A block for each pairing of a check, or for a match of two players.
+/// The fields of a player's settings that the row `Conf` shows, and the one that holds its options.
+const SHOWN_ELSEWHERE: [&str; 4] = ["depth", "movetime", "tc", "options"];
+
+/// A block for each pairing of a check, or for a match of two players. A lock of two commits has one
+/// for all its levels.
 pub fn all(summary: &Summary) -> Vec<String> {
+    if let Some(lock) = summary.stopping_rule.and_then(|rule| rule.lock()) {
+        return summary.commits.iter().map(|_| lock_block(summary, lock)).collect();
+    }
     let is_check = summary.stopping_rule.is_some_and(|rule| rule.sprt().is_some());
     let is_duel = summary.stopping_rule.is_none() && summary.pairings.len() == 1;
     if !(is_check || is_duel) || summary.is_self_play() {
@@ -26,6 +39,7 @@ fn block(summary: &Summary, pairing: &PairingSummary) -> String {
     };
 
     let mut rows = vec![row("Match", &format!("{a} vs {b}"))];
+    rows.extend(commit_rows(summary));
     if let Some(sign) = figures.bound_sign() {
         rows.push(row("Elo", &format!("{sign} {:.0}", rounded(figures.elo, 0))));
     } else {
@@ -45,8 +59,130 @@ fn block(summary: &Summary, pairing: &PairingSummary) -> String {
     if let Some(conditions) = pairing_conditions(summary, pairing) {
         rows.push(row("Conf", &conditions));
     }
+    rows.extend(differences(summary, pairing).map(|differences| row("Diff", &differences)));
     rows.push(row("Book", &book(summary)));
+    let faults = pairing.faults.by_party([a, b]).collect();
+    rows.extend(closing_rows(summary, &faults, &[pairing]));
     rows.join("\n")
+}
+
+fn lock_block(summary: &Summary, lock: Lock) -> String {
+    let mut rows = vec![row("Lock", &format!("within {} Elo", lock.within))];
+    rows.extend(commit_rows(summary));
+    for level in &summary.pairings {
+        let Some(change) = level.lock else { continue };
+        let verdict = level.verdict.map_or("no verdict".to_owned(), |verdict| verdict.to_string());
+        let games = counted(level.figures.games, "game");
+        let range = change.range();
+        rows.push(row("Level", &format!("{}: {verdict}, {range} Elo in {games}", level.a)));
+
+        let [new, old] = players(summary, level).map(|player| player.map(conditions));
+        let limits = new.zip(old).filter(|(new, old)| new != old);
+        rows.extend(limits.map(|(new, old)| row("Conf", &format!("{new} vs {old}"))));
+        rows.extend(differences(summary, level).map(|differences| row("Diff", &differences)));
+    }
+    rows.push(row("Book", &book(summary)));
+    let levels: Vec<&PairingSummary> = summary.pairings.iter().collect();
+    rows.extend(closing_rows(summary, &summary.faults(), &levels));
+    rows.join("\n")
+}
+
+fn commit_rows(summary: &Summary) -> Vec<String> {
+    let Some(Commits { head, base, build }) = &summary.commits else { return Vec::new() };
+    let mut rows = vec![row("Head", &describe_commit(head)), row("Base", &describe_commit(base))];
+    rows.extend(build.iter().map(|command| row("Build", command)));
+    rows
+}
+
+fn describe_commit(commit: &BuiltCommit) -> String {
+    let origin = match &commit.name {
+        Some(name) if commit.is_branch_point => format!("branch point with {name}"),
+        Some(name) => name.clone(),
+        None if commit.changed_files == 0 => "working tree".to_owned(),
+        None => format!("working tree, with {}", counted(commit.changed_files, "changed file")),
+    };
+    format!("{:.10} ({origin:.60}) {:.72}", commit.id, commit.subject)
+}
+
+/// The seed, the speed, and the `faults` that the players of these `pairings` had.
+fn closing_rows(
+    summary: &Summary,
+    faults: &FaultTotals,
+    pairings: &[&PairingSummary],
+) -> Vec<String> {
+    let mut rows = vec![row("Seed", &summary.seed.to_string())];
+    let unmeasured = || summary.commits.as_ref().map(|_| "not measured".to_owned());
+    rows.extend(speed(summary).or_else(unmeasured).map(|speed| row("Speed", &speed)));
+    if !faults.0.is_empty() {
+        rows.push(row("Fault", &faults.in_words().replace('`', "")));
+    }
+    for pairing in pairings {
+        let Some(fault) = &pairing.recurring_fault else { continue };
+        rows.push(row(
+            "Fault",
+            &format!("{} {}, and again in its replay", pairing.a, fault.in_words()),
+        ));
+    }
+    rows
+}
+
+/// The candidate's CPU time over the baseline's, if it was measured.
+fn speed(summary: &Summary) -> Option<String> {
+    let gate = summary.gates.results.iter().find(|gate| gate.name == "speed")?;
+    let figure = |name: &str| gate.figures[name].as_f64();
+    if !gate.figures["unseen_work"].is_null() {
+        return None;
+    }
+    let is_scaled = summary.stopping_rule?.sprt().is_some_and(|sprt| sprt.equal_time.is_some());
+    let outcome =
+        if is_scaled { "nodes scaled to equal time".to_owned() } else { gate.verdict.to_string() };
+    let [ratio, lower, upper] = [figure("ratio")?, figure("lower")?, figure("upper")?];
+    Some(format!("{ratio:.3}x the CPU time ({lower:.3}, {upper:.3}), {outcome}"))
+}
+
+fn players<'a>(summary: &'a Summary, pairing: &PairingSummary) -> [Option<&'a PlayerSummary>; 2] {
+    [&pairing.a, &pairing.b].map(|name| summary.players.iter().find(|player| player.name == *name))
+}
+
+/// The options and the other settings in which the two players differ, as in `Hash=64 vs 16`.
+fn differences(summary: &Summary, pairing: &PairingSummary) -> Option<String> {
+    let [a, b] = players(summary, pairing);
+    let [ours, theirs] = [a?, b?].map(|player| settings_in_words(summary, player));
+    let mut found = Vec::new();
+    for key in ours.keys().chain(theirs.keys()).collect::<BTreeSet<_>>() {
+        let [own, other] = [&ours, &theirs].map(|of| of.get(key).map_or("default", String::as_str));
+        if own != other {
+            found.push(format!("{key}={own} vs {other}"));
+        }
+    }
+    (!found.is_empty()).then(|| found.join("; "))
+}
+
+/// A player's settings by name. A path in a build is written from the top of its checkout, so that
+/// the same file of two commits is no difference.
+fn settings_in_words(summary: &Summary, player: &PlayerSummary) -> BTreeMap<String, String> {
+    let settings = &player.settings;
+    let mut values: BTreeMap<String, Value> = settings.options.clone();
+    for (key, value) in json!(settings).as_object().into_iter().flatten() {
+        if !SHOWN_ELSEWHERE.contains(&key.as_str()) {
+            values.insert(key.clone(), value.clone());
+        }
+    }
+    if let Some(share) = player.random_moves {
+        values.insert("random_moves".to_owned(), share.into());
+    }
+    if !settings.args.is_empty() {
+        values.insert("args".to_owned(), settings.args.join(" ").into());
+    }
+
+    let in_words = |value: Value| {
+        let mut text = value.as_str().map_or_else(|| value.to_string(), String::from);
+        for commit in summary.commits.iter().flat_map(|commits| [&commits.head, &commits.base]) {
+            text = text.replace(&commit.checkout, ".");
+        }
+        text
+    };
+    values.into_iter().map(|(key, value)| (key, in_words(value))).collect()
 }
 
 fn row(name: &str, value: &str) -> String {
@@ -79,10 +215,9 @@ fn book(summary: &Summary) -> String {
 
 /// The conditions of both players, written once if they are the same.
 fn pairing_conditions(summary: &Summary, pairing: &PairingSummary) -> Option<String> {
-    let conditions_of =
-        |name: &str| summary.players.iter().find(|player| player.name == name).map(conditions);
-    let of_a = conditions_of(&pairing.a)?;
-    match conditions_of(&pairing.b) {
+    let [of_a, of_b] = players(summary, pairing).map(|player| player.map(conditions));
+    let of_a = of_a?;
+    match of_b {
         Some(of_b) if of_b != of_a => Some(format!("{of_a} vs {of_b}")),
         _ => Some(of_a),
     }

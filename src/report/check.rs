@@ -54,7 +54,9 @@ pub fn finding(sprt: &Sprt, verdict: Verdict, summary: &Summary) -> String {
         Verdict::Fail if elo1 == 0.0 => format!("proved weaker than {baseline}"),
         Verdict::Fail if elo1 < 0.0 => format!("lost more than {} {scale}", -elo1),
         Verdict::Fail => format!("gained less than {elo1} {scale}, if any"),
+        Verdict::Inconclusive if sprt.equal_time.is_some() => "is undecided".to_owned(),
         Verdict::Inconclusive => "ran out of games undecided".to_owned(),
     };
-    format!("{subject} {predicate}.")
+    let when = if sprt.equal_time.is_some() { "at equal time, " } else { "" };
+    format!("{when}{subject} {predicate}.")
 }

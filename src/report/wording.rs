@@ -39,8 +39,9 @@ pub fn describe_rule(stopping_rule: impl Into<StoppingRule>) -> String {
     match stopping_rule.into() {
         StoppingRule::Bar(bar) if bar.opponents == Opponents::All => describe_bar_against_all(bar),
         StoppingRule::Bar(bar) => describe_limits(bar),
-        StoppingRule::Sprt(Sprt { elo0, elo1, model, .. }) => {
-            format!("SPRT [{elo0}, {elo1}] {} Elo", model.name())
+        StoppingRule::Sprt(Sprt { elo0, elo1, model, equal_time, .. }) => {
+            let when = if equal_time.is_some() { " at equal time" } else { "" };
+            format!("SPRT [{elo0}, {elo1}] {} Elo{when}", model.name())
         }
         StoppingRule::Lock(lock) => format!("within {} Elo", lock.within),
     }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-#[cfg(feature = "harness")]
-use super::baseline::Baselines;
 use super::reader::{Role, check_top};
+#[cfg(feature = "harness")]
+use super::{OldLadder, baseline::Baselines};
 use super::{Pairing, RunSpec, Section, SpecReader, bar, keys, section, sprt};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
@@ -67,7 +67,33 @@ impl RunSpec {
         catalog: &Catalog,
     ) -> Result<Self> {
         let in_file = |error: Error| error.within(path.display(), text);
-        let top = &Section::from_toml(text).map_err(in_file)?;
+        let top = Section::from_toml(text).map_err(in_file)?;
+        Self::read_with_baselines(&top, path, baselines, &in_file, catalog)
+    }
+
+    /// A check in which each rung of the ladder `top` plays the rung of its name in `old`. `in_file`
+    /// adds its place to an error in `top`.
+    pub(crate) fn read_against_ladder(
+        top: &Section,
+        path: &Path,
+        old: &OldLadder,
+        in_file: &dyn Fn(Error) -> Error,
+        catalog: &Catalog,
+    ) -> Result<Self> {
+        let changes = &Section::default();
+        let baselines = Baselines { old: Some(old), changes, in_changes: &|error| error };
+        let mut spec = Self::read_with_baselines(top, path, &baselines, in_file, catalog)?;
+        spec.pairings = baselines.pairings(&spec)?;
+        Ok(spec)
+    }
+
+    fn read_with_baselines(
+        top: &Section,
+        path: &Path,
+        baselines: &Baselines,
+        in_file: &dyn Fn(Error) -> Error,
+        catalog: &Catalog,
+    ) -> Result<Self> {
         let help = &format!("leave {BASELINE} out: the second [[engine]] is the baseline");
         top.refuse("engine", &format!("{BASELINE} is for a ladder"), help).map_err(in_file)?;
         let mut reader = super::ladder::read_rungs(top, path, catalog).map_err(in_file)?;

@@ -10,6 +10,7 @@ mod baseline;
 mod book;
 mod builder;
 mod check;
+mod commits;
 mod engine;
 #[cfg(feature = "cli")]
 pub(crate) mod engine_words;
@@ -49,6 +50,7 @@ pub(crate) use adjudication::{Adjudication, Draw, Resign};
 pub(crate) use baseline::Baselines;
 pub(crate) use book::Book;
 pub use builder::{Keys, SpecBuilder};
+pub(crate) use commits::{BuiltCommit, Commits};
 pub(crate) use engine::{EngineOptions, EngineSpec};
 pub(crate) use inputs::{Inputs, is_run_folder, real_path};
 pub(crate) use keys::MAX_SEATS;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::keys::DEFAULT_WEIGHT;
 use super::{Ladder, PathRewriter, ProgramSpec, RunSpec, Section, section};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
@@ -27,6 +28,14 @@ impl OldLadder {
         let ladder = Ladder::parse(&text, place, catalog)?;
         let top = Section::from_toml(&text)?.without_spans();
         Ok(Self { path: path.to_owned(), ladder, top })
+    }
+
+    /// The rungs in `top`, which came from the file at `path`. Its paths start at the folder of the
+    /// `new` file.
+    pub fn of_rungs(top: &Section, path: &Path, new: &Path, catalog: &Catalog) -> Result<Self> {
+        let spec = super::ladder::read_rungs(top, new, catalog)?.spec;
+        let ladder = Ladder { weights: vec![DEFAULT_WEIGHT; spec.players.len()], spec };
+        Ok(Self { path: path.to_owned(), ladder, top: top.without_spans() })
     }
 
     /// All the keys of each rung, with their paths as a file in `folder` would write them. `new` is

@@ -500,6 +500,7 @@ fn empty_spec(game: &str, folder: &Path, catalog: &Catalog) -> RunSpec {
         anchors: BTreeMap::new(),
         anchor_errors: BTreeMap::new(),
         review: ReviewPlan::default(),
+        commits: None,
         sources: Sources { catalog: catalog.clone(), folder, book: None, inputs: Arc::default() },
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Adjudication;
 use super::bar;
+use super::commits::Commits;
 use super::engine::EngineSpec;
 use super::played_by::PlayedBy;
 use super::program::ProgramSpec;
@@ -54,6 +55,8 @@ pub struct RunSpec {
     /// Half of the 95% interval of each anchor that is an estimate, by name.
     pub(crate) anchor_errors: BTreeMap<String, f64>,
     pub(crate) review: ReviewPlan,
+    /// The commits that the players were built from, if rungs built them.
+    pub(crate) commits: Option<Commits>,
     pub(crate) sources: Sources,
 }
 

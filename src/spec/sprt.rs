@@ -19,6 +19,7 @@ pub fn read(section: &Section) -> Result<(Sprt, u64)> {
         alpha: section.share("alpha", RISKS)?.unwrap_or(default.alpha),
         beta: section.share("beta", RISKS)?.unwrap_or(default.beta),
         max_forfeits: section.share("max_forfeits", ShareRange(0.0, 1.0))?,
+        equal_time: None,
     };
     let sprt = sprt.checked().map_err(|error| error.at(section.span.clone()))?;
 

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::commits::Commits;
 use super::engine::EngineSpec;
 use super::played_by::PlayedBy;
 use super::program::ProgramSpec;
@@ -38,6 +39,8 @@ struct StoredSpec {
     anchor_errors: BTreeMap<String, f64>,
     #[serde(default, skip_serializing_if = "ReviewPlan::is_empty")]
     review: ReviewPlan,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    commits: Option<Commits>,
 }
 
 /// The part that the run's hash covers.
@@ -146,6 +149,7 @@ impl From<RunSpec> for StoredSpec {
             anchors: spec.anchors,
             anchor_errors: spec.anchor_errors,
             review: spec.review,
+            commits: spec.commits,
         }
     }
 }
@@ -160,6 +164,7 @@ impl From<StoredSpec> for RunSpec {
             anchors: stored.anchors,
             anchor_errors: stored.anchor_errors,
             review: stored.review,
+            commits: stored.commits,
             ..stored.declaration.into()
         };
         if spec.has_rulings() {
@@ -206,6 +211,7 @@ impl From<Hashed> for RunSpec {
             anchors: BTreeMap::new(),
             anchor_errors: BTreeMap::new(),
             review: ReviewPlan::default(),
+            commits: None,
             sources: Sources::default(),
         }
     }

@@ -5,6 +5,7 @@
 //! so. So the players are started anew for each *block*, and the block is the unit of evidence.
 
 mod block;
+pub mod equal_time;
 mod result;
 mod sleep;
 mod system;
@@ -61,25 +62,16 @@ impl SpeedGate {
     /// Measures until the slowdown's confidence interval is on one side of `max_slowdown`, a player
     /// has shown that it cannot be timed, or `time_limit` has passed.
     pub fn measure(&self, cancel: &Cancellation) -> Result<Speed> {
-        // Measuring pins its thread to a CPU, so it cannot use the caller's.
-        let measure = || self.measure_on_this_thread(cancel);
-        let measured = thread::scope(|scope| scope.spawn(measure).join());
-        measured.unwrap_or_else(|panic| Err(Error::panicked(&*panic)))
+        on_own_thread(|| self.measure_on_this_thread(cancel))
     }
 
     fn measure_on_this_thread(&self, cancel: &Cancellation) -> Result<Speed> {
         let began = Instant::now();
-        let cpus = if affinity::IS_SUPPORTED { affinity::usable_cpus()? } else { Vec::new() };
+        let rota = CpuRota::new(&self.spec)?;
         let mut timer = BlockTimer::new(&self.spec, self.players, cancel);
         let mut blocks = Vec::new();
         loop {
-            // The blocks take the CPUs in turn.
-            let in_turn = cpus.iter().copied().cycle().skip(blocks.len());
-            let block_cpus: Vec<usize> = in_turn.take(self.spec.cpus_per_game()).collect();
-            if !block_cpus.is_empty() {
-                affinity::pin(&block_cpus)?;
-            }
-
+            rota.pin_for(blocks.len())?;
             blocks.push(timer.time_block().map_err(while_measuring)?);
             if blocks.len() < MIN_BLOCKS {
                 continue;
@@ -106,6 +98,33 @@ impl SpeedGate {
             max_slowdown: self.max_slowdown,
             alpha,
         }
+    }
+}
+
+/// Measuring pins its thread to a CPU, so it cannot use the caller's.
+fn on_own_thread<T: Send>(measure: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let measured = thread::scope(|scope| scope.spawn(measure).join());
+    measured.unwrap_or_else(|panic| Err(Error::panicked(&*panic)))
+}
+
+/// The CPUs, which the blocks take in turn.
+struct CpuRota {
+    /// Empty where no thread can be pinned.
+    cpus: Vec<usize>,
+    per_block: usize,
+}
+
+impl CpuRota {
+    fn new(spec: &RunSpec) -> Result<Self> {
+        let cpus = if affinity::IS_SUPPORTED { affinity::usable_cpus()? } else { Vec::new() };
+        Ok(Self { cpus, per_block: spec.cpus_per_game() })
+    }
+
+    /// Pins this thread to the CPUs of the block with this index.
+    fn pin_for(&self, block: usize) -> Result<()> {
+        let in_turn = self.cpus.iter().copied().cycle().skip(block);
+        let cpus: Vec<usize> = in_turn.take(self.per_block).collect();
+        if cpus.is_empty() { Ok(()) } else { affinity::pin(&cpus) }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::stats::{Verdict, sequential_t};
 
 /// A player that sleeps for more than this share of its CPU time gets no verdict, whatever the ratio.
 /// The work that it waits for may cost far more than the wait, as on a GPU or on many remote cores.
-const MAX_SLEEP: f64 = 0.25;
+pub const MAX_SLEEP: f64 = 0.25;
 
 /// How many samples must find a player asleep to rule out a passing hitch of the machine.
 const CONVINCING_SAMPLES: u32 = 50;
@@ -33,8 +33,7 @@ impl Comparison<'_> {
         let upper = libm::exp(interval.mean + interval.radius);
 
         // A verdict must also hold if the sleep of the side that it favours was work.
-        let totals = total_costs(blocks);
-        let [candidate_sleep, baseline_sleep] = totals.map(sleep_per_cpu_time);
+        let [candidate_sleep, baseline_sleep] = sleep_shares(blocks);
         let with_sleep =
             self.verdict(lower / (1.0 + baseline_sleep), upper * (1.0 + candidate_sleep));
         let is_unseen = candidate_sleep.max(baseline_sleep) > MAX_SLEEP
@@ -53,7 +52,7 @@ impl Comparison<'_> {
             per_node,
             positions: blocks.iter().map(|block| block.positions).sum(),
             blocks: blocks.len() as u64,
-            unseen_work: is_unseen.then(|| self.explain_unseen_work(totals)),
+            unseen_work: is_unseen.then(|| explain_unseen_work(self.names, blocks)),
         }
     }
 
@@ -68,30 +67,37 @@ impl Comparison<'_> {
             Verdict::Inconclusive
         }
     }
+}
 
-    fn explain_unseen_work(&self, totals: [Cost; 2]) -> String {
-        let mut findings = Vec::new();
-        for (name, cost) in self.names.into_iter().zip(totals) {
-            if cost.sleep_time() > Duration::ZERO {
-                let sleep = sleep_per_cpu_time(cost);
-                let percent = 100.0 * sleep / (1.0 + sleep);
-                findings.push(format!("`{name}` was idle for {percent:.1}% of its search time"));
-            }
+/// Why the players with these `names` cannot be timed, and what to do about it.
+pub fn explain_unseen_work(names: [&str; 2], blocks: &[Block]) -> String {
+    let totals = total_costs(blocks);
+    let mut findings = Vec::new();
+    for (name, cost) in names.into_iter().zip(totals) {
+        if cost.sleep_time() > Duration::ZERO {
+            let sleep = sleep_per_cpu_time(cost);
+            let percent = 100.0 * sleep / (1.0 + sleep);
+            findings.push(format!("`{name}` was idle for {percent:.1}% of its search time"));
         }
-        let is_unsampled = totals.iter().any(|cost| cost.samples.are_unavailable);
-        let load = if is_unsampled {
-            " On this system, waiting for a core counts as idle too, so stop any other work."
-        } else {
-            ""
-        };
-        format!(
-            "{}, so the CPU times leave out work. An engine is idle while it waits for a container, \
-             another machine, a daemon, a GPU, the disk or a timer. Give the engine's own program as \
-             `cmd`, and run rungs beside it, in the same container or on the same machine. If the \
-             engine cannot search without waiting, compare the two in games on a clock instead.{load}",
-            findings.join(" and "),
-        )
     }
+    let is_unsampled = totals.iter().any(|cost| cost.samples.are_unavailable);
+    let load = if is_unsampled {
+        " On this system, waiting for a core counts as idle too, so stop any other work."
+    } else {
+        ""
+    };
+    format!(
+        "{}, so the CPU times leave out work. An engine is idle while it waits for a container, \
+         another machine, a daemon, a GPU, the disk or a timer. Give the engine's own program as \
+         `cmd`, and run rungs beside it, in the same container or on the same machine. If the \
+         engine cannot search without waiting, compare the two in games on a clock instead.{load}",
+        findings.join(" and "),
+    )
+}
+
+/// The time that the candidate and the baseline slept during their searches, over their CPU times.
+pub fn sleep_shares(blocks: &[Block]) -> [f64; 2] {
+    total_costs(blocks).map(sleep_per_cpu_time)
 }
 
 /// Whether a player sleeps so much and so often that more blocks would give no verdict either.
@@ -131,7 +137,7 @@ fn should_compare_per_node(blocks: &[Block]) -> bool {
 }
 
 /// The logarithm of the candidate's CPU time over the baseline's.
-fn log_ratio(block: &Block, per_node: bool) -> f64 {
+pub fn log_ratio(block: &Block, per_node: bool) -> f64 {
     let [candidate, baseline] = block.costs.map(|cost| {
         let seconds = cost.cpu_time.as_secs_f64();
         if per_node { seconds / cost.nodes as f64 } else { seconds }

@@ -19,7 +19,7 @@ const PROTECTED_SUFFIXES: [&str; 6] =
 const UNFINISHED: &str = "The run stopped before it had results.";
 
 /// Wrap a command in [`CiFiles::around`], and end it with [`CiFiles::present`].
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct CiFiles {
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE", help_heading = "Output")]
@@ -77,6 +77,10 @@ impl CiFiles {
     /// Writes a `review` of the run called `name`.
     pub fn write_review(&self, name: &str, review: &Review) -> Result<()> {
         self.write(Error::unwritable, |_, format| (format.review)(name, review))
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files().map(|(path, _)| path.to_owned()).collect()
     }
 
     /// The files that the flags ask for.

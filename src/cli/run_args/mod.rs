@@ -61,6 +61,20 @@ impl RunArgs {
         Ok(runner)
     }
 
+    pub fn is_fresh(&self) -> bool {
+        self.fresh
+    }
+
+    /// The protocol log's file, if there is one.
+    pub fn log_path(&self) -> Vec<PathBuf> {
+        self.log.iter().cloned().collect()
+    }
+
+    /// What may end the searches that a command makes before its run. Also installs the Ctrl-C handler.
+    pub fn cancellation(&self) -> Cancellation {
+        Runner::new(self.play_args.options()).workers.cancellation()
+    }
+
     fn runner(&self) -> Result<Runner> {
         let Self { fresh, retry_forfeits, same_players, .. } = *self;
         let executor = self.cluster.executor(self.play_args.threads)?;

@@ -88,7 +88,7 @@ fn read_sprt(table: &Section, elo_model: EloModel) -> Result<Sprt> {
         },
         alpha: read_error_rate(table, "alpha")?,
         beta: read_error_rate(table, "beta")?,
-        max_forfeits: None,
+        ..Sprt::default()
     };
     sprt.checked()
 }

@@ -103,9 +103,15 @@ pub fn review(name: &str, review: &Review) -> String {
     blocks.join("\n\n") + "\n"
 }
 
-/// The file's placeholder content until the run has results.
+/// The file's placeholder content until the run has results. Any lines of `why` after its first are
+/// shown as they are, since they may be a compiler's.
 pub fn unfinished(why: &str) -> String {
-    format!("### NO VERDICT\n\n{}\n", prose(&Names::default(), why))
+    let (sentence, lines) = why.split_once('\n').unwrap_or((why, ""));
+    let mut blocks = vec!["### NO VERDICT".to_owned(), prose(&Names::default(), sentence)];
+    if !lines.is_empty() {
+        blocks.push(fenced(lines));
+    }
+    blocks.join("\n\n") + "\n"
 }
 
 /// A failure that has no pairings to show.

@@ -1,11 +1,14 @@
 //! The generalised sequential probability ratio test (GSPRT) on pentanomial counts, which are the
 //! numbers of pairs with each of the five scores.
 
+mod equal_time;
+
 use std::ops::RangeInclusive;
 
 use libm::{log, log1p};
 use serde::{Deserialize, Serialize};
 
+pub use self::equal_time::{ELO_PER_DOUBLING, EqualTime};
 use super::bar::DEFAULT_RISK;
 use super::{Counts, Verdict, cell_scores, elo, games, moments, regularized};
 use crate::error::{Error, Result};
@@ -46,6 +49,9 @@ pub struct Sprt {
     pub beta: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_forfeits: Option<f64>,
+    /// Set if the hypotheses are about the strength at equal time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub equal_time: Option<EqualTime>,
 }
 
 impl Default for Sprt {
@@ -58,6 +64,7 @@ impl Default for Sprt {
             alpha: DEFAULT_RISK,
             beta: DEFAULT_RISK,
             max_forfeits: None,
+            equal_time: None,
         }
     }
 }
@@ -92,9 +99,19 @@ impl Sprt {
 
     /// The log-likelihood ratio.
     pub fn llr(&self, counts: &(impl Counts + ?Sized)) -> f64 {
+        if let Some(equal_time) = &self.equal_time {
+            return equal_time.llr(self, counts);
+        }
         let weights = regularized(counts);
         let games = counts.games_per_sample() as f64;
         self.divergence(&weights, games, self.elo0) - self.divergence(&weights, games, self.elo1)
+    }
+
+    /// Whether the test is undecided because the speed is not known well enough, so that more games
+    /// would not help.
+    pub fn lacks_speed(&self, counts: &(impl Counts + ?Sized)) -> bool {
+        self.equal_time.is_some_and(|equal_time| equal_time.prevents_verdict(self, counts))
+            && self.verdict(self.llr(counts)) == Verdict::Inconclusive
     }
 
     /// The log-likelihood ratio of losses, draws and wins, with the hypotheses taken as BayesElo.

@@ -50,6 +50,7 @@ fn play(sprt: &Sprt, probabilities: &Weights, rng: &mut Rng) -> (Verdict, u64) {
     for _ in 0..10_000 {
         pairs[draw_cell(probabilities, rng)] += 1;
         match sprt.verdict(sprt.llr(&pairs)) {
+            Verdict::Inconclusive if sprt.lacks_speed(&pairs) => break,
             Verdict::Inconclusive => {}
             verdict => return (verdict, games(&pairs)),
         }
@@ -143,6 +144,111 @@ fn the_default_check_holds_its_rates() {
     }
 }
 
+/// A check at equal time, whose measurements of speed have this standard `error`, of an engine that
+/// gains `elo_per_doubling` from twice the time.
+#[derive(Clone, Copy, Debug)]
+struct Timed {
+    error: f64,
+    elo_per_doubling: f64,
+    /// The logarithm of the ratio of times that is left because the engine's budget is coarse.
+    left_over: f64,
+}
+
+/// A standard normal number, by the Box-Muller transform.
+fn normal(rng: &mut Rng) -> f64 {
+    let mut uniform = || (rng.below(1 << 30) as f64 + 0.5) / f64::from(1 << 30);
+    (-2.0 * uniform().ln()).sqrt() * (std::f64::consts::TAU * uniform()).cos()
+}
+
+impl Timed {
+    /// Simulates `runs` checks of a candidate that has this `elo` at truly equal time. One measurement
+    /// chooses its budget, and a second tells `sprt` what is left, unless that is `ignored`.
+    fn simulate(self, sprt: Sprt, elo: f64, runs: u64, is_ignored: bool) -> Rates {
+        let mut verdicts = Vec::new();
+        let mut lengths = Vec::new();
+        for seed in 0..runs {
+            let mut rng = Rng::new(seed);
+            let log_ratio = self.left_over + self.error * normal(&mut rng);
+            let time_ratio = (log_ratio + self.error * normal(&mut rng)).exp();
+            let measured = EqualTime {
+                time_ratio,
+                error: self.error,
+                positions: 1,
+                ..EqualTime::unmeasured(1)
+            };
+            let sprt = Sprt { equal_time: (!is_ignored).then_some(measured), ..sprt };
+
+            let in_games = elo + self.elo_per_doubling * log_ratio / std::f64::consts::LN_2;
+            let chances = probabilities(DRAWISH, Model::Logistic, in_games);
+            let (verdict, games) = play(&sprt, &chances, &mut rng);
+            verdicts.push(verdict);
+            lengths.push(games);
+        }
+        lengths.sort_unstable();
+        let rate = |wanted| verdicts.iter().filter(|&&verdict| verdict == wanted).count() as f64;
+        Rates {
+            pass: rate(Verdict::Pass) / runs as f64,
+            fail: rate(Verdict::Fail) / runs as f64,
+            median_games: lengths[lengths.len() / 2],
+        }
+    }
+}
+
+#[test]
+fn at_equal_time_the_error_rates_hold_only_because_the_speeds_error_counts() {
+    const RUNS: u64 = 300;
+    let sprt = wide(Model::Logistic, -60.0);
+    for left_over in [-0.05, 0.05] {
+        let timed = Timed { error: 0.025, elo_per_doubling: ELO_PER_DOUBLING, left_over };
+        let wrong_verdicts = |is_ignored| {
+            if left_over > 0.0 {
+                timed.simulate(sprt, sprt.elo0, RUNS, is_ignored).pass
+            } else {
+                timed.simulate(sprt, sprt.elo1, RUNS, is_ignored).fail
+            }
+        };
+        assert!(wrong_verdicts(false) <= allowed(RUNS), "{left_over}: {}", wrong_verdicts(false));
+        assert!(wrong_verdicts(true) > 0.3, "{left_over}");
+    }
+}
+
+#[test]
+fn an_exact_measurement_leaves_the_ratio_as_it_is_and_a_missing_one_decides_nothing() {
+    let unmeasured = EqualTime::unmeasured(1);
+    let pairs = [30, 200, 400, 230, 40];
+    for model in Model::ALL {
+        let plain = Sprt { model, ..Sprt::default() };
+        let with = |equal_time| Sprt { equal_time: Some(equal_time), ..plain };
+        let exact = EqualTime { positions: 1, ..unmeasured };
+        assert!((with(exact).llr(&pairs) - plain.llr(&pairs)).abs() < 1e-9);
+        for inexact in [EqualTime { error: 0.01, ..exact }, EqualTime { time_ratio: 1.01, ..exact }]
+        {
+            assert!((0.0..plain.llr(&pairs)).contains(&with(inexact).llr(&pairs)), "{inexact:?}");
+        }
+        assert_eq!(with(unmeasured).llr(&[0, 0, 0, 0, 1000]), 0.0);
+        assert!(with(unmeasured).lacks_speed(&pairs) && !with(exact).lacks_speed(&pairs));
+    }
+}
+
+/// Prints the table of docs/reference/statistics.md.
+#[test]
+#[ignore = "needs a minute"]
+fn the_default_check_at_equal_time_holds_its_rates() {
+    const RUNS: u64 = 1000;
+    for (error, elo_per_doubling, left_over) in
+        [(0.0015, 150.0, 0.0), (0.0015, 400.0, 0.0), (0.005, 400.0, 0.0), (0.0015, 400.0, 0.02)]
+    {
+        let timed = Timed { error, elo_per_doubling, left_over };
+        for elo in [20.0, 0.0, -10.0] {
+            let rates = timed.simulate(Sprt::default(), elo, RUNS, false);
+            let ignored = timed.simulate(Sprt::default(), elo, RUNS, true);
+            println!("{timed:?}, {elo} Elo: {rates:?}; ignored: {ignored:?}");
+            assert!(elo < 0.0 || rates.fail <= allowed(RUNS));
+            assert!(elo > -10.0 || rates.pass <= allowed(RUNS));
+        }
+    }
+}
+
 #[test]
 fn the_ratio_is_finite_for_any_counts_and_bounds() {
     let mut rng = Rng::new(1);
@@ -152,6 +258,13 @@ fn the_ratio_is_finite_for_any_counts_and_bounds() {
             let pairs = [0; 5].map(|_| rng.below(2) * 10u64.pow(rng.below(13) as u32));
             let mut elo = || most * rng.pick(&[0.0, 1e-9, 0.01, 0.3, 0.7, 1.0]).unwrap();
             let sprt = Sprt { elo0: -elo(), elo1: elo(), model, ..Sprt::default() };
+            assert!(sprt.llr(&pairs).is_finite(), "{sprt:?} on {pairs:?}");
+
+            let time_ratio = *rng.pick(&[1e-6, 0.9, 1.0, 1.001, 1e6]).unwrap();
+            let error = *rng.pick(&[0.0, 0.001, 10.0]).unwrap();
+            let measured =
+                EqualTime { time_ratio, error, positions: 1, ..EqualTime::unmeasured(1) };
+            let sprt = Sprt { equal_time: Some(measured), ..sprt };
             assert!(sprt.llr(&pairs).is_finite(), "{sprt:?} on {pairs:?}");
         }
     }

@@ -1,9 +1,15 @@
 //! `rungs check`, `run --against`, and the files for CI systems.
 
 mod baseline;
+#[cfg(unix)]
+mod builds;
 mod check;
 mod ci;
+#[cfg(unix)]
+mod commits;
 mod drift;
+#[cfg(target_os = "linux")]
+mod equal_time;
 mod lock;
 #[cfg(unix)]
 mod one_verdict;

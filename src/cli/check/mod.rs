@@ -1,11 +1,15 @@
 //! `rungs check`: an SPRT or a lock of a candidate against its baseline, and perhaps a gate on its
 //! speed.
 
+mod commits;
+mod equal_time;
+
 use std::path::Path;
 use std::time::Duration;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 
+use self::commits::{CommitArgs, Sides};
 use super::play_args::seconds;
 use super::players::PlayersArgs;
 use super::report::CiFiles;
@@ -17,7 +21,7 @@ use crate::catalog::Catalog;
 use crate::error::Result;
 use crate::spec::flags::Flags;
 use crate::spec::{Baselines, OldLadder, RunSpec, section};
-use crate::speed::SpeedGate;
+use crate::speed::{self, SpeedGate};
 use crate::stats::bar::RISKS;
 use crate::stats::lock::MARGINS;
 use crate::stats::sprt::{Model, Sprt};
@@ -26,15 +30,21 @@ use crate::text::number::ShareRange;
 
 /// Gate a change: test a candidate, or each level, against a baseline, and exit with the verdict
 #[derive(Args)]
-#[command(after_help = "The first --engine is the candidate, and the second is the baseline.
+#[command(group(ArgGroup::new("timed").args(["max_slowdown", "equal_time"])))]
+#[command(
+    after_help = "The first --engine is the candidate, and the second is the baseline. With --base, both are built.
 
 Examples:
+  rungs check --game chess --each nodes=5k --base main --build 'make EXE={out}'
+  rungs check --game chess --each nodes=5k --base main --build 'make EXE={out}' --equal-time
+  rungs check ladder.toml --base v1.0 --build 'cargo build -r' --product target/release/bot --within 50
   rungs check --game chess --each nodes=5k --engine cmd=./new --engine cmd=./old
   rungs check --game chess --each nodes=5k --engine cmd=./new --engine cmd=./old --max-slowdown 2%
   rungs check --game gomoku --engine nodes=200 --engine nodes=400 --elo0 -30 --elo1 0
   rungs check ladder.toml --baseline cmd=./old --within 50 --junit check.xml
   rungs check ladder.toml --baseline old/ladder.toml --within 50
-  rungs check driver-ladder.toml --baseline option.build=old")]
+  rungs check driver-ladder.toml --baseline option.build=old"
+)]
 pub struct Arguments {
     #[command(flatten)]
     players: PlayersArgs,
@@ -71,8 +81,12 @@ pub struct Arguments {
     #[arg(long, value_name = "SHARE", conflicts_with = "shard")]
     #[arg(value_parser = |text: &str| ShareRange(0.0, 1.0).parse(text))]
     max_slowdown: Option<f64>,
-    /// How long to measure speed before giving up undecided
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "60", requires = "max_slowdown")]
+    /// Judge strength and speed as one figure: measure the speed first, and scale the candidate's
+    /// nodes to take the baseline's time
+    #[arg(long, conflicts_with_all = ["shard", "within"])]
+    equal_time: bool,
+    /// The most time to spend on measuring speed
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "60", requires = "timed")]
     speed_time: Duration,
     #[command(flatten)]
     forfeits: ForfeitLimit,
@@ -80,25 +94,38 @@ pub struct Arguments {
     run_args: RunArgs,
     #[command(flatten)]
     ci: CiFiles,
+    #[command(flatten)]
+    commits: CommitArgs,
 }
 
-pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
-    arguments.ci.around(|| {
-        let spec = arguments.spec(catalog)?;
-        let gate = match arguments.max_slowdown {
-            Some(share) => {
-                Some(judge_speed(SpeedGate::new(&spec, share, arguments.speed_time)?, output))
-            }
-            None => None,
-        };
-        arguments.run_args.play(spec, gate, &arguments.ci, output)
+pub fn execute(mut arguments: Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    let ci = std::mem::take(&mut arguments.ci);
+    ci.around(|| {
+        let outputs = [ci.paths(), arguments.run_args.log_path()].concat();
+        let sides = arguments.commits.build(&outputs, output)?;
+        let mut spec = arguments.spec(sides.as_ref(), catalog)?;
+
+        let mut gate = None;
+        if let Some(share) = arguments.max_slowdown {
+            gate = Some(judge_speed(SpeedGate::new(&spec, share, arguments.speed_time)?, output));
+        }
+        if arguments.equal_time {
+            let run_args = &mut arguments.run_args;
+            let folder = run_args.out.get_or_insert(equal_time::default_folder(&spec)).clone();
+            spec = equal_time::scale(&spec, &folder, arguments.speed_time, run_args, output)?;
+            gate = Some(Box::new(|run, _| speed::equal_time::gate(&run.manifest.spec).map(Ok)));
+        }
+        arguments.run_args.play(spec, gate, &ci, output)
     })
 }
 
 impl Arguments {
     /// The check that the file or the flags describe, with the flags overriding the file.
-    fn spec(&self, catalog: &Catalog) -> Result<RunSpec> {
-        let mut spec = self.read_players(catalog)?;
+    fn spec(&self, sides: Option<&Sides>, catalog: &Catalog) -> Result<RunSpec> {
+        let mut spec = match sides {
+            Some(sides) => sides.read_players(&self.players, catalog)?,
+            None => self.read_players(catalog)?,
+        };
         let declared = spec.sprt().unwrap_or_default();
         let sprt = Sprt {
             elo0: self.elo0.unwrap_or(declared.elo0),
@@ -107,6 +134,7 @@ impl Arguments {
             alpha: self.alpha.unwrap_or(declared.alpha),
             beta: self.beta.unwrap_or(declared.beta),
             max_forfeits: self.forfeits.max_forfeits.or(declared.max_forfeits),
+            equal_time: None,
         };
         spec.stopping_rule = Some(StoppingRule::Sprt(sprt.checked()?));
         if let Some(within) = self.within {
