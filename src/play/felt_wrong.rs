@@ -7,10 +7,14 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::store;
 
 const FILE_NAME: &str = "felt-wrong.json";
+const FORMAT: u64 = 1;
+
+/// The most marked moves in a folder.
+const MAX_MARKS: usize = 5000;
 
 /// A level's move that a person has marked.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,4 +57,22 @@ pub fn read(folder: &Path) -> Result<Vec<FeltWrong>> {
     let help = "restore the file, or move it away";
     let stored: Stored = store::read_json(&path, "list of moves that felt wrong", help)?;
     Ok(stored.moves)
+}
+
+/// Puts `mark` in the place of any earlier mark of the same move. If it is not `is_wanted`, only
+/// removes that one.
+pub(super) fn set(folder: &Path, mark: FeltWrong, is_wanted: bool) -> Result<()> {
+    let mut moves = read(folder)?;
+    moves.retain(|old| old.game != mark.game || old.ply != mark.ply || old.mv != mark.mv);
+    if is_wanted {
+        if moves.len() >= MAX_MARKS {
+            let message = format!("{FILE_NAME} has {MAX_MARKS} moves, which is the limit");
+            return Err(Error::input(message).help("move the file away"));
+        }
+        moves.push(mark);
+    }
+
+    let stored = Stored { format: FORMAT, moves };
+    store::replace(folder, FILE_NAME, |out| Ok(serde_json::to_writer_pretty(out, &stored)?))
+        .map_err(|cause| Error::unwritable(&folder.join(FILE_NAME), &cause))
 }

@@ -334,9 +334,11 @@ impl Columns {
         }
         let by_name = names.iter().position(|&name| name == word && !name.is_empty()).map(won_by);
 
-        // Files that rungs writes give the winner's seat, never its name, even if a player is named
-        // `first`. And under `score`, or beside a level, `1` is a point even if a player is named `1`.
-        let is_rungs_file = self.pair.is_some() && self.counted.is_some();
+        // Files that rungs writes never give the winner's name, even if a player is named `first` or
+        // `loss`. And under `score`, or beside a level, `1` is a point even if a player is named `1`.
+        let is_of_run = self.pair.is_some() && self.counted.is_some();
+        let is_of_play = self.helped.is_some() && self.headings.has("blind");
+        let is_rungs_file = is_of_run || is_of_play;
         let never_names_winner =
             is_rungs_file || heading == "score" || (self.is_of_app && !is_winner_column);
         match (by_word, by_name) {

@@ -13,6 +13,7 @@ mod fuzz;
 mod layout;
 mod log;
 mod namesakes;
+mod own_games;
 mod pgn;
 mod players;
 mod ranking;
@@ -27,7 +28,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use self::bound::{Interval, show_rating};
+pub use self::columns::normalize as normalize_heading;
 pub use self::log::{GameLog, LeftOut};
+pub use self::own_games::{CsvHeader, read_text};
 pub use self::ranking::{Ranking, Results, anchor_ratings};
 pub use self::results_table::ResultsTable;
 use crate::analysis::small_book;

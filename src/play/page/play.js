@@ -1,272 +1,263 @@
-// Shows the views that src/play/view.rs sends, and sends the person's actions back.
+// Shows the view of the game: its board, its status, its moves and its buttons.
+// biome-ignore-all lint/correctness/noUnusedVariables: other files precede this in the same script.
 
-/**
- * @typedef {object} PlayedGame
- * @property {string} person
- * @property {number | null} level
- * @property {number} seat
- * @property {Board} board
- * @property {string} cells
- * @property {number[]} changed
- * @property {[string, number][]} moves
- * @property {string[]} legal
- * @property {string | null} hint
- * @property {boolean} helped
- * @property {["win" | "draw" | "loss", string] | null} ending
- * @property {boolean} counts
- * @property {number[]} results
- * @typedef {{name: string, levels: string[], seats: string[], turn: string,
- *   game: PlayedGame | null, error: string | null}} View
- */
+const moveInput = byId("move", HTMLInputElement);
 
-/** A reply is shown no sooner than this many milliseconds after the person's move. */
-const PAUSE = 350;
+/** @type {Picking | null} The move that is being put together on the board. */
+let picking = null;
 
-/** @type {Record<string, Record<string, string>>} */
-const PIECES = {
-  chess: { k: "king", q: "queen", r: "rook", b: "bishop", n: "knight", p: "pawn" },
-  xiangqi: {
-    k: "general",
-    a: "advisor",
-    b: "elephant",
-    n: "horse",
-    r: "chariot",
-    c: "cannon",
-    p: "soldier",
-  },
-  battleship: { o: "miss", x: "hit", "#": "sunk" },
-  gomoku: { b: "black", w: "white" },
-  go: { b: "black", w: "white" },
+/** @type {Choice[]} What the buttons in #choices do, in their order. */
+let currentChoices = [];
+
+/** @type {Record<GameResult, {tone: string, headline: string}>} */
+const RESULTS = {
+  win: { tone: "pass", headline: "You won" },
+  draw: { tone: "", headline: "A draw" },
+  loss: { tone: "fail", headline: "You lost" },
 };
 
-/** @type {View} */
-let view = { name: "", levels: [], seats: [], turn: "", game: null, error: null };
-/** @type {string[]} The squares of the move that is being made. */
-let chosen = [];
-let [isBusy, isResigning] = [false, false];
+/** What is added to a count of Go that may not be the true one. */
+const COUNT_DOUBTS = {
+  unjudged: "No level can tell dead stones, so all count as alive: play on to capture any.",
+  disputed: "Faded stones are dead. If you still disagree, a new game leaves this one unrated.",
+};
 
-/** @type {(id: string) => HTMLElement} */
-const part = (id) => byId(id, HTMLElement);
-const dialog = byId("setup", HTMLDialogElement);
-const [who, typed] = ["who", "move"].map((id) => byId(id, HTMLInputElement));
-const [levelChoice, seatChoice] = ["level", "seat"].map((id) => byId(id, HTMLSelectElement));
+/** Whether no request is under way that changes the position. */
+const isSettled = () => ["", "show", "reply", "hint", "mark"].includes(awaited);
 
-/**
- * Sends an action, and then asks for the rung's moves for as long as it is the rung's turn.
- * @param {Record<string, unknown>} action
- */
-async function send(action) {
-  if (isBusy) return;
-  [isBusy, isResigning, chosen] = [true, false, []];
-  document.body.ariaBusy = "true";
-  for (let next = action; isBusy; next = { action: "reply" }) {
-    const pause = new Promise((done) => setTimeout(done, next.action === "reply" ? PAUSE : 0));
-    try {
-      const body = JSON.stringify({ ...next, turn: view.turn });
-      const answer = await (await fetch("game", { method: "POST", body })).json();
-      if (!matchMedia("(prefers-reduced-motion)").matches) await pause;
-      view = answer;
-    } catch {
-      view.error = "rungs does not answer. Start `rungs play` again: your game is saved";
-    }
-    const { game, error } = view;
-    isBusy = !!game && !error && !game.ending && game.legal.length === 0;
-    if (next.action === "new" && !error) dialog.close();
-    show();
-  }
-  document.body.ariaBusy = "false";
-}
-
-/** @type {(move: string) => string[]} */
-const squaresOf = (move) => move.toLowerCase().match(/[a-z]\d+/g) ?? [];
-
-/** @type {(game: PlayedGame, squares: string[]) => string[]} */
-const movesThrough = (game, squares) =>
-  game.legal.filter((move) => squares.every((square, at) => squaresOf(move)[at] === square));
+const mayMove = () => isSettled() && !!view.game?.clicks.length;
 
 /**
+ * The moves with the numbers of their rows. A row ends when the turn comes back to the first seat.
  * @param {PlayedGame} game
- * @param {string} square
  */
-function choose(game, square) {
-  if (isBusy) return;
-  const tries = square === chosen[0] ? [] : [[...chosen.slice(0, 1), square], [square]];
-  chosen = tries.find((squares) => movesThrough(game, squares).length > 0) ?? [];
-  const moves = movesThrough(game, chosen);
-  if (chosen.length > 0 && moves.length === 1 && squaresOf(moves[0]).length === chosen.length) {
-    send({ action: "move", text: moves[0] });
-  } else show();
+function numberedMoves({ moves }) {
+  let number = 0;
+  return moves.map(([text, seat], at) => {
+    if (at === 0 || seat <= moves[at - 1][1]) number++;
+    return { text, seat, number, ply: at + 1 };
+  });
 }
 
 /** @param {PlayedGame} game */
 function showBoard(game) {
-  const { board, seat, cells, changed } = game;
+  const { board, seat } = game;
   const names = seat ? ["Opponent", game.person] : [game.person, "Opponent"];
-  const flipped = seat === 1 && (board.kind === "chess" || board.kind === "xiangqi");
-  const drawings = drawBoard(board, { cells: [...cells], changed, flipped }, names);
+  const flipped = seat === 1 && isFlippable(board);
+  const drawings = drawBoard(board, { ...game, cells: [...game.cells], flipped }, names);
   // In battleship, the first drawing is to be the opponent's grid.
-  const offset = board.kind === "battleship" && seat === 0 ? cells.length / 2 : 0;
-  if (offset) drawings.reverse();
-  /** @type {(cell: number) => string} */
-  const contents = (cell) => {
-    const letter = cells[offset + cell];
-    const side =
-      board.kind === "chess" || board.kind === "xiangqi" ? view.seats[letter < "a" ? 0 : 1] : "";
-    return letter === "." ? "" : `${side} ${PIECES[board.kind]?.[letter.toLowerCase()]}`.trim();
-  };
-  const from = chosen.slice(0, 1);
-  const targets = from.length ? movesThrough(game, from).map((move) => squaresOf(move)[1]) : [];
-  const marks = {
-    active: [...game.legal.map((move) => squaresOf(move)[0]), ...targets],
-    targets,
-    hinted: squaresOf(game.hint ?? ""),
-    selected: chosen[0] ?? null,
-    isPlacing: game.legal.some((move) => squaresOf(move).length === 1),
-  };
-  addSquares(drawings[0], contents, marks, (square) => choose(game, square));
-  const hadFocus = part("board").contains(document.activeElement);
+  if (board.kind === "battleship" && seat === 0) drawings.splice(0, 2, drawings[1], drawings[0]);
   part("board").replaceChildren(...drawings);
-  const entry = part("board").querySelector('[tabindex="0"]');
-  if (hadFocus && entry instanceof SVGElement) entry.focus({ preventScroll: true });
+
+  picking = new Picking(game, drawings[0], {
+    play: (text) => send({ action: "move", text }),
+    mayMove,
+    onChange: () => {
+      // A new click answers the refusal of the last.
+      if (view.error_kind !== "failed") view = { ...view, error: null, error_kind: null };
+      keepingFocus(showControls);
+      if (picking?.isAsking()) part("choices").querySelector("button")?.focus();
+    },
+  });
 }
 
 /**
- * Buttons for the moves that squares cannot tell apart: promotions, and those with no square.
  * @param {PlayedGame} game
+ * @returns {{tone: string, headline: string, rest: string}}
  */
-function showChoices(game) {
-  const hasNoSquare = game.legal.filter(
-    (it) => game.board.kind === "text" || !squaresOf(it).length,
-  );
-  const buttons = (chosen.length === 2 ? movesThrough(game, chosen) : hasNoSquare).map((move) => {
-    const button = textElement(
-      "button",
-      (chosen.length === 2 && PIECES.chess[move.slice(-1)]) || move,
-    );
-    button.addEventListener("click", () => send({ action: "move", text: move }));
-    return Object.assign(button, { value: move });
-  });
-  part("choices").replaceChildren(...buttons);
-  if (chosen.length === 2) buttons[0]?.focus();
+function statusOf(game) {
+  const { ending, count, hint, news } = game;
+  const counted = count ? `${countInWords(count, view.seats)}.` : "";
+  if (view.error_kind === "illegal") {
+    return { tone: "fail", headline: "Not allowed", rest: `${view.error}.` };
+  }
+  if (view.error_kind === "refused" && !ending) {
+    return { tone: "fail", headline: "Not done", rest: asSentence(view.error ?? "") };
+  }
+  if (picking?.objection) {
+    return { tone: "fail", headline: "Not allowed", rest: asSentence(picking.objection) };
+  }
+
+  if (ending) {
+    const level = game.is_blind ? ` The level was ${view.levels[game.level ?? 0]}.` : "";
+    return { ...RESULTS[ending[0]], rest: (counted || asSentence(ending[1])) + level };
+  }
+  if (count) {
+    const usual = count.dead.length ? "Faded stones are dead." : "No stone is dead.";
+    const rest = `${counted} ${game.count_doubt ? COUNT_DOUBTS[game.count_doubt] : usual}`;
+    return { tone: "", headline: "The count", rest };
+  }
+  if (game.is_waiting) {
+    const rest = game.is_check ? "You gave check." : news;
+    return { tone: "waiting", headline: awaited ? "Thinking…" : "Waiting", rest };
+  }
+
+  const headline = game.is_check ? "Check" : "Your move";
+  const tone = game.is_check ? "inconclusive" : "";
+  if (picking?.isTentative) return { tone, headline, rest: "Tap the same point again to play it." };
+  if (picking?.isAsking()) return { tone, headline: "Choose", rest: "Which move do you mean?" };
+  if (awaited === "hint") return { tone, headline, rest: "The top level is finding a hint…" };
+  if (hint) return { tone, headline, rest: `The top level would play ${hint.text}.` };
+  if (game.is_resumed) {
+    return { tone, headline, rest: "Capture the stones that are dead, or pass to count again." };
+  }
+  const mayCount = game.board.kind === "go" && game.moves.at(-1)?.[0] === "pass";
+  return { tone, headline, rest: mayCount ? `${news} Pass too, and the game is counted.` : news };
 }
 
-/** @type {(game: PlayedGame) => string[]} Its tone, its headline and the rest. */
-function statusOf({ ending, legal, hint, moves, seat }) {
-  if (ending) {
-    const words = { win: ["pass", "You won"], draw: ["", "A draw"], loss: ["fail", "You lost"] };
-    return [...words[ending[0]], `${ending[1]}.`];
-  }
-  if (legal.length === 0) return ["waiting", view.error ? "Waiting" : "Thinking…", ""];
-  if (chosen.length === 2) return ["", "Promote to", ""];
-  const passes = moves.slice(-2).filter(([move]) => move === "pass");
-  const isResumed = view.game?.board.kind === "go" && passes.length === 2;
-  if (!hint && isResumed) {
-    return ["", "Your move", "The dead stones are not agreed. Capture any, or pass again."];
-  }
-  const last = moves.at(-1);
-  const reply = last && last[1] !== seat ? `Your opponent played ${last[0]}.` : "";
-  return [
-    "",
-    last?.[0].endsWith("+") ? "Check" : "Your move",
-    hint ? `The top level would play ${hint}.` : reply,
-  ];
+/**
+ * @param {PlayedGame} game
+ * @returns {Choice[]}
+ */
+function choicesOf(game) {
+  if (game.ending) return [{ label: "Play again", act: openSetup, value: "again", isMain: true }];
+  if (!game.count) return picking?.choices() ?? [];
+  /** @type {(label: string, action: string) => Choice} */
+  const choice = (label, action) => ({ label, value: action, act: () => send({ action }) });
+  return [{ ...choice("Accept the count", "accept"), isMain: true }, choice("Play on", "play-on")];
 }
 
 /** @param {PlayedGame} game */
-function showMoves({ moves }) {
+function showChoices(game) {
+  // A button such as Pass stays while the level thinks, so that nothing else slides under a finger.
+  const isStanding = currentChoices.every(({ isStanding }) => isStanding);
+  const choices = game.is_waiting && isStanding ? currentChoices : choicesOf(game);
+  const isSame =
+    choices.length === currentChoices.length &&
+    choices.every(({ label }, at) => label === currentChoices[at].label);
+  currentChoices = choices;
+
+  if (!isSame) {
+    const buttons = choices.map(({ label, value = "", isMain }, at) => {
+      const button = Object.assign(textElement("button", label), { value });
+      button.classList.toggle("main", !!isMain);
+      button.addEventListener("click", () => currentChoices[at].act());
+      return button;
+    });
+    part("choices").replaceChildren(...buttons);
+    // The count appears where Pass was, so a second tap on that must not accept it.
+    if (game.count && !game.ending) restButton("choices", showControls);
+  }
+  enable(part("choices"), isSettled() && !game.is_waiting && !restingButtons.has("choices"));
+}
+
+/** @param {PlayedGame} game */
+function showMoves(game) {
   /** @type {HTMLElement[]} */
   const rows = [];
-  moves.forEach(([move, seat], at) => {
-    if (at === 0 || seat <= moves[at - 1][1]) {
+  for (const { text, seat, number, ply } of numberedMoves(game)) {
+    if (number > rows.length) {
       rows.push(document.createElement("li"));
-      if (seat === 1) rows[rows.length - 1].append(textElement("span", "…"));
+      if (seat === 1) rows[number - 1].append(textElement("span", "…"));
     }
-    rows[rows.length - 1].append(textElement("span", move));
-  });
+    const move = rows[number - 1].appendChild(textElement("span", text));
+    if (seat === game.seat) continue;
+
+    const words = game.marks[ply];
+    move.className = words === undefined ? "theirs" : "theirs felt-wrong";
+    move.title = words === undefined ? "Mark this move as “felt wrong”" : `Felt wrong. ${words}`;
+    move.addEventListener("click", () => openMark(ply));
+  }
   part("moves").replaceChildren(...rows);
   part("moves").scrollTop = part("moves").scrollHeight;
 }
 
-function show() {
-  const { game, error, levels, seats } = view;
-  document.title = `Play ${view.name}`;
-  part("name").textContent = view.name;
-  const problem = error ? `${error[0].toUpperCase()}${error.slice(1)}.` : "";
-  part(dialog.open ? "setup-note" : "problem").textContent = problem;
-  part("error").hidden = !error || dialog.open;
-  part("game").hidden = !game;
-  if (!game) return;
-  const [[lost, drawn, won], level] = [game.results, game.level];
+/** @param {PlayedGame} game */
+function showPlayers({ level, seat, person, results: [lost, drawn, won] }) {
+  const { levels, seats } = view;
   part("opponent").textContent = level === null ? "A hidden level" : levels[level];
   const place = level === null ? "" : ` · level ${level + 1} of ${levels.length}`;
-  part("opponent-note").textContent = `${seats[1 - game.seat]}${place}`;
-  part("person").textContent = game.person;
+  part("opponent-note").textContent = `${seats[1 - seat]}${place}`;
+  part("person").textContent = person;
   const record = won + drawn + lost ? ` · ${won} won, ${drawn} drawn, ${lost} lost` : "";
-  part("person-note").textContent = `${seats[game.seat]}${record}`;
-  const [tone, headline, rest] = statusOf(game);
-  part("status").className = tone;
-  part("status").replaceChildren(textElement("b", headline), ` ${rest}`);
-  part("help").textContent = game.helped
-    ? "This game had help, so it is left out of the ratings."
-    : "A hint or a take-back leaves the game out of the ratings.";
-  for (const id of ["actions", "typed"]) part(id).hidden = !!game.ending;
-  part("again").hidden = !game.ending;
-  part("resign").textContent = isResigning ? "Really?" : "Resign";
-  byId("hint", HTMLButtonElement).disabled = game.legal.length === 0;
-  byId("undo", HTMLButtonElement).disabled = !game.moves.some(([, seat]) => seat === game.seat);
-  typed.placeholder = game.legal.length ? `Type ${game.legal[0]}…` : "";
-  showBoard(game);
-  showChoices(game);
-  showMoves(game);
+  part("person-note").textContent = `${seats[seat]}${record}`;
 }
 
-function openSetup() {
-  const { game, levels, seats } = view;
-  if (levelChoice.length === 0) {
-    levelChoice.append(...levels.map((name, at) => new Option(`${at + 1}. ${name}`, `${at}`)));
-    levelChoice.append(new Option("Blind: follow my results", ""));
-    seatChoice.append(
-      ...seats.map((name, at) => new Option(name, `${at}`)),
-      new Option("Either", ""),
-    );
+/** Shows all that depends on the request under way, or on the move that is being put together. */
+function showControls() {
+  const { game } = view;
+  enable(part("new"), view.levels.length > 0);
+  if (!game || !picking) return;
+
+  const { tone, headline, rest } = statusOf(game);
+  if (part("status").textContent !== `${headline} ${rest}`) {
+    part("status").replaceChildren(textElement("b", headline), ` ${rest}`);
   }
-  if (game) [who.value, levelChoice.value] = [game.person, `${game.level ?? ""}`];
-  part("blind-note").hidden = levelChoice.value !== "";
-  part("setup-note").textContent = game?.counts ? "The game in progress will count as a loss." : "";
-  dialog.showModal();
-  part("start").focus();
+  part("status").className = tone;
+  picking.markSquares();
+  showChoices(game);
+
+  const mayAct = isSettled() && !game.ending;
+  /** @type {(seat: number) => boolean} */
+  const hasMoved = (seat) => game.moves.some((move) => move[1] === seat);
+  enable(part("hint"), mayMove() && awaited !== "hint");
+  enable(part("undo"), mayAct && hasMoved(game.seat) && !restingButtons.has("undo"));
+  enable(part("felt"), isSettled() && hasMoved(1 - game.seat));
+  enable(part("resign"), mayAct && !game.has_failed);
+  enable(part("play-typed"), mayMove());
+  if (game.clicks.length) moveInput.placeholder = `Or type a move: ${game.clicks[0].text}`;
 }
 
-/** @type {(id: string, kind: string, act: () => void) => void} */
-const on = (id, kind, act) =>
-  part(id).addEventListener(kind, (event) => {
-    event.preventDefault();
-    act();
-  });
+/**
+ * Runs `redraw`. If that removes what had the focus, gives the focus to what is to be used next.
+ * @param {() => void} redraw
+ */
+function keepingFocus(redraw) {
+  const hadFocus = part("game").contains(document.activeElement);
+  const wasParked = document.activeElement === part("choices");
+  redraw();
+  const focused = document.activeElement;
+  const isLost = !part("game").contains(focused) || !focused?.getClientRects().length;
+  if (!hadFocus || !(isLost || wasParked)) return;
 
-on("new", "click", openSetup);
-on("again", "click", openSetup);
-on("cancel", "click", () => dialog.close());
-on("level", "change", () => {
-  part("blind-note").hidden = levelChoice.value !== "";
+  const isOnBoard = picking?.squares && !view.game?.ending && !view.game?.count;
+  if (isOnBoard) picking?.squares?.focus();
+  else (part("choices").querySelector("button") ?? part("choices")).focus({ preventScroll: true });
+}
+
+function showView() {
+  const { game, name } = view;
+  document.title = `Play ${name}`;
+  part("name").textContent = name;
+  const failure = view.error_kind === "failed" || !game ? view.error : null;
+  const problem = failure ?? view.unstored ?? "";
+  part("problem").textContent = asSentence(problem);
+  part("error").hidden = !problem;
+  if (setupDialog.open) updateSetup();
+  if (game?.ending) resignDialog.close();
+
+  keepingFocus(() => {
+    part("game").hidden = !game;
+    if (game) {
+      showPlayers(game);
+      showBoard(game);
+      showMoves(game);
+      part("typed").hidden = !!game.ending;
+      part("help").textContent = game.helped
+        ? "This game had help, so it is left out of the ratings."
+        : "A hint or a take-back leaves the game out of the ratings.";
+    }
+    showControls();
+  });
+}
+
+listen("new", "click", openSetup);
+listen("retry", "click", refresh);
+listen("hint", "click", () => send({ action: "hint" }));
+listen("undo", "click", () => {
+  restButton("undo", showControls);
+  send({ action: "undo" });
 });
-on("settings", "submit", () => {
-  const [level, seat] = [levelChoice, seatChoice].map(({ value }) =>
-    value ? Number(value) : null,
-  );
-  send({ action: "new", person: who.value, level, seat });
+listen("felt", "click", () => openMark());
+listen("resign", "click", openResign);
+listen("typed", "submit", () => {
+  if (!mayMove() || !moveInput.value.trim()) return;
+  // The text stays until it has been played, so that a slip can be mended.
+  send({ action: "move", text: moveInput.value }, (isDone) => {
+    if (isDone) moveInput.value = "";
+  });
 });
-on("typed", "submit", () => {
-  if (isBusy || !typed.value.trim()) return;
-  send({ action: "move", text: typed.value });
-  typed.value = "";
+part("game").addEventListener("keydown", (event) => {
+  if (event.key === "Escape") picking?.select([]);
 });
-on("retry", "click", () => send({ action: "show" }));
-on("hint", "click", () => send({ action: "hint" }));
-on("undo", "click", () => send({ action: "undo" }));
-on("resign", "click", () => {
-  isResigning = !isResigning;
-  if (isResigning) show();
-  else send({ action: "resign" });
-});
-send({ action: "show" }).then(() => view.game || view.error || openSetup());
+refresh();
