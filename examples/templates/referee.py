@@ -30,7 +30,7 @@ def board(row: list[int], moves: list[str], caption: str) -> dict[str, Any]:
     return {
         "cells": [cells[at : at + COLUMNS] for at in range(0, len(cells), COLUMNS)],
         "style": "plain",
-        "caption": f"Take the first card or the last. {caption}",
+        "caption": f"Pick an end. {caption}",
         "moves": {
             "left": {"squares": [first]},
             "right": {"squares": [first + len(row) - 1]},

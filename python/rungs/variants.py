@@ -498,7 +498,7 @@ class BoardWriter:
         if suffix.isalpha():
             piece = CHESSMEN.get(suffix.upper(), suffix).capitalize()
             return f"{piece} on {gate}" if gate else piece
-        plain = "Do not promote" if family(self.variant) == "shogi" else "Only move"
+        plain = "Do not promote" if family(self.variant) == "shogi" else "Plain move"
         return {"+": "Promote", "-": "Demote", "": plain}[suffix]
 
     def refused_drops(self, legal: list[str], is_check: bool) -> dict[str, Any]:

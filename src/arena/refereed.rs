@@ -345,7 +345,7 @@ impl EngineConfig {
 }
 
 /// The referee of `spec`. An outside referee is connected to its program.
-fn connected_referee(spec: &RunSpec, processes: &Arc<Processes>) -> Result<Box<dyn Referee>> {
+pub fn connected_referee(spec: &RunSpec, processes: &Arc<Processes>) -> Result<Box<dyn Referee>> {
     let Some(program) = spec.outside_referee() else { return spec.referee() };
     let mut referee = spec.unconnected_referee()?;
     let mut program = spec.locate(program)?;

@@ -89,6 +89,7 @@ impl CalibrationRequest {
         };
         let in_confirmation = |event: Event| observe(CalibrationEvent::InConfirmation(event));
         let finished = runner.play_in(&ladder.spec, options, &in_confirmation)?;
+        runner.keep_boards(&finished, &[], true, &in_confirmation);
         let run = self.judge_confirmation(&finished, &mut calibration, &rungs, &rounds)?;
         self.record_verdict(&ladder, &calibration, &run.summary, &mut manifest, &finished)?;
         Ok(FinishedCalibration { calibration, confirmation: Some(run), folder: path })

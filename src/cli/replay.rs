@@ -9,7 +9,8 @@ use super::{Output, PlayArgs, Status};
 use crate::arena::Winner;
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::run::{self, Replayed, Runner, Shown};
+use crate::game_api::Seat;
+use crate::run::{Replayed, Runner, Shown};
 use crate::text::number::counted;
 use crate::text::wrap;
 
@@ -31,13 +32,13 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<Status> {
+    let runner = Runner::new(arguments.play_args.options());
     if let Some(number) = arguments.game {
-        let shown = run::show(&arguments.dir, catalog, number)?;
+        let shown = runner.show(&arguments.dir, catalog, number)?;
         output.print(&shown, describe_game(&shown))?;
         return Ok(Status::Pass);
     }
 
-    let runner = Runner::new(arguments.play_args.options());
     let progress = Progress::new(output);
     let replayed = runner.replay(&arguments.dir, catalog, &|event| progress.observe(event))?;
     progress.clear();
@@ -61,10 +62,15 @@ fn describe_replay(replayed: &Replayed) -> String {
 }
 
 fn describe_game(shown: &Shown) -> String {
-    let diagram = shown.diagram.clone().unwrap_or_default();
+    let diagram = match &shown.why_no_position {
+        Some(why) => wrap(&format!("No board is shown, since only the referee can draw it: {why}")),
+        None => shown.diagram.clone().unwrap_or_default(),
+    };
     let mut paragraphs = vec![heading(shown), wrap(&shown.moves), diagram, result(shown)];
     paragraphs.retain(|paragraph| !paragraph.is_empty());
-    paragraphs.join("\n\n")
+    // A referee's text must not reach the terminal as commands.
+    let is_command = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    paragraphs.join("\n\n").replace("\r\n", "\n").replace(is_command, "\u{fffd}")
 }
 
 /// Who played the game, and its place in the run.
@@ -80,6 +86,9 @@ fn heading(shown: &Shown) -> String {
     if !opening.is_empty() {
         heading += &format!("\nOpening: {opening}");
     }
+    if !shown.opening_moves.is_empty() {
+        heading += &format!("\nThe referee's moves in it: {}", shown.opening_moves);
+    }
     heading
 }
 
@@ -91,11 +100,18 @@ fn result(shown: &Shown) -> String {
         Some(Winner::Draw) => "Drawn".to_owned(),
         None => format!("The points were {:?}", shown.scores),
     };
-    if !shown.termination.as_str().is_empty() {
+    if let Some(forfeit) = &shown.forfeit {
+        result += &format!(": {forfeit}");
+    } else if !shown.termination.as_str().is_empty() {
         result += &format!(" by {}", shown.termination);
     }
     if let Some(plies) = shown.plies {
         result += &format!(" after {plies} plies");
+    }
+    if let Some(count) = &shown.count {
+        let [black, white] = [Seat::First, Seat::Second].map(|seat| count.points(seat));
+        let komi = count.compensation;
+        result += &format!(". Black has {black}, and White {white} with {komi} of komi");
     }
     if !shown.dead_stones.is_empty() {
         result += &format!(". The dead stones were {}", shown.dead_stones.join(" "));

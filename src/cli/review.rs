@@ -98,12 +98,12 @@ fn review(arguments: &Arguments, catalog: &Catalog, output: Output) -> Result<St
     let review = review?;
 
     // The results are printed even if the folder cannot take them.
-    let stored = run.store(&review, calibrate::write_page);
+    let stored = run.store(&review, calibrate::write_page, &runner.workers.cancellation());
     output.note("");
-    output.print(&review, &review).and(stored)?;
+    let boards_missing = output.print(&review, &review).and(stored)?;
     arguments.ci.write_review(&run.spec.name, &review)?;
-    if let Some(warning) = run.weak_judge(&request) {
-        console::warning(&warning);
+    for warning in [run.weak_judge(&request), boards_missing].iter().flatten() {
+        console::warning(warning);
     }
     output.note(format!("review.json and report.html are in {}", arguments.dir.display()));
     Ok(review.verdict.map_or(Status::Pass, Status::from))

@@ -36,6 +36,7 @@ pub use display::RecordFormat;
 pub(crate) use display::{BoardKind, Picture};
 pub(crate) use finish::Finish;
 pub use game::Game;
+pub(crate) use grid::Piece;
 pub(crate) use hooks::{HookTable, Hooks};
 pub(crate) use notation::{AddOpening, START, book_lines, split_moves, with_moves};
 pub(crate) use one_move::loses_in_one;

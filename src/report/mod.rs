@@ -9,6 +9,7 @@ mod game_records;
 mod games_csv;
 mod history;
 pub mod html;
+mod kept_boards;
 mod levels;
 mod lock;
 pub mod moves_csv;
@@ -29,11 +30,12 @@ pub use entries::Numbering;
 use game_records::GameRecordWriter;
 use games_csv::GamesCsv;
 pub use history::history_warnings;
+pub use kept_boards::KeptBoards;
 
 use crate::analysis::{Summary, Tally};
 use crate::catalog::Catalog;
 use crate::error::Result;
-use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON, read_gates};
+use crate::store::{Folder, Manifest, PAIRINGS_CSV, SUMMARY_JSON, journal, read_gates};
 
 /// Writes every output of a run whose journal folds into `tallies`. The summary goes last.
 /// The game's own record format and the board diagrams need the game to be in `catalog`.
@@ -87,10 +89,38 @@ pub fn write_page_only(
     let summary =
         Summary::new(spec, &manifest.doubts, tallies).with_gates(read_gates(folder.path())?);
 
-    let mut excerpts = html::Excerpts::new(&summary, folder, manifest);
+    let excerpts = read_excerpts(&summary, folder, manifest, tallies)?;
+    let run = html::Run { manifest, tallies, summary: &summary, excerpts: &excerpts, referee };
+    write_page(folder, &run)
+}
+
+/// The games that the page of a run shows, in the order in which they get room on it. For a shard,
+/// those of its games that the page of the merged run may show.
+pub fn sample_games(
+    folder: &Folder,
+    manifest: &Manifest,
+    tallies: &[Tally],
+) -> Result<Vec<html::Sample>> {
+    let spec = &manifest.spec;
+    if manifest.shard.is_some() {
+        return html::Sample::of_shard(
+            journal::all_pairs(folder.path(), manifest)?,
+            spec.seating(),
+        );
+    }
+    let summary = Summary::new(spec, &manifest.doubts, tallies);
+    Ok(read_excerpts(&summary, folder, manifest, tallies)?.samples())
+}
+
+fn read_excerpts(
+    summary: &Summary,
+    folder: &Folder,
+    manifest: &Manifest,
+    tallies: &[Tally],
+) -> Result<html::Excerpts> {
+    let mut excerpts = html::Excerpts::new(summary, folder, manifest);
     for entry in entries::read(folder.path(), manifest, tallies)? {
         excerpts.add(&entry?);
     }
-    let run = html::Run { manifest, tallies, summary: &summary, excerpts: &excerpts, referee };
-    write_page(folder, &run)
+    Ok(excerpts)
 }

@@ -32,13 +32,14 @@ use self::sample::JudgedSample;
 use self::scan::PlayerGames;
 use self::wins_in_one::WinsInOne;
 use crate::analysis::{Tally, Warning};
+use crate::arena::Processes;
 use crate::cancel::Cancellation;
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::report::html::PageWriter;
 use crate::report::review::{GATE_NAME, PlayerReview, Review};
 use crate::report::{self, entries};
-use crate::run::{self, Workers};
+use crate::run::{self, BoardSources, Workers};
 use crate::spec::{Ladder, PlayerSpec, RunSpec};
 use crate::stats::Verdict;
 use crate::store::{FORMAT, Folder, Manifest, REVIEW_JSON, read_gates};
@@ -155,7 +156,14 @@ impl ReviewedRun {
 
     /// Writes `review.json`, and the page that shows it. The result of any limits becomes a gate of
     /// the run, in place of an earlier review's, and the run's other outputs then show it too.
-    pub fn store(&self, review: &Review, write_page: PageWriter) -> Result<()> {
+    ///
+    /// Returns a warning if an outside referee could not draw the worst moves.
+    pub fn store(
+        &self,
+        review: &Review,
+        write_page: PageWriter,
+        cancel: &Cancellation,
+    ) -> Result<Option<Warning>> {
         let Self { folder, manifest, tallies, .. } = self;
         let catalog = &self.spec.sources.catalog;
         let stored_gates = read_gates(folder.path())?;
@@ -165,14 +173,21 @@ impl ReviewedRun {
             gates.results.push(review.gate());
         }
 
-        if gates == stored_gates {
-            folder.write_json(REVIEW_JSON, review)?;
-            return report::write_page_only(folder, manifest, tallies, catalog, write_page);
+        let has_new_gates = gates != stored_gates;
+        if has_new_gates {
+            folder.write_gates(&gates)?;
         }
-        folder.write_gates(&gates)?;
         folder.write_json(REVIEW_JSON, review)?;
-        report::write_all(folder, manifest, tallies, catalog, write_page)?;
-        Ok(())
+
+        let processes = Some(&Processes::new(None, false).obeying(cancel));
+        let sources = BoardSources { spec: &self.spec, processes, folders: &[], cancel };
+        let warning = sources.keep(folder, manifest, tallies);
+        if has_new_gates {
+            report::write_all(folder, manifest, tallies, catalog, write_page)?;
+        } else {
+            report::write_page_only(folder, manifest, tallies, catalog, write_page)?;
+        }
+        Ok(warning)
     }
 
     /// Warns of players that are the judge's own bot or engine, with as large a budget.

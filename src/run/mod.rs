@@ -4,6 +4,7 @@
 //! `RunSession` on the run folder, which resumes the stored games and hands the missing pairs to an
 //! `Executor`. Wherever a pair was played, a `Recorder` stores it and adds it to its tally.
 
+mod boards;
 mod event;
 pub(crate) mod executor;
 mod merge;
@@ -23,6 +24,7 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::path::Path;
 
+pub(crate) use boards::BoardSources;
 pub use event::RunEvent;
 pub(crate) use event::{Event, Observer};
 pub(crate) use merge::merge;
@@ -30,7 +32,7 @@ pub use options::RunOptions;
 pub(crate) use pair_runner::PairRunner;
 pub(crate) use played_game::GameOfPair;
 pub use played_game::PlayedGame;
-pub(crate) use replay::{Replayed, Shown, show};
+pub(crate) use replay::{Replayed, Shown};
 pub use runner::{Run, Runner};
 pub(crate) use schedule::{GameSchedule, ScheduledGame};
 pub(crate) use session::{Finished, FolderOptions};

@@ -6,12 +6,14 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{Event, Observer, Runner, fold_journal, verify};
-use crate::arena::{MoveData, PairRecord, Termination, Winner};
+use crate::arena::{
+    LastPosition, MoveData, PairRecord, StoredGame, Termination, Winner, connected_referee,
+};
 use crate::catalog::Catalog;
-use crate::error::{Error, Result};
-use crate::game_api::{Score, with_moves};
+use crate::error::{Error, ErrorKind, Result};
+use crate::game_api::{Count, Score, with_moves};
 use crate::option::GAME;
-use crate::report::Numbering;
+use crate::report::{KeptBoards, Numbering};
 use crate::spec::RunSpec;
 use crate::store::{Manifest, journal};
 
@@ -26,6 +28,9 @@ pub struct Shown {
     pub first: Option<String>,
     pub second: Option<String>,
     pub opening: String,
+    /// The moves with which an outside referee made the opening.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub opening_moves: String,
     pub seed: u64,
     pub winner: Option<Winner>,
     pub termination: Termination,
@@ -38,10 +43,20 @@ pub struct Shown {
     pub scores: Vec<f64>,
     /// What the mover reported of each move.
     pub move_data: Vec<Value>,
-    /// The position that the game ended in, unless only an outside program knows it.
+    /// The position that the game ended in, if it is known.
     pub position: Option<String>,
-    #[serde(skip)]
+    /// That position, drawn for a terminal.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub diagram: Option<String>,
+    /// Why an outside referee could not be asked for that position.
+    #[serde(skip)]
+    pub why_no_position: Option<String>,
+    /// Who forfeited the game and how, if anyone did.
+    #[serde(skip)]
+    pub forfeit: Option<String>,
+    /// The count that decided a game of Go.
+    #[serde(skip)]
+    pub count: Option<Count>,
 }
 
 /// What playing a run again showed.
@@ -94,19 +109,39 @@ impl Runner {
         let skipped = numbering.total() - games;
         Ok(Replayed { games, skipped, confirmed: mismatch.is_none(), mismatch })
     }
+
+    /// Looks up the game that `games.csv` numbers `number`. That needs the rules but not the players.
+    /// An outside referee is started only if the run has not kept the game's last position.
+    pub(crate) fn show(&self, path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
+        let manifest = Manifest::read(path)?;
+        let (record, index) = find_game(path, &manifest, number)?;
+        let ladder_folder = path.join(manifest.ladder_folder.as_deref().unwrap_or_default());
+        let spec = manifest.spec.with_sources(catalog, &ladder_folder);
+        let mut shown = Shown::new(&spec, &record, index, number)?;
+        if spec.outside_referee().is_none() {
+            return Ok(shown);
+        }
+
+        let game = StoredGame::of(&record, index);
+        let mut kept = KeptBoards::read(path).unwrap_or_default();
+        let end = match kept.games.remove(&game.key(&manifest.id)) {
+            Some(kept_game) => Ok(kept_game.end),
+            None => connected_referee(&spec, &self.processes)
+                .and_then(|referee| game.last_position(&*referee, &self.workers.cancellation())),
+        };
+        shown.add_end(end)?;
+        Ok(shown)
+    }
 }
 
-/// Looks up the game that `games.csv` numbers `number`. The lookup needs the rules but not the bots.
-pub fn show(path: &Path, catalog: &Catalog, number: u64) -> Result<Shown> {
-    let manifest = Manifest::read(path)?;
-    let numbering = number_games(path, &manifest, |_| {})?;
-    for record in journal::Reader::open(path, &manifest)? {
+/// The pair that has the game which `games.csv` numbers `number`, and the game's index in it.
+fn find_game(path: &Path, manifest: &Manifest, number: u64) -> Result<(PairRecord, usize)> {
+    let numbering = number_games(path, manifest, |_| {})?;
+    for record in journal::Reader::open(path, manifest)? {
         let record = record?;
-        for index in 0..record.games.len() {
-            if numbering.of(&record, index) == Some(number) {
-                let spec = manifest.spec.with_sources(catalog, path);
-                return Shown::new(&spec, &record, index, number);
-            }
+        let is_wanted = |&index: &usize| numbering.of(&record, index) == Some(number);
+        if let Some(index) = (0..record.games.len()).find(is_wanted) {
+            return Ok((record, index));
         }
     }
     Err(Error::input(format!("{} has no game {number}", path.display()))
@@ -126,6 +161,7 @@ impl Shown {
             first: None,
             second: None,
             opening: record.opening.clone(),
+            opening_moves: String::new(),
             seed: record.seed,
             winner: None,
             termination: game.termination.clone(),
@@ -136,6 +172,9 @@ impl Shown {
             move_data: game.move_data.iter().map(to_json).collect(),
             position: None,
             diagram: None,
+            why_no_position: None,
+            forfeit: game.forfeit_in_words(&names),
+            count: None,
         };
         if let [first, second] = names[..] {
             shown.first = Some(first.to_owned());
@@ -147,8 +186,23 @@ impl Shown {
             let end = referee.set_up(&with_moves(&record.opening, &game.moves))?;
             shown.position = Some(end.write_position());
             shown.diagram = Some(end.diagram());
+            shown.count = StoredGame::of(record, index).count(&*end);
         }
         Ok(shown)
+    }
+
+    /// Adds what an outside referee has said of the game's `end`, or why it could not be asked.
+    fn add_end(&mut self, end: Result<LastPosition>) -> Result<()> {
+        match end {
+            Ok(end) => {
+                self.opening_moves = end.opening_moves;
+                self.position = Some(end.position).filter(|position| !position.is_empty());
+                self.diagram = Some(end.diagram);
+            }
+            Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
+            Err(error) => self.why_no_position = Some(error.message().to_owned()),
+        }
+        Ok(())
     }
 }
 

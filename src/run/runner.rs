@@ -190,7 +190,9 @@ impl Runner {
             awaits_gate: self.options.awaits_gate,
             ..FolderOptions::new(&out)
         };
-        self.play_in(spec, options, observe)
+        let finished = self.play_in(spec, options, observe)?;
+        self.keep_boards(&finished, &[], true, observe);
+        Ok(finished)
     }
 
     /// Plays the pairs of `spec` that a folder lacks.

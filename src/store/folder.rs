@@ -17,6 +17,7 @@ pub const PAIRINGS_CSV: &str = "pairings.csv";
 pub const CURVE_CSV: &str = "curve.csv";
 pub const REPORT_HTML: &str = "report.html";
 pub const CALIBRATION_JSON: &str = "calibration.json";
+pub const BOARDS_JSON: &str = "boards.json";
 pub const REVIEW_JSON: &str = "review.json";
 pub const SUMMARY_JSON: &str = "summary.json";
 
@@ -41,6 +42,7 @@ pub const SLURM_WORK: &str = "slurm-work";
 fn run_files() -> impl Iterator<Item = &'static str> {
     OUTPUTS.into_iter().chain([
         REVIEW_JSON,
+        BOARDS_JSON,
         FORFEITS,
         SLURM_WORK,
         half_pairs::NAME,

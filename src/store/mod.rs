@@ -13,9 +13,9 @@ mod transcript;
 use std::path::Path;
 
 pub use folder::{
-    CALIBRATION_JSON, CURVE_CSV, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, REPORT_HTML,
-    REVIEW_JSON, SLURM_WORK, SUMMARY_JSON, default_path, has_transcripts, read_transcripts,
-    replace,
+    BOARDS_JSON, CALIBRATION_JSON, CURVE_CSV, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV,
+    REPORT_HTML, REVIEW_JSON, SLURM_WORK, SUMMARY_JSON, default_path, has_transcripts,
+    read_transcripts, replace,
 };
 pub use gates::read_gates;
 pub use half_pairs::HalfPairs;

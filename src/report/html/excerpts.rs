@@ -1,12 +1,13 @@
 //! The score histories and sample games that the page takes from the journal. Their size is
 //! bounded, however many games there are.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::analysis::{PairingSummary, Summary};
-use crate::arena::{GameRecord, PairRecord};
+use crate::arena::{BetterMove, GameRecord, PairRecord, StoredGame};
+use crate::error::Result;
 use crate::report::entries::Entry;
-use crate::report::review::{GamesDigest, Review};
+use crate::report::review::{GamesDigest, Mistake, Review};
 use crate::spec::Seating;
 use crate::stats::points::{self, Points};
 use crate::stats::{Counts, Histogram, Verdict};
@@ -18,7 +19,7 @@ const MAX_PAIRINGS: usize = 12;
 /// About how many points a line of evidence has.
 const MAX_POINTS: u64 = 240;
 
-/// A game whose opening and moves take more bytes than this is not used as a sample.
+/// A game whose opening and moves take more bytes than this is shown without a board.
 const MAX_GAME_BYTES: usize = 20_000;
 
 /// How many of each player's mistakes are listed.
@@ -31,7 +32,7 @@ pub struct Excerpts {
     /// The excerpt of each featured pairing, by the pairing's index.
     pub(super) pairings: BTreeMap<usize, PairingExcerpt>,
     /// The games of the review's worst moves, by number. Each is `None` until it is added.
-    pub(super) mistake_games: BTreeMap<u64, Option<Sample>>,
+    mistake_games: BTreeMap<u64, Option<Sample>>,
     /// The folder's review, or why it is not of this run.
     review: Result<Option<Review>, String>,
     /// The digest of the games added so far, to compare with the review's.
@@ -44,8 +45,9 @@ pub struct Excerpts {
 pub struct PairingExcerpt {
     /// Snapshots of the judged counts, from before the first pair to after the last.
     pub history: Vec<Histogram>,
-    /// The pairing's first game of each kind.
-    pub samples: BTreeMap<SampleKind, Sample>,
+    /// The pairing's first game of each kind. One that is too long for a board gives way to a later one
+    /// that is not.
+    samples: BTreeMap<SampleKind, Sample>,
     /// The counts of the pairs added so far.
     pairs: Histogram,
     /// How many games the pairing has in all.
@@ -80,6 +82,7 @@ impl SampleKind {
 }
 
 /// A game that the page may show.
+#[derive(Clone)]
 pub struct Sample {
     /// The game's number in `games.csv`.
     pub number: u64,
@@ -87,25 +90,78 @@ pub struct Sample {
     /// The game's index in its pair, which decides who sits where.
     pub index_in_pair: usize,
     pub opening: String,
+    /// The seed of its pair.
+    seed: u64,
     pub game: GameRecord,
+    /// Those of its moves that the page lists among the worst.
+    pub mistakes: Vec<Mistake>,
 }
 
 impl Sample {
-    /// The game at `index` of a pair, unless it is too long to show.
-    fn of(entry: &Entry, index: usize) -> Option<Self> {
-        let game = &entry.record.games[index];
-        let opening = &entry.record.opening;
-        if opening.len() + game.moves.len() > MAX_GAME_BYTES {
-            return None;
-        }
-        Some(Self {
-            number: entry.number + index as u64,
-            pairing: entry.record.pairing,
+    /// The game at `index` of a pair, whose first game has the number `first_number`.
+    fn of(record: &PairRecord, first_number: u64, index: usize) -> Self {
+        Self {
+            number: first_number + index as u64,
+            pairing: record.pairing,
             index_in_pair: index,
-            opening: opening.clone(),
-            game: game.clone(),
-        })
+            opening: record.opening.clone(),
+            seed: record.seed,
+            game: record.games[index].clone(),
+            mistakes: Vec::new(),
+        }
     }
+
+    /// The games of a shard that may be samples of the merged run: its own first of each kind, in the
+    /// first pairings. They are not numbered.
+    pub fn of_shard(
+        pairs: impl Iterator<Item = Result<PairRecord>>,
+        seating: Seating,
+    ) -> Result<Vec<Self>> {
+        let mut samples: BTreeMap<(SampleKind, usize), Self> = BTreeMap::new();
+        for record in pairs {
+            let record = record?;
+            // The journal has the pairs in any order, and these numbers tell which came first.
+            let first_number = record.pair * record.games.len() as u64;
+            for index in 0..record.games.len() {
+                if record.pairing >= MAX_PAIRINGS || is_too_long(&record, index) {
+                    continue;
+                }
+                let key = (SampleKind::of(&record, index, seating), record.pairing);
+                if samples
+                    .get(&key)
+                    .is_none_or(|sample| sample.number > first_number + index as u64)
+                {
+                    samples.insert(key, Self::of(&record, first_number, index));
+                }
+            }
+        }
+        Ok(samples.into_values().collect())
+    }
+
+    pub fn is_too_long(&self) -> bool {
+        self.opening.len() + self.game.moves.len() > MAX_GAME_BYTES
+    }
+
+    pub fn stored(&self) -> StoredGame<'_> {
+        StoredGame {
+            opening: &self.opening,
+            seed: self.seed,
+            index_in_pair: self.index_in_pair,
+            record: &self.game,
+        }
+    }
+
+    /// What should have been played in place of each of the `mistakes`.
+    pub fn better_moves(&self) -> Vec<BetterMove> {
+        let better =
+            |mistake: &Mistake| BetterMove { ply: mistake.ply, mv: mistake.better.clone() };
+        self.mistakes.iter().map(better).collect()
+    }
+}
+
+/// Whether the game at `index` of a pair is too long to be shown on a board.
+fn is_too_long(record: &PairRecord, index: usize) -> bool {
+    record.opening.len() + record.games[index].moves.len() > MAX_GAME_BYTES
 }
 
 impl Excerpts {
@@ -133,8 +189,7 @@ impl Excerpts {
         let review = read_review(summary, folder, manifest);
         let mut mistake_games = BTreeMap::new();
         if let Ok(Some(review)) = &review {
-            let mistakes = review.players.iter().flat_map(|player| player.mistakes(MISTAKES_SHOWN));
-            for mistake in mistakes.take(MAX_MISTAKE_GAMES) {
+            for mistake in listed_mistakes(review).take(MAX_MISTAKE_GAMES) {
                 mistake_games.insert(mistake.game, None);
             }
         }
@@ -149,6 +204,26 @@ impl Excerpts {
             Ok(Some(review)) if review.games_digest == self.digest.to_hex() => Some(review),
             _ => None,
         }
+    }
+
+    /// Each sample once, in the order in which they get room on the page. The games of the review's
+    /// worst moves come first. Every pairing then gets one kind of sample before any gets the next.
+    pub fn samples(&self) -> Vec<Sample> {
+        let mut samples: Vec<Sample> = Vec::new();
+        if let Some(review) = self.review() {
+            for sample in self.mistake_games.values().flatten() {
+                let mistakes =
+                    listed_mistakes(review).filter(|mistake| mistake.game == sample.number);
+                samples.push(Sample { mistakes: mistakes.cloned().collect(), ..sample.clone() });
+            }
+        }
+        for kind in SampleKind::ALL {
+            let pairings = self.pairings.values();
+            samples.extend(pairings.filter_map(|pairing| pairing.samples.get(&kind)).cloned());
+        }
+        let mut seen = BTreeSet::new();
+        samples.retain(|sample| seen.insert(sample.number));
+        samples
     }
 
     /// Why the folder's review is not shown, if it has one.
@@ -175,7 +250,7 @@ impl Excerpts {
     fn keep_mistake_games(&mut self, entry: &Entry) {
         for index in 0..entry.record.games.len() {
             if let Some(wanted) = self.mistake_games.get_mut(&(entry.number + index as u64)) {
-                *wanted = Sample::of(entry, index);
+                *wanted = Some(Sample::of(&entry.record, entry.number, index));
             }
         }
     }
@@ -185,10 +260,9 @@ impl Excerpts {
         let Some(excerpt) = self.pairings.get_mut(&record.pairing) else { return };
         for index in 0..record.games.len() {
             let kind = SampleKind::of(record, index, self.seating);
-            if !excerpt.samples.contains_key(&kind)
-                && let Some(sample) = Sample::of(entry, index)
-            {
-                excerpt.samples.insert(kind, sample);
+            let gives_way = |first: &Sample| first.is_too_long() && !is_too_long(record, index);
+            if excerpt.samples.get(&kind).is_none_or(gives_way) {
+                excerpt.samples.insert(kind, Sample::of(record, entry.number, index));
             }
         }
 
@@ -203,6 +277,11 @@ impl Excerpts {
             excerpt.history.push(excerpt.pairs.clone());
         }
     }
+}
+
+/// The mistakes of a review that the page lists.
+fn listed_mistakes(review: &Review) -> impl Iterator<Item = &Mistake> {
+    review.players.iter().flat_map(|player| player.mistakes(MISTAKES_SHOWN))
 }
 
 /// The folder's review, if it has one. The error says why that review cannot be shown.

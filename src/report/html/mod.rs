@@ -25,7 +25,7 @@ mod viewer;
 use std::path::Path;
 
 use evidence::Evidence;
-pub use excerpts::Excerpts;
+pub use excerpts::{Excerpts, Sample};
 use forfeits::ForfeitSection;
 use game_stats::GameStats;
 use gates::GateSection;
@@ -36,6 +36,7 @@ pub use run::Run;
 use settings::RunSettings;
 use steps::Steps;
 use verdict::Banner;
+pub use viewer::MAX_SAMPLE_BYTES;
 use viewer::Viewer;
 
 use crate::analysis::Gate;
@@ -54,10 +55,10 @@ pub fn write_page(folder: &Folder, run: &Run) -> Result<()> {
 }
 
 impl Run<'_> {
-    /// The page of the run in `folder`, from which it quotes the transcripts of forfeits.
+    /// The page of the run in `folder`, from which it takes transcripts and a referee's boards.
     pub fn page(&self, folder: &Path) -> Page {
         let summary = self.summary;
-        let viewer = Viewer::new(self);
+        let viewer = Viewer::new(self, folder);
         let levels = Levels::new(self, &viewer);
         // A level designer reads the levels and their games, and seldom the statistics.
         let folds_statistics = summary.is_ladder() && levels.is_some();

@@ -1,28 +1,39 @@
-//! Sample games. A script steps through those that have pictures; the others are listed as moves.
+//! Sample games. A script steps through those that have pictures; the others are listed as moves,
+//! with the reason.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use askama::Template;
 use serde::Serialize;
 
 use super::Run;
 use super::common::truncated;
-use super::excerpts::{Sample, SampleKind};
-use crate::arena::{Frames, GameRecord, Winner, pgn};
+use super::excerpts::Sample;
+use crate::arena::{Frames, GameRecord, Winner};
+use crate::cancel::Cancellation;
+use crate::error::Result;
+use crate::game_api::Score;
+use crate::report::KeptBoards;
+use crate::report::review::Mistake;
+use crate::text::number::grouped;
 
-/// The bytes that the samples may take together.
-const MAX_SAMPLE_BYTES: usize = 300_000;
+/// The bytes that the positions of the samples may take together.
+pub const MAX_SAMPLE_BYTES: usize = 300_000;
 
 /// The most characters that are listed of the moves of a game without pictures.
 const MAX_LISTED_CHARS: usize = 2000;
+
+/// The most characters that are listed of such a game's opening.
+const MAX_OPENING_CHARS: usize = 500;
 
 #[derive(Template)]
 #[template(path = "viewer.html")]
 pub struct Viewer {
     /// The games that have pictures, in order. The text of each is JSON for the script.
     drawn: Vec<ShownGame>,
-    /// The other games, in order. The text of each is its moves.
-    listed: Vec<ShownGame>,
+    /// The other games, in order. The text of each is its opening and its moves.
+    listed: BTreeMap<NoBoard, Vec<ShownGame>>,
 }
 
 struct ShownGame {
@@ -31,46 +42,94 @@ struct ShownGame {
     text: String,
 }
 
+/// Why a game is not shown on a board.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum NoBoard {
+    NoRoom,
+    TooLong,
+    NotKept,
+    FileDamaged,
+    Driver,
+    UnknownRules,
+}
+
+impl NoBoard {
+    fn explanation(&self) -> &'static str {
+        match self {
+            Self::NoRoom => {
+                "These games have no board, since the page has room for 300 kB of positions. \
+                 `rungs replay . --game N` shows how one ended."
+            }
+            Self::TooLong => {
+                "These games have no board, since the moves of each take over 20 kB. \
+                 `rungs replay . --game N` shows one in full."
+            }
+            Self::NotKept => {
+                "These games have no board, since the run's folder has not kept their positions. \
+                 `rungs replay . --game N` asks the referee how one ended."
+            }
+            Self::FileDamaged => {
+                "These games have no board, since boards.json is damaged. \
+                 `rungs replay . --game N` asks the referee how one ended."
+            }
+            Self::Driver => "These games have no board, since only the driver knows the rules.",
+            Self::UnknownRules => {
+                "These games have no board, since the program that wrote this page lacks their rules."
+            }
+        }
+    }
+
+    /// The pieces of the explanation, each with whether it is a command.
+    fn pieces(&self) -> impl Iterator<Item = (&'static str, bool)> {
+        self.explanation().split('`').zip([false, true].into_iter().cycle())
+    }
+}
+
 /// A game as the script reads it: the type `Game` of `viewer.js`.
 #[derive(Serialize)]
 struct ScriptGame<'a> {
     number: u64,
     names: &'a [&'a str],
     result: &'a str,
-    /// The score that the mover reported of each move, in hundredths, and as PGN has it.
-    scores: Vec<Option<(i32, String)>>,
+    /// The score that the mover reported of each move, from its own side.
+    scores: Vec<Option<ScriptScore>>,
+    /// What was wrong with each move that the review lists, by its ply.
+    faults: BTreeMap<usize, String>,
     #[serde(flatten)]
-    frames: Frames,
+    frames: &'a Frames,
+}
+
+/// A [`Score`], as a bare number unless it is a mate.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum ScriptScore {
+    Points(i32),
+    Mate { mate: i32 },
 }
 
 /// The `scores` of a [`ScriptGame`]. Empty if no move has a score.
-fn scores(game: &GameRecord) -> Vec<Option<(i32, String)>> {
+fn scores(game: &GameRecord) -> Vec<Option<ScriptScore>> {
     if game.move_data.iter().all(|data| data.score.is_none()) {
         return Vec::new();
     }
-    let scores = game.move_data.iter().map(|data| {
-        let score = data.score?;
-        let mut text = String::new();
-        pgn::push_score(&mut text, score);
-        Some((score.points(), text))
+    let scores = game.move_data.iter().map(|data| match data.score? {
+        Score::Points(points) => Some(ScriptScore::Points(points)),
+        Score::Mate(mate) => Some(ScriptScore::Mate { mate }),
     });
     scores.collect()
 }
 
-/// Each sample once, in the order in which they get room on the page. The games of the review's
-/// worst moves come first. Every pairing then gets one kind of sample before any gets the next.
-fn samples_by_priority<'a>(run: &'a Run) -> Vec<&'a Sample> {
-    let mut samples: Vec<&Sample> = Vec::new();
-    if run.excerpts.review().is_some() {
-        samples.extend(run.excerpts.mistake_games.values().flatten());
+/// What was wrong with a move, in a sentence that follows the move.
+fn describe_fault(mistake: &Mistake, frames: &Frames) -> String {
+    let comparison = frames.comparisons.iter().find(|comparison| comparison.ply == mistake.ply);
+    let better = comparison.map_or(&mistake.better, |comparison| &comparison.better.text);
+    match (mistake.loss, &mistake.ending) {
+        (Some(loss), _) => format!("It loses {}; {better} is better.", grouped(loss.into())),
+        (None, Some(ending)) => {
+            format!("It is the last move in a won position; the game is {ending}.")
+        }
+        (None, None) => format!("It misses the win by {better}."),
     }
-    for kind in SampleKind::ALL {
-        let pairings = run.excerpts.pairings.values();
-        samples.extend(pairings.filter_map(|pairing| pairing.samples.get(&kind)));
-    }
-    let mut seen = BTreeSet::new();
-    samples.retain(|sample| seen.insert(sample.number));
-    samples
 }
 
 /// How a game ended, such as `hard wins by checkmate`. `names` are those of its seats' players.
@@ -83,46 +142,92 @@ fn describe_result(run: &Run, game: &GameRecord, names: &[&str]) -> String {
         Winner::Second => format!("{} wins", names[1]),
         Winner::Draw => "drawn".to_owned(),
     };
+    if let Some(forfeit) = game.forfeit_in_words(names) {
+        return format!("{result}: {forfeit}");
+    }
     match game.termination.as_str() {
         "" => result,
         termination => format!("{result} by {}", truncated(termination, 60)),
     }
 }
 
-/// The JSON from which the script draws a sample, or `None` if its positions are not known.
-fn script_json(run: &Run, sample: &Sample, names: &[&str], result: &str) -> Option<String> {
-    let frames = Frames::new(run.referee?, &sample.opening, &sample.game.moves).ok()?;
+/// The pictures of a sample, in at most `max_bytes`. Under an outside referee they are those that
+/// the run has `kept`.
+fn frames_of(
+    run: &Run,
+    sample: &Sample,
+    kept: &Result<KeptBoards>,
+    max_bytes: usize,
+) -> Result<Frames, NoBoard> {
+    let spec = &run.manifest.spec;
+    if spec.driver().is_some() {
+        return Err(NoBoard::Driver);
+    }
+    if sample.is_too_long() {
+        return Err(NoBoard::TooLong);
+    }
+
+    let game = sample.stored();
+    let frames = if spec.outside_referee().is_some() {
+        let kept = kept.as_ref().map_err(|_| NoBoard::FileDamaged)?;
+        let kept_game = kept.games.get(&game.key(&run.manifest.id)).ok_or(NoBoard::NotKept)?;
+        kept_game.frames.clone().filter(|frames| frames.bytes() <= max_bytes)
+    } else {
+        let referee = run.referee.ok_or(NoBoard::UnknownRules)?;
+        Frames::new(referee, &game, &sample.better_moves(), max_bytes, &Cancellation::default())
+            .map_err(|_| NoBoard::UnknownRules)?
+    };
+    frames.ok_or(NoBoard::NoRoom)
+}
+
+/// The JSON from which the script draws a sample.
+fn script_json(sample: &Sample, frames: &Frames, names: &[&str], result: &str) -> String {
+    let fault = |mistake: &Mistake| (mistake.ply, describe_fault(mistake, frames));
+    let faults = sample.mistakes.iter().map(fault).collect();
     let scores = scores(&sample.game);
-    let game = ScriptGame { number: sample.number, names, result, scores, frames };
-    let json = serde_json::to_string(&game).ok()?;
+    let game = ScriptGame { number: sample.number, names, result, scores, faults, frames };
     // Escape `<` so that no text can close the `<script>` element.
-    Some(json.replace('<', "\\u003c"))
+    serde_json::to_string(&game).unwrap_or_default().replace('<', "\\u003c")
+}
+
+/// The opening and the moves of a game that has no pictures.
+fn listed_text(sample: &Sample) -> String {
+    let moves = truncated(&sample.game.moves, MAX_LISTED_CHARS);
+    if sample.opening.is_empty() {
+        return moves;
+    }
+    format!("Opening: {}\n{moves}", truncated(&sample.opening, MAX_OPENING_CHARS))
 }
 
 impl Viewer {
-    pub fn new(run: &Run) -> Self {
+    /// The samples of the run in `folder`.
+    pub fn new(run: &Run, folder: &Path) -> Self {
+        let kept = KeptBoards::read(folder);
         let mut drawn = Vec::new();
-        let mut listed = Vec::new();
+        let mut listed: BTreeMap<NoBoard, Vec<ShownGame>> = BTreeMap::new();
         let mut bytes_left = MAX_SAMPLE_BYTES;
-        for sample in samples_by_priority(run) {
+        for sample in &run.excerpts.samples() {
             let number = sample.number;
             let names = run.manifest.spec.seated_names(sample.pairing, sample.index_in_pair);
             let result = describe_result(run, &sample.game, &names);
             let title = format!("Game {number}: {}, {result}", names.join(" vs "));
 
-            if let Some(json) = script_json(run, sample, &names, &result)
-                && json.len() <= bytes_left
-            {
-                bytes_left -= json.len();
-                drawn.push(ShownGame { number, title, text: json });
-            } else if !sample.game.moves.is_empty() {
-                let moves = truncated(&sample.game.moves, MAX_LISTED_CHARS);
-                bytes_left = bytes_left.saturating_sub(moves.len());
-                listed.push(ShownGame { number, title, text: moves });
+            match frames_of(run, sample, &kept, bytes_left) {
+                Ok(frames) => {
+                    bytes_left -= frames.bytes();
+                    let text = script_json(sample, &frames, &names, &result);
+                    drawn.push(ShownGame { number, title, text });
+                }
+                Err(_) if sample.game.moves.is_empty() => {}
+                Err(why) => {
+                    let text = listed_text(sample);
+                    listed.entry(why).or_default().push(ShownGame { number, title, text });
+                }
             }
         }
-        drawn.sort_by_key(|game| game.number);
-        listed.sort_by_key(|game| game.number);
+        for games in listed.values_mut().chain([&mut drawn]) {
+            games.sort_by_key(|game| game.number);
+        }
         Self { drawn, listed }
     }
 

@@ -96,6 +96,11 @@ pub fn merge(
     manifest.spec = manifest.spec.with_sources(catalog, &programs);
     let mut merged = Finished { folder, manifest, tallies, new_games, pairs: Vec::new() };
     confirm(&mut merged, runner, observe)?;
+
+    let shards: Vec<&Path> = inputs.all.iter().map(|input| input.folder.as_path()).collect();
+    let spec = &merged.manifest.spec;
+    let has_referee = spec.outside_referee().is_some() && spec.check_programs(&programs).is_ok();
+    runner.keep_boards(&merged, &shards, has_referee, observe);
     Ok(merged)
 }
 

@@ -3,7 +3,7 @@
 #[cfg(unix)]
 mod gtp;
 #[cfg(unix)]
-mod mock;
+pub mod mock;
 #[cfg(unix)]
 mod settling;
 mod sgf;

@@ -114,6 +114,19 @@ impl Chromium {
         self.call("Emulation.setDeviceMetricsOverride", size);
         self.events.clear();
         self.call("Page.navigate", json!({ "url": url }));
+        self.wait_for_load();
+    }
+
+    /// Presses Back, and waits until the page has loaded.
+    pub fn go_back(&mut self) {
+        let history = self.call("Page.getNavigationHistory", json!({}));
+        let earlier = &history["entries"][history["currentIndex"].as_u64().unwrap() as usize - 1];
+        self.events.clear();
+        self.call("Page.navigateToHistoryEntry", json!({ "entryId": earlier["id"] }));
+        self.wait_for_load();
+    }
+
+    fn wait_for_load(&mut self) {
         while !self.events.iter().any(|event| event["method"] == "Page.loadEventFired") {
             let event = self.receive();
             self.events.push(event);

@@ -1,6 +1,8 @@
 //! Tests of `report.html`, and helpers that read the page.
 
 #[cfg(unix)]
+mod boards;
+#[cfg(unix)]
 mod browser;
 #[cfg(unix)]
 pub mod chromium;
@@ -11,6 +13,8 @@ mod pages;
 #[cfg(unix)]
 mod reading;
 mod samples;
+#[cfg(unix)]
+mod viewer;
 
 use serde_json::Value;
 

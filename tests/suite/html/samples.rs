@@ -12,8 +12,8 @@ type Frame = (String, usize, usize, Vec<(usize, String)>);
 /// The picture after a game's last move.
 pub fn last_picture(game: &Value) -> String {
     let mut cells: Vec<char> = game["start"].as_str().unwrap().chars().collect();
-    let frames: Vec<Frame> = serde_json::from_value(game["frames"].clone()).unwrap();
-    for (_, _, length, runs) in frames {
+    let frames = |key: &str| -> Vec<Frame> { serde_json::from_value(game[key].clone()).unwrap() };
+    for (_, _, length, runs) in [frames("opening"), frames("frames")].concat() {
         cells.resize(length, '?');
         for (start, run) in runs {
             for (cell, new) in cells[start..].iter_mut().zip(run.chars()) {
@@ -79,4 +79,5 @@ fn an_outside_game_is_shown_by_its_diagram_or_without_its_rules_by_its_moves() {
 
     sandbox.rungs("report out").exits(0);
     assert_says(&page(&sandbox, "out"), "games", &row["moves"]);
+    assert_says(&page(&sandbox, "out"), "games", "lacks their rules");
 }

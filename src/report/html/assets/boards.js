@@ -311,7 +311,7 @@ function xiangqi(picture) {
 function starPoints(size) {
   const edge = size < 12 ? 2 : 3;
   const middle = (size - 1) / 2;
-  const lines = size < 7 ? [] : [edge, size - 1 - edge];
+  const lines = size < 9 ? [] : [edge, size - 1 - edge];
   const hasMiddle = size % 2 === 1;
   if (hasMiddle && size > 15) lines.push(middle);
   const points = lines.flatMap((column) => lines.map((row) => [column, row]));
