@@ -9,7 +9,12 @@ use crate::text::number::{counted, grouped};
 const MOST_GAMES: f64 = 0.75;
 
 pub fn are_most_games(tally: &Tally) -> bool {
-    tally.draws() > 0 && tally.draws() as f64 >= MOST_GAMES * tally.games() as f64
+    are_most(tally.draws(), tally.games())
+}
+
+/// Whether so many `draws` are most of so many `games`.
+pub fn are_most(draws: u64, games: u64) -> bool {
+    draws > 0 && draws as f64 >= MOST_GAMES * games as f64
 }
 
 /// Words to follow a score, such as ` (all 60 games were drawn)`. Empty unless most games were.

@@ -3,7 +3,7 @@
 mod advice;
 mod check;
 mod doubts;
-mod draws;
+pub(crate) mod draws;
 mod effort;
 mod faults;
 mod forfeits;

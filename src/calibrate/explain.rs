@@ -165,6 +165,13 @@ impl Explainer<'_> {
                  first.",
                 self.with_span_error(-span),
             )
+        } else if let Some(share) = self.search.observations.share_if_mostly_drawn() {
+            format!(
+                "The curve is flat because {} of the games were drawn, so there is only 1 rung. If \
+                 [adjudication] ends them early, relax it. Otherwise start from a weaker setting, or \
+                 use less even openings.",
+                percent(share),
+            )
         } else {
             format!(
                 "The curve is flat. {range} strength changes by {span:+.0} ± {span_error:.0} Elo, \

@@ -163,6 +163,10 @@ impl<'a> RoundRunner<'a> {
                 let is_between_settings = matchup.upper < self.source.settings.len();
                 if is_between_settings {
                     observations.add_mirrored(pair.is_mirrored());
+                    for game in 0..pair.games.len() {
+                        // The result is in half points.
+                        observations.add_drawn(pair.standing(spec.seating(), game).result == 1);
+                    }
                 }
             }
         }

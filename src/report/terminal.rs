@@ -181,7 +181,7 @@ pub fn faults(summary: &Summary) -> Option<String> {
 }
 
 /// A paragraph for each kind of forfeit: who did what, and where the transcript is.
-fn forfeits(summary: &Summary) -> Vec<String> {
+pub(super) fn forfeits(summary: &Summary) -> Vec<String> {
     let mut paragraphs = Vec::new();
     for (forfeits, sentence) in summary.forfeits().into_iter().take(MAX_FORFEIT_KINDS) {
         paragraphs.push(format!("{sentence} Its transcript is `{}`.", forfeits.transcript));

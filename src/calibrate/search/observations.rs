@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use libm::{exp, log};
 
+use crate::analysis::draws;
 use crate::stats::{self, Counts, Histogram, Sample};
 
 /// What a game costs besides its nodes, in nodes.
@@ -70,6 +71,9 @@ pub struct Observations {
     mirrored_pairs: u64,
     /// How many pairs between two settings did not.
     unmirrored_pairs: u64,
+    /// How many games were played between two settings, and how many of those were drawn.
+    games_between_settings: u64,
+    draws_between_settings: u64,
 }
 
 impl Observations {
@@ -82,6 +86,8 @@ impl Observations {
             estimated_nodes,
             mirrored_pairs: 0,
             unmirrored_pairs: 0,
+            games_between_settings: 0,
+            draws_between_settings: 0,
         }
     }
 
@@ -113,6 +119,19 @@ impl Observations {
         } else {
             self.unmirrored_pairs += 1;
         }
+    }
+
+    /// Notes whether a game between two settings was drawn.
+    pub fn add_drawn(&mut self, is_drawn: bool) {
+        self.games_between_settings += 1;
+        self.draws_between_settings += u64::from(is_drawn);
+    }
+
+    /// The share of the games between two settings that were drawn, if that is most of them.
+    pub fn share_if_mostly_drawn(&self) -> Option<f64> {
+        let games = self.games_between_settings;
+        let drawn = self.draws_between_settings;
+        draws::are_most(drawn, games).then(|| drawn as f64 / games as f64)
     }
 
     /// Notes the nodes that a player used in one game.

@@ -98,7 +98,8 @@ fn pairing_status(summary: &Summary, step: &PairingSummary) -> TestCaseStatus {
     let headline = verdict::games_headline(summary);
     let error = |kind| {
         let faults = terminal::faults(summary).unwrap_or_default();
-        problem(NonSuccessKind::Error, kind, format!("{headline} {faults}").trim_end())
+        let forfeits = terminal::forfeits(summary).join(" ");
+        problem(NonSuccessKind::Error, kind, format!("{headline} {faults} {forfeits}").trim_end())
     };
     match step.verdict {
         Some(Verdict::Fail) => status_of(Verdict::Fail, &format!("{headline} {advice}")),

@@ -98,6 +98,17 @@ fn a_step_of_draws_is_called_that_and_the_advice_is_about_the_draws() {
 }
 
 #[test]
+fn a_calibration_that_draws_flatten_says_so() {
+    let sandbox = Sandbox::with_ladder(
+        "game = 'chess'\nadjudication.max_moves = 2\nbar.score = 0.6\n\
+         rung = [{ nodes = 10 }, { nodes = 200 }]",
+    );
+    let ran = sandbox.rungs("calibrate ladder.toml --rungs 3 --write new.toml --out out").exits(1);
+    ran.says("flat because 100.0% of the games were drawn");
+    assert_says(&page(&sandbox, "out"), "verdict", "of the games were drawn");
+}
+
+#[test]
 fn a_draw_is_not_counted_as_beating_the_level_below() {
     let sandbox = Sandbox::with_ladder(
         "game = 'driver'\ndriver = { cmd = 'sh', args = ['driver.sh'] }\n\
