@@ -157,7 +157,9 @@ impl<'a> ShownMove<'a> {
     fn still(&self) -> String {
         let FeltWrong { board, picture, level, person, seat, .. } = self.mark;
         let names = if *seat == 0 { [level, person] } else { [person, level] };
-        json!({ "board": board, "picture": picture, "names": names }).to_string()
+        let seat_of_person = usize::from(*seat == 0);
+        json!({ "board": board, "picture": picture, "names": names, "seat": seat_of_person })
+            .to_string()
     }
 }
 

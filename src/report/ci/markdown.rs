@@ -14,7 +14,7 @@ pub fn render(results: &Results) -> String {
     let summary = results.summary;
     let names = Names::of(summary);
 
-    let mut blocks = vec![format!("### {}", text(&verdict::headline(summary)))];
+    let mut blocks = vec![format!("### {}", prose(&names, &verdict::headline(summary)))];
     for line in terminal::heading(summary) {
         blocks.push(prose(&names, &line));
     }

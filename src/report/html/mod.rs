@@ -66,11 +66,12 @@ impl Run<'_> {
             summary.pairings.iter().all(|step| step.verdict == Some(Verdict::Pass));
 
         // Whatever explains the verdict comes first, and the run's settings last.
-        let (gates_at_fault, other_gates): (Vec<&Gate>, Vec<&Gate>) =
-            summary.gates.results.iter().partition(|gate| {
-                gate.verdict != Verdict::Pass && Some(gate.verdict) == summary.verdict
-            });
-        let mut sections = self.gate_sections(&gates_at_fault);
+        let decides = |gate: &&Gate| {
+            summary.verdict != summary.games_verdict && summary.verdict == Some(gate.verdict)
+        };
+        let (deciding_gates, other_gates): (Vec<&Gate>, Vec<&Gate>) =
+            summary.gates.results.iter().partition(decides);
+        let mut sections = self.gate_sections(&deciding_gates);
         let mut folded = Vec::new();
         if let Some(forfeits) = ForfeitSection::new(summary, folder, &viewer) {
             sections.push(forfeits.to_string());
