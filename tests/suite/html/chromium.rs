@@ -83,7 +83,7 @@ impl Chromium {
     }
 
     /// Calls a DevTools method and returns its result. Events that come meanwhile are kept.
-    fn call(&mut self, method: &str, params: Value) -> Value {
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
         self.calls += 1;
         let mut request = json!({ "id": self.calls, "method": method, "params": params });
         if let Some(session) = &self.session {
