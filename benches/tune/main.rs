@@ -1,0 +1,120 @@
+//! The Elo that is still lost after equal games, by `rungs tune` and by SPSA as OpenBench runs it,
+//! on synthetic engines.
+//!
+//! The method's constants were chosen on other sizes, shapes, starts, budgets and seeds than these.
+
+mod engine;
+#[path = "../../src/tune/method.rs"]
+mod method;
+mod tuners;
+
+use engine::{Engine, Kind, Shape};
+use rungs::Rng;
+use tuners::USUAL_R_END;
+
+const KINDS: [Kind; 6] = [
+    Kind { name: "plain", shape: Shape::Plain, step_loss: 0.5 },
+    Kind { name: "steep", shape: Shape::Plain, step_loss: 4.0 },
+    Kind {
+        name: "correlated",
+        shape: Shape::Correlated { group: 5, correlation: 0.8 },
+        step_loss: 1.0,
+    },
+    Kind { name: "flat", shape: Shape::Flat { one_in: 3 }, step_loss: 0.5 },
+    Kind { name: "skewed", shape: Shape::Skewed { steps: 4.0 }, step_loss: 0.5 },
+    Kind { name: "levelling", shape: Shape::Levelling { steps: 3.0 }, step_loss: 1.0 },
+];
+
+/// A number of parameters, with the Elo that its two starts lose.
+struct Size {
+    parameters: usize,
+    near: f64,
+    far: f64,
+    /// How many engines of each kind are tuned. Small ones vary more, and cost less.
+    engines: u64,
+}
+
+const SIZES: [Size; 3] = [
+    Size { parameters: 3, near: 3.0, far: 50.0, engines: 40 },
+    Size { parameters: 10, near: 5.0, far: 100.0, engines: 16 },
+    Size { parameters: 50, near: 15.0, far: 200.0, engines: 6 },
+];
+
+const BUDGETS: [u64; 3] = [2_000, 20_000, 200_000];
+
+const FIRST_SEED: u64 = 1_000_000;
+
+/// The mean Elo that a case loses at its start and, for each budget, after each tuner.
+#[derive(Default)]
+struct Losses {
+    start: f64,
+    ours: [f64; BUDGETS.len()],
+    spsa: [f64; BUDGETS.len()],
+    /// Of SPSA with three times the usual `c_end`.
+    wide_spsa: [f64; BUDGETS.len()],
+}
+
+fn measure(kind: Kind, size: &Size, start_loss: f64, engines: u64) -> Losses {
+    let share = 1.0 / engines as f64;
+    let mut mean = Losses::default();
+    for seed in FIRST_SEED..FIRST_SEED + engines {
+        let rng = &mut Rng::new(seed);
+        let engine = Engine::new(kind, size.parameters, start_loss, rng);
+        mean.start += share * engine.loss(&engine.start());
+        let ours = tuners::ours(&engine, &BUDGETS, rng);
+        for (index, games) in BUDGETS.into_iter().enumerate() {
+            mean.ours[index] += share * ours[index];
+            mean.spsa[index] += share * tuners::spsa(&engine, games, 1.0, USUAL_R_END, rng);
+            mean.wide_spsa[index] += share * tuners::spsa(&engine, games, 3.0, USUAL_R_END, rng);
+        }
+    }
+    mean
+}
+
+fn print_row(kind: Kind, size: &Size, losses: &Losses) {
+    print!("{:11}{:3}{:7.1}", kind.name, size.parameters, losses.start);
+    for index in 0..BUDGETS.len() {
+        let Losses { ours, spsa, wide_spsa, .. } = losses;
+        print!("  |{:7.2}{:7.2}{:7.2}", ours[index], spsa[index], wide_spsa[index]);
+    }
+    println!();
+}
+
+fn print_ratios(baseline: &str, mut ratios: Vec<f64>) {
+    ratios.sort_by(f64::total_cmp);
+    let at_most = |limit: f64| ratios.iter().filter(|&&ratio| ratio <= limit).count();
+    println!(
+        "Against {baseline}, of {} cases: no more in {}, at most half in {}; median ratio {:.2}, \
+         worst {:.2}",
+        ratios.len(),
+        at_most(1.0),
+        at_most(0.5),
+        ratios[ratios.len() / 2],
+        ratios[ratios.len() - 1],
+    );
+}
+
+fn main() {
+    println!("Mean Elo lost at the start, and after {BUDGETS:?} games by: rungs, SPSA, wide SPSA");
+    let mut to_spsa = Vec::new();
+    let mut to_wide_spsa = Vec::new();
+    for size in &SIZES {
+        for kind in KINDS {
+            for start_loss in [size.near, size.far] {
+                let losses = measure(kind, size, start_loss, size.engines);
+                print_row(kind, size, &losses);
+                for (index, ours) in losses.ours.into_iter().enumerate() {
+                    to_spsa.push(ours / losses.spsa[index]);
+                    to_wide_spsa.push(ours / losses.wide_spsa[index]);
+                }
+            }
+        }
+    }
+    print_ratios("SPSA (target: no more in all, at most half in most)", to_spsa);
+    print_ratios("SPSA with three times the usual c_end", to_wide_spsa);
+
+    println!("\nThe cost of tuning an engine whose values are the best already:");
+    for size in &SIZES {
+        print_row(KINDS[0], size, &measure(KINDS[0], size, 0.0, size.engines));
+    }
+}
