@@ -28,6 +28,8 @@ pub enum Shape {
     Flat { one_in: usize },
     /// One side is a cliff, whose slope grows by a factor of e in this many steps.
     Skewed { steps: f64 },
+    /// A parabola that is this many times steeper on one side than on the other.
+    Lopsided { ratio: f64 },
     /// The loss levels off beyond this many steps, so far values give little guidance.
     Levelling { steps: f64 },
 }
@@ -124,6 +126,10 @@ impl Engine {
                 Shape::Skewed { steps } => {
                     let scaled = error / steps;
                     loss += 2.0 * step_loss * steps * steps * (exp(scaled) - scaled - 1.0);
+                }
+                Shape::Lopsided { ratio } => {
+                    let factor = if error > 0.0 { ratio.sqrt() } else { 1.0 / ratio.sqrt() };
+                    loss += factor * step_loss * error * error;
                 }
                 Shape::Levelling { steps } => {
                     loss += step_loss * steps * steps * log(1.0 + error * error / (steps * steps));

@@ -12,7 +12,7 @@ use engine::{Engine, Kind, Shape};
 use rungs::Rng;
 use tuners::USUAL_R_END;
 
-const KINDS: [Kind; 6] = [
+const KINDS: [Kind; 7] = [
     Kind { name: "plain", shape: Shape::Plain, step_loss: 0.5 },
     Kind { name: "steep", shape: Shape::Plain, step_loss: 4.0 },
     Kind {
@@ -22,6 +22,7 @@ const KINDS: [Kind; 6] = [
     },
     Kind { name: "flat", shape: Shape::Flat { one_in: 3 }, step_loss: 0.5 },
     Kind { name: "skewed", shape: Shape::Skewed { steps: 4.0 }, step_loss: 0.5 },
+    Kind { name: "lopsided", shape: Shape::Lopsided { ratio: 3.0 }, step_loss: 0.5 },
     Kind { name: "levelling", shape: Shape::Levelling { steps: 3.0 }, step_loss: 1.0 },
 ];
 
