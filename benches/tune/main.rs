@@ -4,8 +4,12 @@
 //! The method's constants were chosen on other sizes, shapes, starts, budgets and seeds than these.
 
 mod engine;
+// The benchmark has no use for a stored tuning or a path.
+#[allow(dead_code)]
 #[path = "../../src/tune/method.rs"]
 mod method;
+#[path = "../../src/tune/parabola.rs"]
+mod parabola;
 mod tuners;
 
 use engine::{Engine, Kind, Shape};

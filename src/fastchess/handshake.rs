@@ -56,8 +56,10 @@ pub fn introduce(settings: &mut Settings) -> Result<Introductions> {
         let name = player.name.clone();
         if let Some(engine) = player.engine_mut() {
             engine.options.values.clone_from(&requested.options);
-            // In some protocols an engine declares no options, so nothing can be checked.
-            if let Some(declared) = &info.options {
+            // The tools' lenient rules for a wrong option are those of UCI.
+            if let Some(declared) = &info.options
+                && engine.options.protocol == "uci"
+            {
                 let warnings = settle_options(settings.tool, &name, &mut engine.options, declared);
                 introductions.warnings.extend(warnings);
             }

@@ -4,6 +4,7 @@ use super::fault::Fault;
 use super::options::DeclaredOptions;
 use super::pipes::Pipes;
 use super::search::{Answer, GameLimits, Go};
+use super::setup::EngineSetup;
 use crate::game_api::{Count, History, Opinion};
 
 /// What an engine says of itself in the handshake.
@@ -74,6 +75,10 @@ pub(super) trait Client: Send {
     fn answers_once(&self) -> bool {
         false
     }
+
+    /// Gives the tuned options their values in `setup`, before a new game. The tuner has checked
+    /// their names and their ranges.
+    fn set_tuned_options(&mut self, pipes: &mut Pipes, setup: &EngineSetup) -> Result<(), Fault>;
 
     /// Starts a new game, and waits until the engine is ready. Refuses limits that the engine cannot
     /// take.

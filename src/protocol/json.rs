@@ -98,15 +98,19 @@ struct JsonClient {
 
 /// Makes the client. Nothing is sent, because a bot writes nothing until it is asked for a move.
 pub fn handshake(_: &mut Pipes, setup: &EngineSetup) -> Connected {
-    let options = setup.options.values.iter().map(|(name, text)| (name.clone(), typed(text)));
     Ok(Box::new(JsonClient {
-        options: options.collect(),
+        options: options(setup),
         needs_move_scores: setup.uses_multipv,
         needs_a_score: setup.asks_for_scores,
         asks_for_priors: setup.asks_for_priors,
         id: 0,
         is_new_game: true,
     }))
+}
+
+/// The `options` of a request.
+fn options(setup: &EngineSetup) -> Map<String, Value> {
+    setup.options.values.iter().map(|(name, text)| (name.clone(), typed(text))).collect()
 }
 
 /// Any JSON object is a reply to a request for a move.
@@ -143,6 +147,11 @@ impl Client for JsonClient {
 
     fn answers_once(&self) -> bool {
         true
+    }
+
+    fn set_tuned_options(&mut self, _: &mut Pipes, setup: &EngineSetup) -> Result<(), Fault> {
+        self.options = options(setup);
+        Ok(())
     }
 
     fn new_game(&mut self, _: &mut Pipes, _: &History, _: GameLimits) -> Result<(), Fault> {

@@ -66,6 +66,7 @@ impl<'a> Lease<'a> {
         }
 
         if let Some(engine) = lease.engine_mut() {
+            engine.setup = Arc::clone(setup);
             if let Some(log) = &log {
                 engine.process.log_under_name_of(log);
             }

@@ -2,6 +2,7 @@
 //! both before sending them.
 
 use super::fault::Fault;
+use crate::error::Error;
 use crate::spec::EngineOptions;
 use crate::text::unknown;
 
@@ -76,7 +77,7 @@ impl DeclaredOptions {
         self.add_with_default(name, kind, None);
     }
 
-    fn add_with_default(&mut self, name: &str, kind: Kind, default: Option<&str>) {
+    pub fn add_with_default(&mut self, name: &str, kind: Kind, default: Option<&str>) {
         if self.0.len() < MAX_OPTIONS {
             let name = format!("{:.200}", name.trim());
             self.0.push(DeclaredOption { name, kind, default: default.map(String::from) });
@@ -135,6 +136,15 @@ impl DeclaredOptions {
         self.0.iter().find(|declared| declared.name == name).map(|declared| &declared.kind)
     }
 
+    /// The engine's own spelling of `name`, and the option's type.
+    pub fn look_up(&self, name: &str) -> Result<(&str, &Kind), Error> {
+        let Some(option) = self.find(name) else {
+            let names: Vec<&str> = self.0.iter().map(|option| option.name.as_str()).collect();
+            return Err(unknown("option", name, &names));
+        };
+        Ok((&option.name, &option.kind))
+    }
+
     /// The option called `name`, whatever the case of its letters and the spaces between its words.
     fn find(&self, name: &str) -> Option<&DeclaredOption> {
         let words = |name: &str| name.split_whitespace().map(str::to_ascii_lowercase).collect();
@@ -177,10 +187,7 @@ impl DeclaredOptions {
         value: &str,
         booleans: BooleanWords,
     ) -> Result<Option<Setting>, Fault> {
-        let Some(DeclaredOption { name, kind, .. }) = self.find(name) else {
-            let names: Vec<&str> = self.0.iter().map(|option| option.name.as_str()).collect();
-            return Err(Fault::Unsupported(unknown("option", name, &names)));
-        };
+        let (name, kind) = self.look_up(name).map_err(Fault::Unsupported)?;
         let refuse = |help: String| {
             Err(Fault::unsupported(format!("the option `{name}` cannot be `{value}`"), help))
         };
@@ -207,7 +214,7 @@ impl DeclaredOptions {
             },
             Kind::Text => Some(value.to_owned()),
         };
-        Ok(Some(Setting { name: name.clone(), value }))
+        Ok(Some(Setting { name: name.to_owned(), value }))
     }
 }
 

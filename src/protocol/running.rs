@@ -91,7 +91,8 @@ impl RunningEngine {
 
     /// Whether a player may use this engine without inheriting anything from the player before.
     pub(super) fn suits(&self, setup: &Arc<EngineSetup>, limits: GameLimits) -> bool {
-        self.setup == *setup && (self.limits == limits || !self.client.keeps_limits())
+        let has_setup = Arc::ptr_eq(&self.setup, setup) || self.setup.can_become(setup);
+        has_setup && (self.limits == limits || !self.client.keeps_limits())
     }
 
     /// Whether the process may play another game.
@@ -113,7 +114,12 @@ impl RunningEngine {
         self.limits = limits;
         self.process.pipes.traffic.drop_output();
         let timeout = self.setup.scaled(cancel.timeouts.start);
-        self.process.exchange(cancel, timeout, |pipes| self.client.new_game(pipes, history, limits))
+        self.process.exchange(cancel, timeout, |pipes| {
+            if self.setup.options.tuned > 0 {
+                self.client.set_tuned_options(pipes, &self.setup)?;
+            }
+            self.client.new_game(pipes, history, limits)
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use crate::program::Program;
 use crate::spec::{Conventions, EngineOptions};
 
 /// Everything that is needed to start an engine. Players with equal setups can share a process.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct EngineSetup {
     pub program: Program,
     pub options: EngineOptions,
@@ -28,6 +28,22 @@ pub struct EngineSetup {
 }
 
 impl EngineSetup {
+    /// Whether a process that has this setup can take on `other`. Only tuned values may differ.
+    pub(super) fn can_become(&self, other: &Self) -> bool {
+        if self.options.tuned == 0 || other.options.tuned == 0 {
+            return self == other;
+        }
+        self.without_tuned_values() == other.without_tuned_values()
+    }
+
+    fn without_tuned_values(&self) -> Self {
+        let mut setup = self.clone();
+        for (_, value) in setup.options.values.iter_mut().rev().take(self.options.tuned) {
+            value.clear();
+        }
+        setup
+    }
+
     /// `timeout`, multiplied by the engine's `tscale`.
     pub(super) fn scaled(&self, timeout: Duration) -> Duration {
         let Some(factor) = self.options.tscale else { return timeout };

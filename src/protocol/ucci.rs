@@ -21,7 +21,7 @@ struct Ucci {
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     let options = &setup.options;
-    let (info, declared) = uci::identify(pipes, "ucci", "option ")?;
+    let (mut info, declared) = uci::identify(pipes, "ucci", "option ")?;
     let has_uci_go = info.is_fairy_stockfish();
 
     let mut defaults = vec![("usebook", "false"), ("usemillisec", "true")];
@@ -50,7 +50,9 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     let dialect = Ucci { time_unit: if counts_milliseconds { 1 } else { 1000 }, has_uci_go };
     // UCCI counts ranks from 0, as we do, but Sjaak II counts from 1.
     let first_rank = if info.is_sjaak() { FirstRank::OneHigher } else { FirstRank::AsOurs };
-    let mut client = UciClient::new(dialect, info, new_game_commands(&declared), setup);
+    let new_game = new_game_commands(&declared);
+    info.options = Some(declared);
+    let mut client = UciClient::new(dialect, info, new_game, setup);
     client.position.first_rank = first_rank;
     Ok(Box::new(client))
 }
@@ -67,6 +69,10 @@ fn new_game_commands(declared: &DeclaredOptions) -> String {
 }
 
 impl Dialect for Ucci {
+    fn option_command(name: &str, value: &str) -> String {
+        format!("setoption {name} {value}\n")
+    }
+
     fn check(&self, limits: GameLimits) -> Result<(), Fault> {
         let GameLimits { search, timing } = limits;
         let limit_count = u8::from(search.nodes.is_some())

@@ -22,7 +22,7 @@ struct Usi {
 }
 
 pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
-    let (info, mut declared) = uci::identify_with_variants(pipes, "usi", setup)?;
+    let (mut info, mut declared) = uci::identify_with_variants(pipes, "usi", setup)?;
     let mut defaults =
         vec![("USI_OwnBook", "false"), ("USI_Ponder", TRUE_FALSE.spell(setup.options.ponder))];
     if let Some(variant) = setup.protocol.variant {
@@ -39,6 +39,7 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
     declared.add("USI_Hash", Kind::Spin { min: 1, max: i64::MAX });
     declared.add("USI_Ponder", Kind::Check);
     let multipv = uci::configure(pipes, setup, &declared, &defaults)?;
+    info.options = Some(declared);
 
     let is_sjaak = info.is_sjaak();
     let usi = Usi { swaps_clocks: swaps_clocks(&info), is_in_game: false };

@@ -44,6 +44,10 @@ pub struct EngineOptions {
     /// Whether the engine judges a review, and so must report a score even if a player need not.
     #[serde(skip)]
     pub is_judge: bool,
+    /// How many of the last `values` are being tuned. Those are set anew for each game, so players
+    /// that differ only in them share processes.
+    #[serde(skip)]
+    pub tuned: usize,
     /// Whether any result that the engine claims is taken as true.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub trust: bool,
@@ -72,6 +76,11 @@ impl EngineOptions {
     pub fn value(&self, name: &str) -> Option<&str> {
         let (_, value) = self.all_values().rfind(|(set, _)| set.eq_ignore_ascii_case(name))?;
         Some(value)
+    }
+
+    /// The name and the value of each option that is being tuned.
+    pub fn tuned_values(&self) -> &[(String, String)] {
+        &self.values[self.values.len() - self.tuned..]
     }
 
     /// The name and the value of each option that the user sets, in the order that they are sent.
@@ -145,6 +154,7 @@ impl EngineSpec {
         let switch = |key| section.flag(key).map(Option::unwrap_or_default);
         let options = EngineOptions {
             is_judge: false,
+            tuned: 0,
             protocol,
             values,
             first_rank,

@@ -221,6 +221,11 @@ impl Client for GomocupClient {
         true
     }
 
+    fn set_tuned_options(&mut self, _: &mut Pipes, setup: &EngineSetup) -> Result<(), Fault> {
+        self.options = info::options(setup)?;
+        Ok(())
+    }
+
     fn new_game(
         &mut self,
         pipes: &mut Pipes,

@@ -207,6 +207,11 @@ impl Client for GtpClient {
         true
     }
 
+    fn set_tuned_options(&mut self, _: &mut Pipes, setup: &EngineSetup) -> Result<(), Fault> {
+        self.setup = GameSetup::new(setup)?;
+        Ok(())
+    }
+
     fn new_game(
         &mut self,
         pipes: &mut Pipes,

@@ -19,6 +19,11 @@ pub trait Dialect: Send {
     /// Whether `isready` may be sent between two moves.
     const ALLOWS_ISREADY_IN_GAME: bool = true;
 
+    /// The line that sets an option.
+    fn option_command(name: &str, value: &str) -> String {
+        format!("setoption name {name} value {value}\n")
+    }
+
     /// Sends whatever must follow the `readyok` before a game.
     fn begin_game(&mut self, _: &mut Pipes) {}
 
@@ -179,6 +184,15 @@ impl<D: Dialect> UciClient<D> {
 impl<D: Dialect> Client for UciClient<D> {
     fn info(&self) -> EngineInfo {
         self.info.clone()
+    }
+
+    fn set_tuned_options(&mut self, pipes: &mut Pipes, setup: &EngineSetup) -> Result<(), Fault> {
+        self.end_game(pipes);
+        self.stop_pondering(pipes)?;
+        for (name, value) in setup.options.tuned_values() {
+            pipes.send(&D::option_command(name, value));
+        }
+        Ok(())
     }
 
     fn new_game(

@@ -135,7 +135,8 @@ impl Features {
             ("button" | "save" | "reset", _) => Kind::Button,
             _ => Kind::Text,
         };
-        self.options.add(name, kind);
+        let default = numbers.first().map(i64::to_string);
+        self.options.add_with_default(name, kind, default.as_deref());
     }
 }
 

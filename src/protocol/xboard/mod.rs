@@ -65,11 +65,7 @@ pub fn handshake(pipes: &mut Pipes, setup: &EngineSetup) -> Connected {
         if setup.conventions.leaves_options_alone { &[] } else { &[("OwnBook", "0")] };
     let settings = features.options.settings(defaults, &setup.options, ONE_ZERO)?;
     for Setting { name, value } in settings {
-        let _ = match (name.as_str(), value) {
-            ("memory" | "cores", Some(value)) => writeln!(commands, "{name} {value}"),
-            (_, Some(value)) => writeln!(commands, "option {name}={value}"),
-            (_, None) => writeln!(commands, "option {name}"),
-        };
+        commands += &option_command(&name, value.as_deref());
     }
     pipes.send(&commands);
 
@@ -99,6 +95,15 @@ pub fn reply_in(line: &str) -> Option<Reply> {
     }
     let ends_features = line.starts_with("feature") && line.contains("done=1");
     (ends_features || line.starts_with("pong")).then_some(Reply::Other)
+}
+
+/// The line that sets an option, or presses a button if there is no `value`.
+fn option_command(name: &str, value: Option<&str>) -> String {
+    match (name, value) {
+        ("memory" | "cores", Some(value)) => format!("{name} {value}\n"),
+        (_, Some(value)) => format!("option {name}={value}\n"),
+        (_, None) => format!("option {name}\n"),
+    }
 }
 
 impl XboardClient {
@@ -231,7 +236,8 @@ impl XboardClient {
 
 impl Client for XboardClient {
     fn info(&self) -> EngineInfo {
-        EngineInfo::named(self.features.value("myname").unwrap_or_default())
+        let name = self.features.value("myname").unwrap_or_default();
+        EngineInfo { options: Some(self.features.options.clone()), ..EngineInfo::named(name) }
     }
 
     /// Without `ping`, late output from one game could be mistaken for output of the next.
@@ -242,6 +248,13 @@ impl Client for XboardClient {
     /// `new` should clear `sd`, but Fairy-Max and Fairy-Stockfish keep it.
     fn keeps_limits(&self) -> bool {
         true
+    }
+
+    fn set_tuned_options(&mut self, pipes: &mut Pipes, setup: &EngineSetup) -> Result<(), Fault> {
+        for (name, value) in setup.options.tuned_values() {
+            pipes.send(&option_command(name, Some(value)));
+        }
+        Ok(())
     }
 
     fn new_game(

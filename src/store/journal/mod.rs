@@ -12,7 +12,7 @@ mod writer;
 use std::io;
 use std::path::Path;
 
-pub use lines::{NAME, encode};
+pub use lines::{NAME, decode, encode};
 pub use reader::Reader;
 pub use scan::{IndexEntry, Scanner};
 pub use writer::Writer;
