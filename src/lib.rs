@@ -91,6 +91,8 @@ mod speed;
 mod fastchess;
 #[cfg(feature = "cli")]
 mod people;
+#[cfg(feature = "cli")]
+mod tune;
 
 #[cfg(feature = "cli")]
 pub mod cli;

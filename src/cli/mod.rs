@@ -30,6 +30,7 @@ mod starter;
 mod stats;
 mod status;
 mod templates;
+mod tune;
 mod work;
 
 use std::ffi::OsString;
@@ -77,6 +78,7 @@ enum Command {
     Run(run::Arguments),
     Calibrate(calibrate::Arguments),
     Check(check::Arguments),
+    Tune(tune::Arguments),
     Match(r#match::Arguments),
     Export(export::Arguments),
     Fastchess(fastchess::Subcommand),
@@ -235,6 +237,7 @@ fn execute(cli: Cli, catalog: &Catalog) -> Result<Status> {
         Command::Report(arguments) => report::execute(&arguments, catalog, output),
         Command::Review(arguments) => review::execute(&arguments, catalog, output),
         Command::Replay(arguments) => replay::execute(&arguments, catalog, output),
+        Command::Tune(arguments) => tune::execute(&arguments, catalog, output),
         Command::Stats(arguments) => stats::execute(&arguments, output),
         Command::Position(arguments) => position::execute(&arguments, catalog, output),
     }

@@ -47,6 +47,7 @@ mod stats;
 mod support;
 mod temperature;
 mod tournament;
+mod tune;
 #[cfg(unix)]
 mod verdicts;
 mod xiangqi;

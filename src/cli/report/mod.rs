@@ -18,6 +18,7 @@ use crate::report::ci::Results;
 use crate::report::moves_csv;
 use crate::run::{self, Event};
 use crate::store::Folder;
+use crate::tune;
 
 /// Rebuild a run's outputs from its journal, or show how a live run stands; exit with its verdict
 #[derive(Args)]
@@ -45,7 +46,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
         let observe = |event: Event| progress.observe(event);
         let summary = match run::live_summary(dir, catalog)? {
             Some(summary) => summary,
-            None => run::rebuild(dir, catalog, calibrate::write_page, &observe)?,
+            None => run::rebuild(dir, catalog, tune::write_page, &observe)?,
         };
         if let Some(file) = moves {
             run::export_moves(dir, catalog, file)?;

@@ -1,0 +1,131 @@
+//! Games that test the player, and add nothing to the tuning's results.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::games::Games;
+use super::journal::PairResult;
+use super::method::Sides;
+use super::search::{Search, sides_of};
+use crate::error::{Error, ErrorKind, Result};
+use crate::option::{FRESH, SAME_PLAYERS};
+
+/// How many stored pairs are played again before a tuning goes on.
+const REPLAYS: u64 = 6;
+
+/// The result of a pair, or `None` if a program failed in it, which shows nothing of how it plays.
+fn clean_result(games: &Games, pair: u64, sides: &Sides) -> Result<Option<PairResult>> {
+    match games.play_aside(pair, sides) {
+        Ok(record) if record.has_failure() => Ok(None),
+        Ok(record) => Ok(Some(PairResult::of(&record, games.spec().seating()))),
+        Err(error) if error.kind() == ErrorKind::Broken => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Whether an engine that has played at other values plays differently from a new one. It may read
+/// an option only as it starts, or keep a table from game to game.
+pub fn needs_restarts(games: &mut Games) -> Result<bool> {
+    let spec = games.spec();
+    let stays_alive = spec.players[0].engine().is_some_and(|engine| !engine.options.restart);
+    if !stays_alive || !spec.is_replayable(0) {
+        return Ok(false);
+    }
+    let tuner = games.subject.new_tuner();
+    let [earlier, later] = [0, 1].map(|pair| sides_of(&tuner, spec.seed, pair).unwrap_or_default());
+    let start = games.subject.start_values();
+
+    // The live engines begin at the starting values, so they differ from both sides of `later`.
+    clean_result(games, 0, &[start.clone(), start])?;
+    clean_result(games, 0, &earlier)?;
+    let Some(of_live) = clean_result(games, 1, &later)? else { return Ok(false) };
+
+    games.restarts = true;
+    let of_new = clean_result(games, 1, &later)?;
+    // An engine whose new processes differ from each other would gain nothing from restarts.
+    let differs = of_new.is_some_and(|of_new| of_new != of_live);
+    Ok(differs && clean_result(games, 1, &later)? == of_new)
+}
+
+/// Refuses the stored pairs if today's player would play them differently.
+pub fn check_unchanged(games: &Games, search: &Search) -> Result<()> {
+    if games.runner.options.same_players || !games.spec().is_replayable(0) {
+        return Ok(());
+    }
+    let pairs = search.tuner.pairs();
+    let sample = (0..pairs).rev().step_by(pairs.div_ceil(REPLAYS).max(1) as usize);
+    let has_changed = |pair: u64| -> Result<bool> {
+        let stored = search.journal.results[&pair];
+        let Some(sides) = search.sides(pair).filter(|_| !stored.forfeit) else { return Ok(false) };
+        let replayed = clean_result(games, pair, &sides)?;
+        // A player that differs from itself need not have changed.
+        let differs = replayed.is_some_and(|replayed| replayed != stored);
+        Ok(differs && clean_result(games, pair, &sides)? == replayed)
+    };
+    let check = |pair: u64| match has_changed(pair) {
+        Ok(false) => None,
+        Ok(true) => Some(changed(pair)),
+        Err(error) => Some(error),
+    };
+    games.runner.workers.find_first(sample, check)?.map_or(Ok(()), Err)
+}
+
+fn changed(pair: u64) -> Error {
+    let message =
+        format!("the player has changed: pair {} of the tuning does not replay", pair + 1);
+    Error::input(message).help(format!(
+        "run with {FRESH} to set that tuning aside and start again, or with {SAME_PLAYERS} to go on"
+    ))
+}
+
+/// How many pairs must show no changed move. A parameter that changes too few games to be seen in
+/// this many is worth too little for a tuning of `pairs` to measure.
+pub fn pairs_to_show_no_effect(pairs: u64) -> u64 {
+    (3 * pairs.isqrt()).max(12)
+}
+
+/// For each parameter, whether it changed no move at all. `None` if the games cannot show that.
+///
+/// The tuned `values` play against themselves with that one parameter at its start, its lowest and its
+/// highest in turn. A pair whose games are move for move alike shows no effect. Most parameters
+/// need only one pair.
+pub fn find_inert(games: &Games, search: &Search, values: &[f64]) -> Result<Option<Vec<bool>>> {
+    if !games.spec().is_replayable(0) {
+        return Ok(None);
+    }
+    // A driver may leave the moves out, and a program may vary by itself.
+    match games.play_aside(0, &[values.to_vec(), values.to_vec()]) {
+        Ok(record) if record.is_mirrored() => {}
+        Err(error) if error.kind() != ErrorKind::Broken => return Err(error),
+        _ => return Ok(None),
+    }
+
+    let start = games.subject.start_values();
+    let [lowest, highest] = &search.extremes;
+    let is_inert: Vec<AtomicBool> = values.iter().map(|_| AtomicBool::new(true)).collect();
+    let try_one = |(pair, index): (u64, usize)| {
+        let mut others = vec![lowest[index], highest[index], start[index]];
+        others.retain(|&other| other != values[index]);
+        if others.is_empty() {
+            // The tuning was too short to vary it, so nothing is known.
+            is_inert[index].store(false, Ordering::Relaxed);
+        }
+        if !is_inert[index].load(Ordering::Relaxed) {
+            return None;
+        }
+        let mut changed = values.to_vec();
+        changed[index] = others[pair as usize % others.len()];
+        match games.play_aside(pair, &[changed, values.to_vec()]) {
+            Ok(record) if record.is_mirrored() => {}
+            Err(error) if error.kind() != ErrorKind::Broken => return Some(error),
+            _ => is_inert[index].store(false, Ordering::Relaxed),
+        }
+        None
+    };
+
+    let pairs = 0..pairs_to_show_no_effect(search.tuner.pairs());
+    let trials = pairs.flat_map(|pair| (0..values.len()).map(move |index| (pair, index)));
+    match games.runner.workers.find_first(trials, try_one)? {
+        Some(error) => Err(error),
+        None => Ok(Some(is_inert.into_iter().map(AtomicBool::into_inner).collect())),
+    }
+}
