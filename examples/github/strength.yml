@@ -1,5 +1,5 @@
-# Fails a pull request that weakens or slows a chess engine. Copy it to .github/workflows/. Replace
-# OWNER with the owner of the rungs repository, and change the builds and the players to suit.
+# Fails a pull request that weakens a chess engine, or slows it by more than it gains. Copy it to
+# .github/workflows/. Replace OWNER with the owner of the rungs repository, and change the build to suit.
 name: Strength
 
 on: pull_request
@@ -14,26 +14,12 @@ jobs:
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
-        with: { path: new, persist-credentials: false }
-      - uses: actions/checkout@v4
-        with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: old
-          persist-credentials: false
+        with: { fetch-depth: 0, persist-credentials: false }
 
-      - name: Build the change and its base
-        run: |
-          cargo build --release --manifest-path new/Cargo.toml
-          cargo build --release --manifest-path old/Cargo.toml
-
-      # The seed stays the same for a pull request, so a rerun plays the same games.
       - uses: OWNER/rungs@v0.1.0
         with:
-          args: >-
-            --game chess --each nodes=5000 --max-slowdown 2%
-            --seed ${{ github.event.pull_request.number }}
-            --engine name=new cmd=new/target/release/engine
-            --engine name=old cmd=old/target/release/engine
+          build: make EXE={out}
+          args: --game chess --each nodes=5000 --equal-time --seed ${{ github.event.pull_request.number }}
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

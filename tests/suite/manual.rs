@@ -78,7 +78,19 @@ fn desk() -> Sandbox {
     for program in ["sbatch", "squeue", "scancel", "scontrol"] {
         symlink(source("tests/slurm/mock"), sandbox.path("bin").join(program)).unwrap();
     }
+    add_repository(&sandbox);
     sandbox
+}
+
+/// Makes the desk a repository whose makefile builds an engine. It ignores the files that commands write.
+fn add_repository(sandbox: &Sandbox) {
+    sandbox.write("Makefile", "all:\n\tcp new $(EXE)\n");
+    let commit = "git -c user.name=Test -c user.email=test@example.com commit -qm Start";
+    let line = format!(
+        "git init -qb main && echo '*' > .git/info/exclude && git add -f Makefile new engines.toml && \
+         {commit} && git tag v1.0"
+    );
+    run(sandbox, &line).unwrap().exits(0);
 }
 
 /// Runs a command, unless it is one of Cargo's that CI runs by itself.
@@ -97,6 +109,7 @@ fn run(sandbox: &Sandbox, line: &str) -> Option<Ran> {
         .args(["-o", "pipefail", "-c", &line])
         .current_dir(sandbox.path(""))
         .env("PATH", path)
+        .env("RUNGS_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/manual-builds"))
         .env("MOCK", sandbox.path("mock"))
         .env("PARALLEL_HOME", sandbox.path(""))
         .output()

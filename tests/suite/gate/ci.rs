@@ -165,26 +165,54 @@ fn the_manual_shows_the_workflow_that_is_linted() {
 
 #[cfg(unix)]
 #[test]
-fn the_action_runs_a_check_and_posts_its_block() {
+fn the_action_builds_and_checks_a_pull_request_and_keeps_one_comment() {
     use crate::engines::script;
-    let sandbox = Sandbox::new();
-    script(&sandbox, "rungs/bin/rungs", r#"echo "${TOKEN-none}" > token; exec "$rungs" "$@""#);
-    script(&sandbox, "tools/gh", r#"echo "$GH_TOKEN $3" > posted; cat "$5" >> posted"#);
-    let path = format!("{}:{}", sandbox.path("tools").display(), std::env::var("PATH").unwrap());
-    let players = "--engine 'name=$(a) b' nodes=5 --engine nodes=6";
-    let mut step = std::process::Command::new("bash");
-    step.arg(source(".github/action/steps.sh")).arg("check").current_dir(sandbox.path(""));
-    step.env("RUNNER_TEMP", sandbox.path("")).env("PATH", path).envs([
-        ("ARGS", &*format!("--game chess --max-games 2\n{players}")),
-        ("OUT", "out"),
-        ("PULL_REQUEST", "7"),
-        ("TOKEN", "secret"),
-        ("GITHUB_OUTPUT", "output"),
-        ("GITHUB_STEP_SUMMARY", "summary"),
-    ]);
-    crate::support::Ran::from(step.output().unwrap()).exits(3);
-    assert_eq!(sandbox.read("output"), "verdict=inconclusive\n");
-    assert_eq!(sandbox.read("token"), "none\n");
-    assert!(sandbox.read("summary").contains("Match | $(a) b vs alphabeta 6 nodes"));
-    assert_eq!(sandbox.read("posted"), format!("secret 7\n{}", sandbox.read("summary")));
+    use crate::repository::Repo;
+    use crate::support::Ran;
+
+    let origin = Repo::new();
+    origin.set_bot(1);
+    origin.commit("Start");
+    let repo = origin.cloned("");
+    let temp = &repo.outside;
+    script(temp, "rungs/bin/rungs", r#"rm pids; exec "$rungs" "$@""#);
+    // It keeps comment 12 in a file, and finds it only for a query that has the comment's first line.
+    let gh = r#"cd "$RUNNER_TEMP"; rm "$OLDPWD/pids"; echo "$GH_TOKEN $1 $2" >> calls
+case "$*" in
+  "pr view 7 "*"$(head -n 1 comment 2>/dev/null || echo none)"*) echo "pull/7#issuecomment-12" ;;
+  "pr comment 7 --body-file "*) cp "$5" comment ;;
+  "api --silent --method PATCH repos/a/b/issues/comments/12 "*) cp "${7#body=@}" comment ;;
+esac"#;
+    script(temp, "tools/gh", gh);
+
+    let step = |build: &str| {
+        let path = format!("{}:{}", temp.path("tools").display(), std::env::var("PATH").unwrap());
+        let players = "--engine 'name=$(a) b' nodes=5 --engine nodes=6";
+        let mut step = Command::new("bash");
+        repo.isolate(&mut step);
+        step.arg(source(".github/action/steps.sh")).arg("check").current_dir(repo.path(""));
+        step.env("RUNNER_TEMP", temp.path("")).env("PATH", path);
+        step.env("GITHUB_OUTPUT", temp.path("output")).env("GITHUB_STEP_SUMMARY", temp.path("summary"));
+        step.envs([
+            ("ARGS", &*format!("--game gomoku --max-games 2\n{players}")),
+            ("INPUT_BUILD", build),
+            ("GITHUB_BASE_REF", "main"),
+            ("GITHUB_REPOSITORY", "a/b"),
+            ("OUT", "out"),
+            ("PULL_REQUEST", "7"),
+            ("TOKEN", "secret"),
+        ]);
+        Ran::from(step.output().unwrap())
+    };
+
+    step("test -z \"$TOKEN\" && cp bot.sh {out}").exits(3);
+    let summary = temp.read("summary");
+    assert!(summary.contains("Match | $(a) b vs base") && summary.contains("(origin/main) Start"));
+    assert_eq!(temp.read("comment").split_once('\n').unwrap().1, summary);
+
+    step("echo it broke; false {out}").exits(5);
+    assert!(temp.read("comment").contains("### NO VERDICT") && temp.read("comment").contains("it broke"));
+    assert_eq!(temp.read("output"), "verdict=inconclusive\nverdict=build-failed\n");
+    let calls = "secret pr view\nsecret pr comment\nsecret pr view\nsecret api --silent\n";
+    assert_eq!(temp.read("calls"), calls);
 }
