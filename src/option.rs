@@ -29,7 +29,6 @@ impl fmt::Display for OptionName {
 pub const AFFINITY: OptionName = OptionName("affinity");
 pub const AGAINST: OptionName = OptionName("against");
 pub const ANCHOR: OptionName = OptionName("anchor");
-pub const BASE: OptionName = OptionName("base");
 pub const BASELINE: OptionName = OptionName("baseline");
 pub const BUILD: OptionName = OptionName("build");
 pub const BUILD_CACHE: OptionName = OptionName("build_cache");
@@ -37,6 +36,7 @@ pub const BUILD_INPUT: OptionName = OptionName("build_input");
 pub const BUILD_TIMEOUT: OptionName = OptionName("build_timeout");
 pub const COLUMNS: OptionName = OptionName("columns");
 pub const DIAL: OptionName = OptionName("dial");
+pub const EACH: OptionName = OptionName("each");
 pub const ELO: OptionName = OptionName("elo");
 pub const ENGINE: OptionName = OptionName("engine");
 pub const EQUAL_TIME: OptionName = OptionName("equal_time");

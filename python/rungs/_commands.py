@@ -20,7 +20,7 @@ _REPEATED = {"engine", "anchor"}
 
 
 class RungsError(Exception):
-    """Bad input (`status` 2), or a run that broke (4). `details` is the error's JSON."""
+    """Bad input (`status` 2), a broken run (4) or a failed build (5). `details` is its JSON."""
 
     def __init__(self, status: int, details: Mapping[str, Any]) -> None:
         self.status, self.details = status, details

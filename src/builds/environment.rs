@@ -2,13 +2,12 @@
 //!
 //! A base from an older compiler against a candidate from a newer one would measure the compilers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::UNIX_EPOCH;
 
-use super::snapshot::is_executable;
 use crate::text::{file, words};
 
 /// The variables that the usual compilers and makefiles read.
@@ -41,8 +40,14 @@ const OWN_VARIABLES: [&str; 2] = ["PWD", "OLDPWD"];
 const COMPILERS: [&str; 10] =
     ["cc", "c++", "gcc", "g++", "clang", "clang++", "cl", "go", "javac", "zig"];
 
-/// The extensions of files that direct a build without being executable.
-const SCRIPT_EXTENSIONS: [&str; 7] = ["sh", "py", "mk", "cmake", "bat", "cmd", "ps1"];
+/// The words after which the next one is a script, a makefile or another program.
+const RUNS_NEXT_WORD: [&str; 13] = [
+    ".", "-f", "bash", "call", "env", "exec", "node", "perl", "python", "python3", "sh", "source",
+    "time",
+];
+
+/// The characters after which a shell begins a new command.
+const SEPARATORS: [char; 5] = [';', '&', '|', '(', ')'];
 
 /// The state of each thing outside the repository that `command` is known to depend on, by its name.
 /// The command is typed in the folder `here`, of the working tree `top`.
@@ -55,11 +60,12 @@ pub fn of(command: &str, here: &Path, top: &Path) -> BTreeMap<String, String> {
         }
     }
 
+    // Any other file that the command names may be one that it writes.
+    let run = words_in(command).into_iter().filter(|word| word.is_run).map(|word| word.text);
     let named_by_variables = ["CC", "CXX"].into_iter().flat_map(env::var);
-    let named = words_in(command).into_iter().chain(named_by_variables);
-    for word in named.chain(COMPILERS.map(String::from)) {
+    for word in run.chain(named_by_variables).chain(COMPILERS.map(String::from)) {
         let state = match outside_path(&word, here, top) {
-            Some(path) => digest_of_script(&path),
+            Some(path) => file::digest(&path).ok(),
             None if word.contains(std::path::is_separator) => None,
             None => installed_version(&word),
         };
@@ -70,7 +76,7 @@ pub fn of(command: &str, here: &Path, top: &Path) -> BTreeMap<String, String> {
 }
 
 /// The value of each variable that `command` names, as `$NAME`, `${NAME}` or `%NAME%`.
-pub fn variables_in(command: &str) -> BTreeMap<String, String> {
+fn variables_in(command: &str) -> BTreeMap<String, String> {
     let mut values = BTreeMap::new();
     for rest in command.split(['$', '%']).skip(1) {
         let mut parts =
@@ -83,43 +89,52 @@ pub fn variables_in(command: &str) -> BTreeMap<String, String> {
     values
 }
 
-/// The words of `command` that may name a file, with the value of each `KEY=VALUE`, and with the home
-/// folder and the variables filled in.
-pub fn words_in(command: &str) -> BTreeSet<String> {
+/// A word of a command, or the value of a `KEY=VALUE`, with the home folder and the variables filled in.
+pub struct Word {
+    pub text: String,
+    /// Whether it names a program, a script or a makefile that the command runs.
+    is_run: bool,
+}
+
+/// The words of `command`, as far as they can be told without running it.
+pub fn words_in(command: &str) -> Vec<Word> {
     let variables = variables_in(command);
-    let home = env::home_dir().unwrap_or_default();
-    let mut found = BTreeSet::new();
-    for word in words::split(command).unwrap_or_default() {
-        for part in word.split(['=', ';', '&', '|', '(', ')']).filter(|part| !part.is_empty()) {
-            let mut part = match part.strip_prefix("~/") {
-                Some(rest) => home.join(rest).display().to_string(),
-                None => part.to_owned(),
-            };
-            // In reverse, `$AB` is filled in before `$A`.
-            for (name, value) in variables.iter().rev() {
-                for spelling in [format!("${{{name}}}"), format!("${name}"), format!("%{name}%")] {
-                    part = part.replace(&spelling, value);
-                }
+    let mut found = Vec::new();
+    let mut is_run = true;
+    for word in words::split(&command.replace('\n', " ; ")).unwrap_or_default() {
+        for piece in word.split_inclusive(SEPARATORS) {
+            let text = piece.trim_end_matches(SEPARATORS);
+            if let Some((key, value)) = text.split_once('=') {
+                let is_run = matches!(key, "CC" | "CXX");
+                found.push(Word { text: expanded(value, &variables), is_run });
+            } else if !text.is_empty() {
+                found.push(Word { text: expanded(text, &variables), is_run });
+                is_run = RUNS_NEXT_WORD.contains(&text);
             }
-            found.insert(part);
+            is_run |= text != piece;
         }
     }
     found
+}
+
+fn expanded(word: &str, variables: &BTreeMap<String, String>) -> String {
+    let mut word = match word.strip_prefix("~/").zip(env::home_dir()) {
+        Some((rest, home)) => home.join(rest).display().to_string(),
+        None => word.to_owned(),
+    };
+    // In reverse, `$AB` is filled in before `$A`.
+    for (name, value) in variables.iter().rev() {
+        for spelling in [format!("${{{name}}}"), format!("${name}"), format!("%{name}%")] {
+            word = word.replace(&spelling, value);
+        }
+    }
+    word
 }
 
 /// The path that `word` names, unless each build has a copy of its own there.
 fn outside_path(word: &str, here: &Path, top: &Path) -> Option<PathBuf> {
     let path = dunce::canonicalize(here.join(word)).ok()?;
     (Path::new(word).is_absolute() || !path.starts_with(top)).then_some(path)
-}
-
-/// The digest of a file that may direct a build. Any other file may be one that the build writes.
-fn digest_of_script(path: &Path) -> Option<String> {
-    let extension = path.extension().unwrap_or_default();
-    let is_script = is_executable(&path.metadata().ok()?)
-        || SCRIPT_EXTENSIONS.iter().any(|known| extension == *known)
-        || path.ends_with("Makefile");
-    is_script.then(|| file::digest(path).ok()).flatten()
 }
 
 /// The place, the size and the date of the program `name` on PATH, which change with its version.
@@ -136,4 +151,23 @@ fn rustc_version() -> Option<String> {
     command.arg("--version").current_dir(env::temp_dir()).stdin(Stdio::null());
     let output = command.env("RUSTUP_AUTO_INSTALL", "0").output().ok()?;
     Some(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::mutate::mutants;
+
+    #[test]
+    fn what_a_command_runs_is_told_from_what_it_reads_or_writes() {
+        let command = "A=/a /b/build /c&&sh \"/d e\" /f\n(make -f /g CC=/h; cp /i /j) >> /k";
+        let run = words_in(command).into_iter().filter(|word| word.is_run);
+        let run: Vec<String> = run.map(|word| word.text).filter(|text| text != ">>").collect();
+        assert_eq!(run, ["/b/build", "sh", "/d e", "make", "/g", "/h", "cp"]);
+
+        for command in mutants(&[command], 2000) {
+            let is_plain = !command.contains(['$', '%', '~']);
+            assert!(!is_plain || words_in(&command).iter().all(|word| !word.text.contains(';')));
+        }
+    }
 }

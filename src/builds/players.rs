@@ -14,17 +14,23 @@ use super::recipe::normalized;
 use crate::catalog::DRIVER;
 use crate::error::{Error, Result};
 use crate::game_api::OPTIONS;
-use crate::option::{BUILD, BUILD_INPUT, ENGINE, PRODUCT};
+use crate::option::{BUILD, BUILD_INPUT, EACH, ENGINE, PRODUCT};
 use crate::spec::{Section, real_path};
+use crate::text::number::counted;
 
 /// `top`, whose paths start at `folder`, with one `[[engine]]` for each of the named `builds`. If it
 /// has such tables already, they go with the builds in order.
 pub fn with_players(top: &Section, folder: &Path, builds: &[(&str, &Build)]) -> Result<Section> {
     let given = top.tables("engine")?;
     if !given.is_empty() && given.len() != builds.len() {
-        let message = format!("there are {} builds, and {} engines", builds.len(), given.len());
-        let help =
-            format!("give the keys that all share as defaults, and no {ENGINE}; or one for each");
+        let message = format!(
+            "there are {} builds, and {}",
+            builds.len(),
+            counted(given.len() as u64, "engine")
+        );
+        let help = format!(
+            "give the keys that they share with {EACH} or under [player], or one {ENGINE} for each"
+        );
         return Err(Error::input(message).help(help).at(given[0].span.clone()));
     }
 

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use super::environment;
+use super::environment::{self, Word};
 use super::product::{OUT, OUT_NAME, Product};
 use super::repository::Repository;
 use super::snapshot::{Change, Changes};
@@ -63,7 +63,7 @@ impl Recipe {
         let Some((command, top)) = self.command.as_ref().zip(repository.top.as_ref()) else {
             return Ok(());
         };
-        for word in environment::words_in(command) {
+        for Word { text: word, .. } in environment::words_in(command) {
             let path = Path::new(&word);
             let is_manifest = path.ends_with("Cargo.toml");
             if !path.is_absolute() || !(path.is_dir() || is_manifest) {

@@ -262,12 +262,12 @@ impl Change {
 }
 
 #[cfg(unix)]
-pub fn is_executable(metadata: &Metadata) -> bool {
+fn is_executable(metadata: &Metadata) -> bool {
     std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
 }
 
 #[cfg(not(unix))]
-pub fn is_executable(_: &Metadata) -> bool {
+fn is_executable(_: &Metadata) -> bool {
     false
 }
 

@@ -232,7 +232,7 @@ fn an_exact_measurement_leaves_the_ratio_as_it_is_and_a_missing_one_decides_noth
 
 /// Prints the table of docs/reference/statistics.md.
 #[test]
-#[ignore = "needs a minute"]
+#[ignore = "needs a few minutes"]
 fn the_default_check_at_equal_time_holds_its_rates() {
     const RUNS: u64 = 1000;
     for (error, elo_per_doubling, left_over) in

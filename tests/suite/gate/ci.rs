@@ -192,7 +192,8 @@ esac"#;
         repo.isolate(&mut step);
         step.arg(source(".github/action/steps.sh")).arg("check").current_dir(repo.path(""));
         step.env("RUNNER_TEMP", temp.path("")).env("PATH", path);
-        step.env("GITHUB_OUTPUT", temp.path("output")).env("GITHUB_STEP_SUMMARY", temp.path("summary"));
+        step.env("GITHUB_OUTPUT", temp.path("output"))
+            .env("GITHUB_STEP_SUMMARY", temp.path("summary"));
         step.envs([
             ("ARGS", &*format!("--game gomoku --max-games 2\n{players}")),
             ("INPUT_BUILD", build),
@@ -211,7 +212,10 @@ esac"#;
     assert_eq!(temp.read("comment").split_once('\n').unwrap().1, summary);
 
     step("echo it broke; false {out}").exits(5);
-    assert!(temp.read("comment").contains("### NO VERDICT") && temp.read("comment").contains("it broke"));
+    assert!(
+        temp.read("comment").contains("### NO VERDICT")
+            && temp.read("comment").contains("it broke")
+    );
     assert_eq!(temp.read("output"), "verdict=inconclusive\nverdict=build-failed\n");
     let calls = "secret pr view\nsecret pr comment\nsecret pr view\nsecret api --silent\n";
     assert_eq!(temp.read("calls"), calls);
