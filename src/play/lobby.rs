@@ -81,7 +81,7 @@ impl Lobby {
         interrupts: bool,
     ) -> Result<Receiver<Answer>> {
         let mut tables = lock(&self.tables);
-        let tables = tables.as_mut().ok_or_else(|| Error::broken("`rungs play` is stopping."))?;
+        let tables = tables.as_mut().ok_or_else(|| Error::broken("The server is stopping."))?;
 
         let table = self.take_table(tables, browser)?;
         let answer = table.send(seen, action, interrupts);

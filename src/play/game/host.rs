@@ -98,8 +98,7 @@ impl<'a> GameHost<'a> {
         let person = game.as_ref().map_or("someone", |game| &game.person).to_owned();
         self.test.events.send(Event::Failed { person, error });
 
-        let mut message =
-            format!("the {culprit} failed, and the terminal of `rungs play` says how");
+        let mut message = format!("the {culprit} failed, and the server's terminal says how");
         if let Some(game) = game.filter(|game| game.ending.is_none()) {
             self.test.ledger.update(&self.browser, SavedGame { has_failed: true, ..game });
             message.push_str(". Try again, or start a new game: this one will then have no result");
@@ -286,7 +285,7 @@ impl<'a> GameHost<'a> {
         };
         if let Err(error) = self.test.ledger.set_mark(mark, is_wanted) {
             self.test.events.send(Event::Failed { person: game.person.clone(), error });
-            let message = "the mark could not be stored, and the terminal of `rungs play` says why";
+            let message = "the mark could not be stored, and the server's terminal says why";
             return Err(Setback::refused(message));
         }
 

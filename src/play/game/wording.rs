@@ -107,7 +107,17 @@ pub fn ending(termination: &str, result: GameResult) -> String {
         ("variant-rule", _) => "A rule of this variant has ended the game",
         ("declaration", _) => "A king has entered the other camp with enough pieces to declare",
         ("", _) => "The game is over",
-        _ => return format!("The game ended by {}", termination.replace(['-', '_'], " ")),
+        _ => return in_referees_words(termination, result),
     };
     words.to_owned()
+}
+
+/// An ending that only the game's own referee has a name for.
+fn in_referees_words(termination: &str, result: GameResult) -> String {
+    let cause = termination.replace(['-', '_'], " ");
+    match result {
+        GameResult::Win => format!("You win by {cause}"),
+        GameResult::Draw => format!("It is drawn by {cause}"),
+        GameResult::Loss => format!("Your opponent wins by {cause}"),
+    }
 }

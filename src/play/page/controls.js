@@ -46,11 +46,11 @@ function listen(id, kind, act) {
   });
 }
 
-/** Whether the latest single click was on a square of the board. */
-let wasSquareClicked = false;
+/** @type {Element | null} The square that the latest single click was on, if it was on one. */
+let clickedSquare = null;
 
 // No click reaches a disabled button. The second click of a double-click counts only if both are
-// on the board, so it never falls on whatever the first has brought under the pointer.
+// on one drawing of the board, so it never falls on whatever the first has brought under the pointer.
 document.addEventListener(
   "click",
   (event) => {
@@ -58,8 +58,8 @@ document.addEventListener(
     const { target } = event;
     const isRepeat = event.detail > 1;
     const isSquare = target.matches(".square");
-    const isSlip = isRepeat && (isSquare ? !wasSquareClicked : target.closest("button"));
-    if (!isRepeat) wasSquareClicked = isSquare;
+    const isSlip = isRepeat && (isSquare ? !clickedSquare?.isConnected : target.closest("button"));
+    if (!isRepeat) clickedSquare = isSquare ? target : null;
     if (isSlip || target.closest('[aria-disabled="true"]')) {
       event.preventDefault();
       event.stopPropagation();

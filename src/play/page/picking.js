@@ -15,7 +15,7 @@
 const SURE_SQUARE = 40;
 
 /** Squares under this many pixels are magnified meanwhile. */
-const SMALL_SQUARE = 32;
+const SMALL_SQUARE = 27;
 
 /** The choices that come first, in this order. Enter takes the first. */
 const USUAL_CHOICES = ["Queen", "Rook", "Bishop", "Knight", "Promote"];

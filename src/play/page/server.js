@@ -91,7 +91,7 @@ async function exchange(action) {
     if (response.ok) return { answer: await response.json(), isPassing: false };
     return { answer: failed(await response.text()), isPassing: response.status === 503 };
   } catch {
-    const error = "`rungs play` does not answer. Your game is saved, and goes on once it is back";
+    const error = "The server does not answer. Your game is saved, and goes on once it is back";
     return { answer: failed(error), isPassing: true };
   }
 }

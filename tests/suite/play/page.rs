@@ -344,6 +344,12 @@ fn a_forbidden_point_gets_its_rule_and_a_small_one_a_second_tap(tab: &mut Tab) {
     }
     assert_eq!(tab.value("view.game.moves[8][0]"), "c12");
 
+    // The second click of a double-click does not fall into the position after the reply.
+    let point = tab.middle_of("#at-m12");
+    tab.click_at(point, 2);
+    tab.settle();
+    assert_eq!([tab.plies(), tab.count(".selected")], [10, 0]);
+
     let sandbox = random_ladder("game = 'go'\nrules.size = 7");
     let served = Served::with_game(&sandbox, "startpos", "D4 A2 E4 B1", true);
     tab.open(&served);
@@ -391,6 +397,16 @@ fn shogi_has_a_board_with_hands_and_no_false_check(tab: &mut Tab) {
     tab.screenshot("shogi-drop");
     tab.click_squares("5e");
     assert!(tab.value("view.game.moves[5][0]").as_str().unwrap().contains("*5e"));
+    drop(served);
+
+    // The referee has a reason for a second pawn on a file.
+    fs::remove_dir_all(sandbox.path("out")).unwrap();
+    let moves = "2g2f 8c8d 2f2e 8d8e 2e2d 2c2d 2h2d 4a3b";
+    let served = Served::with_game(&sandbox, opening, moves, true);
+    tab.open(&served);
+    tab.drag("[id^=hand-]", "#at-5e");
+    tab.wait_for("document.getElementById('status').matches('.fail')");
+    tab.shows("status", "file");
     tab.assert_sound();
 }
 

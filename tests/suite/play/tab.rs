@@ -79,7 +79,7 @@ impl Tab {
     }
 
     /// The middle of an element, once it is on the screen and enabled.
-    fn middle_of(&mut self, selector: &str) -> [f64; 2] {
+    pub fn middle_of(&mut self, selector: &str) -> [f64; 2] {
         let element = format!("document.querySelector('{selector}')");
         self.wait_for(&format!("!{element}.closest('[aria-disabled=true]')"));
         let area = self.value(&format!(
