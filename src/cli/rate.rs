@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::extra_file::{self, check_may_replace};
 use super::{Output, Status, console};
 use crate::catalog::Catalog;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::people::{self, LevelReport, MarkedMoves};
 use crate::rate::{Input, Ranking};
 use crate::spec::Ladder;
@@ -74,13 +74,14 @@ pub fn execute(arguments: Arguments, catalog: &Catalog, output: Output) -> Resul
     let on_pass = || progress.count_pass();
 
     let warnings = if arguments.ladder.is_none() && arguments.levels.is_empty() {
-        let mut ranking = people::rank(&input, &on_pass)?;
+        let mut ranking = people::rank(&input, &on_pass)
+            .or_else(|error| fail_with_marks(error, &arguments, output))?;
         let felt_wrong = MarkedMoves::read(input.files, &[], &mut ranking.warnings);
         let report = PlainReport { ranking, felt_wrong };
         output.print(&report, &report)?;
         report.ranking.warnings
     } else {
-        let report = report_on_levels(&arguments, &input, catalog, &on_pass)?;
+        let report = report_on_levels(&arguments, &input, catalog, &on_pass, output)?;
         output.print(&report, &report)?;
         report.warnings
     };
@@ -116,6 +117,7 @@ fn report_on_levels(
     input: &Input,
     catalog: &Catalog,
     on_pass: &dyn Fn(),
+    output: Output,
 ) -> Result<LevelReport> {
     if let Some(file) = &arguments.html {
         check_may_replace("--html", file, "<!doctype html>")?;
@@ -131,7 +133,8 @@ fn report_on_levels(
         Some(spec) => spec.players.iter().map(|player| player.name.clone()).collect(),
         None => arguments.levels.iter().map(|name| name.trim().to_owned()).collect(),
     };
-    let mut report = LevelReport::new(input, &names, spec, on_pass)?;
+    let mut report = LevelReport::new(input, &names, spec, on_pass)
+        .or_else(|error| fail_with_marks(error, arguments, output))?;
     report.felt_wrong = MarkedMoves::read(input.files, &names, &mut report.warnings);
 
     if let Some(file) = &arguments.html {
@@ -142,6 +145,20 @@ fn report_on_levels(
         extra_file::write(file, |out| report.write_offers(arguments.win_chance, out))?;
     }
     Ok(report)
+}
+
+/// Gives the moves that felt wrong, and then the `error` that kept the games from being rated. People
+/// may have marked moves before anyone has finished a game that counts.
+fn fail_with_marks<T>(error: Error, arguments: &Arguments, output: Output) -> Result<T> {
+    let felt_wrong = MarkedMoves::read(&arguments.files, &[], &mut Vec::new());
+    if !felt_wrong.is_empty() {
+        output.note(felt_wrong.to_string().trim_end());
+        if let Some(file) = &arguments.html {
+            extra_file::write(file, |out| felt_wrong.write_page(error.message(), out))?;
+            output.note(format!("These moves are on their boards in {}", file.display()));
+        }
+    }
+    Err(error)
 }
 
 /// Prints a line about a long fit each time that its age has doubled.

@@ -92,7 +92,7 @@ impl MarkedMoves {
             match self.levels.iter_mut().find(|level| level.name == mark.level) {
                 Some(level) => level.moves.push(mark),
                 None => {
-                    self.levels.push(LevelMarks { name: mark.level.clone(), moves: vec![mark] })
+                    self.levels.push(LevelMarks { name: mark.level.clone(), moves: vec![mark] });
                 }
             }
         }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use askama::Template;
 
+use super::felt_wrong::MarkedMoves;
 use super::report::{ForPeople, Level, LevelReport};
 use super::steps::Step;
 use super::text::{how_to_space_evenly, show_step};
@@ -103,6 +104,22 @@ impl LevelReport {
             would_win: Position(100.0 * figures.would_win),
             gap: self.step_to(level).and_then(|step| Gap::new(step, figures.rating.elo, axis)),
         })
+    }
+}
+
+impl MarkedMoves {
+    /// A page of these moves alone, which says `why` it has no ratings.
+    pub fn write_page(&self, why: &str, out: &mut dyn Write) -> io::Result<()> {
+        let page = Page {
+            title: Title { kind: "People against", subject: "the levels".to_owned() },
+            facts: Vec::new(),
+            banner: Banner::new("inconclusive", &format!("NOT RATED: {why}.")),
+            sections: vec![self.to_html()],
+            folded: Vec::new(),
+            needs_script: true,
+            footer: format!("Written by rungs {}.", env!("CARGO_PKG_VERSION")),
+        };
+        page.write_into(out)
     }
 }
 

@@ -175,6 +175,12 @@ fn rate_lists_the_moves_that_felt_wrong_and_survives_a_damaged_list() {
     let ran = sandbox.rungs("rate people").exits(0).says("These are the latest 20 of 31.");
     ran.says("1 move of `easy` felt wrong");
 
+    // Marks are of use even before any game has been finished.
+    sandbox.write("early/felt-wrong.json", stored.to_string());
+    let ran = sandbox.rungs("rate early --levels easy,hard --html early.html").exits(2);
+    ran.says("1 move of `easy` felt wrong");
+    assert_says(&sandbox.read("early.html"), "felt-wrong", "hard 30 moves");
+
     sandbox.write("people/felt-wrong.json", "{");
     sandbox.rungs("rate people").exits(0).says("warning[felt-wrong-damaged]");
 }
