@@ -141,3 +141,36 @@ def test_every_game_plays_a_round_that_replays_or_is_refused_by_name(
         and {"2048", "backgammon", "euchre", "go", "oh_hell"} <= offered
     )
     assert not offered & {"goofspiel", "hanabi", "kriegspiel", "stones_and_gems"}
+
+
+# Each game has a legal first move, the squares to click for it, and what then stands on the last.
+@pytest.mark.parametrize(
+    ("game", "move", "squares", "piece"),
+    [
+        ("connect_four", "x3", [38], "red piece"),
+        ("tic_tac_toe", "x(0,1)", ["b3"], "black piece"),
+        ("othello", "d3", ["d3"], "black piece"),
+        ("checkers", "a3b4", ["a3", "b4"], "white piece"),
+        ("breakthrough", "a7a6", ["a7", "a6"], "black piece"),
+        ("chess", "Nf3", ["g1", "f3"], "white knight"),
+        ("go(board_size=9)", "B_j9", ["j9"], "black piece"),
+    ],
+)
+def test_a_move_puts_its_piece_on_the_square_that_is_clicked(
+    tmp_path: Path, game: str, move: str, squares: list[Any], piece: str
+) -> None:
+    script = init(tmp_path, "connect_four")[0].with_name("referee.py")
+    start = {"opening_seed": 1, "opening": None, "moves": []}
+    asked = [
+        start,
+        {**start, "board_for": 0},
+        {**start, "moves": [move], "board_for": 0},
+    ]
+    plain, before, after = ask(script, game, asked)
+    assert plain["has_board"] and "board" not in plain
+    assert before["board"]["moves"][move]["squares"] == squares
+
+    board = after["board"]
+    names = [f"{column}{row}" for row in board["rows"] for column in board["columns"]]
+    cell = squares[-1] if isinstance(squares[-1], int) else names.index(squares[-1])
+    assert board["pieces"]["".join(board["cells"])[cell]]["name"] == piece

@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 
 def ask(
     opening: str,
@@ -13,8 +15,9 @@ def ask(
     variant: str = "shogi",
     protocol: str = "usi",
     files: tuple[Path, ...] = (),
+    **more: int,
 ) -> Any:
-    game = {"opening": opening, "opening_seed": 0, "moves": moves.split()}
+    game = {"opening": opening, "opening_seed": 0, "moves": moves.split(), **more}
     request = json.dumps({"id": 1, "variant": variant, "protocol": protocol, **game})
     command = [sys.executable, "-m", "rungs.variants", *map(str, files)]
     return json.loads(subprocess.check_output(command, input=request.encode()))
@@ -80,3 +83,62 @@ def test_a_file_of_variants_is_loaded_with_its_rule_on_dropped_pawns(
     assert "P*1b" not in ask(position, variant="strict", files=(ini,))["legal_moves"]
     assert "P*1b" in ask(position, variant="lax", files=(ini,))["legal_moves"]
     assert "no variant `lax`" in ask(position, variant="lax")["error"]
+
+
+def board(
+    opening: str, moves: str = "", variant: str = "shogi", protocol: str = "usi"
+) -> Any:
+    return ask(opening, moves, variant, protocol, board_for=0)["board"]
+
+
+def test_a_board_is_announced_at_the_start_and_sent_only_on_request() -> None:
+    first, later = ask("startpos"), ask("startpos", "7g7f")
+    assert (first["has_board"], first["usual_start"]) == (True, "startpos")
+    assert "board" not in first and not {"board", "has_board"} & later.keys()
+
+
+def test_shogi_has_its_hands_its_promotions_and_its_check() -> None:
+    moves = board("startpos", "7g7f 3c3d")["moves"]
+    assert moves["8h2b+"] == {
+        "squares": ["8h", "2b"],
+        "text": "B8hx2b+",
+        "choice": "Promote",
+    }
+    assert moves["8h2b"]["choice"] == "Do not promote"
+
+    promoted = board("startpos", "7g7f 3c3d 8h2b+")
+    assert (promoted["hands"], promoted["check"]) == (["B", ""], False)
+    assert promoted["pieces"][promoted["cells"][1][7]]["name"] == "Sente's horse"
+    assert board("startpos", "7g7f 3c3d 8h3c+")["check"] == "5a"
+    drop = board("startpos", "7g7f 3c3d 8h2b+ 3a2b 2g2f")["moves"]["B*5e"]
+    assert (drop["hand"], drop["squares"]) == ("b", ["5e"])
+
+
+def test_each_forbidden_drop_has_its_rule() -> None:
+    moves = board("7nk/9/7G1/9/9/9/4P4/9/K8 b NP 1")["moves"]
+    for move, words in {
+        "P*1b": "may not give mate",
+        "P*5e": "unpromoted pawn",
+        "P*9a": "never move",
+        "N*9b": "never move",
+    }.items():
+        assert words in moves[move]["refusal"]
+    assert "refusal" not in moves["P*9b"]
+    assert "check" in board("r7k/9/9/9/9/9/9/9/K8 b G 1")["moves"]["G*5e"]["refusal"]
+
+
+@pytest.mark.parametrize(
+    "variant",
+    ["amazons", "ataxx", "janggi", "kyotoshogi", "placement", "seirawan", "troitzky"],
+)
+def test_clicks_tell_every_legal_move_from_the_others(variant: str) -> None:
+    reply = ask("startpos", "", variant, "uci", board_for=0)
+    shown = reply["board"]
+    names = {column + row for column in shown["columns"] for row in shown["rows"]}
+    clicks = set()
+    for move in reply["legal_moves"]:
+        told = shown["moves"][move]
+        assert set(told.get("squares", [])) <= names
+        assert "squares" in told or told["choice"] == "Pass"
+        clicks.add((told.get("hand"), *told.get("squares", []), told["choice"]))
+    assert len(clicks) == len(reply["legal_moves"])

@@ -303,14 +303,10 @@ impl<G: Game> GameState for StateOf<'_, G> {
         self.hooks().picture().unwrap_or_else(|| Picture::of_text(self.diagram()))
     }
 
-    fn picture_for(&self, seat: Seat) -> Option<Picture> {
-        if hides_nothing::<G>() { Some(self.picture()) } else { self.picture().seen_by(seat) }
-    }
-
     fn scene(&self, seat: Option<Seat>) -> Result<Option<Scene>> {
         let picture = match seat {
-            Some(seat) => self.picture_for(seat),
-            None => Some(self.picture()),
+            Some(seat) if !hides_nothing::<G>() => self.picture().seen_by(seat),
+            _ => Some(self.picture()),
         };
         let Some(picture) = picture else { return Ok(None) };
 

@@ -107,11 +107,8 @@ pub trait GameState {
     /// The position drawn for a terminal.
     fn diagram(&self) -> String;
 
-    /// The position for a web page to draw.
+    /// The cells of a built-in game, or else the diagram. An outside referee is asked nothing.
     fn picture(&self) -> Picture;
-
-    /// The picture without what `seat` may not see. `None` if the game cannot separate the two.
-    fn picture_for(&self, seat: Seat) -> Option<Picture>;
 
     /// The position for a page to draw, without what `seat` may not see. `None` if the game cannot
     /// separate the two. With no seat it is for an onlooker, and is never `None`.

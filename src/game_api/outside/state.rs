@@ -297,20 +297,20 @@ impl GameState for OutsideState<'_> {
         Picture::of_text(diagram.unwrap_or_default())
     }
 
-    fn picture_for(&self, seat: Seat) -> Option<Picture> {
-        let seen = if seat == self.turn() { &self.current } else { &self.last_turns[seat.index()] };
-        Some(Picture::of_text(seen.diagram()))
-    }
-
     /// An onlooker sees what the side to move does.
     fn scene(&self, seat: Option<Seat>) -> Result<Option<Scene>> {
         if let Some(board) = self.board_for(seat.unwrap_or(self.turn()))? {
             return Ok(Some(board.scene.clone()));
         }
-        Ok(match seat {
-            Some(seat) => self.picture_for(seat).map(Scene::from),
-            None => Some(self.picture().into()),
-        })
+        let picture = match seat {
+            // A diagram is for the side to move, so the other is shown that of its last turn.
+            Some(seat) if seat != self.turn() => {
+                Picture::of_text(self.last_turns[seat.index()].diagram())
+            }
+            Some(_) => Picture::of_text(self.current.diagram()),
+            None => self.picture(),
+        };
+        Ok(Some(picture.into()))
     }
 
     fn shown_move(&self, mv: &str) -> Result<ShownMove> {

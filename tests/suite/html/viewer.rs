@@ -1,6 +1,6 @@
 //! The game viewer in a real browser, on a desktop and on a phone.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::chromium::Chromium;
 use super::{games, page, reference};
@@ -167,25 +167,32 @@ fn a_worst_move_is_drawn_beside_the_better_one(window: &mut Window) {
     assert_eq!(window.count("#board .arrow"), 2);
 }
 
-fn a_mate_by_black_is_told_from_the_side_of_the_plot(window: &mut Window) {
-    let games = window.open("chess-levels");
-    let sees_mate = |game: &Value| {
-        let frames = game["frames"].as_array().unwrap();
-        (0..frames.len())
-            .find(|&at| frames[at][1] == 1 && game["scores"][at]["mate"].as_i64() > Some(0))
-    };
-    let (index, at) =
-        games.iter().enumerate().find_map(|(index, game)| Some((index, sees_mate(game)?))).unwrap();
-    window.choose(index);
-    window.browser.click(&format!("#moves :nth-child({} of button)", at + 1));
+fn a_mate_by_the_second_seat_is_told_from_the_side_of_the_plot(window: &mut Window) {
+    // A built-in bot stores no distance to its mate, and an engine does.
+    for (folder, score, words, first_seat) in [
+        ("chess-levels", json!(30_000), "(Black is winning)", "White"),
+        ("shogi", json!({ "mate": 2 }), "(Gote wins in 2)", "Sente"),
+    ] {
+        let games = window.open(folder);
+        let find_mate = |(index, game): (usize, &Value)| {
+            let frames = game["frames"].as_array().unwrap();
+            let is_mate = |&at: &usize| frames[at][1] == 1 && game["scores"][at] == score;
+            let at = (0..frames.len()).find(is_mate)?;
+            Some((index, game["opening"].as_array().unwrap().len() + at + 1))
+        };
+        let (index, button) = games.iter().enumerate().find_map(find_mate).unwrap();
+        window.choose(index);
+        window.browser.click(&format!("#moves :nth-child({button} of button)"));
 
-    let moves = &games[index]["scores"][at]["mate"];
-    assert!(window.status().contains(&format!("(Black wins in {moves})")), "{}", window.status());
-    assert!(window.texts("#evaluation figcaption")[0].starts_with("Evaluation for White"));
-    let heights = "[...document.querySelector('#evaluation polyline.seat-1').points].map(p => p.y)";
-    assert!(window.browser.value(&format!("Math.max(...{heights})")).as_f64() > Some(90.0));
-    window.scroll_to_viewer();
-    window.look("black-mates");
+        assert!(window.status().contains(words), "{}", window.status());
+        let caption = window.texts("#evaluation figcaption").concat();
+        assert!(caption.starts_with(&format!("Evaluation for {first_seat}")), "{caption}");
+        let points = "[...document.querySelector('#evaluation polyline.seat-1').points]";
+        let lowest = window.browser.value(&format!("Math.max(...{points}.map(point => point.y))"));
+        assert!(lowest.as_f64() > Some(90.0));
+        window.scroll_to_viewer();
+        window.look(&format!("mate-{folder}"));
+    }
 }
 
 fn go_has_its_komi_its_star_points_and_its_count(window: &mut Window) {
@@ -248,7 +255,7 @@ fn the_viewer_shows_each_kind_of_game_on_a_desktop_and_on_a_phone() {
         shogi_has_a_board_from_its_usual_start(window);
         back_returns_to_one_game(window);
         a_worst_move_is_drawn_beside_the_better_one(window);
-        a_mate_by_black_is_told_from_the_side_of_the_plot(window);
+        a_mate_by_the_second_seat_is_told_from_the_side_of_the_plot(window);
         go_has_its_komi_its_star_points_and_its_count(window);
         games_without_room_say_so(window);
     }

@@ -55,12 +55,8 @@
  * @property {number} margin The room for the coordinates, on the left and below.
  */
 
-/**
- * Where the cells of each drawing are, and what they are called.
- * @type {WeakMap<Element, {width: number, height: number, spots: Spot[],
- *   name: (cell: number) => string, corner: (cell: number) => {x: number, y: number}}>}
- */
-const layouts = new WeakMap();
+/** @type {WeakMap<Element, Spot[]>} */
+const spotsByDrawing = new WeakMap();
 
 const ALPHABET = [..."abcdefghijklmnopqrstuvwxyz"];
 
@@ -133,13 +129,7 @@ function surface(columns, rows, options) {
       ...corner,
     };
   });
-  layouts.set(svg, {
-    width,
-    height,
-    spots,
-    name: (cell) => spots[cell].name,
-    corner: (cell) => spots[cell],
-  });
+  spotsByDrawing.set(svg, spots);
 
   /** @type {(x: number, y: number, text: string) => void} */
   const label = (x, y, text) =>
@@ -519,7 +509,7 @@ function drawBoard(board, picture, names) {
 }
 
 /** @type {(drawing: Element) => Spot[]} The squares of a drawing, and the places in its hands. */
-const spotsOf = (drawing) => layouts.get(drawing)?.spots ?? [];
+const spotsOf = (drawing) => spotsByDrawing.get(drawing) ?? [];
 
 /** @type {(board: Board) => boolean} Whether the second seat sees the board from its own side. */
 const isFlippable = (board) =>

@@ -29,6 +29,9 @@
 /** Engines that see a mate and give no distance are stored as mating in this many moves. */
 const UNKNOWN_MATE = 999;
 
+/** The score of a built-in bot that sees a forced win. */
+const BOTS_WIN = 30000;
+
 /**
  * The board and the picture after `ply`.
  * @param {Game} game
@@ -103,9 +106,11 @@ const signed = (points) =>
  */
 function scoreInWords(score, mover, seats) {
   const points = pointsForFirst(score, mover);
-  if (typeof score === "number") return `${signed(points)} for ${seats[0]}`;
+  if (typeof score === "number" && Math.abs(score) !== BOTS_WIN) {
+    return `${signed(points)} for ${seats[0]}`;
+  }
   const winner = seats[points > 0 ? 0 : 1];
-  const moves = Math.abs(score.mate);
+  const moves = typeof score === "number" ? 0 : Math.abs(score.mate);
   return moves && moves < UNKNOWN_MATE ? `${winner} wins in ${moves}` : `${winner} is winning`;
 }
 
@@ -165,8 +170,8 @@ function arrowKeyAt(game, place) {
  */
 function plotEvaluation({ frames, scores, seats }, ply, show) {
   if (scores.length === 0) return [];
-  const left = 38;
-  const width = 278;
+  const left = 42;
+  const width = 274;
   const half = 44;
   /** @type {(ply: number) => number} */
   const x = (ply) => left + (width * Math.max(0, ply)) / frames.length;
