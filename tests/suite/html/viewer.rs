@@ -171,7 +171,7 @@ fn a_mate_by_the_second_seat_is_told_from_the_side_of_the_plot(window: &mut Wind
     // A built-in bot stores no distance to its mate, and an engine does.
     for (folder, score, words, first_seat) in [
         ("chess-levels", json!(30_000), "(Black is winning)", "White"),
-        ("shogi", json!({ "mate": 2 }), "(Gote wins in 2)", "Sente"),
+        ("stockfish-levels", json!({ "mate": 2 }), "(Black wins in 2)", "White"),
     ] {
         let games = window.open(folder);
         let find_mate = |(index, game): (usize, &Value)| {
@@ -236,7 +236,7 @@ fn games_without_room_say_so(window: &mut Window) {
 #[ignore = "needs Chromium"]
 fn the_viewer_shows_each_kind_of_game_on_a_desktop_and_on_a_phone() {
     let sandbox = super::boards::match_with_large_diagrams("large");
-    for name in ["shogi", "chess", "chess-levels"] {
+    for name in ["shogi", "chess", "chess-levels", "stockfish-levels"] {
         reference(&sandbox, name);
     }
     sandbox.write("engine.sh", mock::sandbox().read("engine.sh"));

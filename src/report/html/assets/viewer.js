@@ -29,7 +29,7 @@
 /** Engines that see a mate and give no distance are stored as mating in this many moves. */
 const UNKNOWN_MATE = 999;
 
-/** The score of a built-in bot that sees a forced win. */
+/** The highest score of a built-in bot, which it gives when it sees a forced win. */
 const BOTS_WIN = 30000;
 
 /**
