@@ -324,8 +324,8 @@ pub fn gate(spec: &RunSpec) -> Option<Gate> {
     let elo_bias = rounded(equal_time.elo_bias(), 2);
     let elo_error = rounded(equal_time.elo_error(), 2);
     let measured = format!(
-        "`{candidate}` takes {ratio:.4} times the CPU time of `{baseline}`, on {}. The 95% interval \
-         is {lower:.4} to {upper:.4}.",
+        "Unscaled, `{candidate}` takes {ratio:.4} times the CPU time of `{baseline}`, if its time is in \
+         proportion to its nodes. The 95% interval, from {}, is {lower:.4} to {upper:.4}.",
         counted(positions, "position"),
     );
     let allowed_for = format!(

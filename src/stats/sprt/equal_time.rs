@@ -54,7 +54,8 @@ impl EqualTime {
         self.positions > 0
     }
 
-    /// The candidate's CPU time over the baseline's, had its budget not been scaled.
+    /// The candidate's CPU time over the baseline's, had its budget not been scaled, and were its
+    /// time in proportion to its nodes. It is only reported.
     pub fn ratio(&self) -> f64 {
         self.time_ratio * self.declared_nodes as f64 / self.nodes as f64
     }
