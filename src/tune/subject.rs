@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use serde_json::Number;
+use serde_json::{Number, Value};
 
 use super::list::{Entry, ParameterList, USUAL_R_END, new_domain};
 use super::method::{Domain, Tuner};
@@ -45,6 +45,8 @@ pub struct Subject {
     /// The tables that the flags gave, without the player's.
     top: Section,
     player: Section,
+    /// The keys of a bot, or the options of a program, as the flags gave them.
+    given: Value,
 }
 
 impl Subject {
@@ -58,16 +60,13 @@ impl Subject {
     ) -> Result<Self> {
         let (top, mut player) = flags.read(split_off_player)?;
         let is_bot = !player.has("cmd") && !top.has("driver");
-        let spec = match read_check(&top, &player, catalog) {
-            Ok(spec) => spec,
-            // A parameter may supply what the flags lack, such as a bot's `nodes`.
-            Err(error) if is_bot => {
-                add_starts(&mut player, list);
-                read_check(&top, &player, catalog).map_err(|_| flags.locate(error))?
-            }
-            Err(error) => return Err(flags.locate(error)),
-        };
-        let mut subject = Self { spec, parameters: Vec::new(), warnings: Vec::new(), top, player };
+        let given = if is_bot { player.to_json() } else { player.to_json()[OPTIONS].take() };
+        if is_bot {
+            player = with_starts(&top, player, list, catalog);
+        }
+        let spec = read_check(&top, &player, catalog).map_err(|error| flags.locate(error))?;
+        let mut subject =
+            Self { spec, parameters: Vec::new(), warnings: Vec::new(), top, player, given };
 
         let declared = match subject.spec.players[0].engine() {
             Some(_) => subject.handshake(subject.spec.players[0].clone(), runner)?.options,
@@ -158,10 +157,8 @@ impl Subject {
 
     /// The number that the player's own flags give the parameter `name`, if they give one.
     fn given_value(&self, name: &str) -> Option<f64> {
-        let table = self.player.to_json();
-        let table = if self.is_bot() { &table } else { &table[OPTIONS] };
-        let (_, value) =
-            table.as_object()?.iter().find(|(given, _)| self.is_same_name(given, name))?;
+        let mut given = self.given.as_object()?.iter();
+        let (_, value) = given.find(|(key, _)| self.is_same_name(key, name))?;
         value.as_f64().or_else(|| parse_decimal(value.as_str()?))
     }
 
@@ -306,11 +303,23 @@ fn read_check(top: &Section, player: &Section, catalog: &Catalog) -> Result<RunS
     RunSpec::read_check(&top, "tune".as_ref(), catalog)
 }
 
-/// Gives a built-in bot's table the starting value of each parameter.
-fn add_starts(player: &mut Section, list: &ParameterList) {
+/// A built-in bot's table with the starting values, since one key may need another, as
+/// `prior_weight` needs `temperature`. If that table is refused, only a missing limit is added, and
+/// the parameter at fault is found when each is tried by itself.
+fn with_starts(
+    top: &Section,
+    mut bot: Section,
+    list: &ParameterList,
+    catalog: &Catalog,
+) -> Section {
+    let mut with_all = bot.clone();
     for entry in &list.entries {
-        if let Some(numbers) = &entry.numbers {
-            player.insert(&[&entry.name.to_ascii_lowercase()], numbers.domain.start.into());
+        let Some(numbers) = &entry.numbers else { continue };
+        let key = entry.name.to_ascii_lowercase();
+        with_all.insert(&[&key], numbers.domain.start.into());
+        if matches!(&*key, "nodes" | "depth") && !bot.has(&key) {
+            bot.insert(&[&key], 1.into());
         }
     }
+    if read_check(top, &with_all, catalog).is_ok() { with_all } else { bot }
 }

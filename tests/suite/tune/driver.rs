@@ -8,7 +8,7 @@ use crate::engines::script;
 use crate::support::Sandbox;
 
 /// A side loses a point in a hundred for each unit that its `x` is from 70, and ignores `unused`.
-/// The shell code `hook` sees `$a` and `$b`, which are the two sides' `x`.
+/// The shell code `hook` sees `$a` and `$b`, which are the two sides' `x`, and may change `$moves`.
 fn sandbox_with_driver(hook: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let body = format!(
@@ -16,10 +16,11 @@ fn sandbox_with_driver(hook: &str) -> Sandbox {
 while read -r rest; do
   number id; id=$n; number opening_seed; seed=$n; number x; a=$n; number x; b=$n
   echo "$seed" >> seeds
+  moves="$seed $a $b"
   {hook}
   lead=$(( (b > 70 ? b - 70 : 70 - b) - (a > 70 ? a - 70 : 70 - a) ))
   winner=second; [ $((seed % 100)) -lt $((50 + lead)) ] && winner=first
-  echo "{{\"id\":$id,\"winner\":\"$winner\",\"moves\":\"$seed $a $b\"}}"
+  echo "{{\"id\":$id,\"winner\":\"$winner\",\"moves\":\"$moves\"}}"
 done"#
     );
     script(&sandbox, "driver", &body);
@@ -92,7 +93,7 @@ fn a_tuning_is_not_continued_with_another_player_or_other_parameters() {
 
 #[test]
 fn values_that_crash_the_player_lose_and_do_not_stop_the_tuning() {
-    let sandbox = sandbox_with_driver("[ $a -lt 25 ] || [ $b -lt 25 ] && exit 1");
+    let sandbox = sandbox_with_driver("[ $a -lt 20 ] && [ $((seed % 8)) = 0 ] && exit 1");
     let json = tune(&sandbox, "--games 600");
     assert!(json["tuning"]["forfeited_pairs"].as_u64().unwrap() > 0);
     assert!(json["parameters"]["x"].as_i64().unwrap() > 45, "{json}");
@@ -103,7 +104,6 @@ fn values_that_crash_the_player_lose_and_do_not_stop_the_tuning() {
 
 #[test]
 fn without_moves_no_option_is_said_to_change_none() {
-    let sandbox = sandbox_with_driver("");
-    sandbox.edit("driver", r#",\"moves\":\"$seed $a $b\""#, "");
+    let sandbox = sandbox_with_driver("moves=");
     assert_eq!(tune(&sandbox, "--games 600")["tuning"]["changed_no_move"], Value::Null);
 }

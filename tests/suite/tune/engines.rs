@@ -19,7 +19,7 @@ option name Idle Knob type spin default 5 min 0 max 9
 option name Bold type check default true' >&3; echo uci;;
     'setoption name Effort'*) {set};;
     setoption*) ;;
-    go*) echo "go nodes ${{effort:-20}}";;
+    go*) [ "$effort" = fail ] && echo 'bestmove a1a1' >&3 || echo "go nodes ${{effort:-20}}";;
     *) echo "$line";;
   esac
 done | "$rungs" engine --game chess"#
@@ -77,9 +77,8 @@ fn options_are_checked_against_those_that_the_engine_declares() {
 
 #[test]
 fn the_confirmation_plays_no_opening_of_the_tuning() {
-    let sandbox = sandbox_with_engine("effort=$value");
     // The engine fails with a large effort, which moves the value away from its start.
-    sandbox.edit("engine", "go*) ", "go*) [ $effort -gt 22 ] && echo 'bestmove a1a1' >&3 || ");
+    let sandbox = sandbox_with_engine("effort=$value; [ $value -le 22 ] || effort=fail");
     let first_moves = ["a3", "b3", "c3", "d3", "e3", "f3"];
     sandbox.write("book.pgn", first_moves.map(|mv| format!("1. {mv} *\n\n")).concat());
     let command = TUNE.replace("--max-games 2", "--max-games 20");

@@ -68,6 +68,15 @@ fn a_bad_parameter_is_refused_with_its_place_before_any_game() {
 }
 
 #[test]
+fn a_bots_parameters_may_supply_the_keys_that_it_needs() {
+    let sandbox = Sandbox::new();
+    let lines = "prior_weight, float, 1, 0, 2\ntemperature, int, 50, 1, 99\nnodes, int, 9, 5, 20\n";
+    sandbox.write("p.txt", lines);
+    let command = "tune --game chess --max-moves 1 --params p.txt --games 2";
+    sandbox.rungs(command).exits(1).says("prior_weight=1.0 temperature=50 nodes=9");
+}
+
+#[test]
 fn values_that_never_move_fail_without_a_confirmation() {
     let sandbox = Sandbox::new();
     let command = "tune --game chess --engine nodes=5 --max-moves 1 --out out \
