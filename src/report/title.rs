@@ -56,7 +56,7 @@ fn who_played(summary: &Summary, quote: &str) -> String {
 /// The run's name, or `None` if it is a generic default such as `ladder`, taken from the command or
 /// the file name.
 pub fn custom_name(name: &str) -> Option<&str> {
-    let kinds = ["ladder", "check", "match", "tournament", "calibration"];
+    let kinds = ["ladder", "check", "match", "tournament", "calibration", "tune"];
     let is_generic = kinds.iter().any(|kind| name.eq_ignore_ascii_case(kind));
     if is_generic { None } else { Some(name) }
 }

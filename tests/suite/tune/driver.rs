@@ -78,7 +78,7 @@ fn threads_a_kill_and_an_extension_change_nothing() {
 
 #[test]
 fn a_tuning_is_not_continued_with_another_player_or_other_parameters() {
-    let sandbox = sandbox_with_driver("[ -e changed ] && a=$((a + 1))");
+    let sandbox = sandbox_with_driver("[ -e changed ] && moves=0$moves");
     tune(&sandbox, "--games 400 --out out");
     let more = format!("{TUNE} --games 500 --out out");
     sandbox.write("changed", "");
