@@ -39,6 +39,10 @@ const NOT_SHOWN_UNEQUAL: f64 = 2.0;
 
 const MAX_TRIALS: usize = 12;
 
+/// How many trials a budget that is plainly wrong gets even when their time is up, as on a busy machine.
+/// Playing with it would waste far more.
+const TRIALS_OVER_TIME: u64 = 4;
+
 /// The most by which the declared budget is multiplied or divided.
 const MAX_FACTOR: f64 = 100.0;
 
@@ -206,7 +210,7 @@ impl<'a> Equalizer<'a> {
         spec
     }
 
-    /// Measures for up to the time limit, of which the trials get half. A player's fault is an error of
+    /// Measures for about the time limit at most, of which the trials get half. A player's fault is an error of
     /// the kind `Broken`.
     pub fn measure(
         &self,
@@ -217,15 +221,21 @@ impl<'a> Equalizer<'a> {
             let began = Instant::now();
             let mut timing = Timing { equalizer: self, cancel, observe, began, rounds: 0 };
             let end_of_trials = self.time_limit / 2;
+            let is_plainly_unequal = |estimate: Estimate| estimate.exceeds(PLAINLY_UNEQUAL);
+            let mut latest = None;
             let nodes = find_budget(self.declared_nodes, |nodes| {
-                if timing.rounds > 0 && began.elapsed() >= end_of_trials {
+                let may_overrun =
+                    timing.rounds < TRIALS_OVER_TIME && latest.is_none_or(is_plainly_unequal);
+                if began.elapsed() >= end_of_trials && !may_overrun {
                     return Ok(None);
                 }
-                let is_enough = |estimate: Estimate| estimate.exceeds(PLAINLY_UNEQUAL);
-                timing.time(nodes, end_of_trials, is_enough).map(|(estimate, _)| Some(estimate))
+                let (estimate, _) = timing.time(nodes, end_of_trials, is_plainly_unequal)?;
+                latest = Some(estimate);
+                Ok(latest)
             })?;
 
-            let (estimate, blocks) = timing.time(nodes, self.time_limit, |_| false)?;
+            let deadline = self.time_limit.max(began.elapsed() + self.time_limit / 2);
+            let (estimate, blocks) = timing.time(nodes, deadline, |_| false)?;
             // Sleep may be work that is done out of sight, so any difference in it adds to the error.
             let [own_sleep, other_sleep] = verdict::sleep_shares(&blocks);
             Ok(EqualTime {

@@ -85,7 +85,7 @@ pub struct Arguments {
     /// nodes to take the baseline's time
     #[arg(long, conflicts_with_all = ["shard", "within"])]
     equal_time: bool,
-    /// The most time to spend on measuring speed
+    /// How long to measure speed, unless that is precise enough sooner
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "60", requires = "timed")]
     speed_time: Duration,
     #[command(flatten)]
