@@ -37,7 +37,7 @@ use crate::text::number::ShareRange;
 Examples:
   rungs check --game chess --each nodes=5k --base main --build 'make EXE={out}'
   rungs check --game chess --each nodes=5k --base main --build 'make EXE={out}' --equal-time
-  rungs check ladder.toml --base v1.0 --build 'cargo build -r' --product target/release/bot --within 50
+  rungs check ladder.toml --within 50 --base v1 --build 'cargo build -r' --product target/release/a
   rungs check --game chess --each nodes=5k --engine cmd=./new --engine cmd=./old
   rungs check --game chess --each nodes=5k --engine cmd=./new --engine cmd=./old --max-slowdown 2%
   rungs check --game gomoku --engine nodes=200 --engine nodes=400 --elo0 -30 --elo1 0
