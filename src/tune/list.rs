@@ -93,7 +93,8 @@ fn read_file(source: &str, text: &str) -> Result<Vec<Entry>> {
     let mut titles = 0;
     for line in text.split(['\n', '\r']).map(str::trim) {
         let fields = fields(line);
-        if fields.is_empty() || line.starts_with('#') || line.starts_with("//") {
+        let is_blank_or_rule = fields.is_empty() || !line.contains(char::is_alphanumeric);
+        if is_blank_or_rule || line.starts_with('#') || line.starts_with("//") {
             continue;
         }
         if entries.is_empty() && titles < MAX_TITLES && is_heading(&fields) {
@@ -269,7 +270,7 @@ mod tests {
 
     const FORMS: [&str; 7] = [
         "King Safety, int, 100.0, 0.0, 400.0, 20.0, 0.002\nCpuct, float, 1.5, -0.5, 4.5, 0.25, 0.002",
-        "# Mine\r\n\r\nKing Safety,INT,100,0,400\r\nCpuct,float,1.5,-0.5,4.5,,\r\n",
+        "# Mine\r\n\r\nKing Safety,INT,100,0,400\r\n-----\r\nCpuct,float,1.5,-0.5,4.5,,\r\n",
         "name,type,value,min,max\n\"King Safety\",int,100,0,400\nCpuct,float,\"1,5\",-.5,45e-1\n,,,,",
         "My options\nKing Safety;int;100;0;400\nCpuct;float;1,5;-0,5;4,5;0,25;0,002",
         "King Safety\tint\t100\t0\t400\rCpuct\tfloat\t1,5\t−0,5\t4,5",

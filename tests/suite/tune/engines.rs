@@ -95,3 +95,20 @@ fn the_confirmation_plays_no_opening_of_the_tuning() {
     assert_eq!([played_by("plus").len(), played_by("tuned").len()], [3, 3]);
     assert!(played_by("plus").is_disjoint(&played_by("tuned")));
 }
+
+#[test]
+#[ignore = "needs Toga II"]
+fn a_live_real_engine_plays_each_pair_as_a_new_one_does() {
+    let sandbox = Sandbox::new();
+    let journal = |words: &str| -> BTreeSet<String> {
+        let line = format!(
+            "tune --game chess --max-moves 10 --engine cmd=toga2 depth=2 option.Hash=4 {words} \
+             --param material 'Piece Activity' 'Toga Rook Pawn Endgame Penalty' --games 8 --max-games 2 \
+             --out out --fresh"
+        );
+        sandbox.rungs(&line).says("in 24 games each: `Toga Rook Pawn Endgame Penalty`.");
+        assert!(sandbox.read("out/tuning/settings.json").contains("\"restarts\": false"));
+        sandbox.read("out/tuning/journal.txt").lines().map(String::from).collect()
+    };
+    assert_eq!(journal("--threads 2"), journal("restart=on --threads 1"));
+}
