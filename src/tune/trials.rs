@@ -12,6 +12,9 @@ use crate::option::{FRESH, SAME_PLAYERS};
 /// How many stored pairs are played again before a tuning goes on.
 const REPLAYS: u64 = 6;
 
+/// How many pairs live engines must play as new ones do, if they are to stay alive.
+const PAIRS_OF_LIVE_ENGINES: u64 = 3;
+
 /// The result of a pair, or `None` if a program failed in it, which shows nothing of how it plays.
 fn clean_result(games: &Games, pair: u64, sides: &Sides) -> Result<Option<PairResult>> {
     match games.play_aside(pair, sides) {
@@ -31,19 +34,26 @@ pub fn needs_restarts(games: &mut Games) -> Result<bool> {
         return Ok(false);
     }
     let tuner = games.subject.new_tuner();
-    let [earlier, later] = [0, 1].map(|pair| sides_of(&tuner, spec.seed, pair).unwrap_or_default());
     let start = games.subject.start_values();
-
-    // The live engines begin at the starting values, so they differ from both sides of `later`.
-    clean_result(games, 0, &[start.clone(), start])?;
-    clean_result(games, 0, &earlier)?;
-    let Some(of_live) = clean_result(games, 1, &later)? else { return Ok(false) };
+    let mut of_live = Vec::new();
+    for pair in 0..PAIRS_OF_LIVE_ENGINES {
+        // The same opening at other values fills any table with the very entries that the pair needs.
+        clean_result(games, pair, &[start.clone(), start.clone()])?;
+        let sides = sides_of(&tuner, spec.seed, pair).unwrap_or_default();
+        if let Some(result) = clean_result(games, pair, &sides)? {
+            of_live.push((result, sides));
+        }
+    }
 
     games.restarts = true;
-    let of_new = clean_result(games, 1, &later)?;
-    // An engine whose new processes differ from each other would gain nothing from restarts.
-    let differs = of_new.is_some_and(|of_new| of_new != of_live);
-    Ok(differs && clean_result(games, 1, &later)? == of_new)
+    for (live, sides) in of_live {
+        let of_new = clean_result(games, live.pair, &sides)?;
+        if of_new.is_some_and(|of_new| of_new != live) {
+            // An engine whose new processes differ from each other would gain nothing from restarts.
+            return Ok(clean_result(games, live.pair, &sides)? == of_new);
+        }
+    }
+    Ok(false)
 }
 
 /// Refuses the stored pairs if today's player would play them differently.

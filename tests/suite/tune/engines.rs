@@ -42,8 +42,8 @@ fn live_engines_play_as_new_ones_do_and_one_that_cannot_is_restarted() {
     let sandbox = sandbox_with_engine("effort=$value");
     let of_live = journal(&sandbox, "--threads 2");
     assert_eq!(of_live.len(), 12);
-    // New engines for each of the 24 games would be 48.
-    assert!(sandbox.read("pids").lines().count() < 20);
+    // The test of live engines takes 12 new ones. New ones for each of the 24 games would be 48 more.
+    assert!(sandbox.read("pids").lines().count() < 12 + 16);
     assert!(sandbox.read("out/tuning/settings.json").contains("\"restarts\": false"));
     assert_eq!(journal(&sandbox, "restart=on --threads 1"), of_live);
 
@@ -98,7 +98,7 @@ fn the_confirmation_plays_no_opening_of_the_tuning() {
 
 #[test]
 #[ignore = "needs Toga II"]
-fn a_live_real_engine_plays_each_pair_as_a_new_one_does() {
+fn toga_is_restarted_since_it_keeps_evaluations_made_at_earlier_values() {
     let sandbox = Sandbox::new();
     let journal = |words: &str| -> BTreeSet<String> {
         let line = format!(
@@ -107,8 +107,9 @@ fn a_live_real_engine_plays_each_pair_as_a_new_one_does() {
              --out out --fresh"
         );
         sandbox.rungs(&line).says("in 24 games each: `Toga Rook Pawn Endgame Penalty`.");
-        assert!(sandbox.read("out/tuning/settings.json").contains("\"restarts\": false"));
         sandbox.read("out/tuning/journal.txt").lines().map(String::from).collect()
     };
-    assert_eq!(journal("--threads 2"), journal("restart=on --threads 1"));
+    let of_new = journal("restart=on --threads 1");
+    assert_eq!(journal("--threads 2"), of_new);
+    assert!(sandbox.read("out/tuning/settings.json").contains("\"restarts\": true"));
 }
