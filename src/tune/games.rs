@@ -41,6 +41,8 @@ pub struct Games<'a> {
     pub runner: &'a Runner,
     /// Whether each game has new engines, since live ones would play differently.
     pub restarts: bool,
+    /// Whether a live engine is given other values. If not, each set of values gets a new engine.
+    pub sets_live_engines: bool,
     /// It plays nothing, but holds the shuffled book and keeps any tablebases open.
     base: PairRunner<'a>,
 }
@@ -50,7 +52,7 @@ impl<'a> Games<'a> {
     pub fn new(subject: &'a Subject, spec: &'a RunSpec, runner: &'a Runner) -> Result<Self> {
         runner.workers.make_room_for(spec)?;
         let base = PairRunner::new(spec, &runner.processes)?;
-        Ok(Self { subject, runner, restarts: false, base })
+        Ok(Self { subject, runner, restarts: false, sets_live_engines: true, base })
     }
 
     pub fn spec(&self) -> &RunSpec {
@@ -71,7 +73,7 @@ impl<'a> Games<'a> {
         let mut spec = RunSpec { players, ..self.spec().clone() };
         for engine in spec.players.iter_mut().filter_map(PlayerSpec::engine_mut) {
             engine.options.restart |= self.restarts;
-            if !engine.options.restart {
+            if self.sets_live_engines && !engine.options.restart {
                 engine.options.tuned = self.subject.parameters.len();
             }
         }

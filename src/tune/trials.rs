@@ -13,7 +13,7 @@ use crate::option::{FRESH, SAME_PLAYERS};
 const REPLAYS: u64 = 6;
 
 /// How many pairs live engines must play as new ones do, if they are to stay alive.
-const PAIRS_OF_LIVE_ENGINES: u64 = 3;
+const PAIRS_OF_LIVE_ENGINES: u64 = 8;
 
 /// The result of a pair, or `None` if a program failed in it, which shows nothing of how it plays.
 fn clean_result(games: &Games, pair: u64, sides: &Sides) -> Result<Option<PairResult>> {
@@ -35,25 +35,30 @@ pub fn needs_restarts(games: &mut Games) -> Result<bool> {
     }
     let tuner = games.subject.new_tuner();
     let start = games.subject.start_values();
+
+    // These pairs are played one by one, so that the same two processes live through them all.
+    clean_result(games, 0, &[start.clone(), start])?;
     let mut of_live = Vec::new();
     for pair in 0..PAIRS_OF_LIVE_ENGINES {
-        // The same opening at other values fills any table with the very entries that the pair needs.
-        clean_result(games, pair, &[start.clone(), start.clone()])?;
         let sides = sides_of(&tuner, spec.seed, pair).unwrap_or_default();
         if let Some(result) = clean_result(games, pair, &sides)? {
             of_live.push((result, sides));
         }
     }
 
+    games.sets_live_engines = false;
+    let differs = |(live, sides): &(PairResult, Sides)| -> Result<bool> {
+        Ok(clean_result(games, live.pair, sides)?.is_some_and(|of_new| of_new != *live))
+    };
+    let find = |pair| differs(pair).map(|differs| differs.then_some(pair)).transpose();
+    let differing = games.runner.workers.find_first(of_live.iter(), find)?.transpose()?;
+    games.sets_live_engines = true;
+    let Some((live, sides)) = differing else { return Ok(false) };
+
+    // An engine whose new processes differ from each other would gain nothing from restarts.
     games.restarts = true;
-    for (live, sides) in of_live {
-        let of_new = clean_result(games, live.pair, &sides)?;
-        if of_new.is_some_and(|of_new| of_new != live) {
-            // An engine whose new processes differ from each other would gain nothing from restarts.
-            return Ok(clean_result(games, live.pair, &sides)? == of_new);
-        }
-    }
-    Ok(false)
+    let of_restarted = clean_result(games, live.pair, sides)?;
+    Ok(clean_result(games, live.pair, sides)? == of_restarted)
 }
 
 /// Refuses the stored pairs if today's player would play them differently.

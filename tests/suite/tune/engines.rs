@@ -42,8 +42,8 @@ fn live_engines_play_as_new_ones_do_and_one_that_cannot_is_restarted() {
     let sandbox = sandbox_with_engine("effort=$value");
     let of_live = journal(&sandbox, "--threads 2");
     assert_eq!(of_live.len(), 12);
-    // The test of live engines takes 12 new ones. New ones for each of the 24 games would be 48 more.
-    assert!(sandbox.read("pids").lines().count() < 12 + 16);
+    // The test of live engines takes up to 16 new ones. New ones for each of the 24 games would be 48 more.
+    assert!(sandbox.read("pids").lines().count() < 16 + 16);
     assert!(sandbox.read("out/tuning/settings.json").contains("\"restarts\": false"));
     assert_eq!(journal(&sandbox, "restart=on --threads 1"), of_live);
 
