@@ -134,7 +134,7 @@ impl<'a> DropSearch<'a> {
         for (index, stretch) in posterior.stretches.iter().enumerate() {
             let shows_loss = |direct: &Measurement| {
                 direct.matchup == stretch.ends
-                    && direct.elo < -MIN_DIRECT_ERRORS * direct.variance.sqrt()
+                    && direct.elo < -MIN_DIRECT_ERRORS * direct.sampling_variance.sqrt()
             };
             let is_sure = stretch.is_indivisible && chances[index] >= goal.confidence;
             if is_sure && measurements.iter().any(shows_loss) {
@@ -147,14 +147,14 @@ impl<'a> DropSearch<'a> {
     }
 
     fn has_net_loss(&self) -> bool {
-        self.net_change.is_some_and(|net| net.elo < -MIN_DRIFT_ERRORS * net.variance.sqrt())
+        self.net_change.is_some_and(|net| net.elo < -MIN_DRIFT_ERRORS * net.sampling_variance.sqrt())
     }
 
     /// Whether the match of the range's ends passes an SPRT of the smallest drop against no change.
     /// The posterior alone would deny a drop too soon, since its prior doubts that there is any.
     fn has_no_net_loss(&self) -> bool {
         let Goal { confidence, min_drop } = self.goal;
-        let llr = |net: Measurement| (net.elo + min_drop / 2.0) * min_drop / net.variance;
+        let llr = |net: Measurement| (net.elo + min_drop / 2.0) * min_drop / net.sampling_variance;
         self.net_change.is_some_and(|net| llr(net) >= libm::log(confidence / (1.0 - confidence)))
     }
 

@@ -107,7 +107,16 @@ impl Results {
 pub struct Measurement {
     pub matchup: Matchup,
     pub elo: f64,
-    pub variance: f64,
+    /// The variance that comes from the luck of the games.
+    pub sampling_variance: f64,
+}
+
+impl Measurement {
+    /// The variance of `elo` as an estimate of the sum of the changes between the two commits.
+    pub fn variance(&self) -> f64 {
+        let misfit = INTRANSITIVITY * self.elo;
+        self.sampling_variance + misfit * misfit
+    }
 }
 
 /// All that is known of the commits of a range.
@@ -174,9 +183,7 @@ fn measure(matchup: Matchup, results: &Results, pooled_dispersion: f64) -> Measu
     let pairs = results.pairs as f64;
     let variance_of_score = results.decisive_variance() * decisive_pairs / (pairs * pairs);
 
-    let elo = results.elo();
     let elo_per_score = SCALE / (2.0 * results.decisive_variance());
-    let misfit = INTRANSITIVITY * elo;
-    let variance = variance_of_score * elo_per_score * elo_per_score + misfit * misfit;
-    Measurement { matchup, elo, variance }
+    let sampling_variance = variance_of_score * elo_per_score * elo_per_score;
+    Measurement { matchup, elo: results.elo(), sampling_variance }
 }

@@ -240,7 +240,7 @@ fn regression(evidence: &Evidence, stretches: &[Stretch]) -> Regression {
             }
         }
         loadings.push((stretches.len(), share));
-        regression.observe(&loadings, measurement.elo, measurement.variance);
+        regression.observe(&loadings, measurement.elo, measurement.variance());
     }
     regression
 }
