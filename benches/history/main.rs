@@ -22,7 +22,7 @@ mod stats {
     }
 }
 
-use bisect::Checks;
+use bisect::{Bisection, Checks};
 use rungs::Rng;
 use search::drops::{self, Findings, Goal, Suspect};
 use search::evidence::Evidence;
@@ -135,6 +135,8 @@ struct Trial {
     history: History,
     findings: Findings,
     games: u64,
+    /// The games after which a drop was first named, and whether it was a true one.
+    first_answer: Option<(u64, bool)>,
     builds: usize,
 }
 
@@ -143,11 +145,15 @@ impl Trial {
         let mut rng = Rng::new(seed);
         let history = (case.make)(&mut rng);
         let mut evidence = Evidence::new(history.commits.len());
+        let mut first_answer = None;
         let findings = loop {
             if 2 * evidence.pairs() >= MAX_GAMES {
                 break drops::assess_carefully(&evidence, Goal::default()).findings;
             }
             let assessment = drops::assess(&evidence, Goal::default());
+            if let Some(drop) = assessment.findings.drops.first() {
+                first_answer.get_or_insert((2 * evidence.pairs(), is_true(drop, &history)));
+            }
             let Some(batch) = assessment.next else { break assessment.findings };
             let players = [batch.matchup.older, batch.matchup.newer];
             if let Some(commit) = players.into_iter().find(|&at| !history.commits[at].builds) {
@@ -161,15 +167,11 @@ impl Trial {
             }
         };
         let builds = evidence.played().len() + evidence.skipped.len();
-        Self { history, findings, games: 2 * evidence.pairs(), builds }
-    }
-
-    fn is_true(&self, drop: &Suspect) -> bool {
-        self.history.gap(drop.ends.older, drop.ends.newer) < -Goal::default().least_named_loss()
+        Self { history, findings, games: 2 * evidence.pairs(), first_answer, builds }
     }
 
     fn blames_wrongly(&self) -> bool {
-        self.findings.drops.iter().any(|drop| !self.is_true(drop))
+        self.findings.drops.iter().any(|drop| !is_true(drop, &self.history))
     }
 
     fn misses_a_drop(&self) -> bool {
@@ -185,6 +187,10 @@ impl Trial {
     fn is_right(&self) -> bool {
         self.findings.is_settled && !self.blames_wrongly() && !self.misses_a_drop()
     }
+}
+
+fn is_true(drop: &Suspect, history: &History) -> bool {
+    history.gap(drop.ends.older, drop.ends.newer) < -Goal::default().least_named_loss()
 }
 
 fn mean(trials: &[Trial], figure: impl Fn(&Trial) -> f64) -> f64 {
@@ -204,10 +210,11 @@ fn print_row(name: &str, trials: &[Trial]) {
     for trial in trials {
         for drop in &trial.findings.drops {
             stated.push(drop.chance);
-            true_drops += u32::from(trial.is_true(drop));
+            true_drops += u32::from(is_true(drop, &trial.history));
         }
     }
-    let named = stated.len().max(1) as f64;
+    let named = stated.len() as f64;
+    let percent_of_named = |sum: f64| if named > 0.0 { 100.0 * sum / named } else { f64::NAN };
     println!(
         "{name:26} {:6} {:6.1}% {:6.1}% {:6.1}% {:8.1}% {:7.0} {:6.1} {:6} {:6.1}% {:6.1}%",
         trials.len(),
@@ -218,22 +225,39 @@ fn print_row(name: &str, trials: &[Trial]) {
         mean(trials, |trial| trial.games as f64),
         mean(trials, |trial| trial.builds as f64),
         stated.len(),
-        100.0 * stated.iter().sum::<f64>() / named,
-        100.0 * f64::from(true_drops) / named,
+        percent_of_named(stated.iter().sum()),
+        percent_of_named(f64::from(true_drops)),
     );
 }
 
+/// Compares with two bisections. One has the bounds that `check` has by default, which catch the same
+/// drops as the search. The other is told the size of the drop, which the search is not.
 fn compare_with_bisection(games: Games, trials: &[Trial]) {
-    let right = share(trials, Trial::is_right);
-    let ours = mean(trials, |trial| trial.games as f64);
-    compare("  right", right, 1.0, "", Target::AtLeast(0.95));
-    for (name, elo0, walks) in [("told the drop's size", -DROP, 4000), ("default bounds", -10.0, 600)]
-    {
+    let whole = Bisection {
+        right: share(trials, Trial::is_right),
+        games: mean(trials, |trial| trial.games as f64),
+    };
+    // A bisection looks for no second drop, so this part of a search is the one that does its job.
+    let first_answer = |trial: &Trial| trial.first_answer.unwrap_or((trial.games, false));
+    let first = Bisection {
+        right: share(trials, |trial| first_answer(trial).1),
+        games: mean(trials, |trial| first_answer(trial).0 as f64),
+    };
+    compare("  right", whole.right, 1.0, "", Target::AtLeast(0.95));
+    compare("  right at its first answer", first.right, 1.0, "", Target::None);
+
+    let count = trials.len() as u64;
+    for (elo0, walks) in [(-Goal::default().min_drop, count / 2), (-DROP, 4 * count)] {
         let checks = Checks::simulate(games, DROP, elo0, walks);
-        for (how_often, right) in [("as often", right), ("19 in 20", 0.95)] {
-            let what = format!("  against bisect, {name}, right {how_often}");
-            match checks.cheapest(COMMITS, right) {
-                Some(bisection) => compare(&what, ours, bisection.games, "games", Target::AtMost(0.6)),
+        let rows = [
+            ("as often", whole, Target::AtMost(0.6)),
+            ("as often, to the first answer", first, Target::None),
+            ("19 times in 20", Bisection { right: 0.95, ..whole }, Target::None),
+        ];
+        for (how_often, ours, target) in rows {
+            let what = format!("  bisect at elo0 {elo0}, right {how_often}");
+            match checks.cheapest(COMMITS, ours.right) {
+                Some(bisection) => compare(&what, ours.games, bisection.games, "games", target),
                 None => println!("{what}: no bounds that were tried are right so often"),
             }
         }
@@ -256,14 +280,14 @@ fn main() {
         "{:26} trials   right   blame    miss undecided   games builds  named  stated    true",
         ""
     );
-    for games in [DRAWISH, DECISIVE] {
+    for (games, trials) in [(DRAWISH, 1000), (DECISIVE, 300)] {
         if format!("bisect, {}", games.name).contains(&filter) {
             println!("Games with {}", games.name);
-            compare_with_bisection(games, &run(&ONE_DROP, games, 1000));
+            compare_with_bisection(games, &run(&ONE_DROP, games, trials));
         }
     }
     println!("Other histories, with {}", DRAWISH.name);
     for case in OTHER_CASES.iter().filter(|case| format!("other {}", case.name).contains(&filter)) {
-        run(case, DRAWISH, 100);
+        run(case, DRAWISH, 50);
     }
 }

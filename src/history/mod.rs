@@ -13,7 +13,7 @@ mod session;
 mod stored_players;
 
 pub use range::{Range, Selection};
-pub use report::{Outcome};
+pub use report::Outcome;
 pub use search::drops::Goal;
 pub use session::{HistoryEvent, Request, Session, Task};
 

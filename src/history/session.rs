@@ -33,8 +33,13 @@ const MAX_FAILURES_AT_FIRST: usize = 6;
 #[derive(Clone, Copy)]
 pub enum Task {
     /// Every commit's rating, from this many `games` each.
-    Rate { games: u64 },
-    FindDrop { goal: Goal, max_games: u64 },
+    Rate {
+        games: u64,
+    },
+    FindDrop {
+        goal: Goal,
+        max_games: u64,
+    },
 }
 
 /// Reads the check of two builds, the candidate first, each with its player's name.
@@ -52,11 +57,22 @@ pub struct Request<'a> {
 
 /// Progress, for the command line to show.
 pub enum HistoryEvent<'a> {
-    Opened { folder: &'a Path, games: u64 },
+    Opened {
+        folder: &'a Path,
+        games: u64,
+    },
     /// `reason` is a clause that can follow the commit's name.
-    Skipped { commit: &'a Commit, reason: &'a str },
+    Skipped {
+        commit: &'a Commit,
+        reason: &'a str,
+    },
     /// Two commits are about to play these `games`. `state` says how far the work is.
-    Batch { older: &'a Commit, newer: &'a Commit, games: u64, state: &'a str },
+    Batch {
+        older: &'a Commit,
+        newer: &'a Commit,
+        games: u64,
+        state: &'a str,
+    },
     InRun(Event<'a>),
 }
 
@@ -170,7 +186,8 @@ impl<'a> Session<'a> {
     fn find_drop(&mut self, goal: Goal, max_games: u64) -> Result<Findings> {
         loop {
             let results = self.usable_results()?;
-            let pairs_left = max_games.saturating_sub(results.games_of_search) / results.games_per_pair();
+            let pairs_left =
+                max_games.saturating_sub(results.games_of_search) / results.games_per_pair();
             if pairs_left == 0 || results.is_out_of_openings() {
                 return Ok(drops::assess_carefully(&results.evidence, goal).findings);
             }

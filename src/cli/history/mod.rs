@@ -24,7 +24,7 @@ use crate::text::number::ShareRange;
 
 /// The confidence that may be asked for. The search's probabilities are from a sample, which is too
 /// small to show a higher one.
-const CONFIDENCES: ShareRange = ShareRange(0.6, 0.999);
+const CONFIDENCES: ShareRange = ShareRange(0.6, 0.99);
 
 const DROPS: std::ops::RangeInclusive<f64> = 2.0..=400.0;
 const GAMES: std::ops::RangeInclusive<u64> = 2..=10_000_000;

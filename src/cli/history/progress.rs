@@ -35,7 +35,12 @@ struct BatchBar {
 
 impl HistoryProgress {
     pub fn new(output: Output) -> Self {
-        Self { output, run: Progress::new(output), batch: Mutex::default(), warned: Mutex::default() }
+        Self {
+            output,
+            run: Progress::new(output),
+            batch: Mutex::default(),
+            warned: Mutex::default(),
+        }
     }
 
     pub fn observe(&self, event: HistoryEvent) {

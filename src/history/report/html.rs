@@ -88,7 +88,8 @@ pub fn page(report: &Report) -> Page {
 
 fn chart(report: &Report, points: &[Point]) -> Chart {
     let numbers = [0.5, report.commits.len() as f64 + 0.5];
-    let x = Axis::linear("Commit, as numbered below", numbers, 1.0, |number| format!("{number:.0}"));
+    let x =
+        Axis::linear("Commit, as numbered below", numbers, 1.0, |number| format!("{number:.0}"));
     let ends = points.iter().flat_map(|point| point.estimate().ends());
     let y = Axis::padded("Elo over the first commit", ends, FINEST_ELO, |elo| format!("{elo:.0}"));
     let mut chart = Chart::new("Each commit's rating, as in the table.".to_owned(), x, y);

@@ -20,7 +20,8 @@ pub fn add_fitted(rows: &mut [Row], results: &RangeResults) {
     for (matchup, results) in &evidence.matches {
         let [a, b] = [matchup.newer, matchup.older].map(version_of);
         if a != b {
-            let pairing = pairings.entry([a, b]).or_insert(HeadToHead { a, b, ..Default::default() });
+            let pairing =
+                pairings.entry([a, b]).or_insert(HeadToHead { a, b, ..Default::default() });
             let moments = [results.pairs as f64, results.points, results.squares];
             for (sum, moment) in pairing.rounds.iter_mut().zip(moments) {
                 *sum += moment;

@@ -108,7 +108,8 @@ impl Report {
             let article = if self.drops.is_empty() { "a" } else { "another" };
             let chance = chance(other.probability);
             let size = other.elo;
-            sentences.push(format!("The chance of {article} drop of {size} Elo or more is {chance}."));
+            sentences
+                .push(format!("The chance of {article} drop of {size} Elo or more is {chance}."));
         }
         if matches!(self.outcome, Outcome::NoDrop | Outcome::GradualLoss) {
             sentences.push(format!(
@@ -135,7 +136,9 @@ impl Report {
     /// The commit of a loss with its subject, or all of its suspects.
     fn name_of(&self, loss: &Loss) -> String {
         match &self.commits[loss.places.clone()] {
-            [only] => format!("{} \"{}\"", only.name, truncated(&only.subject, SUBJECT_IN_SENTENCE)),
+            [only] => {
+                format!("{} \"{}\"", only.name, truncated(&only.subject, SUBJECT_IN_SENTENCE))
+            }
             all @ [first, .., last] if all.len() > MAX_SUSPECTS_NAMED => {
                 format!("one of the {} commits from {} to {}", all.len(), first.name, last.name)
             }
@@ -193,7 +196,8 @@ impl Report {
                 grouped(row.games),
             ]
         };
-        let marks = self.shown_rows().map(|(place, _)| self.is_drop(place).then_some(Verdict::Fail));
+        let marks =
+            self.shown_rows().map(|(place, _)| self.is_drop(place).then_some(Verdict::Fail));
         Table::new(&["Commit", "Elo", "Change", "Games"], self.shown_rows().map(cells))
             .with_verdicts(marks)
     }

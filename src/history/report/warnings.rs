@@ -74,7 +74,9 @@ pub fn advice(inputs: &Inputs, findings: &Findings) -> Option<String> {
         let is_at_cap = results.games_of_search + results.games_per_pair() > cap;
         return Some(if is_at_cap {
             let larger = cap.saturating_mul(2);
-            format!("The search stopped at its limit of games. {MAX_GAMES} {larger} takes it further.")
+            format!(
+                "The search stopped at its limit of games. {MAX_GAMES} {larger} takes it further."
+            )
         } else {
             format!("The openings ran out. Use a larger book, or leave {OPENINGS} out.")
         });

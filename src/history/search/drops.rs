@@ -24,8 +24,9 @@ const CHANCE_OF_SUSPECT: f64 = 0.4;
 /// other matches imply. That is the one-sided 95% level.
 const MIN_DIRECT_ERRORS: f64 = 1.645;
 
-/// Once a drop is found, the search ends when another is at most this likely.
-const MAX_CHANCE_OF_ANOTHER: f64 = 0.1;
+/// The answer that there is no drop at all may take only this share of the risk that the goal allows.
+/// A gain can hide a drop, and someone who searches has more reason to expect one than the prior has.
+const SHARE_OF_RISK_FOR_NONE: f64 = 1.0 / 3.0;
 
 /// A loss that no one commit explains is reported if the match of the range's ends shows it by this
 /// many standard errors.
@@ -147,7 +148,8 @@ impl<'a> DropSearch<'a> {
     }
 
     fn has_net_loss(&self) -> bool {
-        self.net_change.is_some_and(|net| net.elo < -MIN_DRIFT_ERRORS * net.sampling_variance.sqrt())
+        self.net_change
+            .is_some_and(|net| net.elo < -MIN_DRIFT_ERRORS * net.sampling_variance.sqrt())
     }
 
     /// Whether the match of the range's ends passes an SPRT of the smallest drop against no change.
@@ -203,7 +205,7 @@ impl<'a> DropSearch<'a> {
     /// Whether a drop besides the known ones is unlikely enough for the search to end.
     fn is_posterior_sure(&self, chance_of_other: f64) -> bool {
         let risk = 1.0 - self.goal.confidence;
-        chance_of_other <= if self.found.is_empty() { risk } else { MAX_CHANCE_OF_ANOTHER }
+        chance_of_other <= if self.found.is_empty() { SHARE_OF_RISK_FOR_NONE * risk } else { risk }
     }
 
     fn suspect(&self, stretch: usize) -> Suspect {
@@ -247,8 +249,10 @@ impl<'a> DropSearch<'a> {
         let mut best_worth = -1.0;
         for older in 0..cuts {
             for newer in (older + 1..cuts).take_while(|newer| !self.found.contains(&(newer - 1))) {
-                let matchup =
-                    Matchup { older: self.posterior.cuts[older], newer: self.posterior.cuts[newer] };
+                let matchup = Matchup {
+                    older: self.posterior.cuts[older],
+                    newer: self.posterior.cuts[newer],
+                };
                 let Some(weight) = self.weight(matchup, &played) else { continue };
                 let inside: f64 = losses[older..newer].iter().sum();
                 let of_place = inside * (1.0 - inside / all_losses);
