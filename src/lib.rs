@@ -81,6 +81,8 @@ mod drift;
 #[cfg(feature = "cli")]
 mod export;
 #[cfg(feature = "cli")]
+mod history;
+#[cfg(feature = "cli")]
 mod play;
 #[cfg(feature = "cli")]
 mod review;

@@ -11,6 +11,7 @@ mod engine;
 mod export;
 mod extra_file;
 mod fastchess;
+mod history;
 mod init;
 mod interruption;
 mod r#match;
@@ -79,6 +80,7 @@ enum Command {
     Calibrate(calibrate::Arguments),
     Check(Box<check::Arguments>),
     Tune(tune::Arguments),
+    History(history::Arguments),
     Match(r#match::Arguments),
     Export(export::Arguments),
     Fastchess(fastchess::Subcommand),
@@ -223,6 +225,7 @@ fn execute(cli: Cli, catalog: &Catalog) -> Result<Status> {
         Command::Match(arguments) => r#match::execute(arguments, catalog, output),
         Command::Calibrate(arguments) => calibrate::execute(arguments, catalog, output),
         Command::Check(arguments) => check::execute(*arguments, catalog, output),
+        Command::History(arguments) => history::execute(&arguments, catalog, output),
         Command::Export(arguments) => export::execute(&arguments, catalog, output),
         Command::Play(arguments) => play::execute(arguments, catalog, output),
         Command::Rate(arguments) => rate::execute(arguments, catalog, output),
