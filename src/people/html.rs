@@ -54,7 +54,8 @@ impl LevelReport {
         let prose = |text: &str| Prose::new(&names, text);
         let coded = |warning: &Warning| (warning.code.to_owned(), prose(&warning.message));
         let findings = self.findings();
-        let tone = if self.findings_withheld {
+        let is_undecided = findings.is_empty() && self.undecided_steps > 0;
+        let tone = if self.findings_withheld || is_undecided {
             "inconclusive"
         } else if findings.is_empty() {
             "none"

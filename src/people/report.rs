@@ -35,6 +35,8 @@ pub struct LevelReport {
     pub(super) rated_people: usize,
     /// Whether the games cannot tell skill from level, so that no step is judged.
     pub(super) findings_withheld: bool,
+    /// How many of the ladder's steps have no finding, and too few games to say that they are even.
+    pub(super) undecided_steps: usize,
     /// Weakest first.
     pub levels: Vec<Level>,
     pub(super) steps: Vec<Step>,
@@ -162,6 +164,8 @@ impl LevelReport {
 
         let of_shared_names: u64 = games.shared_names.iter().map(|name| name.finished_games).sum();
         let of_log = log.left_out.values().sum::<u64>() - games.unfinished() - games.recovered;
+        let steps = steps::judge(population, games, names);
+        let decided = steps.iter().filter(|step| step.is_measured || step.finding.is_some());
         Self {
             format: FORMAT,
             games: games.totals.iter().map(|level| level.finished()).sum(),
@@ -170,7 +174,8 @@ impl LevelReport {
             left_out: of_log + of_shared_names + games.other_games,
             rated_people: shift.people,
             findings_withheld: population.confounding.is_some(),
-            steps: steps::judge(population, games, names),
+            undecided_steps: names.len() - 1 - decided.count(),
+            steps,
             levels,
             felt_wrong: MarkedMoves::default(),
             warnings,

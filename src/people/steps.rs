@@ -12,6 +12,10 @@ use crate::stats::ratings::Limits;
 const MIN_USUAL: f64 = 100.0;
 const MAX_USUAL: f64 = 270.0;
 
+/// The sizes of the smallest cliff and the largest waste, in usual steps.
+const CLIFF: f64 = 1.5;
+const WASTE: f64 = 0.5;
+
 #[derive(Serialize)]
 pub struct Step {
     /// The upper level.
@@ -23,6 +27,9 @@ pub struct Step {
     #[serde(flatten)]
     pub interval: Interval,
     pub finding: Option<Finding>,
+    /// Whether the levels are neighbours, and the interval rules out a cliff or a waste, or both.
+    #[serde(skip)]
+    pub is_measured: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -49,10 +56,12 @@ impl Finding {
     fn of(elo: f64, interval: Interval, usual: f64) -> Option<Self> {
         if interval.elo_upper.is_some_and(|upper| upper < 0.0) {
             Some(Self::Reversed)
-        } else if elo > 1.5 * usual && interval.elo_lower.is_some_and(|lower| lower > 1.25 * usual)
+        } else if elo > CLIFF * usual
+            && interval.elo_lower.is_some_and(|lower| lower > 1.25 * usual)
         {
             Some(Self::Cliff)
-        } else if elo < 0.5 * usual && interval.elo_upper.is_some_and(|upper| upper < 0.75 * usual)
+        } else if elo < WASTE * usual
+            && interval.elo_upper.is_some_and(|upper| upper < 0.75 * usual)
         {
             Some(Self::Waste)
         } else {
@@ -84,6 +93,8 @@ pub fn judge(population: &Population, games: &PeopleGames, names: &[String]) -> 
         let elo = population.elo(upper) - population.elo(lower);
         let error = population.error_of_gap(upper, lower);
         let interval = Interval::new(elo, error, limits_of_gap(games, upper, lower));
+        let may_be_waste = interval.elo_lower.is_none_or(|end| end < WASTE * usual);
+        let may_be_cliff = interval.elo_upper.is_none_or(|end| end > CLIFF * usual);
         Step {
             a: names[upper].clone(),
             b: names[lower].clone(),
@@ -91,6 +102,7 @@ pub fn judge(population: &Population, games: &PeopleGames, names: &[String]) -> 
             elo_error: rounded(error, 2),
             interval,
             finding: Finding::of(elo, interval, usual).filter(|_| population.confounding.is_none()),
+            is_measured: upper == lower + 1 && !(may_be_waste && may_be_cliff),
         }
     };
     levels.windows(2).map(step).collect()

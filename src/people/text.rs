@@ -176,6 +176,13 @@ impl LevelReport {
                 .to_owned();
         }
         let count = self.steps.iter().filter(|step| step.finding.is_some()).count();
+        if count == 0 && self.undecided_steps > 0 {
+            return format!(
+                "UNDECIDED: there are too few games to judge {} of {}.",
+                self.undecided_steps,
+                counted(self.levels.len() as u64 - 1, "step"),
+            );
+        }
         if count == 0 {
             return "RATED: no step is shown to be a cliff, a waste or in the wrong order."
                 .to_owned();

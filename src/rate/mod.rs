@@ -38,7 +38,7 @@ use crate::error::{Error, Result};
 use crate::games::pgn::has_tags;
 use crate::games::sgf::{files_in, is_sgf, read as read_sgf, scan as scan_sgf};
 use crate::spec::RunSpec;
-use crate::store::{GAMES_CSV, Manifest};
+use crate::store::{GAMES_CSV, Manifest, PLAY_JSON};
 use crate::text::composed;
 use crate::text::stream::Stream;
 
@@ -60,7 +60,12 @@ pub fn read(input: &Input, levels: &[String]) -> Result<GameLog> {
     let mut log = GameLog::new(levels, anchored);
     let mut seen = HashSet::new();
     let mut sgf_reader = sgf::Reader::default();
+    let mut unplayed_folder = None;
     for path in input.files {
+        if path.join(PLAY_JSON).exists() && !path.join(GAMES_CSV).exists() {
+            unplayed_folder = Some(path);
+            continue;
+        }
         if path.is_dir()
             && !path.join(GAMES_CSV).exists()
             && read_sgf_folder(path, &mut seen, &mut sgf_reader, &mut log)?
@@ -90,6 +95,13 @@ pub fn read(input: &Input, levels: &[String]) -> Result<GameLog> {
         let run = manifest.map(|manifest| manifest.spec);
         log.start_file(stream.name(), &canonical);
         read_stream(stream, input, run.as_ref(), &mut sgf_reader, &mut log)?;
+    }
+    if let Some(folder) = unplayed_folder.filter(|_| seen.is_empty()) {
+        return Err(Error::input(format!(
+            "nobody has finished a game in {} yet",
+            folder.display()
+        ))
+        .help("rate it again once someone has"));
     }
     sgf_reader.finish(&mut log);
     finish(log)

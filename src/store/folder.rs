@@ -13,6 +13,7 @@ use crate::option::{FRESH, OUT};
 use crate::spec::RunSpec;
 
 pub const GAMES_CSV: &str = "games.csv";
+pub const PLAY_JSON: &str = "play.json";
 pub const PAIRINGS_CSV: &str = "pairings.csv";
 pub const CURVE_CSV: &str = "curve.csv";
 pub const REPORT_HTML: &str = "report.html";

@@ -13,7 +13,7 @@ mod transcript;
 use std::path::Path;
 
 pub use folder::{
-    BOARDS_JSON, CALIBRATION_JSON, CURVE_CSV, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV,
+    BOARDS_JSON, CALIBRATION_JSON, CURVE_CSV, EARLIER, Folder, GAMES_CSV, PAIRINGS_CSV, PLAY_JSON,
     REPORT_HTML, REVIEW_JSON, SLURM_WORK, SUMMARY_JSON, default_path, has_transcripts,
     read_transcripts, replace,
 };

@@ -10,10 +10,9 @@ use super::saved::{FORMAT, Saved};
 use crate::error::{Error, Result};
 use crate::option::OUT;
 use crate::spec::RunSpec;
-use crate::store::GAMES_CSV;
+use crate::store::{GAMES_CSV, PLAY_JSON};
 use crate::text::file;
 
-const PLAY_JSON: &str = "play.json";
 const PLAY_JSON_DRAFT: &str = ".play.json.draft";
 const LOCK_FILE: &str = ".play.lock";
 
@@ -39,7 +38,10 @@ impl PlayFolder {
             if play_json.exists() { read_saved(&play_json)? } else { Saved::new(spec.id()) };
         let has_unknown_level = saved.all_games().any(|game| game.level >= spec.players.len());
         if saved.ladder != spec.id() || has_unknown_level {
-            return Err(refusal(path, "holds games against another ladder"));
+            return Err(refusal(path, "holds games against another ladder").help(format!(
+                "any edit to the ladder or its programs makes it another: undo the edit to go on \
+                 with these games, or give another {OUT}"
+            )));
         }
         Ok((Self { path: path.to_owned(), _lock: lock }, saved))
     }

@@ -108,6 +108,45 @@ fn a_ladder_names_the_levels_its_run_rates_them_among_bots_and_help_does_not_cou
 }
 
 #[test]
+fn steps_with_too_few_games_are_not_passed_as_even() {
+    let sandbox = Sandbox::new();
+    let even = [("L1", 0.0), ("L2", 200.0), ("L3", 400.0)];
+    sandbox.write("one.csv", "player,opponent,result\nme,L2,loss\n");
+    sandbox.write("few.csv", export(&even, 3));
+    sandbox.write("many.csv", export(&even, 400));
+    for (words, undecided, last_line) in [
+        (
+            "one.csv --levels L1,L2,L3",
+            2,
+            "UNDECIDED: there are too few games to judge 2 of 2 steps.",
+        ),
+        (
+            "few.csv --levels L1,L2,L3",
+            2,
+            "UNDECIDED: there are too few games to judge 2 of 2 steps.",
+        ),
+        ("many.csv --levels L1,L2,L3,L4", 1, "UNDECIDED: there are too few games to judge 1 of 3"),
+        ("many.csv --levels L1,L2,L3", 0, "RATED: "),
+    ] {
+        sandbox.rungs(&format!("rate {words}")).exits(0).says(last_line);
+        let report = sandbox.rungs(&format!("rate {words} --json")).json();
+        assert_eq!(report["undecided_steps"], undecided, "{words}");
+    }
+}
+
+#[test]
+fn a_play_test_without_a_finished_game_says_so_and_adds_nothing_to_others() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(&source("tests/data/play-3"), "begun");
+    std::fs::remove_file(sandbox.path("begun/games.csv")).unwrap();
+    sandbox.rungs("rate begun --levels L1,L2").exits(2).says("nobody has finished a game in begun");
+
+    sandbox.write("people.csv", "player,opponent,result\nme,L2,loss\n");
+    let report = sandbox.rungs("rate begun people.csv --levels L1,L2 --json").exits(0).json();
+    assert_eq!(report["games"], 1);
+}
+
+#[test]
 fn totals_by_pairing_rate_as_their_games_do() {
     let [totals, games] = ["pairings", "games"].map(|name| {
         let file = source(&format!("results/reference/xiangqi-engines/{name}.csv"));
