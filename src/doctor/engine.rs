@@ -7,7 +7,7 @@ use super::budgets::{self, TrialBudgets};
 use super::diagnosis::{Diagnosis, Finding, Progress};
 use super::examination::{ENGINE, Examination, test_spec};
 use super::games::{self, LastScores};
-use super::strength_keys;
+use super::{boards, strength_keys};
 use crate::arena::{Processes, RefereedGames};
 use crate::cancel::Cancellation;
 use crate::error::Result;
@@ -133,6 +133,9 @@ impl<'a> EngineUnderTest<'a> {
             && diagnosis.passed()
         {
             in_ladder.check_strength_keys(&mut diagnosis, cancel, progress)?;
+        }
+        if let Some(finding) = boards::check(&examination)? {
+            diagnosis.add(finding);
         }
         Ok(diagnosis)
     }

@@ -1,5 +1,6 @@
 //! `rungs doctor`: tests an engine or a driver before it is trusted with a run.
 
+mod boards;
 mod budgets;
 mod diagnosis;
 mod driver;

@@ -27,6 +27,10 @@ if [ -z "$left" ]; then echo "{\"id\":$id,\"scores\":[$turn,$((1 - turn))],$show
 else echo "{\"id\":$id,\"turn\":$turn,\"position\":\"$left\",\"legal_moves\":[$legal],\"history\":[${history#,}],$shown}"; fi
 done"#;
 
+/// A bot that always takes one stone.
+const TAKES_ONE: &str =
+    r#"while read -r line; do id=${line#*:}; echo "{\"id\":${id%%,*},\"move\":\"1\"}"; done"#;
+
 const MATCH: &str = "match --referee cmd=sh args=referee.sh --engine name=a bot=random \
                      --engine name=b bot=random --games 12";
 
@@ -160,6 +164,32 @@ fn a_wrong_board_or_a_crash_over_one_is_a_warning_and_costs_no_game() {
         assert_eq!(sandbox.rows("out/games.csv").len(), 12);
         assert_says(&page(&sandbox, "out"), "games", "These games have no board");
     }
+}
+
+#[test]
+fn the_doctor_checks_the_boards_and_says_if_moves_are_hidden() {
+    let doctor = |referee_hook: &str| {
+        let sandbox = stones(referee_hook);
+        sandbox.write("bot.sh", TAKES_ONE);
+        let report = sandbox
+            .rungs("doctor --referee cmd=sh args=referee.sh --engine cmd=sh args=bot.sh --json");
+        let findings = report.json()["findings"].as_array().unwrap().clone();
+        findings.into_iter().find(|finding| finding["check"] == "board").unwrap_or_default()
+    };
+
+    let sound = doctor("");
+    assert!(sound["ok"] == true && sound["advice"].is_null(), "{sound}");
+    assert_eq!(doctor(r#"shown='"diagram":"o"'"#), Value::Null);
+
+    // Only the board of a finished game is wrong.
+    let wrong =
+        doctor(r#"case $left/$line in /*board_for*) shown='"board":{"cells":["ab","c"]}';; esac"#);
+    assert_eq!(wrong["ok"], false);
+    assert!(wrong["message"].as_str().unwrap().contains("row 2 of `cells`"), "{wrong}");
+
+    let hidden = doctor(r#"echo() { printf '%s\n' "$1" | sed 's/"history":[^]]*],//'; }"#);
+    assert_eq!(hidden["ok"], true);
+    assert!(hidden["advice"].as_str().unwrap().contains("no `history`"), "{hidden}");
 }
 
 #[test]
