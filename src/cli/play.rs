@@ -20,6 +20,9 @@ use crate::text::wrap;
 /// How long a search gets to stop after Ctrl-C, before the process exits without it.
 const EXIT_DELAY: Duration = Duration::from_secs(2);
 
+/// Holds words together while a text is broken into lines.
+const NO_BREAK_SPACE: &str = "\u{a0}";
+
 /// Play a ladder's rungs in a browser, alone or with your whole team
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -154,7 +157,24 @@ fn describe(standing: &Standing) -> String {
         [] => "nobody".to_owned(),
         names => names.join(", "),
     };
-    let games = standing.games.iter().map(|(level, games)| format!("{level} {}", grouped(*games)));
-    let games: Vec<String> = games.collect();
-    wrap(&format!("Playing: {playing}\nGames: {}", games.join(", ")))
+    let mut games = Vec::new();
+    for (level, count) in &standing.games {
+        games.push(format!("{level} {}", grouped(*count)).replace(' ', NO_BREAK_SPACE));
+    }
+    wrap(&format!("Playing: {playing}\nGames: {}", games.join(", "))).replace(NO_BREAK_SPACE, " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_line_ends_between_a_level_and_its_games() {
+        let games = (1..30).map(|level| (format!("{level} nodes"), 7)).collect();
+        let text = describe(&Standing { playing: Vec::new(), games });
+        assert!(text.lines().count() > 3);
+        for line in text.lines().skip(1) {
+            assert!(line.trim_end_matches(',').ends_with(" nodes 7"), "{line}");
+        }
+    }
 }

@@ -57,6 +57,9 @@ struct View<'a> {
     name: &'a str,
     levels: &'a [String],
     seats: &'a [String; 2],
+    /// Whether a first game is blind and on either side, unless the person chooses otherwise. It is
+    /// for guests from other machines, since levels that people choose cannot be rated.
+    suggests_blind: bool,
     /// What the page sends back with its next action. See [`Turn`].
     turn: String,
     game: Option<&'a GameView>,
@@ -148,6 +151,7 @@ impl Site {
             name: &test.name,
             levels: &test.levels,
             seats: &test.seats,
+            suggests_blind: !request.is_local,
             turn: match cookie {
                 Some(_) => answer.turn.to_string(),
                 None => format!("{key}{KEY_SEPARATOR}{}", answer.turn),

@@ -75,7 +75,7 @@ pub fn news(replay: &Replay, game: &SavedGame) -> String {
 /// Why a game ended with this `result` for the person. `termination` is the name that is stored.
 pub fn ending(termination: &str, result: GameResult) -> String {
     use GameResult::{Draw, Loss, Win};
-    let words = match (termination, result) {
+    let words = match (termination.replace([' ', '_'], "-").as_str(), result) {
         ("resignation", Win) => "Your opponent resigned",
         ("resignation", Loss) => "You resigned",
         ("checkmate", Win) => "You gave checkmate",
@@ -107,17 +107,18 @@ pub fn ending(termination: &str, result: GameResult) -> String {
         ("variant-rule", _) => "A rule of this variant has ended the game",
         ("declaration", _) => "A king has entered the other camp with enough pieces to declare",
         ("", _) => "The game is over",
-        _ => return in_referees_words(termination, result),
+        _ => return format!("By {}", termination.replace(['-', '_'], " ")),
     };
     words.to_owned()
 }
 
-/// An ending that only the game's own referee has a name for.
-fn in_referees_words(termination: &str, result: GameResult) -> String {
-    let cause = termination.replace(['-', '_'], " ");
-    match result {
-        GameResult::Win => format!("You win by {cause}"),
-        GameResult::Draw => format!("It is drawn by {cause}"),
-        GameResult::Loss => format!("Your opponent wins by {cause}"),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_referee_s_own_ending_does_not_repeat_the_result() {
+        assert_eq!(ending("three_in_a_row", GameResult::Win), "By three in a row");
+        assert_eq!(ending("full board", GameResult::Draw), "The board is full");
     }
 }

@@ -1,4 +1,4 @@
-// The three dialogs: a new game, resigning, and marking a move that felt wrong.
+// The dialogs: a new game, resigning, taking help, and marking a move that felt wrong.
 // biome-ignore-all lint/correctness/noUnusedVariables: other files follow this in the same script.
 
 const setupDialog = byId("setup", HTMLDialogElement);
@@ -7,6 +7,11 @@ const levelChoice = byId("level", HTMLSelectElement);
 const seatChoice = byId("seat", HTMLSelectElement);
 
 const resignDialog = byId("resigning", HTMLDialogElement);
+
+const helpDialog = byId("helping", HTMLDialogElement);
+
+/** @type {"hint" | "undo"} The help that the dialog asks about. */
+let wantedHelp = "hint";
 
 const markDialog = byId("marking", HTMLDialogElement);
 const markedMove = byId("marked-move", HTMLSelectElement);
@@ -27,6 +32,9 @@ function openSetup() {
     nameInput.value = game.person;
     levelChoice.value = game.is_blind ? "" : `${game.level}`;
     seatChoice.value = game.is_seat_drawn ? "" : `${game.seat}`;
+  } else if (view.suggests_blind) {
+    levelChoice.value = "";
+    seatChoice.value = "";
   }
 
   part("setup-note").textContent = "";
@@ -70,6 +78,25 @@ function openResign() {
   part("keep-playing").focus();
 }
 
+/**
+ * Takes help, but asks first if it is the game's first, which cannot be undone.
+ * @param {"hint" | "undo"} action Also the id of its button.
+ */
+function askForHelp(action) {
+  if (view.game?.helped) return takeHelp(action);
+  wantedHelp = action;
+  part("confirm-help").textContent = part(action).textContent;
+  helpDialog.showModal();
+  restButton("confirm-help");
+  part("refuse-help").focus();
+}
+
+/** @param {"hint" | "undo"} action */
+function takeHelp(action) {
+  if (action === "undo") restButton("undo", showControls);
+  send({ action });
+}
+
 /** @param {number} [ply] The move to mark, counted from 1. The default is the opponent's last. */
 function openMark(ply) {
   const { game } = view;
@@ -93,7 +120,9 @@ function showWordsOfMark() {
 /** @param {string | null} words `null` takes the mark away. */
 function sendMark(words) {
   markDialog.close();
-  send({ action: "mark", ply: Number(markedMove.value), words });
+  send({ action: "mark", ply: Number(markedMove.value), words }, (isDone) => {
+    if (isDone) receipt = words === null ? "Your mark is removed." : "Your mark is saved.";
+  });
 }
 
 listen("settings", "submit", () => startGame(false));
@@ -108,6 +137,12 @@ listen("keep-playing", "click", () => resignDialog.close());
 listen("confirm-resign", "click", () => {
   resignDialog.close();
   send({ action: "resign" });
+});
+
+listen("refuse-help", "click", () => helpDialog.close());
+listen("confirm-help", "click", () => {
+  helpDialog.close();
+  takeHelp(wantedHelp);
 });
 
 listen("marked-move", "change", showWordsOfMark);

@@ -188,11 +188,11 @@ class Picking {
     // A built-in game writes a move as the names of its squares, and gives its own reason.
     if (board.kind !== "grid") return this.play(path.map(({ name }) => name).join(""));
     const check = is_check ? ". You are in check" : "";
-    const piece = first.hand === null ? `${first.contents} on ${first.name}` : first.name;
+    const piece = first.hand === null ? `The piece on ${first.name}` : "That piece in hand";
     const objection =
       path.length === 1
         ? `No move can be made on ${last.name}`
-        : `The ${piece} cannot go to ${last.name}`;
+        : `${piece} cannot go to ${last.name}`;
     this.select([], objection + check);
   }
 

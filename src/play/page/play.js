@@ -55,6 +55,7 @@ function showBoard(game) {
     onChange: () => {
       // A new click answers the refusal of the last.
       if (view.error_kind !== "failed") view = { ...view, error: null, error_kind: null };
+      receipt = "";
       keepingFocus(showControls);
       if (picking?.isAsking()) part("choices").querySelector("button")?.focus();
     },
@@ -69,7 +70,9 @@ function statusOf(game) {
   const { ending, count, hint, news } = game;
   const counted = count ? `${countInWords(count, view.seats)}.` : "";
   if (view.error_kind === "illegal") {
-    return { tone: "fail", headline: "Not allowed", rest: `${view.error}.` };
+    // A built-in game names the check itself, if that is the reason.
+    const check = game.is_check && game.board.kind === "grid" ? " You are in check." : "";
+    return { tone: "fail", headline: "Not allowed", rest: `${view.error}.${check}` };
   }
   if (view.error_kind === "refused" && !ending) {
     return { tone: "fail", headline: "Not done", rest: asSentence(view.error ?? "") };
@@ -179,7 +182,9 @@ function showControls() {
   enable(part("new"), view.levels.length > 0);
   if (!game || !picking) return;
 
-  const { tone, headline, rest } = statusOf(game);
+  const status = statusOf(game);
+  const { tone, headline } = status;
+  const rest = receipt ? `${status.rest} ${receipt}` : status.rest;
   if (part("status").textContent !== `${headline} ${rest}`) {
     part("status").replaceChildren(textElement("b", headline), ` ${rest}`);
   }
@@ -224,7 +229,11 @@ function showView() {
   part("problem").textContent = asSentence(problem);
   part("error").hidden = !problem;
   if (setupDialog.open) updateSetup();
-  if (game?.ending) resignDialog.close();
+  if (game?.ending) {
+    resignDialog.close();
+    helpDialog.close();
+  }
+  part("no-game").hidden = !!game || !!problem;
 
   keepingFocus(() => {
     part("game").hidden = !game;
@@ -243,11 +252,8 @@ function showView() {
 
 listen("new", "click", openSetup);
 listen("retry", "click", refresh);
-listen("hint", "click", () => send({ action: "hint" }));
-listen("undo", "click", () => {
-  restButton("undo", showControls);
-  send({ action: "undo" });
-});
+listen("hint", "click", () => askForHelp("hint"));
+listen("undo", "click", () => askForHelp("undo"));
 listen("felt", "click", () => openMark());
 listen("resign", "click", openResign);
 listen("typed", "submit", () => {

@@ -38,6 +38,7 @@
  * @property {string} name
  * @property {string[]} levels
  * @property {string[]} seats
+ * @property {boolean} suggests_blind
  * @property {string} turn
  * @property {PlayedGame | null} game
  * @property {string | null} error
@@ -58,6 +59,7 @@ let view = {
   name: "",
   levels: [],
   seats: [],
+  suggests_blind: false,
   turn: "",
   game: null,
   error: null,
@@ -67,6 +69,9 @@ let view = {
 
 /** The name of the action whose answer is awaited, or "" if none is. */
 let awaited = "";
+
+/** Says that the latest action was carried out, if the board does not show that. */
+let receipt = "";
 
 /** Counts the calls of `send`. The answer to any but the latest is out of date. */
 let sendings = 0;
@@ -110,6 +115,7 @@ async function send(action, onAnswer) {
   clearTimeout(reconnectTimer);
   document.body.ariaBusy = "true";
   awaited = action.action;
+  receipt = "";
   showControls();
 
   for (let next = action; awaited; next = { action: "reply" }) {

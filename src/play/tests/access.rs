@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Server, cells, ladder, view_in};
-use crate::play::http::Status;
+use crate::play::http::{Request, Status};
 use crate::play::names::checked_name;
 use crate::rate;
 use crate::text::mutate::mutants;
@@ -139,4 +139,14 @@ fn every_name_that_is_accepted_is_rated_as_one_person() {
     let rated: Vec<&str> = log.games().map(|game| log.players.name(game.players[0])).collect();
     assert_eq!(rated, stored);
     assert!(log.games().all(|game| game.half_points == Some(0)));
+}
+
+#[test]
+fn only_guests_from_other_machines_are_offered_a_blind_game_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = Server::open(&ladder("chess"), folder.path());
+    for is_local in [true, false] {
+        let request = Request { is_local, ..server.request(&json!({ "action": "show" })) };
+        assert_eq!(view_in(&server.site.respond(&request))["suggests_blind"], !is_local);
+    }
 }

@@ -49,6 +49,14 @@ fn two_browsers_have_a_game_each_and_are_asked_about_one_name() {
     let mut tabs = [Tab::new(DESKTOP), Tab::new(PHONE)];
     let [desktop, phone] = &mut tabs;
     desktop.open(&served);
+    assert_eq!(desktop.value("[level.value, seat.value]"), json!(["0", "0"]));
+    desktop.click("#cancel");
+    desktop.shows("no-game", "New game");
+
+    // This is what the server tells a guest from another machine.
+    desktop.value("view.suggests_blind = true");
+    desktop.click("#new");
+    assert_eq!(desktop.value("[level.value, seat.value]"), json!([BLIND, ""]));
     desktop.start_game("Ann", "0", 0);
     desktop.click_squares("a2 a3 b2 b3 h2 h3");
 
@@ -177,9 +185,12 @@ fn a_slip_of_the_finger_does_nothing_twice_and_an_old_tab_nothing_at_all(tab: &m
     tab.open(&served);
 
     // The second click comes at the same place, or else right on the button that confirms.
-    for (button, confirmation, cancel) in
-        [("#resign", "#confirm-resign", "#keep-playing"), ("#new", "#start", "#cancel")]
-    {
+    for (button, confirmation, cancel) in [
+        ("#resign", "#confirm-resign", "#keep-playing"),
+        ("#new", "#start", "#cancel"),
+        ("#hint", "#confirm-help", "#refuse-help"),
+        ("#undo", "#confirm-help", "#refuse-help"),
+    ] {
         let point = tab.poke(button);
         tab.click_at(point, 2);
         tab.click(cancel);
@@ -189,7 +200,9 @@ fn a_slip_of_the_finger_does_nothing_twice_and_an_old_tab_nothing_at_all(tab: &m
         tab.click(cancel);
     }
     assert!(stored(&sandbox, &["result"]).is_empty());
+    assert_eq!(tab.value("view.game.helped"), false);
 
+    tab.take_first_help("#hint");
     let point = tab.poke("#undo");
     tab.settle();
     tab.click_at(point, 2);
@@ -244,7 +257,7 @@ fn the_buttons_work_while_the_engine_thinks(tab: &mut Tab) {
     tab.shows("status", "Thinking…");
     assert_eq!(tab.count("dialog[open]"), 0);
     assert_eq!(tab.count("#hint[aria-disabled=true]"), 1);
-    tab.click("#undo");
+    tab.take_first_help("#undo");
     assert_eq!(tab.plies(), 6);
 
     set_thinking(tab);
@@ -295,12 +308,13 @@ fn moves_of_chess_are_typed_dragged_hinted_and_marked(tab: &mut Tab) {
     tab.fill("words", "<b>why</b>?");
     tab.screenshot("felt-wrong");
     tab.press_enter();
+    tab.shows("status", "Your mark is saved.");
     assert_eq!(tab.count("#moves .felt-wrong"), 1);
     let marks: Value = serde_json::from_str(&sandbox.read("out/felt-wrong.json")).unwrap();
     assert_eq!(marks["moves"][0]["ply"], 10);
     assert_eq!(marks["moves"][0]["words"], "<b>why</b>?");
 
-    tab.click("#hint");
+    tab.take_first_help("#hint");
     let hint = tab.value("view.game.hint");
     assert_ne!(hint["text"], hint["move"]);
     tab.shows("status", &format!("would play {}.", hint["text"].as_str().unwrap()));
@@ -391,6 +405,8 @@ fn shogi_has_a_board_with_hands_and_no_false_check(tab: &mut Tab) {
     let served = Served::with_game(&sandbox, opening, "7g7f 3c3d 8h2b+", false);
     tab.open(&served);
     tab.shows("status", "Your move");
+    tab.click_squares("3a 5e");
+    tab.shows("status", "The piece on 3a cannot go to 5e.");
     tab.click_squares("3a 2b");
     tab.click("[id^=hand-]");
     tab.shows("actions", "Resign");
@@ -407,6 +423,13 @@ fn shogi_has_a_board_with_hands_and_no_false_check(tab: &mut Tab) {
     tab.drag("[id^=hand-]", "#at-5e");
     tab.wait_for("document.getElementById('status').matches('.fail')");
     tab.shows("status", "file");
+    drop(served);
+
+    fs::remove_dir_all(sandbox.path("out")).unwrap();
+    let served = Served::with_game(&sandbox, opening, "7g7f 3c3d 8h3c+", false);
+    tab.open(&served);
+    tab.type_move("1c1d");
+    tab.shows("status", "You are in check.");
     tab.assert_sound();
 }
 

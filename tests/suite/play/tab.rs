@@ -175,6 +175,12 @@ impl Tab {
         self.click("#confirm-resign");
     }
 
+    /// Presses the button for a game's first hint or take-back, and confirms that.
+    pub fn take_first_help(&mut self, button: &str) {
+        self.poke(button);
+        self.click("#confirm-help");
+    }
+
     /// Another tab of this browser.
     pub fn other_tab(&mut self, served: &Served) -> Client {
         let found = self.browser.call("Network.getCookies", json!({ "urls": [served.link.url()] }));
