@@ -59,6 +59,12 @@ impl<'a> Games<'a> {
         self.base.spec
     }
 
+    /// Whether engines play, and stay alive from game to game.
+    pub fn has_live_engines(&self) -> bool {
+        let engine = self.spec().players[0].engine();
+        !self.restarts && engine.is_some_and(|engine| !engine.options.restart)
+    }
+
     /// Plays the opening and the seed of the pair with this index.
     pub fn play(
         &self,

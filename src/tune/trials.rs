@@ -1,11 +1,14 @@
 //! Games that test the player, and add nothing to the tuning's results.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::games::Games;
 use super::journal::PairResult;
 use super::method::Sides;
 use super::search::{Search, sides_of};
+use crate::cancel::lock;
 use crate::error::{Error, ErrorKind, Result};
 use crate::option::{FRESH, SAME_PLAYERS};
 
@@ -29,8 +32,7 @@ fn clean_result(games: &Games, pair: u64, sides: &Sides) -> Result<Option<PairRe
 /// an option only as it starts, or keep a table from game to game.
 pub fn needs_restarts(games: &mut Games) -> Result<bool> {
     let spec = games.spec();
-    let stays_alive = spec.players[0].engine().is_some_and(|engine| !engine.options.restart);
-    if !stays_alive || !spec.is_replayable(0) {
+    if !games.has_live_engines() || !spec.is_replayable(0) {
         return Ok(false);
     }
     let tuner = games.subject.new_tuner();
@@ -68,20 +70,32 @@ pub fn check_unchanged(games: &Games, search: &Search) -> Result<()> {
     }
     let pairs = search.tuner.pairs();
     let sample = (0..pairs).rev().step_by(pairs.div_ceil(REPLAYS).max(1) as usize);
-    let has_changed = |pair: u64| -> Result<bool> {
+    let changed_pairs = Mutex::new(BTreeSet::new());
+    let any_replays = AtomicBool::new(false);
+    let replay = |pair: u64| -> Result<()> {
         let stored = search.journal.results[&pair];
-        let Some(sides) = search.sides(pair).filter(|_| !stored.forfeit) else { return Ok(false) };
-        let replayed = clean_result(games, pair, &sides)?;
-        // A player that differs from itself need not have changed.
-        let differs = replayed.is_some_and(|replayed| replayed != stored);
-        Ok(differs && clean_result(games, pair, &sides)? == replayed)
+        let Some(sides) = search.sides(pair).filter(|_| !stored.forfeit) else { return Ok(()) };
+        let Some(replayed) = clean_result(games, pair, &sides)? else { return Ok(()) };
+        if replayed == stored {
+            any_replays.store(true, Ordering::Relaxed);
+        } else if clean_result(games, pair, &sides)? == Some(replayed) {
+            // Only a player that agrees with itself is known to have changed.
+            lock(&changed_pairs).insert(pair);
+        }
+        Ok(())
     };
-    let check = |pair: u64| match has_changed(pair) {
-        Ok(false) => None,
-        Ok(true) => Some(changed(pair)),
-        Err(error) => Some(error),
-    };
-    games.runner.workers.find_first(sample, check)?.map_or(Ok(()), Err)
+    if let Some(error) = games.runner.workers.find_first(sample, |pair| replay(pair).err())? {
+        return Err(error);
+    }
+
+    // A live engine may carry so little from game to game that `needs_restarts` missed it. Only some
+    // of its pairs then differ.
+    let is_excused = games.has_live_engines() && any_replays.into_inner();
+    let first_changed = lock(&changed_pairs).pop_first();
+    match first_changed {
+        Some(pair) if !is_excused => Err(changed(pair)),
+        _ => Ok(()),
+    }
 }
 
 fn changed(pair: u64) -> Error {
