@@ -8,8 +8,10 @@ use super::games::Games;
 use super::journal::PairResult;
 use super::method::Sides;
 use super::search::{Search, sides_of};
+use crate::arena::PairRecord;
 use crate::cancel::lock;
 use crate::error::{Error, ErrorKind, Result};
+use crate::game_api::Score;
 use crate::option::{FRESH, SAME_PLAYERS};
 
 /// How many stored pairs are played again before a tuning goes on.
@@ -18,14 +20,35 @@ const REPLAYS: u64 = 6;
 /// How many pairs live engines must play as new ones do, if they are to stay alive.
 const PAIRS_OF_LIVE_ENGINES: u64 = 8;
 
-/// The result of a pair, or `None` if a program failed in it, which shows nothing of how it plays.
-fn clean_result(games: &Games, pair: u64, sides: &Sides) -> Result<Option<PairResult>> {
+/// A pair, or `None` if a program failed in it, which shows nothing of how it plays.
+fn clean_pair(games: &Games, pair: u64, sides: &Sides) -> Result<Option<PairRecord>> {
     match games.play_aside(pair, sides) {
-        Ok(record) if record.has_failure() => Ok(None),
-        Ok(record) => Ok(Some(PairResult::of(&record, games.spec().seating()))),
+        Ok(record) => Ok(Some(record).filter(|record| !record.has_failure())),
         Err(error) if error.kind() == ErrorKind::Broken => Ok(None),
         Err(error) => Err(error),
     }
+}
+
+fn clean_result(games: &Games, pair: u64, sides: &Sides) -> Result<Option<PairResult>> {
+    let record = clean_pair(games, pair, sides)?;
+    Ok(record.map(|record| PairResult::of(&record, games.spec().seating())))
+}
+
+/// A pair's result, with the score and the nodes of each search. What an engine keeps from an earlier
+/// game shows in those long before it changes a move.
+#[derive(PartialEq)]
+struct Searches {
+    result: PairResult,
+    figures: Vec<(Option<Score>, Option<u64>)>,
+}
+
+fn clean_searches(games: &Games, pair: u64, sides: &Sides) -> Result<Option<Searches>> {
+    let Some(record) = clean_pair(games, pair, sides)? else { return Ok(None) };
+    let moves = record.games.iter().flat_map(|game| game.move_data.iter());
+    Ok(Some(Searches {
+        result: PairResult::of(&record, games.spec().seating()),
+        figures: moves.map(|data| (data.score, data.nodes)).collect(),
+    }))
 }
 
 /// Whether an engine that has played at other values plays differently from a new one. It may read
@@ -39,18 +62,18 @@ pub fn needs_restarts(games: &mut Games) -> Result<bool> {
     let start = games.subject.start_values();
 
     // These pairs are played one by one, so that the same two processes live through them all.
-    clean_result(games, 0, &[start.clone(), start])?;
+    clean_pair(games, 0, &[start.clone(), start])?;
     let mut of_live = Vec::new();
     for pair in 0..PAIRS_OF_LIVE_ENGINES {
         let sides = sides_of(&tuner, spec.seed, pair).unwrap_or_default();
-        if let Some(result) = clean_result(games, pair, &sides)? {
-            of_live.push((result, sides));
+        if let Some(searches) = clean_searches(games, pair, &sides)? {
+            of_live.push((searches, sides));
         }
     }
 
     games.sets_live_engines = false;
-    let differs = |(live, sides): &(PairResult, Sides)| -> Result<bool> {
-        Ok(clean_result(games, live.pair, sides)?.is_some_and(|of_new| of_new != *live))
+    let differs = |(live, sides): &(Searches, Sides)| -> Result<bool> {
+        Ok(clean_searches(games, live.result.pair, sides)?.is_some_and(|of_new| of_new != *live))
     };
     let find = |pair| differs(pair).map(|differs| differs.then_some(pair)).transpose();
     let differing = games.runner.workers.find_first(of_live.iter(), find)?.transpose()?;
@@ -59,8 +82,8 @@ pub fn needs_restarts(games: &mut Games) -> Result<bool> {
 
     // An engine whose new processes differ from each other would gain nothing from restarts.
     games.restarts = true;
-    let of_restarted = clean_result(games, live.pair, sides)?;
-    Ok(clean_result(games, live.pair, sides)? == of_restarted)
+    let of_restarted = clean_searches(games, live.result.pair, sides)?;
+    Ok(clean_searches(games, live.result.pair, sides)? == of_restarted)
 }
 
 /// Refuses the stored pairs if today's player would play them differently.
