@@ -206,7 +206,7 @@ impl Report {
             drops: Vec::new(),
             suspect: None,
             other_drop: None,
-            net: rows.iter().rev().find_map(Row::rating),
+            net: rows.iter().rfind(|row| row.status != Standing::Skipped).and_then(Row::rating),
             games: inputs.results.games,
             new_games: inputs.new_games,
             commits: rows,

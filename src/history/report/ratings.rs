@@ -57,7 +57,19 @@ pub fn add_searched(rows: &mut [Row], results: &RangeResults, findings: &Finding
     for &(commit, gap) in findings.levels.iter().filter(|(commit, _)| played.contains(commit)) {
         rows[commit].set_rating(gap.into());
     }
-    add_changes(rows, evidence, &evidence.playable().collect::<Vec<_>>());
+
+    let playable: Vec<usize> = evidence.playable().collect();
+    add_changes(rows, evidence, &playable);
+    let mut first_of_same = 0;
+    for (index, &newer) in playable.iter().enumerate() {
+        let is_same = |&older: &usize| evidence.results(Matchup { older, newer }).are_same();
+        if playable[..index].last().is_some_and(is_same) {
+            mark_same(rows, newer, first_of_same);
+            rows[newer].change = None;
+        } else {
+            first_of_same = newer;
+        }
+    }
 }
 
 fn mark_same(rows: &mut [Row], commit: usize, first: usize) {

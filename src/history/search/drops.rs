@@ -189,6 +189,8 @@ impl<'a> DropSearch<'a> {
         };
         let chance_of_other = self.posterior.chance_of_other_drop(other_size, &self.found);
         let has_answer = !drops.is_empty() || self.has_net_loss() || self.has_no_net_loss();
+        // Stored games may show a drop, and yet say nothing of the commits that have come since.
+        let have_ends_played = self.evidence.results(self.posterior.ends()).played() > 0;
 
         let cuts = self.posterior.cuts.iter().enumerate();
         Findings {
@@ -197,7 +199,7 @@ impl<'a> DropSearch<'a> {
             other_size,
             chance_of_other,
             has_net_loss: self.has_net_loss(),
-            is_settled: has_answer && self.is_posterior_sure(chance_of_other),
+            is_settled: has_answer && have_ends_played && self.is_posterior_sure(chance_of_other),
             levels: cuts.map(|(cut, &commit)| (commit, self.posterior.gap(0, cut))).collect(),
         }
     }
