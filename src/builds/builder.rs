@@ -314,8 +314,12 @@ impl Builder {
         if status.success() {
             return Ok(());
         }
+        let place = match &self.repository.subfolder {
+            top if top.as_os_str().is_empty() => String::new(),
+            subfolder => format!("the folder {} of ", subfolder.display()),
+        };
         let help = format!(
-            "it runs in a new checkout, so name any file that it needs and git ignores with {BUILD_INPUT}"
+            "it runs in {place}a new checkout, so name any file that it needs and git ignores with {BUILD_INPUT}"
         );
         Err(failure(format!("failed with {status}"), &help))
     }

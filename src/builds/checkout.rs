@@ -178,7 +178,8 @@ fn write_submodule(parent: &Repository, folder: &Path, path: &Path, commit: &str
     git.bytes(&with_path(&update, path)).map(drop).map_err(|error| {
         let path = path.display();
         error
-            .context(format!("the submodule {path} lacks {commit}"))
+            .context(format!("could not get commit {commit} of the submodule {path}"))
+            .help("fetch it into your own checkout, with: git submodule update --init --recursive")
             .with_kind(ErrorKind::BuildFailed)
     })
 }

@@ -263,6 +263,10 @@ fn a_build_runs_in_the_same_subfolder_and_its_product_is_found_in_any() {
     let mut command = repo.command(&format!("{BRIEF} --base main --json --build '{build}'"));
     let ran = Ran::from(command.current_dir(repo.path("engine")).output().unwrap());
     assert_eq!(built(&ran.exits(3).json()), ["A", "a"]);
+
+    let mut failing = repo.command(&format!("{BRIEF} --base main --build 'false {{out}}'"));
+    let ran = Ran::from(failing.current_dir(repo.path("engine")).output().unwrap());
+    ran.exits(5).says("in the folder engine of a new checkout");
 }
 
 #[test]
@@ -296,7 +300,8 @@ fn each_side_has_its_own_submodules_whether_they_are_dirty_nested_or_not_fetched
     repo.cloned("")
         .rungs(&format!("{BRIEF} --base main {build}"))
         .exits(5)
-        .says("the submodule the lib");
+        .says("of the submodule the lib")
+        .says("git submodule update --init");
 }
 
 #[test]
