@@ -108,8 +108,9 @@ pub fn identical(spec: &RunSpec, steps: &[PairingSummary]) -> Option<Warning> {
         }
     }
     let names = quoted_list(candidates.into_iter())?;
+    let which = if steps.len() > 1 { format!(": {names}") } else { String::new() };
     let message = format!(
-        "The candidate and the baseline played identically in every pair: {names}. If the change \
+        "The candidate and the baseline played identically in every pair{which}. If the change \
          should alter a move, check that the baseline's program, options and limits take effect."
     );
     Some(Warning { code: "identical-players", message })

@@ -289,7 +289,7 @@ fn faults(spec: &RunSpec, step: &PairingSummary, tally: &Tally) -> Option<Warnin
         message += " A forfeit counts as a loss.";
     }
     if total.restarts > 0 {
-        message += " A restart is a crash or a hang that did not recur.";
+        message += " A restart is a crash or a hang that cost no game.";
     }
     if total.overruns > 0 {
         message += " An overrun is a move that took more time than was left.";
@@ -301,7 +301,7 @@ fn faults(spec: &RunSpec, step: &PairingSummary, tally: &Tally) -> Option<Warnin
         code = TOO_MANY_FORFEITS;
         message += &format!(
             " That is over the limit of {} that `max_forfeits` sets on each side's forfeits and \
-             restarts together, so there is no verdict.",
+             restarts together, so the games give no verdict.",
             chosen_percent(stopping_rule.forfeit_limit()),
         );
     }

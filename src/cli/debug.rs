@@ -69,7 +69,8 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     let timeouts = Timeouts { answer: arguments.move_timeout, ..Timeouts::default() };
     let cancel = Cancellation { run: stop_on_interrupt(), timeouts, ..Cancellation::default() };
     let bar = if output.quiet { ProgressBar::hidden() } else { ProgressBar::new(commands) };
-    let debugged = debug::feed(&game, &failure, &program, &cancel, &|sent| bar.set_position(sent));
+    let show = |sent| bar.set_position(sent);
+    let debugged = debug::feed(&game, &failure, &program, arguments.gdb, &cancel, &show);
     bar.finish_and_clear();
 
     let debugged = debugged?;

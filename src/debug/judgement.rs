@@ -6,7 +6,7 @@ use super::feeding::Ending;
 use super::stored::{FailedGame, Failure};
 use crate::arena::Termination;
 use crate::error::Result;
-use crate::protocol::{ProtocolEntry, Reply, shift_ranks};
+use crate::protocol::{Fault, ProtocolEntry, Reply, shift_ranks};
 use crate::stats::Verdict;
 use crate::text::number::{counted, grouped};
 
@@ -25,11 +25,15 @@ pub struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    /// The verdict on the program, and the reason for it.
-    pub fn judge(&self, ending: &Ending) -> Result<(Verdict, String)> {
+    /// The verdict on the program, and the reason for it, in which `describe` words any fault.
+    pub fn judge(
+        &self,
+        ending: &Ending,
+        describe: impl Fn(&Fault) -> String,
+    ) -> Result<(Verdict, String)> {
         let place = self.place();
         Ok(match ending {
-            Ending::Failed(fault) => (Verdict::Fail, format!("{place}, {fault}.")),
+            Ending::Failed(fault) => (Verdict::Fail, format!("{place}, {}.", describe(fault))),
             Ending::Hung => {
                 let seconds = self.move_timeout.as_secs_f64();
                 (Verdict::Fail, format!("{place}, it gave no answer in {seconds} s."))

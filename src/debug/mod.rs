@@ -1,5 +1,6 @@
 //! `rungs debug`: sends a program all that a failed engine was sent, and says whether it fails too.
 
+mod crash_gate;
 mod feeding;
 mod judgement;
 mod program;
@@ -11,6 +12,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use serde::Serialize;
 
+pub use self::crash_gate::crash_gate;
 use self::feeding::{Ending, Feeding};
 pub use self::program::{has_gdb, named_program, under_gdb};
 pub use self::stored::{FailedGame, Failure, first_failed_game};
@@ -40,13 +42,18 @@ pub struct Debugged {
     /// What it printed after the last command that it was sent.
     pub stdout: String,
     pub stderr: String,
+    /// Whether it ended by itself before the session did.
+    #[serde(skip)]
+    has_ended: bool,
 }
 
-/// Sends `program` the session of `failure`. `observe` is told how many commands have been sent.
+/// Sends `program` the session of `failure`. It `is_under_gdb` if [`under_gdb`] made it. `observe` is
+/// told how many commands have been sent.
 pub fn feed(
     game: &FailedGame,
     failure: &Failure,
     program: &Program,
+    is_under_gdb: bool,
     cancel: &Cancellation,
     observe: &dyn Fn(u64),
 ) -> Result<Debugged> {
@@ -68,7 +75,16 @@ pub fn feed(
         _ => feeding.feeder.quit(protocol.quit_command),
     }
     let stdout = printable(&feeding.feeder.printed().collect::<Vec<_>>().join("\n"));
-    let stderr = printable(&read_end(&mut stderr).unwrap_or_default());
+    let mut stderr = printable(&read_end(&mut stderr).unwrap_or_default());
+    let has_ended = matches!(ending, Ending::Failed(Fault::Ended(_)));
+    if is_under_gdb {
+        stderr = program::without_gdb_remarks(&stderr).to_owned();
+    }
+    // The status of the process is gdb's own, so the program's is read from what gdb printed.
+    let describe = |fault: &Fault| match fault {
+        Fault::Ended(_) if is_under_gdb => program::ending_under_gdb(&stdout),
+        fault => fault.to_string(),
+    };
 
     let sent = feeding.commands;
     let commands = failure.session.command_count();
@@ -77,6 +93,7 @@ pub fn feed(
         && failure.has_reply(protocol)
     {
         let path = program.path.display();
+        let fault = describe(fault);
         let message = format!("{path} did not get ready: {fault}.\n{stdout}\n{stderr}");
         return Err(Error::broken(message.trim_end())
             .help("give it the arguments that it had in the run; gdb cannot run a script"));
@@ -91,7 +108,7 @@ pub fn feed(
         printed: &printed_in_time,
         move_timeout: cancel.timeouts.answer,
     };
-    let (verdict, message) = attempt.judge(&ending)?;
+    let (verdict, message) = attempt.judge(&ending, describe)?;
     Ok(Debugged {
         game: game.number,
         player: failure.player.to_owned(),
@@ -102,6 +119,7 @@ pub fn feed(
         other_moves: feeding.other_moves,
         stdout,
         stderr,
+        has_ended,
     })
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::session::Session;
+use crate::analysis::Tally;
 use crate::arena::{GameRecord, Termination};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
@@ -54,6 +55,26 @@ pub fn first_failed_game(folder: &Path) -> Result<Option<u64>> {
         }
     }
     Ok(failed.into_iter().min().map(|(_, number)| number))
+}
+
+/// The number of each game of a check in which a candidate was restarted, with that candidate's name.
+/// Pairings that do not replay are left out, since their sessions would not either.
+pub fn restarts_of_candidates<'a>(
+    folder: &Path,
+    manifest: &'a Manifest,
+    tallies: &[Tally],
+) -> Result<Vec<(u64, &'a str)>> {
+    let mut restarts = Vec::new();
+    for entry in entries::read(folder, manifest, tallies)? {
+        let Entry { record, number, .. } = entry?;
+        let [candidate, _] = manifest.spec.names(record.pairing);
+        for (index, game) in record.games.iter().enumerate() {
+            if game.restarts[index % 2] > 0 && manifest.spec.is_replayable(record.pairing) {
+                restarts.push((number + index as u64, candidate));
+            }
+        }
+    }
+    Ok(restarts)
 }
 
 impl Failure<'_> {

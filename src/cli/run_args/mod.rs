@@ -11,9 +11,10 @@ use self::cluster::ClusterArgs;
 use super::progress::Progress;
 use super::report::CiFiles;
 use super::{Output, PlayArgs, Status};
-use crate::analysis::{Gate, Summary};
+use crate::analysis::{Gate, Gates, Summary};
 use crate::calibrate;
 use crate::cancel::Cancellation;
+use crate::debug;
 use crate::error::{Error, Result};
 use crate::protocol::{ProtocolLog, affinity};
 use crate::report::ci::Results;
@@ -136,9 +137,21 @@ impl RunArgs {
         let cancel = runner.workers.cancellation();
         drop(runner);
         let gate_result = gate.and_then(|judge| judge(&finished, &cancel));
-        let run = match gate_result {
-            Some(gate) => finished.report_with(gate, calibrate::write_page)?,
-            None => finished.report(calibrate::write_page)?,
+        let announce = |game| {
+            output.note(format!(
+                "Trying whether the fault of game {game} comes again after the same earlier games."
+            ));
+        };
+        let run = match (debug::crash_gate(&finished, &cancel, &announce)?, gate_result) {
+            (Some(crash), other) => {
+                // The crash decides, even if the other gate could not be judged.
+                let mut gates = Gates::decided(crash);
+                gates.results.extend(other.and_then(Result::ok));
+                finished.folder.write_gates(&gates)?;
+                finished.report(calibrate::write_page)?
+            }
+            (None, Some(gate)) => finished.report_with(gate, calibrate::write_page)?,
+            (None, None) => finished.report(calibrate::write_page)?,
         };
         // This unlocks the folder, which would otherwise be reported as still playing.
         drop(finished);

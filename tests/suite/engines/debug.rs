@@ -42,7 +42,7 @@ fn the_printed_command_repeats_a_crash_and_shows_its_fix() {
 #[test]
 fn a_crash_that_needs_earlier_games_comes_again() {
     let sandbox = hooked(&format!("[ $move = 0 ] || [ $((all += 1)) != 40 ] || {{ {DIE}; }}"));
-    let command = without_gdb(&printed_command(&sandbox.rungs(CHECK).exits(4)));
+    let command = without_gdb(&printed_command(&sandbox.rungs(CHECK).exits(1)));
     assert!(command.ends_with("--game 13"), "{command}");
     sandbox
         .rungs(&command)
@@ -178,6 +178,8 @@ fn the_printed_command_alone_gives_a_backtrace() {
         let command =
             printed_command(&sandbox.rungs(&format!("{CHECK} --move-timeout 1")).exits(1));
         let debugged = sandbox.rungs(&format!("{command} --move-timeout 5")).exits(1);
+        assert!(!debugged.mentions("exit status"), "{debugged:?}");
+        assert_eq!(debugged.mentions("(signal: SIGSEGV)"), fault == "*table = 1");
         debugged.says("probe_table () at engine.c:5").says("main () at engine.c:11");
     }
 }

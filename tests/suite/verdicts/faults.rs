@@ -13,12 +13,13 @@ fn check() -> String {
 
 #[test]
 fn a_candidate_that_crashes_does_not_pass_even_if_restarts_recover_its_games() {
-    let die = "echo 'assertion failed' >&2; kill -9 0";
+    let die = "! rm unlucky || { echo 'assertion failed' >&2; kill -9 0; }";
     let in_a_game = format!("[ $move = 0 ] || [ $((all += 1)) != 40 ] || {{ {die}; }}");
     let between_games =
         format!("[ \"$line\" != readyok ] || [ $((all += 1)) != 15 ] || {{ {die}; }}");
     for hook in [in_a_game, between_games] {
         let sandbox = hooked(&hook);
+        sandbox.write("unlucky", "");
         let summary = sandbox.rungs(&format!("{} --json", check())).exits(4).json();
         let faults = &summary["pairings"][0]["faults"];
         assert_eq!(faults["a"]["restarts"], 1);
@@ -32,9 +33,32 @@ fn a_candidate_that_crashes_does_not_pass_even_if_restarts_recover_its_games() {
         let retried = sandbox.rungs(&format!("{} --retry-forfeits --markdown out.md", check()));
         retried.says("at least 1 of `new`");
         assert!(sandbox.read("out.md").contains("forfeits-retried"));
+        sandbox.write("unlucky", "");
         let tolerant = format!("{} --max-forfeits 10% --fresh", check());
         sandbox.rungs(&tolerant).exits(0).says("Faults: `new` had 1 restart.");
     }
+}
+
+#[test]
+fn a_rare_crash_that_needs_earlier_games_fails_a_check() {
+    // One restart in 204 games is within the default limit.
+    let hook = "[ $move = 0 ] || [ $((all += 1)) != 150 ] || kill -9 0";
+    let line = check().replace("--max-moves 3 --elo0 -100", "--max-moves 1");
+    let sandbox = hooked(hook);
+    let summary = sandbox.rungs(&format!("{line} --json")).exits(1).json();
+    assert_eq!(summary["pairings"][0]["verdict"], "pass");
+    let game = summary["recurring_crash"]["game"].as_u64().unwrap();
+    sandbox.rungs(&format!("debug out --game {game}")).exits(1);
+    sandbox.rungs("report out").exits(1).says(&format!("crashed in game {game}, and again"));
+    sandbox.rungs(&format!("{line} --max-forfeits 1% --fresh")).exits(0);
+
+    // Neither the baseline's crash nor one that the machine caused counts against the candidate.
+    let swapped = line.replace("name=new cmd=./engine --engine name=old", "name=a")
+        + " --engine name=b cmd=./engine --fresh";
+    sandbox.rungs(&swapped).exits(0).says("`b` had 1 restart");
+    let unlucky = hooked(&hook.replace("kill", "! mkdir once || kill"));
+    unlucky.rungs(&line).exits(0).says("`new` had 1 restart");
+    unlucky.rungs("report out").exits(0);
 }
 
 #[test]
