@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::found::Found;
 use super::move_data::MoveData;
 use super::multipv;
+use super::search_result::SearchResult;
 use super::searches::SearchLog;
 use super::termination::Termination;
 use super::turn::{Forfeit, MoveError, PlayedMove, Turn};
@@ -143,14 +143,14 @@ impl<'a> EnginePlayer<'a> {
         state: &dyn GameState,
         request: &Request,
         turn: &Turn,
-    ) -> Result<Option<Found>, MoveError> {
+    ) -> Result<Option<SearchResult>, MoveError> {
         let is_json = self.setup.protocol.name == Protocol::JSON.name;
         let search = |request: &Request, effort| {
             if effort == Effort::Finishing
                 && !is_json
                 && let Some(choice) = state.hooks().elementary_mate(request)
             {
-                return Ok(Found::of_bot(choice));
+                return Ok(SearchResult::of_bot(choice));
             }
             self.search(state, request, effort, turn)
         };
@@ -178,7 +178,7 @@ impl<'a> EnginePlayer<'a> {
         request: &Request,
         effort: Effort,
         turn: &Turn,
-    ) -> Result<Found, MoveError> {
+    ) -> Result<SearchResult, MoveError> {
         let ban = self.ban(state, request);
         let view = self.view(state, ban.as_ref());
         let mut go =
@@ -233,18 +233,18 @@ impl<'a> EnginePlayer<'a> {
         }
 
         let is_playable = !answer.resigns && state.is_legal(&answer.mv);
-        Ok(Found { answer, time, is_playable })
+        Ok(SearchResult { answer, time, is_playable })
     }
 
     /// Rules on what was `found` for `request`, makes the move, and lets the engine ponder.
     fn play_found(
         &mut self,
         state: &mut dyn GameState,
-        found: Found,
+        found: SearchResult,
         request: &Request,
         turn: &Turn,
     ) -> Result<PlayedMove, MoveError> {
-        let Found { mut answer, time, is_playable } = found;
+        let SearchResult { mut answer, time, is_playable } = found;
         if is_playable && let Some(mv) = self.more_natural(state, request, &answer.mv) {
             answer.mv = mv;
         }

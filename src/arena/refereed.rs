@@ -332,7 +332,7 @@ impl EngineConfig {
             conventions: spec.adjudication.conventions,
             uses_multipv: strength.has_softmax(),
             asks_for_scores: strength.varies_opening()
-                || (protocol.name == Protocol::JSON.name && strength.finish.is_some()),
+                || (protocol.name == Protocol::JSON.name && strength.asks_bot_for_scores()),
             asks_for_priors: protocol.name == Protocol::JSON.name
                 && strength.prior_weight.is_some(),
         };

@@ -68,8 +68,6 @@ pub enum Built {
 pub struct Build {
     /// `None` if the players name their own programs in the checkout.
     pub product: Option<PathBuf>,
-    /// `None` unless the product is a file.
-    pub product_digest: Option<String>,
     pub checkout: PathBuf,
     /// The top of the working tree that the user's paths are in.
     pub(super) original: PathBuf,
@@ -182,10 +180,6 @@ impl Builder {
         self.recipe_id.clone()
     }
 
-    pub fn is_cached(&self, source: &Source) -> bool {
-        self.cached(source).is_some()
-    }
-
     pub fn build(&self, source: &Source, stop: &Stop, observe: &Observer) -> Result<Built> {
         if let Some(build) = self.cached(source) {
             observe(BuildEvent::Cached);
@@ -227,7 +221,6 @@ impl Builder {
         let repository = &self.repository;
         Build {
             product: receipt.product.map(|product| checkout.join(product)),
-            product_digest: receipt.product_digest,
             checkout,
             original: repository.top.as_ref().unwrap_or(&repository.git_dir).clone(),
             label: source.to_string(),

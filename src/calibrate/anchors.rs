@@ -1,7 +1,7 @@
 //! What a calibration says of its anchors, if it has several.
 
 use super::outcome::{Calibration, MeasuredAnchor, Note};
-use super::search::{AnchorScale, Bend, Curve, Mismatch, StatedRating};
+use super::search::{AnchorOffLine, AnchorScale, Curve, Mismatch, StatedRating};
 use super::source::SourceLadder;
 use crate::stats::elo::rounded;
 use crate::text::listed;
@@ -51,10 +51,10 @@ pub fn notes(source: &SourceLadder, scale: &AnchorScale, calibration: &Calibrati
         let message = format!("{finding} The ratings near them are no better than theirs.");
         notes.push(Note::new(DISAGREE, message));
     }
-    for Bend { anchor, by_neighbours } in scale.bends() {
+    for AnchorOffLine { anchor, by_neighbours } in scale.anchors_off_line() {
         let message = format!(
             "The anchors disagree: `{}` is rated {}, but the anchors on either side would put it at \
-             {by_neighbours:.0}. The scale bends to pass through all three.",
+             {by_neighbours:.0}. The scale anchors_off_line to pass through all three.",
             source.opponent_name(anchor.player),
             anchor.elo,
         );

@@ -70,9 +70,7 @@ impl<'a> ExportedLevel<'a> {
             nodes: strength.limits.nodes,
             depth: strength.limits.depth,
             options: options(rung),
-            move_scores: strength.has_softmax()
-                || strength.varies_opening()
-                || strength.finish.is_some(),
+            move_scores: strength.asks_bot_for_scores(),
             move_priors: strength.prior_weight.is_some(),
             random_moves: strength.random_moves,
             temperature: strength.temperature,

@@ -62,6 +62,11 @@ impl Strength {
         self.opening_temperature > Some(0.0)
     }
 
+    /// Whether a bot that speaks JSON is asked to score its moves, in a run and in an app alike.
+    pub fn asks_bot_for_scores(self) -> bool {
+        self.has_softmax() || self.varies_opening() || self.finish.is_some()
+    }
+
     /// The strength at `plies` from the usual start, where `opening_temperature` may hold.
     fn at(self, plies: u32) -> Self {
         let own_temperature = self.temperature.unwrap_or(0.0);

@@ -16,7 +16,7 @@ struct LastWonTurn<'a> {
 
 /// What became of a game in which a player had a won position.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum WonGameEnding {
     Won,
     Unwon,
     /// The game was stopped before the player could show whether it would win.
@@ -35,26 +35,28 @@ pub fn measure(
         Ok(found)
     })?;
 
-    let mut fates = Vec::new();
+    let mut endings = Vec::new();
     let mut examples = Vec::new();
     for (seated, turn) in games.iter().zip(last_won_turns) {
         let Some(LastWonTurn { mv, better }) = turn else { continue };
-        let fate = fate_of(seated);
-        fates.push((seated.game.pair, fate));
-        if fate == Fate::Unwon && examples.len() < MISTAKES_KEPT {
+        let ending = ending_of(seated);
+        endings.push((seated.game.pair, ending));
+        if ending == WonGameEnding::Unwon && examples.len() < MISTAKES_KEPT {
             let ending = Some(ending_in_words(seated));
             examples.push(Mistake { ending, ..mv.mistake(judge.referee(), &better)? });
         }
     }
     examples.sort_by_key(|example| example.game);
 
-    let count = |wanted: Fate| fates.iter().filter(|(_, fate)| *fate == wanted).count() as u64;
+    let count = |wanted: WonGameEnding| {
+        endings.iter().filter(|(_, ending)| *ending == wanted).count() as u64
+    };
     Ok(WonPositions {
         games_judged: games.len() as u64,
-        games: fates.len() as u64,
-        unwon: count(Fate::Unwon),
-        cut_short: count(Fate::CutShort),
-        unwon_rate: unwon_rate(&fates),
+        games: endings.len() as u64,
+        unwon: count(WonGameEnding::Unwon),
+        cut_short: count(WonGameEnding::CutShort),
+        unwon_rate: unwon_rate(&endings),
         examples,
     })
 }
@@ -69,27 +71,28 @@ fn last_won_turn<'a>(game: &'a SeatedGame, judge: &MoveJudge) -> Result<Option<L
     Ok(None)
 }
 
-fn fate_of(SeatedGame { game, seat, .. }: &SeatedGame) -> Fate {
+fn ending_of(SeatedGame { game, seat, .. }: &SeatedGame) -> WonGameEnding {
     let has_won = game.winner == Some(*seat);
     let has_lost = game.winner == Some(seat.other());
     if (game.was_adjudicated() || game.was_forfeited) && !has_lost {
-        Fate::CutShort
+        WonGameEnding::CutShort
     } else if has_won {
-        Fate::Won
+        WonGameEnding::Won
     } else {
-        Fate::Unwon
+        WonGameEnding::Unwon
     }
 }
 
-/// The share of unwon games, given each game's pair and fate. The interval allows for either result
+/// The share of unwon games, given each game's pair and ending. The interval allows for either result
 /// of the games that were cut short.
-fn unwon_rate(fates: &[(u64, Fate)]) -> Option<Estimate> {
-    let rate = |counts: fn(Fate) -> bool| {
-        let observe = |&(cluster, fate): &(u64, Fate)| Observation::of(cluster, counts(fate));
-        estimates::rate(&fates.iter().map(observe).collect::<Vec<_>>())
+fn unwon_rate(endings: &[(u64, WonGameEnding)]) -> Option<Estimate> {
+    let rate = |counts: fn(WonGameEnding) -> bool| {
+        let observe =
+            |&(cluster, ending): &(u64, WonGameEnding)| Observation::of(cluster, counts(ending));
+        estimates::rate(&endings.iter().map(observe).collect::<Vec<_>>())
     };
-    let at_best = rate(|fate| fate == Fate::Unwon)?;
-    let at_worst = rate(|fate| fate != Fate::Won)?;
+    let at_best = rate(|ending| ending == WonGameEnding::Unwon)?;
+    let at_worst = rate(|ending| ending != WonGameEnding::Won)?;
     Some(Estimate { upper: at_worst.upper.max(at_best.upper), ..at_best })
 }
 

@@ -38,4 +38,4 @@ pub use placement::Placement;
 pub use prior::PRIORS;
 pub use retuning::{LevelFit, RetuningGoal};
 pub use rung_search::{METHOD, RungSearch, SearchState, TOLERANCE};
-pub use scale::{AnchorScale, Bend, Mismatch, StatedRating};
+pub use scale::{AnchorOffLine, AnchorScale, Mismatch, StatedRating};

@@ -24,13 +24,13 @@ pub enum Objective<'a> {
     /// One rung at each of these places. The ends are the first setting and the last.
     Between(&'a [InterpolatedRating]),
     /// One rung at each of these ratings on the scale of several anchors.
-    Scaled(&'a [Aim]),
+    Scaled(&'a [ScaledTarget]),
 }
 
 /// A rating between anchors. A setting has it if its own rating times `weight`, plus the terms of
 /// the `anchors`, makes `target`.
 #[derive(Clone, Copy)]
-pub struct Aim {
+pub struct ScaledTarget {
     pub weight: f64,
     pub anchors: [Term; 2],
     pub target: f64,
@@ -131,7 +131,7 @@ impl Objective<'_> {
             Self::Targets { gaps, origin } if at == origin && gaps[rung] == 0.0 => None,
             Self::Targets { gaps, origin } => Some(Contrast::gap(at, origin, gaps[rung])),
             Self::Scaled(aims) => {
-                let Aim { weight, anchors: [low, high], target } = aims[rung];
+                let ScaledTarget { weight, anchors: [low, high], target } = aims[rung];
                 Some(Contrast { terms: [Term::new(at, weight), low, high, NO_TERM], target })
             }
             Self::Between(places) => {

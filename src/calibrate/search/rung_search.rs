@@ -6,7 +6,7 @@ use super::design::{self, RoundPlan};
 use super::feasibility::{Feasibility, RESIDUAL_TOLERANCES};
 use super::goal::{Goal, StepLimits};
 use super::observations::{Matchup, Observations};
-use super::placement::{Aim, Contrast, EXPLORATORY_VARIANCE_WEIGHT, Objective, Placement};
+use super::placement::{Contrast, EXPLORATORY_VARIANCE_WEIGHT, Objective, Placement, ScaledTarget};
 use super::retuning::{self, LevelFit, RetuningGoal};
 use super::scale::{AnchorScale, StatedRating};
 use super::{fit, prior};
@@ -199,7 +199,7 @@ impl RungSearch {
     /// The state of a search for these `targets` on the `scale` of several anchors.
     fn assess_on_scale(&self, curve: &Curve, scale: &AnchorScale, targets: &[f64]) -> SearchState {
         let positions = targets.iter().map(|&elo| scale.position(elo)).collect();
-        let aims: Vec<Aim> = targets.iter().map(|&elo| scale.aim(elo)).collect();
+        let aims: Vec<ScaledTarget> = targets.iter().map(|&elo| scale.aim(elo)).collect();
         let mut state = self.assess_goal(curve, &Goal::Targets(positions), &aims);
         if self.observations.settings_play_identically() {
             return state;
@@ -224,7 +224,7 @@ impl RungSearch {
     }
 
     /// The state of a search for `goal`. With several anchors, its targets also have `aims`.
-    fn assess_goal(&self, curve: &Curve, goal: &Goal, aims: &[Aim]) -> SearchState {
+    fn assess_goal(&self, curve: &Curve, goal: &Goal, aims: &[ScaledTarget]) -> SearchState {
         let feasibility =
             Feasibility { curve, settings: self.settings(), goal, limits: self.limits };
         let mut capacity = feasibility.capacity(|_| true);
@@ -258,7 +258,7 @@ impl RungSearch {
         &self,
         feasibility: &Feasibility<'a>,
         capacity: usize,
-        aims: &'a [Aim],
+        aims: &'a [ScaledTarget],
     ) -> Objective<'a> {
         if !aims.is_empty() && feasibility.may_fit(aims.len()) {
             return Objective::Scaled(aims);

@@ -6,7 +6,7 @@
 //! lowest and the highest. A *position* is a rating among the settings, as the curve has it.
 
 use super::curve::{Curve, Term};
-use super::placement::Aim;
+use super::placement::ScaledTarget;
 use crate::stats::elo::Z95;
 
 /// An anchor that is this many Elo beyond an end of the curve is not used: it wins or loses nearly
@@ -72,7 +72,7 @@ pub struct Mismatch {
 }
 
 /// An anchor that its two neighbours would rate differently.
-pub struct Bend {
+pub struct AnchorOffLine {
     pub anchor: StatedRating,
     pub by_neighbours: f64,
 }
@@ -182,7 +182,7 @@ impl<'a> AnchorScale<'a> {
     }
 
     /// What a setting must be to have the rating `elo`.
-    pub fn aim(&self, elo: f64) -> Aim {
+    pub fn aim(&self, elo: f64) -> ScaledTarget {
         self.line(|knot| knot.elo < elo).aim(elo, self.curve)
     }
 
@@ -239,18 +239,18 @@ impl<'a> AnchorScale<'a> {
     }
 
     /// The anchors that are far from the line through their neighbours.
-    pub fn bends(&self) -> Vec<Bend> {
-        let mut bends = Vec::new();
+    pub fn anchors_off_line(&self) -> Vec<AnchorOffLine> {
+        let mut anchors_off_line = Vec::new();
         for three in self.knots.windows(3) {
             let Knot { anchor, position, elo, .. } = three[1];
             let line = Line { low: three[0], high: three[2] };
             let by_neighbours = line.elo(position);
             let error = libm::hypot(line.error(anchor.player, self.curve), anchor.error);
             if (by_neighbours - elo).abs() > error.max(MAX_BEND) {
-                bends.push(Bend { anchor, by_neighbours });
+                anchors_off_line.push(AnchorOffLine { anchor, by_neighbours });
             }
         }
-        bends
+        anchors_off_line
     }
 }
 
@@ -276,7 +276,7 @@ impl Line {
         (elo - self.low.elo) / (self.high.elo - self.low.elo)
     }
 
-    fn aim(self, elo: f64, curve: &Curve) -> Aim {
+    fn aim(self, elo: f64, curve: &Curve) -> ScaledTarget {
         // Errors count in stated Elo. The limits keep an early, wild stretch from ending a search.
         let weight = 1.0 / self.stretch().clamp(MIN_USABLE_STRETCH, MAX_STRETCH);
         let share = self.share(elo);
@@ -285,13 +285,13 @@ impl Line {
             Term::new(self.high.anchor.player, -weight * share),
         ];
         let of_anchors: f64 = anchors.iter().map(|term| term.weight * curve.elo[term.player]).sum();
-        Aim { weight, anchors, target: weight * self.position(elo) + of_anchors }
+        ScaledTarget { weight, anchors, target: weight * self.position(elo) + of_anchors }
     }
 
     /// Half of the 95% interval of the rating that this line gives to a `player`.
     fn error(self, player: usize, curve: &Curve) -> f64 {
         let elo = self.elo(curve.elo[player]);
-        let Aim { weight, anchors: [low, high], .. } = self.aim(elo, curve);
+        let ScaledTarget { weight, anchors: [low, high], .. } = self.aim(elo, curve);
         let of_games = Z95 * curve.variance(&[Term::new(player, weight), low, high]).sqrt();
         // The stated errors may well be one error that the anchors share, so they add up in full.
         let share = self.share(elo);
@@ -348,7 +348,7 @@ mod tests {
             let (curve, anchors) = with_anchors(anchors);
             let scale = AnchorScale::new(&curve, SETTINGS, &anchors, 1.0);
             let kinds = scale.mismatches().into_iter().map(|mismatch| mismatch.is_contradiction);
-            (kinds.collect::<Vec<bool>>(), scale.bends().len())
+            (kinds.collect::<Vec<bool>>(), scale.anchors_off_line().len())
         };
         assert_eq!(findings(&[(0.0, 1000.0), (800.0, 1400.0), (1700.0, 1800.0)]), (vec![], 0));
         assert_eq!(findings(&[(800.0, 1000.0), (400.0, 1400.0)]), (vec![true], 0));

@@ -18,7 +18,7 @@
 
 mod model;
 
-pub(super) use model::{Category, Describe, Tables, Weights};
+pub(super) use model::{Category, MoveFeatures, Tables, Weights};
 pub use model::{Feature, WEIGHT_UNIT};
 
 use crate::game_api::Game;

@@ -62,7 +62,7 @@ impl Tables for Vec<Feature> {
 }
 
 /// A position, as a model sees it.
-pub trait Describe {
+pub trait MoveFeatures {
     /// Adds a legal move's case to each table. Every move adds to the same tables in the same order.
     fn describe(&self, mv: Move, tables: &mut impl Tables);
 
@@ -86,7 +86,7 @@ impl Weights {
 
     /// The logarithm of the prior of a legal move, give or take a constant.
     #[inline]
-    pub fn log_prior(&self, position: &impl Describe, mv: Move) -> f64 {
+    pub fn log_prior(&self, position: &impl MoveFeatures, mv: Move) -> f64 {
         let mut sum = Sum { weights: &self.0, table_start: 0, total: 0 };
         position.describe(mv, &mut sum);
         f64::from(sum.total) * WEIGHT_UNIT

@@ -6,7 +6,7 @@
 
 use nalgebra::DVector;
 
-use super::design::Design;
+use super::design::ParameterLayout;
 use super::newton::Maximum;
 use super::significance::chi_squared_quantile;
 use crate::people::history::{History, Outcome, count_usual_moves};
@@ -33,7 +33,11 @@ pub enum Confounding {
 }
 
 /// Looks for confounding in the games of `people`. The effect of habit is held at 0 in `maximum`.
-pub fn confounding(people: &[History], design: &Design, maximum: &Maximum) -> Option<Confounding> {
+pub fn confounding(
+    people: &[History],
+    design: &ParameterLayout,
+    maximum: &Maximum,
+) -> Option<Confounding> {
     let mut levels = people.iter().flat_map(History::batches).map(|batch| batch.level);
     let first = levels.next();
     if levels.all(|level| Some(level) == first) {
@@ -58,7 +62,7 @@ pub fn confounding(people: &[History], design: &Design, maximum: &Maximum) -> Op
 
 /// Whether people's mean levels differ by more than they would if levels were given at random. This is
 /// a one-way analysis of variance, with the chi-squared approximation.
-fn do_people_keep_to_levels(people: &[History], design: &Design) -> bool {
+fn do_people_keep_to_levels(people: &[History], design: &ParameterLayout) -> bool {
     let position = |level: usize| design.positions[level];
     let games: f64 = people.iter().map(|person| person.count() as f64).sum();
     let mean_over_games = |figure: &dyn Fn(&History) -> f64| {
@@ -72,7 +76,7 @@ fn do_people_keep_to_levels(people: &[History], design: &Design) -> bool {
 }
 
 /// Wald's test of whether people's skill depends on the level that they started at.
-fn is_start_telling(design: &Design, maximum: &Maximum) -> bool {
+fn is_start_telling(design: &ParameterLayout, maximum: &Maximum) -> bool {
     let starts = design.starts.clone();
     let effects = DVector::from_column_slice(&maximum.model.parameters[starts.clone()]);
     let covariance = maximum.covariance().view_range(starts.clone(), starts.clone()).into_owned();
@@ -90,7 +94,7 @@ struct Moves {
 }
 
 impl Moves {
-    fn of(people: &[History], design: &Design) -> Self {
+    fn of(people: &[History], design: &ParameterLayout) -> Self {
         let pairs = people.iter().flat_map(|person| person.games.windows(2));
         let mut all = 0;
         let mut changes = 0;

@@ -68,7 +68,7 @@ pub struct Subject {
 }
 
 /// Where each effect is in the vector of parameters, which begins with the levels' strengths.
-pub struct Design {
+pub struct ParameterLayout {
     /// Each level's place along the ladder, from 0 to 1.
     pub positions: Vec<f64>,
     pub starts: Range<usize>,
@@ -83,7 +83,7 @@ pub struct Design {
     pub has_draws: bool,
 }
 
-impl Design {
+impl ParameterLayout {
     pub fn new(people: &[History], positions: Vec<f64>) -> Self {
         let levels = positions.len();
         let knots = levels.min(MAX_START_KNOTS);

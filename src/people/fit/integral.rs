@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::chances::{OutcomeCurve, bounded_exp};
-use super::design::{Design, Entry, Subject, combine};
+use super::design::{Entry, ParameterLayout, Subject, combine};
 use super::model::Model;
 
 /// One point a bin is enough for someone with this many games. Each doubling of the points is enough
@@ -38,7 +38,7 @@ impl Rows {
 
 /// Integrates one person after another. The public fields are about the latest one.
 pub struct Integrator<'a> {
-    design: &'a Design,
+    design: &'a ParameterLayout,
     model: &'a Model,
     /// The bins that the integral covers. Each has `1 << doublings` points.
     bins: Range<usize>,
@@ -56,7 +56,7 @@ pub struct Integrator<'a> {
 }
 
 impl<'a> Integrator<'a> {
-    pub fn new(design: &'a Design, model: &'a Model) -> Self {
+    pub fn new(design: &'a ParameterLayout, model: &'a Model) -> Self {
         Self {
             design,
             model,

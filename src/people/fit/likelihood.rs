@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
 use super::chances::{DrawMoments, logistic};
-use super::design::{Design, Entry, Subject};
+use super::design::{Entry, ParameterLayout, Subject};
 use super::integral::{Integrator, Rows};
 use super::model::Model;
 use crate::people::history::Outcome;
@@ -27,7 +27,7 @@ const PEOPLE_PER_PRODUCT: usize = 256;
 /// The games that a model is fitted to.
 #[derive(Clone, Copy)]
 pub struct Likelihood<'a> {
-    pub design: &'a Design,
+    pub design: &'a ParameterLayout,
     pub subjects: &'a [&'a Subject],
     pub between_levels: &'a [HeadToHead],
     /// Is called after each pass over the games.
@@ -130,7 +130,7 @@ impl Likelihood<'_> {
 /// the gradient at a known skill, and their Hessian is the posterior mean of the Hessian plus the
 /// posterior covariance of the gradient.
 struct PeopleSums<'a> {
-    design: &'a Design,
+    design: &'a ParameterLayout,
     integrator: Integrator<'a>,
     /// The number of parameters, which is also the index of the first weight.
     first_weight: usize,
@@ -146,7 +146,7 @@ struct PeopleSums<'a> {
 }
 
 impl<'a> PeopleSums<'a> {
-    fn of(design: &'a Design, model: &'a Model, subjects: &[&Subject]) -> Evaluation {
+    fn of(design: &'a ParameterLayout, model: &'a Model, subjects: &[&Subject]) -> Evaluation {
         let first_weight = model.parameters.len();
         let size = first_weight + model.histogram.weights.len();
         let mut sums = Self {

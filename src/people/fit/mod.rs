@@ -21,7 +21,7 @@ mod uncertainty;
 
 pub use self::choice::Confounding;
 pub use self::design::Entry;
-use self::design::{Design, Subject, combine};
+use self::design::{ParameterLayout, Subject, combine};
 use self::likelihood::Likelihood;
 use self::model::Model;
 use self::newton::{Maximum, warm_up};
@@ -77,7 +77,7 @@ impl Population {
     pub fn fit(sample: &Sample, on_pass: &dyn Fn()) -> Self {
         let totals = LevelTotals::of(sample.people, sample.anchors.len());
         let quits = Quits::estimate(&totals);
-        let design = Design::new(sample.people, positions(sample, &totals, on_pass));
+        let design = ParameterLayout::new(sample.people, positions(sample, &totals, on_pass));
         let subjects: Vec<Subject> =
             sample.people.iter().map(|person| design.subject(person)).collect();
         let subjects: Vec<&Subject> = subjects.iter().collect();
@@ -203,7 +203,7 @@ fn positions(sample: &Sample, totals: &[LevelTotals], on_pass: &dyn Fn()) -> Vec
 
 /// The levels' strengths from a sample of the people, fitted with no regard to the levels' order.
 fn rough_strengths(sample: &Sample, on_pass: &dyn Fn()) -> Vec<f64> {
-    let design = Design::new(sample.people, vec![0.0; sample.anchors.len()]);
+    let design = ParameterLayout::new(sample.people, vec![0.0; sample.anchors.len()]);
     let stride = sample.people.len().div_ceil(SAMPLE_SIZES[0]);
     let subjects: Vec<Subject> =
         sample.people.iter().step_by(stride).map(|person| design.subject(person)).collect();
@@ -217,7 +217,7 @@ fn rough_strengths(sample: &Sample, on_pass: &dyn Fn()) -> Vec<f64> {
 }
 
 /// The combination of the levels that gives the ladder's span, if a line is fitted through them.
-fn trend(design: &Design, totals: &[LevelTotals]) -> Vec<Entry> {
+fn trend(design: &ParameterLayout, totals: &[LevelTotals]) -> Vec<Entry> {
     let mut levels: Vec<usize> =
         (0..totals.len()).filter(|&at| totals[at].finished() > 0).collect();
     // A swept level is held only by its prior, and would drown the others.

@@ -3,7 +3,7 @@
 use nalgebra::DVector;
 
 use super::chances::Draws;
-use super::design::Design;
+use super::design::ParameterLayout;
 use crate::stats::elo::SCALE;
 
 /// The histogram is extended to reach this far beyond the levels.
@@ -74,7 +74,7 @@ impl Histogram {
 
 #[derive(Clone)]
 pub struct Model {
-    /// The levels' strengths, and then the effects that the [`Design`] lists.
+    /// The levels' strengths, and then the effects that the [`ParameterLayout`] lists.
     pub parameters: Vec<f64>,
     /// Whether each parameter is held at its value. Any further entries are for the weights.
     pub is_fixed: Vec<bool>,
@@ -90,7 +90,7 @@ pub struct Model {
 impl Model {
     /// The starting point of a fit. At least one level has an anchor, in Elo. The effects of ratings
     /// and of habit are held at 0.
-    pub fn new(design: &Design, anchors: &[Option<f64>], quit_ratio: f64) -> Self {
+    pub fn new(design: &ParameterLayout, anchors: &[Option<f64>], quit_ratio: f64) -> Self {
         let anchored: Vec<f64> = anchors.iter().flatten().map(|elo| elo / SCALE).collect();
         let level_mean = anchored.iter().sum::<f64>() / anchored.len() as f64;
         let strength = |anchor: &Option<f64>| anchor.map_or(level_mean, |elo| elo / SCALE);

@@ -1,6 +1,6 @@
 //! Each person's rating, and the spread of all people's, once the levels have been fitted.
 
-use super::design::{Design, Subject, combine};
+use super::design::{ParameterLayout, Subject, combine};
 use super::integral::Integrator;
 use super::likelihood::in_parts;
 use super::model::{Histogram, Model};
@@ -33,7 +33,7 @@ pub struct Skills {
 }
 
 impl Skills {
-    pub fn new(design: &Design, fitted: &Model, subjects: &[&Subject]) -> Self {
+    pub fn new(design: &ParameterLayout, fitted: &Model, subjects: &[&Subject]) -> Self {
         let mut model = fitted.clone();
         model.histogram.weights = smoothed(&fitted.histogram, subjects.len());
         let mut parts = in_parts(subjects, |part| Self::of_part(design, &model, part));
@@ -54,7 +54,7 @@ impl Skills {
         sum / self.of_people.len() as f64
     }
 
-    fn of_part(design: &Design, model: &Model, subjects: &[&Subject]) -> Self {
+    fn of_part(design: &ParameterLayout, model: &Model, subjects: &[&Subject]) -> Self {
         let Histogram { lowest, bin_width, ref weights } = model.histogram;
         let mut spread = Histogram {
             lowest: lowest - EXTRA_BINS as f64 * bin_width,

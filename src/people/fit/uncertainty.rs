@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::design::{Design, Entry, combine};
+use super::design::{Entry, ParameterLayout, combine};
 use super::likelihood::Likelihood;
 use super::model::Model;
 use super::newton::Maximum;
@@ -84,7 +84,7 @@ impl Uncertainty {
 /// The parameters if the effects of people's starts were smaller by [`CORRECTION_ERROR`], to first
 /// order.
 fn with_smaller_correction(
-    design: &Design,
+    design: &ParameterLayout,
     model: &Model,
     covariance: &DMatrix<f64>,
 ) -> Option<Vec<f64>> {

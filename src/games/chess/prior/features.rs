@@ -9,7 +9,7 @@ use super::survey::{Classes, Survey, has_several};
 use crate::games::chess::board::{
     BoardMove, Wing, is_capture, is_castling, piece_index_on, unpack,
 };
-use crate::games::prior::{Category, Describe, Tables};
+use crate::games::prior::{Category, MoveFeatures, Tables};
 use crate::search::Move;
 
 /// The size of the table of first replies. Pairs of moves are hashed into it.
@@ -38,7 +38,7 @@ struct Sight {
     hangs: Category,
 }
 
-impl Describe for Survey<'_> {
+impl MoveFeatures for Survey<'_> {
     #[inline(always)]
     fn describe(&self, mv: Move, tables: &mut impl Tables) {
         let mv = unpack(mv);

@@ -12,7 +12,7 @@ pub use survey::{RecentMove, Survey};
 use super::board::{legal_moves, pack, unpack};
 use super::{Chess, Move};
 use crate::game_api::Game;
-use crate::games::prior::{Describe, Feature, FittedPrior, Prior, Weights};
+use crate::games::prior::{Feature, FittedPrior, MoveFeatures, Prior, Weights};
 
 /// What a promotion to a lesser piece loses from the logarithm of its prior. This alone is set by
 /// rule. People do it in jest or for a reason, and a level with a low `prior_weight` would do it

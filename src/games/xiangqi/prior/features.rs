@@ -1,7 +1,7 @@
 //! The tables of the xiangqi prior, and a move's entry in each. Points are as the mover sees them.
 
 use super::survey::{CLASSES, Survey, class_of, visit_targets};
-use crate::games::prior::{Category, Describe, Tables};
+use crate::games::prior::{Category, MoveFeatures, Tables};
 use crate::games::xiangqi::Move;
 use crate::games::xiangqi::geometry::{FILES, OFF_BOARD, Point, RANKS, file, rank, relative_rank};
 use crate::games::xiangqi::piece::Kind;
@@ -35,7 +35,7 @@ struct Targets {
     hits_back: bool,
 }
 
-impl Describe for Survey<'_> {
+impl MoveFeatures for Survey<'_> {
     #[inline(always)]
     fn describe(&self, mv: u16, tables: &mut impl Tables) {
         let from = Move(mv).source();

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 pub use survey::Survey;
 
 use super::{Move, Xiangqi};
-use crate::games::prior::{Describe, Feature, FittedPrior, Prior, Weights};
+use crate::games::prior::{Feature, FittedPrior, MoveFeatures, Prior, Weights};
 
 pub static WEIGHTS: LazyLock<Weights> =
     LazyLock::new(|| Weights::read(include_str!("weights.txt")));
