@@ -12,6 +12,8 @@ mod method;
 mod parabola;
 mod tuners;
 
+use std::thread;
+
 use engine::{Engine, Kind, Shape};
 use rungs::Rng;
 use tuners::USUAL_R_END;
@@ -57,11 +59,14 @@ struct Losses {
     spsa: [f64; BUDGETS.len()],
     /// Of SPSA with three times the usual `c_end`.
     wide_spsa: [f64; BUDGETS.len()],
+    /// The standard error of `ours` less `spsa`, from their differences on each engine.
+    error: [f64; BUDGETS.len()],
 }
 
 fn measure(kind: Kind, size: &Size, start_loss: f64, engines: u64) -> Losses {
     let share = 1.0 / engines as f64;
     let mut mean = Losses::default();
+    let mut mean_squared_differences = [0.0; BUDGETS.len()];
     for seed in FIRST_SEED..FIRST_SEED + engines {
         let rng = &mut Rng::new(seed);
         let engine = Engine::new(kind, size.parameters, start_loss, rng);
@@ -69,9 +74,15 @@ fn measure(kind: Kind, size: &Size, start_loss: f64, engines: u64) -> Losses {
         let ours = tuners::ours(&engine, &BUDGETS, rng);
         for (index, games) in BUDGETS.into_iter().enumerate() {
             mean.ours[index] += share * ours[index];
-            mean.spsa[index] += share * tuners::spsa(&engine, games, 1.0, USUAL_R_END, rng);
+            let spsa = tuners::spsa(&engine, games, 1.0, USUAL_R_END, rng);
+            mean.spsa[index] += share * spsa;
+            mean_squared_differences[index] += share * (ours[index] - spsa).powi(2);
             mean.wide_spsa[index] += share * tuners::spsa(&engine, games, 3.0, USUAL_R_END, rng);
         }
+    }
+    for (index, mean_square) in mean_squared_differences.into_iter().enumerate() {
+        let variance = mean_square - (mean.ours[index] - mean.spsa[index]).powi(2);
+        mean.error[index] = (variance / (engines - 1) as f64).sqrt();
     }
     mean
 }
@@ -79,8 +90,9 @@ fn measure(kind: Kind, size: &Size, start_loss: f64, engines: u64) -> Losses {
 fn print_row(kind: Kind, size: &Size, losses: &Losses) {
     print!("{:11}{:3}{:7.1}", kind.name, size.parameters, losses.start);
     for index in 0..BUDGETS.len() {
-        let Losses { ours, spsa, wide_spsa, .. } = losses;
+        let Losses { ours, spsa, wide_spsa, error, .. } = losses;
         print!("  |{:7.2}{:7.2}{:7.2}", ours[index], spsa[index], wide_spsa[index]);
+        print!(" ±{:5.2}", error[index]);
     }
     println!();
 }
@@ -101,12 +113,17 @@ fn print_ratios(baseline: &str, mut ratios: Vec<f64>) {
 
 fn main() {
     println!("Mean Elo lost at the start, and after {BUDGETS:?} games by: rungs, SPSA, wide SPSA");
+    println!("Each ± is the standard error of the difference between rungs and SPSA.");
     let mut to_spsa = Vec::new();
     let mut to_wide_spsa = Vec::new();
     for size in &SIZES {
         for kind in KINDS {
-            for start_loss in [size.near, size.far] {
-                let losses = measure(kind, size, start_loss, size.engines);
+            let both_starts = thread::scope(|scope| {
+                let near = scope.spawn(|| measure(kind, size, size.near, size.engines));
+                let far = measure(kind, size, size.far, size.engines);
+                [near.join().unwrap(), far]
+            });
+            for losses in both_starts {
                 print_row(kind, size, &losses);
                 for (index, ours) in losses.ours.into_iter().enumerate() {
                     to_spsa.push(ours / losses.spsa[index]);

@@ -11,7 +11,7 @@ use super::Rng;
 use super::parabola::{Chances, Evidence, Fit};
 
 /// Names the method and its constants. A stored tuning of another method is not continued.
-pub const METHOD: &str = "leaning-parabolas-1";
+pub const METHOD: &str = "leaning-parabolas-2";
 
 /// The Elo of one whole point of score, between nearly even players.
 const ELO_PER_SCORE: f64 = 695.0;
@@ -21,7 +21,10 @@ const USUAL_NOISE: f64 = 200.0;
 const USUAL_NOISE_PAIRS: f64 = 10.0;
 
 /// A pair's weight is its number to this power, since early pairs were played at worse values.
-const RECENCY: f64 = 0.4;
+const RECENCY: f64 = 0.2;
+
+/// The share of the results' precision that a fit is given, since no engine is quite a parabola.
+const TRUST: f64 = 0.7;
 
 /// A round has `MIN_ROUND` pairs, or one for each `ROUND_GROWTH` before it if that is more.
 const MIN_ROUND: u64 = 16;
@@ -32,12 +35,12 @@ const ROUNDS_AHEAD: usize = 4;
 
 /// The edge of a window loses this many standard errors of all the results so far, but the edges of
 /// all windows together lose no more than `MAX_TOTAL_LOSS` Elo.
-const EDGE_LOSS_IN_ERRORS: f64 = 2.5;
+const EDGE_LOSS_IN_ERRORS: f64 = 3.0;
 const MAX_TOTAL_LOSS: f64 = 400.0;
 
 /// The limits of a window's radius, in steps. It is below the lower one only where that would lose
 /// more than `MAX_EDGE_LOSS` Elo.
-const MIN_RADIUS: f64 = 1.7;
+const MIN_RADIUS: f64 = 2.1;
 const MAX_RADIUS: f64 = 4.5;
 const MAX_EDGE_LOSS: f64 = 100.0;
 
@@ -47,7 +50,7 @@ const MAX_MOVE: f64 = 0.25;
 /// Where in a window the two sides play, in radii, with how many pairs in ten do so. The edges
 /// measure the slope best. The inner points tell a lean from a slope, and the centre gives the
 /// curvature.
-const DESIGN: [([f64; 2], usize); 3] = [([1.0, -1.0], 6), ([0.5, -0.5], 3), ([1.0, 0.0], 1)];
+const DESIGN: [([f64; 2], usize); 3] = [([1.0, -1.0], 5), ([0.5, -0.5], 4), ([1.0, 0.0], 1)];
 
 /// What the method knows of a parameter.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -204,7 +207,7 @@ impl Tuner {
 
     fn fits(&self) -> Vec<Fit> {
         // This scales the weights so that they add up to the effective number of pairs.
-        let precision = self.weights / self.squared_weights.max(1.0) / self.variance();
+        let precision = TRUST * self.weights / self.squared_weights.max(1.0) / self.variance();
         self.evidence.iter().map(|evidence| evidence.fit(precision, &self.prior)).collect()
     }
 

@@ -12,7 +12,7 @@ use libm::{exp, log, pow};
 const LEANS: [f64; 3] = [-1.0, 0.0, 1.0];
 
 /// Over about this many steps, a lean doubles the curvature on one side and removes it on the other.
-const LEAN_STEPS: f64 = 4.0;
+const LEAN_STEPS: f64 = 3.5;
 
 /// The mixture's curvatures, in Elo for a squared step, and its distances to the peak, in steps.
 const CURVATURES: Scale<14> = Scale { least: 0.005, factor: 2.7, median: 1.5, log_deviation: 1.6 };
