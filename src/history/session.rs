@@ -29,6 +29,9 @@ const BATCHES: &str = "batches";
 /// command.
 const MAX_FAILURES_AT_FIRST: usize = 6;
 
+/// How the reason for skipping a commit begins, if its build failed.
+const DOES_NOT_BUILD: &str = "does not build";
+
 /// What is to be found out.
 #[derive(Clone, Copy)]
 pub enum Task {
@@ -71,6 +74,7 @@ pub enum HistoryEvent<'a> {
         older: &'a Commit,
         newer: &'a Commit,
         games: u64,
+        earlier_games: u64,
         state: &'a str,
     },
     InRun(Event<'a>),
@@ -165,15 +169,18 @@ impl<'a> Session<'a> {
         if let Some((&place, reason)) = results.reasons.last_key_value() {
             message += &format!(": {} {reason}", self.commits()[place].short());
         }
-        let batches = self.folder.path().join(BATCHES);
-        Err(Error::broken(message).help(format!(
-            "the transcripts of forfeits are under {}. {}",
-            batches.display(),
-            report::retry_advice()
-        )))
+        let error = Error::broken(message).help(report::retry_advice());
+        let fails_to_build = results.reasons.values().any(|why| why.starts_with(DOES_NOT_BUILD));
+        Err(if fails_to_build { error.with_kind(ErrorKind::BuildFailed) } else { error })
     }
 
     fn rate(&mut self, games: u64) -> Result<()> {
+        // Old commits may well fail to build, so only the newest can show that the command is wrong.
+        while self.ledger.batches.is_empty()
+            && let Some(newest) = self.usable_results()?.evidence.playable().next_back()
+            && !self.build(newest)?
+        {}
+
         loop {
             let results = self.usable_results()?;
             let pairs = games.div_ceil(results.games_per_pair());
@@ -209,7 +216,8 @@ impl<'a> Session<'a> {
         report::remove_outputs(&self.folder)?;
         let observe = self.request.observe;
         let games = batch.pairs * spec.games_per_pair();
-        observe(HistoryEvent::Batch { older, newer, games, state });
+        let earlier_games = key.earlier_pairs * spec.games_per_pair();
+        observe(HistoryEvent::Batch { older, newer, games, earlier_games, state });
         let run = spec.id();
         let name = format!("{}-{}-{}-{}", older.short(), newer.short(), batch.pairs, &run[..8]);
         let path = self.folder.path().join(BATCHES).join(name);
@@ -276,7 +284,7 @@ impl<'a> Session<'a> {
             }
             Built::Failed(failed) => {
                 let reason = format!(
-                    "does not build: the build {}. Its output is in {}",
+                    "{DOES_NOT_BUILD}: it {}. Its output is in {}",
                     failed.reason,
                     failed.log.display()
                 );

@@ -56,9 +56,11 @@ impl HistoryProgress {
             HistoryEvent::Skipped { commit, reason } => {
                 self.output.note(format!("Skipping {}, which {reason}", commit.short()));
             }
-            HistoryEvent::Batch { older, newer, games, state } => {
+            HistoryEvent::Batch { older, newer, games, earlier_games, state } => {
+                let first = grouped(earlier_games + 1);
+                let last = grouped(earlier_games + games);
                 let players = format!("{} against {}", newer.short(), older.short());
-                self.output.note(format!("{players}, {} ({state})", counted(games, "game")));
+                self.output.note(format!("{players}, games {first} to {last} ({state})"));
                 *lock(&self.batch) = (!self.output.quiet).then(|| BatchBar::new(games));
             }
             HistoryEvent::InRun(event) => self.observe_run(event),

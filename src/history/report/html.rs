@@ -44,10 +44,12 @@ impl Point<'_> {
     fn bounds(&self) -> Bounds {
         let [lower, upper] = self.estimate().ends();
         let value = self.rating.elo;
-        match self.rating.elo_is_bound {
-            true if value < 0.0 => Bounds { lower: f64::NEG_INFINITY, value, upper },
-            true => Bounds { lower, value, upper: f64::INFINITY },
-            false => Bounds { lower, value, upper },
+        if !self.rating.elo_is_bound {
+            Bounds { lower, value, upper }
+        } else if value < 0.0 {
+            Bounds { lower: f64::NEG_INFINITY, value, upper }
+        } else {
+            Bounds { lower, value, upper: f64::INFINITY }
         }
     }
 }
@@ -126,7 +128,7 @@ fn key(points: &[Point]) -> Legend {
     if points.len() > MAX_DOTS {
         return Legend::new([(Symbol::Line, "Rating"), (Symbol::Band, "95% interval")]);
     }
-    let mut entries = vec![(Symbol::Dot, "Rating"), (Symbol::Interval, "95% interval")];
+    let mut entries = vec![(Symbol::Dot, "Rating, with its 95% interval")];
     if points.iter().any(|point| point.row.status == Standing::Same) {
         entries.push((Symbol::Ring, "Same moves as the commit before"));
     }

@@ -73,7 +73,9 @@ impl Report {
                 format!("MORE THAN ONE DROP: strength was lost in {} places.", self.drops.len())
             }
             (_, Some(drop)) => format!("DROP: {}", self.describe(drop)),
-            (Outcome::NoDrop, _) => format!("NO DROP: none of the {commits} was found to be one."),
+            (Outcome::NoDrop, _) => {
+                "NO DROP: no commit was found to have lost strength.".to_owned()
+            }
             (Outcome::GradualLoss, _) => {
                 "GRADUAL LOSS: strength was lost, but no single commit is the cause.".to_owned()
             }
