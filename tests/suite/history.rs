@@ -103,7 +103,7 @@ fn tags_come_in_the_order_of_history() {
 
 #[test]
 fn a_drop_is_found_past_commits_that_do_not_play_and_a_kill_changes_nothing() {
-    let changes = [Strong, BreakBuild, Crash, Strong, Weak, Nothing];
+    let changes = [Strong, BreakBuild, Crash, Strong, Weak];
     let (repo, ids) = repository(&changes);
     let words = format!("v1.. {FIND_DROP}");
     let whole = history(&repo, &format!("{words} --threads 1")).exits(0).json();
@@ -145,12 +145,12 @@ fn no_drop_is_said_only_if_the_whole_range_was_seen() {
 
 #[test]
 fn two_drops_are_both_named_and_one_of_them_may_be_a_crash() {
-    let (repo, ids) = repository(&[Strong, Weak, Nothing, Crash]);
+    let (repo, ids) = repository(&[Strong, Weak, Crash]);
     let report = history(&repo, &format!("v1.. {FIND_DROP}")).exits(0).says("forfeited").json();
     assert_eq!(report["outcome"], "several-drops");
     let drops = report["drops"].as_array().unwrap();
     let commits: Value = drops.iter().map(|drop| drop["commit"].clone()).collect();
-    assert_eq!(commits, json!([ids[1], ids[3]]));
+    assert_eq!(commits, json!([ids[1], ids[2]]));
 }
 
 #[test]

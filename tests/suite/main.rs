@@ -22,6 +22,8 @@ mod game_checks;
 mod gate;
 mod go;
 mod gomoku;
+#[cfg(unix)]
+mod history;
 mod html;
 mod interruption;
 mod layers;

@@ -39,6 +39,9 @@ const WEIGHT_OF_ALL_VARIANCE: f64 = 0.05;
 /// otherwise decide.
 const MAX_LOSS: f64 = 100.0;
 
+/// A match across a drop of more Elo than this is nearly a sweep, whatever else lies between its commits.
+const LOPSIDED_LOSS: f64 = 200.0;
+
 /// A match is worth this much less for each of its commits that would have to be built.
 const WORTH_WITH_BUILD: f64 = 0.9;
 
@@ -169,12 +172,30 @@ impl<'a> DropSearch<'a> {
         // The ends play first, which shows at once if either cannot.
         let ends = self.posterior.ends();
         let of_ends = self.evidence.results(ends);
-        let matchup = if of_ends.played() == 0 || self.is_posterior_sure(findings.chance_of_other) {
+        let matchup = if let Some(part) = self.unseen_part() {
+            Some(part)
+        } else if of_ends.played() == 0 || self.is_posterior_sure(findings.chance_of_other) {
             (!of_ends.is_exhausted).then_some(ends)
         } else {
             self.direct_test().or_else(|| self.most_informative())
         };
         Assessment { findings, next: matchup.map(|matchup| Batch { matchup, pairs }) }
+    }
+
+    /// A part of the range beside a lopsided drop, whose own ends have not played. The matches across
+    /// that drop say nothing of it.
+    fn unseen_part(&self) -> Option<Matchup> {
+        let is_lopsided = |&at: &usize| self.posterior.gap(at, at + 1).mean < -LOPSIDED_LOSS;
+        if !self.found.iter().any(is_lopsided) {
+            return None;
+        }
+        let cuts = &self.posterior.cuts;
+        let firsts = [0].into_iter().chain(self.found.iter().map(|at| at + 1));
+        let lasts = self.found.iter().copied().chain([cuts.len() - 1]);
+        let mut parts = firsts
+            .zip(lasts)
+            .map(|(first, last)| Matchup { older: cuts[first], newer: cuts[last] });
+        parts.find(|&part| part.older < part.newer && self.evidence.results(part).played() == 0)
     }
 
     fn findings(&self) -> Findings {
@@ -199,7 +220,10 @@ impl<'a> DropSearch<'a> {
             other_size,
             chance_of_other,
             has_net_loss: self.has_net_loss(),
-            is_settled: has_answer && have_ends_played && self.is_posterior_sure(chance_of_other),
+            is_settled: has_answer
+                && have_ends_played
+                && self.unseen_part().is_none()
+                && self.is_posterior_sure(chance_of_other),
             levels: cuts.map(|(cut, &commit)| (commit, self.posterior.gap(0, cut))).collect(),
         }
     }
@@ -257,8 +281,13 @@ impl<'a> DropSearch<'a> {
                 };
                 let Some(weight) = self.weight(matchup, &played) else { continue };
                 let inside: f64 = losses[older..newer].iter().sum();
-                let of_place = inside * (1.0 - inside / all_losses);
                 let of_all = self.posterior.gap(older, newer).variance;
+                let mut of_place = inside * (1.0 - inside / all_losses);
+                // Mirrored pairs give a match so much weight that it would be chosen for ever, even
+                // once its gap is known.
+                if self.evidence.results(matchup).mirrored > 0 {
+                    of_place = of_place.min(of_all);
+                }
                 let worth = weight * (of_place + WEIGHT_OF_ALL_VARIANCE * of_all);
                 if worth > best_worth {
                     best = Some(matchup);
