@@ -199,3 +199,19 @@ fn a_damaged_ledger_is_refused_by_name() {
     }
     history(&repo, "v1.. --games 2 --fresh").exits(0);
 }
+
+#[test]
+fn a_search_plays_the_commits_that_came_after_its_stored_games() {
+    let (repo, _) = repository(&[Strong, Nothing, Weak]);
+    history(&repo, "v1.. --games 48").exits(0);
+    let words = format!("v1.. {FIND_DROP}");
+    let before = history(&repo, &words).exits(0).json();
+    assert_eq!(column(&before, "status"), json!(["rated", "same", "rated"]));
+    assert_eq!(before["commits"][1]["change"], Value::Null);
+
+    commit(&repo, Strong);
+    let after = history(&repo, &words).exits(0).json();
+    assert_eq!(after["drop"]["commit"], before["drop"]["commit"]);
+    assert_eq!(after["drop"]["regained"], true);
+    assert!(after["net"]["elo"].as_f64().unwrap().abs() < 100.0, "{after}");
+}
