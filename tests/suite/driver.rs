@@ -243,7 +243,7 @@ fn a_key_that_a_driver_does_not_apply_is_found_by_the_run_and_the_doctor() {
 #[test]
 fn a_flat_step_between_distant_budgets_gets_no_advice_to_add_nodes() {
     for (nodes, advice) in [(79, "give `high` a larger budget"), (80, "`rungs calibrate` shows")] {
-        let sandbox = scripted("winner=draw");
+        let sandbox = scripted("winner=first");
         sandbox.edit("in/ladder.toml", "nodes = 20", &format!("nodes = {nodes}"));
         sandbox.rungs(RUN).exits(1).says(advice).says("some `random_moves`");
         sandbox.edit("in/ladder.toml", "nodes = 10", "nodes = 10\nrandom_moves = 0.1");

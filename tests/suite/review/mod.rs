@@ -127,7 +127,7 @@ fn options_and_a_measured_time_are_listed_too() {
     let sandbox = crate::engines::hooked("");
     let players = "--each cmd=./engine nodes=9 --engine option.Seed=4 st=5 --engine option.Seed=5";
     let line = format!("match --game chess --games 2 --max-moves 2 --out out {players}");
-    sandbox.rungs(&line).exits(0).says("Clock Seed Time a move");
+    sandbox.rungs(&line).exits(0).says("Time a move Nodes Clock Seed");
     let players = &sandbox.rungs("report out --json").json()["players"];
     assert!(players[0]["options"]["Seed"] == 4 && players[0]["time_per_move_ms"].is_u64());
     assert!(players[1].get("time_per_move_ms").is_none());
