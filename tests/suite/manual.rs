@@ -58,8 +58,9 @@ fn desk() -> Sandbox {
     for folder in ["ladders", "examples"] {
         symlink(source(folder), sandbox.path(folder)).unwrap();
     }
-    for folder in ["results/reference/xiangqi", "results/reference/gomoku-levels"] {
-        sandbox.copy(&source(folder), folder);
+    for name in ["xiangqi", "gomoku-levels", "shogi"] {
+        let folder = format!("results/reference/{name}");
+        sandbox.copy(&source(&folder), &folder);
     }
     for name in ["new", "old"] {
         let script = format!("#!/bin/sh\n# {name}\nexec rungs engine --game chess --nodes 50\n");
