@@ -20,8 +20,10 @@ enum Change {
     BreakBuild,
     /// The engine exits when it is asked for a move.
     Crash,
+    /// The engine plays off the board. That forfeits sooner than a crash, which is waited for.
+    PlayIllegally,
 }
-use Change::{BreakBuild, Crash, Nothing, Strong, Weak};
+use Change::{BreakBuild, Crash, Nothing, PlayIllegally, Strong, Weak};
 
 /// A repository with a commit for each change, and their ids. The first has the tag `v1`.
 fn repository(changes: &[Change]) -> (Repo, Vec<String>) {
@@ -40,15 +42,18 @@ fn commit(repo: &Repo, change: Change) -> String {
         }
         Nothing => {}
         BreakBuild => fs::remove_file(repo.path("bot.sh")).unwrap(),
-        Crash => {
-            let answers =
-                "START*) echo OK;; ABOUT*) echo 'name=\"x\"';; BOARD*|BEGIN*|TURN*|END*) exit 1;;";
-            let script =
-                format!("#!/bin/sh\nwhile read line; do case $line in {answers} esac; done\n");
-            repo.write("bot.sh", script);
-        }
+        Crash => repo.write("bot.sh", engine_whose_move_is("exit 1")),
+        PlayIllegally => repo.write("bot.sh", engine_whose_move_is("echo 99,99")),
     }
     repo.commit("=A <b>subject</b>")
+}
+
+/// A Gomocup engine that runs `command` when it is asked for a move.
+fn engine_whose_move_is(command: &str) -> String {
+    let answers = format!(
+        "*START*) echo OK;; ABOUT*) echo 'name=\"x\"';; DONE*|BEGIN*|TURN*) {command};; END*) exit;;"
+    );
+    format!("#!/bin/sh\nwhile read line; do case $line in {answers} esac; done\n")
 }
 
 fn line(repo: &Repo, words: &str) -> String {
@@ -103,7 +108,7 @@ fn tags_come_in_the_order_of_history() {
 
 #[test]
 fn a_drop_is_found_past_commits_that_do_not_play_and_a_kill_changes_nothing() {
-    let changes = [Strong, BreakBuild, Crash, Strong, Weak];
+    let changes = [Strong, BreakBuild, PlayIllegally, Strong, Weak];
     let (repo, ids) = repository(&changes);
     let words = format!("v1.. {FIND_DROP}");
     let whole = history(&repo, &format!("{words} --threads 1")).exits(0).json();
@@ -146,7 +151,8 @@ fn no_drop_is_said_only_if_the_whole_range_was_seen() {
 #[test]
 fn two_drops_are_both_named_and_one_of_them_may_be_a_crash() {
     let (repo, ids) = repository(&[Strong, Weak, Crash]);
-    let report = history(&repo, &format!("v1.. {FIND_DROP}")).exits(0).says("forfeited").json();
+    let words = format!("v1.. {FIND_DROP} --threads 16");
+    let report = history(&repo, &words).exits(0).says("forfeited").json();
     assert_eq!(report["outcome"], "several-drops");
     let drops = report["drops"].as_array().unwrap();
     let commits: Value = drops.iter().map(|drop| drop["commit"].clone()).collect();
