@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::move_data::MoveData;
 use super::multipv;
-use super::search_result::SearchResult;
 use super::searches::SearchLog;
 use super::termination::Termination;
 use super::turn::{Forfeit, MoveError, PlayedMove, Turn};
+use super::unruled_answer::UnruledAnswer;
 use crate::clock::{Clock, Timing};
 use crate::error::Error;
 use crate::game_api::finish::{self, Effort};
@@ -143,14 +143,14 @@ impl<'a> EnginePlayer<'a> {
         state: &dyn GameState,
         request: &Request,
         turn: &Turn,
-    ) -> Result<Option<SearchResult>, MoveError> {
+    ) -> Result<Option<UnruledAnswer>, MoveError> {
         let is_json = self.setup.protocol.name == Protocol::JSON.name;
         let search = |request: &Request, effort| {
             if effort == Effort::Finishing
                 && !is_json
                 && let Some(choice) = state.hooks().elementary_mate(request)
             {
-                return Ok(SearchResult::of_bot(choice));
+                return Ok(UnruledAnswer::of_bot(choice));
             }
             self.search(state, request, effort, turn)
         };
@@ -178,7 +178,7 @@ impl<'a> EnginePlayer<'a> {
         request: &Request,
         effort: Effort,
         turn: &Turn,
-    ) -> Result<SearchResult, MoveError> {
+    ) -> Result<UnruledAnswer, MoveError> {
         let ban = self.ban(state, request);
         let view = self.view(state, ban.as_ref());
         let mut go =
@@ -233,18 +233,18 @@ impl<'a> EnginePlayer<'a> {
         }
 
         let is_playable = !answer.resigns && state.is_legal(&answer.mv);
-        Ok(SearchResult { answer, time, is_playable })
+        Ok(UnruledAnswer { answer, time, is_playable })
     }
 
     /// Rules on what was `found` for `request`, makes the move, and lets the engine ponder.
     fn play_found(
         &mut self,
         state: &mut dyn GameState,
-        found: SearchResult,
+        found: UnruledAnswer,
         request: &Request,
         turn: &Turn,
     ) -> Result<PlayedMove, MoveError> {
-        let SearchResult { mut answer, time, is_playable } = found;
+        let UnruledAnswer { mut answer, time, is_playable } = found;
         if is_playable && let Some(mv) = self.more_natural(state, request, &answer.mv) {
             answer.mv = mv;
         }

@@ -20,7 +20,6 @@ mod record;
 mod record_format;
 mod refereed;
 mod scoring;
-mod search_result;
 mod searches;
 mod service;
 mod settling;
@@ -30,6 +29,7 @@ mod stored_game;
 mod syzygy;
 mod termination;
 mod turn;
+mod unruled_answer;
 
 pub(crate) use driver::holds_back_replies;
 pub(crate) use export::GameToWrite;

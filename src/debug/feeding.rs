@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use super::session::{Exchange, Session};
+use super::session::{Exchange, StoredSession};
 use crate::protocol::{Fault, Feeder, ProtocolEntry, Reply};
 
 /// How long to wait for an answer that an engine need not give.
 const OPTIONAL_WAIT: Duration = Duration::from_secs(1);
 
 /// How far a program got.
-pub enum Ending {
+pub enum FeedingEnd {
     /// It answered every command. These are its replies to the last.
     Answered(Vec<Reply>),
     /// It printed once more the line for which the stored engine forfeited.
@@ -48,15 +48,15 @@ impl<'a> Feeding<'a> {
     /// told how many commands have been sent.
     pub fn feed(
         &mut self,
-        session: &Session,
+        session: &StoredSession,
         gave_wrong_answer: bool,
         observe: &dyn Fn(u64),
-    ) -> Ending {
+    ) -> FeedingEnd {
         let mut exchanges = session.exchanges().peekable();
         while let Some(exchange) = exchanges.next() {
             if exchanges.peek().is_none() {
                 return match self.feed_last(&exchange, gave_wrong_answer) {
-                    Ok(replies) => Ending::Answered(replies),
+                    Ok(replies) => FeedingEnd::Answered(replies),
                     Err(ending) => ending,
                 };
             }
@@ -65,14 +65,14 @@ impl<'a> Feeding<'a> {
             }
             observe(self.commands);
         }
-        Ending::Answered(Vec::new())
+        FeedingEnd::Answered(Vec::new())
     }
 
     /// Sends a command that the stored engine got past, and waits for as many replies as that gave.
-    fn feed_earlier(&mut self, exchange: &Exchange) -> Result<(), Ending> {
+    fn feed_earlier(&mut self, exchange: &Exchange) -> Result<(), FeedingEnd> {
         self.send(&exchange.command)?;
         if Some(exchange.command.as_str()) == self.protocol.optional_question {
-            self.feeder.line_before(Instant::now() + OPTIONAL_WAIT).map_err(Ending::Failed)?;
+            self.feeder.line_before(Instant::now() + OPTIONAL_WAIT).map_err(FeedingEnd::Failed)?;
         }
         for stored in self.stored_replies(exchange) {
             let reply = self.next_reply(None)?;
@@ -80,7 +80,7 @@ impl<'a> Feeding<'a> {
                 continue;
             }
             if self.protocol.keeps_own_moves {
-                return Err(Ending::Diverged);
+                return Err(FeedingEnd::Diverged);
             }
             self.other_moves += 1;
         }
@@ -92,7 +92,7 @@ impl<'a> Feeding<'a> {
         &mut self,
         exchange: &Exchange,
         gave_wrong_answer: bool,
-    ) -> Result<Vec<Reply>, Ending> {
+    ) -> Result<Vec<Reply>, FeedingEnd> {
         self.send(&exchange.command)?;
         let stored = self.stored_replies(exchange);
         let had_moved = stored.iter().any(|reply| matches!(reply, Reply::Move(_)));
@@ -108,9 +108,11 @@ impl<'a> Feeding<'a> {
         Ok(replies)
     }
 
-    fn send(&mut self, command: &str) -> Result<(), Ending> {
+    fn send(&mut self, command: &str) -> Result<(), FeedingEnd> {
         self.commands += 1;
-        self.feeder.send(&format!("{command}{}", self.protocol.line_end)).map_err(Ending::Failed)
+        self.feeder
+            .send(&format!("{command}{}", self.protocol.line_end))
+            .map_err(FeedingEnd::Failed)
     }
 
     fn stored_replies(&self, exchange: &Exchange) -> Vec<Reply> {
@@ -118,13 +120,13 @@ impl<'a> Feeding<'a> {
     }
 
     /// Waits for the program's next reply, or for the line `refusal`.
-    fn next_reply(&mut self, refusal: Option<&str>) -> Result<Reply, Ending> {
+    fn next_reply(&mut self, refusal: Option<&str>) -> Result<Reply, FeedingEnd> {
         let deadline = Instant::now() + self.move_timeout;
         loop {
-            let line = self.feeder.line_before(deadline).map_err(Ending::Failed)?;
-            let line = line.ok_or(Ending::Hung)?;
+            let line = self.feeder.line_before(deadline).map_err(FeedingEnd::Failed)?;
+            let line = line.ok_or(FeedingEnd::Hung)?;
             if Some(line.as_str()) == refusal {
-                return Err(Ending::RepeatedRefusal);
+                return Err(FeedingEnd::RepeatedRefusal);
             }
             if let Some(reply) = (self.protocol.read_reply)(&line) {
                 self.replies += 1;

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::feeding::Ending;
-use super::stored::{FailedGame, Failure};
+use super::feeding::FeedingEnd;
+use super::stored::{EngineFailure, FailedGame};
 use crate::arena::Termination;
 use crate::error::Result;
 use crate::protocol::{Fault, ProtocolEntry, Reply, shift_ranks};
@@ -13,7 +13,7 @@ use crate::text::number::{counted, grouped};
 /// One feeding of a failure's session to a program.
 pub struct Attempt<'a> {
     pub game: &'a FailedGame,
-    pub failure: &'a Failure<'a>,
+    pub failure: &'a EngineFailure<'a>,
     pub protocol: &'a ProtocolEntry,
     /// How many commands the program was sent.
     pub sent: u64,
@@ -28,28 +28,28 @@ impl Attempt<'_> {
     /// The verdict on the program, and the reason for it, in which `describe` words any fault.
     pub fn judge(
         &self,
-        ending: &Ending,
+        ending: &FeedingEnd,
         describe: impl Fn(&Fault) -> String,
     ) -> Result<(Verdict, String)> {
         let place = self.place();
         Ok(match ending {
-            Ending::Failed(fault) => (Verdict::Fail, format!("{place}, {}.", describe(fault))),
-            Ending::Hung => {
+            FeedingEnd::Failed(fault) => (Verdict::Fail, format!("{place}, {}.", describe(fault))),
+            FeedingEnd::Hung => {
                 let seconds = self.move_timeout.as_secs_f64();
                 (Verdict::Fail, format!("{place}, it gave no answer in {seconds} s."))
             }
-            Ending::RepeatedRefusal => self.same_wrong_answer(),
-            Ending::Diverged => cannot_tell(format!(
+            FeedingEnd::RepeatedRefusal => self.same_wrong_answer(),
+            FeedingEnd::Diverged => cannot_tell(format!(
                 "{place}, it answered otherwise than the stored engine, so the rest of the session \
                  is not its game."
             )),
-            Ending::Answered(replies) if self.failure.gave_wrong_answer() => {
+            FeedingEnd::Answered(replies) if self.failure.gave_wrong_answer() => {
                 self.judge_last_answer(replies)?
             }
-            Ending::Answered(_) if self.failure.forfeit == Some(&Termination::TimeForfeit) => {
+            FeedingEnd::Answered(_) if self.failure.forfeit == Some(&Termination::TimeForfeit) => {
                 cannot_tell("It answered every command, but no clock ran here.".to_owned())
             }
-            Ending::Answered(_) => self.passed("It answered every command"),
+            FeedingEnd::Answered(_) => self.passed("It answered every command"),
         })
     }
 

@@ -13,9 +13,9 @@ use std::io::{self, Read, Seek, SeekFrom};
 use serde::Serialize;
 
 pub use self::crash_gate::crash_gate;
-use self::feeding::{Ending, Feeding};
+use self::feeding::{Feeding, FeedingEnd};
 pub use self::program::{has_gdb, named_program, under_gdb};
-pub use self::stored::{FailedGame, Failure, first_failed_game};
+pub use self::stored::{EngineFailure, FailedGame, first_failed_game};
 use crate::cancel::Cancellation;
 use crate::error::{Error, Result};
 use crate::program::Program;
@@ -51,7 +51,7 @@ pub struct Debugged {
 /// told how many commands have been sent.
 pub fn feed(
     game: &FailedGame,
-    failure: &Failure,
+    failure: &EngineFailure,
     program: &Program,
     is_under_gdb: bool,
     cancel: &Cancellation,
@@ -69,14 +69,14 @@ pub fn feed(
     let ending = feeding.feed(&failure.session, failure.gave_wrong_answer(), observe);
     let printed_in_time: Vec<String> = feeding.feeder.printed().map(String::from).collect();
     match ending {
-        Ending::Failed(Fault::Cancelled) => return Err(Error::interrupted()),
-        Ending::Failed(_) => {}
-        Ending::Hung => feeding.feeder.interrupt(),
+        FeedingEnd::Failed(Fault::Cancelled) => return Err(Error::interrupted()),
+        FeedingEnd::Failed(_) => {}
+        FeedingEnd::Hung => feeding.feeder.interrupt(),
         _ => feeding.feeder.quit(protocol.quit_command),
     }
     let stdout = printable(&feeding.feeder.printed().collect::<Vec<_>>().join("\n"));
     let mut stderr = printable(&read_end(&mut stderr).unwrap_or_default());
-    let has_ended = matches!(ending, Ending::Failed(Fault::Ended(_)));
+    let has_ended = matches!(ending, FeedingEnd::Failed(Fault::Ended(_)));
     if is_under_gdb {
         stderr = program::without_gdb_remarks(&stderr).to_owned();
     }
@@ -88,7 +88,7 @@ pub fn feed(
 
     let sent = feeding.commands;
     let commands = failure.session.command_count();
-    if let Ending::Failed(fault) = &ending
+    if let FeedingEnd::Failed(fault) = &ending
         && feeding.replies == 0
         && failure.has_reply(protocol)
     {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::stored::Failure;
+use super::stored::EngineFailure;
 use crate::arena::Termination;
 use crate::error::{Error, Result};
 use crate::program::{Program, installed};
@@ -23,7 +23,7 @@ pub fn has_gdb() -> bool {
 }
 
 /// `program` under gdb, which prints a backtrace when it crashes or is interrupted.
-pub fn under_gdb(program: Program, failure: &Failure) -> Result<Program> {
+pub fn under_gdb(program: Program, failure: &EngineFailure) -> Result<Program> {
     let gdb = installed("gdb").ok_or_else(|| {
         Error::input("gdb is not on PATH")
             .help("install it, or name another debugger or a sanitized build after `--`")

@@ -3,7 +3,7 @@
 use crate::protocol::{EXTENDED, INPUT_GAP, RECEIVED, SENT};
 
 /// The marked lines of one process, from its start to its fault.
-pub struct Session<'a> {
+pub struct StoredSession<'a> {
     pub lines: Vec<&'a str>,
 }
 
@@ -14,7 +14,7 @@ pub struct Exchange<'a> {
     pub output: Vec<&'a str>,
 }
 
-impl<'a> Session<'a> {
+impl<'a> StoredSession<'a> {
     /// Whether some of the earlier games are missing, because there were too many.
     pub fn has_gap(&self) -> bool {
         self.lines.contains(&INPUT_GAP)
@@ -73,7 +73,7 @@ $ cd . && ./new
 
     #[test]
     fn each_command_is_written_out_and_has_its_own_output() {
-        let session = Session { lines: TRAFFIC.lines().collect() };
+        let session = StoredSession { lines: TRAFFIC.lines().collect() };
         let exchange = |command: &str, output: &[&'static str]| Exchange {
             command: command.to_owned(),
             output: output.to_vec(),
@@ -89,7 +89,7 @@ $ cd . && ./new
     #[test]
     fn a_fuzzed_transcript_has_as_many_exchanges_as_commands() {
         for traffic in mutants(&[TRAFFIC], 2000) {
-            let session = Session { lines: traffic.lines().collect() };
+            let session = StoredSession { lines: traffic.lines().collect() };
             assert_eq!(session.exchanges().count() as u64, session.command_count());
         }
     }

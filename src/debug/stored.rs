@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::session::Session;
+use super::session::StoredSession;
 use crate::analysis::Tally;
 use crate::arena::{GameRecord, Termination};
 use crate::catalog::Catalog;
@@ -30,12 +30,12 @@ pub struct FailedGame {
 }
 
 /// One engine's failure in a [`FailedGame`].
-pub struct Failure<'a> {
+pub struct EngineFailure<'a> {
     pub player: &'a str,
     pub engine: &'a EngineSpec,
     /// The transcript's sentence on the failure.
     pub heading: &'a str,
-    pub session: Session<'a>,
+    pub session: StoredSession<'a>,
     /// How the game was forfeited. `None` if the engine was only restarted.
     pub forfeit: Option<&'a Termination>,
 }
@@ -77,7 +77,7 @@ pub fn restarts_of_candidates<'a>(
     Ok(restarts)
 }
 
-impl Failure<'_> {
+impl EngineFailure<'_> {
     /// Whether the engine answered, and its answer was the fault.
     pub fn gave_wrong_answer(&self) -> bool {
         use Termination::{IllegalMove, NullMove, Refusal};
@@ -129,25 +129,25 @@ impl FailedGame {
     }
 
     /// The last failure in this game of the `wanted` player, or of any.
-    pub fn failure(&self, wanted: Option<&str>, folder: &Path) -> Result<Failure<'_>> {
+    pub fn failure(&self, wanted: Option<&str>, folder: &Path) -> Result<EngineFailure<'_>> {
         let mut failures = Vec::new();
         for part in TranscriptPart::all_in(&self.transcript) {
             let mut players = self.players.iter().map(|&index| &self.spec.players[index]);
             if let Some(player) = players.find(|player| part.is_of(&player.name))
                 && let Some(engine) = player.engine()
             {
-                failures.push(Failure {
+                failures.push(EngineFailure {
                     player: &player.name,
                     engine,
                     heading: part.heading,
                     forfeit: part.is_forfeit().then_some(&self.record.termination),
-                    session: Session { lines: part.lines },
+                    session: StoredSession { lines: part.lines },
                 });
             }
         }
 
         let names: Vec<&str> = failures.iter().map(|failure| failure.player).collect();
-        let is_wanted = |failure: &Failure| wanted.is_none_or(|name| name == failure.player);
+        let is_wanted = |failure: &EngineFailure| wanted.is_none_or(|name| name == failure.player);
         failures.into_iter().rfind(is_wanted).ok_or_else(|| match wanted {
             Some(name) if !names.is_empty() => unknown("failed engine", name, &names),
             _ => no_session(folder, self.number),

@@ -17,7 +17,7 @@ use crate::store::{FORMAT, Folder, read_json};
 pub const LEDGER_JSON: &str = "ledger.json";
 
 #[derive(Serialize, Deserialize)]
-pub struct Ledger {
+pub struct BatchLedger {
     format: u64,
     /// What the user gave that decides the games, by a name that a message can use.
     settings: BTreeMap<String, Value>,
@@ -75,7 +75,7 @@ impl StoredPair {
     }
 }
 
-impl Ledger {
+impl BatchLedger {
     /// Reads the ledger of `folder`, or begins one there. Refuses one of other `settings`.
     pub fn open(folder: &Folder, settings: BTreeMap<String, Value>) -> Result<Self> {
         let path = folder.path().join(LEDGER_JSON);

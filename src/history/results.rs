@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::ledger::{Ledger, StoredBatch};
+use super::ledger::{BatchLedger, StoredBatch};
 use super::search::evidence::{Evidence, Matchup, Results};
 use crate::builds::Commit;
 use crate::text::number::{counted, grouped};
@@ -49,7 +49,7 @@ impl RangeResults {
     ///
     /// A broken commit measures nothing, and is skipped. But if the search `is_for_drop` and the
     /// newest commit is broken, the drop to find is the commit that broke it, so forfeits stay losses.
-    pub fn new(ledger: &Ledger, commits: &[Commit], is_for_drop: bool) -> Self {
+    pub fn new(ledger: &BatchLedger, commits: &[Commit], is_for_drop: bool) -> Self {
         let mut results = Self {
             evidence: Evidence::new(commits.len()),
             efforts: vec![Effort::default(); commits.len()],
@@ -132,7 +132,7 @@ impl RangeResults {
 
 /// The batches of each two commits of the range, in the order that they were played.
 pub fn matches_in<'a>(
-    ledger: &'a Ledger,
+    ledger: &'a BatchLedger,
     commits: &[Commit],
 ) -> BTreeMap<Matchup, Vec<&'a StoredBatch>> {
     let places: HashMap<&str, usize> = commits.iter().map(|commit| &*commit.id).zip(0..).collect();

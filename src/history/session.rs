@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::ledger::{BatchKey, LEDGER_JSON, Ledger, StoredBatch, StoredPair};
+use super::ledger::{BatchKey, BatchLedger, LEDGER_JSON, StoredBatch, StoredPair};
 use super::range::Range;
 use super::report::{self, Report};
 use super::results::{RangeResults, matches_in};
@@ -46,15 +46,15 @@ pub enum Task {
 }
 
 /// Reads the check of two builds, the candidate first, each with its player's name.
-pub type SpecReader<'a> = &'a dyn Fn(&[(&str, &Build)]) -> Result<RunSpec>;
+pub type ReadCheck<'a> = &'a dyn Fn(&[(&str, &Build)]) -> Result<RunSpec>;
 
-pub struct Request<'a> {
+pub struct HistoryRequest<'a> {
     pub range: &'a Range,
     pub task: Task,
     /// All that the user gave that decides the games, by a name that a message can use.
     pub settings: BTreeMap<String, Value>,
     pub build: &'a dyn Fn(&Commit) -> Result<Built>,
-    pub read_spec: SpecReader<'a>,
+    pub read_spec: ReadCheck<'a>,
     pub observe: &'a (dyn Fn(HistoryEvent) + Sync),
 }
 
@@ -80,11 +80,11 @@ pub enum HistoryEvent<'a> {
     InRun(Event<'a>),
 }
 
-pub struct Session<'a> {
-    request: Request<'a>,
+pub struct HistorySession<'a> {
+    request: HistoryRequest<'a>,
     runner: &'a Runner,
     folder: Folder,
-    ledger: Ledger,
+    ledger: BatchLedger,
     /// The builds of this call, by place in the range.
     builds: BTreeMap<usize, Build>,
     /// The error of the newest commit that has failed in this call, with its place.
@@ -92,9 +92,9 @@ pub struct Session<'a> {
     new_games: u64,
 }
 
-impl<'a> Session<'a> {
+impl<'a> HistorySession<'a> {
     /// Locks the history's folder, and reads what it holds.
-    pub fn open(request: Request<'a>, runner: &'a Runner) -> Result<Self> {
+    pub fn open(request: HistoryRequest<'a>, runner: &'a Runner) -> Result<Self> {
         let path = runner.options.out.clone().unwrap_or_else(|| default_path(&request.settings));
         let folder = Folder::lock(&path)?;
         if runner.options.fresh {
@@ -103,7 +103,7 @@ impl<'a> Session<'a> {
                 (request.observe)(HistoryEvent::InRun(Event::SetAside(&aside)));
             }
         }
-        let mut ledger = Ledger::open(&folder, request.settings.clone())?;
+        let mut ledger = BatchLedger::open(&folder, request.settings.clone())?;
         if runner.options.retry_forfeits {
             ledger.forget_faults();
         }

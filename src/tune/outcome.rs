@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Number, Value, json};
 
 use super::games::Games;
-use super::search::Search;
+use super::search::TuningSearch;
 use super::subject::Subject;
 use super::trials::pairs_to_show_no_effect;
 use crate::error::Result;
@@ -23,7 +23,7 @@ const TUNING_JSON: &str = "tuning.json";
 pub const PATH_CSV: &str = "parameters.csv";
 const TUNED_TXT: &str = "tuned.txt";
 
-/// The files that [`Outcome::write`] writes.
+/// The files that [`TuningOutcome::write`] writes.
 pub const FILES: [&str; 3] = [TUNING_JSON, PATH_CSV, TUNED_TXT];
 
 /// The verdict of a tuning that has nothing to confirm.
@@ -31,7 +31,7 @@ pub const NO_BETTER_VALUES: &str =
     "FAIL: the tuning found no better values than the starting ones, so there is nothing to test.";
 
 #[derive(Serialize, Deserialize)]
-pub struct Outcome {
+pub struct TuningOutcome {
     format: u64,
     id: String,
     pub game: String,
@@ -78,12 +78,12 @@ impl Tuned {
     }
 }
 
-impl Outcome {
+impl TuningOutcome {
     /// A parameter that is `inert` goes back to its start, since only noise has moved it.
     pub fn new(
         id: String,
         games: &Games,
-        search: &Search,
+        search: &TuningSearch,
         values: Vec<f64>,
         inert: Option<Vec<bool>>,
     ) -> Self {
@@ -259,7 +259,7 @@ impl Outcome {
     }
 }
 
-impl fmt::Display for Outcome {
+impl fmt::Display for TuningOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parameters = counted(self.parameters.len() as u64, "parameter");
         write!(f, "Tuned {parameters} in {}.\n\n{}", counted(self.games, "game"), self.table())?;

@@ -3,7 +3,7 @@
 use askama::Template;
 use serde_json::Number;
 
-use super::outcome::{NO_BETTER_VALUES, Outcome, PATH_CSV, Tuned};
+use super::outcome::{NO_BETTER_VALUES, PATH_CSV, Tuned, TuningOutcome};
 use super::stages::repeated_confirmation;
 use crate::calibrate;
 use crate::error;
@@ -24,9 +24,10 @@ const MAX_CHARTS: usize = 60;
 /// Writes the page of any run, led by the tuning or the calibration that it confirms.
 pub fn write_page(folder: &Folder, run: &Run) -> error::Result<()> {
     let is_confirmed =
-        |outcome: &Outcome| outcome.confirmation_id.as_ref() == Some(&run.manifest.id);
+        |outcome: &TuningOutcome| outcome.confirmation_id.as_ref() == Some(&run.manifest.id);
     // The run's own results do not depend on the tuning, so a damaged one is only left out.
-    let Some(outcome) = Outcome::read(folder.path()).ok().flatten().filter(is_confirmed) else {
+    let Some(outcome) = TuningOutcome::read(folder.path()).ok().flatten().filter(is_confirmed)
+    else {
         return calibrate::write_page(folder, run);
     };
     let mut page = run.page(folder.path());
@@ -40,7 +41,7 @@ pub fn write_page(folder: &Folder, run: &Run) -> error::Result<()> {
 }
 
 /// The page of a tuning that ended at its starting values.
-pub fn unconfirmed_page(outcome: &Outcome) -> Page {
+pub fn unconfirmed_page(outcome: &TuningOutcome) -> Page {
     Page {
         title: title(outcome),
         facts: facts(outcome),
@@ -52,11 +53,11 @@ pub fn unconfirmed_page(outcome: &Outcome) -> Page {
     }
 }
 
-fn title(outcome: &Outcome) -> Title {
+fn title(outcome: &TuningOutcome) -> Title {
     Title { kind: "Tuning", subject: outcome.player.clone() }
 }
 
-fn facts(outcome: &Outcome) -> Vec<String> {
+fn facts(outcome: &TuningOutcome) -> Vec<String> {
     vec![
         outcome.game.clone(),
         counted(outcome.parameters.len() as u64, "parameter"),
@@ -72,7 +73,7 @@ fn prose(text: &str) -> Prose {
 #[derive(Template)]
 #[template(path = "tuning.html")]
 struct TuningSection<'a> {
-    outcome: &'a Outcome,
+    outcome: &'a TuningOutcome,
     table: HtmlTable,
     remarks: Vec<Prose>,
     paths: Vec<(&'a Tuned, Chart)>,
@@ -80,7 +81,7 @@ struct TuningSection<'a> {
 }
 
 impl<'a> TuningSection<'a> {
-    fn new(outcome: &'a Outcome) -> Self {
+    fn new(outcome: &'a TuningOutcome) -> Self {
         let drawn = outcome.parameters.iter().take(MAX_CHARTS);
         Self {
             outcome,

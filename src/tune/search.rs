@@ -24,7 +24,7 @@ const PAIRS_TO_GIVE_UP: u64 = 200;
 const MAX_TRANSCRIPTS: u32 = 50;
 
 /// A tuning as far as its journal goes without a gap.
-pub struct Search {
+pub struct TuningSearch {
     pub tuner: Tuner,
     pub journal: Journal,
     /// The lowest value of each parameter that was played, and the highest.
@@ -38,10 +38,10 @@ pub struct Search {
 
 /// The values of the pair with this index, or `None` until the `tuner` has enough results.
 pub fn sides_of(tuner: &Tuner, seed: u64, pair: u64) -> Option<Sides> {
-    tuner.sides(pair, &mut Rng::new(derive(seed, Purpose::Search, pair)))
+    tuner.sides(pair, &mut Rng::new(derive(seed, Purpose::TuningSearch, pair)))
 }
 
-impl Search {
+impl TuningSearch {
     pub fn new(games: &Games, journal: Journal, wanted: u64) -> Result<Self> {
         let start = games.subject.start_values();
         let mut search = Self {
@@ -121,7 +121,7 @@ impl Search {
 }
 
 struct State {
-    search: Search,
+    search: TuningSearch,
     /// The first pair that no worker has taken.
     next: u64,
     /// How many pairs have had their transcripts written.

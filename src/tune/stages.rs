@@ -10,8 +10,8 @@ use serde_json::json;
 use super::games::{Games, confirmation_openings, tuning_spec};
 use super::journal::Journal;
 use super::method::{Domain, METHOD};
-use super::outcome::{self, Outcome};
-use super::search::Search;
+use super::outcome::{self, TuningOutcome};
+use super::search::TuningSearch;
 use super::subject::{CONFIRMED, Subject};
 use super::{page, trials};
 use crate::analysis::{Summary, Warning};
@@ -33,7 +33,7 @@ const RESTARTS: &str = "The engine plays differently once it has played at other
 
 /// What is stored before the tuning's first pair.
 #[derive(Serialize, Deserialize)]
-struct Settings {
+struct TuningSettings {
     format: u64,
     /// The digest of all that decides the tuning's games.
     id: String,
@@ -48,7 +48,7 @@ pub struct Tuning {
 }
 
 pub struct FinishedTuning {
-    pub outcome: Outcome,
+    pub outcome: TuningOutcome,
     /// `None` if the tuned values are the starting ones.
     pub confirmation: Option<Summary>,
     pub folder: PathBuf,
@@ -77,11 +77,11 @@ impl Tuning {
         if games.restarts {
             observe(Event::Note(&wrap(RESTARTS)));
         }
-        let search = Search::new(&games, Journal::open(games_folder.path())?, self.pairs)?;
+        let search = TuningSearch::new(&games, Journal::open(games_folder.path())?, self.pairs)?;
         trials::check_unchanged(&games, &search)?;
 
         let total_games = self.pairs * spec.games_per_pair();
-        let stored = Outcome::read(&path).ok().flatten().filter(|stored| {
+        let stored = TuningOutcome::read(&path).ok().flatten().filter(|stored| {
             stored.is_of(&id, total_games, &self.subject) && search.tuner.pairs() == self.pairs
         });
         let mut outcome = if let Some(stored) = stored {
@@ -94,7 +94,7 @@ impl Tuning {
             let values = search.tuner.values();
             let inert = trials::find_inert(&games, &search, &values)?;
             spec.sources.inputs.check()?;
-            Outcome::new(id, &games, &search, values, inert)
+            TuningOutcome::new(id, &games, &search, values, inert)
         };
         runner.processes.shut_down();
 
@@ -165,7 +165,8 @@ fn open_games_folder(path: &Path, id: &str, games: &mut Games) -> Result<Folder>
     let settings_path = games_path.join(SETTINGS_JSON);
     if settings_path.exists() {
         let help = format!("restore the file, or run with {FRESH} to start again");
-        let settings: Settings = store::read_json(&settings_path, "tuning's settings", &help)?;
+        let settings: TuningSettings =
+            store::read_json(&settings_path, "tuning's settings", &help)?;
         if settings.id != id {
             return refuse("a tuning with another player, game, seed or list of parameters");
         }
@@ -180,12 +181,13 @@ fn open_games_folder(path: &Path, id: &str, games: &mut Games) -> Result<Folder>
     }
     let folder = Folder::lock(&games_path)?;
     games.restarts = trials::needs_restarts(games)?;
-    let settings = Settings { format: store::FORMAT, id: id.to_owned(), restarts: games.restarts };
+    let settings =
+        TuningSettings { format: store::FORMAT, id: id.to_owned(), restarts: games.restarts };
     folder.write_json(SETTINGS_JSON, &settings)?;
     Ok(folder)
 }
 
-fn announcement(search: &Search, spec: &RunSpec, path: &Path) -> String {
+fn announcement(search: &TuningSearch, spec: &RunSpec, path: &Path) -> String {
     let path = path.display();
     match search.tuner.pairs() * spec.games_per_pair() {
         0 => format!("Tuning in {path}"),

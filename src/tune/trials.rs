@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::games::Games;
 use super::journal::PairResult;
 use super::method::Sides;
-use super::search::{Search, sides_of};
+use super::search::{TuningSearch, sides_of};
 use crate::arena::PairRecord;
 use crate::cancel::lock;
 use crate::error::{Error, ErrorKind, Result};
@@ -87,7 +87,7 @@ pub fn needs_restarts(games: &mut Games) -> Result<bool> {
 }
 
 /// Refuses the stored pairs if today's player would play them differently.
-pub fn check_unchanged(games: &Games, search: &Search) -> Result<()> {
+pub fn check_unchanged(games: &Games, search: &TuningSearch) -> Result<()> {
     if games.runner.options.same_players || !games.spec().is_replayable(0) {
         return Ok(());
     }
@@ -140,7 +140,11 @@ pub fn pairs_to_show_no_effect(pairs: u64) -> u64 {
 /// The tuned `values` play against themselves with that one parameter at its start, its lowest and its
 /// highest in turn. A pair whose games are move for move alike shows no effect. Most parameters
 /// need only one pair.
-pub fn find_inert(games: &Games, search: &Search, values: &[f64]) -> Result<Option<Vec<bool>>> {
+pub fn find_inert(
+    games: &Games,
+    search: &TuningSearch,
+    values: &[f64],
+) -> Result<Option<Vec<bool>>> {
     if !games.spec().is_replayable(0) {
         return Ok(None);
     }

@@ -16,7 +16,8 @@ use crate::builds::{Build, Commit, Repository, Source, with_players};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::history::{
-    DEFAULT_GAMES, DEFAULT_MAX_GAMES, Goal, Outcome, Range, Request, Selection, Session, Task,
+    DEFAULT_GAMES, DEFAULT_MAX_GAMES, Goal, HistoryOutcome, HistoryRequest, HistorySession, Range,
+    Selection, Task,
 };
 use crate::run::{RunOptions, Runner};
 use crate::spec::{RunSpec, Section, folder_of, section};
@@ -107,7 +108,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     };
     let build = |commit: &Commit| builds::build(&builder, &Source::of(&repository, commit), output);
     let progress = HistoryProgress::new(output);
-    let request = Request {
+    let request = HistoryRequest {
         range: &range,
         task: arguments.task(),
         settings,
@@ -123,7 +124,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
         same_players: arguments.same_players,
         ..arguments.play_args.options()
     });
-    let report = Session::open(request, &runner).and_then(Session::run);
+    let report = HistorySession::open(request, &runner).and_then(HistorySession::run);
     progress.clear();
     let report = report?;
 
@@ -132,7 +133,7 @@ pub fn execute(arguments: &Arguments, catalog: &Catalog, output: Output) -> Resu
     }
     output.print(&report, &report)?;
     Ok(match report.outcome {
-        Outcome::Undecided | Outcome::HiddenDrop => Status::Inconclusive,
+        HistoryOutcome::Undecided | HistoryOutcome::HiddenDrop => Status::Inconclusive,
         _ => Status::Pass,
     })
 }

@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::{Elo, Outcome, Report, Row, Standing};
+use super::{Elo, HistoryOutcome, Report, Row, Standing};
 use crate::analysis::Warning;
 use crate::report::html::axis::Axis;
 use crate::report::html::chart::{Bounds, Chart, Estimate, Legend, Symbol};
@@ -58,10 +58,10 @@ pub fn page(report: &Report) -> Page {
     let prose = |text: &str| Prose::new(&Names::default(), text);
     let coded = |warning: &Warning| (warning.code.to_owned(), prose(&warning.message));
     let tone = match report.outcome {
-        Outcome::Rated => "none",
-        Outcome::NoDrop => "pass",
-        Outcome::Undecided | Outcome::HiddenDrop => "inconclusive",
-        Outcome::Drop | Outcome::SeveralDrops | Outcome::GradualLoss => "fail",
+        HistoryOutcome::Rated => "none",
+        HistoryOutcome::NoDrop => "pass",
+        HistoryOutcome::Undecided | HistoryOutcome::HiddenDrop => "inconclusive",
+        HistoryOutcome::Drop | HistoryOutcome::SeveralDrops | HistoryOutcome::GradualLoss => "fail",
     };
     let banner = Banner {
         details: report.details().iter().map(|detail| prose(detail)).collect(),

@@ -44,7 +44,7 @@ pub struct Inputs<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum HistoryOutcome {
     /// The commits were rated, and no drop was looked for.
     Rated,
     Drop,
@@ -172,7 +172,7 @@ pub struct OtherDrop {
 pub struct Report {
     format: u64,
     pub range: String,
-    pub outcome: Outcome,
+    pub outcome: HistoryOutcome,
     /// The largest of `drops`, of those that were not regained if there are any.
     pub drop: Option<Loss>,
     pub drops: Vec<Loss>,
@@ -201,7 +201,7 @@ impl Report {
         let mut report = Self {
             format: FORMAT,
             range: inputs.range.name.clone(),
-            outcome: Outcome::Rated,
+            outcome: HistoryOutcome::Rated,
             drop: None,
             drops: Vec::new(),
             suspect: None,
@@ -236,12 +236,12 @@ impl Report {
 
         self.advice = warnings::advice(inputs, findings);
         self.outcome = match &self.drops[..] {
-            [_, _, ..] => Outcome::SeveralDrops,
-            [only] if only.commit.is_some() => Outcome::Drop,
-            [_] => Outcome::HiddenDrop,
-            [] if self.advice.is_some() => Outcome::Undecided,
-            [] if findings.has_net_loss => Outcome::GradualLoss,
-            [] => Outcome::NoDrop,
+            [_, _, ..] => HistoryOutcome::SeveralDrops,
+            [only] if only.commit.is_some() => HistoryOutcome::Drop,
+            [_] => HistoryOutcome::HiddenDrop,
+            [] if self.advice.is_some() => HistoryOutcome::Undecided,
+            [] if findings.has_net_loss => HistoryOutcome::GradualLoss,
+            [] => HistoryOutcome::NoDrop,
         };
         Ok(())
     }

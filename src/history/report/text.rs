@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Elo, HISTORY_CSV, Loss, Outcome, Report, Row, Standing};
+use super::{Elo, HISTORY_CSV, HistoryOutcome, Loss, Report, Row, Standing};
 use crate::builds::Commit;
 use crate::history::search::drops::Findings;
 use crate::option::FIND_DROP;
@@ -69,17 +69,17 @@ impl Report {
     pub fn headline(&self) -> String {
         let commits = counted(self.commits.len() as u64, "commit");
         match (self.outcome, &self.drop) {
-            (Outcome::SeveralDrops, _) => {
+            (HistoryOutcome::SeveralDrops, _) => {
                 format!("MORE THAN ONE DROP: strength was lost in {} places.", self.drops.len())
             }
             (_, Some(drop)) => format!("DROP: {}", self.describe(drop)),
-            (Outcome::NoDrop, _) => {
+            (HistoryOutcome::NoDrop, _) => {
                 "NO DROP: no commit was found to have lost strength.".to_owned()
             }
-            (Outcome::GradualLoss, _) => {
+            (HistoryOutcome::GradualLoss, _) => {
                 "GRADUAL LOSS: strength was lost, but no single commit is the cause.".to_owned()
             }
-            (Outcome::Rated, _) => {
+            (HistoryOutcome::Rated, _) => {
                 let rated = self.commits.iter().filter(|row| row.elo.is_some()).count();
                 format!("RATED: {} of {commits} are on one scale.", grouped(rated as u64))
             }
@@ -91,7 +91,7 @@ impl Report {
     pub fn details(&self) -> Vec<String> {
         let mut details = Vec::new();
         for drop in &self.drops {
-            if self.outcome == Outcome::SeveralDrops {
+            if self.outcome == HistoryOutcome::SeveralDrops {
                 details.push(self.describe(drop));
             }
             details.extend(self.remarks(drop));
@@ -113,7 +113,7 @@ impl Report {
             sentences
                 .push(format!("The chance of {article} drop of {size} Elo or more is {chance}."));
         }
-        if matches!(self.outcome, Outcome::NoDrop | Outcome::GradualLoss) {
+        if matches!(self.outcome, HistoryOutcome::NoDrop | HistoryOutcome::GradualLoss) {
             sentences.push(format!(
                 "A loss that a later commit made good can go unseen; without {FIND_DROP}, every \
                  commit is rated."
@@ -174,7 +174,7 @@ impl Report {
     /// The rows of the table, with their places. A search leaves out the commits that it did not need.
     pub(super) fn shown_rows(&self) -> impl Iterator<Item = (usize, &Row)> {
         let is_shown =
-            |row: &Row| self.outcome == Outcome::Rated || row.status != Standing::Unrated;
+            |row: &Row| self.outcome == HistoryOutcome::Rated || row.status != Standing::Unrated;
         self.commits.iter().enumerate().filter(move |(_, row)| is_shown(row))
     }
 
@@ -205,7 +205,7 @@ impl Report {
     }
 
     pub(super) fn legend(&self) -> &'static str {
-        if self.outcome == Outcome::Rated {
+        if self.outcome == HistoryOutcome::Rated {
             "Elo is over the first commit, from all games, with its 95% interval. Change is from \
              the games against the commit before alone."
         } else {

@@ -7,7 +7,7 @@ use crate::game_api::{Choice, Score};
 use crate::protocol::Answer;
 
 /// An engine's answer, before it is ruled on.
-pub struct SearchResult {
+pub struct UnruledAnswer {
     pub answer: Answer,
     /// The time to charge to the engine's clock.
     pub time: Duration,
@@ -15,7 +15,7 @@ pub struct SearchResult {
     pub is_playable: bool,
 }
 
-impl SearchResult {
+impl UnruledAnswer {
     /// A built-in bot's `choice`, in place of the engine's own.
     pub fn of_bot(choice: Choice<String>) -> Self {
         let answer = Answer {
@@ -29,7 +29,7 @@ impl SearchResult {
     }
 }
 
-impl Searched for SearchResult {
+impl Searched for UnruledAnswer {
     fn points(&self) -> Option<i32> {
         self.answer.score.map(Score::points)
     }
