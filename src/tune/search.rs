@@ -38,7 +38,7 @@ pub struct TuningSearch {
 
 /// The values of the pair with this index, or `None` until the `tuner` has enough results.
 pub fn sides_of(tuner: &Tuner, seed: u64, pair: u64) -> Option<Sides> {
-    tuner.sides(pair, &mut Rng::new(derive(seed, Purpose::TuningSearch, pair)))
+    tuner.sides(pair, &mut Rng::new(derive(seed, Purpose::Search, pair)))
 }
 
 impl TuningSearch {
