@@ -44,12 +44,16 @@ pub struct EngineFailure<'a> {
 /// which an engine failed.
 pub fn first_failed_game(folder: &Path) -> Result<Option<u64>> {
     let manifest = Manifest::read(folder)?;
-    let tallies = run::fold(folder, &manifest)?;
+    first_failed_in(folder, &manifest, &run::fold(folder, &manifest)?)
+}
+
+/// As [`first_failed_game`], for a run whose journal has been added up.
+fn first_failed_in(folder: &Path, manifest: &Manifest, tallies: &[Tally]) -> Result<Option<u64>> {
     let mut failed = Vec::new();
-    for entry in entries::read(folder, &manifest, &tallies)? {
+    for entry in entries::read(folder, manifest, tallies)? {
         let Entry { record, number, .. } = entry?;
         for (game, number) in record.games.iter().zip(number..) {
-            if game.forfeit || game.restarts != [0; 2] {
+            if has_failed_engine(game) {
                 failed.push((!game.fault_recurred, number));
             }
         }
@@ -94,7 +98,9 @@ impl EngineFailure<'_> {
 impl FailedGame {
     /// Reads the game with this `number`, or else the [`first_failed_game`].
     pub fn read(folder: &Path, number: Option<u64>, catalog: &Catalog) -> Result<Self> {
-        let first = first_failed_game(folder)?.ok_or_else(|| {
+        let manifest = Manifest::read(folder)?;
+        let tallies = run::fold(folder, &manifest)?;
+        let first = first_failed_in(folder, &manifest, &tallies)?.ok_or_else(|| {
             Error::input(format!("no engine failed in {}", folder.display()))
                 .help("a session is kept only when an engine forfeits a game or is restarted")
         })?;
@@ -104,8 +110,6 @@ impl FailedGame {
                 .help(format!("give a game with a forfeit or a restart, such as {GAME} {first}"))
         };
 
-        let manifest = Manifest::read(folder)?;
-        let tallies = run::fold(folder, &manifest)?;
         for entry in entries::read(folder, &manifest, &tallies)? {
             let Entry { mut record, number: first_of_pair, .. } = entry?;
             if !(first_of_pair..first_of_pair + record.games.len() as u64).contains(&number) {
@@ -114,7 +118,7 @@ impl FailedGame {
             let index = (number - first_of_pair) as usize;
             read_transcripts(folder, &mut record);
             let mut game = record.games.swap_remove(index);
-            if !game.forfeit && game.restarts == [0; 2] {
+            if !has_failed_engine(&game) {
                 return Err(not_failed());
             }
             let transcript = game.transcript.0.take().ok_or_else(|| no_session(folder, number))?;
@@ -172,6 +176,11 @@ impl FailedGame {
         let end = referee.set_up(&with_moves(&self.opening, &self.record.moves))?;
         Ok(Some(end.is_legal(mv)))
     }
+}
+
+/// Whether an engine forfeited `game`, or was restarted in it.
+fn has_failed_engine(game: &GameRecord) -> bool {
+    game.forfeit || game.restarts != [0; 2]
 }
 
 fn no_session(folder: &Path, number: u64) -> Error {

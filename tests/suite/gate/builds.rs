@@ -44,7 +44,8 @@ fn built(summary: &Value) -> [String; 2] {
 fn all_files(folder: &Path) -> Vec<String> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-        let (path, metadata) = (entry.path(), entry.metadata().unwrap());
+        let path = entry.path();
+        let metadata = entry.metadata().unwrap();
         if metadata.is_dir() {
             files.extend(all_files(&path));
         } else {
